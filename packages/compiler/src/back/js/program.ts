@@ -1,0 +1,4 @@
+/** The `js` and `debug` code in a descriptor, and how the runtime calls it. */
+export interface JsProgram {
+  general: unknown;
+}

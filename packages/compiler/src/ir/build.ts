@@ -1,0 +1,82 @@
+/** Constructors for IR nodes. They work out types, and leave folding to `passes/simplify.ts`. */
+import type { Block, BuiltinName, Dimension, Expr, IrArray, Stmt, Type, Variable } from './nodes.js';
+import { resultType, type Operation } from './operations.js';
+import { toType, valueType } from './types.js';
+
+export function constant(type: Type, value: number): Expr {
+  return { kind: 'const', type, value: toType(value, type) };
+}
+
+export const int = (value: number): Expr => constant('i32', value);
+export const TRUE = constant('bool', 1);
+export const FALSE = constant('bool', 0);
+
+export function variable(name: string, type: Type, mutable = false): Variable {
+  return { name, type, mutable };
+}
+
+export function read(source: Variable): Expr {
+  return { kind: 'variable', type: source.type, variable: source };
+}
+
+export function builtin(name: BuiltinName, dimension: Dimension = 0): Expr {
+  return { kind: 'builtin', type: name === 'seed' ? 'u32' : 'i32', name, dimension };
+}
+
+export function lengthOf(array: IrArray): Expr {
+  return array.length ?? { kind: 'length', type: 'i32', array };
+}
+
+export function load(array: IrArray, index: Expr, inBounds = false): Expr {
+  return { kind: 'load', type: valueType(array.element), array, index, inBounds };
+}
+
+/** For operations whose operands settle the result's type. */
+export function op(name: Operation, ...args: Expr[]): Expr {
+  const type = resultType(
+    name,
+    args.map((arg) => arg.type),
+  );
+  if (!type) throw new Error(`${name} needs a result type`);
+  return { kind: 'op', type, op: name, args };
+}
+
+/** For `convert`, `bitcast` and `fromWords`. */
+export function typedOp(name: Operation, type: Type, ...args: Expr[]): Expr {
+  return { kind: 'op', type, op: name, args };
+}
+
+export function convert(value: Expr, type: Type): Expr {
+  return value.type === type ? value : typedOp('convert', type, value);
+}
+
+export function declare(target: Variable, value: Expr): Stmt {
+  return { kind: 'let', variable: target, value };
+}
+
+export function assign(target: Variable, value: Expr): Stmt {
+  return { kind: 'assign', variable: target, value };
+}
+
+export function store(array: IrArray, index: Expr, value: Expr, inBounds = false): Stmt {
+  return { kind: 'store', array, index, value, inBounds };
+}
+
+export function when(condition: Expr, then: Block, otherwise: Block = []): Stmt {
+  return { kind: 'if', condition, then, else: otherwise };
+}
+
+/** `for (let name = from; name < to; name += step) body`. */
+export function countUp(name: string, from: Expr, to: Expr, body: (counter: Expr) => Block, step = int(1)): Stmt[] {
+  const counter = variable(name, 'i32', true);
+  const value = read(counter);
+  const update = [assign(counter, op('add', value, step))];
+  return [
+    declare(counter, from),
+    { kind: 'loop', label: { name }, condition: op('lt', value, to), body: body(value), update },
+  ];
+}
+
+export function isConstant(expr: Expr, value: number): boolean {
+  return expr.kind === 'const' && expr.value === value;
+}

@@ -1,0 +1,190 @@
+/** The one place that knows each node's children. Rewrites return the same node where nothing changed. */
+import type { Access, Block, Expr, IrArray, IrFunction, Label, Stmt, Variable } from './nodes.js';
+
+type ExprMap = (expr: Expr) => Expr;
+
+function mapList<T>(items: readonly T[], map: (item: T) => T): readonly T[] {
+  const mapped = items.map((item) => map(item));
+  return mapped.every((item, i) => item === items[i]) ? items : mapped;
+}
+
+function patch<T extends object>(node: T, changes: Partial<T>): T {
+  for (const key in changes) if (changes[key] !== node[key]) return { ...node, ...changes };
+  return node;
+}
+
+export function operandsOf(expr: Expr): readonly Expr[] {
+  if (expr.kind === 'load') return [expr.index];
+  return expr.kind === 'op' || expr.kind === 'call' ? expr.args : [];
+}
+
+export function mapOperands(expr: Expr, map: ExprMap): Expr {
+  if (expr.kind === 'load') return patch(expr, { index: map(expr.index) });
+  if (expr.kind === 'op' || expr.kind === 'call') return patch(expr, { args: mapList(expr.args, map) });
+  return expr;
+}
+
+/** Rewrites an expression from its leaves up. */
+export function rewriteExpr(expr: Expr, map: ExprMap): Expr {
+  return map(mapOperands(expr, (operand) => rewriteExpr(operand, map)));
+}
+
+export function someExpr(expr: Expr, test: (expr: Expr) => boolean): boolean {
+  return test(expr) || operandsOf(expr).some((operand) => someExpr(operand, test));
+}
+
+export function visitExpr(expr: Expr, visit: (expr: Expr) => void): void {
+  visit(expr);
+  for (const operand of operandsOf(expr)) visitExpr(operand, visit);
+}
+
+/** Maps a statement's own expressions, not those of the statements inside it. */
+export function mapExprs(stmt: Stmt, map: ExprMap): Stmt {
+  switch (stmt.kind) {
+    case 'let':
+    case 'assign':
+    case 'vote':
+      return patch(stmt, { value: map(stmt.value) });
+    case 'store':
+      return patch(stmt, { index: map(stmt.index), value: map(stmt.value) });
+    case 'atomic':
+      return patch(stmt, { index: map(stmt.index), operands: mapList(stmt.operands, map) });
+    case 'if':
+    case 'loop':
+      return patch(stmt, { condition: map(stmt.condition) });
+    case 'check':
+      return patch(stmt, {
+        condition: map(stmt.condition),
+        index: stmt.index && map(stmt.index),
+        item: stmt.item && mapList(stmt.item, map),
+      });
+    case 'log':
+      return patch(stmt, {
+        parts: mapList(stmt.parts, (part) => (typeof part === 'string' ? part : map(part))),
+        item: stmt.item && mapList(stmt.item, map),
+      });
+    case 'loadVector':
+      return patch(stmt, { index: map(stmt.index) });
+    case 'storeVector':
+      return patch(stmt, { index: map(stmt.index), values: mapList(stmt.values, map) });
+    case 'subgroup':
+      return patch(stmt, { operands: mapList(stmt.operands, map) });
+    default:
+      return stmt;
+  }
+}
+
+export function exprsOf(stmt: Stmt): Expr[] {
+  const found: Expr[] = [];
+  mapExprs(stmt, (expr) => {
+    found.push(expr);
+    return expr;
+  });
+  return found;
+}
+
+export function blocksOf(stmt: Stmt): Block[] {
+  if (stmt.kind === 'if') return [stmt.then, stmt.else];
+  if (stmt.kind === 'loop') return [stmt.body, stmt.update];
+  return stmt.kind === 'block' || stmt.kind === 'eachItem' ? [stmt.body] : [];
+}
+
+export function mapBlocks(stmt: Stmt, map: (block: Block) => Block): Stmt {
+  if (stmt.kind === 'if') return patch(stmt, { then: map(stmt.then), else: map(stmt.else) });
+  if (stmt.kind === 'loop') return patch(stmt, { body: map(stmt.body), update: map(stmt.update) });
+  return stmt.kind === 'block' || stmt.kind === 'eachItem' ? patch(stmt, { body: map(stmt.body) }) : stmt;
+}
+
+/** Replaces each statement by any number of others, innermost first. */
+export function rewriteStmts(block: Block, map: (stmt: Stmt) => Stmt | Block): Block {
+  const mapped = block.flatMap((stmt) => map(mapBlocks(stmt, (inner) => rewriteStmts(inner, map))));
+  return mapped.length === block.length && mapped.every((stmt, i) => stmt === block[i]) ? block : mapped;
+}
+
+/** Rewrites every expression in a block, from the leaves up. */
+export function rewriteExprs(block: Block, map: ExprMap): Block {
+  return rewriteStmts(block, (stmt) => mapExprs(stmt, (expr) => rewriteExpr(expr, map)));
+}
+
+export function someStmt(block: Block, test: (stmt: Stmt) => boolean): boolean {
+  return block.some((stmt) => test(stmt) || blocksOf(stmt).some((inner) => someStmt(inner, test)));
+}
+
+export function visitStmts(block: Block, visit: (stmt: Stmt) => void): void {
+  for (const stmt of block) {
+    visit(stmt);
+    for (const inner of blocksOf(stmt)) visitStmts(inner, visit);
+  }
+}
+
+export function visitExprs(block: Block, visit: (expr: Expr) => void): void {
+  visitStmts(block, (stmt) => {
+    for (const expr of exprsOf(stmt)) visitExpr(expr, visit);
+  });
+}
+
+/** The variables that a statement brings into scope. */
+export function declaredBy(stmt: Stmt): readonly Variable[] {
+  if (stmt.kind === 'let') return [stmt.variable];
+  if (stmt.kind === 'loadVector') return stmt.results;
+  return 'result' in stmt && stmt.result ? [stmt.result] : [];
+}
+
+export function assignedIn(block: Block): Set<Variable> {
+  const assigned = new Set<Variable>();
+  visitStmts(block, (stmt) => {
+    if (stmt.kind === 'assign') assigned.add(stmt.variable);
+  });
+  return assigned;
+}
+
+export function jumpsTo(block: Block, label: Label, kind?: 'break' | 'continue'): boolean {
+  return someStmt(
+    block,
+    (stmt) =>
+      (stmt.kind === 'break' || stmt.kind === 'continue') && stmt.label === label && stmt.kind === (kind ?? stmt.kind),
+  );
+}
+
+export type AccessNode = Extract<Expr | Stmt, Access>;
+
+export function visitAccesses(block: Block, visit: (access: AccessNode) => void): void {
+  visitStmts(block, (stmt) => {
+    for (const root of exprsOf(stmt)) {
+      visitExpr(root, (expr) => {
+        if (expr.kind === 'load') visit(expr);
+      });
+    }
+    if ('array' in stmt && stmt.kind !== 'allocate') visit(stmt);
+  });
+}
+
+export function reads(access: AccessNode): boolean {
+  return access.kind === 'atomic' ? access.op !== 'store' : access.kind === 'load' || access.kind === 'loadVector';
+}
+
+export function writes(access: AccessNode): boolean {
+  return access.kind === 'atomic' ? access.op !== 'load' : access.kind === 'store' || access.kind === 'storeVector';
+}
+
+/** The arrays whose elements a block touches, in order of first use. */
+export function arraysOf(block: Block): IrArray[] {
+  const arrays = new Set<IrArray>();
+  visitAccesses(block, (access) => arrays.add(access.array));
+  return [...arrays];
+}
+
+/** A function's code as one block, for the walkers above. */
+export function functionBlock(fn: IrFunction): Block {
+  return [...fn.body, { kind: 'let', variable: { name: '', type: fn.result.type, mutable: false }, value: fn.result }];
+}
+
+/** The library functions that a block calls, each after those that it calls. */
+export function functionsOf(block: Block, found = new Set<IrFunction>()): IrFunction[] {
+  visitExprs(block, (expr) => {
+    if (expr.kind !== 'call' || found.has(expr.callee)) return;
+    functionsOf(functionBlock(expr.callee), found);
+    found.add(expr.callee);
+  });
+  return [...found];
+}

@@ -1,0 +1,34 @@
+import type { Site } from '../ir/nodes.js';
+
+/** Why a well-formed tree cannot be lowered, or deserves a warning. The diagnostics catalogue has the words. */
+export type ProblemReason =
+  /** `subject` calls itself, directly or not. */
+  | 'recursion'
+  /** A private array's length depends on the item or on data. */
+  | 'dynamic-allocation'
+  /** A write to `subject`: a scalar field, a captured variable, a settings object or a constant table. */
+  | 'writes-host'
+  /** The function to call is not known at build time. */
+  | 'unknown-callee'
+  /** `subject` ("an object", "an array", "a function", "undefined") stands where a number must. */
+  | 'not-a-number'
+  /** One variable or result holds different sorts of value; `subject` names the two. */
+  | 'mixed-values'
+  /** The value has no property or element `subject`. */
+  | 'unknown-property'
+  /** An array made inside a loop outlives its iteration. */
+  | 'escaping-array'
+  /** An object that holds other objects is both changed and chosen at run time. */
+  | 'shared-object'
+  /** `subject` is a sentence on what is wrong with a builtin's arguments. */
+  | 'bad-argument'
+  /** `subject` is a sentence that names the limit that was passed. */
+  | 'too-large'
+  /** A warning: every item updates one element of `subject` without an atomic. */
+  | 'shared-write';
+
+export interface Problem {
+  readonly reason: ProblemReason;
+  readonly subject?: string;
+  readonly site: Site;
+}

@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - examples
+  - test
+onlyBuiltDependencies:
+  - esbuild
+  - webgpu
