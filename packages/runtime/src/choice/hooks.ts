@@ -1,0 +1,29 @@
+/** What the choice, `explain` and the interop functions need of the `gpu` engine beyond running calls. */
+import type { Call, Engine } from '../engine.js';
+import type { Resident } from '../memory/resident.js';
+
+export interface DeviceFacts {
+  /** Vendor, model and driver, for people and as a cache key. */
+  readonly name: string;
+  readonly software: boolean;
+  /** Whether it passed the self-test of NaN and Infinity. */
+  readonly trusted: boolean;
+}
+
+export interface PassNote {
+  readonly name: string;
+  readonly fired: boolean;
+  /** What it did, or why it did not fire. */
+  readonly note: string;
+}
+
+export interface GpuEngine extends Engine {
+  /** Opens the device if need be. Rejects with `unavailable`. */
+  facts(): Promise<DeviceFacts>;
+  /** The optimising passes that were tried for this call. Touches none of its arrays. */
+  passes(call: Call): Promise<readonly PassNote[]>;
+  /** Runs all later work on the application's device. The queue is idle, and no resident has a device copy. */
+  adopt(device: GPUDevice): Promise<void> | void;
+  /** Brings the device's copy up to date, and says where it lies for as long as it stays resident. */
+  locate(resident: Resident): Promise<{ device: GPUDevice; buffer: GPUBuffer; offset: number }>;
+}

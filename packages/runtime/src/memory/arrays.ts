@@ -1,0 +1,67 @@
+/** Small facts about typed arrays that the whole runtime needs. */
+import type { ElementType } from '../../../compiler/src/tree/nodes.js';
+import type { NumberArray } from '../types.js';
+import type { Resident } from './resident.js';
+
+export interface ArrayType {
+  new (length: number): NumberArray;
+  new (buffer: ArrayBufferLike, byteOffset: number, length: number): NumberArray;
+  readonly name: string;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+export const ARRAY_TYPES: Readonly<Record<ElementType, ArrayType>> = {
+  f32: Float32Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  f64: Float64Array,
+  u8: Uint8Array,
+  u8c: Uint8ClampedArray,
+  i8: Int8Array,
+  i16: Int16Array,
+  u16: Uint16Array,
+};
+
+const ELEMENTS_BY_TAG = new Map(
+  Object.entries(ARRAY_TYPES).map(([element, type]) => [type.name, element as ElementType]),
+);
+
+/** `undefined` for anything but a `NumberArray`. Subclasses such as `Buffer`, and other realms' arrays, count. */
+export function elementOf(value: unknown): ElementType | undefined {
+  return ArrayBuffer.isView(value) ? ELEMENTS_BY_TAG.get((value as NumberArray)[Symbol.toStringTag]) : undefined;
+}
+
+export function isDetached(array: NumberArray): boolean {
+  if (array.length > 0) return false;
+  try {
+    array.fill(0);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export function bytesOf(array: ArrayBufferView): Uint8Array {
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+export function overlaps(a: ArrayBufferView, b: ArrayBufferView): boolean {
+  return (
+    a.buffer === b.buffer &&
+    Math.max(a.byteOffset, b.byteOffset) < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength)
+  );
+}
+
+const hostViews = new WeakMap<NumberArray, { host: Uint8Array; view: NumberArray }>();
+
+/** What a CPU engine reads and writes for an input: the same part of the resident's host copy, or the array itself. */
+export function hostView(array: NumberArray, resident: Resident | undefined): NumberArray {
+  if (!resident) return array;
+  const { host } = resident;
+  const known = hostViews.get(array);
+  if (known?.host === host && known.view.length === array.length) return known.view;
+  const offset = host.byteOffset + array.byteOffset - resident.byteOffset;
+  const view = new ARRAY_TYPES[elementOf(array)!](host.buffer, offset, array.length);
+  hostViews.set(array, { host, view });
+  return view;
+}

@@ -1,0 +1,56 @@
+/**
+ * Measurements that are worth keeping between runs, as one JSON file a key. Any of them can be made
+ * again, so a cache that is missing, read-only or corrupt is only a miss. A browser keeps none.
+ */
+import { environment, nodeModule, nodeProcess } from './node.js';
+
+/** `RUNWIDE_CACHE`, else the user's cache folder. `undefined` in a browser or with `RUNWIDE_CACHE=off`. */
+export function cacheFolder(): string | undefined {
+  const [path, os] = [nodeModule('path'), nodeModule('os')];
+  const chosen = environment('RUNWIDE_CACHE');
+  if (!path || !os || chosen === 'off') return undefined;
+  if (chosen) return path.resolve(chosen);
+  const usual = nodeProcess()?.platform === 'darwin' ? 'Library/Caches' : '.cache';
+  const base = environment('XDG_CACHE_HOME') ?? environment('LOCALAPPDATA') ?? path.join(os.homedir(), usual);
+  return path.join(base, 'runwide');
+}
+
+/** FNV-1a. Files hold their whole key, so a collision is a miss. */
+function fileName(key: string): string {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
+  return `${(hash >>> 0).toString(16)}.json`;
+}
+
+/** The value kept under `key`, if there is one and `isValid` accepts it. */
+export function readCache<T>(key: string, isValid: (value: unknown) => value is T): T | undefined {
+  try {
+    const folder = cacheFolder();
+    if (!folder) return undefined;
+    const text = nodeModule('fs')!.readFileSync(`${folder}/${fileName(key)}`, 'utf8');
+    const entry = JSON.parse(text) as { key: unknown; value: unknown };
+    return entry.key === key && isValid(entry.value) ? entry.value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The file is renamed into place, so that another process sees the old value or the new one, whole. */
+export function writeCache(key: string, value: unknown): void {
+  try {
+    const folder = cacheFolder();
+    if (!folder) return;
+    const fs = nodeModule('fs')!;
+    const file = `${folder}/${fileName(key)}`;
+    const draft = `${file}.${nodeModule('crypto')!.randomUUID()}`;
+    fs.mkdirSync(folder, { recursive: true });
+    try {
+      fs.writeFileSync(draft, JSON.stringify({ key, value }));
+      fs.renameSync(draft, file);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  } catch {
+    // The value is measured again in the next run.
+  }
+}

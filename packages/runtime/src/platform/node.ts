@@ -1,0 +1,37 @@
+/**
+ * The one way to reach Node. Nothing here is an import that a bundler can see, so a browser bundle
+ * holds no Node module and needs no `external` setting.
+ */
+import type * as crypto from 'node:crypto';
+import type * as fs from 'node:fs';
+import type * as module from 'node:module';
+import type * as os from 'node:os';
+import type * as path from 'node:path';
+import type * as url from 'node:url';
+import type * as workerThreads from 'node:worker_threads';
+
+interface NodeModules {
+  crypto: typeof crypto;
+  fs: typeof fs;
+  module: typeof module;
+  os: typeof os;
+  path: typeof path;
+  url: typeof url;
+  worker_threads: typeof workerThreads;
+}
+
+/** Node's `process`, or `undefined` in a browser, even one with a bundler's stand-in. */
+export function nodeProcess(): NodeJS.Process | undefined {
+  const { process } = globalThis as { process?: Partial<NodeJS.Process> };
+  return process?.getBuiltinModule && (process as NodeJS.Process);
+}
+
+/** A built-in module, or `undefined` in a browser. */
+export function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModules[Name] | undefined {
+  return nodeProcess()?.getBuiltinModule(name) as NodeModules[Name] | undefined;
+}
+
+/** An environment variable. Empty counts as unset. */
+export function environment(name: `RUNWIDE_${string}` | 'XDG_CACHE_HOME' | 'LOCALAPPDATA'): string | undefined {
+  return nodeProcess()?.env[name] || undefined;
+}
