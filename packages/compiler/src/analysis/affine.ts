@@ -1,0 +1,250 @@
+/**
+ * An integer expression as a constant plus a sum of terms, each a whole coefficient times a product of
+ * atoms. `(y + 1) * width + x` is `y·width + width + x`, so `y` has the symbolic coefficient `width`.
+ * Forms are exact modulo 2^32, as `i32` arithmetic is.
+ */
+import { convert, int, op } from '../ir/build.js';
+import type { Block, Expr, Variable } from '../ir/nodes.js';
+import { isInteger } from '../ir/types.js';
+import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
+
+/** What a form does not look into: an id, a loop counter, a param, a load, a clamp. Equal keys mean equal expressions. */
+export interface Atom {
+  readonly key: string;
+  readonly expr: Expr;
+}
+
+export interface Term {
+  readonly coefficient: number;
+  /** Sorted by key, and never empty. */
+  readonly atoms: readonly Atom[];
+}
+
+export interface Affine {
+  readonly constant: number;
+  /** Sorted by their atoms' keys. No coefficient is 0. */
+  readonly terms: readonly Term[];
+}
+
+/** A longer form becomes one atom, which keeps hashes and long products cheap to analyse. */
+const MAX_TERMS = 16;
+const MAX_DEGREE = 4;
+
+const productKey = (atoms: readonly Atom[]): string => atoms.map((atom) => atom.key).join('*');
+const byKey = (a: { key: string }, b: { key: string }): number => (a.key < b.key ? -1 : Number(a.key > b.key));
+
+/** Collects like terms. A term without atoms counts as a constant. */
+function collect(terms: readonly Term[]): Affine {
+  const sums = new Map<string, Term & { key: string }>();
+  for (const { coefficient, atoms } of terms) {
+    const key = productKey(atoms);
+    sums.set(key, { key, atoms, coefficient: (coefficient + (sums.get(key)?.coefficient ?? 0)) | 0 });
+  }
+  return {
+    constant: sums.get('')?.coefficient ?? 0,
+    terms: [...sums.values()].filter((term) => term.key !== '' && term.coefficient !== 0).sort(byKey),
+  };
+}
+
+const allTerms = (form: Affine): Term[] => [{ coefficient: form.constant, atoms: [] }, ...form.terms];
+
+export const constantForm = (value: number): Affine => ({ constant: value | 0, terms: [] });
+
+export function addForms(a: Affine, b: Affine): Affine {
+  return collect([...allTerms(a), ...allTerms(b)]);
+}
+
+export function subtractForms(a: Affine, b: Affine): Affine {
+  return addForms(a, multiplyForms(b, constantForm(-1)));
+}
+
+export function multiplyForms(a: Affine, b: Affine): Affine {
+  return collect(
+    allTerms(a).flatMap((left) =>
+      allTerms(b).map((right) => ({
+        coefficient: Math.imul(left.coefficient, right.coefficient),
+        atoms: [...left.atoms, ...right.atoms].sort(byKey),
+      })),
+    ),
+  );
+}
+
+export function constantOf(form: Affine): number | undefined {
+  return form.terms.length === 0 ? form.constant : undefined;
+}
+
+/** Equal for two forms that differ only by a constant. */
+export function termsKey(form: Affine): string {
+  return form.terms.map((term) => `${term.coefficient}*${productKey(term.atoms)}`).join('+');
+}
+
+/** Whether all but the constant is a multiple of `divisor`, a power of two. */
+export function termsDivisibleBy(form: Affine, divisor: number): boolean {
+  return form.terms.every((term) => term.coefficient % divisor === 0);
+}
+
+/**
+ * Splits a form into `coefficient * unknown + rest`. Gives `undefined` if it is not linear in the unknown,
+ * or if it has another atom that `varies` with it: the coefficient and the rest are free of both.
+ */
+export function linearIn(
+  form: Affine,
+  isUnknown: (expr: Expr) => boolean,
+  varies: (expr: Expr) => boolean = (expr) => someExpr(expr, isUnknown),
+): { coefficient: Affine; rest: Affine } | undefined {
+  const coefficient: Term[] = [];
+  const rest: Term[] = [];
+  for (const term of allTerms(form)) {
+    const others = term.atoms.filter((atom) => !isUnknown(atom.expr));
+    const degree = term.atoms.length - others.length;
+    if (degree > 1 || others.some((atom) => varies(atom.expr))) return undefined;
+    (degree === 1 ? coefficient : rest).push({ coefficient: term.coefficient, atoms: others });
+  }
+  return { coefficient: collect(coefficient), rest: collect(rest) };
+}
+
+/** The form as an `i32` expression, valid wherever the expression that it came from is. */
+export function formToExpr(form: Affine): Expr {
+  const parts = form.terms.map(({ coefficient, atoms }) => {
+    const product = atoms.map((atom) => convert(atom.expr, 'i32')).reduce((a, b) => op('mul', a, b));
+    return coefficient === 1 ? product : op('mul', product, int(coefficient));
+  });
+  if (form.constant !== 0 || parts.length === 0) parts.push(int(form.constant));
+  return parts.reduce((a, b) => op('add', a, b));
+}
+
+/**
+ * The immutable variables that equal their definition throughout their scope. Such a definition has no
+ * loads, and reads no mutable variable but the counters of the loops around it.
+ */
+export function stableDefinitions(block: Block): Map<Variable, Expr> {
+  const definitions = new Map<Variable, Expr>();
+  const assignments = new Map<Variable, number>();
+  visitStmts(block, (stmt) => {
+    if (stmt.kind === 'assign') assignments.set(stmt.variable, (assignments.get(stmt.variable) ?? 0) + 1);
+  });
+
+  function visit(stmts: Block, counters: readonly Variable[]): void {
+    const changes = (expr: Expr): boolean =>
+      expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable && !counters.includes(expr.variable));
+    for (const stmt of stmts) {
+      if (stmt.kind === 'let' && !stmt.variable.mutable && !someExpr(stmt.value, changes)) {
+        definitions.set(stmt.variable, stmt.value);
+      } else if (stmt.kind === 'loop') {
+        const stepped = [...assignedIn(stmt.update)].filter((counter) => assignments.get(counter) === 1);
+        visit(stmt.body, [...counters, ...stepped]);
+        visit(stmt.update, counters);
+      } else {
+        for (const inner of blocksOf(stmt)) visit(inner, counters);
+      }
+    }
+  }
+
+  visit(block, []);
+  return definitions;
+}
+
+/**
+ * Forms and keys for the expressions of one block. They look through `definitions`. A mutable variable
+ * or a load stands for its value at the place asked about, so compare two only if nothing changes it between.
+ */
+export class AffineAnalysis {
+  readonly definitions: ReadonlyMap<Variable, Expr>;
+  readonly #forms = new Map<Expr, Affine>();
+  readonly #keys = new Map<Expr, string>();
+  readonly #numbers = new Map<unknown, string>();
+
+  constructor(block: Block) {
+    this.definitions = stableDefinitions(block);
+  }
+
+  /** The low 32 bits of an integer expression. */
+  formOf(expr: Expr): Affine {
+    let form = this.#forms.get(expr);
+    if (!form) {
+      form = this.#expand(expr);
+      if (!form || form.terms.length > MAX_TERMS || form.terms.some((term) => term.atoms.length > MAX_DEGREE)) {
+        form = { constant: 0, terms: [{ coefficient: 1, atoms: [{ key: this.#structureKey(expr), expr }] }] };
+      }
+      this.#forms.set(expr, form);
+    }
+    return form;
+  }
+
+  /** A short key that is equal for expressions of any type that must have one value: `min(x + 1 - 2, n)` and `min(x - 1, n)`. */
+  keyOf(expr: Expr): string {
+    let key = this.#keys.get(expr);
+    if (key === undefined) {
+      const form = expr.type === 'i32' ? this.formOf(expr) : undefined;
+      key = form ? this.#number(`${termsKey(form)}+${form.constant}`) : this.#structureKey(expr);
+      this.#keys.set(expr, key);
+    }
+    return key;
+  }
+
+  /** The expression, or the definition that it names. */
+  resolve(expr: Expr): Expr {
+    const definition = expr.kind === 'variable' && this.definitions.get(expr.variable);
+    return definition ? this.resolve(definition) : expr;
+  }
+
+  #expand(expr: Expr): Affine | undefined {
+    if (expr.kind === 'const') return constantForm(expr.value);
+    if (expr.kind === 'variable') {
+      const definition = this.definitions.get(expr.variable);
+      return definition && this.formOf(definition);
+    }
+    if (expr.kind !== 'op' || !expr.args.every((arg) => isInteger(arg.type))) return undefined;
+    const operand = (i: number): Affine => this.formOf(expr.args[i]);
+    switch (expr.op) {
+      case 'add':
+        return addForms(operand(0), operand(1));
+      case 'sub':
+        return subtractForms(operand(0), operand(1));
+      case 'mul':
+        return multiplyForms(operand(0), operand(1));
+      case 'neg':
+        return subtractForms(constantForm(0), operand(0));
+      case 'convert':
+        return operand(0);
+      case 'shl': {
+        const count = constantOf(operand(1));
+        return count === undefined ? undefined : multiplyForms(operand(0), constantForm(1 << count));
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #structureKey(source: Expr): string {
+    const expr = this.resolve(source);
+    return this.#number(`${expr.kind} ${expr.type} ${this.#details(expr).join(' ')}`);
+  }
+
+  #details(expr: Expr): (string | number)[] {
+    switch (expr.kind) {
+      case 'const':
+        return [Object.is(expr.value, -0) ? '-0' : expr.value];
+      case 'variable':
+        return [this.#number(expr.variable)];
+      case 'param':
+        return [expr.input];
+      case 'inputIs':
+        return [expr.input, ...expr.kinds];
+      case 'builtin':
+        return [expr.name, expr.dimension];
+      case 'length':
+        return [this.#number(expr.array)];
+      case 'load':
+        return [this.#number(expr.array), this.keyOf(expr.index)];
+      default:
+        return [expr.kind === 'op' ? expr.op : this.#number(expr.callee), ...expr.args.map((arg) => this.keyOf(arg))];
+    }
+  }
+
+  #number(thing: unknown): string {
+    let number = this.#numbers.get(thing);
+    if (number === undefined) this.#numbers.set(thing, (number = `#${this.#numbers.size}`));
+    return number;
+  }
+}

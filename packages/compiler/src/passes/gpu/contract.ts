@@ -1,0 +1,123 @@
+/** What GPU scheduling is told, and what it gives back. A request is plain data, so its JSON is a cache key. */
+import type { Launch, Triple } from '../../analysis/formula.js';
+import type { IrKernel } from '../../ir/nodes.js';
+
+export interface Device {
+  /** The most threads in a workgroup whose size is `[n, 1, 1]`. */
+  readonly maxThreads: number;
+  /** Bytes of group memory that the kernel's arrays may take. */
+  readonly maxGroupBytes: number;
+  readonly subgroups: boolean;
+}
+
+/** All that a schedule assumes of a launch. It runs any launch of the same shape. */
+export interface RangeShape {
+  /** `end - start`, rounded up to a power of two. */
+  readonly extent: Triple;
+  /** The launch is the whole range. */
+  readonly whole: boolean;
+  /** Every start is a multiple of 4. */
+  readonly alignedStart: boolean;
+  readonly localSize: Triple;
+  /** The range's size, if it is compiled in. */
+  readonly size?: Triple;
+}
+
+/** All that the optimising passes assume of a global array, in every pass of a call. */
+export interface ArrayFacts {
+  /** Equal for inputs that may overlap. */
+  readonly memory: number;
+  /** `loadVector` and `storeVector` may be used on it: it starts at a multiple of 4 elements of its binding. */
+  readonly vectors: boolean;
+  /** Its length is a multiple of 4. */
+  readonly wholeVectors: boolean;
+  /** Its length, rounded up to a power of two. */
+  readonly capacity: number;
+}
+
+export const PASS_NAMES = [
+  'unroll',
+  'scalarise',
+  'unflatten',
+  'hoist',
+  'reduce',
+  'coarsen',
+  'interior',
+  'tile',
+  'share',
+  'vectorise',
+] as const;
+
+export type PassName = (typeof PASS_NAMES)[number];
+
+/** The choices that tuning measures. Pairs are along the contiguous id, then across it. */
+export interface Variant {
+  readonly threads: readonly [number, number];
+  /** Items a thread. */
+  readonly items: readonly [number, number];
+  /** Loop iterations to stage through group memory at a time; 0 for none. */
+  readonly depth: number;
+  /** How many iterations of a long loop to run between its tests. */
+  readonly unroll: number;
+  /** The most workgroups to start for a reduction. Each then takes many tiles. */
+  readonly groups?: number;
+}
+
+export interface Optimisation {
+  /** By input. */
+  readonly arrays: readonly (ArrayFacts | undefined)[];
+  readonly disabled: readonly PassName[];
+  /** One of an earlier schedule's `alternatives`. Without it, the passes make their own best guess. */
+  readonly variant?: Variant;
+}
+
+export interface ScheduleRequest {
+  readonly device: Device;
+  readonly shape: RangeShape;
+  /** Loads and runs the optimising passes. Without it, a thread runs one item as it is written. */
+  readonly optimise?: Optimisation;
+}
+
+export interface PassNote {
+  readonly pass: PassName | 'layout';
+  readonly fired: boolean;
+  /** What it did, or why it did nothing. It may hold users' names. */
+  readonly text: string;
+}
+
+export interface Schedule {
+  /**
+   * The work of one thread, opening with the notes as comments. Of the builtins it uses only `globalSize`,
+   * `start`, `end`, `passId`, `seed` and those of GPU scheduling. Every check and log has its `item`.
+   */
+  readonly kernel: IrKernel;
+  /** Always `[n, 1, 1]`. A kernel with barriers or local arrays gets its local size, even past the device's limit. */
+  readonly workgroupSize: Triple;
+  /** What to dispatch for a launch of the request's shape: at most 65,535 an axis. */
+  workgroups(launch: Launch): Triple;
+  readonly notes: readonly PassNote[];
+  /** Other variants that may be faster on some device. */
+  readonly alternatives: readonly Variant[];
+}
+
+export function mapTriple(map: (dimension: 0 | 1 | 2) => number): Triple {
+  return [map(0), map(1), map(2)];
+}
+
+export function powerOfTwoAbove(value: number): number {
+  return value <= 1 ? 1 : 2 ** (32 - Math.clz32(value - 1));
+}
+
+export function shapeOf({ size, localSize, start, end }: Launch, sizeIsConstant: boolean): RangeShape {
+  return {
+    extent: mapTriple((d) => powerOfTwoAbove(end[d] - start[d])),
+    whole: size.every((length, d) => start[d] === 0 && end[d] === length),
+    alignedStart: start.every((first) => first % 4 === 0),
+    localSize,
+    size: sizeIsConstant ? size : undefined,
+  };
+}
+
+export function arrayFacts(length: number, memory: number, vectors: boolean): ArrayFacts {
+  return { memory, vectors, wholeVectors: length % 4 === 0, capacity: powerOfTwoAbove(length) };
+}
