@@ -1,0 +1,12 @@
+import { Command } from 'commander';
+
+/** The command line of the benchmark, which a built folder shares. */
+export function benchmarkCommand() {
+  return new Command('bench')
+    .description('Measures runwide and its peers, and checks every result.')
+    .argument('[suites...]', 'names of files in bench/suites (default: all)')
+    .option('--rows <pattern>', 'only the rows whose names match', '')
+    .option('--contenders <pattern>', 'only the contenders whose names match', '')
+    .option('--small', 'small sizes, for a software adapter', false)
+    .option('--results <folder>', 'also write NAME.md, NAME.json and any charts of each suite there');
+}

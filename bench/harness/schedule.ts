@@ -1,0 +1,82 @@
+/** Runs a suite's contenders, one process at a time. */
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import type { Measurement, Row, Suite, SuiteResults } from './suite.js';
+
+export interface Job {
+  readonly suiteUrl: string;
+  readonly contender: string;
+  readonly rows: readonly string[];
+  readonly small: boolean;
+}
+
+export type Outcome = { row: string; measurement: Measurement } | { row: string; error: string };
+
+export interface Failure {
+  readonly row: string;
+  readonly contender: string;
+  readonly error: string;
+}
+
+export interface Selection {
+  readonly small: boolean;
+  readonly rows: RegExp;
+  readonly contenders: RegExp;
+}
+
+export interface SuiteRun {
+  readonly suite: Suite;
+  readonly rows: readonly Row[];
+  readonly results: SuiteResults;
+  readonly failures: readonly Failure[];
+}
+
+const PROCESS_LIMIT_MS = 300_000;
+
+function planJobs(suiteUrl: string, rows: readonly Row[], { contenders, small }: Selection): Job[] {
+  const shared = rows.filter((row) => !row.isolated);
+  const groups = [shared, ...rows.filter((row) => row.isolated).map((row) => [row])];
+  return groups.flatMap((group) =>
+    [...new Set(group.flatMap((row) => Object.keys(row.contenders)))]
+      .filter((contender) => contenders.test(contender))
+      .map((contender) => ({
+        suiteUrl,
+        contender,
+        small,
+        rows: group.filter((row) => contender in row.contenders).map((row) => row.name),
+      })),
+  );
+}
+
+async function runJob(job: Job, environment: Readonly<Record<string, string>> = {}): Promise<Outcome[]> {
+  const child = fork(new URL('contender-process.js', import.meta.url), [JSON.stringify(job)], {
+    env: { ...process.env, ...environment },
+    execArgv: ['--expose-gc'],
+    // The standard output holds only the report.
+    stdio: ['ignore', 2, 2, 'ipc'],
+    serialization: 'advanced',
+    timeout: PROCESS_LIMIT_MS,
+  });
+  const outcomes = new Map<string, Outcome>();
+  child.on('message', (outcome: Outcome) => {
+    outcomes.set(outcome.row, outcome);
+    const said = 'error' in outcome ? outcome.error : `${outcome.measurement.ms.toPrecision(4)} ms`;
+    console.error(`${outcome.row} | ${job.contender} | ${said}`);
+  });
+  const [code, signal] = await once(child, 'close');
+  return job.rows.map((row) => outcomes.get(row) ?? { row, error: `its process ended with ${signal ?? code}` });
+}
+
+export async function runSuite(suiteUrl: string, selection: Selection): Promise<SuiteRun> {
+  const suite: Suite = (await import(suiteUrl)).default;
+  const rows = suite.rows(selection.small).filter((row) => selection.rows.test(row.name));
+  const results = Object.fromEntries(rows.map((row) => [row.name, {} as Record<string, Measurement>]));
+  const failures: Failure[] = [];
+  for (const job of planJobs(suiteUrl, rows, selection)) {
+    for (const outcome of await runJob(job, suite.environments?.[job.contender])) {
+      if ('error' in outcome) failures.push({ ...outcome, contender: job.contender });
+      else results[outcome.row][job.contender] = outcome.measurement;
+    }
+  }
+  return { suite, rows, results, failures };
+}

@@ -1,0 +1,68 @@
+// Installs the peers if need be, bundles the chosen suites into one folder, and runs it.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { runwide } from 'runwide/esbuild';
+import { benchmarkCommand } from './harness/options.js';
+
+const bench = fileURLToPath(new URL('.', import.meta.url));
+const command = benchmarkCommand()
+  .option('--build <folder>', 'only build: `node FOLDER/main.js` then needs nothing but the `webgpu` package')
+  .parse();
+
+function installPeers() {
+  const cwd = join(bench, 'peers');
+  if (existsSync(join(cwd, 'node_modules'))) return;
+  const install = 'npm ci --ignore-scripts --omit=optional --omit=peer';
+  if (spawnSync(install, { cwd, shell: true, stdio: ['ignore', 2, 2] }).status !== 0) {
+    command.error(`Could not install the peers: \`${install}\` failed in ${cwd}.`);
+  }
+}
+
+async function chosenSuites() {
+  const files = (await readdir(join(bench, 'suites'))).filter((file) => file.endsWith('.ts'));
+  const names = files.map((file) => basename(file, '.ts'));
+  const unknown = command.args.find((name) => !names.includes(name));
+  if (unknown) command.error(`There is no suite "${unknown}". The suites are: ${names.join(', ')}.`);
+  return command.args.length > 0 ? command.args : names;
+}
+
+async function bundle(suites, outdir) {
+  const { typegpuPlugin } = await import('./peers/typegpu-plugin.js');
+  for (const stale of ['suites', 'chunks']) await rm(join(outdir, stale), { recursive: true, force: true });
+  await mkdir(outdir, { recursive: true });
+  await writeFile(join(outdir, 'package.json'), '{ "type": "module" }\n');
+  await build({
+    entryPoints: {
+      main: join(bench, 'harness/main.ts'),
+      'contender-process': join(bench, 'harness/contender-process.ts'),
+      ...Object.fromEntries(suites.map((name) => [`suites/${name}`, join(bench, `suites/${name}.ts`)])),
+    },
+    outdir,
+    chunkNames: 'chunks/[name]-[hash]',
+    bundle: true,
+    splitting: true,
+    minifyWhitespace: true,
+    platform: 'node',
+    format: 'esm',
+    target: 'node20',
+    external: ['webgpu', 'gl'],
+    // The CommonJS packages in the bundle require Node's modules.
+    banner: {
+      js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",
+    },
+    plugins: [typegpuPlugin, runwide({ strict: true })],
+  });
+}
+
+const folder = resolve(command.opts().build ?? join(bench, '../.cache/bench'));
+const suites = await chosenSuites();
+installPeers();
+await bundle(suites, folder);
+if (!command.opts().build) {
+  const main = [join(folder, 'main.js'), ...process.argv.slice(2)];
+  process.exitCode = spawnSync(process.execPath, main, { stdio: 'inherit' }).status ?? 1;
+}
