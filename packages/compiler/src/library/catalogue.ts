@@ -1,0 +1,50 @@
+/**
+ * Where the library's functions are. One is named after its operation and its first operand's type, as
+ * `sinF32`, or `f64ToI32` for a conversion. Each bundle loads only when a kernel needs it.
+ */
+import type { Type } from '../ir/nodes.js';
+import type { Operation } from '../ir/operations.js';
+import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
+import type { LibraryTree } from '../tree/nodes.js';
+import { isWide, type OpExpr, type Target } from './native.js';
+
+export const BUNDLES = {
+  basic: () => import('./generated/basic.js'),
+  conversions: () => import('./generated/conversions.js'),
+  random: () => import('./generated/random.js'),
+  remainder: () => import('./generated/remainder.js'),
+  'wide-integers': () => import('./generated/wide-integers.js'),
+  'float-trigonometry': () => import('./generated/float-trigonometry.js'),
+  'float-exponentials': () => import('./generated/float-exponentials.js'),
+  'soft-doubles': () => import('./generated/soft-doubles.js'),
+  'double-math': () => import('./generated/double-math.js'),
+} satisfies Record<string, () => Promise<{ default: LibraryTree }>>;
+
+export interface LibraryCall {
+  bundle: keyof typeof BUNDLES;
+  name: string;
+  args: OpExpr['args'];
+}
+
+const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
+const TRIGONOMETRY: readonly Operation[] = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2'];
+const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan'];
+
+function bundleOf(op: Operation, from: Type): LibraryCall['bundle'] {
+  if (op === 'random') return 'random';
+  if (op === 'convert' || (op === 'cut' && isWide(from))) return 'conversions';
+  if (from === 'i64') return 'wide-integers';
+  if (op === 'rem') return 'remainder';
+  if (!ELEMENTARY.includes(op)) return from === 'f64' ? 'soft-doubles' : 'basic';
+  if (from === 'f64') return 'double-math';
+  return TRIGONOMETRY.includes(op) ? 'float-trigonometry' : 'float-exponentials';
+}
+
+/** The function that computes an operation for any operands. */
+export function generalCall({ op, type, args }: OpExpr, target: Target): LibraryCall {
+  const from = args[0].type;
+  const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + from.toUpperCase();
+  // Where doubles are native, they are the quickest way to reduce an angle.
+  const variant = target === 'wasm' && from === 'f32' && PERIODIC.includes(op) ? 'ByDoubles' : '';
+  return { bundle: bundleOf(op, from), name: name + variant, args };
+}
