@@ -1,0 +1,34 @@
+// What the project's commands share. It must run before anything is installed, so it imports only Node.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Runs a command in the root, and gives its exit code. */
+export function run(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: 'inherit', ...options });
+  if (error) throw error;
+  return status ?? 1;
+}
+
+export function runNode(args, options) {
+  return run(process.execPath, args, options);
+}
+
+function isInstalled() {
+  // pnpm keeps a copy of the lockfile that it last installed.
+  const installed = join(root, 'node_modules/.pnpm/lock.yaml');
+  return existsSync(installed) && readFileSync(installed).equals(readFileSync(join(root, 'pnpm-lock.yaml')));
+}
+
+/** Installs the dependencies unless they are current, and builds `dist/`. Exits if either fails. */
+export function installAndBuild() {
+  const { packageManager } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  // An install builds too, through the `prepare` script. On Windows only a shell can start `npx`.
+  const status = isInstalled()
+    ? runNode(['scripts/build.mjs'])
+    : run(`npx --yes ${packageManager} install --frozen-lockfile`, [], { shell: true });
+  if (status !== 0) process.exit(status);
+}

@@ -1,0 +1,4 @@
+// Installs and builds.
+import { installAndBuild } from './project.mjs';
+
+installAndBuild();

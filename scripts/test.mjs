@@ -1,0 +1,24 @@
+// `npm test`: installs, builds, finds an adapter and runs vitest, which gets any arguments.
+// With RUNWIDE_REQUIRE_GPU set, a missing adapter is a failure.
+import { findAdapter } from './adapter.mjs';
+import { installAndBuild, runNode } from './project.mjs';
+
+installAndBuild();
+
+const { name, missing, environment = { RUNWIDE_TEST_BACKENDS: 'js,debug,wasm' } } = findAdapter();
+if (missing && process.env.RUNWIDE_REQUIRE_GPU) {
+  console.error(`The tests need a WebGPU adapter, but ${missing}.`);
+  process.exit(1);
+}
+console.log(missing ? 'Testing without the gpu back end.' : `Testing the gpu back end on ${name}.`);
+
+process.exitCode = runNode(['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)], {
+  env: { ...process.env, ...environment },
+});
+
+if (missing) {
+  console.log(
+    `NOT RUN: the skipped tests above, and the gpu part of each test that compares back ends, because ${missing}.\n` +
+      'No WGSL was executed. To run them, set VK_ICD_FILENAMES to a Vulkan driver such as SwiftShader or lavapipe.',
+  );
+}
