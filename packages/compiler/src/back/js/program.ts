@@ -10,8 +10,8 @@ import type { InputKind } from '../../tree/descriptor.js';
 export interface JsProgram {
   /** Right for any inputs. It has every check, and the hooks for `debug`. */
   general: JsLoader;
-  /** Absent where it would be no faster. */
-  likely?: LikelyBody;
+  /** The fast one, for the likeliest inputs. */
+  likely: LikelyBody;
   /** The dimensions as the bodies nest their loops, innermost first. */
   order: Triple;
   files: string[];

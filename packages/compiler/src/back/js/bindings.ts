@@ -1,0 +1,71 @@
+/** The constants that a body declares ahead of its loops, each on its first use. */
+import type { Block, ElementType } from '../../ir/nodes.js';
+import type { Code, Line } from './code.js';
+import { Names } from './names.js';
+
+const CONSTRUCTORS: Record<ElementType, string> = {
+  i8: 'Int8Array',
+  u8: 'Uint8Array',
+  u8c: 'Uint8ClampedArray',
+  i16: 'Int16Array',
+  u16: 'Uint16Array',
+  i32: 'Int32Array',
+  u32: 'Uint32Array',
+  f32: 'Float32Array',
+  f64: 'Float64Array',
+};
+
+/** `load` constants are made once, so an optimising engine folds them. `part` ones are made for each part. */
+type Lifetime = 'load' | 'part';
+
+export class Bindings {
+  readonly names: Names;
+  /** The parameters of the loader and of the body. */
+  readonly globals: string;
+  readonly fault: string;
+  readonly part: string;
+  readonly lines: Record<Lifetime, Line[]> = { load: [], part: [] };
+  readonly #known = new Map<unknown, string>();
+
+  constructor(body: Block) {
+    this.names = new Names(body);
+    this.globals = this.names.outer('globals');
+    this.fault = this.names.outer('fault');
+    this.part = this.names.outer('part');
+  }
+
+  /** The name of the constant for `key`. `declare` runs only the first time, and may ask for others. */
+  declared(lifetime: Lifetime, key: unknown, hint: string, declare: (name: string) => Line[]): string {
+    let name = this.#known.get(key);
+    if (name === undefined) {
+      this.#known.set(key, (name = this.names.outer(hint)));
+      const lines = declare(name);
+      this.lines[lifetime].push(...lines);
+    }
+    return name;
+  }
+
+  /** A constant that is shared by all who give the same text. */
+  constant(lifetime: Lifetime, hint: string, text: string): Code {
+    return { text: this.declared(lifetime, text, hint, (name) => [{ text: `const ${name} = ${text};` }]) };
+  }
+
+  /** A name for the loops to declare. */
+  counter(hint: string): Code {
+    return { text: this.declared('part', hint, hint, () => []) };
+  }
+
+  /** A standard function, such as `Math.imul`. */
+  standard(owner: 'Math' | 'Number', name: string): string {
+    return this.constant('load', name, `${this.globals}.${owner}.${name}`).text;
+  }
+
+  newArray(element: ElementType, from: string): string {
+    return `new ${this.globals}.${CONSTRUCTORS[element]}(${from})`;
+  }
+
+  /** A property of the `JsPart`, or of something in it. */
+  fromPart(hint: string, path: string): Code {
+    return this.constant('part', hint, `${this.part}.${path}`);
+  }
+}

@@ -1,0 +1,33 @@
+import type { Block, Dimension, IrKernel } from '../../ir/nodes.js';
+import { arraysOf } from '../../ir/walk.js';
+import { splitAtBarriers } from '../../passes/cpu/split-at-barriers.js';
+import { needsUserGroups } from '../../passes/gpu/ids.js';
+import { uniformBarriers } from '../../passes/uniform-barriers.js';
+import { Bindings } from './bindings.js';
+import { braces, type Line } from './code.js';
+import type { Context } from './expressions.js';
+import { eachGroup, eachItem } from './loops.js';
+import { clearArray, printScope } from './statements.js';
+
+export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
+  /** Innermost first. */
+  readonly order: readonly Dimension[];
+}
+
+/** Prints a kernel as the property `key`, a `JsLoader`. */
+export function printLoader(key: string, kernel: IrKernel, { order, places, hooks }: BodyOptions): Line[] {
+  const grouped = needsUserGroups(kernel.body);
+  const { body } = grouped ? splitAtBarriers(uniformBarriers(kernel)) : kernel;
+  const bindings = new Bindings(body);
+  const context = { bindings, places, hooks, grouped };
+  const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body));
+  const head = `return function ${bindings.names.outer('run')}(${bindings.part}) {`;
+  const run = braces(head, [...bindings.lines.part, ...loops], '};');
+  return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...run], '},');
+}
+
+function printGroups(context: Context, body: Block): readonly Line[] {
+  const shared = arraysOf(body).filter((array) => array.space === 'group' && !array.scratch);
+  const clears = shared.map((array) => ({ text: clearArray(context, array) }));
+  return eachGroup(context, [...clears, ...printScope(context, body)]);
+}
