@@ -1,0 +1,166 @@
+/** Every diagnostic: its stable code, what went wrong, and what to write instead. Codes are never reused. */
+import type { ProblemReason } from '../lower/problems.js';
+
+export interface CatalogueEntry {
+  readonly code: string;
+  message(subject: string): string;
+  readonly fix: string;
+  /** The kernel is still converted. */
+  readonly advisory?: true;
+}
+
+const SYNTAX = {
+  'unsupported-syntax': {
+    code: 'RW101',
+    message: (what) => `A kernel cannot use ${what}.`,
+    fix: 'Write it with numbers, booleans, arrays, plain objects, loops and functions.',
+  },
+  string: {
+    code: 'RW102',
+    message: (what) => `A kernel cannot compute with strings${what && `, and ${what} is one`}.`,
+    fix: 'Use an enum for a choice, or encode the text into a Uint8Array. Only console.log and console.assert take text.',
+  },
+  exception: {
+    code: 'RW103',
+    message: (keyword) => `A kernel has no exceptions, so it cannot use \`${keyword}\`.`,
+    fix: 'Test the condition, write a status to an array and return. console.assert reports a broken assumption.',
+  },
+  asynchronous: {
+    code: 'RW104',
+    message: (what) => `An item runs to its end without pausing, so a kernel cannot use ${what}.`,
+    fix: 'Await the data before execute(), and put it in a field.',
+  },
+  'foreign-call': {
+    code: 'RW105',
+    message: (name) => `\`${name}\` has no source that can be compiled into the kernel.`,
+    fix: 'Call it before execute() and put the result in a field, or write it as a function in your project.',
+  },
+  'array-method': {
+    code: 'RW106',
+    message: (name) => `A kernel cannot call the method \`${name}\`.`,
+    fix: 'Write a `for` loop over an array of fixed length. Arrays have fill, set and subarray.',
+  },
+  construction: {
+    code: 'RW107',
+    message: (name) => `A kernel cannot construct \`${name}\`.`,
+    fix: 'Use an object literal such as { x, y }, or a typed array with a length.',
+  },
+  'escaping-this': {
+    code: 'RW108',
+    message: (what) => `${what} cannot be used as a value here.`,
+    fix: 'Read the members that you need by name. To pass a method, wrap it: (x) => this.f(x).',
+  },
+} as const satisfies Record<string, CatalogueEntry>;
+
+const INPUTS = {
+  'unsupported-input': {
+    code: 'RW201',
+    message: (what) => `A kernel cannot read ${what}.`,
+    fix: 'Use a number, a boolean, a typed array, a number[], an array of these arrays or of flat records, or an object of them.',
+  },
+  'untyped-input': {
+    code: 'RW202',
+    message: (name) => `The type of \`${name}\` is not known.`,
+    fix: 'Give it an initial value, a type, or in JavaScript a comment such as /** @type {Float32Array} */.',
+  },
+  'unreachable-input': {
+    code: 'RW203',
+    message: (name) => `\`${name}\` is out of the kernel class's reach, so its value cannot be read at the call.`,
+    fix: 'Export it from its module, give it a name that nothing shadows, or copy it into a field.',
+  },
+  'changing-function': {
+    code: 'RW204',
+    message: (name) => `Which function \`${name}\` holds is not known at build time.`,
+    fix: 'Make it a method or a const function. Choose between functions with a subclass, or with `if` on a number field.',
+  },
+  'compiled-base': {
+    code: 'RW205',
+    message: (name) =>
+      `\`${name}\` comes from a compiled class whose source is not here, so it cannot be combined with this class.`,
+    fix: 'Change only data fields in a subclass of a published kernel, or write the whole kernel in your project.',
+  },
+  'bad-options': {
+    code: 'RW206',
+    message: (sentence) => sentence,
+    fix: "Write literal values: static options = { unchecked: true, fastMath: true, precision: 'f64' } as const.",
+  },
+} as const satisfies Record<string, CatalogueEntry>;
+
+const PROBLEMS = {
+  recursion: {
+    code: 'RW301',
+    message: (name) => `\`${name}\` calls itself, and a GPU has no call stack.`,
+    fix: 'Write a loop, with a private array such as new Int32Array(32) for a stack.',
+  },
+  'dynamic-allocation': {
+    code: 'RW302',
+    message: () =>
+      "This array's length depends on the item or on data, but private memory is laid out before the kernel runs.",
+    fix: 'Give it the largest length that it needs, as a constant or a number field, and use a part of it.',
+  },
+  'writes-host': {
+    code: 'RW303',
+    message: (name) => `A kernel cannot assign to \`${name}\`: all items share it, and run at the same time.`,
+    fix: 'Use a local variable. For a result, write to an array; for a total, use this.atomicAdd(this.total, 0, x).',
+  },
+  'unknown-callee': {
+    code: 'RW304',
+    message: () => 'The function to call here is not known at build time.',
+    fix: 'Choose with `if` or `switch`, and call each function by its name.',
+  },
+  'not-a-number': {
+    code: 'RW305',
+    message: (what) => `A number is needed here, but this is ${what}.`,
+    fix: 'Give the variable a first value, return a value on every path, or take an element or a property.',
+  },
+  'mixed-values': {
+    code: 'RW306',
+    message: (what) => `One variable or result holds different sorts of value: ${what}.`,
+    fix: 'Use one variable for each, or a number such as -1 to stand for "none".',
+  },
+  'unknown-property': {
+    code: 'RW307',
+    message: (key) => `This value has no property or element \`${key}\` that a kernel can use.`,
+    fix: 'Give an object all its properties where it is made. Records in an array may hold only numbers and booleans.',
+  },
+  'escaping-array': {
+    code: 'RW308',
+    message: () => 'An array made inside a loop is still in use after its iteration.',
+    fix: 'Make the array before the loop, and copy into it with set().',
+  },
+  'shared-object': {
+    code: 'RW309',
+    message: () => 'An object that holds other objects is both changed and chosen at run time.',
+    fix: 'Flatten the object, or make a new one instead of changing it.',
+  },
+  'bad-argument': {
+    code: 'RW310',
+    message: (sentence) => sentence,
+    fix: 'Pass the arguments that its declaration asks for.',
+  },
+  'too-large': {
+    code: 'RW311',
+    message: (sentence) => sentence,
+    fix: 'Split the kernel or the expression, turn repeated code into a loop, or move large data into a field.',
+  },
+  'shared-write': {
+    code: 'RW401',
+    message: (name) => `Every item updates the same element of \`${name}\` at the same time, so updates will be lost.`,
+    fix: 'Use this.atomicAdd(array, index, value), atomicMin or atomicMax, or give each item its own element.',
+    advisory: true,
+  },
+} as const satisfies Record<ProblemReason, CatalogueEntry>;
+
+const INTERNAL = {
+  internal: {
+    code: 'RW901',
+    message: (cause) => `The compiler failed on this kernel: ${cause}`,
+    fix: "This is a bug in runwide. Please report it with the kernel's source.",
+  },
+} as const satisfies Record<string, CatalogueEntry>;
+
+const ENTRIES = { ...SYNTAX, ...INPUTS, ...PROBLEMS, ...INTERNAL };
+
+export type Reason = keyof typeof ENTRIES;
+
+export const CATALOGUE: Readonly<Record<Reason, CatalogueEntry>> = ENTRIES;

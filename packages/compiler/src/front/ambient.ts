@@ -1,0 +1,24 @@
+/**
+ * As much of `runwide`'s types as a kernel's inputs can depend on. Reading these instead of the real
+ * declarations is quicker, and works where the package is not on a disk.
+ */
+export const AMBIENT_FILE = '/node_modules/runwide/ambient.d.ts';
+
+export const AMBIENT_TEXT = `
+export type i32 = number & { readonly __i32?: never };
+export type u32 = number & { readonly __u32?: never };
+export type f32 = number & { readonly __f32?: never };
+export type f64 = number & { readonly __f64?: never };
+export type NumberArray =
+  | Int8Array | Uint8Array | Uint8ClampedArray | Int16Array | Uint16Array
+  | Int32Array | Uint32Array | Float32Array | Float64Array;
+export declare abstract class Kernel {
+  abstract run(): void;
+  protected getGlobalId(dimension?: number): number;
+  protected localBarrier(): void;
+}
+export declare function localArray<T extends NumberArray>(type: new (length: number) => T, length: number): T;
+export declare function alloc<T extends NumberArray>(type: { readonly prototype: T }, length: number): T;
+export declare function put<T extends NumberArray>(array: T): T;
+export declare function get<T extends NumberArray>(array: T): Promise<T>;
+`;

@@ -1,0 +1,170 @@
+/** Calls and `new`. */
+import { ARRAY_METHODS, BUILTINS } from '../tree/builtins.js';
+import type { Expression, Place } from '../tree/nodes.js';
+import type { Frame } from './builder.js';
+import { globalName } from './constants.js';
+import { convertExpression, convertItems } from './expressions.js';
+import { addFunction, functionId, parametersOf } from './functions.js';
+import { convertLog } from './logs.js';
+import type { KnownFunction } from './meaning.js';
+import { convertCondition } from './optional.js';
+import { resolve } from './resolve.js';
+import { ARRAY_CONSTRUCTORS, isArrayConstructor } from './shapes.js';
+import { excerpt, unwrap } from './syntax.js';
+import { ts } from './typescript.js';
+import { isNeverReassigned } from './usage.js';
+
+const BUILTIN_ALIASES = new Map([
+  ['isNaN', 'Number.isNaN'],
+  ['isFinite', 'Number.isFinite'],
+]);
+
+function builtinName(name: string): string | undefined {
+  const isBuiltin = name.startsWith('intrinsic.') || (BUILTINS.has(name) && !name.startsWith('Array.'));
+  return isBuiltin ? name : BUILTIN_ALIASES.get(name);
+}
+
+/** `Math.sin` as an argument becomes `(x) => Math.sin(x)`. */
+export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): Expression {
+  const { builder } = frame;
+  const [object, key] = builtinName(global)?.split('.') ?? [];
+  if (object !== 'Math' && object !== 'Number')
+    return builder.refuse(frame, node, 'unsupported-input', `\`${global}\``);
+  const [id, result] = addFunction(builder, key, node);
+  const { at } = result;
+  const addParameter = (name: string): Place => ({
+    kind: 'variable',
+    id: builder.module.variables.push({ name }) - 1,
+    at,
+  });
+  const value = (args: Expression[]): Expression => ({ kind: 'builtin', name: `${object}.${key}`, args, at });
+
+  // The functions that take any number of arguments get them through defaults that change nothing.
+  const neutral = NEUTRAL_ARGUMENTS.get(key);
+  const count = neutral ? VARIADIC_ARITY : (Reflect.get(globalThis[object], key) as () => number).length;
+  const args = Array.from({ length: count }, (_, index) => addParameter('xyzw'[index]));
+  result.parameters = args.map((target) => ({ target, ...(neutral && { default: neutral(args[0]) }) }));
+  delete result.parameters[0]?.default;
+  result.body = [{ kind: 'return', value: value(args), at }];
+  return { kind: 'function', id };
+}
+
+const VARIADIC_ARITY = 4;
+const NEUTRAL_ARGUMENTS = new Map<string, (first: Expression) => Expression>([
+  ['min', (first) => first],
+  ['max', (first) => first],
+  ['hypot', () => ({ kind: 'number', value: 0 })],
+]);
+
+function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction): Expression {
+  const parameters = parametersOf(target.node);
+  const kernelParameters: ts.Node[] = [];
+  const args = call.arguments.flatMap((argument, index) => {
+    const parameter = parameters.at(index);
+    const takesKernel =
+      resolve(frame, argument)?.kind === 'kernel' &&
+      parameter &&
+      ts.isIdentifier(parameter.name) &&
+      isNeverReassigned(frame.world.checker, parameter) &&
+      !call.arguments.some(ts.isSpreadElement);
+    if (!takesKernel) return convertItems(frame, [argument]);
+    kernelParameters.push(parameter);
+    return [{ kind: 'undefined' } as const];
+  });
+  const id = functionId(frame.builder, target, { frame, node: call }, kernelParameters);
+  return { kind: 'call', callee: { kind: 'function', id }, args, at: frame.builder.at(call) };
+}
+
+/** `Float32Array.of(…)`, `Float32Array.from(array)` and `Array(length)`. */
+function callArrayMaker(frame: Frame, call: ts.CallExpression, global: string): Expression | undefined {
+  if (global === 'Array') return convertNew(frame, call);
+  const [type, method] = global.split('.');
+  if (!isArrayConstructor(type)) return undefined;
+  const at = frame.builder.at(call);
+  const allocate = (from: Expression): Expression => ({
+    kind: 'allocate',
+    element: ARRAY_CONSTRUCTORS[type],
+    from,
+    at,
+  });
+  if (method === 'of') return allocate({ kind: 'array', items: convertItems(frame, call.arguments), at });
+  const [source] = call.arguments;
+  const isCopy = method === 'from' && call.arguments.length === 1 && !ts.isObjectLiteralExpression(source);
+  return isCopy ? allocate(convertExpression(frame, source)) : undefined;
+}
+
+function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expression {
+  const { builder } = frame;
+  const at = builder.at(call);
+  const name = builtinName(global);
+  if (name) {
+    builder.needsGroups ||= name === 'localBarrier' || name === 'globalBarrier';
+    return { kind: 'builtin', name, args: convertItems(frame, call.arguments), at };
+  }
+  if (global === 'console.log' || global === 'console.assert')
+    return convertLog(frame, call, global === 'console.assert');
+  const only = call.arguments.length === 1 ? call.arguments[0] : undefined;
+  if (only && global === 'Number') return { kind: 'unary', operator: '+', operand: convertExpression(frame, only), at };
+  if (only && global === 'Boolean') {
+    const operand: Expression = { kind: 'unary', operator: '!', operand: convertCondition(frame, only), at };
+    return { kind: 'unary', operator: '!', operand, at };
+  }
+  return callArrayMaker(frame, call, global) ?? builder.refuse(frame, call.expression, 'foreign-call', global);
+}
+
+const PROTOTYPES: readonly object[] = [Array.prototype, Uint8Array.prototype, Number.prototype, Function.prototype];
+
+/** A method of the language's own arrays, numbers or functions, as opposed to a property of the user's object. */
+function isStandardMethod({ world }: Frame, name: ts.MemberName): boolean {
+  if (!PROTOTYPES.some((prototype) => name.text in prototype)) return false;
+  const declaration = world.checker.getSymbolAtLocation(name)?.declarations?.[0];
+  return !declaration || declaration.getSourceFile().isDeclarationFile;
+}
+
+function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAccessExpression): Expression {
+  const { builder } = frame;
+  const findings = builder.findings.length;
+  const receiver = convertExpression(frame, callee.expression);
+  const { text } = callee.name;
+  if (builder.findings.length > findings) return receiver;
+  if (!ARRAY_METHODS.includes(text)) return builder.refuse(frame, callee.name, 'array-method', text);
+  return {
+    kind: 'builtin',
+    name: `Array.${text}`,
+    args: [receiver, ...convertItems(frame, call.arguments)],
+    at: builder.at(call),
+  };
+}
+
+export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
+  const { builder } = frame;
+  const callee = unwrap(call.expression);
+  const target = resolve(frame, callee);
+  if (target?.kind === 'function') return callKnown(frame, call, target);
+  if (target?.kind === 'global') return callGlobal(frame, call, target.name);
+  if (target?.kind === 'host') {
+    const declarations = target.type.getCallSignatures().map((signature) => signature.declaration);
+    const hasSource = declarations.some((each) => each && !each.getSourceFile().isDeclarationFile);
+    return builder.refuse(frame, callee, hasSource ? 'changing-function' : 'foreign-call', target.name);
+  }
+  if (!target && ts.isPropertyAccessExpression(callee) && isStandardMethod(frame, callee.name))
+    return callMethod(frame, call, callee);
+
+  const findings = builder.findings.length;
+  const value = convertExpression(frame, callee);
+  if (builder.findings.length > findings) return value;
+  return { kind: 'call', callee: value, args: convertItems(frame, call.arguments), at: builder.at(call) };
+}
+
+export function convertNew(frame: Frame, node: ts.NewExpression | ts.CallExpression): Expression {
+  const { builder } = frame;
+  const type = globalName(frame, node.expression) ?? '';
+  const args = node.arguments ?? [];
+  const at = builder.at(node);
+  if (type === 'Array' && args.length !== 1) return { kind: 'array', items: convertItems(frame, args), at };
+  if (type !== 'Array' && !isArrayConstructor(type))
+    return builder.refuse(frame, node, 'construction', excerpt(node.expression));
+  if (args.length > 1) return builder.refuse(frame, node, 'unsupported-syntax', 'a view of a buffer');
+  const from: Expression = args.length === 1 ? convertExpression(frame, args[0]) : { kind: 'number', value: 0 };
+  return { kind: 'allocate', ...(type !== 'Array' && { element: ARRAY_CONSTRUCTORS[type] }), from, at };
+}

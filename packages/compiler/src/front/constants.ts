@@ -1,0 +1,142 @@
+/** Values that are the same in every run of the program: constants and tables. */
+import type { Annotation, ElementType } from '../tree/nodes.js';
+import type { Constant, Scope, Table } from './meaning.js';
+import { isNumberOperator, NUMBER_OPERATORS, operatorText } from './operators.js';
+import { resolve } from './resolve.js';
+import { annotationOfNode, ARRAY_CONSTRUCTORS, declaredAnnotation, isArrayConstructor } from './shapes.js';
+import { initializerOf, isTransparent, typeNodeOf, unwrap } from './syntax.js';
+import { ts } from './typescript.js';
+import { isOnlyRead } from './usage.js';
+
+/** A longer table is passed like any other array, and does not swell the shader. */
+const MAX_TABLE_LENGTH = 1024;
+
+export interface KnownConstant {
+  readonly kind: 'constant';
+  readonly value: Constant;
+  readonly annotation?: Annotation;
+}
+
+function constant(value: Constant): KnownConstant {
+  return { kind: 'constant', value };
+}
+
+export function literalOf(node: ts.Node): KnownConstant | undefined {
+  if (ts.isNumericLiteral(node)) return constant(Number(node.text));
+  if (ts.isStringLiteralLike(node)) return constant(node.text);
+  if (node.kind === ts.SyntaxKind.TrueKeyword) return constant(true);
+  return node.kind === ts.SyntaxKind.FalseKeyword ? constant(false) : undefined;
+}
+
+/** Evaluates an expression as the host would, in doubles. */
+export function constantOf(scope: Scope, node: ts.Expression): KnownConstant | undefined {
+  if (isTransparent(node)) {
+    const inner = constantOf(scope, node.expression);
+    const annotation = inner && ts.isAssertionExpression(node) && annotationOfNode(scope.world.checker, node.type);
+    return annotation ? { ...inner, annotation } : inner;
+  }
+  if (ts.isPrefixUnaryExpression(node)) return unaryConstant(scope, node);
+  if (ts.isBinaryExpression(node)) {
+    const operator = operatorText(node.operatorToken.kind);
+    const operands = isNumberOperator(operator) && numbersOf(scope, [node.right, node.left]);
+    return operands ? constant(NUMBER_OPERATORS[operator](operands[1], operands[0])) : undefined;
+  }
+  if (ts.isCallExpression(node)) return mathConstant(scope, node);
+  const meaning = literalOf(node) ?? resolve(scope, node);
+  return meaning?.kind === 'constant' ? meaning : undefined;
+}
+
+function numbersOf(scope: Scope, nodes: readonly ts.Expression[]): number[] | undefined {
+  const numbers: number[] = [];
+  for (const node of nodes) {
+    const value = constantOf(scope, node)?.value;
+    if (typeof value !== 'number') return undefined;
+    numbers.push(value);
+  }
+  return numbers;
+}
+
+function unaryConstant(scope: Scope, node: ts.PrefixUnaryExpression): KnownConstant | undefined {
+  const [operand] = numbersOf(scope, [node.operand]) ?? [];
+  if (operand === undefined) return undefined;
+  if (node.operator === ts.SyntaxKind.MinusToken) return constant(-operand);
+  if (node.operator === ts.SyntaxKind.TildeToken) return constant(~operand);
+  return node.operator === ts.SyntaxKind.PlusToken ? constant(operand) : undefined;
+}
+
+export function globalName(scope: Scope, node: ts.Expression): string | undefined {
+  const meaning = resolve(scope, node);
+  return meaning?.kind === 'global' ? meaning.name : undefined;
+}
+
+function mathConstant(scope: Scope, call: ts.CallExpression): KnownConstant | undefined {
+  const [object, key] = globalName(scope, call.expression)?.split('.') ?? [];
+  const compute: unknown = object === 'Math' && key !== 'random' && Reflect.get(Math, key);
+  const args = typeof compute === 'function' && numbersOf(scope, call.arguments);
+  return args ? constant((compute as (...args: number[]) => number)(...args)) : undefined;
+}
+
+function freezeArgument(node: ts.Expression): ts.Expression | undefined {
+  const value = unwrap(node);
+  return ts.isCallExpression(value) && value.expression.getText() === 'Object.freeze' ? value.arguments[0] : undefined;
+}
+
+export function withoutFreeze(node: ts.Expression): ts.Expression {
+  return unwrap(freezeArgument(node) ?? node);
+}
+
+/** Whether a literal is made by `Object.freeze`, or stands in or under `as const`. */
+export function isFrozen(node: ts.Expression): boolean {
+  if (freezeArgument(node)) return true;
+  const isLiteralPart = (each: ts.Node): boolean =>
+    isTransparent(each) || ts.isPropertyAssignment(each) || ts.isObjectLiteralExpression(each);
+  for (let each: ts.Node = unwrap(node).parent; isLiteralPart(each); each = each.parent) {
+    if (ts.isAssertionExpression(each) && ts.isConstTypeReference(each.type)) return true;
+  }
+  return false;
+}
+
+interface Listing {
+  readonly items: readonly ts.Expression[];
+  readonly type?: keyof typeof ARRAY_CONSTRUCTORS;
+}
+
+/** `[…]`, `new Int32Array([…])`, `Int32Array.from([…])` or `Int32Array.of(…)`. */
+function listingOf(scope: Scope, node: ts.Expression): Listing | undefined {
+  if (ts.isArrayLiteralExpression(node)) return { items: node.elements };
+  if (!ts.isNewExpression(node) && !ts.isCallExpression(node)) return undefined;
+  const [type = '', method] = globalName(scope, node.expression)?.split('.') ?? [];
+  if (!isArrayConstructor(type) || !node.arguments) return undefined;
+  if (method === 'of') return { items: node.arguments, type };
+  const only = node.arguments.length === 1 ? unwrap(node.arguments[0]) : undefined;
+  return only && ts.isArrayLiteralExpression(only) ? { items: only.elements, type } : undefined;
+}
+
+function neverChanges(
+  { world }: Scope,
+  declaration: ts.Declaration,
+  initializer: ts.Expression,
+  listing: Listing,
+): boolean {
+  // The built-in library has no host to change anything.
+  if (!world.kernel || isFrozen(initializer)) return true;
+  const written = typeNodeOf(declaration);
+  const isReadonly = !listing.type && written && !world.checker.getTypeFromTypeNode(written).getProperty('push');
+  return !!isReadonly || (ts.isVariableDeclaration(declaration) && isOnlyRead(world.checker, declaration.name));
+}
+
+/** The table that a declaration holds, given that it is never reassigned. */
+export function tableOf(scope: Scope, declaration: ts.Declaration, name: string): Table | undefined {
+  const initializer = initializerOf(declaration)!;
+  const listing = listingOf(scope, withoutFreeze(initializer));
+  if (!listing || listing.items.length === 0) return undefined;
+  if (scope.world.kernel && listing.items.length > MAX_TABLE_LENGTH) return undefined;
+  const values = numbersOf(scope, listing.items);
+  if (!values || !neverChanges(scope, declaration, initializer, listing)) return undefined;
+  if (listing.type) {
+    const element: ElementType = ARRAY_CONSTRUCTORS[listing.type];
+    return { kind: 'table', name, values: [...new globalThis[listing.type](values)], element };
+  }
+  const annotation = declaredAnnotation(scope.world.checker, declaration);
+  return { kind: 'table', name, values, ...(annotation === 'f64' && { element: annotation }) };
+}

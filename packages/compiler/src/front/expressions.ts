@@ -1,0 +1,184 @@
+/** Names, literals and operators. Calls, targets and optional values have their own files. */
+import type { Expression, Field, Spread } from '../tree/nodes.js';
+import type { Frame } from './builder.js';
+import { convertCall, convertNew } from './calls.js';
+import { constantOf, literalOf } from './constants.js';
+import { convertClosure } from './functions.js';
+import { binaryOperator, isLogicalOperator, isNumberOperator, isUnaryOperator, operatorText } from './operators.js';
+import { convertCondition, convertOptional } from './optional.js';
+import { convertPlace, convertTarget, variablePlace } from './patterns.js';
+import { resolve } from './resolve.js';
+import { annotationOfNode, annotationOfType } from './shapes.js';
+import {
+  excerpt,
+  hasBody,
+  isAccess,
+  isAssignmentOperator,
+  isFunctionValue,
+  isTransparent,
+  plainName,
+} from './syntax.js';
+import { ts } from './typescript.js';
+import { valueOfMeaning } from './values.js';
+
+const UNSUPPORTED = new Map([
+  [ts.SyntaxKind.NullKeyword, '`null`'],
+  [ts.SyntaxKind.BigIntLiteral, 'a BigInt'],
+  [ts.SyntaxKind.RegularExpressionLiteral, 'a regular expression'],
+  [ts.SyntaxKind.TypeOfExpression, '`typeof`'],
+  [ts.SyntaxKind.DeleteExpression, '`delete`'],
+  [ts.SyntaxKind.ClassExpression, 'a class'],
+  [ts.SyntaxKind.OmittedExpression, 'an array with holes'],
+  [ts.SyntaxKind.ThisKeyword, 'a `this` that is not the kernel'],
+]);
+
+export function convertExpression(frame: Frame, node: ts.Expression): Expression {
+  return frame.builder.nested(frame, node, () => convert(frame, node));
+}
+
+function convert(frame: Frame, node: ts.Expression): Expression {
+  if (isTransparent(node)) return convertAssertion(frame, node);
+  const meaning = literalOf(node) ?? resolve(frame, node);
+  if (meaning) return valueOfMeaning(frame, node, meaning);
+
+  if (ts.isIdentifier(node)) return variablePlace(frame, node);
+  if (isAccess(node)) return convertAccess(frame, node);
+  if (ts.isBinaryExpression(node)) return convertBinary(frame, node);
+  if (ts.isCallExpression(node)) return convertCall(frame, node);
+  if (ts.isNewExpression(node)) return convertNew(frame, node);
+  if (isFunctionValue(node)) return convertClosure(frame, node);
+  if (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) return convertUnary(frame, node);
+  if (ts.isVoidExpression(node))
+    return { kind: 'sequence', items: [convertExpression(frame, node.expression), { kind: 'undefined' }] };
+
+  const at = frame.builder.at(node);
+  if (ts.isArrayLiteralExpression(node)) return { kind: 'array', items: convertItems(frame, node.elements), at };
+  if (ts.isObjectLiteralExpression(node)) return convertObject(frame, node);
+  if (!ts.isConditionalExpression(node)) return refuseExpression(frame, node);
+  const test = convertCondition(frame, node.condition);
+  return {
+    kind: 'conditional',
+    test,
+    then: convertExpression(frame, node.whenTrue),
+    else: convertExpression(frame, node.whenFalse),
+    at,
+  };
+}
+
+function refuseExpression(frame: Frame, node: ts.Expression): Expression {
+  const { builder } = frame;
+  if (ts.isTemplateExpression(node) || ts.isTaggedTemplateExpression(node))
+    return builder.refuse(frame, node, 'string');
+  if (ts.isAwaitExpression(node)) return builder.refuse(frame, node, 'asynchronous', '`await`');
+  if (ts.isYieldExpression(node)) return builder.refuse(frame, node, 'asynchronous', '`yield`');
+  return builder.refuse(frame, node, 'unsupported-syntax', UNSUPPORTED.get(node.kind) ?? `\`${excerpt(node)}\``);
+}
+
+function convertAssertion(frame: Frame, node: ts.Expression & { expression: ts.Expression }): Expression {
+  const value = convert(frame, node.expression);
+  const type = ts.isAssertionExpression(node) ? node.type : ts.getJSDocTypeTag(node)?.typeExpression.type;
+  const annotation = annotationOfNode(frame.world.checker, type);
+  return annotation ? { kind: 'annotate', annotation, value, at: frame.builder.at(node) } : value;
+}
+
+export function convertItems(frame: Frame, nodes: readonly ts.Expression[]): (Expression | Spread)[] {
+  return nodes.map((node) =>
+    ts.isSpreadElement(node)
+      ? { kind: 'spread', value: convertExpression(frame, node.expression) }
+      : convertExpression(frame, node),
+  );
+}
+
+function convertAccess(frame: Frame, node: ts.AccessExpression): Expression {
+  const at = frame.builder.at(node);
+  const object = convertExpression(frame, node.expression);
+  if (ts.isPropertyAccessExpression(node)) return { kind: 'member', object, key: node.name.text, at };
+  const key = constantOf(frame, node.argumentExpression)?.value;
+  if (typeof key === 'string') return { kind: 'member', object, key, at };
+  return { kind: 'index', object, index: convertExpression(frame, node.argumentExpression), at };
+}
+
+function convertUnary(frame: Frame, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression): Expression {
+  const at = frame.builder.at(node);
+  const operator = operatorText(node.operator);
+  if (isUnaryOperator(operator)) {
+    const operand = operator === '!' ? convertCondition(frame, node.operand) : convertExpression(frame, node.operand);
+    return { kind: 'unary', operator, operand, at };
+  }
+  const target = convertPlace(frame, node.operand);
+  return {
+    kind: 'update',
+    operator: operator === '++' ? '+' : '-',
+    prefix: ts.isPrefixUnaryExpression(node),
+    target,
+    at,
+  };
+}
+
+function convertAssignment(frame: Frame, node: ts.BinaryExpression, text: string): Expression {
+  const operator = text.slice(0, -1);
+  const compound = isNumberOperator(operator) || isLogicalOperator(operator) ? { operator } : {};
+  const target = convertTarget(frame, node.left);
+  return {
+    kind: 'assign',
+    ...compound,
+    target,
+    value: convertExpression(frame, node.right),
+    at: frame.builder.at(node),
+  };
+}
+
+/** `1 == true` holds, so a loose comparison that may mix the two compares them as numbers. */
+function looseOperand(frame: Frame, node: ts.Expression, value: Expression): Expression {
+  const { flags } = frame.world.checker.getTypeAtLocation(node);
+  const mayBeBoolean = flags & (ts.TypeFlags.BooleanLike | ts.TypeFlags.Any);
+  return mayBeBoolean ? { kind: 'unary', operator: '+', operand: value, at: frame.builder.at(node) } : value;
+}
+
+function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
+  const text = operatorText(node.operatorToken.kind);
+  if (isAssignmentOperator(node.operatorToken.kind)) return convertAssignment(frame, node, text);
+  const operator = binaryOperator(text);
+  if (!operator && !isLogicalOperator(text) && text !== ',') {
+    return frame.builder.refuse(frame, node.operatorToken, 'unsupported-syntax', `\`${text}\``);
+  }
+  const optional = convertOptional(frame, node, text);
+  if (optional) return optional;
+
+  const at = frame.builder.at(node);
+  const [left, right] = [convertExpression(frame, node.left), convertExpression(frame, node.right)];
+  if (isLogicalOperator(text)) return { kind: 'logical', operator: text, left, right, at };
+  if (!operator) return { kind: 'sequence', items: [...(left.kind === 'sequence' ? left.items : [left]), right] };
+  if (operator === text || left.kind === 'undefined' || right.kind === 'undefined')
+    return { kind: 'binary', operator, left, right, at };
+  return {
+    kind: 'binary',
+    operator,
+    left: looseOperand(frame, node.left, left),
+    right: looseOperand(frame, node.right, right),
+    at,
+  };
+}
+
+function entryValue(frame: Frame, entry: ts.ObjectLiteralElementLike): Expression {
+  if (ts.isPropertyAssignment(entry)) return convertExpression(frame, entry.initializer);
+  if (ts.isShorthandPropertyAssignment(entry)) return convertExpression(frame, entry.name);
+  if (ts.isMethodDeclaration(entry) && hasBody(entry)) return convertClosure(frame, entry);
+  return frame.builder.refuse(frame, entry, 'unsupported-syntax', 'a getter or a setter in an object literal');
+}
+
+function convertObject(frame: Frame, node: ts.ObjectLiteralExpression): Expression {
+  const { checker } = frame.world;
+  const expected = checker.getContextualType(node);
+  const fields = node.properties.map((entry): Field | Spread => {
+    if (ts.isSpreadAssignment(entry)) return { kind: 'spread', value: convertExpression(frame, entry.expression) };
+    const key = plainName(entry.name);
+    if (key === undefined) frame.builder.refuse(frame, entry.name, 'unsupported-syntax', 'a computed key');
+    // A property that the literal itself declares has an inferred type, which fixes nothing.
+    const property = expected?.getProperty(key ?? '');
+    const isDeclared = property?.valueDeclaration && !ts.isObjectLiteralElement(property.valueDeclaration);
+    const annotation = isDeclared && annotationOfType(checker, checker.getTypeOfSymbol(property));
+    return { kind: 'field', key: key ?? '', value: entryValue(frame, entry), ...(annotation && { annotation }) };
+  });
+  return { kind: 'object', fields, at: frame.builder.at(node) };
+}

@@ -1,0 +1,30 @@
+/** Converts a module of free functions: the built-in library. */
+import { toDiagnostic } from '../diagnostics/diagnostic.js';
+import { formatDiagnostic } from '../diagnostics/format.js';
+import type { LibraryTree } from '../tree/nodes.js';
+import { TreeBuilder } from './builder.js';
+import { functionId } from './functions.js';
+import type { Checked } from './programs.js';
+import { meaningOfSymbol } from './resolve.js';
+import { followImports } from './syntax.js';
+import { ts } from './typescript.js';
+
+/** The tree of every function that a file exports. Throws with all diagnostics if any cannot be converted. */
+export function convertLibrary(checked: Checked): LibraryTree {
+  const { checker, file } = checked;
+  const world = { ...checked, outerVariables: new Map(), functionFields: new Set<ts.Declaration>() };
+  const builder = new TreeBuilder(world);
+  const exports: LibraryTree['exports'] = {};
+  for (const symbol of checker.getExportsOfModule(checker.getSymbolAtLocation(file)!)) {
+    const target = followImports(checker, symbol);
+    if (!(target.flags & ts.SymbolFlags.Value)) continue;
+    const meaning = meaningOfSymbol(world, target, symbol.name, { head: 'kernel', keys: [] });
+    if (meaning.kind === 'function') exports[symbol.name] = functionId(builder, meaning);
+  }
+  builder.drain();
+  if (builder.findings.length > 0) {
+    const name = checked.nameOf(file);
+    throw new Error(builder.findings.map((finding) => formatDiagnostic(toDiagnostic(name, finding))).join('\n'));
+  }
+  return { ...builder.module, exports };
+}

@@ -1,0 +1,42 @@
+import type { ArithmeticOperator, BinaryOperator, BitOperator, LogicalOperator, UnaryOperator } from '../tree/nodes.js';
+import { ts } from './typescript.js';
+
+type Compute = (a: number, b: number) => number;
+
+export const NUMBER_OPERATORS: Readonly<Record<ArithmeticOperator | BitOperator, Compute>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '**': (a, b) => a ** b,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => a << b,
+  '>>': (a, b) => a >> b,
+  '>>>': (a, b) => a >>> b,
+};
+
+export function operatorText(kind: ts.SyntaxKind): string {
+  return ts.tokenToString(kind) ?? '';
+}
+
+export function isNumberOperator(text: string): text is ArithmeticOperator | BitOperator {
+  return Object.hasOwn(NUMBER_OPERATORS, text);
+}
+
+export function isLogicalOperator(text: string): text is LogicalOperator {
+  return text === '&&' || text === '||' || text === '??';
+}
+
+export function isUnaryOperator(text: string): text is UnaryOperator {
+  return text === '-' || text === '+' || text === '!' || text === '~';
+}
+
+/** The tree's spelling of an operator on two values, if it has one. */
+export function binaryOperator(text: string): BinaryOperator | undefined {
+  if (text === '==' || text === '!=') return `${text}=`;
+  const isComparison = ['<', '<=', '>', '>=', '===', '!=='].includes(text);
+  return isComparison || isNumberOperator(text) ? (text as BinaryOperator) : undefined;
+}

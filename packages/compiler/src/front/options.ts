@@ -1,0 +1,61 @@
+/** A kernel's `static options`, which the build reads from the source. */
+import type { TreeOptions } from '../tree/nodes.js';
+import type { TreeBuilder } from './builder.js';
+import { findStaticMember } from './classes.js';
+import { constantOf, withoutFreeze } from './constants.js';
+import type { Constant } from './meaning.js';
+import { resolve } from './resolve.js';
+import { initializerOf, plainName } from './syntax.js';
+import { ts } from './typescript.js';
+import { assignmentsTo } from './usage.js';
+
+const ALLOWED = new Map<string, readonly Constant[]>([
+  ['unchecked', [true, false]],
+  ['fastMath', [true, false]],
+  ['precision', ['f32', 'f64']],
+]);
+
+const NOT_LITERAL = 'The options are read at build time, but these are only known when the program runs.';
+
+function readEntry(builder: TreeBuilder, entry: ts.ObjectLiteralElementLike, depth: number): TreeOptions {
+  if (ts.isSpreadAssignment(entry)) return readObject(builder, entry.expression, depth + 1);
+  const key = plainName(entry.name) ?? '';
+  const initializer = initializerOf(entry);
+  const constant = initializer && constantOf({ world: builder.world }, initializer);
+  const allowed = ALLOWED.get(key);
+  if (allowed && constant && constant.value === undefined) return {};
+  if (allowed?.includes(constant?.value)) return { [key]: constant?.value };
+
+  const values = allowed?.map((value) => JSON.stringify(value)).join(' or ');
+  const wrong = allowed ? `The option \`${key}\` must be ${values}.` : `There is no option \`${key}\`.`;
+  builder.refuse(undefined, entry, 'bad-options', allowed && !constant ? NOT_LITERAL : wrong);
+  return {};
+}
+
+/** Bounds a chain of objects that spread one another, which could be a circle. */
+const MAX_INDIRECTIONS = 16;
+
+function readObject(builder: TreeBuilder, expression: ts.Expression, depth: number): TreeOptions {
+  const node = withoutFreeze(expression);
+  if (depth < MAX_INDIRECTIONS) {
+    if (ts.isObjectLiteralExpression(node)) {
+      return node.properties.reduce((options, entry) => ({ ...options, ...readEntry(builder, entry, depth) }), {});
+    }
+    const meaning = resolve({ world: builder.world }, node);
+    if (meaning?.kind === 'constant' && meaning.value === undefined) return {};
+    if (meaning?.kind === 'host' && meaning.sources.length === 1)
+      return readObject(builder, meaning.sources[0], depth + 1);
+  }
+  builder.refuse(undefined, expression, 'bad-options', NOT_LITERAL);
+  return {};
+}
+
+export function readOptions(builder: TreeBuilder): TreeOptions {
+  const { kernel, program } = builder.world;
+  const member = findStaticMember(kernel!.chain, 'options');
+  if (!member) return {};
+  const initializer = initializerOf(member);
+  const changed = ts.isGetAccessor(member) ? member : assignmentsTo(program, [member]).at(0);
+  if (changed) builder.refuse(undefined, changed, 'bad-options', NOT_LITERAL);
+  return initializer ? readObject(builder, initializer, 0) : {};
+}

@@ -1,0 +1,175 @@
+/** Variables, the targets of assignments, and destructuring. */
+import type { Binding, Expression, Pattern, Place, Statement } from '../tree/nodes.js';
+import type { Frame } from './builder.js';
+import { convertExpression } from './expressions.js';
+import type { Meaning } from './meaning.js';
+import { memberOf } from './members.js';
+import { withDefault } from './optional.js';
+import { aliasOf, isAliasable, resolve } from './resolve.js';
+import { annotationOfType, declaredAnnotation } from './shapes.js';
+import { excerpt, isAccess, plainName, symbolOf, typeNodeOf, unwrap } from './syntax.js';
+import { ts } from './typescript.js';
+import { valueOfMeaning } from './values.js';
+
+type Declaration = ts.VariableDeclaration | ts.ParameterDeclaration | ts.BindingElement;
+
+export function isVar(declaration: ts.Node): boolean {
+  const root = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
+  return ts.isVariableDeclaration(root) && !(root.parent.flags & ts.NodeFlags.BlockScoped);
+}
+
+function addVariable(frame: Frame, symbol: ts.Symbol, declaration: ts.Declaration): number {
+  const { checker } = frame.world;
+  const inTypedPattern =
+    ts.isBindingElement(declaration) && typeNodeOf(ts.walkUpBindingElementsAndPatterns(declaration));
+  const annotation = inTypedPattern
+    ? annotationOfType(checker, checker.getTypeOfSymbol(symbol))
+    : !ts.isFunctionLike(declaration) && declaredAnnotation(checker, declaration);
+  const id = frame.builder.module.variables.push({ name: symbol.name, ...(annotation && { annotation }) }) - 1;
+  if (isVar(declaration)) {
+    const home = ts.findAncestor(declaration, ts.isFunctionLike);
+    let holder = frame;
+    while (holder.node !== home && holder.enclosing) holder = holder.enclosing;
+    (holder.result.hoisted ??= []).push(id);
+  }
+  return id;
+}
+
+export function variablePlace(frame: Frame, name: ts.Identifier): Place {
+  const symbol = symbolOf(frame.world.checker, name)!;
+  const id = frame.variables.get(symbol) ?? addVariable(frame, symbol, symbol.valueDeclaration!);
+  frame.variables.set(symbol, id);
+  return { kind: 'variable', id, at: frame.builder.at(name) };
+}
+
+/** Takes the place of a target that was refused. */
+function nowhere(frame: Frame, node: ts.Node): Place {
+  const id = frame.builder.module.variables.push({ name: 'refused' }) - 1;
+  (frame.result.hoisted ??= []).push(id);
+  return { kind: 'variable', id, at: frame.builder.at(node) };
+}
+
+function refuseTarget(frame: Frame, node: ts.Node, what: string): Place {
+  frame.builder.refuse(frame, node, 'unsupported-syntax', what);
+  return nowhere(frame, node);
+}
+
+export function convertPlace(frame: Frame, target: ts.Expression): Place {
+  const node = unwrap(target);
+  const meaning = resolve(frame, node);
+  if (meaning) {
+    frame.builder.refuse(frame, node, 'writes-host', meaning.kind === 'host' ? meaning.name : excerpt(node));
+    return nowhere(frame, node);
+  }
+  const place = ts.isIdentifier(node) || isAccess(node) ? convertExpression(frame, node) : undefined;
+  if (!place) return refuseTarget(frame, node, 'this as the target of an assignment');
+  return place.kind === 'variable' || place.kind === 'member' || place.kind === 'index' ? place : nowhere(frame, node);
+}
+
+function assignmentBinding(frame: Frame, node: ts.Expression): Binding {
+  const hasDefault = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  if (hasDefault) return { target: convertTarget(frame, node.left), default: convertExpression(frame, node.right) };
+  return {
+    target: ts.isSpreadElement(node) ? refuseTarget(frame, node, 'a rest element') : convertTarget(frame, node),
+  };
+}
+
+function assignmentField(frame: Frame, entry: ts.ObjectLiteralElementLike): Binding & { key: string } {
+  const key = plainName(entry.name);
+  if (key !== undefined && ts.isPropertyAssignment(entry))
+    return { key, ...assignmentBinding(frame, entry.initializer) };
+  if (key !== undefined && ts.isShorthandPropertyAssignment(entry)) {
+    const fallback = entry.objectAssignmentInitializer;
+    return {
+      key,
+      target: convertPlace(frame, entry.name),
+      ...(fallback && { default: convertExpression(frame, fallback) }),
+    };
+  }
+  return { key: '', target: refuseTarget(frame, entry, 'a rest element or a computed key') };
+}
+
+/** The left side of an assignment. */
+export function convertTarget(frame: Frame, node: ts.Expression): Pattern {
+  const at = frame.builder.at(node);
+  if (ts.isArrayLiteralExpression(node)) {
+    const items = node.elements.map((item) => (ts.isOmittedExpression(item) ? null : assignmentBinding(frame, item)));
+    return { kind: 'arrayPattern', items, at };
+  }
+  if (!ts.isObjectLiteralExpression(node)) return convertPlace(frame, node);
+  return { kind: 'objectPattern', fields: node.properties.map((entry) => assignmentField(frame, entry)), at };
+}
+
+function keyOf(frame: Frame, element: ts.BindingElement): string | undefined {
+  const key = element.dotDotDotToken ? undefined : plainName(element.propertyName ?? element.name);
+  if (key === undefined) frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest element or a computed key');
+  return key;
+}
+
+/** What a declaration declares. */
+export function convertName(frame: Frame, name: ts.BindingName): Pattern {
+  if (ts.isIdentifier(name)) return variablePlace(frame, name);
+  const at = frame.builder.at(name);
+  return frame.builder.nested(frame, name, (): Pattern => {
+    if (ts.isObjectBindingPattern(name)) {
+      const fields = name.elements.map((element) => ({
+        key: keyOf(frame, element) ?? '',
+        ...convertBinding(frame, element),
+      }));
+      return { kind: 'objectPattern', fields, at };
+    }
+    const items = name.elements.map((element) => {
+      if (ts.isOmittedExpression(element)) return null;
+      if (element.dotDotDotToken) frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest element');
+      return convertBinding(frame, element);
+    });
+    return { kind: 'arrayPattern', items, at };
+  });
+}
+
+export function convertBinding(frame: Frame, { name, initializer }: Declaration): Binding {
+  const target = convertName(frame, name);
+  return initializer ? { target, default: convertExpression(frame, initializer) } : { target };
+}
+
+function initialise(frame: Frame, declaration: Declaration, value: Expression | undefined): Statement[] {
+  const target = convertName(frame, declaration.name);
+  const at = frame.builder.at(declaration.name);
+  if (!isVar(declaration)) return [{ kind: 'declare', target, ...(value && { value }), at }];
+  return value ? [{ kind: 'expression', value: { kind: 'assign', target, value, at }, at }] : [];
+}
+
+/** `const { a, settings: { gain } } = this` reads only the members that it names. */
+function destructureKnown(frame: Frame, pattern: ts.ObjectBindingPattern, object: Meaning): Statement[] {
+  return pattern.elements.flatMap((element) => {
+    const key = keyOf(frame, element);
+    if (key === undefined) return [];
+    const member = memberOf(frame.world, object, key);
+    if (!member) return initialise(frame, element, frame.builder.refuse(frame, element, 'unknown-property', key));
+    if (element.initializer && member.kind === 'host' && member.optional) {
+      return initialise(frame, element, withDefault(frame, element.name, member, '!== void 0', element.initializer));
+    }
+    return (
+      declareKnown(frame, element, member) ?? initialise(frame, element, valueOfMeaning(frame, element.name, member))
+    );
+  });
+}
+
+function declareKnown(frame: Frame, declaration: Declaration, meaning: Meaning): Statement[] | undefined {
+  const { name } = declaration;
+  if (ts.isIdentifier(name)) return aliasOf(frame, declaration) && [];
+  return ts.isObjectBindingPattern(name) && isAliasable(frame.world, meaning)
+    ? destructureKnown(frame, name, meaning)
+    : undefined;
+}
+
+export function convertDeclarations(frame: Frame, list: ts.VariableDeclarationList): Statement[] {
+  if (list.flags & ts.NodeFlags.Using) frame.builder.refuse(frame, list, 'unsupported-syntax', '`using`');
+  return list.declarations.flatMap((declaration) => {
+    const { initializer } = declaration;
+    if (ts.isIdentifier(declaration.name) && aliasOf(frame, declaration)) return [];
+    const meaning = initializer && resolve(frame, initializer);
+    const known = meaning && declareKnown(frame, declaration, meaning);
+    return known ?? initialise(frame, declaration, initializer && convertExpression(frame, initializer));
+  });
+}

@@ -1,0 +1,181 @@
+/** Type-checker programs for single files, sharing every parsed source. */
+import { dirname, relative } from 'pathe';
+import { AMBIENT_FILE, AMBIENT_TEXT } from './ambient.js';
+import { Project, ts } from './typescript.js';
+
+/** Where sources come from. Paths are absolute, with forward slashes. */
+export interface FileSystem {
+  readFile(path: string): string | undefined;
+  fileExists(path: string): boolean;
+  directoryExists(path: string): boolean;
+  realpath(path: string): string;
+}
+
+/**
+ * `project` loads the project's own modules and the language's globals, which is enough for most
+ * kernels and several times quicker. `everything` adds packages, the DOM and ambient declarations.
+ */
+export type Reach = 'project' | 'everything';
+
+export interface Checked {
+  readonly program: ts.Program;
+  readonly checker: ts.TypeChecker;
+  readonly file: ts.SourceFile;
+  /** A file's name as trees and diagnostics give it. */
+  nameOf(file: ts.SourceFile): string;
+}
+
+/** ts-morph serves TypeScript's `lib` files from memory, in this folder. */
+const LIB_FOLDER = '/node_modules/typescript/lib';
+const LIBS: Record<Reach, string[]> = {
+  project: ['lib.es2022.d.ts'],
+  everything: ['lib.esnext.d.ts', 'lib.dom.d.ts'],
+};
+
+/** What a kernel means must not depend on a project's settings, so only module resolution is taken from them. */
+const FIXED_OPTIONS: ts.CompilerOptions = {
+  target: ts.ScriptTarget.ESNext,
+  module: ts.ModuleKind.Preserve,
+  moduleResolution: ts.ModuleResolutionKind.Bundler,
+  moduleDetection: ts.ModuleDetectionKind.Force,
+  jsx: ts.JsxEmit.Preserve,
+  strict: true,
+  allowJs: true,
+  noEmit: true,
+  resolveJsonModule: true,
+  allowImportingTsExtensions: true,
+  libReplacement: false,
+};
+const RESOLUTION_OPTIONS = ['paths', 'pathsBasePath', 'baseUrl', 'rootDirs', 'customConditions', 'configFilePath'];
+
+interface Settings {
+  readonly options: ts.CompilerOptions;
+  readonly resolutions: ts.ModuleResolutionCache;
+  /** The project's own `.d.ts` files, which may declare globals. */
+  ambientFiles(): string[];
+}
+
+const libFiles = new Map<string, ts.SourceFile | undefined>();
+let libSource: ts.ModuleResolutionHost | undefined;
+
+function libFile(path: string): ts.SourceFile | undefined {
+  if (!libFiles.has(path)) {
+    libSource ??= new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
+    const text = path === AMBIENT_FILE ? AMBIENT_TEXT : libSource.readFile(path);
+    libFiles.set(path, text === undefined ? undefined : parse(path, text));
+  }
+  return libFiles.get(path);
+}
+
+function parse(path: string, text: string): ts.SourceFile {
+  const options = {
+    languageVersion: ts.ScriptTarget.ESNext,
+    jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
+  };
+  return ts.createSourceFile(path, text, options);
+}
+
+export function isBuiltInFile(path: string): boolean {
+  return path === AMBIENT_FILE || path.startsWith(`${LIB_FOLDER}/`);
+}
+
+export class Programs {
+  readonly #sources = new Map<string, ts.SourceFile>();
+  readonly #settings = new Map<string | undefined, Settings>();
+
+  constructor(
+    private readonly files: FileSystem,
+    readonly root: string,
+  ) {}
+
+  /** Forgets `tsconfig.json` files and where imports lead. Sources are compared by their text at each use. */
+  refresh(): void {
+    this.#settings.clear();
+  }
+
+  check(path: string, text: string, reach: Reach): Checked {
+    const settings = this.#settingsFor(path);
+    const everything = reach === 'everything';
+    const program = ts.createProgram({
+      rootNames: [path, ...(everything ? settings.ambientFiles() : [])],
+      options: { ...settings.options, lib: LIBS[reach], types: everything ? ['node'] : [] },
+      host: this.#host(settings, reach, (name) => (name === path ? text : this.files.readFile(name))),
+    });
+    const file = program.getSourceFile(path);
+    if (!file) throw new Error(`${path} is not a TypeScript or JavaScript file.`);
+    return { program, file, checker: program.getTypeChecker(), nameOf: (each) => relative(this.root, each.fileName) };
+  }
+
+  #source(path: string, text: string | undefined): ts.SourceFile | undefined {
+    if (text === undefined) return undefined;
+    if (this.#sources.get(path)?.text !== text) this.#sources.set(path, parse(path, text));
+    return this.#sources.get(path);
+  }
+
+  #host(settings: Settings, reach: Reach, read: FileSystem['readFile']): ts.CompilerHost {
+    return {
+      ...this.files,
+      getSourceFile: (path) => (isBuiltInFile(path) ? libFile(path) : this.#source(path, read(path))),
+      resolveModuleNameLiterals: (literals, importer) =>
+        literals.map((literal) => ({ resolvedModule: this.#resolve(literal, importer, settings, reach) })),
+      getDefaultLibLocation: () => LIB_FOLDER,
+      getDefaultLibFileName: () => `${LIB_FOLDER}/lib.d.ts`,
+      getCurrentDirectory: () => this.root,
+      getCanonicalFileName: (path) => path,
+      useCaseSensitiveFileNames: () => true,
+      getNewLine: () => '\n',
+      writeFile: () => undefined,
+    };
+  }
+
+  #resolve(
+    literal: ts.StringLiteralLike,
+    importer: string,
+    { options, resolutions }: Settings,
+    reach: Reach,
+  ): ts.ResolvedModuleFull | undefined {
+    const ambient = literal.text === 'runwide' ? { resolvedFileName: AMBIENT_FILE, extension: '.d.ts' } : undefined;
+    const isDynamic = literal.parent && ts.isCallExpression(literal.parent);
+    if (reach === 'project' && (ambient || isDynamic)) return ambient;
+
+    const found = ts.resolveModuleName(literal.text, importer, options, this.files, resolutions).resolvedModule;
+    const isPackage = found?.isExternalLibraryImport && !literal.text.startsWith('.');
+    if (reach === 'project' && isPackage) return undefined;
+    return found && !(ambient && found.extension === '.js') ? found : ambient;
+  }
+
+  #settingsFor(path: string): Settings {
+    const exists = (name: string): boolean => this.files.fileExists(name);
+    const config =
+      ts.findConfigFile(dirname(path), exists) ?? ts.findConfigFile(dirname(path), exists, 'jsconfig.json');
+    let settings = this.#settings.get(config);
+    if (!settings) {
+      const options = { ...(config && this.#resolutionOptions(config)), ...FIXED_OPTIONS };
+      const resolutions = ts.createModuleResolutionCache(this.root, (name) => name, options);
+      settings = { options, resolutions, ambientFiles: () => (config ? this.#ambientFiles(config) : []) };
+      this.#settings.set(config, settings);
+    }
+    return settings;
+  }
+
+  /** A solution-style config, as Vite's templates have, keeps its aliases in the projects that it references. */
+  #resolutionOptions(config: string): ts.CompilerOptions {
+    const own = this.#parseConfig(config, () => []);
+    const referenced = (own.projectReferences ?? []).map(ts.resolveProjectReferencePath);
+    const candidates = [own, ...referenced.map((path) => this.#parseConfig(path, () => []))];
+    const { options } = candidates.find((candidate) => candidate.options.paths) ?? own;
+    return Object.fromEntries(Object.entries(options).filter(([key]) => RESOLUTION_OPTIONS.includes(key))) as never;
+  }
+
+  #ambientFiles(config: string): string[] {
+    const system: ts.System | undefined = ts.sys;
+    const { fileNames } = this.#parseConfig(config, (...query) => system?.readDirectory(...query) ?? []);
+    return fileNames.filter((name) => name.endsWith('.d.ts'));
+  }
+
+  #parseConfig(path: string, readDirectory: ts.ParseConfigHost['readDirectory']): ts.ParsedCommandLine {
+    const host = { ...this.files, useCaseSensitiveFileNames: true, readDirectory };
+    const json: unknown = ts.readConfigFile(path, host.readFile).config;
+    return ts.parseJsonConfigFileContent(json, host, dirname(path), undefined, path);
+  }
+}

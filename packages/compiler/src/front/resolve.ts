@@ -1,0 +1,218 @@
+/** Gives names their meanings. It reports nothing, so any expression may be asked about. */
+import { INTRINSICS } from '../library/intrinsic-table.js';
+import { constantOf, tableOf } from './constants.js';
+import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
+import { memberOf, superMember } from './members.js';
+import { isBuiltInFile } from './programs.js';
+import { declaredAnnotation, mayBeAbsent, shapeOf } from './shapes.js';
+import {
+  contains,
+  declaredName,
+  followImports,
+  hasBody,
+  initializerOf,
+  isAccess,
+  isAmbient,
+  isFunctionValue,
+  plainName,
+  symbolOf,
+  thisContainer,
+  unwrap,
+} from './syntax.js';
+import { ts } from './typescript.js';
+import { isNeverReassigned, usesOf } from './usage.js';
+
+const GLOBAL_CONSTANTS = new Map([
+  ['undefined', undefined],
+  ['NaN', NaN],
+  ['Infinity', Infinity],
+]);
+
+/** Gives `undefined` for an ordinary value, which exists only while the kernel runs. */
+export function resolve(scope: Scope, expression: ts.Expression): Meaning | undefined {
+  const node = unwrap(expression);
+  if (ts.isIdentifier(node)) return resolveName(scope, node);
+  if (node.kind === ts.SyntaxKind.ThisKeyword) return selfAt(scope, node);
+  if (isAccess(node)) return resolveAccess(scope, node);
+  return ts.isCallExpression(node) ? resolveBind(scope, node) : undefined;
+}
+
+export function selfAt({ owner, self }: Scope, node: ts.Node): Meaning | undefined {
+  const container = thisContainer(node);
+  return owner && (container === owner || (ts.isArrowFunction(owner) && container === thisContainer(owner)))
+    ? self
+    : undefined;
+}
+
+function resolveAccess(scope: Scope, node: ts.AccessExpression): Meaning | undefined {
+  const isSuper = node.expression.kind === ts.SyntaxKind.SuperKeyword;
+  const object = isSuper ? undefined : resolve(scope, node.expression);
+  if (!object && !isSuper) return undefined;
+  const name = ts.isPropertyAccessExpression(node) ? node.name : undefined;
+  const key = ts.isPropertyAccessExpression(node) ? node.name.text : constantOf(scope, node.argumentExpression)?.value;
+  if (key === undefined) return undefined;
+  return object ? memberOf(scope.world, object, String(key), name) : superMember(scope, node, String(key));
+}
+
+/** `this.f.bind(this)`. */
+function resolveBind(scope: Scope, call: ts.CallExpression): Meaning | undefined {
+  const callee = unwrap(call.expression);
+  if (!ts.isPropertyAccessExpression(callee) || callee.name.text !== 'bind' || call.arguments.length !== 1) return;
+  const target = resolve(scope, callee.expression);
+  const self = resolve(scope, call.arguments[0]);
+  if (target?.kind !== 'function' || self?.kind !== 'kernel') return undefined;
+  return target.bound ? target : { ...target, self, bound: true };
+}
+
+export function isLocal({ owner }: Scope, declaration: ts.Node): boolean {
+  return !!owner && declaration !== owner && contains(owner, declaration);
+}
+
+function resolveName(scope: Scope, name: ts.Identifier): Meaning | undefined {
+  const { checker } = scope.world;
+  const binding = symbolOf(checker, name);
+  const declaration = binding?.valueDeclaration;
+  if (declaration && isLocal(scope, declaration) && !ts.isEnumDeclaration(declaration)) {
+    return ts.isFunctionExpression(declaration) ? refusal('recursion', name.text) : aliasOf(scope, declaration);
+  }
+  const isGlobal = !binding?.declarations?.length || (!!declaration && isGlobalDeclaration(declaration));
+  if (isGlobal && GLOBAL_CONSTANTS.has(name.text)) return { kind: 'constant', value: GLOBAL_CONSTANTS.get(name.text) };
+  if (!binding || isGlobal) return { kind: 'global', name: name.text };
+  return meaningOfSymbol(scope.world, followImports(checker, binding), name.text, { head: name, keys: [] });
+}
+
+function isGlobalDeclaration(declaration: ts.Declaration): boolean {
+  const file = declaration.getSourceFile();
+  return isBuiltInFile(file.fileName) || (file.isDeclarationFile && declaredName(declaration) === 'console');
+}
+
+/** What a variable, parameter or destructured name starts as, if it is never given anything else. */
+function boundMeaning(scope: Scope, declaration: ts.Node): Meaning | undefined {
+  if (scope.kernelParameters?.includes(declaration)) return KERNEL;
+  if (!ts.isVariableDeclaration(declaration) && !ts.isBindingElement(declaration)) return undefined;
+  if (!isNeverReassigned(scope.world.checker, declaration)) return undefined;
+  if (ts.isVariableDeclaration(declaration)) {
+    const value = declaration.initializer && unwrap(declaration.initializer);
+    return value && (ts.isStringLiteralLike(value) ? constantOf(scope, value) : resolve(scope, value));
+  }
+  if (!ts.isObjectBindingPattern(declaration.parent) || declaration.dotDotDotToken || declaration.initializer) return;
+  const object = boundMeaning(scope, declaration.parent.parent);
+  const key = plainName(declaration.propertyName ?? declaration.name);
+  return object && key !== undefined ? memberOf(scope.world, object, key) : undefined;
+}
+
+/** Whether a local that holds this is only another name for it, and needs no variable. */
+export function isAliasable(world: World, meaning: Meaning): boolean {
+  if (meaning.kind === 'host') return meaning.optional || shapeOf(world.checker, meaning.type).kind === 'object';
+  if (meaning.kind === 'constant') return typeof meaning.value === 'string';
+  return meaning.kind === 'kernel' || meaning.kind === 'global' || meaning.kind === 'container';
+}
+
+export function aliasOf(scope: Scope, declaration: ts.Node): Meaning | undefined {
+  const { localAliases } = scope;
+  if (localAliases && !localAliases.has(declaration)) {
+    localAliases.set(declaration, undefined);
+    const meaning = boundMeaning(scope, declaration);
+    if (meaning && isAliasable(scope.world, meaning)) localAliases.set(declaration, meaning);
+  }
+  return localAliases?.get(declaration);
+}
+
+function isIntrinsic(declaration: ts.Declaration, name: string): boolean {
+  return Object.hasOwn(INTRINSICS, name) && declaration.getSourceFile().fileName.endsWith('/src/library/intrinsics.ts');
+}
+
+/** The meaning of something declared outside the kernel, which `origin` reaches. */
+export function meaningOfSymbol(world: World, symbol: ts.Symbol, name: string, origin: Origin): Meaning {
+  const declaration = symbol.declarations?.find(hasBody) ?? symbol.valueDeclaration;
+  if (!declaration) return hostOf(world, symbol, name, origin, []);
+  if (isIntrinsic(declaration, symbol.name)) return { kind: 'global', name: `intrinsic.${symbol.name}` };
+  if (ts.isEnumMember(declaration)) {
+    const value = world.checker.getConstantValue(declaration);
+    return value === undefined ? hostOf(world, symbol, name, origin, []) : { kind: 'constant', value };
+  }
+  if (hasBody(declaration)) {
+    if (!isNeverReassigned(world.checker, declaration)) return refusal('changing-function', name);
+    return { kind: 'function', node: declaration, name: declaredName(declaration) ?? name };
+  }
+  if (symbol.flags & ts.SymbolFlags.Function) return refusal('foreign-call', name);
+  if (symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Enum | ts.SymbolFlags.ValueModule)) {
+    return { kind: 'container', name, symbol, origin };
+  }
+  return variableMeaning(world, symbol, declaration, name, origin);
+}
+
+/** Code anywhere can assign to a namespace's `export let`, and a `var` may be read before its initialiser runs. */
+function keepsItsValue(world: World, declaration: ts.Declaration): boolean {
+  if (ts.isExportAssignment(declaration)) return true;
+  if (!ts.isVariableDeclaration(declaration) && !ts.isBindingElement(declaration)) return false;
+  if (ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const) return true;
+  const block = ts.findAncestor(declaration, ts.isVariableStatement)?.parent;
+  return !!block && ts.isSourceFile(block) && !isAmbient(declaration) && isNeverReassigned(world.checker, declaration);
+}
+
+function variableMeaning(
+  world: World,
+  symbol: ts.Symbol,
+  declaration: ts.Declaration,
+  name: string,
+  origin: Origin,
+): Meaning {
+  const fixed = keepsItsValue(world, declaration);
+  if (fixed && !world.outerVariables.has(declaration)) {
+    world.outerVariables.set(declaration, undefined);
+    const known = ts.isBindingElement(declaration)
+      ? boundMeaning({ world }, declaration)
+      : fixedMeaning({ world }, declaration, name);
+    if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, known);
+  }
+  const sources = [initializerOf(declaration), ...(fixed ? [] : assignedValues(world, declaration))];
+  return world.outerVariables.get(declaration) ?? { ...hostOf(world, symbol, name, origin, sources), fixed };
+}
+
+function assignedValues(world: World, declaration: ts.Declaration): (ts.Expression | undefined)[] {
+  const name = ts.getNameOfDeclaration(declaration);
+  if (!name || !ts.isIdentifier(name) || isAmbient(declaration)) return [];
+  return usesOf(world.checker, name).map(assignedValue);
+}
+
+/** The right side, if this is the left side of `=`. */
+export function assignedValue(target: ts.Node): ts.Expression | undefined {
+  const { parent } = target;
+  const isAssignment = ts.isBinaryExpression(parent) && parent.operatorToken.kind === ts.SyntaxKind.EqualsToken;
+  return isAssignment && parent.left === target ? parent.right : undefined;
+}
+
+/** What the build knows of a declaration that keeps its initial value: a function, a constant, a table or an alias. */
+export function fixedMeaning(scope: Scope, declaration: ts.Declaration, name: string): Meaning | undefined {
+  const initializer = initializerOf(declaration);
+  if (!initializer) return undefined;
+  const value = unwrap(initializer);
+  if (isFunctionValue(value))
+    return { kind: 'function', node: value, name, self: scope.self, bound: ts.isArrowFunction(value) };
+  if (ts.isClassExpression(value)) return undefined;
+
+  const constant = constantOf(scope, initializer);
+  if (constant)
+    return { ...constant, annotation: declaredAnnotation(scope.world.checker, declaration) ?? constant.annotation };
+  const meaning = tableOf(scope, declaration, name) ?? resolve(scope, value);
+  if (meaning?.kind === 'function') return meaning.bound ? meaning : { ...meaning, self: scope.self };
+  return meaning?.kind === 'host' || meaning?.kind === 'getter' || meaning?.kind === 'refusal' ? undefined : meaning;
+}
+
+/** A value without a type of its own, as `any` or in plain JavaScript, takes that of what it is given. */
+export function hostOf(
+  { checker }: World,
+  symbol: ts.Symbol | undefined,
+  name: string,
+  origin: Origin,
+  given: readonly (ts.Expression | undefined)[],
+): Host {
+  const sources = given.filter((source) => source !== undefined);
+  const isTyped = (candidate: ts.Type): boolean => shapeOf(checker, candidate).kind !== 'untyped';
+  const declared = symbol ? checker.getTypeOfSymbol(symbol) : checker.getAnyType();
+  const type = isTyped(declared)
+    ? declared
+    : (sources.map((each) => checker.getTypeAtLocation(each)).find(isTyped) ?? declared);
+  return { kind: 'host', name, origin, path: [], type, optional: mayBeAbsent(type), sources, fixed: false };
+}

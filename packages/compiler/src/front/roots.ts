@@ -1,0 +1,79 @@
+/** How the descriptor, which stands in the kernel's class body, gets at a host value. */
+import type { Origin, World } from './meaning.js';
+import { followImports, symbolOf } from './syntax.js';
+import { ts } from './typescript.js';
+
+/** The name of the kernel instance in the text of an `Access`. */
+export const INSTANCE = '__kernel';
+
+export type Access =
+  /** `text` means the same in the kernel's class. */
+  | { readonly via: 'scope'; readonly text: string }
+  /** Only this ancestor's body can evaluate `text`, so it gains a static method that does. */
+  | { readonly via: 'class'; readonly owner: ts.ClassLikeDeclaration; readonly text: string }
+  /** Only this file's top level can evaluate `text`, so it gains an export that does. */
+  | { readonly via: 'module'; readonly file: ts.SourceFile; readonly text: string }
+  /** `text` holds the properties to follow from an existing export. */
+  | { readonly via: 'import'; readonly file: ts.SourceFile; readonly exported: string; readonly text: string };
+
+export interface Root {
+  readonly access: Access;
+  /** More source to put after the value, such as ` ?? 0`. */
+  readonly suffix: string;
+}
+
+export function propertyText(key: string, dot: '.' | '?.' = '.'): string {
+  if (/^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key)) return dot + key;
+  return `${dot === '.' ? '' : dot}[${JSON.stringify(key)}]`;
+}
+
+/** The variable that a name would refer to at a node, unless it is a global. */
+export function variableAt(checker: ts.TypeChecker, name: string, node: ts.Node): ts.Symbol | undefined {
+  const symbol = checker.resolveName(
+    name,
+    node,
+    ts.SymbolFlags.Value | ts.SymbolFlags.Alias | ts.SymbolFlags.ExportValue,
+    true,
+  );
+  return symbol && checker.getExportSymbolOfSymbol(symbol);
+}
+
+function existingExport(
+  { checker }: World,
+  variable: ts.Symbol,
+): { file: ts.SourceFile; exported: string } | undefined {
+  const target = followImports(checker, variable);
+  const file = target.valueDeclaration?.getSourceFile();
+  const module = file && !file.isDeclarationFile ? checker.getSymbolAtLocation(file) : undefined;
+  const found = module && checker.getExportsOfModule(module).find((each) => followImports(checker, each) === target);
+  return file && found && { file, exported: found.name };
+}
+
+export function accessOf(world: World, { head, keys, privateTo }: Origin): Access | undefined {
+  if (!world.kernel) return undefined;
+  const { checker } = world;
+  const { node, chain } = world.kernel;
+  const properties = keys.map((key) => propertyText(key)).join('');
+  const text = (head === 'kernel' ? INSTANCE : head.text) + properties;
+  const variable = head === 'kernel' ? undefined : symbolOf(checker, head);
+  const isGlobal = head !== 'kernel' && !variableAt(checker, head.text, head);
+  const sees = (place: ts.Node): boolean =>
+    head === 'kernel' || variableAt(checker, head.text, place) === (isGlobal ? undefined : variable);
+  const canRead = (owner: ts.ClassLikeDeclaration): boolean =>
+    (privateTo ?? owner) === owner && !owner.getSourceFile().isDeclarationFile && sees(owner);
+
+  if (canRead(node)) return { via: 'scope', text };
+  const exported = variable && !privateTo ? existingExport(world, variable) : undefined;
+  if (exported && exported.file !== world.file) return { via: 'import', ...exported, text: properties };
+  const owner = chain.find(canRead);
+  if (owner) return { via: 'class', owner, text };
+  const file = head === 'kernel' || privateTo ? undefined : head.getSourceFile();
+  return file && sees(file) ? { via: 'module', file, text } : undefined;
+}
+
+/** Tells two accesses apart. */
+export function accessKey(access: Access): string {
+  if (access.via === 'scope') return access.text;
+  if (access.via === 'class') return `${access.owner.getSourceFile().fileName}:${access.owner.pos}:${access.text}`;
+  return `${access.file.fileName}:${access.via === 'import' ? access.exported : ''}:${access.text}`;
+}

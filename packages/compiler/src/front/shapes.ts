@@ -1,0 +1,160 @@
+/** What a host value's type says about how a kernel receives it. */
+import type { Annotation, ElementType } from '../tree/nodes.js';
+import { typeNodeOf } from './syntax.js';
+import { ts } from './typescript.js';
+
+export const ARRAY_CONSTRUCTORS = {
+  Int8Array: 'i8',
+  Uint8Array: 'u8',
+  Uint8ClampedArray: 'u8c',
+  Int16Array: 'i16',
+  Uint16Array: 'u16',
+  Int32Array: 'i32',
+  Uint32Array: 'u32',
+  Float32Array: 'f32',
+  Float64Array: 'f64',
+} as const satisfies Record<string, ElementType>;
+
+export function isArrayConstructor(name: string): name is keyof typeof ARRAY_CONSTRUCTORS {
+  return Object.hasOwn(ARRAY_CONSTRUCTORS, name);
+}
+
+const ANNOTATIONS: readonly Annotation[] = ['i32', 'u32', 'i64', 'f32', 'f64'];
+
+export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 'boolean' };
+
+export type Shape =
+  | ScalarShape
+  | { kind: 'array'; elements: ElementType[] }
+  | { kind: 'list'; of: ScalarShape }
+  | { kind: 'rows'; elements?: ElementType[] }
+  | { kind: 'records'; columns: [key: string, shape: ScalarShape][] }
+  /** Settings, reached property by property. */
+  | { kind: 'object' }
+  | { kind: 'tuple'; length: number }
+  | { kind: 'string' | 'function' | 'untyped' | 'unsupported' };
+
+/** The cases of a type, without `null` and `undefined`. */
+function casesOf(checker: ts.TypeChecker, type: ts.Type): readonly ts.Type[] {
+  const constraint = checker.getBaseConstraintOfType(type) ?? type;
+  const cases = constraint.isUnion() ? constraint.types : [constraint];
+  return cases.filter((each) => !(each.flags & (ts.TypeFlags.Null | ts.TypeFlags.VoidLike)));
+}
+
+export function mayBeAbsent(type: ts.Type): boolean {
+  const cases = type.isUnion() ? type.types : [type];
+  return cases.some((each) => each.flags & (ts.TypeFlags.Null | ts.TypeFlags.VoidLike));
+}
+
+function is(type: ts.Type, flags: ts.TypeFlags): boolean {
+  return type.isIntersection() ? type.types.some((part) => is(part, flags)) : (type.flags & flags) !== 0;
+}
+
+function brandOf(cases: readonly ts.Type[]): Annotation | undefined {
+  return ANNOTATIONS.find((name) => cases.length > 0 && cases.every((each) => each.getProperty(`__${name}`)));
+}
+
+/** The brand of a number, or of an array's or a tuple's numbers. */
+export function annotationOfType(checker: ts.TypeChecker, type: ts.Type): Annotation | undefined {
+  const cases = casesOf(checker, type);
+  const element = cases.length === 1 && checker.isArrayLikeType(cases[0]) ? cases[0].getNumberIndexType() : undefined;
+  return brandOf(element ? casesOf(checker, element) : cases);
+}
+
+export function annotationOfNode(checker: ts.TypeChecker, node: ts.TypeNode | undefined): Annotation | undefined {
+  if (!node || node.kind === ts.SyntaxKind.NumberKeyword || ts.isConstTypeReference(node)) return undefined;
+  return annotationOfType(checker, checker.getTypeFromTypeNode(node));
+}
+
+/** Only a written type counts: `let y = x` does not fix `y`'s kind, whatever TypeScript infers. */
+export function declaredAnnotation(checker: ts.TypeChecker, declaration: ts.Node): Annotation | undefined {
+  return annotationOfNode(checker, typeNodeOf(declaration));
+}
+
+/** Each typed array says what it is in `Symbol.toStringTag`, which subclasses such as `Buffer` inherit. */
+function elementOf(checker: ts.TypeChecker, type: ts.Type): ElementType | undefined {
+  const name = type.getSymbol()?.name ?? '';
+  if (isArrayConstructor(name)) return ARRAY_CONSTRUCTORS[name];
+  if (!type.getProperty('BYTES_PER_ELEMENT')) return undefined;
+  const tag = type.getProperties().find((property) => property.name.startsWith('__@toStringTag'));
+  const value = tag && checker.getTypeOfSymbol(tag);
+  return value?.isStringLiteral() && isArrayConstructor(value.value) ? ARRAY_CONSTRUCTORS[value.value] : undefined;
+}
+
+function scalarShape(cases: readonly ts.Type[]): ScalarShape | undefined {
+  if (cases.length === 0) return undefined;
+  if (cases.every((each) => is(each, ts.TypeFlags.BooleanLike))) return { kind: 'boolean' };
+  if (!cases.every((each) => is(each, ts.TypeFlags.NumberLike))) return undefined;
+  const annotation = brandOf(cases);
+  return { kind: 'number', ...(annotation && { annotation }) };
+}
+
+function typedElements(checker: ts.TypeChecker, cases: readonly ts.Type[]): ElementType[] | undefined {
+  const elements = cases.map((each) => elementOf(checker, each));
+  return elements.every((element) => element !== undefined) ? [...new Set(elements)] : undefined;
+}
+
+/** The cases of the elements, if every case is a plain array or a tuple. */
+function elementCases(checker: ts.TypeChecker, cases: readonly ts.Type[]): ts.Type[] | undefined {
+  if (!cases.every((each) => checker.isArrayLikeType(each))) return undefined;
+  return cases.flatMap((each) => casesOf(checker, each.getNumberIndexType() ?? checker.getAnyType()));
+}
+
+function isUntyped(cases: readonly ts.Type[]): boolean {
+  return cases.every((each) => each.flags & (ts.TypeFlags.Any | ts.TypeFlags.Unknown | ts.TypeFlags.Never));
+}
+
+function isPlainObject(checker: ts.TypeChecker, type: ts.Type): boolean {
+  const isCollection = type.getProperties().some((property) => property.name.startsWith('__@'));
+  return is(type, ts.TypeFlags.Object) && !isCollection && !checker.isArrayLikeType(type);
+}
+
+/** The properties that every case has, with their types. */
+export function propertiesOf(checker: ts.TypeChecker, type: ts.Type): [key: string, type: ts.Type][] {
+  const present = checker.getNonNullableType(checker.getBaseConstraintOfType(type) ?? type);
+  return checker
+    .getPropertiesOfType(present)
+    .filter((property) => !property.name.startsWith('#'))
+    .map((property) => [property.name, checker.getTypeOfSymbol(property)]);
+}
+
+function recordsShape(checker: ts.TypeChecker, records: readonly ts.Type[]): Shape {
+  const columns = propertiesOf(checker, records[0]).flatMap(([key]): [string, ScalarShape][] => {
+    const properties = records.map((record) => record.getProperty(key));
+    if (!properties.every((property) => property !== undefined)) return [];
+    const shape = scalarShape(properties.flatMap((property) => casesOf(checker, checker.getTypeOfSymbol(property))));
+    return shape ? [[key, shape]] : [];
+  });
+  return columns.length > 0 ? { kind: 'records', columns } : { kind: 'unsupported' };
+}
+
+function plainArrayShape(checker: ts.TypeChecker, elements: readonly ts.Type[]): Shape {
+  // `new Array(n).fill(0)` is an `any[]`. The runtime checks that it holds numbers.
+  const scalar = isUntyped(elements) ? ({ kind: 'number' } as const) : scalarShape(elements);
+  if (scalar) return { kind: 'list', of: scalar };
+  const typed = typedElements(checker, elements);
+  if (typed) return { kind: 'rows', elements: typed };
+  const inner = elementCases(checker, elements);
+  if (inner)
+    return isUntyped(inner) || scalarShape(inner)?.kind === 'number' ? { kind: 'rows' } : { kind: 'unsupported' };
+  return elements.every((each) => isPlainObject(checker, each))
+    ? recordsShape(checker, elements)
+    : { kind: 'unsupported' };
+}
+
+export function shapeOf(checker: ts.TypeChecker, type: ts.Type): Shape {
+  const cases = casesOf(checker, type);
+  if (isUntyped(cases)) return { kind: 'untyped' };
+  const scalar = scalarShape(cases);
+  if (scalar) return scalar;
+  if (cases.some((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
+  if (cases.some((each) => each.getCallSignatures().length > 0)) return { kind: 'function' };
+  const typed = typedElements(checker, cases);
+  if (typed) return { kind: 'array', elements: typed };
+
+  const elements = elementCases(checker, cases);
+  if (!elements) return { kind: cases.every((each) => isPlainObject(checker, each)) ? 'object' : 'unsupported' };
+  const shape = plainArrayShape(checker, elements);
+  if (shape.kind !== 'unsupported' || cases.length > 1 || !checker.isTupleType(cases[0])) return shape;
+  return { kind: 'tuple', length: checker.getTypeArguments(cases[0] as ts.TypeReference).length };
+}

@@ -1,0 +1,54 @@
+/** Turns what the build knows into the tree's values. */
+import type { Expression } from '../tree/nodes.js';
+import { type Frame, treeNumber } from './builder.js';
+import { builtinAsFunction } from './calls.js';
+import type { KnownConstant } from './constants.js';
+import { functionId, usesThis } from './functions.js';
+import { hostValue } from './inputs.js';
+import type { Meaning } from './meaning.js';
+import { excerpt } from './syntax.js';
+import { ts } from './typescript.js';
+
+function constantValue(frame: Frame, node: ts.Node, { value, annotation }: KnownConstant): Expression {
+  if (value === undefined) return { kind: 'undefined' };
+  if (typeof value === 'boolean') return { kind: 'boolean', value };
+  if (typeof value === 'string') {
+    return frame.builder.refuse(frame, node, 'string', ts.isStringLiteralLike(node) ? '' : `\`${excerpt(node)}\``);
+  }
+  const number: Expression = { kind: 'number', value: treeNumber(value) };
+  return annotation ? { kind: 'annotate', annotation, value: number, at: frame.builder.at(node) } : number;
+}
+
+export function valueOfMeaning(frame: Frame, node: ts.Node, meaning: Meaning): Expression {
+  const { builder } = frame;
+  switch (meaning.kind) {
+    case 'constant':
+      return constantValue(frame, node, meaning);
+    case 'host':
+      return hostValue(frame, node, meaning);
+    case 'table':
+      return { ...meaning, values: meaning.values.map(treeNumber) };
+    case 'getter': {
+      const callee: Expression = { kind: 'function', id: functionId(builder, meaning, { frame, node }) };
+      return { kind: 'call', callee, args: [], at: builder.at(node) };
+    }
+    case 'function':
+      if (meaning.self && !meaning.bound && usesThis(meaning.node)) {
+        return builder.refuse(
+          frame,
+          node,
+          'escaping-this',
+          `The method \`${meaning.name}\`, which would lose its \`this\`,`,
+        );
+      }
+      return { kind: 'function', id: functionId(builder, meaning, { frame, node }) };
+    case 'global':
+      return builtinAsFunction(frame, node, meaning.name);
+    case 'kernel':
+      return builder.refuse(frame, node, 'escaping-this', 'The kernel itself');
+    case 'container':
+      return builder.refuse(frame, node, 'escaping-this', `\`${meaning.name}\``);
+    case 'refusal':
+      return builder.refuse(frame, node, meaning.reason, meaning.subject);
+  }
+}
