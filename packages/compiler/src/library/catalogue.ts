@@ -28,7 +28,7 @@ export interface LibraryCall {
 
 const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
 const TRIGONOMETRY: readonly Operation[] = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2'];
-const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan'];
+const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan', 'rem'];
 
 function bundleOf(op: Operation, from: Type): LibraryCall['bundle'] {
   if (op === 'random') return 'random';
@@ -44,7 +44,7 @@ function bundleOf(op: Operation, from: Type): LibraryCall['bundle'] {
 export function generalCall({ op, type, args }: OpExpr, target: Target): LibraryCall {
   const from = args[0].type;
   const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + from.toUpperCase();
-  // Where doubles are native, they are the quickest way to reduce an angle.
+  // Where doubles are native, they are the quickest way to take out whole periods.
   const variant = target === 'wasm' && from === 'f32' && PERIODIC.includes(op) ? 'ByDoubles' : '';
   return { bundle: bundleOf(op, from), name: name + variant, args };
 }

@@ -51,10 +51,14 @@ function power(base: Expr, exponent: Expr): Replacement {
   return valueOf(base) === 2 ? { bundle: 'float-exponentials', name: 'exp2F32', args: [exponent] } : undefined;
 }
 
-function extreme(name: 'min' | 'max', a: Expr, b: Expr): Replacement {
+/** Against a constant, one comparison is enough: a NaN fails it and passes through. */
+function extreme(name: 'min' | 'max', a: Expr, b: Expr, target: Target): Replacement {
   const [value, limit] = a.kind === 'const' ? [b, a] : [a, b];
-  if (Object.is(valueOf(limit), 0)) return basic(`${name}ZeroF32`, value);
-  return valueOf(limit) ? basic(`${name}ConstantF32`, value, limit) : undefined;
+  if (Number.isNaN(valueOf(limit)) || Object.is(valueOf(limit), -0)) return undefined;
+  if (target === 'wgsl') return basic(`${name}ConstantF32`, value, limit);
+  if (name === 'min') return op('nativeMin', value, limit);
+  const larger = op('nativeMax', value, limit);
+  return valueOf(limit) === 0 ? op('add', larger, limit) : larger;
 }
 
 /** A GPU divides by multiplying with a reciprocal, which it flushes to zero for a divisor past 2^126. */
@@ -113,6 +117,6 @@ export function specialCaseOf({ op: name, type, args: [a, b] }: OpExpr, { target
   if (hardware) return hardware(a, b);
   if (type !== 'f32') return undefined;
   if (name === 'rem' && (powerOfTwo(b) ?? -1) >= 0) return basic('remPowerOfTwoF32', a, b);
-  if (name === 'min' || name === 'max') return extreme(name, a, b);
+  if (name === 'min' || name === 'max') return extreme(name, a, b, target);
   return name === 'div' && target === 'wgsl' ? floatQuotient(a, b, fastMath) : undefined;
 }

@@ -1,1 +1,4 @@
-export {};
+/** Exponentials, logarithms, hyperbolic functions, powers and roots of floats. */
+export * from './float/exponential.js';
+export * from './float/logarithm.js';
+export * from './float/power.js';
