@@ -1,5 +1,6 @@
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
+import { instanceOf } from './queue/instance.js';
 import type { RangeLike } from './range.js';
 import type { ExecuteOptions, Explanation, KernelOptions, ProfileInfo, Report } from './types.js';
 
@@ -27,26 +28,32 @@ export abstract class Kernel {
    * `execute`, `put`, `get` and `release` take effect in call order across all kernels, awaited or not.
    */
   execute(range: RangeLike, options?: ExecuteOptions): Promise<Report> {
-    throw new Error(`${range}${options}`);
+    try {
+      return instanceOf(this).execute(range, options);
+    } catch (error) {
+      return Promise.reject(error as Error);
+    }
   }
 
   /** Pays for set-up and compilation ahead of the first `execute`. */
   compile(options?: Pick<ExecuteOptions, 'backend'>): Promise<void> {
-    throw new Error(`${options}`);
+    return instanceOf(this).compile(options);
   }
 
   /** Predicts what `execute` would cost. Changes none of the kernel's arrays. */
-  explain(range: RangeLike, options?: ExecuteOptions): Promise<Explanation> {
-    throw new Error(`${range}${options}`);
+  async explain(range: RangeLike, options?: ExecuteOptions): Promise<Explanation> {
+    return instanceOf(this).explain(range, options);
   }
 
   /** The steps of the last finished `execute`; empty before the first. */
   getProfileInfo(): readonly ProfileInfo[] {
-    return [];
+    return instanceOf(this).profile;
   }
 
   /** Frees the kernel's device memory once its queued calls finish. Optional. */
-  dispose(): void {}
+  dispose(): void {
+ instanceOf(this).dispose();
+}
 
   [Symbol.dispose](): void {
     this.dispose();

@@ -11,7 +11,7 @@ export const HEAP_MAX_PAGES = 65536;
 /** A cache line, so that threads on different blocks never share one. */
 const ALIGNMENT = 64;
 /** A vector access may run this far past either end of a block and stay inside the memory. */
-const MARGIN = 64;
+const MARGIN = 1024;
 /** Lasting blocks leave this share of the heap to the scratch space of running kernels. */
 const SCRATCH_SHARE = 1 / 8;
 const GROWTH_PAGES = 256;

@@ -32,6 +32,6 @@ export function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModu
 }
 
 /** An environment variable. Empty counts as unset. */
-export function environment(name: `RUNWIDE_${string}` | 'XDG_CACHE_HOME' | 'LOCALAPPDATA'): string | undefined {
+export function environment(name: string): string | undefined {
   return nodeProcess()?.env[name] || undefined;
 }

@@ -1,0 +1,67 @@
+/** Which parts of which buffers are resident, as of the latest `put` or `release` that was called. */
+import type { Resident } from './resident.js';
+
+/** A `Resident`, with what only the queue and the choice need. */
+export interface ResidentArray extends Resident {
+  readonly buffer: WeakRef<ArrayBufferLike>;
+  /** The last field that a kernel reached it through, for messages. */
+  name?: string;
+  /** Whether the host copy may differ from what the user's array held at the last `put` or `get`. */
+  diverged: boolean;
+  /** What it held then. Kept only once `debug` has run. */
+  lastSeen?: Uint8Array;
+  /** Bytes that `put` and `get` have moved since a kernel last used it. */
+  exchanged: number;
+  /** Milliseconds that calls have lost to its being on the wrong processor. */
+  regret: number;
+}
+
+/** Sorted by offset, and disjoint. */
+const byBuffer = new WeakMap<ArrayBufferLike, ResidentArray[]>();
+let version = 0;
+
+/** The residents that exist for the task now running, whatever has been called since. */
+export const liveResidents = new Set<ResidentArray>();
+
+/** Changes whenever an array becomes resident or ceases to be. */
+export function residencyVersion(): number {
+  return version;
+}
+
+function endOf({ byteOffset, byteLength }: Resident | ArrayBufferView): number {
+  return byteOffset + byteLength;
+}
+
+function firstEndingAfter(residents: readonly Resident[], offset: number): number {
+  let [low, high] = [0, residents.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (endOf(residents[middle]) > offset) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The resident that holds all of an array, or `partly` if none does but some hold a part. */
+export function findResident(array: ArrayBufferView): ResidentArray | 'partly' | undefined {
+  const residents = version > 0 && array.byteLength > 0 ? byBuffer.get(array.buffer) : undefined;
+  const found = residents?.[firstEndingAfter(residents, array.byteOffset)];
+  if (!found || found.byteOffset >= endOf(array)) return undefined;
+  return found.byteOffset <= array.byteOffset && endOf(found) >= endOf(array) ? found : 'partly';
+}
+
+export function residentsTouching(array: ArrayBufferView): ResidentArray[] {
+  const residents = (array.byteLength > 0 && byBuffer.get(array.buffer)) || [];
+  const first = firstEndingAfter(residents, array.byteOffset);
+  let end = first;
+  while (end < residents.length && residents[end].byteOffset < endOf(array)) end++;
+  return residents.slice(first, end);
+}
+
+/** Puts `added`, if any, in the place of `removed`, which is what `residentsTouching` gave for the array. */
+export function replaceResidents(array: ArrayBufferView, removed: readonly Resident[], added?: ResidentArray): void {
+  const residents = byBuffer.get(array.buffer) ?? [];
+  byBuffer.set(array.buffer, residents);
+  residents.splice(firstEndingAfter(residents, array.byteOffset), removed.length, ...(added ? [added] : []));
+  version++;
+}

@@ -1,0 +1,154 @@
+/**
+ * `put`, `get` and `release`. Each changes the registry at once, so that the next `execute` sees it,
+ * and moves data at its turn in the queue.
+ */
+import { describe } from '../describe.js';
+import { KernelError } from '../errors.js';
+import { yieldToEventLoop } from '../platform/threads.js';
+import { isIdle, markRewritten, pendingWritersOf, submit } from '../queue/queue.js';
+import type { NumberArray } from '../types.js';
+import { takeBack } from './alloc.js';
+import { bytesOf, elementOf, isDetached } from './arrays.js';
+import { findResident, liveResidents, replaceResidents, residentsTouching, type ResidentArray } from './registry.js';
+import { createResident, freeResident } from './storage.js';
+import { bringToHost, download } from './transfer.js';
+
+/** Finalisers run only between turns of the event loop, which a loop of `await`s may never reach. */
+const BYTES_BETWEEN_TURNS = 64 * 2 ** 20;
+/** What one resident costs besides its contents. */
+const BOOKKEEPING_BYTES = 1024;
+let bytesSinceTurn = 0;
+
+function checkArray(caller: string, array: NumberArray): void {
+  if (!elementOf(array)) throw new KernelError('bad-field', `${caller}() takes a typed array, not ${describe(array)}.`);
+  if (isDetached(array)) throw new KernelError('bad-field', `${caller}() was given a detached array.`);
+}
+
+/** A `put` has no promise. Its failure reaches the calls that read the array. */
+function ignore(): void {}
+
+/** Gives a promise only if the device has to take part. */
+function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number): Promise<void> | undefined {
+  const isWhole = contents.length === resident.byteLength;
+  resident.exchanged += contents.length;
+  if (isWhole) resident.newest = 'host';
+  if (resident.newest !== 'device') resident.host.set(contents, offset);
+  if (resident.newest === 'host') return undefined;
+  // If the device has failed, the host copy stands where it is current, and `download` reports the rest.
+  const fallBack = (): void => void (resident.newest === 'both' && (resident.newest = 'host'));
+  try {
+    return resident.device!.upload(contents, offset)?.catch(fallBack);
+  } catch {
+    return void fallBack();
+  }
+}
+
+function sendAgain(array: NumberArray, resident: ResidentArray): void {
+  const offset = array.byteOffset - resident.byteOffset;
+  const hostOnly = isIdle() && (resident.newest === 'host' || array.byteLength === resident.byteLength);
+  const isLate = pendingWritersOf(array).some((task) => task.writes);
+  const contents = hostOnly || isLate ? bytesOf(array) : bytesOf(array).slice();
+  resident.lastSeen?.set(contents, offset);
+  if (!hostOnly) resident.diverged = true;
+  else if (array.byteLength === resident.byteLength) resident.diverged = false;
+  const run = (): Promise<void> | undefined => {
+    if (!isLate) markRewritten(array);
+    return overwrite(resident, contents, offset);
+  };
+  submit({ run, writes: () => [array] }).catch(ignore);
+}
+
+/** Keeps what `older` holds outside `array`, in the larger resident that replaces it. */
+async function absorb(resident: ResidentArray, array: NumberArray, older: readonly ResidentArray[]): Promise<void> {
+  const [start, end] = [array.byteOffset, array.byteOffset + array.byteLength];
+  const [first, last] = [older[0], older.at(-1)!];
+  const before = first.host.subarray(0, Math.max(0, start - first.byteOffset));
+  const after = last.host.subarray(Math.min(last.byteLength, end - last.byteOffset));
+  try {
+    await bringToHost([before.length > 0 ? first : undefined, after.length > 0 ? last : undefined]);
+    resident.host.set(before);
+    resident.host.set(after, end - resident.byteOffset);
+  } catch (error) {
+    // Part of it was lost with the device, so it may not pass for current.
+    resident.newest = 'device';
+    resident.device = { download: () => Promise.reject(error as Error), upload: () => undefined, free: ignore };
+  }
+  older.forEach(freeResident);
+}
+
+function makeResident(array: NumberArray): void {
+  const older = residentsTouching(array);
+  const spans = [array, ...older.slice(0, 1), ...older.slice(-1)];
+  const start = Math.min(...spans.map((span) => span.byteOffset));
+  const end = Math.max(...spans.map((span) => span.byteOffset + span.byteLength));
+  const resident = createResident(array.buffer, start, end - start);
+  const copy = (): void => resident.host.set(bytesOf(array), array.byteOffset - start);
+  // The results that an earlier call has yet to write are the contents that the user means.
+  const isLate = pendingWritersOf(array).length > 0;
+  if (!isLate) copy();
+  resident.diverged = isLate || older.length > 0;
+  replaceResidents(array, older, resident);
+  const run = (): Promise<void> | undefined => {
+    liveResidents.add(resident);
+    if (isLate) copy();
+    else markRewritten(array);
+    return older.length > 0 ? absorb(resident, array, older) : undefined;
+  };
+  submit({ run, writes: () => [array] }).catch(ignore);
+  bytesSinceTurn += resident.byteLength + BOOKKEEPING_BYTES;
+  if (bytesSinceTurn < BYTES_BETWEEN_TURNS) return;
+  bytesSinceTurn = 0;
+  void submit({ run: yieldToEventLoop });
+}
+
+/**
+ * Copies an array's contents, now, into the runtime's memory and makes it resident, or sends it again.
+ * From then on kernels on every back end use that copy, and move it only when the back end changes.
+ * A view of a resident array is resident; `put` and `get` on a view move only that part.
+ */
+export function put<T extends NumberArray>(array: T): T {
+  checkArray('put', array);
+  const found = findResident(array);
+  if (typeof found === 'object') sendAgain(array, found);
+  else if (array.length > 0) makeResident(array);
+  return array;
+}
+
+async function fetchInto(array: NumberArray, resident: ResidentArray): Promise<void> {
+  const start = Math.max(array.byteOffset, resident.byteOffset);
+  const end = Math.min(array.byteOffset + array.byteLength, resident.byteOffset + resident.byteLength);
+  const target = new Uint8Array(array.buffer, start, end - start);
+  const offset = start - resident.byteOffset;
+  if (resident.newest === 'device') await download(resident, target, offset);
+  else target.set(resident.host.subarray(offset, offset + target.length));
+  resident.exchanged += target.length;
+  resident.lastSeen?.set(target, offset);
+}
+
+/** Brings a resident array's current contents back into it. It stays resident. */
+export async function get<T extends NumberArray>(array: T): Promise<T> {
+  checkArray('get', array);
+  const residents = residentsTouching(array);
+  const run = async (): Promise<T> => {
+    checkArray('get', array);
+    for (const resident of residents) await fetchInto(array, resident);
+    return array;
+  };
+  return submit({ run, reads: () => [array], plainWrites: () => [array] });
+}
+
+/** Ends residency without reading back, and frees the runtime's copy, or what `alloc` gave. */
+export function release(array: NumberArray): void {
+  if (!elementOf(array)) checkArray('release', array);
+  const residents = residentsTouching(array);
+  const freeBlock = takeBack(array);
+  if (residents.length > 0) replaceResidents(array, residents);
+  const run = (): void => {
+    // A failure spoiled the runtime's copy, never the user's.
+    if (residents.length > 0) markRewritten(array);
+    residents.forEach(freeResident);
+    freeBlock?.();
+  };
+  // The task holds the array, so that the collector cannot free its residents first.
+  submit({ run, writes: () => [array] }).catch(ignore);
+}

@@ -1,0 +1,42 @@
+/** `compile()`: pays for set-up and compilation without a range to go by. */
+import { open, reportFailure } from '../choice/availability.js';
+import { Range, type RangeLike } from '../range.js';
+import { callOf, type Request, type RuntimeCall } from './call.js';
+import { capture } from './capture.js';
+import type { Compiled } from './descriptors.js';
+import { isEngineFailure, loadEngine, markPrepared } from './engines.js';
+import { pack } from './pack/index.js';
+import { submit } from './queue.js';
+
+const GROUP_ITEMS = 64;
+const MAX_SIZE = 2 ** 30;
+
+/** Most kernels run one item for each element of what they write. A wrong guess costs only a second compile. */
+export function guessRange(compiled: Compiled, kernel: object): RangeLike {
+  const { summary, inputs } = compiled.descriptor;
+  const { lengths } = capture(compiled, kernel, undefined);
+  const longest = (isMeant: (input: number) => boolean): number => Math.max(0, ...lengths.filter((_, i) => isMeant(i)));
+  const size = Math.min(longest((i) => summary.uses[i].written && inputs[i].shape !== 'local') || 1, MAX_SIZE);
+  if (!summary.needsGroups) return size;
+  const local = Math.min(longest((i) => inputs[i].shape === 'local') || GROUP_ITEMS, 256);
+  return Range.create(Math.ceil(size / local) * local, local);
+}
+
+/** Under `auto`, a back end that fails here is simply never chosen. */
+async function prepareCandidates(call: RuntimeCall): Promise<void> {
+  for (const backend of ['gpu', 'wasm'] as const) {
+    await open(backend, call).catch((error: unknown) => {
+      if (!isEngineFailure(error)) throw error;
+      reportFailure(backend, error, call);
+    });
+  }
+}
+
+export async function prepare(request: Request): Promise<void> {
+  const { backend } = request.options;
+  const { inputs } = await submit({ run: () => pack(request) });
+  const call = callOf(request, inputs);
+  if (backend === 'auto') return prepareCandidates(call);
+  await (await loadEngine(backend)).prepare(call);
+  markPrepared(backend, call.descriptor);
+}

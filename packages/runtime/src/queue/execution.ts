@@ -1,0 +1,119 @@
+/** One `execute` of a converted kernel, as a task of the queue. */
+import { choose, lastChoice, type Decision } from '../choice/choose.js';
+import type { NumberArray, Report } from '../types.js';
+import { Batch } from './batch.js';
+import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from './call.js';
+import { checkStillAttached } from './capture.js';
+import { dispatch } from './dispatch.js';
+import { isPrepared } from './engines.js';
+import type { Memory } from './failures.js';
+import { itemCount } from './launch.js';
+import { isIdle, type Outcome, type Task } from './queue.js';
+
+export class Execution implements Task<Report> {
+  readonly #request: Request;
+  readonly #onReport: (report: Report) => Report;
+  readonly #hasWaited = !isIdle();
+  #call: RuntimeCall | undefined;
+  #decision: Decision | undefined;
+
+  constructor(request: Request, onReport: (report: Report) => Report) {
+    this.#request = request;
+    this.#onReport = onReport;
+  }
+
+  run(): Report | Promise<Report> {
+    const result = this.#start();
+    return result instanceof Promise ? result.then(this.#onReport) : this.#onReport(result);
+  }
+
+  #start(): Report | Promise<Report> {
+    const { descriptor, capture, options } = this.#request;
+    options.signal?.throwIfAborted();
+    if (this.#hasWaited) checkStillAttached(descriptor, capture);
+    if (this.#isEmpty()) {
+      return { backend: options.backend === 'auto' ? 'js' : options.backend, reason: 'There was nothing to run.', profile: [] };
+    }
+    if (capture.nested.length > 0) return this.#runPacked();
+    return dispatch(this.#call ?? callOf(this.#request), options, this.#decision);
+  }
+
+  async #runPacked(): Promise<Report> {
+    const { pack } = await import('./pack/index.js');
+    const packed = await pack(this.#request);
+    const call = callOf(this.#request, packed.inputs);
+    call.profile.push(...packed.profile);
+    const report = await dispatch(call, this.#request.options);
+    packed.unpack(call.profile);
+    return report;
+  }
+
+  #isEmpty(): boolean {
+    const { launch } = this.#request;
+    return itemCount(launch) * launch.passes === 0;
+  }
+
+  #canBatch(): boolean {
+    const { capture, options } = this.#request;
+    if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched) return false;
+    const isResident = (value: number | NumberArray, i: number): boolean =>
+      typeof value === 'number' || (!!capture.residents[i] && value.length > 0);
+    return (options.backend === 'gpu' || options.backend === 'auto') && !this.#isEmpty() && capture.values.every(isResident);
+  }
+
+  waitsForOthers(): boolean {
+    const { capture, descriptor, options } = this.#request;
+    return capture.hasResidents && (options.backend === 'gpu' || lastChoice(descriptor) === 'gpu') && this.#canBatch();
+  }
+
+  runWith(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined {
+    if (!this.#canBatch()) return undefined;
+    const { descriptor, options } = this.#request;
+    const call = (this.#call = callOf(this.#request));
+    if (options.backend === 'auto') {
+      this.#decision = choose(call);
+      if (this.#decision.backend !== 'gpu' || !isPrepared('gpu', descriptor)) return undefined;
+    }
+    const batch = new Batch();
+    const tasks: Execution[] = [this];
+    batch.add(call, options, this.#decision?.reason);
+    const joins = (next: Task): boolean => {
+      if (!(next instanceof Execution) || !next.#canBatch()) return false;
+      return batch.add(callOf(next.#request), next.#request.options) && tasks.push(next) > 0;
+    };
+    while (take(joins));
+    if (batch.size === 1) return undefined;
+    return batch.run().then((outcomes) => {
+      outcomes.forEach((outcome, i) => 'value' in outcome && tasks[i].#onReport(outcome.value as Report));
+      return outcomes;
+    });
+  }
+
+  /** The arrays, lists and rows of the inputs that `uses` selects. */
+  #memory(uses: typeof readsInput, plainOnly = false): Memory[] {
+    const { descriptor, capture, options } = this.#request;
+    const arrays = { descriptor, values: capture.values, swap: options.swap };
+    const found: Memory[] = [];
+    capture.values.forEach((value, i) => {
+      if (typeof value !== 'number' && uses(arrays, i) && !(plainOnly && capture.residents[i])) found.push(value);
+    });
+    for (const { input, items, residents } of capture.nested) {
+      if (!uses(arrays, input)) continue;
+      const members = descriptor.inputs[input].shape === 'rows' ? (items as Memory[]) : [items];
+      members.forEach((member, row) => !(plainOnly && (!residents || residents[row])) && found.push(member));
+    }
+    return found;
+  }
+
+  reads(): Memory[] {
+    return this.#memory(readsInput);
+  }
+
+  writes(): Memory[] {
+    return this.#memory(writesInput);
+  }
+
+  plainWrites(): ArrayBufferView[] {
+    return this.#memory(writesInput, true) as ArrayBufferView[];
+  }
+}

@@ -1,0 +1,90 @@
+/** What the runtime keeps for each kernel object, and the work behind its public methods. */
+import { KernelError } from '../errors.js';
+import type { Kernel } from '../kernel.js';
+import { observe, observer } from '../profile/observers.js';
+import { Range, type RangeLike } from '../range.js';
+import type { ExecuteOptions, Explanation, ProfileInfo, Report } from '../types.js';
+import { requestOf, type Request } from './call.js';
+import { definitionOf, type Definition } from './descriptors.js';
+import { releaseFromEngines } from './engines.js';
+import { Execution } from './execution.js';
+import { checkOptions, type Options } from './options.js';
+import { checkCanRunPlainly, PlainExecution } from './plain.js';
+import { submit } from './queue.js';
+import { noteResidentUse } from './resident-use.js';
+
+export class Instance {
+  profile: readonly ProfileInfo[] = [];
+  readonly #kernel: Kernel;
+  #definition: Definition | undefined;
+  #last: Request | undefined;
+  #isDisposed = false;
+
+  constructor(kernel: Kernel) {
+    this.#kernel = kernel;
+  }
+
+  get name(): string {
+    const definition = (this.#definition ??= definitionOf(this.#kernel));
+    return 'descriptor' in definition ? definition.descriptor.name : definition.name;
+  }
+
+  #open(options: Options): Definition {
+    if (this.#isDisposed) throw new KernelError('disposed', `${this.name} was used after dispose().`);
+    const definition = (this.#definition ??= definitionOf(this.#kernel));
+    if (!('descriptor' in definition)) checkCanRunPlainly(definition, this.#kernel, options);
+    return definition;
+  }
+
+  readonly #keep = (report: Report): Report => {
+    this.profile = report.profile;
+    observer()?.onReport?.(this.name, report);
+    return report;
+  };
+
+  execute(range: RangeLike, given: ExecuteOptions | undefined): Promise<Report> {
+    const options = observer() ? observe(this, range, checkOptions(given)) : checkOptions(given);
+    const definition = this.#open(options);
+    if (!('descriptor' in definition)) {
+      return submit(new PlainExecution(definition, this.#kernel, range, options, this.#keep));
+    }
+    const request = (this.#last = requestOf(definition, this.#kernel, range, options, this.#last));
+    if (request.capture.hasResidents || request.capture.nested.length > 0) noteResidentUse(request);
+    return submit(new Execution(request, this.#keep));
+  }
+
+  async compile(given: ExecuteOptions | undefined): Promise<void> {
+    const options = checkOptions(given);
+    const definition = this.#open(options);
+    if (!('descriptor' in definition)) return;
+    const { guessRange, prepare } = await import('./compile.js');
+    const range = this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel);
+    return prepare(requestOf(definition, this.#kernel, range, options));
+  }
+
+  explain(range: RangeLike, given: ExecuteOptions | undefined): Promise<Explanation> {
+    const options = checkOptions(given);
+    const definition = this.#open(options);
+    const subject = 'descriptor' in definition ? requestOf(definition, this.#kernel, range, options) : definition;
+    return submit({ run: async () => (await import('../choice/explain/index.js')).explain(subject, range) });
+  }
+
+  dispose(): void {
+    if (this.#isDisposed) return;
+    this.#isDisposed = true;
+    this.#last = undefined;
+    void submit({ run: () => releaseFromEngines(this.#kernel) });
+  }
+}
+
+function rangeOf({ launch, localSizeGiven }: Request): RangeLike {
+  return localSizeGiven ? Range.create3D(...launch.size, ...launch.localSize) : launch.size;
+}
+
+const instances = new WeakMap<Kernel, Instance>();
+
+export function instanceOf(kernel: Kernel): Instance {
+  let instance = instances.get(kernel);
+  if (!instance) instances.set(kernel, (instance = new Instance(kernel)));
+  return instance;
+}

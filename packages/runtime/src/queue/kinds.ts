@@ -1,0 +1,32 @@
+import type { InputKind } from '../../../compiler/src/tree/descriptor.js';
+import type { Annotation } from '../../../compiler/src/tree/nodes.js';
+import { fitsType, isFloat } from '../../../compiler/src/ir/types.js';
+
+export function kindOfNumber(value: number): InputKind {
+  if ((value | 0) === value) return 'i32';
+  return Number.isSafeInteger(value) ? 'i64' : 'f32';
+}
+
+export function fitsAnnotation(value: number, annotation: Annotation): boolean {
+  return isFloat(annotation) || (Number.isInteger(value) && fitsType(value, annotation));
+}
+
+/** Finds one kind for all the numbers of a list. */
+export class KindFinder {
+  #hasFraction = false;
+  #hasWide = false;
+  #needsDoubles = false;
+
+  add(value: number): void {
+    const kind = kindOfNumber(value);
+    if (kind === 'f32') this.#hasFraction = true;
+    else if (kind === 'i64') this.#hasWide = true;
+    if (Math.fround(value) !== value && Number.isInteger(value)) this.#needsDoubles = true;
+  }
+
+  kind(mayStoreFractions: boolean): InputKind {
+    if (this.#needsDoubles && (this.#hasFraction || mayStoreFractions)) return 'f64';
+    if (this.#hasFraction) return 'f32';
+    return this.#hasWide ? 'i64' : 'i32';
+  }
+}

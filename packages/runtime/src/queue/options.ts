@@ -1,0 +1,65 @@
+import { describe } from '../describe.js';
+import { KernelError } from '../errors.js';
+import { elementOf, overlaps } from '../memory/arrays.js';
+import { environment } from '../platform/node.js';
+import type { Backend, ExecuteOptions, NumberArray } from '../types.js';
+
+const BACKENDS = ['auto', 'gpu', 'wasm', 'js', 'debug'];
+const MAX_PASSES = 2 ** 31 - 1;
+
+/** Valid options, with their defaults. */
+export interface Options extends ExecuteOptions {
+  readonly backend: Backend | 'auto';
+  /** Whether `RUNWIDE_BACKEND` named it. */
+  readonly fromEnvironment: boolean;
+  readonly passes: number;
+  /** Whether the caller follows this call as it runs, which keeps it out of batches. */
+  readonly isWatched: boolean;
+}
+
+function areLikeArrays(pair: unknown): boolean {
+  if (!Array.isArray(pair) || pair.length !== 2) return false;
+  const [a, b] = pair as NumberArray[];
+  return elementOf(a) !== undefined && elementOf(a) === elementOf(b) && a.length === b.length && !overlaps(a, b);
+}
+
+const RULES: Record<keyof ExecuteOptions, [expected: string, holds: (value: never) => boolean]> = {
+  backend: [`one of ${BACKENDS.join(', ')}`, (value: string) => BACKENDS.includes(value)],
+  passes: [
+    `a whole number from 0 to ${MAX_PASSES}`,
+    (value: number) => Number.isInteger(value) && value >= 0 && value <= MAX_PASSES,
+  ],
+  swap: ['two separate typed arrays of one type and length', areLikeArrays],
+  seed: ['a safe integer', Number.isSafeInteger],
+  signal: ['an AbortSignal', (value: AbortSignal | null) => typeof value?.throwIfAborted === 'function'],
+  onProgress: ['a function', (value) => typeof value === 'function'],
+};
+
+function describeOption(value: unknown): string {
+  if (!Array.isArray(value)) return describe(value);
+  const sized = (item: unknown): string => (elementOf(item) ? ` of ${(item as NumberArray).length}` : '');
+  return `[${value.slice(0, 3).map((item) => describe(item) + sized(item)).join(', ')}]`;
+}
+
+function checkOption(name: string, value: unknown, subject = `The option "${name}"`): void {
+  if (!Object.hasOwn(RULES, name)) {
+    throw new KernelError('bad-option', `${subject} is unknown. The options are ${Object.keys(RULES).join(', ')}.`);
+  }
+  const [expected, holds] = RULES[name as keyof ExecuteOptions];
+  if (value !== undefined && !holds(value as never)) {
+    throw new KernelError('bad-option', `${subject} must be ${expected}, not ${describeOption(value)}.`);
+  }
+}
+
+/** Throws `bad-option`. */
+export function checkOptions(given: ExecuteOptions = {}): Options {
+  if (typeof given !== 'object' || given === null) {
+    throw new KernelError('bad-option', `The options must be an object, not ${describe(given)}.`);
+  }
+  for (const name in given) checkOption(name, given[name as keyof ExecuteOptions]);
+  const preset = given.backend ? undefined : (environment('RUNWIDE_BACKEND') as Backend | undefined);
+  if (preset) checkOption('backend', preset, 'RUNWIDE_BACKEND');
+  const { backend = preset ?? 'auto', passes = 1, swap, seed, signal, onProgress } = given;
+  const isWatched = !!signal || !!onProgress;
+  return { backend, isWatched, fromEnvironment: !!preset, passes, swap: swap && [...swap], seed, signal, onProgress };
+}

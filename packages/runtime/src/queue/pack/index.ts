@@ -1,0 +1,28 @@
+/** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
+import type { NumberArray, ProfileInfo } from '../../types.js';
+import type { Request } from '../call.js';
+import type { Inputs } from '../capture.js';
+import { packLists } from './lists.js';
+import { Packing } from './packing.js';
+import { packRecords } from './records.js';
+import { packTypedRows } from './typed-rows.js';
+
+export interface Packed {
+  readonly inputs: Inputs;
+  readonly profile: ProfileInfo[];
+  /** Writes what the kernel changed back to where it came from. */
+  unpack(profile: ProfileInfo[]): void;
+}
+
+/** Throws `bad-field`. It must run at the call's turn in the queue. */
+export async function pack(request: Request): Promise<Packed> {
+  const packing = new Packing(request);
+  await packTypedRows(packing);
+  packLists(packing);
+  packRecords(packing);
+  const { values, kinds, residents, profile } = packing;
+  request.descriptor.inputs.forEach((input, i) => {
+    if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
+  });
+  return { inputs: { values, kinds, residents }, profile, unpack: (steps) => packing.unpack(steps) };
+}

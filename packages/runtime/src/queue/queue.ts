@@ -1,0 +1,162 @@
+/** The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. */
+import { overlaps } from '../memory/arrays.js';
+import { Failures, type Memory } from './failures.js';
+
+export interface Task<T = unknown> {
+  /** Does the work, and gives a promise only if it could not finish at once. */
+  run(): T | Promise<T>;
+  /** Whether to hold the task back until the caller's turn ends, so that its next calls can join it. */
+  waitsForOthers?(): boolean;
+  /**
+   * Runs this task together with as many of the next as it can `take`, and gives the outcome of each.
+   * Gives `undefined`, having taken none, if it is to `run` alone.
+   */
+  runWith?(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined;
+  /** Called when a task that gave a promise, or had to wait, is over: also if it never ran. */
+  close?(): void;
+  /** It fails if an earlier task that failed was to write any of this. */
+  reads?(): Memory[];
+  writes?(): Memory[];
+  /** The user's own arrays that it writes, as opposed to their resident copies. */
+  plainWrites?(): ArrayBufferView[];
+}
+
+export type Outcome = { value: unknown } | { error: unknown };
+
+interface Entry {
+  readonly task: Task;
+  /** Counts all tasks ever queued. */
+  readonly number: number;
+  readonly resolve: (value: never) => void;
+  readonly reject: (error: unknown) => void;
+  next?: Entry;
+}
+
+let first: Entry | undefined;
+let last: Entry | undefined;
+let running: Entry[] = [];
+let count = 0;
+let busy = false;
+const failures = new Failures();
+const plainWriters = new Set<Task>();
+
+export function isIdle(): boolean {
+  return !busy;
+}
+
+/** The unfinished tasks that will write into this memory of the user's. */
+export function pendingWritersOf(array: ArrayBufferView): Task[] {
+  return [...plainWriters].filter((task) => task.plainWrites!().some((written) => overlaps(written, array)));
+}
+
+/** Runs a task after all earlier ones: at once, if there are none. */
+export function submit<T>(task: Task<T>): Promise<T> {
+  if (busy || task.waitsForOthers?.()) return enqueue(task);
+  let result: T | Promise<T>;
+  busy = true;
+  try {
+    result = task.run();
+  } catch (error) {
+    // The failure goes through the queue, so that it reaches calls made before the caller can see it.
+    // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors
+    result = Promise.reject(error);
+  }
+  if (result instanceof Promise) return finishLater(task, result);
+  busy = false;
+  if (first) startDraining();
+  return Promise.resolve(result);
+}
+
+function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject']): Entry {
+  if (task.plainWrites?.().length) plainWriters.add(task);
+  return { task, number: ++count, resolve, reject, next: undefined };
+}
+
+function enqueue<T>(task: Task<T>): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    const entry = entryFor(task, resolve, reject);
+    if (last) last.next = entry;
+    else first = entry;
+    last = entry;
+    if (!busy) startDraining();
+  });
+}
+
+function finishLater<T>(task: Task<T>, result: Promise<T>): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    running = [entryFor(task, resolve, reject)];
+    void outcomeOf(result).then(drain);
+  });
+}
+
+function startDraining(): void {
+  busy = true;
+  void Promise.resolve([]).then(drain);
+}
+
+function outcomeOf(result: Promise<unknown>): Promise<Outcome[]> {
+  return result.then(
+    (value) => [{ value }],
+    (error: unknown) => [{ error }],
+  );
+}
+
+/** Settles what was running, then runs tasks until none is left. */
+async function drain(outcomes: Outcome[]): Promise<void> {
+  settle(outcomes);
+  while (first) {
+    const started = start(takeFirst());
+    settle(started instanceof Promise ? await started : started);
+  }
+  failures.clear();
+  busy = false;
+}
+
+function takeFirst(): Entry {
+  const entry = first!;
+  first = entry.next;
+  entry.next = undefined;
+  if (!first) last = undefined;
+  running.push(entry);
+  return entry;
+}
+
+function inheritedFailure({ task, number }: Entry): Outcome | undefined {
+  return failures.isEmpty || !task.reads ? undefined : failures.find(task.reads(), number);
+}
+
+function takeIf(accepts: (next: Task) => boolean): boolean {
+  if (!first || inheritedFailure(first) || !accepts(first.task)) return false;
+  takeFirst();
+  return true;
+}
+
+function start(entry: Entry): Outcome[] | Promise<Outcome[]> {
+  const inherited = inheritedFailure(entry);
+  if (inherited) return [inherited];
+  try {
+    const together = entry.task.runWith?.(takeIf);
+    if (together) return together.catch((error: unknown) => running.map(() => ({ error })));
+    const result = entry.task.run();
+    return result instanceof Promise ? outcomeOf(result) : [{ value: result }];
+  } catch (error) {
+    return running.map(() => ({ error }));
+  }
+}
+
+function settle(outcomes: readonly Outcome[]): void {
+  running.forEach((entry, i) => {
+    plainWriters.delete(entry.task);
+    entry.task.close?.();
+    const outcome = (i > 0 && inheritedFailure(entry)) || outcomes[i];
+    if ('value' in outcome) return entry.resolve(outcome.value as never);
+    failures.add(entry.task.writes?.() ?? [], outcome.error, count);
+    entry.reject(outcome.error);
+  });
+  running = [];
+}
+
+/** Tells the queue that `memory` has new contents, so a failure that spoiled it no longer matters. */
+export function markRewritten(memory: ArrayBufferView): void {
+  failures.remove(memory);
+}
