@@ -1,0 +1,29 @@
+/** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
+import type { Block, IrKernel } from '../../ir/nodes.js';
+import { someStmt } from '../../ir/walk.js';
+import { linkLibrary } from '../link-library.js';
+import { resolveAddresses } from './addresses.js';
+import type { Context } from './context.js';
+import { legaliseExpressions } from './expressions.js';
+import { stickyFaults } from './faults.js';
+import { shapeLoops } from './finite-loops.js';
+import { rewriteWithFunctions } from './functions.js';
+import { legaliseJumps } from './jumps.js';
+import { recordLogs } from './logs.js';
+import { limitNesting } from './nesting.js';
+import { isFloatAtomic } from './retry.js';
+import { keepRounding } from './rounding.js';
+import { splitVectors } from './vectors.js';
+
+/** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
+export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
+  let body = kernel.options.fastMath ? kernel.body : keepRounding(kernel.body);
+  body = (await linkLibrary({ ...kernel, body }, 'wgsl')).body;
+  body = stickyFaults(body, context);
+  body = recordLogs(body, context);
+  if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
+  body = await limitNesting(body);
+  body = resolveAddresses(body, context);
+  body = splitVectors(body, context.request.componentStores);
+  return rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block))));
+}
