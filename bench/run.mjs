@@ -3,14 +3,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
-import { runwide } from 'runwide/esbuild';
 import { benchmarkCommand } from './harness/options.js';
 
 const bench = fileURLToPath(new URL('.', import.meta.url));
+const root = join(bench, '..');
 const command = benchmarkCommand()
   .option('--build <folder>', 'only build: `node FOLDER/main.js` then needs nothing but the `webgpu` package')
+  .option('--publish <folder>', 'only rewrite docs/performance.md from the results in this folder')
   .parse();
 
 function installPeers() {
@@ -31,6 +32,7 @@ async function chosenSuites() {
 }
 
 async function bundle(suites, outdir) {
+  const { runwide } = await import('runwide/esbuild');
   const { typegpuPlugin } = await import('./peers/typegpu-plugin.js');
   for (const stale of ['suites', 'chunks']) await rm(join(outdir, stale), { recursive: true, force: true });
   await mkdir(outdir, { recursive: true });
@@ -58,11 +60,26 @@ async function bundle(suites, outdir) {
   });
 }
 
-const folder = resolve(command.opts().build ?? join(bench, '../.cache/bench'));
-const suites = await chosenSuites();
-installPeers();
-await bundle(suites, folder);
-if (!command.opts().build) {
-  const main = [join(folder, 'main.js'), ...process.argv.slice(2)];
-  process.exitCode = spawnSync(process.execPath, main, { stdio: 'inherit' }).status ?? 1;
+async function publishResults(folder) {
+  const outfile = join(root, '.cache/publish.mjs');
+  const entryPoints = [join(bench, 'harness/publish.ts')];
+  await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+  const { publish } = await import(pathToFileURL(outfile).href);
+  const names = existsSync(folder) ? await publish(root, folder) : [];
+  if (names.length === 0) command.error(`There are no results in ${folder}.`);
+  console.log(`Published ${names.join(', ')}.`);
 }
+
+async function buildAndRun({ build: buildOnly }) {
+  const folder = resolve(buildOnly ?? join(root, '.cache/bench'));
+  const suites = await chosenSuites();
+  installPeers();
+  await bundle(suites, folder);
+  if (buildOnly) return;
+  const main = [join(folder, 'main.js'), ...process.argv.slice(2)];
+  const env = { ...process.env, RUNWIDE_CHECKOUT: root };
+  process.exitCode = spawnSync(process.execPath, main, { stdio: 'inherit', env }).status ?? 1;
+}
+
+const options = command.opts();
+await (options.publish ? publishResults(options.publish) : buildAndRun(options));

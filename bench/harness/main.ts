@@ -5,7 +5,13 @@ import { basename, join } from 'node:path';
 import { describeAdapter } from '../wgsl/device.js';
 import { benchmarkCommand } from './options.js';
 import { formatSuite } from './report.js';
+import { recordOf } from './results.js';
 import { runSuite } from './schedule.js';
+import type { Suite } from './suite.js';
+
+const DEFAULT_SECONDS = 30;
+/** How far a suite may overrun its share of a time limit. */
+const OVERRUN = 1.3;
 
 const command = benchmarkCommand().parse();
 const options = command.opts();
@@ -19,17 +25,28 @@ if (unknown) command.error(`There is no suite "${unknown}" in this folder. It ha
 const processor = `${availableParallelism()} cores of ${cpus()[0]?.model}`;
 const machine = `${await describeAdapter()}; ${processor}; Node ${process.versions.node}${options.small ? '; small sizes' : ''}`;
 
-for (const name of command.args.length > 0 ? command.args : built) {
-  const run = await runSuite(new URL(`${name}.js`, folder).href, selection);
-  if (run.rows.length === 0) continue;
-  const { suite, results, failures } = run;
-  const markdown = `${formatSuite(run)}\n\nMeasured by \`npm run bench -- ${name}\` on ${machine}.\n`;
-  console.log(markdown);
-  if (failures.length > 0) process.exitCode = 1;
-  if (!options.results) continue;
+const chosen = await Promise.all(
+  (command.args.length > 0 ? command.args : built).map(async (name) => {
+    const url = new URL(`${name}.js`, folder).href;
+    const suite: Suite = (await import(url)).default;
+    return { name, url, suite, expected: suite.seconds ?? DEFAULT_SECONDS };
+  }),
+);
+// The short suites go first, and leave the time that they do not use to the long ones.
+const waiting = chosen
+  .filter(({ suite }) => !suite.needsCheckout || process.env.RUNWIDE_CHECKOUT)
+  .sort((a, b) => a.expected - b.expected);
 
-  const json = JSON.stringify({ machine, results, failures }, undefined, 2);
-  const files = { [`${name}.md`]: markdown, [`${name}.json`]: json, ...suite.files?.(results) };
+for (const [position, { name, url, suite, expected }] of waiting.entries()) {
+  const left = (options.timeLimit ?? Infinity) - performance.now() / 1000;
+  const share = expected / waiting.slice(position).reduce((total, each) => total + each.expected, 0);
+  const run = await runSuite(suite, url, selection, left * Math.min(1, share * OVERRUN));
+  if (run.rows.length === 0) continue;
+  const record = recordOf(name, machine, run);
+  console.log(`${formatSuite(record)}\n`);
+  console.error(`${name} took ${run.seconds.toFixed(0)} s.`);
+  if (run.failures.length > 0) process.exitCode = 1;
+  if (!options.results) continue;
   await mkdir(options.results, { recursive: true });
-  for (const [file, text] of Object.entries(files)) await writeFile(join(options.results, file), text);
+  await writeFile(join(options.results, `${name}.json`), JSON.stringify(record));
 }

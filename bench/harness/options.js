@@ -8,5 +8,6 @@ export function benchmarkCommand() {
     .option('--rows <pattern>', 'only the rows whose names match', '')
     .option('--contenders <pattern>', 'only the contenders whose names match', '')
     .option('--small', 'small sizes, for a software adapter', false)
-    .option('--results <folder>', 'also write NAME.md, NAME.json and any charts of each suite there');
+    .option('--time-limit <seconds>', 'share this time among the suites; what does not fit is not measured', Number)
+    .option('--results <folder>', 'also write each suite there, as NAME.json');
 }

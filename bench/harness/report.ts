@@ -1,8 +1,11 @@
-/** A suite's results as Markdown. */
-import type { SuiteRun } from './schedule.js';
-import type { Measurement, Target } from './suite.js';
+/** Results as Markdown. */
+import { isMet, type SuiteRecord, type Verdict } from './results.js';
+import type { Measurement } from './suite.js';
 
 type Cells = readonly string[];
+
+/** A suite with more rows than this is folded away. */
+const MOST_OPEN_ROWS = 24;
 
 function table(head: Cells, body: readonly Cells[], textColumns = 1): string {
   if (body.length === 0) return '';
@@ -10,57 +13,66 @@ function table(head: Cells, body: readonly Cells[], textColumns = 1): string {
   return [head, rule, ...body].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
+function paragraphs(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+function folded(summary: string, ...parts: string[]): string {
+  return paragraphs(`<details><summary>${summary}</summary>`, ...parts, '</details>');
+}
+
 function formatNumber(value: number): string {
   return value.toLocaleString('en-US', value >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
 }
 
-function targetCells<Results>(work: string, target: Target<Results>, results: Results): Cells {
-  const { label, atLeast = -Infinity, atMost = Infinity, unit = '×' } = target;
-  const show = (value: number) => formatNumber(unit === '%' ? value * 100 : value) + unit;
-  const bounds = [atLeast > -Infinity && `≥ ${show(atLeast)}`, atMost < Infinity && `≤ ${show(atMost)}`];
-  const value = target.value(results);
-  const verdict = value >= atLeast && value <= atMost ? 'met' : '**missed**';
-  const measured = Number.isNaN(value) ? ['', 'not measured'] : [show(value), verdict];
-  return [work, label, bounds.filter(Boolean).join(', '), ...measured];
+function verdictCells(verdict: Verdict): Cells {
+  const { work, label, value, atLeast, atMost, unit = '×' } = verdict;
+  const show = (number: number) => formatNumber(unit === '%' ? number * 100 : number) + unit;
+  const bounds = [atLeast !== undefined && `≥ ${show(atLeast)}`, atMost !== undefined && `≤ ${show(atMost)}`];
+  const target = bounds.filter(Boolean).join(', ');
+  if (value === null) return [work, label, target, '', 'not measured'];
+  return [work, label, target, show(value), target && (isMet(verdict) ? 'met' : '**missed**')];
 }
 
-function targetTable({ suite, rows, results }: SuiteRun): string {
-  const body = [
-    ...rows.flatMap(({ name, targets = [] }) => targets.map((target) => targetCells(name, target, results[name]))),
-    ...(suite.targets ?? []).map((target) => targetCells('all', target, results)),
-  ];
-  return table(['Work', 'Measure', 'Target', 'Result', 'Verdict'], body, 2);
-}
-
-function contenderTable({ rows, results, failures }: SuiteRun, title: string, pick: (m: Measurement) => number) {
-  const failed = (row: string, name: string) => failures.some((each) => each.row === row && each.contender === name);
-  const contenders = [...new Set(rows.flatMap((row) => Object.keys(row.contenders)))].filter((name) =>
-    rows.some((row) => results[row.name][name] ?? failed(row.name, name)),
-  );
+function contenderTable(record: SuiteRecord, title: string, pick: (measurement: Measurement) => number): string {
   const cell = (row: string, name: string) => {
-    const measurement = results[row][name];
+    const measurement = record.results[row][name];
     if (measurement) return formatNumber(pick(measurement));
-    return failed(row, name) ? 'failed' : '';
+    return record.failures.some((failure) => failure.row === row && failure.contender === name) ? 'failed' : '';
   };
-  const body = rows.map((row) => [row.name, ...contenders.map((name) => cell(row.name, name))]);
+  const rows = Object.keys(record.results);
+  const contenders = record.contenders.filter((name) => rows.some((row) => cell(row, name)));
+  const body = rows.map((row) => [row, ...contenders.map((name) => cell(row, name))]);
   return table([title, ...contenders], body);
 }
 
-export function formatSuite(run: SuiteRun): string {
-  const details = [
-    contenderTable(run, 'Set-up and first run, ms', ({ firstMs }) => firstMs),
-    contenderTable(run, 'Peak memory of the process so far, MiB', ({ peakBytes }) => peakBytes / 2 ** 20),
-  ];
-  const parts = [
-    `### ${run.suite.title}`,
-    contenderTable(run, 'Steady state, ms', ({ ms }) => ms),
-    targetTable(run),
-    run.failures
-      .map(({ row, contender, error }) => `- ${contender} failed on ${row}: ${error.split('\n')[0]}`)
-      .join('\n'),
-    '<details><summary>First runs and memory</summary>',
-    ...details,
-    '</details>',
-  ];
-  return parts.filter(Boolean).join('\n\n');
+export function formatSuite(record: SuiteRecord): string {
+  const { name, title, note, machine, results, verdicts, failures, files } = record;
+  const times = contenderTable(record, 'Steady state, ms', ({ ms }) => ms);
+  const charts = Object.keys(files).filter((file) => file.endsWith('.svg'));
+  return paragraphs(
+    `### ${title}`,
+    note,
+    ...charts.map((file) => `![${title}](${file})`),
+    Object.keys(results).length > MOST_OPEN_ROWS ? folded('Times', times) : times,
+    table(['Work', 'Measure', 'Target', 'Result', 'Verdict'], verdicts.map(verdictCells), 2),
+    failures.map(({ row, contender, error }) => `- ${contender} failed on ${row}: ${error.split('\n')[0]}`).join('\n'),
+    folded(
+      'First runs and memory',
+      contenderTable(record, 'Set-up and first run, ms', ({ firstMs }) => firstMs),
+      contenderTable(record, 'Peak memory of the process so far, MiB', ({ peakBytes }) => peakBytes / 2 ** 20),
+    ),
+    `Measured by \`npm run bench -- ${name}\` on ${machine}.`,
+  );
+}
+
+/** How many targets each suite met. */
+export function formatSummary(records: readonly SuiteRecord[]): string {
+  const body = records.map(({ title, verdicts }) => {
+    const targets = verdicts.filter(({ atLeast, atMost }) => atLeast !== undefined || atMost !== undefined);
+    const met = targets.filter(isMet).length;
+    const unmeasured = targets.filter(({ value }) => value === null).length;
+    return [title, ...[met, targets.length - met - unmeasured, unmeasured].map(String)];
+  });
+  return table(['Targets', 'Met', 'Missed', 'Not measured'], body);
 }

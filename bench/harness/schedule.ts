@@ -29,9 +29,10 @@ export interface SuiteRun {
   readonly rows: readonly Row[];
   readonly results: SuiteResults;
   readonly failures: readonly Failure[];
+  readonly seconds: number;
 }
 
-const PROCESS_LIMIT_MS = 300_000;
+const PROCESS_LIMIT_MS = 600_000;
 
 function planJobs(suiteUrl: string, rows: readonly Row[], { contenders, small }: Selection): Job[] {
   const shared = rows.filter((row) => !row.isolated);
@@ -48,14 +49,19 @@ function planJobs(suiteUrl: string, rows: readonly Row[], { contenders, small }:
   );
 }
 
-async function runJob(job: Job, environment: Readonly<Record<string, string>> = {}): Promise<Outcome[]> {
+async function runJob(
+  job: Job,
+  deadline: number,
+  environment: Readonly<Record<string, string>> = {},
+): Promise<Outcome[]> {
   const child = fork(new URL('contender-process.js', import.meta.url), [JSON.stringify(job)], {
     env: { ...process.env, ...environment },
     execArgv: ['--expose-gc'],
     // The standard output holds only the report.
     stdio: ['ignore', 2, 2, 'ipc'],
     serialization: 'advanced',
-    timeout: PROCESS_LIMIT_MS,
+    timeout: Math.ceil(Math.min(PROCESS_LIMIT_MS, Math.max(1, deadline - performance.now()))),
+    killSignal: 'SIGKILL',
   });
   const outcomes = new Map<string, Outcome>();
   child.on('message', (outcome: Outcome) => {
@@ -64,19 +70,23 @@ async function runJob(job: Job, environment: Readonly<Record<string, string>> = 
     console.error(`${outcome.row} | ${job.contender} | ${said}`);
   });
   const [code, signal] = await once(child, 'close');
+  if (performance.now() >= deadline) return [...outcomes.values()];
   return job.rows.map((row) => outcomes.get(row) ?? { row, error: `its process ended with ${signal ?? code}` });
 }
 
-export async function runSuite(suiteUrl: string, selection: Selection): Promise<SuiteRun> {
-  const suite: Suite = (await import(suiteUrl)).default;
+/** What has not finished within `limit` seconds is left unmeasured. */
+export async function runSuite(suite: Suite, suiteUrl: string, selection: Selection, limit: number): Promise<SuiteRun> {
+  const start = performance.now();
+  const deadline = start + limit * 1000;
   const rows = suite.rows(selection.small).filter((row) => selection.rows.test(row.name));
   const results = Object.fromEntries(rows.map((row) => [row.name, {} as Record<string, Measurement>]));
   const failures: Failure[] = [];
   for (const job of planJobs(suiteUrl, rows, selection)) {
-    for (const outcome of await runJob(job, suite.environments?.[job.contender])) {
+    if (performance.now() >= deadline) break;
+    for (const outcome of await runJob(job, deadline, suite.environments?.[job.contender])) {
       if ('error' in outcome) failures.push({ ...outcome, contender: job.contender });
       else results[outcome.row][job.contender] = outcome.measurement;
     }
   }
-  return { suite, rows, results, failures };
+  return { suite, rows, results, failures, seconds: (performance.now() - start) / 1000 };
 }

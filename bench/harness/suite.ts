@@ -2,6 +2,12 @@
 
 export interface Suite {
   readonly title: string;
+  /** What a reader of the tables must know, as Markdown. */
+  readonly note?: string;
+  /** About how long it takes on the reference machine. `--time-limit` allows each suite a multiple of this. */
+  readonly seconds?: number;
+  /** It uses the repository, whose path is in `RUNWIDE_CHECKOUT`, so a built folder leaves it out. */
+  readonly needsCheckout?: boolean;
   /** `small` asks for sizes that a software adapter finishes in a moment. */
   rows(small: boolean): readonly Row[];
   /** Environment variables for the process of each named contender. */

@@ -158,6 +158,7 @@ function memoryRow(length: number): Row {
 
 export default {
   title: 'Against the peers, with host arrays in and out',
+  seconds: 45,
   rows: (small) => [
     addRow(),
     trigonometryRow(small ? 4_000 : 4_000_000),
