@@ -67,8 +67,13 @@ export interface Optimisation {
   /** By input. */
   readonly arrays: readonly (ArrayFacts | undefined)[];
   readonly disabled: readonly PassName[];
-  /** One of an earlier schedule's `alternatives`. Without it, the passes make their own best guess. */
-  readonly variant?: Variant;
+  /** Optimise as if the work were large. */
+  readonly eager?: boolean;
+  /**
+   * One of an earlier schedule's `alternatives`, or a number that counts round them from the passes' own
+   * best guess at 0. Anything else means that guess.
+   */
+  readonly variant?: Variant | number;
 }
 
 export interface ScheduleRequest {
@@ -96,7 +101,7 @@ export interface Schedule {
   /** What to dispatch for a launch of the request's shape: at most 65,535 an axis. */
   workgroups(launch: Launch): Triple;
   readonly notes: readonly PassNote[];
-  /** Other variants that may be faster on some device. */
+  /** The variants that may beat the passes' own guess on some device. They do not depend on the request's `variant`. */
   readonly alternatives: readonly Variant[];
 }
 
