@@ -23,10 +23,18 @@ export interface Task<T = unknown> {
 
 export type Outcome = { value: unknown } | { error: unknown };
 
+/** The tasks of one operation. */
+interface Sequence {
+  readonly isScratch: (memory: Memory) => boolean;
+  /** The number of its last task. */
+  end: number;
+}
+
 interface Entry {
   readonly task: Task;
   /** Counts all tasks ever queued. */
   readonly number: number;
+  readonly sequence: Sequence | undefined;
   readonly resolve: (value: never) => void;
   readonly reject: (error: unknown) => void;
   next?: Entry;
@@ -37,6 +45,7 @@ let last: Entry | undefined;
 let running: Entry[] = [];
 let count = 0;
 let busy = false;
+let sequence: Sequence | undefined;
 const failures = new Failures();
 const plainWriters = new Set<Task>();
 
@@ -67,9 +76,20 @@ export function submit<T>(task: Task<T>): Promise<T> {
   return Promise.resolve(result);
 }
 
+/** Lets `submitAll` queue tasks whose failure, where it spoils only their scratch memory, reaches no later task. */
+export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): void {
+  const opened = (sequence = { isScratch, end: Infinity });
+  try {
+    submitAll();
+  } finally {
+    opened.end = count;
+    sequence = undefined;
+  }
+}
+
 function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject']): Entry {
   if (task.plainWrites?.().length) plainWriters.add(task);
-  return { task, number: ++count, resolve, reject, next: undefined };
+  return { task, number: ++count, sequence, resolve, reject, next: undefined };
 }
 
 function enqueue<T>(task: Task<T>): Promise<T> {
@@ -150,7 +170,9 @@ function settle(outcomes: readonly Outcome[]): void {
     entry.task.close?.();
     const outcome = (i > 0 && inheritedFailure(entry)) || outcomes[i];
     if ('value' in outcome) return entry.resolve(outcome.value as never);
-    failures.add(entry.task.writes?.() ?? [], outcome.error, count);
+    for (const memory of entry.task.writes?.() ?? []) {
+      failures.add([memory], outcome.error, entry.sequence?.isScratch(memory) ? entry.sequence.end : count);
+    }
     entry.reject(outcome.error);
   });
   running = [];

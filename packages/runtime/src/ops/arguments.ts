@@ -1,0 +1,140 @@
+/** The operations' options, and checks of their arguments. Each check names the arguments as the docs do. */
+import { describe, withArticle } from '../describe.js';
+import { KernelError } from '../errors.js';
+import { ARRAY_TYPES, elementOf, isDetached, overlaps, type ArrayType } from '../memory/arrays.js';
+import type { Profile } from '../profile/profile.js';
+import type { ExecuteOptions, NumberArray } from '../types.js';
+
+export type FloatArray = Float32Array | Float64Array;
+export type WordArray = Float32Array | Int32Array | Uint32Array;
+
+export interface OperationOptions extends Pick<ExecuteOptions, 'backend' | 'signal'> {
+  /** Gets the steps of each kernel that the operation runs. */
+  profile?: Profile;
+}
+
+export interface OutputOptions<Out> extends OperationOptions {
+  /** Where the result goes. Without it the operation makes a plain array. */
+  out?: Out;
+}
+
+/** The class of an array, and for a `Buffer`, `Uint8Array`. */
+export function typeOf<T extends NumberArray>(array: T): new (length: number) => T {
+  return ARRAY_TYPES[elementOf(array)!] as unknown as new (length: number) => T;
+}
+
+/** A type that holds the array's values and that a GPU stores without packing. */
+export function wordOrWider(array: NumberArray): new (length: number) => NumberArray {
+  return array.BYTES_PER_ELEMENT < 4 ? Int32Array : typeOf(array);
+}
+
+export function isFloatArray(array: NumberArray): array is FloatArray {
+  return elementOf(array) === 'f32' || elementOf(array) === 'f64';
+}
+
+export function isWordArray(array: NumberArray): array is WordArray {
+  return array.BYTES_PER_ELEMENT === 4;
+}
+
+function isSameView(a: NumberArray, b: NumberArray): boolean {
+  return a.byteOffset === b.byteOffset && a.byteLength === b.byteLength && elementOf(a) === elementOf(b);
+}
+
+type Arrays = Readonly<Record<string, NumberArray>>;
+
+/** The checks for one call of an operation. */
+export class Checks {
+  /** `known` are the options that the operation has beyond `OperationOptions`. */
+  constructor(
+    private readonly operation: string,
+    options: object,
+    ...known: string[]
+  ) {
+    if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
+      const hint = known.includes('out') ? ' Give an output as { out }.' : '';
+      throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
+    }
+    known.push('backend', 'signal', 'profile');
+    const unknown = Object.keys(options).find((key) => !known.includes(key));
+    if (unknown !== undefined) {
+      throw new KernelError('bad-option', `${operation} has no option "${unknown}". It has ${known.join(', ')}.`);
+    }
+    const { profile } = options as OperationOptions;
+    if (profile !== undefined && typeof profile?.add !== 'function') {
+      throw new KernelError('bad-option', `${operation}: profile is ${describe(profile)}, not a Profile.`);
+    }
+  }
+
+  fail(problem: string): never {
+    throw new KernelError('bad-field', `${this.operation}: ${problem}.`);
+  }
+
+  arrays(arrays: Arrays, types: readonly ArrayType[] = Object.values(ARRAY_TYPES)): void {
+    for (const [name, array] of Object.entries(arrays)) {
+      if (!elementOf(array)) this.fail(`${name} is ${describe(array)}, not a typed array of numbers`);
+      if (!types.includes(ARRAY_TYPES[elementOf(array)!])) {
+        this.fail(`${name} is ${describe(array)}, not ${types.map((type) => withArticle(type.name)).join(' or ')}`);
+      }
+      if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
+    }
+  }
+
+  /** Float arrays, all of one type. */
+  floats(arrays: Arrays): void {
+    this.arrays(arrays, [Float32Array, Float64Array]);
+    this.sameType(arrays);
+  }
+
+  booleans(values: Readonly<Record<string, boolean>>): void {
+    for (const [name, value] of Object.entries(values)) {
+      if (typeof value !== 'boolean') this.fail(`${name} is ${describe(value)}, not a boolean`);
+    }
+  }
+
+  numbers(values: Readonly<Record<string, number>>): void {
+    for (const [name, value] of Object.entries(values)) {
+      if (typeof value !== 'number') this.fail(`${name} is ${describe(value)}, not a number`);
+    }
+  }
+
+  counts(values: Readonly<Record<string, number>>, least = 0): void {
+    for (const [name, value] of Object.entries(values)) {
+      if (!Number.isSafeInteger(value) || value < least) {
+        this.fail(`${name} is ${describe(value)}, not a whole number of ${least} or more`);
+      }
+    }
+  }
+
+  sameType(arrays: Arrays): void {
+    const [[firstName, first], ...rest] = Object.entries(arrays);
+    for (const [name, array] of rest) {
+      if (elementOf(array) !== elementOf(first)) {
+        this.fail(`${firstName} is ${describe(first)} but ${name} is ${describe(array)}`);
+      }
+    }
+  }
+
+  sameLength(arrays: Arrays): void {
+    const [[firstName, first], ...rest] = Object.entries(arrays);
+    for (const [name, { length }] of rest) {
+      if (length !== first.length)
+        this.fail(`${firstName} has length ${first.length} but ${name} has length ${length}`);
+    }
+  }
+
+  /** Items run at the same time, so an output may not overlap what other items read. */
+  apart(name: string, output: NumberArray, inputs: Arrays): void {
+    for (const [inputName, input] of Object.entries(inputs)) {
+      if (overlaps(output, input)) this.fail(`${name} overlaps ${inputName}`);
+    }
+  }
+
+  /** For an operation that can work in place. */
+  apartOrSame(name: string, output: NumberArray, inputs: Arrays): void {
+    for (const [inputName, input] of Object.entries(inputs)) {
+      if (overlaps(output, input) && !isSameView(output, input)) {
+        this.fail(`${name} overlaps ${inputName} without being the same array`);
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+/** The elementwise operations that change an array that the caller names. */
+import { Kernel } from '../../kernel.js';
+import type { NumberArray } from '../../types.js';
+import { Checks, typeOf, type FloatArray, type OperationOptions } from '../arguments.js';
+import { runOne } from '../steps.js';
+import { Unary } from './map.js';
+
+export class Fill extends Kernel {
+  private readonly value: number;
+
+  constructor(
+    private readonly x: NumberArray,
+    value: number,
+  ) {
+    super();
+    // Converted once here, as the array would, and not by each item.
+    this.value = new (typeOf(x))(1).fill(value)[0];
+  }
+
+  run(): void {
+    this.x[this.getGlobalId()] = this.value;
+  }
+}
+
+export class Copy extends Unary {
+  protected apply(x: number): number {
+    return x;
+  }
+}
+
+class Scal extends Kernel {
+  constructor(
+    private readonly alpha: number,
+    private readonly x: FloatArray,
+  ) {
+    super();
+  }
+
+  run(): void {
+    this.x[this.getGlobalId()] *= this.alpha;
+  }
+}
+
+class Axpy extends Kernel {
+  constructor(
+    private readonly alpha: number,
+    private readonly x: FloatArray,
+    private readonly y: FloatArray,
+  ) {
+    super();
+  }
+
+  run(): void {
+    const i = this.getGlobalId();
+    this.y[i] += this.alpha * this.x[i];
+  }
+}
+
+/** Sets every element of `x` to `value`. */
+export async function fill<X extends NumberArray>(x: X, value: number, options: OperationOptions = {}): Promise<X> {
+  const check = new Checks('fill', options);
+  check.arrays({ x });
+  check.numbers({ value });
+  await runOne(new Fill(x, value), x.length, options);
+  return x;
+}
+
+/** Copies `x` into `y`, converting as `y.set(x)` does. */
+export async function copy<Y extends NumberArray>(x: NumberArray, y: Y, options: OperationOptions = {}): Promise<Y> {
+  const check = new Checks('copy', options);
+  check.arrays({ x, y });
+  check.sameLength({ x, y });
+  check.apartOrSame('y', y, { x });
+  await runOne(new Copy(x, y), x.length, options);
+  return y;
+}
+
+/** `x *= alpha`. */
+export async function scal<X extends FloatArray>(alpha: number, x: X, options: OperationOptions = {}): Promise<X> {
+  const check = new Checks('scal', options);
+  check.numbers({ alpha });
+  check.floats({ x });
+  await runOne(new Scal(alpha, x), x.length, options);
+  return x;
+}
+
+/** `y += alpha * x`. */
+export async function axpy<Y extends FloatArray>(
+  alpha: number,
+  x: FloatArray,
+  y: Y,
+  options: OperationOptions = {},
+): Promise<Y> {
+  const check = new Checks('axpy', options);
+  check.numbers({ alpha });
+  check.floats({ x, y });
+  check.sameLength({ x, y });
+  check.apartOrSame('y', y, { x });
+  await runOne(new Axpy(alpha, x, y), x.length, options);
+  return y;
+}

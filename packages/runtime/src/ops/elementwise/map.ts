@@ -1,0 +1,100 @@
+/** What the elementwise operations share: each is a subclass that defines `apply`. */
+import { Kernel } from '../../kernel.js';
+import { elementOf } from '../../memory/arrays.js';
+import type { NumberArray } from '../../types.js';
+import { Checks, type OperationOptions, type OutputOptions } from '../arguments.js';
+import { runOne } from '../steps.js';
+
+type Operand = NumberArray | number;
+
+/** A new output never loses digits: it holds doubles unless every input array holds float32s. */
+export type DefaultOutput<Input> = [Input] extends [Float32Array | number] ? Float32Array : Float64Array;
+
+export interface UnaryOperation {
+  <Out extends NumberArray>(x: NumberArray, options: OperationOptions & { out: Out }): Promise<Out>;
+  <X extends NumberArray>(x: X, options?: OperationOptions): Promise<DefaultOutput<X>>;
+}
+
+export interface BinaryOperation {
+  <Out extends NumberArray>(a: Operand, b: Operand, options: OperationOptions & { out: Out }): Promise<Out>;
+  <A extends Operand, B extends Operand>(a: A, b: B, options?: OperationOptions): Promise<DefaultOutput<A | B>>;
+}
+
+export abstract class Unary extends Kernel {
+  constructor(
+    private readonly x: NumberArray,
+    private readonly out: NumberArray,
+  ) {
+    super();
+  }
+
+  protected abstract apply(x: number): number;
+
+  run(): void {
+    const i = this.getGlobalId();
+    this.out[i] = this.apply(this.x[i]);
+  }
+}
+
+/** With a scalar on one side, both `a` and `b` hold the other side's array. */
+export abstract class Binary extends Kernel {
+  private readonly a: NumberArray;
+  private readonly b: NumberArray;
+  private readonly scalar: number;
+  private readonly scalarFirst: boolean;
+  private readonly scalarSecond: boolean;
+
+  constructor(
+    a: Operand,
+    b: Operand,
+    private readonly out: NumberArray,
+  ) {
+    super();
+    this.scalarFirst = typeof a === 'number';
+    this.scalarSecond = typeof b === 'number';
+    this.a = (typeof a === 'number' ? b : a) as NumberArray;
+    this.b = typeof b === 'number' ? this.a : b;
+    this.scalar = [a, b].find((operand) => typeof operand === 'number') ?? 0;
+  }
+
+  protected abstract apply(a: number, b: number): number;
+
+  run(): void {
+    const i = this.getGlobalId();
+    if (this.scalarFirst) this.out[i] = this.apply(this.scalar, this.b[i]);
+    else if (this.scalarSecond) this.out[i] = this.apply(this.a[i], this.scalar);
+    else this.out[i] = this.apply(this.a[i], this.b[i]);
+  }
+}
+
+async function map(
+  name: string,
+  inputs: Readonly<Record<string, NumberArray>>,
+  options: OutputOptions<NumberArray>,
+  create: (out: NumberArray) => Kernel,
+): Promise<NumberArray> {
+  const check = new Checks(name, options, 'out');
+  const arrays = Object.values(inputs);
+  if (arrays.length === 0) check.fail('a and b are both numbers, and one must be an array');
+  check.arrays(inputs);
+  const type = arrays.every((array) => elementOf(array) === 'f32') ? Float32Array : Float64Array;
+  const { out = new type(arrays[0].length) } = options;
+  check.arrays({ out });
+  check.sameLength({ ...inputs, out });
+  check.apartOrSame('out', out, inputs);
+  await runOne(create(out), out.length, options);
+  return out;
+}
+
+export function unary(name: string, Class: new (x: NumberArray, out: NumberArray) => Unary): UnaryOperation {
+  const operation = (x: NumberArray, options = {}) => map(name, { x }, options, (out) => new Class(x, out));
+  return operation as UnaryOperation;
+}
+
+export function binary(name: string, Class: new (a: Operand, b: Operand, out: NumberArray) => Binary): BinaryOperation {
+  const operation = (a: Operand, b: Operand, options = {}) => {
+    const inputs = { ...(typeof a !== 'number' && { a }), ...(typeof b !== 'number' && { b }) };
+    return map(name, inputs, options, (out) => new Class(a, b, out));
+  };
+  return operation as BinaryOperation;
+}

@@ -1,0 +1,67 @@
+import { describe } from '../describe.js';
+import { Kernel } from '../kernel.js';
+import type { NumberArray } from '../types.js';
+import { Checks, type OutputOptions } from './arguments.js';
+import { Fill } from './elementwise/in-place.js';
+import { runSteps } from './steps.js';
+
+export interface HistogramOptions extends OutputOptions<Uint32Array> {
+  /** Split evenly among the bins; the last bin includes `high`. Without it, a value's bin is its floor. */
+  range?: readonly [low: number, high: number];
+}
+
+// The compiler's passes give each group its own bins.
+class CountFloors extends Kernel {
+  constructor(
+    protected readonly x: NumberArray,
+    protected readonly counts: Uint32Array,
+  ) {
+    super();
+  }
+
+  run(): void {
+    const value = this.x[this.getGlobalId()];
+    if (value >= 0 && value < this.counts.length) Atomics.add(this.counts, Math.floor(value), 1);
+  }
+}
+
+class CountInRange extends Kernel {
+  constructor(
+    private readonly x: NumberArray,
+    private readonly counts: Uint32Array,
+    private readonly low: number,
+    private readonly high: number,
+  ) {
+    super();
+  }
+
+  run(): void {
+    const { counts, low, high } = this;
+    const value = this.x[this.getGlobalId()];
+    if (value >= low && value <= high) {
+      const bin = Math.floor(((value - low) * counts.length) / (high - low));
+      Atomics.add(counts, Math.min(bin, counts.length - 1), 1);
+    }
+  }
+}
+
+/** Counts the values in each bin. Those outside all bins, and NaN, are left out. */
+export async function histogram(x: NumberArray, bins: number, options: HistogramOptions = {}): Promise<Uint32Array> {
+  const check = new Checks('histogram', options, 'out', 'range');
+  check.arrays({ x });
+  check.counts({ bins }, 1);
+  const { out = new Uint32Array(bins), range } = options;
+  check.arrays({ out }, [Uint32Array]);
+  if (out.length !== bins) check.fail(`there are ${bins} bins but out has length ${out.length}`);
+  check.apart('out', out, { x });
+  if (range !== undefined && !(range?.length === 2 && range.every(Number.isFinite) && range[0] < range[1])) {
+    const given = Array.isArray(range) ? `[${range.map(describe).join(', ')}]` : describe(range);
+    check.fail(`range is ${given}, not two finite numbers of which the first is less`);
+  }
+
+  await runSteps(options, (steps) => {
+    steps.run(new Fill(out, 0), bins);
+    steps.run(range ? new CountInRange(x, out, ...range) : new CountFloors(x, out), x.length);
+  });
+  return out;
+}

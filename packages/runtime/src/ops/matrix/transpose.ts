@@ -1,0 +1,80 @@
+import { Kernel } from '../../kernel.js';
+import { localArray } from '../../memory/local.js';
+import { Range } from '../../range.js';
+import type { NumberArray } from '../../types.js';
+import { Checks, wordOrWider, type OutputOptions } from '../arguments.js';
+import { runOne } from '../steps.js';
+import { checkMatrices, outputMatrix, shapeOf, type Matrix } from './matrix.js';
+
+const SIDE = 32;
+const ITEM_ROWS = 8;
+/** One more than a row, so that the elements of a column lie in different banks of a GPU's group memory. */
+const PITCH = SIDE + 1;
+
+/** Turns a square tile in a local array, so that reads and writes both run along rows. */
+class TransposeTiles extends Kernel {
+  private readonly tile: NumberArray;
+
+  constructor(
+    private readonly a: NumberArray,
+    private readonly out: NumberArray,
+    private readonly rows: number,
+    private readonly columns: number,
+  ) {
+    super();
+    this.tile = localArray(wordOrWider(a), SIDE * PITCH);
+  }
+
+  run(): void {
+    const { rows, columns } = this;
+    const left = this.getGroupId(0) * SIDE;
+    const top = this.getGroupId(1) * SIDE;
+    const x = this.getLocalId(0);
+    for (let step = 0; step < SIDE; step += ITEM_ROWS) {
+      const y = step + this.getLocalId(1);
+      if (top + y < rows && left + x < columns) this.tile[y * PITCH + x] = this.a[(top + y) * columns + left + x];
+    }
+    this.localBarrier();
+    for (let step = 0; step < SIDE; step += ITEM_ROWS) {
+      const y = step + this.getLocalId(1);
+      if (left + y < columns && top + x < rows) this.out[(left + y) * rows + top + x] = this.tile[x * PITCH + y];
+    }
+  }
+}
+
+/** For a matrix so thin that tiles would be mostly empty. */
+class TransposeElements extends Kernel {
+  constructor(
+    private readonly a: NumberArray,
+    private readonly out: NumberArray,
+    private readonly rows: number,
+    private readonly columns: number,
+  ) {
+    super();
+  }
+
+  run(): void {
+    const i = this.getGlobalId();
+    this.out[i] = this.a[(i % this.rows) * this.columns + Math.floor(i / this.rows)];
+  }
+}
+
+export async function transpose<Data extends NumberArray>(
+  a: Matrix<Data>,
+  options: OutputOptions<Matrix<Data>> = {},
+): Promise<Matrix<Data>> {
+  const check = new Checks('transpose', options, 'out');
+  checkMatrices(check, { a });
+  const out = outputMatrix(check, options.out, shapeOf(a, true), a.data);
+  check.sameType({ a: a.data, out: out.data });
+  check.apart('out', out.data, { a: a.data });
+
+  const { data, rows, columns } = a;
+  if (Math.min(rows, columns) < SIDE / 2) {
+    await runOne(new TransposeElements(data, out.data, rows, columns), data.length, options);
+  } else {
+    const range = Range.create2D(Math.ceil(columns / SIDE) * SIDE, Math.ceil(rows / SIDE) * ITEM_ROWS, SIDE, ITEM_ROWS);
+    await runOne(new TransposeTiles(data, out.data, rows, columns), range, options);
+  }
+  return out;
+}

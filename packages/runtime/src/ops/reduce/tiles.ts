@@ -1,0 +1,58 @@
+/**
+ * The shape of every reduction. A group reduces one tile of the array to one value, and the next level
+ * reduces those, so the order of operations depends only on the length: not on the back end, nor on timing.
+ */
+import { Kernel } from '../../kernel.js';
+import { Range } from '../../range.js';
+import type { NumberArray } from '../../types.js';
+import type { Checks, OperationOptions } from '../arguments.js';
+
+export const LANES = 256;
+/** An item takes four elements a round, so that a GPU has four loads in flight. */
+const ROUND = 4 * LANES;
+const ROUNDS = 16;
+const TILE = ROUNDS * ROUND;
+
+export function tileCount(length: number): number {
+  return Math.ceil(length / TILE);
+}
+
+export function tileRange(length: number): Range {
+  return Range.create(tileCount(length) * LANES, LANES);
+}
+
+export abstract class TileKernel extends Kernel {
+  /** Visits this item's elements in rising order. `four` takes those at `i`, `i + LANES` and the next two such. */
+  protected visitOwn(length: number, four: (i: number) => void, one: (i: number) => void): void {
+    const tile = this.getGroupId() * TILE;
+    const lane = this.getLocalId();
+    if (tile + TILE <= length) {
+      for (let round = 0; round < ROUNDS; round++) four(tile + round * ROUND + lane);
+      return;
+    }
+    let i = tile + lane;
+    for (; i + 3 * LANES < length; i += ROUND) four(i);
+    for (; i < length; i += LANES) one(i);
+  }
+
+  /** Merges the lanes' results four at a time, until lane 0 has the group's. */
+  protected mergeLanes(merge: (lane: number, stride: number) => void): void {
+    const lane = this.getLocalId();
+    for (let stride = LANES / 4; stride > 0; stride >>= 2) {
+      this.localBarrier();
+      if (lane < stride) merge(lane, stride);
+    }
+  }
+}
+
+/** With `out`, an array of one element, a reduction leaves its result there, and nothing need come back from the GPU. */
+export interface Reduction<Inputs extends NumberArray[], Cell extends NumberArray = NumberArray> {
+  <Out extends Cell>(...args: [...Inputs, options: OperationOptions & { out: Out }]): Promise<Out>;
+  (...args: [...Inputs, options?: OperationOptions]): Promise<number>;
+}
+
+export function checkCell(check: Checks, out: NumberArray, inputs: Readonly<Record<string, NumberArray>>): void {
+  check.arrays({ out });
+  if (out.length !== 1) check.fail(`the result is one number, but out has length ${out.length}`);
+  check.apart('out', out, inputs);
+}

@@ -1,0 +1,26 @@
+import { findResident } from '../memory/registry.js';
+import type { NumberArray } from '../types.js';
+import { isWordArray, typeOf } from './arguments.js';
+import { Copy } from './elementwise/in-place.js';
+import type { Steps } from './steps.js';
+
+export function bitsOf(array: NumberArray): Int32Array {
+  return new Int32Array(array.buffer, array.byteOffset, array.byteLength / 4);
+}
+
+/** A view through which the elements move with all their bits, even a NaN's or a subnormal's. */
+export function movable(array: NumberArray): NumberArray {
+  return isWordArray(array) ? bitsOf(array) : array;
+}
+
+/** Adds a step that copies between arrays of one type, unless they are the same. */
+export function moveStep(steps: Steps, from: NumberArray, to: NumberArray): void {
+  if (from !== to) steps.run(new Copy(movable(from), movable(to)), to.length);
+}
+
+/** The array if it is resident, or else a resident copy: a plain array would go to the GPU for every step. */
+export function residentCopy<X extends NumberArray>(steps: Steps, x: X): X {
+  const resident = findResident(x) ? x : steps.scratch(typeOf(x), x.length);
+  moveStep(steps, x, resident);
+  return resident;
+}

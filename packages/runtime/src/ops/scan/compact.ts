@@ -1,0 +1,67 @@
+import type { NumberArray } from '../../types.js';
+import { Checks, typeOf, type OutputOptions } from '../arguments.js';
+import { Copy } from '../elementwise/in-place.js';
+import { runSteps } from '../steps.js';
+import { scanSteps } from './scan.js';
+import { spanCount, SpanKernel } from './spans.js';
+
+class CountKept extends SpanKernel {
+  constructor(
+    private readonly keep: NumberArray,
+    private readonly counts: Int32Array,
+  ) {
+    super();
+  }
+
+  run(): void {
+    let count = 0;
+    this.visitSpan(this.keep.length, (i) => {
+      if (this.keep[i]) count++;
+    });
+    this.counts[this.getGlobalId()] = count;
+  }
+}
+
+class MoveKept extends SpanKernel {
+  constructor(
+    private readonly x: NumberArray,
+    private readonly keep: NumberArray,
+    private readonly counts: Int32Array,
+    private readonly out: NumberArray,
+  ) {
+    super();
+  }
+
+  run(): void {
+    let next = this.before(this.counts);
+    this.visitSpan(this.keep.length, (i) => {
+      if (this.keep[i]) this.out[next++] = this.x[i];
+    });
+  }
+}
+
+/** The elements of `x` where `keep` is neither 0 nor NaN, in order, as a view of the start of the output. */
+export async function compact<X extends NumberArray>(
+  x: X,
+  keep: NumberArray,
+  options: OutputOptions<X> = {},
+): Promise<X> {
+  const check = new Checks('compact', options, 'out');
+  check.arrays({ x, keep });
+  const { out = new (typeOf(x))(x.length) } = options;
+  check.arrays({ out });
+  check.sameType({ x, out });
+  check.sameLength({ x, keep, out });
+  check.apart('out', out, { x, keep });
+
+  const kept = new Int32Array(1);
+  await runSteps(options, (steps) => {
+    const spans = spanCount(x.length);
+    const counts = steps.scratch(Int32Array, spans);
+    steps.run(new CountKept(keep, counts), spans);
+    scanSteps(steps, counts, counts);
+    steps.run(new MoveKept(x, keep, counts, out), spans);
+    if (spans > 0) steps.run(new Copy(counts.subarray(-1), kept), 1);
+  });
+  return out.subarray(0, kept[0]) as X;
+}
