@@ -1,16 +1,16 @@
-// Bundles the published entry points into dist/.
+// Builds dist/. `--no-types` and `--no-ops` skip the two slow parts: the declarations and `runwide/ops`.
 import { rm } from 'node:fs/promises';
-import { build } from 'esbuild';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { buildRuntime, buildTools } from './build/bundles.mjs';
+import { generateLibrary } from './build/library.mjs';
+import { root, runNode } from './project.mjs';
 
-await rm('dist', { recursive: true, force: true });
-await build({
-  entryPoints: { index: 'packages/runtime/src/index.ts' },
-  outdir: 'dist',
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'neutral',
-  packages: 'external',
-  external: ['node:*'],
-  target: 'es2022',
-});
+const { values } = parseArgs({ options: { 'no-types': { type: 'boolean' }, 'no-ops': { type: 'boolean' } } });
+const dist = join(root, 'dist');
+
+await generateLibrary();
+await rm(dist, { recursive: true, force: true });
+await buildTools(dist);
+await buildRuntime(dist, { withOps: !values['no-ops'] });
+if (!values['no-types']) process.exitCode = runNode(['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json']);

@@ -21,8 +21,8 @@ function codeFrame({ line, column, length, lineText }: SourceLocation): string[]
 }
 
 /** The place, the message, a code frame, the call chain and the fix, for a terminal. */
-export function formatDiagnostic(diagnostic: Diagnostic): string {
-  const { code, severity, message, fix, location, chain } = diagnostic;
+export function formatDiagnostic(diagnostic: Diagnostic, severity = diagnostic.severity): string {
+  const { code, message, fix, location, chain } = diagnostic;
   const details = [
     ...codeFrame(location),
     ...chain.map((step) => `called from ${step.caller} (${formatPlace(step.location)})`),
@@ -34,6 +34,6 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 }
 
 /** One sentence, for the report of a kernel that runs as plain JavaScript. */
-export function summarise({ code, message, location }: Diagnostic): string {
+export function asSentence({ code, message, location }: Diagnostic): string {
   return `${message.replace(/\.$/, '')} (${code} at ${formatPlace(location)}).`;
 }

@@ -4,7 +4,7 @@ import type { KernelTree } from '../tree/nodes.js';
 import { TreeBuilder } from './builder.js';
 import { findInstanceMember, findStaticMember, isField, type KernelClass, ownMembers } from './classes.js';
 import { functionId } from './functions.js';
-import { KERNEL } from './meaning.js';
+import { createWorld, KERNEL } from './meaning.js';
 import { memberOf } from './members.js';
 import { readOptions } from './options.js';
 import type { Checked } from './programs.js';
@@ -52,7 +52,7 @@ function holdsFunction({ type }: ts.PropertyDeclaration | ts.ParameterDeclaratio
 }
 
 export function convertKernel(checked: Checked, kernel: KernelClass): Conversion {
-  const world = { ...checked, kernel, outerVariables: new Map(), functionFields: new Set<ts.Declaration>() };
+  const world = createWorld(checked, kernel);
   const builder = new TreeBuilder(world);
   const run = memberOf(world, KERNEL, 'run');
   if (run?.kind !== 'function') {

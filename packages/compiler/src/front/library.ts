@@ -4,6 +4,7 @@ import { formatDiagnostic } from '../diagnostics/format.js';
 import type { LibraryTree } from '../tree/nodes.js';
 import { TreeBuilder } from './builder.js';
 import { functionId } from './functions.js';
+import { createWorld } from './meaning.js';
 import type { Checked } from './programs.js';
 import { meaningOfSymbol } from './resolve.js';
 import { followImports } from './syntax.js';
@@ -12,7 +13,7 @@ import { ts } from './typescript.js';
 /** The tree of every function that a file exports. Throws with all diagnostics if any cannot be converted. */
 export function convertLibrary(checked: Checked): LibraryTree {
   const { checker, file } = checked;
-  const world = { ...checked, outerVariables: new Map(), functionFields: new Set<ts.Declaration>() };
+  const world = createWorld(checked);
   const builder = new TreeBuilder(world);
   const exports: LibraryTree['exports'] = {};
   for (const symbol of checker.getExportsOfModule(checker.getSymbolAtLocation(file)!)) {

@@ -88,6 +88,12 @@ export interface World extends Checked {
   readonly outerVariables: Map<ts.Declaration, Meaning | undefined>;
   /** The instance fields whose initial function the kernel was compiled with. */
   readonly functionFields: Set<ts.Declaration>;
+  /** The host values whose written type names something that the program lacks. */
+  readonly unresolvedTypes: Set<string>;
+}
+
+export function createWorld(checked: Checked, kernel?: KernelClass): World {
+  return { ...checked, kernel, outerVariables: new Map(), functionFields: new Set(), unresolvedTypes: new Set() };
 }
 
 /** Where an expression stands. */

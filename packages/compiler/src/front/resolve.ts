@@ -17,6 +17,7 @@ import {
   plainName,
   symbolOf,
   thisContainer,
+  typeNodeOf,
   unwrap,
 } from './syntax.js';
 import { ts } from './typescript.js';
@@ -202,7 +203,7 @@ export function fixedMeaning(scope: Scope, declaration: ts.Declaration, name: st
 
 /** A value without a type of its own, as `any` or in plain JavaScript, takes that of what it is given. */
 export function hostOf(
-  { checker }: World,
+  { checker, unresolvedTypes }: World,
   symbol: ts.Symbol | undefined,
   name: string,
   origin: Origin,
@@ -211,6 +212,8 @@ export function hostOf(
   const sources = given.filter((source) => source !== undefined);
   const isTyped = (candidate: ts.Type): boolean => shapeOf(checker, candidate).kind !== 'untyped';
   const declared = symbol ? checker.getTypeOfSymbol(symbol) : checker.getAnyType();
+  const written = symbol?.valueDeclaration && typeNodeOf(symbol.valueDeclaration);
+  if (written && written.kind !== ts.SyntaxKind.AnyKeyword && !isTyped(declared)) unresolvedTypes.add(name);
   const type = isTyped(declared)
     ? declared
     : (sources.map((each) => checker.getTypeAtLocation(each)).find(isTyped) ?? declared);

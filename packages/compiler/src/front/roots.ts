@@ -1,10 +1,8 @@
 /** How the descriptor, which stands in the kernel's class body, gets at a host value. */
+import { INSTANCE } from '../embed/compiled.js';
 import type { Origin, World } from './meaning.js';
 import { followImports, symbolOf } from './syntax.js';
 import { ts } from './typescript.js';
-
-/** The name of the kernel instance in the text of an `Access`. */
-export const INSTANCE = '__kernel';
 
 export type Access =
   /** `text` means the same in the kernel's class. */

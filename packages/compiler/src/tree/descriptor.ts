@@ -1,5 +1,5 @@
 /**
- * What a build embeds in a kernel class, as an own static method under `Symbol.for(DESCRIPTOR_KEY)`
+ * What a build embeds in a kernel class, as an own static method under the string `DESCRIPTOR_KEY`
  * that returns it. Published libraries carry descriptors, so a runtime must open every earlier version.
  */
 import type { FormulaStep } from '../analysis/formula.js';

@@ -1,0 +1,53 @@
+/** Edits a text and maps the result back. */
+import { encodedMappings, type SourceMapSegment, TraceMap } from '@jridgewell/trace-mapping';
+import MagicString from 'magic-string';
+import type { EmittedJs } from '../back/js/index.js';
+
+export interface SourceMap {
+  version: 3;
+  /** Absolute paths. The edited file is the first. */
+  sources: string[];
+  sourcesContent: (string | null)[];
+  names: string[];
+  mappings: string;
+}
+
+export interface Edited {
+  readonly code: string;
+  /** Made on demand, since many builds want none. */
+  map(): SourceMap;
+}
+
+interface Edits {
+  readonly path: string;
+  readonly text: string;
+  readonly insertions: readonly { readonly offset: number; readonly text: string }[];
+  /** Each starts on a line of its own, after the text. */
+  readonly appendices: readonly EmittedJs[];
+  /** The file that a mapping names. */
+  sourceOf(name: string): { path: string; text?: string };
+}
+
+function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits): SourceMap {
+  const sources = new Map<string, string | null>([[path, text]]);
+  const lines = body.generateDecodedMap({ hires: 'boundary' }).mappings as SourceMapSegment[][];
+  for (const { code, mappings } of appendices) {
+    const first = lines.length;
+    // A segment without a source keeps a line from being read as part of the one before.
+    for (let count = code.split('\n').length; count > 0; count--) lines.push([[0]]);
+    for (const { line, column, site } of mappings) {
+      const source = sourceOf(site.file);
+      if (!sources.has(source.path)) sources.set(source.path, source.text ?? null);
+      lines[first + line] = [[column, [...sources.keys()].indexOf(source.path), site.line - 1, site.column]];
+    }
+  }
+  const map = { version: 3 as const, sources: [...sources.keys()], sourcesContent: [...sources.values()], names: [] };
+  return { ...map, mappings: encodedMappings(new TraceMap({ ...map, mappings: lines })) };
+}
+
+export function edit(edits: Edits): Edited {
+  const body = new MagicString(edits.text);
+  for (const { offset, text } of edits.insertions) body.appendLeft(offset, text);
+  const code = [body.toString(), ...edits.appendices.map((each) => each.code)].join('\n');
+  return { code: `${code}\n`, map: () => mapOf(body, edits) };
+}

@@ -1,0 +1,96 @@
+/** Finds the kernels of one file, converts them, and collects all that is wrong with them. */
+import type { Reason } from '../diagnostics/catalogue.js';
+import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
+import type { Site } from '../ir/nodes.js';
+import { findProblems } from '../lower/index.js';
+import type { Problem } from '../lower/problems.js';
+import { DESCRIPTOR_KEY } from '../tree/descriptor.js';
+import { findKernelClasses, type KernelClass } from './classes.js';
+import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
+import type { Checked, Programs } from './programs.js';
+import { locateNode, plainName } from './syntax.js';
+
+export interface AnalysedKernel {
+  readonly kernel: KernelClass;
+  /** Absent if the class runs a published ancestor's descriptor, or if the conversion failed. */
+  readonly conversion?: Conversion;
+  readonly findings: readonly Finding[];
+}
+
+export interface AnalysedFile {
+  readonly checked: Checked;
+  readonly kernels: readonly AnalysedKernel[];
+}
+
+/** Problems that a stand-in for refused code cannot cause. */
+const INDEPENDENT_PROBLEMS: readonly Reason[] = ['recursion', 'dynamic-allocation', 'writes-host', 'shared-write'];
+
+/** Findings that may only mean that a type from a package or the DOM was missing. */
+const TYPE_DEPENDENT: readonly Reason[] = [
+  'untyped-input',
+  'unsupported-input',
+  'foreign-call',
+  'unknown-property',
+  'not-a-number',
+];
+
+function placeOfClass(checked: Checked, { node }: KernelClass): SourceLocation {
+  return locateNode(checked, node.name ?? node);
+}
+
+/** A crash of the compiler is reported like any refusal, so that the kernel still runs. */
+export function findingOfCrash(error: unknown, location: SourceLocation): Finding {
+  const isOverflow = error instanceof RangeError && error.message.includes('call stack');
+  return isOverflow
+    ? { reason: 'too-large', subject: 'This code nests too deeply for the compiler.', location, chain: [] }
+    : { reason: 'internal', subject: String(error), location, chain: [] };
+}
+
+export function crashOf(checked: Checked, kernel: KernelClass, error: unknown): Finding {
+  return findingOfCrash(error, placeOfClass(checked, kernel));
+}
+
+function findingOfProblem({ builder }: Conversion, { reason, subject = '', site }: Problem): Finding {
+  const locate = (place: Site): SourceLocation =>
+    builder.locate(place) ?? placeOfClass(builder.world, builder.world.kernel!);
+  const chain: CallStep[] = [];
+  for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: locate(call) });
+  return { reason, subject, location: locate(site), chain };
+}
+
+function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
+  if (onlyAddsData(kernel)) return { kernel, findings: [] };
+  let refusals: readonly Finding[] = [];
+  try {
+    const conversion = convertKernel(checked, kernel);
+    refusals = conversion.builder.findings;
+    const problems = (conversion.tree ? findProblems(conversion.tree) : [])
+      .filter(({ reason }) => refusals.length === 0 || INDEPENDENT_PROBLEMS.includes(reason))
+      .map((problem) => findingOfProblem(conversion, problem));
+    return { kernel, conversion, findings: [...refusals, ...problems] };
+  } catch (error) {
+    return { kernel, findings: refusals.length > 0 ? refusals : [crashOf(checked, kernel, error)] };
+  }
+}
+
+function hasDescriptor({ node }: KernelClass): boolean {
+  return node.members.some((member) => plainName(member.name) === DESCRIPTOR_KEY);
+}
+
+function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: boolean } {
+  // The bundler reports syntax errors better, and the tree of a broken file would only mislead.
+  if (checked.program.getSyntacticDiagnostics(checked.file).length > 0)
+    return { checked, kernels: [], lacksTypes: false };
+  const search = findKernelClasses(checked);
+  const kernels = search.kernels
+    .filter((kernel) => isRunnable(kernel) && !hasDescriptor(kernel))
+    .map((kernel) => analyseKernel(checked, kernel));
+  const lacksTypes = ({ findings, conversion }: AnalysedKernel): boolean =>
+    findings.some(({ reason }) => TYPE_DEPENDENT.includes(reason)) || !!conversion?.builder.world.unresolvedTypes.size;
+  return { checked, kernels, lacksTypes: search.incomplete || kernels.some(lacksTypes) };
+}
+
+export function analyseFile(programs: Programs, path: string, text: string): AnalysedFile {
+  const quick = analyseWith(programs.check(path, text, 'project'));
+  return quick.lacksTypes ? analyseWith(programs.check(path, text, 'everything')) : quick;
+}

@@ -1,0 +1,72 @@
+/** Compiles the kernels of one file to what a build embeds. */
+import { relative } from 'pathe';
+import { summarise } from '../analysis/summary.js';
+import { emitJsProgram } from '../back/js/index.js';
+import { CATALOGUE } from '../diagnostics/catalogue.js';
+import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
+import { asSentence } from '../diagnostics/format.js';
+import type { CompiledFile, CompiledKernel, ConvertedKernel } from '../embed/compiled.js';
+import type { KernelTree } from '../tree/nodes.js';
+import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
+import type { TreeBuilder } from './builder.js';
+import { assumedBasesOf, classesIn, classIdOf, guardsOf, readerOf } from './openings.js';
+import { type Checked, isBuiltInFile, type Programs } from './programs.js';
+
+function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
+  return {
+    kind: 'converted',
+    tree,
+    summary: summarise(tree),
+    js: emitJsProgram(tree),
+    readers: builder.roots.map(readerOf),
+    guards: guardsOf(builder.world),
+    assumedBases: assumedBasesOf(builder.world.kernel!),
+  };
+}
+
+function compileKernel(checked: Checked, analysed: AnalysedKernel): [CompiledKernel, Diagnostic[]] {
+  const { kernel, conversion, findings } = analysed;
+  const identity = { name: kernel.name, ordinal: classIdOf(kernel.node).ordinal };
+  const diagnostics = withoutRepeats(findings.map((finding) => toDiagnostic(kernel.name, finding)));
+  const first = findings.find(({ reason }) => !CATALOGUE[reason].advisory);
+  if (first) {
+    const refusal = asSentence(toDiagnostic(kernel.name, first));
+    return [{ ...identity, kind: 'refused', refusal, needsGroups: !!conversion?.builder.needsGroups }, diagnostics];
+  }
+  if (!conversion?.tree) return [{ ...identity, kind: 'inherited' }, diagnostics];
+  try {
+    return [{ ...identity, ...emit(conversion.builder, conversion.tree) }, diagnostics];
+  } catch (error) {
+    return compileKernel(checked, { ...analysed, findings: [...findings, crashOf(checked, kernel, error)] });
+  }
+}
+
+function projectSources({ program }: Checked): Map<string, string> {
+  const isOwn = (path: string): boolean => !isBuiltInFile(path) && !path.includes('/node_modules/');
+  const files = program.getSourceFiles().filter((file) => isOwn(file.fileName));
+  return new Map(files.map((file) => [file.fileName, file.text]));
+}
+
+/** TypeScript's own parser and binder can run out of stack, before any kernel is known. */
+function crashedFile(programs: Programs, path: string, text: string, error: unknown): CompiledFile {
+  const file = relative(programs.root, path);
+  const location = { file, line: 1, column: 0, length: 0, lineText: /.*/.exec(text)![0] };
+  const diagnostics = [toDiagnostic(`A kernel in ${file}`, findingOfCrash(error, location))];
+  return { kernels: [], diagnostics, classEnds: [], sources: new Map([[path, text]]) };
+}
+
+/** Never throws: what goes wrong is in `diagnostics`. */
+export function compileFile(programs: Programs, path: string, text: string): CompiledFile {
+  try {
+    const { checked, kernels } = analyseFile(programs, path, text);
+    const results = kernels.map((kernel) => compileKernel(checked, kernel));
+    return {
+      kernels: results.map(([kernel]) => kernel),
+      diagnostics: results.flatMap(([, diagnostics]) => diagnostics),
+      classEnds: classesIn(checked.file).map((node) => node.end - 1),
+      sources: projectSources(checked).set(path, text),
+    };
+  } catch (error) {
+    return crashedFile(programs, path, text, error);
+  }
+}

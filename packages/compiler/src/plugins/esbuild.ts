@@ -1,0 +1,78 @@
+import type { BuildOptions, Loader, Location, PartialMessage, Plugin } from 'esbuild';
+import { dirname, extname, relative, resolve } from 'pathe';
+import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.js';
+import { consequence } from '../diagnostics/format.js';
+import type { Edited } from '../embed/source-map.js';
+import { disk } from './disk.js';
+import { bySeverity, checkOptions, type PluginOptions } from './options.js';
+import { SOURCE_FILE } from './resolver.js';
+import { isProjectSource, Transformer } from './transformer.js';
+
+export type { PluginOptions };
+
+/** esbuild counts columns in bytes. */
+function toLocation({ file, line, column, length, lineText }: SourceLocation): Partial<Location> {
+  const bytes = (from: number, to: number): number => Buffer.byteLength(lineText.slice(from, to));
+  return { file, line, column: bytes(0, column), length: bytes(column, column + length), lineText };
+}
+
+function toMessage(diagnostic: Diagnostic): PartialMessage {
+  const { code, message, fix, location, chain } = diagnostic;
+  const calls = chain.map((step) => ({ text: `Called from ${step.caller}:`, location: toLocation(step.location) }));
+  const remarks = [consequence(diagnostic), `Fix: ${fix}`].flatMap((text) => (text ? [{ text }] : []));
+  return { id: code, text: `${code}: ${message}`, location: toLocation(location), notes: [...calls, ...remarks] };
+}
+
+function loaderOf(path: string, { loader }: BuildOptions): Loader {
+  const extension = extname(path);
+  return loader?.[extension] ?? (extension.replace(/^\.[cm]?/, '') as Loader);
+}
+
+function withInlineMap(path: string, output: Edited): string {
+  const map = output.map();
+  const sources = map.sources.map((source) => encodeURI(relative(dirname(path), source)));
+  const encoded = Buffer.from(JSON.stringify({ ...map, sources })).toString('base64');
+  return `${output.code}//# sourceMappingURL=data:application/json;base64,${encoded}\n`;
+}
+
+function entryFiles(root: string, { entryPoints = [] }: BuildOptions): string[] {
+  const names = Object.values<string | { in: string }>(entryPoints as never);
+  const paths = names.map((entry) => resolve(root, typeof entry === 'string' ? entry : entry.in));
+  return paths.filter((path) => isProjectSource(path) && disk.fileExists(path)).map(disk.realpath);
+}
+
+/** Compiles every `Kernel` subclass in the build. */
+export function runwide(options: PluginOptions = {}): Plugin {
+  checkOptions(options);
+  return {
+    name: 'runwide',
+    setup(build) {
+      const settings = build.initialOptions;
+      const root = disk.realpath(settings.absWorkingDir ?? process.cwd());
+      // Without bundling, an import names the output file.
+      const outputName = (path: string): string => path.replace(SOURCE_FILE, settings.outExtension?.['.js'] ?? '.js');
+      const transformer = new Transformer({ root, specifier: settings.bundle ? undefined : outputName });
+
+      build.onStart(async () => {
+        transformer.refresh();
+        for (const entry of entryFiles(root, settings)) await transformer.lookAhead(entry);
+      });
+
+      build.onLoad({ filter: SOURCE_FILE, namespace: 'file' }, async ({ path }) => {
+        if (!isProjectSource(path)) return undefined;
+        const { output, diagnostics, dependencies } = await transformer.transform(path);
+        if (!output && diagnostics.length === 0) return undefined;
+        const { errors, warnings } = bySeverity(diagnostics, options);
+        return {
+          ...(output && {
+            contents: settings.sourcemap ? withInlineMap(path, output) : output.code,
+            loader: loaderOf(path, settings),
+          }),
+          errors: errors.map(toMessage),
+          warnings: warnings.map(toMessage),
+          watchFiles: [path, ...dependencies],
+        };
+      });
+    },
+  };
+}

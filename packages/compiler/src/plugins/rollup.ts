@@ -1,0 +1,11 @@
+import { createRollupPlugin } from 'unplugin';
+import type { Plugin } from 'rollup';
+import type { PluginOptions } from './options.js';
+import { createPlugin } from './unplugin.js';
+
+export type { PluginOptions };
+
+/** Compiles every `Kernel` subclass in the build. */
+export function runwide(options?: PluginOptions): Plugin {
+  return createRollupPlugin<PluginOptions | undefined, false>(createPlugin)(options) as Plugin;
+}

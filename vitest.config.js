@@ -1,0 +1,31 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { defineConfig } from 'vitest/config';
+import { buildTools } from './scripts/build/bundles.mjs';
+import { generateLibrary } from './scripts/build/library.mjs';
+import { root } from './scripts/project.mjs';
+
+// Tests run on the sources, and their kernels are compiled by a fresh build of the Vite plugin.
+await generateLibrary();
+const tools = mkdtempSync(join(root, '.cache/tools-'));
+process.once('exit', () => rmSync(tools, { recursive: true }));
+await buildTools(tools);
+const { runwide } = await import(pathToFileURL(join(tools, 'vite.js')).href);
+
+export default defineConfig({
+  plugins: [runwide()],
+  resolve: {
+    alias: [
+      { find: /^runwide$/, replacement: join(root, 'packages/runtime/src/index.ts') },
+      { find: /^runwide\/ops$/, replacement: join(root, 'packages/runtime/src/ops/index.ts') },
+    ],
+  },
+  test: {
+    include: ['test/**/*.test.{ts,js}'],
+    // Ending a worker thread during GPU work aborts the whole process.
+    pool: 'forks',
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
