@@ -1,4 +1,4 @@
-import { GPU } from 'gpu.js';
+import { GPU, type KernelVariable } from 'gpu.js';
 import type { Trial } from '../harness/suite.js';
 import type { Formula, Vectors } from '../workloads/elementwise.js';
 import type { Matrices } from '../workloads/matrix-product.js';
@@ -17,7 +17,7 @@ export async function gpuJsTrial(
   mode: Mode,
   source: string,
   settings: Settings,
-  args: readonly unknown[],
+  args: readonly KernelVariable[],
 ): Promise<Trial<Float32Array>> {
   if (mode === 'webgpu') await installNavigator();
   const gpu = new GPU({ mode });
@@ -25,7 +25,7 @@ export async function gpuJsTrial(
   const kernel = gpu.createKernel(source, { ...settings, asyncMode: true });
   let result: Float32Array | Float32Array[];
   return {
-    run: async () => (result = await kernel(...args)),
+    run: async () => (result = (await kernel(...args)) as typeof result),
     result() {
       if (!Array.isArray(result)) return result;
       const joined = new Float32Array(result.length * result[0].length);
