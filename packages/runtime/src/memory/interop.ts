@@ -1,5 +1,4 @@
 /** For an application that has a `GPUDevice` of its own, such as a renderer. */
-import { forgetGpu } from '../choice/availability.js';
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { loadGpuEngine } from '../queue/engines.js';
@@ -40,7 +39,7 @@ export async function useDevice(device: WebGpu<'GPUDevice'>): Promise<void> {
       resident.newest = 'host';
     }
     await (await loadGpuEngine()).adopt(device);
-    forgetGpu();
+    (await import('../choice/availability.js')).forgetGpu();
   };
   return submit({ run });
 }

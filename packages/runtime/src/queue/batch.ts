@@ -1,61 +1,77 @@
 /** Sends consecutive calls on resident arrays to the GPU as one piece of work. */
-import { mayUseGpu, reportFailure } from '../choice/availability.js';
-import { choose, lastChoice } from '../choice/choose.js';
+import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import { isReady, reportFailure } from '../choice/availability.js';
+import { choose, learn, type Decision } from '../choice/choose.js';
+import { historyOf } from '../choice/history.js';
+import { runPlaced } from '../choice/run.js';
+import { steadyPart, timePaidOnce } from '../choice/timing.js';
 import { remainderOf, type KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { runPlaced } from './auto.js';
 import { residentsUsed, writesInput, type RuntimeCall } from './call.js';
 import { isEngineFailure, loadEngine, markPrepared, namingLostData } from './engines.js';
+import { itemCount } from './launch.js';
 import type { Options } from './options.js';
-import type { Outcome } from './queue.js';
-import { reasonForNamed, reportOf } from './report.js';
+import { outcomeOf, type Outcome } from './queue.js';
+import { asClause, reasonForNamed, reportOf } from './report.js';
 
 /** Bounds the memory that a batch takes, and how long its first call waits for its result. */
 const MAX_CALLS = 4096;
-const FOLLOWS = 'It went out with the calls before it, whose data is on the GPU.';
 
 interface Member {
   readonly call: RuntimeCall;
-  readonly isAuto: boolean;
   readonly reason: string;
+  /** For a call under `auto`. */
+  readonly decision?: Decision;
+}
+
+export function wasLastOnGpu(descriptor: ConvertedDescriptor): boolean {
+  return historyOf(descriptor).last === 'gpu';
 }
 
 export class Batch {
   readonly #members: Member[] = [];
   /** The residents that the batch writes, and whether the host had their contents before it. */
   readonly #written = new Map<ResidentArray, boolean>();
+  /** The latest member of each kernel under `auto`. Its later calls of the same size go the same way. */
+  readonly #placed = new Map<ConvertedDescriptor, Member>();
 
   get size(): number {
     return this.#members.length;
   }
 
-  /** Whether a call under `auto` belongs on the GPU after those already here. */
-  #follows(call: RuntimeCall): boolean {
-    if (!mayUseGpu(call.descriptor)) return false;
-    const isOnGpu = (resident?: ResidentArray): boolean =>
-      !!resident && (resident.newest === 'device' || this.#written.has(resident));
-    return call.residents.some(isOnGpu) || lastChoice(call.descriptor) === 'gpu';
+  #decide(call: RuntimeCall): Decision | undefined {
+    if (!isReady('gpu', call.descriptor)) return undefined;
+    const earlier = this.#placed.get(call.descriptor);
+    if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
+    const decision = choose(call, { batched: this.#written });
+    if (decision.backend !== 'gpu') return undefined;
+    this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
+    return decision;
   }
 
-  /** `reason` is for the first call, which the choice has placed. */
-  add(call: RuntimeCall, options: Options, reason?: string): boolean {
-    const isAuto = options.backend === 'auto';
-    if (this.size === MAX_CALLS || (isAuto ? !reason && !this.#follows(call) : options.backend !== 'gpu')) return false;
-    this.#members.push({ call, isAuto, reason: isAuto ? (reason ?? FOLLOWS) : reasonForNamed(options) });
-    call.residents.forEach((resident, i) => {
-      if (!resident || this.#written.has(resident) || !writesInput(call, i)) return;
+  /** Gives whether the call belongs on the GPU and has joined. */
+  add(call: RuntimeCall, options: Options): boolean {
+    if (this.size === MAX_CALLS) return false;
+    const decision = options.backend === 'auto' ? this.#decide(call) : undefined;
+    if (!decision && options.backend !== 'gpu') return false;
+    this.#members.push({ call, decision, reason: decision?.reason ?? reasonForNamed(options) });
+    for (let i = 0; i < call.residents.length; i++) {
+      const resident = call.residents[i];
+      if (!resident || this.#written.has(resident) || !writesInput(call, i)) continue;
       this.#written.set(resident, resident.newest !== 'device');
-    });
+    }
     return true;
   }
 
   async run(): Promise<Outcome[]> {
     const calls = this.#members.map(({ call }) => call);
     const engine = await loadEngine('gpu');
+    const start = performance.now();
     const errors = await engine.runBatch!(calls).catch((error: Error) => calls.map(() => error));
+    if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(performance.now() - start);
     const outcomes = this.#members.map(({ call, reason }, i): Outcome => {
-      if (errors[i]) return { error: namingLostData(errors[i], residentsUsed(call).filter(isDeviceOnly)) };
-      markPrepared('gpu', call.descriptor);
+      if (errors[i]) return { error: namingLostData(errors[i], residentsUsed(call).filter(this.#wasOnlyOnDevice)) };
+      if (call.descriptor !== calls[i - 1]?.descriptor) markPrepared('gpu', call.descriptor);
       return { value: reportOf('gpu', reason, call) };
     });
     const failed = errors.findIndex(isEngineFailure);
@@ -63,25 +79,38 @@ export class Batch {
     return outcomes;
   }
 
+  readonly #wasOnlyOnDevice = (resident: ResidentArray): boolean => resident.newest === 'device';
+
+  /** Shares the batch's time among its calls, in proportion to what was expected of each. */
+  #learn(elapsed: number): void {
+    const counts = new Map<Decision, number>();
+    let [expected, paidOnce] = [0, 0];
+    for (const { call, decision } of this.#members) {
+      if (!decision) return;
+      counts.set(decision, (counts.get(decision) ?? 0) + 1);
+      expected += decision.predicted;
+      paidOnce += timePaidOnce(call);
+    }
+    const ratio = steadyPart(elapsed, paidOnce) / expected;
+    for (const [decision, calls] of counts) learn(decision, decision.predicted * ratio, calls);
+  }
+
   /** Runs again on the CPU whatever can be run exactly once. */
   async #recover(errors: readonly (Error | undefined)[], failed: number, outcomes: Outcome[]): Promise<void> {
     const error = errors[failed] as KernelError;
     const members = this.#members;
     reportFailure('gpu', error, members[failed].call);
-    const canRestart = members.every(({ isAuto }) => isAuto) && [...this.#written.values()].every(Boolean);
-    const canResume = members.every(({ isAuto }, i) => i < failed || (isAuto && errors[i] && remainderOf(errors[i])));
+    const canRestart = members.every(({ decision }) => decision) && [...this.#written.values()].every(Boolean);
+    const canResume = members.every(
+      ({ decision }, i) => i < failed || (decision && errors[i] && remainderOf(errors[i])),
+    );
     if (!canRestart && !canResume) return;
     if (canRestart) for (const resident of this.#written.keys()) resident.newest = 'host';
+    const avoided = ['gpu'] as const;
     for (let i = canRestart ? 0 : failed; i < members.length; i++) {
-      const call = { ...members[i].call, profile: [], notes: [`it ran again after gpu failed (${error.code})`] };
-      outcomes[i] = await runPlaced(call, choose(call, ['gpu']), ['gpu']).then(
-        (value) => ({ value }),
-        (again: unknown) => ({ error: again }),
-      );
+      const notes = [`it ran again after gpu failed (${asClause(error.message)})`];
+      const call = { ...members[i].call, profile: [], notes };
+      [outcomes[i]] = await outcomeOf(runPlaced(call, choose(call, { avoided }), avoided));
     }
   }
-}
-
-function isDeviceOnly(resident: ResidentArray): boolean {
-  return resident.newest === 'device';
 }

@@ -1,4 +1,5 @@
 /** Reads and checks a kernel's inputs at the call. */
+import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import type { ConvertedDescriptor, InputKind } from '../../../compiler/src/tree/descriptor.js';
 import type { ElementType, Input } from '../../../compiler/src/tree/nodes.js';
 import type { Assessment } from '../choice/choose.js';
@@ -15,7 +16,9 @@ export interface Inputs {
   readonly values: (number | NumberArray)[];
   readonly kinds: InputKind[];
   readonly residents: (ResidentArray | undefined)[];
+  hasResidents: boolean;
   /** What the choice has worked out about these inputs. */
+  rough?: { readonly launch: Launch; readonly time: number };
   assessment?: Assessment;
 }
 
@@ -34,7 +37,6 @@ export interface Capture extends Inputs {
   readonly lengths: number[];
   readonly nested: Nested[];
   readonly residencyVersion: number;
-  hasResidents: boolean;
 }
 
 export function badField(kernel: string, name: string, problem: string): KernelError {
@@ -93,7 +95,8 @@ function captureInput(kernel: string, input: Input, index: number, value: unknow
     case 'number': {
       const { annotation } = input;
       if (typeof value !== 'number') throw wrongType(kernel, name, 'a number', value);
-      if (annotation && !fitsAnnotation(value, annotation)) throw wrongType(kernel, name, `of type ${annotation}`, value);
+      if (annotation && !fitsAnnotation(value, annotation))
+        throw wrongType(kernel, name, `of type ${annotation}`, value);
       const kind = (into.kinds[index] = annotation ?? kindOfNumber(value));
       // Integers have no −0.
       into.values[index] = kind === 'f32' || kind === 'f64' ? value : value || 0;
@@ -125,7 +128,8 @@ function captureInput(kernel: string, input: Input, index: number, value: unknow
 function isUsed({ inputs, summary: { uses } }: ConvertedDescriptor, index: number): boolean {
   if (uses[index].used) return true;
   // A kernel may look at the lengths of rows and never at their elements.
-  const needsRows = (input: Input, i: number): boolean => input.shape === 'rowBounds' && input.rows === index && uses[i].used;
+  const needsRows = (input: Input, i: number): boolean =>
+    input.shape === 'rowBounds' && input.rows === index && uses[i].used;
   return inputs[index].shape === 'rows' && inputs.some(needsRows);
 }
 
@@ -164,6 +168,7 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
     nested: [],
     residencyVersion: residencyVersion(),
     hasResidents: false,
+    rough: undefined,
     assessment: undefined,
   };
   for (let i = 0; i < inputs.length; i++) {

@@ -1,10 +1,10 @@
 /** `compile()`: pays for set-up and compilation without a range to go by. */
-import { open, reportFailure } from '../choice/availability.js';
+import { tryToOpen } from '../choice/warm-up.js';
 import { Range, type RangeLike } from '../range.js';
-import { callOf, type Request, type RuntimeCall } from './call.js';
+import { callOf, type Request } from './call.js';
 import { capture } from './capture.js';
 import type { Compiled } from './descriptors.js';
-import { isEngineFailure, loadEngine, markPrepared } from './engines.js';
+import { loadEngine, markPrepared } from './engines.js';
 import { pack } from './pack/index.js';
 import { submit } from './queue.js';
 
@@ -22,21 +22,12 @@ export function guessRange(compiled: Compiled, kernel: object): RangeLike {
   return Range.create(Math.ceil(size / local) * local, local);
 }
 
-/** Under `auto`, a back end that fails here is simply never chosen. */
-async function prepareCandidates(call: RuntimeCall): Promise<void> {
-  for (const backend of ['gpu', 'wasm'] as const) {
-    await open(backend, call).catch((error: unknown) => {
-      if (!isEngineFailure(error)) throw error;
-      reportFailure(backend, error, call);
-    });
-  }
-}
-
 export async function prepare(request: Request): Promise<void> {
   const { backend } = request.options;
   const { inputs } = await submit({ run: () => pack(request) });
   const call = callOf(request, inputs);
-  if (backend === 'auto') return prepareCandidates(call);
+  // Under `auto`, a back end that fails here is simply never chosen.
+  if (backend === 'auto') return void (await Promise.all([tryToOpen('gpu', call), tryToOpen('wasm', call, true)]));
   await (await loadEngine(backend)).prepare(call);
   markPrepared(backend, call.descriptor);
 }

@@ -1,13 +1,23 @@
 /** Runs one call on the back end that was named or chosen, and writes its report. */
-import { choose, type Decision } from '../choice/choose.js';
-import { isWarming } from '../choice/warm-up.js';
+import { isSmall, TOO_LITTLE_WORK } from '../choice/small.js';
 import { jsEngine } from '../js/index.js';
 import type { Backend, Report } from '../types.js';
-import { runPlaced } from './auto.js';
 import type { RuntimeCall } from './call.js';
 import { loadedEngine, loadEngine, markPrepared, runOn } from './engines.js';
 import type { Options } from './options.js';
 import { reasonForNamed, reportOf } from './report.js';
+
+type Placement = typeof import('./placement.js');
+
+let placement: Placement | undefined;
+
+export function loadedPlacement(): Placement | undefined {
+  return placement;
+}
+
+export async function loadPlacement(): Promise<Placement> {
+  return (placement ??= await import('./placement.js'));
+}
 
 async function runAfterLoading(backend: Backend, call: RuntimeCall, reason: string): Promise<Report> {
   const start = performance.now();
@@ -19,21 +29,18 @@ async function runAfterLoading(backend: Backend, call: RuntimeCall, reason: stri
 function runNamed(backend: Backend, call: RuntimeCall, reason: string): Report | Promise<Report> {
   const engine = loadedEngine(backend);
   if (!engine) return runAfterLoading(backend, call, reason);
-  const finish = (): Report => {
-    markPrepared(backend, call.descriptor);
-    return reportOf(backend, reason, call);
-  };
-  return runOn(engine, call)?.then(finish) ?? finish();
+  const running = runOn(engine, call);
+  return running ? running.then(() => finishNamed(backend, call, reason)) : finishNamed(backend, call, reason);
 }
 
-/** Small work on `js` goes without timing or a promise, which would cost more than the work. */
-function runChosen(call: RuntimeCall, decision: Decision): Report | Promise<Report> {
-  if (!decision.isFinal || isWarming()) return runPlaced(call, decision);
-  const running = runOn(jsEngine, call);
-  return running ? running.then(() => reportOf('js', decision.reason, call)) : reportOf('js', decision.reason, call);
+function finishNamed(backend: Backend, call: RuntimeCall, reason: string): Report {
+  if (backend !== 'js') markPrepared(backend, call.descriptor);
+  return reportOf(backend, reason, call);
 }
 
-export function dispatch(call: RuntimeCall, options: Options, decision?: Decision): Report | Promise<Report> {
+export function dispatch(call: RuntimeCall, options: Options): Report | Promise<Report> {
   if (options.backend !== 'auto') return runNamed(options.backend, call, reasonForNamed(options));
-  return runChosen(call, decision ?? choose(call));
+  if (!isSmall(call)) return placement ? placement.runAuto(call) : loadPlacement().then(({ runAuto }) => runAuto(call));
+  const running = runOn(jsEngine, call);
+  return running ? running.then(() => reportOf('js', TOO_LITTLE_WORK, call)) : reportOf('js', TOO_LITTLE_WORK, call);
 }

@@ -1,21 +1,16 @@
 /** One `execute` of a converted kernel, as a task of the queue. */
-import { choose, lastChoice, type Decision } from '../choice/choose.js';
 import type { NumberArray, Report } from '../types.js';
-import { Batch } from './batch.js';
-import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from './call.js';
+import { callOf, readsInput, writesInput, type Request } from './call.js';
 import { checkStillAttached } from './capture.js';
-import { dispatch } from './dispatch.js';
-import { isPrepared } from './engines.js';
+import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { Memory } from './failures.js';
 import { itemCount } from './launch.js';
-import { isIdle, type Outcome, type Task } from './queue.js';
+import { isIdle, outcomeOf, type Outcome, type Task } from './queue.js';
 
 export class Execution implements Task<Report> {
   readonly #request: Request;
   readonly #onReport: (report: Report) => Report;
   readonly #hasWaited = !isIdle();
-  #call: RuntimeCall | undefined;
-  #decision: Decision | undefined;
 
   constructor(request: Request, onReport: (report: Report) => Report) {
     this.#request = request;
@@ -32,10 +27,14 @@ export class Execution implements Task<Report> {
     options.signal?.throwIfAborted();
     if (this.#hasWaited) checkStillAttached(descriptor, capture);
     if (this.#isEmpty()) {
-      return { backend: options.backend === 'auto' ? 'js' : options.backend, reason: 'There was nothing to run.', profile: [] };
+      return {
+        backend: options.backend === 'auto' ? 'js' : options.backend,
+        reason: 'There was nothing to run.',
+        profile: [],
+      };
     }
     if (capture.nested.length > 0) return this.#runPacked();
-    return dispatch(this.#call ?? callOf(this.#request), options, this.#decision);
+    return dispatch(callOf(this.#request), options);
   }
 
   async #runPacked(): Promise<Report> {
@@ -58,31 +57,29 @@ export class Execution implements Task<Report> {
     if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched) return false;
     const isResident = (value: number | NumberArray, i: number): boolean =>
       typeof value === 'number' || (!!capture.residents[i] && value.length > 0);
-    return (options.backend === 'gpu' || options.backend === 'auto') && !this.#isEmpty() && capture.values.every(isResident);
+    return (
+      (options.backend === 'gpu' || options.backend === 'auto') && !this.#isEmpty() && capture.values.every(isResident)
+    );
   }
 
   waitsForOthers(): boolean {
     const { capture, descriptor, options } = this.#request;
-    return capture.hasResidents && (options.backend === 'gpu' || lastChoice(descriptor) === 'gpu') && this.#canBatch();
+    if (!capture.hasResidents) return false;
+    return (options.backend === 'gpu' || !!loadedPlacement()?.wasLastOnGpu(descriptor)) && this.#canBatch();
   }
 
   runWith(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined {
-    if (!this.#canBatch()) return undefined;
-    const { descriptor, options } = this.#request;
-    const call = (this.#call = callOf(this.#request));
-    if (options.backend === 'auto') {
-      this.#decision = choose(call);
-      if (this.#decision.backend !== 'gpu' || !isPrepared('gpu', descriptor)) return undefined;
-    }
-    const batch = new Batch();
-    const tasks: Execution[] = [this];
-    batch.add(call, options, this.#decision?.reason);
-    const joins = (next: Task): boolean => {
-      if (!(next instanceof Execution) || !next.#canBatch()) return false;
-      return batch.add(callOf(next.#request), next.#request.options) && tasks.push(next) > 0;
+    if (!this.waitsForOthers()) return undefined;
+    const placement = loadedPlacement();
+    if (!placement) return loadPlacement().then(() => this.runWith(take) ?? outcomeOf(Promise.resolve(this.run())));
+    const batch = new placement.Batch();
+    const tasks: Execution[] = [];
+    const joins = (task: Task): boolean => {
+      if (!(task instanceof Execution) || !task.#canBatch()) return false;
+      return batch.add(callOf(task.#request), task.#request.options) && tasks.push(task) > 0;
     };
+    if (!joins(this)) return undefined;
     while (take(joins));
-    if (batch.size === 1) return undefined;
     return batch.run().then((outcomes) => {
       outcomes.forEach((outcome, i) => 'value' in outcome && tasks[i].#onReport(outcome.value as Report));
       return outcomes;

@@ -66,7 +66,7 @@ export class Instance {
     const options = checkOptions(given);
     const definition = this.#open(options);
     const subject = 'descriptor' in definition ? requestOf(definition, this.#kernel, range, options) : definition;
-    return submit({ run: async () => (await import('../choice/explain/index.js')).explain(subject, range) });
+    return submit({ run: async () => (await import('../choice/explain/index.js')).explain(subject) });
   }
 
   dispose(): void {

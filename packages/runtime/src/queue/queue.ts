@@ -44,6 +44,7 @@ let first: Entry | undefined;
 let last: Entry | undefined;
 let running: Entry[] = [];
 let count = 0;
+let waiting = 0;
 let busy = false;
 let sequence: Sequence | undefined;
 const failures = new Failures();
@@ -51,6 +52,11 @@ const plainWriters = new Set<Task>();
 
 export function isIdle(): boolean {
   return !busy;
+}
+
+/** How many tasks have yet to start. */
+export function waitingCount(): number {
+  return waiting;
 }
 
 /** The unfinished tasks that will write into this memory of the user's. */
@@ -67,7 +73,6 @@ export function submit<T>(task: Task<T>): Promise<T> {
     result = task.run();
   } catch (error) {
     // The failure goes through the queue, so that it reaches calls made before the caller can see it.
-    // eslint-disable-next-line @typescript-eslint/prefer-promise-reject-errors
     result = Promise.reject(error);
   }
   if (result instanceof Promise) return finishLater(task, result);
@@ -98,6 +103,7 @@ function enqueue<T>(task: Task<T>): Promise<T> {
     if (last) last.next = entry;
     else first = entry;
     last = entry;
+    waiting++;
     if (!busy) startDraining();
   });
 }
@@ -114,7 +120,7 @@ function startDraining(): void {
   void Promise.resolve([]).then(drain);
 }
 
-function outcomeOf(result: Promise<unknown>): Promise<Outcome[]> {
+export function outcomeOf(result: Promise<unknown>): Promise<Outcome[]> {
   return result.then(
     (value) => [{ value }],
     (error: unknown) => [{ error }],
@@ -135,6 +141,7 @@ async function drain(outcomes: Outcome[]): Promise<void> {
 function takeFirst(): Entry {
   const entry = first!;
   first = entry.next;
+  waiting--;
   entry.next = undefined;
   if (!first) last = undefined;
   running.push(entry);

@@ -24,5 +24,6 @@ export async function pack(request: Request): Promise<Packed> {
   request.descriptor.inputs.forEach((input, i) => {
     if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
   });
-  return { inputs: { values, kinds, residents }, profile, unpack: (steps) => packing.unpack(steps) };
+  const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
+  return { inputs, profile, unpack: (steps) => packing.unpack(steps) };
 }

@@ -46,7 +46,9 @@ export class Numbers {
 
   /** Call it after the last `take`. */
   setKinds(): void {
-    const found: InputKind = this.#finder.kind(this.#mayStoreFractions);
+    // What one input stores, another may read, and only doubles hold whatever that is.
+    const isShared = this.isWritten && this.inputs.length > 1;
+    const found: InputKind = isShared && !this.#isBoolean ? 'f64' : this.#finder.kind(this.#mayStoreFractions);
     for (const index of this.inputs) {
       const input = this.packing.input(index);
       this.packing.kinds[index] = (input.shape === 'list' && input.annotation) || found;

@@ -1,0 +1,99 @@
+/** How fast this machine's processors are: usual figures at first, then measured ones, which Node keeps on disk. */
+import { readCache, writeCache } from '../platform/cache.js';
+import { nodeModule, nodeProcess } from '../platform/node.js';
+import { threadCount } from '../platform/threads.js';
+
+export const PROCESSORS = ['js', 'wasm', 'gpu'] as const;
+export type Processor = (typeof PROCESSORS)[number];
+
+/** All in milliseconds. */
+export interface Rates {
+  /** Once in a process, and once for each kernel. */
+  setup: number;
+  compile: number;
+  /** For a call that does nothing. */
+  call: number;
+  /** For a byte that is copied in or out, and for one that a kernel reads or writes in memory. */
+  copy: number;
+  memory: number;
+  /** For a simple operation, and for a function such as `sin`, with the whole processor at work. */
+  operation: number;
+  function: number;
+}
+
+interface Entry {
+  rates: Rates;
+  /** Whether the probes have run. Set-up and compile times come from real calls. */
+  isCalibrated: boolean;
+  /** The adapter that a GPU's rates belong to. */
+  device?: string;
+}
+
+export const threads = threadCount();
+
+function usualRates(processor: Processor): Rates {
+  switch (processor) {
+    case 'js':
+      return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: 5e-7, function: 1.8e-5 };
+    case 'wasm': {
+      const compute = { operation: 1.5e-7 / threads, function: 3e-6 / threads };
+      return { setup: 40, compile: 15, call: 0.003, copy: 1.5e-7, memory: 1e-7 / Math.sqrt(threads), ...compute };
+    }
+    case 'gpu':
+      return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 2e-10, function: 6e-9 };
+  }
+}
+
+function cacheKey(processor: Processor): string {
+  const process = nodeProcess();
+  return ['rates 1', processor, process?.arch, process?.version, threads, nodeModule('os')?.totalmem()].join(' ');
+}
+
+function isEntry(value: unknown): value is Entry {
+  const rates = (value as Partial<Entry> | null)?.rates;
+  const isTime = (name: string): boolean => {
+    const time = rates?.[name as keyof Rates];
+    return typeof time === 'number' && time >= 0 && time < 60_000;
+  };
+  return Object.keys(usualRates('js')).every(isTime) && rates!.call > 0;
+}
+
+const entries: Partial<Record<Processor, Entry>> = {};
+
+function entryOf(processor: Processor): Entry {
+  return (entries[processor] ??= readCache(cacheKey(processor), isEntry) ?? {
+    rates: usualRates(processor),
+    isCalibrated: false,
+  });
+}
+
+export function ratesOf(processor: Processor): Readonly<Rates> {
+  return entryOf(processor).rates;
+}
+
+export function isCalibrated(processor: Processor): boolean {
+  return entryOf(processor).isCalibrated;
+}
+
+export function setCalibrated(processor: Processor, measured: Partial<Rates>): void {
+  const entry = entryOf(processor);
+  Object.assign(entry.rates, measured);
+  entry.isCalibrated = true;
+  writeCache(cacheKey(processor), entry);
+}
+
+/** One start-up says little, so it moves the figure only part of the way. */
+export function noteSetup(processor: Processor, time: number): void {
+  const entry = entryOf(processor);
+  const known = entry.rates.setup;
+  if (Math.abs(time - known) < known / 5) return;
+  entry.rates.setup = Math.sqrt(Math.max(known, 1) * Math.max(time, 1));
+  writeCache(cacheKey(processor), entry);
+}
+
+/** Drops rates that were measured on another adapter. */
+export function noteDevice(device: string): void {
+  const known = entryOf('gpu').device;
+  if (known !== undefined && known !== device) entries.gpu = { rates: usualRates('gpu'), isCalibrated: false };
+  entryOf('gpu').device = device;
+}

@@ -1,0 +1,132 @@
+/** Runs a call under `auto`: it times what it runs, and finishes elsewhere if a processor fails. */
+import type { RuntimeCall } from '../queue/call.js';
+import { isEngineFailure, loadedEngine, runOn } from '../queue/engines.js';
+import { itemCount } from '../queue/launch.js';
+import { asClause, reportOf } from '../queue/report.js';
+import type { ProfileInfo, Report } from '../types.js';
+import { isReady, open, reportFailure } from './availability.js';
+import { calibrateIfDue, countTime } from './calibration.js';
+import { choose, learn, standingDecision, type Decision } from './choose.js';
+import type { Processor } from './rates.js';
+import { remainderAfter } from './recovery.js';
+import { Slicer } from './slicer.js';
+import { runTimed } from './timing.js';
+import { letWarmUpProceed, warmingProcessor } from './warm-up.js';
+
+/** Slices that ran one after another on one processor show as one step. */
+function joinLastSteps(profile: ProfileInfo[]): void {
+  const [before, last] = profile.slice(-2);
+  if (before?.type === 'execute' && last?.type === 'execute') before.end = profile.pop()!.end;
+}
+
+class Placement {
+  #decision: Decision;
+  #slicer: Slicer | undefined;
+  readonly #avoided: Processor[];
+  /** What has yet to run, and the part of it that a processor has begun. */
+  #rest: RuntimeCall | undefined;
+  #begun: RuntimeCall | undefined;
+
+  constructor(
+    private readonly whole: RuntimeCall,
+    decision: Decision,
+    avoided: readonly Processor[] = [],
+  ) {
+    this.#rest = whole;
+    this.#avoided = [...avoided];
+    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision) : undefined;
+    this.#decision = this.#slicer?.decision ?? decision;
+  }
+
+  async run(): Promise<Report> {
+    const { whole } = this;
+    if (warmingProcessor()) await letWarmUpProceed(this.#decision.predicted);
+    const calibrating = calibrateIfDue(this.#decision.backend, whole);
+    if (calibrating) await calibrating;
+    while (this.#rest) {
+      try {
+        await this.#runNext(this.#rest);
+      } catch (error) {
+        this.#recover(error);
+      }
+    }
+    const note = this.#slicer?.note;
+    if (note) whole.notes.push(note);
+    return reportOf(this.#decision.backend, this.#decision.reason, whole);
+  }
+
+  /** For a call that failed as it followed a standing decision. */
+  async runAfter(error: unknown): Promise<Report> {
+    this.#begun = this.whole;
+    this.#recover(error);
+    return this.run();
+  }
+
+  async #runNext(rest: RuntimeCall): Promise<void> {
+    const { backend } = this.#decision;
+    if (!isReady(backend, rest.descriptor) && !(await open(backend, rest))) return this.#avoid(backend);
+    rest.signal?.throwIfAborted();
+    const [part, after] = this.#slicer?.split(rest) ?? [rest];
+    this.#begun = part;
+    const time = await runTimed(backend, this.#withWholeProgress(part));
+    [this.#begun, this.#rest] = [undefined, after];
+    countTime(time);
+    if (this.#slicer) {
+      if (backend === 'js') joinLastSteps(rest.profile);
+      this.#slicer.record(part, time, after);
+      this.#decision = this.#slicer.decision;
+    } else if (part === this.whole) {
+      learn(this.#decision, time);
+    }
+  }
+
+  #withWholeProgress(part: RuntimeCall): RuntimeCall {
+    const { onProgress, launch } = this.whole;
+    if (!onProgress || part.launch === launch) return part;
+    const total = itemCount(launch) * launch.passes;
+    const before = total - itemCount(this.#rest!.launch) * launch.passes;
+    return { ...part, onProgress: (done) => onProgress(before + done, total) };
+  }
+
+  #avoid(backend: Processor): void {
+    this.#avoided.push(backend);
+    this.#slicer = undefined;
+    this.#decision = choose(this.whole, { avoided: this.#avoided });
+  }
+
+  /** Throws the error again unless another processor can take over. */
+  #recover(error: unknown): void {
+    const { backend } = this.#decision;
+    if (backend === 'js' || !isEngineFailure(error)) throw error;
+    const hasLostData = error.code === 'device-lost' && error.array !== undefined;
+    reportFailure(hasLostData ? 'gpu' : backend, error, this.whole);
+    if (hasLostData) throw error;
+    if (this.#begun) {
+      const left = remainderAfter(error, this.#begun, backend);
+      if (!left) throw error;
+      const end = this.#begun === this.#rest ? left.launch.end : this.#rest!.launch.end;
+      this.#rest = { ...left, launch: { ...left.launch, end } };
+      this.whole.notes.push(`it ran again after ${backend} failed (${asClause(error.message)})`);
+    }
+    this.#begun = undefined;
+    this.#avoid(backend);
+  }
+}
+
+export function runPlaced(call: RuntimeCall, decision: Decision, avoided?: readonly Processor[]): Promise<Report> {
+  return new Placement(call, decision, avoided).run();
+}
+
+/** Quick calls that follow a standing decision go without timing or a promise, which would cost as much as the work. */
+export function runAuto(call: RuntimeCall): Report | Promise<Report> {
+  const decision = standingDecision(call);
+  if (!decision) return runPlaced(call, choose(call));
+  const { backend, reason } = decision;
+  const takeOver = (error: unknown): Promise<Report> => new Placement(call, decision).runAfter(error);
+  try {
+    const running = runOn(loadedEngine(backend)!, call);
+    return running?.then(() => reportOf(backend, reason, call), takeOver) ?? reportOf(backend, reason, call);
+  } catch (error) {
+    return takeOver(error);
+  }
+}

@@ -1,0 +1,123 @@
+/**
+ * Runs a call whose cost is in doubt slice by slice on the CPU, and moves the rest when the measured pace
+ * shows that another processor would finish sooner. The slices are the real work, so no item runs twice.
+ */
+import { formatCount } from '../profile/format.js';
+import type { RuntimeCall } from '../queue/call.js';
+import { itemCount, splitLaunch } from '../queue/launch.js';
+import { decisionFor, learn, quotesFor, type Decision } from './choose.js';
+import { costNow, least, type Quote } from './contest.js';
+import type { Processor } from './rates.js';
+
+/** The model can be wrong by this factor for a kernel that has never run. */
+const DOUBT = 6;
+/** A processor is timed for this share of what the next one would cost, so that its code is optimised first. */
+const TIMING_SHARE = 1 / 8;
+const FIRST_SLICE = { items: 16, ms: 0.1 };
+const MOST_GROWTH = 4;
+/** A slice on `wasm` pays for waking threads and perhaps for copies, so there are few of them. */
+const SMALLEST_WASM_SHARE = 1 / 16;
+/** Where loops depend on data, a slice of light items says nothing of the next. */
+const LARGEST_UNCHARTED_SHARE = { js: 1 / 16, wasm: 1 / 4 };
+
+function rivalsOf(processor: Processor, quotes: readonly Quote[]): Quote[] {
+  return quotes.filter((quote) => quote.processor !== 'js' && quote.processor !== processor);
+}
+
+export class Slicer {
+  readonly #total: number;
+  readonly #isUncharted: boolean;
+  readonly #timed: string[] = [];
+  /** On the processor that is running now. */
+  #items = 0;
+  #spent = 0;
+  #lastItems = 0;
+  #pace = Infinity;
+
+  private constructor(
+    private readonly whole: RuntimeCall,
+    public decision: Decision,
+  ) {
+    this.#total = itemCount(whole.launch);
+    this.#isUncharted = decision.situation.isUncharted;
+  }
+
+  /** Gives one only if slices could change where the call runs. A kernel's log lines are capped by the call. */
+  static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
+    const { situation, quotes, backend } = decision;
+    if (call.launch.passes > 1 || call.descriptor.summary.logs || situation.isMeasured(backend)) return undefined;
+    const chosen = quotes.find(({ processor }) => processor === backend)!;
+    const isClose = ({ processor, steady, toll }: Quote): boolean => {
+      const rivals = rivalsOf(processor, quotes);
+      if (processor === 'gpu' || rivals.length === 0 || toll > chosen.toll) return false;
+      if (situation.isUncharted) return true;
+      if (processor !== backend && (situation.isMeasured(processor) || chosen.unpaid === 0)) return false;
+      if (call.descriptor.summary.cost.dataDependent && processor === backend) return true;
+      const rival = least(rivals, costNow);
+      return rival.unpaid > 0 && steady < DOUBT * costNow(chosen) && costNow(rival) < DOUBT * steady;
+    };
+    const first = quotes.find(isClose);
+    return first && new Slicer(call, first === chosen ? decision : decisionFor(call, decision, first));
+  }
+
+  #nextSize(left: number): number {
+    const { backend, predicted, quotes } = this.decision;
+    const rivals = rivalsOf(backend, quotes);
+    if (backend === 'gpu' || rivals.length === 0) return left;
+    const isGuessed = this.whole.descriptor.summary.cost.dataDependent;
+    const expected = this.#items > 0 ? this.#pace * left : (predicted * left) / this.#total;
+    const rival = least(rivals, costNow);
+    if (!isGuessed && expected * (this.#items > 0 ? 1 : DOUBT) < rival.unpaid + rival.toll) return left;
+    const most = isGuessed ? this.#total * LARGEST_UNCHARTED_SHARE[backend] : left;
+    if (backend === 'wasm') return Math.min(most, Math.max(this.#total * SMALLEST_WASM_SHARE, 2 * this.#lastItems));
+    if (this.#items === 0)
+      return this.#isUncharted ? Math.min(FIRST_SLICE.items, most) : (left * FIRST_SLICE.ms) / expected;
+    return Math.min(most, MOST_GROWTH * this.#lastItems, Math.max(FIRST_SLICE.ms, this.#spent / 3) / this.#pace);
+  }
+
+  /** The next slice, and what is left after it. */
+  split(rest: RuntimeCall): [slice: RuntimeCall, after?: RuntimeCall] {
+    const size = this.#nextSize(itemCount(rest.launch));
+    // Vector code wants a start that is a multiple of its width.
+    const [front, after] = splitLaunch(rest.launch, size > 16 ? 16 * Math.round(size / 16) : size);
+    return after
+      ? [
+          { ...rest, launch: front },
+          { ...rest, launch: after },
+        ]
+      : [rest];
+  }
+
+  /** Takes the time of a slice, and decides where the items after it run. */
+  record(slice: RuntimeCall, time: number, after: RuntimeCall | undefined): void {
+    const { situation, work, backend } = this.decision;
+    this.#lastItems = itemCount(slice.launch);
+    this.#items += this.#lastItems;
+    this.#spent += time;
+    if (this.#items === this.#total) return learn(this.decision, this.#spent);
+    // Early slices run slowly for want of optimised code, unless it is their data that makes them slow.
+    const pace = Math.max(time, 1e-4) / this.#lastItems;
+    this.#pace = this.whole.descriptor.summary.cost.dataDependent ? pace : Math.min(pace, this.#pace);
+    situation.hint(backend, work, (after ? this.#pace : this.#spent / this.#items) * this.#total);
+    if (after) this.#reconsider(itemCount(after.launch) / this.#total);
+  }
+
+  #reconsider(share: number): void {
+    const { situation, work, backend } = this.decision;
+    const quotes = quotesFor(this.whole, work, situation);
+    const toFinish = ({ steady, unpaid, toll }: Quote): number => share * steady + unpaid + toll;
+    const present = quotes.find(({ processor }) => processor === backend)!;
+    const best = least([present, ...rivalsOf(backend, quotes)], toFinish);
+    const isSure = this.#spent >= TIMING_SHARE * toFinish(best) || this.#spent >= TIMING_SHARE * (best.unpaid + 8);
+    const next = isSure ? best : present;
+    this.decision = decisionFor(this.whole, { work, situation, quotes }, next);
+    if (next === present) return;
+    this.#timed.push(`${formatCount(this.#items)} items on ${backend}`);
+    [this.#items, this.#spent, this.#lastItems, this.#pace] = [0, 0, 0, Infinity];
+  }
+
+  /** For the report. */
+  get note(): string | undefined {
+    return this.#timed.length > 0 ? `it was placed after timing a first ${this.#timed.join(' and ')}` : undefined;
+  }
+}
