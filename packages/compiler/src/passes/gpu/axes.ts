@@ -51,7 +51,7 @@ function memoryCost(block: Block, stride: (index: Expr) => number): number {
   return cost;
 }
 
-export function chooseAxes(block: Block, shape: RangeShape): Axes {
+export function chooseAxes(block: Block, shape: Pick<RangeShape, 'extent'>): Axes {
   const dimensions: [Dimension, Dimension, Dimension] = [0, 1, 2];
   const costs = dimensions.map((d) => {
     const stride = strideEstimator(block, (expr) => isGlobalId(expr, d));

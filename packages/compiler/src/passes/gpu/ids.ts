@@ -24,7 +24,7 @@ export const DIMENSIONS = [0, 1, 2] as const;
  * Names each check's and log's item, and leaves the ids as the only builtins that tell items apart:
  * `globalId`, and with user groups `localId` and `groupId` too.
  */
-export function normaliseIds(block: Block, shape: RangeShape, userGroups: boolean): Block {
+export function normaliseIds(block: Block, shape: Pick<RangeShape, 'localSize'>, userGroups: boolean): Block {
   const item = DIMENSIONS.map((d) => builtin('globalId', d));
   const localSize = shape.localSize.map(int);
   const lastId = DIMENSIONS.map((d) => op('sub', builtin('globalSize', d), int(1)));

@@ -1,0 +1,95 @@
+/**
+ * The two blocks of memory through which the host and the compiled code talk.
+ *
+ * Each thread has a frame. It starts with slots, each a double, and the program's constants follow them.
+ * All but its header is copied from a template, of which a job has one for each stage in flight.
+ */
+
+/** Indexes of a frame's slots. Those marked as triples take one for each dimension. */
+export const SLOT = {
+  /** Lanes that must not touch an array load from here and store to here. */
+  sink: 0,
+  /** Not 0 once the thread is to give up. */
+  stop: 1,
+  /** 1 while no other thread works on the job, so that atomics need no lock. */
+  alone: 2,
+  /** Which template the frame holds, from 1. */
+  template: 3,
+  /** The units of work that the thread has finished, and the lines that it has logged. */
+  done: 4,
+  logCount: 5,
+  /** A record whose values are an index and a length. Its `statement` is 0 until a check fails. */
+  fault: 6,
+
+  /** A triple, which counts items. The header ends here. */
+  size: 16,
+  /** Triples, in the order of the program's axes. They count groups if it has groups, or else items. */
+  first: 19,
+  limit: 22,
+  seed: 25,
+  /** Offsets from the frame. */
+  scratch: 26,
+  log: 27,
+  /** The number of records that fit in the log. */
+  logCapacity: 28,
+  inputs: 29,
+} as const;
+
+export const SLOT_BYTES = 8;
+export const HEADER_BYTES = SLOT.size * SLOT_BYTES;
+
+/** The slots of one input. */
+export const INPUT = {
+  /** A scalar's value or an array's length. */
+  value: 0,
+  /** Where element 0 of an array is, modulo 2^32. Each pass with an odd id uses the second. */
+  address: 1,
+  oddAddress: 2,
+  /** 1 if each thread has its own copy of the array. The addresses are then offsets from the frame. */
+  separate: 3,
+} as const;
+
+export function inputSlot(input: number, field: number): number {
+  return SLOT.inputs + input * 4 + field;
+}
+
+/** The doubles of a fault's or a log's record. `statement` counts the program's `reports` from 1. */
+export const RECORD = { statement: 0, pass: 1, item: 2, values: 5 } as const;
+
+export const CACHE_LINE = 64;
+export const MOST_TEMPLATES = 8;
+
+/**
+ * Indexes of a job's 32-bit cells. A job is a sequence of stages: its passes, or the chunks of a range whose
+ * arrays are streamed. Each stage's units are dealt into shares, and a thread that has run its own takes from others.
+ */
+export const JOB = {
+  /** The number of stages that may start. It is negative once the job has stopped. */
+  open: 0,
+
+  stages: 16,
+  /** 1 if the stages are passes. Each then runs all the units, and opens the next as it ends. */
+  chained: 17,
+  units: 18,
+  stageUnits: 19,
+  shares: 20,
+  /** The fewest and the most units that a thread takes at once. */
+  least: 21,
+  grain: 22,
+  /** The address of the first template, their number, and the bytes from each to the next. */
+  templates: 23,
+  templateCount: 24,
+  templateBytes: 25,
+
+  /** For each template: how many units of its stage have run, and the number, from 1, of the last stage to end. */
+  done: 32,
+  ended: 48,
+  /** For each share, a cache line that starts with a pair: the units taken, and the stage that they belong to. */
+  claims: 64,
+} as const;
+
+export const CELL_BYTES = 4;
+
+export function alignUp(bytes: number, alignment: number): number {
+  return Math.ceil(bytes / alignment) * alignment;
+}

@@ -1,0 +1,55 @@
+/** The WebAssembly emitter: a kernel, laid out by `passes/wasm`, to a module and what the host must know of it. */
+import type { Triple } from '../../analysis/formula.js';
+import { visitStmts } from '../../ir/walk.js';
+import { lanesOf } from '../../passes/wasm/formation.js';
+import type { Layout } from '../../passes/wasm/index.js';
+import { encodeModule, type MemoryType } from './binary.js';
+import { RECORD } from './frame.js';
+import { outerFormations, writeBoxFunction } from './items.js';
+import { ModuleWriter, type Report } from './module-writer.js';
+import { reportedValues } from './reports.js';
+import { writeScheduler } from './scheduler.js';
+import { writeUnitsFunction } from './units.js';
+
+export interface WasmProgram extends Pick<Layout, 'axes' | 'localSize' | 'separable'> {
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  /** The extent of a unit of work along each axis, in groups if there are groups, or else in items. */
+  readonly unit: Triple;
+  /** What each frame must hold from `constantsOffset` on. */
+  readonly constants: Uint8Array;
+  readonly constantsOffset: number;
+  readonly scratchBytes: number;
+  /** The statements that records name. */
+  readonly reports: readonly Report[];
+  /** The doubles in each record of the log, or 0 if nothing logs. */
+  readonly logRecordLength: number;
+}
+
+/** `inputs` is the number of the kernel's inputs. */
+export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): WasmProgram {
+  let logRecordLength = 0;
+  visitStmts(layout.kernel.body, (stmt) => {
+    if (stmt.kind === 'log') logRecordLength = Math.max(logRecordLength, RECORD.values + reportedValues(stmt).length);
+  });
+  const [largest] = outerFormations(layout);
+  const unit: Triple = [lanesOf(largest), largest.rows, 1];
+  const module = new ModuleWriter(inputs, logRecordLength);
+  const runUnits = module.add(writeUnitsFunction(module, writeBoxFunction(module, layout), unit));
+  module.add(writeScheduler(module, runUnits));
+
+  const { axes, localSize, separable } = layout;
+  const { functions, constantsOffset, scratchBytes, reports } = module;
+  const [bytes, constants] = [encodeModule(functions, memory), Uint8Array.from(module.constants)];
+  return {
+    bytes,
+    axes,
+    localSize,
+    separable,
+    unit,
+    constants,
+    constantsOffset,
+    scratchBytes,
+    reports,
+    logRecordLength,
+  };
+}

@@ -1,0 +1,68 @@
+/** Chooses how many items run together, and in what shape. */
+import type { Block, BuiltinName, Dimension, Expr } from '../../ir/nodes.js';
+import { blocksOf, someStmt, visitExprs } from '../../ir/walk.js';
+import { isWide } from '../../library/native.js';
+import { Divergence } from './divergence.js';
+import { ALONE, lanesOf, PACK, type Formation } from './formation.js';
+
+/** The items that there are to make a gang of. */
+export interface Room {
+  readonly id: BuiltinName;
+  readonly across: Dimension;
+  readonly down: Dimension;
+  readonly width: number;
+  readonly height: number;
+  /** A larger gang would leave threads idle, or take too much memory for its private arrays. */
+  readonly mostItems: number;
+}
+
+/** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
+const ROWS = 4;
+
+/** Visits the expressions that stand inside a loop. */
+function visitRepeated(block: Block, visit: (expr: Expr) => void): void {
+  for (const stmt of block) {
+    if (stmt.kind === 'loop') visitExprs([stmt], visit);
+    else for (const inner of blocksOf(stmt)) visitRepeated(inner, visit);
+  }
+}
+
+function partsWays(block: Block, divergence: Divergence): boolean {
+  return someStmt(block, (stmt) => stmt.kind === 'loop' && divergence.thinsOut(stmt.label));
+}
+
+/** Whether a loop loads vectors that all rows can share, as a matrix product does. */
+function rowsShareLoads(block: Block, formation: Formation): boolean {
+  const divergence = new Divergence(block, formation);
+  let shared = false;
+  visitRepeated(block, (expr) => {
+    if (expr.kind !== 'load') return;
+    const { stride, byRow } = divergence.shapeOf(expr);
+    shared ||= stride !== 0 && !byRow;
+  });
+  return shared && !partsWays(block, divergence);
+}
+
+function usesWideVectors(block: Block, divergence: Divergence): boolean {
+  let found = false;
+  visitExprs(block, (expr) => (found ||= isWide(expr.type) && divergence.shapeOf(expr).stride !== 0));
+  return found;
+}
+
+/** More packs hide more latency, until their values no longer fit in registers. */
+function packsFor(block: Block, spread: Formation): number {
+  const hasLoops = someStmt(block, (stmt) => stmt.kind === 'loop');
+  const packs = hasLoops ? 2 : 4;
+  return usesWideVectors(block, new Divergence(block, spread)) ? Math.ceil(packs / 2) : packs;
+}
+
+/** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
+export function chooseFormations(block: Block, { id, across, down, width, height, mostItems }: Room): Formation[] {
+  const single: Formation = { id, across, packs: 1, rows: 1 };
+  const mostPacks = Math.floor(Math.min(width, mostItems) / PACK);
+  if (mostPacks === 0) return [ALONE];
+  const packs = Math.min(packsFor(block, single), mostPacks);
+  const tall: Formation = { id, across, down, packs: Math.min(packs, 2), rows: ROWS };
+  if (height >= ROWS && lanesOf(tall) * ROWS <= mostItems && rowsShareLoads(block, tall)) return [tall, single, ALONE];
+  return packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
+}

@@ -1,0 +1,119 @@
+/** Compiles a kernel for the calls that it gets, and keeps the results. */
+import type { Triple } from '../../../compiler/src/analysis/formula.js';
+import { Plan } from '../../../compiler/src/analysis/plan.js';
+import { emitWasm, type WasmProgram } from '../../../compiler/src/back/wasm/index.js';
+import { lower } from '../../../compiler/src/lower/index.js';
+import { LARGEST_GANG, PACK } from '../../../compiler/src/passes/wasm/formation.js';
+import { layOut, type LayoutRequest } from '../../../compiler/src/passes/wasm/index.js';
+import { shapingInputs, sizingInputs } from '../../../compiler/src/passes/wasm/sizes.js';
+import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { KernelTree } from '../../../compiler/src/tree/nodes.js';
+import type { Call } from '../engine.js';
+import { KernelError } from '../errors.js';
+import { HEAP_MAX_PAGES, type Heap } from '../memory/heap.js';
+import { itemCount } from '../queue/launch.js';
+import { Pace } from './pace.js';
+
+export type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
+
+export interface Program extends WasmProgram {
+  /** Workers know a program by this. */
+  readonly id: number;
+  /** For this thread. */
+  readonly work: Work;
+}
+
+/** A scalar that has had more values than this is no longer compiled in. */
+const MOST_VALUES = 3;
+const MOST_PROGRAMS = 32;
+/** Large gangs need enough items to give each thread this many of them. */
+const GANGS_PER_THREAD = 2;
+
+const families = new WeakMap<ConvertedDescriptor, Map<string, Family>>();
+let programCount = 0;
+
+export function familyOf({ descriptor, kinds }: Call): Family {
+  const byKinds = families.get(descriptor) ?? new Map<string, Family>();
+  families.set(descriptor, byKinds);
+  const key = kinds.join();
+  const family = byKinds.get(key) ?? new Family(descriptor, kinds);
+  byKinds.set(key, family);
+  return family;
+}
+
+/** The programs of one kernel for one list of input kinds. */
+export class Family {
+  readonly plan: Plan;
+  readonly pace = new Pace();
+  readonly #sizing: readonly number[];
+  /** For each scalar that is worth compiling in, the values that have been. */
+  readonly #constants: ReadonlyMap<number, Set<number>>;
+  /** The least recently used first. */
+  readonly #programs = new Map<string, Promise<Program>>();
+
+  constructor({ tree, inputs }: ConvertedDescriptor, kinds: Call['kinds']) {
+    const kernel = lower({ ...(JSON.parse(tree) as KernelTree), inputs }, kinds);
+    this.plan = new Plan(kernel);
+    this.#sizing = sizingInputs(kernel);
+    this.#constants = new Map(shapingInputs(kernel).map((input) => [input, new Set()]));
+  }
+
+  /** `isNew` says that this call pays for the compilation. */
+  programFor(
+    call: Call,
+    aliased: number[],
+    heap: Heap,
+    threads: number,
+  ): { program: Promise<Program>; isNew: boolean } {
+    const proven = this.plan.prove(call.values, call.launch);
+    const constants = this.#constantsOf(call);
+    const request = this.#requestOf(call, aliased, threads);
+    const key = JSON.stringify([proven, constants, request]);
+    const known = this.#programs.get(key);
+    const program = known ?? this.#compile(call, proven, new Map(constants), request, heap);
+    this.#programs.delete(key);
+    this.#programs.set(key, program);
+    if (this.#programs.size > MOST_PROGRAMS) this.#programs.delete(this.#programs.keys().next().value!);
+    if (!known) program.catch(() => this.#programs.delete(key));
+    return { program, isNew: !known };
+  }
+
+  #constantsOf({ values }: Call): [input: number, value: number][] {
+    return [...this.#constants].flatMap(([input, seen]) => {
+      const value = values[input] as number;
+      if (seen.size < MOST_VALUES) seen.add(value);
+      return seen.has(value) ? [[input, value] as [number, number]] : [];
+    });
+  }
+
+  #requestOf({ launch, values }: Call, aliased: number[], threads: number): LayoutRequest {
+    const mostItems = itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
+    const extent = launch.end.map((end, d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end - launch.start[d]))));
+    const measures = values.map((value, input) => {
+      if (!this.#sizing.includes(input)) return 0;
+      return typeof value === 'number' ? value : value.length;
+    });
+    return { extent: extent as unknown as Triple, localSize: launch.localSize, mostItems, measures, aliased };
+  }
+
+  async #compile(
+    { descriptor }: Call,
+    proven: string,
+    constants: Map<number, number>,
+    request: LayoutRequest,
+    { shared, memory }: Heap,
+  ): Promise<Program> {
+    const layout = await layOut(this.plan.specialise(proven, constants), request);
+    const program = emitWasm(layout, descriptor.inputs.length, { shared, maximumPages: HEAP_MAX_PAGES });
+    try {
+      const { instance } = await WebAssembly.instantiate(program.bytes, { host: { memory } });
+      return { ...program, id: ++programCount, work: instance.exports.work as Work };
+    } catch (cause) {
+      throw new KernelError(
+        'unsupported',
+        `This host refused the WebAssembly of ${descriptor.name}: ${String(cause)}`,
+        { cause },
+      );
+    }
+  }
+}

@@ -1,0 +1,44 @@
+/** Decides how many threads a call is worth, and whether this one is among them. */
+import type { Call } from '../engine.js';
+import type { Placement } from './placement.js';
+
+export interface Team {
+  readonly workers: number;
+  /** Whether this thread runs items too, between turns of the event loop. */
+  readonly helps: boolean;
+  /** The predicted time on one thread, for all the work and for one unit. */
+  readonly ms: number;
+  readonly unitMs: number;
+}
+
+/** The least work that pays for waking a thread, and for its wait at the end of each pass. */
+const MS_PER_THREAD = 0.025;
+const MS_PER_THREAD_AND_PASS = 0.004;
+const COPIED_BYTES_PER_MS = 6e6;
+/** Longer work is left to the workers, so that the event loop stays free. */
+const LONGEST_HELP_MS = 10;
+const LONGEST_HELPED_UNIT_MS = 1;
+
+/** Whether this thread can run a unit and be sure to come back to the event loop soon. */
+export function unitsAreBrief({ descriptor }: Call, unitMs: number): boolean {
+  return !descriptor.summary.cost.dataDependent && unitMs <= LONGEST_HELPED_UNIT_MS;
+}
+
+/** `ms` is the time on one thread. */
+export function chooseTeam(
+  call: Call,
+  { pace, operations, units, staging }: Placement,
+  limit: number,
+  ms = pace.predict(operations),
+): Team {
+  const { passes } = call.launch;
+  const unitMs = ms / (units.count * passes);
+  // Only this thread can copy, and threads beyond those that keep up with it would only wait.
+  const copyMs = staging.chunks > 1 ? staging.bytes / COPIED_BYTES_PER_MS : 0;
+  const keepingUp = copyMs > 0 ? 1 + Math.round((2 * ms) / copyMs) : limit;
+  const worthwhile = Math.min(ms / MS_PER_THREAD, ms / passes / MS_PER_THREAD_AND_PASS, keepingUp, units.count, limit);
+  const threads = Math.max(1, Math.floor(worthwhile));
+  const isBusyCopying = copyMs > ms / threads / 4;
+  const helps = limit === 1 || (unitsAreBrief(call, unitMs) && (isBusyCopying || ms / threads <= LONGEST_HELP_MS));
+  return { workers: helps ? threads - 1 : threads, helps, ms, unitMs };
+}
