@@ -15,16 +15,63 @@ export interface Launch {
   readonly passes: number;
 }
 
-/** Operands are indexes of earlier steps. Comparisons give 0 or 1, so `min` is also "and". */
-export type FormulaStep =
-  | number
+/** NaN stands for a number that is not known, so that no proof rests on a rounded one. */
+const exact = (value: number): number => (Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : NaN);
+
+export type FormulaOperation =
+  | 'add'
+  | 'sub'
+  | 'mul'
+  | 'floorDiv'
+  | 'min'
+  | 'max'
+  // The same, but they pass over an operand that is not known.
+  | 'minKnown'
+  | 'maxKnown'
+  // Gives 0 or 1, so `min` is also "and". It is 0 if an operand is not known.
+  | 'le'
+  | 'select'
+  | 'powerOfTwo'
+  // A 32-bit number with every bit below its highest set too.
+  | 'fillBits';
+
+export function applyFormula(operation: FormulaOperation, a: number, b: number, c: number): number {
+  switch (operation) {
+    case 'add':
+      return exact(a + b);
+    case 'sub':
+      return exact(a - b);
+    case 'mul':
+      return exact(a * b);
+    case 'floorDiv':
+      return exact(Math.floor(a / b));
+    case 'min':
+      return Math.min(a, b);
+    case 'max':
+      return Math.max(a, b);
+    case 'minKnown':
+      return b < a || Number.isNaN(a) ? b : a;
+    case 'maxKnown':
+      return b > a || Number.isNaN(a) ? b : a;
+    case 'le':
+      return a <= b ? 1 : 0;
+    case 'select':
+      return a ? b : c;
+    case 'powerOfTwo':
+      return exact(2 ** a);
+    case 'fillBits':
+      return 2 ** (32 - Math.clz32(a)) - 1;
+  }
+}
+
+export type FormulaLeaf =
   /** A scalar input's value, or an array input's length. */
   | readonly ['input', number]
   | readonly ['size' | 'localSize' | 'start' | 'end', dimension: number]
-  | readonly ['passes']
-  | readonly ['floor', number]
-  | readonly ['add' | 'sub' | 'mul' | 'div' | 'min' | 'max' | 'le', number, number]
-  | readonly ['select', number, number, number];
+  | readonly ['passes'];
+
+/** Operands are indexes of earlier steps. */
+export type FormulaStep = number | FormulaLeaf | readonly [FormulaOperation, number, number?, number?];
 
 /** An input's value at a call: a number (0 or 1 for a boolean) or an array. Unused inputs are 0. */
 export type InputValue = number | { readonly length: number };
@@ -43,26 +90,13 @@ function evaluateStep(
     }
     case 'passes':
       return launch.passes;
-    case 'floor':
-      return Math.floor(done[step[1]]);
-    case 'add':
-      return done[step[1]] + done[step[2]];
-    case 'sub':
-      return done[step[1]] - done[step[2]];
-    case 'mul':
-      return done[step[1]] * done[step[2]];
-    case 'div':
-      return done[step[1]] / done[step[2]];
-    case 'min':
-      return Math.min(done[step[1]], done[step[2]]);
-    case 'max':
-      return Math.max(done[step[1]], done[step[2]]);
-    case 'le':
-      return done[step[1]] <= done[step[2]] ? 1 : 0;
-    case 'select':
-      return done[step[1]] ? done[step[2]] : done[step[3]];
-    default:
+    case 'size':
+    case 'localSize':
+    case 'start':
+    case 'end':
       return launch[step[0]][step[1]];
+    default:
+      return applyFormula(step[0], done[step[1]], done[step[2] ?? 0], done[step[3] ?? 0]);
   }
 }
 

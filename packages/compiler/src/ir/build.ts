@@ -50,11 +50,11 @@ export function convert(value: Expr, type: Type): Expr {
   return value.type === type ? value : typedOp('convert', type, value);
 }
 
-export function declare(target: Variable, value: Expr): Stmt {
+export function declare(target: Variable, value: Expr): Extract<Stmt, { kind: 'let' }> {
   return { kind: 'let', variable: target, value };
 }
 
-export function assign(target: Variable, value: Expr): Stmt {
+export function assign(target: Variable, value: Expr): Extract<Stmt, { kind: 'assign' }> {
   return { kind: 'assign', variable: target, value };
 }
 

@@ -1,0 +1,211 @@
+/** Works out what is known of an expression, and reports the obligations in it. */
+import { lengthOf } from '../../ir/build.js';
+import type { Access, BuiltinName, Dimension, Expr, Type, Variable } from '../../ir/nodes.js';
+import type { Operation } from '../../ir/operations.js';
+import { isFloat, isInteger, rangeOf } from '../../ir/types.js';
+import type { AccessNode } from '../../ir/walk.js';
+import { add, floorDiv, Host, min, mul, sub, type Formula } from './host.js';
+import { operate } from './intervals.js';
+import { Knowledge } from './knowledge.js';
+import { fixed, just, minus, scale, shift, type Range, type Unknown } from './linear.js';
+import { mergeAbstract, type Abstract, type State } from './state.js';
+import { and, compare, constantTruth, isPositive, not, or, unknownTruth, type Truth } from './truths.js';
+import { known, opaque, rangeIf, typeRange, Unknowns, type Value } from './values.js';
+
+type OpExpr = Extract<Expr, { kind: 'op' }>;
+
+/** Is told what the last pass over each place finds. */
+export interface Observer {
+  access(node: AccessNode, index: Value, inside: Truth, knowledge: Knowledge): void;
+  /** An operation on integers or booleans. */
+  operation(node: OpExpr, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void;
+}
+
+export class Evaluator {
+  readonly unknowns = new Unknowns();
+  /** What holds everywhere. */
+  readonly root = new Knowledge();
+  /** The global ids, by dimension. */
+  readonly ids: readonly Unknown[];
+  /** Unset while a loop is only being probed. */
+  observer: Observer | undefined;
+  readonly #host = new Host();
+  readonly #constants = new Map<Variable, Abstract | undefined>();
+  readonly #builtins = new Map<string, Value>();
+
+  constructor() {
+    this.ids = [0, 1, 2].map((d) => {
+      const range = { low: this.#host.launch(['start', d]), high: sub(this.#host.launch(['end', d]), 1) };
+      return this.unknowns.fresh(range, false);
+    });
+  }
+
+  define(variable: Variable, value: Abstract | undefined): void {
+    this.#constants.set(variable, value);
+  }
+
+  anyOf(type: Type): Abstract | undefined {
+    if (isFloat(type)) return undefined;
+    return type === 'bool' ? unknownTruth() : this.unknowns.anyOf(type);
+  }
+
+  truth(expr: Expr, state: State): Truth {
+    return this.evaluate(expr, state) as Truth;
+  }
+
+  evaluate(expr: Expr, state: State): Abstract | undefined {
+    const { type } = expr;
+    switch (expr.kind) {
+      case 'const':
+        if (type === 'bool') return constantTruth(expr.value !== 0);
+        return isFloat(type) ? undefined : this.#fixed(`${expr.value}`, type, expr.value);
+      case 'variable':
+        return expr.variable.mutable ? state.variables.get(expr.variable) : this.#constants.get(expr.variable);
+      case 'param': {
+        if (isFloat(type)) return undefined;
+        const value = this.#host.scalar(expr.input, rangeOf(type));
+        return type === 'bool' ? isPositive(known(value)) : this.#fixed(`input ${expr.input}`, type, value);
+      }
+      case 'length': {
+        const { input, length } = expr.array;
+        if (input === undefined) return length ? this.evaluate(length, state) : this.anyOf(type);
+        return this.#fixed(`input ${input}`, type, this.#host.length(input));
+      }
+      case 'builtin':
+        return this.#builtin(expr.name, expr.dimension, type);
+      case 'load':
+        return this.#loaded(expr, this.access(expr, state).inside, state);
+      case 'op':
+        return this.#operation(expr, state);
+      case 'call':
+        for (const arg of expr.args) this.evaluate(arg, state);
+        return this.anyOf(type);
+      case 'inputIs':
+        return unknownTruth();
+    }
+  }
+
+  access(node: AccessNode, state: State): { index: Value; inside: () => Truth } {
+    const index = this.evaluate(node.index, state) as Value;
+    const inside = (): Truth => {
+      // A length's nodes belong to the array, and not to this place.
+      const { observer } = this;
+      this.observer = undefined;
+      const length = this.evaluate(lengthOf(node.array), state) as Value;
+      this.observer = observer;
+      return compare('below', [index, length], state.knowledge);
+    };
+    this.observer?.access(node, index, inside(), state.knowledge);
+    return { index, inside };
+  }
+
+  #fixed(name: string, type: Type, formula: Formula): Value {
+    return { type, self: this.unknowns.numbered(name, type), form: fixed(formula), premise: 1 };
+  }
+
+  #loaded({ array, type }: Access & Expr, inside: () => Truth, { knowledge }: State): Abstract | undefined {
+    if (isFloat(type)) return undefined;
+    const [low, high] = rangeOf(array.element);
+    if (!array.values?.length) return this.unknowns.anyOf(type, { low, high });
+    const contents = {
+      low: array.values.reduce((a, b) => Math.min(a, b)),
+      high: array.values.reduce((a, b) => Math.max(a, b)),
+    };
+    return this.unknowns.anyOf(type, rangeIf(inside().yes.proof(knowledge), contents, type), false);
+  }
+
+  #builtin(name: BuiltinName, dimension: Dimension, type: Type): Value {
+    const key = name + dimension;
+    let value = this.#builtins.get(key);
+    if (!value) this.#builtins.set(key, (value = this.#newBuiltin(name, dimension, type)));
+    return value;
+  }
+
+  #newBuiltin(name: BuiltinName, d: Dimension, type: Type): Value {
+    const id = this.ids[d];
+    const [size, localSize] = [this.#host.launch(['size', d]), this.#host.launch(['localSize', d])];
+    const groups = { low: floorDiv(id.range.low, localSize), high: floorDiv(id.range.high, localSize) };
+    const within = (range: Range): Value => this.unknowns.anyOf(type, range, false);
+    switch (name) {
+      case 'globalId':
+        return opaque(type, id);
+      case 'globalSize':
+      case 'localSize':
+        return this.#fixed(name + d, type, name === 'localSize' ? localSize : size);
+      case 'numGroups':
+        return this.#fixed(name + d, type, add(floorDiv(sub(size, 1), localSize), 1));
+      case 'groupId':
+        return within(groups);
+      case 'localId': {
+        const local = within({ low: 0, high: min(sub(localSize, 1), id.range.high) });
+        const groupStart = minus(just(id), local.form);
+        const forms = [
+          shift(groupStart, mul(mul(groups.low, localSize), -1)),
+          shift(scale(groupStart, -1), mul(groups.high, localSize)),
+        ];
+        this.root.note(
+          local.self,
+          local.self.range,
+          forms.map((form) => ({ form, premise: 1 })),
+        );
+        return local;
+      }
+      case 'passId':
+        return within({ low: 0, high: sub(this.#host.launch(['passes']), 1) });
+      default:
+        return this.unknowns.anyOf(type);
+    }
+  }
+
+  #operation(expr: OpExpr, state: State): Abstract | undefined {
+    const operands = expr.args.map((arg) => this.evaluate(arg, state));
+    if (!operands.every((operand) => operand !== undefined)) {
+      return expr.op === 'clampToByte' ? this.unknowns.anyOf(expr.type, { low: 0, high: 255 }) : this.anyOf(expr.type);
+    }
+    const result = this.#apply(expr, operands, state.knowledge);
+    this.observer?.operation(expr, operands, result, state.knowledge);
+    return result;
+  }
+
+  #apply({ op, type, args }: OpExpr, operands: readonly Abstract[], knowledge: Knowledge): Abstract | undefined {
+    if (isFloat(type)) return undefined;
+    if (isInteger(args[0].type)) {
+      const values = operands as Value[];
+      return type === 'bool' ? compare(op, values, knowledge) : this.#integer(op, type, values, knowledge);
+    }
+    const [a, b] = operands as Truth[];
+    switch (op) {
+      case 'select': {
+        // Both operands are computed, whatever the condition, so it refines only the choice between them.
+        const choices = [a.yes, a.no].map(({ facts }, i) => ({
+          value: operands[i + 1],
+          knowledge: knowledge.assume(facts),
+        }));
+        return mergeAbstract(this.unknowns, choices, knowledge);
+      }
+      case 'convert':
+        return this.unknowns.anyOf(type, typeRange('bool'), a.loose);
+      case 'not':
+        return not(a);
+      case 'and':
+        return and(a, b);
+      case 'or':
+        return or(a, b);
+      default:
+        return this.anyOf(type);
+    }
+  }
+
+  #integer(op: Operation, type: Type, values: readonly Value[], knowledge: Knowledge): Value {
+    if (op === 'random') return this.unknowns.anyOf(type);
+    const [value, mask] = values;
+    const cleared = op === 'and' && mask.premise === 1 && mask.form.terms.length === 0 && mask.form.constant;
+    if (typeof cleared === 'number' && cleared < 0 && Number.isInteger(Math.log2(-cleared))) {
+      // `x & ~3` rounds down to a multiple.
+      const bits = Math.log2(-cleared);
+      const count = this.#fixed(`${bits}`, type, bits);
+      return this.#integer('shl', type, [this.#integer('shr', type, [value, count], knowledge), count], knowledge);
+    }
+    return operate(op, type, this.unknowns.numbered(op, type, values), values, knowledge);
+  }
+}

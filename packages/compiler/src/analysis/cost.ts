@@ -1,0 +1,95 @@
+/** Counts what one item does, as formulas over the sizes that its loops depend on. */
+import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
+import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
+import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
+import type { CostFormulas } from '../tree/descriptor.js';
+import { add, floorDiv, le, max, min, mul, select, toSteps, typical, type Formula } from './bounds/host.js';
+import { Proofs } from './proofs.js';
+
+const MEASURES = ['arithmetic', 'functions', 'doubleArithmetic', 'doubleFunctions', 'accesses', 'atomics'] as const;
+type Counts = Record<(typeof MEASURES)[number], Formula>;
+
+const POLYNOMIALS: ReadonlySet<string> = new Set([
+  ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt'),
+  'pow',
+  'random',
+]);
+
+/** The guess for a loop that data ends, to which a share of a limit of up to `LONGEST_GUESS` is added. */
+const GUESSED_TRIPS = 32;
+const LONGEST_GUESS = 2 ** 16;
+/** For a counter that doubles or halves. */
+const GEOMETRIC_TRIPS = 10;
+/** At typical sizes, only a limit that stands for "whatever the data holds" is this great. */
+const NO_REAL_LIMIT = 2 ** 30;
+
+const countsOf = (count: (measure: keyof Counts) => Formula): Counts =>
+  Object.fromEntries(MEASURES.map((measure) => [measure, count(measure)])) as Counts;
+
+function measureOf(expr: Expr): keyof Counts | undefined {
+  if (expr.kind === 'load') return expr.array.space === 'global' ? 'accesses' : 'arithmetic';
+  if (expr.kind !== 'op' && expr.kind !== 'call') return undefined;
+  const isDouble = expr.type === 'f64' || expr.args[0]?.type === 'f64';
+  if (expr.kind === 'call' || POLYNOMIALS.has(expr.op)) return isDouble ? 'doubleFunctions' : 'functions';
+  return isDouble ? 'doubleArithmetic' : 'arithmetic';
+}
+
+function ownCounts(stmt: Stmt): Counts {
+  const counts = countsOf(() => 0);
+  const count = (measure: keyof Counts | undefined): void => {
+    if (measure) counts[measure] = add(counts[measure], 1);
+  };
+  // Most checks are proven away.
+  if (stmt.kind !== 'check') for (const root of exprsOf(stmt)) visitExpr(root, (expr) => count(measureOf(expr)));
+  if (stmt.kind === 'store') count(stmt.array.space === 'global' ? 'accesses' : 'arithmetic');
+  if (stmt.kind === 'atomic') count('atomics');
+  return counts;
+}
+
+function isGeometric(stmt: Stmt): boolean {
+  const scales = (expr: Expr): boolean =>
+    expr.kind === 'op' &&
+    ['mul', 'div', 'shl', 'shr'].includes(expr.op) &&
+    stmt.kind === 'assign' &&
+    someExpr(expr.args[0], (leaf) => leaf.kind === 'variable' && leaf.variable === stmt.variable);
+  return stmt.kind === 'assign' && someExpr(stmt.value, scales);
+}
+
+export function estimateCost(kernel: IrKernel): CostFormulas {
+  const proofs = new Proofs(kernel);
+  let dataDependent = false;
+
+  function tripsOf(loop: Extract<Stmt, { kind: 'loop' }>): Formula {
+    const trips = proofs.trips.get(loop);
+    if (!trips) return 0;
+    if (loop.update.some(isGeometric)) return GEOMETRIC_TRIPS;
+    const { least, most, loose } = trips;
+    const hasLimit = most !== undefined && typical(most) < NO_REAL_LIMIT;
+    if (hasLimit && !loose) return floorDiv(add(least, most), 2);
+    dataDependent = true;
+    return hasLimit ? max(least, min(most, add(GUESSED_TRIPS, floorDiv(min(most, LONGEST_GUESS), 4)))) : GUESSED_TRIPS;
+  }
+
+  function countStmt(stmt: Stmt): Counts {
+    const own = ownCounts(stmt);
+    if (stmt.kind === 'block') return countBlock(stmt.body);
+    if (stmt.kind === 'if') {
+      const [then, otherwise] = [countBlock(stmt.then), countBlock(stmt.else)];
+      return countsOf((measure) => add(own[measure], max(then[measure], otherwise[measure])));
+    }
+    if (stmt.kind !== 'loop') return own;
+    const [trips, inside] = [tripsOf(stmt), countBlock([...stmt.body, ...stmt.update])];
+    return countsOf((measure) => mul(trips, add(own[measure], inside[measure])));
+  }
+
+  function countBlock(block: Block): Counts {
+    const parts = block.map(countStmt);
+    return countsOf((measure) => parts.reduce<Formula>((sum, part) => add(sum, part[measure]), 0));
+  }
+
+  const most = 2 ** 52;
+  const exact = countBlock(proofs.body);
+  const total = countsOf((measure) => select(le(exact[measure], most), exact[measure], most));
+  const { steps, indexOf } = toSteps(Object.values(total));
+  return { steps, ...(countsOf((measure) => indexOf(total[measure])) as Record<keyof Counts, number>), dataDependent };
+}

@@ -1,0 +1,87 @@
+/** Analyses a kernel once, so that each dispatch can prove its checks and find its footprints in microseconds. */
+import type { IrKernel } from '../ir/nodes.js';
+import { arraysOf } from '../ir/walk.js';
+import { applyProofs } from '../passes/apply-proofs.js';
+import { simplify } from '../passes/simplify.js';
+import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
+import { Footprints, type Footprint } from './footprint.js';
+import { evaluateFormulas, type FormulaStep, type InputValue, type Launch } from './formula.js';
+import { Proofs, type Subject } from './proofs.js';
+
+export type { Footprint };
+
+/** Long enough for whatever the other sizes call for. */
+const AMPLE_LENGTH = 2 ** 28;
+
+export class Plan {
+  readonly #kernel: IrKernel;
+  readonly #proofs: Proofs;
+  /** The conditions that differ from one dispatch to another, and the place of each in a `proven` string. */
+  readonly #conditions = new Map<Formula, number>();
+  #formulas: { steps: FormulaStep[]; results: number[] } | undefined;
+  #footprints: Footprints | undefined;
+
+  constructor(kernel: IrKernel) {
+    this.#kernel = kernel;
+    this.#proofs = new Proofs(kernel);
+    for (const { holds } of this.#proofs.obligations.values()) {
+      if (typeof holds !== 'number' && !this.#conditions.has(holds)) this.#conditions.set(holds, this.#conditions.size);
+    }
+  }
+
+  /** Which obligations hold for this dispatch, in all its passes and for any part of it. It serves as a cache key. */
+  prove(values: readonly InputValue[], launch: Launch): string {
+    if (!this.#formulas) {
+      const conditions = [...this.#conditions.keys()];
+      const { steps, indexOf } = toSteps(conditions);
+      this.#formulas = { steps, results: conditions.map(indexOf) };
+    }
+    const done = evaluateFormulas(this.#formulas.steps, values, launch);
+    return this.#formulas.results.map((step) => done[step]).join('');
+  }
+
+  /** The kernel without what is proven, and with the scalar inputs in `constants` compiled in. */
+  specialise(proven: string, constants?: ReadonlyMap<number, number>): IrKernel {
+    const isProven = (subject: Subject): boolean => {
+      const holds = this.#proofs.obligations.get(subject)?.holds ?? 0;
+      return typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
+    };
+    return simplify({ ...this.#kernel, body: applyProofs(this.#proofs.body, isProven, constants) });
+  }
+
+  /** By input, for the items from `launch.start` to `launch.end`, in all passes. */
+  footprints(values: readonly InputValue[], launch: Launch): (Footprint | undefined)[] {
+    return (this.#footprints ??= new Footprints(this.#proofs)).at(values, launch);
+  }
+
+  /** The obligations that a correct call can be expected to meet, and a step that gives 1 where it does. */
+  likely(): { proven: string; steps: FormulaStep[]; holds: number } {
+    const obligations = [...this.#proofs.obligations.values()].filter(({ holds }) => this.#conditions.has(holds));
+    const expectations = toSteps(obligations.map(({ expected }) => expected));
+    const outcomes = this.#typicalInputs(expectations.steps).map((values) =>
+      evaluateFormulas(expectations.steps, values, TYPICAL_LAUNCH),
+    );
+    const met = obligations.filter(({ expected }) =>
+      outcomes.some((done) => done[expectations.indexOf(expected)] === 1),
+    );
+    const chosen = new Set(met.map(({ holds }) => holds));
+    const holds = [...chosen].reduce((a, b) => all(a, b), 1);
+    const { steps, indexOf } = toSteps([holds]);
+    const proven = [...this.#conditions.keys()].map((condition) => Number(chosen.has(condition))).join('');
+    return { proven, steps, holds: indexOf(holds) };
+  }
+
+  /** An ordinary call, and for each array the same with that one ample: people size an array to suit its indexes. */
+  #typicalInputs(steps: readonly FormulaStep[]): InputValue[][] {
+    const arrays = arraysOf(this.#proofs.body).flatMap(({ input }) => input ?? []);
+    const ordinary: number[] = [];
+    for (const step of steps) {
+      if (typeof step === 'number' || step[0] !== 'input') continue;
+      ordinary[step[1]] = arrays.includes(step[1]) ? TYPICAL_LENGTH : TYPICAL_SCALAR;
+    }
+    return [
+      ordinary,
+      ...arrays.map((ample) => ordinary.map((value, input) => (input === ample ? AMPLE_LENGTH : value))),
+    ];
+  }
+}

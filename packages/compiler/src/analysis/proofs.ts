@@ -1,0 +1,107 @@
+/** A kernel's obligations: what the host must show at dispatch for each check or guard to go. */
+import type { Block, Expr, IrKernel, Stmt, Variable } from '../ir/nodes.js';
+import type { Operation } from '../ir/operations.js';
+import { reads, rewriteExprs, rewriteStmts, writes, type AccessNode } from '../ir/walk.js';
+import { Flow, type FlowObserver, type Trips } from './bounds/flow.js';
+import { all, any, type Formula } from './bounds/host.js';
+import type { Knowledge } from './bounds/knowledge.js';
+import type { Range, Unknown } from './bounds/linear.js';
+import type { Abstract, SureStore } from './bounds/state.js';
+import type { Truth } from './bounds/truths.js';
+import { boundsOf, liesIn, typeRange, type Value } from './bounds/values.js';
+
+export interface Obligation {
+  /** Holds at a dispatch that meets it, perhaps because no item gets there. */
+  readonly holds: Formula;
+  /** Holds where it is met on its merits, and a correct kernel can be expected to meet it. */
+  readonly expected: Formula;
+}
+
+/**
+ * What an obligation allows, by its subject: to drop a `check`, to mark an access `inBounds`, to replace
+ * a predicate by `true`, or to give an `i64` operation or variable 32 bits.
+ */
+export type Subject = Stmt | Expr | Variable;
+
+/** An access to an input's array. */
+export interface Touch extends Range {
+  readonly input: number;
+  readonly reads: boolean;
+  readonly writes: boolean;
+  readonly dead: Formula;
+}
+
+export const PREDICATES: ReadonlySet<Operation> = new Set(['below', 'within', 'addFits', 'subFits', 'mulFits']);
+
+const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
+  ...(['add', 'sub', 'mul', 'div', 'rem', 'neg', 'abs', 'min', 'max', 'select', 'convert'] as const),
+  ...(['eq', 'ne', 'lt', 'le', 'gt', 'ge'] as const),
+]);
+
+const fitsIn32Bits = (value: Value, knowledge: Knowledge): Formula =>
+  liesIn(boundsOf(value, knowledge), typeRange('i32'));
+
+export class Proofs implements FlowObserver {
+  /** The kernel's body, in which no node stands twice. */
+  readonly body: Block;
+  readonly obligations = new Map<Subject, Obligation>();
+  readonly touches: Touch[] = [];
+  readonly sureStores: readonly SureStore[];
+  readonly ids: readonly Unknown[];
+  readonly trips = new Map<Stmt, Trips>();
+
+  constructor(kernel: IrKernel) {
+    this.body = rewriteStmts(
+      rewriteExprs(kernel.body, (expr) => ({ ...expr })),
+      (stmt) => ({ ...stmt }),
+    );
+    const flow = new Flow();
+    this.sureStores = [...(flow.run(this.body, this)?.stores.values() ?? [])];
+    this.ids = flow.evaluator.ids;
+  }
+
+  check(stmt: Stmt | Expr, { yes, loose }: Truth, knowledge: Knowledge): void {
+    const proof = yes.proof(knowledge);
+    this.obligations.set(stmt, { holds: any(knowledge.dead, proof), expected: loose ? 0 : proof });
+  }
+
+  access(node: AccessNode, index: Value, inside: Truth, knowledge: Knowledge): void {
+    this.check(node, inside, knowledge);
+    const { input, space } = node.array;
+    if (input === undefined || space !== 'global') return;
+    this.touches.push({
+      input,
+      reads: reads(node),
+      writes: writes(node),
+      dead: knowledge.dead,
+      ...boundsOf(index, knowledge),
+    });
+  }
+
+  operation(
+    node: Extract<Expr, { kind: 'op' }>,
+    operands: readonly Abstract[],
+    result: Abstract | undefined,
+    knowledge: Knowledge,
+  ): void {
+    if (PREDICATES.has(node.op)) return this.check(node, result as Truth, knowledge);
+    if (!NARROWABLE.has(node.op) || !node.args.some(({ type }) => type === 'i64')) return;
+    // The remainder of two 32-bit numbers has 32 bits, or may be anything.
+    const values = [...operands, node.op === 'rem' ? undefined : result];
+    const wide = values.filter((value): value is Value => !!value && 'type' in value && value.type === 'i64');
+    this.#narrow(node, all(...wide.map((value) => fitsIn32Bits(value, knowledge))));
+  }
+
+  assignment(variable: Variable, value: Value, knowledge: Knowledge): void {
+    if (variable.type === 'i64') this.#narrow(variable, fitsIn32Bits(value, knowledge));
+  }
+
+  loop(stmt: Stmt, trips: Trips): void {
+    this.trips.set(stmt, trips);
+  }
+
+  /** Wide arithmetic is there because a correct kernel may need it. */
+  #narrow(subject: Subject, fits: Formula): void {
+    this.obligations.set(subject, { holds: all(this.obligations.get(subject)?.holds ?? 1, fits), expected: 0 });
+  }
+}
