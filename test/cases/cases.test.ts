@@ -1,0 +1,52 @@
+/**
+ * Runs every case on every back end. A case is an exported async function that takes `ExecuteOptions` and
+ * asserts, or an exported Kernel class with a field `out` and the statics of `Case`.
+ */
+import { Kernel, type Backend, type RangeLike } from 'runwide';
+import { describe, expect, test } from 'vitest';
+import { backends, expectClose } from '../support/index.js';
+import * as buffers from './buffers.js';
+import * as control from './control.js';
+import * as doubles from './doubles.js';
+import * as groups from './groups.js';
+import * as math from './math.js';
+import * as numbers from './numbers.js';
+import * as resident from './resident.js';
+import * as values from './values.js';
+
+interface Case {
+  new (): Kernel & { out: ArrayLike<number> };
+  /** What `out` must hold. */
+  want?: number[];
+  /** Relative above 1, and absolute below. */
+  tolerance?: number;
+  /** Default: the length of `out`. */
+  range?: RangeLike;
+  passes?: number;
+  /** An error code. It is required if there is no `want`, and accepted in its place otherwise. */
+  fault?: string;
+}
+
+async function runKernel(Class: Case, backend: Backend | 'auto') {
+  const { want, tolerance, fault, passes } = Class;
+  const kernel = new Class();
+  const outcome = await kernel.execute(Class.range ?? kernel.out.length, { backend, passes }).catch((error) => error);
+  if (outcome instanceof Error || !want) {
+    if (!fault) throw outcome;
+    expect(outcome).toMatchObject({ code: fault, line: expect.any(Number) });
+    return;
+  }
+  if (backend !== 'auto') expect(outcome.backend).toBe(backend);
+  expectClose(kernel.out, want, tolerance, 'out');
+}
+
+describe.each([...backends, 'auto' as const])('%s', (backend) => {
+  describe.each(Object.entries({ buffers, control, doubles, groups, math, numbers, resident, values }))(
+    '%s',
+    (_, cases) => {
+      test.each(Object.entries(cases))('%s', (_, each) =>
+        each.prototype instanceof Kernel ? runKernel(each, backend) : each({ backend }),
+      );
+    },
+  );
+});
