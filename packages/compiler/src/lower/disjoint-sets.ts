@@ -1,0 +1,16 @@
+/** Union–find. */
+export class DisjointSets<T> {
+  private readonly parents = new Map<T, T>();
+
+  find(member: T): T {
+    let root = member;
+    for (let next = this.parents.get(root); next !== undefined; next = this.parents.get(root)) root = next;
+    if (root !== member) this.parents.set(member, root);
+    return root;
+  }
+
+  join(a: T, b: T): void {
+    const [first, second] = [this.find(a), this.find(b)];
+    if (first !== second) this.parents.set(second, first);
+  }
+}

@@ -1,0 +1,113 @@
+/** Loads, stores and lengths of arrays that exist at run time. */
+import type { Annotation, ElementType } from '../../tree/nodes.js';
+import type { Cell, FlatArray } from '../flat.js';
+import type { Expansion } from './expansion.js';
+import { compute } from './scalars.js';
+import type { ArrayValue, Key } from './values.js';
+
+type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input'> & { elements?: readonly ElementType[] };
+
+/** The array for a key: the same object in every attempt, so that learnt shapes can name it. */
+export function arrayAt(x: Expansion, key: Key, details: ArrayDetails): FlatArray {
+  const { arrays } = x.lessons;
+  const array = arrays.get(key) ?? { tag: arrays.size, ...details, elements: details.elements ?? [] };
+  arrays.set(key, array);
+  return array;
+}
+
+/** Makes this attempt's cell for an array of plain numbers, unless it has one. */
+export function contentOf(
+  x: Expansion,
+  array: FlatArray,
+  details?: { boolean?: boolean; annotation?: Annotation },
+): Cell {
+  if (array.content && x.cells[array.content.id] === array.content) return array.content;
+  const { boolean = false, annotation } = details ?? array.content ?? {};
+  const initial =
+    array.input === undefined ? [] : [x.cell('input', [], { input: array.input, array, boolean, annotation })];
+  const values = array.values ?? (array.input === undefined ? [0] : []);
+  // Three values tell as much as a whole table: the extremes, and any that is not whole.
+  const samples = [
+    values.reduce((a, b) => Math.min(a, b), values[0]),
+    values.reduce((a, b) => Math.max(a, b), values[0]),
+    values.find((value) => Number.isFinite(value) && !Number.isInteger(value)),
+  ];
+  for (const value of samples) if (value !== undefined && !boolean) initial.push(x.literal(value));
+  return (array.content = x.cell('merge', initial, { boolean, annotation, array }));
+}
+
+export function allocateOnce(x: Expansion, array: FlatArray): void {
+  if (array.space !== 'private' || x.allocated.has(array)) return;
+  x.allocated.set(array, x.loop);
+  x.emit({ kind: 'allocate', array });
+}
+
+/** Runs `use` on whichever array the value holds. */
+export function forEachOption(x: Expansion, { options, tag }: ArrayValue, use: (array: FlatArray) => void): void {
+  const [first, ...rest] = options;
+  if (!tag || rest.length === 0) return use(first);
+  x.branch(
+    compute(x, '===', tag, x.literal(first.tag)),
+    () => use(first),
+    () => forEachOption(x, { kind: 'array', options: rest, tag }, use),
+  );
+}
+
+export function fromEachOption(x: Expansion, value: ArrayValue, use: (array: FlatArray) => Cell): Cell {
+  if (value.options.length === 1) return use(value.options[0]);
+  const boolean = value.options[0].content?.boolean ?? false;
+  const result = x.define('merge', [], { boolean });
+  forEachOption(x, value, (array) => x.assign(result, use(array)));
+  return x.define('copy', [result], { boolean });
+}
+
+function fullLength(x: Expansion, array: FlatArray): Cell {
+  return array.length?.op === 'literal' ? x.literal(array.length.value!) : x.cell('length', [], { array });
+}
+
+export function lengthOfArray(x: Expansion, value: ArrayValue): Cell {
+  if (value.view) return value.view.length;
+  if (value.options.length === 1) return fullLength(x, value.options[0]);
+  const result = x.define('merge');
+  forEachOption(x, value, (array) => x.assign(result, fullLength(x, array)));
+  return x.define('copy', [result]);
+}
+
+export function checkedIndex(x: Expansion, index: Cell, length: Cell, arrayName: string): Cell {
+  return x.define('index', [index, length], { arrayName });
+}
+
+/** Checks an index against one option of the value, and gives its place in that array. */
+export function locate(x: Expansion, value: ArrayValue, array: FlatArray, index: Cell): Cell {
+  const checked = checkedIndex(x, index, value.view?.length ?? fullLength(x, array), array.name || 'a private array');
+  return value.view ? x.define('offset', [value.view.offset, checked]) : checked;
+}
+
+export function elementCell(x: Expansion, array: FlatArray): Cell {
+  if (array.elements.length > 0) return x.cell('element', [], { array });
+  const content = contentOf(x, array);
+  return x.cell('copy', [content], { boolean: content.boolean });
+}
+
+export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
+  const cell = elementCell(x, array);
+  x.emit({ kind: 'load', cell, array, index });
+  return cell;
+}
+
+export function storeAt(x: Expansion, array: FlatArray, index: Cell, value: Cell): void {
+  if (array.space === 'constant') return void x.refuse('writes-host', array.name);
+  const content = array.elements.length > 0 ? undefined : contentOf(x, array);
+  if (content?.boolean && !value.boolean) return void x.refuse('mixed-values', 'a boolean and a number');
+  const stored = value.boolean && !content?.boolean ? compute(x, 'fromBoolean', value) : value;
+  content?.args.push(stored);
+  x.emit({ kind: 'store', array, index, value: stored });
+}
+
+export function loadElement(x: Expansion, value: ArrayValue, index: Cell): Cell {
+  return fromEachOption(x, value, (array) => loadAt(x, array, locate(x, value, array, index)));
+}
+
+export function storeElement(x: Expansion, value: ArrayValue, index: Cell, element: Cell): void {
+  forEachOption(x, value, (array) => storeAt(x, array, locate(x, value, array, index), element));
+}

@@ -1,0 +1,119 @@
+/** `Math`, `Number`, `Atomics`, the methods of `Kernel`, and the private intrinsics. */
+import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
+import type { IntrinsicName } from '../../library/intrinsic-table.js';
+import { isLiteral, type Cell, type FlatOp } from '../flat.js';
+import { elementCell, fromEachOption, locate } from './array-access.js';
+import { callArrayMethod } from './array-methods.js';
+import type { Expansion } from './expansion.js';
+import { compute, toNumber, unwrap } from './scalars.js';
+import { meetScalar } from './slots.js';
+import { scalar, UNDEFINED, type Key, type Value } from './values.js';
+
+const IDS: Readonly<Record<string, BuiltinName>> = {
+  getGlobalId: 'globalId',
+  getGlobalSize: 'globalSize',
+  getLocalId: 'localId',
+  getLocalSize: 'localSize',
+  getGroupId: 'groupId',
+  getNumGroups: 'numGroups',
+  getPassId: 'passId',
+};
+
+const KERNEL_ATOMICS: Readonly<Record<string, AtomicOperation>> = {
+  atomicAdd: 'add',
+  atomicMin: 'min',
+  atomicMax: 'max',
+};
+const EMPTY_RESULTS: Readonly<Record<string, number>> = { min: Infinity, max: -Infinity, hypot: 0 };
+const DIMENSIONS: readonly Dimension[] = [0, 1, 2];
+
+function numbers(x: Expansion, args: readonly Value[], count: number): Cell[] {
+  return Array.from({ length: count }, (_, i) => toNumber(x, args[i] ?? UNDEFINED));
+}
+
+function id(x: Expansion, name: BuiltinName, given: Value = UNDEFINED): Value {
+  const along = (dimension: Dimension): Cell => x.define('builtin', [], { builtin: [name, dimension] });
+  const dimension = given.kind === 'undefined' ? x.literal(0) : toNumber(x, given);
+  if (isLiteral(dimension)) {
+    const known = DIMENSIONS.find((each) => each === dimension.value);
+    return known === undefined ? x.refuse('bad-argument', 'A dimension is 0, 1 or 2.') : scalar(along(known));
+  }
+  const checked = x.define('index', [dimension, x.literal(3)], { arrayName: 'the dimensions' });
+  return scalar(
+    meetScalar(x, false, (give) => {
+      for (const each of DIMENSIONS) x.branch(compute(x, '===', checked, x.literal(each)), () => give(along(each)));
+    }),
+  );
+}
+
+function math(x: Expansion, name: string, args: readonly Value[]): Cell {
+  if (name === 'random') return x.define('random');
+  if (name in EMPTY_RESULTS) {
+    const cells = numbers(x, args, args.length);
+    if (cells.length === 0) return x.literal(EMPTY_RESULTS[name]);
+    if (cells.length === 1 && name === 'hypot') return compute(x, 'abs', cells[0]);
+    return cells.reduce((result, next) => compute(x, name as FlatOp, result, next));
+  }
+  const count = name === 'pow' || name === 'atan2' || name === 'imul' ? 2 : 1;
+  return compute(x, name === 'pow' ? '**' : (name as FlatOp), ...numbers(x, args, count));
+}
+
+function numberTest(x: Expansion, name: string, args: readonly Value[]): Cell {
+  const [value] = numbers(x, args, 1);
+  if (name !== 'isSafeInteger') return compute(x, name as FlatOp, value);
+  const small = compute(x, '<', compute(x, 'abs', value), x.literal(2 ** 53));
+  return compute(x, 'and', compute(x, 'isInteger', value), small);
+}
+
+function atomic(
+  x: Expansion,
+  op: AtomicOperation,
+  floats: boolean,
+  [target = UNDEFINED, ...rest]: readonly Value[],
+): Value {
+  const value = unwrap(x, target);
+  if (value.kind === 'nothing') return value;
+  const allowed = floats ? ['i32', 'u32', 'f32'] : ['i32', 'u32'];
+  const suitable =
+    value.kind === 'array' &&
+    value.options.every(
+      ({ space, elements }) =>
+        (space === 'global' || space === 'group') &&
+        elements.length > 0 &&
+        elements.every((each) => allowed.includes(each)),
+    );
+  if (!suitable) {
+    const types = floats ? 'an Int32Array, a Uint32Array or a Float32Array' : 'an Int32Array or a Uint32Array';
+    return x.refuse('bad-argument', `This atomic needs ${types} that the items share.`);
+  }
+  const [index, ...operands] = numbers(x, rest, op === 'load' ? 1 : op === 'compareExchange' ? 3 : 2);
+  const old = fromEachOption(x, value, (array) => {
+    const place = locate(x, value, array, index);
+    const cell = elementCell(x, array);
+    x.emit({ kind: 'atomic', op, cell, array, index: place, operands });
+    return cell;
+  });
+  return scalar(op === 'store' ? operands[0] : old);
+}
+
+export function callBuiltin(x: Expansion, key: Key, fullName: string, args: readonly Value[]): Value {
+  const [owner, name] = fullName.split('.');
+  switch (owner) {
+    case 'Math':
+      return scalar(math(x, name, args));
+    case 'Number':
+      return scalar(numberTest(x, name, args));
+    case 'Array':
+      return callArrayMethod(x, key, name, args);
+    case 'Atomics':
+      return atomic(x, name as AtomicOperation, false, args);
+    case 'intrinsic':
+      return scalar(x.define('intrinsic', numbers(x, args, args.length), { intrinsic: name as IntrinsicName }));
+    case 'localBarrier':
+    case 'globalBarrier':
+      x.emit({ kind: 'barrier', scope: owner === 'localBarrier' ? 'local' : 'global' });
+      return UNDEFINED;
+    default:
+      return owner in IDS ? id(x, IDS[owner], args[0]) : atomic(x, KERNEL_ATOMICS[owner], true, args);
+  }
+}

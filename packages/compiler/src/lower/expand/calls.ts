@@ -1,0 +1,93 @@
+/** Inlines a call, which specialises the function for its arguments. */
+import type { TreeFunction } from '../../tree/nodes.js';
+import { visitTree } from '../../tree/walk.js';
+import { LIMITS } from '../limits.js';
+import type { Expansion, Frame } from './expansion.js';
+import { evaluate } from './expressions.js';
+import { bindWithDefault, declareVariable } from './patterns.js';
+import { toScalar } from './scalars.js';
+import { bind, createSlot, readSlot, writeSlot } from './slots.js';
+import { runStatements } from './statements.js';
+import { NOTHING, scalar, UNDEFINED, type Value } from './values.js';
+
+type FunctionValue = Extract<Value, { kind: 'function' }>;
+
+const earlyReturns = new WeakMap<TreeFunction, boolean>();
+
+function returnsEarly(fn: TreeFunction): boolean {
+  let early = earlyReturns.get(fn);
+  if (early === undefined) {
+    early = false;
+    visitTree(fn.body, (node) => (early ||= node.kind === 'return' && node !== fn.body.at(-1)));
+    earlyReturns.set(fn, early);
+  }
+  return early;
+}
+
+/** With one exit, the result needs no copy, so it can be any value at all. */
+function runToTheEnd(x: Expansion, fn: TreeFunction): Value {
+  const last = fn.body.at(-1);
+  if (last?.kind !== 'return') {
+    runStatements(x, fn.body);
+    return UNDEFINED;
+  }
+  if (!runStatements(x, fn.body.slice(0, -1))) return NOTHING;
+  return last.value ? bind(x, evaluate(x, last.value), '', fn.returns) : UNDEFINED;
+}
+
+function runWithExits(x: Expansion, fn: TreeFunction): Value {
+  const result = createSlot(x, { key: x.key('result'), name: fn.name, annotation: fn.returns }, NOTHING);
+  x.frame = { ...x.frame, result };
+  const body = x.nested(() => {
+    if (runStatements(x, fn.body)) writeSlot(x.at(fn.at), result, UNDEFINED);
+  });
+  x.emit({ kind: 'block', label: x.frame.exit, body });
+  return readSlot(x, result);
+}
+
+/** `sum(n, (i) => sum(m, …))` is no recursion, so it takes the same callee from the same call. */
+function recurses(x: Expansion, call: object, id: number): boolean {
+  let depth = 0;
+  for (let frame: Frame | undefined = x.frame; frame; frame = frame.caller, depth++) {
+    if (frame.call === call && frame.id === id) return true;
+  }
+  if (depth > LIMITS.callDepth) x.passLimit(`Its calls nest over ${LIMITS.callDepth} deep.`);
+  return false;
+}
+
+/** `call` is the calling node; the entry point has none. */
+export function callFunction(
+  x: Expansion,
+  call: object | undefined,
+  { id, scope }: FunctionValue,
+  args: readonly Value[],
+): Value {
+  const fn = x.source.tree.functions[id];
+  const callee = call && x.source.separate?.(id);
+  if (callee) {
+    const cells = args.map((arg) => toScalar(x, arg));
+    return scalar(x.define('call', cells, { callee, boolean: callee.result.type === 'bool' }));
+  }
+  if (call && recurses(x, call, id)) return x.refuse('recursion', fn.name);
+
+  const [caller, callSite] = [x.frame, x.site];
+  if (call && fn.name && (fn.body.length > 1 || fn.body[0]?.kind !== 'return'))
+    x.emit({ kind: 'comment', text: `${fn.name}()` });
+  x.frame = {
+    name: fn.name,
+    id,
+    call,
+    caller,
+    callSite: call && callSite,
+    scope: { slots: new Map(), parent: scope },
+    targets: [],
+    exit: { name: fn.name },
+    place: x.key(call),
+  };
+  x.at(fn.at);
+  fn.parameters.forEach((parameter, i) => bindWithDefault(x, parameter, args[i] ?? UNDEFINED, true));
+  for (const hoisted of fn.hoisted ?? []) if (!x.frame.scope.slots.has(hoisted)) declareVariable(x, hoisted, UNDEFINED);
+  const result = returnsEarly(fn) ? runWithExits(x, fn) : runToTheEnd(x, fn);
+  [x.frame, x.site] = [caller, callSite];
+  return result;
+}

@@ -1,0 +1,183 @@
+/**
+ * The state of one attempt at expanding a tree.
+ *
+ * A loop can read a variable before the assignment that shows what it may hold. So an attempt that
+ * learns something records it in `Lessons` and is thrown away, until one learns nothing.
+ */
+import type { IrFunction, Label, Site } from '../../ir/nodes.js';
+import type { Input, Position, TreeModule } from '../../tree/nodes.js';
+import { DisjointSets } from '../disjoint-sets.js';
+import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
+import { LIMITS } from '../limits.js';
+import type { Problem, ProblemReason } from '../problems.js';
+import type { Key, Scope, Slot, Value } from './values.js';
+
+export class Lessons {
+  /** For each reassigned slot, a value with the shape of all that it holds. */
+  readonly shapes = new Map<Key, Value>();
+  /** Objects that must keep their identity at run time, and the pool of each. */
+  readonly pools = new Map<Key, Key>();
+  readonly arrays = new Map<Key, FlatArray>();
+  private readonly keys = new Map<Key, Map<unknown, Key>>();
+  private keyCount = 0;
+
+  /** The key of a node, a property or an unrolled iteration within the place `parent`. */
+  key(parent: Key, part: unknown): Key {
+    const children = this.keys.get(parent) ?? new Map<unknown, Key>();
+    this.keys.set(parent, children);
+    const key = children.get(part) ?? ++this.keyCount;
+    children.set(part, key);
+    return key;
+  }
+}
+
+export interface JumpTarget {
+  readonly names: readonly string[];
+  readonly kind: 'loop' | 'switch' | 'block';
+  readonly exit: Label;
+  readonly next?: Label;
+  exited: boolean;
+}
+
+/** One inlined call. */
+export interface Frame {
+  readonly name: string;
+  readonly id: number;
+  readonly call?: object;
+  readonly caller?: Frame;
+  readonly callSite?: Site;
+  readonly scope: Scope;
+  readonly targets: JumpTarget[];
+  readonly exit: Label;
+  /** Where the returns meet, unless the function's one `return` ends it. */
+  readonly result?: Slot;
+  place: Key;
+}
+
+/** Ends an attempt at once. */
+export class LimitPassed extends Error {}
+
+export interface Source {
+  readonly tree: TreeModule;
+  readonly inputs: readonly Input[];
+  /** Variables that are assigned after their declaration. */
+  readonly reassigned: ReadonlySet<number>;
+  /** For library code: the function to call in place of inlining this one. */
+  readonly separate?: (id: number) => IrFunction | undefined;
+}
+
+type CellDetails = Partial<Omit<Cell, 'id' | 'op' | 'args' | 'at'>>;
+
+export class Expansion {
+  readonly cells: Cell[] = [];
+  readonly bindings: [variable: number, cell: Cell][] = [];
+  readonly problems: Problem[] = [];
+  /** Runs before all else. */
+  readonly prologue: Step[] = [];
+  steps: Step[] = [];
+  frame: Frame;
+  site: Site;
+  /** The innermost loop. */
+  loop?: Label;
+  /** This attempt learnt something, so its result is wrong. */
+  stale = false;
+
+  /** Objects that copying has made to stand for one another, and those that are changed. */
+  readonly copies = new DisjointSets<Key>();
+  readonly copied = new Set<Key>();
+  readonly changed = new Map<Key, Site>();
+  readonly hostObjects = new Set<Key>();
+  /** The arrays that this attempt has brought into being, and the loop that each belongs to. */
+  readonly allocated = new Map<FlatArray, Label | undefined>();
+  readonly poolSizes = new Map<Key, { size: number; columns: Set<FlatArray> }>();
+  /** The cells in scope that may point into a pool. */
+  readonly references: Cell[] = [];
+
+  private size = 0;
+  private depth = 0;
+
+  constructor(
+    readonly source: Source,
+    readonly lessons: Lessons,
+    at: Position,
+  ) {
+    this.frame = { name: '', id: -1, scope: { slots: new Map() }, targets: [], exit: { name: '' }, place: 0 };
+    this.site = this.siteOf(at);
+  }
+
+  siteOf([file, line, column]: Position): Site {
+    return { file: this.source.tree.files[file], line, column, function: this.frame.name, caller: this.frame.callSite };
+  }
+
+  /** Attributes what is emitted next to this place. */
+  at(position: Position): this {
+    this.site = this.siteOf(position);
+    return this;
+  }
+
+  key(part: unknown): Key {
+    return this.lessons.key(this.frame.place, part);
+  }
+
+  /** Reports a problem, and gives a value on which expansion can go on to find more. */
+  refuse(reason: ProblemReason, subject?: string): Value {
+    this.problems.push({ reason, subject, site: this.site });
+    return { kind: 'nothing' };
+  }
+
+  passLimit(sentence: string): never {
+    this.refuse('too-large', sentence);
+    throw new LimitPassed();
+  }
+
+  grow(): void {
+    if (++this.size > LIMITS.size) this.passLimit(`With its calls inlined, it has over ${LIMITS.size} operations.`);
+  }
+
+  emit(step: DistributiveOmit<Step, 'at'>, at = this.site): void {
+    this.grow();
+    this.steps.push({ ...step, at });
+  }
+
+  /** Collects what `body` emits, as an inner scope. */
+  nested(body: () => void): Step[] {
+    if (++this.depth > LIMITS.nesting) this.passLimit(`Its blocks nest over ${LIMITS.nesting} deep.`);
+    const [outer, references, site] = [this.steps, this.references.length, this.site];
+    const inner: Step[] = (this.steps = []);
+    body();
+    [this.steps, this.references.length, this.site] = [outer, references, site];
+    this.depth--;
+    return inner;
+  }
+
+  /** Emits a branch, or just the side that a literal condition takes. */
+  branch(condition: Cell, then: () => void, otherwise: () => void = () => {}): void {
+    if (condition.op === 'literal') return condition.value ? then() : otherwise();
+    this.emit({ kind: 'if', condition, then: this.nested(then), else: this.nested(otherwise) });
+  }
+
+  /** A cell that no step computes. */
+  cell(op: FlatOp, args: Cell[] = [], details: CellDetails = {}): Cell {
+    const cell: Cell = { id: this.cells.length, op, args, boolean: false, name: '', at: this.site, ...details };
+    this.grow();
+    this.cells.push(cell);
+    return cell;
+  }
+
+  define(op: FlatOp, args: Cell[] = [], details: CellDetails = {}): Cell {
+    const cell = this.cell(op, args, details);
+    this.steps.push({ kind: 'define', cell, at: this.site });
+    return cell;
+  }
+
+  literal(value: number | boolean): Cell {
+    return this.cell('literal', [], { value: Number(value), boolean: typeof value === 'boolean' });
+  }
+
+  assign(cell: Cell, from: Cell): void {
+    cell.args.push(from);
+    this.emit({ kind: 'assign', cell, from });
+  }
+}
+
+type DistributiveOmit<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;

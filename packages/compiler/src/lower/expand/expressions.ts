@@ -1,0 +1,219 @@
+/** Expressions, in JavaScript's order of evaluation. */
+import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../tree/nodes.js';
+import { numberOf } from '../../tree/walk.js';
+import { isLiteral, type Cell } from '../flat.js';
+import { allocate, createArrayLiteral } from './array-methods.js';
+import { callBuiltin } from './builtins.js';
+import { callFunction } from './calls.js';
+import type { Expansion } from './expansion.js';
+import { inputArray, inputValue, tableValue } from './inputs.js';
+import { createObject, getMember, spreadElements, type Property } from './members.js';
+import { bindPattern, orElse, resolvePlace } from './patterns.js';
+import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
+import { bind, meet, meetScalar } from './slots.js';
+import { keysOf, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+
+type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
+
+function binary(x: Expansion, operator: BinaryOperator, left: Value, right: Value): Value {
+  if (operator !== '===' && operator !== '!==')
+    return scalar(compute(x, operator, toNumber(x, left), toNumber(x, right)));
+  const equal = areEqual(x, left, right);
+  return scalar(operator === '===' ? equal : compute(x, '!', equal));
+}
+
+function choose(x: Expansion, key: Key, test: Cell, then: () => Value, otherwise: () => Value): Value {
+  if (isLiteral(test)) return test.value ? then() : otherwise();
+  return meet(x, key, (give) =>
+    x.branch(
+      test,
+      () => give(then()),
+      () => give(otherwise()),
+    ),
+  );
+}
+
+function logical(x: Expansion, key: Key, operator: LogicalOperator, left: Value, right: () => Value): Value {
+  if (operator === '??') return orElse(x, key, left, right);
+  const test = toCondition(x, left);
+  if (operator === '||') return choose(x, key, test, () => (left.kind === 'optional' ? left.value : left), right);
+  // An object is only falsy when it is absent.
+  return choose(x, key, test, right, () =>
+    left.kind === 'optional' && left.value.kind !== 'scalar' ? UNDEFINED : left,
+  );
+}
+
+function assignment(x: Expansion, node: Node<'assign'>): Value {
+  const { target, operator } = node;
+  if (target.kind === 'arrayPattern' || target.kind === 'objectPattern') {
+    const value = evaluate(x, node.value);
+    bindPattern(x, target, value, false);
+    return value;
+  }
+  const reference = resolvePlace(x, target);
+  const store = (value: Value): Value => {
+    reference.set(value);
+    return value;
+  };
+  if (!operator) return store(evaluate(x, node.value));
+  const old = reference.get();
+  if (operator === '&&' || operator === '||' || operator === '??') {
+    return logical(x, x.key(node), operator, old, () => store(evaluate(x, node.value)));
+  }
+  const right = evaluate(x, node.value);
+  return store(binary(x.at(node.at), operator, old, right));
+}
+
+function update(x: Expansion, node: Node<'update'>): Value {
+  const reference = resolvePlace(x, node.target);
+  const old = toNumber(x, reference.get());
+  const next = compute(x.at(node.at), node.operator, old, x.literal(1));
+  reference.set(scalar(next));
+  return scalar(node.prefix ? next : old);
+}
+
+function unary(x: Expansion, { operator, operand, at }: Node<'unary'>): Cell {
+  if (operator === '!') return compute(x, '!', evaluateCondition(x, operand));
+  const cell = toNumber(x, evaluate(x, operand));
+  return operator === '+' ? cell : compute(x.at(at), operator === '-' ? 'neg' : '~', cell);
+}
+
+function objectLiteral(x: Expansion, node: Node<'object'>): Value {
+  const properties = new Map<string, Property>();
+  for (const field of node.fields) {
+    const value = evaluate(x, field.value);
+    if (field.kind === 'field') {
+      properties.set(field.key, { value, annotation: field.annotation });
+      continue;
+    }
+    const source = unwrap(x, value);
+    if (source.kind === 'nothing') return NOTHING;
+    if (source.kind !== 'object' && source.kind !== 'record')
+      return x.refuse('bad-argument', 'Only an object can be spread here.');
+    for (const key of keysOf(source)) properties.set(key, { value: getMember(x, source, key) });
+  }
+  return createObject(x.at(node.at), x.key(node), properties, { tuple: false, host: node.host });
+}
+
+function evaluateList(x: Expansion, items: readonly (Expression | Spread)[]): Value[] {
+  return items.flatMap((item) =>
+    item.kind === 'spread' ? spreadElements(x, evaluate(x, item.value), x.key(item)) : [evaluate(x, item)],
+  );
+}
+
+function log(x: Expansion, node: Node<'log'>): Value {
+  const passed = node.unless ? evaluateCondition(x, node.unless) : x.literal(false);
+  const parts = node.parts.map((part) => (typeof part === 'string' ? part : toScalar(x, evaluate(x, part))));
+  x.at(node.at).branch(
+    passed,
+    () => {},
+    () => x.emit({ kind: 'log', level: node.unless ? 'assert' : 'log', parts }),
+  );
+  return UNDEFINED;
+}
+
+export function evaluate(x: Expansion, node: Expression): Value {
+  if ('at' in node) x.at(node.at);
+  switch (node.kind) {
+    case 'number':
+      return scalar(x.literal(numberOf(node.value)));
+    case 'boolean':
+      return scalar(x.literal(node.value));
+    case 'undefined':
+      return UNDEFINED;
+    case 'input':
+      return inputValue(x, node.id);
+    case 'variable':
+    case 'member':
+    case 'index':
+      return resolvePlace(x, node).get();
+    case 'records': {
+      const columns = Object.entries(node.columns).map(([key, id]) => [key, inputArray(x, id)] as const);
+      return { kind: 'records', name: node.name, columns: new Map(columns) };
+    }
+    case 'rows':
+      return { kind: 'rows', name: node.name, data: inputArray(x, node.data), bounds: inputArray(x, node.bounds) };
+    case 'table':
+      return tableValue(x, node);
+    case 'function':
+      return { kind: 'function', id: node.id, scope: x.frame.scope };
+    case 'unary':
+      return scalar(unary(x, node));
+    case 'binary': {
+      const [left, right] = [evaluate(x, node.left), evaluate(x, node.right)];
+      return binary(x.at(node.at), node.operator, left, right);
+    }
+    case 'logical':
+      return logical(x, x.key(node), node.operator, evaluate(x, node.left), () => evaluate(x, node.right));
+    case 'conditional':
+      return choose(
+        x,
+        x.key(node),
+        evaluateCondition(x, node.test),
+        () => evaluate(x, node.then),
+        () => evaluate(x, node.else),
+      );
+    case 'sequence':
+      for (const item of node.items.slice(0, -1)) evaluateEffects(x, item);
+      return evaluate(x, node.items[node.items.length - 1]);
+    case 'assign':
+      return assignment(x, node);
+    case 'update':
+      return update(x, node);
+    case 'object':
+      return objectLiteral(x, node);
+    case 'array': {
+      const items = evaluateList(x, node.items);
+      return createArrayLiteral(x.at(node.at), x.key(node), items, node.host);
+    }
+    case 'allocate': {
+      const from = unwrap(x, evaluate(x, node.from));
+      return allocate(x.at(node.at), x.key(node), from, node.element);
+    }
+    case 'call': {
+      const [callee, args] = [evaluate(x, node.callee), evaluateList(x, node.args)];
+      if (callee.kind === 'function') return callFunction(x.at(node.at), node, callee, args);
+      return callee.kind === 'nothing' ? callee : x.at(node.at).refuse('unknown-callee');
+    }
+    case 'builtin': {
+      const args = evaluateList(x, node.args);
+      return callBuiltin(x.at(node.at), x.key(node), node.name, args);
+    }
+    case 'annotate': {
+      const value = evaluate(x, node.value);
+      return bind(x.at(node.at), value, '', node.annotation);
+    }
+    case 'log':
+      return log(x, node);
+  }
+}
+
+/** Only the truth of the value matters, so the sides of `&&` and `||` may be of different sorts. */
+export function evaluateCondition(x: Expansion, node: Expression): Cell {
+  if (node.kind !== 'logical' || node.operator === '??') return toCondition(x, evaluate(x, node));
+  const left = evaluateCondition(x, node.left);
+  const decided = node.operator === '||';
+  if (isLiteral(left)) return Boolean(left.value) === decided ? left : evaluateCondition(x, node.right);
+  return meetScalar(x, true, (give) => {
+    give(x.literal(decided));
+    x.branch(decided ? compute(x, '!', left) : left, () => give(evaluateCondition(x, node.right)));
+  });
+}
+
+/** The value is not wanted, as in a minifier's `done || step()`. */
+export function evaluateEffects(x: Expansion, node: Expression): void {
+  if (node.kind === 'sequence') {
+    for (const item of node.items) evaluateEffects(x, item);
+  } else if (node.kind === 'conditional') {
+    x.branch(
+      evaluateCondition(x, node.test),
+      () => evaluateEffects(x, node.then),
+      () => evaluateEffects(x, node.else),
+    );
+  } else if (node.kind === 'logical' && node.operator !== '??') {
+    const left = evaluateCondition(x, node.left);
+    x.branch(node.operator === '&&' ? left : compute(x, '!', left), () => evaluateEffects(x, node.right));
+  } else {
+    evaluate(x, node);
+  }
+}

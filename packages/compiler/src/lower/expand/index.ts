@@ -1,0 +1,71 @@
+/** The first stage of lowering: from a tree to a flat program. */
+import type { IrFunction } from '../../ir/nodes.js';
+import type { Input, TreeModule, TreeOptions } from '../../tree/nodes.js';
+import { variablesOf, visitTree } from '../../tree/walk.js';
+import type { Cell, FlatProgram } from '../flat.js';
+import { callFunction } from './calls.js';
+import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
+import { settlePools } from './pools.js';
+import { toScalar } from './scalars.js';
+import { scalar } from './values.js';
+
+/** Each attempt learns all it can, so only a long chain of variables that shape one another needs many. */
+const MOST_ATTEMPTS = 40;
+
+export interface ExpandRequest {
+  readonly tree: TreeModule;
+  readonly entry: number;
+  readonly inputs?: readonly Input[];
+  readonly options?: TreeOptions;
+  /** Marks library code. Gives the function to call in place of inlining one. */
+  readonly separate?: (id: number) => IrFunction | undefined;
+}
+
+const reassignedByTree = new WeakMap<TreeModule, Set<number>>();
+
+function reassignedVariables(tree: TreeModule): Set<number> {
+  const known = reassignedByTree.get(tree);
+  if (known) return known;
+  const found = new Set<number>();
+  visitTree(tree.functions, (node) => {
+    if (node.kind === 'assign' || node.kind === 'update') for (const id of variablesOf(node.target)) found.add(id);
+  });
+  reassignedByTree.set(tree, found);
+  return found;
+}
+
+/** A library function's parameters. One without an annotation is a boolean. */
+function parameterCells(x: Expansion, entry: number): Cell[] {
+  const { functions, variables } = x.source.tree;
+  return functions[entry].parameters.map(({ target }) => {
+    const { name, annotation } = variables[variablesOf(target)[0]];
+    return x.cell('parameter', [], { name, annotation, boolean: !annotation });
+  });
+}
+
+export function expand({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
+  const source: Source = { tree, inputs, reassigned: reassignedVariables(tree), separate };
+  const lessons = new Lessons();
+  const library = separate !== undefined;
+  for (let attempt = 1; ; attempt++) {
+    const x = new Expansion(source, lessons, tree.functions[entry].at);
+    const program = { inputs, options, library, cells: x.cells, bindings: x.bindings, problems: x.problems };
+    try {
+      if (attempt > MOST_ATTEMPTS)
+        x.passLimit('What its variables hold does not settle: an object may contain itself.');
+      const parameters = library ? parameterCells(x, entry) : [];
+      const value = callFunction(
+        x,
+        undefined,
+        { kind: 'function', id: entry, scope: x.frame.scope },
+        parameters.map(scalar),
+      );
+      const result = library ? toScalar(x, value) : undefined;
+      settlePools(x);
+      if (!x.stale) return { ...program, steps: [...x.prologue, ...x.steps], parameters, result };
+    } catch (error) {
+      if (!(error instanceof LimitPassed)) throw error;
+      return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };
+    }
+  }
+}

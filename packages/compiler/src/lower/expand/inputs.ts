@@ -1,0 +1,33 @@
+/** Values that come from the host: fields, captured variables and constant tables. */
+import type { Expression } from '../../tree/nodes.js';
+import { numberOf } from '../../tree/walk.js';
+import { arrayAt, contentOf } from './array-access.js';
+import type { Expansion } from './expansion.js';
+import { scalar, wholeArray, type ArrayValue, type Value } from './values.js';
+
+export function inputArray(x: Expansion, id: number): ArrayValue {
+  const input = x.source.inputs[id];
+  const array = arrayAt(x, x.lessons.key(0, `input.${id}`), {
+    name: input.name,
+    space: input.shape === 'local' ? 'group' : 'global',
+    input: id,
+    elements: input.shape === 'rowBounds' ? ['i32'] : 'elements' in input ? input.elements : undefined,
+  });
+  if (array.elements.length === 0) contentOf(x, array, input.shape === 'list' ? input : {});
+  return wholeArray(array);
+}
+
+export function inputValue(x: Expansion, id: number): Value {
+  const input = x.source.inputs[id];
+  if (input.shape === 'boolean') return scalar(x.cell('input', [], { input: id, boolean: true }));
+  if (input.shape === 'number') return scalar(x.cell('input', [], { input: id, annotation: input.annotation }));
+  return inputArray(x, id);
+}
+
+export function tableValue(x: Expansion, { name, values, element }: Extract<Expression, { kind: 'table' }>): Value {
+  const key = x.lessons.key(0, `table.${name}.${element}.${values.join()}`);
+  const array = arrayAt(x, key, { name, space: 'constant', elements: element && [element] });
+  array.values ??= values.map(numberOf);
+  array.length = x.literal(values.length);
+  return wholeArray(array);
+}

@@ -1,0 +1,108 @@
+/** Operations on numbers and booleans. Those on literals are done here, in doubles. */
+import { evaluate, type Operation } from '../../ir/operations.js';
+import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatOp } from '../flat.js';
+import type { Expansion } from './expansion.js';
+import { describe, type Value } from './values.js';
+
+const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+  '**': (a, b) => a ** b,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
+  '<<': (a, b) => a << b,
+  '>>': (a, b) => a >> b,
+  '>>>': (a, b) => a >>> b,
+  '<': (a, b) => a < b,
+  '<=': (a, b) => a <= b,
+  '>': (a, b) => a > b,
+  '>=': (a, b) => a >= b,
+  '===': (a, b) => a === b,
+  '!==': (a, b) => a !== b,
+  '~': (a) => ~a,
+  '!': (a) => !a,
+  and: (a, b) => Boolean(a && b),
+  or: (a, b) => Boolean(a || b),
+  truthy: Boolean,
+  fromBoolean: Number,
+  offset: (a, b) => a + b,
+  imul: Math.imul,
+  clz32: Math.clz32,
+  fround: Math.fround,
+  isNaN: Number.isNaN,
+  isFinite: Number.isFinite,
+  isInteger: Number.isInteger,
+};
+
+const PREDICATES: ReadonlySet<FlatOp> = new Set<FlatOp>(['isNaN', 'isFinite', 'isInteger', 'truthy', '!', 'and', 'or']);
+
+const isHalving = (cell: Cell): boolean =>
+  isLiteral(cell) && cell.value < 1 && cell.value >= 2 ** -16 && isPowerOfTwo(cell.value);
+
+export function compute(x: Expansion, op: FlatOp, ...args: Cell[]): Cell {
+  if (args.every(isLiteral)) {
+    const values = args.map((arg) => arg.value);
+    // The remaining operations are `Math` functions, which have the same name in the IR.
+    return x.literal(FOLDS[op]?.(values[0], values[1]) ?? evaluate(op as Operation, values, 'f64', 'f64') ?? NaN);
+  }
+  if (op === '**' && isLiteral(args[1]) && args[1].value === 2) return compute(x, '*', args[0], args[0]);
+  // Half of a whole number is a quotient, however it is written.
+  const half = op === '*' ? args.findIndex(isHalving) : -1;
+  if (half >= 0) return x.define('/', [args[1 - half], x.literal(1 / args[half].value!)]);
+  return x.define(op, args, { boolean: PREDICATES.has(op) || isComparison({ op } as Cell) });
+}
+
+/** What an optional value holds. Using one that is absent is a fault. */
+export function unwrap(x: Expansion, value: Value): Value {
+  if (value.kind !== 'optional') return value;
+  x.emit({ kind: 'require', condition: value.present, what: 'a value is undefined' });
+  return value.value;
+}
+
+/** A number or a boolean. */
+export function toScalar(x: Expansion, value: Value): Cell {
+  const present = unwrap(x, value);
+  if (present.kind === 'scalar') return present.cell;
+  if (present.kind !== 'nothing') x.refuse('not-a-number', describe(present));
+  // Not a literal, which would hide the code behind a branch on it.
+  return x.cell('builtin', [], { builtin: ['passId', 0] });
+}
+
+export function toNumber(x: Expansion, value: Value): Cell {
+  const cell = toScalar(x, value);
+  return cell.boolean ? compute(x, 'fromBoolean', cell) : cell;
+}
+
+export function isPresent(x: Expansion, value: Value): Cell {
+  return value.kind === 'optional' ? value.present : x.literal(value.kind !== 'undefined');
+}
+
+export function toCondition(x: Expansion, value: Value): Cell {
+  if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
+  if (value.kind !== 'scalar' && value.kind !== 'nothing') return isPresent(x, value);
+  const cell = toScalar(x, value);
+  return cell.boolean ? cell : compute(x, 'truthy', cell);
+}
+
+/** `left === right`. */
+export function areEqual(x: Expansion, left: Value, right: Value): Cell {
+  if (left.kind === 'undefined') return compute(x, '!', isPresent(x, right));
+  if (right.kind === 'undefined') return areEqual(x, right, left);
+  if (left.kind === 'optional' || right.kind === 'optional') {
+    const inner = (value: Value): Value => (value.kind === 'optional' ? value.value : value);
+    const [first, second] = [isPresent(x, left), isPresent(x, right)];
+    const sameIfPresent = compute(x, 'or', compute(x, '!', first), areEqual(x, inner(left), inner(right)));
+    return compute(x, 'and', compute(x, '===', first, second), sameIfPresent);
+  }
+  if (left.kind === 'record' && right.kind === 'record') {
+    const [[mine], [theirs]] = [left.columns.values(), right.columns.values()];
+    const oneArray = !mine.tag && !theirs.tag && mine.options[0] === theirs.options[0];
+    if (oneArray) return compute(x, '===', left.index, right.index);
+  }
+  const [first, second] = [toScalar(x, left), toScalar(x, right)];
+  return first.boolean === second.boolean ? compute(x, '===', first, second) : x.literal(false);
+}

@@ -1,0 +1,218 @@
+/** Statements. Each function tells whether control can reach the statement after. */
+import type { Label } from '../../ir/nodes.js';
+import type { Statement } from '../../tree/nodes.js';
+import { variablesOf, visitTree } from '../../tree/walk.js';
+import { isLiteral, type Cell } from '../flat.js';
+import { countUp } from './array-methods.js';
+import type { Expansion, JumpTarget } from './expansion.js';
+import { evaluate, evaluateCondition, evaluateEffects } from './expressions.js';
+import { getElement, lengthOf } from './members.js';
+import { bindPattern, declareVariable } from './patterns.js';
+import { areEqual, compute, unwrap } from './scalars.js';
+import { meetScalar, writeSlot } from './slots.js';
+import { describe, isTuple, UNDEFINED } from './values.js';
+
+type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
+
+/** Runs `body` where `break` and `continue` can find the target. Tells whether a `break` did. */
+function withTarget(x: Expansion, target: Omit<JumpTarget, 'exited'>, body: () => void): boolean {
+  const entry: JumpTarget = { ...target, exited: false };
+  x.frame.targets.push(entry);
+  body();
+  x.frame.targets.pop();
+  return entry.exited;
+}
+
+function breakable(
+  x: Expansion,
+  kind: 'switch' | 'block',
+  names: readonly string[] = [],
+  body: () => boolean,
+): boolean {
+  const exit: Label = { name: names[0] ?? kind };
+  let completes = false;
+  const exited = withTarget(x, { names, kind, exit }, () => {
+    x.emit({ kind: 'block', label: exit, body: x.nested(() => (completes = body())) });
+  });
+  return completes || exited;
+}
+
+function runIf(x: Expansion, node: Node<'if'>): boolean {
+  let completes = false;
+  const side = (body: readonly Statement[]) => (): void => {
+    if (runStatements(x, body)) completes = true;
+  };
+  const test = evaluateCondition(x, node.test);
+  x.at(node.at).branch(test, side(node.then), side(node.else ?? []));
+  return completes;
+}
+
+function runLoop(x: Expansion, node: Node<'loop'>): boolean {
+  const names = node.labels ?? [];
+  const [label, outer] = [{ name: names[0] ?? 'loop' }, x.loop];
+  let ends = false;
+  const test = (): void => {
+    const holds = node.test ? evaluateCondition(x, node.test) : x.literal(true);
+    ends = !isLiteral(holds) || !holds.value;
+    x.branch(
+      holds,
+      () => {},
+      () => x.emit({ kind: 'break', label }),
+    );
+  };
+  x.loop = label;
+  const exited = withTarget(x, { names, kind: 'loop', exit: label, next: label }, () => {
+    const body = x.nested(() => {
+      if (!node.testLast) test();
+      runStatements(x, node.body);
+    });
+    const update = x.nested(() => {
+      if (node.update) evaluateEffects(x, node.update);
+      if (node.testLast) test();
+    });
+    x.emit({ kind: 'loop', label, body, update });
+  });
+  x.loop = outer;
+  return ends || exited;
+}
+
+function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
+  const source = unwrap(x, evaluate(x, node.source));
+  const length = lengthOf(x.at(node.at), source);
+  if (!length) {
+    if (source.kind !== 'nothing') x.refuse('bad-argument', `\`for…of\` needs an array, not ${describe(source)}.`);
+    return true;
+  }
+  const iterate = (index: Cell, exit: Label, next: Label): void => {
+    withTarget(x, { names: node.labels ?? [], kind: 'loop', exit, next }, () => {
+      bindPattern(x, node.target, getElement(x.at(node.at), source, index, x.key(node)), node.declares);
+      runStatements(x, node.body);
+    });
+  };
+  if (!isTuple(source)) {
+    countUp(x, x.literal(0), length, (index, label) => iterate(index, label, label));
+    return true;
+  }
+  // A tuple's elements are separate values, so the loop is unrolled, and `continue` leaves one copy.
+  const [exit, place] = [{ name: 'each' }, x.frame.place];
+  const body = x.nested(() => {
+    for (let i = 0; i < length.value!; i++) {
+      const next = { name: 'element' };
+      x.frame.place = x.lessons.key(x.lessons.key(place, node), i);
+      x.emit({ kind: 'block', label: next, body: x.nested(() => iterate(x.literal(i), exit, next)) });
+    }
+  });
+  x.frame.place = place;
+  x.emit({ kind: 'block', label: exit, body });
+  return true;
+}
+
+/** The cases share a scope. A variable that one declares and another uses must exist before them all. */
+function hoistSharedVariables(x: Expansion, node: Node<'switch'>): Set<Statement> {
+  const hoisted = new Set<Statement>();
+  const declared = new Map<number, Node<'declare'>>();
+  for (const { body } of node.cases) {
+    visitTree(body, (inner) => {
+      const declaration = inner.kind === 'variable' && declared.get(inner.id);
+      if (!declaration || hoisted.has(declaration)) return;
+      hoisted.add(declaration);
+      for (const id of variablesOf(declaration.target)) declareVariable(x, id, UNDEFINED);
+    });
+    for (const each of body)
+      if (each.kind === 'declare') for (const id of variablesOf(each.target)) declared.set(id, each);
+  }
+  return hoisted;
+}
+
+/** Whether each case is the one that the switch jumps to. */
+function matchCases(x: Expansion, node: Node<'switch'>): Cell[] {
+  const value = evaluate(x, node.value);
+  let found = x.literal(false);
+  const matches = node.cases.map(({ test }) => {
+    if (!test) return undefined;
+    const equal = (): Cell => areEqual(x, value, evaluate(x, test));
+    // A repeated literal needs no care: the first case has left, or falls through, before the second.
+    const match =
+      test.kind === 'number'
+        ? equal()
+        : meetScalar(x, true, (give) =>
+            x.branch(
+              found,
+              () => give(x.literal(false)),
+              () => give(equal()),
+            ),
+          );
+    found = compute(x, 'or', found, match);
+    return match;
+  });
+  return matches.map((match) => match ?? compute(x, '!', found));
+}
+
+function runSwitch(x: Expansion, node: Node<'switch'>): boolean {
+  const hoisted = hoistSharedVariables(x, node);
+  const matches = matchCases(x, node);
+  return breakable(x, 'switch', node.labels, () => {
+    let fallsIn: Cell | undefined;
+    node.cases.forEach(({ body }, i) => {
+      const enters = fallsIn ? compute(x, 'or', fallsIn, matches[i]) : matches[i];
+      fallsIn = undefined;
+      x.branch(enters, () => {
+        if (runStatements(x, body, hoisted)) fallsIn = enters;
+      });
+    });
+    return fallsIn !== undefined || node.cases.every(({ test }) => test);
+  });
+}
+
+function jump(x: Expansion, { kind, label }: { kind: 'break' | 'continue'; label?: string }): void {
+  const target = x.frame.targets.findLast((each) =>
+    label === undefined
+      ? each.kind === 'loop' || (kind === 'break' && each.kind === 'switch')
+      : each.names.includes(label),
+  )!;
+  if (kind === 'break') target.exited = true;
+  if (kind === 'continue' && target.next === target.exit) x.emit({ kind, label: target.exit });
+  else x.emit({ kind: 'break', label: kind === 'break' ? target.exit : target.next! });
+}
+
+function runStatement(x: Expansion, node: Statement, declares: boolean): boolean {
+  if ('at' in node) x.at(node.at);
+  switch (node.kind) {
+    case 'expression':
+      evaluateEffects(x, node.value);
+      return true;
+    case 'declare':
+      bindPattern(x, node.target, node.value ? evaluate(x, node.value) : UNDEFINED, declares);
+      return true;
+    case 'block':
+      return node.labels?.length
+        ? breakable(x, 'block', node.labels, () => runStatements(x, node.body))
+        : runStatements(x, node.body);
+    case 'if':
+      return runIf(x, node);
+    case 'loop':
+      return runLoop(x, node);
+    case 'forOf':
+      return runForOf(x, node);
+    case 'switch':
+      return runSwitch(x, node);
+    case 'break':
+    case 'continue':
+      jump(x, node);
+      return false;
+    case 'return': {
+      const value = node.value ? evaluate(x, node.value) : UNDEFINED;
+      writeSlot(x.at(node.at), x.frame.result!, value);
+      x.emit({ kind: 'break', label: x.frame.exit });
+      return false;
+    }
+    case 'debugger':
+      x.emit({ kind: 'debugger' });
+      return true;
+  }
+}
+
+/** The `hoisted` declarations assign to variables that already exist. */
+export function runStatements(x: Expansion, body: readonly Statement[], hoisted?: ReadonlySet<Statement>): boolean {
+  return body.every((node) => runStatement(x, node, !hoisted?.has(node)));
+}

@@ -1,0 +1,108 @@
+/** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
+import type { Annotation } from '../../tree/nodes.js';
+import type { Cell, FlatArray } from '../flat.js';
+
+/** Names one place of the inlined program, the same in every attempt. */
+export type Key = number;
+
+/** A variable or a property. */
+export interface Slot {
+  readonly key: Key;
+  readonly name: string;
+  readonly annotation?: Annotation;
+  /** Once reassigned, a slot holds mutable cells, which a read copies. */
+  mutable: boolean;
+  value: Value;
+}
+
+export interface Scope {
+  readonly slots: Map<number, Slot>;
+  readonly parent?: Scope;
+}
+
+export interface ScalarValue {
+  readonly kind: 'scalar';
+  readonly cell: Cell;
+}
+
+/** An object, or with `tuple` a short array literal, whose properties are separate variables. */
+export interface ObjectValue {
+  readonly kind: 'object';
+  readonly key: Key;
+  readonly fields: ReadonlyMap<string, Slot>;
+  readonly tuple: boolean;
+  readonly host?: boolean;
+}
+
+/** One of `options`, chosen by `tag` if there are several, or the part of it that `view` gives. */
+export interface ArrayValue {
+  readonly kind: 'array';
+  readonly options: readonly FlatArray[];
+  readonly tag?: Cell;
+  readonly view?: { readonly offset: Cell; readonly length: Cell };
+}
+
+/** An object whose properties lie at one index of several arrays: a host record, or a pooled object. */
+export interface RecordValue {
+  readonly kind: 'record';
+  readonly columns: ReadonlyMap<string, ArrayValue>;
+  readonly index: Cell;
+  readonly tuple: boolean;
+}
+
+export type Value =
+  | ScalarValue
+  | ObjectValue
+  | ArrayValue
+  | RecordValue
+  | { readonly kind: 'records'; readonly name: string; readonly columns: ReadonlyMap<string, ArrayValue> }
+  | { readonly kind: 'rows'; readonly name: string; readonly data: ArrayValue; readonly bounds: ArrayValue }
+  | { readonly kind: 'function'; readonly id: number; readonly scope: Scope }
+  | { readonly kind: 'optional'; readonly present: Cell; readonly value: Value }
+  | { readonly kind: 'undefined' }
+  /** No value: nothing has been stored yet, or a problem was already reported. */
+  | { readonly kind: 'nothing' };
+
+export const UNDEFINED: Value = { kind: 'undefined' };
+export const NOTHING: Value = { kind: 'nothing' };
+
+export function scalar(cell: Cell): ScalarValue {
+  return { kind: 'scalar', cell };
+}
+
+export function wholeArray(array: FlatArray): ArrayValue {
+  return { kind: 'array', options: [array] };
+}
+
+export function mapValues<A, B>(map: ReadonlyMap<string, A>, change: (value: A, key: string) => B): Map<string, B> {
+  return new Map([...map].map(([key, value]) => [key, change(value, key)]));
+}
+
+/** The keys of an object or a record, in order. */
+export function keysOf(value: ObjectValue | RecordValue): string[] {
+  return [...(value.kind === 'object' ? value.fields : value.columns).keys()];
+}
+
+export function isTuple(value: Value): value is ObjectValue | RecordValue {
+  return (value.kind === 'object' || value.kind === 'record') && value.tuple;
+}
+
+/** For a diagnostic. */
+export function describe(value: Value): string {
+  switch (value.kind) {
+    case 'scalar':
+      return value.cell.boolean ? 'a boolean' : 'a number';
+    case 'object':
+    case 'record':
+      return value.tuple ? `an array of ${keysOf(value).length}` : `an object { ${keysOf(value).join(', ')} }`;
+    case 'function':
+      return 'a function';
+    case 'optional':
+      return describe(value.value);
+    case 'undefined':
+    case 'nothing':
+      return 'undefined';
+    default:
+      return 'an array';
+  }
+}

@@ -1,0 +1,164 @@
+/** The second stage of lowering: the type of every cell, for given kinds of input. */
+import type { Type } from '../../ir/nodes.js';
+import type { InputKind } from '../../tree/descriptor.js';
+import { isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
+import { Demands } from './demands.js';
+import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
+import { raise, type Graph, type Sink } from './graph.js';
+import { Need } from './needs.js';
+import { contains, FLOAT_EXACT, includes } from './ranges.js';
+import { elementOf, givenKind, Sort, Sorts } from './sorts.js';
+import { Widths } from './widths.js';
+
+const Form = { float: 0, double: 1, integer: 2 } as const;
+
+export class Typing {
+  readonly sinks: readonly Sink[];
+  readonly sorts: Sorts;
+  readonly demands: Demands;
+  readonly widths: Widths;
+  private readonly roots: readonly Cell[];
+  private readonly inDoubles: (cell: Cell) => boolean;
+  private readonly forms: Uint8Array;
+  private readonly blurred: Uint8Array;
+
+  constructor(
+    readonly graph: Graph,
+    readonly kinds: readonly InputKind[],
+    readonly unbounded: ReadonlySet<Cell>,
+  ) {
+    this.sinks = graph.sinks((array) => elementOf(array, kinds));
+    const sorts = (this.sorts = new Sorts(graph, kinds, unbounded));
+    this.demands = new Demands(graph, sorts, this.sinks);
+
+    const families = findFamilies(graph, kinds, (cell) => sorts.of(cell) > Sort.whole);
+    this.roots = [...doubleRoots(graph, kinds, this.sinks), ...unbounded];
+    const doubles = new Set(this.roots.filter((cell) => !isTypeless(cell)).map((cell) => families.find(cell)));
+    const all = graph.program.options.precision === 'f64';
+    this.inDoubles = (cell) => all || doubles.has(families.find(cell));
+
+    this.forms = new Uint8Array(graph.order.length);
+    graph.forward((cell) => raise(this.forms, cell, this.formOf(cell)));
+    const isInteger = (cell: Cell): boolean => this.isInteger(cell);
+    this.widths = new Widths({ graph, kinds, sinks: this.sinks, isInteger, floatType: (cell) => this.type(cell) });
+
+    this.blurred = new Uint8Array(graph.order.length);
+    graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
+  }
+
+  isInteger(cell: Cell): boolean {
+    return this.forms[cell.id] === Form.integer;
+  }
+
+  type(cell: Cell): Type {
+    if (cell.boolean) return 'bool';
+    if (this.isInteger(cell)) return this.widths.type(cell);
+    return this.forms[cell.id] === Form.double ? 'f64' : 'f32';
+  }
+
+  /** The type in which a comparison or a test takes operands that are not all integers. */
+  operandFloatType(cell: Cell): Type {
+    return this.inDoubles(cell) || cell.args.some((arg) => this.forms[arg.id] === Form.double) ? 'f64' : 'f32';
+  }
+
+  /** An integer that a float32 may not hold. */
+  outgrowsFloat(cell: Cell): boolean {
+    if (!this.isInteger(cell)) return false;
+    return isLiteral(cell) ? Math.fround(cell.value) !== cell.value : !contains(FLOAT_EXACT, this.widths.range(cell));
+  }
+
+  /** A float32 that may stand for such an integer, and should still equal it. */
+  isBlurred(cell: Cell): boolean {
+    return this.blurred[cell.id] === 1;
+  }
+
+  /** A float32 that is made from whole numbers alone, or its rounding. Past 2^24 it has lost their digits. */
+  isApproximate(cell: Cell): boolean {
+    const source = isRounding(cell) ? cell.args[0] : cell;
+    return !this.isInteger(cell) && this.sorts.of(source) === Sort.scaled && this.forms[source.id] === Form.float;
+  }
+
+  private blursArguments(cell: Cell): boolean {
+    const isFloatChoice = isChoice(cell) && !cell.annotation && this.forms[cell.id] === Form.float;
+    return isFloatChoice && cell.args.some((arg) => this.isBlurred(arg) || this.outgrowsFloat(arg));
+  }
+
+  private formOf(cell: Cell): number {
+    const sort = this.sorts.of(cell);
+    if (sort === Sort.whole) return Form.integer;
+    if (givenKind(cell, this.kinds) === 'f32' && (cell.op !== 'input' || cell.annotation)) return Form.float;
+    if (this.inDoubles(cell)) return Form.double;
+    if (isTypeless(cell) && sort !== Sort.extended) return Form.float;
+    const exact = this.demands.isExact(cell);
+    if (sort > Sort.rounded) return exact ? Form.double : Form.float;
+    if (exact && this.needsIntegers(cell)) return Form.integer;
+    const keepsType = exact || isRounding(cell) || cell.op === 'copy';
+    return keepsType && cell.args.some((arg) => this.forms[arg.id] === Form.double) ? Form.double : Form.float;
+  }
+
+  /** A rounded float stays one while that is exact, so that a guard can still turn away NaN and huge values. */
+  private needsIntegers(cell: Cell): boolean {
+    const { op, args } = cell;
+    const [first, second] = args;
+    if (op === '**') return !(isLiteral(first) && isPowerOfTwo(first.value));
+    if (op === '%') return this.isInteger(first) || !isLiteral(second) || Math.fround(second.value) !== second.value;
+    if (op === '+' || op === '-' || op === '*') return true;
+    if (op === 'merge' && this.graph.carried.has(cell))
+      return args.some((arg) => this.isInteger(arg) && !isLiteral(arg));
+    return op !== 'merge' && args.every((arg) => this.isInteger(arg));
+  }
+
+  /** Integers that may fault, wrap or lose a −0, where the user has asked for JavaScript's own arithmetic. */
+  findUnbounded(): Cell[] {
+    const { graph, widths } = this;
+    const isArithmetic = (cell: Cell): boolean =>
+      !cell.annotation && (isRingOp(cell) || isChoice(cell) || cell.op === 'abs');
+    const plain = graph.program.options.precision === 'f64';
+    const meetsDoubles = graph.order.filter(
+      (cell) => !cell.boolean && this.forms[cell.id] === Form.double && this.inDoubles(cell),
+    );
+    const candidates = plain
+      ? graph.order
+      : graph.upstream([...this.roots, ...meetsDoubles.flatMap(({ args }) => args)], isArithmetic);
+    return [...candidates].filter(
+      (cell) =>
+        this.sorts.of(cell) === Sort.whole &&
+        !cell.boolean &&
+        !cell.annotation &&
+        !widths.feedsIndex(cell) &&
+        (this.mayFault(cell) || (plain && this.mayBeNegativeZero(cell))),
+    );
+  }
+
+  private divisionOperands(cell: Cell): readonly Cell[] | undefined {
+    if (cell.op === '%') return cell.args;
+    return isRounding(cell) && cell.args[0].op === '/' ? cell.args[0].args : undefined;
+  }
+
+  private mayFault(cell: Cell): boolean {
+    const { widths } = this;
+    const division = this.divisionOperands(cell);
+    if (division) return includes(widths.range(division[1]), 0) && widths.need(cell) > Need.cutAtOnce;
+    const counts = (cell.op === '+' || cell.op === '-') && cell.args[1].value === 1 && cell.args[0].op === 'copy';
+    if (counts || !(isRingOp(cell) || cell.op === 'merge' || cell.op === 'abs')) return false;
+    const natural = widths.naturalRange(cell);
+    return (
+      !contains(widths.range(cell), natural) || !contains([Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER], natural)
+    );
+  }
+
+  private mayBeNegativeZero(cell: Cell): boolean {
+    if (this.widths.need(cell) < Need.wide) return false;
+    const operands = cell.op === '*' ? cell.args : this.divisionOperands(cell);
+    return cell.op === 'neg' || (operands?.some((arg) => this.widths.range(arg)[0] < 0) ?? false);
+  }
+}
+
+export function inferTypes(graph: Graph, kinds: readonly InputKind[]): Typing {
+  let typing = new Typing(graph, kinds, new Set());
+  if (graph.program.library) return typing;
+  for (let found = typing.findUnbounded(); found.length > 0; found = typing.findUnbounded()) {
+    typing = new Typing(graph, kinds, new Set([...typing.unbounded, ...found]));
+  }
+  return typing;
+}

@@ -1,0 +1,87 @@
+/** What a kernel's code says about its inputs, before their kinds are known. */
+import type { InputKind, InputUse } from '../../tree/descriptor.js';
+import type { ElementType, Input } from '../../tree/nodes.js';
+import { isComparison, visitSteps, type Cell } from '../flat.js';
+import { Demand, Demands } from './demands.js';
+import type { Graph } from './graph.js';
+import { elementOf, Sort, sortOfNumber, Sorts } from './sorts.js';
+
+export interface LikelyKinds {
+  kinds: InputKind[];
+  /** An `f32` scalar that only ever meets fractions, so a whole value within ±2^24 gives the same results. */
+  alsoWhole: boolean[];
+}
+
+/** The kind that an input's declaration fixes, if it does. */
+export function fixedKind(input: Input): InputKind | undefined {
+  if (input.shape === 'boolean' || input.shape === 'rowBounds' || (input.shape === 'list' && input.boolean))
+    return 'i32';
+  if (input.shape === 'number' || input.shape === 'list') return input.annotation;
+  return input.elements?.length === 1 ? input.elements[0] : undefined;
+}
+
+function elementsOf(input: Input): readonly ElementType[] | undefined {
+  return 'elements' in input ? input.elements : undefined;
+}
+
+function likeliestElement(elements: readonly ElementType[]): ElementType {
+  return (['f32', 'i32'] as const).find((element) => elements.includes(element)) ?? elements[0];
+}
+
+export function guessKinds(graph: Graph): LikelyKinds {
+  const { inputs } = graph.program;
+  const declared = inputs.map((input): InputKind | undefined => {
+    const elements = elementsOf(input);
+    const isFraction =
+      input.shape === 'number' && input.initial !== undefined && sortOfNumber(input.initial) > Sort.whole;
+    return fixedKind(input) ?? (elements ? likeliestElement(elements) : isFraction ? 'f32' : undefined);
+  });
+  const assumed = declared.map((kind) => kind ?? 'i32');
+  const sorts = new Sorts(graph, assumed);
+  const sinks = graph.sinks((array) => elementOf(array, assumed));
+  const demands = new Demands(graph, sorts, sinks);
+
+  const counts = new Set<number | undefined>();
+  const meetsWholes = new Set(
+    sinks.flatMap(({ cell, role }) => (role === 'value' || role === 'double' ? [] : [cell.input])),
+  );
+  for (const cell of graph.order) {
+    if (demands.of(cell) === Demand.digits) counts.add(cell.input);
+    const isFraction = (each: Cell): boolean => sorts.of(each) === Sort.fraction;
+    const inFractions = isComparison(cell) ? cell.args.some(isFraction) : isFraction(cell);
+    for (const { input } of inFractions ? [] : cell.args) {
+      meetsWholes.add(input);
+      if (isComparison(cell)) counts.add(input);
+    }
+  }
+  const alsoWhole = inputs.map((input, id) => input.shape === 'number' && !declared[id] && !meetsWholes.has(id));
+  const startsWhole = (input: Input): boolean => input.shape === 'number' && input.initial !== undefined;
+  const isWhole = (id: number): boolean => !alsoWhole[id] && (counts.has(id) || startsWhole(inputs[id]));
+  return { kinds: declared.map((kind, id) => kind ?? (isWhole(id) ? 'i32' : 'f32')), alsoWhole };
+}
+
+export function findUses(graph: Graph): InputUse[] {
+  const { inputs, cells, steps } = graph.program;
+  const uses: InputUse[] = inputs.map(() => ({ used: false, read: false, written: false }));
+  const fractions = inputs.map((input) => fixedKind(input) ?? 'f32');
+  const sorts = new Sorts(graph, fractions);
+  for (const cell of cells) {
+    const input = cell.input ?? cell.array?.input;
+    if (input !== undefined) uses[input].used = true;
+  }
+  visitSteps(steps, (step) => {
+    if ((step.kind !== 'load' && step.kind !== 'store' && step.kind !== 'atomic') || step.array.input === undefined)
+      return;
+    const use = uses[step.array.input];
+    const op = step.kind === 'atomic' ? step.op : step.kind;
+    use.used = true;
+    use.read ||= op !== 'store';
+    use.written ||= op !== 'load';
+    if (step.kind === 'store' && step.array.elements.length === 0 && sorts.of(step.value) > Sort.whole)
+      use.mayStoreFractions = true;
+  });
+  inputs.forEach((input, id) => {
+    if (input.shape === 'rowBounds' && uses[id].used) uses[input.rows].used = true;
+  });
+  return uses;
+}

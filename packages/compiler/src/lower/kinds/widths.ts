@@ -1,0 +1,168 @@
+/**
+ * The type of each integer. One that may pass 32 bits wraps if it is only ever cut, is checked if it is
+ * bound for an index or a loop's variable, and is otherwise an `i64`.
+ */
+import type { Type } from '../../ir/nodes.js';
+import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
+import type { InputKind } from '../../tree/descriptor.js';
+import { isBitwise, isChoice, isRingOp, isRounding, type Cell } from '../flat.js';
+import type { Graph } from './graph.js';
+import { findNeeds, Need, type NeedFacts } from './needs.js';
+import { clamp, contains, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
+import { givenKind } from './sorts.js';
+
+const { i32: I32, i64: SAFE } = INTEGER_RANGES;
+const POSITION: Interval = [0, I32[1] - 1];
+const SIZES: readonly string[] = ['globalSize', 'localSize', 'numGroups'];
+
+export interface WidthFacts extends Omit<NeedFacts, 'wide'> {
+  readonly kinds: readonly InputKind[];
+  readonly floatType: (cell: Cell) => Type;
+}
+
+const passesBits = (cell: Cell): boolean => isRingOp(cell) || cell.op === 'copy';
+
+/** `x *= a; x %= m` is as much a wide product as `(x * a) % m`, and a list holds doubles anyway. */
+function wideVariables(graph: Graph): Cell[] {
+  const dividends = graph.order.flatMap(({ op, args }) => (op === '%' ? [args[0]] : []));
+  const holdsProduct = (cell: Cell): boolean => [...graph.upstream(cell.args, passesBits)].some(({ op }) => op === '*');
+  return [
+    ...[...graph.upstream(dividends, ({ op }) => op === 'copy')].filter(
+      (cell) => cell.op === 'merge' && holdsProduct(cell),
+    ),
+    ...graph.order.filter((cell) => cell.op === 'merge' && cell.array?.space === 'global'),
+  ];
+}
+
+export class Widths {
+  private needs!: Uint8Array;
+  private ranges: (Interval | undefined)[] = [];
+  /** Cells that pass 32 bits because a value from outside does, and not by their own growth. */
+  private readonly big = new Set<Cell>();
+  private readonly wide: Set<Cell>;
+  private readonly indexes: Set<Cell>;
+
+  constructor(private readonly facts: WidthFacts) {
+    const { graph } = facts;
+    const indexes = graph.order.filter(({ op }) => op === 'index').map(({ args }) => args[0]);
+    this.indexes = graph.upstream(indexes, (cell) => isRingOp(cell) || isChoice(cell));
+    this.wide = new Set(graph.program.library ? [] : wideVariables(graph));
+    for (let known = -1; known < this.wide.size;) {
+      known = this.wide.size;
+      this.needs = findNeeds({ ...facts, wide: this.wide });
+      this.settleRanges();
+      for (const cell of this.big) {
+        const narrowsArguments = cell.op === 'merge' || (isRingOp(cell) && this.need(cell) === Need.narrow);
+        if (narrowsArguments && this.type(cell) === 'i64') this.wide.add(cell);
+      }
+    }
+  }
+
+  need(cell: Cell): number {
+    return this.needs[cell.id];
+  }
+
+  feedsIndex(cell: Cell): boolean {
+    return this.indexes.has(cell);
+  }
+
+  /** The values that a cell has as an operand of integer arithmetic. A float is checked on its way in. */
+  range(cell: Cell): Interval {
+    if (this.facts.isInteger(cell)) return this.ranges[cell.id] ?? [0, 0];
+    return this.facts.floatType(cell) === 'f64' && this.need(cell) > Need.narrow ? SAFE : I32;
+  }
+
+  /** Its range before any check narrows it. */
+  naturalRange(cell: Cell): Interval {
+    return this.fromArguments(cell) ?? [0, 0];
+  }
+
+  /** It holds only the low 32 bits of its value. */
+  wraps(cell: Cell): boolean {
+    return this.mayWrap(cell) && !contains(I32, this.range(cell));
+  }
+
+  type(cell: Cell): Type {
+    const given = givenKind(cell, this.facts.kinds);
+    if (given) return given === 'i64' ? given : valueType(given);
+    let source = cell;
+    while (source.op === 'copy' && !source.annotation) source = source.args[0];
+    if (source !== cell) return this.type(source);
+    if (this.wraps(cell)) return 'i32';
+    const type = typeHolding(this.range(cell));
+    // Later passes follow indexes and comparisons as `i32`s, to which they narrow an `i64` where they can.
+    const signed = !this.big.has(cell) && (this.need(cell) < Need.wide || this.feedsIndex(cell));
+    return type === 'u32' && signed ? 'i64' : type;
+  }
+
+  private mayWrap(cell: Cell): boolean {
+    const grows = isRingOp(cell) || cell.op === 'merge' || cell.op === '**' || cell.op === 'abs' || isRounding(cell);
+    const isList = cell.array?.space === 'global';
+    return grows && !cell.annotation && !isList && this.need(cell) <= Need.cut && !this.isUnsigned(cell);
+  }
+
+  private isUnsigned(cell: Cell): boolean {
+    return cell.op === 'merge' && this.big.has(cell) && typeHolding(this.range(cell)) === 'u32';
+  }
+
+  private limit(cell: Cell): Interval {
+    if (cell.op === 'copy' || isBitwise(cell) || this.mayWrap(cell) || this.isUnsigned(cell))
+      return [-Infinity, Infinity];
+    if (this.big.has(cell) || this.wide.has(cell)) return SAFE;
+    const { graph } = this.facts;
+    const variable = cell.op === 'merge' && (graph.carried.has(cell) || this.need(cell) === Need.compared);
+    // Only −2^31 / −1 outgrows the operands of a division, which is not worth a wider type.
+    const division =
+      isRounding(cell) && cell.args[0].op === '/' && cell.args[0].args.every((arg) => contains(I32, this.range(arg)));
+    return variable || division || graph.program.library || this.need(cell) <= Need.narrow ? I32 : SAFE;
+  }
+
+  private operands(cell: Cell): readonly Cell[] {
+    return isRounding(cell) && cell.args[0].op === '/' ? cell.args[0].args : cell.args;
+  }
+
+  private fromArguments(cell: Cell): Interval | undefined {
+    const given = givenKind(cell, this.facts.kinds);
+    if (given) return rangeOf(given);
+    if (cell.op === 'literal') return [cell.value!, cell.value!];
+    if (cell.op === 'fromBoolean') return [0, 1];
+    if (cell.op === 'length') return [0, I32[1]];
+    if (cell.op === 'builtin' && SIZES.includes(cell.builtin![0])) return [1, I32[1]];
+    if (cell.op === 'builtin' || cell.op === 'index' || cell.op === 'offset') return POSITION;
+
+    const operands = this.operands(cell);
+    const known = operands.filter((arg) => !this.facts.isInteger(arg) || this.ranges[arg.id]);
+    if (cell.op === 'merge') return known.length > 0 ? known.map((arg) => this.range(arg)).reduce(hull) : undefined;
+    if (known.length < operands.length) return undefined;
+    const ranges = operands.map((arg) => (isBitwise(cell) && !this.facts.isInteger(arg) ? SAFE : this.range(arg)));
+    return operands === cell.args ? rangeOfOperation(cell.op, ranges) : quotientRange(ranges[0], ranges[1]);
+  }
+
+  private isBig(cell: Cell, range: Interval): boolean {
+    if (contains(I32, range)) return false;
+    if (cell.op === 'literal' || cell.op === '>>>' || givenKind(cell, this.facts.kinds)) return true;
+    const { isInteger } = this.facts;
+    return (
+      this.wide.has(cell) ||
+      this.operands(cell).some((arg) => (isInteger(arg) ? this.big.has(arg) : this.range(arg) === SAFE))
+    );
+  }
+
+  private settleRanges(): void {
+    const growths = new Uint8Array(this.needs.length);
+    this.ranges = [];
+    this.facts.graph.forward((cell) => {
+      const natural = !cell.boolean && this.facts.isInteger(cell) && this.fromArguments(cell);
+      if (!natural) return false;
+      const becameBig = !this.big.has(cell) && this.isBig(cell, natural);
+      if (becameBig) this.big.add(cell);
+      const old = this.ranges[cell.id];
+      const limit = this.limit(cell);
+      const next = clamp(natural, limit);
+      if (old && contains(old, next)) return becameBig;
+      const loops = old && cell.op === 'merge' && ++growths[cell.id] > 2;
+      this.ranges[cell.id] = loops ? clamp(widen(old, next), limit) : hull(old ?? next, next);
+      return true;
+    });
+  }
+}

@@ -1,0 +1,9 @@
+/** Far above real kernels. Past them a build refuses at once, rather than run for minutes. */
+export const LIMITS = {
+  /** Values and statements, once every call is inlined. */
+  size: 200_000,
+  callDepth: 64,
+  /** Blocks, branches and loops inside one another, across inlined calls. */
+  nesting: 200,
+  privateArrayLength: 65_536,
+} as const;

@@ -1,0 +1,75 @@
+/** The last stage of lowering: from a flat program's steps to the typed IR. */
+import { assign, TRUE, variable, when } from '../../ir/build.js';
+import type { Block, Expr, Fault, Variable } from '../../ir/nodes.js';
+import type { Cell, Step } from '../flat.js';
+import type { Graph } from '../kinds/graph.js';
+import { Memory } from './memory.js';
+import type { NumberRules } from './rules.js';
+import { Values } from './values.js';
+import { overflow, Writer } from './writer.js';
+
+export interface TypedBody {
+  readonly parameters: readonly Variable[];
+  readonly body: Block;
+  readonly result?: Expr;
+}
+
+export function writeBody({ program, loaded }: Graph, createRules: (writer: Writer) => NumberRules): TypedBody {
+  const writer: Writer = new Writer(program, (array) => memory.length(array));
+  const rules = createRules(writer);
+  const values = new Values(writer, rules);
+  const memory = new Memory(writer, rules, values, loaded);
+
+  const define = (cell: Cell, value: Expr): void =>
+    void writer.variables.set(cell, writer.declare(cell.name, value, cell.op === 'merge'));
+  const block = (steps: readonly Step[]): Block => writer.nested(() => steps.forEach(write));
+
+  function write(step: Step): void {
+    writer.at = step.at;
+    switch (step.kind) {
+      case 'define':
+        return define(step.cell, values.compute(step.cell));
+      case 'assign':
+        return writer.emit(assign(writer.variables.get(step.cell)!, values.held(step.from, step.cell)));
+      case 'allocate':
+        return writer.emit({ kind: 'allocate', array: memory.array(step.array) });
+      case 'load':
+        return define(step.cell, memory.load(step));
+      case 'store':
+        return memory.store(step);
+      case 'atomic':
+        return define(step.cell, memory.atomic(step));
+      case 'require': {
+        const fault: Fault = step.array ? { code: 'out-of-bounds', array: step.array } : overflow(step.what);
+        return writer.check(values.of(step.condition), fault, step.index && values.of(step.index));
+      }
+      case 'if':
+        return writer.emit(when(values.of(step.condition), block(step.then), block(step.else)));
+      case 'loop':
+        return writer.emit({
+          kind: 'loop',
+          label: step.label,
+          condition: TRUE,
+          body: block(step.body),
+          update: block(step.update),
+        });
+      case 'block':
+        return writer.emit({ kind: 'block', label: step.label, body: block(step.body) });
+      case 'log':
+        return writer.emit({
+          ...step,
+          parts: step.parts.map((part) => (typeof part === 'string' ? part : values.of(part))),
+        });
+      default:
+        return writer.emit(step);
+    }
+  }
+
+  const parameters = program.parameters.map((cell) => {
+    const parameter = variable(cell.name, rules.typeOf(cell));
+    writer.variables.set(cell, parameter);
+    return parameter;
+  });
+  const body = block(program.steps);
+  return { parameters, body: [...writer.prologue, ...body], result: program.result && values.of(program.result) };
+}

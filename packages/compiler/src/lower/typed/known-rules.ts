@@ -1,0 +1,138 @@
+/** Numbers in a body for known kinds of input, where each cell has one type. */
+import { constant, convert, op, read } from '../../ir/build.js';
+import type { Expr, Fault, Type } from '../../ir/nodes.js';
+import { isFloat } from '../../ir/types.js';
+import type { ElementType } from '../../tree/nodes.js';
+import { isLiteral, isPowerOfTwo, type Cell, type FlatArray } from '../flat.js';
+import { Demand } from '../kinds/demands.js';
+import { isTypeless } from '../kinds/doubles.js';
+import type { Typing } from '../kinds/index.js';
+import { FLOAT_EXACT, typeHolding } from '../kinds/ranges.js';
+import { elementOf } from '../kinds/sorts.js';
+import { computePredicate } from './comparisons.js';
+import { Division, type Operand } from './division.js';
+import { computeInteger } from './integers.js';
+import { operationOf, type NumberRules } from './rules.js';
+import { cellValue, leafOfType } from './values.js';
+import { LOST_DIGITS, within, type Writer } from './writer.js';
+
+export class KnownRules implements NumberRules {
+  constructor(
+    readonly writer: Writer,
+    readonly typing: Typing,
+  ) {}
+
+  typeOf(cell: Cell): Type {
+    return this.typing.type(cell);
+  }
+
+  elementsOf(array: FlatArray): readonly ElementType[] {
+    return [elementOf(array, this.typing.kinds)];
+  }
+
+  leaf(cell: Cell, type = this.typeOf(cell)): Expr {
+    return leafOfType(this.writer, cell, type);
+  }
+
+  value(cell: Cell): Expr {
+    return cellValue(this.writer, this, cell);
+  }
+
+  float(cell: Cell, type: Type): Expr {
+    return isTypeless(cell) ? this.leaf(cell, type) : convert(this.value(cell), type);
+  }
+
+  /** A number as an operand of integer arithmetic. */
+  operand(cell: Cell): Operand {
+    const range = this.typing.widths.range(cell);
+    return { value: this.typing.isInteger(cell) ? this.value(cell) : this.toInteger(cell, typeHolding(range)), range };
+  }
+
+  division({ args: [dividend, divisor] }: Cell): Division {
+    return new Division(this.writer, this.operand(dividend), this.operand(divisor));
+  }
+
+  compute(cell: Cell): Expr {
+    if (cell.boolean) return computePredicate(this, cell);
+    return this.typing.isInteger(cell) ? computeInteger(this, cell) : this.computeFloat(cell, this.typeOf(cell));
+  }
+
+  hold(cell: Cell, holder: Cell): Expr {
+    const type = this.typeOf(holder);
+    const { typing, writer } = this;
+    if (isFloat(type)) {
+      if (this.losesDigits(cell, holder)) writer.check(within(this.value(cell), FLOAT_EXACT), LOST_DIGITS);
+      return this.float(cell, type);
+    }
+    const wraps = writer.program.library && holder.annotation && type !== 'i64';
+    if (wraps) return convert(typing.isInteger(cell) ? this.value(cell) : this.cut(cell), type);
+    const sameBits =
+      typing.isInteger(cell) && (typing.widths.wraps(holder) || (holder.op === 'copy' && !holder.annotation));
+    return sameBits ? convert(this.value(cell), type) : this.toInteger(cell, type);
+  }
+
+  loaded(element: Expr, cell: Cell): Expr {
+    return convert(element, this.typeOf(cell));
+  }
+
+  cut(cell: Cell): Expr {
+    if (isLiteral(cell)) return constant('i32', cell.value);
+    if (this.typing.isInteger(cell)) return convert(this.value(cell), 'i32');
+    if (this.typing.sorts.isQuotient(cell)) {
+      const division = this.division(cell);
+      return convert(division.orZero(division.quotient('trunc')), 'i32');
+    }
+    this.guardDigits(cell);
+    return op('cut', this.value(cell));
+  }
+
+  whole(cell: Cell, type: Type, fault?: Fault): Expr {
+    if (fault?.code !== 'out-of-bounds' || !this.typing.sorts.isQuotient(cell))
+      return this.toInteger(cell, type, fault);
+    const division = this.division(cell);
+    this.writer.check(division.isExact(), fault, this.value(cell));
+    return this.writer.toInteger(division.quotient('trunc'), type, undefined, fault);
+  }
+
+  private toInteger(cell: Cell, type: Type, fault?: Fault): Expr {
+    this.guardDigits(cell);
+    return this.writer.toInteger(this.value(cell), type, this.typing.widths.range(cell), fault);
+  }
+
+  private guardDigits(cell: Cell): void {
+    if (this.typing.isApproximate(cell)) this.writer.guardDigits(this.value(cell));
+  }
+
+  /** Whether a float32 would silently round an integer whose digits are wanted. */
+  private losesDigits(cell: Cell, user: Cell): boolean {
+    const wanted = user.op === '%' || (this.typing.demands.isGuarded(user) && !user.annotation);
+    return wanted && this.typeOf(user) === 'f32' && !isLiteral(cell) && this.typing.outgrowsFloat(cell);
+  }
+
+  private computeFloat(cell: Cell, type: Type): Expr {
+    const { writer } = this;
+    const [a, b] = cell.args.map((arg) => this.float(arg, type));
+    if (cell.op === 'fround') return a;
+    if (cell.op === '/') return this.divide(cell, a, b);
+    const result = b ? op(operationOf(cell), a, b) : op(operationOf(cell), a);
+    const rounded = cell.args.filter((arg) => this.losesDigits(arg, cell));
+    if (rounded.length === 0 || (cell.op !== '%' && cell.op !== 'min' && cell.op !== 'max')) return result;
+    const kept = read(writer.declare('', result));
+    for (const arg of rounded) {
+      const small = within(this.value(arg), FLOAT_EXACT);
+      // A minimum or a maximum loses nothing where it picks the other operand.
+      writer.check(cell.op === '%' ? small : op('or', small, op('ne', kept, this.float(arg, type))), LOST_DIGITS);
+    }
+    return kept;
+  }
+
+  private divide(cell: Cell, a: Expr, b: Expr): Expr {
+    if (b.kind === 'const' && isPowerOfTwo(Math.abs(b.value)) && Math.abs(Math.log2(Math.abs(b.value))) < 126) {
+      return op('mul', a, constant(b.type, 1 / b.value));
+    }
+    const { sorts, demands, graph } = this.typing;
+    const ofWholes = sorts.isQuotient(cell) && cell.args[0].value !== 1;
+    const corrected = a.type === 'f32' && !graph.program.library && (ofWholes || demands.of(cell) > Demand.none);
+    return op(corrected ? 'divExact' : 'div', a, b);
+  }
+}

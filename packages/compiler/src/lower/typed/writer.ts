@@ -1,0 +1,94 @@
+/** Collects the statements of a typed body, and holds the value of each cell. */
+import { constant, convert, declare, op, read, variable } from '../../ir/build.js';
+import type { Block, Expr, Fault, Site, Stmt, Type, Variable } from '../../ir/nodes.js';
+import { isFloat, rangeOf, type Interval } from '../../ir/types.js';
+import type { Cell, FlatArray, FlatProgram } from '../flat.js';
+import { contains } from '../kinds/ranges.js';
+
+export const overflow = (what: string): Fault => ({ code: 'overflow', what });
+
+export function within(value: Expr, [low, high]: Interval): Expr {
+  const [least, most] = rangeOf(value.type);
+  return op('within', value, constant(value.type, Math.max(low, least)), constant(value.type, Math.min(high, most)));
+}
+
+export function bitsOf(type: Type): string {
+  return type === 'i64' ? '53 bits' : type === 'u32' ? '32 unsigned bits' : '32 bits';
+}
+
+export class Writer {
+  /** Runs before the body. */
+  readonly prologue: Stmt[] = [];
+  readonly variables = new Map<Cell, Variable>();
+  at!: Site;
+  private statements: Stmt[] = [];
+  private readonly checks: boolean;
+
+  constructor(
+    readonly program: FlatProgram,
+    readonly lengthOf: (array: FlatArray) => Expr,
+  ) {
+    this.checks = !program.library && !program.options.unchecked;
+  }
+
+  emit(stmt: Stmt): void {
+    this.statements.push({ ...stmt, at: this.at });
+  }
+
+  nested(body: () => void): Block {
+    const [outer, at] = [this.statements, this.at];
+    const inner: Stmt[] = (this.statements = []);
+    body();
+    [this.statements, this.at] = [outer, at];
+    return inner;
+  }
+
+  declare(name: string, value: Expr, mutable = false): Variable {
+    const target = variable(name, value.type, mutable);
+    this.emit(declare(target, value));
+    return target;
+  }
+
+  /** A value that can be used many times. */
+  keep(value: Expr): Expr {
+    return value.kind === 'op' || value.kind === 'load' || value.kind === 'call'
+      ? read(this.declare('', value))
+      : value;
+  }
+
+  check(condition: Expr, fault: Fault, index?: Expr): void {
+    if (this.checks) this.emit({ kind: 'check', condition, fault, index, at: this.at });
+  }
+
+  /** Converts any number to an integer type, and faults unless that keeps its value. `range` is an integer's. */
+  toInteger(source: Expr, type: Type, range = rangeOf(source.type), fault?: Fault): Expr {
+    const value = this.keep(source);
+    const index = fault?.code === 'out-of-bounds' ? value : undefined;
+    if (!isFloat(value.type)) {
+      const fits = contains(rangeOf(type), range) || contains(rangeOf(type), rangeOf(value.type));
+      if (!fits)
+        this.check(within(value, rangeOf(type)), fault ?? overflow(`a value does not fit in ${bitsOf(type)}`), index);
+      return convert(value, type);
+    }
+    const whole = this.keep(convert(value, type));
+    // A conversion may saturate, and the greatest integer may round back up to the float.
+    const belowTop = op('lt', value, constant(value.type, rangeOf(type)[1] + 1));
+    const aboveBottom = op('gt', value, constant(value.type, -(2 ** 53)));
+    const same = op(
+      'and',
+      op('eq', convert(whole, value.type), value),
+      type === 'i64' ? op('and', belowTop, aboveBottom) : belowTop,
+    );
+    this.check(same, fault ?? overflow(`a value is not a whole number that fits in ${bitsOf(type)}`), index);
+    return whole;
+  }
+
+  /** Faults where a float32 that began as whole numbers has grown too large to have kept their digits. */
+  guardDigits(value: Expr, exempt?: Expr): void {
+    const small = op('le', op('abs', value), constant(value.type, 2 ** 24));
+    const harmless = op('or', small, op('not', op('isFinite', value)));
+    this.check(exempt ? op('or', exempt, harmless) : harmless, LOST_DIGITS);
+  }
+}
+
+export const LOST_DIGITS = overflow('a whole number past 2^24 would lose digits as a float32');
