@@ -1,0 +1,62 @@
+/** Chooses the scalars, lengths and range size that a program has compiled in. */
+import type { Expr, IrKernel } from '../../../compiler/src/ir/nodes.js';
+import { arraysOf, exprsOf, someStmt, visitExpr, visitStmts } from '../../../compiler/src/ir/walk.js';
+import type { Call } from '../engine.js';
+import { Stability } from './stable.js';
+
+export interface Constants {
+  /** By input: a scalar's value or an array's length. */
+  readonly inputs: readonly (number | undefined)[];
+  readonly size: boolean;
+}
+
+function inputsIn(root: Expr, found: Set<number>): void {
+  visitExpr(root, (expr) => {
+    if (expr.kind === 'param') found.add(expr.input);
+    else if (expr.kind === 'length' && expr.array.input !== undefined) found.add(expr.array.input);
+  });
+}
+
+function numberOf(value: Call['values'][number]): number {
+  return typeof value === 'number' ? value : value.length;
+}
+
+export class ConstantChooser {
+  /** WGSL must know the lengths of private and group arrays. */
+  readonly #required = new Set<number>();
+  readonly #candidates: [input: number, stability: Stability<number>][];
+  readonly #size = new Stability<string>();
+  readonly #hasLoops: boolean;
+
+  constructor(kernel: IrKernel, { descriptor, kinds }: Call) {
+    const mentioned = new Set<number>();
+    descriptor.inputs.forEach(({ shape }, input) => shape === 'local' && this.#required.add(input));
+    for (const { length } of arraysOf(kernel.body)) if (length) inputsIn(length, this.#required);
+    visitStmts(kernel.body, (stmt) => {
+      if (stmt.kind === 'allocate' && stmt.array.length) inputsIn(stmt.array.length, this.#required);
+      if (stmt.kind !== 'check') for (const expr of exprsOf(stmt)) inputsIn(expr, mentioned);
+    });
+    // Knowing a fraction shortens no loop and aligns no index.
+    const helps = (input: number): boolean =>
+      descriptor.inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
+    this.#candidates = [...mentioned].filter(helps).map((input) => [input, new Stability()]);
+    this.#hasLoops = someStmt(kernel.body, ({ kind }) => kind === 'loop');
+  }
+
+  required({ values }: Call): Constants {
+    const inputs: (number | undefined)[] = [];
+    for (const input of this.#required) inputs[input] = numberOf(values[input]);
+    return { inputs, size: false };
+  }
+
+  stable(call: Call, isUrgent: boolean): Constants {
+    const inputs = [...this.required(call).inputs];
+    for (const [input, stability] of this.#candidates) {
+      const value = numberOf(call.values[input]);
+      if (stability.accepts(value, isUrgent)) inputs[input] = value;
+    }
+    const { size } = call.launch;
+    const sizeHelps = this.#hasLoops || size[1] * size[2] > 1;
+    return { inputs, size: sizeHelps && this.#size.accepts(size.join(), isUrgent) };
+  }
+}

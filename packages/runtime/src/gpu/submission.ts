@@ -1,0 +1,226 @@
+/** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
+import type { Triple } from '../../../compiler/src/analysis/formula.js';
+import type { KernelError } from '../errors.js';
+import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
+import type { Gpu } from './device.js';
+import { PARAMETER_BYTES, TIMESTAMP_BYTES } from './fixtures.js';
+import { fillParameters, type Arguments } from './parameters.js';
+import type { Program } from './program.js';
+import { cut, mapped, upload, write, WRITE_BYTES, type Piece } from './upload.js';
+
+export interface Position {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+}
+
+const STAGING_BYTES = 4 * 2 ** 20;
+/** Writes from this size on go ahead in submits of their own. */
+const LARGE_WRITE = WRITE_BYTES / 4;
+
+/** Pieces that come back through one staging buffer, each with its place there. */
+interface Load {
+  readonly pieces: [piece: Piece, at: number][];
+  bytes: number;
+  staging?: Lent;
+}
+
+const immediates = new DataView(new ArrayBuffer(256));
+
+export class Submission {
+  /** When it was sent and, once it has landed, how long its dispatches took. */
+  start = 0;
+  deviceMs = 0;
+  hasTimestamps = false;
+  #encoder: GPUCommandEncoder;
+  #pass: GPUComputePassEncoder | undefined;
+  #program: Program | undefined;
+  #group: GPUBindGroup | undefined;
+  #ticks: BigUint64Array | undefined;
+  #parameterBytes = 0;
+  #arrival: Promise<KernelError | undefined> | undefined;
+  readonly #writes: Piece[] = [];
+  readonly #loads: Load[] = [];
+
+  /** Timestamps cost more than small work does, so they are taken only if it is `timed`. */
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly timed = false,
+  ) {
+    this.#encoder = gpu.device.createCommandEncoder();
+  }
+
+  /** Happens before all its commands. The offset is a multiple of 4, and the last word is overwritten whole. */
+  write(piece: Piece): void {
+    if (piece.host.length > 0) this.#writes.push(piece);
+  }
+
+  /** Happens after all its commands, at any offset. */
+  read(whole: Piece): void {
+    if (whole.host.length === 0) return;
+    for (const piece of cut(whole, STAGING_BYTES - 8)) {
+      const bytes = wordBytes(piece);
+      let load = this.#loads.at(-1);
+      if (!load || load.bytes + bytes > STAGING_BYTES) this.#loads.push((load = { pieces: [], bytes: 0 }));
+      load.pieces.push([piece, load.bytes]);
+      load.bytes += bytes;
+    }
+  }
+
+  /** Between two different buffers, in whole words. */
+  copy(from: Position, to: Position, bytes: number): void {
+    this.#endPass();
+    this.#encoder.copyBufferToBuffer(from.buffer, from.offset, to.buffer, to.offset, roundUp(bytes, 4));
+  }
+
+  /** Comes before the first dispatch that may leave a fault or a log. */
+  useStatus(): void {
+    const { fixtures } = this.gpu;
+    if (fixtures.statusIsDirty) {
+      this.#endPass();
+      this.#encoder.clearBuffer(fixtures.status);
+    }
+    // Until it has been read, and found to be zeros.
+    fixtures.statusIsDirty = true;
+  }
+
+  dispatch(program: Program, group: GPUBindGroup, args: Arguments, [x, y, z]: Triple): void {
+    const pass = (this.#pass ??= this.#beginPass());
+    const { parameters, parameterBytes } = program.layout;
+    if (program !== this.#program) pass.setPipeline(program.pipeline);
+    if (program.usesUniforms) {
+      fillParameters(this.gpu.fixtures.draft, this.#parameterBytes, parameters, args);
+      pass.setBindGroup(0, group, [this.#parameterBytes]);
+      this.#parameterBytes += program.parameterStride;
+    } else {
+      if (group !== this.#group) pass.setBindGroup(0, group);
+      const changed = fillParameters(immediates, 0, parameters, args) || program !== this.#program;
+      if (changed && parameterBytes > 0) pass.setImmediates(0, immediates.buffer, 0, roundUp(parameterBytes, 8));
+    }
+    pass.dispatchWorkgroups(x, y, z);
+    this.#program = program;
+    this.#group = group;
+  }
+
+  /** Resolves once it is in the device's queue. `land` or `abandon` must follow. */
+  async send(): Promise<void> {
+    const { gpu } = this;
+    this.#endPass();
+    const writes = this.#writes;
+    for (const piece of writes) if (piece.host.length >= LARGE_WRITE) await upload(gpu, piece);
+    this.#readTimestamps();
+    // Only a mapping tells finished work from a lost device.
+    if (this.#loads.length === 0) this.read({ buffer: gpu.fixtures.status, offset: 0, host: new Uint8Array(4) });
+    for (const load of this.#loads) {
+      load.staging = gpu.pool.reuse(load.bytes, USAGE.download) ?? (await gpu.pool.take(load.bytes, USAGE.download));
+    }
+    let mappings!: Promise<unknown>;
+    const failure = gpu.watch(() => {
+      for (const piece of writes) if (piece.host.length < LARGE_WRITE) write(gpu, piece);
+      this.#submit();
+      mappings = Promise.all(this.#loads.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read)));
+    });
+    const lost = mappings?.then(
+      () => undefined,
+      (error: KernelError) => error,
+    );
+    this.#arrival = Promise.all([failure, lost]).then(([refusal, loss]) => refusal ?? loss);
+  }
+
+  /** Waits for the device, and fills the pieces that were read. */
+  async land(): Promise<void> {
+    try {
+      const error = await this.#arrival;
+      if (error) throw error;
+      this.deviceMs = performance.now() - this.start;
+      const ranges = this.#loads.map(({ staging }) => this.#rangeOf(staging!.buffer));
+      this.#loads.forEach(({ pieces }, i) => pieces.forEach(([piece, at]) => deliver(piece, ranges[i], at)));
+      // Timestamps may be coarse, or even run backwards.
+      const ms = this.#ticks ? Number(this.#ticks[1] - this.#ticks[0]) / 1e6 : 0;
+      this.hasTimestamps = ms > 0 && ms < this.deviceMs;
+      if (this.hasTimestamps) this.deviceMs = ms;
+    } finally {
+      this.#giveBack();
+    }
+  }
+
+  /** Waits for the device, and delivers nothing. */
+  async abandon(): Promise<void> {
+    await this.#arrival?.catch(() => {});
+    this.#giveBack();
+  }
+
+  /** Sends it and lands it. */
+  async run(): Promise<void> {
+    await this.send().catch(async (error: unknown) => {
+      await this.abandon();
+      throw error;
+    });
+    return this.land();
+  }
+
+  #beginPass(): GPUComputePassEncoder {
+    const querySet = this.timed && this.gpu.fixtures.timestamps?.querySet;
+    if (!querySet) return this.#encoder.beginComputePass();
+    const beginningOfPassWriteIndex = this.#ticks ? undefined : 0;
+    this.#ticks ??= new BigUint64Array(2);
+    return this.#encoder.beginComputePass({
+      timestampWrites: { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex: 1 },
+    });
+  }
+
+  #endPass(): void {
+    this.#pass?.end();
+    this.#pass = this.#program = this.#group = undefined;
+  }
+
+  #readTimestamps(): void {
+    if (!this.#ticks) return;
+    const { querySet, results } = this.gpu.fixtures.timestamps!;
+    this.#encoder.resolveQuerySet(querySet, 0, 2, results, 0);
+    this.read({ buffer: results, offset: 0, host: new Uint8Array(this.#ticks.buffer, 0, TIMESTAMP_BYTES) });
+  }
+
+  #submit(): void {
+    const { queue, fixtures } = this.gpu;
+    if (this.#parameterBytes > 0) queue.writeBuffer(fixtures.parameters, 0, fixtures.draft.buffer, 0, this.#parameterBytes);
+    for (const { pieces, staging } of this.#loads) {
+      for (const [piece, at] of pieces) {
+        this.#encoder.copyBufferToBuffer(piece.buffer, piece.offset & ~3, staging!.buffer, at, wordBytes(piece));
+      }
+    }
+    this.start = performance.now();
+    queue.submit([this.#encoder.finish()]);
+  }
+
+  #rangeOf(staging: GPUBuffer): ArrayBuffer {
+    try {
+      return staging.getMappedRange();
+    } catch (cause) {
+      throw this.gpu.lostError(cause);
+    }
+  }
+
+  #giveBack(): void {
+    for (const { staging } of this.#loads.splice(0)) {
+      if (!staging) continue;
+      staging.buffer.unmap();
+      this.gpu.pool.give(staging);
+    }
+  }
+}
+
+/** How many dispatches of a program fit in one submission. */
+export function dispatchesPerSubmission(program: Program): number {
+  return Math.floor(PARAMETER_BYTES / program.parameterStride);
+}
+
+/** The size of the whole words that hold a piece. */
+function wordBytes({ offset, host }: Piece): number {
+  return roundUp((offset % 4) + host.length, 4);
+}
+
+function deliver({ offset, host, meter }: Piece, range: ArrayBuffer, at: number): void {
+  const start = performance.now();
+  host.set(new Uint8Array(range, at + (offset % 4), host.length));
+  meter?.add(start, performance.now(), host.length);
+}

@@ -1,0 +1,97 @@
+/** Copies from the host to the device. */
+import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
+import type { Gpu } from './device.js';
+import type { Meter } from './meter.js';
+
+/** Bytes of the host and their place in a buffer. */
+export interface Piece {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  readonly host: Uint8Array;
+  readonly meter?: Meter;
+}
+
+/** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
+export const WRITE_BYTES = 2 ** 20;
+/** How much may wait in that ring. */
+const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
+const STAGING_BUFFERS = 4;
+
+let bounce: Uint8Array<ArrayBuffer> | undefined;
+
+/** Dawn crashes if `writeBuffer` is given shared memory. */
+function isShared(host: Uint8Array): boolean {
+  return host.buffer[Symbol.toStringTag] !== 'ArrayBuffer';
+}
+
+export function cut(piece: Piece, bytes: number): Piece[] {
+  const { offset, host } = piece;
+  if (host.length <= bytes) return [piece];
+  return Array.from({ length: Math.ceil(host.length / bytes) }, (_, i) => {
+    return { ...piece, offset: offset + i * bytes, host: host.subarray(i * bytes, (i + 1) * bytes) };
+  });
+}
+
+/** Writes at most `WRITE_BYTES` at a multiple of 4. The rest of the last word is overwritten too. */
+export function write(gpu: Gpu, { buffer, offset, host, meter }: Piece): void {
+  const start = performance.now();
+  const size = roundUp(host.length, 4);
+  const isDirect = size === host.length && !isShared(host);
+  if (!isDirect) (bounce ??= new Uint8Array(WRITE_BYTES)).set(host);
+  gpu.queue.writeBuffer(buffer, offset, isDirect ? host : bounce!, 0, size);
+  meter?.add(start, performance.now(), host.length);
+}
+
+/** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
+export function upload(gpu: Gpu, piece: Piece): Promise<void> {
+  return isShared(piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
+}
+
+async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
+  let earlier: Promise<unknown> | undefined;
+  for (const part of cut(piece, BYTES_IN_FLIGHT)) {
+    const waiting = earlier;
+    const failure = gpu.watch(() => {
+      for (const chunk of cut(part, WRITE_BYTES)) {
+        write(gpu, chunk);
+        gpu.queue.submit([]);
+      }
+    });
+    if (piece.host.length > BYTES_IN_FLIGHT) earlier = gpu.queue.onSubmittedWorkDone();
+    const [error] = await Promise.all([failure, waiting]);
+    if (error) throw error;
+  }
+}
+
+async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
+  const ring: Lent[] = [];
+  try {
+    for (const [i, { buffer, offset, host, meter }] of cut(piece, WRITE_BYTES).entries()) {
+      const start = performance.now();
+      const staging = (ring[i % STAGING_BUFFERS] ??= await gpu.pool.take(WRITE_BYTES, USAGE.upload)).buffer;
+      await mapped(gpu, staging, MAP.write);
+      const error = await gpu.watch(() => {
+        new Uint8Array(staging.getMappedRange()).set(host);
+        staging.unmap();
+        const encoder = gpu.device.createCommandEncoder();
+        encoder.copyBufferToBuffer(staging, 0, buffer, offset, roundUp(host.length, 4));
+        gpu.queue.submit([encoder.finish()]);
+      });
+      if (error) throw error;
+      meter?.add(start, performance.now(), host.length);
+    }
+  } finally {
+    for (const lent of ring) gpu.pool.give(lent);
+  }
+}
+
+/** Rejects with `device-lost`. */
+export async function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
+  try {
+    await buffer.mapAsync(mode);
+  } catch (cause) {
+    throw await gpu.mappingError(cause);
+  }
+  // A loss unmaps every buffer, even one whose mapping has only just succeeded.
+  if (buffer.mapState !== 'mapped') throw await gpu.mappingError(undefined);
+}
