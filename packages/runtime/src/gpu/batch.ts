@@ -33,8 +33,18 @@ function parameterBytesOf({ sides, call }: Job): number {
 function canShareSubmit(job: Job): boolean {
   const { descriptor, swap, launch } = job.call;
   const { choice } = job.sides[0];
-  if (descriptor.summary.logs || job.pacer.grain || (swap && launch.passes % 2 === 1) || ('due' in choice && choice.due)) return false;
-  return job.predictedMs <= SUBMIT_MS && parameterBytesOf(job) <= PARAMETER_BYTES / 2 && !job.berths.some(({ store }) => store.isBorrowed);
+  if (
+    descriptor.summary.logs ||
+    job.pacer.grain ||
+    (swap && launch.passes % 2 === 1) ||
+    ('due' in choice && choice.due)
+  )
+    return false;
+  return (
+    job.predictedMs <= SUBMIT_MS &&
+    parameterBytesOf(job) <= PARAMETER_BYTES / 2 &&
+    !job.berths.some(({ store }) => store.isBorrowed)
+  );
 }
 
 /** The calls of one submit. */
@@ -53,7 +63,9 @@ class Convoy {
   hasRoomFor(job: Job): boolean {
     const fits = this.statusWords < STATUS_WORDS && this.#parameterBytes + parameterBytesOf(job) <= PARAMETER_BYTES;
     // An open loop might never end on what a fault has left.
-    return fits && this.predictedMs + job.predictedMs <= SUBMIT_MS && !(this.statusWords > 0 && job.kernel.hasOpenLoops);
+    return (
+      fits && this.predictedMs + job.predictedMs <= SUBMIT_MS && !(this.statusWords > 0 && job.kernel.hasOpenLoops)
+    );
   }
 
   add(index: number, job: Job, { launch, seed }: Call, isRepeat: boolean): void {
@@ -128,7 +140,8 @@ export class Batch {
   #checkCanStart(call: Call): void {
     if (this.#failure) throw resumable(this.#failure, call.launch);
     for (const [spoiled, error] of this.#spoiled) {
-      if (call.values.some((value, i) => typeof value !== 'number' && readsInput(call, i) && overlaps(value, spoiled))) throw error;
+      if (call.values.some((value, i) => typeof value !== 'number' && readsInput(call, i) && overlaps(value, spoiled)))
+        throw error;
     }
   }
 
@@ -137,7 +150,8 @@ export class Batch {
     this.#errors[index] = error;
     if (isEngineFailure(error) && !error.array) this.#failure ??= error;
     call.values.forEach((value, i) => {
-      if (typeof value === 'number' || !writesInput(call, i) || this.#spoiled.some(([array]) => array === value)) return;
+      if (typeof value === 'number' || !writesInput(call, i) || this.#spoiled.some(([array]) => array === value))
+        return;
       this.#spoiled.push([value, error]);
     });
   }
@@ -166,7 +180,7 @@ export class Batch {
       const call = this.calls[index];
       const ms = submission.deviceMs * shares[i];
       call.profile.push({ type: 'execute', label: call.descriptor.name, start, end: (start += ms) });
-      const fault = status !== undefined && faultIn(statuses, status, job.sides[0].choice.best.layout, call);
+      const fault = status !== undefined && faultIn(statuses, status, job);
       if (!fault) return job.ran(itemCount(call.launch) * call.launch.passes, ms);
       this.#fail(index, fault);
       isClean = false;

@@ -1,5 +1,6 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
 import { evaluateFormulas, type Launch } from '../../../compiler/src/analysis/formula.js';
+import type { Layout } from '../../../compiler/src/back/wgsl/contract.js';
 import { shapeOf, type RangeShape } from '../../../compiler/src/passes/gpu/contract.js';
 import type { Call } from '../engine.js';
 import { itemCount } from '../queue/launch.js';
@@ -22,7 +23,14 @@ const HEAVY_OPERATIONS = 2 ** 20;
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
 /** Rough costs, in simple operations. */
-const WEIGHTS = { arithmetic: 1, functions: 20, doubleArithmetic: 40, doubleFunctions: 1000, accesses: 4, atomics: 200 };
+const WEIGHTS = {
+  arithmetic: 1,
+  functions: 20,
+  doubleArithmetic: 40,
+  doubleFunctions: 1000,
+  accesses: 4,
+  atomics: 200,
+};
 const COUNTS = Object.keys(WEIGHTS) as (keyof typeof WEIGHTS)[];
 
 export interface Side {
@@ -104,6 +112,10 @@ export class Job {
     return this.sides.some(({ choice: { best } }) => best.layout.checks.length + best.layout.logs.length > 0);
   }
 
+  layoutOf(pass: number): Layout {
+    return this.sides[pass % this.sides.length].choice.best.layout;
+  }
+
   /** Finds its programs, and takes no memory. */
   async compile(): Promise<void> {
     const { gpu, call } = this;
@@ -111,7 +123,9 @@ export class Job {
     this.berths = berthsOf(gpu, call, this.regions, !this.isHeavy);
     const proven = this.kernel.plan.prove(call.values, call.launch);
     const stable = this.isHeavy && this.settings.specialise;
-    const constants = stable ? this.kernel.constants.stable(call, this.predictedMs > URGENT_MS) : this.kernel.constants.required(call);
+    const constants = stable
+      ? this.kernel.constants.stable(call, this.predictedMs > URGENT_MS)
+      : this.kernel.constants.required(call);
     for (let side = 0; side < (call.swap && call.launch.passes > 1 ? 2 : 1); side++) {
       const binding = new Binding(call, this.berths, side === 1);
       const choice = this.#choose(binding, proven, constants, stable);
@@ -151,7 +165,8 @@ export class Job {
       const side = this.sides[pass % this.sides.length];
       const { binding, choice } = side;
       const program = choice.best;
-      if (side.bound?.program !== program) side.bound = { program, group: program.bind(binding.stores.map(({ lent }) => lent!)) };
+      if (side.bound?.program !== program)
+        side.bound = { program, group: program.bind(binding.stores.map(({ lent }) => lent!)) };
       const args = { values, views: binding.views, launch, pass, seed, status };
       submission.dispatch(program, side.bound.group, args, program.wgsl.workgroups(launch));
     }
@@ -179,7 +194,8 @@ export class Job {
     const key = `${proven} ${binding.key(optimises)} ${range} ${constants.inputs.join()} ${optimises && keyOf(settings)}`;
     const known = kernel.choices.get(key);
     if (known) return known;
-    if (isOptional && !kernel.maySpecialise) return this.#choose(binding, proven, kernel.constants.required(call), false);
+    if (isOptional && !kernel.maySpecialise)
+      return this.#choose(binding, proven, kernel.constants.required(call), false);
 
     const start = performance.now();
     const request = binding.request(gpu, call, shape, constants.inputs, optimises ? settings : undefined);

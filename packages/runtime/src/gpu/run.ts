@@ -25,7 +25,8 @@ const TIMESTAMP_MS = 0.2;
 /** A chunk's results wait in staging memory until all are there. */
 const MAX_CHUNK_RESULTS = 16 * 2 ** 20;
 
-export const deservesTimestamps = (job: Job): boolean => job.isHeavy && (!job.kernel.isMeasured || job.predictedMs > TIMESTAMP_MS);
+export const deservesTimestamps = (job: Job): boolean =>
+  job.isHeavy && (!job.kernel.isMeasured || job.predictedMs > TIMESTAMP_MS);
 
 export class Run {
   readonly #job: Job;
@@ -66,7 +67,7 @@ export class Run {
   }
 
   async run(): Promise<void> {
-    const { gpu, call, sides } = this.#job;
+    const { call } = this.#job;
     try {
       call.signal?.throwIfAborted();
       await this.#work();
@@ -82,12 +83,13 @@ export class Run {
       throw this.#rest && !this.#admission.writesOnlyCopy ? resumable(error, this.#rest) : error;
     } finally {
       // Lines that go with a device are no reason to fail a call whose results have arrived.
-      if (this.#status?.[HEADER.logs]) await printLogs(gpu, this.#status, sides[0].choice.best.layout, call).catch(() => {});
+      if (this.#status?.[HEADER.logs]) await printLogs(this.#status, this.#job).catch(() => {});
     }
   }
 
   #comesInChunks({ berth: { region } }: Transfer): boolean {
-    const isSmall = ({ footprints }: Chunk): boolean => sizeOf(hullOf(region, footprints, 'written')) <= MAX_CHUNK_RESULTS;
+    const isSmall = ({ footprints }: Chunk): boolean =>
+      sizeOf(hullOf(region, footprints, 'written')) <= MAX_CHUNK_RESULTS;
     return writesApart(region, this.#chunks) && (region.isWindowed || this.#chunks.every(isSmall));
   }
 
@@ -97,7 +99,9 @@ export class Run {
     const { choice } = job.sides[0];
     if ('due' in choice && choice.due) await this.#tune(choice);
     const mostPasses = Math.min(...job.sides.map((side) => dispatchesPerSubmission(side.choice.best)));
-    const late = this.#transfers.flatMap((transfer) => (this.#early.includes(transfer) ? [] : transfer.written(job.footprints)));
+    const late = this.#transfers.flatMap((transfer) =>
+      this.#early.includes(transfer) ? [] : transfer.written(job.footprints),
+    );
     const lateComeAtOnce = late.reduce((sum, { host }) => sum + host.length, 0) <= CHUNK_BYTES || !this.#isRepeatable();
     let isFirstStep = true;
 
@@ -112,7 +116,9 @@ export class Run {
         needsUpload = isFirstStep = false;
         job.dispatch(submission, step.launch, step.pass, step.passes, call.seed);
         if (isFinal) this.#copyGathered(submission, 'out');
-        const results: Piece[] = step.isLast ? this.#early.flatMap((transfer) => transfer.written(chunk.footprints)) : [];
+        const results: Piece[] = step.isLast
+          ? this.#early.flatMap((transfer) => transfer.written(chunk.footprints))
+          : [];
         if (isFinal && lateComeAtOnce) results.push(...late);
         for (const piece of results) submission.read(piece);
         const status = job.usesStatus ? readStatus(gpu, submission) : undefined;
@@ -142,7 +148,12 @@ export class Run {
     await submission.run();
     const start = performance.now();
     await tuner.measure((program) => runTrial(job, program));
-    job.call.profile.push({ type: 'compile', label: `tuning ${job.call.descriptor.name}`, start, end: performance.now() });
+    job.call.profile.push({
+      type: 'compile',
+      label: `tuning ${job.call.descriptor.name}`,
+      start,
+      end: performance.now(),
+    });
   }
 
   #upload(submission: Submission, { footprints }: Chunk): void {
@@ -182,7 +193,7 @@ export class Run {
     this.#lastLanding = start + ms;
     this.#execution.add(start, start + ms);
     this.#status = status;
-    const fault = status && faultIn(status, 0, job.sides[step.pass % job.sides.length].choice.best.layout, call);
+    const fault = status && faultIn(status, 0, job);
     if (fault) throw fault;
     job.ran(items, ms);
     call.onProgress?.((this.#done += items), itemCount(call.launch) * call.launch.passes);

@@ -1,6 +1,5 @@
 /** Turns what a kernel left in its status into an error and into lines for the console. */
 import type { Triple } from '../../../compiler/src/analysis/formula.js';
-import type { Layout } from '../../../compiler/src/back/wgsl/contract.js';
 import type { Type } from '../../../compiler/src/ir/nodes.js';
 import {
   FAULT_RECORD_WORDS,
@@ -12,13 +11,13 @@ import {
   logRecordWords,
   wordsIn,
 } from '../../../compiler/src/passes/wgsl/status.js';
-import type { Call } from '../engine.js';
 import type { KernelError } from '../errors.js';
 import { faultError } from '../faults.js';
 import { LogBook } from '../logs.js';
 import { bytesOf } from '../memory/arrays.js';
 import type { Gpu } from './device.js';
 import { download } from './download.js';
+import type { Job } from './job.js';
 import type { Submission } from './submission.js';
 
 function decode(words: Uint32Array, at: number, type: Type): number {
@@ -39,12 +38,17 @@ export function readStatus(gpu: Gpu, submission: Submission, calls = 1): Uint32A
 }
 
 /** The fault of the lowest item that left a record. */
-export function faultIn(status: Uint32Array, start: number, { checks }: Layout, call: Call): KernelError | undefined {
+export function faultIn(status: Uint32Array, start: number, job: Job): KernelError | undefined {
+  const { call } = job;
   const count = Math.min(status[start + HEADER.faults], FAULT_RECORDS);
   if (count === 0) return undefined;
   const records = Array.from({ length: count }, (_, i) => start + HEADER.words + i * FAULT_RECORD_WORDS);
-  const [at] = records.sort((a, b) => status[a + 3] - status[b + 3] || status[a + 2] - status[b + 2] || status[a + 1] - status[b + 1]);
-  const { fault, site, indexType, length } = checks[status[at] - 1];
+  const [at] = records.sort(
+    (a, b) => status[a + 3] - status[b + 3] || status[a + 2] - status[b + 2] || status[a + 1] - status[b + 1],
+  );
+  const { fault, site, indexType, length } = job.layoutOf(~status[start + HEADER.earliestPass] >>> 0).checks[
+    status[at] - 1
+  ];
   const array = 'array' in fault && call.values[call.descriptor.inputs.findIndex(({ name }) => name === fault.array)];
   return faultError({
     fault,
@@ -57,14 +61,15 @@ export function faultIn(status: Uint32Array, start: number, { checks }: Layout, 
 }
 
 /** `status` is the first of those in the device's buffer. */
-export async function printLogs(gpu: Gpu, status: Uint32Array, { logs }: Layout, call: Call): Promise<void> {
-  const stride = logRecordWords(logs);
+export async function printLogs(status: Uint32Array, job: Job): Promise<void> {
+  const { gpu, call } = job;
+  const stride = logRecordWords(job.layoutOf(0).logs);
   const count = Math.min(status[HEADER.logs], Math.floor(LOG_WORDS / stride));
   const words = new Uint32Array(count * stride);
   await download(gpu, [{ buffer: gpu.fixtures.status, offset: 4 * FAULT_WORDS, host: bytesOf(words) }]);
   const book = new LogBook(call.launch.size);
   for (let start = 0; start < words.length; start += stride) {
-    const { level, parts } = logs[words[start]];
+    const { level, parts } = job.layoutOf(words[start + 1]).logs[words[start]];
     let at = start + LOG_HEAD_WORDS;
     const values = parts.map((part) => {
       if (typeof part === 'string') return part;
