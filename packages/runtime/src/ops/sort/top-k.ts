@@ -59,6 +59,7 @@ class PickDigit extends Kernel {
   }
 
   run(): void {
+    if (this.getGlobalId() !== 0) return;
     const { limit, ahead } = this.selection;
     let seen = ahead[0];
     let digit = 0;
