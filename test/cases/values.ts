@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Kernel, Kernel as Base, type ExecuteOptions } from 'runwide';
-import { midpoint, SCALE, type Point } from './lib/geometry';
+import { midpoint, SCALE, type Point } from './lib/geometry.js';
 
 export class ImportedHelpersAndObjects extends Kernel {
   static want = [21, 26];

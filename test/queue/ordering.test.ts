@@ -7,7 +7,7 @@ test('1,000 overlapping calls across back ends give the result of running them i
   const choices = [...backends.filter((backend) => backend !== 'debug'), 'auto'];
   const arrays = [ramp(40), ramp(40), put(ramp(40)), put(ramp(40))];
   const model = arrays.map((array) => array.slice());
-  const random = randomIntegers(6000, 0, 2 ** 20, 7);
+  const random = randomIntegers(6000, 7, 0, 2 ** 20);
   let drawn = 0;
   const draw = (count) => random[drawn++] % count;
   const calls = [];

@@ -27,7 +27,11 @@ function sampleOf(launch: Launch, size: number, places: number): Launch[] {
   return Array.from({ length: places }, (_, place) => {
     const skipped = 16 * Math.floor(((place + 0.5) * (items - size)) / places / 16 + (place * size) / places / 16);
     const from = (skipped > 0 && splitLaunch(launch, skipped)[1]) || launch;
-    return { ...splitLaunch(from, size / places)[0], passes: 1 };
+    // One row may be far too much, and one plane too.
+    let [part] = splitLaunch(from, size / places);
+    for (let cut = 0; cut < 2 && itemCount(part) > (4 * size) / places; cut++)
+      [part] = splitLaunch(part, size / places);
+    return { ...part, passes: 1 };
   });
 }
 

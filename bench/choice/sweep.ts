@@ -1,0 +1,78 @@
+/** Times one kernel at growing sizes: under `auto`, on each back end, and as `explain` predicts it. */
+import type { Backend } from 'runwide';
+import { reserve, type Instance, type Workload } from './workloads.js';
+
+export const BACKENDS = ['js', 'wasm', 'gpu'] as const;
+type Choice = Backend | 'auto';
+
+/** `auto` gets this long to settle. */
+const SETTLING = { calls: 8, ms: 100 };
+const ROUNDS = 3;
+const BLOCK_MS = 2;
+/** A back end this far behind, whose one call takes this long, is left out at all larger sizes. */
+const HOPELESS = { factor: 3, ms: 20 };
+/** Calls this long are timed in one round. */
+const SLOW_MS = 40;
+
+export const timeKey = (who: string, items: number) => `${who} ${items}`;
+export const predictionKey = (backend: string, items: number) => `explain ${backend} ${items}`;
+
+class Runner {
+  calls = 0;
+
+  constructor(readonly instance: Instance) {}
+
+  /** The mean time of at least `calls` calls that last at least `ms`. */
+  async time(backend: Choice, calls: number, ms: number): Promise<number> {
+    const { kernel, range } = this.instance;
+    const options = { backend };
+    const start = performance.now();
+    let done = 0;
+    do {
+      // The clock is read less often as quick calls add up.
+      for (const end = done + 1 + (done >> 2); done < end; done++) await kernel.execute(range, options);
+    } while (done < calls || performance.now() - start < ms);
+    this.calls += done;
+    return (performance.now() - start) / done;
+  }
+}
+
+/** The contenders take turns, so that a change in the machine's load reaches them all. */
+async function race(runner: Runner, contenders: readonly Choice[], scale: number): Promise<number[]> {
+  const settled = await runner.time('auto', SETTLING.calls, SETTLING.ms * scale);
+  const samples = contenders.map((): number[] => []);
+  for (let round = 0; round < (settled > SLOW_MS ? 1 : ROUNDS); round++) {
+    for (const [i, contender] of contenders.entries()) {
+      // Untimed calls move resident data and compile. Auto has just had its own.
+      if (round > 0 || i > 0) await runner.time(contender, 1, round === 0 ? 4 * BLOCK_MS : 0);
+      samples[i].push(await runner.time(contender, 1, BLOCK_MS));
+    }
+  }
+  return samples.map((times) => times.sort((a, b) => a - b)[times.length >> 1]);
+}
+
+export async function sweep(
+  workload: Workload,
+  sizes: readonly number[],
+  scale: number,
+): Promise<Record<string, number>> {
+  const figures: Record<string, number> = {};
+  reserve(Math.max(...sizes));
+  const trial = workload(sizes[0]);
+  let backends = Object.keys((await trial.kernel.explain(trial.range)).estimates) as Backend[];
+  await trial.kernel.execute(trial.range, { backend: 'js' });
+  await trial.finish(1);
+  for (const items of sizes) {
+    const runner = new Runner(workload(items));
+    const [auto, ...times] = await race(runner, ['auto', ...backends], scale);
+    const { estimates } = await runner.instance.kernel.explain(runner.instance.range);
+    await runner.instance.finish(runner.calls);
+    figures[timeKey('auto', items)] = auto;
+    backends.forEach((backend, i) => {
+      figures[timeKey(backend, items)] = times[i];
+      figures[predictionKey(backend, items)] = estimates[backend]?.steady ?? NaN;
+    });
+    backends = backends.filter((_, i) => times[i] < HOPELESS.ms || times[i] < HOPELESS.factor * Math.min(...times));
+  }
+  return figures;
+}
