@@ -105,7 +105,7 @@ export class Typing {
     if (op === '+' || op === '-' || op === '*') return true;
     if (op === 'merge' && this.graph.carried.has(cell))
       return args.some((arg) => this.isInteger(arg) && !isLiteral(arg));
-    return op !== 'merge' && args.every((arg) => this.isInteger(arg));
+    return args.every((arg) => this.isInteger(arg));
   }
 
   /** Integers that may fault, wrap or lose a −0, where the user has asked for JavaScript's own arithmetic. */

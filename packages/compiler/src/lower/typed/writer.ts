@@ -85,7 +85,7 @@ export class Writer {
 
   /** Faults where a float32 that began as whole numbers has grown too large to have kept their digits. */
   guardDigits(value: Expr, exempt?: Expr): void {
-    const small = op('le', op('abs', value), constant(value.type, 2 ** 24));
+    const small = op('lt', op('abs', value), constant(value.type, 2 ** 24));
     const harmless = op('or', small, op('not', op('isFinite', value)));
     this.check(exempt ? op('or', exempt, harmless) : harmless, LOST_DIGITS);
   }

@@ -1,0 +1,200 @@
+import { Kernel, type i32, type u32 } from 'runwide';
+import { describe, expect, test } from 'vitest';
+import { backends, expectToMatchJavaScript } from '../support/index.js';
+import { expectFormula, FLOATS, INTEGERS, UNSIGNED, type Expectation } from './formula.js';
+
+abstract class Formula extends Kernel {
+  abstract a: Int32Array | Uint32Array | Float32Array;
+  abstract b: Int32Array | Uint32Array | Float32Array;
+  abstract out: Int32Array | Float32Array | Uint8ClampedArray;
+  abstract f(a: number, b: number): number;
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.f(this.a[i], this.b[i]);
+  }
+}
+abstract class OfIntegers extends Formula {
+  a = new Int32Array();
+  b = new Int32Array();
+  out = new Int32Array();
+}
+abstract class IntoFloat extends Formula {
+  a = new Int32Array();
+  b = new Int32Array();
+  out = new Float32Array();
+}
+abstract class OfMixedSigns extends Formula {
+  a = new Uint32Array();
+  b = new Int32Array();
+  out = new Int32Array();
+}
+abstract class WithFloat extends Formula {
+  a = new Float32Array();
+  b = new Int32Array();
+  out = new Int32Array();
+}
+
+const large = (x: number) => !(Math.abs(x) <= 46340);
+const anyLarge = (a: number, b: number) => large(a) || large(b);
+const past53 = (a: number, b: number) => Math.abs(a * b) >= 2 ** 53;
+const badDivision = (a: number, b: number) => b === 0 || (a === -(2 ** 31) && b === -1);
+const relations = (a: number, b: number) =>
+  +(a < b) + 2 * +(a <= b) + 4 * +(a > b) + 8 * +(a >= b) + 16 * +(a === b) + 32 * +(a !== b);
+
+function check(name: string, kernel: new () => Formula, expectation?: Expectation) {
+  const valuesOf = (array: object) =>
+    array instanceof Int32Array ? INTEGERS : array instanceof Uint32Array ? UNSIGNED : FLOATS;
+  const { a, b } = new kernel();
+  test(name, () => expectFormula(() => new kernel(), [valuesOf(a), valuesOf(b)], expectation));
+}
+
+// prettier-ignore
+describe('integer division', () => {
+  check('cut', class extends OfIntegers { f(a: number, b: number) { return (a / b) | 0; } });
+  check('floor', class extends OfIntegers { f(a: number, b: number) { return Math.floor(a / b); } });
+  check('ceil', class extends OfIntegers { f(a: number, b: number) { return Math.ceil(a / b); } });
+  check('round', class extends OfIntegers { f(a: number, b: number) { return Math.round(a / b); } });
+  check('by constants', class extends OfIntegers { f(a: number, b: number) { return Math.floor(a / 8) ^ Math.round(b / 2) ^ Math.ceil(a / 3); } });
+  check('a remainder', class extends OfIntegers { f(a: number, b: number) { return a % b; } });
+  check('a midpoint', class extends OfIntegers { f(a: number, b: number) { return Math.floor((a + b) * 0.5); } });
+  check('a sum of halves', class extends OfIntegers { f(a: number, b: number) { return Math.floor(a / 2 + b / 2); } });
+  check('unsigned by signed', class extends OfMixedSigns { f(a: number, b: number) { return Math.floor(a / b) ^ (a % b); } });
+  check('then a sum', class extends OfIntegers { f(a: number, b: number) { return Math.floor(a / b) + 1; } }, { mayOverflow: badDivision });
+  check('into a float', class extends IntoFloat { f(a: number, b: number) { return Math.trunc(a / b); } }, { mayOverflow: badDivision });
+  check('compared', class extends OfIntegers { f(a: number, b: number) { return relations(a / b, 3) + 64 * relations(-1, a / b); } }, { mayOverflow: (a, b) => b !== 0 && badDivision(a, b) });
+  check('divisibility', class extends OfIntegers { f(a: number, b: number) { return +Number.isInteger(a / b); } });
+  check('halving that feeds a remainder', class extends OfIntegers { f(a: number, b: number) { let n = a; if (b > 0) n = n / 2; return (n % 4) * 2; } });
+});
+
+// prettier-ignore
+describe('integers past 32 bits', () => {
+  check('a product into a float', class extends IntoFloat { f(a: number, b: number) { return a * b; } }, { mayOverflow: past53 });
+  check('a product under a remainder', class extends OfIntegers { f(a: number, b: number) { return (a * b) % 1000003; } }, { mayOverflow: past53 });
+  check('the same through a variable', class extends OfIntegers { f(a: number, b: number) { let x = a; x *= b; x %= 1000003; return x; } }, { mayOverflow: past53 });
+  check('a sum that is only cut', class extends OfIntegers { f(a: number, b: number) { const t = a + b + a; return (t + b) | 0; } });
+  check('a sum that is compared', class extends OfIntegers { f(a: number, b: number) { return relations(a + b, a - b); } });
+  check('magnitudes', class extends IntoFloat { f(a: number, b: number) { return Math.abs(a) - Math.abs(a - b) + Math.sign(b) * -a; } });
+  check('saturation', class extends OfIntegers { f(a: number, b: number) { return Math.max(-100, Math.min(a * 1000 + b, 100)); } });
+  check('a choice into a float', class extends IntoFloat { f(a: number, b: number) { return b > 0 ? a * 100000 : b; } });
+  check('mixed signs', class extends OfMixedSigns { f(a: number, b: number) { return relations(a, b) + 64 * relations(b, a) + (Math.min(a, b) >> 20 << 12); } });
+  check('a running sum', class extends IntoFloat { f(a: number, b: number) { let s = 0; for (let k = 0; k < 3; k++) s += a - b; return s; } }, { mayOverflow: (a, b) => Math.abs(3 * (a - b)) >= 2 ** 31 });
+  check('a power', class extends OfIntegers { f(a: number, b: number) { return (a % 11) ** (b & 15) % 1000; } });
+  check('a power of two', class extends OfIntegers { f(a: number, b: number) { return (2 ** (b & 31) - 1) & a; } });
+  check('an i32', class extends IntoFloat { f(a: number, b: number) { const sum: i32 = a + b; return sum; } }, { mayOverflow: (a, b) => ((a + b) | 0) !== a + b });
+  check('a u32', class extends IntoFloat { f(a: number, b: number) { const sum: u32 = a + b; return sum; } }, { mayOverflow: (a, b) => a + b < 0 });
+  check('a clamped store', class extends Formula { a = new Int32Array(); b = new Int32Array(); out = new Uint8ClampedArray(); f(a: number, b: number) { return a * 3 - b; } });
+});
+
+// prettier-ignore
+describe('integers that meet floats', () => {
+  check('compared', class extends WithFloat { f(x: number, n: number) { return relations(x, n) + 64 * relations(n, x); } });
+  check('a rounding behind a guard', class extends WithFloat { f(x: number, n: number) { const bin = Math.floor(x); return bin >= 0 && bin < 64 ? bin * 64 + n : -1; } });
+  check('a rounding in a hash', class extends WithFloat { f(x: number, n: number) { return (Math.floor(x / 4096) * 3 + (x < 1e15 ? n : 0)) | 0; } }, { mayOverflow: (x) => !Number.isFinite(x) });
+  check('a clamped rounding', class extends WithFloat { f(x: number, n: number) { return Math.min(Math.floor(x), n); } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
+  check('a choice', class extends WithFloat { f(x: number, n: number) { return x > 0 ? x : n; } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
+  check('a remainder', class extends WithFloat { f(x: number, n: number) { return n % x; } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
+  check('a search from Infinity', class extends OfIntegers { f(a: number, b: number) { let best = Infinity; if (a < best) best = a; if (b < best) best = b; return best; } });
+  check('a sentinel', class extends WithFloat { f(x: number, n: number) { let best = 1e12; if (x < 10 && n > 0) best = x; return +(best === 1e12); } });
+  check('a scaled ratio', class extends OfIntegers { f(a: number, b: number) { return ((a / 2) * (b & 2)) | 0; } }, { mayOverflow: anyLarge });
+  check('truth and tests', class extends WithFloat { f(x: number, n: number) { return +!x + 2 * +!n + 4 * +Number.isInteger(x) + 8 * +isNaN(x) + 16 * +isFinite(x); } });
+});
+
+describe('inputs whose kind changes', () => {
+  class Scaled extends Kernel {
+    factor = 2;
+    values = Int32Array.of(3, -5, 2 ** 21 + 1);
+    products = new Float32Array(3);
+    floors = new Int32Array(3);
+    run() {
+      const i = this.getGlobalId();
+      this.products[i] = this.values[i] * this.factor;
+      this.floors[i] = Math.floor(this.values[i] / this.factor) + (this.values[i] > this.factor ? 1 : 0);
+    }
+  }
+  test.each([2, 0.5, -3, 2 ** 24 + 1, 2 ** 31 + 5])('a scalar of %d', (factor) =>
+    expectToMatchJavaScript(() => Object.assign(new Scaled(), { factor }), 3),
+  );
+
+  class Lists extends Kernel {
+    from: number[] = [];
+    to: number[] = [0.1, 0.1, 0.1];
+    run() {
+      const i = this.getGlobalId();
+      this.to[i] = this.from[i] * 3 + 1;
+    }
+  }
+  test.each([[[1, 2]], [[0.5, 2]], [[2 ** 31 + 1, -(2 ** 40)]], [[2 ** 24 + 1, 0.5]]])('a list of %j', (from) =>
+    expectToMatchJavaScript(() => Object.assign(new Lists(), { from }), 2),
+  );
+
+  class Union extends Kernel {
+    data: Int32Array | Uint8ClampedArray | Float32Array | Float64Array = new Float32Array();
+    run() {
+      const i = this.getGlobalId();
+      this.data[i] = this.data[i] * 3 + i / 2;
+    }
+  }
+  test.each([Int32Array, Uint8ClampedArray, Float32Array, Float64Array].map((type) => [type.name, type] as const))(
+    'a %s',
+    (_, type) => expectToMatchJavaScript(() => Object.assign(new Union(), { data: type.of(1.5, 100, 7, 2 ** 20) }), 4),
+  );
+});
+
+describe('float32 and doubles', () => {
+  test('every back end rounds each operation, whatever the kind of a scalar', async () => {
+    class Rounds extends Kernel {
+      step = 1;
+      out = new Float32Array(1);
+      run() {
+        this.out[this.getGlobalId()] = this.getGlobalId() + 2 ** 24 + this.step - 2 ** 24;
+      }
+    }
+    for (const backend of backends.filter((name) => name !== 'gpu')) {
+      for (const [step, want] of [
+        [1, 1],
+        [0.5, 0],
+      ]) {
+        const kernel = Object.assign(new Rounds(), { step });
+        await kernel.execute(1, { backend });
+        expect(kernel.out[0], `${backend}, ${step}`).toBe(want);
+      }
+    }
+  });
+
+  test('what flows into a Float64Array is doubles, integers too', () =>
+    expectToMatchJavaScript(
+      () =>
+        new (class extends Kernel {
+          scale = 0.1;
+          singles = Float32Array.of(0.3, 1e-3);
+          out = new Float64Array(4);
+          run() {
+            const i = this.getGlobalId();
+            let factorial = 1;
+            for (let k = 2; k <= 20 + i; k++) factorial *= k;
+            this.out[i] = this.singles[i] * this.scale + i / 3;
+            this.out[i + 2] = factorial;
+          }
+        })(),
+      2,
+    ));
+
+  test("precision: 'f64' is plain JavaScript, so it cures an overflow", async () => {
+    class Plain extends Kernel {
+      static options = { precision: 'f64' } as const;
+      a = Int32Array.of(2 ** 31 - 1, 0, -5);
+      sums = new Float32Array(3);
+      hashes = new Int32Array(3);
+      inverses = new Float32Array(3);
+      run() {
+        const i = this.getGlobalId();
+        let sum = 0;
+        for (let k = 0; k < 4; k++) sum += this.a[i];
+        this.sums[i] = sum + (7 % this.a[i]);
+        this.hashes[i] = (this.a[i] * 2654435761) | 0;
+        this.inverses[i] = 1 / -this.a[i];
+      }
+    }
+    await expectToMatchJavaScript(() => new Plain(), 3);
+  });
+});
