@@ -1,17 +1,12 @@
-import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { buildTools } from './scripts/build/bundles.mjs';
+import { loadPlugin } from './scripts/build/bundles.mjs';
 import { generateLibrary } from './scripts/build/library.mjs';
 import { root } from './scripts/project.mjs';
 
 // Tests run on the sources, and their kernels are compiled by a fresh build of the Vite plugin.
 await generateLibrary();
-const tools = mkdtempSync(join(root, '.cache/tools-'));
-process.once('exit', () => rmSync(tools, { recursive: true }));
-await buildTools(tools);
-const { runwide } = await import(pathToFileURL(join(tools, 'vite.js')).href);
+const runwide = await loadPlugin('vite');
 
 export default defineConfig({
   plugins: [runwide()],

@@ -2,7 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { buildRuntime, buildTools } from './build/bundles.mjs';
+import { buildBundles } from './build/bundles.mjs';
 import { generateLibrary } from './build/library.mjs';
 import { root, runNode } from './project.mjs';
 
@@ -11,6 +11,5 @@ const dist = join(root, 'dist');
 
 await generateLibrary();
 await rm(dist, { recursive: true, force: true });
-await buildTools(dist);
-await buildRuntime(dist, { withOps: !values['no-ops'] });
+await buildBundles(dist, { withOps: !values['no-ops'] });
 if (!values['no-types']) process.exitCode = runNode(['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json']);

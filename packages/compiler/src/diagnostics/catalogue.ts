@@ -10,6 +10,11 @@ export interface CatalogueEntry {
 }
 
 const SYNTAX = {
+  'syntax-error': {
+    code: 'RW100',
+    message: (sentence) => sentence,
+    fix: 'Correct the syntax. Until then, no kernel in this file is compiled.',
+  },
   'unsupported-syntax': {
     code: 'RW101',
     message: (what) => `A kernel cannot use ${what}.`,

@@ -23,8 +23,8 @@ export interface Diagnostic {
   code: string;
   /** An error stops the kernel's conversion, so that it runs as plain JavaScript. A warning does not. */
   severity: 'error' | 'warning';
-  /** The kernel class's name. */
-  kernel: string;
+  /** The kernel class's name. Absent if the whole file cannot be read. */
+  kernel?: string;
   message: string;
   fix: string;
   location: SourceLocation;
@@ -40,7 +40,7 @@ export interface Finding {
   readonly chain: CallStep[];
 }
 
-export function toDiagnostic(kernel: string, { reason, subject, location, chain }: Finding): Diagnostic {
+export function toDiagnostic(kernel: string | undefined, { reason, subject, location, chain }: Finding): Diagnostic {
   const entry = CATALOGUE[reason];
   const severity = entry.advisory ? 'warning' : 'error';
   return { code: entry.code, severity, kernel, message: entry.message(subject), fix: entry.fix, location, chain };

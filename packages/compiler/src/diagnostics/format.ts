@@ -9,7 +9,7 @@ export function formatPlace({ file, line, column }: SourceLocation): string {
 
 /** What follows for the kernel, or nothing for a mere warning. */
 export function consequence({ kernel, severity }: Diagnostic): string | undefined {
-  return severity === 'error' ? `${kernel} can only run as plain JavaScript, on one thread.` : undefined;
+  return kernel && severity === 'error' ? `${kernel} can only run as plain JavaScript, on one thread.` : undefined;
 }
 
 function codeFrame({ line, column, length, lineText }: SourceLocation): string[] {

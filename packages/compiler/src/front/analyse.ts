@@ -8,7 +8,8 @@ import { DESCRIPTOR_KEY } from '../tree/descriptor.js';
 import { findKernelClasses, type KernelClass } from './classes.js';
 import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
 import type { Checked, Programs } from './programs.js';
-import { locateNode, plainName } from './syntax.js';
+import { locate, locateNode, plainName } from './syntax.js';
+import { ts } from './typescript.js';
 
 export interface AnalysedKernel {
   readonly kernel: KernelClass;
@@ -20,6 +21,7 @@ export interface AnalysedKernel {
 export interface AnalysedFile {
   readonly checked: Checked;
   readonly kernels: readonly AnalysedKernel[];
+  readonly syntaxError?: Finding;
 }
 
 /** Problems that a stand-in for refused code cannot cause. */
@@ -51,11 +53,11 @@ export function crashOf(checked: Checked, kernel: KernelClass, error: unknown): 
 }
 
 function findingOfProblem({ builder }: Conversion, { reason, subject = '', site }: Problem): Finding {
-  const locate = (place: Site): SourceLocation =>
+  const find = (place: Site): SourceLocation =>
     builder.locate(place) ?? placeOfClass(builder.world, builder.world.kernel!);
   const chain: CallStep[] = [];
-  for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: locate(call) });
-  return { reason, subject, location: locate(site), chain };
+  for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: find(call) });
+  return { reason, subject, location: find(site), chain };
 }
 
 function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
@@ -77,10 +79,18 @@ function hasDescriptor({ node }: KernelClass): boolean {
   return node.members.some((member) => plainName(member.name) === DESCRIPTOR_KEY);
 }
 
+/** The tree of a broken file would only mislead, and so would the errors after the first. */
+function firstSyntaxError(checked: Checked): Finding | undefined {
+  const error = checked.program.getSyntacticDiagnostics(checked.file).at(0);
+  if (!error) return undefined;
+  const subject = ts.flattenDiagnosticMessageText(error.messageText, ' ');
+  const location = locate(checked, checked.file, error.start, error.start + error.length);
+  return { reason: 'syntax-error', subject, location, chain: [] };
+}
+
 function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: boolean } {
-  // The bundler reports syntax errors better, and the tree of a broken file would only mislead.
-  if (checked.program.getSyntacticDiagnostics(checked.file).length > 0)
-    return { checked, kernels: [], lacksTypes: false };
+  const syntaxError = firstSyntaxError(checked);
+  if (syntaxError) return { checked, kernels: [], syntaxError, lacksTypes: false };
   const search = findKernelClasses(checked);
   const kernels = search.kernels
     .filter((kernel) => isRunnable(kernel) && !hasDescriptor(kernel))

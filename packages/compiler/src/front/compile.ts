@@ -3,7 +3,7 @@ import { relative } from 'pathe';
 import { summarise } from '../analysis/summary.js';
 import { emitJsProgram } from '../back/js/index.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
-import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, type Finding, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
 import { asSentence } from '../diagnostics/format.js';
 import type { CompiledFile, CompiledKernel, ConvertedKernel } from '../embed/compiled.js';
 import type { KernelTree } from '../tree/nodes.js';
@@ -47,18 +47,15 @@ function projectSources({ program }: Checked): Map<string, string> {
   return new Map(files.map((file) => [file.fileName, file.text]));
 }
 
-/** TypeScript's own parser and binder can run out of stack, before any kernel is known. */
-function crashedFile(programs: Programs, path: string, text: string, error: unknown): CompiledFile {
-  const file = relative(programs.root, path);
-  const location = { file, line: 1, column: 0, length: 0, lineText: /.*/.exec(text)![0] };
-  const diagnostics = [toDiagnostic(`A kernel in ${file}`, findingOfCrash(error, location))];
-  return { kernels: [], diagnostics, classEnds: [], sources: new Map([[path, text]]) };
+function brokenFile(path: string, text: string, finding: Finding): CompiledFile {
+  return { kernels: [], diagnostics: [toDiagnostic(undefined, finding)], classEnds: [], sources: new Map([[path, text]]) };
 }
 
 /** Never throws: what goes wrong is in `diagnostics`. */
 export function compileFile(programs: Programs, path: string, text: string): CompiledFile {
   try {
-    const { checked, kernels } = analyseFile(programs, path, text);
+    const { checked, kernels, syntaxError } = analyseFile(programs, path, text);
+    if (syntaxError) return brokenFile(path, text, syntaxError);
     const results = kernels.map((kernel) => compileKernel(checked, kernel));
     return {
       kernels: results.map(([kernel]) => kernel),
@@ -67,6 +64,8 @@ export function compileFile(programs: Programs, path: string, text: string): Com
       sources: projectSources(checked).set(path, text),
     };
   } catch (error) {
-    return crashedFile(programs, path, text, error);
+    // TypeScript's own parser and binder can run out of stack, before any kernel is known.
+    const start = { file: relative(programs.root, path), line: 1, column: 0, length: 0, lineText: /.*/.exec(text)![0] };
+    return brokenFile(path, text, findingOfCrash(error, start));
   }
 }

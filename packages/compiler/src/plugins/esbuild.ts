@@ -1,9 +1,9 @@
 import type { BuildOptions, Loader, Location, PartialMessage, Plugin } from 'esbuild';
-import { dirname, extname, relative, resolve } from 'pathe';
+import { extname, resolve } from 'pathe';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.js';
 import { consequence } from '../diagnostics/format.js';
-import type { Edited } from '../embed/source-map.js';
 import { disk } from './disk.js';
+import { withInlineMap } from './inline-map.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
 import { SOURCE_FILE } from './resolver.js';
 import { isProjectSource, Transformer } from './transformer.js';
@@ -26,13 +26,6 @@ function toMessage(diagnostic: Diagnostic): PartialMessage {
 function loaderOf(path: string, { loader }: BuildOptions): Loader {
   const extension = extname(path);
   return loader?.[extension] ?? (extension.replace(/^\.[cm]?/, '') as Loader);
-}
-
-function withInlineMap(path: string, output: Edited): string {
-  const map = output.map();
-  const sources = map.sources.map((source) => encodeURI(relative(dirname(path), source)));
-  const encoded = Buffer.from(JSON.stringify({ ...map, sources })).toString('base64');
-  return `${output.code}//# sourceMappingURL=data:application/json;base64,${encoded}\n`;
 }
 
 function entryFiles(root: string, { entryPoints = [] }: BuildOptions): string[] {

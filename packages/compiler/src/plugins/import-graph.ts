@@ -28,6 +28,8 @@ export class ImportGraph {
   readonly #reaches = new Map<string, boolean>();
   readonly #visited = new Set<string>();
 
+  constructor(private readonly read = disk.readFile) {}
+
   textOf(path: string): string {
     return this.#module(path).text;
   }
@@ -89,7 +91,7 @@ export class ImportGraph {
   }
 
   #module(path: string): Module {
-    if (!this.#modules.has(path)) this.#modules.set(path, this.#scan(path, disk.readFile(path) ?? ''));
+    if (!this.#modules.has(path)) this.#modules.set(path, this.#scan(path, this.read(path) ?? ''));
     return this.#modules.get(path)!;
   }
 

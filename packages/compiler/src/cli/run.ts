@@ -1,0 +1,58 @@
+/** `runwide run`. The program runs in this process, so its signals, streams and exit code are its own. */
+import { accessSync, constants, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { dirname, resolve } from 'pathe';
+import { Profile } from 'runwide';
+import { observeCalls } from '../../../runtime/src/profile/observers.js';
+import { disk } from '../plugins/disk.js';
+import { ProgressBar } from './progress-bar.js';
+import { sourcePath, UsageError } from './usage.js';
+
+export interface RunOptions {
+  backend?: string;
+  profile?: boolean;
+  explain?: boolean;
+  trace?: string;
+}
+
+/** Refuses now, rather than after a long run. */
+function writablePath(name: string): string {
+  const path = resolve(name);
+  if (disk.directoryExists(path)) throw new UsageError(`The trace cannot be written to ${name}: it is a folder.`);
+  try {
+    accessSync(disk.fileExists(path) ? path : dirname(path), constants.W_OK);
+    return path;
+  } catch (error) {
+    throw new UsageError(`The trace cannot be written to ${name}: ${(error as Error).message}`);
+  }
+}
+
+/** All of it goes to stderr, which leaves stdout to the program. */
+function watchCalls(options: RunOptions): void {
+  const tracePath = options.trace === undefined ? undefined : writablePath(options.trace);
+  const profile = options.profile || tracePath ? new Profile() : undefined;
+  const bar = process.stderr.isTTY ? new ProgressBar(process.stderr) : undefined;
+  if (!profile && !bar && !options.explain) return;
+  observeCalls({
+    onProgress: bar && ((kernel, done, total) => bar.update(kernel, done, total)),
+    onExplanation: options.explain ? (_, explanation) => console.error(`${String(explanation)}\n`) : undefined,
+    onReport(_, report) {
+      bar?.clear();
+      profile?.add(report);
+    },
+  });
+  process.once('exit', () => {
+    bar?.clear();
+    if (options.profile) console.error(`\n${String(profile)}`);
+    if (tracePath) writeFileSync(tracePath, profile!.toTrace());
+  });
+}
+
+export async function run(file: string, args: readonly string[], options: RunOptions): Promise<void> {
+  const path = sourcePath(file);
+  watchCalls(options);
+  if (options.backend) process.env.RUNWIDE_BACKEND = options.backend;
+  process.argv.splice(1, Infinity, path, ...args);
+  await import(new URL('register.js', import.meta.url).href);
+  await import(pathToFileURL(path).href);
+}

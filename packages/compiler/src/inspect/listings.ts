@@ -1,0 +1,109 @@
+/** A kernel's IR and WGSL, for people. A real call specialises them further, for its values and its device. */
+import type { Launch, Triple } from '../analysis/formula.js';
+import { Plan } from '../analysis/plan.js';
+import { compileWgsl } from '../back/wgsl/index.js';
+import type { Layout, WgslRequest } from '../back/wgsl/contract.js';
+import type { IrKernel } from '../ir/nodes.js';
+import { printKernel } from '../ir/print.js';
+import { visitExprs } from '../ir/walk.js';
+import { likelyKinds, lower } from '../lower/index.js';
+import { arrayFacts, mapTriple, shapeOf } from '../passes/gpu/contract.js';
+import { isGlobalId } from '../passes/gpu/axes.js';
+import type { Summary } from '../tree/descriptor.js';
+import type { Input, KernelTree } from '../tree/nodes.js';
+import type { Shader, ShaderOptions } from './shader.js';
+
+/** About a million items, by the number of dimensions. */
+const TYPICAL_SIZES: readonly Triple[] = [
+  [2 ** 20, 1, 1],
+  [1024, 1024, 1],
+  [128, 128, 64],
+];
+const TYPICAL_LOCAL_SIZES: readonly Triple[] = [
+  [256, 1, 1],
+  [16, 16, 1],
+  [8, 8, 4],
+];
+const TYPICAL_LOCAL_LENGTH = 256;
+
+/** What WebGPU promises of every device. */
+const BASELINE = {
+  device: { maxThreads: 256, maxGroupBytes: 16_384, subgroups: false },
+  immediateBytes: 0,
+  componentStores: false,
+  repeats: false,
+};
+
+function lastDimension({ body }: IrKernel): number {
+  let last = 0;
+  visitExprs(body, (expr) => {
+    for (const dimension of [1, 2] as const) if (isGlobalId(expr, dimension)) last = Math.max(last, dimension);
+  });
+  return last;
+}
+
+function launchOf(kernel: IrKernel, { range, localSize }: ShaderOptions): Launch {
+  const last = range ? range.length - 1 : lastDimension(kernel);
+  const size = mapTriple((d) => (range ?? TYPICAL_SIZES[last])[d] ?? 1);
+  const local = mapTriple((d) => (localSize ?? TYPICAL_LOCAL_SIZES[last])[d] ?? 1);
+  return { size, localSize: local, start: [0, 0, 0], end: size, passes: 1 };
+}
+
+function isScalar({ shape }: Input): boolean {
+  return shape === 'number' || shape === 'boolean';
+}
+
+function checkNames({ name, inputs }: KernelTree, values: Readonly<Record<string, number>>): void {
+  const unknown = Object.keys(values).find((key) => !inputs.some((input) => input.name === key));
+  if (unknown === undefined) return;
+  const names = [...new Set(inputs.map((input) => input.name))].join(', ');
+  throw new RangeError(`${name} reads nothing named \`${unknown}\`. It reads: ${names}.`);
+}
+
+/** A scalar's value or an array's length, where it is given or the source shows it. */
+function knownValue(input: Input, values: Readonly<Record<string, number>>): number | undefined {
+  if (Object.hasOwn(values, input.name)) return values[input.name];
+  if (input.shape === 'local') return TYPICAL_LOCAL_LENGTH;
+  return input.shape === 'number' ? input.initial : undefined;
+}
+
+function bindingsOf({ bindings }: Layout): Shader['bindings'] {
+  return bindings.map(({ holds, name, writable }, binding) => ({
+    binding,
+    name,
+    holds: typeof holds === 'number' ? 'array' : holds,
+    access: holds === 'parameters' ? 'uniform' : writable ? 'read-write' : 'read',
+  }));
+}
+
+export function listIr(tree: KernelTree): string {
+  return printKernel(lower(tree, likelyKinds(tree).kinds));
+}
+
+export async function listWgsl(tree: KernelTree, { uses }: Summary, options: ShaderOptions): Promise<Shader> {
+  const { values = {} } = options;
+  checkNames(tree, values);
+  const known = tree.inputs.map((input) => knownValue(input, values));
+  const kinds = likelyKinds(tree).kinds.map((kind, i) =>
+    isScalar(tree.inputs[i]) && kind !== 'f64' && !Number.isInteger(known[i] ?? 0) ? 'f32' : kind,
+  );
+  const kernel = lower(tree, kinds);
+  const launch = launchOf(kernel, options);
+  const items = launch.size[0] * launch.size[1] * launch.size[2];
+  const arrays = tree.inputs.flatMap((input, i) => (uses[i].used && !isScalar(input) && input.shape !== 'local' ? [i] : []));
+  const forArrays = <T>(make: (input: number) => T): (T | undefined)[] =>
+    tree.inputs.map((_, i) => (arrays.includes(i) ? make(i) : undefined));
+
+  const request: WgslRequest = {
+    ...BASELINE,
+    shape: shapeOf(launch, true),
+    optimise: { arrays: forArrays((i) => arrayFacts(known[i] ?? items, i, true)), disabled: [] },
+    placements: forArrays((i) => ({ binding: arrays.indexOf(i), shifted: false, aligned: true, windowed: false })),
+    writable: arrays.map((i) => uses[i].written),
+    constants: known,
+  };
+  const scalars = new Map(known.flatMap((value, i) => (value !== undefined && isScalar(tree.inputs[i]) ? [[i, value]] : [])));
+  const plan = new Plan(kernel);
+  const { code, layout, workgroupSize } = await compileWgsl(plan.specialise(plan.likely().proven, scalars), request);
+  return { code, workgroupSize, bindings: bindingsOf(layout) };
+}

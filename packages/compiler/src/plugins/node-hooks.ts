@@ -1,0 +1,75 @@
+/** Node's module hooks, for `register.ts`. They run on a thread of their own. */
+import { writeSync } from 'node:fs';
+import type { LoadHook, ResolveHook } from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { formatMessages, type Loader, transform, type TransformFailure } from 'esbuild';
+import { getTsconfig } from 'get-tsconfig';
+import { dirname, extname, normalize } from 'pathe';
+import { formatDiagnostic } from '../diagnostics/format.js';
+import { disk } from './disk.js';
+import { withInlineMap } from './inline-map.js';
+import { Resolver } from './resolver.js';
+import { isProjectSource, Transformer } from './transformer.js';
+
+const NEEDS_STRIPPING = /\.(m?ts|[jt]sx)$/;
+
+const transformer = new Transformer({ root: disk.realpath(process.cwd()) });
+const resolver = new Resolver();
+const configFiles = new Map<string, unknown>();
+
+function projectPath(url: string | undefined): string | undefined {
+  const path = url?.startsWith('file:') ? normalize(fileURLToPath(url)) : undefined;
+  return path && isProjectSource(path) ? path : undefined;
+}
+
+/** Adds TypeScript's ways to name a file: `.js` for `.ts`, no extension, and `paths`. */
+export const resolve: ResolveHook = async (specifier, context, nextResolve) => {
+  const importer = projectPath(context.parentURL);
+  if (!importer) return nextResolve(specifier, context);
+  const target = resolver.resolve(importer, specifier);
+  if (typeof target === 'object') return nextResolve(pathToFileURL(target.file).href, context);
+  try {
+    return await nextResolve(specifier, context);
+  } catch (error) {
+    // `npx runwide run` serves a script in a folder where nothing is installed.
+    if (!/^runwide(\/|$)/.test(specifier)) throw error;
+    return nextResolve(specifier, { ...context, parentURL: import.meta.url });
+  }
+};
+
+async function withDescriptors(path: string, source: string): Promise<string> {
+  const { output, diagnostics } = await transformer.transform(path, source);
+  // This thread's own stderr is asynchronous, and a short program would end first.
+  for (const diagnostic of diagnostics) writeSync(2, `${formatDiagnostic(diagnostic, 'warning')}\n`);
+  return output ? withInlineMap(path, output) : source;
+}
+
+async function withoutTypes(path: string, source: string): Promise<string> {
+  try {
+    const { code } = await transform(source, {
+      loader: extname(path).replace(/^\.m?/, '') as Loader,
+      sourcefile: path,
+      sourcemap: 'inline',
+      format: 'esm',
+      target: `node${process.versions.node}`,
+      tsconfigRaw: JSON.stringify(getTsconfig(dirname(path), 'tsconfig.json', configFiles)?.config ?? {}),
+    });
+    return code;
+  } catch (error) {
+    const { errors } = error as Partial<TransformFailure>;
+    if (!errors) throw error;
+    const text = (await formatMessages(errors, { kind: 'error' })).join('').trim();
+    throw Object.assign(new SyntaxError(text), { stack: text });
+  }
+}
+
+export const load: LoadHook = async (url, context, nextLoad) => {
+  const path = projectPath(url);
+  if (!path) return nextLoad(url, context);
+  const isTypeScript = NEEDS_STRIPPING.test(path);
+  const loaded = await nextLoad(url, isTypeScript ? { ...context, format: 'module' } : context);
+  if (loaded.format !== 'module') return loaded;
+  const text = typeof loaded.source === 'string' ? loaded.source : new TextDecoder().decode(loaded.source);
+  const source = await withDescriptors(path, text);
+  return { format: 'module', source: isTypeScript ? await withoutTypes(path, source) : source };
+};
