@@ -57,7 +57,9 @@ function findingOfProblem({ builder }: Conversion, { reason, subject = '', site 
     builder.locate(place) ?? placeOfClass(builder.world, builder.world.kernel!);
   const chain: CallStep[] = [];
   for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: find(call) });
-  return { reason, subject, location: find(site), chain };
+  // Lowering goes round a recursion more than once before it is sure.
+  const entered = reason === 'recursion' ? chain.findLastIndex(({ caller }) => caller === site.function) + 1 : 0;
+  return { reason, subject, location: find(site), chain: chain.slice(entered) };
 }
 
 function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {

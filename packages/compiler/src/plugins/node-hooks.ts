@@ -11,6 +11,7 @@ import { withInlineMap } from './inline-map.js';
 import { Resolver } from './resolver.js';
 import { isProjectSource, Transformer } from './transformer.js';
 
+const OWN_FOLDER = new URL('.', import.meta.url).href;
 const NEEDS_STRIPPING = /\.(m?ts|[jt]sx)$/;
 
 const transformer = new Transformer({ root: disk.realpath(process.cwd()) });
@@ -18,7 +19,8 @@ const resolver = new Resolver();
 const configFiles = new Map<string, unknown>();
 
 function projectPath(url: string | undefined): string | undefined {
-  const path = url?.startsWith('file:') ? normalize(fileURLToPath(url)) : undefined;
+  // The compiler loads through these hooks too, and in a linked package it is not under node_modules.
+  const path = url?.startsWith('file:') && !url.startsWith(OWN_FOLDER) ? normalize(fileURLToPath(url)) : undefined;
   return path && isProjectSource(path) ? path : undefined;
 }
 
