@@ -1,0 +1,65 @@
+/** Runs IR on one thread in a chosen formation, where the engine would pick its own. */
+import { emitWasm } from '../../packages/compiler/src/back/wasm/index.js';
+import { builtin } from '../../packages/compiler/src/ir/build.js';
+import type { Block } from '../../packages/compiler/src/ir/nodes.js';
+import { rewriteStmts } from '../../packages/compiler/src/ir/walk.js';
+import { ALONE, type Formation } from '../../packages/compiler/src/passes/wasm/formation.js';
+import type { Layout } from '../../packages/compiler/src/passes/wasm/index.js';
+import { fixedLength } from '../../packages/compiler/src/passes/wasm/sizes.js';
+import type { Call } from '../../packages/runtime/src/engine.js';
+import { heap, HEAP_MAX_PAGES } from '../../packages/runtime/src/memory/heap.js';
+import type { NumberArray } from '../../packages/runtime/src/types.js';
+import { Drive } from '../../packages/runtime/src/wasm/drive.js';
+import { Pace } from '../../packages/runtime/src/wasm/pace.js';
+import { Pool } from '../../packages/runtime/src/wasm/pool.js';
+import type { Work } from '../../packages/runtime/src/wasm/programs.js';
+import { Units } from '../../packages/runtime/src/wasm/units.js';
+
+const PACKED: Formation = { id: 'globalId', across: 0, packs: 1, rows: 1 };
+
+export const FORMATIONS = {
+  alone: [ALONE],
+  'one pack': [PACKED, ALONE],
+  'two packs': [{ ...PACKED, packs: 2 }, PACKED, ALONE],
+  rows: [{ ...PACKED, down: 1, packs: 2, rows: 4 }, PACKED, ALONE],
+} satisfies Record<string, Formation[]>;
+
+const pool = Object.assign(new Pool(heap()!), { limit: 1 });
+
+/** The arrays among `values` must come from `alloc`. */
+export async function runIr(
+  source: Block,
+  values: readonly (number | NumberArray)[],
+  [width, height]: readonly [number, number],
+  formations: readonly Formation[],
+): Promise<void> {
+  const item = ([0, 1, 2] as const).map((d) => builtin('globalId', d));
+  const body = rewriteStmts(source, (stmt) => (stmt.kind === 'check' ? { ...stmt, item } : stmt));
+  const layout: Layout = {
+    kernel: { name: 'Test', options: {}, body },
+    axes: [0, 1, 2],
+    formations: new Map([[body, formations]]),
+    accumulated: [],
+    separable: new Map(),
+    unbounded: new Set(),
+    lengthOf: (array) => fixedLength(array, []),
+  };
+  const emitted = emitWasm(layout, values.length, { shared: true, maximumPages: HEAP_MAX_PAGES });
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(emitted.bytes), {
+    host: { memory: pool.heap.memory },
+  });
+  const program = { ...emitted, id: 0, work: exports.work as Work };
+
+  const size = [width, height, 1] as const;
+  const launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 } as const;
+  const descriptor = { name: 'Test', summary: { cost: {} } };
+  const call = { descriptor, values, launch, seed: 0, profile: [], notes: [] } as unknown as Call;
+  const units = new Units(program, launch);
+  const arrays = values.map((value) => (typeof value === 'number' ? undefined : value));
+  const staging = { regions: [], chunks: 1, chunkLayers: units.layers, bytes: 0 };
+  await new Drive(
+    call,
+    { launch, program, units, operations: 1, pace: new Pace(), arrays, separate: [], staging },
+    pool,
+  ).run();
+}
