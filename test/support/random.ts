@@ -1,6 +1,6 @@
 /** Seeded test data. */
 
-function generator(seed: number): () => number {
+export function generator(seed: number): () => number {
   let state = seed;
   return () => {
     state = (state + 0x9e3779b9) | 0;

@@ -20,7 +20,8 @@ interface Node {
   readonly source: FormulaLeaf | FormulaOperation;
   readonly operands: readonly Formula[];
   /** Bounds for every dispatch. */
-  readonly range: Interval;
+  readonly low: number;
+  readonly high: number;
   /** Its value at a small, ordinary dispatch. It steers the analysis, and no proof rests on it. */
   readonly typical: number;
   /** Set where it is `scale * core + offset`. */
@@ -28,6 +29,9 @@ interface Node {
 }
 
 type Parts = readonly [scale: number, core: Node, offset: number];
+
+type IndexKey = string | Formula;
+type Index = Map<IndexKey, Index | Node>;
 
 export const TYPICAL_SCALAR = 8;
 export const TYPICAL_LENGTH = 4096;
@@ -44,79 +48,88 @@ const MAX_INT = rangeOf('i32')[1];
 
 /** The formulas of one kernel. */
 export class Host {
-  readonly #nodes = new Map<string, Node>();
+  /** The nodes by their source, and then by each operand in turn. */
+  readonly #index: Index = new Map();
+  #count = 0;
 
-  node(source: Node['source'], operands: readonly Formula[], range: Interval, typicalValue: number): Node {
-    const key = `${String(source)} ${operands.map(keyOf).join()}`;
-    let node = this.#nodes.get(key);
+  node(source: Node['source'], operands: readonly Formula[], low: number, high: number, typicalValue: number): Node {
+    let index = this.#index;
+    let key: IndexKey = typeof source === 'string' ? source : source.join();
+    for (const operand of operands) {
+      if (!index.has(key)) index.set(key, new Map());
+      index = index.get(key) as Index;
+      key = operand;
+    }
+    let node = index.get(key) as Node | undefined;
     if (!node) {
-      node = { host: this, id: this.#nodes.size, source, operands, range, typical: typicalValue, parts: undefined };
-      this.#nodes.set(key, node);
+      node = { host: this, id: this.#count++, source, operands, low, high, typical: typicalValue, parts: undefined };
+      index.set(key, node);
     }
     return node;
   }
 
-  scalar(input: number, range: Interval): Formula {
-    return this.node(['input', input], [], range, Math.min(TYPICAL_SCALAR, range[1]));
+  scalar(input: number, [low, high]: Interval): Formula {
+    return this.node(['input', input], [], low, high, Math.min(TYPICAL_SCALAR, high));
   }
 
   length(input: number): Formula {
-    return this.node(['input', input], [], [0, MAX_INT], TYPICAL_LENGTH);
+    return this.node(['input', input], [], 0, MAX_INT, TYPICAL_LENGTH);
   }
 
   launch(leaf: Exclude<FormulaLeaf, readonly ['input', number]>): Formula {
-    const range: Interval = leaf[0] === 'start' ? [0, MAX_INT - 1] : [1, MAX_INT];
-    return this.node(leaf, [], range, evaluateFormulas([leaf], [], TYPICAL_LAUNCH)[0]);
+    const [low, high] = leaf[0] === 'start' ? [0, MAX_INT - 1] : [1, MAX_INT];
+    return this.node(leaf, [], low, high, evaluateFormulas([leaf], [], TYPICAL_LAUNCH)[0]);
   }
 }
 
 export const keyOf = (formula: Formula): string => (typeof formula === 'number' ? `${formula}` : `#${formula.id}`);
 export const typical = (formula: Formula): number => (typeof formula === 'number' ? formula : formula.typical);
-const lowest = (formula: Formula): number => (typeof formula === 'number' ? formula : formula.range[0]);
-const highest = (formula: Formula): number => (typeof formula === 'number' ? formula : formula.range[1]);
-
-/** Past 2^53 a bound may have been rounded inward. */
-function outward(low: number, high: number): Interval {
-  const most = Number.MAX_SAFE_INTEGER;
-  return [low >= -most ? Math.min(low, most) : -Infinity, high <= most ? Math.max(high, -most) : Infinity];
-}
+const lowest = (formula: Formula): number => (typeof formula === 'number' ? formula : formula.low);
+const highest = (formula: Formula): number => (typeof formula === 'number' ? formula : formula.high);
 
 function make(operation: FormulaOperation, operands: readonly Formula[], low: number, high: number): Formula {
-  const [a, b = 0, c = 0] = operands;
-  const value = applyFormula(operation, typical(a), typical(b), typical(c));
-  const node = operands.find((operand) => typeof operand !== 'number');
-  if (!node) return value + 0;
-  const range = outward(low, high);
-  return range[0] === range[1] && low === high ? low + 0 : node.host.node(operation, operands, range, value);
+  const a = operands[0];
+  const b = operands[1] ?? 0;
+  const value = applyFormula(operation, typical(a), typical(b), typical(operands[2] ?? 0));
+  const node = typeof a === 'number' ? b : a;
+  if (typeof node === 'number') return value + 0;
+  if (low === high && Number.isSafeInteger(low)) return low + 0;
+  // Past 2^53 a bound may have been rounded inward.
+  const most = Number.MAX_SAFE_INTEGER;
+  const from = low >= -most ? Math.min(low, most) : -Infinity;
+  return node.host.node(operation, operands, from, high <= most ? Math.max(high, -most) : Infinity, value);
 }
 
-function corners(
-  operation: FormulaOperation,
-  a: Formula,
-  b: Formula,
-  apply: (x: number, y: number) => number,
-): Formula {
-  const values = [lowest(a), highest(a)].flatMap((x) => [apply(x, lowest(b)) || 0, apply(x, highest(b)) || 0]);
-  return make(operation, [a, b], Math.min(...values), Math.max(...values));
+/** Zero times an endless bound counts as zero. */
+const product = (x: number, y: number): number => x * y || 0;
+const quotient = (x: number, y: number): number => Math.floor(x / y) || 0;
+
+function corners(operation: FormulaOperation, a: Formula, b: Formula, apply: typeof product): Formula {
+  const w = apply(lowest(a), lowest(b));
+  const x = apply(lowest(a), highest(b));
+  const y = apply(highest(a), lowest(b));
+  const z = apply(highest(a), highest(b));
+  return make(operation, [a, b], Math.min(w, x, y, z), Math.max(w, x, y, z));
 }
 
 const rawAdd = (a: Formula, b: Formula): Formula => make('add', [a, b], lowest(a) + lowest(b), highest(a) + highest(b));
 const rawSub = (a: Formula, b: Formula): Formula => make('sub', [a, b], lowest(a) - highest(b), highest(a) - lowest(b));
-const rawMul = (a: Formula, b: Formula): Formula => corners('mul', a, b, (x, y) => x * y);
+const rawMul = (a: Formula, b: Formula): Formula => corners('mul', a, b, product);
 const partsOf = (node: Node): Parts => node.parts ?? [1, node, 0];
 
 function scaled(scale: number, core: Formula, offset: number): Formula {
   if (!Number.isSafeInteger(scale) || !Number.isSafeInteger(offset)) return NaN;
   if (scale === 0 || typeof core === 'number') return rawAdd(scale === 0 ? 0 : rawMul(scale, core), offset);
   if (scale === 1 && offset === 0) return core;
-  const product = Math.abs(scale) === 1 ? core : rawMul(core, Math.abs(scale));
-  const result = scale < 0 ? rawSub(offset, product) : offset === 0 ? product : rawAdd(product, offset);
+  const multiple = Math.abs(scale) === 1 ? core : rawMul(core, Math.abs(scale));
+  const result = scale < 0 ? rawSub(offset, multiple) : offset === 0 ? multiple : rawAdd(multiple, offset);
   if (typeof result !== 'number') result.parts ??= [scale, core, offset];
   return result;
 }
 
 export function add(a: Formula, b: Formula): Formula {
-  if (typeof a === 'number') return typeof b === 'number' ? rawAdd(a, b) : add(b, a);
+  if (b === 0) return a;
+  if (typeof a === 'number') return typeof b === 'number' ? applyFormula('add', a, b, 0) : add(b, a);
   const [scale, core, offset] = partsOf(a);
   if (typeof b === 'number') return scaled(scale, core, offset + b);
   const [otherScale, other, otherOffset] = partsOf(b);
@@ -129,7 +142,8 @@ export function add(a: Formula, b: Formula): Formula {
 
 export function mul(a: Formula, b: Formula): Formula {
   if (a === 0 || b === 0) return 0;
-  if (typeof a === 'number') return typeof b === 'number' ? rawMul(a, b) : mul(b, a);
+  if (b === 1) return a;
+  if (typeof a === 'number') return typeof b === 'number' ? applyFormula('mul', a, b, 0) : mul(b, a);
   const [scale, core, offset] = partsOf(a);
   if (typeof b === 'number') return scaled(scale * b, core, offset * b + 0);
   if (scale < 0) return neg(mul(neg(a), b));
@@ -142,7 +156,7 @@ export const sub = (a: Formula, b: Formula): Formula => add(a, neg(b));
 
 /** A divisor below 1 counts as 1. */
 export function floorDiv(a: Formula, divisor: Formula): Formula {
-  return divisor === 1 ? a : corners('floorDiv', a, max(divisor, 1), (x, y) => Math.floor(x / y));
+  return divisor === 1 ? a : corners('floorDiv', a, max(divisor, 1), quotient);
 }
 
 /** Whether `a <= b` at every dispatch. */

@@ -6,7 +6,7 @@
  * stay only as marks. Arrays that carry values between stretches have a constant length if `localSize` is given.
  */
 import type { Triple } from '../../analysis/formula.js';
-import { declare, op, read, TRUE, variable, when } from '../../ir/build.js';
+import { declare, op, read, TRUE, variable } from '../../ir/build.js';
 import type { Block, Expr, IrKernel, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { blocksOf, exprsOf, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from '../barrier-jumps.js';
@@ -96,7 +96,13 @@ function split(block: Block, shared: ReadonlySet<Variable>): Block {
       const condition = op('eq', said, read(stmt.result));
       stretch.push({ kind: 'check', condition, fault: { code: 'divergent-barrier' }, at: stmt.at });
     } else if (stmt.kind === 'loop' && needsItem(stmt.condition, shared)) {
-      const exit = { ...when(op('not', stmt.condition), [{ kind: 'break', label: stmt.label }]), at: stmt.at };
+      const exit: Stmt = {
+        kind: 'if',
+        condition: op('not', stmt.condition),
+        then: [{ kind: 'break', label: stmt.label }],
+        else: [],
+        at: stmt.at,
+      };
       add({ ...stmt, condition: TRUE, body: [exit, ...stmt.body] });
     } else {
       const asksItems = stmt.kind === 'if' && needsItem(stmt.condition, shared);
