@@ -114,7 +114,7 @@ test('an unknown RUNWIDE_BACKEND is named', () => {
 });
 
 test('a descriptor from a newer compiler is refused', async () => {
-  const key = Symbol.for('runwide.descriptor');
+  const key = 'runwide.descriptor';
   const descriptor = { ...Add[key](), version: 99 };
   const Future = Object.defineProperty(function () {}, key, { value: () => descriptor });
   const kernel = Object.defineProperty(add(), 'constructor', { value: Future });

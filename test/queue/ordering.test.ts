@@ -77,7 +77,8 @@ describe.each([...backends, 'auto'])('on %s', (backend) => {
     const calls = [new Step(data).execute(1, { backend }), new Copy(data, seen.subarray(0, 1)).execute(1, { backend })];
     data[0] = 5;
     put(data);
-    data[0] = 77;
+    // `debug` would rightly call this a forgotten put.
+    if (backend !== 'debug') data[0] = 77;
     calls.push(new Copy(data, seen.subarray(1)).execute(1, { backend }));
     const result = get(seen);
     release(seen);

@@ -20,5 +20,5 @@ export function remainderAfter(error: KernelError, call: RuntimeCall, processor:
   if (rest && itemCount(rest) === itemCount(call.launch)) return call;
   // What finished items wrote to resident arrays went with the device.
   if (rest && (processor !== 'gpu' || residentsWritten(call).length === 0)) return { ...call, launch: rest };
-  return error.code === 'unsupported' || isRepeatable(call) ? call : undefined;
+  return isRepeatable(call) ? call : undefined;
 }

@@ -50,8 +50,7 @@ class Placement {
         this.#recover(error);
       }
     }
-    const note = this.#slicer?.note;
-    if (note) whole.notes.push(note);
+    this.#endSlices();
     return reportOf(this.#decision.backend, this.#decision.reason, whole);
   }
 
@@ -88,9 +87,15 @@ class Placement {
     return { ...part, onProgress: (done) => onProgress(before + done, total) };
   }
 
+  #endSlices(): void {
+    const note = this.#slicer?.note;
+    if (note) this.whole.notes.push(note);
+    this.#slicer = undefined;
+  }
+
   #avoid(backend: Processor): void {
     this.#avoided.push(backend);
-    this.#slicer = undefined;
+    this.#endSlices();
     this.#decision = choose(this.whole, { avoided: this.#avoided });
   }
 

@@ -8,7 +8,7 @@ import { requestOf, type Request } from './call.js';
 import { definitionOf, type Definition } from './descriptors.js';
 import { releaseFromEngines } from './engines.js';
 import { Execution } from './execution.js';
-import { checkOptions, type Options } from './options.js';
+import { OptionReader, type Options } from './options.js';
 import { checkCanRunPlainly, PlainExecution } from './plain.js';
 import { submit } from './queue.js';
 import { noteResidentUse } from './resident-use.js';
@@ -16,6 +16,7 @@ import { noteResidentUse } from './resident-use.js';
 export class Instance {
   profile: readonly ProfileInfo[] = [];
   readonly #kernel: Kernel;
+  readonly #options = new OptionReader();
   #definition: Definition | undefined;
   #last: Request | undefined;
   #isDisposed = false;
@@ -43,7 +44,8 @@ export class Instance {
   };
 
   execute(range: RangeLike, given: ExecuteOptions | undefined): Promise<Report> {
-    const options = observer() ? observe(this, range, checkOptions(given)) : checkOptions(given);
+    const checked = this.#options.read(given);
+    const options = observer() ? observe(this, range, checked) : checked;
     const definition = this.#open(options);
     if (!('descriptor' in definition)) {
       return submit(new PlainExecution(definition, this.#kernel, range, options, this.#keep));
@@ -54,7 +56,7 @@ export class Instance {
   }
 
   async compile(given: ExecuteOptions | undefined): Promise<void> {
-    const options = checkOptions(given);
+    const options = this.#options.read(given);
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return;
     const { guessRange, prepare } = await import('./compile.js');
@@ -63,7 +65,7 @@ export class Instance {
   }
 
   explain(range: RangeLike, given: ExecuteOptions | undefined): Promise<Explanation> {
-    const options = checkOptions(given);
+    const options = this.#options.read(given);
     const definition = this.#open(options);
     const subject = 'descriptor' in definition ? requestOf(definition, this.#kernel, range, options) : definition;
     return submit({ run: async () => (await import('../choice/explain/index.js')).explain(subject) });

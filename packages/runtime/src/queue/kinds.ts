@@ -1,6 +1,5 @@
 import type { InputKind } from '../../../compiler/src/tree/descriptor.js';
 import type { Annotation } from '../../../compiler/src/tree/nodes.js';
-import { fitsType, isFloat } from '../../../compiler/src/ir/types.js';
 
 export function kindOfNumber(value: number): InputKind {
   if ((value | 0) === value) return 'i32';
@@ -8,7 +7,9 @@ export function kindOfNumber(value: number): InputKind {
 }
 
 export function fitsAnnotation(value: number, annotation: Annotation): boolean {
-  return isFloat(annotation) || (Number.isInteger(value) && fitsType(value, annotation));
+  if (annotation === 'i32') return (value | 0) === value;
+  if (annotation === 'u32') return value >>> 0 === value;
+  return annotation !== 'i64' || Number.isSafeInteger(value);
 }
 
 /** Finds one kind for all the numbers of a list. */

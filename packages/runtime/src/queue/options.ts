@@ -38,28 +38,52 @@ const RULES: Record<keyof ExecuteOptions, [expected: string, holds: (value: neve
 function describeOption(value: unknown): string {
   if (!Array.isArray(value)) return describe(value);
   const sized = (item: unknown): string => (elementOf(item) ? ` of ${(item as NumberArray).length}` : '');
-  return `[${value.slice(0, 3).map((item) => describe(item) + sized(item)).join(', ')}]`;
+  return `[${value
+    .slice(0, 3)
+    .map((item) => describe(item) + sized(item))
+    .join(', ')}]`;
 }
 
-function checkOption(name: string, value: unknown, subject = `The option "${name}"`): void {
-  if (!Object.hasOwn(RULES, name)) {
-    throw new KernelError('bad-option', `${subject} is unknown. The options are ${Object.keys(RULES).join(', ')}.`);
+function checkOption(name: string, value: unknown, variable?: string): void {
+  const rule = Object.hasOwn(RULES, name) ? RULES[name as keyof ExecuteOptions] : undefined;
+  if (rule && (value === undefined || rule[1](value as never))) return;
+  const problem = rule
+    ? `must be ${rule[0]}, not ${describeOption(value)}`
+    : `is unknown. The options are ${Object.keys(RULES).join(', ')}`;
+  throw new KernelError('bad-option', `${variable ?? `The option "${name}"`} ${problem}.`);
+}
+
+/** Checks the options of one kernel's calls. Reading the environment takes as long as a small call, so it does that once. */
+export class OptionReader {
+  #preset: Options['backend'] | '' | undefined;
+  /** The options of the last call that gave at most a back end. */
+  #usual: Options | undefined;
+  #usualBackend: unknown;
+
+  /** Throws `bad-option`. */
+  read(given: ExecuteOptions | undefined): Options {
+    if (given !== undefined && (typeof given !== 'object' || given === null)) {
+      throw new KernelError('bad-option', `The options must be an object, not ${describe(given)}.`);
+    }
+    for (const name in given) if (name !== 'backend') return this.#check(given);
+    if (!this.#usual || given?.backend !== this.#usualBackend) {
+      this.#usual = this.#check(given);
+      this.#usualBackend = given?.backend;
+    }
+    return this.#usual;
   }
-  const [expected, holds] = RULES[name as keyof ExecuteOptions];
-  if (value !== undefined && !holds(value as never)) {
-    throw new KernelError('bad-option', `${subject} must be ${expected}, not ${describeOption(value)}.`);
+
+  #check(given: ExecuteOptions = {}): Options {
+    for (const name in given) checkOption(name, given[name as keyof ExecuteOptions]);
+    const preset = given.backend ? '' : (this.#preset ??= (environment('RUNWIDE_BACKEND') as Backend) ?? '');
+    if (preset) checkOption('backend', preset, 'RUNWIDE_BACKEND');
+    const { backend = preset || 'auto', passes = 1, swap, seed, signal, onProgress } = given;
+    const isWatched = !!signal || !!onProgress;
+    return { backend, isWatched, fromEnvironment: !!preset, passes, swap: swap && [...swap], seed, signal, onProgress };
   }
 }
 
 /** Throws `bad-option`. */
-export function checkOptions(given: ExecuteOptions = {}): Options {
-  if (typeof given !== 'object' || given === null) {
-    throw new KernelError('bad-option', `The options must be an object, not ${describe(given)}.`);
-  }
-  for (const name in given) checkOption(name, given[name as keyof ExecuteOptions]);
-  const preset = given.backend ? undefined : (environment('RUNWIDE_BACKEND') as Backend | undefined);
-  if (preset) checkOption('backend', preset, 'RUNWIDE_BACKEND');
-  const { backend = preset ?? 'auto', passes = 1, swap, seed, signal, onProgress } = given;
-  const isWatched = !!signal || !!onProgress;
-  return { backend, isWatched, fromEnvironment: !!preset, passes, swap: swap && [...swap], seed, signal, onProgress };
+export function checkOptions(given?: ExecuteOptions): Options {
+  return new OptionReader().read(given);
 }
