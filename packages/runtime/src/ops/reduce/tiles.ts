@@ -22,17 +22,16 @@ export function tileRange(length: number): Range {
 }
 
 export abstract class TileKernel extends Kernel {
+  // The operations check their arguments, and these kernels index nothing by data.
+  static override options = { unchecked: true };
+
   /** Visits this item's elements in rising order. `four` takes those at `i`, `i + LANES` and the next two such. */
   protected visitOwn(length: number, four: (i: number) => void, one: (i: number) => void): void {
-    const tile = this.getGroupId() * TILE;
-    const lane = this.getLocalId();
-    if (tile + TILE <= length) {
-      for (let round = 0; round < ROUNDS; round++) four(tile + round * ROUND + lane);
-      return;
-    }
-    let i = tile + lane;
-    for (; i + 3 * LANES < length; i += ROUND) four(i);
-    for (; i < length; i += LANES) one(i);
+    const start = this.getGroupId() * TILE;
+    const count = Math.min(length - start, TILE);
+    let k = this.getLocalId();
+    for (; k < count - 3 * LANES; k += ROUND) four(start + k);
+    for (; k < count; k += LANES) one(start + k);
   }
 
   /** Merges the lanes' results four at a time, until lane 0 has the group's. */
