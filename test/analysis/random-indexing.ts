@@ -23,11 +23,13 @@ export const ARRAYS: IrArray[] = (['i32', 'u8', 'i32', 'i32'] as const).map((ele
 }));
 const TABLE: IrArray = { name: 'table', element: 'i32', space: 'constant', length: int(4), values: [2, 1, 5, 3] };
 
-const SMALL = [0, 1, 1, 1, 2, 2, 3, 4, 8, -1, -4];
+const SMALL = [0, 1, 1, 1, 2, 2, 3, 4, 7, 8, -1, -4];
 const GREAT = [2 ** 31 - 1, -(2 ** 31), 2 ** 30, 65536, 1664525, 33];
 const COMPARISONS: Operation[] = ['lt', 'lt', 'le', 'gt', 'ge', 'eq', 'ne'];
 const BINARY: Operation[] = ['add', 'add', 'add', 'sub', 'sub', 'mul', 'mul', 'min', 'max', 'div', 'rem'];
 const BITS: Operation[] = ['and', 'or', 'xor', 'shl', 'shr'];
+
+const isNatural = (value: Expr): Expr => op('within', value, int(0), int(2 ** 31 - 1));
 
 export function randomIndexing(seed: number): Block {
   const dice = new Dice(seed);
@@ -70,6 +72,7 @@ export function randomIndexing(seed: number): Block {
       [0.5, () => convert(op(dice.pick([...BINARY, ...BITS]), unsigned(), unsigned()), 'i32')],
       [0.5, () => op(dice.pick(['neg', 'abs', 'not', 'clz']), sub())],
       [0.7, () => op('select', condition(depth - 1), sub(), sub())],
+      [0.3, () => op('select', op('eq', isNatural(sub()), isNatural(host())), sub(), sub())],
       [0.2, () => convert(condition(depth - 1), 'i32')],
       [0.5, () => convert(wide(depth), 'i32')],
       [1, () => load(dice.pick([...ARRAYS, TABLE]), sub())],

@@ -52,11 +52,11 @@ test('what is proven holds in every item, even after a failed check', () => {
   let confirmed = 0;
   forEachDispatch(
     (body) => new Proofs(kernelOf(body)),
-    ({ body, obligations }, values, launch) => {
-      const { steps, indexOf } = toSteps([...obligations.values()].map(({ holds }) => holds));
+    ({ body, obligations, unsigned }, values, launch) => {
+      const { steps, indexOf } = toSteps([...obligations.values(), ...unsigned.values()].map(({ holds }) => holds));
       const results = evaluateFormulas(steps, values, launch);
-      function confirm(subject: Subject, holds: boolean) {
-        const obligation = obligations.get(subject);
+      function confirm(subject: Subject, holds: boolean, among = obligations) {
+        const obligation = among.get(subject);
         if (!obligation || results[indexOf(obligation.holds)] === 0) return;
         if (!holds) throw new Error(`Wrongly proven: ${JSON.stringify(subject).slice(0, 600)}`);
         confirmed++;
@@ -69,6 +69,11 @@ test('what is proven holds in every item, even after a failed check', () => {
         operation(node, operands, result) {
           const wide = node.type === 'i64' ? [...operands, result] : operands;
           confirm(node, PREDICATES.has(node.op) ? result === 1 : wide.every(fits));
+          confirm(
+            node,
+            (node.op === 'rem' ? operands : wide).every((value) => value >>> 0 === value),
+            unsigned,
+          );
         },
       });
     },

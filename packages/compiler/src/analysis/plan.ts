@@ -24,7 +24,7 @@ export class Plan {
   constructor(kernel: IrKernel) {
     this.#kernel = kernel;
     this.#proofs = new Proofs(kernel);
-    for (const { holds } of this.#proofs.obligations.values()) {
+    for (const { holds } of [...this.#proofs.obligations.values(), ...this.#proofs.unsigned.values()]) {
       if (typeof holds !== 'number' && !this.#conditions.has(holds)) this.#conditions.set(holds, this.#conditions.size);
     }
   }
@@ -42,11 +42,15 @@ export class Plan {
 
   /** The kernel without what is proven, and with the scalar inputs in `constants` compiled in. */
   specialise(proven: string, constants?: ReadonlyMap<number, number>): IrKernel {
-    const isProven = (subject: Subject): boolean => {
-      const holds = this.#proofs.obligations.get(subject)?.holds ?? 0;
-      return typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
-    };
-    return simplify({ ...this.#kernel, body: applyProofs(this.#proofs.body, isProven, constants) });
+    const { body, obligations, unsigned } = this.#proofs;
+    const among =
+      (map: typeof obligations) =>
+      (subject: Subject): boolean => {
+        const holds = map.get(subject)?.holds ?? 0;
+        return typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
+      };
+    const verdicts = { isProven: among(obligations), isUnsigned: among(unsigned) };
+    return simplify({ ...this.#kernel, body: applyProofs(body, verdicts, constants) });
   }
 
   /** By input, for the items from `launch.start` to `launch.end`, in all passes. */

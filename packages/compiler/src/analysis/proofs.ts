@@ -1,9 +1,9 @@
 /** A kernel's obligations: what the host must show at dispatch for each check or guard to go. */
-import type { Block, Expr, IrKernel, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrKernel, Stmt, Type, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { reads, rewriteExprs, rewriteStmts, writes, type AccessNode } from '../ir/walk.js';
 import { Flow, type FlowObserver, type Trips } from './bounds/flow.js';
-import { all, any, type Formula } from './bounds/host.js';
+import { all, any, typical, type Formula } from './bounds/host.js';
 import type { Knowledge } from './bounds/knowledge.js';
 import type { Range, Unknown } from './bounds/linear.js';
 import type { Abstract, SureStore } from './bounds/state.js';
@@ -38,13 +38,25 @@ const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
   ...(['eq', 'ne', 'lt', 'le', 'gt', 'ge'] as const),
 ]);
 
-const fitsIn32Bits = (value: Value, knowledge: Knowledge): Formula =>
-  liesIn(boundsOf(value, knowledge), typeRange('i32'));
+/** A hash needs all 32 bits, and these can still do without the sign. */
+const UNSIGNED: ReadonlySet<Operation> = new Set<Operation>([
+  'div',
+  'rem',
+  'convert',
+  'eq',
+  'ne',
+  'lt',
+  'le',
+  'gt',
+  'ge',
+]);
 
 export class Proofs implements FlowObserver {
   /** The kernel's body, in which no node stands twice. */
   readonly body: Block;
   readonly obligations = new Map<Subject, Obligation>();
+  /** The `i64` operations that may do with `u32`s where they cannot with `i32`s. */
+  readonly unsigned = new Map<Subject, Obligation>();
   readonly touches: Touch[] = [];
   readonly sureStores: readonly SureStore[];
   readonly ids: readonly Unknown[];
@@ -89,11 +101,14 @@ export class Proofs implements FlowObserver {
     // The remainder of two 32-bit numbers has 32 bits, or may be anything.
     const values = [...operands, node.op === 'rem' ? undefined : result];
     const wide = values.filter((value): value is Value => !!value && 'type' in value && value.type === 'i64');
-    this.#narrow(node, all(...wide.map((value) => fitsIn32Bits(value, knowledge))));
+    const fitIn = (type: Type): Formula =>
+      all(...wide.map((value) => liesIn(boundsOf(value, knowledge), typeRange(type))));
+    this.#narrow(node, fitIn('i32'));
+    if (UNSIGNED.has(node.op) && !typical(fitIn('i32'))) this.unsigned.set(node, { holds: fitIn('u32'), expected: 0 });
   }
 
   assignment(variable: Variable, value: Value, knowledge: Knowledge): void {
-    if (variable.type === 'i64') this.#narrow(variable, fitsIn32Bits(value, knowledge));
+    if (variable.type === 'i64') this.#narrow(variable, liesIn(boundsOf(value, knowledge), typeRange('i32')));
   }
 
   loop(stmt: Stmt, trips: Trips): void {

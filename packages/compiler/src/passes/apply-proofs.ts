@@ -1,23 +1,29 @@
 /** Rewrites a body with what has been proven for a dispatch: see `Subject`. */
 import { PREDICATES, type Subject } from '../analysis/proofs.js';
 import { constant, convert, read, TRUE } from '../ir/build.js';
-import type { Block, Expr, Stmt, Type, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import { isInteger } from '../ir/types.js';
 import { mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
 
+type Narrow = 'i32' | 'u32';
+
 /** For an `i64` that is known to fit. */
-function narrowed(expr: Expr): Expr {
+function narrowed(expr: Expr, type: Narrow): Expr {
   if (expr.type !== 'i64') return expr;
-  if (expr.kind === 'const') return constant('i32', expr.value);
-  const isWidened = expr.kind === 'op' && expr.op === 'convert' && expr.args[0].type === 'i32';
-  return isWidened ? expr.args[0] : convert(expr, 'i32');
+  if (expr.kind === 'const') return constant(type, expr.value);
+  const isWidened = expr.kind === 'op' && expr.op === 'convert' && isInteger(expr.args[0].type);
+  return convert(isWidened ? expr.args[0] : expr, type);
 }
 
-const narrowType = (type: Type): Type => (type === 'i64' ? 'i32' : type);
+export interface Proven {
+  isProven(subject: Subject): boolean;
+  isUnsigned(subject: Subject): boolean;
+}
 
 /** `constants` are the scalar inputs to compile in. */
 export function applyProofs(
   body: Block,
-  isProven: (subject: Subject) => boolean,
+  { isProven, isUnsigned }: Proven,
   constants?: ReadonlyMap<number, number>,
 ): Block {
   const narrowVariables = new Map<Variable, Variable>();
@@ -36,9 +42,11 @@ export function applyProofs(
       case 'load':
         return proven ? { ...expr, inBounds: true } : expr;
       case 'op': {
-        if (!proven) return expr;
-        const args = expr.args.map(narrowed);
-        return convert(expr.op === 'convert' ? args[0] : { ...expr, type: narrowType(expr.type), args }, expr.type);
+        if (!proven && !isUnsigned(original)) return expr;
+        const narrow = proven ? 'i32' : 'u32';
+        const args = expr.args.map((arg) => narrowed(arg, narrow));
+        const type = expr.type === 'i64' ? narrow : expr.type;
+        return convert(expr.op === 'convert' ? args[0] : { ...expr, type, args }, expr.type);
       }
       default:
         return expr;
@@ -53,7 +61,7 @@ export function applyProofs(
       narrowVariables.set(stmt.variable, { ...stmt.variable, type: 'i32' });
     if (stmt.kind === 'let' || stmt.kind === 'assign') {
       const variable = narrowVariables.get(stmt.variable);
-      return [variable ? { ...stmt, variable, value: narrowed(stmt.value) } : stmt];
+      return [variable ? { ...stmt, variable, value: narrowed(stmt.value, 'i32') } : stmt];
     }
     return [proven && (stmt.kind === 'store' || stmt.kind === 'atomic') ? { ...stmt, inBounds: true } : stmt];
   }

@@ -1,16 +1,15 @@
 /** Works out what is known of an expression, and reports the obligations in it. */
 import { lengthOf } from '../../ir/build.js';
 import type { Access, BuiltinName, Dimension, Expr, Type, Variable } from '../../ir/nodes.js';
-import type { Operation } from '../../ir/operations.js';
 import { isFloat, isInteger, rangeOf } from '../../ir/types.js';
 import type { AccessNode } from '../../ir/walk.js';
-import { add, floorDiv, Host, min, mul, sub, type Formula } from './host.js';
+import { add, all, floorDiv, Host, min, mul, sub, typical } from './host.js';
 import { operate } from './intervals.js';
 import { Knowledge } from './knowledge.js';
-import { fixed, just, minus, scale, shift, type Range, type Unknown } from './linear.js';
+import { isLoose, just, minus, scale, shift, type Range, type Unknown } from './linear.js';
 import { mergeAbstract, type Abstract, type State } from './state.js';
-import { and, compare, constantTruth, isPositive, not, or, unknownTruth, type Truth } from './truths.js';
-import { known, opaque, rangeIf, typeRange, Unknowns, type Value } from './values.js';
+import { and, compare, constantTruth, isPositive, not, or, same, unknownTruth, type Truth } from './truths.js';
+import { current, known, opaque, rangeIf, typeRange, Unknowns, type Value } from './values.js';
 
 type OpExpr = Extract<Expr, { kind: 'op' }>;
 
@@ -19,6 +18,11 @@ export interface Observer {
   access(node: AccessNode, index: Value, inside: Truth, knowledge: Knowledge): void;
   /** An operation on integers or booleans. */
   operation(node: OpExpr, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void;
+}
+
+/** Lowering guards the rare cases of an operation, such as a negative `Math.floor(a / b)`, with `within`. */
+function isSignTest(expr: Expr): boolean {
+  return expr.kind === 'op' && (expr.op === 'within' || (expr.op === 'eq' && expr.args.every(isSignTest)));
 }
 
 export class Evaluator {
@@ -58,18 +62,18 @@ export class Evaluator {
     switch (expr.kind) {
       case 'const':
         if (type === 'bool') return constantTruth(expr.value !== 0);
-        return isFloat(type) ? undefined : this.#fixed(`${expr.value}`, type, expr.value);
+        return isFloat(type) ? undefined : this.unknowns.fixed(`${expr.value}`, type, expr.value);
       case 'variable':
         return expr.variable.mutable ? state.variables.get(expr.variable) : this.#constants.get(expr.variable);
       case 'param': {
         if (isFloat(type)) return undefined;
         const value = this.#host.scalar(expr.input, rangeOf(type));
-        return type === 'bool' ? isPositive(known(value)) : this.#fixed(`input ${expr.input}`, type, value);
+        return type === 'bool' ? isPositive(known(value)) : this.unknowns.fixed(`input ${expr.input}`, type, value);
       }
       case 'length': {
         const { input, length } = expr.array;
         if (input === undefined) return length ? this.evaluate(length, state) : this.anyOf(type);
-        return this.#fixed(`input ${input}`, type, this.#host.length(input));
+        return this.unknowns.fixed(`input ${input}`, type, this.#host.length(input));
       }
       case 'builtin':
         return this.#builtin(expr.name, expr.dimension, type);
@@ -97,10 +101,6 @@ export class Evaluator {
     };
     this.observer?.access(node, index, inside(), state.knowledge);
     return { index, inside };
-  }
-
-  #fixed(name: string, type: Type, formula: Formula): Value {
-    return { type, self: this.unknowns.numbered(name, type), form: fixed(formula), premise: 1 };
   }
 
   #loaded({ array, type }: Access & Expr, inside: () => Truth, { knowledge }: State): Abstract | undefined {
@@ -131,9 +131,9 @@ export class Evaluator {
         return opaque(type, id);
       case 'globalSize':
       case 'localSize':
-        return this.#fixed(name + d, type, name === 'localSize' ? localSize : size);
+        return this.unknowns.fixed(name + d, type, name === 'localSize' ? localSize : size);
       case 'numGroups':
-        return this.#fixed(name + d, type, add(floorDiv(sub(size, 1), localSize), 1));
+        return this.unknowns.fixed(name + d, type, add(floorDiv(sub(size, 1), localSize), 1));
       case 'groupId':
         return within(groups);
       case 'localId': {
@@ -171,7 +171,7 @@ export class Evaluator {
     if (isFloat(type)) return undefined;
     if (isInteger(args[0].type)) {
       const values = operands as Value[];
-      return type === 'bool' ? compare(op, values, knowledge) : this.#integer(op, type, values, knowledge);
+      return type === 'bool' ? compare(op, values, knowledge) : operate(op, type, values, this.unknowns, knowledge);
     }
     const [a, b] = operands as Truth[];
     switch (op) {
@@ -181,10 +181,21 @@ export class Evaluator {
           value: operands[i + 1],
           knowledge: knowledge.assume(facts),
         }));
-        return mergeAbstract(this.unknowns, choices, knowledge);
+        const merged = mergeAbstract(this.unknowns, choices, knowledge);
+        const usual = isInteger(type) && isSignTest(args[0]) ? a.yes.proof(knowledge) : 0;
+        if (!typical(usual)) return merged;
+        const { form, premise } = current(operands[1] as Value, knowledge);
+        return {
+          ...(merged as Value),
+          self: this.unknowns.fresh(typeRange(type), isLoose(form)),
+          form,
+          premise: all(usual, premise),
+        };
       }
       case 'convert':
         return this.unknowns.anyOf(type, typeRange('bool'), a.loose);
+      case 'eq':
+        return same(a, b);
       case 'not':
         return not(a);
       case 'and':
@@ -194,18 +205,5 @@ export class Evaluator {
       default:
         return this.anyOf(type);
     }
-  }
-
-  #integer(op: Operation, type: Type, values: readonly Value[], knowledge: Knowledge): Value {
-    if (op === 'random') return this.unknowns.anyOf(type);
-    const [value, mask] = values;
-    const cleared = op === 'and' && mask.premise === 1 && mask.form.terms.length === 0 && mask.form.constant;
-    if (typeof cleared === 'number' && cleared < 0 && Number.isInteger(Math.log2(-cleared))) {
-      // `x & ~3` rounds down to a multiple.
-      const bits = Math.log2(-cleared);
-      const count = this.#fixed(`${bits}`, type, bits);
-      return this.#integer('shl', type, [this.#integer('shr', type, [value, count], knowledge), count], knowledge);
-    }
-    return operate(op, type, this.unknowns.numbered(op, type, values), values, knowledge);
   }
 }

@@ -18,17 +18,19 @@ import {
   type Formula,
 } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
-import { fixed, isFixed, minus, plus, scale, shift, type Linear, type Range, type Unknown } from './linear.js';
+import { fixed, isFixed, minus, plus, scale, type Linear, type Range } from './linear.js';
 import {
   atMost,
   boundsOf,
   current,
   exactly,
+  known,
   liesIn,
   opaque,
   rangeIf,
   typeRange,
   type Exact,
+  type Unknowns,
   type Value,
 } from './values.js';
 
@@ -108,22 +110,40 @@ function estimate(op: Operation, [a, b]: readonly Range[], type: Type): Estimate
 }
 
 /** How a result relates to its operands, beyond its range. */
-function definitionOf(op: Operation, result: Exact, operands: readonly Exact[], [a, b]: readonly Range[]): Fact[] {
+function definitionOf(
+  op: Operation,
+  result: Exact,
+  operands: readonly Exact[],
+  [a, b]: readonly Range[],
+  quotient: (op: Operation, by?: number) => Exact,
+): Fact[] {
   const [first, second] = operands;
-  const given = (premise: Formula, fact: Fact): Fact => ({ ...fact, premise: all(premise, fact.premise) });
+  const given = (premise: Formula, facts: Fact[]): Fact[] =>
+    facts.map((fact) => ({ ...fact, premise: all(premise, fact.premise) }));
+  const remainder = (whole: Exact, divisor: Formula): Exact => ({
+    form: minus(first.form, scale(whole.form, divisor)),
+    premise: all(first.premise, second.premise, whole.premise),
+  });
+  const equals = (other: Exact): Fact[] => [atMost(result, other), atMost(other, result)];
+  const isLeftOver = (rest: Exact, divisor: Formula): Fact[] => [
+    atMost(known(0), rest),
+    atMost(rest, known(divisor), 1),
+  ];
   if (op === 'min') return operands.map((operand) => atMost(result, operand));
   if (op === 'max') return operands.map((operand) => atMost(operand, result));
-  if (op === 'and') return [a, b].map((range, i) => given(isNatural(range), atMost(result, operands[i])));
-  if (op === 'rem') {
-    const defined = le(1, b.low);
-    return [given(defined, atMost(result, second, 1)), given(all(defined, isNatural(a)), atMost(result, first))];
+  if (!second) return [];
+
+  const by = isFixed(second.form) ? second.form.constant : undefined;
+  if (op === 'and') {
+    const bits = typeof by === 'number' && by > 0 ? Math.log2(by + 1) : NaN;
+    if (Number.isInteger(bits) && bits < 32) return equals(remainder(quotient('shr', bits), 2 ** bits));
+    return [...given(isNatural(a), [atMost(result, first)]), ...given(isNatural(b), [atMost(result, second)])];
   }
-  if ((op !== 'div' && op !== 'shr') || !isFixed(second.form)) return [];
-  const { constant } = second.form;
-  const divisor = op === 'div' ? constant : shiftFactor(point(constant)).low;
-  const premise = all(first.premise, second.premise, op === 'div' ? all(isNatural(a), le(1, divisor)) : 1);
-  const remainder = minus(first.form, scale(result.form, divisor));
-  return [remainder, shift(scale(remainder, -1), sub(divisor, 1))].map((form) => ({ form, premise }));
+  if (by === undefined) return op === 'rem' ? given(le(1, b.low), [atMost(result, second, 1)]) : [];
+  if (op === 'rem') return given(le(1, by), equals(remainder(quotient('div'), by)));
+  if (op === 'div') return given(all(isNatural(a), le(1, by)), isLeftOver(remainder(result, by), by));
+  const factor = shiftFactor(point(by)).low;
+  return op === 'shr' ? isLeftOver(remainder(result, factor), factor) : [];
 }
 
 /** The form of an operation that keeps equality modulo 2^32. */
@@ -149,6 +169,12 @@ function ringForm(op: Operation, [a, b]: readonly Linear[]): Linear | undefined 
   }
 }
 
+/** For a mask whose bits are all ones above some zeros: the number of zeros. */
+function lowZeros({ form, premise }: Value): number | undefined {
+  const zeros = premise === 1 && isFixed(form) && typeof form.constant === 'number' ? Math.log2(-form.constant) : NaN;
+  return Number.isInteger(zeros) && zeros < 32 ? zeros : undefined;
+}
+
 function isTractable({ constant, terms }: Linear): boolean {
   const isModest = (formula: Formula): boolean => typeof formula !== 'number' || Math.abs(formula) <= 2 ** 40;
   return (
@@ -156,14 +182,27 @@ function isTractable({ constant, terms }: Linear): boolean {
   );
 }
 
-/** For an operation whose operands and result are integers. `self` stands for the result. */
+/** For an operation whose operands and result are integers. */
 export function operate(
   op: Operation,
   type: Type,
-  self: Unknown,
   values: readonly Value[],
+  unknowns: Unknowns,
   knowledge: Knowledge,
 ): Value {
+  const self = unknowns.numbered(op, type, values);
+  const byConstant = (other: Operation, value: Value, by?: number): Value =>
+    operate(
+      other,
+      type,
+      [value, by === undefined ? values[1] : unknowns.fixed(`${by}`, type, by)],
+      unknowns,
+      knowledge,
+    );
+  const cleared = op === 'and' ? lowZeros(values[1]) : undefined;
+  // `x & ~3` rounds down to a multiple.
+  if (cleared) return byConstant('shl', byConstant('shr', values[0], cleared), cleared);
+
   // An `i64` does not wrap, so its operands must be exact.
   const operands = values.map((value) =>
     (type === 'i64' || value.type === 'i64' ? exactly : current)(value, knowledge),
@@ -195,8 +234,9 @@ export function operate(
   const result = estimate(op, ranges, type);
   const value = opaque(type, self);
   if (result) {
+    const quotient = (other: Operation, by?: number): Exact => exactly(byConstant(other, values[0], by), knowledge);
     const fits = all(result.premise ?? 1, liesIn(result, typeRange(type)));
-    knowledge.note(self, rangeIf(fits, result, type), definitionOf(op, value, exact, ranges));
+    knowledge.note(self, rangeIf(fits, result, type), definitionOf(op, value, exact, ranges, quotient));
   }
   return value;
 }

@@ -3,7 +3,7 @@
  * the loop then shows how each moves, and whatever that proves by induction narrows the head.
  */
 import type { Variable } from '../../ir/nodes.js';
-import { all, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
+import { all, any, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
 import {
   coefficientOf,
@@ -143,8 +143,11 @@ export class Invariants {
       reach(atMost(before, known(start.high))),
     ];
     const [rises, falls] = [le(start.low, rising.low), le(falling.high, start.high)];
-    const low = select(rises, start.low, select(falls, falling.low, free.low));
-    const high = select(falls, start.high, select(rises, rising.high, free.high));
+    const moves = assigned.map(({ value, knowledge }) => ({ next: fitted(value, knowledge), knowledge }));
+    const neverDown = all(...moves.map(({ next, knowledge }) => knowledge.proves(atMost(before, next))));
+    const neverUp = all(...moves.map(({ next, knowledge }) => knowledge.proves(atMost(next, before))));
+    const low = select(any(rises, neverDown), start.low, select(falls, falling.low, free.low));
+    const high = select(any(falls, neverUp), start.high, select(rises, rising.high, free.high));
     this.#assume(atMost(known(low), before), atMost(before, known(high)));
     before.choices = [{ value: first, knowledge: this.#entry.knowledge }, ...assigned];
   }

@@ -4,6 +4,7 @@ import {
   all,
   any,
   floorDiv,
+  keyOf,
   le,
   max,
   maxKnown,
@@ -52,8 +53,16 @@ export class Knowledge {
       this.dead = any(this.dead, all(premise, le(add(this.#intervalUpper(form), form.constant), -1)));
       if (form.terms.length === 1) this.#narrowBy(form, premise);
     }
-    const relations = assumed.filter(({ form, premise }) => form.terms.length > 1 && premise !== 0).reverse();
-    this.#relations = [...relations, ...(parent ? parent.#relations : [])].slice(0, RELATIONS_KEPT);
+    // A guard on `i % width` tells about `i` too, so the definitions of its unknowns come into play.
+    const definitions = assumed.flatMap(({ form }) =>
+      form.terms.flatMap(([each]) => this.#noteOf(each)?.definition ?? []),
+    );
+    const relations = [...assumed, ...definitions].filter(
+      ({ form, premise }) => form.terms.length > 1 && premise !== 0,
+    );
+    const inherited = parent ? parent.#relations : [];
+    this.#relations =
+      relations.length > 0 ? [...new Set([...relations.reverse(), ...inherited])].slice(0, RELATIONS_KEPT) : inherited;
   }
 
   assume(facts: readonly Fact[]): Knowledge {
@@ -89,7 +98,7 @@ export class Knowledge {
     const key = termsKey(form);
     let bound = this.#uppers.get(key);
     if (bound === undefined) {
-      bound = this.#search({ constant: 0, terms: form.terms }, this.#relations, [], { left: COMBINATIONS_TRIED });
+      bound = this.#search({ constant: 0, terms: form.terms }, [], new Set());
       this.#uppers.set(key, bound);
     }
     return add(bound, form.constant);
@@ -142,28 +151,32 @@ export class Knowledge {
   }
 
   /** Adds multiples of facts to the form, each of which cancels an unknown, and keeps the least bound. */
-  #search(form: Linear, relations: readonly Fact[], used: readonly Fact[], tries: { left: number }): Formula {
+  #search(form: Linear, used: readonly Fact[], tried: Set<string>): Formula {
     let best = add(this.#intervalUpper(form), form.constant);
-    const combine = (fact: Fact, rest: readonly Fact[]): void => {
+    for (const fact of this.#factsAbout(form)) {
+      if (tried.size >= COMBINATIONS_TRIED) break;
       const pivot = fact.form.terms.find(([unknown, own]) => typical(own) * typical(coefficientOf(form, unknown)) < 0);
-      if (!pivot || tries.left-- <= 0) return;
+      if (!pivot || used.includes(fact)) continue;
       const sign = Math.sign(typical(pivot[1]));
       let [own, multiple] = [mul(pivot[1], sign), mul(coefficientOf(form, pivot[0]), -sign)];
       if (own === multiple) own = multiple = 1;
       const sum = plus(scale(form, own), scale(fact.form, multiple));
-      const bound = floorDiv(this.#search(sum, rest, [...used, fact], tries), own);
+      const key = `${termsKey(sum)} ${keyOf(sum.constant)} ${keyOf(fact.premise)}`;
+      if (tried.has(key)) continue;
+      const bound = floorDiv(this.#search(sum, [...used, fact], tried.add(key)), own);
       best = select(all(fact.premise, le(1, own), le(0, multiple)), minKnown(best, bound), best);
-    };
-    relations.forEach((fact, i) => combine(fact, relations.slice(i + 1)));
-    for (const [unknown] of form.terms) {
-      // A definition adds to an unknown's range only where the form has another of its unknowns.
-      const relates = (fact: Fact): boolean =>
-        fact.form.terms.some(([other]) => other !== unknown && coefficientOf(form, other) !== 0);
-      for (const fact of this.#noteOf(unknown)?.definition ?? []) {
-        if (!used.includes(fact) && relates(fact)) combine(fact, relations);
-      }
     }
     return best;
+  }
+
+  #factsAbout(form: Linear): readonly Fact[] {
+    // A definition adds to an unknown's range only where the form has another of its unknowns.
+    const definitions = form.terms.flatMap(([unknown]) =>
+      (this.#noteOf(unknown)?.definition ?? []).filter((fact) =>
+        fact.form.terms.some(([other]) => other !== unknown && coefficientOf(form, other) !== 0),
+      ),
+    );
+    return definitions.length > 0 ? [...this.#relations, ...definitions] : this.#relations;
   }
 }
 

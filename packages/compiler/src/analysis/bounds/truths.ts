@@ -56,6 +56,10 @@ export function and(a: Truth, b: Truth): Truth {
 
 export const or = (a: Truth, b: Truth): Truth => not(and(not(a), not(b)));
 
+export function same(a: Truth, b: Truth): Truth {
+  return or(and(a, b), and(not(a), not(b)));
+}
+
 /** A boolean may be built from itself many times over. */
 const MAX_FACTS = 32;
 

@@ -94,6 +94,11 @@ export class Unknowns {
     return opaque(type, this.fresh(range, loose));
   }
 
+  /** A value that the host knows. Those of one name are one value. */
+  fixed(name: string, type: Type, formula: Formula): Value {
+    return { type, self: this.numbered(name, type), ...known(formula) };
+  }
+
   /** The same unknown for the same pure operation on the same values. */
   numbered(operation: string, type: Type, operands: readonly Value[] = []): Unknown {
     const key = `${operation} ${type} ${operands.map(({ self }) => self.id).join()}`;
