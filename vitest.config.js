@@ -18,6 +18,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.{ts,js}'],
+    setupFiles: ['test/support/second-validator.ts'],
     // Ending a worker thread during GPU work aborts the whole process.
     pool: 'forks',
     testTimeout: 60_000,

@@ -108,7 +108,7 @@ export class BufferPool {
   }
 
   #sizeFor(bytes: number): number {
-    return Math.min(sizeClass(bytes), this.gpu.maxBytes);
+    return Math.min(sizeClass(bytes), Math.max(bytes, this.gpu.maxBytes));
   }
 
   #shelf(size: number, usage: number): Lent[] {

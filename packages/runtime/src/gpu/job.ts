@@ -179,9 +179,13 @@ export class Job {
     if ('ran' in choice) choice.ran(ms);
   }
 
+  /** Its extents are upper bounds, so light calls in one dimension all share a program. */
   #shape(sizeIsConstant: boolean): RangeShape {
     const shape = shapeOf(this.call.launch, sizeIsConstant);
     const { grain } = this.pacer;
+    const [width, height, depth] = shape.extent;
+    if (!this.isHeavy && !grain && height * depth === 1)
+      return { ...shape, extent: [Math.max(width, HEAVY_OPERATIONS), 1, 1] };
     return grain ? { ...shape, whole: false, alignedStart: shape.alignedStart && grain.step % 4 === 0 } : shape;
   }
 

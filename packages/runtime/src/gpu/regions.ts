@@ -54,7 +54,12 @@ export function regionsOf(call: Call): Region[] {
   return regions;
 }
 
-function createRegion(members: Member[], resident: Resident | undefined, host: Uint8Array | undefined, bytes: number): Region {
+function createRegion(
+  members: Member[],
+  resident: Resident | undefined,
+  host: Uint8Array | undefined,
+  bytes: number,
+): Region {
   return { members, resident, host, bytes, isWindowed: false, isWritten: false };
 }
 
@@ -64,7 +69,9 @@ function overlapping(members: Member[]): Member[][] {
   const groups: Member[][] = [];
   for (const member of members.sort((a, b) => a.array.byteOffset - b.array.byteOffset)) {
     const { buffer, byteOffset } = member.array;
-    const group = groups.find((each) => each[0].array.buffer === buffer && each.some((other) => endOf(other) > byteOffset));
+    const group = groups.find(
+      (each) => each[0].array.buffer === buffer && each.some((other) => endOf(other) > byteOffset),
+    );
     if (group) group.push(member);
     else groups.push([member]);
   }
@@ -81,8 +88,10 @@ function plainRegion(members: Member[]): Region {
   return createRegion(members, undefined, host, roundUp(host.length || 1, ALIGNMENT));
 }
 
-export function nameOf({ members }: Region, { descriptor }: Call): string {
-  return descriptor.inputs[members[0].input].name;
+/** That of an input that uses it in this way, if there is one. */
+export function nameOf({ members }: Region, { descriptor }: Call, access: 'read' | 'written' = 'read'): string {
+  const member = members.find(({ input }) => descriptor.summary.uses[input][access]) ?? members[0];
+  return descriptor.inputs[member.input].name;
 }
 
 export function hull(a: Span | undefined, b: Span | undefined): Span | undefined {

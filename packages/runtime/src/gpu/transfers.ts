@@ -2,7 +2,17 @@
 import { roundUp } from './buffers.js';
 import type { Job } from './job.js';
 import { Meter } from './meter.js';
-import { hull, memberWindow, nameOf, needed, touched, windowOf, writtenSpans, type Footprints, type Span } from './regions.js';
+import {
+  hull,
+  memberWindow,
+  nameOf,
+  needed,
+  touched,
+  windowOf,
+  writtenSpans,
+  type Footprints,
+  type Span,
+} from './regions.js';
 import type { Berth } from './stores.js';
 import type { Position, Submission } from './submission.js';
 import type { Piece } from './upload.js';
@@ -25,7 +35,7 @@ export class Transfer {
   ) {
     const { call } = job;
     this.#up = new Meter(call.profile, 'upload', nameOf(berth.region, call));
-    this.#down = new Meter(call.profile, 'download', nameOf(berth.region, call));
+    this.#down = new Meter(call.profile, 'download', nameOf(berth.region, call, 'written'));
   }
 
   /** Uploads what a launch with these footprints needs, and has not been uploaded yet. */
@@ -49,7 +59,12 @@ export class Transfer {
 
   #piece([start, end]: Span, meter: Meter): Piece {
     const { buffer, offset } = positionOf(this.berth);
-    return { buffer, offset: offset + start - this.#windowStart, host: this.berth.region.host!.subarray(start, end), meter };
+    return {
+      buffer,
+      offset: offset + start - this.#windowStart,
+      host: this.berth.region.host!.subarray(start, end),
+      meter,
+    };
   }
 
   #slide(footprints: Footprints): void {
@@ -61,7 +76,11 @@ export class Transfer {
       const span = memberWindow(member, footprints);
       const bytes = member.array.BYTES_PER_ELEMENT;
       views[member.input] = span
-        ? { offset: start + span[0] - this.#windowStart, first: (span[0] - member.offset) / bytes, count: (span[1] - span[0]) / bytes }
+        ? {
+            offset: start + span[0] - this.#windowStart,
+            first: (span[0] - member.offset) / bytes,
+            count: (span[1] - span[0]) / bytes,
+          }
         : { offset: start, first: 0, count: 0 };
     }
   }

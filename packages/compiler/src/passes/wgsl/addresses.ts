@@ -3,7 +3,21 @@
  * the host supplies as a parameter. No access leaves its array, with or without the device's own guards:
  * an unproven load is clamped, and an unproven store or atomic is skipped.
  */
-import { assign, constant, convert, declare, int, isConstant, load, op, read, store, typedOp, variable, when } from '../../ir/build.js';
+import {
+  assign,
+  constant,
+  convert,
+  declare,
+  int,
+  isConstant,
+  load,
+  op,
+  read,
+  store,
+  typedOp,
+  variable,
+  when,
+} from '../../ir/build.js';
 import type { Access, Block, Expr, Stmt } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../../ir/walk.js';
@@ -108,7 +122,9 @@ class Addresses {
     const place = this.places.of(stmt.array);
     const type = valueType(place.storage.element);
     const { result, operands } = stmt;
-    const old = variable('old', type);
+    const isDirect =
+      result?.type === type && operands.every((operand) => operand.type === type) && this.isProven(stmt, place);
+    const old = isDirect ? result : variable('old', type);
     const perform = (position: Expr): Block => {
       const cell = { array: place.storage, index: plus(position, place.base) };
       if ((stmt.op !== 'min' && stmt.op !== 'max') || operands[0].type === type) {
@@ -117,10 +133,15 @@ class Addresses {
       }
       // A signed array that shares its binding, whose words are unsigned.
       const [index, value] = [variable('cell', cell.index.type), variable('', 'i32')];
-      const update = (bits: Expr): Expr => convert(op(stmt.op as 'min' | 'max', convert(bits, 'i32'), read(value)), type);
-      return [declare(index, cell.index), declare(value, operands[0]), ...retry({ ...cell, index: read(index) }, old, update)];
+      const update = (bits: Expr): Expr =>
+        convert(op(stmt.op as 'min' | 'max', convert(bits, 'i32'), read(value)), type);
+      return [
+        declare(index, cell.index),
+        declare(value, operands[0]),
+        ...retry({ ...cell, index: read(index) }, old, update),
+      ];
     };
-    if (!result) return this.guarded(stmt, place, perform);
+    if (!result || isDirect) return this.guarded(stmt, place, perform);
     const value = reinterpret(read(old), result.type);
     if (this.isProven(stmt, place)) return [...this.guarded(stmt, place, perform), declare(result, value)];
     const work = this.guarded(stmt, place, (position) => [...perform(position), assign(result, value)]);

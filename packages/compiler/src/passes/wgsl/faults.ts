@@ -6,7 +6,7 @@
  */
 import { countedLoop } from '../../analysis/loops.js';
 import { analyseUniformity } from '../../analysis/uniformity.js';
-import { assign, builtin, convert, declare, FALSE, int, op, read, variable, when } from '../../ir/build.js';
+import { assign, builtin, convert, declare, FALSE, int, isConstant, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/nodes.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
@@ -19,6 +19,8 @@ type Vote = Extract<Stmt, { kind: 'vote' }>;
 /** In place of a check's number: the fault is another thread's, and anything this one finds may be its echo. */
 const STOPPED = uint(0xffffffff);
 const [YES, NO, FAULTED] = [1, 2, 4].map(uint);
+
+const REPORT_COMMENT: Stmt = { kind: 'comment', text: 'record the fault, unless a lower item has' };
 
 const canFault = (block: Block): boolean => someStmt(block, ({ kind }) => kind === 'check' || kind === 'vote');
 
@@ -45,6 +47,7 @@ export function stickyFaults(body: Block, context: Context): Block {
 class Faults {
   private readonly fault = variable('fault', 'u32', true);
   private readonly clean = op('eq', read(this.fault), uint(0));
+  private readonly faulted = op('ne', read(this.fault), uint(0));
   private readonly groupStopped = variable('groupStopped', 'bool', true);
   private readonly groupFault: IrArray = { name: 'groupFault', element: 'u32', space: 'group', length: int(1) };
   /** The rest of the fault record. A word that is the same for every check needs no variable. */
@@ -73,7 +76,7 @@ class Faults {
       ...(this.uniformity ? [declare(this.groupStopped, FALSE)] : []),
       ...(reports && this.leavesLoops && this.context.request.repeats ? this.stopAfterEarlierPass() : []),
       ...body,
-      ...(reports ? [this.report()] : []),
+      ...(reports ? [REPORT_COMMENT, this.report()] : []),
     ];
   }
 
@@ -100,7 +103,8 @@ class Faults {
     this.mayHaveFaulted = true;
 
     const first = variable('failed', 'bool');
-    const keep = (target: Variable, value: Expr): Stmt => assign(target, op('select', read(first), value, read(target)));
+    const keep = (target: Variable, value: Expr): Stmt =>
+      assign(target, op('select', read(first), value, read(target)));
     const stopsGroup = this.uniformity?.isUniformControl(check) && this.uniformity.isUniform(condition);
     return [
       { kind: 'comment', text: `${fault.code} check${'array' in fault ? ` of ${fault.array}` : ''}, line ${at.line}` },
@@ -131,7 +135,7 @@ class Faults {
     const access = { array: this.groupFault, index: int(0), inBounds: true };
     const seen = variable('groupFaulted', 'u32');
     return [
-      when(op('not', this.clean), [atomic('store', access, [uint(1)])]),
+      when(this.faulted, [atomic('store', access, [uint(1)])]),
       barrier,
       atomic('load', access, [], seen),
       this.stopIf(op('ne', read(seen), uint(0))),
@@ -153,7 +157,7 @@ class Faults {
 
     this.leavesLoops = true;
     const inStep = this.uniformity && (cooperates(inside) || inside.every((s) => this.uniformity!.isUniformControl(s)));
-    const exit = when(inStep ? read(this.groupStopped) : op('not', this.clean), [leave(loop.label)]);
+    const exit = when(inStep ? read(this.groupStopped) : this.faulted, [leave(loop.label)]);
     return { ...loop, body: [exit, ...body], update };
   }
 
@@ -177,11 +181,17 @@ class Faults {
     const { context } = this;
     const words = this.details.map((detail) => ('kind' in detail ? detail : read(detail)));
     const size = (dimension: 0 | 1): Expr => convert(builtin('globalSize', dimension), 'u32');
-    const rank = op('add', words[0], op('mul', size(0), op('add', words[1], op('mul', size(1), words[2]))));
+    const place = (d: 0 | 1, above: Expr): Expr =>
+      isZero(above) ? words[d] : op('add', words[d], op('mul', size(d), above));
+    const rank = place(0, place(1, words[2]));
     const ifLowest = (word: number, name: string, value: Expr, then: Block): Block => {
       const lowest = variable(name, 'u32');
-      const key = complement(value);
-      return [atomic('max', context.status(uint(word)), [key], lowest), when(op('ge', key, read(lowest)), then)];
+      const key = variable('key', 'u32');
+      return [
+        declare(key, complement(value)),
+        atomic('max', context.status(uint(word)), [read(key)], lowest),
+        when(op('ge', read(key), read(lowest)), then),
+      ];
     };
 
     const slot = variable('slot', 'u32');
@@ -191,11 +201,16 @@ class Faults {
       when(op('lt', read(slot), uint(FAULT_RECORDS)), context.record(start, [read(this.fault), ...words])),
     ];
     const inPass = ifLowest(HEADER.lowestItem, 'lowestItem', rank, record);
-    const own = op('and', op('not', this.clean), op('ne', read(this.fault), STOPPED));
-    return when(own, context.request.repeats ? ifLowest(HEADER.earliestPass, 'earliestPass', builtin('passId'), inPass) : inPass);
+    const own = op('and', this.faulted, op('ne', read(this.fault), STOPPED));
+    return when(
+      own,
+      context.request.repeats ? ifLowest(HEADER.earliestPass, 'earliestPass', builtin('passId'), inPass) : inPass,
+    );
   }
 }
 
+const isZero = (expr: Expr): boolean =>
+  isConstant(expr.kind === 'op' && expr.op === 'convert' ? expr.args[0] : expr, 0);
 const complement = (value: Expr): Expr => op('not', convert(value, 'u32'));
 
 /** The item's ids, then the index's words. */

@@ -1,0 +1,129 @@
+import { get, put } from 'runwide';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { Contest } from '../../packages/runtime/src/choice/contest.js';
+import { hasGpu } from '../support/index.js';
+import { counting, firstWrong, GPU, loseAfter, MIB, useWatchedDevice, type Watched } from './device.js';
+import { Flip, Gather, Increment } from './kernels.js';
+
+vi.mock('../../packages/runtime/src/choice/small.js', async (original) => ({
+  ...(await original()),
+  isSmall: () => false,
+}));
+vi.stubEnv('RUNWIDE_CACHE', 'off');
+
+let watched: Watched;
+
+describe.runIf(hasGpu)('on gpu', () => {
+  beforeEach(async () => void (watched = await useWatchedDevice()));
+
+  test('a loss during a call rejects it, leaves its arrays whole, and the next call gets a new device', async () => {
+    const kernel = new Increment(counting(100));
+    loseAfter(watched, 0);
+    await expect(kernel.execute(100, GPU)).rejects.toMatchObject({ code: 'device-lost' });
+    expect(kernel.data).toEqual(counting(100));
+    await kernel.execute(100, GPU);
+    expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
+  });
+
+  test('a loss during a call that reads nothing back rejects it too', async () => {
+    const kernel = new Increment(put(counting(100)));
+    loseAfter(watched, 0);
+    await expect(kernel.execute(100, GPU)).rejects.toMatchObject({ code: 'device-lost' });
+    expect(await get(kernel.data)).toEqual(counting(100));
+  });
+
+  test('data that lived only on the device is named, never stale, until it is replaced', async () => {
+    const [data, kept] = [put(counting(100)), put(counting(100))];
+    await new Flip(kept, data).execute(100, GPU);
+    await new Increment(data).execute(100, GPU);
+    watched.device.destroy();
+    await watched.device.lost;
+    const lost = { code: 'device-lost', array: 'data' };
+    await expect(get(data)).rejects.toMatchObject(lost);
+    await expect(new Increment(data).execute(100, GPU)).rejects.toMatchObject(lost);
+    await expect(new Increment(data).execute(100, { backend: 'js' })).rejects.toMatchObject(lost);
+    await expect(new Flip(kept, data).execute(99, GPU)).rejects.toMatchObject({ code: 'device-lost' });
+    await new Flip(kept, data).execute(100, GPU);
+    expect(firstWrong(await get(data), (i) => ~i)).toBe(-1);
+  });
+
+  test('a WebGPU error rejects the call, and never comes back as zeros', async () => {
+    const kernel = new Flip(counting(100), new Int32Array(100).fill(7));
+    const { device } = watched;
+    const createBindGroup = device.createBindGroup.bind(device);
+    device.createBindGroup = (descriptor) => createBindGroup({ ...descriptor, entries: [] });
+    await expect(kernel.execute(100, GPU)).rejects.toThrow(/WebGPU refused/);
+    expect(new Set(kernel.to)).toEqual(new Set([7]));
+  });
+});
+
+describe.runIf(hasGpu)('under auto', () => {
+  const failed = /ran again after gpu failed/i;
+
+  beforeEach(async () => {
+    // Whatever the adapter's speed, the choice takes it while it can.
+    const decide = (quotes) => ({
+      quote: quotes.find(({ processor }) => processor === 'gpu') ?? quotes[0],
+      isTrial: true,
+    });
+    vi.spyOn(Contest.prototype, 'decide').mockImplementation(decide);
+    watched = await useWatchedDevice({ asHardware: true });
+    expect((await new Increment(counting(4)).execute(4)).backend).toBe('gpu');
+  });
+
+  test.each([0, 1, 3])(
+    'an in-place kernel is applied exactly once, if %i chunks went before the loss',
+    async (chunks) => {
+      const kernel = new Increment(counting(4 * MIB));
+      loseAfter(watched, chunks);
+      expect((await kernel.execute(4 * MIB)).reason).toMatch(failed);
+      expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
+    },
+  );
+
+  test('so is one that is lost between its passes', async () => {
+    const kernel = new Increment(counting(100));
+    loseAfter(watched, 2);
+    expect((await kernel.execute(100, { passes: 100, onProgress() {} })).reason).toMatch(failed);
+    expect(firstWrong(kernel.data, (i) => i + 100)).toBe(-1);
+  });
+
+  test('so are queued calls on a resident array that the host still has', async () => {
+    const kernel = new Increment(put(counting(100)));
+    loseAfter(watched, 0);
+    const reports = await Promise.all([1, 2, 3].map((by) => Object.assign(kernel, { by }).execute(100)));
+    expect(reports[0].reason).toMatch(failed);
+    expect(firstWrong(await get(kernel.data), (i) => i + 6)).toBe(-1);
+  });
+
+  test('a call on data that only the device had rejects with its name', async () => {
+    const kernel = new Increment(put(counting(100)));
+    await kernel.execute(100, GPU);
+    loseAfter(watched, 0);
+    await expect(kernel.execute(100)).rejects.toMatchObject({ code: 'device-lost', array: 'data' });
+  });
+
+  test('a streamed call is finished exactly once', async () => {
+    watched = await useWatchedDevice({ asHardware: true, limits: { maxStorageBufferBindingSize: 65536 } });
+    await new Increment(counting(4)).execute(4);
+    const kernel = new Increment(counting(100_000));
+    loseAfter(watched, 3);
+    expect((await kernel.execute(100_000)).reason).toMatch(failed);
+    expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
+  });
+
+  test('an array that is too large, and cannot be streamed, goes to the CPU', async () => {
+    await useWatchedDevice({ asHardware: true, limits: { maxStorageBufferBindingSize: 65536 } });
+    const kernel = new Gather(counting(100_000), Int32Array.of(99_999), new Int32Array(1));
+    expect((await kernel.execute(1)).backend).not.toBe('gpu');
+    expect(kernel.out[0]).toBe(99_999);
+  });
+
+  test('a device that gets NaN wrong is avoided', async () => {
+    const { device } = await useWatchedDevice({ asHardware: true });
+    const createShaderModule = device.createShaderModule.bind(device);
+    device.createShaderModule = ({ code }) => createShaderModule({ code: code.replace('a < b', '!(a >= b)') });
+    const { backend, reason } = await new Increment(counting(4)).execute(4);
+    expect([backend === 'gpu', reason]).toEqual([false, expect.stringContaining('NaN')]);
+  });
+});
