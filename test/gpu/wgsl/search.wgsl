@@ -7,8 +7,6 @@ struct Params {
   next_last: u32,
   keys_last: u32,
   statusStart: u32,
-  globalSize0: i32,
-  globalSize1: i32,
 }
 @group(0) @binding(4) var<uniform> params: Params;
 
@@ -18,30 +16,28 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> status: array<atomic<u32>>;
 
 @compute @workgroup_size(256)
-fn main(@builtin(local_invocation_index) thread_index: u32) {
+fn main(@builtin(workgroup_id) group_id: vec3u, @builtin(local_invocation_index) thread_index: u32) {
   let end0 = params.end0;
   let keys_length = params.keys_length;
   let next_length = params.next_length;
   let next_last = params.next_last;
   let keys_last = params.keys_last;
   let statusStart = params.statusStart;
-  let globalSize0 = params.globalSize0;
-  let globalSize1 = params.globalSize1;
   var fault = 0u;
   var faultIndex = 0u;
   // layout: groups of 256 threads; neighbours differ in id 0
-  let item0 = i32(thread_index);
+  let item0 = i32(group_id.x) * 256 + i32(thread_index);
   if u32(item0) < u32(end0) {
     let start = item0;
     var node = start;
     for (var row = 0; row < keys_length; row = row + 1) {
       var break_rows = false;
-      if !(fault == 0u) {
+      if fault != 0u {
         break;
       }
       let column_end = row;
       for (var column = 0; column < column_end; column = column + 1) {
-        if !(fault == 0u) {
+        if fault != 0u {
           break;
         }
         // out-of-bounds check of next, line N
@@ -64,12 +60,12 @@ fn main(@builtin(local_invocation_index) thread_index: u32) {
     }
     steps[start] = node;
   }
-  if !(fault == 0u) & (fault != 0xffffffffu) {
-    let old = atomicMax(&status[statusStart + 1u], ~(u32(item0) + u32(globalSize0) * (0u + u32(globalSize1) * 0u)));
-    let lowestItem = old;
-    if ~(u32(item0) + u32(globalSize0) * (0u + u32(globalSize1) * 0u)) >= lowestItem {
-      let old_1 = atomicAdd(&status[statusStart + 2u], 1u);
-      let slot = old_1;
+  // record the fault, unless a lower item has
+  if (fault != 0u) & (fault != 0xffffffffu) {
+    let key = ~u32(item0);
+    let lowestItem = atomicMax(&status[statusStart + 1u], key);
+    if key >= lowestItem {
+      let slot = atomicAdd(&status[statusStart + 2u], 1u);
       if slot < 42u {
         atomicStore(&status[statusStart + (4u + slot * 6u)], fault);
         atomicStore(&status[statusStart + (4u + slot * 6u + 1u)], u32(item0));
