@@ -15,7 +15,6 @@ export default {
   title: 'The choice of back end',
   seconds: 90,
   note: [
-    '![Time against size for eight kernels, with the size from which the GPU is the fastest](choice.svg)',
     'Each kernel runs at sizes from 2^6 to 2^26 items, and each call is awaited. At each size `auto` first gets',
     '8 calls and 0.1 s to settle. Then it and the back ends take turns, and `explain` predicts their times.',
     'A back end is left out of larger sizes once it is 3× behind and takes 20 ms. `auto` is allowed 2 µs a call.',

@@ -14,7 +14,7 @@ import { workOf, type Work } from './work.js';
 
 /** Deciding and timing take microseconds, so a decision for quick calls stands for this long. */
 const STANDS_FOR_MS = 0.4;
-/** With this many tasks behind it, a call would share its round trip to the GPU. */
+/** With this many tasks around it, a call would share its round trip to the GPU. */
 const LONG_QUEUE = 4;
 
 export interface Decision {
@@ -40,8 +40,8 @@ export interface Assessment {
 export interface Circumstances {
   /** Processors that have failed this call. */
   readonly avoided?: readonly Processor[];
-  /** For a call that would join a batch: the residents that the batch writes. */
-  readonly batched?: ReadonlyMap<ResidentArray, unknown>;
+  /** For a call that would join a batch: how many calls that has, and the residents that they write. */
+  readonly batch?: { readonly size: number; readonly written: ReadonlyMap<ResidentArray, unknown> };
 }
 
 export function quotesFor(
@@ -54,7 +54,7 @@ export function quotesFor(
   const usable = PROCESSORS.filter((processor) => !avoided.includes(processor) && !whyAvoided(processor, call));
   return usable.map((processor) => {
     const { steady, bestCase } = situation.estimate(processor, work);
-    const [traffic, toll] = processor === 'gpu' ? [moves.gpuTraffic, moves.gpuToll] : [0, moves.cpuToll];
+    const [traffic, toll] = processor === 'gpu' ? [moves.gpuTraffic, moves.gpuToll] : [moves.cpuTraffic, moves.cpuToll];
     const unpaid = unpaidTime(processor, call.descriptor);
     return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, toll };
   });
@@ -81,16 +81,16 @@ export function standingDecision({ inputs, launch, residents }: RuntimeCall): De
   return assessment.decision;
 }
 
-export function choose(call: RuntimeCall, { avoided, batched }: Circumstances = {}): Decision {
+export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}): Decision {
   const { inputs, launch, descriptor } = call;
   const earlier = inputs.assessment;
   if (earlier?.followed) {
     const { situation, backend, predicted } = earlier.decision;
     situation.contest.ran(backend, earlier.followed, earlier.followed * predicted);
   }
-  const work = workOf(call, !!batched || waitingCount() >= LONG_QUEUE);
+  const work = workOf(call, (batch?.size ?? 0) + waitingCount() >= LONG_QUEUE);
   const situation = historyOf(descriptor).situationOf(work);
-  const moves = movesOf(call, batched);
+  const moves = movesOf(call, batch?.written);
   const quotes = quotesFor(call, work, situation, avoided, moves);
   const facts = { work, situation, quotes };
   inputs.assessment = undefined;

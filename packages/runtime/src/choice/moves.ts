@@ -12,9 +12,11 @@ export interface Moves {
   readonly cpuToll: number;
   /** What the caller's own `put` and `get` between calls cost, if the data lives on the GPU. */
   readonly gpuTraffic: number;
+  /** What it costs to send results on to a renderer, if they are made on the CPU. */
+  readonly cpuTraffic: number;
 }
 
-const NO_MOVES: Moves = { toGpu: [], toCpu: [], gpuToll: 0, cpuToll: 0, gpuTraffic: 0 };
+const NO_MOVES: Moves = { toGpu: [], toCpu: [], gpuToll: 0, cpuToll: 0, gpuTraffic: 0, cpuTraffic: 0 };
 
 /** `boundForGpu` holds the residents that earlier calls of a batch will have written there. */
 export function movesOf(call: RuntimeCall, boundForGpu?: ReadonlyMap<ResidentArray, unknown>): Moves {
@@ -26,6 +28,8 @@ export function movesOf(call: RuntimeCall, boundForGpu?: ReadonlyMap<ResidentArr
     const newest = boundForGpu?.has(resident) ? 'device' : resident.newest;
     const exchanged = Math.min(resident.exchanged, 2 * byteLength);
     moves.gpuTraffic += exchanged * copy;
+    if (resident.isDrawn && residentsWritten(call).includes(resident))
+      moves.cpuTraffic += byteLength * copy + roundTrip;
     if (newest === 'host') {
       moves.toGpu.push(resident);
       moves.gpuToll += Math.max(0, byteLength - exchanged) * copy;

@@ -55,6 +55,7 @@ export async function gpuBufferOf(array: NumberArray): Promise<DeviceLocation> {
   }
   const run = async (): Promise<DeviceLocation> => {
     const { device, buffer, offset } = await (await loadGpuEngine()).locate(resident);
+    resident.isDrawn = true;
     return { device, buffer, offset: offset + array.byteOffset - resident.byteOffset, size: array.byteLength };
   };
   return submit({ run, reads: () => [array] });

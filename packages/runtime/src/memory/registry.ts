@@ -12,6 +12,8 @@ export interface ResidentArray extends Resident {
   lastSeen?: Uint8Array;
   /** Bytes that `put` and `get` have moved since a kernel last used it. */
   exchanged: number;
+  /** The application has asked for its `GPUBuffer`. */
+  isDrawn?: boolean;
   /** Milliseconds that calls have lost to its being on the wrong processor. */
   regret: number;
 }

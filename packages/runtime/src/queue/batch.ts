@@ -43,7 +43,7 @@ export class Batch {
     if (!isReady('gpu', call.descriptor)) return undefined;
     const earlier = this.#placed.get(call.descriptor);
     if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
-    const decision = choose(call, { batched: this.#written });
+    const decision = choose(call, { batch: { size: this.size, written: this.#written } });
     if (decision.backend !== 'gpu') return undefined;
     this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
     return decision;
