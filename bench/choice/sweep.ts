@@ -44,7 +44,7 @@ async function race(runner: Runner, contenders: readonly Choice[], scale: number
   for (let round = 0; round < (settled > SLOW_MS ? 1 : ROUNDS); round++) {
     for (const [i, contender] of contenders.entries()) {
       // Untimed calls move resident data and compile. Auto has just had its own.
-      if (round > 0 || i > 0) await runner.time(contender, 1, round === 0 ? 4 * BLOCK_MS : 0);
+      if (round > 0 || i > 0) await runner.time(contender, 1, 3 * BLOCK_MS);
       samples[i].push(await runner.time(contender, 1, BLOCK_MS));
     }
   }

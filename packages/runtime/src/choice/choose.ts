@@ -96,9 +96,10 @@ export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}
   inputs.assessment = undefined;
   if (avoided?.length) return decisionFor(call, facts, least(quotes, costNow));
 
-  const { quote: wanted, isTrial, warm } = situation.contest.decide(quotes, 1 + (earlier?.followed ?? 0));
+  const { quote: wanted, isTrial, isFresh, warm } = situation.contest.decide(quotes, 1 + (earlier?.followed ?? 0));
   const quote = isTrial || !inputs.hasResidents ? wanted : weighMoves(call, wanted, quotes, moves);
   for (const resident of residentsUsed(call)) resident.exchanged = 0;
+  if (isFresh) situation.restart(quote.processor);
   if (warm) warmUp(warm, call);
   const isAhead = quotes.every(({ steady }) => steady >= quote.steady);
   const decision = decisionFor(call, facts, quote, quote !== wanted ? 'data' : isTrial && !isAhead ? 'trial' : 'speed');

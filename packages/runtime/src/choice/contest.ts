@@ -22,6 +22,8 @@ export interface Quote {
 export interface Verdict {
   readonly quote: Quote;
   readonly isTrial: boolean;
+  /** The trial starts with this call, so earlier times of its processor no longer count. */
+  readonly isFresh?: boolean;
   /** A processor that has earned its set-up, which can then happen in the background. */
   readonly warm?: Processor;
 }
@@ -29,11 +31,15 @@ export interface Verdict {
 /** A kernel that has been called often will be called again, so costs that are paid once count for this little. */
 export const EAGERNESS = 8;
 const TRIAL_CALLS = 3;
-/** Long enough for the engine to optimise the code. */
+/** A trial runs as many calls as the holder would in this time, so that the engine optimises its code. */
 const TRIAL_MS = 8;
+const MOST_TRIAL_CALLS = 500;
+/** It ends early if it has lost this much, and a slow first call is not the cause. */
+const MOST_TRIAL_LOSS_MS = 12;
 const HOPELESS = 4;
-/** By trials had: how far off their result may be, and the least credit for another. Threads start and tuners tune meanwhile. */
-const RETRIALS = [undefined, { doubt: 3, credit: 40 }, { doubt: 1.3, credit: 100 }];
+/** The least credit for a second and a third trial. Threads start, and compilers and tuners improve the code, meanwhile. */
+const RETRIAL_CREDIT = [0, 20, 100];
+const MOST_TRIALS = RETRIAL_CREDIT.length;
 /** A title held this long has been measured well. */
 const LONG_REIGN = { calls: 20, ms: 300 };
 const FIRST_MARGIN = 1.05;
@@ -69,10 +75,19 @@ export class Contest {
     standing.spent += time;
   }
 
+  /** Ends a processor's trial, if it has one: a part of a call has shown it to be too slow. */
+  concede(processor: Processor): void {
+    if (this.#onTrial !== processor) return;
+    this.#onTrial = undefined;
+    this.#standings[processor].trials++;
+  }
+
   /** `calls` is how many have run since the last verdict. */
   decide(quotes: readonly Quote[], calls = 1): Verdict {
     const find = (processor?: Processor): Quote | undefined => quotes.find((quote) => quote.processor === processor);
-    const holder = find(this.#holder) ?? this.#crown(least(quotes, costNow));
+    const known = find(this.#holder);
+    const hasReigned = known && known.unpaid === 0 && this.#standings[known.processor].calls > 0;
+    const holder = hasReigned ? known : this.#crown(least(quotes, costNow));
     const tried = find(this.#onTrial);
     if (tried && !this.#isTrialOver(tried, holder)) return { quote: tried, isTrial: true };
     this.#onTrial = undefined;
@@ -91,13 +106,16 @@ export class Contest {
 
   #isTrialOver(tried: Quote, holder: Quote): boolean {
     const { calls, spent } = this.#standings[tried.processor];
-    if (calls >= 2 && spent >= TRIAL_MS / 2 && tried.steady > HOPELESS * holder.steady) return true;
-    return calls >= TRIAL_CALLS && spent >= TRIAL_MS;
+    const loss = spent - calls * holder.steady;
+    if (calls >= 2 && tried.steady > HOPELESS * holder.steady && tried.steady > MOST_TRIAL_LOSS_MS) return true;
+    if (calls < TRIAL_CALLS) return false;
+    const hasLost = loss > MOST_TRIAL_LOSS_MS && calls * (tried.steady - holder.steady) > MOST_TRIAL_LOSS_MS / 2;
+    return hasLost || calls >= Math.min(TRIAL_MS / holder.steady, MOST_TRIAL_CALLS);
   }
 
   #challenge(holder: Quote, quotes: readonly Quote[], calls: number): Verdict {
     const reign = this.#standings[holder.processor];
-    if (reign.calls >= LONG_REIGN.calls && reign.spent >= LONG_REIGN.ms) reign.trials = RETRIALS.length;
+    if (reign.calls >= LONG_REIGN.calls && reign.spent >= LONG_REIGN.ms) reign.trials = MOST_TRIALS;
     else if (reign.calls >= TRIAL_CALLS) reign.trials ||= 1;
     // A first call is slow on every processor, so only a far better one may cut in on the evidence of it.
     const margin = reign.calls >= TRIAL_CALLS ? this.#margin : 2;
@@ -119,17 +137,17 @@ export class Contest {
   /** Gives whether the rival's credit now covers a trial. */
   #earn(rival: Quote, holder: Quote, calls: number): boolean {
     const standing = this.#standings[rival.processor];
-    const retrial = RETRIALS[standing.trials];
-    const hope = standing.trials === 0 ? rival.bestCase : rival.steady / (retrial?.doubt ?? 1 / this.#margin);
+    const { steady, bestCase } = rival;
+    const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][standing.trials] ?? steady * this.#margin;
     standing.credit += calls * Math.max(0, holder.steady - hope);
     const loss = TRIAL_CALLS * Math.max(0, rival.steady - holder.steady);
     const price = (rival.unpaid + 2 * rival.toll) / EAGERNESS + loss * (1 + 3 * standing.trials);
-    return hope < holder.steady && standing.credit > Math.max(price, retrial?.credit ?? 0);
+    return hope < holder.steady && standing.credit > Math.max(price, RETRIAL_CREDIT[standing.trials] ?? 0);
   }
 
   #beginTrial(quote: Quote): Verdict {
     Object.assign(this.#standings[quote.processor], { credit: 0, calls: 0, spent: 0 });
     this.#onTrial = quote.processor;
-    return { quote, isTrial: true };
+    return { quote, isTrial: true, isFresh: true };
   }
 }

@@ -3,7 +3,7 @@ import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.
 import { Contest } from './contest.js';
 import { roughTime } from './counts.js';
 import { bestCaseOf, predict, totalOf } from './model.js';
-import { PROCESSORS, type Processor } from './rates.js';
+import { noteCall, PROCESSORS, type Processor } from './rates.js';
 import type { Work } from './work.js';
 
 const SAMPLES = 9;
@@ -24,6 +24,11 @@ class Samples {
 
   get count(): number {
     return this.#recent.length;
+  }
+
+  /** `typical` stands until the next sample. */
+  restart(): void {
+    this.#recent.length = 0;
   }
 
   add(time: number): void {
@@ -77,10 +82,9 @@ export class Situation {
 
   estimate(processor: Processor, work: Work): Estimate {
     const parts = predict(processor, work);
-    const own = this.#ratio(processor);
-    const ratio = own ?? this.#nearestRatio(processor);
+    const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor);
     const steady = ratio * totalOf(parts, this.#scale);
-    return { steady, bestCase: own ? steady / 2 : Math.min(1, ratio) * bestCaseOf(parts, this.#scale) };
+    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(parts, this.#scale) };
   }
 
   #asReference(processor: Processor, work: Work, time: number): number {
@@ -101,9 +105,14 @@ export class Situation {
     else this.#hints[processor] = this.#asReference(processor, work, time);
   }
 
+  restart(processor: Processor): void {
+    this.#samples[processor]?.restart();
+  }
+
   /** Takes the steady time of one whole call. */
   record(processor: Processor, work: Work, time: number): void {
     const samples = (this.#samples[processor] ??= new Samples());
+    if (!work.isQueued) noteCall(processor, time);
     samples.add(this.#asReference(processor, work, Math.max(time, 1e-4)));
     if (!this.history.isDataDependent) return;
     this.#rescale(processor, this.reference, samples.typical);

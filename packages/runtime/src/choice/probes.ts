@@ -7,7 +7,7 @@ import { loadEngine, releaseFromEngines } from '../queue/engines.js';
 import { checkOptions } from '../queue/options.js';
 import { predict, totalOf } from './model.js';
 import { setCalibrated, type Processor } from './rates.js';
-import { sampleTime } from './sampling.js';
+import { sampleOverhead, sampleTime } from './sampling.js';
 import { workOf, type Work } from './work.js';
 
 /** Past the caches of a CPU, and enough items to fill a GPU. */
@@ -52,7 +52,6 @@ class Functions extends Probe {
 
 interface Timed {
   readonly work: Work;
-  /** Without the overhead. */
   readonly time: number;
 }
 
@@ -87,7 +86,7 @@ export async function runProbes(processor: Processor): Promise<void> {
   await loadEngine(processor);
   // A GPU finishes one pass sooner than its round trip, so it runs many.
   const passes = processor === 'gpu' ? 32 : 1;
-  const call = (await time(processor, callFor(Stream, 4, 1, false))).time;
+  const call = await sampleOverhead(processor, callFor(Stream, 4, 1, false));
   const rate = async (probe: RuntimeCall, amount: (work: Work) => number, known = (_: Work) => 0): Promise<number> => {
     const timed = await time(processor, probe);
     return Math.max(timed.time - call - known(timed.work), timed.time / 4) / amount(timed.work);

@@ -36,11 +36,18 @@ function usualRates(processor: Processor): Rates {
     case 'js':
       return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: 5e-7, function: 1.8e-5 };
     case 'wasm': {
-      const compute = { operation: 1.5e-7 / threads, function: 3e-6 / threads };
-      return { setup: 40, compile: 15, call: 0.003, copy: 1.5e-7, memory: 1e-7 / Math.sqrt(threads), ...compute };
+      const compute = { operation: 6e-8 / threads, function: 3e-6 / threads };
+      return {
+        setup: 60 + 3 * threads,
+        compile: 15,
+        call: 0.005,
+        copy: 1.7e-7,
+        memory: 5e-8 / Math.sqrt(threads),
+        ...compute,
+      };
     }
     case 'gpu':
-      return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 2e-10, function: 6e-9 };
+      return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 5e-11, function: 3e-9 };
   }
 }
 
@@ -80,6 +87,12 @@ export function setCalibrated(processor: Processor, measured: Partial<Rates>): v
   Object.assign(entry.rates, measured);
   entry.isCalibrated = true;
   writeCache(cacheKey(processor), entry);
+}
+
+/** No call takes less than one that does nothing, so a real call corrects an overhead that was measured too high. */
+export function noteCall(processor: Processor, time: number): void {
+  const { rates } = entryOf(processor);
+  if (time < rates.call) rates.call = Math.max(time, 0.9 * rates.call, 1e-4);
 }
 
 /** One start-up says little, so it moves the figure only part of the way. */

@@ -10,6 +10,7 @@ import { runTimed } from './timing.js';
 const SAMPLE_MS: Record<Processor, number> = { js: 8, wasm: 16, gpu: 60 };
 /** Repeats go on for this long, and at least twice, so that the last ones run optimised code. */
 const REPEAT_MS = 20;
+const OVERHEAD_ROUNDS = 4;
 const MOST_GROWTH = 16;
 /** Where loops depend on data, a sample takes items from this many places. */
 const PLACES = 8;
@@ -62,6 +63,14 @@ class Sampler {
     const later = times.slice((times.length - 1) >> 1).sort((a, b) => a - b);
     return later[(later.length - 1) >> 1];
   }
+}
+
+/** For a call that does nothing. The runtime's own code takes many calls to reach its speed. */
+export async function sampleOverhead(processor: Processor, call: RuntimeCall): Promise<number> {
+  const sampler = new Sampler(processor, { call });
+  let time = Infinity;
+  for (let round = 0; round < OVERHEAD_ROUNDS; round++) time = Math.min(time, await sampler.steady([call.launch]));
+  return time;
 }
 
 /** `guess` is the expected time. It only saves a few steps. */

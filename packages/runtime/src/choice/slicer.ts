@@ -112,6 +112,7 @@ export class Slicer {
     const next = isSure ? best : present;
     this.decision = decisionFor(this.whole, { work, situation, quotes }, next);
     if (next === present) return;
+    situation.contest.concede(backend);
     this.#timed.push(`${formatCount(this.#items)} items on ${backend}`);
     [this.#items, this.#spent, this.#lastItems, this.#pace] = [0, 0, 0, Infinity];
   }

@@ -34,7 +34,9 @@ function memoryChanges(call: RuntimeCall, packed: readonly string[]): Change[] {
     );
   const bytes = (uses: readonly ArrayUse[]): number => uses.reduce((sum, { array }) => sum + array.byteLength, 0);
   const copied = arrays.filter(({ home, name }) => home !== 'resident' && !packed.includes(name));
-  const large = copied.filter((use) => bytes([use]) >= bytes(copied) / 20).sort((a, b) => bytes([b]) - bytes([a]));
+  const large = copied
+    .filter((use) => bytes([use]) >= bytes(copied) / 20)
+    .sort((a, b) => bytes([b]) - bytes([a]) || Number(a.written) - Number(b.written));
   const constant = large.filter(({ written }) => !written);
   const plain = large.filter(({ home }) => home === 'plain');
   const put = (uses: readonly ArrayUse[]): string => list(uses, (name) => `put(${name})`);
