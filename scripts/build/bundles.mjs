@@ -1,9 +1,10 @@
 // Bundles the published entry points.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
+import { oneCore } from './one-core.mjs';
 
 const plugin = (name) => [name, `packages/compiler/src/plugins/${name}.ts`];
 
@@ -26,6 +27,16 @@ const COMMON = {
   target: 'es2022',
 };
 
+/** Splitting also imports chunks for their effects alone. They have none, and users' bundlers would warn. */
+async function buildSplit(options) {
+  const { outputFiles } = await build({ ...options, write: false });
+  mkdirSync(options.outdir, { recursive: true });
+  for (const { path, text } of outputFiles) {
+    const mode = text.startsWith('#!') ? 0o755 : 0o644;
+    writeFileSync(path, text.replace(/^import "\.\/[^"]*";\n/gm, ''), { mode });
+  }
+}
+
 /** Builds one of our own plugins from its source, for the kernels in this repository. */
 export async function loadPlugin(name) {
   const outdir = mkdtempSync(join(root, '.cache/plugin-'));
@@ -37,12 +48,20 @@ export async function loadPlugin(name) {
 export async function buildBundles(outdir, { withOps }) {
   const runwide = await loadPlugin('esbuild');
   const options = { ...COMMON, outdir, plugins: [runwide({ strict: true })] };
-  await build({ ...options, entryPoints: { ...RUNTIME, ...(withOps && OPS) }, chunkNames: 'runtime-[name]-[hash]' });
-  await build({ ...options, entryPoints: TOOLS, chunkNames: 'tools-[name]-[hash]' });
+  await buildSplit({
+    ...options,
+    entryPoints: { ...RUNTIME, ...(withOps && OPS) },
+    chunkNames: 'runtime-[name]-[hash]',
+    plugins: [...options.plugins, oneCore],
+  });
+  await buildSplit({ ...options, entryPoints: TOOLS, chunkNames: 'tools-[name]-[hash]' });
   // tsserver loads a plugin with `require`, and calls what it gets.
   await build({
     ...COMMON,
-    stdin: { contents: "module.exports = require('./editor.js').default;", resolveDir: join(root, 'packages/compiler/src/plugins') },
+    stdin: {
+      contents: "module.exports = require('./editor.js').default;",
+      resolveDir: join(root, 'packages/compiler/src/plugins'),
+    },
     outfile: join(outdir, 'editor.cjs'),
     format: 'cjs',
     splitting: false,

@@ -1,5 +1,6 @@
 /** Every diagnostic: its stable code, what went wrong, and what to write instead. Codes are never reused. */
 import type { ProblemReason } from '../lower/problems.js';
+import { ARRAY_METHODS } from '../tree/builtins.js';
 
 export interface CatalogueEntry {
   readonly code: string;
@@ -43,17 +44,28 @@ const SYNTAX = {
   'array-method': {
     code: 'RW106',
     message: (name) => `A kernel cannot call the method \`${name}\`.`,
-    fix: 'Write a `for` loop over an array of fixed length. Arrays have fill, set and subarray.',
+    fix: `Write a loop over an array of fixed length. Arrays have ${ARRAY_METHODS.join(', ')}.`,
   },
   construction: {
     code: 'RW107',
     message: (name) => `A kernel cannot construct \`${name}\`.`,
-    fix: 'Use an object literal such as { x, y }, or a typed array with a length.',
+    fix: 'Use an object literal such as { x, y }, a typed array with a length, or a class of yours that extends nothing.',
   },
   'escaping-this': {
     code: 'RW108',
     message: (what) => `${what} cannot be used as a value here.`,
     fix: 'Read the members that you need by name. To pass a method, wrap it: (x) => this.f(x).',
+  },
+  'null-or-undefined': {
+    code: 'RW109',
+    message: () => 'This tells `null` from `undefined`, and a kernel has one absent value for both.',
+    fix: 'Use only one of the two, give the value a type, or test with `== null` or `??`.',
+  },
+  'foreign-instance': {
+    code: 'RW110',
+    message: (name) =>
+      `\`${name}\` is used on an object that the kernel did not make with \`new\`, so its class is not certain.`,
+    fix: 'Copy the values into a new object first, as in new Vec(p.x, p.y), or write the method as a function.',
   },
 } as const satisfies Record<string, CatalogueEntry>;
 

@@ -57,6 +57,9 @@ function findingOfProblem({ builder }: Conversion, { reason, subject = '', site 
     builder.locate(place) ?? placeOfClass(builder.world, builder.world.kernel!);
   const chain: CallStep[] = [];
   for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: find(call) });
+  const method = (reason === 'not-a-number' || reason === 'unknown-property') && builder.markCheckAt(site);
+  if (method)
+    return { reason: 'foreign-instance', subject: method, location: chain[0].location, chain: chain.slice(1) };
   // Lowering goes round a recursion more than once before it is sure.
   const entered = reason === 'recursion' ? chain.findLastIndex(({ caller }) => caller === site.function) + 1 : 0;
   return { reason, subject, location: find(site), chain: chain.slice(entered) };

@@ -1,7 +1,7 @@
 /** The state of one conversion: the tree so far, and what was found wrong. */
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
-import type { Expression, Input, Position, TreeFunction, TreeModule, TreeNumber } from '../tree/nodes.js';
+import type { Expression, Input, Place, Position, TreeFunction, TreeModule, TreeNumber } from '../tree/nodes.js';
 import type { Scope, World } from './meaning.js';
 import { accessKey, type Root } from './roots.js';
 import { locate, locateNode } from './syntax.js';
@@ -23,6 +23,8 @@ export interface Frame extends Scope {
   /** Shared with the functions that enclose this one. */
   readonly variables: Map<ts.Symbol, number>;
   readonly enclosing?: Frame;
+  /** What `this` is, in a method of an object that the kernel made. */
+  readonly instance?: Place;
   /** The first place that was seen to use this function. */
   readonly caller?: { readonly frame: Frame; readonly node: ts.Node };
 }
@@ -53,8 +55,14 @@ export class TreeBuilder {
   /** Functions that have an id but no body yet. A queue, so that long chains of calls need no deep stack. */
   readonly pending: (() => void)[] = [];
   readonly functionIds = new Map<string, number>();
+  /** The classes whose objects the kernel makes. */
+  readonly constructed = new Set<ts.ClassLikeDeclaration>();
+  /** By position: the method that checks there whose object it was given. */
+  readonly markChecks = new Map<string, string>();
   needsGroups = false;
+  usesNull = false;
 
+  readonly #lateChecks: (() => void)[] = [];
   readonly #sources: ts.SourceFile[] = [];
   readonly #ends = new Map<string, number>();
   readonly #inputIds = new Map<string, number>();
@@ -86,14 +94,19 @@ export class TreeBuilder {
     return locate(this.world, source, source.getPositionOfLineAndCharacter(place.line - 1, place.column), end);
   }
 
-  sourceNamed(file: string): ts.SourceFile | undefined {
-    return this.#sources[this.module.files.indexOf(file)];
+  markCheckAt(place: { file: string; line: number; column: number }): string | undefined {
+    return this.markChecks.get([this.module.files.indexOf(place.file), place.line, place.column].join());
   }
 
   /** Records a finding, and gives a stand-in so that the conversion can go on to find the rest. */
   refuse(frame: Frame | undefined, node: ts.Node, reason: Reason, subject = ''): Expression {
     this.findings.push({ reason, subject, location: locateNode(this.world, node), chain: chainOf(frame) });
     return { kind: 'number', value: 0 };
+  }
+
+  /** Refuses at the end, when the whole kernel is known, if `holds` then says so. */
+  refuseLater(frame: Frame, node: ts.Node, reason: Reason, subject: string, holds: () => boolean): void {
+    this.#lateChecks.push(() => holds() && this.refuse(frame, node, reason, subject));
   }
 
   /** Converts one node within the limits on size and nesting. */
@@ -122,6 +135,7 @@ export class TreeBuilder {
   drain(): boolean {
     try {
       for (const convert of this.pending) convert();
+      for (const check of this.#lateChecks) check();
       return true;
     } catch (error) {
       if (error instanceof LimitPassed) return false;

@@ -1,10 +1,11 @@
 /** Calls and `new`. */
 import { ARRAY_METHODS, BUILTINS } from '../tree/builtins.js';
-import type { Expression, Place } from '../tree/nodes.js';
+import type { Expression } from '../tree/nodes.js';
 import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';
-import { addFunction, functionId, parametersOf } from './functions.js';
+import { addFunction, addVariable, functionId, parametersOf } from './functions.js';
+import { callInstanceMember, convertConstruction, instanceMemberAt } from './instances.js';
 import { convertLog } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
@@ -32,17 +33,12 @@ export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): 
     return builder.refuse(frame, node, 'unsupported-input', `\`${global}\``);
   const [id, result] = addFunction(builder, key, node);
   const { at } = result;
-  const addParameter = (name: string): Place => ({
-    kind: 'variable',
-    id: builder.module.variables.push({ name }) - 1,
-    at,
-  });
   const value = (args: Expression[]): Expression => ({ kind: 'builtin', name: `${object}.${key}`, args, at });
 
   // The functions that take any number of arguments get them through defaults that change nothing.
   const neutral = NEUTRAL_ARGUMENTS.get(key);
   const count = neutral ? VARIADIC_ARITY : (Reflect.get(globalThis[object], key) as () => number).length;
-  const args = Array.from({ length: count }, (_, index) => addParameter('xyzw'[index]));
+  const args = Array.from({ length: count }, (_, index) => addVariable(builder, 'xyzw'[index], at));
   result.parameters = args.map((target) => ({ target, ...(neutral && { default: neutral(args[0]) }) }));
   delete result.parameters[0]?.default;
   result.body = [{ kind: 'return', value: value(args), at }];
@@ -65,6 +61,7 @@ function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction)
       resolve(frame, argument)?.kind === 'kernel' &&
       parameter &&
       ts.isIdentifier(parameter.name) &&
+      !parameter.dotDotDotToken &&
       isNeverReassigned(frame.world.checker, parameter) &&
       !call.arguments.some(ts.isSpreadElement);
     if (!takesKernel) return convertItems(frame, [argument]);
@@ -75,22 +72,18 @@ function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction)
   return { kind: 'call', callee: { kind: 'function', id }, args, at: frame.builder.at(call) };
 }
 
-/** `Float32Array.of(…)`, `Float32Array.from(array)` and `Array(length)`. */
+/** `Array(length)`, and `of` and `from` on `Array` or a typed array. */
 function callArrayMaker(frame: Frame, call: ts.CallExpression, global: string): Expression | undefined {
   if (global === 'Array') return convertNew(frame, call);
   const [type, method] = global.split('.');
-  if (!isArrayConstructor(type)) return undefined;
+  if ((type !== 'Array' && !isArrayConstructor(type)) || (method !== 'of' && method !== 'from')) return undefined;
   const at = frame.builder.at(call);
-  const allocate = (from: Expression): Expression => ({
-    kind: 'allocate',
-    element: ARRAY_CONSTRUCTORS[type],
-    from,
-    at,
-  });
-  if (method === 'of') return allocate({ kind: 'array', items: convertItems(frame, call.arguments), at });
-  const [source] = call.arguments;
-  const isCopy = method === 'from' && call.arguments.length === 1 && !ts.isObjectLiteralExpression(source);
-  return isCopy ? allocate(convertExpression(frame, source)) : undefined;
+  const args = convertItems(frame, call.arguments);
+  const plain: Expression =
+    method === 'of' ? { kind: 'array', items: args, at } : { kind: 'builtin', name: 'Array.from', args, at };
+  if (type === 'Array') return plain;
+  const isCopy = method === 'from' && args.length === 1 && args[0].kind !== 'object' && args[0].kind !== 'spread';
+  return { kind: 'allocate', element: ARRAY_CONSTRUCTORS[type], from: isCopy ? (args[0] as Expression) : plain, at };
 }
 
 function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expression {
@@ -145,10 +138,15 @@ export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
   if (target?.kind === 'host') {
     const declarations = target.type.getCallSignatures().map((signature) => signature.declaration);
     const hasSource = declarations.some((each) => each && !each.getSourceFile().isDeclarationFile);
+    const isMethod = declarations.some((each) => each && ts.isMethodDeclaration(each) && ts.isClassLike(each.parent));
+    if (hasSource && isMethod) return builder.refuse(frame, callee, 'foreign-instance', target.name);
     return builder.refuse(frame, callee, hasSource ? 'changing-function' : 'foreign-call', target.name);
   }
-  if (!target && ts.isPropertyAccessExpression(callee) && isStandardMethod(frame, callee.name))
-    return callMethod(frame, call, callee);
+  if (!target && !frame.known?.has(callee) && ts.isPropertyAccessExpression(callee)) {
+    if (isStandardMethod(frame, callee.name)) return callMethod(frame, call, callee);
+    const method = instanceMemberAt(frame, callee.name);
+    if (method && ts.isMethodDeclaration(method)) return callInstanceMember(frame, callee, method, call.arguments);
+  }
 
   const findings = builder.findings.length;
   const value = convertExpression(frame, callee);
@@ -162,8 +160,10 @@ export function convertNew(frame: Frame, node: ts.NewExpression | ts.CallExpress
   const args = node.arguments ?? [];
   const at = builder.at(node);
   if (type === 'Array' && args.length !== 1) return { kind: 'array', items: convertItems(frame, args), at };
-  if (type !== 'Array' && !isArrayConstructor(type))
-    return builder.refuse(frame, node, 'construction', excerpt(node.expression));
+  if (type !== 'Array' && !isArrayConstructor(type)) {
+    const made = ts.isNewExpression(node) ? convertConstruction(frame, node) : undefined;
+    return made ?? builder.refuse(frame, node, 'construction', excerpt(node.expression));
+  }
   if (args.length > 1) return builder.refuse(frame, node, 'unsupported-syntax', 'a view of a buffer');
   const from: Expression = args.length === 1 ? convertExpression(frame, args[0]) : { kind: 'number', value: 0 };
   return { kind: 'allocate', ...(type !== 'Array' && { element: ARRAY_CONSTRUCTORS[type] }), from, at };

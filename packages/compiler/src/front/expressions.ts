@@ -1,9 +1,11 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
 import type { Expression, Field, Spread } from '../tree/nodes.js';
+import { checkStrictComparison, convertOptionalChain } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';
 import { constantOf, literalOf } from './constants.js';
 import { convertClosure } from './functions.js';
+import { callInstanceMember, checkPlainProperty, instanceMemberAt } from './instances.js';
 import { binaryOperator, isLogicalOperator, isNumberOperator, isUnaryOperator, operatorText } from './operators.js';
 import { convertCondition, convertOptional } from './optional.js';
 import { convertPlace, convertTarget, variablePlace } from './patterns.js';
@@ -17,12 +19,12 @@ import {
   isFunctionValue,
   isTransparent,
   plainName,
+  thisContainer,
 } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
 
 const UNSUPPORTED = new Map([
-  [ts.SyntaxKind.NullKeyword, '`null`'],
   [ts.SyntaxKind.BigIntLiteral, 'a BigInt'],
   [ts.SyntaxKind.RegularExpressionLiteral, 'a regular expression'],
   [ts.SyntaxKind.TypeOfExpression, '`typeof`'],
@@ -37,11 +39,19 @@ export function convertExpression(frame: Frame, node: ts.Expression): Expression
 }
 
 function convert(frame: Frame, node: ts.Expression): Expression {
+  const known = frame.known?.get(node) ?? convertOptionalChain(frame, node);
+  if (known) return known;
   if (isTransparent(node)) return convertAssertion(frame, node);
   const meaning = literalOf(node) ?? resolve(frame, node);
   if (meaning) return valueOfMeaning(frame, node, meaning);
 
   if (ts.isIdentifier(node)) return variablePlace(frame, node);
+  if (node.kind === ts.SyntaxKind.ThisKeyword && frame.instance && thisContainer(node) === frame.owner)
+    return { ...frame.instance, at: frame.builder.at(node) };
+  if (node.kind === ts.SyntaxKind.NullKeyword) {
+    frame.builder.usesNull = true;
+    return { kind: 'undefined' };
+  }
   if (isAccess(node)) return convertAccess(frame, node);
   if (ts.isBinaryExpression(node)) return convertBinary(frame, node);
   if (ts.isCallExpression(node)) return convertCall(frame, node);
@@ -90,12 +100,19 @@ export function convertItems(frame: Frame, nodes: readonly ts.Expression[]): (Ex
 }
 
 function convertAccess(frame: Frame, node: ts.AccessExpression): Expression {
+  const code = ts.isPropertyAccessExpression(node) && instanceMemberAt(frame, node.name);
+  if (code && ts.isAccessor(code)) return callInstanceMember(frame, node, code);
   const at = frame.builder.at(node);
   const object = convertExpression(frame, node.expression);
-  if (ts.isPropertyAccessExpression(node)) return { kind: 'member', object, key: node.name.text, at };
+  const member = (key: string): Expression => {
+    checkPlainProperty(frame, node, node.expression, key);
+    return { kind: 'member', object, key, at };
+  };
+  if (ts.isPropertyAccessExpression(node)) return member(node.name.text);
   const key = constantOf(frame, node.argumentExpression)?.value;
-  if (typeof key === 'string') return { kind: 'member', object, key, at };
-  return { kind: 'index', object, index: convertExpression(frame, node.argumentExpression), at };
+  return typeof key === 'string'
+    ? member(key)
+    : { kind: 'index', object, index: convertExpression(frame, node.argumentExpression), at };
 }
 
 function convertUnary(frame: Frame, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression): Expression {
@@ -130,8 +147,9 @@ function convertAssignment(frame: Frame, node: ts.BinaryExpression, text: string
 
 /** `1 == true` holds, so a loose comparison that may mix the two compares them as numbers. */
 function looseOperand(frame: Frame, node: ts.Expression, value: Expression): Expression {
-  const { flags } = frame.world.checker.getTypeAtLocation(node);
-  const mayBeBoolean = flags & (ts.TypeFlags.BooleanLike | ts.TypeFlags.Any);
+  const type = frame.world.checker.getTypeAtLocation(node);
+  const doubtful = ts.TypeFlags.BooleanLike | ts.TypeFlags.Any | ts.TypeFlags.Unknown | ts.TypeFlags.TypeParameter;
+  const mayBeBoolean = (type.isUnion() ? type.types : [type]).some(({ flags }) => flags & doubtful);
   return mayBeBoolean ? { kind: 'unary', operator: '+', operand: value, at: frame.builder.at(node) } : value;
 }
 
@@ -144,6 +162,7 @@ function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
   }
   const optional = convertOptional(frame, node, text);
   if (optional) return optional;
+  if (text === '===' || text === '!==') checkStrictComparison(frame, node, node.left, node.right);
 
   const at = frame.builder.at(node);
   const [left, right] = [convertExpression(frame, node.left), convertExpression(frame, node.right)];

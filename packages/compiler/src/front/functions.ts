@@ -1,7 +1,8 @@
 /** Functions, methods, getters and closures. */
-import type { Binding, Expression, Statement, TreeFunction } from '../tree/nodes.js';
+import type { Annotation, Binding, Expression, Place, Position, Statement, TreeFunction } from '../tree/nodes.js';
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
+import { checkMark } from './instances.js';
 import type { KnownFunction, Meaning } from './meaning.js';
 import { convertBinding, variablePlace } from './patterns.js';
 import { annotationOfNode } from './shapes.js';
@@ -32,23 +33,55 @@ function selfKey(self: Meaning | undefined): string {
   return self && 'name' in self ? self.name : (self?.kind ?? '');
 }
 
-/** The id of a function from outside the current one. It is converted once for each `this` that it gets. */
+export function addVariable(builder: TreeBuilder, name: string, at: Position, annotation?: Annotation): Place {
+  return { kind: 'variable', id: builder.module.variables.push({ name, ...(annotation && { annotation }) }) - 1, at };
+}
+
+interface Queued extends Pick<Frame, 'caller' | 'self' | 'kernelParameters'> {
+  readonly node: FunctionNode | ts.ClassLikeDeclaration;
+  readonly name: string;
+  /** Tells the conversions of one node apart. */
+  readonly key: string;
+}
+
+/** The id of a function that sees no variables of the current one. `convert` runs later, and once. */
+export function queueFunction(
+  builder: TreeBuilder,
+  { name, key, ...scope }: Queued,
+  convert: (frame: Frame) => void,
+): number {
+  const { node } = scope;
+  const fullKey = `${node.getSourceFile().fileName}:${node.pos}:${key}`;
+  const known = builder.functionIds.get(fullKey);
+  if (known !== undefined) return known;
+
+  const [id, result] = addFunction(builder, name, node.name ?? node);
+  builder.functionIds.set(fullKey, id);
+  const { world } = builder;
+  builder.pending.push(() =>
+    convert({ ...scope, world, builder, owner: node, result, variables: new Map(), localAliases: new Map() }),
+  );
+  return id;
+}
+
+/** A function from outside the current one is converted once for each `this` that it gets. */
 export function functionId(
   builder: TreeBuilder,
-  { node, name, self }: KnownFunction,
+  { node, name, self, takesInstance }: KnownFunction,
   caller?: Frame['caller'],
   kernelParameters: readonly ts.Node[] = [],
 ): number {
-  const parts = [node.getSourceFile().fileName, node.pos, selfKey(self), ...kernelParameters.map((each) => each.pos)];
-  const key = parts.join(':');
-  const known = builder.functionIds.get(key);
-  if (known !== undefined) return known;
+  const key = [selfKey(self), ...kernelParameters.map((each) => each.pos)].join(':');
+  const queued = { node, name: declaredName(node) ?? name, key, caller, self, kernelParameters };
+  return queueFunction(builder, queued, (frame) => (takesInstance ? convertMethod : convertFunction)(frame, node));
+}
 
-  const [id, result] = addFunction(builder, declaredName(node) ?? name, node.name ?? node);
-  builder.functionIds.set(key, id);
-  const scope = { world: builder.world, owner: node, self, kernelParameters, localAliases: new Map() };
-  builder.pending.push(() => convertFunction({ ...scope, builder, node, result, variables: new Map(), caller }, node));
-  return id;
+function convertMethod(frame: Frame, node: FunctionNode): void {
+  const { builder, result } = frame;
+  const instance = addVariable(builder, 'self', result.at);
+  convertFunction({ ...frame, instance }, node);
+  result.parameters.unshift({ target: instance });
+  result.body.unshift(checkMark(frame, node, instance));
 }
 
 /** A function inside the current one, which sees its variables. */
@@ -59,9 +92,12 @@ export function convertClosure(enclosing: Frame, node: FunctionNode): Expression
 }
 
 function convertParameter(frame: Frame, parameter: ts.ParameterDeclaration): Binding {
-  if (parameter.dotDotDotToken) frame.builder.refuse(frame, parameter, 'unsupported-syntax', 'a rest parameter');
   const takesKernel = frame.kernelParameters?.includes(parameter) && ts.isIdentifier(parameter.name);
   return takesKernel ? { target: variablePlace(frame, parameter.name) } : convertBinding(frame, parameter);
+}
+
+export function convertParameters(frame: Frame, node: FunctionNode): Binding[] {
+  return parametersOf(node).map((parameter) => convertParameter(frame, parameter));
 }
 
 function convertBody(frame: Frame, body: ts.ConciseBody): Statement[] {
@@ -79,6 +115,6 @@ function convertFunction(frame: Frame, node: FunctionNode): void {
 
   const returns = annotationOfNode(world.checker, node.type ?? ts.getJSDocReturnType(node));
   if (returns) result.returns = returns;
-  result.parameters = parametersOf(node).map((parameter) => convertParameter(frame, parameter));
+  result.parameters = convertParameters(frame, node);
   result.body = convertBody(frame, node.body);
 }

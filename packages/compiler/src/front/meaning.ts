@@ -1,6 +1,6 @@
 /** What a name or a chain of properties stands for, where the build can tell. */
 import type { Reason } from '../diagnostics/catalogue.js';
-import type { Annotation, ElementType } from '../tree/nodes.js';
+import type { Annotation, ElementType, Expression } from '../tree/nodes.js';
 import type { KernelClass } from './classes.js';
 import type { Checked } from './programs.js';
 import type { FunctionNode } from './syntax.js';
@@ -41,6 +41,8 @@ export interface KnownFunction {
   readonly self?: Meaning;
   /** It keeps `self` when it is passed on. */
   readonly bound?: boolean;
+  /** Its `this` is an object that the kernel made, which comes as the first argument. */
+  readonly takesInstance?: boolean;
 }
 
 export interface Table {
@@ -106,4 +108,6 @@ export interface Scope {
   readonly kernelParameters?: readonly ts.Node[];
   /** The locals that are only other names for something known. */
   readonly localAliases?: Map<ts.Node, Meaning | undefined>;
+  /** Nodes that already have their value. */
+  readonly known?: ReadonlyMap<ts.Node, Expression>;
 }

@@ -68,17 +68,6 @@ function comparison(frame: Frame, node: ts.BinaryExpression, operator: string): 
   return meaning?.kind === 'host' ? hostTest(frame, node, meaning, `${operator} ${text}`) : undefined;
 }
 
-/** `this.weights?.[i] ?? 1`. */
-function elementOrDefault(frame: Frame, left: ts.Expression, fallback: ts.Expression): Expression | undefined {
-  if (!ts.isElementAccessExpression(left) || !left.questionDotToken) return undefined;
-  const host = optionalHost(frame, left.expression);
-  if (!host) return undefined;
-  const at = frame.builder.at(left);
-  const object = hostValue(frame, left.expression, host, true);
-  const element: Expression = { kind: 'index', object, index: convertExpression(frame, left.argumentExpression), at };
-  return choose(frame, left, hostTest(frame, left, host, PRESENT), element, fallback);
-}
-
 /** The operators that deal with an absent host value, or nothing if this is not such a use. */
 export function convertOptional(frame: Frame, node: ts.BinaryExpression, operator: string): Expression | undefined {
   if (/^[!=]==?$/.test(operator)) return comparison(frame, node, operator);
@@ -87,5 +76,5 @@ export function convertOptional(frame: Frame, node: ts.BinaryExpression, operato
   const host = optionalHost(frame, left);
   if (operator === '||')
     return host && choose(frame, left, isTruthy(frame, left, host), hostValue(frame, left, host, true), node.right);
-  return host ? withDefault(frame, left, host, PRESENT, node.right) : elementOrDefault(frame, left, node.right);
+  return host && withDefault(frame, left, host, PRESENT, node.right);
 }

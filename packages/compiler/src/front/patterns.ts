@@ -1,7 +1,9 @@
 /** Variables, the targets of assignments, and destructuring. */
 import type { Binding, Expression, Pattern, Place, Statement } from '../tree/nodes.js';
+import { checkDefault } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
+import { checkPlainProperty, instanceMemberAt } from './instances.js';
 import type { Meaning } from './meaning.js';
 import { memberOf } from './members.js';
 import { withDefault } from './optional.js';
@@ -18,7 +20,7 @@ export function isVar(declaration: ts.Node): boolean {
   return ts.isVariableDeclaration(root) && !(root.parent.flags & ts.NodeFlags.BlockScoped);
 }
 
-function addVariable(frame: Frame, symbol: ts.Symbol, declaration: ts.Declaration): number {
+function declareSymbol(frame: Frame, symbol: ts.Symbol, declaration: ts.Declaration): number {
   const { checker } = frame.world;
   const inTypedPattern =
     ts.isBindingElement(declaration) && typeNodeOf(ts.walkUpBindingElementsAndPatterns(declaration));
@@ -37,7 +39,7 @@ function addVariable(frame: Frame, symbol: ts.Symbol, declaration: ts.Declaratio
 
 export function variablePlace(frame: Frame, name: ts.Identifier): Place {
   const symbol = symbolOf(frame.world.checker, name)!;
-  const id = frame.variables.get(symbol) ?? addVariable(frame, symbol, symbol.valueDeclaration!);
+  const id = frame.variables.get(symbol) ?? declareSymbol(frame, symbol, symbol.valueDeclaration!);
   frame.variables.set(symbol, id);
   return { kind: 'variable', id, at: frame.builder.at(name) };
 }
@@ -61,32 +63,37 @@ export function convertPlace(frame: Frame, target: ts.Expression): Place {
     frame.builder.refuse(frame, node, 'writes-host', meaning.kind === 'host' ? meaning.name : excerpt(node));
     return nowhere(frame, node);
   }
+  if (ts.isPropertyAccessExpression(node) && instanceMemberAt(frame, node.name)) {
+    return refuseTarget(frame, node, `the setter or method \`${node.name.text}\` as the target of an assignment`);
+  }
   const place = ts.isIdentifier(node) || isAccess(node) ? convertExpression(frame, node) : undefined;
   if (!place) return refuseTarget(frame, node, 'this as the target of an assignment');
   return place.kind === 'variable' || place.kind === 'member' || place.kind === 'index' ? place : nowhere(frame, node);
 }
 
+function withFallback(frame: Frame, node: ts.Node, target: Pattern, fallback: ts.Expression): Binding {
+  checkDefault(frame, node);
+  return { target, default: convertExpression(frame, fallback) };
+}
+
 function assignmentBinding(frame: Frame, node: ts.Expression): Binding {
   const hasDefault = ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
-  if (hasDefault) return { target: convertTarget(frame, node.left), default: convertExpression(frame, node.right) };
-  return {
-    target: ts.isSpreadElement(node) ? refuseTarget(frame, node, 'a rest element') : convertTarget(frame, node),
-  };
+  if (hasDefault) return withFallback(frame, node.left, convertTarget(frame, node.left), node.right);
+  if (ts.isSpreadElement(node)) return { target: convertTarget(frame, node.expression), rest: true };
+  return { target: convertTarget(frame, node) };
 }
 
 function assignmentField(frame: Frame, entry: ts.ObjectLiteralElementLike): Binding & { key: string } {
   const key = plainName(entry.name);
+  if (key !== undefined) checkPlainProperty(frame, entry, undefined, key);
   if (key !== undefined && ts.isPropertyAssignment(entry))
     return { key, ...assignmentBinding(frame, entry.initializer) };
   if (key !== undefined && ts.isShorthandPropertyAssignment(entry)) {
     const fallback = entry.objectAssignmentInitializer;
-    return {
-      key,
-      target: convertPlace(frame, entry.name),
-      ...(fallback && { default: convertExpression(frame, fallback) }),
-    };
+    const target = convertPlace(frame, entry.name);
+    return { key, ...(fallback ? withFallback(frame, entry.name, target, fallback) : { target }) };
   }
-  return { key: '', target: refuseTarget(frame, entry, 'a rest element or a computed key') };
+  return { key: '', target: refuseTarget(frame, entry, 'a rest property or a computed key') };
 }
 
 /** The left side of an assignment. */
@@ -102,7 +109,9 @@ export function convertTarget(frame: Frame, node: ts.Expression): Pattern {
 
 function keyOf(frame: Frame, element: ts.BindingElement): string | undefined {
   const key = element.dotDotDotToken ? undefined : plainName(element.propertyName ?? element.name);
-  if (key === undefined) frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest element or a computed key');
+  if (key === undefined)
+    frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest property or a computed key');
+  else checkPlainProperty(frame, element, element.parent, key);
   return key;
 }
 
@@ -120,16 +129,18 @@ export function convertName(frame: Frame, name: ts.BindingName): Pattern {
     }
     const items = name.elements.map((element) => {
       if (ts.isOmittedExpression(element)) return null;
-      if (element.dotDotDotToken) frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest element');
       return convertBinding(frame, element);
     });
     return { kind: 'arrayPattern', items, at };
   });
 }
 
-export function convertBinding(frame: Frame, { name, initializer }: Declaration): Binding {
+export function convertBinding(frame: Frame, declaration: ts.ParameterDeclaration | ts.BindingElement): Binding {
+  const { name, initializer, dotDotDotToken } = declaration;
   const target = convertName(frame, name);
-  return initializer ? { target, default: convertExpression(frame, initializer) } : { target };
+  return initializer
+    ? withFallback(frame, name, target, initializer)
+    : { target, ...(dotDotDotToken && { rest: true }) };
 }
 
 function initialise(frame: Frame, declaration: Declaration, value: Expression | undefined): Statement[] {

@@ -32,6 +32,7 @@ const GLOBAL_CONSTANTS = new Map([
 /** Gives `undefined` for an ordinary value, which exists only while the kernel runs. */
 export function resolve(scope: Scope, expression: ts.Expression): Meaning | undefined {
   const node = unwrap(expression);
+  if (scope.known?.has(node) || scope.known?.has(expression)) return undefined;
   if (ts.isIdentifier(node)) return resolveName(scope, node);
   if (node.kind === ts.SyntaxKind.ThisKeyword) return selfAt(scope, node);
   if (isAccess(node)) return resolveAccess(scope, node);

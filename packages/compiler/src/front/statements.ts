@@ -1,5 +1,6 @@
 /** Statements. */
 import type { Statement } from '../tree/nodes.js';
+import { checkStrictComparison } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { convertClosure } from './functions.js';
@@ -150,6 +151,8 @@ function convertSwitch(frame: Frame, node: ts.SwitchStatement, labels: Labels): 
   const { clauses } = node.caseBlock;
   const functions = clauses.flatMap((clause) => clause.statements.flatMap((each) => hoistFunction(frame, each)));
   const value = convertExpression(frame, node.expression);
+  for (const clause of clauses.filter(ts.isCaseClause))
+    checkStrictComparison(frame, clause, node.expression, clause.expression);
   const cases = clauses.map((clause) => ({
     ...(ts.isCaseClause(clause) && { test: convertExpression(frame, clause.expression) }),
     body: clause.statements.flatMap((each) => convertStatement(frame, each)),

@@ -58,8 +58,11 @@ export const KERNEL_METHODS = [
   'atomicMax',
 ];
 
-/** Methods of arrays, as `Array.fill` and so on. */
-export const ARRAY_METHODS = ['fill', 'set', 'subarray'];
+/** Methods of arrays, as `Array.fill` and so on. `Array.from` takes its source first, as they do. */
+export const ARRAY_METHODS = [
+  ...['fill', 'set', 'subarray', 'slice', 'reverse', 'at', 'indexOf', 'includes'],
+  ...['forEach', 'map', 'reduce', 'some', 'every', 'find', 'findIndex'],
+];
 
 /**
  * Every public builtin. The private ones, exported by `library/intrinsics.ts`, are named
@@ -70,6 +73,6 @@ export const BUILTINS: ReadonlySet<string> = new Set([
   ...[...FRACTION_FUNCTIONS, ...ROUNDING_FUNCTIONS, ...OTHER_MATH].map((name) => `Math.${name}`),
   ...['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'].map((name) => `Number.${name}`),
   ...ATOMIC_FUNCTIONS.map((name) => `Atomics.${name}`),
-  ...ARRAY_METHODS.map((name) => `Array.${name}`),
+  ...[...ARRAY_METHODS, 'from'].map((name) => `Array.${name}`),
   ...KERNEL_METHODS,
 ]);

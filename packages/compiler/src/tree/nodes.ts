@@ -158,6 +158,8 @@ export type Pattern =
 export interface Binding {
   target: Pattern;
   default?: Expression;
+  /** A last parameter or array element, which takes all that are left. */
+  rest?: true;
 }
 
 /** `labels` are the source's; a `break` or `continue` without one means the innermost. */

@@ -12,7 +12,7 @@ import { meetScalar } from './slots.js';
 import { isTuple, NOTHING, UNDEFINED, wholeArray, type Key, type Value } from './values.js';
 
 /** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
-const LONGEST_TUPLE = 16;
+export const LONGEST_TUPLE = 16;
 
 /** `for (let i = from; i < to; i++) body(i)`. */
 export function countUp(x: Expansion, from: Cell, to: Cell, body: (index: Cell, label: Label) => void): void {
@@ -40,7 +40,7 @@ function eachIndex(x: Expansion, unroll: boolean, from: Cell, to: Cell, body: (i
   for (let i = from.value; i < to.value; i++) body(x.literal(i));
 }
 
-function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
+export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
   if (!isHostSize(length)) return x.refuse('dynamic-allocation');
   if (isLiteral(length) && length.value > LIMITS.privateArrayLength) {
     return x.refuse('too-large', `A private array holds at most ${LIMITS.privateArrayLength} elements.`);
@@ -85,7 +85,7 @@ export function allocate(x: Expansion, key: Key, from: Value, element?: ElementT
 }
 
 /** An argument of `fill` or `subarray`, where a negative one counts from the end. */
-function position(x: Expansion, value: Value | undefined, length: Cell, missing: Cell): Cell {
+export function position(x: Expansion, value: Value | undefined, length: Cell, missing: Cell): Cell {
   if (!value || value.kind === 'undefined') return missing;
   const given = compute(x, 'trunc', toNumber(x, value));
   const fromEnd = (): Cell => compute(x, 'max', compute(x, '+', length, given), x.literal(0));

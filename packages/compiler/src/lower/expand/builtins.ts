@@ -4,6 +4,7 @@ import type { IntrinsicName } from '../../library/intrinsic-table.js';
 import { isLiteral, type Cell, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';
+import { isVisit, visitArray } from './array-visits.js';
 import type { Expansion } from './expansion.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
@@ -104,7 +105,7 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
     case 'Number':
       return scalar(numberTest(x, name, args));
     case 'Array':
-      return callArrayMethod(x, key, name, args);
+      return (isVisit(name) ? visitArray : callArrayMethod)(x, key, name, args);
     case 'Atomics':
       return atomic(x, name as AtomicOperation, false, args);
     case 'intrinsic':

@@ -2,6 +2,7 @@
 import type { TreeFunction } from '../../tree/nodes.js';
 import { visitTree } from '../../tree/walk.js';
 import { LIMITS } from '../limits.js';
+import { createArrayLiteral } from './array-methods.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
@@ -85,7 +86,10 @@ export function callFunction(
     place: x.key(call),
   };
   x.at(fn.at);
-  fn.parameters.forEach((parameter, i) => bindWithDefault(x, parameter, args[i] ?? UNDEFINED, true));
+  fn.parameters.forEach((parameter, i) => {
+    const value = parameter.rest ? createArrayLiteral(x, x.key(parameter), args.slice(i)) : args[i];
+    bindWithDefault(x, parameter, value ?? UNDEFINED, true);
+  });
   for (const hoisted of fn.hoisted ?? []) if (!x.frame.scope.slots.has(hoisted)) declareVariable(x, hoisted, UNDEFINED);
   const result = returnsEarly(fn) ? runWithExits(x, fn) : runToTheEnd(x, fn);
   [x.frame, x.site] = [caller, callSite];

@@ -86,7 +86,11 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
   if (isTuple(value)) {
     const keys = keysOf(value);
     if (isLiteral(index) && keys.includes(String(index.value))) return getMember(x, value, String(index.value));
-    return meet(x, key, (give) => selectElement(x, keys, index, (each) => give(getMember(x, value, each))));
+    return meet(x, key, (give) => {
+      // No index is inside an empty array, so this value is never used.
+      if (keys.length === 0) give(scalar(x.literal(0)));
+      selectElement(x, keys, index, (each) => give(getMember(x, value, each)));
+    });
   }
   switch (value.kind) {
     case 'array':

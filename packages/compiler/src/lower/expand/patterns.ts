@@ -1,9 +1,10 @@
 /** The targets of declarations and assignments. */
 import type { Binding, Pattern, Place } from '../../tree/nodes.js';
 import { isLiteral } from '../flat.js';
+import { createArrayLiteral } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
-import { getElement, getMember, lengthOf, setElement, setMember } from './members.js';
+import { getElement, getMember, lengthOf, setElement, setMember, spreadElements } from './members.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { NOTHING, UNDEFINED, type Key, type Scope, type Slot, type Value } from './values.js';
@@ -79,6 +80,7 @@ export function bindWithDefault(x: Expansion, binding: Binding, value: Value, de
 
 /** Past the end, an element with a default is undefined; any other is a fault. */
 function destructuredElement(x: Expansion, array: Value, position: number, item: Binding): Value {
+  if (item.rest) return createArrayLiteral(x, x.key(item), spreadElements(x, array, x.key(item)).slice(position));
   const index = x.literal(position);
   const get = (): Value => getElement(x, array, index, x.lessons.key(x.key(item), 'element'));
   const length = item.default && lengthOf(x, array);

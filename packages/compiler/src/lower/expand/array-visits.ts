@@ -1,0 +1,222 @@
+/** The array methods that visit each element, such as `map` and `indexOf`. */
+import type { ElementType } from '../../tree/nodes.js';
+import { isLiteral, type Cell } from '../flat.js';
+import { countUp, createArrayLiteral, LONGEST_TUPLE, position, privateArray } from './array-methods.js';
+import { callFunction } from './calls.js';
+import type { Expansion } from './expansion.js';
+import { getElement, getMember, lengthOf, setElement } from './members.js';
+import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
+import { createSlot, meet, readSlot, writeSlot } from './slots.js';
+import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+
+/** One call of a method. */
+interface Visit {
+  readonly x: Expansion;
+  readonly key: Key;
+  readonly array: Value;
+  readonly length: Cell;
+  readonly args: readonly Value[];
+}
+
+/** Stands for the call of a callback, which has no node in the tree. */
+const CALLBACK = {};
+
+function invoke(x: Expansion, callback: Value = UNDEFINED, ...args: Value[]): Value {
+  if (callback.kind === 'function') return callFunction(x, CALLBACK, callback, args);
+  return callback.kind === 'nothing' ? callback : x.refuse('unknown-callee');
+}
+
+function elementAt({ x, array }: Visit, index: Cell): Value {
+  return getElement(x, array, index, x.key('element'));
+}
+
+function callbackAt(visit: Visit, index: Cell, element = elementAt(visit, index)): Value {
+  return invoke(visit.x, visit.args[0], element, scalar(index), visit.array);
+}
+
+/** Each unrolled step, or the loop's one body, is a place of its own. */
+function eachIndex(
+  { x, key, array, length }: Visit,
+  from: number,
+  body: (index: Cell) => void,
+  unroll = isTuple(array),
+): void {
+  const { place } = x.frame;
+  const step = (name: number | 'loop', index: Cell): void => {
+    x.frame.place = x.lessons.key(key, name);
+    body(index);
+  };
+  if (unroll) for (let i = from; i < length.value!; i++) step(i, x.literal(i));
+  else countUp(x, x.literal(from), length, (index) => step('loop', index));
+  x.frame.place = place;
+}
+
+/** `found` for the first element that passes the test, or else `missing`. */
+function search(
+  visit: Visit,
+  test: (element: Value, index: Cell) => Cell,
+  found: (element: Value, index: Cell) => Value,
+  missing: Value,
+): Value {
+  const { x, key } = visit;
+  const label = { name: 'search' };
+  return meet(x, key, (give) => {
+    give(missing);
+    const step = (index: Cell): void => {
+      const element = elementAt(visit, index);
+      x.branch(test(element, index), () => {
+        give(found(element, index));
+        x.emit({ kind: 'break', label });
+      });
+    };
+    x.emit({ kind: 'block', label, body: x.nested(() => eachIndex(visit, 0, step)) });
+  });
+}
+
+function passes(visit: Visit): (element: Value, index: Cell) => Cell {
+  return (element, index) => toCondition(visit.x, callbackAt(visit, index, element));
+}
+
+function anyOf(visit: Visit, test: (element: Value, index: Cell) => Cell, answer = true): Value {
+  const { x } = visit;
+  return search(visit, test, () => scalar(x.literal(answer)), scalar(x.literal(!answer)));
+}
+
+function indexWhere(visit: Visit, test: (element: Value, index: Cell) => Cell): Value {
+  return search(visit, test, (_, index) => scalar(index), scalar(visit.x.literal(-1)));
+}
+
+/** The test of `indexOf`, or with `findsNaN` of `includes`. */
+function isSought(
+  { x, length, args: [sought = UNDEFINED, from] }: Visit,
+  findsNaN: boolean,
+): (element: Value, index: Cell) => Cell {
+  const first = position(x, from, length, x.literal(0));
+  const isNaN = (value: Value): Cell => compute(x, '!', areEqual(x, value, value));
+  return (element, index) => {
+    const equal = areEqual(x, element, sought);
+    const same = findsNaN ? compute(x, 'or', equal, compute(x, 'and', isNaN(element), isNaN(sought))) : equal;
+    return from ? compute(x, 'and', compute(x, '>=', index, first), same) : same;
+  };
+}
+
+function reduce(visit: Visit): Value {
+  const { x, key, array, args } = visit;
+  const from = args.length > 1 ? 0 : 1;
+  let result = args.length > 1 ? args[1] : elementAt(visit, x.literal(0));
+  const next = (sum: Value, index: Cell): Value =>
+    invoke(x, args[0], sum, elementAt(visit, index), scalar(index), array);
+  if (isTuple(array)) {
+    eachIndex(visit, from, (index) => void (result = next(result, index)));
+    return result;
+  }
+  const slot = createSlot(x, { key, name: 'reduced', reassigned: true }, result);
+  eachIndex(visit, from, (index) => writeSlot(x, slot, next(readSlot(x, slot), index)));
+  return readSlot(x, slot);
+}
+
+/** A new array of the visit's length. A short plain one is a tuple, so it can hold any values. */
+function collect(visit: Visit, element: ElementType | undefined, make: (index: Cell) => Value): Value {
+  const { x, key, array, length } = visit;
+  const isShort =
+    isLiteral(length) && Number.isInteger(length.value) && length.value >= 0 && length.value <= LONGEST_TUPLE;
+  if (isTuple(array) || (isShort && !element)) {
+    const items: Value[] = [];
+    eachIndex(visit, 0, (index) => void items.push(make(index)), true);
+    return createArrayLiteral(x, key, items);
+  }
+  const result = privateArray(x, key, length, element);
+  eachIndex(visit, 0, (index) => setElement(x, result, index, make(index)));
+  return result;
+}
+
+/** `map` and `slice` give an array of their receiver's type. */
+function collectAlike(visit: Visit, make: (index: Cell) => Value): Value {
+  const options = visit.array.kind === 'array' ? visit.array.options : [];
+  const types = new Set(
+    options.flatMap<ElementType | undefined>(({ elements }) => (elements.length > 0 ? elements : [undefined])),
+  );
+  if (types.size > 1) return visit.x.refuse('bad-argument', 'Only an array of one known type can be copied.');
+  return collect(visit, [...types][0], make);
+}
+
+function slice(visit: Visit): Value {
+  const { x, length, args } = visit;
+  const [from, to] = [position(x, args[0], length, x.literal(0)), position(x, args[1], length, length)];
+  const count = args.length === 0 ? length : compute(x, 'max', compute(x, '-', to, from), x.literal(0));
+  if (isTuple(visit.array) && !isLiteral(count)) return x.refuse('dynamic-allocation');
+  return collectAlike({ ...visit, length: count }, (index) => elementAt(visit, compute(x, '+', from, index)));
+}
+
+function at(visit: Visit): Value {
+  const { x, key, length, args } = visit;
+  const given = compute(x, 'trunc', toNumber(x, args[0] ?? UNDEFINED));
+  const isNegative = compute(x, '<', given, x.literal(0));
+  const index = compute(x, '+', given, compute(x, '*', toNumber(x, scalar(isNegative)), length));
+  const exists = compute(x, 'and', compute(x, '>=', index, x.literal(0)), compute(x, '<', index, length));
+  if (isLiteral(exists)) return exists.value ? elementAt(visit, index) : UNDEFINED;
+  return meet(x, key, (give) =>
+    x.branch(
+      exists,
+      () => give(elementAt(visit, index)),
+      () => give(UNDEFINED),
+    ),
+  );
+}
+
+function reverse(visit: Visit): Value {
+  const { x, array, length } = visit;
+  eachIndex({ ...visit, length: compute(x, '>>', length, x.literal(1)) }, 0, (index) => {
+    const mirror = compute(x, '-', compute(x, '-', length, x.literal(1)), index);
+    const [low, high] = [elementAt(visit, index), elementAt(visit, mirror)];
+    setElement(x, array, index, high);
+    setElement(x, array, mirror, low);
+  });
+  return array;
+}
+
+/** `Array.from(array or { length }, map?)`. */
+function from(visit: Visit): Value {
+  const { x, array, args } = visit;
+  const hasElements = array.kind !== 'object' || array.tuple;
+  return collect(visit, undefined, (index) => {
+    const element = hasElements ? elementAt(visit, index) : UNDEFINED;
+    return args.length > 0 ? invoke(x, args[0], element, scalar(index)) : element;
+  });
+}
+
+const VISITS: Readonly<Record<string, (visit: Visit) => Value>> = {
+  forEach(visit) {
+    eachIndex(visit, 0, (index) => void callbackAt(visit, index));
+    return UNDEFINED;
+  },
+  map: (visit) => collectAlike(visit, (index) => callbackAt(visit, index)),
+  some: (visit) => anyOf(visit, passes(visit)),
+  every: (visit) => anyOf(visit, (element, index) => compute(visit.x, '!', passes(visit)(element, index)), false),
+  find: (visit) => search(visit, passes(visit), (element) => element, UNDEFINED),
+  findIndex: (visit) => indexWhere(visit, passes(visit)),
+  indexOf: (visit) => indexWhere(visit, isSought(visit, false)),
+  includes: (visit) => anyOf(visit, isSought(visit, true)),
+  reduce,
+  slice,
+  at,
+  reverse,
+  from,
+};
+
+export function isVisit(name: string): boolean {
+  return Object.hasOwn(VISITS, name);
+}
+
+export function visitArray(
+  x: Expansion,
+  key: Key,
+  name: string,
+  [receiver = NOTHING, ...args]: readonly Value[],
+): Value {
+  const array = unwrap(x, receiver);
+  if (array.kind === 'nothing') return array;
+  const isLengthOnly = name === 'from' && array.kind === 'object' && !array.tuple && array.fields.size === 1;
+  const length = isLengthOnly ? toNumber(x, getMember(x, array, 'length')) : lengthOf(x, array);
+  return length ? VISITS[name]({ x, key, array, length, args }) : x.refuse('unknown-property', name);
+}

@@ -1,0 +1,23 @@
+import { Kernel } from 'runwide';
+import { expectToMatchJavaScript } from '../support/index.js';
+
+export const ITEMS = 12;
+
+/** A kernel that stores one number for each item. */
+export abstract class PerItem extends Kernel {
+  out = new Float32Array(ITEMS);
+  ints = Int32Array.of(5, -3, 0, 17, 8, -21, 1, 2, 100, -1, 7, 64);
+  floats = Float32Array.of(0.5, -1.25, 0, 3.75, 8, -0.125, 1, 2.5, 100.5, -7, 0.25, 6);
+
+  abstract value(i: number): number;
+
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.value(i) + 0;
+  }
+}
+
+/** Expects every back end to leave the kernel's fields as plain JavaScript does. */
+export function matches(Class: new () => Kernel, tolerance = 0) {
+  return expectToMatchJavaScript(() => new Class(), ITEMS, { tolerance });
+}
