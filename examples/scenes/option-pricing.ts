@@ -41,7 +41,7 @@ export default async function draw(side = 512, count = 40_000) {
   const price = kernel.payoffs.reduce((sum, payoff) => sum + payoff, 0) / count;
   console.log(`The option is worth ${price.toFixed(2)}.`);
 
-  const strikeRow = (1.12 - option.strike / (2.1 * option.spot)) * side;
+  const strikeRow = Math.round((1.12 - option.strike / (2.1 * option.spot)) * side);
   const pixels = new Uint8ClampedArray(4 * side * side);
   kernel.visits.forEach((visits, i) => {
     const glow = ((visits / count) * side * 0.12) ** 0.4;

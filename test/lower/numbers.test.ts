@@ -140,6 +140,26 @@ describe('inputs whose kind changes', () => {
   );
 });
 
+describe('quotients in indexes', () => {
+  class Halves extends Kernel {
+    size = 8;
+    values = Int32Array.from({ length: 20 }, (_, i) => i * i);
+    out = new Int32Array(4);
+    run() {
+      const i = this.getGlobalId();
+      const middle = this.size / 2;
+      let sum = this.size % 2 ? this.values[(this.size - 1) / 2] : this.values[middle - 1] + this.values[middle];
+      for (let step = this.size / 2; step >= 1; step /= 2) if (step % 1 === 0) sum += this.values[i + step];
+      if (this.size % 2 === 0) for (let step = this.size / 2; step > 0; step >>= 1) sum += this.values[i + step];
+      const scratch = new Int32Array(this.size);
+      this.out[i] = sum + scratch.length;
+    }
+  }
+  test.each([8, 12, 7])('halves of %d', (size) =>
+    expectToMatchJavaScript(() => Object.assign(new Halves(), { size }), 4),
+  );
+});
+
 describe('float32 and doubles', () => {
   test('every back end rounds each operation, whatever the kind of a scalar', async () => {
     class Rounds extends Kernel {

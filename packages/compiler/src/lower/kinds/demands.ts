@@ -71,7 +71,7 @@ export class Demands {
   private askArguments(cell: Cell): boolean {
     const { op, args, annotation } = cell;
     const { sorts } = this;
-    if (annotation) return annotation !== 'f32' && annotation !== 'f64' && this.ask(args, Demand.digits);
+    if (annotation) return annotation !== 'f32' && annotation !== 'f64' && this.ask(args, Demand.digits, true);
     if (isBitwise(cell)) return this.ask(args, onlyCuts(cell) ? Demand.value : Demand.digits, true);
     if (isRounding(cell)) return this.ask(args, Math.max(this.of(cell), Demand.value), sorts.of(cell) === Sort.whole);
     if (isComparison(cell)) {
@@ -84,10 +84,10 @@ export class Demands {
       );
     }
     if (op === 'index') return this.ask(args, Demand.digits, true);
-    if (op === 'offset' || op === 'isInteger') return this.ask(args, Demand.digits, op === 'isInteger');
+    if (op === 'offset' || op === 'isInteger') return this.ask(args, Demand.digits, true);
     if (op === 'truthy') return this.ask(args, Demand.order);
     if (op === '%' && sorts.of(cell) < Sort.fraction)
       return raise(this.demands, cell, Demand.digits) || this.ask(args, Demand.digits);
-    return op !== 'sign' && this.isExact(cell) && this.ask(args, this.of(cell));
+    return op !== 'sign' && this.isExact(cell) && this.ask(args, this.of(cell), sorts.of(cell) === Sort.whole);
   }
 }

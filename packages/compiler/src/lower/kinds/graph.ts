@@ -1,6 +1,6 @@
 /** How the cells of a flat program depend on one another. */
 import type { ElementType } from '../../tree/nodes.js';
-import { visitSteps, type Cell, type FlatArray, type FlatProgram, type Step } from '../flat.js';
+import { isChoice, isRingOp, visitSteps, type Cell, type FlatArray, type FlatProgram, type Step } from '../flat.js';
 
 /** Where a number leaves the cells: into memory, a log or a library function's result. */
 export interface Sink {
@@ -16,10 +16,14 @@ export class Graph {
   /** Variables that take a value from one iteration of a loop to the next, and the contents of private arrays. */
   readonly carried = new Set<Cell>();
   readonly loaded = new Set<FlatArray>();
+  /** Indexes, and the sums, products and choices that they are made of. */
+  readonly indexes: ReadonlySet<Cell>;
   private readonly effects: Step[] = [];
 
   constructor(readonly program: FlatProgram) {
     this.order = argumentsFirst(program.cells);
+    const indexes = program.cells.flatMap(({ op, args }) => (op === 'index' ? [args[0]] : []));
+    this.indexes = this.upstream(indexes, (cell) => isRingOp(cell) || isChoice(cell));
     this.findCarried(program.steps, 0, new Map());
     visitSteps(program.steps, (step) => {
       if (step.kind === 'load') this.loaded.add(step.array);

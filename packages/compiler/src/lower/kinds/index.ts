@@ -125,7 +125,7 @@ export class Typing {
         this.sorts.of(cell) === Sort.whole &&
         !cell.boolean &&
         !cell.annotation &&
-        !widths.feedsIndex(cell) &&
+        !graph.indexes.has(cell) &&
         (this.mayFault(cell) || (plain && this.mayBeNegativeZero(cell))),
     );
   }

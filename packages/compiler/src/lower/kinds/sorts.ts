@@ -3,7 +3,7 @@ import { isFloat } from '../../ir/types.js';
 import { INTRINSICS } from '../../library/intrinsic-table.js';
 import type { InputKind } from '../../tree/descriptor.js';
 import type { ElementType } from '../../tree/nodes.js';
-import { isBitwise, isChoice, isLiteral, isRounding, type Cell, type FlatArray } from '../flat.js';
+import { isBitwise, isChoice, isLiteral, isRingOp, isRounding, type Cell, type FlatArray } from '../flat.js';
 import { raise, type Graph } from './graph.js';
 
 /** A mix of two sorts is the later one. Only a `fraction` is free to lose digits, whatever its use. */
@@ -74,12 +74,24 @@ export class Sorts {
     return cell.op === '/' && cell.args.every((arg) => this.of(arg) <= most);
   }
 
+  /**
+   * In `tile[i + size / 2]` only a whole quotient is of any use, so it is taken as one, with a check. That does
+   * not hold for `step /= 2`, which may well end a loop with a fraction.
+   */
+  private asOperand(cell: Cell, user: Cell): number {
+    const { graph } = this;
+    const mustBeWhole =
+      graph.indexes.has(user) && (isRingOp(user) || isChoice(user)) && graph.program.options.precision !== 'f64';
+    const halvesAgain = graph.carried.has(user) && cell.id > user.id;
+    return mustBeWhole && !halvesAgain && this.isQuotient(cell) ? Sort.whole : this.of(cell);
+  }
+
   private sortFromArguments(cell: Cell): number {
     if (cell.boolean) return Sort.whole;
     const given = givenKind(cell, this.kinds);
     if (given) return isFloat(given) ? Sort.fraction : Sort.whole;
     if (isBitwise(cell)) return Sort.whole;
-    const widest = cell.args.reduce<number>((most, arg) => Math.max(most, this.of(arg)), Sort.whole);
+    const widest = cell.args.reduce<number>((most, arg) => Math.max(most, this.asOperand(arg, cell)), Sort.whole);
     if (isChoice(cell)) return widest;
     const [first, second] = cell.args;
     if (isRounding(cell)) {

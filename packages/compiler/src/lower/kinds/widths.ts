@@ -5,7 +5,7 @@
 import type { Type } from '../../ir/nodes.js';
 import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import type { InputKind } from '../../tree/descriptor.js';
-import { isBitwise, isChoice, isRingOp, isRounding, type Cell } from '../flat.js';
+import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
 import { clamp, contains, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
@@ -40,12 +40,10 @@ export class Widths {
   /** Cells that pass 32 bits because a value from outside does, and not by their own growth. */
   private readonly big = new Set<Cell>();
   private readonly wide: Set<Cell>;
-  private readonly indexes: Set<Cell>;
 
   constructor(private readonly facts: WidthFacts) {
     const { graph } = facts;
-    const indexes = graph.order.filter(({ op }) => op === 'index').map(({ args }) => args[0]);
-    this.indexes = graph.upstream(indexes, (cell) => isRingOp(cell) || isChoice(cell));
+
     this.wide = new Set(graph.program.library ? [] : wideVariables(graph));
     for (let known = -1; known < this.wide.size;) {
       known = this.wide.size;
@@ -60,10 +58,6 @@ export class Widths {
 
   need(cell: Cell): number {
     return this.needs[cell.id];
-  }
-
-  feedsIndex(cell: Cell): boolean {
-    return this.indexes.has(cell);
   }
 
   /** The values that a cell has as an operand of integer arithmetic. A float is checked on its way in. */
@@ -91,7 +85,7 @@ export class Widths {
     if (this.wraps(cell)) return 'i32';
     const type = typeHolding(this.range(cell));
     // Later passes follow indexes and comparisons as `i32`s, to which they narrow an `i64` where they can.
-    const signed = !this.big.has(cell) && (this.need(cell) < Need.wide || this.feedsIndex(cell));
+    const signed = !this.big.has(cell) && (this.need(cell) < Need.wide || this.facts.graph.indexes.has(cell));
     return type === 'u32' && signed ? 'i64' : type;
   }
 

@@ -59,7 +59,7 @@ export class GeneralRules implements NumberRules {
     }
     if (cell.boolean) return testFloat(cell, this.writer.keep(double(this.exact(args[0], cell))));
     const operands = (): Expr[] =>
-      args.map((arg) => double(isRounding(cell) ? this.exact(arg, cell) : this.operand(arg, cell)));
+      args.map((arg) => double(isRounding(cell) ? this.exact(arg, cell) : this.taken(arg, cell)));
     const keepsDigits =
       isChoice(cell) || isRounding(cell) || name === '%' || name === 'neg' || name === 'abs' || name === 'sign';
     const inFloats = (): Expr => op(operationOf(cell), ...args.map((arg) => single(this.raw(arg))));
@@ -71,7 +71,8 @@ export class GeneralRules implements NumberRules {
     const { annotation } = holder;
     if (annotation === 'i32' || annotation === 'u32') return this.whole(cell, annotation);
     if (annotation) return convert(this.raw(cell), annotation);
-    return holder.op === 'copy' ? this.operand(cell, holder) : double(this.operand(cell, holder));
+    const value = this.taken(cell, holder);
+    return holder.op === 'copy' ? value : double(value);
   }
 
   loaded(element: Expr, cell: Cell, array: FlatArray): Expr {
@@ -157,6 +158,10 @@ export class GeneralRules implements NumberRules {
       () => this.raw(cell),
       () => op('div', ...cell.args.map((arg) => double(this.raw(arg)))),
     );
+  }
+
+  private taken(cell: Cell, user: Cell): Expr {
+    return this.conditions.base.isInteger(user) ? this.exact(cell, user) : this.operand(cell, user);
   }
 
   /** A number on its way to becoming an integer. */

@@ -14,7 +14,7 @@ import { Division, type Operand } from './division.js';
 import { computeInteger } from './integers.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { cellValue, leafOfType } from './values.js';
-import { LOST_DIGITS, within, type Writer } from './writer.js';
+import { LOST_DIGITS, overflow, within, type Writer } from './writer.js';
 
 export class KnownRules implements NumberRules {
   constructor(
@@ -45,7 +45,7 @@ export class KnownRules implements NumberRules {
   /** A number as an operand of integer arithmetic. */
   operand(cell: Cell): Operand {
     const range = this.typing.widths.range(cell);
-    return { value: this.typing.isInteger(cell) ? this.value(cell) : this.toInteger(cell, typeHolding(range)), range };
+    return { value: this.typing.isInteger(cell) ? this.value(cell) : this.whole(cell, typeHolding(range)), range };
   }
 
   division({ args: [dividend, divisor] }: Cell): Division {
@@ -68,7 +68,7 @@ export class KnownRules implements NumberRules {
     if (wraps) return convert(typing.isInteger(cell) ? this.value(cell) : this.cut(cell), type);
     const sameBits =
       typing.isInteger(cell) && (typing.widths.wraps(holder) || (holder.op === 'copy' && !holder.annotation));
-    return sameBits ? convert(this.value(cell), type) : this.toInteger(cell, type);
+    return sameBits ? convert(this.value(cell), type) : this.whole(cell, type);
   }
 
   loaded(element: Expr, cell: Cell): Expr {
@@ -87,16 +87,19 @@ export class KnownRules implements NumberRules {
   }
 
   whole(cell: Cell, type: Type, fault?: Fault): Expr {
-    if (fault?.code !== 'out-of-bounds' || !this.typing.sorts.isQuotient(cell))
-      return this.toInteger(cell, type, fault);
+    const { writer, typing } = this;
+    if (!typing.sorts.isQuotient(cell)) {
+      this.guardDigits(cell);
+      return writer.toInteger(this.value(cell), type, typing.widths.range(cell), fault);
+    }
     const division = this.division(cell);
-    this.writer.check(division.isExact(), fault, this.value(cell));
-    return this.writer.toInteger(division.quotient('trunc'), type, undefined, fault);
-  }
-
-  private toInteger(cell: Cell, type: Type, fault?: Fault): Expr {
-    this.guardDigits(cell);
-    return this.writer.toInteger(this.value(cell), type, this.typing.widths.range(cell), fault);
+    writer.check(
+      division.isExact(),
+      fault ?? overflow('a quotient that must be whole is not'),
+      fault && this.value(cell),
+    );
+    division.checkQuotient();
+    return writer.toInteger(division.quotient('trunc'), type, undefined, fault);
   }
 
   private guardDigits(cell: Cell): void {

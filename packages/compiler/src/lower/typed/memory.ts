@@ -38,11 +38,18 @@ export class Memory {
       element,
       space,
       input,
-      length: source.length && hostSize(source.length, (leaf) => this.values.as(leaf, 'i32')),
+      length: source.length && hostSize(source.length, (leaf) => this.hostNumber(leaf)),
       values: source.values?.map((value) => toType(value, valueType(element))),
     };
     this.arrays.set(key, array);
     return array;
+  }
+
+  /** A length or a scalar input, in an expression that stands outside the body. */
+  private hostNumber(cell: Cell): Expr {
+    if (cell.op === 'length') return this.length(cell.array!);
+    const value = this.rules.leaf(cell, this.rules.typeOf(cell));
+    return isFloat(value.type) ? op('cut', value) : convert(value, 'i32');
   }
 
   length(source: FlatArray): Expr {

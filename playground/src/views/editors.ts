@@ -1,0 +1,102 @@
+/** The TypeScript editor, and the WGSL beside it. */
+import { javascript } from '@codemirror/lang-javascript';
+import { StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+import { clike } from '@codemirror/legacy-modes/mode/clike';
+import { lintGutter, setDiagnostics } from '@codemirror/lint';
+import { EditorState, Prec, type Text } from '@codemirror/state';
+import { oneDark, oneDarkHighlightStyle } from '@codemirror/theme-one-dark';
+import { EditorView, hoverTooltip, keymap, type Tooltip } from '@codemirror/view';
+import { basicSetup } from 'codemirror';
+import type { Diagnostic, SourceLocation } from 'runwide/compiler';
+import { byId, element } from './elements.js';
+
+export interface EditorEvents {
+  changed(): void;
+  run(): void;
+  kindAt(line: number, column: number): Promise<string | undefined>;
+}
+
+function offsetOf(text: Text, { line, column }: SourceLocation): number {
+  return Math.min(text.line(Math.min(line, text.lines)).from + column, text.length);
+}
+
+export class SourceEditor {
+  private readonly view = new EditorView({ parent: byId('source') });
+
+  constructor(private readonly events: EditorEvents) {}
+
+  get source(): string {
+    return this.view.state.doc.toString();
+  }
+
+  /** Starts afresh, so that undo cannot bring back another example. */
+  open(doc: string): void {
+    const { events } = this;
+    const extensions = [
+      Prec.high(keymap.of([{ key: 'Mod-Enter', run: () => (events.run(), true) }])),
+      basicSetup,
+      javascript({ typescript: true }),
+      oneDark,
+      lintGutter(),
+      hoverTooltip((_, position) => this.tooltip(position)),
+      EditorView.updateListener.of(({ docChanged }) => docChanged && events.changed()),
+    ];
+    this.view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  replace(insert: string): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+  }
+
+  showDiagnostics(diagnostics: readonly Diagnostic[]): void {
+    const { view } = this;
+    const { doc } = view.state;
+    const marks = diagnostics.map(({ location, severity, code, message, fix }) => {
+      const from = offsetOf(doc, location);
+      return {
+        from,
+        to: Math.min(from + location.length, doc.length),
+        severity,
+        source: code,
+        message: `${message} ${fix}`,
+      };
+    });
+    view.dispatch(setDiagnostics(view.state, marks));
+    byId('problems').replaceChildren(
+      ...marks.map(({ from, severity, source, message }, i) => {
+        const link = element('button', '', `${source}, line ${diagnostics[i].location.line}`);
+        link.onclick = () => {
+          view.dispatch({ selection: { anchor: from }, scrollIntoView: true });
+          view.focus();
+        };
+        return element('li', severity, link, message);
+      }),
+    );
+  }
+
+  private async tooltip(position: number): Promise<Tooltip | null> {
+    const line = this.view.state.doc.lineAt(position);
+    const kind = await this.events.kindAt(line.number, position - line.from);
+    return kind ? { pos: position, above: true, create: () => ({ dom: element('div', 'kind', kind) }) } : null;
+  }
+}
+
+const words = (list: string): Record<string, boolean> =>
+  Object.fromEntries(list.split(' ').map((word) => [word, true]));
+
+const wgsl = clike({
+  name: 'wgsl',
+  keywords: words('fn let var const struct enable if else for while loop continuing break continue return'),
+  types: words('bool i32 u32 f32 vec2 vec3 vec4 array atomic'),
+  atoms: words('true false'),
+});
+
+export function createWgslView(): (code: string) => void {
+  const extensions = [
+    StreamLanguage.define(wgsl),
+    syntaxHighlighting(oneDarkHighlightStyle),
+    EditorState.readOnly.of(true),
+  ];
+  const view = new EditorView({ parent: byId('wgsl') });
+  return (doc) => view.setState(EditorState.create({ doc, extensions }));
+}

@@ -1,0 +1,26 @@
+/** Text only ever enters the page as text. */
+export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
+  return document.getElementById(id) as T;
+}
+
+export function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
+}
+
+export function duration(milliseconds: number): string {
+  if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(2)} s`;
+  return `${milliseconds.toFixed(milliseconds < 10 ? 2 : 0)} ms`;
+}
+
+/** A bar in a track, from and to a share of its width. */
+export function bar(className: string, from: number, to: number, title: string): HTMLElement {
+  const node = Object.assign(element('i', className), { title });
+  Object.assign(node.style, { left: `${100 * from}%`, width: `${100 * (to - from)}%` });
+  return node;
+}
+
+export function row(label: string, track: readonly (Node | string)[], value: string): HTMLElement {
+  return element('div', 'row', element('b', '', label), element('div', 'track', ...track), element('span', '', value));
+}
