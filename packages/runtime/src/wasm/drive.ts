@@ -136,6 +136,7 @@ export class Drive {
       job.frames.enlist(team.workers);
       pool.ask(team.workers, job, program, call.profile);
     }
+    pool.refill(pool.asked);
     this.#helps = team.helps;
   }
 

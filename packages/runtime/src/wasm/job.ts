@@ -46,7 +46,8 @@ export class Job {
   constructor(call: Call, placement: Placement, team: Team, heap: Heap, threads: number) {
     const { program, staging, units } = placement;
     [this.#call, this.#placement, this.#heap] = [call, placement, heap];
-    const shares = team.workers + Number(team.helps);
+    // With one share, each thread meets its items in order, so the lines that it has room for are its first.
+    const shares = program.logRecordLength > 0 ? 1 : team.workers + Number(team.helps);
     this.stages = staging.chunks * call.launch.passes;
     this.templates = Math.min(staging.chunks, MOST_TEMPLATES);
     this.#templateBytes = alignUp(program.constantsOffset + program.constants.length, CACHE_LINE);

@@ -10,6 +10,7 @@ import { spawn } from './spawn.js';
 
 /** Workers start once one call, or many together, would have been this much quicker with them. */
 const START_AFTER_MS = 5;
+const MOST_FAILED_STARTS = 2;
 const PAGE_BYTES = 65536;
 
 const seatOf = (worker: number): number => CONTROL.seats + worker * SEAT_CELLS;
@@ -27,6 +28,7 @@ export class Pool {
   readonly #alive: boolean[] = [];
   readonly #listeners = new Set<() => void>();
   #forgoneMs = 0;
+  #failedStarts = 0;
   #code: { id: number; address: number; bytes: number } | undefined;
 
   constructor(readonly heap: Heap) {
@@ -44,16 +46,14 @@ export class Pool {
   /** Resolves when they are ready, or have failed. */
   async start(workers: number, profile: ProfileInfo[]): Promise<void> {
     const start = performance.now();
-    const isStarting = (): boolean => this.#alive.some((alive, worker) => alive && !this.#isReady(worker));
-    this.#spawn(workers);
-    if (!isStarting()) return;
-    while (isStarting()) await this.news(100);
+    if (this.areReady(workers)) return;
+    for (this.refill(workers); !this.areReady(workers); this.refill(workers)) await this.news(100);
     profile.push({ type: 'setup', label: 'worker threads', start, end: performance.now() });
   }
 
-  /** Whether the first `workers` can all start on a job at once. */
+  /** Whether the first `workers`, or all that there can be, can start on a job at once. */
   areReady(workers: number): boolean {
-    for (let worker = 0; worker < workers; worker++) if (!this.#isReady(worker)) return false;
+    for (let worker = 0; worker < this.#seatsFor(workers); worker++) if (!this.#isReady(worker)) return false;
     return true;
   }
 
@@ -73,7 +73,7 @@ export class Pool {
       if (parent < first || !this.#isReady(parent)) Atomics.notify(control, seatOf(worker) + SEAT.state);
     }
     const start = performance.now();
-    if (this.#spawn(workers) > 0)
+    if (this.refill(workers) > 0)
       profile.push({ type: 'setup', label: 'worker threads', start, end: performance.now() });
   }
 
@@ -143,10 +143,14 @@ export class Pool {
     return (this.#code = { id, address, bytes: bytes.length });
   }
 
-  /** Gives how many it started. */
-  #spawn(workers: number): number {
+  #seatsFor(workers: number): number {
+    return this.limit > 1 ? Math.min(workers, this.limit) : 0;
+  }
+
+  /** Starts those of the first `workers` that are missing, and gives their number. */
+  refill(workers: number): number {
     let count = 0;
-    for (let index = 0; index < workers && !this.refusal; index++) {
+    for (let index = 0; index < this.#seatsFor(workers); index++) {
       if (this.#alive[index]) continue;
       const onDeath = (cause: unknown): void => this.#bury(index, cause);
       this.#alive[index] = true;
@@ -161,16 +165,16 @@ export class Pool {
     return count;
   }
 
-  /** The seat is filled again when a call next wants it, unless its worker never came up. */
+  /** The seat is filled again when a call next wants it, unless workers keep failing to start. */
   #bury(worker: number, cause: unknown): void {
     const seat = seatOf(worker);
     const reason = cause instanceof Error ? cause.message : String(cause);
     this.#alive[worker] = false;
-    if (Atomics.exchange(this.#control, seat + SEAT.ready, 0) === 0) {
+    if (Atomics.exchange(this.#control, seat + SEAT.ready, 0) === 0 && ++this.#failedStarts > MOST_FAILED_STARTS) {
       this.limit = Math.min(this.limit, Math.max(1, worker));
       if (this.limit === 1) this.refusal = reason;
     }
-    if (Atomics.exchange(this.#control, seat + SEAT.state, STATE.idle) === STATE.busy) {
+    if (Atomics.compareExchange(this.#control, seat + SEAT.state, STATE.busy, STATE.idle) === STATE.busy) {
       this.loss = new KernelError('device-lost', `A worker thread died during the call: ${reason}.`, { cause });
     }
     this.#wake();
