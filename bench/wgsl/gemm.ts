@@ -4,50 +4,61 @@ import { repeat, type Dispatch } from './trial.js';
 
 const TILE = 128;
 const DEPTH = 16;
-/** Vectors that each of the 256 threads fetches from each matrix for one tile. */
-const FETCHES = (TILE * DEPTH) / 4 / 256;
+const THREADS = 128;
+/** Vectors that each thread fetches from each matrix for one tile. */
+const FETCHES = (TILE * DEPTH) / 4 / THREADS;
+/** The tile of `a` lies transposed, as scalars. The padding spreads its stores over the banks. */
+const PITCH = TILE + 4;
+/** A thread has 16 rows of two vectors, in blocks of 4×4. A warp is 8 threads across and 4 down. */
+const ROWS = 16;
+
+const rowOf = (row: number) => `y + ${16 * (row >> 2) + (row & 3)}`;
+const eachSum = (line: (row: number, half: number) => string) => repeat(2 * ROWS, (i) => line(i >> 1, i & 1));
+
+function multiply(k: number): string {
+  return `{
+    ${repeat(ROWS, (row) => `let a${row} = tileA[${k * PITCH} + ${rowOf(row)}];`)}
+    ${repeat(2, (half) => `let b${half} = tileB[${(k * TILE) / 4 + 8 * half} + x];`)}
+    ${eachSum((row, half) => `sum${row}_${half} = fma(vec4f(a${row}), b${half}, sum${row}_${half});`)}
+  }`;
+}
+
+function stage(j: number): string {
+  const scalars = repeat(4, (k) => `tileA[(lane % 4 * 4 + ${k}) * ${PITCH} + lane / 4 + ${32 * j}] = nextA${j}[${k}];`);
+  return `${scalars} tileB[lane + ${THREADS * j}] = nextB${j};`;
+}
 
 /** For sizes that are multiples of 128. */
 export function tunedMatrixProduct({ a, b, c, n }: Matrices): Dispatch[] {
   const width = n / 4;
-  const fetch = (k: string) =>
-    repeat(
-      FETCHES,
-      (j) => `
-        nextA${j} = a[(group.y * ${TILE} + (lane + ${256 * j}) / ${DEPTH / 4}) * ${width} + ${k} + lane % ${DEPTH / 4}];
-        nextB${j} = b[((${k}) * 4 + lane / 32 + ${8 * j}) * ${width} + group.x * 32 + lane % 32];`,
-    );
-  const multiply = (part: number) => `{
-    ${repeat(8, (row) => `let a${row} = tileA[(y + ${16 * row}) * ${DEPTH / 4} + ${part}];`)}
-    ${repeat(
-      4,
-      (k) => `{
-        let b0 = tileB[${(part * 4 + k) * 32} + x];
-        let b1 = tileB[${(part * 4 + k) * 32 + 16} + x];
-        ${repeat(16, (i) => `sum${i} += a${i >> 1}[${k}] * b${i & 1};`)}
-      }`,
-    )}
-  }`;
+  const fetch = repeat(
+    FETCHES,
+    (j) => `nextA${j} = a[fromA + ${32 * j * width} + k]; nextB${j} = b[fromB + (k + ${j}) * ${4 * width}];`,
+  );
   const code = `
     @group(0) @binding(0) var<storage, read> a: array<vec4f>;
     @group(0) @binding(1) var<storage, read> b: array<vec4f>;
     @group(0) @binding(2) var<storage, read_write> c: array<vec4f>;
-    var<workgroup> tileA: array<vec4f, ${FETCHES * 256}>;
-    var<workgroup> tileB: array<vec4f, ${FETCHES * 256}>;
-    @compute @workgroup_size(256) fn main(@builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) group: vec3u) {
-      let x = lane % 16;
-      let y = lane / 16;
-      ${repeat(16, (i) => `var sum${i} = vec4f();`)}
+    var<workgroup> tileA: array<f32, ${DEPTH * PITCH}>;
+    var<workgroup> tileB: array<vec4f, ${FETCHES * THREADS}>;
+    @compute @workgroup_size(${THREADS})
+    fn main(@builtin(local_invocation_index) lane: u32, @builtin(workgroup_id) group: vec3u) {
+      let x = lane / 32 % 2 * 16 + lane % 8;
+      let y = (lane / 64 * 16 + lane % 32 / 8) * 4;
+      let fromA = (group.y * ${TILE} + lane / 4) * ${width} + lane % 4;
+      let fromB = lane / 32 * ${width} + group.x * 32 + lane % 32;
+      ${eachSum((row, half) => `var sum${row}_${half} = vec4f();`)}
       ${repeat(FETCHES, (j) => `var nextA${j} = vec4f(); var nextB${j} = vec4f();`)}
-      ${fetch('0')}
-      for (var k = 0u; k < ${width}; k += ${DEPTH / 4}) {
-        ${repeat(FETCHES, (j) => `tileA[lane + ${256 * j}] = nextA${j}; tileB[lane + ${256 * j}] = nextB${j};`)}
+      { let k = 0u; ${fetch} }
+      for (var tile = 0u; tile < ${n / DEPTH}; tile++) {
+        ${repeat(FETCHES, stage)}
         workgroupBarrier();
-        if (k + ${DEPTH / 4} < ${width}) { ${fetch(`k + ${DEPTH / 4}`)} }
-        ${repeat(DEPTH / 4, multiply)}
+        let k = min(tile + 1, ${n / DEPTH - 1}) * ${DEPTH / 4};
+        ${fetch}
+        ${repeat(DEPTH, multiply)}
         workgroupBarrier();
       }
-      ${repeat(16, (i) => `c[(group.y * ${TILE} + y + ${16 * (i >> 1)}) * ${width} + group.x * 32 + x + ${16 * (i & 1)}] = sum${i};`)}
+      ${eachSum((row, half) => `c[(group.y * ${TILE} + ${rowOf(row)}) * ${width} + group.x * 32 + x + ${8 * half}] = sum${row}_${half};`)}
     }`;
   return [{ code, arrays: [a, b, c], groups: [n / TILE, n / TILE] }];
 }

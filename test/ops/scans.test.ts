@@ -11,7 +11,7 @@ import {
   whileResident,
 } from './support.js';
 
-const LENGTHS = [0, 1, 16, 17, 257, 4096, 20_011];
+const LENGTHS = [0, 1, 16, 17, 257, 1920, 1921, 20_011];
 
 function runningTotals(x) {
   let total = 0;

@@ -2,6 +2,7 @@ import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type OutputOptions } from '../arguments.js';
 import { Copy } from '../elementwise/in-place.js';
 import { runSteps } from '../steps.js';
+import { before } from './form.js';
 import { scanSteps } from './scan.js';
 import { spanCount, SpanKernel } from './spans.js';
 
@@ -33,7 +34,7 @@ class MoveKept extends SpanKernel {
   }
 
   run(): void {
-    let next = this.before(this.counts);
+    let next = before(this.counts, this.getGlobalId());
     this.visitSpan(this.keep.length, (i) => {
       if (this.keep[i]) this.out[next++] = this.x[i];
     });

@@ -1,64 +1,29 @@
-/** Prefix sums: total each span, scan the totals in the same way, then scan each span from its start. */
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type OperationOptions } from '../arguments.js';
 import { Copy } from '../elementwise/in-place.js';
 import { runSteps, type Steps } from '../steps.js';
-import { spanCount, SpanKernel } from './spans.js';
+import { SPAN_FORM } from './span-form.js';
+import { TILE_FORM } from './tile-form.js';
 
 export interface ScanOptions extends OperationOptions {
   /** Leaves each element out of its own sum, so that the result starts with 0. */
   exclusive?: boolean;
 }
 
-class SpanTotals extends SpanKernel {
-  constructor(
-    private readonly x: NumberArray,
-    private readonly totals: NumberArray,
-  ) {
-    super();
-  }
-
-  run(): void {
-    let total = 0;
-    this.visitSpan(this.x.length, (i) => {
-      total += this.x[i];
-    });
-    this.totals[this.getGlobalId()] = total;
-  }
-}
-
-class ScanSpans extends SpanKernel {
-  constructor(
-    private readonly x: NumberArray,
-    private readonly totals: NumberArray,
-    private readonly out: NumberArray,
-    private readonly exclusive: boolean,
-  ) {
-    super();
-  }
-
-  run(): void {
-    const start = this.before(this.totals);
-    // Kept apart from the far larger `start`, so that a float result is rounded against that only once.
-    let total = 0;
-    this.visitSpan(this.x.length, (i) => {
-      const previous = total;
-      total += this.x[i];
-      this.out[i] = start + (this.exclusive ? previous : total);
-    });
-  }
-}
+/** Roughly, on a few cores. */
+const CPU_MS_PER_ELEMENT = 1e-6;
 
 /** Adds the steps that scan `x` into `out`, which has its type and may be `x` itself. */
 export function scanSteps(steps: Steps, x: NumberArray, out: NumberArray, exclusive = false): void {
-  const spans = spanCount(x.length);
-  const totals = steps.scratch(typeOf(x), spans);
-  if (spans > 1) {
-    steps.run(new SpanTotals(x, totals), spans);
+  const { part, range, Totals, Scan } = steps.suitGpu(x, CPU_MS_PER_ELEMENT) ? TILE_FORM : SPAN_FORM;
+  const parts = Math.ceil(x.length / part);
+  const totals = steps.scratch(typeOf(x), parts);
+  if (parts > 1) {
+    steps.run(new Totals(x, totals), range(parts));
     scanSteps(steps, totals, totals);
   }
-  steps.run(new ScanSpans(x, totals, out, exclusive), spans);
+  steps.run(new Scan(x, totals, out, exclusive), range(parts));
 }
 
 /** Running totals, summed in the type of the output. */

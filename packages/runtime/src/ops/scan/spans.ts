@@ -1,8 +1,7 @@
 import { Kernel } from '../../kernel.js';
-import type { NumberArray } from '../../types.js';
 
 /** Short enough that a GPU's items still share cache lines, and long enough that the spans' totals are few. */
-const SPAN = 16;
+export const SPAN = 16;
 
 export function spanCount(length: number): number {
   return Math.ceil(length / SPAN);
@@ -15,11 +14,5 @@ export abstract class SpanKernel extends Kernel {
     // A loop of constant length is unrolled, and its accesses become vectors.
     if (start + SPAN <= length) for (let k = 0; k < SPAN; k++) visit(start + k);
     else for (let i = start; i < length; i++) visit(i);
-  }
-
-  /** What the spans before this one add up to, given their running totals from `offset` on. */
-  protected before(totals: NumberArray, offset = 0): number {
-    const span = offset + this.getGlobalId();
-    return span === 0 ? 0 : totals[span - 1];
   }
 }

@@ -1,25 +1,17 @@
 /** A stable radix sort of 32-bit words, a byte a pass. */
-import { favoursGpu } from '../../choice/form.js';
-import { checkOptions } from '../../queue/options.js';
 import { scanSteps } from '../scan/scan.js';
 import type { Steps } from '../steps.js';
 import { GROUP_PASS } from './group-pass.js';
 import { ITEM_PASS } from './item-pass.js';
 import { DIGIT_BITS, DIGITS, type Order } from './order.js';
-import type { Pairs, Pass, PassShape } from './pass.js';
+import type { Pairs, Pass } from './pass.js';
 
 /** Roughly, for all four passes on a few cores. */
 const CPU_MS_PER_KEY = 1e-5;
 
-function shapeFor({ options }: Steps, keys: Int32Array): PassShape {
-  const { backend } = checkOptions({ backend: options.backend });
-  const onGpu = backend === 'auto' ? favoursGpu([keys], keys.length * CPU_MS_PER_KEY) : backend === 'gpu';
-  return onGpu ? GROUP_PASS : ITEM_PASS;
-}
-
 /** Adds the steps that sort resident keys, and any values, in place. */
 export function radixSteps(steps: Steps, keys: Int32Array, values: Int32Array | undefined, order: Order): void {
-  const { tile, range, Count, Move } = shapeFor(steps, keys);
+  const { tile, range, Count, Move } = steps.suitGpu(keys, CPU_MS_PER_KEY) ? GROUP_PASS : ITEM_PASS;
   const tiles = Math.ceil(keys.length / tile);
   const counts = steps.scratch(Int32Array, DIGITS * tiles);
   const spare = () => steps.scratch(Int32Array, values ? keys.length : 1);

@@ -4,6 +4,7 @@ import type { NumberArray } from '../../types.js';
 import { Checks, isWordArray, typeOf, type OperationOptions, type WordArray } from '../arguments.js';
 import { Copy, Fill } from '../elementwise/in-place.js';
 import { bitsOf, movable, residentCopy } from '../resident-copy.js';
+import { before } from '../scan/form.js';
 import { scanSteps } from '../scan/scan.js';
 import { spanCount, SpanKernel } from '../scan/spans.js';
 import { runSteps, type Steps } from '../steps.js';
@@ -122,8 +123,8 @@ class MoveKept extends SelectionKernel {
   }
 
   run(): void {
-    let below = this.before(this.counts);
-    let at = this.before(this.counts, this.getGlobalSize());
+    let below = before(this.counts, this.getGlobalId());
+    let at = before(this.counts, this.getGlobalSize() + this.getGlobalId());
     this.visitKept(
       (key, i) => this.keep(below++, key, i),
       (key, i) => this.keep(at++, key, i),

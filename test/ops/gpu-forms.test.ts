@@ -1,0 +1,27 @@
+// Scans and sorts have kernels that only a GPU gets. Here the CPU runs them, and `debug` looks for races.
+import { describe, expect, test } from 'vitest';
+import { scanSteps } from '../../packages/runtime/src/ops/scan/scan.js';
+import { orderOf } from '../../packages/runtime/src/ops/sort/order.js';
+import { radixSteps } from '../../packages/runtime/src/ops/sort/radix.js';
+import { runSteps } from '../../packages/runtime/src/ops/steps.js';
+import { backends, randomOf } from './support.js';
+
+describe.each(backends.filter((backend) => backend !== 'gpu'))('on %s', (backend) => {
+  const inGpuForm = (plan) => runSteps({ backend }, (steps) => plan({ ...steps, suitGpu: () => true }));
+
+  test('a scan by tiles', async () => {
+    const x = randomOf(Int32Array, 4001, 1);
+    let total = 0;
+    const want = x.map((value) => (total += value));
+    await inGpuForm((steps) => scanSteps(steps, x, x));
+    expect(x).toEqual(want);
+  });
+
+  test('a sort by groups', async () => {
+    const given = randomOf(Int32Array, 4001, 2);
+    const [keys, values] = [given.slice(), given.map((key) => ~key)];
+    await inGpuForm((steps) => radixSteps(steps, keys, values, orderOf(keys, false)));
+    expect(keys).toEqual(given.toSorted());
+    expect(values).toEqual(keys.map((key) => ~key));
+  });
+});
