@@ -1,7 +1,6 @@
 /** One minified file, with no worker file beside it, in Node and in Chromium. */
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -10,12 +9,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
-import { chromium, type Browser } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadPlugin } from '../../scripts/build/bundles.mjs';
 import { root } from '../../scripts/project.mjs';
+import { launchChromium } from '../support/browser.js';
 
-const CHROMIUM = process.env.RUNWIDE_CHROMIUM ?? '/usr/bin/chromium';
 const OUTCOME = { isRight: true, gaveTurns: true, fault: ['out-of-bounds', 5000], abort: 'TimeoutError' };
 
 let folder: string;
@@ -73,12 +72,12 @@ describe('in Node', () => {
   });
 });
 
-describe.runIf(process.env.CI || existsSync(CHROMIUM))('in Chromium', () => {
+describe('in Chromium', () => {
   const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
   let browser: Browser;
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM });
+    browser = await launchChromium();
   });
   afterAll(() => browser.close());
 

@@ -12,7 +12,7 @@ import type { NumberArray } from '../../packages/runtime/src/types.js';
 import { Drive } from '../../packages/runtime/src/wasm/drive.js';
 import { Pace } from '../../packages/runtime/src/wasm/pace.js';
 import { Pool } from '../../packages/runtime/src/wasm/pool.js';
-import type { Work } from '../../packages/runtime/src/wasm/programs.js';
+import { importsFor, type Work } from '../../packages/runtime/src/wasm/programs.js';
 import { Units } from '../../packages/runtime/src/wasm/units.js';
 
 const PACKED: Formation = { id: 'globalId', across: 0, packs: 1, rows: 1 };
@@ -45,10 +45,8 @@ export async function runIr(
     lengthOf: (array) => fixedLength(array, []),
   };
   const emitted = emitWasm(layout, values.length, { shared: true, maximumPages: HEAP_MAX_PAGES });
-  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(emitted.bytes), {
-    host: { memory: pool.heap.memory },
-  });
-  const program = { ...emitted, id: 0, work: exports.work as Work };
+  const { exports } = new WebAssembly.Instance(new WebAssembly.Module(emitted.bytes), importsFor(pool.heap.memory));
+  const program = { ...emitted, id: 0, work: exports.work as Work, standings: [] };
 
   const size = [width, height, 1] as const;
   const launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 } as const;

@@ -85,6 +85,7 @@ export class Drive {
     }
     if (!this.#isFinished()) throw this.#failure();
     this.#placement.pace.record(this.#placement.operations, this.#busyMs);
+    job.frames.keepStandings();
     this.#noteThreads();
   }
 

@@ -13,6 +13,8 @@ import type { Placement } from './placement.js';
 
 /** A group logs stretch by stretch, not item by item, so its first lines lie among this many times more. */
 const SPARE_LINES_FOR_GROUPS = 16;
+/** Enough for V8 to notice the code that is on trial, and optimise it. */
+const FIRST_TRIAL_CREDIT_MS = 0.3;
 
 /** The store into the array wraps or rounds. */
 const MERGES: Record<Reduction['merge'], (a: number, b: number) => number> = {
@@ -87,12 +89,22 @@ export class Frames {
     for (let thread = this.#headers.length; thread <= workers; thread++) {
       const header = new Float64Array(this.#buffer, this.address + thread * this.stride, SLOT.size).fill(0);
       this.#headers.push(header);
+      if (program.favourite) {
+        const first = [program.favourite === 'alone' ? 0.5 : -1.5, FIRST_TRIAL_CREDIT_MS];
+        header.set(program.standings[thread] ?? program.standings.at(-1) ?? first, SLOT.votes);
+      }
       for (const input of separate) {
         const copy = this.#copyIn(header, input);
         copy.fill(identityOf(program.separable.get(input)!, elementOf(copy) as Type));
       }
     }
     this.#headers[0][SLOT.alone] = Number(workers === 0);
+  }
+
+  keepStandings(): void {
+    const { favourite, standings } = this.#placement.program;
+    if (favourite)
+      this.#headers.forEach((header, thread) => (standings[thread] = [header[SLOT.votes], header[SLOT.credit]]));
   }
 
   stopAll(): void {

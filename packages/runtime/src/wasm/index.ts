@@ -1,6 +1,6 @@
 /** The `wasm` back end: SIMD across items, on a pool of worker threads. */
 import type { Call, Engine } from '../engine.js';
-import { KernelError } from '../errors.js';
+import { KernelError, resumable } from '../errors.js';
 import { heap, type Heap } from '../memory/heap.js';
 import { Drive } from './drive.js';
 import { knownPlacement, place } from './placement.js';
@@ -32,11 +32,17 @@ export const wasmEngine: Engine = {
   },
 
   async run(call: Call): Promise<void> {
-    const pool = openPool();
-    const placement = knownPlacement(call) ?? (await place(call, pool));
-    while (running) await running.catch(() => undefined);
+    let drive: Drive;
     try {
-      await (running = new Drive(call, placement, pool).run());
+      const pool = openPool();
+      const placement = knownPlacement(call) ?? (await place(call, pool));
+      while (running) await running.catch(() => undefined);
+      drive = new Drive(call, placement, pool);
+    } catch (error) {
+      throw error instanceof KernelError ? resumable(error, call.launch) : error;
+    }
+    try {
+      await (running = drive.run());
     } finally {
       running = undefined;
     }

@@ -32,3 +32,10 @@ export class Pace {
     this.#msPerOperation = Math.min(measured, Math.sqrt(measured * this.#msPerOperation));
   }
 }
+
+const paces = new WeakMap<object, Pace>();
+
+export function paceOf(descriptor: Call['descriptor']): Pace {
+  if (!paces.has(descriptor)) paces.set(descriptor, new Pace());
+  return paces.get(descriptor)!;
+}

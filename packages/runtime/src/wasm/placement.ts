@@ -4,10 +4,11 @@ import { hostView, overlaps } from '../memory/arrays.js';
 import type { Heap } from '../memory/heap.js';
 import { itemCount } from '../queue/launch.js';
 import type { NumberArray } from '../types.js';
-import { operationsOf, type Pace } from './pace.js';
+import { operationsOf, paceOf, type Pace } from './pace.js';
 import type { Pool } from './pool.js';
 import { familyOf, type Program } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
+import { workersToStartEarly } from './team.js';
 import { Units } from './units.js';
 
 export interface Placement extends Pick<Call, 'launch' | 'swap'> {
@@ -48,10 +49,15 @@ function aliasedInputs({ values, swap }: Call, arrays: Placement['arrays'], heap
   });
 }
 
-export async function place(call: Call, { heap, limit: threads }: Pool): Promise<Placement> {
+export async function place(call: Call, pool: Pool): Promise<Placement> {
+  const { heap, limit: threads } = pool;
   const { descriptor, values, residents, launch, swap } = call;
   const start = performance.now();
   const arrays = values.map((value, i) => (typeof value === 'number' ? undefined : hostView(value, residents[i])));
+  const operations = operationsOf(call);
+  const pace = paceOf(descriptor);
+  // Workers take about as long to start as a kernel takes to compile, so both happen at once.
+  pool.refill(workersToStartEarly(call, pace.predict(operations), threads));
   const family = familyOf(call);
   const compiled = family.programFor(call, aliasedInputs(call, arrays, heap), heap, threads);
   const program = await compiled.program;
@@ -72,8 +78,8 @@ export async function place(call: Call, { heap, limit: threads }: Pool): Promise
     swap,
     program,
     units,
-    operations: operationsOf(call),
-    pace: family.pace,
+    operations,
+    pace,
     arrays,
     separate,
     staging,

@@ -12,7 +12,6 @@ import type { Call } from '../engine.js';
 import { KernelError } from '../errors.js';
 import { HEAP_MAX_PAGES, type Heap } from '../memory/heap.js';
 import { itemCount } from '../queue/launch.js';
-import { Pace } from './pace.js';
 
 export type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
 
@@ -21,6 +20,8 @@ export interface Program extends WasmProgram {
   readonly id: number;
   /** For this thread. */
   readonly work: Work;
+  /** By thread: how its trials of gangs against lone items stood at the end of the last call. */
+  readonly standings: [votes: number, credit: number][];
 }
 
 /** A scalar that has had more values than this is no longer compiled in. */
@@ -31,6 +32,10 @@ const GANGS_PER_THREAD = 2;
 
 const families = new WeakMap<ConvertedDescriptor, Map<string, Family>>();
 let programCount = 0;
+
+export function importsFor(memory: WebAssembly.Memory): WebAssembly.Imports {
+  return { host: { memory, now: () => performance.now() } };
+}
 
 export function familyOf({ descriptor, kinds }: Call): Family {
   const byKinds = families.get(descriptor) ?? new Map<string, Family>();
@@ -44,7 +49,6 @@ export function familyOf({ descriptor, kinds }: Call): Family {
 /** The programs of one kernel for one list of input kinds. */
 export class Family {
   readonly plan: Plan;
-  readonly pace = new Pace();
   readonly #sizing: readonly number[];
   /** For each scalar that is worth compiling in, the values that have been. */
   readonly #constants: ReadonlyMap<number, Set<number>>;
@@ -106,8 +110,8 @@ export class Family {
     const layout = await layOut(this.plan.specialise(proven, constants), request);
     const program = emitWasm(layout, descriptor.inputs.length, { shared, maximumPages: HEAP_MAX_PAGES });
     try {
-      const { instance } = await WebAssembly.instantiate(program.bytes, { host: { memory } });
-      return { ...program, id: ++programCount, work: instance.exports.work as Work };
+      const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));
+      return { ...program, id: ++programCount, work: instance.exports.work as Work, standings: [] };
     } catch (cause) {
       throw new KernelError(
         'unsupported',

@@ -14,6 +14,7 @@ export interface Team {
 /** The least work that pays for waking a thread, and for its wait at the end of each pass. */
 const MS_PER_THREAD = 0.025;
 const MS_PER_THREAD_AND_PASS = 0.004;
+const MS_PER_EARLY_WORKER = 4;
 const COPIED_BYTES_PER_MS = 6e6;
 /** Longer work is left to the workers, so that the event loop stays free. */
 const LONGEST_HELP_MS = 10;
@@ -41,4 +42,9 @@ export function chooseTeam(
   const isBusyCopying = copyMs > ms / threads / 4;
   const helps = limit === 1 || (unitsAreBrief(call, unitMs) && (isBusyCopying || ms / threads <= LONGEST_HELP_MS));
   return { workers: helps ? threads - 1 : threads, helps, ms, unitMs };
+}
+
+/** The workers that a call is sure to want, before anything is compiled. `ms` is the time on one thread. */
+export function workersToStartEarly({ descriptor }: Call, ms: number, limit: number): number {
+  return Math.max(Math.min(Math.floor(ms / MS_PER_EARLY_WORKER), limit), Number(descriptor.summary.cost.dataDependent));
 }

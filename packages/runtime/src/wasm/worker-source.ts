@@ -23,6 +23,7 @@ function serve({ memory, control, index }, ring) {
   const seatOf = (worker) => ${CONTROL.seats} + worker * ${SEAT_CELLS};
   const seat = seatOf(index);
   const instances = new Map();
+  const host = { memory, now: () => performance.now() };
   const tell = () => Atomics.exchange(control, ${CONTROL.listening}, 0) && ring();
 
   function entry() {
@@ -30,7 +31,7 @@ function serve({ memory, control, index }, ring) {
     if (!instances.has(id)) {
       if (instances.size === ${MOST_INSTANCES}) instances.delete(instances.keys().next().value);
       const bytes = new Uint8Array(memory.buffer, control[${CONTROL.code}] >>> 0, control[${CONTROL.codeBytes}]).slice();
-      instances.set(id, new WebAssembly.Instance(new WebAssembly.Module(bytes), { host: { memory } }).exports.work);
+      instances.set(id, new WebAssembly.Instance(new WebAssembly.Module(bytes), { host }).exports.work);
     }
     return instances.get(id);
   }

@@ -1,4 +1,4 @@
-/** The WebAssembly binary format: numbers, sections and a module that imports one memory. */
+/** The WebAssembly binary format: numbers, sections and a module's imports. */
 
 /** Bytes, nested so that an instruction can hold its operands without copying them. */
 export type Code = number | readonly Code[];
@@ -51,18 +51,28 @@ const FUNCTION_TYPE = 0x60;
 const KIND = { function: 0, memory: 2 };
 export const END = 0x0b;
 
-/** The module imports its memory as `host.memory`. */
+/** The index of the one imported function, which gives the time in milliseconds. The module's own follow it. */
+export const NOW = 0;
+
+/** The module imports `host.memory` and `host.now`. */
 export function encodeModule(functions: readonly WasmFunction[], memory: MemoryType): Uint8Array<ArrayBuffer> {
   const limits = [memory.shared ? 3 : 1, 1, unsigned(memory.maximumPages)];
-  const signatures = functions.map((fn) => [FUNCTION_TYPE, types(fn.parameters), types(fn.results)]);
-  const indexes = functions.map((_, index) => unsigned(index));
+  const signatures = [{ parameters: [], results: ['f64'] } as const, ...functions].map((fn) => [
+    FUNCTION_TYPE,
+    types(fn.parameters),
+    types(fn.results),
+  ]);
+  const indexes = functions.map((_, index) => unsigned(NOW + 1 + index));
   const exports = functions.flatMap((fn, i) => (fn.exportAs ? [[name(fn.exportAs), KIND.function, indexes[i]]] : []));
   const bodies = functions.map((fn) => sized([list(fn.locals.map((type) => [1, VALUE_TYPES[type]])), fn.code, END]));
   return Uint8Array.from(
     flatten([
       PREAMBLE,
       section(SECTION.type, signatures),
-      section(SECTION.import, [[name('host'), name('memory'), KIND.memory, limits]]),
+      section(SECTION.import, [
+        [name('host'), name('memory'), KIND.memory, limits],
+        [name('host'), name('now'), KIND.function, NOW],
+      ]),
       section(SECTION.function, indexes),
       section(SECTION.export, exports),
       section(SECTION.code, bodies),

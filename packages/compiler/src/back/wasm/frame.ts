@@ -20,6 +20,9 @@ export const SLOT = {
   logCount: 5,
   /** A record whose values are an index and a length. Its `statement` is 0 until a check fails. */
   fault: 6,
+  /** For trials: above 0 if lone items have been winning, and the milliseconds that the next trials may lose. */
+  votes: 13,
+  credit: 14,
 
   /** A triple, which counts items. The header ends here. */
   size: 16,

@@ -5,13 +5,14 @@ import { lanesOf } from '../../passes/wasm/formation.js';
 import type { Layout } from '../../passes/wasm/index.js';
 import { encodeModule, type MemoryType } from './binary.js';
 import { RECORD } from './frame.js';
-import { outerFormations, writeBoxFunction } from './items.js';
+import { outerFormations, writeBoxFunctions } from './items.js';
 import { ModuleWriter, type Report } from './module-writer.js';
 import { reportedValues } from './reports.js';
 import { writeScheduler } from './scheduler.js';
+import { writeTrialsFunction } from './trials.js';
 import { writeUnitsFunction } from './units.js';
 
-export interface WasmProgram extends Pick<Layout, 'axes' | 'localSize' | 'separable'> {
+export interface WasmProgram extends Pick<Layout, 'axes' | 'localSize' | 'separable' | 'favourite'> {
   readonly bytes: Uint8Array<ArrayBuffer>;
   /** The extent of a unit of work along each axis, in groups if there are groups, or else in items. */
   readonly unit: Triple;
@@ -34,10 +35,15 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
   const [largest] = outerFormations(layout);
   const unit: Triple = [lanesOf(largest), largest.rows, 1];
   const module = new ModuleWriter(inputs, logRecordLength);
-  const runUnits = module.add(writeUnitsFunction(module, writeBoxFunction(module, layout), unit));
-  module.add(writeScheduler(module, runUnits));
+  const boxes = writeBoxFunctions(module, layout);
+  const unitsWith = (box: number): number => module.add(writeUnitsFunction(module, box, unit));
+  const inGangs = unitsWith(boxes[0]);
+  const runUnits = layout.favourite
+    ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!)))
+    : inGangs;
+  module.add(writeScheduler(module, runUnits, layout.favourite !== undefined));
 
-  const { axes, localSize, separable } = layout;
+  const { axes, localSize, separable, favourite } = layout;
   const { functions, constantsOffset, scratchBytes, reports } = module;
   const [bytes, constants] = [encodeModule(functions, memory), Uint8Array.from(module.constants)];
   return {
@@ -45,6 +51,7 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
     axes,
     localSize,
     separable,
+    favourite,
     unit,
     constants,
     constantsOffset,

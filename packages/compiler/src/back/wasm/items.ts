@@ -32,14 +32,14 @@ export function outerFormations({ formations, kernel }: Layout): readonly Format
   return formations.get(kernel.body) ?? [ALONE];
 }
 
-/** Writes the function that runs a box, and gives its index. It takes the frame, the pass, and a `Box`. */
-export function writeBoxFunction(module: ModuleWriter, layout: Layout): number {
+/** Writes a function that runs a box for each formation, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
+export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[] {
   const library = new LibraryCalls(module, layout.lengthOf);
-  return outerFormations(layout).reduceRight<number>((smaller, formation) => {
+  return outerFormations(layout).reduceRight<number[]>((smaller, formation) => {
     const fn = new FunctionWriter(Array<'i32'>(8).fill('i32'));
-    new ItemLoops(new Gang(module, fn, formation), layout, library).write(smaller);
-    return module.add(fn.finish());
-  }, -1);
+    new ItemLoops(new Gang(module, fn, formation), layout, library).write(smaller.at(0));
+    return [module.add(fn.finish()), ...smaller];
+  }, []);
 }
 
 class ItemLoops implements BodySurroundings {
@@ -66,7 +66,7 @@ class ItemLoops implements BodySurroundings {
   }
 
   /** Runs the part of the box that whole gangs cover, and leaves its edges to the function `smaller`. */
-  write(smaller: number): void {
+  write(smaller: number | undefined): void {
     const { fn, formation, frame } = this.outer;
     const { kernel, localSize } = this.layout;
     const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
@@ -85,7 +85,7 @@ class ItemLoops implements BodySurroundings {
       kernel.body,
       arraysOf(kernel.body).filter(isShared),
     );
-    if (smaller < 0) return;
+    if (smaller === undefined) return;
     fn.when(ins('i32.lt_s', x, x1), () => fn.emit(call(smaller, frame, this.#pass, x, x1, y0, y, z0, z1)));
     fn.when(ins('i32.lt_s', y, y1), () => fn.emit(call(smaller, frame, this.#pass, x0, x1, y, y1, z0, z1)));
   }

@@ -1,7 +1,7 @@
 /** What the functions of one module share: each other, constants, scratch space and reporting statements. */
 import type { IrArray, Stmt } from '../../ir/nodes.js';
 import { LARGEST_GANG } from '../../passes/wasm/formation.js';
-import type { WasmFunction } from './binary.js';
+import { NOW, type WasmFunction } from './binary.js';
 import { alignUp, inputSlot, SLOT_BYTES } from './frame.js';
 
 export type Report = Extract<Stmt, { kind: 'check' | 'log' }>;
@@ -33,7 +33,7 @@ export class ModuleWriter {
 
   /** Gives the function's index. */
   add(fn: WasmFunction): number {
-    return this.functions.push(fn) - 1;
+    return NOW + this.functions.push(fn);
   }
 
   /** The offset in a frame of some constant data, which is stored once for each key. */

@@ -10,13 +10,16 @@ import { Gang, only, scalar, type Value } from './gang.js';
 import { access, i32, i64, ins } from './instructions.js';
 import type { ModuleWriter } from './module-writer.js';
 import { Arithmetic } from './operations.js';
+import { isTrialDue } from './trials.js';
+
+const FEWEST_LEFT_FOR_TRIAL = 8;
 
 const number = (code: Code): Value => scalar('u32', code);
 const wide = (value: Value): Code => ins('i64.extend_i32_u', only(value));
 const low = (code: Code): Value => number(ins('i32.wrap_i64', code));
 
-export function writeScheduler(module: ModuleWriter, runUnits: number): WasmFunction {
-  return new Scheduler(module, runUnits).write();
+export function writeScheduler(module: ModuleWriter, runUnits: number, hasTrials: boolean): WasmFunction {
+  return new Scheduler(module, runUnits, hasTrials).write();
 }
 
 class Scheduler {
@@ -34,6 +37,7 @@ class Scheduler {
   constructor(
     readonly module: ModuleWriter,
     readonly runUnits: number,
+    readonly hasTrials: boolean,
   ) {
     this.#gang = new Gang(module, this.#fn, ALONE);
     const math = new Arithmetic(this.#gang);
@@ -114,12 +118,19 @@ class Scheduler {
         // Claims shrink as a share runs out, so that threads finish together.
         const left = op('sub', length, taken);
         const wanted = op('min', op('max', op('shr', left, 2), this.#setting('least')), this.#setting('grain'));
-        const size = op('min', wanted, op('min', left, allowed));
+        const size = op('min', op('min', op('max', wanted, this.#roomForTrial(left)), left), allowed);
         fn.branch(again, this.#losesClaim(claims, seen, op('add', taken, size)));
         this.#run(op('add', op('add', first, start), taken), size);
         fn.branch(again);
       });
     });
+  }
+
+  /** The fewest units to claim, where one is long enough to be a claim of its own. */
+  #roomForTrial(left: Value): Value | number {
+    if (!this.hasTrials) return 1;
+    const isDue = this.#op('and', scalar('bool', isTrialDue(this.#frame)), this.#op('ge', left, FEWEST_LEFT_FOR_TRIAL));
+    return this.#op('select', isDue, number(i32(2)), 1);
   }
 
   #losesClaim(claims: Code, seen: Local, taken: Value): Code {

@@ -4,6 +4,7 @@ import { blocksOf, someStmt, visitExprs } from '../../ir/walk.js';
 import { isWide } from '../../library/native.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, PACK, type Formation } from './formation.js';
+import { payoffOf } from './payoff.js';
 
 /** The items that there are to make a gang of. */
 export interface Room {
@@ -16,6 +17,14 @@ export interface Room {
   readonly mostItems: number;
 }
 
+export interface Choice {
+  /** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
+  readonly formations: readonly Formation[];
+  /** The likely winner, where only timing can tell whether gangs beat lone items. */
+  readonly favourite?: 'gangs' | 'alone';
+}
+
+const CERTAIN_SPEED_UP = 2;
 /** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
 const ROWS = 4;
 
@@ -49,20 +58,23 @@ function usesWideVectors(block: Block, divergence: Divergence): boolean {
   return found;
 }
 
-/** More packs hide more latency, until their values no longer fit in registers. */
-function packsFor(block: Block, spread: Formation): number {
-  const hasLoops = someStmt(block, (stmt) => stmt.kind === 'loop');
-  const packs = hasLoops ? 2 : 4;
-  return usesWideVectors(block, new Divergence(block, spread)) ? Math.ceil(packs / 2) : packs;
+/** More packs hide more latency, until their values no longer fit in registers or their items part ways too much. */
+function packsFor(block: Block, divergence: Divergence): number {
+  return partsWays(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
 }
 
-/** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
-export function chooseFormations(block: Block, { id, across, down, width, height, mostItems }: Room): Formation[] {
+export function chooseFormations(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {
   const single: Formation = { id, across, packs: 1, rows: 1 };
   const mostPacks = Math.floor(Math.min(width, mostItems) / PACK);
-  if (mostPacks === 0) return [ALONE];
-  const packs = Math.min(packsFor(block, single), mostPacks);
+  if (mostPacks === 0) return { formations: [ALONE] };
+  const divergence = new Divergence(block, single);
+  const packs = Math.min(packsFor(block, divergence), mostPacks);
   const tall: Formation = { id, across, down, packs: Math.min(packs, 2), rows: ROWS };
-  if (height >= ROWS && lanesOf(tall) * ROWS <= mostItems && rowsShareLoads(block, tall)) return [tall, single, ALONE];
-  return packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
+  if (height >= ROWS && lanesOf(tall) * ROWS <= mostItems && rowsShareLoads(block, tall))
+    return { formations: [tall, single, ALONE] };
+
+  const { speedUp, isUneven } = payoffOf(block, divergence);
+  if (speedUp < 1) return { formations: [single, ALONE], favourite: 'alone' };
+  const formations = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
+  return { formations, favourite: isUneven || speedUp < CERTAIN_SPEED_UP ? 'gangs' : undefined };
 }

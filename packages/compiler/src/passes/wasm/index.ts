@@ -10,7 +10,7 @@ import { DIMENSIONS, needsUserGroups, normaliseIds, replaceBuiltins } from '../g
 import { linkLibrary } from '../link-library.js';
 import { simplify } from '../simplify.js';
 import { uniformBarriers } from '../uniform-barriers.js';
-import { chooseFormations } from './choose-formation.js';
+import { chooseFormations, type Choice } from './choose-formation.js';
 import { ALONE, LARGEST_GANG, PACK, type Formation } from './formation.js';
 import { hasFixedCell, reductionsOf, type AtomicStmt, type Reduction } from './reductions.js';
 import { fixedLength } from './sizes.js';
@@ -29,7 +29,7 @@ export interface LayoutRequest {
   readonly aliased: readonly number[];
 }
 
-export interface Layout {
+export interface Layout extends Pick<Choice, 'favourite'> {
   readonly kernel: IrKernel;
   /** The range's dimensions, from the innermost loop outwards. */
   readonly axes: Axes;
@@ -96,7 +96,8 @@ export async function layOut(source: IrKernel, request: LayoutRequest): Promise<
   const kernel = await linkLibrary(withIds, 'wasm');
 
   const lengthOf = (array: IrArray): number => fixedLength(array, measures);
-  const formationsOf = (body: Block): Formation[] => {
+  const choiceFor = (body: Block): Choice => {
+    if (logs) return { formations: [ALONE] };
     const privateBytes = arraysOf(body)
       .filter((array) => array.space === 'private')
       .reduce((sum, array) => sum + lengthOf(array) * ELEMENT_BYTES[array.element], 0);
@@ -105,9 +106,23 @@ export async function layOut(source: IrKernel, request: LayoutRequest): Promise<
     const id = hasGroups ? 'localId' : 'globalId';
     return chooseFormations(body, { id, across, down, width: extent[across], height: extent[down], mostItems });
   };
-  const bodies = bodiesOfItems(kernel.body, hasGroups);
-  const formations = new Map(bodies.map((body) => [body, logs ? [ALONE] : formationsOf(body)]));
+  const formations = new Map<Block, readonly Formation[]>();
+  let favourite: Choice['favourite'];
+  for (const body of bodiesOfItems(kernel.body, hasGroups)) {
+    const choice = choiceFor(body);
+    formations.set(body, hasGroups && choice.favourite === 'alone' ? [ALONE] : choice.formations);
+    if (!hasGroups) favourite = choice.favourite;
+  }
   const reductions = reductionsFor(kernel.body, request.aliased);
   const unbounded = unboundedLoops(kernel.body);
-  return { kernel, axes, localSize: hasGroups ? localSize : undefined, formations, ...reductions, unbounded, lengthOf };
+  return {
+    kernel,
+    axes,
+    localSize: hasGroups ? localSize : undefined,
+    formations,
+    favourite,
+    ...reductions,
+    unbounded,
+    lengthOf,
+  };
 }

@@ -7,11 +7,11 @@ const CHEAPER_THAN_A_BRANCH = 12;
 /** A call saves every live vector, so it pays only for a body much longer than that. */
 const CHEAPER_THAN_A_CALL = 48;
 
-export function operationCount(block: Block): number {
+function operationCount(block: Block): number {
   let count = 0;
   visitExprs(block, (expr) => {
     if (expr.kind === 'op' || expr.kind === 'load') count++;
-    else if (expr.kind === 'call') count += operationCount(functionBlock(expr.callee));
+    else if (expr.kind === 'call') count += callWeight(expr.callee);
   });
   return count;
 }
@@ -27,6 +27,10 @@ export function onlyComputes(block: Block): boolean {
   );
 }
 
+export function callWeight(callee: IrFunction): number {
+  return operationCount(functionBlock(callee));
+}
+
 export function isWorthInlining(callee: IrFunction): boolean {
-  return operationCount(functionBlock(callee)) <= CHEAPER_THAN_A_CALL;
+  return callWeight(callee) <= CHEAPER_THAN_A_CALL;
 }
