@@ -18,7 +18,8 @@ function replaces(job: Job, region: Region): boolean {
 export function checkNoneLost(job: Job): void {
   for (const region of job.regions) {
     const { resident } = region;
-    if (resident && isLost(job.gpu, resident) && !replaces(job, region)) throw lostWithDevice(resident as ResidentArray, undefined);
+    if (resident && isLost(job.gpu, resident) && !replaces(job, region))
+      throw lostWithDevice(resident as ResidentArray, undefined);
   }
 }
 

@@ -48,11 +48,22 @@ export class Binding {
     return key;
   }
 
-  request(gpu: Gpu, call: Call, shape: RangeShape, constants: WgslRequest['constants'], passes?: PassSettings): WgslRequest {
+  request(
+    gpu: Gpu,
+    call: Call,
+    shape: RangeShape,
+    constants: WgslRequest['constants'],
+    passes?: PassSettings,
+  ): WgslRequest {
     return {
       device: gpu.abilities,
       shape,
-      optimise: passes && { arrays: this.#facts, disabled: passes.disabled, eager: passes.eager, variant: passes.variant },
+      optimise: passes && {
+        arrays: this.#facts,
+        disabled: passes.disabled,
+        eager: passes.eager,
+        variant: passes.variant,
+      },
       placements: this.#placements,
       writable: this.writable,
       constants,

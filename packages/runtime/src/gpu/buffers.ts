@@ -33,6 +33,14 @@ const MAX_IDLE_BYTES = 2 ** 28;
 
 let count = 0;
 
+const borrowers = new WeakMap<object, number>();
+
+/** A number for a kernel object, so that idle buffers do not keep it alive. */
+export function borrowerOf(owner: object): number {
+  if (!borrowers.has(owner)) borrowers.set(owner, ++count);
+  return borrowers.get(owner)!;
+}
+
 export const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 
 /** Sizes rise in eighths, so that a buffer fits many requests and wastes little. */

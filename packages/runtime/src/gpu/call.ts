@@ -5,46 +5,59 @@ import { isEngineFailure } from '../queue/engines.js';
 import { checkNoneLost } from './admission.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
-import { regionsOf } from './regions.js';
 import { Run } from './run.js';
 import type { PassSettings } from './tuning-settings.js';
 
 /** When memory has run out, larger arrays than this are streamed. */
 const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 
-/** Gives nothing if some array is too large for a binding. */
-function wholeJob(gpu: Gpu, call: Call, settings: PassSettings): Job | undefined {
-  const regions = regionsOf(call);
-  return regions.every(({ bytes }) => bytes <= gpu.maxBytes) ? new Job(gpu, call, settings, regions) : undefined;
+/** An open job, or else the size of array past which the call must be streamed. */
+export type Opened = Job | number;
+
+/** By kernel object, which holds the job's arrays anyway. */
+const lastJobs = new WeakMap<object, Job>();
+
+function fits({ regions, gpu }: Job): boolean {
+  return regions.every(({ bytes }) => bytes <= gpu.maxBytes);
 }
 
 /** Compiles a call's programs. It takes no memory, and touches no array. */
 export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<Job> {
-  const job = wholeJob(gpu, call, settings) ?? (await import('./stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
+  let job = new Job(gpu, call, settings);
+  if (!fits(job)) job = (await import('./stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
   await job.compile();
   return job;
 }
 
-/** Gives an open job, or else the size of array past which the call must be streamed. */
-export async function openCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<Job | number> {
-  const job = wholeJob(gpu, call, settings);
-  if (!job) return gpu.maxBytes;
+/** Gives no promise if all that the job needs was at hand. */
+export function openJob(job: Job): Opened | Promise<Opened> {
+  const { gpu, call } = job;
+  if (!fits(job)) return gpu.maxBytes;
   checkNoneLost(job);
-  try {
-    await job.open();
-    return job;
-  } catch (error) {
+  const fallBack = (error: unknown): Opened => {
     if (!isEngineFailure(error)) throw error;
     if (error.code === 'out-of-memory') return Math.min(LIMIT_WHEN_SHORT, gpu.maxBytes);
     throw resumable(error, call.launch);
-  }
+  };
+  return job.open()?.then(() => job, fallBack) ?? job;
 }
 
-export async function runOpened(gpu: Gpu, call: Call, settings: PassSettings, opened: Job | number): Promise<void> {
-  if (typeof opened === 'number') return (await import('./stream.js')).stream(gpu, call, settings, opened);
-  try {
-    await new Run(opened).run();
-  } finally {
-    opened.close();
-  }
+export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<void> {
+  if (typeof opened !== 'number') return new Run(opened).run();
+  return import('./stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
+}
+
+export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
+  const last = lastJobs.get(call.owner);
+  const job = new Job(gpu, call, settings, { like: last?.isLike(gpu, call) ? last : undefined });
+  const run = (opened: Opened): Promise<void> => {
+    if (opened === job) lastJobs.set(call.owner, job);
+    return runOpened(job, opened);
+  };
+  const opening = openJob(job);
+  return opening instanceof Promise ? opening.then(run) : run(opening);
+}
+
+export function forgetOwner(owner: object): void {
+  lastJobs.delete(owner);
 }

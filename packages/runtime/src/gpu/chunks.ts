@@ -3,9 +3,8 @@ import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import { mapTriple } from '../../../compiler/src/passes/gpu/contract.js';
 import type { Call } from '../engine.js';
 import { itemCount } from '../queue/launch.js';
-import type { Gpu } from './device.js';
-import { hullOf, nameOf, needed, sizeOf, windowOf, type Footprints, type Region } from './regions.js';
-import { tooLarge } from './residents.js';
+import type { Job } from './job.js';
+import { hullOf, needed, sizeOf, type Footprints, type Region } from './regions.js';
 
 export interface Chunk {
   readonly launch: Launch;
@@ -23,12 +22,10 @@ export interface Chunking {
   readonly chunks: readonly Chunk[];
 }
 
-type FootprintsOf = (launch: Launch) => Footprints;
-
 /** A chunk must be enough to fill a large device, and to repay a submit. */
 const FEWEST_ITEMS = 2 ** 20;
 const FEWEST_BYTES = 4 * 2 ** 20;
-const WINDOW_BYTES = 16 * 2 ** 20;
+
 const DIMENSIONS = [2, 1, 0];
 
 export const extentOf = ({ start, end }: Launch, dimension: number): number => end[dimension] - start[dimension];
@@ -63,59 +60,51 @@ export function slice(launch: Launch, dimension: number, from: number, thickness
   };
 }
 
-function cutUp(launch: Launch, grain: Grain, thickness: number, footprintsOf: FootprintsOf): Chunking {
+export function cutUp(job: Job, grain: Grain, wanted: number): Chunking {
+  const { launch } = job.call;
   const { dimension } = grain;
+  const thickness = thicknessFor(grain, wanted);
   const chunks = [];
   for (let from = launch.start[dimension]; from < launch.end[dimension]; from += thickness) {
     const part = slice(launch, dimension, from, thickness);
-    chunks.push({ launch: part, footprints: footprintsOf(part) });
+    chunks.push({ launch: part, footprints: job.footprintsOf(part) });
   }
   return { grain, chunks };
 }
 
 /** The footprints of a slice from the middle of a launch, which no edge makes smaller than the rest. */
-function sample(launch: Launch, grain: Grain, wanted: number, footprintsOf: FootprintsOf): Footprints {
+export function sample(job: Job, grain: Grain, wanted: number): Footprints {
+  const { launch } = job.call;
   const { dimension, step } = grain;
   const thickness = thicknessFor(grain, wanted);
   const middle = step * Math.floor(Math.max(0, extentOf(launch, dimension) - thickness) / step / 2);
-  return footprintsOf(slice(launch, dimension, launch.start[dimension] + middle, thickness));
+  return job.footprintsOf(slice(launch, dimension, launch.start[dimension] + middle, thickness));
 }
 
-function cheapestGrain(call: Call, cost: (grain: Grain) => number): [grain: Grain, cost: number] {
+export function cheapestGrain(call: Call, cost: (grain: Grain) => number): [grain: Grain, cost: number] {
   const grains = DIMENSIONS.map((dimension) => grainAlong(call, dimension));
   return grains.map((grain): [Grain, number] => [grain, cost(grain)]).reduce((a, b) => (b[1] < a[1] ? b : a));
 }
 
+/** The bytes of plain arrays that go up and come down for these footprints. */
+export function bytesMoved({ regions }: Job, footprints: Footprints): number {
+  const moved = (region: Region): number =>
+    sizeOf(needed(region, footprints)) + sizeOf(hullOf(region, footprints, 'written'));
+  return regions.reduce((sum, region) => sum + (region.host ? moved(region) : 0), 0);
+}
+
 /** Gives nothing if the call moves too little, or if each chunk would need most of it. */
-export function chunksToOverlap(call: Call, plain: readonly Region[], whole: Footprints, footprintsOf: FootprintsOf): Chunking | undefined {
+export function chunksToOverlap(job: Job): Chunking | undefined {
+  const { call, regions } = job;
   const { launch } = call;
-  if (launch.passes > 1 || call.swap || itemCount(launch) < 2 * FEWEST_ITEMS) return undefined;
-  const moved = (footprints: Footprints): number =>
-    plain.reduce((sum, region) => sum + sizeOf(needed(region, footprints)) + sizeOf(hullOf(region, footprints, 'written')), 0);
-  const total = moved(whole);
+  if (launch.passes > 1 || call.swap || itemCount(launch) < 2 * FEWEST_ITEMS || !regions.some(({ host }) => host))
+    return undefined;
+  const total = bytesMoved(job, job.footprints);
   const count = Math.min(itemCount(launch) / FEWEST_ITEMS, total / FEWEST_BYTES);
   if (count < 2) return undefined;
   const wanted = ({ dimension }: Grain): number => extentOf(launch, dimension) / count;
-  const [grain, bytes] = cheapestGrain(call, (each) => moved(sample(launch, each, wanted(each), footprintsOf)));
-  return bytes > 0.75 * total ? undefined : cutUp(launch, grain, thicknessFor(grain, wanted(grain)), footprintsOf);
-}
-
-/** Gives each of `large` a window that every chunk fits in. Throws `out-of-memory` if one would pass the limit. */
-export function chunksToStream(gpu: Gpu, call: Call, large: readonly Region[], footprintsOf: FootprintsOf): Chunking {
-  const { launch } = call;
-  const widest = (footprints: Footprints): number => Math.max(...large.map((region) => sizeOf(windowOf(region, footprints))));
-  const [grain, least] = cheapestGrain(call, (each) => widest(sample(launch, each, 1, footprintsOf)));
-  const target = least > gpu.maxBytes ? Infinity : Math.min(gpu.maxBytes, Math.max(WINDOW_BYTES, 2 * least));
-  let wanted = extentOf(launch, grain.dimension);
-  while (wanted > grain.step && widest(sample(launch, grain, wanted, footprintsOf)) > target) wanted /= 2;
-  const chunking = cutUp(launch, grain, thicknessFor(grain, wanted), footprintsOf);
-  for (const region of large) {
-    region.isWindowed = true;
-    region.bytes = chunking.chunks.reduce((most, { footprints }) => Math.max(most, sizeOf(windowOf(region, footprints))), 0);
-    const name = nameOf(region, call);
-    if (region.bytes > gpu.maxBytes) throw tooLarge(gpu, `\`${name}\` cannot be cut into chunks: it`, region.bytes, name);
-  }
-  return chunking;
+  const [grain, bytes] = cheapestGrain(call, (each) => bytesMoved(job, sample(job, each, wanted(each))));
+  return bytes > 0.75 * total ? undefined : cutUp(job, grain, wanted(grain));
 }
 
 /** Whether no two chunks write the same part of a region. */

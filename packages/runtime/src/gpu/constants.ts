@@ -8,6 +8,19 @@ export interface Constants {
   /** By input: a scalar's value or an array's length. */
   readonly inputs: readonly (number | undefined)[];
   readonly size: boolean;
+  /** More is compiled in than WGSL requires. */
+  readonly areOptional: boolean;
+}
+
+const NONE: Constants = { inputs: [], size: false, areOptional: false };
+
+export function sameConstants(a: Constants, b: Constants): boolean {
+  return (
+    a === b ||
+    (a.size === b.size &&
+      a.inputs.length === b.inputs.length &&
+      a.inputs.findIndex((value, i) => value !== b.inputs[i]) < 0)
+  );
 }
 
 function inputsIn(root: Expr, found: Set<number>): void {
@@ -44,19 +57,23 @@ export class ConstantChooser {
   }
 
   required({ values }: Call): Constants {
+    if (this.#required.size === 0) return NONE;
     const inputs: (number | undefined)[] = [];
     for (const input of this.#required) inputs[input] = numberOf(values[input]);
-    return { inputs, size: false };
+    return { ...NONE, inputs };
   }
 
   stable(call: Call, isUrgent: boolean): Constants {
     const inputs = [...this.required(call).inputs];
+    const [width, height, depth] = call.launch.size;
+    const size = (this.#hasLoops || height * depth > 1) && this.#size.accepts(`${width} ${height} ${depth}`, isUrgent);
+    let areOptional = size;
     for (const [input, stability] of this.#candidates) {
       const value = numberOf(call.values[input]);
-      if (stability.accepts(value, isUrgent)) inputs[input] = value;
+      if (!stability.accepts(value, isUrgent)) continue;
+      inputs[input] = value;
+      areOptional = true;
     }
-    const { size } = call.launch;
-    const sizeHelps = this.#hasLoops || size[1] * size[2] > 1;
-    return { inputs, size: sizeHelps && this.#size.accepts(size.join(), isUrgent) };
+    return { inputs, size, areOptional };
   }
 }

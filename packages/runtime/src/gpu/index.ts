@@ -2,13 +2,16 @@
 import type { GpuEngine } from '../choice/hooks.js';
 import type { Call } from '../engine.js';
 import { resumable } from '../errors.js';
-import { Batch } from './batch.js';
-import { compileCall, openCall, runOpened } from './call.js';
+import type * as Batching from './batch.js';
+import { borrowerOf } from './buffers.js';
+import { compileCall, forgetOwner, runCall } from './call.js';
 import type { Gpu } from './device.js';
-import { borrowerOf } from './job.js';
+
 import { adopt, currentGpu, openGpu } from './open.js';
 import { expose } from './residents.js';
 import { passSettings } from './tuning-settings.js';
+
+let batching: typeof Batching | undefined;
 
 function openFor(call: Call): Promise<Gpu> {
   return openGpu(call.profile).catch((error: Error) => {
@@ -24,19 +27,19 @@ export const gpuEngine: GpuEngine = {
     await compileCall(await openFor(call), call, passSettings());
   },
 
-  async run(call) {
-    const settings = passSettings();
-    const gpu = currentGpu() ?? (await openFor(call));
-    return runOpened(gpu, call, settings, await openCall(gpu, call, settings));
+  run(call) {
+    const [gpu, settings] = [currentGpu(), passSettings()];
+    return gpu ? runCall(gpu, call, settings) : openFor(call).then((opened) => runCall(opened, call, settings));
   },
 
   async runBatch(calls) {
-
+    const { Batch } = (batching ??= await import('./batch.js'));
     return new Batch(currentGpu() ?? (await openFor(calls[0])), calls).run();
   },
 
   release(owner) {
     const id = borrowerOf(owner);
+    forgetOwner(owner);
     currentGpu()?.pool.trim(({ borrower }) => borrower === id);
   },
 

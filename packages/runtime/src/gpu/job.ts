@@ -1,13 +1,13 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
-import { evaluateFormulas, type Launch } from '../../../compiler/src/analysis/formula.js';
+import { evaluateFormulas, type Launch, type Triple } from '../../../compiler/src/analysis/formula.js';
 import type { Layout } from '../../../compiler/src/back/wgsl/contract.js';
-import { shapeOf, type RangeShape } from '../../../compiler/src/passes/gpu/contract.js';
 import type { Call } from '../engine.js';
 import { itemCount } from '../queue/launch.js';
 import { Binding } from './binding.js';
-import { USAGE } from './buffers.js';
-import { chunksToOverlap, chunksToStream, type Chunking } from './chunks.js';
-import type { Constants } from './constants.js';
+import { borrowerOf, USAGE, type Lent } from './buffers.js';
+import { chunksToOverlap, type Chunking } from './chunks.js';
+import { choose, HEAVY_OPERATIONS, type Demand } from './choose.js';
+import { sameConstants } from './constants.js';
 import type { Gpu } from './device.js';
 import { Pacer } from './pacer.js';
 import type { Program } from './program.js';
@@ -18,132 +18,157 @@ import { berthsOf, type Berth } from './stores.js';
 import type { Submission } from './submission.js';
 import type { PassSettings } from './tuning-settings.js';
 
-/** Operations in a pass from which the optimising passes repay their loading and their compilations. */
-const HEAVY_OPERATIONS = 2 ** 20;
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
-/** Rough costs, in simple operations. */
-const WEIGHTS = {
-  arithmetic: 1,
-  functions: 20,
-  doubleArithmetic: 40,
-  doubleFunctions: 1000,
-  accesses: 4,
-  atomics: 200,
-};
-const COUNTS = Object.keys(WEIGHTS) as (keyof typeof WEIGHTS)[];
 
 export interface Side {
   readonly binding: Binding;
   readonly choice: Choice;
-  /** The bind group of the program that last ran. */
-  bound?: { program: Program; group: GPUBindGroup };
+  /** The bind group that it last ran with. */
+  bound?: { program: Program; buffers: readonly Lent[]; group: GPUBindGroup };
 }
 
-const borrowers = new WeakMap<object, number>();
-let borrowerCount = 0;
-
-/** A number for a kernel object, so that idle buffers do not keep it alive. */
-export function borrowerOf(owner: object): number {
-  if (!borrowers.has(owner)) borrowers.set(owner, ++borrowerCount);
-  return borrowers.get(owner)!;
+export interface JobOptions {
+  /** A job for which `isLike` holds. It lends all of its decisions that still stand. */
+  readonly like?: Job;
+  /** Cuts the launch, in place of the usual chunks that overlap copies with compute. */
+  readonly cut?: (job: Job) => Chunking | undefined;
 }
 
-const settingsKeys = new WeakMap<PassSettings, string>();
-
-function keyOf(settings: PassSettings): string {
-  if (!settingsKeys.has(settings)) settingsKeys.set(settings, JSON.stringify(Object.values(settings)));
-  return settingsKeys.get(settings)!;
-}
-
+/** In simple operations, roughly. */
 function operationsPerItem({ descriptor, values, launch }: Call): number {
   const { cost } = descriptor.summary;
   const counts = evaluateFormulas(cost.steps, values, launch);
-  let sum = 1;
-  for (const name of COUNTS) sum += WEIGHTS[name] * counts[cost[name]] || 0;
-  return Math.min(sum, 2 ** 50);
+  const single = counts[cost.arithmetic] + 4 * counts[cost.accesses] + 20 * counts[cost.functions];
+  const double = 40 * counts[cost.doubleArithmetic] + 1000 * counts[cost.doubleFunctions];
+  return Math.min(1 + single + double + 200 * counts[cost.atomics], 2 ** 50) || 1;
+}
+
+const sameTriple = (a: Triple, b: Triple): boolean => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+
+function sameLaunch(a: Launch, b: Launch): boolean {
+  const sameRange = sameTriple(a.size, b.size) && sameTriple(a.localSize, b.localSize);
+  return sameRange && a.passes === b.passes && sameTriple(a.start, b.start) && sameTriple(a.end, b.end);
 }
 
 export class Job {
   readonly kernel: Specialisation;
+  readonly regions: readonly Region[];
+  /** For one item in one pass. */
   readonly operations: number;
-  readonly isHeavy: boolean;
   readonly chunking: Chunking | undefined;
   readonly pacer: Pacer;
+  readonly demand: Demand;
   berths: readonly Berth[] = [];
-  /** For even passes and, in a call that swaps, for odd ones. */
-  readonly sides: Side[] = [];
+  /** For even passes and, in a call that swaps, for odd ones. Empty until it is compiled. */
+  sides: readonly Side[] = [];
   #footprints: Footprints | undefined;
 
-  /** Regions of more than `limit` bytes, which must be plain, are streamed. */
   constructor(
     readonly gpu: Gpu,
     readonly call: Call,
-    private readonly settings: PassSettings,
-    readonly regions: readonly Region[] = regionsOf(call),
-    limit = Infinity,
+    settings: PassSettings,
+    { like, cut = chunksToOverlap }: JobOptions = {},
   ) {
-    this.kernel = specialisationOf(gpu, call);
-    this.operations = operationsPerItem(call);
-    this.isHeavy = settings.eager || this.operations * itemCount(call.launch) >= HEAVY_OPERATIONS;
-    const plain = regions.filter(({ host }) => host);
-    const large = plain.filter(({ bytes }) => bytes > limit);
-    const footprintsOf = (launch: Launch): Footprints => this.kernel.plan.footprints(call.values, launch);
-    if (large.length > 0) this.chunking = chunksToStream(gpu, call, large, footprintsOf);
-    else if (plain.length > 0) this.chunking = chunksToOverlap(call, plain, this.footprints, footprintsOf);
-    this.pacer = new Pacer(call, () => this.kernel.msPerOperation * this.operations, this.chunking?.grain);
+    const { values, launch } = call;
+    const twin = like?.call.values === values ? like : undefined;
+    const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call));
+    this.regions = like?.regions ?? regionsOf(call);
+    this.operations = twin?.operations ?? operationsPerItem(call);
+    this.#footprints = twin && twin.#footprints;
+    this.chunking = cut(this);
+    this.pacer = new Pacer(this);
+
+    const isHeavy = settings.eager || this.operations * itemCount(launch) >= HEAVY_OPERATIONS;
+    const specialises = isHeavy && settings.specialise;
+    const proven = twin?.demand.proven ?? kernel.plan.prove(values, launch);
+    const constants = specialises
+      ? kernel.constants.stable(call, this.predictedMs > URGENT_MS)
+      : kernel.constants.required(call);
+    this.demand = { settings, isHeavy, proven, constants, step: this.pacer.grain?.step };
+    if (!like) return;
+    const { demand } = like;
+    const isSameWork = demand.settings === settings && demand.isHeavy === isHeavy && demand.step === this.demand.step;
+    if (!isSameWork || demand.proven !== proven || !sameConstants(demand.constants, constants)) return;
+    this.berths = like.berths;
+    this.sides = like.sides;
   }
 
   get footprints(): Footprints {
-    return (this.#footprints ??= this.kernel.plan.footprints(this.call.values, this.call.launch));
+    return (this.#footprints ??= this.footprintsOf(this.call.launch));
   }
 
-  /** In all its passes. */
-  get totalOperations(): number {
-    return this.operations * itemCount(this.call.launch) * this.call.launch.passes;
-  }
-
+  /** For all its passes. */
   get predictedMs(): number {
-    return this.totalOperations * this.kernel.msPerOperation;
+    const { launch } = this.call;
+    return this.operations * itemCount(launch) * launch.passes * this.kernel.msPerOperation;
   }
 
   /** Whether its programs may leave a fault or a log. */
   get usesStatus(): boolean {
-    return this.sides.some(({ choice: { best } }) => best.layout.checks.length + best.layout.logs.length > 0);
+    return this.sides.some(({ choice }) => choice.best.usesStatus);
+  }
+
+  footprintsOf(launch: Launch): Footprints {
+    return this.kernel.plan.footprints(this.call.values, launch);
   }
 
   layoutOf(pass: number): Layout {
     return this.sides[pass % this.sides.length].choice.best.layout;
   }
 
+  /** Whether another call of its kernel has the same range, and the same arrays in the same places. Scalars may differ. */
+  isLike(gpu: Gpu, other: Call): boolean {
+    const { values, residents, launch, swap } = this.call;
+    const { views } = this.sides[0].binding;
+    for (let input = 0; input < values.length; input++) {
+      const value = other.values[input];
+      if (typeof value === 'number') continue;
+      if (value !== values[input] || other.residents[input] !== residents[input]) return false;
+      if (views[input] && views[input]!.count !== value.length) return false;
+    }
+    for (const { region, store, start } of this.berths) {
+      const copy = region.resident && copyOn(gpu, region.resident);
+      if (region.resident && (!copy || copy.lent !== store.lent || copy.start !== start)) return false;
+    }
+    const sameSwap = swap?.[0] === other.swap?.[0] && swap?.[1] === other.swap?.[1];
+    return gpu === this.gpu && sameSwap && sameLaunch(launch, other.launch) && this.kernel.suits(other);
+  }
+
   /** Finds its programs, and takes no memory. */
   async compile(): Promise<void> {
     const { gpu, call } = this;
-    // A heavy kernel would lose more than a buffer costs by sharing a binding between what it reads and writes.
-    this.berths = berthsOf(gpu, call, this.regions, !this.isHeavy);
-    const proven = this.kernel.plan.prove(call.values, call.launch);
-    const stable = this.isHeavy && this.settings.specialise;
-    const constants = stable
-      ? this.kernel.constants.stable(call, this.predictedMs > URGENT_MS)
-      : this.kernel.constants.required(call);
+    this.berths = berthsOf(gpu, call, this.regions, !this.demand.isHeavy);
+    const sides = [];
     for (let side = 0; side < (call.swap && call.launch.passes > 1 ? 2 : 1); side++) {
       const binding = new Binding(call, this.berths, side === 1);
-      const choice = this.#choose(binding, proven, constants, stable);
-      this.sides.push({ binding, choice: choice instanceof Promise ? await choice : choice });
+      const choice = choose(this, binding, this.demand);
+      sides.push({ binding, choice: choice instanceof Promise ? await choice : choice });
     }
+    this.sides = sides;
   }
 
-  /** Finds its programs and its memory. It touches no array. `close` must follow, unless it rejects. */
-  async open(): Promise<void> {
-    const { gpu } = this;
-    for (const { resident } of this.regions) {
-      if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.isHeavy);
+  /**
+   * Finds its programs and its memory, and touches no array. Gives no promise if all were at hand.
+   * `close` must follow, unless it rejects.
+   */
+  open(): Promise<void> | undefined {
+    if (this.sides.length === 0) return this.#openSlowly();
+    for (const { store } of this.berths) {
+      if (!(store.lent ??= this.gpu.pool.reuse(store.bytes, USAGE.storage))) return this.#openSlowly();
     }
-    await this.compile();
+    return undefined;
+  }
+
+  async #openSlowly(): Promise<void> {
+    const { gpu } = this;
     try {
-      for (const { store } of this.berths) {
-        store.lent ??= gpu.pool.reuse(store.bytes, USAGE.storage) ?? (await gpu.pool.take(store.bytes, USAGE.storage));
+      for (const { resident } of this.regions) {
+        // A heavy kernel would lose more than a buffer costs by sharing a binding between what it reads and writes.
+        if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
       }
+      if (this.sides.length === 0) await this.compile();
+      for (const { store } of this.berths) store.lent ??= await gpu.pool.take(store.bytes, USAGE.storage);
     } catch (error) {
       this.close();
       throw error;
@@ -161,55 +186,25 @@ export class Job {
   /** Encodes `passes` passes from `first` on. */
   dispatch(submission: Submission, launch: Launch, first: number, passes: number, seed: number, status = 0): void {
     const { values } = this.call;
-    for (let turn = 0, pass = first; turn < passes; turn++, pass++) {
+    for (let pass = first; pass < first + passes; pass++) {
       const side = this.sides[pass % this.sides.length];
-      const { binding, choice } = side;
-      const program = choice.best;
-      if (side.bound?.program !== program)
-        side.bound = { program, group: program.bind(binding.stores.map(({ lent }) => lent!)) };
-      const args = { values, views: binding.views, launch, pass, seed, status };
-      submission.dispatch(program, side.bound.group, args, program.wgsl.workgroups(launch));
+      const { program, group } = bind(side);
+      submission.dispatch(program, group, { values, views: side.binding.views, launch, pass, seed, status });
     }
   }
 
   /** Records that the device took this long over so many items. */
   ran(items: number, ms: number): void {
-    const [{ choice }] = this.sides;
+    const { choice } = this.sides[0];
     this.kernel.learn(items * this.operations, ms);
     if ('ran' in choice) choice.ran(ms);
   }
+}
 
-  /** Its extents are upper bounds, so light calls in one dimension all share a program. */
-  #shape(sizeIsConstant: boolean): RangeShape {
-    const shape = shapeOf(this.call.launch, sizeIsConstant);
-    const { grain } = this.pacer;
-    const [width, height, depth] = shape.extent;
-    if (!this.isHeavy && !grain && height * depth === 1)
-      return { ...shape, extent: [Math.max(width, HEAVY_OPERATIONS), 1, 1] };
-    return grain ? { ...shape, whole: false, alignedStart: shape.alignedStart && grain.step % 4 === 0 } : shape;
-  }
-
-  #choose(binding: Binding, proven: string, constants: Constants, isOptional: boolean): Choice | Promise<Choice> {
-    const { gpu, call, kernel, settings } = this;
-    const optimises = this.isHeavy && settings.optimise;
-    const shape = this.#shape(constants.size);
-    const flags = +shape.whole + 2 * +shape.alignedStart + 4 * +(call.launch.passes > 1);
-    const range = `${flags} ${shape.extent.join()} ${shape.localSize.join()} ${shape.size?.join()}`;
-    const key = `${proven} ${binding.key(optimises)} ${range} ${constants.inputs.join()} ${optimises && keyOf(settings)}`;
-    const known = kernel.choices.get(key);
-    if (known) return known;
-    if (isOptional && !kernel.maySpecialise)
-      return this.#choose(binding, proven, kernel.constants.required(call), false);
-
-    const start = performance.now();
-    const request = binding.request(gpu, call, shape, constants.inputs, optimises ? settings : undefined);
-    // A trial runs a whole launch at once.
-    const tunes = optimises && settings.tune && !this.pacer.grain;
-    return kernel.compile(key, proven, request, tunes).then((choice) => {
-      const lowering = call.profile.findLast(({ type, label }) => type === 'compile' && label === call.descriptor.name);
-      if (lowering) lowering.end += performance.now() - start;
-      else call.profile.push({ type: 'compile', label: call.descriptor.name, start, end: performance.now() });
-      return choice;
-    });
-  }
+function bind(side: Side): NonNullable<Side['bound']> {
+  const { bound, binding, choice } = side;
+  const program = choice.best;
+  if (bound?.program === program && binding.stores.every(({ lent }, i) => lent === bound.buffers[i])) return bound;
+  const buffers = binding.stores.map(({ lent }) => lent!);
+  return (side.bound = { program, buffers, group: program.bind(buffers) });
 }

@@ -1,8 +1,9 @@
 /** Shares a call's work out among submits that are short enough for a display driver's watchdog, and for an abort. */
 import type { Launch } from '../../../compiler/src/analysis/formula.js';
-import type { Call } from '../engine.js';
+
 import { itemCount } from '../queue/launch.js';
 import { extentOf, outerGrain, slice, thicknessFor, type Grain } from './chunks.js';
+import type { Job } from './job.js';
 
 export const SUBMIT_MS = 100;
 /** For a call with a signal or a progress callback. */
@@ -29,20 +30,18 @@ export class Pacer {
   readonly #submitMs: number;
   #mostItems = Infinity;
 
-  /** `msPerItem` gives the latest estimate. */
-  constructor(
-    call: Call,
-    private readonly msPerItem: () => number,
-    chunkGrain: Grain | undefined,
-  ) {
+  constructor(private readonly job: Job) {
+    const { call } = job;
     const { logs, cost } = call.descriptor.summary;
     const items = itemCount(call.launch);
     const isWatched = !!(call.signal ?? call.onProgress);
     this.#submitMs = isWatched ? WATCHED_SUBMIT_MS : SUBMIT_MS;
-    const isLong = items * msPerItem() > SUBMITS_WORTH_SLICING * this.#submitMs;
+    const isLong = items * this.#msPerItem() > SUBMITS_WORTH_SLICING * this.#submitMs;
     const mayBeLong = isWatched && cost.dataDependent && items >= FEWEST_SLICES;
     const logsMuch = logs && items > FIRST_LOGGING_ITEMS;
-    this.grain = chunkGrain ?? (isLong || mayBeLong || logsMuch ? outerGrain(call, logsMuch ? 2 : FEWEST_SLICES) : undefined);
+    this.grain =
+      job.chunking?.grain ??
+      (isLong || mayBeLong || logsMuch ? outerGrain(call, logsMuch ? 2 : FEWEST_SLICES) : undefined);
     if (logsMuch) this.#mostItems = FIRST_LOGGING_ITEMS;
     else if (isWatched || cost.dataDependent) this.#mostItems = mayBeLong ? items / FEWEST_SLICES : GROWTH * items;
   }
@@ -51,7 +50,7 @@ export class Pacer {
   *steps(launch: Launch, first: number, end: number, mostPasses: number): Generator<Step> {
     const { grain } = this;
     const items = itemCount(launch);
-    for (let pass = first; pass < end; ) {
+    for (let pass = first; pass < end;) {
       let most = this.#next();
       if (!grain || most >= items) {
         const passes = Math.max(1, Math.min(Math.floor(most / items), mostPasses, end - pass));
@@ -68,8 +67,12 @@ export class Pacer {
     }
   }
 
+  #msPerItem(): number {
+    return this.job.operations * this.job.kernel.msPerOperation;
+  }
+
   #next(): number {
-    const most = Math.min(this.#mostItems, this.#submitMs / this.msPerItem());
+    const most = Math.min(this.#mostItems, this.#submitMs / this.#msPerItem());
     this.#mostItems *= GROWTH;
     return most;
   }

@@ -57,7 +57,12 @@ function valueOf(parameter: Parameter, args: Arguments): number {
 }
 
 /** Gives whether any byte has changed. */
-export function fillParameters(target: DataView, start: number, parameters: readonly Parameter[], args: Arguments): boolean {
+export function fillParameters(
+  target: DataView,
+  start: number,
+  parameters: readonly Parameter[],
+  args: Arguments,
+): boolean {
   let changed = false;
   let at = start;
   for (const parameter of parameters) {

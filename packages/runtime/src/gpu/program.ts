@@ -1,4 +1,5 @@
 /** A compiled kernel on a device: its pipeline and its bind groups. */
+import type { Launch, Triple } from '../../../compiler/src/analysis/formula.js';
 import type { Layout, WgslProgram } from '../../../compiler/src/back/wgsl/contract.js';
 import { KernelError } from '../errors.js';
 import { roundUp, USAGE, type Lent } from './buffers.js';
@@ -24,11 +25,13 @@ export class Program {
   readonly alternatives: WgslProgram['alternatives'];
   readonly pipeline: GPUComputePipeline;
   readonly usesUniforms: boolean;
+  readonly usesStatus: boolean;
   /** What one dispatch takes of the parameter buffer, if it uses it. */
   readonly parameterStride: number;
   readonly #groupLayout: GPUBindGroupLayout;
   readonly #groups = new Recent<GPUBindGroup>(MAX_BIND_GROUPS);
   #tables: GPUBuffer | undefined;
+  #last: { launch: Launch; workgroups: Triple } | undefined;
 
   private constructor(
     private readonly gpu: Gpu,
@@ -39,6 +42,7 @@ export class Program {
     this.alternatives = wgsl.alternatives;
     this.pipeline = pipeline;
     this.usesUniforms = usesUniforms(wgsl.layout);
+    this.usesStatus = wgsl.layout.bindings.some(({ holds }) => holds === 'status');
     this.parameterStride = roundUp(wgsl.layout.parameterBytes || 1, PARAMETER_STRIDE);
     this.#groupLayout = groupLayout;
   }
@@ -51,6 +55,11 @@ export class Program {
     return new Program(gpu, wgsl, await pipeline);
   }
 
+  workgroups(launch: Launch): Triple {
+    if (this.#last?.launch !== launch) this.#last = { launch, workgroups: this.wgsl.workgroups(launch) };
+    return this.#last.workgroups;
+  }
+
   /** `buffers` are by the request's bindings. A bad group shows as an error of the submit that uses it. */
   bind(buffers: readonly Lent[]): GPUBindGroup {
     let key = '';
@@ -61,7 +70,8 @@ export class Program {
   #createGroup(buffers: readonly Lent[]): GPUBindGroup {
     const { device, fixtures } = this.gpu;
     const entries = this.layout.bindings.map(({ holds }, binding): GPUBindGroupEntry => {
-      if (holds === 'parameters') return { binding, resource: { buffer: fixtures.parameters, size: this.parameterStride } };
+      if (holds === 'parameters')
+        return { binding, resource: { buffer: fixtures.parameters, size: this.parameterStride } };
       if (holds === 'tables') return { binding, resource: { buffer: (this.#tables ??= this.#createTables()) } };
       return { binding, resource: { buffer: holds === 'status' ? fixtures.status : buffers[holds].buffer } };
     });
@@ -80,7 +90,11 @@ function usesUniforms({ bindings }: Layout): boolean {
   return bindings.some(({ holds }) => holds === 'parameters');
 }
 
-function checkLimits({ abilities, device }: Gpu, name: string, { workgroupSize: [threads], layout }: WgslProgram): void {
+function checkLimits(
+  { abilities, device }: Gpu,
+  name: string,
+  { workgroupSize: [threads], layout }: WgslProgram,
+): void {
   const { maxThreads } = abilities;
   const maxBytes = device.limits.maxComputeWorkgroupStorageSize;
   if (threads > maxThreads) {

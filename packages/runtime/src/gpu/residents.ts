@@ -126,7 +126,8 @@ export function isLost(gpu: Gpu, resident: Resident): boolean {
 
 /** Brings a resident up to date in a buffer of its own, which a renderer can bind from its start. */
 export async function expose(gpu: Gpu, resident: Resident): Promise<Copy> {
-  if (isLost(gpu, resident)) throw new KernelError('device-lost', 'The GPU was lost with the only current copy of this array.');
+  if (isLost(gpu, resident))
+    throw new KernelError('device-lost', 'The GPU was lost with the only current copy of this array.');
   if (bytesFor(resident) > gpu.maxBytes) throw tooLarge(gpu, 'The array', bytesFor(resident));
   const old = copyOn(gpu, resident);
   const copy = old && !old.slab ? old : await createCopy(gpu, resident, false);

@@ -11,22 +11,31 @@ import { Flight } from './flight.js';
 import type { Job } from './job.js';
 import { Meter } from './meter.js';
 import type { Step } from './pacer.js';
+import type { Program } from './program.js';
 import { hullOf, sizeOf } from './regions.js';
 import { bytesFor, copyOn } from './residents.js';
 import { faultIn, printLogs, readStatus } from './status.js';
 import { dispatchesPerSubmission, Submission } from './submission.js';
 import { finishSwap } from './swap.js';
 import { positionOf, Transfer } from './transfers.js';
-import { runTrial } from './trial.js';
+import type { Tuner } from './tuning.js';
 import type { Piece } from './upload.js';
 
 /** Work that is predicted to be shorter than this is timed on the host's clock. */
 const TIMESTAMP_MS = 0.2;
+/** Unless it comes with a copy of this size, which that clock would count too. */
+const TIMESTAMP_BYTES = 2 ** 18;
 /** A chunk's results wait in staging memory until all are there. */
 const MAX_CHUNK_RESULTS = 16 * 2 ** 20;
 
-export const deservesTimestamps = (job: Job): boolean =>
-  job.isHeavy && (!job.kernel.isMeasured || job.predictedMs > TIMESTAMP_MS);
+export function deservesTimestamps(job: Job): boolean {
+  if (!job.demand.isHeavy) return false;
+  return (
+    !job.kernel.isMeasured ||
+    job.predictedMs > TIMESTAMP_MS ||
+    job.regions.some(({ host }) => host && host.length > TIMESTAMP_BYTES)
+  );
+}
 
 export class Run {
   readonly #job: Job;
@@ -66,6 +75,7 @@ export class Run {
     this.#done = first * itemCount(launch);
   }
 
+  /** Closes the job when it is over. */
   async run(): Promise<void> {
     const { call } = this.#job;
     try {
@@ -82,6 +92,7 @@ export class Run {
       this.#admission.undo();
       throw this.#rest && !this.#admission.writesOnlyCopy ? resumable(error, this.#rest) : error;
     } finally {
+      this.#job.close();
       // Lines that go with a device are no reason to fail a call whose results have arrived.
       if (this.#status?.[HEADER.logs]) await printLogs(this.#status, this.#job).catch(() => {});
     }
@@ -141,12 +152,13 @@ export class Run {
     return !regions.some((region) => region.isWritten && hullOf(region, footprints, 'read'));
   }
 
-  async #tune(tuner: Extract<Job['sides'][0]['choice'], { due: boolean }>): Promise<void> {
+  async #tune(tuner: Tuner<Program>): Promise<void> {
     const job = this.#job;
     const submission = new Submission(job.gpu);
     this.#upload(submission, this.#chunks[0]);
     await submission.run();
     const start = performance.now();
+    const { runTrial } = await import('./trial.js');
     await tuner.measure((program) => runTrial(job, program));
     job.call.profile.push({
       type: 'compile',

@@ -27,7 +27,9 @@ const CODE = `@group(0) @binding(0) var<storage, read_write> rows: array<array<f
 @compute @workgroup_size(1) fn main(@builtin(workgroup_id) id: vec3u) {
   let a = rows[id.x][0];
   let b = rows[id.x][1];
-  rows[id.x] = array(${Object.keys(OPERATIONS).map((text) => `f32(${text})`).join(', ')});
+  rows[id.x] = array(${Object.keys(OPERATIONS)
+    .map((text) => `f32(${text})`)
+    .join(', ')});
 }`;
 
 /** Division is not exact, and subnormals may flush. */
@@ -44,7 +46,10 @@ async function runTest(gpu: Gpu): Promise<boolean> {
   const lent = await pool.take(rows.byteLength, USAGE.storage);
   const { buffer } = lent;
   const error = await gpu.watch(() => {
-    const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module: device.createShaderModule({ code: CODE }) } });
+    const pipeline = device.createComputePipeline({
+      layout: 'auto',
+      compute: { module: device.createShaderModule({ code: CODE }) },
+    });
     const entries = [{ binding: 0, resource: { buffer } }];
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();

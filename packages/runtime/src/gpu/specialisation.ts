@@ -60,8 +60,9 @@ export class Specialisation {
     profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
   }
 
-  get maySpecialise(): boolean {
-    return this.#specialised < MAX_SPECIALISED;
+  /** Whether one more program may have stable values compiled in. */
+  takeSpecialisation(): boolean {
+    return ++this.#specialised <= MAX_SPECIALISED;
   }
 
   suits({ kinds }: Call): boolean {
@@ -78,7 +79,6 @@ export class Specialisation {
   compile(key: string, proven: string, request: WgslRequest, tunes: boolean): Promise<Choice> {
     let compiling = this.#compiling.get(key);
     if (!compiling) {
-      if (request.shape.size || request.constants.length > 0) this.#specialised++;
       compiling = this.#choose(proven, request, tunes)
         .then((choice) => this.choices.set(key, choice))
         .finally(() => this.#compiling.delete(key));

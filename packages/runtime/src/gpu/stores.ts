@@ -33,7 +33,11 @@ export function berthsOf(gpu: Gpu, call: Call, regions: readonly Region[], maySh
     const isShared = copy ? !!copy.slab : !!resident && mayShare && fitsInSlab(resident);
     const lent = copy?.lent;
     const neighbour = isShared ? berths.find(({ store }) => store.isShared && store.lent === lent) : undefined;
-    berths.push({ region, store: neighbour?.store ?? { lent, isBorrowed: !resident, isShared, bytes }, start: copy?.start ?? 0 });
+    berths.push({
+      region,
+      store: neighbour?.store ?? { lent, isBorrowed: !resident, isShared, bytes },
+      start: copy?.start ?? 0,
+    });
   }
   if (berths.length > gpu.maxBindings) pack(gpu, call, berths);
   return berths;
@@ -57,5 +61,8 @@ function pack({ maxBindings, maxBytes }: Gpu, { descriptor }: Call, berths: read
   if (fits()) return;
   const total = berths.reduce((sum, { region }) => sum + region.bytes, 0);
   const limit = `${maxBindings} bindings of ${maxBytes} bytes`;
-  throw new KernelError('out-of-memory', `The arrays of ${descriptor.name}, ${total} bytes in all, do not fit in ${limit}.`);
+  throw new KernelError(
+    'out-of-memory',
+    `The arrays of ${descriptor.name}, ${total} bytes in all, do not fit in ${limit}.`,
+  );
 }

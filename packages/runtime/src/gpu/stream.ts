@@ -7,10 +7,42 @@ import { bringToHost } from '../memory/transfer.js';
 import { writesInput } from '../queue/call.js';
 import { isEngineFailure } from '../queue/engines.js';
 import type { NumberArray } from '../types.js';
+import { cheapestGrain, cutUp, extentOf, sample, type Chunking, type Grain } from './chunks.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
+import { nameOf, sizeOf, windowOf } from './regions.js';
+import { tooLarge } from './residents.js';
 import { Run } from './run.js';
 import type { PassSettings } from './tuning-settings.js';
+
+const WINDOW_BYTES = 16 * 2 ** 20;
+
+/** Gives each large region a window that every chunk fits in. Throws `out-of-memory` if one would not fit a binding. */
+function chunksToStream(job: Job, limit: number): Chunking | undefined {
+  const { gpu, call, regions } = job;
+  const large = regions.filter(({ bytes }) => bytes > limit);
+  if (large.length === 0) return undefined;
+  const widest = (grain: Grain, wanted: number): number => {
+    const footprints = sample(job, grain, wanted);
+    return Math.max(...large.map((region) => sizeOf(windowOf(region, footprints))));
+  };
+  const [grain, least] = cheapestGrain(call, (each) => widest(each, 1));
+  const target = least > gpu.maxBytes ? Infinity : Math.min(gpu.maxBytes, Math.max(WINDOW_BYTES, 2 * least));
+  let wanted = extentOf(call.launch, grain.dimension);
+  while (wanted > grain.step && widest(grain, wanted) > target) wanted /= 2;
+  const chunking = cutUp(job, grain, wanted);
+  for (const region of large) {
+    region.isWindowed = true;
+    region.bytes = chunking.chunks.reduce(
+      (most, { footprints }) => Math.max(most, sizeOf(windowOf(region, footprints))),
+      0,
+    );
+    const name = nameOf(region, call);
+    if (region.bytes > gpu.maxBytes)
+      throw tooLarge(gpu, `\`${name}\` cannot be cut into chunks: it`, region.bytes, name);
+  }
+  return chunking;
+}
 
 function onHost({ values, residents }: Call, array: NumberArray): NumberArray {
   return hostView(array, residents[values.indexOf(array)]);
@@ -23,7 +55,9 @@ export function streamingJob(gpu: Gpu, call: Call, settings: PassSettings, limit
     if (typeof value === 'number') return value;
     return onHost(call, swap?.includes(value) ? swap[1 - swap.indexOf(value)] : value);
   });
-  return new Job(gpu, { ...call, values, residents: [], swap: undefined }, settings, undefined, limit);
+  return new Job(gpu, { ...call, values, residents: [], swap: undefined }, settings, {
+    cut: (job) => chunksToStream(job, limit),
+  });
 }
 
 export async function stream(gpu: Gpu, call: Call, settings: PassSettings, limit: number): Promise<void> {
@@ -40,7 +74,7 @@ export async function stream(gpu: Gpu, call: Call, settings: PassSettings, limit
     const chunks = job.chunking?.chunks.length ?? 1;
     if (pass === 0 && chunks > 1) call.notes.push(`streamed in ${chunks} chunks`);
     residents.forEach((resident, input) => resident && writesInput(call, input) && (resident.newest = 'host'));
-    await new Run(job, pass, pass + 1).run().finally(() => job.close());
+    await new Run(job, pass, pass + 1).run();
   }
   if (swap && launch.passes % 2 === 1) onHost(call, swap[0]).set(onHost(call, swap[1]));
 }

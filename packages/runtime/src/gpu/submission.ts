@@ -1,21 +1,20 @@
 /** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
-import type { Triple } from '../../../compiler/src/analysis/formula.js';
+
 import type { KernelError } from '../errors.js';
 import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
 import type { Gpu } from './device.js';
 import { PARAMETER_BYTES, TIMESTAMP_BYTES } from './fixtures.js';
 import { fillParameters, type Arguments } from './parameters.js';
 import type { Program } from './program.js';
-import { cut, mapped, upload, write, WRITE_BYTES, type Piece } from './upload.js';
+import { cut, mapped, rangeOf, STAGING_BYTES, upload, write, type Piece } from './upload.js';
 
 export interface Position {
   readonly buffer: GPUBuffer;
   readonly offset: number;
 }
 
-const STAGING_BYTES = 4 * 2 ** 20;
 /** Writes from this size on go ahead in submits of their own. */
-const LARGE_WRITE = WRITE_BYTES / 4;
+const LARGE_WRITE = 2 ** 18;
 
 /** Pieces that come back through one staging buffer, each with its place there. */
 interface Load {
@@ -83,7 +82,7 @@ export class Submission {
     fixtures.statusIsDirty = true;
   }
 
-  dispatch(program: Program, group: GPUBindGroup, args: Arguments, [x, y, z]: Triple): void {
+  dispatch(program: Program, group: GPUBindGroup, args: Arguments): void {
     const pass = (this.#pass ??= this.#beginPass());
     const { parameters, parameterBytes } = program.layout;
     if (program !== this.#program) pass.setPipeline(program.pipeline);
@@ -96,7 +95,8 @@ export class Submission {
       const changed = fillParameters(immediates, 0, parameters, args) || program !== this.#program;
       if (changed && parameterBytes > 0) pass.setImmediates(0, immediates.buffer, 0, roundUp(parameterBytes, 8));
     }
-    pass.dispatchWorkgroups(x, y, z);
+    const groups = program.workgroups(args.launch);
+    pass.dispatchWorkgroups(groups[0], groups[1], groups[2]);
     this.#program = program;
     this.#group = group;
   }
@@ -132,7 +132,7 @@ export class Submission {
       const error = await this.#arrival;
       if (error) throw error;
       this.deviceMs = performance.now() - this.start;
-      const ranges = this.#loads.map(({ staging }) => this.#rangeOf(staging!.buffer));
+      const ranges = this.#loads.map(({ staging }) => rangeOf(this.gpu, staging!.buffer));
       this.#loads.forEach(({ pieces }, i) => pieces.forEach(([piece, at]) => deliver(piece, ranges[i], at)));
       // Timestamps may be coarse, or even run backwards.
       const ms = this.#ticks ? Number(this.#ticks[1] - this.#ticks[0]) / 1e6 : 0;
@@ -182,7 +182,8 @@ export class Submission {
 
   #submit(): void {
     const { queue, fixtures } = this.gpu;
-    if (this.#parameterBytes > 0) queue.writeBuffer(fixtures.parameters, 0, fixtures.draft.buffer, 0, this.#parameterBytes);
+    if (this.#parameterBytes > 0)
+      queue.writeBuffer(fixtures.parameters, 0, fixtures.draft.buffer, 0, this.#parameterBytes);
     for (const { pieces, staging } of this.#loads) {
       for (const [piece, at] of pieces) {
         this.#encoder.copyBufferToBuffer(piece.buffer, piece.offset & ~3, staging!.buffer, at, wordBytes(piece));
@@ -190,14 +191,6 @@ export class Submission {
     }
     this.start = performance.now();
     queue.submit([this.#encoder.finish()]);
-  }
-
-  #rangeOf(staging: GPUBuffer): ArrayBuffer {
-    try {
-      return staging.getMappedRange();
-    } catch (cause) {
-      throw this.gpu.lostError(cause);
-    }
   }
 
   #giveBack(): void {

@@ -18,7 +18,7 @@ export async function runTrial({ gpu, call, sides: [{ binding }] }: Job, program
     const { values, launch, seed } = call;
     const args = { values, views: binding.views, launch, pass: 0, seed, status: 0 };
     submission.useStatus();
-    submission.dispatch(program, program.bind(buffers), args, program.wgsl.workgroups(launch));
+    submission.dispatch(program, program.bind(buffers), args);
     await submission.run();
     return submission.deviceMs;
   } finally {

@@ -12,10 +12,11 @@ export interface Piece {
 }
 
 /** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
-export const WRITE_BYTES = 2 ** 20;
+export const WRITE_BYTES = 2 * 2 ** 20;
 /** How much may wait in that ring. */
-const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
-const STAGING_BUFFERS = 4;
+const BYTES_IN_FLIGHT = 4 * WRITE_BYTES;
+export const STAGING_BYTES = 4 * 2 ** 20;
+const STAGING_BUFFERS = 2;
 
 let bounce: Uint8Array<ArrayBuffer> | undefined;
 
@@ -64,34 +65,58 @@ async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
 }
 
 async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
-  const ring: Lent[] = [];
+  const chunks = cut(piece, STAGING_BYTES);
+  const ring: { lent: Lent; ready: Promise<void> }[] = [];
+  const failures = [];
   try {
-    for (const [i, { buffer, offset, host, meter }] of cut(piece, WRITE_BYTES).entries()) {
+    for (let i = 0; i < Math.min(STAGING_BUFFERS, chunks.length); i++) {
+      const lent = await gpu.pool.take(chunks[0].host.length, USAGE.upload);
+      ring.push({ lent, ready: mappedLater(gpu, lent.buffer) });
+    }
+    for (const [i, { buffer, offset, host, meter }] of chunks.entries()) {
       const start = performance.now();
-      const staging = (ring[i % STAGING_BUFFERS] ??= await gpu.pool.take(WRITE_BYTES, USAGE.upload)).buffer;
-      await mapped(gpu, staging, MAP.write);
-      const error = await gpu.watch(() => {
-        new Uint8Array(staging.getMappedRange()).set(host);
+      const slot = ring[i % ring.length];
+      const staging = slot.lent.buffer;
+      await slot.ready;
+      const send = (): void => {
+        new Uint8Array(rangeOf(gpu, staging)).set(host);
         staging.unmap();
         const encoder = gpu.device.createCommandEncoder();
         encoder.copyBufferToBuffer(staging, 0, buffer, offset, roundUp(host.length, 4));
         gpu.queue.submit([encoder.finish()]);
-      });
-      if (error) throw error;
+        if (i + ring.length < chunks.length) slot.ready = mappedLater(gpu, staging);
+      };
+      failures.push(gpu.watch(send).catch((error: Error) => error));
       meter?.add(start, performance.now(), host.length);
     }
+    for (const error of await Promise.all(failures)) if (error) throw error;
   } finally {
-    for (const lent of ring) gpu.pool.give(lent);
+    for (const { lent } of ring) {
+      lent.buffer.unmap();
+      gpu.pool.give(lent);
+    }
+  }
+}
+
+/** It is no unhandled rejection if nothing comes to wait for it. */
+function mappedLater(gpu: Gpu, buffer: GPUBuffer): Promise<void> {
+  const mapping = mapped(gpu, buffer, MAP.write);
+  mapping.catch(() => {});
+  return mapping;
+}
+
+/** A loss unmaps every buffer, even one whose mapping has only just succeeded. */
+export function rangeOf(gpu: Gpu, buffer: GPUBuffer): ArrayBuffer {
+  try {
+    return buffer.getMappedRange();
+  } catch (cause) {
+    throw gpu.lostError(cause);
   }
 }
 
 /** Rejects with `device-lost`. */
-export async function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
-  try {
-    await buffer.mapAsync(mode);
-  } catch (cause) {
+export function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
+  return buffer.mapAsync(mode).catch(async (cause: unknown) => {
     throw await gpu.mappingError(cause);
-  }
-  // A loss unmaps every buffer, even one whose mapping has only just succeeded.
-  if (buffer.mapState !== 'mapped') throw await gpu.mappingError(undefined);
+  });
 }
