@@ -63,6 +63,7 @@ describe('integer division', () => {
   check('into a float', class extends IntoFloat { f(a: number, b: number) { return Math.trunc(a / b); } }, { mayOverflow: badDivision });
   check('compared', class extends OfIntegers { f(a: number, b: number) { return relations(a / b, 3) + 64 * relations(-1, a / b); } }, { mayOverflow: (a, b) => b !== 0 && badDivision(a, b) });
   check('divisibility', class extends OfIntegers { f(a: number, b: number) { return +Number.isInteger(a / b); } });
+  check('a Collatz step that is compared', class extends OfIntegers { f(a: number, b: number) { let n = a; if (b > 0) n = n % 2 === 0 ? n / 2 : 3 * n + 1; return +(n === 2 ** 24) + 2 * +(n - 1 === 2 ** 24) + Math.max(n, 0); } });
   check('halving that feeds a remainder', class extends OfIntegers { f(a: number, b: number) { let n = a; if (b > 0) n = n / 2; return (n % 4) * 2; } });
 });
 

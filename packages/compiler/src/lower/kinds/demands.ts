@@ -75,7 +75,12 @@ export class Demands {
     if (isBitwise(cell)) return this.ask(args, onlyCuts(cell) ? Demand.value : Demand.digits, true);
     if (isRounding(cell)) return this.ask(args, Math.max(this.of(cell), Demand.value), sorts.of(cell) === Sort.whole);
     if (isComparison(cell)) {
-      if (args.some((arg) => sorts.of(arg) > Sort.ratio && !sorts.isQuotient(arg))) return false;
+      const inexact = args.filter((arg) => sorts.of(arg) > Sort.ratio && !sorts.isQuotient(arg));
+      if (inexact.length > 0)
+        return this.ask(
+          inexact.filter((arg) => sorts.of(arg) === Sort.scaled),
+          Demand.order,
+        );
       const demand = op === '===' || op === '!==' ? Demand.value : Demand.order;
       return this.ask(
         args,

@@ -2,7 +2,7 @@
 import type { Type } from '../../ir/nodes.js';
 import type { InputKind } from '../../tree/descriptor.js';
 import { isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
-import { Demands } from './demands.js';
+import { Demand, Demands } from './demands.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
 import { Need } from './needs.js';
@@ -89,11 +89,14 @@ export class Typing {
     if (givenKind(cell, this.kinds) === 'f32' && (cell.op !== 'input' || cell.annotation)) return Form.float;
     if (this.inDoubles(cell)) return Form.double;
     if (isTypeless(cell) && sort !== Sort.extended) return Form.float;
+    if (cell.op === 'copy' && !isTypeless(cell.args[0])) return this.forms[cell.args[0].id];
     const exact = this.demands.isExact(cell);
-    if (sort > Sort.rounded) return exact ? Form.double : Form.float;
+    const hasDouble = cell.args.some((arg) => this.forms[arg.id] === Form.double);
+    // What is already exact stays so on its last steps to a comparison or a store.
+    const wanted = sort < Sort.fraction && (this.demands.of(cell) > Demand.none || this.demands.isGuarded(cell));
+    if (sort > Sort.rounded) return exact || (wanted && hasDouble) ? Form.double : Form.float;
     if (exact && this.needsIntegers(cell)) return Form.integer;
-    const keepsType = exact || isRounding(cell) || cell.op === 'copy';
-    return keepsType && cell.args.some((arg) => this.forms[arg.id] === Form.double) ? Form.double : Form.float;
+    return (exact || isRounding(cell)) && hasDouble ? Form.double : Form.float;
   }
 
   /** A rounded float stays one while that is exact, so that a guard can still turn away NaN and huge values. */
