@@ -1,0 +1,16 @@
+import { Dice } from '../support/dice.js';
+import { languageProgram } from './language/index.js';
+import type { Family, Program } from './program.js';
+
+/** A family that stands more than once gets more of the seeds. */
+const FAMILIES: Family[] = [
+  (dice) => languageProgram(dice, 'small'),
+  (dice) => languageProgram(dice, 'small'),
+  (dice) => languageProgram(dice, 'large'),
+  (dice) => languageProgram(dice, 'groups'),
+];
+
+export function programFor(seed: number): Program {
+  const dice = new Dice(seed);
+  return dice.pick(FAMILIES)(dice);
+}

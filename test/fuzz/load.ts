@@ -1,0 +1,63 @@
+/** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
+import { compileFunction } from 'node:vm';
+import { Kernel, localArray } from 'runwide';
+import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
+import { compile } from '../../packages/compiler/src/index.js';
+import { textOf, type Program } from './program.js';
+import { PlainKernel, plainLocalArray } from './reference.js';
+
+export type Varying = { vary?(): void };
+
+export interface Loaded {
+  readonly program: Program;
+  compiled(): Kernel & Varying;
+  plain(): PlainKernel & Varying;
+  /** The compiler's diagnostics for this program. */
+  readonly complaints: readonly string[];
+  lineAt(line: number): string;
+}
+
+const IMPORT = /^import .*runwide.*$/m;
+
+function evaluate<T>(module: string, imports: object): (() => T)[] {
+  const body = module.replace(IMPORT, '').replace('export const makers', 'const makers');
+  return compileFunction(`'use strict'; ${body}\nreturn makers;`, Object.keys(imports))(...Object.values(imports));
+}
+
+/** Each barrier becomes a `yield` of its own number. */
+function withYields(module: string): string {
+  let barriers = 0;
+  return module
+    .replace(/^(\s*)run\(\) \{/gm, '$1*run() {')
+    .replace(/this\.(local|global)Barrier\(\)/g, () => `yield ${barriers++}`);
+}
+
+/** Many programs share one file, which spares the type checker its start. */
+export function load(programs: readonly Program[]): Loaded[] {
+  const lines = ["import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';"];
+  const starts = programs.map(({ body }, i) => {
+    const start = lines.length + 1;
+    lines.push(`function make${i}() {`, ...textOf(body).split('\n'), '}');
+    return start;
+  });
+  lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);
+  const source = lines.join('\n');
+  const { code, diagnostics } = compile(source);
+  const compiled = evaluate<Kernel>(code, { Kernel, localArray });
+  const plain = evaluate<PlainKernel>(withYields(stripTypes('/plain.ts', source)), {
+    Kernel: PlainKernel,
+    localArray: plainLocalArray,
+  });
+  return programs.map((program, i) => ({
+    program,
+    compiled: compiled[i],
+    plain: plain[i],
+    complaints: diagnostics
+      .filter(({ location }) => starts.findLastIndex((start) => start <= location.line) === i)
+      .map(
+        ({ code, message, location }) =>
+          `${code}: ${message} In: ${location.lineText.slice(location.column, location.column + 80)}`,
+      ),
+    lineAt: (line) => lines[line - 1] ?? '',
+  }));
+}

@@ -1,0 +1,67 @@
+/** A long run of random programs, in several processes. `scripts/fuzz.mjs` builds and starts it. */
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { parseArgs } from 'node:util';
+import type { Backend } from 'runwide';
+import { check } from './check.js';
+import { programFor } from './families.js';
+import { load } from './load.js';
+import { describe, shrink } from './shrink.js';
+
+const BATCH = 10;
+
+const { values: options } = parseArgs({
+  options: {
+    from: { type: 'string', default: '1' },
+    count: { type: 'string', default: '1000' },
+    backends: { type: 'string', default: 'js,debug,wasm,gpu' },
+    processes: { type: 'string', default: '1' },
+    seconds: { type: 'string', default: 'Infinity' },
+    /** The seconds that shrinking may take for each failure. */
+    shrink: { type: 'string', default: '30' },
+    share: { type: 'string' },
+  },
+});
+const [from, count, processes] = [options.from, options.count, options.processes].map(Number);
+
+/** Runs every `processes`th batch, and tells the parent whether each program passed. */
+async function runShare(share: number): Promise<void> {
+  const deadline = 1000 * Number(options.seconds);
+  for (let first = share * BATCH; first < count; first += processes * BATCH) {
+    const seeds = Array.from({ length: Math.min(BATCH, count - first) }, (_, i) => from + first + i);
+    for (const [i, loaded] of load(seeds.map(programFor)).entries()) {
+      if (performance.now() > deadline) return;
+      process.send!({ started: seeds[i] });
+      const failure = await check(loaded, options.backends.split(',') as Backend[]);
+      if (failure) {
+        const until = Math.min(deadline, performance.now() + 1000 * Number(options.shrink));
+        console.log(`Seed ${seeds[i]}: ${describe(await shrink({ program: loaded.program, failure }, until))}\n`);
+      }
+      process.send!({ outcome: failure ? 'failed' : 'passed' });
+    }
+  }
+}
+
+async function runAll(): Promise<void> {
+  const totals = { passed: 0, failed: 0 };
+  async function supervise(share: number): Promise<void> {
+    // Small calls skip the optimising passes unless they are asked for, so every other process asks.
+    const env = { ...(share % 2 === 0 && { RUNWIDE_PASSES: 'eager' }), ...process.env };
+    const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], { env });
+    let seed: number | undefined;
+    child.on('message', ({ started, outcome }: { started?: number; outcome?: keyof typeof totals }) => {
+      seed = started ?? seed;
+      if (outcome) totals[outcome]++;
+    });
+    const [status, signal] = await once(child, 'close');
+    if (status === 0) return;
+    totals.failed++;
+    console.log(`A process ended with ${signal ?? status}, at seed ${seed}.`);
+  }
+  await Promise.all(Array.from({ length: processes }, (_, share) => supervise(share)));
+  console.log(`${totals.passed} programs passed and ${totals.failed} failed, on ${options.backends}.`);
+  process.exitCode = totals.failed > 0 ? 1 : 0;
+}
+
+if (options.share === undefined) await runAll();
+else await runShare(Number(options.share));
