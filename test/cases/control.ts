@@ -1,3 +1,4 @@
+/* eslint-disable no-fallthrough, no-var, @typescript-eslint/no-unused-expressions -- These are what is tested. */
 import { Kernel } from 'runwide';
 
 export class LoopsHaveNoHiddenCap extends Kernel {

@@ -33,6 +33,7 @@ export class Slicer {
   #spent = 0;
   #lastItems = 0;
   #pace = Infinity;
+  #lastPace = Infinity;
 
   private constructor(
     private readonly whole: RuntimeCall,
@@ -95,9 +96,11 @@ export class Slicer {
     this.#items += this.#lastItems;
     this.#spent += time;
     if (this.#items === this.#total) return learn(this.decision, this.#spent);
-    // Early slices run slowly for want of optimised code, unless it is their data that makes them slow.
+    // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.max(time, 1e-4) / this.#lastItems;
-    this.#pace = this.whole.descriptor.summary.cost.dataDependent ? pace : Math.min(pace, this.#pace);
+    const { dataDependent } = this.whole.descriptor.summary.cost;
+    this.#pace = Math.min(pace, dataDependent ? this.#lastPace : this.#pace);
+    this.#lastPace = pace;
     situation.hint(backend, work, (after ? this.#pace : this.#spent / this.#items) * this.#total);
     if (after) this.#reconsider(itemCount(after.launch) / this.#total);
   }
@@ -114,7 +117,7 @@ export class Slicer {
     if (next === present) return;
     situation.contest.concede(backend);
     this.#timed.push(`${formatCount(this.#items)} items on ${backend}`);
-    [this.#items, this.#spent, this.#lastItems, this.#pace] = [0, 0, 0, Infinity];
+    [this.#items, this.#spent, this.#lastItems, this.#pace, this.#lastPace] = [0, 0, 0, Infinity, Infinity];
   }
 
   /** For the report. */

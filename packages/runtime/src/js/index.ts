@@ -1,7 +1,8 @@
 /** The `js` back end: runs the code that the build put in the descriptor, on this thread. */
 import type { Call, Engine } from '../engine.js';
+import { itemCount } from '../queue/launch.js';
 import { programOf } from './program.js';
-import { itemCount, runInParts } from './sweep.js';
+import { runInParts } from './sweep.js';
 import { hostValues } from './values.js';
 
 export const jsEngine: Engine = {

@@ -4,6 +4,7 @@ import type { JsBody, Watch } from '../../../compiler/src/back/js/program.js';
 import type { Call } from '../engine.js';
 import { LogBook } from '../logs.js';
 import { yieldToEventLoop } from '../platform/threads.js';
+import { itemCount } from '../queue/launch.js';
 import type { NumberArray } from '../types.js';
 import { LARGEST_PART } from './program.js';
 import { hostValues, swappedPair, type Values } from './values.js';
@@ -16,10 +17,6 @@ const MOST_GROWTH = 4;
 export interface PassWatch extends Watch {
   /** A pass starts, with these values. */
   pass(values: Values): void;
-}
-
-export function itemCount({ start, end }: Pick<Launch, 'start' | 'end'>): number {
-  return (end[0] - start[0]) * (end[1] - start[1]) * (end[2] - start[2]);
 }
 
 /** Returns nothing if the work ends within its first slice. */

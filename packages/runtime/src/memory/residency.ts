@@ -5,7 +5,8 @@
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { yieldToEventLoop } from '../platform/threads.js';
-import { isIdle, markRewritten, pendingWritersOf, submit } from '../queue/queue.js';
+import { isIdle, markRewritten, submit } from '../queue/queue.js';
+import { copyWhenWritten } from '../queue/writers.js';
 import type { NumberArray } from '../types.js';
 import { takeBack } from './alloc.js';
 import { bytesOf, elementOf, isDetached } from './arrays.js';
@@ -46,8 +47,8 @@ function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number
 function sendAgain(array: NumberArray, resident: ResidentArray): void {
   const offset = array.byteOffset - resident.byteOffset;
   const hostOnly = isIdle() && (resident.newest === 'host' || array.byteLength === resident.byteLength);
-  const isLate = pendingWritersOf(array).some((task) => task.writes);
-  const contents = hostOnly || isLate ? bytesOf(array) : bytesOf(array).slice();
+  const contents = hostOnly ? bytesOf(array) : new Uint8Array(array.byteLength);
+  const isLate = !hostOnly && copyWhenWritten(array, contents);
   resident.lastSeen?.set(contents, offset);
   if (!hostOnly) resident.diverged = true;
   else if (array.byteLength === resident.byteLength) resident.diverged = false;
@@ -82,16 +83,12 @@ function makeResident(array: NumberArray): void {
   const start = Math.min(...spans.map((span) => span.byteOffset));
   const end = Math.max(...spans.map((span) => span.byteOffset + span.byteLength));
   const resident = createResident(array.buffer, start, end - start);
-  const copy = (): void => resident.host.set(bytesOf(array), array.byteOffset - start);
-  // The results that an earlier call has yet to write are the contents that the user means.
-  const isLate = pendingWritersOf(array).length > 0;
-  if (!isLate) copy();
+  const isLate = copyWhenWritten(array, resident.host.subarray(array.byteOffset - start));
   resident.diverged = isLate || older.length > 0;
   replaceResidents(array, older, resident);
   const run = (): Promise<void> | undefined => {
     liveResidents.add(resident);
-    if (isLate) copy();
-    else markRewritten(array);
+    if (!isLate) markRewritten(array);
     return older.length > 0 ? absorb(resident, array, older) : undefined;
   };
   submit({ run, writes: () => [array] }).catch(ignore);

@@ -50,7 +50,7 @@ export function launchOf(kernel: string, use: GroupUse, shape: Shape, passes: nu
 }
 
 /** In one pass. */
-export function itemCount({ start, end }: Launch): number {
+export function itemCount({ start, end }: Pick<Launch, 'start' | 'end'>): number {
   return (end[0] - start[0]) * (end[1] - start[1]) * (end[2] - start[2]);
 }
 

@@ -6,7 +6,7 @@ import { withItem, type Item } from '../item.js';
 import type { Kernel } from '../kernel.js';
 import { bytesOf, elementOf } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
-import { liveResidents } from '../memory/registry.js';
+import { findResident, liveResidents } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
 import { yieldToEventLoop } from '../platform/threads.js';
 import { shapeOf, type RangeLike } from '../range.js';
@@ -29,7 +29,10 @@ export function whyPlain({ name, refusal }: UnconvertedDescriptor): string {
 /** Throws `unsupported`. */
 export function checkCanRunPlainly(descriptor: UnconvertedDescriptor, kernel: object, { backend }: Options): void {
   const refuse = (what: string): never => {
-    throw new KernelError('unsupported', `${descriptor.name} ${what}, and it was not compiled: ${asClause(descriptor.refusal)}.`);
+    throw new KernelError(
+      'unsupported',
+      `${descriptor.name} ${what}, and it was not compiled: ${asClause(descriptor.refusal)}.`,
+    );
   };
   if (descriptor.needsGroups || fieldValues(kernel).some(isLocalArray)) refuse('needs barriers or local arrays');
   if (backend !== 'auto' && backend !== 'js') refuse(`cannot run on ${backend} without being compiled`);
@@ -79,17 +82,17 @@ export class PlainExecution implements Task<Report> {
     const { signal, onProgress } = this.options;
     const total = itemCount(this.#launch) * this.#launch.passes;
     const profile: ProfileInfo[] = [];
-      const arriving = bringToHost(liveResidents, profile);
-      if (arriving) await arriving;
-      const start = performance.now();
-      while ((signal?.throwIfAborted(), this.#done < total)) {
-        this.#runSlice(total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
-        if (this.#unfinished.length > 0) await Promise.all(this.#unfinished.splice(0));
-        onProgress?.(this.#done, total);
-        if (this.#done === total) break;
-        await yieldToEventLoop();
-      }
-      profile.push({ type: 'execute', label: this.descriptor.name, start, end: performance.now() });
+    const arriving = bringToHost(liveResidents, profile);
+    if (arriving) await arriving;
+    const start = performance.now();
+    while ((signal?.throwIfAborted(), this.#done < total)) {
+      this.#runSlice(total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
+      if (this.#unfinished.length > 0) await Promise.all(this.#unfinished.splice(0));
+      onProgress?.(this.#done, total);
+      if (this.#done === total) break;
+      await yieldToEventLoop();
+    }
+    profile.push({ type: 'execute', label: this.descriptor.name, start, end: performance.now() });
     return this.onReport({ backend: 'js', reason: whyPlain(this.descriptor), profile });
   }
 
@@ -112,7 +115,10 @@ export class PlainExecution implements Task<Report> {
       let d = 0;
       while (d < 3 && ++id[d] === size[d]) id[d++] = 0;
       if (d === 3) this.#finishPass();
-    } while (this.#done < total && (deadline === Infinity || this.#done % ITEMS_BETWEEN_CLOCKS > 0 || performance.now() < deadline));
+    } while (
+      this.#done < total &&
+      (deadline === Infinity || this.#done % ITEMS_BETWEEN_CLOCKS > 0 || performance.now() < deadline)
+    );
   }
 
   #finishPass(): void {
@@ -127,6 +133,10 @@ export class PlainExecution implements Task<Report> {
 
   reads(): Memory[] {
     return this.#arrays;
+  }
+
+  plainWrites(): ArrayBufferView[] {
+    return this.#arrays.filter((array) => ArrayBuffer.isView(array)).filter((array) => !findResident(array));
   }
 
   writes(): Memory[] {

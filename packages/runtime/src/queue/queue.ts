@@ -1,6 +1,6 @@
 /** The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. */
-import { overlaps } from '../memory/arrays.js';
 import { Failures, type Memory } from './failures.js';
+import { beginWrite, endWrite, type Write } from './writers.js';
 
 export interface Task<T = unknown> {
   /** Does the work, and gives a promise only if it could not finish at once. */
@@ -35,6 +35,7 @@ interface Entry {
   /** Counts all tasks ever queued. */
   readonly number: number;
   readonly sequence: Sequence | undefined;
+  readonly plainWrites: readonly Write[] | undefined;
   readonly resolve: (value: never) => void;
   readonly reject: (error: unknown) => void;
   next?: Entry;
@@ -48,7 +49,6 @@ let waiting = 0;
 let busy = false;
 let sequence: Sequence | undefined;
 const failures = new Failures();
-const plainWriters = new Set<Task>();
 
 export function isIdle(): boolean {
   return !busy;
@@ -57,11 +57,6 @@ export function isIdle(): boolean {
 /** How many tasks have yet to start. */
 export function waitingCount(): number {
   return waiting;
-}
-
-/** The unfinished tasks that will write into this memory of the user's. */
-export function pendingWritersOf(array: ArrayBufferView): Task[] {
-  return [...plainWriters].filter((task) => task.plainWrites!().some((written) => overlaps(written, array)));
 }
 
 /** Runs a task after all earlier ones: at once, if there are none. */
@@ -93,8 +88,8 @@ export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () =>
 }
 
 function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject']): Entry {
-  if (task.plainWrites?.().length) plainWriters.add(task);
-  return { task, number: ++count, sequence, resolve, reject, next: undefined };
+  const plainWrites = task.plainWrites?.().map(beginWrite);
+  return { task, number: ++count, sequence, plainWrites, resolve, reject, next: undefined };
 }
 
 function enqueue<T>(task: Task<T>): Promise<T> {
@@ -173,7 +168,7 @@ function start(entry: Entry): Outcome[] | Promise<Outcome[]> {
 
 function settle(outcomes: readonly Outcome[]): void {
   running.forEach((entry, i) => {
-    plainWriters.delete(entry.task);
+    entry.plainWrites?.forEach(endWrite);
     entry.task.close?.();
     const outcome = (i > 0 && inheritedFailure(entry)) || outcomes[i];
     if ('value' in outcome) return entry.resolve(outcome.value as never);

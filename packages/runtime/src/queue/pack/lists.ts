@@ -1,7 +1,7 @@
 /** `number[]` and `number[][]`. A list that is reached in several ways is packed once. */
 import type { Nested } from '../capture.js';
 import { Numbers } from './numbers.js';
-import { connect, type Packing } from './packing.js';
+import { addTo, connect, type Packing } from './packing.js';
 
 function listsOf(packing: Packing, { input, items }: Nested): unknown[][] {
   return packing.input(input).shape === 'rows' ? (items as unknown[][]) : [items];
@@ -30,7 +30,10 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
     const { name, shape } = packing.input(input);
     if (shape === 'rows') {
       packing.values[input] = data;
-      packing.bounds.set(input, Int32Array.from(items.flatMap((row, r) => place(row as unknown[], input, () => `${name}[${r}]`))));
+      packing.bounds.set(
+        input,
+        Int32Array.from(items.flatMap((row, r) => place(row as unknown[], input, () => `${name}[${r}]`))),
+      );
     } else {
       const [start, length] = place(items, input, () => name);
       packing.values[input] = length === data.length ? data : data.subarray(start, start + length);
@@ -45,11 +48,13 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
 }
 
 export function packLists(packing: Packing): void {
-  const all = packing.nested((input) => (input.shape === 'list' ? input.key === undefined : input.shape === 'rows' && !input.elements));
+  const all = packing.nested((input) =>
+    input.shape === 'list' ? input.key === undefined : input.shape === 'rows' && !input.elements,
+  );
   const users = new Map<unknown[], Nested[]>();
   if (all.length > 1) {
     for (const nested of all) {
-      for (const list of listsOf(packing, nested)) users.get(list)?.push(nested) ?? users.set(list, [nested]);
+      for (const list of listsOf(packing, nested)) addTo(users, list, nested);
     }
   }
   for (const group of connect([...all.map((nested) => [nested]), ...users.values()])) packGroup(packing, group);

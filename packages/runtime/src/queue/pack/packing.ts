@@ -54,6 +54,12 @@ export class Packing {
   }
 }
 
+export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
 /** Joins the sets that have a member in common. */
 export function connect<T>(sets: Iterable<Iterable<T>>): T[][] {
   const groupOf = new Map<T, Set<T>>();

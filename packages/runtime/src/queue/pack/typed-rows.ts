@@ -7,7 +7,7 @@ import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import { bringToHost } from '../../memory/transfer.js';
 import type { NumberArray } from '../../types.js';
-import { connect, type Packing } from './packing.js';
+import { addTo, connect, type Packing } from './packing.js';
 
 /** A row, or a flat array. */
 interface Piece {
@@ -29,13 +29,13 @@ function segmentsOf(pieces: readonly Piece[]): Segment[] {
   const byBuffer = new Map<ArrayBufferLike, Piece[]>();
   for (const piece of pieces) {
     const { buffer, length } = piece.array;
-    if (length > 0) byBuffer.get(buffer)?.push(piece) ?? byBuffer.set(buffer, [piece]);
+    if (length > 0) addTo(byBuffer, buffer, piece);
   }
   return [...byBuffer.values()].flatMap((sharing) => {
     const segments: Segment[] = [];
     for (const piece of sharing.sort((a, b) => a.array.byteOffset - b.array.byteOffset)) {
       const { byteOffset: start, byteLength } = piece.array;
-      if (!(segments.at(-1)?.end! > start)) segments.push({ start, end: start, pieces: [] });
+      if ((segments.at(-1)?.end ?? 0) <= start) segments.push({ start, end: start, pieces: [] });
       const last = segments.at(-1)!;
       last.end = Math.max(last.end, start + byteLength);
       last.pieces.push(piece);
@@ -60,7 +60,9 @@ function setRows(packing: Packing, input: number, rows: readonly Piece[], buffer
   const start = filled.reduce((least, { offset }) => Math.min(least, offset), filled[0]?.offset ?? 0);
   const end = filled.reduce((most, { offset, array }) => Math.max(most, offset + array.byteLength), start);
   const bounds = new Int32Array(2 * rows.length);
-  rows.forEach(({ offset, array: { length } }, r) => length > 0 && bounds.set([(offset - start) / size, length], 2 * r));
+  rows.forEach(
+    ({ offset, array: { length } }, r) => length > 0 && bounds.set([(offset - start) / size, length], 2 * r),
+  );
   packing.values[input] = new Type(buffer, start, (end - start) / size);
   packing.bounds.set(input, bounds);
 }
@@ -72,7 +74,10 @@ function contentsOf({ start, end, pieces: [{ array, resident }] }: Segment): Uin
 
 /** Copies the segments into a new buffer, each at the alignment that its pieces need. */
 async function gather(packing: Packing, inputs: readonly number[], segments: readonly Segment[]): Promise<ArrayBuffer> {
-  await bringToHost(segments.map(({ pieces }) => pieces[0].resident), packing.profile);
+  await bringToHost(
+    segments.map(({ pieces }) => pieces[0].resident),
+    packing.profile,
+  );
   const began = performance.now();
   let size = 0;
   for (const { start, end, pieces } of segments) {
@@ -94,7 +99,12 @@ async function gather(packing: Packing, inputs: readonly number[], segments: rea
   return bytes.buffer;
 }
 
-async function packGroup(packing: Packing, piecesOf: ReadonlyMap<number, Piece[]>, inputs: number[], segments: Segment[]): Promise<void> {
+async function packGroup(
+  packing: Packing,
+  piecesOf: ReadonlyMap<number, Piece[]>,
+  inputs: number[],
+  segments: Segment[],
+): Promise<void> {
   const inPlace = segments.length > 0 && lieTogether(segments);
   const first = segments[0]?.pieces[0];
   const buffer = inPlace ? first.array.buffer : await gather(packing, inputs, segments);
@@ -116,9 +126,17 @@ export async function packTypedRows(packing: Packing): Promise<void> {
   const rows = packing.nested((input) => input.shape === 'rows' && !!input.elements);
   if (rows.length === 0) return;
   const piecesOf = new Map<number, Piece[]>();
-  const pieceOf = (input: number, array: NumberArray, resident?: ResidentArray): Piece => ({ input, array, resident, offset: array.byteOffset });
+  const pieceOf = (input: number, array: NumberArray, resident?: ResidentArray): Piece => ({
+    input,
+    array,
+    resident,
+    offset: array.byteOffset,
+  });
   for (const { input, items, residents } of rows) {
-    piecesOf.set(input, items.map((row, r) => pieceOf(input, row as NumberArray, residents![r])));
+    piecesOf.set(
+      input,
+      items.map((row, r) => pieceOf(input, row as NumberArray, residents![r])),
+    );
   }
   packing.values.forEach((value, input) => {
     if (typeof value !== 'number') piecesOf.set(input, [pieceOf(input, value, packing.residents[input])]);
@@ -127,6 +145,11 @@ export async function packTypedRows(packing: Packing): Promise<void> {
   const sharing = segments.map(({ pieces }) => pieces.map(({ input }) => input));
   for (const inputs of connect([...rows.map(({ input }) => [input]), ...sharing])) {
     if (!rows.some(({ input }) => inputs.includes(input))) continue;
-    await packGroup(packing, piecesOf, inputs, segments.filter(({ pieces }) => inputs.includes(pieces[0].input)));
+    await packGroup(
+      packing,
+      piecesOf,
+      inputs,
+      segments.filter(({ pieces }) => inputs.includes(pieces[0].input)),
+    );
   }
 }

@@ -1,0 +1,41 @@
+/** The user's own arrays that unfinished tasks will write. A `put` of such an array means the contents after them. */
+import { bytesOf, overlaps } from '../memory/arrays.js';
+
+export interface Write {
+  readonly array: ArrayBufferView;
+  readonly followers: (() => void)[];
+}
+
+/** The latest write of each array. Tasks end in order, so the earlier ones do not matter. */
+const byBuffer = new Map<ArrayBufferLike, Map<ArrayBufferView, Write>>();
+
+export function beginWrite(array: ArrayBufferView): Write {
+  const write: Write = { array, followers: [] };
+  byBuffer.set(array.buffer, (byBuffer.get(array.buffer) ?? new Map<ArrayBufferView, Write>()).set(array, write));
+  return write;
+}
+
+/** It must run before the task's caller learns that it has ended, and so may change the array. */
+export function endWrite(write: Write): void {
+  const { array, followers } = write;
+  for (const follow of followers) follow();
+  const latest = byBuffer.get(array.buffer)!;
+  if (latest.get(array) === write) latest.delete(array);
+  if (latest.size === 0) byBuffer.delete(array.buffer);
+}
+
+/**
+ * Copies an array into `target` now, and each part of it again as soon as an unfinished task has written
+ * that part. Gives whether there is such a task.
+ */
+export function copyWhenWritten(array: ArrayBufferView, target: Uint8Array): boolean {
+  target.set(bytesOf(array));
+  const writes = [...(byBuffer.get(array.buffer)?.values() ?? [])].filter((write) => overlaps(write.array, array));
+  for (const { array: written, followers } of writes) {
+    const start = Math.max(0, written.byteOffset - array.byteOffset);
+    const end = written.byteOffset + written.byteLength - array.byteOffset;
+    // An array that is detached in the meantime has no bytes, and the task that was to write it has failed.
+    followers.push(() => array.byteLength > 0 && target.set(bytesOf(array).subarray(start, end), start));
+  }
+  return writes.length > 0;
+}
