@@ -32,6 +32,7 @@ export class Demands {
   private readonly demands: Uint8Array;
   /** Floats that pass a whole number on, unchanged, to a use that needs its digits. */
   private readonly guarded: Set<Cell>;
+  private readonly wanted: Set<Cell>;
 
   constructor(
     graph: Graph,
@@ -44,6 +45,7 @@ export class Demands {
     const lists = graph.order.filter((cell) => cell.op === 'merge' && cell.array?.space === 'global');
     const valued = graph.order.filter((cell) => this.of(cell) >= Demand.value || this.isExact(cell));
     this.guarded = graph.upstream([...valued, ...lists], isChoice);
+    this.wanted = graph.upstream([...valued, ...lists], (cell) => sorts.of(cell) < Sort.fraction);
   }
 
   of(cell: Cell): number {
@@ -52,6 +54,11 @@ export class Demands {
 
   isExact(cell: Cell): boolean {
     return this.of(cell) >= EXACT_FROM[this.sorts.of(cell)];
+  }
+
+  /** It is made from whole numbers alone, on the way to a use that would notice a rounding. */
+  isWanted(cell: Cell): boolean {
+    return this.sorts.of(cell) < Sort.fraction && (this.of(cell) > Demand.none || this.wanted.has(cell));
   }
 
   isGuarded(cell: Cell): boolean {

@@ -2,7 +2,7 @@
 import type { Type } from '../../ir/nodes.js';
 import type { InputKind } from '../../tree/descriptor.js';
 import { isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
-import { Demand, Demands } from './demands.js';
+import { Demands } from './demands.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
 import { Need } from './needs.js';
@@ -93,8 +93,8 @@ export class Typing {
     const exact = this.demands.isExact(cell);
     const hasDouble = cell.args.some((arg) => this.forms[arg.id] === Form.double);
     // What is already exact stays so on its last steps to a comparison or a store.
-    const wanted = sort < Sort.fraction && (this.demands.of(cell) > Demand.none || this.demands.isGuarded(cell));
-    if (sort > Sort.rounded) return exact || (wanted && hasDouble) ? Form.double : Form.float;
+
+    if (sort > Sort.rounded) return exact || (hasDouble && this.demands.isWanted(cell)) ? Form.double : Form.float;
     if (exact && this.needsIntegers(cell)) return Form.integer;
     return (exact || isRounding(cell)) && hasDouble ? Form.double : Form.float;
   }
