@@ -137,8 +137,7 @@ export class ExpressionPrinter {
     const [a, b, c] = args;
     const name = expr.op === 'xor' && type === 'bool' ? 'ne' : expr.op;
     const tight = (operand: Expr): string => this.expr(operand, TIGHT);
-    const compare = (x: Expr, sign: string, y: Expr): string =>
-      `${this.expr(x, SUM)} ${sign} ${this.expr(y, SUM)}`;
+    const compare = (x: Expr, sign: string, y: Expr): string => `${this.expr(x, SUM)} ${sign} ${this.expr(y, SUM)}`;
 
     if (ARITHMETIC[name]) {
       const [sign, binds] = ARITHMETIC[name];

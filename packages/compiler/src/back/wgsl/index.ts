@@ -1,16 +1,25 @@
 /** The WGSL back end: from a specialised kernel to a module and its layout. It needs no device. */
 import type { IrKernel } from '../../ir/nodes.js';
 import { schedule } from '../../passes/gpu/schedule.js';
-import { uniformBarriers } from '../../passes/uniform-barriers.js';
+
 import { Context } from '../../passes/wgsl/context.js';
-import { checkVotes } from '../../passes/wgsl/faults.js';
+import { cooperates } from '../../passes/wgsl/control.js';
 import { legalise } from '../../passes/wgsl/legalise.js';
 import type { WgslProgram, WgslRequest } from './contract.js';
 import { layOut } from './layout.js';
 import { printModule } from './module.js';
 
+async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
+  if (!cooperates(kernel.body)) return kernel;
+  const [{ uniformBarriers }, { checkVotes }] = await Promise.all([
+    import('../../passes/uniform-barriers.js'),
+    import('../../passes/wgsl/faults.js'),
+  ]);
+  return checkVotes(uniformBarriers(kernel));
+}
+
 export async function compileWgsl(specialised: IrKernel, request: WgslRequest): Promise<WgslProgram> {
-  const scheduled = await schedule(checkVotes(uniformBarriers(specialised)), request);
+  const scheduled = await schedule(await withUniformBarriers(specialised), request);
   const { kernel, workgroupSize, notes, alternatives } = scheduled;
   const context = new Context(request);
   const body = await legalise(kernel, context);

@@ -37,15 +37,15 @@ export function printModule(name: string, body: Block, workgroupSize: Triple, co
   const sections = [
     printParameters(contents, local),
     declarations,
-    ...contents.functions.map((fn) => printFunction(fn, contents, new Namer(namer))),
     printEntry(body, workgroupSize, contents, local),
+    ...contents.functions.toReversed().map((fn) => printFunction(fn, contents, new Namer(namer))),
   ].map((lines) => lines.join('\n'));
 
   const code = sections.join('\n').replace(/\/\/.*/g, '');
   const helpers = Object.entries(HELPERS).flatMap(([helper, text]) => (code.match(`\\b${helper}\\(`) ? [text] : []));
   const directives = /\bsubgroup([A-Z]|_size\)|_invocation_id\))/.test(code) ? SUBGROUP_DIRECTIVES : [];
-  sections.splice(2, 0, ...helpers);
-  return `${[[comment(name), ...directives].join('\n'), ...sections].filter(Boolean).join('\n\n')}\n`;
+
+  return `${[[comment(name), ...directives].join('\n'), ...sections, ...helpers].filter(Boolean).join('\n\n')}\n`;
 }
 
 function printParameters({ layout, parameters }: Contents, namer: Namer): string[] {
@@ -66,7 +66,8 @@ function printBuffers({ buffers, forms, layout }: Contents, namer: Namer): strin
 }
 
 function printFixedArrays({ forms }: Contents, namer: Namer): string[] {
-  const valuesOf = ({ values, element }: IrArray): string => values!.map((v) => literal(valueType(element), v)).join(', ');
+  const valuesOf = ({ values, element }: IrArray): string =>
+    values!.map((v) => literal(valueType(element), v)).join(', ');
   return [...forms].flatMap(([array, form]) => {
     if (array.space === 'group') return `var<workgroup> ${namer.name(array)}: ${arrayType(array, form)};`;
     return array.space === 'constant' ? `const ${namer.name(array)} = ${arrayType(array)}(${valuesOf(array)});` : [];
@@ -87,7 +88,9 @@ function printFunction(fn: IrFunction, { forms }: Contents, namer: Namer): strin
 function printEntry(body: Block, workgroupSize: Triple, { forms, parameters }: Contents, namer: Namer): string[] {
   const used = new Set<BuiltinName>();
   visitExprs(body, (expr) => void (expr.kind === 'builtin' && used.add(expr.name)));
-  const signature = [...used].map((each) => BUILTINS[each]!).map(([name, id, type]) => `@builtin(${id}) ${name}: ${type}`);
+  const signature = [...used]
+    .map((each) => BUILTINS[each]!)
+    .map(([name, id, type]) => `@builtin(${id}) ${name}: ${type}`);
   const printer = new StatementPrinter(namer, forms, body);
   const head = parameters.map((each) =>
     printer.declare(each, `params.${namer.name(each)}${each.type === 'bool' ? ' != 0u' : ''}`),

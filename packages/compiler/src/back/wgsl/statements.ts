@@ -53,7 +53,9 @@ export class StatementPrinter extends ExpressionPrinter {
         return `var ${this.namer.name(stmt.array)} = ${arrayType(stmt.array)}();`;
       case 'store': {
         const [element, value] = [this.element(stmt.array, stmt.index), this.expr(stmt.value)];
-        return this.forms.get(stmt.array) === 'atomic' ? `atomicStore(&${element}, ${value});` : `${element} = ${value};`;
+        return this.forms.get(stmt.array) === 'atomic'
+          ? `atomicStore(&${element}, ${value});`
+          : `${element} = ${value};`;
       }
       case 'atomic':
         return this.atomic(stmt);
@@ -116,7 +118,9 @@ export class StatementPrinter extends ExpressionPrinter {
     }
 
     // WGSL's may fail although the cell holds what was expected.
-    const [pointer, expected, wanted, attempt] = ['cell', 'expected', 'wanted', 'attempt'].map((hint) => this.namer.fresh(hint));
+    const [pointer, expected, wanted, attempt] = ['cell', 'expected', 'wanted', 'attempt'].map((hint) =>
+      this.namer.fresh(hint),
+    );
     const call = `atomicCompareExchangeWeak(${pointer}, ${expected}, ${wanted})`;
     return [
       `let ${pointer} = ${cell};`,

@@ -22,3 +22,7 @@ export function jumpsOutOf(block: Block): Jump[] {
 export function cooperates(block: Block): boolean {
   return someStmt(block, ({ kind }) => kind === 'barrier' || kind === 'vote' || kind === 'subgroup');
 }
+
+export function canFault(block: Block): boolean {
+  return someStmt(block, ({ kind }) => kind === 'check' || kind === 'vote');
+}

@@ -8,9 +8,9 @@ import { countedLoop } from '../../analysis/loops.js';
 import { analyseUniformity } from '../../analysis/uniformity.js';
 import { assign, builtin, convert, declare, FALSE, int, isConstant, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/nodes.js';
-import { declaredBy, mapBlocks, rewriteStmts, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
+import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
-import { cooperates, jumpsOutOf, leave, type Loop } from './control.js';
+import { canFault, cooperates, jumpsOutOf, leave, type Loop } from './control.js';
 import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER, toWords, uint } from './status.js';
 
 type Check = Extract<Stmt, { kind: 'check' }>;
@@ -21,8 +21,6 @@ const STOPPED = uint(0xffffffff);
 const [YES, NO, FAULTED] = [1, 2, 4].map(uint);
 
 const REPORT_COMMENT: Stmt = { kind: 'comment', text: 'record the fault, unless a lower item has' };
-
-const canFault = (block: Block): boolean => someStmt(block, ({ kind }) => kind === 'check' || kind === 'vote');
 
 /** Follows each vote with a check of its result. This precedes scheduling, which tells a check its item. */
 export function checkVotes(kernel: IrKernel): IrKernel {
@@ -41,7 +39,7 @@ export function checkVotes(kernel: IrKernel): IrKernel {
 }
 
 export function stickyFaults(body: Block, context: Context): Block {
-  return canFault(body) ? new Faults(body, context).run() : body;
+  return new Faults(body, context).run();
 }
 
 class Faults {

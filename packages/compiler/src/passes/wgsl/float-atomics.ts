@@ -67,7 +67,11 @@ const declareResult = ({ result }: Atomic, bits: Expr): Stmt[] =>
 function withinGroup(stmt: Atomic): Block {
   const { head, cell, amount } = operandsOf(stmt);
   const old = variable('old', 'u32', true);
-  return [...head, ...retry(cell, old, (bits) => apply(stmt.op, bits, read(amount))), ...declareResult(stmt, read(old))];
+  return [
+    ...head,
+    ...retry(cell, old, (bits) => apply(stmt.op, bits, read(amount))),
+    ...declareResult(stmt, read(old)),
+  ];
 }
 
 /**

@@ -52,7 +52,9 @@ export function storeLanes(storage: IrArray, bytes: number, position: Expr, valu
     return [
       declare(index, word),
       ...words.map((target, i) => declare(target, pack(i))),
-      ...words.map((source, i) => store(storage, i === 0 ? read(index) : op('add', read(index), uint(i)), read(source))),
+      ...words.map((source, i) =>
+        store(storage, i === 0 ? read(index) : op('add', read(index), uint(i)), read(source)),
+      ),
     ];
   }
 

@@ -4,8 +4,9 @@ import { someStmt } from '../../ir/walk.js';
 import { linkLibrary } from '../link-library.js';
 import { resolveAddresses } from './addresses.js';
 import type { Context } from './context.js';
+import { canFault } from './control.js';
 import { legaliseExpressions } from './expressions.js';
-import { stickyFaults } from './faults.js';
+
 import { shapeLoops } from './finite-loops.js';
 import { rewriteWithFunctions } from './functions.js';
 import { legaliseJumps } from './jumps.js';
@@ -19,7 +20,7 @@ import { splitVectors } from './vectors.js';
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
   let body = kernel.options.fastMath ? kernel.body : keepRounding(kernel.body);
   body = (await linkLibrary({ ...kernel, body }, 'wgsl')).body;
-  body = stickyFaults(body, context);
+  if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
   body = recordLogs(body, context);
   if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
   body = await limitNesting(body);

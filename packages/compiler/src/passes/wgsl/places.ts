@@ -81,12 +81,15 @@ export class Places {
   #global(array: IrArray): Place {
     const { context } = this;
     const { name, input } = array;
-    if (input === undefined) return { storage: array, bytes: 4, base: int(0), count: int(0), last: uint(0), aligned: false };
+    if (input === undefined)
+      return { storage: array, bytes: 4, base: int(0), count: int(0), last: uint(0), aligned: false };
     const { binding, shifted, aligned, windowed } = context.request.placements[input]!;
     const storage = this.#binding(binding);
     const bytes = ELEMENT_BYTES[array.element];
     const unit = Math.min(bytes, ELEMENT_BYTES[storage.element]);
-    const count = windowed ? context.parameter(`${name}_count`, { kind: 'count', input, type: 'i32' }) : this.lengthOf(array);
+    const count = windowed
+      ? context.parameter(`${name}_count`, { kind: 'count', input, type: 'i32' })
+      : this.lengthOf(array);
     return {
       storage,
       bytes,
@@ -94,7 +97,10 @@ export class Places {
       count,
       base: shifted ? context.parameter(`${name}_base`, { kind: 'base', input, unit, type: 'i32' }) : int(0),
       first: windowed ? context.parameter(`${name}_first`, { kind: 'first', input, type: 'i32' }) : undefined,
-      last: count.kind === 'const' ? lastOf(count.value) : context.parameter(`${name}_last`, { kind: 'last', input, type: 'u32' }),
+      last:
+        count.kind === 'const'
+          ? lastOf(count.value)
+          : context.parameter(`${name}_last`, { kind: 'last', input, type: 'u32' }),
     };
   }
 
@@ -102,9 +108,12 @@ export class Places {
   #binding(binding: number): IrArray {
     let storage = this.#bindings.get(binding);
     if (storage) return storage;
-    const placementOf = ({ space, input }: IrArray) => (space === 'global' ? this.context.request.placements[input!] : undefined);
+    const placementOf = ({ space, input }: IrArray) =>
+      space === 'global' ? this.context.request.placements[input!] : undefined;
     const arrays = [...this.#arrays].filter((array) => placementOf(array)?.binding === binding);
-    const types = new Set(arrays.map((array) => (array.element === 'f64' && !placementOf(array)!.aligned ? 'u32' : this.#wordType(array))));
+    const types = new Set(
+      arrays.map((array) => (array.element === 'f64' && !placementOf(array)!.aligned ? 'u32' : this.#wordType(array))),
+    );
     const name = arrays.length > 3 ? 'arrays' : arrays.map((array) => array.name).join('_');
     storage = { name, space: 'global', element: types.size === 1 ? [...types][0] : 'u32' };
     this.#bindings.set(binding, storage);

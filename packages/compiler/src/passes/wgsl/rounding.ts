@@ -38,7 +38,10 @@ export function keepRounding(body: Block): Block {
 
   function visit(block: Block): Block {
     return block.map((source) => {
-      const stmt = mapBlocks(mapExprs(source, (root) => rewriteExpr(root, protect)), visit);
+      const stmt = mapBlocks(
+        mapExprs(source, (root) => rewriteExpr(root, protect)),
+        visit,
+      );
       if (stmt.kind !== 'let' && stmt.kind !== 'assign') return stmt;
       if (isSum(stmt.value)) latest.set(stmt.variable, stmt.value);
       else latest.delete(stmt.variable);
