@@ -10,10 +10,9 @@ export const exampleNames = readdirSync(join(root, 'examples'))
   .map((file) => basename(file, '.ts'));
 
 /** Gives the path of each built program. They import the built package, as a user's would. */
-export async function buildExamples(names) {
-  const outdir = join(root, '.cache/examples');
+export async function buildPrograms(entryPoints, outdir) {
   await build({
-    entryPoints: names.map((name) => join(root, 'examples', `${name}.ts`)),
+    entryPoints,
     outdir,
     bundle: true,
     packages: 'external',
@@ -23,5 +22,10 @@ export async function buildExamples(names) {
     sourcemap: true,
     plugins: [runwide({ strict: true })],
   });
-  return names.map((name) => join(outdir, `${name}.js`));
+  return entryPoints.map((path) => join(outdir, `${basename(path, '.ts')}.js`));
+}
+
+export function buildExamples(names) {
+  const sources = names.map((name) => join(root, 'examples', `${name}.ts`));
+  return buildPrograms(sources, join(root, '.cache/examples'));
 }
