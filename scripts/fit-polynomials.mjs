@@ -83,6 +83,24 @@ const table = (about, name, values) => define(about, name, `new Float64Array([${
 const horner = (about, name, coefficients) =>
   define(about, name, `(x: f32): f32 => ${coefficients.map(float).reduce((sum, each) => `fma(${sum}, x, ${each})`)}`);
 
+const triple = (value) => digits(value, 0, 28, 3);
+
+function extended(about, name, value) {
+  const exponent = Math.floor(Math.log2(number(value))) + 1;
+  const fraction = over(value, fixed(2 ** exponent));
+  return define(
+    about,
+    name,
+    `(): Extended => ({ negative: false, exponent: ${exponent}, digits: [${triple(fraction)}] })`,
+  );
+}
+
+/** Halves of the first coefficients of Taylor series, each series highest first, and three words a coefficient. */
+function taylor(about, name, length, ...coefficients) {
+  const words = coefficients.flatMap((each) => count(length, (n) => triple(each(length - 1 - n) / 2n)).flat());
+  return define(about, name, `new Int32Array([${words}])`);
+}
+
 const files = {
   'float/fitted.ts': [
     `import { fma, type f32 } from '../../intrinsics.js';\n`,
@@ -119,6 +137,29 @@ const files = {
     named('1 / ln 10, in parts of 26 and 53 bits.', 'LOG10_E', parts(over(ONE, LN10), 26, 53)),
     named('1/3, in parts of 26 and 53 bits.', 'THIRD', parts(ONE / 3n, 26, 53)),
     table('The binary digits of 2/π, 24 at a time.', 'TWO_OVER_PI_DIGITS', digits(over(2n * ONE, PI), 0, 24, 50)),
+  ],
+  'extended/fitted.ts': [
+    `import type { Extended } from './arithmetic.js';\n`,
+    taylor('exp r = 1 + r·P(r), for |r| ≤ 0.35.', 'EXP_SERIES', 14, (n) => ONE / factorial(n + 1)),
+    taylor('atanh r = r·P(r²), for |r| ≤ 0.1717.', 'ATANH_SERIES', 13, (n) => ONE / BigInt(2 * n + 1)),
+    taylor('atan r = r·P(−r²), for |r| ≤ 0.42.', 'ATAN_SERIES', 21, (n) => ONE / BigInt(2 * n + 1)),
+    taylor(
+      'sin r = r·P(−r²), and then cos r = P(−r²), for |r| ≤ π/4.',
+      'WAVE_SERIES',
+      9,
+      (n) => ONE / factorial(2 * n + 1),
+      (n) => ONE / factorial(2 * n),
+    ),
+    extended('π/4.', 'quarterPi', PI / 4n),
+    extended('ln 2.', 'ln2', LN2),
+    extended('1 / ln 2.', 'log2OfE', over(ONE, LN2)),
+    extended('1 / ln 10.', 'log10OfE', over(ONE, LN10)),
+    extended('1/3.', 'oneThird', ONE / 3n),
+    define(
+      'The binary digits of 2/π, 28 at a time, after four words of zeros.',
+      'TWO_OVER_PI_DIGITS',
+      `new Int32Array([${digits(over(2n * ONE, PI), -4 * 28, 28, 46)}])`,
+    ),
   ],
 };
 

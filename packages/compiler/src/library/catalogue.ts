@@ -18,6 +18,7 @@ export const BUNDLES = {
   'float-exponentials': () => import('./generated/float-exponentials.js'),
   'soft-doubles': () => import('./generated/soft-doubles.js'),
   'double-math': () => import('./generated/double-math.js'),
+  'soft-double-math': () => import('./generated/soft-double-math.js'),
 } satisfies Record<string, () => Promise<{ default: LibraryTree }>>;
 
 export interface LibraryCall {
@@ -28,15 +29,15 @@ export interface LibraryCall {
 
 const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
 const TRIGONOMETRY: readonly Operation[] = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2'];
-const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan', 'rem'];
+const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan'];
 
-function bundleOf(op: Operation, from: Type): LibraryCall['bundle'] {
+function bundleOf(op: Operation, from: Type, target: Target): LibraryCall['bundle'] {
   if (op === 'random') return 'random';
   if (op === 'convert' || (op === 'cut' && isWide(from))) return 'conversions';
   if (from === 'i64') return 'wide-integers';
   if (op === 'rem') return 'remainder';
   if (!ELEMENTARY.includes(op)) return from === 'f64' ? 'soft-doubles' : 'basic';
-  if (from === 'f64') return 'double-math';
+  if (from === 'f64') return target === 'wasm' ? 'double-math' : 'soft-double-math';
   return TRIGONOMETRY.includes(op) ? 'float-trigonometry' : 'float-exponentials';
 }
 
@@ -45,6 +46,6 @@ export function generalCall({ op, type, args }: OpExpr, target: Target): Library
   const from = args[0].type;
   const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + from.toUpperCase();
   // Where doubles are native, they are the quickest way to take out whole periods.
-  const variant = target === 'wasm' && from === 'f32' && PERIODIC.includes(op) ? 'ByDoubles' : '';
-  return { bundle: bundleOf(op, from), name: name + variant, args };
+  const variant = target === 'wasm' && (op === 'rem' || (from === 'f32' && PERIODIC.includes(op))) ? 'ByDoubles' : '';
+  return { bundle: bundleOf(op, from, target), name: name + variant, args };
 }

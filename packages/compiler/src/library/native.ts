@@ -13,7 +13,7 @@ const ARITHMETIC: Operations = ['add', 'sub', 'mul', 'div', 'neg', 'abs', ...ORD
 const INTEGER: Operations = [
   ...ARITHMETIC,
   ...LOGIC,
-  ...(['rem', 'min', 'max', 'shl', 'shr', 'clz', 'countOnes', 'below', 'within', 'bitcast', 'fromWords'] as const),
+  ...(['rem', 'min', 'max', 'shl', 'shr', 'countOnes', 'below', 'within', 'bitcast', 'fromWords'] as const),
 ];
 const FLOAT: Operations = [
   ...ARITHMETIC,
@@ -22,7 +22,7 @@ const FLOAT: Operations = [
 ];
 const WORDS: Operations = ['highWord', 'lowWord'];
 
-const WASM_INTEGER: Operations = [...INTEGER, ...WORDS, 'mulHigh', 'addFits', 'subFits', 'mulFits'];
+const WASM_INTEGER: Operations = [...INTEGER, ...WORDS, 'clz', 'mulHigh', 'addFits', 'subFits', 'mulFits'];
 const WASM_FLOAT: Operations = [
   ...FLOAT,
   ...WORDS,

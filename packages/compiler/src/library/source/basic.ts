@@ -7,6 +7,7 @@ import {
   nativeInverseSqrt,
   nativeMin,
   nativeSqrt,
+  opaque,
   roundToEven,
   type f32,
   type f64,
@@ -28,6 +29,18 @@ export function mulHighU32(a: u32, b: u32): u32 {
   const first = (Math.imul(aHigh, bLow) + (Math.imul(aLow, bLow) >>> 16)) >>> 0;
   const second = (Math.imul(aLow, bHigh) + (first & 0xffff)) >>> 0;
   return (Math.imul(aHigh, bHigh) + (first >>> 16) + (second >>> 16)) >>> 0;
+}
+
+/**
+ * Dawn makes twenty instructions of WGSL's own function. A float's exponent gives the same, once the bit
+ * after the leading one is cleared, so that rounding cannot carry.
+ */
+export function clzU32(x: u32): u32 {
+  return Math.min(158 - (floatBits(Math.fround((x & ~(x >>> 1)) >>> 0)) >> 23), 32) >>> 0;
+}
+
+export function clzI32(x: i32): i32 {
+  return clzU32(x >>> 0) | 0;
 }
 
 export function addFitsI32(a: i32, b: i32): boolean {
@@ -117,7 +130,7 @@ export function divExactF32(a: f32, b: f32): f32 {
 /** One Newton step makes the root of a square exact, whether or not the hardware fuses. */
 export function sqrtF32(x: f32): f32 {
   const inverse = nativeInverseSqrt(x);
-  const estimate = x * inverse;
+  const estimate = opaque(x * inverse);
   let root = fma(fma(-estimate, estimate, x), 0.5 * inverse, estimate);
   // Outside 2^-100 to 2^127, the residual would underflow or the square overflow.
   if ((floatBits(x) - 0x0d800000) >>> 0 >= 0x71800000) root = nativeSqrt(x);

@@ -1,6 +1,6 @@
 /**
- * `Math` on doubles, in double arithmetic, so that `gpu` and `wasm` give the same bits. The leading terms are
- * carried in pairs: an engine's own functions may be two steps off, which leaves these little room.
+ * `Math` on doubles, for a target that has them. The leading terms are carried in pairs: an engine's own
+ * functions may be two steps off, which leaves these little room.
  */
 export * from './double/exponential.js';
 export * from './double/logarithm.js';

@@ -1,5 +1,6 @@
 /** JavaScript's exact `%`, by long division of the significands. */
 import { doubleLow, floatToInt, type f32, type f64 } from '../intrinsics.js';
+import { head } from './double/pairs.js';
 import { isFiniteDouble, isNaNDouble, isZeroDouble, magnitudeOf, signOf, withSign } from './shared/double-bits.js';
 import { fractionAndExponent, magnitudeBits, scale, signedLike, significandOf, twoTo } from './shared/float-bits.js';
 import { choose, isBelow, isZero, JUST_UNDER_ONE, nudgeLeft, subtract } from './shared/words.js';
@@ -50,4 +51,19 @@ export function remF32ByDoubles(a: f32, b: f32): f32 {
   let rest = dividend - Math.trunc(quotient) * divisor;
   if (!(quotient < 2 ** 28 && divisor < Infinity)) rest = remF64(dividend, divisor);
   return signedLike(Math.fround(rest), a);
+}
+
+/**
+ * The quotient times each half of the divisor is exact if the quotient is short or the operands are
+ * safe integers. A quotient that was rounded up leaves a negative rest.
+ */
+export function remF64ByDoubles(a: f64, b: f64): f64 {
+  const [dividend, divisor] = [Math.abs(a), Math.abs(b)];
+  const quotient = Math.trunc(dividend / divisor);
+  const difference = dividend - quotient * head(divisor) - quotient * (divisor - head(divisor));
+  let rest = difference < 0 ? difference + divisor : difference;
+  const whole = dividend < 2 ** 53 && Math.trunc(dividend) === dividend && Math.trunc(divisor) === divisor;
+  // Operands that are not finite, and a zero divisor, have made a NaN.
+  if (!((quotient < 2 ** 26 || whole) && Math.abs(difference) < Infinity)) rest = remF64(dividend, divisor);
+  return withSign(signOf(a), [magnitudeOf(rest), doubleLow(rest)]);
 }

@@ -75,16 +75,23 @@ function split(side: Block, settings: Settings): { before: Block; assignments: O
   return cost <= settings.selectBudget ? { before: side.slice(0, start), assignments } : undefined;
 }
 
-export function toSelects({ condition, then, else: otherwise, at }: Of<'if'>, settings: Settings): Block | undefined {
+/** After `let t = 0`, an empty side is as good as `t = 0`. */
+function secondSide(stmt: Of<'if'>, previous: Stmt | undefined): Block {
+  const isImplied = stmt.else.length === 0 && previous?.kind === 'let' && previous.value.kind === 'const';
+  return isImplied ? [{ ...previous, kind: 'assign' }] : stmt.else;
+}
+
+export function toSelects(stmt: Of<'if'>, previous: Stmt | undefined, settings: Settings): Block | undefined {
+  const [{ condition, then, at }, otherwise] = [stmt, secondSide(stmt, previous)];
   const first = otherwise.length > 0 && split(then, settings);
   const second = first && split(otherwise, settings);
   if (!second || first.assignments.length !== second.assignments.length) return undefined;
-  if (first.assignments.some((stmt, i) => stmt.variable !== second.assignments[i].variable)) return undefined;
+  if (first.assignments.some(({ variable }, i) => variable !== second.assignments[i].variable)) return undefined;
 
   const test = first.assignments.length > 1 ? variable('', 'bool') : undefined;
-  const selects = first.assignments.map((stmt, i): Stmt => {
-    const value = fold(op('select', test ? read(test) : condition, stmt.value, second.assignments[i].value));
-    return { ...stmt, value, at: at ?? stmt.at };
+  const selects = first.assignments.map((each, i): Stmt => {
+    const value = fold(op('select', test ? read(test) : condition, each.value, second.assignments[i].value));
+    return { ...each, value, at: at ?? each.at };
   });
   const held: Block = test ? [{ kind: 'let', variable: test, value: condition, at }] : [];
   return [...held, ...first.before, ...second.before, ...selects];

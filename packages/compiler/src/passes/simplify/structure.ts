@@ -2,9 +2,10 @@
 import { changedIn, dependsOn } from '../../analysis/effects.js';
 import { isConstant } from '../../ir/build.js';
 import type { Block, Stmt, Variable } from '../../ir/nodes.js';
-import { exprsOf, mapBlocks, visitStmts } from '../../ir/walk.js';
-import { branch, negated, threadFlag } from './branches.js';
+import { assignedIn, exprsOf, mapBlocks, visitStmts } from '../../ir/walk.js';
+import { branch, negated } from './branches.js';
 import { withoutExits } from './exits.js';
+import { testedFlag, threadFlag } from './flags.js';
 import { toSelects } from './selects.js';
 import { countReads, orUnchanged, visitReads, type Of, type Settings } from './shared.js';
 
@@ -48,20 +49,37 @@ function declareLate(block: Block): Block {
   return out.filter((stmt) => stmt !== undefined);
 }
 
+/** The position before a run of declarations of constants that ends at `end`. */
+function beforeBlanks(block: Block, end: number): number {
+  let position = end - 1;
+  while (isBlank(block[position])) position--;
+  return position;
+}
+
+function isBlank(stmt: Stmt | undefined): stmt is Of<'let'> {
+  return stmt?.kind === 'let' && stmt.value.kind === 'const';
+}
+
 export function restructure(body: Block, settings: Settings): Block {
   const reads = countReads(body);
-  const isReadOnce = (flag: Variable): boolean => reads.get(flag) === 1;
 
-  /** Appends an `if`, joined with the one before if only blank declarations stand between. */
+  /** Takes the `if` that sets this one's flag off the list, and gives the two as one. */
+  function joinWithSetter(test: Of<'if'>, out: Stmt[]): Of<'if'> | undefined {
+    const flag = testedFlag(test);
+    if (!flag || reads.get(flag) !== 1) return undefined;
+    const position = beforeBlanks(out, out.length);
+    const setter = out[position];
+    if (setter?.kind !== 'if' || !assignedIn([setter]).has(flag)) return undefined;
+    const blanks = out.slice(beforeBlanks(out, position) + 1, position).filter(isBlank);
+    const joined = threadFlag(setter, test, flag, blanks.find(({ variable }) => variable === flag)?.value);
+    if (joined) out.splice(position, 1);
+    return joined;
+  }
+
   function appendIf(stmt: Of<'if'>, out: Stmt[]): void {
-    const selects = toSelects(stmt, settings);
-    if (selects) return void out.push(...selects);
-    const position = out.findLastIndex((each) => each.kind !== 'let' || each.value.kind !== 'const');
-    const previous = out[position];
-    const joined = previous?.kind === 'if' && threadFlag(previous, stmt, isReadOnce);
-    if (!joined) return void branch(stmt).forEach((each) => out.push(each));
-    out.splice(position, 1);
-    appendIf(joined, out);
+    const joined = joinWithSetter(stmt, out);
+    if (joined) return appendIf(joined, out);
+    for (const each of toSelects(stmt, out.at(-1), settings) ?? branch(stmt)) out.push(each);
   }
 
   function reshape(stmt: Stmt): Block {
@@ -73,12 +91,12 @@ export function restructure(body: Block, settings: Settings): Block {
 
   function visit(block: Block): Block {
     const out: Stmt[] = [];
-    for (const source of block) {
+    for (const source of declareLate(block)) {
       const stmt = mapBlocks(source, visit);
       if (stmt.kind === 'if') appendIf(stmt, out);
       else for (const each of reshape(stmt)) out.push(each);
     }
-    return orUnchanged(block, declareLate(out));
+    return orUnchanged(block, out) === block ? block : declareLate(out);
   }
 
   return visit(body);

@@ -1,5 +1,5 @@
 import { doubleFromWords, doubleHigh, type f32, type f64 } from '../../intrinsics.js';
-import { BIAS, biasedExponent, signedLike, signOf } from '../shared/double-bits.js';
+import { BIAS, biasedExponent, isOrdinaryPower, signedLike, signOf } from '../shared/double-bits.js';
 import { powerAtEdges } from '../shared/power-edges.js';
 import { orderedSum, plus, rootOf, times, total } from './pairs.js';
 import { expOfPair, fractionAndExponent, preciseLog, scale, twoTo } from './steps.js';
@@ -7,7 +7,7 @@ import { expOfPair, fractionAndExponent, preciseLog, scale, twoTo } from './step
 export function powF64(x: f64, y: f64): f64 {
   const logarithm = preciseLog([Math.abs(x), 0]);
   const power = expOfPair(orderedSum(...times([y, 0], logarithm)), y * logarithm[0]);
-  return powerAtEdges(x, y, signOf(x) !== 0, power);
+  return isOrdinaryPower(x, y) ? power : powerAtEdges(x, y, signOf(x) !== 0, power);
 }
 
 /** A root of 17 bits has an exact cube, and the binomial series corrects it. */

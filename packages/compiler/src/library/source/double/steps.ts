@@ -4,7 +4,6 @@ import { BIAS, biasedExponent } from '../shared/double-bits.js';
 import { LN2_1, LN2_2, ATANH_TAIL, EXP_TAIL, THIRD_1, THIRD_2 } from './fitted.js';
 import { orderedSum, over, plus, scaled, sum, times, total, type Pair } from './pairs.js';
 
-/** A loop, since on a GPU each step is a few hundred instructions. */
 export function polynomial(coefficients: Float64Array, x: f64): f64 {
   let result = coefficients[0];
   for (let i = 1; i < coefficients.length; i++) result = result * x + coefficients[i];

@@ -2,8 +2,9 @@
 import { doubleFromWords, doubleHigh, doubleLow, type f64 } from '../../intrinsics.js';
 import { SIGN, type Words } from './words.js';
 
-/** The high word of infinity. */
+/** The high words of infinity and NaN. */
 export const DOUBLE_INFINITY = 0x7ff00000;
+export const DOUBLE_NAN = 0x7ff80000;
 export const BIAS = 1023;
 
 export const wordsOf = (x: f64): Words => [doubleHigh(x), doubleLow(x)];
@@ -27,3 +28,6 @@ export const isNaNDouble = (x: f64): boolean => (magnitudeOf(x) | Math.min(doubl
 
 /** Whether a biased exponent is that of a normal double. */
 export const isNormalExponent = (exponent: number): boolean => (exponent - 1) >>> 0 < 2046;
+
+/** Whether `x ** y` has a positive normal base and a finite exponent. */
+export const isOrdinaryPower = (x: f64, y: f64): boolean => isNormalExponent(doubleHigh(x) >>> 20) && isFiniteDouble(y);

@@ -3,7 +3,7 @@ export function powerAtEdges(x: number, y: number, negative: boolean, ordinary: 
   const size = Math.abs(x);
   const finiteBase = Number.isFinite(x) && size !== 0;
   const whole = Math.trunc(y) === y;
-  const odd = whole && Math.trunc(y * 0.5) !== y * 0.5;
+  const odd = whole && (y & 1) === 1;
   const limit = size > 1 === y > 0 ? Infinity : 0;
   const result = finiteBase && Number.isFinite(y) ? ordinary : limit;
   const meaningless = (size === 1 && !Number.isFinite(y)) || (negative && finiteBase && !whole);

@@ -1,5 +1,5 @@
 import { constant, FALSE, TRUE } from '../../../ir/build.js';
-import type { Expr } from '../../../ir/nodes.js';
+import type { Expr, Type } from '../../../ir/nodes.js';
 import { evaluate, type Operation } from '../../../ir/operations.js';
 import { isFloat, isInteger, rangeOf, type Interval } from '../../../ir/types.js';
 import { narrowAll, unwidened } from '../widening.js';
@@ -7,6 +7,7 @@ import { argsOf, sameExpr, type Rule, type Rules } from './rule.js';
 
 const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round', 'roundToEven'];
 const RING: readonly Operation[] = ['add', 'sub', 'mul', 'neg'];
+const SIGNLESS: readonly Operation[] = [...RING, 'and', 'or', 'xor', 'not', 'shl', 'select'];
 
 const isWord = ({ type }: Expr): boolean => type === 'i32' || type === 'u32';
 
@@ -33,6 +34,26 @@ const convertDirectly: Rule = (node, make) => {
   const wraps = value.type === 'i64' && node.type === 'i32' && RING.includes(value.op);
   return wraps && make.op(value.op, ...value.args.map((arg) => make.convert(arg, node.type)));
 };
+
+/** Lowering does bit operations in `i32`. `u32(i32(a) & 255)` is `a & 255u`. */
+const convertInside: Rule = (node, make) => {
+  const [value] = node.args;
+  const moves = isWord(node) && isWord(value) && value.kind === 'op' && SIGNLESS.includes(value.op);
+  if (!moves || conversionsAdded(value, node.type) > 0) return undefined;
+  const converted = (arg: Expr): Expr => (arg.type === 'bool' ? arg : make.convert(arg, node.type));
+  return make.op(value.op, ...value.args.map(converted));
+};
+
+/** How many more conversions an expression has if it is computed in the other word type. */
+function conversionsAdded(expr: Expr, type: Type): number {
+  if (expr.kind === 'const' || expr.type === 'bool') return 0;
+  if (argsOf(expr, 'convert')?.[0].type === type) return -1;
+  if (expr.kind !== 'op' || !SIGNLESS.includes(expr.op)) return 1;
+  return Math.min(
+    1,
+    expr.args.reduce((sum, arg) => sum + conversionsAdded(arg, type), 0),
+  );
+}
 
 /** An operation that is monotonic in each operand is settled if it gives one answer at every corner of their ranges. */
 const settleByBounds: Rule = ({ op, args }) => {
@@ -79,6 +100,7 @@ const joinWords: Rule = ({ args, type }) => {
 
 export const CONVERSION_RULES: Rules = [
   [['convert'], convertDirectly],
+  [['convert'], convertInside],
   [['eq', 'ne', 'lt', 'le', 'gt', 'ge', 'within', 'addFits', 'subFits', 'mulFits'], settleByBounds],
   [['eq', 'ne', 'lt', 'le', 'gt', 'ge', 'within'], compareNarrow],
   [['within'], withinNarrow],
