@@ -72,6 +72,7 @@ export class Drive {
       job.frames.enlist(this.#team.workers);
       this.#release();
       if (this.#team.workers > 0) pool.ask(this.#team.workers, job, this.#placement.program, this.#call.profile);
+      if (!this.#helps && !unitsAreBrief(this.#call, this.#team.unitMs)) await this.#awaitWorker();
       await this.#until(
         () => this.#isOver(),
         () => this.#feed() || this.#help(),
@@ -87,6 +88,12 @@ export class Drive {
     this.#placement.pace.record(this.#placement.operations, this.#busyMs);
     job.frames.keepStandings();
     this.#noteThreads();
+  }
+
+  /** Nothing can run until a worker is up, and the profile shows that wait as set-up. */
+  async #awaitWorker(): Promise<void> {
+    await this.#pool.start(1, this.#call.profile);
+    this.#start = performance.now();
   }
 
   /** Does what `act` finds to do, and sleeps when there is nothing. Without `act`, the call is already over. */

@@ -14,6 +14,10 @@ export function loadScalar(element: ElementType, address: Code, offset = 0): Cod
   return access(name, address, offset);
 }
 
+export function loadSplat(element: 'f32' | 'f64', address: Code): Code {
+  return access(`v128.load${bitsOf(element)}_splat`, address, 0);
+}
+
 export function storeScalar(element: ElementType, address: Code, value: Code): Code {
   const bits = bitsOf(element);
   return access(bits < 32 ? `i32.store${bits}` : `${scalarType(valueType(element))}.store`, address, 0, value);

@@ -1,5 +1,6 @@
 /** Computes expressions for a gang. */
 import type { Access, BuiltinName, Dimension, Expr, IrFunction, Variable } from '../../ir/nodes.js';
+import { INTEGER_RANGES } from '../../ir/types.js';
 import { INPUT, inputSlot } from './frame.js';
 import { constantValue, scalar, type Gang, type Value } from './gang.js';
 import type { Masks } from './masks.js';
@@ -15,6 +16,10 @@ export interface Surroundings {
   readonly checked: boolean;
   builtin(gang: Gang, name: BuiltinName, dimension: Dimension): Value;
   call(gang: Gang, callee: IrFunction, args: readonly Value[], active: Value | undefined): Value;
+}
+
+function isWidenedWord(expr: Expr): boolean {
+  return expr.type === 'i64' && expr.kind === 'op' && expr.op === 'convert' && expr.args[0].type === 'i32';
 }
 
 export class Expressions {
@@ -46,6 +51,7 @@ export class Expressions {
       case 'load':
         return this.memory.load(this.reach(expr));
       case 'op':
+        if (expr.op === 'mulFits' && expr.args.every(isWidenedWord)) return this.#productFits(expr.args);
         return this.math.operate(expr.op, expr.type, this.values(expr.args));
       case 'call':
         return around.call(gang, expr.callee, this.values(expr.args), this.masks.active);
@@ -56,6 +62,12 @@ export class Expressions {
 
   values(exprs: readonly Expr[]): Value[] {
     return exprs.map((expr) => this.value(expr));
+  }
+
+  /** A product of two `i32`s cannot wrap in 64 bits, so it needs no detour through doubles. */
+  #productFits(factors: readonly Expr[]): Value {
+    const product = this.math.op('mul', ...this.values(factors));
+    return this.math.op('within', product, ...INTEGER_RANGES.i64);
   }
 
   reach({ array, index, inBounds }: Access): Reach {

@@ -19,6 +19,8 @@ export type Cell = readonly Code[];
 export interface Value extends Shaped {
   readonly type: Type;
   readonly cells: readonly Cell[];
+  /** For scalars that came from memory: the vector that each was loaded into, which saves a shuffle. */
+  readonly splats?: readonly Code[];
 }
 
 /** A value in locals, which can be overwritten. */
@@ -138,7 +140,7 @@ export class Gang {
   widen(value: Value, shape: Shape): Value {
     const source = isVector(shape) ? this.vector(value) : value;
     if (source.shape.byRow || !shape.byRow) return source;
-    return { ...source, shape, cells: sequence(this.formation.rows).flatMap(() => source.cells) };
+    return { type: source.type, shape, cells: sequence(this.formation.rows).flatMap(() => source.cells) };
   }
 
   vector(value: Value): Value {
@@ -146,7 +148,7 @@ export class Gang {
     const { stride, byRow } = value.shape;
     if (stride === undefined) return value;
     const shape = { stride: undefined, byRow };
-    const splats = value.cells.map(([code]) => this.#splat(type, code, constant));
+    const splats = value.splats ?? value.cells.map(([code]) => this.#splat(type, code, constant));
     if (stride === 0) {
       const cells = splats.flatMap((splat) =>
         Array<Cell>(this.formation.packs).fill(isWide(type) ? [splat, splat] : [splat]),

@@ -1,12 +1,12 @@
 /** Loads and stores for a gang: one scalar, whole vectors, or lane by lane. */
 import type { ElementType } from '../../ir/nodes.js';
-import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
+import { ELEMENT_BYTES, isFloat, valueType } from '../../ir/types.js';
 import { PACK } from '../../passes/wasm/formation.js';
 import { isUniform, isVector, join, shapeOfFunction } from '../../passes/wasm/shapes.js';
 import type { Code } from './binary.js';
-import { isDense, loadLane, loadPack, loadScalar, storeLane, storePack, storeScalar } from './elements.js';
-import { scalar, sequence, type Gang, type Value } from './gang.js';
-import { fold, i32, ins } from './instructions.js';
+import { isDense, loadLane, loadPack, loadScalar, loadSplat, storeLane, storePack, storeScalar } from './elements.js';
+import { scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
+import { fold, i32, ins, onLane } from './instructions.js';
 import type { Arithmetic } from './operations.js';
 import type { Location } from './storage.js';
 
@@ -55,10 +55,7 @@ export class Memory {
     const { element, address, mask, trusted } = reach;
     const type = valueType(element);
     const stride = this.#strideOf(reach);
-    if (stride === 0) {
-      const addresses = this.rowAddresses(reach);
-      return gang.build(type, address.shape, (row) => [loadScalar(element, gang.cell(addresses, row))]);
-    }
+    if (stride === 0) return this.#loadScalars(reach);
     if (stride === undefined || !isDense(element, stride)) return this.#gather(reach);
     if (trusted || !mask) return this.#loadPacks(reach, stride, this.rowAddresses(reach));
     const result = gang.place(type, shapeOfFunction([address, mask]));
@@ -129,6 +126,24 @@ export class Memory {
       const own = byRow ? { ...mask, cells: mask.cells.slice(first, first + perRow) } : mask;
       return [ins('select', gang.cell(address, row), gang.frame, gang.any(own))];
     });
+  }
+
+  #loadScalars(reach: Reach): Value {
+    const gang = this.#gang;
+    const { element } = reach;
+    const type = valueType(element);
+    const addresses = this.rowAddresses(reach);
+    const { shape } = addresses;
+    if (gang.lanes === 1 || !isFloat(element))
+      return gang.build(type, shape, (row) => [loadScalar(element, gang.cell(addresses, row))]);
+    // A float's first lane is the scalar, at no cost.
+    const splats = addresses.cells.map((address) => gang.fn.hold('v128', loadSplat(element, address)).get);
+    return {
+      type,
+      shape,
+      splats,
+      cells: splats.map((splat) => [onLane(ins(`${vectorType(type)}.extract_lane`, splat), 0)]),
+    };
   }
 
   #loadPacks({ element }: Reach, stride: number, addresses: Value): Value {

@@ -8,6 +8,7 @@ export type Operand = Value | number;
 
 export interface Calculator {
   op(op: Operation, ...operands: Operand[]): Value;
+  operate(op: Operation, type: Type, args: readonly Value[]): Value;
   convert(value: Value, type: Type): Value;
   highProduct(a: Value, b: Value): Value;
 }
@@ -60,6 +61,14 @@ function cut(c: Calculator, x: Value): Value {
   return c.op('select', c.op('eq', rest, 2 ** 31), -(2 ** 31), c.convert(rest, 'i32'));
 }
 
+/** Adding the power of two at which steps are 1 rounds to even, and leaves the result in the lowest bits. */
+function clampToByte(c: Calculator, x: Value): Value {
+  const clamped = c.op('nativeMin', c.op('nativeMax', constantValue(x.type, 0), x), 255);
+  const shifted = c.op('add', clamped, x.type === 'f32' ? 2 ** 23 : 2 ** 52);
+  const bits = x.type === 'f32' ? c.operate('bitcast', 'u32', [shifted]) : c.op('lowWord', shifted);
+  return c.convert(c.op('and', bits, 255), 'i32');
+}
+
 const RECIPES: Partial<Record<Operation, Recipe>> = {
   div: (c, [a, b], vector) => (vector && isWord(a) ? divideLanes(c, a, b) : undefined),
   rem: (c, [a, b], vector) => (vector && isWord(a) ? c.op('sub', a, c.op('mul', divideLanes(c, a, b), b)) : undefined),
@@ -92,7 +101,7 @@ const RECIPES: Partial<Record<Operation, Recipe>> = {
   },
 
   cut: (c, [a]) => cut(c, a),
-  clampToByte: (c, [a]) => c.convert(c.op('roundToEven', c.op('nativeMin', c.op('nativeMax', a, 0), 255)), 'i32'),
+  clampToByte: (c, [a]) => clampToByte(c, a),
   round: (c, [a]) => {
     const up = c.op('ceil', a);
     return c.op('select', c.op('gt', c.op('sub', up, 0.5), a), c.op('sub', up, 1), up);
