@@ -1,5 +1,6 @@
 import { Dice } from '../support/dice.js';
 import { languageProgram } from './language/index.js';
+import { loopProgram } from './loops/index.js';
 import type { Family, Program } from './program.js';
 
 /** A family that stands more than once gets more of the seeds. */
@@ -8,6 +9,7 @@ const FAMILIES: Family[] = [
   (dice) => languageProgram(dice, 'small'),
   (dice) => languageProgram(dice, 'large'),
   (dice) => languageProgram(dice, 'groups'),
+  loopProgram,
 ];
 
 export function programFor(seed: number): Program {

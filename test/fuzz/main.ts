@@ -26,12 +26,14 @@ const [from, count, processes] = [options.from, options.count, options.processes
 
 /** Runs every `processes`th batch, and tells the parent whether each program passed. */
 async function runShare(share: number): Promise<void> {
+  const isEager = process.env.RUNWIDE_PASSES === 'eager';
   const deadline = 1000 * Number(options.seconds);
   for (let first = share * BATCH; first < count; first += processes * BATCH) {
     const seeds = Array.from({ length: Math.min(BATCH, count - first) }, (_, i) => from + first + i);
     for (const [i, loaded] of load(seeds.map(programFor)).entries()) {
       if (performance.now() > deadline) return;
       process.send!({ started: seeds[i] });
+      if (isEager) process.env.RUNWIDE_PASSES = `eager,variant=${seeds[i] % 2 ? seeds[i] >> 1 : 0}`;
       const failure = await check(loaded, options.backends.split(',') as Backend[]);
       if (failure) {
         const until = Math.min(deadline, performance.now() + 1000 * Number(options.shrink));

@@ -4,7 +4,7 @@
  * Forms are exact modulo 2^32, as `i32` arithmetic is.
  */
 import { convert, int, op } from '../ir/build.js';
-import type { Block, Expr, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Variable } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
 
@@ -114,10 +114,10 @@ export function formToExpr(form: Affine): Expr {
 }
 
 /**
- * The immutable variables that equal their definition throughout their scope. Such a definition has no
- * loads, and reads no mutable variable but the counters of the loops around it.
+ * The immutable variables that equal their definition throughout their scope. Such a definition loads
+ * only from arrays that are fixed, and reads no mutable variable but the counters of the loops around it.
  */
-export function stableDefinitions(block: Block): Map<Variable, Expr> {
+function stableDefinitions(block: Block, isFixed: (array: IrArray) => boolean): Map<Variable, Expr> {
   const definitions = new Map<Variable, Expr>();
   const assignments = new Map<Variable, number>();
   visitStmts(block, (stmt) => {
@@ -126,7 +126,9 @@ export function stableDefinitions(block: Block): Map<Variable, Expr> {
 
   function visit(stmts: Block, counters: readonly Variable[]): void {
     const changes = (expr: Expr): boolean =>
-      expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable && !counters.includes(expr.variable));
+      expr.kind === 'load'
+        ? !isFixed(expr.array)
+        : expr.kind === 'variable' && expr.variable.mutable && !counters.includes(expr.variable);
     for (const stmt of stmts) {
       if (stmt.kind === 'let' && !stmt.variable.mutable && !someExpr(stmt.value, changes)) {
         definitions.set(stmt.variable, stmt.value);
@@ -154,8 +156,9 @@ export class AffineAnalysis {
   readonly #keys = new Map<Expr, string>();
   readonly #numbers = new Map<unknown, string>();
 
-  constructor(block: Block) {
-    this.definitions = stableDefinitions(block);
+  /** `isFixed` names the arrays that nothing writes while the block runs. */
+  constructor(block: Block, isFixed: (array: IrArray) => boolean = () => false) {
+    this.definitions = stableDefinitions(block, isFixed);
   }
 
   /** The low 32 bits of an integer expression. */

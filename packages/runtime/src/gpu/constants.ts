@@ -1,6 +1,6 @@
 /** Chooses the scalars, lengths and range size that a program has compiled in. */
 import type { Expr, IrKernel } from '../../../compiler/src/ir/nodes.js';
-import { arraysOf, exprsOf, someStmt, visitExpr, visitStmts } from '../../../compiler/src/ir/walk.js';
+import { arraysOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../../compiler/src/ir/walk.js';
 import type { Call } from '../engine.js';
 import { Stability } from './stable.js';
 
@@ -23,6 +23,8 @@ export function sameConstants(a: Constants, b: Constants): boolean {
   );
 }
 
+const SPLITS = ['div', 'rem', 'shr'];
+
 function inputsIn(root: Expr, found: Set<number>): void {
   visitExpr(root, (expr) => {
     if (expr.kind === 'param') found.add(expr.input);
@@ -39,7 +41,8 @@ export class ConstantChooser {
   readonly #required = new Set<number>();
   readonly #candidates: [input: number, stability: Stability<number>][];
   readonly #size = new Stability<string>();
-  readonly #hasLoops: boolean;
+  /** The kernel loops, branches or splits its id, so the passes can make use of even a flat range's size. */
+  readonly #hasShape: boolean;
 
   constructor(kernel: IrKernel, { descriptor, kinds }: Call) {
     const mentioned = new Set<number>();
@@ -53,7 +56,11 @@ export class ConstantChooser {
     const helps = (input: number): boolean =>
       descriptor.inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
     this.#candidates = [...mentioned].filter(helps).map((input) => [input, new Stability()]);
-    this.#hasLoops = someStmt(kernel.body, ({ kind }) => kind === 'loop');
+    const splits = (expr: Expr): boolean => expr.kind === 'op' && expr.type === 'i32' && SPLITS.includes(expr.op);
+    this.#hasShape = someStmt(
+      kernel.body,
+      (stmt) => stmt.kind === 'loop' || stmt.kind === 'if' || exprsOf(stmt).some((root) => someExpr(root, splits)),
+    );
   }
 
   required({ values }: Call): Constants {
@@ -66,7 +73,7 @@ export class ConstantChooser {
   stable(call: Call, isUrgent: boolean): Constants {
     const inputs = [...this.required(call).inputs];
     const [width, height, depth] = call.launch.size;
-    const size = (this.#hasLoops || height * depth > 1) && this.#size.accepts(`${width} ${height} ${depth}`, isUrgent);
+    const size = (this.#hasShape || height * depth > 1) && this.#size.accepts(`${width} ${height} ${depth}`, isUrgent);
     let areOptional = size;
     for (const [input, stability] of this.#candidates) {
       const value = numberOf(call.values[input]);

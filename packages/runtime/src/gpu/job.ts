@@ -83,7 +83,7 @@ export class Job {
     const specialises = isHeavy && settings.specialise;
     const proven = twin?.demand.proven ?? kernel.plan.prove(values, launch);
     const constants = specialises
-      ? kernel.constants.stable(call, this.predictedMs > URGENT_MS)
+      ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
     this.demand = { settings, isHeavy, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;

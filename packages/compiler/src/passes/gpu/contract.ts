@@ -8,6 +8,8 @@ export interface Device {
   /** Bytes of group memory that the kernel's arrays may take. */
   readonly maxGroupBytes: number;
   readonly subgroups: boolean;
+  /** A CPU stands in for the GPU: code compiles slowly, and group memory is no faster than any other. */
+  readonly software?: boolean;
 }
 
 /** All that a schedule assumes of a launch. It runs any launch of the same shape. */
@@ -36,14 +38,17 @@ export interface ArrayFacts {
 }
 
 export const PASS_NAMES = [
+  'straighten',
+  'unflatten',
+  'promote',
   'unroll',
   'scalarise',
-  'unflatten',
   'hoist',
   'reduce',
   'coarsen',
   'interior',
   'tile',
+  'lengthen',
   'share',
   'vectorise',
 ] as const;
@@ -52,7 +57,8 @@ export type PassName = (typeof PASS_NAMES)[number];
 
 /** The choices that tuning measures. Pairs are along the contiguous id, then across it. */
 export interface Variant {
-  readonly threads: readonly [number, number];
+  /** A third number spreads a group over the remaining id. */
+  readonly threads: readonly [number, number, number?];
   /** Items a thread. */
   readonly items: readonly [number, number];
   /** Loop iterations to stage through group memory at a time; 0 for none. */

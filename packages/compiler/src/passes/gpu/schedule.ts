@@ -8,8 +8,9 @@ import { needsUserGroups, normaliseIds } from './ids.js';
 
 /** The kernel's barriers must be uniform already. */
 export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Schedule> {
-  await Promise.resolve();
-  return directSchedule(kernel, request);
+  if (!request.optimise) return directSchedule(kernel, request);
+  const { optimisedSchedule } = await import('./optimise/index.js');
+  return optimisedSchedule(kernel, request, request.optimise);
 }
 
 function directSchedule(kernel: IrKernel, { device, shape }: ScheduleRequest): Schedule {

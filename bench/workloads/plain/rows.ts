@@ -1,0 +1,53 @@
+/** Benchmark rows that run a plain kernel with the passes and without. */
+import { get, put, type NumberArray } from 'runwide';
+import { row, type Contender, type Row, type RowResults, type Target } from '../../harness/suite.js';
+import { within } from '../../harness/targets.js';
+import { residentTrial } from '../../harness/trials.js';
+import { checkWorkload } from './check.js';
+import { arraysIn, type Instance, type Workload } from './workload.js';
+
+export const DIRECT = 'passes off';
+export const environments = { [DIRECT]: { RUNWIDE_PASSES: 'off' } };
+
+/** Milliseconds of calls to queue at once, so that the round trip does not count. */
+const BATCH_MS = 15;
+
+/** The result is that of one call from the output's first contents, which it puts back. */
+async function onGpu({ kernel, range, output }: Instance) {
+  const first = output.slice();
+  const call = () => kernel.execute(range, { backend: 'gpu' });
+  async function result() {
+    put(output);
+    await call();
+    const got = (await get(output)).slice();
+    output.set(first);
+    return got;
+  }
+  const trial = residentTrial({ arrays: arraysIn(kernel), call, result });
+  await call();
+  const start = performance.now();
+  await call();
+  const repeats = Math.ceil(BATCH_MS / (performance.now() - start));
+  return { ...trial, repeats, run: () => Promise.all(Array.from({ length: repeats }, call)) };
+}
+
+export interface RowOptions<K extends Instance['kernel']> {
+  readonly rivals?: Readonly<Record<string, Contender<Instance<K>, ArrayLike<number>>>>;
+  readonly targets?: readonly Target<RowResults>[];
+  /** Leaves out the run without the passes. */
+  readonly optimisedOnly?: boolean;
+}
+
+export function plainRow<K extends Instance['kernel']>(
+  workload: Workload<K>,
+  small: boolean,
+  { rivals, targets = [], optimisedOnly }: RowOptions<K> = {},
+): Row {
+  return row<Instance<K>, ArrayLike<number>>({
+    name: workload.name,
+    data: () => workload.create(small ? 'even' : 'large'),
+    check: (result, instance) => checkWorkload(result as NumberArray, instance, workload),
+    contenders: { runwide: onGpu, ...(optimisedOnly ? {} : { [DIRECT]: onGpu }), ...rivals },
+    targets: optimisedOnly ? targets : [...targets, within('runwide', DIRECT, 1.05)],
+  });
+}

@@ -1,0 +1,167 @@
+/** Kernels in which every item loops over the same data. */
+import { Kernel } from 'runwide';
+import { randomFloats } from '../../harness/data.js';
+import { bySize, type Workload } from './workload.js';
+
+export const SOFTENING = 0.01;
+
+/** Bodies are x, y, z and mass. */
+export class Gravity extends Kernel {
+  constructor(
+    readonly bodies: Float32Array,
+    readonly forces: Float32Array,
+    readonly count: number,
+  ) {
+    super();
+  }
+
+  run() {
+    const { bodies } = this;
+    const i = this.getGlobalId();
+    let [fx, fy, fz] = [0, 0, 0];
+    for (let j = 0; j < this.count; j++) {
+      const dx = bodies[4 * j] - bodies[4 * i];
+      const dy = bodies[4 * j + 1] - bodies[4 * i + 1];
+      const dz = bodies[4 * j + 2] - bodies[4 * i + 2];
+      const inverse = 1 / Math.sqrt(dx * dx + dy * dy + dz * dz + SOFTENING);
+      const pull = bodies[4 * j + 3] * inverse * inverse * inverse;
+      fx += dx * pull;
+      fy += dy * pull;
+      fz += dz * pull;
+    }
+    this.forces[4 * i] = fx;
+    this.forces[4 * i + 1] = fy;
+    this.forces[4 * i + 2] = fz;
+  }
+}
+
+class Potential extends Kernel {
+  constructor(
+    readonly x: Float32Array,
+    readonly y: Float32Array,
+    readonly charge: Float32Array,
+    readonly out: Float32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    if (i >= this.out.length) return;
+    const here = { x: this.x[i], y: this.y[i] };
+    let sum = 0;
+    for (let j = 0; j < this.x.length; j++) {
+      if (j === i) continue;
+      const squared = (this.x[j] - here.x) ** 2 + (this.y[j] - here.y) ** 2 + SOFTENING;
+      sum += this.charge[j] / (squared * Math.sqrt(squared));
+    }
+    this.out[i] = sum;
+  }
+}
+
+export class Assign extends Kernel {
+  constructor(
+    readonly points: Float32Array,
+    readonly centres: Float32Array,
+    readonly labels: Int32Array,
+    readonly clusters: number,
+    readonly dimensions: number,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let best = Infinity;
+    let label = 0;
+    for (let k = 0; k < this.clusters; k++) {
+      let distance = 0;
+      for (let d = 0; d < this.dimensions; d++) {
+        const difference = this.points[i * this.dimensions + d] - this.centres[k * this.dimensions + d];
+        distance += difference * difference;
+      }
+      if (distance < best) {
+        best = distance;
+        label = k;
+      }
+    }
+    this.labels[i] = label;
+  }
+}
+
+class MatrixVector extends Kernel {
+  constructor(
+    readonly matrix: Float32Array,
+    readonly vector: Float32Array,
+    readonly out: Float32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const row = this.getGlobalId();
+    const n = this.vector.length;
+    let sum = 0;
+    for (let k = 0; k < n; k++) sum += this.matrix[row * n + k] * this.vector[k];
+    this.out[row] = sum;
+  }
+}
+
+export const gravity: Workload<Gravity> = {
+  name: 'n-body, 65,536',
+  fires: ['hoist', 'lengthen', 'vectorise'],
+  tolerance: 2e-3,
+  create(scale) {
+    const count = bySize(scale, 288, 271, 65_536);
+    const forces = new Float32Array(4 * count);
+    return { kernel: new Gravity(randomFloats(4 * count, 1), forces, count), range: [count], output: forces };
+  },
+};
+
+/** Sixteenths, whose distances are exact in any precision, so that every back end picks the same centre. */
+const coarseFloats = (length: number, seed: number) => randomFloats(length, seed).map((x) => Math.floor(x * 16) / 16);
+
+function assignment(name: string, large: readonly [number, number, number], fires: string[]): Workload<Assign> {
+  return {
+    name,
+    fires,
+    create(scale) {
+      const [count, clusters, dimensions] = bySize(scale, [256, 72, large[2]], [203, 67, large[2] - 1], large);
+      const labels = new Int32Array(count);
+      const [points, centres] = [coarseFloats(count * dimensions, 1), coarseFloats(clusters * dimensions, 2)];
+      return { kernel: new Assign(points, centres, labels, clusters, dimensions), range: [count], output: labels };
+    },
+  };
+}
+
+export const kMeans = assignment(
+  'k-means assignment, 2^20 points, 256 centres, 16 dimensions',
+  [2 ** 20, 256, 16],
+  ['unroll', 'hoist', 'vectorise'],
+);
+
+export const otherSearches: readonly Workload[] = [
+  assignment('k-means in 3 dimensions', [2 ** 22, 100, 3], ['unroll', 'hoist']),
+  assignment('k-means in 128 dimensions', [2 ** 17, 256, 128], ['vectorise']),
+  {
+    name: 'potential, skipping the body itself',
+    fires: ['lengthen'],
+    tolerance: 1e-3,
+    create(scale) {
+      const count = bySize(scale, 288, 271, 50_000);
+      const [x, y, charge] = [1, 2, 3].map((seed) => randomFloats(count, seed));
+      const out = new Float32Array(count);
+      return { kernel: new Potential(x, y, charge, out), range: [count + 7], output: out };
+    },
+  },
+  {
+    name: 'matrix times vector',
+    fires: ['lengthen', 'vectorise'],
+    tolerance: 1e-4,
+    create(scale) {
+      const n = bySize(scale, 96, 83, 8192);
+      const out = new Float32Array(n);
+      return { kernel: new MatrixVector(randomFloats(n * n, 1), randomFloats(n, 2), out), range: [n], output: out };
+    },
+  },
+];

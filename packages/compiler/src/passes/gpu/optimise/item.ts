@@ -1,0 +1,33 @@
+/** The passes that improve one item's code, before items are dealt to threads. */
+import type { Block } from '../../../ir/nodes.js';
+import { simplifyBlock } from '../../simplify.js';
+import { unroll } from '../../unroll.js';
+import { type Context, type Outcome, plural } from './context.js';
+import { hoist } from './hoist.js';
+import type { Journal } from './journal.js';
+import { promote } from './promote.js';
+import { rebaseLoops } from './rebase.js';
+import { scalarise } from './scalarise.js';
+import { sharesByLine, tileableLoops } from './shared-loads.js';
+import { Survey } from './survey.js';
+
+const UNROLL_LIMITS = { trips: 64, weight: 640 };
+
+function unrollShortLoops(source: Block, context: Context): Outcome {
+  const rebased = rebaseLoops(source, context);
+  const body = rebased === source ? source : simplifyBlock(rebased);
+  const tiles = context.enabled('tile') && !context.userGroups;
+  const tileable = tiles ? tileableLoops(new Survey(body, context), context).filter(sharesByLine) : [];
+  const kept = new Set(tileable.map(({ loop }) => loop.label));
+  const unrolled = unroll(body, { ...UNROLL_LIMITS, keep: ({ label }) => kept.has(label) });
+  if (unrolled.count > 0) return { body: unrolled.body, text: `${plural(unrolled.count, 'short loop')} written out` };
+  return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
+}
+
+export function improveItem(item: Block, context: Context, journal: Journal): Block {
+  let body = journal.run('promote', item, (each) => promote(each, context));
+  body = journal.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
+  body = journal.run('scalarise', body, scalarise);
+  body = journal.run('hoist', body, (each) => hoist(each, context));
+  return simplifyBlock(body);
+}

@@ -1,0 +1,158 @@
+/**
+ * Takes the loops that a whole tile runs in step out from under guards such as `if (row < n)`, so that
+ * they can be shared between items and hold barriers.
+ *
+ * An item that fails the guard then runs them too. Its loads are made safe, its effects are guarded, and
+ * the variables that it changed are put back. Such a loop is counted and has uniform bounds, so it ends.
+ */
+import { assign, constant, declare, isConstant, op, read, variable, when } from '../../../ir/build.js';
+import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
+import {
+  assignedIn,
+  declaredBy,
+  mapBlocks,
+  mapExprs,
+  rewriteExpr,
+  rewriteStmts,
+  someStmt,
+  visitStmts,
+} from '../../../ir/walk.js';
+import { type Counted, hasLoops, jumpsOut, runsToEnd } from '../../iterations.js';
+import { guarded } from '../direct.js';
+import { allOf } from '../grid.js';
+import { hasLoads, type Survey, withSafeLoads } from './survey.js';
+
+export interface SteadyLoop extends Counted {
+  /** The counters of the steady loops around it. */
+  readonly outer: readonly Variable[];
+}
+
+/** Whether at least half of the items seem to take this way. Otherwise speculation would mostly be waste. */
+function isUsual(condition: Expr, outcome: 0 | 1, survey: Survey): boolean {
+  const closed = survey.closed(condition);
+  const samples = closed ? survey.sample(closed) : [];
+  return samples.length > 0 && 2 * samples.filter((value) => value === outcome).length >= samples.length;
+}
+
+/** The loops that all items of a tile can run in step, once `speculate` has cleared the way. */
+export function steadyLoops(survey: Survey, block = survey.body, outer: readonly Variable[] = []): SteadyLoop[] {
+  return block.flatMap((stmt) => {
+    if (stmt.kind === 'if') {
+      const uniform = survey.isUniform(stmt.condition, outer);
+      const arm = (body: Block, outcome: 0 | 1): SteadyLoop[] =>
+        hasLoops(body) && (uniform || isUsual(stmt.condition, outcome, survey)) ? steadyLoops(survey, body, outer) : [];
+      return [...arm(stmt.then, 1), ...arm(stmt.else, 0)];
+    }
+    const counted = stmt.kind === 'loop' && survey.loops.get(stmt.label);
+    if (!counted || !runsToEnd(stmt) || ![counted.from, counted.to].every((bound) => survey.isUniform(bound, outer))) {
+      return [];
+    }
+    const inner = jumpsOut(stmt.body) ? [] : steadyLoops(survey, stmt.body, [...outer, counted.counter]);
+    return [{ ...counted, outer }, ...inner];
+  });
+}
+
+const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);
+
+/** A statement without steady loops, for an item that may be inactive. */
+function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Block {
+  if (isConstant(active, 1) || stmt.kind === 'allocate') return [stmt];
+  if (!someStmt([stmt], ({ kind }) => !HARMLESS.has(kind))) {
+    return rewriteStmts([stmt], (inner) => mapExprs(inner, makeSafe));
+  }
+  if (stmt.kind === 'check') {
+    const safe = mapExprs(stmt, makeSafe) as typeof stmt;
+    return [{ ...safe, condition: op('or', op('not', active), safe.condition) }];
+  }
+  if (stmt.kind !== 'atomic' || !stmt.result) return [when(active, [stmt])];
+  const { name, type } = stmt.result;
+  const [old, kept] = [variable(name, type), variable(name, type, true)];
+  return [
+    declare(kept, constant(type, 0)),
+    when(active, [{ ...stmt, result: old }, assign(kept, read(old))]),
+    declare(stmt.result, read(kept)),
+  ];
+}
+
+/** The variables from outside that a block assigns. */
+export function carriedBy(block: Block): Variable[] {
+  const assigned = assignedIn(block);
+  visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => assigned.delete(declared)));
+  return [...assigned];
+}
+
+function conjuncts(condition: Expr): Expr[] {
+  return condition.kind === 'op' && condition.op === 'and' ? condition.args.flatMap(conjuncts) : [condition];
+}
+
+export interface Speculated {
+  readonly body: Block;
+  /** Whether a load of the new code is in bounds for all the items of the launch. */
+  readonly isProven: (load: Expr) => boolean;
+}
+
+/** `inRange` tells the launch's items from those that pad a tile. */
+export function speculate(survey: Survey, inRange: Expr): Speculated {
+  const steady = new Map(steadyLoops(survey).map((counted) => [counted.loop.label, counted]));
+  const holdsSteadyLoop = (block: Block): boolean =>
+    someStmt(block, (stmt) => stmt.kind === 'loop' && steady.has(stmt.label));
+
+  const provenInRange = new Set<Expr>();
+  const makeSafeOutOfRange = (root: Expr): Expr =>
+    rewriteExpr(root, (expr) => {
+      if (expr.kind !== 'load' || !expr.inBounds) return expr;
+      const safe = { ...expr, inBounds: false };
+      provenInRange.add(safe);
+      return safe;
+    });
+
+  function runArm(arm: Block, taken: Expr, active: Expr, outer: readonly Variable[]): Block {
+    if (arm.length === 0) return [];
+    const inside = allOf([active, taken]);
+    if (!holdsSteadyLoop(arm)) return [when(inside, arm)];
+    const saves: Stmt[] = [];
+    const restores = carriedBy(arm).map((changed) => {
+      const saved = variable(changed.name, changed.type);
+      saves.push(declare(saved, read(changed)));
+      return assign(changed, op('select', taken, read(changed), read(saved)));
+    });
+    return [...saves, ...visit(arm, inside, outer), ...restores];
+  }
+
+  function open(stmt: Stmt, active: Expr, outer: readonly Variable[]): Stmt | Block {
+    if (!holdsSteadyLoop([stmt]))
+      return underMask(stmt, active, active === inRange ? makeSafeOutOfRange : withSafeLoads);
+    if (stmt.kind === 'loop') {
+      return { ...stmt, body: visit(stmt.body, active, [...outer, steady.get(stmt.label)!.counter]) };
+    }
+    if (stmt.kind !== 'if' || survey.isUniform(stmt.condition, outer)) {
+      return mapBlocks(stmt, (inner) => visit(inner, active, outer));
+    }
+    // A test of the ids alone is worked out afresh at each use, so it holds no register through the loops.
+    const head: Stmt[] = [];
+    const closed = survey.closed(stmt.condition, outer);
+    const taken = closed && !hasLoads(closed) ? closed : snapshot(withSafeLoads(stmt.condition), head);
+    const necessary = conjuncts(taken).filter((part) => survey.isUniform(part, outer));
+    return [
+      ...head,
+      ...guarded(allOf(necessary), runArm(stmt.then, taken, active, outer)),
+      ...runArm(stmt.else, op('not', taken), active, outer),
+    ];
+  }
+
+  function visit(block: Block, active: Expr, outer: readonly Variable[]): Block {
+    // Nothing after the last loop needs to run for an inactive item.
+    const end = outer.length > 0 ? block.length : block.findLastIndex((stmt) => holdsSteadyLoop([stmt])) + 1;
+    const rest = end < block.length ? guarded(active, block.slice(end)) : [];
+    return [...block.slice(0, end).flatMap((stmt) => open(stmt, active, outer)), ...rest];
+  }
+
+  const body = visit(survey.body, inRange, []);
+  return { body, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
+}
+
+function snapshot(condition: Expr, into: Stmt[]): Expr {
+  const taken = variable('taken', 'bool');
+  into.push(declare(taken, condition));
+  return read(taken);
+}

@@ -1,0 +1,161 @@
+/** Deals the items of a tile to its threads, and builds the code that one thread runs for them. */
+import { builtin, countUp, int, isConstant, op, TRUE, when } from '../../../ir/build.js';
+import { cloneBlock } from '../../../ir/clone.js';
+import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
+import { hasLoops } from '../../iterations.js';
+import { mapTriple, type Variant } from '../contract.js';
+import { guarded, named } from '../direct.js';
+import { allOf, digits, type Grid, plus, product, times, unsigned } from '../grid.js';
+import { DIMENSIONS, replaceBuiltins } from '../ids.js';
+import type { Context } from './context.js';
+import { assumeInterior, type Interior, interiorTest } from './interior.js';
+import { jam, type Lanes } from './jam.js';
+import type { Journal } from './journal.js';
+import { lengthen } from './lengthen.js';
+import type { Reduction } from './reduce.js';
+import { speculate } from './speculate.js';
+import { Survey } from './survey.js';
+import { tile } from './tile.js';
+import type { Traits } from './traits.js';
+
+const IDS = DIMENSIONS.map((d) => builtin('globalId', d));
+
+export interface Work {
+  /** The code for any item of the range. */
+  readonly item: Block;
+  /** The code for items away from its edges, if that is much better. */
+  readonly interior?: Interior;
+  readonly traits: Traits;
+}
+
+/** Puts each 32 threads in a patch of 8 x 4, which reads fewer different words of group memory than a row does. */
+function compactPosition(grid: Grid): Expr[] {
+  const position = grid.threadPosition();
+  const [along, across] = [grid.threads[grid.axes[0]], grid.threads[grid.axes[1]]];
+  if (along <= 8 || across < 4) return position;
+  const [x, y, patchX, patchY] = digits(builtin('threadIndex'), [8, 4, along / 8, across / 4].map(int));
+  position[grid.axes[0]] = plus(times(patchX, 8), x);
+  position[grid.axes[1]] = plus(times(patchY, 4), y);
+  return position;
+}
+
+export class ThreadBuilder {
+  readonly #head: Stmt[] = [];
+  /** By dimension: how many of a thread's items are neighbours, before a gap for the other threads' items. */
+  readonly #runs: readonly number[];
+  readonly #origin: readonly Expr[];
+  readonly #first: readonly Expr[];
+  readonly #lanes: readonly Lanes[];
+  /** From a thread's first id to its last. */
+  readonly #span: readonly number[];
+
+  constructor(
+    private readonly work: Work,
+    private readonly variant: Variant,
+    private readonly grid: Grid,
+    position: readonly Expr[],
+    private readonly context: Context,
+    private readonly journal: Journal,
+  ) {
+    const head = this.#head;
+    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles === 'lines');
+    this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
+    const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
+      named(`place${d}`, times(place, this.#runs[d]), head),
+    );
+    this.#origin = DIMENSIONS.map((d) =>
+      named(`origin${d}`, plus(grid.start(d), times(position[d], grid.tile[d])), head),
+    );
+    this.#first = DIMENSIONS.map((d) => named(`id${d}`, plus(this.#origin[d], places[d]), head));
+    const offsets = DIMENSIONS.map((d) => {
+      const run = this.#runs[d];
+      return Array.from({ length: grid.items[d] }, (_, i) => (i % run) + (i - (i % run)) * grid.threads[d]);
+    });
+    this.#span = offsets.map((each) => each.at(-1)!);
+    this.#lanes = offsets.map((each, d) =>
+      each.map((offset) => ({
+        globalId: named(`id${d}`, plus(this.#first[d], int(offset)), head),
+        localId: plus(places[d], int(offset)),
+      })),
+    );
+  }
+
+  build(reduction: Reduction): Block {
+    const { interior, traits } = this.work;
+    const count = product(this.grid.items);
+    const staged = this.variant.depth > 0;
+    const inStep = staged || (count > 1 && traits.hasSteadyLoops && !interior);
+    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned() : this.#alone();
+    return [...this.#head, ...reduction.tileOpening, ...reduction.finish(body), ...reduction.tileClosing(this.#first)];
+  }
+
+  #inRange(ids: readonly Expr[]): Expr {
+    const { grid } = this;
+    const offset = (d: 0 | 1 | 2): Expr => (grid.shape.whole ? ids[d] : op('sub', ids[d], grid.start(d)));
+    return allOf(DIMENSIONS.map((d) => (grid.ragged(d) ? op('below', offset(d), grid.extent(d)) : TRUE)));
+  }
+
+  #guardedItem(): Block {
+    return guarded(this.#inRange(IDS), this.work.item);
+  }
+
+  #lengthened(item: Block): Block {
+    const { variant, context, grid } = this;
+    if (variant.unroll === 1) return item;
+    return this.journal.run('lengthen', item, (body) => lengthen(body, context, product(grid.items), variant.unroll));
+  }
+
+  #jam(item: Block): Block {
+    return jam(item, this.#lanes, this.context.memory);
+  }
+
+  #alone(): Block {
+    return replaceBuiltins(this.#lengthened(this.#guardedItem()), { globalId: this.#first });
+  }
+
+  /** All threads run the steady loops for all their items, in the range or not. */
+  #inStep(room: number): Block {
+    const { context, journal, grid, variant } = this;
+    const { body: opened, isProven } = speculate(new Survey(this.work.item, context), this.#inRange(IDS));
+    const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
+    const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
+    const body = [...loops, ...this.#withInterior(ending, loops)];
+    const tiling = { grid, variant, origin: this.#origin, room, isProven };
+    const staged = variant.depth > 0 ? journal.run('tile', body, (each) => tile(each, context, tiling)) : body;
+    return this.#jam(staged === body ? this.#lengthened(body) : staged);
+  }
+
+  /** Frees the code after the loops from its guards, for threads whose items all pass them. */
+  #withInterior(ending: Block, before: Block): Block {
+    if (!this.context.enabled('interior') || product(this.grid.items) === 1) return ending;
+    const { body, assumptions } = assumeInterior(cloneBlock(ending), this.context, before);
+    if (assumptions.length === 0) return ending;
+    this.journal.note('interior', true, 'threads away from the edges finish without guards');
+    return [when(interiorTest(assumptions, this.#first, this.#span), body, ending)];
+  }
+
+  /** Threads whose items are all in the interior interleave them. The others take theirs one by one. */
+  #versioned(): Block {
+    const { item, interior } = this.work;
+    const last = this.#first.map((id, d) => plus(id, int(this.#span[d])));
+    const test = allOf([this.#inRange(last), interiorTest(interior?.assumptions ?? [], this.#first, this.#span)]);
+    const together = this.#jam(this.#lengthened(interior?.body ?? item));
+    if (interior) this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
+    if (isConstant(test, 1)) return together;
+
+    const { grid } = this;
+    const oneByOne = countUp('item', int(0), int(product(grid.items)), (number) => {
+      const head: Stmt[] = [];
+      const ids = digits(number, grid.items.map(int)).map((lane, d) => {
+        const run = int(this.#runs[d]);
+        const offset = plus(
+          unsigned('rem', lane, run),
+          times(unsigned('div', lane, run), this.#runs[d] * grid.threads[d]),
+        );
+        return named(`id${d}`, plus(this.#first[d], offset), head);
+      });
+      return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId: ids })];
+    });
+    return [when(test, together, oneByOne)];
+  }
+}

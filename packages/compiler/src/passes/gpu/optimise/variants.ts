@@ -1,0 +1,244 @@
+/** The variants that are worth measuring for a kernel, the likeliest winner first. */
+import { mapTriple, powerOfTwoAbove, type Variant } from '../contract.js';
+import { DEFAULT_THREADS } from '../direct.js';
+import { product } from '../grid.js';
+import type { Context } from './context.js';
+import { binCount } from './reduce.js';
+import type { Target } from './reducible.js';
+import type { Traits } from './traits.js';
+
+type Pair = readonly [number, number];
+
+/** Enough threads to hide the latency of memory on a large GPU, and enough groups to occupy it. */
+const FULL_THREADS = 2 ** 17;
+const FULL_GROUPS = 120;
+/** The most that the code for all of a thread's items may weigh. */
+const MAX_THREAD_WEIGHT = 3000;
+/** The most values that a thread's items may carry round a loop. */
+const MAX_CARRIED = 64;
+const MAX_ITERATION_WEIGHT = 1200;
+const MIN_THREADS = 32;
+const REDUCING_GROUPS = 1024;
+
+const variant = (threads: Pair, items: Pair, rest: Partial<Variant> = {}): Variant => ({
+  threads,
+  items,
+  depth: 0,
+  unroll: 1,
+  ...rest,
+});
+
+class Chooser {
+  /** By axis. */
+  readonly #sizes: readonly number[];
+  readonly #count: number;
+  readonly #flat: boolean;
+
+  constructor(
+    private readonly traits: Traits,
+    private readonly targets: readonly Target[],
+    private readonly context: Context,
+  ) {
+    const { shape, axes } = context;
+    this.#sizes = mapTriple((axis) => (shape.size && shape.whole ? shape.size : shape.extent)[axes[axis]]);
+    this.#count = context.eager ? Infinity : product(this.#sizes);
+    this.#flat = this.#sizes[1] === 1;
+  }
+
+  all(): Variant[] {
+    const { traits, context } = this;
+    const direct = variant([32, DEFAULT_THREADS / 32], [1, 1]);
+    const tiled = traits.tiles === 'lines' && !traits.divergent && context.enabled('tile');
+    const wishes = tiled
+      ? context.device.software
+        ? this.#tiledInSoftware()
+        : this.#tiled()
+      : traits.divergent
+        ? this.#divergent()
+        : traits.hasSteadyLoops
+          ? this.#looping()
+          : this.#straight();
+    const fitted = [...this.#reducing(wishes), direct].map((wish) => this.#fit(wish));
+    return [...new Map(fitted.map((each) => [JSON.stringify(each), each])).values()];
+  }
+
+  /** Large tiles load least, but there must be enough of them, and their values must fit in registers. */
+  #tiled(): Variant[] {
+    const { carried, loopWeight } = this.traits;
+    const tiled = (threads: Pair, items: Pair, depth: number): Variant =>
+      this.#fit(variant(threads, items, { depth, unroll: depth }));
+    const ladder = [
+      tiled([16, 16], [8, 8], 16),
+      tiled([16, 8], [8, 16], 16),
+      tiled([16, 8], [8, 8], 16),
+      tiled([16, 8], [4, 8], 16),
+      tiled([16, 16], [4, 4], 32),
+      tiled([8, 8], [4, 4], 16),
+      tiled([16, 16], [2, 2], 32),
+      tiled([16, 16], [1, 1], 32),
+    ].filter(({ items }, i, all) => {
+      const count = product(items);
+      return (
+        i === all.length - 1 ||
+        (count * carried <= (carried === 1 ? 2 : 1) * MAX_CARRIED && count * loopWeight <= MAX_ITERATION_WEIGHT)
+      );
+    });
+    const filling = ladder.findIndex(
+      (each) => this.#groups(each) >= FULL_GROUPS * (each.threads[0] * each.threads[1] < 256 ? 1.5 : 1),
+    );
+    const start = filling < 0 ? ladder.length - 1 : filling;
+    const best = ladder[start];
+    return [
+      ...ladder.slice(start, start + 4),
+      ...ladder.slice(Math.max(0, start - 2), start),
+      { ...best, depth: best.depth / 2 },
+    ];
+  }
+
+  #tiledInSoftware(): Variant[] {
+    const items = this.#affordable([4, 4]);
+    const inRegisters = variant([8, 8], items, { unroll: 4 });
+    const staged = [
+      variant([8, 8], items, { depth: 8, unroll: 2 }),
+      variant([4, 4], this.#affordable([8, 2]), { depth: 4, unroll: 1 }),
+    ];
+    return this.context.eager ? [...staged, inRegisters] : [inRegisters, ...staged];
+  }
+
+  #divergent(): Variant[] {
+    const unroll = this.traits.hasLongLoops ? 4 : 1;
+    const shapes: Pair[] = [
+      [32, 8],
+      [8, 8],
+      [16, 8],
+    ];
+    return shapes.map((threads) => variant(threads, [1, 1], { unroll }));
+  }
+
+  #looping(): Variant[] {
+    const { tiles, vectors, reuse, hasLongLoops } = this.traits;
+    const unroll = hasLongLoops ? 8 : 1;
+    const gains = vectors || reuse[0] > 0;
+    const threads: Pair = this.#count >= FULL_THREADS ? [32, 8] : this.#count >= FULL_THREADS / 8 ? [32, 4] : [32, 1];
+    const items = this.#limit(gains ? [4, this.#flat || reuse[1] === 0 ? 1 : 2] : [1, 1]);
+    const others: Pair[] = this.#flat
+      ? [
+          [1, 1],
+          [2, 1],
+          [4, 1],
+        ]
+      : [
+          [1, 1],
+          [4, 1],
+          [4, 4],
+        ];
+    const staged = tiles && this.#flat ? [1, 2, 4] : [];
+    return [
+      variant(threads, items, { unroll }),
+      ...staged.map((count) => variant([128, 1], this.#affordable([count, 1]), { unroll, depth: 256 })),
+      ...others.map((each) => variant([32, 4], this.#affordable(each), { unroll })),
+      variant(threads, items, { unroll: unroll * 4 }),
+    ];
+  }
+
+  #straight(): Variant[] {
+    const { vectors, reuse, transposes } = this.traits;
+    const along = vectors || this.#flat ? 4 : 1;
+    const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
+    const threads: Pair = transposes ? [8, 16] : [32, 8];
+    const others: Pair[] = this.#flat
+      ? [
+          [8, 1],
+          [2, 1],
+        ]
+      : [
+          [4, 2],
+          [along, 8],
+          [4, 1],
+        ];
+    return [
+      variant(threads, this.#limit([along, across])),
+      variant([16, 8], this.#limit([along, across])),
+      ...others.map((items) => variant(threads, this.#affordable(items))),
+    ];
+  }
+
+  /** Shapes the variants so that as many updates as can be meet in one thread or one group. */
+  #reducing(wishes: readonly Variant[]): Variant[] {
+    const { targets, context, traits } = this;
+    if (targets.length === 0) return [...wishes];
+    const { axes } = context;
+    const dependsOn = (axis: number): boolean => targets.some(({ cell }) => cell?.ids.includes(axes[axis]));
+    const plain = !traits.hasSteadyLoops && !traits.divergent;
+    const [first] = wishes;
+    if (dependsOn(0) || dependsOn(1)) {
+      const lines = (count: number): Variant =>
+        dependsOn(0)
+          ? { ...first, threads: [256, 1], items: this.#affordable([1, dependsOn(1) ? 1 : 4 * count]), depth: 0 }
+          : { ...first, threads: [128, 1], items: this.#affordable([count, 1]), depth: 0 };
+      return plain || (dependsOn(0) && dependsOn(1)) ? [lines(16), lines(4), ...wishes] : [...wishes, lines(1)];
+    }
+
+    // Each group clears and flushes all its bins, so it should have several updates for each.
+    const bins = Math.max(1, ...targets.map((target) => (target.cell ? 1 : binCount(target, context))));
+    const repaying = powerOfTwoAbove(Math.min(this.#count, 2 ** 30) / (4 * bins));
+    const groups = Math.max(32, Math.min(REDUCING_GROUPS, repaying));
+    const best = { ...first, groups, items: plain && this.#flat ? this.#limit([8, 1]) : first.items };
+    const longer = plain && this.#flat ? [{ ...best, items: this.#affordable([16, 1]) }] : [];
+    return [
+      best,
+      ...longer,
+      { ...best, groups: groups / 2 },
+      { ...best, groups: groups * 4 },
+      ...wishes.map((wish) => ({ ...wish, groups })),
+    ];
+  }
+
+  #groups({ threads, items }: Variant): number {
+    if (this.context.eager) return Infinity;
+    return product(this.#sizes.map((size, axis) => Math.ceil(size / (axis < 2 ? threads[axis]! * items[axis] : 1))));
+  }
+
+  /** Fewer items, until the code is small enough. */
+  #affordable(items: Pair, most = Infinity): Pair {
+    const { weight, carried } = this.traits;
+    const limit = Math.min(most, MAX_THREAD_WEIGHT / weight, MAX_CARRIED / carried);
+    let [along, across] = items;
+    while (along * across > Math.max(1, limit)) {
+      if (across > 1) across /= 2;
+      else along /= 2;
+    }
+    return [along, across];
+  }
+
+  /** Fewer still, if that many would leave too few threads. */
+  #limit(items: Pair): Pair {
+    return this.#affordable(items, this.#count / FULL_THREADS);
+  }
+
+  /** Makes a wish fit the range, the device and the switches. */
+  #fit(wish: Variant): Variant {
+    const { device, enabled } = this.context;
+    const [width, height] = this.#sizes.map(powerOfTwoAbove);
+    const total = Math.min(wish.threads[0] * wish.threads[1], 2 ** Math.floor(Math.log2(device.maxThreads)));
+    const wanted = enabled('coarsen') ? wish.items : [1, 1];
+    const items: Pair = [Math.min(wanted[0], width), Math.min(wanted[1], height)];
+    const most = Math.min(total, width / items[0]);
+    const across = Math.min(total / Math.min(wish.threads[0], most), height / items[1]);
+    const along = Math.min(total / across, most);
+    // Barriers may depend on the third id, so a group that stages keeps to one value of it.
+    const spare = total / along / across;
+    const deep = wish.depth > 0 ? 1 : Math.min(spare, powerOfTwoAbove(this.#sizes[2]));
+    return {
+      ...wish,
+      threads: [Math.max(along, Math.min(total, MIN_THREADS) / across / deep), across, deep],
+      items,
+      depth: enabled('tile') ? wish.depth : 0,
+      unroll: enabled('lengthen') ? wish.unroll : 1,
+    };
+  }
+}
+
+export function variantsFor(traits: Traits, targets: readonly Target[], context: Context): Variant[] {
+  return new Chooser(traits, targets, context).all();
+}
