@@ -21,6 +21,7 @@ export default defineConfig({
     setupFiles: ['test/support/second-validator.ts'],
     // Ending a worker thread during GPU work aborts the whole process.
     pool: 'forks',
+    server: { deps: { external: [/\/dist\//] } },
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

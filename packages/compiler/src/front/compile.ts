@@ -9,7 +9,7 @@ import type { CompiledFile, CompiledKernel, ConvertedKernel } from '../embed/com
 import type { KernelTree } from '../tree/nodes.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
 import type { TreeBuilder } from './builder.js';
-import { assumedBasesOf, classesIn, classIdOf, guardsOf, readerOf } from './openings.js';
+import { assumedBasesOf, classEndsIn, classIdOf, guardsOf, readerOf } from './openings.js';
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
 
 function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
@@ -48,7 +48,12 @@ function projectSources({ program }: Checked): Map<string, string> {
 }
 
 function brokenFile(path: string, text: string, finding: Finding): CompiledFile {
-  return { kernels: [], diagnostics: [toDiagnostic(undefined, finding)], classEnds: [], sources: new Map([[path, text]]) };
+  return {
+    kernels: [],
+    diagnostics: [toDiagnostic(undefined, finding)],
+    classEnds: [],
+    sources: new Map([[path, text]]),
+  };
 }
 
 /** Never throws: what goes wrong is in `diagnostics`. */
@@ -60,7 +65,7 @@ export function compileFile(programs: Programs, path: string, text: string): Com
     return {
       kernels: results.map(([kernel]) => kernel),
       diagnostics: results.flatMap(([, diagnostics]) => diagnostics),
-      classEnds: classesIn(checked.file).map((node) => node.end - 1),
+      classEnds: classEndsIn(checked.file),
       sources: projectSources(checked).set(path, text),
     };
   } catch (error) {

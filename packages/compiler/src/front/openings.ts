@@ -8,7 +8,7 @@ import { ts } from './typescript.js';
 
 const classLists = new WeakMap<ts.SourceFile, ts.ClassLikeDeclaration[]>();
 
-export function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
+function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
   let classes = classLists.get(file);
   if (!classes) {
     const found: ts.ClassLikeDeclaration[] = [];
@@ -16,6 +16,11 @@ export function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
     classLists.set(file, (classes = found));
   }
   return classes;
+}
+
+/** The offset of each class's closing brace. */
+export function classEndsIn(file: ts.SourceFile): number[] {
+  return classesIn(file).map((node) => node.end - 1);
 }
 
 export function classIdOf(node: ts.ClassLikeDeclaration): ClassId {

@@ -67,7 +67,7 @@ function libFile(path: string): ts.SourceFile | undefined {
   return libFiles.get(path);
 }
 
-function parse(path: string, text: string): ts.SourceFile {
+export function parse(path: string, text: string): ts.SourceFile {
   const options = {
     languageVersion: ts.ScriptTarget.ESNext,
     jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,

@@ -1,5 +1,5 @@
 import type { BuildOptions, Loader, Location, PartialMessage, Plugin } from 'esbuild';
-import { extname, resolve } from 'pathe';
+import { extname } from 'pathe';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.js';
 import { consequence } from '../diagnostics/format.js';
 import { disk } from './disk.js';
@@ -20,7 +20,7 @@ function toMessage(diagnostic: Diagnostic): PartialMessage {
   const { code, message, fix, location, chain } = diagnostic;
   const calls = chain.map((step) => ({ text: `Called from ${step.caller}:`, location: toLocation(step.location) }));
   const remarks = [consequence(diagnostic), `Fix: ${fix}`].flatMap((text) => (text ? [{ text }] : []));
-  return { id: code, text: `${code}: ${message}`, location: toLocation(location), notes: [...calls, ...remarks] };
+  return { text: `${code}: ${message}`, location: toLocation(location), notes: [...calls, ...remarks] };
 }
 
 function loaderOf(path: string, { loader }: BuildOptions): Loader {
@@ -28,10 +28,9 @@ function loaderOf(path: string, { loader }: BuildOptions): Loader {
   return loader?.[extension] ?? (extension.replace(/^\.[cm]?/, '') as Loader);
 }
 
-function entryFiles(root: string, { entryPoints = [] }: BuildOptions): string[] {
-  const names = Object.values<string | { in: string }>(entryPoints as never);
-  const paths = names.map((entry) => resolve(root, typeof entry === 'string' ? entry : entry.in));
-  return paths.filter((path) => isProjectSource(path) && disk.fileExists(path)).map(disk.realpath);
+function entriesOf({ entryPoints = [] }: BuildOptions): string[] {
+  const entries = Object.values<string | { in: string }>(entryPoints as never);
+  return entries.map((entry) => (typeof entry === 'string' ? entry : entry.in));
 }
 
 /** Compiles every `Kernel` subclass in the build. */
@@ -46,10 +45,7 @@ export function runwide(options: PluginOptions = {}): Plugin {
       const outputName = (path: string): string => path.replace(SOURCE_FILE, settings.outExtension?.['.js'] ?? '.js');
       const transformer = new Transformer({ root, specifier: settings.bundle ? undefined : outputName });
 
-      build.onStart(async () => {
-        transformer.refresh();
-        for (const entry of entryFiles(root, settings)) await transformer.lookAhead(entry);
-      });
+      build.onStart(() => transformer.start(entriesOf(settings)));
 
       build.onLoad({ filter: SOURCE_FILE, namespace: 'file' }, async ({ path }) => {
         if (!isProjectSource(path)) return undefined;

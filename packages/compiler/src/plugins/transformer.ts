@@ -1,5 +1,5 @@
 /** What all build plugins share: a file's text in, and its text with descriptors out. */
-import { normalize } from 'pathe';
+import { normalize, resolve } from 'pathe';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { type CompiledFile, type Opening, openingsOf } from '../embed/compiled.js';
 import type { EmbedOptions } from '../embed/embed.js';
@@ -7,6 +7,7 @@ import type { Edited } from '../embed/source-map.js';
 import { disk, withoutByteOrderMark } from './disk.js';
 import { ImportGraph } from './import-graph.js';
 import { SOURCE_FILE } from './resolver.js';
+import type { Toolchain } from './toolchain.js';
 
 export interface Transformed {
   /** Absent if the file stays as it is. */
@@ -14,14 +15,6 @@ export interface Transformed {
   readonly diagnostics: readonly Diagnostic[];
   /** The other files whose change must transform this one again. */
   readonly dependencies: readonly string[];
-  /** Files that were transformed earlier, and now lack an opening that a kernel needs. */
-  readonly outdated: readonly string[];
-}
-
-export interface Toolchain {
-  compile(path: string, text: string): CompiledFile;
-  embed(path: string, text: string, file: CompiledFile, openings: readonly Opening[]): Edited;
-  refresh(): void;
 }
 
 const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], classEnds: [], sources: new Map() };
@@ -30,12 +23,16 @@ export function isProjectSource(path: string): boolean {
   return SOURCE_FILE.test(path) && !/[\\/]node_modules[\\/]|\.d\.[cm]?ts$|^\0/.test(path);
 }
 
+function openingKey(opening: Opening): string {
+  return opening.in === 'class' ? `${opening.ordinal} ${opening.text}` : opening.text;
+}
+
 export class Transformer {
   readonly #compiled = new Map<string, CompiledFile>();
-  /** By the file that needs them. */
-  readonly #openings = new Map<string, readonly Opening[]>();
   /** The openings that each file was last given. */
   readonly #served = new Map<string, Set<string>>();
+  /** By the file that must have them. */
+  #needed?: Map<string, Opening[]>;
   #graph = new ImportGraph();
   #loading?: Promise<Toolchain>;
   #toolchain?: Toolchain;
@@ -48,67 +45,99 @@ export class Transformer {
     this.#toolchain?.refresh();
   }
 
+  /** Starts a build. Entries that are not source files, such as patterns and packages, are left to `transform`. */
+  async start(entries: readonly string[]): Promise<void> {
+    this.refresh();
+    const paths = entries.map((entry) => resolve(this.options.root, entry));
+    for (const path of paths.filter(isProjectSource).filter(disk.fileExists))
+      await this.#lookAhead(disk.realpath(path));
+  }
+
   /** Without `source`, it reads the file. */
   async transform(file: string, source?: string): Promise<Transformed> {
     const path = normalize(file);
     const graph = this.#graph;
-    if (source !== undefined) graph.provide(path, withoutByteOrderMark(source));
-    const text = graph.textOf(path);
-    const outdated = await this.lookAhead(path);
+    const text = source === undefined ? graph.textOf(path) : withoutByteOrderMark(source);
+    const hasLostTypes = text !== graph.textOf(path) && (await this.#hasLostTypes(path, text));
+    if (!hasLostTypes) graph.provide(path, text);
+    await this.#lookAhead(path);
+
     const compiled = this.#compiled.get(path) ?? NO_KERNELS;
-    const openings = [...this.#openings.values()].flat().filter((opening) => opening.file === path);
+    const openings = this.#openingsIn(path);
     this.#served.set(path, new Set(openings.map(openingKey)));
     const isChanged = compiled.kernels.length > 0 || openings.length > 0;
+    const target = hasLostTypes ? this.#toolchain!.transpiled(path, text, compiled) : compiled;
     return {
-      output: isChanged ? this.#toolchain!.embed(path, text, compiled, openings) : undefined,
+      output: isChanged ? this.#toolchain!.embed(path, text, target, openings) : undefined,
       diagnostics: compiled.diagnostics,
       dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
-      outdated: outdated.filter((each) => each !== path),
     };
+  }
+
+  /** Whether a kernel needs an opening in a file that the file's last result here did not have. */
+  lacksOpenings(path: string): boolean {
+    return this.#openingsIn(path).some((opening) => !this.#served.get(path)?.has(openingKey(opening)));
+  }
+
+  /** The files that were transformed before a kernel's need of them was known. */
+  outdated(): string[] {
+    return [...this.#neededOpenings().keys()].filter((path) => this.#served.has(path) && this.lacksOpenings(path));
+  }
+
+  /** The files whose kernels were compiled from this one. */
+  dependentsOf(path: string): string[] {
+    return [...this.#compiled].flatMap(([file, { sources }]) => (sources.has(path) ? [file] : []));
+  }
+
+  /** Rollup's TypeScript plugin strips types as it loads, before any plugin sees the text. */
+  async #hasLostTypes(path: string, text: string): Promise<boolean> {
+    const graph = this.#graph;
+    if (!graph.mayHoldKernels(path)) return false;
+    const { hasTypes } = await this.#load();
+    return hasTypes(graph.textOf(path)) && !hasTypes(text);
   }
 
   /**
    * Compiles every kernel that a file leads to. A kernel may read a private variable of a module that the
-   * bundler loads before it, so its needs must be known by then. Gives the files that this outdates.
+   * bundler loads before it, so its needs must be known by then.
    */
-  async lookAhead(path: string): Promise<string[]> {
+  async #lookAhead(path: string): Promise<void> {
     const graph = this.#graph;
-    const candidates: string[] = [];
-    for (const each of graph.discover(path)) {
-      if (isProjectSource(each) && graph.mayHoldKernels(each)) candidates.push(each);
-      else this.#forget(each);
-    }
-    if (candidates.length > 0) this.#loading ??= this.#load();
+    const found = graph.discover(path);
+    const candidates = new Set(found.filter((each) => isProjectSource(each) && graph.mayHoldKernels(each)));
     // Calls resume in order, so each finds the work of the earlier ones done.
-    await this.#loading;
-    for (const each of candidates) this.#compile(each, graph);
-    const needed = candidates.flatMap((each) => this.#openings.get(each) ?? []);
-    const missing = needed.filter((opening) => this.#served.get(opening.file)?.has(openingKey(opening)) === false);
-    return [...new Set(missing.map((opening) => opening.file))];
+    await (candidates.size > 0 ? this.#load() : this.#loading);
+    for (const each of found) {
+      if (candidates.has(each)) this.#compile(each, graph);
+      else if (this.#compiled.delete(each)) this.#needed = undefined;
+    }
   }
 
-  async #load(): Promise<Toolchain> {
-    const { createToolchain } = await import('./toolchain.js');
-    return (this.#toolchain = createToolchain(disk, this.options));
-  }
-
-  #forget(path: string): void {
-    this.#compiled.delete(path);
-    this.#openings.delete(path);
+  #load(): Promise<Toolchain> {
+    return (this.#loading ??= import('./toolchain.js').then(
+      ({ createToolchain }) => (this.#toolchain = createToolchain(disk, this.options)),
+    ));
   }
 
   #compile(path: string, graph: ImportGraph): void {
     const known = this.#compiled.get(path);
     // A diagnostic may come from a file that was missing, and so is not among the sources.
-    const isCurrent =
-      known?.diagnostics.length === 0 && [...known.sources].every(([each, text]) => graph.textOf(each) === text);
-    if (isCurrent) return;
-    const compiled = this.#toolchain!.compile(path, graph.textOf(path));
-    this.#compiled.set(path, compiled);
-    this.#openings.set(path, openingsOf(compiled));
+    const isClean = known?.diagnostics.length === 0;
+    if (isClean && [...known.sources].every(([each, text]) => graph.textOf(each) === text)) return;
+    this.#compiled.set(path, this.#toolchain!.compile(path, graph.textOf(path)));
+    this.#needed = undefined;
   }
-}
 
-function openingKey(opening: Opening): string {
-  return opening.in === 'class' ? `${opening.ordinal} ${opening.text}` : opening.text;
+  #openingsIn(path: string): Opening[] {
+    return this.#neededOpenings().get(path) ?? [];
+  }
+
+  #neededOpenings(): Map<string, Opening[]> {
+    if (this.#needed) return this.#needed;
+    const needed = new Map<string, Opening[]>();
+    for (const opening of [...this.#compiled.values()].flatMap(openingsOf)) {
+      needed.set(opening.file, [...(needed.get(opening.file) ?? []), opening]);
+    }
+    return (this.#needed = needed);
+  }
 }

@@ -1,0 +1,81 @@
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { hasGpu } from '../support/backends.js';
+import { launchChromium } from '../support/browser.js';
+import { pluginFor, Project } from './project.js';
+
+const project = new Project({
+  'add.ts': `import { type Backend, Kernel } from 'runwide';
+    class Add extends Kernel {
+      constructor(readonly a: Float32Array, readonly b: Float32Array, readonly sum: Float32Array) { super(); }
+      run() { const i = this.getGlobalId(); this.sum[i] = this.a[i] + this.b[i]; }
+    }
+    const add = new Add(new Float32Array(512).fill(1), new Float32Array(512).fill(2), new Float32Array(512));
+    const { backend } = await add.execute(512, { backend: location.search.slice(1) as Backend });
+    document.title = backend + ' ' + add.sum[511];`,
+});
+
+/** The scripts that pages have asked for. */
+const served: Buffer[] = [];
+const server = createServer(({ url }, response) => {
+  const isScript = url!.endsWith('.js');
+  const body = isScript ? readFileSync(project.path(`out${url}`)) : '<script type="module" src="/add.js"></script>';
+  if (isScript) served.push(body as Buffer);
+  const policy = "script-src 'self'";
+  response
+    .writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html', 'content-security-policy': policy })
+    .end(body);
+});
+let browser: Browser;
+let inputs: string[];
+
+beforeAll(async () => {
+  const { metafile } = await build({
+    absWorkingDir: project.root,
+    entryPoints: ['add.ts'],
+    outdir: 'out',
+    bundle: true,
+    splitting: true,
+    minify: true,
+    metafile: true,
+    format: 'esm',
+    plugins: [await pluginFor('esbuild', { strict: true })],
+  });
+  inputs = Object.keys(metafile.inputs);
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  browser = await launchChromium({ webgpu: true });
+});
+
+afterAll(async () => {
+  await browser?.close();
+  server.close();
+});
+
+/** Runs the page, under a policy that forbids `eval`, and gives the gzipped size of all that it loaded. */
+async function bytesToRunOn(backend: string, expected = backend) {
+  served.length = 0;
+  const page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/?${backend}`);
+  await expect.poll(() => page.title(), { timeout: 30_000 }).toBe(`${expected} 3`);
+  await page.close();
+  const bytes = served.reduce((sum, script) => sum + gzipSync(script, { level: 9 }).length, 0);
+  console.info(`Add on ${backend}: ${served.length} files, ${bytes} bytes gzipped`);
+  return bytes;
+}
+
+test('a browser bundle holds only the runtime', () => {
+  expect(inputs.filter((input) => !/(^add\.ts|dist\/(index|runtime-.*)\.js)$/.test(input))).toEqual([]);
+});
+
+test('small work loads under 20 kB', async () => {
+  expect(await bytesToRunOn('auto', 'js')).toBeLessThan(20_000);
+});
+
+test.runIf(hasGpu)('the GPU back end loads on demand', async () => {
+  expect(await bytesToRunOn('gpu')).toBeGreaterThan(await bytesToRunOn('js'));
+});
