@@ -1,4 +1,4 @@
-// Converts the built-in library, which is written in the kernel language, to the trees that the back ends link.
+// Converts the built-in library, which is written in the kernel language, to the IR that the back ends link.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,6 +14,7 @@ const converter = join(root, '.cache/library-converter.mjs');
 const CONVERTER_SOURCE = `
   export { convertLibrary } from './front/library.js';
   export { Programs } from './front/programs.js';
+  export { packBundle } from './library/pack.js';
   export { quote } from './embed/literals.js';
   export { disk } from './plugins/disk.js';`;
 
@@ -21,7 +22,7 @@ function filesIn(folder, options) {
   return readdirSync(folder, options).filter((name) => name.endsWith('.ts'));
 }
 
-/** Does nothing if neither the library nor the front end has changed. */
+/** Does nothing if neither the library nor the compiler has changed. */
 export async function generateLibrary() {
   await build({
     stdin: { contents: CONVERTER_SOURCE, resolveDir: compiler },
@@ -36,7 +37,7 @@ export async function generateLibrary() {
   const stamp = join(generated, 'stamp');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return;
 
-  const { convertLibrary, disk, Programs, quote } = await import(pathToFileURL(converter));
+  const { convertLibrary, disk, packBundle, Programs, quote } = await import(pathToFileURL(converter));
   const programs = new Programs(disk, disk.realpath(sources));
   mkdirSync(generated, { recursive: true });
   for (const name of filesIn(sources)) {
@@ -44,8 +45,8 @@ export async function generateLibrary() {
     const tree = convertLibrary(programs.check(path, disk.readFile(path), 'project'));
     const lines = [
       `// Generated from source/${name} by the build.`,
-      "import type { LibraryTree } from '../../tree/nodes.js';",
-      `export default /* @__PURE__ */ JSON.parse(${quote(JSON.stringify(tree))}) as LibraryTree;`,
+      "import { Bundle } from '../packed.js';",
+      `export default /* @__PURE__ */ new Bundle(JSON.parse(${quote(JSON.stringify(packBundle(tree)))}));`,
     ];
     writeFileSync(join(generated, name), `${lines.join('\n')}\n`);
   }

@@ -5,8 +5,8 @@
 import type { Type } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
-import type { LibraryTree } from '../tree/nodes.js';
 import { isWide, type OpExpr, type Target } from './native.js';
+import type { Bundle } from './packed.js';
 
 export const BUNDLES = {
   basic: () => import('./generated/basic.js'),
@@ -19,7 +19,7 @@ export const BUNDLES = {
   'soft-doubles': () => import('./generated/soft-doubles.js'),
   'double-math': () => import('./generated/double-math.js'),
   'soft-double-math': () => import('./generated/soft-double-math.js'),
-} satisfies Record<string, () => Promise<{ default: LibraryTree }>>;
+} satisfies Record<string, () => Promise<{ default: Bundle }>>;
 
 export interface LibraryCall {
   bundle: keyof typeof BUNDLES;

@@ -1,8 +1,7 @@
 import type { IrFunction } from '../ir/nodes.js';
-import { lowerLibraryFunction } from '../lower/index.js';
-import tree from './generated/random.js';
+import bundle from './generated/random.js';
 
 /** The `random` operation, for the `js` back end, which links nothing else. It uses only 32-bit operations. */
 export function randomFunction(): IrFunction {
-  return lowerLibraryFunction(tree, 'randomU32');
+  return bundle.function('randomU32');
 }

@@ -3,19 +3,18 @@ import type { Expr, IrFunction, IrKernel, Stmt } from '../ir/nodes.js';
 import { mapExprs, mapOperands, rewriteStmts } from '../ir/walk.js';
 import { BUNDLES, generalCall, type LibraryCall } from '../library/catalogue.js';
 import { isNative, type Target } from '../library/native.js';
+import type { Bundle } from '../library/packed.js';
 import { rewriteOf, specialCaseOf, type Linking } from '../library/special-cases.js';
-import { lowerLibraryFunction } from '../lower/index.js';
-import type { LibraryTree } from '../tree/nodes.js';
 
-type Bundle = LibraryCall['bundle'];
+type BundleName = LibraryCall['bundle'];
 
-const trees = new Map<Bundle, LibraryTree>();
+const loaded = new Map<BundleName, Bundle>();
 /** Each library function with its own operations linked. */
 const linked: Record<Target, Map<IrFunction, IrFunction>> = { wgsl: new Map(), wasm: new Map() };
 
 /** One walk over a kernel. Its result counts only if it found no bundle missing. */
 class Linker {
-  readonly missing = new Set<Bundle>();
+  readonly missing = new Set<BundleName>();
   private misses = 0;
 
   constructor(private readonly linking: Linking) {}
@@ -38,9 +37,9 @@ class Linker {
     if (!replacement) return mapOperands(expr, link);
     if ('kind' in replacement) return link(replacement);
 
-    const tree = trees.get(replacement.bundle);
-    if (tree) {
-      const callee = lowerLibraryFunction(tree, replacement.name);
+    const bundle = loaded.get(replacement.bundle);
+    if (bundle) {
+      const callee = bundle.function(replacement.name);
       return link({ kind: 'call', type: expr.type, callee, args: replacement.args });
     }
     this.missing.add(replacement.bundle);
@@ -64,6 +63,6 @@ export async function linkLibrary(kernel: IrKernel, target: Target): Promise<IrK
     const linker = new Linker({ target, fastMath: kernel.options.fastMath ?? false });
     const body = linker.block(kernel.body, true);
     if (linker.missing.size === 0) return { ...kernel, body };
-    await Promise.all([...linker.missing].map(async (name) => trees.set(name, (await BUNDLES[name]()).default)));
+    await Promise.all([...linker.missing].map(async (name) => loaded.set(name, (await BUNDLES[name]()).default)));
   }
 }
