@@ -13,6 +13,21 @@ export type { Footprint };
 /** Long enough for whatever the other sizes call for. */
 const AMPLE_LENGTH = 2 ** 28;
 
+/** Few sizes or scalars are greater. */
+const GREAT = 2 ** 24;
+const GREAT_LAUNCH: Launch = {
+  ...TYPICAL_LAUNCH,
+  size: [GREAT, GREAT, GREAT],
+  end: [GREAT, GREAT, GREAT],
+  passes: GREAT,
+};
+
+function inputsOf(steps: readonly FormulaStep[], valueOf: (input: number) => number): number[] {
+  const values: number[] = [];
+  for (const step of steps) if (typeof step !== 'number' && step[0] === 'input') values[step[1]] = valueOf(step[1]);
+  return values;
+}
+
 export class Plan {
   readonly #kernel: IrKernel;
   readonly #proofs: Proofs;
@@ -61,28 +76,29 @@ export class Plan {
   /** The obligations that a correct call can be expected to meet, and a step that gives 1 where it does. */
   likely(): { proven: string; steps: FormulaStep[]; holds: number } {
     const obligations = [...this.#proofs.obligations.values()].filter(({ holds }) => this.#conditions.has(holds));
-    const expectations = toSteps(obligations.map(({ expected }) => expected));
-    const outcomes = this.#typicalInputs(expectations.steps).map((values) =>
-      evaluateFormulas(expectations.steps, values, TYPICAL_LAUNCH),
-    );
-    const met = obligations.filter(({ expected }) =>
-      outcomes.some((done) => done[expectations.indexOf(expected)] === 1),
+    const { steps, indexOf } = toSteps(obligations.map(({ expected }) => expected));
+    const ordinary = this.#typicalInputs(steps).map((values) => evaluateFormulas(steps, values, TYPICAL_LAUNCH));
+    const great = [
+      evaluateFormulas(
+        steps,
+        inputsOf(steps, () => GREAT),
+        GREAT_LAUNCH,
+      ),
+    ];
+    const met = obligations.filter(({ expected, narrows }) =>
+      (narrows ? great : ordinary).some((done) => done[indexOf(expected)] === 1),
     );
     const chosen = new Set(met.map(({ holds }) => holds));
     const holds = [...chosen].reduce((a, b) => all(a, b), 1);
-    const { steps, indexOf } = toSteps([holds]);
+    const test = toSteps([holds]);
     const proven = [...this.#conditions.keys()].map((condition) => Number(chosen.has(condition))).join('');
-    return { proven, steps, holds: indexOf(holds) };
+    return { proven, steps: test.steps, holds: test.indexOf(holds) };
   }
 
   /** An ordinary call, and for each array the same with that one ample: people size an array to suit its indexes. */
   #typicalInputs(steps: readonly FormulaStep[]): InputValue[][] {
     const arrays = arraysOf(this.#proofs.body).flatMap(({ input }) => input ?? []);
-    const ordinary: number[] = [];
-    for (const step of steps) {
-      if (typeof step === 'number' || step[0] !== 'input') continue;
-      ordinary[step[1]] = arrays.includes(step[1]) ? TYPICAL_LENGTH : TYPICAL_SCALAR;
-    }
+    const ordinary = inputsOf(steps, (input) => (arrays.includes(input) ? TYPICAL_LENGTH : TYPICAL_SCALAR));
     return [
       ordinary,
       ...arrays.map((ample) => ordinary.map((value, input) => (input === ample ? AMPLE_LENGTH : value))),

@@ -15,6 +15,8 @@ export interface Obligation {
   readonly holds: Formula;
   /** Holds where it is met on its merits, and a correct kernel can be expected to meet it. */
   readonly expected: Formula;
+  /** Wide arithmetic is there because a correct kernel may need it, so this is expected only if it holds at great sizes. */
+  readonly narrows?: boolean;
 }
 
 /**
@@ -115,8 +117,8 @@ export class Proofs implements FlowObserver {
     this.trips.set(stmt, trips);
   }
 
-  /** Wide arithmetic is there because a correct kernel may need it. */
   #narrow(subject: Subject, fits: Formula): void {
-    this.obligations.set(subject, { holds: all(this.obligations.get(subject)?.holds ?? 1, fits), expected: 0 });
+    const holds = all(this.obligations.get(subject)?.holds ?? 1, fits);
+    this.obligations.set(subject, { holds, expected: holds, narrows: true });
   }
 }

@@ -2,6 +2,7 @@
 import { encodedMappings, type SourceMapSegment, TraceMap } from '@jridgewell/trace-mapping';
 import MagicString from 'magic-string';
 import type { EmittedJs } from '../back/js/index.js';
+import type { Site } from '../ir/nodes.js';
 
 export interface SourceMap {
   version: 3;
@@ -28,8 +29,19 @@ interface Edits {
   sourceOf(name: string): { path: string; text?: string };
 }
 
+/**
+ * Some debuggers bind a line's breakpoint only to its leftmost mapping. In the kernel's own file that must be
+ * the copy that runs, so it takes column 0. Other modules serve the host too, so there the two copies tie.
+ */
+function columnOf(site: Site, lines: readonly string[]): number {
+  let outermost = site;
+  while (outermost.caller) outermost = outermost.caller;
+  return site.file === outermost.file ? 0 : Math.max(lines[site.line - 1]?.search(/\S/) ?? 0, 0);
+}
+
 function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits): SourceMap {
   const sources = new Map<string, string | null>([[path, text]]);
+  const texts = new Map<string, string[]>();
   const lines = body.generateDecodedMap({ hires: 'boundary' }).mappings as SourceMapSegment[][];
   for (const { code, mappings } of appendices) {
     const first = lines.length;
@@ -38,7 +50,10 @@ function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits): 
     for (const { line, column, site } of mappings) {
       const source = sourceOf(site.file);
       if (!sources.has(source.path)) sources.set(source.path, source.text ?? null);
-      lines[first + line] = [[column, [...sources.keys()].indexOf(source.path), site.line - 1, site.column]];
+      if (!texts.has(source.path)) texts.set(source.path, source.text?.split('\n') ?? []);
+      lines[first + line] = [
+        [column, [...sources.keys()].indexOf(source.path), site.line - 1, columnOf(site, texts.get(source.path)!)],
+      ];
     }
   }
   const map = { version: 3 as const, sources: [...sources.keys()], sourcesContent: [...sources.values()], names: [] };

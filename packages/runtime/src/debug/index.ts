@@ -14,6 +14,8 @@ export const debugEngine: Engine = {
   prepare: () => Promise.resolve(),
 
   run(call: Call): Promise<void> | undefined {
-    return runInParts(call, programOf(call.descriptor).general, FIRST_PART, new RaceWatch(call));
+    // The body has no use for `this`, but a person who stops in it has.
+    const body = programOf(call.descriptor).general.bind(call.owner);
+    return runInParts(call, body, FIRST_PART, new RaceWatch(call));
   },
 };

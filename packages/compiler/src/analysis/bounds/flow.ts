@@ -175,7 +175,8 @@ export class Flow {
     const leastAt = ({ knowledge }: State): Formula =>
       select(knowledge.dead, iteration.range.high, knowledge.lower(just(iteration)));
     const least = exits.map(leastAt).reduce(min, trips ?? 0);
-    this.#observer.loop(loop, { least, most: trips, loose: loose || exits.length > 1 });
+    const isLeftAtAnyTime = exits.length > 1 || (loop.condition.kind === 'const' && least === 0);
+    this.#observer.loop(loop, { least, most: trips, loose: loose || isLeftAtAnyTime });
     for (const [key, store] of back?.stores ?? []) {
       if (entry.stores.has(key)) continue;
       state &&= withStore(state, { ...store, repeats: new Map(store.repeats).set(iteration, least) });
