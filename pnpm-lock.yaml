@@ -8,12 +8,6 @@ importers:
 
   .:
     dependencies:
-      '@jridgewell/gen-mapping':
-        specifier: ^0.3.13
-        version: 0.3.13
-      '@jridgewell/remapping':
-        specifier: ^2.3.5
-        version: 2.3.5
       '@jridgewell/trace-mapping':
         specifier: ^0.3.31
         version: 0.3.31

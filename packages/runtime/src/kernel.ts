@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
 import { instanceOf } from './queue/instance.js';
@@ -52,8 +53,8 @@ export abstract class Kernel {
 
   /** Frees the kernel's device memory once its queued calls finish. Optional. */
   dispose(): void {
- instanceOf(this).dispose();
-}
+    instanceOf(this).dispose();
+  }
 
   [Symbol.dispose](): void {
     this.dispose();

@@ -1,0 +1,66 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { build, type Message } from 'esbuild';
+import { beforeAll, expect, test } from 'vitest';
+import { CATALOGUE } from '../../packages/compiler/src/diagnostics/catalogue.js';
+import { checkout, pluginFor, Project } from '../builds/project.js';
+import { hasGpu } from '../support/backends.js';
+import { PAGES, snippetsOf } from './snippets.js';
+
+const snippets = PAGES.flatMap(snippetsOf).map((snippet) => ({ ...snippet, name: snippet.place.replace(/\W/g, '-') }));
+const compilerOptions = {
+  strict: true,
+  noEmit: true,
+  skipLibCheck: true,
+  target: 'esnext',
+  module: 'nodenext',
+  types: ['node', '@webgpu/types'],
+};
+const project = new Project({
+  ...Object.fromEntries(snippets.map(({ name, code }) => [`${name}.ts`, code])),
+  'tsconfig.json': JSON.stringify({ compilerOptions }),
+});
+for (const name of ['@types', '@webgpu', 'esbuild', 'rollup', '@rollup', 'vite', 'vitest', 'webgpu', 'webpack'])
+  project.link(name);
+
+let warnings: Message[];
+beforeAll(async () => {
+  ({ warnings } = await build({
+    absWorkingDir: project.root,
+    entryPoints: snippets.map(({ name }) => `${name}.ts`),
+    outdir: 'out',
+    format: 'esm',
+    target: 'node20',
+    logLevel: 'silent',
+    plugins: [await pluginFor('esbuild')],
+  }));
+}, 300_000);
+
+test('every snippet type-checks', { timeout: 300_000 }, async () => {
+  expect((await project.node(join(checkout, 'node_modules/typescript/bin/tsc'))).stdout).toBe('');
+});
+
+test.concurrent.for(snippets)('$place', async ({ name, code, prints, diagnostics, runs }, { skip }) => {
+  const own = warnings.filter(({ location }) => location?.file === `${name}.ts`);
+  expect([...new Set(own.map(({ text }) => text.replace(/^(RW\d+): .*/, '$1')))]).toEqual(diagnostics);
+  if (!runs) return;
+  if (!hasGpu && /'gpu'|gpuBufferOf|useDevice/.test(code)) skip();
+  const { status, stdout, stderr } = await project.node(`out/${name}.js`);
+  expect(status, stderr).toBe(0);
+  expect((stdout + stderr).split('\n')).toEqual(expect.arrayContaining(prints));
+});
+
+test('every diagnostic is documented', () => {
+  const page = readFileSync(join(checkout, 'docs/diagnostics.md'), 'utf8');
+  expect(page.match(/(?<=^### )RW\d+/gm)).toEqual(
+    Object.values(CATALOGUE)
+      .map(({ code }) => code)
+      .sort(),
+  );
+});
+
+test.each(PAGES)('the links in %s lead to files', (page) => {
+  const text = readFileSync(join(checkout, page), 'utf8').replace(/```[^]*?```|`.*?`/g, '');
+  const targets = [...text.matchAll(/\]\((?!\w+:)([^)#]+)/g)].map((match) => match[1]);
+  expect(targets.filter((target) => !existsSync(join(checkout, dirname(page), target)))).toEqual([]);
+});
