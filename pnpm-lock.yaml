@@ -11,9 +11,6 @@ importers:
       '@jridgewell/trace-mapping':
         specifier: ^0.3.31
         version: 0.3.31
-      '@webgpu/types':
-        specifier: ^0.1.74
-        version: 0.1.74
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -75,6 +72,9 @@ importers:
       '@types/pngjs':
         specifier: ^6.0.5
         version: 6.0.5
+      '@webgpu/types':
+        specifier: ^0.1.74
+        version: 0.1.74
       codemirror:
         specifier: ^6.0.2
         version: 6.0.2
