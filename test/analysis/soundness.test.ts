@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { toSteps } from '../../packages/compiler/src/analysis/bounds/host.js';
-import { Footprints } from '../../packages/compiler/src/analysis/footprint.js';
+import { footprintFormulas } from '../../packages/compiler/src/analysis/footprint-formulas.js';
+import { footprintsAt } from '../../packages/compiler/src/analysis/footprint.js';
 import { evaluateFormulas, type InputValue, type Launch } from '../../packages/compiler/src/analysis/formula.js';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
 import { PREDICATES, Proofs, type Subject } from '../../packages/compiler/src/analysis/proofs.js';
@@ -84,9 +85,9 @@ test('what is proven holds in every item, even after a failed check', () => {
 test('footprints hold every access, and what is called covered is stored', () => {
   let covered = 0;
   forEachDispatch(
-    (body) => ({ body, footprints: new Footprints(new Proofs(kernelOf(body))) }),
+    (body) => ({ body, footprints: footprintFormulas(new Proofs(kernelOf(body))) }),
     ({ body, footprints }, values, launch) => {
-      const claimed = footprints.at(values, launch);
+      const claimed = footprintsAt(footprints, values, launch);
       const stored = values.map(() => new Set<number>());
       const finished = trace(body, values, launch, {
         access({ array: { input }, kind }, index, inside) {

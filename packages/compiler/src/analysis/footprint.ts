@@ -1,8 +1,5 @@
 /** Which part of each array a dispatch touches. */
-import { toSteps, type Formula } from './bounds/host.js';
-import type { SureStore } from './bounds/state.js';
-import { evaluateFormulas, type InputValue, type Launch } from './formula.js';
-import type { Proofs } from './proofs.js';
+import { evaluateFormulas, type FormulaStep, type InputValue, type Launch } from './formula.js';
 
 export type Span = [start: number, end: number];
 
@@ -13,6 +10,17 @@ export interface Footprint {
   /** Every element of `written` is stored, on every path. */
   covered: boolean;
 }
+
+/** What a plan evaluates at dispatch, as plain data. Apart from inputs and dimensions, numbers are indexes into `steps`. */
+export interface FootprintFormulas {
+  readonly steps: readonly FormulaStep[];
+  readonly touches: readonly (readonly [input: number, reads: boolean, writes: boolean, dead: number, low: number, high: number])[];
+  /** The stores that certainly happen where their premise holds. */
+  readonly stores: readonly (readonly [input: number, premise: number, start: number, terms: readonly Term[], repeats: readonly number[]])[];
+}
+
+/** A stride, and the id that it multiplies or, with dimension −1, how often a loop repeats it. */
+type Term = readonly [stride: number, dimension: number, count?: number];
 
 /** The runs of `length` elements that begin at `start` plus any sum of multiples of the strides. */
 interface Lattice {
@@ -43,69 +51,39 @@ function widen(span: Span | undefined, start: number, end: number): Span {
   return span ? [Math.min(span[0], start), Math.max(span[1], end)] : [start, end];
 }
 
-export class Footprints {
-  readonly #proofs: Proofs;
-  readonly #stores: readonly SureStore[];
-  readonly #formulas: ReturnType<typeof toSteps>;
-
-  constructor(proofs: Proofs) {
-    const { touches, sureStores, ids } = proofs;
-    this.#proofs = proofs;
-    this.#stores = sureStores.filter(({ index, repeats }) =>
-      index.terms.every(([unknown]) => ids.includes(unknown) || repeats.has(unknown)),
-    );
-    this.#formulas = toSteps([
-      ...touches.flatMap(({ dead, low, high }) => [dead, low, high]),
-      ...this.#stores.flatMap(({ premise, index, repeats }) => [
-        premise,
-        index.constant,
-        ...index.terms.map(([, coefficient]) => coefficient),
-        ...repeats.values(),
-      ]),
-    ]);
+function latticeOf(start: number, terms: readonly Term[], done: readonly number[], launch: Launch): Lattice {
+  const lattice: Lattice = { start, length: 1, repeats: [] };
+  for (const [step, d, repeats] of terms) {
+    const [first, count] = d < 0 ? [0, done[repeats!]] : [launch.start[d], launch.end[d] - launch.start[d]];
+    const stride = done[step];
+    lattice.start += stride * (stride < 0 ? first + count - 1 : first);
+    if (count > 1) lattice.repeats.push([Math.abs(stride), count]);
   }
+  lattice.repeats.sort((a, b) => a[0] - b[0]);
+  return lattice;
+}
 
-  /** By input. An array that the kernel never names has none. */
-  at(values: readonly InputValue[], launch: Launch): (Footprint | undefined)[] {
-    const results = evaluateFormulas(this.#formulas.steps, values, launch);
-    const valueOf = (formula: Formula): number => results[this.#formulas.indexOf(formula)];
-    const footprints = values.map((): Footprint | undefined => undefined);
-    for (const { input, reads, writes, dead, low, high } of this.#proofs.touches) {
-      const footprint = (footprints[input] ??= { covered: false });
-      const { length } = values[input] as { length: number };
-      const [first, last] = [valueOf(low), valueOf(high)];
-      // An end that is NaN is not known.
-      const [start, end] = [first > 0 ? first : 0, last < length ? last + 1 : length];
-      if (valueOf(dead) || start >= end) continue;
-      if (reads) footprint.read = widen(footprint.read, start, end);
-      if (writes) footprint.written = widen(footprint.written, start, end);
-    }
-    footprints.forEach((footprint, input) => {
-      if (!footprint?.written) return;
-      const [from, to] = footprint.written;
-      const stores = this.#stores.filter((store) => store.input === input && valueOf(store.premise));
-      const filled = coalesce(stores.flatMap((store) => this.#latticeOf(store, valueOf, launch) ?? []));
-      footprint.covered = filled.some(({ start, length }) => start <= from && start + length >= to);
-    });
-    return footprints;
+/** By input. An array that the kernel never names has none. */
+export function footprintsAt({ steps, touches, stores }: FootprintFormulas, values: readonly InputValue[], launch: Launch): (Footprint | undefined)[] {
+  const done = evaluateFormulas(steps, values, launch);
+  const footprints = values.map((): Footprint | undefined => undefined);
+  for (const [input, reads, writes, dead, low, high] of touches) {
+    const footprint = (footprints[input] ??= { covered: false });
+    const { length } = values[input] as { length: number };
+    const [first, last] = [done[low], done[high]];
+    // An end that is NaN is not known.
+    const [start, end] = [first > 0 ? first : 0, last < length ? last + 1 : length];
+    if (done[dead] || start >= end) continue;
+    if (reads) footprint.read = widen(footprint.read, start, end);
+    if (writes) footprint.written = widen(footprint.written, start, end);
   }
-
-  #latticeOf(
-    { index, repeats }: SureStore,
-    valueOf: (formula: Formula) => number,
-    launch: Launch,
-  ): Lattice | undefined {
-    if (![...repeats.values()].every((count) => valueOf(count) >= 1)) return undefined;
-    const lattice: Lattice = { start: valueOf(index.constant), length: 1, repeats: [] };
-    for (const [unknown, coefficient] of index.terms) {
-      const d = this.#proofs.ids.indexOf(unknown);
-      const [first, count] =
-        d < 0 ? [0, valueOf(repeats.get(unknown)!)] : [launch.start[d], launch.end[d] - launch.start[d]];
-      const stride = valueOf(coefficient);
-      lattice.start += stride * (stride < 0 ? first + count - 1 : first);
-      if (count > 1) lattice.repeats.push([Math.abs(stride), count]);
-    }
-    lattice.repeats.sort((a, b) => a[0] - b[0]);
-    return lattice;
-  }
+  footprints.forEach((footprint, input) => {
+    if (!footprint?.written) return;
+    const [from, to] = footprint.written;
+    const lattices = stores
+      .filter(([target, premise, , , repeats]) => target === input && done[premise] && repeats.every((count) => done[count] >= 1))
+      .map(([, , start, terms]) => latticeOf(done[start], terms, done, launch));
+    footprint.covered = coalesce(lattices).some(({ start, length }) => start <= from && start + length >= to);
+  });
+  return footprints;
 }

@@ -110,3 +110,17 @@ export function evaluateFormulas(
   for (const step of steps) done.push(evaluateStep(step, done, values, launch));
   return done;
 }
+
+/** Formulas that each give 0 or 1, at the steps in `results`. */
+export interface Conditions {
+  readonly steps: readonly FormulaStep[];
+  readonly results: readonly number[];
+}
+
+/** A digit for each condition. */
+export function outcomesOf({ steps, results }: Conditions, values: readonly InputValue[], launch: Launch): string {
+  const done = evaluateFormulas(steps, values, launch);
+  let outcomes = '';
+  for (const step of results) outcomes += done[step];
+  return outcomes;
+}

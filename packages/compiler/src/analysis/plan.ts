@@ -4,8 +4,9 @@ import { arraysOf } from '../ir/walk.js';
 import { applyProofs } from '../passes/apply-proofs.js';
 import { simplify } from '../passes/simplify.js';
 import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
-import { Footprints, type Footprint } from './footprint.js';
-import { evaluateFormulas, type FormulaStep, type InputValue, type Launch } from './formula.js';
+import { footprintFormulas } from './footprint-formulas.js';
+import { footprintsAt, type Footprint, type FootprintFormulas } from './footprint.js';
+import { evaluateFormulas, outcomesOf, type Conditions, type FormulaStep, type InputValue, type Launch } from './formula.js';
 import { Proofs, type Subject } from './proofs.js';
 
 export type { Footprint };
@@ -33,8 +34,8 @@ export class Plan {
   readonly #proofs: Proofs;
   /** The conditions that differ from one dispatch to another, and the place of each in a `proven` string. */
   readonly #conditions = new Map<Formula, number>();
-  #formulas: { steps: FormulaStep[]; results: number[] } | undefined;
-  #footprints: Footprints | undefined;
+  #formulas: Conditions | undefined;
+  #footprints: FootprintFormulas | undefined;
 
   constructor(kernel: IrKernel) {
     this.#kernel = kernel;
@@ -44,15 +45,22 @@ export class Plan {
     }
   }
 
+  /** The formulas behind `prove`. */
+  get conditions(): Conditions {
+    if (this.#formulas) return this.#formulas;
+    const conditions = [...this.#conditions.keys()];
+    const { steps, indexOf } = toSteps(conditions);
+    return (this.#formulas = { steps, results: conditions.map(indexOf) });
+  }
+
+  /** The formulas behind `footprints`. */
+  get footprintFormulas(): FootprintFormulas {
+    return (this.#footprints ??= footprintFormulas(this.#proofs));
+  }
+
   /** Which obligations hold for this dispatch, in all its passes and for any part of it. It serves as a cache key. */
   prove(values: readonly InputValue[], launch: Launch): string {
-    if (!this.#formulas) {
-      const conditions = [...this.#conditions.keys()];
-      const { steps, indexOf } = toSteps(conditions);
-      this.#formulas = { steps, results: conditions.map(indexOf) };
-    }
-    const done = evaluateFormulas(this.#formulas.steps, values, launch);
-    return this.#formulas.results.map((step) => done[step]).join('');
+    return outcomesOf(this.conditions, values, launch);
   }
 
   /** The kernel without what is proven, and with the scalar inputs in `constants` compiled in. */
@@ -70,7 +78,7 @@ export class Plan {
 
   /** By input, for the items from `launch.start` to `launch.end`, in all passes. */
   footprints(values: readonly InputValue[], launch: Launch): (Footprint | undefined)[] {
-    return (this.#footprints ??= new Footprints(this.#proofs)).at(values, launch);
+    return footprintsAt(this.footprintFormulas, values, launch);
   }
 
   /** The obligations that a correct call can be expected to meet, and a step that gives 1 where it does. */

@@ -31,6 +31,7 @@ export interface ConvertedKernel {
   readonly tree: KernelTree;
   readonly summary: Summary;
   readonly js: EmittedJs;
+  readonly shader?: string;
   readonly readers: readonly Reader[];
   /** Each gives whether a field still holds the function that was compiled in. */
   readonly guards: readonly { readonly field: string; readonly opening: Opening }[];

@@ -76,7 +76,7 @@ export function descriptorMethod(kernel: CompiledKernel, surroundings: Surroundi
  */
 export function sharedPart(kernel: CompiledKernel & ConvertedKernel): EmittedJs {
   const { inputs, ...tree } = kernel.tree;
-  const { name, summary, js } = kernel;
+  const { name, summary, js, shader } = kernel;
   const data = {
     version: DESCRIPTOR_VERSION,
     name,
@@ -84,6 +84,7 @@ export function sharedPart(kernel: CompiledKernel & ConvertedKernel): EmittedJs 
     inputs,
     summary,
     tree: JSON.stringify(tree),
+shader,
   };
   const made = `${sharedName(kernel)}Made`;
   const opening = `var ${made}; function ${sharedName(kernel)}() { return ${made} ??= { ...${toSource(data)}, 'js':`;

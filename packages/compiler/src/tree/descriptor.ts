@@ -22,6 +22,8 @@ export interface ConvertedDescriptor {
   read(kernel: object): unknown[];
   summary: Summary;
   js: JsProgram;
+  /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
+  shader?: string;
 }
 
 /** A kernel that the build refused. It runs as plain JavaScript. */

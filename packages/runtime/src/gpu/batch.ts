@@ -9,6 +9,7 @@ import { openJob, runOpened } from './call.js';
 import { canJoinConvoy, Convoy } from './convoy.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
+import { specialisationOf, specialise } from './specialisation.js';
 import { passSettings } from './tuning-settings.js';
 
 export class Batch {
@@ -34,6 +35,7 @@ export class Batch {
       try {
         this.#checkCanStart(call);
         const like = this.#convoy?.findLike(call);
+if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
         const job = like?.call.values === call.values ? like : new Job(gpu, call, this.#settings, { like });
         const isReady = job.sides === like?.sides && (job === like || canJoinConvoy(job));
         if (isReady && this.#convoy!.hasRoomFor(job)) this.#convoy!.add(index, call, job);

@@ -6,6 +6,7 @@ import { checkNoneLost } from './admission.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
 import { Run } from './run.js';
+import { specialisationOf, specialise } from './specialisation.js';
 import type { PassSettings } from './tuning-settings.js';
 
 /** When memory has run out, larger arrays than this are streamed. */
@@ -23,7 +24,8 @@ function fits({ regions, gpu }: Job): boolean {
 
 /** Compiles a call's programs. It takes no memory, and touches no array. */
 export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<Job> {
-  let job = new Job(gpu, call, settings);
+  await specialise(gpu, call);
+let job = new Job(gpu, call, settings);
   if (!fits(job)) job = (await import('./stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
   await job.compile();
   return job;
@@ -49,7 +51,9 @@ export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<v
 
 export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
   const last = lastJobs.get(call.owner);
-  const job = new Job(gpu, call, settings, { like: last?.isLike(gpu, call) ? last : undefined });
+  const like = last?.isLike(gpu, call) ? last : undefined;
+  if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
+  const job = new Job(gpu, call, settings, { like });
   const run = (opened: Opened): Promise<void> => {
     if (opened === job) lastJobs.set(call.owner, job);
     return runOpened(job, opened);

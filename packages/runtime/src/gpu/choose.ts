@@ -1,5 +1,6 @@
 /** Finds the program for a job among those compiled, or else has it compiled. */
 import type { Launch } from '../../../compiler/src/analysis/formula.js';
+import { LIGHT_ITEMS } from '../../../compiler/src/back/wgsl/precompiled.js';
 import { shapeOf, type RangeShape } from '../../../compiler/src/passes/gpu/contract.js';
 import type { Binding } from './binding.js';
 import type { Constants } from './constants.js';
@@ -8,7 +9,7 @@ import type { Choice } from './specialisation.js';
 import type { PassSettings } from './tuning-settings.js';
 
 /** Operations in a pass from which the optimising passes repay their loading and their compilations. */
-export const HEAVY_OPERATIONS = 2 ** 20;
+export const HEAVY_OPERATIONS = LIGHT_ITEMS;
 
 /** All that a program depends on, besides the launch and where the arrays lie. */
 export interface Demand {
@@ -32,7 +33,7 @@ function shapeFor(launch: Launch, { constants, step, isHeavy }: Demand): RangeSh
   const shape = shapeOf(launch, constants.size);
   if (step) return { ...shape, whole: false, alignedStart: shape.alignedStart && step % 4 === 0 };
   const [, height, depth] = shape.extent;
-  return isHeavy || height * depth > 1 ? shape : { ...shape, extent: [HEAVY_OPERATIONS, 1, 1] };
+  return isHeavy || height * depth > 1 ? shape : { ...shape, extent: [LIGHT_ITEMS, 1, 1] };
 }
 
 export function choose(job: Job, binding: Binding, demand: Demand): Choice | Promise<Choice> {

@@ -63,7 +63,7 @@ export class Convoy {
   hasRoomFor(job: Job): boolean {
     const fits = this.#statusWords < STATUS_WORDS && this.#parameterBytes + parameterBytesOf(job) <= PARAMETER_BYTES;
     // An open loop might never end on what a fault has left.
-    const isSafe = this.#statusWords === 0 || !job.kernel.hasOpenLoops;
+    const isSafe = this.#statusWords === 0 || !job.kernel.outline.hasOpenLoops;
     return fits && isSafe && this.#predictedMs + job.predictedMs <= SUBMIT_MS;
   }
 

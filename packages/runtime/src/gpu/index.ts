@@ -50,7 +50,8 @@ export const gpuEngine: GpuEngine = {
 
   async passes(call) {
     const job = await compileCall(await openFor(call), call, passSettings());
-    return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
+    if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
+return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
   },
 
   async locate(resident) {

@@ -1,5 +1,6 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
-import { evaluateFormulas, type Launch, type Triple } from '../../../compiler/src/analysis/formula.js';
+import { footprintsAt } from '../../../compiler/src/analysis/footprint.js';
+import { evaluateFormulas, outcomesOf, type Launch, type Triple } from '../../../compiler/src/analysis/formula.js';
 import type { Layout } from '../../../compiler/src/back/wgsl/contract.js';
 import type { Call } from '../engine.js';
 import { itemCount } from '../queue/launch.js';
@@ -64,15 +65,16 @@ export class Job {
   sides: readonly Side[] = [];
   #footprints: Footprints | undefined;
 
-  constructor(
-    readonly gpu: Gpu,
+  /** `specialise` must have been called. */
+constructor(
+readonly gpu: Gpu,
     readonly call: Call,
     settings: PassSettings,
     { like, cut = chunksToOverlap }: JobOptions = {},
   ) {
     const { values, launch } = call;
     const twin = like?.call.values === values ? like : undefined;
-    const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call));
+    const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call)!);
     this.regions = like?.regions ?? regionsOf(call);
     this.operations = twin?.operations ?? operationsPerItem(call);
     this.#footprints = twin && twin.#footprints;
@@ -81,7 +83,7 @@ export class Job {
 
     const isHeavy = settings.eager || this.operations * itemCount(launch) >= HEAVY_OPERATIONS;
     const specialises = isHeavy && settings.specialise;
-    const proven = twin?.demand.proven ?? kernel.plan.prove(values, launch);
+    const proven = twin?.demand.proven ?? outcomesOf(kernel.outline.conditions, values, launch);
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
@@ -110,7 +112,7 @@ export class Job {
   }
 
   footprintsOf(launch: Launch): Footprints {
-    return this.kernel.plan.footprints(this.call.values, launch);
+    return footprintsAt(this.kernel.outline.footprints, this.call.values, launch);
   }
 
   layoutOf(pass: number): Layout {

@@ -79,7 +79,7 @@ export class Program {
   }
 
   #createTables(): GPUBuffer {
-    const { tables } = this.layout;
+    const tables = Uint32Array.from(this.layout.tables);
     const buffer = this.gpu.device.createBuffer({ size: roundUp(tables.byteLength, 16), usage: USAGE.storage });
     this.gpu.queue.writeBuffer(buffer, 0, tables);
     return buffer;

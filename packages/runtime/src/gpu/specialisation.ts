@@ -1,15 +1,10 @@
-/** One kernel for one set of input kinds on one device: its plan, its programs and how fast it runs. */
-import { countedLoop } from '../../../compiler/src/analysis/loops.js';
-import { Plan } from '../../../compiler/src/analysis/plan.js';
-import type { WgslRequest } from '../../../compiler/src/back/wgsl/contract.js';
-import { compileWgsl } from '../../../compiler/src/back/wgsl/index.js';
-import type { Block } from '../../../compiler/src/ir/nodes.js';
-import { blocksOf } from '../../../compiler/src/ir/walk.js';
-import { lower } from '../../../compiler/src/lower/index.js';
+/** One kernel for one set of input kinds on one device: its outline, its programs and how fast it runs. */
+import type { Outline, WgslProgram, WgslRequest } from '../../../compiler/src/back/wgsl/contract.js';
+import { precompiledFor, programFrom, type Precompiled } from '../../../compiler/src/back/wgsl/precompiled.js';
 import type { Variant } from '../../../compiler/src/passes/gpu/contract.js';
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
-import type { KernelTree } from '../../../compiler/src/tree/nodes.js';
 import type { Call } from '../engine.js';
+import type { Lowered } from './compiler.js';
 import { ConstantChooser } from './constants.js';
 import { perGpu, type Gpu } from './device.js';
 import { Program } from './program.js';
@@ -27,37 +22,35 @@ const FIRST_RATE = { hardware: 5e-10, software: 5e-7 };
 /** A shorter time is mostly overhead, so it only bounds the rate from above. */
 const RELIABLE_MS = 2;
 
-function hasOpenLoops(block: Block): boolean {
-  return block.some((stmt, i) => (stmt.kind === 'loop' && !countedLoop(block, i)) || blocksOf(stmt).some(hasOpenLoops));
+async function lowerLater(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Lowered> {
+  return (await import('./compiler.js')).lowerKernel(descriptor, kinds);
 }
 
 export class Specialisation {
-  readonly plan: Plan;
+  readonly outline: Outline;
   readonly constants: ConstantChooser;
   readonly choices = new Recent<Choice>(MAX_CHOICES);
-  /** Some loop is not counted, so only its data ends it. */
-  readonly hasOpenLoops: boolean;
   msPerOperation: number;
   isMeasured = false;
   #specialised = 0;
+  #lowered: Promise<Lowered> | Lowered | undefined;
+  readonly #precompiled: Precompiled | undefined;
   readonly #compiling = new Map<string, Promise<Choice>>();
   readonly #descriptor: ConvertedDescriptor;
   readonly #kinds: Call['kinds'];
 
   constructor(
     private readonly gpu: Gpu,
-    call: Call,
+    { descriptor, kinds }: Call,
+    source: Precompiled | Lowered,
   ) {
-    const { descriptor, kinds, profile } = call;
-    const start = performance.now();
-    const kernel = lower({ ...(JSON.parse(descriptor.tree) as KernelTree), inputs: descriptor.inputs }, kinds);
-    this.plan = new Plan(kernel);
-    this.constants = new ConstantChooser(kernel, call);
-    this.hasOpenLoops = hasOpenLoops(kernel.body);
+    if ('compile' in source) this.#lowered = source;
+    else this.#precompiled = source;
+    this.outline = source.outline;
+    this.constants = new ConstantChooser(source.outline);
     this.msPerOperation = FIRST_RATE[gpu.software ? 'software' : 'hardware'];
     this.#descriptor = descriptor;
     this.#kinds = [...kinds];
-    profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
   }
 
   /** Whether one more program may have stable values compiled in. */
@@ -88,29 +81,35 @@ export class Specialisation {
   }
 
   async #choose(proven: string, request: WgslRequest, tunes: boolean): Promise<Choice> {
-    const { name, tree, inputs } = this.#descriptor;
-    const scalars = new Map<number, number>();
-    request.constants.forEach((value, input) => {
-      const { shape } = inputs[input];
-      if (value !== undefined && (shape === 'number' || shape === 'boolean')) scalars.set(input, value);
-    });
-    const kernel = this.plan.specialise(proven, scalars);
+    const { name, tree } = this.#descriptor;
     const build = async (variant?: Variant): Promise<Program> => {
       const optimise = variant ? { ...request.optimise!, variant } : request.optimise;
-      return Program.create(this.gpu, name, await compileWgsl(kernel, { ...request, optimise }));
+      return Program.create(this.gpu, name, await this.#wgslFor(proven, { ...request, optimise }));
     };
     if (!tunes) return { best: await build() };
     const { Tuner } = await import('./tuning.js');
     return Tuner.open(JSON.stringify([this.gpu.name, this.#kinds, proven, request, tree]), build);
   }
+
+  async #wgslFor(proven: string, request: WgslRequest): Promise<WgslProgram> {
+    const ready = this.#precompiled && programFrom(this.#precompiled, this.#descriptor, proven, request);
+    return ready ?? (await (this.#lowered ??= lowerLater(this.#descriptor, this.#kinds))).compile(proven, request);
+  }
 }
 
 const kernelsOf = perGpu(() => new WeakMap<ConvertedDescriptor, Specialisation[]>());
 
-export function specialisationOf(gpu: Gpu, call: Call): Specialisation {
+export function specialisationOf(gpu: Gpu, call: Call): Specialisation | undefined {
+  return kernelsOf(gpu).get(call.descriptor)?.find((each) => each.suits(call));
+}
+
+/** Makes sure that `specialisationOf` has one. */
+export async function specialise(gpu: Gpu, call: Call): Promise<void> {
+  if (specialisationOf(gpu, call)) return;
+  const { descriptor, kinds, profile } = call;
+  const start = performance.now();
+  const source = precompiledFor(descriptor, kinds) ?? (await lowerLater(descriptor, kinds));
   const kernels = kernelsOf(gpu);
-  const known = kernels.get(call.descriptor) ?? [];
-  let found = known.find((each) => each.suits(call));
-  if (!found) kernels.set(call.descriptor, [...known, (found = new Specialisation(gpu, call))]);
-  return found;
+  kernels.set(descriptor, [...(kernels.get(descriptor) ?? []), new Specialisation(gpu, call, source)]);
+  profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
 }

@@ -1,4 +1,6 @@
 /** What the WGSL back end is told, and what it gives back. A request is plain data, so its JSON is a cache key. */
+import type { FootprintFormulas } from '../../analysis/footprint.js';
+import type { Conditions } from '../../analysis/formula.js';
 import type { Fault, Site, Type } from '../../ir/nodes.js';
 import type { Schedule, ScheduleRequest } from '../../passes/gpu/contract.js';
 
@@ -71,7 +73,7 @@ export interface Layout {
   readonly parameterBytes: number;
   readonly groupBytes: number;
   /** The contents of the `tables` binding. */
-  readonly tables: Uint32Array<ArrayBuffer>;
+  readonly tables: readonly number[];
   readonly checks: readonly CheckInfo[];
   readonly logs: readonly LogInfo[];
 }
@@ -80,4 +82,17 @@ export interface WgslProgram extends Omit<Schedule, 'kernel'> {
   /** A module whose one entry point is `main`. */
   readonly code: string;
   readonly layout: Layout;
+}
+
+/** What the engine must know of a kernel, for one set of input kinds, to plan a call. It is plain data. */
+export interface Outline {
+  readonly conditions: Conditions;
+  readonly footprints: FootprintFormulas;
+  /** The inputs that WGSL must have compiled in: those that give the lengths of private and group arrays. */
+  readonly required: readonly number[];
+  /** Those that it may help to compile in. */
+  readonly helpful: readonly number[];
+  readonly hasLoops: boolean;
+  /** Some loop is not counted, so only its data ends it. */
+  readonly hasOpenLoops: boolean;
 }

@@ -6,6 +6,7 @@ import { Context } from '../../passes/wgsl/context.js';
 import { cooperates } from '../../passes/wgsl/control.js';
 import { legalise } from '../../passes/wgsl/legalise.js';
 import type { WgslProgram, WgslRequest } from './contract.js';
+import { withImmediates } from './immediates.js';
 import { layOut } from './layout.js';
 import { printModule } from './module.js';
 
@@ -26,5 +27,5 @@ export async function compileWgsl(specialised: IrKernel, request: WgslRequest): 
   const contents = layOut(body, context);
   const code = printModule(kernel.name, body, workgroupSize, contents);
   const workgroups: WgslProgram['workgroups'] = (launch) => scheduled.workgroups(launch);
-  return { code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives };
+  return withImmediates({ code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives }, request.immediateBytes);
 }

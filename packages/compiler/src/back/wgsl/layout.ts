@@ -45,7 +45,7 @@ export function layOut(body: Block, context: Context): Contents {
     const writable = typeof holds === 'number' ? context.request.writable[holds] : holds === 'status';
     return { holds, name: array.name, writable };
   });
-  if (parameterBytes > context.request.immediateBytes) {
+  if (parameterBytes > 0) {
     bindings.push({ holds: 'parameters', name: 'params', writable: false });
   }
 
@@ -53,8 +53,8 @@ export function layOut(body: Block, context: Context): Contents {
     .filter((array) => array.space === 'group')
     .map((array) => Math.ceil((fixedLength(array) * ELEMENT_BYTES[array.element]) / GROUP_BLOCK) * GROUP_BLOCK)
     .reduce((a, b) => a + b, usesGroupOr ? 2 * GROUP_BLOCK : 0);
-  const { checks, logs } = context;
-  const tables = Uint32Array.from(context.tables);
+  const { tables, checks, logs } = context;
+  
   const layout = { bindings, parameters, parameterBytes, groupBytes, tables, checks, logs };
   return { functions, forms, buffers, parameters: variables, usesGroupOr, layout };
 }

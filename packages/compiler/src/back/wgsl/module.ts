@@ -5,6 +5,7 @@ import type { Block, BuiltinName, IrArray, IrFunction } from '../../ir/nodes.js'
 import { valueType } from '../../ir/types.js';
 import { assignedIn, visitExprs } from '../../ir/walk.js';
 import { BUILTINS, literal, typeName } from './expressions.js';
+import { uniformDeclaration } from './immediates.js';
 import type { Contents } from './layout.js';
 import { Namer } from './namer.js';
 import { arrayType, comment, indent, StatementPrinter } from './statements.js';
@@ -53,9 +54,7 @@ function printParameters({ layout, parameters }: Contents, namer: Namer): string
   const fields = layout.parameters.map(({ type }, i) => {
     return `${parameters[i] ? namer.name(parameters[i]) : 'opaque'}: ${type === 'bool' ? 'u32' : typeName(type)},`;
   });
-  const binding = layout.bindings.findIndex(({ holds }) => holds === 'parameters');
-  const declaration = binding < 0 ? 'var<immediate>' : `@group(0) @binding(${binding}) var<uniform>`;
-  return ['struct Params {', ...indent(fields), '}', `${declaration} params: Params;`];
+  return ['struct Params {', ...indent(fields), '}', `${uniformDeclaration(layout)} params: Params;`];
 }
 
 function printBuffers({ buffers, forms, layout }: Contents, namer: Namer): string[] {

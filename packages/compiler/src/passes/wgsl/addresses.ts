@@ -26,7 +26,7 @@ import { rewriteWithFunctions } from './functions.js';
 import { laneAt, lanesOf, storeLanes, widen } from './lanes.js';
 import { type Place, Places } from './places.js';
 import { type Atomic, retry } from './retry.js';
-import { reinterpret, toWords, uint } from './status.js';
+import { reinterpret, toWords, uint } from './words.js';
 
 type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 

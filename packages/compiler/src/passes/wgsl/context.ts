@@ -2,7 +2,7 @@
 import type { Binding, CheckInfo, LogInfo, Parameter, WgslRequest } from '../../back/wgsl/contract.js';
 import { builtin, op, read, variable } from '../../ir/build.js';
 import type { AtomicOperation, Access, Expr, IrArray, IrFunction, Stmt, Variable } from '../../ir/nodes.js';
-import { uint } from './status.js';
+import { uint } from './words.js';
 
 export class Context {
   /** Each parameter is a variable that the emitter declares at the top of the entry point. */

@@ -11,7 +11,8 @@ import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/no
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
 import { canFault, cooperates, jumpsOutOf, leave, type Loop } from './control.js';
-import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER, toWords, uint } from './status.js';
+import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER } from './status.js';
+import { toWords, uint } from './words.js';
 
 type Check = Extract<Stmt, { kind: 'check' }>;
 type Vote = Extract<Stmt, { kind: 'vote' }>;

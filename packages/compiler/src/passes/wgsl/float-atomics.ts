@@ -12,7 +12,7 @@ import { atomic, type Context } from './context.js';
 import { leave } from './control.js';
 import { predicate } from './predicate.js';
 import { isFloatAtomic, retry, type Atomic } from './retry.js';
-import { reinterpret, uint } from './status.js';
+import { reinterpret, uint } from './words.js';
 
 const SIGN = uint(0x80000000);
 const INFINITY = uint(0x7f800000);

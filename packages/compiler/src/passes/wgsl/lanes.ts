@@ -3,7 +3,7 @@ import { convert, declare, int, isConstant, load, op, read, store, variable } fr
 import type { Block, ElementType, Expr, IrArray } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf } from '../../ir/types.js';
 import { atomic } from './context.js';
-import { uint } from './status.js';
+import { uint } from './words.js';
 
 const maskOf = (bytes: number): Expr => uint(2 ** (8 * bytes) - 1);
 const shifted = (name: 'shl' | 'shr', value: Expr, count: Expr): Expr =>

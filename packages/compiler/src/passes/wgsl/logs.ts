@@ -3,7 +3,8 @@ import { builtin, convert, declare, op, read, variable, when } from '../../ir/bu
 import type { Block, Stmt } from '../../ir/nodes.js';
 import { rewriteStmts, visitStmts } from '../../ir/walk.js';
 import { atomic, type Context } from './context.js';
-import { FAULT_WORDS, HEADER, LOG_WORDS, logRecordWords, toWords, uint } from './status.js';
+import { FAULT_WORDS, HEADER, LOG_WORDS, logRecordWords } from './status.js';
+import { toWords, uint } from './words.js';
 
 type Log = Extract<Stmt, { kind: 'log' }>;
 

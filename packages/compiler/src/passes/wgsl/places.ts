@@ -5,7 +5,7 @@ import { evaluate } from '../../ir/operations.js';
 import { ELEMENT_BYTES, toType, valueType } from '../../ir/types.js';
 import { functionBlock, functionsOf, visitAccesses } from '../../ir/walk.js';
 import type { Context } from './context.js';
-import { uint } from './status.js';
+import { uint } from './words.js';
 
 export interface Place {
   /** An array of `i32`, `u32`, `f32` or `f64`, with a constant length unless it is global. */

@@ -7,7 +7,7 @@ import type { Block, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { declaredBy, rewriteStmts } from '../../ir/walk.js';
 import { groupOr } from './context.js';
 import { type Jump, jumpsOutOf, leave } from './control.js';
-import { uint } from './status.js';
+import { uint } from './words.js';
 
 export interface Opening {
   /** An opened loop runs until no thread of the group is live, which takes barriers. */

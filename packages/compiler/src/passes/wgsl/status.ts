@@ -2,9 +2,7 @@
  * The format of a call's status, where the device leaves faults and logs. It starts as zeros.
  * A header is followed by the fault records, and then by the log records.
  */
-import { convert, constant, op, typedOp } from '../../ir/build.js';
-import type { Expr, Type } from '../../ir/nodes.js';
-import { isWide } from '../../library/native.js';
+import type { Type } from '../../ir/nodes.js';
 
 /** The first two hold complements, so that `max` finds the lowest and zero means none. */
 export const HEADER = { earliestPass: 0, lowestItem: 1, faults: 2, logs: 3, words: 4 } as const;
@@ -20,21 +18,7 @@ export const LOG_WORDS = 2 ** 18 - FAULT_WORDS;
 /** The log's number, the pass and the item's three ids. The values follow. */
 export const LOG_HEAD_WORDS = 5;
 
-export const wordsIn = (type: Type): number => (isWide(type) ? 2 : 1);
-
-export const uint = (value: number): Expr => constant('u32', value);
-
-/** A value's bits as `u32`s, lowest first. */
-export function toWords(value: Expr): Expr[] {
-  if (isWide(value.type)) return [op('lowWord', value), op('highWord', value)];
-  return [reinterpret(value, 'u32')];
-}
-
-/** The same 32 bits in another type. */
-export function reinterpret(value: Expr, type: Type): Expr {
-  if (value.type === type) return value;
-  return value.type === 'f32' || type === 'f32' ? typedOp('bitcast', type, value) : convert(value, type);
-}
+export const wordsIn = (type: Type): number => (type === 'i64' || type === 'f64' ? 2 : 1);
 
 /** All log records of a kernel are as long as its longest. */
 export function logRecordWords(logs: readonly { parts: readonly (string | { type: Type })[] }[]): number {

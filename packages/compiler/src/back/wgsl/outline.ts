@@ -1,0 +1,38 @@
+import { countedLoop } from '../../analysis/loops.js';
+import type { Plan } from '../../analysis/plan.js';
+import type { Block, Expr, IrKernel } from '../../ir/nodes.js';
+import { arraysOf, blocksOf, exprsOf, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+import type { InputKind } from '../../tree/descriptor.js';
+import type { Input } from '../../tree/nodes.js';
+import type { Outline } from './contract.js';
+
+function inputsIn(root: Expr, found: Set<number>): void {
+  visitExpr(root, (expr) => {
+    if (expr.kind === 'param') found.add(expr.input);
+    else if (expr.kind === 'length' && expr.array.input !== undefined) found.add(expr.array.input);
+  });
+}
+
+function hasOpenLoops(block: Block): boolean {
+  return block.some((stmt, i) => (stmt.kind === 'loop' && !countedLoop(block, i)) || blocksOf(stmt).some(hasOpenLoops));
+}
+
+export function outlineOf({ body }: IrKernel, plan: Plan, inputs: readonly Input[], kinds: readonly InputKind[]): Outline {
+  const required = new Set(inputs.flatMap(({ shape }, input) => (shape === 'local' ? input : [])));
+  const mentioned = new Set<number>();
+  for (const { length } of arraysOf(body)) if (length) inputsIn(length, required);
+  visitStmts(body, (stmt) => {
+    if (stmt.kind === 'allocate' && stmt.array.length) inputsIn(stmt.array.length, required);
+    if (stmt.kind !== 'check') for (const expr of exprsOf(stmt)) inputsIn(expr, mentioned);
+  });
+  // Knowing a fraction shortens no loop and aligns no index.
+  const helps = (input: number): boolean => inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
+  return {
+    conditions: plan.conditions,
+    footprints: plan.footprintFormulas,
+    required: [...required],
+    helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
+    hasLoops: someStmt(body, ({ kind }) => kind === 'loop'),
+    hasOpenLoops: hasOpenLoops(body),
+  };
+}
