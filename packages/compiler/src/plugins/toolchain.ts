@@ -1,5 +1,6 @@
 /** The part of a plugin that needs TypeScript. A build without kernels never loads it. */
-import type { CompiledFile, Opening } from '../embed/compiled.js';
+import { precompile } from '../back/wgsl/precompile.js';
+import type { CompiledFile, CompiledKernel, Opening } from '../embed/compiled.js';
 import { embed, type EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
 import { compileFile } from '../front/compile.js';
@@ -9,6 +10,8 @@ import { hasTypes } from '../front/strip-types.js';
 
 export interface Toolchain {
   compile(path: string, text: string): CompiledFile;
+  /** Adds the shaders of its small kernels. */
+  withShaders(file: CompiledFile): Promise<CompiledFile>;
   /** Fits a compiled file to the JavaScript that its source has become. */
   transpiled(path: string, text: string, file: CompiledFile): CompiledFile;
   embed(path: string, text: string, file: CompiledFile, openings: readonly Opening[]): Edited;
@@ -24,12 +27,30 @@ function transpiled(path: string, text: string, file: CompiledFile): CompiledFil
   return { ...file, kernels, classEnds: classEndsIn(parse(path, text)) };
 }
 
+const shaded = new WeakMap<CompiledFile, Promise<CompiledFile>>();
+
+/** A shader is only a head start. Whatever keeps one from compiling, a call on the GPU reports. */
+async function withShader(kernel: CompiledKernel): Promise<CompiledKernel> {
+  if (kernel.kind !== 'converted') return kernel;
+  return { ...kernel, shader: await precompile(kernel.tree, kernel.summary).catch(() => undefined) };
+}
+
+function withShaders(file: CompiledFile): Promise<CompiledFile> {
+  if (!shaded.has(file))
+    shaded.set(
+      file,
+      Promise.all(file.kernels.map(withShader)).then((kernels) => ({ ...file, kernels })),
+    );
+  return shaded.get(file)!;
+}
+
 export function createToolchain(files: FileSystem, options: EmbedOptions): Toolchain {
   const programs = new Programs(files, options.root);
   return {
     compile: (path, text) => compileFile(programs, path, text),
     embed: (path, text, file, openings) => embed(path, text, file, openings, options),
     refresh: () => programs.refresh(),
+    withShaders,
     transpiled,
     hasTypes,
   };

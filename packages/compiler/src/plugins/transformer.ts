@@ -62,7 +62,8 @@ export class Transformer {
     if (!hasLostTypes) graph.provide(path, text);
     await this.#lookAhead(path);
 
-    const compiled = this.#compiled.get(path) ?? NO_KERNELS;
+    const found = this.#compiled.get(path);
+    const compiled = found ? await this.#toolchain!.withShaders(found) : NO_KERNELS;
     const openings = this.#openingsIn(path);
     this.#served.set(path, new Set(openings.map(openingKey)));
     const isChanged = compiled.kernels.length > 0 || openings.length > 0;

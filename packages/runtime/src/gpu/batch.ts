@@ -35,7 +35,7 @@ export class Batch {
       try {
         this.#checkCanStart(call);
         const like = this.#convoy?.findLike(call);
-if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
+        if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
         const job = like?.call.values === call.values ? like : new Job(gpu, call, this.#settings, { like });
         const isReady = job.sides === like?.sides && (job === like || canJoinConvoy(job));
         if (isReady && this.#convoy!.hasRoomFor(job)) this.#convoy!.add(index, call, job);

@@ -25,7 +25,7 @@ function fits({ regions, gpu }: Job): boolean {
 /** Compiles a call's programs. It takes no memory, and touches no array. */
 export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<Job> {
   await specialise(gpu, call);
-let job = new Job(gpu, call, settings);
+  let job = new Job(gpu, call, settings);
   if (!fits(job)) job = (await import('./stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
   await job.compile();
   return job;

@@ -22,8 +22,6 @@ export function sameConstants(a: Constants, b: Constants): boolean {
   );
 }
 
-const SPLITS = ['div', 'rem', 'shr'];
-
 function numberOf(value: Call['values'][number]): number {
   return typeof value === 'number' ? value : value.length;
 }
@@ -46,7 +44,8 @@ export class ConstantChooser {
   stable(call: Call, isUrgent: boolean): Constants {
     const inputs = [...this.required(call).inputs];
     const [width, height, depth] = call.launch.size;
-    const size = (this.#hasShape || height * depth > 1) && this.#size.accepts(`${width} ${height} ${depth}`, isUrgent);
+    const size =
+      (this.outline.hasShape || height * depth > 1) && this.#size.accepts(`${width} ${height} ${depth}`, isUrgent);
     let areOptional = size;
     for (const [input, stability] of this.#candidates) {
       const value = numberOf(call.values[input]);

@@ -51,7 +51,7 @@ export const gpuEngine: GpuEngine = {
   async passes(call) {
     const job = await compileCall(await openFor(call), call, passSettings());
     if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
-return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
+    return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
   },
 
   async locate(resident) {

@@ -66,8 +66,8 @@ export class Job {
   #footprints: Footprints | undefined;
 
   /** `specialise` must have been called. */
-constructor(
-readonly gpu: Gpu,
+  constructor(
+    readonly gpu: Gpu,
     readonly call: Call,
     settings: PassSettings,
     { like, cut = chunksToOverlap }: JobOptions = {},

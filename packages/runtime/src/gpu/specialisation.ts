@@ -100,7 +100,9 @@ export class Specialisation {
 const kernelsOf = perGpu(() => new WeakMap<ConvertedDescriptor, Specialisation[]>());
 
 export function specialisationOf(gpu: Gpu, call: Call): Specialisation | undefined {
-  return kernelsOf(gpu).get(call.descriptor)?.find((each) => each.suits(call));
+  return kernelsOf(gpu)
+    .get(call.descriptor)
+    ?.find((each) => each.suits(call));
 }
 
 /** Makes sure that `specialisationOf` has one. */

@@ -92,7 +92,8 @@ export interface Outline {
   readonly required: readonly number[];
   /** Those that it may help to compile in. */
   readonly helpful: readonly number[];
-  readonly hasLoops: boolean;
+  /** It loops, branches or splits its id, so the passes can make use of even a flat range's size. */
+  readonly hasShape: boolean;
   /** Some loop is not counted, so only its data ends it. */
   readonly hasOpenLoops: boolean;
 }

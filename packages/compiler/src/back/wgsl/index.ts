@@ -27,5 +27,8 @@ export async function compileWgsl(specialised: IrKernel, request: WgslRequest): 
   const contents = layOut(body, context);
   const code = printModule(kernel.name, body, workgroupSize, contents);
   const workgroups: WgslProgram['workgroups'] = (launch) => scheduled.workgroups(launch);
-  return withImmediates({ code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives }, request.immediateBytes);
+  return withImmediates(
+    { code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives },
+    request.immediateBytes,
+  );
 }

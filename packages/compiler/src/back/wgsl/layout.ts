@@ -54,7 +54,7 @@ export function layOut(body: Block, context: Context): Contents {
     .map((array) => Math.ceil((fixedLength(array) * ELEMENT_BYTES[array.element]) / GROUP_BLOCK) * GROUP_BLOCK)
     .reduce((a, b) => a + b, usesGroupOr ? 2 * GROUP_BLOCK : 0);
   const { tables, checks, logs } = context;
-  
+
   const layout = { bindings, parameters, parameterBytes, groupBytes, tables, checks, logs };
   return { functions, forms, buffers, parameters: variables, usesGroupOr, layout };
 }

@@ -1,7 +1,7 @@
 import { countedLoop } from '../../analysis/loops.js';
 import type { Plan } from '../../analysis/plan.js';
-import type { Block, Expr, IrKernel } from '../../ir/nodes.js';
-import { arraysOf, blocksOf, exprsOf, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+import type { Block, Expr, IrKernel, Stmt } from '../../ir/nodes.js';
+import { arraysOf, blocksOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
 import type { InputKind } from '../../tree/descriptor.js';
 import type { Input } from '../../tree/nodes.js';
 import type { Outline } from './contract.js';
@@ -13,11 +13,22 @@ function inputsIn(root: Expr, found: Set<number>): void {
   });
 }
 
+function givesShape(stmt: Stmt): boolean {
+  const splits = (expr: Expr): boolean =>
+    expr.kind === 'op' && expr.type === 'i32' && ['div', 'rem', 'shr'].includes(expr.op);
+  return stmt.kind === 'loop' || stmt.kind === 'if' || exprsOf(stmt).some((root) => someExpr(root, splits));
+}
+
 function hasOpenLoops(block: Block): boolean {
   return block.some((stmt, i) => (stmt.kind === 'loop' && !countedLoop(block, i)) || blocksOf(stmt).some(hasOpenLoops));
 }
 
-export function outlineOf({ body }: IrKernel, plan: Plan, inputs: readonly Input[], kinds: readonly InputKind[]): Outline {
+export function outlineOf(
+  { body }: IrKernel,
+  plan: Plan,
+  inputs: readonly Input[],
+  kinds: readonly InputKind[],
+): Outline {
   const required = new Set(inputs.flatMap(({ shape }, input) => (shape === 'local' ? input : [])));
   const mentioned = new Set<number>();
   for (const { length } of arraysOf(body)) if (length) inputsIn(length, required);
@@ -26,13 +37,14 @@ export function outlineOf({ body }: IrKernel, plan: Plan, inputs: readonly Input
     if (stmt.kind !== 'check') for (const expr of exprsOf(stmt)) inputsIn(expr, mentioned);
   });
   // Knowing a fraction shortens no loop and aligns no index.
-  const helps = (input: number): boolean => inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
+  const helps = (input: number): boolean =>
+    inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
   return {
     conditions: plan.conditions,
     footprints: plan.footprintFormulas,
     required: [...required],
     helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
-    hasLoops: someStmt(body, ({ kind }) => kind === 'loop'),
+    hasShape: someStmt(body, givesShape),
     hasOpenLoops: hasOpenLoops(body),
   };
 }

@@ -23,7 +23,18 @@ export async function precompile(tree: KernelTree, summary: Summary): Promise<st
   const outline = outlineOf(kernel, plan, tree.inputs, kinds);
   if (outline.required.length > 0) return undefined;
   const { proven } = plan.likely();
-  const { code, layout, workgroupSize } = await compileWgsl(plan.specialise(proven), likeliestRequest(tree.inputs, summary));
-  const shader = JSON.stringify({ release: RELEASE, kinds, outline, proven, threads: workgroupSize[0], code, layout } satisfies Precompiled);
+  const { code, layout, workgroupSize } = await compileWgsl(
+    plan.specialise(proven),
+    likeliestRequest(tree.inputs, summary),
+  );
+  const shader = JSON.stringify({
+    release: RELEASE,
+    kinds,
+    outline,
+    proven,
+    threads: workgroupSize[0],
+    code,
+    layout,
+  } satisfies Precompiled);
   return shader.length <= LARGEST.shader ? shader : undefined;
 }

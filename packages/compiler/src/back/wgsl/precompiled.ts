@@ -28,16 +28,34 @@ export function likeliestRequest(inputs: readonly Input[], { uses }: Summary): W
   const writable: boolean[] = [];
   inputs.forEach((_, input) => {
     if (!uses[input].read && !uses[input].written) return;
-    placements[input] = { binding: writable.push(uses[input].written) - 1, shifted: false, aligned: true, windowed: false };
+    placements[input] = {
+      binding: writable.push(uses[input].written) - 1,
+      shifted: false,
+      aligned: true,
+      windowed: false,
+    };
   });
   const shape: RangeShape = { extent: [LIGHT_ITEMS, 1, 1], whole: true, alignedStart: true, localSize: [1, 1, 1] };
   const device = { maxThreads: 256, maxGroupBytes: 0, subgroups: false };
-  return { device, shape, placements, writable, constants: [], immediateBytes: 0, componentStores: false, repeats: false };
+  return {
+    device,
+    shape,
+    placements,
+    writable,
+    constants: [],
+    immediateBytes: 0,
+    componentStores: false,
+    repeats: false,
+  };
 }
 
-export function precompiledFor({ shader, summary }: ConvertedDescriptor, kinds: readonly InputKind[]): Precompiled | undefined {
+export function precompiledFor(
+  { shader, summary }: ConvertedDescriptor,
+  kinds: readonly InputKind[],
+): Precompiled | undefined {
   const found = shader === undefined ? undefined : (JSON.parse(shader) as Precompiled);
-  const suits = found?.release === RELEASE && kinds.every((kind, i) => kind === found.kinds[i] || !summary.uses[i].used);
+  const suits =
+    found?.release === RELEASE && kinds.every((kind, i) => kind === found.kinds[i] || !summary.uses[i].used);
   return suits ? found : undefined;
 }
 
@@ -52,7 +70,11 @@ export function programFrom(
     JSON.stringify([shape.extent, shape.whole, shape.size, placements, constants, optimise]);
   const isSame = essentials(request) === essentials(likeliestRequest(inputs, summary));
   const holds = [...relied].every((digit, i) => digit <= proven[i]);
-  if (!isSame || !holds || threads > request.device.maxThreads || (request.repeats && layout.checks.length > 0)) return undefined;
+  if (!isSame || !holds || threads > request.device.maxThreads || (request.repeats && layout.checks.length > 0))
+    return undefined;
   const workgroups: WgslProgram['workgroups'] = ({ size }) => [Math.ceil(size[0] / threads), 1, 1];
-  return withImmediates({ code, layout, workgroupSize: [threads, 1, 1], workgroups, notes: [], alternatives: [] }, request.immediateBytes);
+  return withImmediates(
+    { code, layout, workgroupSize: [threads, 1, 1], workgroups, notes: [], alternatives: [] },
+    request.immediateBytes,
+  );
 }

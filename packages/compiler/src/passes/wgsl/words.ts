@@ -16,4 +16,3 @@ export function reinterpret(value: Expr, type: Type): Expr {
   if (value.type === type) return value;
   return value.type === 'f32' || type === 'f32' ? typedOp('bitcast', type, value) : convert(value, type);
 }
-
