@@ -76,6 +76,6 @@ test('small work loads under 20 kB', async () => {
   expect(await bytesToRunOn('auto', 'js')).toBeLessThan(20_000);
 });
 
-test.runIf(hasGpu)('the GPU back end loads on demand', async () => {
-  expect(await bytesToRunOn('gpu')).toBeGreaterThan(await bytesToRunOn('js'));
+test.runIf(hasGpu)('a light call on the GPU loads under 70 kB', async () => {
+  expect(await bytesToRunOn('gpu')).toBeLessThan(70_000);
 });

@@ -68,14 +68,18 @@ export class BufferPool {
     const idle = this.reuse(bytes, usage);
     if (idle) return idle;
     if (this.#idleBytes > MAX_IDLE_BYTES) this.trim();
+    const { gpu } = this;
     const size = this.#sizeFor(bytes);
     let buffer!: GPUBuffer;
-    const error = await this.gpu.watch(() => (buffer = this.gpu.device.createBuffer({ size, usage })));
-    if (!error) return { id: ++count, buffer, size, usage, borrower: 0, since: 0 };
-    if (error.code !== 'out-of-memory') throw error;
-    if (this.#idleBytes === 0) {
-      throw new KernelError(error.code, `The GPU has no room for ${bytes} more bytes.`, { cause: error.cause });
-    }
+    let shortage!: Promise<GPUError | null>;
+    const error = await gpu.watch(() => {
+      shortage = gpu.scoped('out-of-memory', () => (buffer = gpu.device.createBuffer({ size, usage })));
+    });
+    if (error) throw error;
+    const cause = await shortage;
+    if (!cause) return { id: ++count, buffer, size, usage, borrower: 0, since: 0 };
+    if (this.#idleBytes === 0)
+      throw new KernelError('out-of-memory', `The GPU has no room for ${bytes} more bytes.`, { cause });
     this.trim();
     return this.take(bytes, usage);
   }

@@ -3,7 +3,7 @@ import { FAULT_WORDS } from '../../../compiler/src/passes/wgsl/status.js';
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
 import type { Call } from '../engine.js';
 import { resumable } from '../errors.js';
-import { itemCount } from '../queue/launch.js';
+
 import { Admission } from './admission.js';
 import type { Gpu } from './device.js';
 import { PARAMETER_BYTES, STATUS_WORDS } from './fixtures.js';
@@ -108,7 +108,7 @@ export class Convoy {
       call.profile.push({ type: 'execute', label: call.descriptor.name, start, end: (start += ms) });
       const fault = status !== undefined && faultIn(statuses, status, job);
       if (fault) fail(index, fault);
-      else job.ran(itemCount(call.launch) * call.launch.passes, ms);
+      else job.ran(submission, call.launch, call.launch.passes, ms);
       isClean &&= !fault;
     }
     if (isClean && statuses.length > 0) this.#gpu.fixtures.statusIsDirty = false;

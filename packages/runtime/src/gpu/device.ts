@@ -72,20 +72,22 @@ export class Gpu {
    * Gives the error that `work` causes on the device, which would otherwise drop the work in silence. The
    * scopes close before anything else runs, since the application may be using the device too.
    */
-  async watch(work: () => void): Promise<KernelError | undefined> {
+  watch(work: () => void): Promise<KernelError | undefined> {
+    return this.scoped('validation', work).then((cause) =>
+      cause ? new KernelError('unavailable', `WebGPU refused the work: ${cause.message}`, { cause }) : undefined,
+    );
+  }
+
+  scoped(filter: GPUErrorFilter, work: () => void): Promise<GPUError | null> {
     const { device } = this;
-    let scopes;
-    device.pushErrorScope('validation');
-    device.pushErrorScope('out-of-memory');
+    let popped;
+    device.pushErrorScope(filter);
     try {
       work();
     } finally {
-      scopes = Promise.all([device.popErrorScope(), device.popErrorScope()]);
+      popped = device.popErrorScope();
     }
-    const [memory, invalid] = await scopes;
-    if (memory) return new KernelError('out-of-memory', 'The GPU ran out of memory.', { cause: memory });
-    if (!invalid) return undefined;
-    return new KernelError('unavailable', `WebGPU refused the work: ${invalid.message}`, { cause: invalid });
+    return popped;
   }
 }
 

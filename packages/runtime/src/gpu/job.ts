@@ -21,6 +21,8 @@ import type { PassSettings } from './tuning-settings.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
+/** A dispatch that is quicker than this says little of how long a larger one would take. */
+const DISPATCH_MS = 0.05;
 
 export interface Side {
   readonly binding: Binding;
@@ -195,10 +197,10 @@ export class Job {
     }
   }
 
-  /** Records that the device took this long over so many items. */
-  ran(items: number, ms: number): void {
+  /** Records that the device took `ms` of a submission over these passes. */
+  ran({ isWellTimed }: Submission, launch: Launch, passes: number, ms: number): void {
     const { choice } = this.sides[0];
-    this.kernel.learn(items * this.operations, ms);
+    this.kernel.learn(this.operations * itemCount(launch) * passes, ms, isWellTimed && ms > passes * DISPATCH_MS);
     if ('ran' in choice) choice.ran(ms);
   }
 }

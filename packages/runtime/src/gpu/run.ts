@@ -207,7 +207,7 @@ export class Run {
     this.#status = status;
     const fault = status && faultIn(status, 0, job);
     if (fault) throw fault;
-    job.ran(items, ms);
+    job.ran(submission, step.launch, step.passes, ms);
     call.onProgress?.((this.#done += items), itemCount(call.launch) * call.launch.passes);
   }
 }

@@ -19,8 +19,6 @@ const MAX_CHOICES = 512;
 const MAX_SPECIALISED = 64;
 /** Milliseconds an operation before any is measured: those of a slow card, and of a software adapter. */
 const FIRST_RATE = { hardware: 5e-10, software: 5e-7 };
-/** A shorter time is mostly overhead, so it only bounds the rate from above. */
-const RELIABLE_MS = 2;
 
 async function lowerLater(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Lowered> {
   return (await import('./compiler.js')).lowerKernel(descriptor, kinds);
@@ -62,9 +60,10 @@ export class Specialisation {
     return this.#kinds.every((kind, input) => kind === kinds[input]);
   }
 
-  learn(operations: number, ms: number): void {
+  /** A time that may be mostly overhead only bounds the rate from above. */
+  learn(operations: number, ms: number, isReliable: boolean): void {
     const rate = Math.max(ms, 1e-3) / operations;
-    this.msPerOperation = ms > RELIABLE_MS ? rate : Math.min(rate, this.msPerOperation);
+    this.msPerOperation = isReliable ? rate : Math.min(rate, this.msPerOperation);
     this.isMeasured = true;
   }
 

@@ -16,6 +16,8 @@ export interface Position {
 /** Writes from this size on go ahead in submits of their own. */
 const LARGE_WRITE = 2 ** 18;
 
+const WELL_TIMED_MS = { device: 1, host: 20 };
+
 /** Pieces that come back through one staging buffer, each with its place there. */
 interface Load {
   readonly pieces: [piece: Piece, at: number][];
@@ -117,9 +119,10 @@ export class Submission {
     const failure = gpu.watch(() => {
       for (const piece of writes) if (piece.host.length < LARGE_WRITE) write(gpu, piece);
       this.#submit();
-      mappings = Promise.all(this.#loads.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read)));
+      const each = this.#loads.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read));
+      mappings = each.length === 1 ? each[0] : Promise.all(each);
     });
-    const lost = mappings?.then(
+    const lost = mappings.then(
       () => undefined,
       (error: KernelError) => error,
     );
@@ -143,9 +146,14 @@ export class Submission {
     }
   }
 
+  /** Whether `deviceMs` is long enough to be more than overhead and noise. */
+  get isWellTimed(): boolean {
+    return this.deviceMs > (this.hasTimestamps ? WELL_TIMED_MS.device : WELL_TIMED_MS.host);
+  }
+
   /** Waits for the device, and delivers nothing. */
   async abandon(): Promise<void> {
-    await this.#arrival?.catch(() => {});
+    await this.#arrival;
     this.#giveBack();
   }
 

@@ -12,9 +12,9 @@ export interface Piece {
 }
 
 /** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
-export const WRITE_BYTES = 2 * 2 ** 20;
+export const WRITE_BYTES = 2 ** 20;
 /** How much may wait in that ring. */
-const BYTES_IN_FLIGHT = 4 * WRITE_BYTES;
+const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
 export const STAGING_BYTES = 4 * 2 ** 20;
 const STAGING_BUFFERS = 2;
 
@@ -86,7 +86,7 @@ async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
         gpu.queue.submit([encoder.finish()]);
         if (i + ring.length < chunks.length) slot.ready = mappedLater(gpu, staging);
       };
-      failures.push(gpu.watch(send).catch((error: Error) => error));
+      failures.push(gpu.watch(send));
       meter?.add(start, performance.now(), host.length);
     }
     for (const error of await Promise.all(failures)) if (error) throw error;
