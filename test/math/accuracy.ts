@@ -7,6 +7,7 @@ import type { Backend } from 'runwide';
 import { allowedSteps, ALL } from './formulas.js';
 import { worstError, type Worst } from './measure.js';
 import { operands, type Precision } from './operands.js';
+import { wholeResults } from './whole-results.js';
 
 const { values: options } = parseArgs({
   options: {
@@ -22,13 +23,15 @@ const backends = options.backends.split(',') as Backend[];
 const names = Object.keys(ALL).filter((name) => new RegExp(options.only).test(name));
 const shares = Math.min(Math.max(1, Math.floor(availableParallelism() / precisions.length)), names.length);
 
-type Result = [name: string, precision: Precision, backend: Backend, worst: Worst];
+type Result = [name: string, precision: Precision, backend: Backend, worst: Worst, ofWhole?: Worst];
 
 async function measure(precision: Precision, share: number) {
   const given = operands(precision, Number(options.operands));
   for (const name of names.filter((_, i) => i % shares === share)) {
+    const whole = wholeResults(name, precision);
     for (const backend of backends) {
-      const result: Result = [name, precision, backend, await worstError(ALL[name], backend, given)];
+      const worst = await worstError(ALL[name], backend, given);
+      const result: Result = [name, precision, backend, worst, whole && (await worstError(ALL[name], backend, whole))];
       await new Promise((sent) => process.send!(result, sent));
     }
   }
@@ -39,10 +42,14 @@ async function report() {
   const steps = new Map<string, number>();
   const columns = precisions.flatMap((precision) => backends.map((backend) => `${precision} ${backend}`));
 
-  function record([name, precision, backend, worst]: Result) {
+  function record([name, precision, backend, worst, ofWhole]: Result) {
     steps.set(`${name} ${precision} ${backend}`, worst.steps);
-    if (worst.steps > allowedSteps(name, precision)) {
-      console.error(`${name} on ${precision} ${backend}:`, JSON.stringify(worst, (_, v) => (typeof v === 'number' ? (Object.is(v, -0) ? '-0' : `${v}`) : v)));
+    for (const [found, allowed] of [
+      [worst, allowedSteps(name, precision)],
+      [ofWhole, 0],
+    ] as const) {
+      if (!found || found.steps <= allowed) continue;
+      console.error(`${name} on ${precision} ${backend}:`, found);
       process.exitCode = 1;
     }
     const row = columns.map((column) => steps.get(`${name} ${column}`));
@@ -56,7 +63,8 @@ async function report() {
       return fork(process.argv[1], args, { serialization: 'advanced' }).on('message', record);
     }),
   );
-  for (const [code] of await Promise.all(children.map((child) => once(child, 'exit')))) if (code !== 0) process.exitCode = 1;
+  for (const [code] of await Promise.all(children.map((child) => once(child, 'exit'))))
+    if (code !== 0) process.exitCode = 1;
 }
 
 const [precision, share] = options.share?.split(':') ?? [];

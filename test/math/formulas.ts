@@ -57,6 +57,9 @@ export const EXACT: Formulas = {
   'min(x, 1)': class extends Formula { of(x: number) { return Math.min(x, 1); } },
   'max(x, -1)': class extends Formula { of(x: number) { return Math.max(x, -1); } },
   'min(x, 0)': class extends Formula { of(x: number) { return Math.min(x, 0); } },
+  'x < 0 ? 0 : x': class extends Formula { of(x: number) { return x < 0 ? 0 : x; } },
+  'x < y ? x : y': class extends Formula { of(x: number, y: number) { return x < y ? x : y; } },
+  'if (y > x) x = y': class extends Formula { of(x: number, y: number) { if (y > x) x = y; return x; } },
   'max(0, x)': class extends Formula { of(x: number) { return Math.max(0, x); } },
 };
 

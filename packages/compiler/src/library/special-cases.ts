@@ -3,6 +3,7 @@ import { constant, convert, op } from '../ir/build.js';
 import type { Expr } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { isFloat } from '../ir/types.js';
+import { sameExpr } from '../passes/simplify/rules/rule.js';
 import type { LibraryCall } from './catalogue.js';
 import { isWide, type OpExpr, type Target } from './native.js';
 
@@ -78,22 +79,13 @@ function scaledDouble(value: Expr, factor: Expr, invert = false): Replacement {
   return { bundle: 'soft-doubles', name: 'mulPowerOfTwoF64', args };
 }
 
-function isSame(a: Expr, b: Expr): boolean {
-  if (a.kind === 'variable' && b.kind === 'variable') return a.variable === b.variable;
-  if (a.kind === 'load' && b.kind === 'load') return a.array === b.array && isSame(a.index, b.index);
-  if (a.kind === 'op' && b.kind === 'op') return a.op === b.op && a.args.every((arg, i) => isSame(arg, b.args[i]));
-  if (a.kind === 'builtin' && b.kind === 'builtin') return a.name === b.name && a.dimension === b.dimension;
-  if (a.kind === 'param' && b.kind === 'param') return a.input === b.input;
-  return a === b || valueOf(a) === valueOf(b);
-}
-
 /** Operations that WGSL gets from their neighbours, so that the library need not define them. */
 function derivedForWgsl({ op: name, type, args: [a, b] }: OpExpr): Replacement {
   if (name === 'convert') return a.type === 'bool' && isWide(type) ? convert(convert(a, 'u32'), type) : undefined;
   if (!isFloat(a.type) && !isWide(a.type)) return undefined;
   // Drivers make `NaN != 1` false, and fold `x == x` to true.
   if (name === 'ne') return op('not', op('eq', a, b));
-  if (name === 'eq' && a.type === 'f32' && isSame(a, b)) return op('not', op('isNaN', a));
+  if (name === 'eq' && a.type === 'f32' && sameExpr(a, b)) return op('not', op('isNaN', a));
   if (!isWide(a.type)) return undefined;
   if (name === 'gt') return op('lt', b, a);
   if (name === 'ge') return op('le', b, a);

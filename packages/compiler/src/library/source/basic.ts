@@ -75,13 +75,13 @@ export function maxF32(a: f32, b: f32): f32 {
   return floatFromBits((merged ^ SIGN) >>> 0);
 }
 
-/** The limit is neither NaN nor −0. */
+/** The limit is neither NaN nor −0. A driver that saw one limit in both places would use its own `min`, which drops a NaN. */
 export function minConstantF32(x: f32, limit: f32): f32 {
-  return x > limit ? limit : x;
+  return x > opaque(limit) ? limit : x;
 }
 
 export function maxConstantF32(x: f32, limit: f32): f32 {
-  return x <= limit ? limit : x;
+  return x <= opaque(limit) ? limit : x;
 }
 
 export function signF32(x: f32): f32 {

@@ -25,6 +25,11 @@ function withCondition(loop: Of<'loop'>): Block {
   return [...before, { ...loop, condition: negated(test.condition), body: loop.body.slice(position + 1) }];
 }
 
+function withoutLastBreak(block: Of<'block'>): Stmt {
+  const last = block.body.at(-1);
+  return last?.kind === 'break' && last.label === block.label ? { ...block, body: block.body.slice(0, -1) } : block;
+}
+
 /** `let x = 0; …; x = a` becomes `…; let x = a` if nothing between mentions `x`. */
 function declareLate(block: Block): Block {
   const out: (Stmt | undefined)[] = [];
@@ -83,7 +88,7 @@ export function restructure(body: Block, settings: Settings): Block {
   }
 
   function reshape(stmt: Stmt): Block {
-    if (stmt.kind === 'block') return withoutExits(stmt.body, stmt.label, 'break') ?? [stmt];
+    if (stmt.kind === 'block') return withoutExits(stmt.body, stmt.label, 'break') ?? [withoutLastBreak(stmt)];
     if (stmt.kind !== 'loop') return [stmt];
     const inner = withoutExits(stmt.body, stmt.label, 'continue') ?? stmt.body;
     return withCondition(inner === stmt.body ? stmt : { ...stmt, body: inner });

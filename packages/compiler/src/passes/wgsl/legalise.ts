@@ -3,6 +3,7 @@ import type { Block, IrKernel } from '../../ir/nodes.js';
 import { someStmt } from '../../ir/walk.js';
 import { linkLibrary } from '../link-library.js';
 import { resolveAddresses } from './addresses.js';
+import { keepChoices } from './choices.js';
 import type { Context } from './context.js';
 import { canFault } from './control.js';
 import { legaliseExpressions } from './expressions.js';
@@ -18,7 +19,7 @@ import { splitVectors } from './vectors.js';
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
-  let body = kernel.options.fastMath ? kernel.body : keepRounding(kernel.body);
+  let body = kernel.options.fastMath ? kernel.body : keepChoices(keepRounding(kernel.body));
   body = (await linkLibrary({ ...kernel, body }, 'wgsl')).body;
   if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
   body = recordLogs(body, context);
