@@ -7,7 +7,7 @@ import { runSteps } from '../../packages/runtime/src/ops/steps.js';
 import { backends, randomOf } from './support.js';
 
 describe.each(backends.filter((backend) => backend !== 'gpu'))('on %s', (backend) => {
-  const inGpuForm = (plan) => runSteps({ backend }, (steps) => plan({ ...steps, suitGpu: () => true }));
+  const inGpuForm = (plan) => runSteps({ backend }, (steps) => plan(Object.assign(steps, { gpuForm: true })));
 
   test('a scan by tiles', async () => {
     const x = randomOf(Int32Array, 4001, 1);

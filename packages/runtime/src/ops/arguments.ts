@@ -69,10 +69,12 @@ export class Checks {
     throw new KernelError('bad-field', `${this.operation}: ${problem}.`);
   }
 
-  arrays(arrays: Arrays, types: readonly ArrayType[] = Object.values(ARRAY_TYPES)): void {
-    for (const [name, array] of Object.entries(arrays)) {
-      if (!elementOf(array)) this.fail(`${name} is ${describe(array)}, not a typed array of numbers`);
-      if (!types.includes(ARRAY_TYPES[elementOf(array)!])) {
+  arrays(arrays: Arrays, types?: readonly ArrayType[]): void {
+    for (const name in arrays) {
+      const array = arrays[name];
+      const element = elementOf(array);
+      if (!element) this.fail(`${name} is ${describe(array)}, not a typed array of numbers`);
+      if (types && !types.includes(ARRAY_TYPES[element])) {
         this.fail(`${name} is ${describe(array)}, not ${types.map((type) => withArticle(type.name)).join(' or ')}`);
       }
       if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
@@ -124,8 +126,8 @@ export class Checks {
 
   /** Items run at the same time, so an output may not overlap what other items read. */
   apart(name: string, output: NumberArray, inputs: Arrays): void {
-    for (const [inputName, input] of Object.entries(inputs)) {
-      if (overlaps(output, input)) this.fail(`${name} overlaps ${inputName}`);
+    for (const inputName in inputs) {
+      if (overlaps(output, inputs[inputName])) this.fail(`${name} overlaps ${inputName}`);
     }
   }
 

@@ -60,8 +60,9 @@ export async function histogram(x: NumberArray, bins: number, options: Histogram
   }
 
   await runSteps(options, (steps) => {
-    steps.run(new Fill(out, 0), bins);
-    steps.run(range ? new CountInRange(x, out, ...range) : new CountFloors(x, out), x.length);
+    steps.run(bins, Fill, out, 0);
+    if (range) steps.run(x.length, CountInRange, x, out, ...range);
+    else steps.run(x.length, CountFloors, x, out);
   });
   return out;
 }

@@ -16,6 +16,8 @@ interface Block {
   /** The unfinished operations that use it. */
   users: number;
   usedLately: boolean;
+  /** The last that was taken. Giving the same object again lets a repeated operation reuse its kernels. */
+  view?: NumberArray;
 }
 
 const blocks = new Set<Block>();
@@ -58,7 +60,9 @@ export class Scratch {
     const block = this.#unused(blockSize(length * Type.BYTES_PER_ELEMENT));
     block.users++;
     this.#taken.push(block);
-    return new Type(block.bytes.buffer, 0, length) as T;
+    if (!(block.view instanceof Type) || block.view.length !== length)
+      block.view = new Type(block.bytes.buffer, 0, length);
+    return block.view as T;
   }
 
   #unused(size: number): Block {

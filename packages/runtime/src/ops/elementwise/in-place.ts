@@ -2,7 +2,7 @@
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type FloatArray, type OperationOptions } from '../arguments.js';
-import { runOne } from '../steps.js';
+import { runSteps } from '../steps.js';
 import { Unary } from './map.js';
 
 export class Fill extends Kernel {
@@ -61,7 +61,7 @@ export async function fill<X extends NumberArray>(x: X, value: number, options: 
   const check = new Checks('fill', options);
   check.arrays({ x });
   check.numbers({ value });
-  await runOne(new Fill(x, value), x.length, options);
+  await runSteps(options, (steps) => steps.run(x.length, Fill, x, value));
   return x;
 }
 
@@ -71,7 +71,7 @@ export async function copy<Y extends NumberArray>(x: NumberArray, y: Y, options:
   check.arrays({ x, y });
   check.sameLength({ x, y });
   check.apartOrSame('y', y, { x });
-  await runOne(new Copy(x, y), x.length, options);
+  await runSteps(options, (steps) => steps.run(x.length, Copy, x, y));
   return y;
 }
 
@@ -80,7 +80,7 @@ export async function scal<X extends FloatArray>(alpha: number, x: X, options: O
   const check = new Checks('scal', options);
   check.numbers({ alpha });
   check.floats({ x });
-  await runOne(new Scal(alpha, x), x.length, options);
+  await runSteps(options, (steps) => steps.run(x.length, Scal, alpha, x));
   return x;
 }
 
@@ -96,6 +96,6 @@ export async function axpy<Y extends FloatArray>(
   check.floats({ x, y });
   check.sameLength({ x, y });
   check.apartOrSame('y', y, { x });
-  await runOne(new Axpy(alpha, x, y), x.length, options);
+  await runSteps(options, (steps) => steps.run(x.length, Axpy, alpha, x, y));
   return y;
 }

@@ -3,7 +3,7 @@ import { Kernel } from '../../kernel.js';
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, type OperationOptions, type OutputOptions } from '../arguments.js';
-import { runOne } from '../steps.js';
+import { runSteps, type Steps } from '../steps.js';
 
 type Operand = NumberArray | number;
 
@@ -71,7 +71,7 @@ async function map(
   name: string,
   inputs: Readonly<Record<string, NumberArray>>,
   options: OutputOptions<NumberArray>,
-  create: (out: NumberArray) => Kernel,
+  plan: (steps: Steps, out: NumberArray) => void,
 ): Promise<NumberArray> {
   const check = new Checks(name, options, 'out');
   const arrays = Object.values(inputs);
@@ -82,19 +82,20 @@ async function map(
   check.arrays({ out });
   check.sameLength({ ...inputs, out });
   check.apartOrSame('out', out, inputs);
-  await runOne(create(out), out.length, options);
+  await runSteps(options, (steps) => plan(steps, out));
   return out;
 }
 
 export function unary(name: string, Class: new (x: NumberArray, out: NumberArray) => Unary): UnaryOperation {
-  const operation = (x: NumberArray, options = {}) => map(name, { x }, options, (out) => new Class(x, out));
+  const operation = (x: NumberArray, options = {}) =>
+    map(name, { x }, options, (steps, out) => steps.run(out.length, Class, x, out));
   return operation as UnaryOperation;
 }
 
 export function binary(name: string, Class: new (a: Operand, b: Operand, out: NumberArray) => Binary): BinaryOperation {
   const operation = (a: Operand, b: Operand, options = {}) => {
     const inputs = { ...(typeof a !== 'number' && { a }), ...(typeof b !== 'number' && { b }) };
-    return map(name, inputs, options, (out) => new Class(a, b, out));
+    return map(name, inputs, options, (steps, out) => steps.run(out.length, Class, a, b, out));
   };
   return operation as BinaryOperation;
 }

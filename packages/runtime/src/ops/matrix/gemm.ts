@@ -1,6 +1,6 @@
 import { Kernel } from '../../kernel.js';
 import { Checks, type FloatArray, type OutputOptions } from '../arguments.js';
-import { runOne } from '../steps.js';
+import { runSteps } from '../steps.js';
 import { checkMatrices, describeOperand, outputMatrix, shapeOf, type Matrix } from './matrix.js';
 
 export interface Scales {
@@ -89,14 +89,8 @@ export async function gemm<Data extends FloatArray>(
   check.apart('out', out.data, { a: a.data, b: b.data });
 
   const [plainB, transposedB] = transposeA ? [GemmTransposeA, GemmTransposeBoth] : [Gemm, GemmTransposeB];
-  const kernel = new (transposeB ? transposedB : plainB)(
-    a.data,
-    b.data,
-    out.data,
-    { rows, columns, inner },
-    alpha,
-    beta,
-  );
-  await runOne(kernel, [columns, rows], options);
+  const Class = transposeB ? transposedB : plainB;
+  const size = { rows, columns, inner };
+  await runSteps(options, (steps) => steps.run([columns, rows], Class, a.data, b.data, out.data, size, alpha, beta));
   return out;
 }

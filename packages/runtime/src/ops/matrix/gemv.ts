@@ -92,9 +92,9 @@ export async function gemv<Data extends FloatArray>(
   const slices = sliceCount(columns);
   await runSteps(options, (steps) => {
     const partials = steps.scratch(typeOf(x), slices * rows);
-    if (transpose) steps.run(new ColumnSlices(a.data, x, partials, rows, slices), [rows, slices]);
-    else steps.run(new RowSlices(a.data, x, partials, rows, slices), [slices, rows]);
-    steps.run(new AddSlices(partials, out, slices, alpha, beta), rows);
+    if (transpose) steps.run([rows, slices], ColumnSlices, a.data, x, partials, rows, slices);
+    else steps.run([slices, rows], RowSlices, a.data, x, partials, rows, slices);
+    steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
   });
   return out;
 }

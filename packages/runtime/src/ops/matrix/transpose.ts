@@ -3,7 +3,7 @@ import { localArray } from '../../memory/local.js';
 import { Range } from '../../range.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, wordOrWider, type OutputOptions } from '../arguments.js';
-import { runOne } from '../steps.js';
+import { runSteps } from '../steps.js';
 import { checkMatrices, outputMatrix, shapeOf, type Matrix } from './matrix.js';
 
 const SIDE = 32;
@@ -71,10 +71,10 @@ export async function transpose<Data extends NumberArray>(
 
   const { data, rows, columns } = a;
   if (Math.min(rows, columns) < SIDE / 2) {
-    await runOne(new TransposeElements(data, out.data, rows, columns), data.length, options);
+    await runSteps(options, (steps) => steps.run(data.length, TransposeElements, data, out.data, rows, columns));
   } else {
     const range = Range.create2D(Math.ceil(columns / SIDE) * SIDE, Math.ceil(rows / SIDE) * ITEM_ROWS, SIDE, ITEM_ROWS);
-    await runOne(new TransposeTiles(data, out.data, rows, columns), range, options);
+    await runSteps(options, (steps) => steps.run(range, TransposeTiles, data, out.data, rows, columns));
   }
   return out;
 }

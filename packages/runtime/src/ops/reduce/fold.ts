@@ -78,9 +78,9 @@ class IntegerSum extends Sum {
 class Dot extends Sum {
   constructor(
     x: NumberArray,
-    private readonly y: FloatArray,
     out: NumberArray,
     type: ArrayClass,
+    private readonly y: FloatArray,
   ) {
     super(x, out, type);
   }
@@ -139,26 +139,28 @@ interface Levels {
   readonly empty: number;
   readonly Kernel: new (x: NumberArray, out: NumberArray, type: ArrayClass) => Fold;
   /** The first level's kernel, where it differs from the rest. */
-  readonly first?: (out: NumberArray) => Fold;
+  readonly First?: new (x: NumberArray, out: NumberArray, type: ArrayClass, y: FloatArray) => Fold;
 }
 
 type Options = OutputOptions<NumberArray>;
 
 async function fold(
   check: Checks,
-  inputs: { x: NumberArray },
+  inputs: { x: NumberArray; y?: FloatArray },
   options: Options,
-  { type, empty, Kernel, first }: Levels,
+  { type, empty, Kernel, First }: Levels,
 ): Promise<NumberArray | number> {
-  const { x } = inputs;
+  const { x, y } = inputs;
   const { out = new (x.length > 0 ? type : Float32Array)(1) } = options;
   checkCell(check, out, inputs);
   await runSteps(options, (steps) => {
-    if (x.length === 0) return steps.run(new Fill(out, empty), 1);
+    if (x.length === 0) return steps.run(1, Fill, out, empty);
     for (let level = x; level !== out;) {
       const tiles = tileCount(level.length);
       const partials = tiles === 1 ? out : steps.scratch(type, tiles);
-      steps.run(level === x && first ? first(partials) : new Kernel(level, partials, type), tileRange(level.length));
+      const range = tileRange(level.length);
+      if (level === x && First) steps.run(range, First, x, partials, type, y!);
+      else steps.run(range, Kernel, level, partials, type);
       level = partials;
     }
   });
@@ -170,8 +172,7 @@ export const sum = async function (x: NumberArray, options: Options = {}) {
   const check = new Checks('sum', options, 'out');
   check.arrays({ x });
   if (isFloatArray(x)) return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Sum });
-  const first = (out: NumberArray) => new IntegerSum(x, out, Float64Array);
-  return fold(check, { x }, options, { type: Float64Array, empty: 0, Kernel: Sum, first });
+  return fold(check, { x }, options, { type: Float64Array, empty: 0, Kernel: Sum, First: IntegerSum });
 } as Reduction<[x: NumberArray]>;
 
 /** The sum of `x[i] * y[i]`, pairwise. */
@@ -180,8 +181,7 @@ export const dot = async function (x: FloatArray, y: FloatArray, options: Option
   const inputs = { x, y };
   check.floats(inputs);
   check.sameLength(inputs);
-  const type = typeOf(x);
-  return fold(check, inputs, options, { type, empty: 0, Kernel: Sum, first: (out) => new Dot(x, y, out, type) });
+  return fold(check, inputs, options, { type: typeOf(x), empty: 0, Kernel: Sum, First: Dot });
 } as Reduction<[x: FloatArray, y: FloatArray]>;
 
 /** The Euclidean length, with no overflow or underflow on the way. */

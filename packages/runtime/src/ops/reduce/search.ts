@@ -118,7 +118,7 @@ function search<X extends NumberArray>(name: string, Class: SearchClass, accepts
     check.arrays({ out }, [Int32Array]);
     checkCell(check, out, { x });
     await runSteps(options, (steps) => {
-      if (x.length === 0) return steps.run(new Fill(out, -1), 1);
+      if (x.length === 0) return steps.run(1, Fill, out, -1);
       let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
       while (level.indexes !== out) {
         const { values, indexes } = level;
@@ -127,7 +127,7 @@ function search<X extends NumberArray>(name: string, Class: SearchClass, accepts
           values: steps.scratch(wordOrWider(x), tiles),
           indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
         };
-        steps.run(new Class(values, indexes, values === x, level), tileRange(values.length));
+        steps.run(tileRange(values.length), Class, values, indexes, values === x, level);
       }
     });
     return options.out ?? out[0];

@@ -59,10 +59,10 @@ export async function compact<X extends NumberArray>(
   await runSteps(options, (steps) => {
     const spans = spanCount(x.length);
     const counts = steps.scratch(Int32Array, spans);
-    steps.run(new CountKept(keep, counts), spans);
+    steps.run(spans, CountKept, keep, counts);
     scanSteps(steps, counts, counts);
-    steps.run(new MoveKept(x, keep, counts, out), spans);
-    if (spans > 0) steps.run(new Copy(counts.subarray(-1), kept), 1);
+    steps.run(spans, MoveKept, x, keep, counts, out);
+    if (spans > 0) steps.run(1, Copy, counts.subarray(-1), kept);
   });
   return out.subarray(0, kept[0]) as X;
 }

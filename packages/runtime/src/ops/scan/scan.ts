@@ -20,10 +20,10 @@ export function scanSteps(steps: Steps, x: NumberArray, out: NumberArray, exclus
   const parts = Math.ceil(x.length / part);
   const totals = steps.scratch(typeOf(x), parts);
   if (parts > 1) {
-    steps.run(new Totals(x, totals), range(parts));
+    steps.run(range(parts), Totals, x, totals);
     scanSteps(steps, totals, totals);
   }
-  steps.run(new Scan(x, totals, out, exclusive), range(parts));
+  steps.run(range(parts), Scan, x, totals, out, exclusive);
 }
 
 /** Running totals, summed in the type of the output. */
@@ -40,7 +40,7 @@ export async function scan(x: NumberArray, options: ScanOptions & { out?: Number
   await runSteps(options, (steps) => {
     const converts = elementOf(x) !== elementOf(out);
     const source = converts ? steps.scratch(typeOf(out), x.length) : x;
-    if (converts) steps.run(new Copy(x, source), x.length);
+    if (converts) steps.run(x.length, Copy, x, source);
     scanSteps(steps, source, out, exclusive);
   });
   return out;

@@ -59,14 +59,14 @@ export function permutationSteps(steps: Steps, keys: NumberArray, descending: bo
   const { length } = keys;
   const indexes = steps.scratch(Int32Array, length);
   const words = steps.scratch(Int32Array, length);
-  steps.run(new Identity(indexes), length);
+  steps.run(length, Identity, indexes);
   if (keys.BYTES_PER_ELEMENT === 8) {
     for (const wantsHigh of [false, true]) {
-      steps.run(new GatherRankWords(bitsOf(keys), indexes, words, wantsHigh), length);
+      steps.run(length, GatherRankWords, bitsOf(keys), indexes, words, wantsHigh);
       radixSteps(steps, words, indexes, orderOf(new Uint32Array(), descending));
     }
   } else {
-    steps.run(new Copy(movable(keys), words), length);
+    steps.run(length, Copy, movable(keys), words);
     radixSteps(steps, words, indexes, orderOf(isWordArray(keys) ? keys : words, descending));
   }
   return indexes;
@@ -75,6 +75,6 @@ export function permutationSteps(steps: Steps, keys: NumberArray, descending: bo
 export function permuteSteps(steps: Steps, array: NumberArray, indexes: Int32Array): void {
   const elements = movable(array);
   const moved = steps.scratch(typeOf(elements), array.length);
-  steps.run(new Gather(elements, indexes, moved), array.length);
+  steps.run(array.length, Gather, elements, indexes, moved);
   moveStep(steps, moved, elements);
 }

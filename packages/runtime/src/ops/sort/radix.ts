@@ -20,9 +20,9 @@ export function radixSteps(steps: Steps, keys: Int32Array, values: Int32Array | 
   // The number of passes is even, so the result ends where the keys began.
   for (let shift = 0; shift < 32; shift += DIGIT_BITS) {
     const pass: Pass = { from, to, movesValues: values !== undefined, counts, tiles, order, shift };
-    steps.run(new Count(pass), range(tiles));
+    steps.run(range(tiles), Count, pass);
     scanSteps(steps, counts, counts, true);
-    steps.run(new Move(pass), range(tiles));
+    steps.run(range(tiles), Move, pass);
     [from, to] = [to, from];
   }
 }

@@ -134,21 +134,21 @@ class MoveKept extends SelectionKernel {
 
 function selectSteps(steps: Steps, x: WordArray, k: number, descending: boolean): Int32Array {
   const zeros = (length: number, array = steps.scratch(Int32Array, length)) => {
-    steps.run(new Fill(array, 0), length);
+    steps.run(length, Fill, array, 0);
     return array;
   };
   const selection = { keys: bitsOf(x), order: orderOf(x, descending), limit: zeros(1), ahead: zeros(1) };
   const digits = steps.scratch(Int32Array, DIGITS);
   for (let shift = 32 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
-    steps.run(new CountCandidates(selection, zeros(DIGITS, digits), shift), x.length);
-    steps.run(new PickDigit(selection, digits, shift, k), 1);
+    steps.run(x.length, CountCandidates, selection, zeros(DIGITS, digits), shift);
+    steps.run(1, PickDigit, selection, digits, shift, k);
   }
 
   const spans = spanCount(x.length);
   const [counts, kept, indexes] = [2 * spans, k, k].map((length) => steps.scratch(Int32Array, length));
-  steps.run(new CountKept(selection, counts), spans);
+  steps.run(spans, CountKept, selection, counts);
   scanSteps(steps, counts, counts);
-  steps.run(new MoveKept(selection, counts, kept, indexes), spans);
+  steps.run(spans, MoveKept, selection, counts, kept, indexes);
   radixSteps(steps, kept, indexes, selection.order);
   return indexes;
 }
@@ -167,8 +167,8 @@ export async function topK<X extends NumberArray>(x: X, k: number, options: TopK
     const indexes = isWordArray(keys)
       ? selectSteps(steps, keys, k, !smallest)
       : permutationSteps(steps, keys, !smallest);
-    steps.run(new Gather(movable(keys), indexes, movable(result.values)), k);
-    steps.run(new Copy(indexes, result.indexes), k);
+    steps.run(k, Gather, movable(keys), indexes, movable(result.values));
+    steps.run(k, Copy, indexes, result.indexes);
   });
   return result;
 }
