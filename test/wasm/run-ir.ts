@@ -3,8 +3,8 @@ import { emitWasm } from '../../packages/compiler/src/back/wasm/index.js';
 import { builtin } from '../../packages/compiler/src/ir/build.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { rewriteStmts } from '../../packages/compiler/src/ir/walk.js';
-import { ALONE, type Formation } from '../../packages/compiler/src/passes/wasm/formation.js';
-import type { Layout } from '../../packages/compiler/src/passes/wasm/index.js';
+import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/passes/wasm/formation.js';
+import type { Layout } from '../../packages/compiler/src/passes/wasm/layout.js';
 import { fixedLength } from '../../packages/compiler/src/passes/wasm/sizes.js';
 import type { Call } from '../../packages/runtime/src/engine.js';
 import { heap, HEAP_MAX_PAGES } from '../../packages/runtime/src/memory/heap.js';
@@ -36,9 +36,10 @@ export async function runIr(
   const item = ([0, 1, 2] as const).map((d) => builtin('globalId', d));
   const body = rewriteStmts(source, (stmt) => (stmt.kind === 'check' ? { ...stmt, item } : stmt));
   const layout: Layout = {
-    kernel: { name: 'Test', options: {}, body },
+    ranks: formations.map((formation) => ({ formation, body })),
+    unit: [lanesOf(formations[0]), formations[0].rows, 1],
     axes: [0, 1, 2],
-    formations: new Map([[body, formations]]),
+    formations: new Map(),
     accumulated: [],
     separable: new Map(),
     unbounded: new Set(),

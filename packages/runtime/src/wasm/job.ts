@@ -102,12 +102,22 @@ export class Job {
 
   /** Where element 0 of an input's array lies, in a chunk. */
   addressOf(input: number, chunk = 0): number {
-    const origin = this.mirrors.find(({ region }) => region.inputs.includes(input))?.originIn(chunk) ?? 0;
+    const origin = this.#mirrorOf(input)?.originIn(chunk) ?? 0;
     return origin + this.#placement.arrays[input]!.byteOffset;
   }
 
   free(): void {
     this.#heap.free(this.address, this.#bytes);
+  }
+
+  #mirrorOf(input: number): Mirror | undefined {
+    return this.mirrors.find(({ region }) => region.inputs.includes(input));
+  }
+
+  /** Whether all of an array is in the heap without a mirror. */
+  #isDirect(input: number): boolean {
+    const { arrays, separate } = this.#placement;
+    return separate.includes(input) || this.#heap.holds(arrays[input]!);
   }
 
   #allocate(): number {
@@ -137,7 +147,7 @@ export class Job {
 
   #fillTemplate(chunk: number): void {
     const { values, launch, seed, swap } = this.#call;
-    const { program, units } = this.#placement;
+    const { program, units, arrays } = this.#placement;
     const slots = this.#templateSlots.subarray(((chunk % this.templates) * this.#templateBytes) / SLOT_BYTES);
     if (chunk < this.templates)
       new Uint8Array(slots.buffer, slots.byteOffset + program.constantsOffset).set(program.constants);
@@ -147,6 +157,8 @@ export class Job {
       slots[SLOT.limit + axis] = units.limit[axis];
     }
     slots[SLOT.seed] = seed;
+    slots[SLOT.start] = launch.start[0];
+    slots[SLOT.end] = launch.end[0];
     this.frames.describe(slots);
     values.forEach((value, input) => {
       slots[inputSlot(input, INPUT.value)] = typeof value === 'number' ? value : value.length;
@@ -157,6 +169,12 @@ export class Job {
         : input;
       slots[inputSlot(input, INPUT.address)] = copy ?? this.addressOf(input, chunk);
       slots[inputSlot(input, INPUT.oddAddress)] = copy ?? this.addressOf(partner, chunk);
+      const [first, end] = this.#mirrorOf(input)?.elementsOf(arrays[input]!, chunk) ?? [
+        0,
+        this.#isDirect(input) ? value.length : 0,
+      ];
+      slots[inputSlot(input, INPUT.firstPresent)] = first;
+      slots[inputSlot(input, INPUT.present)] = end - first;
       slots[inputSlot(input, INPUT.separate)] = Number(copy !== undefined);
     });
   }

@@ -1,7 +1,7 @@
 /** The copy in the heap of one region of a plain buffer: all that is touched of it, or a ring of windows. */
 import { alignUp, CACHE_LINE } from '../../../compiler/src/back/wasm/frame.js';
 import type { Heap } from '../memory/heap.js';
-import type { ProfileInfo } from '../types.js';
+import type { NumberArray, ProfileInfo } from '../types.js';
 import { sizeOf, type Region, type Span, type Traffic } from './staging.js';
 
 export type Direction = 'upload' | 'download';
@@ -36,6 +36,13 @@ export class Mirror {
   originIn(chunk: number): number {
     const start = this.trafficIn(chunk).touched?.[0] ?? 0;
     return this.address + (chunk % this.#slots) * this.#slotBytes - (start - (start % CACHE_LINE));
+  }
+
+  /** The elements of one of the region's arrays that are in the heap during a chunk. */
+  elementsOf({ byteOffset, length, BYTES_PER_ELEMENT: size }: NumberArray, chunk: number): Span {
+    const [start, end] = this.trafficIn(chunk).touched ?? [0, 0];
+    const first = Math.max(0, Math.ceil((start - byteOffset) / size));
+    return [first, Math.max(first, Math.min(length, Math.floor((end - byteOffset) / size)))];
   }
 
   /** A profile gets one step for each direction, as long as all its copies together. */

@@ -6,7 +6,7 @@ import { itemCount } from '../queue/launch.js';
 import type { NumberArray } from '../types.js';
 import { operationsOf, paceOf, type Pace } from './pace.js';
 import type { Pool } from './pool.js';
-import { familyOf, type Program } from './programs.js';
+import { familyOf, type Program, type Setting } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
 import { workersToStartEarly } from './team.js';
 import { Units } from './units.js';
@@ -41,12 +41,19 @@ function shareMemory(a: NumberArray, b: NumberArray, heap: Heap): boolean {
   return a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength;
 }
 
-function aliasedInputs({ values, swap }: Call, arrays: Placement['arrays'], heap: Heap): number[] {
-  return arrays.flatMap((array, input) => {
-    if (!array) return [];
-    const isShared = arrays.some((other, i) => other && i !== input && shareMemory(array, other, heap));
-    return isShared || swap?.includes(values[input] as NumberArray) ? [input] : [];
-  });
+function sharingOf(
+  { values, swap }: Call,
+  arrays: Placement['arrays'],
+  heap: Heap,
+): Pick<Setting, 'aliased' | 'swapped'> {
+  const inputsWhere = (test: (array: NumberArray, input: number) => boolean | undefined): number[] =>
+    arrays.flatMap((array, input) => (array && test(array, input) ? [input] : []));
+  const swapped = inputsWhere((_, input) => swap?.includes(values[input] as NumberArray));
+  const aliased = inputsWhere((array, input) =>
+    arrays.some((other, i) => other && i !== input && shareMemory(array, other, heap)),
+  );
+  // What overlaps one array of a swapped pair overlaps the other's input in every second pass.
+  return { aliased: aliased.length > 0 ? [...aliased, ...swapped] : [], swapped };
 }
 
 export async function place(call: Call, pool: Pool): Promise<Placement> {
@@ -56,10 +63,11 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const arrays = values.map((value, i) => (typeof value === 'number' ? undefined : hostView(value, residents[i])));
   const operations = operationsOf(call);
   const pace = paceOf(descriptor);
+  const ms = pace.predict(operations);
   // Workers take about as long to start as a kernel takes to compile, so both happen at once.
-  pool.refill(workersToStartEarly(call, pace.predict(operations), threads));
+  pool.refill(workersToStartEarly(call, ms, threads));
   const family = familyOf(call);
-  const compiled = family.programFor(call, aliasedInputs(call, arrays, heap), heap, threads);
+  const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
   const program = await compiled.program;
   if (compiled.isNew) call.profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
 

@@ -1,10 +1,11 @@
 /** Compiles a kernel for the calls that it gets, and keeps the results. */
-import type { Triple } from '../../../compiler/src/analysis/formula.js';
 import { Plan } from '../../../compiler/src/analysis/plan.js';
 import { emitWasm, type WasmProgram } from '../../../compiler/src/back/wasm/index.js';
 import { lower } from '../../../compiler/src/lower/index.js';
+import { mapTriple } from '../../../compiler/src/passes/gpu/contract.js';
 import { LARGEST_GANG, PACK } from '../../../compiler/src/passes/wasm/formation.js';
-import { layOut, type LayoutRequest } from '../../../compiler/src/passes/wasm/index.js';
+import { layOut } from '../../../compiler/src/passes/wasm/index.js';
+import type { LayoutRequest } from '../../../compiler/src/passes/wasm/layout.js';
 import { shapingInputs, sizingInputs } from '../../../compiler/src/passes/wasm/sizes.js';
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
 import type { KernelTree } from '../../../compiler/src/tree/nodes.js';
@@ -12,6 +13,7 @@ import type { Call } from '../engine.js';
 import { KernelError } from '../errors.js';
 import { HEAP_MAX_PAGES, type Heap } from '../memory/heap.js';
 import { itemCount } from '../queue/launch.js';
+import { ConstantChooser } from './constants.js';
 
 export type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
 
@@ -24,8 +26,14 @@ export interface Program extends WasmProgram {
   readonly standings: [votes: number, credit: number][];
 }
 
-/** A scalar that has had more values than this is no longer compiled in. */
-const MOST_VALUES = 3;
+/** What a program depends on beyond the call itself. `ms` is the call's predicted time on one thread. */
+export interface Setting extends Pick<LayoutRequest, 'aliased' | 'swapped'> {
+  readonly heap: Heap;
+  readonly threads: number;
+  readonly ms: number;
+}
+
+const LONGEST_FLAT_RANGE = 2 ** 30;
 const MOST_PROGRAMS = 32;
 /** Large gangs need enough items to give each thread this many of them. */
 const GANGS_PER_THREAD = 2;
@@ -50,8 +58,7 @@ export function familyOf({ descriptor, kinds }: Call): Family {
 export class Family {
   readonly plan: Plan;
   readonly #sizing: readonly number[];
-  /** For each scalar that is worth compiling in, the values that have been. */
-  readonly #constants: ReadonlyMap<number, Set<number>>;
+  readonly #constants: ConstantChooser;
   /** The least recently used first. */
   readonly #programs = new Map<string, Promise<Program>>();
 
@@ -59,22 +66,17 @@ export class Family {
     const kernel = lower({ ...(JSON.parse(tree) as KernelTree), inputs }, kinds);
     this.plan = new Plan(kernel);
     this.#sizing = sizingInputs(kernel);
-    this.#constants = new Map(shapingInputs(kernel).map((input) => [input, new Set()]));
+    this.#constants = new ConstantChooser(shapingInputs(kernel));
   }
 
   /** `isNew` says that this call pays for the compilation. */
-  programFor(
-    call: Call,
-    aliased: number[],
-    heap: Heap,
-    threads: number,
-  ): { program: Promise<Program>; isNew: boolean } {
+  programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
     const proven = this.plan.prove(call.values, call.launch);
-    const constants = this.#constantsOf(call);
-    const request = this.#requestOf(call, aliased, threads);
-    const key = JSON.stringify([proven, constants, request]);
+    const { scalars, size } = this.#constants.choose(call, setting.ms);
+    const request = { ...this.#requestOf(call, setting), size };
+    const key = JSON.stringify([proven, scalars, request]);
     const known = this.#programs.get(key);
-    const program = known ?? this.#compile(call, proven, new Map(constants), request, heap);
+    const program = known ?? this.#compile(call, proven, new Map(scalars), request, setting.heap);
     this.#programs.delete(key);
     this.#programs.set(key, program);
     if (this.#programs.size > MOST_PROGRAMS) this.#programs.delete(this.#programs.keys().next().value!);
@@ -82,32 +84,26 @@ export class Family {
     return { program, isNew: !known };
   }
 
-  #constantsOf({ values }: Call): [input: number, value: number][] {
-    return [...this.#constants].flatMap(([input, seen]) => {
-      const value = values[input] as number;
-      if (seen.size < MOST_VALUES) seen.add(value);
-      return seen.has(value) ? [[input, value] as [number, number]] : [];
-    });
-  }
-
-  #requestOf({ launch, values }: Call, aliased: number[], threads: number): LayoutRequest {
+  #requestOf({ launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
+    const { size, start, end, localSize } = launch;
     const mostItems = itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
-    const extent = launch.end.map((end, d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end - launch.start[d]))));
+    const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end[d] - start[d]))));
     const measures = values.map((value, input) => {
       if (!this.#sizing.includes(input)) return 0;
       return typeof value === 'number' ? value : value.length;
     });
-    return { extent: extent as unknown as Triple, localSize: launch.localSize, mostItems, measures, aliased };
+    const isFlat = size[1] * size[2] === 1 && size[0] <= LONGEST_FLAT_RANGE;
+    return { extent, localSize, isFlat, mostItems, measures, aliased, swapped };
   }
 
   async #compile(
-    { descriptor }: Call,
+    { descriptor, launch }: Call,
     proven: string,
     constants: Map<number, number>,
     request: LayoutRequest,
     { shared, memory }: Heap,
   ): Promise<Program> {
-    const layout = await layOut(this.plan.specialise(proven, constants), request);
+    const layout = await layOut(this.plan.specialise(proven, constants), request, launch.size);
     const program = emitWasm(layout, descriptor.inputs.length, { shared, maximumPages: HEAP_MAX_PAGES });
     try {
       const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));

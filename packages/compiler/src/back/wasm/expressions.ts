@@ -12,8 +12,6 @@ import type { Storage } from './storage.js';
 export interface Surroundings {
   readonly storage: Storage;
   readonly variables: Map<Variable, Value>;
-  /** A failed check stops the gang, so where every access has its check, none can be out of bounds. */
-  readonly checked: boolean;
   builtin(gang: Gang, name: BuiltinName, dimension: Dimension): Value;
   call(gang: Gang, callee: IrFunction, args: readonly Value[], active: Value | undefined): Value;
 }
@@ -71,8 +69,7 @@ export class Expressions {
   }
 
   reach({ array, index, inBounds }: Access): Reach {
-    const { storage, checked } = this.around;
-    const location = storage.locate(this.gang, array);
-    return this.memory.reach(array.element, location, this.value(index), inBounds || checked, this.masks.active);
+    const location = this.around.storage.locate(this.gang, array);
+    return this.memory.reach(array.element, location, this.value(index), inBounds === true, this.masks.active);
   }
 }

@@ -35,7 +35,10 @@ export const SLOT = {
   log: 27,
   /** The number of records that fit in the log. */
   logCapacity: 28,
-  inputs: 29,
+  /** The launch's bounds along the range's first dimension. */
+  start: 29,
+  end: 30,
+  inputs: 31,
 } as const;
 
 export const SLOT_BYTES = 8;
@@ -50,10 +53,13 @@ export const INPUT = {
   oddAddress: 2,
   /** 1 if each thread has its own copy of the array. The addresses are then offsets from the frame. */
   separate: 3,
+  /** The elements that are in memory: all, unless the array is a copy of only what the items touch. */
+  firstPresent: 4,
+  present: 5,
 } as const;
 
 export function inputSlot(input: number, field: number): number {
-  return SLOT.inputs + input * 4 + field;
+  return SLOT.inputs + input * 6 + field;
 }
 
 /** The doubles of a fault's or a log's record. `statement` counts the program's `reports` from 1. */

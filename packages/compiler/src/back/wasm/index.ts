@@ -1,21 +1,20 @@
 /** The WebAssembly emitter: a kernel, laid out by `passes/wasm`, to a module and what the host must know of it. */
-import type { Triple } from '../../analysis/formula.js';
 import { visitStmts } from '../../ir/walk.js';
-import { lanesOf } from '../../passes/wasm/formation.js';
-import type { Layout } from '../../passes/wasm/index.js';
+import type { Layout } from '../../passes/wasm/layout.js';
 import { encodeModule, type MemoryType } from './binary.js';
 import { RECORD } from './frame.js';
-import { outerFormations, writeBoxFunctions } from './items.js';
+import { writeBoxFunctions } from './items.js';
 import { ModuleWriter, type Report } from './module-writer.js';
 import { reportedValues } from './reports.js';
 import { writeScheduler } from './scheduler.js';
 import { writeTrialsFunction } from './trials.js';
 import { writeUnitsFunction } from './units.js';
 
-export interface WasmProgram extends Pick<Layout, 'axes' | 'localSize' | 'separable' | 'favourite'> {
+export interface WasmProgram extends Pick<
+  Layout,
+  'axes' | 'unit' | 'rowLength' | 'localSize' | 'separable' | 'favourite'
+> {
   readonly bytes: Uint8Array<ArrayBuffer>;
-  /** The extent of a unit of work along each axis, in groups if there are groups, or else in items. */
-  readonly unit: Triple;
   /** What each frame must hold from `constantsOffset` on. */
   readonly constants: Uint8Array;
   readonly constantsOffset: number;
@@ -28,31 +27,26 @@ export interface WasmProgram extends Pick<Layout, 'axes' | 'localSize' | 'separa
 
 /** `inputs` is the number of the kernel's inputs. */
 export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): WasmProgram {
+  const { ranks, axes, unit, rowLength, localSize, separable, favourite } = layout;
   let logRecordLength = 0;
-  visitStmts(layout.kernel.body, (stmt) => {
+  visitStmts(ranks[0].body, (stmt) => {
     if (stmt.kind === 'log') logRecordLength = Math.max(logRecordLength, RECORD.values + reportedValues(stmt).length);
   });
-  const [largest] = outerFormations(layout);
-  const unit: Triple = [lanesOf(largest), largest.rows, 1];
   const module = new ModuleWriter(inputs, logRecordLength);
   const boxes = writeBoxFunctions(module, layout);
   const unitsWith = (box: number): number => module.add(writeUnitsFunction(module, box, unit));
   const inGangs = unitsWith(boxes[0]);
-  const runUnits = layout.favourite
-    ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!)))
-    : inGangs;
-  module.add(writeScheduler(module, runUnits, layout.favourite !== undefined));
+  const runUnits = favourite ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!))) : inGangs;
+  module.add(writeScheduler(module, runUnits, favourite !== undefined));
 
-  const { axes, localSize, separable, favourite } = layout;
   const { functions, constantsOffset, scratchBytes, reports } = module;
   const [bytes, constants] = [encodeModule(functions, memory), Uint8Array.from(module.constants)];
+  const geometry = { axes, unit, rowLength, localSize };
   return {
     bytes,
-    axes,
-    localSize,
+    ...geometry,
     separable,
     favourite,
-    unit,
     constants,
     constantsOffset,
     scratchBytes,

@@ -2,8 +2,8 @@
 import type { Block, BuiltinName, Dimension, IrArray, Label } from '../../ir/nodes.js';
 import { arraysOf, someStmt } from '../../ir/walk.js';
 import { Divergence, shapeOfBuiltin } from '../../passes/wasm/divergence.js';
-import { ALONE, lanesOf, type Formation } from '../../passes/wasm/formation.js';
-import type { Layout } from '../../passes/wasm/index.js';
+import { lanesOf } from '../../passes/wasm/formation.js';
+import { FIRST_IDS, type Layout, type Rank } from '../../passes/wasm/layout.js';
 import type { AtomicStmt } from '../../passes/wasm/reductions.js';
 import { openAccumulator } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
@@ -11,7 +11,7 @@ import type { Code } from './binary.js';
 import { Expressions } from './expressions.js';
 import { SLOT } from './frame.js';
 import { call, FunctionWriter } from './function-writer.js';
-import { Gang, scalar, sequence, type Place, type Value } from './gang.js';
+import { Gang, only, scalar, sequence, type Place, type Value } from './gang.js';
 import { fold, i32, ins } from './instructions.js';
 import { LibraryCalls } from './library-calls.js';
 import { Masks } from './masks.js';
@@ -24,21 +24,18 @@ type Box = readonly (readonly [from: Code, to: Code])[];
 
 const BUILTIN_SLOTS: Partial<Record<BuiltinName, number>> = {
   globalSize: SLOT.size,
+  start: SLOT.start,
+  end: SLOT.end,
   seed: SLOT.seed,
 };
 
-/** Those that go through the range. Groups go one by one. */
-export function outerFormations({ formations, kernel }: Layout): readonly Formation[] {
-  return formations.get(kernel.body) ?? [ALONE];
-}
-
-/** Writes a function that runs a box for each formation, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
+/** Writes a function that runs a box for each rank, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
 export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[] {
   const library = new LibraryCalls(module, layout.lengthOf);
-  return outerFormations(layout).reduceRight<number[]>((smaller, formation) => {
+  return layout.ranks.reduceRight<number[]>((later, rank) => {
     const fn = new FunctionWriter(Array<'i32'>(8).fill('i32'));
-    new ItemLoops(new Gang(module, fn, formation), layout, library).write(smaller.at(0));
-    return [module.add(fn.finish()), ...smaller];
+    new ItemLoops(new Gang(module, fn, rank.formation), layout, library).write(rank, later.at(0));
+    return [module.add(fn.finish()), ...later];
   }, []);
 }
 
@@ -47,7 +44,6 @@ class ItemLoops implements BodySurroundings {
   readonly accumulators = new Map<AtomicStmt, Place>();
   readonly unbounded: ReadonlySet<Label>;
   readonly storage: Storage;
-  readonly checked: boolean;
   readonly call: LibraryCalls['call'];
   readonly #pass: Code;
   /** By name and dimension: the first item of the gang, or the group. */
@@ -61,33 +57,27 @@ class ItemLoops implements BodySurroundings {
     this.#pass = outer.fn.parameters[1].get;
     this.storage = new Storage(layout.lengthOf, ins('i32.and', this.#pass, i32(1)));
     this.unbounded = layout.unbounded;
-    this.checked = !layout.kernel.options.unchecked;
     this.call = library.call.bind(library);
   }
 
-  /** Runs the part of the box that whole gangs cover, and leaves its edges to the function `smaller`. */
-  write(smaller: number | undefined): void {
-    const { fn, formation, frame } = this.outer;
-    const { kernel, localSize } = this.layout;
+  /** Runs what a rank can of the box, and leaves the rest to the function `next`. */
+  write(rank: Rank, next: number | undefined): void {
+    const gang = this.outer;
+    const { fn, formation } = gang;
     const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
     const fitted = (from: Code, to: Code, step: number): Code =>
       fn.hold('i32', ins('i32.sub', to, ins('i32.rem_u', ins('i32.sub', to, from), i32(step)))).get;
     const [x, y] = [fitted(x0, x1, lanesOf(formation)), fitted(y0, y1, formation.rows)];
+    const passOn = (...edges: Code[]): void => fn.emit(call(next!, gang.frame, this.#pass, edges));
     const box: Box = [
       [x0, x],
       [y0, y],
       [z0, z1],
     ];
-    this.#sweep(
-      this.outer,
-      localSize ? 'groupId' : 'globalId',
-      box,
-      kernel.body,
-      arraysOf(kernel.body).filter(isShared),
-    );
-    if (smaller === undefined) return;
-    fn.when(ins('i32.lt_s', x, x1), () => fn.emit(call(smaller, frame, this.#pass, x, x1, y0, y, z0, z1)));
-    fn.when(ins('i32.lt_s', y, y1), () => fn.emit(call(smaller, frame, this.#pass, x0, x1, y, y1, z0, z1)));
+    this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, rank, passOn);
+    if (next === undefined) return;
+    fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
+    fn.when(ins('i32.lt_s', y, y1), () => passOn(x0, x1, y, y1, z0, z1));
   }
 
   eachItem({ module, fn }: Gang, body: Block): void {
@@ -102,7 +92,7 @@ class ItemLoops implements BodySurroundings {
         [i32(0), i32(height)],
         [i32(0), i32(depth)],
       ];
-      fn.scoped(() => this.#sweep(new Gang(module, fn, formation), 'localId', box, body));
+      fn.scoped(() => this.#sweep(new Gang(module, fn, formation), 'localId', box, { formation, body }));
       done = end;
     }
   }
@@ -117,34 +107,51 @@ class ItemLoops implements BodySurroundings {
     return { type: 'i32', shape, cells: sequence(gang.rowsOf(shape)).map((row) => [ins('i32.add', first, i32(row))]) };
   }
 
-  #sweep(gang: Gang, id: BuiltinName, box: Box, body: Block, groupArrays: readonly IrArray[] = []): void {
+  #sweep(gang: Gang, id: BuiltinName, box: Box, rank: Rank, passOn?: (...edges: Code[]) => void): void {
     const { fn, formation } = gang;
+    const { body, test, panels } = rank;
     const steps = [lanesOf(formation), formation.rows, 1];
-    const nest = (axis: number): void => {
-      if (axis < 0) {
-        for (const array of groupArrays) this.storage.allocate(gang, array);
-        return new BodyWriter(gang, new Divergence(body, formation), this).block(body);
-      }
+    const positions: Code[] = [];
+    const along = (axis: number, inside: () => void) => (): void => {
       const [from, to] = box[axis];
       const position = fn.hold('i32', from);
+      positions[axis] = position.get;
       this.#ids.set(`${id} ${this.layout.axes[axis]}`, position.get);
+      this.variables.set(FIRST_IDS[this.layout.axes[axis]], scalar('i32', position.get));
       fn.loop((start) => {
-        nest(axis - 1);
+        inside();
         fn.set(position, ins('i32.add', position.get, i32(steps[axis])));
         fn.branch(start, ins('i32.lt_s', position.get, to));
       });
     };
+    const run = (): void => {
+      if (id === 'groupId') for (const array of arraysOf(body).filter(isShared)) this.storage.allocate(gang, array);
+      this.#run(gang, body);
+    };
+    const runIfFit = (): void => {
+      if (!test) return run();
+      const own = positions.map((position, axis) => [position, ins('i32.add', position, i32(steps[axis]))]);
+      fn.when(only(new Expressions(gang, new Masks(gang), this).value(test)), run, () => passOn!(own));
+    };
+    const column = (): void => {
+      this.#run(new Gang(gang.module, fn, { ...formation, rows: 1, down: undefined }), panels!);
+      along(1, runIfFit)();
+    };
+    const plane = panels ? along(0, column) : along(1, along(0, runIfFit));
     const hasItems = fold(
       'i32.and',
       box.map(([from, to]) => ins('i32.lt_s', from, to)),
     );
-    fn.when(hasItems, () => this.#accumulating(gang, body, () => nest(2)));
+    fn.when(hasItems, () => (id === 'groupId' ? along(2, plane)() : this.#accumulating(gang, body, along(2, plane))));
+  }
+
+  #run(gang: Gang, body: Block): void {
+    new BodyWriter(gang, new Divergence(body, gang.formation), this).block(body);
   }
 
   /** Keeps the totals of a body's atomics in registers, and adds them to their arrays after its loops. */
   #accumulating(gang: Gang, body: Block, writeLoops: () => void): void {
-    const isItems = this.layout.formations.has(body);
-    const updates = this.layout.accumulated.filter((update) => isItems && someStmt(body, (stmt) => stmt === update));
+    const updates = this.layout.accumulated.filter((update) => someStmt(body, (stmt) => stmt === update));
     for (const update of updates) this.accumulators.set(update, openAccumulator(gang, update));
     writeLoops();
     for (const update of updates) {

@@ -77,7 +77,6 @@ export class LibraryCalls {
     const around = {
       storage: new Storage(this.lengthOf),
       variables,
-      checked: false,
       accumulators: new Map(),
       unbounded: new Set<never>(),
       builtin: unavailable,

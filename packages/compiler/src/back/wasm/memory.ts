@@ -33,14 +33,16 @@ export class Memory {
   reach(element: ElementType, where: Location, index: Value, trusted: boolean, active: Value | undefined): Reach {
     const { math } = this;
     const owned = where.copies > 1;
-    const position = owned ? math.op('add', math.op('mul', index, where.copies), this.#itemNumbers()) : index;
+    const position = owned
+      ? math.op('add', math.op('mul', index, where.copies), this.#itemNumbers(where.copies))
+      : index;
     const address = math.op(
       'add',
       math.op('shl', position, Math.log2(ELEMENT_BYTES[element])),
       scalar('i32', where.base),
     );
     if (trusted) return { element, address, mask: active, trusted, owned };
-    const inside = math.op('below', index, scalar('i32', where.length));
+    const inside = math.op('below', math.op('sub', index, scalar('i32', where.first)), scalar('i32', where.count));
     return { element, address, mask: active ? math.op('and', inside, active) : inside, trusted, owned };
   }
 
@@ -104,10 +106,11 @@ export class Memory {
     return { ...reach, mask: merged };
   }
 
-  #itemNumbers(): Value {
-    const gang = this.#gang;
-    const cells = sequence(gang.formation.rows).map((row) => [i32(row * gang.lanes)]);
-    return { type: 'i32', shape: { stride: 1, byRow: true }, cells };
+  /** Which copy of a private array each item has. */
+  #itemNumbers(copies: number): Value {
+    const { lanes } = this.#gang;
+    const cells = sequence(copies / lanes).map((row) => [i32(row * lanes)]);
+    return { type: 'i32', shape: { stride: 1, byRow: copies > lanes }, cells };
   }
 
   /** In elements. */

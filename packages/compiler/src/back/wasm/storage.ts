@@ -9,7 +9,9 @@ import { access, i32, ins, NO_BITS } from './instructions.js';
 export interface Location {
   /** The address of element 0. */
   readonly base: Code;
-  readonly length: Code;
+  /** The first element that is in memory, and how many are. */
+  readonly first: Code;
+  readonly count: Code;
   /** Above 1, each item has a copy, and the copies of an element lie side by side. */
   readonly copies: number;
 }
@@ -57,11 +59,11 @@ export class Storage {
   }
 
   locate(gang: Gang, array: IrArray): Location {
-    return {
-      base: this.#base(gang, array),
-      length: this.lengthCode(gang, array),
-      copies: this.#scratch.get(array)?.copies ?? 1,
-    };
+    const [first, count] =
+      array.space === 'global'
+        ? [INPUT.firstPresent, INPUT.present].map((field) => gang.slot(inputSlot(array.input!, field)))
+        : [i32(0), i32(this.lengthOf(array))];
+    return { base: this.#base(gang, array), first, count, copies: this.#scratch.get(array)?.copies ?? 1 };
   }
 
   #base(gang: Gang, array: IrArray): Code {

@@ -1,5 +1,5 @@
 /**
- * The function `(frame, pass, from, to)` that runs some units of work. A unit is one gang, or one group;
+ * The function `(frame, pass, from, to)` that runs some units of work. A unit is one gang, a column of gangs, or one group;
  * they are numbered along the axes in turn.
  */
 import { ALONE } from '../../passes/wasm/formation.js';

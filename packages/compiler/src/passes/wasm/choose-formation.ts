@@ -1,9 +1,12 @@
 /** Chooses how many items run together, and in what shape. */
+import type { Triple } from '../../analysis/formula.js';
 import type { Block, BuiltinName, Dimension, Expr } from '../../ir/nodes.js';
 import { blocksOf, someStmt, visitExprs } from '../../ir/walk.js';
 import { isWide } from '../../library/native.js';
+import type { Axes } from '../gpu/axes.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, PACK, type Formation } from './formation.js';
+import type { Layout } from './layout.js';
 import { payoffOf } from './payoff.js';
 
 /** The items that there are to make a gang of. */
@@ -17,16 +20,21 @@ export interface Room {
   readonly mostItems: number;
 }
 
-export interface Choice {
+export interface Choice extends Pick<Layout, 'favourite'> {
   /** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
   readonly formations: readonly Formation[];
-  /** The likely winner, where only timing can tell whether gangs beat lone items. */
-  readonly favourite?: 'gangs' | 'alone';
 }
 
 const CERTAIN_SPEED_UP = 2;
 /** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
 const ROWS = 4;
+
+/** Moves the dimensions that are too short to fill a pack to the end. */
+export function longAxesFirst([x, y, z]: Axes, extent: Triple): Axes {
+  const isShort = (d: Dimension): number => Number(extent[d] < Math.min(PACK, Math.max(...extent)));
+  const axes: [Dimension, Dimension, Dimension] = [x, y, z];
+  return axes.sort((a, b) => isShort(a) - isShort(b));
+}
 
 /** Visits the expressions that stand inside a loop. */
 function visitRepeated(block: Block, visit: (expr: Expr) => void): void {

@@ -73,7 +73,8 @@ function linearStride(op: Operation, operands: readonly Shaped[]): number | unde
   }
 }
 
-/** `own` is the shape of what each item has to itself: uniform if it runs alone. */
+/** `own` is the shape of what each item has to itself: uniform if it runs alone. Rows share a panel. */
 export function shapeOfLoad(array: IrArray, index: Shaped, own: Shape): Shape {
-  return join(shapeOfFunction([index]), array.space === 'private' ? own : UNIFORM);
+  const holder = array.scratch ? { ...own, byRow: false } : own;
+  return join(shapeOfFunction([index]), array.space === 'private' ? holder : UNIFORM);
 }

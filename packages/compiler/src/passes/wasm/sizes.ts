@@ -1,5 +1,6 @@
 /** The inputs that are compiled into a program: those that size its scratch space, and those that make it faster. */
-import type { Expr, IrArray, IrKernel } from '../../ir/nodes.js';
+import { AffineAnalysis } from '../../analysis/affine.js';
+import type { Expr, IrArray, IrKernel, Variable } from '../../ir/nodes.js';
 import { evaluate } from '../../ir/operations.js';
 import { isInteger, toType } from '../../ir/types.js';
 import { arraysOf, visitExpr, visitExprs, visitStmts } from '../../ir/walk.js';
@@ -36,14 +37,25 @@ export function fixedLength(array: IrArray, measures: readonly number[]): number
   return array.input === undefined ? Math.max(0, valueOf(array.length!)) : measures[array.input];
 }
 
+/** Stands for the range's size among the `shapingInputs`. */
+export const RANGE_SIZE = -1;
+
 /** The whole-number inputs that are strides, divisors or bounds of loops, where a constant gives better code. */
 export function shapingInputs({ body }: IrKernel): number[] {
   const inputs = new Set<number>();
-  const note = (root: Expr): void =>
-    visitExpr(root, (expr) => expr.kind === 'param' && isInteger(expr.type) && inputs.add(expr.input));
+  const { definitions } = new AffineAnalysis(body);
+  const followed = new Set<Variable>();
+  function note(expr: Expr): void {
+    if (expr.kind === 'param' && isInteger(expr.type)) inputs.add(expr.input);
+    if (expr.kind === 'builtin' && expr.name === 'globalSize') inputs.add(RANGE_SIZE);
+    if (expr.kind !== 'variable' || followed.has(expr.variable)) return;
+    followed.add(expr.variable);
+    const definition = definitions.get(expr.variable);
+    if (definition) visitExpr(definition, note);
+  }
   visitExprs(body, (expr) => {
-    if (expr.kind === 'op' && isInteger(expr.type) && SCALING.has(expr.op)) expr.args.forEach(note);
+    if (expr.kind === 'op' && isInteger(expr.type) && SCALING.has(expr.op)) visitExpr(expr, note);
   });
-  visitStmts(body, (stmt) => stmt.kind === 'loop' && note(stmt.condition));
+  visitStmts(body, (stmt) => stmt.kind === 'loop' && visitExpr(stmt.condition, note));
   return [...inputs];
 }

@@ -1,0 +1,44 @@
+/** Lays out a kernel with barriers or local arrays: one thread runs a whole group, stretch by stretch. */
+import type { Triple } from '../../analysis/formula.js';
+import { builtin, int, op } from '../../ir/build.js';
+import type { Block, IrKernel } from '../../ir/nodes.js';
+import { someStmt, visitStmts } from '../../ir/walk.js';
+import { splitAtBarriers } from '../cpu/split-at-barriers.js';
+import { DIMENSIONS, normaliseIds, replaceBuiltins } from '../gpu/ids.js';
+import { linkLibrary } from '../link-library.js';
+import { uniformBarriers } from '../uniform-barriers.js';
+import { chooseFormations, longAxesFirst } from './choose-formation.js';
+import { ALONE, LARGEST_GANG, type Formation } from './formation.js';
+import { trustChecks } from './item.js';
+import type { Layout } from './layout.js';
+
+export type Grouped = Pick<Layout, 'ranks' | 'axes' | 'unit' | 'localSize' | 'formations'>;
+
+export async function inGroups(
+  kernel: IrKernel,
+  localSize: Triple,
+  mostItemsFor: (body: Block) => number,
+): Promise<Grouped> {
+  const split = splitAtBarriers(uniformBarriers(kernel), localSize).body;
+  const globalId = DIMENSIONS.map((d) =>
+    op('add', op('mul', builtin('groupId', d), int(localSize[d])), builtin('localId', d)),
+  );
+  const named = replaceBuiltins(normaliseIds(split, { localSize }, true), { globalId });
+  const { body } = await linkLibrary(
+    { ...kernel, body: kernel.options.unchecked ? named : trustChecks(named) },
+    'wasm',
+  );
+
+  // A group keeps its items' values side by side along the first dimension.
+  const axes = longAxesFirst(DIMENSIONS, localSize);
+  const [across, down] = axes;
+  const room = { id: 'localId', across, down, width: localSize[across], height: localSize[down] } as const;
+  const formations = new Map<Block, readonly Formation[]>();
+  visitStmts(body, (stmt) => {
+    if (stmt.kind !== 'eachItem') return;
+    const choice = chooseFormations(stmt.body, { ...room, mostItems: Math.min(LARGEST_GANG, mostItemsFor(stmt.body)) });
+    const runsAlone = choice.favourite === 'alone' || someStmt(stmt.body, ({ kind }) => kind === 'log');
+    formations.set(stmt.body, runsAlone ? [ALONE] : choice.formations);
+  });
+  return { ranks: [{ formation: ALONE, body }], axes, unit: [1, 1, 1], localSize, formations };
+}
