@@ -6,13 +6,14 @@ export const BACKENDS = ['js', 'wasm', 'gpu'] as const;
 type Choice = Backend | 'auto';
 
 /** `auto` gets this long to settle. */
-const SETTLING = { calls: 8, ms: 100 };
-const ROUNDS = 3;
+const SETTLING = { calls: 8, ms: 150 };
+const ROUNDS = 4;
 const BLOCK_MS = 2;
 /** A back end this far behind, whose one call takes this long, is left out at all larger sizes. */
 const HOPELESS = { factor: 3, ms: 20 };
-/** Calls this long are timed in one round. */
+/** Calls this long are timed in fewer rounds. */
 const SLOW_MS = 40;
+const SLOW_ROUNDS = 2;
 
 export const timeKey = (who: string, items: number) => `${who} ${items}`;
 export const predictionKey = (backend: string, items: number) => `explain ${backend} ${items}`;
@@ -37,18 +38,26 @@ class Runner {
   }
 }
 
-/** The contenders take turns, so that a change in the machine's load reaches them all. */
-async function race(runner: Runner, contenders: readonly Choice[], scale: number): Promise<number[]> {
+/**
+ * The contenders take turns, so that a change in the machine's load reaches them all, and each keeps its
+ * best block. A named back end would pull resident data away from `auto`, which therefore goes first.
+ */
+async function race(runner: Runner, backends: readonly Backend[], scale: number): Promise<number[]> {
   const settled = await runner.time('auto', SETTLING.calls, SETTLING.ms * scale);
-  const samples = contenders.map((): number[] => []);
-  for (let round = 0; round < (settled > SLOW_MS ? 1 : ROUNDS); round++) {
-    for (const [i, contender] of contenders.entries()) {
-      // Untimed calls move resident data and compile. Auto has just had its own.
-      if (round > 0 || i > 0) await runner.time(contender, 1, 3 * BLOCK_MS);
-      samples[i].push(await runner.time(contender, 1, BLOCK_MS));
+  const contenders: Choice[] = ['auto', ...backends];
+  const best = contenders.map(() => Infinity);
+  for (const heat of runner.instance.isResident ? [['auto' as const], backends] : [contenders]) {
+    for (let round = 0; round < (settled > SLOW_MS ? SLOW_ROUNDS : ROUNDS); round++) {
+      for (const contender of heat) {
+        // Untimed calls move resident data, compile, and fill the caches.
+        const isWarm = settled > SLOW_MS && (contender === 'auto' || !runner.instance.isResident);
+        if (!isWarm) await runner.time(contender, 1, 2 * BLOCK_MS);
+        const place = contenders.indexOf(contender);
+        best[place] = Math.min(best[place], await runner.time(contender, 1, BLOCK_MS));
+      }
     }
   }
-  return samples.map((times) => times.sort((a, b) => a - b)[times.length >> 1]);
+  return best;
 }
 
 export async function sweep(
@@ -64,7 +73,7 @@ export async function sweep(
   await trial.finish(1);
   for (const items of sizes) {
     const runner = new Runner(workload(items));
-    const [auto, ...times] = await race(runner, ['auto', ...backends], scale);
+    const [auto, ...times] = await race(runner, backends, scale);
     const { estimates } = await runner.instance.kernel.explain(runner.instance.range);
     await runner.instance.finish(runner.calls);
     figures[timeKey('auto', items)] = auto;

@@ -6,6 +6,7 @@ import { Add, Trigonometry } from '../workloads/elementwise.js';
 export interface Instance {
   readonly kernel: Kernel;
   readonly range: RangeLike;
+  readonly isResident?: boolean;
   /** Throws unless the output is right after this many calls. It also ends residency. */
   finish(calls: number): Promise<void>;
 }
@@ -45,7 +46,7 @@ function checked(
     residents.forEach(release);
     kernel.dispose();
   };
-  return { kernel, range, finish };
+  return { kernel, range, finish, isResident: residents.length > 0 };
 }
 
 class Blur extends Kernel {

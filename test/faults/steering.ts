@@ -9,5 +9,9 @@ export function steerTo(favourite, ...kernels) {
     const rates = { call: time, memory: time, operation: time, function: time };
     setCalibrated(processor, { ...rates, setup: 0, compile: 0, copy: 1e-9 });
   }
-  for (const kernel of kernels) historyOf(definitionOf(kernel).descriptor).situations.clear();
+  for (const kernel of kernels) {
+    const history = historyOf(definitionOf(kernel).descriptor);
+    history.situations.clear();
+    history.decisions.clear();
+  }
 }

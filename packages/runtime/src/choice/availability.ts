@@ -69,6 +69,20 @@ export async function gpuFacts(): Promise<DeviceFacts> {
   return facts;
 }
 
+/** Loads a processor's engine, and opens the GPU. */
+export async function load(processor: Processor, call: RuntimeCall): Promise<void> {
+  const isFirst = !isPrepared(processor) && (processor !== 'gpu' || !facts);
+  const start = performance.now();
+  await (processor === 'gpu' ? gpuFacts() : loadEngine(processor));
+  const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
+  if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
+}
+
+export function markReady(processor: Processor, descriptor: ConvertedDescriptor): void {
+  markPrepared(processor, descriptor);
+  version++;
+}
+
 /**
  * Sets a processor up and compiles the call's kernel for it. Gives false if `auto` should avoid it after all.
  * In the background it shares the thread with running calls, so its duration means nothing.
@@ -76,15 +90,11 @@ export async function gpuFacts(): Promise<DeviceFacts> {
 export async function open(processor: Processor, call: RuntimeCall, inBackground = false): Promise<boolean> {
   const isFirst = !isPrepared(processor) && (processor !== 'gpu' || !facts);
   const start = performance.now();
-  const engine = await loadEngine(processor);
-  if (processor === 'gpu') await gpuFacts();
-  const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
-  if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
+  await load(processor, call);
   if (whyAvoided(processor, call)) return false;
-  await engine.prepare(call);
-  markPrepared(processor, call.descriptor);
+  await (await loadEngine(processor)).prepare(call);
+  markReady(processor, call.descriptor);
   if (isFirst && !inBackground) noteSetup(processor, performance.now() - start - ratesOf(processor).compile);
-  version++;
   return true;
 }
 

@@ -1,19 +1,19 @@
 /** Chooses the processor for a call under `auto`, and learns from how long it then takes. */
-import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { residentsUsed, type RuntimeCall } from '../queue/call.js';
 import { waitingCount } from '../queue/queue.js';
-import { availabilityVersion, unpaidTime, whyAvoided } from './availability.js';
-import { costNow, least, type Quote } from './contest.js';
-import { historyOf, type Situation } from './history.js';
+import { unpaidTime, whyAvoided } from './availability.js';
+import { costNow, EAGERNESS, least, type Quote } from './contest.js';
+import { historyOf, type History, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
 import { PROCESSORS, type Processor } from './rates.js';
 import { reasonFor, type Ground } from './reasons.js';
-import { warmUp } from './warm-up.js';
+import { isInPlace, LONGEST_STAND_MS, SHORTEST_STAND_MS, signatureOf, Stand } from './standing.js';
+import { warmingProcessor, warmUp } from './warm-up.js';
 import { workOf, type Work } from './work.js';
 
-/** Deciding and timing take microseconds, so a decision for quick calls stands for this long. */
-const STANDS_FOR_MS = 0.4;
+/** A kernel keeps this many decisions, for calls of different sizes. */
+const MOST_DECISIONS = 64;
 /** With this many tasks around it, a call would share its round trip to the GPU. */
 const LONG_QUEUE = 4;
 
@@ -25,16 +25,8 @@ export interface Decision {
   readonly quotes: readonly Quote[];
   /** The steady time that is expected. */
   readonly predicted: number;
-}
-
-/** Kept with a call's inputs, which stay one object for as long as the kernel's fields do not change. */
-export interface Assessment {
-  readonly launch: Launch;
-  readonly decision: Decision;
-  readonly version: number;
-  /** How many more calls may follow the decision, and how many have. */
-  readonly allowed: number;
-  followed: number;
+  /** Takes the times of the calls that it places. */
+  readonly stand: Stand;
 }
 
 export interface Circumstances {
@@ -65,52 +57,68 @@ export function decisionFor(
   { work, situation, quotes }: Pick<Decision, 'work' | 'situation' | 'quotes'>,
   quote: Quote,
   ground: Ground = 'speed',
+  span = 0,
 ): Decision {
   historyOf(call.descriptor).last = quote.processor;
   const reason = reasonFor(call, work, quote, quotes, ground);
-  return { backend: quote.processor, reason, work, situation, quotes, predicted: quote.steady };
+  const stand = new Stand(situation, quote.processor, work, span, quote.steady);
+  return { backend: quote.processor, reason, work, situation, quotes, predicted: quote.steady, stand };
 }
 
-/** The decision on the CPU that was made for an earlier call like this one, if it still stands. */
-export function standingDecision({ inputs, launch, residents }: RuntimeCall): Decision | undefined {
-  const { assessment } = inputs;
-  if (assessment?.launch !== launch || assessment.followed >= assessment.allowed) return undefined;
-  if (assessment.version !== availabilityVersion()) return undefined;
-  if (inputs.hasResidents && residents.some((resident) => resident && resident.newest !== 'host')) return undefined;
-  assessment.followed++;
-  return assessment.decision;
+function isQueued(batchSize = 0): boolean {
+  return batchSize + waitingCount() >= LONG_QUEUE;
 }
 
-export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}): Decision {
-  const { inputs, launch, descriptor } = call;
-  const earlier = inputs.assessment;
-  if (earlier?.followed) {
-    const { situation, backend, predicted } = earlier.decision;
-    situation.contest.ran(backend, earlier.followed, earlier.followed * predicted);
-  }
-  const work = workOf(call, (batch?.size ?? 0) + waitingCount() >= LONG_QUEUE);
-  const situation = historyOf(descriptor).situationOf(work);
-  const moves = movesOf(call, batch?.written);
-  const quotes = quotesFor(call, work, situation, avoided, moves);
-  const facts = { work, situation, quotes };
-  inputs.assessment = undefined;
-  if (avoided?.length) return decisionFor(call, facts, least(quotes, costNow));
-
-  const { quote: wanted, isTrial, isFresh, warm } = situation.contest.decide(quotes, 1 + (earlier?.followed ?? 0));
-  const quote = isTrial || !inputs.hasResidents ? wanted : weighMoves(call, wanted, quotes, moves);
-  for (const resident of residentsUsed(call)) resident.exchanged = 0;
-  if (isFresh) situation.restart(quote.processor);
-  if (warm) warmUp(warm, call);
-  const isAhead = quotes.every(({ steady }) => steady >= quote.steady);
-  const decision = decisionFor(call, facts, quote, quote !== wanted ? 'data' : isTrial && !isAhead ? 'trial' : 'speed');
-  const stands = quote.processor !== 'gpu' && situation.isMeasured(quote.processor);
-  const allowed = stands ? Math.floor(STANDS_FOR_MS / (quote.steady + 0.005)) : 0;
-  inputs.assessment = { launch, decision, version: availabilityVersion(), allowed, followed: 0 };
+/** The decision that was made for an earlier call like this one, if it still stands. */
+export function standingDecision(call: RuntimeCall, batchSize?: number): Decision | undefined {
+  const history = historyOf(call.descriptor);
+  const decision = history.decisions.get(signatureOf(call, isQueued(batchSize)));
+  if (!decision?.stand.admit(call)) return undefined;
+  history.last = decision.backend;
   return decision;
 }
 
-/** `time` is the steady time of each of `calls` calls. */
-export function learn({ situation, backend, work }: Decision, time: number, calls = 1): void {
-  situation.record(backend, work, time);
-  situation.contest.ran(backend, calls, calls * time);
+function spanAfter(earlier: Decision | undefined, { processor }: Quote, isTrial: boolean): number {
+  if (isTrial || warmingProcessor() || earlier?.backend !== processor) return SHORTEST_STAND_MS;
+  return Math.min(LONGEST_STAND_MS, Math.max(SHORTEST_STAND_MS, 1.25 * earlier.stand.span));
+}
+
+/** A kernel that keeps fetching its data from the GPU earns its compilation there, however slow it would be alone. */
+function processorToSpareMoves(history: History, chosen: Quote, quotes: readonly Quote[]): Processor | undefined {
+  const gpu = chosen.toll > 0 && quotes.find(({ processor, unpaid }) => processor === 'gpu' && unpaid > 0);
+  if (!gpu || gpu === chosen) return undefined;
+  history.tollsPaid += Math.max(0, chosen.steady + chosen.toll - gpu.steady - gpu.toll);
+  return history.tollsPaid * EAGERNESS > gpu.unpaid ? 'gpu' : undefined;
+}
+
+export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}): Decision {
+  const history = historyOf(call.descriptor);
+  const signature = signatureOf(call, isQueued(batch?.size));
+  const earlier = history.decisions.get(signature);
+  earlier?.stand.learn();
+  history.latest?.stand.learn();
+  history.decisions.delete(signature);
+
+  const work = workOf(call, isQueued(batch?.size));
+  const situation = history.situationOf(work);
+  const moves = movesOf(call, batch?.written);
+  const quotes = quotesFor(call, work, situation, avoided, moves);
+  const facts = { work, situation, quotes };
+  if (avoided?.length) return decisionFor(call, facts, least(quotes, costNow));
+
+  const calls = 1 + (earlier?.stand.followed ?? 0);
+  const { quote: wanted, isTrial, isFresh, warm } = situation.contest.decide(quotes, calls);
+  const quote = isTrial || !call.inputs.hasResidents ? wanted : weighMoves(call, wanted, quotes, moves, calls);
+  for (const resident of residentsUsed(call)) resident.exchanged = 0;
+  if (isFresh) situation.restart(quote.processor);
+  const warming = warm ?? processorToSpareMoves(history, quote, quotes);
+  if (warming) warmUp(warming, call);
+
+  const isAhead = quotes.every(({ steady }) => steady >= quote.steady);
+  const ground = quote !== wanted ? 'data' : isTrial && !isAhead ? 'trial' : 'speed';
+  const stands = quote === wanted && situation.isMeasured(quote.processor) && isInPlace(call, quote.processor);
+  const decision = decisionFor(call, facts, quote, ground, stands ? spanAfter(earlier, quote, isTrial) : 0);
+  if (history.decisions.size === MOST_DECISIONS) history.decisions.clear();
+  history.decisions.set(signature, (history.latest = decision));
+  return decision;
 }

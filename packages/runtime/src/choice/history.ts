@@ -1,5 +1,6 @@
 /** The measured times of one kernel, by size, and the predictions that they correct. */
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { Decision } from './choose.js';
 import { Contest } from './contest.js';
 import { roughTime } from './counts.js';
 import { bestCaseOf, predict, totalOf } from './model.js';
@@ -7,6 +8,7 @@ import { noteCall, PROCESSORS, type Processor } from './rates.js';
 import type { Work } from './work.js';
 
 const SAMPLES = 9;
+const SAMPLES_UNTIL_WARM = 40;
 /** How many doublings away another size may be, and still say more than the model does. */
 const NEAR = 4.5;
 /** Work that becomes this much lighter has other data, and what was measured before no longer holds. */
@@ -21,6 +23,7 @@ class Samples {
   readonly #recent: number[] = [];
   /** Interruptions only ever add time, so this lies below the median. */
   typical = 0;
+  total = 0;
 
   get count(): number {
     return this.#recent.length;
@@ -33,6 +36,7 @@ class Samples {
 
   add(time: number): void {
     const recent = this.#recent;
+    this.total++;
     if (recent.push(time) > SAMPLES) recent.shift();
     this.typical = [...recent].sort((a, b) => a - b)[Math.floor((recent.length - 1) / 2.5)];
   }
@@ -46,6 +50,8 @@ export class Situation {
   #hints: Partial<Record<Processor, number>> = {};
   /** True operations over counted ones, where loops depend on data. */
   #scale: number | undefined;
+  /** The processors that have been timed on slices. */
+  readonly sliced = new Set<Processor>();
   #highest: Partial<Record<Processor, number>> = {};
 
   constructor(
@@ -116,7 +122,7 @@ export class Situation {
     samples.add(this.#asReference(processor, work, Math.max(time, 1e-4)));
     if (!this.history.isDataDependent) return;
     this.#rescale(processor, this.reference, samples.typical);
-    if (samples.count < SAMPLES) return;
+    if (samples.total < SAMPLES_UNTIL_WARM) return;
     const highest = (this.#highest[processor] = Math.max(this.#highest[processor] ?? 0, samples.typical));
     if (processor !== 'js' && samples.typical * DRIFT < highest) this.#forget();
   }
@@ -125,12 +131,18 @@ export class Situation {
     this.contest = new Contest();
     this.#samples = {};
     this.#highest = {};
+    this.sliced.clear();
     this.#scale = undefined;
   }
 }
 
 export class History {
   readonly situations = new Map<string, Situation>();
+  /** The latest for each signature, and of all. */
+  readonly decisions = new Map<number, Decision>();
+  latest: Decision | undefined;
+  /** Time spent on moving resident data because the kernel was not compiled for the GPU. */
+  tollsPaid = 0;
   /** Where the kernel's latest call ran. */
   last: Processor = PROCESSORS[0];
 

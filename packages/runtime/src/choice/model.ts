@@ -62,7 +62,7 @@ export function totalOf({ overhead, copies, memory, arithmetic }: Parts, scale =
   return overhead + copies + Math.max(memory, arithmetic * scale);
 }
 
-/** The least time that is plausible. Overheads are well known, and what a compiler makes of a loop is not. */
+/** The least time that is plausible. Overheads are well known, and what caches and compilers make of a loop is not. */
 export function bestCaseOf({ overhead, copies, memory, arithmetic }: Parts, scale = 1): number {
-  return 0.8 * overhead + 0.5 * copies + 0.25 * Math.max(memory, arithmetic * scale);
+  return 0.8 * overhead + 0.5 * copies + 0.25 * Math.max(memory / 2, arithmetic * scale);
 }

@@ -50,17 +50,22 @@ function isSameSide(a: Processor, b: Processor): boolean {
  * Kernels that share an array may each prefer another side. The array moves only when the calls that
  * suffer from its place have lost more than the others have gained, by half of what the move costs.
  */
-export function weighMoves(call: RuntimeCall, wanted: Quote, quotes: readonly Quote[], moves: Moves): Quote {
+export function weighMoves(
+  call: RuntimeCall,
+  wanted: Quote,
+  quotes: readonly Quote[],
+  moves: Moves,
+  calls: number,
+): Quote {
   const others = quotes.filter(({ processor }) => !isSameSide(processor, wanted.processor));
   if (others.length === 0) return wanted;
   const other = least(others, costNow);
   const advantage = other.steady - wanted.steady;
   const away = wanted.processor === 'gpu' ? moves.toGpu : moves.toCpu;
   for (const resident of residentsUsed(call)) {
-    resident.regret = Math.max(0, resident.regret + (away.includes(resident) ? advantage : -advantage));
+    resident.regret = Math.max(0, resident.regret + (away.includes(resident) ? advantage : -calls * advantage));
   }
-  if (away.length === 0 || costNow(wanted) <= costNow(other)) return wanted;
-  if (away.some(({ regret }) => 2 * regret < wanted.toll)) return other;
+  if (costNow(other) < costNow(wanted) && away.some(({ regret }) => 2 * regret < wanted.toll)) return other;
   for (const resident of away) resident.regret = 0;
   return wanted;
 }

@@ -75,6 +75,7 @@ function callFor(Class: ProbeClass, size: number, passes: number, isResident: bo
 async function time(processor: Processor, call: RuntimeCall): Promise<Timed> {
   const work = workOf(call);
   try {
+    await (await loadEngine(processor)).prepare(call);
     return { work, time: await sampleTime(processor, { call }, totalOf(predict(processor, work))) };
   } finally {
     releaseFromEngines(call.owner);

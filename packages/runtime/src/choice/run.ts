@@ -4,14 +4,16 @@ import { isEngineFailure, loadedEngine, runOn } from '../queue/engines.js';
 import { itemCount } from '../queue/launch.js';
 import { asClause, reportOf } from '../queue/report.js';
 import type { ProfileInfo, Report } from '../types.js';
-import { isReady, open, reportFailure } from './availability.js';
-import { calibrateIfDue, countTime } from './calibration.js';
-import { choose, learn, standingDecision, type Decision } from './choose.js';
+import { isReady, load, markReady, open, reportFailure } from './availability.js';
+import { calibrateIfDue } from './calibration.js';
+import { choose, standingDecision, type Decision } from './choose.js';
 import type { Processor } from './rates.js';
 import { remainderAfter } from './recovery.js';
 import { Slicer } from './slicer.js';
 import { runTimed } from './timing.js';
 import { letWarmUpProceed, warmingProcessor } from './warm-up.js';
+
+const BRIEF_MS = 15;
 
 /** Slices that ran one after another on one processor show as one step. */
 function joinLastSteps(profile: ProfileInfo[]): void {
@@ -62,20 +64,24 @@ class Placement {
   }
 
   async #runNext(rest: RuntimeCall): Promise<void> {
-    const { backend } = this.#decision;
-    if (!isReady(backend, rest.descriptor) && !(await open(backend, rest))) return this.#avoid(backend);
+    const { backend, predicted } = this.#decision;
+    const isOpen = isReady(backend, rest.descriptor);
+    // Preparing waits for the threads, and brief work is done sooner by starting without them.
+    const startsAtOnce = !isOpen && backend === 'wasm' && predicted < BRIEF_MS;
+    if (startsAtOnce) await load(backend, rest);
+    else if (!isOpen && !(await open(backend, rest))) return this.#avoid(backend);
     rest.signal?.throwIfAborted();
     const [part, after] = this.#slicer?.split(rest) ?? [rest];
     this.#begun = part;
     const time = await runTimed(backend, this.#withWholeProgress(part));
     [this.#begun, this.#rest] = [undefined, after];
-    countTime(time);
+    if (startsAtOnce) markReady(backend, rest.descriptor);
     if (this.#slicer) {
       if (backend === 'js') joinLastSteps(rest.profile);
       this.#slicer.record(part, time, after);
       this.#decision = this.#slicer.decision;
     } else if (part === this.whole) {
-      learn(this.#decision, time);
+      this.#decision.stand.add(time);
     }
   }
 
@@ -122,15 +128,21 @@ export function runPlaced(call: RuntimeCall, decision: Decision, avoided?: reado
   return new Placement(call, decision, avoided).run();
 }
 
-/** Quick calls that follow a standing decision go without timing or a promise, which would cost as much as the work. */
+function finishStanding(call: RuntimeCall, { backend, reason, stand }: Decision, start: number): Report {
+  stand.add(performance.now() - start);
+  return reportOf(backend, reason, call);
+}
+
+/** A call that follows a standing decision goes straight to its engine, and without a promise if it can. */
 export function runAuto(call: RuntimeCall): Report | Promise<Report> {
   const decision = standingDecision(call);
   if (!decision) return runPlaced(call, choose(call));
-  const { backend, reason } = decision;
   const takeOver = (error: unknown): Promise<Report> => new Placement(call, decision).runAfter(error);
+  const start = performance.now();
   try {
-    const running = runOn(loadedEngine(backend)!, call);
-    return running?.then(() => reportOf(backend, reason, call), takeOver) ?? reportOf(backend, reason, call);
+    const running = runOn(loadedEngine(decision.backend)!, call);
+    if (!running) return finishStanding(call, decision, start);
+    return running.then(() => finishStanding(call, decision, start), takeOver);
   } catch (error) {
     return takeOver(error);
   }

@@ -5,20 +5,30 @@
 import { formatCount } from '../profile/format.js';
 import type { RuntimeCall } from '../queue/call.js';
 import { itemCount, splitLaunch } from '../queue/launch.js';
-import { decisionFor, learn, quotesFor, type Decision } from './choose.js';
+import { decisionFor, quotesFor, type Decision } from './choose.js';
 import { costNow, least, type Quote } from './contest.js';
 import type { Processor } from './rates.js';
 
 /** The model can be wrong by this factor for a kernel that has never run. */
-const DOUBT = 6;
+const DOUBT = 4;
+/** And by this, if its loops depend on data. */
+const DOUBT_OF_A_GUESS = 16;
 /** A processor is timed for this share of what the next one would cost, so that its code is optimised first. */
 const TIMING_SHARE = 1 / 8;
+const LEAST_TIMING_MS = 0.5;
+/** A shorter slice would time little but its own overhead. */
+const SHORTEST_SLICE_MS = 0.05;
 const FIRST_SLICE = { items: 16, ms: 0.1 };
 const MOST_GROWTH = 4;
 /** A slice on `wasm` pays for waking threads and perhaps for copies, so there are few of them. */
 const SMALLEST_WASM_SHARE = 1 / 16;
 /** Where loops depend on data, a slice of light items says nothing of the next. */
 const LARGEST_UNCHARTED_SHARE = { js: 1 / 16, wasm: 1 / 4 };
+
+/** Slices cost next to nothing on `js`, so there they guard against a larger error. */
+function doubtOf(processor: Processor): number {
+  return processor === 'js' ? DOUBT_OF_A_GUESS : DOUBT;
+}
 
 function rivalsOf(processor: Processor, quotes: readonly Quote[]): Quote[] {
   return quotes.filter((quote) => quote.processor !== 'js' && quote.processor !== processor);
@@ -48,14 +58,17 @@ export class Slicer {
     const { situation, quotes, backend } = decision;
     if (call.launch.passes > 1 || call.descriptor.summary.logs || situation.isMeasured(backend)) return undefined;
     const chosen = quotes.find(({ processor }) => processor === backend)!;
-    const isClose = ({ processor, steady, toll }: Quote): boolean => {
+    const isClose = ({ processor, steady, unpaid, toll }: Quote): boolean => {
       const rivals = rivalsOf(processor, quotes);
       if (processor === 'gpu' || rivals.length === 0 || toll > chosen.toll) return false;
       if (situation.isUncharted) return true;
+      if (situation.sliced.has(processor)) return false;
       if (processor !== backend && (situation.isMeasured(processor) || chosen.unpaid === 0)) return false;
       if (call.descriptor.summary.cost.dataDependent && processor === backend) return true;
       const rival = least(rivals, costNow);
-      return rival.unpaid > 0 && steady < DOUBT * costNow(chosen) && costNow(rival) < DOUBT * steady;
+      return (
+        rival.unpaid > 0 && steady / DOUBT + unpaid < costNow(chosen) && costNow(rival) < doubtOf(processor) * steady
+      );
     };
     const first = quotes.find(isClose);
     return first && new Slicer(call, first === chosen ? decision : decisionFor(call, decision, first));
@@ -68,12 +81,14 @@ export class Slicer {
     const isGuessed = this.whole.descriptor.summary.cost.dataDependent;
     const expected = this.#items > 0 ? this.#pace * left : (predicted * left) / this.#total;
     const rival = least(rivals, costNow);
-    if (!isGuessed && expected * (this.#items > 0 ? 1 : DOUBT) < rival.unpaid + rival.toll) return left;
+    const doubt = isGuessed ? DOUBT_OF_A_GUESS : this.#items > 0 ? 1 : doubtOf(backend);
+    const isPlaced = expected * doubt < rival.unpaid + rival.toll;
+    if (isPlaced && (!isGuessed || backend === 'wasm')) return left;
     const most = isGuessed ? this.#total * LARGEST_UNCHARTED_SHARE[backend] : left;
     if (backend === 'wasm') return Math.min(most, Math.max(this.#total * SMALLEST_WASM_SHARE, 2 * this.#lastItems));
-    if (this.#items === 0)
-      return this.#isUncharted ? Math.min(FIRST_SLICE.items, most) : (left * FIRST_SLICE.ms) / expected;
-    return Math.min(most, MOST_GROWTH * this.#lastItems, Math.max(FIRST_SLICE.ms, this.#spent / 3) / this.#pace);
+    if (this.#items === 0) return this.#isUncharted ? FIRST_SLICE.items : (left * FIRST_SLICE.ms) / expected;
+    const timed = Math.min(most, Math.max(FIRST_SLICE.ms, this.#spent / 3) / this.#pace);
+    return Math.min(MOST_GROWTH * this.#lastItems, Math.max(timed, SHORTEST_SLICE_MS / this.#pace));
   }
 
   /** The next slice, and what is left after it. */
@@ -95,14 +110,19 @@ export class Slicer {
     this.#lastItems = itemCount(slice.launch);
     this.#items += this.#lastItems;
     this.#spent += time;
-    if (this.#items === this.#total) return learn(this.decision, this.#spent);
+    situation.sliced.add(backend);
+    if (this.#items === this.#total) return this.decision.stand.add(this.#spent);
     // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.max(time, 1e-4) / this.#lastItems;
     const { dataDependent } = this.whole.descriptor.summary.cost;
     this.#pace = Math.min(pace, dataDependent ? this.#lastPace : this.#pace);
     this.#lastPace = pace;
-    situation.hint(backend, work, (after ? this.#pace : this.#spent / this.#items) * this.#total);
-    if (after) this.#reconsider(itemCount(after.launch) / this.#total);
+    if (!after) return situation.hint(backend, work, (this.#spent / this.#items) * this.#total);
+    const rivals = rivalsOf(backend, this.decision.quotes);
+    const timing = Math.max(LEAST_TIMING_MS, TIMING_SHARE * Math.min(...rivals.map(({ unpaid }) => unpaid)));
+    if (this.#spent < timing) return;
+    situation.hint(backend, work, this.#pace * this.#total);
+    this.#reconsider(itemCount(after.launch) / this.#total);
   }
 
   #reconsider(share: number): void {
@@ -110,9 +130,7 @@ export class Slicer {
     const quotes = quotesFor(this.whole, work, situation);
     const toFinish = ({ steady, unpaid, toll }: Quote): number => share * steady + unpaid + toll;
     const present = quotes.find(({ processor }) => processor === backend)!;
-    const best = least([present, ...rivalsOf(backend, quotes)], toFinish);
-    const isSure = this.#spent >= TIMING_SHARE * toFinish(best) || this.#spent >= TIMING_SHARE * (best.unpaid + 8);
-    const next = isSure ? best : present;
+    const next = least([present, ...rivalsOf(backend, quotes)], toFinish);
     this.decision = decisionFor(this.whole, { work, situation, quotes }, next);
     if (next === present) return;
     situation.contest.concede(backend);

@@ -1,7 +1,7 @@
 /** Sends consecutive calls on resident arrays to the GPU as one piece of work. */
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
 import { isReady, reportFailure } from '../choice/availability.js';
-import { choose, learn, type Decision } from '../choice/choose.js';
+import { choose, standingDecision, type Decision } from '../choice/choose.js';
 import { historyOf } from '../choice/history.js';
 import { runPlaced } from '../choice/run.js';
 import { steadyPart, timePaidOnce } from '../choice/timing.js';
@@ -43,7 +43,8 @@ export class Batch {
     if (!isReady('gpu', call.descriptor)) return undefined;
     const earlier = this.#placed.get(call.descriptor);
     if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
-    const decision = choose(call, { batch: { size: this.size, written: this.#written } });
+    const decision =
+      standingDecision(call, this.size) ?? choose(call, { batch: { size: this.size, written: this.#written } });
     if (decision.backend !== 'gpu') return undefined;
     this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
     return decision;
@@ -92,7 +93,7 @@ export class Batch {
       paidOnce += timePaidOnce(call);
     }
     const ratio = steadyPart(elapsed, paidOnce) / expected;
-    for (const [decision, calls] of counts) learn(decision, decision.predicted * ratio, calls);
+    for (const [decision, calls] of counts) decision.stand.add(decision.predicted * ratio, calls);
   }
 
   /** Runs again on the CPU whatever can be run exactly once. */

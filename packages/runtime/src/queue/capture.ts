@@ -1,8 +1,7 @@
 /** Reads and checks a kernel's inputs at the call. */
-import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import type { ConvertedDescriptor, InputKind } from '../../../compiler/src/tree/descriptor.js';
 import type { ElementType, Input } from '../../../compiler/src/tree/nodes.js';
-import type { Assessment } from '../choice/choose.js';
+import type { Rough } from '../choice/small.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
@@ -18,8 +17,7 @@ export interface Inputs {
   readonly residents: (ResidentArray | undefined)[];
   hasResidents: boolean;
   /** What the choice has worked out about these inputs. */
-  rough?: { readonly launch: Launch; readonly time: number };
-  assessment?: Assessment;
+  rough?: Rough;
 }
 
 /** An array of numbers, records or rows. Its contents are read at the call's turn, after earlier calls. */
@@ -169,7 +167,6 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
     residencyVersion: residencyVersion(),
     hasResidents: false,
     rough: undefined,
-    assessment: undefined,
   };
   for (let i = 0; i < inputs.length; i++) {
     made.values.push(0);

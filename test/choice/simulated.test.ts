@@ -1,0 +1,192 @@
+// The whole choice, on a simulated machine: the engines only advance a virtual clock, so nothing here is timed.
+import { get, Kernel, put } from 'runwide';
+import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { forgetGpu } from '../../packages/runtime/src/choice/availability.js';
+import { historyOf } from '../../packages/runtime/src/choice/history.js';
+import { writesInput } from '../../packages/runtime/src/queue/call.js';
+import { definitionOf } from '../../packages/runtime/src/queue/descriptors.js';
+import { forgetPrepared, loadEngine } from '../../packages/runtime/src/queue/engines.js';
+import { itemCount } from '../../packages/runtime/src/queue/launch.js';
+import { Churn, Step } from '../queue/kernels.js';
+
+vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));
+vi.mock('../../packages/runtime/src/choice/probes.js', () => ({ runProbes() {} }));
+
+class Search extends Kernel {
+  constructor(readonly data: Int32Array) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    while (this.data[i] > 0) this.data[i] = (this.data[i] - 3) >> 1;
+  }
+}
+
+const MACHINE = {
+  js: { setup: 0, call: 0.001, speed: 1, copy: 0 },
+  wasm: { setup: 100, call: 0.006, speed: 20, copy: 1.5e-7 },
+  gpu: { setup: 300, call: 0.12, speed: 4000, copy: 2e-7 },
+};
+
+let clock = 0;
+let dice = 1;
+/** Milliseconds for one item on js, by kernel. */
+let itemTimes;
+let setUp;
+let runs;
+let movedBytes;
+
+performance.now = () => clock;
+afterAll(() => void delete performance.now);
+
+function trueTime(backend, name, items, plainBytes) {
+  const { call, speed, copy } = MACHINE[backend];
+  return call + 2 * plainBytes * copy + (items * itemTimes[name]) / speed;
+}
+
+function pay(backend, profile = []) {
+  const start = clock;
+  if (!setUp.has(backend)) clock += MACHINE[backend].setup;
+  setUp.add(backend);
+  profile.push({ type: 'setup', label: backend, start, end: clock });
+}
+
+function move(bytes) {
+  movedBytes += bytes;
+  clock += bytes * MACHINE.gpu.copy;
+}
+
+function simulate(backend, call, overheadShare = 1) {
+  const { descriptor, launch, values, residents, profile } = call;
+  pay(backend, profile);
+  residents.forEach((resident, i) => {
+    if (!resident || backend !== 'gpu') return;
+    const start = clock;
+    if (resident.newest === 'host') move(resident.byteLength);
+    profile.push({ type: 'upload', label: descriptor.inputs[i].name, start, end: clock });
+    resident.newest = writesInput(call, i) || resident.newest === 'device' ? 'device' : 'both';
+    resident.device = { download: async (target) => move(target.length), upload() {}, free() {} };
+  });
+  const plainBytes = values.some((value, i) => value.length && !residents[i]) ? 4 * itemCount(launch) : 0;
+  const time =
+    trueTime(backend, descriptor.name, itemCount(launch), plainBytes) - (1 - overheadShare) * MACHINE[backend].call;
+  // First calls are slow, and all are noisy.
+  dice = (dice * 48271) % 2147483647;
+  clock += time * (1 + (0.1 * dice) / 2147483647) + Math.min(time * 3, 2) / ++runs[backend];
+}
+
+for (const backend of Object.keys(MACHINE)) {
+  Object.assign(await loadEngine(backend), {
+    prepare: async (call) => pay(backend, call.profile),
+    run: (call) => simulate(backend, call),
+    runBatch: async (calls) => calls.map((call, i) => simulate(backend, call, i === 0 ? 1 : 0.05)),
+    facts: async () => ({ name: 'simulated', software: false, trusted: true }),
+  });
+}
+
+beforeEach(() => {
+  [setUp, runs, movedBytes] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0];
+  forgetGpu();
+  forgetPrepared('wasm');
+  for (const kernel of [new Churn(), new Step(), new Search()]) {
+    const history = historyOf(definitionOf(kernel).descriptor);
+    history.situations.clear();
+    history.decisions.clear();
+  }
+});
+
+/** Repeats a step for this much simulated time, and at least ten times. Gives its mean time and what it returned. */
+async function repeat(ms, step) {
+  const [start, results] = [clock, []];
+  while (clock - start < ms || results.length < 10) results.push(await step());
+  return { mean: (clock - start) / results.length, results };
+}
+
+const backendOf = (kernel, items) => async () => (await kernel.execute(items)).backend;
+
+describe.each([
+  ['a counted loop', (data) => new Churn(data, 50), 1e-4],
+  ['a loop that is far slower than its count says', (data) => new Churn(data, 10), 2e-4],
+  ['a loop that depends on data', (data) => new Search(data), 3e-4],
+])('%s', (_, create, itemTime) => {
+  test.each([false, true])('settles near the best back end at every size (resident: %s)', async (isResident) => {
+    const { name } = create().constructor;
+    itemTimes = { [name]: itemTime };
+    for (const power of [20, 4, 8, 10, 12, 14, 16, 18]) {
+      const items = 2 ** power;
+      const data = new Int32Array(items);
+      const call = backendOf(create(isResident ? put(data) : data), items);
+      await repeat(power === 20 ? 1500 : Math.min(150, items), call);
+      const { mean } = await repeat(Math.min(100, items), call);
+      const best = Math.min(
+        ...Object.keys(MACHINE).map((backend) => trueTime(backend, name, items, isResident ? 0 : 4 * items)),
+      );
+      expect(mean - 0.002, `2^${power}`).toBeLessThan(1.05 * 1.15 * best);
+    }
+  });
+
+  test.each([10, 16, 18, 20, 22, 24])('one cold call of 2^%i items is near the best cold time', async (power) => {
+    const [items, start] = [2 ** power, clock];
+    const kernel = create(new Int32Array(items));
+    const { name } = kernel.constructor;
+    itemTimes = { [name]: itemTime };
+    await kernel.execute(items);
+    const cold = Object.entries(MACHINE).map(
+      ([backend, { setup }]) => setup + trueTime(backend, name, items, 4 * items),
+    );
+    expect(clock - start).toBeLessThan(1.5 * Math.min(...cold) + 5);
+  });
+});
+
+test('a scalar that changes at every call does not unsettle the choice', async () => {
+  itemTimes = { Step: 1e-5 };
+  const kernel = new Step(new Int32Array(2 ** 14));
+  const call = () => (kernel.salt++, backendOf(kernel, 2 ** 14)());
+  await repeat(1000, call);
+  expect(new Set((await repeat(500, call)).results)).toEqual(new Set(['wasm']));
+});
+
+test('a tiny kernel leaves a large array on the GPU, where a heavy one needs it', async () => {
+  itemTimes = { Churn: 1e-4, Step: 1e-6 };
+  const data = put(new Int32Array(2 ** 20));
+  const round = () => Promise.all([new Churn(data, 50).execute(2 ** 20), new Step(data).execute(4)]);
+  await repeat(1500, round);
+  movedBytes = 0;
+  await repeat(200, round);
+  expect(movedBytes).toBe(0);
+});
+
+test('the array comes back once only the tiny kernel is left', async () => {
+  itemTimes = { Step: 1e-6 };
+  const kernel = new Step(put(new Int32Array(2 ** 20)));
+  await kernel.execute(4, { backend: 'gpu' });
+  const { results } = await repeat(10, backendOf(kernel, 4));
+  expect([results[0], results.at(-1)]).toEqual(['gpu', 'js']);
+});
+
+test('calls that are queued go to the GPU, where the same calls awaited do not', async () => {
+  itemTimes = { Churn: 1e-4 };
+  const kernel = new Churn(put(new Int32Array(2 ** 13)), 50);
+  const call = backendOf(kernel, 2 ** 13);
+  expect((await repeat(600, call)).results.at(-1)).toBe('wasm');
+  const { results } = await repeat(1000, () => Promise.all(Array.from({ length: 200 }, call)));
+  expect(results.at(-1).filter((backend) => backend === 'gpu').length).toBeGreaterThan(190);
+});
+
+test('a get after every call counts against the GPU', async () => {
+  itemTimes = { Churn: 1e-5 };
+  const kernel = new Churn(put(new Int32Array(2 ** 20)), 5);
+  const call = backendOf(kernel, 2 ** 20);
+  expect((await repeat(1500, call)).results.at(-1)).toBe('gpu');
+  const { results } = await repeat(300, () => get(kernel.data).then(call));
+  expect(results.at(-1)).toBe('wasm');
+});
+
+test('data that turns light brings its kernel back from the GPU', async () => {
+  itemTimes = { Search: 0.5 };
+  const call = backendOf(new Search(new Int32Array(2 ** 14)), 2 ** 14);
+  expect((await repeat(2000, call)).results.at(-1)).toBe('gpu');
+  itemTimes.Search = 1e-6;
+  expect((await repeat(1000, call)).results.at(-1)).not.toBe('gpu');
+});
