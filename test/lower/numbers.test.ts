@@ -78,7 +78,11 @@ describe('integers past 32 bits', () => {
   check('saturation', class extends OfIntegers { f(a: number, b: number) { return Math.max(-100, Math.min(a * 1000 + b, 100)); } });
   check('a choice into a float', class extends IntoFloat { f(a: number, b: number) { return b > 0 ? a * 100000 : b; } });
   check('mixed signs', class extends OfMixedSigns { f(a: number, b: number) { return relations(a, b) + 64 * relations(b, a) + (Math.min(a, b) >> 20 << 12); } });
-  check('a running sum', class extends IntoFloat { f(a: number, b: number) { let s = 0; for (let k = 0; k < 3; k++) s += a - b; return s; } }, { mayOverflow: (a, b) => Math.abs(3 * (a - b)) >= 2 ** 31 });
+  check('a running sum', class extends IntoFloat { f(a: number, b: number) { let s = 0; for (let k = 0; k < 3; k++) s += a - b; return s; } });
+  check('a running sum that is compared', class extends OfIntegers { f(a: number, b: number) { let s = 0; for (let k = 0; k < 3; k++) s += a; return +(s > b); } }, { mayOverflow: (a) => Math.abs(3 * a) >= 2 ** 31 });
+  check('a binomial coefficient', class extends OfIntegers { f(a: number, b: number) { let c = 1; for (let k = 0; k < (b & 15); k++) c = (c * (20 + (a & 7) - k)) / (k + 1); return c; } });
+  check('floors of roots and logarithms', class extends OfIntegers { f(a: number, b: number) { return b > 0 ? Math.floor(Math.sqrt(a - b)) : b < 0 ? Math.floor(Math.log2(a)) : +Number.isInteger(Math.sqrt(a)); } });
+  check('a power that may be a fraction', class extends OfIntegers { f(a: number, b: number) { return +(3 ** ((a & 7) - 3) < b); } });
   check('a power', class extends OfIntegers { f(a: number, b: number) { return (a % 11) ** (b & 15) % 1000; } });
   check('a power of two', class extends OfIntegers { f(a: number, b: number) { return (2 ** (b & 31) - 1) & a; } });
   check('an i32', class extends IntoFloat { f(a: number, b: number) { const sum: i32 = a + b; return sum; } }, { mayOverflow: (a, b) => ((a + b) | 0) !== a + b });

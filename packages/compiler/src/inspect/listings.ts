@@ -90,7 +90,9 @@ export async function listWgsl(tree: KernelTree, { uses }: Summary, options: Sha
   const kernel = lower(tree, kinds);
   const launch = launchOf(kernel, options);
   const items = launch.size[0] * launch.size[1] * launch.size[2];
-  const arrays = tree.inputs.flatMap((input, i) => (uses[i].used && !isScalar(input) && input.shape !== 'local' ? [i] : []));
+  const arrays = tree.inputs.flatMap((input, i) =>
+    uses[i].used && !isScalar(input) && input.shape !== 'local' ? [i] : [],
+  );
   const forArrays = <T>(make: (input: number) => T): (T | undefined)[] =>
     tree.inputs.map((_, i) => (arrays.includes(i) ? make(i) : undefined));
 
@@ -102,8 +104,16 @@ export async function listWgsl(tree: KernelTree, { uses }: Summary, options: Sha
     writable: arrays.map((i) => uses[i].written),
     constants: known,
   };
-  const scalars = new Map(known.flatMap((value, i) => (value !== undefined && isScalar(tree.inputs[i]) ? [[i, value]] : [])));
+  const scalars = new Map(
+    known.flatMap((value, i) => (value !== undefined && isScalar(tree.inputs[i]) ? [[i, value]] : [])),
+  );
   const plan = new Plan(kernel);
-  const { code, layout, workgroupSize } = await compileWgsl(plan.specialise(plan.likely().proven, scalars), request);
+  // Lengths are guesses, so bounds count as proven if they are likely. This call shows what fits in 32 bits.
+  const guessed = tree.inputs.map((input, i) =>
+    isScalar(input) ? (known[i] ?? launch.size[0]) : { length: known[i] ?? items },
+  );
+  const shown = plan.prove(guessed, launch);
+  const proven = plan.likely().proven.replace(/0/g, (_, position: number) => shown[position]);
+  const { code, layout, workgroupSize } = await compileWgsl(plan.specialise(proven, scalars), request);
   return { code, workgroupSize, bindings: bindingsOf(layout) };
 }

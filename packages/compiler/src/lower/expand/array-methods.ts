@@ -16,11 +16,10 @@ export const LONGEST_TUPLE = 16;
 
 /** `for (let i = from; i < to; i++) body(i)`. */
 export function countUp(x: Expansion, from: Cell, to: Cell, body: (index: Cell, label: Label) => void): void {
-  const [label, outer] = [{ name: 'each' }, x.loop];
+  const label = { name: 'each' };
   const counter = x.define('merge', [], { name: 'index' });
   x.assign(counter, from);
-  x.loop = label;
-  const steps = x.nested(() => {
+  const iterate = (): void => {
     const index = x.define('copy', [counter]);
     x.branch(
       compute(x, '<', index, to),
@@ -28,10 +27,8 @@ export function countUp(x: Expansion, from: Cell, to: Cell, body: (index: Cell, 
       () => x.emit({ kind: 'break', label }),
     );
     body(index, label);
-  });
-  const update = x.nested(() => x.assign(counter, compute(x, '+', x.define('copy', [counter]), x.literal(1))));
-  x.loop = outer;
-  x.emit({ kind: 'loop', label, body: steps, update });
+  };
+  x.repeat(label, iterate, () => x.assign(counter, compute(x, '+', x.define('copy', [counter]), x.literal(1))));
 }
 
 /** Like `countUp`, but unrolled over a tuple, whose elements are separate variables. */

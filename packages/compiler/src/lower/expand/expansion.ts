@@ -6,10 +6,10 @@
  */
 import type { IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Input, Position, TreeModule } from '../../tree/nodes.js';
-import { DisjointSets } from '../disjoint-sets.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';
+import { Aliasing } from './aliasing.js';
 import type { Key, Scope, Slot, Value } from './values.js';
 
 export class Lessons {
@@ -82,11 +82,7 @@ export class Expansion {
   /** This attempt learnt something, so its result is wrong. */
   stale = false;
 
-  /** Objects that copying has made to stand for one another, and those that are changed. */
-  readonly copies = new DisjointSets<Key>();
-  readonly copied = new Set<Key>();
-  readonly changed = new Map<Key, Site>();
-  readonly hostObjects = new Set<Key>();
+  readonly aliasing = new Aliasing();
   /** The arrays that this attempt has brought into being, and the loop that each belongs to. */
   readonly allocated = new Map<FlatArray, Label | undefined>();
   readonly poolSizes = new Map<Key, { size: number; columns: Set<FlatArray> }>();
@@ -148,6 +144,16 @@ export class Expansion {
     [this.steps, this.references.length, this.site] = [outer, references, site];
     this.depth--;
     return inner;
+  }
+
+  /** Emits a loop that repeats until a `break`. */
+  repeat(label: Label, body: () => void, update: () => void): void {
+    const outer = this.loop;
+    this.loop = label;
+    this.aliasing.inLoop(() =>
+      this.emit({ kind: 'loop', label, body: this.nested(body), update: this.nested(update) }),
+    );
+    this.loop = outer;
   }
 
   /** Emits a branch, or just the side that a literal condition takes. */

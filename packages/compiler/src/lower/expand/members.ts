@@ -30,6 +30,7 @@ export function createObject(
   const fields = mapValues(properties, ({ value, annotation }, name) =>
     createSlot(x, { key: x.lessons.key(key, name), name: '', annotation }, value),
   );
+  x.aliasing.create(key);
   return { kind: 'object', key, fields, tuple, host };
 }
 
@@ -62,9 +63,9 @@ export function setMember(x: Expansion, owner: Value, key: string, member: Value
   const column = value.kind === 'record' && value.columns.get(key);
   if (slot) {
     if (value.host) return void x.refuse('writes-host', value.tuple ? 'a constant array' : key);
-    x.changed.set(value.key, x.site);
+    x.aliasing.change(value.key, x.site);
     // A change through a copy only counts until the object has its pool.
-    if (!x.copied.has(value.key)) writeSlot(x, slot, member);
+    if (!x.aliasing.copied.has(value.key)) writeSlot(x, slot, member);
   } else if (column) {
     const cell = toScalar(x, member);
     arrays.forEachOption(x, column, (array) => arrays.storeAt(x, array, value.index, cell));

@@ -51,18 +51,19 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
 export function settlePools(x: Expansion): void {
   for (const { size, columns } of x.poolSizes.values()) for (const column of columns) column.length = x.literal(size);
 
-  const hosts = new Set([...x.hostObjects].map((key) => x.copies.find(key)));
+  const { groups, copied, changed } = x.aliasing;
+  const hosts = new Set([...x.aliasing.hosts].map((key) => groups.find(key)));
   const shared = new Set<Key>();
-  for (const [key, site] of x.changed) {
-    const group = x.copies.find(key);
+  for (const [key, site] of changed) {
+    const group = groups.find(key);
     if (hosts.has(group)) x.problems.push({ reason: 'writes-host', subject: 'a settings object', site });
-    else if (x.copied.has(key)) shared.add(group);
+    else shared.add(group);
   }
   // The groups are only complete in an attempt that knows every shape.
   if (x.stale || shared.size === 0) return;
   const { pools, shapes } = x.lessons;
   const known = pools.size;
-  for (const key of x.copied) if (shared.has(x.copies.find(key)) && !pools.has(key)) pools.set(key, x.copies.find(key));
+  for (const key of copied) if (shared.has(groups.find(key)) && !pools.has(key)) pools.set(key, groups.find(key));
   if (pools.size === known) return;
   shapes.clear();
   x.stale = true;

@@ -94,9 +94,7 @@ function copyInto(x: Expansion, target: Value, source: Value): void {
     if ('index' in target && 'index' in source) x.assign(target.index, source.index);
     for (const [key, column] of target.columns) copyArray(x, column, source.columns.get(key)!);
   } else if (target.kind === 'object' && source.kind === 'object') {
-    x.copies.join(target.key, source.key);
-    x.copied.add(target.key).add(source.key);
-    if (source.host) x.hostObjects.add(source.key);
+    x.aliasing.copy(target, source);
     for (const [key, slot] of target.fields) {
       const field = source.fields.get(key);
       copyInto(x, slot.value, field ? readSlot(x, field) : UNDEFINED);

@@ -49,7 +49,7 @@ function runIf(x: Expansion, node: Node<'if'>): boolean {
 
 function runLoop(x: Expansion, node: Node<'loop'>): boolean {
   const names = node.labels ?? [];
-  const [label, outer] = [{ name: names[0] ?? 'loop' }, x.loop];
+  const label = { name: names[0] ?? 'loop' };
   let ends = false;
   const test = (): void => {
     const holds = node.test ? evaluateCondition(x, node.test) : x.literal(true);
@@ -60,19 +60,15 @@ function runLoop(x: Expansion, node: Node<'loop'>): boolean {
       () => x.emit({ kind: 'break', label }),
     );
   };
-  x.loop = label;
-  const exited = withTarget(x, { names, kind: 'loop', exit: label, next: label }, () => {
-    const body = x.nested(() => {
-      if (!node.testLast) test();
-      runStatements(x, node.body);
-    });
-    const update = x.nested(() => {
-      if (node.update) evaluateEffects(x, node.update);
-      if (node.testLast) test();
-    });
-    x.emit({ kind: 'loop', label, body, update });
-  });
-  x.loop = outer;
+  const body = (): void => {
+    if (!node.testLast) test();
+    runStatements(x, node.body);
+  };
+  const update = (): void => {
+    if (node.update) evaluateEffects(x, node.update);
+    if (node.testLast) test();
+  };
+  const exited = withTarget(x, { names, kind: 'loop', exit: label, next: label }, () => x.repeat(label, body, update));
   return ends || exited;
 }
 

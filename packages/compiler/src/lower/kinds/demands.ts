@@ -41,11 +41,17 @@ export class Demands {
   ) {
     this.demands = new Uint8Array(graph.order.length);
     for (const { cell, role } of sinks) this.askWhole(cell, SINK_DEMANDS[role] ?? Demand.none, role === 'cut');
-    graph.backward((cell) => this.askArguments(cell));
     const lists = graph.order.filter((cell) => cell.op === 'merge' && cell.array?.space === 'global');
-    const valued = graph.order.filter((cell) => this.of(cell) >= Demand.value || this.isExact(cell));
-    this.guarded = graph.upstream([...valued, ...lists], isChoice);
-    this.wanted = graph.upstream([...valued, ...lists], (cell) => sorts.of(cell) < Sort.fraction);
+    const settle = (): Cell[] => {
+      graph.backward((cell) => this.askArguments(cell));
+      return [...graph.order.filter((cell) => this.of(cell) >= Demand.value || this.isExact(cell)), ...lists];
+    };
+    this.wanted = graph.upstream(settle(), (cell) => sorts.of(cell) < Sort.fraction);
+    // Round a loop, as in `c = (c * (n - k)) / (k + 1)`, a small result can hide digits that were lost on the way.
+    for (const cell of graph.carried) {
+      if (this.wanted.has(cell) && sorts.of(cell) === Sort.scaled) raise(this.demands, cell, Demand.digits);
+    }
+    this.guarded = graph.upstream(settle(), isChoice);
   }
 
   of(cell: Cell): number {

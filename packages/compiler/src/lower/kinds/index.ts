@@ -142,7 +142,7 @@ export class Typing {
     const { widths } = this;
     const division = this.divisionOperands(cell);
     if (division) return includes(widths.range(division[1]), 0) && widths.need(cell) > Need.cutAtOnce;
-    const counts = (cell.op === '+' || cell.op === '-') && cell.args[1].value === 1 && cell.args[0].op === 'copy';
+    const counts = (cell.op === '+' || cell.op === '-') && cell.args[0].op === 'copy' && cell.args[1].value === 1;
     if (counts || !(isRingOp(cell) || cell.op === 'merge' || cell.op === 'abs')) return false;
     const natural = widths.naturalRange(cell);
     return (

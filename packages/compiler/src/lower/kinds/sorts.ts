@@ -3,7 +3,16 @@ import { isFloat } from '../../ir/types.js';
 import { INTRINSICS } from '../../library/intrinsic-table.js';
 import type { InputKind } from '../../tree/descriptor.js';
 import type { ElementType } from '../../tree/nodes.js';
-import { isBitwise, isChoice, isLiteral, isRingOp, isRounding, type Cell, type FlatArray } from '../flat.js';
+import {
+  isBitwise,
+  isChoice,
+  isLiteral,
+  isPowerOfTwo,
+  isRingOp,
+  isRounding,
+  type Cell,
+  type FlatArray,
+} from '../flat.js';
 import { raise, type Graph } from './graph.js';
 
 /** A mix of two sorts is the later one. Only a `fraction` is free to lose digits, whatever its use. */
@@ -13,7 +22,7 @@ export const Sort = {
   rounded: 1,
   /** Whole numbers and the likes of `Infinity`. */
   extended: 2,
-  /** Quotients of whole numbers, and their sums. */
+  /** Quotients and roots of whole numbers, and their sums. */
   ratio: 3,
   /** Products of those. */
   scaled: 4,
@@ -113,6 +122,12 @@ export class Sorts {
       case 'neg':
       case 'abs':
         return widest;
+      case 'sqrt':
+      case 'cbrt':
+      case 'log2':
+      case 'log10':
+        // Their floors and their wholeness are facts about the integer.
+        return widest === Sort.whole ? Sort.ratio : Sort.fraction;
       case 'sign':
         return Math.min(widest, Sort.rounded);
       case '*':
@@ -123,7 +138,8 @@ export class Sorts {
       }
       case '**': {
         const negative = second.op === 'neg' || (isLiteral(second) && second.value < 0);
-        return widest <= Sort.rounded && !negative ? Sort.rounded : Sort.fraction;
+        if (widest > Sort.rounded || negative) return Sort.fraction;
+        return second.op === '-' && !(isLiteral(first) && isPowerOfTwo(first.value)) ? Sort.extended : Sort.rounded;
       }
       default:
         return Sort.fraction;

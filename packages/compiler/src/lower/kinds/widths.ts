@@ -8,7 +8,7 @@ import type { InputKind } from '../../tree/descriptor.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
-import { clamp, contains, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
+import { clamp, contains, FLOAT_EXACT, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
 import { givenKind } from './sorts.js';
 
 const { i32: I32, i64: SAFE } = INTEGER_RANGES;
@@ -49,6 +49,7 @@ export class Widths {
       known = this.wide.size;
       this.needs = findNeeds({ ...facts, wide: this.wide });
       this.settleRanges();
+      for (const cell of graph.carried) if (this.isWideTotal(cell)) this.wide.add(cell);
       for (const cell of this.big) {
         const narrowsArguments = cell.op === 'merge' || (isRingOp(cell) && this.need(cell) === Need.narrow);
         if (narrowsArguments && this.type(cell) === 'i64') this.wide.add(cell);
@@ -87,6 +88,19 @@ export class Widths {
     // Later passes follow indexes and comparisons as `i32`s, to which they narrow an `i64` where they can.
     const signed = !this.big.has(cell) && (this.need(cell) < Need.wide || this.facts.graph.indexes.has(cell));
     return type === 'u32' && signed ? 'i64' : type;
+  }
+
+  /** A running total that is bound for a float or a division may pass 32 bits, as `floats[i] = i * i` may. */
+  private isWideTotal(cell: Cell): boolean {
+    const { graph, isInteger } = this.facts;
+    if (graph.program.library || !isInteger(cell) || cell.boolean || cell.annotation || graph.indexes.has(cell))
+      return false;
+    // Counts and sums of small terms would take very many steps to get there, and stay in 32 bits.
+    const isLarge = (term: Cell): boolean => !contains(FLOAT_EXACT, this.range(term));
+    const grows = (arg: Cell): boolean =>
+      isInteger(arg) && !contains(I32, this.naturalRange(arg)) && (arg.op === '*' || arg.args.every(isLarge));
+    const sources = [...graph.upstream(cell.args, ({ op }) => op === 'copy' || op === 'merge')];
+    return this.need(cell) === Need.wide && sources.some((arg) => isRingOp(arg) && grows(arg));
   }
 
   private mayWrap(cell: Cell): boolean {
