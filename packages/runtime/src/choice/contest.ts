@@ -109,6 +109,8 @@ export class Contest {
     const loss = spent - calls * holder.steady;
     if (calls >= 2 && tried.steady > HOPELESS * holder.steady && tried.steady > MOST_TRIAL_LOSS_MS) return true;
     if (calls < TRIAL_CALLS) return false;
+    // Another kernel keeps taking the data back, so every further call would pay to move it.
+    if (tried.toll > holder.steady) return true;
     const hasLost = loss > MOST_TRIAL_LOSS_MS && calls * (tried.steady - holder.steady) > MOST_TRIAL_LOSS_MS / 2;
     return hasLost || calls >= Math.min(TRIAL_MS / holder.steady, MOST_TRIAL_CALLS);
   }
