@@ -69,6 +69,7 @@ export class Binding {
       constants,
       immediateBytes: gpu.immediateBytes,
       componentStores: gpu.componentStores,
+      dirtyGroupMemory: gpu.dirtyGroupMemory,
       repeats: call.launch.passes > 1,
     };
   }

@@ -8,6 +8,7 @@ import { Fixtures } from './fixtures.js';
 export interface Origin {
   readonly immediates: boolean;
   readonly vulkan: boolean;
+  readonly dirtyGroupMemory: boolean;
 }
 
 /** Bindings that a kernel may need besides its arrays: its status and its tables. */
@@ -28,6 +29,7 @@ export class Gpu {
   readonly maxBindings: number;
   readonly immediateBytes: number;
   readonly componentStores: boolean;
+  readonly dirtyGroupMemory: boolean;
   readonly queue: GPUQueue;
   readonly pool: BufferPool;
   readonly fixtures: Fixtures;
@@ -52,6 +54,7 @@ export class Gpu {
     this.immediateBytes = (origin.immediates && limits.maxImmediateSize) || 0;
     // Metal may store a whole vector for one component. NVIDIA's cards never run under it.
     this.componentStores = origin.vulkan || info.vendor === 'nvidia';
+    this.dirtyGroupMemory = origin.dirtyGroupMemory;
     this.queue = device.queue;
     this.pool = new BufferPool(this);
     this.fixtures = new Fixtures(this);

@@ -5,9 +5,12 @@ import { openWebGpu } from '../platform/webgpu.js';
 import type { ProfileInfo } from '../types.js';
 import { Gpu } from './device.js';
 
-/** Emitted code keeps every access inside its array, so Dawn's own guards would only cost time. */
+/**
+ * Emitted code keeps every access inside its array, and clears the group memory that needs it. Dawn's own guards
+ * would only cost time, and SwiftShader takes seconds to compile its clearing.
+ */
 const DAWN_FLAGS = [
-  'enable-dawn-features=allow_unsafe_apis,disable_robustness',
+  'enable-dawn-features=allow_unsafe_apis,disable_robustness,disable_workgroup_init',
   'disable-dawn-features=timestamp_quantization',
 ];
 const FEATURES: readonly GPUFeatureName[] = ['subgroups', 'timestamp-query'];
@@ -20,13 +23,14 @@ const LIMITS = [
   'maxComputeWorkgroupSizeX',
 ] as const;
 
+/** For tests: the least that any WebGPU device offers. */
+const isBare = environment('RUNWIDE_GPU_LIMITS') === 'default';
+
 let instance: Awaited<ReturnType<typeof openWebGpu>> | undefined;
 let current: Gpu | undefined;
 let opening: Promise<Gpu> | undefined;
 
 async function request(): Promise<Gpu> {
-  // For tests: the least that any WebGPU device offers.
-  const isBare = environment('RUNWIDE_GPU_LIMITS') === 'default';
   const { gpu, isDawn } = (instance ??= await openWebGpu(isBare ? [] : DAWN_FLAGS));
   // An adapter gives one device only.
   const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
@@ -38,9 +42,12 @@ async function request(): Promise<Gpu> {
   const device = await adapter.requestDevice({ label: 'runwide', ...(!isBare && wanted) }).catch((cause: Error) => {
     throw new KernelError('unavailable', `The adapter gave no device: ${cause.message}`, { cause });
   });
+  const isTuned = isDawn && !isBare;
   return new Gpu(device, {
-    immediates: !isBare && gpu.wgslLanguageFeatures.has('immediate_address_space'),
-    vulkan: !isBare && isDawn && nodeProcess()?.platform === 'linux',
+    // Deno has no such set.
+    immediates: !isBare && !!gpu.wgslLanguageFeatures?.has('immediate_address_space'),
+    vulkan: isTuned && nodeProcess()?.platform === 'linux',
+    dirtyGroupMemory: isTuned,
   });
 }
 
@@ -63,5 +70,5 @@ export async function openGpu(profile?: ProfileInfo[]): Promise<Gpu> {
 export function adopt(device: GPUDevice): void {
   if (current?.device === device) return;
   current?.pool.trim();
-  current = new Gpu(device, { immediates: false, vulkan: false });
+  current = new Gpu(device, { immediates: false, vulkan: false, dirtyGroupMemory: false });
 }

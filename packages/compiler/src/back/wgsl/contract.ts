@@ -27,6 +27,8 @@ export interface WgslRequest extends ScheduleRequest {
   readonly immediateBytes: number;
   /** Threads can store to different components of one vector at once, which WGSL does not promise. */
   readonly componentStores: boolean;
+  /** The device leaves group memory as it finds it, so the code must clear what starts as zeros. */
+  readonly dirtyGroupMemory?: boolean;
   /** The call has several passes, and those after a fault must not hang on what it left. */
   readonly repeats: boolean;
 }

@@ -17,7 +17,9 @@ export interface Contents {
   readonly buffers: readonly IrArray[];
   /** In the order of the layout's parameters, which end with `zero` if anything is opaque. */
   readonly parameters: readonly Variable[];
-  readonly usesGroupOr: boolean;
+  /** The group arrays that the entry point clears before anything else. */
+  readonly cleared: readonly IrArray[];
+  readonly clearsGroupOr: boolean;
   readonly layout: Layout;
 }
 
@@ -56,7 +58,17 @@ export function layOut(body: Block, context: Context): Contents {
   const { tables, checks, logs } = context;
 
   const layout = { bindings, parameters, parameterBytes, groupBytes, tables, checks, logs };
-  return { functions, forms, buffers, parameters: variables, usesGroupOr, layout };
+  const { dirtyGroupMemory = false } = context.request;
+  const cleared = [...forms.keys()].filter(({ space, scratch }) => dirtyGroupMemory && space === 'group' && !scratch);
+  return {
+    functions,
+    forms,
+    buffers,
+    parameters: variables,
+    cleared,
+    clearsGroupOr: dirtyGroupMemory && usesGroupOr,
+    layout,
+  };
 }
 
 function formsOf(blocks: readonly Block[]): Map<IrArray, Form> {

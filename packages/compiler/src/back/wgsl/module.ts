@@ -8,7 +8,7 @@ import { BUILTINS, literal, typeName } from './expressions.js';
 import { uniformDeclaration } from './immediates.js';
 import type { Contents } from './layout.js';
 import { Namer } from './namer.js';
-import { arrayType, comment, indent, StatementPrinter } from './statements.js';
+import { arrayType, comment, declaredLength, elementType, indent, StatementPrinter } from './statements.js';
 
 /** Each is printed only if the code calls it. */
 const HELPERS = {
@@ -84,8 +84,20 @@ function printFunction(fn: IrFunction, { forms }: Contents, namer: Namer): strin
   return [`fn ${namer.name(fn)}(${signature}) -> ${typeName(fn.result.type)} {`, ...indent(lines), '}'];
 }
 
-function printEntry(body: Block, workgroupSize: Triple, { forms, parameters }: Contents, namer: Namer): string[] {
-  const used = new Set<BuiltinName>();
+function printClearing({ cleared, clearsGroupOr, forms }: Contents, threads: number, namer: Namer): string[] {
+  const lines = cleared.flatMap((array) => {
+    const [form, at] = [forms.get(array), namer.fresh('at')];
+    const element = `${namer.name(array)}[${at}]`;
+    const clear = form === 'atomic' ? `atomicStore(&${element}, 0);` : `${element} = ${elementType(array, form)}();`;
+    return `for (var ${at} = thread_index; ${at} < ${declaredLength(array, form)}u; ${at} += ${threads}u) { ${clear} }`;
+  });
+  if (clearsGroupOr) lines.push('atomicStore(&group_bits, 0u);');
+  return lines.length > 0 ? [...lines, 'workgroupBarrier();'] : [];
+}
+
+function printEntry(body: Block, workgroupSize: Triple, contents: Contents, namer: Namer): string[] {
+  const { forms, parameters, cleared } = contents;
+  const used = new Set<BuiltinName>(cleared.length > 0 ? ['threadIndex'] : []);
   visitExprs(body, (expr) => void (expr.kind === 'builtin' && used.add(expr.name)));
   const signature = [...used]
     .map((each) => BUILTINS[each]!)
@@ -97,7 +109,7 @@ function printEntry(body: Block, workgroupSize: Triple, { forms, parameters }: C
   return [
     `@compute @workgroup_size(${workgroupSize[0]})`,
     `fn main(${signature.join(', ')}) {`,
-    ...indent([...head, ...printer.block(body)]),
+    ...indent([...head, ...printClearing(contents, workgroupSize[0], namer), ...printer.block(body)]),
     '}',
   ];
 }

@@ -36,5 +36,6 @@ export async function precompile(tree: KernelTree, summary: Summary): Promise<st
     code,
     layout,
   } satisfies Precompiled);
-  return shader.length <= LARGEST.shader ? shader : undefined;
+  // Only the device says whether group memory must be cleared.
+  return shader.length <= LARGEST.shader && layout.groupBytes === 0 ? shader : undefined;
 }

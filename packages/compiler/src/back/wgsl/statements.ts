@@ -15,11 +15,17 @@ export const comment = (text: string): string => `// ${text.replace(/[\p{C}\p{Zl
 
 const capitalised = (name: string): string => name[0].toUpperCase() + name.slice(1);
 
-export function arrayType(array: IrArray, form: Form = 'scalar'): string {
+export function elementType(array: IrArray, form: Form = 'scalar'): string {
   const scalar = typeName(valueType(array.element));
-  const element = form === 'scalar' ? scalar : `${form === 'vector' ? 'vec4' : 'atomic'}<${scalar}>`;
-  if (array.space === 'global') return `array<${element}>`;
-  return `array<${element}, ${Math.ceil(fixedLength(array) / (form === 'vector' ? 4 : 1))}>`;
+  return form === 'scalar' ? scalar : `${form === 'vector' ? 'vec4' : 'atomic'}<${scalar}>`;
+}
+
+export function declaredLength(array: IrArray, form?: Form): number {
+  return Math.ceil(fixedLength(array) / (form === 'vector' ? 4 : 1));
+}
+
+export function arrayType(array: IrArray, form?: Form): string {
+  return `array<${elementType(array, form)}${array.space === 'global' ? '' : `, ${declaredLength(array, form)}`}>`;
 }
 
 export class StatementPrinter extends ExpressionPrinter {

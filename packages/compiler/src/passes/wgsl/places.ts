@@ -132,7 +132,11 @@ export class Places {
       return { ...shape, storage: this.#tables, base: int(this.#addTable(values, element)) };
     }
     const stored = int(Math.max(1, Math.ceil((length * bytes) / ELEMENT_BYTES[element])));
-    return { ...shape, storage: { name, space, element, length: stored, values }, base: int(0) };
+    return {
+      ...shape,
+      storage: { name, space, element, length: stored, values, scratch: array.scratch },
+      base: int(0),
+    };
   }
 
   /** Gives the word at which the table starts. */
