@@ -45,8 +45,8 @@ export class Pool {
 
   /** Resolves when they are ready, or have failed. */
   async start(workers: number, profile: ProfileInfo[]): Promise<void> {
-    const start = performance.now();
     if (this.areReady(workers)) return;
+    const start = performance.now();
     for (this.refill(workers); !this.areReady(workers); this.refill(workers)) await this.news(100);
     profile.push({ type: 'setup', label: 'worker threads', start, end: performance.now() });
   }

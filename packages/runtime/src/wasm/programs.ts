@@ -1,17 +1,16 @@
 /** Compiles a kernel for the calls that it gets, and keeps the results. */
-import { Plan } from '../../../compiler/src/analysis/plan.js';
+import type { Plan } from '../../../compiler/src/analysis/plan.js';
 import { emitWasm, type WasmProgram } from '../../../compiler/src/back/wasm/index.js';
-import { lower } from '../../../compiler/src/lower/index.js';
 import { mapTriple } from '../../../compiler/src/passes/gpu/contract.js';
 import { LARGEST_GANG, PACK } from '../../../compiler/src/passes/wasm/formation.js';
 import { layOut } from '../../../compiler/src/passes/wasm/index.js';
-import type { LayoutRequest } from '../../../compiler/src/passes/wasm/layout.js';
+import { MODEST_SIZE, type LayoutRequest } from '../../../compiler/src/passes/wasm/layout.js';
 import { shapingInputs, sizingInputs } from '../../../compiler/src/passes/wasm/sizes.js';
-import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
-import type { KernelTree } from '../../../compiler/src/tree/nodes.js';
 import type { Call } from '../engine.js';
 import { KernelError } from '../errors.js';
+import { passSettings } from '../gpu/tuning-settings.js';
 import { HEAP_MAX_PAGES, type Heap } from '../memory/heap.js';
+import { plannedFor, type Planned } from '../plans.js';
 import { itemCount } from '../queue/launch.js';
 import { ConstantChooser } from './constants.js';
 
@@ -33,12 +32,11 @@ export interface Setting extends Pick<LayoutRequest, 'aliased' | 'swapped'> {
   readonly ms: number;
 }
 
-const LONGEST_FLAT_RANGE = 2 ** 30;
 const MOST_PROGRAMS = 32;
 /** Large gangs need enough items to give each thread this many of them. */
 const GANGS_PER_THREAD = 2;
 
-const families = new WeakMap<ConvertedDescriptor, Map<string, Family>>();
+const families = new WeakMap<Planned, Family>();
 let programCount = 0;
 
 export function importsFor(memory: WebAssembly.Memory): WebAssembly.Imports {
@@ -46,12 +44,9 @@ export function importsFor(memory: WebAssembly.Memory): WebAssembly.Imports {
 }
 
 export function familyOf({ descriptor, kinds }: Call): Family {
-  const byKinds = families.get(descriptor) ?? new Map<string, Family>();
-  families.set(descriptor, byKinds);
-  const key = kinds.join();
-  const family = byKinds.get(key) ?? new Family(descriptor, kinds);
-  byKinds.set(key, family);
-  return family;
+  const planned = plannedFor(descriptor, kinds);
+  if (!families.has(planned)) families.set(planned, new Family(planned));
+  return families.get(planned)!;
 }
 
 /** The programs of one kernel for one list of input kinds. */
@@ -62,9 +57,8 @@ export class Family {
   /** The least recently used first. */
   readonly #programs = new Map<string, Promise<Program>>();
 
-  constructor({ tree, inputs }: ConvertedDescriptor, kinds: Call['kinds']) {
-    const kernel = lower({ ...(JSON.parse(tree) as KernelTree), inputs }, kinds);
-    this.plan = new Plan(kernel);
+  constructor({ kernel, plan }: Planned) {
+    this.plan = plan;
     this.#sizing = sizingInputs(kernel);
     this.#constants = new ConstantChooser(shapingInputs(kernel));
   }
@@ -72,7 +66,7 @@ export class Family {
   /** `isNew` says that this call pays for the compilation. */
   programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
     const proven = this.plan.prove(call.values, call.launch);
-    const { scalars, size } = this.#constants.choose(call, setting.ms);
+    const { scalars, size } = passSettings().specialise ? this.#constants.choose(call, setting.ms) : { scalars: [] };
     const request = { ...this.#requestOf(call, setting), size };
     const key = JSON.stringify([proven, scalars, request]);
     const known = this.#programs.get(key);
@@ -86,14 +80,15 @@ export class Family {
 
   #requestOf({ launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
     const { size, start, end, localSize } = launch;
-    const mostItems = itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
+    const { optimise, eager } = passSettings();
+    const mostItems = eager || itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
     const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end[d] - start[d]))));
     const measures = values.map((value, input) => {
       if (!this.#sizing.includes(input)) return 0;
       return typeof value === 'number' ? value : value.length;
     });
-    const isFlat = size[1] * size[2] === 1 && size[0] <= LONGEST_FLAT_RANGE;
-    return { extent, localSize, isFlat, mostItems, measures, aliased, swapped };
+    const [isFlat, isModest] = [size[1] * size[2] === 1, Math.max(...size) <= MODEST_SIZE];
+    return { extent, localSize, isFlat, isModest, optimise, mostItems, measures, aliased, swapped };
   }
 
   async #compile(

@@ -55,5 +55,5 @@ function loopOrder(body: Block): Axes {
     visitExprs(body, (expr) => (used ||= isGlobalId(expr, dimension)));
     return used ? Infinity : 1;
   }
-  return chooseAxes(body, { extent: mapTriple(extentOf), whole: true, alignedStart: true, localSize: [1, 1, 1] });
+  return chooseAxes(body, { extent: mapTriple(extentOf) });
 }

@@ -6,8 +6,9 @@ import { onlyComputes } from '../../passes/wasm/weights.js';
 import { isUniform } from '../../passes/wasm/shapes.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
+import type { Code } from './binary.js';
 import { Expressions, type Surroundings } from './expressions.js';
-import type { Gang, Place, Value } from './gang.js';
+import { only, type Gang, type Place, type Value } from './gang.js';
 import { ins } from './instructions.js';
 import { Masks, type Region } from './masks.js';
 import type { Report } from './module-writer.js';
@@ -166,10 +167,28 @@ export class BodyWriter {
   #check(stmt: Kind<'check'>): void {
     const { gang, expressions } = this;
     const { active } = this.#masks;
-    const holds = expressions.value(stmt.condition);
-    const failing = (): Value => (active ? this.#masks.where(holds, false) : expressions.math.op('not', holds));
-    const fails = active && !isUniform(holds.shape) ? gang.any(failing()) : ins('i32.eqz', gang.all(holds));
-    gang.fn.when(fails, () => writeFault(gang, stmt, failing(), this.#fields(stmt)));
+    const checkEachItem = (): void => {
+      const holds = expressions.value(stmt.condition);
+      const failing = (): Value => (active ? this.#masks.where(holds, false) : expressions.math.op('not', holds));
+      const fails = active && !isUniform(holds.shape) ? gang.any(failing()) : ins('i32.eqz', gang.all(holds));
+      gang.fn.when(fails, () => writeFault(gang, stmt, failing(), this.#fields(stmt)));
+    };
+    const endsInside = this.#endsInside(stmt.condition);
+    if (endsInside) gang.fn.when(ins('i32.eqz', gang.all(endsInside)), checkEachItem);
+    else checkEachItem();
+  }
+
+  /** Where a bounds check is on evenly spaced indexes: whether the first and the last of each row pass it, and so all do. */
+  #endsInside(condition: Expr): Value | undefined {
+    if (condition.kind !== 'op' || condition.op !== 'below') return undefined;
+    const { gang, expressions } = this;
+    const [{ stride }, lengthShape] = condition.args.map((arg) => this.divergence.shapeOf(arg));
+    if (!stride || Math.abs(stride) * gang.lanes >= 2 ** 30 || !isUniform(lengthShape)) return undefined;
+    const [index, length] = expressions.values(condition.args);
+    const isInside = (row: number, lane: number): Code => ins('i32.lt_u', gang.lane(index, row, lane), only(length));
+    return gang.build('bool', { stride: 0, byRow: index.shape.byRow }, (row) => [
+      ins('i32.and', isInside(row, 0), isInside(row, gang.lanes - 1)),
+    ]);
   }
 
   #fields(report: Report): Value[] {

@@ -2,6 +2,7 @@
 import type { Triple } from '../../analysis/formula.js';
 import type { Block, Expr } from '../../ir/nodes.js';
 import { arraysOf, rewriteExprs, rewriteStmts, visitAccesses } from '../../ir/walk.js';
+import { mapTriple } from '../gpu/contract.js';
 import { Memory, type Context, type Outcome } from '../gpu/optimise/context.js';
 import { hoist } from '../gpu/optimise/hoist.js';
 import { promote } from '../gpu/optimise/promote.js';
@@ -10,7 +11,7 @@ import { scalarise } from '../gpu/optimise/scalarise.js';
 import { hasLoops } from '../iterations.js';
 import { simplifyBlock } from '../simplify.js';
 import { unroll } from '../unroll.js';
-import type { LayoutRequest } from './layout.js';
+import { MODEST_SIZE, type LayoutRequest } from './layout.js';
 
 /** A gang already spreads a loop's overhead, so copies serve only to fix indexes and free private arrays. */
 const UNROLL_LIMITS = { trips: 32, weight: 160 };
@@ -21,7 +22,11 @@ export function apply(body: Block, pass: (body: Block) => Outcome): Block {
 }
 
 /** `likelySize` only guides guesses. */
-export function contextFor(body: Block, { aliased, measures, localSize }: LayoutRequest, likelySize: Triple): Context {
+export function contextFor(
+  body: Block,
+  { aliased, measures, localSize, isModest }: LayoutRequest,
+  likelySize: Triple,
+): Context {
   const facts = measures.map((_, input) => ({
     memory: aliased.includes(input) ? -1 : input,
     vectors: false,
@@ -30,7 +35,7 @@ export function contextFor(body: Block, { aliased, measures, localSize }: Layout
   }));
   return {
     device: { maxThreads: 1, maxGroupBytes: 0, subgroups: false },
-    shape: { extent: likelySize, size: likelySize, whole: false, alignedStart: false, localSize },
+    shape: { extent: mapTriple(() => MODEST_SIZE), size: likelySize, whole: isModest, alignedStart: false, localSize },
     axes: [0, 1, 2],
     memory: new Memory(body, facts),
     userGroups: false,
@@ -53,13 +58,17 @@ export function trustChecks(body: Block): Block {
   );
 }
 
+export function rebased(body: Block, context: Context): Block {
+  const counted = hasLoops(body) ? rebaseLoops(body, context) : body;
+  return counted === body ? body : simplifyBlock(counted);
+}
+
 /** Without `movesLoads`, every access stays behind its check. */
 export function improveItem(item: Block, context: Context, movesLoads: boolean): Block {
   let body = item;
   if (hasLoops(body)) {
     if (movesLoads) body = apply(body, (each) => promote(each, context));
-    const rebased = rebaseLoops(body, context);
-    body = unroll(rebased === body ? body : simplifyBlock(rebased), UNROLL_LIMITS).body;
+    body = unroll(rebased(body, context), UNROLL_LIMITS).body;
   }
   if (arraysOf(body).some(({ space }) => space === 'private')) body = apply(body, scalarise);
   return movesLoads && hasLoops(body) ? apply(body, (each) => hoist(each, context)) : body;

@@ -6,6 +6,9 @@ import type { Axes } from '../gpu/axes.js';
 import type { Formation } from './formation.js';
 import type { AtomicStmt, Reduction } from './reductions.js';
 
+/** Ids up to this leave room for any neighbourhood, and for a row more, before they overflow. */
+export const MODEST_SIZE = 2 ** 30;
+
 /** All that a layout assumes of a call. It is plain data, so its JSON is a cache key. */
 export interface LayoutRequest {
   /** `end - start`, rounded down to a power of two, and at most `mostItems`. */
@@ -13,8 +16,12 @@ export interface LayoutRequest {
   readonly localSize: Triple;
   /** The range's size, if it is compiled in. */
   readonly size?: Triple;
-  /** The range has one dimension, and room for a row more before its ids overflow. */
+  /** The range has one dimension. */
   readonly isFlat: boolean;
+  /** No dimension is longer than `MODEST_SIZE`. */
+  readonly isModest: boolean;
+  /** Whether to run the passes that serve only speed. */
+  readonly optimise: boolean;
   /** The most items in a gang that leave work for every thread. */
   readonly mostItems: number;
   /** By input: the value or length, for those in `sizingInputs`. */

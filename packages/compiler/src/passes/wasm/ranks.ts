@@ -14,7 +14,7 @@ import { linkLibrary } from '../link-library.js';
 import { simplifyBlock } from '../simplify.js';
 import { chooseFormations, longAxesFirst } from './choose-formation.js';
 import { ALONE, lanesOf, LARGEST_GANG, type Formation } from './formation.js';
-import { apply, contextFor, improveItem, isAllProven, trustChecks } from './item.js';
+import { apply, contextFor, improveItem, isAllProven, rebased, trustChecks } from './item.js';
 import { FIRST_IDS, type Layout, type LayoutRequest, type Rank } from './layout.js';
 import { withPanels } from './panels.js';
 import { asRows, liesInLaunch } from './rows.js';
@@ -79,15 +79,18 @@ export async function inRanks(
     return { ranks: [await link(kernel, { formation: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
   }
 
-  const isLarge = request.mostItems === LARGEST_GANG;
+  const { optimise } = request;
+  const isLarge = optimise && request.mostItems === LARGEST_GANG;
   const { body, context, extent, rowLength } = workOf(
-    apply(named, straighten),
+    optimise ? apply(named, straighten) : named,
     request,
     likelySize,
-    isLarge && request.isFlat,
+    isLarge && request.isFlat && request.isModest,
   );
-  const { body: inside, assumptions } = isLarge ? assumeInterior(body, context) : { body, assumptions: [] };
-  const fast = improveItem(inside, context, movesLoads);
+  const { body: inside, assumptions } = isLarge
+    ? assumeInterior(rebased(body, context), context)
+    : { body, assumptions: [] };
+  const fast = optimise ? improveItem(inside, context, movesLoads) : inside;
   const axes = longAxesFirst(chooseAxes(fast, { extent }), extent);
   const [across, down] = axes;
   const room = { id: 'globalId', across, down, width: extent[across], height: extent[down] } as const;
@@ -117,7 +120,7 @@ export async function inRanks(
 
   const [{ formation, panels }] = ranks;
   const gangsHigh = Math.ceil(
-    Math.min(MOST_PANEL_ROWS, context.shape.extent[down] / FEWEST_COLUMN_UNITS) / formation.rows,
+    Math.min(MOST_PANEL_ROWS, context.shape.size![down] / FEWEST_COLUMN_UNITS) / formation.rows,
   );
   const unit: Triple = [lanesOf(formation), formation.rows * (panels ? gangsHigh : 1), 1];
   return { ranks: await Promise.all(ranks.map((rank) => link(kernel, rank))), axes, unit, rowLength, favourite };

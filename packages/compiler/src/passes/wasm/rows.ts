@@ -11,7 +11,7 @@ const FEWEST_ROWS = 4;
 
 export function asRows(body: Block, context: Context): { body: Block; rowLength: number } | undefined {
   const rowLength = Math.min(...divisorsOfId(body, context).filter((divisor) => divisor >= SHORTEST_ROW));
-  if (rowLength * FEWEST_ROWS > context.shape.extent[0]) return undefined;
+  if (rowLength * FEWEST_ROWS > context.shape.size![0]) return undefined;
   return { body: simplifyBlock(splitId(body, context, rowLength)), rowLength };
 }
 
