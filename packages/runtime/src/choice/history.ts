@@ -90,7 +90,7 @@ export class Situation {
     const parts = predict(processor, work);
     const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor);
     const steady = ratio * totalOf(parts, this.#scale);
-    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(parts, this.#scale) };
+    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(processor, parts, this.#scale) };
   }
 
   #asReference(processor: Processor, work: Work, time: number): number {

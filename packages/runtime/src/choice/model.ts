@@ -1,5 +1,5 @@
 /** Predicts the steady time of some work on a processor, from its rates. */
-import { ratesOf, threads, type Processor } from './rates.js';
+import { ratesOf, threads, usualRates, type Processor } from './rates.js';
 import type { Work } from './work.js';
 
 /** In milliseconds. Memory and arithmetic overlap, so only the larger of the two counts. */
@@ -63,6 +63,8 @@ export function totalOf({ overhead, copies, memory, arithmetic }: Parts, scale =
 }
 
 /** The least time that is plausible. Overheads are well known, and what caches and compilers make of a loop is not. */
-export function bestCaseOf({ overhead, copies, memory, arithmetic }: Parts, scale = 1): number {
-  return 0.8 * overhead + 0.5 * copies + 0.25 * Math.max(memory / 2, arithmetic * scale);
+export function bestCaseOf(processor: Processor, { overhead, copies, memory, arithmetic }: Parts, scale = 1): number {
+  // The probes meet the runtime's own code before the engine has optimised it, so their overhead may be too high.
+  const warming = Math.min(1, usualRates(processor).call / ratesOf(processor).call);
+  return 0.8 * overhead * Math.max(warming, 0.3) + 0.5 * copies + 0.25 * Math.max(memory / 2, arithmetic * scale);
 }

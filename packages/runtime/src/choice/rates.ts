@@ -31,7 +31,7 @@ interface Entry {
 
 export const threads = threadCount();
 
-function usualRates(processor: Processor): Rates {
+export function usualRates(processor: Processor): Rates {
   switch (processor) {
     case 'js':
       return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: 5e-7, function: 1.8e-5 };

@@ -7,7 +7,7 @@ import { historyOf } from '../history.js';
 import type { PassNote } from '../hooks.js';
 import { predict, totalOf, type Parts } from '../model.js';
 import { movesOf } from '../moves.js';
-import { PROCESSORS, ratesOf, type Processor } from '../rates.js';
+import { noteCall, PROCESSORS, ratesOf, type Processor } from '../rates.js';
 import { sampleTime } from '../sampling.js';
 import { Scratch } from '../scratch.js';
 import { tryToOpen } from '../warm-up.js';
@@ -140,6 +140,7 @@ class Examiner {
     try {
       if (isInPlace) await scratch.fill();
       const time = await sampleTime(processor, { call: scratch.call, reset }, guess);
+      noteCall(processor, time);
       historyOf(call.descriptor).situationOf(work).hint(processor, work, time);
       return time;
     } catch (error) {
