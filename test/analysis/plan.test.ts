@@ -1,4 +1,4 @@
-import { Kernel } from 'runwide';
+import type { Kernel } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { evaluateFormulas } from '../../packages/compiler/src/analysis/formula.js';
 import { sharedWrites } from '../../packages/compiler/src/analysis/shared-writes.js';

@@ -1,8 +1,9 @@
 /** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
 import { compileFunction } from 'node:vm';
+import { transformSync } from 'esbuild';
 import { Kernel, localArray } from 'runwide';
-import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
-import { compile } from '../../packages/compiler/src/index.js';
+import { openingsOf } from '../../packages/compiler/src/embed/compiled.js';
+import { createToolchain } from '../../packages/compiler/src/plugins/toolchain.js';
 import { textOf, type Program } from './program.js';
 import { PlainKernel, plainLocalArray } from './reference.js';
 
@@ -16,6 +17,12 @@ export interface Loaded {
   readonly complaints: readonly string[];
   lineAt(line: number): string;
 }
+
+const PATH = '/project/programs.ts';
+const NO_FILES = { readFile: () => undefined, fileExists: () => false, directoryExists: () => false, realpath: String };
+const toolchain = createToolchain(NO_FILES, { root: '/project' });
+
+const stripTypes = (text: string): string => transformSync(text, { loader: 'ts', target: 'es2022' }).code;
 
 const IMPORT = /^import .*runwide.*$/m;
 
@@ -42,9 +49,10 @@ export function load(programs: readonly Program[]): Loaded[] {
   });
   lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);
   const source = lines.join('\n');
-  const { code, diagnostics } = compile(source);
+  const file = toolchain.compile(PATH, source);
+  const code = stripTypes(toolchain.embed(PATH, source, file, openingsOf(file)).code);
   const compiled = evaluate<Kernel>(code, { Kernel, localArray });
-  const plain = evaluate<PlainKernel>(withYields(stripTypes('/plain.ts', source)), {
+  const plain = evaluate<PlainKernel>(withYields(stripTypes(source)), {
     Kernel: PlainKernel,
     localArray: plainLocalArray,
   });
@@ -52,7 +60,7 @@ export function load(programs: readonly Program[]): Loaded[] {
     program,
     compiled: compiled[i],
     plain: plain[i],
-    complaints: diagnostics
+    complaints: file.diagnostics
       .filter(({ location }) => starts.findLastIndex((start) => start <= location.line) === i)
       .map(
         ({ code, message, location }) =>

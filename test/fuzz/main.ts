@@ -49,7 +49,10 @@ async function runAll(): Promise<void> {
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
     const env = { ...(share % 2 === 0 && { RUNWIDE_PASSES: 'eager' }), ...process.env };
-    const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], { env });
+    const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {
+      env,
+      execArgv: ['--max-semi-space-size=64'],
+    });
     let seed: number | undefined;
     child.on('message', ({ started, outcome }: { started?: number; outcome?: keyof typeof totals }) => {
       seed = started ?? seed;

@@ -158,6 +158,23 @@ export function wordInput(c: Context, sort: 'signed' | 'unsigned', depth: number
 export const flagInput = (c: Context): Piece =>
   code`${c.dice.chance(0.7) ? varying(c, 'flag', () => `${c.dice.chance(0.5)}`) : `${settings(c)}.inner.on`}`;
 
+export function greatInput(c: Context): Piece {
+  const draw = () => `${c.dice.pick([5, 2 ** 24 + 1, -(2 ** 31) - 3, 2 ** 32 + 7, 1_700_000_000_123])}`;
+  return c.dice.chance(0.5)
+    ? code`${varying(c, 'great', draw)}`
+    : element(
+        c,
+        varying(c, 'greats', () => `[${several(draw)}]`),
+        0,
+      );
+}
+
+export function optionalInput(c: Context): Piece {
+  const maybe = (text: string) => () => (c.dice.chance(0.5) ? text : 'undefined');
+  if (c.dice.chance(0.5)) return code`${varying(c, 'maybe', maybe(`${someInt(c)}`), 'number | undefined')}`;
+  return code`${varying(c, 'extra', maybe('Int8Array.of(4, -9)'), 'Int8Array | undefined')}?.[${index(c, 2, 0)}]`;
+}
+
 /** NaN, an infinity or a great float. */
 export const specialInput = (c: Context, depth: number): Piece =>
   element(

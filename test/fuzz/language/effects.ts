@@ -3,9 +3,10 @@ import { code, type Piece } from '../program.js';
 import type { Context, Place } from './context.js';
 import { doubleInput, shared, slot, slotFor, specialInput } from './data.js';
 import { bool, someSort, value } from './expressions.js';
+import { exactOrOverflow, keptExact } from './great.js';
 import { index, int, real, reduce } from './numbers.js';
 import { ASSIGNED, type Sort } from './sorts.js';
-import { anyWord, outgrowing, product, word } from './words.js';
+import { product, word } from './words.js';
 
 export const TOLERANCES = { rough: 1e-5, close: 1e-13 };
 
@@ -45,6 +46,24 @@ function atomic(c: Context): Piece {
   return code`${callee}(${shared(c, `${operation}${type}`, type)}, ${at}, ${word(c, type === 'Int32' ? 'signed' : 'unsigned', 1)});`;
 }
 
+/** No other item touches the element, so the old value is certain. */
+function ownAtomic(c: Context): Piece {
+  const operation = c.dice.pick(['add', 'xor', 'exchange', 'compareExchange']);
+  const array = c.declare('members', 'cells', () => code`cells = new Int32Array(${c.traits.items}).fill(2);`);
+  const expected = operation === 'compareExchange' ? code`${int(c, 0)}, ` : '';
+  return output(c, 'signed', code`Atomics.${operation}(this.${array}, id, ${expected}${word(c, 'signed', 1)})`);
+}
+
+/** Writes through one view, and reads through another of the same memory. */
+function aliased(c: Context): Piece {
+  const { items } = c.traits;
+  const views = `whole = new Int32Array(${items + 1}); same = this.whole.subarray(1); bytes = new Uint8Array(this.whole.buffer, 5);`;
+  c.declare('members', 'whole', () => code`${views}`);
+  const view = () =>
+    c.dice.pick(['this.whole[id + 1]', 'this.same[id]', 'this.bytes[4 * id]', 'this.bytes[4 * id + 2]']);
+  return code`${view()} ${c.dice.pick(['=', '^='])} ${word(c, 'signed', 1)};\n${output(c, 'signed', code`${view()}`)}`;
+}
+
 /** Each item of a group gives a value, and takes another's. */
 function exchange(c: Context, groupItems: number): Piece {
   const { dice } = c;
@@ -68,7 +87,6 @@ export function effect(c: Context): Piece {
   const { dice, traits } = c;
   const sort = someSort(c);
   const operand = () => reduce(c, dice.pick([int, real])(c, 1), ASSIGNED.real);
-  const held = c.name('v');
   return dice.choose(
     [4, () => output(c, sort, sort === 'int' || sort === 'real' ? { int, real }[sort](c, 3) : value(c, sort, 3))],
     [
@@ -85,11 +103,10 @@ export function effect(c: Context): Piece {
         code`${slot(c, dice.pick(['Float32', 'Int32', 'Uint8Clamped']))} = ${bool(c, 0)} ? ${specialInput(c, 1)} : ${operand()};`,
     ],
     [1, () => atomic(c)],
-    [
-      traits.reckless ? 2 : 0,
-      () =>
-        code`let ${held} = ${anyWord(c, 0)};\nif (${bool(c, 1)}) ${held} = ${outgrowing(c, 1)};\n${slot(c, 'Float64')} = ${held} % 1000;`,
-    ],
+    [2, () => keptExact(c)],
+    [traits.reckless ? 5 : 0, () => exactOrOverflow(c)],
+    [0.7, () => ownAtomic(c)],
+    [0.5, () => aliased(c)],
     [traits.groupItems && c.scope.together ? 14 : 0, () => exchange(c, traits.groupItems!)],
   );
 }

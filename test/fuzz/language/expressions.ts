@@ -3,6 +3,7 @@ import { code, type Piece } from '../program.js';
 import type { Context, Place } from './context.js';
 import { flagInput, specialInput } from './data.js';
 import { newHelper } from './helpers.js';
+import { rowTest } from './methods.js';
 import { divisor, int, real, reduce } from './numbers.js';
 import { ASSIGNED, type Sort } from './sorts.js';
 import { anyWord, product, word } from './words.js';
@@ -36,6 +37,7 @@ export function bool(c: Context, depth: number): Piece {
     [6, () => code`(${number()} ${dice.pick(COMPARISONS)} ${number()})`],
     [places.length && 3, () => c.recent(places).text()],
     [withThis, () => flagInput(c)],
+    [c.scope.rows.length && inner, () => rowTest(c, depth - 1)],
     [
       inner,
       () =>

@@ -3,6 +3,7 @@ import { code, type Piece } from '../program.js';
 import type { Context } from './context.js';
 import { intInput, realInput } from './data.js';
 import { bool, callOf, effectOn, placesOf } from './expressions.js';
+import { methodValue } from './methods.js';
 import { ASSIGNED, fitsIn, HELD, isExact, literal, sized, widest, type Num, type Size } from './sorts.js';
 import { anyWord, product } from './words.js';
 
@@ -99,6 +100,7 @@ function common(c: Context, sort: 'int' | 'real', depth: number): Option[] {
   const assertions = ['number', ...(sort === 'int' ? ['i32'] : ['f32', 'f64'])];
   return [
     [6, () => arithmetic(c, sub(), sub())],
+    [c.scope.rows.length > 0 ? 3 : 0.7, () => methodValue(c, sort, depth - 1)],
     [1, () => either((a, b) => code`Math.${dice.pick(['min', 'max'])}(${a}, ${b})`)],
     [1.5, () => either((a, b) => code`(${bool(c, depth - 1)} ? ${a} : ${b})`)],
     [0.5, () => either((a, b) => code`(${a} ${dice.pick(['||', '&&', ','])} ${b})`)],

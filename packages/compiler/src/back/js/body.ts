@@ -1,5 +1,6 @@
 import type { Block, Dimension, IrKernel } from '../../ir/nodes.js';
 import { arraysOf } from '../../ir/walk.js';
+import { interleaveItems } from '../../passes/cpu/interleave.js';
 import { splitAtBarriers } from '../../passes/cpu/split-at-barriers.js';
 import { needsUserGroups } from '../../passes/gpu/ids.js';
 import { uniformBarriers } from '../../passes/uniform-barriers.js';
@@ -20,10 +21,16 @@ export function printLoader(key: string, kernel: IrKernel, { order, places, hook
   const { body } = grouped ? splitAtBarriers(uniformBarriers(kernel)) : kernel;
   const bindings = new Bindings(body);
   const context = { bindings, places, hooks, grouped };
-  const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body));
+  const loops = grouped ? printGroups(context, body) : printItems(context, body, order);
   const head = `return function ${bindings.names.outer('run')}(${bindings.part}) {`;
   const run = braces(head, [...bindings.lines.part, ...loops], '};');
   return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...run], '},');
+}
+
+function printItems(context: Context, body: Block, order: readonly Dimension[]): readonly Line[] {
+  const interleaved = context.hooks ? undefined : interleaveItems(body, order[0]);
+  const several = interleaved && { lines: printScope(context, interleaved.body), items: interleaved.items };
+  return eachItem(context, order, printScope(context, body), several);
 }
 
 function printGroups(context: Context, body: Block): readonly Line[] {

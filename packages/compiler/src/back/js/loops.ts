@@ -24,12 +24,29 @@ function announced(context: Context, item: readonly Line[]): readonly Line[] {
   return context.hooks ? [{ text: `${watchName(context)}?.item(${itemIds(context)});` }, ...item] : item;
 }
 
+/** The code for several items that follow one another in the innermost dimension. */
+export interface Several {
+  readonly lines: readonly Line[];
+  readonly items: number;
+}
+
 /** `order` has the innermost dimension first. */
-export function eachItem(context: Context, order: readonly Dimension[], item: readonly Line[]): readonly Line[] {
+export function eachItem(
+  context: Context,
+  order: readonly Dimension[],
+  item: readonly Line[],
+  several?: Several,
+): readonly Line[] {
   return order.reduce(
     (inner, d) => {
       const [from, to] = partBounds(context, d);
-      return countUp(printBuiltin(context, 'globalId', d).text, from, to, inner);
+      const id = printBuiltin(context, 'globalId', d).text;
+      if (!several || d !== order[0]) return countUp(id, from, to, inner);
+      return [
+        { text: `let ${id} = ${from};` },
+        ...braces(`for (; ${id} <= ${to} - ${several.items}; ${id} += ${several.items}) {`, several.lines),
+        ...braces(`for (; ${id} < ${to}; ${id}++) {`, inner),
+      ];
     },
     announced(context, item),
   );

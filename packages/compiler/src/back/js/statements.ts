@@ -2,6 +2,7 @@ import { declare, isConstant, load, op, read, variable } from '../../ir/build.js
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
+import { FRACTION_FUNCTIONS } from '../../tree/builtins.js';
 import { braces, indent, list, operand, type Line } from './code.js';
 import { arrayName, printBuiltin, printExpr, watchOf, type Context } from './expressions.js';
 import { eachLocalItem, itemIds, watchName } from './loops.js';
@@ -10,6 +11,8 @@ type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 
 /** Up to this length, stores clear an array faster than a call of `fill`. */
 const CLEARED_BY_STORES = 16;
+
+const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
 
 /** Declares in the current scope. */
 export function printBlock(context: Context, block: Block): Line[] {
@@ -111,12 +114,19 @@ function hold(context: Context, value: Expr, { at }: Stmt, lines: Line[]): Expr 
   return read(held);
 }
 
+/** A `Float32Array` rounds what it is given, and an engine does not see that one rounding is enough. */
+function printStored(context: Context, value: Expr): string {
+  const isRounded = !context.hooks && value.kind === 'op' && value.type === 'f32' && ROUNDED_LAST.has(value.op);
+  return printExpr(context, isRounded ? { ...value, type: 'f64' } : value).text;
+}
+
 function printStore(context: Context, stmt: Of<'store'>, atomic: boolean): Line[] {
   const { array, at } = stmt;
   const watch = at && watchOf(context, array);
   const lines: Line[] = [];
   const operands = [stmt.index, stmt.value].map((expr) => (watch ? hold(context, expr, stmt, lines) : expr));
-  const [index, value] = operands.map((expr) => printExpr(context, expr).text);
+  const index = printExpr(context, operands[0]).text;
+  const value = printStored(context, operands[1]);
   const plain = `${arrayName(context, array)}[${index}] = ${value};`;
   if (!watch) return [{ text: plain, site: at }];
   const watched = `${watch}.write(${index}, ${value}, ${context.places.place(at)}${atomic ? ', true' : ''});`;

@@ -48,7 +48,7 @@ function nameSharedParts(stmt: Stmt, dependence: Dependence): Block {
   return [...before, last];
 }
 
-export function jam(body: Block, lanes: readonly Lanes[], { isFixed }: Memory): Block {
+export function jam(body: Block, lanes: readonly Lanes[], { isFixed }: Pick<Memory, 'isFixed'>): Block {
   const all = DIMENSIONS.reduce<Mask>((mask, d) => (lanes[d].length > 1 ? mask | (1 << d) : mask), 0);
   const items = lanes[2].flatMap((_z, z) =>
     lanes[1].flatMap((_y, y) =>
