@@ -20,7 +20,11 @@ function axpyRow(length: number): Row {
   const contender = (Type: Float32ArrayConstructor | Float64ArrayConstructor) => (pattern: Float32Array) => {
     const [x, y] = [tiled(new Type(length), pattern), new Type(length)];
     let calls = 0;
-    const trial = residentTrial({ arrays: [x, y], call: () => (calls++, axpy(ALPHA, x, y, { backend: 'gpu' })), result: y });
+    const trial = residentTrial({
+      arrays: [x, y],
+      call: () => (calls++, axpy(ALPHA, x, y, { backend: 'gpu' })),
+      result: y,
+    });
     return { ...trial, result: async () => ({ y: await trial.result(), calls }) };
   };
   return row({
@@ -49,10 +53,12 @@ function axpyRow(length: number): Row {
 function gemmRow(n: number): Row {
   const matrix = (data: Float64Array) => ({ data, rows: n, columns: n });
   const data = () => ({ a: randomDoubles(n * n, 1), b: randomDoubles(n * n, 2), c: new Float64Array(n * n), n });
-  const contender = (backend: Backend) => ({ a, b, c }: ReturnType<typeof data>) => {
-    const call = () => gemm(matrix(a), matrix(b), { out: matrix(c), backend });
-    return residentTrial({ arrays: [a, b, c], call, result: c, repeats: 1, warmUp: 800 });
-  };
+  const contender =
+    (backend: Backend) =>
+    ({ a, b, c }: ReturnType<typeof data>) => {
+      const call = () => gemm(matrix(a), matrix(b), { out: matrix(c), backend });
+      return residentTrial({ arrays: [a, b, c], call, result: c, repeats: 1, warmUp: 800 });
+    };
   return row({
     name: `gemm ${n}²`,
     data,
@@ -103,7 +109,8 @@ function zoomRow(side: number, limit: number): Row {
   return row({
     name: `Mandelbrot zoom ${side}², ${limit.toLocaleString('en-US')} steps`,
     data: () => new Zoom(new Int32Array(side * side), side, limit),
-    check: (steps, kernel) => checkSamples(steps, side * side, (i) => kernel.escapeTime(i % side, Math.floor(i / side))),
+    check: (steps, kernel) =>
+      checkSamples(steps, side * side, (i) => kernel.escapeTime(i % side, Math.floor(i / side))),
     contenders: { gpu: contender('gpu'), wasm: contender('wasm') },
     targets: [faster('gpu', 'wasm', 2)],
   });
@@ -113,5 +120,6 @@ export default {
   title: 'Doubles',
   note: 'Arrays are resident. Results in doubles are compared with JavaScript bit for bit.',
   seconds: 20,
-  rows: (small) => (small ? [axpyRow(2 ** 14), gemmRow(64), zoomRow(16, 1000)] : [axpyRow(2 ** 26), gemmRow(2048), zoomRow(1024, 4000)]),
+  rows: (small) =>
+    small ? [axpyRow(2 ** 14), gemmRow(64), zoomRow(16, 1000)] : [axpyRow(2 ** 26), gemmRow(2048), zoomRow(768, 4000)],
 } satisfies Suite;

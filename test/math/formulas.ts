@@ -51,6 +51,12 @@ export const EXACT: Formulas = {
   },
   'x * 2': class extends Formula { of(x: number) { return x * 2; } },
   'x / -8': class extends Formula { of(x: number) { return x / -8; } },
+  'x * 0': class extends Formula { of(x: number) { return x * 0; } },
+  '0 / x': class extends Formula { of(x: number) { return 0 / x; } },
+  'x / 0': class extends Formula { of(x: number) { return x / 0; } },
+  'x + 0': class extends Formula { of(x: number) { return x + 0; } },
+  '0 - x': class extends Formula { of(x: number) { return 0 - x; } },
+  'x - x': class extends Formula { of(x: number) { return x - x; } },
   'x % 1': class extends Formula { of(x: number) { return x % 1; } },
   'x % 4': class extends Formula { of(x: number) { return x % 4; } },
   'x ** 2': class extends Formula { of(x: number) { return x ** 2; } },
@@ -67,6 +73,7 @@ export const EXACT: Formulas = {
 // prettier-ignore
 export const QUOTIENTS_AND_ROOTS: Formulas = {
   divide: class extends Formula { of(x: number, y: number) { return x / y; } },
+  'x / x': class extends Formula { of(x: number) { return x / x; } },
   sqrt: class extends Formula { of(x: number) { return Math.sqrt(x); } },
   '1 / sqrt(x)': class extends Formula { of(x: number) { return 1 / Math.sqrt(x); } },
 };
