@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildBundles } from './build/bundles.mjs';
 import { generateLibrary } from './build/library.mjs';
-import { root, runNode } from './project.mjs';
+import { root } from './project.mjs';
 
 const { values } = parseArgs({ options: { 'no-types': { type: 'boolean' }, 'no-ops': { type: 'boolean' } } });
 const dist = join(root, 'dist');
@@ -12,4 +12,4 @@ const dist = join(root, 'dist');
 await generateLibrary();
 await rm(dist, { recursive: true, force: true });
 await buildBundles(dist, { withOps: !values['no-ops'] });
-if (!values['no-types']) process.exitCode = runNode(['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json']);
+if (!values['no-types']) (await import('./build/declarations.mjs')).buildDeclarations();

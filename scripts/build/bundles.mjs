@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
 import { oneCore } from './one-core.mjs';
+import { quickTypeScript } from './quick-typescript.mjs';
 
 const plugin = (name) => [name, `packages/compiler/src/plugins/${name}.ts`];
 
@@ -41,7 +42,7 @@ async function buildSplit(options) {
 export async function loadPlugin(name) {
   const outdir = mkdtempSync(join(root, '.cache/plugin-'));
   process.once('exit', () => rmSync(outdir, { recursive: true }));
-  await build({ ...COMMON, entryPoints: Object.fromEntries([plugin(name)]), outdir });
+  await build({ ...COMMON, entryPoints: Object.fromEntries([plugin(name)]), outdir, plugins: [quickTypeScript] });
   return (await import(pathToFileURL(join(outdir, `${name}.js`)).href)).runwide;
 }
 
@@ -54,7 +55,12 @@ export async function buildBundles(outdir, { withOps }) {
     chunkNames: 'runtime-[name]-[hash]',
     plugins: [...options.plugins, oneCore],
   });
-  await buildSplit({ ...options, entryPoints: TOOLS, chunkNames: 'tools-[name]-[hash]' });
+  await buildSplit({
+    ...options,
+    entryPoints: TOOLS,
+    chunkNames: 'tools-[name]-[hash]',
+    plugins: [...options.plugins, quickTypeScript],
+  });
   // tsserver loads a plugin with `require`, and calls what it gets.
   await build({
     ...COMMON,

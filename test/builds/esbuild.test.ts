@@ -55,6 +55,20 @@ test('path aliases, folder imports and JSON', async () => {
   expect(await outputOf(project)).toBe('1.5,2.5');
 });
 
+test("a workspace package's source", async () => {
+  const project = new Project({
+    'packages/curves/package.json': '{ "name": "curves", "type": "module", "exports": "./index.js" }',
+    'packages/curves/index.js': 'const steps = [1, 2].map((x) => x * 10); export const step = (i) => steps[i];',
+    'src/main.ts': `import { Kernel } from 'runwide'; import { step } from 'curves';
+      const kernel = new (class extends Kernel {
+        out = new Float32Array(2);
+        run() { this.out[this.getGlobalId()] = step(this.getGlobalId()); }
+      })(); ${RUN}`,
+  });
+  project.link('curves', project.path('packages/curves'));
+  expect(await outputOf(project)).toBe('10,20');
+});
+
 test('plain JavaScript, with types from initialisers and JSDoc', async () => {
   const project = new Project({
     'src/main.js': `import { Kernel } from 'runwide';

@@ -61,7 +61,8 @@ async function gitUrl() {
     '--message',
     'Test',
   ]);
-  return `git+${pathToFileURL(copy.root).href}`;
+  const commit = await succeed(copy, ['git', 'rev-parse', 'HEAD']);
+  return `git+${pathToFileURL(copy.root).href}#${commit.trim()}`;
 }
 
 const sources = { tarball: '', 'git URL': '' };
@@ -84,7 +85,7 @@ test.concurrent.for([
       'app.ts': example.code,
       'entries.ts': EVERY_ENTRY,
       'tsconfig.json': JSON.stringify({ compilerOptions }),
-      'pnpm-workspace.yaml': 'onlyBuiltDependencies: [runwide]',
+      'pnpm-workspace.yaml': `onlyBuiltDependencies: ['runwide@${sources['git URL']}']`,
     });
     await succeed(project, [...INSTALLERS[installer], sources[source]]);
 

@@ -59,6 +59,10 @@ const REFUSALS: [finding: string, Parts][] = [
     'RW301 down(n - 1)',
     { before: 'const down = (n: number): number => (n > 0 ? down(n - 1) : 0);', run: 'this.out[i] = down(i);' },
   ],
+  [
+    'RW207 Base',
+    { before: "import { Base } from '@/base'; class Lost extends Base { run() { this.getGlobalId(); } }" },
+  ],
   ['RW302 new Float32Array(i)', { run: 'this.out[i] = new Float32Array(i).length;' }],
   ['RW303 this.count', { members: 'count = 0;', run: 'this.count++;' }],
   ['RW303 total', { before: 'let total = 0;', run: 'total += i;' }],

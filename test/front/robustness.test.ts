@@ -90,6 +90,7 @@ const KEYS = [
   'find',
   'includes',
   'reverse',
+  'sort',
   'from',
   'subarray',
   'constructor',

@@ -196,3 +196,17 @@ test('overloads and generics', () =>
       }
     },
   ));
+
+function firstOf({ ints, floats }: PerItem, i: number) {
+  return ints[i] + floats[i];
+}
+
+test('the kernel as a destructured argument', () =>
+  matches(
+    class extends PerItem {
+      value(i: number) {
+        const pick = (k: number) => firstOf(this, k);
+        return pick(i);
+      }
+    },
+  ));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Kernel, type NumberArray } from 'runwide';
+import { Kernel, localArray, type NumberArray, Range } from 'runwide';
 import { backends, expectToMatchJavaScript } from '../support/index.js';
 import { ITEMS, matches, PerItem } from './support.js';
 
@@ -184,3 +184,34 @@ test('names that mean something in WGSL or in generated code', () =>
       }
     },
   ));
+
+test('absent values that are passed on', () =>
+  matches(
+    class extends PerItem {
+      bias?: number;
+      gain?: number = 3;
+      settings: { gain?: number; mask?: Float32Array } = {};
+      light?: { x: number };
+      origin: [number, number] = [3, 4];
+
+      value(i: number) {
+        const orSeven = (x = 7) => x;
+        const shade = ({ gain = 5, mask }: typeof this.settings) => gain * (mask ? mask[i] : 1);
+        const reach = (light?: { x: number }) => (light ? light.x : -1);
+        return (
+          orSeven(this.bias) + orSeven(this.gain) + shade(this.settings) + reach(this.light) + Math.max(...this.origin)
+        );
+      }
+    },
+  ));
+
+test('a local array that the build could not see is an error, not a global array', async () => {
+  const makeTile = () => localArray(Float32Array, 4);
+  const kernel = new (class extends Kernel {
+    tile = makeTile();
+    run() {
+      this.tile[this.getLocalId()] = 1;
+    }
+  })();
+  await expect(kernel.execute(Range.create(8, 4))).rejects.toMatchObject({ code: 'bad-field', array: 'tile' });
+});

@@ -250,3 +250,39 @@ test('a small class of vectors', () =>
     },
     1e-5,
   ));
+
+class Stack {
+  items = new Int32Array(8);
+  #size: number;
+  constructor(first: number) {
+    this.items[0] = first;
+    if (first % 2) this.#size = 1;
+    else this.#size = 0;
+  }
+  get isEmpty() {
+    return this.#size === 0;
+  }
+  push(x: number) {
+    this.items[this.#size++] = x;
+  }
+  pop() {
+    return this.items[--this.#size];
+  }
+}
+
+test('objects with state of their own', () =>
+  matches(
+    class extends PerItem {
+      value(i: number) {
+        const stack = new Stack(i);
+        stack.push(2);
+        let sum = 0;
+        while (!stack.isEmpty) {
+          const x = stack.pop();
+          sum += x;
+          if (x > 4) stack.push(x - 5);
+        }
+        return sum;
+      }
+    },
+  ));

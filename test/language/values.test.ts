@@ -272,3 +272,51 @@ test('the methods that make arrays', () =>
       }
     },
   ));
+
+test('sort, short and long, with and without a comparison', () =>
+  matches(
+    class extends PerItem {
+      sorted = new Float32Array(72);
+
+      value(i: number) {
+        const window = Float32Array.of(this.floats[i], NaN, 0, -0, i / i, -2).sort();
+        const long = Int16Array.from({ length: 20 }, (_, k) => ((k * 7 + i) % 23) - 9).sort();
+        const pairs = [
+          { key: i % 3, id: 1 },
+          { key: 1, id: 2 },
+          { key: 0, id: 3 },
+        ].sort((a, b) => b.key - a.key);
+        this.sorted.set(window, i * 6);
+        return long[i] * 100 + pairs[0].id * 10 + pairs[1].id + this.ints.slice(2).sort((a, b) => b - a)[i % 10] / 128;
+      }
+    },
+  ));
+
+test('methods on tuples in a loop, on records and on rows', () =>
+  matches(
+    class extends PerItem {
+      bodies = [
+        { x: 1, mass: 2 },
+        { x: 7, mass: 3.5 },
+        { x: 9, mass: 1 },
+      ];
+      rows = [
+        [1, 2],
+        [3, 4.5, 6],
+      ];
+
+      value(i: number) {
+        let p = [i, 0];
+        for (let k = 0; k < i; k++) p = p.map((x, axis) => x + axis * k + 0.5);
+        const heaviest = this.bodies.reduce((best, body) => (body.mass > best.mass ? body : best));
+        const rowSum = this.rows.reduce((sum, row) => sum + (row.at(i) ?? 0.25), 0);
+        return (
+          p[1] +
+          heaviest.x +
+          (this.bodies.find(({ x }) => x > i)?.mass ?? -1) +
+          rowSum +
+          +[this.floats[i] / this.floats[i]].includes(NaN)
+        );
+      }
+    },
+  ));

@@ -101,6 +101,11 @@ const INPUTS = {
     message: (sentence) => sentence,
     fix: "Write literal values: static options = { unchecked: true, fastMath: true, precision: 'f64' } as const.",
   },
+  'unknown-base': {
+    code: 'RW207',
+    message: (name) => `This class looks like a kernel, but the build cannot tell what \`${name}\` is.`,
+    fix: "Import the base class by a relative path or through tsconfig.json's `paths`, and give a mixin's parameter a type.",
+  },
 } as const satisfies Record<string, CatalogueEntry>;
 
 const PROBLEMS = {

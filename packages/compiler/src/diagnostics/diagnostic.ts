@@ -23,7 +23,7 @@ export interface Diagnostic {
   code: string;
   /** An error stops the kernel's conversion, so that it runs as plain JavaScript. A warning does not. */
   severity: 'error' | 'warning';
-  /** The kernel class's name. Absent if the whole file cannot be read. */
+  /** The kernel class's name. Absent where no kernel could be found. */
   kernel?: string;
   message: string;
   fix: string;

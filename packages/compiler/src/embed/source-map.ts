@@ -15,8 +15,8 @@ export interface SourceMap {
 
 export interface Edited {
   readonly code: string;
-  /** Made on demand, since many builds want none. */
-  map(): SourceMap;
+  /** Made on demand. With `oneSource`, code from other files is mapped to its call, as Rollup and Vite need. */
+  map(options?: { oneSource?: boolean }): SourceMap;
 }
 
 interface Edits {
@@ -39,7 +39,7 @@ function columnOf(site: Site, lines: readonly string[]): number {
   return site.file === outermost.file ? 0 : Math.max(lines[site.line - 1]?.search(/\S/) ?? 0, 0);
 }
 
-function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits): SourceMap {
+function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits, oneSource = false): SourceMap {
   const sources = new Map<string, string | null>([[path, text]]);
   const texts = new Map<string, string[]>();
   const lines = body.generateDecodedMap({ hires: 'boundary' }).mappings as SourceMapSegment[][];
@@ -47,7 +47,10 @@ function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits): 
     const first = lines.length;
     // A segment without a source keeps a line from being read as part of the one before.
     for (let count = code.split('\n').length; count > 0; count--) lines.push([[0]]);
-    for (const { line, column, site } of mappings) {
+    for (const { line, column, site: innermost } of mappings) {
+      let site: Site | undefined = innermost;
+      while (oneSource && site && sourceOf(site.file).path !== path) site = site.caller;
+      if (!site) continue;
       const source = sourceOf(site.file);
       if (!sources.has(source.path)) sources.set(source.path, source.text ?? null);
       if (!texts.has(source.path)) texts.set(source.path, source.text?.split('\n') ?? []);
@@ -64,5 +67,5 @@ export function edit(edits: Edits): Edited {
   const body = new MagicString(edits.text);
   for (const { offset, text } of edits.insertions) body.appendLeft(offset, text);
   const code = [body.toString(), ...edits.appendices.map((each) => each.code)].join('\n');
-  return { code: `${code}\n`, map: () => mapOf(body, edits) };
+  return { code: `${code}\n`, map: (options) => mapOf(body, edits, options?.oneSource) };
 }

@@ -8,7 +8,7 @@ import { DESCRIPTOR_KEY } from '../tree/descriptor.js';
 import { findKernelClasses, type KernelClass } from './classes.js';
 import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
 import type { Checked, Programs } from './programs.js';
-import { locate, locateNode, plainName } from './syntax.js';
+import { excerpt, locate, locateNode, plainName } from './syntax.js';
 import { ts } from './typescript.js';
 
 export interface AnalysedKernel {
@@ -21,7 +21,8 @@ export interface AnalysedKernel {
 export interface AnalysedFile {
   readonly checked: Checked;
   readonly kernels: readonly AnalysedKernel[];
-  readonly syntaxError?: Finding;
+  /** Those that belong to no known kernel. */
+  readonly findings: readonly Finding[];
 }
 
 /** Problems that a stand-in for refused code cannot cause. */
@@ -95,14 +96,22 @@ function firstSyntaxError(checked: Checked): Finding | undefined {
 
 function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: boolean } {
   const syntaxError = firstSyntaxError(checked);
-  if (syntaxError) return { checked, kernels: [], syntaxError, lacksTypes: false };
+  if (syntaxError) return { checked, kernels: [], findings: [syntaxError], lacksTypes: false };
   const search = findKernelClasses(checked);
   const kernels = search.kernels
     .filter((kernel) => isRunnable(kernel) && !hasDescriptor(kernel))
     .map((kernel) => analyseKernel(checked, kernel));
   const lacksTypes = ({ findings, conversion }: AnalysedKernel): boolean =>
     findings.some(({ reason }) => TYPE_DEPENDENT.includes(reason)) || !!conversion?.builder.world.unresolvedTypes.size;
-  return { checked, kernels, lacksTypes: search.incomplete || kernels.some(lacksTypes) };
+  const findings = search.unknownBases
+    .filter((base) => /\bthis\.getGlobalId\(/.test(ts.findAncestor(base.parent, ts.isClassLike)!.getText()))
+    .map((base): Finding => ({
+      reason: 'unknown-base',
+      subject: excerpt(base),
+      location: locateNode(checked, base),
+      chain: [],
+    }));
+  return { checked, kernels, findings, lacksTypes: search.unknownBases.length > 0 || kernels.some(lacksTypes) };
 }
 
 export function analyseFile(programs: Programs, path: string, text: string): AnalysedFile {

@@ -60,7 +60,7 @@ function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction)
     const takesKernel =
       resolve(frame, argument)?.kind === 'kernel' &&
       parameter &&
-      ts.isIdentifier(parameter.name) &&
+      !ts.isArrayBindingPattern(parameter.name) &&
       !parameter.dotDotDotToken &&
       isNeverReassigned(frame.world.checker, parameter) &&
       !call.arguments.some(ts.isSpreadElement);

@@ -58,21 +58,21 @@ function namesAClass(checker: ts.TypeChecker, expression: ts.Expression): boolea
 
 export interface ClassSearch {
   readonly kernels: KernelClass[];
-  /** Some base class has no type in this program, so a fuller one may find more. */
-  readonly incomplete: boolean;
+  /** The base classes that have no type in this program. A fuller one may know them. */
+  readonly unknownBases: ts.Expression[];
 }
 
 /** Every subclass of `Kernel` in a file, abstract ones too. */
 export function findKernelClasses({ checker, file }: Checked): ClassSearch {
   const kernels: KernelClass[] = [];
-  let incomplete = false;
+  const unknownBases: ts.Expression[] = [];
   forEachDescendant(file, (node) => {
     if (!ts.isClassLike(node) || !baseExpression(node)) return;
     const instanceType = instanceTypeOf(checker, node);
     const chain = ancestry(checker, instanceType);
     const top = chain.pop();
     if (!top || !isKernelItself(top)) {
-      incomplete ||= !!top && !!baseExpression(top) && !isGlobalBase(checker, top);
+      if (top && baseExpression(top) && !isGlobalBase(checker, top)) unknownBases.push(baseExpression(node)!);
       return;
     }
     kernels.push({
@@ -86,7 +86,7 @@ export function findKernelClasses({ checker, file }: Checked): ClassSearch {
       ),
     });
   });
-  return { kernels, incomplete };
+  return { kernels, unknownBases };
 }
 
 /** `Error`, `HTMLElement` and their like are never kernels. */

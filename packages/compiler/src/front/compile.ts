@@ -3,7 +3,7 @@ import { relative } from 'pathe';
 import { summarise } from '../analysis/summary.js';
 import { emitJsProgram } from '../back/js/index.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
-import { type Diagnostic, type Finding, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
+import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
 import { asSentence } from '../diagnostics/format.js';
 import type { CompiledFile, CompiledKernel, ConvertedKernel } from '../embed/compiled.js';
 import type { KernelTree } from '../tree/nodes.js';
@@ -47,30 +47,24 @@ function projectSources({ program }: Checked): Map<string, string> {
   return new Map(files.map((file) => [file.fileName, file.text]));
 }
 
-function brokenFile(path: string, text: string, finding: Finding): CompiledFile {
-  return {
-    kernels: [],
-    diagnostics: [toDiagnostic(undefined, finding)],
-    classEnds: [],
-    sources: new Map([[path, text]]),
-  };
-}
-
 /** Never throws: what goes wrong is in `diagnostics`. */
 export function compileFile(programs: Programs, path: string, text: string): CompiledFile {
   try {
-    const { checked, kernels, syntaxError } = analyseFile(programs, path, text);
-    if (syntaxError) return brokenFile(path, text, syntaxError);
+    const { checked, kernels, findings } = analyseFile(programs, path, text);
     const results = kernels.map((kernel) => compileKernel(checked, kernel));
     return {
       kernels: results.map(([kernel]) => kernel),
-      diagnostics: results.flatMap(([, diagnostics]) => diagnostics),
+      diagnostics: [
+        ...findings.map((finding) => toDiagnostic(undefined, finding)),
+        ...results.flatMap(([, each]) => each),
+      ],
       classEnds: classEndsIn(checked.file),
       sources: projectSources(checked).set(path, text),
     };
   } catch (error) {
     // TypeScript's own parser and binder can run out of stack, before any kernel is known.
     const start = { file: relative(programs.root, path), line: 1, column: 0, length: 0, lineText: /.*/.exec(text)![0] };
-    return brokenFile(path, text, findingOfCrash(error, start));
+    const diagnostics = [toDiagnostic(undefined, findingOfCrash(error, start))];
+    return { kernels: [], diagnostics, classEnds: [], sources: new Map([[path, text]]) };
   }
 }

@@ -91,11 +91,25 @@ function convertAssertion(frame: Frame, node: ts.Expression & { expression: ts.E
   return annotation ? { kind: 'annotate', annotation, value, at: frame.builder.at(node) } : value;
 }
 
+/** Only its type tells the length of a host's tuple. */
+function convertSpread(frame: Frame, node: ts.SpreadElement): (Expression | Spread)[] {
+  const { checker } = frame.world;
+  const value = convertExpression(frame, node.expression);
+  const type = value.kind === 'input' ? checker.getTypeAtLocation(node.expression) : undefined;
+  const length = type && checker.isTupleType(type) && checker.getTypeOfSymbol(type.getProperty('length')!);
+  if (!length || !length.isNumberLiteral()) return [{ kind: 'spread', value }];
+  const at = frame.builder.at(node);
+  return Array.from({ length: length.value }, (_, i) => ({
+    kind: 'index',
+    object: { ...value },
+    index: { kind: 'number', value: i },
+    at,
+  }));
+}
+
 export function convertItems(frame: Frame, nodes: readonly ts.Expression[]): (Expression | Spread)[] {
-  return nodes.map((node) =>
-    ts.isSpreadElement(node)
-      ? { kind: 'spread', value: convertExpression(frame, node.expression) }
-      : convertExpression(frame, node),
+  return nodes.flatMap((node) =>
+    ts.isSpreadElement(node) ? convertSpread(frame, node) : convertExpression(frame, node),
   );
 }
 

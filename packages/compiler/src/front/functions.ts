@@ -3,8 +3,8 @@ import type { Annotation, Binding, Expression, Place, Position, Statement, TreeF
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { checkMark } from './instances.js';
-import type { KnownFunction, Meaning } from './meaning.js';
-import { convertBinding, variablePlace } from './patterns.js';
+import { KERNEL, type KnownFunction, type Meaning } from './meaning.js';
+import { convertBinding, destructureKnown } from './patterns.js';
 import { annotationOfNode } from './shapes.js';
 import { convertStatements } from './statements.js';
 import { declaredName, forEachDescendant, type FunctionNode, hasModifier, thisContainer } from './syntax.js';
@@ -91,9 +91,13 @@ export function convertClosure(enclosing: Frame, node: FunctionNode): Expression
   return { kind: 'function', id };
 }
 
+/** A parameter that is given the kernel is only a name for it, and receives nothing. */
 function convertParameter(frame: Frame, parameter: ts.ParameterDeclaration): Binding {
-  const takesKernel = frame.kernelParameters?.includes(parameter) && ts.isIdentifier(parameter.name);
-  return takesKernel ? { target: variablePlace(frame, parameter.name) } : convertBinding(frame, parameter);
+  const { builder } = frame;
+  if (!frame.kernelParameters?.includes(parameter)) return convertBinding(frame, parameter);
+  if (ts.isObjectBindingPattern(parameter.name))
+    frame.result.body.push(...destructureKnown(frame, parameter.name, KERNEL));
+  return { target: addVariable(builder, 'kernel', builder.at(parameter)) };
 }
 
 export function convertParameters(frame: Frame, node: FunctionNode): Binding[] {
@@ -116,5 +120,5 @@ function convertFunction(frame: Frame, node: FunctionNode): void {
   const returns = annotationOfNode(world.checker, node.type ?? ts.getJSDocReturnType(node));
   if (returns) result.returns = returns;
   result.parameters = convertParameters(frame, node);
-  result.body = convertBody(frame, node.body);
+  result.body = [...result.body, ...convertBody(frame, node.body)];
 }

@@ -6,7 +6,7 @@ import type { Host, World } from './meaning.js';
 import { memberOf } from './members.js';
 import { accessOf, propertyText } from './roots.js';
 import { ARRAY_CONSTRUCTORS, mayBeAbsent, propertiesOf, type ScalarShape, type Shape, shapeOf } from './shapes.js';
-import { followImports, unwrap, wrapperOf } from './syntax.js';
+import { followImports, isAccess, unwrap, wrapperOf } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
 
@@ -65,6 +65,21 @@ function shapeAt({ checker }: World, host: Host, node: ts.Node): Shape {
   if (declared.kind !== 'untyped' && declared.kind !== 'unsupported') return declared;
   const used = shapeOf(checker, checker.getTypeAtLocation(wrapperOf(node)));
   return used.kind === 'untyped' || used.kind === 'object' || used.kind === 'tuple' ? declared : used;
+}
+
+/** A host value that is `undefined` where it is absent. */
+function valueIfPresent(frame: Frame, node: ts.Node, host: Host): Expression {
+  const { builder } = frame;
+  builder.usesNull ||= host.type.isUnion() && host.type.types.some(({ flags }) => flags & ts.TypeFlags.Null);
+  const [test, then] = [hostTest(frame, node, host, '!= null'), hostValue(frame, node, host, true)];
+  return { kind: 'conditional', test, then, else: { kind: 'undefined' }, at: builder.at(node) };
+}
+
+/** Where an absent value is only passed on, it stays absent. Where it is needed, the call refuses it by name. */
+export function hostValueAt(frame: Frame, node: ts.Node, host: Host): Expression {
+  const use = wrapperOf(node);
+  const isNeeded = isAccess(use.parent) || !host.optional || !mayBeAbsent(frame.world.checker.getTypeAtLocation(use));
+  return isNeeded ? hostValue(frame, node, host) : valueIfPresent(frame, node, host);
 }
 
 /** The kernel's value for a host value. `guarded` says that this use is only reached when it is present. */
@@ -145,7 +160,8 @@ function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guar
     if (member.kind === 'function' && !member.bound) return undefined;
     if (member.kind !== 'host') return valueOfMeaning(frame, node, member);
     if (!isData(world, member)) return undefined;
-    const required = isPresent && !!type && !mayBeAbsent(type);
+    if (type && mayBeAbsent(type)) return builder.nested(frame, node, () => valueIfPresent(frame, node, member));
+    const required = isPresent && !!type;
     const strict = { ...member, optional: member.optional && required };
     return builder.nested(frame, node, () => hostValue(frame, node, strict, required));
   };

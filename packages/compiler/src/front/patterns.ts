@@ -151,7 +151,7 @@ function initialise(frame: Frame, declaration: Declaration, value: Expression | 
 }
 
 /** `const { a, settings: { gain } } = this` reads only the members that it names. */
-function destructureKnown(frame: Frame, pattern: ts.ObjectBindingPattern, object: Meaning): Statement[] {
+export function destructureKnown(frame: Frame, pattern: ts.ObjectBindingPattern, object: Meaning): Statement[] {
   return pattern.elements.flatMap((element) => {
     const key = keyOf(frame, element);
     if (key === undefined) return [];

@@ -4,7 +4,7 @@ import { type Frame, treeNumber } from './builder.js';
 import { builtinAsFunction } from './calls.js';
 import type { KnownConstant } from './constants.js';
 import { functionId, usesThis } from './functions.js';
-import { hostValue } from './inputs.js';
+import { hostValueAt } from './inputs.js';
 import type { Meaning } from './meaning.js';
 import { excerpt } from './syntax.js';
 import { ts } from './typescript.js';
@@ -25,7 +25,7 @@ export function valueOfMeaning(frame: Frame, node: ts.Node, meaning: Meaning): E
     case 'constant':
       return constantValue(frame, node, meaning);
     case 'host':
-      return hostValue(frame, node, meaning);
+      return hostValueAt(frame, node, meaning);
     case 'table':
       return { ...meaning, values: meaning.values.map(treeNumber) };
     case 'getter': {

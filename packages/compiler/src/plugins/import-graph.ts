@@ -8,7 +8,7 @@ import { Resolver, type Target } from './resolver.js';
 
 const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
 const IMPORT_CLAUSE = /\bimport\b([^'";]*)\bfrom\s*['"]([^'"\n]+)['"]/g;
-const BASE_NAME = /\bextends\b\s*([\p{ID_Continue}$]*)/gu;
+const BASE = /\bextends\b\s*([\p{ID_Continue}$]*)\s*([.(<]?)/gu;
 const NAME = /[\p{ID_Continue}$]+/gu;
 const DECLARATION = /\b(class|interface|type|const|let|var|function)\s+([\p{ID_Continue}$]+)/gu;
 const COMPILED = new RegExp(`static\\s*\\[?["'\`]${DESCRIPTOR_KEY}["'\`]`);
@@ -55,10 +55,10 @@ export class ImportGraph {
       ),
     );
     const declarations = [...text.matchAll(DECLARATION)];
-    return [...new Set([...text.matchAll(BASE_NAME)].map(([, name]) => name))].some((name) => {
+    return [...text.matchAll(BASE)].some(([, name, continued]) => {
       const specifier = importedFrom.get(name);
-      const isCalled = text.includes(`extends ${name}(`) || text.includes(`extends ${name}.`);
-      if (specifier && !isCalled) return this.#leadsToKernel(this.#resolver.resolve(path, specifier));
+      // A mixin's own module need not know `Kernel`.
+      if (specifier && !continued) return this.#leadsToKernel(this.#resolver.resolve(path, specifier));
       const keywords = declarations.filter((match) => match[2] === name).map((match) => match[1]);
       // A class of this file has its own base in this list.
       const isHarmless = keywords.length > 0 ? keywords.every(isClassOrType) : FOREIGN_BASE.test(name);

@@ -62,7 +62,7 @@ export function createPlugin(options: PluginOptions = {}): UnpluginOptions {
       const { errors, warnings } = bySeverity(diagnostics, options);
       for (const warning of warnings) this.warn(formatDiagnostic(warning, 'warning'));
       if (errors.length > 0) this.error(errors.map((error) => formatDiagnostic(error)).join('\n\n'));
-      return output && { code: output.code, map: output.map() };
+      return output && { code: output.code, map: output.map({ oneSource: true }) };
     },
 
     rollup,

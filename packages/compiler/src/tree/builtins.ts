@@ -60,7 +60,7 @@ export const KERNEL_METHODS = [
 
 /** Methods of arrays, as `Array.fill` and so on. `Array.from` takes its source first, as they do. */
 export const ARRAY_METHODS = [
-  ...['fill', 'set', 'subarray', 'slice', 'reverse', 'at', 'indexOf', 'includes'],
+  ...['fill', 'set', 'subarray', 'slice', 'reverse', 'sort', 'at', 'indexOf', 'includes'],
   ...['forEach', 'map', 'reduce', 'some', 'every', 'find', 'findIndex'],
 ];
 

@@ -5,6 +5,7 @@ import type { Rough } from '../choice/small.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
+import { isLocalArray } from '../memory/local.js';
 import { findResident, residencyVersion, type ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
@@ -105,10 +106,12 @@ function captureInput(kernel: string, input: Input, index: number, value: unknow
       into.values[index] = Number(value);
       break;
     case 'local':
+      if (!isLocalArray(value)) throw wrongType(kernel, name, 'made by localArray', value);
       into.kinds[index] = checkArray(kernel, name, value, input.elements);
       into.values[index] = into.lengths[index] = (value as NumberArray).length;
       break;
     case 'array':
+      if (isLocalArray(value)) throw badField(kernel, name, 'is local, so assign localArray(…) to it directly.');
       into.kinds[index] = checkArray(kernel, name, value, input.elements);
       into.values[index] = value as NumberArray;
       into.lengths[index] = (value as NumberArray).length;

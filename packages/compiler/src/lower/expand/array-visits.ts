@@ -115,12 +115,14 @@ function reduce(visit: Visit): Value {
   return readSlot(x, slot);
 }
 
+function isShort(length: Cell): boolean {
+  return isLiteral(length) && Number.isInteger(length.value) && length.value >= 0 && length.value <= LONGEST_TUPLE;
+}
+
 /** A new array of the visit's length. A short plain one is a tuple, so it can hold any values. */
 function collect(visit: Visit, element: ElementType | undefined, make: (index: Cell) => Value): Value {
   const { x, key, array, length } = visit;
-  const isShort =
-    isLiteral(length) && Number.isInteger(length.value) && length.value >= 0 && length.value <= LONGEST_TUPLE;
-  if (isTuple(array) || (isShort && !element)) {
+  if (isTuple(array) || (isShort(length) && !element)) {
     const items: Value[] = [];
     eachIndex(visit, 0, (index) => void items.push(make(index)), true);
     return createArrayLiteral(x, key, items);
@@ -175,6 +177,51 @@ function reverse(visit: Visit): Value {
   return array;
 }
 
+/** A typed array's own order: by value, with −0 before 0, and NaN last. */
+function isAfter(x: Expansion, first: Cell, second: Cell): Cell {
+  const isNaN = (cell: Cell): Cell => compute(x, 'isNaN', cell);
+  const inverse = (cell: Cell): Cell => compute(x, '/', x.literal(1), cell);
+  const nanFirst = compute(x, 'and', isNaN(first), compute(x, '!', isNaN(second)));
+  const zeros = compute(x, 'and', compute(x, '===', first, second), compute(x, '>', inverse(first), inverse(second)));
+  return compute(x, 'or', compute(x, '>', first, second), compute(x, 'or', nanFirst, zeros));
+}
+
+/** An insertion sort, which is stable. Unrolled, it is a network of swaps with constant indexes. */
+function sort(visit: Visit): Value {
+  const { x, key, array, length, args } = visit;
+  const [compare = UNDEFINED] = args;
+  const types = array.kind === 'array' ? array.options.map(({ elements }) => elements) : [[]];
+  if (compare.kind === 'undefined' && types.some((elements) => elements.length === 0)) {
+    return x.refuse('bad-argument', 'Without a comparison, a plain array is sorted as text. Pass (a, b) => a - b.');
+  }
+  const mayHoldFloats = types.flat().some((element) => element === 'f32' || element === 'f64');
+  const isOutOfOrder = (first: Value, second: Value): Cell => {
+    if (compare.kind !== 'undefined')
+      return compute(x, '>', toNumber(x, invoke(x, compare, first, second)), x.literal(0));
+    const [a, b] = [toNumber(x, first), toNumber(x, second)];
+    return mayHoldFloats ? isAfter(x, a, b) : compute(x, '>', a, b);
+  };
+  const unroll = isTuple(array) || isShort(length);
+  const label = { name: 'insert' };
+  function insert(end: Cell): void {
+    const steps = { ...visit, key: x.key(key), length: end };
+    const step = (done: Cell): void => {
+      const high = compute(x, '-', end, done);
+      const low = compute(x, '-', high, x.literal(1));
+      const [first, second] = [elementAt(visit, low), getElement(x, array, high, x.key('next'))];
+      const swap = (): void => {
+        setElement(x, array, low, second);
+        setElement(x, array, high, first);
+      };
+      x.branch(isOutOfOrder(first, second), swap, () => unroll || x.emit({ kind: 'break', label }));
+    };
+    if (unroll) eachIndex(steps, 0, step, true);
+    else x.emit({ kind: 'block', label, body: x.nested(() => eachIndex(steps, 0, step, false)) });
+  }
+  eachIndex(visit, 1, insert, unroll);
+  return array;
+}
+
 /** `Array.from(array or { length }, map?)`. */
 function from(visit: Visit): Value {
   const { x, array, args } = visit;
@@ -201,6 +248,7 @@ const VISITS: Readonly<Record<string, (visit: Visit) => Value>> = {
   slice,
   at,
   reverse,
+  sort,
   from,
 };
 
