@@ -1,5 +1,5 @@
 /** Seeded operands that reach every path of the library: the edge values in pairs, then a mixture of distributions. */
-import { randomFloats } from '../support/random.js';
+import { generator } from '../support/random.js';
 
 export type Floats = Float32Array | Float64Array;
 export type Precision = 'f32' | 'f64';
@@ -8,6 +8,10 @@ const FORMATS = {
   f32: { Type: Float32Array, digits: 24, top: 127 },
   f64: { Type: Float64Array, digits: 53, top: 1023 },
 } as const;
+
+/** A table, since `**` would be most of the time that ten million operands take. */
+const POWERS = Float64Array.from({ length: 2200 }, (_, i) => 2 ** (i - 1100));
+const twoTo = (n: number) => POWERS[n + 1100];
 
 function edgeValues(precision: Precision): number[] {
   const { digits, top } = FORMATS[precision];
@@ -27,10 +31,10 @@ function edgeValues(precision: Precision): number[] {
 function distributions(precision: Precision, next: () => number) {
   const { digits, top } = FORMATS[precision];
   const whole = (low: number, high: number) => low + Math.floor(next() * (high - low + 1));
-  const uniform = () => next() + next() * 2 ** -24 + next() * 2 ** -48;
+  const uniform = () => next() + next() / 2 ** 32;
   const signed = (size: number) => (next() < 0.5 ? -size : size);
-  const between = (low: number, high: number) => signed((1 + uniform()) * 2 ** whole(low, high));
-  const bit = () => signed(2 ** -whole(1, digits));
+  const between = (low: number, high: number) => signed((1 + uniform()) * twoTo(whole(low, high)));
+  const bit = () => signed(twoTo(-whole(1, digits)));
   const single = [
     () => between(-top - digits, top),
     () => between(-3, 3),
@@ -38,10 +42,10 @@ function distributions(precision: Precision, next: () => number) {
     () => signed(uniform()),
     () => signed(uniform() * top * 0.75),
     () => signed(1 + between(-digits, -1)),
-    () => (whole(1, 2 ** whole(1, 22)) * Math.PI) / 2,
-    () => signed(whole(0, 2 ** whole(1, 16)) / 2),
+    () => (whole(1, twoTo(whole(1, 22))) * Math.PI) / 2,
+    () => signed(whole(0, twoTo(whole(1, 16))) / 2),
     // Long runs of ones and zeros make ties and long carries.
-    () => signed(1 + bit() + bit() + bit()) * 2 ** whole(-30, 30),
+    () => signed(1 + bit() + bit() + bit()) * twoTo(whole(-30, 30)),
     () => between(-top - digits, -top + 4),
     () => between(top - 3, top),
   ];
@@ -62,16 +66,8 @@ function distributions(precision: Precision, next: () => number) {
 
 /** All pairs of edge values, and then `count` random pairs. */
 export function operands(precision: Precision, count: number, seed = 1): [Floats, Floats] {
-  let pool = new Float32Array(0) as Float32Array;
-  let used = 0;
-  let refills = 0;
-  function next(): number {
-    if (used === pool.length) [pool, used] = [randomFloats(4096, Math.imul(seed, 0x2c1b3c6d) + ++refills, 0, 1 - 2 ** -24), 0];
-    return pool[used++];
-  }
-
   const edges = edgeValues(precision);
-  const { any, partnerOf } = distributions(precision, next);
+  const { any, partnerOf } = distributions(precision, generator(seed));
   const pairs = edges.length ** 2;
   const a = new FORMATS[precision].Type(pairs + count);
   const b = a.slice();
