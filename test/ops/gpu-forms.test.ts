@@ -1,4 +1,4 @@
-// Scans and sorts have kernels that only a GPU gets. Here the CPU runs them, and `debug` looks for races.
+// Scans and sorts have kernels that only a GPU gets. Here every back end runs them, and `debug` looks for races.
 import { describe, expect, test } from 'vitest';
 import { scanSteps } from '../../packages/runtime/src/ops/scan/scan.js';
 import { orderOf } from '../../packages/runtime/src/ops/sort/order.js';
@@ -6,7 +6,7 @@ import { radixSteps } from '../../packages/runtime/src/ops/sort/radix.js';
 import { runSteps } from '../../packages/runtime/src/ops/steps.js';
 import { backends, randomOf } from './support.js';
 
-describe.each(backends.filter((backend) => backend !== 'gpu'))('on %s', (backend) => {
+describe.each(backends)('on %s', { timeout: 180_000 }, (backend) => {
   const inGpuForm = (plan) => runSteps({ backend }, (steps) => plan(Object.assign(steps, { gpuForm: true })));
 
   test('a scan by tiles', async () => {

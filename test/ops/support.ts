@@ -1,7 +1,11 @@
 import { get, put, release } from 'runwide';
-import { backends, randomFloats, randomIntegers } from '../support/index.js';
+import { gpuFacts } from '../../packages/runtime/src/choice/availability.js';
+import { backends, hasGpu, randomFloats, randomIntegers } from '../support/index.js';
 
 export { backends, expectClose, randomFloats, randomIntegers } from '../support/index.js';
+
+// Once a software adapter is known for one, it gets the quick forms of scans and sorts. gpu-forms.test.ts has the others.
+if (hasGpu) await gpuFacts();
 
 /** `auto` too, since an operation may split its steps among back ends. */
 export const choices = [...backends, 'auto'];

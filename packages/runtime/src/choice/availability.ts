@@ -61,6 +61,11 @@ export function hasGoodGpu(): boolean | undefined {
   return absences.gpu === undefined && facts && !facts.software && facts.trusted;
 }
 
+/** `undefined` until the GPU has been opened. */
+export function hasSoftwareAdapter(): boolean | undefined {
+  return facts?.software;
+}
+
 export async function gpuFacts(): Promise<DeviceFacts> {
   if (facts) return facts;
   facts = await (await loadGpuEngine()).facts();

@@ -2,7 +2,7 @@
 import { findResident } from '../memory/registry.js';
 import { isEngineFailure } from '../queue/engines.js';
 import type { NumberArray } from '../types.js';
-import { gpuFacts, hasGoodGpu, reportFailure } from './availability.js';
+import { gpuFacts, hasGoodGpu, hasSoftwareAdapter, reportFailure } from './availability.js';
 import { EAGERNESS } from './contest.js';
 import { ratesOf } from './rates.js';
 
@@ -12,6 +12,12 @@ let credit = 0;
 function openInBackground(): void {
   credit = 0;
   gpuFacts().catch((error: unknown) => isEngineFailure(error) && reportFailure('gpu', error));
+}
+
+/** For an operation that must run on `gpu`. A software adapter is a CPU, and compiles barriers very slowly. */
+export function adapterIsHardware(): boolean {
+  if (hasSoftwareAdapter() === undefined) openInBackground();
+  return !hasSoftwareAdapter();
 }
 
 /**

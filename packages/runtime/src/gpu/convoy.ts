@@ -15,6 +15,8 @@ import { Submission } from './submission.js';
 
 /** How many jobs of one kernel are kept for later calls to be like. */
 const JOBS_TO_COMPARE = 8;
+/** With this much heavy work encoded, the device starts on it while the rest is, and again at each fourfold. */
+const HEAD_START_MS = 0.5;
 
 interface Member {
   readonly index: number;
@@ -50,6 +52,7 @@ export class Convoy {
   #statusWords = 0;
   #predictedMs = 0;
   #parameterBytes = 0;
+  #sendAheadAt = HEAD_START_MS;
 
   constructor(first: Job) {
     this.#gpu = first.gpu;
@@ -79,6 +82,10 @@ export class Convoy {
   add(index: number, call: Call, job: Job): void {
     const { launch, seed } = call;
     const { predictedMs } = job;
+    if (job.demand.isHeavy && this.#predictedMs >= this.#sendAheadAt) {
+      this.#submission.sendAhead();
+      this.#sendAheadAt = 4 * this.#predictedMs;
+    }
     const status = job.usesStatus ? this.#statusWords : undefined;
     if (status === 0) this.#submission.useStatus();
     if (status !== undefined) this.#statusWords += FAULT_WORDS;

@@ -39,6 +39,7 @@ export class Submission {
   #ticks: BigUint64Array | undefined;
   #parameterBytes = 0;
   #arrival: Promise<KernelError | undefined> | undefined;
+  #earlierFailure: Promise<KernelError | undefined> | undefined;
   readonly #writes: Piece[] = [];
   readonly #loads: Load[] = [];
 
@@ -103,6 +104,19 @@ export class Submission {
     this.#group = group;
   }
 
+  /** Lets the device start on the commands so far, unless they wait for writes. No read may have been asked for. */
+  sendAhead(): void {
+    if (this.#writes.length > 0) return;
+    this.#endPass();
+    this.#earlierFailure = this.#watch(() => this.#submit());
+    this.#encoder = this.gpu.device.createCommandEncoder();
+  }
+
+  #watch(work: () => void): Promise<KernelError | undefined> {
+    const failure = this.gpu.watch(work);
+    return this.#earlierFailure?.then((earlier) => earlier ?? failure) ?? failure;
+  }
+
   /** Resolves once it is in the device's queue. `land` or `abandon` must follow. */
   async send(): Promise<void> {
     const { gpu } = this;
@@ -116,7 +130,7 @@ export class Submission {
       load.staging = gpu.pool.reuse(load.bytes, USAGE.download) ?? (await gpu.pool.take(load.bytes, USAGE.download));
     }
     let mappings!: Promise<unknown>;
-    const failure = gpu.watch(() => {
+    const failure = this.#watch(() => {
       for (const piece of writes) if (piece.host.length < LARGE_WRITE) write(gpu, piece);
       this.#submit();
       const each = this.#loads.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read));
@@ -197,7 +211,7 @@ export class Submission {
         this.#encoder.copyBufferToBuffer(piece.buffer, piece.offset & ~3, staging!.buffer, at, wordBytes(piece));
       }
     }
-    this.start = performance.now();
+    this.start ||= performance.now();
     queue.submit([this.#encoder.finish()]);
   }
 

@@ -1,5 +1,5 @@
 /** Runs the kernels of one operation. All are queued at the call, so operations take effect in call order. */
-import { favoursGpu } from '../choice/form.js';
+import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import type { Kernel } from '../kernel.js';
 import { checkOptions } from '../queue/options.js';
 import { queueTogether } from '../queue/queue.js';
@@ -33,8 +33,10 @@ export class Steps {
 
   /** Settles `gpuForm` for the whole operation, from its main array and a CPU's time for each element. */
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
+    if (this.gpuForm !== undefined) return this.gpuForm;
     const { backend } = checkOptions(this.#options);
-    return (this.gpuForm ??= backend === 'auto' ? favoursGpu([array], array.length * cpuMsEach) : backend === 'gpu');
+    if (backend === 'auto') return (this.gpuForm = favoursGpu([array], array.length * cpuMsEach));
+    return (this.gpuForm = backend === 'gpu' && adapterIsHardware());
   }
 }
 
