@@ -3,8 +3,9 @@
  * asserts, or an exported Kernel class with a field `out` and the statics of `Case`.
  */
 import { Kernel, type Backend, type RangeLike } from 'runwide';
-import { describe, expect, test } from 'vitest';
-import { backends, expectClose } from '../support/index.js';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { useWatchedDevice } from '../gpu/device.js';
+import { backends, expectClose, hasGpu } from '../support/index.js';
 import * as buffers from './buffers.js';
 import * as control from './control.js';
 import * as doubles from './doubles.js';
@@ -40,7 +41,7 @@ async function runKernel(Class: Case, backend: Backend | 'auto') {
   expectClose(kernel.out, want, tolerance, 'out');
 }
 
-describe.each([...backends, 'auto' as const])('%s', (backend) => {
+function describeCases(backend: Backend | 'auto') {
   describe.each(Object.entries({ buffers, control, doubles, groups, math, numbers, resident, values }))(
     '%s',
     (_, cases) => {
@@ -49,4 +50,11 @@ describe.each([...backends, 'auto' as const])('%s', (backend) => {
       );
     },
   );
+}
+
+describe.each([...backends, 'auto' as const])('%s', describeCases);
+
+describe.runIf(hasGpu)('gpu, at default limits and with no optional features', () => {
+  beforeAll(async () => void (await useWatchedDevice()));
+  describeCases('gpu');
 });

@@ -53,6 +53,22 @@ describe.runIf(hasGpu)('control flow', () => {
   });
 });
 
+test.runIf(hasGpu)('identities of real numbers are not applied to NaN, Infinity and −0', async () => {
+  class Identities extends Kernel {
+    values = Float32Array.of(NaN, Infinity, -Infinity, 0, -0, -2);
+    out = new Float32Array(6 * 11);
+    run() {
+      const i = this.getGlobalId();
+      const x = this.values[i];
+      this.out.set(
+        [0 * x, x * 0, 0 / x, x / 0, 0 + x, 0 - x, x - x, x / x, x === x ? 1 : 0, x >= x ? 1 : 0, (x > 1 ? 0 : 1) * x],
+        11 * i,
+      );
+    }
+  }
+  await expectToMatchJavaScript(() => new Identities(), 6, onGpu);
+});
+
 describe.runIf(hasGpu)('atomics', () => {
   test('float adds from many items to one cell each get their own old value', async () => {
     const [total, olds] = [new Float32Array(1), new Float32Array(20_000)];

@@ -1,4 +1,4 @@
-import { get, Kernel, localArray, put, Range } from 'runwide';
+import { get, Kernel, localArray, put, Range, release } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { expectClose, hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, MIB, useWatchedDevice } from './device.js';
@@ -60,6 +60,15 @@ describe.runIf(hasGpu)('when memory runs out', () => {
     const kernel = new Increment(counting(9 * MIB));
     expect((await kernel.execute(9 * MIB, GPU)).reason).toMatch(/streamed/i);
     expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
+  });
+
+  test('a resident array makes way too, and keeps what only the device had', async () => {
+    await useWatchedDevice({ memory: 54 * MIB });
+    const kernel = new Flip(put(counting(9 * MIB)), new Int32Array(9 * MIB));
+    await new Increment(kernel.from).execute(9 * MIB, GPU);
+    await kernel.execute(9 * MIB, GPU);
+    expect(firstWrong(kernel.to, (i) => ~(i + 1))).toBe(-1);
+    release(kernel.from);
   });
 
   test('a call that cannot be streamed is refused with its size, and the next one runs', async () => {

@@ -105,6 +105,12 @@ describe.each([...backends, 'auto'])('on %s', (backend) => {
   });
 });
 
+test('an array that 32 bits cannot index is refused', () => {
+  // Only its length is looked at, so it needs no memory.
+  const b = Object.defineProperty(new Float32Array(2), 'length', { value: 2 ** 31 });
+  return expectRefusal(() => Object.assign(add(), { b }).execute(2), 'bad-field', /`b` has more than/);
+});
+
 test('a scalar of the wrong type is refused', () =>
   expectRefusal(() => new Step(ramp(1), '1').execute(1), 'bad-field', /`salt` must be a number, not "1"/));
 

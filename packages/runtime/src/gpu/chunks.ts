@@ -24,6 +24,9 @@ export interface Chunking {
 
 /** A chunk must be enough to fill a large device, and to repay a submit. */
 const FEWEST_ITEMS = 2 ** 20;
+/** The passes give a thread dozens of items if each has this many operations. */
+const LONG_ITEM = 4096;
+const FEWEST_LONG_ITEMS = 2 ** 22;
 const FEWEST_BYTES = 4 * 2 ** 20;
 
 const DIMENSIONS = [2, 1, 0];
@@ -100,7 +103,8 @@ export function chunksToOverlap(job: Job): Chunking | undefined {
   if (launch.passes > 1 || call.swap || itemCount(launch) < 2 * FEWEST_ITEMS || !regions.some(({ host }) => host))
     return undefined;
   const total = bytesMoved(job, job.footprints);
-  const count = Math.min(itemCount(launch) / FEWEST_ITEMS, total / FEWEST_BYTES);
+  const fewest = job.operations > LONG_ITEM ? FEWEST_LONG_ITEMS : FEWEST_ITEMS;
+  const count = Math.min(itemCount(launch) / fewest, total / FEWEST_BYTES);
   if (count < 2) return undefined;
   const wanted = ({ dimension }: Grain): number => extentOf(launch, dimension) / count;
   const [grain, bytes] = cheapestGrain(call, (each) => bytesMoved(job, sample(job, each, wanted(each))));

@@ -115,7 +115,8 @@ export class Convoy {
       call.profile.push({ type: 'execute', label: call.descriptor.name, start, end: (start += ms) });
       const fault = status !== undefined && faultIn(statuses, status, job);
       if (fault) fail(index, fault);
-      else job.ran(submission, call.launch, call.launch.passes, ms);
+      else
+        job.ran({ launch: call.launch, pass: 0, passes: call.launch.passes, isLast: true }, ms, submission.isWellTimed);
       isClean &&= !fault;
     }
     if (isClean && statuses.length > 0) this.#gpu.fixtures.statusIsDirty = false;

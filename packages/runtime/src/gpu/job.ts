@@ -10,7 +10,7 @@ import { chunksToOverlap, type Chunking } from './chunks.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './choose.js';
 import { sameConstants } from './constants.js';
 import type { Gpu } from './device.js';
-import { Pacer } from './pacer.js';
+import { Pacer, type Step } from './pacer.js';
 import type { Program } from './program.js';
 import { regionsOf, type Footprints, type Region } from './regions.js';
 import { attach, copyOn } from './residents.js';
@@ -21,8 +21,6 @@ import type { PassSettings } from './tuning-settings.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
-/** A dispatch that is quicker than this says little of how long a larger one would take. */
-const DISPATCH_MS = 0.05;
 
 export interface Side {
   readonly binding: Binding;
@@ -105,7 +103,7 @@ export class Job {
   /** For all its passes. */
   get predictedMs(): number {
     const { launch } = this.call;
-    return this.operations * itemCount(launch) * launch.passes * this.kernel.msPerOperation;
+    return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.msPerOperation;
   }
 
   /** Whether its programs may leave a fault or a log. */
@@ -197,10 +195,10 @@ export class Job {
     }
   }
 
-  /** Records that the device took `ms` of a submission over these passes. */
-  ran({ isWellTimed }: Submission, launch: Launch, passes: number, ms: number): void {
+  /** Records how long the device took over a step. */
+  ran(step: Step, ms: number, isWellTimed: boolean): void {
     const { choice } = this.sides[0];
-    this.kernel.learn(this.operations * itemCount(launch) * passes, ms, isWellTimed && ms > passes * DISPATCH_MS);
+    this.kernel.speed.learn(step, this.operations, ms, isWellTimed);
     if ('ran' in choice) choice.ran(ms);
   }
 }

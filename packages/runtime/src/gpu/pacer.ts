@@ -22,6 +22,8 @@ export interface Step {
   readonly pass: number;
   readonly passes: number;
   readonly isLast: boolean;
+  /** For a slice: the `least` shows what one item takes, and a `remnant`, cut short by the range's end, shows little. */
+  readonly size?: 'least' | 'remnant';
 }
 
 export class Pacer {
@@ -29,6 +31,8 @@ export class Pacer {
   readonly grain: Grain | undefined;
   readonly #submitMs: number;
   #mostItems = Infinity;
+  /** The next slice is to be one that the device runs all at once. */
+  #probes: boolean;
 
   constructor(private readonly job: Job) {
     const { call } = job;
@@ -36,12 +40,14 @@ export class Pacer {
     const items = itemCount(call.launch);
     const isWatched = !!(call.signal ?? call.onProgress);
     this.#submitMs = isWatched ? WATCHED_SUBMIT_MS : SUBMIT_MS;
-    const isLong = items * this.#msPerItem() > SUBMITS_WORTH_SLICING * this.#submitMs;
+    const isLong =
+      items * this.#msPerItem() > SUBMITS_WORTH_SLICING * this.#budgetMs() && items > job.kernel.speed.fewItems;
     const mayBeLong = isWatched && cost.dataDependent && items >= FEWEST_SLICES;
     const logsMuch = logs && items > FIRST_LOGGING_ITEMS;
     this.grain =
       job.chunking?.grain ??
       (isLong || mayBeLong || logsMuch ? outerGrain(call, logsMuch ? 2 : FEWEST_SLICES) : undefined);
+    this.#probes = isLong && job.kernel.speed.latencyPerOperation === undefined;
     if (logsMuch) this.#mostItems = FIRST_LOGGING_ITEMS;
     else if (isWatched || cost.dataDependent) this.#mostItems = mayBeLong ? items / FEWEST_SLICES : GROWTH * items;
   }
@@ -59,20 +65,30 @@ export class Pacer {
       }
       const { dimension } = grain;
       for (let from = launch.start[dimension]; from < launch.end[dimension]; most = this.#next()) {
-        const part = slice(launch, dimension, from, thicknessFor(grain, (extentOf(launch, dimension) * most) / items));
+        const thickness = thicknessFor(grain, (extentOf(launch, dimension) * most) / items);
+        const part = slice(launch, dimension, from, thickness);
         from = part.end[dimension];
-        yield { launch: part, pass, passes: 1, isLast: from === launch.end[dimension] && pass === end - 1 };
+        const size = this.#probes ? 'least' : extentOf(part, dimension) < thickness ? 'remnant' : undefined;
+        this.#probes = false;
+        yield { launch: part, pass, passes: 1, size, isLast: from === launch.end[dimension] && pass === end - 1 };
       }
       pass++;
     }
   }
 
   #msPerItem(): number {
-    return this.job.operations * this.job.kernel.msPerOperation;
+    return this.job.operations * this.job.kernel.speed.msPerOperation;
+  }
+
+  /** Where one item takes longer than a submit should, smaller slices would be no quicker, and only idle the device. */
+  #budgetMs(): number {
+    const { operations, kernel } = this.job;
+    return Math.max(this.#submitMs, 2 * operations * (kernel.speed.latencyPerOperation ?? 0));
   }
 
   #next(): number {
-    const most = Math.min(this.#mostItems, this.#submitMs / this.#msPerItem());
+    const fewest = this.grain ? this.job.kernel.speed.fewItems : 0;
+    const most = Math.min(this.#mostItems, Math.max(fewest, this.#probes ? 0 : this.#budgetMs() / this.#msPerItem()));
     this.#mostItems *= GROWTH;
     return most;
   }

@@ -31,7 +31,7 @@ const MAX_CHUNK_RESULTS = 16 * 2 ** 20;
 export function deservesTimestamps(job: Job): boolean {
   if (!job.demand.isHeavy) return false;
   return (
-    !job.kernel.isMeasured ||
+    !job.kernel.speed.isMeasured ||
     job.predictedMs > TIMESTAMP_MS ||
     job.regions.some(({ host }) => host && host.length > TIMESTAMP_BYTES)
   );
@@ -207,7 +207,7 @@ export class Run {
     this.#status = status;
     const fault = status && faultIn(status, 0, job);
     if (fault) throw fault;
-    job.ran(submission, step.launch, step.passes, ms);
+    job.ran(step, ms, submission.isWellTimed);
     call.onProgress?.((this.#done += items), itemCount(call.launch) * call.launch.passes);
   }
 }

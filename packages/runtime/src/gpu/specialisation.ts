@@ -9,6 +9,7 @@ import { ConstantChooser } from './constants.js';
 import { perGpu, type Gpu } from './device.js';
 import { Program } from './program.js';
 import { Recent } from './recent.js';
+import { Speed } from './speed.js';
 import type { Tuner } from './tuning.js';
 
 /** The program that runs one kind of call: the tuner's best so far, or the only one. */
@@ -17,8 +18,6 @@ export type Choice = Tuner<Program> | { readonly best: Program };
 const MAX_CHOICES = 512;
 /** Past this many programs with stable values compiled in, new kinds of call do without. */
 const MAX_SPECIALISED = 64;
-/** Milliseconds an operation before any is measured: those of a slow card, and of a software adapter. */
-const FIRST_RATE = { hardware: 5e-10, software: 5e-7 };
 
 async function lowerLater(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Lowered> {
   return (await import('./compiler.js')).lowerKernel(descriptor, kinds);
@@ -28,8 +27,7 @@ export class Specialisation {
   readonly outline: Outline;
   readonly constants: ConstantChooser;
   readonly choices = new Recent<Choice>(MAX_CHOICES);
-  msPerOperation: number;
-  isMeasured = false;
+  readonly speed: Speed;
   #specialised = 0;
   #lowered: Promise<Lowered> | Lowered | undefined;
   readonly #precompiled: Precompiled | undefined;
@@ -46,7 +44,7 @@ export class Specialisation {
     else this.#precompiled = source;
     this.outline = source.outline;
     this.constants = new ConstantChooser(source.outline);
-    this.msPerOperation = FIRST_RATE[gpu.software ? 'software' : 'hardware'];
+    this.speed = new Speed(gpu.software);
     this.#descriptor = descriptor;
     this.#kinds = [...kinds];
   }
@@ -58,13 +56,6 @@ export class Specialisation {
 
   suits({ kinds }: Call): boolean {
     return this.#kinds.every((kind, input) => kind === kinds[input]);
-  }
-
-  /** A time that may be mostly overhead only bounds the rate from above. */
-  learn(operations: number, ms: number, isReliable: boolean): void {
-    const rate = Math.max(ms, 1e-3) / operations;
-    this.msPerOperation = isReliable ? rate : Math.min(rate, this.msPerOperation);
-    this.isMeasured = true;
   }
 
   /** Compiles a request, once, and keeps the result in `choices`. */

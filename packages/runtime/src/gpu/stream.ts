@@ -11,7 +11,7 @@ import { cheapestGrain, cutUp, extentOf, sample, type Chunking, type Grain } fro
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
 import { nameOf, sizeOf, windowOf } from './regions.js';
-import { tooLarge } from './residents.js';
+import { copyOn, tooLarge } from './residents.js';
 import { Run } from './run.js';
 import type { PassSettings } from './tuning-settings.js';
 
@@ -60,13 +60,25 @@ export function streamingJob(gpu: Gpu, call: Call, settings: PassSettings, limit
   });
 }
 
+/** Their copies on the device are of no use to a streamed call, which may need the room. */
+async function moveToHost(gpu: Gpu, { residents, profile }: Call): Promise<void> {
+  await bringToHost(residents as readonly ResidentArray[], profile);
+  for (const resident of residents) {
+    const copy = resident && copyOn(gpu, resident);
+    if (!copy || copy.isExposed) continue;
+    copy.free();
+    resident.device = undefined;
+    resident.newest = 'host';
+  }
+}
+
 export async function stream(gpu: Gpu, call: Call, settings: PassSettings, limit: number): Promise<void> {
   const { launch, residents, swap } = call;
   for (let pass = 0; pass < launch.passes; pass++) {
     let job;
     try {
       job = streamingJob(gpu, call, settings, limit, pass);
-      if (pass === 0) await bringToHost(residents as readonly ResidentArray[], call.profile);
+      if (pass === 0) await moveToHost(gpu, call);
       await job.open();
     } catch (error) {
       throw pass === 0 && isEngineFailure(error) ? resumable(error, launch) : error;

@@ -62,6 +62,8 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
     throw wrongType(kernel, name, withArticle(elements.map((each) => ARRAY_TYPES[each].name).join(' or ')), value);
   }
   if (isDetached(value as NumberArray)) throw detached(kernel, name);
+  // Every back end indexes with 32 bits.
+  if ((value as NumberArray).length >= 2 ** 31) throw badField(kernel, name, 'has more than 2^31 − 1 elements.');
   return element;
 }
 

@@ -138,7 +138,8 @@ function combined(stmt: Atomic, live: Expr, slots: Slots): Block {
     ]),
     when(op('and', live, op('eq', read(owns), read(joined))), [
       ...retry({ ...stmt, index: read(index) }, found, (bits) => apply(stmt.op, bits, read(amount))),
-      assign(old, read(found)),
+      // The first to claim a slot need not be the first to add to it.
+      assign(old, apply(stmt.op, read(found), read(before))),
       when(read(owns), [atomic('store', at(slots.olds), [read(found)])]),
     ]),
     barrier,

@@ -10,6 +10,7 @@ import { legaliseExpressions } from './expressions.js';
 
 import { shapeLoops } from './finite-loops.js';
 import { rewriteWithFunctions } from './functions.js';
+import { hideIdentities } from './identities.js';
 import { legaliseJumps } from './jumps.js';
 import { recordLogs } from './logs.js';
 import { limitNesting } from './nesting.js';
@@ -19,7 +20,7 @@ import { splitVectors } from './vectors.js';
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
-  let body = kernel.options.fastMath ? kernel.body : keepChoices(keepRounding(kernel.body));
+  let body = kernel.options.fastMath ? kernel.body : keepChoices(hideIdentities(keepRounding(kernel.body)));
   body = (await linkLibrary({ ...kernel, body }, 'wgsl')).body;
   if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
   body = recordLogs(body, context);
