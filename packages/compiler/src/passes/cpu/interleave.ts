@@ -1,6 +1,7 @@
 /**
- * Runs neighbouring items side by side through a loop that carries a float32. JavaScript rounds to float32
- * by converting down and up again, which makes each trip wait three times as long for the one before.
+ * Runs neighbouring items side by side, for a JavaScript engine. That pays in a loop that carries a float32,
+ * since rounding converts down and up again, and makes each trip wait three times as long for the one before.
+ * It also pays in a short kernel, since the engine fetches each array's address and length anew on every trip.
  */
 import { weightOf } from '../../analysis/weight.js';
 import { builtin, int, op } from '../../ir/build.js';
@@ -13,6 +14,7 @@ import { simplifyBlock } from '../simplify.js';
 
 /** A longer body has enough to do while it waits, and its copies would swell every bundle. */
 const MAX_WEIGHT = 60;
+const SHORT = 30;
 const ITEMS = 4;
 
 export interface Interleaved {
@@ -30,13 +32,16 @@ function needsOneItem(body: Block): boolean {
 
 export function interleaveItems(body: Block, along: Dimension): Interleaved | undefined {
   if (weightOf(body) > MAX_WEIGHT || needsOneItem(body)) return undefined;
-  const written = new Set<IrArray>();
-  visitAccesses(body, (access) => writes(access) && written.add(access.array));
+  const [loaded, written] = [new Set<IrArray>(), new Set<IrArray>()];
+  visitAccesses(body, (access) => (writes(access) ? written : loaded).add(access.array));
   const isFixed = (array: IrArray): boolean => array.space !== 'private' && !written.has(array);
+  // An update that races is a fault, but one thread need not make it show.
+  if ([...loaded].some((array) => array.space === 'global' && written.has(array))) return undefined;
   const dependence = new Dependence(body, 1 << along, isFixed);
   const gains = (stmt: Stmt): boolean =>
     stmt.kind === 'loop' && dependence.isShared(stmt) && [...assignedIn(stmt.body)].some(({ type }) => type === 'f32');
-  if (!body.some(gains)) return undefined;
+  const isShort = weightOf(body) <= SHORT && !someStmt(body, ({ kind }) => kind === 'loop');
+  if (!isShort && !body.some(gains)) return undefined;
 
   const lanes = DIMENSIONS.map((d) =>
     Array.from({ length: d === along ? ITEMS : 1 }, (_, lane) => ({
