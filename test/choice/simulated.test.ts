@@ -183,6 +183,19 @@ test('a get after every call counts against the GPU', async () => {
   expect(results.at(-1)).toBe('wasm');
 });
 
+test('light loops that depend on data end on js, although its first slices ran cold', async () => {
+  itemTimes = { Search: 1e-4 };
+  const kernel = new Search(new Int32Array(64));
+  await kernel.compile();
+  [MACHINE.wasm.call, itemTimes.Search] = [0.05, 0.02];
+  const call = backendOf(kernel, 64);
+  expect(await call()).not.toBe('js');
+  itemTimes.Search = 1e-4;
+  const { results } = await repeat(40, call);
+  MACHINE.wasm.call = 0.006;
+  expect(results.at(-1)).toBe('js');
+});
+
 test('data that turns light brings its kernel back from the GPU', async () => {
   itemTimes = { Search: 0.5 };
   const call = backendOf(new Search(new Int32Array(2 ** 14)), 2 ** 14);

@@ -36,6 +36,11 @@ export interface Circumstances {
   readonly batch?: { readonly size: number; readonly written: ReadonlyMap<ResidentArray, unknown> };
 }
 
+/** A pass must end before the next begins, and log lines are ordered and capped by the call. */
+export function canSlice({ launch, descriptor }: RuntimeCall): boolean {
+  return launch.passes === 1 && !descriptor.summary.logs;
+}
+
 export function quotesFor(
   call: RuntimeCall,
   work: Work,
@@ -48,7 +53,9 @@ export function quotesFor(
     const { steady, bestCase } = situation.estimate(processor, work);
     const [traffic, toll] = processor === 'gpu' ? [moves.gpuTraffic, moves.gpuToll] : [moves.cpuTraffic, moves.cpuToll];
     const unpaid = unpaidTime(processor, call.descriptor);
-    return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, toll };
+    const isGuessed = call.descriptor.summary.cost.dataDependent && !situation.isMeasured(processor);
+    const isCheapToTry = processor === 'js' && isGuessed && canSlice(call);
+    return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, toll, isCheapToTry };
   });
 }
 

@@ -17,6 +17,8 @@ export interface Quote {
   readonly unpaid: number;
   /** Moving resident data. */
   readonly toll: number;
+  /** A trial would run in slices, and so lose little if it went badly. */
+  readonly isCheapToTry?: boolean;
 }
 
 export interface Verdict {
@@ -36,6 +38,7 @@ const TRIAL_MS = 8;
 const MOST_TRIAL_CALLS = 500;
 /** It ends early if it has lost this much, and a slow first call is not the cause. */
 const MOST_TRIAL_LOSS_MS = 12;
+const SLICED_LOSS_MS = 2;
 const HOPELESS = 4;
 /** The least credit for a second and a third trial. Threads start, and compilers and tuners improve the code, meanwhile. */
 const RETRIAL_CREDIT = [0, 20, 100];
@@ -142,7 +145,10 @@ export class Contest {
     const { steady, bestCase } = rival;
     const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][standing.trials] ?? steady * this.#margin;
     standing.credit += calls * Math.max(0, holder.steady - hope);
-    const loss = TRIAL_CALLS * Math.max(0, rival.steady - holder.steady);
+    const loss = Math.min(
+      TRIAL_CALLS * Math.max(0, steady - holder.steady),
+      rival.isCheapToTry ? SLICED_LOSS_MS : Infinity,
+    );
     const price = (rival.unpaid + 2 * rival.toll) / EAGERNESS + loss * (1 + 3 * standing.trials);
     return hope < holder.steady && standing.credit > Math.max(price, RETRIAL_CREDIT[standing.trials] ?? 0);
   }

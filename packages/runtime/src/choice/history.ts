@@ -50,8 +50,6 @@ export class Situation {
   #hints: Partial<Record<Processor, number>> = {};
   /** True operations over counted ones, where loops depend on data. */
   #scale: number | undefined;
-  /** The processors that have been timed on slices. */
-  readonly sliced = new Set<Processor>();
   #highest: Partial<Record<Processor, number>> = {};
 
   constructor(
@@ -90,7 +88,10 @@ export class Situation {
     const parts = predict(processor, work);
     const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor);
     const steady = ratio * totalOf(parts, this.#scale);
-    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(processor, parts, this.#scale) };
+    // Threads that are slow to wake, or code that is still cold, pass for long loops.
+    const scale =
+      processor === 'js' && work.passes === 1 && !this.isMeasured('js') ? Math.min(1, this.#scale ?? 1) : this.#scale;
+    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(processor, parts, scale) };
   }
 
   #asReference(processor: Processor, work: Work, time: number): number {
@@ -131,7 +132,6 @@ export class Situation {
     this.contest = new Contest();
     this.#samples = {};
     this.#highest = {};
-    this.sliced.clear();
     this.#scale = undefined;
   }
 }

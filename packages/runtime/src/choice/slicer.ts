@@ -5,7 +5,7 @@
 import { formatCount } from '../profile/format.js';
 import type { RuntimeCall } from '../queue/call.js';
 import { itemCount, splitLaunch } from '../queue/launch.js';
-import { decisionFor, quotesFor, type Decision } from './choose.js';
+import { canSlice, decisionFor, quotesFor, type Decision } from './choose.js';
 import { costNow, least, type Quote } from './contest.js';
 import type { Processor } from './rates.js';
 
@@ -53,16 +53,15 @@ export class Slicer {
     this.#isUncharted = decision.situation.isUncharted;
   }
 
-  /** Gives one only if slices could change where the call runs. A kernel's log lines are capped by the call. */
+  /** Gives one only if slices could change where the call runs. */
   static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
     const { situation, quotes, backend } = decision;
-    if (call.launch.passes > 1 || call.descriptor.summary.logs || situation.isMeasured(backend)) return undefined;
+    if (!canSlice(call) || situation.isMeasured(backend)) return undefined;
     const chosen = quotes.find(({ processor }) => processor === backend)!;
     const isClose = ({ processor, steady, unpaid, toll }: Quote): boolean => {
       const rivals = rivalsOf(processor, quotes);
       if (processor === 'gpu' || rivals.length === 0 || toll > chosen.toll) return false;
       if (situation.isUncharted) return true;
-      if (situation.sliced.has(processor)) return false;
       if (processor !== backend && (situation.isMeasured(processor) || chosen.unpaid === 0)) return false;
       if (call.descriptor.summary.cost.dataDependent && processor === backend) return true;
       const rival = least(rivals, costNow);
@@ -110,7 +109,6 @@ export class Slicer {
     this.#lastItems = itemCount(slice.launch);
     this.#items += this.#lastItems;
     this.#spent += time;
-    situation.sliced.add(backend);
     if (this.#items === this.#total) return this.decision.stand.add(this.#spent);
     // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.max(time, 1e-4) / this.#lastItems;
