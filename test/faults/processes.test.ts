@@ -59,8 +59,13 @@ test.runIf(process.platform === 'linux')(
   'without a driver, gpu rejects and auto says why it uses the CPU',
   async () => {
     const missing = join(folder, 'no driver.json');
-    const seen = await run(program, ['withoutGpu'], { VK_ICD_FILENAMES: missing, VK_DRIVER_FILES: missing });
+    const environment = { VK_ICD_FILENAMES: missing, VK_DRIVER_FILES: missing };
+    const seen = await run(program, ['withoutGpu'], environment);
     expectToDoWithoutGpu(seen, /no adapter/);
+
+    const next = await run(program, ['heavyCall'], environment);
+    expect(next.reason).toMatch(/not tried, because in an earlier run .*no adapter/);
+    expect(next.labels).not.toContain('open the GPU');
   },
 );
 

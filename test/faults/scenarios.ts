@@ -30,6 +30,11 @@ const scenarios = {
     };
   },
 
+  async heavyCall() {
+    const { reason, profile } = await new Churn(ramp(2 ** 16), 4000).execute(2 ** 16);
+    return { reason, labels: profile.map(({ label }) => label) };
+  },
+
   /** `explain` measures rates, and so reads and writes the cache. */
   async useCache() {
     const kernel = new Step(ramp(4));

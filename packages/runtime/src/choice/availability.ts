@@ -5,10 +5,12 @@ import type { RuntimeCall } from '../queue/call.js';
 import { forgetPrepared, isPrepared, loadEngine, loadGpuEngine, markPrepared } from '../queue/engines.js';
 import { asClause } from '../queue/report.js';
 import type { DeviceFacts } from './hooks.js';
-import { noteDevice, noteSetup, ratesOf, type Processor } from './rates.js';
+import { lastLetdown, noteDevice, noteLetdown, noteSetup, ratesOf, type Processor } from './rates.js';
 
 /** A processor that has failed this often is not worth another start. */
 const MOST_LOSSES = 3;
+/** A GPU that was of no use in an earlier run seldom is now, so only this much more work pays for another look. */
+const RELUCTANCE = 30;
 
 /** What keeps one kernel off a processor, if its arrays take at least `bytes`. */
 interface Ban {
@@ -38,11 +40,14 @@ export function whyUnable(processor: Processor, call: RuntimeCall): string | und
   return absences[processor] ?? bans.get(call.descriptor)?.find(applies)?.why;
 }
 
+function flawOf({ software, trusted, name }: DeviceFacts): string | undefined {
+  if (software) return `the only adapter is a software adapter (${name})`;
+  return trusted ? undefined : `${name} failed the test of NaN and Infinity`;
+}
+
 /** Why `auto` does not use a processor for this call, as a clause. */
 export function whyAvoided(processor: Processor, call: RuntimeCall): string | undefined {
-  if (processor === 'gpu' && facts?.software) return `the only adapter is a software adapter (${facts.name})`;
-  if (processor === 'gpu' && facts?.trusted === false) return `${facts.name} failed the test of NaN and Infinity`;
-  return whyUnable(processor, call);
+  return (processor === 'gpu' && facts && flawOf(facts)) || whyUnable(processor, call);
 }
 
 /** Whether a call can go straight to a processor, without `open`. */
@@ -53,7 +58,8 @@ export function isReady(processor: Processor, descriptor: ConvertedDescriptor): 
 export function unpaidTime(processor: Processor, descriptor: ConvertedDescriptor): number {
   if (isPrepared(processor, descriptor)) return 0;
   const { setup, compile } = ratesOf(processor);
-  return isPrepared(processor) ? compile : setup + compile;
+  if (isPrepared(processor)) return compile;
+  return compile + setup * (processor === 'gpu' && lastLetdown() ? RELUCTANCE : 1);
 }
 
 /** Whether the GPU is known to be one that `auto` uses. `undefined` until it has been opened. */
@@ -70,6 +76,7 @@ export async function gpuFacts(): Promise<DeviceFacts> {
   if (facts) return facts;
   facts = await (await loadGpuEngine()).facts();
   if (!facts.software) noteDevice(facts.name);
+  noteLetdown(flawOf(facts));
   version++;
   return facts;
 }
@@ -109,6 +116,8 @@ export function reportFailure(processor: Processor, error: KernelError, call?: R
   version++;
   if (error.code === 'unavailable') {
     absences[processor] = why;
+    // A failure to load Dawn has a cause, and says nothing of other programs on the machine.
+    if (processor === 'gpu' && !facts && !error.cause) noteLetdown(why);
   } else if (error.code === 'device-lost') {
     forgetPrepared(processor);
     if (processor === 'gpu') facts = undefined;
@@ -124,6 +133,7 @@ export function forgetGpu(): void {
   facts = absences.gpu = undefined;
   losses.gpu = 0;
   bans = new WeakMap();
+  noteLetdown(undefined);
   forgetPrepared('gpu');
   version++;
 }

@@ -6,7 +6,7 @@ export interface DeviceFacts {
   /** Vendor, model and driver, for people and as a cache key. */
   readonly name: string;
   readonly software: boolean;
-  /** Whether it passed the self-test of NaN and Infinity. */
+  /** False if it failed the self-test of NaN and Infinity, which a software adapter is spared. */
   readonly trusted: boolean;
 }
 

@@ -1,6 +1,6 @@
 /** How fast this machine's processors are: usual figures at first, then measured ones, which Node keeps on disk. */
 import { readCache, writeCache } from '../platform/cache.js';
-import { nodeModule, nodeProcess } from '../platform/node.js';
+import { environment, nodeModule, nodeProcess } from '../platform/node.js';
 import { threadCount } from '../platform/threads.js';
 
 export const PROCESSORS = ['js', 'wasm', 'gpu'] as const;
@@ -27,7 +27,12 @@ interface Entry {
   isCalibrated: boolean;
   /** The adapter that a GPU's rates belong to. */
   device?: string;
+  /** Why the GPU was of no use when it was last opened. */
+  letdown?: { why: string; time: number };
 }
+
+/** Drivers get installed. */
+const LETDOWN_LASTS_MS = 24 * 3_600_000;
 
 export const threads = threadCount();
 
@@ -53,7 +58,10 @@ export function usualRates(processor: Processor): Rates {
 
 function cacheKey(processor: Processor): string {
   const process = nodeProcess();
-  return ['rates 1', processor, process?.arch, process?.version, threads, nodeModule('os')?.totalmem()].join(' ');
+  const driver = processor === 'gpu' ? (environment('VK_DRIVER_FILES') ?? environment('VK_ICD_FILENAMES')) : '';
+  return ['rates 1', processor, process?.arch, process?.version, threads, nodeModule('os')?.totalmem(), driver].join(
+    ' ',
+  );
 }
 
 function isEntry(value: unknown): value is Entry {
@@ -109,4 +117,17 @@ export function noteDevice(device: string): void {
   const known = entryOf('gpu').device;
   if (known !== undefined && known !== device) entries.gpu = { rates: usualRates('gpu'), isCalibrated: false };
   entryOf('gpu').device = device;
+}
+
+export function lastLetdown(): string | undefined {
+  const { letdown } = entryOf('gpu');
+  return letdown && Math.abs(Date.now() - letdown.time) < LETDOWN_LASTS_MS ? String(letdown.why) : undefined;
+}
+
+/** `undefined` says that the GPU has turned out to be a good one. */
+export function noteLetdown(why: string | undefined): void {
+  if (lastLetdown() === why) return;
+  const entry = entryOf('gpu');
+  entry.letdown = why === undefined ? undefined : { why, time: Date.now() };
+  writeCache(cacheKey('gpu'), entry);
 }

@@ -4,6 +4,7 @@ import type { RuntimeCall } from '../queue/call.js';
 import { whyAvoided } from './availability.js';
 import { least, type Quote } from './contest.js';
 import { predict } from './model.js';
+import { lastLetdown } from './rates.js';
 import { warmingProcessor } from './warm-up.js';
 import type { Work } from './work.js';
 
@@ -13,6 +14,7 @@ export type Ground = 'speed' | 'trial' | 'data';
 function whyNotGpu(call: RuntimeCall, work: Work, chosen: Quote, gpu: Quote | undefined): string {
   if (!gpu) return `the GPU is not used, because ${whyAvoided('gpu', call) ?? 'it has just failed'}`;
   if (gpu.steady < chosen.steady) {
+    if (lastLetdown()) return `the GPU was not tried, because in an earlier run ${lastLetdown()}`;
     if (warmingProcessor() === 'gpu') return 'the GPU is starting in the background';
     if (gpu.unpaid > 0) return `that is too little work to pay for setting up the GPU (${formatTime(gpu.unpaid)})`;
     return gpu.toll > 0 ? 'its resident arrays are on the CPU' : 'the GPU is no clear gain';

@@ -45,7 +45,7 @@ export const gpuEngine: GpuEngine = {
 
   async facts() {
     const [gpu, { isTrusted }] = await Promise.all([openGpu(), import('./self-test.js')]);
-    return { name: gpu.name, software: gpu.software, trusted: await isTrusted(gpu) };
+    return { name: gpu.name, software: gpu.software, trusted: gpu.software || (await isTrusted(gpu)) };
   },
 
   async passes(call) {
