@@ -20,21 +20,23 @@ class Churn extends Kernel {
   }
 }
 
-afterEach(() => void vi.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
 
 describe.runIf(hasGpu)('specialisation', () => {
   test('a stable field is compiled in, and one that keeps changing stops causing compiles', async () => {
+    vi.stubEnv('RUNWIDE_PASSES', '-tune');
     const { modules } = await useWatchedDevice();
-    const kernel = new Churn(new Int32Array(4096), 777);
-    await kernel.execute(4096, GPU);
+    const kernel = new Churn(new Int32Array(256), 7777);
+    await kernel.execute(256, GPU);
     expect(modules[0]).not.toContain('params.rounds');
-    let total = 777;
+    let total = 7777;
     for (let call = 0; call < 60; call++) {
-      total += kernel.rounds = 500 + (call >> 2);
-      await kernel.execute(4096, GPU);
+      total += kernel.rounds = 5000 + (call >> 2);
+      await kernel.execute(256, GPU);
     }
     expect(new Set(kernel.data)).toEqual(new Set([3 * total]));
-    expect(modules.length).toBeLessThanOrEqual(12);
+    // Eight values, and then any.
+    expect(modules).toHaveLength(9);
   });
 
   test('small calls share one module, whatever their fields and sizes', async () => {
@@ -56,7 +58,7 @@ describe.runIf(hasGpu)('long work', () => {
   test('one long pass is cut into submits, between which an abort stops it', async () => {
     const watched = await useWatchedDevice();
     const controller = new AbortController();
-    const kernel = new Churn(new Int32Array(2 ** 20), 2 ** 19);
+    const kernel = new Churn(new Int32Array(2 ** 20), 2 ** 17);
     const progress: number[] = [];
     const onProgress = (done, total) => {
       progress.push(done / total);

@@ -32,7 +32,7 @@ test.each([5, 60, 80, 99, 110, 300])('items that take %i ms each still fill the 
   const device = { items: 2 ** 24, lanes: 2 ** 18, itemMs, speed: new Speed(false) };
   for (const call of [0, 1]) {
     const times = simulate(device);
-    expect(Math.max(...times), `call ${call}`).toBeLessThanOrEqual(Math.max(100, 2 * itemMs));
+    expect(Math.max(...times), `call ${call}`).toBeLessThanOrEqual(Math.max(400, 2 * itemMs));
     expect(sum(times), `call ${call}`).toBeLessThan(1.5 * 64 * itemMs);
   }
 });

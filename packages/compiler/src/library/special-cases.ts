@@ -73,14 +73,6 @@ function floatQuotient(a: Expr, b: Expr, fastMath: boolean): Replacement {
   return safe ? undefined : basic('divF32', a, b);
 }
 
-/** Drivers make `x * 0`, `0 / x` and `x - x` zero even for NaN, and lose the sign of a zero in `x + 0`. */
-function withoutIdentities(name: Operation, a: Expr, b: Expr): Replacement {
-  if (name !== 'add' && name !== 'sub' && name !== 'mul' && name !== 'div') return undefined;
-  if (valueOf(a) === 0) return op(name, op('opaque', a), b);
-  const cancels = (name === 'sub' || name === 'div') && sameExpr(a, b);
-  return cancels || valueOf(b) === 0 ? op(name, a, op('opaque', b)) : undefined;
-}
-
 function scaledDouble(value: Expr, factor: Expr, invert = false): Replacement {
   if (powerOfTwo(factor) === undefined) return undefined;
   const args = [value, invert ? constant('f64', 1 / valueOf(factor)) : factor];
@@ -119,6 +111,5 @@ export function specialCaseOf({ op: name, type, args: [a, b] }: OpExpr, { target
   if (name === 'rem' && (powerOfTwo(b) ?? -1) >= 0) return basic('remPowerOfTwoF32', a, b);
   if (name === 'min' || name === 'max') return extreme(name, a, b, target);
   if (target !== 'wgsl') return undefined;
-  const hidden = fastMath ? undefined : withoutIdentities(name, a, b);
-  return hidden ?? (name === 'div' ? floatQuotient(a, b, fastMath) : undefined);
+  return name === 'div' ? floatQuotient(a, b, fastMath) : undefined;
 }

@@ -1,5 +1,5 @@
 /**
- * Drivers apply the identities of real numbers: `0 * x` and `x - x` become 0, `0 + x` becomes `x`, and `x == x`
+ * Drivers apply the identities of real numbers: `0 * x` and `x - x` become 0, `0 + x` becomes `x`, and `x <= x`
  * becomes true. NaN, Infinity and −0 break them, so this hides the operand that would set one off.
  */
 import { op } from '../../ir/build.js';
@@ -9,7 +9,7 @@ import { rewriteExprs } from '../../ir/walk.js';
 import { sameExpr } from '../simplify/rules/rule.js';
 
 const FOLDED_WITH_ZERO: readonly Operation[] = ['add', 'sub', 'mul', 'div', 'divExact'];
-const FOLDED_WITH_ITSELF: readonly Operation[] = ['sub', 'div', 'divExact', 'eq', 'ne', 'le', 'ge'];
+const FOLDED_WITH_ITSELF: readonly Operation[] = ['sub', 'div', 'divExact', 'le', 'ge'];
 
 /** A literal zero, or a mask such as `inside ? 1 : 0`. */
 function showsZero(expr: Expr): boolean {
