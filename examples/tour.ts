@@ -17,7 +17,7 @@ const rows = shown.map(({ title, reports }) => {
   const last = reports.slice(-1);
   return [
     title,
-    [...new Set(reports.map(({ backend }) => backend))].join(', then '),
+    last[0].backend,
     String(reports.length),
     milliseconds(reports, 'setup', 'compile'),
     milliseconds(last, 'upload'),

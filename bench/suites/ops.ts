@@ -13,6 +13,10 @@ import { checkMatrixProduct, randomMatrices, type Matrices } from '../workloads/
 import { queueRows } from '../workloads/queued-calls.js';
 
 const backend = 'gpu';
+/** Long enough for V8 to optimise the path of a call. */
+const warmUp = 600;
+/** For the kernels that have variants to try. */
+const TUNING_MS = 2500;
 
 /** Milliseconds for PyTorch on an H100, at the full sizes. They are not measured in this run. */
 const CUDA_MS = { gemm: 2.66, scan: 0.26, sort: 0.916 };
@@ -40,6 +44,12 @@ function total(length: number, term: (i: number) => number): number {
   return result;
 }
 
+function firstLeast(x: Float32Array): number {
+  let at = 0;
+  for (let i = 1; i < x.length; i++) if (x[i] < x[at]) at = i;
+  return at;
+}
+
 function bandwidthRows(power: number): Row[] {
   const length = 2 ** power;
   const targets = [reaches('runwide', 'WGSL', 0.85)];
@@ -57,7 +67,7 @@ function bandwidthRows(power: number): Row[] {
         ),
       contenders: {
         runwide: ({ x, out }) =>
-          residentTrial({ arrays: [x, out], call: () => sum(x, { out, backend }), result: out, repeats: 100 }),
+          residentTrial({ arrays: [x, out], call: () => sum(x, { out, backend }), result: out, repeats: 100, warmUp }),
         WGSL: ({ x, out }) => residentWgsl(tunedSum([x], out), out, 100),
       },
       targets,
@@ -73,7 +83,13 @@ function bandwidthRows(power: number): Row[] {
         ),
       contenders: {
         runwide: ({ x, y, out }) =>
-          residentTrial({ arrays: [x, y, out], call: () => dot(x, y, { out, backend }), result: out, repeats: 100 }),
+          residentTrial({
+            arrays: [x, y, out],
+            call: () => dot(x, y, { out, backend }),
+            result: out,
+            repeats: 100,
+            warmUp,
+          }),
         WGSL: ({ x, y, out }) => residentWgsl(tunedSum([x, y], out), out, 100),
       },
       targets,
@@ -81,7 +97,7 @@ function bandwidthRows(power: number): Row[] {
     row<Data, Int32Array>({
       name: `argmin 2^${power}`,
       data,
-      check: ([got], { x }) => checkClose(got, x.indexOf(x.reduce((a, b) => Math.min(a, b)))),
+      check: ([got], { x }) => checkClose(got, firstLeast(x)),
       contenders: {
         runwide({ x }) {
           const out = new Int32Array(1);
@@ -108,7 +124,7 @@ function bandwidthRows(power: number): Row[] {
           const out = y.slice();
           const call = () => axpy(0.75, x, out, { backend });
           const result = () => (put(out), call().then(get));
-          return residentTrial({ arrays: [x, out], call, result, repeats: 100 });
+          return residentTrial({ arrays: [x, out], call, result, repeats: 100, warmUp: TUNING_MS });
         },
         WGSL({ x, y }) {
           const out = y.slice();
@@ -130,7 +146,13 @@ function bandwidthRows(power: number): Row[] {
       contenders: {
         runwide({ x }) {
           const out = new Float32Array(length);
-          return residentTrial({ arrays: [x, out], call: () => scan(x, { out, backend }), result: out, repeats: 50 });
+          return residentTrial({
+            arrays: [x, out],
+            call: () => scan(x, { out, backend }),
+            result: out,
+            repeats: 50,
+            warmUp,
+          });
         },
       },
       targets: [againstCuda('scan', 1.7)],
@@ -147,7 +169,7 @@ function gemmRow(n: number): Row {
     contenders: {
       runwide({ a, b, c }) {
         const call = () => gemm(square(a), square(b), { out: square(c), backend });
-        return residentTrial({ arrays: [a, b, c], call, result: c, repeats: 10, warmUp: 3000 });
+        return residentTrial({ arrays: [a, b, c], call, result: c, repeats: 10, warmUp: TUNING_MS });
       },
       WGSL: (data) => residentWgsl(tunedMatrixProduct(data), data.c, 10),
       'jax-js': async (data) => (await jaxJs()).residentMatrixProduct(data),
@@ -188,7 +210,7 @@ function sortRow(power: number): Row {
             copy(indexes, values, { backend }),
             sort(keys, { values, backend }),
           ]);
-        return residentTrial({ arrays: [unsorted, indexes, keys, values], call, result: values, repeats: 10 });
+        return residentTrial({ arrays: [unsorted, indexes, keys, values], call, result: values, repeats: 10, warmUp });
       },
       'jax-js': async (keys) => (await jaxJs()).residentArgsort(keys),
     },
@@ -201,7 +223,7 @@ export default {
   note:
     'WGSL is a hand-tuned shader. The CUDA times are those of PyTorch on an H100, from a separate run, and mean ' +
     "nothing beside another card's. The sort's time includes copying its unsorted keys and values.",
-  seconds: 35,
+  seconds: 40,
   rows: (small) => [
     ...queueRows(small),
     ...bandwidthRows(small ? 16 : 26),
