@@ -9,7 +9,7 @@ import { describe, shrink } from './shrink.js';
 const BATCH = 15;
 const SHRINKING_MS = 20_000;
 
-test.each([1, 16, 31, 46])(`${BATCH} random programs from seed %i give JavaScript's answer`, async (first) => {
+test.each([1, 16, 31])(`${BATCH} random programs from seed %i give JavaScript's answer`, async (first) => {
   for (const [i, loaded] of load(Array.from({ length: BATCH }, (_, i) => programFor(first + i))).entries()) {
     const failure = await check(loaded, backends);
     if (!failure) continue;

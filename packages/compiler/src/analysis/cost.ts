@@ -4,7 +4,7 @@ import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
 import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
 import type { CostFormulas } from '../tree/descriptor.js';
 import { add, floorDiv, le, max, min, mul, select, toSteps, typical, type Formula } from './bounds/host.js';
-import { Proofs } from './proofs.js';
+import { proofsOf } from './proofs.js';
 
 const MEASURES = ['arithmetic', 'functions', 'doubleArithmetic', 'doubleFunctions', 'accesses', 'atomics'] as const;
 type Counts = Record<(typeof MEASURES)[number], Formula>;
@@ -56,7 +56,7 @@ function isGeometric(stmt: Stmt): boolean {
 }
 
 export function estimateCost(kernel: IrKernel): CostFormulas {
-  const proofs = new Proofs(kernel);
+  const proofs = proofsOf(kernel);
   let dataDependent = false;
 
   function tripsOf(loop: Extract<Stmt, { kind: 'loop' }>): Formula {

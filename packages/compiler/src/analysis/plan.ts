@@ -6,8 +6,15 @@ import { simplify } from '../passes/simplify.js';
 import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
 import { footprintFormulas } from './footprint-formulas.js';
 import { footprintsAt, type Footprint, type FootprintFormulas } from './footprint.js';
-import { evaluateFormulas, outcomesOf, type Conditions, type FormulaStep, type InputValue, type Launch } from './formula.js';
-import { Proofs, type Subject } from './proofs.js';
+import {
+  evaluateFormulas,
+  outcomesOf,
+  type Conditions,
+  type FormulaStep,
+  type InputValue,
+  type Launch,
+} from './formula.js';
+import { proofsOf, type Proofs, type Subject } from './proofs.js';
 
 export type { Footprint };
 
@@ -39,7 +46,7 @@ export class Plan {
 
   constructor(kernel: IrKernel) {
     this.#kernel = kernel;
-    this.#proofs = new Proofs(kernel);
+    this.#proofs = proofsOf(kernel);
     for (const { holds } of [...this.#proofs.obligations.values(), ...this.#proofs.unsigned.values()]) {
       if (typeof holds !== 'number' && !this.#conditions.has(holds)) this.#conditions.set(holds, this.#conditions.size);
     }

@@ -122,3 +122,11 @@ export class Proofs implements FlowObserver {
     this.obligations.set(subject, { holds, expected: holds, narrows: true });
   }
 }
+
+const analysed = new WeakMap<IrKernel, Proofs>();
+
+/** A build asks about one kernel for its cost, its `js` code and its shader. */
+export function proofsOf(kernel: IrKernel): Proofs {
+  if (!analysed.has(kernel)) analysed.set(kernel, new Proofs(kernel));
+  return analysed.get(kernel)!;
+}

@@ -31,7 +31,7 @@ export interface FlowObserver extends Observer {
 }
 
 /** Probing nested loops takes time exponential in their depth, so it stops after this many statements. */
-const PROBING_BUDGET = 20_000;
+const PROBING_BUDGET = 10_000;
 
 export class Flow {
   readonly evaluator = new Evaluator();

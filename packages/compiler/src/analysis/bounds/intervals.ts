@@ -15,6 +15,7 @@ import {
   powerOfTwo,
   select,
   sub,
+  typical,
   type Formula,
 } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
@@ -235,8 +236,10 @@ export function operate(
   const value = opaque(type, self);
   if (result) {
     const quotient = (other: Operation, by?: number): Exact => exactly(byConstant(other, values[0], by), knowledge);
-    const fits = all(result.premise ?? 1, liesIn(result, typeRange(type)));
-    knowledge.note(self, rangeIf(fits, result, type), definitionOf(op, value, exact, ranges, quotient));
+    const fits = liesIn(result, typeRange(type));
+    // Following a hash's bounds would only make long formulas.
+    const range = typical(fits) ? rangeIf(all(result.premise ?? 1, fits), result, type) : self.range;
+    knowledge.note(self, range, definitionOf(op, value, exact, ranges, quotient));
   }
   return value;
 }

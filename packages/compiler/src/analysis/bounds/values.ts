@@ -69,7 +69,7 @@ export function boundsOf(value: Value, knowledge: Knowledge): Range {
 export function exactly(value: Value, knowledge: Knowledge): Exact {
   const exact = fitted(value, knowledge);
   if (typical(exact.premise)) return exact;
-  knowledge.note(value.self, boundsOf(value, knowledge));
+  knowledge.note(value.self, value.self.range);
   return current(value, knowledge);
 }
 
