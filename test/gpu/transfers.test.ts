@@ -137,6 +137,21 @@ describe.runIf(hasGpu)('resident arrays', () => {
     arrays.forEach(release);
   });
 
+  test('small ones leave their shared buffer for heavy work, in the middle of queued calls', async () => {
+    const { modules } = await useWatchedDevice();
+    const [weights, bins] = [put(counting(16)), put(new Int32Array(16))];
+    const heavy = new (class extends Kernel {
+      run() {
+        const bin = this.getGlobalId() & 15;
+        Atomics.add(bins, bin, weights[bin]);
+      }
+    })();
+    const light = [weights, bins].map((array) => new Increment(array).execute(16, GPU));
+    await Promise.all([...light, heavy.execute(2 ** 16, GPU), new Increment(bins).execute(16, GPU)]);
+    expect(firstWrong(await get(bins), (i) => 2 + 4096 * (i + 1))).toBe(-1);
+    expect(modules.join()).toContain('var<storage, read> weights');
+  });
+
   test('calls that are not awaited go out in one submit', async () => {
     const watched = await useWatchedDevice();
     const kernel = new Increment(put(new Int32Array(64)));

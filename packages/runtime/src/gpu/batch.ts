@@ -50,6 +50,7 @@ export class Batch {
   }
 
   async #start(index: number, job: Job): Promise<void> {
+    if (job.crowded().length > 0) await this.#flush();
     const opened = await openJob(job);
     const joins = opened === job && canJoinConvoy(job);
     try {

@@ -3,6 +3,7 @@ import { footprintsAt } from '../../../compiler/src/analysis/footprint.js';
 import { evaluateFormulas, outcomesOf, type Launch, type Triple } from '../../../compiler/src/analysis/formula.js';
 import type { Layout } from '../../../compiler/src/back/wgsl/contract.js';
 import type { Call } from '../engine.js';
+import type { Resident } from '../memory/resident.js';
 import { itemCount } from '../queue/launch.js';
 import { Binding } from './binding.js';
 import { borrowerOf, USAGE, type Lent } from './buffers.js';
@@ -13,7 +14,7 @@ import type { Gpu } from './device.js';
 import { Pacer, type Step } from './pacer.js';
 import type { Program } from './program.js';
 import { regionsOf, type Footprints, type Region } from './regions.js';
-import { attach, copyOn } from './residents.js';
+import { attach, copyOn, leaveSlab } from './residents.js';
 import { specialisationOf, type Choice, type Specialisation } from './specialisation.js';
 import { berthsOf, type Berth } from './stores.js';
 import type { Submission } from './submission.js';
@@ -137,6 +138,20 @@ export class Job {
     return gpu === this.gpu && sameSwap && sameLaunch(launch, other.launch) && this.kernel.suits(other);
   }
 
+  /**
+   * The residents that must leave their slab before it opens. Heavy work cannot afford a binding that is both
+   * read and written: the device caches it less, and one atomic makes every access to it atomic.
+   */
+  crowded(): Resident[] {
+    if (!this.demand.isHeavy || this.sides.length > 0) return [];
+    const slabOf = ({ resident }: Region): object | undefined => resident && copyOn(this.gpu, resident)?.slab;
+    const clashes = (a: Region, b: Region): boolean =>
+      a !== b && (a.isWritten || b.isWritten) && slabOf(a) === slabOf(b);
+    return this.regions
+      .filter((a) => slabOf(a) && this.regions.some((b) => clashes(a, b)))
+      .map(({ resident }) => resident!);
+  }
+
   /** Finds its programs, and takes no memory. */
   async compile(): Promise<void> {
     const { gpu, call } = this;
@@ -166,9 +181,9 @@ export class Job {
     const { gpu } = this;
     try {
       for (const { resident } of this.regions) {
-        // A heavy kernel would lose more than a buffer costs by sharing a binding between what it reads and writes.
         if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
       }
+      for (const resident of this.crowded()) await leaveSlab(gpu, resident);
       if (this.sides.length === 0) await this.compile();
       for (const { store } of this.berths) store.lent ??= await gpu.pool.take(store.bytes, USAGE.storage);
     } catch (error) {

@@ -1,7 +1,9 @@
 /** The device's copies of resident arrays. Small ones share slabs, so a million of them need few buffers. */
 import { KernelError } from '../errors.js';
 import { Allocator } from '../memory/allocator.js';
+import type { ResidentArray } from '../memory/registry.js';
 import type { DeviceCopy, Resident } from '../memory/resident.js';
+import { lostWithDevice } from '../memory/transfer.js';
 import { roundUp, USAGE, type Lent } from './buffers.js';
 import { perGpu, type Gpu } from './device.js';
 import { download } from './download.js';
@@ -124,22 +126,36 @@ export function isLost(gpu: Gpu, resident: Resident): boolean {
   return resident.newest === 'device' && (copyOn(gpu, resident)?.isBlank ?? true);
 }
 
+/** Gives a resident that is in a slab a buffer of its own. No unsent work may use it. */
+export async function leaveSlab(gpu: Gpu, resident: Resident): Promise<Copy> {
+  const old = copyOn(gpu, resident)!;
+  const copy = await createCopy(gpu, resident, false);
+  const submission = new Submission(gpu);
+  submission.copy(old.whole(), copy.whole(), bytesFor(resident));
+  await submission.run().catch((error: unknown) => {
+    copy.free();
+    throw error;
+  });
+  copy.isBlank = old.isBlank;
+  old.free();
+  return (resident.device = copy);
+}
+
 /** Brings a resident up to date in a buffer of its own, which a renderer can bind from its start. */
 export async function expose(gpu: Gpu, resident: Resident): Promise<Copy> {
-  if (isLost(gpu, resident))
-    throw new KernelError('device-lost', 'The GPU was lost with the only current copy of this array.');
+  if (isLost(gpu, resident)) throw lostWithDevice(resident as ResidentArray, undefined);
   if (bytesFor(resident) > gpu.maxBytes) throw tooLarge(gpu, 'The array', bytesFor(resident));
-  const old = copyOn(gpu, resident);
-  const copy = old && !old.slab ? old : await createCopy(gpu, resident, false);
-  const submission = new Submission(gpu);
-  if (resident.newest !== 'device' && (resident.newest === 'host' || copy.isBlank)) submission.write(copy.whole());
-  else if (copy !== old) submission.copy(old!.whole(), copy.whole(), bytesFor(resident));
-  await submission.run();
-  if (copy !== resident.device) resident.device?.free();
-  if (resident.newest === 'host') resident.newest = 'both';
+  let copy = copyOn(gpu, resident) ?? (await attach(gpu, resident, false));
+  if (copy.slab) copy = await leaveSlab(gpu, resident);
+  if (resident.newest === 'host' || copy.isBlank) {
+    const submission = new Submission(gpu);
+    submission.write(copy.whole());
+    await submission.run();
+    resident.newest = 'both';
+  }
   copy.isBlank = false;
   copy.isExposed = true;
-  return (resident.device = copy);
+  return copy;
 }
 
 export function tooLarge(gpu: Gpu, subject: string, bytes: number, array?: string): KernelError {
