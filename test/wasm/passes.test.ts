@@ -86,3 +86,21 @@ test('gangs and lone items give one answer, whichever wins their trials', async 
   }
   await expectToMatchJavaScript(() => new Primes(), 60_000, { ...onWasm, passes: 4 });
 });
+
+test('items that step through an array side by side each get all their rounds', async () => {
+  class Strides extends Kernel {
+    from = randomFloats(10_007);
+    sums = new Float32Array(300);
+    ends = new Int32Array(300);
+    run() {
+      const i = this.getGlobalId();
+      let sum = 0;
+      let k = i;
+      for (; k < this.from.length; k += this.getGlobalSize()) sum += this.from[k];
+      if (i % 3 > 0) for (let back = 2 * i; back >= 7; back += -50) sum -= this.from[back];
+      this.sums[i] = sum;
+      this.ends[i] = k;
+    }
+  }
+  await expectToMatchJavaScript(() => new Strides(), 300, onWasm);
+});

@@ -10,7 +10,7 @@ import { spawn } from './spawn.js';
 
 /** Workers start once one call, or many together, would have been this much quicker with them. */
 const START_AFTER_MS = 5;
-const MOST_FAILED_STARTS = 2;
+const TRIES_PER_SEAT = 2;
 const PAGE_BYTES = 65536;
 
 const seatOf = (worker: number): number => CONTROL.seats + worker * SEAT_CELLS;
@@ -28,6 +28,7 @@ export class Pool {
   readonly #alive: boolean[] = [];
   readonly #listeners = new Set<() => void>();
   #forgoneMs = 0;
+  /** Since a worker last did some work. */
   #failedStarts = 0;
   #code: { id: number; address: number; bytes: number } | undefined;
 
@@ -94,6 +95,7 @@ export class Pool {
       const seat = seatOf(this.asked - 1);
       busy += this.#control[seat + SEAT.busySeconds] * 1000 + this.#control[seat + SEAT.busyNanoseconds] / 1e6;
     }
+    if (busy > 0) this.#failedStarts = 0;
     return busy;
   }
 
@@ -170,7 +172,10 @@ export class Pool {
     const seat = seatOf(worker);
     const reason = cause instanceof Error ? cause.message : String(cause);
     this.#alive[worker] = false;
-    if (Atomics.exchange(this.#control, seat + SEAT.ready, 0) === 0 && ++this.#failedStarts > MOST_FAILED_STARTS) {
+    if (
+      Atomics.exchange(this.#control, seat + SEAT.ready, 0) === 0 &&
+      ++this.#failedStarts > TRIES_PER_SEAT * this.limit
+    ) {
       this.limit = Math.min(this.limit, Math.max(1, worker));
       if (this.limit === 1) this.refusal = reason;
     }

@@ -109,7 +109,7 @@ class ItemLoops implements BodySurroundings {
 
   #sweep(gang: Gang, id: BuiltinName, box: Box, rank: Rank, passOn?: (...edges: Code[]) => void): void {
     const { fn, formation } = gang;
-    const { body, test, panels } = rank;
+    const { body, test, columns } = rank;
     const steps = [lanesOf(formation), formation.rows, 1];
     const positions: Code[] = [];
     const along = (axis: number, inside: () => void) => (): void => {
@@ -134,10 +134,10 @@ class ItemLoops implements BodySurroundings {
       fn.when(only(new Expressions(gang, new Masks(gang), this).value(test)), run, () => passOn!(own));
     };
     const column = (): void => {
-      this.#run(new Gang(gang.module, fn, { ...formation, rows: 1, down: undefined }), panels!);
+      this.#run(new Gang(gang.module, fn, { ...formation, rows: 1, down: undefined }), columns!.panels);
       along(1, runIfFit)();
     };
-    const plane = panels ? along(0, column) : along(1, along(0, runIfFit));
+    const plane = columns ? along(0, column) : along(1, along(0, runIfFit));
     const hasItems = fold(
       'i32.and',
       box.map(([from, to]) => ins('i32.lt_s', from, to)),

@@ -67,7 +67,8 @@ export class Arithmetic implements Calculator {
     if (op === 'shl' || op === 'shr') return this.#shift(op, args);
     if (op === 'mulHigh') return this.highProduct(args[0], args[1]);
     if (op === 'countOnes') return gang.mapVectors(type, args, countOnes);
-    if ((op === 'min' || op === 'max') && isFloat(type) && args.some(isPlainBound)) return undefined;
+    if ((op === 'min' || op === 'max') && isFloat(type))
+      return args.some(isPlainBound) ? undefined : this.#extreme(op, type, args);
     const name = op === 'abs' && from === 'u32' ? undefined : instructionFor(vectorType(from), op, from);
     if (!name) return undefined;
     if (isWide(from) && type === 'bool') {
@@ -81,6 +82,19 @@ export class Arithmetic implements Calculator {
     return this.gang.mapPacks(a.type, [a, b], (x, y) => {
       const products = ['low', 'high'].map((half) => ins(`i64x2.extmul_${half}_i32x4${signOf(a.type)}`, x, y));
       return [wordsOf(products, 'high')];
+    });
+  }
+
+  /**
+   * Shorter than an engine's own, which must also make each NaN quiet. Taken both ways round, the one-sided
+   * instructions differ only for a NaN, which survives an `or`, and for zeros of two signs.
+   */
+  #extreme(op: 'min' | 'max', type: Type, args: readonly Value[]): Value {
+    const lanes = vectorType(type);
+    return this.gang.mapVectors(type, args, (a, b) => {
+      const [one, other] = [ins(`${lanes}.p${op}`, a, b), ins(`${lanes}.p${op}`, b, a)];
+      const either = ins('v128.or', one, other);
+      return op === 'min' ? either : ins(`${lanes}.sub`, either, ins('v128.xor', one, other));
     });
   }
 

@@ -2,6 +2,7 @@
 import { builtin } from '../../ir/build.js';
 import type { Block, Expr, Label, Stmt } from '../../ir/nodes.js';
 import type { Divergence } from '../../passes/wasm/divergence.js';
+import { roleOf } from '../../passes/wasm/loop-roles.js';
 import { onlyComputes } from '../../passes/wasm/weights.js';
 import { isUniform } from '../../passes/wasm/shapes.js';
 import { accumulate } from './accumulators.js';
@@ -141,7 +142,8 @@ export class BodyWriter {
     this.#region('break', label, (exit) => {
       const test = (): void => {
         const value = this.expressions.value(condition);
-        if (!isUniform(this.divergence.shapeOf(condition))) masks.jumpWhere(exit, value, false);
+        if (roleOf(label) === 'agreed') fn.branch(exit.end, ins('i32.eqz', this.gang.all(value)));
+        else if (!isUniform(this.divergence.shapeOf(condition))) masks.jumpWhere(exit, value, false);
         else if (value.constant !== 1) fn.branch(exit.end, ins('i32.eqz', value.cells));
       };
       fn.scoped(test);

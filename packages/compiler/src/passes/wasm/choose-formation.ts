@@ -7,6 +7,7 @@ import type { Axes } from '../gpu/axes.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, PACK, type Formation } from './formation.js';
 import type { Layout } from './layout.js';
+import { roleOf } from './loop-roles.js';
 import { payoffOf } from './payoff.js';
 
 /** The items that there are to make a gang of. */
@@ -25,6 +26,7 @@ export interface Choice extends Pick<Layout, 'favourite'> {
   readonly formations: readonly Formation[];
 }
 
+const WORTHWHILE_SPEED_UP = 1.5;
 const CERTAIN_SPEED_UP = 2;
 /** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
 const ROWS = 4;
@@ -45,7 +47,7 @@ function visitRepeated(block: Block, visit: (expr: Expr) => void): void {
 }
 
 function partsWays(block: Block, divergence: Divergence): boolean {
-  return someStmt(block, (stmt) => stmt.kind === 'loop' && divergence.thinsOut(stmt.label));
+  return someStmt(block, (stmt) => stmt.kind === 'loop' && !roleOf(stmt.label) && divergence.thinsOut(stmt.label));
 }
 
 /** Whether a loop loads vectors that all rows can share, as a matrix product does. */
@@ -82,6 +84,8 @@ export function chooseFormations(block: Block, { id, across, down, width, height
     return { formations: [tall, single, ALONE] };
 
   const { speedUp, isUneven } = payoffOf(block, divergence);
+  // A few items are better spread one by one than gambled on.
+  if (mostItems <= PACK && speedUp < WORTHWHILE_SPEED_UP) return { formations: [ALONE] };
   if (speedUp < 1) return { formations: [single, ALONE], favourite: 'alone' };
   const formations = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
   return { formations, favourite: isUneven || speedUp < CERTAIN_SPEED_UP ? 'gangs' : undefined };

@@ -2,11 +2,12 @@
 import type { Triple } from '../../analysis/formula.js';
 import { builtin, int, op } from '../../ir/build.js';
 import type { Block, IrKernel } from '../../ir/nodes.js';
-import { someStmt, visitStmts } from '../../ir/walk.js';
+import { rewriteStmts, someStmt, visitStmts } from '../../ir/walk.js';
 import { splitAtBarriers } from '../cpu/split-at-barriers.js';
 import { DIMENSIONS, normaliseIds, replaceBuiltins } from '../gpu/ids.js';
 import { linkLibrary } from '../link-library.js';
 import { uniformBarriers } from '../uniform-barriers.js';
+import { splitAgreedRounds } from './agreed-rounds.js';
 import { chooseFormations, longAxesFirst } from './choose-formation.js';
 import { ALONE, LARGEST_GANG, type Formation } from './formation.js';
 import { trustChecks } from './item.js';
@@ -24,15 +25,16 @@ export async function inGroups(
     op('add', op('mul', builtin('groupId', d), int(localSize[d])), builtin('localId', d)),
   );
   const named = replaceBuiltins(normaliseIds(split, { localSize }, true), { globalId });
-  const { body } = await linkLibrary(
-    { ...kernel, body: kernel.options.unchecked ? named : trustChecks(named) },
-    'wasm',
-  );
 
   // A group keeps its items' values side by side along the first dimension.
   const axes = longAxesFirst(DIMENSIONS, localSize);
   const [across, down] = axes;
   const room = { id: 'localId', across, down, width: localSize[across], height: localSize[down] } as const;
+  const checked = kernel.options.unchecked ? named : trustChecks(named);
+  const evened = rewriteStmts(checked, (stmt) =>
+    stmt.kind === 'eachItem' ? { ...stmt, body: splitAgreedRounds(stmt.body, { id: 'localId', across }) } : stmt,
+  );
+  const { body } = await linkLibrary({ ...kernel, body: evened }, 'wasm');
   const formations = new Map<Block, readonly Formation[]>();
   visitStmts(body, (stmt) => {
     if (stmt.kind !== 'eachItem') return;

@@ -1,20 +1,24 @@
 /** The passes on one item's code that the CPU shares with the GPU. */
 import type { Triple } from '../../analysis/formula.js';
-import type { Block, Expr } from '../../ir/nodes.js';
-import { arraysOf, rewriteExprs, rewriteStmts, visitAccesses } from '../../ir/walk.js';
+import { weightOf } from '../../analysis/weight.js';
+import { int } from '../../ir/build.js';
+import type { Block, Expr, Stmt } from '../../ir/nodes.js';
+import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses } from '../../ir/walk.js';
 import { mapTriple } from '../gpu/contract.js';
 import { Memory, type Context, type Outcome } from '../gpu/optimise/context.js';
 import { hoist } from '../gpu/optimise/hoist.js';
 import { promote } from '../gpu/optimise/promote.js';
 import { rebaseLoops } from '../gpu/optimise/rebase.js';
 import { scalarise } from '../gpu/optimise/scalarise.js';
-import { hasLoops } from '../iterations.js';
+import { Survey } from '../gpu/optimise/survey.js';
+import { constantTrips, hasLoops } from '../iterations.js';
 import { simplifyBlock } from '../simplify.js';
 import { unroll } from '../unroll.js';
 import { MODEST_SIZE, type LayoutRequest } from './layout.js';
 
 /** A gang already spreads a loop's overhead, so copies serve only to fix indexes and free private arrays. */
 const UNROLL_LIMITS = { trips: 32, weight: 160 };
+const MOST_WEIGHT_UNROLLED = 1000;
 
 export function apply(body: Block, pass: (body: Block) => Outcome): Block {
   const outcome = pass(body);
@@ -63,13 +67,34 @@ export function rebased(body: Block, context: Context): Block {
   return counted === body ? body : simplifyBlock(counted);
 }
 
+/** Whether loop counters alone decide which private elements are touched, in loops short enough to write out. */
+function canFreePrivateArrays(body: Block, context: Context): boolean {
+  const survey = new Survey(body, context);
+  const counters = [...survey.loops.values()].map(({ counter }) => counter);
+  const trips = new Map([...survey.loops].map(([label, loop]) => [label, constantTrips(loop)]));
+  const longest = Math.max(1, ...[...trips.values()].filter((count): count is number => count! <= UNROLL_LIMITS.trips));
+  // A loop of unknown length may be an inner one whose bounds are an outer counter.
+  const copiesOf = (loop: Stmt): number => {
+    const count = (loop.kind === 'loop' && trips.has(loop.label) && (trips.get(loop.label) ?? longest)) || 1;
+    return count <= UNROLL_LIMITS.trips ? count : 1;
+  };
+  let regular = weightOf(body, copiesOf) <= MOST_WEIGHT_UNROLLED;
+  visitAccesses(body, ({ array, index }) => {
+    const closed = array.space === 'private' ? survey.closed(index, counters) : int(0);
+    regular &&= closed !== undefined && !someExpr(closed, ({ kind }) => kind === 'load' || kind === 'builtin');
+  });
+  return regular;
+}
+
+/** Nested loops are written out for the sake of private arrays, so only if those can then live in registers. */
+function unrolled(body: Block, context: Context): Block {
+  if (!arraysOf(body).some(({ space }) => space === 'private')) return unroll(body, UNROLL_LIMITS).body;
+  return canFreePrivateArrays(body, context) ? apply(unroll(body, UNROLL_LIMITS).body, scalarise) : body;
+}
+
 /** Without `movesLoads`, every access stays behind its check. */
 export function improveItem(item: Block, context: Context, movesLoads: boolean): Block {
-  let body = item;
-  if (hasLoops(body)) {
-    if (movesLoads) body = apply(body, (each) => promote(each, context));
-    body = unroll(rebased(body, context), UNROLL_LIMITS).body;
-  }
-  if (arraysOf(body).some(({ space }) => space === 'private')) body = apply(body, scalarise);
-  return movesLoads && hasLoops(body) ? apply(body, (each) => hoist(each, context)) : body;
+  const moving = (body: Block, pass: typeof hoist): Block =>
+    movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;
+  return moving(unrolled(rebased(moving(item, promote), context), context), hoist);
 }

@@ -40,8 +40,8 @@ export interface Rank {
   readonly body: Block;
   /** The body is right only for gangs that pass this. */
   readonly test?: Expr;
-  /** Fills the private arrays that all the gangs of a column read. It runs as one row of the formation. */
-  readonly panels?: Block;
+  /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the formation. */
+  readonly columns?: { readonly panels: Block };
 }
 
 export interface Layout {

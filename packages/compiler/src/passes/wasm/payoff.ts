@@ -5,6 +5,7 @@ import { blocksOf, exprsOf, operandsOf } from '../../ir/walk.js';
 import { isWide } from '../../library/native.js';
 import type { Divergence } from './divergence.js';
 import { PACK } from './formation.js';
+import { roleOf } from './loop-roles.js';
 import { isUniform, isVector } from './shapes.js';
 import { callWeight } from './weights.js';
 
@@ -62,6 +63,7 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
 
   function timesInside(stmt: Stmt, times: Cost): Cost {
     if (stmt.kind === 'loop') {
+      if (roleOf(stmt.label) === 'rest') return { alone: 0, inGang: 0 };
       const thinsOut = divergence.thinsOut(stmt.label);
       isUneven ||= thinsOut;
       return { alone: times.alone * ROUNDS, inGang: times.inGang * ROUNDS * (thinsOut ? UNEVENNESS : 1) };

@@ -1,6 +1,7 @@
 /** Flattens a block into the facts from which divergence follows: its scopes, jumps and definitions. */
 import type { Block, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { declaredBy, exprsOf, visitExpr } from '../../ir/walk.js';
+import { roleOf } from './loop-roles.js';
 
 /** A branch, a loop's body, a whole loop or a block: a stretch of code that some items may sit out. */
 export interface Scope {
@@ -71,7 +72,7 @@ export class Scopes {
 
   #visitLoop(stmt: Extract<Stmt, { kind: 'loop' }>): void {
     const loop = { start: this.#position, end: Infinity };
-    this.#enterTarget('break', stmt.label, stmt.condition, () => {
+    this.#enterTarget('break', stmt.label, roleOf(stmt.label) === 'agreed' ? undefined : stmt.condition, () => {
       this.#loops.push(loop);
       this.#noteReads(stmt);
       this.#enterTarget('continue', stmt.label, undefined, () => this.#visit(stmt.body));
