@@ -1,6 +1,6 @@
 import { constant, op } from '../ir/build.js';
+import { MIRRORED } from '../ir/comparisons.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import type { Operation } from '../ir/operations.js';
 import { fitsType, isInteger } from '../ir/types.js';
 import { changedIn, dependsOn, type Place } from './effects.js';
 
@@ -14,8 +14,6 @@ export interface CountedLoop {
   readonly to: Expr;
   readonly step: number;
 }
-
-const MIRRORED: Partial<Record<Operation, Operation>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
 const isRead = (expr: Expr, variable: Variable): boolean => expr.kind === 'variable' && expr.variable === variable;
 

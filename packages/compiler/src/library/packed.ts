@@ -19,7 +19,7 @@ export type Head =
   | readonly ['assign' | 'if' | 'list'];
 
 /** A head and its children. A number is a head with none or, if it is negative, a variable, counting back from the latest. */
-export type Packed = number | readonly [head: number, ...children: Packed[]];
+export type Packed = number | readonly Packed[];
 
 export interface PackedBundle {
   readonly heads: readonly Head[];
@@ -34,7 +34,7 @@ class FunctionReader {
 
   private open(node: Packed): [Head, Packed[]] {
     const [head, ...children] = typeof node === 'number' ? [node] : node;
-    return [this.bundle.packed.heads[head], children];
+    return [this.bundle.packed.heads[head as number], children];
   }
 
   declare(node: Packed): Variable {

@@ -2,8 +2,8 @@
 import { constant, convert, op } from '../ir/build.js';
 import type { Expr } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
+import { sameExpr } from '../ir/same.js';
 import { isFloat } from '../ir/types.js';
-import { sameExpr } from '../passes/simplify/rules/rule.js';
 import type { LibraryCall } from './catalogue.js';
 import { isWide, type OpExpr, type Target } from './native.js';
 

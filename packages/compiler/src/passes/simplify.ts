@@ -12,7 +12,7 @@ import { restructure } from './simplify/structure.js';
 
 const STEPS = [inlineTemporaries, propagate, removeDeadCode, restructure];
 
-/** Each step opens chances for the others. Real kernels settle in four or five rounds. */
+/** Each step opens chances for the others. Real kernels settle in three or four rounds. */
 const MOST_ROUNDS = 10;
 
 const KERNEL: Settings = { keepNames: false, selectBudget: 6 };

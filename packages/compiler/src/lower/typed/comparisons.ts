@@ -1,5 +1,6 @@
 /** Comparisons and tests, exact between numbers of different types. */
 import { constant, convert, FALSE, int, op, TRUE } from '../../ir/build.js';
+import { MIRRORED } from '../../ir/comparisons.js';
 import type { Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { rangeOf } from '../../ir/types.js';
@@ -12,8 +13,7 @@ import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { within } from './writer.js';
 
-const MIRRORS: Partial<Record<Operation, Operation>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
-const mirror = (relation: Operation): Operation => MIRRORS[relation] ?? relation;
+const mirror = (relation: Operation): Operation => MIRRORED[relation] ?? relation;
 
 function compareIntegers(relation: Operation, a: Operand, b: Operand): Expr {
   const type = typeHolding(hull(a.range, b.range));

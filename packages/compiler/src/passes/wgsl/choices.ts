@@ -5,8 +5,8 @@
 import { op } from '../../ir/build.js';
 import type { Block, Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
+import { sameExpr } from '../../ir/same.js';
 import { rewriteExprs, rewriteStmts } from '../../ir/walk.js';
-import { sameExpr } from '../simplify/rules/rule.js';
 
 const ORDERS: readonly Operation[] = ['lt', 'le', 'gt', 'ge'];
 

@@ -5,8 +5,8 @@
 import { op } from '../../ir/build.js';
 import type { Block, Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
+import { sameExpr } from '../../ir/same.js';
 import { rewriteExprs } from '../../ir/walk.js';
-import { sameExpr } from '../simplify/rules/rule.js';
 
 const FOLDED_WITH_ZERO: readonly Operation[] = ['add', 'sub', 'mul', 'div', 'divExact'];
 const FOLDED_WITH_ITSELF: readonly Operation[] = ['sub', 'div', 'divExact', 'le', 'ge'];

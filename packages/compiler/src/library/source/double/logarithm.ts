@@ -1,16 +1,24 @@
 import type { f64 } from '../../intrinsics.js';
 import { signedLike } from '../shared/double-bits.js';
-import { LOG10_E_1, LOG10_E_2, LOG2_E_1, LOG2_E_2 } from './fitted.js';
+import { ATANH_TAIL, LN2_1, LN2_2, LOG10_E_1, LOG10_E_2, LOG2_E_1, LOG2_E_2 } from './fitted.js';
 import { either, over, plus, rootOf, sum, times, total, type Pair } from './pairs.js';
-import { preciseLog } from './steps.js';
+import { fractionAndExponent, polynomial, preciseLog, ROOT_HALF_HIGH_WORD } from './steps.js';
 
 /** Below this, the inverse hyperbolic functions are their argument; above its inverse, they are `log(2x)`. */
 const SMALL = 2 ** -28;
 
 const withEdges = (x: f64, result: f64): f64 => (x === 0 ? -Infinity : x > 0 ? (x < Infinity ? result : x) : NaN);
 
+/** Needs no pairs: the offset from 1 is exact, and all that is added to it is small. */
 export function logF64(x: f64): f64 {
-  return withEdges(x, total(preciseLog([x, 0])));
+  const [fraction, exponent] = fractionAndExponent(x, ROOT_HALF_HIGH_WORD);
+  const offset = fraction - 1;
+  const twos: f64 = exponent;
+  const ratio = offset / (2 + offset);
+  const square = ratio * ratio;
+  const tail = 2 * square * (1 / 3 + square * polynomial(ATANH_TAIL, square));
+  const halfSquare = 0.5 * offset * offset;
+  return withEdges(x, twos * LN2_1 + (offset - (halfSquare - (ratio * (halfSquare + tail) + twos * LN2_2))));
 }
 
 export function log2F64(x: f64): f64 {

@@ -50,7 +50,7 @@ export function expOfPair(x: Pair, rough: f64): f64 {
   return Math.abs(rough) > 800 ? (rough < 0 ? 0 : Infinity) : result;
 }
 
-const ROOT_HALF_HIGH_WORD = 0x3fe6a09e;
+export const ROOT_HALF_HIGH_WORD = 0x3fe6a09e;
 
 /** `log(x) + extraTwos * ln 2` to about 2^-64 of itself, for a finite x above zero, from the series of atanh. */
 export function preciseLog([lead, trail]: Pair, extraTwos = 0): Pair {

@@ -1,7 +1,8 @@
 import { constant, TRUE } from '../../../ir/build.js';
 import type { Expr, Type } from '../../../ir/nodes.js';
+import { sameExpr } from '../../../ir/same.js';
 import { fitsType, isFloat, isInteger, toType } from '../../../ir/types.js';
-import { argsOf, is, sameExpr, type Rule, type Rules } from './rule.js';
+import { argsOf, is, type Rule, type Rules } from './rule.js';
 
 const integer =
   (rule: Rule): Rule =>

@@ -1,9 +1,10 @@
 import { constant, FALSE, TRUE } from '../../../ir/build.js';
 import type { Expr, Type } from '../../../ir/nodes.js';
 import { evaluate, type Operation } from '../../../ir/operations.js';
+import { sameExpr } from '../../../ir/same.js';
 import { isFloat, isInteger, rangeOf, type Interval } from '../../../ir/types.js';
 import { narrowAll, unwidened } from '../widening.js';
-import { argsOf, sameExpr, type Rule, type Rules } from './rule.js';
+import { argsOf, type Rule, type Rules } from './rule.js';
 
 const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round', 'roundToEven'];
 const RING: readonly Operation[] = ['add', 'sub', 'mul', 'neg'];
