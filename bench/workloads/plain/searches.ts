@@ -109,7 +109,7 @@ class MatrixVector extends Kernel {
 
 export const gravity: Workload<Gravity> = {
   name: 'n-body, 65,536',
-  fires: ['hoist', 'lengthen', 'vectorise'],
+  fires: ['hoist', 'tile', 'vectorise'],
   tolerance: 2e-3,
   create(scale) {
     const count = bySize(scale, 288, 271, 65_536);
@@ -145,7 +145,7 @@ export const otherSearches: readonly Workload[] = [
   assignment('k-means in 128 dimensions', [2 ** 17, 256, 128], ['vectorise']),
   {
     name: 'potential, skipping the body itself',
-    fires: ['lengthen'],
+    fires: ['tile'],
     tolerance: 1e-3,
     create(scale) {
       const count = bySize(scale, 288, 271, 50_000);
@@ -156,7 +156,7 @@ export const otherSearches: readonly Workload[] = [
   },
   {
     name: 'matrix times vector',
-    fires: ['lengthen', 'vectorise'],
+    fires: ['tile', 'vectorise'],
     tolerance: 1e-4,
     create(scale) {
       const n = bySize(scale, 96, 83, 8192);

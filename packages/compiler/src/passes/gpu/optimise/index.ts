@@ -78,20 +78,17 @@ function withUserGroups(kernel: IrKernel, item: Block, context: Context, journal
 
 function describeWork(item: Block, context: Context, journal: Journal): Work {
   const plain = { item, traits: traitsOf(item, context) };
-  if (!context.enabled('interior') || plain.traits.tiles === 'lines') return plain;
-  const { body, assumptions } = assumeInterior(item, context);
-  journal.note(
-    'interior',
-    false,
-    assumptions.length > 0 ? 'a thread has one item' : 'no guard or clamp depends on the ids alone',
-  );
-  if (assumptions.length === 0) return plain;
-  // Without clamps, more loops have a constant length.
-  const improved = improveItem(body, context, journal);
-  const traits = traitsOf(improved, context);
+  if (!context.enabled('interior') || plain.traits.tiles === 'line') return plain;
+  const first = assumeInterior(item, context);
+  const isFound = first.assumptions.length > 0;
+  journal.note('interior', false, isFound ? 'a thread has one item' : 'no guard or clamp depends on the ids alone');
+  if (!isFound) return plain;
+  // Without clamps, more loops have a constant length, and their indexes show in turn.
+  const { body, assumptions } = assumeInterior(improveItem(first.body, context, journal), context);
+  const traits = traitsOf(body, context);
   // A thread at an edge would run its long loops once for each item, while the whole device waits.
   const onlyGuards = plain.traits.hasSteadyLoops && !plain.traits.divergent && traits.work > plain.traits.work * 0.9;
-  return onlyGuards ? plain : { item, interior: { body: improved, assumptions }, traits };
+  return onlyGuards ? plain : { item, interior: { body, assumptions: [...first.assumptions, ...assumptions] }, traits };
 }
 
 function pickVariant(variants: readonly Variant[], wanted: Optimisation['variant']): Variant {

@@ -4,10 +4,10 @@
  *
  * Samples only suggest what to assume. One test for each thread then makes sure of it for all its items.
  */
-import { type Affine, AffineAnalysis, formToExpr, type Term, termsKey } from '../../../analysis/affine.js';
-import { constant, FALSE, int, op, TRUE } from '../../../ir/build.js';
-import type { Block, Dimension, Expr } from '../../../ir/nodes.js';
-import { rewriteExpr, rewriteExprs, someExpr } from '../../../ir/walk.js';
+import { type Affine, AffineAnalysis, constantForm, formToExpr, type Term, termsKey } from '../../../analysis/affine.js';
+import { constant, FALSE, int, lengthOf, op, TRUE } from '../../../ir/build.js';
+import type { Access, Block, Dimension, Expr } from '../../../ir/nodes.js';
+import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../../../ir/walk.js';
 import { simplifyBlock } from '../../simplify.js';
 import { allOf, plus } from '../grid.js';
 import type { Context } from './context.js';
@@ -47,7 +47,14 @@ class Assumer {
 
   constructor(private readonly survey: Survey) {}
 
+  /** Proves an access that the plan could not. */
+  proven<Node extends Access>(access: Node): Node {
+    const { array, index, inBounds } = access;
+    return !inBounds && array.space === 'global' && this.assumeBelow(index, lengthOf(array)) ? { ...access, inBounds: true } : access;
+  }
+
   rewrite(expr: Expr): Expr {
+    if (expr.kind === 'load') return this.proven(expr);
     if (expr.kind !== 'op' || expr.args[0].type !== 'i32') return expr;
     const [a, b, c] = expr.args;
     switch (expr.op) {
@@ -61,7 +68,7 @@ class Assumer {
       case 'ne':
         return this.assume([a, 'lt', b]) || this.assume([a, 'gt', b]) ? constant('bool', +(expr.op === 'ne')) : expr;
       case 'below':
-        return this.assume([a, 'ge', int(0)], [a, 'lt', b]) ? TRUE : expr;
+        return this.assumeBelow(a, b) ? TRUE : expr;
       case 'within':
         return this.assume([a, 'ge', b], [a, 'le', c]) ? TRUE : expr;
       case 'min':
@@ -84,6 +91,16 @@ class Assumer {
     if (period <= 0 || period > MAX_OFFSET) return undefined;
     const turns = [0, 1].find((n) => this.assume([a, 'ge', int(n * period)], [a, 'lt', int((n + 1) * period)]));
     return turns === undefined ? undefined : plus(a, int(-turns * period));
+  }
+
+  private assumeBelow(index: Expr, length: Expr): boolean {
+    // A constant index is the same in every item, and one test serves for all such checks of an array.
+    if (index.kind !== 'const') return this.assume([index, 'ge', int(0)], [index, 'lt', length]);
+    const { value } = index;
+    if (length.kind !== 'length' || value < 0 || value > MAX_OFFSET) return false;
+    if (!this.survey.sample(op('lt', index, length)).every(Boolean)) return false;
+    this.made.push({ base: constantForm(0), low: value, high: value, relation: 'lt', limit: length });
+    return true;
   }
 
   /** Assumes all the claims, or none. */
@@ -138,7 +155,8 @@ export function assumeInterior(block: Block, context: Context, around: Block = [
   for (let round = 0; round < ROUNDS; round++) {
     const survey = new Survey([...around, ...body], context);
     const assumer = new Assumer(survey);
-    const next = rewriteExprs(body, (expr) => assumer.rewrite(expr));
+    const rewritten = rewriteExprs(body, (expr) => assumer.rewrite(expr));
+    const next = rewriteStmts(rewritten, (stmt) => (stmt.kind === 'store' ? assumer.proven(stmt) : stmt));
     if (assumer.made.length === 0) break;
     assumptions.push(...assumer.made);
     body = simplifyBlock(next);
@@ -171,5 +189,5 @@ export function interiorTest(
     const most = plus(start, int(moves.reduce((sum, move) => sum + Math.max(move, 0), high)));
     return [op('le', least, most), op(relation, relation.startsWith('l') ? most : least, limit)];
   });
-  return allOf(tests);
+  return allOf([...new Map(tests.map((test) => [affine.keyOf(test), test])).values()]);
 }

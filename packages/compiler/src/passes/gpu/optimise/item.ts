@@ -1,5 +1,8 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
+import { AffineAnalysis, constantOf } from '../../../analysis/affine.js';
+import { int } from '../../../ir/build.js';
 import type { Block } from '../../../ir/nodes.js';
+import { rewriteExprs } from '../../../ir/walk.js';
 import { simplifyBlock } from '../../simplify.js';
 import { unroll } from '../../unroll.js';
 import { type Context, type Outcome, plural } from './context.js';
@@ -13,6 +16,15 @@ import { Survey } from './survey.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
 
+/** Finds the constants that are hidden in sums such as `(x + 1) - (x - 2)`. */
+function foldIndexes(body: Block): Block {
+  const affine = new AffineAnalysis(body);
+  return rewriteExprs(body, (expr) => {
+    const value = expr.kind === 'op' && expr.type === 'i32' ? constantOf(affine.formOf(expr)) : undefined;
+    return value === undefined ? expr : int(value);
+  });
+}
+
 function unrollShortLoops(source: Block, context: Context): Outcome {
   const rebased = rebaseLoops(source, context);
   const body = rebased === source ? source : simplifyBlock(rebased);
@@ -20,14 +32,14 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
   const tileable = tiles ? tileableLoops(new Survey(body, context), context).filter(sharesByLine) : [];
   const kept = new Set(tileable.map(({ loop }) => loop.label));
   const unrolled = unroll(body, { ...UNROLL_LIMITS, keep: ({ label }) => kept.has(label) });
-  if (unrolled.count > 0) return { body: unrolled.body, text: `${plural(unrolled.count, 'short loop')} written out` };
+  if (unrolled.count > 0) return { body: foldIndexes(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
   return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
 }
 
 export function improveItem(item: Block, context: Context, journal: Journal): Block {
   let body = journal.run('promote', item, (each) => promote(each, context));
   body = journal.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
-  body = journal.run('scalarise', body, scalarise);
+  body = journal.run('scalarise', simplifyBlock(body), scalarise);
   body = journal.run('hoist', body, (each) => hoist(each, context));
   return simplifyBlock(body);
 }

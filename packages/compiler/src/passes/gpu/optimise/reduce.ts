@@ -151,11 +151,12 @@ export class Reduction {
     if (this.#usesSubgroups) {
       const part = variable('part', combiner.type);
       return [
+        // Threads that took different ways may not have met again without it.
+        BARRIER,
         { kind: 'subgroup', op: combiner.op, operands: [read(own)], result: part },
         when(op('eq', builtin('subgroupLane'), int(0)), [atomic(combiner.op, totals, int(0), read(part), true)]),
         BARRIER,
         finish,
-        BARRIER,
       ];
     }
     const tree: Stmt[] = [store(THREAD, read(own)), BARRIER];

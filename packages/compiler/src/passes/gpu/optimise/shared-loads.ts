@@ -1,7 +1,9 @@
-/** Finds the loads of a loop that several items of a tile have in common. */
-import type { Dimension, Expr, Variable } from '../../../ir/nodes.js';
+/** Finds the loads of a loop that are better made by the group than by each item. */
+import { constantOf, linearIn, termsKey } from '../../../analysis/affine.js';
+import type { Dimension, Expr } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { exprsOf, operandsOf, someStmt, visitStmts } from '../../../ir/walk.js';
+import { FAR, isGlobalId, strideEstimator } from '../axes.js';
 import type { Context } from './context.js';
 import { type SteadyLoop, steadyLoops } from './speculate.js';
 import { type Survey, usesId, usesVariable } from './survey.js';
@@ -10,51 +12,123 @@ export type Load = Extract<Expr, { kind: 'load' }>;
 
 /** A shorter loop cannot repay two barriers. */
 const MIN_TRIPS = 8;
+/** A shorter row is better held in registers. */
+const MIN_ROW = 96;
+const MAX_RECORD = 64;
+
+/** The loads of one element in each iteration. */
+export interface Field {
+  /** From the first field of its record. */
+  readonly offset: number;
+  readonly uses: Expr[];
+}
 
 export interface SharedLoad {
-  /** A function of the loop's counter, of uniform values, and of at most one of the tile's ids. */
+  /**
+   * `line`: the items of a row or of a column load the same element. `whole`: all do. `own`: each item
+   * walks along a row of its own, so that neighbours' loads lie far apart.
+   */
+  readonly kind: 'line' | 'whole' | 'own';
+  /** A function of the loop's counter, of uniform values and of one id at most. */
   readonly closed: Load;
   /** That id. */
   readonly dimension?: Dimension;
-  /** The places in the loop that load it. */
-  readonly uses: Expr[];
+  /** Several only for a `whole` record of `length` elements, of which `closed` is the first. */
+  readonly fields: readonly Field[];
+  readonly length: number;
 }
 
 export interface TileableLoop extends SteadyLoop {
   readonly loads: readonly SharedLoad[];
+  /** Whether it has no other loads from global memory. */
+  readonly isComplete: boolean;
 }
 
-function sharedLoads({ loop, counter, outer }: SteadyLoop, survey: Survey, { axes, shape }: Context): SharedLoad[] {
-  const counters: Variable[] = [...outer, counter];
-  const spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
-  const found = new Map<string, SharedLoad>();
+class Finder {
+  isComplete = true;
+  readonly #found = new Map<string, SharedLoad>();
+  readonly #spanned: readonly Dimension[];
 
-  function visit(expr: Expr): void {
-    const fits = expr.kind === 'load' && expr.array.space === 'global' && ELEMENT_BYTES[expr.array.element] <= 4;
-    const closed = fits && (survey.closed(expr, counters) as Load | undefined);
-    const ids = closed ? spanned.filter((d) => usesId(closed, d)) : spanned;
-    if (!closed || ids.length === spanned.length || !usesVariable(closed, (used) => used === counter)) {
-      return operandsOf(expr).forEach(visit);
-    }
-    const key = survey.affine.keyOf(expr);
-    if (!found.has(key)) found.set(key, { closed, dimension: ids[0], uses: [] });
-    found.get(key)!.uses.push(expr);
+  constructor(
+    private readonly steady: SteadyLoop,
+    private readonly survey: Survey,
+    { axes, shape }: Context,
+  ) {
+    this.#spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
   }
 
-  visitStmts(loop.body, (stmt) => exprsOf(stmt).forEach(visit));
-  return [...found.values()];
+  readonly #isCounter = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === this.steady.counter;
+
+  find(): SharedLoad[] {
+    visitStmts(this.steady.loop.body, (stmt) => exprsOf(stmt).forEach((root) => this.#visit(root)));
+    const byLine = new Map<unknown, SharedLoad[]>();
+    for (const load of this.#found.values()) {
+      const { array, index } = load.closed;
+      const key = load.kind === 'whole' ? `${array.input} ${termsKey(this.survey.affine.formOf(index))}` : load;
+      byLine.set(key, [...(byLine.get(key) ?? []), load]);
+    }
+    return [...byLine.values()].flatMap((loads) => this.#asRecord(loads) ?? loads);
+  }
+
+  #visit(expr: Expr): void {
+    const isGlobal = expr.kind === 'load' && expr.array.space === 'global';
+    const load = isGlobal && ELEMENT_BYTES[expr.array.element] <= 4 ? this.#classify(expr) : undefined;
+    if (!load) {
+      this.isComplete &&= !isGlobal;
+      return operandsOf(expr).forEach((operand) => this.#visit(operand));
+    }
+    const key = this.survey.affine.keyOf(expr);
+    if (!this.#found.has(key)) this.#found.set(key, load);
+    this.#found.get(key)!.fields[0].uses.push(expr);
+  }
+
+  #classify(load: Load): SharedLoad | undefined {
+    const { loop, counter, outer } = this.steady;
+    const closed = this.survey.closed(load, [...outer, counter]) as Load | undefined;
+    if (!closed || !usesVariable(closed, (used) => used === counter)) return undefined;
+    const ids = this.#spanned.filter((d) => usesId(closed, d));
+    const one = { closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1 };
+    if (ids.length < this.#spanned.length) return { ...one, kind: ids.length === 0 ? 'whole' : 'line' };
+
+    const strideAlong = (isUnknown: (expr: Expr) => boolean): number => strideEstimator([], isUnknown)(closed.index);
+    const isOwnRow =
+      ids.length === 1 &&
+      outer.length === 0 &&
+      this.survey.trips(loop) >= MIN_ROW &&
+      strideAlong(this.#isCounter) === 1 &&
+      strideAlong((expr) => isGlobalId(expr, ids[0])) === FAR;
+    return isOwnRow ? { ...one, kind: 'own' } : undefined;
+  }
+
+  /** Loads such as `p[4 * j]` and `p[4 * j + 1]`, as fields of one record of whole vectors. */
+  #asRecord(loads: readonly SharedLoad[]): SharedLoad | undefined {
+    if (loads.length < 2) return undefined;
+    const forms = loads.map(({ closed }) => this.survey.affine.formOf(closed.index));
+    const line = linearIn(forms[0], this.#isCounter);
+    const stride = (line && constantOf(line.coefficient)) ?? 0;
+    const least = Math.min(...forms.map(({ constant }) => constant));
+    const offsets = forms.map(({ constant }) => constant - least);
+    const length = 4 * Math.ceil((Math.max(...offsets) + 1) / 4);
+    if (stride % 4 !== 0 || length > Math.min(stride, MAX_RECORD, 2 * loads.length)) return undefined;
+    const fields = loads.map(({ fields: [{ uses }] }, i) => ({ offset: offsets[i], uses }));
+    return { ...loads[offsets.indexOf(0)], fields, length };
+  }
 }
 
 /** The innermost loops that a tile runs in step and that have shared loads. */
 export function tileableLoops(survey: Survey, context: Context): TileableLoop[] {
   const loops = steadyLoops(survey)
     .filter(({ loop }) => survey.trips(loop) >= MIN_TRIPS)
-    .map((steady) => ({ ...steady, loads: sharedLoads(steady, survey, context) }))
+    .map((steady) => {
+      const finder = new Finder(steady, survey, context);
+      const loads = finder.find();
+      return { ...steady, loads, isComplete: finder.isComplete };
+    })
     .filter(({ loads }) => loads.length > 0);
   return loops.filter(({ loop }) => !someStmt(loop.body, (stmt) => loops.some((other) => other.loop === stmt)));
 }
 
 /** Whether a loop's loads are shared by rows or by columns, as in a matrix product. */
 export function sharesByLine({ loads }: TileableLoop): boolean {
-  return loads.some(({ dimension }) => dimension !== undefined);
+  return loads.some(({ kind }) => kind === 'line');
 }

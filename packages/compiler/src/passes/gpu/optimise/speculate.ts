@@ -20,7 +20,7 @@ import {
 import { type Counted, hasLoops, jumpsOut, runsToEnd } from '../../iterations.js';
 import { guarded } from '../direct.js';
 import { allOf } from '../grid.js';
-import { hasLoads, type Survey, withSafeLoads } from './survey.js';
+import { type Survey, withSafeLoads } from './survey.js';
 
 export interface SteadyLoop extends Counted {
   /** The counters of the steady loops around it. */
@@ -128,13 +128,10 @@ export function speculate(survey: Survey, inRange: Expr): Speculated {
     if (stmt.kind !== 'if' || survey.isUniform(stmt.condition, outer)) {
       return mapBlocks(stmt, (inner) => visit(inner, active, outer));
     }
-    // A test of the ids alone is worked out afresh at each use, so it holds no register through the loops.
-    const head: Stmt[] = [];
-    const closed = survey.closed(stmt.condition, outer);
-    const taken = closed && !hasLoads(closed) ? closed : snapshot(withSafeLoads(stmt.condition), head);
+    // It is a test of the ids alone. Worked out afresh at each use, it holds no register through the loops.
+    const taken = survey.expand(stmt.condition);
     const necessary = conjuncts(taken).filter((part) => survey.isUniform(part, outer));
     return [
-      ...head,
       ...guarded(allOf(necessary), runArm(stmt.then, taken, active, outer)),
       ...runArm(stmt.else, op('not', taken), active, outer),
     ];
@@ -149,10 +146,4 @@ export function speculate(survey: Survey, inRange: Expr): Speculated {
 
   const body = visit(survey.body, inRange, []);
   return { body, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
-}
-
-function snapshot(condition: Expr, into: Stmt[]): Expr {
-  const taken = variable('taken', 'bool');
-  into.push(declare(taken, condition));
-  return read(taken);
 }

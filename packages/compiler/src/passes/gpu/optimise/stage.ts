@@ -1,7 +1,7 @@
 /** One shared load's elements in group memory, for a chunk of iterations, and who fetches which. */
-import { termsDivisibleBy, linearIn, constantOf } from '../../../analysis/affine.js';
-import { builtin, int, op, read, store, TRUE, variable } from '../../../ir/build.js';
-import type { Block, ElementType, Expr, IrArray, Variable } from '../../../ir/nodes.js';
+import { constantOf, linearIn, termsDivisibleBy } from '../../../analysis/affine.js';
+import { builtin, int, op, read, TRUE, variable } from '../../../ir/build.js';
+import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
 import { isGlobalId, strideEstimator } from '../axes.js';
 import { guarded } from '../direct.js';
 import { type Grid, plus, product, times, unsigned } from '../grid.js';
@@ -11,14 +11,27 @@ import type { Survey } from './survey.js';
 /** A block of a stage that one thread fetches. */
 export interface Fetch {
   readonly wanted: Expr;
-  /** For its first element, the iteration within the chunk and the item within the tile. */
+  /** For its first element, the iteration within the chunk, and the item within the tile or the field of a record. */
   readonly step: Expr;
   readonly place: Expr;
-  /** By iteration, then by item. */
+  /** By iteration, then by place. */
   readonly values: readonly (readonly Variable[])[];
 }
 
-/** It has a row of the tile's width for each iteration, so that a thread's items find their elements side by side. */
+/** Deals the cells of a table to the threads in rounds, row by row. */
+function deal(columns: number, rows: number, threads: number): { column: Expr; row: Expr; wanted: Expr }[] {
+  const thread = builtin('threadIndex');
+  return Array.from({ length: Math.ceil((columns * rows) / threads) }, (_, round) => {
+    const skipped = round * threads;
+    const left = columns * rows - skipped;
+    // Constants stay outside the divisions, where they become offsets in addresses.
+    const cell = plus(thread, int(skipped % columns));
+    const row = plus(unsigned('div', cell, int(columns)), int(Math.floor(skipped / columns)));
+    return { column: unsigned('rem', cell, int(columns)), row, wanted: left >= threads ? TRUE : op('lt', thread, int(left)) };
+  });
+}
+
+/** It has a row for each iteration, so that a thread's items find their elements side by side. */
 export class Stage {
   readonly array: IrArray;
   readonly size: number;
@@ -34,19 +47,15 @@ export class Stage {
     grid: Grid,
     survey: Survey,
   ) {
-    const { closed, dimension } = source;
-    const width = dimension === undefined ? 1 : grid.tile[dimension];
+    const { closed, dimension, length } = source;
+    const width = dimension === undefined ? length : grid.tile[dimension];
     const isCounter = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === counter;
     const isId = (expr: Expr): boolean => dimension !== undefined && isGlobalId(expr, dimension);
     const strideAlong = (isUnknown: typeof isId): number => strideEstimator([], isUnknown)(closed.index);
     const isAligned = (isUnknown: typeof isId): boolean => {
       const line = linearIn(survey.affine.formOf(closed.index), isUnknown);
-      return (
-        line !== undefined &&
-        constantOf(line.coefficient) === 1 &&
-        termsDivisibleBy(line.rest, 4) &&
-        line.rest.constant % 4 === 0
-      );
+      if (!line || constantOf(line.coefficient) !== 1) return false;
+      return termsDivisibleBy(line.rest, 4) && line.rest.constant % 4 === 0;
     };
     const stepsFirst = width === 1 || strideAlong(isCounter) < strideAlong(isId);
     this.fetchesVectors = isAligned(isId);
@@ -56,22 +65,21 @@ export class Stage {
     const element = closed.type as ElementType;
     this.array = { name: `${closed.array.name}_tile`, element, space: 'group', length: int(this.size), scratch: true };
 
+    // A block of 4 x 4 is loaded as vectors one way, and stored as vectors the other.
     const [steps, places] = width === 1 ? [4, 1] : stepsFirst && isAligned(isCounter) ? [4, 4] : [1, 4];
-    const [fast, slow] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
-    const threads = product(grid.threads);
-    const thread = builtin('threadIndex');
+    const [columns, rows] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
     const held = (): Variable => variable(`next_${closed.array.name}`, closed.type, true);
-    this.fetches = Array.from({ length: Math.ceil((fast * slow) / threads) }, (_, round): Fetch => {
-      const skipped = round * threads;
-      const low = plus(fast >= threads ? thread : unsigned('rem', thread, int(fast)), int(skipped % fast));
-      const high = plus(fast >= threads ? int(0) : unsigned('div', thread, int(fast)), int(skipped / fast));
-      return {
-        wanted: fast * slow >= threads ? TRUE : op('lt', thread, int(fast * slow)),
-        step: times(stepsFirst ? low : high, steps),
-        place: width === 1 ? int(0) : times(stepsFirst ? high : low, places),
-        values: Array.from({ length: steps }, () => Array.from({ length: places }, held)),
-      };
-    });
+    this.fetches = deal(columns, rows, product(grid.threads)).map(({ column, row, wanted }) => ({
+      wanted,
+      step: times(stepsFirst ? column : row, steps),
+      place: width === 1 ? int(0) : times(stepsFirst ? row : column, places),
+      values: Array.from({ length: steps }, () => Array.from({ length: places }, held)),
+    }));
+  }
+
+  /** The registers that hold the next chunk. */
+  get held(): Variable[] {
+    return this.fetches.flatMap(({ values }) => values.flat());
   }
 
   indexOf(step: Expr, place: Expr): Expr {
@@ -81,11 +89,9 @@ export class Stage {
   store(): Block {
     const { array } = this;
     return this.fetches.flatMap(({ wanted, step, place, values }) => {
-      const rows = this.#pitch === 1 ? [values.flat()] : values;
-      const stores = rows.map((row, i): Block[number] => {
+      const stores = (this.#pitch === 1 ? [values.flat()] : values).map((four, i): Stmt => {
         const index = this.indexOf(plus(step, int(i)), place);
-        if (row.length === 1) return store(array, index, read(row[0]), true);
-        return { kind: 'storeVector', array, index, values: row.map(read), inBounds: true };
+        return { kind: 'storeVector', array, index, values: four.map(read), inBounds: true };
       });
       return guarded(wanted, stores);
     });

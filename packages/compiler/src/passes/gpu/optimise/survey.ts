@@ -150,7 +150,7 @@ export class Survey {
     const sizes = size ?? extent.map((length) => Math.ceil(length * 0.55));
     return SAMPLES.map((fractions) =>
       evaluateWith(closed, (leaf) => {
-        if (leaf.kind === 'length') return sizes[0] * sizes[1] * sizes[2];
+        if (leaf.kind === 'length') return this.#context.memory.factsOf(leaf.array)?.capacity;
         if (leaf.kind === 'param') return leaf.type === 'i32' ? Math.max(...sizes) : undefined;
         if (leaf.kind !== 'builtin') return undefined;
         if (leaf.name === 'globalId') return Math.floor(sizes[leaf.dimension] * fractions[leaf.dimension]);

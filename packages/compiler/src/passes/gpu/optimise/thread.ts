@@ -58,7 +58,7 @@ export class ThreadBuilder {
     private readonly journal: Journal,
   ) {
     const head = this.#head;
-    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles === 'lines');
+    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles === 'line');
     this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
     const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),
@@ -156,6 +156,8 @@ export class ThreadBuilder {
       });
       return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId: ids })];
     });
-    return [when(test, together, oneByOne)];
+    // Clamps alone cost a thread at an edge little, if it too has all its loads in flight at once.
+    const isStraight = interior && item.every(({ kind }) => kind === 'let' || kind === 'assign' || kind === 'store');
+    return [when(test, together, isStraight ? [when(this.#inRange(last), this.#jam(item), oneByOne)] : oneByOne)];
   }
 }

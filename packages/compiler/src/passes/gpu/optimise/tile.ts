@@ -14,14 +14,14 @@ import { guarded, named } from '../direct.js';
 import { type Grid, plus, product, times, unsigned } from '../grid.js';
 import { type Context, listNames, type Outcome } from './context.js';
 import { affordableFactor, inRounds } from './lengthen.js';
-import { type TileableLoop, tileableLoops } from './shared-loads.js';
+import { type Field, type TileableLoop, tileableLoops } from './shared-loads.js';
 import { Stage } from './stage.js';
 import { Survey, withSafeLoads } from './survey.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const MIN_DEPTH = 4;
 /** The most elements that one thread may hold for the next chunk. */
-const MAX_FETCHED = 64;
+const MAX_FETCHED = 72;
 
 export interface Tiling {
   readonly grid: Grid;
@@ -45,7 +45,7 @@ class TiledLoop {
   build(): Block {
     const { counted, stages, depth } = this;
     const { grid, variant } = this.tiling;
-    const held = stages.flatMap(({ fetches }) => fetches.flatMap(({ values }) => values.flat()));
+    const held = stages.flatMap((stage) => stage.held);
     const head = held.map((value) => declare(value, constant(value.type, 0)));
     const known = constantTrips(counted);
     const trips = named('trips', tripCount(counted), head);
@@ -78,10 +78,12 @@ class TiledLoop {
   }
 
   /** Whether every item makes this load in every iteration, and is proven to stay in bounds. */
-  private isProven({ source: { uses } }: Stage): boolean {
+  private isProven({ source: { fields, length } }: Stage): boolean {
     const { body } = this.counted.loop;
-    const isUse = (expr: Expr): boolean => uses.includes(expr) && this.tiling.isProven(expr);
-    return !jumpsOut(body) && body.some((stmt) => exprsOf(stmt).some((root) => someExpr(root, isUse)));
+    const always = body.flatMap(exprsOf);
+    const isProven = ({ uses }: Field): boolean =>
+      always.some((root) => someExpr(root, (expr) => uses.includes(expr) && this.tiling.isProven(expr)));
+    return !jumpsOut(body) && fields.length === length && fields.every(isProven);
   }
 
   private fetch(chunk: Expr, isWhole: boolean): Block {
@@ -93,9 +95,9 @@ class TiledLoop {
       const isRagged = dimension !== undefined && grid.ragged(dimension);
       // Keeping the ids in the launch keeps the proof, at no cost in the loop, but it would break up a vector.
       const inBounds = isWhole && this.isProven(stage) && !(isRagged && stage.fetchesVectors);
-      const template = { ...withSafeLoads(closed), inBounds };
+      const index = withSafeLoads(closed.index);
       const element = (step: Expr, place: Expr): Expr =>
-        rewriteExpr(template, (expr) => {
+        rewriteExpr(load(closed.array, dimension === undefined ? plus(index, place) : index, inBounds), (expr) => {
           if (expr.kind === 'variable' && expr.variable === counted.counter) {
             return counterAt(counted, plus(times(chunk, this.depth), step));
           }
@@ -116,12 +118,14 @@ class TiledLoop {
   private consume(chunk: Expr, step: Expr): Block {
     const { counted } = this;
     const staged = new Map<Expr, Expr>();
-    const loads = this.stages.map((stage) => {
-      const { closed, dimension, uses } = stage.source;
-      const value = variable(closed.array.name, closed.type);
-      const place = dimension === undefined ? int(0) : builtin('localId', dimension);
-      for (const use of uses) staged.set(use, read(value));
-      return declare(value, load(stage.array, stage.indexOf(step, place), true));
+    const loads = this.stages.flatMap((stage) => {
+      const { closed, dimension, fields } = stage.source;
+      return fields.map(({ offset, uses }) => {
+        const value = variable(closed.array.name, closed.type);
+        const place = dimension === undefined ? int(offset) : builtin('localId', dimension);
+        for (const use of uses) staged.set(use, read(value));
+        return declare(value, load(stage.array, stage.indexOf(step, place), true));
+      });
     });
     const replace = (expr: Expr): Expr => staged.get(expr) ?? mapOperands(expr, replace);
     const body = rewriteStmts(bodyWithoutContinue(counted.loop), (stmt) => mapExprs(stmt, replace));
@@ -137,11 +141,11 @@ function fitStages(
   survey: Survey,
   { grid, variant, room }: Tiling,
 ): { stages: Stage[]; depth: number } | undefined {
-  const loads = counted.loads.filter(({ dimension }) => dimension === undefined || grid.tile[dimension] >= 4);
+  const loads = counted.loads.filter(({ dimension }) => dimension === undefined || grid.tile[dimension] % 4 === 0);
   for (let depth = variant.depth; depth >= MIN_DEPTH && loads.length > 0; depth /= 2) {
     if (depth > (constantTrips(counted) ?? Infinity)) continue;
     const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, survey));
-    const fetched = stages.flatMap(({ fetches }) => fetches.flatMap(({ values }) => values.flat()));
+    const fetched = stages.flatMap((stage) => stage.held);
     if (bytesOf(stages) <= room && fetched.length <= MAX_FETCHED) return { stages, depth };
   }
   return undefined;

@@ -9,9 +9,11 @@ import { plus } from '../grid.js';
 import type { Context } from './context.js';
 import { canLengthen } from './lengthen.js';
 import { carriedBy, steadyLoops } from './speculate.js';
-import { sharesByLine, tileableLoops } from './shared-loads.js';
+import { type SharedLoad, tileableLoops } from './shared-loads.js';
 import { Survey, usesVariable } from './survey.js';
 import { takesVectors } from './vectorise.js';
+
+const KINDS = ['line', 'own', 'whole'] as const;
 
 export interface Traits {
   /** The size of the code, and the instructions that it runs. */
@@ -21,8 +23,9 @@ export interface Traits {
   readonly divergent: boolean;
   readonly hasSteadyLoops: boolean;
   readonly hasLongLoops: boolean;
-  /** Whether some loop's loads are shared by the rows or the columns of a tile, or only by all its items. */
-  readonly tiles: 'lines' | 'whole' | undefined;
+  /** The kind of shared load that gains most from group memory, and whether such loops have no other loads. */
+  readonly tiles: SharedLoad['kind'] | undefined;
+  readonly tilesAllLoads: boolean;
   /** The heaviest iteration of a steady innermost loop, and the most variables that a steady loop carries. */
   readonly loopWeight: number;
   readonly carried: number;
@@ -76,7 +79,8 @@ export function traitsOf(body: Block, context: Context): Traits {
     divergent: inStep < work / 2,
     hasSteadyLoops: steady.length > 0,
     hasLongLoops: [...survey.loops.values()].some((counted) => canLengthen(counted, survey)),
-    tiles: tileable.some(sharesByLine) ? 'lines' : tileable.length > 0 ? 'whole' : undefined,
+    tiles: KINDS.find((wanted) => tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted))),
+    tilesAllLoads: tileable.every(({ isComplete }) => isComplete),
     loopWeight: Math.max(0, ...tileable.map(({ loop }) => weightOf(loop.body))),
     carried: Math.max(0, ...steady.map(({ loop }) => carriedBy(loop.body).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, survey, context)),

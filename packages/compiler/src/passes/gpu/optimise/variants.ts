@@ -11,14 +11,14 @@ type Pair = readonly [number, number];
 
 /** Enough threads to hide the latency of memory on a large GPU, and enough groups to occupy it. */
 const FULL_THREADS = 2 ** 17;
-const FULL_GROUPS = 120;
+const FULL_GROUPS = 180;
 /** The most that the code for all of a thread's items may weigh. */
-const MAX_THREAD_WEIGHT = 3000;
+const MAX_THREAD_WEIGHT = 5000;
 /** The most values that a thread's items may carry round a loop. */
 const MAX_CARRIED = 64;
 const MAX_ITERATION_WEIGHT = 1200;
 const MIN_THREADS = 32;
-const REDUCING_GROUPS = 1024;
+const REDUCING_GROUPS = 512;
 
 const variant = (threads: Pair, items: Pair, rest: Partial<Variant> = {}): Variant => ({
   threads,
@@ -46,53 +46,36 @@ class Chooser {
   }
 
   all(): Variant[] {
-    const { traits, context } = this;
     const direct = variant([32, DEFAULT_THREADS / 32], [1, 1]);
-    const tiled = traits.tiles === 'lines' && !traits.divergent && context.enabled('tile');
-    const wishes = tiled
-      ? context.device.software
-        ? this.#tiledInSoftware()
-        : this.#tiled()
-      : traits.divergent
-        ? this.#divergent()
-        : traits.hasSteadyLoops
-          ? this.#looping()
-          : this.#straight();
-    const fitted = [...this.#reducing(wishes), direct].map((wish) => this.#fit(wish));
+    const fitted = [...this.#reducing(this.#wishes()), direct].map((wish) => this.#fit(wish));
     return [...new Map(fitted.map((each) => [JSON.stringify(each), each])).values()];
+  }
+
+  #wishes(): Variant[] {
+    const { traits, context } = this;
+    if (traits.divergent) return this.#divergent();
+    if (traits.tiles !== 'line' || !context.enabled('tile')) return traits.hasSteadyLoops ? this.#looping() : this.#straight();
+    return context.device.software ? this.#tiledInSoftware() : this.#tiled();
   }
 
   /** Large tiles load least, but there must be enough of them, and their values must fit in registers. */
   #tiled(): Variant[] {
     const { carried, loopWeight } = this.traits;
-    const tiled = (threads: Pair, items: Pair, depth: number): Variant =>
-      this.#fit(variant(threads, items, { depth, unroll: depth }));
+    const tiled = (threads: Pair, items: Pair, depth: number): Variant => this.#fit(variant(threads, items, { depth, unroll: depth }));
+    const fits = ({ items }: Variant, registers = MAX_CARRIED): boolean =>
+      product(items) * carried <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
+    const larger = [tiled([16, 8], [8, 16], 16), tiled([16, 16], [8, 8], 16)].filter((each) => fits(each, 2 * MAX_CARRIED));
     const ladder = [
-      tiled([16, 16], [8, 8], 16),
-      tiled([16, 8], [8, 16], 16),
       tiled([16, 8], [8, 8], 16),
       tiled([16, 8], [4, 8], 16),
       tiled([16, 16], [4, 4], 32),
       tiled([8, 8], [4, 4], 16),
       tiled([16, 16], [2, 2], 32),
-      tiled([16, 16], [1, 1], 32),
-    ].filter(({ items }, i, all) => {
-      const count = product(items);
-      return (
-        i === all.length - 1 ||
-        (count * carried <= (carried === 1 ? 2 : 1) * MAX_CARRIED && count * loopWeight <= MAX_ITERATION_WEIGHT)
-      );
-    });
-    const filling = ladder.findIndex(
-      (each) => this.#groups(each) >= FULL_GROUPS * (each.threads[0] * each.threads[1] < 256 ? 1.5 : 1),
-    );
+    ].filter((each) => fits(each));
+    ladder.push(tiled([16, 16], [1, 1], 32));
+    const filling = ladder.findIndex((each) => this.#groups(each) >= FULL_GROUPS);
     const start = filling < 0 ? ladder.length - 1 : filling;
-    const best = ladder[start];
-    return [
-      ...ladder.slice(start, start + 4),
-      ...ladder.slice(Math.max(0, start - 2), start),
-      { ...best, depth: best.depth / 2 },
-    ];
+    return [...ladder.slice(start, start + 3), ...(start === 0 ? larger : [ladder[start - 1]])];
   }
 
   #tiledInSoftware(): Variant[] {
@@ -107,59 +90,39 @@ class Chooser {
 
   #divergent(): Variant[] {
     const unroll = this.traits.hasLongLoops ? 4 : 1;
-    const shapes: Pair[] = [
-      [32, 8],
-      [8, 8],
-      [16, 8],
-    ];
-    return shapes.map((threads) => variant(threads, [1, 1], { unroll }));
+    return [variant([32, 8], [1, 1], { unroll }), variant([16, 8], [1, 1], { unroll }), variant([8, 8], [1, 1], { unroll })];
   }
 
   #looping(): Variant[] {
-    const { tiles, vectors, reuse, hasLongLoops } = this.traits;
-    const unroll = hasLongLoops ? 8 : 1;
-    const gains = vectors || reuse[0] > 0;
-    const threads: Pair = this.#count >= FULL_THREADS ? [32, 8] : this.#count >= FULL_THREADS / 8 ? [32, 4] : [32, 1];
-    const items = this.#limit(gains ? [4, this.#flat || reuse[1] === 0 ? 1 : 2] : [1, 1]);
-    const others: Pair[] = this.#flat
-      ? [
-          [1, 1],
-          [2, 1],
-          [4, 1],
-        ]
-      : [
-          [1, 1],
-          [4, 1],
-          [4, 4],
-        ];
-    const staged = tiles && this.#flat ? [1, 2, 4] : [];
-    return [
+    const { tiles, tilesAllLoads, vectors, reuse, hasLongLoops, loopWeight } = this.traits;
+    const unroll = !hasLongLoops ? 1 : loopWeight > 64 ? 2 : 16;
+    const threads: Pair = [32, this.#count >= FULL_THREADS ? 8 : this.#count >= FULL_THREADS / 8 ? 4 : 1];
+    const block = (along: number): Pair => [along, this.#flat || reuse[1] === 0 ? 1 : along];
+    const items = this.#limit(block(vectors || reuse[0] > 0 ? 4 : 1));
+    const cached = [
       variant(threads, items, { unroll }),
-      ...staged.map((count) => variant([128, 1], this.#affordable([count, 1]), { unroll, depth: 256 })),
-      ...others.map((each) => variant([32, 4], this.#affordable(each), { unroll })),
-      variant(threads, items, { unroll: unroll * 4 }),
+      ...[1, 2, 4].map((along) => variant([32, 4], this.#affordable(block(along)), { unroll })),
     ];
+    if (!tiles || !this.context.enabled('tile')) return cached;
+
+    const staged =
+      tiles === 'own'
+        ? [variant(threads, [1, 1], { unroll, depth: 64 }), variant([32, 2], [1, 1], { unroll, depth: 32 })]
+        : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) => variant([32, 4], each, { unroll, depth: 128 }));
+    const stagesFirst = (tiles === 'own' || tilesAllLoads) && (this.context.eager || !this.context.device.software);
+    return stagesFirst ? [...staged, ...cached] : [...cached, staged[0]];
   }
 
   #straight(): Variant[] {
     const { vectors, reuse, transposes } = this.traits;
     const along = vectors || this.#flat ? 4 : 1;
     const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
-    const threads: Pair = transposes ? [8, 16] : [32, 8];
-    const others: Pair[] = this.#flat
-      ? [
-          [8, 1],
-          [2, 1],
-        ]
-      : [
-          [4, 2],
-          [along, 8],
-          [4, 1],
-        ];
+    const threads: Pair = transposes ? [8, 16] : [32, 4];
+    const others = [2, 8].map((count): Pair => (this.#flat ? [count, 1] : [along, count]));
     return [
       variant(threads, this.#limit([along, across])),
-      variant([16, 8], this.#limit([along, across])),
-      ...others.map((items) => variant(threads, this.#affordable(items))),
+      variant([32, 8], this.#limit([along, across])),
+      ...[...others, [4, 1] as const].map((items) => variant(threads, this.#affordable(items))),
     ];
   }
 
@@ -182,15 +145,17 @@ class Chooser {
     // Each group clears and flushes all its bins, so it should have several updates for each.
     const bins = Math.max(1, ...targets.map((target) => (target.cell ? 1 : binCount(target, context))));
     const repaying = powerOfTwoAbove(Math.min(this.#count, 2 ** 30) / (4 * bins));
-    const groups = Math.max(32, Math.min(REDUCING_GROUPS, repaying));
-    const best = { ...first, groups, items: plain && this.#flat ? this.#limit([8, 1]) : first.items };
+    // Long items need more groups, for the device to share them out evenly.
+    const groups = Math.max(32, Math.min(REDUCING_GROUPS * (plain ? 1 : 8), repaying));
+    const threads: Pair = plain ? [32, 8] : [first.threads[0], first.threads[1]];
+    const best = { ...first, threads, groups, items: plain && this.#flat ? this.#limit([8, 1]) : first.items };
     const longer = plain && this.#flat ? [{ ...best, items: this.#affordable([16, 1]) }] : [];
     return [
       best,
       ...longer,
-      { ...best, groups: groups / 2 },
-      { ...best, groups: groups * 4 },
-      ...wishes.map((wish) => ({ ...wish, groups })),
+      { ...best, groups: groups * 2 },
+      { ...best, groups: groups * 8 },
+      ...wishes.slice(0, 3).map((wish) => ({ ...wish, groups })),
     ];
   }
 

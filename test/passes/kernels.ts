@@ -1,0 +1,126 @@
+/** One small kernel for each thing that a pass does, or must not do. */
+import { Kernel } from 'runwide';
+
+export abstract class Small extends Kernel {
+  constructor(
+    readonly a = new Float32Array(4096),
+    readonly b = new Float32Array(4096),
+    readonly out = new Float32Array(4096),
+    readonly n = 64,
+  ) {
+    super();
+  }
+}
+
+export class Scale extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = 2 * this.a[i];
+  }
+}
+
+export class Walk extends Small {
+  run() {
+    let [k, at, sum] = [0, this.getGlobalId(), 0];
+    while (k < this.n) {
+      sum += this.a[at];
+      at += 8;
+      k++;
+    }
+    this.out[this.getGlobalId()] = sum;
+  }
+}
+
+export class FlatTranspose extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.a[(i % this.n) * this.n + Math.floor(i / this.n)];
+  }
+}
+
+export class Accumulate extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = 0;
+    for (let k = 0; k < this.n; k++) this.out[i] += this.a[k] * this.b[i];
+  }
+}
+
+export class Window extends Small {
+  run() {
+    const i = this.getGlobalId();
+    const near = new Float32Array(2);
+    for (let k = 0; k < 2; k++) near[k] = this.a[Math.max(i - k, 0)];
+    this.out[i] = near[0] - near[1];
+  }
+}
+
+export class Difference extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.a[i] - this.a[Math.max(i - 1, 0)];
+  }
+}
+
+export class Square extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.a[i] * this.a[i];
+  }
+}
+
+export class Product extends Small {
+  run() {
+    const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) sum += this.a[y * this.n + k] * this.b[k * this.n + x];
+    this.out[y * this.n + x] = sum;
+  }
+}
+
+export class ProductThatStops extends Small {
+  run() {
+    const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) {
+      sum += this.a[y * this.n + k] * this.b[k * this.n + x];
+      if (sum > 10) break;
+    }
+    this.out[y * this.n + x] = sum;
+  }
+}
+
+export class Sum extends Small {
+  run() {
+    this.atomicAdd(this.out, 0, this.a[this.getGlobalId()]);
+  }
+}
+
+export class RunningSum extends Small {
+  run() {
+    const i = this.getGlobalId();
+    this.b[i] = this.atomicAdd(this.out, 0, this.a[i]);
+  }
+}
+
+export class Count extends Kernel {
+  constructor(
+    readonly values = new Int32Array(4096),
+    readonly bins = new Int32Array(16),
+  ) {
+    super();
+  }
+
+  run() {
+    Atomics.add(this.bins, this.values[this.getGlobalId()] & 15, 1);
+  }
+}
+
+export class Reread extends Small {
+  run() {
+    const i = this.getGlobalId();
+    const first = this.a[i];
+    this.out[i] = first + 1;
+    this.b[i] = first + this.a[i];
+  }
+}

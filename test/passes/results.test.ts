@@ -1,0 +1,85 @@
+import { get, Kernel, put, release } from 'runwide';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { headline, others } from '../../bench/workloads/plain/index.js';
+import type { Scale, Workload } from '../../bench/workloads/plain/workload.js';
+import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
+import { useWatchedDevice } from '../gpu/device.js';
+import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';
+import { Product, Scale as Doubling } from './kernels.js';
+
+const GPU = { backends: ['gpu'] } as const;
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
+
+function expectToMatch({ create, tolerance }: Workload, scale: Scale, passes = 'eager') {
+  vi.stubEnv('RUNWIDE_PASSES', passes);
+  return expectToMatchJavaScript(() => create(scale).kernel, create(scale).range, { ...GPU, tolerance });
+}
+
+class Extremes extends Kernel {
+  readonly least = new Float32Array([Infinity]);
+  readonly most = new Float32Array([-Infinity]);
+
+  constructor(readonly values: Float32Array) {
+    super();
+  }
+
+  run() {
+    this.atomicMin(this.least, 0, this.values[this.getGlobalId()]);
+    this.atomicMax(this.most, 0, this.values[this.getGlobalId()]);
+  }
+}
+
+class Increment extends Kernel {
+  constructor(readonly counts: Int32Array) {
+    super();
+  }
+
+  run() {
+    this.counts[this.getGlobalId()]++;
+  }
+}
+
+describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () => {
+  // Each runs at one scale, by turns: a software adapter is slow to compile.
+  const turns = [...headline, ...others].map((workload, i) => [workload.name, i % 2 ? 'odd' : 'even', workload] as const);
+  it.each(turns)('%s, %s sizes', (_, scale, workload) => expectToMatch(workload, scale));
+
+  it.each([NaN, -Infinity, -7])('combines float extremes with %d among them', (special) => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    return expectToMatchJavaScript(() => new Extremes(randomFloats(3000, 1, -1, 1).with(1234, special)), 3000, GPU);
+  });
+
+  it('names the item and the index of a fault', async () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const fault = { code: 'out-of-bounds', array: 'a', index: 4001 };
+    await expect(new Doubling(new Float32Array(4001)).execute(4002, { backend: 'gpu' })).rejects.toMatchObject({ ...fault, item: [4001] });
+    await expect(new Product(new Float32Array(4001)).execute([64, 63], { backend: 'gpu' })).rejects.toMatchObject(fault);
+  });
+
+  it("keeps tuning's trials off the kernel's arrays", async () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    vi.stubEnv('RUNWIDE_CACHE', 'off');
+    const { ran } = Tuner.prototype;
+    vi.spyOn(Tuner.prototype, 'ran').mockImplementation(function (this: Tuner<never>) {
+      ran.call(this, 1e6);
+    });
+    const measure = vi.spyOn(Tuner.prototype, 'measure');
+    const counts = put(new Int32Array(5000));
+    const kernel = new Increment(counts);
+    let calls = 0;
+    for (; measure.mock.calls.length < 3; calls++) await kernel.execute(5000, { backend: 'gpu' });
+    expect(new Set(await get(counts))).toEqual(new Set([calls]));
+    release(counts);
+  });
+
+  describe('on a device without subgroups', () => {
+    it.each([...headline, ...others].filter(({ name }) => /^(dot|row sums|counts)/.test(name)))('$name', async (workload) => {
+      const { modules } = await useWatchedDevice();
+      await expectToMatch(workload, 'odd');
+      expect(modules.join()).toMatch(/\/\/ reduce: .*then through group memory/);
+    });
+  });
+});

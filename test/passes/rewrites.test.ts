@@ -1,0 +1,80 @@
+import { describe, expect, it } from 'vitest';
+import type { PassName, Variant } from '../../packages/compiler/src/passes/gpu/contract.js';
+import { PASS_NAMES } from '../../packages/compiler/src/passes/gpu/contract.js';
+import { headline, others } from '../../bench/workloads/plain/index.js';
+import * as kernels from './kernels.js';
+import { beforeAndAfter, scheduled } from './support.js';
+
+const software = { device: { software: true } };
+
+describe('before and after', () => {
+  const cases: [name: string, PassName, beside: PassName[], new () => kernels.Small | kernels.Count, number[], object?][] = [
+    ['straighten', 'straighten', [], kernels.Walk, [256]],
+    ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
+    ['promote', 'promote', [], kernels.Accumulate, [256]],
+    ['unroll', 'unroll', [], kernels.Window, [256]],
+    ['scalarise', 'scalarise', ['unroll'], kernels.Window, [256]],
+    ['hoist', 'hoist', [], kernels.Accumulate, [256]],
+    ['reduce-subgroups', 'reduce', [], kernels.Sum, [4096]],
+    ['reduce-tree', 'reduce', [], kernels.Sum, [4096], { device: { subgroups: false, maxThreads: 32 } }],
+    ['reduce-bins', 'reduce', [], kernels.Count, [4096], software],
+    ['coarsen', 'coarsen', [], kernels.Scale, [4000]],
+    ['interior', 'interior', ['coarsen'], kernels.Difference, [4096]],
+    ['tile', 'tile', [], kernels.Product, [64, 64], software],
+    ['lengthen', 'lengthen', [], kernels.Product, [64, 64]],
+    ['share', 'share', [], kernels.Square, [256]],
+    ['vectorise', 'vectorise', ['coarsen'], kernels.Scale, [4096]],
+  ];
+
+  it.each(cases)('%s', async (name, pass, beside, Class, size, conditions) => {
+    const { before, after, text } = await beforeAndAfter(pass, beside, new Class(), size, conditions);
+    expect(before.noteOf(pass)).toMatchObject({ fired: false, text: 'switched off' });
+    expect(after.noteOf(pass).fired).toBe(true);
+    await expect(text).toMatchFileSnapshot(`rewrites/${name}.txt`);
+  });
+
+  it('covers every pass', () => {
+    expect(new Set(cases.map(([, pass]) => pass))).toEqual(new Set(PASS_NAMES));
+  });
+});
+
+describe('a pass says why it left a kernel alone', () => {
+  const both = new Float32Array(4096);
+  const cases: [string, PassName, kernels.Small | kernels.Count, number[], reason: RegExp][] = [
+    ['an input that is also the output', 'tile', new kernels.Product(both, both, both), [64, 64], /no loop/],
+    ['a loop that items leave at different times', 'tile', new kernels.ProductThatStops(), [64, 64], /in step/],
+    ['an element that the loop may read under another name', 'promote', new kernels.Accumulate(both, undefined, both), [256], /nothing else/],
+    ['a load that the loop may overwrite', 'hoist', new kernels.Accumulate(undefined, both, both), [256], /unchanged/],
+    ['a load that a store may have changed', 'share', new kernels.Reread(both, undefined, both), [256], /twice/],
+    ['an atomic whose result is used', 'reduce', new kernels.RunningSum(), [4096], /old values of out/],
+    ['a total that the kernel also reads', 'reduce', new kernels.Sum(both, undefined, both), [4096], /other ways/],
+    ['more bins than group memory holds', 'reduce', new kernels.Count(undefined, new Int32Array(2 ** 16)), [4096], /not fit/],
+  ];
+
+  it.each(cases)('%s', async (_, pass, kernel, size, reason) => {
+    const { noteOf, kernel: result } = await scheduled(kernel, size);
+    const { fired, text } = noteOf(pass);
+    expect([fired, text]).toEqual([false, expect.stringMatching(reason)]);
+    expect(result.body).toContainEqual({ kind: 'comment', text: `${pass} did not fire: ${text}` });
+  });
+});
+
+describe('the choice of variant', () => {
+  const groupsOf = async (variant?: Variant) => (await scheduled(new kernels.Scale(), [4096], { variant })).workgroupSize;
+
+  it('follows one of its own alternatives, and ignores any other', async () => {
+    const { alternatives, workgroupSize } = await scheduled(new kernels.Scale(), [4096]);
+    const other = alternatives.find(({ threads }) => threads[0] !== workgroupSize[0])!;
+    expect(await groupsOf(other)).toEqual([other.threads[0], 1, 1]);
+    expect(await groupsOf({ ...other, threads: [7, 0] })).toEqual(workgroupSize);
+    expect(await groupsOf('nonsense' as never)).toEqual(workgroupSize);
+  });
+});
+
+describe('on a typical card', () => {
+  it.each([...headline, ...others])('$name gets its passes', async ({ create, fires }) => {
+    const { kernel, range } = create('even');
+    const { fired } = await scheduled(kernel, range as number[]);
+    expect(fired).toEqual(expect.arrayContaining([...fires]));
+  });
+});

@@ -1,0 +1,87 @@
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setImmediate as tick } from 'node:timers/promises';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import type { Variant } from '../../packages/compiler/src/passes/gpu/contract.js';
+import { passSettings } from '../../packages/runtime/src/gpu/tuning-settings.js';
+import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
+
+let folder: string;
+beforeEach(() => vi.stubEnv('RUNWIDE_CACHE', (folder = mkdtempSync(join(tmpdir(), 'tuning-')))));
+afterEach(() => {
+  vi.unstubAllEnvs();
+  rmSync(folder, { recursive: true });
+});
+
+/** A stand-in program, whose variant's `depth` is how long it takes. The compiler's guess takes 10. */
+function subject(...times: number[]) {
+  const alternatives = times.map((depth): Variant => ({ threads: [1, 1], items: [1, 1], depth, unroll: 1 }));
+  const compile = vi.fn(async (variant?: Variant) => {
+    if (variant?.depth === -1) throw new Error('refused');
+    return { alternatives, ms: variant?.depth ?? 10 };
+  });
+  async function tune(key = 'kernel', calls = 20) {
+    const tuner = await Tuner.open(key, compile);
+    for (let call = 0; call < calls; call++) {
+      tuner.ran(1000);
+      await tick();
+      await tuner.measure(async ({ ms }) => (ms === -2 ? Promise.reject(new Error('out of memory')) : ms));
+    }
+    return tuner;
+  }
+  return { compile, tune };
+}
+
+describe('the tuner', () => {
+  it('compiles nothing more until the kernel has run for long enough', async () => {
+    const { compile, tune } = subject(5);
+    const tuner = await tune('kernel', 0);
+    for (let call = 0; call < 10; call++) tuner.ran(1);
+    expect(compile).toHaveBeenCalledTimes(1);
+    tuner.ran(1000);
+    expect(compile).toHaveBeenCalledTimes(2);
+  });
+
+  it('keeps the fastest, and takes a near tie for noise', async () => {
+    expect((await subject(12, 6, 5.95, 8).tune()).best.ms).toBe(6);
+  });
+
+  it('passes over variants that fail to compile or to run', async () => {
+    const tuner = await subject(-1, -2, 7).tune();
+    expect([tuner.best.ms, tuner.finished]).toEqual([7, true]);
+  });
+
+  it('starts from the winner next time, for the same key only', async () => {
+    await subject(12, 6).tune();
+    const { compile, tune } = subject(12, 6);
+    expect((await tune()).best.ms).toBe(6);
+    expect(compile).toHaveBeenCalledTimes(1);
+    expect((await tune('another size', 0)).best.ms).toBe(10);
+  });
+
+  it('goes on where an earlier run stopped', async () => {
+    await subject(12, 6).tune('kernel', 1);
+    expect((await subject(12, 6).tune('kernel', 1)).best.ms).toBe(6);
+  });
+
+  it('ignores a broken cache', async () => {
+    await subject(6).tune();
+    for (const name of readdirSync(folder)) writeFileSync(join(folder, name), '{"key":');
+    expect((await subject(6).tune('kernel', 0)).best.ms).toBe(10);
+  });
+});
+
+describe('RUNWIDE_PASSES', () => {
+  it('switches off one pass, or all', () => {
+    vi.stubEnv('RUNWIDE_PASSES', '-tile, -tune');
+    expect(passSettings()).toMatchObject({ optimise: true, specialise: true, tune: false, disabled: ['tile'] });
+    vi.stubEnv('RUNWIDE_PASSES', 'off');
+    expect(passSettings()).toMatchObject({ optimise: false, specialise: false, tune: false });
+  });
+
+  it('names a word that it does not know', () => {
+    vi.stubEnv('RUNWIDE_PASSES', '-tiles');
+    expect(passSettings).toThrow(/holds "-tiles".*-tile,/);
+  });
+});
