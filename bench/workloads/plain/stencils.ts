@@ -51,6 +51,35 @@ class ZeroPadded extends Filter {
   }
 }
 
+class GuardedTaps extends Filter {
+  run() {
+    const x = this.getGlobalId(0);
+    const y = this.getGlobalId(1);
+    let sum = 0;
+    for (let j = 0; j < 5; j++) {
+      for (let i = 0; i < 5; i++) {
+        const [column, row] = [x + i - 2, y + j - 2];
+        if (column >= 0 && column < this.width && row >= 0 && row < this.height) {
+          sum += this.source[row * this.width + column] * this.weights[j * 5 + i];
+        }
+      }
+    }
+    this.target[y * this.width + x] = sum;
+  }
+}
+
+class WithoutBorder extends Filter {
+  run() {
+    const x = this.getGlobalId(0);
+    const y = this.getGlobalId(1);
+    let sum = 0;
+    for (let j = 0; j < 5; j++) {
+      for (let i = 0; i < 5; i++) sum += this.source[(y + j) * this.width + x + i] * this.weights[j * 5 + i];
+    }
+    this.target[y * (this.width - 4) + x] = sum;
+  }
+}
+
 class BoxBlur extends Filter {
   run() {
     const x = this.getGlobalId(0);
@@ -179,6 +208,14 @@ export const otherStencils: readonly Workload[] = [
   filter('15×15 convolution', Clamped, 7, 4096),
   filter('5×5 convolution of an odd width', Clamped, 2, 4095),
   filter('zero-padded convolution on a flat range', ZeroPadded, 2, 4096, ['unflatten', ...INSIDE]),
+  filter('convolution with guarded taps', GuardedTaps, 2, 8192),
+  {
+    ...filter('convolution without the border', WithoutBorder, 2, 8192, ['coarsen', 'share', 'vectorise']),
+    create(scale) {
+      const whole = filter('', WithoutBorder, 2, 8192).create(scale);
+      return { ...whole, range: [whole.kernel.width - 4, whole.kernel.height - 4] };
+    },
+  },
   filter('box blur with clipped loops', BoxBlur, 2, 4096),
   filter('heat', Heat, 0, 8192),
   filter('transpose', Transpose, 0, 8192, ['coarsen', 'vectorise']),

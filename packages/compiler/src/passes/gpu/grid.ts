@@ -84,10 +84,10 @@ export class Grid {
     return this.tile[d] > 1 && (extent.kind !== 'const' || extent.value % this.tile[d] !== 0);
   }
 
-  /** The thread's place in its workgroup. */
-  threadPosition(): Expr[] {
+  /** A thread's place in its workgroup. */
+  threadPosition(thread = builtin('threadIndex')): Expr[] {
     const radixes = this.axes.map((d) => int(this.threads[d]));
-    return this.#byDimension(digits(builtin('threadIndex'), radixes));
+    return this.#byDimension(digits(thread, radixes));
   }
 
   /** The place of the tile with this number. */

@@ -85,7 +85,7 @@ export class ThreadBuilder {
     const count = product(this.grid.items);
     const staged = this.variant.depth > 0;
     const inStep = staged || (count > 1 && traits.hasSteadyLoops && !interior);
-    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned() : this.#alone();
+    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone();
     return [...this.#head, ...reduction.tileOpening, ...reduction.finish(body), ...reduction.tileClosing(this.#first)];
   }
 
@@ -134,30 +134,57 @@ export class ThreadBuilder {
     return [when(interiorTest(assumptions, this.#first, this.#span), body, ending)];
   }
 
-  /** Threads whose items are all in the interior interleave them. The others take theirs one by one. */
-  #versioned(): Block {
-    const { item, interior } = this.work;
-    const last = this.#first.map((id, d) => plus(id, int(this.#span[d])));
-    const test = allOf([this.#inRange(last), interiorTest(interior?.assumptions ?? [], this.#first, this.#span)]);
-    const together = this.#jam(this.#lengthened(interior?.body ?? item));
-    if (interior) this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
-    if (isConstant(test, 1)) return together;
+  /** Whether all the items from these ids on, as far as `span`, are in the range and in the interior. */
+  #isInside(first: readonly Expr[], span = this.#span): Expr {
+    const last = first.map((id, d) => plus(id, int(span[d])));
+    return allOf([this.#inRange(last), interiorTest(this.work.interior?.assumptions ?? [], first, span)]);
+  }
 
+  /** Runs one of the items of the thread whose first item has these ids. */
+  #oneItem(first: readonly Expr[], number: Expr): Block {
     const { grid } = this;
-    const oneByOne = countUp('item', int(0), int(product(grid.items)), (number) => {
-      const head: Stmt[] = [];
-      const ids = digits(number, grid.items.map(int)).map((lane, d) => {
-        const run = int(this.#runs[d]);
-        const offset = plus(
-          unsigned('rem', lane, run),
-          times(unsigned('div', lane, run), this.#runs[d] * grid.threads[d]),
-        );
-        return named(`id${d}`, plus(this.#first[d], offset), head);
-      });
-      return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId: ids })];
+    const head: Stmt[] = [];
+    const ids = digits(number, grid.items.map(int)).map((lane, d) => {
+      const run = this.#runs[d];
+      const [near, far] = digits(lane, [int(run), int(grid.items[d] / run)]);
+      return named(`id${d}`, plus(first[d], plus(near, times(far, run * grid.threads[d]))), head);
     });
-    // Clamps alone cost a thread at an edge little, if it too has all its loads in flight at once.
-    const isStraight = interior && item.every(({ kind }) => kind === 'let' || kind === 'assign' || kind === 'store');
-    return [when(test, together, isStraight ? [when(this.#inRange(last), this.#jam(item), oneByOne)] : oneByOne)];
+    return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId: ids })];
+  }
+
+  /** Threads whose items are all inside interleave them. The other items run one by one. */
+  #versioned(reduction: Reduction): Block {
+    const { grid, work } = this;
+    const isInside = this.#isInside(this.#first);
+    const together = this.#jam(this.#lengthened(work.interior?.body ?? work.item));
+    if (work.interior) this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
+    if (isConstant(isInside, 1)) return together;
+
+    const count = product(grid.items);
+    // A total that belongs to one thread's ids must be fed by that thread.
+    if (!work.interior || count > product(grid.threads) || reduction.tileOpening.length > 0) {
+      return [when(isInside, together, countUp('item', int(0), int(count), (number) => this.#oneItem(this.#first, number)))];
+    }
+    const tileIsInside = this.#isInside(this.#origin, grid.tile.map((length) => length - 1));
+    return [when(isInside, together), when(op('not', tileIsInside), this.#sharedEdges())];
+  }
+
+  /**
+   * A thread at an edge that ran all its items in turn would keep its group waiting. So the threads form teams
+   * with a member for each item, and the teams share out the group's threads, skewed so that both a row and a
+   * column of them spread evenly.
+   */
+  #sharedEdges(): Block {
+    const { grid } = this;
+    const count = product(grid.items);
+    const teams = product(grid.threads) / count;
+    const [member, team] = digits(builtin('threadIndex'), [int(count), int(teams)]);
+    return countUp('turn', int(0), int(count), (turn) => {
+      const head: Stmt[] = [];
+      const skew = unsigned('div', times(turn, teams), int(count));
+      const owner = named('owner', plus(times(turn, teams), unsigned('rem', plus(team, skew), int(teams))), head);
+      const first = grid.threadPosition(owner).map((place, d) => named(`first${d}`, plus(this.#origin[d], times(place, this.#runs[d])), head));
+      return [...head, when(op('not', this.#isInside(first)), this.#oneItem(first, member))];
+    });
   }
 }

@@ -17,6 +17,7 @@ const MAX_THREAD_WEIGHT = 5000;
 /** The most values that a thread's items may carry round a loop. */
 const MAX_CARRIED = 64;
 const MAX_ITERATION_WEIGHT = 1200;
+const HEAVY_ITERATION = 64;
 const MIN_THREADS = 32;
 const REDUCING_GROUPS = 512;
 
@@ -47,7 +48,8 @@ class Chooser {
 
   all(): Variant[] {
     const direct = variant([32, DEFAULT_THREADS / 32], [1, 1]);
-    const fitted = [...this.#reducing(this.#wishes()), direct].map((wish) => this.#fit(wish));
+    // Where atomics can be combined, one item a thread may be hundreds of times slower.
+    const fitted = [...this.#reducing(this.#wishes()), ...(this.targets.length > 0 ? [] : [direct])].map((wish) => this.#fit(wish));
     return [...new Map(fitted.map((each) => [JSON.stringify(each), each])).values()];
   }
 
@@ -73,9 +75,11 @@ class Chooser {
       tiled([16, 16], [2, 2], 32),
     ].filter((each) => fits(each));
     ladder.push(tiled([16, 16], [1, 1], 32));
+    // Tiles of an odd size may cover a small range more evenly.
+    const smallest = [variant([8, 4], [4, 12], { depth: 16, unroll: 16 })].filter((each) => fits(each));
     const filling = ladder.findIndex((each) => this.#groups(each) >= FULL_GROUPS);
     const start = filling < 0 ? ladder.length - 1 : filling;
-    return [...ladder.slice(start, start + 3), ...(start === 0 ? larger : [ladder[start - 1]])];
+    return [...ladder.slice(start, start + 3), ...(start === 0 ? larger : [ladder[start - 1], ...smallest])];
   }
 
   #tiledInSoftware(): Variant[] {
@@ -95,7 +99,7 @@ class Chooser {
 
   #looping(): Variant[] {
     const { tiles, tilesAllLoads, vectors, reuse, hasLongLoops, loopWeight } = this.traits;
-    const unroll = !hasLongLoops ? 1 : loopWeight > 64 ? 2 : 16;
+    const unroll = !hasLongLoops ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
     const threads: Pair = [32, this.#count >= FULL_THREADS ? 8 : this.#count >= FULL_THREADS / 8 ? 4 : 1];
     const block = (along: number): Pair => [along, this.#flat || reuse[1] === 0 ? 1 : along];
     const items = this.#limit(block(vectors || reuse[0] > 0 ? 4 : 1));
@@ -108,7 +112,7 @@ class Chooser {
     const staged =
       tiles === 'own'
         ? [variant(threads, [1, 1], { unroll, depth: 64 }), variant([32, 2], [1, 1], { unroll, depth: 32 })]
-        : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) => variant([32, 4], each, { unroll, depth: 128 }));
+        : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) => variant([32, 4], each, { unroll: unroll === 16 ? 32 : unroll, depth: 128 }));
     const stagesFirst = (tiles === 'own' || tilesAllLoads) && (this.context.eager || !this.context.device.software);
     return stagesFirst ? [...staged, ...cached] : [...cached, staged[0]];
   }
@@ -137,9 +141,9 @@ class Chooser {
     if (dependsOn(0) || dependsOn(1)) {
       const lines = (count: number): Variant =>
         dependsOn(0)
-          ? { ...first, threads: [256, 1], items: this.#affordable([1, dependsOn(1) ? 1 : 4 * count]), depth: 0 }
+          ? { ...first, threads: [256, 1], items: this.#affordable([1, dependsOn(1) ? 1 : 2 * count]), depth: 0 }
           : { ...first, threads: [128, 1], items: this.#affordable([count, 1]), depth: 0 };
-      return plain || (dependsOn(0) && dependsOn(1)) ? [lines(16), lines(4), ...wishes] : [...wishes, lines(1)];
+      return plain || (dependsOn(0) && dependsOn(1)) ? [lines(32), lines(8)] : [...wishes, lines(1)];
     }
 
     // Each group clears and flushes all its bins, so it should have several updates for each.
@@ -148,14 +152,14 @@ class Chooser {
     // Long items need more groups, for the device to share them out evenly.
     const groups = Math.max(32, Math.min(REDUCING_GROUPS * (plain ? 1 : 8), repaying));
     const threads: Pair = plain ? [32, 8] : [first.threads[0], first.threads[1]];
-    const best = { ...first, threads, groups, items: plain && this.#flat ? this.#limit([8, 1]) : first.items };
-    const longer = plain && this.#flat ? [{ ...best, items: this.#affordable([16, 1]) }] : [];
+    const best = { ...first, threads, groups, items: plain && this.#flat ? this.#limit([16, 1]) : first.items };
+    const shorter = plain && this.#flat ? [{ ...best, items: this.#affordable([4, 1]) }] : [];
     return [
       best,
-      ...longer,
+      ...shorter,
       { ...best, groups: groups * 2 },
       { ...best, groups: groups * 8 },
-      ...wishes.slice(0, 3).map((wish) => ({ ...wish, groups })),
+      ...(plain ? [] : wishes.slice(1, 3)).map((wish) => ({ ...wish, groups })),
     ];
   }
 
@@ -189,7 +193,7 @@ class Chooser {
     const wanted = enabled('coarsen') ? wish.items : [1, 1];
     const items: Pair = [Math.min(wanted[0], width), Math.min(wanted[1], height)];
     const most = Math.min(total, width / items[0]);
-    const across = Math.min(total / Math.min(wish.threads[0], most), height / items[1]);
+    const across = Math.min(total / Math.min(wish.threads[0], most), height / powerOfTwoAbove(items[1]));
     const along = Math.min(total / across, most);
     // Barriers may depend on the third id, so a group that stages keeps to one value of it.
     const spare = total / along / across;
