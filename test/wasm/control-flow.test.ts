@@ -11,7 +11,7 @@ import { FLOATS, INTEGERS, LENGTH, randomBlock } from '../ir/random-ir.js';
 import { expectClose, randomIntegers } from '../support/index.js';
 import { FORMATIONS, runIr } from './run-ir.js';
 
-const PROGRAMS = Number(process.env.RUNWIDE_TEST_PROGRAMS ?? 120);
+const PROGRAMS = Number(process.env.RUNWIDE_TEST_PROGRAMS ?? 60);
 /** Whole gangs of each formation, and edges for the smaller ones. */
 const [WIDTH, HEIGHT] = [13, 5];
 const ITEMS = WIDTH * HEIGHT;

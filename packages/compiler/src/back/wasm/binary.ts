@@ -31,8 +31,13 @@ export function signed(value: number): Code {
 }
 
 function flatten(code: Code, bytes: number[] = []): number[] {
-  if (typeof code === 'number') bytes.push(code);
-  else for (const part of code) flatten(part, bytes);
+  // This runs once and unoptimised, where a call or an iterator for each byte is costly.
+  const parts = typeof code === 'number' ? [code] : code;
+  for (let i = 0; i < parts.length; i++) {
+    const part = parts[i];
+    if (typeof part === 'number') bytes.push(part);
+    else flatten(part, bytes);
+  }
   return bytes;
 }
 

@@ -3,7 +3,6 @@ import type { ElementType } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, valueType } from '../../ir/types.js';
 import { PACK } from '../../passes/wasm/formation.js';
 import { isUniform, isVector, join, shapeOfFunction } from '../../passes/wasm/shapes.js';
-import type { Code } from './binary.js';
 import { isDense, loadLane, loadPack, loadScalar, loadSplat, storeLane, storePack, storeScalar } from './elements.js';
 import { scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
 import { fold, i32, ins, onLane } from './instructions.js';
