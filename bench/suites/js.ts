@@ -60,6 +60,16 @@ function stencil({ a, out, n }: Data): void {
   }
 }
 
+function roundedStencil({ a, out, n }: Data): void {
+  for (let y = 0; y < n; y++) {
+    for (let x = 0; x < n; x++) {
+      const i = y * n + x;
+      const edge = x === 0 || y === 0 || x === n - 1 || y === n - 1;
+      out[i] = edge ? 0 : 0.25 * fround(fround(fround(a[i - 1] + a[i + 1]) + a[i - n]) + a[i + n]);
+    }
+  }
+}
+
 class Product extends OnData {
   run(): void {
     const { a, b, n } = this;
@@ -155,7 +165,7 @@ export default {
   seconds: 12,
   rows: () => [
     compare('saxpy 16,384', Saxpy, N * N, saxpy),
-    compare('stencil 128²', Stencil, [N, N], stencil),
+    compare('stencil 128²', Stencil, [N, N], stencil, roundedStencil),
     compare('matrix product 128²', Product, [N, N], product, roundedProduct),
     compare('integer lookup 16,384', Lookup, N * N, lookup),
     compare('sine and exponential 16,384', Waves, N * N, waves),

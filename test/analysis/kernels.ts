@@ -34,6 +34,7 @@ export class ClampedStencil extends Arrays {
   run() {
     const x = this.getGlobalId(0),
       y = this.getGlobalId(1);
+    if (x >= this.width || y >= this.height) return;
     let sum = 0;
     for (let dy = -1; dy <= 1; dy++) {
       for (let dx = -1; dx <= 1; dx++) {
@@ -123,6 +124,16 @@ export class FlatStencilToTheRight extends Arrays {
   run() {
     const i = this.getGlobalId();
     this.out[i] = i % this.width < this.width - 1 ? this.a[i + 1] : 0;
+  }
+}
+
+export class RowsByDivision extends Arrays {
+  run() {
+    const i = this.getGlobalId(),
+      { width } = this;
+    const row = (i / width) | 0,
+      column = i - row * width;
+    this.out[i] = this.a[column * this.height + row];
   }
 }
 

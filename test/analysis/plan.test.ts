@@ -77,6 +77,11 @@ describe('footprints', () => {
     expect(footprintOf(new kernels.EdgesReturnEarly(), 'out')).toEqual({ written: [0, 6000], covered: true });
   });
 
+  test('are covered under a guard only where every item passes it', () => {
+    expect(footprintOf(new kernels.ClampedStencil(), 'out')?.covered).toBe(true);
+    expect(footprintOf(new kernels.ClampedStencil(), 'out', { size: [99, 61] })?.covered).toBe(false);
+  });
+
   test('leave out a branch that no item takes', () => {
     const kernel = Object.assign(new kernels.UnusedBranch(), { bias: new Float32Array(6000) });
     expect(footprintOf(kernel, 'bias')).toEqual({ covered: false });

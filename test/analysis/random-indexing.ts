@@ -73,6 +73,7 @@ export function randomIndexing(seed: number): Block {
       [0.5, () => op(dice.pick(['neg', 'abs', 'not', 'clz']), sub())],
       [0.7, () => op('select', condition(depth - 1), sub(), sub())],
       [0.3, () => op('select', op('eq', isNatural(sub()), isNatural(host())), sub(), sub())],
+      [0.3, () => op('select', op('ne', host(), int(0)), op('div', sub(), host()), int(0))],
       [0.2, () => convert(condition(depth - 1), 'i32')],
       [0.5, () => convert(wide(depth), 'i32')],
       [1, () => load(dice.pick([...ARRAYS, TABLE]), sub())],

@@ -20,9 +20,14 @@ export interface Observer {
   operation(node: OpExpr, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void;
 }
 
-/** Lowering guards the rare cases of an operation, such as a negative `Math.floor(a / b)`, with `within`. */
 function isSignTest(expr: Expr): boolean {
   return expr.kind === 'op' && (expr.op === 'within' || (expr.op === 'eq' && expr.args.every(isSignTest)));
+}
+
+/** Whether a `select` only sets a rare case aside, as lowering does for a zero divisor or a negative quotient. */
+function isUsuallyFirst([condition, first]: readonly Expr[]): boolean {
+  const isDivisorTest = condition.kind === 'op' && condition.op === 'ne' && first.kind === 'op';
+  return isSignTest(condition) || (isDivisorTest && (first.op === 'div' || first.op === 'rem'));
 }
 
 export class Evaluator {
@@ -182,7 +187,7 @@ export class Evaluator {
           knowledge: knowledge.assume(facts),
         }));
         const merged = mergeAbstract(this.unknowns, choices, knowledge);
-        const usual = isInteger(type) && isSignTest(args[0]) ? a.yes.proof(knowledge) : 0;
+        const usual = isInteger(type) && isUsuallyFirst(args) ? a.yes.proof(knowledge) : 0;
         if (!typical(usual)) return merged;
         const { form, premise } = current(operands[1] as Value, knowledge);
         return {

@@ -11,7 +11,7 @@ import { Invariants } from './invariants.js';
 import type { Knowledge } from './knowledge.js';
 import { isLoose, just } from './linear.js';
 import { assuming, join, withStore, withVariable, type Abstract, type State } from './state.js';
-import type { Truth } from './truths.js';
+import { not, type Truth } from './truths.js';
 import { fitted, type Value } from './values.js';
 
 type Loop = Extract<Stmt, { kind: 'loop' }>;
@@ -83,9 +83,9 @@ export class Flow {
       case 'assign':
         return this.#set(stmt.variable, evaluator.evaluate(stmt.value, state), state);
       case 'if': {
-        const { yes, no } = evaluator.truth(stmt.condition, state);
-        const then = this.#block(stmt.then, assuming(state, yes));
-        return this.#join(state, [then, this.#block(stmt.else, assuming(state, no))]);
+        const condition = evaluator.truth(stmt.condition, state);
+        const then = this.#block(stmt.then, assuming(state, condition));
+        return this.#join(state, [then, this.#block(stmt.else, assuming(state, not(condition)))]);
       }
       case 'block':
         return this.#join(
@@ -126,12 +126,12 @@ export class Flow {
   /** One trip from the head. `body` may stand in for the loop's own. */
   #trip(loop: Loop, head: State, body = (state: State) => this.#block(loop.body, state)) {
     const condition = this.evaluator.truth(loop.condition, head);
-    const inside = assuming(head, condition.yes);
+    const inside = assuming(head, condition);
     const [back, ...breaks] = this.#catching('break', loop.label, () => {
       const ends = this.#catching('continue', loop.label, () => inside && body(inside));
       return this.#block(loop.update, this.#join(head, ends));
     });
-    const exits = [assuming(head, condition.no), ...breaks].filter((exit) => exit !== undefined);
+    const exits = [assuming(head, not(condition)), ...breaks].filter((exit) => exit !== undefined);
     return { back, exits, loose: condition.loose };
   }
 

@@ -176,6 +176,11 @@ function lowZeros({ form, premise }: Value): number | undefined {
   return Number.isInteger(zeros) && zeros < 32 ? zeros : undefined;
 }
 
+/** The bits of an index often keep it in bounds in ways that no range shows. */
+function scatters(op: Operation, values: readonly Value[]): boolean {
+  return op === 'or' || op === 'xor' || ((op === 'and' || op === 'shl') && !isFixed(values[1].form));
+}
+
 function isTractable({ constant, terms }: Linear): boolean {
   const isModest = (formula: Formula): boolean => typeof formula !== 'number' || Math.abs(formula) <= 2 ** 40;
   return (
@@ -191,7 +196,7 @@ export function operate(
   unknowns: Unknowns,
   knowledge: Knowledge,
 ): Value {
-  const self = unknowns.numbered(op, type, values);
+  const self = unknowns.numbered(op, type, values, scatters(op, values));
   const byConstant = (other: Operation, value: Value, by?: number): Value =>
     operate(
       other,

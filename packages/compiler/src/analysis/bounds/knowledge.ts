@@ -44,11 +44,11 @@ export class Knowledge {
   readonly #notes = new Map<Unknown, Note | undefined>();
   readonly #uppers = new Map<string, Formula>();
 
-  constructor(parent?: Knowledge, assumed: readonly Fact[] = []) {
+  constructor(parent?: Knowledge, assumed: readonly Fact[] = [], dead: Formula = 0) {
     this.parent = parent;
     this.assumed = assumed;
     this.depth = parent ? parent.depth + 1 : 0;
-    this.dead = parent?.dead ?? 0;
+    this.dead = any(parent?.dead ?? 0, dead);
     for (const { form, premise } of assumed) {
       this.dead = any(this.dead, all(premise, le(add(this.#intervalUpper(form), form.constant), -1)));
       if (form.terms.length === 1) this.#narrowBy(form, premise);
@@ -65,8 +65,8 @@ export class Knowledge {
       relations.length > 0 ? [...new Set([...relations.reverse(), ...inherited])].slice(0, RELATIONS_KEPT) : inherited;
   }
 
-  assume(facts: readonly Fact[]): Knowledge {
-    return new Knowledge(this, facts);
+  assume(facts: readonly Fact[], dead: Formula = 0): Knowledge {
+    return new Knowledge(this, facts, dead);
   }
 
   /** What was assumed since an ancestor, the earliest first. */

@@ -11,7 +11,7 @@ export interface Unknown {
   /** Later unknowns have greater ids. */
   readonly id: number;
   readonly range: Range;
-  /** It depends on data, so a real run may stay far inside its range. */
+  /** It depends on data or on patterns of bits, so a real run may stay far inside its range. */
   readonly loose: boolean;
 }
 

@@ -3,7 +3,7 @@ import type { Variable } from '../../ir/nodes.js';
 import { all, any, keyOf, type Formula } from './host.js';
 import { commonAncestor, type Knowledge } from './knowledge.js';
 import { termsKey, type Linear, type Unknown } from './linear.js';
-import { mergeTruths, type Outcome, type Truth } from './truths.js';
+import { mergeTruths, type Truth } from './truths.js';
 import type { Choice, Unknowns, Value } from './values.js';
 
 /** Floats are not followed. */
@@ -40,8 +40,9 @@ export function withVariable(state: State, variable: Variable, value: Abstract):
 }
 
 /** `undefined` is the state of a place that nothing reaches. */
-export function assuming(state: State, outcome: Outcome): State | undefined {
-  const knowledge = state.knowledge.assume(outcome.facts);
+export function assuming(state: State, { yes, no }: Truth): State | undefined {
+  // `a || b` teaches nothing, but it may be that it never holds.
+  const knowledge = state.knowledge.assume(yes.facts, yes.facts.length === 0 ? no.proof(state.knowledge) : 0);
   return knowledge.dead === 1 ? undefined : { ...state, knowledge };
 }
 

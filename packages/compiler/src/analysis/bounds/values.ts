@@ -100,11 +100,11 @@ export class Unknowns {
   }
 
   /** The same unknown for the same pure operation on the same values. */
-  numbered(operation: string, type: Type, operands: readonly Value[] = []): Unknown {
+  numbered(operation: string, type: Type, operands: readonly Value[] = [], scatters = false): Unknown {
     const key = `${operation} ${type} ${operands.map(({ self }) => self.id).join()}`;
     let unknown = this.#numbered.get(key);
     if (!unknown) {
-      const loose = operands.some(({ self }) => self.loose);
+      const loose = scatters || operands.some(({ self }) => self.loose);
       this.#numbered.set(key, (unknown = this.fresh(typeRange(type), loose)));
     }
     return unknown;

@@ -53,8 +53,16 @@ export function number(value: number): Code {
   return Object.is(value, -0) ? { text: '-0', loose: true } : { text: String(value), loose: value < 0 };
 }
 
+/** Source maps count the two Unicode separators as line ends, and a page's script ends at `</script`. */
+export function quote(text: string): string {
+  return JSON.stringify(text).replace(
+    /[\u2028\u2029<]/g,
+    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
 /** Nested arrays of strings and numbers. */
 export function literal(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(literal).join(', ')}]`;
-  return typeof value === 'number' ? number(value).text : JSON.stringify(value);
+  return typeof value === 'number' ? number(value).text : quote(value as string);
 }

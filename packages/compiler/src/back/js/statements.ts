@@ -3,7 +3,7 @@ import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
 import { FRACTION_FUNCTIONS } from '../../tree/builtins.js';
-import { braces, indent, list, operand, type Line } from './code.js';
+import { braces, indent, list, operand, quote, type Line } from './code.js';
 import { arrayName, printBuiltin, printExpr, watchOf, type Context } from './expressions.js';
 import { eachLocalItem, itemIds, watchName } from './loops.js';
 
@@ -51,7 +51,7 @@ function printStmt(context: Context, stmt: Stmt): Line[] {
       return line(printCheck(context, stmt));
     case 'log': {
       const parts = stmt.parts.map((part) =>
-        typeof part === 'string' ? { text: JSON.stringify(part) } : printExpr(context, part),
+        typeof part === 'string' ? { text: quote(part) } : printExpr(context, part),
       );
       const pass = printBuiltin(context, 'passId', 0).text;
       return line(`${bindings.part}.logs.add("${stmt.level}", ${pass}, [${itemIds(context)}], [${list(parts)}]);`);
