@@ -98,6 +98,7 @@ describe('integers that meet floats', () => {
   check('a clamped rounding', class extends WithFloat { f(x: number, n: number) { return Math.min(Math.floor(x), n); } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
   check('a choice', class extends WithFloat { f(x: number, n: number) { return x > 0 ? x : n; } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
   check('a remainder', class extends WithFloat { f(x: number, n: number) { return n % x; } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
+  check('a choice under a remainder', class extends WithFloat { f(x: number, n: number) { return (x > 0 ? x : n) % 1000; } }, { mayOverflow: (_, n) => Math.abs(n) > 2 ** 24 });
   check('a search from Infinity', class extends OfIntegers { f(a: number, b: number) { let best = Infinity; if (a < best) best = a; if (b < best) best = b; return best; } });
   check('a sentinel', class extends WithFloat { f(x: number, n: number) { let best = 1e12; if (x < 10 && n > 0) best = x; return +(best === 1e12); } });
   check('a scaled ratio', class extends OfIntegers { f(a: number, b: number) { return ((a / 2) * (b & 2)) | 0; } }, { mayOverflow: anyLarge });

@@ -106,6 +106,11 @@ export class Demands {
     if (op === 'truthy') return this.ask(args, Demand.order);
     if (op === '%' && sorts.of(cell) < Sort.fraction)
       return raise(this.demands, cell, Demand.digits) || this.ask(args, Demand.digits);
+    if (op === '%')
+      return this.ask(
+        args.filter((arg) => sorts.of(arg) === Sort.fraction),
+        Demand.value,
+      );
     return op !== 'sign' && this.isExact(cell) && this.ask(args, this.of(cell), sorts.of(cell) === Sort.whole);
   }
 }
