@@ -24,13 +24,16 @@ const project = new Project({
 const served: Buffer[] = [];
 const server = createServer(({ url }, response) => {
   const isScript = url!.endsWith('.js');
-  const body = isScript ? readFileSync(project.path(`out${url}`)) : '<script type="module" src="/add.js"></script>';
+  const body = isScript
+    ? readFileSync(project.path(`out${url}`))
+    : `<script type="module" src="${url!.split('?')[0]}.js"></script>`;
   if (isScript) served.push(body as Buffer);
   const policy = "script-src 'self'";
   response
     .writeHead(200, { 'content-type': isScript ? 'text/javascript' : 'text/html', 'content-security-policy': policy })
     .end(body);
 });
+const origin = () => `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 let browser: Browser;
 let inputs: string[];
 
@@ -60,7 +63,7 @@ afterAll(async () => {
 async function bytesToRunOn(backend: string, expected = backend) {
   served.length = 0;
   const page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/?${backend}`);
+  await page.goto(`${origin()}/add?${backend}`);
   await expect.poll(() => page.title(), { timeout: 30_000 }).toBe(`${expected} 3`);
   await page.close();
   const bytes = served.reduce((sum, script) => sum + gzipSync(script, { level: 9 }).length, 0);
@@ -78,4 +81,25 @@ test('small work loads under 20 kB', async () => {
 
 test.runIf(hasGpu)('a light call on the GPU loads under 70 kB', async () => {
   expect(await bytesToRunOn('gpu')).toBeLessThan(70_000);
+});
+
+test('runwide/compiler works in a page', async () => {
+  project.write({
+    'compile.ts': `import { compile } from 'runwide/compiler';
+      const { kernels, code } = compile(${JSON.stringify(project.read('add.ts'))});
+      const shader = await kernels[0].wgsl();
+      document.title = [shader.bindings.length, shader.code.includes('@compute'), code.includes('runwide.descriptor')].join();`,
+  });
+  const entryPoints = ['compile.ts'];
+  await build({
+    absWorkingDir: project.root,
+    entryPoints,
+    outdir: 'out',
+    bundle: true,
+    format: 'esm',
+    logLevel: 'silent',
+  });
+  const page = await browser.newPage();
+  await page.goto(`${origin()}/compile`);
+  await expect.poll(() => page.title(), { timeout: 60_000 }).toBe('3,true,true');
 });

@@ -17,7 +17,6 @@ async function viteBuilder(project: Project, strict: boolean): Promise<Builder> 
     const customLogger = { ...vite.createLogger('silent'), warn: (text: string) => void warnings.push(text) };
     const rollupOptions = {
       input: project.path('src/main.ts'),
-      external: ['runwide'],
       checks: { bundlerTimings: false },
       output: { entryFileNames: 'main.js' },
     };
@@ -26,7 +25,7 @@ async function viteBuilder(project: Project, strict: boolean): Promise<Builder> 
       configFile: false,
       customLogger,
       plugins,
-      build: { outDir: 'out', minify: true, sourcemap: true, rollupOptions },
+      build: { outDir: 'out', modulePreload: false, minify: true, sourcemap: true, rollupOptions },
     });
     return warnings;
   };

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { build, type BuildOptions, context } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -33,6 +34,22 @@ test('a minified bundle, runwide included', async () => {
 test('a build that does not bundle, for an older target', async () => {
   const more = { bundle: false, external: undefined, entryPoints: Object.keys(SAMPLE), target: 'es2017' };
   expect(await outputOf(new Project(SAMPLE), more)).toBe(SAMPLE_OUTPUT);
+});
+
+test('a kernel in stdin', async () => {
+  const project = new Project(SAMPLE);
+  const contents = SAMPLE['src/scale.ts'] + SAMPLE['src/main.ts'].replace(/.*scale.js.*/, '');
+  const stdin = { contents, resolveDir: project.path('src'), sourcefile: 'scale.ts', loader: 'ts' } as const;
+  expect(await outputOf(project, { stdin, entryPoints: [], outdir: undefined, outfile: 'out/main.js' })).toBe(
+    SAMPLE_OUTPUT,
+  );
+});
+
+test('a helper behind a symbolic link', async () => {
+  const { 'src/bias.ts': bias, 'src/factor.ts': factor, ...rest } = SAMPLE;
+  const project = new Project({ ...rest, 'shared/bias.ts': bias, 'shared/factor.ts': factor });
+  symlinkSync(project.path('shared/bias.ts'), project.path('src/bias.ts'));
+  expect(await outputOf(project)).toBe(SAMPLE_OUTPUT);
 });
 
 test('CRLF and a byte-order mark', async () => {

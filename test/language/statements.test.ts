@@ -1,4 +1,4 @@
-/* eslint-disable no-var, no-fallthrough, no-cond-assign, no-constant-condition -- these forms are under test */
+/* eslint-disable no-var, no-fallthrough, no-duplicate-case, no-useless-assignment -- these forms are under test */
 import { test } from 'vitest';
 import { matches, PerItem } from './support.js';
 

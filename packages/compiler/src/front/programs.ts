@@ -139,9 +139,12 @@ export class Programs {
     if (reach === 'project' && (ambient || isDynamic)) return ambient;
 
     const found = ts.resolveModuleName(literal.text, importer, options, this.files, resolutions).resolvedModule;
-    // A workspace package's source is linked into node_modules, but lies outside it.
-    const isLinked = found && !ambient && !/\/node_modules\/|\.d\.[cm]?ts$/.test(found.resolvedFileName);
-    if (isLinked) return { ...found, isExternalLibraryImport: false };
+    // A workspace package's source is linked into node_modules, but lies outside it. Bundlers follow all links.
+    const isOwnSource = found && !ambient && !/\/node_modules\/|\.d\.[cm]?ts$/.test(found.resolvedFileName);
+    if (isOwnSource) {
+      const resolvedFileName = this.files.realpath(found.resolvedFileName);
+      return { ...found, resolvedFileName, isExternalLibraryImport: false };
+    }
     const isPackage = found?.isExternalLibraryImport && !literal.text.startsWith('.');
     if (reach === 'project' && isPackage) return undefined;
     return found && !(ambient && found.extension === '.js') ? found : ambient;

@@ -1,12 +1,12 @@
-import type { BuildOptions, Loader, Location, PartialMessage, Plugin } from 'esbuild';
-import { extname } from 'pathe';
+import type { BuildOptions, Loader, Location, PartialMessage, Plugin, PluginBuild } from 'esbuild';
+import { basename, extname, resolve } from 'pathe';
 import type { Diagnostic, SourceLocation } from '../diagnostics/diagnostic.js';
 import { consequence } from '../diagnostics/format.js';
 import { disk } from './disk.js';
 import { withInlineMap } from './inline-map.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
 import { SOURCE_FILE } from './resolver.js';
-import { isProjectSource, Transformer } from './transformer.js';
+import { isProjectSource, type Transformed, Transformer } from './transformer.js';
 
 export type { PluginOptions };
 
@@ -33,12 +33,40 @@ function entriesOf({ entryPoints = [] }: BuildOptions): string[] {
   return entries.map((entry) => (typeof entry === 'string' ? entry : entry.in));
 }
 
+function resultOf(
+  path: string,
+  { output, diagnostics }: Transformed,
+  settings: BuildOptions,
+  options: PluginOptions,
+): { contents?: string; errors: PartialMessage[]; warnings: PartialMessage[] } {
+  const { errors, warnings } = bySeverity(diagnostics, options);
+  const contents = output && (settings.sourcemap ? withInlineMap(path, output) : output.code);
+  return { contents, errors: errors.map(toMessage), warnings: warnings.map(toMessage) };
+}
+
+/** esbuild loads no file for `stdin`, so its text is replaced before the build. */
+async function transformStdin(
+  build: PluginBuild,
+  root: string,
+  transformer: Transformer,
+  options: PluginOptions,
+): Promise<void> {
+  const settings = build.initialOptions;
+  const { contents = '', resolveDir = '.', sourcefile = 'stdin', loader = 'js' } = settings.stdin!;
+  const path = resolve(root, resolveDir, `${basename(sourcefile).replace(SOURCE_FILE, '')}.${loader}`);
+  if (!SOURCE_FILE.test(path)) return;
+  const transformed = await transformer.transform(path, Buffer.from(contents).toString());
+  const { contents: code = contents, ...messages } = resultOf(path, transformed, settings, options);
+  settings.stdin = { ...settings.stdin, contents: code };
+  build.onStart(() => messages);
+}
+
 /** Compiles every `Kernel` subclass in the build. */
 export function runwide(options: PluginOptions = {}): Plugin {
   checkOptions(options);
   return {
     name: 'runwide',
-    setup(build) {
+    async setup(build) {
       const settings = build.initialOptions;
       const root = disk.realpath(settings.absWorkingDir ?? process.cwd());
       // Without bundling, an import names the output file.
@@ -49,19 +77,13 @@ export function runwide(options: PluginOptions = {}): Plugin {
 
       build.onLoad({ filter: SOURCE_FILE, namespace: 'file' }, async ({ path }) => {
         if (!isProjectSource(path)) return undefined;
-        const { output, diagnostics, dependencies } = await transformer.transform(path);
-        if (!output && diagnostics.length === 0) return undefined;
-        const { errors, warnings } = bySeverity(diagnostics, options);
-        return {
-          ...(output && {
-            contents: settings.sourcemap ? withInlineMap(path, output) : output.code,
-            loader: loaderOf(path, settings),
-          }),
-          errors: errors.map(toMessage),
-          warnings: warnings.map(toMessage),
-          watchFiles: [path, ...dependencies],
-        };
+        const transformed = await transformer.transform(path);
+        if (!transformed.output && transformed.diagnostics.length === 0) return undefined;
+        const watchFiles = [path, ...transformed.dependencies];
+        return { ...resultOf(path, transformed, settings, options), loader: loaderOf(path, settings), watchFiles };
       });
+
+      if (settings.stdin) await transformStdin(build, root, transformer, options);
     },
   };
 }

@@ -70,7 +70,8 @@ export class Transformer {
     const target = hasLostTypes ? this.#toolchain!.transpiled(path, text, compiled) : compiled;
     return {
       output: isChanged ? this.#toolchain!.embed(path, text, target, openings) : undefined,
-      diagnostics: compiled.diagnostics,
+      // A file that TypeScript cannot read may be in a syntax that another plugin handles.
+      diagnostics: compiled.diagnostics.filter(({ kernel }) => kernel ?? /Kernel|getGlobalId/.test(text)),
       dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
     };
   }
