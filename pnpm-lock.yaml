@@ -26,6 +26,9 @@ importers:
       pathe:
         specifier: ^2.0.3
         version: 2.0.3
+      resolve-pkg-maps:
+        specifier: ^1.0.0
+        version: 1.0.0
       ts-morph:
         specifier: 28.0.0
         version: 28.0.0
