@@ -96,6 +96,40 @@ describe.runIf(hasGpu)('under auto', () => {
     expect(firstWrong(await get(kernel.data), (i) => i + 6)).toBe(-1);
   });
 
+  test('queued calls before and after one that the GPU has no room for each run once', async () => {
+    await useWatchedDevice({ asHardware: true, limits: { maxStorageBufferBindingSize: 65536 } });
+    const indexes = new Increment(put(counting(4)));
+    const [large, out] = [new Increment(put(counting(100_000))), put(new Int32Array(4))];
+    await indexes.execute(4);
+    await new Gather(put(counting(9)), indexes.data, out).execute(4);
+    const gather = new Gather(large.data, indexes.data, out);
+    const reports = await Promise.all([large.execute(100_000), gather.execute(4), indexes.execute(4)]);
+    expect(reports.map(({ backend }) => backend === 'gpu')).toEqual([true, false, true]);
+    expect([...(await get(out)), ...(await get(indexes.data))]).toEqual([2, 3, 4, 5, 2, 3, 4, 5]);
+  });
+
+  test('a streamed call is not applied again when a later one of its batch loses the device', async () => {
+    watched = await useWatchedDevice({ asHardware: true, limits: { maxStorageBufferBindingSize: 65536 } });
+    const [large, small] = [100_000, 4].map((length) => new Increment(put(counting(length))));
+    await new Increment(counting(4)).execute(4);
+    const before = watched.submits;
+    await large.execute(100_000);
+    loseAfter(watched, watched.submits - before);
+    const reports = await Promise.all([large.execute(100_000), small.execute(4)]);
+    expect(reports[1].reason).toMatch(failed);
+    expect(firstWrong(await get(large.data), (i) => i + 2)).toBe(-1);
+    expect(firstWrong(await get(small.data), (i) => i + 1)).toBe(-1);
+  });
+
+  test('calls on lost data do not count as further losses', async () => {
+    const kernel = new Increment(put(counting(100)));
+    await kernel.execute(100);
+    watched.device.destroy();
+    await watched.device.lost;
+    for (let call = 0; call < 4; call++) await expect(kernel.execute(100)).rejects.toMatchObject({ array: 'data' });
+    expect((await new Increment(counting(4)).execute(4)).reason).not.toMatch(/has failed 3 times/);
+  });
+
   test('a call on data that only the device had rejects with its name', async () => {
     const kernel = new Increment(put(counting(100)));
     await kernel.execute(100, GPU);

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { alloc, get, put, release } from 'runwide';
+import { alloc, get, localArray, put, release } from 'runwide';
 import { describe, expect, test, vi } from 'vitest';
 import { heap } from '../../packages/runtime/src/memory/heap.js';
 import { Copy, ramp, Step, step } from '../queue/kernels.js';
@@ -109,4 +109,28 @@ test('debug finds a forgotten put, and has no false alarm after a get', async ()
   });
   put(data);
   await kernel.execute(4, { backend: 'debug' });
+});
+
+test('debug does not take the results of a call before a put for a change of the host’s', async () => {
+  const kernel = new Step(ramp(4));
+  const earlier = kernel.execute(4, { backend: 'wasm' });
+  put(kernel.data);
+  await Promise.all([earlier, kernel.execute(4, { backend: 'debug' })]);
+  await kernel.execute(4, { backend: 'debug' });
+  expect(await get(kernel.data)).toEqual(step(step(step(ramp(4)))));
+});
+
+test('an array from alloc is refused once it is freed, as its memory may be another’s', async () => {
+  const kernel = new Step(alloc(Int32Array, 4));
+  const earlier = kernel.execute(4, { backend: 'wasm' });
+  release(kernel.data);
+  await earlier;
+  await expect(kernel.execute(4)).rejects.toMatchObject({ code: 'bad-field', array: 'data' });
+  expect(() => put(kernel.data)).toThrow(/release\(\) has freed/);
+  release(kernel.data);
+});
+
+test.each([alloc, localArray])('%o refuses a bad type or length', (make) => {
+  expect(() => make(Array, 4)).toThrow(/takes a type such as Float32Array/);
+  for (const length of [-1, 2.5, undefined]) expect(() => make(Int32Array, length)).toThrow(`not ${length}.`);
 });

@@ -96,6 +96,16 @@ describe.each(backends)('on %s', (backend) => {
     ]);
   });
 
+  test.each([
+    ['multiply', Float32Array],
+    ['remainder', Uint8ClampedArray],
+    ['pow', Int32Array],
+  ])('%s of whole numbers into %o gives a value where integer arithmetic would fault', async (name, Out) => {
+    const [a, b] = [Int32Array.of(7, -1, 2, 2 ** 31 - 1, 0), Int32Array.of(0, 5, -1, 2 ** 30, 0)];
+    const out = await ops[name](a, b, { backend, out: new Out(a.length) });
+    expect(out).toEqual(Out.from(a, (value, i) => BINARY[name](value, b[i])));
+  });
+
   test('an empty array gives an empty one', async () => {
     expect(await ops.sin(new Float32Array(0), { backend })).toEqual(new Float32Array(0));
   });

@@ -1,4 +1,4 @@
-import { get, Kernel, put, release } from 'runwide';
+import { get, Kernel, localArray, put, Range, release } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { backends, hasGpu, randomIntegers } from '../support/index.js';
 import { Churn, churned, Copy, ramp, Step, step } from './kernels.js';
@@ -158,4 +158,50 @@ test.runIf(hasGpu)('more calls than one batch holds all run, in order', async ()
   });
   await Promise.all(calls);
   expect(await get(data)).toEqual(model);
+});
+
+test.each(backends)('onProgress may queue a call on the arrays of its own, on %s', async (backend) => {
+  const data = ramp(2 ** 14);
+  let queued;
+  const onProgress = () => (queued ??= new Step(data).execute(1, { backend }));
+  await new Churn(data, 2000).execute(data.length, { backend, onProgress });
+  await queued;
+  expect(data[0]).toBe(churned(0, 2001));
+});
+
+test.each(backends)('a loop of short calls on %s lets timers run', async (backend) => {
+  const kernel = new Churn(ramp(256), 100);
+  await kernel.execute(256, { backend });
+  let hasFired = false;
+  setTimeout(() => (hasFired = true));
+  for (let call = 0; call < 200_000 && !hasFired; call++) await kernel.execute(256, { backend });
+  expect(hasFired).toBe(true);
+});
+
+test.runIf(hasGpu)('a call that the GPU refuses fails only the queued calls that depend on it', async () => {
+  class Greedy extends Kernel {
+    tile = localArray(Int32Array, 2 ** 20);
+    out = put(new Int32Array(4));
+    run() {
+      this.tile[this.getLocalId()] = 1;
+      this.localBarrier();
+      this.out[this.getGlobalId()] = this.tile[this.out[this.getGlobalId()]];
+    }
+  }
+  const [greedy, apart, backend] = [new Greedy(), put(ramp(4)), 'gpu'];
+  const outcomes = await Promise.allSettled([
+    new Step(apart, 1).execute(4, { backend }),
+    greedy.execute(Range.create(4, 4), { backend }),
+    new Step(apart, 2).execute(4, { backend }),
+    new Step(greedy.out).execute(4, { backend }),
+    new Step(apart, 3).execute(4, { backend }),
+  ]);
+  expect(outcomes.map(({ reason }) => reason?.code)).toEqual([
+    undefined,
+    'unsupported',
+    undefined,
+    'unsupported',
+    undefined,
+  ]);
+  expect(await get(apart)).toEqual(step(step(step(ramp(4), 1), 2), 3));
 });

@@ -53,6 +53,7 @@ export interface Engine {
   /**
    * Runs consecutive calls whose arrays are all resident, in order, as one piece of work. Gives each
    * call's error, or `undefined`. The queue fails the later calls that depend on a failed one.
+   * If the engine itself fails, the list ends with the calls that it failed, and the rest have not begun.
    */
   runBatch?(calls: readonly Call[]): Promise<readonly (Error | undefined)[]>;
 

@@ -121,7 +121,9 @@ export function reportFailure(processor: Processor, error: KernelError, call?: R
   } else if (error.code === 'device-lost') {
     forgetPrepared(processor);
     if (processor === 'gpu') facts = undefined;
-    if (++losses[processor] >= MOST_LOSSES) absences[processor] = `${processor} has failed ${MOST_LOSSES} times`;
+    // Every call on lost data reports the same loss.
+    if (!error.array && ++losses[processor] >= MOST_LOSSES)
+      absences[processor] = `${processor} has failed ${MOST_LOSSES} times`;
   } else if (call) {
     const ban = { processor, why, bytes: error.code === 'out-of-memory' ? bytesOf(call) : 0 };
     bans.set(call.descriptor, [...(bans.get(call.descriptor) ?? []), ban]);

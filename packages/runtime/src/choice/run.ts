@@ -2,7 +2,7 @@
 import type { RuntimeCall } from '../queue/call.js';
 import { isEngineFailure, loadedEngine, runOn } from '../queue/engines.js';
 import { itemCount } from '../queue/launch.js';
-import { asClause, reportOf } from '../queue/report.js';
+import { reportOf, whyAgain } from '../queue/report.js';
 import type { ProfileInfo, Report } from '../types.js';
 import { isReady, load, markReady, open, reportFailure } from './availability.js';
 import { calibrateIfDue } from './calibration.js';
@@ -117,7 +117,7 @@ class Placement {
       if (!left) throw error;
       const end = this.#begun === this.#rest ? left.launch.end : this.#rest!.launch.end;
       this.#rest = { ...left, launch: { ...left.launch, end } };
-      this.whole.notes.push(`it ran again after ${backend} failed (${asClause(error.message)})`);
+      this.whole.notes.push(whyAgain(backend, error));
     }
     this.#begun = undefined;
     this.#avoid(backend);

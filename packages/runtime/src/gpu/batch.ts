@@ -1,6 +1,5 @@
 /** Runs consecutive calls on resident arrays in as few submits as the watchdog allows: usually one. */
 import type { Call } from '../engine.js';
-import { resumable } from '../errors.js';
 import { overlaps } from '../memory/arrays.js';
 import { readsInput, writesInput } from '../queue/call.js';
 import { isEngineFailure } from '../queue/engines.js';
@@ -18,7 +17,7 @@ export class Batch {
   /** What failed calls were to write. */
   readonly #spoiled: [array: NumberArray, error: Error][] = [];
   #convoy: Convoy | undefined;
-  /** The device has failed, so no later call starts. */
+  /** The engine has failed, so no later call starts. */
   #failure: Error | undefined;
 
   constructor(
@@ -42,6 +41,7 @@ export class Batch {
         else await this.#start(index, job === like ? new Job(gpu, call, this.#settings, { like }) : job);
       } catch (error) {
         await this.#flush();
+        if (this.#failure) return this.#errors.slice(0, index);
         this.#fail(index, error as Error);
       }
     }
@@ -65,7 +65,7 @@ export class Batch {
   }
 
   #checkCanStart(call: Call): void {
-    if (this.#failure) throw resumable(this.#failure, call.launch);
+    if (this.#failure) throw this.#failure;
     for (const [spoiled, error] of this.#spoiled) {
       const readsIt = (value: Call['values'][number], input: number): boolean =>
         typeof value !== 'number' && readsInput(call, input) && overlaps(value, spoiled);
@@ -76,7 +76,7 @@ export class Batch {
   #fail(index: number, error: Error): void {
     const call = this.calls[index];
     this.#errors[index] = error;
-    if (isEngineFailure(error) && !error.array) this.#failure ??= error;
+    if (isEngineFailure(error)) this.#failure ??= error;
     if (this.#failure) return;
     call.values.forEach((value, input) => {
       if (typeof value === 'number' || !writesInput(call, input)) return;

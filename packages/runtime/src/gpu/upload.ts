@@ -20,9 +20,9 @@ const STAGING_BUFFERS = 2;
 
 let bounce: Uint8Array<ArrayBuffer> | undefined;
 
-/** Dawn crashes if `writeBuffer` is given shared memory. */
-function isShared(host: Uint8Array): boolean {
-  return host.buffer[Symbol.toStringTag] !== 'ArrayBuffer';
+/** `writeBuffer` takes no resizable memory in a browser, and Dawn crashes if it is given shared memory. */
+function needsStaging({ buffer }: Uint8Array): boolean {
+  return buffer[Symbol.toStringTag] !== 'ArrayBuffer' || (buffer as { resizable?: boolean }).resizable === true;
 }
 
 export function cut(piece: Piece, bytes: number): Piece[] {
@@ -37,7 +37,7 @@ export function cut(piece: Piece, bytes: number): Piece[] {
 export function write(gpu: Gpu, { buffer, offset, host, meter }: Piece): void {
   const start = performance.now();
   const size = roundUp(host.length, 4);
-  const isDirect = size === host.length && !isShared(host);
+  const isDirect = size === host.length && !needsStaging(host);
   if (!isDirect) (bounce ??= new Uint8Array(WRITE_BYTES)).set(host);
   gpu.queue.writeBuffer(buffer, offset, isDirect ? host : bounce!, 0, size);
   meter?.add(start, performance.now(), host.length);
@@ -45,7 +45,7 @@ export function write(gpu: Gpu, { buffer, offset, host, meter }: Piece): void {
 
 /** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
 export function upload(gpu: Gpu, piece: Piece): Promise<void> {
-  return isShared(piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
+  return needsStaging(piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
 }
 
 async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {

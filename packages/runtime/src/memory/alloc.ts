@@ -1,8 +1,7 @@
-import { describe } from '../describe.js';
-import { KernelError } from '../errors.js';
 import type { NumberArray } from '../types.js';
-import { ARRAY_TYPES } from './arrays.js';
+import { checkNewArray } from './arrays.js';
 import { heap } from './heap.js';
+import { markFreed } from './registry.js';
 import { outOfMemory } from './storage.js';
 
 /** The blocks that `alloc` gave and `release` has not taken back. */
@@ -13,11 +12,7 @@ const blocks = new WeakMap<NumberArray, { address: number; bytes: number }>();
  * Where memory cannot be shared, or past 3.5 GiB in all, it is an ordinary array.
  */
 export function alloc<T extends NumberArray>(type: { readonly prototype: T }, length: number): T {
-  const Type = Object.values(ARRAY_TYPES).find((each) => (each as unknown) === type);
-  if (!Type) throw new KernelError('bad-option', `alloc() takes a type such as Float32Array, not ${describe(type)}.`);
-  if (!Number.isSafeInteger(length) || length < 0) {
-    throw new KernelError('bad-option', `alloc() takes a whole length from 0 up, not ${describe(length)}.`);
-  }
+  const Type = checkNewArray('alloc', type, length);
   const bytes = length * Type.BYTES_PER_ELEMENT;
   const block = bytes > 0 ? heap()?.allocateLasting(bytes, true) : undefined;
   try {
@@ -33,6 +28,8 @@ export function alloc<T extends NumberArray>(type: { readonly prototype: T }, le
 /** If `alloc` gave this very array, gives the function that frees it, once. */
 export function takeBack(array: NumberArray): (() => void) | undefined {
   const block = blocks.get(array);
+  if (!block) return undefined;
   blocks.delete(array);
-  return block && (() => heap()!.free(block.address, block.bytes));
+  markFreed(array);
+  return () => heap()!.free(block.address, block.bytes);
 }

@@ -1,5 +1,7 @@
 /** Small facts about typed arrays that the whole runtime needs. */
 import type { ElementType } from '../../../compiler/src/tree/nodes.js';
+import { describe } from '../describe.js';
+import { KernelError } from '../errors.js';
 import type { NumberArray } from '../types.js';
 import type { Resident } from './resident.js';
 
@@ -29,6 +31,15 @@ const ELEMENTS_BY_TAG = new Map(
 /** `undefined` for anything but a `NumberArray`. Subclasses such as `Buffer`, and other realms' arrays, count. */
 export function elementOf(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? ELEMENTS_BY_TAG.get((value as NumberArray)[Symbol.toStringTag]) : undefined;
+}
+
+/** Checks the arguments of a function that makes an array. Throws `bad-option`. */
+export function checkNewArray(caller: string, type: unknown, length: number): ArrayType {
+  const Type = Object.values(ARRAY_TYPES).find((each) => each === type);
+  if (!Type)
+    throw new KernelError('bad-option', `${caller}() takes a type such as Float32Array, not ${describe(type)}.`);
+  if (Number.isSafeInteger(length) && length >= 0) return Type;
+  throw new KernelError('bad-option', `${caller}() takes a whole length from 0 up, not ${describe(length)}.`);
 }
 
 export function isDetached(array: NumberArray): boolean {

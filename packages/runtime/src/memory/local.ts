@@ -1,4 +1,5 @@
 import type { NumberArray } from '../types.js';
+import { checkNewArray } from './arrays.js';
 
 const localArrays = new WeakSet<object>();
 
@@ -7,6 +8,7 @@ const localArrays = new WeakSet<object>();
  * must give a local size.
  */
 export function localArray<T extends NumberArray>(type: new (length: number) => T, length: number): T {
+  checkNewArray('localArray', type, length);
   const array = new type(length);
   localArrays.add(array);
   return array;

@@ -25,9 +25,21 @@ let version = 0;
 /** The residents that exist for the task now running, whatever has been called since. */
 export const liveResidents = new Set<ResidentArray>();
 
-/** Changes whenever an array becomes resident or ceases to be. */
+/** Changes whenever an array becomes resident, ceases to be, or is freed. */
 export function residencyVersion(): number {
   return version;
+}
+
+const freed = new WeakSet<object>();
+
+/** For an array from `alloc`, whose memory may soon be another's. */
+export function markFreed(array: ArrayBufferView): void {
+  freed.add(array);
+  version++;
+}
+
+export function isFreed(array: ArrayBufferView): boolean {
+  return version > 0 && freed.has(array);
 }
 
 function endOf({ byteOffset, byteLength }: Resident | ArrayBufferView): number {

@@ -4,15 +4,21 @@
  */
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
-import { yieldToEventLoop } from '../platform/threads.js';
-import { isIdle, markRewritten, submit } from '../queue/queue.js';
+import { isIdle, markRewritten, pauseForEventLoop, submit } from '../queue/queue.js';
 import { copyWhenWritten } from '../queue/writers.js';
 import type { NumberArray } from '../types.js';
 import { takeBack } from './alloc.js';
 import { bytesOf, elementOf, isDetached } from './arrays.js';
-import { findResident, liveResidents, replaceResidents, residentsTouching, type ResidentArray } from './registry.js';
+import {
+  findResident,
+  isFreed,
+  liveResidents,
+  replaceResidents,
+  residentsTouching,
+  type ResidentArray,
+} from './registry.js';
 import { createResident, freeResident } from './storage.js';
-import { bringToHost, download } from './transfer.js';
+import { bringToHost, download, namingLostData } from './transfer.js';
 
 /** Finalisers run only between turns of the event loop, which a loop of `await`s may never reach. */
 const BYTES_BETWEEN_TURNS = 64 * 2 ** 20;
@@ -20,13 +26,34 @@ const BYTES_BETWEEN_TURNS = 64 * 2 ** 20;
 const BOOKKEEPING_BYTES = 1024;
 let bytesSinceTurn = 0;
 
+function checkAttached(caller: string, array: NumberArray): void {
+  if (isDetached(array)) throw new KernelError('bad-field', `${caller}() was given a detached array.`);
+}
+
 function checkArray(caller: string, array: NumberArray): void {
   if (!elementOf(array)) throw new KernelError('bad-field', `${caller}() takes a typed array, not ${describe(array)}.`);
-  if (isDetached(array)) throw new KernelError('bad-field', `${caller}() was given a detached array.`);
+  checkAttached(caller, array);
+  if (isFreed(array)) throw new KernelError('bad-field', `${caller}() was given an array that release() has freed.`);
 }
 
 /** A `put` has no promise. Its failure reaches the calls that read the array. */
 function ignore(): void {}
+
+/** Part of its contents is gone, so it may not pass for current: reading it gives this error. */
+function spoil(resident: ResidentArray, error: Error): void {
+  resident.device?.free();
+  resident.newest = 'device';
+  resident.device = { download: () => Promise.reject(error), upload: () => undefined, free: ignore };
+}
+
+async function overwriteOnDevice(resident: ResidentArray, contents: Uint8Array, offset: number): Promise<void> {
+  try {
+    await resident.device!.upload(contents, offset);
+  } catch (error) {
+    if (resident.newest === 'both') resident.newest = 'host';
+    else spoil(resident, namingLostData(error, [resident]) as Error);
+  }
+}
 
 /** Gives a promise only if the device has to take part. */
 function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number): Promise<void> | undefined {
@@ -34,14 +61,7 @@ function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number
   resident.exchanged += contents.length;
   if (isWhole) resident.newest = 'host';
   if (resident.newest !== 'device') resident.host.set(contents, offset);
-  if (resident.newest === 'host') return undefined;
-  // If the device has failed, the host copy stands where it is current, and `download` reports the rest.
-  const fallBack = (): void => void (resident.newest === 'both' && (resident.newest = 'host'));
-  try {
-    return resident.device!.upload(contents, offset)?.catch(fallBack);
-  } catch {
-    return void fallBack();
-  }
+  return resident.newest === 'host' ? undefined : overwriteOnDevice(resident, contents, offset);
 }
 
 function sendAgain(array: NumberArray, resident: ResidentArray): void {
@@ -70,9 +90,7 @@ async function absorb(resident: ResidentArray, array: NumberArray, older: readon
     resident.host.set(before);
     resident.host.set(after, end - resident.byteOffset);
   } catch (error) {
-    // Part of it was lost with the device, so it may not pass for current.
-    resident.newest = 'device';
-    resident.device = { download: () => Promise.reject(error as Error), upload: () => undefined, free: ignore };
+    spoil(resident, error as Error);
   }
   older.forEach(freeResident);
 }
@@ -95,7 +113,7 @@ function makeResident(array: NumberArray): void {
   bytesSinceTurn += resident.byteLength + BOOKKEEPING_BYTES;
   if (bytesSinceTurn < BYTES_BETWEEN_TURNS) return;
   bytesSinceTurn = 0;
-  void submit({ run: yieldToEventLoop });
+  pauseForEventLoop();
 }
 
 /**
@@ -127,7 +145,7 @@ export async function get<T extends NumberArray>(array: T): Promise<T> {
   checkArray('get', array);
   const residents = residentsTouching(array);
   const run = async (): Promise<T> => {
-    checkArray('get', array);
+    checkAttached('get', array);
     for (const resident of residents) await fetchInto(array, resident);
     return array;
   };

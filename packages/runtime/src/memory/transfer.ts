@@ -8,12 +8,18 @@ export function lostWithDevice({ name = 'array' }: ResidentArray, cause: unknown
   return new KernelError('device-lost', message, { array: name, cause });
 }
 
-/** Reads from the device's copy. A `device-lost` error gains the array's name. */
+/** Names the array in a `device-lost` error, if the device held the only current copy of one. */
+export function namingLostData(error: unknown, deviceOnly: readonly ResidentArray[]): unknown {
+  const isNameless = error instanceof KernelError && error.code === 'device-lost' && !error.array;
+  return isNameless && deviceOnly.length > 0 ? lostWithDevice(deviceOnly[0], error) : error;
+}
+
+/** Reads from the device's copy. */
 export async function download(resident: ResidentArray, target: Uint8Array, offset: number): Promise<void> {
   try {
     await resident.device!.download(target, offset);
-  } catch (cause) {
-    throw (cause as KernelError).code === 'device-lost' ? lostWithDevice(resident, cause) : cause;
+  } catch (error) {
+    throw namingLostData(error, [resident]);
   }
 }
 

@@ -7,12 +7,13 @@ import { runPlaced } from '../choice/run.js';
 import { steadyPart, timePaidOnce } from '../choice/timing.js';
 import { remainderOf, type KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { residentsUsed, writesInput, type RuntimeCall } from './call.js';
-import { isEngineFailure, loadEngine, markPrepared, namingLostData } from './engines.js';
+import { namingLostData } from '../memory/transfer.js';
+import { residentsUsed, residentsWritten, writesInput, type RuntimeCall } from './call.js';
+import { isEngineFailure, loadEngine, markPrepared } from './engines.js';
 import { itemCount } from './launch.js';
 import type { Options } from './options.js';
 import { outcomeOf, type Outcome } from './queue.js';
-import { asClause, reasonForNamed, reportOf } from './report.js';
+import { reasonForNamed, reportOf, whyAgain } from './report.js';
 
 /** Bounds the memory that a batch takes, and how long its first call waits for its result. */
 const MAX_CALLS = 4096;
@@ -64,11 +65,13 @@ export class Batch {
     return true;
   }
 
+  /** It may end early, with the outcomes of the calls that it came to. */
   async run(): Promise<Outcome[]> {
     const calls = this.#members.map(({ call }) => call);
     const engine = await loadEngine('gpu');
     const start = performance.now();
     const errors = await engine.runBatch!(calls).catch((error: Error) => calls.map(() => error));
+    this.#members.length = errors.length;
     if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(performance.now() - start);
     const outcomes = this.#members.map(({ call, reason }, i): Outcome => {
       if (errors[i]) return { error: namingLostData(errors[i], residentsUsed(call).filter(this.#wasOnlyOnDevice)) };
@@ -76,7 +79,7 @@ export class Batch {
       return { value: reportOf('gpu', reason, call) };
     });
     const failed = errors.findIndex(isEngineFailure);
-    if (failed >= 0) await this.#recover(errors, failed, outcomes);
+    if (failed >= 0) await this.#recover(errors[failed] as KernelError, failed, outcomes);
     return outcomes;
   }
 
@@ -96,21 +99,31 @@ export class Batch {
     for (const [decision, calls] of counts) decision.stand.add(decision.predicted * ratio, calls);
   }
 
-  /** Runs again on the CPU whatever can be run exactly once. */
-  async #recover(errors: readonly (Error | undefined)[], failed: number, outcomes: Outcome[]): Promise<void> {
-    const error = errors[failed] as KernelError;
+  /** Whether the host still has what every written resident held before the batch. A streamed call changes that. */
+  #canRestart(): boolean {
+    return this.#members.every(
+      ({ call, decision }) =>
+        decision &&
+        residentsWritten(call).every((resident) => this.#written.get(resident)) &&
+        call.profile.every(({ type }) => type !== 'download'),
+    );
+  }
+
+  /** Runs again on the CPU whatever can be run exactly once. The calls from `failed` on have met the error. */
+  async #recover(error: KernelError, failed: number, outcomes: Outcome[]): Promise<void> {
     const members = this.#members;
     reportFailure('gpu', error, members[failed].call);
-    const canRestart = members.every(({ decision }) => decision) && [...this.#written.values()].every(Boolean);
-    const canResume = members.every(
-      ({ decision }, i) => i < failed || (decision && errors[i] && remainderOf(errors[i])),
-    );
-    if (!canRestart && !canResume) return;
-    if (canRestart) for (const resident of this.#written.keys()) resident.newest = 'host';
+    const rest = remainderOf(error);
+    const canResume = rest !== undefined && itemCount(rest) === itemCount(members[failed].call.launch);
+    // A lost device takes the results of the earlier calls with it.
+    const restarts = (error.code === 'device-lost' || !canResume) && this.#canRestart();
+    if (!restarts && !canResume) return;
+    if (restarts)
+      for (const { call } of members) for (const resident of residentsWritten(call)) resident.newest = 'host';
     const avoided = ['gpu'] as const;
-    for (let i = canRestart ? 0 : failed; i < members.length; i++) {
-      const notes = [`it ran again after gpu failed (${asClause(error.message)})`];
-      const call = { ...members[i].call, profile: [], notes };
+    for (let i = restarts ? 0 : failed; i < members.length; i++) {
+      if (!members[i].decision) continue;
+      const call = { ...members[i].call, profile: [], notes: [whyAgain('gpu', error)] };
       [outcomes[i]] = await outcomeOf(runPlaced(call, choose(call, { avoided }), avoided));
     }
   }

@@ -6,7 +6,7 @@ import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
-import { findResident, residencyVersion, type ResidentArray } from '../memory/registry.js';
+import { findResident, isFreed, residencyVersion, type ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
 import { fitsAnnotation, kindOfNumber } from './kinds.js';
@@ -62,6 +62,7 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
     throw wrongType(kernel, name, withArticle(elements.map((each) => ARRAY_TYPES[each].name).join(' or ')), value);
   }
   if (isDetached(value as NumberArray)) throw detached(kernel, name);
+  if (isFreed(value as NumberArray)) throw badField(kernel, name, 'came from alloc(), and release() has freed it.');
   // Every back end indexes with 32 bits.
   if ((value as NumberArray).length >= 2 ** 31) throw badField(kernel, name, 'has more than 2^31 − 1 elements.');
   return element;

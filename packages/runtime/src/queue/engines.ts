@@ -4,8 +4,7 @@ import type { GpuEngine } from '../choice/hooks.js';
 import type { Engine } from '../engine.js';
 import { KernelError } from '../errors.js';
 import { jsEngine } from '../js/index.js';
-import type { ResidentArray } from '../memory/registry.js';
-import { bringToHost, lostWithDevice } from '../memory/transfer.js';
+import { bringToHost, namingLostData } from '../memory/transfer.js';
 import type { Backend } from '../types.js';
 import { residentsUsed, residentsWritten, type RuntimeCall } from './call.js';
 
@@ -59,12 +58,6 @@ export function isEngineFailure(error: unknown): error is KernelError {
   return error instanceof KernelError && codes.includes(error.code);
 }
 
-/** Names the array in a `device-lost` error, if the device held the only current copy of one. */
-export function namingLostData(error: unknown, deviceOnly: readonly ResidentArray[]): unknown {
-  const isNameless = error instanceof KernelError && error.code === 'device-lost' && !error.array;
-  return isNameless && deviceOnly.length > 0 ? lostWithDevice(deviceOnly[0], error) : error;
-}
-
 async function runOnGpu(engine: Engine, call: RuntimeCall): Promise<void> {
   const deviceOnly = residentsUsed(call).filter((resident) => resident.newest === 'device');
   try {
@@ -73,7 +66,11 @@ async function runOnGpu(engine: Engine, call: RuntimeCall): Promise<void> {
     if (isEngineFailure(error)) {
       for (const resident of residentsUsed(call)) if (!deviceOnly.includes(resident)) resident.newest = 'host';
     }
-    throw namingLostData(error, deviceOnly);
+    // A streamed call has brought its arrays to the host.
+    throw namingLostData(
+      error,
+      deviceOnly.filter(({ newest }) => newest === 'device'),
+    );
   }
 }
 

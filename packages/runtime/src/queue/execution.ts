@@ -10,7 +10,7 @@ import { isIdle, outcomeOf, type Outcome, type Task } from './queue.js';
 export class Execution implements Task<Report> {
   readonly #request: Request;
   readonly #onReport: (report: Report) => Report;
-  readonly #hasWaited = !isIdle();
+  #hasWaited = !isIdle();
 
   constructor(request: Request, onReport: (report: Report) => Report) {
     this.#request = request;
@@ -69,6 +69,7 @@ export class Execution implements Task<Report> {
   }
 
   runWith(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined {
+    this.#hasWaited = true;
     if (!this.waitsForOthers()) return undefined;
     const placement = loadedPlacement();
     if (!placement) return loadPlacement().then(() => this.runWith(take) ?? outcomeOf(Promise.resolve(this.run())));

@@ -10,8 +10,20 @@ import { releaseFromEngines } from './engines.js';
 import { Execution } from './execution.js';
 import { OptionReader, type Options } from './options.js';
 import { checkCanRunPlainly, PlainExecution } from './plain.js';
-import { submit } from './queue.js';
+import { pauseForEventLoop, submit } from './queue.js';
 import { noteResidentUse } from './resident-use.js';
+
+/** Short calls on the CPU finish without a turn of the event loop, so it gets one after this much of them. */
+const MS_BETWEEN_TURNS = 20;
+let msSinceTurn = 0;
+
+function shareThread({ backend, profile }: Report): void {
+  if (backend === 'gpu') return;
+  for (const { start, end } of profile) msSinceTurn += end - start;
+  if (msSinceTurn < MS_BETWEEN_TURNS) return;
+  msSinceTurn = 0;
+  pauseForEventLoop();
+}
 
 export class Instance {
   profile: readonly ProfileInfo[] = [];
@@ -39,6 +51,7 @@ export class Instance {
 
   readonly #keep = (report: Report): Report => {
     this.profile = report.profile;
+    shareThread(report);
     observer()?.onReport?.(this.name, report);
     return report;
   };

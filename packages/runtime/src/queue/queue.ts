@@ -1,4 +1,5 @@
 /** The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. */
+import { yieldToEventLoop } from '../platform/threads.js';
 import { Failures, type Memory } from './failures.js';
 import { beginWrite, endWrite, type Write } from './writers.js';
 
@@ -8,7 +9,8 @@ export interface Task<T = unknown> {
   /** Whether to hold the task back until the caller's turn ends, so that its next calls can join it. */
   waitsForOthers?(): boolean;
   /**
-   * Runs this task together with as many of the next as it can `take`, and gives the outcome of each.
+   * Runs this task together with as many of the next as it can `take`, and gives the outcome of each
+   * that it came to. The others go back to the head of the queue.
    * Gives `undefined`, having taken none, if it is to `run` alone.
    */
   runWith?(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined;
@@ -48,10 +50,16 @@ let count = 0;
 let waiting = 0;
 let busy = false;
 let sequence: Sequence | undefined;
+let pause: Promise<void> | undefined;
 const failures = new Failures();
 
 export function isIdle(): boolean {
-  return !busy;
+  return !busy && !pause;
+}
+
+/** Starts no further task until the event loop has had a turn, which a loop of `await`s never gives it. */
+export function pauseForEventLoop(): void {
+  pause ??= yieldToEventLoop().then(() => (pause = undefined));
 }
 
 /** How many tasks have yet to start. */
@@ -61,7 +69,7 @@ export function waitingCount(): number {
 
 /** Runs a task after all earlier ones: at once, if there are none. */
 export function submit<T>(task: Task<T>): Promise<T> {
-  if (busy || task.waitsForOthers?.()) return enqueue(task);
+  if (!isIdle() || task.waitsForOthers?.()) return enqueue(task);
   let result: T | Promise<T>;
   busy = true;
   try {
@@ -87,8 +95,8 @@ export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () =>
   }
 }
 
-function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject']): Entry {
-  const plainWrites = task.plainWrites?.().map(beginWrite);
+function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], isFirst = false): Entry {
+  const plainWrites = task.plainWrites?.().map((array) => beginWrite(array, isFirst));
   return { task, number: ++count, sequence, plainWrites, resolve, reject, next: undefined };
 }
 
@@ -105,7 +113,8 @@ function enqueue<T>(task: Task<T>): Promise<T> {
 
 function finishLater<T>(task: Task<T>, result: Promise<T>): Promise<T> {
   return new Promise<T>((resolve, reject) => {
-    running = [entryFor(task, resolve, reject)];
+    // A callback may have queued other tasks since this one began.
+    running = [entryFor(task, resolve, reject, true)];
     void outcomeOf(result).then(drain);
   });
 }
@@ -126,6 +135,7 @@ export function outcomeOf(result: Promise<unknown>): Promise<Outcome[]> {
 async function drain(outcomes: Outcome[]): Promise<void> {
   settle(outcomes);
   while (first) {
+    if (pause) await pause;
     const started = start(takeFirst());
     settle(started instanceof Promise ? await started : started);
   }
@@ -141,6 +151,13 @@ function takeFirst(): Entry {
   if (!first) last = undefined;
   running.push(entry);
   return entry;
+}
+
+function putBack(entry: Entry): void {
+  entry.next = first;
+  first = entry;
+  last ??= entry;
+  waiting++;
 }
 
 function inheritedFailure({ task, number }: Entry): Outcome | undefined {
@@ -167,6 +184,7 @@ function start(entry: Entry): Outcome[] | Promise<Outcome[]> {
 }
 
 function settle(outcomes: readonly Outcome[]): void {
+  while (running.length > outcomes.length) putBack(running.pop()!);
   running.forEach((entry, i) => {
     entry.plainWrites?.forEach(endWrite);
     entry.task.close?.();

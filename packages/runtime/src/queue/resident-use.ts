@@ -1,19 +1,24 @@
 /** Notes what a call does to resident arrays, and under `debug` finds a forgotten `put`. */
 import { KernelError } from '../errors.js';
-import { bytesOf } from '../memory/arrays.js';
 import type { ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import { readsInput, writesInput, type Request } from './call.js';
+import { unfinishedWrites } from './writers.js';
 
-/** Once a kernel has written the host copy, only the user's array itself can say what `put` saw. */
-function lastSeenOf(resident: ResidentArray, array: NumberArray): Uint8Array {
+/** Where the user's array differs from what `put` or `get` last saw, in bytes. */
+function firstChange(array: NumberArray, resident: ResidentArray): number {
   const own = new Uint8Array(array.buffer, resident.byteOffset, resident.byteLength);
-  return (resident.lastSeen ??= (resident.diverged ? own : resident.host).slice());
+  // What an earlier call has yet to write there is no change of the host's.
+  if (!resident.lastSeen && unfinishedWrites(own).length > 0) return -1;
+  // Once a kernel has written the host copy, only the user's array itself can say what `put` saw.
+  const seen = (resident.lastSeen ??= (resident.diverged ? own : resident.host).slice());
+  const start = array.byteOffset - resident.byteOffset;
+  for (let i = start, end = start + array.byteLength; i < end; i++) if (own[i] !== seen[i]) return i - start;
+  return -1;
 }
 
 function checkSent(kernel: string, name: string, array: NumberArray, resident: ResidentArray): void {
-  const seen = lastSeenOf(resident, array).subarray(array.byteOffset - resident.byteOffset);
-  const byte = bytesOf(array).findIndex((value, i) => value !== seen[i]);
+  const byte = firstChange(array, resident);
   if (byte < 0) return;
   const index = Math.floor(byte / array.BYTES_PER_ELEMENT);
   throw new KernelError(
@@ -31,8 +36,9 @@ export function noteResidentUse({ descriptor, capture, options }: Request): void
     if (!resident) return;
     resident.name = name;
     if (options.backend === 'debug') {
-      lastSeenOf(resident, array as NumberArray);
       if (readsInput(arrays, input)) checkSent(descriptor.name, name, array as NumberArray, resident);
+      // It notes the contents before the kernel writes them.
+      else if (!resident.lastSeen) firstChange(array as NumberArray, resident);
     }
     if (writesInput(arrays, input)) resident.diverged = true;
   };

@@ -9,9 +9,11 @@ export interface Write {
 /** The latest write of each array. Tasks end in order, so the earlier ones do not matter. */
 const byBuffer = new Map<ArrayBufferLike, Map<ArrayBufferView, Write>>();
 
-export function beginWrite(array: ArrayBufferView): Write {
+/** `isFirst` says that it comes before all that have begun. */
+export function beginWrite(array: ArrayBufferView, isFirst: boolean): Write {
   const write: Write = { array, followers: [] };
-  byBuffer.set(array.buffer, (byBuffer.get(array.buffer) ?? new Map<ArrayBufferView, Write>()).set(array, write));
+  const latest = byBuffer.get(array.buffer) ?? new Map<ArrayBufferView, Write>();
+  if (!isFirst || !latest.has(array)) byBuffer.set(array.buffer, latest.set(array, write));
   return write;
 }
 
@@ -19,9 +21,14 @@ export function beginWrite(array: ArrayBufferView): Write {
 export function endWrite(write: Write): void {
   const { array, followers } = write;
   for (const follow of followers) follow();
-  const latest = byBuffer.get(array.buffer)!;
-  if (latest.get(array) === write) latest.delete(array);
+  const latest = byBuffer.get(array.buffer);
+  if (latest?.get(array) !== write) return;
+  latest.delete(array);
   if (latest.size === 0) byBuffer.delete(array.buffer);
+}
+
+export function unfinishedWrites(array: ArrayBufferView): Write[] {
+  return [...(byBuffer.get(array.buffer)?.values() ?? [])].filter((write) => overlaps(write.array, array));
 }
 
 /**
@@ -30,7 +37,7 @@ export function endWrite(write: Write): void {
  */
 export function copyWhenWritten(array: ArrayBufferView, target: Uint8Array): boolean {
   target.set(bytesOf(array));
-  const writes = [...(byBuffer.get(array.buffer)?.values() ?? [])].filter((write) => overlaps(write.array, array));
+  const writes = unfinishedWrites(array);
   for (const { array: written, followers } of writes) {
     const start = Math.max(0, written.byteOffset - array.byteOffset);
     const end = written.byteOffset + written.byteLength - array.byteOffset;

@@ -1,5 +1,12 @@
 /** Elementwise arithmetic. Either side may be a number. */
+import { elementOf } from '../../memory/arrays.js';
+import type { NumberArray } from '../../types.js';
+import { isFloatArray } from '../arguments.js';
 import { Binary, binary } from './map.js';
+
+function wraps(out: NumberArray): boolean {
+  return !isFloatArray(out) && elementOf(out) !== 'u8c';
+}
 
 class Add extends Binary {
   protected apply(a: number, b: number): number {
@@ -20,7 +27,13 @@ class Multiply extends Binary {
     return a * b;
   }
 }
-export const multiply = /* @__PURE__ */ binary('multiply', Multiply);
+class MultiplyInDoubles extends Multiply {
+  static override options = { precision: 'f64' } as const;
+}
+export const multiply = /* @__PURE__ */ binary('multiply', Multiply, {
+  Class: MultiplyInDoubles,
+  isNeeded: (_, out) => !wraps(out),
+});
 
 class Divide extends Binary {
   protected apply(a: number, b: number): number {
@@ -34,14 +47,26 @@ class Remainder extends Binary {
     return a % b;
   }
 }
-export const remainder = /* @__PURE__ */ binary('remainder', Remainder);
+class RemainderInDoubles extends Remainder {
+  static override options = { precision: 'f64' } as const;
+}
+export const remainder = /* @__PURE__ */ binary('remainder', Remainder, {
+  Class: RemainderInDoubles,
+  isNeeded: (b) => typeof b !== 'number' || b === 0,
+});
 
 class Pow extends Binary {
   protected apply(a: number, b: number): number {
     return a ** b;
   }
 }
-export const pow = /* @__PURE__ */ binary('pow', Pow);
+class PowInDoubles extends Pow {
+  static override options = { precision: 'f64' } as const;
+}
+export const pow = /* @__PURE__ */ binary('pow', Pow, {
+  Class: PowInDoubles,
+  isNeeded: (b, out) => !isFloatArray(out) && (typeof b !== 'number' || b < 0 || !wraps(out)),
+});
 
 class Minimum extends Binary {
   protected apply(a: number, b: number): number {

@@ -2,7 +2,7 @@
 import { Kernel } from '../../kernel.js';
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, type OperationOptions, type OutputOptions } from '../arguments.js';
+import { Checks, isFloatArray, type OperationOptions, type OutputOptions } from '../arguments.js';
 import { runSteps, type Steps } from '../steps.js';
 
 type Operand = NumberArray | number;
@@ -92,10 +92,25 @@ export function unary(name: string, Class: new (x: NumberArray, out: NumberArray
   return operation as UnaryOperation;
 }
 
-export function binary(name: string, Class: new (a: Operand, b: Operand, out: NumberArray) => Binary): BinaryOperation {
+type BinaryClass = new (a: Operand, b: Operand, out: NumberArray) => Binary;
+
+/** For whole operands on which integer arithmetic could fault, where JavaScript's gives a value. */
+interface InDoubles {
+  readonly Class: BinaryClass;
+  readonly isNeeded: (b: Operand, out: NumberArray) => boolean;
+}
+
+function isWhole(operand: Operand): boolean {
+  return typeof operand === 'number' ? Number.isInteger(operand) : !isFloatArray(operand);
+}
+
+export function binary(name: string, Usual: BinaryClass, inDoubles?: InDoubles): BinaryOperation {
   const operation = (a: Operand, b: Operand, options = {}) => {
     const inputs = { ...(typeof a !== 'number' && { a }), ...(typeof b !== 'number' && { b }) };
-    return map(name, inputs, options, (steps, out) => steps.run(out.length, Class, a, b, out));
+    return map(name, inputs, options, (steps, out) => {
+      const Class = isWhole(a) && isWhole(b) && inDoubles?.isNeeded(b, out) ? inDoubles.Class : Usual;
+      steps.run(out.length, Class, a, b, out);
+    });
   };
   return operation as BinaryOperation;
 }
