@@ -7,6 +7,7 @@ import { root } from './project.mjs';
 const { values } = parseArgs({ options: { build: { type: 'boolean' }, port: { type: 'string', default: '4173' } } });
 const configFile = join(root, 'playground/vite.config.js');
 
-await build({ configFile, logLevel: 'warn' });
+console.log('Building the playground …');
+await build({ configFile, logLevel: 'error' });
 if (values.build) console.log('Wrote playground/dist.');
 else (await preview({ configFile, preview: { port: Number(values.port) } })).printUrls();

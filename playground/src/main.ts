@@ -1,11 +1,13 @@
-import { wrap } from 'comlink';
+import { wrap, type Remote } from 'comlink';
 import { originalOf, saveDraft, SCENES, sourceOf } from './gallery.js';
 import { start, stop } from './jobs.js';
-import { createWgslView, SourceEditor } from './views/editors.js';
+import { SourceEditor } from './views/editor.js';
 import { byId, element } from './views/elements.js';
-import { clearRace, race } from './views/race.js';
-import { showOutcome } from './views/result.js';
+import { clearRace, race, showPrediction } from './views/race.js';
+import { dimPicture, showOutcome } from './views/result.js';
+import { createWgslView } from './views/wgsl.js';
 import type { Compiler } from './workers/compiler.js';
+import type { Runner } from './workers/runner.js';
 
 const TYPING_PAUSE = 250;
 
@@ -44,9 +46,23 @@ async function check(): Promise<void> {
   await showWgsl();
 }
 
-function run(): void {
+async function runAndExplain(runner: Remote<Runner>, code: string): Promise<void> {
   clearRace();
-  void start(async (runner) => showOutcome(await runner.run(await compiler.code(editor.source))));
+  dimPicture();
+  showOutcome(await runner.run(code));
+  showPrediction(await runner.explain());
+}
+
+function run(): void {
+  void start(async (runner) => runAndExplain(runner, await compiler.code(editor.source)));
+}
+
+function runAndRace(): void {
+  void start(async (runner) => {
+    const code = await compiler.code(editor.source);
+    await runAndExplain(runner, code);
+    await race(runner, code);
+  });
 }
 
 function openScene(): void {
@@ -62,7 +78,7 @@ function openScene(): void {
 }
 
 byId('run').onclick = () => stop() || run();
-byId('race').onclick = () => start(async (runner) => race(runner, await compiler.code(editor.source)));
+byId('race').onclick = runAndRace;
 byId('reset').onclick = () => editor.replace(originalOf(scene));
 kernels.onchange = showWgsl;
 addEventListener('hashchange', openScene);

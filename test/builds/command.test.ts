@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ProgressBar } from '../../packages/compiler/src/cli/progress-bar.js';
 import { hasGpu } from '../support/backends.js';
-import { checkout, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT } from './project.js';
+import { checkout, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT, sampleImporting } from './project.js';
 
 const CLI = join(checkout, 'dist/cli.js');
 
@@ -15,6 +15,28 @@ export class Sum extends Kernel {
 describe('runwide/register', () => {
   test('runs TypeScript with no bundler', async () => {
     expect(await new Project(SAMPLE).output('--import', 'runwide/register', 'src/main.ts')).toBe(SAMPLE_OUTPUT);
+  });
+
+  test.each(["'#scale'", '`./${name}.ts`'])('finds the kernel behind import(%s) in time', async (specifier) => {
+    const project = new Project(sampleImporting(specifier));
+    expect(await project.output('--import', 'runwide/register', 'src/main.ts')).toBe(SAMPLE_OUTPUT);
+  });
+
+  test('says what to change when a kernel is found too late', async () => {
+    const project = new Project(sampleImporting("['.', name].join('/')"));
+    const { stderr } = await project.node('--import', 'runwide/register', 'src/main.ts');
+    expect(stderr).toMatch(/src.scale.ts needs `bias`, which is private to src.bias.ts.*export the variable/);
+  });
+
+  test('imports JSON, and says that CommonJS is not compiled', async () => {
+    const project = new Project({
+      'data.json': '[7]',
+      'old.cjs': "if (false) { const { Kernel } = require('runwide'); class Old extends Kernel { run() {} } }",
+      'main.ts': "import data from './data.json'; import './old.cjs'; console.log(data[0]);",
+    });
+    const { stdout, stderr } = await project.node('--import', 'runwide/register', 'main.ts');
+    expect(stdout).toBe('7\n');
+    expect(stderr).toContain('old.cjs is CommonJS');
   });
 
   test('follows aliases, prints warnings and maps stack traces', async () => {
@@ -68,7 +90,7 @@ describe('runwide run', () => {
 
 describe('runwide check', () => {
   test('finds every diagnostic outside packages and output', async () => {
-    const project = new Project({ ...SAMPLE, 'a/clock.ts': REFUSED, 'b/sum.js': SUM, 'dist/clock.js': REFUSED });
+    const project = new Project({ ...SAMPLE, 'a/clock.ts': REFUSED, 'b/build/sum.js': SUM, 'dist/clock.js': REFUSED });
     const { status, stdout } = await project.node(CLI, 'check', '--json');
     expect(status).toBe(1);
     expect(JSON.parse(stdout)).toMatchObject({
@@ -136,6 +158,10 @@ test.each([
   [['run', 'package.json'], 2, /not a TypeScript or JavaScript file/],
   [['run', 'sum.ts', '--backend', 'cuda'], 2, /auto, gpu, wasm, js, debug/],
   [['run', 'sum.ts', '--trace', 'no/folder.json'], 2, /trace cannot be written/],
+  [['run', 'sum.ts', '--trace', 'sum.ts'], 2, /would replace the source file/],
+  [['emit', 'sum.ts', '--range', '99999,99999'], 2, /past the limit/],
+  [['emit', 'sum.ts', '--set', 'total=-3'], 2, /`total` takes a length, not -3/],
+  [['emit', 'sum.ts', '--ir', '--range', '8'], 2, /cannot be used with/],
   [['emit', 'sum.ts', '--range', '0'], 2, /whole numbers from 1/],
   [['emit', 'sum.ts', '--kernel', 'Product'], 2, /no kernel named Product. It has: Sum/],
 ])('runwide %s exits with %i', async (args, status, message) => {

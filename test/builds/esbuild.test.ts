@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { build, type BuildOptions, context } from 'esbuild';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { pluginFor, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT } from './project.js';
+import { pluginFor, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT, sampleImporting } from './project.js';
 
 async function settings(project: Project, more: BuildOptions = {}, strict = false): Promise<BuildOptions> {
   return {
@@ -32,8 +32,21 @@ test('a minified bundle, runwide included', async () => {
 });
 
 test('a build that does not bundle, for an older target', async () => {
-  const more = { bundle: false, external: undefined, entryPoints: Object.keys(SAMPLE), target: 'es2017' };
+  const more = { bundle: false, external: undefined, entryPoints: ['src/*.ts'], target: 'es2017' };
   expect(await outputOf(new Project(SAMPLE), more)).toBe(SAMPLE_OUTPUT);
+});
+
+test('a kernel behind a computed import', async () => {
+  expect(await outputOf(new Project(sampleImporting('`./${name}.ts`')))).toBe(SAMPLE_OUTPUT);
+});
+
+test('a kernel in a workspace package, whose helper loads first', async () => {
+  const project = new Project({
+    ...sampleImporting("'own/scale'"),
+    'package.json': '{ "type": "module", "exports": { "./*": { "import": "./src/*.ts" } } }',
+  });
+  project.link('own', project.root);
+  expect(await outputOf(project)).toBe(SAMPLE_OUTPUT);
 });
 
 test('a kernel in stdin', async () => {

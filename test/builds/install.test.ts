@@ -38,7 +38,7 @@ function emptyProject(files?: Record<string, string>) {
 /** Packs a copy without scripts, since `prepare` would rebuild the `dist/` that other tests are using. */
 async function pack() {
   const copy = emptyProject({ 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
-  for (const name of [...manifest.files, 'README.md', 'LICENSE'])
+  for (const name of ['dist', 'editor', 'README.md', 'LICENSE'])
     cpSync(join(checkout, name), copy.path(name), { recursive: true });
   return copy.path((await succeed(copy, ['npm', 'pack', '--silent'])).trim());
 }

@@ -115,6 +115,15 @@ export const SAMPLE = {
 
 export const SAMPLE_OUTPUT = '102,104,106\nout-of-bounds src/scale.ts 7';
 
+/** The sample, with its kernel behind an import that is not a plain path. Its helper's module loads first. */
+export function sampleImporting(specifier: string) {
+  const main = SAMPLE['src/main.ts'].replace(
+    /import \{ Scale.*/,
+    `const name = 'scale'; const { Scale } = await import(${specifier});`,
+  );
+  return { ...SAMPLE, 'src/main.ts': main, 'package.json': '{ "type": "module", "imports": { "#*": "./src/*.js" } }' };
+}
+
 export const REFUSED = `import { Kernel } from 'runwide';
 export class Clock extends Kernel {
   out = new Float64Array(1);

@@ -53,7 +53,7 @@ async function write(page: Page, body: string) {
 }
 
 const pixelsOf = (page: Page) =>
-  page.$eval('canvas', (canvas) => [
+  page.$eval('#picture', (canvas: HTMLCanvasElement) => [
     ...new Uint32Array(canvas.getContext('2d')!.getImageData(0, 0, canvas.width, 64).data.buffer),
   ]);
 
@@ -78,10 +78,12 @@ describe.each([
     expect(errors).toEqual([]);
   });
 
-  test('opens on a picture, its WGSL and its timeline', async () => {
+  test('opens on a picture, its WGSL, its timeline and a verdict', async () => {
     expect(new Set(await pixelsOf(page)).size).toBeGreaterThan(100);
     await page.waitForSelector('#wgsl .cm-line:nth-child(9)');
     expect(await page.textContent('#timeline')).toContain('execute');
+    expect(await page.textContent('#verdict')).toMatch(/^Mandelbrot, .* is the fastest/);
+    expect(await page.textContent('#idle-passes')).toContain('reduce: there are no atomics');
     await page.screenshot({ path: join(root, '.cache/screenshots', `${title}.png`) });
   });
 
@@ -112,10 +114,11 @@ describe.each([
   test('races the back ends, and gives a verdict', async () => {
     await write(page, RAMP);
     await click(page, '#race');
+    expect(await page.textContent('#basis')).toContain('measured');
     const [js, wasm, gpu] = await page.locator('#lanes .row').allTextContents();
-    expect(js).toMatch(/^js[\d.]+ m?s$/);
-    expect(wasm).toMatch(/^wasm[\d.]+ m?s$/);
-    expect(gpu).toMatch(webgpu ? /^gpu[\d.]+ m?s$/ : /adapter|WebGPU/);
+    expect(js).toMatch(/^js[\d.]+ m?s/);
+    expect(wasm).toMatch(/^wasm[\d.]+ m?s/);
+    expect(gpu).toMatch(webgpu ? /^gpu[\d.]+ m?s/ : /adapter|WebGPU/);
     expect(await page.textContent('#verdict')).toContain('js');
   });
 

@@ -1,29 +1,39 @@
-/** Runs the program on each back end in turn, and sets the times beside what `explain` predicts. */
+/** What `explain` predicts for each back end, and a race that measures them. */
 import type { Remote } from 'comlink';
 import type { Backend } from 'runwide';
-import type { Runner } from '../workers/runner.js';
+import type { Runner, Verdict } from '../workers/runner.js';
 import { bar, byId, duration, row } from './elements.js';
 import { busyTime } from './result.js';
 
 const BACKENDS: readonly Backend[] = ['js', 'wasm', 'gpu'];
 const LIMIT = 10_000;
+const BASES = { predicted: 'predicted, for one call', measured: 'measured, with copies' };
 
 /** A time in milliseconds, or why there is none. */
 type Lane = number | string;
+type Lanes = Partial<Record<Backend, Lane>>;
 
-function showLanes(lanes: ReadonlyMap<Backend, Lane>): void {
-  const slowest = Math.max(...[...lanes.values()].filter((lane) => typeof lane === 'number'));
+function showLanes(lanes: Lanes, basis?: keyof typeof BASES): void {
+  const slowest = Math.max(...Object.values(lanes).filter((lane) => typeof lane === 'number'));
   const rows = BACKENDS.map((backend) => {
-    const lane = lanes.get(backend) ?? '';
+    const lane = lanes[backend] ?? '';
     if (typeof lane === 'string') return row(backend, [lane], '');
-    return row(backend, [bar(backend, 0, lane / slowest, 'The second run, with its copies')], duration(lane));
+    const gain = backend === 'js' ? NaN : Number(lanes.js) / lane;
+    const label = Number.isFinite(gain) ? `${duration(lane)} · ${gain.toFixed(gain < 10 ? 1 : 0)}× js` : duration(lane);
+    return row(backend, [bar(`${backend} ${basis}`, 0, lane / slowest, label)], label);
   });
   byId('lanes').replaceChildren(...rows);
+  byId('basis').textContent = basis ? BASES[basis] : '';
 }
 
 export function clearRace(): void {
-  showLanes(new Map());
+  showLanes({});
   byId('verdict').textContent = '';
+}
+
+export function showPrediction({ text, times }: Verdict): void {
+  byId('verdict').textContent = text;
+  if (Object.keys(times).length > 0) showLanes({ wasm: 'not usable', gpu: 'not usable', ...times }, 'predicted');
 }
 
 /** The first run pays for set-up and compilation, so the second is timed. */
@@ -32,16 +42,15 @@ async function timeLane(runner: Remote<Runner>, code: string, backend: Backend):
     await runner.run(code, backend, LIMIT);
     return busyTime((await runner.run(code, backend, LIMIT)).steps);
   } catch (error) {
-    return (error as Error).name === 'TimeoutError' ? `over ${duration(LIMIT)}` : (error as Error).message;
+    return (error as Error).name === 'TimeoutError' ? `over ${LIMIT / 1000} s` : (error as Error).message;
   }
 }
 
 export async function race(runner: Remote<Runner>, code: string): Promise<void> {
-  const lanes = new Map<Backend, Lane>();
+  const lanes: Lanes = {};
   for (const backend of BACKENDS) {
-    showLanes(lanes.set(backend, 'running…'));
-    showLanes(lanes.set(backend, await timeLane(runner, code, backend)));
+    showLanes({ ...lanes, [backend]: 'running…' }, 'measured');
+    lanes[backend] = await timeLane(runner, code, backend);
   }
-  await runner.run(code);
-  byId('verdict').textContent = (await runner.explain()) ?? '';
+  showLanes(lanes, 'measured');
 }

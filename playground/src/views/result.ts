@@ -1,6 +1,6 @@
 /** The picture, and the timeline of the profile. */
 import type { ProfileInfo } from 'runwide';
-import type { Outcome } from '../workers/runner.js';
+import type { Outcome, Picture } from '../workers/runner.js';
 import { bar, byId, duration, element, row } from './elements.js';
 
 const TYPES: readonly ProfileInfo['type'][] = ['setup', 'compile', 'upload', 'execute', 'download'];
@@ -29,15 +29,25 @@ function showTimeline(steps: readonly ProfileInfo[]): void {
   byId('total').textContent = steps.length > 0 ? duration(span) : '';
 }
 
+function showPicture(picture: Picture | undefined): void {
+  const [canvas, glow] = ['picture', 'glow'].map((id) => byId<HTMLCanvasElement>(id));
+  canvas.hidden = glow.hidden = !picture;
+  byId('result').classList.remove('stale');
+  if (!picture) return;
+  const { width, height, pixels } = picture;
+  const image = new ImageData(width, height);
+  image.data.set(pixels);
+  Object.assign(canvas, { width, height }).getContext('2d')!.putImageData(image, 0, 0);
+  glow.getContext('2d')!.drawImage(canvas, 0, 0, glow.width, glow.height);
+}
+
+/** The picture is an earlier program's, until a run succeeds. */
+export function dimPicture(): void {
+  byId('result').classList.add('stale');
+}
+
 export function showOutcome({ picture, steps, report, output }: Outcome): void {
-  const canvas = byId<HTMLCanvasElement>('picture');
-  canvas.hidden = !picture;
-  if (picture) {
-    const { width, height, pixels } = picture;
-    const image = new ImageData(width, height);
-    image.data.set(pixels);
-    Object.assign(canvas, { width, height }).getContext('2d')!.putImageData(image, 0, 0);
-  }
+  showPicture(picture);
   const reason = report ? [element('b', `badge ${report.backend}`, report.backend), report.reason] : ['No kernel ran.'];
   byId('reason').replaceChildren(...reason);
   byId('output').textContent = output.join('\n');

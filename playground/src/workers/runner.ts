@@ -17,6 +17,12 @@ export interface Outcome {
   output: string[];
 }
 
+export interface Verdict {
+  text: string;
+  /** The predicted milliseconds of a later call, on each back end that can run it. */
+  times: Partial<Record<Backend, number>>;
+}
+
 interface Call {
   kernel: Kernel;
   range: RangeLike;
@@ -74,9 +80,17 @@ const runner = {
   },
 
   /** Explains the longest call of the last run. */
-  async explain(): Promise<string | undefined> {
+  async explain(): Promise<Verdict> {
     const call = longestCall();
-    return (await call?.kernel.explain(call.range, call.options))?.toString();
+    if (!call) return { text: '', times: {} };
+    try {
+      const explanation = await call.kernel.explain(call.range, call.options);
+      const times = Object.entries(explanation.estimates).map(([backend, { steady }]) => [backend, steady]);
+      return { text: String(explanation), times: Object.fromEntries(times) };
+    } catch (error) {
+      // The program may have disposed of its kernel.
+      return { text: (error as Error).message, times: {} };
+    }
   },
 };
 

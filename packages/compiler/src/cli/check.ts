@@ -1,28 +1,16 @@
 /** `runwide check`. */
-import { readdirSync } from 'node:fs';
-import { join, resolve } from 'pathe';
+import { resolve } from 'pathe';
 import { formatDiagnostic } from '../diagnostics/format.js';
 import { compileFile } from '../front/compile.js';
 import { Programs } from '../front/programs.js';
 import { disk } from '../plugins/disk.js';
 import { ImportGraph } from '../plugins/import-graph.js';
-import { isProjectSource } from '../plugins/transformer.js';
+import { sourcesIn } from '../plugins/sources.js';
 import { printJson, sourcePath } from './usage.js';
 
 export interface CheckOptions {
   strict?: boolean;
   json?: boolean;
-}
-
-/** Hidden folders, packages and output. Naming one still checks it. */
-const SKIPPED_FOLDER = /^(\..*|node_modules|dist|build|out|coverage)$/;
-
-function sourcesIn(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return SKIPPED_FOLDER.test(entry.name) ? [] : sourcesIn(path);
-    return isProjectSource(path) && disk.fileExists(path) ? [disk.realpath(path)] : [];
-  });
 }
 
 function count(number: number, noun: string): string {

@@ -4,7 +4,7 @@ import { threadCount } from '../../../runtime/src/platform/threads.js';
 import { formatBytes, formatCount, formatTable, formatTime } from '../../../runtime/src/profile/format.js';
 import { type Adapter, adviceFor, findAdapters } from './adapters.js';
 import { measureRates, type Rates } from './rates.js';
-import { printJson } from './usage.js';
+import { orUsageError, printJson } from './usage.js';
 
 interface Findings {
   node: string;
@@ -20,7 +20,7 @@ async function examine(): Promise<Findings> {
   const findings: Findings = {
     node: process.versions.node,
     platform: `${process.platform}-${process.arch}`,
-    threads: threadCount(),
+    threads: await orUsageError(threadCount),
     adapters: [],
     rates: {},
     failures: [],

@@ -6,7 +6,7 @@ import { Programs } from '../front/programs.js';
 import { listIr, listWgsl } from '../inspect/listings.js';
 import type { Shader } from '../inspect/shader.js';
 import { disk } from '../plugins/disk.js';
-import { printJson, sourcePath, UsageError } from './usage.js';
+import { orUsageError, printJson, sourcePath, UsageError } from './usage.js';
 
 export interface EmitOptions {
   kernel?: string;
@@ -56,7 +56,7 @@ export async function emit(file: string, options: EmitOptions): Promise<void> {
   if (unknown && converted.length > 0) {
     throw new UsageError(`No kernel reads \`${unknown}\`. The names are: ${[...new Set(inputs)].join(', ')}.`);
   }
-  const listings = await Promise.all(converted.map((kernel) => listingOf(kernel, options)));
+  const listings = await orUsageError(() => Promise.all(converted.map((kernel) => listingOf(kernel, options))));
   if (options.json) printJson(listings);
   else if (listings.length > 0) console.log(listings.map(formatListing).join('\n\n'));
 }

@@ -19,7 +19,9 @@ function parseValue(text: string, earlier: Record<string, number> = {}): Record<
   throw new InvalidArgumentError('Give a name and a number, such as n=512.');
 }
 
-const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as { version: string };
+const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as {
+  version: string;
+};
 
 const program = new Command('runwide')
   .description('Runs, checks and shows kernels that are written in plain TypeScript.')
@@ -44,7 +46,9 @@ program
   .option('--profile', 'print where the time went, at the end')
   .option('--explain', 'print what each kernel should cost on each back end, and why')
   .option('--trace <file>', "write a timeline for Perfetto or Chrome's trace viewer")
-  .action(async (file: string, args: string[], options: RunOptions) => (await import('./run.js')).run(file, args, options));
+  .action(async (file: string, args: string[], options: RunOptions) =>
+    (await import('./run.js')).run(file, args, options),
+  );
 
 program
   .command('check')
@@ -59,7 +63,7 @@ program
   .description("print the WGSL of a file's kernels with its bindings, or their IR")
   .argument('<file>')
   .option('--kernel <name>', 'only this class')
-  .option('--ir', "print the compiler's typed form instead")
+  .addOption(new Option('--ir', "print the compiler's typed form instead").conflicts(['range', 'localSize', 'set']))
   .option('--range <sizes>', 'the range to compile for, such as 1024,1024', parseSizes)
   .option('--local-size <sizes>', 'the group size, for a kernel that uses groups', parseSizes)
   .option('--set <name=number>', "a number field's value or an array's length; may be repeated", parseValue)
@@ -81,7 +85,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof UsageError) console.error(`error: ${error.message}`);
-  else console.error(error);
+  console.error(error instanceof UsageError ? `error: ${error.message}` : error);
   process.exit(error instanceof UsageError ? 2 : 1);
 }

@@ -5,6 +5,7 @@ import { dirname, resolve } from 'pathe';
 import { Profile } from 'runwide';
 import { observeCalls } from '../../../runtime/src/profile/observers.js';
 import { disk } from '../plugins/disk.js';
+import { SOURCE_FILE } from '../plugins/sources.js';
 import { ProgressBar } from './progress-bar.js';
 import { sourcePath, UsageError } from './usage.js';
 
@@ -19,6 +20,8 @@ export interface RunOptions {
 function writablePath(name: string): string {
   const path = resolve(name);
   if (disk.directoryExists(path)) throw new UsageError(`The trace cannot be written to ${name}: it is a folder.`);
+  if (SOURCE_FILE.test(path))
+    throw new UsageError(`The trace would replace the source file ${name}. Name a .json file.`);
   try {
     accessSync(disk.fileExists(path) ? path : dirname(path), constants.W_OK);
     return path;

@@ -1,6 +1,6 @@
 import { resolve } from 'pathe';
 import { disk } from '../plugins/disk.js';
-import { SOURCE_FILE } from '../plugins/resolver.js';
+import { SOURCE_FILE } from '../plugins/sources.js';
 
 /** The command line is wrong. */
 export class UsageError extends Error {}
@@ -11,8 +11,20 @@ export function sourcePath(name: string): string {
   if (disk.directoryExists(path)) throw new UsageError(`${name} is a folder. Name a file in it.`);
   if (!disk.fileExists(path)) throw new UsageError(`${name} does not exist.`);
   if (!SOURCE_FILE.test(path)) throw new UsageError(`${name} is not a TypeScript or JavaScript file.`);
-  if (disk.readFile(path) === undefined) throw new UsageError(`${name} cannot be read.`);
+  const text = disk.readFile(path);
+  if (text === undefined) throw new UsageError(`${name} cannot be read.`);
+  if (/^\uFFFD\uFFFD/.test(text)) throw new UsageError(`${name} is not UTF-8. Save it as UTF-8.`);
   return disk.realpath(path);
+}
+
+/** For work that can fail only on a value that the user gave. */
+export async function orUsageError<T>(work: () => T): Promise<Awaited<T>> {
+  try {
+    return await work();
+  } catch (error) {
+    const isRefusal = error instanceof RangeError || (error as Error).name === 'KernelError';
+    throw isRefusal ? new UsageError((error as Error).message) : error;
+  }
 }
 
 export function printJson(value: unknown): void {

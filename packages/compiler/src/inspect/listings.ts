@@ -1,4 +1,5 @@
 /** A kernel's IR and WGSL, for people. A real call specialises them further, for its values and its device. */
+import { Range, type RangeLike, shapeOf as shapeOfRange } from '../../../runtime/src/range.js';
 import type { Launch, Triple } from '../analysis/formula.js';
 import { Plan } from '../analysis/plan.js';
 import { compileWgsl } from '../back/wgsl/index.js';
@@ -7,7 +8,7 @@ import type { IrKernel } from '../ir/nodes.js';
 import { printKernel } from '../ir/print.js';
 import { visitExprs } from '../ir/walk.js';
 import { likelyKinds, lower } from '../lower/index.js';
-import { arrayFacts, mapTriple, shapeOf } from '../passes/gpu/contract.js';
+import { arrayFacts, shapeOf } from '../passes/gpu/contract.js';
 import { isGlobalId } from '../passes/gpu/axes.js';
 import type { Summary } from '../tree/descriptor.js';
 import type { Input, KernelTree } from '../tree/nodes.js';
@@ -44,8 +45,9 @@ function lastDimension({ body }: IrKernel): number {
 
 function launchOf(kernel: IrKernel, { range, localSize }: ShaderOptions): Launch {
   const last = range ? range.length - 1 : lastDimension(kernel);
-  const size = mapTriple((d) => (range ?? TYPICAL_SIZES[last])[d] ?? 1);
-  const local = mapTriple((d) => (localSize ?? TYPICAL_LOCAL_SIZES[last])[d] ?? 1);
+  const { size } = shapeOfRange((range ?? TYPICAL_SIZES[last]) as RangeLike);
+  const [x, y = 1, z = 1] = localSize ?? TYPICAL_LOCAL_SIZES[last];
+  const local = shapeOfRange(Range.create3D(...size, x, y, z)).localSize!;
   return { size, localSize: local, start: [0, 0, 0], end: size, passes: 1 };
 }
 
@@ -53,11 +55,16 @@ function isScalar({ shape }: Input): boolean {
   return shape === 'number' || shape === 'boolean';
 }
 
-function checkNames({ name, inputs }: KernelTree, values: Readonly<Record<string, number>>): void {
-  const unknown = Object.keys(values).find((key) => !inputs.some((input) => input.name === key));
-  if (unknown === undefined) return;
-  const names = [...new Set(inputs.map((input) => input.name))].join(', ');
-  throw new RangeError(`${name} reads nothing named \`${unknown}\`. It reads: ${names}.`);
+function checkValues({ name, inputs }: KernelTree, values: Readonly<Record<string, number>>): void {
+  for (const [key, value] of Object.entries(values)) {
+    const input = inputs.find((each) => each.name === key);
+    if (!input) {
+      const names = [...new Set(inputs.map((each) => each.name))].join(', ');
+      throw new RangeError(`${name} reads nothing named \`${key}\`. It reads: ${names}.`);
+    }
+    if (isScalar(input) ? Number.isFinite(value) : Number.isInteger(value) && value >= 0) continue;
+    throw new RangeError(`\`${key}\` takes ${isScalar(input) ? 'a finite number' : 'a length'}, not ${value}.`);
+  }
 }
 
 /** A scalar's value or an array's length, where it is given or the source shows it. */
@@ -82,7 +89,7 @@ export function listIr(tree: KernelTree): string {
 
 export async function listWgsl(tree: KernelTree, { uses }: Summary, options: ShaderOptions): Promise<Shader> {
   const { values = {} } = options;
-  checkNames(tree, values);
+  checkValues(tree, values);
   const known = tree.inputs.map((input) => knownValue(input, values));
   const kinds = likelyKinds(tree).kinds.map((kind, i) =>
     isScalar(tree.inputs[i]) && kind !== 'f64' && !Number.isInteger(known[i] ?? 0) ? 'f32' : kind,

@@ -9,7 +9,7 @@ import { Programs } from '../front/programs.js';
 import { describeKindAt } from '../inspect/kinds.js';
 import { disk } from './disk.js';
 import { ImportGraph } from './import-graph.js';
-import { isProjectSource } from './transformer.js';
+import { isProjectSource } from './sources.js';
 
 /** Compiles the editor's text of each file, which may be unsaved, once for each state of the project. */
 class Workspace {

@@ -5,8 +5,8 @@ import { consequence } from '../diagnostics/format.js';
 import { disk } from './disk.js';
 import { withInlineMap } from './inline-map.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
-import { SOURCE_FILE } from './resolver.js';
-import { isProjectSource, type Transformed, Transformer } from './transformer.js';
+import { isProjectSource, SOURCE_FILE } from './sources.js';
+import { type Transformed, Transformer } from './transformer.js';
 
 export type { PluginOptions };
 
@@ -78,6 +78,7 @@ export function runwide(options: PluginOptions = {}): Plugin {
       build.onLoad({ filter: SOURCE_FILE, namespace: 'file' }, async ({ path }) => {
         if (!isProjectSource(path)) return undefined;
         const transformed = await transformer.transform(path);
+        transformer.checkOrder(path);
         if (!transformed.output && transformed.diagnostics.length === 0) return undefined;
         const watchFiles = [path, ...transformed.dependencies];
         return { ...resultOf(path, transformed, settings, options), loader: loaderOf(path, settings), watchFiles };

@@ -2,11 +2,15 @@
  * Tells from text alone which files can hold a kernel, so that all others never meet the type checker.
  * It may say yes wrongly, which only costs time.
  */
+import { dirname } from 'pathe';
 import { DESCRIPTOR_KEY } from '../tree/descriptor.js';
 import { disk } from './disk.js';
 import { Resolver, type Target } from './resolver.js';
+import { sourcesFrom } from './sources.js';
 
-const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]+)['"]/g;
+const SPECIFIER = /\b(?:from|import|require)\s*\(?\s*['"`]([^'"`\n]+)['"`]/g;
+/** The fixed start of a computed `import()`, or of the pattern of Vite's `import.meta.glob`. */
+const COMPUTED_IMPORT = /\bimport(?:\.meta\.glob[^(\n]*)?\s*\(\s*\[?\s*['"`](\.\.?\/[^'"`\n*]*?)(?:\$\{|\*|['"]\s*\+)/g;
 const IMPORT_CLAUSE = /\bimport\b([^'";]*)\bfrom\s*['"]([^'"\n]+)['"]/g;
 const BASE = /\bextends\b\s*([\p{ID_Continue}$]*)\s*([.(<]?)/gu;
 const NAME = /[\p{ID_Continue}$]+/gu;
@@ -96,7 +100,9 @@ export class ImportGraph {
   }
 
   #scan(path: string, text: string): Module {
-    return { text, imports: [...text.matchAll(SPECIFIER)].map(([, each]) => this.#resolver.resolve(path, each)) };
+    const named = [...text.matchAll(SPECIFIER)].map(([, each]) => this.#resolver.resolve(path, each));
+    const computed = [...text.matchAll(COMPUTED_IMPORT)].flatMap(([, start]) => sourcesFrom(dirname(path), start));
+    return { text, imports: [...named, ...computed.map((file) => ({ file }))] };
   }
 }
 

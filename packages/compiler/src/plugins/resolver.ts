@@ -2,13 +2,26 @@
 import { isBuiltin } from 'node:module';
 import { createPathsMatcher, getTsconfig, parseTsconfig, type TsConfigResult } from 'get-tsconfig';
 import { dirname, join, resolve } from 'pathe';
+import { type PathConditions, type PathConditionsMap, resolveExports, resolveImports } from 'resolve-pkg-maps';
 import { disk } from './disk.js';
-
-export const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
+import { isProjectSource, SOURCE_FILE } from './sources.js';
 
 /** `runwide` stands for anything outside the project that may hand out `Kernel` or a subclass. */
 export type Target = { readonly file: string } | 'runwide' | undefined;
 
+interface Manifest {
+  readonly folder: string;
+  readonly text: string;
+}
+
+interface EntryPoints {
+  main?: string;
+  exports?: PathConditions;
+  imports?: PathConditionsMap;
+}
+
+const RELATIVE = /^\.{0,2}(\/|$)/;
+const CONDITIONS = ['import', 'module', 'node', 'browser'];
 const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs'];
 
 function sourceFileAt(path: string): string | undefined {
@@ -27,6 +40,20 @@ function withReferences(own: TsConfigResult): TsConfigResult[] {
   return [own, ...files.filter(disk.fileExists).map((path) => ({ path, config: parseTsconfig(path) }))];
 }
 
+/** The paths that `#name`, or a path inside the package, may stand for. */
+function entriesOf({ folder, text }: Manifest, request: string): string[] {
+  try {
+    const { main = 'index', exports, imports = {} } = JSON.parse(text) as EntryPoints;
+    if (request.startsWith('#')) return resolveImports(imports, request, CONDITIONS).map((path) => join(folder, path));
+    return (exports ? resolveExports(exports, request, CONDITIONS) : [request || main]).map((path) =>
+      join(folder, path),
+    );
+  } catch {
+    // A broken manifest, or a path that it does not offer, is the bundler's to report.
+    return [];
+  }
+}
+
 function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
   if (!cache.has(key)) cache.set(key, make());
   return cache.get(key)!;
@@ -36,18 +63,26 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
 export class Resolver {
   readonly #targets = new Map<string, Target>();
   readonly #aliases = new Map<string, (specifier: string) => string[]>();
-  readonly #manifests = new Map<string, string | undefined>();
+  readonly #manifests = new Map<string, Manifest | undefined>();
   readonly #configFiles = new Map<string, unknown>();
 
   resolve(importer: string, specifier: string): Target {
     if (/^runwide(\/|$)/.test(specifier)) return 'runwide';
     if (specifier.includes(':') || isBuiltin(specifier)) return undefined;
     const folder = dirname(importer);
-    if (/^\.{0,2}(\/|$)/.test(specifier)) return this.#file(resolve(folder, specifier));
-    return cached(this.#targets, `${folder}\0${specifier}`, () => {
-      const aliased = this.#aliasesOf(folder)(specifier).map((path) => this.#file(path));
-      return aliased.find(Boolean) ?? this.#package(folder, specifier);
-    });
+    if (RELATIVE.test(specifier)) return this.resolvePath(importer, specifier);
+    return cached(
+      this.#targets,
+      `${folder}\0${specifier}`,
+      () => this.resolvePath(importer, specifier) ?? this.#package(folder, specifier),
+    );
+  }
+
+  /** Follows only a path or an alias, which TypeScript tries before any package. */
+  resolvePath(importer: string, specifier: string): Target {
+    const folder = dirname(importer);
+    const paths = RELATIVE.test(specifier) ? [resolve(folder, specifier)] : this.#aliasesOf(folder)(specifier);
+    return paths.map((path) => this.#file(path)).find(Boolean);
   }
 
   #file(path: string): Target {
@@ -71,17 +106,25 @@ export class Resolver {
     });
   }
 
-  /** A name that is not an installed package may be an alias that only TypeScript can follow. */
+  /** A workspace package is followed to its source. A name that is not installed may be an alias of the bundler's. */
   #package(folder: string, specifier: string): Target {
-    const manifest = this.#manifest(folder, /^(@[^/]*\/)?[^/]*/.exec(specifier)![0]);
-    return manifest === undefined || manifest.includes('"runwide"') ? 'runwide' : undefined;
+    const [, name, inside] = /^((?:@[^/]*\/)?[^/]*)\/?(.*)/s.exec(specifier)!;
+    const isOwn = name.startsWith('#');
+    const manifest = this.#manifest(folder, isOwn ? '.' : `node_modules/${name}`);
+    if (!manifest) return 'runwide';
+    const isLinked = isProjectSource(`${manifest.folder}/index.js`);
+    const entries = isLinked ? entriesOf(manifest, isOwn ? specifier : inside) : [];
+    const source = entries.map((path) => this.#file(path)).find(Boolean);
+    return source ?? (manifest.text.includes('"runwide"') ? 'runwide' : undefined);
   }
 
-  #manifest(folder: string, name: string): string | undefined {
-    const path = join(folder, 'node_modules', name, 'package.json');
+  /** The nearest `place/package.json`, from this folder upward. */
+  #manifest(folder: string, place: string): Manifest | undefined {
+    const path = join(folder, place, 'package.json');
     return cached(this.#manifests, path, () => {
-      if (disk.fileExists(path)) return disk.readFile(path);
-      return dirname(folder) === folder ? undefined : this.#manifest(dirname(folder), name);
+      const text = disk.fileExists(path) ? disk.readFile(path) : undefined;
+      if (text !== undefined) return { folder: disk.realpath(dirname(path)), text };
+      return dirname(folder) === folder ? undefined : this.#manifest(dirname(folder), place);
     });
   }
 }

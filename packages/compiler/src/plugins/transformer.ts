@@ -1,12 +1,12 @@
 /** What all build plugins share: a file's text in, and its text with descriptors out. */
-import { normalize, resolve } from 'pathe';
+import { normalize, relative, resolve } from 'pathe';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import { type CompiledFile, type Opening, openingsOf } from '../embed/compiled.js';
 import type { EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
 import { disk, withoutByteOrderMark } from './disk.js';
 import { ImportGraph } from './import-graph.js';
-import { SOURCE_FILE } from './resolver.js';
+import { isProjectSource, sourcesFrom } from './sources.js';
 import type { Toolchain } from './toolchain.js';
 
 export interface Transformed {
@@ -19,10 +19,6 @@ export interface Transformed {
 
 const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], classEnds: [], sources: new Map() };
 
-export function isProjectSource(path: string): boolean {
-  return SOURCE_FILE.test(path) && !/[\\/]node_modules[\\/]|\.d\.[cm]?ts$|^\0/.test(path);
-}
-
 function openingKey(opening: Opening): string {
   return opening.in === 'class' ? `${opening.ordinal} ${opening.text}` : opening.text;
 }
@@ -31,6 +27,8 @@ export class Transformer {
   readonly #compiled = new Map<string, CompiledFile>();
   /** The openings that each file was last given. */
   readonly #served = new Map<string, Set<string>>();
+  /** The files that this build has transformed, and so cannot be given more openings. */
+  readonly #settled = new Set<string>();
   /** By the file that must have them. */
   #needed?: Map<string, Opening[]>;
   #graph = new ImportGraph();
@@ -42,13 +40,17 @@ export class Transformer {
   /** Call it when files may have changed. Kernels whose sources are the same are not compiled again. */
   refresh(): void {
     this.#graph = new ImportGraph();
+    this.#settled.clear();
     this.#toolchain?.refresh();
   }
 
-  /** Starts a build. Entries that are not source files, such as patterns and packages, are left to `transform`. */
+  /** Starts a build. Entries that are packages are left to `transform`. */
   async start(entries: readonly string[]): Promise<void> {
     this.refresh();
-    const paths = entries.map((entry) => resolve(this.options.root, entry));
+    const { root } = this.options;
+    const paths = entries.flatMap((entry) =>
+      entry.includes('*') ? sourcesFrom(root, entry.split('*')[0]) : resolve(root, entry),
+    );
     for (const path of paths.filter(isProjectSource).filter(disk.fileExists))
       await this.#lookAhead(disk.realpath(path));
   }
@@ -66,6 +68,7 @@ export class Transformer {
     const compiled = found ? await this.#toolchain!.withShaders(found) : NO_KERNELS;
     const openings = this.#openingsIn(path);
     this.#served.set(path, new Set(openings.map(openingKey)));
+    this.#settled.add(path);
     const isChanged = compiled.kernels.length > 0 || openings.length > 0;
     const target = hasLostTypes ? this.#toolchain!.transpiled(path, text, compiled) : compiled;
     return {
@@ -76,9 +79,22 @@ export class Transformer {
     };
   }
 
+  /** For a host that loads each file once. Throws if this file's kernels need an opening in one that has gone without it. */
+  checkOrder(path: string): void {
+    const isLate = (opening: Opening): boolean => this.#settled.has(opening.file) && !this.#isServed(opening);
+    const late = openingsOf(this.#compiled.get(normalize(path)) ?? NO_KERNELS).find(isLate);
+    if (!late) return;
+    const [kernel, other] = [path, late.file].map((each) => relative(this.options.root, each));
+    const what = late.in === 'module' ? `\`${late.text}\`, which is private to` : 'a class in';
+    throw new Error(
+      `A kernel in ${kernel} needs ${what} ${other}, but that file was loaded before any import led to the kernel. ` +
+        `Import ${kernel} by a literal path${late.in === 'module' ? ', or export the variable' : ''}.`,
+    );
+  }
+
   /** Whether a kernel needs an opening in a file that the file's last result here did not have. */
   lacksOpenings(path: string): boolean {
-    return this.#openingsIn(path).some((opening) => !this.#served.get(path)?.has(openingKey(opening)));
+    return this.#openingsIn(path).some((opening) => !this.#isServed(opening));
   }
 
   /** The files that were transformed before a kernel's need of them was known. */
@@ -128,6 +144,10 @@ export class Transformer {
     if (isClean && [...known.sources].every(([each, text]) => graph.textOf(each) === text)) return;
     this.#compiled.set(path, this.#toolchain!.compile(path, graph.textOf(path)));
     this.#needed = undefined;
+  }
+
+  #isServed(opening: Opening): boolean {
+    return !!this.#served.get(opening.file)?.has(openingKey(opening));
   }
 
   #openingsIn(path: string): Opening[] {

@@ -6,7 +6,8 @@ import type { Compiler } from 'webpack';
 import { formatDiagnostic } from '../diagnostics/format.js';
 import { disk } from './disk.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
-import { isProjectSource, Transformer } from './transformer.js';
+import { isProjectSource } from './sources.js';
+import { Transformer } from './transformer.js';
 
 const NAME = 'runwide';
 
@@ -59,6 +60,7 @@ export function createPlugin(options: PluginOptions = {}): UnpluginOptions {
       const { output, diagnostics, dependencies } = await transformer.transform(pathOf(id), code);
       for (const path of dependencies) this.addWatchFile(path);
       if (server) invalidate(server, transformer.outdated(), true);
+      else transformer.checkOrder(pathOf(id));
       const { errors, warnings } = bySeverity(diagnostics, options);
       for (const warning of warnings) this.warn(formatDiagnostic(warning, 'warning'));
       if (errors.length > 0) this.error(errors.map((error) => formatDiagnostic(error)).join('\n\n'));

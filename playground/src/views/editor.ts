@@ -1,10 +1,8 @@
-/** The TypeScript editor, and the WGSL beside it. */
+/** The TypeScript editor, with its diagnostics and hovers. */
 import { javascript } from '@codemirror/lang-javascript';
-import { StreamLanguage, syntaxHighlighting } from '@codemirror/language';
-import { clike } from '@codemirror/legacy-modes/mode/clike';
 import { lintGutter, setDiagnostics } from '@codemirror/lint';
 import { EditorState, Prec, type Text } from '@codemirror/state';
-import { oneDark, oneDarkHighlightStyle } from '@codemirror/theme-one-dark';
+import { oneDark } from '@codemirror/theme-one-dark';
 import { EditorView, hoverTooltip, keymap, type Tooltip } from '@codemirror/view';
 import { basicSetup } from 'codemirror';
 import type { Diagnostic, SourceLocation } from 'runwide/compiler';
@@ -38,6 +36,7 @@ export class SourceEditor {
       javascript({ typescript: true }),
       oneDark,
       lintGutter(),
+      EditorView.lineWrapping,
       hoverTooltip((_, position) => this.tooltip(position)),
       EditorView.updateListener.of(({ docChanged }) => docChanged && events.changed()),
     ];
@@ -79,24 +78,4 @@ export class SourceEditor {
     const kind = await this.events.kindAt(line.number, position - line.from);
     return kind ? { pos: position, above: true, create: () => ({ dom: element('div', 'kind', kind) }) } : null;
   }
-}
-
-const words = (list: string): Record<string, boolean> =>
-  Object.fromEntries(list.split(' ').map((word) => [word, true]));
-
-const wgsl = clike({
-  name: 'wgsl',
-  keywords: words('fn let var const struct enable if else for while loop continuing break continue return'),
-  types: words('bool i32 u32 f32 vec2 vec3 vec4 array atomic'),
-  atoms: words('true false'),
-});
-
-export function createWgslView(): (code: string) => void {
-  const extensions = [
-    StreamLanguage.define(wgsl),
-    syntaxHighlighting(oneDarkHighlightStyle),
-    EditorState.readOnly.of(true),
-  ];
-  const view = new EditorView({ parent: byId('wgsl') });
-  return (doc) => view.setState(EditorState.create({ doc, extensions }));
 }
