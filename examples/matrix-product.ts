@@ -44,7 +44,7 @@ for (const n of small ? [100] : [100, 512, 1024, 2048, 4096]) {
   // Twice the side is eight times the work, and each size runs twice.
   if (n >= 512 && n < 4096 && 16 * elapsed > PATIENCE_MS) {
     console.log(
-      `\nThe next size would take about ${Math.round((16 * elapsed) / 1000)} s here. Add --all to run every size.`,
+      `\nThe next size would take about ${Math.round((16 * elapsed) / 1000)} s here. \`npm run example -- matrix-product --all\` runs every size.`,
     );
     break;
   }

@@ -50,7 +50,7 @@ const allTerms = (form: Affine): Term[] => [{ coefficient: form.constant, atoms:
 
 export const constantForm = (value: number): Affine => ({ constant: value | 0, terms: [] });
 
-export function addForms(a: Affine, b: Affine): Affine {
+function addForms(a: Affine, b: Affine): Affine {
   return collect([...allTerms(a), ...allTerms(b)]);
 }
 
@@ -58,7 +58,7 @@ export function subtractForms(a: Affine, b: Affine): Affine {
   return addForms(a, multiplyForms(b, constantForm(-1)));
 }
 
-export function multiplyForms(a: Affine, b: Affine): Affine {
+function multiplyForms(a: Affine, b: Affine): Affine {
   return collect(
     allTerms(a).flatMap((left) =>
       allTerms(b).map((right) => ({

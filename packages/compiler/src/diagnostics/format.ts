@@ -3,7 +3,7 @@ import type { Diagnostic, SourceLocation } from './diagnostic.js';
 /** A minified line can be megabytes long. */
 const FRAME_WIDTH = 120;
 
-export function formatPlace({ file, line, column }: SourceLocation): string {
+function formatPlace({ file, line, column }: SourceLocation): string {
   return `${file}:${line}:${column + 1}`;
 }
 

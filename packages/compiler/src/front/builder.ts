@@ -8,9 +8,9 @@ import { locate, locateNode } from './syntax.js';
 import type { ts } from './typescript.js';
 
 /** Expressions and statements inside one another, in one function. */
-export const MAX_NESTING = 400;
+const MAX_NESTING = 400;
 /** Expressions and statements in a kernel and all that it calls. */
-export const MAX_NODES = 100_000;
+const MAX_NODES = 100_000;
 
 /** Ends a conversion at once. The builder already holds the finding. */
 class LimitPassed extends Error {}

@@ -1,7 +1,8 @@
 /** Values that are the same in every run of the program: constants and tables. */
 import type { Annotation, ElementType } from '../tree/nodes.js';
 import type { Constant, Scope, Table } from './meaning.js';
-import { isNumberOperator, NUMBER_OPERATORS, operatorText } from './operators.js';
+import { NUMBER_OPERATORS } from '../tree/operators.js';
+import { isNumberOperator, operatorText } from './operators.js';
 import { resolve } from './resolve.js';
 import { annotationOfNode, ARRAY_CONSTRUCTORS, declaredAnnotation, isArrayConstructor } from './shapes.js';
 import { initializerOf, isTransparent, typeNodeOf, unwrap } from './syntax.js';

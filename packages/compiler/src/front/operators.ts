@@ -1,22 +1,6 @@
 import type { ArithmeticOperator, BinaryOperator, BitOperator, LogicalOperator, UnaryOperator } from '../tree/nodes.js';
+import { NUMBER_OPERATORS } from '../tree/operators.js';
 import { ts } from './typescript.js';
-
-type Compute = (a: number, b: number) => number;
-
-export const NUMBER_OPERATORS: Readonly<Record<ArithmeticOperator | BitOperator, Compute>> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '**': (a, b) => a ** b,
-  '&': (a, b) => a & b,
-  '|': (a, b) => a | b,
-  '^': (a, b) => a ^ b,
-  '<<': (a, b) => a << b,
-  '>>': (a, b) => a >> b,
-  '>>>': (a, b) => a >>> b,
-};
 
 export function operatorText(kind: ts.SyntaxKind): string {
   return ts.tokenToString(kind) ?? '';

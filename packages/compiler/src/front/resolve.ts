@@ -66,7 +66,7 @@ function resolveBind(scope: Scope, call: ts.CallExpression): Meaning | undefined
   return target.bound ? target : { ...target, self, bound: true };
 }
 
-export function isLocal({ owner }: Scope, declaration: ts.Node): boolean {
+function isLocal({ owner }: Scope, declaration: ts.Node): boolean {
   return !!owner && declaration !== owner && contains(owner, declaration);
 }
 

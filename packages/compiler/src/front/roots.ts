@@ -26,7 +26,7 @@ export function propertyText(key: string, dot: '.' | '?.' = '.'): string {
 }
 
 /** The variable that a name would refer to at a node, unless it is a global. */
-export function variableAt(checker: ts.TypeChecker, name: string, node: ts.Node): ts.Symbol | undefined {
+function variableAt(checker: ts.TypeChecker, name: string, node: ts.Node): ts.Symbol | undefined {
   const symbol = checker.resolveName(
     name,
     node,

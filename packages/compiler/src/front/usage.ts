@@ -45,7 +45,7 @@ function literalKey(node: ts.Expression): string | undefined {
 }
 
 /** Whether an expression is the target of an assignment, directly or inside a pattern. */
-export function isWritten(expression: ts.Node): boolean {
+function isWritten(expression: ts.Node): boolean {
   const node = wrapperOf(expression);
   const { parent } = node;
   if (ts.isBinaryExpression(parent)) return parent.left === node && isAssignmentOperator(parent.operatorToken.kind);

@@ -30,17 +30,7 @@ export const ROUNDING_FUNCTIONS = ['floor', 'ceil', 'trunc', 'round'] as const;
 
 const OTHER_MATH = ['abs', 'sign', 'min', 'max', 'pow', 'imul', 'clz32', 'fround', 'random'];
 
-export const ATOMIC_FUNCTIONS = [
-  'add',
-  'sub',
-  'and',
-  'or',
-  'xor',
-  'exchange',
-  'compareExchange',
-  'load',
-  'store',
-] as const;
+const ATOMIC_FUNCTIONS = ['add', 'sub', 'and', 'or', 'xor', 'exchange', 'compareExchange', 'load', 'store'] as const;
 
 /** Methods of `Kernel`, under their own names. */
 export const KERNEL_METHODS = [

@@ -33,7 +33,7 @@ const DIMENSIONS = [2, 1, 0];
 
 export const extentOf = ({ start, end }: Launch, dimension: number): number => end[dimension] - start[dimension];
 
-export function grainAlong({ descriptor, launch }: Call, dimension: number): Grain {
+function grainAlong({ descriptor, launch }: Call, dimension: number): Grain {
   if (descriptor.summary.needsGroups) return { dimension, step: launch.localSize[dimension] };
   // Vectors need starts that are multiples of 4.
   return { dimension, step: extentOf(launch, dimension) >= 256 ? 4 : 1 };
@@ -90,7 +90,7 @@ export function cheapestGrain(call: Call, cost: (grain: Grain) => number): [grai
 }
 
 /** The bytes of plain arrays that go up and come down for these footprints. */
-export function bytesMoved({ regions }: Job, footprints: Footprints): number {
+function bytesMoved({ regions }: Job, footprints: Footprints): number {
   const moved = (region: Region): number =>
     sizeOf(needed(region, footprints)) + sizeOf(hullOf(region, footprints, 'written'));
   return regions.reduce((sum, region) => sum + (region.host ? moved(region) : 0), 0);

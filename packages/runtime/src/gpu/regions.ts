@@ -101,7 +101,7 @@ export function hull(a: Span | undefined, b: Span | undefined): Span | undefined
 export const sizeOf = (span: Span | undefined): number => (span ? span[1] - span[0] : 0);
 
 /** An array that trades places is read and written whole, whatever its own input does. */
-export function spanOf(member: Member, footprints: Footprints, access: 'read' | 'written'): Span | undefined {
+function spanOf(member: Member, footprints: Footprints, access: 'read' | 'written'): Span | undefined {
   const { array, offset, input } = member;
   const elements = member.isSwapped ? [0, array.length] : footprints[input]?.[access];
   if (!elements || elements[0] >= elements[1]) return undefined;

@@ -28,7 +28,7 @@ export const leadOf = (resident: Resident): number => resident.byteOffset % 4;
 export const bytesFor = (resident: Resident): number => roundUp(leadOf(resident) + resident.byteLength, ALIGNMENT);
 export const fitsInSlab = (resident: Resident): boolean => bytesFor(resident) <= LARGEST_IN_SLAB;
 
-export class Copy implements DeviceCopy {
+class Copy implements DeviceCopy {
   /** Nothing has been put in it yet. */
   isBlank = true;
   /** The application has been given its buffer, which so must never be lent to anything else. */

@@ -43,7 +43,7 @@ export function requestOf(
 }
 
 /** Folds the high bits in, so that seeds such as `Date.now()` all count. */
-export function seedOf({ seed }: Options): number {
+function seedOf({ seed }: Options): number {
   if (seed === undefined) return (Math.random() * 2 ** 32) >>> 0;
   return (seed ^ Math.imul(Math.floor(seed / 2 ** 32), 0x9e3779b1)) >>> 0;
 }
@@ -89,7 +89,8 @@ export function residentsUsed(call: RuntimeCall): readonly ResidentArray[] {
   let used = NONE;
   for (let i = 0; i < call.residents.length; i++) {
     const resident = call.residents[i];
-    if (resident && !used.includes(resident) && (readsInput(call, i) || writesInput(call, i))) used = [...used, resident];
+    if (resident && !used.includes(resident) && (readsInput(call, i) || writesInput(call, i)))
+      used = [...used, resident];
   }
   return used;
 }

@@ -42,11 +42,11 @@ export function badField(kernel: string, name: string, problem: string): KernelE
   return new KernelError('bad-field', `${kernel}: \`${name}\` ${problem}`, { array: name });
 }
 
-export function wrongType(kernel: string, name: string, expected: string, value: unknown): KernelError {
+function wrongType(kernel: string, name: string, expected: string, value: unknown): KernelError {
   return badField(kernel, name, `must be ${expected}, not ${describe(value)}.`);
 }
 
-export function detached(kernel: string, name: string): KernelError {
+function detached(kernel: string, name: string): KernelError {
   return badField(kernel, name, 'is detached: its buffer was transferred or shrunk.');
 }
 

@@ -25,7 +25,7 @@ function shareThread({ backend, profile }: Report): void {
   pauseForEventLoop();
 }
 
-export class Instance {
+class Instance {
   profile: readonly ProfileInfo[] = [];
   readonly #kernel: Kernel;
   readonly #options = new OptionReader();

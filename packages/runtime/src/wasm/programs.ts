@@ -50,7 +50,7 @@ export function familyOf({ descriptor, kinds }: Call): Family {
 }
 
 /** The programs of one kernel for one list of input kinds. */
-export class Family {
+class Family {
   readonly plan: Plan;
   readonly #sizing: readonly number[];
   readonly #constants: ConstantChooser;

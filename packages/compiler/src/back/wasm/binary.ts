@@ -3,7 +3,7 @@
 /** Bytes, nested so that an instruction can hold its operands without copying them. */
 export type Code = number | readonly Code[];
 
-export const VALUE_TYPES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b } as const;
+const VALUE_TYPES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b } as const;
 export type ValueType = keyof typeof VALUE_TYPES;
 
 export interface WasmFunction {

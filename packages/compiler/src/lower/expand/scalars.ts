@@ -1,22 +1,12 @@
 /** Operations on numbers and booleans. Those on literals are done here, in doubles. */
 import { evaluate, type Operation } from '../../ir/operations.js';
+import { NUMBER_OPERATORS } from '../../tree/operators.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatOp } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { describe, type Value } from './values.js';
 
 const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '%': (a, b) => a % b,
-  '**': (a, b) => a ** b,
-  '&': (a, b) => a & b,
-  '|': (a, b) => a | b,
-  '^': (a, b) => a ^ b,
-  '<<': (a, b) => a << b,
-  '>>': (a, b) => a >> b,
-  '>>>': (a, b) => a >>> b,
+  ...NUMBER_OPERATORS,
   '<': (a, b) => a < b,
   '<=': (a, b) => a <= b,
   '>': (a, b) => a > b,

@@ -14,7 +14,7 @@ export function unwidened(expr: Expr): Expr | undefined {
 }
 
 /** The same value in a narrower type, if it is a constant that fits or was widened from there. */
-export function narrowTo(expr: Expr, type: Type): Expr | undefined {
+function narrowTo(expr: Expr, type: Type): Expr | undefined {
   if (expr.kind === 'const')
     return Object.is(toType(expr.value, type), expr.value) ? constant(type, expr.value) : undefined;
   const source = unwidened(expr);

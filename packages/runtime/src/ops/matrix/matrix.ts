@@ -15,7 +15,7 @@ export function shapeOf({ rows, columns }: Shape, transposed = false): Shape {
   return transposed ? { rows: columns, columns: rows } : { rows, columns };
 }
 
-export function formatShape({ rows, columns }: Shape): string {
+function formatShape({ rows, columns }: Shape): string {
   return `${rows}×${columns}`;
 }
 
