@@ -1,6 +1,8 @@
 import { get, put } from 'runwide';
+import { sum } from 'runwide/ops';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { Contest } from '../../packages/runtime/src/choice/contest.js';
+import { findResident } from '../../packages/runtime/src/memory/registry.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, MIB, useWatchedDevice, type Watched } from './device.js';
 import { Flip, Gather, Increment } from './kernels.js';
@@ -112,13 +114,24 @@ describe.runIf(hasGpu)('under auto', () => {
     watched = await useWatchedDevice({ asHardware: true, limits: { maxStorageBufferBindingSize: 65536 } });
     const [large, small] = [100_000, 4].map((length) => new Increment(put(counting(length))));
     await new Increment(counting(4)).execute(4);
-    const before = watched.submits;
     await large.execute(100_000);
-    loseAfter(watched, watched.submits - before);
+    watched.onSubmit = () => findResident(small.data).newest === 'device' && watched.device.destroy();
     const reports = await Promise.all([large.execute(100_000), small.execute(4)]);
     expect(reports[1].reason).toMatch(failed);
     expect(firstWrong(await get(large.data), (i) => i + 2)).toBe(-1);
     expect(firstWrong(await get(small.data), (i) => i + 1)).toBe(-1);
+  });
+
+  test('an operation starts again if its partial results were lost, but not if its input was', async () => {
+    const ones = new Float32Array(40_000).fill(1);
+    loseAfter(watched, 1);
+    expect(await sum(ones)).toBe(40_000);
+
+    watched = await useWatchedDevice({ asHardware: true });
+    const kernel = new Increment(put(counting(100)));
+    await kernel.execute(100);
+    watched.device.destroy();
+    await expect(sum(kernel.data)).rejects.toMatchObject({ code: 'device-lost' });
   });
 
   test('calls on lost data do not count as further losses', async () => {

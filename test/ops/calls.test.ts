@@ -1,4 +1,4 @@
-import { Profile } from 'runwide';
+import { get, Profile, put, release } from 'runwide';
 import * as ops from 'runwide/ops';
 import { expect, test } from 'vitest';
 
@@ -44,6 +44,16 @@ test('an operation that reads the output of a failed one fails with it', async (
   const [x, out] = [floats(100), floats(100)];
   const calls = [ops.scan(x, { out, signal: AbortSignal.abort() }), ops.sum(out)];
   expect((await Promise.allSettled(calls)).map(({ reason }) => reason?.name)).toEqual(['AbortError', 'AbortError']);
+});
+
+test('an operation that is refused writes nothing', async () => {
+  const [keys, values] = [Float32Array.of(4, 3, 2, 1), put(Int32Array.of(1, 2, 3, 4))];
+  put(keys.subarray(0, 2));
+  await expect(ops.sort(keys, { values })).rejects.toThrow('sort: keys is resident only in part.');
+  release(keys);
+  put(keys)[0] = 5;
+  await expect(ops.sort(keys, { values, backend: 'debug' })).rejects.toThrow(/the host changed/);
+  expect([...(await get(keys)), ...(await get(values))]).toEqual([4, 3, 2, 1, 1, 2, 3, 4]);
 });
 
 test('a profile gets every step', async () => {

@@ -1,11 +1,11 @@
 /** A call's twin on memory of its own, so that it can be timed without a trace in the user's arrays. */
-import { ARRAY_TYPES, bytesOf, elementOf, overlaps } from '../memory/arrays.js';
+import { ARRAY_TYPES, bytesOf, elementOf } from '../memory/arrays.js';
 import type { ResidentArray } from '../memory/registry.js';
+import { overlapsOf, type Overlap } from '../memory/spans.js';
 import { createResident, freeResident } from '../memory/storage.js';
 import { download } from '../memory/transfer.js';
 import type { RuntimeCall } from '../queue/call.js';
 import { releaseFromEngines } from '../queue/engines.js';
-import { connect } from '../queue/pack/packing.js';
 import type { NumberArray } from '../types.js';
 import { arraysOf, isInHeap, type ArrayUse } from './work.js';
 
@@ -22,10 +22,8 @@ export class Scratch {
 
   constructor(original: RuntimeCall) {
     const plain = arraysOf(original).filter(({ home }) => home !== 'resident');
-    for (const group of connect(
-      plain.map((use) => plain.filter((other) => other === use || overlaps(use.array, other.array))),
-    )) {
-      if (group.some(({ written }) => written)) this.#copyPlain(group);
+    for (const group of overlapsOf(plain, ({ array }) => array)) {
+      if (group.members.some(({ written }) => written)) this.#copyPlain(group);
     }
     const twin = (array: NumberArray): NumberArray => this.#views.get(array) ?? array;
     const values = original.values.map((value) => (typeof value === 'number' ? value : twin(value)));
@@ -38,15 +36,13 @@ export class Scratch {
   }
 
   /** Arrays that overlap go on overlapping. */
-  #copyPlain(group: readonly ArrayUse[]): void {
-    const arrays = group.map(({ array }) => array);
-    const first = Math.min(...arrays.map(({ byteOffset }) => byteOffset));
+  #copyPlain({ members, start: first, end }: Overlap<ArrayUse>): void {
     const start = first - (first % ALIGNMENT);
-    const size = Math.max(...arrays.map(({ byteOffset, byteLength }) => byteOffset + byteLength)) - start;
-    const block = isInHeap(arrays[0]) ? createResident(arrays[0].buffer, start, size) : undefined;
+    const size = end - start;
+    const block = isInHeap(members[0].array) ? createResident(members[0].array.buffer, start, size) : undefined;
     if (block) this.#blocks.push(block);
     const { buffer, byteOffset } = block?.host ?? new Uint8Array(size);
-    for (const { array, read } of group) {
+    for (const { array, read } of members) {
       const view = new ARRAY_TYPES[elementOf(array)!](buffer, byteOffset + array.byteOffset - start, array.length);
       this.#views.set(array, view);
       if (read) this.#refills.push(() => bytesOf(view).set(bytesOf(array)));

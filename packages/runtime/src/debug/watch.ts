@@ -4,14 +4,16 @@ import type { ArrayWatch } from '../../../compiler/src/back/js/program.js';
 import type { Call } from '../engine.js';
 import type { PassWatch } from '../js/sweep.js';
 import type { Values } from '../js/values.js';
+import { overlapsOf } from '../memory/spans.js';
 import type { NumberArray } from '../types.js';
 import { Clock } from './clock.js';
 import { raceError, type Party } from './race-error.js';
-import { regionsOf, type Region } from './regions.js';
 import { ATOMIC, Shadow, WRITE, type Touch } from './shadow.js';
 
 interface Memory {
-  readonly region: Region;
+  /** Where it starts in its buffer, and the size of its narrowest element. Every element is a whole number of these. */
+  readonly start: number;
+  readonly cellBytes: number;
   readonly shadow: Shadow;
 }
 
@@ -73,11 +75,13 @@ export class RaceWatch implements PassWatch {
       descriptor.summary.uses[input].written || (swap?.some((array) => array === given[input]) ?? false);
     const written = new Set(values.filter((_, input) => isWritten(input)));
     const memories = new Map<NumberArray, Memory>();
-    for (const region of regionsOf(values.filter((value) => typeof value !== 'number'))) {
-      if (!region.views.some((view) => written.has(view))) continue;
-      const local = descriptor.inputs[values.indexOf(region.views[0])].shape === 'local';
-      const shadow = new Shadow(this.#clock, (region.end - region.start) / region.cellBytes, local);
-      for (const view of region.views) memories.set(view, { region, shadow });
+    const arrays = values.filter((value) => typeof value !== 'number');
+    for (const { members, start, end } of overlapsOf(arrays, (array) => array)) {
+      if (!members.some((view) => written.has(view))) continue;
+      const local = descriptor.inputs[values.indexOf(members[0])].shape === 'local';
+      const cellBytes = Math.min(...members.map((view) => view.BYTES_PER_ELEMENT));
+      const shadow = new Shadow(this.#clock, (end - start) / cellBytes, local);
+      for (const view of members) memories.set(view, { start, cellBytes, shadow });
     }
     return memories;
   }
@@ -93,13 +97,19 @@ class ViewWatch implements ArrayWatch {
   readonly #input: number;
   readonly #inputs: number;
 
-  constructor(owner: RaceWatch, array: NumberArray, { region, shadow }: Memory, input: number, inputs: number) {
+  constructor(
+    owner: RaceWatch,
+    array: NumberArray,
+    { start, cellBytes, shadow }: Memory,
+    input: number,
+    inputs: number,
+  ) {
     this.#owner = owner;
     this.#array = array;
     this.#length = array.length;
     this.#shadow = shadow;
-    this.#firstCell = (array.byteOffset - region.start) / region.cellBytes;
-    this.#cellsPerElement = array.BYTES_PER_ELEMENT / region.cellBytes;
+    this.#firstCell = (array.byteOffset - start) / cellBytes;
+    this.#cellsPerElement = array.BYTES_PER_ELEMENT / cellBytes;
     this.#input = input;
     this.#inputs = inputs;
   }

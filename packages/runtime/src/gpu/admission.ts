@@ -1,10 +1,11 @@
 /** Brings a job's residents up to date on the device, and keeps the books on which copy is newest. */
 import type { Resident } from '../memory/resident.js';
 import type { ResidentArray } from '../memory/registry.js';
+import { sizeOf } from '../memory/spans.js';
 import { lostWithDevice } from '../memory/transfer.js';
 import type { Job } from './job.js';
 import { Meter } from './meter.js';
-import { nameOf, needed, sizeOf, writtenSpans, type Region } from './regions.js';
+import { nameOf, needed, writtenSpans, type Region } from './regions.js';
 import { copyOn, isLost } from './residents.js';
 import type { Submission } from './submission.js';
 

@@ -2,9 +2,10 @@
 import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import { mapTriple } from '../../../compiler/src/passes/gpu/contract.js';
 import type { Call } from '../engine.js';
+import { sizeOf } from '../memory/spans.js';
 import { itemCount } from '../queue/launch.js';
 import type { Job } from './job.js';
-import { hullOf, needed, sizeOf, type Footprints, type Region } from './regions.js';
+import { hullOf, needed, type Footprints, type Region } from './regions.js';
 
 export interface Chunk {
   readonly launch: Launch;

@@ -2,15 +2,13 @@
 import type { Footprint } from '../../../compiler/src/analysis/footprint.js';
 import type { Call } from '../engine.js';
 import type { Resident } from '../memory/resident.js';
+import { hull, overlapsOf, type Overlap, type Span } from '../memory/spans.js';
 import { readsInput, writesInput } from '../queue/call.js';
 import type { NumberArray } from '../types.js';
 import { roundUp } from './buffers.js';
 import { ALIGNMENT, bytesFor, leadOf } from './residents.js';
 
 export type Footprints = readonly (Footprint | undefined)[];
-/** Bytes of a region, from `start` up to `end`. */
-export type Span = readonly [start: number, end: number];
-
 export interface Member {
   readonly input: number;
   readonly array: NumberArray;
@@ -49,7 +47,7 @@ export function regionsOf(call: Call): Region[] {
     member.offset = array.byteOffset - resident.byteOffset + leadOf(resident);
     region.members.push(member);
   }
-  for (const members of overlapping(plain)) regions.push(plainRegion(members));
+  for (const group of overlapsOf(plain, ({ array }) => array)) regions.push(plainRegion(group));
   for (const region of regions) region.isWritten = region.members.some(({ input }) => writesInput(call, input));
   return regions;
 }
@@ -63,27 +61,12 @@ function createRegion(
   return { members, resident, host, bytes, isWindowed: false, isWritten: false };
 }
 
-const endOf = ({ array }: Member): number => array.byteOffset + array.byteLength;
-
-function overlapping(members: Member[]): Member[][] {
-  const groups: Member[][] = [];
-  for (const member of members.sort((a, b) => a.array.byteOffset - b.array.byteOffset)) {
-    const { buffer, byteOffset } = member.array;
-    const group = groups.find(
-      (each) => each[0].array.buffer === buffer && each.some((other) => endOf(other) > byteOffset),
-    );
-    if (group) group.push(member);
-    else groups.push([member]);
-  }
-  return groups;
-}
-
 /** It starts where every member's elements lie on their own boundaries, up to a word. */
-function plainRegion(members: Member[]): Region {
+function plainRegion({ members, end }: Overlap<Member>): Region {
   const { buffer, byteOffset } = members[0].array;
   const unit = Math.min(4, Math.max(...members.map(({ array }) => array.BYTES_PER_ELEMENT)));
   const start = byteOffset - (byteOffset % unit);
-  const host = new Uint8Array(buffer, start, Math.max(...members.map(endOf)) - start);
+  const host = new Uint8Array(buffer, start, end - start);
   for (const member of members) member.offset = member.array.byteOffset - start;
   return createRegion(members, undefined, host, roundUp(host.length || 1, ALIGNMENT));
 }
@@ -93,12 +76,6 @@ export function nameOf({ members }: Region, { descriptor }: Call, access: 'read'
   const member = members.find(({ input }) => descriptor.summary.uses[input][access]) ?? members[0];
   return descriptor.inputs[member.input].name;
 }
-
-export function hull(a: Span | undefined, b: Span | undefined): Span | undefined {
-  return a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b);
-}
-
-export const sizeOf = (span: Span | undefined): number => (span ? span[1] - span[0] : 0);
 
 /** An array that trades places is read and written whole, whatever its own input does. */
 function spanOf(member: Member, footprints: Footprints, access: 'read' | 'written'): Span | undefined {

@@ -2,6 +2,7 @@
 import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import { HEADER } from '../../../compiler/src/passes/wgsl/status.js';
 import { resumable } from '../errors.js';
+import { sizeOf } from '../memory/spans.js';
 import { isEngineFailure } from '../queue/engines.js';
 import { itemCount } from '../queue/launch.js';
 import { Admission } from './admission.js';
@@ -12,7 +13,7 @@ import type { Job } from './job.js';
 import { Meter } from './meter.js';
 import type { Step } from './pacer.js';
 import type { Program } from './program.js';
-import { hullOf, sizeOf } from './regions.js';
+import { hullOf } from './regions.js';
 import { bytesFor, copyOn } from './residents.js';
 import { faultIn, printLogs, readStatus } from './status.js';
 import { dispatchesPerSubmission, Submission } from './submission.js';

@@ -2,6 +2,7 @@
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached, overlaps, type ArrayType } from '../memory/arrays.js';
+import { findResident, isFreed } from '../memory/registry.js';
 import type { Profile } from '../profile/profile.js';
 import type { ExecuteOptions, NumberArray } from '../types.js';
 
@@ -78,6 +79,8 @@ export class Checks {
         this.fail(`${name} is ${describe(array)}, not ${types.map((type) => withArticle(type.name)).join(' or ')}`);
       }
       if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
+      if (isFreed(array)) this.fail(`${name} came from alloc(), and release() has freed it`);
+      if (findResident(array) === 'partly') this.fail(`${name} is resident only in part`);
     }
   }
 

@@ -1,6 +1,8 @@
 /** Runs the kernels of one operation. All are queued at the call, so operations take effect in call order. */
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
+import { KernelError } from '../errors.js';
 import type { Kernel } from '../kernel.js';
+import { instanceOf } from '../queue/instance.js';
 import { checkOptions } from '../queue/options.js';
 import { queueTogether } from '../queue/queue.js';
 import type { RangeLike } from '../range.js';
@@ -21,9 +23,9 @@ export class Steps {
     this.#scratch = scratch;
   }
 
-  /** Queues `new Class(...args).execute(range)`. */
+  /** Queues `new Class(...args).execute(range)`. If that is refused it throws, so that no later step runs without it. */
   run<Args extends unknown[]>(range: RangeLike, Class: new (...args: Args) => Kernel, ...args: Args): void {
-    this.calls.push(kernelOf(Class, ...args).execute(range, this.#options));
+    this.calls.push(instanceOf(kernelOf(Class, ...args)).execute(range, this.#options));
   }
 
   /** A resident array of unspecified contents, for this operation alone. */
@@ -40,13 +42,21 @@ export class Steps {
   }
 }
 
-/** Settles once every step has, with the first failure if there is one. */
-export async function runSteps(options: OperationOptions, plan: (steps: Steps) => void): Promise<void> {
+/**
+ * Settles once every step has, with the first failure if there is one. Partial results go with a lost
+ * device, so under `auto` it then starts again, once, if that keeps the order of calls.
+ */
+export async function runSteps(
+  options: OperationOptions,
+  plan: (steps: Steps) => void,
+  isRetry = false,
+): Promise<void> {
   const scratch = new Scratch();
   const steps = new Steps(options, scratch);
+  let canRepeat: ((failed: number) => boolean) | undefined;
   beginOperation();
   try {
-    queueTogether(
+    canRepeat = queueTogether(
       (memory) => scratch.holds(memory),
       () => plan(steps),
     );
@@ -56,8 +66,14 @@ export async function runSteps(options: OperationOptions, plan: (steps: Steps) =
   const outcomes = await Promise.allSettled(steps.calls);
   scratch.giveBack();
   endOperation();
-  for (const outcome of outcomes) {
-    if (outcome.status === 'rejected') throw outcome.reason;
-    options.profile?.add(outcome.value);
+  for (const [step, outcome] of outcomes.entries()) {
+    if (outcome.status === 'fulfilled') options.profile?.add(outcome.value);
+    else if (!isRetry && isLossUnderAuto(outcome.reason, options) && canRepeat?.(step))
+      return runSteps(options, plan, true);
+    else throw outcome.reason;
   }
+}
+
+function isLossUnderAuto(error: unknown, { backend }: OperationOptions): boolean {
+  return error instanceof KernelError && error.code === 'device-lost' && checkOptions({ backend }).backend === 'auto';
 }

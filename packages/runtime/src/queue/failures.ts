@@ -14,6 +14,10 @@ function keyOf(memory: Memory): object {
   return ArrayBuffer.isView(memory) ? memory.buffer : memory;
 }
 
+export function touches(a: Memory, b: Memory): boolean {
+  return ArrayBuffer.isView(a) && ArrayBuffer.isView(b) ? overlaps(a, b) : a === b;
+}
+
 function covers(outer: ArrayBufferView, inner: ArrayBufferView): boolean {
   return (
     outer.byteOffset <= inner.byteOffset && outer.byteOffset + outer.byteLength >= inner.byteOffset + inner.byteLength
@@ -39,8 +43,7 @@ export class Failures {
   find(read: readonly Memory[], number: number): { error: unknown } | undefined {
     for (const memory of read) {
       for (const { memory: spoiled, error, until } of this.#byMemory.get(keyOf(memory)) ?? []) {
-        const touches = !ArrayBuffer.isView(memory) || overlaps(memory, spoiled as ArrayBufferView);
-        if (touches && number <= until) return { error };
+        if (touches(memory, spoiled) && number <= until) return { error };
       }
     }
     return undefined;

@@ -1,6 +1,6 @@
 /** The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. */
 import { yieldToEventLoop } from '../platform/threads.js';
-import { Failures, type Memory } from './failures.js';
+import { Failures, touches, type Memory } from './failures.js';
 import { beginWrite, endWrite, type Write } from './writers.js';
 
 export interface Task<T = unknown> {
@@ -28,6 +28,7 @@ export type Outcome = { value: unknown } | { error: unknown };
 /** The tasks of one operation. */
 interface Sequence {
   readonly isScratch: (memory: Memory) => boolean;
+  readonly tasks: Task[];
   /** The number of its last task. */
   end: number;
 }
@@ -47,6 +48,8 @@ let first: Entry | undefined;
 let last: Entry | undefined;
 let running: Entry[] = [];
 let count = 0;
+/** Counts the tasks that ran at once too. */
+let submitted = 0;
 let waiting = 0;
 let busy = false;
 let sequence: Sequence | undefined;
@@ -69,6 +72,8 @@ export function waitingCount(): number {
 
 /** Runs a task after all earlier ones: at once, if there are none. */
 export function submit<T>(task: Task<T>): Promise<T> {
+  submitted++;
+  if (task.reads) sequence?.tasks.push(task);
   if (!isIdle() || task.waitsForOthers?.()) return enqueue(task);
   let result: T | Promise<T>;
   busy = true;
@@ -84,15 +89,27 @@ export function submit<T>(task: Task<T>): Promise<T> {
   return Promise.resolve(result);
 }
 
-/** Lets `submitAll` queue tasks whose failure, where it spoils only their scratch memory, reaches no later task. */
-export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): void {
-  const opened = (sequence = { isScratch, end: Infinity });
+/**
+ * Lets `submitAll` queue tasks whose failure, where it spoils only their scratch memory, reaches no later task.
+ * Gives a test of whether they may all be queued again, once they are over and the one at `failed` was the first to fail.
+ */
+export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): (failed: number) => boolean {
+  const opened: Sequence = (sequence = { isScratch, tasks: [], end: Infinity });
   try {
     submitAll();
   } finally {
     opened.end = count;
     sequence = undefined;
   }
+  const total = submitted;
+  return (failed) => submitted === total && keepsInputs(opened, failed);
+}
+
+/** Whether the tasks up to `last` write nothing that the sequence reads, apart from its scratch memory. */
+function keepsInputs({ tasks, isScratch }: Sequence, last: number): boolean {
+  const inputs = tasks.flatMap((task) => task.reads!()).filter((memory) => !isScratch(memory));
+  const written = tasks.slice(0, last + 1).flatMap((task) => task.writes!());
+  return !written.some((memory) => inputs.some((input) => touches(input, memory)));
 }
 
 function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], isFirst = false): Entry {

@@ -1,8 +1,9 @@
 /** The copy in the heap of one region of a plain buffer: all that is touched of it, or a ring of windows. */
 import { alignUp, CACHE_LINE } from '../../../compiler/src/back/wasm/frame.js';
 import type { Heap } from '../memory/heap.js';
+import { sizeOf, type Span } from '../memory/spans.js';
 import type { NumberArray, ProfileInfo } from '../types.js';
-import { sizeOf, type Region, type Span, type Traffic } from './staging.js';
+import { type Region, type Traffic } from './staging.js';
 
 export type Direction = 'upload' | 'download';
 

@@ -5,11 +5,9 @@
 import type { Launch } from '../../../compiler/src/analysis/formula.js';
 import type { Plan } from '../../../compiler/src/analysis/plan.js';
 import type { Call } from '../engine.js';
+import { hull, overlapsOf, sizeOf, type Span } from '../memory/spans.js';
 import type { NumberArray } from '../types.js';
 import type { Units } from './units.js';
-
-/** Of bytes in a buffer. */
-export type Span = readonly [start: number, end: number];
 
 /** What some items need of a region. A span is absent if it would be empty. */
 export interface Traffic {
@@ -40,26 +38,8 @@ const CHUNK_BYTES = 2 ** 19;
 /** Windows may overlap, as a stencil's do, until they add up to this many times the whole. */
 const MOST_OVERLAP = 1.5;
 
-export const sizeOf = (span: Span | undefined): number => (span ? span[1] - span[0] : 0);
-
-function hull(spans: readonly (Span | undefined)[]): Span | undefined {
-  const filled = spans.filter((span): span is Span => sizeOf(span) > 0);
-  if (filled.length === 0) return undefined;
-  return [Math.min(...filled.map(([start]) => start)), Math.max(...filled.map(([, end]) => end))];
-}
-
-/** Groups the inputs whose arrays overlap, directly or through others. */
-function overlapping(arrays: readonly (NumberArray | undefined)[]): number[][] {
-  const groups: { buffer: ArrayBufferLike; end: number; inputs: number[] }[] = [];
-  const inputs = arrays.flatMap((array, input) => (array ? [input] : []));
-  for (const input of inputs.sort((a, b) => arrays[a]!.byteOffset - arrays[b]!.byteOffset)) {
-    const { buffer, byteOffset, byteLength } = arrays[input]!;
-    let group = groups.find((each) => each.buffer === buffer && each.end > byteOffset);
-    if (!group) groups.push((group = { buffer, end: 0, inputs: [] }));
-    group.inputs.push(input);
-    group.end = Math.max(group.end, byteOffset + byteLength);
-  }
-  return groups.map((group) => group.inputs);
+function hullOf(spans: readonly (Span | undefined)[]): Span | undefined {
+  return spans.filter((span) => sizeOf(span) > 0).reduce(hull, undefined);
 }
 
 /** Gives a function from some items to their traffic in each group of inputs. */
@@ -76,9 +56,9 @@ function trafficMeter({ values, swap }: Call, arrays: readonly (NumberArray | un
     };
     return (inputs) => {
       const parts = inputs.map(partsOf);
-      const read = hull(parts.map((part) => part.read));
-      const download = hull(parts.map((part) => part.written));
-      const touched = hull([read, download]);
+      const read = hullOf(parts.map((part) => part.read));
+      const download = hullOf(parts.map((part) => part.written));
+      const touched = hullOf([read, download]);
       const isOverwritten = parts.length === 1 && parts[0].covered;
       return { touched, upload: isOverwritten ? read : touched, download };
     };
@@ -101,7 +81,8 @@ export function planStaging(
   threads: number,
 ): Staging {
   const { launch, swap } = call;
-  const groups = overlapping(arrays);
+  const inputs = arrays.flatMap((array, input) => (array ? [input] : []));
+  const groups = overlapsOf(inputs, (input) => arrays[input]!).map(({ members }) => members);
   if (groups.length === 0) return { regions: [], chunks: 1, chunkLayers: units.layers, bytes: 0 };
   const trafficOf = trafficMeter(call, arrays, plan);
   const wholeOf = trafficOf(launch);

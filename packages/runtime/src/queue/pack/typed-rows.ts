@@ -5,9 +5,10 @@
 import type { ElementType } from '../../../../compiler/src/tree/nodes.js';
 import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
 import type { ResidentArray } from '../../memory/registry.js';
+import { overlapsOf, type Overlap } from '../../memory/spans.js';
 import { bringToHost } from '../../memory/transfer.js';
 import type { NumberArray } from '../../types.js';
-import { addTo, connect, type Packing } from './packing.js';
+import { connect, type Packing } from './packing.js';
 
 /** A row, or a flat array. */
 interface Piece {
@@ -18,36 +19,12 @@ interface Piece {
   offset: number;
 }
 
-/** Pieces that overlap, and the bytes of their buffer that they cover. */
-interface Segment {
-  readonly start: number;
-  end: number;
-  readonly pieces: Piece[];
-}
-
-function segmentsOf(pieces: readonly Piece[]): Segment[] {
-  const byBuffer = new Map<ArrayBufferLike, Piece[]>();
-  for (const piece of pieces) {
-    const { buffer, length } = piece.array;
-    if (length > 0) addTo(byBuffer, buffer, piece);
-  }
-  return [...byBuffer.values()].flatMap((sharing) => {
-    const segments: Segment[] = [];
-    for (const piece of sharing.sort((a, b) => a.array.byteOffset - b.array.byteOffset)) {
-      const { byteOffset: start, byteLength } = piece.array;
-      if ((segments.at(-1)?.end ?? 0) <= start) segments.push({ start, end: start, pieces: [] });
-      const last = segments.at(-1)!;
-      last.end = Math.max(last.end, start + byteLength);
-      last.pieces.push(piece);
-    }
-    return segments;
-  });
-}
+type Segment = Overlap<Piece>;
 
 /** A gap is the user's own memory, which an engine may not copy back over, unless it is resident too. */
 function lieTogether(segments: readonly Segment[]): boolean {
-  const [{ array, resident }] = segments[0].pieces;
-  return segments.every(({ start, pieces: [piece] }, i) => {
+  const [{ array, resident }] = segments[0].members;
+  return segments.every(({ start, members: [piece] }, i) => {
     const follows = i === 0 || resident !== undefined || start === segments[i - 1].end;
     return follows && piece.array.buffer === array.buffer && piece.resident === resident;
   });
@@ -67,7 +44,7 @@ function setRows(packing: Packing, input: number, rows: readonly Piece[], buffer
   packing.bounds.set(input, bounds);
 }
 
-function contentsOf({ start, end, pieces: [{ array, resident }] }: Segment): Uint8Array {
+function contentsOf({ start, end, members: [{ array, resident }] }: Segment): Uint8Array {
   const { buffer, byteOffset } = hostView(array, resident);
   return new Uint8Array(buffer, byteOffset, end - start);
 }
@@ -75,23 +52,23 @@ function contentsOf({ start, end, pieces: [{ array, resident }] }: Segment): Uin
 /** Copies the segments into a new buffer, each at the alignment that its pieces need. */
 async function gather(packing: Packing, inputs: readonly number[], segments: readonly Segment[]): Promise<ArrayBuffer> {
   await bringToHost(
-    segments.map(({ pieces }) => pieces[0].resident),
+    segments.map(({ members }) => members[0].resident),
     packing.profile,
   );
   const began = performance.now();
   let size = 0;
-  for (const { start, end, pieces } of segments) {
-    const alignment = pieces.reduce((most, { array }) => Math.max(most, array.BYTES_PER_ELEMENT), 1);
+  for (const { start, end, members } of segments) {
+    const alignment = members.reduce((most, { array }) => Math.max(most, array.BYTES_PER_ELEMENT), 1);
     size += (start - size) & (alignment - 1);
-    for (const piece of pieces) piece.offset = size + piece.array.byteOffset - start;
+    for (const piece of members) piece.offset = size + piece.array.byteOffset - start;
     size += end - start;
   }
   const bytes = new Uint8Array(size);
-  for (const segment of segments) bytes.set(contentsOf(segment), segment.pieces[0].offset);
+  for (const segment of segments) bytes.set(contentsOf(segment), segment.members[0].offset);
   packing.copied(inputs, began, size, () => {
     for (const segment of segments) {
-      if (!segment.pieces.some(({ input }) => packing.use(input).written)) continue;
-      const [{ offset, resident }] = segment.pieces;
+      if (!segment.members.some(({ input }) => packing.use(input).written)) continue;
+      const [{ offset, resident }] = segment.members;
       contentsOf(segment).set(bytes.subarray(offset, offset + segment.end - segment.start));
       if (resident) resident.newest = 'host';
     }
@@ -106,7 +83,7 @@ async function packGroup(
   segments: Segment[],
 ): Promise<void> {
   const inPlace = segments.length > 0 && lieTogether(segments);
-  const first = segments[0]?.pieces[0];
+  const first = segments[0]?.members[0];
   const buffer = inPlace ? first.array.buffer : await gather(packing, inputs, segments);
   for (const input of inputs) {
     const pieces = piecesOf.get(input)!;
@@ -141,15 +118,16 @@ export async function packTypedRows(packing: Packing): Promise<void> {
   packing.values.forEach((value, input) => {
     if (typeof value !== 'number') piecesOf.set(input, [pieceOf(input, value, packing.residents[input])]);
   });
-  const segments = segmentsOf([...piecesOf.values()].flat());
-  const sharing = segments.map(({ pieces }) => pieces.map(({ input }) => input));
+  const filled = [...piecesOf.values()].flat().filter(({ array }) => array.length > 0);
+  const segments = overlapsOf(filled, ({ array }) => array);
+  const sharing = segments.map(({ members }) => members.map(({ input }) => input));
   for (const inputs of connect([...rows.map(({ input }) => [input]), ...sharing])) {
     if (!rows.some(({ input }) => inputs.includes(input))) continue;
     await packGroup(
       packing,
       piecesOf,
       inputs,
-      segments.filter(({ pieces }) => inputs.includes(pieces[0].input)),
+      segments.filter(({ members }) => inputs.includes(members[0].input)),
     );
   }
 }
