@@ -1,5 +1,5 @@
 // Builds the long run of random programs into .cache/fuzz, and starts it with these arguments: see test/fuzz/main.ts.
-// With --build-only, the folder can be copied to any machine that has the webgpu and esbuild packages.
+// With --build-only, the folder can be copied to any machine that has Node and the webgpu package.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -19,7 +19,7 @@ await build({
   platform: 'node',
   minifyWhitespace: true,
   lineLimit: 200,
-  external: ['webgpu', 'esbuild'],
+  external: ['webgpu'],
   alias: { runwide: './packages/runtime/src/index.ts' },
   plugins: [runwide()],
   // TypeScript is a CommonJS module.

@@ -266,3 +266,18 @@ export class Partners extends Kernel {
     this.a[i] = this.a[i ^ (1 << this.getPassId())];
   }
 }
+
+export class WeightedTotal extends Kernel {
+  bytes = new Uint8Array(72_000);
+  table = new Float32Array(100);
+  out = new Float32Array(6000);
+  size = 100;
+  run() {
+    const i = this.getGlobalId();
+    let [total, tap] = [0, 0];
+    for (let row = 0; row < 3; row++) {
+      for (let k = 0; k < 4; k++) total += this.bytes[12 * i + tap++] * (k + 1);
+    }
+    this.out[i] = this.table[(total + i * 31) % this.size];
+  }
+}

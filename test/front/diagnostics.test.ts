@@ -71,10 +71,8 @@ const REFUSALS: [finding: string, Parts][] = [
   ['RW305 this.out[i]', { run: 'this.out[i] = [i] as never;' }],
   ['RW306 x', { run: 'let x: number | boolean = 1; if (i) x = true; this.out[i] = +x;' }],
   ['RW307 this.out.byteLength', { run: 'this.out[i] = this.out.byteLength;' }],
-  [
-    'RW308 new Int32Array(2)',
-    { run: 'let a = this.ints; for (let k = 0; k < i; k++) a = new Int32Array(2); this.out[i] = a[0];' },
-  ],
+  ['RW308 a[k]', { run: 'const a: number[] = []; for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' }],
+  ['RW312 a[i]', { run: 'const a = new Array<number>(20); a[3] = 1; this.out[i] = a[i] ?? -1;' }],
   [
     'RW309 { p: { x: 1 }, n: 0 }',
     { run: 'const a = { p: { x: 1 }, n: 0 }; let b = a; if (i) b = a; b.n++; this.out[i] = a.n;' },

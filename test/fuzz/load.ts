@@ -1,8 +1,8 @@
 /** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
 import { compileFunction } from 'node:vm';
-import { transformSync } from 'esbuild';
 import { Kernel, localArray } from 'runwide';
 import { openingsOf } from '../../packages/compiler/src/embed/compiled.js';
+import { ts } from '../../packages/compiler/src/front/typescript.js';
 import { createToolchain } from '../../packages/compiler/src/plugins/toolchain.js';
 import { textOf, type Program } from './program.js';
 import { PlainKernel, plainLocalArray } from './reference.js';
@@ -22,7 +22,8 @@ const PATH = '/project/programs.ts';
 const NO_FILES = { readFile: () => undefined, fileExists: () => false, directoryExists: () => false, realpath: String };
 const toolchain = createToolchain(NO_FILES, { root: '/project' });
 
-const stripTypes = (text: string): string => transformSync(text, { loader: 'ts', target: 'es2022' }).code;
+const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ESNext };
+const stripTypes = (text: string): string => ts.transpileModule(text, { compilerOptions }).outputText;
 
 const IMPORT = /^import .*runwide.*$/m;
 
@@ -50,9 +51,10 @@ export function load(programs: readonly Program[]): Loaded[] {
   lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);
   const source = lines.join('\n');
   const file = toolchain.compile(PATH, source);
-  const code = stripTypes(toolchain.embed(PATH, source, file, openingsOf(file)).code);
+  const stripped = stripTypes(source);
+  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(PATH, stripped, file), openingsOf(file));
   const compiled = evaluate<Kernel>(code, { Kernel, localArray });
-  const plain = evaluate<PlainKernel>(withYields(stripTypes(source)), {
+  const plain = evaluate<PlainKernel>(withYields(stripped), {
     Kernel: PlainKernel,
     localArray: plainLocalArray,
   });

@@ -166,6 +166,37 @@ describe('quotients in indexes', () => {
   );
 });
 
+// prettier-ignore
+describe('a variable has a kind for each of its lifetimes', () => {
+  check('a hash that is cut in a statement of its own', class extends OfIntegers { f(a: number, b: number) { let h = 0; for (let k = 0; k < 9; k++) { h = (h << 5) - h + a + b; h &= h; } return Math.abs(h) % 97; } });
+  check('a hash that is made unsigned after its loop', class extends OfIntegers { f(a: number, b: number) { let h = 5381; for (let k = 0; k < 9; k++) h = (h << 5) + h + (a ^ b); h >>>= 0; return h % 1000; } });
+  check('an integer, then a fraction', class extends OfIntegers { f(a: number, b: number) { let v = a; const low = v & 7; v = (b & 7) * 0.3; return low + Math.floor(v); } });
+  check('paths that meet', class extends OfIntegers { f(a: number, b: number) { let v = a & 15; search: for (let k = 0; k < 4; k++) { v += 1; if (v === b) continue; v *= 2; for (;;) { if (v > 40) break search; v += 7; if (v & 1) break; } v -= 3; } v += 100; return v; } });
+});
+
+function factorial(n: number) {
+  let product = 1;
+  for (let k = 2; k <= n; k++) product *= k;
+  return product;
+}
+
+// prettier-ignore
+describe('great whole numbers', () => {
+  check('digits that are gathered in two statements', class extends IntoFloat { f(a: number, b: number) { let v = 0; for (let k = 0; k < 12; k++) { v *= 10; v += (a + b * k) & 7; } return v; } });
+  check('a factorial in a series', class extends IntoFloat { f(a: number) { let sum = 0; for (let k = 0; k < 25; k++) sum += ((a & 3) + 0.1) ** k / factorial(k); return sum; } }, { tolerance: 1e-5 });
+  check('a quotient of factorials', class extends IntoFloat { f(a: number, b: number) { return factorial(30 + (a & 31)) / (factorial(b & 15) * factorial(30 + (a & 31) - (b & 15))); } }, { tolerance: 1e-6 });
+  check('an odd exponent', class extends IntoFloat { f(a: number, b: number) { return (-1) ** a + 4 * (b < 0 ? -1 : 1) ** b; } });
+  check('a triangular number of a rounded root', class extends OfIntegers { f(a: number) { const k = a >>> 4; const row = Math.floor((Math.sqrt(8 * k + 1) - 1) / 2); return k - (row * (row + 1)) / 2; } });
+  check('products of halves that cancel', class extends OfIntegers { f(a: number, b: number) { return a - (a / 2) * 2 + (b & 1); } }, { mayOverflow: (a) => Math.abs(a) >= 2 ** 24 });
+
+  test('a quotient is exact in an array that may be of floats, but is not', () =>
+    expectToMatchJavaScript(() => new (class extends Kernel {
+      a: Int32Array | Float32Array = Int32Array.of(2 ** 24 + 1, 2 ** 31 - 1);
+      out: Int32Array | Float32Array = new Int32Array(2);
+      run() { this.out[this.getGlobalId()] = this.a[this.getGlobalId()] / (1 + this.getGlobalId()); }
+    })(), 2));
+});
+
 describe('float32 and doubles', () => {
   test('every back end rounds each operation, whatever the kind of a scalar', async () => {
     class Rounds extends Kernel {

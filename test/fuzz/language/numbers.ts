@@ -167,8 +167,8 @@ export function int(c: Context, depth: number): Num {
       0.3,
       () => sized(code`(${reduce(c, int(c, depth - 1), { bound: 63, bits: 0 })} ** ${dice.pick([2, 3])})`, 63 ** 3),
     ],
-    [0.2, () => sized(code`Math.sqrt(${reduce(c, int(c, depth - 1), ASSIGNED.int)} ** 2)`, 255, 0)],
-    [0.2, () => sized(code`Math.log2(1 << (${int(c, depth - 1)} & 15))`, 15)],
+    [0.2, () => sized(code`(Math.sqrt(${reduce(c, int(c, depth - 1), ASSIGNED.int)} ** 2) | 0)`, 255, 0)],
+    [0.2, () => sized(code`Math.floor(Math.log2(1 << (${int(c, depth - 1)} & 15)))`, 15)],
     [0.5, () => sized(dice.pick([code`(+${bool(c, depth - 1)})`, code`Number(${bool(c, depth - 1)})`]), 1)],
     [
       1,

@@ -145,10 +145,10 @@ const PROBLEMS = {
     message: (key) => `This value has no property or element \`${key}\` that a kernel can use.`,
     fix: 'Give an object all its properties where it is made. Records in an array may hold only numbers and booleans.',
   },
-  'escaping-array': {
+  'growing-array': {
     code: 'RW308',
-    message: () => 'An array made inside a loop is still in use after its iteration.',
-    fix: 'Make the array before the loop, and copy into it with set().',
+    message: () => 'This array starts empty, and a private array cannot grow.',
+    fix: 'Make it with the largest length that it needs, as in new Array(16).fill(0), and keep a count.',
   },
   'shared-object': {
     code: 'RW309',
@@ -165,10 +165,15 @@ const PROBLEMS = {
     message: (sentence) => sentence,
     fix: 'Split the kernel or the expression, turn repeated code into a loop, or move large data into a field.',
   },
+  'array-holes': {
+    code: 'RW312',
+    message: () => 'In a kernel, `new Array(n)` starts with zeros, so none of its elements is `undefined`.',
+    fix: 'Fill it with a number that stands for "none", as in new Array(n).fill(-1), and test for that.',
+  },
   'shared-write': {
     code: 'RW401',
     message: (name) => `Every item updates the same element of \`${name}\` at the same time, so updates will be lost.`,
-    fix: 'Use this.atomicAdd(array, index, value), atomicMin or atomicMax, or give each item its own element.',
+    fix: 'Use this.atomicAdd(array, index, value), atomicMin or atomicMax, or give each item its own element. Make a scratch array inside run().',
     advisory: true,
   },
 } as const satisfies Record<ProblemReason, CatalogueEntry>;

@@ -57,6 +57,8 @@ export interface Cell {
   readonly at: Site;
   name: string;
   readonly annotation?: Annotation;
+  /** For a `merge` that is a later lifetime of a variable: the first, which is the one that a step defines. */
+  readonly variable?: Cell;
   readonly value?: number;
   readonly input?: number;
   readonly array?: FlatArray;
@@ -80,13 +82,15 @@ export interface FlatArray {
   /** For a private or constant array. */
   length?: Cell;
   values?: readonly number[];
+  /** Made by `new Array(n)` and not filled, so it holds zeros where JavaScript's would hold `undefined`. */
+  hasHoles?: boolean;
 }
 
 export type Step = { readonly at: Site } &
   /** Computes a cell. A `merge` starts as zero. */
   (
     | { readonly kind: 'define'; readonly cell: Cell }
-    | { readonly kind: 'assign'; readonly cell: Cell; readonly from: Cell }
+    | { readonly kind: 'assign'; cell: Cell; readonly from: Cell }
     | { readonly kind: 'allocate'; readonly array: FlatArray }
     | { readonly kind: 'load'; readonly cell: Cell; readonly array: FlatArray; readonly index: Cell }
     | { readonly kind: 'store'; readonly array: FlatArray; readonly index: Cell; readonly value: Cell }

@@ -31,6 +31,16 @@ export function isHostSize(cell: Cell, depth = 0): boolean {
   return computable && depth < 8 && cell.args.every((arg) => isHostSize(arg, depth + 1));
 }
 
+/** The size that a private array's own length stands for. */
+const sourceOf = (cell: Cell): Cell =>
+  cell.op === 'length' && cell.array!.length ? sourceOf(cell.array!.length) : cell;
+
+export function sameHostSize(first: Cell, second: Cell): boolean {
+  const [a, b] = [sourceOf(first), sourceOf(second)];
+  const alike = a.op === b.op && a.value === b.value && a.input === b.input && a.array === b.array;
+  return alike && a.args.every((arg, i) => sameHostSize(arg, b.args[i]));
+}
+
 function sizeExpr(cell: Cell, leaf: (cell: Cell) => Expr): Expr {
   if (cell.op === 'literal') return int(cell.value!);
   if (cell.args.length === 0) return leaf(cell);

@@ -97,7 +97,10 @@ export function inferredKinds(tree: KernelTree): Map<number, Type[]> {
   const { graph } = expanded(tree);
   const typing = inferTypes(graph, likelyKinds(tree).kinds);
   const types = new Map<number, Type[]>();
-  for (const [id, cell] of graph.program.bindings)
-    types.set(id, [...new Set([...(types.get(id) ?? []), typing.type(cell)])]);
+  const later = graph.program.cells.filter(({ variable }) => variable);
+  for (const [id, cell] of graph.program.bindings) {
+    const lifetimes = [cell, ...later.filter(({ variable }) => variable === cell)];
+    types.set(id, [...new Set([...(types.get(id) ?? []), ...lifetimes.map((each) => typing.type(each))])]);
+  }
   return types;
 }

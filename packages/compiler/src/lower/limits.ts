@@ -6,4 +6,6 @@ export const LIMITS = {
   /** Blocks, branches and loops inside one another, across inlined calls. */
   nesting: 200,
   privateArrayLength: 65_536,
+  /** A private array of arrays or objects, where a computed index tests each element. */
+  objectArrayLength: 64,
 } as const;

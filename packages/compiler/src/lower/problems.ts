@@ -16,8 +16,10 @@ export type ProblemReason =
   | 'mixed-values'
   /** The value has no property or element `subject`. */
   | 'unknown-property'
-  /** An array made inside a loop outlives its iteration. */
-  | 'escaping-array'
+  /** An element of `new Array(n)` is tested for `undefined`. */
+  | 'array-holes'
+  /** A store into `[]`. */
+  | 'growing-array'
   /** An object that holds other objects is both changed and chosen at run time. */
   | 'shared-object'
   /** `subject` is a sentence on what is wrong with a builtin's arguments. */

@@ -9,7 +9,7 @@ import { weightOf } from '../analysis/weight.js';
 import { assign, constant } from '../ir/build.js';
 import type { Block, Expr, Variable } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
-import { assignedIn, jumpsTo, mapBlocks, visitAccesses } from '../ir/walk.js';
+import { assignedIn, jumpsTo, mapBlocks, visitAccesses, visitStmts } from '../ir/walk.js';
 import { bodyWithoutContinue, hasLoops, iteration, type Loop, runsToEnd } from './iterations.js';
 import { simplifyBlock } from './simplify.js';
 
@@ -24,6 +24,8 @@ export interface UnrollLimits {
 /** Unrolling an outer loop can make the bounds of an inner one constant, or the outer one innermost. */
 const ROUNDS = 4;
 const PRIVATE_ARRAY_BONUS = 4;
+/** A driver's time and memory can grow far faster than the number of branches in a row. */
+const MOST_BRANCHES = 96;
 
 /** The value of an expression, if `leaf` knows all that it is made of. */
 export function evaluateWith(expr: Expr, leaf: (expr: Expr) => number | undefined): number | undefined {
@@ -65,6 +67,15 @@ function indexesPrivateArray(block: Block): boolean {
   return found;
 }
 
+/** Branches that index a private array on both sides, as where a variable may hold one of several. */
+function choicesOfArray(block: Block): number {
+  let count = 0;
+  visitStmts(block, (stmt) => {
+    if (stmt.kind === 'if' && indexesPrivateArray(stmt.then) && indexesPrivateArray(stmt.else)) count++;
+  });
+  return count;
+}
+
 function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | undefined {
   const [step] = loop.update;
   if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
@@ -75,7 +86,8 @@ function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | un
     return undefined;
   }
   const budget = limits.weight * (freesArray ? PRIVATE_ARRAY_BONUS : 1);
-  const values = counterValues(loop, counter, step.value, first, Math.min(limits.trips, budget / weightOf(loop.body)));
+  const most = Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body));
+  const values = counterValues(loop, counter, step.value, first, most);
   if (!values) return undefined;
 
   const body = bodyWithoutContinue(loop);

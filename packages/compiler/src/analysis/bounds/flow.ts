@@ -161,6 +161,10 @@ export class Flow {
       before = open.length;
       probe(open);
     }
+    for (const total of [...invariants.open].filter(({ type }) => type === 'i64')) {
+      if (invariants.trips === undefined || this.#probed >= PROBING_BUDGET) break;
+      invariants.learnTotal(total, (head) => this.#trip(loop, head).back);
+    }
     this.#observe(observer);
     for (const [list, length] of outerJumps) list.length = length;
     return invariants;

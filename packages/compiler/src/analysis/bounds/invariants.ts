@@ -3,7 +3,7 @@
  * the loop then shows how each moves, and whatever that proves by induction narrows the head.
  */
 import type { Variable } from '../../ir/nodes.js';
-import { all, any, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
+import { add, all, any, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
 import {
   coefficientOf,
@@ -36,6 +36,8 @@ import {
 /** No loop goes round this often. */
 const ENDLESS = 2 ** 52;
 const MAX_CHOICES = 16;
+/** How far an `i64` total is supposed to move in one loop. It leaves room for many loops inside one another. */
+const DRIFT: Range = { low: -(2 ** 44), high: 2 ** 44 };
 
 export class Invariants {
   head: State;
@@ -59,22 +61,36 @@ export class Invariants {
 
   /** `back` is the state after one trip from the head. It must be right about `variables`. */
   learn(variables: readonly Variable[], back: State): void {
-    const moves = variables.map((variable) => {
-      const [first, before, after] = [this.#entry, this.head, back].map(
-        (state) => state.variables.get(variable) as Value,
-      );
-      return { variable, first, before, after };
-    });
+    const moves = variables.map((variable) => this.#moveOf(variable, back));
     for (const move of moves) this.#countTrips(move, back.knowledge);
     for (const move of moves) {
       const value = this.trips === undefined ? undefined : this.#asSum(move, back.knowledge, this.trips);
-      if (value) {
-        this.open.delete(move.variable);
-        this.head = withVariable(this.head, move.variable, value);
-      } else {
-        this.#narrow(move, back.knowledge);
-      }
+      if (value) this.#settle(move.variable, value);
+      else this.#narrow(move, back.knowledge);
     }
+  }
+
+  /** A step from just any `i64` may not fit. So suppose that a total stays near its first value, and then show that it does. */
+  learnTotal(variable: Variable, trip: (head: State) => State | undefined): void {
+    const { first, before } = this.#moveOf(variable, this.head);
+    const start = boundsOf(first, this.#entry.knowledge);
+    const near = [atMost(known(add(start.low, DRIFT.low)), before), atMost(before, known(add(start.high, DRIFT.high)))];
+    const back = trip({ ...this.head, knowledge: this.head.knowledge.assume(near) });
+    if (!back || this.trips === undefined) return;
+    const value = this.#asSum(this.#moveOf(variable, back), back.knowledge, this.trips, DRIFT);
+    if (value) this.#settle(variable, value);
+  }
+
+  #moveOf(variable: Variable, back: State): Move {
+    const [first, before, after] = [this.#entry, this.head, back].map(
+      (state) => state.variables.get(variable) as Value,
+    );
+    return { variable, first, before, after };
+  }
+
+  #settle(variable: Variable, value: Value): void {
+    this.open.delete(variable);
+    this.head = withVariable(this.head, variable, value);
   }
 
   #assume(...facts: Fact[]): void {
@@ -105,20 +121,21 @@ export class Invariants {
   }
 
   /** The variable as its first value plus what the trips have added, if that is bounded. */
-  #asSum({ first, before, after }: Move, back: Knowledge, trips: Formula): Value | undefined {
+  #asSum({ first, before, after }: Move, back: Knowledge, trips: Formula, supposed?: Range): Value | undefined {
     // An `i64` does not wrap, so each of its steps must fit.
     const { type } = first;
     const next = type === 'i64' ? fitted(after, back) : after;
     const start = (type === 'i64' ? fitted : current)(first, this.#entry.knowledge);
     const change = minus(next.form, before.form);
-    const premise = all(start.premise, next.premise);
-    if (coefficientOf(change, before.self) !== 0 || !typical(premise)) return undefined;
+    if (coefficientOf(change, before.self) !== 0) return undefined;
+    const step = back.range(change);
+    const total = { low: mul(min(step.low, 0), trips), high: mul(max(step.high, 0), trips) };
+    const premise = all(start.premise, next.premise, supposed ? liesIn(total, supposed) : 1);
+    if (!typical(premise)) return undefined;
 
     let gain = just(this.iteration, change.constant);
     if (!isFixed(change)) {
-      const step = back.range(change);
-      const total = { low: mul(min(step.low, 0), trips), high: mul(max(step.high, 0), trips) };
-      if (!typical(liesIn(total, typeRange('i32')))) return undefined;
+      if (!typical(liesIn(total, supposed ?? typeRange('i32')))) return undefined;
       const sum = this.#unknowns.fresh(total, true);
       gain = just(sum);
       const forms = [minus(just(this.iteration, step.high), gain), minus(gain, just(this.iteration, step.low))];

@@ -1,6 +1,7 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
 import type { Annotation, ElementType } from '../../tree/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
+import { sameHostSize } from '../host-size.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
 import type { ArrayValue, Key } from './values.js';
@@ -67,7 +68,9 @@ function fullLength(x: Expansion, array: FlatArray): Cell {
 
 export function lengthOfArray(x: Expansion, value: ArrayValue): Cell {
   if (value.view) return value.view.length;
-  if (value.options.length === 1) return fullLength(x, value.options[0]);
+  const [first, ...others] = value.options;
+  if (others.every(({ length }) => length && first.length && sameHostSize(length, first.length)))
+    return fullLength(x, first);
   const result = x.define('merge');
   forEachOption(x, value, (array) => x.assign(result, fullLength(x, array)));
   return x.define('copy', [result]);

@@ -1,15 +1,24 @@
 /** Making arrays, and `fill`, `set` and `subarray`. */
 import type { Label } from '../../ir/nodes.js';
 import type { ElementType } from '../../tree/nodes.js';
-import { isLiteral, type Cell } from '../flat.js';
-import { isHostSize } from '../host-size.js';
+import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import { LIMITS } from '../limits.js';
-import { allocateOnce, arrayAt, contentOf, storeElement } from './array-access.js';
+import {
+  allocateOnce,
+  arrayAt,
+  contentOf,
+  forEachOption,
+  lengthOfArray,
+  storeAt,
+  storeElement,
+} from './array-access.js';
+import { capacityOf, hostDistance } from './capacities.js';
 import type { Expansion } from './expansion.js';
 import { createObject, getElement, lengthOf, setElement } from './members.js';
+import { chooseFree, referencesTo } from './references.js';
 import { compute, toNumber, toScalar, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
-import { isTuple, NOTHING, UNDEFINED, wholeArray, type Key, type Value } from './values.js';
+import { isTuple, NOTHING, UNDEFINED, wholeArray, type ArrayValue, type Key, type Value } from './values.js';
 
 /** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
 export const LONGEST_TUPLE = 16;
@@ -37,23 +46,62 @@ function eachIndex(x: Expansion, unroll: boolean, from: Cell, to: Cell, body: (i
   for (let i = from.value; i < to.value; i++) body(x.literal(i));
 }
 
-export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
-  if (!isHostSize(length)) return x.refuse('dynamic-allocation');
+/** An array that outlives its iteration is one of several, which take turns. Each is cleared as it is taken. */
+function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[]): ArrayValue {
+  const references = referencesTo(x, copies[0]);
+  if (references.length >= copies.length) {
+    x.lessons.copies.set(key, references.length + 1);
+    x.stale = true;
+  }
+  const tag = chooseFree(
+    x,
+    copies.map((copy) => copy.tag),
+    references,
+  );
+  const value: ArrayValue = { kind: 'array', options: copies, tag };
+  const boolean = copies[0].elements.length === 0 && contentOf(x, copies[0]).boolean;
+  forEachOption(x, value, (copy) => {
+    if (boolean) contentOf(x, copy, { boolean });
+    const length = lengthOfArray(x, wholeArray(copy));
+    countUp(x, x.literal(0), length, (index) => storeAt(x, copy, index, x.literal(boolean ? false : 0)));
+  });
+  return value;
+}
+
+function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
   if (isLiteral(length) && length.value > LIMITS.privateArrayLength) {
     return x.refuse('too-large', `A private array holds at most ${LIMITS.privateArrayLength} elements.`);
   }
   if (isLiteral(length) && !(Number.isInteger(length.value) && length.value >= 0)) {
     return x.refuse('bad-argument', `${length.value} is not the length of an array.`);
   }
-  const array = arrayAt(x, key, { name: '', space: 'private', elements: element && [element] });
-  array.length = length;
-  allocateOnce(x, array);
-  if (x.allocated.get(array) !== x.loop) return x.refuse('escaping-array');
+  const copies = Array.from({ length: x.lessons.copies.get(key) ?? 1 }, (_, copy) => {
+    const place = copy === 0 ? key : x.lessons.key(key, `copy.${copy}`);
+    const array = arrayAt(x, place, { name: '', space: 'private', elements: element && [element] });
+    array.length = length;
+    allocateOnce(x, array);
+    return array;
+  });
+  const [array] = copies;
   if (!isLiteral(length)) {
     const what = `a private array's length is not a whole number from 0 to ${LIMITS.privateArrayLength}`;
     x.emit({ kind: 'require', condition: compute(x, '===', length, x.cell('length', [], { array })), what });
   }
+  if (x.allocated.get(array) === x.loop) return wholeArray(array);
+  if (copies.length > 1) return takeCopy(x, key, copies);
+  x.lessons.copies.set(key, 2);
+  x.stale = true;
   return wholeArray(array);
+}
+
+export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
+  const capacity = capacityOf(x, length);
+  if (!capacity) return x.refuse('dynamic-allocation');
+  const array = arrayOfHostSize(x, key, capacity, element);
+  if (capacity === length || array.kind !== 'array') return array;
+  const what = 'a slice is longer than the difference of its ends';
+  x.emit({ kind: 'require', condition: compute(x, '<=', length, capacity), what });
+  return { ...array, view: { offset: x.literal(0), length } };
 }
 
 export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value[], host?: boolean): Value {
@@ -78,6 +126,7 @@ export function allocate(x: Expansion, key: Key, from: Value, element?: ElementT
   const length = lengthOf(x, from);
   const array = privateArray(x, key, length ?? toNumber(x, from), element);
   if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
+  else if (array.kind === 'array' && !element) for (const option of array.options) option.hasHoles = true;
   return array;
 }
 
@@ -100,10 +149,19 @@ export function position(x: Expansion, value: Value | undefined, length: Cell, m
 
 function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, start, end]: readonly Value[]): Value {
   const cell = toScalar(x, value);
-  const [first] = array.kind === 'array' ? array.options : [];
-  // The first use of `new Array(n)` settles whether it holds booleans.
-  if (first?.space === 'private' && first.elements.length === 0) contentOf(x, first, { boolean: cell.boolean });
   const [from, to] = [position(x, start, length, x.literal(0)), position(x, end, length, length)];
+  if (array.kind === 'array') {
+    // The choice of array is made once, and not for each element.
+    const fillOption = (option: FlatArray): void => {
+      // The first use of `new Array(n)` settles whether it holds booleans.
+      if (option.space === 'private' && option.elements.length === 0) contentOf(x, option, { boolean: cell.boolean });
+      if (!start) option.hasHoles = false;
+      const one: ArrayValue = { kind: 'array', options: [option], view: array.view };
+      countUp(x, from, to, (index) => storeElement(x, one, index, cell));
+    };
+    forEachOption(x, array, fillOption);
+    return array;
+  }
   eachIndex(x, isTuple(array), from, to, (index) => setElement(x, array, index, value));
   return array;
 }
@@ -133,11 +191,24 @@ function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: reado
   return UNDEFINED;
 }
 
-function subarray(x: Expansion, array: Value, length: Cell, [start, end]: readonly Value[]): Value {
-  if (array.kind !== 'array') return x.refuse('bad-argument', 'Only a typed array has `subarray`.');
+/** Where the part that `slice` or `subarray` names starts, and how long it is. */
+export function partOf(x: Expansion, length: Cell, [start, end]: readonly Value[]): { from: Cell; count: Cell } {
+  if (!start) return { from: x.literal(0), count: length };
   const [from, to] = [position(x, start, length, x.literal(0)), position(x, end, length, length)];
+  const count = compute(x, 'max', compute(x, '-', to, from), x.literal(0));
+  const distance =
+    start.kind === 'scalar' && end?.kind === 'scalar' ? hostDistance(x, start.cell, end.cell) : undefined;
+  // A field's own length is no fair bound: it would give each item a copy of that size.
+  const capacity = distance ?? (length.array?.space === 'global' ? undefined : capacityOf(x, length));
+  if (capacity) x.capacities.set(count, capacity);
+  return { from, count };
+}
+
+function subarray(x: Expansion, array: Value, length: Cell, args: readonly Value[]): Value {
+  if (array.kind !== 'array') return x.refuse('bad-argument', 'Only a typed array has `subarray`.');
+  const { from, count } = partOf(x, length, args);
   const offset = array.view ? compute(x, 'offset', array.view.offset, from) : from;
-  return { ...array, view: { offset, length: compute(x, 'max', compute(x, '-', to, from), x.literal(0)) } };
+  return { ...array, view: { offset, length: count } };
 }
 
 export function callArrayMethod(

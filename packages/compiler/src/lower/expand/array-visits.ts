@@ -1,7 +1,8 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
 import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { countUp, createArrayLiteral, LONGEST_TUPLE, position, privateArray } from './array-methods.js';
+import { LIMITS } from '../limits.js';
+import { countUp, createArrayLiteral, LONGEST_TUPLE, partOf, position, privateArray } from './array-methods.js';
 import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { getElement, getMember, lengthOf, setElement } from './members.js';
@@ -122,14 +123,28 @@ function isShort(length: Cell): boolean {
 /** A new array of the visit's length. A short plain one is a tuple, so it can hold any values. */
 function collect(visit: Visit, element: ElementType | undefined, make: (index: Cell) => Value): Value {
   const { x, key, array, length } = visit;
-  if (isTuple(array) || (isShort(length) && !element)) {
+  const unroll = isTuple(array) || isShort(length) || x.lessons.unrolled.has(key);
+  if (unroll && isLiteral(length) && !element) {
     const items: Value[] = [];
     eachIndex(visit, 0, (index) => void items.push(make(index)), true);
     return createArrayLiteral(x, key, items);
   }
   const result = privateArray(x, key, length, element);
-  eachIndex(visit, 0, (index) => setElement(x, result, index, make(index)));
-  return result;
+  let holdsNumbers = true;
+  const fillIn = (index: Cell): void => {
+    const item = make(index);
+    holdsNumbers = item.kind !== 'array' && item.kind !== 'object' && item.kind !== 'record';
+    if (holdsNumbers || element) setElement(x, result, index, item);
+  };
+  eachIndex(visit, 0, fillIn, false);
+  if (holdsNumbers || element) return result;
+  if (!isLiteral(length) || length.value > LIMITS.objectArrayLength) {
+    const most = `a constant length of at most ${LIMITS.objectArrayLength}`;
+    return x.refuse('too-large', `A private array of arrays or objects needs ${most}. One flat array can be longer.`);
+  }
+  x.lessons.unrolled.add(key);
+  x.stale = true;
+  return NOTHING;
 }
 
 /** `map` and `slice` give an array of their receiver's type. */
@@ -144,9 +159,7 @@ function collectAlike(visit: Visit, make: (index: Cell) => Value): Value {
 
 function slice(visit: Visit): Value {
   const { x, length, args } = visit;
-  const [from, to] = [position(x, args[0], length, x.literal(0)), position(x, args[1], length, length)];
-  const count = args.length === 0 ? length : compute(x, 'max', compute(x, '-', to, from), x.literal(0));
-  if (isTuple(visit.array) && !isLiteral(count)) return x.refuse('dynamic-allocation');
+  const { from, count } = partOf(x, length, args);
   return collectAlike({ ...visit, length: count }, (index) => elementAt(visit, compute(x, '+', from, index)));
 }
 

@@ -10,6 +10,7 @@ import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';
 import { Aliasing } from './aliasing.js';
+import type { HeldReference } from './references.js';
 import type { Key, Scope, Slot, Value } from './values.js';
 
 export class Lessons {
@@ -18,6 +19,10 @@ export class Lessons {
   /** Objects that must keep their identity at run time, and the pool of each. */
   readonly pools = new Map<Key, Key>();
   readonly arrays = new Map<Key, FlatArray>();
+  /** For an array that outlives the iteration that makes it, how many copies may be in use at once. */
+  readonly copies = new Map<Key, number>();
+  /** Calls of `map` or `from` whose elements are not numbers. */
+  readonly unrolled = new Set<Key>();
   private readonly keys = new Map<Key, Map<unknown, Key>>();
   private keyCount = 0;
 
@@ -86,8 +91,10 @@ export class Expansion {
   /** The arrays that this attempt has brought into being, and the loop that each belongs to. */
   readonly allocated = new Map<FlatArray, Label | undefined>();
   readonly poolSizes = new Map<Key, { size: number; columns: Set<FlatArray> }>();
-  /** The cells in scope that may point into a pool. */
-  readonly references: Cell[] = [];
+  /** The cells in scope that may point into a pool, or say which of several arrays is meant. */
+  readonly references: HeldReference[] = [];
+  /** For a length that is only known to the item: one that the host knows, and that is no less. */
+  readonly capacities = new Map<Cell, Cell>();
 
   private size = 0;
   private depth = 0;

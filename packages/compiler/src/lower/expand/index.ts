@@ -3,6 +3,7 @@ import type { IrFunction } from '../../ir/nodes.js';
 import type { Input, TreeModule, TreeOptions } from '../../tree/nodes.js';
 import { variablesOf, visitTree } from '../../tree/walk.js';
 import type { Cell, FlatProgram } from '../flat.js';
+import { splitLifetimes } from '../lifetimes.js';
 import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
 import { settlePools } from './pools.js';
@@ -62,7 +63,10 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
       );
       const result = library ? toScalar(x, value) : undefined;
       settlePools(x);
-      if (!x.stale) return { ...program, steps: [...x.prologue, ...x.steps], parameters, result };
+      if (x.stale) continue;
+      const steps = [...x.prologue, ...x.steps];
+      if (!library) splitLifetimes(steps, x.cells);
+      return { ...program, steps, parameters, result };
     } catch (error) {
       if (!(error instanceof LimitPassed)) throw error;
       return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };

@@ -120,7 +120,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
   const value = unwrap(x, owner);
   if (isTuple(value)) {
     const keys = keysOf(value);
-    if (isLiteral(index) && keys.includes(String(index.value))) setMember(x, value, String(index.value), element);
+    if (keys.length === 0) x.refuse('growing-array');
+    else if (isLiteral(index) && keys.includes(String(index.value))) setMember(x, value, String(index.value), element);
     else selectElement(x, keys, index, (key) => setMember(x, value, key, element));
   } else if (value.kind === 'array') {
     arrays.storeElement(x, value, index, toScalar(x, element));

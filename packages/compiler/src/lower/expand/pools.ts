@@ -6,23 +6,8 @@
 import type { Cell, FlatArray } from '../flat.js';
 import { arrayAt, contentOf, storeAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
+import { chooseFree, referencesTo } from './references.js';
 import { mapValues, wholeArray, type Key, type Value } from './values.js';
-
-/** An index that no reference in scope holds. Outside loops, an object is only made once. */
-function freeIndex(x: Expansion, first: number, references: readonly Cell[]): Cell {
-  if (references.length === 0) return x.literal(first);
-  const index = x.define('merge');
-  x.assign(index, x.literal(first));
-  for (let candidate = first; candidate <= first + references.length; candidate++) {
-    const literal = x.literal(candidate);
-    const free = references
-      .map((reference) => compute(x, '!==', x.define('copy', [reference]), literal))
-      .reduce((all, next) => compute(x, 'and', all, next));
-    x.branch(free, () => x.assign(index, literal));
-  }
-  return x.define('copy', [index]);
-}
 
 export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
   const cells = new Map<string, Cell>();
@@ -32,12 +17,15 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
   }
   const usage = x.poolSizes.get(pool) ?? { size: 0, columns: new Set<FlatArray>() };
   x.poolSizes.set(pool, usage);
-  const references = x.loop ? [...x.references] : [];
-  const index = freeIndex(x, usage.size, references);
-  usage.size += references.length + 1;
+  const columnOf = (key: string): FlatArray =>
+    arrayAt(x, x.lessons.key(pool, `pool.${key}`), { name: `objects_${key}`, space: 'private' });
+  const references = [...new Set([...cells.keys()].flatMap((key) => referencesTo(x, columnOf(key))))];
+  const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
+  const index = chooseFree(x, places, references);
+  usage.size += places.length;
 
   const columns = mapValues(cells, (cell, key) => {
-    const array = arrayAt(x, x.lessons.key(pool, `pool.${key}`), { name: `objects_${key}`, space: 'private' });
+    const array = columnOf(key);
     if (!usage.columns.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
     usage.columns.add(array);
     contentOf(x, array, { boolean: cell.boolean });

@@ -71,6 +71,15 @@ export function isPresent(x: Expansion, value: Value): Cell {
   return value.kind === 'optional' ? value.present : x.literal(value.kind !== 'undefined');
 }
 
+/** For a test of whether a value is `undefined`. */
+export function refuseHoles(x: Expansion, value: Value): void {
+  const sources = new Set(value.kind === 'scalar' ? [value.cell] : []);
+  for (const { op, args, array } of sources) {
+    if (op === 'merge' && array?.hasHoles) return void x.refuse('array-holes');
+    if (op === 'copy' || (op === 'merge' && !array)) for (const arg of args) sources.add(arg);
+  }
+}
+
 export function toCondition(x: Expansion, value: Value): Cell {
   if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
   if (value.kind !== 'scalar' && value.kind !== 'nothing') return isPresent(x, value);
@@ -80,7 +89,10 @@ export function toCondition(x: Expansion, value: Value): Cell {
 
 /** `left === right`. */
 export function areEqual(x: Expansion, left: Value, right: Value): Cell {
-  if (left.kind === 'undefined') return compute(x, '!', isPresent(x, right));
+  if (left.kind === 'undefined') {
+    refuseHoles(x, right);
+    return compute(x, '!', isPresent(x, right));
+  }
   if (right.kind === 'undefined') return areEqual(x, right, left);
   if (left.kind === 'optional' || right.kind === 'optional') {
     const inner = (value: Value): Value => (value.kind === 'optional' ? value.value : value);

@@ -3,8 +3,9 @@
  * is holds a copy in mutable cells; `pools.ts` steps in where a program could tell a copy from a reference.
  */
 import type { Annotation } from '../../tree/nodes.js';
-import type { Cell } from '../flat.js';
+import type { Cell, FlatArray } from '../flat.js';
 import type { Expansion } from './expansion.js';
+import { holdReference } from './references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';
 import { describe, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
@@ -13,10 +14,11 @@ import { allocateOnce, lengthOfArray } from './array-access.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
 function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {
+  const reference = (cell: Cell, arrays: readonly FlatArray[]): Cell => (holdReference(x, cell, arrays), cell);
   const array = ({ options, tag, view }: ArrayValue, prefix: string): ArrayValue => ({
     kind: 'array',
     options,
-    tag: options.length > 1 ? make(prefix, tag) : undefined,
+    tag: options.length > 1 ? reference(make(prefix, tag), options) : undefined,
     view: view && { offset: make(`${prefix}_offset`, view.offset), length: make(`${prefix}_length`, view.length) },
   });
   switch (shape.kind) {
@@ -35,8 +37,8 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
     case 'records':
       return { ...shape, columns: mapValues(shape.columns, (column) => array(column, name)) };
     case 'record': {
-      const index = make(name, shape.index);
-      x.references.push(index);
+      const arrays = [...shape.columns.values()].flatMap(({ options }) => options);
+      const index = reference(make(name, shape.index), arrays);
       return { ...shape, index, columns: mapValues(shape.columns, (column) => array(column, name)) };
     }
     case 'object': {
@@ -112,8 +114,8 @@ export function bind(x: Expansion, value: Value, name: string, annotation?: Anno
   if (value.kind === 'scalar') {
     if (annotation && !value.cell.boolean) return scalar(x.define('copy', [value.cell], { name, annotation }));
     value.cell.name ||= name;
-  } else if (value.kind === 'array' && value.options[0].space === 'private') {
-    value.options[0].name ||= name;
+  } else if (value.kind === 'array') {
+    for (const option of value.options) if (option.space === 'private') option.name ||= name;
   } else if (value.kind === 'object' && name) {
     for (const [key, slot] of value.fields) bind(x, slot.value, `${name}_${key}`);
   }

@@ -67,6 +67,11 @@ export class Demands {
     return this.sorts.of(cell) < Sort.fraction && (this.of(cell) > Demand.none || this.wanted.has(cell));
   }
 
+  /** The same, where the use is more than an ordering. */
+  reachesCut(cell: Cell): boolean {
+    return this.wanted.has(cell);
+  }
+
   isGuarded(cell: Cell): boolean {
     return this.guarded.has(cell);
   }

@@ -36,7 +36,8 @@ export class Graph {
   private findCarried(steps: readonly Step[], depth: number, depths: Map<Cell, number>): void {
     for (const step of steps) {
       if (step.kind === 'define' && step.cell.op === 'merge') depths.set(step.cell, depth);
-      else if (step.kind === 'assign' && depth > (depths.get(step.cell) ?? 0)) this.carried.add(step.cell);
+      else if (step.kind === 'assign' && depth > (depths.get(step.cell.variable ?? step.cell) ?? 0))
+        this.carried.add(step.cell);
       else if (step.kind === 'if') this.findCarried([...step.then, ...step.else], depth, depths);
       else if (step.kind === 'block') this.findCarried(step.body, depth, depths);
       else if (step.kind === 'loop') this.findCarried([...step.body, ...step.update], depth + 1, depths);

@@ -5,6 +5,7 @@ import { isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } fr
 import { Demands } from './demands.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
+import { findGrowingProducts } from './growth.js';
 import { Need } from './needs.js';
 import { contains, FLOAT_EXACT, includes } from './ranges.js';
 import { elementOf, givenKind, Sort, Sorts } from './sorts.js';
@@ -26,9 +27,11 @@ export class Typing {
     readonly graph: Graph,
     readonly kinds: readonly InputKind[],
     readonly unbounded: ReadonlySet<Cell>,
+    /** Doubles that, unlike the `unbounded`, pass no precision on to the fractions that they meet. */
+    private readonly growing: ReadonlySet<Cell> = new Set(),
   ) {
     this.sinks = graph.sinks((array) => elementOf(array, kinds));
-    const sorts = (this.sorts = new Sorts(graph, kinds, unbounded));
+    const sorts = (this.sorts = new Sorts(graph, kinds, [...unbounded, ...growing]));
     this.demands = new Demands(graph, sorts, this.sinks);
 
     const families = findFamilies(graph, kinds, (cell) => sorts.of(cell) > Sort.whole);
@@ -78,6 +81,16 @@ export class Typing {
     return !this.isInteger(cell) && this.sorts.of(source) === Sort.scaled && this.forms[source.id] === Form.float;
   }
 
+  /** A sum of such floats, whose digits are wanted. */
+  mayCancel(cell: Cell): boolean {
+    return (cell.op === '+' || cell.op === '-') && this.isApproximate(cell) && this.demands.reachesCut(cell);
+  }
+
+  /** A power of what may be negative, to a whole exponent that a float32 may not hold. */
+  mayLoseSign({ op, args: [base, exponent] }: Cell): boolean {
+    return op === '**' && !(isLiteral(base) && base.value >= 0) && this.outgrowsFloat(exponent);
+  }
+
   private blursArguments(cell: Cell): boolean {
     const isFloatChoice = isChoice(cell) && !cell.annotation && this.forms[cell.id] === Form.float;
     return isFloatChoice && cell.args.some((arg) => this.isBlurred(arg) || this.outgrowsFloat(arg));
@@ -87,13 +100,12 @@ export class Typing {
     const sort = this.sorts.of(cell);
     if (sort === Sort.whole) return Form.integer;
     if (givenKind(cell, this.kinds) === 'f32' && (cell.op !== 'input' || cell.annotation)) return Form.float;
-    if (this.inDoubles(cell)) return Form.double;
+    if (this.inDoubles(cell) || this.growing.has(cell)) return Form.double;
     if (isTypeless(cell) && sort !== Sort.extended) return Form.float;
     if (cell.op === 'copy' && !isTypeless(cell.args[0])) return this.forms[cell.args[0].id];
     const exact = this.demands.isExact(cell);
     const hasDouble = cell.args.some((arg) => this.forms[arg.id] === Form.double);
     // What is already exact stays so on its last steps to a comparison or a store.
-
     if (sort > Sort.rounded) return exact || (hasDouble && this.demands.isWanted(cell)) ? Form.double : Form.float;
     if (exact && this.needsIntegers(cell)) return Form.integer;
     return (exact || isRounding(cell)) && hasDouble ? Form.double : Form.float;
@@ -163,5 +175,6 @@ export function inferTypes(graph: Graph, kinds: readonly InputKind[]): Typing {
   for (let found = typing.findUnbounded(); found.length > 0; found = typing.findUnbounded()) {
     typing = new Typing(graph, kinds, new Set([...typing.unbounded, ...found]));
   }
-  return typing;
+  const growing = findGrowingProducts(typing);
+  return growing.size > 0 ? new Typing(graph, kinds, typing.unbounded, growing) : typing;
 }

@@ -66,7 +66,7 @@ export class Sorts {
   constructor(
     private readonly graph: Graph,
     private readonly kinds: readonly InputKind[],
-    doubles: ReadonlySet<Cell> = new Set(),
+    doubles: readonly Cell[] = [],
   ) {
     this.sorts = new Uint8Array(graph.order.length);
     for (const cell of doubles) raise(this.sorts, cell, Sort.extended);
@@ -91,7 +91,7 @@ export class Sorts {
     const { graph } = this;
     const mustBeWhole =
       graph.indexes.has(user) && (isRingOp(user) || isChoice(user)) && graph.program.options.precision !== 'f64';
-    const halvesAgain = graph.carried.has(user) && cell.id > user.id;
+    const halvesAgain = graph.carried.has(user) && cell.id > (user.variable ?? user).id;
     return mustBeWhole && !halvesAgain && this.isQuotient(cell) ? Sort.whole : this.of(cell);
   }
 
@@ -133,8 +133,8 @@ export class Sorts {
       case '*':
         return widest === Sort.ratio ? Sort.scaled : widest;
       case '/': {
-        const simple = this.of(second) === Sort.whole && (widest === Sort.whole || widest === Sort.ratio);
-        return simple ? Sort.ratio : Math.max(widest, Sort.scaled);
+        const simple = this.of(second) === Sort.whole && widest === Sort.ratio;
+        return simple || widest === Sort.whole || this.isQuotient(cell) ? Sort.ratio : Math.max(widest, Sort.scaled);
       }
       case '**': {
         const negative = second.op === 'neg' || (isLiteral(second) && second.value < 0);

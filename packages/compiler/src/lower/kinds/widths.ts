@@ -99,8 +99,9 @@ export class Widths {
     const isLarge = (term: Cell): boolean => !contains(FLOAT_EXACT, this.range(term));
     const grows = (arg: Cell): boolean =>
       isInteger(arg) && !contains(I32, this.naturalRange(arg)) && (arg.op === '*' || arg.args.every(isLarge));
-    const sources = [...graph.upstream(cell.args, ({ op }) => op === 'copy' || op === 'merge')];
-    return this.need(cell) === Need.wide && sources.some((arg) => isRingOp(arg) && grows(arg));
+    if (this.need(cell) !== Need.wide) return false;
+    const terms = graph.upstream(cell.args, ({ op }) => op === 'copy' || op === 'merge' || op === '+' || op === '-');
+    return [...terms].some((term) => isRingOp(term) && grows(term));
   }
 
   private mayWrap(cell: Cell): boolean {

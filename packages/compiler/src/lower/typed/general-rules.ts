@@ -62,9 +62,8 @@ export class GeneralRules implements NumberRules {
       args.map((arg) => double(isRounding(cell) ? this.exact(arg, cell) : this.taken(arg, cell)));
     const keepsDigits =
       isChoice(cell) || isRounding(cell) || name === '%' || name === 'neg' || name === 'abs' || name === 'sign';
-    const inFloats = (): Expr => op(operationOf(cell), ...args.map((arg) => single(this.raw(arg))));
     const inDoubles = (): Expr => this.asInteger(cell, operands());
-    return keepsDigits ? inDoubles() : choose(this.rounds(cell), inFloats, inDoubles);
+    return keepsDigits ? inDoubles() : choose(this.rounds(cell), () => this.inFloats(cell), inDoubles);
   }
 
   hold(cell: Cell, holder: Cell): Expr {
@@ -126,6 +125,21 @@ export class GeneralRules implements NumberRules {
 
   private rounds(cell: Cell): Expr {
     return both(this.isSingle(cell), this.conditions.base.type(cell) === 'f32' ? TRUE : this.isFraction(cell));
+  }
+
+  private inFloats(cell: Cell): Expr {
+    const { writer, conditions } = this;
+    const operands = cell.args.map((arg) => single(this.raw(arg)));
+    const result = op(operationOf(cell), ...operands);
+    if (conditions.base.mayLoseSign(cell)) {
+      const exponent = op('abs', double(this.raw(cell.args[1])));
+      const isOdd = op('eq', op('rem', exponent, constant('f64', 2)), constant('f64', 1));
+      return writer.signedPower(result, operands[0], op('and', op('gt', exponent, constant('f64', 2 ** 24)), isOdd));
+    }
+    if (!conditions.base.mayCancel(cell)) return result;
+    const sum = writer.keep(result);
+    writer.guardCancellation(operands[0], sum, either(not(this.isSingle(cell)), this.isFraction(cell)));
+    return sum;
   }
 
   /** With all the digits that the host or the source gave. */

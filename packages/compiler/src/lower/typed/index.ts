@@ -20,8 +20,20 @@ export function writeBody({ program, loaded }: Graph, createRules: (writer: Writ
   const values = new Values(writer, rules);
   const memory = new Memory(writer, rules, values, loaded);
 
-  const define = (cell: Cell, value: Expr): void =>
-    void writer.variables.set(cell, writer.declare(cell.name, value, cell.op === 'merge'));
+  const lifetimes = new Map<Cell, Cell[]>();
+  for (const cell of program.cells)
+    if (cell.variable) lifetimes.set(cell.variable, [...(lifetimes.get(cell.variable) ?? []), cell]);
+
+  /** A variable's lifetimes never overlap, so those of one type share a place. */
+  function define(cell: Cell, value: Expr): void {
+    const places = [writer.declare(cell.name, value, cell.op === 'merge')];
+    writer.variables.set(cell, places[0]);
+    for (const later of lifetimes.get(cell) ?? []) {
+      const shared = places.find(({ type }) => type === rules.typeOf(later));
+      if (!shared) places.push(writer.declare(cell.name, values.compute(later), true));
+      writer.variables.set(later, shared ?? places[places.length - 1]);
+    }
+  }
   const block = (steps: readonly Step[]): Block => writer.nested(() => steps.forEach(write));
 
   function write(step: Step): void {

@@ -1,5 +1,5 @@
 /** Numbers in a body for known kinds of input, where each cell has one type. */
-import { constant, convert, op, read } from '../../ir/build.js';
+import { constant, convert, int, op, read } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import type { ElementType } from '../../tree/nodes.js';
@@ -118,6 +118,15 @@ export class KnownRules implements NumberRules {
     if (cell.op === 'fround') return a;
     if (cell.op === '/') return this.divide(cell, a, b);
     const result = b ? op(operationOf(cell), a, b) : op(operationOf(cell), a);
+    if (type === 'f32' && this.typing.mayLoseSign(cell)) {
+      const isOdd = op('ne', op('and', this.cut(cell.args[1]), int(1)), int(0));
+      return writer.signedPower(result, a, op('and', op('not', within(this.value(cell.args[1]), FLOAT_EXACT)), isOdd));
+    }
+    if (this.typing.mayCancel(cell)) {
+      const sum = writer.keep(result);
+      writer.guardCancellation(a, sum);
+      return sum;
+    }
     const rounded = cell.args.filter((arg) => this.losesDigits(arg, cell));
     if (rounded.length === 0 || (cell.op !== '%' && cell.op !== 'min' && cell.op !== 'max')) return result;
     const kept = read(writer.declare('', result));

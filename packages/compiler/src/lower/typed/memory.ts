@@ -64,7 +64,16 @@ export class Memory {
 
   store({ array, index, value }: StepOf<'store'>): void {
     const target = this.array(array);
-    this.writer.emit(store(target, this.rules.whole(index, 'i32'), this.stored(value, array, target.element)));
+    const { writer } = this;
+    const position = this.rules.whole(index, 'i32');
+    const put = (element: ElementType) => (): void =>
+      writer.emit(store(target, position, convert(this.stored(value, array, element), valueType(target.element))));
+    // Where the type is open, an array of integers must still get its value as a cut sees it.
+    const elements = array.elements.length > 0 ? this.rules.elementsOf(array) : [];
+    const kinds = elements.filter((element) => !isFloat(valueType(element)) && element !== 'u8c');
+    if (elements.length < 2 || kinds.length === 0) return put(target.element)();
+    const cuts: Expr = { kind: 'inputIs', type: 'bool', input: array.input!, kinds };
+    writer.emit(when(cuts, writer.nested(put('i32')), writer.nested(put(target.element))));
   }
 
   private stored(cell: Cell, array: FlatArray, element: ElementType): Expr {

@@ -1,5 +1,5 @@
 /** Collects the statements of a typed body, and holds the value of each cell. */
-import { constant, convert, declare, op, read, variable } from '../../ir/build.js';
+import { constant, convert, declare, FALSE, op, read, variable } from '../../ir/build.js';
 import type { Block, Expr, Fault, Site, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { isFloat, rangeOf, type Interval } from '../../ir/types.js';
 import type { Cell, FlatArray, FlatProgram } from '../flat.js';
@@ -81,6 +81,20 @@ export class Writer {
     );
     this.check(same, fault ?? overflow(`a value is not a whole number that fits in ${bitsOf(type)}`), index);
     return whole;
+  }
+
+  /** Past 2^24 an exponent's float32 is always even, and the power of a negative base would lose its sign. */
+  signedPower(power: Expr, base: Expr, isGreatAndOdd: Expr): Expr {
+    const size = this.keep(power);
+    const flips = op('and', isGreatAndOdd, op('lt', base, constant(base.type, 0)));
+    return op('select', flips, op('neg', size), size);
+  }
+
+  /** Faults where two float32s that have lost digits cancel, and leave a sum that looks small enough to be exact. */
+  guardCancellation(term: Expr, sum: Expr, exempt: Expr = FALSE): void {
+    const isGreat = (value: Expr): Expr => op('ge', op('abs', value), constant(value.type, 2 ** 24));
+    const cancels = op('and', isGreat(term), op('lt', op('abs', sum), constant(sum.type, 2 ** 24)));
+    this.check(op('or', exempt, op('not', cancels)), LOST_DIGITS);
   }
 
   /** Faults where a float32 that began as whole numbers has grown too large to have kept their digits. */

@@ -1,0 +1,48 @@
+/** What is made in a loop, and may outlive its iteration, takes a place that no reference in scope holds. */
+import type { Label } from '../../ir/nodes.js';
+import type { Cell, FlatArray } from '../flat.js';
+import type { Expansion } from './expansion.js';
+import { compute } from './scalars.js';
+
+/** A variable that holds an index into a pool or an array's tag, or a copy that was read from one. */
+export interface HeldReference {
+  readonly cell: Cell;
+  /** The pool's columns, or the arrays that the tag chooses from. */
+  readonly arrays: readonly FlatArray[];
+  /** For a copy: the loop in which it was read, and how many assignments its variable had by then. */
+  readonly loop?: Label;
+  readonly assignments?: number;
+}
+
+/** A copy that still equals its variable. */
+function isCurrent(x: Expansion, { cell, loop, assignments }: HeldReference): boolean {
+  return cell.op === 'copy' && loop === x.loop && assignments === cell.args[0].args.length;
+}
+
+export function holdReference(x: Expansion, cell: Cell, arrays: readonly FlatArray[]): void {
+  if (!arrays.some(({ space }) => space === 'private')) return;
+  if (cell.op !== 'copy') return void x.references.push({ cell, arrays });
+  const [variable] = cell.args;
+  if (x.references.some((held) => held.cell.args[0] === variable && isCurrent(x, held))) return;
+  x.references.push({ cell, arrays, loop: x.loop, assignments: variable.args.length });
+}
+
+/** Outside loops, a thing is only made once, so nothing can refer to it yet. */
+export function referencesTo(x: Expansion, array: FlatArray): Cell[] {
+  if (!x.loop) return [];
+  return x.references.filter((held) => held.arrays.includes(array) && !isCurrent(x, held)).map(({ cell }) => cell);
+}
+
+/** One of the candidates that no reference holds. They must outnumber the references. */
+export function chooseFree(x: Expansion, [first, ...others]: readonly number[], references: readonly Cell[]): Cell {
+  if (others.length === 0) return x.literal(first);
+  const held = references.map((reference) => x.define('copy', [reference]));
+  const choice = x.define('merge');
+  x.assign(choice, x.literal(first));
+  for (const candidate of others) {
+    const literal = x.literal(candidate);
+    const free = held.reduce((all, each) => compute(x, 'and', all, compute(x, '!==', each, literal)), x.literal(true));
+    x.branch(free, () => x.assign(choice, literal));
+  }
+  return x.define('copy', [choice]);
+}

@@ -1,0 +1,35 @@
+/** Running products, such as the factorial in a series, which pass 2^53 within a few steps. */
+import { isChoice, isLiteral, isPowerOfTwo, isRingOp, type Cell } from '../flat.js';
+import { Demand } from './demands.js';
+import type { Typing } from './index.js';
+import { Sort } from './sorts.js';
+
+const isArithmetic = (cell: Cell): boolean =>
+  !cell.annotation && (isRingOp(cell) || isChoice(cell) || cell.op === 'abs');
+
+/** Doubling takes 53 steps to get there, and is common in loops that must be quick. */
+const multiplies = ({ op, args }: Cell): boolean =>
+  op === '*' && !args.some((arg) => isLiteral(arg) && isPowerOfTwo(Math.abs(arg.value)));
+
+/** Those that are only bound for fractions, and the whole numbers that are made of them. As doubles they cannot overflow. */
+export function findGrowingProducts(typing: Typing): Set<Cell> {
+  const { graph, sorts, demands } = typing;
+  const feedsItself = (variable: Cell): boolean => {
+    const products = [...graph.upstream(variable.args, isArithmetic)].filter(multiplies);
+    return graph.upstream(products, isArithmetic).has(variable);
+  };
+  const growing = new Set(
+    [...graph.carried].filter(
+      (cell) => typing.type(cell) === 'i64' && demands.of(cell) === Demand.none && feedsItself(cell),
+    ),
+  );
+  if (growing.size === 0) return growing;
+  const grows = (cell: Cell): boolean => growing.has(cell);
+  graph.forward((cell) => {
+    if (grows(cell) || sorts.of(cell) === Sort.fraction) return false;
+    const follows = cell.op === '/' ? cell.args.every(grows) : isArithmetic(cell) && cell.args.some(grows);
+    if (follows) growing.add(cell);
+    return follows;
+  });
+  return growing;
+}
