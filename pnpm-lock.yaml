@@ -120,6 +120,9 @@ importers:
       rollup:
         specifier: ^4.71.1
         version: 4.71.1
+      ts-loader:
+        specifier: ^10.0.0
+        version: 10.0.0(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2))
       tslib:
         specifier: ^2.9.1
         version: 2.9.1
@@ -1699,6 +1702,10 @@ packages:
     resolution: {integrity: sha512-UjgapumWlbMhkBgzT7Ykc5YXUT46F0iKu8SGXq0bcwP5dz/h0Plj6enJqjz1Zbq2l5WaqYnrVbwWOWMyF3F47g==}
     engines: {node: '>=0.10.0'}
 
+  source-map@0.8.0:
+    resolution: {integrity: sha512-d8EqvL+k/SOXCreS/SUzg2ciyHqBBLcN/yuRjFsbvVhHTE2pgei7oAhmPM7kWFbkX6OSMQfUq4KbkF3au9lhYQ==}
+    engines: {node: '>= 12'}
+
   stackback@0.0.2:
     resolution: {integrity: sha512-1XMJE5fQo1jGH6Y/7ebnwPOBEkIEnT4QF32d5R1+VXdXveM0IBMJt8zfaxX1P3QhVwrYe+576+jkANtSS2mBbw==}
 
@@ -1768,6 +1775,17 @@ packages:
     engines: {node: '>=18.12'}
     peerDependencies:
       typescript: '>=4.8.4'
+
+  ts-loader@10.0.0:
+    resolution: {integrity: sha512-yXNA40inaJeU0SIq6/DtbLjNCCAPuPUXXMib0+BoUTKA/i7Nmv+TqNC2ZeJBqxa5Caz/QVhulbt2aHN4BF9hJQ==}
+    engines: {node: '>=22.12.0'}
+    peerDependencies:
+      loader-utils: '*'
+      typescript: '>=7.1.2 || >=7.2.0-0'
+      webpack: ^4.0.0 || ^5.0.0
+    peerDependenciesMeta:
+      loader-utils:
+        optional: true
 
   ts-morph@28.0.0:
     resolution: {integrity: sha512-Wp3tnZ2bzwxyTZMtgWVzXDfm7lB1Drz+y9DmmYH/L702PQhPyVrp3pkou3yIz4qjS14GY9kcpmLiOOMvl8oG1g==}
@@ -3356,6 +3374,8 @@ snapshots:
 
   source-map@0.6.1: {}
 
+  source-map@0.8.0: {}
+
   stackback@0.0.2: {}
 
   std-env@4.3.0: {}
@@ -3418,6 +3438,14 @@ snapshots:
   ts-api-utils@2.5.0(typescript@6.0.3):
     dependencies:
       typescript: 6.0.3
+
+  ts-loader@10.0.0(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2)):
+    dependencies:
+      picocolors: 1.1.1
+      picomatch: 4.0.7
+      source-map: 0.8.0
+      typescript: 6.0.3
+      webpack: 5.114.2(esbuild@0.28.2)
 
   ts-morph@28.0.0:
     dependencies:
