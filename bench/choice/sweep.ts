@@ -5,8 +5,10 @@ import { reserve, type Instance, type Workload } from './workloads.js';
 export const BACKENDS = ['js', 'wasm', 'gpu'] as const;
 type Choice = Backend | 'auto';
 
-/** `auto` gets this long to settle. */
-const SETTLING = { calls: 8, ms: 150 };
+/** `auto` has settled once this many calls and this long have gone by on one back end, with no compilation. */
+const SETTLED = { calls: 8, ms: 100 };
+/** It gets no more than this many calls, or this long in calls that compile nothing. */
+const PATIENCE = { calls: 16, ms: 500 };
 const ROUNDS = 4;
 const BLOCK_MS = 2;
 /** A back end this far behind, whose one call takes this long, is left out at all larger sizes. */
@@ -36,6 +38,25 @@ class Runner {
     this.calls += done;
     return (performance.now() - start) / done;
   }
+
+  /** Gives the mean time of the calls since the last change. */
+  async settle(scale: number): Promise<number> {
+    const { kernel, range } = this.instance;
+    const all = { calls: 0, ms: 0 };
+    let streak = { calls: 0, ms: 0, backend: '' };
+    const reaches = (count: typeof all, goal: typeof all) => count.calls >= goal.calls && count.ms >= goal.ms * scale;
+    while (!reaches(streak, SETTLED) && !reaches(all, PATIENCE)) {
+      const start = performance.now();
+      const { backend, profile } = await kernel.execute(range, { backend: 'auto' });
+      const ms = performance.now() - start;
+      const compiled = profile.some(({ type }) => type === 'compile');
+      if (compiled || backend !== streak.backend) streak = { calls: 0, ms: 0, backend };
+      this.calls++;
+      if (!compiled)
+        for (const count of [all, streak]) Object.assign(count, { calls: count.calls + 1, ms: count.ms + ms });
+    }
+    return streak.ms / streak.calls;
+  }
 }
 
 /**
@@ -43,7 +64,7 @@ class Runner {
  * best block. A named back end would pull resident data away from `auto`, which therefore goes first.
  */
 async function race(runner: Runner, backends: readonly Backend[], scale: number): Promise<number[]> {
-  const settled = await runner.time('auto', SETTLING.calls, SETTLING.ms * scale);
+  const settled = await runner.settle(scale);
   const contenders: Choice[] = ['auto', ...backends];
   const best = contenders.map(() => Infinity);
   for (const heat of runner.instance.isResident ? [['auto' as const], backends] : [contenders]) {
@@ -51,7 +72,9 @@ async function race(runner: Runner, backends: readonly Backend[], scale: number)
       for (const contender of heat) {
         // Untimed calls move resident data, compile, and fill the caches.
         const isWarm = settled > SLOW_MS && (contender === 'auto' || !runner.instance.isResident);
-        if (!isWarm) await runner.time(contender, 1, 2 * BLOCK_MS);
+        // One that has a heat to itself spreads its blocks as widely as the others do.
+        const warmUpBlocks = heat.length === 1 ? 3 * backends.length - 1 : 2;
+        if (!isWarm) await runner.time(contender, 1, warmUpBlocks * BLOCK_MS);
         const place = contenders.indexOf(contender);
         best[place] = Math.min(best[place], await runner.time(contender, 1, BLOCK_MS));
       }

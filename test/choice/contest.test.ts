@@ -73,3 +73,17 @@ test('a processor that turns slow loses its place', () => {
   const choices = play((call) => (call < 1000 ? before : { ...before, gpu: 40 }), before, 1100);
   expect([choices[999], choices.at(-1)]).toEqual(['gpu', 'wasm']);
 });
+
+test('a rival that must compile again is tried only once the calls have earned that', () => {
+  const callsBeforeTrial = (recompile) => {
+    const contest = new Contest();
+    const quote = (processor, steady, extra) => ({ processor, steady, bestCase: steady, unpaid: 0, toll: 0, ...extra });
+    contest.decide([quote('wasm', 1)]);
+    for (let calls = 1; ; calls++) {
+      contest.ran('wasm', 1, 1);
+      if (contest.decide([quote('wasm', 1), quote('gpu', 0.4, { recompile })]).isTrial) return calls;
+    }
+  };
+  expect(callsBeforeTrial(0)).toBe(1);
+  expect(callsBeforeTrial(240)).toBeCloseTo(50, -1);
+});

@@ -151,7 +151,8 @@ test('a tiny kernel leaves a large array on the GPU, where a heavy one needs it'
   itemTimes = { Churn: 1e-4, Step: 1e-6 };
   const data = put(new Int32Array(2 ** 20));
   const round = () => Promise.all([new Churn(data, 50).execute(2 ** 20), new Step(data).execute(4)]);
-  await repeat(1500, round);
+  // Long enough for the tiny kernel to have had its trials on the CPU.
+  await repeat(3000, round);
   movedBytes = 0;
   await repeat(200, round);
   expect(movedBytes).toBe(0);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { alloc, get, gpuBufferOf, Kernel, put, release } from 'runwide';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { expectClose, expectToMatchJavaScript, hasGpu, runAsJavaScript } from '../support/index.js';
 import { counting, firstWrong, GPU, MIB, useWatchedDevice } from './device.js';
 import { Flip, Increment, Smooth, smoothed, Tally } from './kernels.js';
@@ -73,6 +73,18 @@ describe.runIf(hasGpu)('copies', () => {
     await Promise.all([kernel.execute(7, GPU), kernel.execute(7, GPU), ...arrays.map((array) => get(array))]);
     expectClose(kernel, runAsJavaScript(new ThirtyFields(), 7));
   });
+
+  test.each([100, MIB])(
+    'a resizable buffer of %i elements never reaches writeBuffer, which browsers refuse',
+    async (length) => {
+      const { queue } = (await useWatchedDevice()).device;
+      const writeBuffer = vi.spyOn(queue, 'writeBuffer');
+      const kernel = new Increment(new Int32Array(new ArrayBuffer(4 * length, { maxByteLength: 8 * length })));
+      await kernel.execute(length, GPU);
+      expect(firstWrong(kernel.data, () => 1)).toBe(-1);
+      expect(writeBuffer.mock.calls.some(([, , data]) => data.buffer?.resizable)).toBe(false);
+    },
+  );
 
   test('shared memory goes up and comes down, small or large', async () => {
     for (const length of [5, 3 * MIB + 1]) {

@@ -55,7 +55,8 @@ export function quotesFor(
     const unpaid = unpaidTime(processor, call.descriptor);
     const isGuessed = call.descriptor.summary.cost.dataDependent && !situation.isMeasured(processor);
     const isCheapToTry = processor === 'js' && isGuessed && canSlice(call);
-    return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, toll, isCheapToTry };
+    const recompile = situation.isMeasured(processor) ? 0 : historyOf(call.descriptor).recompiles[processor];
+    return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, recompile, toll, isCheapToTry };
   });
 }
 

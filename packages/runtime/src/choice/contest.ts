@@ -15,6 +15,8 @@ export interface Quote {
   readonly bestCase: number;
   /** Set-up and compilation that are still to pay. */
   readonly unpaid: number;
+  /** What a first call of this size may spend on compiling again, which cannot happen in the background. */
+  readonly recompile?: number;
   /** Moving resident data. */
   readonly toll: number;
   /** A trial would run in slices, and so lose little if it went badly. */
@@ -59,6 +61,10 @@ class Standing {
 
 export function costNow({ steady, unpaid, toll }: Quote): number {
   return steady + unpaid + toll;
+}
+
+function paidOnce({ unpaid, recompile = 0 }: Quote): number {
+  return unpaid + recompile;
 }
 
 export function least<T>(items: readonly T[], measure: (item: T) => number): T {
@@ -127,7 +133,7 @@ export class Contest {
     const rivals = quotes.filter((quote) => quote !== holder).sort((a, b) => a.steady - b.steady);
     let warm: Processor | undefined;
     for (const rival of rivals) {
-      const isAhead = (rival.steady + rival.unpaid) * margin < holder.steady;
+      const isAhead = (rival.steady + paidOnce(rival)) * margin < holder.steady;
       const hasEarned = reign.calls > 0 && this.#earn(rival, holder, calls);
       if (isAhead && rival.toll <= holder.toll + holder.steady) {
         this.#margin = Math.min(this.#margin * MARGIN_GROWTH, WIDEST_MARGIN);
@@ -149,7 +155,7 @@ export class Contest {
       TRIAL_CALLS * Math.max(0, steady - holder.steady),
       rival.isCheapToTry ? SLICED_LOSS_MS : Infinity,
     );
-    const price = (rival.unpaid + 2 * rival.toll) / EAGERNESS + loss * (1 + 3 * standing.trials);
+    const price = (paidOnce(rival) + 2 * rival.toll) / EAGERNESS + loss * (1 + 3 * standing.trials);
     return hope < holder.steady && standing.credit > Math.max(price, RETRIAL_CREDIT[standing.trials] ?? 0);
   }
 

@@ -14,6 +14,9 @@ const NEAR = 4.5;
 /** Work that becomes this much lighter has other data, and what was measured before no longer holds. */
 const DRIFT = 4;
 
+/** What other sizes have measured is seldom too slow by more than this. */
+const DOUBT_OF_NEIGHBOURS = 3;
+
 export interface Estimate {
   readonly steady: number;
   readonly bestCase: number;
@@ -74,24 +77,28 @@ export class Situation {
     return time && time / totalOf(predict(processor, this.reference), this.#scale);
   }
 
-  #nearestRatio(processor: Processor): number {
-    let [distance, ratio] = [NEAR, 1];
+  #nearestRatio(processor: Processor): number | undefined {
+    let distance = NEAR;
+    let ratio: number | undefined;
     for (const other of this.history.situations.values()) {
       const apart = Math.abs(other.level - this.level);
       if (other.kind !== this.kind || apart >= distance || !((other.#samples[processor]?.count ?? 0) > 2)) continue;
-      [distance, ratio] = [apart, other.#ratio(processor)!];
+      [distance, ratio] = [apart, other.#ratio(processor)];
     }
     return ratio;
   }
 
   estimate(processor: Processor, work: Work): Estimate {
     const parts = predict(processor, work);
-    const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor);
+    const own = this.#ratio(processor);
+    const borrowed = own === undefined ? this.#nearestRatio(processor) : undefined;
+    const ratio = own ?? borrowed ?? 1;
     const steady = ratio * totalOf(parts, this.#scale);
     // Threads that are slow to wake, or code that is still cold, pass for long loops.
     const scale =
       processor === 'js' && work.passes === 1 && !this.isMeasured('js') ? Math.min(1, this.#scale ?? 1) : this.#scale;
-    return { steady, bestCase: Math.min(1, ratio) * bestCaseOf(processor, parts, scale) };
+    const floor = borrowed === undefined || this.history.isDataDependent ? 0 : steady / DOUBT_OF_NEIGHBOURS;
+    return { steady, bestCase: Math.max(floor, Math.min(1, ratio) * bestCaseOf(processor, parts, scale)) };
   }
 
   #asReference(processor: Processor, work: Work, time: number): number {
@@ -143,6 +150,8 @@ export class History {
   latest: Decision | undefined;
   /** Time spent on moving resident data because the kernel was not compiled for the GPU. */
   tollsPaid = 0;
+  /** How long the latest compilation for another size took. */
+  readonly recompiles: Partial<Record<Processor, number>> = {};
   /** Where the kernel's latest call ran. */
   last: Processor = PROCESSORS[0];
 

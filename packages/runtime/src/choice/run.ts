@@ -7,6 +7,7 @@ import type { ProfileInfo, Report } from '../types.js';
 import { isReady, load, markReady, open, reportFailure } from './availability.js';
 import { calibrateIfDue } from './calibration.js';
 import { choose, standingDecision, type Decision } from './choose.js';
+import { historyOf } from './history.js';
 import type { Processor } from './rates.js';
 import { remainderAfter } from './recovery.js';
 import { Slicer } from './slicer.js';
@@ -19,6 +20,11 @@ const BRIEF_MS = 15;
 function joinLastSteps(profile: ProfileInfo[]): void {
   const [before, last] = profile.slice(-2);
   if (before?.type === 'execute' && last?.type === 'execute') before.end = profile.pop()!.end;
+}
+
+function noteRecompile(processor: Processor, { descriptor, profile }: RuntimeCall, firstStep: number): void {
+  const step = profile.slice(firstStep).find(({ type, label }) => type === 'compile' && label === descriptor.name);
+  if (step) historyOf(descriptor).recompiles[processor] = step.end - step.start;
 }
 
 class Placement {
@@ -73,9 +79,11 @@ class Placement {
     rest.signal?.throwIfAborted();
     const [part, after] = this.#slicer?.split(rest) ?? [rest];
     this.#begun = part;
+    const firstStep = rest.profile.length;
     const time = await runTimed(backend, this.#withWholeProgress(part));
     [this.#begun, this.#rest] = [undefined, after];
     if (startsAtOnce) markReady(backend, rest.descriptor);
+    else noteRecompile(backend, rest, firstStep);
     if (this.#slicer) {
       if (backend === 'js') joinLastSteps(rest.profile);
       this.#slicer.record(part, time, after);
