@@ -121,8 +121,8 @@ importers:
         specifier: ^4.71.1
         version: 4.71.1
       ts-loader:
-        specifier: ^10.0.0
-        version: 10.0.0(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2))
+        specifier: ^9.6.2
+        version: 9.6.2(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2))
       tslib:
         specifier: ^2.9.1
         version: 2.9.1
@@ -1702,8 +1702,8 @@ packages:
     resolution: {integrity: sha512-UjgapumWlbMhkBgzT7Ykc5YXUT46F0iKu8SGXq0bcwP5dz/h0Plj6enJqjz1Zbq2l5WaqYnrVbwWOWMyF3F47g==}
     engines: {node: '>=0.10.0'}
 
-  source-map@0.8.0:
-    resolution: {integrity: sha512-d8EqvL+k/SOXCreS/SUzg2ciyHqBBLcN/yuRjFsbvVhHTE2pgei7oAhmPM7kWFbkX6OSMQfUq4KbkF3au9lhYQ==}
+  source-map@0.7.6:
+    resolution: {integrity: sha512-i5uvt8C3ikiWeNZSVZNWcfZPItFQOsYTUAOkcUPGd8DqDy1uOUikjt5dG+uRlwyvR108Fb9DOd4GvXfT0N2/uQ==}
     engines: {node: '>= 12'}
 
   stackback@0.0.2:
@@ -1776,12 +1776,12 @@ packages:
     peerDependencies:
       typescript: '>=4.8.4'
 
-  ts-loader@10.0.0:
-    resolution: {integrity: sha512-yXNA40inaJeU0SIq6/DtbLjNCCAPuPUXXMib0+BoUTKA/i7Nmv+TqNC2ZeJBqxa5Caz/QVhulbt2aHN4BF9hJQ==}
-    engines: {node: '>=22.12.0'}
+  ts-loader@9.6.2:
+    resolution: {integrity: sha512-R4iuczmtgxvtuI556s+hTZ6/7Ee03VCAk/l/M8LY1OAsUgB7YydsCxkgq9D9pKRaD7GJqUi2u8fp9zZP/ufjKA==}
+    engines: {node: '>=12.0.0'}
     peerDependencies:
       loader-utils: '*'
-      typescript: '>=7.1.2 || >=7.2.0-0'
+      typescript: '*'
       webpack: ^4.0.0 || ^5.0.0
     peerDependenciesMeta:
       loader-utils:
@@ -3374,7 +3374,7 @@ snapshots:
 
   source-map@0.6.1: {}
 
-  source-map@0.8.0: {}
+  source-map@0.7.6: {}
 
   stackback@0.0.2: {}
 
@@ -3439,11 +3439,11 @@ snapshots:
     dependencies:
       typescript: 6.0.3
 
-  ts-loader@10.0.0(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2)):
+  ts-loader@9.6.2(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2)):
     dependencies:
-      picocolors: 1.1.1
+      chalk: 4.1.2
       picomatch: 4.0.7
-      source-map: 0.8.0
+      source-map: 0.7.6
       typescript: 6.0.3
       webpack: 5.114.2(esbuild@0.28.2)
 
