@@ -1,9 +1,8 @@
 // A zoom into the Mandelbrot set, past where float32 can tell one pixel from the next. It writes deep-zoom.png,
 // with float32 on the left and doubles on the right. One option is all that differs between them.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
-import { PNG } from 'pngjs';
 import { Kernel } from 'runwide';
+import { writePicture } from './support/pictures.js';
 import { show, small } from './support/show.js';
 
 const view = { x: -0.743643887037151, y: 0.13182590420533, width: 4e-7 };
@@ -37,13 +36,12 @@ show('Mandelbrot zoom in doubles', [await doubles.execute([side, side])]);
 // Thousands of steps magnify any difference in the last bit, and there is none.
 for (let i = 0; i < side; i++) assert.equal(doubles.steps[i * side + i], doubles.escapeTime(i, i));
 
-const picture = new PNG({ width: 2 * side, height: side });
+const pixels = new Uint8ClampedArray(4 * 2 * side * side);
 [floats, doubles].forEach(({ steps }, half) => {
   steps.forEach((count, i) => {
     const shade = (phase: number) => (count === limit ? 0 : 128 + 127 * Math.sin(4 * Math.log(count) + phase));
     const pixel = i + side * (Math.floor(i / side) + half);
-    picture.data.set([shade(0), shade(0.7), shade(1.4), 255], 4 * pixel);
+    pixels.set([shade(0), shade(0.7), shade(1.4), 255], 4 * pixel);
   });
 });
-writeFileSync('deep-zoom.png', PNG.sync.write(picture));
-console.log('\nWrote deep-zoom.png');
+writePicture('deep-zoom.png', { width: 2 * side, height: side, pixels });

@@ -54,7 +54,11 @@ async function rollupBuilder(project: Project, strict: boolean, stripper?: Plugi
   };
 }
 
-async function webpackBuilder(project: Project, strict: boolean): Promise<Builder> {
+async function webpackBuilder(
+  project: Project,
+  strict: boolean,
+  loader = project.path('loader.cjs'),
+): Promise<Builder> {
   project.link('esbuild');
   project.write({
     'loader.cjs': "module.exports = (code) => require('esbuild').transformSync(code, { loader: 'ts' }).code;",
@@ -69,7 +73,7 @@ async function webpackBuilder(project: Project, strict: boolean): Promise<Builde
     externals: { runwide: 'module runwide' },
     optimization: { concatenateModules: false },
     resolve: { extensionAlias: { '.js': ['.ts', '.js'] } },
-    module: { rules: [{ test: /\.ts$/, use: project.path('loader.cjs') }] },
+    module: { rules: [{ test: /\.ts$/, use: loader }] },
     plugins: [await pluginFor('webpack', { strict })],
   });
   onTestFinished(() => new Promise((resolve) => compiler.close(() => resolve())));
@@ -132,6 +136,30 @@ test("Rollup's own TypeScript plugin, which strips types before others see them"
     await rollupBuilder(project, true, stripper)
   )();
   expect(await project.output('out/main.js')).toBe(SAMPLE_OUTPUT);
+});
+
+test("webpack's ts-loader checks the types of the source, and not of what the plugin adds", async () => {
+  const checks = { strict: true, noUnusedLocals: true, noImplicitOverride: true, skipLibCheck: true };
+  const compilerOptions = {
+    ...checks,
+    target: 'es2020',
+    module: 'esnext',
+    moduleResolution: 'bundler',
+    rootDir: 'src',
+  };
+  const project = new Project({
+    ...SAMPLE,
+    'tsconfig.json': JSON.stringify({ compilerOptions, include: ['src'] }),
+    'src/scale.ts': `${SAMPLE['src/scale.ts']}
+      export class Shift extends Scale { #by = 1; override run() { this.values[this.getGlobalId()] += this.#by; } }
+      export const last: number = 1;`,
+  });
+  project.link('ts-loader');
+  const build = await webpackBuilder(project, true, project.path('node_modules/ts-loader'));
+  await build();
+  expect(await project.output('out/main.js')).toBe(SAMPLE_OUTPUT);
+  project.edit('src/scale.ts', 'last: number', 'last: string');
+  await expect(build()).rejects.toThrow(/TS2322/);
 });
 
 test("Vite's dev server replaces a kernel in the page when a helper changes", async () => {

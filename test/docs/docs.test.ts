@@ -59,8 +59,21 @@ test('every diagnostic is documented', () => {
   );
 });
 
-test.each(PAGES)('the links in %s lead to files', (page) => {
+function anchorsOf(path: string) {
+  const headings = readFileSync(path, 'utf8').match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((text) =>
+    text
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test.each(PAGES)('the links in %s lead to files and headings', (page) => {
   const text = readFileSync(join(checkout, page), 'utf8').replace(/```[^]*?```|`.*?`/g, '');
-  const targets = [...text.matchAll(/\]\((?!\w+:)([^)#]+)/g)].map((match) => match[1]);
-  expect(targets.filter((target) => !existsSync(join(checkout, dirname(page), target)))).toEqual([]);
+  const broken = [...text.matchAll(/\]\((?!\w+:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
+    const path = file ? join(checkout, dirname(page), file) : join(checkout, page);
+    return !existsSync(path) || (anchor && !anchorsOf(path).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });

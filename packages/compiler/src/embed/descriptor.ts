@@ -7,6 +7,7 @@ import { openingName } from './openings.js';
 
 export interface Surroundings {
   readonly root: string;
+  readonly typeChecked: boolean;
   /** Gives the local name of a file's export. */
   importName(file: string, exported: string): string;
 }
@@ -67,7 +68,8 @@ export function descriptorMethod(kernel: CompiledKernel, surroundings: Surroundi
       : kernel.kind === 'refused'
         ? `return ${refused(kernel.name, kernel.refusal, kernel.needsGroups)};`
         : INHERITED_BODY;
-  return `static ${KEY}() { ${body} }`;
+  // A subclass's method must have its base's type.
+  return `static ${KEY}()${surroundings.typeChecked ? ': unknown' : ''} { ${body} }`;
 }
 
 /**
@@ -84,7 +86,7 @@ export function sharedPart(kernel: CompiledKernel & ConvertedKernel): EmittedJs 
     inputs,
     summary,
     tree: JSON.stringify(tree),
-shader,
+    shader,
   };
   const made = `${sharedName(kernel)}Made`;
   const opening = `var ${made}; function ${sharedName(kernel)}() { return ${made} ??= { ...${toSource(data)}, 'js':`;

@@ -6,11 +6,14 @@ import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js
 import { quote } from './literals.js';
 import { openingName, openingSource } from './openings.js';
 import { type Edited, edit } from './source-map.js';
+import { uncheckedAppendix, uncheckedInsertion } from './unchecked.js';
 
 export interface EmbedOptions {
   readonly root: string;
   /** Turns the relative path of a source file into what imports it. Default: the path itself. */
   readonly specifier?: (path: string) => string;
+  /** The result is type-checked, as webpack's ts-loader does. */
+  readonly typeChecked?: boolean;
 }
 
 function relativeSpecifier(importer: string, file: string): string {
@@ -24,11 +27,12 @@ export function embed(
   text: string,
   { kernels, classEnds, sources }: Omit<CompiledFile, 'diagnostics'>,
   openings: readonly Opening[],
-  { root, specifier = (each) => each }: EmbedOptions,
+  { root, specifier = (each) => each, typeChecked = false }: EmbedOptions,
 ): Edited {
   const imports = new Map<string, string>();
   const surroundings: Surroundings = {
     root,
+    typeChecked: typeChecked && /\.[cm]?tsx?$/.test(path),
     importName(file, exported) {
       if (file === path) return exported;
       const from = quote(specifier(relativeSpecifier(path, file)));
@@ -43,16 +47,18 @@ export function embed(
     ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: openingSource(root, each) }] : [])),
   ];
   const unmapped = (code: string): EmittedJs => ({ code, mappings: [] });
+  // The semicolon ends a last field that has none.
+  const insertions = members.map(({ ordinal, source }) => ({ offset: classEnds[ordinal], text: `;${source} ` }));
+  const appendices = [
+    ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
+    ...unique.flatMap((each) => (each.in === 'module' ? [unmapped(openingSource(root, each))] : [])),
+    ...[...imports].map(([key, name]) => unmapped(`import { ${key.replace('#', name)};`)),
+  ];
   return edit({
     path,
     text,
-    // The semicolon ends a last field that has none.
-    insertions: members.map(({ ordinal, source }) => ({ offset: classEnds[ordinal], text: `;${source} ` })),
-    appendices: [
-      ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
-      ...unique.flatMap((each) => (each.in === 'module' ? [unmapped(openingSource(root, each))] : [])),
-      ...[...imports].map(([key, name]) => unmapped(`import { ${key.replace('#', name)};`)),
-    ],
+    insertions: typeChecked ? insertions.flatMap((each) => uncheckedInsertion(text, each)) : insertions,
+    appendices: typeChecked ? appendices.map(uncheckedAppendix) : appendices,
     sourceOf: (name) => {
       const file = resolve(root, name);
       return { path: file, text: sources.get(file) };

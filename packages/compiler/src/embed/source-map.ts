@@ -19,10 +19,15 @@ export interface Edited {
   map(options?: { oneSource?: boolean }): SourceMap;
 }
 
+export interface Insertion {
+  readonly offset: number;
+  readonly text: string;
+}
+
 interface Edits {
   readonly path: string;
   readonly text: string;
-  readonly insertions: readonly { readonly offset: number; readonly text: string }[];
+  readonly insertions: readonly Insertion[];
   /** Each starts on a line of its own, after the text. */
   readonly appendices: readonly EmittedJs[];
   /** The file that a mapping names. */

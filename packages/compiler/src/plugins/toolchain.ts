@@ -1,8 +1,7 @@
 /** The part of a plugin that needs TypeScript. A build without kernels never loads it. */
 import { precompile } from '../back/wgsl/precompile.js';
-import type { CompiledFile, CompiledKernel, Opening } from '../embed/compiled.js';
-import { embed, type EmbedOptions } from '../embed/embed.js';
-import type { Edited } from '../embed/source-map.js';
+import type { CompiledFile, CompiledKernel } from '../embed/compiled.js';
+import { embed } from '../embed/embed.js';
 import { compileFile } from '../front/compile.js';
 import { classEndsIn } from '../front/openings.js';
 import { type FileSystem, parse, Programs } from '../front/programs.js';
@@ -14,7 +13,7 @@ export interface Toolchain {
   withShaders(file: CompiledFile): Promise<CompiledFile>;
   /** Fits a compiled file to the JavaScript that its source has become. */
   transpiled(path: string, text: string, file: CompiledFile): CompiledFile;
-  embed(path: string, text: string, file: CompiledFile, openings: readonly Opening[]): Edited;
+  embed: typeof embed;
   hasTypes(text: string): boolean;
   refresh(): void;
 }
@@ -44,11 +43,11 @@ function withShaders(file: CompiledFile): Promise<CompiledFile> {
   return shaded.get(file)!;
 }
 
-export function createToolchain(files: FileSystem, options: EmbedOptions): Toolchain {
-  const programs = new Programs(files, options.root);
+export function createToolchain(files: FileSystem, root: string): Toolchain {
+  const programs = new Programs(files, root);
   return {
     compile: (path, text) => compileFile(programs, path, text),
-    embed: (path, text, file, openings) => embed(path, text, file, openings, options),
+    embed,
     refresh: () => programs.refresh(),
     withShaders,
     transpiled,

@@ -71,8 +71,9 @@ export class Transformer {
     this.#settled.add(path);
     const isChanged = compiled.kernels.length > 0 || openings.length > 0;
     const target = hasLostTypes ? this.#toolchain!.transpiled(path, text, compiled) : compiled;
+    const options = hasLostTypes ? { ...this.options, typeChecked: false } : this.options;
     return {
-      output: isChanged ? this.#toolchain!.embed(path, text, target, openings) : undefined,
+      output: isChanged ? this.#toolchain!.embed(path, text, target, openings, options) : undefined,
       // A file that TypeScript cannot read may be in a syntax that another plugin handles.
       diagnostics: compiled.diagnostics.filter(({ kernel }) => kernel ?? /Kernel|getGlobalId/.test(text)),
       dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
@@ -133,7 +134,7 @@ export class Transformer {
 
   #load(): Promise<Toolchain> {
     return (this.#loading ??= import('./toolchain.js').then(
-      ({ createToolchain }) => (this.#toolchain = createToolchain(disk, this.options)),
+      ({ createToolchain }) => (this.#toolchain = createToolchain(disk, this.options.root)),
     ));
   }
 

@@ -16,8 +16,8 @@ function pathOf(id: string): string {
   return normalize(id.replace(/\?worker_file.*/, ''));
 }
 
-function transformerIn(root: string): Transformer {
-  return new Transformer({ root: disk.realpath(root) });
+function transformerIn(root: string, typeChecked = false): Transformer {
+  return new Transformer({ root: disk.realpath(root), typeChecked });
 }
 
 /** Left to itself, Vite would only renew the import addresses in a file whose helper has changed. */
@@ -77,6 +77,6 @@ export function createPlugin(options: PluginOptions = {}): UnpluginOptions {
         invalidate(server, transformer.dependentsOf(normalize(id)));
       },
     },
-    webpack: (compiler) => joinWebpack(compiler, (transformer = transformerIn(compiler.context))),
+    webpack: (compiler) => joinWebpack(compiler, (transformer = transformerIn(compiler.context, true))),
   };
 }
