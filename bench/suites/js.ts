@@ -39,6 +39,10 @@ function saxpy({ a, b, out }: Data): void {
   for (let i = 0; i < out.length; i++) out[i] = 2.5 * a[i] + b[i];
 }
 
+function roundedSaxpy({ a, b, out }: Data): void {
+  for (let i = 0; i < out.length; i++) out[i] = fround(2.5 * a[i]) + b[i];
+}
+
 class Stencil extends OnData {
   run(): void {
     const { a, n } = this;
@@ -129,6 +133,10 @@ function waves({ a, b, out }: Data): void {
   for (let i = 0; i < out.length; i++) out[i] = Math.sin(a[i]) * Math.exp(-b[i]);
 }
 
+function roundedWaves({ a, b, out }: Data): void {
+  for (let i = 0; i < out.length; i++) out[i] = fround(Math.sin(a[i])) * fround(Math.exp(-b[i]));
+}
+
 function data(): Data {
   const floats = (step: number) => Float32Array.from({ length: N * N }, (_, i) => (i * step) % 1);
   const bytes = Uint8Array.from({ length: 4 * N * N }, (_, i) => i * 37);
@@ -137,7 +145,7 @@ function data(): Data {
 
 type Loop = (data: Data) => void;
 
-function compare(name: string, Class: new (data: Data) => Kernel, range: RangeLike, loop: Loop, rounded?: Loop): Row {
+function compare(name: string, Class: new (data: Data) => Kernel, range: RangeLike, loop: Loop, rounded: Loop): Row {
   const byHand = (run: Loop) => (inputs: Data) => ({ run: () => run(inputs), result: () => inputs.out });
   const on = (backend: 'js' | 'debug') => (inputs: Data) => kernelTrial(new Class(inputs), range, backend, inputs.out);
   return row({
@@ -151,11 +159,11 @@ function compare(name: string, Class: new (data: Data) => Kernel, range: RangeLi
     },
     contenders: {
       loop: byHand(loop),
-      ...(rounded && { 'rounded loop': byHand(rounded) }),
+      'rounded loop': byHand(rounded),
       js: on('js'),
       debug: on('debug'),
     },
-    targets: [within('js', 'loop', 1.2), within('debug', 'js', 50)],
+    targets: [within('js', 'rounded loop', 1.2), within('debug', 'js', 50)],
   });
 }
 
@@ -164,10 +172,10 @@ export default {
   note: 'The plain loops compute in doubles. A kernel rounds each operation to float32, as the rounded loop does.',
   seconds: 12,
   rows: () => [
-    compare('saxpy 16,384', Saxpy, N * N, saxpy),
+    compare('saxpy 16,384', Saxpy, N * N, saxpy, roundedSaxpy),
     compare('stencil 128²', Stencil, [N, N], stencil, roundedStencil),
     compare('matrix product 128²', Product, [N, N], product, roundedProduct),
-    compare('integer lookup 16,384', Lookup, N * N, lookup),
-    compare('sine and exponential 16,384', Waves, N * N, waves),
+    compare('integer lookup 16,384', Lookup, N * N, lookup, lookup),
+    compare('sine and exponential 16,384', Waves, N * N, waves, roundedWaves),
   ],
 } satisfies Suite;

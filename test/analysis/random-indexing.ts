@@ -155,6 +155,7 @@ export function randomIndexing(seed: number): Block {
       [targets.length && 2, () => [step(target)]],
       [3, () => [store(dice.pick(ARRAYS.slice(2)), integer(dice.below(3)), leaf())]],
       [1, () => [store(ARRAYS[3], op('add', op('mul', leaf(), host()), leaf()), leaf())]],
+      [0.5, () => [store(ARRAYS[2], op('add', builtin('globalId'), host()), leaf())]],
       [1, () => [{ kind: 'check', condition: condition(1), fault: { code: 'overflow', what: '' }, at }]],
       [depth && 2.5, () => [when(condition(1), block(depth - 1), dice.chance(0.4) ? block(depth - 1) : [])]],
       [jumps.length && 1, () => [when(condition(1), [dice.pick(jumps)])]],

@@ -1,6 +1,6 @@
 /** Turns `if (c) t = a; else t = b` into `t = select(c, a, b)`, where both sides are cheap and safe to run. */
 import { op, read, variable } from '../../ir/build.js';
-import type { Block, Expr, Stmt } from '../../ir/nodes.js';
+import type { Block, Expr, IrFunction, Stmt } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { operandsOf } from '../../ir/walk.js';
 import { fold } from './fold.js';
@@ -50,11 +50,16 @@ const MOST_TARGETS = 4;
 function ownCost(expr: Expr): number {
   // Even `inBounds` may hold only under the branch's condition.
   if (expr.kind === 'load') return expr.array.space === 'constant' && !expr.inBounds ? 2 : Infinity;
-  if (expr.kind !== 'op') return expr.kind === 'call' ? Infinity : 0;
+  if (expr.kind === 'call') return costOfCall(expr.callee);
+  if (expr.kind !== 'op') return 0;
   if (FREE.has(expr.op)) return 0;
   if (expr.op === 'div' && expr.type === 'f32') return 4;
   const onDoubles = expr.type === 'f64' || expr.args[0].type === 'f64';
   return !CHEAP.has(expr.op) || (onDoubles && DOUBLE_ARITHMETIC.has(expr.op)) ? Infinity : 1;
+}
+
+function costOfCall({ body, result }: IrFunction): number {
+  return body.reduce((sum, stmt) => sum + (stmt.kind === 'let' ? costOf(stmt.value) : Infinity), costOf(result));
 }
 
 function costOf(expr: Expr): number {

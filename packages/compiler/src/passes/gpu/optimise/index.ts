@@ -135,7 +135,9 @@ function withOwnGroups(
   const groups = reduction.spansTiles ? variant.groups : undefined;
   const { position, exists } = grid.ownTile();
   const tiles = groups ? everyTile(grid, groups, atTile) : guarded(exists, atTile(position));
-  const body = batchChecks(improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, journal));
+  const thread = improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, journal);
+  // SwiftShader may take exponential time to compile a conjunction of calls that branch.
+  const body = software && !context.eager ? thread : batchChecks(thread);
 
   const notes = [layoutNote(grid, context.shape, false), ...journal.notes('it would not pay here')];
   const scheduled = { ...assemble(kernel, body, grid, notes), alternatives: variants.slice(1) };

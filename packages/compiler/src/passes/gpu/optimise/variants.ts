@@ -49,24 +49,30 @@ class Chooser {
   all(): Variant[] {
     const direct = variant([32, DEFAULT_THREADS / 32], [1, 1]);
     // Where atomics can be combined, one item a thread may be hundreds of times slower.
-    const fitted = [...this.#reducing(this.#wishes()), ...(this.targets.length > 0 ? [] : [direct])].map((wish) => this.#fit(wish));
+    const fitted = [...this.#reducing(this.#wishes()), ...(this.targets.length > 0 ? [] : [direct])].map((wish) =>
+      this.#fit(wish),
+    );
     return [...new Map(fitted.map((each) => [JSON.stringify(each), each])).values()];
   }
 
   #wishes(): Variant[] {
     const { traits, context } = this;
     if (traits.divergent) return this.#divergent();
-    if (traits.tiles !== 'line' || !context.enabled('tile')) return traits.hasSteadyLoops ? this.#looping() : this.#straight();
+    if (traits.tiles !== 'line' || !context.enabled('tile'))
+      return traits.hasSteadyLoops ? this.#looping() : this.#straight();
     return context.device.software ? this.#tiledInSoftware() : this.#tiled();
   }
 
   /** Large tiles load least, but there must be enough of them, and their values must fit in registers. */
   #tiled(): Variant[] {
     const { carried, loopWeight } = this.traits;
-    const tiled = (threads: Pair, items: Pair, depth: number): Variant => this.#fit(variant(threads, items, { depth, unroll: depth }));
+    const tiled = (threads: Pair, items: Pair, depth: number): Variant =>
+      this.#fit(variant(threads, items, { depth, unroll: depth }));
     const fits = ({ items }: Variant, registers = MAX_CARRIED): boolean =>
       product(items) * carried <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
-    const larger = [tiled([16, 8], [8, 16], 16), tiled([16, 16], [8, 8], 16)].filter((each) => fits(each, 2 * MAX_CARRIED));
+    const larger = [tiled([16, 8], [8, 16], 16), tiled([16, 16], [8, 8], 16)].filter((each) =>
+      fits(each, 2 * MAX_CARRIED),
+    );
     const ladder = [
       tiled([16, 8], [8, 8], 16),
       tiled([16, 8], [4, 8], 16),
@@ -94,7 +100,11 @@ class Chooser {
 
   #divergent(): Variant[] {
     const unroll = this.traits.hasLongLoops ? 4 : 1;
-    return [variant([32, 8], [1, 1], { unroll }), variant([16, 8], [1, 1], { unroll }), variant([8, 8], [1, 1], { unroll })];
+    return [
+      variant([32, 8], [1, 1], { unroll }),
+      variant([16, 8], [1, 1], { unroll }),
+      variant([8, 8], [1, 1], { unroll }),
+    ];
   }
 
   #looping(): Variant[] {
@@ -112,7 +122,9 @@ class Chooser {
     const staged =
       tiles === 'own'
         ? [variant(threads, [1, 1], { unroll, depth: 64 }), variant([32, 2], [1, 1], { unroll, depth: 32 })]
-        : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) => variant([32, 4], each, { unroll: unroll === 16 ? 32 : unroll, depth: 128 }));
+        : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) =>
+            variant([32, 4], each, { unroll: unroll === 16 ? 32 : unroll, depth: 128 }),
+          );
     const stagesFirst = (tiles === 'own' || tilesAllLoads) && (this.context.eager || !this.context.device.software);
     return stagesFirst ? [...staged, ...cached] : [...cached, staged[0]];
   }
@@ -121,11 +133,25 @@ class Chooser {
     const { vectors, reuse, transposes } = this.traits;
     const along = vectors || this.#flat ? 4 : 1;
     const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
-    const threads: Pair = transposes ? [8, 16] : [32, 4];
+    // A large GPU starts a group every few nanoseconds, in which a small group of light items has finished.
+    const [threads, otherThreads]: Pair[] = transposes
+      ? [
+          [8, 16],
+          [32, 8],
+        ]
+      : this.#flat
+        ? [
+            [32, 8],
+            [32, 4],
+          ]
+        : [
+            [32, 4],
+            [32, 8],
+          ];
     const others = [2, 8].map((count): Pair => (this.#flat ? [count, 1] : [along, count]));
     return [
       variant(threads, this.#limit([along, across])),
-      variant([32, 8], this.#limit([along, across])),
+      variant(otherThreads, this.#limit([along, across])),
       ...[...others, [4, 1] as const].map((items) => variant(threads, this.#affordable(items))),
     ];
   }
