@@ -1,6 +1,7 @@
 import { Dice } from '../support/dice.js';
 import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
+import { referenceProgram } from './references.js';
 import type { Family, Program } from './program.js';
 
 /** A family that stands more than once gets more of the seeds. */
@@ -10,6 +11,7 @@ const FAMILIES: Family[] = [
   (dice) => languageProgram(dice, 'large'),
   (dice) => languageProgram(dice, 'groups'),
   loopProgram,
+  referenceProgram,
 ];
 
 export function programFor(seed: number): Program {

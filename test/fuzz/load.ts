@@ -2,7 +2,7 @@
 import { compileFunction } from 'node:vm';
 import { Kernel, localArray } from 'runwide';
 import { openingsOf } from '../../packages/compiler/src/embed/compiled.js';
-import { ts } from '../../packages/compiler/src/front/typescript.js';
+import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
 import { createToolchain } from '../../packages/compiler/src/plugins/toolchain.js';
 import { textOf, type Program } from './program.js';
 import { PlainKernel, plainLocalArray } from './reference.js';
@@ -18,12 +18,10 @@ export interface Loaded {
   lineAt(line: number): string;
 }
 
-const PATH = '/project/programs.ts';
+const ROOT = '/project';
+const PATH = `${ROOT}/programs.ts`;
 const NO_FILES = { readFile: () => undefined, fileExists: () => false, directoryExists: () => false, realpath: String };
-const toolchain = createToolchain(NO_FILES, { root: '/project' });
-
-const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ESNext };
-const stripTypes = (text: string): string => ts.transpileModule(text, { compilerOptions }).outputText;
+const toolchain = createToolchain(NO_FILES, ROOT);
 
 const IMPORT = /^import .*runwide.*$/m;
 
@@ -51,8 +49,10 @@ export function load(programs: readonly Program[]): Loaded[] {
   lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);
   const source = lines.join('\n');
   const file = toolchain.compile(PATH, source);
-  const stripped = stripTypes(source);
-  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(PATH, stripped, file), openingsOf(file));
+  const stripped = stripTypes(PATH, source);
+  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(PATH, stripped, file), openingsOf(file), {
+    root: ROOT,
+  });
   const compiled = evaluate<Kernel>(code, { Kernel, localArray });
   const plain = evaluate<PlainKernel>(withYields(stripped), {
     Kernel: PlainKernel,

@@ -82,3 +82,52 @@ check(
     }
   },
 );
+
+check(
+  'an array that is filled with null, or with one object',
+  class extends PerItem {
+    value(i: number) {
+      const squares = new Array(3).fill(null).map((_, k) => k * k);
+      const rows = new Array<number[]>(3).fill([0, 0]);
+      rows[0][1] = i;
+      return squares[i % 3] + 10 * rows[2][1];
+    }
+  },
+);
+
+check(
+  'methods that go backwards, or work on a copy',
+  class extends PerItem {
+    value(i: number) {
+      const three = [this.ints[i], 7, i];
+      const sorted = this.ints.slice(i, i + 4).toSorted();
+      const last = this.ints.findLastIndex((each) => each < i) + (three.findLast((each) => each < 7) ?? 50);
+      const folded = three.toReversed().reduceRight((sum, each) => sum * 2 + each);
+      return folded + 1000 * three.lastIndexOf(7) + sorted[0] / 4 + 10_000 * last + three[0] / 2;
+    }
+  },
+);
+
+check(
+  'copyWithin, entries, and a spread of any length into max',
+  class extends PerItem {
+    value(i: number) {
+      const history = Float32Array.of(1, 2, 3, 4, 5)
+        .copyWithin(i % 4, 1)
+        .copyWithin(0, -2);
+      let sum = Math.max(-3, ...this.floats.subarray(i, 9)) + Math.min(...this.ints);
+      for (const [k, each] of history.entries()) sum += each * 8 ** k;
+      return sum;
+    }
+  },
+);
+
+check(
+  'Math.max as a value takes any number of arguments',
+  class extends PerItem {
+    value(i: number) {
+      const over = (pick: (...values: number[]) => number) => pick(1, 2, 3, 4, 5, i);
+      return over(Math.max) + 100 * over(Math.min);
+    }
+  },
+);

@@ -189,6 +189,13 @@ describe('great whole numbers', () => {
   check('a triangular number of a rounded root', class extends OfIntegers { f(a: number) { const k = a >>> 4; const row = Math.floor((Math.sqrt(8 * k + 1) - 1) / 2); return k - (row * (row + 1)) / 2; } });
   check('products of halves that cancel', class extends OfIntegers { f(a: number, b: number) { return a - (a / 2) * 2 + (b & 1); } }, { mayOverflow: (a) => Math.abs(a) >= 2 ** 24 });
 
+  test('halves stay exact in a list', () =>
+    expectToMatchJavaScript(() => new (class extends Kernel {
+      a = [2 ** 40 + 2, 2 ** 26 + 2];
+      out = [0, 0];
+      run() { this.out[this.getGlobalId()] = this.a[this.getGlobalId()] / 2; }
+    })(), 2));
+
   test('a quotient is exact in an array that may be of floats, but is not', () =>
     expectToMatchJavaScript(() => new (class extends Kernel {
       a: Int32Array | Float32Array = Int32Array.of(2 ** 24 + 1, 2 ** 31 - 1);

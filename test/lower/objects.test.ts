@@ -1,5 +1,5 @@
 import { Kernel } from 'runwide';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { expectToMatchJavaScript } from '../support/index.js';
 
 abstract class Case extends Kernel {
@@ -77,3 +77,59 @@ check(
     }
   },
 );
+
+check(
+  'objects that hold objects are changed through any reference',
+  class extends Case {
+    f(i: number) {
+      const shared = { x: 1 };
+      let a = { point: shared, hits: 0 };
+      const b = { point: shared, hits: 5 };
+      for (let k = 0; k < 5; k++) {
+        const near = (i + k) % 3 ? a : b;
+        near.hits++;
+        near.point.x += k;
+        if (k === i) near.point = { x: 100 };
+        if (k === 3) a = { point: { x: a.point.x + 1 }, hits: b.hits };
+      }
+      return a.point.x + 200 * b.point.x + 7 * shared.x + a.hits / 16;
+    }
+  },
+);
+
+check(
+  'objects are compared by identity',
+  class extends Case {
+    f(i: number) {
+      const [a, b, other] = [{ n: 1 }, { n: 1 }, { n: 1 }];
+      const all = [a, b, { n: 3 }];
+      const me = all[i % 3];
+      let sum = 0;
+      for (const each of all) if (each !== me) sum += each.n;
+      return sum + 10 * +(a === b) + 100 * all.indexOf(me) + 1000 * +(other === me);
+    }
+  },
+);
+
+test('records hold small objects and tuples', async () => {
+  type Vector = { x: number; y: number };
+  const along = ({ x, y }: Vector) => x + 2 * y;
+  class Bodies extends Kernel {
+    bodies = [0, 1, 2, 3].map((k) => ({
+      at: { x: k, y: 0.5 },
+      speed: { x: 1, y: -k },
+      tint: [k, 2] as [number, number],
+    }));
+    run() {
+      const { at, speed, tint } = this.bodies[this.getGlobalId()];
+      at.x += speed.x / 2;
+      at.y = along(speed);
+      tint[this.getGlobalId() % tint.length] += tint.reduce((a, b) => a + b);
+    }
+  }
+  await expectToMatchJavaScript(() => new Bodies(), 4);
+
+  const sharing = new Bodies();
+  sharing.bodies[2].at = sharing.bodies[0].at;
+  await expect(sharing.execute(4)).rejects.toThrow('`bodies[0].at` and `bodies[2].at` are one object');
+});

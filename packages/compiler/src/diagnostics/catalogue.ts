@@ -143,17 +143,17 @@ const PROBLEMS = {
   'unknown-property': {
     code: 'RW307',
     message: (key) => `This value has no property or element \`${key}\` that a kernel can use.`,
-    fix: 'Give an object all its properties where it is made. Records in an array may hold only numbers and booleans.',
+    fix: 'Give an object all its properties where it is made. Records in an array may hold numbers, booleans, and small objects or tuples of those.',
   },
   'growing-array': {
     code: 'RW308',
     message: () => 'This array starts empty, and a private array cannot grow.',
     fix: 'Make it with the largest length that it needs, as in new Array(16).fill(0), and keep a count.',
   },
-  'shared-object': {
+  'array-holes': {
     code: 'RW309',
-    message: () => 'An object that holds other objects is both changed and chosen at run time.',
-    fix: 'Flatten the object, or make a new one instead of changing it.',
+    message: () => 'In a kernel, `new Array(n)` starts with zeros, so none of its elements is `undefined`.',
+    fix: 'Fill it with a number that stands for "none", as in new Array(n).fill(-1), and test for that.',
   },
   'bad-argument': {
     code: 'RW310',
@@ -165,10 +165,15 @@ const PROBLEMS = {
     message: (sentence) => sentence,
     fix: 'Split the kernel or the expression, turn repeated code into a loop, or move large data into a field.',
   },
-  'array-holes': {
+  'not-an-array': {
     code: 'RW312',
-    message: () => 'In a kernel, `new Array(n)` starts with zeros, so none of its elements is `undefined`.',
-    fix: 'Fill it with a number that stands for "none", as in new Array(n).fill(-1), and test for that.',
+    message: (what) => `Only an array can take a computed index, and this is ${what}.`,
+    fix: 'Name the property, as in p.x, or keep the values in an array.',
+  },
+  'replaces-record': {
+    code: 'RW313',
+    message: (name) => `A kernel cannot replace \`${name}\`, which is an object of the host's.`,
+    fix: 'Assign to its properties or elements, one at a time.',
   },
   'shared-write': {
     code: 'RW401',

@@ -35,6 +35,7 @@ const TYPE_DEPENDENT: readonly Reason[] = [
   'foreign-call',
   'unknown-property',
   'not-a-number',
+  'not-an-array',
 ];
 
 function placeOfClass(checked: Checked, { node }: KernelClass): SourceLocation {

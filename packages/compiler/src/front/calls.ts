@@ -25,6 +25,8 @@ function builtinName(name: string): string | undefined {
   return isBuiltin ? name : BUILTIN_ALIASES.get(name);
 }
 
+const VARIADIC = ['min', 'max', 'hypot'];
+
 /** `Math.sin` as an argument becomes `(x) => Math.sin(x)`. */
 export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): Expression {
   const { builder } = frame;
@@ -33,24 +35,14 @@ export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): 
     return builder.refuse(frame, node, 'unsupported-input', `\`${global}\``);
   const [id, result] = addFunction(builder, key, node);
   const { at } = result;
-  const value = (args: Expression[]): Expression => ({ kind: 'builtin', name: `${object}.${key}`, args, at });
-
-  // The functions that take any number of arguments get them through defaults that change nothing.
-  const neutral = NEUTRAL_ARGUMENTS.get(key);
-  const count = neutral ? VARIADIC_ARITY : (Reflect.get(globalThis[object], key) as () => number).length;
-  const args = Array.from({ length: count }, (_, index) => addVariable(builder, 'xyzw'[index], at));
-  result.parameters = args.map((target) => ({ target, ...(neutral && { default: neutral(args[0]) }) }));
-  delete result.parameters[0]?.default;
-  result.body = [{ kind: 'return', value: value(args), at }];
+  const rest = VARIADIC.includes(key);
+  const count = rest ? 1 : (Reflect.get(globalThis[object], key) as () => number).length;
+  const args = Array.from({ length: count }, (_, index) => addVariable(builder, 'xy'[index], at));
+  result.parameters = args.map((target) => ({ target, ...(rest && { rest }) }));
+  const items = rest ? [{ kind: 'spread', value: args[0] } as const] : args;
+  result.body = [{ kind: 'return', value: { kind: 'builtin', name: `${object}.${key}`, args: items, at }, at }];
   return { kind: 'function', id };
 }
-
-const VARIADIC_ARITY = 4;
-const NEUTRAL_ARGUMENTS = new Map<string, (first: Expression) => Expression>([
-  ['min', (first) => first],
-  ['max', (first) => first],
-  ['hypot', () => ({ kind: 'number', value: 0 })],
-]);
 
 function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction): Expression {
   const parameters = parametersOf(target.node);

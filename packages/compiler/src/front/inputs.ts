@@ -45,9 +45,10 @@ function isLocalArray({ checker, kernel }: World, source: ts.Expression): boolea
   );
 }
 
-function listShape(of: ScalarShape, key?: string): InputShape {
+function listShape(of: ScalarShape, path: readonly string[] = []): InputShape {
   const kind = of.kind === 'boolean' ? { boolean: true as const } : of.annotation && { annotation: of.annotation };
-  return { shape: 'list', ...(key !== undefined && { key }), ...kind };
+  const [within, key] = [path.slice(0, -1), path.at(-1)];
+  return { shape: 'list', ...(key !== undefined && { key }), ...(within.length > 0 && { within }), ...kind };
 }
 
 /** Stands in for an absent value, where the kernel has tested that it is there. */
@@ -115,7 +116,10 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
   if (!add) return builder.refuse(frame, node, 'unreachable-input', host.name);
   const { name } = host;
   if (shape.kind === 'records') {
-    const columns = shape.columns.map(([key, of]) => [key, add(listShape(of, key), `${name}[].${key}`)] as const);
+    const columns = shape.columns.map(
+      ({ path, ...column }) =>
+        [column.name, add(listShape(column.shape, path), `${name}[].${path.join('.')}`)] as const,
+    );
     return { kind: 'records', name, columns: Object.fromEntries(columns) };
   }
   if (shape.kind === 'rows') {

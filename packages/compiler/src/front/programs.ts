@@ -28,7 +28,7 @@ export interface Checked {
 /** ts-morph serves TypeScript's `lib` files from memory, in this folder. */
 const LIB_FOLDER = '/node_modules/typescript/lib';
 const LIBS: Record<Reach, string[]> = {
-  project: ['lib.es2022.d.ts'],
+  project: ['lib.es2022.d.ts', 'lib.es2023.array.d.ts'],
   everything: ['lib.esnext.d.ts', 'lib.dom.d.ts'],
 };
 

@@ -1,5 +1,6 @@
 /** What a host value's type says about how a kernel receives it. */
 import type { Annotation, ElementType } from '../tree/nodes.js';
+import { INTO_OBJECT, INTO_TUPLE } from '../tree/walk.js';
 import { typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 
@@ -23,12 +24,19 @@ const ANNOTATIONS: readonly Annotation[] = ['i32', 'u32', 'i64', 'f32', 'f64'];
 
 export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 'boolean' };
 
+/** One number or boolean of each record, and the properties that lead to it. */
+export interface Column {
+  readonly name: string;
+  readonly path: readonly string[];
+  readonly shape: ScalarShape;
+}
+
 export type Shape =
   | ScalarShape
   | { kind: 'array'; elements: ElementType[] }
   | { kind: 'list'; of: ScalarShape }
   | { kind: 'rows'; elements?: ElementType[] }
-  | { kind: 'records'; columns: [key: string, shape: ScalarShape][] }
+  | { kind: 'records'; columns: Column[] }
   /** Settings, reached property by property. */
   | { kind: 'object' }
   | { kind: 'tuple'; length: number }
@@ -118,13 +126,46 @@ export function propertiesOf(checker: ts.TypeChecker, type: ts.Type): [key: stri
     .map((property) => [property.name, checker.getTypeOfSymbol(property)]);
 }
 
+/** Records are followed into small objects such as `position`, but not into all that they may refer to. */
+const MAX_INNER_COLUMNS = 16;
+const MAX_RECORD_DEPTH = 2;
+
+function columnsOfProperty(checker: ts.TypeChecker, key: string, types: readonly ts.Type[], depth: number): Column[] {
+  const cases = types.flatMap((type) => casesOf(checker, type));
+  const shape = scalarShape(cases);
+  if (shape) return [{ name: key, path: [key], shape }];
+  if (depth === MAX_RECORD_DEPTH || cases.length === 0 || types.some(mayBeAbsent)) return [];
+  const isTuple = cases.length === 1 && checker.isTupleType(cases[0]);
+  if (!isTuple && !cases.every((each) => isPlainObject(checker, each))) return [];
+  const keys = isTuple ? tupleKeys(cases[0] as ts.TupleTypeReference) : keysOf(checker, cases[0]);
+  if (keys.length > MAX_INNER_COLUMNS) return [];
+  const inner = keys.map((each) => columnsOf(checker, cases, each, depth + 1));
+  if (inner.flat().length > MAX_INNER_COLUMNS || (isTuple && inner.some(({ length }) => length === 0))) return [];
+  const mark = isTuple ? INTO_TUPLE : INTO_OBJECT;
+  return inner.flat().map(({ name, path, shape }) => ({ name: key + mark + name, path: [key, ...path], shape }));
+}
+
+function tupleKeys({ target }: ts.TupleTypeReference): string[] {
+  return target.combinedFlags === ts.ElementFlags.Required ? target.elementFlags.map((_, i) => String(i)) : [];
+}
+
+function keysOf(checker: ts.TypeChecker, type: ts.Type): string[] {
+  return propertiesOf(checker, type).flatMap(([key, of]) => (of.getCallSignatures().length > 0 ? [] : [key]));
+}
+
+function columnsOf(checker: ts.TypeChecker, records: readonly ts.Type[], key: string, depth: number): Column[] {
+  const properties = records.map((record) => record.getProperty(key));
+  if (!properties.every((property) => property !== undefined)) return [];
+  return columnsOfProperty(
+    checker,
+    key,
+    properties.map((property) => checker.getTypeOfSymbol(property)),
+    depth,
+  );
+}
+
 function recordsShape(checker: ts.TypeChecker, records: readonly ts.Type[]): Shape {
-  const columns = propertiesOf(checker, records[0]).flatMap(([key]): [string, ScalarShape][] => {
-    const properties = records.map((record) => record.getProperty(key));
-    if (!properties.every((property) => property !== undefined)) return [];
-    const shape = scalarShape(properties.flatMap((property) => casesOf(checker, checker.getTypeOfSymbol(property))));
-    return shape ? [[key, shape]] : [];
-  });
+  const columns = keysOf(checker, records[0]).flatMap((key) => columnsOf(checker, records, key, 0));
   return columns.length > 0 ? { kind: 'records', columns } : { kind: 'unsupported' };
 }
 

@@ -91,7 +91,10 @@ export function assignmentsTo(program: ts.Program, declarations: readonly ts.Dec
     });
 }
 
-const READING_METHODS = new Set(['at', 'concat', 'includes', 'indexOf', 'join', 'lastIndexOf', 'slice', 'toString']);
+const READING_METHODS = new Set([
+  ...['at', 'concat', 'entries', 'includes', 'indexOf', 'join', 'lastIndexOf'],
+  ...['slice', 'toReversed', 'toSorted', 'toString'],
+]);
 
 /** These give the array itself to their callback, as the argument after this many. */
 const VISITING_METHODS = new Map([

@@ -20,8 +20,10 @@ export type ProblemReason =
   | 'array-holes'
   /** A store into `[]`. */
   | 'growing-array'
-  /** An object that holds other objects is both changed and chosen at run time. */
-  | 'shared-object'
+  /** `subject`, which is not an array, is indexed. */
+  | 'not-an-array'
+  /** An assignment to `subject`: a whole record or row of the host's. */
+  | 'replaces-record'
   /** `subject` is a sentence on what is wrong with a builtin's arguments. */
   | 'bad-argument'
   /** `subject` is a sentence that names the limit that was passed. */

@@ -50,8 +50,9 @@ export const KERNEL_METHODS = [
 
 /** Methods of arrays, as `Array.fill` and so on. `Array.from` takes its source first, as they do. */
 export const ARRAY_METHODS = [
-  ...['fill', 'set', 'subarray', 'slice', 'reverse', 'sort', 'at', 'indexOf', 'includes'],
-  ...['forEach', 'map', 'reduce', 'some', 'every', 'find', 'findIndex'],
+  ...['fill', 'set', 'subarray', 'slice', 'reverse', 'sort', 'at', 'indexOf', 'lastIndexOf', 'includes'],
+  ...['copyWithin', 'toSorted', 'toReversed', 'entries'],
+  ...['forEach', 'map', 'reduce', 'reduceRight', 'some', 'every', 'find', 'findIndex', 'findLast', 'findLastIndex'],
 ];
 
 /**

@@ -19,3 +19,7 @@ export function variablesOf(pattern: Pattern): number[] {
 export function numberOf(value: TreeNumber): number {
   return Number(value);
 }
+
+/** In the name of a column of records, these lead from a property into the object or the tuple that it holds. */
+export const INTO_OBJECT = '\t';
+export const INTO_TUPLE = '\n';

@@ -1,4 +1,4 @@
-/** Making arrays, and `fill`, `set` and `subarray`. */
+/** Making arrays, and `fill`, `set`, `copyWithin` and `subarray`. */
 import type { Label } from '../../ir/nodes.js';
 import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
@@ -114,6 +114,21 @@ export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value
   return array;
 }
 
+/** Whether an array of this length may hold objects, arrays or `undefined`. If not, it has been refused. */
+export function mayHoldObjects(x: Expansion, length: Cell): length is Cell & { value: number } {
+  if (isLiteral(length) && length.value <= LIMITS.objectArrayLength) return true;
+  const most = `a constant length of at most ${LIMITS.objectArrayLength}`;
+  x.refuse('too-large', `A private array of anything but numbers needs ${most}. One flat array can be longer.`);
+  return false;
+}
+
+/** `new Array(n).fill(item)`, for an item that is not a number. */
+export function repeated(x: Expansion, key: Key, array: Value, item: Value): Value {
+  const length = item.kind === 'nothing' ? undefined : lengthOf(x, array);
+  if (!length || !mayHoldObjects(x, length)) return NOTHING;
+  return createArrayLiteral(x, key, new Array<Value>(length.value).fill(item));
+}
+
 function copyElements(x: Expansion, key: Key, target: Value, source: Value, offset: Cell, length: Cell): void {
   eachIndex(x, isTuple(source), x.literal(0), length, (index) => {
     setElement(x, target, compute(x, '+', index, offset), getElement(x, source, index, key));
@@ -148,9 +163,9 @@ export function position(x: Expansion, value: Value | undefined, length: Cell, m
 }
 
 function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, start, end]: readonly Value[]): Value {
-  const cell = toScalar(x, value);
   const [from, to] = [position(x, start, length, x.literal(0)), position(x, end, length, length)];
   if (array.kind === 'array') {
+    const cell = toScalar(x, value);
     // The choice of array is made once, and not for each element.
     const fillOption = (option: FlatArray): void => {
       // The first use of `new Array(n)` settles whether it holds booleans.
@@ -176,19 +191,33 @@ function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: reado
   const length = lengthOf(x, source);
   if (!length) return source.kind === 'nothing' ? source : x.refuse('bad-argument', '`set` takes an array.');
   const offset = at && at.kind !== 'undefined' ? compute(x, 'trunc', toNumber(x, at)) : x.literal(0);
-  const forwards = (): void => copyElements(x, key, array, source, offset, length);
-  if (array.kind !== 'array' || source.kind !== 'array' || !overlap(array, source)) {
-    forwards();
-    return UNDEFINED;
-  }
-  const targetStart = compute(x, '+', array.view?.offset ?? x.literal(0), offset);
-  x.branch(compute(x, '<=', targetStart, source.view?.offset ?? x.literal(0)), forwards, () =>
-    countUp(x, x.literal(0), length, (done) => {
-      const index = compute(x, '-', compute(x, '-', length, x.literal(1)), done);
-      setElement(x, array, compute(x, '+', index, offset), getElement(x, source, index, key));
-    }),
-  );
+  if (array.kind !== 'array' || source.kind !== 'array' || !overlap(array, source))
+    copyElements(x, key, array, source, offset, length);
+  else move(x, key, array, source, [offset, x.literal(0)], length);
   return UNDEFINED;
+}
+
+/** Copies between parts of what may be one array, in the order that reads each element before it is overwritten. */
+function move(x: Expansion, key: Key, target: Value, source: Value, [to, from]: readonly Cell[], count: Cell): void {
+  const startOf = (array: Value, start: Cell): Cell =>
+    array.kind === 'array' && array.view ? compute(x, '+', array.view.offset, start) : start;
+  const copy = (indexAfter: (done: Cell) => Cell) => (): void =>
+    eachIndex(x, isTuple(source), x.literal(0), count, (done) => {
+      const index = indexAfter(done);
+      setElement(x, target, compute(x, '+', index, to), getElement(x, source, compute(x, '+', index, from), key));
+    });
+  x.branch(
+    compute(x, '<=', startOf(target, to), startOf(source, from)),
+    copy((done) => done),
+    copy((done) => compute(x, '-', compute(x, '-', count, x.literal(1)), done)),
+  );
+}
+
+function copyWithin(x: Expansion, key: Key, array: Value, length: Cell, [target, ...part]: readonly Value[]): Value {
+  const to = position(x, target, length, x.literal(0));
+  const { from, count } = partOf(x, length, part);
+  move(x, key, array, array, [to, from], compute(x, 'min', count, compute(x, '-', length, to)));
+  return array;
 }
 
 /** Where the part that `slice` or `subarray` names starts, and how long it is. */
@@ -220,6 +249,7 @@ export function callArrayMethod(
   const array = unwrap(x, receiver);
   const length = lengthOf(x, array);
   if (!length) return array.kind === 'nothing' ? array : x.refuse('unknown-property', name);
+  if (name === 'copyWithin') return copyWithin(x, key, array, length, args);
   if (name === 'fill') return fill(x, array, length, args);
   return name === 'set' ? set(x, key, array, args) : subarray(x, array, length, args);
 }

@@ -1,8 +1,15 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
 import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { LIMITS } from '../limits.js';
-import { countUp, createArrayLiteral, LONGEST_TUPLE, partOf, position, privateArray } from './array-methods.js';
+import {
+  countUp,
+  createArrayLiteral,
+  LONGEST_TUPLE,
+  mayHoldObjects,
+  partOf,
+  position,
+  privateArray,
+} from './array-methods.js';
 import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { getElement, getMember, lengthOf, setElement } from './members.js';
@@ -17,6 +24,7 @@ interface Visit {
   readonly array: Value;
   readonly length: Cell;
   readonly args: readonly Value[];
+  readonly backwards?: boolean;
 }
 
 /** Stands for the call of a callback, which has no node in the tree. */
@@ -35,9 +43,12 @@ function callbackAt(visit: Visit, index: Cell, element = elementAt(visit, index)
   return invoke(visit.x, visit.args[0], element, scalar(index), visit.array);
 }
 
+const mirrorOf = (x: Expansion, length: Cell, index: Cell): Cell =>
+  compute(x, '-', compute(x, '-', length, x.literal(1)), index);
+
 /** Each unrolled step, or the loop's one body, is a place of its own. */
 function eachIndex(
-  { x, key, array, length }: Visit,
+  { x, key, array, length, backwards }: Visit,
   from: number,
   body: (index: Cell) => void,
   unroll = isTuple(array),
@@ -45,7 +56,7 @@ function eachIndex(
   const { place } = x.frame;
   const step = (name: number | 'loop', index: Cell): void => {
     x.frame.place = x.lessons.key(key, name);
-    body(index);
+    body(backwards ? mirrorOf(x, length, index) : index);
   };
   if (unroll) for (let i = from; i < length.value!; i++) step(i, x.literal(i));
   else countUp(x, x.literal(from), length, (index) => step('loop', index));
@@ -104,7 +115,8 @@ function isSought(
 function reduce(visit: Visit): Value {
   const { x, key, array, args } = visit;
   const from = args.length > 1 ? 0 : 1;
-  let result = args.length > 1 ? args[1] : elementAt(visit, x.literal(0));
+  const first = visit.backwards ? mirrorOf(x, visit.length, x.literal(0)) : x.literal(0);
+  let result = args.length > 1 ? args[1] : elementAt(visit, first);
   const next = (sum: Value, index: Cell): Value =>
     invoke(x, args[0], sum, elementAt(visit, index), scalar(index), array);
   if (isTuple(array)) {
@@ -138,10 +150,7 @@ function collect(visit: Visit, element: ElementType | undefined, make: (index: C
   };
   eachIndex(visit, 0, fillIn, false);
   if (holdsNumbers || element) return result;
-  if (!isLiteral(length) || length.value > LIMITS.objectArrayLength) {
-    const most = `a constant length of at most ${LIMITS.objectArrayLength}`;
-    return x.refuse('too-large', `A private array of arrays or objects needs ${most}. One flat array can be longer.`);
-  }
+  if (!mayHoldObjects(x, length)) return NOTHING;
   x.lessons.unrolled.add(key);
   x.stale = true;
   return NOTHING;
@@ -182,7 +191,7 @@ function at(visit: Visit): Value {
 function reverse(visit: Visit): Value {
   const { x, array, length } = visit;
   eachIndex({ ...visit, length: compute(x, '>>', length, x.literal(1)) }, 0, (index) => {
-    const mirror = compute(x, '-', compute(x, '-', length, x.literal(1)), index);
+    const mirror = mirrorOf(x, length, index);
     const [low, high] = [elementAt(visit, index), elementAt(visit, mirror)];
     setElement(x, array, index, high);
     setElement(x, array, mirror, low);
@@ -235,6 +244,12 @@ function sort(visit: Visit): Value {
   return array;
 }
 
+function onCopy(visit: Visit, change: (visit: Visit) => Value): Value {
+  const { x, key } = visit;
+  const array = slice({ ...visit, args: [] });
+  return array.kind === 'nothing' ? array : change({ ...visit, array, key: x.lessons.key(key, 'change') });
+}
+
 /** `Array.from(array or { length }, map?)`. */
 function from(visit: Visit): Value {
   const { x, array, args } = visit;
@@ -257,6 +272,16 @@ const VISITS: Readonly<Record<string, (visit: Visit) => Value>> = {
   findIndex: (visit) => indexWhere(visit, passes(visit)),
   indexOf: (visit) => indexWhere(visit, isSought(visit, false)),
   includes: (visit) => anyOf(visit, isSought(visit, true)),
+  lastIndexOf: (visit) =>
+    visit.args.length > 1
+      ? visit.x.refuse('bad-argument', 'In a kernel, `lastIndexOf` takes one argument.')
+      : VISITS.indexOf({ ...visit, backwards: true }),
+  findLast: (visit) => VISITS.find({ ...visit, backwards: true }),
+  findLastIndex: (visit) => VISITS.findIndex({ ...visit, backwards: true }),
+  reduceRight: (visit) => reduce({ ...visit, backwards: true }),
+  toSorted: (visit) => onCopy(visit, sort),
+  toReversed: (visit) => onCopy(visit, reverse),
+  entries: ({ x }) => x.refuse('bad-argument', 'In a kernel, `entries()` must stand directly in a `for…of`.'),
   reduce,
   slice,
   at,

@@ -23,6 +23,8 @@ export class Lessons {
   readonly copies = new Map<Key, number>();
   /** Calls of `map` or `from` whose elements are not numbers. */
   readonly unrolled = new Set<Key>();
+  /** The pools whose objects hold more than numbers, with the properties of each place. */
+  readonly deepPools = new Map<Key, (readonly string[])[]>();
   private readonly keys = new Map<Key, Map<unknown, Key>>();
   private keyCount = 0;
 
@@ -86,11 +88,15 @@ export class Expansion {
   loop?: Label;
   /** This attempt learnt something, so its result is wrong. */
   stale = false;
+  /** It changed how some objects are kept, so the shapes that have been learnt no longer hold. */
+  forgets = false;
 
   readonly aliasing = new Aliasing();
   /** The arrays that this attempt has brought into being, and the loop that each belongs to. */
   readonly allocated = new Map<FlatArray, Label | undefined>();
   readonly poolSizes = new Map<Key, { size: number; columns: Set<FlatArray> }>();
+  /** For each deep pool: the properties of the object in each place. */
+  readonly places = new Map<Key, Map<string, Slot>[]>();
   /** The cells in scope that may point into a pool, or say which of several arrays is meant. */
   readonly references: HeldReference[] = [];
   /** For a length that is only known to the item: one that the host knows, and that is no less. */

@@ -2,16 +2,16 @@
 import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../tree/nodes.js';
 import { numberOf } from '../../tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { allocate, createArrayLiteral } from './array-methods.js';
+import { allocate, countUp, createArrayLiteral, LONGEST_TUPLE, repeated } from './array-methods.js';
 import { callBuiltin } from './builtins.js';
 import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { inputArray, inputValue, tableValue } from './inputs.js';
-import { createObject, getMember, spreadElements, type Property } from './members.js';
+import { createObject, getElement, getMember, lengthOf, spreadElements, type Property } from './members.js';
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
-import { keysOf, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isTuple, keysOf, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
@@ -101,6 +101,32 @@ function evaluateList(x: Expansion, items: readonly (Expression | Spread)[]): Va
   );
 }
 
+/** `Math.max(...array)`, where the array may have any length. */
+function spreadExtreme(x: Expansion, op: 'min' | 'max', item: Spread): Value[] {
+  const [array, key] = [unwrap(x, evaluate(x, item.value)), x.key(item)];
+  const length = lengthOf(x, array);
+  if (!length || isTuple(array) || (isLiteral(length) && length.value <= LONGEST_TUPLE))
+    return spreadElements(x, array, key);
+  const elementAt = (index: Cell): Cell => toNumber(x, getElement(x, array, index, key));
+  const extreme = x.define('merge');
+  x.assign(extreme, isLiteral(length) ? elementAt(x.literal(0)) : x.literal(op === 'min' ? Infinity : -Infinity));
+  countUp(x, x.literal(0), length, (index) =>
+    x.assign(extreme, compute(x, op, x.define('copy', [extreme]), elementAt(index))),
+  );
+  return [scalar(x.define('copy', [extreme]))];
+}
+
+function builtin(x: Expansion, node: Node<'builtin'>): Value {
+  const extreme = node.name === 'Math.min' ? 'min' : node.name === 'Math.max' ? 'max' : undefined;
+  const args = node.args.flatMap((item) =>
+    extreme && item.kind === 'spread' ? spreadExtreme(x, extreme, item) : evaluateList(x, [item]),
+  );
+  const fillsNew = node.name === 'Array.fill' && node.args[0].kind === 'allocate' && !node.args[0].element;
+  if (fillsNew && args.length === 2 && args[1].kind !== 'scalar')
+    return repeated(x.at(node.at), x.key(node), args[0], args[1]);
+  return callBuiltin(x.at(node.at), x.key(node), node.name, args);
+}
+
 function log(x: Expansion, node: Node<'log'>): Value {
   const passed = node.unless ? evaluateCondition(x, node.unless) : x.literal(false);
   const parts = node.parts.map((part) => (typeof part === 'string' ? part : toScalar(x, evaluate(x, part))));
@@ -175,10 +201,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
       if (callee.kind === 'function') return callFunction(x.at(node.at), node, callee, args);
       return callee.kind === 'nothing' ? callee : x.at(node.at).refuse('unknown-callee');
     }
-    case 'builtin': {
-      const args = evaluateList(x, node.args);
-      return callBuiltin(x.at(node.at), x.key(node), node.name, args);
-    }
+    case 'builtin':
+      return builtin(x, node);
     case 'annotate': {
       const value = evaluate(x, node.value);
       return bind(x.at(node.at), value, '', node.annotation);

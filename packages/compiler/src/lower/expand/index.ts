@@ -6,7 +6,7 @@ import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
 import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
-import { settlePools } from './pools.js';
+import { declareDeepPools, settlePools } from './pools.js';
 import { toScalar } from './scalars.js';
 import { scalar } from './values.js';
 
@@ -54,6 +54,7 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');
+      declareDeepPools(x);
       const parameters = library ? parameterCells(x, entry) : [];
       const value = callFunction(
         x,

@@ -3,10 +3,20 @@ import type { Annotation } from '../../tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
 import type { Expansion } from './expansion.js';
-import { createPooled } from './pools.js';
+import { createPooled, readPooled, writePooled } from './pools.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
-import { describe, isTuple, keysOf, mapValues, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import {
+  describe,
+  innerRecord,
+  isTuple,
+  keysOf,
+  mapValues,
+  scalar,
+  UNDEFINED,
+  type Key,
+  type Value,
+} from './values.js';
 
 export interface Property {
   readonly value: Value;
@@ -52,8 +62,10 @@ export function getMember(x: Expansion, owner: Value, key: string): Value {
     const slot = value.fields.get(key);
     return slot ? readSlot(x, slot) : UNDEFINED;
   }
-  const column = value.kind === 'record' && value.columns.get(key);
-  if (!column) return x.refuse('unknown-property', key);
+  if (value.kind !== 'record') return x.refuse('unknown-property', key);
+  if (value.deep?.keys.includes(key)) return readPooled(x, value, key);
+  const column = value.columns.get(key);
+  if (!column) return innerRecord(value, key) ?? x.refuse('unknown-property', key);
   return scalar(arrays.fromEachOption(x, column, (array) => arrays.loadAt(x, array, value.index)));
 }
 
@@ -69,6 +81,10 @@ export function setMember(x: Expansion, owner: Value, key: string, member: Value
   } else if (column) {
     const cell = toScalar(x, member);
     arrays.forEachOption(x, column, (array) => arrays.storeAt(x, array, value.index, cell));
+  } else if (value.kind === 'record' && value.deep?.keys.includes(key)) {
+    writePooled(x, value, key, member);
+  } else if (value.kind === 'record' && innerRecord(value, key)) {
+    x.refuse('replaces-record', key);
   } else if (value.kind !== 'nothing') {
     x.refuse('unknown-property', key);
   }
@@ -112,7 +128,7 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
     case 'nothing':
       return value;
     default:
-      return x.refuse('unknown-property', `of ${describe(value)} by a computed key`);
+      return x.refuse('not-an-array', describe(value));
   }
 }
 
@@ -126,9 +142,9 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
   } else if (value.kind === 'array') {
     arrays.storeElement(x, value, index, toScalar(x, element));
   } else if (value.kind === 'records' || value.kind === 'rows') {
-    x.refuse('writes-host', `${value.name} itself`);
+    x.refuse('replaces-record', `${value.name}[…]`);
   } else if (value.kind !== 'nothing') {
-    x.refuse('unknown-property', `of ${describe(value)} by a computed key`);
+    x.refuse('not-an-array', describe(value));
   }
 }
 

@@ -1,29 +1,84 @@
 /**
  * Reference semantics for objects that are both changed and chosen at run time, as in
  * `const near = d < 0 ? a : b; near.hits++`. They live in private arrays, one for each property, and a
- * reference is an index. All other objects are separate variables, which is faster.
+ * reference is an index. A deep pool, whose objects hold more than numbers, has variables for each place instead.
+ * All other objects are separate variables, which is faster.
  */
 import type { Cell, FlatArray } from '../flat.js';
 import { arrayAt, contentOf, storeAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { chooseFree, referencesTo } from './references.js';
-import { mapValues, wholeArray, type Key, type Value } from './values.js';
+import { compute, toScalar } from './scalars.js';
+import { createSlot, meet, readSlot, writeSlot } from './slots.js';
+import { mapValues, NOTHING, wholeArray, type Key, type RecordValue, type Slot, type Value } from './values.js';
 
-export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
-  const cells = new Map<string, Cell>();
-  for (const [key, value] of fields) {
-    if (value.kind !== 'scalar') return x.refuse('shared-object');
-    cells.set(key, value.cell);
+/** Before all else in an attempt: the variables of the deep pools that earlier ones have found. */
+export function declareDeepPools(x: Expansion): void {
+  for (const [pool, places] of x.lessons.deepPools) {
+    const slotOf = (place: number, name: string): Slot =>
+      createSlot(x, { key: x.lessons.key(pool, `place.${place}.${name}`), name }, NOTHING);
+    x.places.set(
+      pool,
+      places.map((keys, place) => new Map(keys.map((name) => [name, slotOf(place, name)]))),
+    );
   }
+}
+
+function forEachPlace(x: Expansion, { deep, index }: RecordValue, key: string, use: (slot: Slot) => void): void {
+  x.places.get(deep!.pool)?.forEach((slots, place) => {
+    const slot = slots.get(key);
+    if (slot) x.branch(compute(x, '===', index, x.literal(place)), () => use(slot));
+  });
+}
+
+export function readPooled(x: Expansion, object: RecordValue, key: string): Value {
+  // All reads of one property share what is learnt about its shape.
+  return meet(x, x.lessons.key(object.deep!.pool, `read.${key}`), (give) =>
+    forEachPlace(x, object, key, (slot) => give(readSlot(x, slot))),
+  );
+}
+
+export function writePooled(x: Expansion, object: RecordValue, key: string, value: Value): void {
+  forEachPlace(x, object, key, (slot) => writeSlot(x, slot, value));
+}
+
+function takePlaces(x: Expansion, pool: Key, references: readonly Cell[]): { index: Cell; places: number[] } {
   const usage = x.poolSizes.get(pool) ?? { size: 0, columns: new Set<FlatArray>() };
   x.poolSizes.set(pool, usage);
+  const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
+  usage.size += places.length;
+  return { index: chooseFree(x, places, references), places };
+}
+
+function createDeep(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
+  const { index, places } = takePlaces(x, pool, referencesTo(x, pool));
+  const [known, keys] = [x.lessons.deepPools.get(pool)!, [...fields.keys()]];
+  for (const place of places.filter((each) => known[each]?.join() !== keys.join())) {
+    known[place] = keys;
+    x.stale = true;
+  }
+  const object: RecordValue = { kind: 'record', columns: new Map(), index, tuple, deep: { pool, keys } };
+  for (const place of places) {
+    x.branch(compute(x, '===', index, x.literal(place)), () => {
+      for (const [key, slot] of x.places.get(pool)?.[place] ?? []) writeSlot(x, slot, fields.get(key) ?? NOTHING);
+    });
+  }
+  return object;
+}
+
+export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
+  const { deepPools } = x.lessons;
+  if (!deepPools.has(pool) && [...fields.values()].some(({ kind }) => kind !== 'scalar' && kind !== 'nothing')) {
+    deepPools.set(pool, []);
+    x.forgets = x.stale = true;
+  }
+  if (deepPools.has(pool)) return createDeep(x, pool, fields, tuple);
+  const cells = mapValues(fields, (value) => toScalar(x, value));
   const columnOf = (key: string): FlatArray =>
     arrayAt(x, x.lessons.key(pool, `pool.${key}`), { name: `objects_${key}`, space: 'private' });
   const references = [...new Set([...cells.keys()].flatMap((key) => referencesTo(x, columnOf(key))))];
-  const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
-  const index = chooseFree(x, places, references);
-  usage.size += places.length;
-
+  const { index } = takePlaces(x, pool, references);
+  const usage = x.poolSizes.get(pool)!;
   const columns = mapValues(cells, (cell, key) => {
     const array = columnOf(key);
     if (!usage.columns.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
@@ -39,6 +94,13 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
 export function settlePools(x: Expansion): void {
   for (const { size, columns } of x.poolSizes.values()) for (const column of columns) column.length = x.literal(size);
 
+  const { pools, deepPools, shapes } = x.lessons;
+  if (x.forgets) {
+    // What a deep object holds may meet more objects than was known, so their pools are found afresh.
+    for (const [key, pool] of pools) if (!deepPools.has(pool)) pools.delete(key);
+    shapes.clear();
+  }
+
   const { groups, copied, changed } = x.aliasing;
   const hosts = new Set([...x.aliasing.hosts].map((key) => groups.find(key)));
   const shared = new Set<Key>();
@@ -49,7 +111,6 @@ export function settlePools(x: Expansion): void {
   }
   // The groups are only complete in an attempt that knows every shape.
   if (x.stale || shared.size === 0) return;
-  const { pools, shapes } = x.lessons;
   const known = pools.size;
   for (const key of copied) if (shared.has(groups.find(key)) && !pools.has(key)) pools.set(key, groups.find(key));
   if (pools.size === known) return;

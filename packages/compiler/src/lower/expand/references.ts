@@ -3,12 +3,15 @@ import type { Label } from '../../ir/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
+import type { Key } from './values.js';
+
+/** A pool's column, a deep pool, or an array that a tag may choose. */
+export type Target = FlatArray | Key;
 
 /** A variable that holds an index into a pool or an array's tag, or a copy that was read from one. */
 export interface HeldReference {
   readonly cell: Cell;
-  /** The pool's columns, or the arrays that the tag chooses from. */
-  readonly arrays: readonly FlatArray[];
+  readonly targets: readonly Target[];
   /** For a copy: the loop in which it was read, and how many assignments its variable had by then. */
   readonly loop?: Label;
   readonly assignments?: number;
@@ -19,18 +22,18 @@ function isCurrent(x: Expansion, { cell, loop, assignments }: HeldReference): bo
   return cell.op === 'copy' && loop === x.loop && assignments === cell.args[0].args.length;
 }
 
-export function holdReference(x: Expansion, cell: Cell, arrays: readonly FlatArray[]): void {
-  if (!arrays.some(({ space }) => space === 'private')) return;
-  if (cell.op !== 'copy') return void x.references.push({ cell, arrays });
+export function holdReference(x: Expansion, cell: Cell, targets: readonly Target[]): void {
+  if (!targets.some((target) => typeof target === 'number' || target.space === 'private')) return;
+  if (cell.op !== 'copy') return void x.references.push({ cell, targets });
   const [variable] = cell.args;
   if (x.references.some((held) => held.cell.args[0] === variable && isCurrent(x, held))) return;
-  x.references.push({ cell, arrays, loop: x.loop, assignments: variable.args.length });
+  x.references.push({ cell, targets, loop: x.loop, assignments: variable.args.length });
 }
 
 /** Outside loops, a thing is only made once, so nothing can refer to it yet. */
-export function referencesTo(x: Expansion, array: FlatArray): Cell[] {
+export function referencesTo(x: Expansion, target: Target): Cell[] {
   if (!x.loop) return [];
-  return x.references.filter((held) => held.arrays.includes(array) && !isCurrent(x, held)).map(({ cell }) => cell);
+  return x.references.filter((held) => held.targets.includes(target) && !isCurrent(x, held)).map(({ cell }) => cell);
 }
 
 /** One of the candidates that no reference holds. They must outnumber the references. */

@@ -1,9 +1,9 @@
 /** Operations on numbers and booleans. Those on literals are done here, in doubles. */
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { NUMBER_OPERATORS } from '../../tree/operators.js';
-import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatOp } from '../flat.js';
+import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import type { Expansion } from './expansion.js';
-import { describe, type Value } from './values.js';
+import { describe, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
 
 const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
   ...NUMBER_OPERATORS,
@@ -53,13 +53,15 @@ export function unwrap(x: Expansion, value: Value): Value {
   return value.value;
 }
 
+/** For an attempt that will be thrown away. It is not a literal, which would hide the code behind a branch on it. */
+const standIn = (x: Expansion): Cell => x.cell('builtin', [], { builtin: ['passId', 0] });
+
 /** A number or a boolean. */
 export function toScalar(x: Expansion, value: Value): Cell {
   const present = unwrap(x, value);
   if (present.kind === 'scalar') return present.cell;
   if (present.kind !== 'nothing') x.refuse('not-a-number', describe(present));
-  // Not a literal, which would hide the code behind a branch on it.
-  return x.cell('builtin', [], { builtin: ['passId', 0] });
+  return standIn(x);
 }
 
 export function toNumber(x: Expansion, value: Value): Cell {
@@ -87,6 +89,35 @@ export function toCondition(x: Expansion, value: Value): Cell {
   return cell.boolean ? cell : compute(x, 'truthy', cell);
 }
 
+/** A record's pool, or the array of its first column. Absent where that is chosen at run time. */
+function homeOf({ deep, columns }: RecordValue): Key | FlatArray | undefined {
+  const [first] = columns.values();
+  return deep ? deep.pool : first?.tag ? undefined : first?.options[0];
+}
+
+function isPrivate(value: ObjectValue | RecordValue): boolean {
+  if (value.kind === 'object') return !value.host;
+  return [...value.columns.values()].every(({ options }) => options.every(({ space }) => space === 'private'));
+}
+
+/** Absent where only the host could tell, as for two fields that may hold one object. */
+function areIdentical(
+  x: Expansion,
+  left: ObjectValue | RecordValue,
+  right: ObjectValue | RecordValue,
+): Cell | undefined {
+  if (left.kind === 'record' && right.kind === 'record') {
+    if (homeOf(left) === undefined || homeOf(right) === undefined) return undefined;
+    if (homeOf(left) === homeOf(right)) return compute(x, '===', left.index, right.index);
+  }
+  if (!isPrivate(left) && !isPrivate(right)) return undefined;
+  // Copies cannot be told apart, so their objects need a pool, as if they were changed.
+  for (const each of [left, right]) if (each.kind === 'object') x.aliasing.change(each.key, x.site);
+  if ([left, right].some((each) => each.kind === 'object' && x.aliasing.copied.has(each.key)))
+    return compute(x, 'truthy', standIn(x));
+  return x.literal(left.kind === 'object' && right.kind === 'object' && left.key === right.key);
+}
+
 /** `left === right`. */
 export function areEqual(x: Expansion, left: Value, right: Value): Cell {
   if (left.kind === 'undefined') {
@@ -100,11 +131,9 @@ export function areEqual(x: Expansion, left: Value, right: Value): Cell {
     const sameIfPresent = compute(x, 'or', compute(x, '!', first), areEqual(x, inner(left), inner(right)));
     return compute(x, 'and', compute(x, '===', first, second), sameIfPresent);
   }
-  if (left.kind === 'record' && right.kind === 'record') {
-    const [[mine], [theirs]] = [left.columns.values(), right.columns.values()];
-    const oneArray = !mine.tag && !theirs.tag && mine.options[0] === theirs.options[0];
-    if (oneArray) return compute(x, '===', left.index, right.index);
-  }
+  const isObject = (value: Value) => value.kind === 'object' || value.kind === 'record';
+  const same = isObject(left) && isObject(right) && areIdentical(x, left, right);
+  if (same) return same;
   const [first, second] = [toScalar(x, left), toScalar(x, right)];
   return first.boolean === second.boolean ? compute(x, '===', first, second) : x.literal(false);
 }

@@ -1,6 +1,6 @@
 /** A value's shape is the value with its cells ignored. A reassigned slot needs one that fits all it holds. */
 import type { FlatArray } from '../flat.js';
-import { mapValues, NOTHING, type ArrayValue, type Value } from './values.js';
+import { keysOf, mapValues, NOTHING, type ArrayValue, type Value } from './values.js';
 
 function sameKeys(a: ReadonlyMap<string, unknown>, b: ReadonlyMap<string, unknown>): boolean {
   return a.size === b.size && [...a.keys()].every((key) => b.has(key));
@@ -33,7 +33,10 @@ export function joinShapes(a: Value, b: Value, optional: (value: Value) => Value
   if ([a, b].some(({ kind }) => kind === 'optional' || kind === 'undefined')) return joinOptional(a, b, optional);
   if (a.kind === 'scalar' && b.kind === 'scalar') return a.cell.boolean === b.cell.boolean ? a : undefined;
   if (a.kind === 'array' && b.kind === 'array') return joinArrays(a, b);
-  if (a.kind === 'record' && b.kind === 'record') return joinColumns(a, b);
+  if (a.kind === 'record' && b.kind === 'record') {
+    const alike = a.deep?.pool === b.deep?.pool && keysOf(a).sort().join() === keysOf(b).sort().join();
+    return alike && a.tuple === b.tuple ? joinColumns(a, b) : undefined;
+  }
   if (a.kind === 'records' && b.kind === 'records') return joinColumns(a, b);
   if (a.kind === 'function' && b.kind === 'function') return a.id === b.id ? a : undefined;
   if (a.kind === 'rows' && b.kind === 'rows') {

@@ -3,9 +3,9 @@
  * is holds a copy in mutable cells; `pools.ts` steps in where a program could tell a copy from a reference.
  */
 import type { Annotation } from '../../tree/nodes.js';
-import type { Cell, FlatArray } from '../flat.js';
+import type { Cell } from '../flat.js';
 import type { Expansion } from './expansion.js';
-import { holdReference } from './references.js';
+import { holdReference, type Target } from './references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';
 import { describe, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
@@ -14,7 +14,7 @@ import { allocateOnce, lengthOfArray } from './array-access.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
 function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {
-  const reference = (cell: Cell, arrays: readonly FlatArray[]): Cell => (holdReference(x, cell, arrays), cell);
+  const reference = (cell: Cell, targets: readonly Target[]): Cell => (holdReference(x, cell, targets), cell);
   const array = ({ options, tag, view }: ArrayValue, prefix: string): ArrayValue => ({
     kind: 'array',
     options,
@@ -38,7 +38,7 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
       return { ...shape, columns: mapValues(shape.columns, (column) => array(column, name)) };
     case 'record': {
       const arrays = [...shape.columns.values()].flatMap(({ options }) => options);
-      const index = reference(make(name, shape.index), arrays);
+      const index = reference(make(name, shape.index), shape.deep ? [shape.deep.pool] : arrays);
       return { ...shape, index, columns: mapValues(shape.columns, (column) => array(column, name)) };
     }
     case 'object': {

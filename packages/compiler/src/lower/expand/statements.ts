@@ -1,16 +1,16 @@
 /** Statements. Each function tells whether control can reach the statement after. */
 import type { Label } from '../../ir/nodes.js';
-import type { Statement } from '../../tree/nodes.js';
+import type { Expression, Statement } from '../../tree/nodes.js';
 import { variablesOf, visitTree } from '../../tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { countUp } from './array-methods.js';
+import { countUp, createArrayLiteral } from './array-methods.js';
 import type { Expansion, JumpTarget } from './expansion.js';
 import { evaluate, evaluateCondition, evaluateEffects } from './expressions.js';
 import { getElement, lengthOf } from './members.js';
 import { bindPattern, declareVariable } from './patterns.js';
 import { areEqual, compute, unwrap } from './scalars.js';
 import { meetScalar, writeSlot } from './slots.js';
-import { describe, isTuple, UNDEFINED } from './values.js';
+import { describe, isTuple, scalar, UNDEFINED } from './values.js';
 
 type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
 
@@ -73,7 +73,8 @@ function runLoop(x: Expansion, node: Node<'loop'>): boolean {
 }
 
 function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
-  const source = unwrap(x, evaluate(x, node.source));
+  const entries = node.source.kind === 'builtin' && node.source.name === 'Array.entries' && node.source;
+  const source = unwrap(x, evaluate(x, entries ? (entries.args[0] as Expression) : node.source));
   const length = lengthOf(x.at(node.at), source);
   if (!length) {
     if (source.kind !== 'nothing') x.refuse('bad-argument', `\`for…of\` needs an array, not ${describe(source)}.`);
@@ -81,7 +82,9 @@ function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
   }
   const iterate = (index: Cell, exit: Label, next: Label): void => {
     withTarget(x, { names: node.labels ?? [], kind: 'loop', exit, next }, () => {
-      bindPattern(x, node.target, getElement(x.at(node.at), source, index, x.key(node)), node.declares);
+      const element = getElement(x.at(node.at), source, index, x.key(node));
+      const item = entries ? createArrayLiteral(x, x.key(entries), [scalar(index), element]) : element;
+      bindPattern(x, node.target, item, node.declares);
       runStatements(x, node.body);
     });
   };

@@ -1,5 +1,6 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
 import type { Annotation } from '../../tree/nodes.js';
+import { INTO_OBJECT, INTO_TUPLE } from '../../tree/walk.js';
 import type { Cell, FlatArray } from '../flat.js';
 
 /** Names one place of the inlined program, the same in every attempt. */
@@ -48,6 +49,8 @@ export interface RecordValue {
   readonly columns: ReadonlyMap<string, ArrayValue>;
   readonly index: Cell;
   readonly tuple: boolean;
+  /** In place of columns, for a pooled object that holds more than numbers: its pool, and its properties. */
+  readonly deep?: { readonly pool: Key; readonly keys: readonly string[] };
 }
 
 export type Value =
@@ -80,7 +83,21 @@ export function mapValues<A, B>(map: ReadonlyMap<string, A>, change: (value: A, 
 
 /** The keys of an object or a record, in order. */
 export function keysOf(value: ObjectValue | RecordValue): string[] {
-  return [...(value.kind === 'object' ? value.fields : value.columns).keys()];
+  if (value.kind === 'object') return [...value.fields.keys()];
+  return [...new Set(value.deep?.keys ?? [...value.columns.keys()].map((path) => path.split(PATH_MARKS)[0]))];
+}
+
+const PATH_MARKS = new RegExp(`[${INTO_OBJECT}${INTO_TUPLE}]`);
+
+/** The object or tuple that a host record holds in a property. */
+export function innerRecord({ columns, index }: RecordValue, key: string): RecordValue | undefined {
+  for (const mark of [INTO_OBJECT, INTO_TUPLE]) {
+    const inner = [...columns].flatMap(([path, column]) =>
+      path.startsWith(key + mark) ? [[path.slice(key.length + 1), column] as const] : [],
+    );
+    if (inner.length > 0) return { kind: 'record', columns: new Map(inner), index, tuple: mark === INTO_TUPLE };
+  }
+  return undefined;
 }
 
 export function isTuple(value: Value): value is ObjectValue | RecordValue {

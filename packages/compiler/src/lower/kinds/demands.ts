@@ -20,7 +20,7 @@ const SINK_DEMANDS: Partial<Record<Sink['role'], number>> = {
   index: Demand.digits,
   cut: Demand.value,
   whole: Demand.value,
-  list: Demand.order,
+  list: Demand.value,
 };
 
 function onlyCuts({ op, args }: Cell): boolean {

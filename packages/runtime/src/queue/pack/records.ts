@@ -1,4 +1,4 @@
-/** Arrays of flat records, as one column for each property that the kernel uses. */
+/** Arrays of records, as one column for each property that the kernel uses. */
 import { describe } from '../../describe.js';
 import type { Nested } from '../capture.js';
 import { Numbers } from './numbers.js';
@@ -21,10 +21,13 @@ function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
 function columnsOf(packing: Packing, all: readonly Nested[]): Column[] {
   const columns: Column[] = [];
   for (const { input, items } of all) {
-    const { key, name } = packing.input(input) as { key: string; name: string };
-    const known = columns.find((column) => column.key === key && areSame(column.records, items));
+    const { key, name, within = [] } = packing.input(input) as { key: string; name: string; within?: string[] };
+    const inner = (item: unknown): unknown => within.reduce((holder, each) => (holder as Fields | null)?.[each], item);
+    const records = (within.length > 0 ? items.map(inner) : [...items]) as Fields[];
+    const known = columns.find((column) => column.key === key && areSame(column.records, records));
+    const nameOf = (i: number): string => [`${name.split('[]')[0]}[${i}]`, ...within].join('.');
     if (known) known.inputs.push(input);
-    else columns.push({ key, records: [...items] as Fields[], inputs: [input], name: (i) => `${name.split('[]')[0]}[${i}]` });
+    else columns.push({ key, records, inputs: [input], name: nameOf });
   }
   return columns;
 }
@@ -55,13 +58,16 @@ function packColumn(packing: Packing, column: Column, columns: readonly Column[]
   const nameOf = (i: number): string => `${name(i)}.${key}`;
   for (let i = 0; i < records.length; i++) {
     const record = records[i];
-    if (typeof record !== 'object' || record === null) throw packing.error(name(i), `must be an object, not ${describe(record)}.`);
+    if (typeof record !== 'object' || record === null)
+      throw packing.error(name(i), `must be an object, not ${describe(record)}.`);
     data[i] = numbers.take(record[key], i, nameOf);
   }
   if (numbers.isWritten) checkDistinct(packing, column, columns);
   numbers.setKinds();
   for (const input of inputs) packing.values[input] = data;
-  packing.copied(inputs, began, data.byteLength, () => records.forEach((record, i) => numbers.store(record, key, data[i])));
+  packing.copied(inputs, began, data.byteLength, () =>
+    records.forEach((record, i) => numbers.store(record, key, data[i])),
+  );
 }
 
 export function packRecords(packing: Packing): void {
