@@ -211,7 +211,18 @@ function runStatement(x: Expansion, node: Statement, declares: boolean): boolean
   }
 }
 
+/** The references that any other statement reads end with it, and need keep no place in a pool. */
+function declaresReferences(x: Expansion, node: Statement): boolean {
+  if (node.kind !== 'declare') return false;
+  return variablesOf(node.target).some((id) => x.frame.scope.slots.get(id)?.value.kind !== 'scalar');
+}
+
 /** The `hoisted` declarations assign to variables that already exist. */
 export function runStatements(x: Expansion, body: readonly Statement[], hoisted?: ReadonlySet<Statement>): boolean {
-  return body.every((node) => runStatement(x, node, !hoisted?.has(node)));
+  return body.every((node) => {
+    const references = x.references.length;
+    const completes = runStatement(x, node, !hoisted?.has(node));
+    if (!declaresReferences(x, node)) x.references.length = references;
+    return completes;
+  });
 }
