@@ -11,7 +11,7 @@ export class Mandelbrot extends Kernel {
     this.pixels = new Uint8ClampedArray(4 * side * side);
   }
 
-  /** The steps to escape, with a fraction for smooth colours. 0 is inside the set. */
+  /** The steps to escape, smoothed for colour. 0 is inside the set. */
   escapeTime(column: number, row: number) {
     const { view, side } = this;
     const cx = view.x + (column / side - 0.5) * view.width;

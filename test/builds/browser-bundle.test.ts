@@ -15,8 +15,10 @@ const project = new Project({
       constructor(readonly a: Float32Array, readonly b: Float32Array, readonly sum: Float32Array) { super(); }
       run() { const i = this.getGlobalId(); this.sum[i] = this.a[i] + this.b[i]; }
     }
-    const add = new Add(new Float32Array(512).fill(1), new Float32Array(512).fill(2), new Float32Array(512));
-    const { backend } = await add.execute(512, { backend: location.search.slice(1) as Backend });
+    const [name, size] = location.search.slice(1).split(',');
+    const filled = (value: number) => new Float32Array(Number(size)).fill(value);
+    const add = new Add(filled(1), filled(2), filled(0));
+    const { backend } = await add.execute(Number(size), { backend: name as Backend });
     document.title = backend + ' ' + add.sum[511];`,
 });
 
@@ -60,14 +62,14 @@ afterAll(async () => {
 });
 
 /** Runs the page, under a policy that forbids `eval`, and gives the gzipped size of all that it loaded. */
-async function bytesToRunOn(backend: string, expected = backend) {
+async function bytesToRunOn(backend: string, size = 512, expected = backend) {
   served.length = 0;
   const page = await browser.newPage();
-  await page.goto(`${origin()}/add?${backend}`);
+  await page.goto(`${origin()}/add?${backend},${size}`);
   await expect.poll(() => page.title(), { timeout: 30_000 }).toBe(`${expected} 3`);
   await page.close();
   const bytes = served.reduce((sum, script) => sum + gzipSync(script, { level: 9 }).length, 0);
-  console.info(`Add on ${backend}: ${served.length} files, ${bytes} bytes gzipped`);
+  console.info(`Add ${size} on ${backend}: ${served.length} files, ${bytes} bytes gzipped`);
   return bytes;
 }
 
@@ -76,11 +78,15 @@ test('a browser bundle holds only the runtime', () => {
 });
 
 test('small work loads under 20 kB', async () => {
-  expect(await bytesToRunOn('auto', 'js')).toBeLessThan(20_000);
+  expect(await bytesToRunOn('auto', 512, 'js')).toBeLessThan(20_000);
 });
 
 test.runIf(hasGpu)('a light call on the GPU loads under 70 kB', async () => {
   expect(await bytesToRunOn('gpu')).toBeLessThan(70_000);
+});
+
+test.runIf(hasGpu)('a heavy call on the GPU loads the optimising compiler, and under 170 kB', async () => {
+  expect(await bytesToRunOn('gpu', 2 ** 21)).toBeLessThan(170_000);
 });
 
 test('runwide/compiler works in a page', async () => {

@@ -19,7 +19,7 @@ class Ramp extends Kernel {
 export default async function () {
   const ramp = new Ramp();
   await ramp.execute(64 * 64);
-  console.log('<b>drawn</b>');
+  console.log('<b>drawn</b>', { sizes: Int32Array.of(64, 64) });
   return { width: 64, height: 64, pixels: ramp.pixels };
 }`;
 const RAMP = 'this.pixels.set([i % 64, 7, 9, 255], 4 * i);';
@@ -108,7 +108,7 @@ describe.each([
     await page.waitForSelector('#status:text-is("No problems")');
     await click(page, '#run');
     expect((await pixelsOf(page)).slice(0, 2)).toEqual([0xff090700, 0xff090701]);
-    expect(await page.textContent('#output')).toBe('<b>drawn</b>');
+    expect(await page.textContent('#output')).toBe('<b>drawn</b> { sizes: [64, 64] }');
   });
 
   test('races the back ends, and gives a verdict', async () => {

@@ -10,8 +10,8 @@ export function element(tag: string, className: string, ...children: (Node | str
 }
 
 export function duration(milliseconds: number): string {
-  if (milliseconds >= 1000) return `${(milliseconds / 1000).toFixed(2)} s`;
-  return `${milliseconds.toFixed(milliseconds < 10 ? 2 : 0)} ms`;
+  const [value, unit] = milliseconds >= 1000 ? [milliseconds / 1000, 's'] : [milliseconds, 'ms'];
+  return `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
 }
 
 /** A bar in a track, from and to a share of its width. */

@@ -13,13 +13,18 @@ const BASES = { predicted: 'predicted, for one call', measured: 'measured, with 
 type Lane = number | string;
 type Lanes = Partial<Record<Backend, Lane>>;
 
+function besideJs(gain: number): string {
+  const factor = Math.max(gain, 1 / gain);
+  if (!Number.isFinite(factor)) return '';
+  return ` · ${factor.toFixed(factor < 10 ? 1 : 0)}× ${gain < 1 ? 'slower' : 'faster'}`;
+}
+
 function showLanes(lanes: Lanes, basis?: keyof typeof BASES): void {
   const slowest = Math.max(...Object.values(lanes).filter((lane) => typeof lane === 'number'));
   const rows = BACKENDS.map((backend) => {
     const lane = lanes[backend] ?? '';
     if (typeof lane === 'string') return row(backend, [lane], '');
-    const gain = backend === 'js' ? NaN : Number(lanes.js) / lane;
-    const label = Number.isFinite(gain) ? `${duration(lane)} · ${gain.toFixed(gain < 10 ? 1 : 0)}× js` : duration(lane);
+    const label = duration(lane) + (backend === 'js' ? '' : besideJs(Number(lanes.js) / lane));
     return row(backend, [bar(`${backend} ${basis}`, 0, lane / slowest, label)], label);
   });
   byId('lanes').replaceChildren(...rows);

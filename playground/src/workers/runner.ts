@@ -1,6 +1,7 @@
 /** Runs the user's program. In a worker, one that never ends can be stopped. */
 import { expose } from 'comlink';
 import { Kernel, type Backend, type ExecuteOptions, type ProfileInfo, type RangeLike, type Report } from 'runwide';
+import { textOf } from './log.js';
 import { importCode } from './modules.js';
 
 export interface Picture {
@@ -42,7 +43,7 @@ Kernel.prototype.execute = async function (this: Kernel, range, options): Promis
   calls.push({ kernel: this, range, options, report });
   return report;
 };
-console.log = (...parts: unknown[]): void => void output.push(parts.join(' '));
+console.log = (...parts: unknown[]): void => void output.push(parts.map((part) => textOf(part)).join(' '));
 
 /** A program that is run again keeps its classes, and so what has been compiled for them. */
 async function load(code: string): Promise<() => unknown> {
