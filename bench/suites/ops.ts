@@ -106,6 +106,7 @@ function bandwidthRows(power: number): Row[] {
             call: () => argmin(x, { out, backend }),
             result: out,
             repeats: 100,
+            warmUp,
           });
         },
         WGSL({ x }) {

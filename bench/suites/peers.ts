@@ -25,6 +25,9 @@ import {
 const GPU_PEERS = ['gpu.js', 'TypeGPU', 'jax-js'];
 const ALL_PEERS = [...GPU_PEERS, 'gpu.js Wasm'];
 
+/** V8 optimises the path of a call after a few thousand, and this row times little else. */
+const SHORT_CALLS_WARM_UP_MS = 700;
+
 const count = (n: number) => n.toLocaleString('en-US');
 
 function elementwiseContenders(
@@ -67,8 +70,9 @@ function addRow(): Row {
         ...kernelTrial(new Add(a, b, c), c.length, 'auto', c),
         figures: () => ({ 'copies of Dawn loaded': dawnLibraries() }),
       }),
-      WGSL: (data) => handWritten('+', data),
+      WGSL: async (data) => ({ ...(await handWritten('+', data)), warmUp: SHORT_CALLS_WARM_UP_MS }),
       ...elementwiseContenders('add', Add),
+      gpu: ({ a, b, c }) => ({ ...kernelTrial(new Add(a, b, c), c.length, 'gpu', c), warmUp: SHORT_CALLS_WARM_UP_MS }),
     },
     targets: [
       within('gpu', 'WGSL', 1.3),

@@ -24,11 +24,17 @@ async function onGpu({ kernel, range, output }: Instance) {
     return got;
   }
   const trial = residentTrial({ arrays: arraysIn(kernel), call, result });
+  const batch = (count: number) => Promise.all(Array.from({ length: count }, call));
+  async function callsThatFill(tried: number): Promise<number> {
+    const start = performance.now();
+    await batch(tried);
+    return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
+  }
   await call();
-  const start = performance.now();
-  await call();
-  const repeats = Math.ceil(BATCH_MS / (performance.now() - start));
-  return { ...trial, repeats, run: () => Promise.all(Array.from({ length: repeats }, call)) };
+  const guess = await callsThatFill(1);
+  // One call's time is mostly its round trip.
+  const repeats = guess > 1 ? await callsThatFill(guess) : 1;
+  return { ...trial, repeats, run: () => batch(repeats) };
 }
 
 export interface RowOptions<K extends Instance['kernel']> {

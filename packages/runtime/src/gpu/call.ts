@@ -5,6 +5,7 @@ import { isEngineFailure } from '../queue/engines.js';
 import { checkNoneLost } from './admission.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
+import { canReplay, Replay } from './replay.js';
 import { Run } from './run.js';
 import { specialisationOf, specialise } from './specialisation.js';
 import type { PassSettings } from './tuning-settings.js';
@@ -16,7 +17,7 @@ const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 export type Opened = Job | number;
 
 /** By kernel object, which holds the job's arrays anyway. */
-const lastJobs = new WeakMap<object, Job>();
+const lastJobs = new WeakMap<object, { job: Job; replay: Replay | undefined }>();
 
 function fits({ regions, gpu }: Job): boolean {
   return regions.every(({ bytes }) => bytes <= gpu.maxBytes);
@@ -51,11 +52,14 @@ export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<v
 
 export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
   const last = lastJobs.get(call.owner);
-  const like = last?.isLike(gpu, call) ? last : undefined;
+  const replayed = last?.job.gpu === gpu && last.replay?.run(call, settings);
+  if (replayed) return replayed;
+  const like = last?.job.isLike(gpu, call) ? last.job : undefined;
   if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
   const job = new Job(gpu, call, settings, { like });
   const run = (opened: Opened): Promise<void> => {
-    if (opened === job) lastJobs.set(call.owner, job);
+    const repeats = like?.call.values === call.values && canReplay(job);
+    if (opened === job) lastJobs.set(call.owner, { job, replay: repeats ? new Replay(job) : undefined });
     return runOpened(job, opened);
   };
   const opening = openJob(job);

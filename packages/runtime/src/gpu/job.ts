@@ -170,11 +170,12 @@ export class Job {
    * `close` must follow, unless it rejects.
    */
   open(): Promise<void> | undefined {
-    if (this.sides.length === 0) return this.#openSlowly();
-    for (const { store } of this.berths) {
-      if (!(store.lent ??= this.gpu.pool.reuse(store.bytes, USAGE.storage))) return this.#openSlowly();
-    }
-    return undefined;
+    return this.sides.length > 0 && this.reopen() ? undefined : this.#openSlowly();
+  }
+
+  /** Takes idle buffers for a job that is compiled, and gives whether there were enough. */
+  reopen(): boolean {
+    return this.berths.every(({ store }) => (store.lent ??= this.gpu.pool.reuse(store.bytes, USAGE.storage)));
   }
 
   async #openSlowly(): Promise<void> {

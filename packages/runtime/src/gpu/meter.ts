@@ -6,8 +6,8 @@ export class Meter {
 
   constructor(
     private readonly profile: ProfileInfo[],
-    private readonly type: ProfileInfo['type'],
-    private readonly label: string,
+    readonly type: ProfileInfo['type'],
+    readonly label: string,
   ) {}
 
   add(start: number, end: number, bytes?: number): void {

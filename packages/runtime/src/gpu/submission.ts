@@ -14,7 +14,7 @@ export interface Position {
 }
 
 /** Writes from this size on go ahead in submits of their own. */
-const LARGE_WRITE = 2 ** 18;
+export const LARGE_WRITE = 2 ** 18;
 
 const WELL_TIMED_MS = { device: 1, host: 20 };
 

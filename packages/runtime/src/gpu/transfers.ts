@@ -30,7 +30,7 @@ export class Transfer {
   }
 
   /** Uploads what a launch with these footprints needs, and has not been uploaded yet. */
-  upload(submission: Submission, footprints: Footprints): void {
+  upload(submission: Pick<Submission, 'write'>, footprints: Footprints): void {
     const { region } = this.berth;
     if (region.isWindowed) this.#slide(footprints);
     const all = inWords(needed(region, region.isWindowed ? footprints : this.job.footprints));
