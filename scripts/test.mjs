@@ -1,13 +1,16 @@
 // `npm test`: installs, builds, finds an adapter and runs vitest, which gets any arguments.
-// With RUNWIDE_REQUIRE_GPU set, a missing adapter is a failure.
+// With RUNWIDE_REQUIRE_GPU set, a missing adapter or browser is a failure.
 import { findAdapter } from './adapter.mjs';
+import { browserPath } from './browser.mjs';
 import { installAndBuild, runNode } from './project.mjs';
 
 installAndBuild();
 
 const { name, missing, environment = { RUNWIDE_TEST_BACKENDS: 'js,debug,wasm' } } = findAdapter();
-if (missing && process.env.RUNWIDE_REQUIRE_GPU) {
-  console.error(`The tests need a WebGPU adapter, but ${missing}.`);
+if ((missing || !browserPath) && process.env.RUNWIDE_REQUIRE_GPU) {
+  console.error(
+    missing ? `The tests need a WebGPU adapter, but ${missing}.` : 'The tests need Chromium, and found none.',
+  );
   process.exit(1);
 }
 console.log(missing ? 'Testing without the gpu back end.' : `Testing the gpu back end on ${name}.`);
@@ -20,5 +23,11 @@ if (missing) {
   console.log(
     `NOT RUN: the skipped tests above, and the gpu part of each test that compares back ends, because ${missing}.\n` +
       'No WGSL was executed. To run them, set VK_ICD_FILENAMES to a Vulkan driver such as SwiftShader or lavapipe.',
+  );
+}
+if (!browserPath) {
+  console.log(
+    'NOT RUN: the tests in a browser (the playground, bundle sizes, hot reload and threads in a page), because there ' +
+      'is no Chromium or Chrome. To run them, install one, or set RUNWIDE_CHROMIUM to its path.',
   );
 }

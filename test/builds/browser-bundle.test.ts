@@ -5,8 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { hasGpu } from '../support/backends.js';
-import { launchChromium } from '../support/browser.js';
+import { hasBrowser, launchChromium } from '../support/browser.js';
 import { pluginFor, Project } from './project.js';
 
 const project = new Project({
@@ -53,7 +52,7 @@ beforeAll(async () => {
   });
   inputs = Object.keys(metafile.inputs);
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  browser = await launchChromium({ webgpu: true });
+  if (hasBrowser) browser = await launchChromium({ webgpu: true });
 });
 
 afterAll(async () => {
@@ -77,19 +76,19 @@ test('a browser bundle holds only the runtime', () => {
   expect(inputs.filter((input) => !/(^add\.ts|dist\/(index|runtime-.*)\.js)$/.test(input))).toEqual([]);
 });
 
-test('small work loads under 20 kB', async () => {
+test.runIf(hasBrowser)('small work loads under 20 kB', async () => {
   expect(await bytesToRunOn('auto', 512, 'js')).toBeLessThan(20_000);
 });
 
-test.runIf(hasGpu)('a light call on the GPU loads under 70 kB', async () => {
+test.runIf(hasBrowser)('a light call on the GPU loads under 70 kB', async () => {
   expect(await bytesToRunOn('gpu')).toBeLessThan(70_000);
 });
 
-test.runIf(hasGpu)('a heavy call on the GPU loads the optimising compiler, and under 170 kB', async () => {
+test.runIf(hasBrowser)('a heavy call on the GPU loads the optimising compiler, and under 170 kB', async () => {
   expect(await bytesToRunOn('gpu', 2 ** 21)).toBeLessThan(170_000);
 });
 
-test('runwide/compiler works in a page', async () => {
+test.runIf(hasBrowser)('runwide/compiler works in a page', async () => {
   project.write({
     'compile.ts': `import { compile } from 'runwide/compiler';
       const { kernels, code } = compile(${JSON.stringify(project.read('add.ts'))});

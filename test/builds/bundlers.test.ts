@@ -4,7 +4,7 @@ import { type Plugin, rollup, type RollupCache } from 'rollup';
 import * as vite from 'vite';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import webpack from 'webpack';
-import { launchChromium } from '../support/browser.js';
+import { hasBrowser, launchChromium } from '../support/browser.js';
 import { pluginFor, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT } from './project.js';
 
 /** Builds `src/main.ts` into a minified `out/main.js`, again at each call, and gives the warnings. */
@@ -162,7 +162,7 @@ test("webpack's ts-loader checks the types of the source, and not of what the pl
   await expect(build()).rejects.toThrow(/TS2322/);
 });
 
-test("Vite's dev server replaces a kernel in the page when a helper changes", async () => {
+test.runIf(hasBrowser)("Vite's dev server replaces a kernel in the page when a helper changes", async () => {
   const project = new Project({
     ...SAMPLE,
     'index.html': '<script type="module" src="/src/main.ts"></script>',

@@ -4,7 +4,7 @@ import type { Browser, Page } from 'playwright-core';
 import { build, preview, type PreviewServer } from 'vite';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { root } from '../../scripts/project.mjs';
-import { launchChromium } from '../support/browser.js';
+import { hasBrowser, launchChromium } from '../support/browser.js';
 
 vi.setConfig({ testTimeout: 240_000, hookTimeout: 240_000 });
 
@@ -57,7 +57,7 @@ const pixelsOf = (page: Page) =>
     ...new Uint32Array(canvas.getContext('2d')!.getImageData(0, 0, canvas.width, 64).data.buffer),
   ]);
 
-describe.each([
+describe.runIf(hasBrowser).each([
   ['with WebGPU', true],
   ['without WebGPU', false],
 ])('%s', (title, webgpu) => {

@@ -13,7 +13,7 @@ import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadPlugin } from '../../scripts/build/bundles.mjs';
 import { root } from '../../scripts/project.mjs';
-import { launchChromium } from '../support/browser.js';
+import { hasBrowser, launchChromium } from '../support/browser.js';
 
 const OUTCOME = { isRight: true, gaveTurns: true, fault: ['out-of-bounds', 5000], abort: 'TimeoutError' };
 
@@ -72,7 +72,7 @@ describe('in Node', () => {
   });
 });
 
-describe('in Chromium', () => {
+describe.runIf(hasBrowser)('in Chromium', () => {
   const ISOLATED = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
   let browser: Browser;
 
