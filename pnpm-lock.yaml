@@ -121,7 +121,7 @@ importers:
         specifier: ^4.71.1
         version: 4.71.1
       ts-loader:
-        specifier: ^9.6.2
+        specifier: '9'
         version: 9.6.2(typescript@6.0.3)(webpack@5.114.2(esbuild@0.28.2))
       tslib:
         specifier: ^2.9.1
