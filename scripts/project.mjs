@@ -18,9 +18,15 @@ export function runNode(args, options) {
 }
 
 function isInstalled() {
-  // pnpm keeps a copy of the lockfile that it last installed.
-  const installed = join(root, 'node_modules/.pnpm/lock.yaml');
-  return existsSync(installed) && readFileSync(installed).equals(readFileSync(join(root, 'pnpm-lock.yaml')));
+  // pnpm keeps a lockfile of what it has installed, which may also list packages that are no longer wanted.
+  const record = join(root, 'node_modules/.pnpm/lock.yaml');
+  if (!existsSync(record)) return false;
+  const entriesOf = (path) =>
+    readFileSync(path, 'utf8')
+      .trim()
+      .split(/\r?\n\r?\n/);
+  const installed = new Set(entriesOf(record));
+  return entriesOf(join(root, 'pnpm-lock.yaml')).every((entry) => installed.has(entry));
 }
 
 /** Installs the dependencies unless they are current, and builds `dist/`. Exits if either fails. */
