@@ -1,5 +1,9 @@
-import { test } from 'vitest';
+import { Kernel } from 'runwide';
+import { describe, expect, test } from 'vitest';
+import { printKernel } from '../../packages/compiler/src/ir/print.js';
+import { planned } from '../analysis/planned.js';
 import { matches, PerItem } from '../language/support.js';
+import { expectToMatchJavaScript } from '../support/index.js';
 
 const check = (name: string, kernel: new () => PerItem) => test(name, () => matches(kernel));
 
@@ -131,3 +135,23 @@ check(
     }
   },
 );
+
+describe('a list that is only read', () => {
+  class Scaled extends Kernel {
+    values = [0.1, 2.5, -3];
+    rows = [[1], [2, 2 ** 24 + 1]];
+    out: Float32Array | Float64Array = new Float32Array(3);
+    run() {
+      const i = this.getGlobalId();
+      this.out[i] = this.values[i] * (this.rows[1][1] & 3);
+    }
+  }
+
+  test('is loaded in 32 bits', async () => {
+    expect(printKernel(planned(new Scaled(), { size: [3] }).lowered)).not.toContain('f64');
+    await expectToMatchJavaScript(() => new Scaled(), 3);
+  });
+
+  test('keeps its doubles where it meets doubles', () =>
+    expectToMatchJavaScript(() => Object.assign(new Scaled(), { out: new Float64Array(3) }), 3));
+});

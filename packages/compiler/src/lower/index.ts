@@ -11,7 +11,7 @@ import { expand } from './expand/index.js';
 import { Conditions } from './kinds/conditions.js';
 import { Graph } from './kinds/graph.js';
 import { inferTypes } from './kinds/index.js';
-import { findUses, guessKinds, type LikelyKinds } from './kinds/inputs.js';
+import { guessKinds, usesOf, type LikelyKinds } from './kinds/inputs.js';
 import type { Problem } from './problems.js';
 import { GeneralRules } from './typed/general-rules.js';
 import { writeBody, type TypedBody } from './typed/index.js';
@@ -49,7 +49,7 @@ export function likelyKinds(tree: KernelTree): LikelyKinds {
 }
 
 export function inputUses(tree: KernelTree): InputUse[] {
-  return findUses(expanded(tree).graph);
+  return usesOf(expanded(tree).graph);
 }
 
 /** The kernel for these kinds of input, with every check. */

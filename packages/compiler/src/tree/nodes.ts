@@ -75,9 +75,9 @@ export type InputShape =
   | { shape: 'array'; elements: ElementType[] }
   /** A field made by `localArray`. */
   | { shape: 'local'; elements: ElementType[] }
-  /** A `number[]`, or with `key` that property of each record in an array, after those `within`. Packed as doubles. */
+  /** A `number[]`, or with `key` that property of each record in an array, after those `within`. */
   | { shape: 'list'; key?: string; within?: string[]; annotation?: Annotation; boolean?: true }
-  /** The rows of an array of arrays, end to end. Without `elements` they are `number[]`, packed as doubles. */
+  /** The rows of an array of arrays, end to end. Without `elements` they are `number[]`. */
   | { shape: 'rows'; elements?: ElementType[] }
   /** An `Int32Array` with the start and the length of each row of the input `rows`. */
   | { shape: 'rowBounds'; rows: number };

@@ -1,4 +1,4 @@
-/** Conversions to and from `f64` and `i64`, for WGSL. A `number[]` is stored as doubles, so most uses need only these. */
+/** Conversions to and from `f64` and `i64`, for WGSL. A `number[]` may be stored as doubles, so most uses need only these. */
 import {
   doubleHigh,
   doubleLow,

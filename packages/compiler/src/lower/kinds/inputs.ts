@@ -60,8 +60,15 @@ export function guessKinds(graph: Graph): LikelyKinds {
   return { kinds: declared.map((kind, id) => kind ?? (isWhole(id) ? 'i32' : 'f32')), alsoWhole };
 }
 
-export function findUses(graph: Graph): InputUse[] {
-  const { inputs, cells, steps } = graph.program;
+const usesByGraph = new WeakMap<Graph, InputUse[]>();
+
+export function usesOf(graph: Graph): InputUse[] {
+  if (!usesByGraph.has(graph)) usesByGraph.set(graph, findUses(graph));
+  return usesByGraph.get(graph)!;
+}
+
+function findUses(graph: Graph): InputUse[] {
+  const { inputs, cells, steps, options } = graph.program;
   const uses: InputUse[] = inputs.map(() => ({ used: false, read: false, written: false }));
   const fractions = inputs.map((input) => fixedKind(input) ?? 'f32');
   const sorts = new Sorts(graph, fractions);
@@ -80,8 +87,19 @@ export function findUses(graph: Graph): InputUse[] {
     if (step.kind === 'store' && step.array.elements.length === 0 && sorts.of(step.value) > Sort.whole)
       use.mayStoreFractions = true;
   });
+  const isDouble = ({ annotation, array }: Cell): boolean =>
+    annotation === 'f64' || (array?.input === undefined && !!array?.elements.includes('f64'));
+  const ownSinks = graph.sinks(({ input, elements }) => (input === undefined ? elements[0] : 'f32'));
+  const hasDoubles =
+    options.precision === 'f64' ||
+    fractions.includes('f64') ||
+    cells.some(isDouble) ||
+    ownSinks.some(({ role }) => role === 'double');
   inputs.forEach((input, id) => {
     if (input.shape === 'rowBounds' && uses[id].used) uses[input.rows].used = true;
+    // If another field writes the same list, its kind is `f64`. That does not hold for a kind that is fixed.
+    const isOpenList = (input.shape === 'list' && !fixedKind(input)) || (input.shape === 'rows' && !input.elements);
+    if (isOpenList && uses[id].read && !uses[id].written && !hasDoubles) uses[id].mayNarrow = true;
   });
   return uses;
 }

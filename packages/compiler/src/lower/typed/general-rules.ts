@@ -44,6 +44,10 @@ export class GeneralRules implements NumberRules {
     return array.elements;
   }
 
+  listElement(): ElementType {
+    return 'f64';
+  }
+
   leaf(cell: Cell, type?: Type): Expr {
     if (type) return leafOfType(this.writer, cell, type);
     return this.operand(cell, cell);

@@ -2,11 +2,13 @@
 import { constant, convert, int, op, read } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
+import { packedElement } from '../../tree/descriptor.js';
 import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, isPowerOfTwo, type Cell, type FlatArray } from '../flat.js';
 import { Demand } from '../kinds/demands.js';
 import { isTypeless } from '../kinds/doubles.js';
 import type { Typing } from '../kinds/index.js';
+import { usesOf } from '../kinds/inputs.js';
 import { FLOAT_EXACT, typeHolding } from '../kinds/ranges.js';
 import { elementOf } from '../kinds/sorts.js';
 import { computePredicate } from './comparisons.js';
@@ -28,6 +30,10 @@ export class KnownRules implements NumberRules {
 
   elementsOf(array: FlatArray): readonly ElementType[] {
     return [elementOf(array, this.typing.kinds)];
+  }
+
+  listElement(input: number): ElementType {
+    return packedElement(usesOf(this.typing.graph)[input], this.typing.kinds, input);
   }
 
   leaf(cell: Cell, type = this.typeOf(cell)): Expr {

@@ -26,7 +26,8 @@ export class Memory {
       const elements = this.rules.elementsOf(array);
       return elements.length === 1 ? elements[0] : 'f64';
     }
-    const type = array.space === 'global' ? 'f64' : array.content ? this.rules.typeOf(array.content) : 'i32';
+    if (array.space === 'global') return this.rules.listElement(array.input!);
+    const type = array.content ? this.rules.typeOf(array.content) : 'i32';
     return type === 'bool' ? 'i32' : type === 'i64' ? 'f64' : type;
   }
 

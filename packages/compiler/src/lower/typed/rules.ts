@@ -9,6 +9,8 @@ export interface NumberRules {
   typeOf(cell: Cell): Type;
   /** The types that a typed array may have in this body. */
   elementsOf(array: FlatArray): readonly ElementType[];
+  /** The type in which this body sees a list from the host. */
+  listElement(input: number): ElementType;
   /** A literal or a scalar input, in its own type or in a float type. */
   leaf(cell: Cell, type?: Type): Expr;
   /** Arithmetic, `Math` functions, comparisons and tests of numbers. */

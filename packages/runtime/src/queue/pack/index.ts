@@ -1,4 +1,5 @@
 /** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
+import { packedElement } from '../../../../compiler/src/tree/descriptor.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
 import type { Inputs } from '../capture.js';
@@ -23,6 +24,8 @@ export async function pack(request: Request): Promise<Packed> {
   const { values, kinds, residents, profile } = packing;
   request.descriptor.inputs.forEach((input, i) => {
     if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
+    const element = packedElement(packing.use(i), kinds, i);
+    if (element !== 'f64') values[i] = new (element === 'f32' ? Float32Array : Int32Array)(values[i] as Float64Array);
   });
   const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
   return { inputs, profile, unpack: (steps) => packing.unpack(steps) };
