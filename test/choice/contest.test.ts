@@ -87,3 +87,16 @@ test('a rival that must compile again is tried only once the calls have earned t
   expect(callsBeforeTrial(0)).toBe(1);
   expect(callsBeforeTrial(240)).toBeCloseTo(50, -1);
 });
+
+test('a rival that keeps conceding gets three trials, however good its quote', () => {
+  const contest = new Contest();
+  const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, toll: 0 });
+  contest.decide([quote('gpu', 1)]);
+  let trials = 0;
+  for (let call = 0; call < 2000; call++) {
+    contest.ran('gpu', 1, 1);
+    trials += Number(contest.decide([quote('gpu', 1), quote('js', 0.1)]).isTrial);
+    contest.concede('js');
+  }
+  expect(trials).toBe(3);
+});

@@ -36,6 +36,9 @@ let itemTimes;
 let setUp;
 let runs;
 let movedBytes;
+/** What the threads take to wake, when the last call ran elsewhere. */
+let wakeTime;
+let lastBackend;
 
 performance.now = () => clock;
 afterAll(() => void delete performance.now);
@@ -71,6 +74,8 @@ function simulate(backend, call, overheadShare = 1) {
   const plainBytes = values.some((value, i) => value.length && !residents[i]) ? 4 * itemCount(launch) : 0;
   const time =
     trueTime(backend, descriptor.name, itemCount(launch), plainBytes) - (1 - overheadShare) * MACHINE[backend].call;
+  if (backend === 'wasm' && lastBackend !== 'wasm') clock += wakeTime;
+  lastBackend = backend;
   // First calls are slow, and all are noisy.
   dice = (dice * 48271) % 2147483647;
   clock += time * (1 + (0.1 * dice) / 2147483647) + Math.min(time * 3, 2) / ++runs[backend];
@@ -86,7 +91,7 @@ for (const backend of Object.keys(MACHINE)) {
 }
 
 beforeEach(() => {
-  [setUp, runs, movedBytes] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0];
+  [setUp, runs, movedBytes, wakeTime] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0, 0];
   forgetGpu();
   forgetPrepared('wasm');
   for (const kernel of [new Churn(), new Step(), new Search()]) {
@@ -196,6 +201,17 @@ test('light loops that depend on data end on js, although its first slices ran c
   MACHINE.wasm.call = 0.006;
   expect(results.at(-1)).toBe('js');
 });
+
+test.each([2 ** 10, 2 ** 12])(
+  'threads that are slow to wake still win %i short items that depend on data',
+  async (items) => {
+    [itemTimes, wakeTime] = [{ Search: 1.4e-4 }, 0.8];
+    const kernel = new Search(new Int32Array(items));
+    await kernel.compile();
+    await repeat(300, backendOf(kernel, items));
+    expect(new Set((await repeat(100, backendOf(kernel, items))).results)).toEqual(new Set(['wasm']));
+  },
+);
 
 test('data that turns light brings its kernel back from the GPU', async () => {
   itemTimes = { Search: 0.5 };

@@ -55,6 +55,13 @@ describe.runIf(hasGpu)('on a device of the application’s', () => {
     expect(new Int32Array(readable.getMappedRange())).toEqual(step(step(ramp(8))).subarray(2));
   });
 
+  test('giving the same device again leaves its buffers as they are', async () => {
+    const data = put(ramp(8));
+    const { buffer } = await gpuBufferOf(data);
+    await useDevice(device);
+    expect((await gpuBufferOf(data)).buffer).toBe(buffer);
+  });
+
   test('resident data moves over to the next device', async () => {
     const data = put(ramp(8));
     await new Step(data).execute(8, { backend: 'gpu' });

@@ -1,5 +1,5 @@
 import { get, Kernel, localArray, put, Range, release } from 'runwide';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { backends, hasGpu, randomIntegers } from '../support/index.js';
 import { Churn, churned, Copy, ramp, Step, step } from './kernels.js';
 
@@ -176,6 +176,14 @@ test.each(backends)('a loop of short calls on %s lets timers run', async (backen
   setTimeout(() => (hasFired = true));
   for (let call = 0; call < 200_000 && !hasFired; call++) await kernel.execute(256, { backend });
   expect(hasFired).toBe(true);
+});
+
+test('an application’s fake timers do not stall long work', async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const kernel = new Churn(ramp(2 ** 14), 4000);
+  await kernel.execute(2 ** 14, { backend: 'js', passes: 2 });
+  expect(kernel.data[1]).toBe(churned(1, 8000));
 });
 
 test.runIf(hasGpu)('a call that the GPU refuses fails only the queued calls that depend on it', async () => {

@@ -55,7 +55,8 @@ export function quotesFor(
     const unpaid = unpaidTime(processor, call.descriptor);
     const isGuessed = call.descriptor.summary.cost.dataDependent && !situation.isMeasured(processor);
     const isCheapToTry = processor === 'js' && isGuessed && canSlice(call);
-    const recompile = situation.isMeasured(processor) ? 0 : historyOf(call.descriptor).recompiles[processor];
+    const recompile =
+      unpaid > 0 || situation.isMeasured(processor) ? 0 : historyOf(call.descriptor).recompileTime(processor);
     return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, recompile, toll, isCheapToTry };
   });
 }

@@ -54,6 +54,8 @@ const WIDEST_MARGIN = 1.8;
 class Standing {
   trials = 0;
   credit = 0;
+  /** Its last trial ended within a call, so its quote is still a guess. */
+  hasConceded = false;
   /** Since it last began to run. */
   calls = 0;
   spent = 0;
@@ -80,6 +82,7 @@ export class Contest {
   /** Counts calls that ran on a processor and took `time` in all. */
   ran(processor: Processor, calls: number, time: number): void {
     const standing = this.#standings[processor];
+    standing.hasConceded = false;
     standing.calls += calls;
     standing.spent += time;
   }
@@ -89,6 +92,7 @@ export class Contest {
     if (this.#onTrial !== processor) return;
     this.#onTrial = undefined;
     this.#standings[processor].trials++;
+    this.#standings[processor].hasConceded = true;
   }
 
   /** `calls` is how many have run since the last verdict. */
@@ -133,7 +137,9 @@ export class Contest {
     const rivals = quotes.filter((quote) => quote !== holder).sort((a, b) => a.steady - b.steady);
     let warm: Processor | undefined;
     for (const rival of rivals) {
-      const isAhead = (rival.steady + paidOnce(rival)) * margin < holder.steady;
+      const { hasConceded, trials } = this.#standings[rival.processor];
+      if (hasConceded && trials >= MOST_TRIALS) continue;
+      const isAhead = !hasConceded && (rival.steady + paidOnce(rival)) * margin < holder.steady;
       const hasEarned = reign.calls > 0 && this.#earn(rival, holder, calls);
       if (isAhead && rival.toll <= holder.toll + holder.steady) {
         this.#margin = Math.min(this.#margin * MARGIN_GROWTH, WIDEST_MARGIN);

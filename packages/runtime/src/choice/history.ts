@@ -4,7 +4,7 @@ import type { Decision } from './choose.js';
 import { Contest } from './contest.js';
 import { roughTime } from './counts.js';
 import { bestCaseOf, predict, totalOf } from './model.js';
-import { noteCall, PROCESSORS, type Processor } from './rates.js';
+import { noteCall, PROCESSORS, ratesOf, type Processor } from './rates.js';
 import type { Work } from './work.js';
 
 const SAMPLES = 9;
@@ -64,6 +64,11 @@ export class Situation {
 
   isMeasured(processor: Processor): boolean {
     return processor in this.#samples;
+  }
+
+  /** The time of a whole call, if one has run there. */
+  timeOn(processor: Processor): number | undefined {
+    return this.#samples[processor]?.typical;
   }
 
   /** Whether nothing is known of how long its loops are. */
@@ -156,6 +161,11 @@ export class History {
   last: Processor = PROCESSORS[0];
 
   constructor(readonly isDataDependent: boolean) {}
+
+  /** What a size that is new to a processor may cost it in compiling. */
+  recompileTime(processor: Processor): number {
+    return this.recompiles[processor] ?? (this.situations.size > 1 ? ratesOf(processor).compile : 0);
+  }
 
   situationOf(work: Work): Situation {
     const doublings = (amount: number): number => Math.round(Math.log2(amount + 1));

@@ -25,6 +25,14 @@ const SMALLEST_WASM_SHARE = 1 / 16;
 /** Where loops depend on data, a slice of light items says nothing of the next. */
 const LARGEST_UNCHARTED_SHARE = { js: 1 / 16, wasm: 1 / 4 };
 
+/** A call that takes the GPU little more than its round trip cannot take the threads long. */
+const BRIEF_ON_GPU_MS = 0.5;
+
+/** Slices of a short call would time only how long the threads take to wake, so they run it whole where that is safe. */
+function isSafeOnWasm({ situation }: Decision): boolean {
+  return situation.isMeasured('js') || (situation.timeOn('gpu') ?? Infinity) < BRIEF_ON_GPU_MS;
+}
+
 /** Slices cost next to nothing on `js`, so there they guard against a larger error. */
 function doubtOf(processor: Processor): number {
   return processor === 'js' ? DOUBT_OF_A_GUESS : DOUBT;
@@ -57,6 +65,7 @@ export class Slicer {
   static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
     const { situation, quotes, backend } = decision;
     if (!canSlice(call) || situation.isMeasured(backend)) return undefined;
+    if (backend === 'wasm' && isSafeOnWasm(decision)) return undefined;
     const chosen = quotes.find(({ processor }) => processor === backend)!;
     const isClose = ({ processor, steady, unpaid, toll }: Quote): boolean => {
       const rivals = rivalsOf(processor, quotes);

@@ -20,12 +20,15 @@ export interface DeviceLocation {
   size: number;
 }
 
+let adopted: object | undefined;
+
 /** Runs all later `gpu` work on the application's device. Resident arrays move over to it. */
 export async function useDevice(device: WebGpu<'GPUDevice'>): Promise<void> {
   if (typeof (device as Partial<GPUDevice> | undefined)?.createComputePipeline !== 'function') {
     throw new KernelError('bad-option', `useDevice() takes a GPUDevice, not ${describe(device)}.`);
   }
   const run = async (): Promise<void> => {
+    if (device === adopted) return;
     for (const resident of liveResidents) {
       try {
         await bringToHost([resident]);
@@ -39,6 +42,7 @@ export async function useDevice(device: WebGpu<'GPUDevice'>): Promise<void> {
       resident.newest = 'host';
     }
     await (await loadGpuEngine()).adopt(device);
+    adopted = device;
     (await import('../choice/availability.js')).forgetGpu();
   };
   return submit({ run });
