@@ -35,14 +35,21 @@ async function steadySamples(trial: Trial, firstRunMs: number, small: boolean): 
 }
 
 /** Sets a contender up, times it, and checks its result. */
-export async function measure(row: Row, contender: string, small: boolean): Promise<Measurement> {
+export async function measure(
+  row: Row,
+  contender: string,
+  small: boolean,
+  onTiming: (isTiming: boolean) => Promise<unknown>,
+): Promise<Measurement> {
   const data = row.data();
+  await onTiming(true);
   const start = performance.now();
   const trial = await row.contenders[contender](data);
   try {
     const firstRunMs = await time(trial, 1);
     const firstMs = performance.now() - start;
     const samples = trial.once ? [firstRunMs] : await steadySamples(trial, firstRunMs, small);
+    await onTiming(false);
     const peakBytes = process.resourceUsage().maxRSS * 1024;
     const figures = (await trial.figures?.()) ?? {};
     row.check(await trial.result(), data);

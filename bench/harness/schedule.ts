@@ -1,6 +1,7 @@
 /** Runs a suite's contenders, one process at a time. */
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { Busywork } from './clocks.js';
 import type { Measurement, Row, Suite, SuiteResults } from './suite.js';
 
 export interface Job {
@@ -11,6 +12,8 @@ export interface Job {
 }
 
 export type Outcome = { row: string; measurement: Measurement } | { row: string; error: string };
+
+export type Message = Outcome | { isTiming: boolean };
 
 export interface Failure {
   readonly row: string;
@@ -52,6 +55,7 @@ function planJobs(suiteUrl: string, rows: readonly Row[], { contenders, small }:
 async function runJob(
   job: Job,
   deadline: number,
+  busywork: Busywork | undefined,
   environment: Readonly<Record<string, string>> = {},
 ): Promise<Outcome[]> {
   const child = fork(new URL('contender-process.js', import.meta.url), [JSON.stringify(job)], {
@@ -63,13 +67,16 @@ async function runJob(
     timeout: Math.ceil(Math.min(PROCESS_LIMIT_MS, Math.max(1, deadline - performance.now()))),
     killSignal: 'SIGKILL',
   });
+  busywork?.set(true);
   const outcomes = new Map<string, Outcome>();
-  child.on('message', (outcome: Outcome) => {
+  child.on('message', (outcome: Message) => {
+    if ('isTiming' in outcome) return busywork?.set(!outcome.isTiming);
     outcomes.set(outcome.row, outcome);
     const said = 'error' in outcome ? outcome.error : `${outcome.measurement.ms.toPrecision(4)} ms`;
     console.error(`${outcome.row} | ${job.contender} | ${said}`);
   });
   const [code, signal] = await once(child, 'close');
+  busywork?.set(false);
   if (performance.now() >= deadline) return [...outcomes.values()];
   return job.rows.map((row) => outcomes.get(row) ?? { row, error: `its process ended with ${signal ?? code}` });
 }
@@ -81,9 +88,10 @@ export async function runSuite(suite: Suite, suiteUrl: string, selection: Select
   const rows = suite.rows(selection.small).filter((row) => selection.rows.test(row.name));
   const results = Object.fromEntries(rows.map((row) => [row.name, {} as Record<string, Measurement>]));
   const failures: Failure[] = [];
+  const busywork = suite.keepsGpuBusy ? await Busywork.open() : undefined;
   for (const job of planJobs(suiteUrl, rows, selection)) {
     if (performance.now() >= deadline) break;
-    for (const outcome of await runJob(job, deadline, suite.environments?.[job.contender])) {
+    for (const outcome of await runJob(job, deadline, busywork, suite.environments?.[job.contender])) {
       if ('error' in outcome) failures.push({ ...outcome, contender: job.contender });
       else results[outcome.row][job.contender] = outcome.measurement;
     }

@@ -8,6 +8,8 @@ export interface Suite {
   readonly seconds?: number;
   /** It uses the repository, whose path is in `RUNWIDE_CHECKOUT`, so a built folder leaves it out. */
   readonly needsCheckout?: boolean;
+  /** Its rows are short work for the GPU between long work for the host, so the GPU is kept busy meanwhile. */
+  readonly keepsGpuBusy?: boolean;
   /** `small` asks for sizes that a software adapter finishes in a moment. */
   rows(small: boolean): readonly Row[];
   /** Environment variables for the process of each named contender. */

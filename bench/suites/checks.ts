@@ -59,6 +59,7 @@ function squares(length: number): Vectors {
 export default {
   title: 'The cost of checks',
   seconds: 12,
+  keepsGpuBusy: true,
   rows(small) {
     const [products, angles, n] = small ? [14_447, 1_000, 64] : [14_447_777, 100_000, 4096];
     return [

@@ -120,6 +120,7 @@ export default {
   title: 'Doubles',
   note: 'Arrays are resident. Results in doubles are compared with JavaScript bit for bit.',
   seconds: 20,
+  keepsGpuBusy: true,
   rows: (small) =>
     small ? [axpyRow(2 ** 14), gemmRow(64), zoomRow(16, 1000)] : [axpyRow(2 ** 26), gemmRow(2048), zoomRow(768, 4000)],
 } satisfies Suite;

@@ -225,6 +225,7 @@ export default {
     'WGSL is a hand-tuned shader. The CUDA times are those of PyTorch on an H100, from a separate run, and mean ' +
     "nothing beside another card's. The sort's time includes copying its unsorted keys and values.",
   seconds: 40,
+  keepsGpuBusy: true,
   rows: (small) => [
     ...queueRows(small),
     ...bandwidthRows(small ? 16 : 26),

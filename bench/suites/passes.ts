@@ -46,6 +46,7 @@ export default {
   title: 'Plain loops on the GPU',
   note: 'Arrays are resident and the default checks are on. WGSL is a hand-tuned shader.',
   seconds: 55,
+  keepsGpuBusy: true,
   environments,
   rows(small) {
     const against = <K extends Kernel>(workload: Workload<K>, tuned: (kernel: K) => Dispatch[], fraction: number) =>

@@ -15,7 +15,7 @@ export const debugEngine: Engine = {
 
   run(call: Call): Promise<void> | undefined {
     // The body has no use for `this`, but a person who stops in it has.
-    const body = programOf(call.descriptor).general.bind(call.owner);
-    return runInParts(call, body, FIRST_PART, new RaceWatch(call));
+    const { general } = programOf(call.descriptor);
+    return runInParts(call, (arrays) => general(arrays).bind(call.owner), FIRST_PART, new RaceWatch(call));
   },
 };

@@ -20,6 +20,10 @@ const MAX_ADDRESSABLE = 2 ** 31 - 16;
 /** How long after a failed mapping the news of a loss may take. */
 const LOSS_NOTICE_MS = 100;
 
+export function refusedError(cause: GPUError): KernelError {
+  return new KernelError('unavailable', `WebGPU refused the work: ${cause.message}`, { cause });
+}
+
 export class Gpu {
   readonly name: string;
   readonly software: boolean;
@@ -76,9 +80,7 @@ export class Gpu {
    * scopes close before anything else runs, since the application may be using the device too.
    */
   watch(work: () => void): Promise<KernelError | undefined> {
-    return this.scoped('validation', work).then((cause) =>
-      cause ? new KernelError('unavailable', `WebGPU refused the work: ${cause.message}`, { cause }) : undefined,
-    );
+    return this.scoped('validation', work).then((cause) => (cause ? refusedError(cause) : undefined));
   }
 
   scoped(filter: GPUErrorFilter, work: () => void): Promise<GPUError | null> {

@@ -9,6 +9,7 @@ import { Binding } from './binding.js';
 import { borrowerOf, USAGE, type Lent } from './buffers.js';
 import { chunksToOverlap, type Chunking } from './chunks.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './choose.js';
+import type { Commands } from './commands.js';
 import { sameConstants } from './constants.js';
 import type { Gpu } from './device.js';
 import { Pacer, type Step } from './pacer.js';
@@ -17,7 +18,6 @@ import { regionsOf, type Footprints, type Region } from './regions.js';
 import { attach, copyOn, leaveSlab } from './residents.js';
 import { specialisationOf, type Choice, type Specialisation } from './specialisation.js';
 import { berthsOf, type Berth } from './stores.js';
-import type { Submission } from './submission.js';
 import type { PassSettings } from './tuning-settings.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
@@ -202,12 +202,12 @@ export class Job {
   }
 
   /** Encodes `passes` passes from `first` on. */
-  dispatch(submission: Submission, launch: Launch, first: number, passes: number, seed: number, status = 0): void {
+  dispatch(commands: Commands, launch: Launch, first: number, passes: number, seed: number, status = 0): void {
     const { values } = this.call;
     for (let pass = first; pass < first + passes; pass++) {
       const side = this.sides[pass % this.sides.length];
       const { program, group } = bind(side);
-      submission.dispatch(program, group, { values, views: side.binding.views, launch, pass, seed, status });
+      commands.dispatch(program, group, { values, views: side.binding.views, launch, pass, seed, status });
     }
   }
 

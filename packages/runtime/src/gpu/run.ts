@@ -7,6 +7,7 @@ import { isEngineFailure } from '../queue/engines.js';
 import { itemCount } from '../queue/launch.js';
 import { Admission } from './admission.js';
 import { slice, writesApart, type Chunk } from './chunks.js';
+import { dispatchesPerSubmission } from './commands.js';
 import { CHUNK_BYTES, download } from './download.js';
 import { Flight } from './flight.js';
 import type { Job } from './job.js';
@@ -16,7 +17,7 @@ import type { Program } from './program.js';
 import { hullOf } from './regions.js';
 import { bytesFor, copyOn } from './residents.js';
 import { faultIn, printLogs, readStatus } from './status.js';
-import { dispatchesPerSubmission, Submission } from './submission.js';
+import { Submission } from './submission.js';
 import { finishSwap } from './swap.js';
 import { positionOf, Transfer } from './transfers.js';
 import type { Tuner } from './tuning.js';
@@ -94,6 +95,8 @@ export class Run {
       throw this.#rest && !this.#admission.writesOnlyCopy ? resumable(error, this.#rest) : error;
     } finally {
       this.#job.close();
+      // The device's time is known only after its results have been copied.
+      call.profile.sort((a, b) => a.start - b.start);
       // Lines that go with a device are no reason to fail a call whose results have arrived.
       if (this.#status?.[HEADER.logs]) await printLogs(this.#status, this.#job).catch(() => {});
     }

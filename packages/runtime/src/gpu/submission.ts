@@ -1,17 +1,10 @@
 /** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
-
 import type { KernelError } from '../errors.js';
-import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
+import { MAP, USAGE, type Lent } from './buffers.js';
+import { Commands, wordBytes } from './commands.js';
 import type { Gpu } from './device.js';
-import { PARAMETER_BYTES, TIMESTAMP_BYTES } from './fixtures.js';
-import { fillParameters, type Arguments } from './parameters.js';
-import type { Program } from './program.js';
+import { TIMESTAMP_BYTES } from './fixtures.js';
 import { cut, mapped, rangeOf, STAGING_BYTES, upload, write, type Piece } from './upload.js';
-
-export interface Position {
-  readonly buffer: GPUBuffer;
-  readonly offset: number;
-}
 
 /** Writes from this size on go ahead in submits of their own. */
 export const LARGE_WRITE = 2 ** 18;
@@ -25,19 +18,12 @@ interface Load {
   staging?: Lent;
 }
 
-const immediates = new DataView(new ArrayBuffer(256));
-
-export class Submission {
+export class Submission extends Commands {
   /** When it was sent and, once it has landed, how long its dispatches took. */
   start = 0;
   deviceMs = 0;
   hasTimestamps = false;
-  #encoder: GPUCommandEncoder;
-  #pass: GPUComputePassEncoder | undefined;
-  #program: Program | undefined;
-  #group: GPUBindGroup | undefined;
   #ticks: BigUint64Array | undefined;
-  #parameterBytes = 0;
   #arrival: Promise<KernelError | undefined> | undefined;
   #earlierFailure: Promise<KernelError | undefined> | undefined;
   readonly #writes: Piece[] = [];
@@ -45,10 +31,10 @@ export class Submission {
 
   /** Timestamps cost more than small work does, so they are taken only if it is `timed`. */
   constructor(
-    private readonly gpu: Gpu,
+    gpu: Gpu,
     private readonly timed = false,
   ) {
-    this.#encoder = gpu.device.createCommandEncoder();
+    super(gpu);
   }
 
   /** Happens before all its commands. The offset is a multiple of 4, and the last word is overwritten whole. */
@@ -68,48 +54,10 @@ export class Submission {
     }
   }
 
-  /** Between two different buffers, in whole words. */
-  copy(from: Position, to: Position, bytes: number): void {
-    this.#endPass();
-    this.#encoder.copyBufferToBuffer(from.buffer, from.offset, to.buffer, to.offset, roundUp(bytes, 4));
-  }
-
-  /** Comes before the first dispatch that may leave a fault or a log. */
-  useStatus(): void {
-    const { fixtures } = this.gpu;
-    if (fixtures.statusIsDirty) {
-      this.#endPass();
-      this.#encoder.clearBuffer(fixtures.status);
-    }
-    // Until it has been read, and found to be zeros.
-    fixtures.statusIsDirty = true;
-  }
-
-  dispatch(program: Program, group: GPUBindGroup, args: Arguments): void {
-    const pass = (this.#pass ??= this.#beginPass());
-    const { parameters, parameterBytes } = program.layout;
-    if (program !== this.#program) pass.setPipeline(program.pipeline);
-    if (program.usesUniforms) {
-      fillParameters(this.gpu.fixtures.draft, this.#parameterBytes, parameters, args);
-      pass.setBindGroup(0, group, [this.#parameterBytes]);
-      this.#parameterBytes += program.parameterStride;
-    } else {
-      if (group !== this.#group) pass.setBindGroup(0, group);
-      const changed = fillParameters(immediates, 0, parameters, args) || program !== this.#program;
-      if (changed && parameterBytes > 0) pass.setImmediates(0, immediates.buffer, 0, roundUp(parameterBytes, 8));
-    }
-    const groups = program.workgroups(args.launch);
-    pass.dispatchWorkgroups(groups[0], groups[1], groups[2]);
-    this.#program = program;
-    this.#group = group;
-  }
-
   /** Lets the device start on the commands so far, unless they wait for writes. No read may have been asked for. */
   sendAhead(): void {
     if (this.#writes.length > 0) return;
-    this.#endPass();
     this.#earlierFailure = this.#watch(() => this.#submit());
-    this.#encoder = this.gpu.device.createCommandEncoder();
   }
 
   #watch(work: () => void): Promise<KernelError | undefined> {
@@ -120,7 +68,6 @@ export class Submission {
   /** Resolves once it is in the device's queue. `land` or `abandon` must follow. */
   async send(): Promise<void> {
     const { gpu } = this;
-    this.#endPass();
     const writes = this.#writes;
     for (const piece of writes) if (piece.host.length >= LARGE_WRITE) await upload(gpu, piece);
     this.#readTimestamps();
@@ -180,39 +127,27 @@ export class Submission {
     return this.land();
   }
 
-  #beginPass(): GPUComputePassEncoder {
+  protected override timestampWrites(): GPUComputePassTimestampWrites | undefined {
     const querySet = this.timed && this.gpu.fixtures.timestamps?.querySet;
-    if (!querySet) return this.#encoder.beginComputePass();
+    if (!querySet) return undefined;
     const beginningOfPassWriteIndex = this.#ticks ? undefined : 0;
     this.#ticks ??= new BigUint64Array(2);
-    return this.#encoder.beginComputePass({
-      timestampWrites: { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex: 1 },
-    });
-  }
-
-  #endPass(): void {
-    this.#pass?.end();
-    this.#pass = this.#program = this.#group = undefined;
+    return { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex: 1 };
   }
 
   #readTimestamps(): void {
     if (!this.#ticks) return;
     const { querySet, results } = this.gpu.fixtures.timestamps!;
-    this.#encoder.resolveQuerySet(querySet, 0, 2, results, 0);
+    this.encoder().resolveQuerySet(querySet, 0, 2, results, 0);
     this.read({ buffer: results, offset: 0, host: new Uint8Array(this.#ticks.buffer, 0, TIMESTAMP_BYTES) });
   }
 
   #submit(): void {
-    const { queue, fixtures } = this.gpu;
-    if (this.#parameterBytes > 0)
-      queue.writeBuffer(fixtures.parameters, 0, fixtures.draft.buffer, 0, this.#parameterBytes);
     for (const { pieces, staging } of this.#loads) {
-      for (const [piece, at] of pieces) {
-        this.#encoder.copyBufferToBuffer(piece.buffer, piece.offset & ~3, staging!.buffer, at, wordBytes(piece));
-      }
+      for (const [piece, at] of pieces) this.stage(piece, staging!.buffer, at);
     }
     this.start ||= performance.now();
-    queue.submit([this.#encoder.finish()]);
+    this.submit();
   }
 
   #giveBack(): void {
@@ -222,16 +157,6 @@ export class Submission {
       this.gpu.pool.give(staging);
     }
   }
-}
-
-/** How many dispatches of a program fit in one submission. */
-export function dispatchesPerSubmission(program: Program): number {
-  return Math.floor(PARAMETER_BYTES / program.parameterStride);
-}
-
-/** The size of the whole words that hold a piece. */
-function wordBytes({ offset, host }: Piece): number {
-  return roundUp((offset % 4) + host.length, 4);
 }
 
 function deliver({ offset, host, meter }: Piece, range: ArrayBuffer, at: number): void {

@@ -3,9 +3,10 @@ import { bytesOf } from '../memory/arrays.js';
 import type { NumberArray } from '../types.js';
 import { USAGE } from './buffers.js';
 import { download } from './download.js';
+import type { Position } from './commands.js';
 import type { Job } from './job.js';
 import { copyOn } from './residents.js';
-import { Submission, type Position } from './submission.js';
+import { Submission } from './submission.js';
 
 /** The array's place in its resident's copy. */
 function placeOf({ gpu, call }: Job, array: NumberArray) {

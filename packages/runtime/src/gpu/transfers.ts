@@ -1,11 +1,12 @@
 /** Moves a job's plain arrays: up as its chunks come to need them, and down where they were written. */
 import { hull, type Span } from '../memory/spans.js';
 import { roundUp } from './buffers.js';
+import type { Position } from './commands.js';
 import type { Job } from './job.js';
 import { Meter } from './meter.js';
 import { memberWindow, nameOf, needed, touched, windowOf, writtenSpans, type Footprints } from './regions.js';
 import type { Berth } from './stores.js';
-import type { Position, Submission } from './submission.js';
+import type { Submission } from './submission.js';
 import type { Piece } from './upload.js';
 
 function inWords(span: Span | undefined): Span | undefined {

@@ -34,13 +34,18 @@ export function cut(piece: Piece, bytes: number): Piece[] {
 }
 
 /** Writes at most `WRITE_BYTES` at a multiple of 4. The rest of the last word is overwritten too. */
-export function write(gpu: Gpu, { buffer, offset, host, meter }: Piece): void {
-  const start = performance.now();
+export function writeBytes(gpu: Gpu, { buffer, offset, host }: Piece): void {
   const size = roundUp(host.length, 4);
   const isDirect = size === host.length && !needsStaging(host);
   if (!isDirect) (bounce ??= new Uint8Array(WRITE_BYTES)).set(host);
   gpu.queue.writeBuffer(buffer, offset, isDirect ? host : bounce!, 0, size);
-  meter?.add(start, performance.now(), host.length);
+}
+
+/** As `writeBytes`, and counts for the piece's meter. */
+export function write(gpu: Gpu, piece: Piece): void {
+  const start = performance.now();
+  writeBytes(gpu, piece);
+  piece.meter?.add(start, performance.now(), piece.host.length);
 }
 
 /** As `write`, for any size. It resolves once the host's bytes are no longer needed. */

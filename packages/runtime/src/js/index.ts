@@ -1,12 +1,14 @@
 /** The `js` back end: runs the code that the build put in the descriptor, on this thread. */
 import type { Call, Engine } from '../engine.js';
 import { itemCount } from '../queue/launch.js';
+import { bodyFor, forgetBody } from './bodies.js';
 import { programOf } from './program.js';
 import { runInParts } from './sweep.js';
 import { hostValues } from './values.js';
 
 export const jsEngine: Engine = {
   name: 'js',
+  release: forgetBody,
 
   async prepare(call: Call): Promise<void> {
     programOf(call.descriptor).select(call);
@@ -14,13 +16,15 @@ export const jsEngine: Engine = {
 
   run(call: Call): Promise<void> | undefined {
     const { descriptor, launch, kinds, seed } = call;
-    const { body, partSize } = programOf(descriptor).select(call);
+    const { binder, partSize } = programOf(descriptor).select(call);
     const isOnePart = launch.passes === 1 && itemCount(launch) <= partSize;
-    if (!isOnePart || call.swap || call.onProgress || descriptor.summary.logs) return runInParts(call, body, partSize);
+    if (!isOnePart || call.swap || call.onProgress || descriptor.summary.logs)
+      return runInParts(call, binder, partSize);
 
     // Small work takes a microsecond, so it goes without the machinery for long work.
     const values = hostValues(call);
     const start = performance.now();
+    const body = bodyFor(call.owner, binder, values);
     body({
       values,
       kinds,

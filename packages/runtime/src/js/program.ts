@@ -1,6 +1,6 @@
 /** Opens a descriptor's `JsProgram`, and picks the body for each call. */
 import { evaluateFormulas, type FormulaStep, type Launch } from '../../../compiler/src/analysis/formula.js';
-import type { FaultMaker, JsBody, JsProgram } from '../../../compiler/src/back/js/program.js';
+import type { FaultMaker, JsBinder, JsProgram } from '../../../compiler/src/back/js/program.js';
 import type { Fault, Site } from '../../../compiler/src/ir/nodes.js';
 import type { ConvertedDescriptor, InputKind } from '../../../compiler/src/tree/descriptor.js';
 import type { Call } from '../engine.js';
@@ -15,7 +15,7 @@ const OPERATIONS_PER_FUNCTION = 20;
 const FIRST_PART_OF_UNKNOWN_COST = 16;
 
 export interface Selection {
-  readonly body: JsBody;
+  readonly binder: JsBinder;
   /** How many items can run at once without holding up the event loop. */
   readonly partSize: number;
 }
@@ -48,8 +48,8 @@ function inputsIn(steps: readonly FormulaStep[]): number[] {
 
 class Program {
   readonly #descriptor: ConvertedDescriptor;
-  #general: JsBody | undefined;
-  #likely: JsBody | undefined;
+  #general: JsBinder | undefined;
+  #likely: JsBinder | undefined;
   /** The inputs that a selection depends on, and what it was last made for. No array is kept alive. */
   readonly #relevant: readonly number[];
   readonly #measures: number[] = [];
@@ -63,12 +63,12 @@ class Program {
     this.#relevant = [...new Set([...inputsIn(steps), ...inputsIn(descriptor.summary.cost.steps), ...alsoWhole])];
   }
 
-  get general(): JsBody {
+  get general(): JsBinder {
     const { js } = this.#descriptor;
     return (this.#general ??= js.general(globalThis, faultMaker(js)));
   }
 
-  get likely(): JsBody {
+  get likely(): JsBinder {
     const { js } = this.#descriptor;
     return (this.#likely ??= js.likely.load(globalThis, faultMaker(js)));
   }
@@ -76,7 +76,7 @@ class Program {
   select(call: Call): Selection {
     const changed = this.#remember(call);
     if (changed || !this.#selection) {
-      this.#selection = { body: this.#isLikely(call) ? this.likely : this.general, partSize: this.#partSize(call) };
+      this.#selection = { binder: this.#isLikely(call) ? this.likely : this.general, partSize: this.#partSize(call) };
     }
     return this.#selection;
   }

@@ -1,11 +1,12 @@
 /** Runs a call's passes part by part, and gives the event loop a turn between slices of time. */
 import type { Launch, Triple } from '../../../compiler/src/analysis/formula.js';
-import type { JsBody, Watch } from '../../../compiler/src/back/js/program.js';
+import type { JsBinder, Watch } from '../../../compiler/src/back/js/program.js';
 import type { Call } from '../engine.js';
 import { LogBook } from '../logs.js';
 import { yieldToEventLoop } from '../platform/threads.js';
 import { itemCount } from '../queue/launch.js';
 import type { NumberArray } from '../types.js';
+import { bodyFor } from './bodies.js';
 import { LARGEST_PART } from './program.js';
 import { hostValues, swappedPair, type Values } from './values.js';
 
@@ -20,8 +21,13 @@ export interface PassWatch extends Watch {
 }
 
 /** Returns nothing if the work ends within its first slice. */
-export function runInParts(call: Call, body: JsBody, partSize: number, watch?: PassWatch): Promise<void> | undefined {
-  const sweep = new Sweep(call, body, partSize, watch);
+export function runInParts(
+  call: Call,
+  binder: JsBinder,
+  partSize: number,
+  watch?: PassWatch,
+): Promise<void> | undefined {
+  const sweep = new Sweep(call, binder, partSize, watch);
   return sweep.runSlice() ? undefined : runRest(sweep);
 }
 
@@ -59,7 +65,7 @@ function boxAt(
 
 class Sweep {
   readonly #call: Call;
-  readonly #body: JsBody;
+  readonly #binder: JsBinder;
   readonly #watch: PassWatch | undefined;
   readonly #logs: LogBook | undefined;
   readonly #pair: NumberArray[] | undefined;
@@ -70,9 +76,9 @@ class Sweep {
   /** Items of the current pass. */
   #done = 0;
 
-  constructor(call: Call, body: JsBody, partSize: number, watch: PassWatch | undefined) {
+  constructor(call: Call, binder: JsBinder, partSize: number, watch: PassWatch | undefined) {
     this.#call = call;
-    this.#body = body;
+    this.#binder = binder;
     this.#partSize = partSize;
     this.#watch = watch;
     this.#logs = call.descriptor.summary.logs ? new LogBook(call.launch.size) : undefined;
@@ -116,7 +122,8 @@ class Sweep {
     const { start, end } = boxAt(launch, cell, descriptor.js.order, this.#done / cellItems, cells);
     const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
     if (this.#done === 0) watch?.pass(values);
-    this.#body({ values, kinds, launch, start, end, pass, seed, logs, watch });
+    const body = bodyFor(this.#call.owner, this.#binder, values);
+    body({ values, kinds, launch, start, end, pass, seed, logs, watch });
     const items = itemCount({ start, end });
     this.#done += items;
     if (this.#done === itemCount(launch)) this.#endPass();

@@ -15,22 +15,27 @@ const CONSTRUCTORS: Record<ElementType, string> = {
   f64: 'Float64Array',
 };
 
-/** `load` constants are made once, so an optimising engine folds them. `part` ones are made for each part. */
-type Lifetime = 'load' | 'part';
+/**
+ * `load` constants are made once, so an optimising engine folds them. So it does `bind` ones, until a second set of
+ * arrays comes. `part` ones are made for each part.
+ */
+type Lifetime = 'load' | 'bind' | 'part';
 
 export class Bindings {
   readonly names: Names;
-  /** The parameters of the loader and of the body. */
+  /** The parameters of the loader, the binder and the body. */
   readonly globals: string;
   readonly fault: string;
+  readonly arrays: string;
   readonly part: string;
-  readonly lines: Record<Lifetime, Line[]> = { load: [], part: [] };
+  readonly lines: Record<Lifetime, Line[]> = { load: [], bind: [], part: [] };
   readonly #known = new Map<unknown, string>();
 
   constructor(body: Block) {
     this.names = new Names(body);
     this.globals = this.names.outer('globals');
     this.fault = this.names.outer('fault');
+    this.arrays = this.names.outer('arrays');
     this.part = this.names.outer('part');
   }
 

@@ -24,7 +24,8 @@ export function printLoader(key: string, kernel: IrKernel, { order, places, hook
   const loops = grouped ? printGroups(context, body) : printItems(context, body, order);
   const head = `return function ${bindings.names.outer('run')}(${bindings.part}) {`;
   const run = braces(head, [...bindings.lines.part, ...loops], '};');
-  return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...run], '},');
+  const bind = braces(`return (${bindings.arrays}) => {`, [...bindings.lines.bind, ...run], '};');
+  return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...bind], '},');
 }
 
 function printItems(context: Context, body: Block, order: readonly Dimension[]): readonly Line[] {

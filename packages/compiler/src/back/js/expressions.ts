@@ -89,7 +89,11 @@ export function printBuiltin(context: Context, name: BuiltinName, dimension: Dim
 export function arrayName(context: Context, array: IrArray): string {
   const { bindings } = context;
   const { name, element, input, length, values } = array;
-  if (input !== undefined) return bindings.fromPart(name, `values[${input}]`).text;
+  if (input !== undefined) {
+    // V8 folds a closure's constant only where it is read outside the loops.
+    const bound = bindings.constant('bind', `${name}Bound`, `${bindings.arrays}[${input}]`);
+    return bindings.constant('part', name, bound.text).text;
+  }
   if (values) return bindings.constant('load', name, bindings.newArray(element, literal(values))).text;
   if (!length) throw new Error(`${name} has no length`);
   return bindings.declared(length.kind === 'const' ? 'load' : 'part', array, name || 'array', (given) => {

@@ -37,7 +37,10 @@ export type JsPlace = [file: number, line: number, column: number, functionName:
 export type JsFault = [code: 'out-of-bounds' | 'overflow' | 'divergent-barrier', place: number, subject?: string];
 
 /** Builds a body's tables and helpers, once. It takes `Math` and the array types from `globals`, which no user's name can shadow. */
-export type JsLoader = (globals: typeof globalThis, fault: FaultMaker) => JsBody;
+export type JsLoader = (globals: typeof globalThis, fault: FaultMaker) => JsBinder;
+
+/** Gives the body for parts whose `values` hold these arrays. */
+export type JsBinder = (arrays: JsPart['values']) => JsBody;
 
 /** Gives the error that a body throws for one of `faults`. */
 export type FaultMaker = (part: JsPart, fault: number, item: Triple, index?: number, length?: number) => Error;

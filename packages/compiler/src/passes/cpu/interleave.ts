@@ -1,23 +1,18 @@
 /**
- * Runs neighbouring items side by side, for a JavaScript engine. That pays in a loop that carries a float32,
- * since rounding converts down and up again, and makes each trip wait three times as long for the one before.
- * A short kernel is only written out several times, since the engine fetches each array's address and length anew
- * on every trip.
+ * Runs neighbouring items side by side through a loop that carries a float32. JavaScript rounds to float32
+ * by converting down and up again, which makes each trip wait three times as long for the one before.
  */
 import { weightOf } from '../../analysis/weight.js';
-import { builtin, int } from '../../ir/build.js';
-import { cloneBlock } from '../../ir/clone.js';
-import type { Block, Dimension, Expr, IrArray, Stmt } from '../../ir/nodes.js';
+import { builtin, int, op } from '../../ir/build.js';
+import type { Block, Dimension, IrArray, Stmt } from '../../ir/nodes.js';
 import { assignedIn, someStmt, visitAccesses, visitExprs, writes } from '../../ir/walk.js';
-import { plus } from '../gpu/grid.js';
-import { DIMENSIONS, replaceBuiltins } from '../gpu/ids.js';
+import { DIMENSIONS } from '../gpu/ids.js';
 import { Dependence } from '../gpu/optimise/dependence.js';
 import { jam } from '../gpu/optimise/jam.js';
 import { simplifyBlock } from '../simplify.js';
 
 /** A longer body has enough to do while it waits, and its copies would swell every bundle. */
 const MAX_WEIGHT = 60;
-const SHORT = 30;
 const ITEMS = 4;
 
 export interface Interleaved {
@@ -35,19 +30,11 @@ function needsOneItem(body: Block): boolean {
 
 export function interleaveItems(body: Block, along: Dimension): Interleaved | undefined {
   if (weightOf(body) > MAX_WEIGHT || needsOneItem(body)) return undefined;
-  const idOf = (d: Dimension, lane: number): Expr => plus(builtin('globalId', d), int(d === along ? lane : 0));
-  if (weightOf(body) <= SHORT && !someStmt(body, ({ kind }) => kind === 'loop')) {
-    const copies = Array.from({ length: ITEMS }, (_, lane) =>
-      replaceBuiltins(cloneBlock(body), { globalId: DIMENSIONS.map((d) => idOf(d, lane)) }),
-    );
-    return { body: simplifyBlock(copies.flat()), items: ITEMS };
-  }
-
   const [loaded, written] = [new Set<IrArray>(), new Set<IrArray>()];
   visitAccesses(body, (access) => (writes(access) ? written : loaded).add(access.array));
-  const isFixed = (array: IrArray): boolean => array.space !== 'private' && !written.has(array);
   // An update that races is a fault, but one thread need not make it show.
   if ([...loaded].some((array) => array.space === 'global' && written.has(array))) return undefined;
+  const isFixed = (array: IrArray): boolean => array.space !== 'private' && !written.has(array);
   const dependence = new Dependence(body, 1 << along, isFixed);
   const gains = (stmt: Stmt): boolean =>
     stmt.kind === 'loop' && dependence.isShared(stmt) && [...assignedIn(stmt.body)].some(({ type }) => type === 'f32');
@@ -55,7 +42,7 @@ export function interleaveItems(body: Block, along: Dimension): Interleaved | un
 
   const lanes = DIMENSIONS.map((d) =>
     Array.from({ length: d === along ? ITEMS : 1 }, (_, lane) => ({
-      globalId: idOf(d, lane),
+      globalId: op('add', builtin('globalId', d), int(lane)),
       localId: builtin('localId', d),
     })),
   );
