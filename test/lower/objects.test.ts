@@ -1,6 +1,6 @@
 import { Kernel } from 'runwide';
 import { expect, test } from 'vitest';
-import { expectToMatchJavaScript } from '../support/index.js';
+import { backends, expectToMatchJavaScript } from '../support/index.js';
 
 abstract class Case extends Kernel {
   out = new Float32Array(4);
@@ -132,4 +132,15 @@ test('records hold small objects and tuples', async () => {
   const sharing = new Bodies();
   sharing.bodies[2].at = sharing.bodies[0].at;
   await expect(sharing.execute(4)).rejects.toThrow('`bodies[0].at` and `bodies[2].at` are one object');
+});
+
+test.each(backends)('a value that is undefined is a fault on %s, with a cure that fits', async (backend) => {
+  class Absent extends Case {
+    f(i: number) {
+      return [1, 2].find((each) => each > i)! + 1;
+    }
+  }
+  await expect(new Absent().execute(4, { backend })).rejects.toThrow(
+    /a value is undefined at .*default with `\?\?`\.$/,
+  );
 });

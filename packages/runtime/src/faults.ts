@@ -14,6 +14,8 @@ export interface FaultReport {
   readonly length?: number;
 }
 
+const USUAL_CURE = "For JavaScript's own arithmetic, set `static options = { precision: 'f64' }`; to wrap, use `| 0`.";
+
 export function faultError({ fault, site, item, size, index, length }: FaultReport): KernelError {
   const ids = idsInRange(item, size);
   const where = `at ${describeSite(site)}, in ${describeItem(ids)}`;
@@ -24,8 +26,8 @@ export function faultError({ fault, site, item, size, index, length }: FaultRepo
       return errorAt(site, fault.code, message, { array: fault.array, index, item: ids });
     }
     case 'overflow': {
-      const cure = "For JavaScript's own arithmetic, set `static options = { precision: 'f64' }`; to wrap, use `| 0`.";
-      return errorAt(site, fault.code, `Overflow: ${fault.what} ${where}. ${cure}`, { item: ids });
+      const [what, cure = USUAL_CURE] = fault.what.split('. ');
+      return errorAt(site, fault.code, `Overflow: ${what} ${where}. ${cure}`, { item: ids });
     }
     case 'divergent-barrier': {
       const message =

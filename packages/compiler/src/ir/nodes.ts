@@ -194,7 +194,7 @@ export type Block = readonly Stmt[];
 export type Fault =
   | { readonly code: 'out-of-bounds'; readonly array: string }
   | { readonly code: 'divergent-barrier' }
-  /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". */
+  /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
   | { readonly code: 'overflow'; readonly what: string };
 
 /** A pure function of scalars from the built-in library. It has no checks and reads only constant and private arrays. */

@@ -158,6 +158,10 @@ export const isRingOp = among('+', '-', '*', 'neg');
 /** Its value is one of its arguments. */
 export const isChoice = among('copy', 'merge', 'min', 'max');
 
+/** It keeps whole numbers whole, and fixes no kind. */
+export const isArithmetic = (cell: Cell): boolean =>
+  !cell.annotation && (isRingOp(cell) || isChoice(cell) || cell.op === 'abs');
+
 export function isLiteral(cell: Cell): cell is Cell & { value: number } {
   return cell.op === 'literal';
 }

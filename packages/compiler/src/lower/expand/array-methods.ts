@@ -84,7 +84,7 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   });
   const [array] = copies;
   if (!isLiteral(length)) {
-    const what = `a private array's length is not a whole number from 0 to ${LIMITS.privateArrayLength}`;
+    const what = `a private array's length is not a whole number from 0 to ${LIMITS.privateArrayLength}. Check the fields that give it.`;
     x.emit({ kind: 'require', condition: compute(x, '===', length, x.cell('length', [], { array })), what });
   }
   if (x.allocated.get(array) === x.loop) return wholeArray(array);
@@ -99,7 +99,7 @@ export function privateArray(x: Expansion, key: Key, length: Cell, element?: Ele
   if (!capacity) return x.refuse('dynamic-allocation');
   const array = arrayOfHostSize(x, key, capacity, element);
   if (capacity === length || array.kind !== 'array') return array;
-  const what = 'a slice is longer than the difference of its ends';
+  const what = 'a slice is longer than the difference of its ends. Compute the ends before the call.';
   x.emit({ kind: 'require', condition: compute(x, '<=', length, capacity), what });
   return { ...array, view: { offset: x.literal(0), length } };
 }

@@ -49,7 +49,8 @@ export function compute(x: Expansion, op: FlatOp, ...args: Cell[]): Cell {
 /** What an optional value holds. Using one that is absent is a fault. */
 export function unwrap(x: Expansion, value: Value): Value {
   if (value.kind !== 'optional') return value;
-  x.emit({ kind: 'require', condition: value.present, what: 'a value is undefined' });
+  const what = 'a value is undefined. Test it first, or give it a default with `??`.';
+  x.emit({ kind: 'require', condition: value.present, what });
   return value.value;
 }
 

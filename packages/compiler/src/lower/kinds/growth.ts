@@ -1,11 +1,8 @@
 /** Running products, such as the factorial in a series, which pass 2^53 within a few steps. */
-import { isChoice, isLiteral, isPowerOfTwo, isRingOp, type Cell } from '../flat.js';
+import { isArithmetic, isLiteral, isPowerOfTwo, type Cell } from '../flat.js';
 import { Demand } from './demands.js';
 import type { Typing } from './index.js';
 import { Sort } from './sorts.js';
-
-const isArithmetic = (cell: Cell): boolean =>
-  !cell.annotation && (isRingOp(cell) || isChoice(cell) || cell.op === 'abs');
 
 /** Doubling takes 53 steps to get there, and is common in loops that must be quick. */
 const multiplies = ({ op, args }: Cell): boolean =>

@@ -1,7 +1,7 @@
 /** The second stage of lowering: the type of every cell, for given kinds of input. */
 import type { Type } from '../../ir/nodes.js';
 import type { InputKind } from '../../tree/descriptor.js';
-import { isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
+import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
 import { Demands } from './demands.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
@@ -125,9 +125,7 @@ export class Typing {
 
   /** Integers that may fault, wrap or lose a −0, where the user has asked for JavaScript's own arithmetic. */
   findUnbounded(): Cell[] {
-    const { graph, widths } = this;
-    const isArithmetic = (cell: Cell): boolean =>
-      !cell.annotation && (isRingOp(cell) || isChoice(cell) || cell.op === 'abs');
+    const { graph } = this;
     const plain = graph.program.options.precision === 'f64';
     const meetsDoubles = graph.order.filter(
       (cell) => !cell.boolean && this.forms[cell.id] === Form.double && this.inDoubles(cell),

@@ -6,6 +6,10 @@ import { isPowerOfTwo, type Rounding } from '../flat.js';
 import { hull, includes, typeHolding } from '../kinds/ranges.js';
 import { overflow, within, type Writer } from './writer.js';
 
+const DIVIDED_BY_ZERO = overflow(
+  "a whole number is divided by zero. Test the divisor first, or set `static options = { precision: 'f64' }`.",
+);
+
 export interface Operand {
   readonly value: Expr;
   readonly range: Interval;
@@ -74,7 +78,7 @@ export class Division {
   }
 
   checkDivisor(): void {
-    if (this.nonZero) this.writer.check(this.nonZero, overflow('a whole number is divided by zero'));
+    if (this.nonZero) this.writer.check(this.nonZero, DIVIDED_BY_ZERO);
   }
 
   checkQuotient(): void {
