@@ -1,33 +1,17 @@
 /** The lengths of private arrays: numbers that the host can work out before any item runs. */
 import { int, op } from '../ir/build.js';
 import type { Expr } from '../ir/nodes.js';
-import type { Operation } from '../ir/operations.js';
 import type { Cell, FlatOp } from './flat.js';
 import { LIMITS } from './limits.js';
+import { operationOf } from './typed/rules.js';
 
-const OPERATIONS: Partial<Record<FlatOp, Operation>> = {
-  '+': 'add',
-  '-': 'sub',
-  '*': 'mul',
-  '/': 'div',
-  '%': 'rem',
-  '<<': 'shl',
-  '>>': 'shr',
-  '>>>': 'shr',
-  '&': 'and',
-  '|': 'or',
-  min: 'min',
-  max: 'max',
-  abs: 'abs',
-  neg: 'neg',
-};
-
+const COMPUTED: readonly FlatOp[] = ['+', '-', '*', '/', '%', '<<', '>>', '>>>', '&', '|', 'min', 'max', 'abs', 'neg'];
 const TRANSPARENT: readonly FlatOp[] = ['copy', 'floor', 'trunc', 'ceil'];
 
 export function isHostSize(cell: Cell, depth = 0): boolean {
   if (cell.op === 'literal') return depth === 0 || Number.isInteger(cell.value);
   if (cell.op === 'input' || cell.op === 'length') return true;
-  const computable = cell.op in OPERATIONS || TRANSPARENT.includes(cell.op);
+  const computable = COMPUTED.includes(cell.op) || TRANSPARENT.includes(cell.op);
   return computable && depth < 8 && cell.args.every((arg) => isHostSize(arg, depth + 1));
 }
 
@@ -49,8 +33,8 @@ function sizeExpr(cell: Cell, leaf: (cell: Cell) => Expr): Expr {
     const [dividend, divisor] = first.args.map((arg) => sizeExpr(arg, leaf));
     return op('div', op('add', dividend, op('sub', divisor, int(1))), divisor);
   }
-  const operation = OPERATIONS[cell.op];
-  return operation ? op(operation, ...cell.args.map((arg) => sizeExpr(arg, leaf))) : sizeExpr(first, leaf);
+  if (TRANSPARENT.includes(cell.op)) return sizeExpr(first, leaf);
+  return op(operationOf(cell), ...cell.args.map((arg) => sizeExpr(arg, leaf)));
 }
 
 /** The length in 32-bit arithmetic. The kernel checks that it equals the source's own value. */
