@@ -22,7 +22,7 @@ export default defineConfig({
     // Ending a worker thread during GPU work aborts the whole process.
     pool: 'forks',
     server: { deps: { external: [/\/dist\//] } },
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
   },
 });

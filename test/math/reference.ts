@@ -5,7 +5,12 @@ const fixed = (x: number) => BigInt(x * 2 ** Number(POINT));
 
 /** For a base near 1 and an exponent past 2^31, where V8's own `**` can be over 100 steps from the true value. */
 export function needsPrecisePower(x: number, y: number): boolean {
-  return Math.abs(Math.abs(x) - 1) < 2 ** -19 && Math.abs(y) > 2 ** 31 && Math.abs(y * (Math.abs(x) - 1)) < 800 && Math.abs(x) !== 1;
+  return (
+    Math.abs(Math.abs(x) - 1) < 2 ** -19 &&
+    Math.abs(y) > 2 ** 31 &&
+    Math.abs(y * (Math.abs(x) - 1)) < 800 &&
+    Math.abs(x) !== 1
+  );
 }
 
 /** `x ** y` from the series of log and exp, in fixed point. */

@@ -1,9 +1,10 @@
-import { get, Kernel, put, release } from 'runwide';
+import { get, Kernel, put, release, type NumberArray } from 'runwide';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { headline, others } from '../../bench/workloads/plain/index.js';
 import type { Scale, Workload } from '../../bench/workloads/plain/workload.js';
 import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
 import { useWatchedDevice } from '../gpu/device.js';
+import { Dice } from '../support/dice.js';
 import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';
 import { Product, Scale as Doubling } from './kernels.js';
 
@@ -42,9 +43,30 @@ class Increment extends Kernel {
   }
 }
 
+/** Each item copies between the elements of a record of its own, three times. */
+class Shuffle extends Kernel {
+  constructor(
+    readonly records: NumberArray,
+    readonly stride: number,
+    readonly moves: { a: number; b: number; c: number; d: number; e: number; f: number },
+  ) {
+    super();
+  }
+
+  run() {
+    const { records, moves } = this;
+    const start = this.stride * this.getGlobalId();
+    records[start + moves.a] = records[start + moves.b] + 1;
+    records[start + moves.c] = records[start + moves.d] + 2;
+    records[start + moves.e] = records[start + moves.f] + records[start + moves.a];
+  }
+}
+
 describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () => {
   // Each runs at one scale, by turns: a software adapter is slow to compile.
-  const turns = [...headline, ...others].map((workload, i) => [workload.name, i % 2 ? 'odd' : 'even', workload] as const);
+  const turns = [...headline, ...others].map(
+    (workload, i) => [workload.name, i % 2 ? 'odd' : 'even', workload] as const,
+  );
   it.each(turns)('%s, %s sizes', (_, scale, workload) => expectToMatch(workload, scale));
 
   it.each([NaN, -Infinity, -7])('combines float extremes with %d among them', (special) => {
@@ -52,11 +74,28 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
     return expectToMatchJavaScript(() => new Extremes(randomFloats(3000, 1, -1, 1).with(1234, special)), 3000, GPU);
   });
 
+  it('keeps the order of loads and stores within a record', async () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const dice = new Dice(5);
+    for (let round = 0; round < 24; round++) {
+      const [stride, count] = [dice.pick([2, 3, 4, 4]), dice.pick([64, 77])];
+      const [a, b, c, d, e, f] = Array.from({ length: 6 }, () => dice.below(stride));
+      const Type = dice.pick([Uint8Array, Int16Array, Float32Array]);
+      const records = () => new Type(stride * count).map((_, i) => 7 * i);
+      await expectToMatchJavaScript(() => new Shuffle(records(), stride, { a, b, c, d, e, f }), count, GPU);
+    }
+  });
+
   it('names the item and the index of a fault', async () => {
     vi.stubEnv('RUNWIDE_PASSES', 'eager');
     const fault = { code: 'out-of-bounds', array: 'a', index: 4001 };
-    await expect(new Doubling(new Float32Array(4001)).execute(4002, { backend: 'gpu' })).rejects.toMatchObject({ ...fault, item: [4001] });
-    await expect(new Product(new Float32Array(4001)).execute([64, 63], { backend: 'gpu' })).rejects.toMatchObject(fault);
+    await expect(new Doubling(new Float32Array(4001)).execute(4002, { backend: 'gpu' })).rejects.toMatchObject({
+      ...fault,
+      item: [4001],
+    });
+    await expect(new Product(new Float32Array(4001)).execute([64, 63], { backend: 'gpu' })).rejects.toMatchObject(
+      fault,
+    );
   });
 
   it("keeps tuning's trials off the kernel's arrays", async () => {
@@ -76,10 +115,13 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
   });
 
   describe('on a device without subgroups', () => {
-    it.each([...headline, ...others].filter(({ name }) => /^(dot|row sums|counts)/.test(name)))('$name', async (workload) => {
-      const { modules } = await useWatchedDevice();
-      await expectToMatch(workload, 'odd');
-      expect(modules.join()).toMatch(/\/\/ reduce: .*then through group memory/);
-    });
+    it.each([...headline, ...others].filter(({ name }) => /^(dot|row sums|counts)/.test(name)))(
+      '$name',
+      async (workload) => {
+        const { modules } = await useWatchedDevice();
+        await expectToMatch(workload, 'odd');
+        expect(modules.join()).toMatch(/\/\/ reduce: .*then through group memory/);
+      },
+    );
   });
 });

@@ -8,7 +8,14 @@ import { beforeAndAfter, scheduled } from './support.js';
 const software = { device: { software: true } };
 
 describe('before and after', () => {
-  const cases: [name: string, PassName, beside: PassName[], new () => kernels.Small | kernels.Count, number[], object?][] = [
+  const cases: [
+    name: string,
+    PassName,
+    beside: PassName[],
+    new () => kernels.Small | kernels.Count,
+    number[],
+    object?,
+  ][] = [
     ['straighten', 'straighten', [], kernels.Walk, [256]],
     ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
     ['promote', 'promote', [], kernels.Accumulate, [256]],
@@ -43,12 +50,24 @@ describe('a pass says why it left a kernel alone', () => {
   const cases: [string, PassName, kernels.Small | kernels.Count, number[], reason: RegExp][] = [
     ['an input that is also the output', 'tile', new kernels.Product(both, both, both), [64, 64], /no loop/],
     ['a loop that items leave at different times', 'tile', new kernels.ProductThatStops(), [64, 64], /in step/],
-    ['an element that the loop may read under another name', 'promote', new kernels.Accumulate(both, undefined, both), [256], /nothing else/],
+    [
+      'an element that the loop may read under another name',
+      'promote',
+      new kernels.Accumulate(both, undefined, both),
+      [256],
+      /nothing else/,
+    ],
     ['a load that the loop may overwrite', 'hoist', new kernels.Accumulate(undefined, both, both), [256], /unchanged/],
     ['a load that a store may have changed', 'share', new kernels.Reread(both, undefined, both), [256], /twice/],
     ['an atomic whose result is used', 'reduce', new kernels.RunningSum(), [4096], /old values of out/],
     ['a total that the kernel also reads', 'reduce', new kernels.Sum(both, undefined, both), [4096], /other ways/],
-    ['more bins than group memory holds', 'reduce', new kernels.Count(undefined, new Int32Array(2 ** 16)), [4096], /not fit/],
+    [
+      'more bins than group memory holds',
+      'reduce',
+      new kernels.Count(undefined, new Int32Array(2 ** 16)),
+      [4096],
+      /not fit/,
+    ],
   ];
 
   it.each(cases)('%s', async (_, pass, kernel, size, reason) => {
@@ -60,7 +79,8 @@ describe('a pass says why it left a kernel alone', () => {
 });
 
 describe('the choice of variant', () => {
-  const groupsOf = async (variant?: Variant) => (await scheduled(new kernels.Scale(), [4096], { variant })).workgroupSize;
+  const groupsOf = async (variant?: Variant) =>
+    (await scheduled(new kernels.Scale(), [4096], { variant })).workgroupSize;
 
   it('follows one of its own alternatives, and ignores any other', async () => {
     const { alternatives, workgroupSize } = await scheduled(new kernels.Scale(), [4096]);

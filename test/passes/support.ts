@@ -5,7 +5,14 @@ import type { KernelTree } from '../../packages/compiler/src/tree/nodes.js';
 import type { Block, IrKernel } from '../../packages/compiler/src/ir/nodes.js';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
-import { arrayFacts, PASS_NAMES, shapeOf, type Device, type Optimisation, type PassName } from '../../packages/compiler/src/passes/gpu/contract.js';
+import {
+  arrayFacts,
+  PASS_NAMES,
+  shapeOf,
+  type Device,
+  type Optimisation,
+  type PassName,
+} from '../../packages/compiler/src/passes/gpu/contract.js';
 import { schedule } from '../../packages/compiler/src/passes/gpu/schedule.js';
 import { planned } from '../analysis/planned.js';
 
@@ -16,15 +23,32 @@ interface Conditions extends Partial<Pick<Optimisation, 'variant' | 'disabled'>>
 }
 
 /** Schedules a kernel for a typical card, with its whole-number fields compiled in. It needs no device. */
-export async function scheduled(kernel: Kernel, size: readonly number[], { device, variant, disabled = [] }: Conditions = {}) {
+export async function scheduled(
+  kernel: Kernel,
+  size: readonly number[],
+  { device, variant, disabled = [] }: Conditions = {},
+) {
   const { descriptor, values, launch } = planned(kernel, { size });
   const tree: KernelTree = { ...JSON.parse(descriptor.tree), inputs: descriptor.inputs };
-  const plan = new Plan(lower(tree, likelyKinds(tree).kinds.map((kind, input) => (Number.isInteger(values[input]) ? 'i32' : kind))));
-  const constants = new Map([...values.entries()].filter((entry): entry is [number, number] => Number.isInteger(entry[1])));
-  const arrays = values.map((value) => (typeof value === 'number' ? undefined : arrayFacts(value.length, values.indexOf(value), true)));
+  const plan = new Plan(
+    lower(
+      tree,
+      likelyKinds(tree).kinds.map((kind, input) => (Number.isInteger(values[input]) ? 'i32' : kind)),
+    ),
+  );
+  const constants = new Map(
+    [...values.entries()].filter((entry): entry is [number, number] => Number.isInteger(entry[1])),
+  );
+  const arrays = values.map((value) =>
+    typeof value === 'number' ? undefined : arrayFacts(value.length, values.indexOf(value), true),
+  );
   const specialised: IrKernel = plan.specialise(plan.prove(values, launch), constants);
   const optimise = { arrays, disabled, variant, eager: true };
-  const result = await schedule(specialised, { device: { ...CARD, ...device }, shape: shapeOf(launch, true), optimise });
+  const result = await schedule(specialised, {
+    device: { ...CARD, ...device },
+    shape: shapeOf(launch, true),
+    optimise,
+  });
   validate(result.kernel);
   const noteOf = (pass: PassName) => result.notes.find((note) => note.pass === pass)!;
   return { ...result, noteOf, fired: result.notes.filter(({ fired }) => fired).map(({ pass }) => pass as string) };
@@ -33,8 +57,15 @@ export async function scheduled(kernel: Kernel, size: readonly number[], { devic
 const print = (body: Block) => printBlock(body.filter(({ kind }) => kind !== 'comment'));
 
 /** A thread's code without a pass and with it. Of the others, only those `beside` it run. */
-export async function beforeAndAfter(pass: PassName, beside: PassName[], kernel: Kernel, size: readonly number[], conditions: Conditions = {}) {
-  const only = (...passes: PassName[]) => scheduled(kernel, size, { ...conditions, disabled: PASS_NAMES.filter((name) => !passes.includes(name)) });
+export async function beforeAndAfter(
+  pass: PassName,
+  beside: PassName[],
+  kernel: Kernel,
+  size: readonly number[],
+  conditions: Conditions = {},
+) {
+  const only = (...passes: PassName[]) =>
+    scheduled(kernel, size, { ...conditions, disabled: PASS_NAMES.filter((name) => !passes.includes(name)) });
   const [before, after] = [await only(...beside), await only(pass, ...beside)];
   const text = `# Before\n${print(before.kernel.body)}\n\n# After (${after.noteOf(pass).text})\n${print(after.kernel.body)}\n`;
   return { before, after, text };

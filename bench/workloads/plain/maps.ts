@@ -34,6 +34,31 @@ class Grey extends Kernel {
   }
 }
 
+class Invert extends Kernel {
+  constructor(readonly pixels: Uint8ClampedArray) {
+    super();
+  }
+
+  run() {
+    const start = 4 * this.getGlobalId();
+    for (let colour = 0; colour < 3; colour++) this.pixels[start + colour] = 255 - this.pixels[start + colour];
+  }
+}
+
+class Move extends Kernel {
+  constructor(
+    readonly points: Float32Array,
+    readonly speeds: Float32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const start = 3 * this.getGlobalId();
+    for (let axis = 0; axis < 3; axis++) this.points[start + axis] += 0.5 * this.speeds[start + axis];
+  }
+}
+
 class Gather extends Kernel {
   constructor(
     readonly table: Float32Array,
@@ -104,6 +129,25 @@ export const otherMaps: readonly Workload[] = [
     create(scale) {
       const grey = new Uint8Array(lengthOf(scale));
       return { kernel: new Grey(randomBytes(4 * grey.length, 1), grey), range: [grey.length], output: grey };
+    },
+  },
+  {
+    name: 'invert colours in place',
+    fires: VECTORS,
+    create(scale) {
+      const count = lengthOf(scale, 2 ** 24);
+      const pixels = new Uint8ClampedArray(randomBytes(4 * count, 1).buffer);
+      return { kernel: new Invert(pixels), range: [count], output: pixels };
+    },
+  },
+  {
+    name: 'move points in place',
+    fires: VECTORS,
+    tolerance: 1e-6,
+    create(scale) {
+      const count = lengthOf(scale, 2 ** 23);
+      const points = randomFloats(3 * count, 1);
+      return { kernel: new Move(points, randomFloats(3 * count, 2)), range: [count], output: points };
     },
   },
   {

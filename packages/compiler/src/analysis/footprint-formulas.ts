@@ -17,13 +17,22 @@ export function footprintFormulas({ touches, sureStores, ids }: Proofs): Footpri
   ]);
   return {
     steps,
-    touches: touches.map(({ input, reads, writes, dead, low, high }) => [input, reads, writes, indexOf(dead), indexOf(low), indexOf(high)]),
+    touches: touches.map(({ input, reads, writes, dead, low, high }) => [
+      input,
+      reads,
+      writes,
+      indexOf(dead),
+      indexOf(low),
+      indexOf(high),
+    ]),
     stores: stores.map(({ input, premise, index, repeats }) => [
       input,
       indexOf(premise),
       indexOf(index.constant),
       index.terms.map(([unknown, stride]) =>
-        ids.includes(unknown) ? [indexOf(stride), ids.indexOf(unknown)] : [indexOf(stride), -1, indexOf(repeats.get(unknown)!)],
+        ids.includes(unknown)
+          ? [indexOf(stride), ids.indexOf(unknown)]
+          : [indexOf(stride), -1, indexOf(repeats.get(unknown)!)],
       ),
       [...repeats.values()].map(indexOf),
     ]),

@@ -14,9 +14,22 @@ export interface Footprint {
 /** What a plan evaluates at dispatch, as plain data. Apart from inputs and dimensions, numbers are indexes into `steps`. */
 export interface FootprintFormulas {
   readonly steps: readonly FormulaStep[];
-  readonly touches: readonly (readonly [input: number, reads: boolean, writes: boolean, dead: number, low: number, high: number])[];
+  readonly touches: readonly (readonly [
+    input: number,
+    reads: boolean,
+    writes: boolean,
+    dead: number,
+    low: number,
+    high: number,
+  ])[];
   /** The stores that certainly happen where their premise holds. */
-  readonly stores: readonly (readonly [input: number, premise: number, start: number, terms: readonly Term[], repeats: readonly number[]])[];
+  readonly stores: readonly (readonly [
+    input: number,
+    premise: number,
+    start: number,
+    terms: readonly Term[],
+    repeats: readonly number[],
+  ])[];
 }
 
 /** A stride, and the id that it multiplies or, with dimension −1, how often a loop repeats it. */
@@ -64,7 +77,11 @@ function latticeOf(start: number, terms: readonly Term[], done: readonly number[
 }
 
 /** By input. An array that the kernel never names has none. */
-export function footprintsAt({ steps, touches, stores }: FootprintFormulas, values: readonly InputValue[], launch: Launch): (Footprint | undefined)[] {
+export function footprintsAt(
+  { steps, touches, stores }: FootprintFormulas,
+  values: readonly InputValue[],
+  launch: Launch,
+): (Footprint | undefined)[] {
   const done = evaluateFormulas(steps, values, launch);
   const footprints = values.map((): Footprint | undefined => undefined);
   for (const [input, reads, writes, dead, low, high] of touches) {
@@ -81,7 +98,10 @@ export function footprintsAt({ steps, touches, stores }: FootprintFormulas, valu
     if (!footprint?.written) return;
     const [from, to] = footprint.written;
     const lattices = stores
-      .filter(([target, premise, , , repeats]) => target === input && done[premise] && repeats.every((count) => done[count] >= 1))
+      .filter(
+        ([target, premise, , , repeats]) =>
+          target === input && done[premise] && repeats.every((count) => done[count] >= 1),
+      )
       .map(([, , start, terms]) => latticeOf(done[start], terms, done, launch));
     footprint.covered = coalesce(lattices).some(({ start, length }) => start <= from && start + length >= to);
   });

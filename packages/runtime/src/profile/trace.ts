@@ -19,9 +19,24 @@ function eventsOf(steps: Step[], type: ProfileInfo['type']): object[] {
     const track = free < 0 ? freeFrom.length : free;
     freeFrom[track] = end;
     const [ts, dur] = [start * 1000, (end - start) * 1000];
-    return { ph: 'X', name: label, cat: type, pid: 1, tid: firstTrack + track, ts, dur, args: { backend, bytes, reason } };
+    return {
+      ph: 'X',
+      name: label,
+      cat: type,
+      pid: 1,
+      tid: firstTrack + track,
+      ts,
+      dur,
+      args: { backend, bytes, reason },
+    };
   });
-  const names = freeFrom.map((_, track) => ({ ph: 'M', name: 'thread_name', pid: 1, tid: firstTrack + track, args: { name: type } }));
+  const names = freeFrom.map((_, track) => ({
+    ph: 'M',
+    name: 'thread_name',
+    pid: 1,
+    tid: firstTrack + track,
+    args: { name: type },
+  }));
   return [...names, ...events];
 }
 
@@ -30,7 +45,12 @@ export function formatTrace(calls: readonly TracedCall[], omittedCalls: number):
   steps.sort((a, b) => a.start - b.start);
   const traceEvents = [
     { ph: 'M', name: 'process_name', pid: 1, args: { name: 'runwide' } },
-    ...TYPES.flatMap((type) => eventsOf(steps.filter((step) => step.type === type), type)),
+    ...TYPES.flatMap((type) =>
+      eventsOf(
+        steps.filter((step) => step.type === type),
+        type,
+      ),
+    ),
   ];
   return JSON.stringify({ traceEvents, displayTimeUnit: 'ms', otherData: { omittedCalls } });
 }

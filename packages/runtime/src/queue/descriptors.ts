@@ -58,7 +58,10 @@ function open(type: { name: string; [DESCRIPTOR_KEY]?: () => Descriptor | undefi
     if ('refusal' in descriptor) return descriptor;
     if (descriptor.js && descriptor.summary && descriptor.inputs) return share(descriptor);
   }
-  throw new KernelError('bad-descriptor', `${name} has ${describe(descriptor)} where its descriptor belongs. Rebuild it.`);
+  throw new KernelError(
+    'bad-descriptor',
+    `${name} has ${describe(descriptor)} where its descriptor belongs. Rebuild it.`,
+  );
 }
 
 /** What the build embedded in a kernel's class. Throws `bad-descriptor`. */

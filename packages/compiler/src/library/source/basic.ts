@@ -166,6 +166,10 @@ export function halfPowerF32(x: f32): f32 {
   return halfPower(x);
 }
 
+export function threeHalvesPowerF32(x: f32): f32 {
+  return Math.abs(x) * halfPower(x);
+}
+
 export function halfPowerF64(x: f64): f64 {
   return halfPower(x);
 }

@@ -19,7 +19,7 @@ function hoistFrom(loop: Loop, survey: Survey, { memory }: Context, hoisted: IrA
   const values = new Map<string, Expr>();
   const before: Stmt[] = [];
 
-  function replace(expr: Expr): Expr {
+  function replace(expr: Expr, isCertain: boolean): Expr {
     if (expr.kind !== 'load' || expr.array.space !== 'global') return expr;
     const expanded = survey.expand(expr);
     const varies =
@@ -28,15 +28,20 @@ function hoistFrom(loop: Loop, survey: Survey, { memory }: Context, hoisted: IrA
     const key = survey.affine.keyOf(expr);
     if (!varies && !values.has(key) && hoisted.length < MAX_HOISTED) {
       const held = variable(expr.array.name, expr.type);
-      before.push(declare(held, entered ? expanded : withSafeLoads(expanded)));
+      before.push(declare(held, isCertain ? expanded : withSafeLoads(expanded)));
       values.set(key, read(held));
       hoisted.push(expr.array);
     }
     return values.get(key) ?? expr;
   }
 
-  // Loads inside branches stay: most items may never need them.
-  const body = loop.body.map((stmt) => mapExprs(stmt, (root) => rewriteExpr(root, replace)));
+  // Inner loops have had their turn.
+  const visit = (block: Block, isCertain: boolean): Block =>
+    block.map((source) => {
+      const stmt = mapExprs(source, (root) => rewriteExpr(root, (expr) => replace(expr, isCertain)));
+      return stmt.kind === 'loop' ? stmt : mapBlocks(stmt, (inner) => visit(inner, false));
+    });
+  const body = visit(loop.body, entered);
   return [...before, { ...loop, body }];
 }
 

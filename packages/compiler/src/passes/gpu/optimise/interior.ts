@@ -4,7 +4,14 @@
  *
  * Samples only suggest what to assume. One test for each thread then makes sure of it for all its items.
  */
-import { type Affine, AffineAnalysis, constantForm, formToExpr, type Term, termsKey } from '../../../analysis/affine.js';
+import {
+  type Affine,
+  AffineAnalysis,
+  constantForm,
+  formToExpr,
+  type Term,
+  termsKey,
+} from '../../../analysis/affine.js';
 import { constant, FALSE, int, lengthOf, op, TRUE } from '../../../ir/build.js';
 import type { Access, Block, Dimension, Expr } from '../../../ir/nodes.js';
 import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../../../ir/walk.js';
@@ -50,7 +57,9 @@ class Assumer {
   /** Proves an access that the plan could not. */
   proven<Node extends Access>(access: Node): Node {
     const { array, index, inBounds } = access;
-    return !inBounds && array.space === 'global' && this.assumeBelow(index, lengthOf(array)) ? { ...access, inBounds: true } : access;
+    return !inBounds && array.space === 'global' && this.assumeBelow(index, lengthOf(array))
+      ? { ...access, inBounds: true }
+      : access;
   }
 
   rewrite(expr: Expr): Expr {

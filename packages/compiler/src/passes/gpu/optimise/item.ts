@@ -32,7 +32,8 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
   const tileable = tiles ? tileableLoops(new Survey(body, context), context).filter(sharesByLine) : [];
   const kept = new Set(tileable.map(({ loop }) => loop.label));
   const unrolled = unroll(body, { ...UNROLL_LIMITS, keep: ({ label }) => kept.has(label) });
-  if (unrolled.count > 0) return { body: foldIndexes(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
+  if (unrolled.count > 0)
+    return { body: foldIndexes(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
   return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
 }
 

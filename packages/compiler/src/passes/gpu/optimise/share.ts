@@ -8,7 +8,7 @@ import { type Context, listNames, type Outcome, plural } from './context.js';
 
 export function share(body: Block, { memory }: Context): Outcome {
   const affine = new AffineAnalysis(body, memory.isFixed);
-  const clock = new Clock(memory);
+  const clock = new Clock(memory, affine);
   const saved: IrArray[] = [];
 
   function visit(block: Block, outer: ReadonlyMap<string, Expr>): Block {

@@ -27,7 +27,11 @@ function deal(columns: number, rows: number, threads: number): { column: Expr; r
     // Constants stay outside the divisions, where they become offsets in addresses.
     const cell = plus(thread, int(skipped % columns));
     const row = plus(unsigned('div', cell, int(columns)), int(Math.floor(skipped / columns)));
-    return { column: unsigned('rem', cell, int(columns)), row, wanted: left >= threads ? TRUE : op('lt', thread, int(left)) };
+    return {
+      column: unsigned('rem', cell, int(columns)),
+      row,
+      wanted: left >= threads ? TRUE : op('lt', thread, int(left)),
+    };
   });
 }
 

@@ -157,15 +157,25 @@ export class ThreadBuilder {
     const { grid, work } = this;
     const isInside = this.#isInside(this.#first);
     const together = this.#jam(this.#lengthened(work.interior?.body ?? work.item));
-    if (work.interior) this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
+    if (work.interior)
+      this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
     if (isConstant(isInside, 1)) return together;
 
     const count = product(grid.items);
     // A total that belongs to one thread's ids must be fed by that thread.
     if (!work.interior || count > product(grid.threads) || reduction.tileOpening.length > 0) {
-      return [when(isInside, together, countUp('item', int(0), int(count), (number) => this.#oneItem(this.#first, number)))];
+      return [
+        when(
+          isInside,
+          together,
+          countUp('item', int(0), int(count), (number) => this.#oneItem(this.#first, number)),
+        ),
+      ];
     }
-    const tileIsInside = this.#isInside(this.#origin, grid.tile.map((length) => length - 1));
+    const tileIsInside = this.#isInside(
+      this.#origin,
+      grid.tile.map((length) => length - 1),
+    );
     return [when(isInside, together), when(op('not', tileIsInside), this.#sharedEdges())];
   }
 
@@ -183,7 +193,9 @@ export class ThreadBuilder {
       const head: Stmt[] = [];
       const skew = unsigned('div', times(turn, teams), int(count));
       const owner = named('owner', plus(times(turn, teams), unsigned('rem', plus(team, skew), int(teams))), head);
-      const first = grid.threadPosition(owner).map((place, d) => named(`first${d}`, plus(this.#origin[d], times(place, this.#runs[d])), head));
+      const first = grid
+        .threadPosition(owner)
+        .map((place, d) => named(`first${d}`, plus(this.#origin[d], times(place, this.#runs[d])), head));
       return [...head, when(op('not', this.#isInside(first)), this.#oneItem(first, member))];
     });
   }

@@ -133,7 +133,6 @@ class Chooser {
     const { vectors, reuse, transposes } = this.traits;
     const along = vectors || this.#flat ? 4 : 1;
     const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
-    // A large GPU starts a group every few nanoseconds, in which a small group of light items has finished.
     const [threads, otherThreads]: Pair[] = transposes
       ? [
           [8, 16],

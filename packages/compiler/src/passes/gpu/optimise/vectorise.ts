@@ -3,10 +3,20 @@
  * multiple of 4, which the index's affine form has to show.
  */
 import { AffineAnalysis, termsDivisibleBy, termsKey } from '../../../analysis/affine.js';
-import { declare, int, read, variable } from '../../../ir/build.js';
+import { declare, int, load, read, variable } from '../../../ir/build.js';
 import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
-import { exprsOf, mapBlocks, mapExprs, mapOperands, someStmt, visitAccesses, visitExpr } from '../../../ir/walk.js';
+import {
+  type AccessNode,
+  exprsOf,
+  mapBlocks,
+  mapExprs,
+  mapOperands,
+  someStmt,
+  visitAccesses,
+  visitExpr,
+  writes,
+} from '../../../ir/walk.js';
 import { jumpsOut } from '../../iterations.js';
 import { plus } from '../grid.js';
 import { Clock } from './clock.js';
@@ -22,6 +32,8 @@ interface Slot {
 
 type Store = Extract<Stmt, { kind: 'store' }>;
 
+const LANES = [0, 1, 2, 3];
+
 export function takesVectors(array: IrArray, memory: Memory): boolean {
   if (ELEMENT_BYTES[array.element] > 4) return false;
   return array.space === 'group' || memory.factsOf(array)?.vectors === true;
@@ -32,6 +44,7 @@ class Vectoriser {
   readonly stored = new Set<IrArray>();
   readonly #affine: AffineAnalysis;
   readonly #numbers = new Map<IrArray, number>();
+  readonly #writes: AccessNode[] = [];
   readonly #scalar = new Set<IrArray>();
 
   constructor(
@@ -39,7 +52,9 @@ class Vectoriser {
     private readonly memory: Memory,
   ) {
     this.#affine = new AffineAnalysis(body, memory.isFixed);
-    visitAccesses(body, ({ kind, array }) => {
+    visitAccesses(body, (access) => {
+      const { kind, array } = access;
+      if (writes(access)) this.#writes.push(access);
       if (!this.#numbers.has(array)) this.#numbers.set(array, this.#numbers.size);
       // A store to one component of a vector in group memory is slow, and drivers join such loads by themselves.
       if (kind === 'atomic' || (kind === 'store' && array.space === 'group')) this.#scalar.add(array);
@@ -66,7 +81,7 @@ class Vectoriser {
 
   /** Calls `visit` for each statement, with a way to find the slots of its loads. */
   #walk(block: Block, visit: (stmt: Stmt, slotOf: (expr: Expr) => Slot | undefined) => void): void {
-    const clock = new Clock(this.memory);
+    const clock = new Clock(this.memory, this.#affine);
     for (const stmt of block) {
       const runsOnce = stmt.kind !== 'loop';
       visit(stmt, (expr) => (runsOnce && expr.kind === 'load' ? this.#slotOf(expr, clock.stamp(expr)) : undefined));
@@ -95,7 +110,7 @@ class Vectoriser {
         let results = vectors.get(keyOf(slot));
         if (!results) {
           const { array, inBounds, type } = expr;
-          results = [0, 1, 2, 3].map(() => variable(array.name, type));
+          results = LANES.map(() => variable(array.name, type));
           out.push({ kind: 'loadVector', array, index: plus(replace(expr.index), int(-slot.lane)), inBounds, results });
           vectors.set(keyOf(slot), results);
           this.loaded.add(array);
@@ -107,27 +122,44 @@ class Vectoriser {
     return out;
   }
 
+  /** The lanes of a four that its stores must fill. A narrow element that no item stores can be written back as it is. */
+  #lanesToFill(array: IrArray): readonly number[] {
+    const isNarrow = ELEMENT_BYTES[array.element] < 4 && this.memory.factsOf(array)?.wholeVectors;
+    if (!isNarrow) return LANES;
+    const stored = new Set<number>();
+    for (const write of this.#writes.filter((each) => this.memory.mayOverlap(each.array, array))) {
+      const slot = write.kind === 'store' && write.array === array && write.inBounds && this.#slotOf(write, 0);
+      if (!slot) return LANES;
+      stored.add(slot.lane);
+    }
+    return [...stored];
+  }
+
   /** The positions of stores that fill a four, by lane. Nothing between them can tell if all wait for the last. */
-  #findFours(block: Block): number[][] {
-    const clock = new Clock(this.memory);
-    const complete: number[][] = [];
-    let open: (Slot & { array: IrArray; positions: Map<number, number> })[] = [];
+  #findFours(block: Block): Map<number, number>[] {
+    const clock = new Clock(this.memory, this.#affine);
+    const complete: Map<number, number>[] = [];
+    let open: (Slot & { array: IrArray; positions: Map<number, number>; lanes: number })[] = [];
     block.forEach((stmt, position) => {
-      const slot = stmt.kind === 'store' && stmt.inBounds ? this.#slotOf(stmt, clock.stamp(stmt.index)) : undefined;
-      clock.pass(stmt);
-      if (open.length === 0 && !slot) return;
+      // Inside any other statement, an index may have changed by the time that it is used.
+      const isSimple = stmt.kind === 'store' || stmt.kind === 'let' || stmt.kind === 'assign';
+      const slotOf = (access: Access): Slot | undefined =>
+        isSimple && access.inBounds ? this.#slotOf(access, clock.stamp(access.index)) : undefined;
+      const slot = stmt.kind === 'store' ? slotOf(stmt) : undefined;
       if (jumpsOut([stmt]) || someStmt([stmt], ({ kind }) => ['barrier', 'vote', 'atomic'].includes(kind))) open = [];
-      visitAccesses([stmt], (access) => {
+      visitAccesses(open.length > 0 ? [stmt] : [], (access) => {
+        const touched = slotOf(access);
         const isOtherElement = (each: (typeof open)[number]): boolean =>
-          access === stmt && each.line === slot?.line && !(each.four === slot.four && each.positions.has(slot.lane));
+          each.line === touched?.line && !(each.four === touched.four && each.positions.has(touched.lane));
         open = open.filter((each) => !this.memory.mayOverlap(each.array, access.array) || isOtherElement(each));
       });
+      clock.pass(stmt);
       if (!slot || stmt.kind !== 'store') return;
+      const { array } = stmt;
       let own = open.find(({ line, four }) => line === slot.line && four === slot.four);
-      if (!own) open.push((own = { ...slot, array: stmt.array, positions: new Map() }));
-      const { positions } = own;
-      if (positions.set(slot.lane, position).size < 4) return;
-      complete.push([0, 1, 2, 3].map((lane) => positions.get(lane)!));
+      if (!own) open.push((own = { ...slot, array, positions: new Map(), lanes: this.#lanesToFill(array).length }));
+      if (own.positions.set(slot.lane, position).size < own.lanes) return;
+      complete.push(own.positions);
       open = open.filter((each) => each !== own);
     });
     return complete;
@@ -136,25 +168,23 @@ class Vectoriser {
   #joinStores(block: Block): Block {
     const replacements = new Map<number, Block>();
     const fours = this.#findFours(block);
-    const joinable = new Set(fours.flat());
+    const joinable = new Set(fours.flatMap((positions) => [...positions.values()]));
     // The stores that are left over would each write a part of a vector, which is slower than a plain store.
     const leftOver = new Set(
       block.flatMap((stmt, position) => (stmt.kind === 'store' && !joinable.has(position) ? [stmt.array] : [])),
     );
     for (const positions of fours) {
-      const stores = positions.map((position) => block[position] as Store);
-      const { array } = stores[0];
+      const [lowest, last] = [Math.min(...positions.keys()), Math.max(...positions.values())];
+      const { array, index, value } = block[positions.get(lowest)!] as Store;
       if (leftOver.has(array)) continue;
-      const start = variable('start', 'i32');
-      const values = stores.map(({ value }) => variable('', value.type));
-      const joined: Stmt = { kind: 'storeVector', array, index: read(start), values: values.map(read), inBounds: true };
-      positions.forEach((position, lane) =>
-        replacements.set(position, [
-          ...(lane === 0 ? [declare(start, stores[0].index)] : []),
-          declare(values[lane], stores[lane].value),
-          ...(position === Math.max(...positions) ? [joined] : []),
-        ]),
-      );
+      const at = (lane: number): Expr => plus(index, int(lane - lowest));
+      const held = LANES.map(() => variable('', value.type));
+      for (const [lane, position] of positions) {
+        replacements.set(position, [declare(held[lane], (block[position] as Store).value)]);
+      }
+      const values = LANES.map((lane) => (positions.has(lane) ? read(held[lane]) : load(array, at(lane), true)));
+      const joined: Stmt = { kind: 'storeVector', array, index: at(0), values, inBounds: true };
+      replacements.set(last, [...replacements.get(last)!, joined]);
       this.stored.add(array);
     }
     return block.flatMap((stmt, position) => replacements.get(position) ?? stmt);
