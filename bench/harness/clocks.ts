@@ -14,7 +14,7 @@ const GROUPS = 4096;
 /** Gives the GPU work of its own while a contender makes its data or checks its result. */
 export class Busywork {
   #isWanted = false;
-  #running: Promise<void> | undefined;
+  #isRunning = false;
 
   private constructor(private readonly burst: () => Promise<unknown>) {}
 
@@ -41,11 +41,12 @@ export class Busywork {
 
   set(isWanted: boolean): void {
     this.#isWanted = isWanted;
-    if (isWanted) this.#running ??= this.#run();
+    if (isWanted && !this.#isRunning) void this.#run();
   }
 
   async #run(): Promise<void> {
+    this.#isRunning = true;
     while (this.#isWanted) await this.burst();
-    this.#running = undefined;
+    this.#isRunning = false;
   }
 }

@@ -3,7 +3,15 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { alloc, release, type Kernel, type RangeLike } from 'runwide';
-import { row, type Contender, type Row, type Suite, type Trial } from '../harness/suite.js';
+import {
+  row,
+  type Contender,
+  type Row,
+  type RowResults,
+  type Suite,
+  type Target,
+  type Trial,
+} from '../harness/suite.js';
 import { faster, timeOf, within } from '../harness/targets.js';
 import { kernelTrial } from '../harness/trials.js';
 import { gpuJs } from '../peers/index.js';
@@ -147,15 +155,27 @@ function independentRuns(name: string, size: number): Trial<Numbers> {
   };
 }
 
+const scaling: Target<RowResults> = {
+  label: `rate of wasm against ${INDEPENDENT}`,
+  value: (results) => (results[INDEPENDENT]?.figures.ms ?? NaN) / timeOf(results, 'wasm'),
+  atLeast: 0.85,
+  unit: '%',
+};
+
+/** Long enough that waking the threads does not count, and too long for the other contenders. */
+function longOnWasm(name: string, size: number): Row {
+  const work = COMPUTE_BOUND[name];
+  return row({
+    name: work.name(size),
+    data: () => work.data(size),
+    check: work.check,
+    contenders: { wasm: trialOn('wasm', work), [INDEPENDENT]: () => independentRuns(name, size) },
+    targets: [scaling],
+  });
+}
+
 function onWasm<Data>(work: Work<Data>, size: number): Row {
   const name = Object.keys(COMPUTE_BOUND).find((key) => COMPUTE_BOUND[key] === work);
-  const scaling = {
-    label: `rate of wasm against ${INDEPENDENT}`,
-    value: (results: Parameters<typeof timeOf>[0]) =>
-      (results?.[INDEPENDENT]?.figures.ms ?? NaN) / timeOf(results, 'wasm'),
-    atLeast: 0.85,
-    unit: '%',
-  };
   return row({
     name: work.name(size),
     data: () => work.data(size),
@@ -211,6 +231,7 @@ export default {
       onWasm(matrixProduct, size(1024, 96)),
       onWasm(mandelbrot, size(1024, 96)),
       onWasm(nBody, size(8192, 512)),
+      longOnWasm('nBody', size(24_576, 1024)),
       withAlloc(size(14_447_777, 14_447)),
       onJs(multiply, size(4_000_000, 14_447)),
       onJs(trigonometry, size(400_000, 10_000)),

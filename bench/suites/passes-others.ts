@@ -6,7 +6,7 @@ import { environments, plainRow } from '../workloads/plain/rows.js';
 export default {
   title: 'Other plain loops on the GPU',
   note: 'Arrays are resident and the default checks are on. The sources are in `bench/workloads/plain/`.',
-  seconds: 90,
+  seconds: 130,
   keepsGpuBusy: true,
   environments,
   rows: (small) => others.map((workload) => plainRow(workload, small)),

@@ -45,7 +45,7 @@ function keepsRate({ name }: Workload, [rows, inner, columns]: products.Sizes): 
 export default {
   title: 'Plain loops on the GPU',
   note: 'Arrays are resident and the default checks are on. WGSL is a hand-tuned shader.',
-  seconds: 55,
+  seconds: 65,
   keepsGpuBusy: true,
   environments,
   rows(small) {
