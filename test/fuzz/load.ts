@@ -38,12 +38,15 @@ function withYields(module: string): string {
     .replace(/this\.(local|global)Barrier\(\)/g, () => `yield ${barriers++}`);
 }
 
+/** TypeScript reads `a < (b > (c))` as the start of a call with type arguments. */
+const unambiguous = (text: string): string => text.replaceAll('> (', '> +(').replaceAll('=> +(', '=> (');
+
 /** Many programs share one file, which spares the type checker its start. */
 export function load(programs: readonly Program[]): Loaded[] {
   const lines = ["import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';"];
   const starts = programs.map(({ body }, i) => {
     const start = lines.length + 1;
-    lines.push(`function make${i}() {`, ...textOf(body).split('\n'), '}');
+    lines.push(`function make${i}() {`, ...unambiguous(textOf(body)).split('\n'), '}');
     return start;
   });
   lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);

@@ -146,6 +146,44 @@ test('objects keep reference semantics', () =>
     },
   ));
 
+test('objects that several loops replace, copy and choose between', () =>
+  matches(
+    class extends PerItem {
+      value(i: number) {
+        let turn = 0;
+        const flip = () => (this.ints[(i + turn++) % 12] & 2) !== 0;
+        const q = { x: 8, y: i };
+        let p = { x: 7, y: i };
+        let a = { point: { x: 6, y: i }, row: new Int32Array(3), n: 8 };
+        let b = { point: { x: 3, y: i }, row: new Int32Array(3), n: 5 };
+        let r = new Int32Array(3);
+        for (let j = 0; j <= i % 4; j++) {
+          if (flip()) b = a;
+          for (let k = 0; k <= i % 4; k++) {
+            b.n += 8;
+            a = { ...a };
+            p = flip() ? q : b.point;
+          }
+          for (let k = 0; k <= i % 4; k++) {
+            r = new Int32Array(3);
+            b.point = a.point;
+          }
+        }
+        return p.x + 10 * a.point.x + 100 * b.point.x + 1000 * (a.n + 2 * b.n) + r[0] + a.row[1] + b.row[2];
+      }
+    },
+  ));
+
+test('ids may be compared in a kernel that uses null', () =>
+  matches(
+    class extends PerItem {
+      value(i: number) {
+        const found = this.getPassId() === this.getGroupId() ? i : null;
+        return found ?? -1;
+      }
+    },
+  ));
+
 test('an object that is chosen at run time is not copied', () =>
   matches(
     class extends PerItem {

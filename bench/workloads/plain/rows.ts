@@ -31,9 +31,9 @@ async function onGpu({ kernel, range, output }: Instance) {
     return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
   }
   await call();
-  const guess = await callsThatFill(1);
-  // One call's time is mostly its round trip.
-  const repeats = guess > 1 ? await callsThatFill(guess) : 1;
+  // One call's time is mostly its round trip, and any one batch may meet a pause.
+  let repeats = await callsThatFill(1);
+  for (let round = 0; round < 3 && repeats > 1; round++) repeats = Math.max(repeats, await callsThatFill(repeats));
   return { ...trial, repeats, run: () => batch(repeats) };
 }
 

@@ -46,9 +46,10 @@ export function rowValue(c: Context, like: Row, depth: number): Piece {
 function declareRow(c: Context): Piece {
   const { dice } = c;
   const row: Row = { name: c.name('row'), sort: dice.pick(['int', 'real']), length: 2 + dice.below(4) };
+  // An element of a `Float32Array` is a fraction even where it is whole, so it would round a great number beside it.
   const type = dice.pick(
     row.sort === 'int'
-      ? ['Int32', 'Int16', 'Uint8', 'Int8', 'Uint8Clamped', 'Float32']
+      ? ['Int32', 'Int16', 'Uint8', 'Int8', 'Uint8Clamped', 'Float64']
       : ['Float32', 'Float32', 'Float64'],
   );
   const byField = () =>

@@ -86,10 +86,11 @@ function loop(c: Context, depth: number): Piece {
     ],
     [1.5, () => code`${named}for (let ${k} = ${limit()}; ${k} ${dice.pick(['>', '>='])} 0; ${k}--) ${body()}`],
     [
-      0.7,
+      0.4,
       () =>
-        code`${named}for (let ${k} = ${dice.pick([`1; ${k} < 20; ${k} *= 2`, `16; ${k} > 0; ${k} >>= 1`, `8; ${k} >= 1; ${k} /= 2`])}) ${body()}`,
+        code`${named}for (let ${k} = ${dice.pick([`1; ${k} < 20; ${k} *= 2`, `16; ${k} > 0; ${k} >>= 1`])}) ${body()}`,
     ],
+    [0.3, () => code`${named}for (let ${k} = 8; ${k} >= 1; ${k} /= 2) ${body(counter(k, 'real'))}`],
     [0.5, () => code`${named}for (let ${k} = 0; ${k} < ${limit()}; ${k} += 0.75) ${body(counter(k, 'real'))}`],
     [1, () => code`{\nlet ${k} = 0;\n${named}while (${k}++ < ${limit()}${also()}) ${body()}\n}`],
     [1, () => code`{\nlet ${k} = 0;\n${named}do ${body()} while (++${k} < ${limit()}${also()});\n}`],

@@ -1,8 +1,13 @@
 /**
- * As much of `runwide`'s types as a kernel's inputs can depend on. Reading these instead of the real
+ * As much of `runwide`'s types as a kernel can depend on. Reading these instead of the real
  * declarations is quicker, and works where the package is not on a disk.
  */
+import { KERNEL_METHODS } from '../tree/builtins.js';
+
 export const AMBIENT_FILE = '/node_modules/runwide/ambient.d.ts';
+
+const declareMethod = (name: string): string =>
+  `protected ${name}(...values: unknown[]): ${name.endsWith('Barrier') ? 'void' : 'number'};`;
 
 export const AMBIENT_TEXT = `
 export type i32 = number & { readonly __i32?: never };
@@ -14,8 +19,7 @@ export type NumberArray =
   | Int32Array | Uint32Array | Float32Array | Float64Array;
 export declare abstract class Kernel {
   abstract run(): void;
-  protected getGlobalId(dimension?: number): number;
-  protected localBarrier(): void;
+  ${KERNEL_METHODS.map(declareMethod).join('\n  ')}
 }
 export declare function localArray<T extends NumberArray>(type: new (length: number) => T, length: number): T;
 export declare function alloc<T extends NumberArray>(type: { readonly prototype: T }, length: number): T;

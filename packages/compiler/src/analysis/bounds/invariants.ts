@@ -35,7 +35,9 @@ import {
 
 /** No loop goes round this often. */
 const ENDLESS = 2 ** 52;
-const MAX_CHOICES = 16;
+/** The most merges to look through, and the most values to find. Without the second, nested loops multiply them. */
+const MAX_MERGES = 16;
+const MAX_CHOICES = 128;
 /** How far an `i64` total is supposed to move in one loop. It leaves room for many loops inside one another. */
 const DRIFT: Range = { low: -(2 ** 44), high: 2 ** 44 };
 
@@ -186,8 +188,8 @@ function choicesOf(merged: Choice, old: Value): Choice[] | undefined {
   for (const choice of pending) {
     if (opened.has(choice.value)) continue;
     if (!choice.value.choices) found.push(choice);
-    else if (opened.add(choice.value).size > MAX_CHOICES) return undefined;
+    else if (opened.add(choice.value).size > MAX_MERGES) return undefined;
     else pending.push(...choice.value.choices);
   }
-  return found;
+  return found.length > MAX_CHOICES ? undefined : found;
 }
