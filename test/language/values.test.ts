@@ -178,7 +178,7 @@ test('ids may be compared in a kernel that uses null', () =>
   matches(
     class extends PerItem {
       value(i: number) {
-        const found = this.getPassId() === this.getGroupId() ? i : null;
+        const found = this.getPassId() === this.getGlobalSize() - 12 ? i : null;
         return found ?? -1;
       }
     },

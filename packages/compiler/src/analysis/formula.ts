@@ -60,7 +60,7 @@ export function applyFormula(operation: FormulaOperation, a: number, b: number, 
     case 'powerOfTwo':
       return exact(2 ** a);
     case 'fillBits':
-      return 2 ** (32 - Math.clz32(a)) - 1;
+      return Number.isNaN(a) ? a : 2 ** (32 - Math.clz32(a)) - 1;
   }
 }
 

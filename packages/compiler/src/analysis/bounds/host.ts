@@ -105,6 +105,8 @@ const product = (x: number, y: number): number => x * y || 0;
 const quotient = (x: number, y: number): number => Math.floor(x / y) || 0;
 
 function corners(operation: FormulaOperation, a: Formula, b: Formula, apply: typeof product): Formula {
+  // An unknown operand would pass for zero below.
+  if (Number.isNaN(a) || Number.isNaN(b)) return NaN;
   const w = apply(lowest(a), lowest(b));
   const x = apply(lowest(a), highest(b));
   const y = apply(highest(a), lowest(b));
