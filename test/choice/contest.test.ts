@@ -38,6 +38,15 @@ test('repeated calls move to the fastest processor soon', () => {
   expect(new Set(play(() => times, times, 100).slice(20))).toEqual(new Set(['gpu']));
 });
 
+test('long calls are not tried on js where it is expected to be far slower', () => {
+  const contest = new Contest();
+  const quote = (processor, steady, bestCase) => ({ processor, steady, bestCase, unpaid: 0, toll: 0 });
+  for (let call = 0; call < 200; call++) {
+    expect(contest.decide([quote('js', 1200, 50), quote('wasm', 150, 100)]).quote.processor).toBe('wasm');
+    contest.ran('wasm', 1, 150);
+  }
+});
+
 test('a processor that cannot win is never tried', () => {
   const times = { js: 0.01, wasm: 0.05, gpu: 0.12 };
   expect(new Set(play(() => times, times, 20_000))).toEqual(new Set(['js']));

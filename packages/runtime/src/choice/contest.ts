@@ -69,6 +69,10 @@ function paidOnce({ unpaid, recompile = 0 }: Quote): number {
   return unpaid + recompile;
 }
 
+function isHopeless({ steady }: Quote, holder: Quote): boolean {
+  return steady > HOPELESS * holder.steady && steady > MOST_TRIAL_LOSS_MS;
+}
+
 export function least<T>(items: readonly T[], measure: (item: T) => number): T {
   return items.reduce((best, item) => (measure(item) < measure(best) ? item : best));
 }
@@ -120,7 +124,7 @@ export class Contest {
   #isTrialOver(tried: Quote, holder: Quote): boolean {
     const { calls, spent } = this.#standings[tried.processor];
     const loss = spent - calls * holder.steady;
-    if (calls >= 2 && tried.steady > HOPELESS * holder.steady && tried.steady > MOST_TRIAL_LOSS_MS) return true;
+    if (calls >= 2 && isHopeless(tried, holder)) return true;
     if (calls < TRIAL_CALLS) return false;
     // Another kernel keeps taking the data back, so every further call would pay to move it.
     if (tried.toll > holder.steady) return true;
@@ -153,6 +157,8 @@ export class Contest {
 
   /** Gives whether the rival's credit now covers a trial. */
   #earn(rival: Quote, holder: Quote, calls: number): boolean {
+    // Unlike the others, js has no threads to start and no compiler or tuner that could make up for so much.
+    if (rival.processor === 'js' && !rival.isCheapToTry && isHopeless(rival, holder)) return false;
     const standing = this.#standings[rival.processor];
     const { steady, bestCase } = rival;
     const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][standing.trials] ?? steady * this.#margin;

@@ -11,6 +11,7 @@ const SAMPLES = 9;
 const SAMPLES_UNTIL_WARM = 40;
 /** How many doublings away another size may be, and still say more than the model does. */
 const NEAR = 4.5;
+const LONG_CALL_MS = 50;
 /** Work that becomes this much lighter has other data, and what was measured before no longer holds. */
 const DRIFT = 4;
 
@@ -82,12 +83,19 @@ export class Situation {
     return time && time / totalOf(predict(processor, this.reference), this.#scale);
   }
 
+  /** The first calls are slow for reasons of their own, but js optimises its code early in a long one. */
+  #isSettled(processor: Processor): boolean {
+    const samples = this.#samples[processor];
+    return !!samples && (samples.count > 2 || (processor === 'js' && samples.typical > LONG_CALL_MS));
+  }
+
   #nearestRatio(processor: Processor): number | undefined {
-    let distance = NEAR;
+    // One thread's time for each item hardly depends on their number.
+    let distance = processor === 'js' ? Infinity : NEAR;
     let ratio: number | undefined;
     for (const other of this.history.situations.values()) {
       const apart = Math.abs(other.level - this.level);
-      if (other.kind !== this.kind || apart >= distance || !((other.#samples[processor]?.count ?? 0) > 2)) continue;
+      if (other.kind !== this.kind || apart >= distance || !other.#isSettled(processor)) continue;
       [distance, ratio] = [apart, other.#ratio(processor)];
     }
     return ratio;
