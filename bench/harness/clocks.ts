@@ -1,5 +1,6 @@
 /** An idle GPU lowers its clock within seconds, and a short measurement may be over before it has raised it again. */
 import { openDevice } from '../wgsl/device.js';
+import { residentWgsl } from '../wgsl/trial.js';
 
 /** About a millisecond on a large card, so that a pause takes effect at once. */
 const CODE = `
@@ -16,27 +17,15 @@ export class Busywork {
   #isWanted = false;
   #isRunning = false;
 
-  private constructor(private readonly burst: () => Promise<unknown>) {}
+  private constructor(private readonly burst: () => unknown) {}
 
   /** None for a software adapter, or without one. */
   static async open(): Promise<Busywork | undefined> {
     const device = await openDevice().catch(() => undefined);
     if (!device || device.adapterInfo.isFallbackAdapter) return undefined;
-    const module = device.createShaderModule({ code: CODE });
-    const pipeline = await device.createComputePipelineAsync({ layout: 'auto', compute: { module } });
-    const buffer = device.createBuffer({ size: 4, usage: GPUBufferUsage.STORAGE });
-    const entries = [{ binding: 0, resource: { buffer } }];
-    const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
-    return new Busywork(() => {
-      const encoder = device.createCommandEncoder();
-      const pass = encoder.beginComputePass();
-      pass.setPipeline(pipeline);
-      pass.setBindGroup(0, group);
-      pass.dispatchWorkgroups(GROUPS);
-      pass.end();
-      device.queue.submit([encoder.finish()]);
-      return device.queue.onSubmittedWorkDone();
-    });
+    const sink = new Float32Array(1);
+    const { run } = await residentWgsl([{ code: CODE, arrays: [sink], groups: [GROUPS] }], sink, 1);
+    return new Busywork(run);
   }
 
   set(isWanted: boolean): void {

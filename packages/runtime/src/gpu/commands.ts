@@ -86,6 +86,11 @@ export function dispatchesPerSubmission(program: Program): number {
   return Math.floor(PARAMETER_BYTES / program.parameterStride);
 }
 
+/** Fills a piece from the mapped range into which `stage` copied it. */
+export function unstage({ offset, host }: Piece, range: ArrayBuffer, at: number): void {
+  host.set(new Uint8Array(range, at + (offset % 4), host.length));
+}
+
 /** The size of the whole words that hold a piece. */
 export function wordBytes({ offset, host }: Piece): number {
   return roundUp((offset % 4) + host.length, 4);

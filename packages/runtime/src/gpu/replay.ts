@@ -8,7 +8,7 @@ import { resumable } from '../errors.js';
 import { bytesOf } from '../memory/arrays.js';
 import { isEngineFailure } from '../queue/engines.js';
 import { MAP, USAGE, type Lent } from './buffers.js';
-import { Commands, wordBytes } from './commands.js';
+import { Commands, unstage, wordBytes } from './commands.js';
 import { refusedError } from './device.js';
 import type { Job } from './job.js';
 import { faultIn } from './status.js';
@@ -109,7 +109,7 @@ export class Replay {
   #deliver(range: ArrayBuffer, profile: Call['profile'], since: number): void {
     let [at, start] = [0, since];
     for (const piece of this.#results) {
-      piece.host.set(new Uint8Array(range, at + (piece.offset % 4), piece.host.length));
+      unstage(piece, range, at);
       at += wordBytes(piece);
       start = record(profile, piece, start);
     }

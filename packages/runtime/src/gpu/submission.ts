@@ -1,7 +1,7 @@
 /** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
 import type { KernelError } from '../errors.js';
 import { MAP, USAGE, type Lent } from './buffers.js';
-import { Commands, wordBytes } from './commands.js';
+import { Commands, unstage, wordBytes } from './commands.js';
 import type { Gpu } from './device.js';
 import { TIMESTAMP_BYTES } from './fixtures.js';
 import { cut, mapped, rangeOf, STAGING_BYTES, upload, write, type Piece } from './upload.js';
@@ -159,8 +159,8 @@ export class Submission extends Commands {
   }
 }
 
-function deliver({ offset, host, meter }: Piece, range: ArrayBuffer, at: number): void {
+function deliver(piece: Piece, range: ArrayBuffer, at: number): void {
   const start = performance.now();
-  host.set(new Uint8Array(range, at + (offset % 4), host.length));
-  meter?.add(start, performance.now(), host.length);
+  unstage(piece, range, at);
+  piece.meter?.add(start, performance.now(), piece.host.length);
 }

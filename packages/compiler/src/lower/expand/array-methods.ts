@@ -197,6 +197,10 @@ function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: reado
   return UNDEFINED;
 }
 
+/** The index that lies as far from the end as this one does from the start. */
+export const mirrorOf = (x: Expansion, length: Cell, index: Cell): Cell =>
+  compute(x, '-', compute(x, '-', length, x.literal(1)), index);
+
 /** Copies between parts of what may be one array, in the order that reads each element before it is overwritten. */
 function move(x: Expansion, key: Key, target: Value, source: Value, [to, from]: readonly Cell[], count: Cell): void {
   const startOf = (array: Value, start: Cell): Cell =>
@@ -209,7 +213,7 @@ function move(x: Expansion, key: Key, target: Value, source: Value, [to, from]: 
   x.branch(
     compute(x, '<=', startOf(target, to), startOf(source, from)),
     copy((done) => done),
-    copy((done) => compute(x, '-', compute(x, '-', count, x.literal(1)), done)),
+    copy((done) => mirrorOf(x, count, done)),
   );
 }
 

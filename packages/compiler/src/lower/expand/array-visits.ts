@@ -6,6 +6,7 @@ import {
   createArrayLiteral,
   LONGEST_TUPLE,
   mayHoldObjects,
+  mirrorOf,
   partOf,
   position,
   privateArray,
@@ -42,9 +43,6 @@ function elementAt({ x, array }: Visit, index: Cell): Value {
 function callbackAt(visit: Visit, index: Cell, element = elementAt(visit, index)): Value {
   return invoke(visit.x, visit.args[0], element, scalar(index), visit.array);
 }
-
-const mirrorOf = (x: Expansion, length: Cell, index: Cell): Cell =>
-  compute(x, '-', compute(x, '-', length, x.literal(1)), index);
 
 /** Each unrolled step, or the loop's one body, is a place of its own. */
 function eachIndex(

@@ -5,7 +5,7 @@ import { visitExpr, visitStmts } from '../../../ir/walk.js';
 import type { Memory } from './context.js';
 
 /** An index, as a constant past a base that `line` names. Two on one line are equal only if their offsets are. */
-export interface Place {
+interface Place {
   readonly line: string;
   readonly offset: number;
 }
@@ -31,7 +31,7 @@ export class Clock {
     private readonly affine: AffineAnalysis,
   ) {}
 
-  placeOf({ index }: Access): Place {
+  #placeOf({ index }: Access): Place {
     const form = this.affine.formOf(index);
     return { line: `${termsKey(form)} ${this.stamp(index)}`, offset: form.constant };
   }
@@ -41,7 +41,7 @@ export class Clock {
     const now = ++this.#now;
     // A bad index may be clamped onto any element.
     if ((stmt.kind === 'store' || stmt.kind === 'storeVector') && stmt.inBounds) {
-      return this.#write(stmt.array, this.placeOf(stmt), stmt.kind === 'store' ? 1 : 4);
+      return this.#write(stmt.array, this.#placeOf(stmt), stmt.kind === 'store' ? 1 : 4);
     }
     visitStmts([stmt], (inner) => {
       if (inner.kind === 'assign') this.#assigned.set(inner.variable, now);
@@ -65,7 +65,7 @@ export class Clock {
   }
 
   #lastWrite(load: Access, array: IrArray, { latest, line, onLine, beforeLine }: Writes): number {
-    const place = line !== undefined && array === load.array && load.inBounds ? this.placeOf(load) : undefined;
+    const place = line !== undefined && array === load.array && load.inBounds ? this.#placeOf(load) : undefined;
     return place && place.line === line ? (onLine.get(place.offset) ?? beforeLine) : latest;
   }
 

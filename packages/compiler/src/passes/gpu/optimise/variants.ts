@@ -133,20 +133,8 @@ class Chooser {
     const { vectors, reuse, transposes } = this.traits;
     const along = vectors || this.#flat ? 4 : 1;
     const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
-    const [threads, otherThreads]: Pair[] = transposes
-      ? [
-          [8, 16],
-          [32, 8],
-        ]
-      : this.#flat
-        ? [
-            [32, 8],
-            [32, 4],
-          ]
-        : [
-            [32, 4],
-            [32, 8],
-          ];
+    const threads: Pair = transposes ? [8, 16] : [32, this.#flat ? 8 : 4];
+    const otherThreads: Pair = [32, this.#flat && !transposes ? 4 : 8];
     const others = [2, 8].map((count): Pair => (this.#flat ? [count, 1] : [along, count]));
     return [
       variant(threads, this.#limit([along, across])),

@@ -122,17 +122,17 @@ class Vectoriser {
     return out;
   }
 
-  /** The lanes of a four that its stores must fill. A narrow element that no item stores can be written back as it is. */
-  #lanesToFill(array: IrArray): readonly number[] {
+  /** How many lanes of a four its stores must fill. A narrow element that no item stores can be written back as it is. */
+  #lanesToFill(array: IrArray): number {
     const isNarrow = ELEMENT_BYTES[array.element] < 4 && this.memory.factsOf(array)?.wholeVectors;
-    if (!isNarrow) return LANES;
+    if (!isNarrow) return LANES.length;
     const stored = new Set<number>();
     for (const write of this.#writes.filter((each) => this.memory.mayOverlap(each.array, array))) {
       const slot = write.kind === 'store' && write.array === array && write.inBounds && this.#slotOf(write, 0);
-      if (!slot) return LANES;
+      if (!slot) return LANES.length;
       stored.add(slot.lane);
     }
-    return [...stored];
+    return stored.size;
   }
 
   /** The positions of stores that fill a four, by lane. Nothing between them can tell if all wait for the last. */
@@ -157,7 +157,7 @@ class Vectoriser {
       if (!slot || stmt.kind !== 'store') return;
       const { array } = stmt;
       let own = open.find(({ line, four }) => line === slot.line && four === slot.four);
-      if (!own) open.push((own = { ...slot, array, positions: new Map(), lanes: this.#lanesToFill(array).length }));
+      if (!own) open.push((own = { ...slot, array, positions: new Map(), lanes: this.#lanesToFill(array) }));
       if (own.positions.set(slot.lane, position).size < own.lanes) return;
       complete.push(own.positions);
       open = open.filter((each) => each !== own);
