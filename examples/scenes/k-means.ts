@@ -1,7 +1,7 @@
 // k-means. Every point adds to its cluster's sums with an atomic, which the compiler combines in groups.
 import { Kernel } from 'runwide';
 
-class Assign extends Kernel {
+export class Assign extends Kernel {
   readonly labels: Uint8Array;
   /** For each cluster: the sums of x and y, and the count. */
   readonly sums: Float32Array;
@@ -31,7 +31,7 @@ class Assign extends Kernel {
 }
 
 /** Scatters points in clouds that lie on a spiral. */
-class Scatter extends Kernel {
+export class Scatter extends Kernel {
   constructor(
     readonly points: Float32Array,
     readonly clouds: number,

@@ -3,7 +3,7 @@ import { Kernel } from 'runwide';
 
 export const ALIVE = 255;
 
-class Generation extends Kernel {
+export class Generation extends Kernel {
   readonly next: Uint8Array;
 
   constructor(

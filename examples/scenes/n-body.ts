@@ -3,7 +3,7 @@ import { get, Kernel, put, release } from 'runwide';
 
 type Vectors = { x: Float32Array; y: Float32Array };
 
-class Pull extends Kernel {
+export class Pull extends Kernel {
   constructor(
     readonly position: Vectors,
     readonly velocity: Vectors,
@@ -30,7 +30,7 @@ class Pull extends Kernel {
 }
 
 /** Moves each star, and adds its light to a long exposure. */
-class Move extends Kernel {
+export class Move extends Kernel {
   readonly exposure: Int32Array;
   brightness = 1;
 

@@ -8,7 +8,7 @@ function normal() {
   return Math.sqrt(-2 * Math.log(1 - Math.random())) * Math.cos(2 * Math.PI * Math.random());
 }
 
-class Paths extends Kernel {
+export class Paths extends Kernel {
   readonly payoffs: Float32Array;
   /** How many paths pass through each pixel. Time runs across. */
   readonly visits: Int32Array;

@@ -14,7 +14,8 @@ const FAMILIES: Family[] = [
   referenceProgram,
 ];
 
-export function programFor(seed: number): Program {
+/** `loops` keeps to the family that the optimising passes rewrite. */
+export function programFor(seed: number, only?: 'loops'): Program {
   const dice = new Dice(seed);
-  return dice.pick(FAMILIES)(dice);
+  return (only ? loopProgram : dice.pick(FAMILIES))(dice);
 }

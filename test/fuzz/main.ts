@@ -19,6 +19,8 @@ const { values: options } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     /** The seconds that shrinking may take for each failure. */
     shrink: { type: 'string', default: '30' },
+    /** Only loop nests, all of them optimised. */
+    loops: { type: 'boolean', default: false },
     share: { type: 'string' },
   },
 });
@@ -30,7 +32,9 @@ async function runShare(share: number): Promise<void> {
   const deadline = 1000 * Number(options.seconds);
   for (let first = share * BATCH; first < count; first += processes * BATCH) {
     const seeds = Array.from({ length: Math.min(BATCH, count - first) }, (_, i) => from + first + i);
-    for (const [i, loaded] of load(seeds.map(programFor)).entries()) {
+    for (const [i, loaded] of load(
+      seeds.map((seed) => programFor(seed, options.loops ? 'loops' : undefined)),
+    ).entries()) {
       if (performance.now() > deadline) return;
       process.send!({ started: seeds[i] });
       if (isEager) process.env.RUNWIDE_PASSES = `eager,variant=${seeds[i] % 2 ? seeds[i] >> 1 : 0}`;
@@ -48,7 +52,7 @@ async function runAll(): Promise<void> {
   const totals = { passed: 0, failed: 0 };
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
-    const env = { ...(share % 2 === 0 && { RUNWIDE_PASSES: 'eager' }), ...process.env };
+    const env = { ...((options.loops || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
     const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {
       env,
       execArgv: ['--max-semi-space-size=64'],

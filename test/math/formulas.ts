@@ -106,6 +106,8 @@ export const ELEMENTARY: Formulas = {
   '2 ** x': class extends Formula { of(x: number) { return 2 ** x; } },
   'x ** 0.5': class extends Formula { of(x: number) { return x ** 0.5; } },
   'x ** 1.5': class extends Formula { of(x: number) { return x ** 1.5; } },
+  'x ** -0.5': class extends Formula { of(x: number) { return x ** -0.5; } },
+  'x ** -1.5': class extends Formula { of(x: number) { return x ** -1.5; } },
   'x ** 3': class extends Formula { of(x: number) { return x ** 3; } },
   'x ** 4': class extends Formula { of(x: number) { return x ** 4; } },
   'x ** -1': class extends Formula { of(x: number) { return x ** -1; } },

@@ -13,6 +13,8 @@ const CANDIDATES: Partial<Record<string, number[][]>> = {
   log10: singles(upTo(22).map((n) => 10 ** n)),
   '2 ** x': singles(upTo(127)),
   'x ** 0.5': singles(upTo(4096).map((n) => n * n)),
+  'x ** -0.5': singles(upTo(60).map((n) => 4 ** -n)),
+  'x ** -1.5': singles(upTo(40).map((n) => 4 ** -n)),
   'x ** 3': singles(upTo(256, -256)),
   pow: [
     ...pairs(upTo(300, -300), upTo(24)),

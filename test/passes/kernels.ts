@@ -46,6 +46,83 @@ export class Accumulate extends Small {
   }
 }
 
+export class LeastInteger extends Kernel {
+  constructor(
+    readonly values = new Int32Array(4096),
+    readonly out = new Float64Array(256),
+    readonly n = 100,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let least = Infinity;
+    for (let k = 0; k < this.n; k++) if (this.values[i + k] < least) least = this.values[i + k];
+    this.out[i] = least;
+  }
+}
+
+export class Greatest extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let most = -Infinity;
+    for (let k = 0; k < this.n; k++) most = Math.max(most, this.a[i + k]);
+    this.out[i] = most;
+  }
+}
+
+export class RunningGreatest extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let [most, sum] = [-Infinity, 0];
+    for (let k = 0; k < this.n; k++) {
+      most = Math.max(most, this.a[i + k]);
+      sum += most;
+    }
+    this.out[i] = sum;
+  }
+}
+
+export class Others extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let sum = 0;
+    for (let j = 0; j < this.n; j++) {
+      if (j === i) continue;
+      sum += this.b[j] / (this.a[j] - this.a[i]);
+    }
+    this.out[i] = sum;
+  }
+}
+
+/** Each item has a row of `a`, and compares it with 4 rows of `b`. */
+export class BestMatch extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let best = 0;
+    for (let row = 0; row < 4; row++) {
+      let sum = 0;
+      for (let k = 0; k < 100; k++) sum += this.a[i * 100 + k] * this.b[row * 100 + k];
+      if (sum > best) best = sum;
+    }
+    this.out[i] = best;
+  }
+}
+
+export class ChainedMatch extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let last = 0;
+    for (let row = 0; row < 4; row++) {
+      let sum = last;
+      for (let k = 0; k < 100; k++) sum += this.a[i * 100 + k] * this.b[row * 100 + k];
+      last = sum / 2;
+    }
+    this.out[i] = last;
+  }
+}
+
 export class Window extends Small {
   run() {
     const i = this.getGlobalId();

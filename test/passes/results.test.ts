@@ -6,7 +6,7 @@ import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
 import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';
-import { Product, Scale as Doubling } from './kernels.js';
+import { BestMatch, Greatest, LeastInteger, Others, Product, Scale as Doubling } from './kernels.js';
 
 const GPU = { backends: ['gpu'] } as const;
 afterEach(() => {
@@ -72,6 +72,47 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
   it.each([NaN, -Infinity, -7])('combines float extremes with %d among them', (special) => {
     vi.stubEnv('RUNWIDE_PASSES', 'eager');
     return expectToMatchJavaScript(() => new Extremes(randomFloats(3000, 1, -1, 1).with(1234, special)), 3000, GPU);
+  });
+
+  it('keeps NaN and the sign of zero in the greatest of a loop', () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const dice = new Dice(7);
+    const pool = [-0, -0, -0, 0, -1, -1, -Infinity, -Infinity, NaN, Infinity, 2];
+    const values = Float32Array.from({ length: 4096 }, () => dice.pick(pool));
+    return expectToMatchJavaScript(() => new Greatest(values, undefined, undefined, 3), 4000, GPU);
+  });
+
+  it.each([0, 1, 5])('tells Infinity from the greatest integer, after %i iterations', (count) => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const values = new Int32Array(300).map((_, i) => (i % 11 === 0 ? -(2 ** 31) : 2 ** 31 - 1));
+    return expectToMatchJavaScript(() => new LeastInteger(values, undefined, count), 256, GPU);
+  });
+
+  it('drops the Infinity of an iteration that is skipped', () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const create = () =>
+      new Others(
+        new Float32Array(4096).map((_, i) => i),
+        randomFloats(4096, 1, 1, 2),
+      );
+    return expectToMatchJavaScript(create, 100, { ...GPU, tolerance: 1e-4 });
+  });
+
+  it.each([0, 1, 2, 3])('fuses loops in variant %i', (variant) => {
+    vi.stubEnv('RUNWIDE_PASSES', `eager,variant=${variant}`);
+    const create = () => new BestMatch(randomFloats(4096, 1, -1, 1), randomFloats(400, 2, -1, 1));
+    return expectToMatchJavaScript(create, 39, { ...GPU, tolerance: 1e-5 });
+  });
+
+  it.each([8, 21, 64])('lets other threads fetch for a product of %i terms', async (n) => {
+    const { modules } = await useWatchedDevice();
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const create = () => new Product(randomFloats(4096, 1, -1, 1), randomFloats(4096, 2, -1, 1), undefined, n);
+    for (let variant = 0; variant < 8 && !/only fetch/.test(modules.join()); variant++) {
+      vi.stubEnv('RUNWIDE_PASSES', `eager,variant=${variant}`);
+      await expectToMatchJavaScript(create, [n, n - 3], { ...GPU, tolerance: 1e-5 });
+    }
+    expect(modules.join()).toMatch(/more threads only fetch/);
   });
 
   it('keeps the order of loads and stores within a record', async () => {

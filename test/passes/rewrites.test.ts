@@ -1,3 +1,4 @@
+import type { Kernel } from 'runwide';
 import { describe, expect, it } from 'vitest';
 import type { PassName, Variant } from '../../packages/compiler/src/passes/gpu/contract.js';
 import { PASS_NAMES } from '../../packages/compiler/src/passes/gpu/contract.js';
@@ -8,17 +9,14 @@ import { beforeAndAfter, scheduled } from './support.js';
 const software = { device: { software: true } };
 
 describe('before and after', () => {
-  const cases: [
-    name: string,
-    PassName,
-    beside: PassName[],
-    new () => kernels.Small | kernels.Count,
-    number[],
-    object?,
-  ][] = [
+  const cases: [name: string, PassName, beside: PassName[], new () => Kernel, number[], object?][] = [
     ['straighten', 'straighten', [], kernels.Walk, [256]],
     ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
     ['promote', 'promote', [], kernels.Accumulate, [256]],
+    ['narrow', 'narrow', [], kernels.LeastInteger, [256]],
+    ['extremes', 'extremes', [], kernels.Greatest, [256]],
+    ['unbranch', 'unbranch', [], kernels.Others, [256]],
+    ['fuse', 'fuse', [], kernels.BestMatch, [32]],
     ['unroll', 'unroll', [], kernels.Window, [256]],
     ['scalarise', 'scalarise', ['unroll'], kernels.Window, [256]],
     ['hoist', 'hoist', [], kernels.Accumulate, [256]],
@@ -28,6 +26,7 @@ describe('before and after', () => {
     ['coarsen', 'coarsen', [], kernels.Scale, [4000]],
     ['interior', 'interior', ['coarsen'], kernels.Difference, [4096]],
     ['tile', 'tile', [], kernels.Product, [64, 64], software],
+    ['tile-fetchers', 'tile', ['coarsen'], kernels.Product, [64, 64], { ...software, variant: 2 }],
     ['lengthen', 'lengthen', [], kernels.Product, [64, 64]],
     ['share', 'share', [], kernels.Square, [256]],
     ['vectorise', 'vectorise', ['coarsen'], kernels.Scale, [4096]],
@@ -47,7 +46,7 @@ describe('before and after', () => {
 
 describe('a pass says why it left a kernel alone', () => {
   const both = new Float32Array(4096);
-  const cases: [string, PassName, kernels.Small | kernels.Count, number[], reason: RegExp][] = [
+  const cases: [string, PassName, Kernel, number[], reason: RegExp][] = [
     ['an input that is also the output', 'tile', new kernels.Product(both, both, both), [64, 64], /no loop/],
     ['a loop that items leave at different times', 'tile', new kernels.ProductThatStops(), [64, 64], /in step/],
     [
@@ -57,6 +56,9 @@ describe('a pass says why it left a kernel alone', () => {
       [256],
       /nothing else/,
     ],
+    ['a greatest value that the loop also uses', 'extremes', new kernels.RunningGreatest(), [256], /only takes/],
+    ['an inner loop that needs the last one', 'fuse', new kernels.ChainedMatch(), [32], /no loop/],
+    ['a row that the outer loop may overwrite', 'fuse', new kernels.BestMatch(both, undefined, both), [32], /no loop/],
     ['a load that the loop may overwrite', 'hoist', new kernels.Accumulate(undefined, both, both), [256], /unchanged/],
     ['a load that a store may have changed', 'share', new kernels.Reread(both, undefined, both), [256], /twice/],
     ['an atomic whose result is used', 'reduce', new kernels.RunningSum(), [4096], /old values of out/],
@@ -88,6 +90,30 @@ describe('the choice of variant', () => {
     expect(await groupsOf(other)).toEqual([other.threads[0], 1, 1]);
     expect(await groupsOf({ ...other, threads: [7, 0] })).toEqual(workgroupSize);
     expect(await groupsOf('nonsense' as never)).toEqual(workgroupSize);
+  });
+});
+
+describe('the tiles of a product', () => {
+  const card = { device: { maxThreads: 1024, maxGroupBytes: 47104 } };
+
+  it.each([
+    [777, 1000],
+    [1500, 1500],
+  ])('give each processor one group, for a range of %i x %i', async (width, height) => {
+    const schedule = await scheduled(new kernels.Product(), [width, height], card);
+    const [across, down] = schedule.workgroups(schedule.launch);
+    expect(across * down).toBeGreaterThanOrEqual(120);
+    expect(across * down).toBeLessThanOrEqual(132);
+    expect(schedule.noteOf('tile').text).toMatch(/threads only fetch/);
+  });
+
+  it.each([32, 128, 256, 1024])('keep within a limit of %i threads', async (maxThreads) => {
+    const device = { maxThreads, maxGroupBytes: 14336 };
+    const { alternatives } = await scheduled(new kernels.Product(), [300, 200], { device });
+    for (const variant of [undefined, ...alternatives]) {
+      const { workgroupSize } = await scheduled(new kernels.Product(), [300, 200], { device, variant });
+      expect(workgroupSize[0]).toBeLessThanOrEqual(maxThreads);
+    }
   });
 });
 

@@ -51,7 +51,12 @@ export async function scheduled(
   });
   validate(result.kernel);
   const noteOf = (pass: PassName) => result.notes.find((note) => note.pass === pass)!;
-  return { ...result, noteOf, fired: result.notes.filter(({ fired }) => fired).map(({ pass }) => pass as string) };
+  return {
+    ...result,
+    launch,
+    noteOf,
+    fired: result.notes.filter(({ fired }) => fired).map(({ pass }) => pass as string),
+  };
 }
 
 const print = (body: Block) => printBlock(body.filter(({ kind }) => kind !== 'comment'));

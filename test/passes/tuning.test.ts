@@ -17,14 +17,15 @@ afterEach(() => {
 /** A stand-in program, whose variant's `depth` is how long it takes. The compiler's guess takes 10. */
 function subject(...times: number[]) {
   const alternatives = times.map((depth): Variant => ({ threads: [1, 1], items: [1, 1], depth, unroll: 1 }));
-  const compile = vi.fn(async (variant?: Variant) => {
+  const compile = vi.fn(async (variant?: Variant, onBusy?: (ms: number) => void) => {
+    onBusy?.(400);
     if (variant?.depth === -1) throw new Error('refused');
     return { alternatives, ms: variant?.depth ?? 10 };
   });
   async function tune(key = 'kernel', calls = 20) {
     const tuner = await Tuner.open(key, compile);
     for (let call = 0; call < calls; call++) {
-      tuner.ran(1000);
+      tuner.ran(1e5);
       await tick();
       await tuner.measure(async ({ ms }) => (ms === -2 ? Promise.reject(new Error('out of memory')) : ms));
     }
@@ -37,10 +38,22 @@ describe('the tuner', () => {
   it('compiles nothing more until the kernel has run for long enough', async () => {
     const { compile, tune } = subject(5);
     const tuner = await tune('kernel', 0);
-    for (let call = 0; call < 10; call++) tuner.ran(1);
+    for (let call = 0; call < 10; call++) tuner.ran(100);
     expect(compile).toHaveBeenCalledTimes(1);
     tuner.ran(1000);
     expect(compile).toHaveBeenCalledTimes(2);
+  });
+
+  it('holds calls up for a twentieth of the time that they run', async () => {
+    const { compile, tune } = subject(...Array.from({ length: 50 }, () => 12));
+    const tuner = await tune('kernel', 0);
+    for (let second = 0; second < 80; second++) {
+      tuner.ran(1000);
+      await tick();
+      await tuner.measure(async ({ ms }) => ms);
+    }
+    // After the first, each compilation takes 400 ms of the 4,000 that were earned.
+    expect(compile).toHaveBeenCalledTimes(1 + 10);
   });
 
   it('keeps the fastest, and takes a near tie for noise', async () => {

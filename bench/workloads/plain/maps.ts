@@ -74,6 +74,25 @@ class Gather extends Kernel {
   }
 }
 
+class Softmax extends Kernel {
+  constructor(
+    readonly scores: Float32Array,
+    readonly shares: Float32Array,
+    readonly width: number,
+  ) {
+    super();
+  }
+
+  run() {
+    const { scores, width } = this;
+    const start = width * this.getGlobalId();
+    let [most, sum] = [-Infinity, 0];
+    for (let k = 0; k < width; k++) most = Math.max(most, scores[start + k]);
+    for (let k = 0; k < width; k++) sum += Math.exp(scores[start + k] - most);
+    for (let k = 0; k < width; k++) this.shares[start + k] = Math.exp(scores[start + k] - most) / sum;
+  }
+}
+
 class Escape extends Kernel {
   constructor(readonly steps: Int32Array) {
     super();
@@ -103,6 +122,19 @@ export const multiply: Workload<Multiply> = {
     return { kernel: new Multiply(a, b, c), range: [c.length], output: c };
   },
 };
+
+function softmax(width: number): Workload {
+  return {
+    name: `softmax of rows of ${width}`,
+    fires: ['extremes'],
+    tolerance: 1e-6,
+    create(scale) {
+      const rows = bySize(scale, 64, 37, Math.floor(2 ** 25 / width));
+      const shares = new Float32Array(rows * width);
+      return { kernel: new Softmax(randomFloats(shares.length, 1), shares, width), range: [rows], output: shares };
+    },
+  };
+}
 
 export const otherMaps: readonly Workload[] = [
   {
@@ -163,6 +195,8 @@ export const otherMaps: readonly Workload[] = [
       };
     },
   },
+  softmax(10),
+  softmax(1000),
   {
     name: 'escape times',
     fires: [],

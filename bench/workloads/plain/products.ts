@@ -117,6 +117,18 @@ class Distances extends Product {
   }
 }
 
+class LargestDifference extends Product {
+  run() {
+    const j = this.getGlobalId(0);
+    const i = this.getGlobalId(1);
+    let most = 0;
+    for (let d = 0; d < this.inner; d++) {
+      most = Math.max(most, Math.abs(this.a[i * this.inner + d] - this.b[j * this.inner + d]));
+    }
+    this.c[i * this.columns + j] = most;
+  }
+}
+
 class Batched extends Kernel {
   constructor(
     readonly a: Float32Array,
@@ -224,6 +236,8 @@ export const otherProducts: readonly Workload[] = [
   ]),
   product('dense layer with walking offsets', Walking, HALF, byColumn, ['straighten', ...TILED]),
   product('shortest paths', ShortestPaths, HALF),
+  product('matrix product 1500²', ColumnFirst, [1500, 1500, 1500]),
+  product('largest differences', LargestDifference, [4096, 128, 4096], byColumn, ['extremes', ...TILED]),
   product('distances in 3 dimensions', Distances, [8192, 3, 8192], byColumn, ['unroll', 'coarsen', 'vectorise']),
   integerProduct('product of integers', (length, seed) => randomBelow(length, seed, 100)),
   integerProduct('product of bytes', (length, seed) => new Int8Array(randomBelow(length, seed, 256))),

@@ -1,7 +1,7 @@
 /** Kernels in which every item loops over the same data. */
 import { Kernel } from 'runwide';
 import { randomFloats } from '../../harness/data.js';
-import { bySize, type Workload } from './workload.js';
+import { bySize, randomBytes, type Workload } from './workload.js';
 
 export const SOFTENING = 0.01;
 
@@ -107,6 +107,42 @@ class MatrixVector extends Kernel {
   }
 }
 
+class VectorMatrix extends MatrixVector {
+  override run() {
+    const column = this.getGlobalId();
+    const n = this.vector.length;
+    let sum = 0;
+    for (let k = 0; k < n; k++) sum += this.vector[k] * this.matrix[k * n + column];
+    this.out[column] = sum;
+  }
+}
+
+/** Pixels are RGBA and colours RGB. */
+class NearestColour extends Kernel {
+  constructor(
+    readonly pixels: Uint8Array,
+    readonly palette: Uint8Array,
+    readonly chosen: Int32Array,
+    readonly colours: number,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let [best, nearest] = [Infinity, 0];
+    for (let k = 0; k < this.colours; k++) {
+      let distance = 0;
+      for (let c = 0; c < 3; c++) {
+        const difference = this.pixels[4 * i + c] - this.palette[3 * k + c];
+        distance += difference * difference;
+      }
+      if (distance < best) [best, nearest] = [distance, k];
+    }
+    this.chosen[i] = nearest;
+  }
+}
+
 export const gravity: Workload<Gravity> = {
   name: 'n-body, 65,536',
   fires: ['hoist', 'tile', 'vectorise'],
@@ -140,12 +176,36 @@ export const kMeans = assignment(
   ['unroll', 'hoist', 'vectorise'],
 );
 
+function withVector(name: string, Class: typeof MatrixVector): Workload {
+  return {
+    name,
+    fires: ['tile', 'vectorise'],
+    tolerance: 1e-4,
+    create(scale) {
+      const n = bySize(scale, 96, 83, 8192);
+      const out = new Float32Array(n);
+      return { kernel: new Class(randomFloats(n * n, 1), randomFloats(n, 2), out), range: [n], output: out };
+    },
+  };
+}
+
 export const otherSearches: readonly Workload[] = [
   assignment('k-means in 3 dimensions', [2 ** 22, 100, 3], ['unroll', 'hoist']),
-  assignment('k-means in 128 dimensions', [2 ** 17, 256, 128], ['vectorise']),
+  assignment('k-means in 128 dimensions', [2 ** 17, 256, 128], ['fuse', 'tile', 'vectorise']),
+  assignment('k-means in 784 dimensions', [60_000, 100, 784], ['fuse', 'tile', 'vectorise']),
+  {
+    name: 'nearest colour of a palette',
+    fires: ['narrow', 'hoist', 'coarsen'],
+    create(scale) {
+      const [count, colours] = bySize(scale, [256, 72], [203, 67], [2 ** 22, 256]);
+      const chosen = new Int32Array(count);
+      const kernel = new NearestColour(randomBytes(4 * count, 1), randomBytes(3 * colours, 2), chosen, colours);
+      return { kernel, range: [count], output: chosen };
+    },
+  },
   {
     name: 'potential, skipping the body itself',
-    fires: ['tile'],
+    fires: ['unbranch', 'tile'],
     tolerance: 1e-3,
     create(scale) {
       const count = bySize(scale, 288, 271, 50_000);
@@ -154,14 +214,6 @@ export const otherSearches: readonly Workload[] = [
       return { kernel: new Potential(x, y, charge, out), range: [count + 7], output: out };
     },
   },
-  {
-    name: 'matrix times vector',
-    fires: ['tile', 'vectorise'],
-    tolerance: 1e-4,
-    create(scale) {
-      const n = bySize(scale, 96, 83, 8192);
-      const out = new Float32Array(n);
-      return { kernel: new MatrixVector(randomFloats(n * n, 1), randomFloats(n, 2), out), range: [n], output: out };
-    },
-  },
+  withVector('matrix times vector', MatrixVector),
+  withVector('vector times matrix', VectorMatrix),
 ];

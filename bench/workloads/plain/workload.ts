@@ -34,7 +34,10 @@ export function randomBelow(length: number, seed: number, limit: number): Int32A
   return new Int32Array(words.buffer);
 }
 
-/** The typed arrays in a kernel's fields. */
-export function arraysIn(kernel: Kernel): NumberArray[] {
-  return [...new Set(Object.values(kernel).filter((value): value is NumberArray => ArrayBuffer.isView(value)))];
+/** The typed arrays in a kernel's fields, and in the objects that those hold. */
+export function arraysIn(holder: object): NumberArray[] {
+  const found = Object.values(holder).flatMap((value: unknown) =>
+    ArrayBuffer.isView(value) ? [value as NumberArray] : value instanceof Object ? arraysIn(value) : [],
+  );
+  return [...new Set(found)];
 }

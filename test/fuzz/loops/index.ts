@@ -65,6 +65,13 @@ class Nest {
       [6, () => `sum += ${value};`],
       [1, () => `best = Math.min(best, ${value});`],
       [1, () => `{ const v = ${value}; if (v < best) { best = v; found = ${counter}; } }`],
+      [1, () => `most = Math.max(${dice.pick([`most, ${value}`, `${value}, most`, `most, ${value}, -3`])});`],
+      [0.5, () => `fewest = Math.min(fewest, (${value}) | 0);`],
+      [
+        0.5,
+        () =>
+          `{ const v = (${value}) | 0; if (${dice.pick(['v < fewest', 'fewest >= v'])}) { fewest = v; found = ${counter}; } }`,
+      ],
       [1, () => `this.out[${this.own}] += ${value};`],
       [0.5, () => `held[${counter} & 3] += ${value};`],
       [0.5, () => this.atomic(value)],
@@ -88,12 +95,32 @@ class Nest {
         [8, () => code`${this.update(value(), k.text)}`],
         [1, () => code`if (${this.condition(k)}) ${this.update(value(), k.text)}`],
         [mayContinue ? 1 : 0, () => code`if (!(${this.condition(k)})) continue;`],
+        [
+          1,
+          () =>
+            code`if (${k.text} !== ${dice.pick(['x', 'y'])}) { ${this.update(value(), k.text)} sum -= ${value()}; }`,
+        ],
         [0.3, () => code`if (sum > 40) break;`],
         [1, () => code`sum += this.a[${walker}]; ${walker} += ${dice.pick(['1', '4', x.size])} >> 2;`],
         [outer.length === 0 ? 1 : 0, () => this.product([k])],
       );
     const body = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () => optional(statement()));
     return code`{ let ${walker} = ${dice.pick(['x', 'y', '0'])};\n${start}\n${body}${end} } }`;
+  }
+
+  /** Measures the item's own long row against others, one after another. */
+  search(): Piece {
+    const { dice, x, y } = this;
+    const row = this.coordinate(this.name('row'), dice.pick([4, 5, 16, 18, 35]));
+    const k = this.coordinate(this.name('k'), dice.pick([65, 68, 72]));
+    const [outer, inner] = [loopOver(dice, row), loopOver(dice, k)];
+    const [own, other] = [this.load(dice.pick([x, x, y]), k), this.load(row, k)];
+    const term = dice.pick([`${own} * ${other}`, `Math.abs(${own} - ${other})`]);
+    const first = dice.pick(['0', '0', '0', row.text, this.load(row), 'found']);
+    const step = dice.pick([`part += ${term};`, `part += ${term};`, `part = Math.max(part, ${term});`]);
+    const skip = inner.mayContinue && dice.chance(0.2) ? `if (${this.condition(k)}) continue;` : '';
+    const use = optional(code`${this.update('part', row.text)}`);
+    return code`{ ${outer.start} let part = ${first};\n${inner.start} ${skip} ${step} ${inner.end} }\n${use}${outer.end} } }`;
   }
 
   stencil(): Piece {
@@ -132,6 +159,7 @@ class Nest {
     const work = dice.choose<Piece>(
       [5, () => this.product()],
       [3, () => this.stencil()],
+      [2, () => this.search()],
       [2, () => code`${this.update(`${this.load(y, x)} * ${this.load(x)}`)}`],
       [2, () => code`${this.atomic(dice.pick(['sum', this.load(y, x)]))}`],
       [0.3, () => code`sum += this.stray[x + y]; ${STRAY}`],
@@ -186,10 +214,10 @@ export function loopProgram(dice: Dice): Program {
   }
   run() {
     ${head}
-    let sum = 0; let best = 99; let found = -1;
+    let sum = 0; let best = 99; let found = -1; let most = -5; let fewest = Infinity;
     const held = new Float32Array(4);
     ${optional(dice.chance(0.3) ? code`this.out[${nest.own}] = 0;` : NOTHING)}${statements}
-    this.out[${nest.own}] ${dice.pick(['=', '+='])} sum + best + found + held[0] - held[2];
+    this.out[${nest.own}] ${dice.pick(['=', '+='])} sum + best + found + most + (fewest === Infinity ? 7 : fewest | 0) + held[0] - held[2];
   }
 }
 return new Nest();`;

@@ -48,6 +48,8 @@ function power(base: Expr, exponent: Expr): Replacement {
   if (value === 0.5) return basic(`halfPower${base.type.toUpperCase()}`, base);
   if (base.type !== 'f32') return undefined;
   if (value === 1.5) return basic('threeHalvesPowerF32', base);
+  if (value === -0.5) return basic('inverseHalfPowerF32', base);
+  if (value === -1.5) return basic('inverseThreeHalvesPowerF32', base);
   if (value === 3) return basic('cubeF32', base);
   if (value === 4) return basic('fourthPowerF32', base);
   return valueOf(base) === 2 ? { bundle: 'float-exponentials', name: 'exp2F32', args: [exponent] } : undefined;

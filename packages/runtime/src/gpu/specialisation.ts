@@ -1,7 +1,6 @@
 /** One kernel for one set of input kinds on one device: its outline, its programs and how fast it runs. */
 import type { Outline, WgslProgram, WgslRequest } from '../../../compiler/src/back/wgsl/contract.js';
 import { precompiledFor, programFrom, type Precompiled } from '../../../compiler/src/back/wgsl/precompiled.js';
-import type { Variant } from '../../../compiler/src/passes/gpu/contract.js';
 import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
 import type { Call } from '../engine.js';
 import type { Lowered } from './compiler.js';
@@ -10,7 +9,7 @@ import { perGpu, type Gpu } from './device.js';
 import { Program } from './program.js';
 import { Recent } from './recent.js';
 import { Speed } from './speed.js';
-import type { Tuner } from './tuning.js';
+import type { Compile, Tuner } from './tuning.js';
 
 /** The program that runs one kind of call: the tuner's best so far, or the only one. */
 export type Choice = Tuner<Program> | { readonly best: Program };
@@ -72,9 +71,13 @@ export class Specialisation {
 
   async #choose(proven: string, request: WgslRequest, tunes: boolean): Promise<Choice> {
     const { name, tree } = this.#descriptor;
-    const build = async (variant?: Variant): Promise<Program> => {
+    const build: Compile<Program> = async (variant, onBusy) => {
+      const start = performance.now();
       const optimise = variant ? { ...request.optimise!, variant } : request.optimise;
-      return Program.create(this.gpu, name, await this.#wgslFor(proven, { ...request, optimise }));
+      const program = Program.create(this.gpu, name, await this.#wgslFor(proven, { ...request, optimise }));
+      // The driver does the rest on a thread of its own.
+      onBusy?.(performance.now() - start);
+      return program;
     };
     if (!tunes) return { best: await build() };
     const { Tuner } = await import('./tuning.js');

@@ -1,16 +1,16 @@
 /**
  * Finds the fastest variant of one program by measuring, one variant at a time.
  *
- * Tuning spends a fixed share of the time that the program has already run for, so short-lived kernels
- * never pay for it. A variant compiles in the background, and is timed at the end of a later call.
+ * Tuning holds calls up for a small share of the time that the program has already run for, so short-lived
+ * kernels never pay for it. A variant compiles between calls, and is timed at the start of a later one.
  */
 import type { Variant } from '../../../compiler/src/passes/gpu/contract.js';
 import { readCache, writeCache } from '../platform/cache.js';
 
 /** Milliseconds of tuning that a millisecond of the program's own work earns. */
-const SHARE = 0.5;
+const SHARE = 0.05;
 /** A guess at one compilation, which must be earned before the first starts. */
-const COMPILE_MS = 50;
+const COMPILE_MS = 100;
 const ROUNDS = 3;
 /** A challenger must be this much faster, so that noise changes nothing. */
 const MARGIN = 0.98;
@@ -33,6 +33,9 @@ function isProgress(value: unknown): value is Progress {
 /** Runs a program once on the call's inputs and on copies of all that it writes, and gives the device's milliseconds. */
 export type Trial<Program> = (program: Program) => Promise<number>;
 
+/** Compiles a variant, or else the compiler's guess, and tells `onBusy` how long that kept this thread from other work. */
+export type Compile<Program> = (variant?: Variant, onBusy?: (ms: number) => void) => Promise<Program>;
+
 export class Tuner<Program extends { readonly alternatives: readonly Variant[] }> {
   #credit = 0;
   #compiling = false;
@@ -43,13 +46,13 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
     public best: Program,
     private progress: Progress,
     private readonly key: string,
-    private readonly compile: (variant?: Variant) => Promise<Program>,
+    private readonly compile: Compile<Program>,
   ) {}
 
   /** Compiles the remembered winner, or else the compiler's guess. `key` names the kernel, the device and the size class. */
   static async open<Program extends { readonly alternatives: readonly Variant[] }>(
     key: string,
-    compile: (variant?: Variant) => Promise<Program>,
+    compile: Compile<Program>,
   ): Promise<Tuner<Program>> {
     const cacheKey = `tuning ${key}`;
     const progress = readCache(cacheKey, isProgress) ?? { tried: 0 };
@@ -70,37 +73,24 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
     this.#credit += ms * SHARE;
     if (this.finished || this.due || this.#compiling || this.#credit < COMPILE_MS) return;
     this.#compiling = true;
-    void this.#charged(async () => {
-      this.#challenger = await this.compile(this.best.alternatives[this.progress.tried]);
-    }).then((compiled) => {
-      if (!compiled) this.#record(this.progress.winner);
-      this.#compiling = false;
-    });
+    void this.compile(this.best.alternatives[this.progress.tried], (busyMs) => (this.#credit -= busyMs))
+      .then(
+        (challenger) => (this.#challenger = challenger),
+        () => this.#record(this.progress.winner),
+      )
+      .finally(() => (this.#compiling = false));
   }
 
   /** Times the waiting variant against the best. It never rejects: a variant whose trial fails has lost. */
   async measure(trial: Trial<Program>): Promise<void> {
     const challenger = this.#challenger;
     if (!challenger) return;
-    let { winner } = this.progress;
-    await this.#charged(async () => {
-      if (!(await beats(challenger, this.best, trial))) return;
-      winner = this.best.alternatives[this.progress.tried];
-      this.best = challenger;
-    });
-    this.#record(winner);
-    this.#challenger = undefined;
-  }
-
-  /** Whether the work succeeded. */
-  async #charged(work: () => Promise<void>): Promise<boolean> {
     const start = performance.now();
-    const succeeded = await work().then(
-      () => true,
-      () => false,
-    );
+    const hasWon = await beats(challenger, this.best, trial).catch(() => false);
     this.#credit -= performance.now() - start;
-    return succeeded;
+    this.#record(hasWon ? this.best.alternatives[this.progress.tried] : this.progress.winner);
+    if (hasWon) this.best = challenger;
+    this.#challenger = undefined;
   }
 
   #record(winner: Variant | undefined): void {

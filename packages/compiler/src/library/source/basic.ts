@@ -170,6 +170,16 @@ export function threeHalvesPowerF32(x: f32): f32 {
   return Math.abs(x) * halfPower(x);
 }
 
+export function inverseHalfPowerF32(x: f32): f32 {
+  return 1 / halfPower(x);
+}
+
+/** The scale keeps the divisor normal wherever the quotient is finite, and finite wherever it is not zero. */
+export function inverseThreeHalvesPowerF32(x: f32): f32 {
+  const scale = x < 1 ? 2 ** 32 : 2 ** -32;
+  return scale / (opaque(Math.abs(x) * scale) * halfPower(x));
+}
+
 export function halfPowerF64(x: f64): f64 {
   return halfPower(x);
 }

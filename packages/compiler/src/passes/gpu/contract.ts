@@ -41,6 +41,10 @@ export const PASS_NAMES = [
   'straighten',
   'unflatten',
   'promote',
+  'narrow',
+  'extremes',
+  'unbranch',
+  'fuse',
   'unroll',
   'scalarise',
   'hoist',
@@ -65,6 +69,8 @@ export interface Variant {
   readonly depth: number;
   /** How many iterations of a long loop to run between its tests. */
   readonly unroll: number;
+  /** Threads beyond those of `threads`, which have no items and only fill the group memory. */
+  readonly fetchers?: number;
   /** The most workgroups to start for a reduction. Each then takes many tiles. */
   readonly groups?: number;
 }

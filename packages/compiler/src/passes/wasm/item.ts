@@ -44,6 +44,7 @@ export function contextFor(
     memory: new Memory(body, facts),
     userGroups: false,
     eager: false,
+    fastMath: false,
     enabled: () => true,
   };
 }

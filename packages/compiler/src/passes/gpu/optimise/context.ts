@@ -40,6 +40,7 @@ export interface Context {
   readonly memory: Memory;
   readonly userGroups: boolean;
   readonly eager: boolean;
+  readonly fastMath: boolean;
   readonly enabled: (pass: PassName) => boolean;
 }
 
@@ -50,6 +51,6 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function listNames(arrays: Iterable<IrArray>): string {
-  return [...new Set([...arrays].map((array) => array.name))].join(', ');
+export function listNames(named: Iterable<{ readonly name: string }>): string {
+  return [...new Set([...named].map(({ name }) => name))].join(', ');
 }

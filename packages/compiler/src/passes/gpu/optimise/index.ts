@@ -17,6 +17,7 @@ import { Grid, plus, product, times, unsigned } from '../grid.js';
 import { needsUserGroups, normaliseIds, replaceBuiltins } from '../ids.js';
 import { batchChecks } from './batch-checks.js';
 import { type Context, Memory } from './context.js';
+import { crewOf } from './crew.js';
 import { assumeInterior } from './interior.js';
 import { improveItem } from './item.js';
 import { Journal } from './journal.js';
@@ -42,7 +43,8 @@ export function optimisedSchedule(
   const userGroups = needsUserGroups(kernel.body);
   const memory = new Memory(kernel.body, options.arrays);
   const { enabled } = journal;
-  let context: Context = { device, shape, axes: [0, 1, 2], memory, userGroups, enabled, eager: options.eager === true };
+  const switches = { enabled, eager: options.eager === true, fastMath: kernel.options.fastMath === true };
+  let context: Context = { device, shape, axes: [0, 1, 2], memory, userGroups, ...switches };
 
   let item = replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) });
   item = simplifyBlock(journal.run('straighten', simplifyBlock(item), straighten));
@@ -140,7 +142,8 @@ function withOwnGroups(
   const body = software && !context.eager ? thread : batchChecks(thread);
 
   const notes = [layoutNote(grid, context.shape, false), ...journal.notes('it would not pay here')];
-  const scheduled = { ...assemble(kernel, body, grid, notes), alternatives: variants.slice(1) };
+  const workgroupSize = [crewOf(variant).size, 1, 1] as const;
+  const scheduled = { ...assemble(kernel, body, grid, notes), workgroupSize, alternatives: variants.slice(1) };
   if (!groups) return scheduled;
   return { ...scheduled, workgroups: (launch) => [Math.min(groups, product(grid.tileCounts(launch))), 1, 1] };
 }

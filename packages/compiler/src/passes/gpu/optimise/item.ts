@@ -1,20 +1,31 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
 import { AffineAnalysis, constantOf } from '../../../analysis/affine.js';
+import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
 import type { Block } from '../../../ir/nodes.js';
 import { rewriteExprs } from '../../../ir/walk.js';
+import { constantTrips, type Counted } from '../../iterations.js';
 import { simplifyBlock } from '../../simplify.js';
 import { unroll } from '../../unroll.js';
 import { type Context, type Outcome, plural } from './context.js';
+import { extremes } from './extremes.js';
+import { fuse } from './fuse.js';
 import { hoist } from './hoist.js';
 import type { Journal } from './journal.js';
+import { narrow } from './narrow.js';
 import { promote } from './promote.js';
 import { rebaseLoops } from './rebase.js';
 import { scalarise } from './scalarise.js';
 import { sharesByLine, tileableLoops } from './shared-loads.js';
 import { Survey } from './survey.js';
+import { unbranch } from './unbranch.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
+
+function isShort(counted: Counted): boolean {
+  const trips = constantTrips(counted) ?? Infinity;
+  return trips <= UNROLL_LIMITS.trips && trips * weightOf(counted.loop.body) <= UNROLL_LIMITS.weight;
+}
 
 /** Finds the constants that are hidden in sums such as `(x + 1) - (x - 2)`. */
 function foldIndexes(body: Block): Block {
@@ -39,6 +50,10 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
 
 export function improveItem(item: Block, context: Context, journal: Journal): Block {
   let body = journal.run('promote', item, (each) => promote(each, context));
+  body = journal.run('narrow', simplifyBlock(body), narrow);
+  body = journal.run('extremes', body, (each) => extremes(each, context));
+  body = journal.run('unbranch', body, (each) => unbranch(each, context));
+  if (!context.userGroups) body = journal.run('fuse', body, (each) => fuse(each, context, isShort));
   body = journal.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
   body = journal.run('scalarise', simplifyBlock(body), scalarise);
   body = journal.run('hoist', body, (each) => hoist(each, context));

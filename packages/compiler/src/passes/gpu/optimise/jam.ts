@@ -9,6 +9,7 @@ import { declare, read, variable } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
 import { declaredBy, mapBlocks, mapExprs, mapOperands, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
+import type { Axes } from '../axes.js';
 import { DIMENSIONS } from '../ids.js';
 import type { Memory } from './context.js';
 import { Dependence, type Mask } from './dependence.js';
@@ -48,13 +49,28 @@ function nameSharedParts(stmt: Stmt, dependence: Dependence): Block {
   return [...before, last];
 }
 
-export function jam(body: Block, lanes: readonly Lanes[], { isFixed }: Pick<Memory, 'isFixed'>): Block {
-  const all = DIMENSIONS.reduce<Mask>((mask, d) => (lanes[d].length > 1 ? mask | (1 << d) : mask), 0);
-  const items = lanes[2].flatMap((_z, z) =>
-    lanes[1].flatMap((_y, y) =>
-      lanes[0].map((_x, x): Item => ({ lanes: [x, y, z], variables: new Map(), arrays: new Map() })),
-    ),
+/**
+ * The lanes of each item, winding to and fro through columns that are four wide. Each item then has an
+ * operand in common with the one before it, which a GPU need not read from its registers again.
+ */
+function windingOrder(lanes: readonly Lanes[], axes: Axes): number[][] {
+  const [along, across, deep] = axes.map((d) => [...lanes[d].keys()]);
+  const wound = <T>(list: readonly T[], turn: number): readonly T[] => (turn % 2 === 0 ? list : [...list].reverse());
+  const columns = along.filter((x) => x % 4 === 0).map((x) => along.slice(x, x + 4));
+  const places = deep.flatMap((z) =>
+    columns.flatMap((column, i) => wound(across, i).flatMap((y, j) => wound(column, j).map((x) => [x, y, z]))),
   );
+  return places.map((place) => DIMENSIONS.map((d) => place[axes.indexOf(d)]));
+}
+
+export function jam(
+  body: Block,
+  lanes: readonly Lanes[],
+  { isFixed }: Pick<Memory, 'isFixed'>,
+  axes: Axes = DIMENSIONS,
+): Block {
+  const all = DIMENSIONS.reduce<Mask>((mask, d) => (lanes[d].length > 1 ? mask | (1 << d) : mask), 0);
+  const items = windingOrder(lanes, axes).map((own): Item => ({ lanes: own, variables: new Map(), arrays: new Map() }));
   const agree = (a: Item, b: Item, mask: Mask): boolean =>
     DIMENSIONS.every((d) => (mask & (1 << d)) === 0 || a.lanes[d] === b.lanes[d]);
 

@@ -22,10 +22,10 @@ import { Survey } from './survey.js';
 /** The most that one round of a loop may weigh, for all of a thread's items. */
 const MAX_ROUND_WEIGHT = 6500;
 
-/** The largest power of two, up to `wanted`, by which a body can be repeated. */
-export function affordableFactor(body: Block, items: number, wanted: number): number {
+/** The largest power of two, up to `wanted`, by which code of this weight can be repeated. */
+export function affordableFactor(weight: number, wanted: number, most: number): number {
   let factor = wanted;
-  while (factor > 1 && weightOf(body) * items * factor > MAX_ROUND_WEIGHT) factor /= 2;
+  while (factor > 1 && weight * factor > most) factor /= 2;
   return factor;
 }
 
@@ -56,7 +56,7 @@ export function lengthen(body: Block, context: Context, items: number, wanted: n
   const rewritten = rewriteCounted(body, (counted) => {
     if (!canLengthen(counted, survey)) return undefined;
     const { loop, counter } = counted;
-    let factor = affordableFactor(loop.body, items, wanted);
+    let factor = affordableFactor(weightOf(loop.body) * items, wanted, MAX_ROUND_WEIGHT);
     while (factor > Math.max(1, constantTrips(counted) ?? Infinity)) factor /= 2;
     if (factor === 1) return undefined;
     factors.push(factor);

@@ -4,6 +4,7 @@ import type { Dimension, Expr } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { exprsOf, operandsOf, someStmt, visitStmts } from '../../../ir/walk.js';
 import { FAR, isGlobalId, strideEstimator } from '../axes.js';
+import { product } from '../grid.js';
 import type { Context } from './context.js';
 import { type SteadyLoop, steadyLoops } from './speculate.js';
 import { type Survey, usesId, usesVariable } from './survey.js';
@@ -13,8 +14,10 @@ export type Load = Extract<Expr, { kind: 'load' }>;
 /** A shorter loop cannot repay two barriers. */
 const MIN_TRIPS = 8;
 /** A shorter row is better held in registers. */
-const MIN_ROW = 96;
+const MIN_ROW = 65;
 const MAX_RECORD = 64;
+/** Up to this many items, their own loads are too few to keep memory busy. */
+export const FEW_ITEMS = 2 ** 15;
 
 /** The loads of one element in each iteration. */
 export interface Field {
@@ -26,16 +29,17 @@ export interface Field {
 export interface SharedLoad {
   /**
    * `line`: the items of a row or of a column load the same element. `whole`: all do. `own`: each item
-   * walks along a row of its own, so that neighbours' loads lie far apart.
+   * walks along a row of its own, so that neighbours' loads lie far apart, or down a column in a small range.
    */
   readonly kind: 'line' | 'whole' | 'own';
   /** A function of the loop's counter, of uniform values and of one id at most. */
   readonly closed: Load;
   /** That id. */
   readonly dimension?: Dimension;
-  /** Several only for a `whole` record of `length` elements, of which `closed` is the first. */
+  /** Several only for a `whole` record of `length` elements, `spacing` apart, of which `closed` is the first. */
   readonly fields: readonly Field[];
   readonly length: number;
+  readonly spacing: number;
 }
 
 export interface TileableLoop extends SteadyLoop {
@@ -48,6 +52,7 @@ class Finder {
   isComplete = true;
   readonly #found = new Map<string, SharedLoad>();
   readonly #spanned: readonly Dimension[];
+  readonly #areFew: boolean;
 
   constructor(
     private readonly steady: SteadyLoop,
@@ -55,6 +60,7 @@ class Finder {
     { axes, shape }: Context,
   ) {
     this.#spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
+    this.#areFew = product(shape.extent) <= FEW_ITEMS;
   }
 
   readonly #isCounter = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === this.steady.counter;
@@ -87,31 +93,36 @@ class Finder {
     const closed = this.survey.closed(load, [...outer, counter]) as Load | undefined;
     if (!closed || !usesVariable(closed, (used) => used === counter)) return undefined;
     const ids = this.#spanned.filter((d) => usesId(closed, d));
-    const one = { closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1 };
+    const one = { closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1, spacing: 1 };
     if (ids.length < this.#spanned.length) return { ...one, kind: ids.length === 0 ? 'whole' : 'line' };
 
     const strideAlong = (isUnknown: (expr: Expr) => boolean): number => strideEstimator([], isUnknown)(closed.index);
-    const isOwnRow =
-      ids.length === 1 &&
-      outer.length === 0 &&
-      this.survey.trips(loop) >= MIN_ROW &&
-      strideAlong(this.#isCounter) === 1 &&
-      strideAlong((expr) => isGlobalId(expr, ids[0])) === FAR;
-    return isOwnRow ? { ...one, kind: 'own' } : undefined;
+    if (ids.length !== 1 || this.survey.trips(loop) < MIN_ROW) return undefined;
+    const [step, neighbour] = [strideAlong(this.#isCounter), strideAlong((expr) => isGlobalId(expr, ids[0]))];
+    const isOwn = (step === 1 && neighbour === FAR) || (step === FAR && neighbour === 1 && this.#areFew);
+    return isOwn ? { ...one, kind: 'own' } : undefined;
   }
 
-  /** Loads such as `p[4 * j]` and `p[4 * j + 1]`, as fields of one record of whole vectors. */
+  /**
+   * Loads such as `p[4 * j]` and `p[4 * j + 1]`, as fields of one record of whole vectors. Those of one
+   * column in several rows, as a fused loop has them, are a record too.
+   */
   #asRecord(loads: readonly SharedLoad[]): SharedLoad | undefined {
     if (loads.length < 2) return undefined;
     const forms = loads.map(({ closed }) => this.survey.affine.formOf(closed.index));
     const line = linearIn(forms[0], this.#isCounter);
     const stride = (line && constantOf(line.coefficient)) ?? 0;
     const least = Math.min(...forms.map(({ constant }) => constant));
-    const offsets = forms.map(({ constant }) => constant - least);
+    const distances = forms.map(({ constant }) => constant - least);
+    const span = Math.max(...distances) + 1;
+    const spacing = span <= Math.min(stride, 2 * loads.length) ? 1 : Math.min(...distances.filter(Boolean));
+    const offsets = distances.map((distance) => distance / spacing);
     const length = 4 * Math.ceil((Math.max(...offsets) + 1) / 4);
-    if (stride % 4 !== 0 || length > Math.min(stride, MAX_RECORD, 2 * loads.length)) return undefined;
+    const isRecord = spacing === 1 ? span <= stride && (stride % 4 === 0 || span > 4) : loads.length >= 4;
+    if (!isRecord || !offsets.every(Number.isInteger) || length > Math.min(MAX_RECORD, 2 * loads.length))
+      return undefined;
     const fields = loads.map(({ fields: [{ uses }] }, i) => ({ offset: offsets[i], uses }));
-    return { ...loads[offsets.indexOf(0)], fields, length };
+    return { ...loads[offsets.indexOf(0)], fields, length, spacing };
   }
 }
 

@@ -54,10 +54,15 @@ export function steadyLoops(survey: Survey, block = survey.body, outer: readonly
 
 const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);
 
+/** Whether the code does nothing but compute and jump, with no loop. */
+export function onlyComputes(block: Block): boolean {
+  return !someStmt(block, ({ kind }) => !HARMLESS.has(kind));
+}
+
 /** A statement without steady loops, for an item that may be inactive. */
 function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Block {
   if (isConstant(active, 1) || stmt.kind === 'allocate') return [stmt];
-  if (!someStmt([stmt], ({ kind }) => !HARMLESS.has(kind))) {
+  if (onlyComputes([stmt])) {
     return rewriteStmts([stmt], (inner) => mapExprs(inner, makeSafe));
   }
   if (stmt.kind === 'check') {

@@ -109,7 +109,10 @@ export class Survey {
     const closed = this.closed(expr, counters);
     const { axes, shape } = this.#context;
     const varies = (d: Dimension): boolean => shape.extent[d] > 1 && closed !== undefined && usesId(closed, d);
-    return closed !== undefined && !hasLoads(closed) && !varies(axes[0]) && !varies(axes[1]);
+    const isThread = (part: Expr): boolean => part.kind === 'builtin' && part.name === 'threadIndex';
+    return (
+      closed !== undefined && !hasLoads(closed) && !someExpr(closed, isThread) && !varies(axes[0]) && !varies(axes[1])
+    );
   }
 
   /** The values of a form that is made of the counters of loops with constant bounds and, if `withIds`, of ids. */

@@ -8,6 +8,7 @@ import { guarded, named } from '../direct.js';
 import { allOf, digits, type Grid, plus, product, times, unsigned } from '../grid.js';
 import { DIMENSIONS, replaceBuiltins } from '../ids.js';
 import type { Context } from './context.js';
+import { type Crew, crewOf } from './crew.js';
 import { assumeInterior, type Interior, interiorTest } from './interior.js';
 import { jam, type Lanes } from './jam.js';
 import type { Journal } from './journal.js';
@@ -32,7 +33,7 @@ export interface Work {
 function compactPosition(grid: Grid): Expr[] {
   const position = grid.threadPosition();
   const [along, across] = [grid.threads[grid.axes[0]], grid.threads[grid.axes[1]]];
-  if (along <= 8 || across < 4) return position;
+  if (along <= 8 || along % 8 !== 0 || across % 4 !== 0) return position;
   const [x, y, patchX, patchY] = digits(builtin('threadIndex'), [8, 4, along / 8, across / 4].map(int));
   position[grid.axes[0]] = plus(times(patchX, 8), x);
   position[grid.axes[1]] = plus(times(patchY, 4), y);
@@ -41,6 +42,7 @@ function compactPosition(grid: Grid): Expr[] {
 
 export class ThreadBuilder {
   readonly #head: Stmt[] = [];
+  readonly #crew: Crew;
   /** By dimension: how many of a thread's items are neighbours, before a gap for the other threads' items. */
   readonly #runs: readonly number[];
   readonly #origin: readonly Expr[];
@@ -58,7 +60,8 @@ export class ThreadBuilder {
     private readonly journal: Journal,
   ) {
     const head = this.#head;
-    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles === 'line');
+    this.#crew = crewOf(variant);
+    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles !== 'whole');
     this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
     const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),
@@ -92,7 +95,8 @@ export class ThreadBuilder {
   #inRange(ids: readonly Expr[]): Expr {
     const { grid } = this;
     const offset = (d: 0 | 1 | 2): Expr => (grid.shape.whole ? ids[d] : op('sub', ids[d], grid.start(d)));
-    return allOf(DIMENSIONS.map((d) => (grid.ragged(d) ? op('below', offset(d), grid.extent(d)) : TRUE)));
+    const inside = DIMENSIONS.map((d) => (grid.ragged(d) ? op('below', offset(d), grid.extent(d)) : TRUE));
+    return allOf([this.#crew.isWorker, ...inside]);
   }
 
   #guardedItem(): Block {
@@ -106,7 +110,7 @@ export class ThreadBuilder {
   }
 
   #jam(item: Block): Block {
-    return jam(item, this.#lanes, this.context.memory);
+    return jam(item, this.#lanes, this.context.memory, this.context.axes);
   }
 
   #alone(): Block {
@@ -120,7 +124,7 @@ export class ThreadBuilder {
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
-    const tiling = { grid, variant, origin: this.#origin, room, isProven };
+    const tiling = { grid, crew: this.#crew, variant, origin: this.#origin, room, isProven };
     const staged = variant.depth > 0 ? journal.run('tile', body, (each) => tile(each, context, tiling)) : body;
     return this.#jam(staged === body ? this.#lengthened(body) : staged);
   }

@@ -2,8 +2,9 @@
 import { constantOf, linearIn } from '../../../analysis/affine.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
-import type { Block, Dimension, Expr } from '../../../ir/nodes.js';
-import { type AccessNode, rewriteExpr, visitAccesses } from '../../../ir/walk.js';
+import type { Block, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES } from '../../../ir/types.js';
+import { type AccessNode, rewriteExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
 import { FAR, isGlobalId, strideEstimator } from '../axes.js';
 import { plus } from '../grid.js';
 import type { Context } from './context.js';
@@ -14,6 +15,7 @@ import { Survey, usesVariable } from './survey.js';
 import { takesVectors } from './vectorise.js';
 
 const KINDS = ['line', 'own', 'whole'] as const;
+const VECTOR_BYTES = 16;
 
 export interface Traits {
   /** The size of the code, and the instructions that it runs. */
@@ -23,7 +25,7 @@ export interface Traits {
   readonly divergent: boolean;
   readonly hasSteadyLoops: boolean;
   readonly hasLongLoops: boolean;
-  /** The kind of shared load that gains most from group memory, and whether such loops have no other loads. */
+  /** The kind of shared load that gains most from group memory, and whether such loops touch memory in no other way. */
   readonly tiles: SharedLoad['kind'] | undefined;
   readonly tilesAllLoads: boolean;
   /** The heaviest iteration of a steady innermost loop, and the most variables that a steady loop carries. */
@@ -33,9 +35,13 @@ export interface Traits {
   readonly vectors: boolean;
   /** Along and across: the share of an item's loads that the next item makes too. */
   readonly reuse: readonly [number, number];
+  /** Each item has a long stretch of some array, so that more items a thread only scatter a group's accesses. */
+  readonly spreads: boolean;
   /** Some access is scattered along the contiguous id, but contiguous across it. */
   readonly transposes: boolean;
 }
+
+const isGlobalStore = (stmt: Stmt): boolean => stmt.kind === 'store' && stmt.array.space === 'global';
 
 function reuseAlong(dimension: Dimension, loads: readonly Expr[], survey: Survey): number {
   const keys = new Set(loads.map((load) => survey.affine.keyOf(load)));
@@ -45,6 +51,12 @@ function reuseAlong(dimension: Dimension, loads: readonly Expr[], survey: Survey
   const isClosed = (load: Expr): boolean => !usesVariable(load, (used) => !counters.has(used));
   const reused = loads.filter((load) => isClosed(load) && keys.has(survey.affine.keyOf(inNext(load))));
   return reused.length / Math.max(1, loads.length);
+}
+
+/** How far apart two neighbours' accesses lie, where that is a constant. */
+function bytesApart({ array, index }: AccessNode, survey: Survey, dimension: Dimension): number {
+  const line = linearIn(survey.affine.formOf(index), (expr) => isGlobalId(expr, dimension));
+  return ELEMENT_BYTES[array.element] * Math.abs((line && constantOf(line.coefficient)) ?? 0);
 }
 
 function joinsIntoVectors({ array, index }: AccessNode, survey: Survey, { axes, memory, shape }: Context): boolean {
@@ -80,11 +92,12 @@ export function traitsOf(body: Block, context: Context): Traits {
     hasSteadyLoops: steady.length > 0,
     hasLongLoops: [...survey.loops.values()].some((counted) => canLengthen(counted, survey)),
     tiles: KINDS.find((wanted) => tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted))),
-    tilesAllLoads: tileable.every(({ isComplete }) => isComplete),
+    tilesAllLoads: tileable.every(({ isComplete, loop }) => isComplete && !someStmt(loop.body, isGlobalStore)),
     loopWeight: Math.max(0, ...tileable.map(({ loop }) => weightOf(loop.body))),
     carried: Math.max(0, ...steady.map(({ loop }) => carriedBy(loop.body).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, survey, context)),
     reuse: [reuseAlong(axes[0], loads, survey), reuseAlong(axes[1], loads, survey)],
+    spreads: accesses.some((access) => bytesApart(access, survey, axes[0]) > VECTOR_BYTES),
     transposes: accesses.some(({ index }) => along(index) === FAR && across(index) === 1),
   };
 }

@@ -3,15 +3,15 @@ import { mapTriple, powerOfTwoAbove, type Variant } from '../contract.js';
 import { DEFAULT_THREADS } from '../direct.js';
 import { product } from '../grid.js';
 import type { Context } from './context.js';
+import { crewOf } from './crew.js';
 import { binCount } from './reduce.js';
 import type { Target } from './reducible.js';
+import { FEW_ITEMS } from './shared-loads.js';
+import { fastestFirst, type Pair, splitTilings } from './tilings.js';
 import type { Traits } from './traits.js';
 
-type Pair = readonly [number, number];
-
-/** Enough threads to hide the latency of memory on a large GPU, and enough groups to occupy it. */
+/** Enough threads to hide the latency of memory on a large GPU. */
 const FULL_THREADS = 2 ** 17;
-const FULL_GROUPS = 180;
 /** The most that the code for all of a thread's items may weigh. */
 const MAX_THREAD_WEIGHT = 5000;
 /** The most values that a thread's items may carry round a loop. */
@@ -63,29 +63,31 @@ class Chooser {
     return context.device.software ? this.#tiledInSoftware() : this.#tiled();
   }
 
-  /** Large tiles load least, but there must be enough of them, and their values must fit in registers. */
+  /** Large tiles load least, but they must share out evenly, and their values must fit in registers. */
   #tiled(): Variant[] {
     const { carried, loopWeight } = this.traits;
+    const fits = (items: Pair, registers = MAX_CARRIED): boolean =>
+      product(items) * carried <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
     const tiled = (threads: Pair, items: Pair, depth: number): Variant =>
       this.#fit(variant(threads, items, { depth, unroll: depth }));
-    const fits = ({ items }: Variant, registers = MAX_CARRIED): boolean =>
-      product(items) * carried <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
-    const larger = [tiled([16, 8], [8, 16], 16), tiled([16, 16], [8, 8], 16)].filter((each) =>
-      fits(each, 2 * MAX_CARRIED),
-    );
-    const ladder = [
+    const byTurns = [
       tiled([16, 8], [8, 8], 16),
       tiled([16, 8], [4, 8], 16),
       tiled([16, 16], [4, 4], 32),
       tiled([8, 8], [4, 4], 16),
       tiled([16, 16], [2, 2], 32),
-    ].filter((each) => fits(each));
-    ladder.push(tiled([16, 16], [1, 1], 32));
-    // Tiles of an odd size may cover a small range more evenly.
-    const smallest = [variant([8, 4], [4, 12], { depth: 16, unroll: 16 })].filter((each) => fits(each));
-    const filling = ladder.findIndex((each) => this.#groups(each) >= FULL_GROUPS);
-    const start = filling < 0 ? ladder.length - 1 : filling;
-    return [...ladder.slice(start, start + 3), ...(start === 0 ? larger : [ladder[start - 1], ...smallest])];
+    ].filter(({ items }) => fits(items));
+    const { shape, device } = this.context;
+    const split = this.#maySplit && shape.size && shape.whole ? splitTilings(this.#sizes, device, fits) : [];
+    const ranked = fastestFirst([...byTurns, tiled([16, 16], [1, 1], 32), ...split], this.#sizes);
+    // Whatever the rating says, another device may prefer the plainest tiles or the largest.
+    const larger = [tiled([16, 8], [8, 16], 16)].filter(({ items }) => fits(items, 2 * MAX_CARRIED));
+    return [...ranked.slice(0, 3), ...byTurns.slice(0, 2), ...(ranked[0].fetchers ? [] : larger)];
+  }
+
+  /** Whether some threads may only fetch. Totals are combined by all of a group's threads. */
+  get #maySplit(): boolean {
+    return this.targets.length === 0 && this.context.enabled('coarsen');
   }
 
   #tiledInSoftware(): Variant[] {
@@ -94,6 +96,7 @@ class Chooser {
     const staged = [
       variant([8, 8], items, { depth: 8, unroll: 2 }),
       variant([4, 4], this.#affordable([8, 2]), { depth: 4, unroll: 1 }),
+      ...(this.#maySplit ? [variant([6, 4], this.#affordable([4, 1]), { depth: 8, unroll: 2, fetchers: 32 })] : []),
     ];
     return this.context.eager ? [...staged, inRegisters] : [inRegisters, ...staged];
   }
@@ -121,17 +124,27 @@ class Chooser {
 
     const staged =
       tiles === 'own'
-        ? [variant(threads, [1, 1], { unroll, depth: 64 }), variant([32, 2], [1, 1], { unroll, depth: 32 })]
+        ? this.#withOwnRows()
         : [items, this.#affordable([2, 1]), [1, 1] as const].map((each) =>
             variant([32, 4], each, { unroll: unroll === 16 ? 32 : unroll, depth: 128 }),
           );
-    const stagesFirst = (tiles === 'own' || tilesAllLoads) && (this.context.eager || !this.context.device.software);
+    const stagesFirst = tilesAllLoads && (this.context.eager || !this.context.device.software);
     return stagesFirst ? [...staged, ...cached] : [...cached, staged[0]];
   }
 
+  #withOwnRows(): Variant[] {
+    const staged = (threads: Pair, along: number, depth: number, fetchers?: number): Variant =>
+      variant(threads, [along, 1], { unroll: 32, depth, fetchers });
+    const areFew = product(this.#sizes) <= FEW_ITEMS;
+    const plain = [staged([32, 4], 1, 64), staged([32, 2], 1, 32)];
+    // A fused loop is busy with arithmetic, and any other waits for memory.
+    if (this.traits.loopWeight > HEAVY_ITERATION) return areFew ? plain : [staged([32, 4], 2, 32), ...plain];
+    return areFew && this.#maySplit ? [staged([32, 1], 1, 128, 128), ...plain] : plain;
+  }
+
   #straight(): Variant[] {
-    const { vectors, reuse, transposes } = this.traits;
-    const along = vectors || this.#flat ? 4 : 1;
+    const { vectors, reuse, spreads, transposes } = this.traits;
+    const along = (this.#flat ? !spreads : vectors) ? 4 : 1;
     const across = this.#flat ? 1 : transposes || reuse[1] > 0 ? 4 : 4 / along;
     const threads: Pair = transposes ? [8, 16] : [32, this.#flat ? 8 : 4];
     const otherThreads: Pair = [32, this.#flat && !transposes ? 4 : 8];
@@ -176,11 +189,6 @@ class Chooser {
     ];
   }
 
-  #groups({ threads, items }: Variant): number {
-    if (this.context.eager) return Infinity;
-    return product(this.#sizes.map((size, axis) => Math.ceil(size / (axis < 2 ? threads[axis]! * items[axis] : 1))));
-  }
-
   /** Fewer items, until the code is small enough. */
   #affordable(items: Pair, most = Infinity): Pair {
     const { weight, carried } = this.traits;
@@ -201,6 +209,8 @@ class Chooser {
   /** Makes a wish fit the range, the device and the switches. */
   #fit(wish: Variant): Variant {
     const { device, enabled } = this.context;
+    const unroll = enabled('lengthen') ? wish.unroll : 1;
+    if (wish.fetchers && crewOf(wish).size <= device.maxThreads) return { ...wish, unroll };
     const [width, height] = this.#sizes.map(powerOfTwoAbove);
     const total = Math.min(wish.threads[0] * wish.threads[1], 2 ** Math.floor(Math.log2(device.maxThreads)));
     const wanted = enabled('coarsen') ? wish.items : [1, 1];
@@ -216,7 +226,8 @@ class Chooser {
       threads: [Math.max(along, Math.min(total, MIN_THREADS) / across / deep), across, deep],
       items,
       depth: enabled('tile') ? wish.depth : 0,
-      unroll: enabled('lengthen') ? wish.unroll : 1,
+      unroll,
+      fetchers: undefined,
     };
   }
 }
