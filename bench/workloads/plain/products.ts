@@ -117,6 +117,17 @@ class Distances extends Product {
   }
 }
 
+class UpperTriangle extends Product {
+  run() {
+    const j = this.getGlobalId(0);
+    const i = this.getGlobalId(1);
+    if (j < i) return;
+    let sum = 0;
+    for (let d = 0; d < this.inner; d++) sum += this.a[i * this.inner + d] * this.b[j * this.inner + d];
+    this.c[i * this.columns + j] = sum;
+  }
+}
+
 class LargestDifference extends Product {
   run() {
     const j = this.getGlobalId(0);
@@ -237,6 +248,7 @@ export const otherProducts: readonly Workload[] = [
   product('dense layer with walking offsets', Walking, HALF, byColumn, ['straighten', ...TILED]),
   product('shortest paths', ShortestPaths, HALF),
   product('matrix product 1500²', ColumnFirst, [1500, 1500, 1500]),
+  product('upper triangle of a product', UpperTriangle, [4096, 512, 4096]),
   product('largest differences', LargestDifference, [4096, 128, 4096], byColumn, ['extremes', ...TILED]),
   product('distances in 3 dimensions', Distances, [8192, 3, 8192], byColumn, ['unroll', 'coarsen', 'vectorise']),
   integerProduct('product of integers', (length, seed) => randomBelow(length, seed, 100)),

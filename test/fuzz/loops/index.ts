@@ -50,6 +50,7 @@ class Nest {
     const one = dice.pick([x, y, ...counters]);
     return dice.pick([
       `${one.text} > 0`,
+      `x ${dice.pick(['<', '<=', '>', '>='])} ${dice.pick(['y', 'y', '8'])}`,
       `${one.text} !== ${dice.pick([x, y]).text}`,
       `x >= 1 && x < ${x.size} - 1 && y < ${y.size} - 1`,
       `!(x === 0 || ${one.text} === ${one.size} - 1)`,

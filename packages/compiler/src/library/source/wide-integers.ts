@@ -96,5 +96,6 @@ export function subFitsI64(a: i64, b: i64): boolean {
 
 export function mulFitsI64(a: i64, b: i64): boolean {
   const wraps = approximate(magnitudeOfWide(a)) * approximate(magnitudeOfWide(b)) > 2 ** 60;
-  return !wraps && isSafe(product(a, b));
+  const fits = isSafe(product(a, b));
+  return !wraps && fits;
 }

@@ -138,8 +138,7 @@ function withOwnGroups(
   const { position, exists } = grid.ownTile();
   const tiles = groups ? everyTile(grid, groups, atTile) : guarded(exists, atTile(position));
   const thread = improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, journal);
-  // SwiftShader may take exponential time to compile a conjunction of calls that branch.
-  const body = software && !context.eager ? thread : batchChecks(thread);
+  const body = batchChecks(thread);
 
   const notes = [layoutNote(grid, context.shape, false), ...journal.notes('it would not pay here')];
   const workgroupSize = [crewOf(variant).size, 1, 1] as const;

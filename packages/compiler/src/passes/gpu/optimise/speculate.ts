@@ -20,6 +20,7 @@ import {
 import { type Counted, hasLoops, jumpsOut, runsToEnd } from '../../iterations.js';
 import { guarded } from '../direct.js';
 import { allOf } from '../grid.js';
+import { type Corners, mayHold } from './reach.js';
 import { type Survey, withSafeLoads } from './survey.js';
 
 export interface SteadyLoop extends Counted {
@@ -97,7 +98,7 @@ export interface Speculated {
 }
 
 /** `inRange` tells the launch's items from those that pad a tile. */
-export function speculate(survey: Survey, inRange: Expr): Speculated {
+export function speculate(survey: Survey, inRange: Expr, corners: Corners): Speculated {
   const steady = new Map(steadyLoops(survey).map((counted) => [counted.loop.label, counted]));
   const holdsSteadyLoop = (block: Block): boolean =>
     someStmt(block, (stmt) => stmt.kind === 'loop' && steady.has(stmt.label));
@@ -135,7 +136,9 @@ export function speculate(survey: Survey, inRange: Expr): Speculated {
     }
     // It is a test of the ids alone. Worked out afresh at each use, it holds no register through the loops.
     const taken = survey.expand(stmt.condition);
-    const necessary = conjuncts(taken).filter((part) => survey.isUniform(part, outer));
+    const necessary = conjuncts(taken)
+      .flatMap((part) => [part, mayHold(part, corners)])
+      .filter((part) => survey.isUniform(part, outer));
     return [
       ...guarded(allOf(necessary), runArm(stmt.then, taken, active, outer)),
       ...runArm(stmt.else, op('not', taken), active, outer),

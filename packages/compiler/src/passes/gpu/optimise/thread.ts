@@ -13,6 +13,7 @@ import { assumeInterior, type Interior, interiorTest } from './interior.js';
 import { jam, type Lanes } from './jam.js';
 import type { Journal } from './journal.js';
 import { lengthen } from './lengthen.js';
+import type { Corners } from './reach.js';
 import type { Reduction } from './reduce.js';
 import { speculate } from './speculate.js';
 import { Survey } from './survey.js';
@@ -40,11 +41,17 @@ function compactPosition(grid: Grid): Expr[] {
   return position;
 }
 
+/** The last of `count` ids, or the last that an `i32` holds. */
+function lastOf(first: Expr, count: number): Expr {
+  return plus(op('min', first, int(2 ** 31 - count)), int(count - 1));
+}
+
 export class ThreadBuilder {
   readonly #head: Stmt[] = [];
   readonly #crew: Crew;
   /** By dimension: how many of a thread's items are neighbours, before a gap for the other threads' items. */
   readonly #runs: readonly number[];
+  readonly #corners: Corners;
   readonly #origin: readonly Expr[];
   readonly #first: readonly Expr[];
   readonly #lanes: readonly Lanes[];
@@ -66,9 +73,9 @@ export class ThreadBuilder {
     const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),
     );
-    this.#origin = DIMENSIONS.map((d) =>
-      named(`origin${d}`, plus(grid.start(d), times(position[d], grid.tile[d])), head),
-    );
+    const first = DIMENSIONS.map((d) => plus(grid.start(d), times(position[d], grid.tile[d])));
+    this.#corners = { first, last: first.map((id, d) => lastOf(id, grid.tile[d])) };
+    this.#origin = first.map((id, d) => named(`origin${d}`, id, head));
     this.#first = DIMENSIONS.map((d) => named(`id${d}`, plus(this.#origin[d], places[d]), head));
     const offsets = DIMENSIONS.map((d) => {
       const run = this.#runs[d];
@@ -120,7 +127,11 @@ export class ThreadBuilder {
   /** All threads run the steady loops for all their items, in the range or not. */
   #inStep(room: number): Block {
     const { context, journal, grid, variant } = this;
-    const { body: opened, isProven } = speculate(new Survey(this.work.item, context), this.#inRange(IDS));
+    const { body: opened, isProven } = speculate(
+      new Survey(this.work.item, context),
+      this.#inRange(IDS),
+      this.#corners,
+    );
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
