@@ -19,11 +19,14 @@ export interface UnrollLimits {
   readonly weight: number;
   /** Loops that a later pass makes better use of. */
   readonly keep?: (loop: Loop) => boolean;
+  /** Loops that a later pass gains so much from, once they are written out, that they may weigh more. */
+  readonly favour?: (loop: Loop) => boolean;
 }
 
 /** Unrolling an outer loop can make the bounds of an inner one constant, or the outer one innermost. */
 const ROUNDS = 4;
-const PRIVATE_ARRAY_BONUS = 4;
+/** How much more a favoured loop may weigh, or one that indexes a private array. */
+const BONUS = 4;
 /** A driver's time and memory can grow far faster than the number of branches in a row. */
 const MOST_BRANCHES = 96;
 
@@ -85,7 +88,7 @@ function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | un
   if (first === undefined || (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop)))) {
     return undefined;
   }
-  const budget = limits.weight * (freesArray ? PRIVATE_ARRAY_BONUS : 1);
+  const budget = limits.weight * (freesArray || limits.favour?.(loop) ? BONUS : 1);
   const most = Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body));
   const values = counterValues(loop, counter, step.value, first, most);
   if (!values) return undefined;

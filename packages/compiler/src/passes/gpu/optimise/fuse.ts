@@ -1,10 +1,12 @@
 /**
- * Takes several iterations of an outer loop through its inner loop together, as in a search that measures a
- * long row against many others. The item then loads its own row once for all of them.
+ * Takes several iterations of an outer loop through its inner loop together. A search that measures a long
+ * row against many others then loads its own row once for all of them, and a filter loads a pixel once for
+ * all its channels.
  *
  * The inner loop and the code before it must only compute, from nothing that an earlier iteration changes.
  * The code after it runs for each iteration in turn, as before.
  */
+import { weightOf } from '../../../analysis/weight.js';
 import { assign, countUp, int, op, read } from '../../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { rewriteExprs, rewriteStmts, visitExprs } from '../../../ir/walk.js';
@@ -20,13 +22,17 @@ import {
 import { guarded, named } from '../direct.js';
 import { plus, times } from '../grid.js';
 import { DIMENSIONS } from '../ids.js';
+import { isOverChannels } from './channels.js';
 import type { Context, Outcome } from './context.js';
 import { carriedBy, onlyComputes, type SteadyLoop, steadyLoops } from './speculate.js';
 import { Survey, usesId, usesVariable } from './survey.js';
 
 /** The most values that the fused loop may carry. */
 const MAX_CARRIED = 16;
-const MIN_FUSED = 4;
+/** The most that one of its iterations may weigh. */
+const MAX_WEIGHT = 1200;
+/** A shorter row stays in the cache. */
+const MIN_ROW = 32;
 
 function exprsIn(block: Block): Expr[] {
   const found: Expr[] = [];
@@ -46,8 +52,9 @@ function mayFuse(outer: SteadyLoop, inner: SteadyLoop, survey: Survey, { memory 
   return exprsIn(early).every(isFree) && [inner.from, inner.to].every((bound) => survey.isUniform(bound, outer.outer));
 }
 
-/** Whether the inner loop walks through data of the item's own, the same in every outer iteration. */
-function repeatsOwnLoads(outer: SteadyLoop, inner: SteadyLoop, survey: Survey): boolean {
+/** Whether the inner loop walks through a long row of the item's own, the same in every outer iteration. */
+function repeatsOwnRow(outer: SteadyLoop, inner: SteadyLoop, survey: Survey): boolean {
+  if (survey.trips(inner.loop) < MIN_ROW) return false;
   return exprsIn(inner.loop.body).some((expr) => {
     const closed = expr.kind === 'load' && survey.closed(expr, [...outer.outer, inner.counter]);
     return (
@@ -97,8 +104,7 @@ function fused(outer: Counted, inner: Counted, trips: number, width: number): Bl
   return [...rounds, assign(counter, counterAt(outer, int(trips)))];
 }
 
-/** `isShort` tells the inner loops that are better written out. */
-export function fuse(body: Block, context: Context, isShort: (loop: Counted) => boolean): Outcome {
+export function fuse(body: Block, context: Context): Outcome {
   const survey = new Survey(body, context);
   const steady = steadyLoops(survey);
   const replacements = new Map<Stmt, Block>();
@@ -106,14 +112,17 @@ export function fuse(body: Block, context: Context, isShort: (loop: Counted) => 
   for (const outer of steady) {
     const inner = steady.find(({ loop }) => outer.loop.body.includes(loop));
     const trips = constantTrips(outer) ?? 0;
-    if (!inner || isShort(inner)) continue;
-    const most = 4 * Math.floor(MAX_CARRIED / Math.max(1, carriedBy(inner.loop.body).length) / 4);
-    if (Math.min(trips, most) < MIN_FUSED) continue;
-    if (!mayFuse(outer, inner, survey, context) || !repeatsOwnLoads(outer, inner, survey)) continue;
+    if (!inner || trips < 2) continue;
+    const { body: work } = inner.loop;
+    const affordable = Math.min(MAX_CARRIED / Math.max(1, carriedBy(work).length), MAX_WEIGHT / weightOf(work));
+    const most = 4 * Math.floor(affordable / 4);
+    const gains = isOverChannels(outer, survey) || (trips >= 4 && repeatsOwnRow(outer, inner, survey));
+    if (most === 0 || !gains || !mayFuse(outer, inner, survey, context)) continue;
     widths.push(widthFor(trips, most));
     replacements.set(outer.loop, fused(outer, inner, trips, widths.at(-1)!));
   }
-  if (widths.length === 0) return 'no loop of constant length has an inner one that only reads a long row again';
+  if (widths.length === 0)
+    return 'no loop of constant length has an inner one that only reads the same row or pixels again';
   const text = `${widths.join(' and ')} iterations of an outer loop share one run of its inner loop`;
   return { body: rewriteStmts(body, (stmt) => replacements.get(stmt) ?? stmt), text };
 }

@@ -1,12 +1,11 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
 import { AffineAnalysis, constantOf } from '../../../analysis/affine.js';
-import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
 import type { Block } from '../../../ir/nodes.js';
 import { rewriteExprs } from '../../../ir/walk.js';
-import { constantTrips, type Counted } from '../../iterations.js';
 import { simplifyBlock } from '../../simplify.js';
 import { unroll } from '../../unroll.js';
+import { isOverChannels } from './channels.js';
 import { type Context, type Outcome, plural } from './context.js';
 import { extremes } from './extremes.js';
 import { fuse } from './fuse.js';
@@ -22,11 +21,6 @@ import { unbranch } from './unbranch.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
 
-function isShort(counted: Counted): boolean {
-  const trips = constantTrips(counted) ?? Infinity;
-  return trips <= UNROLL_LIMITS.trips && trips * weightOf(counted.loop.body) <= UNROLL_LIMITS.weight;
-}
-
 /** Finds the constants that are hidden in sums such as `(x + 1) - (x - 2)`. */
 function foldIndexes(body: Block): Block {
   const affine = new AffineAnalysis(body);
@@ -40,9 +34,16 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
   const rebased = rebaseLoops(source, context);
   const body = rebased === source ? source : simplifyBlock(rebased);
   const tiles = context.enabled('tile') && !context.userGroups;
-  const tileable = tiles ? tileableLoops(new Survey(body, context), context).filter(sharesByLine) : [];
+  const survey = new Survey(body, context);
+  const tileable = tiles ? tileableLoops(survey, context).filter(sharesByLine) : [];
   const kept = new Set(tileable.map(({ loop }) => loop.label));
-  const unrolled = unroll(body, { ...UNROLL_LIMITS, keep: ({ label }) => kept.has(label) });
+  const overChannels = [...survey.loops.values()].filter((counted) => isOverChannels(counted, survey));
+  const favoured = new Set(overChannels.map(({ loop }) => loop.label));
+  const unrolled = unroll(body, {
+    ...UNROLL_LIMITS,
+    keep: ({ label }) => kept.has(label),
+    favour: ({ label }) => favoured.has(label),
+  });
   if (unrolled.count > 0)
     return { body: foldIndexes(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
   return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
@@ -53,9 +54,9 @@ export function improveItem(item: Block, context: Context, journal: Journal): Bl
   body = journal.run('narrow', simplifyBlock(body), narrow);
   body = journal.run('extremes', body, (each) => extremes(each, context));
   body = journal.run('unbranch', body, (each) => unbranch(each, context));
-  if (!context.userGroups) body = journal.run('fuse', body, (each) => fuse(each, context, isShort));
   body = journal.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
   body = journal.run('scalarise', simplifyBlock(body), scalarise);
+  if (!context.userGroups) body = journal.run('fuse', simplifyBlock(body), (each) => fuse(each, context));
   body = journal.run('hoist', body, (each) => hoist(each, context));
   return simplifyBlock(body);
 }

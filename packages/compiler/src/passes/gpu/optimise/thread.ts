@@ -68,7 +68,8 @@ export class ThreadBuilder {
   ) {
     const head = this.#head;
     this.#crew = crewOf(variant);
-    const inFours = work.traits.vectors || (variant.depth > 0 && work.traits.tiles !== 'whole');
+    const { vectors, reuse, tiles } = work.traits;
+    const inFours = vectors || reuse[0] > 0 || (variant.depth > 0 && tiles !== 'whole');
     this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
     const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),

@@ -13,7 +13,7 @@ import { Survey } from './survey.js';
 
 export const MIN_DEPTH = 4;
 /** The most elements that one thread may hold for the next chunk. */
-export const MAX_FETCHED = 72;
+const MAX_FETCHED = 72;
 
 const bytesOf = (stages: readonly Stage[]): number => stages.reduce((sum, { bytes }) => sum + bytes, 0);
 

@@ -7,7 +7,7 @@
  */
 import type { Device, Variant } from '../contract.js';
 import { LOCKSTEP } from './crew.js';
-import { MAX_FETCHED, MIN_DEPTH } from './tile.js';
+import { MIN_DEPTH } from './tile.js';
 
 export type Pair = readonly [number, number];
 
@@ -18,11 +18,13 @@ const SCHEDULERS = 4;
 const READ = { crowded: 1.7, alone: 2.5, delivered: 1.5 };
 const FETCH = 4;
 /** From asking for a chunk to having it, where the workers fetch it, and where others do. */
-const WAIT = { byTurns: 700, sideBySide: 1900 };
+const WAIT = { byTurns: 900, sideBySide: 1900 };
 
-/** A larger group would leave each thread too few registers. All that do not work, fetch. */
+/** A larger group would leave each thread too few registers. */
 const MAX_THREADS = 512;
 const MIN_FETCHERS = 128;
+/** The elements that a fetcher brings in the time that the workers take over a chunk. */
+const SHARE_OF_CHUNK = 32;
 const MAX_DEPTH = 128;
 /** With more tiles than this for each processor, they hide one another's waits, and share out evenly enough. */
 const MAX_TURNS = 2;
@@ -52,13 +54,11 @@ function cyclesOf(variant: Variant, sizes: readonly number[]): number {
   // Each group's first bundle goes to the same scheduler, which then gets all the work of a small split group.
   const queued = fetchers ? turns * Math.ceil(bundles / SCHEDULERS) : Math.ceil((turns * bundles) / SCHEDULERS);
   const read = fetchers && queued === 1 ? READ.alone : READ.crowded;
-  const work = Math.max(
-    queued * (items[0] * items[1] + (items[0] + items[1]) * read),
-    turns * bundles * (items[0] + items[1] / 2) * READ.delivered,
-  );
+  const own = items[0] * items[1] + (items[0] + items[1]) * read;
+  const delivery = turns * bundles * (items[0] + items[1] / 2) * READ.delivered;
+  const waiting = fetchers ? WAIT.sideBySide / depth : own + WAIT.byTurns / Math.max(1, depth);
   const fetching = (turns * (width + height) * FETCH) / (SCHEDULERS * LOCKSTEP);
-  if (fetchers) return Math.max(work, WAIT.sideBySide / depth) + fetching;
-  return work + fetching + WAIT.byTurns / Math.max(1, depth) / turns;
+  return Math.max(queued * own, delivery, waiting) + fetching;
 }
 
 export function fastestFirst(tilings: readonly Variant[], sizes: readonly number[]): Variant[] {
@@ -69,12 +69,15 @@ export function fastestFirst(tilings: readonly Variant[], sizes: readonly number
 /** The deepest staging that fits the device, for these workers and items. */
 function splitTiling(threads: Pair, items: Pair, device: Device): Variant | undefined {
   const workers = LOCKSTEP * Math.ceil((threads[0] * threads[1]) / LOCKSTEP);
-  const fetchers = LOCKSTEP * Math.floor((Math.min(MAX_THREADS, device.maxThreads) - workers) / LOCKSTEP);
+  const spare = LOCKSTEP * Math.floor((Math.min(MAX_THREADS, device.maxThreads) - workers) / LOCKSTEP);
   const elements = threads[0] * items[0] + threads[1] * items[1];
   // Each element takes 4 bytes in each of two halves, and both stages may be padded.
-  const deepest = Math.min(MAX_DEPTH, device.maxGroupBytes / 8 / (elements + 8), (MAX_FETCHED * fetchers) / elements);
-  if (fetchers < MIN_FETCHERS || deepest < MIN_DEPTH) return undefined;
+  const deepest = Math.min(MAX_DEPTH, device.maxGroupBytes / 8 / (elements + 8));
+  if (spare < MIN_FETCHERS || deepest < MIN_DEPTH) return undefined;
   const depth = 2 ** Math.floor(Math.log2(deepest));
+  // More fetchers finish a large chunk sooner, but leave the largest blocks of items too few registers.
+  const needsMore = elements * depth > SHARE_OF_CHUNK * MIN_FETCHERS && items[0] * items[1] < 64;
+  const fetchers = needsMore ? spare : MIN_FETCHERS;
   return { threads, items, depth, unroll: depth, fetchers };
 }
 
