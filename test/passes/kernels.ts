@@ -110,6 +110,42 @@ export class BestMatch extends Small {
   }
 }
 
+export class Channels extends Small {
+  run() {
+    const i = this.getGlobalId();
+    for (let c = 0; c < 3; c++) {
+      let sum = 0;
+      for (let k = 0; k < 100; k++) sum += this.a[4 * (i + k) + c] * this.b[k];
+      this.out[4 * i + c] = sum;
+    }
+  }
+}
+
+export class Later extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let sum = 0;
+    for (let j = i + 1; j < this.a.length; j++) sum += this.a[j];
+    this.out[i] = sum;
+  }
+}
+
+/** Its hash shows the order of the iterations, and both its bounds move. */
+export class Between extends Kernel {
+  readonly values = Int32Array.from({ length: 1000 }, (_, i) => (i * i) % 1009);
+  readonly hashes = new Int32Array(2 * 300 * 50);
+
+  run() {
+    const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
+    let [up, down, k] = [0, 0, 0];
+    for (k = x + 3; k < 320 - y; k++) up = (Math.imul(up, 31) + this.values[k] + this.values[k + y]) | 0;
+    up ^= k;
+    for (k = 2 * y + 100; k >= x; k--) down = (Math.imul(down, 31) + this.values[k]) | 0;
+    this.hashes[2 * (y * 300 + x)] = up;
+    this.hashes[2 * (y * 300 + x) + 1] = down ^ k;
+  }
+}
+
 export class ChainedMatch extends Small {
   run() {
     const i = this.getGlobalId();

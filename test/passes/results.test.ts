@@ -6,7 +6,7 @@ import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
 import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';
-import { BestMatch, Greatest, LeastInteger, Others, Product, Scale as Doubling } from './kernels.js';
+import { BestMatch, Between, Channels, Greatest, LeastInteger, Others, Product, Scale as Doubling } from './kernels.js';
 
 const GPU = { backends: ['gpu'] } as const;
 afterEach(() => {
@@ -102,6 +102,19 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
     vi.stubEnv('RUNWIDE_PASSES', `eager,variant=${variant}`);
     const create = () => new BestMatch(randomFloats(4096, 1, -1, 1), randomFloats(400, 2, -1, 1));
     return expectToMatchJavaScript(create, 39, { ...GPU, tolerance: 1e-5 });
+  });
+
+  it('fuses the channels of a pixel', () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const create = () => new Channels(randomFloats(4096, 1, -1, 1), randomFloats(100, 2, -1, 1));
+    return expectToMatchJavaScript(create, 301, { ...GPU, tolerance: 1e-5 });
+  });
+
+  it.each([0, 1, 2, 3])('keeps the order of peeled iterations in variant %i', async (variant) => {
+    const { modules } = await useWatchedDevice();
+    vi.stubEnv('RUNWIDE_PASSES', `eager,variant=${variant}`);
+    await expectToMatchJavaScript(() => new Between(), [300, 50], GPU);
+    expect(modules.join()).toMatch(/peel: .* in 2 loops/);
   });
 
   it.each([8, 21, 64])('lets other threads fetch for a product of %i terms', async (n) => {

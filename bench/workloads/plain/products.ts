@@ -128,6 +128,16 @@ class UpperTriangle extends Product {
   }
 }
 
+class TriangularFactor extends Product {
+  run() {
+    const j = this.getGlobalId(0);
+    const i = this.getGlobalId(1);
+    let sum = 0;
+    for (let k = i; k < this.inner; k++) sum += this.a[i * this.inner + k] * this.b[k * this.columns + j];
+    this.c[i * this.columns + j] = sum;
+  }
+}
+
 class LargestDifference extends Product {
   run() {
     const j = this.getGlobalId(0);
@@ -249,6 +259,7 @@ export const otherProducts: readonly Workload[] = [
   product('shortest paths', ShortestPaths, HALF),
   product('matrix product 1500²', ColumnFirst, [1500, 1500, 1500]),
   product('upper triangle of a product', UpperTriangle, [4096, 512, 4096]),
+  product('product with a triangular matrix', TriangularFactor, [2048, 2048, 2048], byColumn, ['peel', ...TILED]),
   product('largest differences', LargestDifference, [4096, 128, 4096], byColumn, ['extremes', ...TILED]),
   product('distances in 3 dimensions', Distances, [8192, 3, 8192], byColumn, ['unroll', 'coarsen', 'vectorise']),
   integerProduct('product of integers', (length, seed) => randomBelow(length, seed, 100)),

@@ -1,7 +1,7 @@
 /** Kernels in which every item loops over the same data. */
 import { Kernel } from 'runwide';
 import { randomFloats } from '../../harness/data.js';
-import { bySize, randomBytes, type Workload } from './workload.js';
+import { bySize, randomBelow, randomBytes, type Workload } from './workload.js';
 
 export const SOFTENING = 0.01;
 
@@ -56,6 +56,25 @@ class Potential extends Kernel {
       sum += this.charge[j] / (squared * Math.sqrt(squared));
     }
     this.out[i] = sum;
+  }
+}
+
+class ClosePairs extends Kernel {
+  constructor(
+    readonly x: Float32Array,
+    readonly y: Float32Array,
+    readonly counts: Int32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let count = 0;
+    for (let j = i + 1; j < this.x.length; j++) {
+      if (Math.abs(this.x[j] - this.x[i]) < 0.125 && Math.abs(this.y[j] - this.y[i]) < 0.125) count++;
+    }
+    this.counts[i] = count;
   }
 }
 
@@ -212,6 +231,17 @@ export const otherSearches: readonly Workload[] = [
       const [x, y, charge] = [1, 2, 3].map((seed) => randomFloats(count, seed));
       const out = new Float32Array(count);
       return { kernel: new Potential(x, y, charge, out), range: [count + 7], output: out };
+    },
+  },
+  {
+    name: 'close pairs, each counted once',
+    fires: ['peel', 'tile'],
+    create(scale) {
+      const count = bySize(scale, 1280, 1111, 50_000);
+      // On a lattice, the differences are exact.
+      const [x, y] = [1, 2].map((seed) => Float32Array.from(randomBelow(count, seed, 4096), (step) => step / 4096));
+      const counts = new Int32Array(count);
+      return { kernel: new ClosePairs(x, y, counts), range: [count], output: counts };
     },
   },
   withVector('matrix times vector', MatrixVector),

@@ -124,6 +124,34 @@ class Nest {
     return code`{ ${outer.start} let part = ${first};\n${inner.start} ${skip} ${step} ${inner.end} }\n${use}${outer.end} } }`;
   }
 
+  /** A loop that starts or ends at an id. */
+  triangle(): Piece {
+    const { dice, x, y } = this;
+    const k: Coordinate = { text: this.name('k'), limit: MAX_LIMIT, size: `${MAX_LIMIT}` };
+    const bound = (fixed: string) => {
+      const { text } = dice.pick([x, y]);
+      return dice.pick([fixed, fixed, text, `${text} - 1`, `${MAX_LIMIT - 1} - ${text}`]);
+    };
+    const [low, high] = [`${bound('-1')} + 1`, bound(`${MAX_LIMIT - 1}`)];
+    const start = dice.pick([
+      `${k.text} = ${low}; ${k.text} < ${high}; ${k.text}++`,
+      `${k.text} = ${low}; ${k.text} <= ${high}; ${k.text}++`,
+      `${k.text} = ${high}; ${k.text} >= ${low}; ${k.text}--`,
+    ]);
+    const load = () => this.load(k, dice.pick([x, y, undefined]));
+    const skip = dice.chance(0.2) ? `if (${this.condition(k)}) continue;` : '';
+    const step = this.update(`${load()} * ${load()}`, k.text);
+    return code`{ let ${k.text} = 0; for (${start}) { ${skip} ${step} } ${dice.pick(['', `sum += ${k.text};`])} }`;
+  }
+
+  /** Filters each channel of a row of pixels. */
+  channels(): Piece {
+    const { dice } = this;
+    const loops = `for (let c = 0; c < ${dice.pick([2, 3, 4])}; c++) { let part = 0; for (let dx = 0; dx < ${dice.pick([5, 66])}; dx++)`;
+    const pixel = `this.a[4 * (y * 32 + ${dice.pick(['Math.min(x + dx, 31)', '((x + dx) & 31)'])}) + c]`;
+    return code`${loops} part += ${pixel} * this.b[dx]; ${this.update('part', 'c')} }`;
+  }
+
   stencil(): Piece {
     const { dice, x, y } = this;
     const [across, down] = [dice.pick([1, 1, 2, 3]), dice.below(2)];
@@ -161,6 +189,8 @@ class Nest {
       [5, () => this.product()],
       [3, () => this.stencil()],
       [2, () => this.search()],
+      [2, () => this.triangle()],
+      [0.7, () => this.channels()],
       [2, () => code`${this.update(`${this.load(y, x)} * ${this.load(x)}`)}`],
       [2, () => code`${this.atomic(dice.pick(['sum', this.load(y, x)]))}`],
       [0.3, () => code`sum += this.stray[x + y]; ${STRAY}`],

@@ -66,6 +66,9 @@ export type BuiltinName =
   // The part of the range that this dispatch runs: `start <= globalId < end`.
   | 'start'
   | 'end'
+  // Only during GPU scheduling: the least and the greatest id of the items that a workgroup runs together.
+  | 'tileFirst'
+  | 'tileLast'
   // Only after GPU scheduling, which defines the ids above in terms of these and removes them.
   | 'threadId'
   | 'threadIndex'

@@ -48,6 +48,7 @@ export const PASS_NAMES = [
   'scalarise',
   'fuse',
   'hoist',
+  'peel',
   'reduce',
   'coarsen',
   'interior',

@@ -13,6 +13,7 @@ import {
   termsKey,
 } from '../../../analysis/affine.js';
 import { constant, FALSE, int, lengthOf, op, TRUE } from '../../../ir/build.js';
+import { MIRRORED } from '../../../ir/comparisons.js';
 import type { Access, Block, Dimension, Expr } from '../../../ir/nodes.js';
 import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../../../ir/walk.js';
 import { simplifyBlock } from '../../simplify.js';
@@ -26,7 +27,6 @@ const ROUNDS = 4;
 const MAX_OFFSET = 2 ** 27;
 
 type Relation = 'lt' | 'le' | 'gt' | 'ge';
-const MIRRORED = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' } as const;
 const NEGATED = { lt: 'ge', le: 'gt', gt: 'le', ge: 'lt' } as const;
 
 /** `base + offset` stands in `relation` to `limit`, for every offset from `low` to `high`. */
@@ -115,7 +115,7 @@ class Assumer {
   /** Assumes all the claims, or none. */
   private assume(...claims: [Expr, Relation, Expr][]): boolean {
     const found = claims.map(
-      ([a, relation, b]) => this.likely(a, relation, b) ?? this.likely(b, MIRRORED[relation], a),
+      ([a, relation, b]) => this.likely(a, relation, b) ?? this.likely(b, MIRRORED[relation] as Relation, a),
     );
     if (!found.every((assumption) => assumption !== undefined)) return false;
     this.made.push(...found);

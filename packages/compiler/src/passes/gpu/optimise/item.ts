@@ -12,6 +12,7 @@ import { fuse } from './fuse.js';
 import { hoist } from './hoist.js';
 import type { Journal } from './journal.js';
 import { narrow } from './narrow.js';
+import { peel } from './peel.js';
 import { promote } from './promote.js';
 import { rebaseLoops } from './rebase.js';
 import { scalarise } from './scalarise.js';
@@ -58,5 +59,6 @@ export function improveItem(item: Block, context: Context, journal: Journal): Bl
   body = journal.run('scalarise', simplifyBlock(body), scalarise);
   if (!context.userGroups) body = journal.run('fuse', simplifyBlock(body), (each) => fuse(each, context));
   body = journal.run('hoist', body, (each) => hoist(each, context));
+  if (!context.userGroups) body = journal.run('peel', body, (each) => peel(each, context));
   return simplifyBlock(body);
 }

@@ -97,7 +97,13 @@ export class ThreadBuilder {
     const staged = this.variant.depth > 0;
     const inStep = staged || (count > 1 && traits.hasSteadyLoops && !interior);
     const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone();
-    return [...this.#head, ...reduction.tileOpening, ...reduction.finish(body), ...reduction.tileClosing(this.#first)];
+    const placed = replaceBuiltins(body, { tileFirst: this.#corners.first, tileLast: this.#corners.last });
+    return [
+      ...this.#head,
+      ...reduction.tileOpening,
+      ...reduction.finish(placed),
+      ...reduction.tileClosing(this.#first),
+    ];
   }
 
   #inRange(ids: readonly Expr[]): Expr {

@@ -77,9 +77,11 @@ class Chooser {
       tiled([8, 8], [4, 4], 16),
       tiled([16, 16], [2, 2], 32),
     ].filter(({ items }) => fits(items));
-    const { shape, device } = this.context;
+    const { shape, device, eager } = this.context;
     const split = this.#maySplit && shape.size && shape.whole ? splitTilings(this.#sizes, device, fits) : [];
-    const ranked = fastestFirst([...byTurns, tiled([16, 16], [1, 1], 32), ...split], this.#sizes);
+    // One item a thread suits only a tiny range, or a loop too large for more.
+    const single = eager && byTurns.length > 0 ? [] : [tiled([16, 16], [1, 1], 32)];
+    const ranked = fastestFirst([...byTurns, ...single, ...split], this.#sizes);
     // Whatever the rating says, another device may prefer the plainest tiles or the largest.
     const larger = [tiled([16, 8], [8, 16], 16)].filter(({ items }) => fits(items, 2 * MAX_CARRIED));
     return [...ranked.slice(0, 3), ...byTurns.slice(0, 2), ...(ranked[0].fetchers ? [] : larger)];
