@@ -1,18 +1,20 @@
 /**
  * Splits a loop whose bounds move with the ids, such as `for (j = i + 1; j < n; j++)`. The iterations that
- * all the items of a tile have in common become a loop of their own, which they can run in step. Each item
- * runs its few others alone, before and after it.
+ * all the items of a tile have in common become a loop of their own, which they can run in step. So do the
+ * few before it and after it, in which each item drops those that are not its own.
  */
-import { type Affine, formToExpr } from '../../../analysis/affine.js';
+import { formToExpr, type Term } from '../../../analysis/affine.js';
 import { assign, builtin, countUp, int, op } from '../../../ir/build.js';
-import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
+import type { Block, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
 import { arraysOf, rewriteStmts } from '../../../ir/walk.js';
 import { bodyWithoutContinue, type Counted, hasLoops, iteration, runsToEnd } from '../../iterations.js';
 import { isGlobalId } from '../axes.js';
 import { named } from '../direct.js';
+import { allOf } from '../grid.js';
 import { type Context, type Outcome, plural } from './context.js';
 import { steadyLoops } from './speculate.js';
-import { Survey } from './survey.js';
+import { FRINGE, Survey } from './survey.js';
+import { withoutBranch } from './unbranch.js';
 
 /** With fewer iterations, or a bound that moves faster, a tile's items have too little in common. */
 const MIN_TRIPS = 384;
@@ -22,26 +24,28 @@ const MAX_BOUND = 2 ** 30;
 
 interface Bound {
   readonly own: Expr;
-  /** The greatest start, or the least end, of the tile's items. Absent if they all agree. */
-  readonly common?: Expr;
+  /** Over the items of a tile. */
+  readonly least: Expr;
+  readonly greatest: Expr;
+  readonly moves: boolean;
 }
 
-function boundOf(expr: Expr, extreme: 'min' | 'max', survey: Survey, { axes, shape }: Context): Bound | undefined {
-  if (survey.isUniform(expr, [])) return { own: expr };
+function boundOf(expr: Expr, survey: Survey, { axes, shape }: Context): Bound | undefined {
+  if (survey.isUniform(expr, [])) return { own: expr, least: expr, greatest: expr, moves: false };
   const form = survey.affine.formOf(expr);
   if (!survey.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_BOUND)) return undefined;
-  const spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
-  let slope = 0;
-  const terms = form.terms.map((term): Affine['terms'][number] => {
-    const [atom] = term.atoms;
-    const dimension = spanned.find((d) => isGlobalId(atom.expr, d));
-    if (dimension === undefined) return term;
-    slope += Math.abs(term.coefficient);
-    const corner = term.coefficient > 0 === (extreme === 'max') ? 'tileLast' : 'tileFirst';
-    return { ...term, atoms: [{ ...atom, expr: builtin(corner, dimension) }] };
-  });
-  if (slope > MAX_SLOPE) return undefined;
-  return { own: formToExpr(form), common: slope > 0 ? formToExpr({ ...form, terms }) : undefined };
+  const dimensionOf = ({ atoms: [{ expr: atom }] }: Term): Dimension | undefined =>
+    axes.slice(0, 2).find((d) => shape.extent[d] > 1 && isGlobalId(atom, d));
+  const moving = form.terms.filter((term) => dimensionOf(term) !== undefined);
+  if (moving.some(({ coefficient }) => Math.abs(coefficient) > MAX_SLOPE)) return undefined;
+  const extreme = (sign: number): Expr => {
+    const atCorner = (term: Term): Term => {
+      const corner = builtin(sign * term.coefficient > 0 ? 'tileLast' : 'tileFirst', dimensionOf(term));
+      return { ...term, atoms: [{ ...term.atoms[0], expr: corner }] };
+    };
+    return formToExpr({ ...form, terms: form.terms.map((term) => (moving.includes(term) ? atCorner(term) : term)) });
+  };
+  return { own: formToExpr(form), least: extreme(-1), greatest: extreme(1), moves: moving.length > 0 };
 }
 
 function split(counted: Counted, survey: Survey, context: Context): { block: Block; middle: Stmt } | undefined {
@@ -50,23 +54,28 @@ function split(counted: Counted, survey: Survey, context: Context): { block: Blo
   if (!arraysOf(loop.body).some(({ space }) => space === 'global')) return undefined;
   // A loop that counts down is taken as counting its complement up, which cannot wrap round.
   const upward = (value: Expr): Expr => (step > 0 ? value : op('sub', int(-1), value));
-  const from = boundOf(upward(counted.from), 'max', survey, context);
-  const to = boundOf(upward(counted.to), 'min', survey, context);
-  if (!from || !to || !(from.common || to.common)) return undefined;
+  const from = boundOf(upward(counted.from), survey, context);
+  const to = boundOf(upward(counted.to), survey, context);
+  if (!from || !to || !(from.moves || to.moves)) return undefined;
   if (!context.eager && !survey.sample(op('sub', to.own, from.own)).some((trips = 0) => trips >= MIN_TRIPS)) {
     return undefined;
   }
 
   const head: Stmt[] = [];
-  const [start, end] = [named('start', from.common ?? from.own, head), named('end', to.common ?? to.own, head)];
-  const run = (first: Expr, last: Expr): Block =>
-    countUp(counter.name, first, last, (at) => iteration(bodyWithoutContinue(loop), counter, upward(at)));
-  const middle = run(start, end);
+  const [start, end] = [named('start', from.greatest, head), named('end', to.least, head)];
+  const each = (at: Expr): Block => iteration(bodyWithoutContinue(loop), counter, upward(at));
+  const fringe = (first: Expr, last: Expr): Block =>
+    countUp(FRINGE, first, last, (at) => {
+      const test: Stmt[] = [];
+      const isOwn = named('own', allOf([op('ge', at, from.own), op('lt', at, to.own)]), test);
+      return [...test, ...withoutBranch(each(at), isOwn)];
+    });
+  const middle = countUp(counter.name, start, end, each);
   const block = [
     ...head,
-    ...(from.common ? run(from.own, op('min', start, to.own)) : []),
+    ...(from.moves ? fringe(from.least, start) : []),
     ...middle,
-    ...(to.common ? run(op('max', start, end), to.own) : []),
+    ...(to.moves ? fringe(op('max', start, end), to.greatest) : []),
     assign(counter, upward(op('max', from.own, to.own))),
   ];
   return { block, middle: middle.at(-1)! };

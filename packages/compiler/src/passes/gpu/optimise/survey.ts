@@ -11,8 +11,10 @@ import type { Context } from './context.js';
 
 const MAX_EXPANDED_NODES = 160;
 const UNKNOWN_TRIPS = 128;
-/** Beside those, for a loop from an item's own id to the corner of its tile. */
-const PEELED_TRIPS = 16;
+/** Beside those, too few to stage. */
+const FRINGE_TRIPS = 4;
+/** The label of a loop that `peel` has split off. */
+export const FRINGE = 'fringe';
 
 /** Items inside the range, as fractions of its size. No two coordinates are equal or sum to 1. */
 const SAMPLES = [
@@ -22,7 +24,9 @@ const SAMPLES = [
   [0.87, 0.16, 0.44],
 ];
 
-const isCorner = (expr: Expr): boolean => expr.kind === 'builtin' && ['tileFirst', 'tileLast'].includes(expr.name);
+export function isFringe(stmt: Stmt): boolean {
+  return stmt.kind === 'loop' && stmt.label.name === FRINGE;
+}
 
 export function usesId(expr: Expr, dimension: Dimension): boolean {
   return someExpr(expr, (part) => isGlobalId(part, dimension));
@@ -140,12 +144,7 @@ export class Survey {
 
   trips(loop: Stmt): number {
     const counted = loop.kind === 'loop' ? this.loops.get(loop.label) : undefined;
-    if (!counted) return UNKNOWN_TRIPS;
-    const has = (test: (part: Expr) => boolean): boolean =>
-      [counted.from, counted.to].some((bound) => someExpr(this.expand(bound), test));
-    const isPeeledOff = (): boolean =>
-      has(isCorner) && has((part) => part.kind === 'builtin' && part.name === 'globalId');
-    return constantTrips(counted) ?? (isPeeledOff() ? PEELED_TRIPS : UNKNOWN_TRIPS);
+    return (counted && constantTrips(counted)) ?? (isFringe(loop) ? FRINGE_TRIPS : UNKNOWN_TRIPS);
   }
 
   /** A guess at the instructions that one item runs in a block. */

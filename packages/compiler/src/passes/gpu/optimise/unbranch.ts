@@ -14,8 +14,12 @@ import { hasLoads, Survey, withSafeLoads } from './survey.js';
 /** Drivers do the same for less. */
 const MIN_WEIGHT = 6;
 
-/** `condition` must hold still while the arm runs. */
-function withoutBranch(arm: Block, condition: Expr): Block {
+const isPlain = (stmt: Stmt): boolean =>
+  stmt.kind === 'let' || (stmt.kind !== 'allocate' && declaredBy(stmt).length === 0);
+
+/** Does what `if (condition) arm` does, with few branches or none. `condition` must hold still while the arm runs. */
+export function withoutBranch(arm: Block, condition: Expr): Block {
+  if (!arm.every(isPlain)) return [when(condition, arm)];
   const kept = new Set(carriedBy(arm));
   return arm.map((stmt): Stmt => {
     if (stmt.kind !== 'let' && stmt.kind !== 'assign') return when(condition, [stmt]);
@@ -33,8 +37,6 @@ export function unbranch(body: Block, context: Context): Outcome {
       const isTest = closed?.kind === 'op' && closed.op === 'ne' && closed.args[0].type === 'i32';
       return isTest && !hasLoads(closed) && closed.args.some((arg) => arg.kind === 'variable');
     };
-    const isPlain = (stmt: Stmt): boolean =>
-      stmt.kind === 'let' || (stmt.kind !== 'allocate' && declaredBy(stmt).length === 0);
     if (hasLoops(loop.body)) return undefined;
     const opened = loop.body.flatMap((stmt) => {
       if (stmt.kind !== 'if' || stmt.else.length > 0 || !skipsOne(stmt.condition)) return stmt;
