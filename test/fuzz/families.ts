@@ -1,4 +1,5 @@
 import { Dice } from '../support/dice.js';
+import { extremesProgram } from './extremes.js';
 import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
 import { referenceProgram } from './references.js';
@@ -12,10 +13,13 @@ const FAMILIES: Family[] = [
   (dice) => languageProgram(dice, 'groups'),
   loopProgram,
   referenceProgram,
+  extremesProgram,
 ];
 
-/** `loops` keeps to the family that the optimising passes rewrite. */
-export function programFor(seed: number, only?: 'loops'): Program {
+/** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
+export const NAMED = { loops: loopProgram, extremes: extremesProgram };
+
+export function programFor(seed: number, only?: keyof typeof NAMED): Program {
   const dice = new Dice(seed);
-  return (only ? loopProgram : dice.pick(FAMILIES))(dice);
+  return (only ? NAMED[only] : dice.pick(FAMILIES))(dice);
 }

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import type { Backend } from 'runwide';
 import { check } from './check.js';
-import { programFor } from './families.js';
+import { NAMED, programFor } from './families.js';
 import { load } from './load.js';
 import { describe, shrink } from './shrink.js';
 
@@ -19,12 +19,14 @@ const { values: options } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     /** The seconds that shrinking may take for each failure. */
     shrink: { type: 'string', default: '30' },
-    /** Only loop nests, all of them optimised. */
-    loops: { type: 'boolean', default: false },
+    /** Only `loops`, all of them optimised, or only `extremes`. */
+    family: { type: 'string' },
     share: { type: 'string' },
   },
 });
 const [from, count, processes] = [options.from, options.count, options.processes].map(Number);
+const family = options.family as keyof typeof NAMED | undefined;
+if (family && !(family in NAMED)) throw new Error(`--family takes one of: ${Object.keys(NAMED).join(', ')}.`);
 
 /** Runs every `processes`th batch, and tells the parent whether each program passed. */
 async function runShare(share: number): Promise<void> {
@@ -32,9 +34,7 @@ async function runShare(share: number): Promise<void> {
   const deadline = 1000 * Number(options.seconds);
   for (let first = share * BATCH; first < count; first += processes * BATCH) {
     const seeds = Array.from({ length: Math.min(BATCH, count - first) }, (_, i) => from + first + i);
-    for (const [i, loaded] of load(
-      seeds.map((seed) => programFor(seed, options.loops ? 'loops' : undefined)),
-    ).entries()) {
+    for (const [i, loaded] of load(seeds.map((seed) => programFor(seed, family))).entries()) {
       if (performance.now() > deadline) return;
       process.send!({ started: seeds[i] });
       if (isEager) process.env.RUNWIDE_PASSES = `eager,variant=${seeds[i] % 2 ? seeds[i] >> 1 : 0}`;
@@ -52,7 +52,7 @@ async function runAll(): Promise<void> {
   const totals = { passed: 0, failed: 0 };
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
-    const env = { ...((options.loops || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
+    const env = { ...((family === 'loops' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
     const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {
       env,
       execArgv: ['--max-semi-space-size=64'],

@@ -3,7 +3,7 @@ import { get, Kernel, localArray, put, Range } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { expectClose, expectToMatchJavaScript, hasGpu, randomIntegers } from '../support/index.js';
 import { deepest } from './deep.js';
-import { counting, firstWrong, GPU } from './device.js';
+import { counting, firstWrong, GPU, useWatchedDevice } from './device.js';
 
 const onGpu = { backends: ['gpu'] } as const;
 
@@ -166,4 +166,23 @@ describe.runIf(hasGpu)('memory', () => {
     }
     await expectToMatchJavaScript(() => new Lookup(), 33, onGpu);
   });
+});
+
+test.runIf(hasGpu)('an integer minimum or maximum is not shown a negation, which a driver may drop', async () => {
+  class Furthest extends Kernel {
+    a = Int16Array.of(1, -7, 3, -2, -9, 4, 0, 8);
+    out = new Int32Array(18);
+    run() {
+      const i = this.getGlobalId();
+      const [x, y, z] = [this.a[i], this.a[i + 1], this.a[i + 2]];
+      this.out[3 * i] = Math.max(x, Math.abs(y));
+      this.out[3 * i + 1] = Math.min(x, -y, -z);
+      this.out[3 * i + 2] = Math.max(x, y, z);
+    }
+  }
+  const { modules } = await useWatchedDevice();
+  await expectToMatchJavaScript(() => new Furthest(), 6, onGpu);
+  const stores = modules.join().match(/out\[.*/g)!;
+  expect(stores.map((line) => line.split('opaque').length - 1)).toEqual([1, 2, 0]);
+  expect(stores.join()).not.toContain('abs(');
 });

@@ -1,0 +1,89 @@
+/**
+ * NVIDIA's driver drops the minus from integer `max(max(a, b), -c)`, and likewise for `min`. It also reads
+ * `abs(c)` as `max(c, -c)`, and a choice between compared values as `max`. So `abs` is spelled as a choice
+ * of sign, and whatever may turn out to be a negation is hidden before it is compared.
+ */
+import { constant, op, typedOp } from '../../ir/build.js';
+import { MIRRORED } from '../../ir/comparisons.js';
+import type { Block, Expr, IrArray, Variable } from '../../ir/nodes.js';
+import { sameExpr } from '../../ir/same.js';
+import { isInteger } from '../../ir/types.js';
+import { mapExprs, rewriteExpr, rewriteExprs, rewriteStmts, visitStmts } from '../../ir/walk.js';
+
+type Holders = ReadonlySet<Variable | IrArray>;
+
+const isWord = ({ type }: Expr): boolean => type === 'i32' || type === 'u32';
+
+/** An id, a size or a length is never −1. */
+const isCount = ({ kind }: Expr): boolean => kind === 'builtin' || kind === 'length';
+
+/** The driver unrolls and folds, so any term may prove to be 0, and any factor −1. */
+function mayNegate(expr: Expr, holders: Holders): boolean {
+  if (!isInteger(expr.type)) return false;
+  if (expr.kind === 'variable') return holders.has(expr.variable);
+  if (expr.kind === 'load') return holders.has(expr.array);
+  if (expr.kind !== 'op') return false;
+  const [a, b] = expr.args;
+  const passesOn = (): boolean => expr.args.some((arg) => mayNegate(arg, holders));
+  switch (expr.op) {
+    case 'neg':
+    case 'not':
+    case 'abs':
+      return true;
+    case 'sub':
+      return b.kind !== 'const' || passesOn();
+    case 'mul':
+      if (sameExpr(a, b) || expr.args.every(isCount)) return false;
+      return !expr.args.some((arg) => arg.kind === 'const' && Math.abs(arg.value | 0) > 1);
+    case 'div':
+      return b.kind === 'const' && b.value === -1;
+    case 'min':
+    case 'max':
+      return false;
+    default:
+      return passesOn();
+  }
+}
+
+/** The variables and arrays that may be given a negation. A driver passes a stored value on to a later load. */
+function holdersIn(body: Block): Holders {
+  const holders = new Set<Variable | IrArray>();
+  for (let before = -1; holders.size > before;) {
+    before = holders.size;
+    visitStmts(body, (stmt) => {
+      if (stmt.kind === 'let' || stmt.kind === 'assign') {
+        if (mayNegate(stmt.value, holders)) holders.add(stmt.variable);
+      } else if (stmt.kind === 'store' || stmt.kind === 'storeVector') {
+        const values = stmt.kind === 'store' ? [stmt.value] : stmt.values;
+        if (values.some((value) => mayNegate(value, holders))) holders.add(stmt.array);
+      } else if (stmt.kind === 'loadVector' && holders.has(stmt.array)) {
+        for (const result of stmt.results) holders.add(result);
+      }
+    });
+  }
+  return holders;
+}
+
+const hidden = (value: Expr): Expr =>
+  op('xor', value, typedOp('bitcast', value.type, op('opaque', constant('f32', 0))));
+
+export function hideNegations(body: Block): Block {
+  const holders = holdersIn(body);
+  const compared = rewriteStmts(body, (stmt) => {
+    // The test of a loop or a check chooses no value.
+    const mayChoose = stmt.kind !== 'loop' && stmt.kind !== 'check';
+    const hideOperands = (expr: Expr): Expr => {
+      if (expr.kind !== 'op') return expr;
+      const orders = expr.op === 'min' || expr.op === 'max' || (mayChoose && MIRRORED[expr.op]);
+      return orders
+        ? { ...expr, args: expr.args.map((arg) => (isWord(arg) && mayNegate(arg, holders) ? hidden(arg) : arg)) }
+        : expr;
+    };
+    return mapExprs(stmt, (root) => rewriteExpr(root, hideOperands));
+  });
+  return rewriteExprs(compared, (expr) => {
+    if (expr.kind !== 'op' || expr.op !== 'abs' || expr.type !== 'i32') return expr;
+    const [value] = expr.args;
+    return op('select', op('lt', value, constant('i32', 0)), op('neg', value), value);
+  });
+}
