@@ -1,5 +1,6 @@
 import { Dice } from '../support/dice.js';
 import { extremesProgram } from './extremes.js';
+import { integerProgram } from './integers.js';
 import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
 import { referenceProgram } from './references.js';
@@ -14,10 +15,11 @@ const FAMILIES: Family[] = [
   loopProgram,
   referenceProgram,
   extremesProgram,
+  integerProgram,
 ];
 
 /** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
-export const NAMED = { loops: loopProgram, extremes: extremesProgram };
+export const NAMED = { loops: loopProgram, extremes: extremesProgram, integers: integerProgram };
 
 export function programFor(seed: number, only?: keyof typeof NAMED): Program {
   const dice = new Dice(seed);

@@ -19,7 +19,7 @@ const { values: options } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     /** The seconds that shrinking may take for each failure. */
     shrink: { type: 'string', default: '30' },
-    /** Only `loops`, all of them optimised, or only `extremes`. */
+    /** One of `NAMED`. Those of `loops` are all optimised. */
     family: { type: 'string' },
     share: { type: 'string' },
   },

@@ -176,7 +176,7 @@ test.runIf(hasGpu)('an integer minimum or maximum is not shown a negation, which
       const i = this.getGlobalId();
       const [x, y, z] = [this.a[i], this.a[i + 1], this.a[i + 2]];
       this.out[3 * i] = Math.max(x, Math.abs(y));
-      this.out[3 * i + 1] = Math.min(x, -y, -z);
+      this.out[3 * i + 1] = Math.min(x, -y, (z / -4) | 0);
       this.out[3 * i + 2] = Math.max(x, y, z);
     }
   }

@@ -14,10 +14,11 @@ type Holders = ReadonlySet<Variable | IrArray>;
 
 const isWord = ({ type }: Expr): boolean => type === 'i32' || type === 'u32';
 
-/** An id, a size or a length is never −1. */
+const isPositive = (expr: Expr): boolean => expr.kind === 'const' && (expr.value | 0) > 0;
+/** An id, a size or a length is never negative. */
 const isCount = ({ kind }: Expr): boolean => kind === 'builtin' || kind === 'length';
 
-/** The driver unrolls and folds, so any term may prove to be 0, and any factor −1. */
+/** The driver unrolls and folds, so any term may prove to be 0. It moves the sign of a factor or a divisor outward. */
 function mayNegate(expr: Expr, holders: Holders): boolean {
   if (!isInteger(expr.type)) return false;
   if (expr.kind === 'variable') return holders.has(expr.variable);
@@ -33,10 +34,9 @@ function mayNegate(expr: Expr, holders: Holders): boolean {
     case 'sub':
       return b.kind !== 'const' || passesOn();
     case 'mul':
-      if (sameExpr(a, b) || expr.args.every(isCount)) return false;
-      return !expr.args.some((arg) => arg.kind === 'const' && Math.abs(arg.value | 0) > 1);
+      return !sameExpr(a, b) && (!(expr.args.some(isPositive) || expr.args.every(isCount)) || passesOn());
     case 'div':
-      return b.kind === 'const' && b.value === -1;
+      return !(expr.type === 'u32' || isPositive(b) || isCount(b)) || passesOn();
     case 'min':
     case 'max':
       return false;
