@@ -162,6 +162,27 @@ class NearestColour extends Kernel {
   }
 }
 
+class BinarySearch extends Kernel {
+  constructor(
+    readonly sorted: Float32Array,
+    readonly keys: Float32Array,
+    readonly places: Int32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let [low, high] = [0, this.sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.sorted[middle] < this.keys[i]) low = middle + 1;
+      else high = middle;
+    }
+    this.places[i] = low;
+  }
+}
+
 export const gravity: Workload<Gravity> = {
   name: 'n-body, 65,536',
   fires: ['hoist', 'tile', 'vectorise'],
@@ -242,6 +263,16 @@ export const otherSearches: readonly Workload[] = [
       const [x, y] = [1, 2].map((seed) => Float32Array.from(randomBelow(count, seed, 4096), (step) => step / 4096));
       const counts = new Int32Array(count);
       return { kernel: new ClosePairs(x, y, counts), range: [count], output: counts };
+    },
+  },
+  {
+    name: 'binary search',
+    fires: ['hoist'],
+    create(scale) {
+      const [count, length] = bySize(scale, [256, 100], [203, 67], [2 ** 23, 2 ** 20]);
+      const places = new Int32Array(count);
+      const kernel = new BinarySearch(randomFloats(length, 1).sort(), randomFloats(count, 2), places);
+      return { kernel, range: [count], output: places };
     },
   },
   withVector('matrix times vector', MatrixVector),
