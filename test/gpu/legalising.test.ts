@@ -186,3 +186,17 @@ test.runIf(hasGpu)('an integer minimum or maximum is not shown a negation, which
   expect(stores.map((line) => line.split('opaque').length - 1)).toEqual([1, 2, 0]);
   expect(stores.join()).not.toContain('abs(');
 });
+
+test.runIf(hasGpu)('nested integer magnitudes spell their operand once', async () => {
+  class Folded extends Kernel {
+    a = Int16Array.of(-300, -7, 0, 77, 500);
+    out = new Int32Array(5);
+    run() {
+      const i = this.getGlobalId();
+      this.out[i] = Math.abs(Math.abs(Math.abs(Math.abs(this.a[i] - 256) - 128) - 64) - 32);
+    }
+  }
+  const { modules } = await useWatchedDevice();
+  await expectToMatchJavaScript(() => new Folded(), 5, onGpu);
+  expect(modules.join().match(/- 128/g)).toHaveLength(1);
+});

@@ -2,6 +2,7 @@ import { get, Kernel, put, release, type NumberArray } from 'runwide';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { headline, others } from '../../bench/workloads/plain/index.js';
 import type { Scale, Workload } from '../../bench/workloads/plain/workload.js';
+import { Speed } from '../../packages/runtime/src/gpu/speed.js';
 import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
@@ -117,6 +118,17 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
     expect(modules.join()).toMatch(/peel: .* in 2 loops/);
   });
 
+  it('peels in a call that runs in slices', async () => {
+    const { modules } = await useWatchedDevice();
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    vi.spyOn(Speed.prototype, 'learn').mockImplementation(function (this: Speed) {
+      this.msPerOperation = 1e-3;
+    });
+    // The first call shows the kernel to be slow.
+    for (let call = 0; call < 2; call++) await expectToMatchJavaScript(() => new Between(), [300, 50], GPU);
+    expect(modules.at(-1)).toMatch(/start1[^]*peel: .* in 2 loops/);
+  });
+
   it.each([8, 21, 64])('lets other threads fetch for a product of %i terms', async (n) => {
     const { modules } = await useWatchedDevice();
     vi.stubEnv('RUNWIDE_PASSES', 'eager');
@@ -150,6 +162,12 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
     await expect(new Product(new Float32Array(4001)).execute([64, 63], { backend: 'gpu' })).rejects.toMatchObject(
       fault,
     );
+  });
+
+  it("names the first of a thread's items that fault", async () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'eager');
+    const kernel = new Product(undefined, undefined, new Float32Array(64 * 61));
+    await expect(kernel.execute([64, 64], { backend: 'gpu' })).rejects.toMatchObject({ item: [0, 61], index: 64 * 61 });
   });
 
   it("keeps tuning's trials off the kernel's arrays", async () => {

@@ -78,6 +78,12 @@ describe('the tuner', () => {
     expect((await subject(12, 6).tune('kernel', 1)).best.ms).toBe(6);
   });
 
+  it('starts again when the compiler has other variants', async () => {
+    await subject(12, 6).tune();
+    expect((await subject(7, 3).tune('kernel', 0)).best.ms).toBe(10);
+    expect((await subject(7, 3).tune()).best.ms).toBe(3);
+  });
+
   it('ignores a broken cache', async () => {
     await subject(6).tune();
     for (const name of readdirSync(folder)) writeFileSync(join(folder, name), '{"key":');

@@ -1,4 +1,4 @@
-import { constant, op } from '../ir/build.js';
+import { constant, isRead, op } from '../ir/build.js';
 import { MIRRORED } from '../ir/comparisons.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { fitsType, isInteger } from '../ir/types.js';
@@ -14,8 +14,6 @@ export interface CountedLoop {
   readonly to: Expr;
   readonly step: number;
 }
-
-const isRead = (expr: Expr, variable: Variable): boolean => expr.kind === 'variable' && expr.variable === variable;
 
 function stepOf({ variable, value }: Extract<Stmt, { kind: 'assign' }>): number {
   if (value.kind !== 'op' || (value.op !== 'add' && value.op !== 'sub')) return 0;

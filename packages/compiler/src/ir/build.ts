@@ -1,5 +1,5 @@
 /** Constructors for IR nodes. They work out types, and leave folding to `passes/simplify.ts`. */
-import type { Block, BuiltinName, Dimension, Expr, IrArray, Stmt, Type, Variable } from './nodes.js';
+import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, Type, Variable } from './nodes.js';
 import { resultType, type Operation } from './operations.js';
 import { toType, valueType } from './types.js';
 
@@ -67,14 +67,22 @@ export function when(condition: Expr, then: Block, otherwise: Block = []): Stmt 
 }
 
 /** `for (let name = from; name < to; name += step) body`. */
-export function countUp(name: string, from: Expr, to: Expr, body: (counter: Expr) => Block, step = int(1)): Stmt[] {
-  const counter = variable(name, 'i32', true);
+export function countUp(
+  called: string | Label,
+  from: Expr,
+  to: Expr,
+  body: (counter: Expr) => Block,
+  step = int(1),
+): Stmt[] {
+  const label = typeof called === 'string' ? { name: called } : called;
+  const counter = variable(label.name, 'i32', true);
   const value = read(counter);
   const update = [assign(counter, op('add', value, step))];
-  return [
-    declare(counter, from),
-    { kind: 'loop', label: { name }, condition: op('lt', value, to), body: body(value), update },
-  ];
+  return [declare(counter, from), { kind: 'loop', label, condition: op('lt', value, to), body: body(value), update }];
+}
+
+export function isRead(expr: Expr, target: Variable): boolean {
+  return expr.kind === 'variable' && expr.variable === target;
 }
 
 export function isConstant(expr: Expr, value: number): boolean {

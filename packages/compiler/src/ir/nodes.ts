@@ -34,6 +34,8 @@ export interface Variable {
 
 export interface Label {
   readonly name: string;
+  /** Of a loop that runs too few times to be worth staging or lengthening. */
+  readonly isShort?: true;
 }
 
 export interface IrArray {

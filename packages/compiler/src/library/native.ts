@@ -33,7 +33,7 @@ const WASM_FLOAT: Operations = [
 const NATIVE: Record<Target, Record<Type, Operations>> = {
   wgsl: {
     bool: LOGIC,
-    i32: INTEGER,
+    i32: INTEGER.filter((name) => name !== 'abs'),
     u32: INTEGER,
     i64: WORDS,
     f32: [...FLOAT, 'nativeExp2', 'nativeLog2', 'nativeSin', 'nativeCos'],

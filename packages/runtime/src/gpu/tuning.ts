@@ -22,6 +22,8 @@ interface Progress {
   readonly winner?: Variant;
   /** How many alternatives have been measured. */
   readonly tried: number;
+  /** The alternatives, as JSON. Another release of the compiler may have others. */
+  readonly among?: string;
 }
 
 /** The compiler ignores a variant that is not one of its own, so a winner needs no check here. */
@@ -55,8 +57,10 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
     compile: Compile<Program>,
   ): Promise<Tuner<Program>> {
     const cacheKey = `tuning ${key}`;
-    const progress = readCache(cacheKey, isProgress) ?? { tried: 0 };
-    return new Tuner(await compile(progress.winner), progress, cacheKey, compile);
+    const kept = readCache(cacheKey, isProgress);
+    const program = await compile(kept?.winner);
+    if (kept?.among === JSON.stringify(program.alternatives)) return new Tuner(program, kept, cacheKey, compile);
+    return new Tuner(kept?.winner ? await compile() : program, { tried: 0 }, cacheKey, compile);
   }
 
   get finished(): boolean {
@@ -94,7 +98,7 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
   }
 
   #record(winner: Variant | undefined): void {
-    this.progress = { winner, tried: this.progress.tried + 1 };
+    this.progress = { winner, tried: this.progress.tried + 1, among: JSON.stringify(this.best.alternatives) };
     writeCache(this.key, this.progress);
   }
 }

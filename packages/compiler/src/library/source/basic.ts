@@ -43,6 +43,11 @@ export function clzI32(x: i32): i32 {
   return clzU32(x >>> 0) | 0;
 }
 
+/** NVIDIA's driver reads WGSL's own as `max(x, -x)`, and may then drop the minus. */
+export function absI32(x: i32): i32 {
+  return x < 0 ? -x | 0 : x;
+}
+
 export function addFitsI32(a: i32, b: i32): boolean {
   const sum = (a + b) | 0;
   return ((sum ^ a) & (sum ^ b)) >= 0;

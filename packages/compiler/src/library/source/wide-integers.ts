@@ -96,6 +96,7 @@ export function subFitsI64(a: i64, b: i64): boolean {
 
 export function mulFitsI64(a: i64, b: i64): boolean {
   const wraps = approximate(magnitudeOfWide(a)) * approximate(magnitudeOfWide(b)) > 2 ** 60;
+  // Worked out first, so that `&&` needs no branch: many of those make SwiftShader's compile time exponential.
   const fits = isSafe(product(a, b));
   return !wraps && fits;
 }

@@ -1,14 +1,14 @@
 /**
  * NVIDIA's driver drops the minus from integer `max(max(a, b), -c)`, and likewise for `min`. It also reads
- * `abs(c)` as `max(c, -c)`, and a choice between compared values as `max`. So `abs` is spelled as a choice
- * of sign, and whatever may turn out to be a negation is hidden before it is compared.
+ * `abs(c)` as `max(c, -c)`, and a choice between compared values as `max`. So whatever may
+ * turn out to be a negation is hidden before it is compared, and the library supplies `abs`.
  */
 import { constant, op, typedOp } from '../../ir/build.js';
 import { MIRRORED } from '../../ir/comparisons.js';
 import type { Block, Expr, IrArray, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isInteger } from '../../ir/types.js';
-import { mapExprs, rewriteExpr, rewriteExprs, rewriteStmts, visitStmts } from '../../ir/walk.js';
+import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../ir/walk.js';
 
 type Holders = ReadonlySet<Variable | IrArray>;
 
@@ -69,7 +69,7 @@ const hidden = (value: Expr): Expr =>
 
 export function hideNegations(body: Block): Block {
   const holders = holdersIn(body);
-  const compared = rewriteStmts(body, (stmt) => {
+  return rewriteStmts(body, (stmt) => {
     // The test of a loop or a check chooses no value.
     const mayChoose = stmt.kind !== 'loop' && stmt.kind !== 'check';
     const hideOperands = (expr: Expr): Expr => {
@@ -80,10 +80,5 @@ export function hideNegations(body: Block): Block {
         : expr;
     };
     return mapExprs(stmt, (root) => rewriteExpr(root, hideOperands));
-  });
-  return rewriteExprs(compared, (expr) => {
-    if (expr.kind !== 'op' || expr.op !== 'abs' || expr.type !== 'i32') return expr;
-    const [value] = expr.args;
-    return op('select', op('lt', value, constant('i32', 0)), op('neg', value), value);
   });
 }

@@ -3,13 +3,13 @@
  * than JavaScript's, but may drop a NaN or the sign of a zero. Two more variables keep those, and put them
  * right after the loop: a sum of magnitudes is NaN only if a term is, and the least has a sign if any has.
  */
-import { assign, constant, declare, op, read, typedOp, variable } from '../../../ir/build.js';
+import { assign, constant, declare, isRead, op, read, typedOp, variable } from '../../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
 import { mapBlocks, rewriteStmts, visitExprs, visitStmts } from '../../../ir/walk.js';
 import { jumpsOut } from '../../iterations.js';
 import { named } from '../direct.js';
 import { type Context, listNames, type Outcome } from './context.js';
-import { carriedBy } from './speculate.js';
+import { carriedBy } from './carried.js';
 
 const SIGN = 2 ** 31;
 const EXTREMES = {
@@ -19,7 +19,6 @@ const EXTREMES = {
 
 type Extreme = keyof typeof EXTREMES;
 
-const isRead = (expr: Expr, target: Variable): boolean => expr.kind === 'variable' && expr.variable === target;
 const bitsOf = (value: Expr): Expr => typedOp('bitcast', 'u32', value);
 
 function candidatesIn(value: Expr, extreme: Extreme): Expr[] {

@@ -24,7 +24,8 @@ import { plus, times } from '../grid.js';
 import { DIMENSIONS } from '../ids.js';
 import { isOverChannels } from './channels.js';
 import type { Context, Outcome } from './context.js';
-import { carriedBy, onlyComputes, type SteadyLoop, steadyLoops } from './speculate.js';
+import { carriedBy, onlyComputes } from './carried.js';
+import { type SteadyLoop, steadyLoops } from './steady-loops.js';
 import { Survey, usesId, usesVariable } from './survey.js';
 
 /** The most values that the fused loop may carry. */

@@ -98,6 +98,8 @@ export function jam(
   const prepared = prepare(body);
   const dependence = new Dependence(prepared, all, isFixed);
 
+  // A thread keeps its first fault, which should be that of its lowest item.
+  const byIds = [...items].sort(({ lanes: a }, { lanes: b }) => a[2] - b[2] || a[1] - b[1] || a[0] - b[0]);
   const [first] = items;
   const inFirst = (root: Expr): Expr =>
     rewriteExpr(root, (expr) =>
@@ -107,7 +109,8 @@ export function jam(
     block.flatMap((stmt) => {
       if (dependence.isShared(stmt)) return mapBlocks(mapExprs(stmt, inFirst), interleave);
       const mask = dependence.ofStmt(stmt);
-      return items.filter((item) => agree(item, first, ~mask)).flatMap((item) => copyFor(stmt, item, mask));
+      const order = stmt.kind === 'check' ? byIds : items;
+      return order.filter((item) => agree(item, first, ~mask)).flatMap((item) => copyFor(stmt, item, mask));
     });
   return interleave(prepared);
 }

@@ -17,7 +17,7 @@ import {
 import { named } from '../direct.js';
 import { plus, times, unsigned } from '../grid.js';
 import { type Context, type Outcome, plural } from './context.js';
-import { isFringe, Survey } from './survey.js';
+import { Survey } from './survey.js';
 
 /** The most that one round of a loop may weigh, for all of a thread's items. */
 const MAX_ROUND_WEIGHT = 6500;
@@ -44,7 +44,7 @@ export function inRounds(count: Expr, factor: number, each: (iteration: Expr) =>
 /** An innermost loop that reads memory, and whose length is the same for neighbouring items. */
 export function canLengthen(counted: Counted, survey: Survey): boolean {
   const { loop, from, to } = counted;
-  if (isFringe(loop) || hasLoops(loop.body) || !runsToEnd(loop) || arraysOf(loop.body).length === 0) return false;
+  if (loop.label.isShort || hasLoops(loop.body) || !runsToEnd(loop) || arraysOf(loop.body).length === 0) return false;
   if (someStmt(loop.body, ({ kind }) => ['barrier', 'vote', 'log', 'atomic'].includes(kind))) return false;
   const counters = [...survey.loops.values()].map(({ counter }) => counter);
   return survey.isUniform(from, counters) && survey.isUniform(to, counters);

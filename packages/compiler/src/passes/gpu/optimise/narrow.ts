@@ -2,7 +2,19 @@
  * Keeps `let best = Infinity` as an integer, where all that it later holds are integers. Only a double holds
  * both, and a GPU makes each operation on one out of dozens. A flag says whether the first value is gone.
  */
-import { assign, constant, convert, declare, FALSE, op, read, TRUE, variable, when } from '../../../ir/build.js';
+import {
+  assign,
+  constant,
+  convert,
+  declare,
+  FALSE,
+  isRead,
+  op,
+  read,
+  TRUE,
+  variable,
+  when,
+} from '../../../ir/build.js';
 import { MIRRORED } from '../../../ir/comparisons.js';
 import type { Block, Expr, Type, Variable } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
@@ -75,7 +87,7 @@ class Narrowed {
     return fits ? rewritten : undefined;
   }
 
-  readonly #isTarget = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === this.target;
+  readonly #isTarget = (expr: Expr): boolean => isRead(expr, this.target);
 
   #integer(expr: Expr): Expr | undefined {
     const source = integerIn(expr);

@@ -12,9 +12,9 @@ import { isGlobalId } from '../axes.js';
 import { named } from '../direct.js';
 import { allOf } from '../grid.js';
 import { type Context, type Outcome, plural } from './context.js';
-import { steadyLoops } from './speculate.js';
-import { FRINGE, Survey } from './survey.js';
-import { withoutBranch } from './unbranch.js';
+import { steadyLoops } from './steady-loops.js';
+import { Survey } from './survey.js';
+import { withoutBranch } from './without-branch.js';
 
 /** With fewer iterations, or a bound that moves faster, a tile's items have too little in common. */
 const MIN_TRIPS = 384;
@@ -65,7 +65,7 @@ function split(counted: Counted, survey: Survey, context: Context): { block: Blo
   const [start, end] = [named('start', from.greatest, head), named('end', to.least, head)];
   const each = (at: Expr): Block => iteration(bodyWithoutContinue(loop), counter, upward(at));
   const fringe = (first: Expr, last: Expr): Block =>
-    countUp(FRINGE, first, last, (at) => {
+    countUp({ name: 'fringe', isShort: true }, first, last, (at) => {
       const test: Stmt[] = [];
       const isOwn = named('own', allOf([op('ge', at, from.own), op('lt', at, to.own)]), test);
       return [...test, ...withoutBranch(each(at), isOwn)];

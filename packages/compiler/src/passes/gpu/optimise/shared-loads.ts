@@ -1,12 +1,13 @@
 /** Finds the loads of a loop that are better made by the group than by each item. */
 import { constantOf, linearIn, termsKey } from '../../../analysis/affine.js';
+import { isRead } from '../../../ir/build.js';
 import type { Dimension, Expr } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { exprsOf, operandsOf, someStmt, visitStmts } from '../../../ir/walk.js';
 import { FAR, isGlobalId, strideEstimator } from '../axes.js';
 import { product } from '../grid.js';
 import type { Context } from './context.js';
-import { type SteadyLoop, steadyLoops } from './speculate.js';
+import { type SteadyLoop, steadyLoops } from './steady-loops.js';
 import { type Survey, usesId, usesVariable } from './survey.js';
 
 export type Load = Extract<Expr, { kind: 'load' }>;
@@ -63,7 +64,7 @@ class Finder {
     this.#areFew = product(shape.extent) <= FEW_ITEMS;
   }
 
-  readonly #isCounter = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === this.steady.counter;
+  readonly #isCounter = (expr: Expr): boolean => isRead(expr, this.steady.counter);
 
   find(): SharedLoad[] {
     visitStmts(this.steady.loop.body, (stmt) => exprsOf(stmt).forEach((root) => this.#visit(root)));
@@ -104,7 +105,7 @@ class Finder {
   }
 
   /**
-   * Loads such as `p[4 * j]` and `p[4 * j + 1]`, as fields of one record of whole vectors. Those of one
+   * Loads such as `p[4 * j]` and `p[4 * j + 1]`, as fields of one record, padded to whole vectors. Those of one
    * column in several rows, as a fused loop has them, are a record too.
    */
   #asRecord(loads: readonly SharedLoad[]): SharedLoad | undefined {

@@ -7,58 +7,13 @@
  */
 import { assign, constant, declare, isConstant, op, read, variable, when } from '../../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
-import {
-  assignedIn,
-  declaredBy,
-  mapBlocks,
-  mapExprs,
-  rewriteExpr,
-  rewriteStmts,
-  someStmt,
-  visitStmts,
-} from '../../../ir/walk.js';
-import { type Counted, hasLoops, jumpsOut, runsToEnd } from '../../iterations.js';
+import { mapBlocks, mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../../ir/walk.js';
 import { guarded } from '../direct.js';
 import { allOf } from '../grid.js';
+import { carriedBy, onlyComputes } from './carried.js';
 import { type Corners, mayHold } from './reach.js';
+import { steadyLoops } from './steady-loops.js';
 import { type Survey, withSafeLoads } from './survey.js';
-
-export interface SteadyLoop extends Counted {
-  /** The counters of the steady loops around it. */
-  readonly outer: readonly Variable[];
-}
-
-/** Whether at least half of the items seem to take this way. Otherwise speculation would mostly be waste. */
-function isUsual(condition: Expr, outcome: 0 | 1, survey: Survey): boolean {
-  const closed = survey.closed(condition);
-  const samples = closed ? survey.sample(closed) : [];
-  return samples.length > 0 && 2 * samples.filter((value) => value === outcome).length >= samples.length;
-}
-
-/** The loops that all items of a tile can run in step, once `speculate` has cleared the way. */
-export function steadyLoops(survey: Survey, block = survey.body, outer: readonly Variable[] = []): SteadyLoop[] {
-  return block.flatMap((stmt) => {
-    if (stmt.kind === 'if') {
-      const uniform = survey.isUniform(stmt.condition, outer);
-      const arm = (body: Block, outcome: 0 | 1): SteadyLoop[] =>
-        hasLoops(body) && (uniform || isUsual(stmt.condition, outcome, survey)) ? steadyLoops(survey, body, outer) : [];
-      return [...arm(stmt.then, 1), ...arm(stmt.else, 0)];
-    }
-    const counted = stmt.kind === 'loop' && survey.loops.get(stmt.label);
-    if (!counted || !runsToEnd(stmt) || ![counted.from, counted.to].every((bound) => survey.isUniform(bound, outer))) {
-      return [];
-    }
-    const inner = jumpsOut(stmt.body) ? [] : steadyLoops(survey, stmt.body, [...outer, counted.counter]);
-    return [{ ...counted, outer }, ...inner];
-  });
-}
-
-const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);
-
-/** Whether the code does nothing but compute and jump, with no loop. */
-export function onlyComputes(block: Block): boolean {
-  return !someStmt(block, ({ kind }) => !HARMLESS.has(kind));
-}
 
 /** A statement without steady loops, for an item that may be inactive. */
 function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Block {
@@ -78,13 +33,6 @@ function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Bl
     when(active, [{ ...stmt, result: old }, assign(kept, read(old))]),
     declare(stmt.result, read(kept)),
   ];
-}
-
-/** The variables from outside that a block assigns. */
-export function carriedBy(block: Block): Variable[] {
-  const assigned = assignedIn(block);
-  visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => assigned.delete(declared)));
-  return [...assigned];
 }
 
 function conjuncts(condition: Expr): Expr[] {

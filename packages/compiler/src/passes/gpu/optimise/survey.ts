@@ -12,9 +12,7 @@ import type { Context } from './context.js';
 const MAX_EXPANDED_NODES = 160;
 const UNKNOWN_TRIPS = 128;
 /** Beside those, too few to stage. */
-const FRINGE_TRIPS = 4;
-/** The label of a loop that `peel` has split off. */
-export const FRINGE = 'fringe';
+const SHORT_TRIPS = 4;
 
 /** Items inside the range, as fractions of its size. No two coordinates are equal or sum to 1. */
 const SAMPLES = [
@@ -23,10 +21,6 @@ const SAMPLES = [
   [0.14, 0.85, 0.61],
   [0.87, 0.16, 0.44],
 ];
-
-export function isFringe(stmt: Stmt): boolean {
-  return stmt.kind === 'loop' && stmt.label.name === FRINGE;
-}
 
 export function usesId(expr: Expr, dimension: Dimension): boolean {
   return someExpr(expr, (part) => isGlobalId(part, dimension));
@@ -136,15 +130,18 @@ export class Survey {
   }
 
   #atomRange(atom: Expr, withIds: boolean): Interval | undefined {
-    const { whole, extent } = this.#context.shape;
-    if (atom.kind === 'builtin')
-      return withIds && whole && atom.name === 'globalId' ? [0, extent[atom.dimension]] : undefined;
+    if (atom.kind === 'builtin') {
+      const { whole, extent, size } = this.#context.shape;
+      const latestStart = whole ? 0 : size?.[atom.dimension];
+      const isKnown = withIds && atom.name === 'globalId' && latestStart !== undefined;
+      return isKnown ? [0, latestStart + extent[atom.dimension]] : undefined;
+    }
     return atom.kind === 'variable' ? this.#counterRanges.get(atom.variable) : undefined;
   }
 
   trips(loop: Stmt): number {
     const counted = loop.kind === 'loop' ? this.loops.get(loop.label) : undefined;
-    return (counted && constantTrips(counted)) ?? (isFringe(loop) ? FRINGE_TRIPS : UNKNOWN_TRIPS);
+    return (counted && constantTrips(counted)) ?? (counted?.loop.label.isShort ? SHORT_TRIPS : UNKNOWN_TRIPS);
   }
 
   /** A guess at the instructions that one item runs in a block. */
