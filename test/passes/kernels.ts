@@ -137,7 +137,8 @@ export class Between extends Kernel {
 
   run() {
     const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
-    let [up, down, k] = [0, 0, 0];
+    let [up, down] = [0, 0];
+    let k: number;
     for (k = x + 3; k < 320 - y; k++) up = (Math.imul(up, 31) + this.values[k] + this.values[k + y]) | 0;
     up ^= k;
     for (k = 2 * y + 100; k >= x; k--) down = (Math.imul(down, 31) + this.values[k]) | 0;
