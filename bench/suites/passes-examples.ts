@@ -10,11 +10,12 @@ import { PathTracer } from '../../examples/scenes/path-tracer.js';
 import { checkClose, randomFloats } from '../harness/data.js';
 import { row, type Row, type Suite } from '../harness/suite.js';
 import { within } from '../harness/targets.js';
-import { DIRECT, environments, onGpu, SEED } from '../workloads/plain/rows.js';
+import { DIRECT, environments, onGpu } from '../workloads/plain/rows.js';
 import type { Instance } from '../workloads/plain/workload.js';
 
 /** Escape times and bouncing rays magnify the last bit of a float, so only the whole can be compared. */
 const TOLERANCE = 5e-3;
+const SEED = 1;
 
 function totalSize(values: NumberArray): number {
   let total = 0;
@@ -30,7 +31,7 @@ function scene<K extends Kernel>(
 ): Row {
   function data(): Instance<K> {
     const kernel = create();
-    return { kernel, range, output: outputOf(kernel) };
+    return { kernel, range, output: outputOf(kernel), seed: SEED };
   }
   async function contender(instance: Instance<K>) {
     const trial = await onGpu(instance);

@@ -9,15 +9,14 @@ import { arraysIn, type Instance, type Workload } from './workload.js';
 export const DIRECT = 'passes off';
 export const environments = { [DIRECT]: { RUNWIDE_PASSES: 'off' } };
 
-export const SEED = 1;
-
 /** Milliseconds of calls to queue at once, so that the round trip does not count. */
 const BATCH_MS = 15;
 
 /** The result is that of one call from the output's first contents, which it puts back. */
-export async function onGpu({ kernel, range, output }: Instance) {
+export async function onGpu({ kernel, range, output, seed }: Instance) {
   const first = output.slice();
-  const call = () => kernel.execute(range, { backend: 'gpu', seed: SEED });
+  const options = seed === undefined ? ({ backend: 'gpu' } as const) : ({ backend: 'gpu', seed } as const);
+  const call = () => kernel.execute(range, options);
   async function result() {
     put(output);
     await call();

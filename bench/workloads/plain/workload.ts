@@ -9,6 +9,8 @@ export interface Instance<K extends Kernel = Kernel> {
   readonly kernel: K;
   readonly range: readonly [width: number, height?: number, depth?: number];
   readonly output: NumberArray;
+  /** For a kernel that may call `Math.random`. */
+  readonly seed?: number;
 }
 
 export interface Workload<K extends Kernel = Kernel> {

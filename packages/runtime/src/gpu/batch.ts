@@ -4,7 +4,7 @@ import { overlaps } from '../memory/arrays.js';
 import { readsInput, writesInput } from '../queue/call.js';
 import { isEngineFailure } from '../queue/engines.js';
 import type { NumberArray } from '../types.js';
-import { openJob, runOpened } from './call.js';
+import { lastJobLike, openJob, rememberJob, runOpened } from './call.js';
 import { canJoinConvoy, Convoy } from './convoy.js';
 import type { Gpu } from './device.js';
 import { Job } from './job.js';
@@ -35,7 +35,10 @@ export class Batch {
         this.#checkCanStart(call);
         const like = this.#convoy?.findLike(call);
         if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
-        const job = like?.call.values === call.values ? like : new Job(gpu, call, this.#settings, { like });
+        const job =
+          like?.call.values === call.values
+            ? like
+            : new Job(gpu, call, this.#settings, { like: like ?? lastJobLike(gpu, call) });
         const isReady = job.sides === like?.sides && (job === like || canJoinConvoy(job));
         if (isReady && this.#convoy!.hasRoomFor(job)) this.#convoy!.add(index, call, job);
         else await this.#start(index, job === like ? new Job(gpu, call, this.#settings, { like }) : job);
@@ -60,6 +63,7 @@ export class Batch {
       job.close();
       throw error;
     }
+    if (opened === job) rememberJob(job);
     if (joins) (this.#convoy ??= new Convoy(job)).admit(index, job);
     else await runOpened(job, opened);
   }

@@ -50,16 +50,27 @@ export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<v
   return import('./stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
 }
 
+/** The last job of the call's kernel object, if the call is like it. */
+export function lastJobLike(gpu: Gpu, call: Call): Job | undefined {
+  const last = lastJobs.get(call.owner)?.job;
+  return last?.isLike(gpu, call) ? last : undefined;
+}
+
+/** The job must be open. */
+export function rememberJob(job: Job, replay?: Replay): void {
+  lastJobs.set(job.call.owner, { job, replay });
+}
+
 export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
   const last = lastJobs.get(call.owner);
   const replayed = last?.job.gpu === gpu && last.replay?.run(call, settings);
   if (replayed) return replayed;
-  const like = last?.job.isLike(gpu, call) ? last.job : undefined;
+  const like = lastJobLike(gpu, call);
   if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
   const job = new Job(gpu, call, settings, { like });
   const run = (opened: Opened): Promise<void> => {
     const repeats = like?.call.values === call.values && canReplay(job);
-    if (opened === job) lastJobs.set(call.owner, { job, replay: repeats ? new Replay(job) : undefined });
+    if (opened === job) rememberJob(job, repeats ? new Replay(job) : undefined);
     return runOpened(job, opened);
   };
   const opening = openJob(job);

@@ -11,6 +11,7 @@ export class Execution implements Task<Report> {
   readonly #request: Request;
   readonly #onReport: (report: Report) => Report;
   #hasWaited = !isIdle();
+  #isBatchable: boolean | undefined;
 
   constructor(request: Request, onReport: (report: Report) => Report) {
     this.#request = request;
@@ -53,6 +54,10 @@ export class Execution implements Task<Report> {
   }
 
   #canBatch(): boolean {
+    return (this.#isBatchable ??= this.#suitsBatch());
+  }
+
+  #suitsBatch(): boolean {
     const { capture, options } = this.#request;
     if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched) return false;
     const isResident = (value: number | NumberArray, i: number): boolean =>
@@ -112,6 +117,7 @@ export class Execution implements Task<Report> {
   }
 
   plainWrites(): ArrayBufferView[] {
+    if (this.#canBatch()) return [];
     return this.#memory(writesInput, true) as ArrayBufferView[];
   }
 }
