@@ -66,6 +66,15 @@ describe.each([...backends, 'auto'])('on %s', (backend) => {
     await Promise.all([earlier, refusal]);
   });
 
+  test('so is a resident one, whose call would have joined a batch', async () => {
+    const kernel = add();
+    for (const array of [kernel.a, kernel.b, kernel.sum]) put(array);
+    const earlier = get(put(ramp(4)));
+    const refusal = expectRefusal(() => kernel.execute(2, { backend }), 'bad-field', /`b` is detached/);
+    structuredClone(kernel.b.buffer, { transfer: [kernel.b.buffer] });
+    await Promise.all([earlier, refusal]);
+  });
+
   test.each([
     [{ backend: 'cuda' }, /"backend".*"cuda"/],
     [{ pases: 2 }, /"pases" is unknown/],

@@ -11,7 +11,6 @@ export class Execution implements Task<Report> {
   readonly #request: Request;
   readonly #onReport: (report: Report) => Report;
   #hasWaited = !isIdle();
-  #isBatchable: boolean | undefined;
 
   constructor(request: Request, onReport: (report: Report) => Report) {
     this.#request = request;
@@ -54,10 +53,6 @@ export class Execution implements Task<Report> {
   }
 
   #canBatch(): boolean {
-    return (this.#isBatchable ??= this.#suitsBatch());
-  }
-
-  #suitsBatch(): boolean {
     const { capture, options } = this.#request;
     if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched) return false;
     const isResident = (value: number | NumberArray, i: number): boolean =>
@@ -117,7 +112,6 @@ export class Execution implements Task<Report> {
   }
 
   plainWrites(): ArrayBufferView[] {
-    if (this.#canBatch()) return [];
     return this.#memory(writesInput, true) as ArrayBufferView[];
   }
 }
