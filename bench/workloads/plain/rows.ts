@@ -15,6 +15,7 @@ const BATCH_MS = 15;
 /** The result is that of one call from the output's first contents, which it puts back. */
 export async function onGpu({ kernel, range, output, seed }: Instance) {
   const first = output.slice();
+  // Any option beside the back end, even an undefined one, is checked afresh at each call.
   const options = seed === undefined ? ({ backend: 'gpu' } as const) : ({ backend: 'gpu', seed } as const);
   const call = () => kernel.execute(range, options);
   async function result() {

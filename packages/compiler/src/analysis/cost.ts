@@ -1,4 +1,5 @@
 /** Counts what one item does, as formulas over the sizes that its loops depend on. */
+import { isRead } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
 import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
@@ -51,7 +52,7 @@ function isGeometric(stmt: Stmt): boolean {
     expr.kind === 'op' &&
     ['mul', 'div', 'shl', 'shr'].includes(expr.op) &&
     stmt.kind === 'assign' &&
-    someExpr(expr.args[0], (leaf) => leaf.kind === 'variable' && leaf.variable === stmt.variable);
+    someExpr(expr.args[0], (leaf) => isRead(leaf, stmt.variable));
   return stmt.kind === 'assign' && someExpr(stmt.value, scales);
 }
 

@@ -30,6 +30,10 @@ export function isInteger(type: Type): type is 'i32' | 'u32' | 'i64' {
   return type === 'i32' || type === 'u32' || type === 'i64';
 }
 
+export function isWord(type: Type): type is 'i32' | 'u32' {
+  return type === 'i32' || type === 'u32';
+}
+
 export function isFloat(type: Type | ElementType): type is 'f32' | 'f64' {
   return type === 'f32' || type === 'f64';
 }

@@ -1,6 +1,6 @@
 /** What the passes that reshape loops share. */
 import { countedLoop } from '../analysis/loops.js';
-import { constant, convert, declare, int, op, read, variable } from '../ir/build.js';
+import { constant, convert, declare, int, isRead, op, read, variable } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
 import { blocksOf, jumpsTo, rewriteStmts, someStmt, visitStmts } from '../ir/walk.js';
@@ -94,6 +94,6 @@ export function bodyWithoutContinue({ body, label }: Loop): Block {
 export function iteration(body: Block, counter: Variable, value: Expr): Block {
   const own = variable(counter.name, counter.type);
   const standIn = value.kind === 'const' ? value : read(own);
-  const copy = cloneBlock(body, (expr) => (expr.kind === 'variable' && expr.variable === counter ? standIn : expr));
+  const copy = cloneBlock(body, (expr) => (isRead(expr, counter) ? standIn : expr));
   return value.kind === 'const' ? copy : [declare(own, value), ...copy];
 }

@@ -6,7 +6,7 @@
  * private array, since constant indexes let `scalarise` put that array in registers.
  */
 import { weightOf } from '../analysis/weight.js';
-import { assign, constant } from '../ir/build.js';
+import { assign, constant, isRead } from '../ir/build.js';
 import type { Block, Expr, Variable } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
 import { assignedIn, jumpsTo, mapBlocks, visitAccesses, visitStmts } from '../ir/walk.js';
@@ -51,8 +51,7 @@ function initialValue(before: Block, counter: Variable): number | undefined {
 function counterValues(loop: Loop, counter: Variable, next: Expr, first: number, most: number): number[] | undefined {
   const values = [first];
   while (values.length <= most + 1) {
-    const leaf = (expr: Expr): number | undefined =>
-      expr.kind === 'variable' && expr.variable === counter ? values.at(-1) : undefined;
+    const leaf = (expr: Expr): number | undefined => (isRead(expr, counter) ? values.at(-1) : undefined);
     const goesOn = evaluateWith(loop.condition, leaf);
     if (goesOn === 0) return values;
     const value = evaluateWith(next, leaf);

@@ -1,7 +1,7 @@
 /** Operations that WebAssembly lacks, or has only slowly, in terms of others. */
 import type { Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
-import { INTEGER_RANGES, isFloat, isInteger } from '../../ir/types.js';
+import { INTEGER_RANGES, isFloat, isInteger, isWord } from '../../ir/types.js';
 import { constantValue, type Value } from './gang.js';
 
 export type Operand = Value | number;
@@ -52,8 +52,6 @@ function divideLanes(c: Calculator, a: Value, b: Value): Value {
   return c.op('sub', c.op('xor', c.convert(magnitude, 'i32'), sign), sign);
 }
 
-const isWord = ({ type }: Value): boolean => type === 'i32' || type === 'u32';
-
 /** Whole multiples of 2^32 leave exactly, which leaves a number from −2^31 to 2^31. */
 function cut(c: Calculator, x: Value): Value {
   const whole = c.op('trunc', x);
@@ -70,8 +68,9 @@ function clampToByte(c: Calculator, x: Value): Value {
 }
 
 const RECIPES: Partial<Record<Operation, Recipe>> = {
-  div: (c, [a, b], vector) => (vector && isWord(a) ? divideLanes(c, a, b) : undefined),
-  rem: (c, [a, b], vector) => (vector && isWord(a) ? c.op('sub', a, c.op('mul', divideLanes(c, a, b), b)) : undefined),
+  div: (c, [a, b], vector) => (vector && isWord(a.type) ? divideLanes(c, a, b) : undefined),
+  rem: (c, [a, b], vector) =>
+    vector && isWord(a.type) ? c.op('sub', a, c.op('mul', divideLanes(c, a, b), b)) : undefined,
   abs: (c, [a]) => {
     if (isFloat(a.type)) return undefined;
     return a.type === 'u32' ? a : c.op('select', c.op('lt', a, 0), c.op('neg', a), a);

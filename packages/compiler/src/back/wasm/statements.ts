@@ -1,5 +1,5 @@
 /** Writes statements for a gang. */
-import { builtin } from '../../ir/build.js';
+import { builtin, isRead } from '../../ir/build.js';
 import type { Block, Expr, Label, Stmt } from '../../ir/nodes.js';
 import type { Divergence } from '../../passes/wasm/divergence.js';
 import { roleOf } from '../../passes/wasm/loop-roles.js';
@@ -202,5 +202,5 @@ export class BodyWriter {
 function integerStep({ variable, value }: Kind<'let' | 'assign'>): Expr | undefined {
   if (value.kind !== 'op' || value.op !== 'add' || (value.type !== 'i32' && value.type !== 'u32')) return undefined;
   const [left, right] = value.args;
-  return left.kind === 'variable' && left.variable === variable ? right : undefined;
+  return isRead(left, variable) ? right : undefined;
 }

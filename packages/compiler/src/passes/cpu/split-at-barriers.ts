@@ -6,7 +6,7 @@
  * stay only as marks. Arrays that carry values between stretches have a constant length if `localSize` is given.
  */
 import type { Triple } from '../../analysis/formula.js';
-import { declare, op, read, TRUE, variable } from '../../ir/build.js';
+import { declare, isRead, op, read, TRUE, variable } from '../../ir/build.js';
 import type { Block, Expr, IrKernel, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { blocksOf, exprsOf, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from '../barrier-jumps.js';
@@ -59,7 +59,7 @@ function groupVariables(body: Block): Set<Variable> {
 }
 
 function readsVariable(block: Block, target: Variable): boolean {
-  const isTarget = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === target;
+  const isTarget = (expr: Expr): boolean => isRead(expr, target);
   return someStmt(block, (stmt) => exprsOf(stmt).some((expr) => someExpr(expr, isTarget)));
 }
 

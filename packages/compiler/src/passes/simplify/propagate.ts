@@ -2,7 +2,7 @@
  * Walks forward, folding each expression with what is known there: constants, copies and settled conditions.
  * It drops what cannot be reached, and gives each variable the narrowest declaration that serves.
  */
-import { constant, convert, read } from '../../ir/build.js';
+import { constant, convert, isRead, read } from '../../ir/build.js';
 import type { Block, Expr, Label, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { blocksOf, declaredBy, mapExprs, mapOperands, visitStmts } from '../../ir/walk.js';
 import { Facts } from './facts.js';
@@ -84,7 +84,7 @@ class Propagation {
   private assign(stmt: Of<'assign'>, out: Stmt[]): void {
     const variable = this.current(stmt.variable);
     const value = this.narrowed(this.expr(stmt.value), variable.type);
-    if (value.kind === 'variable' && value.variable === variable) return;
+    if (isRead(value, variable)) return;
     this.values.assign(variable, this.know(variable, value));
     out.push(variable === stmt.variable && value === stmt.value ? stmt : { ...stmt, variable, value });
   }

@@ -3,7 +3,7 @@
  * each other. A first copy runs while the whole gang goes on, so it needs no masks and its indexes stay
  * evenly spaced. The loop itself then runs what is left.
  */
-import { declare, read, variable } from '../../ir/build.js';
+import { declare, isRead, read, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
@@ -14,8 +14,7 @@ import { roleOf, type Role } from './loop-roles.js';
 import { isUniform } from './shapes.js';
 
 function mentions(block: Block, target: Variable): boolean {
-  const reads = (stmt: Stmt): boolean =>
-    exprsOf(stmt).some((root) => someExpr(root, (expr) => expr.kind === 'variable' && expr.variable === target));
+  const reads = (stmt: Stmt): boolean => exprsOf(stmt).some((root) => someExpr(root, (expr) => isRead(expr, target)));
   return someStmt(block, reads) || assignedIn(block).has(target);
 }
 
@@ -38,8 +37,7 @@ export function splitAgreedRounds(body: Block, spread: Spread): Block {
       return undefined;
     if (step?.kind !== 'assign' || step.value.kind !== 'op' || step.value.op !== 'add') return undefined;
     const isStepped = [condition.args, step.value.args].every(
-      ([left, right]) =>
-        left.kind === 'variable' && left.variable === step.variable && isUniform(divergence.shapeOf(right)),
+      ([left, right]) => isRead(left, step.variable) && isUniform(divergence.shapeOf(right)),
     );
     return isStepped && runsToEnd(loop) && !roleOf(loop.label) && !assignedIn(loop.body).has(step.variable)
       ? step.variable

@@ -4,7 +4,7 @@
  * counter in a block of two statements, which the emitter prints as one `for`.
  */
 import { countedLoop } from '../../analysis/loops.js';
-import { declare, read, variable } from '../../ir/build.js';
+import { declare, isRead, read, variable } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { assignedIn, mapBlocks, mapOperands, visitExprs } from '../../ir/walk.js';
 
@@ -20,7 +20,7 @@ export function shapeLoops(block: Block): Block {
     }
     out.pop();
     const condition = mapOperands(stmt.condition, (operand) => {
-      if (isFixed(operand) || (operand.kind === 'variable' && operand.variable === counted.counter)) return operand;
+      if (isFixed(operand) || isRead(operand, counted.counter)) return operand;
       const bound = variable(`${counted.counter.name}_end`, operand.type);
       out.push(declare(bound, operand));
       return read(bound);
@@ -34,6 +34,6 @@ const isFixed = (expr: Expr): boolean => expr.kind === 'const' || (expr.kind ===
 
 function uses(block: Block, counter: Variable): boolean {
   let found = assignedIn(block).has(counter);
-  visitExprs(block, (expr) => void (found ||= expr.kind === 'variable' && expr.variable === counter));
+  visitExprs(block, (expr) => void (found ||= isRead(expr, counter)));
   return found;
 }

@@ -7,12 +7,10 @@ import { constant, op, typedOp } from '../../ir/build.js';
 import { MIRRORED } from '../../ir/comparisons.js';
 import type { Block, Expr, IrArray, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
-import { isInteger } from '../../ir/types.js';
+import { isInteger, isWord } from '../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../ir/walk.js';
 
 type Holders = ReadonlySet<Variable | IrArray>;
-
-const isWord = ({ type }: Expr): boolean => type === 'i32' || type === 'u32';
 
 const isPositive = (expr: Expr): boolean => expr.kind === 'const' && (expr.value | 0) > 0;
 /** An id, a size or a length is never negative. */
@@ -76,7 +74,7 @@ export function hideNegations(body: Block): Block {
       if (expr.kind !== 'op') return expr;
       const orders = expr.op === 'min' || expr.op === 'max' || (mayChoose && MIRRORED[expr.op]);
       return orders
-        ? { ...expr, args: expr.args.map((arg) => (isWord(arg) && mayNegate(arg, holders) ? hidden(arg) : arg)) }
+        ? { ...expr, args: expr.args.map((arg) => (isWord(arg.type) && mayNegate(arg, holders) ? hidden(arg) : arg)) }
         : expr;
     };
     return mapExprs(stmt, (root) => rewriteExpr(root, hideOperands));

@@ -1,5 +1,6 @@
 /** Tells the loops over the parts of a vector, such as a pixel's channels. Written out, their accesses can join. */
 import { constantOf, linearIn, termsDivisibleBy } from '../../../analysis/affine.js';
+import { isRead } from '../../../ir/build.js';
 import { visitAccesses } from '../../../ir/walk.js';
 import { constantTrips, type Counted } from '../../iterations.js';
 import type { Survey } from './survey.js';
@@ -9,7 +10,7 @@ export function isOverChannels(counted: Counted, survey: Survey): boolean {
   let found = false;
   visitAccesses(counted.loop.body, ({ array, index }) => {
     const form = survey.affine.formOf(index);
-    const line = linearIn(form, (expr) => expr.kind === 'variable' && expr.variable === counted.counter);
+    const line = linearIn(form, (expr) => isRead(expr, counted.counter));
     found ||=
       array.space === 'global' && !!line && constantOf(line.coefficient) === 1 && termsDivisibleBy(line.rest, 4);
   });

@@ -7,7 +7,7 @@
  * The code after it runs for each iteration in turn, as before.
  */
 import { weightOf } from '../../../analysis/weight.js';
-import { assign, countUp, int, op, read } from '../../../ir/build.js';
+import { assign, countUp, int, isRead, op, read } from '../../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { rewriteExprs, rewriteStmts, visitExprs } from '../../../ir/walk.js';
 import {
@@ -89,9 +89,7 @@ function fused(outer: Counted, inner: Counted, trips: number, width: number): Bl
     });
     const lead = copies[0].own;
     const body = copies.flatMap(({ own }) =>
-      rewriteExprs(bodyWithoutContinue(own.loop), (expr) =>
-        expr.kind === 'variable' && expr.variable === own.counter ? read(lead.counter) : expr,
-      ),
+      rewriteExprs(bodyWithoutContinue(own.loop), (expr) => (isRead(expr, own.counter) ? read(lead.counter) : expr)),
     );
     return [
       ...head,

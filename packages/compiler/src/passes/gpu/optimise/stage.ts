@@ -1,6 +1,6 @@
 /** One shared load's elements in group memory, for a chunk of iterations, and who fetches which. */
 import { type Affine, constantOf, linearIn, termsDivisibleBy } from '../../../analysis/affine.js';
-import { int, op, read, TRUE, variable } from '../../../ir/build.js';
+import { int, isRead, op, read, TRUE, variable } from '../../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
 import { FAR, isGlobalId, strideEstimator } from '../axes.js';
 import { guarded } from '../direct.js';
@@ -64,7 +64,7 @@ export class Stage {
   ) {
     const { closed, dimension, length, spacing } = source;
     const width = dimension === undefined ? length : grid.tile[dimension];
-    const isCounter = (expr: Expr): boolean => expr.kind === 'variable' && expr.variable === counter;
+    const isCounter = (expr: Expr): boolean => isRead(expr, counter);
     const isId = (expr: Expr): boolean => dimension !== undefined && isGlobalId(expr, dimension);
     const strideAlong = (isUnknown: typeof isId): number => strideEstimator([], isUnknown)(closed.index);
     const placeStride = dimension === undefined ? Math.min(spacing, FAR) : strideAlong(isId);

@@ -11,6 +11,7 @@ import {
   declare,
   int,
   isConstant,
+  isRead,
   load,
   op,
   read,
@@ -183,7 +184,7 @@ export class StagedLoop {
       const element = (step: Expr, place: Expr): Expr => {
         const field = dimension === undefined ? plus(index, times(place, spacing)) : index;
         return rewriteExpr(load(closed.array, field, inBounds), (expr) => {
-          if (expr.kind === 'variable' && expr.variable === counted.counter) return this.#counterAt(chunk, step);
+          if (isRead(expr, counted.counter)) return this.#counterAt(chunk, step);
           if (expr.kind !== 'builtin' || expr.name !== 'globalId') return expr;
           return expr.dimension === dimension ? plus(origin[dimension], place) : origin[expr.dimension];
         });

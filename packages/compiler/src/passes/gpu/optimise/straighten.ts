@@ -6,7 +6,7 @@
  * - `offset += stride`, once in each iteration of a counted loop, becomes a function of the counter.
  */
 import { weightOf } from '../../../analysis/weight.js';
-import { assign, declare, int, op, read, variable } from '../../../ir/build.js';
+import { assign, declare, int, isRead, op, read, variable } from '../../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
 import {
   assignedIn,
@@ -40,7 +40,7 @@ export function changedIn(block: Block): Set<Variable> {
 function incrementOf({ variable: target, value }: Assign): Expr | undefined {
   if (value.kind !== 'op' || value.type !== 'i32' || (value.op !== 'add' && value.op !== 'sub')) return undefined;
   const [left, right] = value.args;
-  if (left.kind !== 'variable' || left.variable !== target) return undefined;
+  if (!isRead(left, target)) return undefined;
   if (value.op === 'add') return right;
   return right.kind === 'const' ? int(-right.value) : op('neg', right);
 }
@@ -75,7 +75,7 @@ function asForLoop(stmt: Stmt): Stmt {
   const after = stmt.body.slice(position + 1);
   if (step?.kind !== 'assign' || jumpsOut(after)) return stmt;
   let isUsed = changedIn(after).has(step.variable);
-  visitExprs(after, (expr) => void (isUsed ||= expr.kind === 'variable' && expr.variable === step.variable));
+  visitExprs(after, (expr) => void (isUsed ||= isRead(expr, step.variable)));
   return isUsed ? stmt : { ...stmt, body: stmt.body.filter((each) => each !== step), update: [step] };
 }
 

@@ -2,15 +2,13 @@ import { constant, FALSE, TRUE } from '../../../ir/build.js';
 import type { Expr, Type } from '../../../ir/nodes.js';
 import { evaluate, type Operation } from '../../../ir/operations.js';
 import { sameExpr } from '../../../ir/same.js';
-import { isFloat, isInteger, rangeOf, type Interval } from '../../../ir/types.js';
+import { type Interval, isFloat, isInteger, isWord, rangeOf } from '../../../ir/types.js';
 import { narrowAll, unwidened } from '../widening.js';
 import { argsOf, type Rule, type Rules } from './rule.js';
 
 const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round', 'roundToEven'];
 const RING: readonly Operation[] = ['add', 'sub', 'mul', 'neg'];
 const SIGNLESS: readonly Operation[] = [...RING, 'and', 'or', 'xor', 'not', 'shl', 'select'];
-
-const isWord = ({ type }: Expr): boolean => type === 'i32' || type === 'u32';
 
 function isFromInteger(expr: Expr): boolean {
   const [source] = argsOf(expr, 'convert') ?? [];
@@ -29,7 +27,7 @@ const convertDirectly: Rule = (node, make) => {
   if (value.type === node.type) return value;
   const source = unwidened(value);
   if (source) return make.convert(source, node.type);
-  if (!isWord(node) || value.kind !== 'op' || !isInteger(value.type)) return undefined;
+  if (!isWord(node.type) || value.kind !== 'op' || !isInteger(value.type)) return undefined;
   if (value.op === 'convert' && isInteger(value.args[0].type)) return make.convert(value.args[0], node.type);
   // The low word of a sum or a product depends only on the low words of its operands.
   const wraps = value.type === 'i64' && node.type === 'i32' && RING.includes(value.op);
@@ -39,7 +37,7 @@ const convertDirectly: Rule = (node, make) => {
 /** Lowering does bit operations in `i32`. `u32(i32(a) & 255)` is `a & 255u`. */
 const convertInside: Rule = (node, make) => {
   const [value] = node.args;
-  const moves = isWord(node) && isWord(value) && value.kind === 'op' && SIGNLESS.includes(value.op);
+  const moves = isWord(node.type) && isWord(value.type) && value.kind === 'op' && SIGNLESS.includes(value.op);
   if (!moves || conversionsAdded(value, node.type) > 0) return undefined;
   const converted = (arg: Expr): Expr => (arg.type === 'bool' ? arg : make.convert(arg, node.type));
   return make.op(value.op, ...value.args.map(converted));
