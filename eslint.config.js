@@ -3,8 +3,32 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
+/** Forbids imports, static or lazy, whose path matches. */
+function forbid(files, pattern, message) {
+  const source = `Literal.source[value=/${pattern.replaceAll('/', '\\u002F')}/]`;
+  return { files, rules: { 'no-restricted-syntax': ['error', { selector: source, message }] } };
+}
+
+const inPackage = (name, folders = '') => [`packages/${name}/src/${folders}**/*.ts`];
+const ABOVE_COMPILER = '/(runtime|tools)/src/|^runwide';
+
+const layers = [
+  forbid(inPackage('format'), `^[^.]|/compiler/src/|${ABOVE_COMPILER}`, 'The format imports nothing.'),
+  forbid(inPackage('compiler'), ABOVE_COMPILER, 'The compiler imports only the format.'),
+  forbid(
+    inPackage('compiler', '{ir,simplify,analysis,loops,lower,library}/'),
+    `${ABOVE_COMPILER}|/(schedule|targets|front)/`,
+    'What all targets share knows nothing of the front end, a schedule or a target.',
+  ),
+  forbid(
+    inPackage('runtime'),
+    '/tools/src/|/compiler/src/(?!targets/\\w+/entry\\.js$)',
+    "The runtime reaches the compiler only through a target's entry.",
+  ),
+];
+
 export default defineConfig(
-  globalIgnores(['**/dist', '**/generated', '**/.*/']),
+  globalIgnores(['**/dist', '**/generated', 'test/stored/version-*', '**/.*/']),
   js.configs.recommended,
   tseslint.configs.recommended,
   {
@@ -18,4 +42,5 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },
+  layers,
 );

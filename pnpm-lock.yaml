@@ -146,7 +146,11 @@ importers:
 
   packages/compiler: {}
 
+  packages/format: {}
+
   packages/runtime: {}
+
+  packages/tools: {}
 
   test: {}
 

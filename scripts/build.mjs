@@ -12,8 +12,7 @@ const dist = join(root, 'dist');
 
 await generateLibrary();
 const inputs = [
-  'packages/compiler/src',
-  'packages/runtime/src',
+  ...['format', 'compiler', 'runtime', 'tools'].map((name) => `packages/${name}/src`),
   'scripts/build',
   'package.json',
   'pnpm-lock.yaml',

@@ -7,12 +7,12 @@ import { root } from '../project.mjs';
 import { oneCore } from './one-core.mjs';
 import { quickTypeScript } from './quick-typescript.mjs';
 
-const plugin = (name) => [name, `packages/compiler/src/plugins/${name}.ts`];
+const plugin = (name) => [name, `packages/tools/src/plugins/${name}.ts`];
 
 const TOOLS = {
   ...Object.fromEntries(['esbuild', 'vite', 'rollup', 'webpack', 'register', 'node-hooks'].map(plugin)),
-  compiler: 'packages/compiler/src/index.ts',
-  cli: 'packages/compiler/src/cli/main.ts',
+  compiler: 'packages/tools/src/compiler.ts',
+  cli: 'packages/tools/src/cli/main.ts',
 };
 const RUNTIME = { index: 'packages/runtime/src/index.ts' };
 const OPS = { ops: 'packages/runtime/src/ops/index.ts' };
@@ -66,7 +66,7 @@ export async function buildBundles(outdir, { withOps }) {
     ...COMMON,
     stdin: {
       contents: "module.exports = require('./editor.js').default;",
-      resolveDir: join(root, 'packages/compiler/src/plugins'),
+      resolveDir: join(root, 'packages/tools/src/plugins'),
     },
     outfile: join(outdir, 'editor.cjs'),
     format: 'cjs',

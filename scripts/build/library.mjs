@@ -15,8 +15,8 @@ const CONVERTER_SOURCE = `
   export { convertLibrary } from './front/library.js';
   export { Programs } from './front/programs.js';
   export { packBundle } from './library/pack.js';
-  export { quote } from './embed/literals.js';
-  export { disk } from './plugins/disk.js';`;
+  export { quote } from '../../tools/src/embed/literals.js';
+  export { disk } from '../../tools/src/plugins/disk.js';`;
 
 async function convert() {
   const { convertLibrary, disk, packBundle, Programs, quote } = await import(pathToFileURL(converter));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { Kernel } from 'runwide';
 import { expect, test } from 'vitest';
 import * as host from '../../packages/compiler/src/analysis/bounds/host.js';
-import { evaluateFormulas } from '../../packages/compiler/src/analysis/formula.js';
+import { evaluateFormulas } from '../../packages/format/src/formula.js';
 import { expectToMatchJavaScript } from '../support/index.js';
 
 const floorDiv = (a: bigint, b: bigint) => (b < 1n ? a : (a - (((a % b) + b) % b)) / b);

@@ -1,9 +1,9 @@
 import type { Kernel } from 'runwide';
 import { describe, expect, test } from 'vitest';
-import { evaluateFormulas } from '../../packages/compiler/src/analysis/formula.js';
 import { sharedWrites } from '../../packages/compiler/src/analysis/shared-writes.js';
 import { printKernel } from '../../packages/compiler/src/ir/print.js';
 import { visitAccesses } from '../../packages/compiler/src/ir/walk.js';
+import { evaluateFormulas } from '../../packages/format/src/formula.js';
 import * as kernels from './kernels.js';
 import { planned, type Shape } from './planned.js';
 

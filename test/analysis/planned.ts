@@ -1,9 +1,9 @@
 import type { Kernel } from 'runwide';
-import type { InputValue, Launch, Triple } from '../../packages/compiler/src/analysis/formula.js';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
 import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
-import { DESCRIPTOR_KEY, type ConvertedDescriptor } from '../../packages/compiler/src/tree/descriptor.js';
-import type { KernelTree } from '../../packages/compiler/src/tree/nodes.js';
+import { DESCRIPTOR_KEY, type ConvertedDescriptor } from '../../packages/format/src/descriptor.js';
+import type { InputValue, Launch, Triple } from '../../packages/format/src/formula.js';
+import type { KernelTree } from '../../packages/format/src/tree/nodes.js';
 
 export interface Shape {
   readonly size: readonly number[];

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { toSteps } from '../../packages/compiler/src/analysis/bounds/host.js';
 import { footprintFormulas } from '../../packages/compiler/src/analysis/footprint-formulas.js';
-import { footprintsAt } from '../../packages/compiler/src/analysis/footprint.js';
-import { evaluateFormulas, type InputValue, type Launch } from '../../packages/compiler/src/analysis/formula.js';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
 import { PREDICATES, Proofs, type Subject } from '../../packages/compiler/src/analysis/proofs.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
+import { footprintsAt } from '../../packages/format/src/footprint.js';
+import { evaluateFormulas, type InputValue, type Launch } from '../../packages/format/src/formula.js';
 import { Dice } from '../support/dice.js';
 import { ARRAYS, randomIndexing, SCALARS } from './random-indexing.js';
 import { STOP, trace } from './trace.js';

@@ -1,9 +1,9 @@
 /** Runs integer IR as a GPU would, on past failed checks and bad indexes, and tells a listener what happens. */
-import type { InputValue, Launch } from '../../packages/compiler/src/analysis/formula.js';
 import type { Block, Expr, Stmt, Variable } from '../../packages/compiler/src/ir/nodes.js';
 import { evaluate } from '../../packages/compiler/src/ir/operations.js';
 import { isInteger, toType } from '../../packages/compiler/src/ir/types.js';
 import type { AccessNode } from '../../packages/compiler/src/ir/walk.js';
+import type { InputValue, Launch } from '../../packages/format/src/formula.js';
 
 export interface Listener {
   access?(node: AccessNode, index: number, inside: boolean, stored?: number): void;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ProgressBar } from '../../packages/compiler/src/cli/progress-bar.js';
+import { ProgressBar } from '../../packages/tools/src/cli/progress-bar.js';
 import { hasGpu } from '../support/backends.js';
 import { checkout, Project, REFUSED, SAMPLE, SAMPLE_OUTPUT, sampleImporting } from './project.js';
 

@@ -1,6 +1,6 @@
 import { get, Kernel, put } from 'runwide';
 import { expect, test, vi } from 'vitest';
-import { loadedEngine } from '../../packages/runtime/src/queue/engines.js';
+import { loadedEngine } from '../../packages/runtime/src/engines/index.js';
 import { Add, Churn, churned, ramp, Step } from '../queue/kernels.js';
 import { hasGpu } from '../support/index.js';
 

@@ -1,12 +1,12 @@
 // The whole choice, on a simulated machine: the engines only advance a virtual clock, so nothing here is timed.
 import { get, Kernel, put } from 'runwide';
 import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { writesInput } from '../../packages/runtime/src/call/call.js';
+import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
+import { itemCount } from '../../packages/runtime/src/call/launch.js';
 import { forgetGpu } from '../../packages/runtime/src/choice/availability.js';
 import { historyOf } from '../../packages/runtime/src/choice/history.js';
-import { writesInput } from '../../packages/runtime/src/queue/call.js';
-import { definitionOf } from '../../packages/runtime/src/queue/descriptors.js';
-import { forgetPrepared, loadEngine } from '../../packages/runtime/src/queue/engines.js';
-import { itemCount } from '../../packages/runtime/src/queue/launch.js';
+import { forgetPrepared, loadEngine } from '../../packages/runtime/src/engines/index.js';
 import { Churn, Step } from '../queue/kernels.js';
 
 vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));

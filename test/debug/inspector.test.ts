@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { runwide } from '../../packages/compiler/src/plugins/esbuild.js';
+import { runwide } from '../../packages/tools/src/plugins/esbuild.js';
 import { markers } from './support.js';
 
 const near = (path: string) => fileURLToPath(new URL(path, import.meta.url));

@@ -1,7 +1,7 @@
 // The device is a real one, and is really destroyed. Only its claim to be fast hardware is made up.
 import { get, gpuBufferOf, put, useDevice } from 'runwide';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { gpuEngine } from '../../packages/runtime/src/gpu/index.js';
+import { gpuEngine } from '../../packages/runtime/src/engines/gpu/index.js';
 import { openWebGpu } from '../../packages/runtime/src/platform/webgpu.js';
 import { Churn, churned, Copy, ramp, Step, step } from '../queue/kernels.js';
 import { hasGpu } from '../support/index.js';

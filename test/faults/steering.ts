@@ -1,6 +1,6 @@
+import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
 import { historyOf } from '../../packages/runtime/src/choice/history.js';
 import { setCalibrated } from '../../packages/runtime/src/choice/rates.js';
-import { definitionOf } from '../../packages/runtime/src/queue/descriptors.js';
 
 /** Makes `auto` believe that one processor is far faster than the others, and forget what it saw of these kernels. */
 export function steerTo(favourite, ...kernels) {

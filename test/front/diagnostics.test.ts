@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { CATALOGUE } from '../../packages/compiler/src/diagnostics/catalogue.js';
-import { compile, formatDiagnostic } from '../../packages/compiler/src/index.js';
+import { compile, formatDiagnostic } from '../../packages/tools/src/compiler.js';
 import { findingsIn, type Parts, sourceOf } from './support.js';
 
 const VEC =

@@ -1,7 +1,7 @@
 /** Valid TypeScript is converted or refused. It never crashes the compiler. */
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compile } from '../../packages/compiler/src/index.js';
+import { compile } from '../../packages/tools/src/compiler.js';
 
 const PRELUDE = `import { Kernel, localArray } from 'runwide';
 import missing, * as absent from 'not-installed';

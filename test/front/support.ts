@@ -1,4 +1,4 @@
-import { compile } from '../../packages/compiler/src/index.js';
+import { compile } from '../../packages/tools/src/compiler.js';
 
 export interface Parts {
   /** Before the class. */

@@ -1,9 +1,9 @@
 /** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
 import { compileFunction } from 'node:vm';
 import { Kernel, localArray } from 'runwide';
-import { openingsOf } from '../../packages/compiler/src/embed/compiled.js';
+import { openingsOf } from '../../packages/compiler/src/front/compiled.js';
 import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
-import { createToolchain } from '../../packages/compiler/src/plugins/toolchain.js';
+import { createToolchain } from '../../packages/tools/src/plugins/toolchain.js';
 import { textOf, type Program } from './program.js';
 import { PlainKernel, plainLocalArray } from './reference.js';
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { PASS_NAMES } from '../../packages/compiler/src/passes/gpu/contract.js';
+import { PASS_NAMES } from '../../packages/format/src/contracts/schedule.js';
 import { scheduled } from '../passes/support.js';
 import { hasGpu } from '../support/index.js';
 import { check } from './check.js';

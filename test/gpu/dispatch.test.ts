@@ -1,6 +1,6 @@
 import { get, Kernel, put } from 'runwide';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { LOG_LIMIT } from '../../packages/runtime/src/logs.js';
+import { LOG_LIMIT } from '../../packages/runtime/src/engines/logs.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, useWatchedDevice } from './device.js';
 import { Gather, Increment } from './kernels.js';

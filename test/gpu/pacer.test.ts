@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Pacer } from '../../packages/runtime/src/gpu/pacer.js';
-import { Speed } from '../../packages/runtime/src/gpu/speed.js';
-import { itemCount } from '../../packages/runtime/src/queue/launch.js';
+import { itemCount } from '../../packages/runtime/src/call/launch.js';
+import { Pacer } from '../../packages/runtime/src/engines/gpu/submits/pacer.js';
+import { Speed } from '../../packages/runtime/src/engines/gpu/submits/speed.js';
 
 /** The time of each submit of one call, on a simulated device that runs `lanes` items at once in `itemMs`. */
 function simulate({ items, lanes, itemMs, speed = new Speed(false), operations = 1e7 }) {

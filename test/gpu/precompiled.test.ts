@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { Kernel } from 'runwide';
 import { describe, expect, test, vi } from 'vitest';
-import { RELEASE } from '../../packages/compiler/src/back/wgsl/precompiled.js';
-import { DESCRIPTOR_KEY } from '../../packages/compiler/src/tree/descriptor.js';
-import { lowerKernel } from '../../packages/runtime/src/gpu/compiler.js';
+import { lowerKernel } from '../../packages/compiler/src/targets/wgsl/entry.js';
+import { RELEASE } from '../../packages/format/src/contracts/precompiled.js';
+import { DESCRIPTOR_KEY } from '../../packages/format/src/descriptor.js';
 import { expectToMatchJavaScript, hasGpu } from '../support/index.js';
 import { counting, GPU, useWatchedDevice } from './device.js';
 import { Gather } from './kernels.js';
 
-vi.mock('../../packages/runtime/src/gpu/compiler.js', { spy: true });
+vi.mock('../../packages/compiler/src/targets/wgsl/entry.js', { spy: true });
 
 class Scale extends Kernel {
   gain = 0.5;

@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Replay } from '../../packages/runtime/src/gpu/replay.js';
+import { Replay } from '../../packages/runtime/src/engines/gpu/submits/replay.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, useWatchedDevice, type Watched } from './device.js';
 import { Flip, Gather, Increment } from './kernels.js';

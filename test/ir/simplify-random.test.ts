@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { toType } from '../../packages/compiler/src/ir/types.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
-import { simplify } from '../../packages/compiler/src/passes/simplify.js';
+import { simplify } from '../../packages/compiler/src/simplify/index.js';
 import { randomIntegers } from '../support/random.js';
 import { interpret } from './interpret.js';
 import { FLOATS, INTEGERS, LENGTH, PARAM_TYPES, randomBlock } from './random-ir.js';

@@ -18,8 +18,8 @@ import type { Block, Expr, IrArray, Stmt, Type } from '../../packages/compiler/s
 import { printBlock, printExpr } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
 import { rewriteExpr } from '../../packages/compiler/src/ir/walk.js';
-import { simplify } from '../../packages/compiler/src/passes/simplify.js';
-import { fold } from '../../packages/compiler/src/passes/simplify/fold.js';
+import { fold } from '../../packages/compiler/src/simplify/fold.js';
+import { simplify } from '../../packages/compiler/src/simplify/index.js';
 import { a, check, m, n, out, x } from './parts.js';
 
 const float = (value: number) => constant('f32', value);

@@ -3,7 +3,7 @@ import { declare, op, read, variable } from '../../packages/compiler/src/ir/buil
 import type { Type } from '../../packages/compiler/src/ir/nodes.js';
 import type { Operation } from '../../packages/compiler/src/ir/operations.js';
 import { functionsOf, someStmt } from '../../packages/compiler/src/ir/walk.js';
-import { linkLibrary } from '../../packages/compiler/src/passes/link-library.js';
+import { linkLibrary } from '../../packages/compiler/src/library/link.js';
 
 const PREDICATES: [Type, operands: number, Operation[]][] = [
   ['i32', 2, ['addFits', 'subFits', 'mulFits']],

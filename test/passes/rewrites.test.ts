@@ -1,8 +1,8 @@
 import type { Kernel } from 'runwide';
 import { describe, expect, it } from 'vitest';
-import type { PassName, Variant } from '../../packages/compiler/src/passes/gpu/contract.js';
-import { PASS_NAMES } from '../../packages/compiler/src/passes/gpu/contract.js';
 import { headline, others } from '../../bench/workloads/plain/index.js';
+import type { PassName, Variant } from '../../packages/format/src/contracts/schedule.js';
+import { PASS_NAMES } from '../../packages/format/src/contracts/schedule.js';
 import * as kernels from './kernels.js';
 import { beforeAndAfter, scheduled } from './support.js';
 

@@ -1,10 +1,10 @@
 import type { Kernel } from 'runwide';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
-import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
-import type { KernelTree } from '../../packages/compiler/src/tree/nodes.js';
 import type { Block, IrKernel } from '../../packages/compiler/src/ir/nodes.js';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
+import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
+import { schedule } from '../../packages/compiler/src/schedule/index.js';
 import {
   arrayFacts,
   PASS_NAMES,
@@ -12,8 +12,8 @@ import {
   type Device,
   type Optimisation,
   type PassName,
-} from '../../packages/compiler/src/passes/gpu/contract.js';
-import { schedule } from '../../packages/compiler/src/passes/gpu/schedule.js';
+} from '../../packages/format/src/contracts/schedule.js';
+import type { KernelTree } from '../../packages/format/src/tree/nodes.js';
 import { planned } from '../analysis/planned.js';
 
 const CARD: Device = { maxThreads: 256, maxGroupBytes: 32768, subgroups: true };

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as tick } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import type { Variant } from '../../packages/compiler/src/passes/gpu/contract.js';
-import { passSettings } from '../../packages/runtime/src/gpu/tuning-settings.js';
-import { Tuner } from '../../packages/runtime/src/gpu/tuning.js';
+import type { Variant } from '../../packages/format/src/contracts/schedule.js';
+import { Tuner } from '../../packages/runtime/src/engines/gpu/programs/tuning.js';
+import { passSettings } from '../../packages/runtime/src/engines/pass-settings.js';
 
 let folder: string;
 beforeEach(() => vi.stubEnv('RUNWIDE_CACHE', (folder = mkdtempSync(join(tmpdir(), 'tuning-')))));

@@ -1,10 +1,10 @@
 /** Firefox and Deno compile WGSL with naga, so every module that a test emits must pass it as well as Dawn. */
 import { afterEach, vi } from 'vitest';
-import type * as Wgsl from '../../packages/compiler/src/back/wgsl/index.js';
+import type * as Wgsl from '../../packages/compiler/src/targets/wgsl/index.js';
 
 const emitted = vi.hoisted(() => new Set<string>());
 
-vi.mock('../../packages/compiler/src/back/wgsl/index.js', async (importOriginal): Promise<typeof Wgsl> => {
+vi.mock('../../packages/compiler/src/targets/wgsl/index.js', async (importOriginal): Promise<typeof Wgsl> => {
   const original = await importOriginal<typeof Wgsl>();
   return {
     ...original,

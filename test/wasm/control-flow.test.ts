@@ -5,7 +5,7 @@ import { builtin, convert, int, load, op } from '../../packages/compiler/src/ir/
 import type { Block, Expr, IrArray } from '../../packages/compiler/src/ir/nodes.js';
 import { toType } from '../../packages/compiler/src/ir/types.js';
 import { rewriteExprs, rewriteStmts } from '../../packages/compiler/src/ir/walk.js';
-import { simplifyBlock } from '../../packages/compiler/src/passes/simplify.js';
+import { simplifyBlock } from '../../packages/compiler/src/simplify/index.js';
 import { interpret } from '../ir/interpret.js';
 import { FLOATS, INTEGERS, LENGTH, randomBlock } from '../ir/random-ir.js';
 import { expectClose, randomIntegers } from '../support/index.js';

@@ -1,19 +1,19 @@
 /** Runs IR on one thread in a chosen formation, where the engine would pick its own. */
-import { emitWasm } from '../../packages/compiler/src/back/wasm/index.js';
 import { builtin } from '../../packages/compiler/src/ir/build.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { rewriteStmts } from '../../packages/compiler/src/ir/walk.js';
-import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/passes/wasm/formation.js';
-import type { Layout } from '../../packages/compiler/src/passes/wasm/layout.js';
-import { fixedLength } from '../../packages/compiler/src/passes/wasm/sizes.js';
-import type { Call } from '../../packages/runtime/src/engine.js';
+import { emitWasm } from '../../packages/compiler/src/targets/wasm/emit.js';
+import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/targets/wasm/layout/formation.js';
+import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
+import { fixedLength } from '../../packages/compiler/src/targets/wasm/layout/sizes.js';
+import type { Call } from '../../packages/runtime/src/engines/engine.js';
+import { Drive } from '../../packages/runtime/src/engines/wasm/drive.js';
+import { Pace } from '../../packages/runtime/src/engines/wasm/pace.js';
+import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
+import { importsFor, type Work } from '../../packages/runtime/src/engines/wasm/programs.js';
+import { Units } from '../../packages/runtime/src/engines/wasm/units.js';
 import { heap, HEAP_MAX_PAGES } from '../../packages/runtime/src/memory/heap.js';
 import type { NumberArray } from '../../packages/runtime/src/types.js';
-import { Drive } from '../../packages/runtime/src/wasm/drive.js';
-import { Pace } from '../../packages/runtime/src/wasm/pace.js';
-import { Pool } from '../../packages/runtime/src/wasm/pool.js';
-import { importsFor, type Work } from '../../packages/runtime/src/wasm/programs.js';
-import { Units } from '../../packages/runtime/src/wasm/units.js';
 
 const PACKED: Formation = { id: 'globalId', across: 0, packs: 1, rows: 1 };
 

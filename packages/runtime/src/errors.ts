@@ -1,4 +1,4 @@
-import type { Launch } from '../../compiler/src/analysis/formula.js';
+import type { Launch } from '../../format/src/formula.js';
 
 export type KernelErrorCode =
   | 'out-of-bounds'

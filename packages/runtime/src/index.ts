@@ -5,7 +5,7 @@ export { gpuBufferOf, useDevice, type DeviceLocation } from './memory/interop.js
 export { localArray } from './memory/local.js';
 export { get, put, release } from './memory/residency.js';
 export { Profile } from './profile/profile.js';
-export { Range, type RangeLike } from './range.js';
+export { Range, type RangeLike } from './call/range.js';
 export type {
   Backend,
   ExecuteOptions,

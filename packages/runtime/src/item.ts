@@ -1,5 +1,5 @@
 /** The item that `run()` stands for while it runs as plain JavaScript. */
-import type { Launch } from '../../compiler/src/analysis/formula.js';
+import type { Launch } from '../../format/src/formula.js';
 import { KernelError } from './errors.js';
 
 export interface Item {

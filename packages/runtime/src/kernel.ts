@@ -1,8 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
+import type { RangeLike } from './call/range.js';
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
 import { instanceOf } from './queue/instance.js';
-import type { RangeLike } from './range.js';
 import type { ExecuteOptions, Explanation, KernelOptions, ProfileInfo, Report } from './types.js';
 
 type Dimension = 0 | 1 | 2;

@@ -1,9 +1,9 @@
 /** Counts what one item does, as formulas over the sizes that its loops depend on. */
+import type { CostFormulas } from '../../../format/src/descriptor.js';
+import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { isRead } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
-import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
-import type { CostFormulas } from '../tree/descriptor.js';
 import { add, floorDiv, le, max, min, mul, select, toSteps, typical, type Formula } from './bounds/host.js';
 import { proofsOf } from './proofs.js';
 

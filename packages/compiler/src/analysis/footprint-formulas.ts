@@ -1,5 +1,5 @@
+import type { FootprintFormulas } from '../../../format/src/footprint.js';
 import { toSteps } from './bounds/host.js';
-import type { FootprintFormulas } from './footprint.js';
 import type { Proofs } from './proofs.js';
 
 export function footprintFormulas({ touches, sureStores, ids }: Proofs): FootprintFormulas {

@@ -1,8 +1,8 @@
 import { constant, isRead, op } from '../ir/build.js';
 import { MIRRORED } from '../ir/comparisons.js';
+import { changedIn, dependsOn, type Place } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { fitsType, isInteger } from '../ir/types.js';
-import { changedIn, dependsOn, type Place } from './effects.js';
 
 /**
  * `for (counter = from; counter < to; counter += step)`, or `counter > to` for a negative step. The body

@@ -1,11 +1,5 @@
 /** Analyses a kernel once, so that each dispatch can prove its checks and find its footprints in microseconds. */
-import type { IrKernel } from '../ir/nodes.js';
-import { arraysOf } from '../ir/walk.js';
-import { applyProofs } from '../passes/apply-proofs.js';
-import { simplify } from '../passes/simplify.js';
-import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
-import { footprintFormulas } from './footprint-formulas.js';
-import { footprintsAt, type Footprint, type FootprintFormulas } from './footprint.js';
+import { footprintsAt, type Footprint, type FootprintFormulas } from '../../../format/src/footprint.js';
 import {
   evaluateFormulas,
   outcomesOf,
@@ -13,7 +7,13 @@ import {
   type FormulaStep,
   type InputValue,
   type Launch,
-} from './formula.js';
+} from '../../../format/src/formula.js';
+import type { IrKernel } from '../ir/nodes.js';
+import { arraysOf } from '../ir/walk.js';
+import { simplify } from '../simplify/index.js';
+import { applyProofs } from './apply-proofs.js';
+import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
+import { footprintFormulas } from './footprint-formulas.js';
 import { proofsOf, type Proofs, type Subject } from './proofs.js';
 
 export type { Footprint };

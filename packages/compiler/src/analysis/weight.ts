@@ -1,8 +1,8 @@
 /** A rough count of machine instructions, for passes that trade the size of code against its speed. */
+import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
 import { blocksOf, exprsOf, operandsOf } from '../ir/walk.js';
 import { isNative, isWide } from '../library/native.js';
-import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
 
 const POLYNOMIALS: ReadonlySet<string> = new Set([...FRACTION_FUNCTIONS, 'pow', 'random']);
 

@@ -1,6 +1,6 @@
 /** Every diagnostic: its stable code, what went wrong, and what to write instead. Codes are never reused. */
+import { ARRAY_METHODS } from '../../../format/src/tree/builtins.js';
 import type { ProblemReason } from '../lower/problems.js';
-import { ARRAY_METHODS } from '../tree/builtins.js';
 
 export interface CatalogueEntry {
   readonly code: string;

@@ -2,7 +2,7 @@
  * `null` and `?.`. A tree has one absent value, so `null` becomes `undefined`, and code that could tell
  * the two apart is refused.
  */
-import type { Expression } from '../tree/nodes.js';
+import type { Expression } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { addFunction, addVariable } from './functions.js';

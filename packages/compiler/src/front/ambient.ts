@@ -2,7 +2,7 @@
  * As much of `runwide`'s types as a kernel can depend on. Reading these instead of the real
  * declarations is quicker, and works where the package is not on a disk.
  */
-import { KERNEL_METHODS } from '../tree/builtins.js';
+import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
 
 export const AMBIENT_FILE = '/node_modules/runwide/ambient.d.ts';
 

@@ -1,10 +1,10 @@
 /** Finds the kernels of one file, converts them, and collects all that is wrong with them. */
+import { DESCRIPTOR_KEY } from '../../../format/src/descriptor.js';
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
 import type { Site } from '../ir/nodes.js';
 import { findProblems } from '../lower/index.js';
 import type { Problem } from '../lower/problems.js';
-import { DESCRIPTOR_KEY } from '../tree/descriptor.js';
 import { findKernelClasses, type KernelClass } from './classes.js';
 import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
 import type { Checked, Programs } from './programs.js';

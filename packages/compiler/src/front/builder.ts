@@ -1,7 +1,15 @@
 /** The state of one conversion: the tree so far, and what was found wrong. */
+import type {
+  Expression,
+  Input,
+  Place,
+  Position,
+  TreeFunction,
+  TreeModule,
+  TreeNumber,
+} from '../../../format/src/tree/nodes.js';
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
-import type { Expression, Input, Place, Position, TreeFunction, TreeModule, TreeNumber } from '../tree/nodes.js';
 import type { Scope, World } from './meaning.js';
 import { accessKey, type Root } from './roots.js';
 import { locate, locateNode } from './syntax.js';

@@ -1,6 +1,6 @@
 /** Calls and `new`. */
-import { ARRAY_METHODS, BUILTINS } from '../tree/builtins.js';
-import type { Expression } from '../tree/nodes.js';
+import { ARRAY_METHODS, BUILTINS } from '../../../format/src/tree/builtins.js';
+import type { Expression } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';

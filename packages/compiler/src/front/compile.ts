@@ -1,16 +1,16 @@
 /** Compiles the kernels of one file to what a build embeds. */
 import { relative } from 'pathe';
-import { summarise } from '../analysis/summary.js';
-import { emitJsProgram } from '../back/js/index.js';
+import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
 import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
 import { asSentence } from '../diagnostics/format.js';
-import type { CompiledFile, CompiledKernel, ConvertedKernel } from '../embed/compiled.js';
-import type { KernelTree } from '../tree/nodes.js';
+import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
 import type { TreeBuilder } from './builder.js';
+import type { CompiledFile, CompiledKernel, ConvertedKernel } from './compiled.js';
 import { assumedBasesOf, classEndsIn, classIdOf, guardsOf, readerOf } from './openings.js';
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
+import { summarise } from './summary.js';
 
 function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
   return {

@@ -1,7 +1,7 @@
 /** Values that are the same in every run of the program: constants and tables. */
-import type { Annotation, ElementType } from '../tree/nodes.js';
+import type { Annotation, ElementType } from '../../../format/src/tree/nodes.js';
+import { NUMBER_OPERATORS } from '../../../format/src/tree/operators.js';
 import type { Constant, Scope, Table } from './meaning.js';
-import { NUMBER_OPERATORS } from '../tree/operators.js';
 import { isNumberOperator, operatorText } from './operators.js';
 import { resolve } from './resolve.js';
 import { annotationOfNode, ARRAY_CONSTRUCTORS, declaredAnnotation, isArrayConstructor } from './shapes.js';

@@ -1,5 +1,5 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
-import type { Expression, Field, Spread } from '../tree/nodes.js';
+import type { Expression, Field, Spread } from '../../../format/src/tree/nodes.js';
 import { checkStrictComparison, convertOptionalChain } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';

@@ -1,5 +1,13 @@
 /** Functions, methods, getters and closures. */
-import type { Annotation, Binding, Expression, Place, Position, Statement, TreeFunction } from '../tree/nodes.js';
+import type {
+  Annotation,
+  Binding,
+  Expression,
+  Place,
+  Position,
+  Statement,
+  TreeFunction,
+} from '../../../format/src/tree/nodes.js';
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { checkMark } from './instances.js';

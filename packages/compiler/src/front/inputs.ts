@@ -1,5 +1,5 @@
 /** Host values become inputs, by their types. */
-import type { Expression, Field, InputShape } from '../tree/nodes.js';
+import type { Expression, Field, InputShape } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { constantOf } from './constants.js';
 import type { Host, World } from './meaning.js';

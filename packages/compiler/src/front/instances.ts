@@ -2,7 +2,7 @@
  * Objects of the project's own classes, made inside a kernel. One is a plain object with a mark, and its
  * methods are functions that take it first. Types pick the method, and the mark confirms the pick.
  */
-import type { Expression, Field, Place, Statement } from '../tree/nodes.js';
+import type { Expression, Field, Place, Statement } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { isField, ownMembers } from './classes.js';
 import { convertExpression, convertItems } from './expressions.js';

@@ -1,6 +1,6 @@
 /** Converts one kernel class to its tree. */
-import { KERNEL_METHODS } from '../tree/builtins.js';
-import type { KernelTree } from '../tree/nodes.js';
+import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
+import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { TreeBuilder } from './builder.js';
 import { findInstanceMember, findStaticMember, isField, type KernelClass, ownMembers } from './classes.js';
 import { functionId } from './functions.js';

@@ -1,7 +1,7 @@
 /** Converts a module of free functions: the built-in library. */
+import type { LibraryTree } from '../../../format/src/tree/nodes.js';
 import { toDiagnostic } from '../diagnostics/diagnostic.js';
 import { formatDiagnostic } from '../diagnostics/format.js';
-import type { LibraryTree } from '../tree/nodes.js';
 import { TreeBuilder } from './builder.js';
 import { functionId } from './functions.js';
 import { createWorld } from './meaning.js';

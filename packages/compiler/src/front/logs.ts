@@ -1,5 +1,5 @@
 /** `console.log` and `console.assert`: the only places where a kernel has text. */
-import type { Expression } from '../tree/nodes.js';
+import type { Expression } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { constantOf } from './constants.js';
 import { convertExpression } from './expressions.js';

@@ -1,6 +1,6 @@
 /** What a name or a chain of properties stands for, where the build can tell. */
+import type { Annotation, ElementType, Expression } from '../../../format/src/tree/nodes.js';
 import type { Reason } from '../diagnostics/catalogue.js';
-import type { Annotation, ElementType, Expression } from '../tree/nodes.js';
 import type { KernelClass } from './classes.js';
 import type { Checked } from './programs.js';
 import type { FunctionNode } from './syntax.js';

@@ -1,5 +1,5 @@
 /** The meaning of a property of something that the build knows. */
-import { KERNEL_METHODS } from '../tree/builtins.js';
+import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
 import { chainOf, findInstanceMember, findPrototypeMember, findStaticMember, isField } from './classes.js';
 import { isFrozen, withoutFreeze } from './constants.js';
 import {

@@ -1,6 +1,6 @@
 /** Says, without syntax nodes, what a descriptor needs from other classes and files. */
-import { type ClassId, type ConvertedKernel, INSTANCE, type Opening, type Reader } from '../embed/compiled.js';
 import type { KernelClass } from './classes.js';
+import { type ClassId, type ConvertedKernel, INSTANCE, type Opening, type Reader } from './compiled.js';
 import type { World } from './meaning.js';
 import { propertyText, type Root } from './roots.js';
 import { declaredName, forEachDescendant, hasModifier } from './syntax.js';

@@ -1,5 +1,11 @@
-import type { ArithmeticOperator, BinaryOperator, BitOperator, LogicalOperator, UnaryOperator } from '../tree/nodes.js';
-import { NUMBER_OPERATORS } from '../tree/operators.js';
+import type {
+  ArithmeticOperator,
+  BinaryOperator,
+  BitOperator,
+  LogicalOperator,
+  UnaryOperator,
+} from '../../../format/src/tree/nodes.js';
+import { NUMBER_OPERATORS } from '../../../format/src/tree/operators.js';
 import { ts } from './typescript.js';
 
 export function operatorText(kind: ts.SyntaxKind): string {

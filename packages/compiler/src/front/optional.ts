@@ -2,7 +2,7 @@
  * Host values that may be absent. A kernel has no `undefined` to compute with, so the host answers each
  * test for one, as a boolean input, and supplies a placeholder for the value that the test guards.
  */
-import type { Expression } from '../tree/nodes.js';
+import type { Expression } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { hostTest, hostValue } from './inputs.js';

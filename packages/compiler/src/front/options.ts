@@ -1,5 +1,5 @@
 /** A kernel's `static options`, which the build reads from the source. */
-import type { TreeOptions } from '../tree/nodes.js';
+import type { TreeOptions } from '../../../format/src/tree/nodes.js';
 import type { TreeBuilder } from './builder.js';
 import { findStaticMember } from './classes.js';
 import { constantOf, withoutFreeze } from './constants.js';

@@ -1,5 +1,5 @@
 /** Variables, the targets of assignments, and destructuring. */
-import type { Binding, Expression, Pattern, Place, Statement } from '../tree/nodes.js';
+import type { Binding, Expression, Pattern, Place, Statement } from '../../../format/src/tree/nodes.js';
 import { checkDefault } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';

@@ -1,5 +1,5 @@
 /** Gives names their meanings. It reports nothing, so any expression may be asked about. */
-import { INTRINSICS } from '../library/intrinsic-table.js';
+import { INTRINSICS } from '../ir/intrinsics.js';
 import { constantOf, tableOf } from './constants.js';
 import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
 import { memberOf, superMember } from './members.js';
@@ -120,8 +120,10 @@ export function aliasOf(scope: Scope, declaration: ts.Node): Meaning | undefined
   return localAliases?.get(declaration);
 }
 
+const INTRINSIC_FILES = /\/packages\/(format\/src|compiler\/src\/library)\/intrinsics\.ts$/;
+
 function isIntrinsic(declaration: ts.Declaration, name: string): boolean {
-  return Object.hasOwn(INTRINSICS, name) && declaration.getSourceFile().fileName.endsWith('/src/library/intrinsics.ts');
+  return Object.hasOwn(INTRINSICS, name) && INTRINSIC_FILES.test(declaration.getSourceFile().fileName);
 }
 
 /** The meaning of something declared outside the kernel, which `origin` reaches. */

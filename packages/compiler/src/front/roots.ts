@@ -1,5 +1,5 @@
 /** How the descriptor, which stands in the kernel's class body, gets at a host value. */
-import { INSTANCE } from '../embed/compiled.js';
+import { INSTANCE } from './compiled.js';
 import type { Origin, World } from './meaning.js';
 import { followImports, symbolOf } from './syntax.js';
 import { ts } from './typescript.js';

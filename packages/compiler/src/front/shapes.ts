@@ -1,6 +1,6 @@
 /** What a host value's type says about how a kernel receives it. */
-import type { Annotation, ElementType } from '../tree/nodes.js';
-import { INTO_OBJECT, INTO_TUPLE } from '../tree/walk.js';
+import type { Annotation, ElementType } from '../../../format/src/tree/nodes.js';
+import { INTO_OBJECT, INTO_TUPLE } from '../../../format/src/tree/walk.js';
 import { typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 

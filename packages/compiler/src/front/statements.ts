@@ -1,5 +1,5 @@
 /** Statements. */
-import type { Statement } from '../tree/nodes.js';
+import type { Statement } from '../../../format/src/tree/nodes.js';
 import { checkStrictComparison } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';

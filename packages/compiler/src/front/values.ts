@@ -1,5 +1,5 @@
 /** Turns what the build knows into the tree's values. */
-import type { Expression } from '../tree/nodes.js';
+import type { Expression } from '../../../format/src/tree/nodes.js';
 import { type Frame, treeNumber } from './builder.js';
 import { builtinAsFunction } from './calls.js';
 import type { KnownConstant } from './constants.js';

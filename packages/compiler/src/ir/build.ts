@@ -1,4 +1,4 @@
-/** Constructors for IR nodes. They work out types, and leave folding to `passes/simplify.ts`. */
+/** Constructors for IR nodes. They work out types, and leave folding to `simplify/`. */
 import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, Type, Variable } from './nodes.js';
 import { resultType, type Operation } from './operations.js';
 import { toType, valueType } from './types.js';
@@ -87,4 +87,36 @@ export function isRead(expr: Expr, target: Variable): boolean {
 
 export function isConstant(expr: Expr, value: number): boolean {
   return expr.kind === 'const' && expr.value === value;
+}
+
+export function plus(a: Expr, b: Expr): Expr {
+  if (isConstant(a, 0)) return b;
+  return isConstant(b, 0) ? a : op('add', a, b);
+}
+
+export function times(a: Expr, factor: number): Expr {
+  return factor === 1 || isConstant(a, 0) ? a : op('mul', a, int(factor));
+}
+
+/** Unsigned, which is cheaper on a GPU and right for an index that has passed 2^31. */
+export function unsigned(name: 'div' | 'rem', a: Expr, b: Expr): Expr {
+  if (isConstant(b, 1)) return name === 'div' ? a : int(0);
+  return convert(op(name, convert(a, 'u32'), convert(b, 'u32')), 'i32');
+}
+
+export function allOf(conditions: readonly Expr[]): Expr {
+  const open = conditions.filter((condition) => !isConstant(condition, 1));
+  return open.length === 0 ? TRUE : open.reduce((a, b) => op('and', a, b));
+}
+
+/** Declares a variable for an expression that is more than a name or a number. */
+export function named(name: string, value: Expr, into: Stmt[]): Expr {
+  if (value.kind === 'const' || value.kind === 'variable') return value;
+  const target = variable(name, value.type);
+  into.push(declare(target, value));
+  return read(target);
+}
+
+export function guarded(condition: Expr, body: Block): Block {
+  return isConstant(condition, 1) ? body : [when(condition, body)];
 }

@@ -6,23 +6,11 @@
  * guard sits inside an `if`. Effects are statements. Nodes are never mutated; variables, arrays and
  * labels are compared by identity, and their names are only hints for an emitter's namer.
  */
-import type { ElementType, TreeOptions } from '../tree/nodes.js';
+import type { Fault, Site, Type } from '../../../format/src/contracts/values.js';
+import type { ElementType, TreeOptions } from '../../../format/src/tree/nodes.js';
 import type { Operation } from './operations.js';
 
-export type { ElementType };
-
-/** An `i64` always lies within ±(2^53 − 1) unless a check has failed, so a double can hold it. */
-export type Type = 'bool' | 'i32' | 'u32' | 'i64' | 'f32' | 'f64';
-
-/** A place in the user's source. `caller` is the call that was inlined to reach it. */
-export interface Site {
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  /** The function that holds this place. */
-  readonly function: string;
-  readonly caller?: Site;
-}
+export type { ElementType, Fault, Site, Type };
 
 export interface Variable {
   /** The source's name; empty for a temporary. */
@@ -195,12 +183,6 @@ export type Stmt = { readonly at?: Site } &
 export type Item = readonly Expr[];
 
 export type Block = readonly Stmt[];
-
-export type Fault =
-  | { readonly code: 'out-of-bounds'; readonly array: string }
-  | { readonly code: 'divergent-barrier' }
-  /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
-  | { readonly code: 'overflow'; readonly what: string };
 
 /** A pure function of scalars from the built-in library. It has no checks and reads only constant and private arrays. */
 export interface IrFunction {

@@ -5,7 +5,8 @@
  * Unless noted, operands and result have one type. Integers wrap; an `i64` operation is only asked
  * for results that fit. Floats follow JavaScript, NaN and infinities included, rounded to their type.
  */
-import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
+import { countOnes } from '../../../format/src/intrinsics.js';
+import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Type } from './nodes.js';
 import { fitsType, isInteger, toType } from './types.js';
 
@@ -30,12 +31,6 @@ function fromWords(high: number, low: number, type: Type): number {
   scratch.setUint32(0, high);
   scratch.setUint32(4, low);
   return type === 'f64' ? scratch.getFloat64(0) : Number(scratch.getBigInt64(0));
-}
-
-function countOnes(bits: number): number {
-  let count = 0;
-  for (let rest = bits | 0; rest !== 0; rest &= rest - 1) count++;
-  return count;
 }
 
 function roundToEven(x: number): number {

@@ -2,9 +2,9 @@
  * Where the library's functions are. One is named after its operation and its first operand's type, as
  * `sinF32`, or `f64ToI32` for a conversion. Each bundle loads only when a kernel needs it.
  */
+import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Type } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
-import { FRACTION_FUNCTIONS } from '../tree/builtins.js';
 import { isWide, type OpExpr, type Target } from './native.js';
 import type { Bundle } from './packed.js';
 

@@ -1,10 +1,10 @@
 /**
- * Private bit-level functions for the built-in library and `runwide/ops`. The compiler turns a call
+ * Private bit-level functions for the built-in library. The compiler turns a call
  * into one IR operation; the bodies here give the same value in plain JavaScript.
  */
+import { INTRINSICS, type IntrinsicName } from '../ir/intrinsics.js';
 import type { Type } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
-import { INTRINSICS, type IntrinsicName } from './intrinsic-table.js';
 
 export type i32 = number & { readonly __i32?: never };
 export type u32 = number & { readonly __u32?: never };
@@ -29,7 +29,6 @@ export const wideHigh: (x: i64) => u32 = /* @__PURE__ */ intrinsic('wideHigh');
 export const wideLow: (x: i64) => u32 = /* @__PURE__ */ intrinsic('wideLow');
 export const wideFromWords: (high: u32, low: u32) => i64 = /* @__PURE__ */ intrinsic('wideFromWords');
 export const mulHigh: (a: u32, b: u32) => u32 = /* @__PURE__ */ intrinsic('mulHigh');
-export const countOnes: (bits: u32) => u32 = /* @__PURE__ */ intrinsic('countOnes');
 /** Truncates a float that is known to fit, without the wrapping of `| 0`. */
 export const floatToInt: (x: f32) => i32 = /* @__PURE__ */ intrinsic('floatToInt');
 export const doubleToInt: (x: f64) => i32 = /* @__PURE__ */ intrinsic('doubleToInt');

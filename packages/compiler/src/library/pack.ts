@@ -1,10 +1,10 @@
 /** For the build: writes what `packed.ts` reads. */
+import type { LibraryTree } from '../../../format/src/tree/nodes.js';
 import type { Block, Expr, IrFunction, Label, Stmt, Variable } from '../ir/nodes.js';
 import { resultType } from '../ir/operations.js';
 import { printFunction } from '../ir/print.js';
 import { validateFunction } from '../ir/validate.js';
 import { lowerLibraryFunction } from '../lower/index.js';
-import type { LibraryTree } from '../tree/nodes.js';
 import { Bundle, type Head, type Packed, type PackedBundle } from './packed.js';
 
 function packFunction(fn: IrFunction, intern: (head: Head) => number): PackedBundle['functions'][string] {

@@ -2,10 +2,10 @@
  * The flat program: a tree with its calls inlined and its objects taken apart, in which every number
  * is a cell and still a plain JavaScript number. It does not depend on the inputs' kinds.
  */
+import type { FRACTION_FUNCTIONS, ROUNDING_FUNCTIONS } from '../../../format/src/tree/builtins.js';
+import type { Annotation, BinaryOperator, ElementType, Input, TreeOptions } from '../../../format/src/tree/nodes.js';
+import { INTRINSICS, type IntrinsicName } from '../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension, IrFunction, Label, Site, Type } from '../ir/nodes.js';
-import { INTRINSICS, type IntrinsicName } from '../library/intrinsic-table.js';
-import type { FRACTION_FUNCTIONS, ROUNDING_FUNCTIONS } from '../tree/builtins.js';
-import type { Annotation, BinaryOperator, ElementType, Input, TreeOptions } from '../tree/nodes.js';
 import type { Problem } from './problems.js';
 
 export type Rounding = (typeof ROUNDING_FUNCTIONS)[number];

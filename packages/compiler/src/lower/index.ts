@@ -2,11 +2,11 @@
  * From a tree to the typed IR, in three stages. `expand/` inlines calls and takes objects apart, `kinds/`
  * gives each number a type, and `typed/` writes the IR with its conversions and checks.
  */
+import type { InputKind, InputUse } from '../../../format/src/descriptor.js';
+import type { KernelTree, LibraryTree } from '../../../format/src/tree/nodes.js';
 import { sharedWrites } from '../analysis/shared-writes.js';
 import type { IrFunction, IrKernel, Type } from '../ir/nodes.js';
-import { simplify, simplifyFunction } from '../passes/simplify.js';
-import type { InputKind, InputUse } from '../tree/descriptor.js';
-import type { KernelTree, LibraryTree } from '../tree/nodes.js';
+import { simplify, simplifyFunction } from '../simplify/index.js';
 import { expand } from './expand/index.js';
 import { Conditions } from './kinds/conditions.js';
 import { Graph } from './kinds/graph.js';

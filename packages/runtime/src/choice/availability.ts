@@ -1,9 +1,9 @@
 /** Which processors `auto` may use, and why not the others. */
-import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import type { RuntimeCall } from '../call/call.js';
+import { asClause } from '../call/report.js';
+import { forgetPrepared, isPrepared, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import type { KernelError } from '../errors.js';
-import type { RuntimeCall } from '../queue/call.js';
-import { forgetPrepared, isPrepared, loadEngine, loadGpuEngine, markPrepared } from '../queue/engines.js';
-import { asClause } from '../queue/report.js';
 import type { DeviceFacts } from './hooks.js';
 import { lastLetdown, noteDevice, noteLetdown, noteSetup, ratesOf, type Processor } from './rates.js';
 

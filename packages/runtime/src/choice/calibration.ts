@@ -1,6 +1,6 @@
 /** When to measure this machine's rates. The probes load only then. */
+import type { RuntimeCall } from '../call/call.js';
 import { cacheFolder } from '../platform/cache.js';
-import type { RuntimeCall } from '../queue/call.js';
 import { isReady } from './availability.js';
 import { isCalibrated, type Processor } from './rates.js';
 

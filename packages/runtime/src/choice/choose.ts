@@ -1,6 +1,6 @@
 /** Chooses the processor for a call under `auto`, and learns from how long it then takes. */
+import { residentsUsed, type RuntimeCall } from '../call/call.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { residentsUsed, type RuntimeCall } from '../queue/call.js';
 import { waitingCount } from '../queue/queue.js';
 import { unpaidTime, whyAvoided } from './availability.js';
 import { costNow, EAGERNESS, least, type Quote } from './contest.js';

@@ -1,6 +1,6 @@
 /** What one item does in one pass, from the formulas in the descriptor. */
-import { evaluateFormulas, type InputValue, type Launch } from '../../../compiler/src/analysis/formula.js';
-import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import { evaluateFormulas, type InputValue, type Launch } from '../../../format/src/formula.js';
 
 export interface Counts {
   /** Simple operations on 32-bit values, with loads and stores. */

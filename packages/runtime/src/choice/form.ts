@@ -1,6 +1,6 @@
 /** For an operation that has one form for the GPU and another for the CPU, and must pick before it queues anything. */
+import { isEngineFailure } from '../engines/index.js';
 import { findResident } from '../memory/registry.js';
-import { isEngineFailure } from '../queue/engines.js';
 import type { NumberArray } from '../types.js';
 import { gpuFacts, hasGoodGpu, hasSoftwareAdapter, reportFailure } from './availability.js';
 import { EAGERNESS } from './contest.js';

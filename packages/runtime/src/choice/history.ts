@@ -1,5 +1,5 @@
 /** The measured times of one kernel, by size, and the predictions that they correct. */
-import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { Decision } from './choose.js';
 import { Contest } from './contest.js';
 import { roughTime } from './counts.js';

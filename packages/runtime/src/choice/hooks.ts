@@ -1,5 +1,5 @@
 /** What the choice, `explain` and the interop functions need of the `gpu` engine beyond running calls. */
-import type { Call, Engine } from '../engine.js';
+import type { Call, Engine } from '../engines/engine.js';
 import type { Resident } from '../memory/resident.js';
 
 export interface DeviceFacts {

@@ -1,6 +1,6 @@
 /** What it costs to bring resident data to a processor, and when that is worth it. */
+import { residentsUsed, residentsWritten, type RuntimeCall } from '../call/call.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { residentsUsed, residentsWritten, type RuntimeCall } from '../queue/call.js';
 import { costNow, least, type Quote } from './contest.js';
 import { ratesOf, type Processor } from './rates.js';
 

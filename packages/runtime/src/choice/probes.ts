@@ -1,10 +1,10 @@
 /** Three small kernels that measure a processor's rates. */
+import { callOf, requestOf, type RuntimeCall } from '../call/call.js';
+import { definitionOf, type Compiled } from '../call/descriptors.js';
+import { checkOptions } from '../call/options.js';
+import { loadEngine, releaseFromEngines } from '../engines/index.js';
 import { Kernel } from '../kernel.js';
 import { createResident, freeResident } from '../memory/storage.js';
-import { callOf, requestOf, type RuntimeCall } from '../queue/call.js';
-import { definitionOf, type Compiled } from '../queue/descriptors.js';
-import { loadEngine, releaseFromEngines } from '../queue/engines.js';
-import { checkOptions } from '../queue/options.js';
 import { predict, totalOf } from './model.js';
 import { setCalibrated, type Processor } from './rates.js';
 import { sampleOverhead, sampleTime } from './sampling.js';

@@ -1,6 +1,6 @@
 /** The sentence in a report that says why `auto` ran a call where it did. */
+import type { RuntimeCall } from '../call/call.js';
 import { formatTime } from '../profile/format.js';
-import type { RuntimeCall } from '../queue/call.js';
 import { whyAvoided } from './availability.js';
 import { least, type Quote } from './contest.js';
 import { predict } from './model.js';

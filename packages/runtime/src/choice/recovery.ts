@@ -1,8 +1,8 @@
 /** Decides what may run again after a processor has failed, so that no item is ever applied twice. */
+import { residentsWritten, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
 import { remainderOf, type KernelError } from '../errors.js';
 import { overlaps } from '../memory/arrays.js';
-import { residentsWritten, type RuntimeCall } from '../queue/call.js';
-import { itemCount } from '../queue/launch.js';
 import type { Processor } from './rates.js';
 import { arraysOf } from './work.js';
 

@@ -1,8 +1,8 @@
 /** Runs a call under `auto`: it times what it runs, and finishes elsewhere if a processor fails. */
-import type { RuntimeCall } from '../queue/call.js';
-import { isEngineFailure, loadedEngine, runOn } from '../queue/engines.js';
-import { itemCount } from '../queue/launch.js';
-import { reportOf, whyAgain } from '../queue/report.js';
+import type { RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import { reportOf, whyAgain } from '../call/report.js';
+import { isEngineFailure, loadedEngine, runOn } from '../engines/index.js';
 import type { ProfileInfo, Report } from '../types.js';
 import { isReady, load, markReady, open, reportFailure } from './availability.js';
 import { calibrateIfDue } from './calibration.js';

@@ -1,8 +1,8 @@
 /** Finds the steady time of a call that may be run freely, from as much of it as fits in a few hundredths of a second. */
-import type { Launch } from '../../../compiler/src/analysis/formula.js';
+import type { Launch } from '../../../format/src/formula.js';
+import type { RuntimeCall } from '../call/call.js';
+import { itemCount, splitLaunch } from '../call/launch.js';
 import { yieldToEventLoop } from '../platform/threads.js';
-import type { RuntimeCall } from '../queue/call.js';
-import { itemCount, splitLaunch } from '../queue/launch.js';
 import type { Processor } from './rates.js';
 import { runTimed } from './timing.js';
 

@@ -1,11 +1,11 @@
 /** A call's twin on memory of its own, so that it can be timed without a trace in the user's arrays. */
+import type { RuntimeCall } from '../call/call.js';
+import { releaseFromEngines } from '../engines/index.js';
 import { ARRAY_TYPES, bytesOf, elementOf } from '../memory/arrays.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { overlapsOf, type Overlap } from '../memory/spans.js';
 import { createResident, freeResident } from '../memory/storage.js';
 import { download } from '../memory/transfer.js';
-import type { RuntimeCall } from '../queue/call.js';
-import { releaseFromEngines } from '../queue/engines.js';
 import type { NumberArray } from '../types.js';
 import { arraysOf, isInHeap, type ArrayUse } from './work.js';
 

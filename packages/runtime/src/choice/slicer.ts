@@ -2,9 +2,9 @@
  * Runs a call whose cost is in doubt slice by slice on the CPU, and moves the rest when the measured pace
  * shows that another processor would finish sooner. The slices are the real work, so no item runs twice.
  */
+import type { RuntimeCall } from '../call/call.js';
+import { itemCount, splitLaunch } from '../call/launch.js';
 import { formatCount } from '../profile/format.js';
-import type { RuntimeCall } from '../queue/call.js';
-import { itemCount, splitLaunch } from '../queue/launch.js';
 import { canSlice, decisionFor, quotesFor, type Decision } from './choose.js';
 import { costNow, least, type Quote } from './contest.js';
 import type { Processor } from './rates.js';

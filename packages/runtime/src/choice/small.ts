@@ -1,10 +1,10 @@
 /** The part of the choice that every program loads. It keeps small work on `js`, and leaves the rest to `choose`. */
-import type { Launch } from '../../../compiler/src/analysis/formula.js';
-import type { ConvertedDescriptor } from '../../../compiler/src/tree/descriptor.js';
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import type { Launch } from '../../../format/src/formula.js';
+import { writesInput, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import { isPrepared } from '../engines/index.js';
 import type { Resident } from '../memory/resident.js';
-import { writesInput, type RuntimeCall } from '../queue/call.js';
-import { isPrepared } from '../queue/engines.js';
-import { itemCount } from '../queue/launch.js';
 import { countsOf, roughTime } from './counts.js';
 
 /** No other back end can start and finish a call in this time. */

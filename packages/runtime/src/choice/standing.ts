@@ -2,8 +2,8 @@
  * Deciding takes as long as a quick call does, so a decision stands for the like calls that follow it, for
  * longer each time that it is confirmed. Their times are added up, and learned when it ends.
  */
-import { readsInput, writesInput, type RuntimeCall } from '../queue/call.js';
-import { itemCount } from '../queue/launch.js';
+import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
 import { availabilityVersion } from './availability.js';
 import { countTime } from './calibration.js';
 import type { Situation } from './history.js';

@@ -1,5 +1,5 @@
-import type { RuntimeCall } from '../queue/call.js';
-import { loadedEngine, runOn } from '../queue/engines.js';
+import type { RuntimeCall } from '../call/call.js';
+import { loadedEngine, runOn } from '../engines/index.js';
 import type { ProfileInfo } from '../types.js';
 import type { Processor } from './rates.js';
 

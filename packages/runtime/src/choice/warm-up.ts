@@ -1,8 +1,8 @@
 /** Sets a processor up in the background, while calls go on running elsewhere. */
-import { yieldToEventLoop } from '../platform/threads.js';
-import type { RuntimeCall } from '../queue/call.js';
-import { isEngineFailure } from '../queue/engines.js';
+import type { RuntimeCall } from '../call/call.js';
+import { isEngineFailure } from '../engines/index.js';
 import { KernelError } from '../errors.js';
+import { yieldToEventLoop } from '../platform/threads.js';
 import { open, reportFailure } from './availability.js';
 import type { Processor } from './rates.js';
 

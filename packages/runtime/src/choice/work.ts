@@ -1,7 +1,7 @@
 /** What a call asks of a processor, in operations and bytes. */
+import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
 import { heap } from '../memory/heap.js';
-import { readsInput, writesInput, type RuntimeCall } from '../queue/call.js';
-import { itemCount } from '../queue/launch.js';
 import type { NumberArray } from '../types.js';
 import { countsOf, type Counts } from './counts.js';
 

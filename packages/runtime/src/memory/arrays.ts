@@ -1,5 +1,5 @@
 /** Small facts about typed arrays that the whole runtime needs. */
-import type { ElementType } from '../../../compiler/src/tree/nodes.js';
+import type { ElementType } from '../../../format/src/tree/nodes.js';
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import type { NumberArray } from '../types.js';

@@ -1,7 +1,7 @@
 /** For an application that has a `GPUDevice` of its own, such as a renderer. */
 import { describe } from '../describe.js';
+import { loadGpuEngine } from '../engines/index.js';
 import { KernelError } from '../errors.js';
-import { loadGpuEngine } from '../queue/engines.js';
 import { submit } from '../queue/queue.js';
 import type { NumberArray } from '../types.js';
 import { elementOf } from './arrays.js';

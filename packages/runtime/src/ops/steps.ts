@@ -1,11 +1,11 @@
 /** Runs the kernels of one operation. All are queued at the call, so operations take effect in call order. */
+import { checkOptions } from '../call/options.js';
+import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import { KernelError } from '../errors.js';
 import type { Kernel } from '../kernel.js';
 import { instanceOf } from '../queue/instance.js';
-import { checkOptions } from '../queue/options.js';
 import { queueTogether } from '../queue/queue.js';
-import type { RangeLike } from '../range.js';
 import type { ExecuteOptions, NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';
 import { beginOperation, endOperation, kernelOf } from './reuse.js';

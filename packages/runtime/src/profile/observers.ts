@@ -2,8 +2,8 @@
  * Lets a tool watch every call of a program that it did not write. The observer lives on `globalThis`,
  * because the program's bundle holds its own copy of the runtime.
  */
-import type { Options } from '../queue/options.js';
-import { shapeOf, type RangeLike } from '../range.js';
+import type { Options } from '../call/options.js';
+import { shapeOf, type RangeLike } from '../call/range.js';
 import type { ExecuteOptions, Explanation, Report } from '../types.js';
 
 export interface Observer {

@@ -1,10 +1,10 @@
 /** One `execute` of a converted kernel, as a task of the queue. */
+import { callOf, readsInput, writesInput, type Request } from '../call/call.js';
+import { checkStillAttached } from '../call/capture.js';
+import { itemCount } from '../call/launch.js';
+import { dispatch, loadedPlacement, loadPlacement } from '../plan/dispatch.js';
 import type { NumberArray, Report } from '../types.js';
-import { callOf, readsInput, writesInput, type Request } from './call.js';
-import { checkStillAttached } from './capture.js';
-import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { Memory } from './failures.js';
-import { itemCount } from './launch.js';
 import { isIdle, outcomeOf, type Outcome, type Task } from './queue.js';
 
 export class Execution implements Task<Report> {
@@ -38,7 +38,7 @@ export class Execution implements Task<Report> {
   }
 
   async #runPacked(): Promise<Report> {
-    const { pack } = await import('./pack/index.js');
+    const { pack } = await import('../call/pack/index.js');
     const packed = await pack(this.#request);
     const call = callOf(this.#request, packed.inputs);
     call.profile.push(...packed.profile);

@@ -2,7 +2,6 @@
  * Builds formulas: whole numbers that the host can work out at dispatch. Equal formulas are one node, and
  * what holds for every dispatch is folded away. Truths are 0 or 1, and 0 means only "not proven".
  */
-import { rangeOf, type Interval } from '../../ir/types.js';
 import {
   applyFormula,
   evaluateFormulas,
@@ -10,7 +9,8 @@ import {
   type FormulaOperation,
   type FormulaStep,
   type Launch,
-} from '../formula.js';
+} from '../../../../format/src/formula.js';
+import { rangeOf, type Interval } from '../../ir/types.js';
 
 export type Formula = number | Node;
 

@@ -1,5 +1,5 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
-import type { Annotation, ElementType } from '../../tree/nodes.js';
+import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
 import type { Expansion } from './expansion.js';

@@ -1,6 +1,6 @@
 /** Making arrays, and `fill`, `set`, `copyWithin` and `subarray`. */
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import type { Label } from '../../ir/nodes.js';
-import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import {

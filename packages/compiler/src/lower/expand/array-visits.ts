@@ -1,5 +1,5 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
-import type { ElementType } from '../../tree/nodes.js';
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import {
   countUp,

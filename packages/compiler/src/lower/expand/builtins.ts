@@ -1,6 +1,6 @@
 /** `Math`, `Number`, `Atomics`, the methods of `Kernel`, and the private intrinsics. */
+import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
-import type { IntrinsicName } from '../../library/intrinsic-table.js';
 import { isLiteral, type Cell, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';

@@ -1,6 +1,6 @@
 /** Inlines a call, which specialises the function for its arguments. */
-import type { TreeFunction } from '../../tree/nodes.js';
-import { visitTree } from '../../tree/walk.js';
+import type { TreeFunction } from '../../../../format/src/tree/nodes.js';
+import { visitTree } from '../../../../format/src/tree/walk.js';
 import { LIMITS } from '../limits.js';
 import { createArrayLiteral } from './array-methods.js';
 import type { Expansion, Frame } from './expansion.js';

@@ -4,8 +4,8 @@
  * A loop can read a variable before the assignment that shows what it may hold. So an attempt that
  * learns something records it in `Lessons` and is thrown away, until one learns nothing.
  */
+import type { Input, Position, TreeModule } from '../../../../format/src/tree/nodes.js';
 import type { IrFunction, Label, Site } from '../../ir/nodes.js';
-import type { Input, Position, TreeModule } from '../../tree/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';

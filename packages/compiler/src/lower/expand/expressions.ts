@@ -1,6 +1,6 @@
 /** Expressions, in JavaScript's order of evaluation. */
-import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../tree/nodes.js';
-import { numberOf } from '../../tree/walk.js';
+import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../../../format/src/tree/nodes.js';
+import { numberOf } from '../../../../format/src/tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { allocate, countUp, createArrayLiteral, LONGEST_TUPLE, repeated } from './array-methods.js';
 import { callBuiltin } from './builtins.js';

@@ -1,7 +1,7 @@
 /** The first stage of lowering: from a tree to a flat program. */
+import type { Input, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
+import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { IrFunction } from '../../ir/nodes.js';
-import type { Input, TreeModule, TreeOptions } from '../../tree/nodes.js';
-import { variablesOf, visitTree } from '../../tree/walk.js';
 import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
 import { callFunction } from './calls.js';

@@ -1,6 +1,6 @@
 /** Values that come from the host: fields, captured variables and constant tables. */
-import type { Expression } from '../../tree/nodes.js';
-import { numberOf } from '../../tree/walk.js';
+import type { Expression } from '../../../../format/src/tree/nodes.js';
+import { numberOf } from '../../../../format/src/tree/walk.js';
 import { arrayAt, contentOf } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { scalar, wholeArray, type ArrayValue, type Value } from './values.js';

@@ -1,5 +1,5 @@
 /** Properties and elements of every sort of value. */
-import type { Annotation } from '../../tree/nodes.js';
+import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
 import type { Expansion } from './expansion.js';

@@ -1,5 +1,5 @@
 /** The targets of declarations and assignments. */
-import type { Binding, Pattern, Place } from '../../tree/nodes.js';
+import type { Binding, Pattern, Place } from '../../../../format/src/tree/nodes.js';
 import { isLiteral } from '../flat.js';
 import { createArrayLiteral } from './array-methods.js';
 import type { Expansion } from './expansion.js';

@@ -1,6 +1,6 @@
 /** Operations on numbers and booleans. Those on literals are done here, in doubles. */
+import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
-import { NUMBER_OPERATORS } from '../../tree/operators.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { describe, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';

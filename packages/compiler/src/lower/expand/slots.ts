@@ -2,15 +2,15 @@
  * Variables and properties. One that is never reassigned is just another name for its value. One that
  * is holds a copy in mutable cells; `pools.ts` steps in where a program could tell a copy from a reference.
  */
-import type { Annotation } from '../../tree/nodes.js';
+import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import type { Cell } from '../flat.js';
+import { allocateOnce, lengthOfArray } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { holdReference, type Target } from './references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';
 import { describe, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
 import type { ArrayValue, Key, Slot, Value } from './values.js';
-import { allocateOnce, lengthOfArray } from './array-access.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
 function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {

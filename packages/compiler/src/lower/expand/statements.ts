@@ -1,7 +1,7 @@
 /** Statements. Each function tells whether control can reach the statement after. */
+import type { Expression, Statement } from '../../../../format/src/tree/nodes.js';
+import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { Label } from '../../ir/nodes.js';
-import type { Expression, Statement } from '../../tree/nodes.js';
-import { variablesOf, visitTree } from '../../tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { countUp, createArrayLiteral } from './array-methods.js';
 import type { Expansion, JumpTarget } from './expansion.js';

@@ -1,6 +1,6 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
-import type { Annotation } from '../../tree/nodes.js';
-import { INTO_OBJECT, INTO_TUPLE } from '../../tree/walk.js';
+import type { Annotation } from '../../../../format/src/tree/nodes.js';
+import { INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/walk.js';
 import type { Cell, FlatArray } from '../flat.js';
 
 /** Names one place of the inlined program, the same in every attempt. */

@@ -2,9 +2,9 @@
  * How the types of cells depend on the inputs whose kinds are open: numbers, lists and unions of arrays.
  * It starts from the types for whole inputs. Each answer is a set of `Test`s, of which any may hold.
  */
+import type { InputKind } from '../../../../format/src/descriptor.js';
+import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import type { InputKind } from '../../tree/descriptor.js';
-import type { ElementType, Input } from '../../tree/nodes.js';
 import { isBitwise, isRounding, operandType, type Cell } from '../flat.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
 import type { Graph } from './graph.js';

@@ -1,5 +1,5 @@
 /** Fractions that meet form a family. One that touches a `Float64Array` or an `f64` is doubles throughout. */
-import type { InputKind } from '../../tree/descriptor.js';
+import type { InputKind } from '../../../../format/src/descriptor.js';
 import { DisjointSets } from '../disjoint-sets.js';
 import { isComparison, operandType, type Cell } from '../flat.js';
 import type { Graph, Sink } from './graph.js';

@@ -1,5 +1,5 @@
 /** How the cells of a flat program depend on one another. */
-import type { ElementType } from '../../tree/nodes.js';
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { isChoice, isRingOp, visitSteps, type Cell, type FlatArray, type FlatProgram, type Step } from '../flat.js';
 
 /** Where a number leaves the cells: into memory, a log or a library function's result. */

@@ -1,6 +1,6 @@
 /** The second stage of lowering: the type of every cell, for given kinds of input. */
+import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
-import type { InputKind } from '../../tree/descriptor.js';
 import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
 import { Demands } from './demands.js';
 import { doubleRoots, findFamilies, isTypeless } from './doubles.js';

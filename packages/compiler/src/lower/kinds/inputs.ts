@@ -1,6 +1,6 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
-import type { InputKind, InputUse } from '../../tree/descriptor.js';
-import type { ElementType, Input } from '../../tree/nodes.js';
+import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
+import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import type { Graph } from './graph.js';

@@ -1,8 +1,8 @@
 /** What sort of number each cell holds, judged by where it comes from. */
+import type { InputKind } from '../../../../format/src/descriptor.js';
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
+import { INTRINSICS } from '../../ir/intrinsics.js';
 import { isFloat } from '../../ir/types.js';
-import { INTRINSICS } from '../../library/intrinsic-table.js';
-import type { InputKind } from '../../tree/descriptor.js';
-import type { ElementType } from '../../tree/nodes.js';
 import {
   isBitwise,
   isChoice,

@@ -2,9 +2,9 @@
  * The type of each integer. One that may pass 32 bits wraps if it is only ever cut, is checked if it is
  * bound for an index or a loop's variable, and is otherwise an `i64`.
  */
+import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
 import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
-import type { InputKind } from '../../tree/descriptor.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';

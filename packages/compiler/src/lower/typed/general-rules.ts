@@ -2,9 +2,9 @@
  * Numbers in the general body, which serves every kind of input. They are JavaScript's doubles, so whole
  * numbers need no overflow checks. Tests of the inputs' kinds decide which operations round to float32.
  */
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { constant, convert, declare, FALSE, op, read, TRUE, variable } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
-import type { ElementType } from '../../tree/nodes.js';
 import { isChoice, isComparison, isLiteral, isRingOp, isRounding, type Cell, type FlatArray } from '../flat.js';
 import { TESTS, type Conditions, type Tests } from '../kinds/conditions.js';
 import { isTypeless } from '../kinds/doubles.js';

@@ -1,9 +1,9 @@
 /** Numbers in a body for known kinds of input, where each cell has one type. */
+import { packedElement } from '../../../../format/src/descriptor.js';
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { constant, convert, int, op, read } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { packedElement } from '../../tree/descriptor.js';
-import type { ElementType } from '../../tree/nodes.js';
 import { isLiteral, isPowerOfTwo, type Cell, type FlatArray } from '../flat.js';
 import { Demand } from '../kinds/demands.js';
 import { isTypeless } from '../kinds/doubles.js';

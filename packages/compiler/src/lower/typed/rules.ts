@@ -1,6 +1,6 @@
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
-import type { ElementType } from '../../tree/nodes.js';
 import type { Cell, FlatArray, FlatOp } from '../flat.js';
 
 /** How a body represents numbers: for known kinds of input, or for any. */

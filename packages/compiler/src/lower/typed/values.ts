@@ -1,8 +1,8 @@
 /** The values of cells, by the rules that hold whatever the kinds of input. */
 import { assign, builtin, constant, convert, declare, int, op, read, typedOp, variable } from '../../ir/build.js';
+import { INTRINSICS } from '../../ir/intrinsics.js';
 import type { Expr, Fault, Type, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { INTRINSICS } from '../../library/intrinsic-table.js';
 import { isBitwise, operandType, type Cell } from '../flat.js';
 import { isTypeless } from '../kinds/doubles.js';
 import { operationOf, type NumberRules } from './rules.js';

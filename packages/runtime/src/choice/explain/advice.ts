@@ -1,6 +1,6 @@
 /** The changes that would make a call faster, best first. */
+import type { RuntimeCall } from '../../call/call.js';
 import { formatBytes, formatTime } from '../../profile/format.js';
-import type { RuntimeCall } from '../../queue/call.js';
 import { least } from '../contest.js';
 import { arraysOf, workOf, type ArrayUse, type Work } from '../work.js';
 import type { Finding } from './findings.js';

@@ -1,7 +1,7 @@
 /** The size from which the GPU beats the CPU. */
-import type { Triple } from '../../../../compiler/src/analysis/formula.js';
-import type { RuntimeCall } from '../../queue/call.js';
-import { itemCount } from '../../queue/launch.js';
+import type { Triple } from '../../../../format/src/formula.js';
+import type { RuntimeCall } from '../../call/call.js';
+import { itemCount } from '../../call/launch.js';
 import type { NumberArray } from '../../types.js';
 import { arraysOf, workOf, type ArrayUse, type Work } from '../work.js';
 import type { Finding } from './findings.js';

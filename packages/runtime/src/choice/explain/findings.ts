@@ -1,6 +1,6 @@
 /** Times a call on each processor, on scratch copies of whatever it writes. */
-import type { RuntimeCall } from '../../queue/call.js';
-import { isEngineFailure, loadEngine, loadGpuEngine, markPrepared } from '../../queue/engines.js';
+import type { RuntimeCall } from '../../call/call.js';
+import { isEngineFailure, loadEngine, loadGpuEngine, markPrepared } from '../../engines/index.js';
 import { gpuFacts, reportFailure, whyAvoided, whyUnable } from '../availability.js';
 import { calibrate } from '../calibration.js';
 import { historyOf } from '../history.js';

@@ -1,12 +1,12 @@
 /** `explain`: what a call would cost on each back end, why, and what to change. */
-import type { UnconvertedDescriptor } from '../../../../compiler/src/tree/descriptor.js';
+import type { UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
+import { callOf, type Request, type RuntimeCall } from '../../call/call.js';
+import { checkStillAttached } from '../../call/capture.js';
+import { itemCount } from '../../call/launch.js';
+import { pack } from '../../call/pack/index.js';
+import { asClause } from '../../call/report.js';
+import { whyPlain } from '../../engines/js/uncompiled.js';
 import { formatCount, formatTable, formatTime } from '../../profile/format.js';
-import { callOf, type Request, type RuntimeCall } from '../../queue/call.js';
-import { checkStillAttached } from '../../queue/capture.js';
-import { itemCount } from '../../queue/launch.js';
-import { pack } from '../../queue/pack/index.js';
-import { whyPlain } from '../../queue/plain.js';
-import { asClause } from '../../queue/report.js';
 import type { Explanation } from '../../types.js';
 import { least } from '../contest.js';
 import { predict } from '../model.js';

@@ -1,6 +1,6 @@
+import { Range } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
-import { Range } from '../../range.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, wordOrWider, type OutputOptions } from '../arguments.js';
 import { runSteps } from '../steps.js';

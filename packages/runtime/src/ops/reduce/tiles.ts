@@ -2,8 +2,8 @@
  * The shape of every reduction. A group reduces one tile of the array to one value, and the next level
  * reduces those, so the order of operations depends only on the length: not on the back end, nor on timing.
  */
+import { Range } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
-import { Range } from '../../range.js';
 import type { NumberArray } from '../../types.js';
 import type { Checks, OperationOptions } from '../arguments.js';
 

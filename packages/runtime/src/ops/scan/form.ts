@@ -2,8 +2,8 @@
  * A scan totals each part of the array, scans the totals in the same way, and then scans each part from its
  * start. A part is a short span for one item of a CPU, or a tile for one group of a GPU.
  */
+import type { RangeLike } from '../../call/range.js';
 import type { Kernel } from '../../kernel.js';
-import type { RangeLike } from '../../range.js';
 import type { NumberArray } from '../../types.js';
 
 export interface ScanForm {

@@ -1,6 +1,6 @@
+import { Range } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
-import { Range } from '../../range.js';
 import type { NumberArray } from '../../types.js';
 import { wordOrWider } from '../arguments.js';
 import { before, type ScanForm } from './form.js';

@@ -2,9 +2,9 @@
  * A pass for the GPU: a group sorts its tile in a local array, so that keys with one digit leave
  * together. It needs no subgroups, and only the 16 KiB of group memory that every device has.
  */
-import { countOnes } from '../../../../compiler/src/library/intrinsics.js';
+import { countOnes } from '../../../../format/src/intrinsics.js';
+import { Range } from '../../call/range.js';
 import { localArray } from '../../memory/local.js';
-import { Range } from '../../range.js';
 import { DIGIT_BITS, DIGITS } from './order.js';
 import { PassKernel, type PassShape } from './pass.js';
 

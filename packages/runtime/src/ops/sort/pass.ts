@@ -2,8 +2,8 @@
  * One pass of the radix sort. The keys are cut into tiles. A first kernel counts each digit in each
  * tile; a scan turns the counts into places; a second kernel moves each tile's keys to them, in order.
  */
+import type { RangeLike } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
-import type { RangeLike } from '../../range.js';
 import { digitOf, rankOf, type Order } from './order.js';
 
 export interface Pairs {

@@ -1,0 +1,170 @@
+/** Answers questions about the expressions and loops of one item's code. */
+import type { Block, Dimension, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
+import type { Interval } from '../ir/types.js';
+import { mapOperands, operandsOf, rewriteExpr, someExpr, visitExprs } from '../ir/walk.js';
+import type { Context } from '../loops/context.js';
+import { constantTrips, type Counted, countedLoops } from '../loops/iterations.js';
+import { evaluateWith } from '../loops/unroll.js';
+import { type Affine, AffineAnalysis } from './affine.js';
+import { isGlobalId } from './axes.js';
+import { weightOf } from './weight.js';
+
+const MAX_EXPANDED_NODES = 160;
+const UNKNOWN_TRIPS = 128;
+/** Beside those, too few to stage. */
+const SHORT_TRIPS = 4;
+
+/** Items inside the range, as fractions of its size. No two coordinates are equal or sum to 1. */
+const SAMPLES = [
+  [0.46, 0.57, 0.51],
+  [0.62, 0.41, 0.33],
+  [0.14, 0.85, 0.61],
+  [0.87, 0.16, 0.44],
+];
+
+export function usesId(expr: Expr, dimension: Dimension): boolean {
+  return someExpr(expr, (part) => isGlobalId(part, dimension));
+}
+
+export function usesVariable(expr: Expr, test: (variable: Variable) => boolean): boolean {
+  return someExpr(expr, (part) => part.kind === 'variable' && test(part.variable));
+}
+
+export function hasLoads(expr: Expr): boolean {
+  return someExpr(expr, (part) => part.kind === 'load');
+}
+
+/** For an expression that is to be evaluated where the source would not have: its proofs no longer hold. */
+export function withSafeLoads(expr: Expr): Expr {
+  return rewriteExpr(expr, (part) => (part.kind === 'load' && part.inBounds ? { ...part, inBounds: false } : part));
+}
+
+function countNodes(expr: Expr): number {
+  return operandsOf(expr).reduce((sum, operand) => sum + countNodes(operand), 1);
+}
+
+/** The values of each counter with constant bounds that serves one loop, and is read nowhere else. */
+function counterRanges(body: Block, loops: Iterable<Counted>): Map<Variable, Interval> {
+  const readsIn = (block: Block): Map<Variable, number> => {
+    const counts = new Map<Variable, number>();
+    visitExprs(block, (expr) => {
+      if (expr.kind === 'variable' && expr.variable.mutable)
+        counts.set(expr.variable, (counts.get(expr.variable) ?? 0) + 1);
+    });
+    return counts;
+  };
+  const everywhere = readsIn(body);
+  const ranges = new Map<Variable, Interval>();
+  for (const counted of loops) {
+    const { loop, counter, from, step } = counted;
+    const trips = constantTrips(counted);
+    if (!trips || from.kind !== 'const' || readsIn([loop]).get(counter) !== everywhere.get(counter)) continue;
+    const last = from.value + (trips - 1) * step;
+    ranges.set(counter, [Math.min(from.value, last), Math.max(from.value, last)]);
+  }
+  return ranges;
+}
+
+export class Survey {
+  readonly affine: AffineAnalysis;
+  readonly loops: ReadonlyMap<Label, Counted>;
+  readonly #context: Context;
+  readonly #counterRanges: ReadonlyMap<Variable, Interval>;
+  readonly #expanded = new Map<Variable, Expr>();
+
+  constructor(
+    readonly body: Block,
+    context: Context,
+  ) {
+    this.#context = context;
+    this.affine = new AffineAnalysis(body, context.memory.isFixed);
+    this.loops = countedLoops(body);
+    this.#counterRanges = counterRanges(body, this.loops.values());
+  }
+
+  /** The expression with its variables' definitions written out. The variables that remain have none, or too long a one. */
+  expand(expr: Expr): Expr {
+    if (expr.kind !== 'variable') return mapOperands(expr, (operand) => this.expand(operand));
+    let expanded = this.#expanded.get(expr.variable);
+    if (!expanded) {
+      const definition = this.affine.definitions.get(expr.variable);
+      expanded = definition && this.expand(definition);
+      if (!expanded || countNodes(expanded) > MAX_EXPANDED_NODES) expanded = expr;
+      this.#expanded.set(expr.variable, expanded);
+    }
+    return expanded;
+  }
+
+  /** The expanded expression, if it is a function of builtins, params, fixed arrays and these counters alone. */
+  closed(expr: Expr, counters: readonly Variable[] = []): Expr | undefined {
+    const expanded = this.expand(expr);
+    const isOpen = someExpr(expanded, (part) =>
+      part.kind === 'load'
+        ? !this.#context.memory.isFixed(part.array)
+        : part.kind === 'variable' && !counters.includes(part.variable),
+    );
+    return isOpen ? undefined : expanded;
+  }
+
+  /** Whether all the items of a tile agree on it, in a way that WGSL's uniformity analysis sees too. */
+  isUniform(expr: Expr, counters: readonly Variable[]): boolean {
+    const closed = this.closed(expr, counters);
+    const { axes, shape } = this.#context;
+    const varies = (d: Dimension): boolean => shape.extent[d] > 1 && closed !== undefined && usesId(closed, d);
+    const isThread = (part: Expr): boolean => part.kind === 'builtin' && part.name === 'threadIndex';
+    return (
+      closed !== undefined && !hasLoads(closed) && !someExpr(closed, isThread) && !varies(axes[0]) && !varies(axes[1])
+    );
+  }
+
+  /** The values of a form that is made of the counters of loops with constant bounds and, if `withIds`, of ids. */
+  rangeOf(form: Affine, withIds: boolean): Interval | undefined {
+    let [low, high] = [form.constant, form.constant];
+    for (const { coefficient, atoms } of form.terms) {
+      const range = atoms.length === 1 && this.#atomRange(atoms[0].expr, withIds);
+      if (!range) return undefined;
+      low += Math.min(coefficient * range[0], coefficient * range[1]);
+      high += Math.max(coefficient * range[0], coefficient * range[1]);
+    }
+    return [low, high];
+  }
+
+  #atomRange(atom: Expr, withIds: boolean): Interval | undefined {
+    if (atom.kind === 'builtin') {
+      const { whole, extent, size } = this.#context.shape;
+      const latestStart = whole ? 0 : size?.[atom.dimension];
+      const isKnown = withIds && atom.name === 'globalId' && latestStart !== undefined;
+      return isKnown ? [0, latestStart + extent[atom.dimension]] : undefined;
+    }
+    return atom.kind === 'variable' ? this.#counterRanges.get(atom.variable) : undefined;
+  }
+
+  trips(loop: Stmt): number {
+    const counted = loop.kind === 'loop' ? this.loops.get(loop.label) : undefined;
+    return (counted && constantTrips(counted)) ?? (counted?.loop.label.isShort ? SHORT_TRIPS : UNKNOWN_TRIPS);
+  }
+
+  /** A guess at the instructions that one item runs in a block. */
+  work(block: Block): number {
+    return weightOf(block, (loop) => this.trips(loop));
+  }
+
+  /**
+   * A closed expression's value in a few typical items, to guess which way a test usually goes. Params
+   * that are not compiled in are taken to be sizes. Nothing but speed may rest on the answer.
+   */
+  sample(closed: Expr): (number | undefined)[] {
+    const { size, extent } = this.#context.shape;
+    const sizes = size ?? extent.map((length) => Math.ceil(length * 0.55));
+    return SAMPLES.map((fractions) =>
+      evaluateWith(closed, (leaf) => {
+        if (leaf.kind === 'length') return this.#context.memory.factsOf(leaf.array)?.capacity;
+        if (leaf.kind === 'param') return leaf.type === 'i32' ? Math.max(...sizes) : undefined;
+        if (leaf.kind !== 'builtin') return undefined;
+        if (leaf.name === 'globalId') return Math.floor(sizes[leaf.dimension] * fractions[leaf.dimension]);
+        if (leaf.name === 'start') return 0;
+        return leaf.name === 'end' || leaf.name === 'globalSize' ? sizes[leaf.dimension] : undefined;
+      }),
+    );
+  }
+}

@@ -1,0 +1,30 @@
+/** What a descriptor tells the runtime about a kernel. */
+import type { Summary } from '../../../format/src/descriptor.js';
+import type { KernelTree } from '../../../format/src/tree/nodes.js';
+import { estimateCost } from '../analysis/cost.js';
+import { needsUserGroups } from '../ir/ids.js';
+import type { BuiltinName } from '../ir/nodes.js';
+import { someStmt, visitExprs } from '../ir/walk.js';
+import { inputUses, likelyKinds, lower } from '../lower/index.js';
+
+const GROUP_BUILTINS: readonly BuiltinName[] = ['localId', 'localSize', 'groupId', 'numGroups'];
+
+export function summarise(tree: KernelTree): Summary {
+  const kernel = lower(tree, likelyKinds(tree).kinds);
+  const { body } = kernel;
+  let usesGroupIds = false;
+  let usesRandom = false;
+  visitExprs(body, (expr) => {
+    usesGroupIds ||= expr.kind === 'builtin' && GROUP_BUILTINS.includes(expr.name);
+    usesRandom ||= expr.kind === 'op' && expr.op === 'random';
+  });
+  return {
+    uses: inputUses(tree),
+    needsGroups: needsUserGroups(body),
+    usesGroupIds,
+    usesRandom,
+    usesAtomics: someStmt(body, ({ kind }) => kind === 'atomic'),
+    logs: someStmt(body, ({ kind }) => kind === 'log'),
+    cost: estimateCost(kernel),
+  };
+}

@@ -1,0 +1,56 @@
+/** What every optimising pass is given, and what it gives back. */
+import type { ArrayFacts, Device, Optimisation, PassName, RangeShape } from '../../../format/src/contracts/schedule.js';
+import type { Axes } from '../analysis/axes.js';
+import type { Block, IrArray } from '../ir/nodes.js';
+import { visitAccesses, writes } from '../ir/walk.js';
+
+/** What is known of the arrays of one kernel. */
+export class Memory {
+  readonly #facts: Optimisation['arrays'];
+  readonly #written: IrArray[] = [];
+
+  constructor(block: Block, facts: Optimisation['arrays']) {
+    this.#facts = facts;
+    visitAccesses(block, (access) => {
+      if (writes(access) && !this.#written.includes(access.array)) this.#written.push(access.array);
+    });
+  }
+
+  factsOf(array: IrArray): ArrayFacts | undefined {
+    return array.space === 'global' && array.input !== undefined ? this.#facts[array.input] : undefined;
+  }
+
+  mayOverlap(a: IrArray, b: IrArray): boolean {
+    if (a === b) return true;
+    if (a.space !== 'global' || b.space !== 'global') return false;
+    const [first, second] = [this.factsOf(a), this.factsOf(b)];
+    return !first || !second || first.memory === second.memory;
+  }
+
+  /** Whether no item writes it, under any name, so that a load from it may move anywhere. */
+  readonly isFixed = (array: IrArray): boolean =>
+    array.space === 'constant' ||
+    (array.space === 'global' && !this.#written.some((other) => this.mayOverlap(array, other)));
+}
+
+export interface Context {
+  readonly device: Device;
+  readonly shape: RangeShape;
+  readonly axes: Axes;
+  readonly memory: Memory;
+  readonly userGroups: boolean;
+  readonly eager: boolean;
+  readonly fastMath: boolean;
+  readonly enabled: (pass: PassName) => boolean;
+}
+
+/** A pass that did nothing gives only the reason. */
+export type Outcome = { readonly body: Block; readonly text: string } | string;
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function listNames(named: Iterable<{ readonly name: string }>): string {
+  return [...new Set([...named].map(({ name }) => name))].join(', ');
+}

@@ -1,0 +1,125 @@
+/**
+ * Takes several iterations of an outer loop through its inner loop together. A search that measures a long
+ * row against many others then loads its own row once for all of them, and a filter loads a pixel once for
+ * all its channels.
+ *
+ * The inner loop and the code before it must only compute, from nothing that an earlier iteration changes.
+ * The code after it runs for each iteration in turn, as before.
+ */
+import { Survey, usesId, usesVariable } from '../analysis/survey.js';
+import { weightOf } from '../analysis/weight.js';
+import { assign, countUp, guarded, int, isRead, named, op, plus, read, times } from '../ir/build.js';
+import { DIMENSIONS } from '../ir/ids.js';
+import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import { rewriteExprs, rewriteStmts, visitExprs } from '../ir/walk.js';
+import { carriedBy, onlyComputes } from './carried.js';
+import { isOverChannels } from './channels.js';
+import type { Context, Outcome } from './context.js';
+import {
+  bodyWithoutContinue,
+  constantTrips,
+  type Counted,
+  counterAt,
+  countedLoops,
+  iteration,
+  jumpsOut,
+} from './iterations.js';
+import { type SteadyLoop, steadyLoops } from './steady-loops.js';
+
+/** The most values that the fused loop may carry. */
+const MAX_CARRIED = 16;
+/** The most that one of its iterations may weigh. */
+const MAX_WEIGHT = 1200;
+/** A shorter row stays in the cache. */
+const MIN_ROW = 32;
+
+function exprsIn(block: Block): Expr[] {
+  const found: Expr[] = [];
+  visitExprs(block, (expr) => found.push(expr));
+  return found;
+}
+
+function mayFuse(outer: SteadyLoop, inner: SteadyLoop, survey: Survey, { memory }: Context): boolean {
+  const { body } = outer.loop;
+  const before = body.slice(0, body.indexOf(inner.loop));
+  const early = [...before, inner.loop];
+  const work = [...before, ...inner.loop.body];
+  if (!onlyComputes(work) || jumpsOut(body) || carriedBy(early).length > 0) return false;
+  const changed = new Set(carriedBy(body));
+  const isFree = (expr: Expr): boolean =>
+    expr.kind === 'load' ? memory.isFixed(expr.array) : expr.kind !== 'variable' || !changed.has(expr.variable);
+  return exprsIn(early).every(isFree) && [inner.from, inner.to].every((bound) => survey.isUniform(bound, outer.outer));
+}
+
+/** Whether the inner loop walks through a long row of the item's own, the same in every outer iteration. */
+function repeatsOwnRow(outer: SteadyLoop, inner: SteadyLoop, survey: Survey): boolean {
+  if (survey.trips(inner.loop) < MIN_ROW) return false;
+  return exprsIn(inner.loop.body).some((expr) => {
+    const closed = expr.kind === 'load' && survey.closed(expr, [...outer.outer, inner.counter]);
+    return (
+      closed && usesVariable(closed, (used) => used === inner.counter) && DIMENSIONS.some((d) => usesId(closed, d))
+    );
+  });
+}
+
+/** As few rounds as can be, with a multiple of 4 iterations in each unless one round takes all. */
+function widthFor(trips: number, most: number): number {
+  return trips <= most ? trips : 4 * Math.ceil(trips / Math.ceil(trips / most) / 4);
+}
+
+function fused(outer: Counted, inner: Counted, trips: number, width: number): Block {
+  const { loop, counter } = outer;
+  const fromEnd = loop.body.indexOf(inner.loop) - loop.body.length;
+
+  const round = (number: Expr): Block => {
+    // The last round starts early, so that it is whole, and then drops the results that it has had already.
+    const head: Stmt[] = [];
+    const done = times(number, width);
+    const first = trips % width === 0 ? done : named('first', op('min', done, int(trips - width)), head);
+    const repeats = width - (trips % width || width);
+    const copies = Array.from({ length: width }, (_, i) => {
+      const copy = iteration(loop.body, counter, counterAt(outer, plus(first, int(i))));
+      const position = copy.length + fromEnd;
+      const own = [...countedLoops(copy).values()].find((each) => each.loop === copy[position])!;
+      const after = copy.slice(position + 1);
+      const isNew = op('ge', plus(first, int(i)), done);
+      return { before: copy.slice(0, position), own, after: i < repeats ? guarded(isNew, after) : after };
+    });
+    const lead = copies[0].own;
+    const body = copies.flatMap(({ own }) =>
+      rewriteExprs(bodyWithoutContinue(own.loop), (expr) => (isRead(expr, own.counter) ? read(lead.counter) : expr)),
+    );
+    return [
+      ...head,
+      ...copies.flatMap(({ before }) => before),
+      { ...lead.loop, body },
+      ...copies.slice(1).map(({ own }) => assign(own.counter, read(lead.counter))),
+      ...copies.flatMap(({ after }) => after),
+    ];
+  };
+  const rounds = trips === width ? round(int(0)) : countUp('round', int(0), int(Math.ceil(trips / width)), round);
+  return [...rounds, assign(counter, counterAt(outer, int(trips)))];
+}
+
+export function fuse(body: Block, context: Context): Outcome {
+  const survey = new Survey(body, context);
+  const steady = steadyLoops(survey);
+  const replacements = new Map<Stmt, Block>();
+  const widths: number[] = [];
+  for (const outer of steady) {
+    const inner = steady.find(({ loop }) => outer.loop.body.includes(loop));
+    const trips = constantTrips(outer) ?? 0;
+    if (!inner || trips < 2) continue;
+    const { body: work } = inner.loop;
+    const affordable = Math.min(MAX_CARRIED / Math.max(1, carriedBy(work).length), MAX_WEIGHT / weightOf(work));
+    const most = 4 * Math.floor(affordable / 4);
+    const gains = isOverChannels(outer, survey) || (trips >= 4 && repeatsOwnRow(outer, inner, survey));
+    if (most === 0 || !gains || !mayFuse(outer, inner, survey, context)) continue;
+    widths.push(widthFor(trips, most));
+    replacements.set(outer.loop, fused(outer, inner, trips, widths.at(-1)!));
+  }
+  if (widths.length === 0)
+    return 'no loop of constant length has an inner one that only reads the same row or pixels again';
+  const text = `${widths.join(' and ')} iterations of an outer loop share one run of its inner loop`;
+  return { body: rewriteStmts(body, (stmt) => replacements.get(stmt) ?? stmt), text };
+}

@@ -1,0 +1,128 @@
+/**
+ * Replaces a short loop by copies of its body.
+ *
+ * It takes a loop whose counter starts at a constant and is stepped and tested by constants alone, as in
+ * `k++` or `stride >>= 1`. A loop that can leave early or holds another is taken only if it indexes a
+ * private array, since constant indexes let `scalarise` put that array in registers.
+ */
+import { weightOf } from '../analysis/weight.js';
+import { assign, constant, isRead } from '../ir/build.js';
+import type { Block, Expr, Variable } from '../ir/nodes.js';
+import { evaluate } from '../ir/operations.js';
+import { assignedIn, jumpsTo, mapBlocks, visitAccesses, visitStmts } from '../ir/walk.js';
+import { simplifyBlock } from '../simplify/index.js';
+import { bodyWithoutContinue, hasLoops, iteration, type Loop, runsToEnd } from './iterations.js';
+
+export interface UnrollLimits {
+  readonly trips: number;
+  /** The most that the copies of one loop may weigh. */
+  readonly weight: number;
+  /** Loops that a later pass makes better use of. */
+  readonly keep?: (loop: Loop) => boolean;
+  /** Loops that a later pass gains so much from, once they are written out, that they may weigh more. */
+  readonly favour?: (loop: Loop) => boolean;
+}
+
+/** Unrolling an outer loop can make the bounds of an inner one constant, or the outer one innermost. */
+const ROUNDS = 4;
+/** How much more a favoured loop may weigh, or one that indexes a private array. */
+const BONUS = 4;
+/** A driver's time and memory can grow far faster than the number of branches in a row. */
+const MOST_BRANCHES = 96;
+
+/** The value of an expression, if `leaf` knows all that it is made of. */
+export function evaluateWith(expr: Expr, leaf: (expr: Expr) => number | undefined): number | undefined {
+  if (expr.kind === 'const') return expr.value;
+  if (expr.kind !== 'op') return leaf(expr);
+  const args = expr.args.map((arg) => evaluateWith(arg, leaf));
+  return args.every((arg) => arg !== undefined) ? evaluate(expr.op, args, expr.type, expr.args[0].type) : undefined;
+}
+
+function initialValue(before: Block, counter: Variable): number | undefined {
+  const last = before.findLast(
+    (stmt) => (stmt.kind === 'let' && stmt.variable === counter) || assignedIn([stmt]).has(counter),
+  );
+  return (last?.kind === 'let' || last?.kind === 'assign') && last.value.kind === 'const'
+    ? last.value.value
+    : undefined;
+}
+
+/** The counter's value in each iteration, and then after the loop. */
+function counterValues(loop: Loop, counter: Variable, next: Expr, first: number, most: number): number[] | undefined {
+  const values = [first];
+  while (values.length <= most + 1) {
+    const leaf = (expr: Expr): number | undefined => (isRead(expr, counter) ? values.at(-1) : undefined);
+    const goesOn = evaluateWith(loop.condition, leaf);
+    if (goesOn === 0) return values;
+    const value = evaluateWith(next, leaf);
+    if (goesOn === undefined || value === undefined) return undefined;
+    values.push(value);
+  }
+  return undefined;
+}
+
+function indexesPrivateArray(block: Block): boolean {
+  let found = false;
+  visitAccesses(block, ({ array, index }) => {
+    found ||= array.space === 'private' && index.kind !== 'const';
+  });
+  return found;
+}
+
+/** Branches that index a private array on both sides, as where a variable may hold one of several. */
+function choicesOfArray(block: Block): number {
+  let count = 0;
+  visitStmts(block, (stmt) => {
+    if (stmt.kind === 'if' && indexesPrivateArray(stmt.then) && indexesPrivateArray(stmt.else)) count++;
+  });
+  return count;
+}
+
+function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | undefined {
+  const [step] = loop.update;
+  if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
+  const counter = step.variable;
+  const first = initialValue(before, counter);
+  const freesArray = indexesPrivateArray(loop.body);
+  if (first === undefined || (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop)))) {
+    return undefined;
+  }
+  const budget = limits.weight * (freesArray || limits.favour?.(loop) ? BONUS : 1);
+  const most = Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body));
+  const values = counterValues(loop, counter, step.value, first, most);
+  if (!values) return undefined;
+
+  const body = bodyWithoutContinue(loop);
+  // The counter is kept up to date for code after the loop, which may be reached by a jump.
+  const copies = values.flatMap((value, i) => {
+    const current = constant(counter.type, value);
+    return [assign(counter, current), ...(i + 1 < values.length ? iteration(body, counter, current) : [])];
+  });
+  return jumpsTo(body, loop.label) ? [{ kind: 'block', label: loop.label, body: copies }] : copies;
+}
+
+/** Gives the new block, simplified, and how many loops it replaced. */
+export function unroll(block: Block, limits: UnrollLimits): { body: Block; count: number } {
+  let count = 0;
+
+  function visit(stmts: Block): Block {
+    return stmts.flatMap((source, position) => {
+      const before = count;
+      const stmt = mapBlocks(source, visit);
+      // A body that has just grown is weighed again once it is simplified.
+      if (stmt.kind !== 'loop' || count > before) return stmt;
+      const copies = unrollLoop(stmt, stmts.slice(0, position), limits);
+      if (copies) count++;
+      return copies ?? stmt;
+    });
+  }
+
+  let body = block;
+  for (let round = 0; round < ROUNDS; round++) {
+    const before = count;
+    const next = visit(body);
+    if (count === before) break;
+    body = simplifyBlock(next);
+  }
+  return { body, count };
+}

@@ -1,0 +1,217 @@
+/**
+ * Combines atomics before they reach global memory.
+ *
+ * Those on one element accumulate in a register, then across the subgroup and the group. Those on a small
+ * array go to bins in group memory. Either way a group touches each global element at most once.
+ */
+import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
+import { withSafeLoads } from '../../analysis/survey.js';
+import {
+  assign,
+  builtin,
+  constant,
+  countUp,
+  declare,
+  int,
+  load,
+  named,
+  op,
+  plus,
+  read,
+  times,
+  variable,
+  when,
+} from '../../ir/build.js';
+import { replaceBuiltins } from '../../ir/ids.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { valueType } from '../../ir/types.js';
+import { rewriteStmts } from '../../ir/walk.js';
+import { type Context, listNames } from '../../loops/context.js';
+import { type Grid, product } from '../grid.js';
+import { type Combiner, combinerOf, isSomething } from './combiners.js';
+import type { Atomic, Target } from './reducible.js';
+
+const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
+const THREAD = builtin('threadIndex');
+const MAX_CELLS = 32;
+/** Few bins are kept in several copies, up to this many words, so that neighbouring threads seldom meet. */
+const COPIED_WORDS = 2048;
+const MAX_COPIES = 32;
+/** The widest subgroup that WGSL allows. A smaller group might leave lanes empty. */
+const MAX_SUBGROUP = 128;
+
+function atomic(name: Atomic['op'], array: IrArray, index: Expr, operand: Expr, inBounds: boolean): Stmt {
+  return { kind: 'atomic', op: name, array, index, operands: [operand], inBounds };
+}
+
+/** A bad index has faulted already, so the atomic is only kept from other memory. */
+function apply({ array, combiner }: Target, index: Expr, total: Expr): Stmt {
+  return when(isSomething(total), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
+}
+
+/** The words of group memory that an array's bins would take. */
+export function binCount({ array }: Target, { memory }: Context): number {
+  return memory.factsOf(array)?.capacity ?? Infinity;
+}
+
+export class Reduction {
+  /** Code for the start and the end of a thread, and for each of its tiles. */
+  readonly opening: Stmt[] = [];
+  readonly closing: Stmt[] = [];
+  readonly tileOpening: Stmt[] = [];
+  readonly #tileClosing: Stmt[] = [];
+  /** Bytes of group memory that are still free. */
+  room: number;
+  readonly #threads: number;
+  readonly #updates = new Map<IrArray, (index: Expr, coded: Expr) => Stmt>();
+  readonly #inRegisters: IrArray[] = [];
+  readonly #inBins: IrArray[] = [];
+
+  constructor(
+    private readonly targets: readonly Target[],
+    private readonly grid: Grid,
+    private readonly context: Context,
+    room: number,
+  ) {
+    this.room = room;
+    this.#threads = product(grid.threads);
+    for (const target of targets) {
+      const update = this.#register(target) ?? this.#bins(target);
+      if (update) this.#updates.set(target.standIn, update);
+    }
+  }
+
+  /** Whether anything is kept from one tile to the next, so that a group gains by taking many. */
+  get spansTiles(): boolean {
+    return this.closing.length > 0;
+  }
+
+  /** What it does, unless that is nothing. */
+  get text(): string | undefined {
+    const across = this.#usesSubgroups ? 'subgroups' : 'group memory';
+    const parts = [
+      this.#inRegisters.length > 0 && `${listNames(this.#inRegisters)} combined in registers, then through ${across}`,
+      this.#inBins.length > 0 && `${listNames(this.#inBins)} counted in bins for each group`,
+    ];
+    return parts.filter(Boolean).join('; ') || undefined;
+  }
+
+  get #usesSubgroups(): boolean {
+    return this.context.device.subgroups && this.#threads >= MAX_SUBGROUP;
+  }
+
+  /** `first` holds the ids of the thread's first item. */
+  tileClosing(first: readonly Expr[]): Block {
+    return replaceBuiltins(this.#tileClosing, { globalId: first });
+  }
+
+  /** Replaces the atomics of a thread, whose items are interleaved already. */
+  finish(thread: Block): Block {
+    return rewriteStmts(thread, (stmt) => {
+      if (stmt.kind !== 'atomic') return stmt;
+      const update = this.#updates.get(stmt.array);
+      if (!update)
+        return { ...stmt, array: this.targets.find(({ standIn }) => standIn === stmt.array)?.array ?? stmt.array };
+      const head: Stmt[] = [];
+      const operand = named('', stmt.operands[0], head);
+      return [...head, update(stmt.index, combinerOf(stmt.op, valueType(stmt.array.element))!.encode(operand))];
+    });
+  }
+
+  #groupArray(name: string, { type }: Combiner, words: number): IrArray | undefined {
+    const bytes = 4 * Math.max(4, words);
+    if (bytes > this.room) return undefined;
+    this.room -= bytes;
+    return { name, element: type, space: 'group', length: int(words) };
+  }
+
+  #register(target: Target): ((index: Expr, coded: Expr) => Stmt) | undefined {
+    const { cell, combiner, array } = target;
+    const { grid } = this;
+    if (!cell || cell.ids.some((d) => grid.items[d] > 1) || this.#inRegisters.length >= MAX_CELLS) return undefined;
+    const total = variable(`${array.name}_total`, combiner.type, true);
+    const index = withSafeLoads(cell.index);
+    const wholeGroup = cell.ids.every((d) => grid.threads[d] === 1);
+    const closing = wholeGroup ? this.#acrossGroup(target, index, total) : [apply(target, index, read(total))];
+    if (!closing) return undefined;
+    const isLasting = cell.ids.length === 0;
+    (isLasting ? this.opening : this.tileOpening).push(declare(total, constant(total.type, 0)));
+    if (isLasting)
+      this.closing.push(...replaceBuiltins(closing, { globalId: [grid.start(0), grid.start(1), grid.start(2)] }));
+    else this.#tileClosing.push(...closing);
+    this.#inRegisters.push(array);
+    return (_, coded) => assign(total, op(combiner.op, read(total), coded));
+  }
+
+  #acrossGroup(target: Target, index: Expr, own: Variable): Block | undefined {
+    const { combiner } = target;
+    const words = this.#usesSubgroups ? 1 : this.#threads;
+    const totals = this.#groupArray(`${target.array.name}_totals`, combiner, words);
+    if (!totals) return undefined;
+    const total = variable('total', combiner.type);
+    const store = (place: Expr, value: Expr): Stmt => ({
+      kind: 'store',
+      array: totals,
+      index: place,
+      value,
+      inBounds: true,
+    });
+    const finish = when(op('eq', THREAD, int(0)), [
+      declare(total, load(totals, int(0), true)),
+      store(int(0), constant(total.type, 0)),
+      apply(target, index, read(total)),
+    ]);
+
+    if (this.#usesSubgroups) {
+      const part = variable('part', combiner.type);
+      return [
+        // Threads that took different ways may not have met again without it.
+        BARRIER,
+        { kind: 'subgroup', op: combiner.op, operands: [read(own)], result: part },
+        when(op('eq', builtin('subgroupLane'), int(0)), [atomic(combiner.op, totals, int(0), read(part), true)]),
+        BARRIER,
+        finish,
+      ];
+    }
+    const tree: Stmt[] = [store(THREAD, read(own)), BARRIER];
+    for (let half = words / 2; half >= 1; half /= 2) {
+      const pair = [THREAD, plus(THREAD, int(half))].map((place) => load(totals, place, true));
+      tree.push(when(op('lt', THREAD, int(half)), [store(THREAD, op(combiner.op, ...pair))]), BARRIER);
+    }
+    return [...tree, finish];
+  }
+
+  #bins(target: Target): ((index: Expr, coded: Expr) => Stmt) | undefined {
+    const { combiner, array } = target;
+    const count = binCount(target, this.context);
+    const copies = Math.max(1, Math.min(MAX_COPIES, COPIED_WORDS / count, powerOfTwoAbove(this.room / 16) / count));
+    const bins = this.#groupArray(`${array.name}_bins`, combiner, count * copies);
+    if (!bins) return undefined;
+
+    if (this.#inBins.push(array) === 1) this.closing.push(BARRIER);
+    const flush = (round: Expr): Block => {
+      const [bin, total] = [variable('bin', 'i32'), variable('total', combiner.type)];
+      const parts = Array.from({ length: copies }, (_, copy) =>
+        load(bins, plus(times(read(bin), copies), int(copy)), true),
+      );
+      const sum = parts.reduce((a, b) => op(combiner.op, a, b));
+      return [
+        declare(bin, plus(times(round, this.#threads), THREAD)),
+        when(op('lt', read(bin), int(count)), [declare(total, sum), apply(target, read(bin), read(total))]),
+      ];
+    };
+    this.closing.push(...countUp('round', int(0), int(Math.ceil(count / this.#threads)), flush));
+
+    const isProven = target.atomics.every(({ inBounds }) => inBounds);
+    return (index, coded) => {
+      const update = atomic(
+        combiner.op,
+        bins,
+        plus(times(index, copies), op('and', THREAD, int(copies - 1))),
+        coded,
+        true,
+      );
+      return isProven ? update : when(op('below', index, int(count)), [update]);
+    };
+  }
+}

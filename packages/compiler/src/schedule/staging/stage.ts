@@ -1,0 +1,112 @@
+/** One shared load's elements in group memory, for a chunk of iterations, and who fetches which. */
+import { type Affine, constantOf, linearIn, termsDivisibleBy } from '../../analysis/affine.js';
+import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
+import type { Survey } from '../../analysis/survey.js';
+import { guarded, int, isRead, op, plus, read, times, TRUE, unsigned, variable } from '../../ir/build.js';
+import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { type Grid } from '../grid.js';
+import type { Crew } from './crew.js';
+import type { SharedLoad } from './shared-loads.js';
+
+/** A block of a stage that one thread fetches. */
+export interface Fetch {
+  readonly wanted: Expr;
+  /** For its first element, the iteration within the chunk, and the item within the tile or the field of a record. */
+  readonly step: Expr;
+  readonly place: Expr;
+  /** By iteration, then by place. */
+  readonly values: readonly (readonly Variable[])[];
+}
+
+/** Deals the cells of a table to the fetchers in rounds, row by row. */
+function deal(columns: number, rows: number, crew: Crew): { column: Expr; row: Expr; wanted: Expr }[] {
+  const { fetcher: thread, fetchers } = crew;
+  // In whole rows a round, a thread keeps to one column, and its addresses differ only by constants.
+  const threads = columns > fetchers ? fetchers : fetchers - (fetchers % columns);
+  return Array.from({ length: Math.ceil((columns * rows) / threads) }, (_, round) => {
+    const skipped = round * threads;
+    const left = columns * rows - skipped;
+    // Constants stay outside the divisions, where they become offsets in addresses.
+    const cell = plus(thread, int(skipped % columns));
+    const row = plus(unsigned('div', cell, int(columns)), int(Math.floor(skipped / columns)));
+    return {
+      column: unsigned('rem', cell, int(columns)),
+      row,
+      wanted: Math.min(left, threads) === fetchers ? TRUE : op('lt', thread, int(Math.min(left, threads))),
+    };
+  });
+}
+
+/** Whether an index steps by one with the counter, from a multiple of 4. */
+function runsInFours(index: Affine, isCounter: (expr: Expr) => boolean): boolean {
+  const line = linearIn(index, isCounter);
+  if (!line || constantOf(line.coefficient) !== 1) return false;
+  return termsDivisibleBy(line.rest, 4) && line.rest.constant % 4 === 0;
+}
+
+/** It has a row for each iteration, so that a thread's items find their elements side by side. */
+export class Stage {
+  readonly array: IrArray;
+  readonly bytes: number;
+  readonly fetches: readonly Fetch[];
+  readonly #pitch: number;
+  /** The elements of one chunk. A split crew's stage has two halves of this size. */
+  readonly #size: number;
+
+  constructor(
+    readonly source: SharedLoad,
+    counter: Variable,
+    depth: number,
+    grid: Grid,
+    crew: Crew,
+    survey: Survey,
+  ) {
+    const { closed, dimension, length, spacing } = source;
+    const width = dimension === undefined ? length : grid.tile[dimension];
+    const isCounter = (expr: Expr): boolean => isRead(expr, counter);
+    const isId = (expr: Expr): boolean => dimension !== undefined && isGlobalId(expr, dimension);
+    const strideAlong = (isUnknown: typeof isId): number => strideEstimator([], isUnknown)(closed.index);
+    const placeStride = dimension === undefined ? Math.min(spacing, FAR) : strideAlong(isId);
+    const stepsFirst = width === 1 || strideAlong(isCounter) < placeStride;
+    // The padding puts neighbouring threads' stores in different banks.
+    this.#pitch = stepsFirst && width % 8 === 0 ? width + 4 : width;
+    this.#size = depth * this.#pitch;
+    const elements = this.#size * (crew.isSplit ? 2 : 1);
+    this.bytes = 4 * elements;
+    const element = closed.type as ElementType;
+    this.array = { name: `${closed.array.name}_tile`, element, space: 'group', length: int(elements), scratch: true };
+
+    const hasAlignedRows =
+      runsInFours(survey.affine.formOf(closed.index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
+    // A block of 4 x 4 is loaded as vectors one way, and stored as vectors the other.
+    const [steps, places] = width === 1 ? [4, 1] : stepsFirst && hasAlignedRows ? [4, 4] : [1, 4];
+    const [columns, rows] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
+    const held = (): Variable => variable(`next_${closed.array.name}`, closed.type, true);
+    this.fetches = deal(columns, rows, crew).map(({ column, row, wanted }) => ({
+      wanted,
+      step: times(stepsFirst ? column : row, steps),
+      place: width === 1 ? int(0) : times(stepsFirst ? row : column, places),
+      values: Array.from({ length: steps }, () => Array.from({ length: places }, held)),
+    }));
+  }
+
+  /** The registers that hold the next chunk. */
+  get held(): Variable[] {
+    return this.fetches.flatMap(({ values }) => values.flat());
+  }
+
+  indexOf(half: Expr, step: Expr, place: Expr): Expr {
+    return plus(plus(times(half, this.#size), place), times(step, this.#pitch));
+  }
+
+  store(half: Expr): Block {
+    const { array } = this;
+    return this.fetches.flatMap(({ wanted, step, place, values }) => {
+      const stores = (this.#pitch === 1 ? [values.flat()] : values).map((four, i): Stmt => {
+        const index = this.indexOf(half, plus(step, int(i)), place);
+        return { kind: 'storeVector', array, index, values: four.map(read), inBounds: true };
+      });
+      return guarded(wanted, stores);
+    });
+  }
+}

@@ -1,0 +1,229 @@
+/**
+ * A loop that runs a chunk of iterations at a time from group memory, while the next chunk is on its way.
+ * Each item still runs its own iterations in their own order.
+ */
+import type { Variant } from '../../../../format/src/contracts/schedule.js';
+import { withSafeLoads } from '../../analysis/survey.js';
+import { weightOf } from '../../analysis/weight.js';
+import {
+  assign,
+  builtin,
+  constant,
+  countUp,
+  declare,
+  guarded,
+  int,
+  isConstant,
+  isRead,
+  load,
+  named,
+  op,
+  plus,
+  read,
+  times,
+  unsigned,
+  variable,
+  when,
+} from '../../ir/build.js';
+import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
+import { exprsOf, mapExprs, mapOperands, rewriteExpr, rewriteStmts, someExpr, visitExprs } from '../../ir/walk.js';
+import {
+  bodyWithoutContinue,
+  constantTrips,
+  counterAt,
+  iteration,
+  jumpsOut,
+  tripCount,
+} from '../../loops/iterations.js';
+import { affordableFactor, inRounds } from '../../loops/lengthen.js';
+import { simplifyBlock } from '../../simplify/index.js';
+import { type Grid, product } from '../grid.js';
+import type { Crew } from './crew.js';
+import type { Field, TileableLoop } from './shared-loads.js';
+import type { Stage } from './stage.js';
+
+const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
+/** About as many as a GPU's cache of instructions holds. */
+const MAX_ROUND_INSTRUCTIONS = 2048;
+
+/** A product and the sum that takes it are one instruction. */
+function instructionsIn(block: Block): number {
+  const isProduct = (expr: Expr): boolean => expr.kind === 'op' && expr.op === 'mul';
+  let fused = 0;
+  visitExprs(block, (expr) => (fused += +(expr.kind === 'op' && expr.op === 'add' && expr.args.some(isProduct))));
+  return weightOf(block) - fused;
+}
+
+export interface Tiling {
+  readonly grid: Grid;
+  readonly crew: Crew;
+  readonly variant: Variant;
+  /** The ids of the tile's first item. */
+  readonly origin: readonly Expr[];
+  /** Bytes of group memory that are free. */
+  readonly room: number;
+  /** Whether a load is proven to be in bounds for the items of the launch. */
+  readonly isProven: (load: Expr) => boolean;
+}
+
+export class StagedLoop {
+  readonly #head: Stmt[] = [];
+  readonly #trips: Expr;
+  /** How many chunks are whole, and how many iterations follow them. */
+  readonly #chunks: Expr;
+  readonly #rest: Expr;
+  /** An iteration, in which a variable stands for each staged field. */
+  readonly #body: Block;
+  readonly #values = new Map<Field, Variable>();
+  /** The iterations that run between the tests of a whole chunk. */
+  readonly #factor: number;
+
+  constructor(
+    private readonly counted: TileableLoop,
+    private readonly stages: readonly Stage[],
+    private readonly depth: number,
+    private readonly tiling: Tiling,
+  ) {
+    const known = constantTrips(counted);
+    const trips = (this.#trips = named('trips', tripCount(counted), this.#head));
+    this.#chunks =
+      known === undefined ? named('chunks', unsigned('div', trips, int(depth)), this.#head) : int(known / depth);
+    this.#rest = known === undefined ? op('sub', trips, times(this.#chunks, depth)) : int(known % depth);
+
+    const staged = new Map<Expr, Expr>();
+    for (const { closed, fields } of stages.map(({ source }) => source)) {
+      for (const field of fields) {
+        const value = variable(closed.array.name, closed.type);
+        this.#values.set(field, value);
+        for (const use of field.uses) staged.set(use, read(value));
+      }
+    }
+    const replace = (expr: Expr): Expr => staged.get(expr) ?? mapOperands(expr, replace);
+    this.#body = simplifyBlock(rewriteStmts(bodyWithoutContinue(counted.loop), (stmt) => mapExprs(stmt, replace)));
+    const weight = instructionsIn(this.#body) * product(tiling.grid.items);
+    this.#factor = affordableFactor(weight, Math.min(tiling.variant.unroll, depth), MAX_ROUND_INSTRUCTIONS);
+  }
+
+  build(): Block {
+    const { counted } = this;
+    const body = this.tiling.crew.isSplit ? this.#sideBySide() : this.#byTurns();
+    return [...this.#head, ...body, assign(counted.counter, counterAt(counted, this.#trips))];
+  }
+
+  /** Every thread fetches the next chunk into registers, and then works on this one. */
+  #byTurns(): Block {
+    const { depth } = this;
+    const [chunks, rest, half] = [this.#chunks, this.#rest, int(0)];
+    const use = (chunk: Expr, count: Expr, copies: number, meanwhile: Block): Block => [
+      ...this.#store(half),
+      BARRIER,
+      ...meanwhile,
+      ...this.#consume(chunk, half, count, copies),
+      BARRIER,
+    ];
+    const whole = (): Block =>
+      countUp('chunk', int(0), chunks, (chunk) => {
+        // The last chunk is fetched twice, which costs less than a branch.
+        const before: Stmt[] = [];
+        const next = named('next', op('min', plus(chunk, int(1)), plus(chunks, int(-1))), before);
+        return use(chunk, int(depth), this.#factor, [...before, ...this.#fetch(next, true)]);
+      });
+    return [
+      ...this.#registers(),
+      when(op('gt', chunks, int(0)), [
+        ...this.#fetch(int(0), true),
+        ...(constantTrips(this.counted) === depth ? use(int(0), int(depth), this.#factor, []) : whole()),
+      ]),
+      when(op('gt', rest, int(0)), [...this.#fetch(chunks, false), ...use(chunks, rest, 1, [])]),
+    ];
+  }
+
+  /** The fetchers fill one half of each stage while the workers use the other. */
+  #sideBySide(): Block {
+    const { isFetcher, isWorker } = this.tiling.crew;
+    const [chunks, rest] = [this.#chunks, this.#rest];
+    const halfOf = (chunk: Expr): Expr => op('and', chunk, int(1));
+    const fill = (chunk: Expr): Block => [
+      ...this.#registers(),
+      ...this.#fetch(chunk, isConstant(rest, 0)),
+      ...this.#store(halfOf(chunk)),
+    ];
+    const use = (chunk: Expr, count: Expr, copies: number): Block => {
+      const head: Stmt[] = [];
+      const half = named('half', halfOf(chunk), head);
+      return [...head, ...this.#consume(chunk, half, count, copies)];
+    };
+    const hasRest = op('gt', rest, int(0));
+    return [
+      ...countUp('next', int(0), plus(chunks, int(1)), (next) => [
+        when(
+          isFetcher,
+          [when(op('or', op('lt', next, chunks), hasRest), fill(next))],
+          [when(op('and', isWorker, op('gt', next, int(0))), use(plus(next, int(-1)), int(this.depth), this.#factor))],
+        ),
+        BARRIER,
+      ]),
+      when(hasRest, [when(isWorker, use(chunks, rest, Math.min(4, this.#factor))), BARRIER]),
+    ];
+  }
+
+  #registers(): Block {
+    return this.stages.flatMap(({ held }) => held.map((value) => declare(value, constant(value.type, 0))));
+  }
+
+  #store(half: Expr): Block {
+    return this.stages.flatMap((stage) => stage.store(half));
+  }
+
+  /** Whether every item makes this load in every iteration, and is proven to stay in bounds. */
+  #isProven({ source: { fields, length } }: Stage): boolean {
+    const { body } = this.counted.loop;
+    const always = body.flatMap(exprsOf);
+    const isProven = ({ uses }: Field): boolean =>
+      always.some((root) => someExpr(root, (expr) => uses.includes(expr) && this.tiling.isProven(expr)));
+    return !jumpsOut(body) && fields.length === length && fields.every(isProven);
+  }
+
+  /** A chunk or a tile that may be cut short loads past what the items would, and so loses their proofs. */
+  #fetch(chunk: Expr, isWhole: boolean): Block {
+    const { counted } = this;
+    const { grid, origin } = this.tiling;
+    return this.stages.flatMap((stage) => {
+      const { closed, dimension, spacing } = stage.source;
+      const inBounds = isWhole && this.#isProven(stage) && !(dimension !== undefined && grid.ragged(dimension));
+      const index = withSafeLoads(closed.index);
+      const element = (step: Expr, place: Expr): Expr => {
+        const field = dimension === undefined ? plus(index, times(place, spacing)) : index;
+        return rewriteExpr(load(closed.array, field, inBounds), (expr) => {
+          if (isRead(expr, counted.counter)) return this.#counterAt(chunk, step);
+          if (expr.kind !== 'builtin' || expr.name !== 'globalId') return expr;
+          return expr.dimension === dimension ? plus(origin[dimension], place) : origin[expr.dimension];
+        });
+      };
+      return stage.fetches.flatMap(({ wanted, step, place, values }) => {
+        const loads = values.flatMap((row, i) =>
+          row.map((value, j) => assign(value, element(plus(step, int(i)), plus(place, int(j))))),
+        );
+        return guarded(wanted, loads);
+      });
+    });
+  }
+
+  #counterAt(chunk: Expr, step: Expr): Expr {
+    return counterAt(this.counted, plus(times(chunk, this.depth), step));
+  }
+
+  /** An iteration's staged loads come first, outside any branch, where a thread's items can share them. */
+  #consume(chunk: Expr, half: Expr, count: Expr, copies: number): Block {
+    return inRounds(count, copies, (step) => {
+      const loads = this.stages.flatMap((stage) => {
+        const { dimension, fields } = stage.source;
+        return fields.map((field) => {
+          const place = dimension === undefined ? int(field.offset) : builtin('localId', dimension);
+          return declare(this.#values.get(field)!, load(stage.array, stage.indexOf(half, step, place), true));
+        });
+      });
+      return iteration([...loads, ...this.#body], this.counted.counter, this.#counterAt(chunk, step));
+    });
+  }
+}

@@ -1,0 +1,44 @@
+/** Simplifies one node whose operands are already simple. */
+import { constant, convert, op } from '../ir/build.js';
+import type { Expr, Type } from '../ir/nodes.js';
+import { evaluate, type Operation } from '../ir/operations.js';
+import { ARITHMETIC_RULES } from './rules/arithmetic.js';
+import { CONVERSION_RULES } from './rules/conversions.js';
+import { LOGIC_RULES } from './rules/logic.js';
+import type { Builder, Rule } from './rules/rule.js';
+import { addTo } from './shared.js';
+
+const RULES = new Map<Operation, Rule[]>();
+for (const [ops, rule] of [...CONVERSION_RULES, ...ARITHMETIC_RULES, ...LOGIC_RULES]) {
+  for (const name of ops) addTo(RULES, name, rule);
+}
+
+const builder: Builder = {
+  op: (name: Operation, ...args: Expr[]) => fold(op(name, ...args)),
+  convert: (value: Expr, type: Type) => (value.type === type ? value : fold(convert(value, type))),
+};
+
+export function fold(expr: Expr): Expr {
+  if (expr.kind === 'load') {
+    const value =
+      expr.index.kind === 'const' && expr.array.space === 'constant'
+        ? expr.array.values?.[expr.index.value]
+        : undefined;
+    return value === undefined ? expr : constant(expr.type, value);
+  }
+  if (expr.kind !== 'op' || expr.op === 'opaque') return expr;
+  if (expr.args.every((arg) => arg.kind === 'const')) {
+    const value = evaluate(
+      expr.op,
+      expr.args.map((arg) => arg.value),
+      expr.type,
+      expr.args[0].type,
+    );
+    return value === undefined ? expr : constant(expr.type, value);
+  }
+  for (const rule of RULES.get(expr.op) ?? []) {
+    const simpler = rule(expr, builder);
+    if (simpler) return simpler;
+  }
+  return expr;
+}

@@ -1,0 +1,59 @@
+import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import { exprsOf, visitExpr, visitStmts } from '../ir/walk.js';
+
+export interface Settings {
+  readonly keepNames: boolean;
+  /** The most operations that one side of a branch may hold, if it is to run whichever side is taken. */
+  readonly selectBudget: number;
+}
+
+export type Of<Kind extends Stmt['kind']> = Stmt & { readonly kind: Kind };
+export type Op = Extract<Expr, { kind: 'op' }>;
+
+export function isKept(variable: Variable, { keepNames }: Settings): boolean {
+  return keepNames && variable.name !== '';
+}
+
+/** The old block if the new one is no different, which is how a round knows that it is the last. */
+export function orUnchanged(old: Block, block: Block): Block {
+  return old.length === block.length && old.every((stmt, i) => stmt === block[i]) ? old : block;
+}
+
+export function isJump(stmt: Stmt): stmt is Of<'break' | 'continue'> {
+  return stmt.kind === 'break' || stmt.kind === 'continue';
+}
+
+export function alwaysJumps(block: Block): boolean {
+  const last = block.at(-1);
+  return !!last && (isJump(last) || (last.kind === 'if' && alwaysJumps(last.then) && alwaysJumps(last.else)));
+}
+
+export function visitReads(stmt: Stmt, visit: (variable: Variable) => void): void {
+  for (const root of exprsOf(stmt)) {
+    visitExpr(root, (expr) => {
+      if (expr.kind === 'variable') visit(expr.variable);
+    });
+  }
+}
+
+export function countReads(block: Block): Map<Variable, number> {
+  const counts = new Map<Variable, number>();
+  const count = (variable: Variable): unknown => counts.set(variable, (counts.get(variable) ?? 0) + 1);
+  visitStmts(block, (stmt) => visitReads(stmt, count));
+  return counts;
+}
+
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** The values that the block assigns to each variable. */
+export function assignmentsIn(block: Block): Map<Variable, Expr[]> {
+  const values = new Map<Variable, Expr[]>();
+  visitStmts(block, (stmt) => {
+    if (stmt.kind === 'assign') addTo(values, stmt.variable, stmt.value);
+  });
+  return values;
+}

@@ -1,0 +1,164 @@
+import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
+import { declare, isConstant, load, op, read, variable } from '../../ir/build.js';
+import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
+import { valueType } from '../../ir/types.js';
+import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
+import { braces, indent, list, operand, quote, type Line } from './code.js';
+import { arrayName, printBuiltin, printExpr, watchOf, type Context } from './expressions.js';
+import { eachLocalItem, itemIds, watchName } from './loops.js';
+
+type Of<Kind> = Extract<Stmt, { kind: Kind }>;
+
+/** Up to this length, stores clear an array faster than a call of `fill`. */
+const CLEARED_BY_STORES = 16;
+
+const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
+
+/** Declares in the current scope. */
+export function printBlock(context: Context, block: Block): Line[] {
+  return block.flatMap((stmt) => printStmt(context, stmt));
+}
+
+export function printScope(context: Context, block: Block): Line[] {
+  return context.bindings.names.scope(() => printBlock(context, block));
+}
+
+function printStmt(context: Context, stmt: Stmt): Line[] {
+  const { bindings, hooks } = context;
+  const { names } = bindings;
+  const text = (expr: Expr): string => printExpr(context, expr).text;
+  const line = (code: string): Line[] => [{ text: code, site: stmt.at }];
+  switch (stmt.kind) {
+    case 'let':
+      return line(`${stmt.variable.mutable ? 'let' : 'const'} ${names.declare(stmt.variable)} = ${text(stmt.value)};`);
+    case 'assign':
+      return line(`${names.of(stmt.variable)} = ${text(stmt.value)};`);
+    case 'allocate':
+      return line(clearArray(context, stmt.array));
+    case 'store':
+      return printStore(context, stmt, false);
+    case 'atomic':
+      return printAtomic(context, stmt);
+    case 'if':
+      return printIf(context, stmt);
+    case 'loop':
+      return names.scope(() => printLoop(context, stmt));
+    case 'block':
+      return names.scope(() => braces(`${names.declare(stmt.label)}: {`, printBlock(context, stmt.body)));
+    case 'break':
+      return line(`break ${names.of(stmt.label)};`);
+    case 'check':
+      return line(printCheck(context, stmt));
+    case 'log': {
+      const parts = stmt.parts.map((part) =>
+        typeof part === 'string' ? { text: quote(part) } : printExpr(context, part),
+      );
+      const pass = printBuiltin(context, 'passId', 0).text;
+      return line(`${bindings.part}.logs.add("${stmt.level}", ${pass}, [${itemIds(context)}], [${list(parts)}]);`);
+    }
+    case 'barrier':
+      return hooks && stmt.at ? line(`${watchName(context)}?.barrier("${stmt.scope}");`) : [];
+    case 'debugger':
+      return hooks ? line(`if (${watchName(context)}) debugger;`) : [];
+    case 'eachItem':
+      return eachLocalItem(context, printScope(context, stmt.body));
+    case 'comment':
+      return [];
+    default:
+      throw new Error(`The js back end has no ${stmt.kind}`);
+  }
+}
+
+export function clearArray(context: Context, array: IrArray): string {
+  const name = arrayName(context, array);
+  const length = array.length?.kind === 'const' ? array.length.value : 0;
+  if (length === 0 || length > CLEARED_BY_STORES) return `${name}.fill(0);`;
+  return `${Array.from({ length }, (_, index) => `${name}[${index}] = `).join('')}0;`;
+}
+
+function printCheck(context: Context, { condition, fault, index, at }: Of<'check'>): string {
+  const { bindings, places } = context;
+  const length = condition.kind === 'op' && condition.op === 'below' ? [condition.args[1]] : [];
+  const details = (index ? [index, ...length] : []).map((expr) => `, ${printExpr(context, expr).text}`).join('');
+  const error = `${bindings.fault}(${bindings.part}, ${places.fault(fault, at)}, [${itemIds(context)}]${details})`;
+  return `if (!${operand(printExpr(context, condition))}) throw ${error};`;
+}
+
+function printIf(context: Context, stmt: Of<'if'>): Line[] {
+  const head = `if (${printExpr(context, stmt.condition).text}) {`;
+  const lines = [{ text: head, site: stmt.at }, ...indent(printScope(context, stmt.then))];
+  if (stmt.else.length === 0) return [...lines, { text: '}' }];
+  return [...lines, ...braces('} else {', printScope(context, stmt.else))];
+}
+
+function printLoop(context: Context, { label, condition, body, update, at }: Of<'loop'>): Line[] {
+  const name = jumpsTo([...body, ...update], label, 'break') ? `${context.bindings.names.declare(label)}: ` : '';
+  const head = isConstant(condition, 1) ? 'for (;;)' : `while (${printExpr(context, condition).text})`;
+  return braces(`${name}${head} {`, printBlock(context, [...continueAsBreak(body, label), ...update]), '}', at);
+}
+
+/** A `continue` must reach the update, which is statements and so cannot stand in a `for`'s header. */
+function continueAsBreak(body: Block, loop: Label): Block {
+  if (!jumpsTo(body, loop, 'continue')) return body;
+  const label = { name: 'iteration' };
+  const replace = (stmt: Stmt): Stmt =>
+    stmt.kind === 'continue' && stmt.label === loop ? { ...stmt, kind: 'break', label } : stmt;
+  return [{ kind: 'block', label, body: rewriteStmts(body, replace) }];
+}
+
+/** Gives an expression that may be printed twice, after the lines that it needs. */
+function hold(context: Context, value: Expr, { at }: Stmt, lines: Line[]): Expr {
+  if (operandsOf(value).length === 0) return value;
+  const held = variable('', value.type);
+  lines.push(...printStmt(context, { ...declare(held, value), at }));
+  return read(held);
+}
+
+/** A `Float32Array` rounds what it is given, and an engine does not see that one rounding is enough. */
+function printStored(context: Context, value: Expr): string {
+  const isRounded = !context.hooks && value.kind === 'op' && value.type === 'f32' && ROUNDED_LAST.has(value.op);
+  return printExpr(context, isRounded ? { ...value, type: 'f64' } : value).text;
+}
+
+function printStore(context: Context, stmt: Of<'store'>, atomic: boolean): Line[] {
+  const { array, at } = stmt;
+  const watch = at && watchOf(context, array);
+  const lines: Line[] = [];
+  const operands = [stmt.index, stmt.value].map((expr) => (watch ? hold(context, expr, stmt, lines) : expr));
+  const index = printExpr(context, operands[0]).text;
+  const value = printStored(context, operands[1]);
+  const plain = `${arrayName(context, array)}[${index}] = ${value};`;
+  if (!watch) return [{ text: plain, site: at }];
+  const watched = `${watch}.write(${index}, ${value}, ${context.places.place(at)}${atomic ? ', true' : ''});`;
+  return [...lines, { text: `if (${watch}) ${watched} else ${plain}`, site: at }];
+}
+
+/** One thread runs the items in turn, so an atomic is a load and a store. */
+function printAtomic(context: Context, stmt: Of<'atomic'>): Line[] {
+  const { array, at } = stmt;
+  const lines: Line[] = [];
+  const index = hold(context, stmt.index, stmt, lines);
+  const old = stmt.result ?? variable('old', valueType(array.element));
+  if (stmt.op !== 'store') {
+    const watch = at && watchOf(context, array);
+    const hook = watch && `${watch}?.read(${printExpr(context, index).text}, ${context.places.place(at)}, true);`;
+    if (hook) lines.push({ text: hook, site: at });
+    lines.push(...printStmt(context, { ...declare(old, load(array, index)), at }));
+  }
+  const value = atomicValue(stmt, read(old));
+  return value ? [...lines, ...printStore(context, { kind: 'store', array, index, value, at }, true)] : lines;
+}
+
+function atomicValue({ op: operation, operands: [first, second] }: Of<'atomic'>, old: Expr): Expr | undefined {
+  switch (operation) {
+    case 'load':
+      return undefined;
+    case 'store':
+    case 'exchange':
+      return first;
+    case 'compareExchange':
+      return op('select', op('eq', old, first), second, old);
+    default:
+      return op(operation, old, first);
+  }
+}

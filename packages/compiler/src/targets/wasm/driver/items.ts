@@ -1,0 +1,183 @@
+/** The loops that take gangs through a box of the range, or through the items of a group. */
+import { SLOT } from '../../../../../format/src/contracts/frame.js';
+import type { Block, BuiltinName, Dimension, IrArray, Label } from '../../../ir/nodes.js';
+import { arraysOf, someStmt } from '../../../ir/walk.js';
+import type { Code } from '../encode/binary.js';
+import { call, FunctionWriter } from '../encode/function-writer.js';
+import { fold, i32, ins } from '../encode/instructions.js';
+import type { ModuleWriter } from '../encode/module-writer.js';
+import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
+import { lanesOf } from '../layout/formation.js';
+import { FIRST_IDS, type Layout, type Rank } from '../layout/layout.js';
+import type { AtomicStmt } from '../layout/reductions.js';
+import { openAccumulator } from '../vectorise/accumulators.js';
+import { AtomicWriter } from '../vectorise/atomics.js';
+import { Expressions } from '../vectorise/expressions.js';
+import { Gang, only, scalar, sequence, type Place, type Value } from '../vectorise/gang.js';
+import { LibraryCalls } from '../vectorise/library-calls.js';
+import { Masks } from '../vectorise/masks.js';
+import { BodyWriter, type BodySurroundings } from '../vectorise/statements.js';
+import { Storage } from '../vectorise/storage.js';
+
+/** For each axis, the first position and the one past the last. */
+type Box = readonly (readonly [from: Code, to: Code])[];
+
+const BUILTIN_SLOTS: Partial<Record<BuiltinName, number>> = {
+  globalSize: SLOT.size,
+  start: SLOT.start,
+  end: SLOT.end,
+  seed: SLOT.seed,
+};
+
+/** Writes a function that runs a box for each rank, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
+export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[] {
+  const library = new LibraryCalls(module, layout.lengthOf);
+  return layout.ranks.reduceRight<number[]>((later, rank) => {
+    const fn = new FunctionWriter(Array<'i32'>(8).fill('i32'));
+    new ItemLoops(new Gang(module, fn, rank.formation), layout, library).write(rank, later.at(0));
+    return [module.add(fn.finish()), ...later];
+  }, []);
+}
+
+class ItemLoops implements BodySurroundings {
+  readonly variables = new Map();
+  readonly accumulators = new Map<AtomicStmt, Place>();
+  readonly unbounded: ReadonlySet<Label>;
+  readonly storage: Storage;
+  readonly call: LibraryCalls['call'];
+  readonly #pass: Code;
+  /** By name and dimension: the first item of the gang, or the group. */
+  readonly #ids = new Map<string, Code>();
+
+  constructor(
+    readonly outer: Gang,
+    readonly layout: Layout,
+    library: LibraryCalls,
+  ) {
+    this.#pass = outer.fn.parameters[1].get;
+    this.storage = new Storage(layout.lengthOf, ins('i32.and', this.#pass, i32(1)));
+    this.unbounded = layout.unbounded;
+    this.call = library.call.bind(library);
+  }
+
+  /** Runs what a rank can of the box, and leaves the rest to the function `next`. */
+  write(rank: Rank, next: number | undefined): void {
+    const gang = this.outer;
+    const { fn, formation } = gang;
+    const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
+    const fitted = (from: Code, to: Code, step: number): Code =>
+      fn.hold('i32', ins('i32.sub', to, ins('i32.rem_u', ins('i32.sub', to, from), i32(step)))).get;
+    const [x, y] = [fitted(x0, x1, lanesOf(formation)), fitted(y0, y1, formation.rows)];
+    const passOn = (...edges: Code[]): void => fn.emit(call(next!, gang.frame, this.#pass, edges));
+    const box: Box = [
+      [x0, x],
+      [y0, y],
+      [z0, z1],
+    ];
+    this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, rank, passOn);
+    if (next === undefined) return;
+    fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
+    fn.when(ins('i32.lt_s', y, y1), () => passOn(x0, x1, y, y1, z0, z1));
+  }
+
+  eachItem({ module, fn }: Gang, body: Block): void {
+    const { axes, formations, localSize } = this.layout;
+    const [width, height, depth] = axes.map((dimension) => localSize![dimension]);
+    let done = 0;
+    for (const formation of formations.get(body)!) {
+      const end = width - ((width - done) % lanesOf(formation));
+      if (end === done || height % formation.rows !== 0) continue;
+      const box: Box = [
+        [i32(done), i32(end)],
+        [i32(0), i32(height)],
+        [i32(0), i32(depth)],
+      ];
+      fn.scoped(() => this.#sweep(new Gang(module, fn, formation), 'localId', box, { formation, body }));
+      done = end;
+    }
+  }
+
+  builtin(gang: Gang, name: BuiltinName, dimension: Dimension): Value {
+    if (name === 'passId') return scalar('i32', this.#pass);
+    const slot = BUILTIN_SLOTS[name];
+    if (slot !== undefined) return scalar(name === 'seed' ? 'u32' : 'i32', gang.slot(slot + dimension));
+    const first = this.#ids.get(`${name} ${dimension}`);
+    if (first === undefined) throw new Error(`${name} is not known here`);
+    const shape = shapeOfBuiltin(name, dimension, gang.formation);
+    return { type: 'i32', shape, cells: sequence(gang.rowsOf(shape)).map((row) => [ins('i32.add', first, i32(row))]) };
+  }
+
+  #sweep(gang: Gang, id: BuiltinName, box: Box, rank: Rank, passOn?: (...edges: Code[]) => void): void {
+    const { fn, formation } = gang;
+    const { body, test, columns } = rank;
+    const steps = [lanesOf(formation), formation.rows, 1];
+    const positions: Code[] = [];
+    const along = (axis: number, inside: () => void) => (): void => {
+      const [from, to] = box[axis];
+      const position = fn.hold('i32', from);
+      positions[axis] = position.get;
+      this.#ids.set(`${id} ${this.layout.axes[axis]}`, position.get);
+      this.variables.set(FIRST_IDS[this.layout.axes[axis]], scalar('i32', position.get));
+      fn.loop((start) => {
+        inside();
+        fn.set(position, ins('i32.add', position.get, i32(steps[axis])));
+        fn.branch(start, ins('i32.lt_s', position.get, to));
+      });
+    };
+    const run = (): void => {
+      if (id === 'groupId') for (const array of arraysOf(body).filter(isShared)) this.storage.allocate(gang, array);
+      this.#run(gang, body);
+    };
+    const runIfFit = (): void => {
+      if (!test) return run();
+      const own = positions.map((position, axis) => [position, ins('i32.add', position, i32(steps[axis]))]);
+      fn.when(only(new Expressions(gang, new Masks(gang), this).value(test)), run, () => passOn!(own));
+    };
+    const column = (): void => {
+      this.#run(new Gang(gang.module, fn, { ...formation, rows: 1, down: undefined }), columns!.panels);
+      along(1, runIfFit)();
+    };
+    const plane = columns ? along(0, column) : along(1, along(0, runIfFit));
+    const hasItems = fold(
+      'i32.and',
+      box.map(([from, to]) => ins('i32.lt_s', from, to)),
+    );
+    fn.when(hasItems, () => (id === 'groupId' ? along(2, plane)() : this.#accumulating(gang, body, along(2, plane))));
+  }
+
+  #run(gang: Gang, body: Block): void {
+    new BodyWriter(gang, new Divergence(body, gang.formation), this).block(body);
+  }
+
+  /** Keeps the totals of a body's atomics in registers, and adds them to their arrays after its loops. */
+  #accumulating(gang: Gang, body: Block, writeLoops: () => void): void {
+    const updates = this.layout.accumulated.filter((update) => someStmt(body, (stmt) => stmt === update));
+    for (const update of updates) this.accumulators.set(update, openAccumulator(gang, update));
+    writeLoops();
+    for (const update of updates) {
+      const { op, array, index } = update;
+      const expressions = new Expressions(gang, new Masks(gang), this);
+      const { memory } = expressions;
+      // No item may have come to the update, and so to the check of its index.
+      const reach = memory.reach(
+        array.element,
+        this.storage.locate(gang, array),
+        expressions.value(index),
+        false,
+        undefined,
+      );
+      const operands = [this.accumulators.get(update)!];
+      new AtomicWriter(memory).perform({
+        op,
+        reach,
+        operands,
+        needsResult: false,
+        exclusive: this.storage.isExclusive(gang, array),
+      });
+    }
+  }
+}
+
+function isShared(array: IrArray): boolean {
+  return array.space === 'group';
+}

@@ -1,0 +1,28 @@
+/** The runtime's one entry to the WebAssembly target. */
+import type { WasmKernel } from '../../../../format/src/contracts/wasm.js';
+import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { plannedFor, type Planned } from '../planned.js';
+import { emitWasm } from './emit.js';
+import { layOut } from './layout/index.js';
+import { shapingInputs, sizingInputs } from './layout/sizes.js';
+
+const kernels = new WeakMap<Planned, WasmKernel>();
+
+function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
+  return {
+    sizing: sizingInputs(kernel),
+    shaping: shapingInputs(kernel),
+    prove: (values, launch) => plan.prove(values, launch),
+    footprints: (values, launch) => plan.footprints(values, launch),
+    async compile(proven, constants, request, likelySize, memory) {
+      return emitWasm(await layOut(plan.specialise(proven, constants), request, likelySize), inputs, memory);
+    },
+  };
+}
+
+/** The same object for all calls of one kernel with the same kinds. */
+export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): WasmKernel {
+  const planned = plannedFor(descriptor, kinds);
+  if (!kernels.has(planned)) kernels.set(planned, open(planned, descriptor.inputs.length));
+  return kernels.get(planned)!;
+}

@@ -1,0 +1,67 @@
+/**
+ * Splits a loop such as `for (k = id; k < n; k += step)`, which neighbouring items leave within a round of
+ * each other. A first copy runs while the whole gang goes on, so it needs no masks and its indexes stay
+ * evenly spaced. The loop itself then runs what is left.
+ */
+import { declare, isRead, read, variable } from '../../../ir/build.js';
+import { cloneBlock } from '../../../ir/clone.js';
+import type { Block, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
+import { runsToEnd, type Loop } from '../../../loops/iterations.js';
+import { Divergence } from './divergence.js';
+import type { Spread } from './formation.js';
+import { roleOf, type Role } from './loop-roles.js';
+import { isUniform } from './shapes.js';
+
+function mentions(block: Block, target: Variable): boolean {
+  const reads = (stmt: Stmt): boolean => exprsOf(stmt).some((root) => someExpr(root, (expr) => isRead(expr, target)));
+  return someStmt(block, reads) || assignedIn(block).has(target);
+}
+
+function withRole(loop: Loop, role: Role): Loop {
+  const [copy] = cloneBlock([loop]) as Loop[];
+  Object.assign<Label, { role: Role }>(copy.label, { role });
+  return copy;
+}
+
+export function splitAgreedRounds(body: Block, spread: Spread): Block {
+  const divergence = new Divergence(body, spread);
+
+  /** The counter, if the items step it alike and compare it with one limit. */
+  function counterOf(loop: Loop): Variable | undefined {
+    const {
+      condition,
+      update: [step, ...others],
+    } = loop;
+    if (condition.kind !== 'op' || !['lt', 'le', 'gt', 'ge'].includes(condition.op) || others.length > 0)
+      return undefined;
+    if (step?.kind !== 'assign' || step.value.kind !== 'op' || step.value.op !== 'add') return undefined;
+    const isStepped = [condition.args, step.value.args].every(
+      ([left, right]) => isRead(left, step.variable) && isUniform(divergence.shapeOf(right)),
+    );
+    return isStepped && runsToEnd(loop) && !roleOf(loop.label) && !assignedIn(loop.body).has(step.variable)
+      ? step.variable
+      : undefined;
+  }
+
+  function split(block: Block): Block {
+    const result: Stmt[] = [];
+    for (const source of block) {
+      const counter = source.kind === 'loop' && counterOf(source);
+      const position = result.findLastIndex((stmt) => stmt.kind === 'let' && stmt.variable === counter);
+      const declaration = result[position];
+      const isSpaced = declaration?.kind === 'let' && !!divergence.shapeOf(declaration.value).stride;
+      if (!counter || !isSpaced || mentions(result.slice(position + 1), counter)) {
+        result.push(mapBlocks(source, split));
+        continue;
+      }
+      const early = variable(counter.name, counter.type, true);
+      result[position] = { ...declaration, variable: early };
+      const [agreed] = cloneBlock([withRole(source, 'agreed')], undefined, new Map([[counter, early]]));
+      result.push(agreed, declare(counter, read(early)), withRole(source, 'rest'));
+    }
+    return result.length === block.length && result.every((stmt, i) => stmt === block[i]) ? block : result;
+  }
+
+  return split(body);
+}

@@ -1,0 +1,93 @@
+/** Chooses how many items run together, and in what shape. */
+import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import type { Triple } from '../../../../../format/src/formula.js';
+import type { Axes } from '../../../analysis/axes.js';
+import type { Block, BuiltinName, Dimension, Expr } from '../../../ir/nodes.js';
+import { blocksOf, someStmt, visitExprs } from '../../../ir/walk.js';
+import { isWide } from '../../../library/native.js';
+import { Divergence } from './divergence.js';
+import { ALONE, lanesOf, type Formation } from './formation.js';
+import type { Layout } from './layout.js';
+import { roleOf } from './loop-roles.js';
+import { payoffOf } from './payoff.js';
+
+/** The items that there are to make a gang of. */
+export interface Room {
+  readonly id: BuiltinName;
+  readonly across: Dimension;
+  readonly down: Dimension;
+  readonly width: number;
+  readonly height: number;
+  /** A larger gang would leave threads idle, or take too much memory for its private arrays. */
+  readonly mostItems: number;
+}
+
+export interface Choice extends Pick<Layout, 'favourite'> {
+  /** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
+  readonly formations: readonly Formation[];
+}
+
+const WORTHWHILE_SPEED_UP = 1.5;
+const CERTAIN_SPEED_UP = 2;
+/** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
+const ROWS = 4;
+
+/** Moves the dimensions that are too short to fill a pack to the end. */
+export function longAxesFirst([x, y, z]: Axes, extent: Triple): Axes {
+  const isShort = (d: Dimension): number => Number(extent[d] < Math.min(PACK, Math.max(...extent)));
+  const axes: [Dimension, Dimension, Dimension] = [x, y, z];
+  return axes.sort((a, b) => isShort(a) - isShort(b));
+}
+
+/** Visits the expressions that stand inside a loop. */
+function visitRepeated(block: Block, visit: (expr: Expr) => void): void {
+  for (const stmt of block) {
+    if (stmt.kind === 'loop') visitExprs([stmt], visit);
+    else for (const inner of blocksOf(stmt)) visitRepeated(inner, visit);
+  }
+}
+
+function partsWays(block: Block, divergence: Divergence): boolean {
+  return someStmt(block, (stmt) => stmt.kind === 'loop' && !roleOf(stmt.label) && divergence.thinsOut(stmt.label));
+}
+
+/** Whether a loop loads vectors that all rows can share, as a matrix product does. */
+function rowsShareLoads(block: Block, formation: Formation): boolean {
+  const divergence = new Divergence(block, formation);
+  let shared = false;
+  visitRepeated(block, (expr) => {
+    if (expr.kind !== 'load') return;
+    const { stride, byRow } = divergence.shapeOf(expr);
+    shared ||= stride !== 0 && !byRow;
+  });
+  return shared && !partsWays(block, divergence);
+}
+
+function usesWideVectors(block: Block, divergence: Divergence): boolean {
+  let found = false;
+  visitExprs(block, (expr) => (found ||= isWide(expr.type) && divergence.shapeOf(expr).stride !== 0));
+  return found;
+}
+
+/** More packs hide more latency, until their values no longer fit in registers or their items part ways too much. */
+function packsFor(block: Block, divergence: Divergence): number {
+  return partsWays(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
+}
+
+export function chooseFormations(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {
+  const single: Formation = { id, across, packs: 1, rows: 1 };
+  const mostPacks = Math.floor(Math.min(width, mostItems) / PACK);
+  if (mostPacks === 0) return { formations: [ALONE] };
+  const divergence = new Divergence(block, single);
+  const packs = Math.min(packsFor(block, divergence), mostPacks);
+  const tall: Formation = { id, across, down, packs: Math.min(packs, 2), rows: ROWS };
+  if (height >= ROWS && lanesOf(tall) * ROWS <= mostItems && rowsShareLoads(block, tall))
+    return { formations: [tall, single, ALONE] };
+
+  const { speedUp, isUneven } = payoffOf(block, divergence);
+  // A few items are better spread one by one than gambled on.
+  if (mostItems <= PACK && speedUp < WORTHWHILE_SPEED_UP) return { formations: [ALONE] };
+  if (speedUp < 1) return { formations: [single, ALONE], favourite: 'alone' };
+  const formations = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
+  return { formations, favourite: isUneven || speedUp < CERTAIN_SPEED_UP ? 'gangs' : undefined };
+}

@@ -1,0 +1,23 @@
+/** The shapes in which items run together. */
+import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import type { BuiltinName, Dimension } from '../../../ir/nodes.js';
+
+/** How a gang lies in the range, or in a group. Without `across`, one item runs alone. */
+export interface Spread {
+  readonly id: BuiltinName;
+  /** The dimensions in which its lanes and its rows differ. */
+  readonly across?: Dimension;
+  readonly down?: Dimension;
+}
+
+export interface Formation extends Spread {
+  /** In each row; 0 for an item that runs alone. */
+  readonly packs: number;
+  readonly rows: number;
+}
+
+export const ALONE: Formation = { id: 'globalId', packs: 0, rows: 1 };
+
+export function lanesOf({ packs }: Formation): number {
+  return Math.max(1, packs * PACK);
+}

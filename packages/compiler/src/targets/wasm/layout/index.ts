@@ -1,0 +1,46 @@
+/** The passes between a specialised kernel and the WebAssembly emitter. */
+import type { LayoutRequest, SeparableArray } from '../../../../../format/src/contracts/wasm.js';
+import type { Triple } from '../../../../../format/src/formula.js';
+import { int } from '../../../ir/build.js';
+import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
+import type { Block, IrArray, IrKernel } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
+import { arraysOf } from '../../../ir/walk.js';
+import { inGroups } from './groups.js';
+import type { Layout } from './layout.js';
+import { inRanks } from './ranks.js';
+import { hasFixedCell, identityOf, reductionsOf, type AtomicStmt } from './reductions.js';
+import { fixedLength } from './sizes.js';
+import { unboundedLoops } from './unbounded-loops.js';
+
+/** A gang's private arrays should stay in the second-level cache. */
+const PRIVATE_BYTES = 2 ** 18;
+
+function reductionsFor(body: Block, { aliased, swapped }: LayoutRequest): Pick<Layout, 'accumulated' | 'separable'> {
+  const accumulated: AtomicStmt[] = [];
+  const separable = new Map<number, SeparableArray>();
+  for (const [{ input, element }, { merge, updates }] of reductionsOf(body)) {
+    if (aliased.includes(input!) || swapped.includes(input!)) continue;
+    accumulated.push(...new Set(updates.filter(hasFixedCell)));
+    if (!updates.every(hasFixedCell)) separable.set(input!, { merge, identity: identityOf(merge, valueType(element)) });
+  }
+  return { accumulated, separable };
+}
+
+/** `likelySize` is that of the call at hand. Only speed depends on it. */
+export async function layOut(source: IrKernel, request: LayoutRequest, likelySize: Triple): Promise<Layout> {
+  const kernel = { ...source, body: replaceBuiltins(source.body, { globalSize: request.size?.map(int) }) };
+  const lengthOf = (array: IrArray): number => fixedLength(array, request.measures);
+  const mostItemsFor = (body: Block): number =>
+    PRIVATE_BYTES /
+    arraysOf(body)
+      .filter((array) => array.space === 'private')
+      .reduce((sum, array) => sum + lengthOf(array) * ELEMENT_BYTES[array.element], 0);
+
+  const laidOut = needsUserGroups(kernel.body)
+    ? await inGroups(kernel, request.localSize, mostItemsFor)
+    : { ...(await inRanks(kernel, request, likelySize, mostItemsFor)), formations: new Map() };
+  const allCode = laidOut.ranks.flatMap(({ body }) => body);
+  const unbounded = new Set(laidOut.ranks.flatMap(({ body }) => [...unboundedLoops(body)]));
+  return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };
+}

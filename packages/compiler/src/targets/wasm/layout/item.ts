@@ -1,0 +1,101 @@
+/** The passes on one item's code that the CPU shares with the GPU. */
+import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
+import { MODEST_SIZE, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
+import type { Triple } from '../../../../../format/src/formula.js';
+import { Survey } from '../../../analysis/survey.js';
+import { weightOf } from '../../../analysis/weight.js';
+import { int } from '../../../ir/build.js';
+import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
+import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses } from '../../../ir/walk.js';
+import { Memory, type Context, type Outcome } from '../../../loops/context.js';
+import { hoist } from '../../../loops/hoist.js';
+import { constantTrips, hasLoops } from '../../../loops/iterations.js';
+import { promote } from '../../../loops/promote.js';
+import { rebaseLoops } from '../../../loops/rebase.js';
+import { scalarise } from '../../../loops/scalarise.js';
+import { unroll } from '../../../loops/unroll.js';
+import { simplifyBlock } from '../../../simplify/index.js';
+
+/** A gang already spreads a loop's overhead, so copies serve only to fix indexes and free private arrays. */
+const UNROLL_LIMITS = { trips: 32, weight: 160 };
+const MOST_WEIGHT_UNROLLED = 1000;
+
+export function apply(body: Block, pass: (body: Block) => Outcome): Block {
+  const outcome = pass(body);
+  return typeof outcome === 'string' ? body : simplifyBlock(outcome.body);
+}
+
+/** `likelySize` only guides guesses. */
+export function contextFor(
+  body: Block,
+  { aliased, measures, localSize, isModest }: LayoutRequest,
+  likelySize: Triple,
+): Context {
+  const facts = measures.map((_, input) => ({
+    memory: aliased.includes(input) ? -1 : input,
+    vectors: false,
+    wholeVectors: false,
+    capacity: Infinity,
+  }));
+  return {
+    device: { maxThreads: 1, maxGroupBytes: 0, subgroups: false },
+    shape: { extent: mapTriple(() => MODEST_SIZE), size: likelySize, whole: isModest, alignedStart: false, localSize },
+    axes: [0, 1, 2],
+    memory: new Memory(body, facts),
+    userGroups: false,
+    eager: false,
+    fastMath: false,
+    enabled: () => true,
+  };
+}
+
+export function isAllProven(body: Block): boolean {
+  let proven = true;
+  visitAccesses(body, ({ inBounds }) => (proven &&= inBounds === true));
+  return proven;
+}
+
+/** A failed check stops the whole gang, so an access that still stands behind its check is in bounds. */
+export function trustChecks(body: Block): Block {
+  const loads = rewriteExprs(body, (expr): Expr => (expr.kind === 'load' ? { ...expr, inBounds: true } : expr));
+  return rewriteStmts(loads, (stmt) =>
+    stmt.kind === 'store' || stmt.kind === 'atomic' ? { ...stmt, inBounds: true } : stmt,
+  );
+}
+
+export function rebased(body: Block, context: Context): Block {
+  const counted = hasLoops(body) ? rebaseLoops(body, context) : body;
+  return counted === body ? body : simplifyBlock(counted);
+}
+
+/** Whether loop counters alone decide which private elements are touched, in loops short enough to write out. */
+function canFreePrivateArrays(body: Block, context: Context): boolean {
+  const survey = new Survey(body, context);
+  const counters = [...survey.loops.values()].map(({ counter }) => counter);
+  const trips = new Map([...survey.loops].map(([label, loop]) => [label, constantTrips(loop)]));
+  const longest = Math.max(1, ...[...trips.values()].filter((count): count is number => count! <= UNROLL_LIMITS.trips));
+  // A loop of unknown length may be an inner one whose bounds are an outer counter.
+  const copiesOf = (loop: Stmt): number => {
+    const count = (loop.kind === 'loop' && trips.has(loop.label) && (trips.get(loop.label) ?? longest)) || 1;
+    return count <= UNROLL_LIMITS.trips ? count : 1;
+  };
+  let regular = weightOf(body, copiesOf) <= MOST_WEIGHT_UNROLLED;
+  visitAccesses(body, ({ array, index }) => {
+    const closed = array.space === 'private' ? survey.closed(index, counters) : int(0);
+    regular &&= closed !== undefined && !someExpr(closed, ({ kind }) => kind === 'load' || kind === 'builtin');
+  });
+  return regular;
+}
+
+/** Nested loops are written out for the sake of private arrays, so only if those can then live in registers. */
+function unrolled(body: Block, context: Context): Block {
+  if (!arraysOf(body).some(({ space }) => space === 'private')) return unroll(body, UNROLL_LIMITS).body;
+  return canFreePrivateArrays(body, context) ? apply(unroll(body, UNROLL_LIMITS).body, scalarise) : body;
+}
+
+/** Without `movesLoads`, every access stays behind its check. */
+export function improveItem(item: Block, context: Context, movesLoads: boolean): Block {
+  const moving = (body: Block, pass: typeof hoist): Block =>
+    movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;
+  return moving(unrolled(rebased(moving(item, promote), context), context), hoist);
+}

@@ -1,0 +1,32 @@
+/** What the passes for WebAssembly are told, and what they give the emitter. */
+import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
+import { variable } from '../../../ir/build.js';
+import type { Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
+import type { Formation } from './formation.js';
+import type { AtomicStmt } from './reductions.js';
+
+/** By dimension: the ids of a gang's first item, for a rank's test. */
+export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
+
+/** One way to run items. What it cannot take goes to the next rank. */
+export interface Rank {
+  readonly formation: Formation;
+  readonly body: Block;
+  /** The body is right only for gangs that pass this. */
+  readonly test?: Expr;
+  /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the formation. */
+  readonly columns?: { readonly panels: Block };
+}
+
+export interface Layout extends WorkLayout {
+  /** The last takes any items, one by one. */
+  readonly ranks: readonly Rank[];
+  /** For the body of each `eachItem`. */
+  readonly formations: ReadonlyMap<Block, readonly Formation[]>;
+  /** Atomics whose operands each thread sums up in registers. */
+  readonly accumulated: readonly AtomicStmt[];
+  /** The loops that may run long enough to hold up an abort. */
+  readonly unbounded: ReadonlySet<Label>;
+  /** Of any array but a global one. */
+  lengthOf(array: IrArray): number;
+}

@@ -1,0 +1,184 @@
+/** Lays out a kernel without groups: large gangs for the inside of the range, and ever smaller ones for its edges. */
+import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
+import { LARGEST_GANG, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
+import type { Triple } from '../../../../../format/src/formula.js';
+import { chooseAxes, FAR, type Axes } from '../../../analysis/axes.js';
+import { allOf, builtin, declare, read, TRUE, variable, when } from '../../../ir/build.js';
+import { DIMENSIONS, normaliseIds } from '../../../ir/ids.js';
+import type { Block, Dimension, Expr, IrKernel } from '../../../ir/nodes.js';
+import { someStmt, visitAccesses } from '../../../ir/walk.js';
+import { linkLibrary } from '../../../library/link.js';
+import type { Context } from '../../../loops/context.js';
+import { straighten } from '../../../loops/straighten.js';
+import { assumeInterior, interiorTest } from '../../../schedule/interior.js';
+import { simplifyBlock } from '../../../simplify/index.js';
+import { splitAgreedRounds } from './agreed-rounds.js';
+import { chooseFormations, longAxesFirst, type Choice } from './choose-formation.js';
+import { Divergence } from './divergence.js';
+import { ALONE, lanesOf, type Formation } from './formation.js';
+import { apply, contextFor, improveItem, isAllProven, rebased, trustChecks } from './item.js';
+import { FIRST_IDS, type Layout, type Rank } from './layout.js';
+import { withPanels } from './panels.js';
+import { asRows, liesInLaunch } from './rows.js';
+
+export type Ranked = Pick<Layout, 'ranks' | 'axes' | 'unit' | 'rowLength' | 'favourite'>;
+
+/** A unit that is a column has this many rows, or fewer if the range would be only a few of them high. */
+const MOST_COLUMN_ROWS = 64;
+const FEWEST_COLUMN_UNITS = 4;
+
+/** One item's code, and the range that it runs in. */
+interface Work {
+  readonly body: Block;
+  readonly context: Context;
+  readonly extent: Triple;
+  readonly rowLength?: number;
+}
+
+function workOf(body: Block, request: LayoutRequest, likelySize: Triple, mayBeRows: boolean): Work {
+  const context = contextFor(body, request, likelySize);
+  const rows = mayBeRows && asRows(body, context);
+  if (!rows) return { body, context, extent: request.extent };
+  const size: Triple = [rows.rowLength, Math.ceil(likelySize[0] / rows.rowLength), 1];
+  const extent = mapTriple((d) => Math.min(2 ** Math.floor(Math.log2(size[d])), LARGEST_GANG));
+  return { ...rows, context: contextFor(body, request, size), extent };
+}
+
+/** By dimension: how far a gang's last item lies from its first. */
+function spanOf(formation: Formation): number[] {
+  return DIMENSIONS.map((d) =>
+    d === formation.across ? lanesOf(formation) - 1 : d === formation.down ? formation.rows - 1 : 0,
+  );
+}
+
+async function link(kernel: IrKernel, rank: Rank): Promise<Rank> {
+  const linked = async (body: Block): Promise<Block> => (await linkLibrary({ ...kernel, body }, 'wasm')).body;
+  const [test] = rank.test ? await linked([declare(variable('', 'bool'), rank.test)]) : [];
+  return {
+    formation: rank.formation,
+    body: await linked(rank.body),
+    test: test?.kind === 'let' ? test.value : undefined,
+    columns: rank.columns && { panels: await linked(rank.columns.panels) },
+  };
+}
+
+/** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
+function isCrosswise(body: Block, { id, across }: Formation, down: Dimension): boolean {
+  const [acrossShapes, downShapes] = [across, down].map((d) => new Divergence(body, { id, across: d }));
+  let found = false;
+  visitAccesses(body, ({ array, index }) => {
+    const isScattered = Math.abs(acrossShapes.shapeOf(index).stride ?? Infinity) >= FAR;
+    found ||= array.space === 'global' && isScattered && downShapes.shapeOf(index).stride === 1;
+  });
+  return found;
+}
+
+/** Sends gangs down columns where that keeps their data in the cache, and gives loops their panels. */
+function forTheCache(rank: Rank, context: Context, down: Dimension): Rank {
+  const { formation } = rank;
+  const { panels, body } = withPanels(rank.body, formation, context);
+  if (panels.length > 0 && formation.rows > 1) return { ...rank, body, columns: { panels } };
+  const columns = context.shape.size![down] > 1 && isCrosswise(body, formation, down) ? { panels: [] } : undefined;
+  return { ...rank, body: panels.length > 0 ? [...panels, ...body] : body, columns };
+}
+
+interface Version extends Choice {
+  readonly body: Block;
+  readonly axes: Axes;
+}
+
+class Ranker {
+  readonly #movesLoads: boolean;
+  readonly #isLarge: boolean;
+
+  constructor(
+    private readonly kernel: IrKernel,
+    private readonly request: LayoutRequest,
+    private readonly mostItemsFor: (body: Block) => number,
+  ) {
+    this.#movesLoads = kernel.options.unchecked === true || isAllProven(kernel.body);
+    this.#isLarge = request.optimise && request.mostItems === LARGEST_GANG;
+  }
+
+  async layOut(likelySize: Triple): Promise<Ranked> {
+    const { kernel, request } = this;
+    const named = simplifyBlock(
+      normaliseIds(this.#movesLoads ? kernel.body : trustChecks(kernel.body), request, false),
+    );
+    // Lone items, in the order of the range, make each thread's first lines the ones to print.
+    if (someStmt(named, (stmt) => stmt.kind === 'log')) {
+      return { ranks: [await link(kernel, { formation: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
+    }
+
+    const straight = request.optimise ? apply(named, straighten) : named;
+    const work = workOf(straight, request, likelySize, this.#isLarge && request.isFlat && request.isModest);
+    const { ranks, axes, favourite } = await this.#ranksFor(work);
+    const [first] = ranks;
+    if (this.#isLarge && first.formation !== ALONE) ranks[0] = forTheCache(first, work.context, axes[1]);
+
+    const { rows } = first.formation;
+    const columnRows = Math.min(MOST_COLUMN_ROWS, work.context.shape.size![axes[1]] / FEWEST_COLUMN_UNITS);
+    const unit: Triple = [lanesOf(first.formation), rows * (ranks[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
+    return {
+      ranks: await Promise.all(ranks.map((rank) => link(kernel, rank))),
+      axes,
+      unit,
+      rowLength: work.rowLength,
+      favourite,
+    };
+  }
+
+  async #ranksFor(work: Work): Promise<Pick<Ranked, 'axes' | 'favourite'> & { ranks: Rank[] }> {
+    const { body, context, rowLength } = work;
+    const interior = this.#isLarge ? assumeInterior(rebased(body, context), context) : undefined;
+    const inside = interior?.assumptions.length ? await this.#versionOf(interior.body, work) : undefined;
+    // A second version serves gangs, not lone items.
+    const assumptions = inside && inside.favourite !== 'alone' ? interior!.assumptions : [];
+    const {
+      formations,
+      body: fast,
+      axes,
+      favourite,
+    } = assumptions.length > 0 ? inside! : await this.#versionOf(body, work);
+    if (assumptions.length === 0 && !rowLength)
+      return { ranks: formations.map((formation) => ({ formation, body: fast })), axes, favourite };
+
+    const ids = DIMENSIONS.map((d) => builtin('globalId', d));
+    const edge = assumptions.length > 0 ? body : fast;
+    const general = rowLength ? [when(liesInLaunch(rowLength, ids, [0, 0]), edge)] : edge;
+    const testFor = (formation: Formation): Expr => {
+      const [first, span] = [FIRST_IDS.map(read), spanOf(formation)];
+      return allOf([interiorTest(assumptions, first, span), rowLength ? liesInLaunch(rowLength, first, span) : TRUE]);
+    };
+    const ranks = [
+      ...formations.slice(0, -1).map((formation) => ({ formation, body: fast, test: testFor(formation) })),
+      ...formations.slice(-2).map((formation) => ({ formation, body: general })),
+    ];
+    return { ranks, axes, favourite };
+  }
+
+  /** Improves some code, and chooses its gangs. */
+  async #versionOf(source: Block, { context, extent }: Work): Promise<Version> {
+    const { kernel, request } = this;
+    const improved = request.optimise ? improveItem(source, context, this.#movesLoads) : source;
+    const axes = longAxesFirst(chooseAxes(improved, { extent }), extent);
+    const [id, [across, down]] = ['globalId', axes] as const;
+    const body = request.optimise && extent[across] > 1 ? splitAgreedRounds(improved, { id, across }) : improved;
+    const mostItems = Math.min(request.mostItems, this.mostItemsFor(body));
+    const linked = await linkLibrary({ ...kernel, body }, 'wasm');
+    return {
+      body,
+      axes,
+      ...chooseFormations(linked.body, { id, across, down, width: extent[across], height: extent[down], mostItems }),
+    };
+  }
+}
+
+export function inRanks(
+  kernel: IrKernel,
+  request: LayoutRequest,
+  likelySize: Triple,
+  mostItemsFor: (body: Block) => number,
+): Promise<Ranked> {
+  return new Ranker(kernel, request, mostItemsFor).layOut(likelySize);
+}

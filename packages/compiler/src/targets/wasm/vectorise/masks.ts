@@ -1,0 +1,137 @@
+/**
+ * Tracks which items of a gang take part in the code being written. Code that no item takes part in is
+ * skipped, unless it only computes, so an access can count on one lane being valid.
+ */
+import type { Target } from '../encode/function-writer.js';
+import { ins } from '../encode/instructions.js';
+import { VARYING } from '../layout/shapes.js';
+import { constantValue, type Gang, type Place, type Value } from './gang.js';
+
+/** A stretch of code that a jump can leave. */
+export interface Region {
+  end: Target;
+  /** Set if items may wait at its end while others run on: those that have jumped there. */
+  readonly waiting?: Place;
+  /** The regions further out at whose ends items from inside this one may be waiting. */
+  readonly escapes: Set<Region>;
+}
+
+export class Masks {
+  readonly #gang: Gang;
+  readonly #mask: Place;
+  readonly #open: Region[] = [];
+  /** All items are known to take part. */
+  #full: boolean;
+
+  constructor(gang: Gang, initial?: Value) {
+    this.#gang = gang;
+    this.#mask = gang.copy(initial ?? constantValue('bool', 1), gang.own);
+    this.#full = !initial;
+  }
+
+  /** The items that take part, or `undefined` if all do. */
+  get active(): Value | undefined {
+    return this.#full ? undefined : this.#mask;
+  }
+
+  /** Those for which a condition has the given value. */
+  where(condition: Value, value = true): Value {
+    return this.#full && value ? condition : this.#keep(this.#mask, condition, value);
+  }
+
+  /** At the top of a loop whose later rounds may have fewer items. */
+  expectFewer(): void {
+    this.#full = false;
+  }
+
+  region(parks: boolean, write: (region: Region) => void): void {
+    const gang = this.#gang;
+    const waiting = parks ? gang.copy(constantValue('bool', 0), VARYING) : undefined;
+    const entered = parks ? gang.copy(this.#mask) : undefined;
+    const escapes = new Set<Region>();
+    const wasFull = this.#full;
+    gang.fn.block((end) => {
+      const region = { end, waiting, escapes };
+      this.#open.push(region);
+      write(region);
+      this.#open.pop();
+    });
+    this.#full = wasFull && escapes.size === 0;
+    if (!entered) return;
+    const gone = [...escapes].flatMap((outer) => outer.waiting ?? []);
+    gang.write(
+      this.#mask,
+      gone.reduce<Value>((left, others) => this.#keep(left, others, false), entered),
+    );
+    if (gone.length > 0) this.#skipIfEmpty();
+  }
+
+  /** An `if` on which all items agree. */
+  choose(condition: Value, then: () => void, otherwise?: () => void): void {
+    const wasFull = this.#full;
+    let staysFull = wasFull;
+    const arm = (write: () => void) => (): void => {
+      this.#full = wasFull;
+      write();
+      staysFull &&= this.#full;
+    };
+    this.#gang.fn.when(this.#gang.any(condition), arm(then), otherwise && arm(otherwise));
+    this.#full = staysFull;
+  }
+
+  /** An `if` on which they may differ. An arm that only computes is not worth a test. */
+  split(condition: Value, arms: readonly { value: boolean; onlyComputes: boolean; write: () => void }[]): void {
+    const gang = this.#gang;
+    const masks = arms.map(({ value }) => gang.copy(this.where(condition, value), VARYING));
+    this.region(true, (region) => {
+      arms.forEach(({ onlyComputes, write }, i) => {
+        gang.fn.block((end) => {
+          region.end = end;
+          gang.write(this.#mask, masks[i]);
+          this.#full = false;
+          if (!onlyComputes) this.#skipIfEmpty();
+          write();
+        });
+      });
+    });
+  }
+
+  /** All that take part jump. */
+  jump(target: Region): void {
+    const parking = this.#crossedBy(target).findLast((region) => region.waiting);
+    if (parking) this.#park(target, this.#mask);
+    this.#gang.fn.branch((parking ?? target).end);
+  }
+
+  /** Those for which a condition has the given value jump, and the others go on. */
+  jumpWhere(target: Region, condition: Value, value: boolean): void {
+    this.#park(target, this.where(condition, value));
+    this.#gang.write(this.#mask, this.where(condition, !value));
+    this.#full = false;
+    this.#skipIfEmpty();
+  }
+
+  #crossedBy(target: Region): Region[] {
+    return this.#open.slice(this.#open.indexOf(target) + 1);
+  }
+
+  #park(target: Region, items: Value): void {
+    const gang = this.#gang;
+    const { waiting } = target;
+    if (!waiting) throw new Error('Items part ways where the analysis found that they do not');
+    gang.write(
+      waiting,
+      gang.mapVectors('bool', [waiting, items], (a, b) => ins('v128.or', a, b)),
+    );
+    for (const region of this.#crossedBy(target)) region.escapes.add(target);
+  }
+
+  #keep(mask: Value, condition: Value, value: boolean): Value {
+    return this.#gang.mapVectors('bool', [mask, condition], (a, b) => ins(value ? 'v128.and' : 'v128.andnot', a, b));
+  }
+
+  #skipIfEmpty(): void {
+    const { end } = this.#open.findLast((region) => region.waiting)!;
+    this.#gang.fn.branch(end, ins('i32.eqz', this.#gang.any(this.#mask)));
+  }
+}

@@ -1,0 +1,188 @@
+/** Loads and stores for a gang: one scalar, whole vectors, or lane by lane. */
+import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import type { ElementType } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES, isFloat, valueType } from '../../../ir/types.js';
+import { fold, i32, ins, onLane } from '../encode/instructions.js';
+import { isUniform, isVector, join, shapeOfFunction } from '../layout/shapes.js';
+import { isDense, loadLane, loadPack, loadScalar, loadSplat, storeLane, storePack, storeScalar } from './elements.js';
+import { scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
+import type { Arithmetic } from './operations.js';
+import type { Location } from './storage.js';
+
+/** The elements that a gang's items reach in one access. */
+export interface Reach {
+  readonly element: ElementType;
+  readonly address: Value;
+  /** The items that may touch theirs, if not all. */
+  readonly mask?: Value;
+  /** At least one item is in the mask, and the others may read around it. */
+  readonly trusted: boolean;
+  /** No other thread touches this memory. */
+  readonly owned: boolean;
+}
+
+export class Memory {
+  readonly #gang: Gang;
+
+  constructor(readonly math: Arithmetic) {
+    this.#gang = math.gang;
+  }
+
+  /** Unless the index is `trusted`, the items for which it is outside the array are left out. */
+  reach(element: ElementType, where: Location, index: Value, trusted: boolean, active: Value | undefined): Reach {
+    const { math } = this;
+    const owned = where.copies > 1;
+    const position = owned
+      ? math.op('add', math.op('mul', index, where.copies), this.#itemNumbers(where.copies))
+      : index;
+    const address = math.op(
+      'add',
+      math.op('shl', position, Math.log2(ELEMENT_BYTES[element])),
+      scalar('i32', where.base),
+    );
+    if (trusted) return { element, address, mask: active, trusted, owned };
+    const inside = math.op('below', math.op('sub', index, scalar('i32', where.first)), scalar('i32', where.count));
+    return { element, address, mask: active ? math.op('and', inside, active) : inside, trusted, owned };
+  }
+
+  /** Each item's address, or the frame's sink for an item that is left out. */
+  safeAddresses({ address, mask }: Reach): Value {
+    return mask ? this.math.op('select', mask, address, scalar('i32', this.#gang.frame)) : address;
+  }
+
+  load(wanted: Reach): Value {
+    const gang = this.#gang;
+    const reach = this.#sharedByRows(wanted);
+    const { element, address, mask, trusted } = reach;
+    const type = valueType(element);
+    const stride = this.#strideOf(reach);
+    if (stride === 0) return this.#loadScalars(reach);
+    if (stride === undefined || !isDense(element, stride)) return this.#gather(reach);
+    if (trusted || !mask) return this.#loadPacks(reach, stride, this.rowAddresses(reach));
+    const result = gang.place(type, shapeOfFunction([address, mask]));
+    gang.fn.when(
+      gang.all(mask),
+      () => gang.write(result, this.#loadPacks(reach, stride, address)),
+      () => gang.write(result, this.#gather(reach)),
+    );
+    return result;
+  }
+
+  store(reach: Reach, value: Value): void {
+    const gang = this.#gang;
+    const { element, address, mask } = reach;
+    if (isUniform(address.shape) && isUniform(value.shape)) {
+      gang.fn.emit(storeScalar(element, this.rowAddresses(reach).cells, value.cells));
+    } else if (this.#strideOf(reach) !== 1) {
+      this.#scatter(reach, value);
+    } else if (!mask) {
+      this.#storePacks(reach, value);
+    } else if (reach.owned && reach.trusted) {
+      this.#storePacks(reach, this.math.op('select', mask, value, this.#loadPacks(reach, 1, address)));
+    } else {
+      // Writing back the old values of the other lanes would race with the items that own them.
+      gang.fn.when(
+        gang.all(mask),
+        () => this.#storePacks(reach, value),
+        () => this.#scatter(reach, value),
+      );
+    }
+  }
+
+  /** Rows that load the same elements do so once, for the lanes that any of them needs. */
+  #sharedByRows(reach: Reach): Reach {
+    const { address, mask } = reach;
+    const gang = this.#gang;
+    if (!mask || address.shape.byRow || gang.rowsOf(mask.shape) === 1) return reach;
+    const or = isVector(mask.shape) ? 'v128.or' : 'i32.or';
+    const rows = sequence(gang.formation.rows);
+    const merged = gang.build('bool', { ...mask.shape, byRow: false }, (_, pack) => [
+      fold(
+        or,
+        rows.map((row) => gang.cell(mask, row, pack)),
+      ),
+    ]);
+    return { ...reach, mask: merged };
+  }
+
+  /** Which copy of a private array each item has. */
+  #itemNumbers(copies: number): Value {
+    const { lanes } = this.#gang;
+    const cells = sequence(copies / lanes).map((row) => [i32(row * lanes)]);
+    return { type: 'i32', shape: { stride: 1, byRow: copies > lanes }, cells };
+  }
+
+  /** In elements. */
+  #strideOf({ address, element }: Reach): number | undefined {
+    return address.shape.stride && address.shape.stride / ELEMENT_BYTES[element];
+  }
+
+  /** The first address of each row, or the sink for a row that has no item in the mask. */
+  rowAddresses({ address, mask, trusted }: Reach): Value {
+    const gang = this.#gang;
+    const byRow = gang.rowsOf(address.shape) > 1;
+    if (!mask || (trusted && !byRow)) return address;
+    const perRow = mask.cells.length / gang.rowsOf(mask.shape);
+    return gang.build('i32', address.shape, (row) => {
+      const first = mask.shape.byRow ? row * perRow : 0;
+      const own = byRow ? { ...mask, cells: mask.cells.slice(first, first + perRow) } : mask;
+      return [ins('select', gang.cell(address, row), gang.frame, gang.any(own))];
+    });
+  }
+
+  #loadScalars(reach: Reach): Value {
+    const gang = this.#gang;
+    const { element } = reach;
+    const type = valueType(element);
+    const addresses = this.rowAddresses(reach);
+    const { shape } = addresses;
+    if (gang.lanes === 1 || !isFloat(element))
+      return gang.build(type, shape, (row) => [loadScalar(element, gang.cell(addresses, row))]);
+    // A float's first lane is the scalar, at no cost.
+    const splats = addresses.cells.map((address) => gang.fn.hold('v128', loadSplat(element, address)).get);
+    return {
+      type,
+      shape,
+      splats,
+      cells: splats.map((splat) => [onLane(ins(`${vectorType(type)}.extract_lane`, splat), 0)]),
+    };
+  }
+
+  #loadPacks({ element }: Reach, stride: number, addresses: Value): Value {
+    const gang = this.#gang;
+    const packBytes = PACK * stride * ELEMENT_BYTES[element];
+    return gang.build(valueType(element), shapeOfFunction([addresses]), (row, pack) =>
+      loadPack(gang, element, stride, gang.cell(addresses, row), pack * packBytes),
+    );
+  }
+
+  #storePacks({ element, address }: Reach, value: Value): void {
+    const gang = this.#gang;
+    const lanes = gang.vector(value);
+    for (const row of sequence(gang.rowsOf(join(address.shape, value.shape)))) {
+      for (const pack of sequence(gang.formation.packs)) {
+        const offset = pack * PACK * ELEMENT_BYTES[element];
+        gang.fn.emit(storePack(gang, element, gang.cell(address, row), offset, gang.cell(lanes, row, pack)));
+      }
+    }
+  }
+
+  #gather(reach: Reach): Value {
+    const gang = this.#gang;
+    const addresses = this.safeAddresses(reach);
+    return gang.assemble(valueType(reach.element), shapeOfFunction([addresses]), (row, lane, at, vector) =>
+      loadLane(reach.element, gang.lane(addresses, row, lane), at, vector),
+    );
+  }
+
+  #scatter(reach: Reach, value: Value): void {
+    const gang = this.#gang;
+    const addresses = this.safeAddresses(reach);
+    for (const [row, lane] of gang.items()) {
+      const address = gang.lane(addresses, row, lane);
+      if (isVector(value.shape))
+        gang.fn.emit(storeLane(reach.element, address, ...gang.vectorHolding(value, row, lane)));
+      else gang.fn.emit(storeScalar(reach.element, address, gang.lane(value, row, lane)));
+    }
+  }
+}

@@ -1,0 +1,206 @@
+/** Writes statements for a gang. */
+import { builtin, isRead } from '../../../ir/build.js';
+import type { Block, Expr, Label, Stmt } from '../../../ir/nodes.js';
+import type { Code } from '../encode/binary.js';
+import { ins } from '../encode/instructions.js';
+import type { Report } from '../encode/module-writer.js';
+import type { Divergence } from '../layout/divergence.js';
+import { roleOf } from '../layout/loop-roles.js';
+import { isUniform } from '../layout/shapes.js';
+import { onlyComputes } from '../layout/weights.js';
+import { accumulate } from './accumulators.js';
+import { AtomicWriter } from './atomics.js';
+import { Expressions, type Surroundings } from './expressions.js';
+import { only, type Gang, type Place, type Value } from './gang.js';
+import { Masks, type Region } from './masks.js';
+import { reportedValues, writeFault, writeLog } from './reports.js';
+
+type Kind<K> = Extract<Stmt, { kind: K }>;
+
+export interface BodySurroundings extends Surroundings {
+  readonly accumulators: ReadonlyMap<Stmt, Place>;
+  /** The loops that may run long enough to hold up an abort. */
+  readonly unbounded: ReadonlySet<Label>;
+  eachItem(gang: Gang, body: Block): void;
+}
+
+export class BodyWriter {
+  readonly expressions: Expressions;
+  readonly #masks: Masks;
+  readonly #regions = { break: new Map<Label, Region>(), continue: new Map<Label, Region>() };
+
+  /** `active` is the items that take part, if not all. */
+  constructor(
+    readonly gang: Gang,
+    readonly divergence: Divergence,
+    readonly around: BodySurroundings,
+    active?: Value,
+  ) {
+    this.#masks = new Masks(gang, active);
+    this.expressions = new Expressions(gang, this.#masks, around);
+  }
+
+  block(block: Block): void {
+    this.gang.fn.scoped(() => this.statements(block));
+  }
+
+  /** Leaves the variables of the statements in scope. */
+  statements(block: Block): void {
+    for (const stmt of block) {
+      const declared = stmt.kind === 'let' ? stmt.variable : stmt.kind === 'atomic' ? stmt.result : undefined;
+      if (declared) {
+        this.around.variables.set(declared, this.gang.place(declared.type, this.divergence.shapeOfVariable(declared)));
+      }
+      this.gang.fn.scoped(() => this.#statement(stmt));
+    }
+  }
+
+  #statement(stmt: Stmt): void {
+    const { gang, expressions, around } = this;
+    switch (stmt.kind) {
+      case 'let':
+      case 'assign':
+        return this.#assign(stmt);
+      case 'allocate':
+        return around.storage.allocate(gang, stmt.array);
+      case 'store':
+        return expressions.memory.store(expressions.reach(stmt), expressions.value(stmt.value));
+      case 'atomic':
+        return this.#atomic(stmt);
+      case 'if':
+        return this.#if(stmt);
+      case 'loop':
+        return this.#loop(stmt);
+      case 'block':
+        return this.#region('break', stmt.label, () => this.block(stmt.body));
+      case 'break':
+      case 'continue':
+        return this.#masks.jump(this.#regions[stmt.kind].get(stmt.label)!);
+      case 'check':
+        return this.#check(stmt);
+      case 'log':
+        return writeLog(gang, stmt, this.#fields(stmt));
+      case 'eachItem':
+        return around.eachItem(gang, stmt.body);
+      case 'barrier':
+      case 'comment':
+      case 'debugger':
+        return;
+      default:
+        throw new Error(`A ${stmt.kind} statement has no meaning in WebAssembly`);
+    }
+  }
+
+  #assign(stmt: Kind<'let' | 'assign'>): void {
+    const { math } = this.expressions;
+    const place = this.around.variables.get(stmt.variable) as Place;
+    const mask = this.divergence.blends(stmt) ? this.#masks.active : undefined;
+    const step = mask && integerStep(stmt);
+    if (step)
+      return this.gang.write(place, math.op('add', place, math.op('select', mask, this.expressions.value(step), 0)));
+    const value = this.expressions.value(stmt.value);
+    this.gang.write(place, mask ? math.op('select', mask, value, place) : value);
+  }
+
+  #atomic(stmt: Kind<'atomic'>): void {
+    const { gang, expressions } = this;
+    const { array, op, result } = stmt;
+    const operands = expressions.values(stmt.operands);
+    const total = this.around.accumulators.get(stmt);
+    if (total) return accumulate(expressions.math, stmt, total, operands[0], this.#masks.active);
+    const old = new AtomicWriter(expressions.memory).perform({
+      op,
+      reach: expressions.reach(stmt),
+      operands,
+      needsResult: result !== undefined,
+      exclusive: this.around.storage.isExclusive(gang, array),
+    });
+    if (result && old) gang.write(this.around.variables.get(result) as Place, old);
+  }
+
+  #if({ condition, then, else: otherwise }: Kind<'if'>): void {
+    const masks = this.#masks;
+    const test = this.expressions.value(condition);
+    if (isUniform(this.divergence.shapeOf(condition))) {
+      return masks.choose(test, () => this.block(then), otherwise.length > 0 ? () => this.block(otherwise) : undefined);
+    }
+    const arms = [then, otherwise].map((body, i) => ({ body, value: i === 0 })).filter(({ body }) => body.length > 0);
+    const first = arms[0]?.body[0];
+    if (arms.length === 1 && (first.kind === 'break' || first.kind === 'continue')) {
+      return masks.jumpWhere(this.#regions[first.kind].get(first.label)!, test, arms[0].value);
+    }
+    masks.split(
+      test,
+      arms.map(({ body, value }) => ({ value, onlyComputes: onlyComputes(body), write: () => this.block(body) })),
+    );
+  }
+
+  /** The test stands before the loop and at its foot, as V8 hoists only from code that every round runs. */
+  #loop({ label, condition, body, update }: Kind<'loop'>): void {
+    const { fn } = this.gang;
+    const masks = this.#masks;
+    this.#region('break', label, (exit) => {
+      const test = (): void => {
+        const value = this.expressions.value(condition);
+        if (roleOf(label) === 'agreed') fn.branch(exit.end, ins('i32.eqz', this.gang.all(value)));
+        else if (!isUniform(this.divergence.shapeOf(condition))) masks.jumpWhere(exit, value, false);
+        else if (value.constant !== 1) fn.branch(exit.end, ins('i32.eqz', value.cells));
+      };
+      fn.scoped(test);
+      if (this.divergence.thinsOut(label)) masks.expectFewer();
+      fn.loop((start) => {
+        this.#region('continue', label, () => this.block(body));
+        this.block(update);
+        test();
+        if (!this.around.unbounded.has(label)) return fn.branch(start);
+        fn.branch(start, ins('i32.eqz', this.gang.isStopped));
+        fn.emit(ins('unreachable'));
+      });
+    });
+  }
+
+  #region(kind: 'break' | 'continue', label: Label, write: (region: Region) => void): void {
+    this.#masks.region(this.divergence.parks(kind, label), (region) => {
+      this.#regions[kind].set(label, region);
+      write(region);
+    });
+  }
+
+  #check(stmt: Kind<'check'>): void {
+    const { gang, expressions } = this;
+    const { active } = this.#masks;
+    const checkEachItem = (): void => {
+      const holds = expressions.value(stmt.condition);
+      const failing = (): Value => (active ? this.#masks.where(holds, false) : expressions.math.op('not', holds));
+      const fails = active && !isUniform(holds.shape) ? gang.any(failing()) : ins('i32.eqz', gang.all(holds));
+      gang.fn.when(fails, () => writeFault(gang, stmt, failing(), this.#fields(stmt)));
+    };
+    const endsInside = this.#endsInside(stmt.condition);
+    if (endsInside) gang.fn.when(ins('i32.eqz', gang.all(endsInside)), checkEachItem);
+    else checkEachItem();
+  }
+
+  /** Where a bounds check is on evenly spaced indexes: whether the first and the last of each row pass it, and so all do. */
+  #endsInside(condition: Expr): Value | undefined {
+    if (condition.kind !== 'op' || condition.op !== 'below') return undefined;
+    const { gang, expressions } = this;
+    const [{ stride }, lengthShape] = condition.args.map((arg) => this.divergence.shapeOf(arg));
+    if (!stride || Math.abs(stride) * gang.lanes >= 2 ** 30 || !isUniform(lengthShape)) return undefined;
+    const [index, length] = expressions.values(condition.args);
+    const isInside = (row: number, lane: number): Code => ins('i32.lt_u', gang.lane(index, row, lane), only(length));
+    return gang.build('bool', { stride: 0, byRow: index.shape.byRow }, (row) => [
+      ins('i32.and', isInside(row, 0), isInside(row, gang.lanes - 1)),
+    ]);
+  }
+
+  #fields(report: Report): Value[] {
+    return this.expressions.values([builtin('passId'), ...report.item!, ...reportedValues(report)]);
+  }
+}
+
+/** The `n` of `x = x + n` on integers, where masking `n` is cheaper than blending the sum. */
+function integerStep({ variable, value }: Kind<'let' | 'assign'>): Expr | undefined {
+  if (value.kind !== 'op' || value.op !== 'add' || (value.type !== 'i32' && value.type !== 'u32')) return undefined;
+  const [left, right] = value.args;
+  return isRead(left, variable) ? right : undefined;
+}

@@ -1,0 +1,27 @@
+/** The runtime's one entry to the WGSL target. It loads when a call first needs it. */
+import type { Outline, WgslProgram, WgslRequest } from '../../../../format/src/contracts/wgsl.js';
+import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { plannedFor } from '../planned.js';
+import { compileWgsl } from './index.js';
+import { outlineOf } from './outline.js';
+
+export interface Lowered {
+  readonly outline: Outline;
+  compile(proven: string, request: WgslRequest): Promise<WgslProgram>;
+}
+
+export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Lowered {
+  const { inputs } = descriptor;
+  const { kernel, plan } = plannedFor(descriptor, kinds);
+  return {
+    outline: outlineOf(kernel, plan, inputs, kinds),
+    compile(proven, request) {
+      const scalars = new Map<number, number>();
+      request.constants.forEach((value, input) => {
+        const { shape } = inputs[input];
+        if (value !== undefined && (shape === 'number' || shape === 'boolean')) scalars.set(input, value);
+      });
+      return compileWgsl(plan.specialise(proven, scalars), request);
+    },
+  };
+}

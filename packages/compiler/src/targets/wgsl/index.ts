@@ -1,0 +1,34 @@
+/** The WGSL back end: from a specialised kernel to a module and its layout. It needs no device. */
+import type { IrKernel } from '../../ir/nodes.js';
+import { schedule } from '../../schedule/index.js';
+
+import { Context } from './legalise/context.js';
+import { cooperates } from './legalise/control.js';
+import { legalise } from './legalise/index.js';
+import type { WgslProgram, WgslRequest } from '../../../../format/src/contracts/wgsl.js';
+import { withImmediates } from '../../../../format/src/contracts/immediates.js';
+import { layOut } from './layout.js';
+import { printModule } from './print/module.js';
+
+async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
+  if (!cooperates(kernel.body)) return kernel;
+  const [{ uniformBarriers }, { checkVotes }] = await Promise.all([
+    import('../../schedule/barriers/uniform.js'),
+    import('./legalise/faults.js'),
+  ]);
+  return checkVotes(uniformBarriers(kernel));
+}
+
+export async function compileWgsl(specialised: IrKernel, request: WgslRequest): Promise<WgslProgram> {
+  const scheduled = await schedule(await withUniformBarriers(specialised), request);
+  const { kernel, workgroupSize, notes, alternatives } = scheduled;
+  const context = new Context(request);
+  const body = await legalise(kernel, context);
+  const contents = layOut(body, context);
+  const code = printModule(kernel.name, body, workgroupSize, contents);
+  const workgroups: WgslProgram['workgroups'] = (launch) => scheduled.workgroups(launch);
+  return withImmediates(
+    { code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives },
+    request.immediateBytes,
+  );
+}

@@ -1,0 +1,245 @@
+/**
+ * Replaces checks and votes by a sticky record of a thread's first fault, which it reports as it ends.
+ *
+ * A check does not branch: the thread runs on with wrong values, and leaves each loop that those could
+ * keep going. Loops that a whole group runs in step are left by the whole group, so barriers stay uniform.
+ */
+import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER } from '../../../../../format/src/contracts/status.js';
+import { countedLoop } from '../../../analysis/loops.js';
+import { analyseUniformity } from '../../../analysis/uniformity.js';
+import {
+  assign,
+  builtin,
+  convert,
+  declare,
+  FALSE,
+  int,
+  isConstant,
+  op,
+  read,
+  variable,
+  when,
+} from '../../../ir/build.js';
+import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
+import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
+import { atomic, type Context, groupOr } from './context.js';
+import { canFault, cooperates, jumpsOutOf, leave, type Loop } from './control.js';
+import { toWords, uint } from './words.js';
+
+type Check = Extract<Stmt, { kind: 'check' }>;
+type Vote = Extract<Stmt, { kind: 'vote' }>;
+
+/** In place of a check's number: the fault is another thread's, and anything this one finds may be its echo. */
+const STOPPED = uint(0xffffffff);
+const [YES, NO, FAULTED] = [1, 2, 4].map(uint);
+
+const REPORT_COMMENT: Stmt = { kind: 'comment', text: 'record the fault, unless a lower item has' };
+
+/** Follows each vote with a check of its result. This precedes scheduling, which tells a check its item. */
+export function checkVotes(kernel: IrKernel): IrKernel {
+  if (kernel.options.unchecked) return kernel;
+  const body = rewriteStmts(kernel.body, (stmt) => {
+    if (stmt.kind !== 'vote') return stmt;
+    const value = variable('reaches', 'bool');
+    const condition = op('eq', read(stmt.result), read(value));
+    return [
+      declare(value, stmt.value),
+      { ...stmt, value: read(value) },
+      { kind: 'check', condition, fault: { code: 'divergent-barrier' }, at: stmt.at },
+    ];
+  });
+  return { ...kernel, body };
+}
+
+export function stickyFaults(body: Block, context: Context): Block {
+  return new Faults(body, context).run();
+}
+
+class Faults {
+  private readonly fault = variable('fault', 'u32', true);
+  private readonly clean = op('eq', read(this.fault), uint(0));
+  private readonly faulted = op('ne', read(this.fault), uint(0));
+  private readonly groupStopped = variable('groupStopped', 'bool', true);
+  private readonly groupFault: IrArray = { name: 'groupFault', element: 'u32', space: 'group', length: int(1) };
+  /** The rest of the fault record. A word that is the same for every check needs no variable. */
+  private readonly details: (Variable | Expr)[];
+  private readonly uniformity: ReturnType<typeof analyseUniformity> | undefined;
+  /** Variables that no fault can change. */
+  private readonly sound = new Set<Variable>();
+  private mayHaveFaulted: boolean;
+  private leavesLoops = false;
+
+  constructor(
+    private readonly body: Block,
+    private readonly context: Context,
+  ) {
+    this.uniformity = cooperates(body) ? analyseUniformity(body) : undefined;
+    this.mayHaveFaulted = context.request.repeats;
+    this.details = chooseDetails(body);
+  }
+
+  run(): Block {
+    const body = this.block(this.body);
+    const reports = this.context.checks.length > 0;
+    return [
+      declare(this.fault, uint(0)),
+      ...this.details.flatMap((detail) => ('kind' in detail ? [] : [declare(detail, uint(0))])),
+      ...(this.uniformity ? [declare(this.groupStopped, FALSE)] : []),
+      ...(reports && this.leavesLoops && this.context.request.repeats ? this.stopAfterEarlierPass() : []),
+      ...body,
+      ...(reports ? [REPORT_COMMENT, this.report()] : []),
+    ];
+  }
+
+  private block(block: Block): Block {
+    return block.flatMap((stmt, position) => {
+      if (stmt.kind === 'check') return this.check(stmt);
+      if (stmt.kind === 'vote') return this.vote(stmt);
+      if (stmt.kind === 'barrier') return this.barrier(stmt);
+      if (stmt.kind === 'loop') return this.loop(stmt, countedLoop(block, position));
+      if (stmt.kind === 'let' && !stmt.variable.mutable && this.isSound(stmt.value)) this.sound.add(stmt.variable);
+      return mapBlocks(stmt, (inner) => this.block(inner));
+    });
+  }
+
+  private isSound(root: Expr): boolean {
+    return !someExpr(root, (e) => e.kind === 'load' || (e.kind === 'variable' && !this.sound.has(e.variable)));
+  }
+
+  private check(check: Check): Block {
+    const { condition, fault, index, at } = check;
+    const limit = condition.kind === 'op' && condition.op === 'below' ? condition.args[1] : undefined;
+    const length = limit?.kind === 'const' ? limit.value : undefined;
+    const number = this.context.checks.push({ fault, site: at, indexType: index?.type, length });
+    this.mayHaveFaulted = true;
+
+    const first = variable('failed', 'bool');
+    const keep = (target: Variable, value: Expr): Stmt =>
+      assign(target, op('select', read(first), value, read(target)));
+    const stopsGroup = this.uniformity?.isUniformControl(check) && this.uniformity.isUniform(condition);
+    return [
+      { kind: 'comment', text: `${fault.code} check${'array' in fault ? ` of ${fault.array}` : ''}, line ${at.line}` },
+      declare(first, op('and', op('not', condition), this.clean)),
+      keep(this.fault, uint(number)),
+      ...detailsOf(check).flatMap((word, i) => ('kind' in this.details[i] ? [] : [keep(this.details[i], word)])),
+      ...(stopsGroup ? [this.stopGroupIf(op('not', condition))] : []),
+    ];
+  }
+
+  private vote({ value, result }: Vote): Block {
+    this.mayHaveFaulted = true;
+    const tally = variable('tally', 'u32');
+    const split = op('eq', read(tally), op('or', YES, NO));
+    const faulted = op('ge', read(tally), FAULTED);
+    return [
+      declare(tally, groupOr(op('select', this.clean, op('select', value, YES, NO), FAULTED))),
+      declare(result, op('eq', read(tally), YES)),
+      this.stopGroupIf(op('or', split, faulted)),
+      // In a split vote, those who said yes go on to fail the check that follows.
+      this.stopIf(op('or', faulted, op('and', split, op('not', value)))),
+    ];
+  }
+
+  /** Past a barrier, a thread may read what a faulted one stored. */
+  private barrier(barrier: Stmt): Block {
+    if (!this.mayHaveFaulted) return [barrier];
+    const access = { array: this.groupFault, index: int(0), inBounds: true };
+    const seen = variable('groupFaulted', 'u32');
+    return [
+      when(this.faulted, [atomic('store', access, [uint(1)])]),
+      barrier,
+      atomic('load', access, [], seen),
+      this.stopIf(op('ne', read(seen), uint(0))),
+    ];
+  }
+
+  private loop(loop: Loop, counted: ReturnType<typeof countedLoop>): Stmt {
+    const inside = [...loop.body, ...loop.update];
+    this.mayHaveFaulted ||= canFault(inside);
+    const fixedLength =
+      counted &&
+      this.isSound(counted.from) &&
+      this.isSound(counted.to) &&
+      jumpsOutOf(inside).every((jump) => jump.kind === 'continue' && jump.label === loop.label);
+    if (fixedLength) this.sound.add(counted.counter);
+    const needsExit = this.mayHaveFaulted && !fixedLength;
+    const [body, update] = [this.block(loop.body), this.block(loop.update)];
+    if (!needsExit) return { ...loop, body, update };
+
+    this.leavesLoops = true;
+    const inStep = this.uniformity && (cooperates(inside) || inside.every((s) => this.uniformity!.isUniformControl(s)));
+    const exit = when(inStep ? read(this.groupStopped) : this.faulted, [leave(loop.label)]);
+    return { ...loop, body: [exit, ...body], update };
+  }
+
+  private stopIf(condition: Expr): Stmt {
+    return assign(this.fault, op('select', op('and', condition, this.clean), STOPPED, read(this.fault)));
+  }
+
+  private stopGroupIf(condition: Expr): Stmt {
+    return assign(this.groupStopped, op('or', read(this.groupStopped), condition));
+  }
+
+  private stopAfterEarlierPass(): Block {
+    const earliest = variable('earliestPass', 'u32');
+    return [
+      atomic('load', this.context.status(uint(HEADER.earliestPass)), [], earliest),
+      this.stopIf(op('gt', read(earliest), complement(builtin('passId')))),
+    ];
+  }
+
+  private report(): Stmt {
+    const { context } = this;
+    const words = this.details.map((detail) => ('kind' in detail ? detail : read(detail)));
+    const size = (dimension: 0 | 1): Expr => convert(builtin('globalSize', dimension), 'u32');
+    const place = (d: 0 | 1, above: Expr): Expr =>
+      isZero(above) ? words[d] : op('add', words[d], op('mul', size(d), above));
+    const rank = place(0, place(1, words[2]));
+    const ifLowest = (word: number, name: string, value: Expr, then: Block): Block => {
+      const lowest = variable(name, 'u32');
+      const key = variable('key', 'u32');
+      return [
+        declare(key, complement(value)),
+        atomic('max', context.status(uint(word)), [read(key)], lowest),
+        when(op('ge', read(key), read(lowest)), then),
+      ];
+    };
+
+    const slot = variable('slot', 'u32');
+    const start = op('add', uint(HEADER.words), op('mul', read(slot), uint(FAULT_RECORD_WORDS)));
+    const record = [
+      atomic('add', context.status(uint(HEADER.faults)), [uint(1)], slot),
+      when(op('lt', read(slot), uint(FAULT_RECORDS)), context.record(start, [read(this.fault), ...words])),
+    ];
+    const inPass = ifLowest(HEADER.lowestItem, 'lowestItem', rank, record);
+    const own = op('and', this.faulted, op('ne', read(this.fault), STOPPED));
+    return when(
+      own,
+      context.request.repeats ? ifLowest(HEADER.earliestPass, 'earliestPass', builtin('passId'), inPass) : inPass,
+    );
+  }
+}
+
+const isZero = (expr: Expr): boolean =>
+  isConstant(expr.kind === 'op' && expr.op === 'convert' ? expr.args[0] : expr, 0);
+const complement = (value: Expr): Expr => op('not', convert(value, 'u32'));
+
+/** The item's ids, then the index's words. */
+function detailsOf({ item, index }: Check): Expr[] {
+  return [...item!.map((id) => convert(id, 'u32')), ...(index ? toWords(index) : [])];
+}
+
+function chooseDetails(body: Block): (Variable | Expr)[] {
+  const checks: Check[] = [];
+  visitStmts(body, (stmt) => void (stmt.kind === 'check' && checks.push(stmt)));
+  const lasting = new Set(body.flatMap(declaredBy).filter((declared) => !declared.mutable));
+  const identity = (id: Expr): unknown =>
+    id.kind === 'const' ? id.value : id.kind === 'variable' && lasting.has(id.variable) ? id.variable : Symbol();
+  const ids = ['faultX', 'faultY', 'faultZ'].map((name, d) => {
+    const identities = checks.map((check) => identity(check.item![d]));
+    const shared = checks.length > 0 && identities.every((each) => each === identity(checks[0].item![d]));
+    return shared ? convert(checks[0].item![d], 'u32') : variable(name, 'u32', true);
+  });
+  const words = checks.reduce((most, check) => Math.max(most, detailsOf(check).length), 0);
+  return [...ids, ...['faultIndex', 'faultIndexHigh'].map((name) => variable(name, 'u32', true))].slice(0, words);
+}

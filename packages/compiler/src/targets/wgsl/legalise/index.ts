@@ -1,0 +1,32 @@
+/** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
+import type { Block, IrKernel } from '../../../ir/nodes.js';
+import { someStmt } from '../../../ir/walk.js';
+import { linkLibrary } from '../../../library/link.js';
+import { keepChoices } from '../quirks/choices.js';
+import { shapeLoops } from '../quirks/finite-loops.js';
+import { hideIdentities } from '../quirks/identities.js';
+import { hideNegations } from '../quirks/negations.js';
+import { keepRounding } from '../quirks/rounding.js';
+import { resolveAddresses } from './addresses.js';
+import type { Context } from './context.js';
+import { canFault } from './control.js';
+import { legaliseExpressions } from './expressions.js';
+import { rewriteWithFunctions } from './functions.js';
+import { legaliseJumps } from './jumps.js';
+import { recordLogs } from './logs.js';
+import { limitNesting } from './nesting.js';
+import { isFloatAtomic } from './retry.js';
+import { splitVectors } from './vectors.js';
+
+/** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
+export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
+  let body = kernel.options.fastMath ? kernel.body : keepChoices(hideIdentities(keepRounding(kernel.body)));
+  body = (await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body;
+  if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
+  body = recordLogs(body, context);
+  if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
+  body = await limitNesting(body);
+  body = resolveAddresses(body, context);
+  body = splitVectors(body, context.request.componentStores);
+  return rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block))));
+}

@@ -1,0 +1,72 @@
+/** 8-bit and 16-bit elements, packed in `u32` words as they are on the host. Positions count elements. */
+import { convert, declare, int, isConstant, load, op, read, store, variable } from '../../../ir/build.js';
+import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
+import { atomic } from './context.js';
+import { uint } from './words.js';
+
+const maskOf = (bytes: number): Expr => uint(2 ** (8 * bytes) - 1);
+const shifted = (name: 'shl' | 'shr', value: Expr, count: Expr): Expr =>
+  isConstant(count, 0) ? value : op(name, value, count);
+
+/** The word that holds an element, and the bit at which it starts there. */
+export function laneAt(position: Expr, bytes: number): { word: Expr; shift: Expr } {
+  const index = convert(position, 'u32');
+  const lanes = 4 / bytes;
+  return { word: op('div', index, uint(lanes)), shift: op('mul', op('rem', index, uint(lanes)), uint(8 * bytes)) };
+}
+
+/** The element that starts at bit `shift` of a word, as an `i32`. */
+export function widen(word: Expr, shift: Expr, element: ElementType): Expr {
+  const bytes = ELEMENT_BYTES[element];
+  const low = shifted('shr', convert(word, 'u32'), shift);
+  if (rangeOf(element)[0] === 0) return convert(op('and', low, maskOf(bytes)), 'i32');
+  const spare = 32 - 8 * bytes;
+  return op('shr', convert(op('shl', low, uint(spare)), 'i32'), int(spare));
+}
+
+/** The four elements from a position that is a multiple of 4. */
+export function lanesOf(storage: IrArray, element: ElementType, position: Expr): { head: Block; values: Expr[] } {
+  const bytes = ELEMENT_BYTES[element];
+  const { word } = laneAt(position, bytes);
+  const words = Array.from({ length: bytes }, () => variable('word', 'u32'));
+  return {
+    head: words.map((target, i) => declare(target, load(storage, i === 0 ? word : op('add', word, uint(i))))),
+    values: [0, 1, 2, 3].map((i) => widen(read(words[(i * bytes) >> 2]), uint((8 * i * bytes) % 32), element)),
+  };
+}
+
+/** Stores one element anywhere, or four at a multiple of 4. */
+export function storeLanes(storage: IrArray, bytes: number, position: Expr, values: readonly Expr[]): Block {
+  const { word, shift } = laneAt(position, bytes);
+  const lanes = values.map((value) => op('and', convert(value, 'u32'), maskOf(bytes)));
+  const index = variable('word', 'u32');
+  if (values.length === 4) {
+    const perWord = 4 / bytes;
+    const words = Array.from({ length: bytes }, () => variable('packed', 'u32'));
+    const pack = (i: number): Expr =>
+      lanes
+        .slice(i * perWord, (i + 1) * perWord)
+        .map((lane, j) => shifted('shl', lane, uint(8 * bytes * j)))
+        .reduce((a, b) => op('or', a, b));
+    return [
+      declare(index, word),
+      ...words.map((target, i) => declare(target, pack(i))),
+      ...words.map((source, i) =>
+        store(storage, i === 0 ? read(index) : op('add', read(index), uint(i)), read(source)),
+      ),
+    ];
+  }
+
+  // Other threads may store the word's other lanes. Only bits that change are touched, so a reader
+  // never sees a store of the value that is already there.
+  const [start, bits] = [variable('shift', 'u32'), variable('bits', 'u32')];
+  const cell = { array: storage, index: read(index) };
+  return [
+    declare(index, word),
+    declare(start, shift),
+    declare(bits, op('shl', lanes[0], read(start))),
+    atomic('and', cell, [op('or', read(bits), op('not', op('shl', maskOf(bytes), read(start))))]),
+    atomic('or', cell, [read(bits)]),
+  ];
+}

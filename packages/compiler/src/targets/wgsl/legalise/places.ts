@@ -1,0 +1,161 @@
+/** Decides which WGSL array holds each IR array, and where. */
+import { constant, int } from '../../../ir/build.js';
+import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
+import { evaluate } from '../../../ir/operations.js';
+import { ELEMENT_BYTES, toType, valueType } from '../../../ir/types.js';
+import { functionBlock, functionsOf, visitAccesses } from '../../../ir/walk.js';
+import type { Context } from './context.js';
+import { uint } from './words.js';
+
+export interface Place {
+  /** An array of `i32`, `u32`, `f32` or `f64`, with a constant length unless it is global. */
+  readonly storage: IrArray;
+  /** The bytes that an element takes there. */
+  readonly bytes: number;
+  /** Where the array starts, in its elements or the storage's, whichever are smaller. */
+  readonly base: Expr;
+  /** For a window, the index of its first element. */
+  readonly first?: Expr;
+  /** How many elements there are, and the highest position that is safe to read. */
+  readonly count: Expr;
+  readonly last: Expr;
+  /** Each four elements from a multiple of 4 lie in one word, two words or one `vec4`. */
+  readonly aligned: boolean;
+}
+
+/** Larger tables go in a buffer: each thread may get its own copy of one that is in the code. */
+const LARGEST_INLINE_TABLE = 32;
+
+export class Places {
+  readonly #places = new Map<IrArray, Place>();
+  readonly #bindings = new Map<number, IrArray>();
+  readonly #arrays = new Set<IrArray>();
+  readonly #atomic = new Set<IrArray>();
+  readonly #tables: IrArray = { name: 'tables', element: 'u32', space: 'global' };
+
+  constructor(
+    body: Block,
+    private readonly context: Context,
+  ) {
+    for (const block of [body, ...functionsOf(body).map(functionBlock)]) {
+      visitAccesses(block, ({ kind, array }) => {
+        this.#arrays.add(array);
+        if (kind === 'atomic') this.#atomic.add(array);
+      });
+    }
+    context.bindings.set(this.#tables, 'tables');
+  }
+
+  of(array: IrArray): Place {
+    let place = this.#places.get(array);
+    if (!place) {
+      place = array.space === 'global' ? this.#global(array) : this.#fixed(array);
+      this.#places.set(array, place);
+    }
+    return place;
+  }
+
+  lengthOf({ name, input, length }: IrArray): Expr {
+    if (input === undefined) return int(this.#valueOf(length!));
+    const known = this.context.request.constants[input];
+    if (known !== undefined) return int(known);
+    return this.context.parameter(`${name}_length`, { kind: 'length', input, type: 'i32' });
+  }
+
+  #valueOf(expr: Expr): number {
+    const { constants } = this.context.request;
+    if (expr.kind === 'const') return expr.value;
+    if (expr.kind === 'param') return toType(constants[expr.input]!, expr.type);
+    if (expr.kind === 'length') return this.#valueOf(this.lengthOf(expr.array));
+    if (expr.kind !== 'op') throw new Error("An array's length is not a constant.");
+    const args = expr.args.map((arg) => this.#valueOf(arg));
+    return evaluate(expr.op, args, expr.type, expr.args[0].type)!;
+  }
+
+  /** Narrow elements and atomic floats are kept as bits. */
+  #wordType(array: IrArray): ElementType {
+    const asBits = ELEMENT_BYTES[array.element] < 4 || (array.element === 'f32' && this.#atomic.has(array));
+    return asBits ? 'u32' : array.element;
+  }
+
+  #global(array: IrArray): Place {
+    const { context } = this;
+    const { name, input } = array;
+    if (input === undefined)
+      return { storage: array, bytes: 4, base: int(0), count: int(0), last: uint(0), aligned: false };
+    const { binding, shifted, aligned, windowed } = context.request.placements[input]!;
+    const storage = this.#binding(binding);
+    const bytes = ELEMENT_BYTES[array.element];
+    const unit = Math.min(bytes, ELEMENT_BYTES[storage.element]);
+    const count = windowed
+      ? context.parameter(`${name}_count`, { kind: 'count', input, type: 'i32' })
+      : this.lengthOf(array);
+    return {
+      storage,
+      bytes,
+      aligned,
+      count,
+      base: shifted ? context.parameter(`${name}_base`, { kind: 'base', input, unit, type: 'i32' }) : int(0),
+      first: windowed ? context.parameter(`${name}_first`, { kind: 'first', input, type: 'i32' }) : undefined,
+      last:
+        count.kind === 'const'
+          ? lastOf(count.value)
+          : context.parameter(`${name}_last`, { kind: 'last', input, type: 'u32' }),
+    };
+  }
+
+  /** A binding has the type of its arrays if they agree, and is plain words if not. */
+  #binding(binding: number): IrArray {
+    let storage = this.#bindings.get(binding);
+    if (storage) return storage;
+    const placementOf = ({ space, input }: IrArray) =>
+      space === 'global' ? this.context.request.placements[input!] : undefined;
+    const arrays = [...this.#arrays].filter((array) => placementOf(array)?.binding === binding);
+    const types = new Set(
+      arrays.map((array) => (array.element === 'f64' && !placementOf(array)!.aligned ? 'u32' : this.#wordType(array))),
+    );
+    const name = arrays.length > 3 ? 'arrays' : arrays.map((array) => array.name).join('_');
+    storage = { name, space: 'global', element: types.size === 1 ? [...types][0] : 'u32' };
+    this.#bindings.set(binding, storage);
+    this.context.bindings.set(storage, binding);
+    return storage;
+  }
+
+  #fixed(array: IrArray): Place {
+    const { name, space, values } = array;
+    const length = values?.length ?? Math.max(0, this.#valueOf(this.lengthOf(array)));
+    // Group memory is scarce, so narrow elements stay packed there. Elsewhere each takes a word.
+    const element = space === 'group' ? this.#wordType(array) : (valueType(array.element) as ElementType);
+    const bytes = ELEMENT_BYTES[space === 'group' ? array.element : element];
+    const shape = { bytes, count: int(length), last: lastOf(length), aligned: space === 'group' };
+    if (values && !fitsInCode(values, element)) {
+      return { ...shape, storage: this.#tables, base: int(this.#addTable(values, element)) };
+    }
+    const stored = int(Math.max(1, Math.ceil((length * bytes) / ELEMENT_BYTES[element])));
+    return {
+      ...shape,
+      storage: { name, space, element, length: stored, values, scratch: array.scratch },
+      base: int(0),
+    };
+  }
+
+  /** Gives the word at which the table starts. */
+  #addTable(values: readonly number[], element: ElementType): number {
+    const { tables } = this.context;
+    const start = tables.length;
+    const Type = element === 'f64' ? Float64Array : element === 'f32' ? Float32Array : Uint32Array;
+    for (const word of new Uint32Array(new Type(values.length > 0 ? values : [0]).buffer)) tables.push(word);
+    return start;
+  }
+}
+
+const lastOf = (length: number): Expr => constant('u32', Math.max(0, length - 1));
+
+/** Whether WGSL can spell this `f32` as a constant and keep it. */
+export function isOrdinary(value: number): boolean {
+  return Object.is(value, 0) || (Number.isFinite(value) && Math.abs(value) >= 2 ** -126);
+}
+
+function fitsInCode(values: readonly number[], element: ElementType): boolean {
+  return values.length > 0 && values.length <= LARGEST_INLINE_TABLE && (element !== 'f32' || values.every(isOrdinary));
+}

@@ -1,0 +1,50 @@
+import type { Outline } from '../../../../format/src/contracts/wgsl.js';
+import type { InputKind } from '../../../../format/src/descriptor.js';
+import type { Input } from '../../../../format/src/tree/nodes.js';
+import { countedLoop } from '../../analysis/loops.js';
+import type { Plan } from '../../analysis/plan.js';
+import type { Block, Expr, IrKernel, Stmt } from '../../ir/nodes.js';
+import { arraysOf, blocksOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+
+function inputsIn(root: Expr, found: Set<number>): void {
+  visitExpr(root, (expr) => {
+    if (expr.kind === 'param') found.add(expr.input);
+    else if (expr.kind === 'length' && expr.array.input !== undefined) found.add(expr.array.input);
+  });
+}
+
+function givesShape(stmt: Stmt): boolean {
+  const splits = (expr: Expr): boolean =>
+    expr.kind === 'op' && expr.type === 'i32' && ['div', 'rem', 'shr'].includes(expr.op);
+  return stmt.kind === 'loop' || stmt.kind === 'if' || exprsOf(stmt).some((root) => someExpr(root, splits));
+}
+
+function hasOpenLoops(block: Block): boolean {
+  return block.some((stmt, i) => (stmt.kind === 'loop' && !countedLoop(block, i)) || blocksOf(stmt).some(hasOpenLoops));
+}
+
+export function outlineOf(
+  { body }: IrKernel,
+  plan: Plan,
+  inputs: readonly Input[],
+  kinds: readonly InputKind[],
+): Outline {
+  const required = new Set(inputs.flatMap(({ shape }, input) => (shape === 'local' ? input : [])));
+  const mentioned = new Set<number>();
+  for (const { length } of arraysOf(body)) if (length) inputsIn(length, required);
+  visitStmts(body, (stmt) => {
+    if (stmt.kind === 'allocate' && stmt.array.length) inputsIn(stmt.array.length, required);
+    if (stmt.kind !== 'check') for (const expr of exprsOf(stmt)) inputsIn(expr, mentioned);
+  });
+  // Knowing a fraction shortens no loop and aligns no index.
+  const helps = (input: number): boolean =>
+    inputs[input].shape !== 'number' || kinds[input] === 'i32' || kinds[input] === 'u32';
+  return {
+    conditions: plan.conditions,
+    footprints: plan.footprintFormulas,
+    required: [...required],
+    helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
+    hasShape: someStmt(body, givesShape),
+    hasOpenLoops: hasOpenLoops(body),
+  };
+}

@@ -1,0 +1,39 @@
+/**
+ * Dawn adds a 64-bit counter to each loop that it cannot prove finite. Its proof needs the counter to be
+ * declared in the `for`, and the bound to be a constant or a `let`. This pass wraps each such loop with its
+ * counter in a block of two statements, which the emitter prints as one `for`.
+ */
+import { countedLoop } from '../../../analysis/loops.js';
+import { declare, isRead, read, variable } from '../../../ir/build.js';
+import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
+import { assignedIn, mapBlocks, mapOperands, visitExprs } from '../../../ir/walk.js';
+
+export function shapeLoops(block: Block): Block {
+  const out: Stmt[] = [];
+  block.forEach((source, position) => {
+    const stmt = mapBlocks(source, shapeLoops);
+    const counted = source.kind === 'loop' && countedLoop(block, position);
+    const start = out.at(-1);
+    const declaresCounter = counted && start?.kind === 'let' && start.variable === counted.counter;
+    if (stmt.kind !== 'loop' || !declaresCounter || uses(block.slice(position + 1), counted.counter)) {
+      return void out.push(stmt);
+    }
+    out.pop();
+    const condition = mapOperands(stmt.condition, (operand) => {
+      if (isFixed(operand) || isRead(operand, counted.counter)) return operand;
+      const bound = variable(`${counted.counter.name}_end`, operand.type);
+      out.push(declare(bound, operand));
+      return read(bound);
+    });
+    out.push({ kind: 'block', label: { name: 'for' }, body: [start, { ...stmt, condition }] });
+  });
+  return out;
+}
+
+const isFixed = (expr: Expr): boolean => expr.kind === 'const' || (expr.kind === 'variable' && !expr.variable.mutable);
+
+function uses(block: Block, counter: Variable): boolean {
+  let found = assignedIn(block).has(counter);
+  visitExprs(block, (expr) => void (found ||= isRead(expr, counter)));
+  return found;
+}

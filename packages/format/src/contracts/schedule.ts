@@ -1,0 +1,136 @@
+/** What GPU scheduling is told, and what it gives back. A request is plain data, so its JSON is a cache key. */
+import type { Launch, Triple } from '../formula.js';
+
+export interface Device {
+  /** The most threads in a workgroup whose size is `[n, 1, 1]`. */
+  readonly maxThreads: number;
+  /** Bytes of group memory that the kernel's arrays may take. */
+  readonly maxGroupBytes: number;
+  readonly subgroups: boolean;
+  /** A CPU stands in for the GPU: code compiles slowly, and group memory is no faster than any other. */
+  readonly software?: boolean;
+}
+
+/** All that a schedule assumes of a launch. It runs any launch of the same shape. */
+export interface RangeShape {
+  /** `end - start`, rounded up to a power of two. */
+  readonly extent: Triple;
+  /** The launch is the whole range. */
+  readonly whole: boolean;
+  /** Every start is a multiple of 4. */
+  readonly alignedStart: boolean;
+  readonly localSize: Triple;
+  /** The range's size, if it is compiled in. */
+  readonly size?: Triple;
+}
+
+/** All that the optimising passes assume of a global array, in every pass of a call. */
+export interface ArrayFacts {
+  /** Equal for inputs that may overlap. */
+  readonly memory: number;
+  /** `loadVector` and `storeVector` may be used on it: it starts at a multiple of 4 elements of its binding. */
+  readonly vectors: boolean;
+  /** Its length is a multiple of 4. */
+  readonly wholeVectors: boolean;
+  /** Its length, rounded up to a power of two. */
+  readonly capacity: number;
+}
+
+export const PASS_NAMES = [
+  'straighten',
+  'unflatten',
+  'promote',
+  'narrow',
+  'extremes',
+  'unbranch',
+  'unroll',
+  'scalarise',
+  'fuse',
+  'hoist',
+  'peel',
+  'reduce',
+  'coarsen',
+  'interior',
+  'tile',
+  'lengthen',
+  'share',
+  'vectorise',
+] as const;
+
+export type PassName = (typeof PASS_NAMES)[number];
+
+/** The choices that tuning measures. Pairs are along the contiguous id, then across it. */
+export interface Variant {
+  /** A third number spreads a group over the remaining id. */
+  readonly threads: readonly [number, number, number?];
+  /** Items a thread. */
+  readonly items: readonly [number, number];
+  /** Loop iterations to stage through group memory at a time; 0 for none. */
+  readonly depth: number;
+  /** How many iterations of a long loop to run between its tests. */
+  readonly unroll: number;
+  /** Threads beyond those of `threads`, which have no items and only fill the group memory. */
+  readonly fetchers?: number;
+  /** The most workgroups to start for a reduction. Each then takes many tiles. */
+  readonly groups?: number;
+}
+
+export interface Optimisation {
+  /** By input. */
+  readonly arrays: readonly (ArrayFacts | undefined)[];
+  readonly disabled: readonly PassName[];
+  /** Optimise as if the work were large. */
+  readonly eager?: boolean;
+  /**
+   * One of an earlier schedule's `alternatives`, or a number that counts round them from the passes' own
+   * best guess at 0. Anything else means that guess.
+   */
+  readonly variant?: Variant | number;
+}
+
+export interface ScheduleRequest {
+  readonly device: Device;
+  readonly shape: RangeShape;
+  /** Loads and runs the optimising passes. Without it, a thread runs one item as it is written. */
+  readonly optimise?: Optimisation;
+}
+
+export interface PassNote {
+  readonly pass: PassName | 'layout';
+  readonly fired: boolean;
+  /** What it did, or why it did nothing. It may hold users' names. */
+  readonly text: string;
+}
+
+/** How to dispatch a scheduled kernel. */
+export interface Dispatching {
+  /** Always `[n, 1, 1]`. A kernel with barriers or local arrays gets its local size, even past the device's limit. */
+  readonly workgroupSize: Triple;
+  /** What to dispatch for a launch of the request's shape: at most 65,535 an axis. */
+  workgroups(launch: Launch): Triple;
+  readonly notes: readonly PassNote[];
+  /** The variants that may beat the passes' own guess on some device. They do not depend on the request's `variant`. */
+  readonly alternatives: readonly Variant[];
+}
+
+export function mapTriple(map: (dimension: 0 | 1 | 2) => number): Triple {
+  return [map(0), map(1), map(2)];
+}
+
+export function powerOfTwoAbove(value: number): number {
+  return value <= 1 ? 1 : 2 ** (32 - Math.clz32(value - 1));
+}
+
+export function shapeOf({ size, localSize, start, end }: Launch, sizeIsConstant: boolean): RangeShape {
+  return {
+    extent: mapTriple((d) => powerOfTwoAbove(end[d] - start[d])),
+    whole: size.every((length, d) => start[d] === 0 && end[d] === length),
+    alignedStart: start.every((first) => first % 4 === 0),
+    localSize,
+    size: sizeIsConstant ? size : undefined,
+  };
+}
+
+export function arrayFacts(length: number, memory: number, vectors: boolean): ArrayFacts {
+  return { memory, vectors, wholeVectors: length % 4 === 0, capacity: powerOfTwoAbove(length) };
+}

@@ -1,0 +1,20 @@
+/** The terms in which compiled code reports to the runtime, on every target. */
+
+/** An `i64` always lies within ±(2^53 − 1) unless a check has failed, so a double can hold it. */
+export type Type = 'bool' | 'i32' | 'u32' | 'i64' | 'f32' | 'f64';
+
+/** A place in the user's source. `caller` is the call that was inlined to reach it. */
+export interface Site {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+  /** The function that holds this place. */
+  readonly function: string;
+  readonly caller?: Site;
+}
+
+export type Fault =
+  | { readonly code: 'out-of-bounds'; readonly array: string }
+  | { readonly code: 'divergent-barrier' }
+  /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
+  | { readonly code: 'overflow'; readonly what: string };

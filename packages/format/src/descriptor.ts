@@ -1,0 +1,95 @@
+/**
+ * What a build embeds in a kernel class, as an own static method under the string `DESCRIPTOR_KEY`
+ * that returns it. Published libraries carry descriptors, so a runtime must open every earlier version.
+ */
+import type { JsProgram } from './contracts/js.js';
+import type { FormulaStep } from './formula.js';
+import type { ElementType, Input, TreeOptions } from './tree/nodes.js';
+
+export const DESCRIPTOR_KEY = 'runwide.descriptor';
+export const DESCRIPTOR_VERSION = 2;
+
+export type Descriptor = ConvertedDescriptor | UnconvertedDescriptor;
+
+export interface ConvertedDescriptor {
+  version: number;
+  name: string;
+  options: TreeOptions;
+  inputs: Input[];
+  /** The `KernelTree` without `inputs`, as JSON text: only `gpu` and `wasm` pay to parse it. */
+  tree: string;
+  /** The current value of each field and captured variable: the inputs' roots. */
+  read(kernel: object): unknown[];
+  summary: Summary;
+  js: JsProgram;
+  /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
+  shader?: string;
+}
+
+/** A kernel that the build refused. It runs as plain JavaScript. */
+export interface UnconvertedDescriptor {
+  version: number;
+  name: string;
+  /** The first diagnostic, with its code and place, as one sentence. */
+  refusal: string;
+  /** Barriers and local arrays have no plain JavaScript meaning, so such a kernel cannot run. */
+  needsGroups: boolean;
+}
+
+/**
+ * The kind of an input at one call.
+ * - A typed array, local array or typed rows: its element type.
+ * - A number: `i32` if it is whole and fits, `i64` for other safe integers, else `f32`. That stands for
+ *   any fraction, and it keeps all its digits where it meets doubles. An annotation overrides this.
+ * - A list, or `number[]` rows: the widest kind of its numbers, but `f64` if it holds a whole number
+ *   that a float32 cannot, and also holds a fraction or `mayStoreFractions`.
+ * - A boolean, row bounds, or an unused input: `i32`.
+ */
+export type InputKind = ElementType | 'i64';
+
+/** What the runtime needs to know of a kernel without loading the compiler. It holds for all kinds. */
+export interface Summary {
+  uses: InputUse[];
+  /** It has barriers or local arrays, so the range must be whole groups of a given local size. */
+  needsGroups: boolean;
+  /** It reads local ids, local sizes, group ids or group counts. */
+  usesGroupIds: boolean;
+  usesRandom: boolean;
+  usesAtomics: boolean;
+  logs: boolean;
+  cost: CostFormulas;
+}
+
+export interface InputUse {
+  /** False if the kernel never looks at it: the runtime then neither reads nor validates it. */
+  used: boolean;
+  /** Whether elements of an array are read, and written. */
+  read: boolean;
+  written: boolean;
+  mayStoreFractions?: true;
+  /** A list that is only read, in a kernel whose own code has no doubles. See `packedElement`. */
+  mayNarrow?: true;
+}
+
+/** The type in which a list, a column of records or `number[]` rows are packed at one call. */
+export function packedElement(use: InputUse, kinds: readonly InputKind[], input: number): 'i32' | 'f32' | 'f64' {
+  const kind = kinds[input];
+  return use.mayNarrow && (kind === 'i32' || kind === 'f32') && !kinds.includes('f64') ? kind : 'f64';
+}
+
+/** What one item does in one pass, for the likeliest kinds. Each count is an index into `steps`. */
+export interface CostFormulas {
+  steps: FormulaStep[];
+  /** Simple operations on 32-bit values. */
+  arithmetic: number;
+  /** Calls of `Math` functions that take a polynomial, such as `sin`. */
+  functions: number;
+  /** The same two for doubles. */
+  doubleArithmetic: number;
+  doubleFunctions: number;
+  /** Loads and stores of global arrays. */
+  accesses: number;
+  atomics: number;
+  /** Some loop's length depends on data, so the counts are guesses. */
+  dataDependent: boolean;
+}

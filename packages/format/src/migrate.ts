@@ -1,0 +1,11 @@
+/** Brings a descriptor of an earlier version to today's, with the meaning that it had. */
+import type { ConvertedDescriptor } from './descriptor.js';
+
+/** In version 1, fractions were float32 unless the options said otherwise. */
+function fromVersion1(descriptor: ConvertedDescriptor): ConvertedDescriptor {
+  return { ...descriptor, version: 2, options: { precision: 'f32', ...descriptor.options } };
+}
+
+export function migrate(descriptor: ConvertedDescriptor): ConvertedDescriptor {
+  return descriptor.version === 1 ? fromVersion1(descriptor) : descriptor;
+}

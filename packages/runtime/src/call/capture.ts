@@ -1,0 +1,193 @@
+/** Reads and checks a kernel's inputs at the call. */
+import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import type { ElementType, Input } from '../../../format/src/tree/nodes.js';
+import type { Rough } from '../choice/small.js';
+import { describe, withArticle } from '../describe.js';
+import { KernelError } from '../errors.js';
+import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
+import { isLocalArray } from '../memory/local.js';
+import { findResident, isFreed, residencyVersion, type ResidentArray } from '../memory/registry.js';
+import type { NumberArray } from '../types.js';
+import type { Compiled } from './descriptors.js';
+import { fitsAnnotation, kindOfNumber } from './kinds.js';
+
+/** By input. Until they are packed, lists and rows have 0 in `values`. */
+export interface Inputs {
+  readonly values: (number | NumberArray)[];
+  readonly kinds: InputKind[];
+  readonly residents: (ResidentArray | undefined)[];
+  hasResidents: boolean;
+  /** What the choice has worked out about these inputs. */
+  rough?: Rough;
+}
+
+/** An array of numbers, records or rows. Its contents are read at the call's turn, after earlier calls. */
+export interface Nested {
+  readonly input: number;
+  /** For rows, a copy of the outer array. */
+  readonly items: unknown[];
+  /** For typed rows. */
+  readonly residents?: readonly (ResidentArray | undefined)[];
+}
+
+export interface Capture extends Inputs {
+  /** What each input held, and its length if it is an array. */
+  readonly sources: unknown[];
+  readonly lengths: number[];
+  readonly nested: Nested[];
+  readonly residencyVersion: number;
+}
+
+export function badField(kernel: string, name: string, problem: string): KernelError {
+  return new KernelError('bad-field', `${kernel}: \`${name}\` ${problem}`, { array: name });
+}
+
+function wrongType(kernel: string, name: string, expected: string, value: unknown): KernelError {
+  return badField(kernel, name, `must be ${expected}, not ${describe(value)}.`);
+}
+
+function detached(kernel: string, name: string): KernelError {
+  return badField(kernel, name, 'is detached: its buffer was transferred or shrunk.');
+}
+
+function sourceOf({ root, path }: Input, roots: readonly unknown[]): unknown {
+  let value = roots[root];
+  if (path) for (const key of path) value = (value as Record<string, unknown> | undefined)?.[key];
+  return value;
+}
+
+function checkArray(kernel: string, name: string, value: unknown, elements: readonly ElementType[]): ElementType {
+  const element = elementOf(value);
+  if (!element || !elements.includes(element)) {
+    throw wrongType(kernel, name, withArticle(elements.map((each) => ARRAY_TYPES[each].name).join(' or ')), value);
+  }
+  if (isDetached(value as NumberArray)) throw detached(kernel, name);
+  if (isFreed(value as NumberArray)) throw badField(kernel, name, 'came from alloc(), and release() has freed it.');
+  // Every back end indexes with 32 bits.
+  if ((value as NumberArray).length >= 2 ** 31) throw badField(kernel, name, 'has more than 2^31 − 1 elements.');
+  return element;
+}
+
+function residentOf(kernel: string, name: string, array: NumberArray): ResidentArray | undefined {
+  const found = findResident(array);
+  if (found !== 'partly') return found;
+  throw badField(kernel, name, 'is resident only in part. Call put() on all of it, or release() the part.');
+}
+
+function captureRows(kernel: string, input: Input, index: number, rows: unknown[], into: Capture): void {
+  let elements = input.shape === 'rows' ? input.elements : undefined;
+  const items = Array.from(rows);
+  const residents = items.map((row, r) => {
+    const name = `${input.name}[${r}]`;
+    if (elements) {
+      // The first row fixes the type of the rest.
+      elements = [checkArray(kernel, name, row, elements)];
+      return residentOf(kernel, name, row as NumberArray);
+    }
+    if (!Array.isArray(row)) throw wrongType(kernel, name, 'an array of numbers', row);
+    return undefined;
+  });
+  if (elements) into.kinds[index] = elements[0];
+  into.nested.push({ input: index, items, residents: elements && residents });
+}
+
+function captureInput(kernel: string, input: Input, index: number, value: unknown, into: Capture): void {
+  const { name } = input;
+  switch (input.shape) {
+    case 'number': {
+      const { annotation } = input;
+      if (typeof value !== 'number') throw wrongType(kernel, name, 'a number', value);
+      if (annotation && !fitsAnnotation(value, annotation))
+        throw wrongType(kernel, name, `of type ${annotation}`, value);
+      const kind = (into.kinds[index] = annotation ?? kindOfNumber(value));
+      // Integers have no −0.
+      into.values[index] = kind === 'f32' || kind === 'f64' ? value : value || 0;
+      break;
+    }
+    case 'boolean':
+      if (typeof value !== 'boolean') throw wrongType(kernel, name, 'a boolean', value);
+      into.values[index] = Number(value);
+      break;
+    case 'local':
+      if (!isLocalArray(value)) throw wrongType(kernel, name, 'made by localArray', value);
+      into.kinds[index] = checkArray(kernel, name, value, input.elements);
+      into.values[index] = into.lengths[index] = (value as NumberArray).length;
+      break;
+    case 'array':
+      if (isLocalArray(value)) throw badField(kernel, name, 'is local, so assign localArray(…) to it directly.');
+      into.kinds[index] = checkArray(kernel, name, value, input.elements);
+      into.values[index] = value as NumberArray;
+      into.lengths[index] = (value as NumberArray).length;
+      into.residents[index] = residentOf(kernel, name, value as NumberArray);
+      if (into.residents[index]) into.hasResidents = true;
+      break;
+    case 'list':
+    case 'rows':
+      if (!Array.isArray(value)) throw wrongType(kernel, name.split('[]')[0], 'an array', value);
+      if (input.shape === 'rows') captureRows(kernel, input, index, value, into);
+      else into.nested.push({ input: index, items: value });
+  }
+}
+
+function isUsed({ inputs, summary: { uses } }: ConvertedDescriptor, index: number): boolean {
+  if (uses[index].used) return true;
+  // A kernel may look at the lengths of rows and never at their elements.
+  const needsRows = (input: Input, i: number): boolean =>
+    input.shape === 'rowBounds' && input.rows === index && uses[i].used;
+  return inputs[index].shape === 'rows' && inputs.some(needsRows);
+}
+
+function isUnchanged(last: Capture, { inputs }: ConvertedDescriptor, roots: readonly unknown[]): boolean {
+  if (last.nested.length > 0 || last.residencyVersion !== residencyVersion()) return false;
+  for (let i = 0; i < inputs.length; i++) {
+    const source = sourceOf(inputs[i], roots);
+    if (!Object.is(source, last.sources[i])) return false;
+    const length = last.lengths[i];
+    if (length === 0 || (length > 0 && (source as NumberArray).length !== length)) return false;
+  }
+  return true;
+}
+
+function readRoots({ descriptor, read }: Compiled, kernel: object): unknown[] {
+  try {
+    return read(kernel);
+  } catch (cause) {
+    const message = `${descriptor.name}: a field or captured variable could not be read: ${String(cause)}`;
+    throw new KernelError('bad-field', message, { cause });
+  }
+}
+
+/** Throws `bad-field`. Gives `last` itself if nothing has changed, which later stages use to skip their own work. */
+export function capture(compiled: Compiled, kernel: object, last: Capture | undefined): Capture {
+  const { descriptor } = compiled;
+  const { inputs } = descriptor;
+  const roots = readRoots(compiled, kernel);
+  if (last && isUnchanged(last, descriptor, roots)) return last;
+  const made: Capture = {
+    values: [],
+    kinds: [],
+    residents: [],
+    sources: [],
+    lengths: [],
+    nested: [],
+    residencyVersion: residencyVersion(),
+    hasResidents: false,
+    rough: undefined,
+  };
+  for (let i = 0; i < inputs.length; i++) {
+    made.values.push(0);
+    made.kinds.push('i32');
+    made.residents.push(undefined);
+    made.lengths.push(-1);
+    made.sources.push(sourceOf(inputs[i], roots));
+    if (isUsed(descriptor, i)) captureInput(descriptor.name, inputs[i], i, made.sources[i], made);
+  }
+  return made;
+}
+
+/** A buffer can be transferred while its call waits in the queue. */
+export function checkStillAttached({ name, inputs }: ConvertedDescriptor, { sources, lengths }: Capture): void {
+  for (let i = 0; i < lengths.length; i++) {
+    if (lengths[i] > 0 && (sources[i] as NumberArray).length < lengths[i]) throw detached(name, inputs[i].name);
+  }
+}

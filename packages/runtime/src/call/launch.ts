@@ -1,0 +1,69 @@
+import type { Launch, Triple } from '../../../format/src/formula.js';
+import { KernelError } from '../errors.js';
+import type { Shape } from './range.js';
+
+const ORIGIN: Triple = [0, 0, 0];
+const ONE_ITEM: Triple = [1, 1, 1];
+const DEFAULT_GROUP_ITEMS = 64;
+
+export interface GroupUse {
+  readonly needsGroups: boolean;
+  readonly usesGroupIds: boolean;
+}
+
+function defaultLocalSize([width]: Triple): Triple {
+  let local = DEFAULT_GROUP_ITEMS;
+  while (width % local !== 0) local--;
+  return [local, 1, 1];
+}
+
+function format(size: readonly number[]): string {
+  return size.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1).join(' × ');
+}
+
+function checkWholeGroups(kernel: string, { size, localSize }: Shape): void {
+  const subject = `${kernel} uses barriers or local arrays, so its range`;
+  if (!localSize) {
+    const example = `Range.create(${size[0]}, ${defaultLocalSize(size)[0]})`;
+    throw new KernelError('bad-range', `${subject} must give a local size, as in ${example}.`);
+  }
+  if (size.every((each, d) => each % localSize[d] === 0)) return;
+  const padded = size.map((each, d) => Math.ceil(each / localSize[d]) * localSize[d]);
+  throw new KernelError(
+    'bad-range',
+    `${subject} must be whole groups, and ${format(size)} does not divide by ${format(localSize)}. ` +
+      `Use ${format(padded)}, and let the extra items skip their work.`,
+  );
+}
+
+function isSame(a: Triple, b: Triple): boolean {
+  return a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+}
+
+/** Throws `bad-range`. Gives `last` itself if it is the same. */
+export function launchOf(kernel: string, use: GroupUse, shape: Shape, passes: number, last?: Launch): Launch {
+  const { size } = shape;
+  if (use.needsGroups) checkWholeGroups(kernel, shape);
+  const localSize = shape.localSize ?? (use.usesGroupIds ? defaultLocalSize(size) : ONE_ITEM);
+  if (last?.passes === passes && isSame(last.size, size) && isSame(last.localSize, localSize)) return last;
+  return { size, localSize, start: ORIGIN, end: size, passes };
+}
+
+/** In one pass. */
+export function itemCount({ start, end }: Pick<Launch, 'start' | 'end'>): number {
+  return (end[0] - start[0]) * (end[1] - start[1]) * (end[2] - start[2]);
+}
+
+/** Cuts whole groups with about `items` items off the front of a launch. There is no rest if they are all of it. */
+export function splitLaunch(launch: Launch, items: number): [front: Launch, rest?: Launch] {
+  const { start, end, localSize } = launch;
+  const d = [2, 1].find((each) => end[each] - start[each] > localSize[each]) ?? 0;
+  const itemsPerStep = (itemCount(launch) / (end[d] - start[d])) * localSize[d];
+  const cut = start[d] + Math.max(1, Math.round(items / itemsPerStep)) * localSize[d];
+  if (cut >= end[d]) return [launch];
+  const withCut = (triple: Triple): Triple => triple.map((each, i) => (i === d ? cut : each)) as unknown as Triple;
+  return [
+    { ...launch, end: withCut(end) },
+    { ...launch, start: withCut(start) },
+  ];
+}

@@ -1,0 +1,32 @@
+/** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
+import { packedElement } from '../../../../format/src/descriptor.js';
+import type { NumberArray, ProfileInfo } from '../../types.js';
+import type { Request } from '../call.js';
+import type { Inputs } from '../capture.js';
+import { packLists } from './lists.js';
+import { Packing } from './packing.js';
+import { packRecords } from './records.js';
+import { packTypedRows } from './typed-rows.js';
+
+export interface Packed {
+  readonly inputs: Inputs;
+  readonly profile: ProfileInfo[];
+  /** Writes what the kernel changed back to where it came from. */
+  unpack(profile: ProfileInfo[]): void;
+}
+
+/** Throws `bad-field`. It must run at the call's turn in the queue. */
+export async function pack(request: Request): Promise<Packed> {
+  const packing = new Packing(request);
+  await packTypedRows(packing);
+  packLists(packing);
+  packRecords(packing);
+  const { values, kinds, residents, profile } = packing;
+  request.descriptor.inputs.forEach((input, i) => {
+    if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
+    const element = packedElement(packing.use(i), kinds, i);
+    if (element !== 'f64') values[i] = new (element === 'f32' ? Float32Array : Int32Array)(values[i] as Float64Array);
+  });
+  const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
+  return { inputs, profile, unpack: (steps) => packing.unpack(steps) };
+}

@@ -1,0 +1,50 @@
+/** Notes what a call does to resident arrays, and under `debug` finds a forgotten `put`. */
+import { KernelError } from '../errors.js';
+import type { ResidentArray } from '../memory/registry.js';
+import { unfinishedWrites } from '../queue/writers.js';
+import type { NumberArray } from '../types.js';
+import { readsInput, writesInput, type Request } from './call.js';
+
+/** Where the user's array differs from what `put` or `get` last saw, in bytes. */
+function firstChange(array: NumberArray, resident: ResidentArray): number {
+  const own = new Uint8Array(array.buffer, resident.byteOffset, resident.byteLength);
+  // What an earlier call has yet to write there is no change of the host's.
+  if (!resident.lastSeen && unfinishedWrites(own).length > 0) return -1;
+  // Once a kernel has written the host copy, only the user's array itself can say what `put` saw.
+  const seen = (resident.lastSeen ??= (resident.diverged ? own : resident.host).slice());
+  const start = array.byteOffset - resident.byteOffset;
+  for (let i = start, end = start + array.byteLength; i < end; i++) if (own[i] !== seen[i]) return i - start;
+  return -1;
+}
+
+function checkSent(kernel: string, name: string, array: NumberArray, resident: ResidentArray): void {
+  const byte = firstChange(array, resident);
+  if (byte < 0) return;
+  const index = Math.floor(byte / array.BYTES_PER_ELEMENT);
+  throw new KernelError(
+    'bad-field',
+    `${kernel}: the host changed \`${name}[${index}]\` after the last put() or get(), and the kernel would not ` +
+      `see that, because the array is resident. Call put(${name}) first.`,
+    { array: name, index },
+  );
+}
+
+/** Runs at the call, since the user may refill the array for a later `put` before the call's turn. */
+export function noteResidentUse({ descriptor, capture, options }: Request): void {
+  const arrays = { descriptor, values: capture.values, swap: options.swap };
+  const note = (input: number, name: string, array: unknown, resident: ResidentArray | undefined): void => {
+    if (!resident) return;
+    resident.name = name;
+    if (options.backend === 'debug') {
+      if (readsInput(arrays, input)) checkSent(descriptor.name, name, array as NumberArray, resident);
+      // It notes the contents before the kernel writes them.
+      else if (!resident.lastSeen) firstChange(array as NumberArray, resident);
+    }
+    if (writesInput(arrays, input)) resident.diverged = true;
+  };
+  capture.residents.forEach((resident, i) => note(i, descriptor.inputs[i].name, capture.values[i], resident));
+  for (const { input, items, residents } of capture.nested) {
+    const { name } = descriptor.inputs[input];
+    residents?.forEach((resident, row) => resident && note(input, `${name}[${row}]`, items[row], resident));
+  }
+}

@@ -1,0 +1,62 @@
+/** The contract between the call queue and the back ends. */
+import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import type { Launch } from '../../../format/src/formula.js';
+import type { Resident } from '../memory/resident.js';
+import type { Backend, NumberArray, ProfileInfo } from '../types.js';
+
+/** One `execute`, validated, with lists and rows already packed into typed arrays. */
+export interface Call {
+  /** The same object for every call of one class, so it can key an engine's caches. */
+  readonly descriptor: ConvertedDescriptor;
+  /** The kernel instance, to key what `dispose` frees. */
+  readonly owner: object;
+  /**
+   * By input: a number (0 or 1 for a boolean, the length for a local array, 0 if unused) or an array.
+   * For a resident array this is the user's own, which gives its length and position but not its contents.
+   */
+  readonly values: readonly (number | NumberArray)[];
+  readonly kinds: readonly InputKind[];
+  /** By input: the resident memory that holds the array, if any. */
+  readonly residents: readonly (Resident | undefined)[];
+  /** The range is never empty. `start` and `end` may select a part of it, if there is one pass. */
+  readonly launch: Launch;
+  /** Whether the user chose `launch.localSize`. Only a kernel that uses groups can tell. */
+  readonly localSizeGiven: boolean;
+  /** Two arrays that trade places after each pass, in every input that holds one. The result ends in the first. */
+  readonly swap?: readonly [NumberArray, NumberArray];
+  /** A `u32`. */
+  readonly seed: number;
+  readonly signal?: AbortSignal;
+  /** Counts items times passes. */
+  readonly onProgress?: (done: number, total: number) => void;
+  /** The engine appends its steps. */
+  readonly profile: ProfileInfo[];
+  /** The engine may append remarks for the report's reason, such as "streamed in 12 chunks". */
+  readonly notes: string[];
+}
+
+export interface Engine {
+  readonly name: Backend;
+
+  /**
+   * Sets up and compiles what this call needs, and touches none of its arrays. It may overlap other
+   * work. Rejects with `unavailable` or `unsupported`.
+   */
+  prepare(call: Call): Promise<void>;
+
+  /**
+   * Runs a call, and throws or rejects if it fails. An engine that can finish at once returns nothing.
+   * The queue starts it when all earlier calls have finished, apart from those in its `runBatch`.
+   */
+  run(call: Call): Promise<void> | undefined;
+
+  /**
+   * Runs consecutive calls whose arrays are all resident, in order, as one piece of work. Gives each
+   * call's error, or `undefined`. The queue fails the later calls that depend on a failed one.
+   * If the engine itself fails, the list ends with the calls that it failed, and the rest have not begun.
+   */
+  runBatch?(calls: readonly Call[]): Promise<readonly (Error | undefined)[]>;
+
+  /** Frees what is held for one kernel instance. */
+  release?(owner: object): void;
+}

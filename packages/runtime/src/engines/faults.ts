@@ -1,0 +1,63 @@
+/** The words of every fault, so that all back ends report one alike. */
+import type { Fault, Site } from '../../../format/src/contracts/values.js';
+import type { Triple } from '../../../format/src/formula.js';
+import { KernelError, type ErrorDetails, type KernelErrorCode } from '../errors.js';
+
+export interface FaultReport {
+  readonly fault: Fault;
+  readonly site: Site;
+  /** The item's global ids, and the size of the whole range. */
+  readonly item: Triple;
+  readonly size: Triple;
+  /** For `out-of-bounds`, where they are known: the index and the array's length. */
+  readonly index?: number;
+  readonly length?: number;
+}
+
+const USUAL_CURE = "For JavaScript's own arithmetic, set `static options = { precision: 'f64' }`; to wrap, use `| 0`.";
+
+export function faultError({ fault, site, item, size, index, length }: FaultReport): KernelError {
+  const ids = idsInRange(item, size);
+  const where = `at ${describeSite(site)}, in ${describeItem(ids)}`;
+  switch (fault.code) {
+    case 'out-of-bounds': {
+      const extent = length === undefined ? '' : ` (length ${length})`;
+      const message = `${index === undefined ? 'An index' : `Index ${index}`} is outside ${fault.array}${extent} ${where}.`;
+      return errorAt(site, fault.code, message, { array: fault.array, index, item: ids });
+    }
+    case 'overflow': {
+      const [what, cure = USUAL_CURE] = fault.what.split('. ');
+      return errorAt(site, fault.code, `Overflow: ${what} ${where}. ${cure}`, { item: ids });
+    }
+    case 'divergent-barrier': {
+      const message =
+        `Only some items of a group reach the barrier at ${describeSite(site)}, in the group of ${describeItem(ids)}. ` +
+        'All must reach it, or none: put the condition around the work, and leave the barrier outside.';
+      return errorAt(site, fault.code, message, { item: ids });
+    }
+  }
+}
+
+/** An error whose stack starts with the kernel's own calls, which inlining has kept off the real one. */
+export function errorAt(site: Site, code: KernelErrorCode, message: string, details: ErrorDetails): KernelError {
+  const error = new KernelError(code, message, { ...details, file: site.file, line: site.line });
+  const lines = [`${error.name}: ${message}`];
+  for (let frame: Site | undefined = site; frame; frame = frame.caller) {
+    lines.push(`    at ${frame.function} (${frame.file}:${frame.line}:${frame.column + 1})`);
+  }
+  error.stack = lines.join('\n');
+  return error;
+}
+
+/** An item's ids without the trailing dimensions that the range does not use. */
+export function idsInRange(item: Triple, size: Triple): number[] {
+  return item.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1);
+}
+
+export function describeItem(ids: readonly number[]): string {
+  return ids.length === 1 ? `item ${ids[0]}` : `item (${ids.join(', ')})`;
+}
+
+export function describeSite(site: Site): string {
+  return `${site.file}:${site.line}`;
+}

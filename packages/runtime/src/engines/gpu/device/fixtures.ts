@@ -1,0 +1,30 @@
+/** The few buffers that all work on a device shares. The device runs submits in order, so each can have all of them. */
+import { FAULT_WORDS, LOG_WORDS } from '../../../../../format/src/contracts/status.js';
+import { USAGE } from '../memory/buffers.js';
+import type { Gpu } from './device.js';
+
+export const STATUS_WORDS = FAULT_WORDS + LOG_WORDS;
+export const PARAMETER_BYTES = 2 ** 20;
+/** The alignment of a uniform binding on every device. */
+export const PARAMETER_STRIDE = 256;
+export const TIMESTAMP_BYTES = 16;
+
+export class Fixtures {
+  /** Where kernels leave faults and logs. It is all zeros unless `statusIsDirty`. */
+  readonly status: GPUBuffer;
+  statusIsDirty = false;
+  /** The parameters of dispatches that have no room in immediates, and the host's draft of them. */
+  readonly parameters: GPUBuffer;
+  readonly draft = new DataView(new ArrayBuffer(PARAMETER_BYTES));
+  readonly timestamps: { querySet: GPUQuerySet; results: GPUBuffer } | undefined;
+
+  constructor({ device }: Gpu) {
+    this.status = device.createBuffer({ size: 4 * STATUS_WORDS, usage: USAGE.storage });
+    this.parameters = device.createBuffer({ size: PARAMETER_BYTES, usage: USAGE.uniform });
+    if (!device.features.has('timestamp-query')) return;
+    this.timestamps = {
+      querySet: device.createQuerySet({ type: 'timestamp', count: 2 }),
+      results: device.createBuffer({ size: TIMESTAMP_BYTES, usage: USAGE.timestamps }),
+    };
+  }
+}

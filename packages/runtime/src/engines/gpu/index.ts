@@ -1,0 +1,62 @@
+/** The `gpu` engine: WGSL on WebGPU. */
+import type { GpuEngine } from '../../choice/hooks.js';
+import { resumable } from '../../errors.js';
+import type { Call } from '../engine.js';
+import { compileCall, forgetOwner, runCall } from './call.js';
+import type { Gpu } from './device/device.js';
+import { borrowerOf } from './memory/buffers.js';
+import type * as Batching from './submits/batch.js';
+
+import { adopt, currentGpu, openGpu } from './device/open.js';
+import { expose } from './memory/residents.js';
+import { passSettings } from '../pass-settings.js';
+
+let batching: typeof Batching | undefined;
+
+function openFor(call: Call): Promise<Gpu> {
+  return openGpu(call.profile).catch((error: Error) => {
+    throw resumable(error, call.launch);
+  });
+}
+
+export const gpuEngine: GpuEngine = {
+  name: 'gpu',
+  adopt,
+
+  async prepare(call) {
+    await compileCall(await openFor(call), call, passSettings());
+  },
+
+  run(call) {
+    const [gpu, settings] = [currentGpu(), passSettings()];
+    return gpu ? runCall(gpu, call, settings) : openFor(call).then((opened) => runCall(opened, call, settings));
+  },
+
+  async runBatch(calls) {
+    const { Batch } = (batching ??= await import('./submits/batch.js'));
+    return new Batch(currentGpu() ?? (await openFor(calls[0])), calls).run();
+  },
+
+  release(owner) {
+    const id = borrowerOf(owner);
+    forgetOwner(owner);
+    currentGpu()?.pool.trim(({ borrower }) => borrower === id);
+  },
+
+  async facts() {
+    const [gpu, { isTrusted }] = await Promise.all([openGpu(), import('./device/self-test.js')]);
+    return { name: gpu.name, software: gpu.software, trusted: gpu.software || (await isTrusted(gpu)) };
+  },
+
+  async passes(call) {
+    const job = await compileCall(await openFor(call), call, passSettings());
+    if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
+    return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
+  },
+
+  async locate(resident) {
+    const gpu = await openGpu();
+    const { buffer, offset } = (await expose(gpu, resident)).pieceAt(0, resident.host);
+    return { device: gpu.device, buffer, offset };
+  },
+};

@@ -1,0 +1,228 @@
+/** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
+import type { Layout } from '../../../../format/src/contracts/wgsl.js';
+import { footprintsAt } from '../../../../format/src/footprint.js';
+import { evaluateFormulas, outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
+import { itemCount } from '../../call/launch.js';
+import type { Resident } from '../../memory/resident.js';
+import type { Call } from '../engine.js';
+import type { PassSettings } from '../pass-settings.js';
+import type { Gpu } from './device/device.js';
+import { borrowerOf, USAGE, type Lent } from './memory/buffers.js';
+import { regionsOf, type Footprints, type Region } from './memory/regions.js';
+import { attach, copyOn, leaveSlab } from './memory/residents.js';
+import { berthsOf, type Berth } from './memory/stores.js';
+import { Binding } from './programs/binding.js';
+import { choose, HEAVY_OPERATIONS, type Demand } from './programs/choose.js';
+import { sameConstants } from './programs/constants.js';
+import type { Program } from './programs/program.js';
+import { specialisationOf, type Choice, type Specialisation } from './programs/specialisation.js';
+import { chunksToOverlap, type Chunking } from './submits/chunks.js';
+import type { Commands } from './submits/commands.js';
+import { Pacer, type Step } from './submits/pacer.js';
+
+/** A call that is predicted to take this long repays a compilation by itself. */
+const URGENT_MS = 50;
+
+export interface Side {
+  readonly binding: Binding;
+  readonly choice: Choice;
+  /** The bind group that it last ran with. */
+  bound?: { program: Program; buffers: readonly Lent[]; group: GPUBindGroup };
+}
+
+export interface JobOptions {
+  /** A job for which `isLike` holds. It lends all of its decisions that still stand. */
+  readonly like?: Job;
+  /** Cuts the launch, in place of the usual chunks that overlap copies with compute. */
+  readonly cut?: (job: Job) => Chunking | undefined;
+}
+
+/** In simple operations, roughly. */
+function operationsPerItem({ descriptor, values, launch }: Call): number {
+  const { cost } = descriptor.summary;
+  const counts = evaluateFormulas(cost.steps, values, launch);
+  const single = counts[cost.arithmetic] + 4 * counts[cost.accesses] + 20 * counts[cost.functions];
+  const double = 40 * counts[cost.doubleArithmetic] + 1000 * counts[cost.doubleFunctions];
+  return Math.min(1 + single + double + 200 * counts[cost.atomics], 2 ** 50) || 1;
+}
+
+const sameTriple = (a: Triple, b: Triple): boolean => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
+
+function sameLaunch(a: Launch, b: Launch): boolean {
+  const sameRange = sameTriple(a.size, b.size) && sameTriple(a.localSize, b.localSize);
+  return sameRange && a.passes === b.passes && sameTriple(a.start, b.start) && sameTriple(a.end, b.end);
+}
+
+export class Job {
+  readonly kernel: Specialisation;
+  readonly regions: readonly Region[];
+  /** For one item in one pass. */
+  readonly operations: number;
+  readonly chunking: Chunking | undefined;
+  readonly pacer: Pacer;
+  readonly demand: Demand;
+  berths: readonly Berth[] = [];
+  /** For even passes and, in a call that swaps, for odd ones. Empty until it is compiled. */
+  sides: readonly Side[] = [];
+  #footprints: Footprints | undefined;
+
+  /** `specialise` must have been called. */
+  constructor(
+    readonly gpu: Gpu,
+    readonly call: Call,
+    settings: PassSettings,
+    { like, cut = chunksToOverlap }: JobOptions = {},
+  ) {
+    const { values, launch } = call;
+    const twin = like?.call.values === values ? like : undefined;
+    const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call)!);
+    this.regions = like?.regions ?? regionsOf(call);
+    this.operations = twin?.operations ?? operationsPerItem(call);
+    this.#footprints = twin && twin.#footprints;
+    this.chunking = cut(this);
+    this.pacer = new Pacer(this);
+
+    const isHeavy = settings.eager || this.operations * itemCount(launch) >= HEAVY_OPERATIONS;
+    const specialises = isHeavy && settings.specialise;
+    const proven = twin?.demand.proven ?? outcomesOf(kernel.outline.conditions, values, launch);
+    const constants = specialises
+      ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
+      : kernel.constants.required(call);
+    this.demand = { settings, isHeavy, proven, constants, step: this.pacer.grain?.step };
+    if (!like) return;
+    const { demand } = like;
+    const isSameWork = demand.settings === settings && demand.isHeavy === isHeavy && demand.step === this.demand.step;
+    if (!isSameWork || demand.proven !== proven || !sameConstants(demand.constants, constants)) return;
+    this.berths = like.berths;
+    this.sides = like.sides;
+  }
+
+  get footprints(): Footprints {
+    return (this.#footprints ??= this.footprintsOf(this.call.launch));
+  }
+
+  /** For all its passes. */
+  get predictedMs(): number {
+    const { launch } = this.call;
+    return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.msPerOperation;
+  }
+
+  /** Whether its programs may leave a fault or a log. */
+  get usesStatus(): boolean {
+    return this.sides.some(({ choice }) => choice.best.usesStatus);
+  }
+
+  footprintsOf(launch: Launch): Footprints {
+    return footprintsAt(this.kernel.outline.footprints, this.call.values, launch);
+  }
+
+  layoutOf(pass: number): Layout {
+    return this.sides[pass % this.sides.length].choice.best.layout;
+  }
+
+  /** Whether another call of its kernel has the same range, and the same arrays in the same places. Scalars may differ. */
+  isLike(gpu: Gpu, other: Call): boolean {
+    const { values, residents, launch, swap } = this.call;
+    const { views } = this.sides[0].binding;
+    for (let input = 0; input < values.length; input++) {
+      const value = other.values[input];
+      if (typeof value === 'number') continue;
+      if (value !== values[input] || other.residents[input] !== residents[input]) return false;
+      if (views[input] && views[input]!.count !== value.length) return false;
+    }
+    for (const { region, store, start } of this.berths) {
+      const copy = region.resident && copyOn(gpu, region.resident);
+      if (region.resident && (!copy || copy.lent !== store.lent || copy.start !== start)) return false;
+    }
+    const sameSwap = swap?.[0] === other.swap?.[0] && swap?.[1] === other.swap?.[1];
+    return gpu === this.gpu && sameSwap && sameLaunch(launch, other.launch) && this.kernel.suits(other);
+  }
+
+  /**
+   * The residents that must leave their slab before it opens. Heavy work cannot afford a binding that is both
+   * read and written: the device caches it less, and one atomic makes every access to it atomic.
+   */
+  crowded(): Resident[] {
+    if (!this.demand.isHeavy || this.sides.length > 0) return [];
+    const slabOf = ({ resident }: Region): object | undefined => resident && copyOn(this.gpu, resident)?.slab;
+    const clashes = (a: Region, b: Region): boolean =>
+      a !== b && (a.isWritten || b.isWritten) && slabOf(a) === slabOf(b);
+    return this.regions
+      .filter((a) => slabOf(a) && this.regions.some((b) => clashes(a, b)))
+      .map(({ resident }) => resident!);
+  }
+
+  /** Finds its programs, and takes no memory. */
+  async compile(): Promise<void> {
+    const { gpu, call } = this;
+    this.berths = berthsOf(gpu, call, this.regions, !this.demand.isHeavy);
+    const sides = [];
+    for (let side = 0; side < (call.swap && call.launch.passes > 1 ? 2 : 1); side++) {
+      const binding = new Binding(call, this.berths, side === 1);
+      const choice = choose(this, binding, this.demand);
+      sides.push({ binding, choice: choice instanceof Promise ? await choice : choice });
+    }
+    this.sides = sides;
+  }
+
+  /**
+   * Finds its programs and its memory, and touches no array. Gives no promise if all were at hand.
+   * `close` must follow, unless it rejects.
+   */
+  open(): Promise<void> | undefined {
+    return this.sides.length > 0 && this.reopen() ? undefined : this.#openSlowly();
+  }
+
+  /** Takes idle buffers for a job that is compiled, and gives whether there were enough. */
+  reopen(): boolean {
+    return this.berths.every(({ store }) => (store.lent ??= this.gpu.pool.reuse(store.bytes, USAGE.storage)));
+  }
+
+  async #openSlowly(): Promise<void> {
+    const { gpu } = this;
+    try {
+      for (const { resident } of this.regions) {
+        if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
+      }
+      for (const resident of this.crowded()) await leaveSlab(gpu, resident);
+      if (this.sides.length === 0) await this.compile();
+      for (const { store } of this.berths) store.lent ??= await gpu.pool.take(store.bytes, USAGE.storage);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const { store } of this.berths) {
+      if (!store.isBorrowed || !store.lent) continue;
+      this.gpu.pool.give(store.lent, borrowerOf(this.call.owner));
+      store.lent = undefined;
+    }
+  }
+
+  /** Encodes `passes` passes from `first` on. */
+  dispatch(commands: Commands, launch: Launch, first: number, passes: number, seed: number, status = 0): void {
+    const { values } = this.call;
+    for (let pass = first; pass < first + passes; pass++) {
+      const side = this.sides[pass % this.sides.length];
+      const { program, group } = bind(side);
+      commands.dispatch(program, group, { values, views: side.binding.views, launch, pass, seed, status });
+    }
+  }
+
+  /** Records how long the device took over a step. */
+  ran(step: Step, ms: number, isWellTimed: boolean): void {
+    const { choice } = this.sides[0];
+    this.kernel.speed.learn(step, this.operations, ms, isWellTimed);
+    if ('ran' in choice) choice.ran(ms);
+  }
+}
+
+function bind(side: Side): NonNullable<Side['bound']> {
+  const { bound, binding, choice } = side;
+  const program = choice.best;
+  if (bound?.program === program && binding.stores.every(({ lent }, i) => lent === bound.buffers[i])) return bound;
+  const buffers = binding.stores.map(({ lent }) => lent!);
+  return (side.bound = { program, buffers, group: program.bind(buffers) });
+}

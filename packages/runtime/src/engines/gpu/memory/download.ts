@@ -1,0 +1,25 @@
+/** Copies any amount from the device to the host, through a few staging buffers. */
+import type { Gpu } from '../device/device.js';
+import { Flight } from '../submits/flight.js';
+import { Submission } from '../submits/submission.js';
+import { cut, type Piece } from './upload.js';
+
+/** The host empties one chunk while the device fills the next. */
+export const CHUNK_BYTES = 2 * 2 ** 20;
+const CHUNKS_IN_FLIGHT = 3;
+
+/** If it fails, some of the bytes may have arrived. */
+export async function download(gpu: Gpu, pieces: readonly Piece[]): Promise<void> {
+  const flight = new Flight(CHUNKS_IN_FLIGHT);
+  try {
+    for (const chunk of pieces.flatMap((piece) => cut(piece, CHUNK_BYTES))) {
+      const submission = new Submission(gpu);
+      submission.read(chunk);
+      await flight.send(submission);
+    }
+    await flight.land();
+  } catch (error) {
+    await flight.abandon();
+    throw error;
+  }
+}

@@ -1,0 +1,83 @@
+/** Moves a job's plain arrays: up as its chunks come to need them, and down where they were written. */
+import { hull, type Span } from '../../../memory/spans.js';
+import type { Job } from '../job.js';
+import type { Position } from '../submits/commands.js';
+import { Meter } from '../submits/meter.js';
+import type { Submission } from '../submits/submission.js';
+import { roundUp } from './buffers.js';
+import { memberWindow, nameOf, needed, touched, windowOf, writtenSpans, type Footprints } from './regions.js';
+import type { Berth } from './stores.js';
+import type { Piece } from './upload.js';
+
+function inWords(span: Span | undefined): Span | undefined {
+  return span && [span[0] - (span[0] % 4), roundUp(span[1], 4)];
+}
+
+export class Transfer {
+  readonly #up: Meter;
+  readonly #down: Meter;
+  /** What has been uploaded. It must not go again, since the device may have written to it. */
+  #present: Span | undefined;
+  /** The byte of the region that its berth starts with. */
+  #windowStart = 0;
+
+  constructor(
+    private readonly job: Job,
+    readonly berth: Berth,
+  ) {
+    const { call } = job;
+    this.#up = new Meter(call.profile, 'upload', nameOf(berth.region, call));
+    this.#down = new Meter(call.profile, 'download', nameOf(berth.region, call, 'written'));
+  }
+
+  /** Uploads what a launch with these footprints needs, and has not been uploaded yet. */
+  upload(submission: Pick<Submission, 'write'>, footprints: Footprints): void {
+    const { region } = this.berth;
+    if (region.isWindowed) this.#slide(footprints);
+    const all = inWords(needed(region, region.isWindowed ? footprints : this.job.footprints));
+    // What it stores goes too, or a later chunk's upload could overwrite that.
+    const now = inWords(touched(region, footprints));
+    if (!all || !now || now[0] >= all[1] || now[1] <= all[0]) return;
+    const wanted: Span = [Math.max(all[0], now[0]), Math.min(all[1], now[1])];
+    const [start, end] = this.#present ?? [wanted[0], wanted[0]];
+    if (wanted[0] < start) submission.write(this.#piece([wanted[0], start], this.#up));
+    if (wanted[1] > end) submission.write(this.#piece([end, wanted[1]], this.#up));
+    this.#present = hull(this.#present, wanted);
+  }
+
+  written(footprints: Footprints): Piece[] {
+    return writtenSpans(this.berth.region, footprints).map((span) => this.#piece(span, this.#down));
+  }
+
+  #piece([start, end]: Span, meter: Meter): Piece {
+    const { buffer, offset } = positionOf(this.berth);
+    return {
+      buffer,
+      offset: offset + start - this.#windowStart,
+      host: this.berth.region.host!.subarray(start, end),
+      meter,
+    };
+  }
+
+  #slide(footprints: Footprints): void {
+    const { region, start } = this.berth;
+    const { views } = this.job.sides[0].binding;
+    this.#present = undefined;
+    [this.#windowStart] = windowOf(region, footprints);
+    for (const member of region.members) {
+      const span = memberWindow(member, footprints);
+      const bytes = member.array.BYTES_PER_ELEMENT;
+      views[member.input] = span
+        ? {
+            offset: start + span[0] - this.#windowStart,
+            first: (span[0] - member.offset) / bytes,
+            count: (span[1] - span[0]) / bytes,
+          }
+        : { offset: start, first: 0, count: 0 };
+    }
+  }
+}
+
+export function positionOf({ store, start }: Berth): Position {
+  return { buffer: store.lent!.buffer, offset: start };
+}

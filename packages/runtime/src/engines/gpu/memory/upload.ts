@@ -1,0 +1,127 @@
+/** Copies from the host to the device. */
+import type { Gpu } from '../device/device.js';
+import type { Meter } from '../submits/meter.js';
+import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
+
+/** Bytes of the host and their place in a buffer. */
+export interface Piece {
+  readonly buffer: GPUBuffer;
+  readonly offset: number;
+  readonly host: Uint8Array;
+  readonly meter?: Meter;
+}
+
+/** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
+export const WRITE_BYTES = 2 ** 20;
+/** How much may wait in that ring. */
+const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
+export const STAGING_BYTES = 4 * 2 ** 20;
+const STAGING_BUFFERS = 2;
+
+let bounce: Uint8Array<ArrayBuffer> | undefined;
+
+/** `writeBuffer` takes no resizable memory in a browser, and Dawn crashes if it is given shared memory. */
+function needsStaging({ buffer }: Uint8Array): boolean {
+  return buffer[Symbol.toStringTag] !== 'ArrayBuffer' || (buffer as { resizable?: boolean }).resizable === true;
+}
+
+export function cut(piece: Piece, bytes: number): Piece[] {
+  const { offset, host } = piece;
+  if (host.length <= bytes) return [piece];
+  return Array.from({ length: Math.ceil(host.length / bytes) }, (_, i) => {
+    return { ...piece, offset: offset + i * bytes, host: host.subarray(i * bytes, (i + 1) * bytes) };
+  });
+}
+
+/** Writes at most `WRITE_BYTES` at a multiple of 4. The rest of the last word is overwritten too. */
+export function writeBytes(gpu: Gpu, { buffer, offset, host }: Piece): void {
+  const size = roundUp(host.length, 4);
+  const isDirect = size === host.length && !needsStaging(host);
+  if (!isDirect) (bounce ??= new Uint8Array(WRITE_BYTES)).set(host);
+  gpu.queue.writeBuffer(buffer, offset, isDirect ? host : bounce!, 0, size);
+}
+
+/** As `writeBytes`, and counts for the piece's meter. */
+export function write(gpu: Gpu, piece: Piece): void {
+  const start = performance.now();
+  writeBytes(gpu, piece);
+  piece.meter?.add(start, performance.now(), piece.host.length);
+}
+
+/** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
+export function upload(gpu: Gpu, piece: Piece): Promise<void> {
+  return needsStaging(piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
+}
+
+async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
+  let earlier: Promise<unknown> | undefined;
+  for (const part of cut(piece, BYTES_IN_FLIGHT)) {
+    const waiting = earlier;
+    const failure = gpu.watch(() => {
+      for (const chunk of cut(part, WRITE_BYTES)) {
+        write(gpu, chunk);
+        gpu.queue.submit([]);
+      }
+    });
+    if (piece.host.length > BYTES_IN_FLIGHT) earlier = gpu.queue.onSubmittedWorkDone();
+    const [error] = await Promise.all([failure, waiting]);
+    if (error) throw error;
+  }
+}
+
+async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
+  const chunks = cut(piece, STAGING_BYTES);
+  const ring: { lent: Lent; ready: Promise<void> }[] = [];
+  const failures = [];
+  try {
+    for (let i = 0; i < Math.min(STAGING_BUFFERS, chunks.length); i++) {
+      const lent = await gpu.pool.take(chunks[0].host.length, USAGE.upload);
+      ring.push({ lent, ready: mappedLater(gpu, lent.buffer) });
+    }
+    for (const [i, { buffer, offset, host, meter }] of chunks.entries()) {
+      const start = performance.now();
+      const slot = ring[i % ring.length];
+      const staging = slot.lent.buffer;
+      await slot.ready;
+      const send = (): void => {
+        new Uint8Array(rangeOf(gpu, staging)).set(host);
+        staging.unmap();
+        const encoder = gpu.device.createCommandEncoder();
+        encoder.copyBufferToBuffer(staging, 0, buffer, offset, roundUp(host.length, 4));
+        gpu.queue.submit([encoder.finish()]);
+        if (i + ring.length < chunks.length) slot.ready = mappedLater(gpu, staging);
+      };
+      failures.push(gpu.watch(send));
+      meter?.add(start, performance.now(), host.length);
+    }
+    for (const error of await Promise.all(failures)) if (error) throw error;
+  } finally {
+    for (const { lent } of ring) {
+      lent.buffer.unmap();
+      gpu.pool.give(lent);
+    }
+  }
+}
+
+/** It is no unhandled rejection if nothing comes to wait for it. */
+function mappedLater(gpu: Gpu, buffer: GPUBuffer): Promise<void> {
+  const mapping = mapped(gpu, buffer, MAP.write);
+  mapping.catch(() => {});
+  return mapping;
+}
+
+/** A loss unmaps every buffer, even one whose mapping has only just succeeded. */
+export function rangeOf(gpu: Gpu, buffer: GPUBuffer): ArrayBuffer {
+  try {
+    return buffer.getMappedRange();
+  } catch (cause) {
+    throw gpu.lostError(cause);
+  }
+}
+
+/** Rejects with `device-lost`. */
+export function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
+  return buffer.mapAsync(mode).catch(async (cause: unknown) => {
+    throw await gpu.mappingError(cause);
+  });
+}

@@ -1,0 +1,133 @@
+/** A compiled kernel on a device: its pipeline and its bind groups. */
+import type { Layout, WgslProgram } from '../../../../../format/src/contracts/wgsl.js';
+import type { Launch, Triple } from '../../../../../format/src/formula.js';
+import { KernelError } from '../../../errors.js';
+import { perGpu, type Gpu } from '../device/device.js';
+import { PARAMETER_STRIDE } from '../device/fixtures.js';
+import { roundUp, USAGE, type Lent } from '../memory/buffers.js';
+import { Recent } from './recent.js';
+
+/** `GPUShaderStage.COMPUTE`. */
+const COMPUTE = 4;
+const MAX_PIPELINES = 1024;
+const MAX_BIND_GROUPS = 2048;
+
+interface Pipeline {
+  readonly pipeline: GPUComputePipeline;
+  readonly groupLayout: GPUBindGroupLayout;
+}
+
+/** By code. Many requests give the same. */
+const pipelinesOf = perGpu(() => new Recent<Promise<Pipeline>>(MAX_PIPELINES));
+
+export class Program {
+  readonly layout: Layout;
+  readonly alternatives: WgslProgram['alternatives'];
+  readonly pipeline: GPUComputePipeline;
+  readonly usesUniforms: boolean;
+  readonly usesStatus: boolean;
+  /** What one dispatch takes of the parameter buffer, if it uses it. */
+  readonly parameterStride: number;
+  readonly #groupLayout: GPUBindGroupLayout;
+  readonly #groups = new Recent<GPUBindGroup>(MAX_BIND_GROUPS);
+  #tables: GPUBuffer | undefined;
+  #last: { launch: Launch; workgroups: Triple } | undefined;
+
+  private constructor(
+    private readonly gpu: Gpu,
+    readonly wgsl: WgslProgram,
+    { pipeline, groupLayout }: Pipeline,
+  ) {
+    this.layout = wgsl.layout;
+    this.alternatives = wgsl.alternatives;
+    this.pipeline = pipeline;
+    this.usesUniforms = usesUniforms(wgsl.layout);
+    this.usesStatus = wgsl.layout.bindings.some(({ holds }) => holds === 'status');
+    this.parameterStride = roundUp(wgsl.layout.parameterBytes || 1, PARAMETER_STRIDE);
+    this.#groupLayout = groupLayout;
+  }
+
+  /** Rejects with `unsupported`. */
+  static async create(gpu: Gpu, name: string, wgsl: WgslProgram): Promise<Program> {
+    checkLimits(gpu, name, wgsl);
+    const pipelines = pipelinesOf(gpu);
+    const pipeline = pipelines.get(wgsl.code) ?? pipelines.set(wgsl.code, createPipeline(gpu, name, wgsl));
+    return new Program(gpu, wgsl, await pipeline);
+  }
+
+  workgroups(launch: Launch): Triple {
+    if (this.#last?.launch !== launch) this.#last = { launch, workgroups: this.wgsl.workgroups(launch) };
+    return this.#last.workgroups;
+  }
+
+  /** `buffers` are by the request's bindings. A bad group shows as an error of the submit that uses it. */
+  bind(buffers: readonly Lent[]): GPUBindGroup {
+    let key = '';
+    for (const { id } of buffers) key += `${id},`;
+    return this.#groups.get(key) ?? this.#groups.set(key, this.#createGroup(buffers));
+  }
+
+  #createGroup(buffers: readonly Lent[]): GPUBindGroup {
+    const { device, fixtures } = this.gpu;
+    const entries = this.layout.bindings.map(({ holds }, binding): GPUBindGroupEntry => {
+      if (holds === 'parameters')
+        return { binding, resource: { buffer: fixtures.parameters, size: this.parameterStride } };
+      if (holds === 'tables') return { binding, resource: { buffer: (this.#tables ??= this.#createTables()) } };
+      return { binding, resource: { buffer: holds === 'status' ? fixtures.status : buffers[holds].buffer } };
+    });
+    return device.createBindGroup({ layout: this.#groupLayout, entries });
+  }
+
+  #createTables(): GPUBuffer {
+    const tables = Uint32Array.from(this.layout.tables);
+    const buffer = this.gpu.device.createBuffer({ size: roundUp(tables.byteLength, 16), usage: USAGE.storage });
+    this.gpu.queue.writeBuffer(buffer, 0, tables);
+    return buffer;
+  }
+}
+
+function usesUniforms({ bindings }: Layout): boolean {
+  return bindings.some(({ holds }) => holds === 'parameters');
+}
+
+function checkLimits(
+  { abilities, device }: Gpu,
+  name: string,
+  { workgroupSize: [threads], layout }: WgslProgram,
+): void {
+  const { maxThreads } = abilities;
+  const maxBytes = device.limits.maxComputeWorkgroupStorageSize;
+  if (threads > maxThreads) {
+    throw new KernelError('unsupported', `${name} has groups of ${threads} items, and this GPU allows ${maxThreads}.`);
+  }
+  if (layout.groupBytes > maxBytes) {
+    const message = `${name} needs ${layout.groupBytes} bytes for a group's local arrays, and this GPU has ${maxBytes}.`;
+    throw new KernelError('unsupported', message);
+  }
+}
+
+async function createPipeline(gpu: Gpu, label: string, { code, layout }: WgslProgram): Promise<Pipeline> {
+  const { device } = gpu;
+  const entries = layout.bindings.map(({ holds, writable }, binding): GPUBindGroupLayoutEntry => {
+    const type = holds === 'parameters' ? 'uniform' : writable ? 'storage' : 'read-only-storage';
+    return { binding, visibility: COMPUTE, buffer: { type, hasDynamicOffset: holds === 'parameters' } };
+  });
+  const immediateSize = usesUniforms(layout) ? 0 : roundUp(layout.parameterBytes, 8);
+  let groupLayout!: GPUBindGroupLayout;
+  let descriptor!: GPUComputePipelineDescriptor;
+  try {
+    const error = await gpu.watch(() => {
+      groupLayout = device.createBindGroupLayout({ entries });
+      descriptor = {
+        label,
+        layout: device.createPipelineLayout({ bindGroupLayouts: [groupLayout], immediateSize }),
+        compute: { module: device.createShaderModule({ label, code }) },
+      };
+    });
+    if (error) throw error.cause;
+    return { pipeline: await device.createComputePipelineAsync(descriptor), groupLayout };
+  } catch (cause) {
+    if (gpu.loss !== undefined) throw gpu.lostError(cause);
+    throw new KernelError('unsupported', `The GPU could not compile ${label}: ${(cause as Error).message}`, { cause });
+  }
+}

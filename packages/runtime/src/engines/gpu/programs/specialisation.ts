@@ -1,0 +1,110 @@
+/** One kernel for one set of input kinds on one device: its outline, its programs and how fast it runs. */
+import type { Lowered } from '../../../../../compiler/src/targets/wgsl/entry.js';
+import { precompiledFor, programFrom, type Precompiled } from '../../../../../format/src/contracts/precompiled.js';
+import type { Outline, WgslProgram, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
+import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.js';
+import type { Call } from '../../engine.js';
+import { perGpu, type Gpu } from '../device/device.js';
+import { Speed } from '../submits/speed.js';
+import { ConstantChooser } from './constants.js';
+import { Program } from './program.js';
+import { Recent } from './recent.js';
+import type { Compile, Tuner } from './tuning.js';
+
+/** The program that runs one kind of call: the tuner's best so far, or the only one. */
+export type Choice = Tuner<Program> | { readonly best: Program };
+
+const MAX_CHOICES = 512;
+/** Past this many programs with stable values compiled in, new kinds of call do without. */
+const MAX_SPECIALISED = 64;
+
+async function lowerLater(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Lowered> {
+  return (await import('../../../../../compiler/src/targets/wgsl/entry.js')).lowerKernel(descriptor, kinds);
+}
+
+export class Specialisation {
+  readonly outline: Outline;
+  readonly constants: ConstantChooser;
+  readonly choices = new Recent<Choice>(MAX_CHOICES);
+  readonly speed: Speed;
+  #specialised = 0;
+  #lowered: Promise<Lowered> | Lowered | undefined;
+  readonly #precompiled: Precompiled | undefined;
+  readonly #compiling = new Map<string, Promise<Choice>>();
+  readonly #descriptor: ConvertedDescriptor;
+  readonly #kinds: Call['kinds'];
+
+  constructor(
+    private readonly gpu: Gpu,
+    { descriptor, kinds }: Call,
+    source: Precompiled | Lowered,
+  ) {
+    if ('compile' in source) this.#lowered = source;
+    else this.#precompiled = source;
+    this.outline = source.outline;
+    this.constants = new ConstantChooser(source.outline);
+    this.speed = new Speed(gpu.software);
+    this.#descriptor = descriptor;
+    this.#kinds = [...kinds];
+  }
+
+  /** Whether one more program may have stable values compiled in. */
+  takeSpecialisation(): boolean {
+    return ++this.#specialised <= MAX_SPECIALISED;
+  }
+
+  suits({ kinds }: Call): boolean {
+    return this.#kinds.every((kind, input) => kind === kinds[input]);
+  }
+
+  /** Compiles a request, once, and keeps the result in `choices`. */
+  compile(key: string, proven: string, request: WgslRequest, tunes: boolean): Promise<Choice> {
+    let compiling = this.#compiling.get(key);
+    if (!compiling) {
+      compiling = this.#choose(proven, request, tunes)
+        .then((choice) => this.choices.set(key, choice))
+        .finally(() => this.#compiling.delete(key));
+      this.#compiling.set(key, compiling);
+    }
+    return compiling;
+  }
+
+  async #choose(proven: string, request: WgslRequest, tunes: boolean): Promise<Choice> {
+    const { name, tree } = this.#descriptor;
+    const build: Compile<Program> = async (variant, onBusy) => {
+      const start = performance.now();
+      const optimise = variant ? { ...request.optimise!, variant } : request.optimise;
+      const program = Program.create(this.gpu, name, await this.#wgslFor(proven, { ...request, optimise }));
+      // The driver does the rest on a thread of its own.
+      onBusy?.(performance.now() - start);
+      return program;
+    };
+    if (!tunes) return { best: await build() };
+    const { Tuner } = await import('./tuning.js');
+    return Tuner.open(JSON.stringify([this.gpu.name, this.#kinds, proven, request, tree]), build);
+  }
+
+  async #wgslFor(proven: string, request: WgslRequest): Promise<WgslProgram> {
+    const ready = this.#precompiled && programFrom(this.#precompiled, this.#descriptor, proven, request);
+    return ready ?? (await (this.#lowered ??= lowerLater(this.#descriptor, this.#kinds))).compile(proven, request);
+  }
+}
+
+const kernelsOf = perGpu(() => new WeakMap<ConvertedDescriptor, Specialisation[]>());
+
+export function specialisationOf(gpu: Gpu, call: Call): Specialisation | undefined {
+  return kernelsOf(gpu)
+    .get(call.descriptor)
+    ?.find((each) => each.suits(call));
+}
+
+/** Makes sure that `specialisationOf` has one. */
+export async function specialise(gpu: Gpu, call: Call): Promise<void> {
+  if (specialisationOf(gpu, call)) return;
+  const { descriptor, kinds, profile } = call;
+  const start = performance.now();
+  const source = precompiledFor(descriptor, kinds) ?? (await lowerLater(descriptor, kinds));
+  const kernels = kernelsOf(gpu);
+  kernels.set(descriptor, [...(kernels.get(descriptor) ?? []), new Specialisation(gpu, call, source)]);
+  profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
+}

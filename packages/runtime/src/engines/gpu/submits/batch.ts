@@ -1,0 +1,96 @@
+/** Runs consecutive calls on resident arrays in as few submits as the watchdog allows: usually one. */
+import { readsInput, writesInput } from '../../../call/call.js';
+import { overlaps } from '../../../memory/arrays.js';
+import type { NumberArray } from '../../../types.js';
+import type { Call } from '../../engine.js';
+import { isEngineFailure } from '../../index.js';
+import { passSettings } from '../../pass-settings.js';
+import { lastJobLike, openJob, rememberJob, runOpened } from '../call.js';
+import type { Gpu } from '../device/device.js';
+import { Job } from '../job.js';
+import { specialisationOf, specialise } from '../programs/specialisation.js';
+import { canJoinConvoy, Convoy } from './convoy.js';
+
+export class Batch {
+  readonly #errors: (Error | undefined)[];
+  readonly #settings = passSettings();
+  /** What failed calls were to write. */
+  readonly #spoiled: [array: NumberArray, error: Error][] = [];
+  #convoy: Convoy | undefined;
+  /** The engine has failed, so no later call starts. */
+  #failure: Error | undefined;
+
+  constructor(
+    private readonly gpu: Gpu,
+    private readonly calls: readonly Call[],
+  ) {
+    this.#errors = calls.map(() => undefined);
+  }
+
+  async run(): Promise<(Error | undefined)[]> {
+    const { gpu, calls } = this;
+    for (let index = 0; index < calls.length; index++) {
+      const call = calls[index];
+      try {
+        this.#checkCanStart(call);
+        const like = this.#convoy?.findLike(call);
+        if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
+        const job =
+          like?.call.values === call.values
+            ? like
+            : new Job(gpu, call, this.#settings, { like: like ?? lastJobLike(gpu, call) });
+        const isReady = job.sides === like?.sides && (job === like || canJoinConvoy(job));
+        if (isReady && this.#convoy!.hasRoomFor(job)) this.#convoy!.add(index, call, job);
+        else await this.#start(index, job === like ? new Job(gpu, call, this.#settings, { like }) : job);
+      } catch (error) {
+        await this.#flush();
+        if (this.#failure) return this.#errors.slice(0, index);
+        this.#fail(index, error as Error);
+      }
+    }
+    await this.#flush();
+    return this.#errors;
+  }
+
+  async #start(index: number, job: Job): Promise<void> {
+    if (job.crowded().length > 0) await this.#flush();
+    const opened = await openJob(job);
+    const joins = opened === job && canJoinConvoy(job);
+    try {
+      if (this.#convoy && !(joins && this.#convoy.hasRoomFor(job))) await this.#flush();
+      this.#checkCanStart(job.call);
+    } catch (error) {
+      job.close();
+      throw error;
+    }
+    if (opened === job) rememberJob(job);
+    if (joins) (this.#convoy ??= new Convoy(job)).admit(index, job);
+    else await runOpened(job, opened);
+  }
+
+  #checkCanStart(call: Call): void {
+    if (this.#failure) throw this.#failure;
+    for (const [spoiled, error] of this.#spoiled) {
+      const readsIt = (value: Call['values'][number], input: number): boolean =>
+        typeof value !== 'number' && readsInput(call, input) && overlaps(value, spoiled);
+      if (call.values.some(readsIt)) throw error;
+    }
+  }
+
+  #fail(index: number, error: Error): void {
+    const call = this.calls[index];
+    this.#errors[index] = error;
+    if (isEngineFailure(error)) this.#failure ??= error;
+    if (this.#failure) return;
+    call.values.forEach((value, input) => {
+      if (typeof value === 'number' || !writesInput(call, input)) return;
+      if (!this.#spoiled.some(([array]) => array === value)) this.#spoiled.push([value, error]);
+    });
+  }
+
+  async #flush(): Promise<void> {
+    const convoy = this.#convoy;
+    this.#convoy = undefined;
+    await convoy?.run((index, error) => this.#fail(index, error));
+  }
+}

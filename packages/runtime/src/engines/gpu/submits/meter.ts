@@ -1,0 +1,18 @@
+import type { ProfileInfo } from '../../../types.js';
+
+/** One step of a profile, whose work comes in pieces: it starts with the first, and lasts as long as they do in all. */
+export class Meter {
+  #step: ProfileInfo | undefined;
+
+  constructor(
+    private readonly profile: ProfileInfo[],
+    readonly type: ProfileInfo['type'],
+    readonly label: string,
+  ) {}
+
+  add(start: number, end: number, bytes?: number): void {
+    if (!this.#step) this.profile.push((this.#step = { type: this.type, label: this.label, start, end: start }));
+    this.#step.end += end - start;
+    if (bytes !== undefined) this.#step.bytes = (this.#step.bytes ?? 0) + bytes;
+  }
+}

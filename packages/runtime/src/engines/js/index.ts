@@ -1,0 +1,42 @@
+/** The `js` back end: runs the code that the build put in the descriptor, on this thread. */
+import { itemCount } from '../../call/launch.js';
+import type { Call, Engine } from '../engine.js';
+import { bodyFor, forgetBody } from './bodies.js';
+import { programOf } from './program.js';
+import { runInParts } from './sweep.js';
+import { hostValues } from './values.js';
+
+export const jsEngine: Engine = {
+  name: 'js',
+  release: forgetBody,
+
+  async prepare(call: Call): Promise<void> {
+    programOf(call.descriptor).select(call);
+  },
+
+  run(call: Call): Promise<void> | undefined {
+    const { descriptor, launch, kinds, seed } = call;
+    const { binder, partSize } = programOf(descriptor).select(call);
+    const isOnePart = launch.passes === 1 && itemCount(launch) <= partSize;
+    if (!isOnePart || call.swap || call.onProgress || descriptor.summary.logs)
+      return runInParts(call, binder, partSize);
+
+    // Small work takes a microsecond, so it goes without the machinery for long work.
+    const values = hostValues(call);
+    const start = performance.now();
+    const body = bodyFor(call.owner, binder, values);
+    body({
+      values,
+      kinds,
+      launch,
+      start: launch.start,
+      end: launch.end,
+      pass: 0,
+      seed,
+      logs: undefined,
+      watch: undefined,
+    });
+    call.profile.push({ type: 'execute', label: descriptor.name, start, end: performance.now() });
+    return undefined;
+  },
+};

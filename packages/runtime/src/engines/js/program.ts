@@ -1,0 +1,117 @@
+/** Opens a descriptor's `JsProgram`, and picks the body for each call. */
+import type { FaultMaker, JsBinder, JsProgram } from '../../../../format/src/contracts/js.js';
+import type { Fault, Site } from '../../../../format/src/contracts/values.js';
+import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { evaluateFormulas, type FormulaStep, type Launch } from '../../../../format/src/formula.js';
+import type { Call } from '../engine.js';
+import { faultError } from '../faults.js';
+
+/** Engines optimise a function that is called often better than one long loop, so parts stay this small. */
+export const LARGEST_PART = 16384;
+/** About a millisecond of simple operations. */
+const OPERATIONS_PER_PART = 2 ** 20;
+const OPERATIONS_PER_FUNCTION = 20;
+/** Where data decides how long an item takes, only timing can tell how many more are safe. */
+const FIRST_PART_OF_UNKNOWN_COST = 16;
+
+export interface Selection {
+  readonly binder: JsBinder;
+  /** How many items can run at once without holding up the event loop. */
+  readonly partSize: number;
+}
+
+const programs = new WeakMap<ConvertedDescriptor, Program>();
+
+export function programOf(descriptor: ConvertedDescriptor): Program {
+  let program = programs.get(descriptor);
+  if (!program) programs.set(descriptor, (program = new Program(descriptor)));
+  return program;
+}
+
+export function siteOf(program: JsProgram, place: number): Site {
+  const [file, line, column, name, caller] = program.places[place];
+  const site = { file: program.files[file], line, column, function: name };
+  return caller === undefined ? site : { ...site, caller: siteOf(program, caller) };
+}
+
+function faultMaker(program: JsProgram): FaultMaker {
+  return ({ launch }, id, item, index, length) => {
+    const [code, place, subject = ''] = program.faults[id];
+    const fault: Fault = { code, array: subject, what: subject };
+    return faultError({ fault, site: siteOf(program, place), item, size: launch.size, index, length });
+  };
+}
+
+function inputsIn(steps: readonly FormulaStep[]): number[] {
+  return steps.flatMap((step) => (typeof step !== 'number' && step[0] === 'input' ? [step[1]] : []));
+}
+
+class Program {
+  readonly #descriptor: ConvertedDescriptor;
+  #general: JsBinder | undefined;
+  #likely: JsBinder | undefined;
+  /** The inputs that a selection depends on, and what it was last made for. No array is kept alive. */
+  readonly #relevant: readonly number[];
+  readonly #measures: number[] = [];
+  #kinds: readonly InputKind[] | undefined;
+  #launch: Launch | undefined;
+  #selection: Selection | undefined;
+
+  constructor(descriptor: ConvertedDescriptor) {
+    const { steps, alsoWhole } = descriptor.js.likely;
+    this.#descriptor = descriptor;
+    this.#relevant = [...new Set([...inputsIn(steps), ...inputsIn(descriptor.summary.cost.steps), ...alsoWhole])];
+  }
+
+  get general(): JsBinder {
+    const { js } = this.#descriptor;
+    return (this.#general ??= js.general(globalThis, faultMaker(js)));
+  }
+
+  get likely(): JsBinder {
+    const { js } = this.#descriptor;
+    return (this.#likely ??= js.likely.load(globalThis, faultMaker(js)));
+  }
+
+  select(call: Call): Selection {
+    const changed = this.#remember(call);
+    if (changed || !this.#selection) {
+      this.#selection = { binder: this.#isLikely(call) ? this.likely : this.general, partSize: this.#partSize(call) };
+    }
+    return this.#selection;
+  }
+
+  /** Gives whether anything that matters differs from the last call. */
+  #remember({ values, kinds, launch }: Call): boolean {
+    let changed =
+      launch !== this.#launch || (kinds !== this.#kinds && kinds.some((kind, i) => kind !== this.#kinds?.[i]));
+    this.#launch = launch;
+    this.#kinds = kinds;
+    for (let i = 0; i < this.#relevant.length; i++) {
+      const value = values[this.#relevant[i]];
+      const measure = typeof value === 'number' ? value : value.length;
+      changed ||= measure !== this.#measures[i];
+      this.#measures[i] = measure;
+    }
+    return changed;
+  }
+
+  #isLikely({ values, kinds, launch }: Call): boolean {
+    const { js, summary } = this.#descriptor;
+    const { likely } = js;
+    const fits = (kind: InputKind, input: number): boolean =>
+      kind === likely.kinds[input] ||
+      !summary.uses[input].used ||
+      (kind === 'i32' && likely.alsoWhole.includes(input) && Math.abs(values[input] as number) <= 2 ** 24);
+    return kinds.every(fits) && evaluateFormulas(likely.steps, values, launch)[likely.holds] === 1;
+  }
+
+  #partSize({ values, launch }: Call): number {
+    const { cost } = this.#descriptor.summary;
+    const counts = evaluateFormulas(cost.steps, values, launch);
+    const simple = counts[cost.arithmetic] + counts[cost.doubleArithmetic] + counts[cost.accesses];
+    const operations = simple + OPERATIONS_PER_FUNCTION * (counts[cost.functions] + counts[cost.doubleFunctions]);
+    const most = cost.dataDependent ? FIRST_PART_OF_UNKNOWN_COST : LARGEST_PART;
+    return Math.min(most, Math.floor(OPERATIONS_PER_PART / Math.max(operations, 1))) || 1;
+  }
+}

@@ -1,0 +1,147 @@
+/** Runs a call's passes part by part, and gives the event loop a turn between slices of time. */
+import type { JsBinder, Watch } from '../../../../format/src/contracts/js.js';
+import type { Launch, Triple } from '../../../../format/src/formula.js';
+import { itemCount } from '../../call/launch.js';
+import { yieldToEventLoop } from '../../platform/threads.js';
+import type { NumberArray } from '../../types.js';
+import type { Call } from '../engine.js';
+import { LogBook } from '../logs.js';
+import { bodyFor } from './bodies.js';
+import { LARGEST_PART } from './program.js';
+import { hostValues, swappedPair, type Values } from './values.js';
+
+/** How long the work may hold the event loop, and how long a part should take. */
+const SLICE_MS = 12;
+const PART_MS = 2;
+const MOST_GROWTH = 4;
+
+export interface PassWatch extends Watch {
+  /** A pass starts, with these values. */
+  pass(values: Values): void;
+}
+
+/** Returns nothing if the work ends within its first slice. */
+export function runInParts(
+  call: Call,
+  binder: JsBinder,
+  partSize: number,
+  watch?: PassWatch,
+): Promise<void> | undefined {
+  const sweep = new Sweep(call, binder, partSize, watch);
+  return sweep.runSlice() ? undefined : runRest(sweep);
+}
+
+async function runRest(sweep: Sweep): Promise<void> {
+  do await yieldToEventLoop();
+  while (!sweep.runSlice());
+}
+
+/**
+ * The largest box of at most `most` cells that begins at cell number `first`, where cells of size
+ * `cell` are numbered in the order of the body's loops.
+ */
+function boxAt(
+  launch: Launch,
+  cell: Triple,
+  order: Triple,
+  first: number,
+  most: number,
+): Pick<Launch, 'start' | 'end'> {
+  const start: [number, number, number] = [0, 0, 0];
+  const end: [number, number, number] = [0, 0, 0];
+  let position = first;
+  let room = most;
+  for (const d of order) {
+    const extent = (launch.end[d] - launch.start[d]) / cell[d];
+    const offset = position % extent;
+    const taken = Math.min(extent - offset, room);
+    start[d] = launch.start[d] + offset * cell[d];
+    end[d] = start[d] + taken * cell[d];
+    position = (position - offset) / extent;
+    room = taken === extent ? Math.floor(room / extent) : 1;
+  }
+  return { start, end };
+}
+
+class Sweep {
+  readonly #call: Call;
+  readonly #binder: JsBinder;
+  readonly #watch: PassWatch | undefined;
+  readonly #logs: LogBook | undefined;
+  readonly #pair: NumberArray[] | undefined;
+  readonly #start = performance.now();
+  #values: Values;
+  #partSize: number;
+  #pass = 0;
+  /** Items of the current pass. */
+  #done = 0;
+
+  constructor(call: Call, binder: JsBinder, partSize: number, watch: PassWatch | undefined) {
+    this.#call = call;
+    this.#binder = binder;
+    this.#partSize = partSize;
+    this.#watch = watch;
+    this.#logs = call.descriptor.summary.logs ? new LogBook(call.launch.size) : undefined;
+    this.#pair = swappedPair(call);
+    this.#values = hostValues(call);
+  }
+
+  /** Gives whether the call is finished. */
+  runSlice(): boolean {
+    const { launch, signal, onProgress } = this.#call;
+    try {
+      signal?.throwIfAborted();
+      this.#runUntil(performance.now() + SLICE_MS);
+    } catch (error) {
+      this.#logs?.print();
+      throw error;
+    }
+    const finished = this.#pass === launch.passes;
+    if (finished) this.#finish();
+    onProgress?.(this.#pass * itemCount(launch) + this.#done, launch.passes * itemCount(launch));
+    return finished;
+  }
+
+  #runUntil(deadline: number): void {
+    let before = performance.now();
+    do {
+      const items = this.#runPart();
+      const after = performance.now();
+      const grown = Math.min(MOST_GROWTH * this.#partSize, LARGEST_PART);
+      this.#partSize = Math.min(grown, (items * PART_MS) / (after - before));
+      before = after;
+    } while (this.#pass < this.#call.launch.passes && before < deadline);
+  }
+
+  /** Gives how many items it ran. */
+  #runPart(): number {
+    const { descriptor, launch, kinds, seed } = this.#call;
+    const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
+    const cellItems = cell[0] * cell[1] * cell[2];
+    const cells = Math.max(1, Math.floor(this.#partSize / cellItems));
+    const { start, end } = boxAt(launch, cell, descriptor.js.order, this.#done / cellItems, cells);
+    const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
+    if (this.#done === 0) watch?.pass(values);
+    const body = bodyFor(this.#call.owner, this.#binder, values);
+    body({ values, kinds, launch, start, end, pass, seed, logs, watch });
+    const items = itemCount({ start, end });
+    this.#done += items;
+    if (this.#done === itemCount(launch)) this.#endPass();
+    return items;
+  }
+
+  #endPass(): void {
+    this.#pass++;
+    this.#done = 0;
+    if (!this.#pair) return;
+    const [first, second] = this.#pair;
+    this.#values = this.#values.map((value) => (value === first ? second : value === second ? first : value));
+  }
+
+  #finish(): void {
+    const { descriptor, launch, profile } = this.#call;
+    if (this.#pair && launch.passes % 2 === 1) this.#pair[0].set(this.#pair[1]);
+    profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
+    this.#logs?.print();
+  }
+}

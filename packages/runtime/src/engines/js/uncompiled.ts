@@ -1,0 +1,145 @@
+/** Runs a kernel that has no compiled form, by calling its `run()` once for each item. */
+import type { UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
+import type { Launch } from '../../../../format/src/formula.js';
+import { itemCount, launchOf } from '../../call/launch.js';
+import type { Options } from '../../call/options.js';
+import { shapeOf, type RangeLike } from '../../call/range.js';
+import { asClause } from '../../call/report.js';
+import { fieldValues, Snapshot } from '../../call/snapshot.js';
+import { KernelError } from '../../errors.js';
+import { withItem, type Item } from '../../item.js';
+import type { Kernel } from '../../kernel.js';
+import { bytesOf, elementOf } from '../../memory/arrays.js';
+import { isLocalArray } from '../../memory/local.js';
+import { findResident, liveResidents } from '../../memory/registry.js';
+import { bringToHost } from '../../memory/transfer.js';
+import { yieldToEventLoop } from '../../platform/threads.js';
+import type { Memory } from '../../queue/failures.js';
+import type { Task } from '../../queue/queue.js';
+import type { ProfileInfo, Report } from '../../types.js';
+
+/** How long it runs before it reports progress and lets a signal through. */
+const SLICE_MS = 20;
+const ITEMS_BETWEEN_CLOCKS = 64;
+
+export function whyPlain({ name, refusal }: UnconvertedDescriptor): string {
+  return `${name} is not convertible, so it runs as plain JavaScript: ${asClause(refusal)}.`;
+}
+
+/** Throws `unsupported`. */
+export function checkCanRunPlainly(descriptor: UnconvertedDescriptor, kernel: object, { backend }: Options): void {
+  const refuse = (what: string): never => {
+    throw new KernelError(
+      'unsupported',
+      `${descriptor.name} ${what}, and it was not compiled: ${asClause(descriptor.refusal)}.`,
+    );
+  };
+  if (descriptor.needsGroups || fieldValues(kernel).some(isLocalArray)) refuse('needs barriers or local arrays');
+  if (backend !== 'auto' && backend !== 'js') refuse(`cannot run on ${backend} without being compiled`);
+}
+
+function exchange(a: Uint8Array, b: Uint8Array): void {
+  const held = a.slice();
+  a.set(b);
+  b.set(held);
+}
+
+/** `run()` can reach any resident array through a closure, so all of them lend it their contents. */
+function exchangeResidents(): void {
+  for (const resident of liveResidents) {
+    const buffer = resident.buffer.deref();
+    if (!buffer || buffer.byteLength < resident.byteOffset + resident.byteLength) continue;
+    exchange(new Uint8Array(buffer, resident.byteOffset, resident.byteLength), resident.host);
+    resident.newest = 'host';
+    resident.diverged = true;
+  }
+}
+
+export class PlainExecution implements Task<Report> {
+  readonly #launch: Launch;
+  readonly #item: Item;
+  readonly #snapshot: Snapshot;
+  readonly #arrays: Memory[];
+  /** What an `async run()` has returned in this slice. */
+  #unfinished: Promise<unknown>[] = [];
+  #done = 0;
+
+  constructor(
+    private readonly descriptor: UnconvertedDescriptor,
+    private readonly kernel: Kernel,
+    range: RangeLike,
+    private readonly options: Options,
+    private readonly onReport: (report: Report) => Report,
+  ) {
+    const use = { needsGroups: false, usesGroupIds: true };
+    this.#launch = launchOf(descriptor.name, use, shapeOf(range), options.passes);
+    this.#item = { launch: this.#launch, id: [0, 0, 0], pass: 0 };
+    this.#arrays = fieldValues(kernel).filter((value) => elementOf(value) || Array.isArray(value)) as Memory[];
+    this.#snapshot = new Snapshot(kernel);
+  }
+
+  async run(): Promise<Report> {
+    const { signal, onProgress } = this.options;
+    const total = itemCount(this.#launch) * this.#launch.passes;
+    const profile: ProfileInfo[] = [];
+    const arriving = bringToHost(liveResidents, profile);
+    if (arriving) await arriving;
+    const start = performance.now();
+    while ((signal?.throwIfAborted(), this.#done < total)) {
+      this.#runSlice(total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
+      if (this.#unfinished.length > 0) await Promise.all(this.#unfinished.splice(0));
+      onProgress?.(this.#done, total);
+      if (this.#done === total) break;
+      await yieldToEventLoop();
+    }
+    profile.push({ type: 'execute', label: this.descriptor.name, start, end: performance.now() });
+    return this.onReport({ backend: 'js', reason: whyPlain(this.descriptor), profile });
+  }
+
+  #runSlice(total: number, deadline: number): void {
+    exchangeResidents();
+    try {
+      this.#snapshot.during(() => withItem(this.#item, () => this.#runItems(total, deadline)));
+    } finally {
+      exchangeResidents();
+    }
+  }
+
+  #runItems(total: number, deadline: number): void {
+    const { id } = this.#item;
+    const { size } = this.#launch;
+    do {
+      const result = this.kernel.run() as unknown;
+      if (result instanceof Promise) this.#unfinished.push(result);
+      this.#done++;
+      let d = 0;
+      while (d < 3 && ++id[d] === size[d]) id[d++] = 0;
+      if (d === 3) this.#finishPass();
+    } while (
+      this.#done < total &&
+      (deadline === Infinity || this.#done % ITEMS_BETWEEN_CLOCKS > 0 || performance.now() < deadline)
+    );
+  }
+
+  #finishPass(): void {
+    const { swap } = this.options;
+    this.#item.pass++;
+    if (swap) exchange(bytesOf(swap[0]), bytesOf(swap[1]));
+  }
+
+  close(): void {
+    this.#snapshot.close();
+  }
+
+  reads(): Memory[] {
+    return this.#arrays;
+  }
+
+  plainWrites(): ArrayBufferView[] {
+    return this.#arrays.filter((array) => ArrayBuffer.isView(array)).filter((array) => !findResident(array));
+  }
+
+  writes(): Memory[] {
+    return this.#arrays;
+  }
+}

@@ -1,0 +1,43 @@
+/** Decides which of a kernel's strides, divisors and loop bounds are compiled in. */
+import { RANGE_SIZE } from '../../../../format/src/contracts/wasm.js';
+import type { Triple } from '../../../../format/src/formula.js';
+import type { Call } from '../engine.js';
+
+/** After its first values, a kernel may bring this many more. Then a new one needs a call that dwarfs a compilation. */
+const FREE_CHANGES = 2;
+const WORTH_COMPILING_MS = 100;
+const MOST_VALUES = 16;
+
+export interface Constants {
+  readonly scalars: [input: number, value: number][];
+  readonly size?: Triple;
+}
+
+export class ConstantChooser {
+  /** By input: the values that have been compiled in. */
+  readonly #seen: ReadonlyMap<number, Set<string>>;
+  #changes = 0;
+
+  constructor(inputs: readonly number[]) {
+    this.#seen = new Map(inputs.map((input) => [input, new Set()]));
+  }
+
+  /** `ms` is the call's predicted time on one thread. */
+  choose({ values, launch }: Call, ms: number): Constants {
+    const mayChange = this.#changes < FREE_CHANGES || ms >= WORTH_COMPILING_MS;
+    let hasChanged = false;
+    const chosen = [...this.#seen].flatMap(([input, seen]) => {
+      const value = String(input === RANGE_SIZE ? launch.size : values[input]);
+      if (!seen.has(value) && (seen.size === 0 || (mayChange && seen.size < MOST_VALUES))) {
+        hasChanged ||= seen.size > 0;
+        seen.add(value);
+      }
+      return seen.has(value) ? [input] : [];
+    });
+    if (hasChanged) this.#changes++;
+    return {
+      scalars: chosen.filter((input) => input !== RANGE_SIZE).map((input) => [input, values[input] as number]),
+      size: chosen.includes(RANGE_SIZE) ? launch.size : undefined,
+    };
+  }
+}

@@ -1,0 +1,196 @@
+/** The calling thread's part in one call: it copies plain arrays, runs items where that is safe, and waits. */
+import { itemCount } from '../../call/launch.js';
+import { KernelError, resumable } from '../../errors.js';
+import { yieldToEventLoop } from '../../platform/threads.js';
+import type { Call } from '../engine.js';
+import { Job } from './job.js';
+import { OwnTurns } from './own-turns.js';
+import type { Placement } from './placement.js';
+import type { Pool } from './pool.js';
+import { chooseTeam, unitsAreBrief, type Team } from './team.js';
+import { Transfers } from './transfers.js';
+
+/** How long this thread may hold the event loop, and how often it looks at a job that it is waiting for. */
+const SLICE_MS = 8;
+/** How long it runs items without a look around: less when workers wait for it to fill windows. */
+const TURN_MS = 1;
+const TURN_BETWEEN_COPIES_MS = 0.03;
+/** How long it waits without sleeping, if it has a core to itself. Waking costs about a tenth of this. */
+const SPIN_MS = 0.5;
+/** Workers' time includes their waiting, so it overrules the prediction only if it is this many times as long. */
+const SURPRISE = 4;
+
+export class Drive {
+  readonly #call: Call;
+  readonly #placement: Placement;
+  readonly #pool: Pool;
+  /** The one that the call starts with. */
+  readonly #team: Team;
+  readonly #job: Job;
+  readonly #transfers: Transfers;
+  readonly #turns: OwnTurns;
+  #helps: boolean;
+  #start = 0;
+  #sliceStart = performance.now();
+
+  constructor(call: Call, placement: Placement, pool: Pool) {
+    const team = chooseTeam(call, placement, pool.limit);
+    [this.#call, this.#placement, this.#pool] = [call, placement, pool];
+    this.#team = team.helps && team.workers > 0 ? { ...team, workers: pool.affordable(team.workers, team.ms) } : team;
+    this.#helps = team.helps;
+    this.#job = new Job(call, placement, this.#team, pool.heap, pool.limit);
+    this.#transfers = new Transfers(call, placement, this.#job, pool.heap);
+    this.#turns = new OwnTurns(this.#job, placement.program, call.descriptor.summary.cost.dataDependent);
+  }
+
+  async run(): Promise<void> {
+    const { descriptor, profile, onProgress, launch, signal } = this.#call;
+    const [{ frames }, transfers] = [this.#job, this.#transfers];
+    try {
+      for (const pieces = transfers.copyWhole('upload'); !pieces.next().done;) {
+        if (this.#isSliceOver()) await this.#breathe();
+        signal?.throwIfAborted();
+      }
+      await this.#runStages();
+      frames.mergeCopies();
+      transfers.settleSwap();
+      profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
+      for (const pieces = transfers.copyWhole('download'); !pieces.next().done;) {
+        if (this.#isSliceOver()) await this.#breathe();
+      }
+    } finally {
+      frames.printLogs();
+      this.#job.free();
+    }
+    onProgress?.(itemCount(launch) * launch.passes, itemCount(launch) * launch.passes);
+  }
+
+  async #runStages(): Promise<void> {
+    const [call, job, pool, transfers] = [this.#call, this.#job, this.#pool, this.#transfers];
+    const { program, pace, operations } = this.#placement;
+    const { workers, unitMs } = this.#team;
+    let workersMs = 0;
+    // Nothing can run until a worker is up, and the profile shows that wait as set-up.
+    if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
+      pool.refill(workers);
+      await pool.start(1, call.profile);
+    }
+    this.#start = performance.now();
+    try {
+      job.frames.enlist(workers);
+      transfers.release();
+      if (workers > 0) pool.ask(workers, job, program, call.profile);
+      await this.#until(
+        () => this.#isOver(),
+        () => this.#act(),
+      );
+    } finally {
+      if (!transfers.isFinished) job.stop();
+      if (pool.asked > 0) {
+        await this.#until(() => pool.tryDismiss());
+        workersMs = pool.close();
+      }
+    }
+    if (!transfers.isFinished) throw this.#failure();
+    pace.record(operations, this.#turns.busyMs + workersMs);
+    job.frames.keepStandings();
+    this.#noteThreads();
+  }
+
+  /** Does what `act` finds to do, and sleeps when there is nothing. Without `act`, the call is already over. */
+  async #until(isDone: () => boolean, act?: () => boolean): Promise<void> {
+    const pool = this.#pool;
+    let idleSince: number | undefined;
+    let isListening = false;
+    while (!isDone()) {
+      const acted = act?.();
+      if (acted && isDone()) return;
+      const now = performance.now();
+      idleSince = acted ? undefined : (idleSince ?? now);
+      if (act && this.#isSliceOver(now)) {
+        this.#reportProgress();
+        await this.#breathe();
+        this.#call.signal?.throwIfAborted();
+        this.#reinforce();
+      } else if (idleSince === undefined || now - idleSince < (pool.asked < pool.limit ? SPIN_MS : 0)) {
+        isListening = false;
+      } else if (isListening) {
+        await pool.news(SLICE_MS);
+        isListening = false;
+      } else {
+        pool.listen();
+        isListening = true;
+      }
+    }
+  }
+
+  /** Copies a chunk or runs some units. Gives whether there was anything to do. */
+  #act(): boolean {
+    const [pool, transfers] = [this.#pool, this.#transfers];
+    // A lone thread takes each chunk all the way while it is in the cache.
+    if (transfers.feed(pool.asked > 0 ? this.#job.templates : 1)) return true;
+    if (!this.#turns.hasWork) return false;
+    const standsIn = (): boolean => !pool.areReady(pool.asked) && unitsAreBrief(this.#call, this.#team.unitMs);
+    if (!this.#helps && pool.limit > 1 && !standsIn()) return false;
+    this.#turns.take(transfers.isStreamed && pool.asked > 0 ? TURN_BETWEEN_COPIES_MS : TURN_MS);
+    return true;
+  }
+
+  #isOver(): boolean {
+    return this.#transfers.isFinished || this.#job.open < 0 || (this.#pool.asked > 0 && this.#pool.loss !== undefined);
+  }
+
+  #isSliceOver(now = performance.now()): boolean {
+    return now - this.#sliceStart > SLICE_MS;
+  }
+
+  async #breathe(): Promise<void> {
+    await yieldToEventLoop();
+    this.#sliceStart = performance.now();
+  }
+
+  #reportProgress(): void {
+    const { onProgress, launch } = this.#call;
+    const total = itemCount(launch) * launch.passes;
+    const done = Math.floor((this.#job.frames.unitsDone() / this.#placement.units.count) * itemCount(launch));
+    if (done < total) onProgress?.(done, total);
+  }
+
+  /** Chooses the team again, from how long the call is turning out to be. It only ever grows. */
+  #reinforce(): void {
+    const [call, job, pool] = [this.#call, this.#job, this.#pool];
+    const { program, units } = this.#placement;
+    const threadMs = pool.asked === 0 ? this.#turns.busyMs : (performance.now() - this.#start) * pool.asked;
+    const measured = (threadMs * units.count * call.launch.passes) / Math.max(1, job.frames.unitsDone());
+    const isMispredicted = pool.asked === 0 || (pool.areReady(pool.asked) && measured > SURPRISE * this.#team.ms);
+    const team = chooseTeam(call, this.#placement, pool.limit, isMispredicted ? measured : this.#team.ms);
+    if (team.workers > pool.asked) {
+      job.frames.enlist(team.workers);
+      pool.ask(team.workers, job, program, call.profile);
+    }
+    pool.refill(pool.asked);
+    this.#helps = team.helps && pool.asked < pool.limit;
+  }
+
+  #noteThreads(): void {
+    const { heap, refusal, limit } = this.#pool;
+    const { notes } = this.#call;
+    const threads = Math.min(this.#job.frames.threadsUsed(), limit);
+    if (!heap.shared) notes.push('it ran on one thread, because the page is not cross-origin isolated');
+    else if (refusal) notes.push(`it ran on one thread, because no worker would start (${refusal})`);
+    else if (threads > 1) notes.push(`it ran on ${threads} threads`);
+  }
+
+  #failure(): KernelError {
+    const { loss } = this.#pool;
+    const fault = this.#job.frames.fault();
+    if (fault) return fault;
+    if (!loss)
+      return new KernelError(
+        'unsupported',
+        `The WebAssembly of ${this.#call.descriptor.name} trapped, which is a bug in runwide.`,
+      );
+    const rest = this.#transfers.untouchedPart();
+    return rest ? resumable(loss, rest) : loss;
+  }
+}

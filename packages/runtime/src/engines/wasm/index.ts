@@ -1,0 +1,50 @@
+/** The `wasm` back end: SIMD across items, on a pool of worker threads. */
+import { KernelError, resumable } from '../../errors.js';
+import { heap, type Heap } from '../../memory/heap.js';
+import type { Call, Engine } from '../engine.js';
+import { Drive } from './drive.js';
+import { knownPlacement, place } from './placement.js';
+import { Pool } from './pool.js';
+import { chooseTeam } from './team.js';
+
+let pool: Pool | undefined;
+/** The pool serves one job at a time. */
+let running: Promise<unknown> | undefined;
+
+function openHeap(): Heap {
+  const opened = heap();
+  if (opened) return opened;
+  throw new KernelError('unavailable', 'This host has no WebAssembly, or no address space for its memory.');
+}
+
+function openPool(): Pool {
+  return (pool ??= new Pool(openHeap()));
+}
+
+export const wasmEngine: Engine = {
+  name: 'wasm',
+
+  async prepare(call: Call): Promise<void> {
+    const pool = openPool();
+    const placement = knownPlacement(call) ?? (await place(call, pool));
+    const { workers } = chooseTeam(call, placement, pool.limit);
+    await pool.start(workers, call.profile);
+  },
+
+  async run(call: Call): Promise<void> {
+    let drive: Drive;
+    try {
+      const pool = openPool();
+      const placement = knownPlacement(call) ?? (await place(call, pool));
+      while (running) await running.catch(() => undefined);
+      drive = new Drive(call, placement, pool);
+    } catch (error) {
+      throw error instanceof KernelError ? resumable(error, call.launch) : error;
+    }
+    try {
+      await (running = drive.run());
+    } finally {
+      running = undefined;
+    }
+  },
+};

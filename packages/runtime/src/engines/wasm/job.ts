@@ -1,0 +1,181 @@
+/** The memory of one running call: the job's cells, its templates, the mirrors of plain arrays and a frame for each thread. */
+import {
+  alignUp,
+  CACHE_LINE,
+  CELL_BYTES,
+  INPUT,
+  inputSlot,
+  JOB,
+  MOST_TEMPLATES,
+  SLOT,
+  SLOT_BYTES,
+} from '../../../../format/src/contracts/frame.js';
+import { KernelError } from '../../errors.js';
+import type { Heap } from '../../memory/heap.js';
+import type { NumberArray } from '../../types.js';
+import type { Call } from '../engine.js';
+import { Frames } from './frames.js';
+import { Mirror } from './mirror.js';
+import type { Placement } from './placement.js';
+import type { Team } from './team.js';
+
+export const STOPPED = -(2 ** 30);
+
+/** A claim costs a cache miss or two. The longest decides how far apart threads finish, if the prediction is right. */
+const SHORTEST_CLAIM_MS = 0.002;
+const LONGEST_CLAIM_MS = 0.1;
+/** Where data decides how long items take, any stretch of the range may hold most of the work. */
+const CLAIMS_PER_THREAD_IF_UNEVEN = 128;
+
+export class Job {
+  readonly address: number;
+  readonly stages: number;
+  readonly templates: number;
+  readonly grain: number;
+  readonly mirrors: readonly Mirror[];
+  readonly frames: Frames;
+  readonly #call: Call;
+  readonly #placement: Placement;
+  readonly #heap: Heap;
+  readonly #bytes: number;
+  readonly #cells: Int32Array;
+  readonly #templateSlots: Float64Array;
+  readonly #templateBytes: number;
+
+  /** Up to `threads` workers may come to it, whatever the team that it starts with. */
+  constructor(call: Call, placement: Placement, team: Team, heap: Heap, threads: number) {
+    const { program, staging, units } = placement;
+    [this.#call, this.#placement, this.#heap] = [call, placement, heap];
+    // With one share, each thread meets its items in order, so the lines that it has room for are its first.
+    const shares = program.logRecordLength > 0 ? 1 : team.workers + Number(team.helps);
+    this.stages = staging.chunks * call.launch.passes;
+    this.templates = Math.min(staging.chunks, MOST_TEMPLATES);
+    this.#templateBytes = alignUp(program.constantsOffset + program.constants.length, CACHE_LINE);
+    this.frames = new Frames(placement, call, this.#templateBytes);
+    this.mirrors = staging.regions.map(
+      (region) => new Mirror(region, call.descriptor.inputs[region.inputs[0]].name, this.templates),
+    );
+
+    const cellBytes = JOB.claims * CELL_BYTES + shares * CACHE_LINE;
+    const mirrorsOffset = cellBytes + this.templates * this.#templateBytes;
+    const framesOffset = this.mirrors.reduce((end, mirror) => end + mirror.bytes, mirrorsOffset);
+    this.#bytes = framesOffset + (threads + 1) * this.frames.stride;
+    this.address = this.#allocate();
+    this.mirrors.reduce((address, mirror) => (mirror.address = address) + mirror.bytes, this.address + mirrorsOffset);
+
+    const { buffer } = heap.memory;
+    this.frames.moveTo(buffer, this.address + framesOffset);
+    this.#cells = new Int32Array(buffer, this.address, cellBytes / CELL_BYTES).fill(0);
+    this.#templateSlots = new Float64Array(buffer, this.address + cellBytes, (mirrorsOffset - cellBytes) / SLOT_BYTES);
+
+    const evenly = call.descriptor.summary.cost.dataDependent
+      ? units.count / (threads * CLAIMS_PER_THREAD_IF_UNEVEN)
+      : units.count;
+    this.grain = Math.ceil(Math.min(LONGEST_CLAIM_MS / team.unitMs, evenly)) || 1;
+    this.#describe(
+      shares,
+      Math.ceil(Math.min(shares > 1 ? SHORTEST_CLAIM_MS / team.unitMs : Infinity, this.grain)) || 1,
+    );
+  }
+
+  /** The number of stages that may start, which is negative once the job has stopped. */
+  get open(): number {
+    return Atomics.load(this.#cells, JOB.open);
+  }
+
+  hasEnded(stage: number): boolean {
+    return Atomics.load(this.#cells, JOB.ended + (stage % this.templates)) > stage;
+  }
+
+  /** Lets threads start on a chunk whose windows are filled, or on the first pass. */
+  release(chunk: number): void {
+    this.#fillTemplate(chunk);
+    Atomics.add(this.#cells, JOB.open, 1);
+    if (chunk > 0) Atomics.notify(this.#cells, JOB.open);
+  }
+
+  stop(): void {
+    this.frames.stopAll();
+    Atomics.store(this.#cells, JOB.open, STOPPED);
+    Atomics.notify(this.#cells, JOB.open);
+  }
+
+  /** Where element 0 of an input's array lies, in a chunk. */
+  addressOf(input: number, chunk = 0): number {
+    const origin = this.#mirrorOf(input)?.originIn(chunk) ?? 0;
+    return origin + this.#placement.arrays[input]!.byteOffset;
+  }
+
+  free(): void {
+    this.#heap.free(this.address, this.#bytes);
+  }
+
+  #mirrorOf(input: number): Mirror | undefined {
+    return this.mirrors.find(({ region }) => region.inputs.includes(input));
+  }
+
+  /** Whether all of an array is in the heap without a mirror. */
+  #isDirect(input: number): boolean {
+    const { arrays, separate } = this.#placement;
+    return separate.includes(input) || this.#heap.holds(arrays[input]!);
+  }
+
+  #allocate(): number {
+    const address = this.#heap.allocate(this.#bytes);
+    if (address !== undefined) return address;
+    throw new KernelError(
+      'out-of-memory',
+      `${this.#call.descriptor.name} needs ${this.#bytes} bytes of WebAssembly memory for its arrays and scratch space. ` +
+        `That memory holds 4 GiB at most, of which ${this.#heap.usedBytes} bytes are in use.`,
+    );
+  }
+
+  #describe(shares: number, least: number): void {
+    const { units, staging } = this.#placement;
+    const cells = this.#cells;
+    cells[JOB.stages] = this.stages;
+    cells[JOB.chained] = Number(staging.chunks === 1);
+    cells[JOB.units] = units.count;
+    cells[JOB.stageUnits] = (units.count / units.layers) * staging.chunkLayers;
+    cells[JOB.shares] = shares;
+    cells[JOB.least] = least;
+    cells[JOB.grain] = this.grain;
+    cells[JOB.templates] = this.#templateSlots.byteOffset;
+    cells[JOB.templateCount] = this.templates;
+    cells[JOB.templateBytes] = this.#templateBytes;
+  }
+
+  #fillTemplate(chunk: number): void {
+    const { values, launch, seed, swap } = this.#call;
+    const { program, units, arrays } = this.#placement;
+    const slots = this.#templateSlots.subarray(((chunk % this.templates) * this.#templateBytes) / SLOT_BYTES);
+    if (chunk < this.templates)
+      new Uint8Array(slots.buffer, slots.byteOffset + program.constantsOffset).set(program.constants);
+    for (let axis = 0; axis < 3; axis++) {
+      slots[SLOT.size + axis] = launch.size[axis];
+      slots[SLOT.first + axis] = units.first[axis];
+      slots[SLOT.limit + axis] = units.limit[axis];
+    }
+    slots[SLOT.seed] = seed;
+    slots[SLOT.start] = launch.start[0];
+    slots[SLOT.end] = launch.end[0];
+    this.frames.describe(slots);
+    values.forEach((value, input) => {
+      slots[inputSlot(input, INPUT.value)] = typeof value === 'number' ? value : value.length;
+      if (typeof value === 'number') return;
+      const copy = this.frames.offsetOfCopy(input);
+      const partner = swap?.includes(value)
+        ? values.indexOf(swap.find((array) => array !== value) as NumberArray)
+        : input;
+      slots[inputSlot(input, INPUT.address)] = copy ?? this.addressOf(input, chunk);
+      slots[inputSlot(input, INPUT.oddAddress)] = copy ?? this.addressOf(partner, chunk);
+      const [first, end] = this.#mirrorOf(input)?.elementsOf(arrays[input]!, chunk) ?? [
+        0,
+        this.#isDirect(input) ? value.length : 0,
+      ];
+      slots[inputSlot(input, INPUT.firstPresent)] = first;
+      slots[inputSlot(input, INPUT.present)] = end - first;
+      slots[inputSlot(input, INPUT.separate)] = Number(copy !== undefined);
+    });
+  }
+}

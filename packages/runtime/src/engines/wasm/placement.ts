@@ -1,0 +1,97 @@
+/** All that can be worked out about a call before it runs. A repeated call finds it ready. */
+import { itemCount } from '../../call/launch.js';
+import { hostView, overlaps } from '../../memory/arrays.js';
+import type { Heap } from '../../memory/heap.js';
+import type { NumberArray } from '../../types.js';
+import type { Call } from '../engine.js';
+import { operationsOf, paceOf, type Pace } from './pace.js';
+import type { Pool } from './pool.js';
+import { familyOf, type Program, type Setting } from './programs.js';
+import { planStaging, type Staging } from './staging.js';
+import { workersToStartEarly } from './team.js';
+import { Units } from './units.js';
+
+export interface Placement extends Pick<Call, 'launch' | 'swap'> {
+  readonly program: Program;
+  readonly units: Units;
+  readonly operations: number;
+  readonly pace: Pace;
+  /** By input: the memory that holds an array's contents. */
+  readonly arrays: readonly (NumberArray | undefined)[];
+  /** The reductions for which each thread gets its own copy of the array. */
+  readonly separate: readonly number[];
+  readonly staging: Staging;
+}
+
+/** A copy must stay in the cache, and merging it must cost less than the locks that it saves. */
+const LARGEST_SEPARATE_BYTES = 2 ** 20;
+const ITEMS_PER_MERGED_ELEMENT = 2;
+
+const placements = new WeakMap<Call['values'], Placement>();
+
+export function knownPlacement({ values, launch, swap }: Call): Placement | undefined {
+  const known = placements.get(values);
+  const isSame = known?.launch === launch && known.swap?.[0] === swap?.[0] && known.swap?.[1] === swap?.[1];
+  return isSame ? known : undefined;
+}
+
+/** The heap has had many buffer objects, all of one memory. */
+function shareMemory(a: NumberArray, b: NumberArray, heap: Heap): boolean {
+  if (!heap.holds(a) || !heap.holds(b)) return overlaps(a, b);
+  return a.byteOffset < b.byteOffset + b.byteLength && b.byteOffset < a.byteOffset + a.byteLength;
+}
+
+function sharingOf(
+  { values, swap }: Call,
+  arrays: Placement['arrays'],
+  heap: Heap,
+): Pick<Setting, 'aliased' | 'swapped'> {
+  const inputsWhere = (test: (array: NumberArray, input: number) => boolean | undefined): number[] =>
+    arrays.flatMap((array, input) => (array && test(array, input) ? [input] : []));
+  const swapped = inputsWhere((_, input) => swap?.includes(values[input] as NumberArray));
+  const aliased = inputsWhere((array, input) =>
+    arrays.some((other, i) => other && i !== input && shareMemory(array, other, heap)),
+  );
+  // What overlaps one array of a swapped pair overlaps the other's input in every second pass.
+  return { aliased: aliased.length > 0 ? [...aliased, ...swapped] : [], swapped };
+}
+
+export async function place(call: Call, pool: Pool): Promise<Placement> {
+  const { heap, limit: threads } = pool;
+  const { descriptor, values, residents, launch, swap } = call;
+  const start = performance.now();
+  const arrays = values.map((value, i) => (typeof value === 'number' ? undefined : hostView(value, residents[i])));
+  const operations = operationsOf(call);
+  const pace = paceOf(descriptor);
+  const ms = pace.predict(operations);
+  // Workers take about as long to start as a kernel takes to compile, so both happen at once.
+  pool.refill(workersToStartEarly(call, ms, threads));
+  const family = familyOf(call);
+  const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
+  const program = await compiled.program;
+  if (compiled.isNew) call.profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
+
+  const separate = [...program.separable.keys()].filter((input) => {
+    const { length, byteLength } = arrays[input]!;
+    const merged = length * threads * ITEMS_PER_MERGED_ELEMENT;
+    return threads > 1 && byteLength <= LARGEST_SEPARATE_BYTES && merged <= itemCount(launch) * launch.passes;
+  });
+  const units = new Units(program, launch);
+  const outside = arrays.map((array, input) =>
+    array && !heap.holds(array) && !separate.includes(input) ? array : undefined,
+  );
+  const staging = planStaging(call, outside, family.kernel, units, threads);
+  const placement = {
+    launch,
+    swap,
+    program,
+    units,
+    operations,
+    pace,
+    arrays,
+    separate,
+    staging,
+  };
+  placements.set(values, placement);
+  return placement;
+}

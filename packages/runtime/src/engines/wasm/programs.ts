@@ -1,0 +1,114 @@
+/** Compiles a kernel for the calls that it gets, and keeps the results. */
+import { lowerKernel } from '../../../../compiler/src/targets/wasm/entry.js';
+import { mapTriple } from '../../../../format/src/contracts/schedule.js';
+import {
+  PACK,
+  LARGEST_GANG,
+  MODEST_SIZE,
+  type LayoutRequest,
+  type WasmProgram,
+  type WasmKernel,
+} from '../../../../format/src/contracts/wasm.js';
+import { itemCount } from '../../call/launch.js';
+import { KernelError } from '../../errors.js';
+import { HEAP_MAX_PAGES, type Heap } from '../../memory/heap.js';
+import type { Call } from '../engine.js';
+import { passSettings } from '../pass-settings.js';
+import { ConstantChooser } from './constants.js';
+
+export type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
+
+export interface Program extends WasmProgram {
+  /** Workers know a program by this. */
+  readonly id: number;
+  /** For this thread. */
+  readonly work: Work;
+  /** By thread: how its trials of gangs against lone items stood at the end of the last call. */
+  readonly standings: [votes: number, credit: number][];
+}
+
+/** What a program depends on beyond the call itself. `ms` is the call's predicted time on one thread. */
+export interface Setting extends Pick<LayoutRequest, 'aliased' | 'swapped'> {
+  readonly heap: Heap;
+  readonly threads: number;
+  readonly ms: number;
+}
+
+const MOST_PROGRAMS = 32;
+/** Large gangs need enough items to give each thread this many of them. */
+const GANGS_PER_THREAD = 2;
+
+const families = new WeakMap<WasmKernel, Family>();
+let programCount = 0;
+
+export function importsFor(memory: WebAssembly.Memory): WebAssembly.Imports {
+  return { host: { memory, now: () => performance.now() } };
+}
+
+export function familyOf({ descriptor, kinds }: Call): Family {
+  const kernel = lowerKernel(descriptor, kinds);
+  if (!families.has(kernel)) families.set(kernel, new Family(kernel));
+  return families.get(kernel)!;
+}
+
+/** The programs of one kernel for one list of input kinds. */
+class Family {
+  readonly kernel: WasmKernel;
+  readonly #constants: ConstantChooser;
+  /** The least recently used first. */
+  readonly #programs = new Map<string, Promise<Program>>();
+
+  constructor(kernel: WasmKernel) {
+    this.kernel = kernel;
+    this.#constants = new ConstantChooser(kernel.shaping);
+  }
+
+  /** `isNew` says that this call pays for the compilation. */
+  programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
+    const proven = this.kernel.prove(call.values, call.launch);
+    const { scalars, size } = passSettings().specialise ? this.#constants.choose(call, setting.ms) : { scalars: [] };
+    const request = { ...this.#requestOf(call, setting), size };
+    const key = JSON.stringify([proven, scalars, request]);
+    const known = this.#programs.get(key);
+    const program = known ?? this.#compile(call, proven, new Map(scalars), request, setting.heap);
+    this.#programs.delete(key);
+    this.#programs.set(key, program);
+    if (this.#programs.size > MOST_PROGRAMS) this.#programs.delete(this.#programs.keys().next().value!);
+    if (!known) program.catch(() => this.#programs.delete(key));
+    return { program, isNew: !known };
+  }
+
+  #requestOf({ launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
+    const { size, start, end, localSize } = launch;
+    const { optimise, eager } = passSettings();
+    const mostItems = eager || itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
+    const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end[d] - start[d]))));
+    const measures = values.map((value, input) => {
+      if (!this.kernel.sizing.includes(input)) return 0;
+      return typeof value === 'number' ? value : value.length;
+    });
+    const [isFlat, isModest] = [size[1] * size[2] === 1, Math.max(...size) <= MODEST_SIZE];
+    return { extent, localSize, isFlat, isModest, optimise, mostItems, measures, aliased, swapped };
+  }
+
+  async #compile(
+    { descriptor, launch }: Call,
+    proven: string,
+    constants: Map<number, number>,
+    request: LayoutRequest,
+    { shared, memory }: Heap,
+  ): Promise<Program> {
+    const memoryType = { shared, maximumPages: HEAP_MAX_PAGES };
+    const program = await this.kernel.compile(proven, constants, request, launch.size, memoryType);
+    try {
+      const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));
+      return { ...program, id: ++programCount, work: instance.exports.work as Work, standings: [] };
+    } catch (cause) {
+      throw new KernelError(
+        'unsupported',
+        `This host refused the WebAssembly of ${descriptor.name}: ${String(cause)}`,
+        { cause },
+      );
+    }
+  }
+}

@@ -1,0 +1,130 @@
+/** Sends consecutive calls on resident arrays to the GPU as one piece of work. */
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import { residentsUsed, residentsWritten, writesInput, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import type { Options } from '../call/options.js';
+import { reasonForNamed, reportOf, whyAgain } from '../call/report.js';
+import { isReady, reportFailure } from '../choice/availability.js';
+import { choose, standingDecision, type Decision } from '../choice/choose.js';
+import { historyOf } from '../choice/history.js';
+import { runPlaced } from '../choice/run.js';
+import { steadyPart, timePaidOnce } from '../choice/timing.js';
+import { isEngineFailure, loadEngine, markPrepared } from '../engines/index.js';
+import { remainderOf, type KernelError } from '../errors.js';
+import type { ResidentArray } from '../memory/registry.js';
+import { namingLostData } from '../memory/transfer.js';
+import { outcomeOf, type Outcome } from '../queue/queue.js';
+
+/** Bounds the memory that a batch takes, and how long its first call waits for its result. */
+const MAX_CALLS = 4096;
+
+interface Member {
+  readonly call: RuntimeCall;
+  readonly reason: string;
+  /** For a call under `auto`. */
+  readonly decision?: Decision;
+}
+
+export function wasLastOnGpu(descriptor: ConvertedDescriptor): boolean {
+  return historyOf(descriptor).last === 'gpu';
+}
+
+export class Batch {
+  readonly #members: Member[] = [];
+  /** The residents that the batch writes, and whether the host had their contents before it. */
+  readonly #written = new Map<ResidentArray, boolean>();
+  /** The latest member of each kernel under `auto`. Its later calls of the same size go the same way. */
+  readonly #placed = new Map<ConvertedDescriptor, Member>();
+
+  get size(): number {
+    return this.#members.length;
+  }
+
+  #decide(call: RuntimeCall): Decision | undefined {
+    if (!isReady('gpu', call.descriptor)) return undefined;
+    const earlier = this.#placed.get(call.descriptor);
+    if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
+    const decision =
+      standingDecision(call, this.size) ?? choose(call, { batch: { size: this.size, written: this.#written } });
+    if (decision.backend !== 'gpu') return undefined;
+    this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
+    return decision;
+  }
+
+  /** Gives whether the call belongs on the GPU and has joined. */
+  add(call: RuntimeCall, options: Options): boolean {
+    if (this.size === MAX_CALLS) return false;
+    const decision = options.backend === 'auto' ? this.#decide(call) : undefined;
+    if (!decision && options.backend !== 'gpu') return false;
+    this.#members.push({ call, decision, reason: decision?.reason ?? reasonForNamed(options) });
+    for (let i = 0; i < call.residents.length; i++) {
+      const resident = call.residents[i];
+      if (!resident || this.#written.has(resident) || !writesInput(call, i)) continue;
+      this.#written.set(resident, resident.newest !== 'device');
+    }
+    return true;
+  }
+
+  /** It may end early, with the outcomes of the calls that it came to. */
+  async run(): Promise<Outcome[]> {
+    const calls = this.#members.map(({ call }) => call);
+    const engine = await loadEngine('gpu');
+    const start = performance.now();
+    const errors = await engine.runBatch!(calls).catch((error: Error) => calls.map(() => error));
+    this.#members.length = errors.length;
+    if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(performance.now() - start);
+    const outcomes = this.#members.map(({ call, reason }, i): Outcome => {
+      if (errors[i]) return { error: namingLostData(errors[i], residentsUsed(call).filter(this.#wasOnlyOnDevice)) };
+      if (call.descriptor !== calls[i - 1]?.descriptor) markPrepared('gpu', call.descriptor);
+      return { value: reportOf('gpu', reason, call) };
+    });
+    const failed = errors.findIndex(isEngineFailure);
+    if (failed >= 0) await this.#recover(errors[failed] as KernelError, failed, outcomes);
+    return outcomes;
+  }
+
+  readonly #wasOnlyOnDevice = (resident: ResidentArray): boolean => resident.newest === 'device';
+
+  /** Shares the batch's time among its calls, in proportion to what was expected of each. */
+  #learn(elapsed: number): void {
+    const counts = new Map<Decision, number>();
+    let [expected, paidOnce] = [0, 0];
+    for (const { call, decision } of this.#members) {
+      if (!decision) return;
+      counts.set(decision, (counts.get(decision) ?? 0) + 1);
+      expected += decision.predicted;
+      paidOnce += timePaidOnce(call);
+    }
+    const ratio = steadyPart(elapsed, paidOnce) / expected;
+    for (const [decision, calls] of counts) decision.stand.add(decision.predicted * ratio, calls);
+  }
+
+  /** Whether the host still has what every written resident held before the batch. A streamed call changes that. */
+  #canRestart(): boolean {
+    return this.#members.every(
+      ({ call, decision }) =>
+        decision &&
+        residentsWritten(call).every((resident) => this.#written.get(resident)) &&
+        call.profile.every(({ type }) => type !== 'download'),
+    );
+  }
+
+  /** Runs again on the CPU whatever can be run exactly once. The calls from `failed` on have met the error. */
+  async #recover(error: KernelError, failed: number, outcomes: Outcome[]): Promise<void> {
+    const members = this.#members;
+    reportFailure('gpu', error, members[failed].call);
+    const rest = remainderOf(error);
+    const canResume = rest !== undefined && itemCount(rest) === itemCount(members[failed].call.launch);
+    // A lost device takes the results of the earlier calls with it.
+    const restarts = (error.code === 'device-lost' || !canResume) && this.#canRestart();
+    if (!restarts && !canResume) return;
+    if (restarts)
+      for (const { call } of members) for (const resident of residentsWritten(call)) resident.newest = 'host';
+    const avoided = ['gpu'] as const;
+    for (let i = restarts ? 0 : failed; i < members.length; i++) {
+      if (!members[i].decision) continue;
+      const call = { ...members[i].call, profile: [], notes: [whyAgain('gpu', error)] };
+      [outcomes[i]] = await outcomeOf(runPlaced(call, choose(call, { avoided }), avoided));
+    }
+  }
+}

@@ -1,0 +1,46 @@
+/** Runs one call on the back end that was named or chosen, and writes its report. */
+import type { RuntimeCall } from '../call/call.js';
+import type { Options } from '../call/options.js';
+import { reasonForNamed, reportOf } from '../call/report.js';
+import { isSmall, TOO_LITTLE_WORK } from '../choice/small.js';
+import { loadedEngine, loadEngine, markPrepared, runOn } from '../engines/index.js';
+import { jsEngine } from '../engines/js/index.js';
+import type { Backend, Report } from '../types.js';
+
+type Placement = typeof import('./placement.js');
+
+let placement: Placement | undefined;
+
+export function loadedPlacement(): Placement | undefined {
+  return placement;
+}
+
+export async function loadPlacement(): Promise<Placement> {
+  return (placement ??= await import('./placement.js'));
+}
+
+async function runAfterLoading(backend: Backend, call: RuntimeCall, reason: string): Promise<Report> {
+  const start = performance.now();
+  await loadEngine(backend);
+  call.profile.push({ type: 'setup', label: `load ${backend}`, start, end: performance.now() });
+  return runNamed(backend, call, reason);
+}
+
+function runNamed(backend: Backend, call: RuntimeCall, reason: string): Report | Promise<Report> {
+  const engine = loadedEngine(backend);
+  if (!engine) return runAfterLoading(backend, call, reason);
+  const running = runOn(engine, call);
+  return running ? running.then(() => finishNamed(backend, call, reason)) : finishNamed(backend, call, reason);
+}
+
+function finishNamed(backend: Backend, call: RuntimeCall, reason: string): Report {
+  if (backend !== 'js') markPrepared(backend, call.descriptor);
+  return reportOf(backend, reason, call);
+}
+
+export function dispatch(call: RuntimeCall, options: Options): Report | Promise<Report> {
+  if (options.backend !== 'auto') return runNamed(options.backend, call, reasonForNamed(options));
+  if (!isSmall(call)) return placement ? placement.runAuto(call) : loadPlacement().then(({ runAuto }) => runAuto(call));
+  const running = runOn(jsEngine, call);
+  return running ? running.then(() => reportOf('js', TOO_LITTLE_WORK, call)) : reportOf('js', TOO_LITTLE_WORK, call);
+}

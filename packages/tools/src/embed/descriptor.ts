@@ -1,0 +1,102 @@
+/** The source of a kernel's descriptor: see `tree/descriptor.ts`. */
+import {
+  type CompiledKernel,
+  type ConvertedKernel,
+  INSTANCE,
+  type Reader,
+} from '../../../compiler/src/front/compiled.js';
+import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
+import { DESCRIPTOR_KEY, DESCRIPTOR_VERSION, type UnconvertedDescriptor } from '../../../format/src/descriptor.js';
+import { quote, toSource } from './literals.js';
+import { openingName } from './openings.js';
+
+export interface Surroundings {
+  readonly root: string;
+  readonly typeChecked: boolean;
+  /** Gives the local name of a file's export. */
+  importName(file: string, exported: string): string;
+}
+
+const KEY = quote(DESCRIPTOR_KEY);
+
+function sharedName({ ordinal }: CompiledKernel): string {
+  return `__runwideKernel${ordinal}`;
+}
+
+function refused(name: string, refusal: string, needsGroups: boolean): string {
+  return toSource({ version: DESCRIPTOR_VERSION, name, refusal, needsGroups } satisfies UnconvertedDescriptor);
+}
+
+function readSource(reader: Reader, { root, importName }: Surroundings): string {
+  switch (reader.in) {
+    case 'scope':
+      return reader.text + reader.suffix;
+    case 'export':
+      return importName(reader.file, reader.exported) + reader.suffix;
+    case 'module':
+      return `${importName(reader.file, openingName(root, reader))}()${reader.suffix}`;
+    case 'class':
+      return `this[${quote(openingName(root, reader))}](${INSTANCE})${reader.suffix}`;
+  }
+}
+
+function baseCheck(kernel: CompiledKernel & ConvertedKernel, root: string): string {
+  if (kernel.assumedBases.length === 0) return '';
+  const marks = toSource(kernel.assumedBases.map((opening) => openingName(root, opening)));
+  const refusal = 'Its base classes are not the ones that their types promise.';
+  return (
+    `let __base = this; if (!${marks}.every((mark) => ` +
+    `globalThis.Object.hasOwn((__base = globalThis.Object.getPrototypeOf(__base)), mark))) ` +
+    `return ${refused(kernel.name, refusal, kernel.summary.needsGroups)}; `
+  );
+}
+
+function convertedBody(kernel: CompiledKernel & ConvertedKernel, surroundings: Surroundings): string {
+  const guards = kernel.guards.map(({ field, opening }) => {
+    const message = `\`${field}\` was given another function after the kernel was compiled. Override it in a subclass.`;
+    return `if (!${readSource({ ...opening, suffix: '' }, surroundings)}) throw ${quote(message)}; `;
+  });
+  const values = kernel.readers.map((reader) => readSource(reader, surroundings));
+  const read = `(${INSTANCE}) => { ${guards.join('')}return [${values.join(', ')}]; }`;
+  return `${baseCheck(kernel, surroundings.root)}return { ...${sharedName(kernel)}(), 'read': ${read} };`;
+}
+
+const INHERITED_BODY =
+  'const base = globalThis.Object.getPrototypeOf(this); ' +
+  `return globalThis.Object.hasOwn(base, ${KEY}) ? base[${KEY}]() : void 0;`;
+
+/** The static method, on one line, so that every line of the source keeps its number. */
+export function descriptorMethod(kernel: CompiledKernel, surroundings: Surroundings): string {
+  const body =
+    kernel.kind === 'converted'
+      ? convertedBody(kernel, surroundings)
+      : kernel.kind === 'refused'
+        ? `return ${refused(kernel.name, kernel.refusal, kernel.needsGroups)};`
+        : INHERITED_BODY;
+  // A subclass's method must have its base's type.
+  return `static ${KEY}()${surroundings.typeChecked ? ': unknown' : ''} { ${body} }`;
+}
+
+/**
+ * What all evaluations of a class share, for the end of its file. A function and a `var` are hoisted, so
+ * they work before that point is reached, and a bundler drops them with an unused class.
+ */
+export function sharedPart(kernel: CompiledKernel & ConvertedKernel): EmittedJs {
+  const { inputs, ...tree } = kernel.tree;
+  const { name, summary, js, shader } = kernel;
+  const data = {
+    version: DESCRIPTOR_VERSION,
+    name,
+    options: tree.options,
+    inputs,
+    summary,
+    tree: JSON.stringify(tree),
+    shader,
+  };
+  const made = `${sharedName(kernel)}Made`;
+  const opening = `var ${made}; function ${sharedName(kernel)}() { return ${made} ??= { ...${toSource(data)}, 'js':`;
+  return {
+    code: `${opening}\n${js.code} }; }`,
+    mappings: js.mappings.map((mapping) => ({ ...mapping, line: mapping.line + 1 })),
+  };
+}

@@ -1,0 +1,67 @@
+/** Writes descriptors and openings into a file's text, with a source map. */
+import { dirname, relative, resolve } from 'pathe';
+import type { CompiledFile, Opening } from '../../../compiler/src/front/compiled.js';
+import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
+import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
+import { quote } from './literals.js';
+import { openingName, openingSource } from './openings.js';
+import { type Edited, edit } from './source-map.js';
+import { uncheckedAppendix, uncheckedInsertion } from './unchecked.js';
+
+export interface EmbedOptions {
+  readonly root: string;
+  /** Turns the relative path of a source file into what imports it. Default: the path itself. */
+  readonly specifier?: (path: string) => string;
+  /** The result is type-checked, as webpack's ts-loader does. */
+  readonly typeChecked?: boolean;
+}
+
+function relativeSpecifier(importer: string, file: string): string {
+  const path = relative(dirname(importer), file);
+  return path.startsWith('../') ? path : `./${path}`;
+}
+
+/** `openings` are those that any file's kernels need in this one. */
+export function embed(
+  path: string,
+  text: string,
+  { kernels, classEnds, sources }: Omit<CompiledFile, 'diagnostics'>,
+  openings: readonly Opening[],
+  { root, specifier = (each) => each, typeChecked = false }: EmbedOptions,
+): Edited {
+  const imports = new Map<string, string>();
+  const surroundings: Surroundings = {
+    root,
+    typeChecked: typeChecked && /\.[cm]?tsx?$/.test(path),
+    importName(file, exported) {
+      if (file === path) return exported;
+      const from = quote(specifier(relativeSpecifier(path, file)));
+      const key = `${exported} as # } from ${from}`;
+      if (!imports.has(key)) imports.set(key, `__runwideImport${imports.size}`);
+      return imports.get(key)!;
+    },
+  };
+  const unique = [...new Map(openings.map((opening) => [openingName(root, opening), opening])).values()];
+  const members = [
+    ...kernels.map((kernel) => ({ ordinal: kernel.ordinal, source: descriptorMethod(kernel, surroundings) })),
+    ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: openingSource(root, each) }] : [])),
+  ];
+  const unmapped = (code: string): EmittedJs => ({ code, mappings: [] });
+  // The semicolon ends a last field that has none.
+  const insertions = members.map(({ ordinal, source }) => ({ offset: classEnds[ordinal], text: `;${source} ` }));
+  const appendices = [
+    ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
+    ...unique.flatMap((each) => (each.in === 'module' ? [unmapped(openingSource(root, each))] : [])),
+    ...[...imports].map(([key, name]) => unmapped(`import { ${key.replace('#', name)};`)),
+  ];
+  return edit({
+    path,
+    text,
+    insertions: typeChecked ? insertions.flatMap((each) => uncheckedInsertion(text, each)) : insertions,
+    appendices: typeChecked ? appendices.map(uncheckedAppendix) : appendices,
+    sourceOf: (name) => {
+      const file = resolve(root, name);
+      return { path: file, text: sources.get(file) };
+    },
+  });
+}

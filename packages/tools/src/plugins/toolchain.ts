@@ -1,0 +1,56 @@
+/** The part of a plugin that needs TypeScript. A build without kernels never loads it. */
+import { compileFile } from '../../../compiler/src/front/compile.js';
+import type { CompiledFile, CompiledKernel } from '../../../compiler/src/front/compiled.js';
+import { classEndsIn } from '../../../compiler/src/front/openings.js';
+import { type FileSystem, parse, Programs } from '../../../compiler/src/front/programs.js';
+import { hasTypes } from '../../../compiler/src/front/strip-types.js';
+import { precompile } from '../../../compiler/src/targets/wgsl/precompile.js';
+import { embed } from '../embed/embed.js';
+
+export interface Toolchain {
+  compile(path: string, text: string): CompiledFile;
+  /** Adds the shaders of its small kernels. */
+  withShaders(file: CompiledFile): Promise<CompiledFile>;
+  /** Fits a compiled file to the JavaScript that its source has become. */
+  transpiled(path: string, text: string, file: CompiledFile): CompiledFile;
+  embed: typeof embed;
+  hasTypes(text: string): boolean;
+  refresh(): void;
+}
+
+/** Its classes keep their order, but not their places, so the `js` code cannot be mapped through that text. */
+function transpiled(path: string, text: string, file: CompiledFile): CompiledFile {
+  const kernels = file.kernels.map((kernel) =>
+    kernel.kind === 'converted' ? { ...kernel, js: { ...kernel.js, mappings: [] } } : kernel,
+  );
+  return { ...file, kernels, classEnds: classEndsIn(parse(path, text)) };
+}
+
+const shaded = new WeakMap<CompiledFile, Promise<CompiledFile>>();
+
+/** A shader is only a head start. Whatever keeps one from compiling, a call on the GPU reports. */
+async function withShader(kernel: CompiledKernel): Promise<CompiledKernel> {
+  if (kernel.kind !== 'converted') return kernel;
+  return { ...kernel, shader: await precompile(kernel.tree, kernel.summary).catch(() => undefined) };
+}
+
+function withShaders(file: CompiledFile): Promise<CompiledFile> {
+  if (!shaded.has(file))
+    shaded.set(
+      file,
+      Promise.all(file.kernels.map(withShader)).then((kernels) => ({ ...file, kernels })),
+    );
+  return shaded.get(file)!;
+}
+
+export function createToolchain(files: FileSystem, root: string): Toolchain {
+  const programs = new Programs(files, root);
+  return {
+    compile: (path, text) => compileFile(programs, path, text),
+    embed,
+    refresh: () => programs.refresh(),
+    withShaders,
+    transpiled,
+    hasTypes,
+  };
+}
