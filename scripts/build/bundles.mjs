@@ -14,7 +14,7 @@ const TOOLS = {
   compiler: 'packages/tools/src/compiler.ts',
   cli: 'packages/tools/src/cli/main.ts',
 };
-const RUNTIME = { index: 'packages/runtime/src/index.ts' };
+const RUNTIME = { index: 'packages/runtime/src/index.ts', canvas: 'packages/runtime/src/canvas/index.ts' };
 const OPS = { ops: 'packages/runtime/src/ops/index.ts' };
 
 const COMMON = {
