@@ -11,7 +11,8 @@ const bench = fileURLToPath(new URL('.', import.meta.url));
 const root = join(bench, '..');
 const command = benchmarkCommand()
   .option('--build <folder>', 'only build: `node FOLDER/main.js` then needs nothing but the `webgpu` package')
-  .option('--publish <folder>', 'only rewrite docs/performance.md from the results in this folder')
+  .option('--publish <folder>', 'only keep the results in this folder, and fill in docs/performance.md')
+  .option('--print', 'only print the published tables')
   .parse();
 
 function installPeers() {
@@ -60,11 +61,15 @@ async function bundle(suites, outdir) {
   });
 }
 
-async function publishResults(folder) {
+async function loadPublisher() {
   const outfile = join(root, '.cache/publish.mjs');
   const entryPoints = [join(bench, 'harness/publish.ts')];
   await build({ entryPoints, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
-  const { publish } = await import(pathToFileURL(outfile).href);
+  return import(pathToFileURL(outfile).href);
+}
+
+async function publishResults(folder) {
+  const { publish } = await loadPublisher();
   const names = existsSync(folder) ? await publish(root, folder) : [];
   if (names.length === 0) command.error(`There are no results in ${folder}.`);
   console.log(`Published ${names.join(', ')}.`);
@@ -82,4 +87,6 @@ async function buildAndRun({ build: buildOnly }) {
 }
 
 const options = command.opts();
-await (options.publish ? publishResults(options.publish) : buildAndRun(options));
+if (options.print) console.log(await (await loadPublisher()).publishedTables(root, await chosenSuites()));
+else if (options.publish) await publishResults(options.publish);
+else await buildAndRun(options);

@@ -1,14 +1,13 @@
-/** Writes results into the docs. A suite that was not run keeps its published figures. */
+/** Keeps results in the repository, and fills in the tables of the docs. A suite that was not run keeps its figures. */
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
+import { fillExcerpts } from './excerpts.js';
 import { formatSuite, formatSummary } from './report.js';
 import type { SuiteRecord } from './results.js';
 
 const PAGE = 'docs/performance.md';
 const PUBLISHED = 'bench/results';
-const GENERATED = /(?<=<!-- results -->)[^]*(?=<!-- \/results -->)/;
-const FIRST_SUITES = ['peers', 'passes', 'ops', 'cpu', 'choice'];
 
 async function readRecords(folder: string): Promise<SuiteRecord[]> {
   const files = (await readdir(folder)).filter((file) => file.endsWith('.json'));
@@ -16,29 +15,22 @@ async function readRecords(folder: string): Promise<SuiteRecord[]> {
   return contents.filter((content) => content.verdicts);
 }
 
-async function writeFormatted(filepath: string, text: string): Promise<void> {
-  await writeFile(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
-}
-
-function rank({ name }: SuiteRecord): number {
-  return FIRST_SUITES.includes(name) ? FIRST_SUITES.indexOf(name) : FIRST_SUITES.length;
-}
-
 /** Gives the names of the suites that `folder` had. */
 export async function publish(root: string, folder: string): Promise<string[]> {
   const fresh = await readRecords(folder);
   await mkdir(join(root, PUBLISHED), { recursive: true });
   for (const { files, ...record } of fresh) {
-    for (const [file, text] of Object.entries(files)) if (text) await writeFile(join(root, 'docs', file), text);
-    const names = Object.fromEntries(Object.keys(files).map((file) => [file, '']));
-    await writeFile(join(root, PUBLISHED, `${record.name}.json`), `${JSON.stringify({ ...record, files: names })}\n`);
+    for (const [file, text] of Object.entries(files)) if (text) await writeFile(join(root, PUBLISHED, file), text);
+    await writeFile(join(root, PUBLISHED, `${record.name}.json`), `${JSON.stringify({ ...record, files: {} })}\n`);
   }
-  const records = (await readRecords(join(root, PUBLISHED))).sort((a, b) => rank(a) - rank(b));
-  const tables = [formatSummary(records), ...records.map(formatSuite)].join('\n\n');
-  const page = await readFile(join(root, PAGE), 'utf8');
-  await writeFormatted(
-    join(root, PAGE),
-    page.replace(GENERATED, () => `\n\n${tables}\n\n`),
-  );
+  const filepath = join(root, PAGE);
+  const page = fillExcerpts(await readFile(filepath, 'utf8'), await readRecords(join(root, PUBLISHED)));
+  await writeFile(filepath, await format(page, { ...(await resolveConfig(filepath)), filepath }));
   return fresh.map(({ name }) => name);
+}
+
+/** Every published table of these suites. */
+export async function publishedTables(root: string, suites: readonly string[]): Promise<string> {
+  const records = (await readRecords(join(root, PUBLISHED))).filter(({ name }) => suites.includes(name));
+  return [formatSummary(records), ...records.map(formatSuite)].join('\n\n');
 }

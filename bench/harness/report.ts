@@ -4,9 +4,6 @@ import type { Measurement } from './suite.js';
 
 type Cells = readonly string[];
 
-/** A suite with more rows than this is folded away. */
-const MOST_OPEN_ROWS = 24;
-
 function table(head: Cells, body: readonly Cells[], textColumns = 1): string {
   if (body.length === 0) return '';
   const rule = head.map((_, column) => (column < textColumns ? '---' : '--:'));
@@ -15,10 +12,6 @@ function table(head: Cells, body: readonly Cells[], textColumns = 1): string {
 
 function paragraphs(...parts: (string | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');
-}
-
-function folded(summary: string, ...parts: string[]): string {
-  return paragraphs(`<details><summary>${summary}</summary>`, ...parts, '</details>');
 }
 
 function formatNumber(value: number): string {
@@ -34,7 +27,11 @@ function verdictCells(verdict: Verdict): Cells {
   return [work, label, target, show(value), target && (isMet(verdict) ? 'met' : '**missed**')];
 }
 
-function contenderTable(record: SuiteRecord, title: string, pick: (measurement: Measurement) => number): string {
+export function verdictTable(verdicts: readonly Verdict[]): string {
+  return table(['Work', 'Measure', 'Target', 'Result', 'Verdict'], verdicts.map(verdictCells), 2);
+}
+
+export function contenderTable(record: SuiteRecord, title: string, pick: (measurement: Measurement) => number): string {
   const cell = (row: string, name: string) => {
     const measurement = record.results[row][name];
     if (measurement) return formatNumber(pick(measurement));
@@ -47,21 +44,15 @@ function contenderTable(record: SuiteRecord, title: string, pick: (measurement: 
 }
 
 export function formatSuite(record: SuiteRecord): string {
-  const { name, title, note, machine, results, verdicts, failures, files } = record;
-  const times = contenderTable(record, 'Steady state, ms', ({ ms }) => ms);
-  const charts = Object.keys(files).filter((file) => file.endsWith('.svg'));
+  const { name, title, note, machine, verdicts, failures } = record;
   return paragraphs(
     `### ${title}`,
     note,
-    ...charts.map((file) => `![${title}](${file})`),
-    Object.keys(results).length > MOST_OPEN_ROWS ? folded('Times', times) : times,
-    table(['Work', 'Measure', 'Target', 'Result', 'Verdict'], verdicts.map(verdictCells), 2),
+    contenderTable(record, 'Steady state, ms', ({ ms }) => ms),
+    verdictTable(verdicts),
     failures.map(({ row, contender, error }) => `- ${contender} failed on ${row}: ${error.split('\n')[0]}`).join('\n'),
-    folded(
-      'First runs and memory',
-      contenderTable(record, 'Set-up and first run, ms', ({ firstMs }) => firstMs),
-      contenderTable(record, 'Peak memory of the process so far, MiB', ({ peakBytes }) => peakBytes / 2 ** 20),
-    ),
+    contenderTable(record, 'Set-up and first run, ms', ({ firstMs }) => firstMs),
+    contenderTable(record, 'Peak memory of the process so far, MiB', ({ peakBytes }) => peakBytes / 2 ** 20),
     `Measured by \`npm run bench -- ${name}\` on ${machine}.`,
   );
 }

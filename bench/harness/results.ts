@@ -31,6 +31,10 @@ export function isMet({ value, atLeast = -Infinity, atMost = Infinity }: Verdict
   return value !== null && value >= atLeast && value <= atMost;
 }
 
+export function isMissed(verdict: Verdict): boolean {
+  return verdict.value !== null && !isMet(verdict);
+}
+
 export function recordOf(name: string, machine: string, run: SuiteRun): SuiteRecord {
   const { suite, rows, results, failures, seconds } = run;
   const contenders = [...new Set(rows.flatMap((row) => Object.keys(row.contenders)))];

@@ -20,7 +20,7 @@ export default {
     'Each contender then keeps its best of four blocks of calls (two for slow calls),',
     'and `explain` predicts the times.',
     'A back end is left out of larger sizes once it is 3× behind and takes 20 ms. `auto` is allowed 2 µs a call.',
-    'The times below are those of whole sweeps; [choice-cells.md](choice-cells.md) has every cell.',
+    'The times below are those of whole sweeps; `bench/results/choice-cells.md` has every cell.',
   ].join('\n'),
   rows(small) {
     const sizes = (small ? POWERS.slice(0, 4) : POWERS).map((power) => 2 ** power);
