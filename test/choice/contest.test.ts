@@ -12,7 +12,7 @@ function play(truth, guess, calls, noise = () => 1) {
   return Array.from({ length: calls }, (_, call) => {
     const quotes = Object.keys(SETUP).map((processor) => {
       const steady = known[processor] ?? guess[processor];
-      return { processor, steady, bestCase: steady / 3, unpaid: unpaid[processor], toll: 0 };
+      return { processor, steady, bestCase: steady / 3, unpaid: unpaid[processor], moveTime: 0 };
     });
     const { quote, warm } = contest.decide(quotes);
     const { processor } = quote;
@@ -40,7 +40,7 @@ test('repeated calls move to the fastest processor soon', () => {
 
 test('long calls are not tried on js where it is expected to be far slower', () => {
   const contest = new Contest();
-  const quote = (processor, steady, bestCase) => ({ processor, steady, bestCase, unpaid: 0, toll: 0 });
+  const quote = (processor, steady, bestCase) => ({ processor, steady, bestCase, unpaid: 0, moveTime: 0 });
   for (let call = 0; call < 200; call++) {
     expect(contest.decide([quote('js', 1200, 50), quote('wasm', 150, 100)]).quote.processor).toBe('wasm');
     contest.ran('wasm', 1, 150);
@@ -86,7 +86,14 @@ test('a processor that turns slow loses its place', () => {
 test('a rival that must compile again is tried only once the calls have earned that', () => {
   const callsBeforeTrial = (recompile) => {
     const contest = new Contest();
-    const quote = (processor, steady, extra) => ({ processor, steady, bestCase: steady, unpaid: 0, toll: 0, ...extra });
+    const quote = (processor, steady, extra) => ({
+      processor,
+      steady,
+      bestCase: steady,
+      unpaid: 0,
+      moveTime: 0,
+      ...extra,
+    });
     contest.decide([quote('wasm', 1)]);
     for (let calls = 1; ; calls++) {
       contest.ran('wasm', 1, 1);
@@ -99,7 +106,7 @@ test('a rival that must compile again is tried only once the calls have earned t
 
 test('a rival that keeps conceding gets three trials, however good its quote', () => {
   const contest = new Contest();
-  const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, toll: 0 });
+  const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, moveTime: 0 });
   contest.decide([quote('gpu', 1)]);
   let trials = 0;
   for (let call = 0; call < 2000; call++) {

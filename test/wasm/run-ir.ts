@@ -7,7 +7,7 @@ import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/targ
 import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
 import { fixedLength } from '../../packages/compiler/src/targets/wasm/layout/sizes.js';
 import type { Call } from '../../packages/runtime/src/engines/engine.js';
-import { Drive } from '../../packages/runtime/src/engines/wasm/drive.js';
+import { Drive } from '../../packages/runtime/src/engines/wasm/executor.js';
 import { Pace } from '../../packages/runtime/src/engines/wasm/pace.js';
 import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
 import { importsFor, type Work } from '../../packages/runtime/src/engines/wasm/programs.js';

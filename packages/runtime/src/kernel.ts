@@ -2,7 +2,7 @@
 import type { RangeLike } from './call/range.js';
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
-import { instanceOf } from './queue/instance.js';
+import { instanceOf } from './instance.js';
 import type { ExecuteOptions, Explanation, KernelOptions, ProfileInfo, Report } from './types.js';
 
 type Dimension = 0 | 1 | 2;

@@ -5,7 +5,7 @@ import { asClause } from '../call/report.js';
 import { forgetPrepared, isPrepared, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import type { KernelError } from '../errors.js';
 import type { DeviceFacts } from './hooks.js';
-import { lastLetdown, noteDevice, noteLetdown, noteSetup, ratesOf, type Processor } from './rates.js';
+import { lastGpuFlaw, noteDevice, noteGpuFlaw, noteSetup, ratesOf, type Processor } from './rates.js';
 
 /** A processor that has failed this often is not worth another start. */
 const MOST_LOSSES = 3;
@@ -25,7 +25,7 @@ let bans = new WeakMap<ConvertedDescriptor, Ban[]>();
 let facts: DeviceFacts | undefined;
 let version = 0;
 
-/** Changes whenever a processor becomes ready or unusable, which ends all standing decisions. */
+/** Changes whenever a processor becomes ready or unusable, which ends all cached decisions. */
 export function availabilityVersion(): number {
   return version;
 }
@@ -59,7 +59,7 @@ export function unpaidTime(processor: Processor, descriptor: ConvertedDescriptor
   if (isPrepared(processor, descriptor)) return 0;
   const { setup, compile } = ratesOf(processor);
   if (isPrepared(processor)) return compile;
-  return compile + setup * (processor === 'gpu' && lastLetdown() ? RELUCTANCE : 1);
+  return compile + setup * (processor === 'gpu' && lastGpuFlaw() ? RELUCTANCE : 1);
 }
 
 /** Whether the GPU is known to be one that `auto` uses. `undefined` until it has been opened. */
@@ -76,7 +76,7 @@ export async function gpuFacts(): Promise<DeviceFacts> {
   if (facts) return facts;
   facts = await (await loadGpuEngine()).facts();
   if (!facts.software) noteDevice(facts.name);
-  noteLetdown(flawOf(facts));
+  noteGpuFlaw(flawOf(facts));
   version++;
   return facts;
 }
@@ -117,7 +117,7 @@ export function reportFailure(processor: Processor, error: KernelError, call?: R
   if (error.code === 'unavailable') {
     absences[processor] = why;
     // A failure to load Dawn has a cause, and says nothing of other programs on the machine.
-    if (processor === 'gpu' && !facts && !error.cause) noteLetdown(why);
+    if (processor === 'gpu' && !facts && !error.cause) noteGpuFlaw(why);
   } else if (error.code === 'device-lost') {
     forgetPrepared(processor);
     if (processor === 'gpu') facts = undefined;
@@ -135,7 +135,7 @@ export function forgetGpu(): void {
   facts = absences.gpu = undefined;
   losses.gpu = 0;
   bans = new WeakMap();
-  noteLetdown(undefined);
+  noteGpuFlaw(undefined);
   forgetPrepared('gpu');
   version++;
 }

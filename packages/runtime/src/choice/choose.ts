@@ -8,7 +8,7 @@ import { historyOf, type History, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
 import { PROCESSORS, type Processor } from './rates.js';
 import { reasonFor, type Ground } from './reasons.js';
-import { isInPlace, LONGEST_STAND_MS, SHORTEST_STAND_MS, signatureOf, Stand } from './standing.js';
+import { isInPlace, LONGEST_REUSE_MS, SHORTEST_REUSE_MS, signatureOf, Reuse } from './cached.js';
 import { warmingProcessor, warmUp } from './warm-up.js';
 import { workOf, type Work } from './work.js';
 
@@ -26,7 +26,7 @@ export interface Decision {
   /** The steady time that is expected. */
   readonly predicted: number;
   /** Takes the times of the calls that it places. */
-  readonly stand: Stand;
+  readonly reuse: Reuse;
 }
 
 export interface Circumstances {
@@ -51,13 +51,22 @@ export function quotesFor(
   const usable = PROCESSORS.filter((processor) => !avoided.includes(processor) && !whyAvoided(processor, call));
   return usable.map((processor) => {
     const { steady, bestCase } = situation.estimate(processor, work);
-    const [traffic, toll] = processor === 'gpu' ? [moves.gpuTraffic, moves.gpuToll] : [moves.cpuTraffic, moves.cpuToll];
+    const [traffic, moveTime] =
+      processor === 'gpu' ? [moves.gpuTraffic, moves.gpuMoveTime] : [moves.cpuTraffic, moves.cpuMoveTime];
     const unpaid = unpaidTime(processor, call.descriptor);
     const isGuessed = call.descriptor.summary.cost.dataDependent && !situation.isMeasured(processor);
     const isCheapToTry = processor === 'js' && isGuessed && canSlice(call);
     const recompile =
       unpaid > 0 || situation.isMeasured(processor) ? 0 : historyOf(call.descriptor).recompileTime(processor);
-    return { processor, steady: steady + traffic, bestCase: bestCase + traffic, unpaid, recompile, toll, isCheapToTry };
+    return {
+      processor,
+      steady: steady + traffic,
+      bestCase: bestCase + traffic,
+      unpaid,
+      recompile,
+      moveTime,
+      isCheapToTry,
+    };
   });
 }
 
@@ -70,8 +79,8 @@ export function decisionFor(
 ): Decision {
   historyOf(call.descriptor).last = quote.processor;
   const reason = reasonFor(call, work, quote, quotes, ground);
-  const stand = new Stand(situation, quote.processor, work, span, quote.steady);
-  return { backend: quote.processor, reason, work, situation, quotes, predicted: quote.steady, stand };
+  const reuse = new Reuse(situation, quote.processor, work, span, quote.steady);
+  return { backend: quote.processor, reason, work, situation, quotes, predicted: quote.steady, reuse };
 }
 
 function isQueued(batchSize = 0): boolean {
@@ -79,33 +88,33 @@ function isQueued(batchSize = 0): boolean {
 }
 
 /** The decision that was made for an earlier call like this one, if it still stands. */
-export function standingDecision(call: RuntimeCall, batchSize?: number): Decision | undefined {
+export function cachedDecision(call: RuntimeCall, batchSize?: number): Decision | undefined {
   const history = historyOf(call.descriptor);
   const decision = history.decisions.get(signatureOf(call, isQueued(batchSize)));
-  if (!decision?.stand.admit(call)) return undefined;
+  if (!decision?.reuse.covers(call)) return undefined;
   history.last = decision.backend;
   return decision;
 }
 
 function spanAfter(earlier: Decision | undefined, { processor }: Quote, isTrial: boolean): number {
-  if (isTrial || warmingProcessor() || earlier?.backend !== processor) return SHORTEST_STAND_MS;
-  return Math.min(LONGEST_STAND_MS, Math.max(SHORTEST_STAND_MS, 1.25 * earlier.stand.span));
+  if (isTrial || warmingProcessor() || earlier?.backend !== processor) return SHORTEST_REUSE_MS;
+  return Math.min(LONGEST_REUSE_MS, Math.max(SHORTEST_REUSE_MS, 1.25 * earlier.reuse.span));
 }
 
 /** A kernel that keeps fetching its data from the GPU earns its compilation there, however slow it would be alone. */
 function processorToSpareMoves(history: History, chosen: Quote, quotes: readonly Quote[]): Processor | undefined {
-  const gpu = chosen.toll > 0 && quotes.find(({ processor, unpaid }) => processor === 'gpu' && unpaid > 0);
+  const gpu = chosen.moveTime > 0 && quotes.find(({ processor, unpaid }) => processor === 'gpu' && unpaid > 0);
   if (!gpu || gpu === chosen) return undefined;
-  history.tollsPaid += Math.max(0, chosen.steady + chosen.toll - gpu.steady - gpu.toll);
-  return history.tollsPaid * EAGERNESS > gpu.unpaid ? 'gpu' : undefined;
+  history.moveTimeSpent += Math.max(0, chosen.steady + chosen.moveTime - gpu.steady - gpu.moveTime);
+  return history.moveTimeSpent * EAGERNESS > gpu.unpaid ? 'gpu' : undefined;
 }
 
 export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}): Decision {
   const history = historyOf(call.descriptor);
   const signature = signatureOf(call, isQueued(batch?.size));
   const earlier = history.decisions.get(signature);
-  earlier?.stand.learn();
-  history.latest?.stand.learn();
+  earlier?.reuse.learn();
+  history.latest?.reuse.learn();
   history.decisions.delete(signature);
 
   const work = workOf(call, isQueued(batch?.size));
@@ -115,7 +124,7 @@ export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}
   const facts = { work, situation, quotes };
   if (avoided?.length) return decisionFor(call, facts, least(quotes, costNow));
 
-  const calls = 1 + (earlier?.stand.followed ?? 0);
+  const calls = 1 + (earlier?.reuse.followed ?? 0);
   const { quote: wanted, isTrial, isFresh, warm } = situation.contest.decide(quotes, calls);
   const quote = isTrial || !call.inputs.hasResidents ? wanted : weighMoves(call, wanted, quotes, moves, calls);
   for (const resident of residentsUsed(call)) resident.exchanged = 0;

@@ -18,7 +18,7 @@ export interface Quote {
   /** What a first call of this size may spend on compiling again, which cannot happen in the background. */
   readonly recompile?: number;
   /** Moving resident data. */
-  readonly toll: number;
+  readonly moveTime: number;
   /** A trial would run in slices, and so lose little if it went badly. */
   readonly isCheapToTry?: boolean;
 }
@@ -46,12 +46,12 @@ const HOPELESS = 4;
 const RETRIAL_CREDIT = [0, 20, 100];
 const MOST_TRIALS = RETRIAL_CREDIT.length;
 /** A title held this long has been measured well. */
-const LONG_REIGN = { calls: 20, ms: 300 };
+const WELL_MEASURED = { calls: 20, ms: 300 };
 const FIRST_MARGIN = 1.05;
 const MARGIN_GROWTH = 1.1;
 const WIDEST_MARGIN = 1.8;
 
-class Standing {
+class Tally {
   trials = 0;
   credit = 0;
   /** Its last trial ended within a call, so its quote is still a guess. */
@@ -61,8 +61,8 @@ class Standing {
   spent = 0;
 }
 
-export function costNow({ steady, unpaid, toll }: Quote): number {
-  return steady + unpaid + toll;
+export function costNow({ steady, unpaid, moveTime }: Quote): number {
+  return steady + unpaid + moveTime;
 }
 
 function paidOnce({ unpaid, recompile = 0 }: Quote): number {
@@ -78,79 +78,79 @@ export function least<T>(items: readonly T[], measure: (item: T) => number): T {
 }
 
 export class Contest {
-  readonly #standings = { js: new Standing(), wasm: new Standing(), gpu: new Standing() };
+  readonly #tallies = { js: new Tally(), wasm: new Tally(), gpu: new Tally() };
   #holder: Processor | undefined;
   #onTrial: Processor | undefined;
   #margin = FIRST_MARGIN;
 
   /** Counts calls that ran on a processor and took `time` in all. */
   ran(processor: Processor, calls: number, time: number): void {
-    const standing = this.#standings[processor];
-    standing.hasConceded = false;
-    standing.calls += calls;
-    standing.spent += time;
+    const tally = this.#tallies[processor];
+    tally.hasConceded = false;
+    tally.calls += calls;
+    tally.spent += time;
   }
 
   /** Ends a processor's trial, if it has one: a part of a call has shown it to be too slow. */
   concede(processor: Processor): void {
     if (this.#onTrial !== processor) return;
     this.#onTrial = undefined;
-    this.#standings[processor].trials++;
-    this.#standings[processor].hasConceded = true;
+    this.#tallies[processor].trials++;
+    this.#tallies[processor].hasConceded = true;
   }
 
   /** `calls` is how many have run since the last verdict. */
   decide(quotes: readonly Quote[], calls = 1): Verdict {
     const find = (processor?: Processor): Quote | undefined => quotes.find((quote) => quote.processor === processor);
     const known = find(this.#holder);
-    const hasReigned = known && known.unpaid === 0 && this.#standings[known.processor].calls > 0;
-    const holder = hasReigned ? known : this.#crown(least(quotes, costNow));
+    const hasRun = known && known.unpaid === 0 && this.#tallies[known.processor].calls > 0;
+    const holder = hasRun ? known : this.#select(least(quotes, costNow));
     const tried = find(this.#onTrial);
     if (tried && !this.#isTrialOver(tried, holder)) return { quote: tried, isTrial: true };
     this.#onTrial = undefined;
     if (tried) {
-      this.#standings[tried.processor].trials++;
+      this.#tallies[tried.processor].trials++;
       const wins = tried.steady * FIRST_MARGIN < holder.steady;
-      return { quote: wins ? this.#crown(tried) : holder, isTrial: false };
+      return { quote: wins ? this.#select(tried) : holder, isTrial: false };
     }
     return this.#challenge(holder, quotes, calls);
   }
 
-  #crown(quote: Quote): Quote {
+  #select(quote: Quote): Quote {
     this.#holder = quote.processor;
     return quote;
   }
 
   #isTrialOver(tried: Quote, holder: Quote): boolean {
-    const { calls, spent } = this.#standings[tried.processor];
+    const { calls, spent } = this.#tallies[tried.processor];
     const loss = spent - calls * holder.steady;
     if (calls >= 2 && isHopeless(tried, holder)) return true;
     if (calls < TRIAL_CALLS) return false;
     // Another kernel keeps taking the data back, so every further call would pay to move it.
-    if (tried.toll > holder.steady) return true;
+    if (tried.moveTime > holder.steady) return true;
     const hasLost = loss > MOST_TRIAL_LOSS_MS && calls * (tried.steady - holder.steady) > MOST_TRIAL_LOSS_MS / 2;
     return hasLost || calls >= Math.min(TRIAL_MS / holder.steady, MOST_TRIAL_CALLS);
   }
 
   #challenge(holder: Quote, quotes: readonly Quote[], calls: number): Verdict {
-    const reign = this.#standings[holder.processor];
-    if (reign.calls >= LONG_REIGN.calls && reign.spent >= LONG_REIGN.ms) reign.trials = MOST_TRIALS;
-    else if (reign.calls >= TRIAL_CALLS) reign.trials ||= 1;
+    const current = this.#tallies[holder.processor];
+    if (current.calls >= WELL_MEASURED.calls && current.spent >= WELL_MEASURED.ms) current.trials = MOST_TRIALS;
+    else if (current.calls >= TRIAL_CALLS) current.trials ||= 1;
     // A first call is slow on every processor, so only a far better one may cut in on the evidence of it.
-    const margin = reign.calls >= TRIAL_CALLS ? this.#margin : 2;
+    const margin = current.calls >= TRIAL_CALLS ? this.#margin : 2;
     const rivals = quotes.filter((quote) => quote !== holder).sort((a, b) => a.steady - b.steady);
     let warm: Processor | undefined;
     for (const rival of rivals) {
-      const { hasConceded, trials } = this.#standings[rival.processor];
+      const { hasConceded, trials } = this.#tallies[rival.processor];
       if (hasConceded && trials >= MOST_TRIALS) continue;
       const isAhead = !hasConceded && (rival.steady + paidOnce(rival)) * margin < holder.steady;
-      const hasEarned = reign.calls > 0 && this.#earn(rival, holder, calls);
-      if (isAhead && rival.toll <= holder.toll + holder.steady) {
+      const hasEarned = current.calls > 0 && this.#earn(rival, holder, calls);
+      if (isAhead && rival.moveTime <= holder.moveTime + holder.steady) {
         this.#margin = Math.min(this.#margin * MARGIN_GROWTH, WIDEST_MARGIN);
         return this.#beginTrial(rival);
       }
       if (hasEarned && rival.unpaid > 0) warm ??= rival.processor;
-      else if (hasEarned && reign.calls >= TRIAL_CALLS) return this.#beginTrial(rival);
+      else if (hasEarned && current.calls >= TRIAL_CALLS) return this.#beginTrial(rival);
     }
     return { quote: holder, isTrial: false, warm };
   }
@@ -159,20 +159,20 @@ export class Contest {
   #earn(rival: Quote, holder: Quote, calls: number): boolean {
     // Unlike the others, js has no threads to start and no compiler or tuner that could make up for so much.
     if (rival.processor === 'js' && !rival.isCheapToTry && isHopeless(rival, holder)) return false;
-    const standing = this.#standings[rival.processor];
+    const tally = this.#tallies[rival.processor];
     const { steady, bestCase } = rival;
-    const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][standing.trials] ?? steady * this.#margin;
-    standing.credit += calls * Math.max(0, holder.steady - hope);
+    const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][tally.trials] ?? steady * this.#margin;
+    tally.credit += calls * Math.max(0, holder.steady - hope);
     const loss = Math.min(
       TRIAL_CALLS * Math.max(0, steady - holder.steady),
       rival.isCheapToTry ? SLICED_LOSS_MS : Infinity,
     );
-    const price = (paidOnce(rival) + 2 * rival.toll) / EAGERNESS + loss * (1 + 3 * standing.trials);
-    return hope < holder.steady && standing.credit > Math.max(price, RETRIAL_CREDIT[standing.trials] ?? 0);
+    const price = (paidOnce(rival) + 2 * rival.moveTime) / EAGERNESS + loss * (1 + 3 * tally.trials);
+    return hope < holder.steady && tally.credit > Math.max(price, RETRIAL_CREDIT[tally.trials] ?? 0);
   }
 
   #beginTrial(quote: Quote): Verdict {
-    Object.assign(this.#standings[quote.processor], { credit: 0, calls: 0, spent: 0 });
+    Object.assign(this.#tallies[quote.processor], { credit: 0, calls: 0, spent: 0 });
     this.#onTrial = quote.processor;
     return { quote, isTrial: true, isFresh: true };
   }

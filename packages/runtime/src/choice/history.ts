@@ -162,7 +162,7 @@ export class History {
   readonly decisions = new Map<number, Decision>();
   latest: Decision | undefined;
   /** Time spent on moving resident data because the kernel was not compiled for the GPU. */
-  tollsPaid = 0;
+  moveTimeSpent = 0;
   /** How long the latest compilation for another size took. */
   readonly recompiles: Partial<Record<Processor, number>> = {};
   /** Where the kernel's latest call ran. */

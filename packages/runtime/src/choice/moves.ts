@@ -8,15 +8,15 @@ export interface Moves {
   /** The residents that are not where each kind of processor needs them. */
   readonly toGpu: readonly ResidentArray[];
   readonly toCpu: readonly ResidentArray[];
-  readonly gpuToll: number;
-  readonly cpuToll: number;
+  readonly gpuMoveTime: number;
+  readonly cpuMoveTime: number;
   /** What the caller's own `put` and `get` between calls cost, if the data lives on the GPU. */
   readonly gpuTraffic: number;
   /** What it costs to send results on to a renderer, if they are made on the CPU. */
   readonly cpuTraffic: number;
 }
 
-const NO_MOVES: Moves = { toGpu: [], toCpu: [], gpuToll: 0, cpuToll: 0, gpuTraffic: 0, cpuTraffic: 0 };
+const NO_MOVES: Moves = { toGpu: [], toCpu: [], gpuMoveTime: 0, cpuMoveTime: 0, gpuTraffic: 0, cpuTraffic: 0 };
 
 /** `boundForGpu` holds the residents that earlier calls of a batch will have written there. */
 export function movesOf(call: RuntimeCall, boundForGpu?: ReadonlyMap<ResidentArray, unknown>): Moves {
@@ -32,11 +32,11 @@ export function movesOf(call: RuntimeCall, boundForGpu?: ReadonlyMap<ResidentArr
       moves.cpuTraffic += byteLength * copy + roundTrip;
     if (newest === 'host') {
       moves.toGpu.push(resident);
-      moves.gpuToll += Math.max(0, byteLength - exchanged) * copy;
+      moves.gpuMoveTime += Math.max(0, byteLength - exchanged) * copy;
     } else if (newest === 'device' || residentsWritten(call).includes(resident)) {
       // Writing the host's copy spoils the device's, which must then be sent again.
       moves.toCpu.push(resident);
-      moves.cpuToll += byteLength * copy + (newest === 'device' ? roundTrip : 0);
+      moves.cpuMoveTime += byteLength * copy + (newest === 'device' ? roundTrip : 0);
     }
   }
   return moves;
@@ -65,7 +65,7 @@ export function weighMoves(
   for (const resident of residentsUsed(call)) {
     resident.regret = Math.max(0, resident.regret + (away.includes(resident) ? advantage : -calls * advantage));
   }
-  if (costNow(other) < costNow(wanted) && away.some(({ regret }) => 2 * regret < wanted.toll)) return other;
+  if (costNow(other) < costNow(wanted) && away.some(({ regret }) => 2 * regret < wanted.moveTime)) return other;
   for (const resident of away) resident.regret = 0;
   return wanted;
 }

@@ -28,11 +28,11 @@ interface Entry {
   /** The adapter that a GPU's rates belong to. */
   device?: string;
   /** Why the GPU was of no use when it was last opened. */
-  letdown?: { why: string; time: number };
+  flaw?: { why: string; time: number };
 }
 
 /** Drivers get installed. */
-const LETDOWN_LASTS_MS = 24 * 3_600_000;
+const FLAW_LASTS_MS = 24 * 3_600_000;
 
 export const threads = threadCount();
 
@@ -119,15 +119,15 @@ export function noteDevice(device: string): void {
   entryOf('gpu').device = device;
 }
 
-export function lastLetdown(): string | undefined {
-  const { letdown } = entryOf('gpu');
-  return letdown && Math.abs(Date.now() - letdown.time) < LETDOWN_LASTS_MS ? String(letdown.why) : undefined;
+export function lastGpuFlaw(): string | undefined {
+  const { flaw } = entryOf('gpu');
+  return flaw && Math.abs(Date.now() - flaw.time) < FLAW_LASTS_MS ? String(flaw.why) : undefined;
 }
 
 /** `undefined` says that the GPU has turned out to be a good one. */
-export function noteLetdown(why: string | undefined): void {
-  if (lastLetdown() === why) return;
+export function noteGpuFlaw(why: string | undefined): void {
+  if (lastGpuFlaw() === why) return;
   const entry = entryOf('gpu');
-  entry.letdown = why === undefined ? undefined : { why, time: Date.now() };
+  entry.flaw = why === undefined ? undefined : { why, time: Date.now() };
   writeCache(cacheKey('gpu'), entry);
 }

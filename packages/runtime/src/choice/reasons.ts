@@ -4,7 +4,7 @@ import { formatTime } from '../profile/format.js';
 import { whyAvoided } from './availability.js';
 import { least, type Quote } from './contest.js';
 import { predict } from './model.js';
-import { lastLetdown } from './rates.js';
+import { lastGpuFlaw } from './rates.js';
 import { warmingProcessor } from './warm-up.js';
 import type { Work } from './work.js';
 
@@ -14,10 +14,10 @@ export type Ground = 'speed' | 'trial' | 'data';
 function whyNotGpu(call: RuntimeCall, work: Work, chosen: Quote, gpu: Quote | undefined): string {
   if (!gpu) return `the GPU is not used, because ${whyAvoided('gpu', call) ?? 'it has just failed'}`;
   if (gpu.steady < chosen.steady) {
-    if (lastLetdown()) return `the GPU was not tried, because in an earlier run ${lastLetdown()}`;
+    if (lastGpuFlaw()) return `the GPU was not tried, because in an earlier run ${lastGpuFlaw()}`;
     if (warmingProcessor() === 'gpu') return 'the GPU is starting in the background';
     if (gpu.unpaid > 0) return `that is too little work to pay for setting up the GPU (${formatTime(gpu.unpaid)})`;
-    return gpu.toll > 0 ? 'its resident arrays are on the CPU' : 'the GPU is no clear gain';
+    return gpu.moveTime > 0 ? 'its resident arrays are on the CPU' : 'the GPU is no clear gain';
   }
   const { overhead, copies, arithmetic } = predict('gpu', work);
   const there = `(about ${formatTime(gpu.steady)})`;

@@ -6,7 +6,7 @@ import { isEngineFailure, loadedEngine, runOn } from '../engines/index.js';
 import type { ProfileInfo, Report } from '../types.js';
 import { isReady, load, markReady, open, reportFailure } from './availability.js';
 import { calibrateIfDue } from './calibration.js';
-import { choose, standingDecision, type Decision } from './choose.js';
+import { choose, cachedDecision, type Decision } from './choose.js';
 import { historyOf } from './history.js';
 import type { Processor } from './rates.js';
 import { remainderAfter } from './recovery.js';
@@ -62,7 +62,7 @@ class Placement {
     return reportOf(this.#decision.backend, this.#decision.reason, whole);
   }
 
-  /** For a call that failed as it followed a standing decision. */
+  /** For a call that failed as it followed a cached decision. */
   async runAfter(error: unknown): Promise<Report> {
     this.#begun = this.whole;
     this.#recover(error);
@@ -89,7 +89,7 @@ class Placement {
       this.#slicer.record(part, time, after);
       this.#decision = this.#slicer.decision;
     } else if (part === this.whole) {
-      this.#decision.stand.add(time);
+      this.#decision.reuse.add(time);
     }
   }
 
@@ -136,21 +136,21 @@ export function runPlaced(call: RuntimeCall, decision: Decision, avoided?: reado
   return new Placement(call, decision, avoided).run();
 }
 
-function finishStanding(call: RuntimeCall, { backend, reason, stand }: Decision, start: number): Report {
-  stand.add(performance.now() - start);
+function finishCached(call: RuntimeCall, { backend, reason, reuse }: Decision, start: number): Report {
+  reuse.add(performance.now() - start);
   return reportOf(backend, reason, call);
 }
 
-/** A call that follows a standing decision goes straight to its engine, and without a promise if it can. */
+/** A call that follows a cached decision goes straight to its engine, and without a promise if it can. */
 export function runAuto(call: RuntimeCall): Report | Promise<Report> {
-  const decision = standingDecision(call);
+  const decision = cachedDecision(call);
   if (!decision) return runPlaced(call, choose(call));
   const takeOver = (error: unknown): Promise<Report> => new Placement(call, decision).runAfter(error);
   const start = performance.now();
   try {
     const running = runOn(loadedEngine(decision.backend)!, call);
-    if (!running) return finishStanding(call, decision, start);
-    return running.then(() => finishStanding(call, decision, start), takeOver);
+    if (!running) return finishCached(call, decision, start);
+    return running.then(() => finishCached(call, decision, start), takeOver);
   } catch (error) {
     return takeOver(error);
   }

@@ -67,9 +67,9 @@ export class Slicer {
     if (!canSlice(call) || situation.isMeasured(backend)) return undefined;
     if (backend === 'wasm' && isSafeOnWasm(decision)) return undefined;
     const chosen = quotes.find(({ processor }) => processor === backend)!;
-    const isClose = ({ processor, steady, unpaid, toll }: Quote): boolean => {
+    const isClose = ({ processor, steady, unpaid, moveTime }: Quote): boolean => {
       const rivals = rivalsOf(processor, quotes);
-      if (processor === 'gpu' || rivals.length === 0 || toll > chosen.toll) return false;
+      if (processor === 'gpu' || rivals.length === 0 || moveTime > chosen.moveTime) return false;
       if (situation.isUncharted) return true;
       if (processor !== backend && (situation.isMeasured(processor) || chosen.unpaid === 0)) return false;
       if (call.descriptor.summary.cost.dataDependent && processor === backend) return true;
@@ -90,7 +90,7 @@ export class Slicer {
     const expected = this.#items > 0 ? this.#pace * left : (predicted * left) / this.#total;
     const rival = least(rivals, costNow);
     const doubt = isGuessed ? DOUBT_OF_A_GUESS : this.#items > 0 ? 1 : doubtOf(backend);
-    const isPlaced = expected * doubt < rival.unpaid + rival.toll;
+    const isPlaced = expected * doubt < rival.unpaid + rival.moveTime;
     if (isPlaced && (!isGuessed || backend === 'wasm')) return left;
     const most = isGuessed ? this.#total * LARGEST_UNCHARTED_SHARE[backend] : left;
     if (backend === 'wasm') return Math.min(most, Math.max(this.#total * SMALLEST_WASM_SHARE, 2 * this.#lastItems));
@@ -118,7 +118,7 @@ export class Slicer {
     this.#lastItems = itemCount(slice.launch);
     this.#items += this.#lastItems;
     this.#spent += time;
-    if (this.#items === this.#total) return this.decision.stand.add(this.#spent);
+    if (this.#items === this.#total) return this.decision.reuse.add(this.#spent);
     // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.max(time, 1e-4) / this.#lastItems;
     const { dataDependent } = this.whole.descriptor.summary.cost;
@@ -135,7 +135,7 @@ export class Slicer {
   #reconsider(share: number): void {
     const { situation, work, backend } = this.decision;
     const quotes = quotesFor(this.whole, work, situation);
-    const toFinish = ({ steady, unpaid, toll }: Quote): number => share * steady + unpaid + toll;
+    const toFinish = ({ steady, unpaid, moveTime }: Quote): number => share * steady + unpaid + moveTime;
     const present = quotes.find(({ processor }) => processor === backend)!;
     const next = least([present, ...rivalsOf(backend, quotes)], toFinish);
     this.decision = decisionFor(this.whole, { work, situation, quotes }, next);

@@ -4,7 +4,7 @@ import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import { KernelError } from '../errors.js';
 import type { Kernel } from '../kernel.js';
-import { instanceOf } from '../queue/instance.js';
+import { instanceOf } from '../instance.js';
 import { queueTogether } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';

@@ -5,7 +5,7 @@ import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { reasonForNamed, reportOf, whyAgain } from '../call/report.js';
 import { isReady, reportFailure } from '../choice/availability.js';
-import { choose, standingDecision, type Decision } from '../choice/choose.js';
+import { choose, cachedDecision, type Decision } from '../choice/choose.js';
 import { historyOf } from '../choice/history.js';
 import { runPlaced } from '../choice/run.js';
 import { steadyPart, timePaidOnce } from '../choice/timing.js';
@@ -45,7 +45,7 @@ export class Batch {
     const earlier = this.#placed.get(call.descriptor);
     if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
     const decision =
-      standingDecision(call, this.size) ?? choose(call, { batch: { size: this.size, written: this.#written } });
+      cachedDecision(call, this.size) ?? choose(call, { batch: { size: this.size, written: this.#written } });
     if (decision.backend !== 'gpu') return undefined;
     this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
     return decision;
@@ -96,7 +96,7 @@ export class Batch {
       paidOnce += timePaidOnce(call);
     }
     const ratio = steadyPart(elapsed, paidOnce) / expected;
-    for (const [decision, calls] of counts) decision.stand.add(decision.predicted * ratio, calls);
+    for (const [decision, calls] of counts) decision.reuse.add(decision.predicted * ratio, calls);
   }
 
   /** Whether the host still has what every written resident held before the batch. A streamed call changes that. */

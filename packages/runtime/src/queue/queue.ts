@@ -90,8 +90,8 @@ export function submit<T>(task: Task<T>): Promise<T> {
 }
 
 /**
- * Lets `submitAll` queue tasks whose failure, where it spoils only their scratch memory, reaches no later task.
- * Gives a test of whether they may all be queued again, once they are over and the one at `failed` was the first to fail.
+ * Groups the tasks that `submitAll` queues. A failure in their scratch memory does not spread beyond the group.
+ * The result says whether the whole group can run again, given the index of its first failed task.
  */
 export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): (failed: number) => boolean {
   const opened: Sequence = (sequence = { isScratch, tasks: [], end: Infinity });

@@ -72,12 +72,12 @@ function findingOf(processor: Processor, call: RuntimeCall, work: Work, steady: 
     };
   };
   const { setup, compile } = ratesOf(processor);
-  const { gpuToll, cpuToll } = movesOf(call);
+  const { gpuMoveTime, cpuMoveTime } = movesOf(call);
   const start = processor === 'js' ? Math.min(COLD_JS.factor * steady, COLD_JS.ms) : setup + compile;
   return {
     processor,
     steady,
-    first: steady + start + (processor === 'gpu' ? gpuToll : cpuToll),
+    first: steady + start + (processor === 'gpu' ? gpuMoveTime : cpuMoveTime),
     bound: boundOf(partsOf(work)),
     avoided: whyAvoided(processor, call),
     timeOf: (each) => totalOf(partsOf(each)),

@@ -5,7 +5,7 @@ import { isEngineFailure } from '../index.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
 import { Job } from './job.js';
-import { checkNoneLost } from './memory/admission.js';
+import { checkNoneLost } from './memory/resident-sync.js';
 import { specialisationOf, specialise } from './programs/specialisation.js';
 import { canReplay, Replay } from './submits/replay.js';
 import { Run } from './submits/run.js';

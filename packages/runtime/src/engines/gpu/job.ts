@@ -7,10 +7,10 @@ import type { Resident } from '../../memory/resident.js';
 import type { Call } from '../engine.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
-import { borrowerOf, USAGE, type Lent } from './memory/buffers.js';
+import { borrowerOf, USAGE, type PooledBuffer } from './memory/buffers.js';
 import { regionsOf, type Footprints, type Region } from './memory/regions.js';
 import { attach, copyOn, leaveSlab } from './memory/residents.js';
-import { berthsOf, type Berth } from './memory/stores.js';
+import { slotsOf, type Slot } from './memory/stores.js';
 import { Binding } from './programs/binding.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './programs/choose.js';
 import { sameConstants } from './programs/constants.js';
@@ -27,11 +27,11 @@ export interface Side {
   readonly binding: Binding;
   readonly choice: Choice;
   /** The bind group that it last ran with. */
-  bound?: { program: Program; buffers: readonly Lent[]; group: GPUBindGroup };
+  bound?: { program: Program; buffers: readonly PooledBuffer[]; group: GPUBindGroup };
 }
 
 export interface JobOptions {
-  /** A job for which `isLike` holds. It lends all of its decisions that still stand. */
+  /** A job for which `isLike` holds. Its decisions are reused where they are still valid. */
   readonly like?: Job;
   /** Cuts the launch, in place of the usual chunks that overlap copies with compute. */
   readonly cut?: (job: Job) => Chunking | undefined;
@@ -61,7 +61,7 @@ export class Job {
   readonly chunking: Chunking | undefined;
   readonly pacer: Pacer;
   readonly demand: Demand;
-  berths: readonly Berth[] = [];
+  slots: readonly Slot[] = [];
   /** For even passes and, in a call that swaps, for odd ones. Empty until it is compiled. */
   sides: readonly Side[] = [];
   #footprints: Footprints | undefined;
@@ -93,7 +93,7 @@ export class Job {
     const { demand } = like;
     const isSameWork = demand.settings === settings && demand.isHeavy === isHeavy && demand.step === this.demand.step;
     if (!isSameWork || demand.proven !== proven || !sameConstants(demand.constants, constants)) return;
-    this.berths = like.berths;
+    this.slots = like.slots;
     this.sides = like.sides;
   }
 
@@ -130,9 +130,9 @@ export class Job {
       if (value !== values[input] || other.residents[input] !== residents[input]) return false;
       if (views[input] && views[input]!.count !== value.length) return false;
     }
-    for (const { region, store, start } of this.berths) {
+    for (const { region, store, start } of this.slots) {
       const copy = region.resident && copyOn(gpu, region.resident);
-      if (region.resident && (!copy || copy.lent !== store.lent || copy.start !== start)) return false;
+      if (region.resident && (!copy || copy.pooled !== store.pooled || copy.start !== start)) return false;
     }
     const sameSwap = swap?.[0] === other.swap?.[0] && swap?.[1] === other.swap?.[1];
     return gpu === this.gpu && sameSwap && sameLaunch(launch, other.launch) && this.kernel.suits(other);
@@ -142,7 +142,7 @@ export class Job {
    * The residents that must leave their slab before it opens. Heavy work cannot afford a binding that is both
    * read and written: the device caches it less, and one atomic makes every access to it atomic.
    */
-  crowded(): Resident[] {
+  slabConflicts(): Resident[] {
     if (!this.demand.isHeavy || this.sides.length > 0) return [];
     const slabOf = ({ resident }: Region): object | undefined => resident && copyOn(this.gpu, resident)?.slab;
     const clashes = (a: Region, b: Region): boolean =>
@@ -155,10 +155,10 @@ export class Job {
   /** Finds its programs, and takes no memory. */
   async compile(): Promise<void> {
     const { gpu, call } = this;
-    this.berths = berthsOf(gpu, call, this.regions, !this.demand.isHeavy);
+    this.slots = slotsOf(gpu, call, this.regions, !this.demand.isHeavy);
     const sides = [];
     for (let side = 0; side < (call.swap && call.launch.passes > 1 ? 2 : 1); side++) {
-      const binding = new Binding(call, this.berths, side === 1);
+      const binding = new Binding(call, this.slots, side === 1);
       const choice = choose(this, binding, this.demand);
       sides.push({ binding, choice: choice instanceof Promise ? await choice : choice });
     }
@@ -175,7 +175,7 @@ export class Job {
 
   /** Takes idle buffers for a job that is compiled, and gives whether there were enough. */
   reopen(): boolean {
-    return this.berths.every(({ store }) => (store.lent ??= this.gpu.pool.reuse(store.bytes, USAGE.storage)));
+    return this.slots.every(({ store }) => (store.pooled ??= this.gpu.pool.reuse(store.bytes, USAGE.storage)));
   }
 
   async #openSlowly(): Promise<void> {
@@ -184,9 +184,9 @@ export class Job {
       for (const { resident } of this.regions) {
         if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
       }
-      for (const resident of this.crowded()) await leaveSlab(gpu, resident);
+      for (const resident of this.slabConflicts()) await leaveSlab(gpu, resident);
       if (this.sides.length === 0) await this.compile();
-      for (const { store } of this.berths) store.lent ??= await gpu.pool.take(store.bytes, USAGE.storage);
+      for (const { store } of this.slots) store.pooled ??= await gpu.pool.take(store.bytes, USAGE.storage);
     } catch (error) {
       this.close();
       throw error;
@@ -194,10 +194,10 @@ export class Job {
   }
 
   close(): void {
-    for (const { store } of this.berths) {
-      if (!store.isBorrowed || !store.lent) continue;
-      this.gpu.pool.give(store.lent, borrowerOf(this.call.owner));
-      store.lent = undefined;
+    for (const { store } of this.slots) {
+      if (!store.isBorrowed || !store.pooled) continue;
+      this.gpu.pool.give(store.pooled, borrowerOf(this.call.owner));
+      store.pooled = undefined;
     }
   }
 
@@ -222,7 +222,7 @@ export class Job {
 function bind(side: Side): NonNullable<Side['bound']> {
   const { bound, binding, choice } = side;
   const program = choice.best;
-  if (bound?.program === program && binding.stores.every(({ lent }, i) => lent === bound.buffers[i])) return bound;
-  const buffers = binding.stores.map(({ lent }) => lent!);
+  if (bound?.program === program && binding.stores.every(({ pooled }, i) => pooled === bound.buffers[i])) return bound;
+  const buffers = binding.stores.map(({ pooled }) => pooled!);
   return (side.bound = { program, buffers, group: program.bind(buffers) });
 }

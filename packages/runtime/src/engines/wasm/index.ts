@@ -2,10 +2,10 @@
 import { KernelError, resumable } from '../../errors.js';
 import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
-import { Drive } from './drive.js';
+import { Executor } from './executor.js';
 import { knownPlacement, place } from './placement.js';
 import { Pool } from './pool.js';
-import { chooseTeam } from './team.js';
+import { planThreads } from './thread-plan.js';
 
 let pool: Pool | undefined;
 /** The pool serves one job at a time. */
@@ -27,22 +27,22 @@ export const wasmEngine: Engine = {
   async prepare(call: Call): Promise<void> {
     const pool = openPool();
     const placement = knownPlacement(call) ?? (await place(call, pool));
-    const { workers } = chooseTeam(call, placement, pool.limit);
+    const { workers } = planThreads(call, placement, pool.limit);
     await pool.start(workers, call.profile);
   },
 
   async run(call: Call): Promise<void> {
-    let drive: Drive;
+    let executor: Executor;
     try {
       const pool = openPool();
       const placement = knownPlacement(call) ?? (await place(call, pool));
       while (running) await running.catch(() => undefined);
-      drive = new Drive(call, placement, pool);
+      executor = new Executor(call, placement, pool);
     } catch (error) {
       throw error instanceof KernelError ? resumable(error, call.launch) : error;
     }
     try {
-      await (running = drive.run());
+      await (running = executor.run());
     } finally {
       running = undefined;
     }

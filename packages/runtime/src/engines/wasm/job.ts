@@ -17,7 +17,7 @@ import type { Call } from '../engine.js';
 import { Frames } from './frames.js';
 import { Mirror } from './mirror.js';
 import type { Placement } from './placement.js';
-import type { Team } from './team.js';
+import type { ThreadPlan } from './thread-plan.js';
 
 export const STOPPED = -(2 ** 30);
 
@@ -42,12 +42,12 @@ export class Job {
   readonly #templateSlots: Float64Array;
   readonly #templateBytes: number;
 
-  /** Up to `threads` workers may come to it, whatever the team that it starts with. */
-  constructor(call: Call, placement: Placement, team: Team, heap: Heap, threads: number) {
+  /** Up to `threads` workers may come to it, however many it starts with. */
+  constructor(call: Call, placement: Placement, plan: ThreadPlan, heap: Heap, threads: number) {
     const { program, staging, units } = placement;
     [this.#call, this.#placement, this.#heap] = [call, placement, heap];
     // With one share, each thread meets its items in order, so the lines that it has room for are its first.
-    const shares = program.logRecordLength > 0 ? 1 : team.workers + Number(team.helps);
+    const shares = program.logRecordLength > 0 ? 1 : plan.workers + Number(plan.helps);
     this.stages = staging.chunks * call.launch.passes;
     this.templates = Math.min(staging.chunks, MOST_TEMPLATES);
     this.#templateBytes = alignUp(program.constantsOffset + program.constants.length, CACHE_LINE);
@@ -71,10 +71,10 @@ export class Job {
     const evenly = call.descriptor.summary.cost.dataDependent
       ? units.count / (threads * CLAIMS_PER_THREAD_IF_UNEVEN)
       : units.count;
-    this.grain = Math.ceil(Math.min(LONGEST_CLAIM_MS / team.unitMs, evenly)) || 1;
+    this.grain = Math.ceil(Math.min(LONGEST_CLAIM_MS / plan.unitMs, evenly)) || 1;
     this.#describe(
       shares,
-      Math.ceil(Math.min(shares > 1 ? SHORTEST_CLAIM_MS / team.unitMs : Infinity, this.grain)) || 1,
+      Math.ceil(Math.min(shares > 1 ? SHORTEST_CLAIM_MS / plan.unitMs : Infinity, this.grain)) || 1,
     );
   }
 

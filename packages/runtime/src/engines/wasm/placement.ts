@@ -8,7 +8,7 @@ import { operationsOf, paceOf, type Pace } from './pace.js';
 import type { Pool } from './pool.js';
 import { familyOf, type Program, type Setting } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
-import { workersToStartEarly } from './team.js';
+import { workersToStartEarly } from './thread-plan.js';
 import { Units } from './units.js';
 
 export interface Placement extends Pick<Call, 'launch' | 'swap'> {

@@ -43,8 +43,8 @@ async function runTest(gpu: Gpu): Promise<boolean> {
   const pairs = OPERANDS.flatMap((a) => OPERANDS.map((b) => [a, b]));
   const rows = new Float32Array(pairs.length * count);
   pairs.forEach((pair, i) => rows.set(pair, i * count));
-  const lent = await pool.take(rows.byteLength, USAGE.storage);
-  const { buffer } = lent;
+  const pooled = await pool.take(rows.byteLength, USAGE.storage);
+  const { buffer } = pooled;
   const error = await gpu.watch(() => {
     const pipeline = device.createComputePipeline({
       layout: 'auto',
@@ -62,7 +62,7 @@ async function runTest(gpu: Gpu): Promise<boolean> {
   });
   if (error) throw error;
   await download(gpu, [{ buffer, offset: 0, host: bytesOf(rows) }]);
-  pool.give(lent);
+  pool.give(pooled);
   return pairs.every(([a, b], i) =>
     Object.values(OPERATIONS).every((operation, j) => agrees(rows[i * count + j], Number(operation(a, b)))),
   );

@@ -15,7 +15,7 @@ export const USAGE = {
 /** `GPUMapMode`. */
 export const MAP = { read: 1, write: 2 } as const;
 
-export interface Lent {
+export interface PooledBuffer {
   /** Never reused, so it can key a cache. */
   readonly id: number;
   readonly buffer: GPUBuffer;
@@ -50,21 +50,21 @@ function sizeClass(bytes: number): number {
 
 export class BufferPool {
   /** By size and usage, each with the lowest id last: like calls then get the same buffers, and bind groups. */
-  readonly #idle = new Map<number, Lent[]>();
+  readonly #idle = new Map<number, PooledBuffer[]>();
   #idleBytes = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly gpu: Gpu) {}
 
   /** An idle buffer of unspecified contents, if there is one. */
-  reuse(bytes: number, usage: number): Lent | undefined {
-    const lent = this.#shelf(this.#sizeFor(bytes), usage).pop();
-    if (lent) this.#idleBytes -= lent.size;
-    return lent;
+  reuse(bytes: number, usage: number): PooledBuffer | undefined {
+    const pooled = this.#shelf(this.#sizeFor(bytes), usage).pop();
+    if (pooled) this.#idleBytes -= pooled.size;
+    return pooled;
   }
 
   /** Rejects with `out-of-memory`. */
-  async take(bytes: number, usage: number): Promise<Lent> {
+  async take(bytes: number, usage: number): Promise<PooledBuffer> {
     const idle = this.reuse(bytes, usage);
     if (idle) return idle;
     if (this.#idleBytes > MAX_IDLE_BYTES) this.trim();
@@ -85,23 +85,23 @@ export class BufferPool {
   }
 
   /** Work that is already submitted may still use it. */
-  give(lent: Lent, borrower = 0): void {
-    lent.borrower = borrower;
-    lent.since = performance.now();
-    const shelf = this.#shelf(lent.size, lent.usage);
-    shelf.splice(shelf.findLastIndex(({ id }) => id > lent.id) + 1, 0, lent);
-    this.#idleBytes += lent.size;
+  give(pooled: PooledBuffer, borrower = 0): void {
+    pooled.borrower = borrower;
+    pooled.since = performance.now();
+    const shelf = this.#shelf(pooled.size, pooled.usage);
+    shelf.splice(shelf.findLastIndex(({ id }) => id > pooled.id) + 1, 0, pooled);
+    this.#idleBytes += pooled.size;
     this.#trimLater();
   }
 
   /** Destroys idle buffers. */
-  trim(selects: (lent: Lent) => boolean = () => true): void {
+  trim(selects: (pooled: PooledBuffer) => boolean = () => true): void {
     for (const [key, shelf] of this.#idle) {
       for (const { buffer, size } of shelf.filter(selects)) {
         buffer.destroy();
         this.#idleBytes -= size;
       }
-      const kept = shelf.filter((lent) => !selects(lent));
+      const kept = shelf.filter((pooled) => !selects(pooled));
       if (kept.length > 0) this.#idle.set(key, kept);
       else this.#idle.delete(key);
     }
@@ -123,7 +123,7 @@ export class BufferPool {
     return Math.min(sizeClass(bytes), Math.max(bytes, this.gpu.maxBytes));
   }
 
-  #shelf(size: number, usage: number): Lent[] {
+  #shelf(size: number, usage: number): PooledBuffer[] {
     const key = size * 1024 + usage;
     let shelf = this.#idle.get(key);
     if (!shelf) this.#idle.set(key, (shelf = []));

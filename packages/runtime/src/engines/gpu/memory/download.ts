@@ -1,6 +1,6 @@
 /** Copies any amount from the device to the host, through a few staging buffers. */
 import type { Gpu } from '../device/device.js';
-import { Flight } from '../submits/flight.js';
+import { PendingSubmits } from '../submits/pending.js';
 import { Submission } from '../submits/submission.js';
 import { cut, type Piece } from './upload.js';
 
@@ -10,16 +10,16 @@ const CHUNKS_IN_FLIGHT = 3;
 
 /** If it fails, some of the bytes may have arrived. */
 export async function download(gpu: Gpu, pieces: readonly Piece[]): Promise<void> {
-  const flight = new Flight(CHUNKS_IN_FLIGHT);
+  const pending = new PendingSubmits(CHUNKS_IN_FLIGHT);
   try {
     for (const chunk of pieces.flatMap((piece) => cut(piece, CHUNK_BYTES))) {
       const submission = new Submission(gpu);
       submission.read(chunk);
-      await flight.send(submission);
+      await pending.send(submission);
     }
-    await flight.land();
+    await pending.complete();
   } catch (error) {
-    await flight.abandon();
+    await pending.abandon();
     throw error;
   }
 }

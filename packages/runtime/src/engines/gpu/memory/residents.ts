@@ -6,7 +6,7 @@ import type { DeviceCopy, Resident } from '../../../memory/resident.js';
 import { lostWithDevice } from '../../../memory/transfer.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { Submission } from '../submits/submission.js';
-import { roundUp, USAGE, type Lent } from './buffers.js';
+import { roundUp, USAGE, type PooledBuffer } from './buffers.js';
 import { download } from './download.js';
 import { upload, write, WRITE_BYTES, type Piece } from './upload.js';
 
@@ -16,7 +16,7 @@ const LARGEST_IN_SLAB = 4096;
 export const ALIGNMENT = 16;
 
 interface Slab {
-  readonly lent: Lent;
+  readonly pooled: PooledBuffer;
   readonly space: Allocator;
 }
 
@@ -37,13 +37,13 @@ class Copy implements DeviceCopy {
   constructor(
     readonly gpu: Gpu,
     private readonly resident: Resident,
-    readonly lent: Lent,
+    readonly pooled: PooledBuffer,
     readonly start = 0,
     readonly slab?: Slab,
   ) {}
 
   pieceAt(offset: number, host: Uint8Array): Piece {
-    return { buffer: this.lent.buffer, offset: this.start + leadOf(this.resident) + offset, host };
+    return { buffer: this.pooled.buffer, offset: this.start + leadOf(this.resident) + offset, host };
   }
 
   /** The host's copy, from the start of its first word. */
@@ -77,14 +77,14 @@ class Copy implements DeviceCopy {
   }
 
   free(): void {
-    const { gpu, slab, lent } = this;
-    if (!slab) return this.isExposed ? lent.buffer.destroy() : gpu.pool.give(lent);
+    const { gpu, slab, pooled } = this;
+    if (!slab) return this.isExposed ? pooled.buffer.destroy() : gpu.pool.give(pooled);
     slab.space.free(this.start, bytesFor(this.resident));
     const slabs = slabsOf(gpu);
     if (slab === slabs.at(-1)) return;
     slabs.splice(slabs.indexOf(slab), 1);
     if (slab.space.used > 0) slabs.push(slab);
-    else gpu.pool.give(lent);
+    else gpu.pool.give(pooled);
   }
 }
 
@@ -97,7 +97,7 @@ function inSlab(gpu: Gpu, resident: Resident): Copy | undefined {
   const slabs = slabsOf(gpu);
   for (let i = slabs.length - 1; i >= 0; i--) {
     const start = slabs[i].space.allocate(bytesFor(resident));
-    if (start !== undefined) return new Copy(gpu, resident, slabs[i].lent, start, slabs[i]);
+    if (start !== undefined) return new Copy(gpu, resident, slabs[i].pooled, start, slabs[i]);
   }
   return undefined;
 }
@@ -108,8 +108,8 @@ async function createCopy(gpu: Gpu, resident: Resident, mayShare: boolean): Prom
   }
   const copy = inSlab(gpu, resident);
   if (copy) return copy;
-  const lent = await gpu.pool.take(SLAB_BYTES, USAGE.storage);
-  slabsOf(gpu).push({ lent, space: new Allocator(0, lent.size, ALIGNMENT) });
+  const pooled = await gpu.pool.take(SLAB_BYTES, USAGE.storage);
+  slabsOf(gpu).push({ pooled, space: new Allocator(0, pooled.size, ALIGNMENT) });
   return inSlab(gpu, resident)!;
 }
 

@@ -18,12 +18,12 @@ function placeOf({ gpu, call }: Job, array: NumberArray) {
 
 async function copyOnDevice({ gpu }: Job, from: Position, to: Position, bytes: number): Promise<void> {
   // WebGPU does not copy within one buffer.
-  const stopover = from.buffer === to.buffer ? await gpu.pool.take(bytes, USAGE.storage) : undefined;
+  const temporary = from.buffer === to.buffer ? await gpu.pool.take(bytes, USAGE.storage) : undefined;
   const submission = new Submission(gpu);
-  const source = stopover ? { buffer: stopover.buffer, offset: 0 } : from;
-  if (stopover) submission.copy(from, source, bytes);
+  const source = temporary ? { buffer: temporary.buffer, offset: 0 } : from;
+  if (temporary) submission.copy(from, source, bytes);
   submission.copy(source, to, bytes);
-  await submission.run().finally(() => stopover && gpu.pool.give(stopover));
+  await submission.run().finally(() => temporary && gpu.pool.give(temporary));
 }
 
 /** Both arrays must be back where they live: plain ones on the host, resident ones in their copies. */

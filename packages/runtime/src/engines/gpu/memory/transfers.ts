@@ -2,11 +2,11 @@
 import { hull, type Span } from '../../../memory/spans.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
-import { Meter } from '../submits/meter.js';
+import { StepTimer } from '../submits/step-timer.js';
 import type { Submission } from '../submits/submission.js';
 import { roundUp } from './buffers.js';
 import { memberWindow, nameOf, needed, touched, windowOf, writtenSpans, type Footprints } from './regions.js';
-import type { Berth } from './stores.js';
+import type { Slot } from './stores.js';
 import type { Piece } from './upload.js';
 
 function inWords(span: Span | undefined): Span | undefined {
@@ -14,25 +14,25 @@ function inWords(span: Span | undefined): Span | undefined {
 }
 
 export class Transfer {
-  readonly #up: Meter;
-  readonly #down: Meter;
+  readonly #up: StepTimer;
+  readonly #down: StepTimer;
   /** What has been uploaded. It must not go again, since the device may have written to it. */
   #present: Span | undefined;
-  /** The byte of the region that its berth starts with. */
+  /** The byte of the region that its slot starts with. */
   #windowStart = 0;
 
   constructor(
     private readonly job: Job,
-    readonly berth: Berth,
+    readonly slot: Slot,
   ) {
     const { call } = job;
-    this.#up = new Meter(call.profile, 'upload', nameOf(berth.region, call));
-    this.#down = new Meter(call.profile, 'download', nameOf(berth.region, call, 'written'));
+    this.#up = new StepTimer(call.profile, 'upload', nameOf(slot.region, call));
+    this.#down = new StepTimer(call.profile, 'download', nameOf(slot.region, call, 'written'));
   }
 
   /** Uploads what a launch with these footprints needs, and has not been uploaded yet. */
   upload(submission: Pick<Submission, 'write'>, footprints: Footprints): void {
-    const { region } = this.berth;
+    const { region } = this.slot;
     if (region.isWindowed) this.#slide(footprints);
     const all = inWords(needed(region, region.isWindowed ? footprints : this.job.footprints));
     // What it stores goes too, or a later chunk's upload could overwrite that.
@@ -46,21 +46,21 @@ export class Transfer {
   }
 
   written(footprints: Footprints): Piece[] {
-    return writtenSpans(this.berth.region, footprints).map((span) => this.#piece(span, this.#down));
+    return writtenSpans(this.slot.region, footprints).map((span) => this.#piece(span, this.#down));
   }
 
-  #piece([start, end]: Span, meter: Meter): Piece {
-    const { buffer, offset } = positionOf(this.berth);
+  #piece([start, end]: Span, timer: StepTimer): Piece {
+    const { buffer, offset } = positionOf(this.slot);
     return {
       buffer,
       offset: offset + start - this.#windowStart,
-      host: this.berth.region.host!.subarray(start, end),
-      meter,
+      host: this.slot.region.host!.subarray(start, end),
+      timer,
     };
   }
 
   #slide(footprints: Footprints): void {
-    const { region, start } = this.berth;
+    const { region, start } = this.slot;
     const { views } = this.job.sides[0].binding;
     this.#present = undefined;
     [this.#windowStart] = windowOf(region, footprints);
@@ -78,6 +78,6 @@ export class Transfer {
   }
 }
 
-export function positionOf({ store, start }: Berth): Position {
-  return { buffer: store.lent!.buffer, offset: start };
+export function positionOf({ store, start }: Slot): Position {
+  return { buffer: store.pooled!.buffer, offset: start };
 }

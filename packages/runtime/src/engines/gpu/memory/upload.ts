@@ -1,14 +1,14 @@
 /** Copies from the host to the device. */
 import type { Gpu } from '../device/device.js';
-import type { Meter } from '../submits/meter.js';
-import { MAP, roundUp, USAGE, type Lent } from './buffers.js';
+import type { StepTimer } from '../submits/step-timer.js';
+import { MAP, roundUp, USAGE, type PooledBuffer } from './buffers.js';
 
 /** Bytes of the host and their place in a buffer. */
 export interface Piece {
   readonly buffer: GPUBuffer;
   readonly offset: number;
   readonly host: Uint8Array;
-  readonly meter?: Meter;
+  readonly timer?: StepTimer;
 }
 
 /** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
@@ -41,11 +41,11 @@ export function writeBytes(gpu: Gpu, { buffer, offset, host }: Piece): void {
   gpu.queue.writeBuffer(buffer, offset, isDirect ? host : bounce!, 0, size);
 }
 
-/** As `writeBytes`, and counts for the piece's meter. */
+/** As `writeBytes`, and counts for the piece's timer. */
 export function write(gpu: Gpu, piece: Piece): void {
   const start = performance.now();
   writeBytes(gpu, piece);
-  piece.meter?.add(start, performance.now(), piece.host.length);
+  piece.timer?.add(start, performance.now(), piece.host.length);
 }
 
 /** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
@@ -71,17 +71,17 @@ async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
 
 async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
   const chunks = cut(piece, STAGING_BYTES);
-  const ring: { lent: Lent; ready: Promise<void> }[] = [];
+  const ring: { pooled: PooledBuffer; ready: Promise<void> }[] = [];
   const failures = [];
   try {
     for (let i = 0; i < Math.min(STAGING_BUFFERS, chunks.length); i++) {
-      const lent = await gpu.pool.take(chunks[0].host.length, USAGE.upload);
-      ring.push({ lent, ready: mappedLater(gpu, lent.buffer) });
+      const pooled = await gpu.pool.take(chunks[0].host.length, USAGE.upload);
+      ring.push({ pooled, ready: mappedLater(gpu, pooled.buffer) });
     }
-    for (const [i, { buffer, offset, host, meter }] of chunks.entries()) {
+    for (const [i, { buffer, offset, host, timer }] of chunks.entries()) {
       const start = performance.now();
       const slot = ring[i % ring.length];
-      const staging = slot.lent.buffer;
+      const staging = slot.pooled.buffer;
       await slot.ready;
       const send = (): void => {
         new Uint8Array(rangeOf(gpu, staging)).set(host);
@@ -92,13 +92,13 @@ async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
         if (i + ring.length < chunks.length) slot.ready = mappedLater(gpu, staging);
       };
       failures.push(gpu.watch(send));
-      meter?.add(start, performance.now(), host.length);
+      timer?.add(start, performance.now(), host.length);
     }
     for (const error of await Promise.all(failures)) if (error) throw error;
   } finally {
-    for (const { lent } of ring) {
-      lent.buffer.unmap();
-      gpu.pool.give(lent);
+    for (const { pooled } of ring) {
+      pooled.buffer.unmap();
+      gpu.pool.give(pooled);
     }
   }
 }

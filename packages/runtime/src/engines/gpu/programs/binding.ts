@@ -5,7 +5,7 @@ import type { Call } from '../../engine.js';
 import type { PassSettings } from '../../pass-settings.js';
 import type { Gpu } from '../device/device.js';
 import { ALIGNMENT } from '../memory/residents.js';
-import type { Berth, Store } from '../memory/stores.js';
+import type { Slot, Store } from '../memory/stores.js';
 import type { View } from './parameters.js';
 
 /** The arrays as one pass sees them. A call that swaps has a second binding for its odd passes. */
@@ -17,14 +17,14 @@ export class Binding {
   readonly #placements: (Placement | undefined)[] = [];
   readonly #facts: (ArrayFacts | undefined)[] = [];
 
-  constructor({ descriptor, values, swap }: Call, berths: readonly Berth[], isOdd: boolean) {
+  constructor({ descriptor, values, swap }: Call, slots: readonly Slot[], isOdd: boolean) {
     const { uses } = descriptor.summary;
     for (let input = 0; input < values.length; input++) {
       const own = values[input];
       if (typeof own === 'number' || !(uses[input].read || uses[input].written)) continue;
       const array = isOdd && swap!.includes(own) ? swap![1 - swap!.indexOf(own)] : own;
-      const memory = berths.findIndex(({ region }) => region.members.some((member) => member.array === array));
-      const { region, store, start } = berths[memory];
+      const memory = slots.findIndex(({ region }) => region.members.some((member) => member.array === array));
+      const { region, store, start } = slots[memory];
       const offset = start + region.members.find((member) => member.array === array)!.offset;
       let binding = this.stores.indexOf(store);
       if (binding < 0) binding = this.stores.push(store) - 1;

@@ -4,7 +4,7 @@ import type { Launch, Triple } from '../../../../../format/src/formula.js';
 import { KernelError } from '../../../errors.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { PARAMETER_STRIDE } from '../device/fixtures.js';
-import { roundUp, USAGE, type Lent } from '../memory/buffers.js';
+import { roundUp, USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { Recent } from './recent.js';
 
 /** `GPUShaderStage.COMPUTE`. */
@@ -61,13 +61,13 @@ export class Program {
   }
 
   /** `buffers` are by the request's bindings. A bad group shows as an error of the submit that uses it. */
-  bind(buffers: readonly Lent[]): GPUBindGroup {
+  bind(buffers: readonly PooledBuffer[]): GPUBindGroup {
     let key = '';
     for (const { id } of buffers) key += `${id},`;
     return this.#groups.get(key) ?? this.#groups.set(key, this.#createGroup(buffers));
   }
 
-  #createGroup(buffers: readonly Lent[]): GPUBindGroup {
+  #createGroup(buffers: readonly PooledBuffer[]): GPUBindGroup {
     const { device, fixtures } = this.gpu;
     const entries = this.layout.bindings.map(({ holds }, binding): GPUBindGroupEntry => {
       if (holds === 'parameters')

@@ -1,15 +1,15 @@
 /** Times a program for the tuner, on copies of all that it writes. */
 import type { Job } from '../job.js';
-import { USAGE, type Lent } from '../memory/buffers.js';
+import { USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { Submission } from '../submits/submission.js';
 import type { Program } from './program.js';
 
 /** The job's arrays must be on the device. */
 export async function runTrial({ gpu, call, sides: [{ binding }] }: Job, program: Program): Promise<number> {
-  const scratch: Lent[] = [];
+  const scratch: PooledBuffer[] = [];
   try {
     const submission = new Submission(gpu, true);
-    const buffers = binding.stores.map(({ lent }) => lent!);
+    const buffers = binding.stores.map(({ pooled }) => pooled!);
     for (const [i, { buffer, size }] of buffers.entries()) {
       if (!binding.writable[i]) continue;
       scratch.push((buffers[i] = await gpu.pool.take(size, USAGE.storage)));
@@ -22,6 +22,6 @@ export async function runTrial({ gpu, call, sides: [{ binding }] }: Job, program
     await submission.run();
     return submission.deviceMs;
   } finally {
-    for (const lent of scratch) gpu.pool.give(lent);
+    for (const pooled of scratch) gpu.pool.give(pooled);
   }
 }

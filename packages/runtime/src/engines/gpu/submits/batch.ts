@@ -9,14 +9,14 @@ import { lastJobLike, openJob, rememberJob, runOpened } from '../call.js';
 import type { Gpu } from '../device/device.js';
 import { Job } from '../job.js';
 import { specialisationOf, specialise } from '../programs/specialisation.js';
-import { canJoinConvoy, Convoy } from './convoy.js';
+import { canShareSubmit, SharedSubmit } from './shared-submit.js';
 
 export class Batch {
   readonly #errors: (Error | undefined)[];
   readonly #settings = passSettings();
   /** What failed calls were to write. */
   readonly #spoiled: [array: NumberArray, error: Error][] = [];
-  #convoy: Convoy | undefined;
+  #shared: SharedSubmit | undefined;
   /** The engine has failed, so no later call starts. */
   #failure: Error | undefined;
 
@@ -33,14 +33,14 @@ export class Batch {
       const call = calls[index];
       try {
         this.#checkCanStart(call);
-        const like = this.#convoy?.findLike(call);
+        const like = this.#shared?.findLike(call);
         if (!like && !specialisationOf(gpu, call)) await specialise(gpu, call);
         const job =
           like?.call.values === call.values
             ? like
             : new Job(gpu, call, this.#settings, { like: like ?? lastJobLike(gpu, call) });
-        const isReady = job.sides === like?.sides && (job === like || canJoinConvoy(job));
-        if (isReady && this.#convoy!.hasRoomFor(job)) this.#convoy!.add(index, call, job);
+        const isReady = job.sides === like?.sides && (job === like || canShareSubmit(job));
+        if (isReady && this.#shared!.hasRoomFor(job)) this.#shared!.add(index, call, job);
         else await this.#start(index, job === like ? new Job(gpu, call, this.#settings, { like }) : job);
       } catch (error) {
         await this.#flush();
@@ -53,18 +53,18 @@ export class Batch {
   }
 
   async #start(index: number, job: Job): Promise<void> {
-    if (job.crowded().length > 0) await this.#flush();
+    if (job.slabConflicts().length > 0) await this.#flush();
     const opened = await openJob(job);
-    const joins = opened === job && canJoinConvoy(job);
+    const joins = opened === job && canShareSubmit(job);
     try {
-      if (this.#convoy && !(joins && this.#convoy.hasRoomFor(job))) await this.#flush();
+      if (this.#shared && !(joins && this.#shared.hasRoomFor(job))) await this.#flush();
       this.#checkCanStart(job.call);
     } catch (error) {
       job.close();
       throw error;
     }
     if (opened === job) rememberJob(job);
-    if (joins) (this.#convoy ??= new Convoy(job)).admit(index, job);
+    if (joins) (this.#shared ??= new SharedSubmit(job)).addWithArrays(index, job);
     else await runOpened(job, opened);
   }
 
@@ -89,8 +89,8 @@ export class Batch {
   }
 
   async #flush(): Promise<void> {
-    const convoy = this.#convoy;
-    this.#convoy = undefined;
-    await convoy?.run((index, error) => this.#fail(index, error));
+    const shared = this.#shared;
+    this.#shared = undefined;
+    await shared?.run((index, error) => this.#fail(index, error));
   }
 }

@@ -10,7 +10,7 @@ import { isEngineFailure } from '../../index.js';
 import type { PassSettings } from '../../pass-settings.js';
 import { refusedError } from '../device/device.js';
 import type { Job } from '../job.js';
-import { MAP, USAGE, type Lent } from '../memory/buffers.js';
+import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { Transfer } from '../memory/transfers.js';
 import { rangeOf, writeBytes, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
@@ -26,7 +26,7 @@ export function canReplay({ call, demand, regions, pacer }: Job): boolean {
 
 export class Replay {
   readonly #job: Job;
-  readonly #buffers: readonly (Lent | undefined)[];
+  readonly #buffers: readonly (PooledBuffer | undefined)[];
   readonly #uploads: Piece[] = [];
   readonly #results: Piece[] = [];
   readonly #status: Uint32Array | undefined;
@@ -35,9 +35,9 @@ export class Replay {
   /** The job must be open. */
   constructor(job: Job) {
     this.#job = job;
-    this.#buffers = job.berths.map(({ store }) => store.lent);
-    for (const berth of job.berths) {
-      const transfer = new Transfer(job, berth);
+    this.#buffers = job.slots.map(({ store }) => store.pooled);
+    for (const slot of job.slots) {
+      const transfer = new Transfer(job, slot);
       transfer.upload({ write: (piece) => this.#uploads.push(piece) }, job.footprints);
       this.#results.push(...transfer.written(job.footprints));
     }
@@ -51,14 +51,14 @@ export class Replay {
     const job = this.#job;
     const isSame = call.values === job.call.values && call.launch === job.call.launch;
     if (!isSame || settings !== job.demand.settings || call.swap || call.signal || call.onProgress) return undefined;
-    const hasBuffers = job.reopen() && job.berths.every(({ store }, i) => store.lent === this.#buffers[i]);
+    const hasBuffers = job.reopen() && job.slots.every(({ store }, i) => store.pooled === this.#buffers[i]);
     const staging = hasBuffers && job.gpu.pool.reuse(this.#resultBytes, USAGE.download);
     if (staging) return this.#roundTrip(call, staging);
     job.close();
     return undefined;
   }
 
-  async #roundTrip({ descriptor, launch, profile, seed }: Call, staging: Lent): Promise<void> {
+  async #roundTrip({ descriptor, launch, profile, seed }: Call, staging: PooledBuffer): Promise<void> {
     const job = this.#job;
     const { gpu } = job;
     let start = performance.now();
@@ -117,8 +117,8 @@ export class Replay {
 }
 
 /** Adds the step of a copy that has just ended, and gives the time. */
-function record(profile: Call['profile'], { meter, host }: Piece, start: number): number {
+function record(profile: Call['profile'], { timer, host }: Piece, start: number): number {
   const end = performance.now();
-  if (meter) profile.push({ type: meter.type, label: meter.label, start, end, bytes: host.length });
+  if (timer) profile.push({ type: timer.type, label: timer.label, start, end, bytes: host.length });
   return end;
 }

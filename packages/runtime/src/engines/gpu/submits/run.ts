@@ -6,7 +6,7 @@ import { resumable } from '../../../errors.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { isEngineFailure } from '../../index.js';
 import type { Job } from '../job.js';
-import { Admission } from '../memory/admission.js';
+import { ResidentSync } from '../memory/resident-sync.js';
 import { CHUNK_BYTES, download } from '../memory/download.js';
 import { hullOf } from '../memory/regions.js';
 import { bytesFor, copyOn } from '../memory/residents.js';
@@ -17,8 +17,8 @@ import type { Program } from '../programs/program.js';
 import type { Tuner } from '../programs/tuning.js';
 import { slice, writesApart, type Chunk } from './chunks.js';
 import { dispatchesPerSubmission } from './commands.js';
-import { Flight } from './flight.js';
-import { Meter } from './meter.js';
+import { PendingSubmits } from './pending.js';
+import { StepTimer } from './step-timer.js';
 import type { Step } from './pacer.js';
 import { faultIn, printLogs, readStatus } from './status.js';
 import { Submission } from './submission.js';
@@ -45,16 +45,16 @@ export class Run {
   readonly #transfers: Transfer[];
   /** Those whose results come back after each chunk. The rest come back at the end. */
   readonly #early: Transfer[];
-  readonly #admission = new Admission();
-  readonly #flight: Flight;
-  readonly #execution: Meter;
+  readonly #residentSync = new ResidentSync();
+  readonly #pending: PendingSubmits;
+  readonly #execution: StepTimer;
   /** The items whose results are not in the host's arrays, while all others' are. */
   #rest: Launch | undefined;
-  /** The latest that has landed. */
+  /** The latest that has completed. */
   #status: Uint32Array | undefined;
   #hasStarted = false;
   #done: number;
-  #lastLanding = 0;
+  #lastCompletion = 0;
 
   /** Runs the passes from `first` up to `end`. */
   constructor(
@@ -64,15 +64,15 @@ export class Run {
   ) {
     const { launch, profile, descriptor } = job.call;
     this.#job = job;
-    this.#transfers = job.berths.filter(({ region }) => region.host).map((berth) => new Transfer(job, berth));
+    this.#transfers = job.slots.filter(({ region }) => region.host).map((slot) => new Transfer(job, slot));
     this.#chunks = job.chunking?.chunks ?? [{ launch, footprints: this.#transfers.length > 0 ? job.footprints : [] }];
-    const written = this.#transfers.filter(({ berth }) => berth.region.isWritten);
+    const written = this.#transfers.filter(({ slot }) => slot.region.isWritten);
     const isStreamed = job.regions.some(({ isWindowed }) => isWindowed);
     const allEarly = !!job.chunking && written.every((transfer) => this.#comesInChunks(transfer));
-    this.#early = allEarly ? written : written.filter(({ berth }) => berth.region.isWindowed);
+    this.#early = allEarly ? written : written.filter(({ slot }) => slot.region.isWindowed);
     // A window's next upload may hold what the last chunk wrote.
-    this.#flight = new Flight(isStreamed ? 1 : job.chunking ? 3 : 2);
-    this.#execution = new Meter(profile, 'execute', descriptor.name);
+    this.#pending = new PendingSubmits(isStreamed ? 1 : job.chunking ? 3 : 2);
+    this.#execution = new StepTimer(profile, 'execute', descriptor.name);
     this.#rest = first === 0 ? launch : undefined;
     this.#done = first * itemCount(launch);
   }
@@ -88,11 +88,11 @@ export class Run {
         await finishSwap(this.#job);
       }
     } catch (error) {
-      await this.#flight.abandon();
+      await this.#pending.abandon();
       if (!isEngineFailure(error)) throw error;
       this.#status = undefined;
-      this.#admission.undo();
-      throw this.#rest && !this.#admission.writesOnlyCopy ? resumable(error, this.#rest) : error;
+      this.#residentSync.undo();
+      throw this.#rest && !this.#residentSync.writesOnlyCopy ? resumable(error, this.#rest) : error;
     } finally {
       this.#job.close();
       // The device's time is known only after its results have been copied.
@@ -102,7 +102,7 @@ export class Run {
     }
   }
 
-  #comesInChunks({ berth: { region } }: Transfer): boolean {
+  #comesInChunks({ slot: { region } }: Transfer): boolean {
     const isSmall = ({ footprints }: Chunk): boolean =>
       sizeOf(hullOf(region, footprints, 'written')) <= MAX_CHUNK_RESULTS;
     return writesApart(region, this.#chunks) && (region.isWindowed || this.#chunks.every(isSmall));
@@ -137,13 +137,13 @@ export class Run {
         if (isFinal && lateComeAtOnce) results.push(...late);
         for (const piece of results) submission.read(piece);
         const status = job.usesStatus ? readStatus(gpu, submission) : undefined;
-        await this.#flight.send(submission, () => {
+        await this.#pending.send(submission, () => {
           if (results.length > 0) this.#noteResults(chunk, late.length === 0);
-          this.#landed(submission, step, status);
+          this.#onComplete(submission, step, status);
         });
       }
     }
-    await this.#flight.land();
+    await this.#pending.complete();
     if (this.#status?.[HEADER.logs] === 0) gpu.fixtures.statusIsDirty = false;
     if (lateComeAtOnce) return;
     this.#rest = undefined;
@@ -175,7 +175,7 @@ export class Run {
   #upload(submission: Submission, { footprints }: Chunk): void {
     if (!this.#hasStarted) {
       this.#hasStarted = true;
-      this.#admission.admit(this.#job, submission);
+      this.#residentSync.upload(this.#job, submission);
       this.#copyGathered(submission, 'in');
     }
     for (const transfer of this.#transfers) transfer.upload(submission, footprints);
@@ -183,10 +183,10 @@ export class Run {
 
   /** Residents that had to share a binding work on a copy. */
   #copyGathered(submission: Submission, direction: 'in' | 'out'): void {
-    for (const berth of this.#job.berths) {
-      const { resident, isWritten } = berth.region;
-      if (!resident || !berth.store.isBorrowed) continue;
-      const [home, away] = [copyOn(this.#job.gpu, resident)!.whole(), positionOf(berth)];
+    for (const slot of this.#job.slots) {
+      const { resident, isWritten } = slot.region;
+      if (!resident || !slot.store.isBorrowed) continue;
+      const [home, away] = [copyOn(this.#job.gpu, resident)!.whole(), positionOf(slot)];
       if (direction === 'in') submission.copy(home, away, bytesFor(resident));
       else if (isWritten) submission.copy(away, home, bytesFor(resident));
     }
@@ -199,14 +199,14 @@ export class Run {
     this.#rest = slice(call.launch, dimension, chunk.launch.end[dimension]);
   }
 
-  #landed(submission: Submission, step: Step, status: Uint32Array | undefined): void {
+  #onComplete(submission: Submission, step: Step, status: Uint32Array | undefined): void {
     const job = this.#job;
     const { call } = job;
     const items = itemCount(step.launch) * step.passes;
     // Without timestamps, its time would include the wait behind the submission before it.
-    const start = submission.hasTimestamps ? submission.start : Math.max(submission.start, this.#lastLanding);
+    const start = submission.hasTimestamps ? submission.start : Math.max(submission.start, this.#lastCompletion);
     const ms = submission.deviceMs - (start - submission.start);
-    this.#lastLanding = start + ms;
+    this.#lastCompletion = start + ms;
     this.#execution.add(start, start + ms);
     this.#status = status;
     const fault = status && faultIn(status, 0, job);

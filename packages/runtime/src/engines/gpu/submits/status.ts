@@ -30,7 +30,7 @@ function decode(words: Uint32Array, at: number, type: Type): number {
 
 const itemAt = (words: Uint32Array, at: number): Triple => [words[at], words[at + 1], words[at + 2]];
 
-/** The statuses of this many calls, once the submission has landed. */
+/** The statuses of this many calls, once the submission has completed. */
 export function readStatus(gpu: Gpu, submission: Submission, calls = 1): Uint32Array {
   const words = new Uint32Array(calls * FAULT_WORDS);
   submission.read({ buffer: gpu.fixtures.status, offset: 0, host: bytesOf(words) });

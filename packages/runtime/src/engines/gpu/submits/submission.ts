@@ -2,7 +2,7 @@
 import type { KernelError } from '../../../errors.js';
 import type { Gpu } from '../device/device.js';
 import { TIMESTAMP_BYTES } from '../device/fixtures.js';
-import { MAP, USAGE, type Lent } from '../memory/buffers.js';
+import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { cut, mapped, rangeOf, STAGING_BYTES, upload, write, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
 
@@ -12,22 +12,22 @@ export const LARGE_WRITE = 2 ** 18;
 const WELL_TIMED_MS = { device: 1, host: 20 };
 
 /** Pieces that come back through one staging buffer, each with its place there. */
-interface Load {
+interface Readback {
   readonly pieces: [piece: Piece, at: number][];
   bytes: number;
-  staging?: Lent;
+  staging?: PooledBuffer;
 }
 
 export class Submission extends Commands {
-  /** When it was sent and, once it has landed, how long its dispatches took. */
+  /** When it was sent and, once it has completed, how long its dispatches took. */
   start = 0;
   deviceMs = 0;
   hasTimestamps = false;
   #ticks: BigUint64Array | undefined;
-  #arrival: Promise<KernelError | undefined> | undefined;
+  #completion: Promise<KernelError | undefined> | undefined;
   #earlierFailure: Promise<KernelError | undefined> | undefined;
   readonly #writes: Piece[] = [];
-  readonly #loads: Load[] = [];
+  readonly #readbacks: Readback[] = [];
 
   /** Timestamps cost more than small work does, so they are taken only if it is `timed`. */
   constructor(
@@ -47,10 +47,11 @@ export class Submission extends Commands {
     if (whole.host.length === 0) return;
     for (const piece of cut(whole, STAGING_BYTES - 8)) {
       const bytes = wordBytes(piece);
-      let load = this.#loads.at(-1);
-      if (!load || load.bytes + bytes > STAGING_BYTES) this.#loads.push((load = { pieces: [], bytes: 0 }));
-      load.pieces.push([piece, load.bytes]);
-      load.bytes += bytes;
+      let readback = this.#readbacks.at(-1);
+      if (!readback || readback.bytes + bytes > STAGING_BYTES)
+        this.#readbacks.push((readback = { pieces: [], bytes: 0 }));
+      readback.pieces.push([piece, readback.bytes]);
+      readback.bytes += bytes;
     }
   }
 
@@ -65,39 +66,40 @@ export class Submission extends Commands {
     return this.#earlierFailure?.then((earlier) => earlier ?? failure) ?? failure;
   }
 
-  /** Resolves once it is in the device's queue. `land` or `abandon` must follow. */
+  /** Resolves once it is in the device's queue. `complete` or `abandon` must follow. */
   async send(): Promise<void> {
     const { gpu } = this;
     const writes = this.#writes;
     for (const piece of writes) if (piece.host.length >= LARGE_WRITE) await upload(gpu, piece);
     this.#readTimestamps();
     // Only a mapping tells finished work from a lost device.
-    if (this.#loads.length === 0) this.read({ buffer: gpu.fixtures.status, offset: 0, host: new Uint8Array(4) });
-    for (const load of this.#loads) {
-      load.staging = gpu.pool.reuse(load.bytes, USAGE.download) ?? (await gpu.pool.take(load.bytes, USAGE.download));
+    if (this.#readbacks.length === 0) this.read({ buffer: gpu.fixtures.status, offset: 0, host: new Uint8Array(4) });
+    for (const readback of this.#readbacks) {
+      readback.staging =
+        gpu.pool.reuse(readback.bytes, USAGE.download) ?? (await gpu.pool.take(readback.bytes, USAGE.download));
     }
     let mappings!: Promise<unknown>;
     const failure = this.#watch(() => {
       for (const piece of writes) if (piece.host.length < LARGE_WRITE) write(gpu, piece);
       this.#submit();
-      const each = this.#loads.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read));
+      const each = this.#readbacks.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read));
       mappings = each.length === 1 ? each[0] : Promise.all(each);
     });
     const lost = mappings.then(
       () => undefined,
       (error: KernelError) => error,
     );
-    this.#arrival = Promise.all([failure, lost]).then(([refusal, loss]) => refusal ?? loss);
+    this.#completion = Promise.all([failure, lost]).then(([refusal, loss]) => refusal ?? loss);
   }
 
   /** Waits for the device, and fills the pieces that were read. */
-  async land(): Promise<void> {
+  async complete(): Promise<void> {
     try {
-      const error = await this.#arrival;
+      const error = await this.#completion;
       if (error) throw error;
       this.deviceMs = performance.now() - this.start;
-      const ranges = this.#loads.map(({ staging }) => rangeOf(this.gpu, staging!.buffer));
-      this.#loads.forEach(({ pieces }, i) => pieces.forEach(([piece, at]) => deliver(piece, ranges[i], at)));
+      const ranges = this.#readbacks.map(({ staging }) => rangeOf(this.gpu, staging!.buffer));
+      this.#readbacks.forEach(({ pieces }, i) => pieces.forEach(([piece, at]) => deliver(piece, ranges[i], at)));
       // Timestamps may be coarse, or even run backwards.
       const ms = this.#ticks ? Number(this.#ticks[1] - this.#ticks[0]) / 1e6 : 0;
       this.hasTimestamps = ms > 0 && ms < this.deviceMs;
@@ -114,17 +116,17 @@ export class Submission extends Commands {
 
   /** Waits for the device, and delivers nothing. */
   async abandon(): Promise<void> {
-    await this.#arrival;
+    await this.#completion;
     this.#giveBack();
   }
 
-  /** Sends it and lands it. */
+  /** Sends it and completes it. */
   async run(): Promise<void> {
     await this.send().catch(async (error: unknown) => {
       await this.abandon();
       throw error;
     });
-    return this.land();
+    return this.complete();
   }
 
   protected override timestampWrites(): GPUComputePassTimestampWrites | undefined {
@@ -143,7 +145,7 @@ export class Submission extends Commands {
   }
 
   #submit(): void {
-    for (const { pieces, staging } of this.#loads) {
+    for (const { pieces, staging } of this.#readbacks) {
       for (const [piece, at] of pieces) this.stage(piece, staging!.buffer, at);
     }
     this.start ||= performance.now();
@@ -151,7 +153,7 @@ export class Submission extends Commands {
   }
 
   #giveBack(): void {
-    for (const { staging } of this.#loads.splice(0)) {
+    for (const { staging } of this.#readbacks.splice(0)) {
       if (!staging) continue;
       staging.buffer.unmap();
       this.gpu.pool.give(staging);
@@ -162,5 +164,5 @@ export class Submission extends Commands {
 function deliver(piece: Piece, range: ArrayBuffer, at: number): void {
   const start = performance.now();
   unstage(piece, range, at);
-  piece.meter?.add(start, performance.now(), piece.host.length);
+  piece.timer?.add(start, performance.now(), piece.host.length);
 }

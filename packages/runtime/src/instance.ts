@@ -1,17 +1,17 @@
 /** What the runtime keeps for each kernel object, and the work behind its public methods. */
-import { requestOf, type Request } from '../call/call.js';
-import { definitionOf, type Definition } from '../call/descriptors.js';
-import { OptionReader, type Options } from '../call/options.js';
-import { Range, type RangeLike } from '../call/range.js';
-import { noteResidentUse } from '../call/resident-use.js';
-import { releaseFromEngines } from '../engines/index.js';
-import { checkCanRunPlainly, PlainExecution } from '../engines/js/uncompiled.js';
-import { KernelError } from '../errors.js';
-import type { Kernel } from '../kernel.js';
-import { observe, observer } from '../profile/observers.js';
-import type { ExecuteOptions, Explanation, ProfileInfo, Report } from '../types.js';
-import { Execution } from './execution.js';
-import { pauseForEventLoop, submit } from './queue.js';
+import { requestOf, type Request } from './call/call.js';
+import { definitionOf, type Definition } from './call/descriptors.js';
+import { OptionReader, type Options } from './call/options.js';
+import { Range, type RangeLike } from './call/range.js';
+import { noteResidentUse } from './call/resident-use.js';
+import { releaseFromEngines } from './engines/index.js';
+import { checkCanRunPlainly, PlainExecution } from './engines/js/uncompiled.js';
+import { KernelError } from './errors.js';
+import type { Kernel } from './kernel.js';
+import { observe, observer } from './profile/observers.js';
+import type { ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
+import { Execution } from './plan/execution.js';
+import { pauseForEventLoop, submit } from './queue/queue.js';
 
 /** Short calls on the CPU finish without a turn of the event loop, so it gets one after this much of them. */
 const MS_BETWEEN_TURNS = 20;
@@ -72,7 +72,7 @@ class Instance {
     const options = this.#options.read(given);
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return;
-    const { guessRange, prepare } = await import('../plan/compile.js');
+    const { guessRange, prepare } = await import('./plan/compile.js');
     const range = this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel);
     return prepare(requestOf(definition, this.#kernel, range, options));
   }
@@ -81,7 +81,7 @@ class Instance {
     const options = this.#options.read(given);
     const definition = this.#open(options);
     const subject = 'descriptor' in definition ? requestOf(definition, this.#kernel, range, options) : definition;
-    return submit({ run: async () => (await import('../choice/explain/index.js')).explain(subject) });
+    return submit({ run: async () => (await import('./choice/explain/index.js')).explain(subject) });
   }
 
   dispose(): void {

@@ -7,7 +7,7 @@ import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
 import type { Placement } from './placement.js';
 import type { Pool } from './pool.js';
-import { chooseTeam, unitsAreBrief, type Team } from './team.js';
+import { planThreads, unitsAreBrief, type ThreadPlan } from './thread-plan.js';
 import { Transfers } from './transfers.js';
 
 /** How long this thread may hold the event loop, and how often it looks at a job that it is waiting for. */
@@ -20,12 +20,12 @@ const SPIN_MS = 0.5;
 /** Workers' time includes their waiting, so it overrules the prediction only if it is this many times as long. */
 const SURPRISE = 4;
 
-export class Drive {
+export class Executor {
   readonly #call: Call;
   readonly #placement: Placement;
   readonly #pool: Pool;
   /** The one that the call starts with. */
-  readonly #team: Team;
+  readonly #plan: ThreadPlan;
   readonly #job: Job;
   readonly #transfers: Transfers;
   readonly #turns: OwnTurns;
@@ -34,11 +34,11 @@ export class Drive {
   #sliceStart = performance.now();
 
   constructor(call: Call, placement: Placement, pool: Pool) {
-    const team = chooseTeam(call, placement, pool.limit);
+    const plan = planThreads(call, placement, pool.limit);
     [this.#call, this.#placement, this.#pool] = [call, placement, pool];
-    this.#team = team.helps && team.workers > 0 ? { ...team, workers: pool.affordable(team.workers, team.ms) } : team;
-    this.#helps = team.helps;
-    this.#job = new Job(call, placement, this.#team, pool.heap, pool.limit);
+    this.#plan = plan.helps && plan.workers > 0 ? { ...plan, workers: pool.affordable(plan.workers, plan.ms) } : plan;
+    this.#helps = plan.helps;
+    this.#job = new Job(call, placement, this.#plan, pool.heap, pool.limit);
     this.#transfers = new Transfers(call, placement, this.#job, pool.heap);
     this.#turns = new OwnTurns(this.#job, placement.program, call.descriptor.summary.cost.dataDependent);
   }
@@ -48,7 +48,7 @@ export class Drive {
     const [{ frames }, transfers] = [this.#job, this.#transfers];
     try {
       for (const pieces = transfers.copyWhole('upload'); !pieces.next().done;) {
-        if (this.#isSliceOver()) await this.#breathe();
+        if (this.#isSliceOver()) await this.#yieldTurn();
         signal?.throwIfAborted();
       }
       await this.#runStages();
@@ -56,7 +56,7 @@ export class Drive {
       transfers.settleSwap();
       profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
       for (const pieces = transfers.copyWhole('download'); !pieces.next().done;) {
-        if (this.#isSliceOver()) await this.#breathe();
+        if (this.#isSliceOver()) await this.#yieldTurn();
       }
     } finally {
       frames.printLogs();
@@ -68,7 +68,7 @@ export class Drive {
   async #runStages(): Promise<void> {
     const [call, job, pool, transfers] = [this.#call, this.#job, this.#pool, this.#transfers];
     const { program, pace, operations } = this.#placement;
-    const { workers, unitMs } = this.#team;
+    const { workers, unitMs } = this.#plan;
     let workersMs = 0;
     // Nothing can run until a worker is up, and the profile shows that wait as set-up.
     if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
@@ -109,9 +109,9 @@ export class Drive {
       idleSince = acted ? undefined : (idleSince ?? now);
       if (act && this.#isSliceOver(now)) {
         this.#reportProgress();
-        await this.#breathe();
+        await this.#yieldTurn();
         this.#call.signal?.throwIfAborted();
-        this.#reinforce();
+        this.#addWorkers();
       } else if (idleSince === undefined || now - idleSince < (pool.asked < pool.limit ? SPIN_MS : 0)) {
         isListening = false;
       } else if (isListening) {
@@ -130,7 +130,7 @@ export class Drive {
     // A lone thread takes each chunk all the way while it is in the cache.
     if (transfers.feed(pool.asked > 0 ? this.#job.templates : 1)) return true;
     if (!this.#turns.hasWork) return false;
-    const standsIn = (): boolean => !pool.areReady(pool.asked) && unitsAreBrief(this.#call, this.#team.unitMs);
+    const standsIn = (): boolean => !pool.areReady(pool.asked) && unitsAreBrief(this.#call, this.#plan.unitMs);
     if (!this.#helps && pool.limit > 1 && !standsIn()) return false;
     this.#turns.take(transfers.isStreamed && pool.asked > 0 ? TURN_BETWEEN_COPIES_MS : TURN_MS);
     return true;
@@ -144,7 +144,7 @@ export class Drive {
     return now - this.#sliceStart > SLICE_MS;
   }
 
-  async #breathe(): Promise<void> {
+  async #yieldTurn(): Promise<void> {
     await yieldToEventLoop();
     this.#sliceStart = performance.now();
   }
@@ -156,20 +156,20 @@ export class Drive {
     if (done < total) onProgress?.(done, total);
   }
 
-  /** Chooses the team again, from how long the call is turning out to be. It only ever grows. */
-  #reinforce(): void {
+  /** Chooses the threads again, from how long the call is turning out to be. It only ever grows. */
+  #addWorkers(): void {
     const [call, job, pool] = [this.#call, this.#job, this.#pool];
     const { program, units } = this.#placement;
     const threadMs = pool.asked === 0 ? this.#turns.busyMs : (performance.now() - this.#start) * pool.asked;
     const measured = (threadMs * units.count * call.launch.passes) / Math.max(1, job.frames.unitsDone());
-    const isMispredicted = pool.asked === 0 || (pool.areReady(pool.asked) && measured > SURPRISE * this.#team.ms);
-    const team = chooseTeam(call, this.#placement, pool.limit, isMispredicted ? measured : this.#team.ms);
-    if (team.workers > pool.asked) {
-      job.frames.enlist(team.workers);
-      pool.ask(team.workers, job, program, call.profile);
+    const isMispredicted = pool.asked === 0 || (pool.areReady(pool.asked) && measured > SURPRISE * this.#plan.ms);
+    const plan = planThreads(call, this.#placement, pool.limit, isMispredicted ? measured : this.#plan.ms);
+    if (plan.workers > pool.asked) {
+      job.frames.enlist(plan.workers);
+      pool.ask(plan.workers, job, program, call.profile);
     }
     pool.refill(pool.asked);
-    this.#helps = team.helps && pool.asked < pool.limit;
+    this.#helps = plan.helps && pool.asked < pool.limit;
   }
 
   #noteThreads(): void {

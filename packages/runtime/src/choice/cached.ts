@@ -11,8 +11,8 @@ import type { Processor } from './rates.js';
 import { roughOf } from './small.js';
 import { isInHeap, type Work } from './work.js';
 
-export const SHORTEST_STAND_MS = 0.4;
-export const LONGEST_STAND_MS = 12;
+export const SHORTEST_REUSE_MS = 0.4;
+export const LONGEST_REUSE_MS = 12;
 /** What the queue adds to any call. */
 const QUEUE_MS = 0.002;
 
@@ -38,7 +38,7 @@ export function isInPlace(call: RuntimeCall, processor: Processor): boolean {
   });
 }
 
-export class Stand {
+export class Reuse {
   /** The calls that have followed the one that it was decided for. */
   followed = 0;
   readonly #version = availabilityVersion();
@@ -60,7 +60,7 @@ export class Stand {
   }
 
   /** Gives whether it covers one more call, and counts it if so. */
-  admit(call: RuntimeCall): boolean {
+  covers(call: RuntimeCall): boolean {
     const holds = this.followed < this.#allowed && this.#version === availabilityVersion();
     if (!holds || !isInPlace(call, this.processor)) return false;
     this.followed++;

@@ -4,7 +4,7 @@ import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.j
 import { resumable } from '../../../errors.js';
 import type { Call } from '../../engine.js';
 
-import { Admission } from '../memory/admission.js';
+import { ResidentSync } from '../memory/resident-sync.js';
 import type { Gpu } from '../device/device.js';
 import { PARAMETER_BYTES, STATUS_WORDS } from '../device/fixtures.js';
 import type { Job } from '../job.js';
@@ -13,9 +13,9 @@ import { deservesTimestamps } from './run.js';
 import { faultIn, readStatus } from './status.js';
 import { Submission } from './submission.js';
 
-/** How many jobs of one kernel are kept for later calls to be like. */
+/** How many jobs of one kernel are kept, for later calls to reuse. */
 const JOBS_TO_COMPARE = 8;
-/** With this much heavy work encoded, the device starts on it while the rest is, and again at each fourfold. */
+/** Once this much heavy work is encoded, it is submitted while the rest is being encoded. The threshold then grows fourfold. */
 const HEAD_START_MS = 0.5;
 
 interface Member {
@@ -35,18 +35,18 @@ function parameterBytesOf({ sides, call }: Job): number {
 }
 
 /** Whether all that an open job does is dispatch, briefly. */
-export function canJoinConvoy(job: Job): boolean {
+export function canShareSubmit(job: Job): boolean {
   const { descriptor, swap, launch } = job.call;
   const { choice } = job.sides[0];
   const needsMore = descriptor.summary.logs || (swap && launch.passes % 2 === 1) || ('due' in choice && choice.due);
   const isBrief = !job.pacer.grain && job.predictedMs <= SUBMIT_MS && parameterBytesOf(job) <= PARAMETER_BYTES;
-  return !needsMore && isBrief && !job.berths.some(({ store }) => store.isBorrowed);
+  return !needsMore && isBrief && !job.slots.some(({ store }) => store.isBorrowed);
 }
 
-export class Convoy {
+export class SharedSubmit {
   readonly #gpu: Gpu;
   readonly #members: Member[] = [];
-  readonly #admission = new Admission();
+  readonly #residentSync = new ResidentSync();
   readonly #submission: Submission;
   readonly #jobs = new Map<ConvertedDescriptor, Job[]>();
   #statusWords = 0;
@@ -71,9 +71,9 @@ export class Convoy {
   }
 
   /** Adds a job, and brings its arrays to the device. */
-  admit(index: number, job: Job): void {
+  addWithArrays(index: number, job: Job): void {
     const { call } = job;
-    this.#admission.admit(job, this.#submission);
+    this.#residentSync.upload(job, this.#submission);
     this.#jobs.set(call.descriptor, [...(this.#jobs.get(call.descriptor) ?? []).slice(1 - JOBS_TO_COMPARE), job]);
     this.add(index, call, job);
   }
@@ -101,8 +101,8 @@ export class Convoy {
     try {
       await submission.run();
     } catch (error) {
-      this.#admission.undo();
-      if (!this.#admission.writesOnlyCopy) resumable(error as Error, this.#members[0].call.launch);
+      this.#residentSync.undo();
+      if (!this.#residentSync.writesOnlyCopy) resumable(error as Error, this.#members[0].call.launch);
       for (const { index } of this.#members) fail(index, error as Error);
       return;
     }

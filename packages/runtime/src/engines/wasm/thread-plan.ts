@@ -2,7 +2,7 @@
 import type { Call } from '../engine.js';
 import type { Placement } from './placement.js';
 
-export interface Team {
+export interface ThreadPlan {
   readonly workers: number;
   /** Whether this thread runs items too, between turns of the event loop. */
   readonly helps: boolean;
@@ -26,12 +26,12 @@ export function unitsAreBrief({ descriptor }: Call, unitMs: number): boolean {
 }
 
 /** `ms` is the time on one thread. */
-export function chooseTeam(
+export function planThreads(
   call: Call,
   { pace, operations, units, staging }: Placement,
   limit: number,
   ms = pace.predict(operations),
-): Team {
+): ThreadPlan {
   const { passes } = call.launch;
   const unitMs = ms / (units.count * passes);
   // Only this thread can copy, and threads beyond those that keep up with it would only wait.

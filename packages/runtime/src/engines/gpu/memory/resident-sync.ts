@@ -1,10 +1,10 @@
-/** Brings a job's residents up to date on the device, and keeps the books on which copy is newest. */
+/** Brings a job's residents up to date on the device, and records which copy is newest. */
 import type { ResidentArray } from '../../../memory/registry.js';
 import type { Resident } from '../../../memory/resident.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { lostWithDevice } from '../../../memory/transfer.js';
 import type { Job } from '../job.js';
-import { Meter } from '../submits/meter.js';
+import { StepTimer } from '../submits/step-timer.js';
 import type { Submission } from '../submits/submission.js';
 import { nameOf, needed, writtenSpans, type Region } from './regions.js';
 import { copyOn, isLost } from './residents.js';
@@ -24,13 +24,13 @@ export function checkNoneLost(job: Job): void {
   }
 }
 
-export class Admission {
+export class ResidentSync {
   /** Those whose host copy was current when they came in. */
   readonly #onHost = new Set<Resident>();
   /** Some resident that is written has no other copy to start again from. */
   writesOnlyCopy = false;
 
-  admit(job: Job, submission: Submission): void {
+  upload(job: Job, submission: Submission): void {
     const { gpu, call } = job;
     for (const region of job.regions) {
       const { resident, isWritten } = region;
@@ -39,7 +39,7 @@ export class Admission {
       if (resident.newest !== 'device') this.#onHost.add(resident);
       else if (isWritten && !this.#onHost.has(resident)) this.writesOnlyCopy = true;
       if ((resident.newest === 'host' || copy.isBlank) && !replaces(job, region)) {
-        submission.write({ ...copy.whole(), meter: new Meter(call.profile, 'upload', nameOf(region, call)) });
+        submission.write({ ...copy.whole(), timer: new StepTimer(call.profile, 'upload', nameOf(region, call)) });
         resident.newest = 'both';
       }
       copy.isBlank = false;

@@ -1,7 +1,7 @@
 import type { ProfileInfo } from '../../../types.js';
 
 /** One step of a profile, whose work comes in pieces: it starts with the first, and lasts as long as they do in all. */
-export class Meter {
+export class StepTimer {
   #step: ProfileInfo | undefined;
 
   constructor(

@@ -2,10 +2,10 @@
 import { callOf, readsInput, writesInput, type Request } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { itemCount } from '../call/launch.js';
-import { dispatch, loadedPlacement, loadPlacement } from '../plan/dispatch.js';
+import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { NumberArray, Report } from '../types.js';
-import type { Memory } from './failures.js';
-import { isIdle, outcomeOf, type Outcome, type Task } from './queue.js';
+import type { Memory } from '../queue/failures.js';
+import { isIdle, outcomeOf, type Outcome, type Task } from '../queue/queue.js';
 
 export class Execution implements Task<Report> {
   readonly #request: Request;
