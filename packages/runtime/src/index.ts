@@ -1,7 +1,7 @@
 export { KernelError } from './errors.js';
 export { Kernel } from './kernel.js';
 export { alloc } from './memory/alloc.js';
-export { gpuBufferOf, useDevice, type DeviceLocation } from './memory/interop.js';
+export { adopt, gpuBufferOf, useDevice, type DeviceLocation } from './memory/interop.js';
 export { localArray } from './memory/local.js';
 export { get, put, release } from './memory/residency.js';
 export { Profile } from './profile/profile.js';

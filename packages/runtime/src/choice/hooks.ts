@@ -1,6 +1,6 @@
 /** What the choice, `explain` and the interop functions need of the `gpu` engine beyond running calls. */
 import type { Call, Engine } from '../engines/engine.js';
-import type { Resident } from '../memory/resident.js';
+import type { Interop } from '../engines/gpu/interop.js';
 
 export interface DeviceFacts {
   /** Vendor, model and driver, for people and as a cache key. */
@@ -24,6 +24,5 @@ export interface GpuEngine extends Engine {
   passes(call: Call): Promise<readonly PassNote[]>;
   /** Runs all later work on the application's device. The queue is idle, and no resident has a device copy. */
   adopt(device: GPUDevice): Promise<void> | void;
-  /** Brings the device's copy up to date, and says where it lies for as long as it stays resident. */
-  locate(resident: Resident): Promise<{ device: GPUDevice; buffer: GPUBuffer; offset: number }>;
+  readonly interop: Interop;
 }

@@ -30,7 +30,10 @@ export function movesOf(call: RuntimeCall, boundForGpu?: ReadonlyMap<ResidentArr
     moves.gpuTraffic += exchanged * copy;
     if (resident.isDrawn && residentsWritten(call).includes(resident))
       moves.cpuTraffic += byteLength * copy + roundTrip;
-    if (newest === 'host') {
+    if (resident.isAdopted) {
+      // It returns to the application's buffer after every call.
+      moves.cpuTraffic += byteLength * copy + roundTrip;
+    } else if (newest === 'host') {
       moves.toGpu.push(resident);
       moves.gpuMoveTime += Math.max(0, byteLength - exchanged) * copy;
     } else if (newest === 'device' || residentsWritten(call).includes(resident)) {

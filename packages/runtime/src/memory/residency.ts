@@ -56,7 +56,7 @@ async function overwriteOnDevice(resident: ResidentArray, contents: Uint8Array, 
 }
 
 /** Gives a promise only if the device has to take part. */
-function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number): Promise<void> | undefined {
+export function overwrite(resident: ResidentArray, contents: Uint8Array, offset: number): Promise<void> | undefined {
   const isWhole = contents.length === resident.byteLength;
   resident.exchanged += contents.length;
   if (isWhole) resident.newest = 'host';

@@ -1,3 +1,5 @@
+import type { Gpu } from '../engines/gpu/device/device.js';
+
 /** The runtime's copy of an array that the user has `put`. Views of the array share it. */
 export interface Resident {
   /** Where it lies in the user's buffer. A view starts `view.byteOffset - byteOffset` bytes into it. */
@@ -9,6 +11,8 @@ export interface Resident {
   newest: 'host' | 'device' | 'both';
   /** Attached by the `gpu` engine. The queue brings the contents back before a CPU engine runs. */
   device?: DeviceCopy;
+  /** The device's copy is the application's own buffer, which is the current one between tasks. */
+  isAdopted?: boolean;
 }
 
 export interface DeviceCopy {
@@ -16,5 +20,7 @@ export interface DeviceCopy {
   download(target: Uint8Array, offset: number): Promise<void>;
   /** Overwrites the bytes from `offset` on, in order with the work already submitted. */
   upload(source: Uint8Array, offset: number): Promise<void> | undefined;
+  /** Only for contents that have no buffer yet, such as a video's frame: writes them to this one. */
+  fill?(gpu: Gpu, buffer: GPUBuffer, offset: number): Promise<void>;
   free(): void;
 }

@@ -1,5 +1,5 @@
 /** One `execute` of a converted kernel, as a task of the queue. */
-import { callOf, readsInput, writesInput, type Request } from '../call/call.js';
+import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { itemCount } from '../call/launch.js';
 import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
@@ -8,6 +8,7 @@ import type { Memory } from '../queue/failures.js';
 import { isIdle, outcomeOf, type Outcome, type Task } from '../queue/queue.js';
 
 export class Execution implements Task<Report> {
+  call: RuntimeCall | undefined;
   readonly #request: Request;
   readonly #onReport: (report: Report) => Report;
   #hasWaited = !isIdle();
@@ -34,7 +35,7 @@ export class Execution implements Task<Report> {
       };
     }
     if (capture.nested.length > 0) return this.#runPacked();
-    return dispatch(callOf(this.#request), options);
+    return dispatch((this.call = callOf(this.#request)), options);
   }
 
   async #runPacked(): Promise<Report> {
@@ -77,7 +78,7 @@ export class Execution implements Task<Report> {
     const tasks: Execution[] = [];
     const joins = (task: Task): boolean => {
       if (!(task instanceof Execution) || !task.#canBatch()) return false;
-      return batch.add(callOf(task.#request), task.#request.options) && tasks.push(task) > 0;
+      return batch.add((task.call = callOf(task.#request)), task.#request.options) && tasks.push(task) > 0;
     };
     if (!joins(this)) return undefined;
     while (take(joins));

@@ -14,6 +14,13 @@ export interface Task<T = unknown> {
    * Gives `undefined`, having taken none, if it is to `run` alone.
    */
   runWith?(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined;
+  /** The call that it has given to an engine. */
+  readonly call?: object;
+  /**
+   * Whether all that `run` would do now is read on the GPU, at once. It then need not wait for the
+   * running tasks to end, but only for `markSubmitted`.
+   */
+  canFollowSubmit?(): boolean;
   /** Called when a task that gave a promise, or had to wait, is over: also if it never ran. */
   close?(): void;
   /** It fails if an earlier task that failed was to write any of this. */
@@ -52,6 +59,9 @@ let count = 0;
 let submitted = 0;
 let waiting = 0;
 let busy = false;
+/** All the work of the running tasks is in the GPU's queue. */
+let isOnDevice = false;
+let afterTask: (() => void) | undefined;
 let sequence: Sequence | undefined;
 let pause: Promise<void> | undefined;
 const failures = new Failures();
@@ -84,6 +94,7 @@ export function submit<T>(task: Task<T>): Promise<T> {
     result = Promise.reject(error);
   }
   if (result instanceof Promise) return finishLater(task, result);
+  afterTask?.();
   busy = false;
   if (first) startDraining();
   return Promise.resolve(result);
@@ -125,6 +136,7 @@ function enqueue<T>(task: Task<T>): Promise<T> {
     last = entry;
     waiting++;
     if (!busy) startDraining();
+    else if (isOnDevice) runFollowers();
   });
 }
 
@@ -160,14 +172,42 @@ async function drain(outcomes: Outcome[]): Promise<void> {
   busy = false;
 }
 
-function takeFirst(): Entry {
+function dequeue(): Entry {
   const entry = first!;
   first = entry.next;
   waiting--;
   entry.next = undefined;
   if (!first) last = undefined;
+  return entry;
+}
+
+function takeFirst(): Entry {
+  const entry = dequeue();
   running.push(entry);
   return entry;
+}
+
+/** The GPU engine has submitted the last of a call's work. Parts and trials are other objects, and do not count. */
+export function markSubmitted(call: object): void {
+  if (running.at(-1)?.task.call !== call) return;
+  isOnDevice = true;
+  runFollowers();
+}
+
+function runFollowers(): void {
+  while (first?.task.canFollowSubmit?.() && !inheritedFailure(first)) {
+    const { task, resolve, reject } = dequeue();
+    try {
+      resolve(task.run() as never);
+    } catch (error) {
+      reject(error);
+    }
+  }
+}
+
+/** Sets what runs when tasks end, before their callers learn of it. */
+export function onTaskEnd(listener: () => void): void {
+  afterTask = listener;
 }
 
 function putBack(entry: Entry): void {
@@ -201,6 +241,8 @@ function start(entry: Entry): Outcome[] | Promise<Outcome[]> {
 }
 
 function settle(outcomes: readonly Outcome[]): void {
+  isOnDevice = false;
+  afterTask?.();
   while (running.length > outcomes.length) putBack(running.pop()!);
   running.forEach((entry, i) => {
     entry.plainWrites?.forEach(endWrite);

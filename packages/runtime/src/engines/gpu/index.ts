@@ -8,7 +8,7 @@ import { borrowerOf } from './memory/buffers.js';
 import type * as Batching from './submits/batch.js';
 
 import { adopt, currentGpu, openGpu } from './device/open.js';
-import { expose } from './memory/residents.js';
+import { interop } from './interop.js';
 import { passSettings } from '../pass-settings.js';
 
 let batching: typeof Batching | undefined;
@@ -22,6 +22,7 @@ function openFor(call: Call): Promise<Gpu> {
 export const gpuEngine: GpuEngine = {
   name: 'gpu',
   adopt,
+  interop,
 
   async prepare(call) {
     await compileCall(await openFor(call), call, passSettings());
@@ -52,11 +53,5 @@ export const gpuEngine: GpuEngine = {
     const job = await compileCall(await openFor(call), call, passSettings());
     if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
     return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
-  },
-
-  async locate(resident) {
-    const gpu = await openGpu();
-    const { buffer, offset } = (await expose(gpu, resident)).pieceAt(0, resident.host);
-    return { device: gpu.device, buffer, offset };
   },
 };

@@ -41,6 +41,10 @@ export function borrowerOf(owner: object): number {
   return borrowers.get(owner)!;
 }
 
+export function recordOf(buffer: GPUBuffer, size = buffer.size, usage = buffer.usage): PooledBuffer {
+  return { id: ++count, buffer, size, usage, borrower: 0, since: 0 };
+}
+
 export const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
 
 /** Sizes rise in eighths, so that a buffer fits many requests and wastes little. */
@@ -77,7 +81,7 @@ export class BufferPool {
     });
     if (error) throw error;
     const cause = await shortage;
-    if (!cause) return { id: ++count, buffer, size, usage, borrower: 0, since: 0 };
+    if (!cause) return recordOf(buffer, size, usage);
     if (this.#idleBytes === 0)
       throw new KernelError('out-of-memory', `The GPU has no room for ${bytes} more bytes.`, { cause });
     this.trim();

@@ -1,9 +1,7 @@
 /** The device's copies of resident arrays. Small ones share slabs, so a million of them need few buffers. */
 import { KernelError } from '../../../errors.js';
 import { Allocator } from '../../../memory/allocator.js';
-import type { ResidentArray } from '../../../memory/registry.js';
 import type { DeviceCopy, Resident } from '../../../memory/resident.js';
-import { lostWithDevice } from '../../../memory/transfer.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { Submission } from '../submits/submission.js';
 import { roundUp, USAGE, type PooledBuffer } from './buffers.js';
@@ -25,10 +23,12 @@ const slabsOf = perGpu((): Slab[] => []);
 
 /** A copy starts with this many spare bytes, so that a view of any type lies on whole words. */
 export const leadOf = (resident: Resident): number => resident.byteOffset % 4;
-export const bytesFor = (resident: Resident): number => roundUp(leadOf(resident) + resident.byteLength, ALIGNMENT);
+/** The application's own buffer may end inside a vector. */
+export const bytesFor = (resident: Resident): number =>
+  resident.isAdopted ? resident.byteLength : roundUp(leadOf(resident) + resident.byteLength, ALIGNMENT);
 export const fitsInSlab = (resident: Resident): boolean => bytesFor(resident) <= LARGEST_IN_SLAB;
 
-class Copy implements DeviceCopy {
+export class Copy implements DeviceCopy {
   /** Nothing has been put in it yet. */
   isBlank = true;
   /** The application has been given its buffer, which so must never be lent to anything else. */
@@ -36,7 +36,7 @@ class Copy implements DeviceCopy {
 
   constructor(
     readonly gpu: Gpu,
-    private readonly resident: Resident,
+    protected readonly resident: Resident,
     readonly pooled: PooledBuffer,
     readonly start = 0,
     readonly slab?: Slab,
@@ -116,6 +116,13 @@ async function createCopy(gpu: Gpu, resident: Resident, mayShare: boolean): Prom
 /** Gives a resident room on this device. */
 export async function attach(gpu: Gpu, resident: Resident, mayShare: boolean): Promise<Copy> {
   const copy = await createCopy(gpu, resident, mayShare);
+  if (resident.newest === 'device' && resident.device?.fill) {
+    await resident.device.fill(gpu, copy.pooled.buffer, copy.start).catch((error: unknown) => {
+      copy.free();
+      throw error;
+    });
+    copy.isBlank = false;
+  }
   resident.device?.free();
   resident.device = copy;
   return copy;
@@ -123,7 +130,7 @@ export async function attach(gpu: Gpu, resident: Resident, mayShare: boolean): P
 
 /** Whether the only current copy went with an earlier device. */
 export function isLost(gpu: Gpu, resident: Resident): boolean {
-  return resident.newest === 'device' && (copyOn(gpu, resident)?.isBlank ?? true);
+  return resident.newest === 'device' && !resident.device?.fill && (copyOn(gpu, resident)?.isBlank ?? true);
 }
 
 /** Gives a resident that is in a slab a buffer of its own. No unsent work may use it. */
@@ -139,23 +146,6 @@ export async function leaveSlab(gpu: Gpu, resident: Resident): Promise<Copy> {
   copy.isBlank = old.isBlank;
   old.free();
   return (resident.device = copy);
-}
-
-/** Brings a resident up to date in a buffer of its own, which a renderer can bind from its start. */
-export async function expose(gpu: Gpu, resident: Resident): Promise<Copy> {
-  if (isLost(gpu, resident)) throw lostWithDevice(resident as ResidentArray, undefined);
-  if (bytesFor(resident) > gpu.maxBytes) throw tooLarge(gpu, 'The array', bytesFor(resident));
-  let copy = copyOn(gpu, resident) ?? (await attach(gpu, resident, false));
-  if (copy.slab) copy = await leaveSlab(gpu, resident);
-  if (resident.newest === 'host' || copy.isBlank) {
-    const submission = new Submission(gpu);
-    submission.write(copy.whole());
-    await submission.run();
-    resident.newest = 'both';
-  }
-  copy.isBlank = false;
-  copy.isExposed = true;
-  return copy;
 }
 
 export function tooLarge(gpu: Gpu, subject: string, bytes: number, array?: string): KernelError {

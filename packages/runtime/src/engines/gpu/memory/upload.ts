@@ -14,7 +14,7 @@ export interface Piece {
 /** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
 export const WRITE_BYTES = 2 ** 20;
 /** How much may wait in that ring. */
-const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
+export const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
 export const STAGING_BYTES = 4 * 2 ** 20;
 const STAGING_BUFFERS = 2;
 

@@ -29,7 +29,7 @@ export class Binding {
       let binding = this.stores.indexOf(store);
       if (binding < 0) binding = this.stores.push(store) - 1;
       this.writable[binding] ||= uses[input].written;
-      const [windowed, aligned] = [region.isWindowed, offset % ALIGNMENT === 0];
+      const [windowed, aligned] = [region.isWindowed, (offset | region.bytes) % ALIGNMENT === 0];
       this.#placements[input] = { binding, shifted: offset > 0 || store.isShared || windowed, aligned, windowed };
       this.#facts[input] = arrayFacts(array.length, memory, aligned);
       this.views[input] = { offset, first: 0, count: array.length };

@@ -4,6 +4,7 @@ import type { Launch } from '../../../../../format/src/formula.js';
 import { itemCount } from '../../../call/launch.js';
 import { resumable } from '../../../errors.js';
 import { sizeOf } from '../../../memory/spans.js';
+import { markSubmitted } from '../../../queue/queue.js';
 import { isEngineFailure } from '../../index.js';
 import type { Job } from '../job.js';
 import { ResidentSync } from '../memory/resident-sync.js';
@@ -143,6 +144,7 @@ export class Run {
         });
       }
     }
+    if (!call.swap || this.end % 2 === 0) markSubmitted(call);
     await this.#pending.complete();
     if (this.#status?.[HEADER.logs] === 0) gpu.fixtures.statusIsDirty = false;
     if (lateComeAtOnce) return;

@@ -2,6 +2,7 @@
 import { FAULT_WORDS } from '../../../../../format/src/contracts/status.js';
 import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.js';
 import { resumable } from '../../../errors.js';
+import { markSubmitted } from '../../../queue/queue.js';
 import type { Call } from '../../engine.js';
 
 import { ResidentSync } from '../memory/resident-sync.js';
@@ -99,7 +100,7 @@ export class SharedSubmit {
     const submission = this.#submission;
     const statuses = readStatus(this.#gpu, submission, this.#statusWords / FAULT_WORDS);
     try {
-      await submission.run();
+      await submission.run(() => markSubmitted(this.#members.at(-1)!.call));
     } catch (error) {
       this.#residentSync.undo();
       if (!this.#residentSync.writesOnlyCopy) resumable(error as Error, this.#members[0].call.launch);

@@ -121,11 +121,12 @@ export class Submission extends Commands {
   }
 
   /** Sends it and completes it. */
-  async run(): Promise<void> {
+  async run(onSent?: () => void): Promise<void> {
     await this.send().catch(async (error: unknown) => {
       await this.abandon();
       throw error;
     });
+    onSent?.();
     return this.complete();
   }
 
