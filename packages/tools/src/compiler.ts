@@ -1,4 +1,5 @@
 /** `runwide/compiler`: compiles one module's text, in Node or in a browser. */
+import { LEAST_UPPER_BOUND, originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import { join } from 'pathe';
 import type { Diagnostic } from '../../compiler/src/diagnostics/diagnostic.js';
 import { compileFile } from '../../compiler/src/front/compile.js';
@@ -34,6 +35,8 @@ export interface Compilation {
   readonly kernels: readonly KernelListing[];
   /** What kind of number the variable at this place holds, in words. Lines count from 1, and columns from 0. */
   kindAt(line: number, column: number): string | undefined;
+  /** The line of the source that a place in `code` came from, as for a stack trace. They count as for `kindAt`. */
+  sourceLineOf(line: number, column: number): number | undefined;
 }
 
 const ROOT = '/project';
@@ -58,13 +61,23 @@ export function compile(source: string, { fileName = 'kernel.ts' }: CompileOptio
   const text = source.replace(/^\uFEFF/, '');
   const compiled = compileFile(new Programs(NO_FILES, ROOT), path, text);
   const trees = compiled.kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [kernel.tree] : []));
-  let code: string | undefined;
+  let stripped: ReturnType<typeof stripTypes> | undefined;
+  const strip = (): NonNullable<typeof stripped> =>
+    (stripped ??= stripTypes(path, embed(path, text, compiled, openingsOf(compiled), { root: ROOT }).code));
   return {
     get code() {
-      return (code ??= stripTypes(path, embed(path, text, compiled, openingsOf(compiled), { root: ROOT }).code));
+      return strip().code;
     },
     diagnostics: compiled.diagnostics,
     kernels: compiled.kernels.flatMap(listingOf),
     kindAt: (line, column) => describeKindAt(trees, { file: trees[0]?.files[0], line, column }),
+    sourceLineOf(line, column) {
+      const map = new TraceMap(strip().map);
+      const found =
+        originalPositionFor(map, { line, column }).line ??
+        originalPositionFor(map, { line, column, bias: LEAST_UPPER_BOUND }).line;
+      // Embedding keeps the number of every line, and adds its own after the last.
+      return found !== null && found <= text.split('\n').length ? found : undefined;
+    },
   };
 }

@@ -1,5 +1,5 @@
 /**
- * As much of `runwide`'s types as a kernel can depend on. Reading these instead of the real
+ * As much of the types of `runwide` and `runwide/canvas` as a kernel can depend on. Reading these instead of the real
  * declarations is quicker, and works where the package is not on a disk.
  */
 import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
@@ -25,4 +25,7 @@ export declare function localArray<T extends NumberArray>(type: new (length: num
 export declare function alloc<T extends NumberArray>(type: { readonly prototype: T }, length: number): T;
 export declare function put<T extends NumberArray>(array: T): T;
 export declare function get<T extends NumberArray>(array: T): Promise<T>;
+export declare function adopt<T extends NumberArray>(buffer: unknown, type: { readonly prototype: T }): T;
+export interface Pixels { data: Uint8ClampedArray; width: number; height: number }
+export declare function pixelsOf(source: unknown, into?: Pixels): Promise<Pixels>;
 `;

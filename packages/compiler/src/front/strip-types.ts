@@ -1,8 +1,10 @@
 import { ts } from './typescript.js';
 
-export function stripTypes(fileName: string, text: string): string {
-  const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ESNext };
-  return ts.transpileModule(text, { fileName, compilerOptions }).outputText;
+/** `map` is a source map, as JSON text. */
+export function stripTypes(fileName: string, text: string): { code: string; map: string } {
+  const compilerOptions = { target: ts.ScriptTarget.ES2022, module: ts.ModuleKind.ESNext, sourceMap: true };
+  const { outputText, sourceMapText } = ts.transpileModule(text, { fileName, compilerOptions });
+  return { code: outputText.slice(0, outputText.lastIndexOf('//# sourceMappingURL=')), map: sourceMapText! };
 }
 
 /** Whether a text has syntax that only TypeScript allows. */

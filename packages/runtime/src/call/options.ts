@@ -2,6 +2,7 @@ import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { elementOf, overlaps } from '../memory/arrays.js';
 import { environment } from '../platform/node.js';
+import { observer } from '../profile/observers.js';
 import type { Backend, ExecuteOptions, NumberArray } from '../types.js';
 
 const BACKENDS = ['auto', 'gpu', 'wasm', 'js', 'debug'];
@@ -77,7 +78,8 @@ export class OptionReader {
     for (const name in given) checkOption(name, given[name as keyof ExecuteOptions]);
     const preset = given.backend ? '' : (this.#preset ??= (environment('RUNWIDE_BACKEND') as Backend) ?? '');
     if (preset) checkOption('backend', preset, 'RUNWIDE_BACKEND');
-    const { backend = preset || 'auto', passes = 1, swap, seed, signal, onProgress } = given;
+    const backend = observer()?.backend ?? given.backend ?? (preset || 'auto');
+    const { passes = 1, swap, seed, signal, onProgress } = given;
     const isWatched = !!signal || !!onProgress;
     return { backend, isWatched, fromEnvironment: !!preset, passes, swap: swap && [...swap], seed, signal, onProgress };
   }

@@ -4,9 +4,11 @@
  */
 import type { Options } from '../call/options.js';
 import { shapeOf, type RangeLike } from '../call/range.js';
-import type { ExecuteOptions, Explanation, Report } from '../types.js';
+import type { Backend, ExecuteOptions, Explanation, Report } from '../types.js';
 
 export interface Observer {
+  /** Every call and operation runs here, whatever it names. Set it before the program starts. */
+  backend?: Backend;
   onProgress?: (kernel: string, done: number, total: number) => void;
   onReport?: (kernel: string, report: Report) => void;
   /** Gets one explanation for each kernel and size, ahead of its first call. */
