@@ -68,6 +68,6 @@ test('a kernel built without the plugin warns once, runs, and swaps', async () =
   const report = await kernel.execute(0);
   expect([...from]).toEqual([2, 3, 3, 3]);
   expect(report.reason).toMatch(/without the runwide plugin/);
-  expect(warn.mock.calls).toEqual([[expect.stringMatching(/Unbuilt.*runwide\/esbuild/)]]);
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/Unbuilt.*runwide\/vite.*Vitest/)]]);
   warn.mockRestore();
 });

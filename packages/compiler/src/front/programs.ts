@@ -9,6 +9,8 @@ export interface FileSystem {
   fileExists(path: string): boolean;
   directoryExists(path: string): boolean;
   realpath(path: string): string;
+  /** For a file whose own name does not tell its language, such as `App.vue`: `.js`, `.jsx`, `.ts` or `.tsx`. */
+  languageOf?(path: string): string | undefined;
 }
 
 /**
@@ -26,7 +28,7 @@ export interface Checked {
 }
 
 /** ts-morph serves TypeScript's `lib` files from memory, in this folder. */
-const LIB_FOLDER = '/node_modules/typescript/lib';
+export const LIB_FOLDER = '/node_modules/typescript/lib';
 const LIBS: Record<Reach, string[]> = {
   project: ['lib.es2022.d.ts', 'lib.es2023.array.d.ts'],
   everything: ['lib.esnext.d.ts', 'lib.dom.d.ts'],
@@ -44,6 +46,7 @@ const FIXED_OPTIONS: ts.CompilerOptions = {
   noEmit: true,
   resolveJsonModule: true,
   allowImportingTsExtensions: true,
+  allowNonTsExtensions: true,
   libReplacement: false,
 };
 const RESOLUTION_OPTIONS = ['paths', 'pathsBasePath', 'baseUrl', 'rootDirs', 'customConditions', 'configFilePath'];
@@ -55,10 +58,13 @@ interface Settings {
   ambientFiles(): string[];
 }
 
+const { JS, JSX, TS, TSX } = ts.ScriptKind;
+const SCRIPT_KINDS: Record<string, ts.ScriptKind> = { '.js': JS, '.jsx': JSX, '.ts': TS, '.tsx': TSX };
+
 const libFiles = new Map<string, ts.SourceFile | undefined>();
 let libSource: ts.ModuleResolutionHost | undefined;
 
-function libFile(path: string): ts.SourceFile | undefined {
+export function libFile(path: string): ts.SourceFile | undefined {
   if (!libFiles.has(path)) {
     libSource ??= new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
     const text = path === AMBIENT_FILE ? AMBIENT_TEXT : libSource.readFile(path);
@@ -67,12 +73,12 @@ function libFile(path: string): ts.SourceFile | undefined {
   return libFiles.get(path);
 }
 
-export function parse(path: string, text: string): ts.SourceFile {
+export function parse(path: string, text: string, language?: string): ts.SourceFile {
   const options = {
     languageVersion: ts.ScriptTarget.ESNext,
     jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
   };
-  return ts.createSourceFile(path, text, options);
+  return ts.createSourceFile(path, text, options, false, language ? SCRIPT_KINDS[language] : undefined);
 }
 
 export function isBuiltInFile(path: string): boolean {
@@ -108,7 +114,8 @@ export class Programs {
 
   #source(path: string, text: string | undefined): ts.SourceFile | undefined {
     if (text === undefined) return undefined;
-    if (this.#sources.get(path)?.text !== text) this.#sources.set(path, parse(path, text));
+    if (this.#sources.get(path)?.text !== text)
+      this.#sources.set(path, parse(path, text, this.files.languageOf?.(path)));
     return this.#sources.get(path);
   }
 

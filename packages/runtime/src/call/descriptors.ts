@@ -8,6 +8,7 @@ import {
 import { migrate } from '../../../format/src/migrate.js';
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
+import { howToCompile } from '../platform/host.js';
 
 /** A converted class. Evaluations of one class expression share `descriptor`, and so all caches, but not `read`. */
 export interface Compiled {
@@ -24,9 +25,7 @@ let warned = false;
 function withoutPlugin(name: string): UnconvertedDescriptor {
   if (!warned) {
     console.warn(
-      `runwide: ${name} was built without the runwide plugin, so it runs as plain JavaScript on one core. ` +
-        `Add \`plugins: [runwide()]\` from 'runwide/esbuild' (or /vite, /rollup, /webpack) to the build, ` +
-        'or start Node with `--import runwide/register`.',
+      `runwide: ${name} was built without the runwide plugin, so it runs as plain JavaScript on one core. ${howToCompile()}`,
     );
   }
   warned = true;

@@ -165,26 +165,25 @@ export function fourthPowerF32(x: f32): f32 {
   return square * square;
 }
 
-const halfPower = (x: number): number => (x === -Infinity ? Infinity : Math.sqrt(x === 0 ? 0 : x));
-
+/** The root of −0 must be 0, and a driver that ignores the sign of zero would drop a plain test for it. */
 export function halfPowerF32(x: f32): f32 {
-  return halfPower(x);
+  return x === -Infinity ? Infinity : Math.abs(opaque(Math.sqrt(x)));
 }
 
 export function threeHalvesPowerF32(x: f32): f32 {
-  return Math.abs(x) * halfPower(x);
+  return Math.abs(x) * halfPowerF32(x);
 }
 
 export function inverseHalfPowerF32(x: f32): f32 {
-  return 1 / halfPower(x);
+  return 1 / halfPowerF32(x);
 }
 
 /** The scale keeps the divisor normal wherever the quotient is finite, and finite wherever it is not zero. */
 export function inverseThreeHalvesPowerF32(x: f32): f32 {
   const scale = x < 1 ? 2 ** 32 : 2 ** -32;
-  return scale / (opaque(Math.abs(x) * scale) * halfPower(x));
+  return scale / (opaque(Math.abs(x) * scale) * halfPowerF32(x));
 }
 
 export function halfPowerF64(x: f64): f64 {
-  return halfPower(x);
+  return x === -Infinity ? Infinity : Math.sqrt(x === 0 ? 0 : x);
 }

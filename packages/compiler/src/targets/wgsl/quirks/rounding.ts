@@ -1,6 +1,7 @@
 /**
  * Drivers treat floats as real numbers: `(x + 1e9) - 1e9` becomes `x`, and a compensated sum loses its
  * correction. This hides a sum from the driver wherever the next one could cancel a term or merge constants.
+ * They merge constant factors too, so it hides a product where those would leave float32's range.
  */
 import { op } from '../../../ir/build.js';
 import type { Block, Expr, Variable } from '../../../ir/nodes.js';
@@ -9,10 +10,15 @@ import { mapBlocks, mapExprs, rewriteExpr } from '../../../ir/walk.js';
 /** A variable or a parameter's input with its sign, or a constant, whose sign does not matter. */
 type Term = readonly [what: Variable | number | 'constant', sign: number];
 
+type Arithmetic = Extract<Expr, { kind: 'op' }>;
+
 const MAX_DEPTH = 3;
+/** Factors within this, and their product, change an ordinary value by no more than a rounding when they are merged. */
+const MAX_SCALE = 2 ** 60;
 
 export function keepRounding(body: Block): Block {
   const latest = new Map<Variable, Expr>();
+  const scales = new Map<Variable, number | undefined>();
 
   function termsOf(expr: Expr, sign: number, depth: number): Term[] {
     if (expr.kind === 'const') return expr.value === 0 ? [] : [['constant', 0]];
@@ -26,7 +32,25 @@ export function keepRounding(body: Block): Block {
     return [...termsOf(a, sign, depth - 1), ...termsOf(b, expr.op === 'sub' ? -sign : sign, depth - 1)];
   }
 
+  /** What the constants of a product come to, if it has any. */
+  function scaleOf(expr: Expr): number | undefined {
+    if (expr.kind === 'const') return Math.abs(expr.value);
+    if (expr.kind === 'variable') return scales.get(expr.variable);
+    if (!isProduct(expr)) return undefined;
+    const [a, b] = expr.args.map(scaleOf);
+    if (a === undefined && b === undefined) return undefined;
+    return expr.op === 'mul' ? (a ?? 1) * (b ?? 1) : (a ?? 1) / (b ?? 1);
+  }
+
+  function protectProduct(expr: Arithmetic): Expr {
+    const scales = expr.args.map(scaleOf);
+    const isExtreme = (scale = 1): boolean => scale > MAX_SCALE || scale < 1 / MAX_SCALE;
+    if (scales.includes(undefined) || ![...scales, scaleOf(expr)].some(isExtreme)) return expr;
+    return { ...expr, args: expr.args.map((arg) => (arg.kind === 'const' ? arg : op('opaque', arg))) };
+  }
+
   function protect(expr: Expr): Expr {
+    if (isProduct(expr)) return protectProduct(expr);
     if (!isSum(expr)) return expr;
     const holdsSum = (arg: Expr): boolean => isSum(arg) || (arg.kind === 'variable' && latest.has(arg.variable));
     if (!expr.args.some(holdsSum)) return expr;
@@ -43,6 +67,7 @@ export function keepRounding(body: Block): Block {
         visit,
       );
       if (stmt.kind !== 'let' && stmt.kind !== 'assign') return stmt;
+      scales.set(stmt.variable, isProduct(stmt.value) ? scaleOf(stmt.value) : undefined);
       if (isSum(stmt.value)) latest.set(stmt.variable, stmt.value);
       else latest.delete(stmt.variable);
       return stmt;
@@ -51,6 +76,10 @@ export function keepRounding(body: Block): Block {
   return visit(body);
 }
 
-function isSum(expr: Expr): expr is Extract<Expr, { kind: 'op' }> & { op: 'add' | 'sub' } {
+function isProduct(expr: Expr): expr is Arithmetic & { op: 'mul' | 'div' | 'divExact' } {
+  return expr.kind === 'op' && expr.type === 'f32' && ['mul', 'div', 'divExact'].includes(expr.op);
+}
+
+function isSum(expr: Expr): expr is Arithmetic & { op: 'add' | 'sub' } {
   return expr.kind === 'op' && expr.type === 'f32' && (expr.op === 'add' || expr.op === 'sub');
 }

@@ -3,6 +3,7 @@ import type { Lowered } from '../../../../../compiler/src/targets/wgsl/entry.js'
 import { precompiledFor, programFrom, type Precompiled } from '../../../../../format/src/contracts/precompiled.js';
 import type { Outline, WgslProgram, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.js';
+import { KernelError } from '../../../errors.js';
 import type { Call } from '../../engine.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { Speed } from '../submits/speed.js';
@@ -62,6 +63,7 @@ export class Specialisation {
     let compiling = this.#compiling.get(key);
     if (!compiling) {
       compiling = this.#choose(proven, request, tunes)
+        .catch((error: unknown) => this.#direct(proven, request, error))
         .then((choice) => this.choices.set(key, choice))
         .finally(() => this.#compiling.delete(key));
       this.#compiling.set(key, compiling);
@@ -82,6 +84,14 @@ export class Specialisation {
     if (!tunes) return { best: await build() };
     const { Tuner } = await import('./tuning.js');
     return Tuner.open(JSON.stringify([this.gpu.name, this.#kinds, proven, request, tree]), build);
+  }
+
+  /** A driver that refuses an optimised shader may still take the one that runs an item as it is written. */
+  async #direct(proven: string, request: WgslRequest, error: unknown): Promise<Choice> {
+    if (!request.optimise || !(error instanceof KernelError) || error.code !== 'unsupported') throw error;
+    const wgsl = await this.#wgslFor(proven, { ...request, optimise: undefined });
+    const note = { pass: 'layout', fired: false, text: `the optimised shader was refused. ${error.message}` } as const;
+    return { best: await Program.create(this.gpu, this.#descriptor.name, { ...wgsl, notes: [note, ...wgsl.notes] }) };
   }
 
   async #wgslFor(proven: string, request: WgslRequest): Promise<WgslProgram> {

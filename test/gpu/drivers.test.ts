@@ -1,0 +1,69 @@
+/** What drivers other than the one under test refuse or get wrong. */
+import { Kernel, Range } from 'runwide';
+import { describe, expect, test } from 'vitest';
+import { hasGpu } from '../support/index.js';
+import { counting, firstWrong, GPU, useWatchedDevice } from './device.js';
+import { Increment } from './kernels.js';
+
+const HEAVY = 2 ** 21;
+
+describe.runIf(hasGpu)('drivers', () => {
+  test("a thread's private arrays stay within what WGSL promises", async () => {
+    const { modules } = await useWatchedDevice({ asHardware: true });
+    class Count extends Kernel {
+      out = new Int32Array(2048 * 256);
+      run() {
+        const i = this.getGlobalId(1) * 2048 + this.getGlobalId(0);
+        const seen = new Int32Array(1024);
+        seen[i & 1023] = i;
+        this.out[i] = seen[(i * 3) & 1023] + 1;
+      }
+    }
+    const kernel = new Count();
+    await kernel.execute(Range.create2D(2048, 256), GPU);
+    expect(firstWrong(kernel.out, (i) => (i % 512 === 0 ? i + 1 : 1))).toBe(-1);
+    expect(modules.map((code) => code.match(/array<i32, 1024>\(\)/g)?.length)).toEqual([1]);
+  });
+
+  test('a private array that the driver refuses is named, with its size', async () => {
+    class Table extends Kernel {
+      at = Int32Array.of(1, 59_999);
+      run() {
+        const table = new Int32Array(60_000);
+        table[this.at[this.getGlobalId()]] = 1;
+        this.at[this.getGlobalId()] = table[this.at[this.getGlobalId()] >> 1];
+      }
+    }
+    await expect(new Table().execute(2, GPU)).rejects.toMatchObject({
+      code: 'unsupported',
+      message: expect.stringMatching(/`table` is the largest, take 240000 bytes, and WebGPU promises 8192/),
+    });
+  });
+
+  test('a call goes on with the direct shader where the optimised one is refused', async () => {
+    const { device, modules } = await useWatchedDevice();
+    const create = device.createComputePipelineAsync.bind(device);
+    device.createComputePipelineAsync = (descriptor) =>
+      modules.length === 1 ? Promise.reject(new Error('Too many registers')) : create(descriptor);
+    const kernel = new Increment(counting(HEAVY));
+    await kernel.execute(HEAVY, GPU);
+    expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
+    expect(new Set(modules).size).toBe(2);
+  });
+
+  test('constant factors that would overflow together are kept apart', async () => {
+    const { modules } = await useWatchedDevice();
+    class Scale extends Kernel {
+      values = Float32Array.of(0, 2 ** -100);
+      run() {
+        const i = this.getGlobalId();
+        this.values[i] = this.values[i] * 1e20 * 1e20 * 1e-30;
+      }
+    }
+    const kernel = new Scale();
+    await kernel.execute(2, GPU);
+    expect(kernel.values[0]).toBe(0);
+    expect(kernel.values[1] / (2 ** -100 * 1e10)).toBeCloseTo(1, 5);
+    expect(modules[0]).toContain('opaque(opaque(values[');
+  });
+});
