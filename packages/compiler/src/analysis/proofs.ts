@@ -2,6 +2,7 @@
 import type { Block, Expr, IrKernel, Stmt, Type, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { reads, rewriteExprs, rewriteStmts, writes, type AccessNode } from '../ir/walk.js';
+import type { Evaluator } from './bounds/expressions.js';
 import { Flow, type FlowObserver, type Trips } from './bounds/flow.js';
 import { all, any, typical, type Formula } from './bounds/host.js';
 import type { Knowledge } from './bounds/knowledge.js';
@@ -33,6 +34,13 @@ export interface Touch extends Range {
   readonly dead: Formula;
 }
 
+/** An access that some item may reach, with what is known there. */
+export interface Reached {
+  readonly node: AccessNode;
+  readonly index: Value;
+  readonly knowledge: Knowledge;
+}
+
 export const PREDICATES: ReadonlySet<Operation> = new Set(['below', 'within', 'addFits', 'subFits', 'mulFits']);
 
 const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
@@ -60,6 +68,10 @@ export class Proofs implements FlowObserver {
   /** The `i64` operations that may do with `u32`s where they cannot with `i32`s. */
   readonly unsigned = new Map<Subject, Obligation>();
   readonly touches: Touch[] = [];
+  readonly accesses: Reached[] = [];
+  /** The operation behind each integer. */
+  readonly derivations = new Map<Unknown, { readonly op: Operation; readonly operands: readonly Abstract[] }>();
+  readonly evaluator: Evaluator;
   readonly sureStores: readonly SureStore[];
   readonly ids: readonly Unknown[];
   readonly trips = new Map<Stmt, Trips>();
@@ -71,6 +83,7 @@ export class Proofs implements FlowObserver {
     );
     const flow = new Flow();
     this.sureStores = [...(flow.run(this.body, this)?.stores.values() ?? [])];
+    this.evaluator = flow.evaluator;
     this.ids = flow.evaluator.ids;
   }
 
@@ -81,6 +94,7 @@ export class Proofs implements FlowObserver {
 
   access(node: AccessNode, index: Value, inside: Truth, knowledge: Knowledge): void {
     this.check(node, inside, knowledge);
+    this.accesses.push({ node, index, knowledge });
     const { input, space } = node.array;
     if (input === undefined || space !== 'global') return;
     this.touches.push({
@@ -99,6 +113,8 @@ export class Proofs implements FlowObserver {
     knowledge: Knowledge,
   ): void {
     if (PREDICATES.has(node.op)) return this.check(node, result as Truth, knowledge);
+    if (result && 'self' in result && !this.derivations.has(result.self))
+      this.derivations.set(result.self, { op: node.op, operands });
     if (!NARROWABLE.has(node.op) || !node.args.some(({ type }) => type === 'i64')) return;
     // The remainder of two 32-bit numbers has 32 bits, or may be anything.
     const values = [...operands, node.op === 'rem' ? undefined : result];

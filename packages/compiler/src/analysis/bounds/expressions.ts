@@ -1,6 +1,6 @@
 /** Works out what is known of an expression, and reports the obligations in it. */
 import { lengthOf } from '../../ir/build.js';
-import type { Access, BuiltinName, Dimension, Expr, Type, Variable } from '../../ir/nodes.js';
+import type { Access, BuiltinName, Dimension, Expr, IrArray, Type, Variable } from '../../ir/nodes.js';
 import { isFloat, isInteger, rangeOf } from '../../ir/types.js';
 import type { AccessNode } from '../../ir/walk.js';
 import { add, all, floorDiv, Host, min, mul, sub, typical } from './host.js';
@@ -36,6 +36,8 @@ export class Evaluator {
   readonly root = new Knowledge();
   /** The global ids, by dimension. */
   readonly ids: readonly Unknown[];
+  /** The element that each loaded integer came from. */
+  readonly loads = new Map<Unknown, { readonly array: IrArray; readonly index: Value }>();
   /** Unset while a loop is only being probed. */
   observer: Observer | undefined;
   readonly #host = new Host();
@@ -81,9 +83,13 @@ export class Evaluator {
         return this.unknowns.fixed(`input ${input}`, type, this.#host.length(input));
       }
       case 'builtin':
-        return this.#builtin(expr.name, expr.dimension, type);
-      case 'load':
-        return this.#loaded(expr, this.access(expr, state).inside, state);
+        return this.builtin(expr.name, expr.dimension, type);
+      case 'load': {
+        const { index, inside } = this.access(expr, state);
+        const value = this.#loaded(expr, inside, state);
+        if (value) this.loads.set(value.self, { array: expr.array, index });
+        return value;
+      }
       case 'op':
         return this.#operation(expr, state);
       case 'call':
@@ -108,7 +114,7 @@ export class Evaluator {
     return { index, inside };
   }
 
-  #loaded({ array, type }: Access & Expr, inside: () => Truth, { knowledge }: State): Abstract | undefined {
+  #loaded({ array, type }: Access & Expr, inside: () => Truth, { knowledge }: State): Value | undefined {
     if (isFloat(type)) return undefined;
     const [low, high] = rangeOf(array.element);
     if (!array.values?.length) return this.unknowns.anyOf(type, { low, high });
@@ -119,7 +125,7 @@ export class Evaluator {
     return this.unknowns.anyOf(type, rangeIf(inside().yes.proof(knowledge), contents, type), false);
   }
 
-  #builtin(name: BuiltinName, dimension: Dimension, type: Type): Value {
+  builtin(name: BuiltinName, dimension: Dimension, type: Type = 'i32'): Value {
     const key = name + dimension;
     let value = this.#builtins.get(key);
     if (!value) this.#builtins.set(key, (value = this.#newBuiltin(name, dimension, type)));

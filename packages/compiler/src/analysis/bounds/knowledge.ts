@@ -89,6 +89,11 @@ export class Knowledge {
     });
   }
 
+  /** How an unknown relates to those that it was computed from. */
+  definitionOf(unknown: Unknown): readonly Fact[] {
+    return this.#noteOf(unknown)?.definition ?? [];
+  }
+
   isNoted(unknown: Unknown): boolean {
     return this.#noteOf(unknown) !== undefined;
   }
