@@ -30,9 +30,12 @@ class Model {
     }
   }
 
+  /** Gives false if the view covers only part of a resident. */
   release(start, end) {
     const touched = this.touching(start, end);
+    if (touched.some((part) => part[0] < start || part[1] > end)) return false;
     this.parts = this.parts.filter((part) => !touched.includes(part));
+    return true;
   }
 
   /** Gives false if the view is resident only in part. */
@@ -62,11 +65,13 @@ test('any sequence of calls on views of one array, awaited or not, takes effect 
         array[view[0]] = ++model.own[view[0]];
       } else if (verb === 'execute') {
         const call = new Step(part).execute(part.length, { backend });
-        pending.push(
-          model.execute(...view) ? call : call.then(expect.unreachable, ({ code }) => expect(code).toBe('bad-field')),
-        );
+        if (model.execute(...view)) pending.push(call);
+        else await expect(call).rejects.toMatchObject({ code: 'bad-field' });
+      } else if (verb === 'release') {
+        if (model.release(...view)) release(part);
+        else expect(() => release(part)).toThrow(/part of a resident array/);
       } else {
-        pending.push({ put, get, release }[verb](part));
+        pending.push({ put, get }[verb](part));
         model[verb](...view);
       }
     }

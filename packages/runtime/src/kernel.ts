@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import type { RangeLike } from './call/range.js';
+import { refuseCall } from './call/refused-call.js';
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
 import { instanceOf } from './instance.js';
@@ -32,7 +33,7 @@ export abstract class Kernel {
     try {
       return instanceOf(this).execute(range, options);
     } catch (error) {
-      return Promise.reject(error as Error);
+      return refuseCall(this, options, error);
     }
   }
 

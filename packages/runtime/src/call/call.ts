@@ -4,7 +4,7 @@ import type { Call } from '../engines/engine.js';
 import { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
-import { capture, type Capture, type Inputs } from './capture.js';
+import { capture, checkStillAttached, type Capture, type Inputs } from './capture.js';
 import type { Compiled } from './descriptors.js';
 import { launchOf } from './launch.js';
 import type { Options } from './options.js';
@@ -53,6 +53,7 @@ export function callOf(request: Request, inputs: Inputs = request.capture): Runt
   return {
     descriptor,
     owner: request.owner,
+    capture: request.capture,
     inputs,
     values: inputs.values,
     kinds: inputs.kinds,
@@ -66,6 +67,12 @@ export function callOf(request: Request, inputs: Inputs = request.capture): Runt
     profile: [],
     notes: [],
   };
+}
+
+/** Throws if the call was aborted, or has lost an array. An engine calls it after each wait, before it goes on. */
+export function checkCanContinue({ signal, descriptor, capture }: Call): void {
+  signal?.throwIfAborted();
+  checkStillAttached(descriptor, capture);
 }
 
 type Arrays = Pick<Call, 'descriptor' | 'values' | 'swap'>;

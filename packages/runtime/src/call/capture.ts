@@ -6,7 +6,7 @@ import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
-import { findResident, isFreed, residencyVersion, type ResidentArray } from '../memory/registry.js';
+import { findResident, residencyVersion, whyNotOwned, type ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
 import { fitsAnnotation, kindOfNumber } from './kinds.js';
@@ -28,6 +28,7 @@ export interface Nested {
   readonly items: unknown[];
   /** For typed rows. */
   readonly residents?: readonly (ResidentArray | undefined)[];
+  readonly lengths?: readonly number[];
 }
 
 export interface Capture extends Inputs {
@@ -50,7 +51,7 @@ function detached(kernel: string, name: string): KernelError {
   return badField(kernel, name, 'is detached: its buffer was transferred or shrunk.');
 }
 
-function sourceOf({ root, path }: Input, roots: readonly unknown[]): unknown {
+export function sourceOf({ root, path }: Input, roots: readonly unknown[]): unknown {
   let value = roots[root];
   if (path) for (const key of path) value = (value as Record<string, unknown> | undefined)?.[key];
   return value;
@@ -62,7 +63,8 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
     throw wrongType(kernel, name, withArticle(elements.map((each) => ARRAY_TYPES[each].name).join(' or ')), value);
   }
   if (isDetached(value as NumberArray)) throw detached(kernel, name);
-  if (isFreed(value as NumberArray)) throw badField(kernel, name, 'came from alloc(), and release() has freed it.');
+  const problem = whyNotOwned(value as NumberArray);
+  if (problem) throw badField(kernel, name, `${problem}.`);
   // Every back end indexes with 32 bits.
   if ((value as NumberArray).length >= 2 ** 31) throw badField(kernel, name, 'has more than 2^31 − 1 elements.');
   return element;
@@ -88,7 +90,8 @@ function captureRows(kernel: string, input: Input, index: number, rows: unknown[
     return undefined;
   });
   if (elements) into.kinds[index] = elements[0];
-  into.nested.push({ input: index, items, residents: elements && residents });
+  const lengths = elements && items.map((row) => (row as NumberArray).length);
+  into.nested.push({ input: index, items, residents: elements && residents, lengths });
 }
 
 function captureInput(kernel: string, input: Input, index: number, value: unknown, into: Capture): void {
@@ -185,9 +188,13 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
   return made;
 }
 
-/** A buffer can be transferred while its call waits in the queue. */
-export function checkStillAttached({ name, inputs }: ConvertedDescriptor, { sources, lengths }: Capture): void {
+/** A buffer can be transferred while its call waits in the queue, or runs. */
+export function checkStillAttached({ name, inputs }: ConvertedDescriptor, { sources, lengths, nested }: Capture): void {
   for (let i = 0; i < lengths.length; i++) {
     if (lengths[i] > 0 && (sources[i] as NumberArray).length < lengths[i]) throw detached(name, inputs[i].name);
+  }
+  for (const { input, items, lengths: rows } of nested) {
+    const row = rows?.findIndex((length, r) => (items[r] as NumberArray).length < length) ?? -1;
+    if (row >= 0) throw detached(name, `${inputs[input].name}[${row}]`);
   }
 }

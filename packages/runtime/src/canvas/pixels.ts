@@ -1,7 +1,7 @@
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { elementOf } from '../memory/arrays.js';
-import { findResident, isFreed, type ResidentArray } from '../memory/registry.js';
+import { findResident, whyNotOwned, type ResidentArray } from '../memory/registry.js';
 
 /** As an `ImageData`: red, green, blue and alpha, row by row, and not premultiplied. */
 export interface Pixels {
@@ -28,7 +28,8 @@ export function checkPixels(caller: string, pixels: Pixels): Pixels {
   if (data.length !== 4 * width * height) {
     refuse(`needs ${4 * width * height} bytes for ${sizeText(pixels)} pixels, and \`data\` has ${data.length}`);
   }
-  if (isFreed(data)) refuse('was given an array that release() has freed');
+  const problem = whyNotOwned(data);
+  if (problem) refuse(`was given an array that ${problem}`);
   if (findResident(data) === 'partly') refuse('was given an array that is resident only in part');
   return { data, width, height };
 }

@@ -1,5 +1,5 @@
 /** Runs a call under `auto`: it times what it runs, and finishes elsewhere if a processor fails. */
-import type { RuntimeCall } from '../call/call.js';
+import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import { reportOf, whyAgain } from '../call/report.js';
 import { isEngineFailure, loadedEngine, runOn } from '../engines/index.js';
@@ -76,7 +76,7 @@ class Placement {
     const startsAtOnce = !isOpen && backend === 'wasm' && predicted < BRIEF_MS;
     if (startsAtOnce) await load(backend, rest);
     else if (!isOpen && !(await open(backend, rest))) return this.#avoid(backend);
-    rest.signal?.throwIfAborted();
+    checkCanContinue(rest);
     const [part, after] = this.#slicer?.split(rest) ?? [rest];
     this.#begun = part;
     const firstStep = rest.profile.length;

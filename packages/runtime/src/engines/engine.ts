@@ -1,6 +1,7 @@
 /** The contract between the call queue and the back ends. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { Launch } from '../../../format/src/formula.js';
+import type { Capture } from '../call/capture.js';
 import type { Resident } from '../memory/resident.js';
 import type { Backend, NumberArray, ProfileInfo } from '../types.js';
 
@@ -10,6 +11,8 @@ export interface Call {
   readonly descriptor: ConvertedDescriptor;
   /** The kernel instance, to key what `dispose` frees. */
   readonly owner: object;
+  /** The fields as they were at the call. */
+  readonly capture: Capture;
   /**
    * By input: a number (0 or 1 for a boolean, the length for a local array, 0 if unused) or an array.
    * For a resident array this is the user's own, which gives its length and position but not its contents.

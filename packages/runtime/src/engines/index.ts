@@ -1,6 +1,6 @@
 /** Loads the engines, each when it is first needed, and runs a call on one. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
-import { residentsUsed, residentsWritten, type RuntimeCall } from '../call/call.js';
+import { checkCanContinue, residentsUsed, residentsWritten, type RuntimeCall } from '../call/call.js';
 import type { GpuEngine } from '../choice/hooks.js';
 import { KernelError } from '../errors.js';
 import { bringToHost, namingLostData } from '../memory/transfer.js';
@@ -85,5 +85,5 @@ export function runOn(engine: Engine, call: RuntimeCall): Promise<void> | undefi
   const residents = residentsUsed(call);
   if (residents.length === 0) return engine.run(call);
   const arriving = bringToHost(residents, call.profile);
-  return arriving ? arriving.then(() => runOnCpu(engine, call)) : runOnCpu(engine, call);
+  return arriving ? arriving.then(() => (checkCanContinue(call), runOnCpu(engine, call))) : runOnCpu(engine, call);
 }

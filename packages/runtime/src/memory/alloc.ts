@@ -1,11 +1,8 @@
 import type { NumberArray } from '../types.js';
 import { checkNewArray } from './arrays.js';
 import { heap } from './heap.js';
-import { markFreed } from './registry.js';
+import { addBlock, freeBlockOf } from './registry.js';
 import { outOfMemory } from './storage.js';
-
-/** The blocks that `alloc` gave and `release` has not taken back. */
-const blocks = new WeakMap<NumberArray, { address: number; bytes: number }>();
 
 /**
  * An array of zeros in shared memory, which CPU threads reach without a copy. Only `release` frees it.
@@ -17,19 +14,17 @@ export function alloc<T extends NumberArray>(type: { readonly prototype: T }, le
   const block = bytes > 0 ? heap()?.allocateLasting(bytes, true) : undefined;
   try {
     if (!block) return new Type(length) as T;
-    const array = new Type(block.buffer, block.byteOffset, length);
-    blocks.set(array, { address: block.byteOffset, bytes });
+    // With a buffer object of its own, its views can be told from those of the block's next owner.
+    const array = new Type(heap()!.newBufferObject(), block.byteOffset, length);
+    addBlock(array);
     return array as T;
   } catch (cause) {
     throw outOfMemory(bytes, cause);
   }
 }
 
-/** If `alloc` gave this very array, gives the function that frees it, once. */
+/** If the array covers what `alloc` gave, marks that as freed, and gives the function that returns its memory. */
 export function takeBack(array: NumberArray): (() => void) | undefined {
-  const block = blocks.get(array);
-  if (!block) return undefined;
-  blocks.delete(array);
-  markFreed(array);
-  return () => heap()!.free(block.address, block.bytes);
+  const block = freeBlockOf(array);
+  return block && (() => heap()!.free(block.byteOffset, block.byteLength));
 }

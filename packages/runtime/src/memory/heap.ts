@@ -69,6 +69,13 @@ export class Heap {
     return new Uint8Array(buffer, address, bytes);
   }
 
+  /** Another object for the same memory, which must be shared. */
+  newBufferObject(): ArrayBufferLike {
+    const buffer = structuredClone(this.memory.buffer);
+    this.#buffers.add(buffer);
+    return buffer;
+  }
+
   /** Whether an array lies in the heap. Its `byteOffset` is then its address. */
   holds(array: ArrayBufferView): boolean {
     return this.#buffers.has(array.buffer);

@@ -30,20 +30,39 @@ export function residencyVersion(): number {
   return version;
 }
 
-const freed = new WeakSet<object>();
+type Extent = Pick<ArrayBufferView, 'byteOffset' | 'byteLength'>;
 
-/** For an array from `alloc`, whose memory may soon be another's. */
-export function markFreed(array: ArrayBufferView): void {
-  freed.add(array);
+/** What `alloc` gave, by its own buffer object. */
+const blocks = new WeakMap<ArrayBufferLike, Extent & { isFreed: boolean }>();
+
+export function addBlock({ buffer, byteOffset, byteLength }: ArrayBufferView): void {
+  blocks.set(buffer, { byteOffset, byteLength, isFreed: false });
+}
+
+/** Marks the block that an array covers as freed, and gives it. Its memory may soon be another's. */
+export function freeBlockOf(array: ArrayBufferView): Extent | undefined {
+  const block = blocks.get(array.buffer);
+  if (!block || block.isFreed || !covers(array, block)) return undefined;
+  block.isFreed = true;
   version++;
+  return block;
 }
 
-export function isFreed(array: ArrayBufferView): boolean {
-  return version > 0 && freed.has(array);
+/** For a view of memory from `alloc` that it does not own: why not, as a predicate. */
+export function whyNotOwned(array: ArrayBufferView): string | undefined {
+  const block = array.buffer instanceof ArrayBuffer ? undefined : blocks.get(array.buffer);
+  if (block?.isFreed) return 'came from alloc(), and release() has freed it';
+  if (!block || array.byteLength === 0 || covers(block, array)) return undefined;
+  return 'reaches outside the array that alloc() gave, into the memory of others: give the view its byteOffset and length';
 }
 
-function endOf({ byteOffset, byteLength }: Resident | ArrayBufferView): number {
+function endOf({ byteOffset, byteLength }: Extent): number {
   return byteOffset + byteLength;
+}
+
+/** For parts of one buffer. */
+export function covers(outer: Extent, inner: Extent): boolean {
+  return outer.byteOffset <= inner.byteOffset && endOf(outer) >= endOf(inner);
 }
 
 function firstEndingAfter(residents: readonly Resident[], offset: number): number {
@@ -61,7 +80,7 @@ export function findResident(array: ArrayBufferView): ResidentArray | 'partly' |
   const residents = version > 0 && array.byteLength > 0 ? byBuffer.get(array.buffer) : undefined;
   const found = residents?.[firstEndingAfter(residents, array.byteOffset)];
   if (!found || found.byteOffset >= endOf(array)) return undefined;
-  return found.byteOffset <= array.byteOffset && endOf(found) >= endOf(array) ? found : 'partly';
+  return covers(found, array) ? found : 'partly';
 }
 
 export function residentsTouching(array: ArrayBufferView): ResidentArray[] {

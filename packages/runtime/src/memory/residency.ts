@@ -5,16 +5,18 @@
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { isIdle, markRewritten, pauseForEventLoop, submit } from '../queue/queue.js';
+import type { Task } from '../queue/task.js';
 import { copyWhenWritten } from '../queue/writers.js';
 import type { NumberArray } from '../types.js';
 import { takeBack } from './alloc.js';
 import { bytesOf, elementOf, isDetached } from './arrays.js';
 import {
+  covers,
   findResident,
-  isFreed,
   liveResidents,
   replaceResidents,
   residentsTouching,
+  whyNotOwned,
   type ResidentArray,
 } from './registry.js';
 import { createResident, freeResident } from './storage.js';
@@ -33,11 +35,23 @@ function checkAttached(caller: string, array: NumberArray): void {
 function checkArray(caller: string, array: NumberArray): void {
   if (!elementOf(array)) throw new KernelError('bad-field', `${caller}() takes a typed array, not ${describe(array)}.`);
   checkAttached(caller, array);
-  if (isFreed(array)) throw new KernelError('bad-field', `${caller}() was given an array that release() has freed.`);
+  const problem = whyNotOwned(array);
+  if (problem) throw new KernelError('bad-field', `${caller}() was given an array that ${problem}.`);
 }
 
 /** A `put` has no promise. Its failure reaches the calls that read the array. */
 function ignore(): void {}
+
+/** Queues a task that no caller waits for, and that changes an array and its residents. */
+function submitChange(array: NumberArray, residents: readonly ResidentArray[], run: () => unknown): void {
+  const task: Task = {
+    run,
+    order: 'silent',
+    writes: () => [array],
+    residents: () => residents.map((resident) => [resident, true]),
+  };
+  submit(task).catch(ignore);
+}
 
 /** Part of its contents is gone, so it may not pass for current: reading it gives this error. */
 function spoil(resident: ResidentArray, error: Error): void {
@@ -76,7 +90,7 @@ function sendAgain(array: NumberArray, resident: ResidentArray): void {
     if (!isLate) markRewritten(array);
     return overwrite(resident, contents, offset);
   };
-  submit({ run, writes: () => [array] }).catch(ignore);
+  submitChange(array, [resident], run);
 }
 
 /** Keeps what `older` holds outside `array`, in the larger resident that replaces it. */
@@ -109,7 +123,7 @@ function makeResident(array: NumberArray): void {
     if (!isLate) markRewritten(array);
     return older.length > 0 ? absorb(resident, array, older) : undefined;
   };
-  submit({ run, writes: () => [array] }).catch(ignore);
+  submitChange(array, [resident, ...older], run);
   bytesSinceTurn += resident.byteLength + BOOKKEEPING_BYTES;
   if (bytesSinceTurn < BYTES_BETWEEN_TURNS) return;
   bytesSinceTurn = 0;
@@ -146,16 +160,36 @@ export async function get<T extends NumberArray>(array: T): Promise<T> {
   const residents = residentsTouching(array);
   const run = async (): Promise<T> => {
     checkAttached('get', array);
-    for (const resident of residents) await fetchInto(array, resident);
+    try {
+      for (const resident of residents) await fetchInto(array, resident);
+    } finally {
+      checkAttached('get', array);
+    }
     return array;
   };
-  return submit({ run, reads: () => [array], plainWrites: () => [array] });
+  return submit({
+    run,
+    reads: () => [array],
+    plainWrites: () => [array],
+    residents: () => residents.map((resident) => [resident, false]),
+  });
 }
 
-/** Ends residency without reading back, and frees the runtime's copy, or what `alloc` gave. */
+/**
+ * Ends residency without reading back, and frees the runtime's copy, or what `alloc` gave.
+ * Throws `bad-field` for a view that covers only part of a resident array.
+ */
 export function release(array: NumberArray): void {
   if (!elementOf(array)) checkArray('release', array);
   const residents = residentsTouching(array);
+  const larger = residents.find((resident) => !covers(array, resident));
+  if (larger) {
+    const extent = `bytes ${larger.byteOffset} to ${larger.byteOffset + larger.byteLength} of its buffer`;
+    throw new KernelError(
+      'bad-field',
+      `release() was given part of a resident array, and would discard the results in the rest. Release all of it: ${extent}.`,
+    );
+  }
   const freeBlock = takeBack(array);
   if (residents.length > 0) replaceResidents(array, residents);
   const run = (): void => {
@@ -165,5 +199,5 @@ export function release(array: NumberArray): void {
     freeBlock?.();
   };
   // The task holds the array, so that the collector cannot free its residents first.
-  submit({ run, writes: () => [array] }).catch(ignore);
+  submitChange(array, residents, run);
 }

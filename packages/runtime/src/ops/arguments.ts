@@ -1,9 +1,12 @@
 /** The operations' options, and checks of their arguments. Each check names the arguments as the docs do. */
+import { checkOptions } from '../call/options.js';
+import { memoryIn } from '../call/refused-call.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached, overlaps, type ArrayType } from '../memory/arrays.js';
-import { findResident, isFreed } from '../memory/registry.js';
+import { findResident, whyNotOwned } from '../memory/registry.js';
 import type { Profile } from '../profile/profile.js';
+import { submitRefusal } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray } from '../types.js';
 
 export type FloatArray = Float32Array | Float64Array;
@@ -43,31 +46,51 @@ function isSameView(a: NumberArray, b: NumberArray): boolean {
 
 type Arrays = Readonly<Record<string, NumberArray>>;
 
+function checkOperationOptions(operation: string, options: object, own: readonly string[]): void {
+  if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
+    const hint = own.includes('out') ? ' Give an output as { out }.' : '';
+    throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
+  }
+  const known = [...own, 'backend', 'signal', 'profile'];
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown !== undefined) {
+    throw new KernelError('bad-option', `${operation} has no option "${unknown}". It has ${known.join(', ')}.`);
+  }
+  const { profile, backend, signal } = options as OperationOptions;
+  if (profile !== undefined && typeof profile?.add !== 'function') {
+    throw new KernelError('bad-option', `${operation}: profile is ${describe(profile)}, not a Profile.`);
+  }
+  checkOptions({ backend: backend ?? 'auto', signal });
+}
+
 /** The checks for one call of an operation. */
 export class Checks {
-  /** `known` are the options that the operation has beyond `OperationOptions`. */
+  readonly #outputs: readonly unknown[];
+
+  /** `own` are the options that the operation has beyond `OperationOptions`, and `changed` what it writes besides `out`. */
   constructor(
     private readonly operation: string,
     options: object,
-    ...known: string[]
+    own: readonly string[] = [],
+    changed: readonly unknown[] = [],
   ) {
-    if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
-      const hint = known.includes('out') ? ' Give an output as { out }.' : '';
-      throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
-    }
-    known.push('backend', 'signal', 'profile');
-    const unknown = Object.keys(options).find((key) => !known.includes(key));
-    if (unknown !== undefined) {
-      throw new KernelError('bad-option', `${operation} has no option "${unknown}". It has ${known.join(', ')}.`);
-    }
-    const { profile } = options as OperationOptions;
-    if (profile !== undefined && typeof profile?.add !== 'function') {
-      throw new KernelError('bad-option', `${operation}: profile is ${describe(profile)}, not a Profile.`);
+    const out = ArrayBuffer.isView(options) ? options : (options as OutputOptions<unknown> | null)?.out;
+    const parts = typeof out === 'object' && out && !ArrayBuffer.isView(out) ? Object.values(out) : [out];
+    this.#outputs = [...changed, ...(parts as unknown[])];
+    try {
+      checkOperationOptions(operation, options, own);
+    } catch (error) {
+      this.#refuse(error);
     }
   }
 
+  #refuse(error: unknown): never {
+    submitRefusal(error, memoryIn(this.#outputs)).catch(() => {});
+    throw error;
+  }
+
   fail(problem: string): never {
-    throw new KernelError('bad-field', `${this.operation}: ${problem}.`);
+    this.#refuse(new KernelError('bad-field', `${this.operation}: ${problem}.`));
   }
 
   arrays(arrays: Arrays, types?: readonly ArrayType[]): void {
@@ -79,7 +102,8 @@ export class Checks {
         this.fail(`${name} is ${describe(array)}, not ${types.map((type) => withArticle(type.name)).join(' or ')}`);
       }
       if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
-      if (isFreed(array)) this.fail(`${name} came from alloc(), and release() has freed it`);
+      const problem = whyNotOwned(array);
+      if (problem) this.fail(`${name} ${problem}`);
       if (findResident(array) === 'partly') this.fail(`${name} is resident only in part`);
     }
   }

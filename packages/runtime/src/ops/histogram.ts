@@ -47,7 +47,7 @@ class CountInRange extends Kernel {
 
 /** Counts the values in each bin. Those outside all bins, and NaN, are left out. */
 export async function histogram(x: NumberArray, bins: number, options: HistogramOptions = {}): Promise<Uint32Array> {
-  const check = new Checks('histogram', options, 'out', 'range');
+  const check = new Checks('histogram', options, ['out', 'range']);
   check.arrays({ x });
   check.counts({ bins }, 1);
   const { out = new Uint32Array(bins), range } = options;

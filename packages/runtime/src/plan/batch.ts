@@ -13,7 +13,7 @@ import { isEngineFailure, loadEngine, markPrepared } from '../engines/index.js';
 import { remainderOf, type KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { namingLostData } from '../memory/transfer.js';
-import { outcomeOf, type Outcome } from '../queue/queue.js';
+import { outcomeOf, type Outcome } from '../queue/task.js';
 
 /** Bounds the memory that a batch takes, and how long its first call waits for its result. */
 const MAX_CALLS = 4096;

@@ -1,5 +1,5 @@
 /** Runs one call on the back end that was named or chosen, and writes its report. */
-import type { RuntimeCall } from '../call/call.js';
+import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import type { Options } from '../call/options.js';
 import { reasonForNamed, reportOf } from '../call/report.js';
 import { isSmall, TOO_LITTLE_WORK } from '../choice/small.js';
@@ -23,6 +23,7 @@ async function runAfterLoading(backend: Backend, call: RuntimeCall, reason: stri
   const start = performance.now();
   await loadEngine(backend);
   call.profile.push({ type: 'setup', label: `load ${backend}`, start, end: performance.now() });
+  checkCanContinue(call);
   return runNamed(backend, call, reason);
 }
 

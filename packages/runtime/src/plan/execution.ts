@@ -4,8 +4,9 @@ import { checkStillAttached } from '../call/capture.js';
 import { itemCount } from '../call/launch.js';
 import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { NumberArray, Report } from '../types.js';
-import type { Memory } from '../queue/failures.js';
-import { isIdle, outcomeOf, type Outcome, type Task } from '../queue/queue.js';
+import type { Resident } from '../memory/resident.js';
+import { isIdle } from '../queue/queue.js';
+import { outcomeOf, type Memory, type Outcome, type Task } from '../queue/task.js';
 
 export class Execution implements Task<Report> {
   call: RuntimeCall | undefined;
@@ -18,15 +19,28 @@ export class Execution implements Task<Report> {
     this.#onReport = onReport;
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.#request.options.signal;
+  }
+
   run(): Report | Promise<Report> {
     const result = this.#start();
-    return result instanceof Promise ? result.then(this.#onReport) : this.#onReport(result);
+    if (!(result instanceof Promise)) return this.#onReport(result);
+    return result.then(
+      (report) => (this.#checkAttached(), this.#onReport(report)),
+      (error: unknown) => (this.#checkAttached(), Promise.reject(error as Error)),
+    );
+  }
+
+  /** An array that was transferred while the call ran is the cause of whatever else went wrong. */
+  #checkAttached(): void {
+    checkStillAttached(this.#request.descriptor, this.#request.capture);
   }
 
   #start(): Report | Promise<Report> {
-    const { descriptor, capture, options } = this.#request;
+    const { capture, options } = this.#request;
     options.signal?.throwIfAborted();
-    if (this.#hasWaited) checkStillAttached(descriptor, capture);
+    if (this.#hasWaited) this.#checkAttached();
     if (this.#isEmpty()) {
       return {
         backend: options.backend === 'auto' ? 'js' : options.backend,
@@ -44,6 +58,7 @@ export class Execution implements Task<Report> {
     const call = callOf(this.#request, packed.inputs);
     call.profile.push(...packed.profile);
     const report = await dispatch(call, this.#request.options);
+    this.#checkAttached();
     packed.unpack(call.profile);
     return report;
   }
@@ -110,6 +125,17 @@ export class Execution implements Task<Report> {
 
   writes(): Memory[] {
     return this.#memory(writesInput);
+  }
+
+  residents(): [Resident, boolean][] {
+    const { descriptor, capture, options } = this.#request;
+    const arrays = { descriptor, values: capture.values, swap: options.swap };
+    const of = (residents: readonly (Resident | undefined)[], input: number): [Resident, boolean][] =>
+      residents.filter((resident) => !!resident).map((resident) => [resident, writesInput(arrays, input)]);
+    return [
+      ...capture.residents.flatMap((resident, input) => of([resident], input)),
+      ...capture.nested.flatMap(({ residents = [], input }) => of(residents, input)),
+    ];
   }
 
   plainWrites(): ArrayBufferView[] {

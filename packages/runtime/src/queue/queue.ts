@@ -1,36 +1,14 @@
-/** The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. */
+/**
+ * The one queue that puts `execute`, `put`, `get` and `release` in call order, across all kernels. Every unfinished
+ * task is in one list, and starts when it reaches the head. An unordered task may also start sooner.
+ */
+import type { Resident } from '../memory/resident.js';
 import { yieldToEventLoop } from '../platform/threads.js';
-import { Failures, touches, type Memory } from './failures.js';
+import { onAbort } from './aborts.js';
+import type { Dependencies } from './dependencies.js';
+import { Failures, touches } from './failures.js';
+import { outcomeOf, type Memory, type Outcome, type Task } from './task.js';
 import { beginWrite, endWrite, type Write } from './writers.js';
-
-export interface Task<T = unknown> {
-  /** Does the work, and gives a promise only if it could not finish at once. */
-  run(): T | Promise<T>;
-  /** Whether to hold the task back until the caller's turn ends, so that its next calls can join it. */
-  waitsForOthers?(): boolean;
-  /**
-   * Runs this task together with as many of the next as it can `take`, and gives the outcome of each
-   * that it came to. The others go back to the head of the queue.
-   * Gives `undefined`, having taken none, if it is to `run` alone.
-   */
-  runWith?(take: (accepts: (next: Task) => boolean) => boolean): Promise<Outcome[]> | undefined;
-  /** The call that it has given to an engine. */
-  readonly call?: object;
-  /**
-   * Whether all that `run` would do now is read on the GPU, at once. It then need not wait for the
-   * running tasks to end, but only for `markSubmitted`.
-   */
-  canFollowSubmit?(): boolean;
-  /** Called when a task that gave a promise, or had to wait, is over: also if it never ran. */
-  close?(): void;
-  /** It fails if an earlier task that failed was to write any of this. */
-  reads?(): Memory[];
-  writes?(): Memory[];
-  /** The user's own arrays that it writes, as opposed to their resident copies. */
-  plainWrites?(): ArrayBufferView[];
-}
-
-export type Outcome = { value: unknown } | { error: unknown };
 
 /** The tasks of one operation. */
 interface Sequence {
@@ -48,31 +26,46 @@ interface Entry {
   readonly plainWrites: readonly Write[] | undefined;
   readonly resolve: (value: never) => void;
   readonly reject: (error: unknown) => void;
-  next?: Entry;
+  hasStarted: boolean;
+  /** It was rejected before its turn. It keeps its place, to fail the tasks up to `until` that depend on it. */
+  rejection: { error: unknown; until?: number } | undefined;
+  stopWatching: (() => void) | undefined;
+  previous: Entry | undefined;
+  next: Entry | undefined;
 }
 
-let first: Entry | undefined;
-let last: Entry | undefined;
-let running: Entry[] = [];
+let head: Entry | undefined;
+let tail: Entry | undefined;
+/** The entries that are running, in the groups that started together. */
+const running = new Set<Entry[]>();
+/** The group whose work is all in the GPU's queue. */
+let onDevice: Entry[] | undefined;
+/** The unordered entries that have no earlier task left to wait for. */
+const ready = new Set<Entry>();
+let dependencies: Dependencies<Entry> | undefined;
 let count = 0;
 /** Counts the tasks that ran at once too. */
 let submitted = 0;
 let waiting = 0;
-let busy = false;
-/** All the work of the running tasks is in the GPU's queue. */
-let isOnDevice = false;
+/** A task's `run` is on the stack. */
+let isInTask = false;
+let isAdvanceDue = false;
+let hasNewUnordered = false;
 let afterTask: (() => void) | undefined;
 let sequence: Sequence | undefined;
 let pause: Promise<void> | undefined;
 const failures = new Failures();
 
 export function isIdle(): boolean {
-  return !busy && !pause;
+  return !head && !isInTask && !pause;
 }
 
 /** Starts no further task until the event loop has had a turn, which a loop of `await`s never gives it. */
 export function pauseForEventLoop(): void {
-  pause ??= yieldToEventLoop().then(() => (pause = undefined));
+  pause ??= yieldToEventLoop().then(() => {
+    pause = undefined;
+    advance();
+  });
 }
 
 /** How many tasks have yet to start. */
@@ -84,20 +77,30 @@ export function waitingCount(): number {
 export function submit<T>(task: Task<T>): Promise<T> {
   submitted++;
   if (task.reads) sequence?.tasks.push(task);
-  if (!isIdle() || task.waitsForOthers?.()) return enqueue(task);
+  if (!isIdle() || task.waitsForOthers?.()) return new Promise<T>((resolve, reject) => enqueue(task, resolve, reject));
   let result: T | Promise<T>;
-  busy = true;
+  isInTask = true;
   try {
     result = task.run();
   } catch (error) {
     // The failure goes through the queue, so that it reaches calls made before the caller can see it.
     result = Promise.reject(error);
   }
+  isInTask = false;
   if (result instanceof Promise) return finishLater(task, result);
   afterTask?.();
-  busy = false;
-  if (first) startDraining();
   return Promise.resolve(result);
+}
+
+/** Rejects at once, and fails the tasks that read `written` and are queued before the caller can know of it. */
+export function submitRefusal(error: unknown, written: Memory[]): Promise<never> {
+  submitted++;
+  return new Promise((resolve, reject) => {
+    const rejection: Entry['rejection'] = { error };
+    void Promise.resolve().then(() => (rejection.until = count));
+    enqueue({ run() {}, writes: () => written, order: 'silent' }, resolve, reject).rejection = rejection;
+    reject(error);
+  });
 }
 
 /**
@@ -123,84 +126,183 @@ function keepsInputs({ tasks, isScratch }: Sequence, last: number): boolean {
   return !written.some((memory) => inputs.some((input) => touches(input, memory)));
 }
 
-function entryFor(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], isFirst = false): Entry {
-  const plainWrites = task.plainWrites?.().map((array) => beginWrite(array, isFirst));
-  return { task, number: ++count, sequence, plainWrites, resolve, reject, next: undefined };
+function insert(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], isFirst: boolean): Entry {
+  const entry: Entry = {
+    task,
+    number: ++count,
+    sequence,
+    plainWrites: task.plainWrites?.().map((array) => beginWrite(array, isFirst)),
+    resolve,
+    reject,
+    hasStarted: false,
+    rejection: undefined,
+    stopWatching: undefined,
+    previous: isFirst ? undefined : tail,
+    next: isFirst ? head : undefined,
+  };
+  if (entry.previous) entry.previous.next = entry;
+  else head = entry;
+  if (entry.next) entry.next.previous = entry;
+  else tail = entry;
+  waiting++;
+  return entry;
 }
 
-function enqueue<T>(task: Task<T>): Promise<T> {
-  return new Promise<T>((resolve, reject) => {
-    const entry = entryFor(task, resolve, reject);
-    if (last) last.next = entry;
-    else first = entry;
-    last = entry;
-    waiting++;
-    if (!busy) startDraining();
-    else if (isOnDevice) runFollowers();
-  });
+function unlink(entry: Entry): void {
+  const { previous, next } = entry;
+  if (previous) previous.next = next;
+  else head = next;
+  if (next) next.previous = previous;
+  else tail = previous;
+  entry.previous = entry.next = undefined;
+}
+
+function enqueue(task: Task, resolve: Entry['resolve'], reject: Entry['reject']): Entry {
+  const entry = insert(task, resolve, reject, false);
+  const { signal } = task;
+  if (signal) {
+    const abort = (): void => {
+      entry.rejection = { error: signal.reason, until: count };
+      reject(signal.reason);
+    };
+    if (signal.aborted) abort();
+    else entry.stopWatching = onAbort(signal, abort);
+  }
+  hasNewUnordered ||= task.order === 'unordered';
+  if (onDevice) runFollowers(onDevice);
+  // Behind a task that is running, only an unordered one has anything to gain.
+  if (!isAdvanceDue && (hasNewUnordered || !head?.hasStarted)) {
+    isAdvanceDue = true;
+    void Promise.resolve().then(advance);
+  }
+  return entry;
 }
 
 function finishLater<T>(task: Task<T>, result: Promise<T>): Promise<T> {
   return new Promise<T>((resolve, reject) => {
     // A callback may have queued other tasks since this one began.
-    running = [entryFor(task, resolve, reject, true)];
-    void outcomeOf(result).then(drain);
+    const group = [markStarted(insert(task, resolve, reject, true))];
+    running.add(group);
+    settleLater(group, outcomeOf(result));
   });
 }
 
-function startDraining(): void {
-  busy = true;
-  void Promise.resolve([]).then(drain);
-}
-
-export function outcomeOf(result: Promise<unknown>): Promise<Outcome[]> {
-  return result.then(
-    (value) => [{ value }],
-    (error: unknown) => [{ error }],
-  );
-}
-
-/** Settles what was running, then runs tasks until none is left. */
-async function drain(outcomes: Outcome[]): Promise<void> {
-  settle(outcomes);
-  while (first) {
-    if (pause) await pause;
-    const started = start(takeFirst());
-    settle(started instanceof Promise ? await started : started);
+/** Starts every task that may start. */
+function advance(): void {
+  isAdvanceDue = false;
+  while (!pause) {
+    if (head && !head.hasStarted) start(head);
+    else if (ready.size > 0) start(ready.values().next().value!);
+    else if (!hasNewUnordered || !findDependencies()) break;
   }
-  failures.clear();
-  busy = false;
+  if (!failures.isEmpty) failures.forgetBefore(head?.number ?? count + 1);
 }
 
-function dequeue(): Entry {
-  const entry = first!;
-  first = entry.next;
+/** Works out what the latest tasks wait for. Gives false if that has to load first. */
+function findDependencies(): boolean {
+  if (!dependencies) {
+    void import('./dependencies.js').then(({ Dependencies }) => {
+      dependencies ??= new Dependencies((entry) => entry.hasStarted || ready.add(entry));
+      advance();
+    });
+    return false;
+  }
+  hasNewUnordered = false;
+  const added = [];
+  for (let entry = tail; entry && !dependencies.has(entry); entry = entry.previous) added.push(entry);
+  for (const entry of added.reverse()) dependencies.add(entry);
+  return true;
+}
+
+function markStarted(entry: Entry): Entry {
+  entry.hasStarted = true;
+  entry.stopWatching?.();
+  if (ready.size > 0) ready.delete(entry);
   waiting--;
-  entry.next = undefined;
-  if (!first) last = undefined;
   return entry;
 }
 
-function takeFirst(): Entry {
-  const entry = dequeue();
-  running.push(entry);
-  return entry;
+function failureOf({ task, number, rejection }: Entry): Outcome | undefined {
+  return rejection ?? (failures.isEmpty || !task.reads ? undefined : failures.find(task.reads(), number));
+}
+
+/** The entry after a group at the head, if nothing else keeps it from starting. */
+function nextAfter(group: readonly Entry[]): Entry | undefined {
+  const { next } = group[group.length - 1];
+  return group[0] === head && next && !next.hasStarted && !failureOf(next) ? next : undefined;
+}
+
+function runGroup(group: Entry[]): Outcome[] | Promise<Outcome[]> {
+  const [{ task }] = group;
+  const failure = failureOf(group[0]);
+  if (failure) return [failure];
+  const take = (accepts: (next: Task) => boolean): boolean => {
+    const next = nextAfter(group);
+    return !!next && accepts(next.task) && group.push(markStarted(next)) > 0;
+  };
+  try {
+    const together = task.runWith?.(take);
+    if (together) return together.catch((error: unknown) => group.map(() => ({ error })));
+    const result = task.run();
+    return result instanceof Promise ? outcomeOf(result) : [{ value: result }];
+  } catch (error) {
+    return group.map(() => ({ error }));
+  }
+}
+
+function start(entry: Entry): void {
+  const group = [markStarted(entry)];
+  running.add(group);
+  const outcomes = runGroup(group);
+  if (outcomes instanceof Promise) settleLater(group, outcomes);
+  else settle(group, outcomes);
+}
+
+function settleLater(group: Entry[], outcomes: Promise<Outcome[]>): void {
+  void outcomes.then((known) => {
+    settle(group, known);
+    advance();
+  });
+}
+
+function settle(group: Entry[], outcomes: readonly Outcome[]): void {
+  running.delete(group);
+  if (onDevice === group) onDevice = undefined;
+  afterTask?.();
+  group.forEach((entry, i) => {
+    if (i < outcomes.length) return finish(entry, (i > 0 && failureOf(entry)) || outcomes[i]);
+    entry.hasStarted = false;
+    waiting++;
+  });
+}
+
+function finish(entry: Entry, outcome: Outcome): void {
+  const { task, sequence, rejection } = entry;
+  unlink(entry);
+  dependencies?.remove(entry);
+  entry.plainWrites?.forEach(endWrite);
+  task.close?.();
+  if ('value' in outcome) return entry.resolve(outcome.value as never);
+  for (const memory of task.writes?.() ?? []) {
+    failures.add(memory, outcome.error, sequence?.isScratch(memory) ? sequence.end : (rejection?.until ?? count));
+  }
+  entry.reject(outcome.error);
 }
 
 /** The GPU engine has submitted the last of a call's work. Parts and trials are other objects, and do not count. */
 export function markSubmitted(call: object): void {
-  if (running.at(-1)?.task.call !== call) return;
-  isOnDevice = true;
-  runFollowers();
+  for (const group of running) {
+    if (group[0] === head && group[group.length - 1].task.call === call) runFollowers((onDevice = group));
+  }
 }
 
-function runFollowers(): void {
-  while (first?.task.canFollowSubmit?.() && !inheritedFailure(first)) {
-    const { task, resolve, reject } = dequeue();
+function runFollowers(group: readonly Entry[]): void {
+  for (let next; (next = nextAfter(group))?.task.canFollowSubmit?.();) {
+    markStarted(next);
     try {
-      resolve(task.run() as never);
+      finish(next, { value: next.task.run() });
     } catch (error) {
-      reject(error);
+      finish(next, { error });
     }
   }
 }
@@ -210,51 +312,10 @@ export function onTaskEnd(listener: () => void): void {
   afterTask = listener;
 }
 
-function putBack(entry: Entry): void {
-  entry.next = first;
-  first = entry;
-  last ??= entry;
-  waiting++;
-}
-
-function inheritedFailure({ task, number }: Entry): Outcome | undefined {
-  return failures.isEmpty || !task.reads ? undefined : failures.find(task.reads(), number);
-}
-
-function takeIf(accepts: (next: Task) => boolean): boolean {
-  if (!first || inheritedFailure(first) || !accepts(first.task)) return false;
-  takeFirst();
-  return true;
-}
-
-function start(entry: Entry): Outcome[] | Promise<Outcome[]> {
-  const inherited = inheritedFailure(entry);
-  if (inherited) return [inherited];
-  try {
-    const together = entry.task.runWith?.(takeIf);
-    if (together) return together.catch((error: unknown) => running.map(() => ({ error })));
-    const result = entry.task.run();
-    return result instanceof Promise ? outcomeOf(result) : [{ value: result }];
-  } catch (error) {
-    return running.map(() => ({ error }));
-  }
-}
-
-function settle(outcomes: readonly Outcome[]): void {
-  isOnDevice = false;
-  afterTask?.();
-  while (running.length > outcomes.length) putBack(running.pop()!);
-  running.forEach((entry, i) => {
-    entry.plainWrites?.forEach(endWrite);
-    entry.task.close?.();
-    const outcome = (i > 0 && inheritedFailure(entry)) || outcomes[i];
-    if ('value' in outcome) return entry.resolve(outcome.value as never);
-    for (const memory of entry.task.writes?.() ?? []) {
-      failures.add([memory], outcome.error, entry.sequence?.isScratch(memory) ? entry.sequence.end : count);
-    }
-    entry.reject(outcome.error);
-  });
-  running = [];
+/** Whether a task that is running uses this resident. */
+export function isInUse(resident: Resident): boolean {
+  const usesIt = ({ task }: Entry): boolean => !!task.residents?.().some(([used]) => used === resident);
+  return [...running].some((group) => group.some(usesIt));
 }
 
 /** Tells the queue that `memory` has new contents, so a failure that spoiled it no longer matters. */

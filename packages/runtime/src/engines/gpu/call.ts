@@ -1,4 +1,5 @@
 /** Takes one call from its arrays to its results, in whatever way they fit on the device. */
+import { checkCanContinue } from '../../call/call.js';
 import { resumable } from '../../errors.js';
 import type { Call } from '../engine.js';
 import { isEngineFailure } from '../index.js';
@@ -65,6 +66,7 @@ export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<v
   const last = lastJobs.get(call.owner);
   const replayed = last?.job.gpu === gpu && last.replay?.run(call, settings);
   if (replayed) return replayed;
+  checkCanContinue(call);
   const like = lastJobLike(gpu, call);
   if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
   const job = new Job(gpu, call, settings, { like });

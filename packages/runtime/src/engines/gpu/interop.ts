@@ -2,7 +2,7 @@
 import type { ResidentArray } from '../../memory/registry.js';
 import type { Resident } from '../../memory/resident.js';
 import { lostWithDevice } from '../../memory/transfer.js';
-import { onTaskEnd } from '../../queue/queue.js';
+import { isInUse, onTaskEnd } from '../../queue/queue.js';
 import type { Gpu } from './device/device.js';
 import { currentGpu, openGpu } from './device/open.js';
 import { recordOf } from './memory/buffers.js';
@@ -38,7 +38,7 @@ const adopted = new Set<Resident>();
 function returnAdopted(): void {
   for (const resident of adopted) {
     const copy = workingCopy(resident);
-    if (!copy) continue;
+    if (!copy || isInUse(resident)) continue;
     if (resident.newest === 'host') writeAtOnce(copy.gpu, copy.whole());
     resident.newest = 'device';
   }

@@ -1,6 +1,7 @@
 /** Runs a call's passes part by part, and gives the event loop a turn between slices of time. */
 import type { JsBinder, Watch } from '../../../../format/src/contracts/js.js';
 import type { Launch, Triple } from '../../../../format/src/formula.js';
+import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
 import { yieldToEventLoop } from '../../platform/threads.js';
 import type { NumberArray } from '../../types.js';
@@ -88,9 +89,9 @@ class Sweep {
 
   /** Gives whether the call is finished. */
   runSlice(): boolean {
-    const { launch, signal, onProgress } = this.#call;
+    const { launch, onProgress } = this.#call;
     try {
-      signal?.throwIfAborted();
+      checkCanContinue(this.#call);
       this.#runUntil(performance.now() + SLICE_MS);
     } catch (error) {
       this.#logs?.print();

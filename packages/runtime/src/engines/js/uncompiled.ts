@@ -14,8 +14,7 @@ import { isLocalArray } from '../../memory/local.js';
 import { findResident, liveResidents } from '../../memory/registry.js';
 import { bringToHost } from '../../memory/transfer.js';
 import { yieldToEventLoop } from '../../platform/threads.js';
-import type { Memory } from '../../queue/failures.js';
-import type { Task } from '../../queue/queue.js';
+import type { Memory, Task } from '../../queue/task.js';
 import type { ProfileInfo, Report } from '../../types.js';
 
 /** How long it runs before it reports progress and lets a signal through. */
@@ -56,10 +55,13 @@ function exchangeResidents(): void {
 }
 
 export class PlainExecution implements Task<Report> {
+  readonly reachesAnything = true;
   readonly #launch: Launch;
   readonly #item: Item;
   readonly #snapshot: Snapshot;
   readonly #arrays: Memory[];
+  /** The typed arrays among them, with their sizes at the call. */
+  readonly #sizes: [ArrayBufferView, number][];
   /** What an `async run()` has returned in this slice. */
   #unfinished: Promise<unknown>[] = [];
   #done = 0;
@@ -75,17 +77,29 @@ export class PlainExecution implements Task<Report> {
     this.#launch = launchOf(descriptor.name, use, shapeOf(range), options.passes);
     this.#item = { launch: this.#launch, id: [0, 0, 0], pass: 0 };
     this.#arrays = fieldValues(kernel).filter((value) => elementOf(value) || Array.isArray(value)) as Memory[];
+    this.#sizes = this.#arrays.filter((array) => ArrayBuffer.isView(array)).map((array) => [array, array.byteLength]);
     this.#snapshot = new Snapshot(kernel);
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.options.signal;
+  }
+
+  #checkCanContinue(): void {
+    this.signal?.throwIfAborted();
+    if (this.#sizes.every(([array, size]) => array.byteLength >= size)) return;
+    const message = `${this.descriptor.name}: an array is detached: its buffer was transferred or shrunk.`;
+    throw new KernelError('bad-field', message);
+  }
+
   async run(): Promise<Report> {
-    const { signal, onProgress } = this.options;
+    const { onProgress } = this.options;
     const total = itemCount(this.#launch) * this.#launch.passes;
     const profile: ProfileInfo[] = [];
     const arriving = bringToHost(liveResidents, profile);
     if (arriving) await arriving;
     const start = performance.now();
-    while ((signal?.throwIfAborted(), this.#done < total)) {
+    while ((this.#checkCanContinue(), this.#done < total)) {
       this.#runSlice(total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
       if (this.#unfinished.length > 0) await Promise.all(this.#unfinished.splice(0));
       onProgress?.(this.#done, total);

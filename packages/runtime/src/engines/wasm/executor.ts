@@ -1,4 +1,6 @@
 /** The calling thread's part in one call: it copies plain arrays, runs items where that is safe, and waits. */
+import { checkCanContinue } from '../../call/call.js';
+import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
 import { KernelError, resumable } from '../../errors.js';
 import { yieldToEventLoop } from '../../platform/threads.js';
@@ -44,14 +46,15 @@ export class Executor {
   }
 
   async run(): Promise<void> {
-    const { descriptor, profile, onProgress, launch, signal } = this.#call;
+    const { descriptor, profile, onProgress, launch } = this.#call;
     const [{ frames }, transfers] = [this.#job, this.#transfers];
     try {
       for (const pieces = transfers.copyWhole('upload'); !pieces.next().done;) {
         if (this.#isSliceOver()) await this.#yieldTurn();
-        signal?.throwIfAborted();
+        checkCanContinue(this.#call);
       }
       await this.#runStages();
+      checkStillAttached(descriptor, this.#call.capture);
       frames.mergeCopies();
       transfers.settleSwap();
       profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
@@ -74,6 +77,7 @@ export class Executor {
     if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
       pool.refill(workers);
       await pool.start(1, call.profile);
+      checkCanContinue(call);
     }
     this.#start = performance.now();
     try {
@@ -110,12 +114,13 @@ export class Executor {
       if (act && this.#isSliceOver(now)) {
         this.#reportProgress();
         await this.#yieldTurn();
-        this.#call.signal?.throwIfAborted();
+        checkCanContinue(this.#call);
         this.#addWorkers();
       } else if (idleSince === undefined || now - idleSince < (pool.asked < pool.limit ? SPIN_MS : 0)) {
         isListening = false;
       } else if (isListening) {
         await pool.news(SLICE_MS);
+        if (act) checkCanContinue(this.#call);
         isListening = false;
       } else {
         pool.listen();

@@ -1,4 +1,5 @@
 /** The `wasm` back end: SIMD across items, on a pool of worker threads. */
+import { checkCanContinue } from '../../call/call.js';
 import { KernelError, resumable } from '../../errors.js';
 import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
@@ -37,6 +38,7 @@ export const wasmEngine: Engine = {
       const pool = openPool();
       const placement = knownPlacement(call) ?? (await place(call, pool));
       while (running) await running.catch(() => undefined);
+      checkCanContinue(call);
       executor = new Executor(call, placement, pool);
     } catch (error) {
       throw error instanceof KernelError ? resumable(error, call.launch) : error;

@@ -1,5 +1,6 @@
 /** The copy in the heap of one region of a plain buffer: all that is touched of it, or a ring of windows. */
 import { alignUp, CACHE_LINE } from '../../../../format/src/contracts/frame.js';
+import { copyBack } from '../../memory/baseline.js';
 import type { Heap } from '../../memory/heap.js';
 import { sizeOf, type Span } from '../../memory/spans.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
@@ -14,6 +15,8 @@ export class Mirror {
   readonly #stages: readonly Traffic[];
   readonly #slots: number;
   readonly #slotBytes: number;
+  /** How far after the slots their baselines lie. */
+  readonly #baselineOffset: number;
   readonly #steps: Partial<Record<Direction, ProfileInfo>> = {};
 
   /** A streamed region has `slots` windows in the heap at a time. */
@@ -26,7 +29,8 @@ export class Mirror {
     this.#slots = region.windows ? slots : 1;
     const largest = this.#stages.reduce((most, { touched }) => Math.max(most, sizeOf(touched)), 0);
     this.#slotBytes = alignUp(largest, CACHE_LINE) + CACHE_LINE;
-    this.bytes = this.#slots * this.#slotBytes;
+    this.#baselineOffset = this.#slots * this.#slotBytes;
+    this.bytes = this.#baselineOffset * (this.#stages.some(({ hasGaps }) => hasGaps) ? 2 : 1);
   }
 
   trafficIn(chunk: number): Traffic {
@@ -51,8 +55,13 @@ export class Mirror {
     const start = performance.now();
     const plain = new Uint8Array(this.region.buffer, from, to - from);
     const inHeap = heap.view(this.originIn(chunk) + from, to - from);
-    if (direction === 'upload') inHeap.set(plain);
-    else plain.set(inHeap);
+    const bytes = this.trafficIn(chunk).hasGaps && heap.view(inHeap.byteOffset + this.#baselineOffset, to - from);
+    const baseline = bytes ? { bytes, elementBytes: this.region.elementBytes } : undefined;
+    if (direction === 'download') copyBack(plain, inHeap, baseline);
+    else {
+      inHeap.set(plain);
+      baseline?.bytes.set(inHeap);
+    }
     let step = this.#steps[direction];
     if (!step)
       profile.push(

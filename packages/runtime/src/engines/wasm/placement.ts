@@ -1,4 +1,5 @@
 /** All that can be worked out about a call before it runs. A repeated call finds it ready. */
+import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
 import { hostView, overlaps } from '../../memory/arrays.js';
 import type { Heap } from '../../memory/heap.js';
@@ -69,6 +70,7 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const family = familyOf(call);
   const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
   const program = await compiled.program;
+  checkStillAttached(descriptor, call.capture);
   if (compiled.isNew) call.profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });
 
   const separate = [...program.separable.keys()].filter((input) => {

@@ -14,12 +14,16 @@ export interface Traffic {
   readonly touched?: Span;
   readonly upload?: Span;
   readonly download?: Span;
+  /** Some elements of the download may not have been stored. */
+  readonly hasGaps: boolean;
 }
 
 /** Inputs that overlap, and so must share one copy. */
 export interface Region {
   readonly inputs: readonly number[];
   readonly buffer: ArrayBufferLike;
+  /** Of its narrowest array. */
+  readonly elementBytes: number;
   readonly whole: Traffic;
   /** By stage, if it is streamed. */
   readonly windows?: readonly Traffic[];
@@ -60,7 +64,10 @@ function trafficMeter({ values, swap }: Call, arrays: readonly (NumberArray | un
       const download = hullOf(parts.map((part) => part.written));
       const touched = hullOf([read, download]);
       const isOverwritten = parts.length === 1 && parts[0].covered;
-      return { touched, upload: isOverwritten ? read : touched, download };
+      const isSwapped = inputs.some((input) => swap?.includes(values[input] as NumberArray));
+      const stored = parts.filter(({ written }) => written);
+      const hasGaps = !!download && !isSwapped && !(stored.length === 1 && stored[0].covered);
+      return { touched, upload: isOverwritten ? read : touched, download, hasGaps };
     };
   };
 }
@@ -87,7 +94,12 @@ export function planStaging(
   const trafficOf = trafficMeter(call, arrays, kernel);
   const wholeOf = trafficOf(launch);
   const regions = groups
-    .map((inputs): Region => ({ inputs, buffer: arrays[inputs[0]]!.buffer, whole: wholeOf(inputs) }))
+    .map((inputs): Region => ({
+      inputs,
+      buffer: arrays[inputs[0]]!.buffer,
+      elementBytes: Math.min(...inputs.map((input) => arrays[input]!.BYTES_PER_ELEMENT)),
+      whole: wholeOf(inputs),
+    }))
     .filter(({ whole }) => whole.touched);
   const bytes = regions.reduce((sum, { whole }) => sum + sizeOf(whole.upload) + sizeOf(whole.download), 0);
   const atOnce = { regions, chunks: 1, chunkLayers: units.layers, bytes };

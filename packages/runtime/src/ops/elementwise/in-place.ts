@@ -58,7 +58,7 @@ class Axpy extends Kernel {
 
 /** Sets every element of `x` to `value`. */
 export async function fill<X extends NumberArray>(x: X, value: number, options: OperationOptions = {}): Promise<X> {
-  const check = new Checks('fill', options);
+  const check = new Checks('fill', options, [], [x]);
   check.arrays({ x });
   check.numbers({ value });
   await runSteps(options, (steps) => steps.run(x.length, Fill, x, value));
@@ -67,7 +67,7 @@ export async function fill<X extends NumberArray>(x: X, value: number, options: 
 
 /** Copies `x` into `y`, converting as `y.set(x)` does. */
 export async function copy<Y extends NumberArray>(x: NumberArray, y: Y, options: OperationOptions = {}): Promise<Y> {
-  const check = new Checks('copy', options);
+  const check = new Checks('copy', options, [], [y]);
   check.arrays({ x, y });
   check.sameLength({ x, y });
   check.apartOrSame('y', y, { x });
@@ -77,7 +77,7 @@ export async function copy<Y extends NumberArray>(x: NumberArray, y: Y, options:
 
 /** `x *= alpha`. */
 export async function scal<X extends FloatArray>(alpha: number, x: X, options: OperationOptions = {}): Promise<X> {
-  const check = new Checks('scal', options);
+  const check = new Checks('scal', options, [], [x]);
   check.numbers({ alpha });
   check.floats({ x });
   await runSteps(options, (steps) => steps.run(x.length, Scal, alpha, x));
@@ -91,7 +91,7 @@ export async function axpy<Y extends FloatArray>(
   y: Y,
   options: OperationOptions = {},
 ): Promise<Y> {
-  const check = new Checks('axpy', options);
+  const check = new Checks('axpy', options, [], [y]);
   check.numbers({ alpha });
   check.floats({ x, y });
   check.sameLength({ x, y });

@@ -73,7 +73,7 @@ async function map(
   options: OutputOptions<NumberArray>,
   plan: (steps: Steps, out: NumberArray) => void,
 ): Promise<NumberArray> {
-  const check = new Checks(name, options, 'out');
+  const check = new Checks(name, options, ['out']);
   const arrays = Object.values(inputs);
   if (arrays.length === 0) check.fail('a and b are both numbers, and one must be an array');
   check.arrays(inputs);

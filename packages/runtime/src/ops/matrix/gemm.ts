@@ -73,7 +73,7 @@ export async function gemm<Data extends FloatArray>(
   b: Matrix<Data>,
   options: GemmOptions<Data> = {},
 ): Promise<Matrix<Data>> {
-  const check = new Checks('gemm', options, 'out', 'alpha', 'beta', 'transposeA', 'transposeB');
+  const check = new Checks('gemm', options, ['out', 'alpha', 'beta', 'transposeA', 'transposeB']);
   const { alpha = 1, beta = 0, transposeA = false, transposeB = false } = options;
   check.numbers({ alpha, beta });
   check.booleans({ transposeA, transposeB });

@@ -76,7 +76,7 @@ export async function gemv<Data extends FloatArray>(
   x: Data,
   options: GemvOptions<Data> = {},
 ): Promise<Data> {
-  const check = new Checks('gemv', options, 'out', 'alpha', 'beta', 'transpose');
+  const check = new Checks('gemv', options, ['out', 'alpha', 'beta', 'transpose']);
   const { alpha = 1, beta = 0, transpose = false } = options;
   check.numbers({ alpha, beta });
   check.booleans({ transpose });

@@ -63,7 +63,7 @@ export async function transpose<Data extends NumberArray>(
   a: Matrix<Data>,
   options: OutputOptions<Matrix<Data>> = {},
 ): Promise<Matrix<Data>> {
-  const check = new Checks('transpose', options, 'out');
+  const check = new Checks('transpose', options, ['out']);
   checkMatrices(check, { a });
   const out = outputMatrix(check, options.out, shapeOf(a, true), a.data);
   check.sameType({ a: a.data, out: out.data });

@@ -169,7 +169,7 @@ async function fold(
 
 /** The sum, pairwise for floats and exact for integers. */
 export const sum = async function (x: NumberArray, options: Options = {}) {
-  const check = new Checks('sum', options, 'out');
+  const check = new Checks('sum', options, ['out']);
   check.arrays({ x });
   if (isFloatArray(x)) return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Sum });
   return fold(check, { x }, options, { type: Float64Array, empty: 0, Kernel: Sum, First: IntegerSum });
@@ -177,7 +177,7 @@ export const sum = async function (x: NumberArray, options: Options = {}) {
 
 /** The sum of `x[i] * y[i]`, pairwise. */
 export const dot = async function (x: FloatArray, y: FloatArray, options: Options = {}) {
-  const check = new Checks('dot', options, 'out');
+  const check = new Checks('dot', options, ['out']);
   const inputs = { x, y };
   check.floats(inputs);
   check.sameLength(inputs);
@@ -186,21 +186,21 @@ export const dot = async function (x: FloatArray, y: FloatArray, options: Option
 
 /** The Euclidean length, with no overflow or underflow on the way. */
 export const nrm2 = async function (x: FloatArray, options: Options = {}) {
-  const check = new Checks('nrm2', options, 'out');
+  const check = new Checks('nrm2', options, ['out']);
   check.floats({ x });
   return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Norm });
 } as Reduction<[x: FloatArray]>;
 
 /** As `Math.min(...x)`. */
 export const min = async function (x: NumberArray, options: Options = {}) {
-  const check = new Checks('min', options, 'out');
+  const check = new Checks('min', options, ['out']);
   check.arrays({ x });
   return fold(check, { x }, options, { type: wordOrWider(x), empty: Infinity, Kernel: Min });
 } as Reduction<[x: NumberArray]>;
 
 /** As `Math.max(...x)`. */
 export const max = async function (x: NumberArray, options: Options = {}) {
-  const check = new Checks('max', options, 'out');
+  const check = new Checks('max', options, ['out']);
   check.arrays({ x });
   return fold(check, { x }, options, { type: wordOrWider(x), empty: -Infinity, Kernel: Max });
 } as Reduction<[x: NumberArray]>;

@@ -112,7 +112,7 @@ type SearchClass = new (...args: ConstructorParameters<typeof Argmin>) => Search
 
 function search<X extends NumberArray>(name: string, Class: SearchClass, accepts: 'arrays' | 'floats') {
   return async function (x: X, options: OutputOptions<Int32Array> = {}) {
-    const check = new Checks(name, options, 'out');
+    const check = new Checks(name, options, ['out']);
     const { out = new Int32Array(1) } = options;
     check[accepts]({ x });
     check.arrays({ out }, [Int32Array]);

@@ -47,7 +47,7 @@ export async function compact<X extends NumberArray>(
   keep: NumberArray,
   options: OutputOptions<X> = {},
 ): Promise<X> {
-  const check = new Checks('compact', options, 'out');
+  const check = new Checks('compact', options, ['out']);
   check.arrays({ x, keep });
   const { out = new (typeOf(x))(x.length) } = options;
   check.arrays({ out });

@@ -30,7 +30,7 @@ export function scanSteps(steps: Steps, x: NumberArray, out: NumberArray, exclus
 export function scan<Out extends NumberArray>(x: NumberArray, options: ScanOptions & { out: Out }): Promise<Out>;
 export function scan<X extends NumberArray>(x: X, options?: ScanOptions): Promise<X>;
 export async function scan(x: NumberArray, options: ScanOptions & { out?: NumberArray } = {}): Promise<NumberArray> {
-  const check = new Checks('scan', options, 'out', 'exclusive');
+  const check = new Checks('scan', options, ['out', 'exclusive']);
   check.arrays({ x });
   const { out = new (typeOf(x))(x.length), exclusive = false } = options;
   check.booleans({ exclusive });

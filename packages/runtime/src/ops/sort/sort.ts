@@ -22,7 +22,7 @@ function sortWords(steps: Steps, keys: WordArray, values: WordArray | undefined,
 
 /** Sorts in place, in the order of a typed array's own `sort`. Equal keys keep their order. */
 export async function sort<Keys extends NumberArray>(keys: Keys, options: SortOptions = {}): Promise<Keys> {
-  const check = new Checks('sort', options, 'values', 'descending');
+  const check = new Checks('sort', options, ['values', 'descending'], [keys, options?.values]);
   const { values, descending = false } = options;
   check.arrays({ keys });
   check.booleans({ descending });

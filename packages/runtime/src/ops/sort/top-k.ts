@@ -155,7 +155,7 @@ function selectSteps(steps: Steps, x: WordArray, k: number, descending: boolean)
 
 /** The `k` greatest elements and their indexes, the greatest first. Ties give the first indexes, and NaN is greatest. */
 export async function topK<X extends NumberArray>(x: X, k: number, options: TopKOptions = {}): Promise<TopK<X>> {
-  const check = new Checks('topK', options, 'smallest');
+  const check = new Checks('topK', options, ['smallest']);
   const { smallest = false } = options;
   check.arrays({ x });
   check.counts({ k });

@@ -95,13 +95,14 @@ export function touched(region: Region, footprints: Footprints): Span | undefine
   return hull(hullOf(region, footprints, 'read'), hullOf(region, footprints, 'written'));
 }
 
-/** What the device must be given: all that is read, and all that comes back without certainly being stored. */
+/** Whether some elements that come back may not have been stored. */
+export function hasGaps({ members }: Region, footprints: Footprints): boolean {
+  return members.some((member) => spanOf(member, footprints, 'written') && !footprints[member.input]?.covered);
+}
+
+/** What the device must be given: all that is read, and all that comes back unless it is certainly stored. */
 export function needed(region: Region, footprints: Footprints): Span | undefined {
-  let span = hullOf(region, footprints, 'read');
-  for (const member of region.members) {
-    if (!footprints[member.input]?.covered) span = hull(span, spanOf(member, footprints, 'written'));
-  }
-  return span;
+  return hasGaps(region, footprints) ? touched(region, footprints) : hullOf(region, footprints, 'read');
 }
 
 /** In order, and apart from one another. */

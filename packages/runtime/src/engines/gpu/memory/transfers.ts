@@ -1,16 +1,38 @@
 /** Moves a job's plain arrays: up as its chunks come to need them, and down where they were written. */
+import { partOf, type Baseline } from '../../../memory/baseline.js';
 import { hull, type Span } from '../../../memory/spans.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
 import { StepTimer } from '../submits/step-timer.js';
 import type { Submission } from '../submits/submission.js';
 import { roundUp } from './buffers.js';
-import { memberWindow, nameOf, needed, touched, windowOf, writtenSpans, type Footprints } from './regions.js';
+import {
+  hasGaps,
+  memberWindow,
+  nameOf,
+  needed,
+  touched,
+  windowOf,
+  writtenSpans,
+  type Footprints,
+  type Region,
+} from './regions.js';
 import type { Slot } from './stores.js';
 import type { Piece } from './upload.js';
 
 function inWords(span: Span | undefined): Span | undefined {
   return span && [span[0] - (span[0] % 4), roundUp(span[1], 4)];
+}
+
+/** Fresh memory takes longer to touch than to copy, so a repeated call reuses this until it is collected. */
+const baselines = new WeakMap<Region, WeakRef<Uint8Array>>();
+
+function baselineFor(region: Region, footprints: Footprints): Baseline | undefined {
+  const { members } = region;
+  if (!hasGaps(region, footprints) || members.some(({ isSwapped }) => isSwapped)) return undefined;
+  let bytes = baselines.get(region)?.deref();
+  if (!bytes) baselines.set(region, new WeakRef((bytes = new Uint8Array(region.bytes))));
+  return { bytes, elementBytes: Math.min(...members.map(({ array }) => array.BYTES_PER_ELEMENT)) };
 }
 
 export class Transfer {
@@ -20,12 +42,14 @@ export class Transfer {
   #present: Span | undefined;
   /** The byte of the region that its slot starts with. */
   #windowStart = 0;
+  #baseline: Baseline | undefined;
 
   constructor(
     private readonly job: Job,
     readonly slot: Slot,
   ) {
     const { call } = job;
+    if (!slot.region.isWindowed) this.#baseline = baselineFor(slot.region, job.footprints);
     this.#up = new StepTimer(call.profile, 'upload', nameOf(slot.region, call));
     this.#down = new StepTimer(call.profile, 'download', nameOf(slot.region, call, 'written'));
   }
@@ -51,18 +75,16 @@ export class Transfer {
 
   #piece([start, end]: Span, timer: StepTimer): Piece {
     const { buffer, offset } = positionOf(this.slot);
-    return {
-      buffer,
-      offset: offset + start - this.#windowStart,
-      host: this.slot.region.host!.subarray(start, end),
-      timer,
-    };
+    const host = this.slot.region.host!.subarray(start, end);
+    const at = start - this.#windowStart;
+    return { buffer, offset: offset + at, host, timer, baseline: partOf(this.#baseline, at, at + host.length) };
   }
 
   #slide(footprints: Footprints): void {
     const { region, start } = this.slot;
     const { views } = this.job.sides[0].binding;
     this.#present = undefined;
+    this.#baseline = baselineFor(region, footprints);
     [this.#windowStart] = windowOf(region, footprints);
     for (const member of region.members) {
       const span = memberWindow(member, footprints);

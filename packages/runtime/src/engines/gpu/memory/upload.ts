@@ -1,4 +1,5 @@
 /** Copies from the host to the device. */
+import { partOf, type Baseline } from '../../../memory/baseline.js';
 import type { Gpu } from '../device/device.js';
 import type { StepTimer } from '../submits/step-timer.js';
 import { MAP, roundUp, USAGE, type PooledBuffer } from './buffers.js';
@@ -9,6 +10,8 @@ export interface Piece {
   readonly offset: number;
   readonly host: Uint8Array;
   readonly timer?: StepTimer;
+  /** For plain memory of which the kernel may store only parts. An upload fills it. */
+  readonly baseline?: Baseline;
 }
 
 /** Dawn stages writes in a ring that it reuses. A larger one gets fresh memory, which is five times slower. */
@@ -29,12 +32,22 @@ export function cut(piece: Piece, bytes: number): Piece[] {
   const { offset, host } = piece;
   if (host.length <= bytes) return [piece];
   return Array.from({ length: Math.ceil(host.length / bytes) }, (_, i) => {
-    return { ...piece, offset: offset + i * bytes, host: host.subarray(i * bytes, (i + 1) * bytes) };
+    const [start, end] = [i * bytes, (i + 1) * bytes];
+    const baseline = partOf(piece.baseline, start, end);
+    return { ...piece, offset: offset + start, host: host.subarray(start, end), baseline };
   });
 }
 
+/** The bytes to send for a piece, now. */
+function bytesToSend({ host, baseline }: Piece): Uint8Array {
+  baseline?.bytes.set(host);
+  return baseline?.bytes ?? host;
+}
+
 /** Writes at most `WRITE_BYTES` at a multiple of 4. The rest of the last word is overwritten too. */
-export function writeBytes(gpu: Gpu, { buffer, offset, host }: Piece): void {
+export function writeBytes(gpu: Gpu, piece: Piece): void {
+  const { buffer, offset } = piece;
+  const host = bytesToSend(piece);
   const size = roundUp(host.length, 4);
   const isDirect = size === host.length && !needsStaging(host);
   if (!isDirect) (bounce ??= new Uint8Array(WRITE_BYTES)).set(host);
@@ -50,7 +63,7 @@ export function write(gpu: Gpu, piece: Piece): void {
 
 /** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
 export function upload(gpu: Gpu, piece: Piece): Promise<void> {
-  return needsStaging(piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
+  return needsStaging(piece.baseline?.bytes ?? piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
 }
 
 async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {

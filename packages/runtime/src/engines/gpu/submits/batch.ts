@@ -1,5 +1,5 @@
 /** Runs consecutive calls on resident arrays in as few submits as the watchdog allows: usually one. */
-import { readsInput, writesInput } from '../../../call/call.js';
+import { checkCanContinue, readsInput, writesInput } from '../../../call/call.js';
 import { overlaps } from '../../../memory/arrays.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
@@ -70,6 +70,7 @@ export class Batch {
 
   #checkCanStart(call: Call): void {
     if (this.#failure) throw this.#failure;
+    checkCanContinue(call);
     for (const [spoiled, error] of this.#spoiled) {
       const readsIt = (value: Call['values'][number], input: number): boolean =>
         typeof value !== 'number' && readsInput(call, input) && overlaps(value, spoiled);

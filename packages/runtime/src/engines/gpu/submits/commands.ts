@@ -1,4 +1,5 @@
 /** Encodes copies and dispatches, and sets only the state that changes from one to the next. */
+import { copyBack } from '../../../memory/baseline.js';
 import type { Gpu } from '../device/device.js';
 import { PARAMETER_BYTES } from '../device/fixtures.js';
 import { roundUp } from '../memory/buffers.js';
@@ -87,8 +88,8 @@ export function dispatchesPerSubmission(program: Program): number {
 }
 
 /** Fills a piece from the mapped range into which `stage` copied it. */
-export function unstage({ offset, host }: Piece, range: ArrayBuffer, at: number): void {
-  host.set(new Uint8Array(range, at + (offset % 4), host.length));
+export function unstage({ offset, host, baseline }: Piece, range: ArrayBuffer, at: number): void {
+  copyBack(host, new Uint8Array(range, at + (offset % 4), host.length), baseline);
 }
 
 /** The size of the whole words that hold a piece. */

@@ -1,6 +1,7 @@
 /** Runs one job by itself: uploads, dispatches and downloads, chunk by chunk. */
 import { HEADER } from '../../../../../format/src/contracts/status.js';
 import type { Launch } from '../../../../../format/src/formula.js';
+import { checkCanContinue } from '../../../call/call.js';
 import { itemCount } from '../../../call/launch.js';
 import { resumable } from '../../../errors.js';
 import { sizeOf } from '../../../memory/spans.js';
@@ -82,7 +83,7 @@ export class Run {
   async run(): Promise<void> {
     const { call } = this.#job;
     try {
-      call.signal?.throwIfAborted();
+      checkCanContinue(call);
       await this.#work();
       if (call.swap && this.end % 2 === 1) {
         this.#rest = undefined;
@@ -124,7 +125,7 @@ export class Run {
     for (const chunk of this.#chunks) {
       let needsUpload = true;
       for (const step of pacer.steps(chunk.launch, this.first, this.end, mostPasses)) {
-        call.signal?.throwIfAborted();
+        checkCanContinue(call);
         const isFinal = step.isLast && chunk === this.#chunks.at(-1);
         const submission = new Submission(gpu, deservesTimestamps(job));
         if (needsUpload) this.#upload(submission, chunk);
