@@ -1,4 +1,5 @@
 /** Runs IR by the definitions in `operations.ts`, as a reference for passes. */
+import { read } from '../../packages/compiler/src/ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../packages/compiler/src/ir/nodes.js';
 import { evaluate } from '../../packages/compiler/src/ir/operations.js';
 
@@ -49,6 +50,7 @@ export function interpret(body: Block, params: readonly number[], arrays: Record
       case 'block':
         return caught(run(stmt.body), 'break');
       case 'loop':
+        if (stmt.count && value(stmt.count.from) !== value(read(stmt.count.counter))) throw new Error('A stale count');
         while (value(stmt.condition)) {
           const jump = caught(run(stmt.body), 'continue') ?? run(stmt.update);
           if (jump) return caught(jump, 'break');

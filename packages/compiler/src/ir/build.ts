@@ -66,7 +66,7 @@ export function when(condition: Expr, then: Block, otherwise: Block = []): Stmt 
   return { kind: 'if', condition, then, else: otherwise };
 }
 
-/** `for (let name = from; name < to; name += step) body`. */
+/** `for (let name = from; name < to; name += step) body`. The body must not change what the bounds read. */
 export function countUp(
   called: string | Label,
   from: Expr,
@@ -78,7 +78,11 @@ export function countUp(
   const counter = variable(label.name, 'i32', true);
   const value = read(counter);
   const update = [assign(counter, op('add', value, step))];
-  return [declare(counter, from), { kind: 'loop', label, condition: op('lt', value, to), body: body(value), update }];
+  const head: Stmt[] = [];
+  const first = named('', from, head);
+  const count = step.kind === 'const' ? { counter, from: first, to, step: step.value } : undefined;
+  const condition = op('lt', value, to);
+  return [...head, declare(counter, first), { kind: 'loop', label, condition, body: body(value), update, count }];
 }
 
 export function isRead(expr: Expr, target: Variable): boolean {

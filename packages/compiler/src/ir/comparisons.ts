@@ -1,4 +1,6 @@
 import type { Operation } from './operations.js';
 
+export const COMPARISONS: readonly Operation[] = ['eq', 'ne', 'lt', 'le', 'gt', 'ge'];
+
 /** Each ordering with its operands swapped. */
 export const MIRRORED: Partial<Record<Operation, Operation>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };

@@ -128,6 +128,7 @@ export type Stmt = { readonly at?: Site } &
         readonly condition: Expr;
         readonly body: Block;
         readonly update: Block;
+        readonly count?: Count;
       }
     /** A scope that `break` can leave: an inlined function, a `switch` or a labelled statement. */
     | { readonly kind: 'block'; readonly label: Label; readonly body: Block }
@@ -178,6 +179,24 @@ export type Stmt = { readonly at?: Site } &
         readonly result: Variable;
       }
   );
+
+export type Loop = Extract<Stmt, { kind: 'loop' }>;
+
+/**
+ * Makes a loop `for (counter = from; counter < to; counter += step)`, with `>` for a negative step. The condition is that
+ * test, the update is that step, and nothing else assigns the counter. The body may still break.
+ *
+ * The simplifier counts loops, and the walkers keep the count up to date. So a pass may ignore it, unless it replaces the
+ * condition or the update, or changes the counter's first value: then it starts from `uncounted(loop)`.
+ */
+export interface Count {
+  /** An integer, declared before the loop. */
+  readonly counter: Variable;
+  /** Both bounds have the same value just before the loop and all through it. */
+  readonly from: Expr;
+  readonly to: Expr;
+  readonly step: number;
+}
 
 /** The global ids of the item that a statement belongs to. GPU scheduling fills it in. */
 export type Item = readonly Expr[];

@@ -118,6 +118,11 @@ class Printer {
       case 'if':
         return `if ${this.expr(stmt.condition)} ${this.braces(stmt.then)}${stmt.else.length > 0 ? ` else ${this.braces(stmt.else)}` : ''}`;
       case 'loop':
+        if (stmt.count) {
+          const { counter, from, to, step } = stmt.count;
+          const range = `${this.name(counter)} from ${this.expr(from)} to ${this.expr(to)}${step === 1 ? '' : ` by ${step}`}`;
+          return `${this.name(stmt.label)}: for ${range} ${this.braces(stmt.body)}`;
+        }
         return `${this.name(stmt.label)}: while ${this.expr(stmt.condition)} ${this.braces(stmt.body)}${stmt.update.length > 0 ? ` update ${this.braces(stmt.update)}` : ''}`;
       case 'block':
         return `${this.name(stmt.label)}: ${this.braces(stmt.body)}`;

@@ -1,10 +1,12 @@
 /** Checks the rules that `nodes.ts` states. Invalid IR is a bug in the compiler, never in a kernel. */
-import type { Access, Block, Expr, IrArray, IrFunction, IrKernel, Label, Stmt, Type, Variable } from './nodes.js';
+import { isConstant, isRead } from './build.js';
+import type { Access, Block, Expr, IrArray, IrFunction, IrKernel, Label, Loop, Stmt, Type, Variable } from './nodes.js';
+import { jumpsOutOf } from './loops.js';
 import { resultType } from './operations.js';
 import { printBlock } from './print.js';
 import { acceptsOperands } from './signatures.js';
 import { toType, valueType } from './types.js';
-import { blocksOf, declaredBy, exprsOf, functionBlock, functionsOf, mapBlocks, visitExpr } from './walk.js';
+import { assignedIn, blocksOf, countFrom, declaredBy, exprsOf, functionBlock, functionsOf, mapBlocks, someExpr, visitAccesses, visitExpr, visitExprs, visitStmts } from './walk.js';
 
 const ATOMIC_OPERANDS: Partial<Record<string, number>> = { load: 0, compareExchange: 2 };
 
@@ -16,9 +18,11 @@ class Validator {
 
   constructor(
     private readonly owner: string,
-    parameters: readonly Variable[],
+    outer: Iterable<Variable | IrArray>,
+    outerLabels: readonly Label[] = [],
   ) {
-    for (const parameter of parameters) this.declare(parameter);
+    for (const named of outer) this.declare(named);
+    for (const label of outerLabels) this.labels.set(label, 'loop');
   }
 
   private require(holds: unknown, problem: string): void {
@@ -66,6 +70,27 @@ class Validator {
     }
   }
 
+  private count({ count, condition, body, update }: Loop): void {
+    if (!count) return;
+    const { counter, from, to, step } = count;
+    const tested = countFrom({ condition }, from, step);
+    this.require(tested?.counter === counter && tested.to === to, "the condition is not the count's test");
+    const [stepping] = update;
+    const value = update.length === 1 && stepping.kind === 'assign' && stepping.variable === counter && stepping.value;
+    const isStep =
+      value &&
+      value.kind === 'op' &&
+      isRead(value.args[0], counter) &&
+      (value.op === 'add' || value.op === 'sub') &&
+      isConstant(value.args[1], value.op === 'add' ? step : -step);
+    this.require(isStep, "the update is not the count's step");
+    const assigned = assignedIn(body);
+    this.require(!assigned.has(counter), 'the body assigns the counter');
+    assigned.add(counter);
+    const changes = (expr: Expr): boolean => expr.kind === 'variable' && assigned.has(expr.variable);
+    this.require(!someExpr(from, changes) && !someExpr(to, changes), 'the loop changes a bound');
+  }
+
   private ownRules(stmt: Stmt): void {
     switch (stmt.kind) {
       case 'assign':
@@ -85,8 +110,10 @@ class Validator {
       case 'atomic':
         this.require(stmt.operands.length === (ATOMIC_OPERANDS[stmt.op] ?? 1), 'the count of operands is wrong');
         return this.access(stmt, [...stmt.operands, ...declaredBy(stmt)], true);
-      case 'if':
       case 'loop':
+        this.count(stmt);
+        return this.requireType(stmt.condition.type, 'bool', 'the condition');
+      case 'if':
       case 'check':
         return this.requireType(stmt.condition.type, 'bool', 'the condition');
       case 'vote':
@@ -126,6 +153,18 @@ class Validator {
 
 export function validateFunction(fn: IrFunction): void {
   new Validator(fn.name, fn.parameters).block(functionBlock(fn));
+}
+
+/** For a piece of code, which may use variables, private arrays and labels that it does not declare. */
+export function validateBlock(block: Block): void {
+  const outer = new Set<Variable | IrArray>();
+  visitExprs(block, (expr) => expr.kind === 'variable' && outer.add(expr.variable));
+  visitAccesses(block, ({ array }) => outer.add(array));
+  for (const assigned of assignedIn(block)) outer.add(assigned);
+  visitStmts(block, (stmt) => {
+    for (const named of stmt.kind === 'allocate' ? [stmt.array] : declaredBy(stmt)) outer.delete(named);
+  });
+  new Validator('a pass', outer, jumpsOutOf(block).map(({ label }) => label)).block(block);
 }
 
 /** Throws unless the kernel, and each function that it calls, is well formed. */

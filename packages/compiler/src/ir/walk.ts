@@ -1,5 +1,5 @@
 /** The one place that knows each node's children. Rewrites return the same node where nothing changed. */
-import type { Access, Block, Expr, IrArray, IrFunction, Label, Stmt, Variable } from './nodes.js';
+import type { Access, Block, Count, Expr, IrArray, IrFunction, Label, Loop, Stmt, Variable } from './nodes.js';
 
 type ExprMap = (expr: Expr) => Expr;
 
@@ -38,6 +38,21 @@ export function visitExpr(expr: Expr, visit: (expr: Expr) => void): void {
   for (const operand of operandsOf(expr)) visitExpr(operand, visit);
 }
 
+/** The count of a loop that starts at `from`, unless a rewrite has taken the test of the counter out of its condition. */
+export function countFrom({ condition }: Pick<Loop, 'condition'>, from: Expr, step: number): Count | undefined {
+  if (condition.kind !== 'op' || condition.op !== (step > 0 ? 'lt' : 'gt')) return undefined;
+  const [counter, to] = condition.args;
+  const isCounter = counter.kind === 'variable' && counter.variable.mutable && counter.type === from.type;
+  return isCounter ? { counter: counter.variable, from, to, step } : undefined;
+}
+
+function mapHeader(loop: Loop, map: ExprMap): Loop {
+  const { count } = loop;
+  const [condition, from] = [map(loop.condition), count && map(count.from)];
+  if (condition === loop.condition && from === count?.from) return loop;
+  return { ...loop, condition, count: count && countFrom({ condition }, from!, count.step) };
+}
+
 /** Maps a statement's own expressions, not those of the statements inside it. */
 export function mapExprs(stmt: Stmt, map: ExprMap): Stmt {
   switch (stmt.kind) {
@@ -50,8 +65,9 @@ export function mapExprs(stmt: Stmt, map: ExprMap): Stmt {
     case 'atomic':
       return patch(stmt, { index: map(stmt.index), operands: mapList(stmt.operands, map) });
     case 'if':
-    case 'loop':
       return patch(stmt, { condition: map(stmt.condition) });
+    case 'loop':
+      return mapHeader(stmt, map);
     case 'check':
       return patch(stmt, {
         condition: map(stmt.condition),
@@ -91,7 +107,10 @@ export function blocksOf(stmt: Stmt): Block[] {
 
 export function mapBlocks(stmt: Stmt, map: (block: Block) => Block): Stmt {
   if (stmt.kind === 'if') return patch(stmt, { then: map(stmt.then), else: map(stmt.else) });
-  if (stmt.kind === 'loop') return patch(stmt, { body: map(stmt.body), update: map(stmt.update) });
+  if (stmt.kind === 'loop') {
+    const [body, update] = [map(stmt.body), map(stmt.update)];
+    return patch(stmt, { body, update, count: update.length === 1 && update[0].kind === 'assign' ? stmt.count : undefined });
+  }
   return stmt.kind === 'block' || stmt.kind === 'eachItem' ? patch(stmt, { body: map(stmt.body) }) : stmt;
 }
 

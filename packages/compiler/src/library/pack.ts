@@ -1,6 +1,7 @@
 /** For the build: writes what `packed.ts` reads. */
 import type { LibraryTree } from '../../../format/src/tree/nodes.js';
-import type { Block, Expr, IrFunction, Label, Stmt, Variable } from '../ir/nodes.js';
+import { constant } from '../ir/build.js';
+import type { Block, Expr, IrFunction, Label, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { resultType } from '../ir/operations.js';
 import { printFunction } from '../ir/print.js';
 import { validateFunction } from '../ir/validate.js';
@@ -41,6 +42,10 @@ function packFunction(fn: IrFunction, intern: (head: Head) => number): PackedBun
     }
   }
 
+  function packCount({ count }: Loop): Packed[] {
+    return count ? [packExpr(count.from), packExpr(constant('f64', count.step))] : [];
+  }
+
   function packStmt(stmt: Stmt): Packed {
     switch (stmt.kind) {
       case 'let': {
@@ -56,7 +61,7 @@ function packFunction(fn: IrFunction, intern: (head: Head) => number): PackedBun
         labels.push(stmt.label);
         const children =
           stmt.kind === 'loop'
-            ? [packExpr(stmt.condition), packBlock(stmt.body), packBlock(stmt.update)]
+            ? [packExpr(stmt.condition), ...packCount(stmt), packBlock(stmt.body), packBlock(stmt.update)]
             : [packBlock(stmt.body)];
         labels.pop();
         return node([stmt.kind, stmt.label.name], ...children);

@@ -6,6 +6,7 @@ import { op, read, typedOp } from '../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, IrFunction, Label, Stmt, Type, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { valueType } from '../ir/types.js';
+import { countFrom } from '../ir/walk.js';
 
 /** What a node is, apart from its children. Nodes refer to these by position, since few are distinct. */
 export type Head =
@@ -63,8 +64,16 @@ class FunctionReader {
     }
   }
 
+  private loop(label: Label, children: Packed[]): Stmt {
+    const [condition, from, step] = children.slice(0, -2).map((child) => this.expr(child));
+    const [body, update] = children.slice(-2).map((child) => this.block(child));
+    const count = step?.kind === 'const' ? countFrom({ condition }, from, step.value) : undefined;
+    return { kind: 'loop', label, condition, body, update, count };
+  }
+
   private stmt(node: Packed): Stmt {
-    const [head, [a, b, c]] = this.open(node);
+    const [head, children] = this.open(node);
+    const [a, b, c] = children;
     switch (head[0]) {
       case 'let':
         return { kind: 'let', value: this.expr(a), variable: this.declare(node) };
@@ -78,7 +87,7 @@ class FunctionReader {
         this.labels.push(label);
         const stmt: Stmt =
           head[0] === 'loop'
-            ? { kind: 'loop', label, condition: this.expr(a), body: this.block(b), update: this.block(c) }
+            ? this.loop(label, children)
             : { kind: 'block', label, body: this.block(a) };
         this.labels.pop();
         return stmt;

@@ -1,6 +1,6 @@
 /** What a block does that the code around it can see. */
-import type { Block, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, declaredBy, someStmt, visitStmts } from '../ir/walk.js';
+import type { Block, Stmt } from '../ir/nodes.js';
+import { someStmt } from '../ir/walk.js';
 
 const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);
 
@@ -9,9 +9,4 @@ export function onlyComputes(block: Block): boolean {
   return !someStmt(block, ({ kind }) => !HARMLESS.has(kind));
 }
 
-/** The variables from outside that a block assigns. */
-export function carriedBy(block: Block): Variable[] {
-  const assigned = assignedIn(block);
-  visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => assigned.delete(declared)));
-  return [...assigned];
-}
+export { carriedBy } from '../ir/loops.js';

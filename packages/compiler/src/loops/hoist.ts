@@ -8,12 +8,12 @@ import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, someExpr } from '../ir/walk.js';
 import { type Context, listNames, type Outcome, plural } from './context.js';
 import { constantTrips, jumpsOut, type Loop } from './iterations.js';
-import { changedIn } from './straighten.js';
+import { definedIn } from '../ir/loops.js';
 
 const MAX_HOISTED = 64;
 
 function hoistFrom(loop: Loop, survey: Survey, { memory }: Context, hoisted: IrArray[]): Block {
-  const changed = changedIn([loop]);
+  const changed = definedIn([loop]);
   const counted = survey.loops.get(loop.label);
   const entered = counted !== undefined && (constantTrips(counted) ?? 0) > 0 && !jumpsOut(loop.body);
   const values = new Map<string, Expr>();

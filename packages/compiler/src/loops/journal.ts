@@ -1,5 +1,6 @@
 /** Runs passes if their switches allow, and keeps the notes that say what each did. */
 import { PASS_NAMES, type PassName, type PassNote } from '../../../format/src/contracts/schedule.js';
+import { checkpoint } from '../ir/checkpoint.js';
 import type { Block } from '../ir/nodes.js';
 import type { Outcome } from './context.js';
 
@@ -20,7 +21,7 @@ export class Journal {
     const outcome = rewrite(body);
     const fired = typeof outcome !== 'string';
     this.note(pass, fired, fired ? outcome.text : outcome);
-    return fired ? outcome.body : body;
+    return fired ? checkpoint(outcome.body) : body;
   }
 
   /** `otherwise` is the reason for passes that never ran. */

@@ -11,7 +11,7 @@ import { ELEMENT_BYTES } from '../ir/types.js';
 import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someExpr, someStmt, visitAccesses } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
 import { type Counted, isEntered, jumpsOut, type Loop } from './iterations.js';
-import { changedIn } from './straighten.js';
+import { definedIn } from '../ir/loops.js';
 
 type Store = Extract<Stmt, { kind: 'store' }>;
 
@@ -51,7 +51,7 @@ class Promotion {
     });
     if (!isAlone) return undefined;
     const index = withSafeLoads(this.#survey.expand(stmt.index));
-    const changed = changedIn([loop]);
+    const changed = definedIn([loop]);
     const varies =
       usesVariable(index, (used) => changed.has(used)) ||
       someExpr(index, (part) => part.kind === 'load' && !memory.isFixed(part.array));

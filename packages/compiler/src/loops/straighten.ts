@@ -1,19 +1,16 @@
 /**
  * Rewrites mutable integers and flags so that affine analysis can see through them. It changes no value.
  *
- * - `while (k < n) { …; k++ }` becomes a `for` loop.
  * - `let x = i - 1; if (x < 0) x = 0` becomes a chain of constants and selects.
  * - `offset += stride`, once in each iteration of a counted loop, becomes a function of the counter.
  */
 import { hasLoads, usesVariable } from '../analysis/survey.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, declare, int, isRead, op, read, variable } from '../ir/build.js';
+import { definedIn, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import {
   assignedIn,
-  declaredBy,
-  jumpsTo,
-  visitExprs,
   mapBlocks,
   mapExprs,
   rewriteExpr,
@@ -21,20 +18,13 @@ import {
   visitStmts,
 } from '../ir/walk.js';
 import { plural, type Outcome } from './context.js';
-import { bodyWithoutContinue, type Counted, jumpsOut, rewriteCounted } from './iterations.js';
+import { type Counted, rewriteCounted } from './iterations.js';
 
 type Assign = Extract<Stmt, { kind: 'assign' }>;
 
 const MAX_SELECTED_WEIGHT = 16;
 
 const isIndexOrFlag = ({ type }: Variable): boolean => type === 'i32' || type === 'bool';
-
-/** The variables whose values may differ from one iteration to the next. */
-export function changedIn(block: Block): Set<Variable> {
-  const changed = assignedIn(block);
-  visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => changed.add(declared)));
-  return changed;
-}
 
 /** What `v = v + increment` adds. */
 function incrementOf({ variable: target, value }: Assign): Expr | undefined {
@@ -47,42 +37,20 @@ function incrementOf({ variable: target, value }: Assign): Expr | undefined {
 
 function substituteInductions({ loop, counter, from, step }: Counted): Block | undefined {
   if (jumpsOut(loop.body)) return undefined;
-  const changed = changedIn([loop]);
+  const changed = definedIn([loop]);
   const before: Stmt[] = [];
   const resets: Stmt[] = [];
   for (const stmt of loop.body) {
     const increment = stmt.kind === 'assign' && incrementOf(stmt);
     if (!increment || hasLoads(increment) || usesVariable(increment, (used) => changed.has(used))) continue;
     const others = loop.body.filter((other) => other !== stmt);
-    if (changedIn([...others, ...loop.update]).has(stmt.variable)) continue;
+    if (definedIn([...others, ...loop.update]).has(stmt.variable)) continue;
     const first = variable(stmt.variable.name, 'i32');
     const done = op('div', op('sub', read(counter), from), int(step));
     before.push(declare(first, read(stmt.variable)));
     resets.push(assign(stmt.variable, op('add', read(first), op('mul', done, increment))));
   }
   return resets.length === 0 ? undefined : [...before, { ...loop, body: [...resets, ...loop.body] }];
-}
-
-function asForLoop(stmt: Stmt): Stmt {
-  if (stmt.kind !== 'loop' || stmt.update.length > 0 || jumpsTo(stmt.body, stmt.label, 'continue')) return stmt;
-  const position = stmt.body.findLastIndex(
-    (each) =>
-      each.kind === 'assign' &&
-      incrementOf(each)?.kind === 'const' &&
-      usesVariable(stmt.condition, (used) => used === each.variable),
-  );
-  const step = stmt.body[position];
-  const after = stmt.body.slice(position + 1);
-  if (step?.kind !== 'assign' || jumpsOut(after)) return stmt;
-  let isUsed = changedIn(after).has(step.variable);
-  visitExprs(after, (expr) => void (isUsed ||= isRead(expr, step.variable)));
-  return isUsed ? stmt : { ...stmt, body: stmt.body.filter((each) => each !== step), update: [step] };
-}
-
-/** `for (…; k++, offset += stride)` keeps only the step of the variable that it tests. */
-function withOneStep(stmt: Stmt): Stmt {
-  if (stmt.kind !== 'loop' || stmt.update.length < 2 || jumpsOut(stmt.update)) return stmt;
-  return asForLoop({ ...stmt, body: [...bodyWithoutContinue(stmt), ...stmt.update], update: [] });
 }
 
 /** A short `if` that only works out indexes and flags, as selects. */
@@ -122,14 +90,12 @@ function nameValues(block: Block, outer: ReadonlyMap<Variable, Variable>, counte
   });
 }
 
-export function straighten(source: Block): Outcome {
-  const body = rewriteStmts(source, (stmt) => withOneStep(asForLoop(stmt)));
+export function straighten(body: Block): Outcome {
   const counters = new Set<Variable>();
   visitStmts(body, (stmt) => {
     if (stmt.kind === 'loop') assignedIn(stmt.update).forEach((counter) => counters.add(counter));
   });
   const others = [...assignedIn(body)].filter((assigned) => isIndexOrFlag(assigned) && !counters.has(assigned));
-  if (others.length === 0 && body !== source) return { body, text: 'found the counter of a loop' };
   if (others.length === 0) return 'the only mutable integers are loop counters';
   const selected = rewriteStmts(rewriteCounted(body, substituteInductions), asSelects);
   return {

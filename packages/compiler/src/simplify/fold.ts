@@ -3,13 +3,14 @@ import { constant, convert, op } from '../ir/build.js';
 import type { Expr, Type } from '../ir/nodes.js';
 import { evaluate, type Operation } from '../ir/operations.js';
 import { ARITHMETIC_RULES } from './rules/arithmetic.js';
+import { COMPARISON_RULES } from './rules/comparisons.js';
 import { CONVERSION_RULES } from './rules/conversions.js';
 import { LOGIC_RULES } from './rules/logic.js';
 import type { Builder, Rule } from './rules/rule.js';
 import { addTo } from './shared.js';
 
 const RULES = new Map<Operation, Rule[]>();
-for (const [ops, rule] of [...CONVERSION_RULES, ...ARITHMETIC_RULES, ...LOGIC_RULES]) {
+for (const [ops, rule] of [...CONVERSION_RULES, ...ARITHMETIC_RULES, ...LOGIC_RULES, ...COMPARISON_RULES]) {
   for (const name of ops) addTo(RULES, name, rule);
 }
 

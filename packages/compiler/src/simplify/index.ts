@@ -3,14 +3,16 @@
  * Results never change: floats keep their NaNs and signed zeros, and faults keep their order.
  */
 import { assign, variable } from '../ir/build.js';
+import { checkpoint } from '../ir/checkpoint.js';
 import type { Block, IrFunction, IrKernel } from '../ir/nodes.js';
+import { countLoops } from './count-loops.js';
 import { removeDeadCode } from './dead-code.js';
 import { inlineTemporaries } from './inline.js';
 import { propagate } from './propagate.js';
 import type { Settings } from './shared.js';
 import { restructure } from './structure.js';
 
-const STEPS = [inlineTemporaries, propagate, removeDeadCode, restructure];
+const STEPS = [inlineTemporaries, propagate, removeDeadCode, restructure, countLoops];
 
 /** Each step opens chances for the others. Real kernels settle in three or four rounds. */
 const MOST_ROUNDS = 10;
@@ -20,11 +22,11 @@ const KERNEL: Settings = { keepNames: false, selectBudget: 6 };
 const LIBRARY: Settings = { keepNames: false, selectBudget: 32 };
 
 function run(block: Block, settings: Settings): Block {
-  let body = block;
+  let body = checkpoint(block);
   for (let turn = 0, idle = 0; idle < STEPS.length && turn < MOST_ROUNDS * STEPS.length; turn++) {
     const next = STEPS[turn % STEPS.length](body, settings);
     idle = next === body ? idle + 1 : 0;
-    body = next;
+    body = idle > 0 ? body : checkpoint(next);
   }
   return body;
 }

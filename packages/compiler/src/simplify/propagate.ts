@@ -3,8 +3,8 @@
  * It drops what cannot be reached, and gives each variable the narrowest declaration that serves.
  */
 import { constant, convert, isRead, read } from '../ir/build.js';
-import type { Block, Expr, Label, Stmt, Type, Variable } from '../ir/nodes.js';
-import { blocksOf, declaredBy, mapExprs, mapOperands, visitStmts } from '../ir/walk.js';
+import type { Block, Expr, Label, Loop, Stmt, Type, Variable } from '../ir/nodes.js';
+import { blocksOf, declaredBy, mapBlocks, mapExprs, mapOperands, visitStmts } from '../ir/walk.js';
 import { Facts } from './facts.js';
 import { fold } from './fold.js';
 import { assignmentsIn, isKept, orUnchanged, type Of, type Settings } from './shared.js';
@@ -144,9 +144,19 @@ class Propagation {
     }
   }
 
+  /** A counted loop's test keeps its form, unless it is settled. */
+  private header(loop: Loop): Loop {
+    return mapExprs(loop, (root) => {
+      const folded = this.expr(root);
+      const isTest = loop.count && root === loop.condition && folded.kind !== 'const';
+      return isTest ? mapOperands(root, this.expr) : folded;
+    }) as Loop;
+  }
+
   private loop(stmt: Of<'loop'>, out: Stmt[]): void {
     this.enterRepetition(stmt);
-    const condition = this.expr(stmt.condition);
+    const header = this.header(stmt);
+    const { condition } = header;
     if (condition.kind === 'const' && !condition.value) return;
     const [end, next] = [this.meeting(), this.meeting()];
     this.meetings.break.set(stmt.label, end);
@@ -158,8 +168,8 @@ class Propagation {
       this.arrive(next);
       this.meet(next);
       const update = this.block(stmt.update);
-      const same = condition === stmt.condition && body === stmt.body && update === stmt.update;
-      out.push(same ? stmt : { ...stmt, condition, body, update });
+      const blocks = [body, update];
+      out.push(mapBlocks(header, () => blocks.shift()!));
     });
     this.meet(end);
   }

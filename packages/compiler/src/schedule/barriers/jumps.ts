@@ -4,6 +4,7 @@
  */
 import type { Uniformity } from '../../analysis/uniformity.js';
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
+import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { blocksOf, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
 
@@ -19,7 +20,7 @@ export function whileActive(loop: Loop, active: Expr): Block {
   const going = variable('going', 'bool', true);
   const test = when(active, [assign(going, loop.condition)]);
   const update = [when(active, loop.update), assign(going, FALSE), test];
-  return [declare(going, FALSE), test, { ...loop, condition: read(going), update }];
+  return [declare(going, FALSE), test, { ...uncounted(loop), condition: read(going), update }];
 }
 
 /**

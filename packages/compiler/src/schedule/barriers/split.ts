@@ -7,6 +7,7 @@
  */
 import type { Triple } from '../../../../format/src/formula.js';
 import { declare, isRead, op, read, TRUE, variable } from '../../ir/build.js';
+import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, IrKernel, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { blocksOf, exprsOf, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from './jumps.js';
@@ -103,7 +104,7 @@ function split(block: Block, shared: ReadonlySet<Variable>): Block {
         else: [],
         at: stmt.at,
       };
-      add({ ...stmt, condition: TRUE, body: [exit, ...stmt.body] });
+      add({ ...uncounted(stmt), condition: TRUE, body: [exit, ...stmt.body] });
     } else {
       const asksItems = stmt.kind === 'if' && needsItem(stmt.condition, shared);
       const header = asksItems ? { ...stmt, condition: computeInItems(stmt.condition, stmt) } : stmt;

@@ -8,6 +8,7 @@
  */
 import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js';
 import { assign, constant, declare, int, op, read, TRUE, variable, when } from '../../ir/build.js';
+import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, IrKernel, Site, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
 import { flagStrayJumps, hasBarrier, whileActive, type Loop } from './jumps.js';
@@ -99,13 +100,13 @@ function settleLoop(loop: Loop, poll: Poll): Block {
   const at = certainBarrier(loop.body);
   if (at) {
     const vote: Stmt = { kind: 'vote', value: loop.condition, result: again, at };
-    return [{ ...loop, condition: TRUE, body: [vote, exit, ...loop.body] }];
+    return [{ ...uncounted(loop), condition: TRUE, body: [vote, exit, ...loop.body] }];
   }
   // Items may stop at different times and still meet at the same barriers, so the group waits for the last.
   const going = variable('going', 'bool', true);
   const body = [...poll.any(read(going), again, firstBarrier(loop)), exit, when(read(going), loop.body)];
   const update = [when(read(going), [...loop.update, assign(going, loop.condition)])];
-  return [declare(going, loop.condition), { ...loop, condition: TRUE, body, update }];
+  return [declare(going, loop.condition), { ...uncounted(loop), condition: TRUE, body, update }];
 }
 
 function firstBarrier(loop: Loop): Site {

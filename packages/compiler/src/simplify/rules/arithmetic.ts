@@ -1,8 +1,8 @@
 import { constant, TRUE } from '../../ir/build.js';
-import type { Expr, Type } from '../../ir/nodes.js';
+import type { Type } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { fitsType, isFloat, isInteger, toType } from '../../ir/types.js';
-import { argsOf, is, type Rule, type Rules } from './rule.js';
+import { argsOf, is, offsetOf, type Rule, type Rules } from './rule.js';
 
 const integer =
   (rule: Rule): Rule =>
@@ -14,13 +14,6 @@ const float =
     isFloat(node.type) && rule(node, make);
 
 const allOnes = (type: Type): number => toType(-1, type);
-
-/** Reads `x + 2` and `x - 2` as a base and an offset. */
-function offsetOf(expr: Expr): [Expr, number] | undefined {
-  if (expr.kind !== 'op' || (expr.op !== 'add' && expr.op !== 'sub')) return undefined;
-  const [base, offset] = expr.args;
-  return offset.kind === 'const' ? [base, expr.op === 'add' ? offset.value : -offset.value] : undefined;
-}
 
 const joinOffsets: Rule = (node, make) => {
   const outer = offsetOf(node);

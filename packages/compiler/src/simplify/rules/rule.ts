@@ -22,3 +22,10 @@ export function argsOf(expr: Expr, name: Operation): readonly Expr[] | undefined
 export function is(expr: Expr, value: number): boolean {
   return expr.kind === 'const' && Object.is(expr.value, value);
 }
+
+/** Reads `x + 2` and `x - 2` as a base and an offset. */
+export function offsetOf(expr: Expr): [Expr, number] | undefined {
+  if (expr.kind !== 'op' || (expr.op !== 'add' && expr.op !== 'sub')) return undefined;
+  const [base, offset] = expr.args;
+  return offset.kind === 'const' ? [base, expr.op === 'add' ? offset.value : -offset.value] : undefined;
+}

@@ -1,10 +1,9 @@
 import type { Outline } from '../../../../format/src/contracts/wgsl.js';
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Input } from '../../../../format/src/tree/nodes.js';
-import { countedLoop } from '../../analysis/loops.js';
 import type { Plan } from '../../analysis/plan.js';
-import type { Block, Expr, IrKernel, Stmt } from '../../ir/nodes.js';
-import { arraysOf, blocksOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+import type { Expr, IrKernel, Stmt } from '../../ir/nodes.js';
+import { arraysOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
 
 function inputsIn(root: Expr, found: Set<number>): void {
   visitExpr(root, (expr) => {
@@ -17,10 +16,6 @@ function givesShape(stmt: Stmt): boolean {
   const splits = (expr: Expr): boolean =>
     expr.kind === 'op' && expr.type === 'i32' && ['div', 'rem', 'shr'].includes(expr.op);
   return stmt.kind === 'loop' || stmt.kind === 'if' || exprsOf(stmt).some((root) => someExpr(root, splits));
-}
-
-function hasOpenLoops(block: Block): boolean {
-  return block.some((stmt, i) => (stmt.kind === 'loop' && !countedLoop(block, i)) || blocksOf(stmt).some(hasOpenLoops));
 }
 
 export function outlineOf(
@@ -45,6 +40,6 @@ export function outlineOf(
     required: [...required],
     helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
     hasShape: someStmt(body, givesShape),
-    hasOpenLoops: hasOpenLoops(body),
+    hasOpenLoops: someStmt(body, (stmt) => stmt.kind === 'loop' && !stmt.count),
   };
 }

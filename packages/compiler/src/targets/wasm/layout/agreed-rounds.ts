@@ -5,6 +5,7 @@
  */
 import { declare, isRead, read, variable } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
+import { uncounted } from '../../../ir/loops.js';
 import type { Block, Label, Stmt, Variable } from '../../../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
 import { runsToEnd, type Loop } from '../../../loops/iterations.js';
@@ -19,7 +20,7 @@ function mentions(block: Block, target: Variable): boolean {
 }
 
 function withRole(loop: Loop, role: Role): Loop {
-  const [copy] = cloneBlock([loop]) as Loop[];
+  const [copy] = cloneBlock([uncounted(loop)]) as Loop[];
   Object.assign<Label, { role: Role }>(copy.label, { role });
   return copy;
 }

@@ -1,5 +1,5 @@
 /** Finds the loops that must look out for an abort: all but those that are sure to end within milliseconds. */
-import { countedLoop } from '../../../analysis/loops.js';
+import { constantTrips } from '../../../ir/loops.js';
 import type { Block, Label } from '../../../ir/nodes.js';
 import { blocksOf } from '../../../ir/walk.js';
 
@@ -8,17 +8,12 @@ const MOST_UNWATCHED_ROUNDS = 2 ** 17;
 export function unboundedLoops(body: Block): Set<Label> {
   const labels = new Set<Label>();
 
-  function tripsOf(block: Block, position: number): number {
-    const counted = countedLoop(block, position);
-    if (counted?.from.kind !== 'const' || counted.to.kind !== 'const') return Infinity;
-    return Math.max(1, (counted.to.value - counted.from.value) / counted.step);
-  }
-
   /** Gives the most rounds of inner loops that the block can run without a look. */
   function visit(block: Block): number {
-    return block.reduce((most, stmt, position) => {
+    return block.reduce((most, stmt) => {
       const inside = Math.max(1, ...blocksOf(stmt).map(visit));
-      const rounds = stmt.kind === 'loop' ? inside * tripsOf(block, position) : inside;
+      const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+      const rounds = inside * Math.max(1, trips);
       if (stmt.kind !== 'loop' || rounds <= MOST_UNWATCHED_ROUNDS) return Math.max(most, rounds);
       labels.add(stmt.label);
       return Math.max(most, inside);

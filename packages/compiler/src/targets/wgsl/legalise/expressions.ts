@@ -3,6 +3,7 @@
  * divisors and long shifts there, and which limits their depth. A part that is used twice gets a name.
  */
 import { constant, declare, isConstant, op, read, TRUE, variable, when } from '../../../ir/build.js';
+import { uncounted } from '../../../ir/loops.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
 import { isInteger } from '../../../ir/types.js';
@@ -17,7 +18,7 @@ export function legaliseExpressions(body: Block): Block {
     const stmt = mapExprs(source, legaliser(source, head));
     if (stmt.kind !== 'loop' || head.length === 0) return [...head, stmt];
     const test = when(op('not', stmt.condition), [leave(stmt.label)]);
-    return { ...stmt, condition: TRUE, body: [...head, test, ...stmt.body] };
+    return { ...uncounted(stmt), condition: TRUE, body: [...head, test, ...stmt.body] };
   });
 }
 

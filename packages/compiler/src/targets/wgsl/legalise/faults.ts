@@ -5,7 +5,6 @@
  * keep going. Loops that a whole group runs in step are left by the whole group, so barriers stay uniform.
  */
 import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER } from '../../../../../format/src/contracts/status.js';
-import { countedLoop } from '../../../analysis/loops.js';
 import { analyseUniformity } from '../../../analysis/uniformity.js';
 import {
   assign,
@@ -20,10 +19,11 @@ import {
   variable,
   when,
 } from '../../../ir/build.js';
+import { runsToEnd } from '../../../ir/loops.js';
 import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
-import { canFault, cooperates, jumpsOutOf, leave, type Loop } from './control.js';
+import { canFault, cooperates, leave, type Loop } from './control.js';
 import { toWords, uint } from './words.js';
 
 type Check = Extract<Stmt, { kind: 'check' }>;
@@ -92,11 +92,11 @@ class Faults {
   }
 
   private block(block: Block): Block {
-    return block.flatMap((stmt, position) => {
+    return block.flatMap((stmt) => {
       if (stmt.kind === 'check') return this.check(stmt);
       if (stmt.kind === 'vote') return this.vote(stmt);
       if (stmt.kind === 'barrier') return this.barrier(stmt);
-      if (stmt.kind === 'loop') return this.loop(stmt, countedLoop(block, position));
+      if (stmt.kind === 'loop') return this.loop(stmt);
       if (stmt.kind === 'let' && !stmt.variable.mutable && this.isSound(stmt.value)) this.sound.add(stmt.variable);
       return mapBlocks(stmt, (inner) => this.block(inner));
     });
@@ -153,15 +153,13 @@ class Faults {
     ];
   }
 
-  private loop(loop: Loop, counted: ReturnType<typeof countedLoop>): Stmt {
+  private loop(loop: Loop): Stmt {
+    const { count } = loop;
     const inside = [...loop.body, ...loop.update];
     this.mayHaveFaulted ||= canFault(inside);
     const fixedLength =
-      counted &&
-      this.isSound(counted.from) &&
-      this.isSound(counted.to) &&
-      jumpsOutOf(inside).every((jump) => jump.kind === 'continue' && jump.label === loop.label);
-    if (fixedLength) this.sound.add(counted.counter);
+count && this.isSound(count.from) && this.isSound(count.to) && runsToEnd(loop);
+    if (fixedLength) this.sound.add(count.counter);
     const needsExit = this.mayHaveFaulted && !fixedLength;
     const [body, update] = [this.block(loop.body), this.block(loop.update)];
     if (!needsExit) return { ...loop, body, update };

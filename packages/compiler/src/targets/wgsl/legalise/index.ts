@@ -1,4 +1,5 @@
 /** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
+import { checkpoint } from '../../../ir/checkpoint.js';
 import type { Block, IrKernel } from '../../../ir/nodes.js';
 import { someStmt } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
@@ -20,13 +21,21 @@ import { splitVectors } from './vectors.js';
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
-  let body = kernel.options.fastMath ? kernel.body : keepChoices(hideIdentities(keepRounding(kernel.body)));
-  body = (await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body;
-  if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
-  body = recordLogs(body, context);
-  if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
-  body = await limitNesting(body);
-  body = resolveAddresses(body, context);
-  body = splitVectors(body, context.request.componentStores);
-  return rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block))));
+  const { options } = kernel;
+  const passes: ((body: Block) => Block | Promise<Block>)[] = [
+    ...(options.fastMath ? [] : [keepRounding, hideIdentities, keepChoices]),
+    hideNegations,
+    async (body) => (await linkLibrary({ ...kernel, body }, 'wgsl')).body,
+    async (body) => (canFault(body) ? (await import('./faults.js')).stickyFaults(body, context) : body),
+    (body) => recordLogs(body, context),
+    async (body) =>
+      someStmt(body, isFloatAtomic) ? (await import('./float-atomics.js')).floatAtomics(body, context) : body,
+    limitNesting,
+    (body) => resolveAddresses(body, context),
+    (body) => splitVectors(body, context.request.componentStores),
+    (body) => rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block)))),
+  ];
+  let { body } = kernel;
+  for (const pass of passes) body = checkpoint(await pass(body));
+  return body;
 }

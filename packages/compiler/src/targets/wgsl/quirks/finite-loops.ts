@@ -3,16 +3,15 @@
  * declared in the `for`, and the bound to be a constant or a `let`. This pass wraps each such loop with its
  * counter in a block of two statements, which the emitter prints as one `for`.
  */
-import { countedLoop } from '../../../analysis/loops.js';
 import { declare, isRead, read, variable } from '../../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
-import { assignedIn, mapBlocks, mapOperands, visitExprs } from '../../../ir/walk.js';
+import { assignedIn, countFrom, mapBlocks, mapOperands, visitExprs } from '../../../ir/walk.js';
 
 export function shapeLoops(block: Block): Block {
   const out: Stmt[] = [];
   block.forEach((source, position) => {
     const stmt = mapBlocks(source, shapeLoops);
-    const counted = source.kind === 'loop' && countedLoop(block, position);
+    const counted = source.kind === 'loop' && source.count;
     const start = out.at(-1);
     const declaresCounter = counted && start?.kind === 'let' && start.variable === counted.counter;
     if (stmt.kind !== 'loop' || !declaresCounter || uses(block.slice(position + 1), counted.counter)) {
@@ -25,7 +24,7 @@ export function shapeLoops(block: Block): Block {
       out.push(declare(bound, operand));
       return read(bound);
     });
-    out.push({ kind: 'block', label: { name: 'for' }, body: [start, { ...stmt, condition }] });
+    out.push({ kind: 'block', label: { name: 'for' }, body: [start, { ...stmt, condition, count: countFrom({ condition }, counted.from, counted.step) }] });
   });
   return out;
 }
