@@ -19,7 +19,7 @@ export default defineConfig({
   },
   test: {
     include: ['test/**/*.test.{ts,js}'],
-    setupFiles: ['test/support/second-validator.ts'],
+    setupFiles: ['test/support/ir-validator.ts', 'test/support/second-validator.ts'],
     // Ending a worker thread during GPU work aborts the whole process.
     pool: 'forks',
     server: { deps: { external: [/\/dist\//] } },

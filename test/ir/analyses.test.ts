@@ -46,9 +46,10 @@ describe('countLoops', () => {
   });
 
   test('refuses a loop whose count it cannot promise', () => {
+    const stepFits = check(op('addFits', read(i), int(2)));
     expect(bounds(loop(below(n), [step(1)]))).toBeUndefined();
     expect(bounds(loop(below(n), [], [step(-1)]))).toBeUndefined();
-    expect(bounds(loop(below(n), [], [check(below(m)), step(2)]))).toBeUndefined();
+    expect(bounds(loop(below(n), [], [stepFits, step(2)]))).toBeUndefined();
     expect(bounds(loop(below(load(a, n)), [store(out, n, m)]))).toBeUndefined();
     expect(bounds(loop(op('le', read(i), int(2 ** 31 - 1))))).toBeUndefined();
   });

@@ -150,9 +150,9 @@ describe('control flow', () => {
     const update = [check(op('addFits', read(i), int(1))), assign(i, op('add', read(i), int(1)))];
     expectSimplified(
       [declare(i, int(0)), { kind: 'loop', label, condition: TRUE, body, update }],
-      `var i: i32 = 0
-       check subFits(@n, 1) else overflow
-       loop: while i < (@n - 1) { if i != @m { out[0] = i } } update { i = i + 1 }`,
+      `check subFits(@n, 1) else overflow
+       var i: i32 = 0
+       loop: for i from 0 to @n - 1 { if i != @m { out[0] = i } }`,
     );
   });
 

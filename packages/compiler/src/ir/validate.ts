@@ -5,7 +5,7 @@ import { jumpsOutOf } from './loops.js';
 import { resultType } from './operations.js';
 import { printBlock } from './print.js';
 import { acceptsOperands } from './signatures.js';
-import { toType, valueType } from './types.js';
+import { isWord, toType, valueType } from './types.js';
 import { assignedIn, blocksOf, countFrom, declaredBy, exprsOf, functionBlock, functionsOf, mapBlocks, someExpr, visitAccesses, visitExpr, visitExprs, visitStmts } from './walk.js';
 
 const ATOMIC_OPERANDS: Partial<Record<string, number>> = { load: 0, compareExchange: 2 };
@@ -43,7 +43,7 @@ class Validator {
   }
 
   private access({ array, index }: Access, values: readonly { type: Type }[], writes: boolean): void {
-    this.requireType(index.type, 'i32', 'an index');
+    this.require(isWord(index.type), `an index is ${index.type}`);
     this.require(array.space !== 'private' || this.inScope.has(array), `'${array.name}' is not in scope`);
     this.require(!writes || array.space !== 'constant', `'${array.name}' is constant`);
     for (const { type } of values) this.requireType(type, valueType(array.element), `an element of '${array.name}'`);
