@@ -69,7 +69,7 @@ export type BuiltinName =
 
 export interface Access {
   readonly array: IrArray;
-  /** An `i32`, until the WGSL target turns it into an address. */
+  /** An `i32`. */
   readonly index: Expr;
   /**
    * The index is proven to lie in the array, even in an item that runs on after a failed check.

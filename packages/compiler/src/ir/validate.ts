@@ -5,8 +5,22 @@ import { jumpsOutOf } from './loops.js';
 import { resultType } from './operations.js';
 import { printBlock } from './print.js';
 import { acceptsOperands } from './signatures.js';
-import { isWord, toType, valueType } from './types.js';
-import { assignedIn, blocksOf, countFrom, declaredBy, exprsOf, functionBlock, functionsOf, mapBlocks, someExpr, visitAccesses, visitExpr, visitExprs, visitStmts } from './walk.js';
+import { toType, valueType } from './types.js';
+import {
+  assignedIn,
+  blocksOf,
+  countFrom,
+  declaredBy,
+  exprsOf,
+  functionBlock,
+  functionsOf,
+  mapBlocks,
+  someExpr,
+  visitAccesses,
+  visitExpr,
+  visitExprs,
+  visitStmts,
+} from './walk.js';
 
 const ATOMIC_OPERANDS: Partial<Record<string, number>> = { load: 0, compareExchange: 2 };
 
@@ -43,7 +57,7 @@ class Validator {
   }
 
   private access({ array, index }: Access, values: readonly { type: Type }[], writes: boolean): void {
-    this.require(isWord(index.type), `an index is ${index.type}`);
+    this.requireType(index.type, 'i32', 'an index');
     this.require(array.space !== 'private' || this.inScope.has(array), `'${array.name}' is not in scope`);
     this.require(!writes || array.space !== 'constant', `'${array.name}' is constant`);
     for (const { type } of values) this.requireType(type, valueType(array.element), `an element of '${array.name}'`);
@@ -164,7 +178,11 @@ export function validateBlock(block: Block): void {
   visitStmts(block, (stmt) => {
     for (const named of stmt.kind === 'allocate' ? [stmt.array] : declaredBy(stmt)) outer.delete(named);
   });
-  new Validator('a pass', outer, jumpsOutOf(block).map(({ label }) => label)).block(block);
+  new Validator(
+    'a pass',
+    outer,
+    jumpsOutOf(block).map(({ label }) => label),
+  ).block(block);
 }
 
 /** Throws unless the kernel, and each function that it calls, is well formed. */

@@ -109,7 +109,11 @@ export function mapBlocks(stmt: Stmt, map: (block: Block) => Block): Stmt {
   if (stmt.kind === 'if') return patch(stmt, { then: map(stmt.then), else: map(stmt.else) });
   if (stmt.kind === 'loop') {
     const [body, update] = [map(stmt.body), map(stmt.update)];
-    return patch(stmt, { body, update, count: update.length === 1 && update[0].kind === 'assign' ? stmt.count : undefined });
+    return patch(stmt, {
+      body,
+      update,
+      count: update.length === 1 && update[0].kind === 'assign' ? stmt.count : undefined,
+    });
   }
   return stmt.kind === 'block' || stmt.kind === 'eachItem' ? patch(stmt, { body: map(stmt.body) }) : stmt;
 }

@@ -86,9 +86,7 @@ class FunctionReader {
         const label = { name: head[1] };
         this.labels.push(label);
         const stmt: Stmt =
-          head[0] === 'loop'
-            ? this.loop(label, children)
-            : { kind: 'block', label, body: this.block(a) };
+          head[0] === 'loop' ? this.loop(label, children) : { kind: 'block', label, body: this.block(a) };
         this.labels.pop();
         return stmt;
       }

@@ -9,14 +9,7 @@ import { weightOf } from '../analysis/weight.js';
 import { assign, declare, int, isRead, op, read, variable } from '../ir/build.js';
 import { definedIn, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import {
-  assignedIn,
-  mapBlocks,
-  mapExprs,
-  rewriteExpr,
-  rewriteStmts,
-  visitStmts,
-} from '../ir/walk.js';
+import { assignedIn, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
 import { plural, type Outcome } from './context.js';
 import { type Counted, rewriteCounted } from './iterations.js';
 

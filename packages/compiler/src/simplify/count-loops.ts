@@ -33,18 +33,25 @@ export function startOf(counter: Variable, out: Stmt[]): Expr {
   const setting = isFixed ? last : { ...last, value: read(first) };
   const between = out.splice(position).slice(1);
   if (!isFixed) out.push({ ...declare(first, value), at: last.at });
-  out.push(...(last.kind === 'let' && !countReads(between).has(counter) ? [...between, setting] : [setting, ...between]));
+  out.push(
+    ...(last.kind === 'let' && !countReads(between).has(counter) ? [...between, setting] : [setting, ...between]),
+  );
   return setting.value;
 }
 
 /** `bound + by`, if that cannot wrap round or `isSafe`. */
 function shifted(bound: Expr, by: number, isSafe: boolean): Expr | undefined {
-  if (bound.kind !== 'const') return isSafe ? fold(op(by > 0 ? 'add' : 'sub', bound, constant(bound.type, 1))) : undefined;
+  if (bound.kind !== 'const')
+    return isSafe ? fold(op(by > 0 ? 'add' : 'sub', bound, constant(bound.type, 1))) : undefined;
   return fitsType(bound.value + by, bound.type) ? constant(bound.type, bound.value + by) : undefined;
 }
 
 /** The bound of a strict test that ends the loop when its own test does. */
-function strictBound(loop: Loop, { counter, step, relation, bound, isChecked }: Induction, from?: Expr): Expr | undefined {
+function strictBound(
+  loop: Loop,
+  { counter, step, relation, bound, isChecked }: Induction,
+  from?: Expr,
+): Expr | undefined {
   if (bound.type !== counter.type || (isChecked && Math.abs(step) > 1)) return undefined;
   if (relation === 'lt' || relation === 'gt') return bound;
   // Under the greatest bound of all, an unchecked loop that nothing else ends would never end.

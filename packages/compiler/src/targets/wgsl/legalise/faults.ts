@@ -157,8 +157,7 @@ class Faults {
     const { count } = loop;
     const inside = [...loop.body, ...loop.update];
     this.mayHaveFaulted ||= canFault(inside);
-    const fixedLength =
-count && this.isSound(count.from) && this.isSound(count.to) && runsToEnd(loop);
+    const fixedLength = count && this.isSound(count.from) && this.isSound(count.to) && runsToEnd(loop);
     if (fixedLength) this.sound.add(count.counter);
     const needsExit = this.mayHaveFaulted && !fixedLength;
     const [body, update] = [this.block(loop.body), this.block(loop.update)];

@@ -21,21 +21,15 @@ import { splitVectors } from './vectors.js';
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
-  const { options } = kernel;
-  const passes: ((body: Block) => Block | Promise<Block>)[] = [
-    ...(options.fastMath ? [] : [keepRounding, hideIdentities, keepChoices]),
-    hideNegations,
-    async (body) => (await linkLibrary({ ...kernel, body }, 'wgsl')).body,
-    async (body) => (canFault(body) ? (await import('./faults.js')).stickyFaults(body, context) : body),
-    (body) => recordLogs(body, context),
-    async (body) =>
-      someStmt(body, isFloatAtomic) ? (await import('./float-atomics.js')).floatAtomics(body, context) : body,
-    limitNesting,
-    (body) => resolveAddresses(body, context),
-    (body) => splitVectors(body, context.request.componentStores),
-    (body) => rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block)))),
-  ];
-  let { body } = kernel;
-  for (const pass of passes) body = checkpoint(await pass(body));
-  return body;
+  let body = checkpoint(kernel.body);
+  if (!kernel.options.fastMath) body = checkpoint(keepChoices(hideIdentities(keepRounding(body))));
+  body = checkpoint((await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body);
+  // From here on the code follows WGSL's rules rather than the IR's, and tests leave it to Dawn and naga.
+  if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
+  body = recordLogs(body, context);
+  if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
+  body = await limitNesting(body);
+  body = resolveAddresses(body, context);
+  body = splitVectors(body, context.request.componentStores);
+  return rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block))));
 }

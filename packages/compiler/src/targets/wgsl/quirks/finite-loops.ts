@@ -24,7 +24,11 @@ export function shapeLoops(block: Block): Block {
       out.push(declare(bound, operand));
       return read(bound);
     });
-    out.push({ kind: 'block', label: { name: 'for' }, body: [start, { ...stmt, condition, count: countFrom({ condition }, counted.from, counted.step) }] });
+    out.push({
+      kind: 'block',
+      label: { name: 'for' },
+      body: [start, { ...stmt, condition, count: countFrom({ condition }, counted.from, counted.step) }],
+    });
   });
   return out;
 }
