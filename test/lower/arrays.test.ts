@@ -147,11 +147,15 @@ describe('a list that is only read', () => {
     }
   }
 
-  test('is loaded in 32 bits', async () => {
-    expect(printKernel(planned(new Scaled(), { size: [3] }).lowered)).not.toContain('f64');
-    await expectToMatchJavaScript(() => new Scaled(), 3);
+  class ScaledInFloats extends Scaled {
+    static options = { precision: 'f32' } as const;
+  }
+
+  test("is loaded in 32 bits with precision: 'f32'", async () => {
+    expect(printKernel(planned(new ScaledInFloats(), { size: [3] }).lowered)).not.toContain('f64');
+    await expectToMatchJavaScript(() => new ScaledInFloats(), 3);
   });
 
   test('keeps its doubles where it meets doubles', () =>
-    expectToMatchJavaScript(() => Object.assign(new Scaled(), { out: new Float64Array(3) }), 3));
+    expectToMatchJavaScript(() => Object.assign(new ScaledInFloats(), { out: new Float64Array(3) }), 3));
 });

@@ -205,8 +205,9 @@ describe('great whole numbers', () => {
 });
 
 describe('float32 and doubles', () => {
-  test('every back end rounds each operation, whatever the kind of a scalar', async () => {
+  test("with precision: 'f32' every back end rounds each operation, whatever the kind of a scalar", async () => {
     class Rounds extends Kernel {
+      static options = { precision: 'f32' } as const;
       step = 1;
       out = new Float32Array(1);
       run() {

@@ -136,7 +136,10 @@ const definitions = {
   opaque: ([a]) => a,
 } satisfies Record<string, Definition>;
 
-/** `random` maps four `u32`s (seed, pass, item, draw) to an `f32` in [0, 1). The library defines it for all back ends. */
+/**
+ * `random` maps four `u32`s (seed, pass, item, draw) to an `f32` or an `f64` between 0 and 1, ends excluded.
+ * The two agree in their first 24 binary places. The library defines it for all back ends.
+ */
 export type Operation = keyof typeof definitions | 'random';
 
 /** The operation's value, or `undefined` for one that only the library can compute. */
@@ -167,12 +170,11 @@ const FIXED_RESULTS: Partial<Record<Operation, Type>> = {
   clampToByte: 'i32',
   highWord: 'u32',
   lowWord: 'u32',
-  random: 'f32',
 };
 
 /** The type that an operation gives for these operands; `undefined` where the node chooses it. */
 export function resultType(op: Operation, operands: readonly Type[]): Type | undefined {
-  if (op === 'convert' || op === 'bitcast' || op === 'fromWords') return undefined;
+  if (op === 'convert' || op === 'bitcast' || op === 'fromWords' || op === 'random') return undefined;
   if (PREDICATES.has(op)) return 'bool';
   return FIXED_RESULTS[op] ?? operands[op === 'select' ? 1 : 0];
 }

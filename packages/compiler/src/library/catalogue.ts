@@ -44,7 +44,7 @@ function bundleOf(op: Operation, from: Type, target: Target): LibraryCall['bundl
 /** The function that computes an operation for any operands. */
 export function generalCall({ op, type, args }: OpExpr, target: Target): LibraryCall {
   const from = args[0].type;
-  const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + from.toUpperCase();
+  const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + (op === 'random' ? type : from).toUpperCase();
   // Where doubles are native, they are the quickest way to take out whole periods.
   const variant = target === 'wasm' && (op === 'rem' || (from === 'f32' && PERIODIC.includes(op))) ? 'ByDoubles' : '';
   return { bundle: bundleOf(op, from, target), name: name + variant, args };

@@ -18,6 +18,8 @@ export interface TreeOptions {
   unchecked?: boolean;
   fastMath?: boolean;
   precision?: 'f32' | 'f64';
+  /** Only from version 1, where `Math.random()` gave a float32 at either precision. */
+  drawsFloats?: true;
 }
 
 export interface TreeModule {

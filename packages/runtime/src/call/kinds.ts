@@ -1,9 +1,10 @@
 import type { InputKind } from '../../../format/src/descriptor.js';
+import { isBeyondFloat32 } from '../../../format/src/float32.js';
 import type { Annotation } from '../../../format/src/tree/nodes.js';
 
 export function kindOfNumber(value: number): InputKind {
   if ((value | 0) === value) return 'i32';
-  return Number.isSafeInteger(value) ? 'i64' : 'f32';
+  return Number.isSafeInteger(value) ? 'i64' : isBeyondFloat32(value) ? 'f64' : 'f32';
 }
 
 export function fitsAnnotation(value: number, annotation: Annotation): boolean {
@@ -18,16 +19,18 @@ export class KindFinder {
   #hasWide = false;
   #needsDoubles = false;
 
+  /** `holdsDoubles` is the default, where no `precision` is given. */
+  constructor(private readonly holdsDoubles: boolean) {}
+
   add(value: number): void {
-    const kind = kindOfNumber(value);
-    if (kind === 'f32') this.#hasFraction = true;
-    else if (kind === 'i64') this.#hasWide = true;
+    if (!Number.isSafeInteger(value) || (this.holdsDoubles && Object.is(value, -0))) this.#hasFraction = true;
+    else if ((value | 0) !== value) this.#hasWide = true;
     if (Math.fround(value) !== value && Number.isInteger(value)) this.#needsDoubles = true;
   }
 
   kind(mayStoreFractions: boolean): InputKind {
-    if (this.#needsDoubles && (this.#hasFraction || mayStoreFractions)) return 'f64';
-    if (this.#hasFraction) return 'f32';
+    if (this.#hasFraction) return this.holdsDoubles || this.#needsDoubles ? 'f64' : 'f32';
+    if (this.#needsDoubles && mayStoreFractions) return 'f64';
     return this.#hasWide ? 'i64' : 'i32';
   }
 }

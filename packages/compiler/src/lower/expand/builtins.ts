@@ -48,7 +48,7 @@ function id(x: Expansion, name: BuiltinName, given: Value = UNDEFINED): Value {
 }
 
 function math(x: Expansion, name: string, args: readonly Value[]): Cell {
-  if (name === 'random') return x.define('random');
+  if (name === 'random') return x.define('random', [], { annotation: x.source.drawsFloats ? 'f32' : undefined });
   if (name in EMPTY_RESULTS) {
     const cells = numbers(x, args, args.length);
     if (cells.length === 0) return x.literal(EMPTY_RESULTS[name]);

@@ -69,6 +69,8 @@ export interface Source {
   readonly inputs: readonly Input[];
   /** Variables that are assigned after their declaration. */
   readonly reassigned: ReadonlySet<number>;
+  /** `Math.random()` gives a float32. */
+  readonly drawsFloats: boolean;
   /** For library code: the function to call in place of inlining this one. */
   readonly separate?: (id: number) => IrFunction | undefined;
 }

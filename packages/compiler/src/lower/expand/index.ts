@@ -45,7 +45,8 @@ function parameterCells(x: Expansion, entry: number): Cell[] {
 }
 
 export function expand({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
-  const source: Source = { tree, inputs, reassigned: reassignedVariables(tree), separate };
+  const drawsFloats = options.drawsFloats ?? options.precision === 'f32';
+  const source: Source = { tree, inputs, reassigned: reassignedVariables(tree), drawsFloats, separate };
   const lessons = new Lessons();
   const library = separate !== undefined;
   for (let attempt = 1; ; attempt++) {

@@ -5,41 +5,39 @@
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { isBitwise, isRounding, operandType, type Cell } from '../flat.js';
-import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
+import { isRounding, operandType, type Cell } from '../flat.js';
+import { doubleRoots, findFamilies } from './doubles.js';
 import type { Graph } from './graph.js';
+import { findInexact } from './inexact.js';
 import { inferTypes, type Typing } from './index.js';
 import { fixedKind } from './inputs.js';
 import { Need } from './needs.js';
+import { ALWAYS, hasOwnKind, isTypeless, NEVER, Origins, precisionOf, spread, type Tests } from './origins.js';
 import { Sort } from './sorts.js';
+import { widenedCells } from './widened.js';
 
 /** What can be asked of an input. */
-export const TESTS: readonly (readonly ElementType[])[] = [['f32', 'f64'], ['f64'], ['u8c']];
-const Test = { fraction: 0, double: 1, clamped: 2 } as const;
-
-/** One bit for each test of each input. */
-export type Tests = bigint;
+export const TESTS: readonly (readonly ElementType[])[] = [['f32', 'f64'], ['f64'], ['u8c'], ['f32']];
+const Test = { fraction: 0, double: 1, clamped: 2, single: 3 } as const;
 
 function possibleKinds(input: Input): readonly InputKind[] {
   const fixed = fixedKind(input);
   if (fixed) return [fixed];
   if ('elements' in input && input.elements) return input.elements;
-  return input.shape === 'number' ? ['i32', 'f32'] : ['i32', 'f32', 'f64'];
+  return ['i32', 'f32', 'f64'];
 }
-
-const isWholeByNature = (cell: Cell): boolean =>
-  cell.annotation !== undefined ||
-  isBitwise(cell) ||
-  cell.op === 'index' ||
-  cell.op === 'offset' ||
-  cell.op === 'fromBoolean';
 
 export class Conditions {
   readonly base: Typing;
+  readonly origins: Origins;
+  /** When a typed array whose type is open holds doubles. */
+  readonly anyDoublesIf: Tests;
   private readonly possible: readonly (readonly InputKind[])[];
   private readonly fractions: Tests[];
+  private readonly fractionsUpstream: Tests[];
+  private readonly inexact: ReadonlySet<Cell>;
   private readonly unwrapped: Tests[];
-  private readonly doubleFamilies = new Map<Cell, Tests | true>();
+  private readonly doubleFamilies = new Map<Cell, Tests>();
   private readonly family: (cell: Cell) => Cell;
 
   constructor(private readonly graph: Graph) {
@@ -47,24 +45,49 @@ export class Conditions {
     const kinds = this.possible.map((each) => (each.length === 1 ? each[0] : each.every(isFloat) ? 'f32' : 'i32'));
     this.base = inferTypes(graph, kinds);
 
-    this.fractions = graph.order.map(() => 0n);
-    const mayBeFraction = new Set<Cell>();
-    graph.forward((cell) => this.spreadFractions(cell, mayBeFraction));
+    const origins = (this.origins = new Origins(graph, (input, kind) =>
+      this.test(input, kind === 'f32' ? Test.single : Test.double),
+    ));
+
+    this.anyDoublesIf = graph.program.inputs.reduce(
+      (tests, input, id) => ('elements' in input ? tests | this.test(id, Test.double) : tests),
+      NEVER,
+    );
+
+    const inherits = (cell: Cell): boolean => !cell.boolean && !hasOwnKind(cell) && !operandType(cell, 0);
+    this.fractions = graph.program.cells.map((cell) =>
+      inherits(cell) && (cell.op === 'input' || cell.op === 'element')
+        ? this.test(cell.input ?? cell.array!.input, Test.fraction)
+        : NEVER,
+    );
+    this.fractionsUpstream = [...this.fractions];
+    spread(graph, this.fractionsUpstream, inherits);
+    // Whatever is rounded, the result is whole, and what is made of it keeps its digits.
+    spread(graph, this.fractions, (cell) => inherits(cell) && !isRounding(cell) && cell.op !== 'sign');
 
     const widest = this.possible.map((each, input) => (each.includes('f64') ? 'f64' : kinds[input]));
     const families = findFamilies(
       graph,
       widest,
-      (cell) => mayBeFraction.has(cell) || this.base.sorts.of(cell) > Sort.whole,
+      origins,
+      (cell) => this.fromFractionIf(cell) !== NEVER || this.base.sorts.of(cell) > Sort.whole,
     );
     this.family = (cell) => families.find(cell);
     for (const cell of graph.order) if (cell.array) this.markDouble(cell, this.test(cell.array.input, Test.double));
-    for (const { cell, array } of this.base.sinks) this.markDouble(cell, this.test(array?.input, Test.double));
-    for (const cell of [...doubleRoots(graph, kinds, this.base.sinks), ...this.base.unbounded])
-      this.markDouble(cell, true);
+    for (const cell of graph.order) this.markDouble(cell, origins.doubleIf(cell));
+    const typed = this.base.sinks.filter(({ role }) => role !== 'list');
+    for (const { cell, array } of typed) this.markDouble(cell, this.test(array?.input, Test.double));
+    for (const cell of [...doubleRoots(graph, kinds, origins, this.base.sinks), ...this.base.unbounded])
+      this.markDouble(cell, ALWAYS);
+
+    this.inexact = findInexact(
+      graph,
+      (cell) => origins.singleIf(cell) !== NEVER && this.doubleIf(cell) !== ALWAYS,
+      (cell) => this.base.isApproximate(cell) || this.fractionIf(cell) !== NEVER,
+    );
 
     this.unwrapped = [...this.fractions];
-    for (const { cell, array } of this.base.sinks) {
+    for (const { cell, array } of typed) {
       this.unwrapped[cell.id] |= this.test(array?.input, Test.fraction) | this.test(array?.input, Test.clamped);
     }
     graph.backward((cell) => this.spreadUnwrapped(cell));
@@ -75,9 +98,20 @@ export class Conditions {
     return this.fractions[cell.id];
   }
 
-  /** When its family is doubles. */
-  doubleIf(cell: Cell): Tests | true {
-    return this.graph.program.options.precision === 'f64' || (this.doubleFamilies.get(this.family(cell)) ?? 0n);
+  /** When it is made from such a fraction, though it may have been rounded since. */
+  fromFractionIf(cell: Cell): Tests {
+    return this.fractionsUpstream[cell.id];
+  }
+
+  /** When it is a double though it comes from a float32. */
+  doubleIf(cell: Cell): Tests {
+    const isDouble = precisionOf(this.graph.program) === 'f64' || widenedCells(this.graph).has(cell);
+    return isDouble ? ALWAYS : (this.doubleFamilies.get(this.family(cell)) ?? NEVER);
+  }
+
+  /** When, as a float32, it is one that was computed. */
+  approximateIf(cell: Cell): Tests {
+    return this.base.isApproximate(cell) ? ALWAYS : this.inexact.has(cell) ? this.fromFractionIf(cell) : NEVER;
   }
 
   /** When a cell that is only cut for whole inputs has another use. */
@@ -92,29 +126,14 @@ export class Conditions {
     return possible.length > 1 && possible.some(holds) ? 1n << BigInt(TESTS.length * input + test) : 0n;
   }
 
-  private markDouble(cell: Cell, tests: Tests | true): void {
+  private markDouble(cell: Cell, tests: Tests): void {
     if (isTypeless(cell) || cell.op === 'length' || tests === 0n) return;
     const family = this.family(cell);
-    const known = this.doubleFamilies.get(family) ?? 0n;
-    this.doubleFamilies.set(family, known === true || tests === true || known | tests);
-  }
-
-  private spreadFractions(cell: Cell, mayBeFraction: Set<Cell>): boolean {
-    if (cell.boolean || isWholeByNature(cell) || operandType(cell, 0)) return false;
-    const own =
-      cell.op === 'input' || cell.op === 'element' ? this.test(cell.input ?? cell.array!.input, Test.fraction) : 0n;
-    const inherited = cell.args.reduce((all, arg) => all | this.fractions[arg.id], own);
-    const known = mayBeFraction.size;
-    if (inherited !== 0n || cell.args.some((arg) => mayBeFraction.has(arg))) mayBeFraction.add(cell);
-    // Whatever is rounded, the result is whole, and what is made of it keeps its digits.
-    const tests = isRounding(cell) || cell.op === 'sign' ? 0n : inherited;
-    const changed = tests !== this.fractions[cell.id] || known !== mayBeFraction.size;
-    this.fractions[cell.id] = tests;
-    return changed;
+    this.doubleFamilies.set(family, (this.doubleFamilies.get(family) ?? NEVER) | tests);
   }
 
   private spreadUnwrapped(cell: Cell): boolean {
-    if (isWholeByNature(cell) || this.base.widths.need(cell) > Need.cut) return false;
+    if (hasOwnKind(cell) || this.base.widths.need(cell) > Need.cut) return false;
     let changed = false;
     for (const { id } of cell.args) {
       const tests = this.unwrapped[id] | this.unwrapped[cell.id];

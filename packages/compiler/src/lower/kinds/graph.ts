@@ -117,7 +117,9 @@ function sinksOf(step: Step, elementOf: (array: FlatArray) => ElementType): Sink
   const index: Sink = { cell: step.index, role: 'index' };
   if (step.kind === 'load') return [index];
   if (array.elements.length === 0) {
-    return step.kind === 'store' && array.space === 'global' ? [index, { cell: step.value, role: 'list' }] : [index];
+    return step.kind === 'store' && array.space === 'global'
+      ? [index, { cell: step.value, role: 'list', array }]
+      : [index];
   }
   const stored = storeRole(elementOf(array));
   const role =

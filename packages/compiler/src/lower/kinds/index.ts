@@ -3,12 +3,17 @@ import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
 import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
 import { Demands } from './demands.js';
-import { doubleRoots, findFamilies, isTypeless } from './doubles.js';
+import { doubleRoots, findFamilies } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
+import { findGreatVariables, findRecomputable } from './great-integers.js';
 import { findGrowingProducts } from './growth.js';
+import { findBoundForIntegers, findInexact } from './inexact.js';
 import { Need } from './needs.js';
+import { isTypeless, NEVER, precisionOf, type Origins } from './origins.js';
 import { contains, FLOAT_EXACT, includes } from './ranges.js';
+import { findRoundedEarly } from './rounded-early.js';
 import { elementOf, givenKind, Sort, Sorts } from './sorts.js';
+import { widenedCells } from './widened.js';
 import { Widths } from './widths.js';
 
 const Form = { float: 0, double: 1, integer: 2 } as const;
@@ -18,10 +23,15 @@ export class Typing {
   readonly sorts: Sorts;
   readonly demands: Demands;
   readonly widths: Widths;
+  /** See `findRecomputable`. */
+  readonly recomputable: ReadonlySet<Cell>;
+  private readonly origins: Origins;
   private readonly roots: readonly Cell[];
   private readonly inDoubles: (cell: Cell) => boolean;
   private readonly forms: Uint8Array;
   private readonly blurred: Uint8Array;
+  private readonly inexact: ReadonlySet<Cell>;
+  private readonly boundForIntegers: ReadonlySet<Cell>;
 
   constructor(
     readonly graph: Graph,
@@ -34,19 +44,25 @@ export class Typing {
     const sorts = (this.sorts = new Sorts(graph, kinds, [...unbounded, ...growing]));
     this.demands = new Demands(graph, sorts, this.sinks);
 
-    const families = findFamilies(graph, kinds, (cell) => sorts.of(cell) > Sort.whole);
-    this.roots = [...doubleRoots(graph, kinds, this.sinks), ...unbounded];
+    const origins = (this.origins = sorts.origins);
+    const families = findFamilies(graph, kinds, origins, (cell) => sorts.of(cell) > Sort.whole);
+    this.roots = [...doubleRoots(graph, kinds, origins, this.sinks), ...unbounded];
     const doubles = new Set(this.roots.filter((cell) => !isTypeless(cell)).map((cell) => families.find(cell)));
-    const all = graph.program.options.precision === 'f64';
+    const all = precisionOf(graph.program) === 'f64';
     this.inDoubles = (cell) => all || doubles.has(families.find(cell));
 
     this.forms = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.forms, cell, this.formOf(cell)));
+    for (const cell of this.findRoundedEarly()) this.forms[cell.id] = Form.float;
     const isInteger = (cell: Cell): boolean => this.isInteger(cell);
     this.widths = new Widths({ graph, kinds, sinks: this.sinks, isInteger, floatType: (cell) => this.type(cell) });
 
     this.blurred = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
+    const isFloat = (cell: Cell): boolean => this.forms[cell.id] === Form.float;
+    this.inexact = findInexact(graph, isFloat, (cell) => sorts.of(cell) > Sort.extended);
+    this.boundForIntegers = findBoundForIntegers(graph, this.sinks);
+    this.recomputable = precisionOf(graph.program) === 'default' ? findRecomputable(this) : new Set();
   }
 
   isInteger(cell: Cell): boolean {
@@ -61,7 +77,11 @@ export class Typing {
 
   /** The type in which a comparison or a test takes operands that are not all integers. */
   operandFloatType(cell: Cell): Type {
-    return this.inDoubles(cell) || cell.args.some((arg) => this.forms[arg.id] === Form.double) ? 'f64' : 'f32';
+    const { origins } = this;
+    const keepsDouble = (arg: Cell): boolean =>
+      this.forms[arg.id] === Form.double && !origins.isPlain(arg) && origins.beyondFloat32(arg) === NEVER;
+    const isDouble = this.inDoubles(cell) || origins.isPlain(cell) || widenedCells(this.graph).has(cell);
+    return isDouble || cell.args.some(keepsDouble) ? 'f64' : 'f32';
   }
 
   /** An integer that a float32 may not hold. */
@@ -75,20 +95,42 @@ export class Typing {
     return this.blurred[cell.id] === 1;
   }
 
-  /** A float32 that is made from whole numbers alone, or its rounding. Past 2^24 it has lost their digits. */
+  /** A float32 that was computed. Past 2^24 it has lost whole units. */
   isApproximate(cell: Cell): boolean {
-    const source = isRounding(cell) ? cell.args[0] : cell;
-    return !this.isInteger(cell) && this.sorts.of(source) === Sort.scaled && this.forms[source.id] === Form.float;
+    return this.inexact.has(cell);
+  }
+
+  /** A remainder of such a float, whose digits are wanted. */
+  dividesApproximate(cell: Cell): boolean {
+    return cell.op === '%' && this.boundForIntegers.has(cell) && this.isApproximate(cell.args[0]);
   }
 
   /** A sum of such floats, whose digits are wanted. */
   mayCancel(cell: Cell): boolean {
-    return (cell.op === '+' || cell.op === '-') && this.isApproximate(cell) && this.demands.reachesCut(cell);
+    if ((cell.op !== '+' && cell.op !== '-') || !this.isApproximate(cell)) return false;
+    if (this.sorts.of(cell) === Sort.scaled) return this.demands.reachesCut(cell);
+    // A check on a running total would fix the order of its terms.
+    const isTotal = (arg: Cell): boolean => arg.op === 'copy' && this.graph.carried.has(arg.args[0]);
+    const isSmall = (arg: Cell): boolean => isLiteral(arg) && Math.abs(arg.value) < 2 ** 16;
+    const { args } = cell;
+    const isWanted = this.boundForIntegers.has(cell) && args.some((arg) => this.isApproximate(arg));
+    return isWanted && !args.some((arg) => isTotal(arg) || isSmall(arg));
   }
 
   /** A power of what may be negative, to a whole exponent that a float32 may not hold. */
   mayLoseSign({ op, args: [base, exponent] }: Cell): boolean {
     return op === '**' && !(isLiteral(base) && base.value >= 0) && this.outgrowsFloat(exponent);
+  }
+
+  private findRoundedEarly(): Set<Cell> {
+    return findRoundedEarly({
+      graph: this.graph,
+      sinks: this.sinks,
+      isPlainDouble: (cell) => this.forms[cell.id] === Form.double && this.origins.isPlain(cell),
+      takesFloats: (user) =>
+        user.boolean ? this.operandFloatType(user) === 'f32' : this.forms[user.id] === Form.float,
+      storesFloats: ({ role, array }) => role === 'value' && !!array && elementOf(array, this.kinds) === 'f32',
+    });
   }
 
   private blursArguments(cell: Cell): boolean {
@@ -101,9 +143,13 @@ export class Typing {
     if (sort === Sort.whole) return Form.integer;
     if (givenKind(cell, this.kinds) === 'f32' && (cell.op !== 'input' || cell.annotation)) return Form.float;
     if (this.inDoubles(cell) || this.growing.has(cell)) return Form.double;
+    if (sort > Sort.rounded && widenedCells(this.graph).has(cell)) return Form.double;
+    const isPlain = this.origins.isPlain(cell);
+    if (isTypeless(cell) && (isPlain || this.origins.beyondFloat32(cell) !== NEVER)) return Form.double;
     if (isTypeless(cell) && sort !== Sort.extended) return Form.float;
     if (cell.op === 'copy' && !isTypeless(cell.args[0])) return this.forms[cell.args[0].id];
     const exact = this.demands.isExact(cell);
+    if (isPlain) return sort === Sort.rounded && exact && this.needsIntegers(cell) ? Form.integer : Form.double;
     const hasDouble = cell.args.some((arg) => this.forms[arg.id] === Form.double);
     // What is already exact stays so on its last steps to a comparison or a store.
     if (sort > Sort.rounded) return exact || (hasDouble && this.demands.isWanted(cell)) ? Form.double : Form.float;
@@ -130,9 +176,11 @@ export class Typing {
     const meetsDoubles = graph.order.filter(
       (cell) => !cell.boolean && this.forms[cell.id] === Form.double && this.inDoubles(cell),
     );
+    const passes = (cell: Cell): boolean =>
+      isArithmetic(cell) || (this.forms[cell.id] === Form.double && this.origins.isPlain(cell));
     const candidates = plain
       ? graph.order
-      : graph.upstream([...this.roots, ...meetsDoubles.flatMap(({ args }) => args)], isArithmetic);
+      : graph.upstream([...this.roots, ...meetsDoubles.flatMap(({ args }) => args)], passes);
     return [...candidates].filter(
       (cell) =>
         this.sorts.of(cell) === Sort.whole &&
@@ -173,6 +221,7 @@ export function inferTypes(graph: Graph, kinds: readonly InputKind[]): Typing {
   for (let found = typing.findUnbounded(); found.length > 0; found = typing.findUnbounded()) {
     typing = new Typing(graph, kinds, new Set([...typing.unbounded, ...found]));
   }
-  const growing = findGrowingProducts(typing);
+  const great = precisionOf(graph.program) === 'default' ? findGreatVariables(typing) : [];
+  const growing = new Set([...findGrowingProducts(typing), ...great]);
   return growing.size > 0 ? new Typing(graph, kinds, typing.unbounded, growing) : typing;
 }

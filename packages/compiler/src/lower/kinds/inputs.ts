@@ -4,6 +4,7 @@ import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import type { Graph } from './graph.js';
+import { precisionOf } from './origins.js';
 import { elementOf, Sort, sortOfNumber, Sorts } from './sorts.js';
 
 export interface LikelyKinds {
@@ -57,7 +58,9 @@ export function guessKinds(graph: Graph): LikelyKinds {
   const alsoWhole = inputs.map((input, id) => input.shape === 'number' && !declared[id] && !meetsWholes.has(id));
   const startsWhole = (input: Input): boolean => input.shape === 'number' && input.initial !== undefined;
   const isWhole = (id: number): boolean => !alsoWhole[id] && (counts.has(id) || startsWhole(inputs[id]));
-  return { kinds: declared.map((kind, id) => kind ?? (isWhole(id) ? 'i32' : 'f32')), alsoWhole };
+  const ofLists = precisionOf(graph.program) === 'default' ? 'f64' : 'f32';
+  const ofFractions = (id: number): InputKind => (inputs[id].shape === 'number' ? 'f32' : ofLists);
+  return { kinds: declared.map((kind, id) => kind ?? (isWhole(id) ? 'i32' : ofFractions(id))), alsoWhole };
 }
 
 const usesByGraph = new WeakMap<Graph, InputUse[]>();

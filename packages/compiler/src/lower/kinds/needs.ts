@@ -20,6 +20,8 @@ export interface NeedFacts {
   readonly isInteger: (cell: Cell) => boolean;
   /** Cells that are known to take more than 32 bits. */
   readonly wide: ReadonlySet<Cell>;
+  /** Those of them that may not wrap, even where they are only cut. */
+  readonly unwrapped: ReadonlySet<Cell>;
 }
 
 const TESTS = new Set(['truthy', 'isNaN', 'isFinite', 'isInteger']);
@@ -46,6 +48,7 @@ export function findNeeds(facts: NeedFacts): Uint8Array {
   for (const { cell, role } of facts.sinks) {
     raise(needs, cell, role === 'cut' ? Need.cutAtOnce : role === 'index' ? Need.narrow : Need.wide);
   }
+  for (const cell of facts.unwrapped) raise(needs, cell, Need.wide);
   facts.graph.backward((cell) =>
     cell.args.reduce(
       (changed, arg, i) => raise(needs, arg, needOfArgument(facts, cell, i, needs[cell.id])) || changed,

@@ -14,6 +14,7 @@ import {
   type FlatArray,
 } from '../flat.js';
 import { raise, type Graph } from './graph.js';
+import { ALWAYS, NEVER, Origins, precisionOf } from './origins.js';
 
 /** A mix of two sorts is the later one. Only a `fraction` is free to lose digits, whatever its use. */
 export const Sort = {
@@ -42,7 +43,6 @@ export function givenKind(cell: Cell, kinds: readonly InputKind[]): InputKind | 
     case 'call':
       return cell.boolean ? undefined : (cell.callee!.result.type as InputKind);
     case 'fround':
-    case 'random':
       return 'f32';
     default:
       return undefined;
@@ -60,6 +60,7 @@ export function sortOfNumber(value: number): number {
 }
 
 export class Sorts {
+  readonly origins: Origins;
   private readonly sorts: Uint8Array;
 
   /** The `doubles` are whole by their origin, but are to be computed as JavaScript does. */
@@ -68,6 +69,7 @@ export class Sorts {
     private readonly kinds: readonly InputKind[],
     doubles: readonly Cell[] = [],
   ) {
+    this.origins = new Origins(graph, (input, kind) => (kinds[input] === kind ? ALWAYS : NEVER));
     this.sorts = new Uint8Array(graph.order.length);
     for (const cell of doubles) raise(this.sorts, cell, Sort.extended);
     graph.forward((cell) => raise(this.sorts, cell, this.sortFromArguments(cell)));
@@ -95,6 +97,13 @@ export class Sorts {
     return mustBeWhole && !halvesAgain && this.isQuotient(cell) ? Sort.whole : this.of(cell);
   }
 
+  /** A rounded double stays one, with its NaN and its −0, unless it is part of an index. */
+  private sortOfRounded(cell: Cell): number {
+    const { graph, origins } = this;
+    const staysDouble = precisionOf(graph.program) === 'default' && !origins.isSingle(cell) && !graph.indexes.has(cell);
+    return staysDouble ? Sort.extended : Sort.rounded;
+  }
+
   private sortFromArguments(cell: Cell): number {
     if (cell.boolean) return Sort.whole;
     const given = givenKind(cell, this.kinds);
@@ -105,7 +114,7 @@ export class Sorts {
     const [first, second] = cell.args;
     if (isRounding(cell)) {
       if (widest === Sort.whole || this.isQuotient(first)) return Sort.whole;
-      return widest === Sort.extended ? widest : Sort.rounded;
+      return widest === Sort.extended ? widest : this.sortOfRounded(cell);
     }
     switch (cell.op) {
       case 'literal':
@@ -129,7 +138,7 @@ export class Sorts {
         // Their floors and their wholeness are facts about the integer.
         return widest === Sort.whole ? Sort.ratio : Sort.fraction;
       case 'sign':
-        return Math.min(widest, Sort.rounded);
+        return widest <= Sort.rounded ? widest : this.sortOfRounded(cell);
       case '*':
         return widest === Sort.ratio ? Sort.scaled : widest;
       case '/': {

@@ -7,7 +7,9 @@ import type { Type } from '../../ir/nodes.js';
 import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
+import { findGrowth, Growth } from './great-integers.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
+import { precisionOf } from './origins.js';
 import { clamp, contains, FLOAT_EXACT, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
 import { givenKind } from './sorts.js';
 
@@ -15,27 +17,25 @@ const { i32: I32, i64: SAFE } = INTEGER_RANGES;
 const POSITION: Interval = [0, I32[1] - 1];
 const SIZES: readonly string[] = ['globalSize', 'localSize', 'numGroups'];
 
-export interface WidthFacts extends Omit<NeedFacts, 'wide'> {
+export interface WidthFacts extends Omit<NeedFacts, 'wide' | 'unwrapped'> {
   readonly kinds: readonly InputKind[];
   readonly floatType: (cell: Cell) => Type;
 }
 
 const passesBits = (cell: Cell): boolean => isRingOp(cell) || cell.op === 'copy';
 
-/** `x *= a; x %= m` is as much a wide product as `(x * a) % m`, and a list holds doubles anyway. */
-function wideVariables(graph: Graph): Cell[] {
+/** `x *= a; x %= m` is as much a wide product as `(x * a) % m`. */
+function dividendVariables(graph: Graph): Cell[] {
   const dividends = graph.order.flatMap(({ op, args }) => (op === '%' ? [args[0]] : []));
   const holdsProduct = (cell: Cell): boolean => [...graph.upstream(cell.args, passesBits)].some(({ op }) => op === '*');
-  return [
-    ...[...graph.upstream(dividends, ({ op }) => op === 'copy')].filter(
-      (cell) => cell.op === 'merge' && holdsProduct(cell),
-    ),
-    ...graph.order.filter((cell) => cell.op === 'merge' && cell.array?.space === 'global'),
-  ];
+  const held = [...graph.upstream(dividends, ({ op }) => op === 'copy')];
+  return held.filter((cell) => cell.op === 'merge' && holdsProduct(cell));
 }
 
 export class Widths {
+  readonly dividends: ReadonlySet<Cell>;
   private needs!: Uint8Array;
+  private growths?: Uint8Array;
   private ranges: (Interval | undefined)[] = [];
   /** Cells that pass 32 bits because a value from outside does, and not by their own growth. */
   private readonly big = new Set<Cell>();
@@ -44,17 +44,30 @@ export class Widths {
   constructor(private readonly facts: WidthFacts) {
     const { graph } = facts;
 
-    this.wide = new Set(graph.program.library ? [] : wideVariables(graph));
+    this.dividends = new Set(graph.program.library ? [] : dividendVariables(graph));
+    // A list holds doubles anyway.
+    const lists = graph.order.filter((cell) => cell.op === 'merge' && cell.array?.space === 'global');
+    this.wide = new Set([...this.dividends, ...lists]);
+    const unwrapped = new Set<Cell>();
     for (let known = -1; known < this.wide.size;) {
       known = this.wide.size;
-      this.needs = findNeeds({ ...facts, wide: this.wide });
+      this.needs = findNeeds({ ...facts, wide: this.wide, unwrapped });
       this.settleRanges();
+      if (!this.growths && precisionOf(graph.program) === 'default') {
+        this.growths = findGrowth(graph, this, facts.isInteger);
+        for (const cell of graph.order) if (this.growth(cell) > Growth.none) unwrapped.add(cell);
+        for (const cell of unwrapped) this.wide.add(cell);
+      }
       for (const cell of graph.carried) if (this.isWideTotal(cell)) this.wide.add(cell);
       for (const cell of this.big) {
         const narrowsArguments = cell.op === 'merge' || (isRingOp(cell) && this.need(cell) === Need.narrow);
         if (narrowsArguments && this.type(cell) === 'i64') this.wide.add(cell);
       }
     }
+  }
+
+  growth(cell: Cell): number {
+    return this.growths?.[cell.id] ?? Growth.none;
   }
 
   need(cell: Cell): number {

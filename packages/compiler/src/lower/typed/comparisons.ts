@@ -5,7 +5,7 @@ import type { Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { rangeOf } from '../../ir/types.js';
 import { isComparison, type Cell } from '../flat.js';
-import { isTypeless } from '../kinds/doubles.js';
+import { isTypeless } from '../kinds/origins.js';
 import { FLOAT_EXACT, hull, quotientRange, typeHolding } from '../kinds/ranges.js';
 import { Sort } from '../kinds/sorts.js';
 import type { Operand } from './division.js';
@@ -71,7 +71,7 @@ function compare(rules: KnownRules, cell: Cell): Expr {
     if (typing.sorts.isQuotient(other) && typing.sorts.of(one) === Sort.whole)
       return compareQuotient(rules, mirror(seen), other, one);
     if (type === 'f32' && typing.outgrowsFloat(one) && !isTypeless(other) && !typing.isBlurred(other)) {
-      return compareWithFloat(rules, seen, rules.value(one), rules.value(other));
+      return compareWithFloat(rules, seen, rules.value(one), rules.float(other, type));
     }
   }
   return op(relation, rules.float(a, type), rules.float(b, type));

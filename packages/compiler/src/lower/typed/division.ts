@@ -74,7 +74,7 @@ export class Division {
 
   /** As a cut sees a result: NaN and Infinity become 0. */
   orZero(result: Expr): Expr {
-    return this.nonZero ? op('select', this.nonZero, result, this.number(0)) : result;
+    return this.nonZero ? op('select', this.nonZero, result, constant(result.type, 0)) : result;
   }
 
   checkDivisor(): void {

@@ -6,10 +6,11 @@ import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { constant, convert, declare, FALSE, op, read, TRUE, variable } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import { isChoice, isComparison, isLiteral, isRingOp, isRounding, type Cell, type FlatArray } from '../flat.js';
-import { TESTS, type Conditions, type Tests } from '../kinds/conditions.js';
-import { isTypeless } from '../kinds/doubles.js';
+import { TESTS, type Conditions } from '../kinds/conditions.js';
 import { Need } from '../kinds/needs.js';
+import { ALWAYS, isTypeless, NEVER, precisionOf, type Tests } from '../kinds/origins.js';
 import { Sort } from '../kinds/sorts.js';
+import { widenedCells } from '../kinds/widened.js';
 import { testFloat } from './comparisons.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { cellValue, leafOfType } from './values.js';
@@ -29,7 +30,10 @@ function choose(condition: Expr, then: () => Expr, otherwise: () => Expr): Expr 
 }
 
 export class GeneralRules implements NumberRules {
-  private readonly flags = new Map<Tests, Expr>([[0n, FALSE]]);
+  private readonly flags = new Map<Tests, Expr>([
+    [NEVER, FALSE],
+    [ALWAYS, TRUE],
+  ]);
 
   constructor(
     private readonly writer: Writer,
@@ -53,6 +57,20 @@ export class GeneralRules implements NumberRules {
     return this.operand(cell, cell);
   }
 
+  float(cell: Cell, type: Type): Expr {
+    return isTypeless(cell) ? this.leaf(cell, type) : convert(this.raw(cell), type);
+  }
+
+  draw(cell: Cell, ofType: (type: Type) => Expr): Expr {
+    const { base } = this.conditions;
+    if (cell.annotation || base.type(cell) === 'f64') return ofType(base.type(cell));
+    return choose(
+      this.flag(this.conditions.anyDoublesIf),
+      () => ofType('f64'),
+      () => ofType('f32'),
+    );
+  }
+
   compute(cell: Cell): Expr {
     const { op: name, args } = cell;
     if (name === 'fround') return single(this.raw(args[0]));
@@ -66,6 +84,7 @@ export class GeneralRules implements NumberRules {
       args.map((arg) => double(isRounding(cell) ? this.exact(arg, cell) : this.taken(arg, cell)));
     const keepsDigits =
       isChoice(cell) || isRounding(cell) || name === '%' || name === 'neg' || name === 'abs' || name === 'sign';
+    if (this.conditions.base.dividesApproximate(cell)) this.guardDigits(args[0], this.raw(args[0]));
     const inDoubles = (): Expr => this.asInteger(cell, operands());
     return keepsDigits ? inDoubles() : choose(this.rounds(cell), () => this.inFloats(cell), inDoubles);
   }
@@ -99,8 +118,7 @@ export class GeneralRules implements NumberRules {
     return this.writer.toInteger(this.wanted(cell), type, undefined, fault);
   }
 
-  private flag(tests: Tests | true): Expr {
-    if (tests === true) return TRUE;
+  private flag(tests: Tests): Expr {
     const known = this.flags.get(tests);
     if (known) return known;
     const bits = [...tests.toString(2)].reverse().flatMap((digit, bit) => (digit === '1' ? [bit] : []));
@@ -124,7 +142,9 @@ export class GeneralRules implements NumberRules {
   }
 
   private isSingle(cell: Cell): Expr {
-    return not(this.flag(this.conditions.doubleIf(cell)));
+    const { conditions } = this;
+    const [singleIf, doubleIf] = [conditions.origins.singleIf(cell), conditions.doubleIf(cell)];
+    return singleIf === NEVER || doubleIf === ALWAYS ? FALSE : both(this.flag(singleIf), not(this.flag(doubleIf)));
   }
 
   private rounds(cell: Cell): Expr {
@@ -142,7 +162,7 @@ export class GeneralRules implements NumberRules {
     }
     if (!conditions.base.mayCancel(cell)) return result;
     const sum = writer.keep(result);
-    writer.guardCancellation(operands[0], sum, either(not(this.isSingle(cell)), this.isFraction(cell)));
+    writer.guardCancellation(operands[0], sum, not(this.isSingle(cell)));
     return sum;
   }
 
@@ -152,15 +172,16 @@ export class GeneralRules implements NumberRules {
     return leafOfType(this.writer, cell, isLiteral(cell) && Object.is(cell.value, cell.value | 0) ? 'i32' : 'f64');
   }
 
-  /** Other cells are rounded where they are computed, but a literal or an input only where it is used. */
+  /** A float32 is rounded where it is computed, but a literal, an input or a plain double where it meets one. */
   private operand(cell: Cell, user: Cell): Expr {
     const value = this.raw(cell);
-    if (!isTypeless(cell)) return value;
-    const { base } = this.conditions;
+    const { base, origins } = this.conditions;
+    const isAlike = origins.singleIf(cell) === origins.singleIf(user) && !widenedCells(base.graph).has(cell);
+    if (isAlike && !isTypeless(cell)) return value;
     const userType = user.boolean ? base.operandFloatType(user) : base.type(user);
-    const huge = base.sorts.of(cell) === Sort.extended && userType === 'f32';
+    const isRounded = base.sorts.of(cell) > Sort.whole && userType === 'f32';
     return choose(
-      both(this.isSingle(user), huge ? TRUE : this.isFraction(cell)),
+      both(this.isSingle(user), isRounded ? TRUE : this.isFraction(cell)),
       () => single(value),
       () => value,
     );
@@ -179,27 +200,35 @@ export class GeneralRules implements NumberRules {
   }
 
   private taken(cell: Cell, user: Cell): Expr {
-    return this.conditions.base.isInteger(user) ? this.exact(cell, user) : this.operand(cell, user);
+    const { base } = this.conditions;
+    if (!base.isInteger(user)) return this.operand(cell, user);
+    return base.isApproximate(cell) ? this.wanted(cell) : this.exact(cell, user);
   }
 
   /** A number on its way to becoming an integer. */
   private wanted(cell: Cell): Expr {
-    const { base } = this.conditions;
     const value = this.writer.keep(this.exact(cell, cell));
-    if (base.isApproximate(cell) && !base.sorts.isQuotient(cell)) {
-      const source = isRounding(cell) ? cell.args[0] : cell;
-      this.writer.guardDigits(value, either(not(this.isSingle(source)), this.isFraction(source)));
-    }
+    this.guardDigits(cell, value);
     return value;
   }
 
-  /** Where the cell is an integer, it has no −0, and keeps its low bits if it is only ever cut. */
+  private guardDigits(cell: Cell, value: Expr): void {
+    const { conditions } = this;
+    if (conditions.approximateIf(cell) === NEVER) return;
+    // A quotient of whole numbers has been taken again.
+    const tests = conditions.base.sorts.isQuotient(cell) ? conditions.fractionIf(cell) : conditions.approximateIf(cell);
+    const isApproximate = both(this.flag(tests), this.isSingle(cell));
+    if (isApproximate !== FALSE) this.writer.guardDigits(value, not(isApproximate));
+  }
+
+  /** Where the cell is an integer, it has no −0. With `precision: 'f32'` it keeps its low bits if it is only ever cut. */
   private asInteger(cell: Cell, operands: Expr[]): Expr {
     const { base } = this.conditions;
     const plain = op(operationOf(cell), ...operands);
-    if (!base.isInteger(cell) || this.writer.program.options.precision === 'f64') return plain;
+    const precision = precisionOf(this.writer.program);
+    if (!base.isInteger(cell) || precision === 'f64') return plain;
     const need = base.widths.need(cell);
-    if (need <= Need.cut && isRingOp(cell)) {
+    if (precision === 'f32' && need <= Need.cut && isRingOp(cell)) {
       const value = this.writer.keep(plain);
       const inexact = op('and', op('ge', op('abs', value), constant('f64', 2 ** 53)), op('isFinite', value));
       const wraps = both(not(this.flag(this.conditions.unwrappedIf(cell))), inexact);
@@ -211,9 +240,9 @@ export class GeneralRules implements NumberRules {
     }
     if (need < Need.wide || cell.op === '+' || cell.op === '-' || isChoice(cell)) return plain;
     const value = this.writer.keep(plain);
-    const isFraction = cell.args.map((arg) => this.isFraction(arg)).reduce(either);
+    const hasFraction = cell.args.map((arg) => this.isFraction(arg)).reduce(either);
     return choose(
-      isFraction,
+      precision === 'f32' ? hasFraction : this.flag(this.conditions.fromFractionIf(cell)),
       () => value,
       () => op('add', value, constant('f64', 0)),
     );

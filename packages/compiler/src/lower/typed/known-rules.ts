@@ -6,19 +6,22 @@ import type { Expr, Fault, Type } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import { isLiteral, isPowerOfTwo, type Cell, type FlatArray } from '../flat.js';
 import { Demand } from '../kinds/demands.js';
-import { isTypeless } from '../kinds/doubles.js';
 import type { Typing } from '../kinds/index.js';
 import { usesOf } from '../kinds/inputs.js';
+import { isTypeless } from '../kinds/origins.js';
 import { FLOAT_EXACT, typeHolding } from '../kinds/ranges.js';
 import { elementOf } from '../kinds/sorts.js';
 import { computePredicate } from './comparisons.js';
 import { Division, type Operand } from './division.js';
+import { GreatIntegers } from './great-integers.js';
 import { computeInteger } from './integers.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { cellValue, leafOfType } from './values.js';
 import { LOST_DIGITS, overflow, within, type Writer } from './writer.js';
 
 export class KnownRules implements NumberRules {
+  readonly great: GreatIntegers = new GreatIntegers(this);
+
   constructor(
     readonly writer: Writer,
     readonly typing: Typing,
@@ -45,7 +48,12 @@ export class KnownRules implements NumberRules {
   }
 
   float(cell: Cell, type: Type): Expr {
-    return isTypeless(cell) ? this.leaf(cell, type) : convert(this.value(cell), type);
+    if (isTypeless(cell)) return this.leaf(cell, type);
+    return this.great.use(cell, convert(this.value(cell), type), (double) => convert(double, type));
+  }
+
+  draw(cell: Cell, ofType: (type: Type) => Expr): Expr {
+    return ofType(this.typeOf(cell));
   }
 
   /** A number as an operand of integer arithmetic. */
@@ -83,7 +91,8 @@ export class KnownRules implements NumberRules {
 
   cut(cell: Cell): Expr {
     if (isLiteral(cell)) return constant('i32', cell.value);
-    if (this.typing.isInteger(cell)) return convert(this.value(cell), 'i32');
+    if (this.typing.isInteger(cell))
+      return this.great.use(cell, convert(this.value(cell), 'i32'), (double) => op('cut', double));
     if (this.typing.sorts.isQuotient(cell)) {
       const division = this.division(cell);
       return convert(division.orZero(division.quotient('trunc')), 'i32');
@@ -133,6 +142,7 @@ export class KnownRules implements NumberRules {
       writer.guardCancellation(a, sum);
       return sum;
     }
+    if (this.typing.dividesApproximate(cell)) writer.guardDigits(a);
     const rounded = cell.args.filter((arg) => this.losesDigits(arg, cell));
     if (rounded.length === 0 || (cell.op !== '%' && cell.op !== 'min' && cell.op !== 'max')) return result;
     const kept = read(writer.declare('', result));

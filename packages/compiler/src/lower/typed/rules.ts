@@ -13,6 +13,10 @@ export interface NumberRules {
   listElement(input: number): ElementType;
   /** A literal or a scalar input, in its own type or in a float type. */
   leaf(cell: Cell, type?: Type): Expr;
+  /** A number in a float type. */
+  float(cell: Cell, type: Type): Expr;
+  /** A random number, given how to draw one of either float type. */
+  draw(cell: Cell, ofType: (type: Type) => Expr): Expr;
   /** Arithmetic, `Math` functions, comparisons and tests of numbers. */
   compute(cell: Cell): Expr;
   /** A number as `holder` holds it: a variable, a copy or an array's contents. */

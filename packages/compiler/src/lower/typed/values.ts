@@ -4,7 +4,6 @@ import { INTRINSICS } from '../../ir/intrinsics.js';
 import type { Expr, Fault, Type, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import { isBitwise, operandType, type Cell } from '../flat.js';
-import { isTypeless } from '../kinds/doubles.js';
 import { operationOf, type NumberRules } from './rules.js';
 import type { Writer } from './writer.js';
 
@@ -39,7 +38,7 @@ export class Values {
   /** As a store into a typed array converts a number. */
   as(cell: Cell, type: Type): Expr {
     if (type === 'i32' || type === 'u32') return convert(this.rules.cut(cell), type);
-    return isFloat(type) && isTypeless(cell) ? this.rules.leaf(cell, type) : convert(this.of(cell), type);
+    return isFloat(type) ? this.rules.float(cell, type) : convert(this.of(cell), type);
   }
 
   held(cell: Cell, holder: Cell): Expr {
@@ -65,7 +64,7 @@ export class Values {
       case 'fromBoolean':
         return op('select', this.of(args[0]), int(1), int(0));
       case 'random':
-        return this.random();
+        return this.random(cell);
       case 'intrinsic':
         return typedOp(INTRINSICS[cell.intrinsic!][0], INTRINSICS[cell.intrinsic!][2], ...fixedOperands());
       case 'call':
@@ -88,13 +87,13 @@ export class Values {
     return position;
   }
 
-  private random(): Expr {
+  private random(cell: Cell): Expr {
     if (!this.draws)
       this.writer.prologue.push(declare((this.draws = variable('draws', 'u32', true)), constant('u32', 0)));
     const plane = op('add', builtin('globalId', 1), op('mul', builtin('globalSize', 1), builtin('globalId', 2)));
     const item = op('add', builtin('globalId', 0), op('mul', builtin('globalSize', 0), plane));
     const operands = [builtin('seed'), convert(builtin('passId'), 'u32'), convert(item, 'u32'), read(this.draws)];
-    const number = this.writer.keep(op('random', ...operands));
+    const number = this.writer.keep(this.rules.draw(cell, (type) => typedOp('random', type, ...operands)));
     this.writer.emit(assign(this.draws, op('add', read(this.draws), constant('u32', 1))));
     return number;
   }

@@ -97,7 +97,7 @@ export class Writer {
     this.check(op('or', exempt, op('not', cancels)), LOST_DIGITS);
   }
 
-  /** Faults where a float32 that began as whole numbers has grown too large to have kept their digits. */
+  /** Faults where a computed float32 has grown too large to have kept its units. */
   guardDigits(value: Expr, exempt?: Expr): void {
     const small = op('lt', op('abs', value), constant(value.type, 2 ** 24));
     const harmless = op('or', small, op('not', op('isFinite', value)));
@@ -105,4 +105,6 @@ export class Writer {
   }
 }
 
-export const LOST_DIGITS = overflow('a whole number past 2^24 would lose digits as a float32');
+export const LOST_DIGITS = overflow(
+  'a float32 past 2^24 has lost digits that an integer needs. Annotate it as `f64`, or work with integers.',
+);

@@ -45,7 +45,7 @@ export function printExpr(context: Context, expr: Expr): Code {
     case 'call':
       return call(functionName(context, expr.callee), ...printAll(expr.args));
     case 'op':
-      if (expr.op === 'random') return call(functionName(context, randomFunction()), ...printAll(expr.args));
+      if (expr.op === 'random') return call(functionName(context, randomFunction(expr.type)), ...printAll(expr.args));
       return printOperation(bindings, expr.op, printAll(expr.args), expr.type, expr.args[0].type);
   }
 }

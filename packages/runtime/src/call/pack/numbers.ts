@@ -10,7 +10,7 @@ const HOLE = -1.2345678901234567e-301;
 
 /** The numbers of inputs that share their memory, and so their kind. */
 export class Numbers {
-  readonly #finder = new KindFinder();
+  readonly #finder: KindFinder;
   readonly #annotations: Annotation[];
   readonly #isBoolean: boolean;
   readonly #isRead: boolean;
@@ -23,6 +23,7 @@ export class Numbers {
   ) {
     const lists = inputs.map((input) => packing.input(input)).filter((input) => input.shape === 'list');
     const uses = inputs.map((input) => packing.use(input));
+    this.#finder = new KindFinder(packing.request.descriptor.options.precision === undefined);
     this.#annotations = lists.flatMap((list) => list.annotation ?? []);
     this.#isBoolean = lists.some((list) => list.boolean);
     this.#isRead = uses.some((use) => use.read);

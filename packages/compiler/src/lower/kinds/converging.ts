@@ -1,0 +1,154 @@
+/**
+ * A loop that only its fractions can end, such as Newton's method to 1e-10, may never end in float32. So what decides
+ * its branches is computed in doubles. A loop with a counter that ends it anyway is left alone.
+ */
+import type { Label } from '../../ir/nodes.js';
+import { isChoice, isLiteral, visitSteps, type Cell, type FlatArray, type Step } from '../flat.js';
+import type { Graph } from './graph.js';
+import { roundsResult } from './inexact.js';
+
+type Loop = Extract<Step, { kind: 'loop' }>;
+/** On all paths to a point: the booleans whose values are known, and `true` for each number that has been assigned. */
+type Known = Map<Cell, boolean> | undefined;
+
+function meet(paths: readonly Known[]): Known {
+  const [first, ...others] = paths.filter((known) => known !== undefined);
+  return first && new Map([...first].filter(([cell, value]) => others.every((known) => known.get(cell) === value)));
+}
+
+function valueOf(cell: Cell, known: NonNullable<Known>): boolean | undefined {
+  if (isLiteral(cell)) return cell.value !== 0;
+  const [a, b] = cell.args.map((arg) => (isLiteral(arg) ? arg.value !== 0 : known.get(arg)));
+  if (cell.op === 'copy') return a;
+  if (cell.op === '!') return a === undefined ? a : !a;
+  if (cell.op !== 'and' && cell.op !== 'or') return undefined;
+  const decisive = cell.op === 'or';
+  return a === decisive || b === decisive ? decisive : a === b ? a : undefined;
+}
+
+/** What is known where the loop starts again, given the value of one test. Absent if it then always ends. */
+function atRepeat(loop: Loop, test?: Cell, outcome?: boolean): Known {
+  const jumps = new Map<Label, Known[]>();
+  function follow(steps: readonly Step[], start: Known): Known {
+    let known = start;
+    for (const step of steps) known &&= after(step, known);
+    return known;
+  }
+  function after(step: Step, known: NonNullable<Known>): Known {
+    const set = (cell: Cell, value?: boolean): Known =>
+      value === undefined ? (known.delete(cell), known) : known.set(cell, value);
+    switch (step.kind) {
+      case 'define':
+        return step.cell.boolean ? set(step.cell, step.cell === test ? outcome : valueOf(step.cell, known)) : known;
+      case 'assign':
+        return set(step.cell, !step.cell.boolean || (known.get(step.from) ?? valueOf(step.from, known)));
+      case 'if': {
+        const { condition } = step;
+        const side = (steps: Step[], value: boolean): Known =>
+          known.get(condition) === !value ? undefined : follow(steps, new Map(known).set(condition, value));
+        return meet([side(step.then, true), side(step.else, false)]);
+      }
+      case 'block':
+        return meet([follow(step.body, known), ...(jumps.get(step.label) ?? [])]);
+      case 'loop':
+        visitSteps([step], (inner) => inner.kind === 'assign' && inner.cell.boolean && known.delete(inner.cell));
+        follow(step.body, new Map(known));
+        return known;
+      case 'break':
+      case 'continue':
+        if (step.kind === 'continue' || step.label !== loop.label)
+          jumps.set(step.label, [...(jumps.get(step.label) ?? []), known]);
+        return undefined;
+      default:
+        return known;
+    }
+  }
+  return follow(loop.update, meet([follow(loop.body, new Map()), ...(jumps.get(loop.label) ?? [])]));
+}
+
+class LoopFlow {
+  private readonly defined = new Set<Cell>();
+  /** What the loop assigns to each variable, and stores into each array. */
+  private readonly assigned = new Map<Cell | FlatArray, Cell[]>();
+  private readonly tests: Cell[] = [];
+
+  constructor(
+    private readonly loop: Loop,
+    private readonly mayBeSingle: (cell: Cell) => boolean,
+  ) {
+    const add = (place: Cell | FlatArray, value: Cell): unknown =>
+      this.assigned.set(place, [...(this.assigned.get(place) ?? []), value]);
+    visitSteps([loop], (step) => {
+      if (step.kind === 'assign') add(step.cell, step.from);
+      else if (step.kind === 'store') add(step.array.content ?? step.array, step.value);
+      else if ('cell' in step) this.defined.add(step.cell);
+    });
+    for (const cell of this.defined) if (cell.boolean && cell.args.some((arg) => !arg.boolean)) this.tests.push(cell);
+  }
+
+  /** The cells that must be doubles for it to end. */
+  find(): Cell[] {
+    if (![...this.defined].some((cell) => this.rounds(cell)) || this.isCounted()) return [];
+    const state = [...this.sources(this.tests)].filter((cell) => this.isState(cell));
+    const recurrences = state.filter((cell) => this.mayBeSingle(cell) && this.roundedFrom(cell).has(cell));
+    const deciding = this.tests.filter((test) => {
+      const sources = this.sources([test]);
+      return recurrences.some((cell) => sources.has(cell)) || (this.roundsState(test) && this.ends(test));
+    });
+    return [...this.sources(deciding)].filter((cell) => this.defined.has(cell) || this.assigned.has(cell));
+  }
+
+  private rounds(cell: Cell): boolean {
+    return this.defined.has(cell) && this.mayBeSingle(cell) && roundsResult(cell);
+  }
+
+  /** The cells that reach this one by way of float32 arithmetic. */
+  private roundedFrom(cell: Cell): Set<Cell> {
+    return this.sources([...this.sources([cell])].filter((each) => this.rounds(each)));
+  }
+
+  private roundsState(test: Cell): boolean {
+    return [...this.roundedFrom(test)].some((cell) => this.isState(cell));
+  }
+
+  /** It carries a value from one iteration to the next. */
+  private isState(cell: Cell): boolean {
+    if (cell.op === 'element') return this.assigned.has(cell.array!);
+    return this.assigned.has(cell) && !this.defined.has(cell.variable ?? cell);
+  }
+
+  /** The cells, and those from which the loop computes them. */
+  private sources(cells: readonly Cell[]): Set<Cell> {
+    const found = new Set(cells);
+    for (const cell of found) {
+      const stored = this.assigned.get(cell.op === 'element' ? cell.array! : cell);
+      for (const source of stored ?? (this.defined.has(cell) ? cell.args : [])) found.add(source);
+    }
+    return found;
+  }
+
+  private ends(test: Cell): boolean {
+    return !atRepeat(this.loop, test, false) || !atRepeat(this.loop, test, true);
+  }
+
+  private isCounted(): boolean {
+    const assignedAlways = atRepeat(this.loop);
+    if (!assignedAlways) return true;
+    const steps = (cell: Cell): boolean =>
+      assignedAlways.has(cell) &&
+      !this.mayBeSingle(cell) &&
+      this.assigned.get(cell)!.every((value) => !isLiteral(value) && !isChoice(value));
+    return this.tests.some((test) => {
+      const variables = [...this.sources([test])].filter((cell) => this.assigned.has(cell));
+      const isEndless = test.args.some((arg) => isLiteral(arg) && !(Math.abs(arg.value) < 2 ** 31));
+      const counts = variables.length > 0 && variables.every((cell) => this.isState(cell) && steps(cell));
+      return counts && !isEndless && !this.roundsState(test) && this.ends(test);
+    });
+  }
+}
+
+export function findConverging(graph: Graph, mayBeSingle: (cell: Cell) => boolean): Cell[] {
+  const found: Cell[][] = [];
+  visitSteps(graph.program.steps, (step) => step.kind === 'loop' && found.push(new LoopFlow(step, mayBeSingle).find()));
+  return found.flat();
+}

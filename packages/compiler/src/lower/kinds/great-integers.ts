@@ -1,0 +1,99 @@
+/**
+ * Integers that may pass 2^53, where JavaScript drops their low bits. Wrapping would keep those bits, so by default
+ * they may not wrap. They are computed as doubles: always where a variable holds them, and otherwise only when they must.
+ */
+import { INTEGER_RANGES } from '../../ir/types.js';
+import { isBitwise, isLiteral, isRingOp, type Cell } from '../flat.js';
+import { raise, type Graph } from './graph.js';
+import type { Typing } from './index.js';
+import { contains } from './ranges.js';
+import { elementOf } from './sorts.js';
+import type { Widths } from './widths.js';
+
+const SAFE = INTEGER_RANGES.i64;
+const SMALL_TERM = [-(2 ** 33), 2 ** 33] as const;
+/** A greater factor takes an ordinary 32-bit number past 2^53, as those of hashes do. */
+const GREAT_FACTOR = 2 ** 21;
+
+/** How a value that would wrap gets past 2^53. */
+export const Growth = {
+  /** It does not, short of a sum of a million terms that each fill 32 bits. */
+  none: 0,
+  /** It is a running total of wider terms, which hardly ever get there. It is checked. */
+  total: 1,
+  steep: 2,
+} as const;
+
+const isAdditive = ({ op }: Cell): boolean =>
+  op === '+' || op === '-' || op === 'neg' || op === 'copy' || op === 'merge';
+
+/** By cell, given the ranges that cells have while they are free to wrap. */
+export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell) => boolean): Uint8Array {
+  const isGreat = (cell: Cell): boolean => isInteger(cell) && !cell.boolean && !contains(SAFE, widths.range(cell));
+  const isEndless = (cell: Cell): boolean => isGreat(cell) && !widths.range(cell).every(Number.isFinite);
+  const hasGreatFactor = (term: Cell): boolean =>
+    [...graph.upstream([term], isRingOp)].some((each) => isLiteral(each) && Math.abs(each.value) > GREAT_FACTOR);
+  const growth = new Uint8Array(graph.order.length);
+  const ofTerm = (term: Cell): number => {
+    if (isEndless(term)) return growth[term.id];
+    if (contains(SMALL_TERM, widths.range(term))) return Growth.none;
+    return hasGreatFactor(term) ? Growth.steep : Growth.total;
+  };
+  // As in `a + b`, where both are Fibonacci numbers.
+  const doubles = (sum: Cell): boolean =>
+    (sum.op === '+' || sum.op === '-') &&
+    sum.args.every(isEndless) &&
+    sum.args.every((arg) => graph.upstream([arg], isEndless).has(sum));
+  graph.forward((cell) => {
+    if (!isGreat(cell)) return false;
+    const isTotal = isAdditive(cell) && isEndless(cell) && !doubles(cell);
+    return raise(growth, cell, isTotal ? Math.max(...cell.args.map(ofTerm)) : Growth.steep);
+  });
+  return growth;
+}
+
+/** The variables and powers that must be doubles for it. */
+export function findGreatVariables(typing: Typing): Cell[] {
+  const { graph, widths } = typing;
+  const mayPass = (cell: Cell): boolean => isRingOp(cell) && !contains(SAFE, widths.naturalRange(cell));
+  const takesGreatValue = (cell: Cell): boolean =>
+    widths.dividends.has(cell) && typing.isInteger(cell) && cell.args.some(mayPass);
+  return graph.order.filter(
+    (cell) =>
+      (cell.op === 'merge' || cell.op === '**') &&
+      !cell.annotation &&
+      !graph.indexes.has(cell) &&
+      (widths.growth(cell) === Growth.steep || takesGreatValue(cell)),
+  );
+}
+
+/** The sums and products that need no check against 2^53, since each of their uses can compute them again as doubles. */
+export function findRecomputable(typing: Typing): Set<Cell> {
+  const { graph, widths, sinks } = typing;
+  const found = new Set<Cell>();
+  for (const cell of graph.order) {
+    if (!(isRingOp(cell) || cell.op === 'abs') || typing.type(cell) !== 'i64') continue;
+    if (!contains(SAFE, widths.naturalRange(cell)) || cell.args.some((arg) => found.has(arg))) found.add(cell);
+  }
+  if (found.size === 0) return found;
+  // A quotient that is rounded, compared or cut is taken by integer division.
+  const dividesIntegers = new Set([
+    ...graph.order.flatMap((user) => (typing.isInteger(user) ? user.args : [])),
+    ...sinks.flatMap(({ cell, role }) => (role === 'index' || role === 'whole' || role === 'cut' ? [cell] : [])),
+  ]);
+  const recomputes = (user: Cell, position: number): boolean => {
+    if (found.has(user) || isBitwise(user)) return true;
+    if (typing.isInteger(user)) return user.op === '%' && position === 0;
+    return !typing.sorts.isQuotient(user) || !dividesIntegers.has(user);
+  };
+  for (const { cell, role, array } of sinks) {
+    const isTyped = array !== undefined && array.elements.length > 0;
+    if (!isTyped || role === 'whole' || elementOf(array, typing.kinds) === 'u8c') found.delete(cell);
+  }
+  graph.backward((user) => {
+    const { size } = found;
+    user.args.forEach((arg, position) => recomputes(user, position) || found.delete(arg));
+    return found.size < size;
+  });
+  return found;
+}

@@ -1,0 +1,64 @@
+/** Float32s on their way to an index or an integer. Past 2^24 those that were computed have lost whole units. */
+import { isBitwise, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
+import type { Graph, Sink } from './graph.js';
+
+/** From here on a factor, as in `sample * 2147483647` or `x * 1e6`, is meant to give more than seven digits. */
+const GREAT_FACTOR = 2 ** 16;
+
+const isExactFactor = (cell: Cell): boolean => isLiteral(cell) && isPowerOfTwo(Math.abs(cell.value));
+
+/** Its result is exact if its operands are. */
+function keepsDigits(cell: Cell): boolean {
+  const { op, args } = cell;
+  if (op === '*') return args.some(isExactFactor);
+  if (op === '/') return isExactFactor(args[1]);
+  return isChoice(cell) || isRounding(cell) || op === 'neg' || op === 'abs' || op === '%';
+}
+
+/** Arithmetic, or a `Math` function, whose result must be rounded. */
+export function roundsResult(cell: Cell): boolean {
+  const { op, args } = cell;
+  const isWhole = isBitwise(cell) || op === 'index' || op === 'offset' || op === 'fromBoolean' || op === 'sign';
+  return args.length > 0 && !cell.boolean && !isWhole && op !== 'fround' && !keepsDigits(cell);
+}
+
+/** The cells that hold a rounded result, unless the source asked for the rounding. */
+export function findInexact(graph: Graph, isFloat: (cell: Cell) => boolean, rounds = isFloat): Set<Cell> {
+  const found = new Set<Cell>();
+  graph.forward((cell) => {
+    if (found.has(cell) || cell.annotation || !isFloat(cell)) return false;
+    const inherits = keepsDigits(cell) && cell.args.some((arg) => found.has(arg));
+    return (inherits || (roundsResult(cell) && rounds(cell))) && !!found.add(cell);
+  });
+  return found;
+}
+
+/** The cells that become integers, and the terms, factors and choices that they are made of. */
+export function findBoundForIntegers(graph: Graph, sinks: readonly Sink[]): Set<Cell> {
+  const takesIntegers = (cell: Cell): boolean =>
+    isBitwise(cell) || cell.op === 'index' || cell.annotation === 'i32' || cell.annotation === 'u32';
+  const ends = [
+    ...sinks.filter(({ role }) => role === 'cut' || role === 'whole').map(({ cell }) => cell),
+    ...graph.order.filter(takesIntegers).flatMap(({ args }) => args),
+  ];
+  return graph.upstream(ends, (cell) => isRingOp(cell) || keepsDigits(cell));
+}
+
+/** Products of an exact float32 and a great literal, and their last steps to an integer. In doubles they are right. */
+export function findFixedPoint(graph: Graph, sinks: readonly Sink[], mayBeSingle: (cell: Cell) => boolean): Cell[] {
+  const isGreat = (cell: Cell): boolean => isLiteral(cell) && Math.abs(cell.value) > GREAT_FACTOR;
+  const bound = findBoundForIntegers(graph, sinks);
+  const inexact = findInexact(graph, mayBeSingle);
+  const isScaled = (cell: Cell): boolean =>
+    cell.op === '*' &&
+    inexact.has(cell) &&
+    cell.args.some(isGreat) &&
+    !cell.args.some((arg) => inexact.has(arg) || isRounding(arg));
+  const found = new Set([...bound].filter(isScaled));
+  if (found.size === 0) return [];
+  graph.forward((cell) => {
+    const follows = bound.has(cell) && (isRingOp(cell) || keepsDigits(cell)) && cell.args.some((arg) => found.has(arg));
+    return follows && !found.has(cell) && !!found.add(cell);
+  });
+  return [...found];
+}
