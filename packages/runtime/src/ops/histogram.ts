@@ -1,6 +1,6 @@
 import { describe } from '../describe.js';
 import { Kernel } from '../kernel.js';
-import type { NumberArray } from '../types.js';
+import type { f64, NumberArray } from '../types.js';
 import { Checks, type OutputOptions } from './arguments.js';
 import { Fill } from './elementwise/in-place.js';
 import { runSteps } from './steps.js';
@@ -25,21 +25,27 @@ class CountFloors extends Kernel {
   }
 }
 
+/** Keeps the products of a range that is near the largest double finite. As a power of two, it changes no digit. */
+const SHRINK = 2 ** -40;
+
 class CountInRange extends Kernel {
+  private readonly unit: number;
+
   constructor(
     private readonly x: NumberArray,
     private readonly counts: Uint32Array,
-    private readonly low: number,
-    private readonly high: number,
+    private readonly low: f64,
+    private readonly high: f64,
   ) {
     super();
+    this.unit = Number.isFinite((high - low) * counts.length) ? 1 : SHRINK;
   }
 
   run(): void {
-    const { counts, low, high } = this;
-    const value = this.x[this.getGlobalId()];
+    const { counts, low, high, unit } = this;
+    const value: f64 = this.x[this.getGlobalId()];
     if (value >= low && value <= high) {
-      const bin = Math.floor(((value - low) * counts.length) / (high - low));
+      const bin = Math.floor(((value * unit - low * unit) * counts.length) / (high * unit - low * unit));
       Atomics.add(counts, Math.min(bin, counts.length - 1), 1);
     }
   }

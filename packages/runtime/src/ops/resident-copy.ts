@@ -1,7 +1,7 @@
 import { findResident } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import { isWordArray, typeOf } from './arguments.js';
-import { Copy } from './elementwise/in-place.js';
+import { Copy } from './elementwise/map.js';
 import type { Steps } from './steps.js';
 
 const bitViews = /* @__PURE__ */ new WeakMap<NumberArray, Int32Array>();

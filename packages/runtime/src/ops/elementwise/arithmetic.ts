@@ -31,8 +31,7 @@ class MultiplyInDoubles extends Multiply {
   static override options = { precision: 'f64' } as const;
 }
 export const multiply = /* @__PURE__ */ binary('multiply', Multiply, {
-  Class: MultiplyInDoubles,
-  isNeeded: (_, out) => !wraps(out),
+  inDoubles: { Class: MultiplyInDoubles, isNeeded: (_, out) => !wraps(out) },
 });
 
 class Divide extends Binary {
@@ -51,8 +50,8 @@ class RemainderInDoubles extends Remainder {
   static override options = { precision: 'f64' } as const;
 }
 export const remainder = /* @__PURE__ */ binary('remainder', Remainder, {
-  Class: RemainderInDoubles,
-  isNeeded: (b) => typeof b !== 'number' || b === 0,
+  inDoubles: { Class: RemainderInDoubles, isNeeded: (b) => typeof b !== 'number' || b === 0 },
+  isSensitive: true,
 });
 
 class Pow extends Binary {
@@ -60,12 +59,41 @@ class Pow extends Binary {
     return a ** b;
   }
 }
-class PowInDoubles extends Pow {
+
+/** The high 26 bits of a double. */
+function highHalf(x: number): number {
+  const scaled = x * (2 ** 27 + 1);
+  return scaled - (scaled - x);
+}
+
+/** What rounding took from `a * b` (Dekker). */
+function errorOfProduct(a: number, b: number): number {
+  const [aHigh, bHigh] = [highHalf(a), highHalf(b)];
+  const [aLow, bLow] = [a - aHigh, b - bHigh];
+  return aHigh * bHigh - a * b + aHigh * bLow + aLow * bHigh + aLow * bLow;
+}
+
+/**
+ * Back ends may differ in the last bit of a power, and between 2^53 and 2^85 an integer array keeps that bit. So such
+ * a power is multiplied out in twice the precision, and rounded once.
+ */
+class PowInDoubles extends Binary {
   static override options = { precision: 'f64' } as const;
+
+  protected apply(a: number, b: number): number {
+    const power = a ** b;
+    if (!(Math.abs(power) >= 2 ** 53 && Math.abs(power) < 2 ** 86)) return power;
+    let high = 1;
+    let low = 0;
+    for (let k = 0; k < b; k++) {
+      low = low * a + errorOfProduct(high, a);
+      high *= a;
+    }
+    return high + low;
+  }
 }
 export const pow = /* @__PURE__ */ binary('pow', Pow, {
-  Class: PowInDoubles,
-  isNeeded: (b, out) => !isFloatArray(out) && (typeof b !== 'number' || b < 0 || !wraps(out)),
+  inDoubles: { Class: PowInDoubles, isNeeded: (_, out) => !isFloatArray(out) },
 });
 
 class Minimum extends Binary {

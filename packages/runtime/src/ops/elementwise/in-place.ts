@@ -3,7 +3,7 @@ import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type FloatArray, type OperationOptions } from '../arguments.js';
 import { runSteps } from '../steps.js';
-import { Unary } from './map.js';
+import { Copy } from './map.js';
 
 export class Fill extends Kernel {
   private readonly value: number;
@@ -19,12 +19,6 @@ export class Fill extends Kernel {
 
   run(): void {
     this.x[this.getGlobalId()] = this.value;
-  }
-}
-
-export class Copy extends Unary {
-  protected apply(x: number): number {
-    return x;
   }
 }
 

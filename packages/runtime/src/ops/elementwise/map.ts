@@ -36,6 +36,12 @@ export abstract class Unary extends Kernel {
   }
 }
 
+export class Copy extends Unary {
+  protected apply(x: number): number {
+    return x;
+  }
+}
+
 /** With a scalar on one side, both `a` and `b` hold the other side's array. */
 export abstract class Binary extends Kernel {
   private readonly a: NumberArray;
@@ -67,6 +73,26 @@ export abstract class Binary extends Kernel {
   }
 }
 
+const isFloat32 = (operand: Operand): boolean => elementOf(operand) === 'f32';
+
+/**
+ * A kernel computes in float32 whatever comes from a `Float32Array` and is not stored as a double. That is as good as
+ * the plain loop only if all the other arrays hold float32s too. Otherwise it gets such operands as doubles.
+ */
+function exactOperands(steps: Steps, operands: readonly Operand[], out: NumberArray, isSensitive = false): Operand[] {
+  const fits = (operand: Operand): boolean =>
+    typeof operand === 'number'
+      ? !isSensitive || (Math.fround(operand) === operand && Math.abs(operand) <= 2 ** 24)
+      : isFloat32(operand);
+  if (elementOf(out) === 'f64' || [...operands, out].every(fits)) return [...operands];
+  return operands.map((operand) => {
+    if (!isFloat32(operand)) return operand;
+    const doubles = steps.scratch(Float64Array, out.length);
+    steps.run(out.length, Copy, operand as NumberArray, doubles);
+    return doubles;
+  });
+}
+
 async function map(
   name: string,
   inputs: Readonly<Record<string, NumberArray>>,
@@ -88,7 +114,9 @@ async function map(
 
 export function unary(name: string, Class: new (x: NumberArray, out: NumberArray) => Unary): UnaryOperation {
   const operation = (x: NumberArray, options = {}) =>
-    map(name, { x }, options, (steps, out) => steps.run(out.length, Class, x, out));
+    map(name, { x }, options, (steps, out) =>
+      steps.run(out.length, Class, exactOperands(steps, [x], out)[0] as NumberArray, out),
+    );
   return operation as UnaryOperation;
 }
 
@@ -104,12 +132,19 @@ function isWhole(operand: Operand): boolean {
   return typeof operand === 'number' ? Number.isInteger(operand) : !isFloatArray(operand);
 }
 
-export function binary(name: string, Usual: BinaryClass, inDoubles?: InDoubles): BinaryOperation {
+interface Traits {
+  readonly inDoubles?: InDoubles;
+  /** Rounding a scalar operand to float32 could change the result by far more than that. */
+  readonly isSensitive?: boolean;
+}
+
+export function binary(name: string, Usual: BinaryClass, { inDoubles, isSensitive }: Traits = {}): BinaryOperation {
   const operation = (a: Operand, b: Operand, options = {}) => {
     const inputs = { ...(typeof a !== 'number' && { a }), ...(typeof b !== 'number' && { b }) };
     return map(name, inputs, options, (steps, out) => {
       const Class = isWhole(a) && isWhole(b) && inDoubles?.isNeeded(b, out) ? inDoubles.Class : Usual;
-      steps.run(out.length, Class, a, b, out);
+      const [left, right] = exactOperands(steps, [a, b], out, isSensitive);
+      steps.run(out.length, Class, left, right, out);
     });
   };
   return operation as BinaryOperation;

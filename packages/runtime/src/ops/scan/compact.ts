@@ -1,6 +1,6 @@
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type OutputOptions } from '../arguments.js';
-import { Copy } from '../elementwise/in-place.js';
+import { Copy } from '../elementwise/map.js';
 import { runSteps } from '../steps.js';
 import { before } from './form.js';
 import { scanSteps } from './scan.js';

@@ -1,7 +1,7 @@
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type OperationOptions } from '../arguments.js';
-import { Copy } from '../elementwise/in-place.js';
+import { Copy } from '../elementwise/map.js';
 import { runSteps, type Steps } from '../steps.js';
 import { SPAN_FORM } from './span-form.js';
 import { TILE_FORM } from './tile-form.js';

@@ -2,7 +2,7 @@
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
 import { isWordArray, typeOf } from '../arguments.js';
-import { Copy } from '../elementwise/in-place.js';
+import { Copy } from '../elementwise/map.js';
 import { bitsOf, movable, moveStep } from '../resident-copy.js';
 import type { Steps } from '../steps.js';
 import { INFINITY_HIGH, MAGNITUDE, orderOf, SIGN } from './order.js';

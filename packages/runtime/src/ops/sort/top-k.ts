@@ -2,7 +2,8 @@
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, isWordArray, typeOf, type OperationOptions, type WordArray } from '../arguments.js';
-import { Copy, Fill } from '../elementwise/in-place.js';
+import { Fill } from '../elementwise/in-place.js';
+import { Copy } from '../elementwise/map.js';
 import { bitsOf, movable, residentCopy } from '../resident-copy.js';
 import { before } from '../scan/form.js';
 import { scanSteps } from '../scan/scan.js';
