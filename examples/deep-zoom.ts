@@ -25,11 +25,11 @@ class Zoom extends Kernel {
   }
 }
 
-class DoubleZoom extends Zoom {
-  static override options = { precision: 'f64' } as const;
+class FloatZoom extends Zoom {
+  static override options = { precision: 'f32' } as const;
 }
 
-const [floats, doubles] = [new Zoom(), new DoubleZoom()];
+const [floats, doubles] = [new FloatZoom(), new Zoom()];
 show('Mandelbrot zoom in float32', [await floats.execute([side, side])]);
 show('Mandelbrot zoom in doubles', [await doubles.execute([side, side])]);
 

@@ -221,7 +221,7 @@ if (parentPort) serveIndependentRuns(workerData);
 
 export default {
   title: 'The CPU back ends',
-  note: 'Arrays are plain typed arrays, and their copies count, except in the row with `alloc`.',
+  note: "Arrays are plain typed arrays, and their copies count, except in the row with `alloc`. Mandelbrot says `precision: 'f32'`, since its peers compute in float32.",
   seconds: 50,
   environments: { [ONE_THREAD]: { RUNWIDE_THREADS: '1' } },
   rows(small) {

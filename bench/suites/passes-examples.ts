@@ -98,7 +98,7 @@ function rows(small: boolean): Row[] {
 
 export default {
   title: "The examples' kernels on the GPU",
-  note: "Arrays are resident and the default checks are on. Each output's total is checked against that of `wasm`.",
+  note: "Arrays are resident and the default checks are on. Each output's total is checked against that of `wasm`. Mandelbrot, the option's paths and the path tracer say `precision: 'f32'`.",
   seconds: 30,
   keepsGpuBusy: true,
   environments,

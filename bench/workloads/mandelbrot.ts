@@ -9,6 +9,9 @@ export interface Picture {
 }
 
 export class Mandelbrot extends Kernel {
+  // As the peers compute.
+  static override options = { precision: 'f32' } as const;
+
   constructor(readonly picture: Picture) {
     super();
   }

@@ -32,6 +32,8 @@ export class Assign extends Kernel {
 
 /** Scatters points in clouds that lie on a spiral. */
 export class Scatter extends Kernel {
+  static override options = { precision: 'f32' } as const;
+
   constructor(
     readonly points: Float32Array,
     readonly clouds: number,

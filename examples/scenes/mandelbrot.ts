@@ -2,6 +2,7 @@
 import { Kernel } from 'runwide';
 
 export class Mandelbrot extends Kernel {
+  static override options = { precision: 'f32' } as const;
   readonly pixels: Uint8ClampedArray;
   view = { x: -0.7453, y: 0.1127, width: 0.0065 };
   limit = 600;

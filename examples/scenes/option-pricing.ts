@@ -9,6 +9,7 @@ function normal() {
 }
 
 export class Paths extends Kernel {
+  static override options = { precision: 'f32' } as const;
   readonly payoffs: Float32Array;
   /** How many paths pass through each pixel. Time runs across. */
   readonly visits: Int32Array;

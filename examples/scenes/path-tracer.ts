@@ -18,6 +18,7 @@ function randomDirection() {
 }
 
 export class PathTracer extends Kernel {
+  static override options = { precision: 'f32' } as const;
   readonly pixels: Uint8ClampedArray;
   spheres = [
     { x: 0, y: -101, z: 5, radius: 100, red: 0.55, green: 0.55, blue: 0.58, roughness: 1 },

@@ -48,7 +48,15 @@ function expectations({ plain, program }: Loaded): (object | ExpectedFault)[] {
   });
 }
 
-async function checkOn(stage: Backend, loaded: Loaded, expected: readonly object[]): Promise<Failure | undefined> {
+/** Is told of a fault that stood, as the program allows, for JavaScript's answer. */
+type OnFault = (backend: Backend, error: KernelError) => void;
+
+async function checkOn(
+  stage: Backend,
+  loaded: Loaded,
+  expected: readonly object[],
+  onFault?: OnFault,
+): Promise<Failure | undefined> {
   const { program, lineAt } = loaded;
   const kernel = loaded.compiled();
   try {
@@ -61,6 +69,7 @@ async function checkOn(stage: Backend, loaded: Loaded, expected: readonly object
         if (!(error instanceof KernelError)) return { stage, sort: 'crash', detail: `${(error as Error).stack}` };
         const line = lineAt(error.line ?? 0);
         const isAllowed = [required, ...(program.mayFault ?? [])].includes(error.code as never);
+        if (isAllowed && error.code !== required) onFault?.(stage, error);
         if (isAllowed && line && (error.code !== 'out-of-bounds' || line.includes(STRAY))) return undefined;
         return { stage, sort: error.code, detail: `${error.message} In: ${line.slice(0, 200)}` };
       }
@@ -77,7 +86,11 @@ async function checkOn(stage: Backend, loaded: Loaded, expected: readonly object
 }
 
 /** Gives the first failure, if any. */
-export async function check(loaded: Loaded, backends: readonly Backend[]): Promise<Failure | undefined> {
+export async function check(
+  loaded: Loaded,
+  backends: readonly Backend[],
+  onFault?: OnFault,
+): Promise<Failure | undefined> {
   let expected;
   try {
     expected = expectations(loaded);
@@ -87,7 +100,7 @@ export async function check(loaded: Loaded, backends: readonly Backend[]): Promi
   const [complaint] = loaded.complaints;
   if (complaint) return { stage: 'compiler', sort: complaint.slice(0, 5), detail: complaint };
   for (const backend of backends) {
-    const failure = await checkOn(backend, loaded, expected);
+    const failure = await checkOn(backend, loaded, expected, onFault);
     if (failure) return failure;
   }
   return undefined;

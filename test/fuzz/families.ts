@@ -3,6 +3,7 @@ import { extremesProgram } from './extremes.js';
 import { integerProgram } from './integers.js';
 import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
+import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
 import type { Family, Program } from './program.js';
 
@@ -16,10 +17,14 @@ const FAMILIES: Family[] = [
   referenceProgram,
   extremesProgram,
   integerProgram,
+  mixedProgram,
+  mixedProgram,
+  mixedProgram,
+  mixedProgram,
 ];
 
 /** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
-export const NAMED = { loops: loopProgram, extremes: extremesProgram, integers: integerProgram };
+export const NAMED = { loops: loopProgram, extremes: extremesProgram, integers: integerProgram, mixed: mixedProgram };
 
 export function programFor(seed: number, only?: keyof typeof NAMED): Program {
   const dice = new Dice(seed);

@@ -18,6 +18,14 @@ test.each([1, 16, 31])(`${BATCH} random programs from seed %i give JavaScript's 
   }
 });
 
+test("programs that mix integers and fractions give JavaScript's bits, and seldom an overflow", async () => {
+  const faulted = new Set<number>();
+  for (const [i, loaded] of load(Array.from({ length: BATCH }, (_, i) => programFor(1 + i, 'mixed'))).entries()) {
+    expect(await check(loaded, backends, () => faulted.add(i)), `seed ${1 + i}`).toBeUndefined();
+  }
+  expect(faulted.size).toBeLessThan(BATCH / 4);
+});
+
 test('a difference is found, and shrunk to its cause', async () => {
   // A float32 cannot hold this sum, so the kernel and plain JavaScript do differ.
   const lines = ['this.out[0] = 1;', 'this.out[1] = this.out[2] + 1e8 - 1e8;', 'this.out[3] = 2;'];

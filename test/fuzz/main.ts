@@ -21,6 +21,8 @@ const { values: options } = parseArgs({
     shrink: { type: 'string', default: '30' },
     /** One of `NAMED`. Those of `loops` are all optimised. */
     family: { type: 'string' },
+    /** Prints the faults that stand for an answer. */
+    faults: { type: 'boolean' },
     share: { type: 'string' },
   },
 });
@@ -38,18 +40,27 @@ async function runShare(share: number): Promise<void> {
       if (performance.now() > deadline) return;
       process.send!({ started: seeds[i] });
       if (isEager) process.env.RUNWIDE_PASSES = `eager,variant=${seeds[i] % 2 ? seeds[i] >> 1 : 0}`;
-      const failure = await check(loaded, options.backends.split(',') as Backend[]);
+      let faulted = false;
+      const failure = await check(
+        loaded,
+        options.backends.split(',') as Backend[],
+        (backend, { message, line = 0 }) => {
+          if (options.faults && !faulted)
+            console.log(`Seed ${seeds[i]} on ${backend}: ${message} In: ${loaded.lineAt(line)}`);
+          faulted = true;
+        },
+      );
       if (failure) {
         const until = Math.min(deadline, performance.now() + 1000 * Number(options.shrink));
         console.log(`Seed ${seeds[i]}: ${describe(await shrink({ program: loaded.program, failure }, until))}\n`);
       }
-      process.send!({ outcome: failure ? 'failed' : 'passed' });
+      process.send!({ outcome: failure ? 'failed' : faulted ? 'faulted' : 'passed' });
     }
   }
 }
 
 async function runAll(): Promise<void> {
-  const totals = { passed: 0, failed: 0 };
+  const totals = { passed: 0, faulted: 0, failed: 0 };
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
     const env = { ...((family === 'loops' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
@@ -68,7 +79,9 @@ async function runAll(): Promise<void> {
     console.log(`A process ended with ${signal ?? status}, at seed ${seed}.`);
   }
   await Promise.all(Array.from({ length: processes }, (_, share) => supervise(share)));
-  console.log(`${totals.passed} programs passed and ${totals.failed} failed, on ${options.backends}.`);
+  console.log(
+    `${totals.passed} programs matched, ${totals.faulted} more matched or gave a fault that they allow, and ${totals.failed} failed, on ${options.backends}.`,
+  );
   process.exitCode = totals.failed > 0 ? 1 : 0;
 }
 

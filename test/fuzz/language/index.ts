@@ -59,8 +59,13 @@ export function languageProgram(dice: Dice, style: 'small' | 'large' | 'groups')
   ]);
   const { outer, base, members, vary } = c.sections;
   const declarations = Object.entries(ids).map(([name, text]) => optional(code`const ${name} = ${text};`));
-  const option = dice.pick(['{ precision: "f64" } as const', '{ unchecked: true }']);
-  if (!c.traits.reckless && dice.chance(0.15)) members.push(optional(code`static options = ${option};`));
+  const option = dice.pick([
+    '{ precision: "f32" } as const',
+    '{ precision: "f32" } as const',
+    '{ precision: "f64" } as const',
+    '{ unchecked: true }',
+  ]);
+  if (!c.traits.reckless && dice.chance(0.35)) members.push(optional(code`static options = ${option};`));
   const second = vary.length > 0 && dice.chance(0.25) ? optional(code`vary() {\n${vary}}`) : '';
   return {
     body: code`${outer}abstract class Base extends Kernel {\n${base}}

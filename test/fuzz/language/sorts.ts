@@ -1,6 +1,6 @@
 /**
- * The generator's types. A kernel's fractions are float32 and plain JavaScript's are doubles, so every
- * number carries a size, and only operations that are exact in both are written.
+ * The generator's types. These programs read `Float32Array`s or say `precision: 'f32'`, so every number carries
+ * a size, and only operations that are exact in float32 too are written. `../mixed.ts` has the others.
  */
 import { code, type Piece } from '../program.js';
 

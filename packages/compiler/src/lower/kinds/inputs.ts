@@ -1,7 +1,7 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
-import { isComparison, visitSteps, type Cell } from '../flat.js';
+import { isArithmetic, isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import type { Graph } from './graph.js';
 import { precisionOf } from './origins.js';
@@ -52,8 +52,10 @@ export function guessKinds(graph: Graph): LikelyKinds {
     const inFractions = isComparison(cell) ? cell.args.some(isFraction) : isFraction(cell);
     for (const { input } of inFractions ? [] : cell.args) {
       meetsWholes.add(input);
-      if (isComparison(cell)) counts.add(input);
     }
+    if (isComparison(cell) && !inFractions)
+      for (const { input } of graph.upstream(cell.args, (each) => each.op !== 'merge' && isArithmetic(each)))
+        counts.add(input);
   }
   const alsoWhole = inputs.map((input, id) => input.shape === 'number' && !declared[id] && !meetsWholes.has(id));
   const startsWhole = (input: Input): boolean => input.shape === 'number' && input.initial !== undefined;

@@ -81,6 +81,12 @@ export class Division {
     if (this.nonZero) this.writer.check(this.nonZero, DIVIDED_BY_ZERO);
   }
 
+  /** From 2^52 on, JavaScript's quotient may be rounded to a half before `Math.round` sees it. */
+  checkHalves(): void {
+    if (this.dividend.type !== 'i64') return;
+    this.writer.check(within(this.dividend, [-(2 ** 52), 2 ** 52]), overflow('a dividend does not fit in 52 bits'));
+  }
+
   checkQuotient(): void {
     if (!this.mayOutgrow) return;
     const safe = op('or', within(this.dividend, [-(2 ** 31) + 1, Infinity]), op('ne', this.divisor, this.number(-1)));

@@ -1,44 +1,89 @@
-/** Sums and products that are integers while they stay within 2^53, and are computed again as doubles when they do not. */
-import { assign, convert, op, read, when } from '../../ir/build.js';
+/** Sums and products that are integers while they stay within 2^53, and are computed again as doubles when they may not. */
+import { assign, constant, convert, FALSE, op, read, TRUE, when } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
+import { INTEGER_RANGES, type Interval } from '../../ir/types.js';
 import type { Cell } from '../flat.js';
+import { clamp, contains, rangeOfOperation } from '../kinds/ranges.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
+import { within } from './writer.js';
 
-export class GreatIntegers {
-  /** Whether a cell's integer is its value. A proof at dispatch often settles it, and the doubles then go. */
-  private readonly exact = new Map<Cell, Expr>();
+class Formula {
+  /** Its operations and its leaves, each after its operands. */
+  private readonly cells: Cell[];
 
-  constructor(private readonly rules: KnownRules) {}
-
-  has(cell: Cell): boolean {
-    return this.rules.typing.recomputable.has(cell);
+  constructor(
+    private readonly rules: KnownRules,
+    root: Cell,
+  ) {
+    this.cells = [...rules.typing.graph.upstream([root], (cell) => !this.isLeaf(cell))].sort((a, b) => a.id - b.id);
   }
 
-  /** Call it where the cell is computed. */
-  define(cell: Cell, fits?: Expr): void {
-    const conditions = [...cell.args.map((arg) => this.exact.get(arg)), fits].filter((each) => each !== undefined);
-    if (conditions.length > 0)
-      this.exact.set(cell, this.rules.writer.keep(conditions.reduce((a, b) => op('and', a, b))));
+  private isLeaf(cell: Cell): boolean {
+    return !this.rules.typing.recomputable.has(cell);
   }
 
-  /** What a use makes of the cell: `usual`, or else what `fromDouble` gives. */
-  use(cell: Cell, usual: Expr, fromDouble: (double: Expr) => Expr): Expr {
-    const exact = this.exact.get(cell);
-    if (!exact) return usual;
-    const { writer } = this.rules;
-    const result = writer.declare('', usual, true);
-    const again = writer.nested(() => writer.emit(assign(result, fromDouble(this.double(cell, new Map())))));
-    writer.emit(when(op('not', exact), again));
-    return read(result);
-  }
-
-  private double(cell: Cell, done: Map<Cell, Expr>): Expr {
-    if (!this.exact.has(cell)) return convert(this.rules.value(cell), 'f64');
-    if (!done.has(cell)) {
-      const operands = cell.args.map((arg) => this.double(arg, done));
-      done.set(cell, this.rules.writer.keep(op(operationOf(cell), ...operands)));
+  private fold<T>(ofLeaf: (cell: Cell) => T, ofOperation: (cell: Cell, operands: T[]) => T): T {
+    const values = new Map<Cell, T>();
+    for (const cell of this.cells) {
+      const operands = (): T[] => cell.args.map((arg) => values.get(arg)!);
+      values.set(cell, this.isLeaf(cell) ? ofLeaf(cell) : ofOperation(cell, operands()));
     }
-    return done.get(cell)!;
+    return values.get(this.cells[this.cells.length - 1])!;
   }
+
+  /** A test that the leaves are small enough for it to be exact. A proof at dispatch often settles it. */
+  hasSmallLeaves(): Expr {
+    const { rules } = this;
+    const rangeOf = (leaf: Cell): Interval => rules.typing.widths.range(leaf);
+    const isFixed = (leaf: Cell): boolean => rangeOf(leaf)[0] === rangeOf(leaf)[1];
+    for (let limit = 2 ** 52; limit >= 1; limit /= 2) {
+      const small: Interval = [-limit, limit];
+      let fits = true;
+      this.fold(
+        (leaf) => (isFixed(leaf) ? rangeOf(leaf) : clamp(rangeOf(leaf), small)),
+        (cell, operands) => {
+          const range = rangeOfOperation(cell.op, operands);
+          fits &&= contains(INTEGER_RANGES.i64, range);
+          return range;
+        },
+      );
+      if (!fits) continue;
+      const open = this.cells.filter((cell) => this.isLeaf(cell) && !isFixed(cell) && !contains(small, rangeOf(cell)));
+      return open.map((leaf) => within(rules.operand(leaf).value, small)).reduce((a, b) => op('and', a, b), TRUE);
+    }
+    return FALSE;
+  }
+
+  /** A closer test: a float32 that no step's size exceeds, but for its rounding, is well below 2^53. */
+  hasSmallSteps(): Expr {
+    const { rules } = this;
+    const size = this.fold(
+      (leaf) => rules.writer.keep(op('nativeMax', op('abs', rules.float(leaf, 'f32')), constant('f32', 1))),
+      (cell, [a, b]) => (b ? rules.writer.keep(op(cell.op === '*' ? 'mul' : 'add', a, b)) : a),
+    );
+    return op('lt', size, constant('f32', 2 ** 53 * (1 - 2 ** -10)));
+  }
+
+  inDoubles(): Expr {
+    const { rules } = this;
+    return this.fold(
+      (leaf) => rules.writer.keep(convert(rules.value(leaf), 'f64')),
+      (cell, operands) => rules.writer.keep(op(operationOf(cell), ...operands)),
+    );
+  }
+}
+
+/** What a use makes of a cell: `usual`, or what `fromDouble` gives where the cell's integer may be wrong. */
+export function recomputeIfGreat(rules: KnownRules, cell: Cell, usual: Expr, fromDouble: (double: Expr) => Expr): Expr {
+  if (!rules.typing.recomputable.has(cell)) return usual;
+  const { writer } = rules;
+  const formula = new Formula(rules, cell);
+  const result = writer.declare('', usual, true);
+  const unless = (condition: Expr, body: () => void): void =>
+    writer.emit(when(op('not', condition), writer.nested(body)));
+  unless(formula.hasSmallLeaves(), () =>
+    unless(formula.hasSmallSteps(), () => writer.emit(assign(result, fromDouble(formula.inDoubles())))),
+  );
+  return read(result);
 }

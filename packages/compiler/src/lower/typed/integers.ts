@@ -5,8 +5,10 @@ import type { Operation } from '../../ir/operations.js';
 import { rangeOf } from '../../ir/types.js';
 import { isRingOp, isRounding, type Cell, type Rounding } from '../flat.js';
 import { Need } from '../kinds/needs.js';
+import { precisionOf } from '../kinds/origins.js';
 import { contains, hull, typeHolding } from '../kinds/ranges.js';
 import type { Division } from './division.js';
+import { recomputeIfGreat } from './great-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { bitsOf, overflow, within } from './writer.js';
@@ -42,9 +44,7 @@ function ringOperation(rules: KnownRules, cell: Cell, type: Type): Expr {
     return fits ? convert(rules.operand(arg).value, type) : rules.writer.keep(rules.whole(arg, type));
   });
   const [a, b] = cell.op === 'neg' ? [constant(type, 0), operands[0]] : operands;
-  if (!rules.great.has(cell)) return fits ? op(operation, a, b) : checked(rules, operation, a, b);
-  rules.great.define(cell, fits ? undefined : op(FITS[operation][0], a, b));
-  return op(operation, a, b);
+  return fits || rules.typing.recomputable.has(cell) ? op(operation, a, b) : checked(rules, operation, a, b);
 }
 
 /** By repeated squaring. */
@@ -79,7 +79,7 @@ function power(rules: KnownRules, cell: Cell, type: Type): Expr {
 
 function remainder(rules: KnownRules, { args: [dividend, divisor] }: Cell, parts: Division): Expr {
   const usual = parts.remainder();
-  return rules.great.use(dividend, usual, (double) =>
+  return recomputeIfGreat(rules, dividend, usual, (double) =>
     rules.writer.toInteger(parts.orZero(op('rem', double, rules.float(divisor, 'f64'))), usual.type),
   );
 }
@@ -89,6 +89,7 @@ function division(rules: KnownRules, cell: Cell): Expr {
   const parts = rules.division(cell.op === '%' ? cell : cell.args[0]);
   if (need > Need.cutAtOnce) parts.checkDivisor();
   if (need > Need.cut && cell.op !== '%') parts.checkQuotient();
+  if (cell.op === 'round' && precisionOf(rules.writer.program) === 'default') parts.checkHalves();
   const result = cell.op === '%' ? remainder(rules, cell, parts) : parts.quotient(cell.op as Rounding);
   return need > Need.cutAtOnce ? result : parts.orZero(result);
 }
@@ -110,7 +111,6 @@ export function computeInteger(rules: KnownRules, cell: Cell): Expr {
   const { widths } = rules.typing;
   const type = widths.type(cell);
   if (isRingOp(cell)) return ringOperation(rules, cell, type);
-  if (rules.great.has(cell)) rules.great.define(cell);
   if (cell.op === '**') return power(rules, cell, type);
   if (isRounding(cell) && cell.args[0].op !== '/') return rules.hold(cell.args[0], cell);
   const result = isRounding(cell) || cell.op === '%' ? division(rules, cell) : onOperands(rules, cell);

@@ -13,15 +13,13 @@ import { FLOAT_EXACT, typeHolding } from '../kinds/ranges.js';
 import { elementOf } from '../kinds/sorts.js';
 import { computePredicate } from './comparisons.js';
 import { Division, type Operand } from './division.js';
-import { GreatIntegers } from './great-integers.js';
+import { recomputeIfGreat } from './great-integers.js';
 import { computeInteger } from './integers.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { cellValue, leafOfType } from './values.js';
 import { LOST_DIGITS, overflow, within, type Writer } from './writer.js';
 
 export class KnownRules implements NumberRules {
-  readonly great: GreatIntegers = new GreatIntegers(this);
-
   constructor(
     readonly writer: Writer,
     readonly typing: Typing,
@@ -49,7 +47,7 @@ export class KnownRules implements NumberRules {
 
   float(cell: Cell, type: Type): Expr {
     if (isTypeless(cell)) return this.leaf(cell, type);
-    return this.great.use(cell, convert(this.value(cell), type), (double) => convert(double, type));
+    return recomputeIfGreat(this, cell, convert(this.value(cell), type), (double) => convert(double, type));
   }
 
   draw(cell: Cell, ofType: (type: Type) => Expr): Expr {
@@ -92,7 +90,7 @@ export class KnownRules implements NumberRules {
   cut(cell: Cell): Expr {
     if (isLiteral(cell)) return constant('i32', cell.value);
     if (this.typing.isInteger(cell))
-      return this.great.use(cell, convert(this.value(cell), 'i32'), (double) => op('cut', double));
+      return recomputeIfGreat(this, cell, convert(this.value(cell), 'i32'), (double) => op('cut', double));
     if (this.typing.sorts.isQuotient(cell)) {
       const division = this.division(cell);
       return convert(division.orZero(division.quotient('trunc')), 'i32');
