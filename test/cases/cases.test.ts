@@ -10,6 +10,7 @@ import * as buffers from './buffers.js';
 import * as control from './control.js';
 import * as doubles from './doubles.js';
 import * as groups from './groups.js';
+import * as hosts from './hosts.js';
 import * as math from './math.js';
 import * as numbers from './numbers.js';
 import * as resident from './resident.js';
@@ -42,7 +43,7 @@ async function runKernel(Class: Case, backend: Backend | 'auto') {
 }
 
 function describeCases(backend: Backend | 'auto') {
-  describe.each(Object.entries({ buffers, control, doubles, groups, math, numbers, resident, values }))(
+  describe.each(Object.entries({ buffers, control, doubles, groups, hosts, math, numbers, resident, values }))(
     '%s',
     (_, cases) => {
       test.each(Object.entries(cases))('%s', (_, each) =>

@@ -72,7 +72,7 @@ const REFUSALS: [finding: string, Parts][] = [
   ['RW306 x', { run: 'let x: number | boolean = 1; if (i) x = true; this.out[i] = +x;' }],
   ['RW307 this.out.byteLength', { run: 'this.out[i] = this.out.byteLength;' }],
   ['RW308 a[k]', { run: 'const a: number[] = []; for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' }],
-  ['RW309 a[i]', { run: 'const a = new Array<number>(20); a[3] = 1; this.out[i] = a[i] ?? -1;' }],
+  ['RW101 __proto__', { run: 'const base = { x: 1 }; this.out[i] = ({ __proto__: base } as any).x ?? 0;' }],
   ['RW312 p[i]', { run: 'const p: Record<number, number> = { 0: 1 }; this.out[i] = p[i];' }],
   ['RW313 this.points[i]', { members: 'points = [{ x: 1 }];', run: 'this.points[i] = { x: i };' }],
   ['RW310 this.getGlobalId(3 as 0)', { run: 'this.getGlobalId(3 as 0);' }],

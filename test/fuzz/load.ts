@@ -1,7 +1,7 @@
 /** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
 import { compileFunction } from 'node:vm';
 import { Kernel, localArray } from 'runwide';
-import { openingsOf } from '../../packages/compiler/src/front/compiled.js';
+import { additionsOf } from '../../packages/compiler/src/front/compiled.js';
 import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
 import { createToolchain } from '../../packages/tools/src/plugins/toolchain.js';
 import { textOf, type Program } from './program.js';
@@ -53,7 +53,7 @@ export function load(programs: readonly Program[]): Loaded[] {
   const source = lines.join('\n');
   const file = toolchain.compile(PATH, source);
   const stripped = stripTypes(PATH, source);
-  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(PATH, stripped, file), openingsOf(file), {
+  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(file), additionsOf(file), {
     root: ROOT,
   });
   const compiled = evaluate<Kernel>(code, { Kernel, localArray });

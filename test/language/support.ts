@@ -1,5 +1,6 @@
 import { Kernel } from 'runwide';
-import { expectToMatchJavaScript } from '../support/index.js';
+import { expect } from 'vitest';
+import { backends, expectClose, expectToMatchJavaScript, runAsJavaScript } from '../support/index.js';
 
 export const ITEMS = 12;
 
@@ -20,4 +21,24 @@ export abstract class PerItem extends Kernel {
 /** Expects every back end to leave the kernel's fields as plain JavaScript does. */
 export function matches(Class: new () => Kernel, tolerance = 0) {
   return expectToMatchJavaScript(() => new Class(), ITEMS, { tolerance });
+}
+
+/** Expects the call to be refused where it would be compiled, and elsewhere to leave the fields as plain JavaScript does. */
+export async function runsPlainly(create: () => Kernel, reason: RegExp, items = ITEMS) {
+  const want = runAsJavaScript(create(), items);
+  for (const backend of [...backends, 'auto' as const]) {
+    const kernel = create();
+    const call = kernel.execute(items, { backend });
+    if (backend === 'js' || backend === 'auto') {
+      expect((await call).reason).toMatch(reason);
+      expectClose(kernel, want, 0, `on ${backend}, this`);
+    } else {
+      await expect(call).rejects.toMatchObject({ code: 'unsupported', message: expect.stringMatching(reason) });
+    }
+  }
+}
+
+/** Expects every back end to reject with an error like this. */
+export async function rejects(create: () => Kernel, error: object, items = ITEMS) {
+  for (const backend of backends) await expect(create().execute(items, { backend }), backend).rejects.toMatchObject(error);
 }

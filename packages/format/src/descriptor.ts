@@ -19,7 +19,9 @@ export interface ConvertedDescriptor {
   /** The `KernelTree` without `inputs`, as JSON text: only `gpu` and `wasm` pay to parse it. */
   tree: string;
   /** The current value of each field and captured variable: the inputs' roots. */
-  read(kernel: object): unknown[];
+  read: (kernel: object) => unknown[];
+  /** The name of a constant, table or function that was compiled in, if the program has changed one. */
+  changed?: (kernel: object) => string | undefined;
   summary: Summary;
   js: JsProgram;
   /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
@@ -58,7 +60,25 @@ export interface Summary {
   usesAtomics: boolean;
   logs: boolean;
   cost: CostFormulas;
+  expects?: Expectation[];
 }
+
+/** What the code takes for granted of a property of an input, or of each of its rows or records. Types cannot prove it. */
+export type Expectation = [input: number, key: string, is: Expected];
+
+export type Expected =
+  /** It is undefined. */
+  | 'absent'
+  /** A spread copies it, if it is there. */
+  | 'own'
+  /** It is not there, or it has a value. */
+  | 'defined'
+  /** It is the language's own method of arrays, Node's `Buffer`'s, or either. */
+  | 'standard'
+  | 'buffer'
+  | 'bytes'
+  /** The key is the number of another input, and the two share no memory. */
+  | 'apart';
 
 export interface InputUse {
   /** False if the kernel never looks at it: the runtime then neither reads nor validates it. */

@@ -1,16 +1,19 @@
 /** What the runtime keeps for each kernel object, and the work behind its public methods. */
+import type { UnconvertedDescriptor } from '../../format/src/descriptor.js';
 import { requestOf, type Request } from './call/call.js';
+import { isColumn } from './call/capture.js';
 import { definitionOf, type Definition } from './call/descriptors.js';
 import { OptionReader, type Options } from './call/options.js';
 import { Range, type RangeLike } from './call/range.js';
 import { noteResidentUse } from './call/resident-use.js';
 import { releaseFromEngines } from './engines/index.js';
-import { checkCanRunPlainly, PlainExecution } from './engines/js/uncompiled.js';
+import { checkCanRunPlainly, plainAfter, PlainExecution } from './engines/js/uncompiled.js';
 import { KernelError } from './errors.js';
 import type { Kernel } from './kernel.js';
 import { observe, observer } from './profile/observers.js';
 import type { ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
 import { Execution } from './plan/execution.js';
+import { ExecutionOrPlain } from './plan/or-plain.js';
 import { pauseForEventLoop, submit } from './queue/queue.js';
 
 /** Short calls on the CPU finish without a turn of the event loop, so it gets one after this much of them. */
@@ -49,6 +52,17 @@ class Instance {
     return definition;
   }
 
+  /** A call's checked inputs, or why it is to run as plain JavaScript. */
+  #request(range: RangeLike, options: Options, last?: Request): Request | UnconvertedDescriptor {
+    const definition = this.#open(options);
+    if (!('descriptor' in definition)) return definition;
+    try {
+      return requestOf(definition, this.#kernel, range, options, last);
+    } catch (error) {
+      return plainAfter(error, definition.descriptor, options);
+    }
+  }
+
   readonly #keep = (report: Report): Report => {
     this.profile = report.profile;
     shareThread(report);
@@ -59,12 +73,14 @@ class Instance {
   execute(range: RangeLike, given: ExecuteOptions | undefined): Promise<Report> {
     const checked = this.#options.read(given);
     const options = observer() ? observe(this, range, checked) : checked;
-    const definition = this.#open(options);
-    if (!('descriptor' in definition)) {
-      return submit(new PlainExecution(definition, this.#kernel, range, options, this.#keep));
+    const request = this.#request(range, options, this.#last);
+    if ('refusal' in request) return submit(new PlainExecution(request, this.#kernel, range, options, this.#keep));
+    this.#last = request;
+    const { capture, descriptor } = request;
+    if (capture.hasResidents || capture.nested.length > 0) noteResidentUse(request);
+    if (capture.nested.some(({ input }) => isColumn(descriptor.inputs[input]))) {
+      return submit(new ExecutionOrPlain(request, range, this.#keep));
     }
-    const request = (this.#last = requestOf(definition, this.#kernel, range, options, this.#last));
-    if (request.capture.hasResidents || request.capture.nested.length > 0) noteResidentUse(request);
     return submit(new Execution(request, this.#keep));
   }
 
@@ -73,15 +89,23 @@ class Instance {
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return;
     const { guessRange, prepare } = await import('./plan/compile.js');
-    const range = this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel);
-    return prepare(requestOf(definition, this.#kernel, range, options));
+    try {
+      const range = this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel);
+      await prepare(requestOf(definition, this.#kernel, range, options));
+    } catch (error) {
+      plainAfter(error, definition.descriptor, options);
+    }
   }
 
   explain(range: RangeLike, given: ExecuteOptions | undefined): Promise<Explanation> {
     const options = this.#options.read(given);
-    const definition = this.#open(options);
-    const subject = 'descriptor' in definition ? requestOf(definition, this.#kernel, range, options) : definition;
-    return submit({ run: async () => (await import('./choice/explain/index.js')).explain(subject) });
+    const subject = this.#request(range, options);
+    const run = async (): Promise<Explanation> => {
+      const { explain } = await import('./choice/explain/index.js');
+      if ('refusal' in subject) return explain(subject);
+      return explain(subject).catch((error) => explain(plainAfter(error, subject.descriptor, options)));
+    };
+    return submit({ run });
   }
 
   dispose(): void {

@@ -3,7 +3,7 @@ import { LEAST_UPPER_BOUND, originalPositionFor, TraceMap } from '@jridgewell/tr
 import { join } from 'pathe';
 import type { Diagnostic } from '../../compiler/src/diagnostics/diagnostic.js';
 import { compileFile } from '../../compiler/src/front/compile.js';
-import { type CompiledKernel, openingsOf } from '../../compiler/src/front/compiled.js';
+import { additionsOf, type CompiledKernel } from '../../compiler/src/front/compiled.js';
 import { type FileSystem, Programs } from '../../compiler/src/front/programs.js';
 import { stripTypes } from '../../compiler/src/front/strip-types.js';
 import { embed } from './embed/embed.js';
@@ -63,7 +63,7 @@ export function compile(source: string, { fileName = 'kernel.ts' }: CompileOptio
   const trees = compiled.kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [kernel.tree] : []));
   let stripped: ReturnType<typeof stripTypes> | undefined;
   const strip = (): NonNullable<typeof stripped> =>
-    (stripped ??= stripTypes(path, embed(path, text, compiled, openingsOf(compiled), { root: ROOT }).code));
+    (stripped ??= stripTypes(path, embed(path, text, compiled, additionsOf(compiled), { root: ROOT }).code));
   return {
     get code() {
       return strip().code;

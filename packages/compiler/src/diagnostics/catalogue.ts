@@ -150,11 +150,6 @@ const PROBLEMS = {
     message: () => 'This array starts empty, and a private array cannot grow.',
     fix: 'Make it with the largest length that it needs, as in new Array(16).fill(0), and keep a count.',
   },
-  'array-holes': {
-    code: 'RW309',
-    message: () => 'In a kernel, `new Array(n)` starts with zeros, so none of its elements is `undefined`.',
-    fix: 'Fill it with a number that stands for "none", as in new Array(n).fill(-1), and test for that.',
-  },
   'bad-argument': {
     code: 'RW310',
     message: (sentence) => sentence,

@@ -6,9 +6,10 @@ import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/di
 import { asSentence } from '../diagnostics/format.js';
 import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
+import { guardsOf } from './assumptions.js';
 import type { TreeBuilder } from './builder.js';
 import type { CompiledFile, CompiledKernel, ConvertedKernel } from './compiled.js';
-import { assumedBasesOf, classEndsIn, classIdOf, guardsOf, readerOf } from './openings.js';
+import { assumedBasesOf, classIdOf, fieldGuardsOf, readerOf } from './openings.js';
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
 import { summarise } from './summary.js';
 
@@ -19,7 +20,7 @@ function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
     summary: summarise(tree),
     js: emitJsProgram(tree),
     readers: builder.roots.map(readerOf),
-    guards: guardsOf(builder.world),
+    guards: [...fieldGuardsOf(builder.world), ...guardsOf(builder.world)],
     assumedBases: assumedBasesOf(builder.world.kernel!),
   };
 }
@@ -58,13 +59,12 @@ export function compileFile(programs: Programs, path: string, text: string): Com
         ...findings.map((finding) => toDiagnostic(undefined, finding)),
         ...results.flatMap(([, each]) => each),
       ],
-      classEnds: classEndsIn(checked.file),
       sources: projectSources(checked).set(path, text),
     };
   } catch (error) {
     // TypeScript's own parser and binder can run out of stack, before any kernel is known.
     const start = { file: relative(programs.root, path), line: 1, column: 0, length: 0, lineText: /.*/.exec(text)![0] };
     const diagnostics = [toDiagnostic(undefined, findingOfCrash(error, start))];
-    return { kernels: [], diagnostics, classEnds: [], sources: new Map([[path, text]]) };
+    return { kernels: [], diagnostics, sources: new Map([[path, text]]) };
   }
 }

@@ -19,6 +19,39 @@ export type Opening =
   /** `member` is a declaration that `text` needs in the class. */
   | ({ readonly in: 'class'; readonly text: string; readonly member?: string } & ClassId);
 
+/** A variable, by its name and its number among its file's variables of that name. */
+export interface VariableId {
+  readonly file: string;
+  readonly variable: string;
+  readonly ordinal: number;
+}
+
+/**
+ * Marks a function as soon as its class or its constant object is made, so that a call can tell it from any other.
+ * `text` is source for the function. The class, or the object `holder`, gains the same mark.
+ */
+export type Stamp = { readonly mark: string; readonly text: string } & (
+  | ({ readonly in: 'member' } & ClassId)
+  | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
+);
+
+/** All that a file's text can gain for kernels. */
+export type Addition = Opening | Stamp;
+
+export type Check =
+  | { readonly is: 'value'; readonly value: number | boolean | string | undefined }
+  | { readonly is: 'table'; readonly values: readonly number[] }
+  | { readonly is: 'global'; readonly name: string }
+  /** `property` is source that gets the function from its holder, and `marked` gets what has the holder's mark. */
+  | { readonly is: 'stamped'; readonly stamp: Stamp; readonly property: string; readonly marked: string };
+
+/** Tells whether something that was compiled in is still as it was. */
+export interface Guard {
+  readonly name: string;
+  readonly reader: Reader;
+  readonly check: Check;
+}
+
 /** How the descriptor gets one value. `suffix` is source that follows it. */
 export type Reader = { readonly suffix: string } & (
   | { readonly in: 'scope'; readonly text: string }
@@ -33,8 +66,7 @@ export interface ConvertedKernel {
   readonly js: EmittedJs;
   readonly shader?: string;
   readonly readers: readonly Reader[];
-  /** Each gives whether a field still holds the function that was compiled in. */
-  readonly guards: readonly { readonly field: string; readonly opening: Opening }[];
+  readonly guards: readonly Guard[];
   /** Where only the running program knows the base classes: the ones that were assumed, nearest first. */
   readonly assumedBases: readonly Opening[];
 }
@@ -49,21 +81,23 @@ export type CompiledKernel = { readonly name: string; readonly ordinal: number }
 export interface CompiledFile {
   readonly kernels: readonly CompiledKernel[];
   readonly diagnostics: readonly Diagnostic[];
-  /** The offset of each class's closing brace, by ordinal. */
-  readonly classEnds: readonly number[];
   /** The text of each of the project's files that the result depends on, by path. */
   readonly sources: ReadonlyMap<string, string>;
 }
 
-/** The openings that a file's kernels need, in any file. */
-export function openingsOf({ kernels }: CompiledFile): Opening[] {
-  return kernels.flatMap((kernel) =>
-    kernel.kind === 'converted'
-      ? [
-          ...kernel.readers.filter((reader) => reader.in === 'module' || reader.in === 'class'),
-          ...kernel.guards.map((guard) => guard.opening),
-          ...kernel.assumedBases,
-        ]
-      : [],
-  );
+/** What a file's kernels need, in any file. */
+export function additionsOf({ kernels }: CompiledFile): Addition[] {
+  return kernels.flatMap((kernel) => {
+    if (kernel.kind !== 'converted') return [];
+    const readers = [...kernel.readers, ...kernel.guards.map((guard) => guard.reader)];
+    return [
+      ...readers.filter((reader) => reader.in === 'module' || reader.in === 'class'),
+      ...kernel.guards.flatMap(({ check }) => (check.is === 'stamped' ? [check.stamp] : [])),
+      ...kernel.assumedBases,
+    ];
+  });
+}
+
+export function isStamp(addition: Addition): addition is Stamp {
+  return 'mark' in addition;
 }

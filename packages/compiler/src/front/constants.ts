@@ -113,17 +113,19 @@ function listingOf(scope: Scope, node: ts.Expression): Listing | undefined {
   return only && ts.isArrayLiteralExpression(only) ? { items: only.elements, type } : undefined;
 }
 
-function neverChanges(
+/** `proven`, or only `declared` by a type, which the call must then check. */
+function constancyOf(
   { world }: Scope,
   declaration: ts.Declaration,
   initializer: ts.Expression,
   listing: Listing,
-): boolean {
+): 'proven' | 'declared' | undefined {
   // The built-in library has no host to change anything.
-  if (!world.kernel || isFrozen(initializer)) return true;
+  if (!world.kernel || freezeArgument(initializer)) return 'proven';
+  if (ts.isVariableDeclaration(declaration) && isOnlyRead(world.checker, declaration.name)) return 'proven';
   const written = typeNodeOf(declaration);
   const isReadonly = !listing.type && written && !world.checker.getTypeFromTypeNode(written).getProperty('push');
-  return !!isReadonly || (ts.isVariableDeclaration(declaration) && isOnlyRead(world.checker, declaration.name));
+  return isReadonly || isFrozen(initializer) ? 'declared' : undefined;
 }
 
 /** The table that a declaration holds, given that it is never reassigned. */
@@ -133,11 +135,13 @@ export function tableOf(scope: Scope, declaration: ts.Declaration, name: string)
   if (!listing || listing.items.length === 0) return undefined;
   if (scope.world.kernel && listing.items.length > MAX_TABLE_LENGTH) return undefined;
   const values = numbersOf(scope, listing.items);
-  if (!values || !neverChanges(scope, declaration, initializer, listing)) return undefined;
+  const constancy = values && constancyOf(scope, declaration, initializer, listing);
+  if (!constancy) return undefined;
+  const mayChange = constancy === 'declared';
   if (listing.type) {
     const element: ElementType = ARRAY_CONSTRUCTORS[listing.type];
-    return { kind: 'table', name, values: [...new globalThis[listing.type](values)], element };
+    return { kind: 'table', name, values: [...new globalThis[listing.type](values)], element, mayChange };
   }
   const annotation = declaredAnnotation(scope.world.checker, declaration);
-  return { kind: 'table', name, values, ...(annotation === 'f64' && { element: annotation }) };
+  return { kind: 'table', name, values, mayChange, ...(annotation === 'f64' && { element: annotation }) };
 }

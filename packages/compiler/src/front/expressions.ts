@@ -207,6 +207,8 @@ function convertObject(frame: Frame, node: ts.ObjectLiteralExpression): Expressi
     if (ts.isSpreadAssignment(entry)) return { kind: 'spread', value: convertExpression(frame, entry.expression) };
     const key = plainName(entry.name);
     if (key === undefined) frame.builder.refuse(frame, entry.name, 'unsupported-syntax', 'a computed key');
+    if (key === '__proto__' && ts.isPropertyAssignment(entry) && !ts.isComputedPropertyName(entry.name))
+      frame.builder.refuse(frame, entry.name, 'unsupported-syntax', 'a `__proto__` key');
     // A property that the literal itself declares has an inferred type, which fixes nothing.
     const property = expected?.getProperty(key ?? '');
     const isDeclared = property?.valueDeclaration && !ts.isObjectLiteralElement(property.valueDeclaration);

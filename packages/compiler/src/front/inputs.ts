@@ -1,12 +1,14 @@
 /** Host values become inputs, by their types. */
 import type { Expression, Field, InputShape } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
+import { apart } from './assumptions.js';
 import { constantOf } from './constants.js';
+import { holdsLocalArrays } from './local-arrays.js';
 import type { Host, World } from './meaning.js';
 import { memberOf } from './members.js';
 import { accessOf, propertyText } from './roots.js';
-import { ARRAY_CONSTRUCTORS, mayBeAbsent, propertiesOf, type ScalarShape, type Shape, shapeOf } from './shapes.js';
-import { followImports, isAccess, unwrap, wrapperOf } from './syntax.js';
+import { ARRAY_CONSTRUCTORS, isOptionalProperty, mayBeAbsent, propertiesOf, type ScalarShape, type Shape, shapeOf } from './shapes.js';
+import { isAccess, wrapperOf } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
 
@@ -24,6 +26,8 @@ function inputMaker(
   if (!access) return undefined;
   const tolerantPath = host.path.map((key) => propertyText(key, '?.')).join('');
   const root = builder.addRoot({ access, suffix: suffix && tolerantPath + suffix });
+  // The call checks that no object on the way is a record that the kernel writes.
+  if (suffix && host.path.length > 0) inputMaker(frame, host, '')!({ shape: 'object' });
   const path = !suffix && host.path.length > 0 && { path: [...host.path] };
   return (shape, name = host.name) => builder.addInput({ ...shape, name, root, ...path });
 }
@@ -33,16 +37,6 @@ export function hostTest(frame: Frame, node: ts.Node, host: Host, test: string):
   const id = inputMaker(frame, host, ` ${test}`)?.({ shape: 'boolean' }, `${host.name} ${test}`);
   if (id === undefined) return frame.builder.refuse(frame, node, 'unreachable-input', host.name);
   return { kind: 'input', id, at: frame.builder.at(node) };
-}
-
-function isLocalArray({ checker, kernel }: World, source: ts.Expression): boolean {
-  const call = unwrap(source);
-  const symbol = ts.isCallExpression(call) ? checker.getSymbolAtLocation(call.expression) : undefined;
-  const target = symbol && followImports(checker, symbol);
-  return (
-    target?.name === 'localArray' &&
-    !!target.valueDeclaration?.getSourceFile().fileName.startsWith(kernel!.runtimeFolder)
-  );
 }
 
 function listShape(of: ScalarShape, path: readonly string[] = []): InputShape {
@@ -118,12 +112,15 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
   if (shape.kind === 'records') {
     const columns = shape.columns.map(
       ({ path, ...column }) =>
-        [column.name, add(listShape(column.shape, path), `${name}[].${path.join('.')}`)] as const,
+        [column.name, add(column.shape ? listShape(column.shape, path) : { shape: 'identities', elements: ['i32'], within: [...path] }, [`${name}[]`, ...path].join('.'))] as const,
     );
     return { kind: 'records', name, columns: Object.fromEntries(columns) };
   }
   if (shape.kind === 'rows') {
-    const data = add({ shape: 'rows', ...(shape.elements && { elements: shape.elements }) });
+    const { elements, buffer } = shape;
+    const isLocal = !!elements && holdsLocalArrays(world, host);
+    builder.needsGroups ||= isLocal;
+    const data = add(isLocal ? { shape: 'local', elements, rows: true } : { shape: 'rows', ...(elements && { elements }), ...(buffer && { buffer }) });
     return { kind: 'rows', name, data, bounds: add({ shape: 'rowBounds', rows: data }) };
   }
   const flat = flatShape(world, host, shape);
@@ -134,11 +131,11 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
 function flatShape(world: World, host: Host, shape: Shape): InputShape {
   if (shape.kind === 'list') return listShape(shape.of);
   if (shape.kind === 'array') {
-    const isLocal = host.sources.some((source) => isLocalArray(world, source));
-    return { shape: isLocal ? 'local' : 'array', elements: shape.elements };
+    const { elements, buffer } = shape;
+    return holdsLocalArrays(world, host) ? { shape: 'local', elements } : { shape: 'array', elements, ...(buffer && { buffer }) };
   }
   if (shape.kind !== 'number') return { shape: 'boolean' };
-  const initial = host.sources[0] && constantOf({ world }, host.sources[0])?.value;
+  const initial = host.sources[0] && apart(world, () => constantOf({ world }, host.sources[0])?.value)[0];
   return {
     shape: 'number',
     ...(shape.annotation && { annotation: shape.annotation }),
@@ -178,7 +175,9 @@ function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guar
   }
   const fields = propertiesOf(world.checker, host.type).flatMap(([key, type]): Field[] => {
     const value = valueOf(key, type);
-    return value ? [{ kind: 'field', key, value }] : [];
+    const optional = isOptionalProperty(world.checker, host.type, key) && { optional: true as const };
+    return value ? [{ kind: 'field', key, value, ...optional }] : [];
   });
-  return { kind: 'object', fields, host: true, at };
+  const input = inputMaker(frame, host, '')?.({ shape: 'object' });
+  return { kind: 'object', fields, host: true, ...(input !== undefined && { input }), at };
 }

@@ -1,6 +1,7 @@
 /** What a name or a chain of properties stands for, where the build can tell. */
 import type { Annotation, ElementType, Expression } from '../../../format/src/tree/nodes.js';
 import type { Reason } from '../diagnostics/catalogue.js';
+import type { Assumption } from './assumptions.js';
 import type { KernelClass } from './classes.js';
 import type { Checked } from './programs.js';
 import type { FunctionNode } from './syntax.js';
@@ -28,6 +29,7 @@ export interface Host {
   readonly optional: boolean;
   /** The expressions that the source is seen to give it. */
   readonly sources: readonly ts.Expression[];
+  readonly declaration?: ts.Declaration;
   /** It always holds what `sources[0]` made. */
   readonly fixed: boolean;
 }
@@ -50,6 +52,8 @@ export interface Table {
   readonly name: string;
   readonly values: readonly number[];
   readonly element?: ElementType;
+  /** Only its type says that it is constant. */
+  readonly mayChange: boolean;
 }
 
 /** A module, namespace, enum or class, whose members are found by name. */
@@ -87,7 +91,9 @@ export function refusal(reason: Reason, subject: string): Refusal {
 export interface World extends Checked {
   readonly kernel?: KernelClass;
   /** The meanings of variables outside the kernel. An entry is `undefined` while it is being worked out. */
-  readonly outerVariables: Map<ts.Declaration, Meaning | undefined>;
+  readonly outerVariables: Map<ts.Declaration, readonly [Meaning | undefined, Assumption[]] | undefined>;
+  /** What has been compiled in, and could still be changed. */
+  readonly assumptions: Assumption[];
   /** The instance fields whose initial function the kernel was compiled with. */
   readonly functionFields: Set<ts.Declaration>;
   /** The host values whose written type names something that the program lacks. */
@@ -95,7 +101,7 @@ export interface World extends Checked {
 }
 
 export function createWorld(checked: Checked, kernel?: KernelClass): World {
-  return { ...checked, kernel, outerVariables: new Map(), functionFields: new Set(), unresolvedTypes: new Set() };
+  return { ...checked, kernel, outerVariables: new Map(), assumptions: [], functionFields: new Set(), unresolvedTypes: new Set() };
 }
 
 /** Where an expression stands. */

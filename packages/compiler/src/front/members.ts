@@ -1,4 +1,5 @@
 /** The meaning of a property of something that the build knows. */
+import { apart, assumeFunction, assumeValue } from './assumptions.js';
 import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
 import { chainOf, findInstanceMember, findPrototypeMember, findStaticMember, isField } from './classes.js';
 import { isFrozen, withoutFreeze } from './constants.js';
@@ -13,10 +14,11 @@ import {
   type World,
 } from './meaning.js';
 import { assignedValue, fixedMeaning, hostOf, meaningOfSymbol, selfAt } from './resolve.js';
+import { PROTOTYPE } from './roots.js';
 import { mayBeAbsent, shapeOf } from './shapes.js';
-import { followImports, hasBody, hasModifier, initializerOf, plainName, thisContainer } from './syntax.js';
+import { followImports, forEachDescendant, type FunctionNode, hasBody, hasModifier, initializerOf, isAssignmentOperator, isUpdate, plainName, thisContainer, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
-import { assignmentsTo } from './usage.js';
+import { assignmentsTo, isOnlyReadObject } from './usage.js';
 
 /** `name` is the property's node, which tells which class a `#private` key belongs to. */
 export function memberOf(world: World, object: Meaning, key: string, name?: ts.MemberName): Meaning | undefined {
@@ -66,17 +68,26 @@ function classMember(
   name: string,
   origin: Origin,
 ): Meaning {
+  const holder = { ...origin, keys: origin.keys.slice(0, -1) };
   const declarations = [...(member ? [member] : []), ...(symbol?.declarations ?? [])];
   const assignments = declarations.length > 0 ? assignmentsTo(world.program, declarations) : [];
   if (member && !isField(member) && !hasModifier(member, ts.ModifierFlags.Abstract)) {
     const isReplaced = ts.isMethodDeclaration(member) && assignments.length > 0;
-    return isReplaced ? refusal('changing-function', name) : methodMeaning(member, name, self);
+    if (isReplaced) return refusal('changing-function', name);
+    if (hasBody(member)) assumeFunction(world, name, holder, member);
+    return methodMeaning(member, name, self);
   }
   if (member && assignments.length === 0) {
-    const known = fixedMeaning({ world, owner: member, self }, member, name);
+    const [known] = apart(world, () => fixedMeaning({ world, owner: member, self }, member, name));
     const isCallable = known?.kind === 'function' || known?.kind === 'global';
-    if (isCallable && self === KERNEL) world.functionFields.add(member);
-    if (known && (isCallable || (self !== KERNEL && hasModifier(member, ts.ModifierFlags.Readonly)))) return known;
+    if (known && (isCallable || (self !== KERNEL && hasModifier(member, ts.ModifierFlags.Readonly)))) {
+      if (known.kind !== 'function') assumeValue(world, name, origin, known);
+      else if (self !== KERNEL) assumeFunction(world, name, holder, member);
+      else world.functionFields.add(member);
+      // A field may take a method or an entry that has itself been replaced.
+      if (known.kind === 'function') fixedMeaning({ world, owner: member, self }, member, name);
+      return known;
+    }
   }
   return hostOf(world, symbol, name, origin, [member && initializerOf(member), ...assignments.map(assignedValue)]);
 }
@@ -99,7 +110,11 @@ export function superMember(scope: Scope, node: ts.Node, key: string): Meaning {
     const chain = self === KERNEL ? scope.world.kernel!.chain : chainOf(scope.world.checker, home);
     const ancestors = chain.slice(chain.indexOf(home) + 1);
     const member = self === KERNEL ? findPrototypeMember(ancestors, key) : findStaticMember(ancestors, key);
-    if (member && !isField(member)) return methodMeaning(member, `super.${key}`, self);
+    if (member && !isField(member)) {
+      const steps = new Array<string>(chain.indexOf(home) + 2).fill(PROTOTYPE);
+      if (self === KERNEL && hasBody(member)) assumeFunction(scope.world, `super.${key}`, { head: 'kernel', keys: steps }, member);
+      return methodMeaning(member, `super.${key}`, self);
+    }
     if (self === KERNEL && KERNEL_METHODS.includes(key)) return { kind: 'global', name: key };
   }
   return refusal('unknown-property', `super.${key}`);
@@ -120,7 +135,11 @@ function containerMember(
   const node = container.symbol.declarations?.find(ts.isClassLike);
   const member = node && findStaticMember(privateTo ? [privateTo] : chainOf(checker, node), key);
   if (member) return classMember(world, member, symbol, container, name, origin);
-  return symbol ? meaningOfSymbol(world, followImports(checker, symbol), name, origin) : refusal('untyped-input', name);
+  if (!symbol) return refusal('untyped-input', name);
+  const meaning = meaningOfSymbol(world, followImports(checker, symbol), name, origin);
+  // Unlike a module, a namespace is an ordinary object.
+  if (container.symbol.valueDeclaration && ts.isModuleDeclaration(container.symbol.valueDeclaration) && meaning.kind !== 'global') assumeValue(world, name, origin, meaning);
+  return meaning;
 }
 
 /** The entry for a key in the object literal that made a host value. */
@@ -134,9 +153,27 @@ function literalEntry(host: Host, key: string): ts.ObjectLiteralElementLike | un
 /** A function or a frozen constant in a `const` object literal is known at build time. */
 function fixedEntry(world: World, host: Host, entry: ts.ObjectLiteralElementLike, name: string): Meaning | undefined {
   if (hasBody(entry) && !ts.isMethodDeclaration(entry)) return undefined;
-  const known = hasBody(entry) ? methodMeaning(entry, name, host) : fixedMeaning({ world }, entry, name);
-  if (known?.kind === 'constant' || known?.kind === 'table') return isFrozen(host.sources[0]) ? known : undefined;
-  return known && assignmentsTo(world.program, [entry]).length === 0 ? known : undefined;
+  const [known, assumed] = apart(world, () => (hasBody(entry) ? methodMeaning(entry, name, host) : fixedMeaning({ world }, entry, name)));
+  const isData = known?.kind === 'constant' || known?.kind === 'table';
+  if (!known || (isData ? !isFrozen(host.sources[0]) : assignmentsTo(world.program, [entry]).length > 0)) return undefined;
+  const holder = { ...host.origin, keys: [...host.origin.keys, ...host.path] };
+  const isSealed = isOnlyReadObject(world.checker, host.origin) || (known.kind !== 'table' && host.path.length === 0 && host.origin.keys.length === 0 && withoutFreeze(host.sources[0]) !== unwrap(host.sources[0]));
+  if (isSealed || known.kind === 'function') world.assumptions.push(...assumed);
+  if (isSealed) return known;
+  if (known.kind === 'function') assumeFunction(world, name, holder, entry);
+  else assumeValue(world, name, { ...holder, keys: [...holder.keys, plainName(entry.name)!] }, known);
+  return known;
+}
+
+/** Whether a getter only works with other properties, so that the call can read it once for all items. */
+function isInert(getter: FunctionNode): boolean {
+  let inert = true;
+  forEachDescendant(getter.body, (node) => {
+    const acts = ts.isCallExpression(node) ? !/^Math\.(?!random)\w+$/.test(node.expression.getText()) : isUpdate(node);
+    const assigns = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind);
+    if (acts || assigns || ts.isElementAccessExpression(node) || ts.isForOfStatement(node) || ts.isSpreadElement(node) || ts.isArrayBindingPattern(node)) inert = false;
+  });
+  return inert;
 }
 
 function hostMember(world: World, host: Host, key: string): Meaning | undefined {
@@ -153,6 +190,11 @@ function hostMember(world: World, host: Host, key: string): Meaning | undefined 
   const present = checker.getNonNullableType(checker.getBaseConstraintOfType(host.type) ?? host.type);
   const symbol = present.getProperty(key);
   const source = entry ?? symbol?.valueDeclaration;
+  const getter = [entry, ...(symbol?.declarations ?? [])].find((each) => each && ts.isGetAccessor(each));
+  if (getter && hasBody(getter) && !isInert(getter) && !host.optional) {
+    assumeFunction(world, name, { ...host.origin, keys: [...host.origin.keys, ...host.path] }, getter);
+    return methodMeaning(getter, name, host);
+  }
   const member = hostOf(world, symbol, name, host.origin, [source && initializerOf(source)]);
   const type = symbol ? member.type : (present.getStringIndexType() ?? member.type);
   const fixed = host.fixed && !!entry && isFrozen(host.sources[0]);

@@ -1,14 +1,14 @@
 /** Says, without syntax nodes, what a descriptor needs from other classes and files. */
 import type { KernelClass } from './classes.js';
-import { type ClassId, type ConvertedKernel, INSTANCE, type Opening, type Reader } from './compiled.js';
+import { type Check, type ClassId, type Guard, INSTANCE, type Opening, type Reader } from './compiled.js';
 import type { World } from './meaning.js';
 import { propertyText, type Root } from './roots.js';
-import { declaredName, forEachDescendant, hasModifier } from './syntax.js';
+import { declaredName, forEachDescendant, hasModifier, isTransparent } from './syntax.js';
 import { ts } from './typescript.js';
 
 const classLists = new WeakMap<ts.SourceFile, ts.ClassLikeDeclaration[]>();
 
-function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
+export function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
   let classes = classLists.get(file);
   if (!classes) {
     const found: ts.ClassLikeDeclaration[] = [];
@@ -18,9 +18,10 @@ function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
   return classes;
 }
 
-/** The offset of each class's closing brace. */
-export function classEndsIn(file: ts.SourceFile): number[] {
-  return classesIn(file).map((node) => node.end - 1);
+export function variablesIn(file: ts.SourceFile, name: string): ts.VariableDeclaration[] {
+  const found: ts.VariableDeclaration[] = [];
+  forEachDescendant(file, (node) => ts.isVariableDeclaration(node) && declaredName(node) === name && found.push(node));
+  return found;
 }
 
 export function classIdOf(node: ts.ClassLikeDeclaration): ClassId {
@@ -42,20 +43,62 @@ export function readerOf({ access, suffix }: Root): Reader {
   }
 }
 
-/** Code that the build never saw can assign to a public field, so its class keeps a copy to compare with. */
-export function guardsOf({ functionFields }: World): ConvertedKernel['guards'] {
-  return [...functionFields].flatMap((member) => {
+/** A short name for a place in the project: FNV-1a. */
+export function markOf(...parts: (string | number)[]): string {
+  let hash = 0x811c9dc5;
+  for (const character of parts.join(' ')) hash = Math.imul(hash ^ character.codePointAt(0)!, 0x01000193);
+  return `runwide.${(hash >>> 0).toString(36)}`;
+}
+
+/** The variable whose object has an entry, and the source for that object. */
+function holderOf(entry: ts.Node): [variable: ts.VariableDeclaration, text: string] | undefined {
+  let path = '';
+  for (let node = entry.parent.parent; ; node = node.parent) {
+    if (ts.isVariableDeclaration(node))
+      return ts.isIdentifier(node.name) && ts.isVariableStatement(node.parent.parent) ? [node, node.name.text + path] : undefined;
+    if (ts.isPropertyAssignment(node)) path = propertyText(declaredName(node)!) + path;
+    else if (!isTransparent(node) && !ts.isObjectLiteralExpression(node) && !ts.isCallExpression(node)) return undefined;
+  }
+}
+
+/** How a call tells that a class's member, or an object's entry, is still this one. */
+export function stampOf(world: World, declaration: ts.Declaration): Check | undefined {
+  const key = declaredName(declaration)!;
+  if (key.startsWith('#')) return undefined;
+  const property = ts.isGetAccessor(declaration) ? `.__lookupGetter__(${JSON.stringify(key)})` : propertyText(key);
+  const source = declaration.getSourceFile();
+  const owner = declaration.parent;
+  if (ts.isClassLike(owner)) {
+    const id = classIdOf(owner);
+    const isStatic = hasModifier(declaration, ts.ModifierFlags.Static);
+    const text = (isStatic ? 'this' : 'this.prototype') + property;
+    const stamp = { in: 'member', ...id, text, mark: markOf(world.nameOf(source), id.ordinal, text) } as const;
+    return { is: 'stamped', stamp, property, marked: isStatic ? '' : '.constructor' };
+  }
+  const [variable, holder = ''] = holderOf(declaration) ?? [];
+  if (!variable) return undefined;
+  const name = declaredName(variable)!;
+  const id = { file: source.fileName, variable: name, ordinal: variablesIn(source, name).indexOf(variable) };
+  const text = holder + property;
+  const mark = markOf(world.nameOf(source), id.ordinal, text);
+  return { is: 'stamped', stamp: { in: 'entry', ...id, holder, text, mark }, property, marked: '' };
+}
+
+/** Each instance makes its own function for a field, so its class keeps a copy to compare with. */
+export function fieldGuardsOf({ functionFields }: World): Guard[] {
+  return [...functionFields].flatMap((member): Guard[] => {
     const owner = member.parent as ts.ClassLikeDeclaration;
-    const field = declaredName(member)!;
-    if (field.startsWith('#') || hasModifier(member, ts.ModifierFlags.Readonly)) return [];
+    const name = declaredName(member)!;
+    if (name.startsWith('#')) return [];
     const copy = `#__runwideOriginal${owner.members.indexOf(member as ts.ClassElement)}`;
-    const opening: Opening = {
+    const reader: Reader = {
       in: 'class',
       ...classIdOf(owner),
-      text: `${INSTANCE}${propertyText(field)} === ${INSTANCE}.${copy}`,
-      member: `${copy} = this${propertyText(field)};`,
+      text: `${INSTANCE}${propertyText(name)} === ${INSTANCE}.${copy}`,
+      member: `${copy} = this${propertyText(name)};`,
+      suffix: '',
     };
-    return [{ field, opening }];
+    return [{ name, reader, check: { is: 'value', value: true } }];
   });
 }
 

@@ -1,5 +1,6 @@
 /** Gives names their meanings. It reports nothing, so any expression may be asked about. */
 import { INTRINSICS } from '../ir/intrinsics.js';
+import { apart, assumeValue } from './assumptions.js';
 import { constantOf, tableOf } from './constants.js';
 import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
 import { memberOf, superMember } from './members.js';
@@ -165,13 +166,20 @@ function variableMeaning(
   const fixed = keepsItsValue(world, declaration);
   if (fixed && !world.outerVariables.has(declaration)) {
     world.outerVariables.set(declaration, undefined);
-    const known = ts.isBindingElement(declaration)
-      ? boundMeaning({ world }, declaration)
-      : fixedMeaning({ world }, declaration, name);
-    if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, known);
+    const [known, assumed] = apart(world, () =>
+      ts.isBindingElement(declaration) ? boundMeaning({ world }, declaration) : fixedMeaning({ world }, declaration, name),
+    );
+    if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, [known, assumed]);
   }
-  const sources = [initializerOf(declaration), ...(fixed ? [] : assignedValues(world, declaration))];
-  return world.outerVariables.get(declaration) ?? { ...hostOf(world, symbol, name, origin, sources), fixed };
+  const [known, assumed = []] = world.outerVariables.get(declaration) ?? [];
+  if (!known) {
+    const sources = [initializerOf(declaration), ...(fixed ? [] : assignedValues(world, declaration))];
+    return { ...hostOf(world, symbol, name, origin, sources), fixed };
+  }
+  // The variable keeps what it was made from, whatever has become of that since.
+  const isDoubtful = assumed.length > 0 || (known.kind === 'table' && known.mayChange);
+  if (isDoubtful && !assumeValue(world, name, origin, known)) world.assumptions.push(...assumed);
+  return known;
 }
 
 function assignedValues(world: World, declaration: ts.Declaration): (ts.Expression | undefined)[] {
@@ -220,5 +228,5 @@ export function hostOf(
   const type = isTyped(declared)
     ? declared
     : (sources.map((each) => checker.getTypeAtLocation(each)).find(isTyped) ?? declared);
-  return { kind: 'host', name, origin, path: [], type, optional: mayBeAbsent(type), sources, fixed: false };
+  return { kind: 'host', name, origin, path: [], type, optional: mayBeAbsent(type), sources, declaration: symbol?.valueDeclaration, fixed: false };
 }

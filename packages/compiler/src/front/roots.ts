@@ -20,6 +20,9 @@ export interface Root {
   readonly suffix: string;
 }
 
+/** Among an origin's first keys: the step to the prototype. */
+export const PROTOTYPE = '[[Prototype]]';
+
 export function propertyText(key: string, dot: '.' | '?.' = '.'): string {
   if (/^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u.test(key)) return dot + key;
   return `${dot === '.' ? '' : dot}[${JSON.stringify(key)}]`;
@@ -52,7 +55,9 @@ export function accessOf(world: World, { head, keys, privateTo }: Origin): Acces
   const { checker } = world;
   const { node, chain } = world.kernel;
   const properties = keys.map((key) => propertyText(key)).join('');
-  const text = (head === 'kernel' ? INSTANCE : head.text) + properties;
+  const step = (text: string, key: string): string =>
+    key === PROTOTYPE ? `globalThis.Object.getPrototypeOf(${text})` : text + propertyText(key);
+  const text = keys.reduce(step, head === 'kernel' ? INSTANCE : head.text);
   const variable = head === 'kernel' ? undefined : symbolOf(checker, head);
   const isGlobal = head !== 'kernel' && !variableAt(checker, head.text, head);
   const sees = (place: ts.Node): boolean =>

@@ -1,6 +1,6 @@
 /** What a host value's type says about how a kernel receives it. */
 import type { Annotation, ElementType } from '../../../format/src/tree/nodes.js';
-import { INTO_OBJECT, INTO_TUPLE } from '../../../format/src/tree/walk.js';
+import { IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../format/src/tree/walk.js';
 import { typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 
@@ -28,14 +28,15 @@ export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 
 export interface Column {
   readonly name: string;
   readonly path: readonly string[];
-  readonly shape: ScalarShape;
+  /** Without one, the column tells apart the objects at the path. */
+  readonly shape?: ScalarShape;
 }
 
 export type Shape =
   | ScalarShape
-  | { kind: 'array'; elements: ElementType[] }
+  | { kind: 'array'; elements: ElementType[]; buffer?: true }
   | { kind: 'list'; of: ScalarShape }
-  | { kind: 'rows'; elements?: ElementType[] }
+  | { kind: 'rows'; elements?: ElementType[]; buffer?: true }
   | { kind: 'records'; columns: Column[] }
   /** Settings, reached property by property. */
   | { kind: 'object' }
@@ -102,6 +103,10 @@ function typedElements(checker: ts.TypeChecker, cases: readonly ts.Type[]): Elem
   return elements.every((element) => element !== undefined) ? [...new Set(elements)] : undefined;
 }
 
+function asBuffers(cases: readonly ts.Type[]): { buffer: true } | undefined {
+  return cases.every((each) => each.getProperty('readUInt8')) ? { buffer: true } : undefined;
+}
+
 /** The cases of the elements, if every case is a plain array or a tuple. */
 function elementCases(checker: ts.TypeChecker, cases: readonly ts.Type[]): ts.Type[] | undefined {
   if (!cases.every((each) => checker.isArrayLikeType(each))) return undefined;
@@ -126,9 +131,14 @@ export function propertiesOf(checker: ts.TypeChecker, type: ts.Type): [key: stri
     .map((property) => [property.name, checker.getTypeOfSymbol(property)]);
 }
 
+export function isOptionalProperty(checker: ts.TypeChecker, type: ts.Type, key: string): boolean {
+  return casesOf(checker, type).some((each) => !!((each.getProperty(key)?.flags ?? 0) & ts.SymbolFlags.Optional));
+}
+
 /** Records are followed into small objects such as `position`, but not into all that they may refer to. */
 const MAX_INNER_COLUMNS = 16;
 const MAX_RECORD_DEPTH = 2;
+const IDENTITIES: Column = { name: IDENTITY, path: [] };
 
 function columnsOfProperty(checker: ts.TypeChecker, key: string, types: readonly ts.Type[], depth: number): Column[] {
   const cases = types.flatMap((type) => casesOf(checker, type));
@@ -140,9 +150,10 @@ function columnsOfProperty(checker: ts.TypeChecker, key: string, types: readonly
   const keys = isTuple ? tupleKeys(cases[0] as ts.TupleTypeReference) : keysOf(checker, cases[0]);
   if (keys.length > MAX_INNER_COLUMNS) return [];
   const inner = keys.map((each) => columnsOf(checker, cases, each, depth + 1));
-  if (inner.flat().length > MAX_INNER_COLUMNS || (isTuple && inner.some(({ length }) => length === 0))) return [];
+  if (inner.flat().filter(({ shape }) => shape).length > MAX_INNER_COLUMNS || (isTuple && inner.some(({ length }) => length === 0))) return [];
   const mark = isTuple ? INTO_TUPLE : INTO_OBJECT;
-  return inner.flat().map(({ name, path, shape }) => ({ name: key + mark + name, path: [key, ...path], shape }));
+  if (inner.flat().length === 0) return [];
+  return [...inner.flat(), IDENTITIES].map(({ name, path, shape }) => ({ name: key + mark + name, path: [key, ...path], shape }));
 }
 
 function tupleKeys({ target }: ts.TupleTypeReference): string[] {
@@ -166,7 +177,7 @@ function columnsOf(checker: ts.TypeChecker, records: readonly ts.Type[], key: st
 
 function recordsShape(checker: ts.TypeChecker, records: readonly ts.Type[]): Shape {
   const columns = keysOf(checker, records[0]).flatMap((key) => columnsOf(checker, records, key, 0));
-  return columns.length > 0 ? { kind: 'records', columns } : { kind: 'unsupported' };
+  return columns.length > 0 ? { kind: 'records', columns: [...columns, IDENTITIES] } : { kind: 'unsupported' };
 }
 
 function plainArrayShape(checker: ts.TypeChecker, elements: readonly ts.Type[]): Shape {
@@ -174,7 +185,7 @@ function plainArrayShape(checker: ts.TypeChecker, elements: readonly ts.Type[]):
   const scalar = isUntyped(elements) ? ({ kind: 'number' } as const) : scalarShape(elements);
   if (scalar) return { kind: 'list', of: scalar };
   const typed = typedElements(checker, elements);
-  if (typed) return { kind: 'rows', elements: typed };
+  if (typed) return { kind: 'rows', elements: typed, ...asBuffers(elements) };
   const inner = elementCases(checker, elements);
   if (inner)
     return isUntyped(inner) || scalarShape(inner)?.kind === 'number' ? { kind: 'rows' } : { kind: 'unsupported' };
@@ -191,7 +202,7 @@ export function shapeOf(checker: ts.TypeChecker, type: ts.Type): Shape {
   if (cases.some((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
   if (cases.some((each) => each.getCallSignatures().length > 0)) return { kind: 'function' };
   const typed = typedElements(checker, cases);
-  if (typed) return { kind: 'array', elements: typed };
+  if (typed) return { kind: 'array', elements: typed, ...asBuffers(cases) };
 
   const elements = elementCases(checker, cases);
   if (!elements) return { kind: cases.every((each) => isPlainObject(checker, each)) ? 'object' : 'unsupported' };

@@ -6,7 +6,8 @@ import { convertExpression } from './expressions.js';
 import { convertClosure } from './functions.js';
 import { convertCondition } from './optional.js';
 import { convertDeclarations, convertName, convertTarget, isVar, variablePlace } from './patterns.js';
-import { hasBody } from './syntax.js';
+import { aliasOf } from './resolve.js';
+import { forEachDescendant, hasBody, symbolOf } from './syntax.js';
 import { ts } from './typescript.js';
 
 type Labels = { labels?: string[] };
@@ -118,8 +119,27 @@ function convertInitializer(frame: Frame, node: ts.ForInitializer): Statement[] 
   return [{ kind: 'expression', value: convertExpression(frame, node), at: frame.builder.at(node) }];
 }
 
+/** A function in a loop's initialiser keeps the variables as they are there, and the iterations get copies. */
+function copiesForIterations(frame: Frame, node: ts.ForInitializer): Statement[] {
+  if (!ts.isVariableDeclarationList(node) || !(node.flags & ts.NodeFlags.Let)) return [];
+  const names: ts.Identifier[] = [];
+  let hasFunction = false;
+  forEachDescendant(node, (each) => {
+    hasFunction ||= ts.isFunctionLike(each);
+    if (!ts.isVariableDeclaration(each) && !ts.isBindingElement(each)) return;
+    const root = ts.isBindingElement(each) ? ts.walkUpBindingElementsAndPatterns(each) : each;
+    if (root.parent === node && ts.isIdentifier(each.name) && !aliasOf(frame, each)) names.push(each.name);
+  });
+  return (hasFunction ? names : []).map((name) => {
+    const value = variablePlace(frame, name);
+    frame.variables.delete(symbolOf(frame.world.checker, name)!);
+    return { kind: 'declare', target: variablePlace(frame, name), value, at: value.at };
+  });
+}
+
 function convertFor(frame: Frame, node: ts.ForStatement, labels: Labels): Statement {
   const start = node.initializer && convertInitializer(frame, node.initializer);
+  start?.push(...copiesForIterations(frame, node.initializer!));
   const loop: Statement = {
     kind: 'loop',
     ...(node.condition && { test: convertCondition(frame, node.condition) }),

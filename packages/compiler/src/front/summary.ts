@@ -5,6 +5,7 @@ import { estimateCost } from '../analysis/cost.js';
 import { needsUserGroups } from '../ir/ids.js';
 import type { BuiltinName } from '../ir/nodes.js';
 import { someStmt, visitExprs } from '../ir/walk.js';
+import { expand } from '../lower/expand/index.js';
 import { inputUses, likelyKinds, lower } from '../lower/index.js';
 
 const GROUP_BUILTINS: readonly BuiltinName[] = ['localId', 'localSize', 'groupId', 'numGroups'];
@@ -12,6 +13,7 @@ const GROUP_BUILTINS: readonly BuiltinName[] = ['localId', 'localSize', 'groupId
 export function summarise(tree: KernelTree): Summary {
   const kernel = lower(tree, likelyKinds(tree).kinds);
   const { body } = kernel;
+  const expects = [...expand({ ...tree, tree }).expectations];
   let usesGroupIds = false;
   let usesRandom = false;
   visitExprs(body, (expr) => {
@@ -26,5 +28,6 @@ export function summarise(tree: KernelTree): Summary {
     usesAtomics: someStmt(body, ({ kind }) => kind === 'atomic'),
     logs: someStmt(body, ({ kind }) => kind === 'log'),
     cost: estimateCost(kernel),
+    ...(expects.length > 0 && { expects }),
   };
 }

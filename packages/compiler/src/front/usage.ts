@@ -1,4 +1,5 @@
 /** Whether a variable, a property or an array's contents can change. Any doubt counts as a change. */
+import type { Origin } from './meaning.js';
 import {
   forEachDescendant,
   hasBody,
@@ -140,5 +141,30 @@ export function isOnlyRead(checker: ts.TypeChecker, name: ts.Node, seen = new Se
     }
     const iterates = ts.isForOfStatement(parent) || ts.isSpreadElement(parent);
     return (iterates && !isWritten(node)) || ts.isTypeQueryNode(parent);
+  });
+}
+
+function isPrimitive(checker: ts.TypeChecker, node: ts.Node): boolean {
+  const flags = ts.TypeFlags.NumberLike | ts.TypeFlags.BooleanLike | ts.TypeFlags.StringLike;
+  const type = checker.getTypeAtLocation(node);
+  return (type.isUnion() ? type.types : [type]).every((each) => each.flags & flags);
+}
+
+/** Whether a variable's object never leaves its file's hands: code only takes numbers from it, or calls its functions. */
+export function isOnlyReadObject(checker: ts.TypeChecker, { head, keys }: Origin): boolean {
+  const declaration = head !== 'kernel' && keys.length === 0 ? symbolOf(checker, head)?.valueDeclaration : undefined;
+  if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return false;
+  if (hasModifier(declaration, ts.ModifierFlags.Export) || /\bthis\b/.test(declaration.getText())) return false;
+  return usesOf(checker, declaration.name).every((use) => {
+    let node = wrapperOf(use);
+    if (ts.isTypeQueryNode(node.parent)) return true;
+    while (isAccess(node.parent) && node.parent.expression === node) node = wrapperOf(node.parent);
+    if (isWritten(node)) return false;
+    const { parent } = node;
+    if (ts.isCallExpression(parent) && parent.expression === node)
+      return !checker.getSymbolAtLocation(node)?.valueDeclaration?.getSourceFile().isDeclarationFile;
+    if (ts.isVariableDeclaration(parent) && !ts.isIdentifier(parent.name))
+      return parent.name.elements.every((each) => ts.isOmittedExpression(each) || isPrimitive(checker, each.name));
+    return isPrimitive(checker, node);
   });
 }

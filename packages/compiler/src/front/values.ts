@@ -26,8 +26,10 @@ export function valueOfMeaning(frame: Frame, node: ts.Node, meaning: Meaning): E
       return constantValue(frame, node, meaning);
     case 'host':
       return hostValueAt(frame, node, meaning);
-    case 'table':
-      return { ...meaning, values: meaning.values.map(treeNumber) };
+    case 'table': {
+      const { name, values, element } = meaning;
+      return { kind: 'table', name, values: values.map(treeNumber), ...(element && { element }) };
+    }
     case 'getter': {
       const callee: Expression = { kind: 'function', id: functionId(builder, meaning, { frame, node }) };
       return { kind: 'call', callee, args: [], at: builder.at(node) };

@@ -2,6 +2,7 @@
  * The flat program: a tree with its calls inlined and its objects taken apart, in which every number
  * is a cell and still a plain JavaScript number. It does not depend on the inputs' kinds.
  */
+import type { Expectation } from '../../../format/src/descriptor.js';
 import type { FRACTION_FUNCTIONS, ROUNDING_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Annotation, BinaryOperator, ElementType, Input, TreeOptions } from '../../../format/src/tree/nodes.js';
 import { INTRINSICS, type IntrinsicName } from '../ir/intrinsics.js';
@@ -82,8 +83,8 @@ export interface FlatArray {
   /** For a private or constant array. */
   length?: Cell;
   values?: readonly number[];
-  /** Made by `new Array(n)` and not filled, so it holds zeros where JavaScript's would hold `undefined`. */
-  hasHoles?: boolean;
+  /** For `new Array(n)`: whether each element has been given a value. */
+  filled?: FlatArray;
 }
 
 export type Step = { readonly at: Site } &
@@ -134,6 +135,7 @@ export interface FlatProgram {
   readonly parameters: readonly Cell[];
   readonly result?: Cell;
   readonly problems: readonly Problem[];
+  readonly expectations: readonly Expectation[];
 }
 
 export function visitSteps(steps: readonly Step[], visit: (step: Step) => void): void {

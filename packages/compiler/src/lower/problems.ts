@@ -16,8 +16,6 @@ export type ProblemReason =
   | 'mixed-values'
   /** The value has no property or element `subject`. */
   | 'unknown-property'
-  /** An element of `new Array(n)` is tested for `undefined`. */
-  | 'array-holes'
   /** A store into `[]`. */
   | 'growing-array'
   /** `subject`, which is not an array, is indexed. */

@@ -73,16 +73,20 @@ export type InputShape =
   /** `initial` is the declaration's literal value, if any: only a hint at the likeliest kind. */
   | { shape: 'number'; annotation?: Annotation; initial?: number }
   | { shape: 'boolean' }
-  /** A typed array of one of these types. */
-  | { shape: 'array'; elements: ElementType[] }
-  /** A field made by `localArray`. */
-  | { shape: 'local'; elements: ElementType[] }
+  /** A typed array of one of these types. `buffer` is Node's `Buffer`, some of whose methods are its own. */
+  | { shape: 'array'; elements: ElementType[]; buffer?: true }
+  /** A field made by `localArray`, or with `rows` an array of those, end to end. */
+  | { shape: 'local'; elements: ElementType[]; rows?: true }
   /** A `number[]`, or with `key` that property of each record in an array, after those `within`. */
   | { shape: 'list'; key?: string; within?: string[]; annotation?: Annotation; boolean?: true }
   /** The rows of an array of arrays, end to end. Without `elements` they are `number[]`. */
-  | { shape: 'rows'; elements?: ElementType[] }
+  | { shape: 'rows'; elements?: ElementType[]; buffer?: true }
   /** An `Int32Array` with the start and the length of each row of the input `rows`. */
-  | { shape: 'rowBounds'; rows: number };
+  | { shape: 'rowBounds'; rows: number }
+  /** For each record, after the properties `within`: a number that only the same object has. */
+  | { shape: 'identities'; elements: ['i32']; within: string[] }
+  /** No kernel gets it. It names a value of the host's for the checks at the call. */
+  | { shape: 'object'; elements?: undefined };
 
 export type UnaryOperator = '-' | '+' | '!' | '~';
 export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%' | '**';
@@ -128,8 +132,8 @@ export type Expression =
   /** A property, including `length`. */
   | { kind: 'member'; object: Expression; key: string; at: Position }
   | { kind: 'index'; object: Expression; index: Expression; at: Position }
-  /** `host` marks the kernel's view of a host object (settings, a constant), which it may not change. */
-  | { kind: 'object'; fields: (Field | Spread)[]; host?: true; at: Position }
+  /** `host` marks the kernel's view of a host object (settings, a constant), which it may not change. `input` names that. */
+  | { kind: 'object'; fields: (Field | Spread)[]; host?: true; input?: number; at: Position }
   | { kind: 'array'; items: (Expression | Spread)[]; host?: true; at: Position }
   /** `new Float32Array(x)` with a length or an array. Without `element`, `new Array(length)`. */
   | { kind: 'allocate'; element?: ElementType; from: Expression; at: Position }
@@ -146,6 +150,8 @@ export interface Field {
   key: string;
   value: Expression;
   annotation?: Annotation;
+  /** Where it is undefined, the host's object lacks it. */
+  optional?: true;
 }
 
 /** An `input` is here only so that lowering can refuse the write. */

@@ -7,9 +7,12 @@ import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
 import { findResident, residencyVersion, whyNotOwned, type ResidentArray } from '../memory/registry.js';
+import { overlapsOf } from '../memory/spans.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
+import { accessorOf, checkExpectation, READS_ELEMENTS } from './expectations.js';
 import { fitsAnnotation, kindOfNumber } from './kinds.js';
+import { Refusal } from './refusal.js';
 
 /** By input. Until they are packed, lists and rows have 0 in `values`. */
 export interface Inputs {
@@ -32,6 +35,7 @@ export interface Nested {
 }
 
 export interface Capture extends Inputs {
+  readonly roots: readonly unknown[];
   /** What each input held, and its length if it is an array. */
   readonly sources: unknown[];
   readonly lengths: number[];
@@ -57,6 +61,42 @@ export function sourceOf({ root, path }: Input, roots: readonly unknown[]): unkn
   return value;
 }
 
+/** Whether an input is a column of an array of records. */
+export function isColumn(input: Input): boolean {
+  return 'key' in input || 'within' in input;
+}
+
+/** A getter is read once, so it would miss the kernel's own stores. Those that the build could see were compiled. */
+function checkGetters(kernel: string, { name, root, path = [] }: Input, roots: readonly unknown[]): void {
+  let holder = roots[root];
+  for (const key of path) {
+    if (READS_ELEMENTS.test(accessorOf(holder, key) ?? '')) {
+      throw new Refusal(kernel, `\`${name}\` has a getter that reads an array, and that its type does not show.`, name);
+    }
+    holder = (holder as Record<string, unknown> | undefined)?.[key];
+  }
+}
+
+function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots: readonly unknown[]): void {
+  for (const expectation of summary.expects!) {
+    const input = inputs[expectation[0]];
+    if (isColumn(input)) continue;
+    const source = sourceOf(input, roots);
+    if (expectation[2] === 'apart') {
+      const other = inputs[Number(expectation[1])];
+      const arrays = [source, sourceOf(other, roots)].map((each, side) => [each].flat().filter(ArrayBuffer.isView).map((array) => ({ array, side })));
+      if (overlapsOf(arrays.flat(), ({ array }) => array).every(({ members }) => members.every(({ side }) => side === members[0].side))) continue;
+      throw new Refusal(name, `\`${other.name}\` is set from \`${input.name}\`, which overlaps it.`, other.name);
+    }
+    if (!hasRows(input)) checkExpectation(name, input.name, source, expectation);
+    else if (Array.isArray(source)) for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation);
+  }
+}
+
+function hasRows(input: Input): boolean {
+  return input.shape === 'rows' || (input.shape === 'local' && !!input.rows);
+}
+
 function checkArray(kernel: string, name: string, value: unknown, elements: readonly ElementType[]): ElementType {
   const element = elementOf(value);
   if (!element || !elements.includes(element)) {
@@ -76,11 +116,16 @@ function residentOf(kernel: string, name: string, array: NumberArray): ResidentA
   throw badField(kernel, name, 'is resident only in part. Call put() on all of it, or release() the part.');
 }
 
+const LOCAL_UNSEEN = 'is local, and the build did not see that. Call localArray(…) where the field is given its value.';
+
 function captureRows(kernel: string, input: Input, index: number, rows: unknown[], into: Capture): void {
-  let elements = input.shape === 'rows' ? input.elements : undefined;
+  let elements = 'elements' in input ? input.elements : undefined;
   const items = Array.from(rows);
   const residents = items.map((row, r) => {
     const name = `${input.name}[${r}]`;
+    if (isLocalArray(row) !== (input.shape === 'local')) {
+      throw badField(kernel, name, isLocalArray(row) ? LOCAL_UNSEEN : 'must be made by localArray, as the source says.');
+    }
     if (elements) {
       // The first row fixes the type of the rest.
       elements = [checkArray(kernel, name, row, elements)];
@@ -96,6 +141,12 @@ function captureRows(kernel: string, input: Input, index: number, rows: unknown[
 
 function captureInput(kernel: string, input: Input, index: number, value: unknown, into: Capture): void {
   const { name } = input;
+  if (hasRows(input) || isColumn(input) || input.shape === 'list') {
+    if (!Array.isArray(value)) throw wrongType(kernel, name.split('[]')[0], 'an array', value);
+    if (hasRows(input)) captureRows(kernel, input, index, value, into);
+    else into.nested.push({ input: index, items: value });
+    return;
+  }
   switch (input.shape) {
     case 'number': {
       const { annotation } = input;
@@ -117,27 +168,21 @@ function captureInput(kernel: string, input: Input, index: number, value: unknow
       into.values[index] = into.lengths[index] = (value as NumberArray).length;
       break;
     case 'array':
-      if (isLocalArray(value)) throw badField(kernel, name, 'is local, so assign localArray(…) to it directly.');
+      if (isLocalArray(value)) throw badField(kernel, name, LOCAL_UNSEEN);
       into.kinds[index] = checkArray(kernel, name, value, input.elements);
       into.values[index] = value as NumberArray;
       into.lengths[index] = (value as NumberArray).length;
       into.residents[index] = residentOf(kernel, name, value as NumberArray);
       if (into.residents[index]) into.hasResidents = true;
-      break;
-    case 'list':
-    case 'rows':
-      if (!Array.isArray(value)) throw wrongType(kernel, name.split('[]')[0], 'an array', value);
-      if (input.shape === 'rows') captureRows(kernel, input, index, value, into);
-      else into.nested.push({ input: index, items: value });
   }
 }
 
-function isUsed({ inputs, summary: { uses } }: ConvertedDescriptor, index: number): boolean {
-  if (uses[index].used) return true;
+function isUsed({ inputs, summary: { uses, expects } }: ConvertedDescriptor, index: number): boolean {
+  if (uses[index].used || expects?.some(([input]) => input === index && isColumn(inputs[index]))) return true;
   // A kernel may look at the lengths of rows and never at their elements.
   const needsRows = (input: Input, i: number): boolean =>
     input.shape === 'rowBounds' && input.rows === index && uses[i].used;
-  return inputs[index].shape === 'rows' && inputs.some(needsRows);
+  return hasRows(inputs[index]) && inputs.some(needsRows);
 }
 
 function isUnchanged(last: Capture, { inputs }: ConvertedDescriptor, roots: readonly unknown[]): boolean {
@@ -151,25 +196,30 @@ function isUnchanged(last: Capture, { inputs }: ConvertedDescriptor, roots: read
   return true;
 }
 
-function readRoots({ descriptor, read }: Compiled, kernel: object): unknown[] {
+function readRoots({ descriptor, read, changed }: Compiled, kernel: object): unknown[] {
+  let name: string | undefined;
   try {
-    return read(kernel);
+    name = changed?.(kernel);
+    if (name === undefined) return read(kernel);
   } catch (cause) {
     const message = `${descriptor.name}: a field or captured variable could not be read: ${String(cause)}`;
     throw new KernelError('bad-field', message, { cause });
   }
+  throw new Refusal(descriptor.name, `\`${name}\` was compiled in, and has since been changed.`);
 }
 
-/** Throws `bad-field`. Gives `last` itself if nothing has changed, which later stages use to skip their own work. */
+/** Throws `bad-field` or a `Refusal`. Gives `last` itself if nothing has changed, which later stages use to skip their own work. */
 export function capture(compiled: Compiled, kernel: object, last: Capture | undefined): Capture {
   const { descriptor } = compiled;
   const { inputs } = descriptor;
   const roots = readRoots(compiled, kernel);
+  if (descriptor.summary.expects) checkExpectations(descriptor, roots);
   if (last && isUnchanged(last, descriptor, roots)) return last;
   const made: Capture = {
     values: [],
     kinds: [],
     residents: [],
+    roots,
     sources: [],
     lengths: [],
     nested: [],
@@ -183,7 +233,9 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
     made.residents.push(undefined);
     made.lengths.push(-1);
     made.sources.push(sourceOf(inputs[i], roots));
-    if (isUsed(descriptor, i)) captureInput(descriptor.name, inputs[i], i, made.sources[i], made);
+    const used = isUsed(descriptor, i);
+    if (used || inputs[i].shape === 'object') checkGetters(descriptor.name, inputs[i], roots);
+    if (used) captureInput(descriptor.name, inputs[i], i, made.sources[i], made);
   }
   return made;
 }

@@ -14,6 +14,7 @@ import { howToCompile } from '../platform/host.js';
 export interface Compiled {
   readonly descriptor: ConvertedDescriptor;
   readonly read: ConvertedDescriptor['read'];
+  readonly changed: ConvertedDescriptor['changed'];
 }
 
 export type Definition = Compiled | UnconvertedDescriptor;
@@ -38,9 +39,9 @@ function readNothing(): unknown[] {
 
 function share(own: ConvertedDescriptor): Compiled {
   // The shared one must not keep the first evaluation's captured variables alive.
-  const descriptor = byProgram.get(own.js) ?? { ...migrate(own), read: readNothing };
+  const descriptor = byProgram.get(own.js) ?? { ...migrate(own), read: readNothing, changed: undefined };
   byProgram.set(own.js, descriptor);
-  return { descriptor, read: (kernel) => own.read(kernel) };
+  return { descriptor, read: own.read, changed: own.changed };
 }
 
 function open(type: { name: string; [DESCRIPTOR_KEY]?: () => Descriptor | undefined }): Definition {

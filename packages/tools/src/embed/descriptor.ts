@@ -1,5 +1,6 @@
 /** The source of a kernel's descriptor: see `tree/descriptor.ts`. */
 import {
+  type Check,
   type CompiledKernel,
   type ConvertedKernel,
   INSTANCE,
@@ -51,14 +52,34 @@ function baseCheck(kernel: CompiledKernel & ConvertedKernel, root: string): stri
   );
 }
 
+const HELD = '__held';
+
+function checkSource(check: Check): string {
+  switch (check.is) {
+    case 'value':
+      return `globalThis.Object.is(${HELD}, ${toSource(check.value)})`;
+    case 'global':
+      return `${HELD} === globalThis.${check.name}`;
+    case 'table': {
+      const same = `(each, i) => globalThis.Object.is(each, ${HELD}[i])`;
+      return `${HELD}?.length === ${check.values.length} && ${toSource(check.values)}.every(${same})`;
+    }
+    case 'stamped': {
+      // A file that was built apart from the kernel has no stamps at all.
+      const mark = `[${quote(check.stamp.mark)}]`;
+      return `${HELD}${check.property}?.${mark} || !${HELD}${check.marked}${mark}`;
+    }
+  }
+}
+
 function convertedBody(kernel: CompiledKernel & ConvertedKernel, surroundings: Surroundings): string {
-  const guards = kernel.guards.map(({ field, opening }) => {
-    const message = `\`${field}\` was given another function after the kernel was compiled. Override it in a subclass.`;
-    return `if (!${readSource({ ...opening, suffix: '' }, surroundings)}) throw ${quote(message)}; `;
-  });
   const values = kernel.readers.map((reader) => readSource(reader, surroundings));
-  const read = `(${INSTANCE}) => { ${guards.join('')}return [${values.join(', ')}]; }`;
-  return `${baseCheck(kernel, surroundings.root)}return { ...${sharedName(kernel)}(), 'read': ${read} };`;
+  const read = `(${INSTANCE}) => [${values.join(', ')}]`;
+  const guards = kernel.guards.map(
+    ({ name, reader, check }) => `!(${HELD} = ${readSource(reader, surroundings)}, ${checkSource(check)}) ? ${quote(name)} : `,
+  );
+  const changed = guards.length > 0 ? `, 'changed': (${INSTANCE}, ${HELD}) => ${guards.join('')}void 0` : '';
+  return `${baseCheck(kernel, surroundings.root)}return { ...${sharedName(kernel)}(), 'read': ${read}${changed} };`;
 }
 
 const INHERITED_BODY =

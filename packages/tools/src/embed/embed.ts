@@ -1,11 +1,14 @@
 /** Writes descriptors and openings into a file's text, with a source map. */
 import { dirname, relative, resolve } from 'pathe';
-import type { CompiledFile, Opening } from '../../../compiler/src/front/compiled.js';
+import { type Addition, type CompiledFile, isStamp } from '../../../compiler/src/front/compiled.js';
+import { classesIn } from '../../../compiler/src/front/openings.js';
+import { ts } from '../../../compiler/src/front/typescript.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
 import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
 import { quote } from './literals.js';
 import { openingName, openingSource } from './openings.js';
-import { type Edited, edit } from './source-map.js';
+import { type Edited, edit, type Insertion } from './source-map.js';
+import { stampInsertion } from './stamps.js';
 import { uncheckedAppendix, uncheckedInsertion } from './unchecked.js';
 
 export interface EmbedOptions {
@@ -21,12 +24,19 @@ function relativeSpecifier(importer: string, file: string): string {
   return path.startsWith('../') ? path : `./${path}`;
 }
 
-/** `openings` are those that any file's kernels need in this one. */
+/** One insertion for each place, so that one directive covers it. */
+function joined(insertions: readonly Insertion[]): Insertion[] {
+  const texts = new Map<number, string>();
+  for (const { offset, text } of insertions) texts.set(offset, (texts.get(offset) ?? '') + text);
+  return [...texts].map(([offset, text]) => ({ offset, text }));
+}
+
+/** `additions` are those that any file's kernels need in this one. */
 export function embed(
   path: string,
   text: string,
-  { kernels, classEnds, sources }: Omit<CompiledFile, 'diagnostics'>,
-  openings: readonly Opening[],
+  { kernels, sources }: Omit<CompiledFile, 'diagnostics'>,
+  additions: readonly Addition[],
   { root, specifier = (each) => each, typeChecked = false }: EmbedOptions,
 ): Edited {
   const imports = new Map<string, string>();
@@ -41,6 +51,9 @@ export function embed(
       return imports.get(key)!;
     },
   };
+  const file = ts.createSourceFile(path, text, ts.ScriptTarget.ESNext, true);
+  const openings = additions.filter((each) => !isStamp(each));
+  const stamps = new Map(additions.filter(isStamp).map((stamp) => [stamp.mark, stamp]));
   const unique = [...new Map(openings.map((opening) => [openingName(root, opening), opening])).values()];
   const members = [
     ...kernels.map((kernel) => ({ ordinal: kernel.ordinal, source: descriptorMethod(kernel, surroundings) })),
@@ -48,7 +61,10 @@ export function embed(
   ];
   const unmapped = (code: string): EmittedJs => ({ code, mappings: [] });
   // The semicolon ends a last field that has none.
-  const insertions = members.map(({ ordinal, source }) => ({ offset: classEnds[ordinal], text: `;${source} ` }));
+  const insertions = [
+    ...members.map(({ ordinal, source }) => ({ offset: classesIn(file)[ordinal].end - 1, text: `;${source} ` })),
+    ...[...stamps.values()].map((stamp) => stampInsertion(file, stamp)),
+  ];
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
     ...unique.flatMap((each) => (each.in === 'module' ? [unmapped(openingSource(root, each))] : [])),
@@ -57,7 +73,7 @@ export function embed(
   return edit({
     path,
     text,
-    insertions: typeChecked ? insertions.flatMap((each) => uncheckedInsertion(text, each)) : insertions,
+    insertions: typeChecked ? joined(insertions).flatMap((each) => uncheckedInsertion(text, each)) : insertions,
     appendices: typeChecked ? appendices.map(uncheckedAppendix) : appendices,
     sourceOf: (name) => {
       const file = resolve(root, name);

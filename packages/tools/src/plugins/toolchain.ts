@@ -1,8 +1,7 @@
 /** The part of a plugin that needs TypeScript. A build without kernels never loads it. */
 import { compileFile } from '../../../compiler/src/front/compile.js';
 import type { CompiledFile, CompiledKernel } from '../../../compiler/src/front/compiled.js';
-import { classEndsIn } from '../../../compiler/src/front/openings.js';
-import { type FileSystem, parse, Programs } from '../../../compiler/src/front/programs.js';
+import { type FileSystem, Programs } from '../../../compiler/src/front/programs.js';
 import { hasTypes } from '../../../compiler/src/front/strip-types.js';
 import { precompile } from '../../../compiler/src/targets/wgsl/precompile.js';
 import { embed } from '../embed/embed.js';
@@ -12,18 +11,18 @@ export interface Toolchain {
   /** Adds the shaders of its small kernels. */
   withShaders(file: CompiledFile): Promise<CompiledFile>;
   /** Fits a compiled file to the JavaScript that its source has become. */
-  transpiled(path: string, text: string, file: CompiledFile): CompiledFile;
+  transpiled(file: CompiledFile): CompiledFile;
   embed: typeof embed;
   hasTypes(text: string): boolean;
   refresh(): void;
 }
 
 /** Its classes keep their order, but not their places, so the `js` code cannot be mapped through that text. */
-function transpiled(path: string, text: string, file: CompiledFile): CompiledFile {
+function transpiled(file: CompiledFile): CompiledFile {
   const kernels = file.kernels.map((kernel) =>
     kernel.kind === 'converted' ? { ...kernel, js: { ...kernel.js, mappings: [] } } : kernel,
   );
-  return { ...file, kernels, classEnds: classEndsIn(parse(path, text)) };
+  return { ...file, kernels };
 }
 
 const shaded = new WeakMap<CompiledFile, Promise<CompiledFile>>();

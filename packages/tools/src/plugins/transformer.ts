@@ -1,7 +1,7 @@
 /** What all build plugins share: a file's text in, and its text with descriptors out. */
 import { normalize, relative, resolve } from 'pathe';
 import type { Diagnostic } from '../../../compiler/src/diagnostics/diagnostic.js';
-import { type CompiledFile, type Opening, openingsOf } from '../../../compiler/src/front/compiled.js';
+import { type Addition, additionsOf, type CompiledFile, isStamp } from '../../../compiler/src/front/compiled.js';
 import type { EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
 import { disk, withoutByteOrderMark } from './disk.js';
@@ -17,9 +17,10 @@ export interface Transformed {
   readonly dependencies: readonly string[];
 }
 
-const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], classEnds: [], sources: new Map() };
+const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], sources: new Map() };
 
-function openingKey(opening: Opening): string {
+function openingKey(opening: Addition): string {
+  if (isStamp(opening)) return opening.mark;
   return opening.in === 'class' ? `${opening.ordinal} ${opening.text}` : opening.text;
 }
 
@@ -30,7 +31,7 @@ export class Transformer {
   /** The files that this build has transformed, and so cannot be given more openings. */
   readonly #settled = new Set<string>();
   /** By the file that must have them. */
-  #needed?: Map<string, Opening[]>;
+  #needed?: Map<string, Addition[]>;
   #graph = new ImportGraph();
   #loading?: Promise<Toolchain>;
   #toolchain?: Toolchain;
@@ -70,7 +71,7 @@ export class Transformer {
     this.#served.set(path, new Set(openings.map(openingKey)));
     this.#settled.add(path);
     const isChanged = compiled.kernels.length > 0 || openings.length > 0;
-    const target = hasLostTypes ? this.#toolchain!.transpiled(path, text, compiled) : compiled;
+    const target = hasLostTypes ? this.#toolchain!.transpiled(compiled) : compiled;
     const options = hasLostTypes ? { ...this.options, typeChecked: false } : this.options;
     return {
       output: isChanged ? this.#toolchain!.embed(path, text, target, openings, options) : undefined,
@@ -82,8 +83,8 @@ export class Transformer {
 
   /** For a host that loads each file once. Throws if this file's kernels need an opening in one that has gone without it. */
   checkOrder(path: string): void {
-    const isLate = (opening: Opening): boolean => this.#settled.has(opening.file) && !this.#isServed(opening);
-    const late = openingsOf(this.#compiled.get(normalize(path)) ?? NO_KERNELS).find(isLate);
+    const isLate = (opening: Addition): boolean => !isStamp(opening) && this.#settled.has(opening.file) && !this.#isServed(opening);
+    const late = additionsOf(this.#compiled.get(normalize(path)) ?? NO_KERNELS).find(isLate);
     if (!late) return;
     const [kernel, other] = [path, late.file].map((each) => relative(this.options.root, each));
     const what = late.in === 'module' ? `\`${late.text}\`, which is private to` : 'a class in';
@@ -147,18 +148,18 @@ export class Transformer {
     this.#needed = undefined;
   }
 
-  #isServed(opening: Opening): boolean {
+  #isServed(opening: Addition): boolean {
     return !!this.#served.get(opening.file)?.has(openingKey(opening));
   }
 
-  #openingsIn(path: string): Opening[] {
+  #openingsIn(path: string): Addition[] {
     return this.#neededOpenings().get(path) ?? [];
   }
 
-  #neededOpenings(): Map<string, Opening[]> {
+  #neededOpenings(): Map<string, Addition[]> {
     if (this.#needed) return this.#needed;
-    const needed = new Map<string, Opening[]>();
-    for (const opening of [...this.#compiled.values()].flatMap(openingsOf)) {
+    const needed = new Map<string, Addition[]>();
+    for (const opening of [...this.#compiled.values()].flatMap(additionsOf)) {
       needed.set(opening.file, [...(needed.get(opening.file) ?? []), opening]);
     }
     return (this.#needed = needed);

@@ -4,7 +4,7 @@ import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
-import type { ArrayValue, Key } from './values.js';
+import { scalar, type ArrayValue, type Key, type RecordValue, type Value } from './values.js';
 
 type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input'> & { elements?: readonly ElementType[] };
 
@@ -41,6 +41,7 @@ export function allocateOnce(x: Expansion, array: FlatArray): void {
   if (array.space !== 'private' || x.allocated.has(array)) return;
   x.allocated.set(array, x.loop);
   x.emit({ kind: 'allocate', array });
+  if (array.filled) allocateOnce(x, array.filled);
 }
 
 /** Runs `use` on whichever array the value holds. */
@@ -54,9 +55,8 @@ export function forEachOption(x: Expansion, { options, tag }: ArrayValue, use: (
   );
 }
 
-export function fromEachOption(x: Expansion, value: ArrayValue, use: (array: FlatArray) => Cell): Cell {
+export function fromEachOption(x: Expansion, value: ArrayValue, use: (array: FlatArray) => Cell, boolean = value.options[0].content?.boolean ?? false): Cell {
   if (value.options.length === 1) return use(value.options[0]);
-  const boolean = value.options[0].content?.boolean ?? false;
   const result = x.define('merge', [], { boolean });
   forEachOption(x, value, (array) => x.assign(result, use(array)));
   return x.define('copy', [result], { boolean });
@@ -104,11 +104,31 @@ export function storeAt(x: Expansion, array: FlatArray, index: Cell, value: Cell
   if (content?.boolean && !value.boolean) return void x.refuse('mixed-values', 'a boolean and a number');
   const stored = value.boolean && !content?.boolean ? compute(x, 'fromBoolean', value) : value;
   content?.args.push(stored);
+  x.stored.set(array, ++x.storeCount);
   x.emit({ kind: 'store', array, index, value: stored });
+  if (array.filled) storeAt(x, array.filled, index, x.literal(1));
+}
+
+export function loadColumn(x: Expansion, { columns, index }: RecordValue, key: string): Cell {
+  return fromEachOption(x, columns.get(key)!, (array) => loadAt(x, array, index));
 }
 
 export function loadElement(x: Expansion, value: ArrayValue, index: Cell): Cell {
   return fromEachOption(x, value, (array) => loadAt(x, array, locate(x, value, array, index)));
+}
+
+export function hasHoles(value: Value): boolean {
+  return value.kind === 'array' && value.options.some(({ filled }) => filled);
+}
+
+/** An element of `new Array(n)` is undefined until it is given a value. */
+export function elementOrHole(x: Expansion, value: ArrayValue, index: Cell): Value {
+  const element = scalar(loadElement(x, value, index));
+  if (!hasHoles(value)) return element;
+  const filled = fromEachOption(x, value, (array) =>
+    array.filled ? loadAt(x, array.filled, locate(x, value, array, index)) : x.literal(1),
+ false );
+  return { kind: 'optional', present: compute(x, '!==', filled, x.literal(0)), value: element };
 }
 
 export function storeElement(x: Expansion, value: ArrayValue, index: Cell, element: Cell): void {

@@ -63,12 +63,13 @@ function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[]): ArrayVa
   forEachOption(x, value, (copy) => {
     if (boolean) contentOf(x, copy, { boolean });
     const length = lengthOfArray(x, wholeArray(copy));
-    countUp(x, x.literal(0), length, (index) => storeAt(x, copy, index, x.literal(boolean ? false : 0)));
+    const cleared = copy.filled ?? copy;
+    countUp(x, x.literal(0), length, (index) => storeAt(x, cleared, index, x.literal(boolean && !copy.filled ? false : 0)));
   });
   return value;
 }
 
-function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
+function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: ElementType, holes = false): Value {
   if (isLiteral(length) && length.value > LIMITS.privateArrayLength) {
     return x.refuse('too-large', `A private array holds at most ${LIMITS.privateArrayLength} elements.`);
   }
@@ -79,6 +80,10 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
     const place = copy === 0 ? key : x.lessons.key(key, `copy.${copy}`);
     const array = arrayAt(x, place, { name: '', space: 'private', elements: element && [element] });
     array.length = length;
+    if (holes) {
+      array.filled = arrayAt(x, x.lessons.key(place, 'filled'), { name: 'filled', space: 'private', elements: ['i32'] });
+      array.filled.length = length;
+    }
     allocateOnce(x, array);
     return array;
   });
@@ -94,10 +99,10 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   return wholeArray(array);
 }
 
-export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType): Value {
+export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType, holes = false): Value {
   const capacity = capacityOf(x, length);
   if (!capacity) return x.refuse('dynamic-allocation');
-  const array = arrayOfHostSize(x, key, capacity, element);
+  const array = arrayOfHostSize(x, key, capacity, element, holes);
   if (capacity === length || array.kind !== 'array') return array;
   const what = 'a slice is longer than the difference of its ends. Compute the ends before the call.';
   x.emit({ kind: 'require', condition: compute(x, '<=', length, capacity), what });
@@ -135,13 +140,13 @@ function copyElements(x: Expansion, key: Key, target: Value, source: Value, offs
   });
 }
 
-/** `new Float32Array(from)`, or `new Array(from)`. */
-export function allocate(x: Expansion, key: Key, from: Value, element?: ElementType): Value {
+/** `new Float32Array(from)`, or `new Array(from)`, which has holes unless it `isFilled` at once. */
+export function allocate(x: Expansion, key: Key, from: Value, element?: ElementType, isFilled = false): Value {
   if (from.kind === 'nothing') return from;
+  if (!element && (from.kind !== 'scalar' || from.cell.boolean)) return createArrayLiteral(x, key, [from]);
   const length = lengthOf(x, from);
-  const array = privateArray(x, key, length ?? toNumber(x, from), element);
+  const array = privateArray(x, key, length ?? toNumber(x, from), element, !element && !isFilled);
   if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
-  else if (array.kind === 'array' && !element) for (const option of array.options) option.hasHoles = true;
   return array;
 }
 
@@ -170,7 +175,6 @@ function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, star
     const fillOption = (option: FlatArray): void => {
       // The first use of `new Array(n)` settles whether it holds booleans.
       if (option.space === 'private' && option.elements.length === 0) contentOf(x, option, { boolean: cell.boolean });
-      if (!start) option.hasHoles = false;
       const one: ArrayValue = { kind: 'array', options: [option], view: array.view };
       countUp(x, from, to, (index) => storeElement(x, one, index, cell));
     };
@@ -181,9 +185,13 @@ function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, star
   return array;
 }
 
-/** Whether two arrays may share memory. Any two fields might, but a kernel that sets one from the other copies between items. */
-function overlap(a: Value, b: Value): boolean {
-  return a.kind === 'array' && b.kind === 'array' && a.options.some((option) => b.options.includes(option));
+/** Whether two arrays may share memory. For two fields, the call checks that they do not. */
+function overlap(x: Expansion, a: ArrayValue, b: ArrayValue): boolean {
+  for (const { input } of a.options) {
+    const others = b.options.flatMap((other) => (other.input === undefined || other.input === input ? [] : other.input));
+    if (input !== undefined) x.expect(others, String(input), 'apart');
+  }
+  return a.options.some((option) => b.options.includes(option));
 }
 
 function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: readonly Value[]): Value {
@@ -191,7 +199,7 @@ function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: reado
   const length = lengthOf(x, source);
   if (!length) return source.kind === 'nothing' ? source : x.refuse('bad-argument', '`set` takes an array.');
   const offset = at && at.kind !== 'undefined' ? compute(x, 'trunc', toNumber(x, at)) : x.literal(0);
-  if (array.kind !== 'array' || source.kind !== 'array' || !overlap(array, source))
+  if (array.kind !== 'array' || source.kind !== 'array' || !overlap(x, array, source))
     copyElements(x, key, array, source, offset, length);
   else move(x, key, array, source, [offset, x.literal(0)], length);
   return UNDEFINED;

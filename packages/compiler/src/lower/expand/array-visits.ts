@@ -1,6 +1,7 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
+import { hasHoles } from './array-access.js';
 import {
   countUp,
   createArrayLiteral,
@@ -15,7 +16,7 @@ import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { getElement, getMember, lengthOf, setElement } from './members.js';
 import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
-import { createSlot, meet, readSlot, writeSlot } from './slots.js';
+import { createSlot, meet, meetScalar, readSlot, writeSlot } from './slots.js';
 import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 /** One call of a method. */
@@ -42,6 +43,29 @@ function elementAt({ x, array }: Visit, index: Cell): Value {
 
 function callbackAt(visit: Visit, index: Cell, element = elementAt(visit, index)): Value {
   return invoke(visit.x, visit.args[0], element, scalar(index), visit.array);
+}
+
+/** Most methods pass over the holes of `new Array(n)`. */
+function unlessHole({ x, array }: Visit, element: Value, use: (element: Value) => void): void {
+  if (!hasHoles(array) || element.kind !== 'optional') return use(element);
+  x.branch(element.present, () => use(element.value));
+}
+
+/** The test of a method that passes over holes. */
+function filledAnd(visit: Visit, test: (element: Value, index: Cell) => Cell): typeof test {
+  const { x, array } = visit;
+  if (!hasHoles(array)) return test;
+  return (element, index) =>
+    meetScalar(x, true, (give) => {
+      give(x.literal(false));
+      unlessHole(visit, element, (present) => give(test(present, index)));
+    });
+}
+
+/** For a method whose result would have holes too. */
+function filledElementAt(visit: Visit, index: Cell): Value {
+  const element = elementAt(visit, index);
+  return hasHoles(visit.array) ? unwrap(visit.x, element) : element;
 }
 
 /** Each unrolled step, or the loop's one body, is a place of its own. */
@@ -114,15 +138,15 @@ function reduce(visit: Visit): Value {
   const { x, key, array, args } = visit;
   const from = args.length > 1 ? 0 : 1;
   const first = visit.backwards ? mirrorOf(x, visit.length, x.literal(0)) : x.literal(0);
-  let result = args.length > 1 ? args[1] : elementAt(visit, first);
-  const next = (sum: Value, index: Cell): Value =>
-    invoke(x, args[0], sum, elementAt(visit, index), scalar(index), array);
+  let result = args.length > 1 ? args[1] : filledElementAt(visit, first);
+  const next = (sum: Value, index: Cell, element = elementAt(visit, index)): Value =>
+    invoke(x, args[0], sum, element, scalar(index), array);
   if (isTuple(array)) {
     eachIndex(visit, from, (index) => void (result = next(result, index)));
     return result;
   }
   const slot = createSlot(x, { key, name: 'reduced', reassigned: true }, result);
-  eachIndex(visit, from, (index) => writeSlot(x, slot, next(readSlot(x, slot), index)));
+  eachIndex(visit, from, (index) => unlessHole(visit, elementAt(visit, index), (element) => writeSlot(x, slot, next(readSlot(x, slot), index, element))));
   return readSlot(x, slot);
 }
 
@@ -167,7 +191,7 @@ function collectAlike(visit: Visit, make: (index: Cell) => Value): Value {
 function slice(visit: Visit): Value {
   const { x, length, args } = visit;
   const { from, count } = partOf(x, length, args);
-  return collectAlike({ ...visit, length: count }, (index) => elementAt(visit, compute(x, '+', from, index)));
+  return collectAlike({ ...visit, length: count }, (index) => filledElementAt(visit, compute(x, '+', from, index)));
 }
 
 function at(visit: Visit): Value {
@@ -260,15 +284,15 @@ function from(visit: Visit): Value {
 
 const VISITS: Readonly<Record<string, (visit: Visit) => Value>> = {
   forEach(visit) {
-    eachIndex(visit, 0, (index) => void callbackAt(visit, index));
+    eachIndex(visit, 0, (index) => unlessHole(visit, elementAt(visit, index), (element) => callbackAt(visit, index, element)));
     return UNDEFINED;
   },
-  map: (visit) => collectAlike(visit, (index) => callbackAt(visit, index)),
-  some: (visit) => anyOf(visit, passes(visit)),
-  every: (visit) => anyOf(visit, (element, index) => compute(visit.x, '!', passes(visit)(element, index)), false),
+  map: (visit) => collectAlike(visit, (index) => callbackAt(visit, index, filledElementAt(visit, index))),
+  some: (visit) => anyOf(visit, filledAnd(visit, passes(visit))),
+  every: (visit) => anyOf(visit, filledAnd(visit, (element, index) => compute(visit.x, '!', passes(visit)(element, index))), false),
   find: (visit) => search(visit, passes(visit), (element) => element, UNDEFINED),
   findIndex: (visit) => indexWhere(visit, passes(visit)),
-  indexOf: (visit) => indexWhere(visit, isSought(visit, false)),
+  indexOf: (visit) => indexWhere(visit, filledAnd(visit, isSought(visit, false))),
   includes: (visit) => anyOf(visit, isSought(visit, true)),
   lastIndexOf: (visit) =>
     visit.args.length > 1

@@ -6,6 +6,7 @@ import { elementCell, fromEachOption, locate } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
 import type { Expansion } from './expansion.js';
+import { callOnHostArray } from './host-methods.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
 import { scalar, UNDEFINED, type Key, type Value } from './values.js';
@@ -91,6 +92,7 @@ function atomic(
   const old = fromEachOption(x, value, (array) => {
     const place = locate(x, value, array, index);
     const cell = elementCell(x, array);
+    x.stored.set(array, ++x.storeCount);
     x.emit({ kind: 'atomic', op, cell, array, index: place, operands });
     return cell;
   });
@@ -105,7 +107,7 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
     case 'Number':
       return scalar(numberTest(x, name, args));
     case 'Array':
-      return (isVisit(name) ? visitArray : callArrayMethod)(x, key, name, args);
+      return callOnHostArray(x, name, args, (method, given) => (isVisit(method) ? visitArray : callArrayMethod)(x, key, method, given));
     case 'Atomics':
       return atomic(x, name as AtomicOperation, false, args);
     case 'intrinsic':

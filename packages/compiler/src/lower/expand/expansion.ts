@@ -4,6 +4,7 @@
  * A loop can read a variable before the assignment that shows what it may hold. So an attempt that
  * learns something records it in `Lessons` and is thrown away, until one learns nothing.
  */
+import type { Expectation, Expected } from '../../../../format/src/descriptor.js';
 import type { Input, Position, TreeModule } from '../../../../format/src/tree/nodes.js';
 import type { IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
@@ -81,6 +82,7 @@ export class Expansion {
   readonly cells: Cell[] = [];
   readonly bindings: [variable: number, cell: Cell][] = [];
   readonly problems: Problem[] = [];
+  readonly expectations: Expectation[] = [];
   /** Runs before all else. */
   readonly prologue: Step[] = [];
   steps: Step[] = [];
@@ -103,6 +105,12 @@ export class Expansion {
   readonly references: HeldReference[] = [];
   /** For a length that is only known to the item: one that the host knows, and that is no less. */
   readonly capacities = new Map<Cell, Cell>();
+
+  /** For each array that is stored to: what `storeCount` was after its last store in the source. */
+  readonly stored = new Map<FlatArray, number>();
+  storeCount = 0;
+  /** The copies that `slice` has made of inputs. */
+  readonly slices: { readonly source: FlatArray; readonly isChanged: () => boolean }[] = [];
 
   private size = 0;
   private depth = 0;
@@ -134,6 +142,14 @@ export class Expansion {
   refuse(reason: ProblemReason, subject?: string): Value {
     this.problems.push({ reason, subject, site: this.site });
     return { kind: 'nothing' };
+  }
+
+  /** Has the call check something of a property of these inputs. */
+  expect(inputs: readonly number[] | undefined, key: string, is: Expected): void {
+    for (const input of inputs ?? []) {
+      const isKnown = this.expectations.some((each) => each[0] === input && each[1] === key && each[2] === is);
+      if (!isKnown) this.expectations.push([input, key, is]);
+    }
   }
 
   passLimit(sentence: string): never {

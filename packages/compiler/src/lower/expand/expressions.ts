@@ -7,11 +7,12 @@ import { callBuiltin } from './builtins.js';
 import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { inputArray, inputValue, tableValue } from './inputs.js';
-import { createObject, getElement, getMember, lengthOf, spreadElements, type Property } from './members.js';
+import { getElement, lengthOf, spreadElements } from './members.js';
+import { objectLiteral } from './objects.js';
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
-import { isTuple, keysOf, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isTuple, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
@@ -78,23 +79,6 @@ function unary(x: Expansion, { operator, operand, at }: Node<'unary'>): Cell {
   return operator === '+' ? cell : compute(x.at(at), operator === '-' ? 'neg' : '~', cell);
 }
 
-function objectLiteral(x: Expansion, node: Node<'object'>): Value {
-  const properties = new Map<string, Property>();
-  for (const field of node.fields) {
-    const value = evaluate(x, field.value);
-    if (field.kind === 'field') {
-      properties.set(field.key, { value, annotation: field.annotation });
-      continue;
-    }
-    const source = unwrap(x, value);
-    if (source.kind === 'nothing') return NOTHING;
-    if (source.kind !== 'object' && source.kind !== 'record')
-      return x.refuse('bad-argument', 'Only an object can be spread here.');
-    for (const key of keysOf(source)) properties.set(key, { value: getMember(x, source, key) });
-  }
-  return createObject(x.at(node.at), x.key(node), properties, { tuple: false, host: node.host });
-}
-
 function evaluateList(x: Expansion, items: readonly (Expression | Spread)[]): Value[] {
   return items.flatMap((item) =>
     item.kind === 'spread' ? spreadElements(x, evaluate(x, item.value), x.key(item)) : [evaluate(x, item)],
@@ -116,12 +100,19 @@ function spreadExtreme(x: Expansion, op: 'min' | 'max', item: Spread): Value[] {
   return [scalar(x.define('copy', [extreme]))];
 }
 
+function allocation(x: Expansion, node: Node<'allocate'>, isFilled = false): Value {
+  const from = unwrap(x, evaluate(x, node.from));
+  return allocate(x.at(node.at), x.key(node), from, node.element, isFilled);
+}
+
 function builtin(x: Expansion, node: Node<'builtin'>): Value {
   const extreme = node.name === 'Math.min' ? 'min' : node.name === 'Math.max' ? 'max' : undefined;
-  const args = node.args.flatMap((item) =>
-    extreme && item.kind === 'spread' ? spreadExtreme(x, extreme, item) : evaluateList(x, [item]),
-  );
-  const fillsNew = node.name === 'Array.fill' && node.args[0].kind === 'allocate' && !node.args[0].element;
+  const [first] = node.args;
+  const fillsNew = node.name === 'Array.fill' && node.args.length === 2 && first.kind === 'allocate' && !first.element;
+  const args = node.args.flatMap((item) => {
+    if (fillsNew && item === first) return allocation(x, first, true);
+    return extreme && item.kind === 'spread' ? spreadExtreme(x, extreme, item) : evaluateList(x, [item]);
+  });
   if (fillsNew && args.length === 2 && args[1].kind !== 'scalar')
     return repeated(x.at(node.at), x.key(node), args[0], args[1]);
   return callBuiltin(x.at(node.at), x.key(node), node.name, args);
@@ -192,10 +183,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
       const items = evaluateList(x, node.items);
       return createArrayLiteral(x.at(node.at), x.key(node), items, node.host);
     }
-    case 'allocate': {
-      const from = unwrap(x, evaluate(x, node.from));
-      return allocate(x.at(node.at), x.key(node), from, node.element);
-    }
+    case 'allocate':
+      return allocation(x, node);
     case 'call': {
       const [callee, args] = [evaluate(x, node.callee), evaluateList(x, node.args)];
       if (callee.kind === 'function') return callFunction(x.at(node.at), node, callee, args);

@@ -6,6 +6,7 @@ import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
 import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
+import { settleSlices } from './host-methods.js';
 import { declareDeepPools, settlePools } from './pools.js';
 import { toScalar } from './scalars.js';
 import { scalar } from './values.js';
@@ -51,7 +52,7 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
   const library = separate !== undefined;
   for (let attempt = 1; ; attempt++) {
     const x = new Expansion(source, lessons, tree.functions[entry].at);
-    const program = { inputs, options, library, cells: x.cells, bindings: x.bindings, problems: x.problems };
+    const program = { inputs, options, library, cells: x.cells, bindings: x.bindings, problems: x.problems, expectations: x.expectations };
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');
@@ -65,6 +66,7 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
       );
       const result = library ? toScalar(x, value) : undefined;
       settlePools(x);
+      settleSlices(x);
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);

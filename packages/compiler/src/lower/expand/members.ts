@@ -15,19 +15,21 @@ import {
   scalar,
   UNDEFINED,
   type Key,
+  type Slot,
   type Value,
 } from './values.js';
 
 export interface Property {
   readonly value: Value;
   readonly annotation?: Annotation;
+  readonly absence?: Slot['absence'];
 }
 
 export function createObject(
   x: Expansion,
   key: Key,
   properties: ReadonlyMap<string, Property>,
-  { tuple, host }: { tuple: boolean; host?: boolean },
+  { tuple, host, inputs }: { tuple: boolean; host?: boolean; inputs?: readonly number[] },
 ): Value {
   const pool = x.lessons.pools.get(key);
   if (pool)
@@ -37,11 +39,11 @@ export function createObject(
       mapValues(properties, ({ value }) => value),
       tuple,
     );
-  const fields = mapValues(properties, ({ value, annotation }, name) =>
-    createSlot(x, { key: x.lessons.key(key, name), name: '', annotation }, value),
+  const fields = mapValues(properties, ({ value, annotation, absence }, name) =>
+    createSlot(x, { key: x.lessons.key(key, name), name: '', annotation, absence }, value),
   );
   x.aliasing.create(key);
-  return { kind: 'object', key, fields, tuple, host };
+  return { kind: 'object', key, fields, tuple, host, inputs };
 }
 
 export function lengthOf(x: Expansion, value: Value): Cell | undefined {
@@ -60,13 +62,16 @@ export function getMember(x: Expansion, owner: Value, key: string): Value {
   if (value.kind === 'nothing') return value;
   if (value.kind === 'object') {
     const slot = value.fields.get(key);
-    return slot ? readSlot(x, slot) : UNDEFINED;
+    if (slot) return readSlot(x, slot);
+    if (key in (value.tuple ? Array : Object).prototype) return x.refuse('unknown-property', key);
+    x.expect(value.inputs, key, 'absent');
+    return UNDEFINED;
   }
   if (value.kind !== 'record') return x.refuse('unknown-property', key);
   if (value.deep?.keys.includes(key)) return readPooled(x, value, key);
   const column = value.columns.get(key);
   if (!column) return innerRecord(value, key) ?? x.refuse('unknown-property', key);
-  return scalar(arrays.fromEachOption(x, column, (array) => arrays.loadAt(x, array, value.index)));
+  return scalar(arrays.loadColumn(x, value, key));
 }
 
 export function setMember(x: Expansion, owner: Value, key: string, member: Value): void {
@@ -75,6 +80,8 @@ export function setMember(x: Expansion, owner: Value, key: string, member: Value
   const column = value.kind === 'record' && value.columns.get(key);
   if (slot) {
     if (value.host) return void x.refuse('writes-host', value.tuple ? 'a constant array' : key);
+    if (slot.absence === 'missing' && (member.kind === 'optional' || member.kind === 'undefined'))
+      return void x.refuse('mixed-values', `a missing \`${key}\` and an undefined one`);
     x.aliasing.change(value.key, x.site);
     // A change through a copy only counts until the object has its pool.
     if (!x.aliasing.copied.has(value.key)) writeSlot(x, slot, member);
@@ -111,7 +118,7 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
   }
   switch (value.kind) {
     case 'array':
-      return scalar(arrays.loadElement(x, value, index));
+      return arrays.elementOrHole(x, value, index);
     case 'records': {
       const checked = arrays.checkedIndex(x, index, lengthOf(x, value) ?? x.literal(0), value.name);
       return { kind: 'record', columns: value.columns, index: checked, tuple: false };

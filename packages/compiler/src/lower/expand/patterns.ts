@@ -5,7 +5,7 @@ import { createArrayLiteral } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { getElement, getMember, lengthOf, setElement, setMember, spreadElements } from './members.js';
-import { compute, refuseHoles, toNumber, unwrap } from './scalars.js';
+import { compute, toNumber, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { NOTHING, UNDEFINED, type Key, type Scope, type Slot, type Value } from './values.js';
 
@@ -62,7 +62,6 @@ export function resolvePlace(x: Expansion, place: Place): Reference {
 /** `value ?? fallback()`. */
 export function orElse(x: Expansion, key: Key, value: Value, fallback: () => Value): Value {
   if (value.kind === 'undefined') return fallback();
-  refuseHoles(x, value);
   if (value.kind !== 'optional') return value;
   return meet(x, key, (give) =>
     x.branch(

@@ -1,7 +1,9 @@
 /** Operations on numbers and booleans. Those on literals are done here, in doubles. */
 import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
+import { IDENTITY } from '../../../../format/src/tree/walk.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
+import { loadColumn } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { describe, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
 
@@ -74,15 +76,6 @@ export function isPresent(x: Expansion, value: Value): Cell {
   return value.kind === 'optional' ? value.present : x.literal(value.kind !== 'undefined');
 }
 
-/** For a test of whether a value is `undefined`. */
-export function refuseHoles(x: Expansion, value: Value): void {
-  const sources = new Set(value.kind === 'scalar' ? [value.cell] : []);
-  for (const { op, args, array } of sources) {
-    if (op === 'merge' && array?.hasHoles) return void x.refuse('array-holes');
-    if (op === 'copy' || (op === 'merge' && !array)) for (const arg of args) sources.add(arg);
-  }
-}
-
 export function toCondition(x: Expansion, value: Value): Cell {
   if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
   if (value.kind !== 'scalar' && value.kind !== 'nothing') return isPresent(x, value);
@@ -108,6 +101,9 @@ function areIdentical(
   right: ObjectValue | RecordValue,
 ): Cell | undefined {
   if (left.kind === 'record' && right.kind === 'record') {
+    // The host's lists may hold one object at any number of places.
+    if (left.columns.has(IDENTITY) && right.columns.has(IDENTITY))
+      return compute(x, '===', loadColumn(x, left, IDENTITY), loadColumn(x, right, IDENTITY));
     if (homeOf(left) === undefined || homeOf(right) === undefined) return undefined;
     if (homeOf(left) === homeOf(right)) return compute(x, '===', left.index, right.index);
   }
@@ -121,10 +117,7 @@ function areIdentical(
 
 /** `left === right`. */
 export function areEqual(x: Expansion, left: Value, right: Value): Cell {
-  if (left.kind === 'undefined') {
-    refuseHoles(x, right);
-    return compute(x, '!', isPresent(x, right));
-  }
+  if (left.kind === 'undefined') return compute(x, '!', isPresent(x, right));
   if (right.kind === 'undefined') return areEqual(x, right, left);
   if (left.kind === 'optional' || right.kind === 'optional') {
     const inner = (value: Value): Value => (value.kind === 'optional' ? value.value : value);

@@ -1,6 +1,6 @@
 /** A value's shape is the value with its cells ignored. A reassigned slot needs one that fits all it holds. */
 import type { FlatArray } from '../flat.js';
-import { keysOf, mapValues, NOTHING, type ArrayValue, type Value } from './values.js';
+import { keysOf, mapValues, NOTHING, type ArrayValue, type Slot, type Value } from './values.js';
 
 function sameKeys(a: ReadonlyMap<string, unknown>, b: ReadonlyMap<string, unknown>): boolean {
   return a.size === b.size && [...a.keys()].every((key) => b.has(key));
@@ -51,7 +51,20 @@ export function joinShapes(a: Value, b: Value, optional: (value: Value) => Value
     const [mine, theirs] = [a.fields.get(key), b.fields.get(key)];
     const value = joinShapes(mine?.value ?? { kind: 'undefined' }, theirs?.value ?? { kind: 'undefined' }, optional);
     if (!value) return undefined;
-    if (value !== mine?.value) fields.set(key, { ...(mine ?? theirs!), value });
+    const absence = joinAbsence(mine, theirs);
+    if (value !== mine?.value || absence !== mine.absence) fields.set(key, { ...(mine ?? theirs!), value, absence });
   }
-  return [...fields].every(([key, slot]) => slot === a.fields.get(key)) ? a : { ...a, fields };
+  const inputs = [...new Set([...(a.inputs ?? []), ...(b.inputs ?? [])])];
+  const isSame = [...fields].every(([key, slot]) => slot === a.fields.get(key));
+  return isSame && inputs.length === (a.inputs?.length ?? 0) ? a : { ...a, fields, inputs };
+}
+
+type Held = Pick<Slot, 'value' | 'absence'>;
+
+/** How a property is absent, if it is either of these. */
+export function joinAbsence(...sides: (Held | undefined)[]): Slot['absence'] {
+  if (sides.every((side) => side && !side.absence)) return undefined;
+  const holdsUndefined = (side?: Held): boolean =>
+    !!side && side.absence !== 'missing' && (side.value.kind === 'optional' || side.value.kind === 'undefined');
+  return sides.some(holdsUndefined) ? 'either' : 'missing';
 }

@@ -99,6 +99,7 @@ function copyInto(x: Expansion, target: Value, source: Value): void {
     x.aliasing.copy(target, source);
     for (const [key, slot] of target.fields) {
       const field = source.fields.get(key);
+      if (!field) x.expect(source.inputs, key, 'absent');
       copyInto(x, slot.value, field ? readSlot(x, field) : UNDEFINED);
     }
   }
@@ -127,10 +128,11 @@ export interface SlotDetails {
   readonly name: string;
   readonly annotation?: Annotation;
   readonly reassigned?: boolean;
+  readonly absence?: Slot['absence'];
 }
 
-export function createSlot(x: Expansion, { key, name, annotation, reassigned }: SlotDetails, initial: Value): Slot {
-  const slot: Slot = { key, name, annotation, mutable: false, value: NOTHING };
+export function createSlot(x: Expansion, { key, name, annotation, reassigned, absence }: SlotDetails, initial: Value): Slot {
+  const slot: Slot = { key, name, annotation, absence, mutable: false, value: NOTHING };
   const shape = x.lessons.shapes.get(key) ?? (reassigned ? initial : undefined);
   if (shape) {
     makeMutable(x, slot, shape);

@@ -1,6 +1,6 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
-import { INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/walk.js';
+import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/walk.js';
 import type { Cell, FlatArray } from '../flat.js';
 
 /** Names one place of the inlined program, the same in every attempt. */
@@ -13,6 +13,8 @@ export interface Slot {
   readonly annotation?: Annotation;
   /** Once reassigned, a slot holds mutable cells, which a read copies. */
   mutable: boolean;
+  /** For a property. Where it is undefined, the object lacks it, or with `either` may also hold `undefined`. */
+  readonly absence?: 'missing' | 'either';
   value: Value;
 }
 
@@ -33,6 +35,8 @@ export interface ObjectValue {
   readonly fields: ReadonlyMap<string, Slot>;
   readonly tuple: boolean;
   readonly host?: boolean;
+  /** The host's objects that it stands for or was spread from, which may hold more than their types say. */
+  readonly inputs?: readonly number[];
 }
 
 /** One of `options`, chosen by `tag` if there are several, or the part of it that `view` gives. */
@@ -84,7 +88,19 @@ export function mapValues<A, B>(map: ReadonlyMap<string, A>, change: (value: A, 
 /** The keys of an object or a record, in order. */
 export function keysOf(value: ObjectValue | RecordValue): string[] {
   if (value.kind === 'object') return [...value.fields.keys()];
-  return [...new Set(value.deep?.keys ?? [...value.columns.keys()].map((path) => path.split(PATH_MARKS)[0]))];
+  const keys = value.deep?.keys ?? [...value.columns.keys()].map((path) => path.split(PATH_MARKS)[0]);
+  return [...new Set(keys)].filter((key) => key !== IDENTITY);
+}
+
+/** Whether a spread sees a key. */
+export function isPublic(key: string): boolean {
+  return !key.startsWith('#') && !key.startsWith(HIDDEN);
+}
+
+/** The inputs whose properties an object's stand for. */
+export function inputsOf(value: ObjectValue | RecordValue): readonly number[] | undefined {
+  if (value.kind === 'object') return value.inputs;
+  return value.columns.get(IDENTITY)?.options.map(({ input }) => input!);
 }
 
 const PATH_MARKS = new RegExp(`[${INTO_OBJECT}${INTO_TUPLE}]`);
@@ -111,7 +127,7 @@ export function describe(value: Value): string {
       return value.cell.boolean ? 'a boolean' : 'a number';
     case 'object':
     case 'record':
-      return value.tuple ? `an array of ${keysOf(value).length}` : `an object { ${keysOf(value).join(', ')} }`;
+      return value.tuple ? `an array of ${keysOf(value).length}` : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;
     case 'function':
       return 'a function';
     case 'optional':

@@ -4,6 +4,7 @@ import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
 import type { Inputs } from '../capture.js';
 import { packLists } from './lists.js';
+import { packLocalRows } from './local-rows.js';
 import { Packing } from './packing.js';
 import { packRecords } from './records.js';
 import { packTypedRows } from './typed-rows.js';
@@ -15,10 +16,11 @@ export interface Packed {
   unpack(profile: ProfileInfo[]): void;
 }
 
-/** Throws `bad-field`. It must run at the call's turn in the queue. */
+/** Throws `bad-field` or a `Refusal`. It must run at the call's turn in the queue. */
 export async function pack(request: Request): Promise<Packed> {
   const packing = new Packing(request);
   await packTypedRows(packing);
+  packLocalRows(packing);
   packLists(packing);
   packRecords(packing);
   const { values, kinds, residents, profile } = packing;

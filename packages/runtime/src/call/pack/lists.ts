@@ -3,7 +3,7 @@ import type { Nested } from '../capture.js';
 import { Numbers } from './numbers.js';
 import { addTo, connect, type Packing } from './packing.js';
 
-function listsOf(packing: Packing, { input, items }: Nested): unknown[][] {
+export function listsOf(packing: Packing, { input, items }: Nested): unknown[][] {
   return packing.input(input).shape === 'rows' ? (items as unknown[][]) : [items];
 }
 
@@ -40,17 +40,23 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
     }
   }
   numbers.setKinds();
+  // The host may change other elements meanwhile, so only those that the kernel changes go back.
+  const sent = numbers.isWritten ? data.slice() : data;
   packing.copied(inputs, began, data.byteLength, () => {
     for (const [list, [start, length]] of places) {
-      for (let i = 0; i < length; i++) numbers.store(list, i, data[start + i]);
+      for (let i = 0; i < length; i++) if (!Object.is(data[start + i], sent[start + i])) numbers.store(list, i, data[start + i]);
     }
   });
 }
 
-export function packLists(packing: Packing): void {
-  const all = packing.nested((input) =>
+export function nestedLists(packing: Packing): Nested[] {
+  return packing.nested((input) =>
     input.shape === 'list' ? input.key === undefined : input.shape === 'rows' && !input.elements,
   );
+}
+
+export function packLists(packing: Packing): void {
+  const all = nestedLists(packing);
   const users = new Map<unknown[], Nested[]>();
   if (all.length > 1) {
     for (const nested of all) {

@@ -5,6 +5,7 @@ import type { ResidentArray } from '../../memory/registry.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
 import { badField, type Nested } from '../capture.js';
+import { Refusal } from '../refusal.js';
 
 /** The inputs of one call while they are packed. */
 export class Packing {
@@ -38,11 +39,19 @@ export class Packing {
     return badField(this.request.descriptor.name, name, problem);
   }
 
+  refusal(name: string, problem: string): KernelError {
+    return new Refusal(this.request.descriptor.name, `\`${name}\` ${problem}`, name);
+  }
+
+  isWritten(inputs: readonly number[]): boolean {
+    return inputs.some((input) => this.use(input).written);
+  }
+
   /** Records a copy that began at `start`, and how to reverse it if the kernel writes any of these inputs. */
   copied(inputs: readonly number[], start: number, bytes: number, copyBack: () => void): void {
     const label = `${inputs.map((input) => this.input(input).name).join(', ')} (packed)`;
     this.profile.push({ type: 'upload', label, start, end: performance.now(), bytes });
-    if (inputs.some((input) => this.use(input).written)) this.#undo.push({ label, bytes, copyBack });
+    if (this.isWritten(inputs)) this.#undo.push({ label, bytes, copyBack });
   }
 
   unpack(profile: ProfileInfo[]): void {

@@ -4,6 +4,7 @@
  */
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
+import { copyBack } from '../../memory/baseline.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import { overlapsOf, type Overlap } from '../../memory/spans.js';
 import { bringToHost } from '../../memory/transfer.js';
@@ -65,11 +66,14 @@ async function gather(packing: Packing, inputs: readonly number[], segments: rea
   }
   const bytes = new Uint8Array(size);
   for (const segment of segments) bytes.set(contentsOf(segment), segment.members[0].offset);
+  const sent = packing.isWritten(inputs) ? bytes.slice() : bytes;
   packing.copied(inputs, began, size, () => {
     for (const segment of segments) {
       if (!segment.members.some(({ input }) => packing.use(input).written)) continue;
       const [{ offset, resident }] = segment.members;
-      contentsOf(segment).set(bytes.subarray(offset, offset + segment.end - segment.start));
+      const end = offset + segment.end - segment.start;
+      const elementBytes = segment.members.reduce((least, { array }) => Math.min(least, array.BYTES_PER_ELEMENT), 8);
+      copyBack(contentsOf(segment), bytes.subarray(offset, end), { bytes: sent.subarray(offset, end), elementBytes });
       if (resident) resident.newest = 'host';
     }
   });

@@ -1,9 +1,10 @@
 /** Runs a kernel that has no compiled form, by calling its `run()` once for each item. */
-import type { UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
+import { type ConvertedDescriptor, DESCRIPTOR_VERSION, type UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
 import type { Launch } from '../../../../format/src/formula.js';
 import { itemCount, launchOf } from '../../call/launch.js';
 import type { Options } from '../../call/options.js';
 import { shapeOf, type RangeLike } from '../../call/range.js';
+import { Refusal } from '../../call/refusal.js';
 import { asClause } from '../../call/report.js';
 import { fieldValues, Snapshot } from '../../call/snapshot.js';
 import { KernelError } from '../../errors.js';
@@ -23,6 +24,12 @@ const ITEMS_BETWEEN_CLOCKS = 64;
 
 export function whyPlain({ name, refusal }: UnconvertedDescriptor): string {
   return `${name} is not convertible, so it runs as plain JavaScript: ${asClause(refusal)}.`;
+}
+
+/** For a call that was refused: the kernel as one that runs plainly. Throws any other error, or this one if it cannot. */
+export function plainAfter(error: unknown, { name, summary }: ConvertedDescriptor, { backend }: Options): UnconvertedDescriptor {
+  if (!(error instanceof Refusal) || summary.needsGroups || (backend !== 'auto' && backend !== 'js')) throw error;
+  return { version: DESCRIPTOR_VERSION, name, refusal: error.sentence, needsGroups: false };
 }
 
 /** Throws `unsupported`. */
@@ -67,7 +74,7 @@ export class PlainExecution implements Task<Report> {
   #done = 0;
 
   constructor(
-    private readonly descriptor: UnconvertedDescriptor,
+    public descriptor: UnconvertedDescriptor,
     private readonly kernel: Kernel,
     range: RangeLike,
     private readonly options: Options,

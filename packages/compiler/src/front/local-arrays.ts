@@ -1,0 +1,57 @@
+/** Finds the values that `localArray` makes. Its type is a plain typed array's, so only the source can tell. */
+import type { Host, World } from './meaning.js';
+import { assignedValue } from './resolve.js';
+import { followImports, forEachDescendant, hasBody, initializerOf, isAccess, isFunctionValue, unwrap } from './syntax.js';
+import { ts } from './typescript.js';
+
+function declarationAt({ checker }: World, node: ts.Node): ts.Declaration | undefined {
+  const symbol = checker.getSymbolAtLocation(node);
+  return symbol && followImports(checker, symbol).valueDeclaration;
+}
+
+function resultsOf(node: ts.Node): ts.Expression[] {
+  if (!hasBody(node)) return [];
+  if (!ts.isBlock(node.body)) return [node.body];
+  const results: ts.Expression[] = [];
+  forEachDescendant(node.body, (each) => ts.isReturnStatement(each) && each.expression && results.push(each.expression));
+  return results;
+}
+
+/** What its own file puts into an array: `rows[i] = …` and `rows.push(…)`. */
+function rowsGivenTo(world: World, declaration: ts.Declaration): ts.Expression[] {
+  const given: ts.Expression[] = [];
+  const file = declaration.getSourceFile();
+  if (!file.text.includes('localArray')) return given;
+  forEachDescendant(file, (node) => {
+    if (!isAccess(node)) return;
+    const isPush = ts.isPropertyAccessExpression(node) && node.name.text === 'push';
+    const values = isPush && ts.isCallExpression(node.parent) ? node.parent.arguments : [assignedValue(node) ?? []].flat();
+    if (values.length > 0 && declarationAt(world, node.expression) === declaration) given.push(...values);
+  });
+  return given;
+}
+
+/** The expressions whose values may be this one's, or its rows. */
+function partsOf(world: World, node: ts.Expression): readonly ts.Expression[] {
+  if (ts.isArrayLiteralExpression(node)) return node.elements;
+  if (ts.isSpreadElement(node)) return [node.expression];
+  if (ts.isConditionalExpression(node)) return [node.whenTrue, node.whenFalse];
+  if (isFunctionValue(node)) return resultsOf(node);
+  if (ts.isCallExpression(node)) return [node.expression, ...node.arguments.filter((each) => isFunctionValue(each))];
+  const declaration = ts.isIdentifier(node) || isAccess(node) ? declarationAt(world, node) : undefined;
+  if (!declaration) return [];
+  return [...resultsOf(declaration), ...[initializerOf(declaration) ?? []].flat(), ...rowsGivenTo(world, declaration)];
+}
+
+/** Whether an array, or the rows of one, come from `localArray`. The call checks the answer. */
+export function holdsLocalArrays(world: World, { sources, declaration }: Host): boolean {
+  const found = new Set([...sources, ...(declaration ? rowsGivenTo(world, declaration) : [])]);
+  for (const source of found) {
+    const node = unwrap(source);
+    const callee = ts.isCallExpression(node) ? declarationAt(world, node.expression) : undefined;
+    const isOurs = callee?.getSourceFile().fileName.startsWith(world.kernel!.runtimeFolder);
+    if (isOurs && ts.getNameOfDeclaration(callee)?.getText() === 'localArray') return true;
+    if (!isOurs) for (const part of partsOf(world, node)) found.add(part);
+  }
+  return false;
+}

@@ -1,0 +1,59 @@
+/**
+ * Methods of the host's arrays. A subclass may override any of them, so the call checks those that the kernel uses.
+ * Node's `Buffer` is the one such class that is compiled: its `slice` is a view, and its searches cut their argument.
+ */
+import { isLiteral, type Cell, type FlatArray } from '../flat.js';
+import type { Expansion } from './expansion.js';
+import { compute } from './scalars.js';
+import { scalar, type Value } from './values.js';
+
+const SEARCHES = ['indexOf', 'lastIndexOf', 'includes'];
+/** `Buffer` has its own, with the standard ones' results. */
+const ALIKE = ['fill', 'subarray'];
+
+function arraysIn(value: Value | undefined): readonly FlatArray[] {
+  if (value?.kind === 'optional') return arraysIn(value.value);
+  return value?.kind === 'array' ? value.options : [];
+}
+
+function isBuffer(x: Expansion, { input }: FlatArray): boolean {
+  return input !== undefined && 'buffer' in x.source.inputs[input];
+}
+
+function isByte(cell: Cell): boolean {
+  if (isLiteral(cell)) return (cell.value & 255) === cell.value;
+  return cell.op === 'element' && cell.array!.elements.every((element) => element === 'u8');
+}
+
+export function callOnHostArray(
+  x: Expansion,
+  name: string,
+  args: readonly Value[],
+  call: (name: string, args: readonly Value[]) => Value,
+): Value {
+  const [receiver, first, ...rest] = args;
+  const all = arraysIn(receiver);
+  const hosts = all.filter(({ input }) => input !== undefined);
+  const inputs = hosts.map(({ input }) => input!);
+  const areBuffers = all.length > 0 && all.every((array) => isBuffer(x, array));
+  const sought = SEARCHES.includes(name) && first?.kind === 'scalar' && !first.cell.boolean ? first.cell : undefined;
+  if (areBuffers && (name === 'slice' || sought)) {
+    x.expect(inputs, name, 'buffer');
+    if (!sought) return call('subarray', args);
+    return call(name, [receiver, scalar(compute(x, '&', sought, x.literal(255))), ...rest]);
+  }
+  if (name !== 'from') x.expect(inputs, name, ALIKE.includes(name) || name === 'slice' || (sought && isByte(sought)) ? 'bytes' : 'standard');
+  const result = call(name, args);
+  if (name !== 'slice') return result;
+  const stores = x.storeCount;
+  const isChanged = (): boolean => arraysIn(result).some((array) => (x.stored.get(array) ?? 0) > stores);
+  for (const source of hosts) x.slices.push({ source, isChanged });
+  return result;
+}
+
+/** At the end of an attempt. A copy can only be told from a view where one of the two arrays changes. */
+export function settleSlices(x: Expansion): void {
+  for (const { source, isChanged } of x.slices) {
+    if (x.stored.has(source) || isChanged()) x.expect([source.input!], 'slice', 'standard');
+  }
+}

@@ -1,0 +1,23 @@
+/** The source of stamps, and where it goes. */
+import type { Stamp } from '../../../compiler/src/front/compiled.js';
+import { classesIn, variablesIn } from '../../../compiler/src/front/openings.js';
+import { ts } from '../../../compiler/src/front/typescript.js';
+import { quote } from './literals.js';
+import type { Insertion } from './source-map.js';
+
+function marking(text: string, mark: string): string {
+  return `globalThis.Reflect.defineProperty(${text}, ${quote(mark)}, { value: true })`;
+}
+
+export function stampInsertion(file: ts.SourceFile, stamp: Stamp): Insertion {
+  const { text, mark } = stamp;
+  if (stamp.in === 'entry') {
+    const statement = variablesIn(file, stamp.variable)[stamp.ordinal].parent.parent;
+    return { offset: statement.end, text: `;${marking(text, mark)}; ${marking(stamp.holder, mark)};` };
+  }
+  const { members, end } = classesIn(file)[stamp.ordinal];
+  // A static block may replace a method, so that is stamped first. A bundler drops a pure field with an unused class.
+  const isEarly = text.startsWith('this.prototype') && members.some(ts.isClassStaticBlockDeclaration);
+  const field = `static ${quote(mark)} = /* @__PURE__ */ (() => ${marking(text, mark)})();`;
+  return { offset: isEarly ? members.pos : end - 1, text: `;${field} ` };
+}
