@@ -52,7 +52,7 @@ export function load(programs: readonly Program[]): Loaded[] {
   lines.push(`export const makers = [${programs.map((_, i) => `make${i}`).join()}];`);
   const source = lines.join('\n');
   const file = toolchain.compile(PATH, source);
-  const stripped = stripTypes(PATH, source);
+  const stripped = stripTypes(PATH, source).code;
   const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(file), additionsOf(file), {
     root: ROOT,
   });

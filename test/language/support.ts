@@ -40,5 +40,6 @@ export async function runsPlainly(create: () => Kernel, reason: RegExp, items = 
 
 /** Expects every back end to reject with an error like this. */
 export async function rejects(create: () => Kernel, error: object, items = ITEMS) {
-  for (const backend of backends) await expect(create().execute(items, { backend }), backend).rejects.toMatchObject(error);
+  for (const backend of backends)
+    await expect(create().execute(items, { backend }), backend).rejects.toMatchObject(error);
 }

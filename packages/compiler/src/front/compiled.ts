@@ -31,8 +31,7 @@ export interface VariableId {
  * `text` is source for the function. The class, or the object `holder`, gains the same mark.
  */
 export type Stamp = { readonly mark: string; readonly text: string } & (
-  | ({ readonly in: 'member' } & ClassId)
-  | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
+  ({ readonly in: 'member' } & ClassId) | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
 );
 
 /** All that a file's text can gain for kernels. */

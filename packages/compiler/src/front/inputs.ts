@@ -7,7 +7,15 @@ import { holdsLocalArrays } from './local-arrays.js';
 import type { Host, World } from './meaning.js';
 import { memberOf } from './members.js';
 import { accessOf, propertyText } from './roots.js';
-import { ARRAY_CONSTRUCTORS, isOptionalProperty, mayBeAbsent, propertiesOf, type ScalarShape, type Shape, shapeOf } from './shapes.js';
+import {
+  ARRAY_CONSTRUCTORS,
+  isOptionalProperty,
+  mayBeAbsent,
+  propertiesOf,
+  type ScalarShape,
+  type Shape,
+  shapeOf,
+} from './shapes.js';
 import { isAccess, wrapperOf } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
@@ -112,7 +120,15 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
   if (shape.kind === 'records') {
     const columns = shape.columns.map(
       ({ path, ...column }) =>
-        [column.name, add(column.shape ? listShape(column.shape, path) : { shape: 'identities', elements: ['i32'], within: [...path] }, [`${name}[]`, ...path].join('.'))] as const,
+        [
+          column.name,
+          add(
+            column.shape
+              ? listShape(column.shape, path)
+              : { shape: 'identities', elements: ['i32'], within: [...path] },
+            [`${name}[]`, ...path].join('.'),
+          ),
+        ] as const,
     );
     return { kind: 'records', name, columns: Object.fromEntries(columns) };
   }
@@ -120,7 +136,11 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
     const { elements, buffer } = shape;
     const isLocal = !!elements && holdsLocalArrays(world, host);
     builder.needsGroups ||= isLocal;
-    const data = add(isLocal ? { shape: 'local', elements, rows: true } : { shape: 'rows', ...(elements && { elements }), ...(buffer && { buffer }) });
+    const data = add(
+      isLocal
+        ? { shape: 'local', elements, rows: true }
+        : { shape: 'rows', ...(elements && { elements }), ...(buffer && { buffer }) },
+    );
     return { kind: 'rows', name, data, bounds: add({ shape: 'rowBounds', rows: data }) };
   }
   const flat = flatShape(world, host, shape);
@@ -132,7 +152,9 @@ function flatShape(world: World, host: Host, shape: Shape): InputShape {
   if (shape.kind === 'list') return listShape(shape.of);
   if (shape.kind === 'array') {
     const { elements, buffer } = shape;
-    return holdsLocalArrays(world, host) ? { shape: 'local', elements } : { shape: 'array', elements, ...(buffer && { buffer }) };
+    return holdsLocalArrays(world, host)
+      ? { shape: 'local', elements }
+      : { shape: 'array', elements, ...(buffer && { buffer }) };
   }
   if (shape.kind !== 'number') return { shape: 'boolean' };
   const initial = host.sources[0] && apart(world, () => constantOf({ world }, host.sources[0])?.value)[0];

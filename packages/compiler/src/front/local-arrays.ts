@@ -1,7 +1,15 @@
 /** Finds the values that `localArray` makes. Its type is a plain typed array's, so only the source can tell. */
 import type { Host, World } from './meaning.js';
 import { assignedValue } from './resolve.js';
-import { followImports, forEachDescendant, hasBody, initializerOf, isAccess, isFunctionValue, unwrap } from './syntax.js';
+import {
+  followImports,
+  forEachDescendant,
+  hasBody,
+  initializerOf,
+  isAccess,
+  isFunctionValue,
+  unwrap,
+} from './syntax.js';
 import { ts } from './typescript.js';
 
 function declarationAt({ checker }: World, node: ts.Node): ts.Declaration | undefined {
@@ -13,7 +21,10 @@ function resultsOf(node: ts.Node): ts.Expression[] {
   if (!hasBody(node)) return [];
   if (!ts.isBlock(node.body)) return [node.body];
   const results: ts.Expression[] = [];
-  forEachDescendant(node.body, (each) => ts.isReturnStatement(each) && each.expression && results.push(each.expression));
+  forEachDescendant(
+    node.body,
+    (each) => ts.isReturnStatement(each) && each.expression && results.push(each.expression),
+  );
   return results;
 }
 
@@ -25,7 +36,8 @@ function rowsGivenTo(world: World, declaration: ts.Declaration): ts.Expression[]
   forEachDescendant(file, (node) => {
     if (!isAccess(node)) return;
     const isPush = ts.isPropertyAccessExpression(node) && node.name.text === 'push';
-    const values = isPush && ts.isCallExpression(node.parent) ? node.parent.arguments : [assignedValue(node) ?? []].flat();
+    const values =
+      isPush && ts.isCallExpression(node.parent) ? node.parent.arguments : [assignedValue(node) ?? []].flat();
     if (values.length > 0 && declarationAt(world, node.expression) === declaration) given.push(...values);
   });
   return given;

@@ -101,7 +101,14 @@ export interface World extends Checked {
 }
 
 export function createWorld(checked: Checked, kernel?: KernelClass): World {
-  return { ...checked, kernel, outerVariables: new Map(), assumptions: [], functionFields: new Set(), unresolvedTypes: new Set() };
+  return {
+    ...checked,
+    kernel,
+    outerVariables: new Map(),
+    assumptions: [],
+    functionFields: new Set(),
+    unresolvedTypes: new Set(),
+  };
 }
 
 /** Where an expression stands. */

@@ -16,7 +16,19 @@ import {
 import { assignedValue, fixedMeaning, hostOf, meaningOfSymbol, selfAt } from './resolve.js';
 import { PROTOTYPE } from './roots.js';
 import { mayBeAbsent, shapeOf } from './shapes.js';
-import { followImports, forEachDescendant, type FunctionNode, hasBody, hasModifier, initializerOf, isAssignmentOperator, isUpdate, plainName, thisContainer, unwrap } from './syntax.js';
+import {
+  followImports,
+  forEachDescendant,
+  type FunctionNode,
+  hasBody,
+  hasModifier,
+  initializerOf,
+  isAssignmentOperator,
+  isUpdate,
+  plainName,
+  thisContainer,
+  unwrap,
+} from './syntax.js';
 import { ts } from './typescript.js';
 import { assignmentsTo, isOnlyReadObject } from './usage.js';
 
@@ -112,7 +124,8 @@ export function superMember(scope: Scope, node: ts.Node, key: string): Meaning {
     const member = self === KERNEL ? findPrototypeMember(ancestors, key) : findStaticMember(ancestors, key);
     if (member && !isField(member)) {
       const steps = new Array<string>(chain.indexOf(home) + 2).fill(PROTOTYPE);
-      if (self === KERNEL && hasBody(member)) assumeFunction(scope.world, `super.${key}`, { head: 'kernel', keys: steps }, member);
+      if (self === KERNEL && hasBody(member))
+        assumeFunction(scope.world, `super.${key}`, { head: 'kernel', keys: steps }, member);
       return methodMeaning(member, `super.${key}`, self);
     }
     if (self === KERNEL && KERNEL_METHODS.includes(key)) return { kind: 'global', name: key };
@@ -138,7 +151,12 @@ function containerMember(
   if (!symbol) return refusal('untyped-input', name);
   const meaning = meaningOfSymbol(world, followImports(checker, symbol), name, origin);
   // Unlike a module, a namespace is an ordinary object.
-  if (container.symbol.valueDeclaration && ts.isModuleDeclaration(container.symbol.valueDeclaration) && meaning.kind !== 'global') assumeValue(world, name, origin, meaning);
+  if (
+    container.symbol.valueDeclaration &&
+    ts.isModuleDeclaration(container.symbol.valueDeclaration) &&
+    meaning.kind !== 'global'
+  )
+    assumeValue(world, name, origin, meaning);
   return meaning;
 }
 
@@ -153,11 +171,19 @@ function literalEntry(host: Host, key: string): ts.ObjectLiteralElementLike | un
 /** A function or a frozen constant in a `const` object literal is known at build time. */
 function fixedEntry(world: World, host: Host, entry: ts.ObjectLiteralElementLike, name: string): Meaning | undefined {
   if (hasBody(entry) && !ts.isMethodDeclaration(entry)) return undefined;
-  const [known, assumed] = apart(world, () => (hasBody(entry) ? methodMeaning(entry, name, host) : fixedMeaning({ world }, entry, name)));
+  const [known, assumed] = apart(world, () =>
+    hasBody(entry) ? methodMeaning(entry, name, host) : fixedMeaning({ world }, entry, name),
+  );
   const isData = known?.kind === 'constant' || known?.kind === 'table';
-  if (!known || (isData ? !isFrozen(host.sources[0]) : assignmentsTo(world.program, [entry]).length > 0)) return undefined;
+  if (!known || (isData ? !isFrozen(host.sources[0]) : assignmentsTo(world.program, [entry]).length > 0))
+    return undefined;
   const holder = { ...host.origin, keys: [...host.origin.keys, ...host.path] };
-  const isSealed = isOnlyReadObject(world.checker, host.origin) || (known.kind !== 'table' && host.path.length === 0 && host.origin.keys.length === 0 && withoutFreeze(host.sources[0]) !== unwrap(host.sources[0]));
+  const isSealed =
+    isOnlyReadObject(world.checker, host.origin) ||
+    (known.kind !== 'table' &&
+      host.path.length === 0 &&
+      host.origin.keys.length === 0 &&
+      withoutFreeze(host.sources[0]) !== unwrap(host.sources[0]));
   if (isSealed || known.kind === 'function') world.assumptions.push(...assumed);
   if (isSealed) return known;
   if (known.kind === 'function') assumeFunction(world, name, holder, entry);
@@ -171,7 +197,15 @@ function isInert(getter: FunctionNode): boolean {
   forEachDescendant(getter.body, (node) => {
     const acts = ts.isCallExpression(node) ? !/^Math\.(?!random)\w+$/.test(node.expression.getText()) : isUpdate(node);
     const assigns = ts.isBinaryExpression(node) && isAssignmentOperator(node.operatorToken.kind);
-    if (acts || assigns || ts.isElementAccessExpression(node) || ts.isForOfStatement(node) || ts.isSpreadElement(node) || ts.isArrayBindingPattern(node)) inert = false;
+    if (
+      acts ||
+      assigns ||
+      ts.isElementAccessExpression(node) ||
+      ts.isForOfStatement(node) ||
+      ts.isSpreadElement(node) ||
+      ts.isArrayBindingPattern(node)
+    )
+      inert = false;
   });
   return inert;
 }

@@ -55,9 +55,12 @@ function holderOf(entry: ts.Node): [variable: ts.VariableDeclaration, text: stri
   let path = '';
   for (let node = entry.parent.parent; ; node = node.parent) {
     if (ts.isVariableDeclaration(node))
-      return ts.isIdentifier(node.name) && ts.isVariableStatement(node.parent.parent) ? [node, node.name.text + path] : undefined;
+      return ts.isIdentifier(node.name) && ts.isVariableStatement(node.parent.parent)
+        ? [node, node.name.text + path]
+        : undefined;
     if (ts.isPropertyAssignment(node)) path = propertyText(declaredName(node)!) + path;
-    else if (!isTransparent(node) && !ts.isObjectLiteralExpression(node) && !ts.isCallExpression(node)) return undefined;
+    else if (!isTransparent(node) && !ts.isObjectLiteralExpression(node) && !ts.isCallExpression(node))
+      return undefined;
   }
 }
 

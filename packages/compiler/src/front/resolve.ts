@@ -167,7 +167,9 @@ function variableMeaning(
   if (fixed && !world.outerVariables.has(declaration)) {
     world.outerVariables.set(declaration, undefined);
     const [known, assumed] = apart(world, () =>
-      ts.isBindingElement(declaration) ? boundMeaning({ world }, declaration) : fixedMeaning({ world }, declaration, name),
+      ts.isBindingElement(declaration)
+        ? boundMeaning({ world }, declaration)
+        : fixedMeaning({ world }, declaration, name),
     );
     if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, [known, assumed]);
   }
@@ -228,5 +230,15 @@ export function hostOf(
   const type = isTyped(declared)
     ? declared
     : (sources.map((each) => checker.getTypeAtLocation(each)).find(isTyped) ?? declared);
-  return { kind: 'host', name, origin, path: [], type, optional: mayBeAbsent(type), sources, declaration: symbol?.valueDeclaration, fixed: false };
+  return {
+    kind: 'host',
+    name,
+    origin,
+    path: [],
+    type,
+    optional: mayBeAbsent(type),
+    sources,
+    declaration: symbol?.valueDeclaration,
+    fixed: false,
+  };
 }

@@ -150,10 +150,18 @@ function columnsOfProperty(checker: ts.TypeChecker, key: string, types: readonly
   const keys = isTuple ? tupleKeys(cases[0] as ts.TupleTypeReference) : keysOf(checker, cases[0]);
   if (keys.length > MAX_INNER_COLUMNS) return [];
   const inner = keys.map((each) => columnsOf(checker, cases, each, depth + 1));
-  if (inner.flat().filter(({ shape }) => shape).length > MAX_INNER_COLUMNS || (isTuple && inner.some(({ length }) => length === 0))) return [];
+  if (
+    inner.flat().filter(({ shape }) => shape).length > MAX_INNER_COLUMNS ||
+    (isTuple && inner.some(({ length }) => length === 0))
+  )
+    return [];
   const mark = isTuple ? INTO_TUPLE : INTO_OBJECT;
   if (inner.flat().length === 0) return [];
-  return [...inner.flat(), IDENTITIES].map(({ name, path, shape }) => ({ name: key + mark + name, path: [key, ...path], shape }));
+  return [...inner.flat(), IDENTITIES].map(({ name, path, shape }) => ({
+    name: key + mark + name,
+    path: [key, ...path],
+    shape,
+  }));
 }
 
 function tupleKeys({ target }: ts.TupleTypeReference): string[] {

@@ -84,12 +84,23 @@ function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots
     const source = sourceOf(input, roots);
     if (expectation[2] === 'apart') {
       const other = inputs[Number(expectation[1])];
-      const arrays = [source, sourceOf(other, roots)].map((each, side) => [each].flat().filter(ArrayBuffer.isView).map((array) => ({ array, side })));
-      if (overlapsOf(arrays.flat(), ({ array }) => array).every(({ members }) => members.every(({ side }) => side === members[0].side))) continue;
+      const arrays = [source, sourceOf(other, roots)].map((each, side) =>
+        [each]
+          .flat()
+          .filter(ArrayBuffer.isView)
+          .map((array) => ({ array, side })),
+      );
+      if (
+        overlapsOf(arrays.flat(), ({ array }) => array).every(({ members }) =>
+          members.every(({ side }) => side === members[0].side),
+        )
+      )
+        continue;
       throw new Refusal(name, `\`${other.name}\` is set from \`${input.name}\`, which overlaps it.`, other.name);
     }
     if (!hasRows(input)) checkExpectation(name, input.name, source, expectation);
-    else if (Array.isArray(source)) for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation);
+    else if (Array.isArray(source))
+      for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation);
   }
 }
 
@@ -124,7 +135,11 @@ function captureRows(kernel: string, input: Input, index: number, rows: unknown[
   const residents = items.map((row, r) => {
     const name = `${input.name}[${r}]`;
     if (isLocalArray(row) !== (input.shape === 'local')) {
-      throw badField(kernel, name, isLocalArray(row) ? LOCAL_UNSEEN : 'must be made by localArray, as the source says.');
+      throw badField(
+        kernel,
+        name,
+        isLocalArray(row) ? LOCAL_UNSEEN : 'must be made by localArray, as the source says.',
+      );
     }
     if (elements) {
       // The first row fixes the type of the rest.

@@ -9,7 +9,11 @@ export interface Holder {
 }
 
 /** The source of a property's getter or setter, unless it has none or a native one. */
-export function accessorOf(holder: unknown, key: string, lookup: '__lookupGetter__' | '__lookupSetter__' = '__lookupGetter__'): string | undefined {
+export function accessorOf(
+  holder: unknown,
+  key: string,
+  lookup: '__lookupGetter__' | '__lookupSetter__' = '__lookupGetter__',
+): string | undefined {
   const accessor = (Object.prototype as Holder)[lookup].call(Object(holder), key);
   const source = accessor && String(accessor);
   return source?.includes('[native code]') ? undefined : source;

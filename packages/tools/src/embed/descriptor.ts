@@ -76,7 +76,8 @@ function convertedBody(kernel: CompiledKernel & ConvertedKernel, surroundings: S
   const values = kernel.readers.map((reader) => readSource(reader, surroundings));
   const read = `(${INSTANCE}) => [${values.join(', ')}]`;
   const guards = kernel.guards.map(
-    ({ name, reader, check }) => `!(${HELD} = ${readSource(reader, surroundings)}, ${checkSource(check)}) ? ${quote(name)} : `,
+    ({ name, reader, check }) =>
+      `!(${HELD} = ${readSource(reader, surroundings)}, ${checkSource(check)}) ? ${quote(name)} : `,
   );
   const changed = guards.length > 0 ? `, 'changed': (${INSTANCE}, ${HELD}) => ${guards.join('')}void 0` : '';
   return `${baseCheck(kernel, surroundings.root)}return { ...${sharedName(kernel)}(), 'read': ${read}${changed} };`;

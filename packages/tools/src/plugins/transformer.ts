@@ -83,7 +83,8 @@ export class Transformer {
 
   /** For a host that loads each file once. Throws if this file's kernels need an opening in one that has gone without it. */
   checkOrder(path: string): void {
-    const isLate = (opening: Addition): boolean => !isStamp(opening) && this.#settled.has(opening.file) && !this.#isServed(opening);
+    const isLate = (opening: Addition): boolean =>
+      !isStamp(opening) && this.#settled.has(opening.file) && !this.#isServed(opening);
     const late = additionsOf(this.#compiled.get(normalize(path)) ?? NO_KERNELS).find(isLate);
     if (!late) return;
     const [kernel, other] = [path, late.file].map((each) => relative(this.options.root, each));

@@ -55,7 +55,12 @@ export function forEachOption(x: Expansion, { options, tag }: ArrayValue, use: (
   );
 }
 
-export function fromEachOption(x: Expansion, value: ArrayValue, use: (array: FlatArray) => Cell, boolean = value.options[0].content?.boolean ?? false): Cell {
+export function fromEachOption(
+  x: Expansion,
+  value: ArrayValue,
+  use: (array: FlatArray) => Cell,
+  boolean = value.options[0].content?.boolean ?? false,
+): Cell {
   if (value.options.length === 1) return use(value.options[0]);
   const result = x.define('merge', [], { boolean });
   forEachOption(x, value, (array) => x.assign(result, use(array)));
@@ -125,9 +130,12 @@ export function hasHoles(value: Value): boolean {
 export function elementOrHole(x: Expansion, value: ArrayValue, index: Cell): Value {
   const element = scalar(loadElement(x, value, index));
   if (!hasHoles(value)) return element;
-  const filled = fromEachOption(x, value, (array) =>
-    array.filled ? loadAt(x, array.filled, locate(x, value, array, index)) : x.literal(1),
- false );
+  const filled = fromEachOption(
+    x,
+    value,
+    (array) => (array.filled ? loadAt(x, array.filled, locate(x, value, array, index)) : x.literal(1)),
+    false,
+  );
   return { kind: 'optional', present: compute(x, '!==', filled, x.literal(0)), value: element };
 }
 

@@ -64,7 +64,9 @@ function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[]): ArrayVa
     if (boolean) contentOf(x, copy, { boolean });
     const length = lengthOfArray(x, wholeArray(copy));
     const cleared = copy.filled ?? copy;
-    countUp(x, x.literal(0), length, (index) => storeAt(x, cleared, index, x.literal(boolean && !copy.filled ? false : 0)));
+    countUp(x, x.literal(0), length, (index) =>
+      storeAt(x, cleared, index, x.literal(boolean && !copy.filled ? false : 0)),
+    );
   });
   return value;
 }
@@ -81,7 +83,11 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
     const array = arrayAt(x, place, { name: '', space: 'private', elements: element && [element] });
     array.length = length;
     if (holes) {
-      array.filled = arrayAt(x, x.lessons.key(place, 'filled'), { name: 'filled', space: 'private', elements: ['i32'] });
+      array.filled = arrayAt(x, x.lessons.key(place, 'filled'), {
+        name: 'filled',
+        space: 'private',
+        elements: ['i32'],
+      });
       array.filled.length = length;
     }
     allocateOnce(x, array);
@@ -188,7 +194,9 @@ function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, star
 /** Whether two arrays may share memory. For two fields, the call checks that they do not. */
 function overlap(x: Expansion, a: ArrayValue, b: ArrayValue): boolean {
   for (const { input } of a.options) {
-    const others = b.options.flatMap((other) => (other.input === undefined || other.input === input ? [] : other.input));
+    const others = b.options.flatMap((other) =>
+      other.input === undefined || other.input === input ? [] : other.input,
+    );
     if (input !== undefined) x.expect(others, String(input), 'apart');
   }
   return a.options.some((option) => b.options.includes(option));

@@ -146,7 +146,11 @@ function reduce(visit: Visit): Value {
     return result;
   }
   const slot = createSlot(x, { key, name: 'reduced', reassigned: true }, result);
-  eachIndex(visit, from, (index) => unlessHole(visit, elementAt(visit, index), (element) => writeSlot(x, slot, next(readSlot(x, slot), index, element))));
+  eachIndex(visit, from, (index) =>
+    unlessHole(visit, elementAt(visit, index), (element) =>
+      writeSlot(x, slot, next(readSlot(x, slot), index, element)),
+    ),
+  );
   return readSlot(x, slot);
 }
 
@@ -284,12 +288,19 @@ function from(visit: Visit): Value {
 
 const VISITS: Readonly<Record<string, (visit: Visit) => Value>> = {
   forEach(visit) {
-    eachIndex(visit, 0, (index) => unlessHole(visit, elementAt(visit, index), (element) => callbackAt(visit, index, element)));
+    eachIndex(visit, 0, (index) =>
+      unlessHole(visit, elementAt(visit, index), (element) => callbackAt(visit, index, element)),
+    );
     return UNDEFINED;
   },
   map: (visit) => collectAlike(visit, (index) => callbackAt(visit, index, filledElementAt(visit, index))),
   some: (visit) => anyOf(visit, filledAnd(visit, passes(visit))),
-  every: (visit) => anyOf(visit, filledAnd(visit, (element, index) => compute(visit.x, '!', passes(visit)(element, index))), false),
+  every: (visit) =>
+    anyOf(
+      visit,
+      filledAnd(visit, (element, index) => compute(visit.x, '!', passes(visit)(element, index))),
+      false,
+    ),
   find: (visit) => search(visit, passes(visit), (element) => element, UNDEFINED),
   findIndex: (visit) => indexWhere(visit, passes(visit)),
   indexOf: (visit) => indexWhere(visit, filledAnd(visit, isSought(visit, false))),

@@ -107,7 +107,9 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
     case 'Number':
       return scalar(numberTest(x, name, args));
     case 'Array':
-      return callOnHostArray(x, name, args, (method, given) => (isVisit(method) ? visitArray : callArrayMethod)(x, key, method, given));
+      return callOnHostArray(x, name, args, (method, given) =>
+        (isVisit(method) ? visitArray : callArrayMethod)(x, key, method, given),
+      );
     case 'Atomics':
       return atomic(x, name as AtomicOperation, false, args);
     case 'intrinsic':

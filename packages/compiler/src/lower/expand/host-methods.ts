@@ -42,7 +42,12 @@ export function callOnHostArray(
     if (!sought) return call('subarray', args);
     return call(name, [receiver, scalar(compute(x, '&', sought, x.literal(255))), ...rest]);
   }
-  if (name !== 'from') x.expect(inputs, name, ALIKE.includes(name) || name === 'slice' || (sought && isByte(sought)) ? 'bytes' : 'standard');
+  if (name !== 'from')
+    x.expect(
+      inputs,
+      name,
+      ALIKE.includes(name) || name === 'slice' || (sought && isByte(sought)) ? 'bytes' : 'standard',
+    );
   const result = call(name, args);
   if (name !== 'slice') return result;
   const stores = x.storeCount;

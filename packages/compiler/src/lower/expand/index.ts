@@ -52,7 +52,15 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
   const library = separate !== undefined;
   for (let attempt = 1; ; attempt++) {
     const x = new Expansion(source, lessons, tree.functions[entry].at);
-    const program = { inputs, options, library, cells: x.cells, bindings: x.bindings, problems: x.problems, expectations: x.expectations };
+    const program = {
+      inputs,
+      options,
+      library,
+      cells: x.cells,
+      bindings: x.bindings,
+      problems: x.problems,
+      expectations: x.expectations,
+    };
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');

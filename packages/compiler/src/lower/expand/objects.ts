@@ -13,7 +13,8 @@ import type { Key, ObjectValue, RecordValue, Value } from './values.js';
 /** What a spread gives a key. A property that its source lacks leaves the earlier one. */
 function overlay(x: Expansion, key: Key, name: string, earlier: Property | undefined, later: Property): Property {
   if (!earlier || !later.absence) return later;
-  if (later.absence === 'either') return { value: x.refuse('mixed-values', `a missing \`${name}\` and an undefined one`) };
+  if (later.absence === 'either')
+    return { value: x.refuse('mixed-values', `a missing \`${name}\` and an undefined one`) };
   return { value: orElse(x, key, later.value, () => earlier.value), absence: earlier.absence };
 }
 

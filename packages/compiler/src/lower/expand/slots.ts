@@ -131,7 +131,11 @@ export interface SlotDetails {
   readonly absence?: Slot['absence'];
 }
 
-export function createSlot(x: Expansion, { key, name, annotation, reassigned, absence }: SlotDetails, initial: Value): Slot {
+export function createSlot(
+  x: Expansion,
+  { key, name, annotation, reassigned, absence }: SlotDetails,
+  initial: Value,
+): Slot {
   const slot: Slot = { key, name, annotation, absence, mutable: false, value: NOTHING };
   const shape = x.lessons.shapes.get(key) ?? (reassigned ? initial : undefined);
   if (shape) {

@@ -127,7 +127,9 @@ export function describe(value: Value): string {
       return value.cell.boolean ? 'a boolean' : 'a number';
     case 'object':
     case 'record':
-      return value.tuple ? `an array of ${keysOf(value).length}` : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;
+      return value.tuple
+        ? `an array of ${keysOf(value).length}`
+        : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;
     case 'function':
       return 'a function';
     case 'optional':

@@ -40,7 +40,10 @@ function checkAccessors(packing: Packing, columns: readonly Column[]): Set<strin
   const written = columns.filter(({ inputs }) => packing.isWritten(inputs));
   const changed = new Set(written.map(({ key }) => key));
   const refuse = ({ name, key }: Column, index: number): never => {
-    throw packing.refusal(`${name(index)}.${key}`, 'is a getter or a setter, and depends on what the kernel may change.');
+    throw packing.refusal(
+      `${name(index)}.${key}`,
+      'is a getter or a setter, and depends on what the kernel may change.',
+    );
   };
   for (const column of written) {
     for (const index of withAccessors(column, true)) {
@@ -80,7 +83,9 @@ function forEachSetting(packing: Packing, visit: (name: string, holder: unknown,
 function checkOnlyWay(packing: Packing, column: Column, columns: readonly Column[]): void {
   const { key, records, name } = column;
   const isWritten = packing.isWritten(column.inputs);
-  const lists = /^\d+$/.test(key) ? nestedLists(packing).filter(({ input }) => isWritten || packing.use(input).written) : [];
+  const lists = /^\d+$/.test(key)
+    ? nestedLists(packing).filter(({ input }) => isWritten || packing.use(input).written)
+    : [];
   if (!isWritten && lists.length === 0) return;
   const places = new Map<unknown, number>();
   const check = (holder: unknown, other: () => string): void => {
@@ -93,12 +98,16 @@ function checkOnlyWay(packing: Packing, column: Column, columns: readonly Column
     if (isWritten && Object.isFrozen(record)) throw packing.error(name(i), 'is frozen, and the kernel writes it.');
     places.set(record, i);
   });
-  for (const nested of lists) for (const list of listsOf(packing, nested)) check(list, () => packing.input(nested.input).name);
+  for (const nested of lists)
+    for (const list of listsOf(packing, nested)) check(list, () => packing.input(nested.input).name);
   if (!isWritten) return;
   for (const other of columns) {
     if (other !== column && other.key === key) other.records.forEach((record, i) => check(record, () => other.name(i)));
   }
-  forEachSetting(packing, (other, holder, each) => each === key && check(holder, () => other.slice(0, -key.length - 1)));
+  forEachSetting(
+    packing,
+    (other, holder, each) => each === key && check(holder, () => other.slice(0, -key.length - 1)),
+  );
 }
 
 /** `columns` are those whose values the kernel reads or writes. */

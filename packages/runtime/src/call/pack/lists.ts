@@ -44,7 +44,8 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
   const sent = numbers.isWritten ? data.slice() : data;
   packing.copied(inputs, began, data.byteLength, () => {
     for (const [list, [start, length]] of places) {
-      for (let i = 0; i < length; i++) if (!Object.is(data[start + i], sent[start + i])) numbers.store(list, i, data[start + i]);
+      for (let i = 0; i < length; i++)
+        if (!Object.is(data[start + i], sent[start + i])) numbers.store(list, i, data[start + i]);
     }
   });
 }

@@ -5,7 +5,10 @@ import type { Packing } from './packing.js';
 export function packLocalRows(packing: Packing): void {
   const { descriptor, capture } = packing.request;
   const owners = new Map<unknown, number>();
-  capture.sources.forEach((source, input) => descriptor.inputs[input].shape === 'local' && packing.use(input).used && owners.set(source, input));
+  capture.sources.forEach(
+    (source, input) =>
+      descriptor.inputs[input].shape === 'local' && packing.use(input).used && owners.set(source, input),
+  );
   for (const { input, items } of packing.nested(({ shape }) => shape === 'local')) {
     const starts = new Map<unknown, number>();
     let end = 0;

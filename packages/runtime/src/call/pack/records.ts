@@ -68,14 +68,23 @@ function packIdentities(packing: Packing): void {
       records.forEach((record, i) => checkExpectation(kernel, name(i), record, expectation));
     }
     if (!packing.use(nested.input).used) continue;
-    packing.values[nested.input] = Int32Array.from(records, (record) => ids.get(record) ?? ids.set(record, ids.size).size - 1);
+    packing.values[nested.input] = Int32Array.from(
+      records,
+      (record) => ids.get(record) ?? ids.set(record, ids.size).size - 1,
+    );
   }
 }
 
 export function packRecords(packing: Packing): void {
-  const columns = columnsOf(packing, packing.nested((input) => input.shape === 'list' && input.key !== undefined));
+  const columns = columnsOf(
+    packing,
+    packing.nested((input) => input.shape === 'list' && input.key !== undefined),
+  );
   for (const column of columns) packColumn(packing, column);
   const isAccessed = (input: number): boolean => packing.use(input).read || packing.use(input).written;
-  checkAliases(packing, columns.filter(({ inputs }) => inputs.some(isAccessed)));
+  checkAliases(
+    packing,
+    columns.filter(({ inputs }) => inputs.some(isAccessed)),
+  );
   packIdentities(packing);
 }

@@ -1,5 +1,9 @@
 /** Runs a kernel that has no compiled form, by calling its `run()` once for each item. */
-import { type ConvertedDescriptor, DESCRIPTOR_VERSION, type UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
+import {
+  type ConvertedDescriptor,
+  DESCRIPTOR_VERSION,
+  type UnconvertedDescriptor,
+} from '../../../../format/src/descriptor.js';
 import type { Launch } from '../../../../format/src/formula.js';
 import { itemCount, launchOf } from '../../call/launch.js';
 import type { Options } from '../../call/options.js';
@@ -27,7 +31,11 @@ export function whyPlain({ name, refusal }: UnconvertedDescriptor): string {
 }
 
 /** For a call that was refused: the kernel as one that runs plainly. Throws any other error, or this one if it cannot. */
-export function plainAfter(error: unknown, { name, summary }: ConvertedDescriptor, { backend }: Options): UnconvertedDescriptor {
+export function plainAfter(
+  error: unknown,
+  { name, summary }: ConvertedDescriptor,
+  { backend }: Options,
+): UnconvertedDescriptor {
   if (!(error instanceof Refusal) || summary.needsGroups || (backend !== 'auto' && backend !== 'js')) throw error;
   return { version: DESCRIPTOR_VERSION, name, refusal: error.sentence, needsGroups: false };
 }
