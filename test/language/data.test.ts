@@ -206,12 +206,12 @@ test('absent values that are passed on', () =>
   ));
 
 test('a local array that the build could not see is an error, not a global array', async () => {
-  const makeTile = () => localArray(Float32Array, 4);
   const kernel = new (class extends Kernel {
-    tile = makeTile();
+    tile = new Float32Array(4);
     run() {
       this.tile[this.getLocalId()] = 1;
     }
   })();
+  Object.assign(kernel, { tile: localArray(Float32Array, 4) });
   await expect(kernel.execute(Range.create(8, 4))).rejects.toMatchObject({ code: 'bad-field', array: 'tile' });
 });

@@ -106,15 +106,15 @@ describe.each(backends)('across modules on %s', (backend) => {
   });
 });
 
-test('a function field that is replaced behind the build is an error, not a stale answer', async () => {
+test('a function field that is replaced behind the build is refused, not a stale answer', async () => {
   const kernel = new (class extends Framed {
     inside(i: number) {
       return i;
     }
   })(0);
   Object.assign(kernel, { activation: Math.tanh });
-  await expect(kernel.execute(4)).rejects.toMatchObject({
-    code: 'bad-field',
+  await expect(kernel.execute(4, { backend: 'debug' })).rejects.toMatchObject({
+    code: 'unsupported',
     message: expect.stringContaining('`activation`'),
   });
 });

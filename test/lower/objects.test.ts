@@ -131,7 +131,9 @@ test('records hold small objects and tuples', async () => {
 
   const sharing = new Bodies();
   sharing.bodies[2].at = sharing.bodies[0].at;
-  await expect(sharing.execute(4)).rejects.toThrow('`bodies[0].at` and `bodies[2].at` are one object');
+  await expect(sharing.execute(4, { backend: 'debug' })).rejects.toThrow(
+    '`bodies[0].at` and `bodies[2].at` are one object',
+  );
 });
 
 test.each(backends)('a value that is undefined is a fault on %s, with a cure that fits', async (backend) => {

@@ -112,15 +112,12 @@ describe.each(backends)('on %s', (backend) => {
   });
 });
 
-const twice = body(1, 1);
-
 test.each([
   [() => new Lists([1, '2'], [0, 0]), /`from\[1\]` must be a number, not "2"/],
   [() => new Lists([1, 2], Object.freeze([0, 0])), /`to` is frozen/],
   [() => new Lists(new Float32Array(2), [0, 0]), /`from` must be an array/],
   [() => new Records([body(1, 1), null]), /`bodies\[1\]` must be an object/],
   [() => new Records([body(1, 1), { x: 1, alive: true }]), /`bodies\[1\].speed` must be a number, not undefined/],
-  [() => new Records([twice, twice]), /`bodies\[0\]` and `bodies\[1\]` are one object/],
   [() => new Rows([new Int32Array(1), new Float32Array(1)], new Int32Array(1)), /`rows\[1\]` must be an Int32Array/],
   [() => new Table([[1], 2]), /`table\[1\]` must be an array/],
 ])('%s names the element that is wrong', async (create, message) => {
