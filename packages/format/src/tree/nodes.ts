@@ -84,7 +84,7 @@ export type InputShape =
   /** An `Int32Array` with the start and the length of each row of the input `rows`. */
   | { shape: 'rowBounds'; rows: number }
   /** For each record, after the properties `within`: a number that only the same object has. */
-  | { shape: 'identities'; elements: ['i32']; within: string[] }
+  | { shape: 'identities'; elements: ElementType[]; within: string[] }
   /** No kernel gets it. It names a value of the host's for the checks at the call. */
   | { shape: 'object'; elements?: undefined };
 
