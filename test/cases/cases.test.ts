@@ -5,21 +5,24 @@
 import { Kernel, type Backend, type RangeLike } from 'runwide';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { useWatchedDevice } from '../gpu/device.js';
-import { backends, expectClose, hasGpu } from '../support/index.js';
+import { backends, expectClose, hasGpu, runAsJavaScript } from '../support/index.js';
 import * as buffers from './buffers.js';
 import * as control from './control.js';
+import * as converging from './converging.js';
 import * as doubles from './doubles.js';
 import * as groups from './groups.js';
 import * as hosts from './hosts.js';
 import * as math from './math.js';
 import * as numbers from './numbers.js';
+import * as ordinaryNumbers from './ordinary-numbers.js';
+import * as precision from './precision.js';
 import * as resident from './resident.js';
 import * as values from './values.js';
 
 interface Case {
   new (): Kernel & { out: ArrayLike<number> };
-  /** What `out` must hold. */
-  want?: number[];
+  /** What `out` must hold. `plain` is what the items give as plain JavaScript, in order. */
+  want?: number[] | 'plain';
   /** Relative above 1, and absolute below. */
   tolerance?: number;
   /** Default: the length of `out`. */
@@ -30,9 +33,11 @@ interface Case {
 }
 
 async function runKernel(Class: Case, backend: Backend | 'auto') {
-  const { want, tolerance, fault, passes } = Class;
+  const { tolerance, fault, passes } = Class;
   const kernel = new Class();
-  const outcome = await kernel.execute(Class.range ?? kernel.out.length, { backend, passes }).catch((error) => error);
+  const range = Class.range ?? kernel.out.length;
+  const want = Class.want === 'plain' ? runAsJavaScript(new Class(), range as number, passes).out : Class.want;
+  const outcome = await kernel.execute(range, { backend, passes }).catch((error) => error);
   if (outcome instanceof Error || !want) {
     if (!fault) throw outcome;
     expect(outcome).toMatchObject({ code: fault, line: expect.any(Number) });
@@ -43,14 +48,26 @@ async function runKernel(Class: Case, backend: Backend | 'auto') {
 }
 
 function describeCases(backend: Backend | 'auto') {
-  describe.each(Object.entries({ buffers, control, doubles, groups, hosts, math, numbers, resident, values }))(
-    '%s',
-    (_, cases) => {
-      test.each(Object.entries(cases))('%s', (_, each) =>
-        each.prototype instanceof Kernel ? runKernel(each, backend) : each({ backend }),
-      );
-    },
-  );
+  describe.each(
+    Object.entries({
+      buffers,
+      control,
+      converging,
+      doubles,
+      groups,
+      hosts,
+      math,
+      numbers,
+      ordinaryNumbers,
+      precision,
+      resident,
+      values,
+    }),
+  )('%s', (_, cases) => {
+    test.each(Object.entries(cases))('%s', (_, each) =>
+      each.prototype instanceof Kernel ? runKernel(each, backend) : each({ backend }),
+    );
+  });
 }
 
 describe.each([...backends, 'auto' as const])('%s', describeCases);

@@ -36,7 +36,6 @@ abstract class WithFloat extends Formula {
 
 const large = (x: number) => !(Math.abs(x) <= 46340);
 const anyLarge = (a: number, b: number) => large(a) || large(b);
-const past53 = (a: number, b: number) => Math.abs(a * b) >= 2 ** 53;
 const badDivision = (a: number, b: number) => b === 0 || (a === -(2 ** 31) && b === -1);
 const relations = (a: number, b: number) =>
   +(a < b) + 2 * +(a <= b) + 4 * +(a > b) + 8 * +(a >= b) + 16 * +(a === b) + 32 * +(a !== b);
@@ -69,9 +68,9 @@ describe('integer division', () => {
 
 // prettier-ignore
 describe('integers past 32 bits', () => {
-  check('a product into a float', class extends IntoFloat { f(a: number, b: number) { return a * b; } }, { mayOverflow: past53 });
-  check('a product under a remainder', class extends OfIntegers { f(a: number, b: number) { return (a * b) % 1000003; } }, { mayOverflow: past53 });
-  check('the same through a variable', class extends OfIntegers { f(a: number, b: number) { let x = a; x *= b; x %= 1000003; return x; } }, { mayOverflow: past53 });
+  check('a product into a float', class extends IntoFloat { f(a: number, b: number) { return a * b; } });
+  check('a product under a remainder', class extends OfIntegers { f(a: number, b: number) { return (a * b) % 1000003; } });
+  check('the same through a variable', class extends OfIntegers { f(a: number, b: number) { let x = a; x *= b; x %= 1000003; return x; } });
   check('a sum that is only cut', class extends OfIntegers { f(a: number, b: number) { const t = a + b + a; return (t + b) | 0; } });
   check('a sum that is compared', class extends OfIntegers { f(a: number, b: number) { return relations(a + b, a - b); } });
   check('magnitudes', class extends IntoFloat { f(a: number, b: number) { return Math.abs(a) - Math.abs(a - b) + Math.sign(b) * -a; } });
@@ -84,6 +83,8 @@ describe('integers past 32 bits', () => {
   check('floors of roots and logarithms', class extends OfIntegers { f(a: number, b: number) { return b > 0 ? Math.floor(Math.sqrt(a - b)) : b < 0 ? Math.floor(Math.log2(a)) : +Number.isInteger(Math.sqrt(a)); } });
   check('a power that may be a fraction', class extends OfIntegers { f(a: number, b: number) { return +(3 ** ((a & 7) - 3) < b); } });
   check('a power', class extends OfIntegers { f(a: number, b: number) { return (a % 11) ** (b & 15) % 1000; } });
+  check('a power past 2^53', class extends OfIntegers { f(a: number, b: number) { return ((a & 7) + 2) ** (b & 63); } }, { mayOverflow: (a, b) => ((a & 7) + 2) ** (b & 63) >= 2 ** 53 });
+  check('a product that is cut', class extends OfIntegers { f(a: number, b: number) { return (a * b + 1) ^ (a * a * b); } });
   check('a power of two', class extends OfIntegers { f(a: number, b: number) { return (2 ** (b & 31) - 1) & a; } });
   check('an i32', class extends IntoFloat { f(a: number, b: number) { const sum: i32 = a + b; return sum; } }, { mayOverflow: (a, b) => ((a + b) | 0) !== a + b });
   check('a u32', class extends IntoFloat { f(a: number, b: number) { const sum: u32 = a + b; return sum; } }, { mayOverflow: (a, b) => a + b < 0 });

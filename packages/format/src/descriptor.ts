@@ -41,10 +41,11 @@ export interface UnconvertedDescriptor {
 /**
  * The kind of an input at one call.
  * - A typed array, local array or typed rows: its element type.
- * - A number: `i32` if it is whole and fits, `i64` for other safe integers, else `f32`. That stands for
- *   any fraction, and it keeps all its digits where it meets doubles. An annotation overrides this.
- * - A list, or `number[]` rows: the widest kind of its numbers, but `f64` if it holds a whole number
- *   that a float32 cannot, and also holds a fraction or `mayStoreFractions`.
+ * - A number: `i32` if it is whole and fits, `i64` for other safe integers, `f64` if it is beyond
+ *   float32's range, else `f32`. That stands for any fraction, with all its digits. An annotation overrides this.
+ * - A list, or `number[]` rows: `i32` or `i64` if all its numbers are, else `f64`. With a `precision` option it is
+ *   the widest kind of its numbers, but `f64` if it holds a whole number that a float32 cannot, and also
+ *   holds a fraction or `mayStoreFractions`.
  * - A boolean, row bounds, or an unused input: `i32`.
  */
 export type InputKind = ElementType | 'i64';
@@ -87,6 +88,8 @@ export interface InputUse {
   read: boolean;
   written: boolean;
   mayStoreFractions?: true;
+  /** A number that multiplies or divides, where there may be float32s. See `isBeyondFloat32`. */
+  isFactor?: true;
   /** A list that is only read, in a kernel whose own code has no doubles. See `packedElement`. */
   mayNarrow?: true;
 }

@@ -1,7 +1,13 @@
 const LEAST_NORMAL = 2 ** -126;
+/** A product of three factors that lie within this, either way, stays in range. */
+const GREATEST_FACTOR = 2 ** 42;
 
-/** Whether a float32 would turn the number into an infinity, or into a subnormal, which a GPU flushes to zero. */
-export function isBeyondFloat32(value: number): boolean {
+/**
+ * Whether a float32 would turn the number into an infinity, or into a subnormal, which a GPU flushes to zero.
+ * A factor, such as Planck's constant, counts as soon as its products are likely to go that way.
+ */
+export function isBeyondFloat32(value: number, isFactor = false): boolean {
   const size = Math.abs(value);
+  if (isFactor) return size > 0 && size < Infinity && (size > GREATEST_FACTOR || size < 1 / GREATEST_FACTOR);
   return size < LEAST_NORMAL ? size > 0 : size < Infinity && Math.fround(size) === Infinity;
 }

@@ -154,7 +154,9 @@ function captureRows(kernel: string, input: Input, index: number, rows: unknown[
   into.nested.push({ input: index, items, residents: elements && residents, lengths });
 }
 
-function captureInput(kernel: string, input: Input, index: number, value: unknown, into: Capture): void {
+function captureInput(descriptor: ConvertedDescriptor, index: number, value: unknown, into: Capture): void {
+  const kernel = descriptor.name;
+  const input = descriptor.inputs[index];
   const { name } = input;
   if (hasRows(input) || isColumn(input) || input.shape === 'list') {
     if (!Array.isArray(value)) throw wrongType(kernel, name.split('[]')[0], 'an array', value);
@@ -168,7 +170,7 @@ function captureInput(kernel: string, input: Input, index: number, value: unknow
       if (typeof value !== 'number') throw wrongType(kernel, name, 'a number', value);
       if (annotation && !fitsAnnotation(value, annotation))
         throw wrongType(kernel, name, `of type ${annotation}`, value);
-      const kind = (into.kinds[index] = annotation ?? kindOfNumber(value));
+      const kind = (into.kinds[index] = annotation ?? kindOfNumber(value, descriptor.summary.uses[index].isFactor));
       // Integers have no −0.
       into.values[index] = kind === 'f32' || kind === 'f64' ? value : value || 0;
       break;
@@ -250,7 +252,7 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
     made.sources.push(sourceOf(inputs[i], roots));
     const used = isUsed(descriptor, i);
     if (used || inputs[i].shape === 'object') checkGetters(descriptor.name, inputs[i], roots);
-    if (used) captureInput(descriptor.name, inputs[i], i, made.sources[i], made);
+    if (used) captureInput(descriptor, i, made.sources[i], made);
   }
   return made;
 }

@@ -2,9 +2,9 @@ import type { InputKind } from '../../../format/src/descriptor.js';
 import { isBeyondFloat32 } from '../../../format/src/float32.js';
 import type { Annotation } from '../../../format/src/tree/nodes.js';
 
-export function kindOfNumber(value: number): InputKind {
+export function kindOfNumber(value: number, isFactor?: boolean): InputKind {
   if ((value | 0) === value) return 'i32';
-  return Number.isSafeInteger(value) ? 'i64' : isBeyondFloat32(value) ? 'f64' : 'f32';
+  return Number.isSafeInteger(value) ? 'i64' : isBeyondFloat32(value, isFactor) ? 'f64' : 'f32';
 }
 
 export function fitsAnnotation(value: number, annotation: Annotation): boolean {

@@ -8,7 +8,7 @@ import { isFloat } from '../../ir/types.js';
 import { isRounding, operandType, type Cell } from '../flat.js';
 import { doubleRoots, findFamilies } from './doubles.js';
 import type { Graph } from './graph.js';
-import { findInexact } from './inexact.js';
+import { Inexact } from './inexact.js';
 import { inferTypes, type Typing } from './index.js';
 import { fixedKind } from './inputs.js';
 import { Need } from './needs.js';
@@ -30,12 +30,13 @@ function possibleKinds(input: Input): readonly InputKind[] {
 export class Conditions {
   readonly base: Typing;
   readonly origins: Origins;
+  /** For any kinds. */
+  readonly inexact: Inexact;
   /** When a typed array whose type is open holds doubles. */
   readonly anyDoublesIf: Tests;
   private readonly possible: readonly (readonly InputKind[])[];
   private readonly fractions: Tests[];
   private readonly fractionsUpstream: Tests[];
-  private readonly inexact: ReadonlySet<Cell>;
   private readonly unwrapped: Tests[];
   private readonly doubleFamilies = new Map<Cell, Tests>();
   private readonly family: (cell: Cell) => Cell;
@@ -80,10 +81,11 @@ export class Conditions {
     for (const cell of [...doubleRoots(graph, kinds, origins, this.base.sinks), ...this.base.unbounded])
       this.markDouble(cell, ALWAYS);
 
-    this.inexact = findInexact(
+    this.inexact = new Inexact(
       graph,
+      this.base.sinks,
       (cell) => origins.singleIf(cell) !== NEVER && this.doubleIf(cell) !== ALWAYS,
-      (cell) => this.base.isApproximate(cell) || this.fractionIf(cell) !== NEVER,
+      (cell) => this.base.inexact.has(cell) || this.fractionIf(cell) !== NEVER,
     );
 
     this.unwrapped = [...this.fractions];
@@ -111,7 +113,7 @@ export class Conditions {
 
   /** When, as a float32, it is one that was computed. */
   approximateIf(cell: Cell): Tests {
-    return this.base.isApproximate(cell) ? ALWAYS : this.inexact.has(cell) ? this.fromFractionIf(cell) : NEVER;
+    return this.base.inexact.has(cell) ? ALWAYS : this.inexact.has(cell) ? this.fromFractionIf(cell) : NEVER;
   }
 
   /** When a cell that is only cut for whole inputs has another use. */

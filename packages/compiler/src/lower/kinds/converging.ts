@@ -8,15 +8,17 @@ import type { Graph } from './graph.js';
 import { roundsResult } from './inexact.js';
 
 type Loop = Extract<Step, { kind: 'loop' }>;
-/** On all paths to a point: the booleans whose values are known, and `true` for each number that has been assigned. */
-type Known = Map<Cell, boolean> | undefined;
+/** On one path to a point: the booleans whose values are known, and `true` for each number that has been assigned. */
+type Known = Map<Cell, boolean>;
 
-function meet(paths: readonly Known[]): Known {
-  const [first, ...others] = paths.filter((known) => known !== undefined);
-  return first && new Map([...first].filter(([cell, value]) => others.every((known) => known.get(cell) === value)));
+/** More paths than this are merged into what they have in common. */
+const MOST_PATHS = 8;
+
+function merged([first, ...others]: readonly Known[]): Known {
+  return new Map([...first].filter(([cell, value]) => others.every((known) => known.get(cell) === value)));
 }
 
-function valueOf(cell: Cell, known: NonNullable<Known>): boolean | undefined {
+function valueOf(cell: Cell, known: Known): boolean | undefined {
   if (isLiteral(cell)) return cell.value !== 0;
   const [a, b] = cell.args.map((arg) => (isLiteral(arg) ? arg.value !== 0 : known.get(arg)));
   if (cell.op === 'copy') return a;
@@ -26,44 +28,62 @@ function valueOf(cell: Cell, known: NonNullable<Known>): boolean | undefined {
   return a === decisive || b === decisive ? decisive : a === b ? a : undefined;
 }
 
-/** What is known where the loop starts again, given the value of one test. Absent if it then always ends. */
-function atRepeat(loop: Loop, test?: Cell, outcome?: boolean): Known {
+/** The paths on which the loop starts again, given the outcome of one test. */
+function repeatingPaths(loop: Loop, test?: Cell, outcome?: boolean): Known[] {
   const jumps = new Map<Label, Known[]>();
-  function follow(steps: readonly Step[], start: Known): Known {
-    let known = start;
-    for (const step of steps) known &&= after(step, known);
-    return known;
+  function jumpsTo(label: Label): Known[] {
+    const paths = jumps.get(label) ?? [];
+    jumps.delete(label);
+    return paths;
   }
-  function after(step: Step, known: NonNullable<Known>): Known {
-    const set = (cell: Cell, value?: boolean): Known =>
-      value === undefined ? (known.delete(cell), known) : known.set(cell, value);
+  function follow(steps: readonly Step[], start: Known[]): Known[] {
+    let paths = start;
+    for (const step of steps) {
+      if (paths.length > 0) paths = after(step, paths.length > MOST_PATHS ? [merged(paths)] : paths);
+    }
+    return paths;
+  }
+  function after(step: Step, paths: Known[]): Known[] {
+    function set(cell: Cell, valueOn: (known: Known) => boolean | undefined): Known[] {
+      for (const known of paths) {
+        const value = valueOn(known);
+        if (value === undefined) known.delete(cell);
+        else known.set(cell, value);
+      }
+      return paths;
+    }
+    const copies = (): Known[] => paths.map((known) => new Map(known));
     switch (step.kind) {
       case 'define':
-        return step.cell.boolean ? set(step.cell, step.cell === test ? outcome : valueOf(step.cell, known)) : known;
+        if (!step.cell.boolean) return paths;
+        return set(step.cell, (known) => (step.cell === test ? outcome : valueOf(step.cell, known)));
       case 'assign':
-        return set(step.cell, !step.cell.boolean || (known.get(step.from) ?? valueOf(step.from, known)));
+        return set(step.cell, (known) => !step.cell.boolean || (known.get(step.from) ?? valueOf(step.from, known)));
       case 'if': {
-        const { condition } = step;
-        const side = (steps: Step[], value: boolean): Known =>
-          known.get(condition) === !value ? undefined : follow(steps, new Map(known).set(condition, value));
-        return meet([side(step.then, true), side(step.else, false)]);
+        const where = (value: boolean): Known[] =>
+          copies().flatMap((known) => (known.get(step.condition) === !value ? [] : known.set(step.condition, value)));
+        return [...follow(step.then, where(true)), ...follow(step.else, where(false))];
       }
       case 'block':
-        return meet([follow(step.body, known), ...(jumps.get(step.label) ?? [])]);
+        return [...follow(step.body, paths), ...jumpsTo(step.label)];
       case 'loop':
-        visitSteps([step], (inner) => inner.kind === 'assign' && inner.cell.boolean && known.delete(inner.cell));
-        follow(step.body, new Map(known));
-        return known;
+        visitSteps(
+          [step],
+          (inner) => inner.kind === 'assign' && inner.cell.boolean && set(inner.cell, () => undefined),
+        );
+        // Only for its jumps to the loops and blocks around it.
+        follow(step.body, copies());
+        return paths;
       case 'break':
       case 'continue':
         if (step.kind === 'continue' || step.label !== loop.label)
-          jumps.set(step.label, [...(jumps.get(step.label) ?? []), known]);
-        return undefined;
+          jumps.set(step.label, [...jumpsTo(step.label), ...paths]);
+        return [];
       default:
-        return known;
+        return paths;
     }
   }
-  return follow(loop.update, meet([follow(loop.body, new Map()), ...(jumps.get(loop.label) ?? [])]));
+  return follow(loop.update, [...follow(loop.body, [new Map()]), ...jumpsTo(loop.label)]);
 }
 
 class LoopFlow {
@@ -128,12 +148,13 @@ class LoopFlow {
   }
 
   private ends(test: Cell): boolean {
-    return !atRepeat(this.loop, test, false) || !atRepeat(this.loop, test, true);
+    return [false, true].some((outcome) => repeatingPaths(this.loop, test, outcome).length === 0);
   }
 
   private isCounted(): boolean {
-    const assignedAlways = atRepeat(this.loop);
-    if (!assignedAlways) return true;
+    const paths = repeatingPaths(this.loop);
+    if (paths.length === 0) return true;
+    const assignedAlways = merged(paths);
     const steps = (cell: Cell): boolean =>
       assignedAlways.has(cell) &&
       !this.mayBeSingle(cell) &&

@@ -52,7 +52,7 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
   return growth;
 }
 
-/** The variables and powers that must be doubles for it. */
+/** The variables that must be doubles for it. A power is checked instead, since engines disagree on its last bit. */
 export function findGreatVariables(typing: Typing): Cell[] {
   const { graph, widths } = typing;
   const mayPass = (cell: Cell): boolean => isRingOp(cell) && !contains(SAFE, widths.naturalRange(cell));
@@ -60,7 +60,7 @@ export function findGreatVariables(typing: Typing): Cell[] {
     widths.dividends.has(cell) && typing.isInteger(cell) && cell.args.some(mayPass);
   return graph.order.filter(
     (cell) =>
-      (cell.op === 'merge' || cell.op === '**') &&
+      cell.op === 'merge' &&
       !cell.annotation &&
       !graph.indexes.has(cell) &&
       (widths.growth(cell) === Growth.steep || takesGreatValue(cell)),

@@ -7,7 +7,7 @@ import { doubleRoots, findFamilies } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
 import { findGreatVariables, findRecomputable } from './great-integers.js';
 import { findGrowingProducts } from './growth.js';
-import { findBoundForIntegers, findInexact } from './inexact.js';
+import { Inexact } from './inexact.js';
 import { Need } from './needs.js';
 import { isTypeless, NEVER, precisionOf, type Origins } from './origins.js';
 import { contains, FLOAT_EXACT, includes } from './ranges.js';
@@ -23,6 +23,7 @@ export class Typing {
   readonly sorts: Sorts;
   readonly demands: Demands;
   readonly widths: Widths;
+  readonly inexact: Inexact;
   /** See `findRecomputable`. */
   readonly recomputable: ReadonlySet<Cell>;
   private readonly origins: Origins;
@@ -30,8 +31,6 @@ export class Typing {
   private readonly inDoubles: (cell: Cell) => boolean;
   private readonly forms: Uint8Array;
   private readonly blurred: Uint8Array;
-  private readonly inexact: ReadonlySet<Cell>;
-  private readonly boundForIntegers: ReadonlySet<Cell>;
 
   constructor(
     readonly graph: Graph,
@@ -60,8 +59,7 @@ export class Typing {
     this.blurred = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
     const isFloat = (cell: Cell): boolean => this.forms[cell.id] === Form.float;
-    this.inexact = findInexact(graph, isFloat, (cell) => sorts.of(cell) > Sort.extended);
-    this.boundForIntegers = findBoundForIntegers(graph, this.sinks);
+    this.inexact = new Inexact(graph, this.sinks, isFloat, (cell) => sorts.of(cell) > Sort.extended);
     this.recomputable = precisionOf(graph.program) === 'default' ? findRecomputable(this) : new Set();
   }
 
@@ -95,26 +93,10 @@ export class Typing {
     return this.blurred[cell.id] === 1;
   }
 
-  /** A float32 that was computed. Past 2^24 it has lost whole units. */
-  isApproximate(cell: Cell): boolean {
-    return this.inexact.has(cell);
-  }
-
-  /** A remainder of such a float, whose digits are wanted. */
-  dividesApproximate(cell: Cell): boolean {
-    return cell.op === '%' && this.boundForIntegers.has(cell) && this.isApproximate(cell.args[0]);
-  }
-
-  /** A sum of such floats, whose digits are wanted. */
+  /** A sum of computed float32s, whose digits are wanted. */
   mayCancel(cell: Cell): boolean {
-    if ((cell.op !== '+' && cell.op !== '-') || !this.isApproximate(cell)) return false;
-    if (this.sorts.of(cell) === Sort.scaled) return this.demands.reachesCut(cell);
-    // A check on a running total would fix the order of its terms.
-    const isTotal = (arg: Cell): boolean => arg.op === 'copy' && this.graph.carried.has(arg.args[0]);
-    const isSmall = (arg: Cell): boolean => isLiteral(arg) && Math.abs(arg.value) < 2 ** 16;
-    const { args } = cell;
-    const isWanted = this.boundForIntegers.has(cell) && args.some((arg) => this.isApproximate(arg));
-    return isWanted && !args.some((arg) => isTotal(arg) || isSmall(arg));
+    const ofWholes = (cell.op === '+' || cell.op === '-') && this.sorts.of(cell) === Sort.scaled;
+    return ofWholes ? this.inexact.has(cell) && this.demands.reachesCut(cell) : this.inexact.mayCancel(cell);
   }
 
   /** A power of what may be negative, to a whole exponent that a float32 may not hold. */

@@ -23,7 +23,7 @@ export function roundsResult(cell: Cell): boolean {
 }
 
 /** The cells that hold a rounded result, unless the source asked for the rounding. */
-export function findInexact(graph: Graph, isFloat: (cell: Cell) => boolean, rounds = isFloat): Set<Cell> {
+function findInexact(graph: Graph, isFloat: (cell: Cell) => boolean, rounds = isFloat): Set<Cell> {
   const found = new Set<Cell>();
   graph.forward((cell) => {
     if (found.has(cell) || cell.annotation || !isFloat(cell)) return false;
@@ -33,8 +33,47 @@ export function findInexact(graph: Graph, isFloat: (cell: Cell) => boolean, roun
   return found;
 }
 
+/** Where inexact float32s need a check before their last step to an integer, which has one of its own. */
+export class Inexact {
+  private readonly cells: ReadonlySet<Cell>;
+  private readonly bound: ReadonlySet<Cell>;
+
+  constructor(
+    private readonly graph: Graph,
+    sinks: readonly Sink[],
+    isFloat: (cell: Cell) => boolean,
+    rounds: (cell: Cell) => boolean,
+  ) {
+    this.cells = findInexact(graph, isFloat, rounds);
+    this.bound = findBoundForIntegers(graph, sinks);
+  }
+
+  has(cell: Cell): boolean {
+    return this.cells.has(cell);
+  }
+
+  isBoundForInteger(cell: Cell): boolean {
+    return this.bound.has(cell);
+  }
+
+  /** A remainder of one, which looks small enough to be exact. */
+  isRemainder(cell: Cell): boolean {
+    return cell.op === '%' && this.bound.has(cell) && this.has(cell.args[0]);
+  }
+
+  /** A sum that may look so too. */
+  mayCancel(cell: Cell): boolean {
+    const { op, args } = cell;
+    if ((op !== '+' && op !== '-') || !this.has(cell) || !this.bound.has(cell)) return false;
+    // A check on a running total would fix the order of its terms.
+    const isTotal = (arg: Cell): boolean => arg.op === 'copy' && this.graph.carried.has(arg.args[0]);
+    const isSmall = (arg: Cell): boolean => isLiteral(arg) && Math.abs(arg.value) < GREAT_FACTOR;
+    return args.some((arg) => this.has(arg)) && !args.some((arg) => isTotal(arg) || isSmall(arg));
+  }
+}
+
 /** The cells that become integers, and the terms, factors and choices that they are made of. */
-export function findBoundForIntegers(graph: Graph, sinks: readonly Sink[]): Set<Cell> {
+function findBoundForIntegers(graph: Graph, sinks: readonly Sink[]): Set<Cell> {
   const takesIntegers = (cell: Cell): boolean =>
     isBitwise(cell) || cell.op === 'index' || cell.annotation === 'i32' || cell.annotation === 'u32';
   const ends = [

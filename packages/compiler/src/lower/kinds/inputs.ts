@@ -1,5 +1,6 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
+import { isBeyondFloat32 } from '../../../../format/src/float32.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isArithmetic, isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
@@ -61,8 +62,12 @@ export function guessKinds(graph: Graph): LikelyKinds {
   const startsWhole = (input: Input): boolean => input.shape === 'number' && input.initial !== undefined;
   const isWhole = (id: number): boolean => !alsoWhole[id] && (counts.has(id) || startsWhole(inputs[id]));
   const ofLists = precisionOf(graph.program) === 'default' ? 'f64' : 'f32';
-  const ofFractions = (id: number): InputKind => (inputs[id].shape === 'number' ? 'f32' : ofLists);
-  return { kinds: declared.map((kind, id) => kind ?? (isWhole(id) ? 'i32' : ofFractions(id))), alsoWhole };
+  const likeliest = (input: Input, id: number): InputKind => {
+    const kind = declared[id] ?? (isWhole(id) ? 'i32' : input.shape === 'number' ? 'f32' : ofLists);
+    const isOpenFraction = input.shape === 'number' && !input.annotation && declared[id] === 'f32';
+    return isOpenFraction && isBeyondFloat32(input.initial!, usesOf(graph)[id].isFactor) ? 'f64' : kind;
+  };
+  return { kinds: inputs.map(likeliest), alsoWhole };
 }
 
 const usesByGraph = new WeakMap<Graph, InputUse[]>();
@@ -80,6 +85,7 @@ function findUses(graph: Graph): InputUse[] {
   for (const cell of cells) {
     const input = cell.input ?? cell.array?.input;
     if (input !== undefined) uses[input].used = true;
+    if (input !== undefined && sorts.origins.factors.has(cell)) uses[input].isFactor = true;
   }
   visitSteps(steps, (step) => {
     if ((step.kind !== 'load' && step.kind !== 'store' && step.kind !== 'atomic') || step.array.input === undefined)

@@ -36,6 +36,8 @@ export function hasOwnKind(cell: Cell): boolean {
 const when = (holds: boolean): Tests => (holds ? ALWAYS : NEVER);
 
 export class Origins {
+  /** By default, and in a kernel that may have float32s: the literals and scalar inputs that multiply or divide. */
+  readonly factors: ReadonlySet<Cell> = new Set();
   private readonly singles: Tests[];
   private readonly doubles: Tests[];
 
@@ -47,6 +49,7 @@ export class Origins {
     const { cells } = graph.program;
     if (precision === 'default') {
       this.singles = cells.map((cell) => this.own(cell, 'f32'));
+      if (cells.some(mayBeFloat32)) this.factors = findFactors(graph);
       this.doubles = cells.map((cell) => this.own(cell, 'f64') | this.beyondFloat32(cell) | when(isList(cell)));
       spread(graph, this.singles, (cell) => !hasOwnKind(cell));
       spread(graph, this.doubles, (cell) => !hasOwnKind(cell) && cell.op !== 'fround');
@@ -81,7 +84,9 @@ export class Origins {
   /** When a literal or a scalar input lies outside float32's normal range. */
   beyondFloat32(cell: Cell): Tests {
     if (!isTypeless(cell) || cell.boolean) return NEVER;
-    return cell.input === undefined ? when(isBeyondFloat32(cell.value!)) : this.inputIs(cell.input, 'f64');
+    return cell.input === undefined
+      ? when(isBeyondFloat32(cell.value!, this.factors.has(cell)))
+      : this.inputIs(cell.input, 'f64');
   }
 
   private own({ annotation, op, array }: Cell, kind: 'f32' | 'f64'): Tests {
@@ -89,6 +94,15 @@ export class Origins {
     const { elements, input } = array!;
     return elements.length === 1 ? when(elements[0] === kind) : this.inputIs(input!, kind);
   }
+}
+
+const mayBeFloat32 = ({ op, annotation, array }: Cell): boolean =>
+  op === 'element' ? array!.elements.includes('f32') : annotation === 'f32' && op !== 'random';
+
+function findFactors(graph: Graph): Set<Cell> {
+  const operands = graph.order.flatMap(({ op, args }) => (op === '*' || op === '/' || op === '**' ? args : []));
+  const passes = ({ op, array }: Cell): boolean => op === 'copy' || op === 'neg' || array?.space === 'constant';
+  return new Set([...graph.upstream(operands, passes)].filter(isTypeless));
 }
 
 const isList = ({ op, array, annotation, boolean }: Cell): boolean =>

@@ -84,7 +84,7 @@ export class GeneralRules implements NumberRules {
       args.map((arg) => double(isRounding(cell) ? this.exact(arg, cell) : this.taken(arg, cell)));
     const keepsDigits =
       isChoice(cell) || isRounding(cell) || name === '%' || name === 'neg' || name === 'abs' || name === 'sign';
-    if (this.conditions.base.dividesApproximate(cell)) this.guardDigits(args[0], this.raw(args[0]));
+    if (this.conditions.inexact.isRemainder(cell)) this.guardDigits(args[0], this.raw(args[0]));
     const inDoubles = (): Expr => this.asInteger(cell, operands());
     return keepsDigits ? inDoubles() : choose(this.rounds(cell), () => this.inFloats(cell), inDoubles);
   }
@@ -160,7 +160,7 @@ export class GeneralRules implements NumberRules {
       const isOdd = op('eq', op('rem', exponent, constant('f64', 2)), constant('f64', 1));
       return writer.signedPower(result, operands[0], op('and', op('gt', exponent, constant('f64', 2 ** 24)), isOdd));
     }
-    if (!conditions.base.mayCancel(cell)) return result;
+    if (!conditions.base.mayCancel(cell) && !conditions.inexact.mayCancel(cell)) return result;
     const sum = writer.keep(result);
     writer.guardCancellation(operands[0], sum, not(this.isSingle(cell)));
     return sum;
@@ -200,9 +200,11 @@ export class GeneralRules implements NumberRules {
   }
 
   private taken(cell: Cell, user: Cell): Expr {
-    const { base } = this.conditions;
+    const { base, inexact } = this.conditions;
     if (!base.isInteger(user)) return this.operand(cell, user);
-    return base.isApproximate(cell) ? this.wanted(cell) : this.exact(cell, user);
+    // A rounded float enters integer arithmetic.
+    const enters = inexact.has(cell) && !inexact.has(user) && inexact.isBoundForInteger(user);
+    return enters || base.inexact.has(cell) ? this.wanted(cell) : this.exact(cell, user);
   }
 
   /** A number on its way to becoming an integer. */

@@ -116,7 +116,7 @@ export class KnownRules implements NumberRules {
   }
 
   private guardDigits(cell: Cell): void {
-    if (this.typing.isApproximate(cell)) this.writer.guardDigits(this.value(cell));
+    if (this.typing.inexact.has(cell)) this.writer.guardDigits(this.value(cell));
   }
 
   /** Whether a float32 would silently round an integer whose digits are wanted. */
@@ -140,14 +140,18 @@ export class KnownRules implements NumberRules {
       writer.guardCancellation(a, sum);
       return sum;
     }
-    if (this.typing.dividesApproximate(cell)) writer.guardDigits(a);
+    if (this.typing.inexact.isRemainder(cell)) writer.guardDigits(a);
     const rounded = cell.args.filter((arg) => this.losesDigits(arg, cell));
     if (rounded.length === 0 || (cell.op !== '%' && cell.op !== 'min' && cell.op !== 'max')) return result;
     const kept = read(writer.declare('', result));
     for (const arg of rounded) {
       const small = within(this.value(arg), FLOAT_EXACT);
-      // A minimum or a maximum loses nothing where it picks the other operand.
-      writer.check(cell.op === '%' ? small : op('or', small, op('ne', kept, this.float(arg, type))), LOST_DIGITS);
+      // A minimum or a maximum loses nothing where it picks the other operand, nor a remainder by 2^40.
+      const isHarmless =
+        cell.op !== '%'
+          ? op('ne', kept, this.float(arg, type))
+          : isTypeless(arg) && op('eq', convert(this.leaf(arg, type), 'i64'), convert(this.value(arg), 'i64'));
+      writer.check(isHarmless ? op('or', small, isHarmless) : small, LOST_DIGITS);
     }
     return kept;
   }
