@@ -22,8 +22,8 @@ const layers = [
   ),
   forbid(
     inPackage('runtime'),
-    '/tools/src/|/compiler/src/(?!targets/\\w+/entry\\.js$)',
-    "The runtime reaches the compiler only through a target's entry.",
+    '/tools/src/|/compiler/src/(?!(targets/\\w+|analysis/sharing)/entry\\.js$)',
+    'The runtime reaches the compiler only through an entry.',
   ),
 ];
 

@@ -1,6 +1,5 @@
 import type { Kernel } from 'runwide';
 import { describe, expect, test } from 'vitest';
-import { sharedWrites } from '../../packages/compiler/src/analysis/shared-writes.js';
 import { printKernel } from '../../packages/compiler/src/ir/print.js';
 import { visitAccesses } from '../../packages/compiler/src/ir/walk.js';
 import { evaluateFormulas } from '../../packages/format/src/formula.js';
@@ -105,29 +104,4 @@ describe('costs', () => {
     expect(dataDependent).toBe(true);
     expect(accesses).toBe(12);
   });
-});
-
-test('a shared write is one that all items make to one element, with no guard on the ids', () => {
-  class Writes extends Arrays {
-    sum = new Float32Array(1);
-    count = new Int32Array(1);
-    best = new Float32Array(1);
-    last = new Float32Array(1);
-    found = new Int32Array(1);
-    run() {
-      const i = this.getGlobalId();
-      this.sum[0] += this.a[i];
-      if (this.a[i] > 0) this.count[0]++;
-      if (this.a[i] > this.best[0]) this.best[0] = this.a[i];
-      this.last[this.radius] = this.a[i];
-
-      if (this.a[i] === 7) this.found[0] = 1;
-      this.out[i] += 1;
-      if (Atomics.add(this.indexes, 0, 1) === 0) this.table[1] += 1;
-      if (i > 0) return;
-      this.table[0] += 1;
-    }
-  }
-  const problems = sharedWrites(planned(new Writes(), LINE).lowered);
-  expect(problems.map(({ subject }) => subject)).toEqual(['sum', 'count', 'best', 'last']);
 });

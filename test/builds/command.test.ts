@@ -9,7 +9,7 @@ const CLI = join(checkout, 'dist/cli.js');
 const SUM = `import { Kernel } from 'runwide';
 export class Sum extends Kernel {
   total = new Float32Array(1);
-  run() { this.total[0] += this.getGlobalId(); }
+  run() { this.total[0] = this.total[0] / 2 + this.getGlobalId(); }
 }`;
 
 describe('runwide/register', () => {

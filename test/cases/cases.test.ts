@@ -7,6 +7,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { useWatchedDevice } from '../gpu/device.js';
 import { backends, expectClose, hasGpu, runAsJavaScript } from '../support/index.js';
 import * as buffers from './buffers.js';
+import * as conflicts from './conflicts.js';
 import * as control from './control.js';
 import * as converging from './converging.js';
 import * as doubles from './doubles.js';
@@ -17,6 +18,7 @@ import * as numbers from './numbers.js';
 import * as ordinaryNumbers from './ordinary-numbers.js';
 import * as precision from './precision.js';
 import * as resident from './resident.js';
+import * as totals from './totals.js';
 import * as values from './values.js';
 
 interface Case {
@@ -51,6 +53,7 @@ function describeCases(backend: Backend | 'auto') {
   describe.each(
     Object.entries({
       buffers,
+      conflicts,
       control,
       converging,
       doubles,
@@ -61,6 +64,7 @@ function describeCases(backend: Backend | 'auto') {
       ordinaryNumbers,
       precision,
       resident,
+      totals,
       values,
     }),
   )('%s', (_, cases) => {

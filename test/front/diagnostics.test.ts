@@ -77,7 +77,7 @@ const REFUSALS: [finding: string, Parts][] = [
   ['RW313 this.points[i]', { members: 'points = [{ x: 1 }];', run: 'this.points[i] = { x: i };' }],
   ['RW310 this.getGlobalId(3 as 0)', { run: 'this.getGlobalId(3 as 0);' }],
   ['RW311 new Float32Array(1e6)', { run: 'new Float32Array(1e6);' }],
-  ['RW401 this.out[0]', { run: 'this.out[0] += i;' }],
+  ['RW401 this.out[0]', { run: 'this.out[0] = this.out[0] * 2 + i;' }],
 ];
 
 test.each(REFUSALS)('%s', (finding, parts) => {
@@ -117,9 +117,9 @@ test('a diagnostic has a code frame, the call chain and a fix', () => {
   ]);
 });
 
-test('an update that every item makes is a warning that names atomicAdd', () => {
-  const { diagnostics, kernels } = compile(sourceOf({ run: 'this.out[0] += i;' }));
-  expect(diagnostics).toMatchObject([{ severity: 'warning', fix: expect.stringContaining('atomicAdd') }]);
+test('items that depend on each other get a warning that says what will happen', () => {
+  const { diagnostics, kernels } = compile(sourceOf({ run: 'this.out[i + 1] = this.out[i];' }));
+  expect(diagnostics).toMatchObject([{ severity: 'warning', message: expect.stringMatching(/in order.*`race`/) }]);
   expect(kernels).toHaveLength(1);
 });
 
@@ -127,6 +127,8 @@ test.each<[string, Parts]>([
   ['code that run() never reaches', { members: 'async describe() { throw new Error(`${await this.out}`); }' }],
   ['a branch that a constant switches off', { before: 'const DEBUG = false;', run: "if (DEBUG) console.table('x');" }],
   ['an element that one item updates', { run: 'if (i === 0) this.out[0] += 1;' }],
+  ['a total', { run: 'this.out[0] += i; if (i > this.out[1]) this.out[1] = i;' }],
+  ['a kernel for one item', { run: 'for (let j = 1; j < 4; j++) this.out[j] += this.out[j - 1];' }],
   ['text in a log', { run: 'console.log(`item ${i}:`, this.out[i]);' }],
 ])('%s is no fault', (_, parts) => {
   expect(findingsIn(sourceOf(parts))).toEqual([]);

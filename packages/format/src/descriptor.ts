@@ -3,6 +3,7 @@
  * that returns it. Published libraries carry descriptors, so a runtime must open every earlier version.
  */
 import type { JsProgram } from './contracts/js.js';
+import type { SharingSummary, Treatment } from './contracts/sharing.js';
 import type { FormulaStep } from './formula.js';
 import type { ElementType, Input, TreeOptions } from './tree/nodes.js';
 
@@ -26,6 +27,8 @@ export interface ConvertedDescriptor {
   js: JsProgram;
   /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
   shader?: string;
+  /** Never stored. The runtime derives a descriptor for the calls whose shared elements need other code. */
+  treated?: { original: ConvertedDescriptor; treatment: Treatment };
 }
 
 /** A kernel that the build refused. It runs as plain JavaScript. */
@@ -61,6 +64,8 @@ export interface Summary {
   usesAtomics: boolean;
   logs: boolean;
   cost: CostFormulas;
+  /** Without it, as in version 1, each call asks the compiler. */
+  sharing?: SharingSummary;
   expects?: Expectation[];
 }
 

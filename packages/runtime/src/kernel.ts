@@ -4,10 +4,10 @@ import { refuseCall } from './call/refused-call.js';
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
 import { instanceOf } from './instance.js';
-import type { ExecuteOptions, Explanation, KernelOptions, ProfileInfo, Report } from './types.js';
+import type { ExecuteOptions, Explanation, KernelOptions, NumberArray, ProfileInfo, Report } from './types.js';
 
 type Dimension = 0 | 1 | 2;
-type AtomicArray = Int32Array | Uint32Array | Float32Array;
+type AtomicArray = NumberArray;
 
 function refuseBarrier(): never {
   throw new KernelError('unsupported', 'A barrier needs a compiled kernel, and this one runs as plain JavaScript.');

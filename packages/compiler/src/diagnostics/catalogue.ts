@@ -123,7 +123,7 @@ const PROBLEMS = {
   'writes-host': {
     code: 'RW303',
     message: (name) => `A kernel cannot assign to \`${name}\`: all items share it, and run at the same time.`,
-    fix: 'Use a local variable. For a result, write to an array; for a total, use this.atomicAdd(this.total, 0, x).',
+    fix: 'Use a local variable. For a result, write to an array; for a total, add to an element, as in this.total[0] += x.',
   },
   'unknown-callee': {
     code: 'RW304',
@@ -172,8 +172,9 @@ const PROBLEMS = {
   },
   'shared-write': {
     code: 'RW401',
-    message: (name) => `Every item updates the same element of \`${name}\` at the same time, so updates will be lost.`,
-    fix: 'Use this.atomicAdd(array, index, value), atomicMin or atomicMax, or give each item its own element. Make a scratch array inside run().',
+    message: (conflict) =>
+      `${conflict}. So 'auto' and 'js' will run the items in order, on one thread, and 'gpu' and 'wasm' will reject with \`race\`.`,
+    fix: 'Give each item its own element, or read from one array and write to another. Make a scratch array inside run().',
     advisory: true,
   },
 } as const satisfies Record<ProblemReason, CatalogueEntry>;

@@ -6,12 +6,14 @@ import { needsUserGroups } from '../ir/ids.js';
 import type { BuiltinName } from '../ir/nodes.js';
 import { someStmt, visitExprs } from '../ir/walk.js';
 import { expand } from '../lower/expand/index.js';
-import { inputUses, likelyKinds, lower } from '../lower/index.js';
+import { inputUses } from '../lower/index.js';
+import { likelySharing } from '../lower/likely.js';
 
 const GROUP_BUILTINS: readonly BuiltinName[] = ['localId', 'localSize', 'groupId', 'numGroups'];
 
 export function summarise(tree: KernelTree): Summary {
-  const kernel = lower(tree, likelyKinds(tree).kinds);
+  const sharing = likelySharing(tree);
+  const kernel = sharing.kernel();
   const { body } = kernel;
   const expects = [...expand({ ...tree, tree }).expectations];
   let usesGroupIds = false;
@@ -28,6 +30,7 @@ export function summarise(tree: KernelTree): Summary {
     usesAtomics: someStmt(body, ({ kind }) => kind === 'atomic'),
     logs: someStmt(body, ({ kind }) => kind === 'log'),
     cost: estimateCost(kernel),
+    sharing: sharing.summary(),
     ...(expects.length > 0 && { expects }),
   };
 }

@@ -4,7 +4,7 @@
  */
 import type { InputKind, InputUse } from '../../../format/src/descriptor.js';
 import type { KernelTree, LibraryTree } from '../../../format/src/tree/nodes.js';
-import { sharedWrites } from '../analysis/shared-writes.js';
+import { sharingOf } from '../analysis/sharing/index.js';
 import type { IrFunction, IrKernel, Type } from '../ir/nodes.js';
 import { simplify, simplifyFunction } from '../simplify/index.js';
 import { expand } from './expand/index.js';
@@ -40,7 +40,12 @@ function writeForKinds(graph: Graph, kinds: readonly InputKind[]): TypedBody {
 /** The other functions here need a tree that has none, warnings apart. */
 export function findProblems(tree: KernelTree): Problem[] {
   const { problems } = expanded(tree).graph.program;
-  return problems.length > 0 ? [...problems] : sharedWrites(lower(tree, likelyKinds(tree).kinds));
+  if (problems.length > 0) return [...problems];
+  const conflict = sharingOf(lower(tree, likelyKinds(tree).kinds), tree.inputs).evidentConflict();
+  if (!conflict) return [];
+  const { write, other } = conflict;
+  const subject = `One item writes an element of \`${write.array}\` here, and another ${other.writes ? 'writes' : 'reads'} it on line ${other.site.line}`;
+  return [{ reason: 'shared-write', subject, site: write.site }];
 }
 
 export function likelyKinds(tree: KernelTree): LikelyKinds {

@@ -26,7 +26,7 @@ export type ProblemReason =
   | 'bad-argument'
   /** `subject` is a sentence that names the limit that was passed. */
   | 'too-large'
-  /** A warning: every item updates one element of `subject` without an atomic. */
+  /** A warning: items depend on each other. `subject` is a sentence that says where. */
   | 'shared-write';
 
 export interface Problem {

@@ -1,9 +1,9 @@
 /** A kernel, lowered and analysed for the kinds of a call's inputs. The compiling back ends share the work. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
-import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { Plan } from '../analysis/plan.js';
+import { sharingOf } from '../analysis/sharing/index.js';
 import type { IrKernel } from '../ir/nodes.js';
-import { lower } from '../lower/index.js';
+import { lowerStored } from '../lower/stored.js';
 
 export interface Planned {
   readonly kernel: IrKernel;
@@ -18,8 +18,9 @@ export function plannedFor(descriptor: ConvertedDescriptor, kinds: readonly Inpu
   known.set(descriptor, byKinds);
   const key = kinds.join();
   if (!byKinds.has(key)) {
-    const { tree, inputs, options } = descriptor;
-    const kernel = lower({ ...(JSON.parse(tree) as KernelTree), inputs, options }, kinds);
+    const { original = descriptor, treatment } = descriptor.treated ?? {};
+    const lowered = lowerStored(original, kinds.slice(0, original.inputs.length));
+    const kernel = sharingOf(lowered, original.inputs).kernel(treatment);
     byKinds.set(key, { kernel, plan: new Plan(kernel) });
   }
   return byKinds.get(key)!;

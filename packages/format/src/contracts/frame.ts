@@ -4,6 +4,7 @@
  * Each thread has a frame. It starts with slots, each a double, and the program's constants follow them.
  * All but its header is copied from a template, of which a job has one for each stage in flight.
  */
+import type { ElementType } from '../tree/nodes.js';
 
 /** Indexes of a frame's slots. Those marked as triples take one for each dimension. */
 export const SLOT = {
@@ -101,4 +102,9 @@ export const CELL_BYTES = 4;
 
 export function alignUp(bytes: number, alignment: number): number {
   return Math.ceil(bytes / alignment) * alignment;
+}
+
+/** What a thread's own copy of a reduced array holds. Sums of float32 would lose digits, and sums of clamped bytes their sign. */
+export function copyElement(element: ElementType, merge: string): ElementType {
+  return merge === 'add' && (element === 'f32' || element === 'u8c') ? 'f64' : element;
 }

@@ -28,6 +28,8 @@ export interface LikelyBody {
   /** It lacks the checks that these formulas prove, so it may run only where the step `holds` gives 1. */
   steps: FormulaStep[];
   holds: number;
+  /** It finishes each item before it starts the next. Version 1 does not say. */
+  inOrder?: boolean;
 }
 
 /** A `Site`. `file` is an index into `files`, and `caller` one into `places`. */
@@ -64,6 +66,8 @@ export interface JsPart {
   readonly end: Triple;
   readonly pass: number;
   readonly seed: number;
+  /** By input, for the body to fill: what rounding has dropped from each float32 total. It starts each pass empty. */
+  readonly carries: JsArray[];
   /** Present for a kernel that logs. */
   readonly logs: JsLogs | undefined;
   /** Present under `debug`, which also turns `debugger` statements on. */

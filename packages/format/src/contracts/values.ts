@@ -16,5 +16,7 @@ export interface Site {
 export type Fault =
   | { readonly code: 'out-of-bounds'; readonly array: string }
   | { readonly code: 'divergent-barrier' }
+  /** Another item touches the element, perhaps at `other`. Without that, a total has an operand for which order matters. */
+  | { readonly code: 'race'; readonly array: string; readonly other?: Site }
   /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
   | { readonly code: 'overflow'; readonly what: string };

@@ -37,8 +37,8 @@ export interface Circumstances {
 }
 
 /** A pass must end before the next begins, and log lines are ordered and capped by the call. */
-export function canSlice({ launch, descriptor }: RuntimeCall): boolean {
-  return launch.passes === 1 && !descriptor.summary.logs;
+export function canSlice({ launch, descriptor, sharing }: RuntimeCall): boolean {
+  return launch.passes === 1 && !sharing?.inOrder && !descriptor.summary.logs;
 }
 
 export function quotesFor(

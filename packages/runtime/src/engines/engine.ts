@@ -1,4 +1,5 @@
 /** The contract between the call queue and the back ends. */
+import type { Accumulated } from '../../../format/src/contracts/sharing.js';
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { Launch } from '../../../format/src/formula.js';
 import type { Capture } from '../call/capture.js';
@@ -27,6 +28,8 @@ export interface Call {
   readonly localSizeGiven: boolean;
   /** Two arrays that trade places after each pass, in every input that holds one. The result ends in the first. */
   readonly swap?: readonly [NumberArray, NumberArray];
+  /** Set where items may meet in an element. */
+  readonly sharing?: Sharing;
   /** A `u32`. */
   readonly seed: number;
   readonly signal?: AbortSignal;
@@ -36,6 +39,16 @@ export interface Call {
   readonly profile: ProfileInfo[];
   /** The engine may append remarks for the report's reason, such as "streamed in 12 chunks". */
   readonly notes: string[];
+}
+
+export interface Sharing {
+  /** Their order may show, so one thread must take them as the range counts them, and the call may not be sliced. */
+  readonly inOrder: boolean;
+  readonly totals: readonly Accumulated[];
+  /** Runs the call with its checks, on an engine that runs items at once. */
+  readonly runChecked?: (engine: Engine, call: Call) => Promise<void>;
+  /** The call with its checks, as a batch gives it to the GPU. */
+  readonly inBatch?: Call;
 }
 
 export interface Engine {

@@ -29,6 +29,17 @@ export function faultError({ fault, site, item, size, index, length }: FaultRepo
       const [what, cure = USUAL_CURE] = fault.what.split('. ');
       return errorAt(site, fault.code, `Overflow: ${what} ${where}. ${cure}`, { item: ids });
     }
+    case 'race': {
+      const element = `${fault.array}[${index ?? '…'}]`;
+      const rival = fault.other
+        ? `another item touches it at ${describeSite(fault.other)}, and one of them changes it`
+        : 'its operand is NaN or out of range, so the order of the items matters';
+      return errorAt(site, fault.code, `Race on ${element} ${where}: ${rival}.`, {
+        array: fault.array,
+        index,
+        item: ids,
+      });
+    }
     case 'divergent-barrier': {
       const message =
         `Only some items of a group reach the barrier at ${describeSite(site)}, in the group of ${describeItem(ids)}. ` +

@@ -4,6 +4,7 @@ import { checkCanContinue, residentsUsed, residentsWritten, type RuntimeCall } f
 import type { GpuEngine } from '../choice/hooks.js';
 import { KernelError } from '../errors.js';
 import { bringToHost, namingLostData } from '../memory/transfer.js';
+import { loadedSharing } from '../sharing/load.js';
 import type { Backend } from '../types.js';
 import type { Engine } from './engine.js';
 import { jsEngine } from './js/index.js';
@@ -36,6 +37,7 @@ export function loadGpuEngine(): Promise<GpuEngine> {
 
 export function releaseFromEngines(owner: object): void {
   for (const engine of Object.values(loaded)) engine.release?.(owner);
+  loadedSharing()?.forgetStamps(owner);
 }
 
 /** Whether a back end has paid for its set-up, and with a descriptor, for compiling that kernel. */
@@ -81,6 +83,7 @@ function runOnCpu(engine: Engine, call: RuntimeCall): Promise<void> | undefined 
 
 /** Moves resident data to where the engine needs it, and runs the call. Gives no promise if it has finished. */
 export function runOn(engine: Engine, call: RuntimeCall): Promise<void> | undefined {
+  if (call.sharing?.runChecked && engine.name !== 'js') return call.sharing.runChecked(engine, call);
   if (engine.name === 'gpu') return runOnGpu(engine, call);
   const residents = residentsUsed(call);
   if (residents.length === 0) return engine.run(call);

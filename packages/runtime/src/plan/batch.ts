@@ -14,6 +14,8 @@ import { remainderOf, type KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { namingLostData } from '../memory/transfer.js';
 import { outcomeOf, type Outcome } from '../queue/task.js';
+import { isIndependent } from '../sharing/independent.js';
+import { loadedSharing } from '../sharing/load.js';
 
 /** Bounds the memory that a batch takes, and how long its first call waits for its result. */
 const MAX_CALLS = 4096;
@@ -52,8 +54,10 @@ export class Batch {
   }
 
   /** Gives whether the call belongs on the GPU and has joined. */
-  add(call: RuntimeCall, options: Options): boolean {
+  add(given: RuntimeCall, options: Options): boolean {
     if (this.size === MAX_CALLS) return false;
+    const call = isIndependent(given) ? given : loadedSharing()?.forBatch(given, options);
+    if (!call) return false;
     const decision = options.backend === 'auto' ? this.#decide(call) : undefined;
     if (!decision && options.backend !== 'gpu') return false;
     this.#members.push({ call, decision, reason: decision?.reason ?? reasonForNamed(options) });
@@ -70,7 +74,9 @@ export class Batch {
     const calls = this.#members.map(({ call }) => call);
     const engine = await loadEngine('gpu');
     const start = performance.now();
-    const errors = await engine.runBatch!(calls).catch((error: Error) => calls.map(() => error));
+    const errors = await engine.runBatch!(calls.map((call) => call.sharing?.inBatch ?? call)).catch((error: Error) =>
+      calls.map(() => error),
+    );
     this.#members.length = errors.length;
     if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(performance.now() - start);
     const outcomes = this.#members.map(({ call, reason }, i): Outcome => {

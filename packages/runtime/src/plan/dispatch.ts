@@ -5,6 +5,8 @@ import { reasonForNamed, reportOf } from '../call/report.js';
 import { isSmall, TOO_LITTLE_WORK } from '../choice/small.js';
 import { loadedEngine, loadEngine, markPrepared, runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
+import { isIndependent } from '../sharing/independent.js';
+import { loadedSharing, loadSharing } from '../sharing/load.js';
 import type { Backend, Report } from '../types.js';
 
 type Placement = typeof import('./placement.js');
@@ -40,6 +42,15 @@ function finishNamed(backend: Backend, call: RuntimeCall, reason: string): Repor
 }
 
 export function dispatch(call: RuntimeCall, options: Options): Report | Promise<Report> {
+  // `debug` must be told which stores are totals.
+  const hasTotals = options.backend === 'debug' && call.descriptor.summary.sharing?.hasTotals;
+  if (!hasTotals && isIndependent(call)) return place(call, options);
+  const sharing = loadedSharing();
+  if (sharing) return sharing.dispatchShared(call, options, place);
+  return loadSharing().then(({ dispatchShared }) => (checkCanContinue(call), dispatchShared(call, options, place)));
+}
+
+function place(call: RuntimeCall, options: Options): Report | Promise<Report> {
   if (options.backend !== 'auto') return runNamed(options.backend, call, reasonForNamed(options));
   if (!isSmall(call)) return placement ? placement.runAuto(call) : loadPlacement().then(({ runAuto }) => runAuto(call));
   const running = runOn(jsEngine, call);

@@ -4,7 +4,8 @@ import { Plan } from '../../../compiler/src/analysis/plan.js';
 import type { IrKernel } from '../../../compiler/src/ir/nodes.js';
 import { printKernel } from '../../../compiler/src/ir/print.js';
 import { visitExprs } from '../../../compiler/src/ir/walk.js';
-import { likelyKinds, lower } from '../../../compiler/src/lower/index.js';
+import { likelyKinds } from '../../../compiler/src/lower/index.js';
+import { likelyKernel } from '../../../compiler/src/lower/likely.js';
 import { compileWgsl } from '../../../compiler/src/targets/wgsl/index.js';
 import { arrayFacts, shapeOf } from '../../../format/src/contracts/schedule.js';
 import type { Layout, WgslRequest } from '../../../format/src/contracts/wgsl.js';
@@ -84,7 +85,7 @@ function bindingsOf({ bindings }: Layout): Shader['bindings'] {
 }
 
 export function listIr(tree: KernelTree): string {
-  return printKernel(lower(tree, likelyKinds(tree).kinds));
+  return printKernel(likelyKernel(tree));
 }
 
 export async function listWgsl(tree: KernelTree, { uses }: Summary, options: ShaderOptions): Promise<Shader> {
@@ -94,7 +95,7 @@ export async function listWgsl(tree: KernelTree, { uses }: Summary, options: Sha
   const kinds = likelyKinds(tree).kinds.map((kind, i) =>
     isScalar(tree.inputs[i]) && kind !== 'f64' && !Number.isInteger(known[i] ?? 0) ? 'f32' : kind,
   );
-  const kernel = lower(tree, kinds);
+  const kernel = likelyKernel(tree, kinds);
   const launch = launchOf(kernel, options);
   const items = launch.size[0] * launch.size[1] * launch.size[2];
   const arrays = tree.inputs.flatMap((input, i) =>

@@ -148,7 +148,7 @@ function definitionOf(
 }
 
 /** The form of an operation that keeps equality modulo 2^32. */
-function ringForm(op: Operation, [a, b]: readonly Linear[]): Linear | undefined {
+export function ringForm(op: Operation, [a, b]: readonly Linear[]): Linear | undefined {
   switch (op) {
     case 'convert':
     case 'opaque':

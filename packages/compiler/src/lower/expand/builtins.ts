@@ -1,7 +1,8 @@
 /** `Math`, `Number`, `Atomics`, the methods of `Kernel`, and the private intrinsics. */
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
-import { isLiteral, type Cell, type FlatOp } from '../flat.js';
+import { isFloat } from '../../ir/types.js';
+import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
@@ -75,18 +76,15 @@ function atomic(
 ): Value {
   const value = unwrap(x, target);
   if (value.kind === 'nothing') return value;
-  const allowed = floats ? ['i32', 'u32', 'f32'] : ['i32', 'u32'];
-  const suitable =
-    value.kind === 'array' &&
-    value.options.every(
-      ({ space, elements }) =>
-        (space === 'global' || space === 'group') &&
-        elements.length > 0 &&
-        elements.every((each) => allowed.includes(each)),
+  const suits = ({ space, elements }: FlatArray): boolean =>
+    (space === 'global' || space === 'group') &&
+    elements.length > 0 &&
+    (floats || !elements.some((each) => isFloat(each) || each === 'u8c'));
+  if (value.kind !== 'array' || !value.options.every(suits)) {
+    return x.refuse(
+      'bad-argument',
+      `This atomic needs an array of ${floats ? 'numbers' : 'integers'} that the items share.`,
     );
-  if (!suitable) {
-    const types = floats ? 'an Int32Array, a Uint32Array or a Float32Array' : 'an Int32Array or a Uint32Array';
-    return x.refuse('bad-argument', `This atomic needs ${types} that the items share.`);
   }
   const [index, ...operands] = numbers(x, rest, op === 'load' ? 1 : op === 'compareExchange' ? 3 : 2);
   const old = fromEachOption(x, value, (array) => {

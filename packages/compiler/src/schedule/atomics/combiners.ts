@@ -2,13 +2,16 @@
  * How the operands of an atomic combine among themselves. Each is first coded so that zero changes
  * nothing, which lets fresh registers and group memory start as they are.
  */
+import { identityOf, isBitwise } from '../../ir/atomics.js';
 import { constant, convert, op, typedOp } from '../../ir/build.js';
 import type { AtomicOperation, Expr, Type } from '../../ir/nodes.js';
 
 export interface Combiner {
   /** What coded values are combined by, and their type. */
-  readonly op: 'add' | 'max' | 'or' | 'xor';
-  readonly type: 'u32' | 'f32';
+  readonly op: 'add' | 'min' | 'max' | 'or' | 'xor';
+  readonly type: 'u32' | 'f32' | 'f64';
+  /** The coded value that changes nothing, if it is not zero. */
+  readonly identity?: number;
   /** The atomic that applies a decoded total. */
   readonly atomic: AtomicOperation;
   /** It may use its operand several times. */
@@ -47,12 +50,17 @@ export function combinerOf(name: AtomicOperation, type: Type): Combiner | undefi
     if (name === 'add') return { op: 'add', type, atomic: name, encode: same, decode: same };
     return name === 'min' || name === 'max' ? floatExtreme(name) : undefined;
   }
+  if (type === 'f64' && (name === 'add' || name === 'min' || name === 'max')) {
+    const identity = name === 'add' ? undefined : identityOf(name, type);
+    return { op: name, type, identity, atomic: name, encode: same, decode: same };
+  }
+  if (type === 'f64' && !isBitwise(name)) return undefined;
   const coded = (by: Combiner['op'], code: (bits: Expr) => Expr): Combiner => ({
     op: by,
     type: 'u32',
     atomic: name,
-    encode: (value) => code(convert(value, 'u32')),
-    decode: (total) => convert(code(total), type),
+    encode: (value) => code(convert(type === 'f64' ? op('cut', value) : value, 'u32')),
+    decode: (total) => convert(type === 'f64' ? convert(code(total), 'i32') : code(total), type),
   });
   const ordered = type === 'i32' ? (bits: Expr): Expr => op('xor', bits, SIGN) : same;
   switch (name) {
@@ -73,6 +81,9 @@ export function combinerOf(name: AtomicOperation, type: Type): Combiner | undefi
   }
 }
 
-export function isSomething(total: Expr): Expr {
+export const neutralOf = ({ type, identity = 0 }: Combiner): Expr => constant(type, identity);
+
+export function isSomething(total: Expr, combiner: Combiner): Expr {
+  if (total.type === 'f64') return op('not', op('eq', total, neutralOf(combiner)));
   return op('ne', total.type === 'f32' ? typedOp('bitcast', 'u32', total) : total, uint(0));
 }

@@ -24,11 +24,11 @@ import {
 } from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
-import { valueType } from '../../ir/types.js';
+import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { rewriteStmts } from '../../ir/walk.js';
 import { type Context, listNames } from '../../loops/context.js';
 import { type Grid, product } from '../grid.js';
-import { type Combiner, combinerOf, isSomething } from './combiners.js';
+import { type Combiner, combinerOf, isSomething, neutralOf } from './combiners.js';
 import type { Atomic, Target } from './reducible.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
@@ -46,7 +46,7 @@ function atomic(name: Atomic['op'], array: IrArray, index: Expr, operand: Expr, 
 
 /** A bad index has faulted already, so the atomic is only kept from other memory. */
 function apply({ array, combiner }: Target, index: Expr, total: Expr): Stmt {
-  return when(isSomething(total), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
+  return when(isSomething(total, combiner), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
 }
 
 /** The words of group memory that an array's bins would take. */
@@ -119,7 +119,7 @@ export class Reduction {
   }
 
   #groupArray(name: string, { type }: Combiner, words: number): IrArray | undefined {
-    const bytes = 4 * Math.max(4, words);
+    const bytes = ELEMENT_BYTES[type] * Math.max(4, words);
     if (bytes > this.room) return undefined;
     this.room -= bytes;
     return { name, element: type, space: 'group', length: int(words) };
@@ -135,7 +135,7 @@ export class Reduction {
     const closing = wholeGroup ? this.#acrossGroup(target, index, total) : [apply(target, index, read(total))];
     if (!closing) return undefined;
     const isLasting = cell.ids.length === 0;
-    (isLasting ? this.opening : this.tileOpening).push(declare(total, constant(total.type, 0)));
+    (isLasting ? this.opening : this.tileOpening).push(declare(total, neutralOf(combiner)));
     if (isLasting)
       this.closing.push(...replaceBuiltins(closing, { globalId: [grid.start(0), grid.start(1), grid.start(2)] }));
     else this.#tileClosing.push(...closing);
@@ -145,7 +145,8 @@ export class Reduction {
 
   #acrossGroup(target: Target, index: Expr, own: Variable): Block | undefined {
     const { combiner } = target;
-    const words = this.#usesSubgroups ? 1 : this.#threads;
+    const usesSubgroups = this.#usesSubgroups && combiner.type !== 'f64';
+    const words = usesSubgroups ? 1 : this.#threads;
     const totals = this.#groupArray(`${target.array.name}_totals`, combiner, words);
     if (!totals) return undefined;
     const total = variable('total', combiner.type);
@@ -162,7 +163,7 @@ export class Reduction {
       apply(target, index, read(total)),
     ]);
 
-    if (this.#usesSubgroups) {
+    if (usesSubgroups) {
       const part = variable('part', combiner.type);
       return [
         // Threads that took different ways may not have met again without it.
@@ -184,10 +185,23 @@ export class Reduction {
   #bins(target: Target): ((index: Expr, coded: Expr) => Stmt) | undefined {
     const { combiner, array } = target;
     const count = binCount(target, this.context);
-    const copies = Math.max(1, Math.min(MAX_COPIES, COPIED_WORDS / count, powerOfTwoAbove(this.room / 16) / count));
+    const copies = Math.max(
+      1,
+      Math.min(
+        MAX_COPIES,
+        COPIED_WORDS / count,
+        powerOfTwoAbove(this.room / (4 * ELEMENT_BYTES[combiner.type])) / count,
+      ),
+    );
     const bins = this.#groupArray(`${array.name}_bins`, combiner, count * copies);
     if (!bins) return undefined;
 
+    if (combiner.identity !== undefined) {
+      const fill = (bin: Expr): Block => [
+        { kind: 'store', array: bins, index: bin, value: neutralOf(combiner), inBounds: true },
+      ];
+      this.opening.push(...countUp('bin', THREAD, int(count * copies), fill, int(this.#threads)), BARRIER);
+    }
     if (this.#inBins.push(array) === 1) this.closing.push(BARRIER);
     const flush = (round: Expr): Block => {
       const [bin, total] = [variable('bin', 'i32'), variable('total', combiner.type)];

@@ -1,6 +1,7 @@
 /** The constants that a body declares ahead of its loops, each on its first use. */
-import type { Block, ElementType } from '../../ir/nodes.js';
+import type { Block, ElementType, IrArray } from '../../ir/nodes.js';
 import type { Code, Line } from './code.js';
+import { floatSumsIn } from './float-totals.js';
 import { Names } from './names.js';
 
 const CONSTRUCTORS: Record<ElementType, string> = {
@@ -29,9 +30,12 @@ export class Bindings {
   readonly arrays: string;
   readonly part: string;
   readonly lines: Record<Lifetime, Line[]> = { load: [], bind: [], part: [] };
+  /** The arrays whose additions carry their rounding errors. */
+  readonly floatSums: ReadonlySet<IrArray>;
   readonly #known = new Map<unknown, string>();
 
   constructor(body: Block) {
+    this.floatSums = floatSumsIn(body);
     this.names = new Names(body);
     this.globals = this.names.outer('globals');
     this.fault = this.names.outer('fault');

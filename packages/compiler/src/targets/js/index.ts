@@ -6,9 +6,12 @@ import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { Block, Dimension, Site } from '../../ir/nodes.js';
 import { visitExprs } from '../../ir/walk.js';
-import { likelyKinds, lower, lowerGeneral } from '../../lower/index.js';
+import { likelyKinds, lowerGeneral } from '../../lower/index.js';
+import { likelyKernel, likelySharing } from '../../lower/likely.js';
 import { printLoader } from './body.js';
 import { braces, literal, type Line } from './code.js';
+import { withFloatTotals } from './float-totals.js';
+import { interleaveItems } from './interleave.js';
 import { Places } from './places.js';
 
 export interface EmittedJs {
@@ -20,7 +23,7 @@ export interface EmittedJs {
 
 export function emitJsProgram(tree: KernelTree): EmittedJs {
   const { kinds, alsoWhole } = likelyKinds(tree);
-  const plan = new Plan(lower(tree, kinds));
+  const plan = new Plan(likelyKernel(tree));
   const { proven, steps, holds } = plan.likely();
   const likely = plan.specialise(proven);
   const order = loopOrder(likely.body);
@@ -30,12 +33,17 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
 
   // The general body is first, because some debuggers bind a breakpoint only to a line's first copy.
   const lines = braces('{', [
-    ...printLoader('general', lowerGeneral(tree), { order, places, hooks: true }),
+    ...printLoader('general', withFloatTotals(lowerGeneral(tree), likelySharing(tree).totalled), {
+      order,
+      places,
+      hooks: true,
+    }),
     ...braces(
       'likely: {',
       [
         ...printLoader('load', likely, { order, places, hooks: false }),
         ...properties({ kinds, alsoWhole: alsoWhole.flatMap((also, input) => (also ? [input] : [])), steps, holds }),
+        ...properties({ inOrder: needsUserGroups(likely.body) || !interleaveItems(likely.body, order[0]) }),
       ],
       '},',
     ),

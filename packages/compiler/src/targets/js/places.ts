@@ -18,6 +18,7 @@ export class Places {
 
   fault(fault: Fault, site: Site): number {
     const place = this.place(site);
+    if (fault.code === 'race') throw new Error('Items that run in order need no check for races');
     if (fault.code === 'divergent-barrier') return this.#intern('faults', [fault.code, place]);
     return this.#intern('faults', [fault.code, place, fault.code === 'overflow' ? fault.what : fault.array]);
   }

@@ -1,5 +1,6 @@
 import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
-import { declare, isConstant, load, op, read, variable } from '../../ir/build.js';
+import { updatedValue } from '../../ir/atomics.js';
+import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
@@ -145,20 +146,30 @@ function printAtomic(context: Context, stmt: Of<'atomic'>): Line[] {
     if (hook) lines.push({ text: hook, site: at });
     lines.push(...printStmt(context, { ...declare(old, load(array, index)), at }));
   }
-  const value = atomicValue(stmt, read(old));
-  return value ? [...lines, ...printStore(context, { kind: 'store', array, index, value, at }, true)] : lines;
+  if (stmt.op === 'load') return lines;
+  if (context.bindings.floatSums.has(array))
+    return [...lines, ...printFloatSum(context, { ...stmt, index }, read(old))];
+  const value = updatedValue(stmt.op, array.element, read(old), stmt.operands);
+  return [...lines, ...printStore(context, { kind: 'store', array, index, value, at }, true)];
 }
 
-function atomicValue({ op: operation, operands: [first, second] }: Of<'atomic'>, old: Expr): Expr | undefined {
-  switch (operation) {
-    case 'load':
-      return undefined;
-    case 'store':
-    case 'exchange':
-      return first;
-    case 'compareExchange':
-      return op('select', op('eq', old, first), second, old);
-    default:
-      return op(operation, old, first);
-  }
+function printFloatSum(context: Context, stmt: Of<'atomic'>, old: Expr): Line[] {
+  const { array, index, operands, at } = stmt;
+  const { bindings } = context;
+  const text = (expr: Expr): string => operand(printExpr(context, expr));
+  const fresh = bindings.newArray('f32', `${arrayName(context, array)}.length`);
+  const carries = bindings.constant(
+    'part',
+    `${array.name}Carries`,
+    `(${bindings.part}.carries[${array.input}] ??= ${fresh})`,
+  );
+  const carry = `${carries.text}[${text(index)}]`;
+  const [sum, lost] = [variable('sum', 'f64'), variable('lost', 'f64')];
+  const value = convert(read(sum), 'f32');
+  return [
+    { text: `const ${bindings.names.declare(sum)} = ${text(old)} + ${text(operands[0])} + ${carry};`, site: at },
+    ...printStore(context, { kind: 'store', array, index, value, at }, true),
+    ...printStmt(context, declare(lost, op('sub', read(sum), convert(value, 'f64')))),
+    { text: `${carry} = ${text(op('isFinite', read(lost)))} ? ${text(read(lost))} : 0;` },
+  ];
 }

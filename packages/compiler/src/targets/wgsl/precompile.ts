@@ -4,7 +4,8 @@ import type { Summary } from '../../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { Plan } from '../../analysis/plan.js';
 import { visitExprs } from '../../ir/walk.js';
-import { likelyKinds, lower } from '../../lower/index.js';
+import { likelyKinds } from '../../lower/index.js';
+import { likelyKernel } from '../../lower/likely.js';
 import { compileWgsl } from './index.js';
 import { outlineOf } from './outline.js';
 
@@ -15,7 +16,7 @@ const LARGEST = { tree: 6000, shader: 4000 };
 export async function precompile(tree: KernelTree, summary: Summary): Promise<string | undefined> {
   if (summary.needsGroups || summary.usesGroupIds || JSON.stringify(tree).length > LARGEST.tree) return undefined;
   const { kinds } = likelyKinds(tree);
-  const kernel = lower(tree, kinds);
+  const kernel = likelyKernel(tree);
   let isFlat = true;
   visitExprs(kernel.body, (expr) => void (isFlat &&= expr.kind !== 'builtin' || expr.dimension === 0));
   if (!isFlat) return undefined;

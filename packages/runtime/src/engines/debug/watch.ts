@@ -1,5 +1,6 @@
 /** Finds races: two items touch one element, at least one changes it, and nothing orders them. */
 import type { ArrayWatch } from '../../../../format/src/contracts/js.js';
+import type { Site } from '../../../../format/src/contracts/values.js';
 import type { Triple } from '../../../../format/src/formula.js';
 import { overlapsOf } from '../../memory/spans.js';
 import type { NumberArray } from '../../types.js';
@@ -38,7 +39,7 @@ export class RaceWatch implements PassWatch {
     this.#values = values;
     this.#watches = values.map((array, input) => {
       const memory = typeof array === 'number' ? undefined : memories.get(array);
-      return memory && new ViewWatch(this, array as NumberArray, memory, input, values.length);
+      return memory && new ViewWatch(this, array as NumberArray, memory, input, values.length, this.#totalsIn(input));
     });
   }
 
@@ -69,6 +70,20 @@ export class RaceWatch implements PassWatch {
     return raceError(this.#call, this.#clock, party(earlier), party({ epoch, item, tag, sort }));
   }
 
+  /** By place: whether an access there is part of a total, which is atomic on the other back ends. */
+  #totalsIn(input: number): boolean[] {
+    const { js } = this.#call.descriptor;
+    const total = this.#call.sharing?.totals.find((each) => each.input === input);
+    return js.places.map(([file, line, column]) => {
+      const isOnLine = (site: Site): boolean => site.file === js.files[file] && site.line === line;
+      // This body may make a load that the analysed one shares with another place.
+      return (
+        !!total &&
+        total.sites.some((site) => isOnLine(site) && (site.column === column || !total.others.some(isOnLine)))
+      );
+    });
+  }
+
   #findMemories(values: Values): Map<NumberArray, Memory> {
     const { descriptor, swap, values: given } = this.#call;
     const isWritten = (input: number): boolean =>
@@ -96,6 +111,7 @@ class ViewWatch implements ArrayWatch {
   readonly #cellsPerElement: number;
   readonly #input: number;
   readonly #inputs: number;
+  #direction = 0;
 
   constructor(
     owner: RaceWatch,
@@ -103,6 +119,7 @@ class ViewWatch implements ArrayWatch {
     { start, cellBytes, shadow }: Memory,
     input: number,
     inputs: number,
+    private readonly totals: readonly boolean[],
   ) {
     this.#owner = owner;
     this.#array = array;
@@ -115,14 +132,21 @@ class ViewWatch implements ArrayWatch {
   }
 
   read(index: number, place: number, atomic?: boolean): void {
-    if (index >= 0 && index < this.#length) this.#touch(index, atomic ? ATOMIC : 0, place);
+    if (index >= 0 && index < this.#length) this.#touch(index, atomic || this.totals[place] ? ATOMIC : 0, place);
   }
 
   write(index: number, value: number, place: number, atomic?: boolean): void {
     const array = this.#array;
     const old = array[index];
     array[index] = value;
-    if (!Object.is(old, array[index])) this.#touch(index, atomic ? WRITE | ATOMIC : WRITE, place);
+    if (Object.is(old, array[index])) return;
+    const isTotal = this.totals[place] && this.#keepsDirection(Math.sign(array[index] - old));
+    this.#touch(index, atomic || isTotal ? WRITE | ATOMIC : WRITE, place);
+  }
+
+  /** Clamping makes the order matter, where some items add and others subtract. */
+  #keepsDirection(direction: number): boolean {
+    return !(this.#array instanceof Uint8ClampedArray) || (this.#direction ||= direction) === direction;
   }
 
   indexOf(cell: number): number {

@@ -18,7 +18,7 @@ export const jsEngine: Engine = {
     const { descriptor, launch, kinds, seed } = call;
     const { binder, partSize } = programOf(descriptor).select(call);
     const isOnePart = launch.passes === 1 && itemCount(launch) <= partSize;
-    if (!isOnePart || call.swap || call.onProgress || descriptor.summary.logs)
+    if (!isOnePart || call.sharing?.inOrder || call.swap || call.onProgress || descriptor.summary.logs)
       return runInParts(call, binder, partSize);
 
     // Small work takes a microsecond, so it goes without the machinery for long work.
@@ -33,6 +33,7 @@ export const jsEngine: Engine = {
       end: launch.end,
       pass: 0,
       seed,
+      carries: [],
       logs: undefined,
       watch: undefined,
     });

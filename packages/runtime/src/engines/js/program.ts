@@ -78,7 +78,8 @@ class Program {
     if (changed || !this.#selection) {
       this.#selection = { binder: this.#isLikely(call) ? this.likely : this.general, partSize: this.#partSize(call) };
     }
-    return this.#selection;
+    const mustKeepOrder = call.sharing?.inOrder && !this.#descriptor.js.likely.inOrder;
+    return mustKeepOrder ? { ...this.#selection, binder: this.general } : this.#selection;
   }
 
   /** Gives whether anything that matters differs from the last call. */

@@ -1,5 +1,5 @@
 /** Runs a call's passes part by part, and gives the event loop a turn between slices of time. */
-import type { JsBinder, Watch } from '../../../../format/src/contracts/js.js';
+import type { JsArray, JsBinder, Watch } from '../../../../format/src/contracts/js.js';
 import type { Launch, Triple } from '../../../../format/src/formula.js';
 import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
@@ -73,6 +73,7 @@ class Sweep {
   readonly #start = performance.now();
   #values: Values;
   #partSize: number;
+  #carries: JsArray[] = [];
   #pass = 0;
   /** Items of the current pass. */
   #done = 0;
@@ -120,18 +121,30 @@ class Sweep {
     const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
     const cellItems = cell[0] * cell[1] * cell[2];
     const cells = Math.max(1, Math.floor(this.#partSize / cellItems));
-    const { start, end } = boxAt(launch, cell, descriptor.js.order, this.#done / cellItems, cells);
+    const { start, end } = this.#nextBox(cell, this.#done / cellItems, cells);
     const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
     if (this.#done === 0) watch?.pass(values);
     const body = bodyFor(this.#call.owner, this.#binder, values);
-    body({ values, kinds, launch, start, end, pass, seed, logs, watch });
+    body({ values, kinds, launch, start, end, pass, seed, carries: this.#carries, logs, watch });
     const items = itemCount({ start, end });
     this.#done += items;
     if (this.#done === itemCount(launch)) this.#endPass();
     return items;
   }
 
+  /** Where the body nests its loops otherwise, only a part of one row runs in the order of the range. */
+  #nextBox(cell: Triple, first: number, most: number): Pick<Launch, 'start' | 'end'> {
+    const { descriptor, launch, sharing } = this.#call;
+    const { order } = descriptor.js;
+    const axes = order.filter((d) => launch.end[d] - launch.start[d] > 1);
+    if (!sharing?.inOrder || axes.every((d, i) => i === 0 || d > axes[i - 1]))
+      return boxAt(launch, cell, order, first, most);
+    const innermost = Math.min(...axes);
+    return boxAt(launch, cell, [0, 1, 2], first, Math.min(most, launch.end[innermost] - launch.start[innermost]));
+  }
+
   #endPass(): void {
+    this.#carries = [];
     this.#pass++;
     this.#done = 0;
     if (!this.#pair) return;

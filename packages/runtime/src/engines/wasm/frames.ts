@@ -1,5 +1,5 @@
 /** Each thread's own memory in a job, and what it leaves there: a fault, logged lines and partial reductions. */
-import { alignUp, CACHE_LINE, RECORD, SLOT, SLOT_BYTES } from '../../../../format/src/contracts/frame.js';
+import { alignUp, CACHE_LINE, copyElement, RECORD, SLOT, SLOT_BYTES } from '../../../../format/src/contracts/frame.js';
 import type { Merge } from '../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../format/src/formula.js';
 import type { KernelError } from '../../errors.js';
@@ -61,7 +61,7 @@ export class Frames {
     let end = this.#log + alignUp(this.#logCapacity * program.logRecordLength * SLOT_BYTES, CACHE_LINE);
     for (const input of separate) {
       this.#copies[input] = end;
-      end += alignUp(arrays[input]!.byteLength, CACHE_LINE);
+      end += alignUp(arrays[input]!.length * this.#copyType(input).BYTES_PER_ELEMENT, CACHE_LINE);
     }
     // Processors fetch cache lines in pairs.
     this.stride = end + CACHE_LINE;
@@ -164,16 +164,23 @@ export class Frames {
   mergeCopies(): void {
     const { program, arrays, separate } = this.#placement;
     for (const input of separate) {
-      const [target, merge] = [arrays[input]!, MERGES[program.separable.get(input)!.merge]];
-      for (const header of this.#headers.filter((each) => each[SLOT.done] > 0)) {
-        const copy = this.#copyIn(header, input);
-        for (let i = 0; i < copy.length; i++) target[i] = merge(target[i], copy[i]);
-      }
+      const { merge, identity } = program.separable.get(input)!;
+      const [target, combine] = [arrays[input]!, MERGES[merge]];
+      const [total, ...others] = this.#headers
+        .filter((each) => each[SLOT.done] > 0)
+        .map((each) => this.#copyIn(each, input));
+      for (const copy of others) for (let i = 0; i < copy.length; i++) total[i] = combine(total[i], copy[i]);
+      for (let i = 0; i < total?.length; i++) if (total[i] !== identity) target[i] = combine(target[i], total[i]);
     }
+  }
+
+  #copyType(input: number): (typeof ARRAY_TYPES)[keyof typeof ARRAY_TYPES] {
+    const { program, arrays } = this.#placement;
+    return ARRAY_TYPES[copyElement(elementOf(arrays[input]!)!, program.separable.get(input)!.merge)];
   }
 
   #copyIn(header: Float64Array, input: number): NumberArray {
     const array = this.#placement.arrays[input]!;
-    return new ARRAY_TYPES[elementOf(array)!](this.#buffer, header.byteOffset + this.#copies[input], array.length);
+    return new (this.#copyType(input))(this.#buffer, header.byteOffset + this.#copies[input], array.length);
   }
 }

@@ -27,6 +27,9 @@ export interface Placement extends Pick<Call, 'launch' | 'swap'> {
 /** A copy must stay in the cache, and merging it must cost less than the locks that it saves. */
 const LARGEST_SEPARATE_BYTES = 2 ** 20;
 const ITEMS_PER_MERGED_ELEMENT = 2;
+/** In elements, for all threads. Merging one takes about as long as this many operations. */
+const LARGEST_FLOAT_SUMS = 2 ** 24;
+const OPERATIONS_PER_UPDATE = 4;
 
 const placements = new WeakMap<Call['values'], Placement>();
 
@@ -75,6 +78,11 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
 
   const separate = [...program.separable.keys()].filter((input) => {
     const { length, byteLength } = arrays[input]!;
+    // A float32 total keeps its digits only in a copy, so even one thread takes one, and a larger one.
+    const isFloatSum = arrays[input] instanceof Float32Array && program.separable.get(input)!.merge === 'add';
+    const updates = operations / OPERATIONS_PER_UPDATE;
+    if (isFloatSum && length * threads <= Math.min(Math.max(updates, itemCount(launch)), LARGEST_FLOAT_SUMS))
+      return true;
     const merged = length * threads * ITEMS_PER_MERGED_ELEMENT;
     return threads > 1 && byteLength <= LARGEST_SEPARATE_BYTES && merged <= itemCount(launch) * launch.passes;
   });

@@ -158,22 +158,15 @@ class ItemLoops implements BodySurroundings {
       const { op, array, index } = update;
       const expressions = new Expressions(gang, new Masks(gang), this);
       const { memory } = expressions;
-      // No item may have come to the update, and so to the check of its index.
-      const reach = memory.reach(
-        array.element,
-        this.storage.locate(gang, array),
-        expressions.value(index),
-        false,
-        undefined,
-      );
-      const operands = [this.accumulators.get(update)!];
-      new AtomicWriter(memory).perform({
+      const atomic = {
         op,
-        reach,
-        operands,
-        needsResult: false,
+        operands: [this.accumulators.get(update)!],
         exclusive: this.storage.isExclusive(gang, array),
-      });
+      };
+      // No item may have come to the update, and so to the check of its index.
+      new AtomicWriter(memory).performBlind(array, atomic, (element) =>
+        memory.reach(element, this.storage.locate(gang, array), expressions.value(index), false, undefined),
+      );
     }
   }
 }

@@ -69,10 +69,14 @@ const VECTOR: readonly Run[] = [
 
 const ATOMIC: readonly Run[] = [
   [0x00, 'memory.atomic.', 'notify'],
-  [0x10, '', 'i32.atomic.load i64.atomic.load - - - - - i32.atomic.store'],
+  [0x10, '', 'i32.atomic.load i64.atomic.load i32.atomic.load8_u i32.atomic.load16_u - - - i32.atomic.store'],
   [0x49, 'i64.atomic.rmw.', 'cmpxchg'],
-  // Each operation has seven widths, of which this is the first.
-  [0x1e, 'i32.atomic.rmw.', ['add', 'sub', 'and', 'or', 'xor', 'xchg', 'cmpxchg'].join(' - - - - - - ')],
+  // Each operation has seven widths.
+  ...['add', 'sub', 'and', 'or', 'xor', 'xchg', 'cmpxchg'].map((name, i): Run => [
+    0x1e + 7 * i,
+    'i32.atomic.',
+    `rmw.${name} - rmw8.${name}_u rmw16.${name}_u`,
+  ]),
 ];
 
 function opcodes(runs: readonly Run[], prefix?: number): [string, Code][] {
@@ -102,7 +106,9 @@ export function ins(name: string, ...operands: Code[]): Code {
 
 /** A load, store or atomic at `address + offset`. That sum does not wrap. */
 export function access(name: string, address: Code, offset: number, ...operands: Code[]): Code {
-  const alignment = name.startsWith('i64.atomic') ? 3 : name.includes('atomic') ? 2 : 0;
+  // An atomic must state its own width.
+  const bits = /(?:load|rmw)(8|16)/.exec(name)?.[1] ?? (name.startsWith('i64') ? 64 : 32);
+  const alignment = name.includes('atomic') ? Math.log2(Number(bits) / 8) : 0;
   return [ins(name, address, ...operands), alignment, unsigned(offset)];
 }
 

@@ -1,15 +1,17 @@
 /** The passes between a specialised kernel and the WebAssembly emitter. */
 import type { LayoutRequest, SeparableArray } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
+import { copyElement } from '../../../../../format/src/contracts/frame.js';
+import { identityOf, isBitwise } from '../../../ir/atomics.js';
 import { int } from '../../../ir/build.js';
 import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
 import type { Block, IrArray, IrKernel } from '../../../ir/nodes.js';
-import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
+import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
 import { arraysOf } from '../../../ir/walk.js';
 import { inGroups } from './groups.js';
 import type { Layout } from './layout.js';
 import { inRanks } from './ranks.js';
-import { hasFixedCell, identityOf, reductionsOf, type AtomicStmt } from './reductions.js';
+import { hasFixedCell, reductionsOf, type AtomicStmt } from './reductions.js';
 import { fixedLength } from './sizes.js';
 import { unboundedLoops } from './unbounded-loops.js';
 
@@ -21,8 +23,11 @@ function reductionsFor(body: Block, { aliased, swapped }: LayoutRequest): Pick<L
   const separable = new Map<number, SeparableArray>();
   for (const [{ input, element }, { merge, updates }] of reductionsOf(body)) {
     if (aliased.includes(input!) || swapped.includes(input!)) continue;
-    accumulated.push(...new Set(updates.filter(hasFixedCell)));
-    if (!updates.every(hasFixedCell)) separable.set(input!, { merge, identity: identityOf(merge, valueType(element)) });
+    const inRegisters = isFloat(element) && isBitwise(merge) ? [] : updates.filter(hasFixedCell);
+    accumulated.push(...new Set(inRegisters));
+    const copy = copyElement(element, merge);
+    if (inRegisters.length < updates.length || copy !== element)
+      separable.set(input!, { merge, identity: identityOf(merge, copy) });
   }
   return { accumulated, separable };
 }

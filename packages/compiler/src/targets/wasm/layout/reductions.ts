@@ -1,34 +1,18 @@
 /** Finds the arrays that a kernel only combines values into, so that the order of its updates cannot matter. */
-import type { AtomicOperation, Block, Expr, IrArray, Stmt, Type } from '../../../ir/nodes.js';
-import { rangeOf } from '../../../ir/types.js';
+import { isCombining, type Combining } from '../../../ir/atomics.js';
+import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { someExpr, visitAccesses } from '../../../ir/walk.js';
 
-const COMBINING = ['add', 'sub', 'and', 'or', 'xor', 'min', 'max'] as const;
-
-export type CombiningOperation = (typeof COMBINING)[number];
 export type AtomicStmt = Extract<Stmt, { kind: 'atomic' }>;
 
 export interface Reduction {
   /** How partial results merge. Subtractions count as additions. */
-  readonly merge: Exclude<CombiningOperation, 'sub'>;
+  readonly merge: Exclude<Combining, 'sub'>;
   readonly updates: readonly AtomicStmt[];
 }
 
-export function isCombining(op: AtomicOperation): op is CombiningOperation {
-  return (COMBINING as readonly AtomicOperation[]).includes(op);
-}
-
-export function mergeOf(op: CombiningOperation): Reduction['merge'] {
+export function mergeOf(op: Combining): Reduction['merge'] {
   return op === 'sub' ? 'add' : op;
-}
-
-/** The operand that changes nothing. */
-export function identityOf(op: CombiningOperation, type: Type): number {
-  const [lowest, highest] = rangeOf(type);
-  if (op === 'min') return highest;
-  if (op === 'max') return lowest;
-  if (op === 'and') return type === 'u32' ? highest : -1;
-  return type === 'f32' ? -0 : 0;
 }
 
 /** The global arrays that one kind of atomic updates, and that nothing reads. */

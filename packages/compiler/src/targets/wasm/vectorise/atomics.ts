@@ -1,11 +1,12 @@
 /** Atomics. Items that reach one cell combine first, and memory that one thread has to itself takes no locks. */
-import type { AtomicOperation, Type } from '../../../ir/nodes.js';
-import { valueType } from '../../../ir/types.js';
+import { copyElement, INPUT, inputSlot } from '../../../../../format/src/contracts/frame.js';
+import { identityOf, isBitwise, isCombining, type Combining } from '../../../ir/atomics.js';
+import type { AtomicOperation, ElementType, IrArray, Type } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES, isFloat, isWord, valueType } from '../../../ir/types.js';
 import type { Code } from '../encode/binary.js';
 import { access, i32, ins, onLane, pickWords } from '../encode/instructions.js';
-import { identityOf, isCombining, mergeOf, type CombiningOperation } from '../layout/reductions.js';
+import { mergeOf } from '../layout/reductions.js';
 import { isUniform, UNIFORM } from '../layout/shapes.js';
-import { bitcast } from './conversions.js';
 import { loadScalar, storeScalar } from './elements.js';
 import { constantValue, only, scalar, scalarType, type Gang, type Value } from './gang.js';
 import type { Memory, Reach } from './memory.js';
@@ -39,14 +40,34 @@ export class AtomicWriter {
     this.#gang = memory.math.gang;
   }
 
+  /** For an atomic whose old values are not needed. A thread's own copy of an array may have wider elements. */
+  performBlind(
+    array: IrArray,
+    atomic: Omit<Atomic, 'reach' | 'needsResult'>,
+    reach: (element: ElementType) => Reach,
+  ): void {
+    const on = (element: ElementType, exclusive: Atomic['exclusive']): void => {
+      const operands = atomic.operands.map((operand) => this.#math.convert(operand, valueType(element)));
+      this.perform({ op: atomic.op, reach: reach(element), operands, needsResult: false, exclusive });
+    };
+    const { element, space, input } = array;
+    const copy = space === 'global' && isCombining(atomic.op) ? copyElement(element, mergeOf(atomic.op)) : element;
+    if (copy === element) return on(element, atomic.exclusive);
+    this.#gang.fn.when(
+      this.#gang.slot(inputSlot(input!, INPUT.separate)),
+      () => on(copy, true),
+      () => on(element, atomic.exclusive),
+    );
+  }
+
   /** Gives the old values, if they are needed. */
   perform(atomic: Atomic): Value | undefined {
     const { op, reach, needsResult, exclusive } = atomic;
     const gang = this.#gang;
     const type = valueType(reach.element);
-    if (gang.lanes > 1 && isUniform(reach.address.shape) && isCombining(op)) {
+    if (gang.lanes > 1 && isUniform(reach.address.shape) && isCombining(op) && !(isFloat(type) && isBitwise(op))) {
       if (!needsResult) return this.#reduce(atomic, op);
-      if (op === 'add' && type !== 'f32') return this.#reserve(atomic);
+      if (op === 'add' && (reach.element === 'i32' || reach.element === 'u32')) return this.#reserve(atomic);
     }
     const addresses = this.memory.safeAddresses(reach);
     const result = needsResult ? gang.copy(constantValue(type, 0), gang.own) : undefined;
@@ -56,7 +77,7 @@ export class AtomicWriter {
       for (const [row, lane] of gang.items()) {
         const update = (): void => {
           const operands = atomic.operands.map((operand) => scalar(type, gang.lane(operand, row, lane)));
-          const old = this.#update(op, type, gang.lane(addresses, row, lane), operands, locked);
+          const old = this.#update(op, reach.element, gang.lane(addresses, row, lane), operands, locked);
           if (result) gang.setLane(result, row, lane, only(old));
         };
         gang.fn.scoped(() => (mask ? gang.fn.when(gang.lane(mask, row, lane), update) : update()));
@@ -79,19 +100,29 @@ export class AtomicWriter {
     const gang = this.#gang;
     const old = gang.place(operand.type, UNIFORM);
     const address = only(this.memory.rowAddresses(reach));
-    this.#eitherWay(exclusive, (locked) => gang.write(old, this.#update(op, old.type, address, [operand], locked)));
+    this.#eitherWay(exclusive, (locked) =>
+      gang.write(old, this.#update(op, reach.element, address, [operand], locked)),
+    );
     return old;
   }
 
   /** Each item's operand, or one that changes nothing for an item that is left out. */
-  #contributions({ reach, operands: [operand] }: Atomic, op: CombiningOperation): Value {
+  #contributions({ reach, operands: [operand] }: Atomic, op: Combining): Value {
     const neutral = identityOf(op, operand.type);
     const lanes = reach.mask ? this.#math.op('select', reach.mask, operand, neutral) : operand;
     return this.#gang.widen(lanes, this.#gang.own);
   }
 
-  #reduce(atomic: Atomic, op: CombiningOperation): undefined {
-    const { type, cells } = this.#contributions(atomic, op);
+  #reduce(atomic: Atomic, op: Combining): undefined {
+    const contributions = this.#contributions(atomic, op);
+    const { type, cells } = contributions;
+    if (type === 'f64') {
+      const lanes = this.#gang.items().map(([row, lane]) => scalar(type, this.#gang.lane(contributions, row, lane)));
+      return void this.#updateOnce(
+        atomic,
+        lanes.reduce((a, b) => this.#math.op(mergeOf(op), a, b)),
+      );
+    }
     const combine = this.#onPacks(mergeOf(op), type);
     const total = (packs: readonly Code[]): Code => {
       const half = packs.length >> 1;
@@ -103,7 +134,7 @@ export class AtomicWriter {
     this.#updateOnce(atomic, scalar(type, onLane(ins(`${scalarType(type)}x4.extract_lane`, one), 0)));
   }
 
-  #onPacks(op: CombiningOperation, type: Type): (a: Code, b: Code) => Code {
+  #onPacks(op: Combining, type: Type): (a: Code, b: Code) => Code {
     const ordered = type !== 'f32' && (op === 'min' || op === 'max');
     const bitwise = op === 'and' || op === 'or' || op === 'xor';
     const name = bitwise ? `v128.${op}` : `${scalarType(type)}x4.${op}${ordered ? (type === 'u32' ? '_u' : '_s') : ''}`;
@@ -123,44 +154,73 @@ export class AtomicWriter {
     return this.#math.op('add', offsets, first);
   }
 
-  #newValue(op: AtomicOperation, old: Value, [operand, replacement]: readonly Value[]): Value {
-    if (op === 'compareExchange') return this.#math.op('select', this.#math.op('eq', old, operand), replacement, old);
-    return isCombining(op) ? this.#math.op(op, old, operand) : operand;
+  #newValue(op: AtomicOperation, element: ElementType, old: Value, [operand, replacement]: readonly Value[]): Value {
+    const math = this.#math;
+    if (op === 'compareExchange') return math.op('select', math.op('eq', old, operand), replacement, old);
+    if (!isCombining(op)) return operand;
+    if (isFloat(element) && isBitwise(op)) {
+      const [a, b] = [old, operand].map((value) => math.convert(math.convert(value, 'i64'), 'i32'));
+      return math.convert(math.op(op, a, b), old.type);
+    }
+    const value = math.op(op, old, operand);
+    return element === 'u8c' ? math.op('min', math.op('max', value, 0), 255) : value;
   }
 
   /** Updates one element, and gives its old value. */
-  #update(op: AtomicOperation, type: Type, at: Code, operands: readonly Value[], locked: boolean): Value {
+  #update(op: AtomicOperation, element: ElementType, at: Code, operands: readonly Value[], locked: boolean): Value {
     const { fn } = this.#gang;
+    const type = valueType(element);
     const address = fn.hold('i32', at).get;
     const hold = (code: Code): Value => scalar(type, fn.hold(scalarType(type), code).get);
     if (!locked) {
-      const element = type === 'f32' ? 'f32' : 'i32';
       const old = hold(loadScalar(element, address));
-      if (op !== 'load') fn.emit(storeScalar(element, address, only(this.#newValue(op, old, operands))));
+      if (op !== 'load') fn.emit(storeScalar(element, address, only(this.#newValue(op, element, old, operands))));
       return old;
     }
-    if (type === 'f32' || op === 'min' || op === 'max') return this.#retry(op, type, address, operands);
-    if (op === 'load') return hold(access('i32.atomic.load', address, 0));
-    return hold(access(`i32.atomic.rmw.${LOCKED[op] ?? 'xchg'}`, address, 0, operands.map(only)));
+    const { load, change, toValue } = lockedForms(element);
+    if (op === 'load') return hold(toValue(access(load, address, 0)));
+    if (!isWord(type) || element === 'u8c' || op === 'min' || op === 'max')
+      return this.#retry(op, element, address, operands);
+    return hold(toValue(access(change(LOCKED[op] ?? 'xchg'), address, 0, operands.map(only))));
   }
 
   /** Compare and exchange until no other thread came between. An update that changes nothing only reads. */
-  #retry(op: AtomicOperation, type: Type, address: Code, operands: readonly Value[]): Value {
+  #retry(op: AtomicOperation, element: ElementType, address: Code, operands: readonly Value[]): Value {
     const gang = this.#gang;
     const { fn } = gang;
-    const view = (value: Value, as: Type): Value => (type === 'f32' ? bitcast(gang, value, as) : value);
-    const seen = fn.hold('i32', access('i32.atomic.load', address, 0));
-    const old = gang.place(type, UNIFORM);
+    const { word, load, change, toValue, toBits } = lockedForms(element);
+    const seen = fn.hold(word, access(load, address, 0));
+    const old = gang.place(valueType(element), UNIFORM);
     fn.block((end) => {
       fn.loop((start) => {
-        const expected = fn.hold('i32', seen.get).get;
-        gang.write(old, view(scalar(type === 'f32' ? 'u32' : type, expected), type));
-        const next = op === 'load' ? expected : only(view(this.#newValue(op, old, operands), 'u32'));
-        fn.branch(end, ins('i32.eq', next, expected));
-        fn.set(seen, access('i32.atomic.rmw.cmpxchg', address, 0, expected, next));
-        fn.branch(start, ins('i32.ne', seen.get, expected));
+        const expected = fn.hold(word, seen.get).get;
+        gang.write(old, scalar(old.type, toValue(expected)));
+        const next = fn.hold(word, toBits(only(this.#newValue(op, element, old, operands)))).get;
+        fn.branch(end, ins(`${word}.eq`, next, expected));
+        fn.set(seen, access(change('cmpxchg'), address, 0, expected, next));
+        fn.branch(start, ins(`${word}.ne`, seen.get, expected));
       });
     });
     return old;
   }
+}
+
+/** The atomic instructions for an element's width, which work on its bits, without a sign. */
+function lockedForms(element: ElementType) {
+  const bits = 8 * ELEMENT_BYTES[element];
+  const word = bits === 64 ? 'i64' : 'i32';
+  const [width, sign] = bits < 32 ? [bits, '_u'] : ['', ''];
+  const extended = (code: Code): Code => ins('i32.shr_s', ins('i32.shl', code, i32(32 - bits)), i32(32 - bits));
+  return {
+    word,
+    load: `${word}.atomic.load${width}${sign}`,
+    change: (name: string): string => `${word}.atomic.rmw${width}.${name}${sign}`,
+    toValue: (code: Code): Code =>
+      isFloat(element)
+        ? ins(`${element}.reinterpret_${word}`, code)
+        : element === 'i8' || element === 'i16'
+          ? extended(code)
+          : code,
+    toBits: (code: Code): Code => (isFloat(element) ? ins(`${word}.reinterpret_${element}`, code) : code),
+  } as const;
 }

@@ -108,14 +108,28 @@ export class BodyWriter {
     const operands = expressions.values(stmt.operands);
     const total = this.around.accumulators.get(stmt);
     if (total) return accumulate(expressions.math, stmt, total, operands[0], this.#masks.active);
-    const old = new AtomicWriter(expressions.memory).perform({
+    const writer = new AtomicWriter(expressions.memory);
+    const exclusive = this.around.storage.isExclusive(gang, array);
+    if (!result) {
+      return writer.performBlind(array, { op, operands, exclusive }, (element) => {
+        const where = this.around.storage.locate(gang, array);
+        return expressions.memory.reach(
+          element,
+          where,
+          expressions.value(stmt.index),
+          stmt.inBounds === true,
+          this.#masks.active,
+        );
+      });
+    }
+    const old = writer.perform({
       op,
       reach: expressions.reach(stmt),
       operands,
-      needsResult: result !== undefined,
-      exclusive: this.around.storage.isExclusive(gang, array),
+      needsResult: true,
+      exclusive,
     });
-    if (result && old) gang.write(this.around.variables.get(result) as Place, old);
+    if (old) gang.write(this.around.variables.get(result) as Place, old);
   }
 
   #if({ condition, then, else: otherwise }: Kind<'if'>): void {

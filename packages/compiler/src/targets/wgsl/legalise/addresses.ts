@@ -23,9 +23,9 @@ import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
 import { rewriteWithFunctions } from './functions.js';
-import { laneAt, lanesOf, storeLanes, widen } from './lanes.js';
+import { laneAt, lanesOf, storeLanes, updateLane, widen } from './lanes.js';
 import { type Place, Places } from './places.js';
-import { type Atomic, retry } from './retry.js';
+import { type Atomic, retry, type WordAtomic } from './retry.js';
 import { reinterpret, toWords, uint } from './words.js';
 
 type Of<Kind> = Extract<Stmt, { kind: Kind }>;
@@ -118,27 +118,39 @@ class Addresses {
     });
   }
 
-  private atomic(stmt: Atomic): Block {
+  private laneAtomic(stmt: Atomic, place: Place): Block {
+    const { result } = stmt;
+    const work = this.guarded(stmt, place, (position) => {
+      const lane = updateLane(stmt, place.storage, plus(position, place.base), this.places.onlyAddsTo(stmt.array));
+      return result ? [...lane.work, assign(result, lane.old)] : lane.work;
+    });
+    return result ? [declare(result, int(0)), ...work] : work;
+  }
+
+  private atomic(stmt: WordAtomic): Block {
     const place = this.places.of(stmt.array);
+    if (place.bytes < 4) return this.laneAtomic(stmt, place);
     const type = valueType(place.storage.element);
     const { result, operands } = stmt;
     const isDirect =
       result?.type === type && operands.every((operand) => operand.type === type) && this.isProven(stmt, place);
     const old = isDirect ? result : variable('old', type);
     const perform = (position: Expr): Block => {
-      const cell = { array: place.storage, index: plus(position, place.base) };
+      const index =
+        stmt.half === undefined ? plus(position, place.base) : plus(firstWord(place, position), int(stmt.half));
+      const cell = { array: place.storage, index };
       if ((stmt.op !== 'min' && stmt.op !== 'max') || operands[0].type === type) {
         const words = operands.map((operand) => reinterpret(operand, type));
         return [atomic(stmt.op, cell, words, result && old)];
       }
       // A signed array that shares its binding, whose words are unsigned.
-      const [index, value] = [variable('cell', cell.index.type), variable('', 'i32')];
+      const [word, value] = [variable('cell', cell.index.type), variable('', 'i32')];
       const update = (bits: Expr): Expr =>
         convert(op(stmt.op as 'min' | 'max', convert(bits, 'i32'), read(value)), type);
       return [
-        declare(index, cell.index),
+        declare(word, cell.index),
         declare(value, operands[0]),
-        ...retry({ ...cell, index: read(index) }, old, update),
+        ...retry({ ...cell, index: read(word) }, old, update),
       ];
     };
     if (!result || isDirect) return this.guarded(stmt, place, perform);

@@ -5,11 +5,30 @@
  * A compare-exchange loop lets one thread through for each round trip to memory while all others try
  * again, so millions of threads on one cell would hang the device. No global cell is left to such a loop alone.
  */
-import { assign, declare, FALSE, int, op, read, TRUE, variable, when } from '../../../ir/build.js';
-import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
-import { rewriteStmts, someStmt, visitAccesses } from '../../../ir/walk.js';
+import { combine, identityOf, type Combining } from '../../../ir/atomics.js';
+import {
+  assign,
+  constant,
+  declare,
+  FALSE,
+  int,
+  isRead,
+  load,
+  op,
+  read,
+  store,
+  TRUE,
+  typedOp,
+  variable,
+  when,
+} from '../../../ir/build.js';
+import type { Access, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
+import { evaluate } from '../../../ir/operations.js';
+import { exprsOf, reads, rewriteExpr, rewriteStmts, someStmt, visitAccesses, visitStmts } from '../../../ir/walk.js';
+import { linkLibrary } from '../../../library/link.js';
 import { atomic, type Context } from './context.js';
 import { leave } from './control.js';
+import { lockLoads, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
 import { isFloatAtomic, retry, type Atomic } from './retry.js';
 import { reinterpret, uint } from './words.js';
@@ -22,24 +41,79 @@ const IDENTITY: Partial<Record<Atomic['op'], Expr>> = { add: SIGN, min: INFINITY
 const SLOT_BITS = 7;
 const GOLDEN_RATIO = uint(0x9e3779b1);
 
-export function floatAtomics(body: Block, context: Context): Block {
-  const memoryOf = ({ input }: IrArray): unknown => context.request.placements[input!]?.binding;
-  const observed = new Set<unknown>();
+type FloatAtomic = Atomic & { op: Combining };
+
+/** How an atomic's cells are held and changed: a float32 as its bits, and a double under a lock. */
+interface Cells {
+  readonly type: 'u32' | 'f64';
+  readonly identity: Expr;
+  apply(a: Expr, b: Expr): Expr;
+  /** Its own inverse, which makes the identity zero. */
+  coded(value: Expr): Expr;
+  update(cell: Access, old: Variable, update: (old: Expr) => Expr): Block;
+}
+
+async function cellsFor({ op: name, array }: FloatAtomic, kernel: IrKernel): Promise<Cells> {
+  if (array.element === 'f32') {
+    const identity = IDENTITY[name]!;
+    return {
+      type: 'u32',
+      identity,
+      apply: (a, b) => apply(name, a, b),
+      coded: (bits) => op('xor', bits, identity),
+      update: retry,
+    };
+  }
+  const identity = constant('f64', identityOf(name, 'f64'));
+  const mask = uint(evaluate('highWord', [identityOf(name, 'f64')], 'u32', 'f64')!);
+  const coded = (value: Expr): Expr =>
+    typedOp('fromWords', 'f64', op('xor', op('highWord', value), mask), op('lowWord', value));
+  // The rest of the kernel is linked already.
+  const [first, second, result] = ['a', 'b', ''].map((each) => variable(each, 'f64'));
+  const { body } = await linkLibrary(
+    { ...kernel, body: [declare(result, combine(name, read(first), read(second)))] },
+    'wgsl',
+  );
+  const applied = (a: Expr, b: Expr): Expr =>
+    rewriteExpr(exprsOf(body[0])[0], (expr) => (isRead(expr, first) ? a : isRead(expr, second) ? b : expr));
+  return { type: 'f64', identity, apply: applied, coded, update: withLock };
+}
+
+export async function floatAtomics(kernel: IrKernel, context: Context): Promise<Block> {
+  const { body } = kernel;
+  const atomics: FloatAtomic[] = [];
+  visitStmts(body, (stmt) => isFloatAtomic(stmt) && atomics.push(stmt));
+  const keyOf = ({ op: name, array }: FloatAtomic): string => name + array.element;
+  const cells = new Map<string, Cells>();
+  for (const each of atomics) cells.set(keyOf(each), await cellsFor(each, kernel));
+  const cellsOf = (stmt: FloatAtomic): Cells => cells.get(keyOf(stmt))!;
+
+  const memoryOf = (array: IrArray): unknown =>
+    array.space === 'global' ? context.request.placements[array.input!]?.binding : array;
+  const [observed, locked] = [new Set<unknown>(), new Set<unknown>()];
   visitAccesses(body, (access) => {
+    const { array } = access;
     const isBlindAdd = access.kind === 'atomic' && isFloatAtomic(access) && access.op === 'add' && !access.result;
-    if (access.kind === 'atomic' && !isBlindAdd) observed.add(memoryOf(access.array));
+    if (access.kind === 'atomic' ? !isBlindAdd : array.element === 'f32' && reads(access))
+      observed.add(access.kind === 'atomic' ? memoryOf(array) : array);
+    if (access.kind === 'atomic' && array.element === 'f64' && array.space === 'global') locked.add(array);
   });
 
-  const rest = rewriteStmts(body, (stmt) => {
-    if (!isFloatAtomic(stmt)) return stmt;
-    if (stmt.array.space !== 'global') return withinGroup(stmt);
-    return observed.has(memoryOf(stmt.array)) ? stmt : addByExchange(stmt);
-  });
+  const rest = rewriteStmts(
+    lockLoads(body, (array) => locked.has(array)),
+    (stmt) => {
+      if (!isFloatAtomic(stmt)) return stmt;
+      if (stmt.array.space !== 'global') return withinGroup(stmt, cellsOf(stmt));
+      const isSeen = observed.has(memoryOf(stmt.array)) || observed.has(stmt.array);
+      return isSeen || stmt.array.element === 'f64' ? stmt : addByExchange(stmt);
+    },
+  );
 
-  const slots = createSlots();
+  const slots = { u32: createSlots('u32'), f64: createSlots('f64') };
   const opening = {
     opens: (stmt: Stmt) => someStmt([stmt], isFloatAtomic),
-    replace: (stmt: Stmt, live: Expr) => (isFloatAtomic(stmt) ? combined(stmt, live, slots) : undefined),
+    replace: (stmt: Stmt, live: Expr) =>
+      isFloatAtomic(stmt) ? combined(stmt, cellsOf(stmt), live, slots[cellsOf(stmt).type]) : undefined,
   };
   return rest.flatMap((stmt) => (opening.opens(stmt) ? predicate(stmt, opening) : stmt));
 }
@@ -54,22 +128,25 @@ function apply(name: Atomic['op'], a: Expr, b: Expr): Expr {
 }
 
 /** Evaluates the index and the operand once, before any loop that changes the cell. */
-function operandsOf(stmt: Atomic): { head: Stmt[]; cell: Access; amount: Variable } {
-  const [index, amount] = [variable('cell', 'i32'), variable('amount', 'u32', true)];
-  const head = [declare(index, stmt.index), declare(amount, reinterpret(stmt.operands[0], 'u32'))];
+function operandsOf(stmt: FloatAtomic): { head: Stmt[]; cell: Access; amount: Variable } {
+  const [index, amount] = [
+    variable('cell', 'i32'),
+    variable('amount', stmt.array.element === 'f64' ? 'f64' : 'u32', true),
+  ];
+  const head = [declare(index, stmt.index), declare(amount, reinterpret(stmt.operands[0], amount.type))];
   return { head, cell: { ...stmt, index: read(index) }, amount };
 }
 
-const declareResult = ({ result }: Atomic, bits: Expr): Stmt[] =>
-  result ? [declare(result, reinterpret(bits, 'f32'))] : [];
+const declareResult = ({ result }: Atomic, held: Expr): Stmt[] =>
+  result ? [declare(result, reinterpret(held, result.type))] : [];
 
 /** Only one group contends for a cell of a group array. */
-function withinGroup(stmt: Atomic): Block {
+function withinGroup(stmt: FloatAtomic, cells: Cells): Block {
   const { head, cell, amount } = operandsOf(stmt);
-  const old = variable('old', 'u32', true);
+  const old = variable('old', cells.type, true);
   return [
     ...head,
-    ...retry(cell, old, (bits) => apply(stmt.op, bits, read(amount))),
+    ...cells.update(cell, old, (held) => cells.apply(held, read(amount))),
     ...declareResult(stmt, read(old)),
   ];
 }
@@ -78,7 +155,7 @@ function withinGroup(stmt: Atomic): Block {
  * Takes the cell's value, leaving −0, and puts back the sum. Whatever that displaces is carried into the
  * next round, so contenders merge their amounts and no work is wasted. The cell means nothing in between.
  */
-function addByExchange(stmt: Atomic): Block {
+function addByExchange(stmt: FloatAtomic): Block {
   const { head, cell, amount } = operandsOf(stmt);
   const [taken, displaced] = [variable('taken', 'u32'), variable('displaced', 'u32')];
   const label = { name: 'carry' };
@@ -94,59 +171,69 @@ function addByExchange(stmt: Atomic): Block {
 type Slots = Record<'keys' | 'totals' | 'olds', IrArray>;
 
 /** A hash table by cell. `keys` and `totals` are zeros between uses. */
-function createSlots(): Slots {
-  const table = (name: string): IrArray => ({ name, element: 'u32', space: 'group', length: int(2 ** SLOT_BITS) });
-  return { keys: table('slotCells'), totals: table('slotTotals'), olds: table('slotOlds') };
+function createSlots(type: Cells['type']): Slots {
+  const table = (name: string, element: Cells['type']): IrArray => ({
+    name,
+    element,
+    space: 'group',
+    length: int(2 ** SLOT_BITS),
+  });
+  return { keys: table('slotCells', 'u32'), totals: table('slotTotals', type), olds: table('slotOlds', type) };
 }
 
 /**
  * The threads of a group that want one cell join a slot and total their amounts there. The first to come
  * applies the total, and each works out its own old value. A thread whose slot is another cell's goes alone.
  */
-function combined(stmt: Atomic, live: Expr, slots: Slots): Block {
-  const [index, amount, before] = [variable('cell', 'i32'), variable('amount', 'u32'), variable('before', 'u32')];
+function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Block {
+  const { type, identity, apply: applied, coded, update } = cells;
+  const [index, slot, held] = [variable('cell', 'i32'), variable('slot', 'u32'), variable('held', 'u32')];
   const [owns, joined] = [variable('ownsSlot', 'bool'), variable('joined', 'bool')];
-  const [slot, held, total, old] = ['slot', 'held', 'total', 'old'].map((name) => variable(name, 'u32'));
-  const [shared, found, slotOld] = ['shared', 'found', 'slotOld'].map((name) => variable(name, 'u32'));
+  const [amount, before, old, shared, found] = ['amount', 'before', 'old', 'shared', 'found'].map((name) =>
+    variable(name, type, true),
+  );
   const at = (array: IrArray): Access => ({ array, index: read(slot), inBounds: true });
   const key = op('add', reinterpret(read(index), 'u32'), uint(1));
-  // Totals are stored so that zero stands for the identity.
-  const coded = (bits: Expr): Expr => op('xor', bits, IDENTITY[stmt.op]!);
   const barrier: Stmt = { kind: 'barrier', scope: 'local' };
+  const ifSeen = (...work: Stmt[]): Stmt[] => (stmt.result ? work : []);
 
   return [
     { kind: 'comment', text: `atomic ${stmt.op} on ${stmt.array.name}, combined within the group` },
     declare(index, int(-1)),
-    ...[amount, before, old].map((target) => declare(target, IDENTITY[stmt.op]!)),
+    ...[amount, ...(stmt.result ? [before, old] : [])].map((target) => declare(target, identity)),
     ...[owns, joined].map((target) => declare(target, FALSE)),
-    when(live, [assign(index, stmt.index), assign(amount, reinterpret(stmt.operands[0], 'u32'))]),
+    when(live, [assign(index, stmt.index), assign(amount, reinterpret(stmt.operands[0], type))]),
     declare(slot, op('shr', op('mul', key, GOLDEN_RATIO), uint(32 - SLOT_BITS))),
     when(op('ge', read(index), int(0)), [
       atomic('compareExchange', at(slots.keys), [uint(0), key], held),
       assign(owns, op('eq', read(held), uint(0))),
       when(op('or', read(owns), op('eq', read(held), key)), [
         assign(joined, TRUE),
-        ...retry(at(slots.totals), shared, (bits) => coded(apply(stmt.op, coded(bits), read(amount)))),
-        assign(before, coded(read(shared))),
+        // Totals are stored so that zero stands for the identity.
+        ...update(at(slots.totals), shared, (total) => coded(applied(coded(total), read(amount)))),
+        ...ifSeen(assign(before, coded(read(shared)))),
       ]),
     ]),
     barrier,
     when(read(owns), [
       atomic('store', at(slots.keys), [uint(0)]),
-      atomic('exchange', at(slots.totals), [uint(0)], total),
-      assign(amount, coded(read(total))),
+      assign(amount, coded(load(slots.totals, read(slot), true))),
+      store(slots.totals, read(slot), constant(type, 0), true),
     ]),
     when(op('and', live, op('eq', read(owns), read(joined))), [
-      ...retry({ ...stmt, index: read(index) }, found, (bits) => apply(stmt.op, bits, read(amount))),
+      ...update({ ...stmt, index: read(index) }, found, (value) => applied(value, read(amount))),
       // The first to claim a slot need not be the first to add to it.
-      assign(old, apply(stmt.op, read(found), read(before))),
-      when(read(owns), [atomic('store', at(slots.olds), [read(found)])]),
+      ...ifSeen(
+        assign(old, applied(read(found), read(before))),
+        when(read(owns), [store(slots.olds, read(slot), read(found), true)]),
+      ),
     ]),
     barrier,
-    when(op('and', read(joined), op('not', read(owns))), [
-      atomic('load', at(slots.olds), [], slotOld),
-      assign(old, apply(stmt.op, read(slotOld), read(before))),
-    ]),
-    ...declareResult(stmt, read(old)),
+    ...ifSeen(
+      when(op('and', read(joined), op('not', read(owns))), [
+        assign(old, applied(load(slots.olds, read(slot), true), read(before))),
+      ]),
+      ...declareResult(stmt, read(old)),
+    ),
   ];
 }

@@ -27,7 +27,8 @@ export async function legalise(kernel: IrKernel, context: Context): Promise<Bloc
   // From here on the code follows WGSL's rules rather than the IR's, and tests leave it to Dawn and naga.
   if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
   body = recordLogs(body, context);
-  if (someStmt(body, isFloatAtomic)) body = (await import('./float-atomics.js')).floatAtomics(body, context);
+  if (someStmt(body, isFloatAtomic))
+    body = await (await import('./float-atomics.js')).floatAtomics({ ...kernel, body }, context);
   body = await limitNesting(body);
   body = resolveAddresses(body, context);
   body = splitVectors(body, context.request.componentStores);

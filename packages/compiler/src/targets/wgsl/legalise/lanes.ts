@@ -1,8 +1,22 @@
 /** 8-bit and 16-bit elements, packed in `u32` words as they are on the host. Positions count elements. */
-import { convert, declare, int, isConstant, load, op, read, store, variable } from '../../../ir/build.js';
-import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
+import { isBitwise, updatedValue } from '../../../ir/atomics.js';
+import {
+  assign,
+  convert,
+  declare,
+  int,
+  isConstant,
+  load,
+  named,
+  op,
+  read,
+  store,
+  variable,
+} from '../../../ir/build.js';
+import type { Block, ElementType, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
 import { atomic } from './context.js';
+import { retry, type Atomic } from './retry.js';
 import { uint } from './words.js';
 
 const maskOf = (bytes: number): Expr => uint(2 ** (8 * bytes) - 1);
@@ -68,5 +82,56 @@ export function storeLanes(storage: IrArray, bytes: number, position: Expr, valu
     declare(bits, op('shl', lanes[0], read(start))),
     atomic('and', cell, [op('or', read(bits), op('not', op('shl', maskOf(bytes), read(start))))]),
     atomic('or', cell, [read(bits)]),
+  ];
+}
+
+/** An atomic on one element, and its old value. With `onlyAdds`, nothing else touches the storage until the dispatch ends. */
+export function updateLane(
+  stmt: Atomic,
+  storage: IrArray,
+  position: Expr,
+  onlyAdds: boolean,
+): { work: Block; old: Expr } {
+  const { element } = stmt.array;
+  const bytes = ELEMENT_BYTES[element];
+  const work: Stmt[] = [];
+  const lane = laneAt(named('', position, work), bytes);
+  const [cell, shift] = [{ array: storage, index: named('word', lane.word, work) }, named('shift', lane.shift, work)];
+  const operands = stmt.operands.map((operand) => named('', operand, work));
+  const placed = (value: Expr): Expr => op('shl', op('and', convert(value, 'u32'), maskOf(bytes)), shift);
+  const others = op('not', op('shl', maskOf(bytes), shift));
+  const word = variable('old', 'u32', true);
+  if (onlyAdds && element !== 'u8c') {
+    work.push(...addToLanes(cell, bytes, placed(stmt.op === 'sub' ? op('sub', int(0), operands[0]) : operands[0])));
+  } else if (isBitwise(stmt.op) && element !== 'u8c') {
+    work.push(
+      atomic(stmt.op, cell, [stmt.op === 'and' ? op('or', placed(operands[0]), others) : placed(operands[0])], word),
+    );
+  } else {
+    const next = (bits: Expr): Expr => placed(updatedValue(stmt.op, element, widen(bits, shift, element), operands));
+    work.push(
+      ...retry(cell, word, (bits) => (stmt.op === 'load' ? bits : op('or', op('and', bits, others), next(bits)))),
+    );
+  }
+  return { work, old: widen(read(word), shift, element) };
+}
+
+/** Adds to the whole word, and then takes back what was carried into higher lanes, so that no thread waits for another. */
+function addToLanes(cell: { array: IrArray; index: Expr }, bytes: number, lanes: Expr): Block {
+  const [amount, before, carried] = [
+    variable('amount', 'u32', true),
+    variable('before', 'u32'),
+    variable('carried', 'u32'),
+  ];
+  const lowestBits = uint(bytes === 1 ? 0x01010100 : 0x00010000);
+  const carries = op('xor', op('xor', op('add', read(before), read(amount)), read(before)), read(amount));
+  const body = [
+    atomic('add', cell, [read(amount)], before),
+    declare(carried, op('and', carries, lowestBits)),
+    assign(amount, op('mul', read(carried), maskOf(bytes))),
+  ];
+  return [
+    declare(amount, lanes),
+    { kind: 'loop', label: { name: 'carry' }, condition: op('ne', read(amount), uint(0)), body, update: [] },
   ];
 }

@@ -2,7 +2,7 @@
 import { constant, int } from '../../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
-import { ELEMENT_BYTES, toType, valueType } from '../../../ir/types.js';
+import { ELEMENT_BYTES, isFloat, toType, valueType } from '../../../ir/types.js';
 import { functionBlock, functionsOf, visitAccesses } from '../../../ir/walk.js';
 import type { Context } from './context.js';
 import { uint } from './words.js';
@@ -31,6 +31,7 @@ export class Places {
   readonly #bindings = new Map<number, IrArray>();
   readonly #arrays = new Set<IrArray>();
   readonly #atomic = new Set<IrArray>();
+  readonly #observed = new Set<IrArray>();
   readonly #tables: IrArray = { name: 'tables', element: 'u32', space: 'global' };
 
   constructor(
@@ -38,9 +39,12 @@ export class Places {
     private readonly context: Context,
   ) {
     for (const block of [body, ...functionsOf(body).map(functionBlock)]) {
-      visitAccesses(block, ({ kind, array }) => {
+      visitAccesses(block, (access) => {
+        const { kind, array } = access;
         this.#arrays.add(array);
         if (kind === 'atomic') this.#atomic.add(array);
+        if (kind !== 'atomic' || access.result || (access.op !== 'add' && access.op !== 'sub'))
+          this.#observed.add(array);
       });
     }
     context.bindings.set(this.#tables, 'tables');
@@ -53,6 +57,14 @@ export class Places {
       this.#places.set(array, place);
     }
     return place;
+  }
+
+  /** Whether all that happens in an array's storage is additions to elements of its type, whose results no one sees. */
+  onlyAddsTo(array: IrArray): boolean {
+    const neighbours = [...this.#arrays].filter(
+      (other) => other.space === array.space && this.of(other).storage === this.of(array).storage,
+    );
+    return neighbours.every((other) => other.element === array.element && !this.#observed.has(other));
   }
 
   lengthOf({ name, input, length }: IrArray): Expr {
@@ -74,7 +86,7 @@ export class Places {
 
   /** Narrow elements and atomic floats are kept as bits. */
   #wordType(array: IrArray): ElementType {
-    const asBits = ELEMENT_BYTES[array.element] < 4 || (array.element === 'f32' && this.#atomic.has(array));
+    const asBits = ELEMENT_BYTES[array.element] < 4 || (isFloat(array.element) && this.#atomic.has(array));
     return asBits ? 'u32' : array.element;
   }
 

@@ -1,13 +1,18 @@
 /** Atomic updates that WGSL has no instruction for. */
+import { isCombining, type Combining } from '../../../ir/atomics.js';
 import { assign, op, read, TRUE, variable, declare, when } from '../../../ir/build.js';
 import type { Access, Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
+import { isFloat } from '../../../ir/types.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
 
 export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
 
-export function isFloatAtomic(stmt: Stmt): stmt is Atomic & { op: 'add' | 'min' | 'max' } {
-  return stmt.kind === 'atomic' && stmt.array.element === 'f32' && ['add', 'min', 'max'].includes(stmt.op);
+/** An atomic on a double reaches the addresses as atomics on its words: 0 is the low one. */
+export type WordAtomic = Atomic & { readonly half?: 0 | 1 };
+
+export function isFloatAtomic(stmt: Stmt): stmt is Atomic & { op: Combining } {
+  return stmt.kind === 'atomic' && isFloat(stmt.array.element) && isCombining(stmt.op);
 }
 
 /** Replaces a cell's value by `update` of it, and declares `old` as the value that was replaced. */

@@ -1,0 +1,134 @@
+/** Where each statement of a body stands, and what its names stand for. */
+import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { sameExpr } from '../../ir/same.js';
+import { blocksOf, exprsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
+import { Sources, type Load } from './sources.js';
+
+export type Store = Extract<Stmt, { kind: 'store' }>;
+export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
+export type Write = Store | Atomic;
+
+export const isShared = ({ space }: IrArray): boolean => space === 'global' || space === 'group';
+export const isWrite = (node: Expr | Stmt): node is Write =>
+  (node.kind === 'store' || node.kind === 'atomic') && isShared(node.array) && writes(node);
+
+/** No node may stand twice in the body. */
+export class Code {
+  /** In the order of the text, each before those inside it. */
+  readonly statements: Stmt[] = [];
+  readonly written = new Set<IrArray>();
+  readonly sources: Sources;
+  readonly #positions = new Map<Stmt | Expr, number>();
+  readonly #parents = new Map<Stmt, Stmt | undefined>();
+  readonly #definitions = new Map<Variable, Expr>();
+
+  constructor(
+    readonly body: Block,
+    isShape: (array: IrArray) => boolean,
+  ) {
+    this.#record(body, undefined);
+    visitAccesses(body, (access) => isWrite(access) && this.written.add(access.array));
+    this.sources = new Sources(body, (array) => this.written.has(array), isShape);
+  }
+
+  #record(block: Block, parent: Stmt | undefined): void {
+    for (const stmt of block) {
+      const position = this.statements.push(stmt) - 1;
+      this.#positions.set(stmt, position);
+      this.#parents.set(stmt, parent);
+      for (const root of exprsOf(stmt)) visitExpr(root, (expr) => this.#positions.set(expr, position));
+      if (stmt.kind === 'let' && !stmt.variable.mutable) this.#definitions.set(stmt.variable, stmt.value);
+      for (const inner of blocksOf(stmt)) this.#record(inner, stmt);
+    }
+  }
+
+  positionOf(node: Stmt | Expr): number {
+    return this.#positions.get(node)!;
+  }
+
+  /** The statement itself, or the one that holds an expression. */
+  statementOf(node: Stmt | Expr): Stmt {
+    return this.statements[this.positionOf(node)];
+  }
+
+  /** The innermost first. */
+  around(stmt: Stmt): Stmt[] {
+    const parent = this.#parents.get(stmt);
+    return parent ? [parent, ...this.around(parent)] : [];
+  }
+
+  /** The statements from the one that holds `first`, up to the one that holds `last`. */
+  between(first: Stmt | Expr, last: Stmt | Expr): Stmt[] {
+    return this.statements.slice(this.positionOf(first), this.positionOf(last));
+  }
+
+  /** The expression that a constant stands for. */
+  resolve(expr: Expr): Expr {
+    const definition = expr.kind === 'variable' && this.#definitions.get(expr.variable);
+    return definition ? this.resolve(definition) : expr;
+  }
+
+  /** The same, and through conversions. */
+  strip(expr: Expr): Expr {
+    const value = this.resolve(expr);
+    const converts = value.kind === 'op' && ['convert', 'cut', 'clampToByte'].includes(value.op);
+    return converts && value.args[0].type !== 'bool' ? this.strip(value.args[0]) : value;
+  }
+
+  /** An expression written out in terms of constants and fields, if it can be. */
+  closed(expr: Expr, depth = 8): Expr | undefined {
+    const value = this.resolve(expr);
+    if (value.kind === 'builtin') return this.sources.of(value).size === 0 ? value : undefined;
+    if (value.kind === 'variable' || depth === 0) return undefined;
+    if (value.kind === 'load') {
+      const index =
+        value.array.space === 'private' || this.written.has(value.array)
+          ? undefined
+          : this.closed(value.index, depth - 1);
+      return index && { ...value, index };
+    }
+    if (value.kind !== 'op' && value.kind !== 'call') return value;
+    const args = value.args.map((arg) => this.closed(arg, depth - 1));
+    return args.every((arg) => arg !== undefined) ? { ...value, args } : undefined;
+  }
+
+  /** Whether two expressions are written alike, once the names that are still current stand for their definitions. */
+  same(a: Expr, b: Expr, until = this.statementOf(this.positionOf(a) > this.positionOf(b) ? a : b)): boolean {
+    if (sameExpr(a, b)) return true;
+    const [x, y] = [a, b].map((expr) => {
+      const value = this.resolve(expr);
+      return value === expr || this.keepsValue(value, until) ? value : expr;
+    });
+    if (x.kind === 'load' && y.kind === 'load') return x.array === y.array && this.same(x.index, y.index, until);
+    if (x.kind !== 'op' || y.kind !== 'op') return sameExpr(x, y);
+    return x.op === y.op && x.type === y.type && x.args.every((arg, i) => this.same(arg, y.args[i], until));
+  }
+
+  sameElement(a: Access, b: Access): boolean {
+    return a.array === b.array && this.same(a.index, b.index);
+  }
+
+  /** Whether an expression gives at a later statement what it gave where it stands. */
+  keepsValue(expr: Expr, until: Stmt): boolean {
+    const places = new Set<Variable | IrArray>();
+    visitExpr(expr, (part) => {
+      if (part.kind === 'variable' && part.variable.mutable) places.add(part.variable);
+      if (part.kind === 'load' && (part.array.space === 'private' || this.written.has(part.array)))
+        places.add(part.array);
+    });
+    if (places.size === 0) return true;
+    const changes = (stmt: Stmt): boolean =>
+      stmt.kind === 'assign' ? places.has(stmt.variable) : 'array' in stmt && places.has(stmt.array);
+    const entered = this.around(until).filter(
+      (outer) => outer.kind === 'loop' && this.positionOf(outer) > this.positionOf(expr),
+    );
+    return !this.between(expr, until).some(changes) && !someStmt(entered, changes);
+  }
+
+  /** The loads of an access's own element, among those that an expression depends on. */
+  oldValuesIn(expr: Expr, access: Access): Load[] {
+    return [...this.sources.of(expr)].filter(
+      (each): each is Load => typeof each !== 'string' && this.sameElement(each, access),
+    );
+  }
+}

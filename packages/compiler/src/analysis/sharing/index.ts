@@ -1,0 +1,396 @@
+/**
+ * Which elements a kernel's items share, and what follows from it: totals become atomics, items that depend on each
+ * other run in order, and what no proof decides is checked as it runs. As with bounds, a formula settles most calls.
+ */
+import type {
+  Accumulated,
+  Conflict,
+  SharingSummary,
+  Situation,
+  Treatment,
+  Verdict,
+} from '../../../../format/src/contracts/sharing.js';
+import type { InputValue } from '../../../../format/src/formula.js';
+import type { Input } from '../../../../format/src/tree/nodes.js';
+import { DIMENSIONS, needsUserGroups } from '../../ir/ids.js';
+import type { Dimension, IrArray, IrKernel } from '../../ir/nodes.js';
+import { visitExprs } from '../../ir/walk.js';
+import { simplify } from '../../simplify/index.js';
+import {
+  all,
+  any,
+  keyOf,
+  le,
+  sub,
+  toSteps,
+  typical,
+  TYPICAL_LENGTH,
+  TYPICAL_SCALAR,
+  type Formula,
+} from '../bounds/host.js';
+import { commonAncestor } from '../bounds/knowledge.js';
+import { termsKey } from '../bounds/linear.js';
+import { proofsOf } from '../proofs.js';
+import { Code } from './code.js';
+import { Elements } from './elements.js';
+import { neverMeet, Numbers, type Analyses } from './overlap.js';
+import { Separation, type Among } from './separation.js';
+import { loadsAmong } from './sources.js';
+import { Stamps, type Contested } from './stamps.js';
+import { asAtomics, findTotals, replaceStatements, type Total } from './totals.js';
+import { Hazards, usesOf, type Use } from './uses.js';
+import { findWitness } from './witness.js';
+
+type Memory = Situation['memories'][number];
+
+interface Pair {
+  readonly a: Use;
+  readonly b: Use;
+  readonly hazard: 'atomic' | 'conflict';
+  readonly among: Among;
+}
+
+/** Past this many pairs on one array, only a proof for all of them at once is tried. */
+const MOST_PAIRS = 400;
+/** What a build tries for a warning: few items, and fields that are too large to bring them together by chance. */
+const WARNING_SIZE = 4;
+const WARNING_SCALAR = 61;
+const AMPLE_LENGTH = 2 ** 24;
+
+export class Sharing {
+  readonly #kernel: IrKernel;
+  readonly #inputs: readonly Input[];
+  readonly #code: Code;
+  readonly #analyses: Analyses;
+  readonly #uses: readonly Use[];
+  readonly #isGrouped: boolean;
+  /** The dimensions whose ids it reads. */
+  readonly #dimensions = new Set<Dimension>();
+  readonly #hazards = new Map<string, { hazards: Hazards; pairs: Pair[] }>();
+  readonly #proofs = new Map<Pair, Formula>();
+  readonly #treatments = new Map<string, Treatment>();
+  /** The pairs that each treatment makes atomic or checks. */
+  readonly #watched = new Map<Treatment, ReadonlySet<Pair>>();
+  readonly #kernels = new Map<Treatment | undefined, () => IrKernel>();
+  /** The totals that are atomics unless a call shows otherwise. */
+  readonly #usual: ReadonlySet<Use>;
+
+  constructor(kernel: IrKernel, inputs: readonly Input[]) {
+    const proofs = proofsOf(kernel);
+    const code = (this.#code = new Code(proofs.body, (array) => isRowBounds(inputs, array)));
+    const elements = new Elements(proofs, inputs);
+    [this.#kernel, this.#inputs] = [kernel, inputs];
+    this.#analyses = {
+      proofs,
+      elements,
+      separation: new Separation(proofs, elements),
+      isWritten: (array) => code.written.has(array),
+    };
+    this.#isGrouped = needsUserGroups(kernel.body);
+    visitExprs(
+      kernel.body,
+      (expr) => expr.kind === 'builtin' && code.sources.of(expr).has('id') && this.#dimensions.add(expr.dimension),
+    );
+    // Between barriers, an item may add others' elements to its own, as in a tree of sums.
+    const gathers = ({ write, operand }: Total): boolean =>
+      this.#isGrouped && loadsAmong(code.sources.of(operand)).some(({ array }) => array === write.array);
+    this.#uses = usesOf(
+      code,
+      proofs.accesses,
+      findTotals(code, !kernel.options.unchecked).filter((total) => !gathers(total)),
+    );
+
+    const numbers = this.#example(TYPICAL_SCALAR, () => TYPICAL_SCALAR, TYPICAL_LENGTH);
+    const shared = this.#ownPairs().filter(
+      (pair) => pair.hazard === 'atomic' && !typical(this.#proofOf(pair)) && !this.#neverMeet(pair, numbers),
+    );
+    // `js` runs the usual code, and needs no check to keep the order of the items.
+    this.#usual = new Set([...totalsIn(shared)].filter(({ total }) => !total!.isChecked));
+    this.#kernels.set(
+      undefined,
+      once(() => this.#rewritten(this.#usual)),
+    );
+  }
+
+  /** The kernel with a treatment, or with the usual atomics. */
+  kernel(treatment?: Treatment): IrKernel {
+    return this.#kernels.get(treatment)!();
+  }
+
+  /** The inputs that usually get atomics in place of stores. */
+  get totalled(): number[] {
+    return [...new Set([...this.#usual].flatMap(({ node }) => node.array.input ?? []))];
+  }
+
+  summary(): SharingSummary {
+    const holds =
+      this.#isGrouped && this.evidentConflict()
+        ? 0
+        : all(...this.#writtenArrays().map((array) => this.#isAsUsual(array)));
+    const { steps, indexOf } = toSteps([holds]);
+    return { steps, holds: indexOf(holds), aligned: this.#aligned(), ...(this.#usual.size > 0 && { hasTotals: true }) };
+  }
+
+  /** A conflict that any range of several items would have. A kernel that reads no id is meant for one item. */
+  evidentConflict(): Conflict | undefined {
+    if (this.#dimensions.size === 0 || this.#kernel.options.unchecked) return undefined;
+    const { values, launch } = this.#example(WARNING_SIZE, (input) => WARNING_SCALAR + 6 * input, AMPLE_LENGTH);
+    for (const array of this.#writtenArrays()) {
+      const { hazards, pairs } = this.#hazardsOf([array]);
+      const isOpen = (pair: Pair): boolean => pair.hazard === 'conflict' && !typical(this.#proofOf(pair));
+      const search = { code: this.#code, values, launch, hazards, offsetOf: () => 0, neighboursOnly: true };
+      const conflict =
+        (this.#isGrouped || pairs.some(isOpen)) &&
+        findWitness({ ...search, contentsOf: (each) => this.#contentsOf(each, values) });
+      if (conflict) return conflict;
+    }
+    return undefined;
+  }
+
+  /** `consulted` gains the inputs whose values the verdict rests on. */
+  decide({ values, launch, memories, tangled }: Situation, consulted: Set<number>): Verdict {
+    const numbers = new Numbers(values, launch);
+    const atomics = new Set<Use>();
+    const contested: Contested[] = [];
+    const totals: Accumulated[] = [];
+    const watched: Pair[] = [];
+    let mayConflict = false;
+    for (const [arrays, memory] of this.#memoriesOf(memories)) {
+      const offsetOf = ({ input }: IrArray): number => memory?.get(input!) ?? 0;
+      const { hazards, pairs } = this.#hazardsOf(arrays);
+      const inputs = arrays.flatMap(({ input, space }) => (space === 'global' ? input! : []));
+      const rowsAreDistinct = !inputs.some((input) => tangled.includes(input));
+      const isOwned = arrays.length === 1 && rowsAreDistinct && numbers.of(this.#ownership(arrays[0])) === 1;
+      const open = (isOwned ? [] : pairs).filter((pair) => {
+        if (pairs.length > MOST_PAIRS) return true;
+        const offset = offsetOf(pair.b.node.array) - offsetOf(pair.a.node.array);
+        const isPlain = pair.a.node.array === pair.b.node.array && rowsAreDistinct;
+        return (
+          !(isPlain && numbers.of(this.#proofOf(pair)) === 1) &&
+          !this.#neverMeet(pair, numbers, offset, rowsAreDistinct)
+        );
+      });
+      const own = totalsIn(open.filter(({ hazard }) => hazard === 'atomic'));
+      watched.push(...open);
+      for (const use of own) atomics.add(use);
+      const conflicts = open.filter(({ hazard }) => hazard === 'conflict');
+      if (!conflicts.some(({ a, b }) => own.has(a) && own.has(b))) totals.push(...sitesOf(own, hazards.uses));
+      mayConflict ||= conflicts.length > 0;
+      if (this.#kernel.options.unchecked || (conflicts.length === 0 && (isOwned || !this.#isGrouped))) continue;
+
+      const search = { code: this.#code, values, launch, hazards, offsetOf, neighboursOnly: false };
+      const conflict = findWitness({ ...search, contentsOf: (array) => this.#contentsOf(array, values) });
+      if (conflict) {
+        values.forEach((_, input) => consulted.add(input));
+        return { conflict, mayConflict: true, totals };
+      }
+      if (conflicts.length > 0) contested.push({ inputs, pairs: conflicts.map(({ a, b }) => [a, b]), atomics: own });
+    }
+    for (const input of numbers.consulted) consulted.add(input);
+    const treatment = this.#treatmentOf(atomics, contested);
+    if (treatment) this.#watched.set(treatment, new Set(watched));
+    return { treatment, mayConflict: mayConflict || !!treatment?.isChecked, totals };
+  }
+
+  /** Whether a verdict's stamps watch all that the formulas leave open at another call. It is much quicker than `decide`. */
+  covers({ treatment }: Verdict, { values, launch, memories, tangled }: Situation): boolean {
+    const watched = this.#watched.get(treatment!)!;
+    const numbers = new Numbers(values, launch);
+    const isSafe = (pair: Pair): boolean => watched.has(pair) || numbers.of(this.#proofOf(pair)) === 1;
+    return memories.length + tangled.length === 0 && this.#ownPairs().every(isSafe);
+  }
+
+  #contentsOf(array: IrArray, values: readonly InputValue[]): ArrayLike<number> | undefined {
+    return isRowBounds(this.#inputs, array) ? (values[array.input!] as ArrayLike<number>) : undefined;
+  }
+
+  /** A call with `size` items along each dimension that the kernel uses. Its rows are square. */
+  #example(size: number, scalarOf: (input: number) => number, length: number): Numbers {
+    const extent = DIMENSIONS.map((d) => (d === 0 || this.#dimensions.has(d) ? size : 1)) as [number, number, number];
+    const values = this.#inputs.map(({ shape }, input): InputValue => {
+      if (shape === 'rowBounds')
+        return Array.from({ length: 2 * WARNING_SCALAR }, (_, i) =>
+          i % 2 ? WARNING_SCALAR : (i / 2) * WARNING_SCALAR,
+        );
+      return shape === 'number' ? scalarOf(input) : shape === 'boolean' ? 0 : { length };
+    });
+    return new Numbers(values, { size: extent, localSize: extent, start: [0, 0, 0], end: extent, passes: 1 });
+  }
+
+  #writtenArrays(): IrArray[] {
+    return [...new Set(this.#uses.filter((use) => use.writes).map(({ node }) => node.array))];
+  }
+
+  #memoriesOf(memories: readonly Memory[]): [IrArray[], Memory?][] {
+    const arrays = [...new Set(this.#uses.map(({ node }) => node.array))];
+    const written = this.#writtenArrays();
+    const shared = memories.map((memory): [IrArray[], Memory] => [
+      arrays.filter(({ input }) => memory.has(input!)),
+      memory,
+    ]);
+    const alone = written.filter(({ input }) => !memories.some((memory) => memory.has(input!)));
+    return [
+      ...alone.map((array): [IrArray[]] => [[array]]),
+      ...shared.filter(([each]) => each.some((array) => written.includes(array))),
+    ];
+  }
+
+  #ownPairs(): Pair[] {
+    return this.#writtenArrays().flatMap((array) => this.#hazardsOf([array]).pairs);
+  }
+
+  /** The pairs that matter, of the accesses to arrays that share memory. Barriers are trusted to order a group's own items. */
+  #hazardsOf(arrays: readonly IrArray[]): { hazards: Hazards; pairs: Pair[] } {
+    const uses = this.#uses.filter(({ node }) => arrays.includes(node.array));
+    const key = uses.map((use) => this.#uses.indexOf(use)).join();
+    if (!this.#hazards.has(key)) {
+      const hazards = new Hazards(this.#code, uses);
+      const isLocal = arrays[0].space === 'group';
+      const pairs = uses.flatMap((a, i) =>
+        uses.slice(i).flatMap((b): Pair | [] => {
+          const hazard = hazards.between(a, b);
+          if (hazard === 'none' || (hazard === 'conflict' && isLocal)) return [];
+          return {
+            a,
+            b,
+            hazard,
+            among: isLocal ? 'neighbours' : hazard === 'conflict' && this.#isGrouped ? 'groups' : 'items',
+          };
+        }),
+      );
+      this.#hazards.set(key, { hazards, pairs });
+    }
+    return this.#hazards.get(key)!;
+  }
+
+  /** Holds where each element of an array that could matter is one item's own. */
+  #ownership(array: IrArray): Formula {
+    const { hazards, pairs } = this.#hazardsOf([array]);
+    const uses = this.#isGrouped ? hazards.uses : [...new Set(pairs.flatMap(({ a, b }) => [a, b]))];
+    return uses.length === 0
+      ? 1
+      : this.#analyses.separation.owned(uses, array.space === 'group' ? 'neighbours' : 'items');
+  }
+
+  #proofOf(pair: Pair): Formula {
+    if (!this.#proofs.has(pair)) {
+      const { separation } = this.#analyses;
+      const { a, b, among } = pair;
+      const owned = separation.owned(a === b ? [a] : [a, b], among);
+      this.#proofs.set(pair, a === b ? any(owned, a.knowledge.dead) : any(owned, separation.apart(a, b)));
+    }
+    return this.#proofs.get(pair)!;
+  }
+
+  #neverMeet({ a, b, among }: Pair, numbers: Numbers, offset = 0, rowsAreDistinct = true): boolean {
+    const ignoresWrapping = a !== b && a.kind === 'total' && b.kind === 'total';
+    return neverMeet(this.#analyses, numbers, a, b, { among, offset, rowsAreDistinct, ignoresWrapping });
+  }
+
+  /** Holds where an array's usual atomics are both enough and called for. */
+  #isAsUsual(array: IrArray): Formula {
+    const { pairs } = this.#hazardsOf([array]);
+    const isAtomic = (use: Use): boolean => use.kind === 'atomic' || this.#usual.has(use);
+    const needed = pairs.filter(({ a, b, hazard }) => hazard === 'conflict' || !isAtomic(a) || !isAtomic(b));
+    const calledFor = [...this.#usual]
+      .filter(({ node }) => node.array === array)
+      .map((use) => this.#isEvidentlyShared(use));
+    if (needed.length === 0) return all(...calledFor);
+    const ownership = this.#ownership(array);
+    const isSettled = (!this.#isGrouped && typical(ownership)) || needed.length > MOST_PAIRS;
+    const pairwise = isSettled ? 0 : all(...needed.map((pair) => this.#proofOf(pair)));
+    return all(typical(pairwise) ? pairwise : ownership, ...calledFor);
+  }
+
+  /** Holds where several items run, and a total's index comes from data, or leaves out an id. */
+  #isEvidentlyShared(use: Use): Formula {
+    const { proofs, elements, separation } = this.#analyses;
+    const unknowns = elements.subscriptsOf(use).flatMap(({ form }) => form.terms.map(([unknown]) => unknown));
+    const isPlain = unknowns.every((unknown) => !proofs.derivations.has(unknown));
+    const isLeftOut = (d: Dimension): boolean => isPlain && !separation.idsOf(d).some((id) => unknowns.includes(id));
+    const dimensions = DIMENSIONS.filter((d) => use.isIndirect || this.#isGrouped || isLeftOut(d));
+    return any(...dimensions.map((d) => le(1, sub(proofs.ids[d].range.high, proofs.ids[d].range.low))));
+  }
+
+  /** The inputs that are reached only where the first written one is. */
+  #aligned(): number[] {
+    const keyAt = (use: Use): string =>
+      this.#analyses.elements
+        .subscriptsOf(use)
+        .map(({ form, premise }) => `${termsKey(form)} ${keyOf(form.constant)} ${keyOf(premise)}`)
+        .join();
+    const isId = ({ index }: Use): boolean =>
+      index.form.terms.every(([unknown]) => this.#analyses.proofs.ids.includes(unknown));
+    const globals = this.#uses.filter(({ node }) => node.array.space === 'global');
+    const first = globals.find(({ kind }) => kind !== 'load');
+    const isProven = first && this.#hazardsOf([first.node.array]).pairs.some(({ a, b }) => a === first && b === first);
+    if (!isProven || this.#isGrouped || this.#usual.size > 0 || !isId(first)) return [];
+    // The proof for the first access may rest on its guards, so the others must stand behind those too.
+    const isGuardedAlike = ({ knowledge }: Use): boolean =>
+      commonAncestor(knowledge, first.knowledge) === first.knowledge;
+    const isAlike = (use: Use): boolean => use.kind !== 'atomic' && keyAt(use) === keyAt(first) && isGuardedAlike(use);
+    const inputs = [...new Set(globals.map(({ node }) => node.array.input!))];
+    return inputs.filter((input) => globals.every((use) => use.node.array.input !== input || isAlike(use)));
+  }
+
+  #treatmentOf(atomics: ReadonlySet<Use>, contested: readonly Contested[]): Treatment | undefined {
+    const isChecked = contested.length > 0 || [...atomics].some(({ total }) => total!.isChecked);
+    if (!isChecked && atomics.size === this.#usual.size && [...atomics].every((use) => this.#usual.has(use)))
+      return undefined;
+    const numbered = (uses: Iterable<Use>): number[] => [...uses].map((use) => this.#uses.indexOf(use));
+    const key = JSON.stringify([
+      numbered(atomics),
+      contested.map(({ inputs, pairs }) => [inputs, pairs.map(numbered)]),
+    ]);
+    if (!this.#treatments.has(key)) {
+      const stamps =
+        contested.length > 0 ? new Stamps(this.#code, this.#inputs.length, this.#isGrouped, contested) : undefined;
+      const treatment = { isChecked, stamped: stamps?.layout ?? [] };
+      this.#treatments.set(key, treatment);
+      this.#kernels.set(
+        treatment,
+        once(() => this.#rewritten(atomics, stamps)),
+      );
+    }
+    return this.#treatments.get(key);
+  }
+
+  #rewritten(atomics: ReadonlySet<Use>, stamps?: Stamps): IrKernel {
+    if (atomics.size === 0 && !stamps) return this.#kernel;
+    const totals = [...atomics].map(({ total }) => total!);
+    const replace = asAtomics(totals);
+    const body = replaceStatements(
+      this.#code.body,
+      (stmt, inner) => stamps?.around(stmt, replace(stmt, inner)) ?? replace(stmt, inner),
+    );
+    return simplify({ ...this.#kernel, body: stamps?.finish(body) ?? body });
+  }
+}
+
+function isRowBounds(inputs: readonly Input[], { input }: IrArray): boolean {
+  return input !== undefined && inputs[input].shape === 'rowBounds';
+}
+
+function totalsIn(pairs: readonly Pair[]): Set<Use> {
+  return new Set(pairs.flatMap(({ a, b }) => [a, b]).filter(({ kind }) => kind === 'total'));
+}
+
+function sitesOf(totals: ReadonlySet<Use>, uses: readonly Use[]): Accumulated[] {
+  return [...new Set([...totals].map(({ node }) => node.array))].map((array) => ({
+    input: array.input!,
+    sites: [...totals].flatMap(({ site, total }) => [site, ...[...total!.olds].flatMap(({ at }) => at ?? [])]),
+    others: uses.filter((use) => !totals.has(use)).map(({ site }) => site),
+  }));
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+const analysed = new WeakMap<IrKernel, Sharing>();
+
+export function sharingOf(kernel: IrKernel, inputs: readonly Input[]): Sharing {
+  if (!analysed.has(kernel)) analysed.set(kernel, new Sharing(kernel, inputs));
+  return analysed.get(kernel)!;
+}

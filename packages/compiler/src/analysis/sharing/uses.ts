@@ -1,0 +1,137 @@
+/** Sorts a kernel's accesses to shared memory by what they mean for other items, and says which pairs could conflict. */
+import { isCombining } from '../../ir/atomics.js';
+import type { Expr, Site } from '../../ir/nodes.js';
+import { sameExpr } from '../../ir/same.js';
+import { exprsOf, operandsOf, writes } from '../../ir/walk.js';
+import type { Reached } from '../proofs.js';
+import { isShared, isWrite, type Code, type Store, type Write } from './code.js';
+import { isUniform, type Load } from './sources.js';
+import type { Total } from './totals.js';
+
+export interface Use extends Reached {
+  readonly node: Load | Write;
+  readonly kind: 'load' | 'store' | 'total' | 'atomic';
+  readonly writes: boolean;
+  readonly site: Site;
+  readonly total?: Total;
+  /** Its index follows from an array's contents. */
+  readonly isIndirect: boolean;
+}
+
+/**
+ * What it means if two items reach one element through a pair of uses: nothing, that totals must be
+ * atomic, or that the order of the items matters.
+ */
+export type Hazard = 'none' | 'atomic' | 'conflict';
+
+export function usesOf(code: Code, accesses: readonly Reached[], totals: readonly Total[]): Use[] {
+  const olds = new Set(totals.flatMap((total) => [...total.olds]));
+  return accesses.flatMap((access): Use | [] => {
+    const node = access.node as Load | Write;
+    const site = node.at ?? code.statementOf(node).at;
+    if (!isShared(node.array) || !site || (node.kind === 'load' && olds.has(node))) return [];
+    const total = totals.find(({ write }) => write === node);
+    const isIndirect = code.sources.of(node.index).has('data');
+    return { ...access, node, kind: total ? 'total' : node.kind, writes: writes(node), site, total, isIndirect };
+  });
+}
+
+/** The uses of one stretch of memory, through any of the arrays that lie in it. */
+export class Hazards {
+  readonly #unordered = new Set<Use>();
+  readonly #guards = new Set<Use>();
+  /** Every write stores the one value that marks an element, such as a flag's or a frontier's. */
+  readonly #onlyMarks: boolean;
+
+  constructor(
+    private readonly code: Code,
+    readonly uses: readonly Use[],
+  ) {
+    const written = uses.filter((use) => use.writes);
+    const loads = uses.filter(({ kind }) => kind === 'load');
+    for (const use of uses) {
+      const partners =
+        use.kind === 'load' ? written.filter(({ kind }) => kind !== 'atomic') : use.kind === 'store' ? loads : [];
+      const isUpdate = use.kind === 'total' || partners.some(({ node }) => code.same(node.index, use.node.index));
+      if (use.isIndirect && !isUpdate) this.#unordered.add(use);
+    }
+    this.#onlyMarks =
+      written.every((use) => this.#haveOneValue(use, written[0])) ||
+      written.every((use) => this.#passesOnLevel(use, loads));
+    if (this.#onlyMarks) for (const load of loads) if (this.#onlyGuardsMark(load, written)) this.#guards.add(load);
+  }
+
+  between(a: Use, b: Use): Hazard {
+    if (!a.writes && !b.writes) return 'none';
+    const isAtomic = ({ kind }: Use): boolean => kind === 'total' || kind === 'atomic';
+    if (a.kind === 'atomic' && b.kind === 'atomic') return 'none';
+    if (isAtomic(a) && isAtomic(b)) return a.kind === b.kind && !commute(a, b) ? 'conflict' : 'atomic';
+    if ([a, b].some((use) => this.#unordered.has(use) || this.#guards.has(use))) return 'none';
+    if (a.writes && b.writes) return this.#haveOneValue(a, b) || this.#areGuardedMarks ? 'none' : 'conflict';
+    // A search may lower a distance, or mark a neighbour, while its owner looks at it.
+    const write = a.writes ? a : b;
+    const read = a.writes ? b : a;
+    const converges = write.total?.op === 'min' || write.total?.op === 'max' || this.#areGuardedMarks;
+    return write.isIndirect && !read.isIndirect && converges ? 'none' : 'conflict';
+  }
+
+  get #areGuardedMarks(): boolean {
+    return this.#onlyMarks && this.#guards.size > 0;
+  }
+
+  #haveOneValue({ node: a }: Use, { node: b }: Use): boolean {
+    const [first, second] = [a, b].map((node) => (node.kind === 'store' ? this.code.closed(node.value) : undefined));
+    return !!first && !!second && a.array.element === b.array.element && (a === b || sameExpr(first, second));
+  }
+
+  /** `level[next] = level[i] + 1`: the items that mark differ only by what the array says of them. */
+  #passesOnLevel({ node }: Use, loads: readonly Use[]): boolean {
+    const isLevel = (expr: Expr): boolean => {
+      const value = this.code.resolve(expr);
+      if (value.kind === 'load' && loads.some((load) => load.node === value))
+        return !this.code.sameElement(value, node);
+      return value.kind === 'op' ? value.args.every(isLevel) : this.code.closed(value) !== undefined;
+    };
+    return node.kind === 'store' && !this.code.closed(node.value) && isLevel(node.value);
+  }
+
+  /** `if (!seen[k]) seen[k] = 1`: it does no harm if two items both pass the test, so long as they do no more than mark. */
+  #onlyGuardsMark({ node: load }: Use, written: readonly Use[]): boolean {
+    const { code } = this;
+    const { sources } = code;
+    const steered = code.statements.filter(isWrite).filter((write) => sources.controlOf(write).has(load as Load));
+    const feeds = (write: Write): boolean => exprsOf(write).some((expr) => sources.of(expr).has(load as Load));
+    const isOwnMark = (write: Write): boolean =>
+      written.some(({ node }) => node === write) && code.same(write.index, load.index);
+    const isMark = (write: Write): boolean => {
+      if (write.kind !== 'store') return false;
+      if (isUniform(sources.of(write.index))) return code.closed(write.value) !== undefined;
+      return code.same(write.index, load.index);
+    };
+    return steered.some(isOwnMark) && steered.every(isMark) && !code.statements.filter(isWrite).some(feeds);
+  }
+}
+
+function commute({ total: a, node: first }: Use, { total: b, node: second }: Use): boolean {
+  return a!.op === b!.op && isCombining(a!.op) && first.array.element === second.array.element;
+}
+
+/** Whether a store may often leave its element as it was, by choosing the old value or by a neutral operand. */
+export function mayKeepValue(code: Code, { node, total }: Use): boolean {
+  if (total && total.op !== 'add' && total.op !== 'sub') return true;
+  if (node.kind !== 'store') return node.kind === 'atomic' && node.op !== 'add' && node.op !== 'sub';
+  if (code.oldValuesIn(node.value, node).length === 0) return false;
+  const chooses = (expr: Expr, depth: number): boolean => {
+    const value = code.resolve(expr);
+    if (value.kind === 'load') return false;
+    if (value.kind === 'variable' || depth === 0) return true;
+    const isChoice = value.kind === 'op' && ['select', 'min', 'max', 'and', 'or'].includes(value.op);
+    return isChoice || operandsOf(value).some((operand) => chooses(operand, depth - 1));
+  };
+  return chooses(node.value, 8);
+}
+
+/** Whether every item that reaches a store overwrites one element with a value of its own. */
+export function overwritesForAll(code: Code, { value, index }: Store): boolean {
+  return isUniform(code.sources.of(index)) && code.sources.of(value).has('id');
+}

@@ -1,0 +1,137 @@
+/** Runs the calls whose items may share elements: with atomics, in order, or with a check. It loads when there first is one. */
+import type { Treatment, Verdict } from '../../../format/src/contracts/sharing.js';
+import { residentsWritten, writesInput, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import type { Options } from '../call/options.js';
+import { asClause, reportOf } from '../call/report.js';
+import type { Engine } from '../engines/engine.js';
+import { errorAt, idsInRange } from '../engines/faults.js';
+import { runOn } from '../engines/index.js';
+import { jsEngine } from '../engines/js/index.js';
+import { KernelError } from '../errors.js';
+import { bytesOf, hostView } from '../memory/arrays.js';
+import { bringToHost } from '../memory/transfer.js';
+import type { Report } from '../types.js';
+import { canStamp, fitsStamps, treatedDescriptor, withStamps } from './stamps.js';
+import { describeConflict, verdictOf } from './verdict.js';
+
+export { forgetStamps } from './stamps.js';
+
+type Dispatch = (call: RuntimeCall, options: Options) => Report | Promise<Report>;
+
+/** After a clash, `auto` runs this many of a kernel object's calls in order before it tries again. */
+const CALLS_IN_ORDER = 32;
+const CURE =
+  "Give each item its own element, or write to a second array. The back ends 'auto' and 'js' run such items in order.";
+const UNCHECKABLE = 'its items may depend on each other, and this call cannot be checked';
+
+const clashes = new WeakMap<object, { why: string; calls: number }>();
+/** The races after which the call's arrays hold what they held before it. */
+const undone = new WeakSet<Error>();
+
+const isRace = (error: unknown): error is KernelError => error instanceof KernelError && error.code === 'race';
+
+async function runInOrder(call: RuntimeCall, why: string): Promise<Report> {
+  await runOn(jsEngine, { ...call, sharing: { inOrder: true, totals: [] } });
+  return reportOf('js', `The items depend on each other, so they run in order: ${why}.`, call);
+}
+
+function raceError({ descriptor, launch }: RuntimeCall, verdict: Verdict | undefined): KernelError {
+  if (!verdict?.conflict) return new KernelError('race', `${descriptor.name}: ${UNCHECKABLE}. ${CURE}`);
+  const { array, index, item, site } = verdict.conflict.write;
+  const message = `Race on ${array}[${index}]: ${describeConflict(verdict.conflict, launch)}, with nothing to order them. ${CURE}`;
+  return errorAt(site, 'race', message, { array, index, item: idsInRange(item, launch.size) });
+}
+
+/** Gives a way to restore what a call writes, unless the only copy of some of it is on the device. */
+async function keepInputs(engine: Engine, call: RuntimeCall): Promise<(() => void) | undefined> {
+  const residents = residentsWritten(call);
+  if (engine.name !== 'gpu') await bringToHost(residents, call.profile);
+  if (residents.some(({ newest }) => newest === 'device')) return undefined;
+  const kept = call.values.flatMap((value, input) => {
+    if (typeof value === 'number' || !writesInput(call, input)) return [];
+    const bytes = bytesOf(hostView(value, call.residents[input]));
+    return { bytes, copy: bytes.slice() };
+  });
+  return () => {
+    for (const { bytes, copy } of kept) bytes.set(copy);
+    for (const resident of residents) resident.newest = 'host';
+  };
+}
+
+async function runChecked(engine: Engine, call: RuntimeCall, treatment: Treatment, mayRerun: boolean): Promise<void> {
+  const restore = mayRerun ? await keepInputs(engine, call) : undefined;
+  const { launch, onProgress } = call;
+  try {
+    for (let pass = 0; pass < launch.passes;) {
+      const part = withStamps(call, treatment, pass, engine.name === 'gpu');
+      const before = pass * itemCount(launch);
+      const progress = onProgress && ((done: number) => onProgress(before + done, launch.passes * itemCount(launch)));
+      await runOn(engine, { ...part, onProgress: progress });
+      pass += part.launch.passes;
+    }
+  } catch (error) {
+    // A race can lead an item to another fault first, and only the items in order can tell.
+    const mayBeRace = isRace(error) || (error instanceof KernelError && error.line !== undefined);
+    if (mayBeRace && restore) {
+      restore();
+      undone.add(error);
+    }
+    throw error;
+  }
+}
+
+/** The call as `dispatch` takes it, for a verdict without a conflict. */
+function treated(call: RuntimeCall, { treatment, mayConflict, totals }: Verdict, mayRerun: boolean): RuntimeCall {
+  const sharing = { inOrder: mayConflict, totals };
+  if (!treatment) return { ...call, sharing };
+  if (!treatment.isChecked) return { ...call, descriptor: treatedDescriptor(call.descriptor, treatment), sharing };
+  return {
+    ...call,
+    sharing: { ...sharing, runChecked: (engine, part) => runChecked(engine, part as RuntimeCall, treatment, mayRerun) },
+  };
+}
+
+function canRunAtOnce(call: RuntimeCall, verdict: Verdict | undefined): verdict is Verdict {
+  return !!verdict && !verdict.conflict && (!verdict.treatment?.isChecked || canStamp(call, verdict.treatment));
+}
+
+async function runOrRerun(call: RuntimeCall, verdict: Verdict, options: Options, dispatch: Dispatch): Promise<Report> {
+  const clash = clashes.get(call.owner);
+  if (clash && clash.calls-- > 0) return runInOrder(call, `an earlier call had a ${clash.why}`);
+  try {
+    return await dispatch(treated(call, verdict, true), options);
+  } catch (error) {
+    if (!undone.has(error as Error)) throw error;
+    const why = asClause((error as Error).message).replace(/^Race/, 'race');
+    const report = await runInOrder(call, `a first try had ${isRace(error) ? 'a' : 'a fault:'} ${why}`);
+    if (isRace(error)) clashes.set(call.owner, { why, calls: CALLS_IN_ORDER });
+    return report;
+  }
+}
+
+export function dispatchShared(call: RuntimeCall, options: Options, dispatch: Dispatch): Report | Promise<Report> {
+  const { backend } = options;
+  const verdict = verdictOf(call);
+  if (backend === 'debug')
+    return dispatch({ ...call, sharing: { inOrder: true, totals: verdict?.totals ?? [] } }, options);
+  if (!canRunAtOnce(call, verdict)) {
+    if (backend !== 'auto' && backend !== 'js') throw raceError(call, verdict);
+    const { conflict } = (verdict as Verdict | undefined) ?? {};
+    return runInOrder(call, conflict ? describeConflict(conflict, call.launch) : UNCHECKABLE);
+  }
+  const mayRerun = backend === 'auto' && verdict.treatment?.isChecked;
+  return mayRerun ? runOrRerun(call, verdict, options, dispatch) : dispatch(treated(call, verdict, false), options);
+}
+
+/** The call as a batch takes it, if one can. Under `auto`, a call that could run again after a clash stays alone. */
+export function forBatch(call: RuntimeCall, { backend }: Options): RuntimeCall | undefined {
+  const verdict = verdictOf(call);
+  if (!canRunAtOnce(call, verdict)) return undefined;
+  const { treatment } = verdict;
+  if (!treatment?.isChecked) return treated(call, verdict, false);
+  const couldRerun = backend === 'auto' && residentsWritten(call).every(({ newest }) => newest !== 'device');
+  if (couldRerun || !fitsStamps(call, treatment)) return undefined;
+  const { sharing } = treated(call, verdict, false);
+  return { ...call, sharing: { ...sharing!, inBatch: withStamps(call, treatment, 0, true) } };
+}
