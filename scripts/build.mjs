@@ -1,8 +1,10 @@
-// Builds dist/, unless it is current. `--no-types` and `--no-ops` skip the two slow parts: the declarations and `runwide/ops`.
+// Builds dist/, unless it is current. `--no-types` and `--no-ops` skip the two slow parts: the declarations,
+// and `runwide/ops` with `runwide/standalone`, which holds it.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { buildBundles } from './build/bundles.mjs';
+import { copyDeclarations } from './build/commonjs.mjs';
 import { generateLibrary } from './build/library.mjs';
 import { unlessCurrent } from './build/stamp.mjs';
 import { root } from './project.mjs';
@@ -24,6 +26,8 @@ await unlessCurrent(
     console.error('Building runwide …');
     await rm(dist, { recursive: true, force: true });
     await buildBundles(dist, { withOps: !values['no-ops'] });
-    if (!values['no-types']) (await import('./build/declarations.mjs')).buildDeclarations();
+    if (values['no-types']) return;
+    (await import('./build/declarations.mjs')).buildDeclarations();
+    copyDeclarations(dist);
   },
 );

@@ -4,18 +4,31 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
+import { buildCommonJs } from './commonjs.mjs';
 import { oneCore } from './one-core.mjs';
 import { quickTypeScript } from './quick-typescript.mjs';
+import { buildStandalone } from './standalone.mjs';
 
 const plugin = (name) => [name, `packages/tools/src/plugins/${name}.ts`];
 
 const TOOLS = {
-  ...Object.fromEntries(['esbuild', 'vite', 'rollup', 'webpack', 'register', 'node-hooks'].map(plugin)),
+  ...Object.fromEntries(['esbuild', 'vite', 'rollup', 'webpack', 'rspack', 'bun', 'register'].map(plugin)),
+  // These are loaded by their addresses.
+  ...Object.fromEntries(['node-hooks', 'loader', 'toolchain'].map(plugin)),
   compiler: 'packages/tools/src/compiler.ts',
   cli: 'packages/tools/src/cli/main.ts',
 };
 const RUNTIME = { index: 'packages/runtime/src/index.ts', canvas: 'packages/runtime/src/canvas/index.ts' };
 const OPS = { ops: 'packages/runtime/src/ops/index.ts' };
+
+/** A loader is loaded with `require`. It passes on the map of a file that it leaves alone. */
+const LOADER = `module.exports = function (source, map) {
+  const done = this.async();
+  import('./loader.js')
+    .then(({ transform }) => transform(this, source))
+    .then((output) => done(null, output?.code ?? source, output?.map ?? map), done);
+};
+`;
 
 const COMMON = {
   absWorkingDir: root,
@@ -36,6 +49,7 @@ async function buildSplit(options) {
     const mode = text.startsWith('#!') ? 0o755 : 0o644;
     writeFileSync(path, text.replace(/^import "\.\/[^"]*";\n/gm, ''), { mode });
   }
+  return outputFiles.map(({ path }) => path);
 }
 
 /** Builds one of our own plugins from its source, for the kernels in this repository. */
@@ -49,18 +63,21 @@ export async function loadPlugin(name) {
 export async function buildBundles(outdir, { withOps }) {
   const runwide = await loadPlugin('esbuild');
   const options = { ...COMMON, outdir, plugins: [runwide({ strict: true })] };
-  await buildSplit({
+  const runtime = await buildSplit({
     ...options,
     entryPoints: { ...RUNTIME, ...(withOps && OPS) },
     chunkNames: 'runtime-[name]-[hash]',
     plugins: [...options.plugins, oneCore],
   });
+  await buildCommonJs(outdir, runtime);
   await buildSplit({
     ...options,
     entryPoints: TOOLS,
     chunkNames: 'tools-[name]-[hash]',
     plugins: [...options.plugins, quickTypeScript],
   });
+  writeFileSync(join(outdir, 'loader.cjs'), LOADER);
+  if (withOps) await buildStandalone(outdir);
   // tsserver loads a plugin with `require`, and calls what it gets.
   await build({
     ...COMMON,

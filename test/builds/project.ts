@@ -21,8 +21,8 @@ export class Project {
   readonly root: string;
 
   /** The default name has a space and a letter outside ASCII. */
-  constructor(files: Record<string, string> = {}, { linked = true, name = 'mön projet' } = {}) {
-    this.root = realpathSync(mkdtempSync(join(tmpdir(), `${name}-`)));
+  constructor(files: Record<string, string> = {}, { linked = true, name = 'mön projet', parent = tmpdir() } = {}) {
+    this.root = realpathSync(mkdtempSync(join(parent, `${name}-`)));
     folders.push(this.root);
     this.write({ 'package.json': '{ "type": "module" }', ...files });
     if (linked) this.link('runwide', checkout);
@@ -53,10 +53,11 @@ export class Project {
   }
 
   run(command: string, args: string[], env: Record<string, string> = {}): Promise<Outcome> {
-    const options = { cwd: this.root, env: { ...process.env, ...env }, maxBuffer: 2 ** 26 };
+    // A program that sees Vitest's variable would give advice for Vitest.
+    const options = { cwd: this.root, env: { ...process.env, VITEST: '', ...env }, maxBuffer: 2 ** 26 };
     return new Promise((resolve) => {
       execFile(command, args, options, (error, stdout, stderr) =>
-        resolve({ status: Number(error?.code ?? 0), stdout, stderr }),
+        resolve({ status: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
       );
     });
   }

@@ -49,7 +49,9 @@ export async function openWebGpu(dawnFlags: readonly string[] = []): Promise<{ g
     keptInstances.add(gpu);
     return { gpu, isDawn: true };
   } catch (cause) {
-    const detail = (cause as Error).message.split('\n')[0];
+    const { code, message: text } = cause as NodeJS.ErrnoException;
+    const detail =
+      code === 'ERR_MODULE_NOT_FOUND' ? 'it is not installed. Run `npm install webgpu`.' : text.split('\n')[0];
     const message = `Dawn (the "webgpu" package) did not load on ${process.platform}-${process.arch}: ${detail}`;
     throw new KernelError('unavailable', message, { cause });
   }

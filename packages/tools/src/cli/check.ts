@@ -1,29 +1,23 @@
 /** `runwide check`. */
-import { resolve } from 'pathe';
 import { formatDiagnostic } from '../../../compiler/src/diagnostics/format.js';
 import { compileFile } from '../../../compiler/src/front/compile.js';
 import { Programs } from '../../../compiler/src/front/programs.js';
 import { disk } from '../plugins/disk.js';
 import { ImportGraph } from '../plugins/import-graph.js';
-import { sourcesIn } from '../plugins/sources.js';
-import { printJson, sourcePath } from './usage.js';
+import { checkConfig } from '../plugins/tsconfig.js';
+import { count, printJson, sourcePaths } from './usage.js';
 
 export interface CheckOptions {
   strict?: boolean;
   json?: boolean;
 }
 
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}
-
 export function check(paths: readonly string[], { strict, json }: CheckOptions): void {
-  const files = paths.flatMap((name) => (disk.directoryExists(name) ? sourcesIn(resolve(name)) : sourcePath(name)));
   const graph = new ImportGraph();
   const programs = new Programs(disk, disk.realpath('.'));
-  const results = [...new Set(files)]
-    .filter((path) => graph.mayHoldKernels(path))
-    .map((path) => compileFile(programs, path, graph.textOf(path)));
+  const files = sourcePaths(paths).filter((path) => graph.mayHoldKernels(path));
+  files.forEach(checkConfig);
+  const results = files.map((path) => compileFile(programs, path, graph.textOf(path)));
 
   const diagnostics = results.flatMap((result) => result.diagnostics);
   const kernels = results.flatMap((result) => result.kernels).length;

@@ -30,7 +30,10 @@ async function examine(): Promise<Findings> {
     findings.adapters = await findAdapters();
     findings.advice = adviceFor(findings.adapters);
   } catch (error) {
-    findings.advice = [(error as Error).message, 'Kernels run on the CPU. For the GPU: `npm install webgpu`.'];
+    findings.advice = [
+      (error as Error).message,
+      'Kernels run on the CPU. For the GPU, Node needs the `webgpu` package, which on a Mac needs macOS 26, and on Linux glibc 2.34.',
+    ];
   }
   for (const backend of ['js', 'wasm', ...(findings.adapters.length > 0 ? (['gpu'] as const) : [])] as const) {
     try {

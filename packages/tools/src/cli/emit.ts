@@ -6,6 +6,8 @@ import { Programs } from '../../../compiler/src/front/programs.js';
 import { listIr, listWgsl } from '../listings/listings.js';
 import type { Shader } from '../listings/shader.js';
 import { disk } from '../plugins/disk.js';
+import { ImportGraph } from '../plugins/import-graph.js';
+import { checkConfig } from '../plugins/tsconfig.js';
 import { orUsageError, printJson, sourcePath, UsageError } from './usage.js';
 
 export interface EmitOptions {
@@ -38,7 +40,8 @@ function formatListing(listing: Listing): string {
 
 export async function emit(file: string, options: EmitOptions): Promise<void> {
   const path = sourcePath(file);
-  const compiled = compileFile(new Programs(disk, disk.realpath('.')), path, disk.readFile(path)!);
+  checkConfig(path);
+  const compiled = compileFile(new Programs(disk, disk.realpath('.')), path, new ImportGraph().textOf(path));
   const isChosen = (name: string): boolean => (options.kernel ?? name) === name;
   const chosen = compiled.kernels.filter(({ name }) => isChosen(name));
   if (chosen.length === 0 && compiled.kernels.length > 0) {

@@ -2,6 +2,8 @@
 /** The `runwide` command. It exits with 0 for success, 1 for a failure and 2 for a wrong command line. */
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { BuildError } from '../plugins/build-error.js';
+import type { BuildOptions } from './build.js';
 import type { CheckOptions } from './check.js';
 import type { EmitOptions } from './emit.js';
 import type { RunOptions } from './run.js';
@@ -51,6 +53,19 @@ program
   );
 
 program
+  .command('build')
+  .description('write JavaScript as tsc would, with the kernels compiled')
+  .argument('<paths...>', 'files and folders; what they import is built too')
+  .requiredOption('--outdir <folder>', 'where to write')
+  .option('--project <file>', 'the tsconfig.json to follow, if not the nearest')
+  .addOption(
+    new Option('--format <name>', 'in place of what tsconfig.json and package.json say').choices(['esm', 'cjs']),
+  )
+  .option('--sourcemap', 'write source maps, even if tsconfig.json does not ask for them')
+  .option('--strict', 'fail if a kernel cannot be converted')
+  .action(async (paths: string[], options: BuildOptions) => (await import('./build.js')).build(paths, options));
+
+program
   .command('check')
   .description('print every diagnostic, and fail if a kernel cannot be converted')
   .argument('[paths...]', 'files and folders', ['.'])
@@ -85,6 +100,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof UsageError ? `error: ${error.message}` : error);
+  console.error(error instanceof UsageError || error instanceof BuildError ? `error: ${error.message}` : error);
   process.exit(error instanceof UsageError ? 2 : 1);
 }

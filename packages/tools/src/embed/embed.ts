@@ -4,10 +4,11 @@ import { type Addition, type CompiledFile, isStamp } from '../../../compiler/src
 import { classesIn } from '../../../compiler/src/front/openings.js';
 import { ts } from '../../../compiler/src/front/typescript.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
+import { inComponent, isComponent, languageOf, scriptsOf } from './components.js';
 import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
 import { quote } from './literals.js';
 import { openingName, openingSource } from './openings.js';
-import { type Edited, edit, type Insertion } from './source-map.js';
+import { type Edited, edit, type Edits, type Insertion } from './source-map.js';
 import { stampInsertion } from './stamps.js';
 import { uncheckedAppendix, uncheckedInsertion } from './unchecked.js';
 
@@ -19,9 +20,22 @@ export interface EmbedOptions {
   readonly typeChecked?: boolean;
 }
 
-function relativeSpecifier(importer: string, file: string): string {
+/** The start of each name that a descriptor imports. */
+export const IMPORT_PREFIX = '__runwideImport';
+
+export function relativeSpecifier(importer: string, file: string): string {
   const path = relative(dirname(importer), file);
   return path.startsWith('../') ? path : `./${path}`;
+}
+
+function parseScripts(path: string, text: string): ts.SourceFile {
+  const [name, scripts] = isComponent(path) ? [path + languageOf(text), scriptsOf(text)] : [path, text];
+  return ts.createSourceFile(name, scripts, ts.ScriptTarget.ESNext, true);
+}
+
+function isCommonJs(path: string, text: string): boolean {
+  if (!/\.c?js$/.test(path) || /(^|[;}])\s*(import\s*[\w{*'"$]|export\b)/m.test(text)) return false;
+  return /\brequire\s*\(|\bexports\b/.test(text);
 }
 
 /** One insertion for each place, so that one directive covers it. */
@@ -40,24 +54,26 @@ export function embed(
   { root, specifier = (each) => each, typeChecked = false }: EmbedOptions,
 ): Edited {
   const imports = new Map<string, string>();
+  const format = isComponent(path) ? 'component' : isCommonJs(path, text) ? 'commonjs' : 'module';
   const surroundings: Surroundings = {
     root,
     typeChecked: typeChecked && /\.[cm]?tsx?$/.test(path),
     importName(file, exported) {
       if (file === path) return exported;
       const from = quote(specifier(relativeSpecifier(path, file)));
+      if (format === 'commonjs') return `require(${from}).${exported}`;
       const key = `${exported} as # } from ${from}`;
-      if (!imports.has(key)) imports.set(key, `__runwideImport${imports.size}`);
+      if (!imports.has(key)) imports.set(key, `${IMPORT_PREFIX}${imports.size}`);
       return imports.get(key)!;
     },
   };
-  const file = ts.createSourceFile(path, text, ts.ScriptTarget.ESNext, true);
+  const file = parseScripts(path, text);
   const openings = additions.filter((each) => !isStamp(each));
   const stamps = new Map(additions.filter(isStamp).map((stamp) => [stamp.mark, stamp]));
   const unique = [...new Map(openings.map((opening) => [openingName(root, opening), opening])).values()];
   const members = [
     ...kernels.map((kernel) => ({ ordinal: kernel.ordinal, source: descriptorMethod(kernel, surroundings) })),
-    ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: openingSource(root, each) }] : [])),
+    ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: openingSource(root, each, format) }] : [])),
   ];
   const unmapped = (code: string): EmittedJs => ({ code, mappings: [] });
   // The semicolon ends a last field that has none.
@@ -65,12 +81,13 @@ export function embed(
     ...members.map(({ ordinal, source }) => ({ offset: classesIn(file)[ordinal].end - 1, text: `;${source} ` })),
     ...[...stamps.values()].map((stamp) => stampInsertion(file, stamp)),
   ];
+  const accessors = unique.flatMap((each) => (each.in === 'module' ? [openingSource(root, each, format)] : []));
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
-    ...unique.flatMap((each) => (each.in === 'module' ? [unmapped(openingSource(root, each))] : [])),
+    ...(format === 'component' ? [] : accessors.map(unmapped)),
     ...[...imports].map(([key, name]) => unmapped(`import { ${key.replace('#', name)};`)),
   ];
-  return edit({
+  const edits: Edits = {
     path,
     text,
     insertions: typeChecked ? joined(insertions).flatMap((each) => uncheckedInsertion(text, each)) : insertions,
@@ -79,5 +96,6 @@ export function embed(
       const file = resolve(root, name);
       return { path: file, text: sources.get(file) };
     },
-  });
+  };
+  return edit(format === 'component' ? inComponent(edits, accessors) : edits);
 }

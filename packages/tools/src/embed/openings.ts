@@ -9,9 +9,12 @@ export function openingName(root: string, opening: Opening): string {
   return `__runwide_${opening.text.replace(/[^a-z\d]/gi, (each) => `_${each.charCodeAt(0)}_`)}`;
 }
 
-export function openingSource(root: string, opening: Opening): string {
+/** Only a component's own kernels can need an opening in it, and its scripts may not all export. */
+export function openingSource(root: string, opening: Opening, format: 'module' | 'commonjs' | 'component'): string {
   const name = openingName(root, opening);
-  return opening.in === 'class'
-    ? `${opening.member ?? ''} static ${quote(name)}(${INSTANCE}) { return ${opening.text}; }`
-    : `export function ${name}() { return ${opening.text}; }`;
+  const body = `{ return ${opening.text}; }`;
+  if (opening.in === 'class') return `${opening.member ?? ''} static ${quote(name)}(${INSTANCE}) ${body}`;
+  const declaration = `function ${name}() ${body}`;
+  if (format === 'commonjs') return `${declaration} module.exports.${name} = ${name};`;
+  return format === 'module' ? `export ${declaration}` : declaration;
 }

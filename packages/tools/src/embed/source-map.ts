@@ -1,5 +1,11 @@
 /** Edits a text and maps the result back. */
-import { encodedMappings, type SourceMapSegment, TraceMap } from '@jridgewell/trace-mapping';
+import {
+  decodedMappings,
+  encodedMappings,
+  type SourceMapSegment,
+  TraceMap,
+  traceSegment,
+} from '@jridgewell/trace-mapping';
 import MagicString from 'magic-string';
 import type { Site } from '../../../compiler/src/ir/nodes.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
@@ -24,12 +30,20 @@ export interface Insertion {
   readonly text: string;
 }
 
-interface Edits {
+export interface Placement {
+  readonly offset: number;
+  readonly before: string;
+  readonly after: string;
+}
+
+export interface Edits {
   readonly path: string;
   readonly text: string;
   readonly insertions: readonly Insertion[];
   /** Each starts on a line of its own, after the text. */
   readonly appendices: readonly EmittedJs[];
+  /** Where they go instead, in a file that is more than one script. */
+  readonly appendAt?: Placement;
   /** The file that a mapping names. */
   sourceOf(name: string): { path: string; text?: string };
 }
@@ -44,14 +58,17 @@ function columnOf(site: Site, lines: readonly string[]): number {
   return site.file === outermost.file ? 0 : Math.max(lines[site.line - 1]?.search(/\S/) ?? 0, 0);
 }
 
-function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits, oneSource = false): SourceMap {
+/** `start` is the line of the first appendix. */
+function mapOf(body: MagicString, start: number, edits: Edits, oneSource = false): SourceMap {
+  const { path, text, appendices, sourceOf } = edits;
   const sources = new Map<string, string | null>([[path, text]]);
   const texts = new Map<string, string[]>();
   const lines = body.generateDecodedMap({ hires: 'boundary' }).mappings as SourceMapSegment[][];
+  let next = start;
   for (const { code, mappings } of appendices) {
-    const first = lines.length;
+    const first = next;
     // A segment without a source keeps a line from being read as part of the one before.
-    for (let count = code.split('\n').length; count > 0; count--) lines.push([[0]]);
+    for (let count = code.split('\n').length; count > 0; count--) lines[next++] = [[0]];
     for (const { line, column, site: innermost } of mappings) {
       let site: Site | undefined = innermost;
       while (oneSource && site && sourceOf(site.file).path !== path) site = site.caller;
@@ -65,12 +82,29 @@ function mapOf(body: MagicString, { path, text, appendices, sourceOf }: Edits, o
     }
   }
   const map = { version: 3 as const, sources: [...sources.keys()], sourcesContent: [...sources.values()], names: [] };
-  return { ...map, mappings: encodedMappings(new TraceMap({ ...map, mappings: lines })) };
+  return {
+    ...map,
+    mappings: encodedMappings(new TraceMap({ ...map, mappings: Array.from(lines, (line) => line ?? []) })),
+  };
 }
 
 export function edit(edits: Edits): Edited {
   const body = new MagicString(edits.text);
   for (const { offset, text } of edits.insertions) body.appendLeft(offset, text);
-  const code = [body.toString(), ...edits.appendices.map((each) => each.code)].join('\n');
-  return { code: `${code}\n`, map: (options) => mapOf(body, edits, options?.oneSource) };
+  const { offset, before, after } = edits.appendAt ?? { offset: edits.text.length, before: '', after: '' };
+  const start = `${body.slice(0, offset)}${before}`.split('\n').length;
+  body.appendLeft(offset, [before, ...edits.appendices.map((each) => each.code), after].join('\n'));
+  return { code: body.toString(), map: (options) => mapOf(body, start, edits, options?.oneSource) };
+}
+
+/** The mappings from a later tool's output, through its input `inner`, to the sources. */
+export function mapThrough(mappings: string, inner: SourceMap): string {
+  const traced = new TraceMap(inner);
+  const lines = decodedMappings(new TraceMap({ ...inner, mappings })).map((line) =>
+    line.map((segment): SourceMapSegment => {
+      const found = segment.length === 1 ? null : traceSegment(traced, segment[2], segment[3]);
+      return found && found.length !== 1 ? [segment[0], found[1], found[2], found[3]] : [segment[0]];
+    }),
+  );
+  return encodedMappings(new TraceMap({ ...inner, mappings: lines }));
 }

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { normalize } from 'pathe';
 import type { FileSystem } from '../../../compiler/src/front/programs.js';
+import { isComponent, languageOf } from '../embed/components.js';
 
 function stat(path: string): Stats | undefined {
   try {
@@ -26,4 +27,5 @@ export const disk: FileSystem = {
   fileExists: (path) => stat(path)?.isFile() ?? false,
   directoryExists: (path) => stat(path)?.isDirectory() ?? false,
   realpath: (path) => normalize(realpathSync.native(path)),
+  languageOf: (path) => (isComponent(path) ? languageOf(disk.readFile(path) ?? '') : undefined),
 };

@@ -9,7 +9,7 @@ import { Programs } from '../../../compiler/src/front/programs.js';
 import { describeKindAt } from '../listings/kinds.js';
 import { disk } from './disk.js';
 import { ImportGraph } from './import-graph.js';
-import { isProjectSource } from './sources.js';
+import { isProjectScript } from './sources.js';
 
 /** Compiles the editor's text of each file, which may be unsaved, once for each state of the project. */
 class Workspace {
@@ -37,7 +37,7 @@ class Workspace {
       this.#compiled.clear();
     }
     if (!this.#compiled.has(path)) {
-      const isCandidate = isProjectSource(path) && this.#graph.mayHoldKernels(path);
+      const isCandidate = isProjectScript(path) && this.#graph.mayHoldKernels(path);
       this.#compiled.set(path, isCandidate ? compileFile(this.#programs, path, this.#graph.textOf(path)) : undefined);
     }
     return this.#compiled.get(path);

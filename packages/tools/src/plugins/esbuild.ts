@@ -5,7 +5,7 @@ import { consequence } from '../../../compiler/src/diagnostics/format.js';
 import { disk } from './disk.js';
 import { withInlineMap } from './inline-map.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
-import { isProjectSource, SOURCE_FILE } from './sources.js';
+import { isProjectScript, SOURCE_FILE } from './sources.js';
 import { type Transformed, Transformer } from './transformer.js';
 
 export type { PluginOptions };
@@ -76,7 +76,7 @@ export function runwide(options: PluginOptions = {}): Plugin {
       build.onStart(() => transformer.start(entriesOf(settings)));
 
       build.onLoad({ filter: SOURCE_FILE, namespace: 'file' }, async ({ path }) => {
-        if (!isProjectSource(path)) return undefined;
+        if (!isProjectScript(path)) return undefined;
         const transformed = await transformer.transform(path);
         transformer.checkOrder(path);
         if (!transformed.output && transformed.diagnostics.length === 0) return undefined;

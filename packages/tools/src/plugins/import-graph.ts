@@ -4,6 +4,7 @@
  */
 import { dirname } from 'pathe';
 import { DESCRIPTOR_KEY } from '../../../format/src/descriptor.js';
+import { isComponent, scriptsOf } from '../embed/components.js';
 import { disk } from './disk.js';
 import { Resolver, type Target } from './resolver.js';
 import { sourcesFrom } from './sources.js';
@@ -21,6 +22,8 @@ const COMPILED = new RegExp(`static\\s*\\[?["'\`]${DESCRIPTOR_KEY}["'\`]`);
 const FOREIGN_BASE = /^(\w*Error|HTML\w*Element|EventTarget|Map|Set|Array|string|number|object|keyof|readonly)$/;
 
 interface Module {
+  readonly source: string;
+  /** Its source, or of a component only the scripts. */
   readonly text: string;
   readonly imports: readonly Target[];
 }
@@ -38,10 +41,14 @@ export class ImportGraph {
     return this.#module(path).text;
   }
 
+  sourceOf(path: string): string {
+    return this.#module(path).source;
+  }
+
   /** Takes a bundler's text for a file, which an earlier plugin may have changed. */
-  provide(path: string, text: string): void {
-    if (this.#modules.get(path)?.text === text) return;
-    this.#modules.set(path, this.#scan(path, text));
+  provide(path: string, source: string): void {
+    if (this.#modules.get(path)?.source === source) return;
+    this.#modules.set(path, this.#scan(path, source));
     this.#visited.delete(path);
   }
 
@@ -99,10 +106,11 @@ export class ImportGraph {
     return this.#modules.get(path)!;
   }
 
-  #scan(path: string, text: string): Module {
+  #scan(path: string, source: string): Module {
+    const text = isComponent(path) ? scriptsOf(source) : source;
     const named = [...text.matchAll(SPECIFIER)].map(([, each]) => this.#resolver.resolve(path, each));
     const computed = [...text.matchAll(COMPUTED_IMPORT)].flatMap(([, start]) => sourcesFrom(dirname(path), start));
-    return { text, imports: [...named, ...computed.map((file) => ({ file }))] };
+    return { source, text, imports: [...named, ...computed.map((file) => ({ file }))] };
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../../compiler/src/diagnostics/diagnostic.js';
+import { formatDiagnostic } from '../../../compiler/src/diagnostics/format.js';
 
 export interface PluginOptions {
   /** Fails the build on a kernel that cannot be converted. By default it warns, and the kernel runs as plain JavaScript. */
@@ -20,4 +21,15 @@ export function bySeverity(
 ): { errors: Diagnostic[]; warnings: Diagnostic[] } {
   const fails = ({ severity }: Diagnostic): boolean => !!strict && severity === 'error';
   return { errors: diagnostics.filter(fails), warnings: diagnostics.filter((each) => !fails(each)) };
+}
+
+/** Passes each warning to `warn`, and gives the text of the errors, which is empty if the build may go on. */
+export function report(
+  diagnostics: readonly Diagnostic[],
+  options: PluginOptions,
+  warn: (text: string) => void,
+): string {
+  const { errors, warnings } = bySeverity(diagnostics, options);
+  for (const warning of warnings) warn(formatDiagnostic(warning, 'warning'));
+  return errors.map((error) => formatDiagnostic(error)).join('\n\n');
 }

@@ -3,6 +3,7 @@ import { isBuiltin } from 'node:module';
 import { createPathsMatcher, getTsconfig, parseTsconfig, type TsConfigResult } from 'get-tsconfig';
 import { dirname, join, resolve } from 'pathe';
 import { type PathConditions, type PathConditionsMap, resolveExports, resolveImports } from 'resolve-pkg-maps';
+import { isComponent } from '../embed/components.js';
 import { disk } from './disk.js';
 import { isProjectSource, SOURCE_FILE } from './sources.js';
 
@@ -26,9 +27,10 @@ const ENDINGS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.mjs'];
 
 function sourceFileAt(path: string): string | undefined {
   const asTypeScript = [path.replace(/\.([cm]?)js(x?)$/, '.$1ts$2'), path.replace(/\.js$/, '.tsx')];
-  const candidates = SOURCE_FILE.test(path)
-    ? [...asTypeScript, path]
-    : [...ENDINGS.map((ending) => path + ending), ...ENDINGS.map((ending) => `${path}/index${ending}`)];
+  const candidates =
+    SOURCE_FILE.test(path) || (isComponent(path) && disk.fileExists(path))
+      ? [...asTypeScript, path]
+      : [...ENDINGS.map((ending) => path + ending), ...ENDINGS.map((ending) => `${path}/index${ending}`)];
   const found = candidates.find(disk.fileExists);
   return found && disk.realpath(found);
 }
@@ -100,7 +102,7 @@ export class Resolver {
         const matchers = (own ? withReferences(own) : []).map(createPathsMatcher);
         return (specifier) => matchers.flatMap((match) => match?.(specifier) ?? []);
       } catch {
-        // A broken config is the bundler's to report.
+        // `checkConfig` reports a broken one, where it bears on a kernel.
         return () => [];
       }
     });

@@ -1,6 +1,7 @@
 /** Which files are a project's own source. */
 import { readdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'pathe';
+import { isComponent } from '../embed/components.js';
 import { disk } from './disk.js';
 
 export const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
@@ -8,8 +9,14 @@ export const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 const FOREIGN_FOLDER = /^(\..*|node_modules)$/;
 const OUTPUT_FOLDER = /^(dist|build|out|coverage)$/;
 
+/** A script, or a component that holds scripts. */
 export function isProjectSource(path: string): boolean {
-  return SOURCE_FILE.test(path) && !/[\\/]node_modules[\\/]|\.d\.[cm]?ts$|^\0/.test(path);
+  return (SOURCE_FILE.test(path) || isComponent(path)) && !/[\\/]node_modules[\\/]|\.d\.[cm]?ts$|^\0/.test(path);
+}
+
+/** For a host that cannot load components. */
+export function isProjectScript(path: string): boolean {
+  return isProjectSource(path) && !isComponent(path);
 }
 
 /** The real paths of the sources below a folder, without hidden folders, packages and a package's output. */

@@ -2,19 +2,34 @@
 import { normalize, relative, resolve } from 'pathe';
 import type { Diagnostic } from '../../../compiler/src/diagnostics/diagnostic.js';
 import { type Addition, additionsOf, type CompiledFile, isStamp } from '../../../compiler/src/front/compiled.js';
+import { isComponent } from '../embed/components.js';
 import type { EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
 import { disk, withoutByteOrderMark } from './disk.js';
 import { ImportGraph } from './import-graph.js';
+import { checkAnnotations } from './lost-annotations.js';
 import { isProjectSource, sourcesFrom } from './sources.js';
 import type { Toolchain } from './toolchain.js';
+import { checkConfig } from './tsconfig.js';
 
 export interface Transformed {
   /** Absent if the file stays as it is. */
   readonly output?: Edited;
+  readonly kernels: number;
   readonly diagnostics: readonly Diagnostic[];
   /** The other files whose change must transform this one again. */
   readonly dependencies: readonly string[];
+}
+
+interface TransformerOptions extends EmbedOptions {
+  loadToolchain?(): typeof import('./toolchain.js');
+}
+
+interface Input {
+  readonly path: string;
+  readonly source: string;
+  /** An earlier plugin has made JavaScript of it, so its kernels compile from the file on disk. */
+  readonly hasLostTypes: boolean;
 }
 
 const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], sources: new Map() };
@@ -30,13 +45,14 @@ export class Transformer {
   readonly #served = new Map<string, Set<string>>();
   /** The files that this build has transformed, and so cannot be given more openings. */
   readonly #settled = new Set<string>();
+  /** Files that may hold kernels, and have not been compiled since they were found. */
+  readonly #waiting = new Set<string>();
   /** By the file that must have them. */
   #needed?: Map<string, Addition[]>;
   #graph = new ImportGraph();
-  #loading?: Promise<Toolchain>;
   #toolchain?: Toolchain;
 
-  constructor(private readonly options: EmbedOptions) {}
+  constructor(private readonly options: TransformerOptions) {}
 
   /** Call it when files may have changed. Kernels whose sources are the same are not compiled again. */
   refresh(): void {
@@ -52,33 +68,27 @@ export class Transformer {
     const paths = entries.flatMap((entry) =>
       entry.includes('*') ? sourcesFrom(root, entry.split('*')[0]) : resolve(root, entry),
     );
-    for (const path of paths.filter(isProjectSource).filter(disk.fileExists))
-      await this.#lookAhead(disk.realpath(path));
+    for (const path of paths.filter(isProjectSource).filter(disk.fileExists)) this.#discover(disk.realpath(path));
+    if (this.#waiting.size > 0) await this.#load();
+    this.#compileWaiting();
   }
 
   /** Without `source`, it reads the file. */
   async transform(file: string, source?: string): Promise<Transformed> {
     const path = normalize(file);
-    const graph = this.#graph;
-    const text = source === undefined ? graph.textOf(path) : withoutByteOrderMark(source);
-    const hasLostTypes = text !== graph.textOf(path) && (await this.#hasLostTypes(path, text));
-    if (!hasLostTypes) graph.provide(path, text);
-    await this.#lookAhead(path);
-
+    if (this.#graph.mayHoldKernels(path)) await this.#load();
+    const input = this.#receive(path, source);
+    if (this.#waiting.size > 0) await this.#load();
+    this.#compileWaiting();
     const found = this.#compiled.get(path);
-    const compiled = found ? await this.#toolchain!.withShaders(found) : NO_KERNELS;
-    const openings = this.#openingsIn(path);
-    this.#served.set(path, new Set(openings.map(openingKey)));
-    this.#settled.add(path);
-    const isChanged = compiled.kernels.length > 0 || openings.length > 0;
-    const target = hasLostTypes ? this.#toolchain!.transpiled(compiled) : compiled;
-    const options = hasLostTypes ? { ...this.options, typeChecked: false } : this.options;
-    return {
-      output: isChanged ? this.#toolchain!.embed(path, text, target, openings, options) : undefined,
-      // A file that TypeScript cannot read may be in a syntax that another plugin handles.
-      diagnostics: compiled.diagnostics.filter(({ kernel }) => kernel ?? /Kernel|getGlobalId/.test(text)),
-      dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
-    };
+    return this.#embed(input, found && (await this.#tools.withShaders(found)));
+  }
+
+  /** For a host that cannot wait, and so gives `loadToolchain`. It makes no shaders ahead of time. */
+  transformSync(file: string, source: string): Transformed {
+    const input = this.#receive(normalize(file), source);
+    this.#compileWaiting();
+    return this.#embed(input, this.#compiled.get(input.path));
   }
 
   /** For a host that loads each file once. Throws if this file's kernels need an opening in one that has gone without it. */
@@ -110,34 +120,65 @@ export class Transformer {
     return [...this.#compiled].flatMap(([file, { sources }]) => (sources.has(path) ? [file] : []));
   }
 
-  /** Rollup's TypeScript plugin strips types as it loads, before any plugin sees the text. */
-  async #hasLostTypes(path: string, text: string): Promise<boolean> {
+  /** Every file that some kernel was compiled from. */
+  kernelSources(): string[] {
+    return [...new Set([...this.#compiled.values()].flatMap(({ sources }) => [...sources.keys()]))];
+  }
+
+  #receive(path: string, given: string | undefined): Input {
     const graph = this.#graph;
-    if (!graph.mayHoldKernels(path)) return false;
-    const { hasTypes } = await this.#load();
-    return hasTypes(graph.textOf(path)) && !hasTypes(text);
+    const source = given === undefined ? graph.sourceOf(path) : withoutByteOrderMark(given);
+    // Rollup's TypeScript plugin strips types as it loads, before any plugin sees the text.
+    const mayHaveLost = source !== graph.sourceOf(path) && !isComponent(path) && graph.mayHoldKernels(path);
+    const hasLostTypes = mayHaveLost && this.#tools.hasTypes(graph.textOf(path)) && !this.#tools.hasTypes(source);
+    if (!hasLostTypes) graph.provide(path, source);
+    this.#discover(path);
+    return { path, source, hasLostTypes };
+  }
+
+  #embed({ path, source, hasLostTypes }: Input, compiled = NO_KERNELS): Transformed {
+    if (compiled !== NO_KERNELS) checkConfig(path);
+    if (compiled.kernels.length > 0) checkAnnotations(compiled.sources, this.options.root);
+    const openings = this.#openingsIn(path);
+    this.#served.set(path, new Set(openings.map(openingKey)));
+    this.#settled.add(path);
+    const isChanged = compiled.kernels.length > 0 || openings.length > 0;
+    const target = hasLostTypes ? this.#tools.transpiled(compiled) : compiled;
+    const options = hasLostTypes ? { ...this.options, typeChecked: false } : this.options;
+    return {
+      output: isChanged ? this.#tools.embed(path, source, target, openings, options) : undefined,
+      kernels: compiled.kernels.length,
+      // A file that TypeScript cannot read may be in a syntax that another plugin handles.
+      diagnostics: compiled.diagnostics.filter(({ kernel }) => kernel ?? /Kernel|getGlobalId/.test(source)),
+      dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
+    };
   }
 
   /**
-   * Compiles every kernel that a file leads to. A kernel may read a private variable of a module that the
+   * Finds every kernel that a file leads to. A kernel may read a private variable of a module that the
    * bundler loads before it, so its needs must be known by then.
    */
-  async #lookAhead(path: string): Promise<void> {
+  #discover(path: string): void {
     const graph = this.#graph;
-    const found = graph.discover(path);
-    const candidates = new Set(found.filter((each) => isProjectSource(each) && graph.mayHoldKernels(each)));
-    // Calls resume in order, so each finds the work of the earlier ones done.
-    await (candidates.size > 0 ? this.#load() : this.#loading);
-    for (const each of found) {
-      if (candidates.has(each)) this.#compile(each, graph);
+    for (const each of graph.discover(path)) {
+      if (isProjectSource(each) && graph.mayHoldKernels(each)) this.#waiting.add(each);
       else if (this.#compiled.delete(each)) this.#needed = undefined;
     }
   }
 
-  #load(): Promise<Toolchain> {
-    return (this.#loading ??= import('./toolchain.js').then(
-      ({ createToolchain }) => (this.#toolchain = createToolchain(disk, this.options.root)),
-    ));
+  #compileWaiting(): void {
+    for (const path of this.#waiting) this.#compile(path, this.#graph);
+    this.#waiting.clear();
+  }
+
+  async #load(): Promise<void> {
+    if (this.#toolchain) return;
+    const { createToolchain } = await import('./toolchain.js');
+    this.#toolchain ??= createToolchain(disk, this.options.root);
+  }
+
+  get #tools(): Toolchain {
+    return (this.#toolchain ??= this.options.loadToolchain!().createToolchain(disk, this.options.root));
   }
 
   #compile(path: string, graph: ImportGraph): void {
@@ -145,7 +186,7 @@ export class Transformer {
     // A diagnostic may come from a file that was missing, and so is not among the sources.
     const isClean = known?.diagnostics.length === 0;
     if (isClean && [...known.sources].every(([each, text]) => graph.textOf(each) === text)) return;
-    this.#compiled.set(path, this.#toolchain!.compile(path, graph.textOf(path)));
+    this.#compiled.set(path, this.#tools.compile(path, graph.textOf(path)));
     this.#needed = undefined;
   }
 

@@ -1,17 +1,19 @@
 /** The plugin for Vite, Rollup and webpack. */
 import { normalize } from 'pathe';
-import type { UnpluginOptions } from 'unplugin';
+import type { UnpluginContextMeta, UnpluginOptions } from 'unplugin';
 import type { ViteDevServer } from 'vite';
 import type { Compiler } from 'webpack';
-import { formatDiagnostic } from '../../../compiler/src/diagnostics/format.js';
+import { COMPONENT_FILE } from '../embed/components.js';
 import { disk } from './disk.js';
-import { bySeverity, checkOptions, type PluginOptions } from './options.js';
+import { checkOptions, type PluginOptions, report } from './options.js';
 import { isProjectSource } from './sources.js';
 import { Transformer } from './transformer.js';
 
 const NAME = 'runwide';
 
 /** Vite marks a worker's entry with a query, and it is still that file's source. Other queries give other text. */
+const SCRIPT_ID = /^[^?]*\.[cm]?[jt]sx?(\?worker_file.*)?$/;
+
 function pathOf(id: string): string {
   return normalize(id.replace(/\?worker_file.*/, ''));
 }
@@ -22,9 +24,13 @@ function transformerIn(root: string, typeChecked = false): Transformer {
 
 /** Left to itself, Vite would only renew the import addresses in a file whose helper has changed. */
 function invalidate(server: ViteDevServer | undefined, paths: readonly string[], reload = false): void {
-  for (const module of paths.flatMap((path) => [...(server?.moduleGraph.getModulesByFile(path) ?? [])])) {
-    server!.moduleGraph.invalidateModule(module);
-    if (reload) void server!.reloadModule(module);
+  // Vite 5 has no environments, and its server has the same members.
+  const environments = server ? Object.values(server.environments ?? { server }) : [];
+  for (const environment of environments) {
+    for (const module of paths.flatMap((path) => [...(environment.moduleGraph.getModulesByFile(path) ?? [])])) {
+      environment.moduleGraph.invalidateModule(module);
+      if (reload) void environment.reloadModule(module);
+    }
   }
 }
 
@@ -40,7 +46,7 @@ function joinWebpack(compiler: Compiler, transformer: Transformer): void {
   });
 }
 
-export function createPlugin(options: PluginOptions = {}): UnpluginOptions {
+export function createPlugin(options: PluginOptions = {}, { framework }: UnpluginContextMeta): UnpluginOptions {
   checkOptions(options);
   let transformer = transformerIn(process.cwd());
   let server: ViteDevServer | undefined;
@@ -54,17 +60,25 @@ export function createPlugin(options: PluginOptions = {}): UnpluginOptions {
     name: NAME,
     // Kernels compile from typed source, so before any plugin strips the types.
     enforce: 'pre',
-    transformInclude: (id) => isProjectSource(pathOf(id)),
 
-    async transform(code, id) {
-      const { output, diagnostics, dependencies } = await transformer.transform(pathOf(id), code);
-      for (const path of dependencies) this.addWatchFile(path);
-      if (server) invalidate(server, transformer.outdated(), true);
-      else transformer.checkOrder(pathOf(id));
-      const { errors, warnings } = bySeverity(diagnostics, options);
-      for (const warning of warnings) this.warn(formatDiagnostic(warning, 'warning'));
-      if (errors.length > 0) this.error(errors.map((error) => formatDiagnostic(error)).join('\n\n'));
-      return output && { code: output.code, map: output.map({ oneSource: true }) };
+    transform: {
+      filter: {
+        id: {
+          include: framework === 'webpack' ? [SCRIPT_ID] : [SCRIPT_ID, COMPONENT_FILE],
+          exclude: /[\\/]node_modules[\\/]/,
+        },
+      },
+      async handler(code, id) {
+        const path = pathOf(id);
+        if (!isProjectSource(path)) return undefined;
+        const { output, diagnostics, dependencies } = await transformer.transform(path, code);
+        for (const each of dependencies) this.addWatchFile(each);
+        if (server) invalidate(server, transformer.outdated(), true);
+        else transformer.checkOrder(path);
+        const failure = report(diagnostics, options, (text) => this.warn(text));
+        if (failure) this.error(failure);
+        return output && { code: output.code, map: output.map({ oneSource: true }) };
+      },
     },
 
     rollup,

@@ -7,5 +7,10 @@ export type { PluginOptions };
 
 /** Compiles every `Kernel` subclass in the build. */
 export function runwide(options?: PluginOptions): Plugin {
-  return createVitePlugin<PluginOptions | undefined, false>(createPlugin)(options) as Plugin;
+  const plugin = createVitePlugin<PluginOptions | undefined, false>(createPlugin)(options) as Plugin;
+  // Svelte's plugin also asks to be early, and a component must come here before it goes there.
+  return {
+    ...plugin,
+    transform: { ...(plugin.transform as Extract<Plugin['transform'], { handler: unknown }>), order: 'pre' },
+  };
 }

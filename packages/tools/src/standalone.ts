@@ -1,0 +1,64 @@
+/** `runwide/standalone`: the runtime and the compiler in one module that needs no build, for a page or a notebook. */
+import * as runtime from 'runwide';
+import * as canvas from 'runwide/canvas';
+import * as ops from 'runwide/ops';
+import { CATALOGUE } from '../../compiler/src/diagnostics/catalogue.js';
+import { ts } from '../../compiler/src/front/typescript.js';
+import { compile, type CompileOptions, formatDiagnostic } from './compiler.js';
+import { renameModules } from './embed/module-specifiers.js';
+import { type PluginOptions, report } from './plugins/options.js';
+
+export * from 'runwide';
+export * from './compiler.js';
+export { canvas, ops };
+
+export interface LoadOptions extends CompileOptions, PluginOptions {}
+
+const ENTRIES: Record<string, object> = { runwide: runtime, 'runwide/ops': ops, 'runwide/canvas': canvas };
+/** A loaded module cannot import this one by its address: a notebook may have evaluated it from text. */
+const ENTRIES_KEY = `runwide ${Math.random()}`;
+
+const entryAddresses = new Map<string, string>();
+let loads = 0;
+
+/** Node imports no `blob:` address, and a page's policy is likelier to allow one than `data:`. */
+function addressOf(code: string): string {
+  if (typeof location !== 'object' || !location) return `data:text/javascript,${encodeURIComponent(code)}#${loads++}`;
+  return URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
+}
+
+function addressFor(specifier: string): string {
+  if (/^\.{0,2}\//.test(specifier)) return new URL(specifier, globalThis.location?.href ?? import.meta.url).href;
+  if (!Object.hasOwn(ENTRIES, specifier)) return specifier;
+  if (!entryAddresses.has(specifier)) {
+    Object.defineProperty(globalThis, Symbol.for(ENTRIES_KEY), { value: ENTRIES });
+    const names = Object.keys(ENTRIES[specifier]).join(', ');
+    const entry = `globalThis[Symbol.for('${ENTRIES_KEY}')]['${specifier}']`;
+    entryAddresses.set(specifier, addressOf(`export const { ${names} } = ${entry};`));
+  }
+  return entryAddresses.get(specifier)!;
+}
+
+/** Compiles a module's text, runs it, and gives its exports. Each call runs it afresh. */
+export async function load<Exports = Record<string, unknown>>(
+  source: string,
+  { strict, ...options }: LoadOptions = {},
+): Promise<Exports> {
+  const compiled = compile(source, options);
+  const syntaxError = compiled.diagnostics.find(({ code }) => code === CATALOGUE['syntax-error'].code);
+  if (syntaxError) throw new SyntaxError(formatDiagnostic(syntaxError));
+  const failure = report(compiled.diagnostics, { strict }, console.warn);
+  if (failure) throw new Error(failure);
+
+  const { outputText } = ts.transpileModule(compiled.code, {
+    fileName: 'module.js',
+    compilerOptions: { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.ESNext, verbatimModuleSyntax: true },
+    transformers: { after: [renameModules(addressFor)] },
+  });
+  const address = addressOf(`${outputText}\n//# source${'URL'}=${encodeURI(options.fileName ?? 'kernel.ts')}`);
+  try {
+    return await import(/* @vite-ignore */ /* webpackIgnore: true */ address);
+  } finally {
+    if (address.startsWith('blob:')) URL.revokeObjectURL(address);
+  }
+}
