@@ -12,22 +12,23 @@ const compilerOptions = {
   strict: true,
   noEmit: true,
   skipLibCheck: true,
+  jsx: 'react-jsx',
   target: 'esnext',
   module: 'nodenext',
   types: ['node', '@webgpu/types'],
 };
 const project = new Project({
-  ...Object.fromEntries(snippets.map(({ name, code }) => [`${name}.ts`, code])),
+  ...Object.fromEntries(snippets.map(({ name, extension, code }) => [`${name}.${extension}`, code])),
   'tsconfig.json': JSON.stringify({ compilerOptions }),
 });
-for (const name of ['@types', '@webgpu', 'esbuild', 'rollup', '@rollup', 'vite', 'vitest', 'webgpu', 'webpack'])
+for (const name of ['@types', '@webgpu', 'esbuild', 'rollup', '@rollup', 'react', 'three', 'vite', 'vitest', 'webgpu', 'webpack'])
   project.link(name);
 
 let warnings: Message[];
 beforeAll(async () => {
   ({ warnings } = await build({
     absWorkingDir: project.root,
-    entryPoints: snippets.map(({ name }) => `${name}.ts`),
+    entryPoints: snippets.map(({ name, extension }) => `${name}.${extension}`),
     outdir: 'out',
     format: 'esm',
     target: 'node20',
@@ -40,8 +41,8 @@ test('every snippet type-checks', { timeout: 300_000 }, async () => {
   expect((await project.node(join(checkout, 'node_modules/typescript/bin/tsc'))).stdout).toBe('');
 });
 
-test.concurrent.for(snippets)('$place', async ({ name, code, prints, diagnostics, runs }, { skip }) => {
-  const own = warnings.filter(({ location }) => location?.file === `${name}.ts`);
+test.concurrent.for(snippets)('$place', async ({ name, extension, code, prints, diagnostics, runs }, { skip }) => {
+  const own = warnings.filter(({ location }) => location?.file === `${name}.${extension}`);
   expect([...new Set(own.map(({ text }) => text.replace(/^(RW\d+): .*/, '$1')))]).toEqual(diagnostics);
   if (!runs) return;
   if (!hasGpu && /'gpu'|gpuBufferOf|useDevice/.test(code)) skip();

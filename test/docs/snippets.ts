@@ -1,5 +1,5 @@
 /**
- * The `ts` blocks of a Markdown page. Each is a whole module that is type-checked, built and run. Words
+ * The `ts` and `tsx` blocks of a Markdown page. Each is a whole module that is type-checked, built and run. Words
  * after `ts` change that:
  *
  * - `continued`: it goes on from the block before it.
@@ -18,6 +18,7 @@ const root = fileURLToPath(new URL('../..', import.meta.url));
 export interface Snippet {
   /** The page and the line. */
   place: string;
+  extension: string;
   code: string;
   prints: string[];
   diagnostics: string[];
@@ -32,7 +33,7 @@ export const PAGES = [
 export function snippetsOf(page: string): Snippet[] {
   const text = readFileSync(join(root, page), 'utf8');
   const snippets: Snippet[] = [];
-  for (const { 1: info, 2: block, index } of text.matchAll(/^ *```ts\b(.*)\n([^]*?)^ *```$/gm)) {
+  for (const { 1: extension, 2: info, 3: block, index } of text.matchAll(/^ *```(tsx?)\b(.*)\n([^]*?)^ *```$/gm)) {
     const place = `${page}:${text.slice(0, index).split('\n').length}`;
     const words = info.split(' ').filter(Boolean);
     const unknown = words.find((word) => !/^(continued|fragment|no-run|RW\d{3})$/.test(word));
@@ -42,7 +43,7 @@ export function snippetsOf(page: string): Snippet[] {
     const code = (words.includes('continued') ? snippets.pop()!.code : '') + block;
     const diagnostics = words.filter((word) => word.startsWith('RW'));
     const prints = [...code.matchAll(/\/\/ → (.*)/g)].map((match) => match[1]);
-    snippets.push({ place, code, prints, diagnostics, runs: diagnostics.length === 0 && !words.includes('no-run') });
+    snippets.push({ place, extension, code, prints, diagnostics, runs: diagnostics.length === 0 && !words.includes('no-run') });
   }
   return snippets;
 }

@@ -141,7 +141,8 @@ export class Programs {
     { options, resolutions }: Settings,
     reach: Reach,
   ): ts.ResolvedModuleFull | undefined {
-    const ambient = literal.text === 'runwide' ? { resolvedFileName: AMBIENT_FILE, extension: '.d.ts' } : undefined;
+    const isOurs = literal.text === 'runwide' || literal.text === 'runwide/canvas';
+    const ambient = isOurs ? { resolvedFileName: AMBIENT_FILE, extension: '.d.ts' } : undefined;
     const isDynamic = literal.parent && ts.isCallExpression(literal.parent);
     if (reach === 'project' && (ambient || isDynamic)) return ambient;
 

@@ -15,7 +15,7 @@ import { BUFFER, checked } from './webgpu.js';
 type Canvas = HTMLCanvasElement | OffscreenCanvas;
 type Context2d = OffscreenCanvasRenderingContext2D;
 
-/** Carries pictures from the GPU to canvases that have a 2D context, without a visit to the host. */
+/** Carries pictures from a buffer to a 2D context, which takes them as a texture. */
 let relay: GPUCanvasContext | undefined;
 /** An `ImageData` cannot lie in shared memory, so pixels are copied to this one. */
 let image: ImageData | undefined;
@@ -26,14 +26,15 @@ function resize(canvas: Canvas, { width, height }: Size): void {
   if (canvas.height !== height) canvas.height = height;
 }
 
-/** A canvas keeps the first kind of context that it is asked for. */
-function contextOf(canvas: Canvas, ...kinds: ('2d' | 'webgpu')[]): Context2d | GPUCanvasContext {
+/**
+ * A canvas keeps its first kind of context, and only a 2D one can still be read once it has been shown. So a new canvas
+ * gets that wherever the work runs.
+ */
+function contextOf(canvas: Canvas): Context2d | GPUCanvasContext {
   let cause: unknown;
   try {
-    for (const kind of kinds) {
-      const context = (canvas as OffscreenCanvas).getContext(kind as '2d');
-      if (context) return context;
-    }
+    const context = (canvas as OffscreenCanvas).getContext('2d') ?? canvas.getContext('webgpu');
+    if (context) return context;
   } catch (error) {
     cause = error;
   }
@@ -50,11 +51,12 @@ function replaceWith(context: Context2d, source: CanvasImageSource): void {
   context.restore();
 }
 
-function drawFromDevice(canvas: Canvas, place: DevicePlace, size: Size): Promise<void> {
-  const context = contextOf(canvas, 'webgpu', '2d');
+function drawFromDevice(canvas: Canvas, place: DevicePlace, size: Size): Promise<void> | undefined {
+  const context = contextOf(canvas);
   resize(canvas, size);
+  // The caller can read such a canvas only until its task ends, so nothing is awaited.
+  if ('configure' in context) return void present(context, place, size);
   return checked(place.gpu, () => {
-    if ('configure' in context) return present(context, place, size);
     relay ??= new OffscreenCanvas(size.width, size.height).getContext('webgpu')!;
     resize(relay.canvas, size);
     present(relay, place, size);
@@ -87,7 +89,7 @@ function within(resident: ResidentArray, place: DevicePlace, { data }: Pixels): 
 
 /** For pixels that are not on the GPU. */
 async function drawFromElsewhere(canvas: Canvas, pixels: Pixels, resident: ResidentArray | undefined): Promise<void> {
-  const context = contextOf(canvas, '2d', 'webgpu');
+  const context = contextOf(canvas);
   if ('configure' in context) {
     if (!resident) return uploadAndDraw(canvas, pixels);
     resident.isDrawn = true;

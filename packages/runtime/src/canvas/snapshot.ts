@@ -19,6 +19,7 @@ const DECODED = ['HTMLImageElement', 'SVGImageElement', 'ImageBitmap'];
 const RENDERED = ['HTMLVideoElement', 'HTMLCanvasElement', 'OffscreenCanvas', 'VideoFrame'];
 /** `HTMLMediaElement.HAVE_CURRENT_DATA`. */
 const HAS_FRAME = 2;
+const [FIRST_FRAME_MS, RETRY_MS] = [5000, 16];
 
 /** It holds for another frame's objects too, unlike `instanceof`. */
 export function classOf(value: unknown): string {
@@ -53,11 +54,29 @@ function unreadable(cause: unknown): KernelError {
   return new KernelError('bad-field', `pixelsOf() cannot read its source. ${why}`, { cause });
 }
 
+/** Chromium decodes no frame for a video that is out of sight and has not played, until something asks for one. */
+async function firstFrameOf(video: HTMLVideoElement): Promise<ImageBitmap> {
+  const deadline = performance.now() + FIRST_FRAME_MS;
+  video.requestVideoFrameCallback?.(() => {});
+  for (;;) {
+    // For a paused video the callback may never come.
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    try {
+      return await createImageBitmap(video);
+    } catch (error) {
+      if (performance.now() > deadline) throw error;
+    }
+  }
+}
+
 async function bitmapOf(source: CanvasImageSource): Promise<ImageBitmap> {
   const image = source as HTMLImageElement;
   if (image.complete === false) await image.decode();
   const premultiplyAlpha = DECODED.includes(classOf(source)) ? 'none' : 'default';
-  const bitmap = await createImageBitmap(source, { premultiplyAlpha });
+  const bitmap = await createImageBitmap(source, { premultiplyAlpha }).catch((error: unknown) => {
+    if ((source as HTMLVideoElement).videoWidth > 0) return firstFrameOf(source as HTMLVideoElement);
+    throw error;
+  });
   // This throws for a picture from another origin, and reads no pixel.
   if (typeof VideoFrame === 'function') new VideoFrame(bitmap, { timestamp: 0 }).close();
   return bitmap;
