@@ -1,11 +1,16 @@
-// Runs Conway's Life, and draws the last generation into life.png. The kernel is in scenes/.
+// Runs Conway's Life, and draws the last generation into life.png. The kernels are in scenes/.
 import assert from 'node:assert/strict';
-import draw, { ALIVE, soup } from './scenes/life.js';
+import { ALIVE, Generation, Paint, soup } from './scenes/life.js';
 import { writePicture } from './support/pictures.js';
 import { show, small } from './support/show.js';
 
 const [side, generations] = small ? [32, 21] : [512, 400];
-const { cells, reports, ...picture } = await draw(side, generations);
+const life = new Generation(soup(side), side);
+const { cells, next } = life;
+// One call runs every generation.
+const report = await life.execute([side, side], { passes: generations, swap: [cells, next] });
+const paint = new Paint(cells);
+await paint.execute(cells.length);
 
 // The same rules by another method: each living cell votes for its neighbours.
 let living = soup(side).map((cell) => Number(cell === ALIVE));
@@ -23,5 +28,5 @@ assert.deepEqual(
   living,
 );
 
-show(`Life on ${side}² cells, ${generations} generations`, reports);
-writePicture('life.png', picture);
+show(`Life on ${side}² cells, ${generations} generations`, [report]);
+writePicture('life.png', { width: side, height: side, pixels: paint.pixels });

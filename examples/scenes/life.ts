@@ -1,5 +1,6 @@
-// Conway's Life. One call runs every generation: `swap` trades the grids between passes.
-import { Kernel } from 'runwide';
+// Conway's Life. The cells and the picture stay on the processor that computes them.
+import { Kernel, put } from 'runwide';
+import { draw } from 'runwide/canvas';
 
 export const ALIVE = 255;
 
@@ -33,6 +34,25 @@ export class Generation extends Kernel {
   }
 }
 
+export class Paint extends Kernel {
+  readonly pixels: Uint8ClampedArray;
+
+  constructor(readonly cells: Uint8Array) {
+    super();
+    this.pixels = new Uint8ClampedArray(4 * cells.length);
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    const glow = this.cells[i];
+    const lives = glow === ALIVE;
+    this.pixels[4 * i] = lives ? 255 : 10 + ((3 * glow * glow * glow) >> 18);
+    this.pixels[4 * i + 1] = lives ? 240 : 12 + (glow >> 2);
+    this.pixels[4 * i + 2] = lives ? 190 : 28 + ((5 * glow) >> 3);
+    this.pixels[4 * i + 3] = 255;
+  }
+}
+
 /** A disc of scrambled cells. */
 export function soup(side: number) {
   return new Uint8Array(side * side).map((_, i) => {
@@ -41,15 +61,19 @@ export function soup(side: number) {
   });
 }
 
-export default async function draw(side = 256, generations = 300) {
-  const kernel = new Generation(soup(side), side);
-  const { cells, next } = kernel;
-  const report = await kernel.execute([side, side], { passes: generations, swap: [cells, next] });
+/** Gives the function that draws each frame. */
+export function animate(canvas: OffscreenCanvas, side = 256) {
+  const life = new Generation(put(soup(side)), side);
+  const paint = new Paint(life.cells);
+  const swap = [life.cells, put(life.next)] as const;
+  const picture = { data: put(paint.pixels), width: side, height: side };
 
-  const pixels = new Uint8ClampedArray(4 * cells.length);
-  cells.forEach((glow, i) => {
-    const trail = [10 + glow ** 3 / 8e4, 12 + glow / 4, 28 + glow * 0.6, 255];
-    pixels.set(glow === ALIVE ? [255, 240, 190, 255] : trail, 4 * i);
-  });
-  return { width: side, height: side, pixels, reports: [report], cells };
+  return async () => {
+    // One call runs two generations: `swap` trades the grids between passes.
+    await Promise.all([
+      life.execute([side, side], { passes: 2, swap }),
+      paint.execute(side * side),
+      draw(canvas, picture),
+    ]);
+  };
 }

@@ -1,5 +1,6 @@
 // Two galaxies meet. Every star pulls on every other, and the stars stay on the device between steps.
-import { get, Kernel, put, release } from 'runwide';
+import { Kernel, put } from 'runwide';
+import { draw } from 'runwide/canvas';
 
 type Vectors = { x: Float32Array; y: Float32Array };
 
@@ -32,7 +33,7 @@ export class Pull extends Kernel {
 /** Moves each star, and adds its light to a long exposure. */
 export class Move extends Kernel {
   readonly exposure: Int32Array;
-  brightness = 1;
+  brightness = 60;
 
   constructor(
     readonly stars: { position: Vectors; velocity: Vectors; dt: number },
@@ -55,6 +56,24 @@ export class Move extends Kernel {
   }
 }
 
+/** Turns the exposure into colours, and lets it fade. */
+export class Develop extends Kernel {
+  static override options = { precision: 'f32' } as const;
+  readonly pixels: Uint8ClampedArray;
+
+  constructor(readonly exposure: Int32Array) {
+    super();
+    this.pixels = new Uint8ClampedArray(4 * exposure.length);
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    const light = this.exposure[i];
+    this.pixels.set([6 + light / 4, 8 + 7 * Math.sqrt(light), 20 + 14 * Math.sqrt(light), 255], 4 * i);
+    this.exposure[i] = (3 * light) >> 2;
+  }
+}
+
 export function galaxies(count: number) {
   const vectors = () => ({ x: new Float32Array(count), y: new Float32Array(count) });
   const [position, velocity] = [vectors(), vectors()];
@@ -66,28 +85,20 @@ export function galaxies(count: number) {
     velocity.x[i] = -0.36 * which - speed * Math.sin(angle);
     velocity.y[i] = 0.1 * which + speed * Math.cos(angle);
   }
-  return { position, velocity, dt: 0.03 };
+  return { position, velocity, dt: 0.015 };
 }
 
-export default async function draw(side = 640, count = 3072, steps = 90) {
+/** Gives the function that draws each frame. */
+export function animate(canvas: OffscreenCanvas, side = 512, count = 3072) {
   const stars = galaxies(count);
   const pull = new Pull(stars.position, stars.velocity, stars.dt);
   const move = new Move(stars, side);
-  const arrays = [...Object.values(stars.position), ...Object.values(stars.velocity), move.exposure].map(put);
+  const develop = new Develop(move.exposure);
+  [...Object.values(stars.position), ...Object.values(stars.velocity), move.exposure].forEach(put);
+  const picture = { data: put(develop.pixels), width: side, height: side };
 
-  // Calls take effect in order, so none needs an `await` of its own.
-  const calls = [];
-  for (let step = 0; step < steps; step++) {
-    move.brightness = Math.floor(200 * 0.6 ** (steps - 1 - step));
-    calls.push(pull.execute(count), move.execute(count));
-  }
-  const reports = await Promise.all(calls);
-  await Promise.all(arrays.map(get));
-  arrays.forEach(release);
-
-  const pixels = new Uint8ClampedArray(4 * side * side);
-  move.exposure.forEach((light, i) =>
-    pixels.set([6 + light / 4, 8 + 7 * light ** 0.5, 20 + 14 * light ** 0.5, 255], 4 * i),
-  );
-  return { width: side, height: side, pixels, reports, stars };
+  return async () => {
+    // Calls take effect in order, so none needs an `await` of its own.
+    await Promise.all([pull.execute(count), move.execute(count), develop.execute(side * side), draw(canvas, picture)]);
+  };
 }

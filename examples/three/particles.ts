@@ -18,7 +18,8 @@ class Flow extends Kernel {
     const [x, y, z] = [positions[at], positions[at + 1], positions[at + 2]];
     positions[at] += dt * ((z - 0.7) * x - 3.5 * y);
     positions[at + 1] += dt * (3.5 * x + (z - 0.7) * y);
-    positions[at + 2] += dt * (0.6 + 0.95 * z - (z * z * z) / 3 - (x * x + y * y) * (1 + 0.25 * z) + 0.1 * z * x * x * x);
+    positions[at + 2] +=
+      dt * (0.6 + 0.95 * z - (z * z * z) / 3 - (x * x + y * y) * (1 + 0.25 * z) + 0.1 * z * x * x * x);
   }
 }
 
@@ -60,7 +61,8 @@ export async function createParticles(canvas: HTMLCanvasElement, count = 400_000
     async frame() {
       const report = await flow.execute(count, { backend: 'gpu' });
       const { clientWidth, clientHeight } = canvas;
-      if (canvas.width !== clientWidth || canvas.height !== clientHeight) renderer.setSize(clientWidth, clientHeight, false);
+      if (canvas.width !== clientWidth || canvas.height !== clientHeight)
+        renderer.setSize(clientWidth, clientHeight, false);
       camera.aspect = clientWidth / clientHeight;
       camera.zoom = Math.min(1, camera.aspect);
       camera.updateProjectionMatrix();

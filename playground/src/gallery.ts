@@ -1,4 +1,6 @@
-/** The examples, and the user's edits to each, which outlast a reload. */
+/** What the address names: an example, or code that a link carries. */
+import { carriesCode, codeIn } from './links.js';
+
 const sources = import.meta.glob<string>('../../examples/scenes/*.ts', {
   query: '?raw',
   import: 'default',
@@ -10,22 +12,32 @@ export const SCENES: Readonly<Record<string, string>> = {
   'path-tracer': 'Path tracer',
   'n-body': 'N-body',
   life: 'Life',
+  'live-filter': 'Live filter',
   filters: 'Blur and edges',
   'k-means': 'k-means',
   'option-pricing': 'Option pricing',
 };
 
-const draftKey = (scene: string): string => `runwide.draft.${scene}`;
-
-export function originalOf(scene: string): string {
-  return sources[`../../examples/scenes/${scene}.ts`];
+export interface Subject {
+  /** Its drafts are kept under this. */
+  readonly name: string;
+  readonly hash: string;
+  readonly original: string;
+  readonly origin: 'gallery' | 'link' | 'damaged link';
 }
 
-export function sourceOf(scene: string): string {
-  return localStorage.getItem(draftKey(scene)) ?? originalOf(scene);
-}
+/** The editor gives text back with these line ends. */
+const normalised = (text: string): string => text.replace(/\r\n?/g, '\n');
 
-export function saveDraft(scene: string, source: string): void {
-  if (source === originalOf(scene)) localStorage.removeItem(draftKey(scene));
-  else localStorage.setItem(draftKey(scene), source);
+export async function subjectAt(hash: string): Promise<Subject> {
+  if (!carriesCode(hash)) {
+    const name = Object.hasOwn(SCENES, hash.slice(1)) ? hash.slice(1) : Object.keys(SCENES)[0];
+    return { name, hash, original: normalised(sources[`../../examples/scenes/${name}.ts`]), origin: 'gallery' };
+  }
+  // A link ends in its checksum.
+  const name = `link-${hash.slice(-16)}`;
+  return codeIn(hash).then(
+    (code) => ({ name, hash, original: normalised(code), origin: 'link' }),
+    () => ({ name: 'damaged-link', hash, original: '', origin: 'damaged link' }),
+  );
 }

@@ -1,40 +1,49 @@
-/** One job at a time on the runner's worker. Stopping a job replaces the worker. */
-import { wrap, type Remote } from 'comlink';
+/** One job at a time. Its workers outlive its end, for the program's timers, until it is cancelled. */
 import { byId } from './views/elements.js';
 import { showFailure } from './views/result.js';
-import type { Runner } from './workers/runner.js';
 
-function startWorker(): { worker: Worker; runner: Remote<Runner> } {
-  const worker = new Worker(new URL('./workers/runner.ts', import.meta.url), { type: 'module' });
-  return { worker, runner: wrap<Runner>(worker) };
+/** A program is `live` while it animates, or while its timers are at work. */
+type State = 'idle' | 'busy' | 'live';
+
+/** A program counts as live for this long after the last thing that its timers did. */
+const LIVE_MS = 1500;
+
+let controller = new AbortController();
+let state: State = 'idle';
+let liveTimer: ReturnType<typeof setTimeout> | undefined;
+
+export function setState(next: State): void {
+  clearTimeout(liveTimer);
+  liveTimer = undefined;
+  state = next;
+  document.body.ariaBusy = String(next === 'busy');
+  byId('run').textContent = next === 'idle' ? 'Run' : 'Stop';
 }
 
-let current = startWorker();
-let running = false;
-
-function setRunning(value: boolean): void {
-  running = value;
-  document.body.ariaBusy = String(value);
-  byId('run').textContent = value ? 'Stop' : 'Run';
+export function isRunning(): boolean {
+  return state !== 'idle';
 }
 
-/** Tells whether there was a job to stop. */
-export function stop(): boolean {
-  if (!running) return false;
-  current.worker.terminate();
-  current = startWorker();
-  setRunning(false);
-  return true;
+/** Offers Stop for a while, to a program that has ended but is still doing things. */
+export function noteActivity(): void {
+  if (state !== 'idle' && !liveTimer) return;
+  setState('live');
+  liveTimer = setTimeout(setState, LIVE_MS, 'idle');
 }
 
-export async function start(job: (runner: Remote<Runner>) => Promise<void>): Promise<void> {
-  stop();
-  const mine = current;
-  setRunning(true);
+export function cancel(): void {
+  controller.abort();
+  setState('idle');
+}
+
+export async function start(job: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  cancel();
+  const { signal } = (controller = new AbortController());
+  setState('busy');
   try {
-    await job(mine.runner);
+    await job(signal);
   } catch (error) {
-    if (mine === current) showFailure(error instanceof Error ? error.message : String(error));
+    if (!signal.aborted) showFailure(error instanceof Error ? error.message : String(error));
   }
-  if (mine === current) setRunning(false);
+  if (!signal.aborted) setState('idle');
 }

@@ -2,7 +2,9 @@
 
 /** Opaque, and different in every row, column and channel. */
 export function pattern(width: number, height: number, seed = 0) {
-  return new Uint8ClampedArray(4 * width * height).map((_, i) => (i % 4 === 3 ? 255 : (i * 37 + (i >> 7) + seed) & 255));
+  return new Uint8ClampedArray(4 * width * height).map((_, i) =>
+    i % 4 === 3 ? 255 : (i * 37 + (i >> 7) + seed) & 255,
+  );
 }
 
 export function canvasOf(data: Uint8ClampedArray, width: number, canvas = document.createElement('canvas')) {

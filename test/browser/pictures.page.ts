@@ -1,7 +1,17 @@
 /** What pictures.test.ts runs in the page. */
 import { alloc, get, gpuBufferOf, Kernel, put, release, useDevice, type Backend } from 'runwide';
 import { draw, pixelsOf, type Pixels } from 'runwide/canvas';
-import { canvasOf, distance, hueAt, newCanvas, nextFrame, pattern, recordWebm, shownOn, twoColourVideo } from './canvases.js';
+import {
+  canvasOf,
+  distance,
+  hueAt,
+  newCanvas,
+  nextFrame,
+  pattern,
+  recordWebm,
+  shownOn,
+  twoColourVideo,
+} from './canvases.js';
 
 /** Moves each colour to the next channel. */
 class Rotate extends Kernel {
@@ -24,7 +34,11 @@ class Rotate extends Kernel {
 }
 
 const rotated = (data: Uint8ClampedArray) => data.map((_, i) => data[i + [2, -1, -1, 0][i % 4]]);
-const blank = (width: number, height: number) => ({ data: put(new Uint8ClampedArray(4 * width * height)), width, height });
+const blank = (width: number, height: number) => ({
+  data: put(new Uint8ClampedArray(4 * width * height)),
+  width,
+  height,
+});
 
 /** Every way by which pixels pass between the page's memory and a picture or the GPU. Status words and zeros do not count. */
 async function hostVisitsDuring(work: () => Promise<void>) {
@@ -34,8 +48,18 @@ async function hostVisitsDuring(work: () => Promise<void>) {
     ...[CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].flatMap((type) =>
       ['getImageData', 'putImageData'].map((name): (typeof spies)[0] => [type, name, () => true]),
     ),
-    [globalThis.GPUBuffer, 'getMappedRange', function (this: GPUBuffer) { return isLarge(this.size); }],
-    [globalThis.GPUQueue, 'writeBuffer', (_, __, data, from = 0, size = data.length) => isLarge(data.slice(from, from + size).filter(Boolean).length)],
+    [
+      globalThis.GPUBuffer,
+      'getMappedRange',
+      function (this: GPUBuffer) {
+        return isLarge(this.size);
+      },
+    ],
+    [
+      globalThis.GPUQueue,
+      'writeBuffer',
+      (_, __, data, from = 0, size = data.length) => isLarge(data.slice(from, from + size).filter(Boolean).length),
+    ],
   ];
   const undo = spies.map(([type, name, counts]) => {
     const real = type?.prototype[name];

@@ -11,9 +11,12 @@ const HUES = ['g', 'r', 'r', 'b'];
 describe.runIf(hasBrowser)('with WebGPU', () => {
   const inPage = openPage(origin, true);
 
-  test.each([false, true])('no pixel of a video visits the host (the canvas has a WebGPU context: %s)', async (direct) => {
-    expect(await inPage('filterVideo', 'gpu', direct)).toEqual({ visits: [], hues: HUES });
-  });
+  test.each([false, true])(
+    'no pixel of a video visits the host (the canvas has a WebGPU context: %s)',
+    async (direct) => {
+      expect(await inPage('filterVideo', 'gpu', direct)).toEqual({ visits: [], hues: HUES });
+    },
+  );
 
   test('work on the CPU sends no pixel to the GPU', async () => {
     expect(await inPage('filterVideo', 'js', false)).toEqual({ visits: ['getImageData', 'putImageData'], hues: HUES });

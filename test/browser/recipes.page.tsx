@@ -48,8 +48,16 @@ export async function underStrictMode() {
   const host = document.body.appendChild(document.createElement('div'));
   const root = createRoot(host);
   const sides = [];
-  for (const [side, blue] of [[16, 10], [16, 200], [40, 90]]) {
-    root.render(<StrictMode><Pattern side={side} blue={blue} /></StrictMode>);
+  for (const [side, blue] of [
+    [16, 10],
+    [16, 200],
+    [40, 90],
+  ]) {
+    root.render(
+      <StrictMode>
+        <Pattern side={side} blue={blue} />
+      </StrictMode>,
+    );
     await until(() => host.firstChild && shownOn(host.firstChild as HTMLCanvasElement)[2] === blue);
     const canvas = host.firstChild as HTMLCanvasElement;
     const [red] = shownOn(canvas);
@@ -98,7 +106,10 @@ export async function columnsDrawn() {
   });
   const pipeline = device.createRenderPipeline({
     layout: 'auto',
-    vertex: { module, buffers: [{ arrayStride: 16, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x4' }] }] },
+    vertex: {
+      module,
+      buffers: [{ arrayStride: 16, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x4' }] }],
+    },
     fragment: { module, targets: [{ format }] },
     primitive: { topology: 'point-list' },
   });

@@ -8,9 +8,10 @@ import { openPage, serve } from './site.js';
 const textOf = (name: string) => readFileSync(new URL(name, import.meta.url), 'utf8');
 
 /** Each is named for the function that it exports. */
-const recipes = [...snippetsOf('docs/browser.md'), ...snippetsOf('docs/api.md').filter(({ code }) => /GPUCanvas/.test(code))].map(
-  ({ code, extension }) => [`recipes/${/export .*function (\w+)/.exec(code)?.[1] ?? 'worker'}.${extension}`, code],
-);
+const recipes = [
+  ...snippetsOf('docs/browser.md'),
+  ...snippetsOf('docs/api.md').filter(({ code }) => /GPUCanvas/.test(code)),
+].map(({ code, extension }) => [`recipes/${/export .*function (\w+)/.exec(code)?.[1] ?? 'worker'}.${extension}`, code]);
 const files = {
   ...Object.fromEntries(recipes),
   'page.tsx': textOf('recipes.page.tsx'),

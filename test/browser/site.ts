@@ -19,7 +19,8 @@ export function serve(files: Record<string, string>, entryPoints: string[], pack
       const headers = { 'content-type': 'text/javascript', ...ISOLATION };
       response.writeHead(200, headers).end(readFileSync(project.path(`out${url}`)));
     } else if (url === '/dot.svg') {
-      const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="2" height="1"><path d="M0 0h1v1H0" fill="red"/></svg>';
+      const svg =
+        '<svg xmlns="http://www.w3.org/2000/svg" width="2" height="1"><path d="M0 0h1v1H0" fill="red"/></svg>';
       response.writeHead(200, { 'content-type': 'image/svg+xml' }).end(svg);
     } else {
       response.writeHead(200, { 'content-type': 'text/html', ...(url === '/isolated' && ISOLATION) }).end('<body>');
@@ -52,7 +53,10 @@ export function openPage(url: () => string, webgpu: boolean) {
     page = await browser.newPage();
     page.on('pageerror', (error) => complaints.push(error.message));
     // WebGPU reports work that it has dropped as warnings.
-    page.on('console', (message) => /While (calling|validating)/.test(message.text()) && complaints.push(message.text()));
+    page.on(
+      'console',
+      (message) => /While (calling|validating)/.test(message.text()) && complaints.push(message.text()),
+    );
     await page.goto(url());
   });
   afterAll(async () => {

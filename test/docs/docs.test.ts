@@ -21,7 +21,19 @@ const project = new Project({
   ...Object.fromEntries(snippets.map(({ name, extension, code }) => [`${name}.${extension}`, code])),
   'tsconfig.json': JSON.stringify({ compilerOptions }),
 });
-for (const name of ['@types', '@webgpu', 'esbuild', 'rollup', '@rollup', 'react', 'three', 'vite', 'vitest', 'webgpu', 'webpack'])
+for (const name of [
+  '@types',
+  '@webgpu',
+  'esbuild',
+  'rollup',
+  '@rollup',
+  'react',
+  'three',
+  'vite',
+  'vitest',
+  'webgpu',
+  'webpack',
+])
   project.link(name);
 
 let warnings: Message[];

@@ -43,7 +43,14 @@ export function snippetsOf(page: string): Snippet[] {
     const code = (words.includes('continued') ? snippets.pop()!.code : '') + block;
     const diagnostics = words.filter((word) => word.startsWith('RW'));
     const prints = [...code.matchAll(/\/\/ → (.*)/g)].map((match) => match[1]);
-    snippets.push({ place, extension, code, prints, diagnostics, runs: diagnostics.length === 0 && !words.includes('no-run') });
+    snippets.push({
+      place,
+      extension,
+      code,
+      prints,
+      diagnostics,
+      runs: diagnostics.length === 0 && !words.includes('no-run'),
+    });
   }
   return snippets;
 }

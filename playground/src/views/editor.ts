@@ -14,8 +14,10 @@ export interface EditorEvents {
   kindAt(line: number, column: number): Promise<string | undefined>;
 }
 
-function offsetOf(text: Text, { line, column }: SourceLocation): number {
-  return Math.min(text.line(Math.min(line, text.lines)).from + column, text.length);
+type Position = Pick<SourceLocation, 'line' | 'column'>;
+
+function offsetOf(text: Text, { line, column }: Position): number {
+  return Math.min(text.line(Math.max(1, Math.min(line, text.lines))).from + column, text.length);
 }
 
 export class SourceEditor {
@@ -37,14 +39,21 @@ export class SourceEditor {
       oneDark,
       lintGutter(),
       EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ 'aria-label': 'TypeScript source' }),
       hoverTooltip((_, position) => this.tooltip(position)),
       EditorView.updateListener.of(({ docChanged }) => docChanged && events.changed()),
     ];
     this.view.setState(EditorState.create({ doc, extensions }));
+    this.showDiagnostics([]);
   }
 
   replace(insert: string): void {
     this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+  }
+
+  goTo(position: Position): void {
+    this.view.dispatch({ selection: { anchor: offsetOf(this.view.state.doc, position) }, scrollIntoView: true });
+    this.view.focus();
   }
 
   showDiagnostics(diagnostics: readonly Diagnostic[]): void {
@@ -62,12 +71,9 @@ export class SourceEditor {
     });
     view.dispatch(setDiagnostics(view.state, marks));
     byId('problems').replaceChildren(
-      ...marks.map(({ from, severity, source, message }, i) => {
-        const link = element('button', '', `${source}, line ${diagnostics[i].location.line}`);
-        link.onclick = () => {
-          view.dispatch({ selection: { anchor: from }, scrollIntoView: true });
-          view.focus();
-        };
+      ...marks.map(({ severity, source, message }, i) => {
+        const link = element('button', 'line', `${source}, line ${diagnostics[i].location.line}`);
+        link.onclick = () => this.goTo(diagnostics[i].location);
         return element('li', severity, link, message);
       }),
     );

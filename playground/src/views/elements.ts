@@ -9,7 +9,11 @@ export function element(tag: string, className: string, ...children: (Node | str
   return node;
 }
 
+/** In milliseconds. A page that is not isolated has a coarse clock. */
+export const CLOCK_STEP = crossOriginIsolated ? 0.01 : 0.1;
+
 export function duration(milliseconds: number): string {
+  if (milliseconds < CLOCK_STEP) return `under ${CLOCK_STEP} ms`;
   const [value, unit] = milliseconds >= 1000 ? [milliseconds / 1000, 's'] : [milliseconds, 'ms'];
   return `${value.toFixed(value < 10 ? 2 : 0)} ${unit}`;
 }

@@ -32,8 +32,9 @@ export function createWgslView(): (code: string) => void {
     StreamLanguage.define(wgsl),
     syntaxHighlighting(oneDarkHighlightStyle),
     EditorState.readOnly.of(true),
+    EditorView.contentAttributes.of({ 'aria-label': 'Generated WGSL' }),
   ];
-  const view = new EditorView({ parent: byId('wgsl') });
+  const view = new EditorView({ parent: byId('wgsl'), extensions });
   return (code) => {
     showIdlePasses(code);
     view.setState(EditorState.create({ doc: code.replace(IDLE_PASS, ''), extensions }));

@@ -20,6 +20,8 @@ const compiler = {
     return { diagnostics, kernels: kernels.map(({ name }) => name) };
   },
   code: (source: string): string => compiled(source).code,
+  sourceLineOf: (source: string, line: number, column: number): number | undefined =>
+    compiled(source).sourceLineOf(line, column),
   wgsl: async (source: string, kernel: number): Promise<string | undefined> =>
     (await compiled(source).kernels[kernel]?.wgsl())?.code,
   kindAt: (source: string, line: number, column: number): string | undefined => compiled(source).kindAt(line, column),

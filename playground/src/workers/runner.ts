@@ -1,97 +1,118 @@
-/** Runs the user's program. In a worker, one that never ends can be stopped. */
-import { expose } from 'comlink';
-import { Kernel, type Backend, type ExecuteOptions, type ProfileInfo, type RangeLike, type Report } from 'runwide';
-import { textOf } from './log.js';
+/** Runs the user's program. Each run has a worker of its own, so it starts afresh, and can be stopped at any point. */
+import { expose, transfer } from 'comlink';
+import type { Backend } from 'runwide';
+import { draw, type Pixels } from 'runwide/canvas';
+import { callsEnded, currentRecording, startRecording, watchCalls } from './calls.js';
+import { redirectConsole } from './console.js';
+import { messageOf, watchUncaught } from './errors.js';
 import { importCode } from './modules.js';
+import type { Message, Notice, Outcome, Prediction } from './protocol.js';
 
-export interface Picture {
-  width: number;
-  height: number;
-  pixels: Uint8ClampedArray;
+/** Calls that follow the program's end are sent on together, this long after the first. */
+const LATE_CALLS_MS = 200;
+
+const post = self.postMessage.bind(self);
+const notify = (notice: Notice): void => post(notice);
+
+const canvas = new OffscreenCanvas(1, 1);
+let drawFrame: ((picture?: ImageBitmap) => unknown) | undefined;
+let isRacing = false;
+let isBetweenSteps = false;
+let lateTimer: ReturnType<typeof setTimeout> | undefined;
+/** In a race, an error that nobody awaited spoils the time. */
+let uncaught: Message | undefined;
+
+redirectConsole((message) => notify({ message }));
+watchUncaught((message) => {
+  uncaught ??= message;
+  notify({ message });
+});
+
+function noteLateCall(): void {
+  if (!isBetweenSteps || drawFrame) return;
+  lateTimer ??= setTimeout(() => {
+    lateTimer = undefined;
+    notify({ work: currentRecording().work });
+  }, LATE_CALLS_MS);
 }
 
-export interface Outcome {
-  picture?: Picture;
-  steps: ProfileInfo[];
-  /** Of the call that took longest. */
-  report?: Pick<Report, 'backend' | 'reason'>;
-  output: string[];
-}
-
-export interface Verdict {
-  text: string;
-  /** The predicted milliseconds of a later call, on each back end that can run it. */
-  times: Partial<Record<Backend, number>>;
-}
-
-interface Call {
-  kernel: Kernel;
-  range: RangeLike;
-  options?: ExecuteOptions;
-  report: Report;
-}
-
-let calls: Call[] = [];
-let output: string[] = [];
-let overrides: ExecuteOptions = {};
-let loaded: { code: string; draw: () => unknown } | undefined;
-
-// The program is ordinary code, which knows nothing of races and timelines.
-const execute = Kernel.prototype.execute;
-Kernel.prototype.execute = async function (this: Kernel, range, options): Promise<Report> {
-  const report = await execute.call(this, range, { ...options, ...overrides });
-  calls.push({ kernel: this, range, options, report });
-  return report;
-};
-console.log = (...parts: unknown[]): void => void output.push(parts.map((part) => textOf(part)).join(' '));
-
-/** A program that is run again keeps its classes, and so what has been compiled for them. */
-async function load(code: string): Promise<() => unknown> {
-  if (loaded?.code === code) return loaded.draw;
-  const { default: draw } = await importCode(code);
-  if (typeof draw !== 'function') return () => undefined;
-  loaded = { code, draw: () => draw() };
-  return loaded.draw;
-}
-
-function pictureOf(result: unknown): Picture | undefined {
-  if (result === undefined) return undefined;
-  const { width = 0, height = 0, pixels } = Object(result) as Partial<Picture>;
-  if (!(width > 0 && height > 0) || pixels?.length !== 4 * width * height) {
+/** A default export gives `{ width, height, pixels }`, or `data` in place of `pixels`. Other results are no pictures. */
+function pixelsIn(result: unknown): Pixels | undefined {
+  const {
+    width = 0,
+    height = 0,
+    pixels,
+    data = pixels,
+  } = Object(result) as Partial<Pixels & { pixels: Pixels['data'] }>;
+  if (!data && !width) return undefined;
+  if (!(width > 0 && height > 0) || data?.length !== 4 * width * height) {
     throw new Error('The default export must give { width, height, pixels }, with four bytes for each pixel.');
   }
-  return { width, height, pixels: new Uint8ClampedArray(pixels) };
+  return { width, height, data: data instanceof Uint8ClampedArray ? data : new Uint8ClampedArray(data) };
 }
 
-function longestCall(): Call | undefined {
-  const time = ({ report }: Call): number =>
-    report.profile.reduce((sum, { type, start, end }) => (type === 'execute' ? sum + end - start : sum), 0);
-  return calls.toSorted((a, b) => time(b) - time(a))[0];
+/** Runs one part of the program. The part gives whether it has drawn on the canvas. */
+async function step(part: () => Promise<boolean>): Promise<Outcome> {
+  const recording = startRecording();
+  isBetweenSteps = false;
+  let picture, failure;
+  try {
+    const hasDrawn = await part();
+    if (hasDrawn && !isRacing) picture = await createImageBitmap(canvas);
+    if (!drawFrame || isRacing) await callsEnded();
+  } catch (error) {
+    failure = messageOf(error);
+  }
+  isBetweenSteps = true;
+  if (isRacing) failure ??= recording.failure === undefined ? uncaught : messageOf(recording.failure);
+  return transfer({ work: recording.work, picture, failure }, picture ? [picture] : []);
 }
 
 const runner = {
-  /** With a back end, every call goes to it, and gives up after `limit` milliseconds. */
-  async run(code: string, backend?: Backend, limit?: number): Promise<Outcome> {
-    [calls, output] = [[], []];
-    overrides = backend ? { backend, signal: AbortSignal.timeout(limit!) } : {};
-    const picture = pictureOf(await (await load(code))());
-    const report = longestCall()?.report;
-    const steps = calls.flatMap((call) => call.report.profile);
-    return { picture, steps, report: report && { backend: report.backend, reason: report.reason }, output };
+  /** Makes the worker a lane of a race, in which every call goes to one back end. Gives why that cannot be, if so. */
+  async enterRace(backend: Backend): Promise<string | undefined> {
+    isRacing = true;
+    watchCalls(backend);
+    if (backend !== 'gpu' || (await navigator.gpu?.requestAdapter())) return undefined;
+    return 'This browser has no WebGPU adapter.';
   },
 
-  /** Explains the longest call of the last run. */
-  async explain(): Promise<Verdict> {
-    const call = longestCall();
-    if (!call) return { text: '', times: {} };
-    try {
-      const explanation = await call.kernel.explain(call.range, call.options);
-      const times = Object.entries(explanation.estimates).map(([backend, { steady }]) => [backend, steady]);
-      return { text: String(explanation), times: Object.fromEntries(times) };
-    } catch (error) {
-      // The program may have disposed of its kernel.
-      return { text: (error as Error).message, times: {} };
-    }
+  async run(code: string): Promise<Outcome> {
+    if (!isRacing) watchCalls(undefined, noteLateCall);
+    let frames: Outcome['frames'];
+    const outcome = await step(async () => {
+      const { default: main, animate, filterFrames } = await importCode(code);
+      const pixels = pixelsIn(typeof main === 'function' ? await main() : main);
+      if (pixels && !isRacing) await draw(canvas, pixels);
+      const start = filterFrames ?? animate;
+      const result: unknown = typeof start === 'function' ? await start(canvas) : undefined;
+      if (typeof result === 'function') {
+        drawFrame = result as typeof drawFrame;
+        frames = filterFrames ? 'pictures' : 'nothing';
+      } else if (start) {
+        throw new Error(
+          `${filterFrames ? 'filterFrames' : 'animate'}(canvas) must give a function that draws a frame.`,
+        );
+      }
+      return !!pixels;
+    });
+    return Object.assign(outcome, { frames });
+  },
+
+  frame(picture?: ImageBitmap): Promise<Outcome> {
+    return step(async () => {
+      try {
+        await drawFrame!(picture);
+      } finally {
+        picture?.close();
+      }
+      return true;
+    });
+  },
+
+  /** Explains the longest call of the last run or frame. */
+  explain(): Promise<Prediction> {
+    return currentRecording().explainLongestCall();
   },
 };
 
