@@ -44,7 +44,7 @@ const blank = (width: number, height: number) => ({
 async function hostVisitsDuring(work: () => Promise<void>) {
   const visits = new Set<string>();
   const isLarge = (bytes: number) => bytes > 1024;
-  const spies: [{ prototype: any } | undefined, string, (...args: any[]) => boolean][] = [
+  const spies: [{ prototype: object } | undefined, string, (...args: never[]) => boolean][] = [
     ...[CanvasRenderingContext2D, OffscreenCanvasRenderingContext2D].flatMap((type) =>
       ['getImageData', 'putImageData'].map((name): (typeof spies)[0] => [type, name, () => true]),
     ),
