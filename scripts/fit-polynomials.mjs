@@ -21,6 +21,7 @@ const series = (coefficient, terms = 60) => {
 };
 const oddReciprocals = series((n) => ONE / BigInt(2 * n + 1), 500);
 const atanOfInverse = (n) => oddReciprocals(-ONE / (n * n)) / n;
+const oddReciprocalsOf = (x) => times(x, oddReciprocals(times(x, x)));
 const atanhOfInverse = (n) => oddReciprocals(ONE / (n * n)) / n;
 const PI = 16n * atanOfInverse(5n) - 4n * atanOfInverse(239n);
 const LN2 = 2n * atanhOfInverse(3n);
@@ -33,11 +34,11 @@ function solve(rows) {
       pivot.forEach((value, j) => (row[j] -= times(factor, value)));
     }
   }
-  return rows.map((row, i) => number(over(row.at(-1), row[i])));
+  return rows.map((row, i) => over(row.at(-1), row[i]));
 }
 
 /** Coefficients, highest first, for `target` on an interval where an error counts `x ** weight` times. */
-function fit(target, [low, high], length, weight) {
+function fitExactly(target, [low, high], length, weight) {
   const samples = count(64, (i) => {
     const x = (low + high) / 2 + ((high - low) / 2) * Math.cos((Math.PI * (i + 0.5)) / 64);
     const row = [fixed(x ** weight)];
@@ -47,6 +48,8 @@ function fit(target, [low, high], length, weight) {
   const dot = (i, j) => samples.reduce((sum, row) => sum + times(row[i], row[j]), 0n);
   return solve(count(length, (i) => count(length + 1, (j) => dot(i, j)))).reverse();
 }
+
+const fit = (...problem) => fitExactly(...problem).map(number);
 
 /** Parts that add up to a value, with this many significant bits in each. */
 function parts(value, ...widths) {
@@ -95,10 +98,28 @@ function extended(about, name, value) {
   );
 }
 
-/** Halves of the first coefficients of Taylor series, each series highest first, and three words a coefficient. */
-function taylor(about, name, length, ...coefficients) {
-  const words = coefficients.flatMap((each) => count(length, (n) => triple(each(length - 1 - n) / 2n)).flat());
-  return define(about, name, `new Int32Array([${words}])`);
+/**
+ * Coefficients for `series` in extended/series.ts. Each power series is cut to `length` terms, and all but the
+ * first are fitted. All but the last two are stored `spare` places further left.
+ */
+function halves(about, name, { range, length, spare }, ...coefficients) {
+  const words = coefficients.flatMap((coefficient) => {
+    const tail = series((n) => coefficient(n + 1));
+    const terms = [...fitExactly(tail, range, length - 1, 1), coefficient(0)];
+    return terms.flatMap((term, i) => triple((i < length - 2 ? term << BigInt(spare) : term) / 2n));
+  });
+  return define(about, name, `new Int32Array([${words}])`) + `export const ${name}_SPARE = ${spare};\n`;
+}
+
+/** (π/4)^n / n! */
+const waveTerm = (n) => (n === 0 ? ONE : times(waveTerm(n - 1), PI / 4n) / BigInt(n));
+
+/** A factor near 128 / j, and what it and a power of two leave of a logarithm. The top word is signed. */
+function logarithmStep(j) {
+  const factor = BigInt(Math.round(2 ** 19 / j));
+  const unit = j < 91 ? 8192n : 4096n;
+  const rest = 2n * oddReciprocalsOf(over((unit - factor) * ONE, (unit + factor) * ONE));
+  return [factor, rest >> (BITS - 17n), ...triple(rest >> 11n).slice(1)];
 }
 
 const files = {
@@ -106,6 +127,7 @@ const files = {
     `import { fma, type f32 } from '../../intrinsics.js';\n`,
     horner('sin r = r + r³·P(r²), for |r| ≤ 0.8.', 'sineTail', fit(sine, ANGLE, 3, 1)),
     horner('cos r = 1 + r²·P(r²), for |r| ≤ 0.8.', 'cosineTail', fit(cosine(1), ANGLE, 4, 1)),
+    horner('cos r = 1 − r²/2 + r⁴·P(r²), for |r| ≤ 0.8.', 'cosineRest', fit(cosine(2), ANGLE, 3, 2)),
     horner('tan r = r + r³·P(r²), for |r| ≤ 0.8.', 'tangentTail', fit(oddTail(Math.tan), ANGLE, 7, 1)),
     horner('asin r = r + r³·P(r²), for |r| ≤ 1/2.', 'arcSineTail', fit(oddTail(Math.asin), [0, 0.25], 5, 1)),
     horner('atan r = r + r³·P(r²), for |r| ≤ 1.', 'arcTangentTail', fit(oddTail(Math.atan), [0, 1], 9, 1)),
@@ -131,6 +153,8 @@ const files = {
     table('atan r = r + r³·P(r²), for |r| ≤ 0.42.', 'ARC_TANGENT_TAIL', fit(arcTangent, [0, 0.42 ** 2], 12, 1)),
     table('exp r = 1 + r + r²/2 + r³·P(r), for |r| ≤ 0.35.', 'EXP_TAIL', fit(exponential(3), EXPONENT, 10, 2)),
     table('atanh r = r + r³/3 + r⁵·P(r²), for |r| ≤ 0.1717.', 'ATANH_TAIL', fit(areaTangent(2), RATIO, 8, 2)),
+    table('sin r = r + r³·P(r²) to 27 bits, for |r| ≤ π/2.', 'ROUGH_SINE_TAIL', fit(sine, [0, 2.47], 5, 1)),
+    table('exp r = 1 + r + r²·P(r) to 27 bits, for |r| ≤ 0.35.', 'ROUGH_EXP_TAIL', fit(exponential(2), EXPONENT, 5, 2)),
     named('π/2, in parts of 33, 33 and 53 bits.', 'HALF_PI', parts(PI / 2n, 33, 33, 53)),
     named('ln 2, in parts of 40 and 53 bits.', 'LN2', parts(LN2, 40, 53)),
     named('1 / ln 2, in parts of 26 and 53 bits.', 'LOG2_E', parts(over(ONE, LN2), 26, 53)),
@@ -139,19 +163,40 @@ const files = {
     table('The binary digits of 2/π, 24 at a time.', 'TWO_OVER_PI_DIGITS', digits(over(2n * ONE, PI), 0, 24, 50)),
   ],
   'extended/fitted.ts': [
-    `import type { Extended } from './arithmetic.js';\n`,
-    taylor('exp r = 1 + r·P(r), for |r| ≤ 0.35.', 'EXP_SERIES', 14, (n) => ONE / factorial(n + 1)),
-    taylor('atanh r = r·P(r²), for |r| ≤ 0.1717.', 'ATANH_SERIES', 13, (n) => ONE / BigInt(2 * n + 1)),
-    taylor('atan r = r·P(−r²), for |r| ≤ 0.42.', 'ATAN_SERIES', 21, (n) => ONE / BigInt(2 * n + 1)),
-    taylor(
-      'sin r = r·P(−r²), and then cos r = P(−r²), for |r| ≤ π/4.',
-      'WAVE_SERIES',
-      9,
-      (n) => ONE / factorial(2 * n + 1),
-      (n) => ONE / factorial(2 * n),
+    `import type { Extended } from './arithmetic.js';\nimport type { Digits } from './digits.js';\n`,
+    halves(
+      'exp r = 1 + r·P(r), for |r| ≤ 0.35.',
+      'EXP_SERIES',
+      { range: EXPONENT, length: 12, spare: 3 },
+      (n) => ONE / factorial(n + 1),
     ),
+    halves(
+      'log(1 + r) = r·P(−r), for |r| ≤ 0.008.',
+      'LOG_SERIES',
+      { range: [-0.008, 0.008], length: 8, spare: 2 },
+      (n) => ONE / BigInt(n + 1),
+    ),
+    halves(
+      'atan r = r·P(−r²), for |r| ≤ 0.42.',
+      'ATAN_SERIES',
+      { range: [-(0.42 ** 2), 0], length: 13, spare: 3 },
+      (n) => ONE / BigInt(2 * n + 1),
+    ),
+    halves(
+      'sin(rπ/4) = r·P(−r²), and then cos(rπ/4) = P(−r²), for |r| ≤ 1.',
+      'WAVE_SERIES',
+      { range: [-1, 0], length: 8, spare: 6 },
+      (n) => waveTerm(2 * n + 1),
+      (n) => waveTerm(2 * n),
+    ),
+    define(
+      'For j from 64 to 128: k near 2^19 / j, and the digits of 2^-11 · log(2^12 / k), or of 2^13 / k where j is below 91.',
+      'LOG_STEPS',
+      `new Int32Array([${count(65, (i) => logarithmStep(64 + i)).flat()}])`,
+    ),
+    extended('4/π.', 'eighthsPerRadian', over(4n * ONE, PI)),
+    define('2^-11 · ln 2.', 'smallLn2', `(): Digits => [${triple(LN2 >> 11n)}]`),
     extended('π/4.', 'quarterPi', PI / 4n),
-    extended('ln 2.', 'ln2', LN2),
     extended('1 / ln 2.', 'log2OfE', over(ONE, LN2)),
     extended('1 / ln 10.', 'log10OfE', over(ONE, LN10)),
     extended('1/3.', 'oneThird', ONE / 3n),

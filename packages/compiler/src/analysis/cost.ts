@@ -4,7 +4,8 @@ import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { isRead } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
-import { add, floorDiv, le, max, min, mul, select, toSteps, typical, type Formula } from './bounds/host.js';
+import { remainingDoubles, type Shares } from '../precision/remaining.js';
+import { add, floorDiv, le, max, min, mul, select, sub, toSteps, typical, type Formula } from './bounds/host.js';
 import { proofsOf } from './proofs.js';
 
 const MEASURES = ['arithmetic', 'functions', 'doubleArithmetic', 'doubleFunctions', 'accesses', 'atomics'] as const;
@@ -23,6 +24,8 @@ const LONGEST_GUESS = 2 ** 16;
 const GEOMETRIC_TRIPS = 10;
 /** At typical sizes, only a limit that stands for "whatever the data holds" is this great. */
 const NO_REAL_LIMIT = 2 ** 30;
+
+const SHARE_STEPS = 64;
 
 const countsOf = (count: (measure: keyof Counts) => Formula): Counts =>
   Object.fromEntries(MEASURES.map((measure) => [measure, count(measure)])) as Counts;
@@ -54,6 +57,22 @@ function isGeometric(stmt: Stmt): boolean {
     stmt.kind === 'assign' &&
     someExpr(expr.args[0], (leaf) => isRead(leaf, stmt.variable));
   return stmt.kind === 'assign' && someExpr(stmt.value, scales);
+}
+
+/** Counts all but a share of each sort of work on doubles as its float32 kin. */
+function withRemaining(counts: Counts, { arithmetic, functions }: Shares): Counts {
+  const part = (count: Formula, share: number): Formula =>
+    share === 1 ? count : floorDiv(mul(count, Math.round(share * SHARE_STEPS)), SHARE_STEPS);
+  const doubleArithmetic = part(counts.doubleArithmetic, arithmetic);
+  const doubleFunctions = part(counts.doubleFunctions, functions);
+  return {
+    ...counts,
+    arithmetic:
+      arithmetic === 1 ? counts.arithmetic : add(counts.arithmetic, sub(counts.doubleArithmetic, doubleArithmetic)),
+    functions: functions === 1 ? counts.functions : add(counts.functions, sub(counts.doubleFunctions, doubleFunctions)),
+    doubleArithmetic,
+    doubleFunctions,
+  };
 }
 
 export function estimateCost(kernel: IrKernel): CostFormulas {
@@ -89,7 +108,7 @@ export function estimateCost(kernel: IrKernel): CostFormulas {
   }
 
   const most = 2 ** 52;
-  const exact = countBlock(proofs.body);
+  const exact = withRemaining(countBlock(proofs.body), remainingDoubles(kernel));
   const total = countsOf((measure) => select(le(exact[measure], most), exact[measure], most));
   const { steps, indexOf } = toSteps(Object.values(total));
   return { steps, ...(countsOf((measure) => indexOf(total[measure])) as Record<keyof Counts, number>), dataDependent };

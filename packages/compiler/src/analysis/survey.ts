@@ -140,6 +140,7 @@ export class Survey {
   }
 
   trips(loop: Stmt): number {
+    if (loop.kind === 'loop' && loop.label.isRare) return 0;
     const counted = loop.kind === 'loop' ? this.loops.get(loop.label) : undefined;
     return (counted && constantTrips(counted)) ?? (counted?.loop.label.isShort ? SHORT_TRIPS : UNKNOWN_TRIPS);
   }

@@ -24,6 +24,8 @@ export interface Label {
   readonly name: string;
   /** Of a loop that runs too few times to be worth staging or lengthening. */
   readonly isShort?: true;
+  /** Of a loop that few items reach, and that so adds nothing to an item's usual work. */
+  readonly isRare?: true;
 }
 
 export interface IrArray {

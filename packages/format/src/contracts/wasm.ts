@@ -1,6 +1,7 @@
 /** What the WebAssembly target is told, and what it gives back. */
 import type { Footprint } from '../footprint.js';
 import type { InputValue, Launch, Triple } from '../formula.js';
+import type { Computation } from './computed.js';
 import type { Fault, Site } from './values.js';
 import type { LogInfo } from './wgsl.js';
 
@@ -72,6 +73,8 @@ export interface WasmProgram extends WorkLayout {
   /** What each frame must hold from `constantsOffset` on. */
   readonly constants: Uint8Array;
   readonly constantsOffset: number;
+  /** Parts of the constants that each call replaces, by their offset in a frame. */
+  readonly computed: readonly (readonly [offset: number, contents: Computation])[];
   readonly scratchBytes: number;
   /** What each record's `statement` stands for. */
   readonly reports: readonly WasmReport[];

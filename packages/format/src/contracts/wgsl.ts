@@ -1,6 +1,7 @@
 /** What the WGSL back end is told, and what it gives back. A request is plain data, so its JSON is a cache key. */
 import type { FootprintFormulas } from '../footprint.js';
 import type { Conditions } from '../formula.js';
+import type { Computation, Dispatch } from './computed.js';
 import type { Dispatching, ScheduleRequest } from './schedule.js';
 import type { Fault, Site, Type } from './values.js';
 
@@ -43,6 +44,13 @@ export type Parameter = { readonly type: Type } & (
   | { readonly kind: 'globalSize' | 'start' | 'end'; readonly dimension: number }
   /** `status` is the word at which this call's status starts. */
   | { readonly kind: 'passId' | 'seed' | 'status' | 'zero' }
+  /** One of the layout's `computations`, or a word of it if it is a table. The runtime adds `value`. */
+  | {
+      readonly kind: 'computed';
+      readonly computation: number;
+      readonly word?: number;
+      readonly value?: (dispatch: Dispatch) => number;
+    }
 );
 
 export interface Binding {
@@ -76,6 +84,7 @@ export interface Layout {
   readonly groupBytes: number;
   /** The contents of the `tables` binding. */
   readonly tables: readonly number[];
+  readonly computations?: readonly Computation[];
   readonly checks: readonly CheckInfo[];
   readonly logs: readonly LogInfo[];
 }

@@ -43,6 +43,7 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
     favourite,
     constants,
     constantsOffset,
+    computed: module.computed,
     scratchBytes,
     reports: reports.map(describeReport),
     logRecordLength,

@@ -1,6 +1,7 @@
 /** The runtime's one entry to the WebAssembly target. */
 import type { WasmKernel } from '../../../../format/src/contracts/wasm.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { withShortCuts } from '../../precision/index.js';
 import { plannedFor, type Planned } from '../planned.js';
 import { emitWasm } from './emit.js';
 import { layOut } from './layout/index.js';
@@ -15,7 +16,8 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
     prove: (values, launch) => plan.prove(values, launch),
     footprints: (values, launch) => plan.footprints(values, launch),
     async compile(proven, constants, request, likelySize, memory) {
-      return emitWasm(await layOut(plan.specialise(proven, constants), request, likelySize), inputs, memory);
+      const specialised = await withShortCuts(plan.specialise(proven, constants), 'wasm');
+      return emitWasm(await layOut(specialised, request, likelySize), inputs, memory);
     },
   };
 }

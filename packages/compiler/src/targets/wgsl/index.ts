@@ -1,5 +1,6 @@
 /** The WGSL back end: from a specialised kernel to a module and its layout. It needs no device. */
 import type { IrKernel } from '../../ir/nodes.js';
+import { withShortCuts } from '../../precision/index.js';
 import { schedule } from '../../schedule/index.js';
 
 import { Context } from './legalise/context.js';
@@ -20,7 +21,7 @@ async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
 }
 
 export async function compileWgsl(specialised: IrKernel, request: WgslRequest): Promise<WgslProgram> {
-  const scheduled = await schedule(await withUniformBarriers(specialised), request);
+  const scheduled = await schedule(await withUniformBarriers(await withShortCuts(specialised, 'wgsl')), request);
   const { kernel, workgroupSize, notes, alternatives } = scheduled;
   const context = new Context(request);
   const body = await legalise(kernel, context);
@@ -29,6 +30,7 @@ export async function compileWgsl(specialised: IrKernel, request: WgslRequest): 
   const workgroups: WgslProgram['workgroups'] = (launch) => scheduled.workgroups(launch);
   return withImmediates(
     { code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives },
-    request.immediateBytes,
+    // Immediates cannot hold an array.
+    contents.computedWords > 0 ? 0 : request.immediateBytes,
   );
 }

@@ -15,7 +15,8 @@ export interface Contents {
   readonly forms: ReadonlyMap<IrArray, Form>;
   /** In the order of the layout's bindings. */
   readonly buffers: readonly IrArray[];
-  /** In the order of the layout's parameters, which end with `zero` if anything is opaque. */
+  /** The layout's parameters are so many words of computed tables, then these, then `zero` if anything is opaque. */
+  readonly computedWords: number;
   readonly parameters: readonly Variable[];
   /** The group arrays that the entry point clears before anything else. */
   readonly cleared: readonly IrArray[];
@@ -37,7 +38,8 @@ export function layOut(body: Block, context: Context): Contents {
   const blocks = [body, ...functions.map(functionBlock)];
   const forms = formsOf(blocks);
 
-  const { variables, parameters } = parametersOf(blocks, context);
+  const { variables, parameters: scalars } = parametersOf(blocks, context);
+  const parameters = [...context.computedWords, ...scalars];
   const parameterBytes = parameters.reduce((bytes, { type }) => bytes + 4 * wordsIn(type), 0);
   const buffers = [...context.bindings.keys()].filter((array) => forms.has(array));
   const rank = (array: IrArray): number => Number(context.bindings.get(array)) + 1 || Infinity;
@@ -57,13 +59,15 @@ export function layOut(body: Block, context: Context): Contents {
     .reduce((a, b) => a + b, usesGroupOr ? 2 * GROUP_BLOCK : 0);
   const { tables, checks, logs } = context;
 
-  const layout = { bindings, parameters, parameterBytes, groupBytes, tables, checks, logs };
+  const computations = context.computations.length > 0 ? context.computations : undefined;
+  const layout = { bindings, parameters, parameterBytes, groupBytes, tables, computations, checks, logs };
   const { dirtyGroupMemory = false } = context.request;
   const cleared = [...forms.keys()].filter(({ space, scratch }) => dirtyGroupMemory && space === 'group' && !scratch);
   return {
     functions,
     forms,
     buffers,
+    computedWords: context.computedWords.length,
     parameters: variables,
     cleared,
     clearsGroupOr: dirtyGroupMemory && usesGroupOr,

@@ -149,8 +149,12 @@ export class Job {
     const { values, launch, seed, swap } = this.#call;
     const { program, units, arrays } = this.#placement;
     const slots = this.#templateSlots.subarray(((chunk % this.templates) * this.#templateBytes) / SLOT_BYTES);
-    if (chunk < this.templates)
-      new Uint8Array(slots.buffer, slots.byteOffset + program.constantsOffset).set(program.constants);
+    if (chunk < this.templates) {
+      const frame = new Uint8Array(slots.buffer, slots.byteOffset);
+      frame.set(program.constants, program.constantsOffset);
+      for (const [offset, compute] of program.computers)
+        frame.set(new Uint8Array(compute({ values, launch, pass: 0 }).buffer), offset);
+    }
     for (let axis = 0; axis < 3; axis++) {
       slots[SLOT.size + axis] = launch.size[axis];
       slots[SLOT.first + axis] = units.first[axis];

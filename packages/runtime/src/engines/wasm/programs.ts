@@ -1,5 +1,6 @@
 /** Compiles a kernel for the calls that it gets, and keeps the results. */
 import { lowerKernel } from '../../../../compiler/src/targets/wasm/entry.js';
+import type { Computer } from '../../../../format/src/contracts/computed.js';
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import {
   PACK,
@@ -21,6 +22,8 @@ export type Work = (frame: number, job: number, share: number, stage: number, mo
 export interface Program extends WasmProgram {
   /** Workers know a program by this. */
   readonly id: number;
+  /** For each of `computed`. */
+  readonly computers: readonly (readonly [offset: number, compute: Computer])[];
   /** For this thread. */
   readonly work: Work;
   /** By thread: how its trials of gangs against lone items stood at the end of the last call. */
@@ -52,6 +55,12 @@ export function familyOf({ descriptor, kinds }: Call): Family {
 }
 
 /** The programs of one kernel for one list of input kinds. */
+async function computersOf({ computed }: WasmProgram): Promise<Program['computers']> {
+  if (computed.length === 0) return [];
+  const { computerOf } = await import('../../../../compiler/src/targets/host/entry.js');
+  return computed.map(([offset, computation]) => [offset, computerOf(computation)]);
+}
+
 class Family {
   readonly kernel: WasmKernel;
   readonly #constants: ConstantChooser;
@@ -100,9 +109,10 @@ class Family {
   ): Promise<Program> {
     const memoryType = { shared, maximumPages: HEAP_MAX_PAGES };
     const program = await this.kernel.compile(proven, constants, request, launch.size, memoryType);
+    const computers = await computersOf(program);
     try {
       const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));
-      return { ...program, id: ++programCount, work: instance.exports.work as Work, standings: [] };
+      return { ...program, computers, id: ++programCount, work: instance.exports.work as Work, standings: [] };
     } catch (cause) {
       throw new KernelError(
         'unsupported',

@@ -30,6 +30,16 @@ export const ATANH_TAIL = new Float64Array([
   0.11111111108682332, 0.14285714285722964, 0.19999999999999987,
 ]);
 
+/** sin r = r + r³·P(r²) to 27 bits, for |r| ≤ π/2. */
+export const ROUGH_SINE_TAIL = new Float64Array([
+  -2.3905654156130895e-8, 0.000002752639932973672, -0.0001984088939040962, 0.008333331282267587, -0.16666666630533508,
+]);
+
+/** exp r = 1 + r + r²·P(r) to 27 bits, for |r| ≤ 0.35. */
+export const ROUGH_EXP_TAIL = new Float64Array([
+  0.001394759242131052, 0.0083698648614913, 0.041666246919366205, 0.1666650993306898, 0.5000000085725126,
+]);
+
 // π/2, in parts of 33, 33 and 53 bits.
 export const HALF_PI_1 = 1.5707963267341256;
 export const HALF_PI_2 = 6.077100506303966e-11;

@@ -8,6 +8,7 @@ import {
   addTimes,
   choose,
   fromFloat,
+  magnitude,
   multiply,
   nudgeLeft,
   nudgeRight,
@@ -66,6 +67,16 @@ export function aligned(negative: boolean, exponent: number, digits: Digits): Ex
   return { negative: negative && !zero, exponent: zero ? -FAR : exponent - shift, digits: nudgeLeft(digits, shift) };
 }
 
+/** As `aligned`, for any digits. */
+export function normalised(negative: boolean, exponent: number, size: Digits): Extended {
+  const [top, middle, bottom] = size;
+  const digits = choose(top !== 0, size, choose(middle !== 0, [middle, bottom, 0], [bottom, 0, 0]));
+  return aligned(negative, exponent - (top !== 0 ? 0 : middle !== 0 ? 28 : 56), digits);
+}
+
+/** The digits of `|x| * 2 ** -places`, which is below 1. */
+export const fixed = (x: Extended, places = 0): Digits => shiftRight(x.digits, Math.max(places - x.exponent, 0));
+
 export const fromInteger = (n: number): Extended => aligned(n < 0, 28, [Math.abs(n), 0, 0]);
 
 export function plus(a: Extended, b: Extended): Extended {
@@ -73,12 +84,7 @@ export function plus(a: Extended, b: Extended): Extended {
   const small = either(a.exponent < b.exponent, a, b);
   const addend = shiftRight(small.digits, large.exponent - small.exponent + 1);
   const sum = addTimes(nudgeRight(large.digits, 1), a.negative === b.negative ? 1 : -1, addend);
-  const size = addTimes([0, 0, 0], (sum[0] >> 31) | 1, sum);
-
-  const [top, middle, bottom] = size;
-  const digits = choose(top !== 0, size, choose(middle !== 0, [middle, bottom, 0], [bottom, 0, 0]));
-  const skipped = top !== 0 ? 0 : middle !== 0 ? 28 : 56;
-  return aligned(large.negative !== sum[0] < 0, large.exponent + 1 - skipped, digits);
+  return normalised(large.negative !== sum[0] < 0, large.exponent + 1, magnitude(sum));
 }
 
 export function times(a: Extended, b: Extended): Extended {
@@ -103,15 +109,4 @@ export function rootOf({ exponent, digits }: Extended): Extended {
     quarter = nudgeLeft(multiply(quarter, addTimes([3 << 24, 0, 0], -1, sixteenth)), 3);
   }
   return aligned(false, ((exponent + 1) >> 1) + 2, multiply(square, quarter));
-}
-
-/** The sum of a series, for |x| below 1. Its coefficients are a stretch of the table. */
-export function polynomial(table: Int32Array, x: Extended, start = 0, length = table.length): Extended {
-  const size = shiftRight(x.digits, Math.max(-x.exponent, 0));
-  let half: Digits = [0, 0, 0];
-  for (let offset = 0; offset < length; offset += 3) {
-    const at = start + offset;
-    half = addTimes([table[at], table[at + 1], table[at + 2]], x.negative ? -1 : 1, multiply(half, size));
-  }
-  return aligned(false, 1, half);
 }

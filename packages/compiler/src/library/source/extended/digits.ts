@@ -13,7 +13,19 @@ export function addTimes(a: Digits, factor: number, b: Digits): Digits {
   return [a[0] + factor * b[0] + (middle >> 28), middle & WORD, bottom & WORD];
 }
 
-function halves([top, middle, bottom]: Digits): [number, number, number, number, number, number] {
+export const magnitude = (digits: Digits): Digits => addTimes([0, 0, 0], (digits[0] >> 31) | 1, digits);
+
+/** `a + n * b`, for |n| below 2^14. As with `addTimes`, the top word takes the sign. */
+export function addMultiple(a: Digits, n: number, b: Digits): Digits {
+  const [, , b2, b3, b4, b5] = halves(b);
+  const bottom = a[2] + n * b5 + (((n * b4) & HALF_WORD) << 14);
+  const middle = a[1] + n * b3 + (((n * b2) & HALF_WORD) << 14) + ((n * b4) >> 14) + (bottom >> 28);
+  return [a[0] + n * b[0] + ((n * b2) >> 14) + (middle >> 28), middle & WORD, bottom & WORD];
+}
+
+export type Halves = readonly [number, number, number, number, number, number];
+
+export function halves([top, middle, bottom]: Digits): Halves {
   return [top >> 14, top & HALF_WORD, middle >> 14, middle & HALF_WORD, bottom >> 14, bottom & HALF_WORD];
 }
 

@@ -11,14 +11,15 @@ import {
 import { powerAtEdges } from '../shared/power-edges.js';
 import {
   absolute,
+  aligned,
   either,
   estimate,
+  fixed,
   fromDouble,
-  fromInteger,
   negated,
+  normalised,
   over,
   plus,
-  polynomial,
   powerOfTwo,
   rootOf,
   scaled,
@@ -26,43 +27,68 @@ import {
   toDouble,
   type Extended,
 } from './arithmetic.js';
-import { ATANH_SERIES, EXP_SERIES, ln2, log10OfE, log2OfE, oneThird } from './fitted.js';
+import { addMultiple, addTimes, choose, magnitude, multiply, nudgeLeft, nudgeRight, type Digits } from './digits.js';
+import {
+  EXP_SERIES,
+  EXP_SERIES_SPARE,
+  log10OfE,
+  log2OfE,
+  LOG_SERIES,
+  LOG_SERIES_SPARE,
+  LOG_STEPS,
+  oneThird,
+  smallLn2,
+} from './fitted.js';
+import { joined, series, step, variableOf } from './series.js';
 
 const plusOne = (x: Extended): Extended => plus(x, powerOfTwo(0));
 const minusOne = (x: Extended): Extended => plus(x, negated(powerOfTwo(0)));
 const sizeOf = (x: f64): Extended => absolute(fromDouble(x));
 
-/** `exp(x)` as `2 ** twos * (1 + growth)`. From 1024 on, the size of x makes no difference to a double. */
-function splitExp({ negative, exponent, digits }: Extended): [twos: number, growth: Extended] {
-  const x = { negative, exponent: Math.min(exponent, 11), digits };
+/** Sums with a multiple of ln 2 are in fixed point, with this many places before the point. */
+const WHOLE_PLACES = 11;
+
+/** `exp(x)`, whether x was near 0, and `(exp(r) - 1) / 2r` for the r that was left of it. */
+function splitExp({ negative, exponent, digits }: Extended): [whole: Extended, isSmall: boolean, slope: Digits] {
+  // From 1024 on, the size of x makes no difference to a double.
+  const x = { negative, exponent: Math.min(exponent, WHOLE_PLACES), digits };
   const count = floatToInt(estimate(x) * Math.LOG2E + 0.5);
-  const twos = negative ? -count : count;
-  const rest = plus(x, times(fromInteger(-twos), ln2()));
-  return [twos, times(rest, polynomial(EXP_SERIES, rest))];
+  const excess = addMultiple(fixed(x, WHOLE_PLACES), -count, smallLn2());
+  const rest = variableOf(negative !== excess[0] < 0, nudgeLeft(magnitude(excess), WHOLE_PLACES));
+  const slope = series(EXP_SERIES, EXP_SERIES_SPARE, rest);
+  return [
+    aligned(false, (negative ? -count : count) + 1, joined(step(slope, rest, [1 << 27, 0, 0]))),
+    count === 0,
+    joined(slope),
+  ];
 }
 
-function exp(x: Extended): Extended {
-  const [twos, growth] = splitExp(x);
-  return scaled(plusOne(growth), twos);
-}
+const exp = (x: Extended): Extended => splitExp(x)[0];
 
 /** `expm1(x)` and `exp(x)`. */
 function expm1(x: Extended): [Extended, Extended] {
-  const [twos, growth] = splitExp(x);
-  const whole = scaled(plusOne(growth), twos);
-  return [either(twos === 0, growth, minusOne(whole)), whole];
+  const [whole, isSmall, slope] = splitExp(x);
+  return [either(isSmall, times(x, aligned(false, 1, slope)), minusOne(whole)), whole];
 }
 
-/** The leading word of √½. */
-const ROOT_HALF = 0xb504f33;
-
-/** `log(x)`, from the series of atanh. `nearOne` may know `x - 1` better than a subtraction does. */
+/**
+ * `log(x)`. A factor from a table takes x to `1 + offset`, exactly if x is a double. Near 1 the factor is 1, and
+ * `nearOne` may know the offset better than a subtraction does.
+ */
 function log(x: Extended, nearOne = (offset: Extended): Extended => offset): Extended {
-  const twos = x.digits[0] < ROOT_HALF ? x.exponent - 1 : x.exponent;
-  const rough = minusOne(scaled(x, -twos));
-  const offset = either(twos === 0, nearOne(rough), rough);
-  const ratio = over(offset, plus(offset, powerOfTwo(1)));
-  return plus(scaled(times(ratio, polynomial(ATANH_SERIES, times(ratio, ratio))), 1), times(fromInteger(twos), ln2()));
+  const nearest = Math.max((x.digits[0] + (1 << 20)) >> 21, 64);
+  const at = 4 * (nearest - 64);
+  const quarter = addTimes(multiply(x.digits, [LOG_STEPS[at] << 14, 0, 0]), -1, [1 << 26, 0, 0]);
+  const [isBelow, size] = [quarter[0] < 0, nudgeLeft(magnitude(quarter), 2)];
+  const slope = joined(series(LOG_SERIES, LOG_SERIES_SPARE, variableOf(!isBelow, size)));
+
+  const twos = nearest < 91 ? x.exponent - 1 : x.exponent;
+  const isNearOne = twos === 0 && (nearest & 63) === 0;
+  const offset = nearOne(normalised(isBelow, 0, size));
+  const part = multiply(choose(isNearOne, offset.digits, nudgeRight(size, WHOLE_PLACES - 1)), slope);
+  const base = addMultiple([LOG_STEPS[at + 1], LOG_STEPS[at + 2], LOG_STEPS[at + 3]], twos, smallLn2());
+  const sum = addTimes(base, (isNearOne ? offset.negative : isBelow) ? -1 : 1, part);
+  return aligned(sum[0] < 0, isNearOne ? offset.exponent + 1 : WHOLE_PLACES, magnitude(sum));
 }
 
 const log1p = (x: Extended): Extended => log(plusOne(x), () => x);

@@ -7,6 +7,9 @@ export const sineTail = (x: f32): f32 => fma(fma(-0.000195038418, x, 0.008332077
 /** cos r = 1 + r²·P(r²), for |r| ≤ 0.8. */
 export const cosineTail = (x: f32): f32 => fma(fma(fma(0.0000243738486, x, -0.00138865854), x, 0.0416666158), x, -0.5);
 
+/** cos r = 1 − r²/2 + r⁴·P(r²), for |r| ≤ 0.8. */
+export const cosineRest = (x: f32): f32 => fma(fma(0.0000244222265, x, -0.00138872233), x, 0.0416666456);
+
 /** tan r = r + r³·P(r²), for |r| ≤ 0.8. */
 export const tangentTail = (x: f32): f32 =>
   fma(

@@ -1,7 +1,9 @@
 /** What the functions of one module share: each other, constants, scratch space and reporting statements. */
 import { alignUp, inputSlot, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
-import { LARGEST_GANG } from '../../../../../format/src/contracts/wasm.js';
+import type { Computation } from '../../../../../format/src/contracts/computed.js';
+import { LARGEST_GANG, type WasmProgram } from '../../../../../format/src/contracts/wasm.js';
 import type { IrArray, Stmt } from '../../../ir/nodes.js';
+import { wordCount } from '../../../ir/words.js';
 import { NOW, type WasmFunction } from './binary.js';
 
 export type Report = Extract<Stmt, { kind: 'check' | 'log' }>;
@@ -14,8 +16,9 @@ export class ModuleWriter {
   /** The offset in a frame of the first constant. */
   readonly constantsOffset: number;
   readonly constants: number[] = [];
+  readonly computed: WasmProgram['computed'][number][] = [];
   scratchBytes = 0;
-  readonly #constantOffsets = new Map<string | IrArray, number>();
+  readonly #constantOffsets = new Map<string | IrArray | Computation, number>();
   readonly #spills: number[] = [];
 
   /** `logRecordLength` counts the doubles in each record of the log. */
@@ -37,7 +40,7 @@ export class ModuleWriter {
   }
 
   /** The offset in a frame of some constant data, which is stored once for each key. */
-  constant(key: string | IrArray, contents: () => ArrayBufferView): number {
+  constant(key: string | IrArray | Computation, contents: () => ArrayBufferView): number {
     let offset = this.#constantOffsets.get(key);
     if (offset === undefined) {
       offset = this.frameBytes;
@@ -46,6 +49,12 @@ export class ModuleWriter {
       while (this.constants.length % VECTOR_BYTES !== 0) this.constants.push(0);
     }
     return offset;
+  }
+
+  /** As `constant`, for a table that the host computes for each call. */
+  computedConstant(computation: Computation): number {
+    if (!this.#constantOffsets.has(computation)) this.computed.push([this.frameBytes, computation]);
+    return this.constant(computation, () => new Uint32Array(wordCount(computation.entries, computation.element)));
   }
 
   /** The offset in the scratch space of a new block of whole vectors. */

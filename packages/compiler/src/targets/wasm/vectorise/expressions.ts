@@ -1,5 +1,6 @@
 /** Computes expressions for a gang. */
-import { INPUT, inputSlot } from '../../../../../format/src/contracts/frame.js';
+import { isComputedParam } from '../../../ir/computed.js';
+import { INPUT, inputSlot, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
 import type { Access, BuiltinName, Dimension, Expr, IrFunction, Variable } from '../../../ir/nodes.js';
 import { INTEGER_RANGES } from '../../../ir/types.js';
 import { constantValue, scalar, type Gang, type Value } from './gang.js';
@@ -33,6 +34,11 @@ export class Expressions {
     this.memory = new Memory(this.math);
   }
 
+  #slotOf(param: Extract<Expr, { kind: 'param' }>): number {
+    if (!isComputedParam(param)) return inputSlot(param.input, INPUT.value);
+    return this.gang.module.computedConstant(param.computation) / SLOT_BYTES;
+  }
+
   value(expr: Expr): Value {
     const { gang, around } = this;
     switch (expr.kind) {
@@ -41,7 +47,7 @@ export class Expressions {
       case 'variable':
         return around.variables.get(expr.variable)!;
       case 'param':
-        return scalar(expr.type, gang.slot(inputSlot(expr.input, INPUT.value), expr.type));
+        return scalar(expr.type, gang.slot(this.#slotOf(expr), expr.type));
       case 'builtin':
         return around.builtin(gang, expr.name, expr.dimension);
       case 'length':

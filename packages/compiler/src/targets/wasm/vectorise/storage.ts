@@ -1,5 +1,7 @@
 /** Where each array lies in memory. */
 import { alignUp, INPUT, inputSlot, SLOT } from '../../../../../format/src/contracts/frame.js';
+import { wordsOf } from '../../../ir/words.js';
+import { isComputedArray } from '../../../ir/computed.js';
 import type { IrArray } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import type { Code } from '../encode/binary.js';
@@ -15,18 +17,6 @@ export interface Location {
   /** Above 1, each item has a copy, and the copies of an element lie side by side. */
   readonly copies: number;
 }
-
-const ARRAYS = {
-  i8: Int8Array,
-  u8: Uint8Array,
-  u8c: Uint8ClampedArray,
-  i16: Int16Array,
-  u16: Uint16Array,
-  i32: Int32Array,
-  u32: Uint32Array,
-  f32: Float32Array,
-  f64: Float64Array,
-};
 
 /** `memory.fill` leaves the compiled code, which costs more than a small array's stores. */
 const BYTES_PER_ROUND = 256;
@@ -77,7 +67,9 @@ export class Storage {
       );
     }
     if (array.space !== 'constant') return ins('i32.add', gang.scratch, i32(this.#scratch.get(array)!.offset));
-    const offset = gang.module.constant(array, () => ARRAYS[array.element].from(array.values!));
+    const offset = isComputedArray(array)
+      ? gang.module.computedConstant(array.computation)
+      : gang.module.constant(array, () => wordsOf(array.values!, array.element));
     return ins('i32.add', gang.frame, i32(offset));
   }
 }

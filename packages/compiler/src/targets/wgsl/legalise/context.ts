@@ -1,4 +1,5 @@
 /** What the legalising passes share, and what they leave for the layout. */
+import type { Computation } from '../../../../../format/src/contracts/computed.js';
 import type { Binding, CheckInfo, LogInfo, Parameter, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import { builtin, op, read, variable } from '../../../ir/build.js';
 import type { AtomicOperation, Access, Expr, IrArray, IrFunction, Stmt, Variable } from '../../../ir/nodes.js';
@@ -10,6 +11,9 @@ export class Context {
   /** The arrays that stand for whole bindings. */
   readonly bindings = new Map<IrArray, Binding['holds']>();
   readonly tables: number[] = [];
+  /** The words of `COMPUTED_TABLES`. */
+  readonly computedWords: Parameter[] = [];
+  readonly computations: Computation[] = [];
   readonly checks: CheckInfo[] = [];
   readonly logs: LogInfo[] = [];
   readonly #status: IrArray = { name: 'status', element: 'u32', space: 'global' };
@@ -29,6 +33,11 @@ export class Context {
     return read(target);
   }
 
+  numberOf(computation: Computation): number {
+    if (!this.computations.includes(computation)) this.computations.push(computation);
+    return this.computations.indexOf(computation);
+  }
+
   /** A word of this call's status. */
   status(word: Expr): Access {
     const start = this.parameter('statusStart', { kind: 'status', type: 'u32' });
@@ -40,6 +49,9 @@ export class Context {
     return words.map((value, i) => ({ kind: 'store', ...this.status(op('add', start, uint(i))), value }));
   }
 }
+
+/** The tables that the host computes for each dispatch. They are the first field of the parameters. */
+export const COMPUTED_TABLES: IrArray = { name: 'computed_tables', element: 'u32', space: 'global' };
 
 export function atomic(name: AtomicOperation, access: Access, operands: readonly Expr[], result?: Variable): Stmt {
   const { array, index, inBounds } = access;

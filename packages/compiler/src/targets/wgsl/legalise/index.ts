@@ -9,6 +9,7 @@ import { hideIdentities } from '../quirks/identities.js';
 import { hideNegations } from '../quirks/negations.js';
 import { keepRounding } from '../quirks/rounding.js';
 import { resolveAddresses } from './addresses.js';
+import { resolveComputed } from './computed.js';
 import type { Context } from './context.js';
 import { canFault } from './control.js';
 import { legaliseExpressions } from './expressions.js';
@@ -30,7 +31,7 @@ export async function legalise(kernel: IrKernel, context: Context): Promise<Bloc
   if (someStmt(body, isFloatAtomic))
     body = await (await import('./float-atomics.js')).floatAtomics({ ...kernel, body }, context);
   body = await limitNesting(body);
-  body = resolveAddresses(body, context);
+  body = resolveAddresses(resolveComputed(body, context), context);
   body = splitVectors(body, context.request.componentStores);
   return rewriteWithFunctions(body, (block) => shapeLoops(legaliseJumps(legaliseExpressions(block))));
 }

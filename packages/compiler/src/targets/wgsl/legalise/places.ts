@@ -1,10 +1,12 @@
 /** Decides which WGSL array holds each IR array, and where. */
+import { isComputedArray } from '../../../ir/computed.js';
 import { constant, int } from '../../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
 import { ELEMENT_BYTES, isFloat, toType, valueType } from '../../../ir/types.js';
 import { functionBlock, functionsOf, visitAccesses } from '../../../ir/walk.js';
-import type { Context } from './context.js';
+import { wordCount, wordsOf } from '../../../ir/words.js';
+import { COMPUTED_TABLES, type Context } from './context.js';
 import { uint } from './words.js';
 
 export interface Place {
@@ -140,6 +142,14 @@ export class Places {
     const element = space === 'group' ? this.#wordType(array) : (valueType(array.element) as ElementType);
     const bytes = ELEMENT_BYTES[space === 'group' ? array.element : element];
     const shape = { bytes, count: int(length), last: lastOf(length), aligned: space === 'group' };
+    if (isComputedArray(array)) {
+      const [size, start] = [ELEMENT_BYTES[array.element], this.context.computedWords.length];
+      const computation = this.context.numberOf(array.computation);
+      for (let word = 0; word < wordCount(length, array.element); word++) {
+        this.context.computedWords.push({ kind: 'computed', type: 'u32', computation, word });
+      }
+      return { ...shape, bytes: size, storage: COMPUTED_TABLES, base: int((start * 4) / Math.min(size, 4)) };
+    }
     if (values && !fitsInCode(values, element)) {
       return { ...shape, storage: this.#tables, base: int(this.#addTable(values, element)) };
     }
@@ -155,8 +165,7 @@ export class Places {
   #addTable(values: readonly number[], element: ElementType): number {
     const { tables } = this.context;
     const start = tables.length;
-    const Type = element === 'f64' ? Float64Array : element === 'f32' ? Float32Array : Uint32Array;
-    for (const word of new Uint32Array(new Type(values.length > 0 ? values : [0]).buffer)) tables.push(word);
+    for (const word of wordsOf(values, element)) tables.push(word);
     return start;
   }
 }

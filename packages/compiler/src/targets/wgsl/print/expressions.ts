@@ -3,7 +3,7 @@ import type { BuiltinName, Expr, IrArray, Type } from '../../../ir/nodes.js';
 import { evaluate, type Operation } from '../../../ir/operations.js';
 import { isWide, type OpExpr } from '../../../library/native.js';
 import type { Form } from '../layout.js';
-import { GROUP_OR } from '../legalise/context.js';
+import { COMPUTED_TABLES, GROUP_OR } from '../legalise/context.js';
 import { isOrdinary } from '../legalise/places.js';
 import type { Namer } from './namer.js';
 
@@ -92,6 +92,8 @@ export class ExpressionPrinter {
 
   /** A reference to one element. */
   protected element(array: IrArray, index: Expr): string {
+    if (array === COMPUTED_TABLES)
+      return `params.${array.name}[${this.unsigned(index)} / 4][${this.unsigned(index)} % 4]`;
     if (this.forms.get(array) !== 'vector') return `${this.namer.name(array)}[${this.expr(index)}]`;
     return `${this.vector(array, index)}[${this.unsigned(index)} % 4]`;
   }

@@ -6,6 +6,7 @@ import type { Block, BuiltinName, IrArray, IrFunction } from '../../../ir/nodes.
 import { valueType } from '../../../ir/types.js';
 import { assignedIn, visitExprs } from '../../../ir/walk.js';
 import type { Contents } from '../layout.js';
+import { COMPUTED_TABLES } from '../legalise/context.js';
 import { BUILTINS, literal, typeName } from './expressions.js';
 import { Namer } from './namer.js';
 import { arrayType, comment, declaredLength, elementType, indent, StatementPrinter } from './statements.js';
@@ -49,11 +50,12 @@ export function printModule(name: string, body: Block, workgroupSize: Triple, co
   return `${[[comment(name), ...directives].join('\n'), ...sections, ...helpers].filter(Boolean).join('\n\n')}\n`;
 }
 
-function printParameters({ layout, parameters }: Contents, namer: Namer): string[] {
+function printParameters({ layout, parameters, computedWords }: Contents, namer: Namer): string[] {
   if (layout.parameters.length === 0) return [];
-  const fields = layout.parameters.map(({ type }, i) => {
+  const fields = layout.parameters.slice(computedWords).map(({ type }, i) => {
     return `${parameters[i] ? namer.name(parameters[i]) : 'opaque'}: ${type === 'bool' ? 'u32' : typeName(type)},`;
   });
+  if (computedWords > 0) fields.unshift(`${COMPUTED_TABLES.name}: array<vec4<u32>, ${computedWords / 4}>,`);
   return ['struct Params {', ...indent(fields), '}', `${uniformDeclaration(layout)} params: Params;`];
 }
 

@@ -51,6 +51,8 @@ function valueOf(parameter: Parameter, args: Arguments): number {
       return args.seed;
     case 'status':
       return args.status;
+    case 'computed':
+      return parameter.value!(args);
     case 'zero':
       return 0;
   }

@@ -53,7 +53,8 @@ export class Program {
     checkLimits(gpu, name, wgsl);
     const pipelines = pipelinesOf(gpu);
     const pipeline = pipelines.get(wgsl.code) ?? pipelines.set(wgsl.code, createPipeline(gpu, name, wgsl));
-    return new Program(gpu, wgsl, await pipeline);
+    const [made, layout] = await Promise.all([pipeline, linked(wgsl.layout)]);
+    return new Program(gpu, { ...wgsl, layout }, made);
   }
 
   workgroups(launch: Launch): Triple {
@@ -89,6 +90,11 @@ export class Program {
 
 function usesUniforms({ bindings }: Layout): boolean {
   return bindings.some(({ holds }) => holds === 'parameters');
+}
+
+async function linked(layout: Layout): Promise<Layout> {
+  if (!layout.computations) return layout;
+  return (await import('../../../../../compiler/src/targets/host/entry.js')).withComputers(layout);
 }
 
 function checkLimits(

@@ -1,0 +1,24 @@
+/** Where a kernel uses doubles. It is apart from the short cuts, so that other kernels never load them. */
+import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
+import type { Block, Expr, Variable } from '../ir/nodes.js';
+import { exprsOf, operandsOf, someExpr, someStmt } from '../ir/walk.js';
+
+export type OpExpr = Extract<Expr, { kind: 'op' }>;
+
+export const isDouble = ({ type }: { type: string }): boolean => type === 'f64';
+
+/** Whether the node itself gives or takes a double. */
+export const isOnDoubles = (expr: Expr): boolean =>
+  (expr.kind === 'op' || expr.kind === 'call') && (isDouble(expr) || operandsOf(expr).some(isDouble));
+
+const FUNCTIONS: readonly string[] = [...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt'), 'pow'];
+
+export const isFunction = (expr: Expr): boolean => expr.kind === 'op' && isDouble(expr) && FUNCTIONS.includes(expr.op);
+
+export function computesDoubles(block: Block): boolean {
+  return someStmt(block, (stmt) => exprsOf(stmt).some((root) => someExpr(root, isOnDoubles)));
+}
+
+export function variablesIn(root: Expr): Variable[] {
+  return root.kind === 'variable' ? [root.variable] : operandsOf(root).flatMap(variablesIn);
+}
