@@ -5,7 +5,7 @@
 import type { JsProgram } from './contracts/js.js';
 import type { SharingSummary, Treatment } from './contracts/sharing.js';
 import type { FormulaStep } from './formula.js';
-import type { ElementType, Input, TreeOptions } from './tree/nodes.js';
+import type { ClassMark, ElementType, Input, MemberRole, TreeOptions } from './tree/nodes.js';
 
 export const DESCRIPTOR_KEY = 'runwide.descriptor';
 export const DESCRIPTOR_VERSION = 2;
@@ -84,7 +84,12 @@ export type Expected =
   | 'buffer'
   | 'bytes'
   /** The key is the number of another input, and the two share no memory. */
-  | 'apart';
+  | 'apart'
+  /** For identities: the kernel replaces the objects, and changes none. With `made`, it puts its own there, of the key's class. */
+  | 'unchanged'
+  | 'made'
+  /** The object is of one of these classes. In the first that fits, the member has the stamp, if there is one. */
+  | { role: MemberRole; classes: [mark: ClassMark, stamp?: string][] };
 
 export interface InputUse {
   /** False if the kernel never looks at it: the runtime then neither reads nor validates it. */

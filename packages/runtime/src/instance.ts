@@ -78,7 +78,9 @@ class Instance {
     this.#last = request;
     const { capture, descriptor } = request;
     if (capture.hasResidents || capture.nested.length > 0) noteResidentUse(request);
-    if (capture.nested.some(({ input }) => isColumn(descriptor.inputs[input]))) {
+    if (
+      capture.nested.some(({ input }) => isColumn(descriptor.inputs[input]) || 'orList' in descriptor.inputs[input])
+    ) {
       return submit(new ExecutionOrPlain(request, range, this.#keep));
     }
     return submit(new Execution(request, this.#keep));

@@ -23,8 +23,8 @@ const SYNTAX = {
   },
   string: {
     code: 'RW102',
-    message: (what) => `A kernel cannot compute with strings${what && `, and ${what} is one`}.`,
-    fix: 'Use an enum for a choice, or encode the text into a Uint8Array. Only console.log and console.assert take text.',
+    message: (what) => `A kernel can only read and compare strings, so it cannot ${what}.`,
+    fix: 'Read it with length, an index or charCodeAt, and write numbers to an array. Only console.log, console.assert and throw join text.',
   },
   exception: {
     code: 'RW103',
@@ -49,7 +49,7 @@ const SYNTAX = {
   construction: {
     code: 'RW107',
     message: (name) => `A kernel cannot construct \`${name}\`.`,
-    fix: 'Use an object literal such as { x, y }, a typed array with a length, or a class of yours that extends nothing.',
+    fix: 'Use an object literal such as { x, y }, a typed array with a length, or a class of yours.',
   },
   'escaping-this': {
     code: 'RW108',
@@ -60,12 +60,6 @@ const SYNTAX = {
     code: 'RW109',
     message: () => 'This tells `null` from `undefined`, and a kernel has one absent value for both.',
     fix: 'Use only one of the two, give the value a type, or test with `== null` or `??`.',
-  },
-  'foreign-instance': {
-    code: 'RW110',
-    message: (name) =>
-      `\`${name}\` is used on an object that the kernel did not make with \`new\`, so its class is not certain.`,
-    fix: 'Copy the values into a new object first, as in new Vec(p.x, p.y), or write the method as a function.',
   },
 } as const satisfies Record<string, CatalogueEntry>;
 
@@ -167,7 +161,7 @@ const PROBLEMS = {
   },
   'replaces-record': {
     code: 'RW313',
-    message: (name) => `A kernel cannot replace \`${name}\`, which is an object of the host's.`,
+    message: (name) => `A kernel cannot put this value in the place of \`${name}\`, which is the host's.`,
     fix: 'Assign to its properties or elements, one at a time.',
   },
   'shared-write': {
@@ -177,7 +171,7 @@ const PROBLEMS = {
     fix: 'Give each item its own element, or read from one array and write to another. Make a scratch array inside run().',
     advisory: true,
   },
-} as const satisfies Record<ProblemReason, CatalogueEntry>;
+} as const satisfies Record<Exclude<ProblemReason, keyof typeof SYNTAX | 'refused'>, CatalogueEntry>;
 
 const INTERNAL = {
   internal: {

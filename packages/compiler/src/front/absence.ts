@@ -12,7 +12,7 @@ import { ts } from './typescript.js';
 
 const UNKNOWN = ts.TypeFlags.Any | ts.TypeFlags.Unknown | ts.TypeFlags.TypeParameter;
 
-function mayBe(type: ts.Type, flags: ts.TypeFlags): boolean {
+export function mayBe(type: ts.Type, flags: ts.TypeFlags): boolean {
   return type.isUnionOrIntersection()
     ? type.types.some((each) => mayBe(each, flags))
     : !!(type.flags & (flags | UNKNOWN));

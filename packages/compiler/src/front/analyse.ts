@@ -59,9 +59,7 @@ function findingOfProblem({ builder }: Conversion, { reason, subject = '', site 
     builder.locate(place) ?? placeOfClass(builder.world, builder.world.kernel!);
   const chain: CallStep[] = [];
   for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: find(call) });
-  const method = (reason === 'not-a-number' || reason === 'unknown-property') && builder.markCheckAt(site);
-  if (method)
-    return { reason: 'foreign-instance', subject: method, location: chain[0].location, chain: chain.slice(1) };
+  if (reason === 'refused') return { ...builder.deferred[Number(subject)], chain };
   // Lowering goes round a recursion more than once before it is sure.
   const entered = reason === 'recursion' ? chain.findLastIndex(({ caller }) => caller === site.function) + 1 : 0;
   return { reason, subject, location: find(site), chain: chain.slice(entered) };
@@ -74,7 +72,7 @@ function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
     const conversion = convertKernel(checked, kernel);
     refusals = conversion.builder.findings;
     const problems = (conversion.tree ? findProblems(conversion.tree) : [])
-      .filter(({ reason }) => refusals.length === 0 || INDEPENDENT_PROBLEMS.includes(reason))
+      .filter(({ reason }) => refusals.length === 0 || reason === 'refused' || INDEPENDENT_PROBLEMS.includes(reason))
       .map((problem) => findingOfProblem(conversion, problem));
     return { kernel, conversion, findings: [...refusals, ...problems] };
   } catch (error) {

@@ -4,12 +4,14 @@ import type {
   Input,
   Place,
   Position,
+  Statement,
   TreeFunction,
   TreeModule,
   TreeNumber,
 } from '../../../format/src/tree/nodes.js';
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
+import type { Stamp } from './compiled.js';
 import type { Scope, World } from './meaning.js';
 import { accessKey, type Root } from './roots.js';
 import { locate, locateNode } from './syntax.js';
@@ -33,6 +35,8 @@ export interface Frame extends Scope {
   readonly enclosing?: Frame;
   /** What `this` is, in a method of an object that the kernel made. */
   readonly instance?: Place;
+  /** It may never be reached, so what is wrong in it only counts once lowering gets there. */
+  readonly isSpeculative?: boolean;
   /** The first place that was seen to use this function. */
   readonly caller?: { readonly frame: Frame; readonly node: ts.Node };
 }
@@ -63,13 +67,22 @@ export class TreeBuilder {
   /** Functions that have an id but no body yet. A queue, so that long chains of calls need no deep stack. */
   readonly pending: (() => void)[] = [];
   readonly functionIds = new Map<string, number>();
-  /** The classes whose objects the kernel makes. */
-  readonly constructed = new Set<ts.ClassLikeDeclaration>();
-  /** By position: the method that checks there whose object it was given. */
-  readonly markChecks = new Map<string, string>();
+  /** Findings in speculative code, by the number that its `refused` statement has. */
+  readonly deferred: Finding[] = [];
+  readonly classIds = new Map<ts.ClassLikeDeclaration, number>();
+  /** The classes that `instanceof` names. */
+  readonly testedClasses = new Set<ts.ClassLikeDeclaration>();
+  /** Every property that the kernel names. The host's objects and classes show only these. */
+  readonly keys = new Set<string>();
+  /** Some code takes properties without naming them, as a spread does. */
+  usesAllKeys = false;
+  usesTables = false;
+  readonly stamps: Stamp[] = [];
   needsGroups = false;
   usesNull = false;
 
+  readonly #growing: (() => boolean | void)[] = [];
+  readonly #finishers: (() => void)[] = [];
   readonly #lateChecks: (() => void)[] = [];
   readonly #sources: ts.SourceFile[] = [];
   readonly #ends = new Map<string, number>();
@@ -102,10 +115,6 @@ export class TreeBuilder {
     return locate(this.world, source, source.getPositionOfLineAndCharacter(place.line - 1, place.column), end);
   }
 
-  markCheckAt(place: { file: string; line: number; column: number }): string | undefined {
-    return this.markChecks.get([this.module.files.indexOf(place.file), place.line, place.column].join());
-  }
-
   /** Records a finding, and gives a stand-in so that the conversion can go on to find the rest. */
   refuse(frame: Frame | undefined, node: ts.Node, reason: Reason, subject = ''): Expression {
     this.findings.push({ reason, subject, location: locateNode(this.world, node), chain: chainOf(frame) });
@@ -114,7 +123,31 @@ export class TreeBuilder {
 
   /** Refuses at the end, when the whole kernel is known, if `holds` then says so. */
   refuseLater(frame: Frame, node: ts.Node, reason: Reason, subject: string, holds: () => boolean): void {
-    this.#lateChecks.push(() => holds() && this.refuse(frame, node, reason, subject));
+    const check = (): [] => (holds() && this.refuse(frame, node, reason, subject), []);
+    this.#lateChecks.push(() => frame.result.body.unshift(...this.unlessRefused(frame, node, check)));
+  }
+
+  /** The statements that `convert` gives. In speculative code, a `refused` statement takes their place and their findings. */
+  unlessRefused(frame: Frame, node: ts.Node, convert: () => Statement[]): Statement[] {
+    const before = this.findings.length;
+    const statements = convert();
+    if (!frame.isSpeculative || this.findings.length === before) return statements;
+    const [first] = this.findings.splice(before);
+    return [{ kind: 'refused', finding: this.deferred.push(first) - 1, at: this.at(node) }];
+  }
+
+  usesKey(key: string): boolean {
+    return this.keys.has(key) || (this.usesAllKeys && !key.startsWith('#'));
+  }
+
+  /** Runs `task` again and again while the kernel's keys and classes grow, or while it gives true. */
+  whileGrowing(task: () => boolean | void): void {
+    this.#growing.push(task);
+  }
+
+  /** Runs `task` once all keys and classes are known. */
+  atTheEnd(task: () => void): void {
+    this.#finishers.push(task);
   }
 
   /** Converts one node within the limits on size and nesting. */
@@ -142,8 +175,15 @@ export class TreeBuilder {
   /** Converts every function that is reached. Gives false if it stopped at a limit. */
   drain(): boolean {
     try {
-      for (const convert of this.pending) convert();
-      for (const check of this.#lateChecks) check();
+      const size = (): number => this.keys.size + this.classIds.size + this.pending.length + this.#growing.length;
+      for (let done = 0, grows = true; grows;) {
+        while (done < this.pending.length) this.pending[done++]();
+        const before = size();
+        grows = false;
+        for (const task of this.#growing) if (task()) grows = true;
+        grows ||= size() > before;
+      }
+      for (const task of [...this.#finishers, ...this.#lateChecks]) task();
       return true;
     } catch (error) {
       if (error instanceof LimitPassed) return false;

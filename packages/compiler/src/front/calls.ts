@@ -5,7 +5,7 @@ import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';
 import { addFunction, addVariable, functionId, parametersOf } from './functions.js';
-import { callInstanceMember, convertConstruction, instanceMemberAt } from './instances.js';
+import { convertConstruction, convertSuperMember } from './instances.js';
 import { convertLog } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
@@ -100,10 +100,12 @@ function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expr
 const PROTOTYPES: readonly object[] = [Array.prototype, Uint8Array.prototype, Number.prototype, Function.prototype];
 
 /** A method of the language's own arrays, numbers or functions, as opposed to a property of the user's object. */
-function isStandardMethod({ world }: Frame, name: ts.MemberName): boolean {
+function isStandardMethod({ world, isSpeculative }: Frame, name: ts.MemberName): boolean {
   if (!PROTOTYPES.some((prototype) => name.text in prototype)) return false;
   const declaration = world.checker.getSymbolAtLocation(name)?.declarations?.[0];
-  return !declaration || declaration.getSourceFile().isDeclarationFile;
+  // Without a type, it may be a class's.
+  if (!declaration) return ARRAY_METHODS.includes(name.text) || !isSpeculative;
+  return declaration.getSourceFile().isDeclarationFile;
 }
 
 function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAccessExpression): Expression {
@@ -112,6 +114,7 @@ function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAc
   const receiver = convertExpression(frame, callee.expression);
   const { text } = callee.name;
   if (builder.findings.length > findings) return receiver;
+  builder.keys.add(text);
   if (!ARRAY_METHODS.includes(text)) return builder.refuse(frame, callee.name, 'array-method', text);
   return {
     kind: 'builtin',
@@ -124,20 +127,18 @@ function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAc
 export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
   const { builder } = frame;
   const callee = unwrap(call.expression);
+  const inherited = convertSuperMember(frame, callee, call.arguments);
+  if (inherited) return inherited;
   const target = resolve(frame, callee);
   if (target?.kind === 'function') return callKnown(frame, call, target);
   if (target?.kind === 'global') return callGlobal(frame, call, target.name);
   if (target?.kind === 'host') {
     const declarations = target.type.getCallSignatures().map((signature) => signature.declaration);
     const hasSource = declarations.some((each) => each && !each.getSourceFile().isDeclarationFile);
-    const isMethod = declarations.some((each) => each && ts.isMethodDeclaration(each) && ts.isClassLike(each.parent));
-    if (hasSource && isMethod) return builder.refuse(frame, callee, 'foreign-instance', target.name);
     return builder.refuse(frame, callee, hasSource ? 'changing-function' : 'foreign-call', target.name);
   }
   if (!target && !frame.known?.has(callee) && ts.isPropertyAccessExpression(callee)) {
     if (isStandardMethod(frame, callee.name)) return callMethod(frame, call, callee);
-    const method = instanceMemberAt(frame, callee.name);
-    if (method && ts.isMethodDeclaration(method)) return callInstanceMember(frame, callee, method, call.arguments);
   }
 
   const findings = builder.findings.length;

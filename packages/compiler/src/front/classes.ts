@@ -22,11 +22,11 @@ function isKernelItself(node: ts.ClassLikeDeclaration): boolean {
   return node.name?.text === 'Kernel' && !baseExpression(node) && declares('getGlobalId') && declares('localBarrier');
 }
 
-function baseExpression(node: ts.ClassLikeDeclaration): ts.Expression | undefined {
+export function baseExpression(node: ts.ClassLikeDeclaration): ts.Expression | undefined {
   return node.heritageClauses?.find((clause) => clause.token === ts.SyntaxKind.ExtendsKeyword)?.types[0]?.expression;
 }
 
-function instanceTypeOf(checker: ts.TypeChecker, node: ts.ClassLikeDeclaration): ts.Type {
+export function instanceTypeOf(checker: ts.TypeChecker, node: ts.ClassLikeDeclaration): ts.Type {
   const type = checker.getTypeAtLocation(node);
   return ts.isClassExpression(node) ? checker.getDeclaredTypeOfSymbol(classSymbolOf(type)) : type;
 }
@@ -48,7 +48,7 @@ function ancestry(checker: ts.TypeChecker, type: ts.Type): ts.ClassLikeDeclarati
   return [node, ...(base ? ancestry(checker, base) : [])];
 }
 
-function namesAClass(checker: ts.TypeChecker, expression: ts.Expression): boolean {
+export function namesAClass(checker: ts.TypeChecker, expression: ts.Expression): boolean {
   const symbol = checker.getSymbolAtLocation(unwrap(expression));
   const declaration = symbol && followImports(checker, symbol).valueDeclaration;
   if (!declaration || !ts.isVariableDeclaration(declaration)) return !!declaration && ts.isClassLike(declaration);

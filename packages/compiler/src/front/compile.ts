@@ -4,6 +4,8 @@ import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
 import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
 import { asSentence } from '../diagnostics/format.js';
+import { seesVariables } from '../lower/expand/closures.js';
+import { expand } from '../lower/expand/index.js';
 import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
 import { guardsOf } from './assumptions.js';
@@ -13,10 +15,23 @@ import { assumedBasesOf, classIdOf, fieldGuardsOf, readerOf } from './openings.j
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
 import { summarise } from './summary.js';
 
+/** Methods and packages' functions are converted in case they are needed. */
+function withoutUnreached(tree: KernelTree): KernelTree {
+  const { reached } = expand({ ...tree, tree });
+  if (reached.size === tree.functions.length) return tree;
+  // A function that is never called may still be stored, and whether it sees variables decides how.
+  const isKept = (id: number): boolean => reached.has(id) || seesVariables(tree, id);
+  return {
+    ...tree,
+    functions: tree.functions.map((fn, id) => (isKept(id) ? fn : { name: '', parameters: [], body: [], at: fn.at })),
+  };
+}
+
 function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
   return {
     kind: 'converted',
-    tree,
+    tree: withoutUnreached(tree),
+    stamps: [...new Map(builder.stamps.map((stamp) => [stamp.mark, stamp])).values()],
     summary: summarise(tree),
     js: emitJsProgram(tree),
     readers: builder.roots.map(readerOf),

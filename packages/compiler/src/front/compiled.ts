@@ -31,7 +31,12 @@ export interface VariableId {
  * `text` is source for the function. The class, or the object `holder`, gains the same mark.
  */
 export type Stamp = { readonly mark: string; readonly text: string } & (
-  ({ readonly in: 'member' } & ClassId) | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
+  | ({ readonly in: 'member' } & ClassId)
+  /** Only the class gains the mark. */
+  | ({ readonly in: 'static' } & ClassId)
+  /** The class gains a getter and a setter under the mark, for the private field `text`. */
+  | ({ readonly in: 'private' } & ClassId)
+  | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
 );
 
 /** All that a file's text can gain for kernels. */
@@ -66,6 +71,8 @@ export interface ConvertedKernel {
   readonly shader?: string;
   readonly readers: readonly Reader[];
   readonly guards: readonly Guard[];
+  /** Those that the summary and the inputs name. */
+  readonly stamps: readonly Stamp[];
   /** Where only the running program knows the base classes: the ones that were assumed, nearest first. */
   readonly assumedBases: readonly Opening[];
 }
@@ -92,6 +99,7 @@ export function additionsOf({ kernels }: CompiledFile): Addition[] {
     return [
       ...readers.filter((reader) => reader.in === 'module' || reader.in === 'class'),
       ...kernel.guards.flatMap(({ check }) => (check.is === 'stamped' ? [check.stamp] : [])),
+      ...kernel.stamps,
       ...kernel.assumedBases,
     ];
   });

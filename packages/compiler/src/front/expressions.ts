@@ -1,14 +1,18 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
 import type { Expression, Field, Spread } from '../../../format/src/tree/nodes.js';
-import { checkStrictComparison, convertOptionalChain } from './absence.js';
+import { checkStrictComparison, convertOptionalChain, mayBe } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';
+import { classIdIn } from './class-table.js';
 import { constantOf, literalOf } from './constants.js';
-import { convertClosure } from './functions.js';
-import { callInstanceMember, checkPlainProperty, instanceMemberAt } from './instances.js';
+import { argumentsOf, convertClosure } from './functions.js';
+import { hostTest } from './inputs.js';
+import { classAt, convertSuperMember } from './instances.js';
+import { privateKeyOf } from './openings.js';
 import { binaryOperator, isLogicalOperator, isNumberOperator, isUnaryOperator, operatorText } from './operators.js';
 import { convertCondition, convertOptional } from './optional.js';
 import { convertPlace, convertTarget, variablePlace } from './patterns.js';
+import { isPackageFile } from './packages.js';
 import { resolve } from './resolve.js';
 import { annotationOfNode, annotationOfType } from './shapes.js';
 import {
@@ -20,6 +24,7 @@ import {
   isTransparent,
   plainName,
   thisContainer,
+  unwrap,
 } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
@@ -27,7 +32,6 @@ import { valueOfMeaning } from './values.js';
 const UNSUPPORTED = new Map([
   [ts.SyntaxKind.BigIntLiteral, 'a BigInt'],
   [ts.SyntaxKind.RegularExpressionLiteral, 'a regular expression'],
-  [ts.SyntaxKind.TypeOfExpression, '`typeof`'],
   [ts.SyntaxKind.DeleteExpression, '`delete`'],
   [ts.SyntaxKind.ClassExpression, 'a class'],
   [ts.SyntaxKind.OmittedExpression, 'an array with holes'],
@@ -39,14 +43,19 @@ export function convertExpression(frame: Frame, node: ts.Expression): Expression
 }
 
 function convert(frame: Frame, node: ts.Expression): Expression {
-  const known = frame.known?.get(node) ?? convertOptionalChain(frame, node);
+  const known = frame.known?.get(node) ?? convertOptionalChain(frame, node) ?? convertSuperMember(frame, node);
   if (known) return known;
   if (isTransparent(node)) return convertAssertion(frame, node);
+  if (ts.isIdentifier(node) && node.text === 'arguments') return argumentsOf(frame, node);
   const meaning = literalOf(node) ?? resolve(frame, node);
   if (meaning) return valueOfMeaning(frame, node, meaning);
 
   if (ts.isIdentifier(node)) return variablePlace(frame, node);
-  if (node.kind === ts.SyntaxKind.ThisKeyword && frame.instance && thisContainer(node) === frame.owner)
+  if (
+    node.kind === ts.SyntaxKind.ThisKeyword &&
+    frame.instance &&
+    [thisContainer(node), thisContainer(node)?.parent].includes(frame.owner)
+  )
     return { ...frame.instance, at: frame.builder.at(node) };
   if (node.kind === ts.SyntaxKind.NullKeyword) {
     frame.builder.usesNull = true;
@@ -62,6 +71,13 @@ function convert(frame: Frame, node: ts.Expression): Expression {
     return { kind: 'sequence', items: [convertExpression(frame, node.expression), { kind: 'undefined' }] };
 
   const at = frame.builder.at(node);
+  if (ts.isTypeOfExpression(node)) {
+    const { builder, world } = frame;
+    const mayBeNull = (): boolean =>
+      builder.usesNull && mayBe(world.checker.getTypeAtLocation(node.expression), ts.TypeFlags.Null);
+    builder.refuseLater(frame, node, 'null-or-undefined', '', mayBeNull);
+    return { kind: 'typeof', operand: convertExpression(frame, node.expression), at };
+  }
   if (ts.isArrayLiteralExpression(node)) return { kind: 'array', items: convertItems(frame, node.elements), at };
   if (ts.isObjectLiteralExpression(node)) return convertObject(frame, node);
   if (!ts.isConditionalExpression(node)) return refuseExpression(frame, node);
@@ -78,7 +94,7 @@ function convert(frame: Frame, node: ts.Expression): Expression {
 function refuseExpression(frame: Frame, node: ts.Expression): Expression {
   const { builder } = frame;
   if (ts.isTemplateExpression(node) || ts.isTaggedTemplateExpression(node))
-    return builder.refuse(frame, node, 'string');
+    return builder.refuse(frame, node, 'string', 'join strings');
   if (ts.isAwaitExpression(node)) return builder.refuse(frame, node, 'asynchronous', '`await`');
   if (ts.isYieldExpression(node)) return builder.refuse(frame, node, 'asynchronous', '`yield`');
   return builder.refuse(frame, node, 'unsupported-syntax', UNSUPPORTED.get(node.kind) ?? `\`${excerpt(node)}\``);
@@ -113,16 +129,47 @@ export function convertItems(frame: Frame, nodes: readonly ts.Expression[]): (Ex
   );
 }
 
+export function keyAt({ world }: Frame, name: ts.MemberName): string {
+  const member = ts.isPrivateIdentifier(name) ? world.checker.getSymbolAtLocation(name)?.valueDeclaration : undefined;
+  return member ? privateKeyOf(world, member) : name.text;
+}
+
+function convertInstanceTest(frame: Frame, node: ts.BinaryExpression): Expression {
+  const { builder } = frame;
+  const owner = classAt(frame, node.right);
+  if (!owner || isPackageFile(owner.getSourceFile()))
+    return builder.refuse(
+      frame,
+      node.operatorToken,
+      'unsupported-syntax',
+      '`instanceof` with a class that is not yours',
+    );
+  builder.testedClasses.add(owner);
+  return {
+    kind: 'instanceof',
+    operand: convertExpression(frame, node.left),
+    class: classIdIn(frame, node, owner),
+    at: builder.at(node),
+  };
+}
+
+/** The host compares a string of its own with a constant once, for all items. */
+function convertTextTest(frame: Frame, node: ts.BinaryExpression, operator: string): Expression | undefined {
+  if (operator !== '===' && operator !== '!==') return undefined;
+  const sides = [node.left, node.right].map((side) => literalOf(unwrap(side)) ?? resolve(frame, side));
+  const [host, constant] = sides[0]?.kind === 'host' ? sides : sides.toReversed();
+  if (host?.kind !== 'host' || constant?.kind !== 'constant' || typeof constant.value !== 'string') return undefined;
+  return hostTest(frame, node, host, `${operator} ${JSON.stringify(constant.value)}`);
+}
+
 function convertAccess(frame: Frame, node: ts.AccessExpression): Expression {
-  const code = ts.isPropertyAccessExpression(node) && instanceMemberAt(frame, node.name);
-  if (code && ts.isAccessor(code)) return callInstanceMember(frame, node, code);
   const at = frame.builder.at(node);
   const object = convertExpression(frame, node.expression);
   const member = (key: string): Expression => {
-    checkPlainProperty(frame, node, node.expression, key);
+    frame.builder.keys.add(key);
     return { kind: 'member', object, key, at };
   };
-  if (ts.isPropertyAccessExpression(node)) return member(node.name.text);
+  if (ts.isPropertyAccessExpression(node)) return member(keyAt(frame, node.name));
   const key = constantOf(frame, node.argumentExpression)?.value;
   return typeof key === 'string'
     ? member(key)
@@ -170,11 +217,12 @@ function looseOperand(frame: Frame, node: ts.Expression, value: Expression): Exp
 function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
   const text = operatorText(node.operatorToken.kind);
   if (isAssignmentOperator(node.operatorToken.kind)) return convertAssignment(frame, node, text);
+  if (text === 'instanceof') return convertInstanceTest(frame, node);
   const operator = binaryOperator(text);
   if (!operator && !isLogicalOperator(text) && text !== ',') {
     return frame.builder.refuse(frame, node.operatorToken, 'unsupported-syntax', `\`${text}\``);
   }
-  const optional = convertOptional(frame, node, text);
+  const optional = convertOptional(frame, node, text) ?? convertTextTest(frame, node, text);
   if (optional) return optional;
   if (text === '===' || text === '!==') checkStrictComparison(frame, node, node.left, node.right);
 
@@ -182,7 +230,8 @@ function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
   const [left, right] = [convertExpression(frame, node.left), convertExpression(frame, node.right)];
   if (isLogicalOperator(text)) return { kind: 'logical', operator: text, left, right, at };
   if (!operator) return { kind: 'sequence', items: [...(left.kind === 'sequence' ? left.items : [left]), right] };
-  if (operator === text || left.kind === 'undefined' || right.kind === 'undefined')
+  const isText = ({ kind }: Expression): boolean => kind === 'text' || kind === 'typeof';
+  if (operator === text || left.kind === 'undefined' || right.kind === 'undefined' || isText(left) || isText(right))
     return { kind: 'binary', operator, left, right, at };
   return {
     kind: 'binary',
@@ -204,8 +253,11 @@ function convertObject(frame: Frame, node: ts.ObjectLiteralExpression): Expressi
   const { checker } = frame.world;
   const expected = checker.getContextualType(node);
   const fields = node.properties.map((entry): Field | Spread => {
+    frame.builder.usesAllKeys ||= ts.isSpreadAssignment(entry);
     if (ts.isSpreadAssignment(entry)) return { kind: 'spread', value: convertExpression(frame, entry.expression) };
     const key = plainName(entry.name);
+    // The object may take the place of one of the host's.
+    if (key !== undefined) frame.builder.keys.add(key);
     if (key === undefined) frame.builder.refuse(frame, entry.name, 'unsupported-syntax', 'a computed key');
     if (key === '__proto__' && ts.isPropertyAssignment(entry) && !ts.isComputedPropertyName(entry.name))
       frame.builder.refuse(frame, entry.name, 'unsupported-syntax', 'a `__proto__` key');

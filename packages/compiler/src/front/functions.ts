@@ -10,7 +10,6 @@ import type {
 } from '../../../format/src/tree/nodes.js';
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
-import { checkMark } from './instances.js';
 import { KERNEL, type KnownFunction, type Meaning } from './meaning.js';
 import { convertBinding, destructureKnown } from './patterns.js';
 import { annotationOfNode } from './shapes.js';
@@ -45,7 +44,7 @@ export function addVariable(builder: TreeBuilder, name: string, at: Position, an
   return { kind: 'variable', id: builder.module.variables.push({ name, ...(annotation && { annotation }) }) - 1, at };
 }
 
-interface Queued extends Pick<Frame, 'caller' | 'self' | 'kernelParameters'> {
+interface Queued extends Pick<Frame, 'caller' | 'self' | 'kernelParameters' | 'isSpeculative'> {
   readonly node: FunctionNode | ts.ClassLikeDeclaration;
   readonly name: string;
   /** Tells the conversions of one node apart. */
@@ -66,9 +65,18 @@ export function queueFunction(
   const [id, result] = addFunction(builder, name, node.name ?? node);
   builder.functionIds.set(fullKey, id);
   const { world } = builder;
-  builder.pending.push(() =>
-    convert({ ...scope, world, builder, owner: node, result, variables: new Map(), localAliases: new Map() }),
-  );
+  const isSpeculative = scope.isSpeculative || scope.caller?.frame.isSpeculative;
+  const frame = {
+    ...scope,
+    isSpeculative,
+    world,
+    builder,
+    owner: node,
+    result,
+    variables: new Map(),
+    localAliases: new Map(),
+  };
+  builder.pending.push(() => (result.body = builder.unlessRefused(frame, node, () => (convert(frame), result.body))));
   return id;
 }
 
@@ -80,7 +88,15 @@ export function functionId(
   kernelParameters: readonly ts.Node[] = [],
 ): number {
   const key = [selfKey(self), ...kernelParameters.map((each) => each.pos)].join(':');
-  const queued = { node, name: declaredName(node) ?? name, key, caller, self, kernelParameters };
+  const queued = {
+    node,
+    name: declaredName(node) ?? name,
+    key,
+    caller,
+    self,
+    kernelParameters,
+    isSpeculative: takesInstance,
+  };
   return queueFunction(builder, queued, (frame) => (takesInstance ? convertMethod : convertFunction)(frame, node));
 }
 
@@ -89,7 +105,6 @@ function convertMethod(frame: Frame, node: FunctionNode): void {
   const instance = addVariable(builder, 'self', result.at);
   convertFunction({ ...frame, instance }, node);
   result.parameters.unshift({ target: instance });
-  result.body.unshift(checkMark(frame, node, instance));
 }
 
 /** A function inside the current one, which sees its variables. */
@@ -128,5 +143,16 @@ function convertFunction(frame: Frame, node: FunctionNode): void {
   const returns = annotationOfNode(world.checker, node.type ?? ts.getJSDocReturnType(node));
   if (returns) result.returns = returns;
   result.parameters = convertParameters(frame, node);
-  result.body = [...result.body, ...convertBody(frame, node.body)];
+  const body = convertBody(frame, node.body);
+  result.body = [...result.body, ...body];
+}
+
+/** `arguments`, as an array. */
+export function argumentsOf(frame: Frame, node: ts.Identifier): Expression {
+  const home = thisContainer(node);
+  let holder: Frame | undefined = frame;
+  while (holder && holder.node !== home) holder = holder.enclosing;
+  if (!holder || holder.instance) return frame.builder.refuse(frame, node, 'unsupported-syntax', '`arguments` here');
+  const id = (holder.result.arguments ??= frame.builder.module.variables.push({ name: 'arguments' }) - 1);
+  return { kind: 'variable', id, at: frame.builder.at(node) };
 }

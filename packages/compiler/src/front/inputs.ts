@@ -1,21 +1,17 @@
 /** Host values become inputs, by their types. */
-import type { Expression, Field, InputShape } from '../../../format/src/tree/nodes.js';
+import { classKey } from '../../../format/src/tree/columns.js';
+import type { Expression, InputShape } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { apart } from './assumptions.js';
+import { casesOfObject, dataOf, hostClassId } from './class-table.js';
 import { constantOf } from './constants.js';
+import { usesThis } from './functions.js';
 import { holdsLocalArrays } from './local-arrays.js';
-import type { Host, World } from './meaning.js';
-import { memberOf } from './members.js';
+import type { Host, Meaning, World } from './meaning.js';
+import { hostMember, memberOf } from './members.js';
 import { accessOf, propertyText } from './roots.js';
-import {
-  ARRAY_CONSTRUCTORS,
-  isOptionalProperty,
-  mayBeAbsent,
-  propertiesOf,
-  type ScalarShape,
-  type Shape,
-  shapeOf,
-} from './shapes.js';
+import { ARRAY_CONSTRUCTORS, casesOf, elementTypes, mayBeAbsent, mayBeNull, type Shape, shapeOf } from './shapes.js';
+import { isRecursive, listShape, tableValue, traitsOf } from './tables.js';
 import { isAccess, wrapperOf } from './syntax.js';
 import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
@@ -47,16 +43,11 @@ export function hostTest(frame: Frame, node: ts.Node, host: Host, test: string):
   return { kind: 'input', id, at: frame.builder.at(node) };
 }
 
-function listShape(of: ScalarShape, path: readonly string[] = []): InputShape {
-  const kind = of.kind === 'boolean' ? { boolean: true as const } : of.annotation && { annotation: of.annotation };
-  const [within, key] = [path.slice(0, -1), path.at(-1)];
-  return { shape: 'list', ...(key !== undefined && { key }), ...(within.length > 0 && { within }), ...kind };
-}
-
 /** Stands in for an absent value, where the kernel has tested that it is there. */
 function placeholderText(shape: Shape): string {
   if (shape.kind === 'number') return '0';
   if (shape.kind === 'boolean') return 'false';
+  if (shape.kind === 'string') return `''`;
   if (shape.kind !== 'array') return '[]';
   const [type] = Object.entries(ARRAY_CONSTRUCTORS).find(([, element]) => element === shape.elements[0])!;
   return `new globalThis.${type}(0)`;
@@ -73,7 +64,7 @@ function shapeAt({ checker }: World, host: Host, node: ts.Node): Shape {
 /** A host value that is `undefined` where it is absent. */
 function valueIfPresent(frame: Frame, node: ts.Node, host: Host): Expression {
   const { builder } = frame;
-  builder.usesNull ||= host.type.isUnion() && host.type.types.some(({ flags }) => flags & ts.TypeFlags.Null);
+  builder.usesNull ||= mayBeNull(host.type);
   const [test, then] = [hostTest(frame, node, host, '!= null'), hostValue(frame, node, host, true)];
   return { kind: 'conditional', test, then, else: { kind: 'undefined' }, at: builder.at(node) };
 }
@@ -90,8 +81,6 @@ export function hostValue(frame: Frame, node: ts.Node, host: Host, guarded = fal
   const { builder, world } = frame;
   const shape = shapeAt(world, host, node);
   switch (shape.kind) {
-    case 'string':
-      return builder.refuse(frame, node, 'string', `\`${host.name}\``);
     case 'function':
       return builder.refuse(frame, node, 'changing-function', host.name);
     case 'untyped':
@@ -104,6 +93,8 @@ export function hostValue(frame: Frame, node: ts.Node, host: Host, guarded = fal
         `\`${host.name}\`, of type ${world.checker.typeToString(host.type)}`,
       );
     case 'object':
+      if (isRecursive(frame, host.type)) return recursiveObject(frame, node, host);
+      return wholeObject(frame, node, host, shape, guarded);
     case 'tuple':
       return wholeObject(frame, node, host, shape, guarded);
     default:
@@ -117,30 +108,22 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
   const add = inputMaker(frame, host, mayBeSkipped ? ` ?? ${placeholderText(shape)}` : '');
   if (!add) return builder.refuse(frame, node, 'unreachable-input', host.name);
   const { name } = host;
+  if (shape.kind === 'string')
+    return {
+      kind: 'text',
+      value: add({ shape: 'derived', elements: ['u16'], gives: 'text', within: [], single: true }),
+    };
   if (shape.kind === 'records') {
-    const columns = shape.columns.map(
-      ({ path, ...column }) =>
-        [
-          column.name,
-          add(
-            column.shape
-              ? listShape(column.shape, path)
-              : { shape: 'identities', elements: ['i32'], within: [...path] },
-            [`${name}[]`, ...path].join('.'),
-          ),
-        ] as const,
-    );
-    return { kind: 'records', name, columns: Object.fromEntries(columns) };
+    const { checker } = world;
+    const declared = elementTypes(checker, casesOf(checker, host.type));
+    const types = declared ?? elementTypes(checker, casesOf(checker, checker.getTypeAtLocation(wrapperOf(node))))!;
+    return tableValue(frame, node, { name, types }, add);
   }
   if (shape.kind === 'rows') {
-    const { elements, buffer } = shape;
+    const { elements } = shape;
     const isLocal = !!elements && holdsLocalArrays(world, host);
     builder.needsGroups ||= isLocal;
-    const data = add(
-      isLocal
-        ? { shape: 'local', elements, rows: true }
-        : { shape: 'rows', ...(elements && { elements }), ...(buffer && { buffer }) },
-    );
+    const data = add(isLocal ? { shape: 'local', elements, rows: true } : { shape: 'rows', ...traitsOf(shape) });
     return { kind: 'rows', name, data, bounds: add({ shape: 'rowBounds', rows: data }) };
   }
   const flat = flatShape(world, host, shape);
@@ -151,10 +134,8 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
 function flatShape(world: World, host: Host, shape: Shape): InputShape {
   if (shape.kind === 'list') return listShape(shape.of);
   if (shape.kind === 'array') {
-    const { elements, buffer } = shape;
-    return holdsLocalArrays(world, host)
-      ? { shape: 'local', elements }
-      : { shape: 'array', elements, ...(buffer && { buffer }) };
+    const { elements } = shape;
+    return holdsLocalArrays(world, host) ? { shape: 'local', elements } : { shape: 'array', ...traitsOf(shape) };
   }
   if (shape.kind !== 'number') return { shape: 'boolean' };
   const initial = host.sources[0] && apart(world, () => constantOf({ world }, host.sources[0])?.value)[0];
@@ -168,38 +149,77 @@ function flatShape(world: World, host: Host, shape: Shape): InputShape {
 function isData(world: World, host: Host): boolean {
   const { kind } = shapeOf(world.checker, host.type);
   if (kind === 'object' || kind === 'tuple') return host.path.length < MAX_OBJECT_DEPTH;
-  return kind !== 'string' && kind !== 'function' && kind !== 'untyped' && kind !== 'unsupported';
+  return kind !== 'function' && kind !== 'untyped' && kind !== 'unsupported';
 }
 
-/** A view of an object that is passed on whole. It leaves out what no kernel could read, and only used inputs are read. */
+/** The first of a table of objects that refer to one another. */
+function recursiveObject(frame: Frame, node: ts.Node, host: Host): Expression {
+  const add = inputMaker(frame, host, '');
+  if (!add) return frame.builder.refuse(frame, node, 'unreachable-input', host.name);
+  const object = tableValue(frame, node, { name: host.name, types: [host.type], single: true }, add);
+  return { kind: 'index', object, index: { kind: 'number', value: 0 }, at: frame.builder.at(node) };
+}
+
+/** A view of an object that is passed on whole. It has the properties that the kernel names anywhere, and can read. */
 function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarded: boolean): Expression {
   const { builder, world } = frame;
+  const { checker } = world;
   const at = builder.at(node);
-  const isPresent = guarded || !mayBeAbsent(world.checker.getTypeAtLocation(node));
-  const valueOf = (key: string, type?: ts.Type): Expression | undefined => {
-    const member = memberOf(world, host, key);
-    if (!member || member.kind === 'refusal' || (member.kind === 'constant' && typeof member.value === 'string'))
-      return;
-    if (member.kind === 'function' && !member.bound) return undefined;
+  const isPresent = guarded || !mayBeAbsent(checker.getTypeAtLocation(node));
+  const valueOf = (member: Meaning | undefined, isAbsent?: boolean): Expression | undefined => {
+    if (!member || member.kind === 'refusal' || member.kind === 'getter') return undefined;
+    if (member.kind === 'function' && member.self && !member.bound && usesThis(member.node)) return undefined;
     if (member.kind !== 'host') return valueOfMeaning(frame, node, member);
     if (!isData(world, member)) return undefined;
-    if (type && mayBeAbsent(type)) return builder.nested(frame, node, () => valueIfPresent(frame, node, member));
-    const required = isPresent && !!type;
+    if (isAbsent) return builder.nested(frame, node, () => valueIfPresent(frame, node, { ...member, optional: true }));
+    const required = isPresent && isAbsent !== undefined;
     const strict = { ...member, optional: member.optional && required };
     return builder.nested(frame, node, () => hostValue(frame, node, strict, required));
   };
   if (shape.kind === 'tuple') {
-    const items = Array.from(
-      { length: shape.length },
-      (_, index) => valueOf(String(index)) ?? { kind: 'undefined' as const },
-    );
-    return { kind: 'array', items, host: true, at };
+    const itemAt = (index: number): Expression =>
+      valueOf(memberOf(world, host, String(index))) ?? { kind: 'undefined' };
+    return { kind: 'array', items: Array.from({ length: shape.length }, (_, index) => itemAt(index)), host: true, at };
   }
-  const fields = propertiesOf(world.checker, host.type).flatMap(([key, type]): Field[] => {
-    const value = valueOf(key, type);
-    const optional = isOptionalProperty(world.checker, host.type, key) && { optional: true as const };
-    return value ? [{ kind: 'field', key, value, ...optional }] : [];
+  const add = inputMaker(frame, host, '');
+  const view: Expression = {
+    kind: 'object',
+    fields: [],
+    host: true,
+    ...(add && { input: add({ shape: 'object' }) }),
+    at,
+  };
+  const done = new Set<string>();
+  const addField = (key: string, make: () => Expression | undefined, optional?: boolean): void => {
+    const value = done.has(key) ? undefined : make();
+    done.add(key);
+    if (value) view.fields.push({ kind: 'field', key, value, ...(optional && { optional }) });
+  };
+  builder.whileGrowing(() => {
+    const cases = casesOf(checker, host.type).flatMap((type) => casesOfObject(frame, type));
+    for (const { owner } of cases) {
+      const id = owner && hostClassId(frame, node, owner);
+      if (id === undefined) continue;
+      const mark = JSON.stringify(builder.module.classes![id].mark);
+      addField(classKey(id), () => hostTest(frame, node, host, `?.constructor?.[${mark}] === true`));
+    }
+    const properties = cases.flatMap((each) =>
+      dataOf(frame, each).map((property) => ({ ...property, holder: each.type })),
+    );
+    for (const { key, hostKey, symbol, holder } of properties) {
+      const named = properties.filter((each) => each.key === key);
+      const mayLack = named.length < cases.length || named.some((each) => each.symbol.flags & ts.SymbolFlags.Optional);
+      const isAbsent = mayLack || named.some((each) => mayBeAbsent(checker.getTypeOfSymbol(each.symbol)));
+      // Where all cases have it, the union of their types is the property's.
+      const isCommon = checker.getNonNullableType(host.type).getProperty(key);
+      const member = (): Meaning | undefined =>
+        isCommon ? hostMember(world, host, key) : hostMember(world, { ...host, type: holder }, hostKey, symbol);
+      addField(key, () => valueOf(member(), isAbsent), mayLack);
+    }
   });
-  const input = inputMaker(frame, host, '')?.({ shape: 'object' });
-  return { kind: 'object', fields, host: true, ...(input !== undefined && { input }), at };
+  builder.atTheEnd(() => {
+    if (add && builder.usesTables)
+      view.identity = add({ shape: 'derived', elements: ['i32'], gives: 'identity', within: [], single: true });
+  });
+  return view;
 }

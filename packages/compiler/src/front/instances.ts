@@ -1,163 +1,262 @@
-/**
- * Objects of the project's own classes, made inside a kernel. One is a plain object with a mark, and its
- * methods are functions that take it first. Types pick the method, and the mark confirms the pick.
- */
-import type { Expression, Field, Place, Statement } from '../../../format/src/tree/nodes.js';
+/** `new` for classes with source. An object is a plain one with its class among its keys. */
+import { classKey } from '../../../format/src/tree/columns.js';
+import type { Expression, Field, Place, Spread, Statement } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
+import {
+  assumePrototype,
+  classIdIn,
+  codeFor,
+  isInstanceMember,
+  keyOfMember,
+  methodId,
+  roleOf,
+  sourceChainOf,
+} from './class-table.js';
 import { isField, ownMembers } from './classes.js';
-import { convertExpression, convertItems } from './expressions.js';
-import { addVariable, convertParameters, functionId, queueFunction } from './functions.js';
+import { convertExpression, convertItems, keyAt } from './expressions.js';
+import { addVariable, convertParameters, queueFunction } from './functions.js';
 import { variablePlace } from './patterns.js';
 import { assignedValue, resolve } from './resolve.js';
 import { declaredAnnotation } from './shapes.js';
 import { convertStatements } from './statements.js';
-import {
-  contains,
-  declaredName,
-  forEachDescendant,
-  hasBody,
-  hasModifier,
-  initializerOf,
-  isAmbient,
-  plainName,
-  thisContainer,
-  unwrap,
-} from './syntax.js';
+import { contains, declaredName, forEachDescendant, hasBody, initializerOf, thisContainer } from './syntax.js';
 import { ts } from './typescript.js';
-import { assignmentsTo } from './usage.js';
 
-function markOf(node: ts.ClassLikeDeclaration): string {
-  return `#${declaredName(node)}:${node.pos}`;
-}
-
-/** A class whose objects are whole after its own constructor. */
-function isPlainClass(node: ts.Node): node is ts.ClassLikeDeclaration {
-  if (!ts.isClassLike(node) || isAmbient(node) || ts.getDecorators(node)) return false;
-  return !node.heritageClauses?.some(({ token }) => token === ts.SyntaxKind.ExtendsKeyword);
-}
-
-function isInstanceMember(member: ts.Declaration): boolean {
-  return !hasModifier(member, ts.ModifierFlags.Static);
-}
+type Class = ts.ClassLikeDeclaration;
 
 function isThisMember(node: ts.Node): node is ts.PropertyAccessExpression {
   return ts.isPropertyAccessExpression(node) && node.expression.kind === ts.SyntaxKind.ThisKeyword;
 }
 
-/** While an object is made, each `this.name` is a variable. That keeps it from counting as changed, which is slower. */
-class Construction {
-  readonly fields = new Map<string, Place>();
-  readonly body: Statement[] = [];
-  readonly #known = new Map<ts.Node, Expression>();
-  readonly #frame: Frame;
+const makerOf = (owner: Class) => owner.members.filter(ts.isConstructorDeclaration).find(hasBody);
+const fieldsOf = (owner: Class) => ownMembers(owner).filter(isField).filter(isInstanceMember);
 
-  constructor(
-    frame: Frame,
-    private readonly owner: ts.ClassLikeDeclaration,
-  ) {
-    this.#frame = { ...frame, known: this.#known };
-  }
-
-  initialise(key: string, node: ts.Node, source: ts.Expression | undefined): void {
-    if (source) this.#findFields(source);
-    this.set(key, node, source && convertExpression(this.#frame, source));
-  }
-
-  set(key: string, node: ts.Node, value: Expression | undefined): void {
-    const at = this.#frame.builder.at(node);
-    const target = this.fields.get(key);
-    if (target)
-      this.body.push({
-        kind: 'expression',
-        value: { kind: 'assign', target, value: value ?? { kind: 'undefined' }, at },
-        at,
-      });
-    else this.body.push({ kind: 'declare', target: this.#addField(key, node), ...(value && { value }), at });
-  }
-
-  run(statement: ts.Statement): void {
-    const assignment = ts.isExpressionStatement(statement) && statement.expression;
-    const target = assignment && ts.isBinaryExpression(assignment) && assignment.left;
-    const source = target && isThisMember(target) && this.#isField(target) && assignedValue(target);
-    if (source) return this.initialise(target.name.text, target, source);
-    this.#findFields(statement);
-    this.body.push(...convertStatements(this.#frame, [statement]));
-  }
-
-  #isField({ name }: ts.PropertyAccessExpression): boolean {
-    return !this.owner.members.some(
-      (member) => plainName(member.name) === name.text && isInstanceMember(member) && !isField(member),
+/** Each `this` that a class's constructor and field initialisers have. */
+function selvesIn(owner: Class): ts.Node[] {
+  const selves: ts.Node[] = [];
+  for (const member of [...fieldsOf(owner).filter(ts.isPropertyDeclaration), ...[makerOf(owner) ?? []].flat()]) {
+    forEachDescendant(
+      member,
+      (node) => node.kind === ts.SyntaxKind.ThisKeyword && thisContainer(node) === member && selves.push(node),
     );
   }
-
-  #addField(key: string, node: ts.Node): Place {
-    const { builder, world } = this.#frame;
-    const member = ownMembers(this.owner).find((each) => plainName(each.name) === key);
-    const place = addVariable(
-      builder,
-      key.replace('#', ''),
-      builder.at(node),
-      member && declaredAnnotation(world.checker, member),
-    );
-    this.fields.set(key, place);
-    return place;
-  }
-
-  #findFields(root: ts.Node): void {
-    const frame = this.#frame;
-    forEachDescendant(root, (node) => {
-      if (ts.isReturnStatement(node) && ts.isConstructorDeclaration(ts.findAncestor(node, ts.isFunctionLike)!)) {
-        frame.builder.refuse(frame, node, 'unsupported-syntax', '`return` in a constructor');
-      }
-      if (node.kind !== ts.SyntaxKind.ThisKeyword || thisContainer(node)?.parent !== this.owner) return;
-      const access = node.parent;
-      // A closure would outlive the variables' meaning.
-      const closure = ts.findAncestor(node, ts.isArrowFunction);
-      if (!isThisMember(access) || !this.#isField(access) || (closure && contains(this.owner, closure))) {
-        const refused = frame.builder.refuse(frame, node, 'escaping-this', 'An object that is still being constructed');
-        return void this.#known.set(ts.isPropertyAccessExpression(access) ? access : node, refused);
-      }
-      if (!this.fields.has(access.name.text)) this.set(access.name.text, access, undefined);
-      this.#known.set(access, this.fields.get(access.name.text)!);
-    });
-  }
+  return selves;
 }
 
-function convertConstructor(frame: Frame, owner: ts.ClassLikeDeclaration): void {
-  const { builder, result, world } = frame;
-  const maker = owner.members.filter(ts.isConstructorDeclaration).find(hasBody);
-  if (maker && hasBody(maker)) result.parameters = convertParameters(frame, maker);
-  const construction = new Construction(frame, owner);
-  const fields = ownMembers(owner).filter(isField).filter(isInstanceMember);
-  for (const field of fields.filter(ts.isParameter)) {
-    construction.set(plainName(field.name)!, field, variablePlace(frame, field.name as ts.Identifier));
-  }
-  for (const field of fields.filter(ts.isPropertyDeclaration)) {
-    const key = plainName(field.name);
-    if (key === undefined) builder.refuse(frame, field.name, 'unsupported-syntax', 'a computed key');
-    else if (field.initializer) construction.initialise(key, field, initializerOf(field));
-  }
-  for (const statement of maker?.body?.statements ?? []) construction.run(statement);
+/** Whether the constructor only sets fields. Then each can be a variable until the end, and the object is never changed. */
+function onlySetsFields(frame: Frame, [owner, base]: readonly Class[]): boolean {
+  return (
+    !base &&
+    selvesIn(owner).every((node) => {
+      // A closure would outlive the variables' meaning.
+      const closure = ts.findAncestor(node, ts.isArrowFunction);
+      if (!isThisMember(node.parent) || (closure && contains(owner, closure))) return false;
+      return codeFor(frame.world, [owner], keyAt(frame, node.parent.name)).length === 0;
+    })
+  );
+}
 
-  const made = [...construction.fields].map(([key, value]): Field => {
-    const member = fields.find((each) => plainName(each.name) === key);
-    const annotation = member && declaredAnnotation(world.checker, member);
-    return { kind: 'field', key, value, ...(annotation && { annotation }) };
+/** The keys that a new object has, with their declarations. */
+function keysOfObject(frame: Frame, chain: readonly Class[]): Map<string, ts.Node> {
+  const keys = new Map<string, ts.Node>();
+  for (const owner of chain.toReversed()) {
+    for (const field of fieldsOf(owner)) {
+      const key = keyOfMember(frame.world, field);
+      if (key === undefined) frame.builder.refuse(frame, field.name, 'unsupported-syntax', 'a computed key');
+      else keys.set(key, field);
+    }
+    forEachDescendant(owner, (node) => {
+      if (!isThisMember(node) || !assignedValue(node) || thisContainer(node)?.parent !== owner) return;
+      const key = keyAt(frame, node.name);
+      if (isInstanceMember(thisContainer(node) as ts.ClassElement) && !keys.has(key)) keys.set(key, node);
+    });
+  }
+  for (const key of keys.keys()) {
+    if (codeFor(frame.world, chain, key).length > 0) keys.delete(key);
+    else frame.builder.keys.add(key);
+  }
+  return keys;
+}
+
+function objectOf(
+  frame: Frame,
+  owner: Class,
+  keys: Map<string, ts.Node>,
+  valueOf: (key: string) => Expression,
+): Expression {
+  const fields = [...keys].map(([key, node]): Field => {
+    const annotation = declaredAnnotation(frame.world.checker, node);
+    return { kind: 'field', key, value: valueOf(key), ...(annotation && { annotation }) };
   });
-  const mark: Field = { kind: 'field', key: markOf(owner), value: { kind: 'boolean', value: true } };
+  const mark: Field = {
+    kind: 'field',
+    key: classKey(classIdIn(frame, owner, owner)),
+    value: { kind: 'boolean', value: true },
+  };
+  return { kind: 'object', fields: [...fields, mark], at: frame.result.at };
+}
+
+/** `set` gives the statement that gives a field its first value. */
+function initialiseFields(
+  frame: Frame,
+  owner: Class,
+  set: (key: string, node: ts.Node, value: Expression) => Statement,
+): Statement[] {
+  const fields = fieldsOf(owner);
+  return [...fields.filter(ts.isParameter), ...fields.filter(ts.isPropertyDeclaration)].flatMap((field) => {
+    const [key, source] = [keyOfMember(frame.world, field), initializerOf(field)];
+    if (key === undefined || (!source && !ts.isParameter(field))) return [];
+    return set(
+      key,
+      field,
+      source ? convertExpression(frame, source) : variablePlace(frame, field.name as ts.Identifier),
+    );
+  });
+}
+
+function refuseReturns(frame: Frame, maker: ts.Node | undefined): void {
+  if (!maker) return;
+  forEachDescendant(maker, (node) => {
+    if (ts.isReturnStatement(node) && ts.findAncestor(node, ts.isFunctionLike) === maker)
+      frame.builder.refuse(frame, node, 'unsupported-syntax', '`return` in a constructor');
+  });
+}
+
+function assignment({ builder }: Frame, target: Place, node: ts.Node, value: Expression): Statement {
+  const at = builder.at(node);
+  return { kind: 'expression', value: { kind: 'assign', target, value, at }, at };
+}
+
+function constructFromVariables(outer: Frame, owner: Class): void {
+  const { builder, result, world } = outer;
+  const keys = keysOfObject(outer, [owner]);
+  const selves = selvesIn(owner).map((self) => self.parent as ts.PropertyAccessExpression);
+  for (const access of selves) if (!keys.has(keyAt(outer, access.name))) keys.set(keyAt(outer, access.name), access);
+  const variableFor = ([key, node]: [string, ts.Node]): [string, Place] => [
+    key,
+    addVariable(builder, key.replace(/#| .*/g, ''), builder.at(node), declaredAnnotation(world.checker, node)),
+  ];
+  const places = new Map([...keys].map(variableFor));
+  const frame = { ...outer, known: new Map(selves.map((access) => [access, places.get(keyAt(outer, access.name))!])) };
+  const declared = new Set<string>();
+  const set = (key: string, node: ts.Node, value?: Expression): Statement => {
+    const target = places.get(key)!;
+    if (declared.has(key)) return assignment(frame, target, node, value!);
+    declared.add(key);
+    return { kind: 'declare', target, ...(value && { value }), at: builder.at(node) };
+  };
+  /** A field that is named before it has a value starts as undefined. */
+  const declareWithin = (node: ts.Node | undefined): Statement[] =>
+    selves.flatMap((access) => {
+      const key = keyAt(frame, access.name);
+      return node && contains(node, access) && !declared.has(key) ? set(key, access) : [];
+    });
+
+  const maker = makerOf(owner);
+  refuseReturns(frame, maker);
+  if (maker && hasBody(maker)) result.parameters = convertParameters(frame, maker);
+  const body: Statement[] = [];
+  initialiseFields(frame, owner, (key, node, value) => {
+    body.push(...declareWithin(initializerOf(node)), set(key, node, value));
+    return body.at(-1)!;
+  });
+  const statements = maker?.body?.statements ?? [];
+  body.push(...convertStatements(frame, statements.filter(ts.isFunctionDeclaration)));
+  for (const statement of statements.filter((each): boolean => !ts.isFunctionDeclaration(each))) {
+    const target =
+      ts.isExpressionStatement(statement) && ts.isBinaryExpression(statement.expression) && statement.expression.left;
+    const source = target && isThisMember(target) && assignedValue(target);
+    if (source)
+      body.push(...declareWithin(source), set(keyAt(frame, target.name), target, convertExpression(frame, source)));
+    else body.push(...declareWithin(statement), ...convertStatements(frame, [statement]));
+  }
+  const value = objectOf(frame, owner, keys, (key) => (declared.has(key) ? places.get(key)! : { kind: 'undefined' }));
+  result.body = [...body, { kind: 'return', value, at: result.at }];
+}
+
+function callInitialiser(
+  frame: Frame,
+  node: ts.Node,
+  chain: readonly Class[],
+  args: (Expression | Spread)[],
+): Statement {
+  const [owner] = chain;
+  const queued = { node: owner, name: declaredName(owner) ?? 'anonymous', key: 'initialise', caller: { frame, node } };
+  const id = queueFunction(frame.builder, queued, (inner) => convertInitialiser(inner, chain));
+  const at = frame.builder.at(node);
+  return {
+    kind: 'expression',
+    value: { kind: 'call', callee: { kind: 'function', id }, args: [frame.instance!, ...args], at },
+    at,
+  };
+}
+
+/** Gives a function's one parameter, which takes all its arguments, as arguments again. */
+function passOn({ builder, result }: Frame): Spread[] {
+  const target = addVariable(builder, 'all', result.at);
+  result.parameters.push({ target, rest: true });
+  return [{ kind: 'spread', value: target }];
+}
+
+/** A class's field initialisers and constructor, as a function that takes the object first. */
+function convertInitialiser(outer: Frame, [owner, ...bases]: readonly Class[]): void {
+  const { builder, result } = outer;
+  const instance = addVariable(builder, 'self', result.at);
+  const frame = { ...outer, instance };
+  const maker = makerOf(owner);
+  refuseReturns(frame, maker);
+  result.parameters = [{ target: instance }, ...(maker && hasBody(maker) ? convertParameters(frame, maker) : [])];
+  const statements: readonly ts.Statement[] = maker?.body?.statements ?? [];
+  const isSuperCall = (each: ts.Statement): each is ts.ExpressionStatement & { expression: ts.CallExpression } =>
+    ts.isExpressionStatement(each) &&
+    ts.isCallExpression(each.expression) &&
+    each.expression.expression.kind === ts.SyntaxKind.SuperKeyword;
+  const call = statements.find(isSuperCall);
+  const split = call ? statements.indexOf(call) : -1;
+  result.body = [
+    ...convertStatements(frame, statements.slice(0, Math.max(split, 0))),
+    ...(call ? [callInitialiser(frame, call, bases, convertItems(frame, call.expression.arguments))] : []),
+    ...(!maker && bases.length > 0 ? [callInitialiser(frame, owner, bases, passOn(frame))] : []),
+    ...initialiseFields(frame, owner, (key, node, value) =>
+      assignment(frame, { kind: 'member', object: instance, key, at: builder.at(node) }, node, value),
+    ),
+    ...convertStatements(frame, statements.slice(split + 1)),
+  ];
+}
+
+function constructInPlace(frame: Frame, chain: readonly Class[]): void {
+  const { builder, result } = frame;
   const { at } = result;
-  result.body = [...construction.body, { kind: 'return', value: { kind: 'object', fields: [...made, mark], at }, at }];
+  const instance = addVariable(builder, 'self', at);
+  const value = objectOf(frame, chain[0], keysOfObject(frame, chain), () => ({ kind: 'undefined' }));
+  result.body = [
+    { kind: 'declare', target: instance, value, at },
+    callInitialiser({ ...frame, instance }, chain[0], chain, passOn(frame)),
+    { kind: 'return', value: instance, at },
+  ];
+}
+
+/** The class that an expression names, if a kernel can follow its source. */
+export function classAt(frame: Frame, node: ts.Expression): Class | undefined {
+  const target = resolve(frame, node);
+  const owner = target?.kind === 'container' ? target.symbol.declarations?.find(ts.isClassLike) : undefined;
+  return owner && sourceChainOf(frame.world, owner) && owner;
 }
 
 /** Gives nothing unless the class is one that a kernel can construct. */
 export function convertConstruction(frame: Frame, node: ts.NewExpression): Expression | undefined {
-  const { builder } = frame;
+  const { builder, world } = frame;
+  const owner = classAt(frame, node.expression);
   const target = resolve(frame, node.expression);
-  const owner = target?.kind === 'container' ? target.symbol.declarations?.find(isPlainClass) : undefined;
-  if (!owner) return undefined;
-  builder.constructed.add(owner);
+  if (!owner || target?.kind !== 'container') return undefined;
+  const chain = sourceChainOf(world, owner)!;
+  const classId = classIdIn(frame, node, owner);
+  builder.module.classes![classId].isMade = true;
+  assumePrototype(frame, owner, target.origin);
   const made = { node: owner, name: declaredName(owner) ?? 'anonymous', key: 'new', caller: { frame, node } };
-  const id = queueFunction(builder, made, (inner) => convertConstructor(inner, owner));
+  const id = queueFunction(builder, made, (inner) =>
+    onlySetsFields(inner, chain) ? constructFromVariables(inner, owner) : constructInPlace(inner, chain),
+  );
   return {
     kind: 'call',
     callee: { kind: 'function', id },
@@ -166,70 +265,19 @@ export function convertConstruction(frame: Frame, node: ts.NewExpression): Expre
   };
 }
 
-function isCode(member: ts.Declaration): member is ts.MethodDeclaration | ts.AccessorDeclaration {
-  return (
-    (ts.isMethodDeclaration(member) || ts.isAccessor(member)) &&
-    hasBody(member) &&
-    isInstanceMember(member) &&
-    isPlainClass(member.parent)
-  );
-}
-
-/** The method or accessor that the types say `object.name` is. A getter comes before its setter. */
-export function instanceMemberAt(
-  { world }: Frame,
-  name: ts.MemberName,
-): ts.MethodDeclaration | ts.AccessorDeclaration | undefined {
-  const members = world.checker.getSymbolAtLocation(name)?.declarations?.filter(isCode) ?? [];
-  return members.find(ts.isGetAccessor) ?? members[0];
-}
-
-/** A call of a method, or the read of a getter. */
-export function callInstanceMember(
+/** `super.name(…)`, or without `args` the getter `super.name`, in a method of an object. */
+export function convertSuperMember(
   frame: Frame,
-  access: ts.PropertyAccessExpression,
-  member: ts.MethodDeclaration | ts.AccessorDeclaration,
-  args: readonly ts.Expression[] = [],
-): Expression {
+  node: ts.Expression,
+  args?: readonly ts.Expression[],
+): Expression | undefined {
+  if (!frame.instance || !ts.isPropertyAccessExpression(node) || node.expression.kind !== ts.SyntaxKind.SuperKeyword)
+    return;
   const { builder, world } = frame;
-  const name = access.name.text;
-  if (!hasBody(member) || ts.isSetAccessor(member))
-    return builder.refuse(frame, access.name, 'unsupported-syntax', `the setter \`${name}\``);
-  if (ts.isMethodDeclaration(member) && assignmentsTo(world.program, [member]).length > 0) {
-    return builder.refuse(frame, access.name, 'changing-function', name);
-  }
-  const id = functionId(
-    builder,
-    { kind: 'function', node: member, name, takesInstance: true },
-    { frame, node: access },
-  );
-  const receiver = convertExpression(frame, access.expression);
-  return {
-    kind: 'call',
-    callee: { kind: 'function', id },
-    args: [receiver, ...convertItems(frame, args)],
-    at: builder.at(access),
-  };
-}
-
-/** Reads the mark as a number, which lowering refuses for any object that lacks it. */
-export function checkMark({ builder }: Frame, member: ts.Declaration, instance: Place): Statement {
-  const owner = member.parent as ts.ClassLikeDeclaration;
-  const at = builder.at(ts.getNameOfDeclaration(member)!);
-  builder.markChecks.set(at.join(), `${declaredName(owner)}.${declaredName(member)}`);
-  const mark: Expression = { kind: 'member', object: instance, key: markOf(owner), at };
-  return { kind: 'expression', value: { kind: 'unary', operator: '+', operand: mark, at }, at };
-}
-
-/** A property that is used as plain data must not be a getter or a setter of an object that could be there. */
-export function checkPlainProperty(frame: Frame, node: ts.Node, object: ts.Node | undefined, key: string): void {
-  const { builder, world } = frame;
-  const hides = (owner: ts.ClassLikeDeclaration): boolean => {
-    if (!owner.members.some((member) => isCode(member) && plainName(member.name) === key)) return false;
-    if (!object) return true;
-    const type = world.checker.getTypeAtLocation(ts.isExpression(object) ? unwrap(object) : object);
-    return world.checker.isTypeAssignableTo(world.checker.getTypeAtLocation(owner), type);
-  };
-  const what = `the method or accessor \`${key}\`, except to call or read it on a value whose type is its class`;
-  builder.refuseLater(frame, node, 'unsupported-syntax', what, () => [...builder.constructed].some(hides));
+  const home = thisContainer(node)?.parent;
+  const bases = home && ts.isClassLike(home) ? sourceChainOf(world, home)?.slice(1) : undefined;
+  const member = codeFor(world, bases ?? [], node.name.text).find((each) => roleOf(each) === (args ? 'method' : 'get'));
+  if (!member) return builder.refuse(frame, node, 'unknown-property', `super.${node.name.text}`);
+  const callee: Expression = { kind: 'function', id: methodId(frame, node, member) };
+  return { kind: 'call', callee, args: [frame.instance, ...convertItems(frame, args ?? [])], at: builder.at(node) };
 }

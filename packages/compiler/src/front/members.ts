@@ -1,6 +1,7 @@
 /** The meaning of a property of something that the build knows. */
 import { apart, assumeFunction, assumeValue } from './assumptions.js';
 import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
+import { isInstanceMember, sourceChainOf } from './class-table.js';
 import { chainOf, findInstanceMember, findPrototypeMember, findStaticMember, isField } from './classes.js';
 import { isFrozen, withoutFreeze } from './constants.js';
 import {
@@ -41,7 +42,7 @@ export function memberOf(world: World, object: Meaning, key: string, name?: ts.M
     case 'container':
       return containerMember(world, object, key, privateSymbol);
     case 'host':
-      return privateSymbol ? refusal('unreachable-input', `${object.name}.${key}`) : hostMember(world, object, key);
+      return privateSymbol ? undefined : hostMember(world, object, key);
     case 'global':
       return globalMember(object.name, key);
     case 'table':
@@ -210,20 +211,29 @@ function isInert(getter: FunctionNode): boolean {
   return inert;
 }
 
-function hostMember(world: World, host: Host, key: string): Meaning | undefined {
+/** `property` is given where the key is not its name. */
+export function hostMember(world: World, host: Host, key: string, property?: ts.Symbol): Meaning | undefined {
   const { checker } = world;
   const { kind } = shapeOf(checker, host.type);
   if (kind === 'tuple' && !/^\d+$/.test(key)) return undefined;
   if (kind !== 'object' && kind !== 'tuple') return undefined;
 
-  const name = kind === 'tuple' ? `${host.name}[${key}]` : `${host.name}.${key}`;
+  const name = kind === 'tuple' ? `${host.name}[${key}]` : `${host.name}.${property?.name ?? key}`;
   const entry = literalEntry(host, key);
   const known = entry && host.fixed ? fixedEntry(world, host, entry, name) : undefined;
   if (known) return known;
 
   const present = checker.getNonNullableType(checker.getBaseConstraintOfType(host.type) ?? host.type);
-  const symbol = present.getProperty(key);
+  const symbol = property ?? present.getProperty(key);
   const source = entry ?? symbol?.valueDeclaration;
+  const code = symbol?.declarations?.find(
+    (each) => ts.isClassLike(each.parent) && !isField(each) && isInstanceMember(each),
+  );
+  const owner = present.getSymbol()?.declarations?.find(ts.isClassLike);
+  const isSimple = code && ts.isGetAccessor(code) && hasBody(code) && isInert(code);
+  // Lowering finds a class's own code by the object.
+  if (code && owner && !isSimple && sourceChainOf(world, owner)) return undefined;
+  if (!owner && symbol && symbol.flags & ts.SymbolFlags.Method && !entry) return undefined;
   const getter = [entry, ...(symbol?.declarations ?? [])].find((each) => each && ts.isGetAccessor(each));
   if (getter && hasBody(getter) && !isInert(getter) && !host.optional) {
     assumeFunction(world, name, { ...host.origin, keys: [...host.origin.keys, ...host.path] }, getter);

@@ -1,7 +1,8 @@
 /** Says, without syntax nodes, what a descriptor needs from other classes and files. */
 import type { KernelClass } from './classes.js';
-import { type Check, type ClassId, type Guard, INSTANCE, type Opening, type Reader } from './compiled.js';
+import { type Check, type ClassId, type Guard, INSTANCE, type Opening, type Reader, type Stamp } from './compiled.js';
 import type { World } from './meaning.js';
+import { isPackageFile } from './packages.js';
 import { propertyText, type Root } from './roots.js';
 import { declaredName, forEachDescendant, hasModifier, isTransparent } from './syntax.js';
 import { ts } from './typescript.js';
@@ -65,10 +66,12 @@ function holderOf(entry: ts.Node): [variable: ts.VariableDeclaration, text: stri
 }
 
 /** How a call tells that a class's member, or an object's entry, is still this one. */
-export function stampOf(world: World, declaration: ts.Declaration): Check | undefined {
+export function stampOf(world: World, declaration: ts.Declaration): Extract<Check, { is: 'stamped' }> | undefined {
   const key = declaredName(declaration)!;
-  if (key.startsWith('#')) return undefined;
-  const property = ts.isGetAccessor(declaration) ? `.__lookupGetter__(${JSON.stringify(key)})` : propertyText(key);
+  if (key.startsWith('#') || isPackageFile(declaration.getSourceFile())) return undefined;
+  const property = ts.isAccessor(declaration)
+    ? `.__lookup${ts.isGetAccessor(declaration) ? 'Getter' : 'Setter'}__(${JSON.stringify(key)})`
+    : propertyText(key);
   const source = declaration.getSourceFile();
   const owner = declaration.parent;
   if (ts.isClassLike(owner)) {
@@ -85,6 +88,22 @@ export function stampOf(world: World, declaration: ts.Declaration): Check | unde
   const text = holder + property;
   const mark = markOf(world.nameOf(source), id.ordinal, text);
   return { is: 'stamped', stamp: { in: 'entry', ...id, holder, text, mark }, property, marked: '' };
+}
+
+export function classStampOf(world: World, owner: ts.ClassLikeDeclaration): Stamp {
+  const id = classIdOf(owner);
+  return { in: 'static', ...id, text: '', mark: markOf(world.nameOf(owner.getSourceFile()), id.ordinal) };
+}
+
+export function privateStampOf(world: World, member: ts.Declaration): Stamp {
+  const [id, text] = [classIdOf(ts.findAncestor(member, ts.isClassLike)!), declaredName(member)!];
+  return { in: 'private', ...id, text, mark: markOf(world.nameOf(member.getSourceFile()), id.ordinal, text) };
+}
+
+/** Two classes' private names differ, however they are spelled. */
+export function privateKeyOf(world: World, member: ts.Declaration): string {
+  const { text, mark } = privateStampOf(world, member);
+  return `${text} ${mark}`;
 }
 
 /** Each instance makes its own function for a field, so its class keeps a copy to compare with. */

@@ -3,7 +3,6 @@ import type { Binding, Expression, Pattern, Place, Statement } from '../../../fo
 import { checkDefault } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
-import { checkPlainProperty, instanceMemberAt } from './instances.js';
 import type { Meaning } from './meaning.js';
 import { memberOf } from './members.js';
 import { withDefault } from './optional.js';
@@ -63,9 +62,6 @@ export function convertPlace(frame: Frame, target: ts.Expression): Place {
     frame.builder.refuse(frame, node, 'writes-host', meaning.kind === 'host' ? meaning.name : excerpt(node));
     return nowhere(frame, node);
   }
-  if (ts.isPropertyAccessExpression(node) && instanceMemberAt(frame, node.name)) {
-    return refuseTarget(frame, node, `the setter or method \`${node.name.text}\` as the target of an assignment`);
-  }
   const place = ts.isIdentifier(node) || isAccess(node) ? convertExpression(frame, node) : undefined;
   if (!place) return refuseTarget(frame, node, 'this as the target of an assignment');
   return place.kind === 'variable' || place.kind === 'member' || place.kind === 'index' ? place : nowhere(frame, node);
@@ -85,7 +81,7 @@ function assignmentBinding(frame: Frame, node: ts.Expression): Binding {
 
 function assignmentField(frame: Frame, entry: ts.ObjectLiteralElementLike): Binding & { key: string } {
   const key = plainName(entry.name);
-  if (key !== undefined) checkPlainProperty(frame, entry, undefined, key);
+  if (key !== undefined) frame.builder.keys.add(key);
   if (key !== undefined && ts.isPropertyAssignment(entry))
     return { key, ...assignmentBinding(frame, entry.initializer) };
   if (key !== undefined && ts.isShorthandPropertyAssignment(entry)) {
@@ -111,7 +107,7 @@ function keyOf(frame: Frame, element: ts.BindingElement): string | undefined {
   const key = element.dotDotDotToken ? undefined : plainName(element.propertyName ?? element.name);
   if (key === undefined)
     frame.builder.refuse(frame, element, 'unsupported-syntax', 'a rest property or a computed key');
-  else checkPlainProperty(frame, element, element.parent, key);
+  else frame.builder.keys.add(key);
   return key;
 }
 
@@ -169,7 +165,9 @@ export function destructureKnown(frame: Frame, pattern: ts.ObjectBindingPattern,
 function declareKnown(frame: Frame, declaration: Declaration, meaning: Meaning): Statement[] | undefined {
   const { name } = declaration;
   if (ts.isIdentifier(name)) return aliasOf(frame, declaration) && [];
-  return ts.isObjectBindingPattern(name) && isAliasable(frame.world, meaning)
+  const isKnown = (element: ts.BindingElement): boolean =>
+    meaning.kind !== 'host' || !!memberOf(frame.world, meaning, plainName(element.propertyName ?? element.name) ?? '');
+  return ts.isObjectBindingPattern(name) && isAliasable(frame.world, meaning) && name.elements.every(isKnown)
     ? destructureKnown(frame, name, meaning)
     : undefined;
 }

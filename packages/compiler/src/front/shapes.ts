@@ -1,7 +1,6 @@
 /** What a host value's type says about how a kernel receives it. */
-import type { Annotation, ElementType } from '../../../format/src/tree/nodes.js';
-import { IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../format/src/tree/walk.js';
-import { typeNodeOf } from './syntax.js';
+import type { Annotation, ArrayTraits, ElementType } from '../../../format/src/tree/nodes.js';
+import { isAmbient, typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 
 export const ARRAY_CONSTRUCTORS = {
@@ -24,27 +23,20 @@ const ANNOTATIONS: readonly Annotation[] = ['i32', 'u32', 'i64', 'f32', 'f64'];
 
 export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 'boolean' };
 
-/** One number or boolean of each record, and the properties that lead to it. */
-export interface Column {
-  readonly name: string;
-  readonly path: readonly string[];
-  /** Without one, the column tells apart the objects at the path. */
-  readonly shape?: ScalarShape;
-}
-
 export type Shape =
   | ScalarShape
-  | { kind: 'array'; elements: ElementType[]; buffer?: true }
+  | ({ kind: 'array'; elements: ElementType[] } & ArrayTraits)
   | { kind: 'list'; of: ScalarShape }
-  | { kind: 'rows'; elements?: ElementType[]; buffer?: true }
-  | { kind: 'records'; columns: Column[] }
+  | ({ kind: 'rows'; elements?: ElementType[]; boolean?: true } & ArrayTraits)
+  /** An array of objects, strings or deeper arrays. */
+  | { kind: 'records' }
   /** Settings, reached property by property. */
   | { kind: 'object' }
   | { kind: 'tuple'; length: number }
   | { kind: 'string' | 'function' | 'untyped' | 'unsupported' };
 
 /** The cases of a type, without `null` and `undefined`. */
-function casesOf(checker: ts.TypeChecker, type: ts.Type): readonly ts.Type[] {
+export function casesOf(checker: ts.TypeChecker, type: ts.Type): readonly ts.Type[] {
   const constraint = checker.getBaseConstraintOfType(type) ?? type;
   const cases = constraint.isUnion() ? constraint.types : [constraint];
   return cases.filter((each) => !(each.flags & (ts.TypeFlags.Null | ts.TypeFlags.VoidLike)));
@@ -107,10 +99,25 @@ function asBuffers(cases: readonly ts.Type[]): { buffer: true } | undefined {
   return cases.every((each) => each.getProperty('readUInt8')) ? { buffer: true } : undefined;
 }
 
-/** The cases of the elements, if every case is a plain array or a tuple. */
-function elementCases(checker: ts.TypeChecker, cases: readonly ts.Type[]): ts.Type[] | undefined {
+/** The types of the elements, if every case is a plain array or a tuple. */
+export function elementTypes(checker: ts.TypeChecker, cases: readonly ts.Type[]): ts.Type[] | undefined {
   if (!cases.every((each) => checker.isArrayLikeType(each))) return undefined;
-  return cases.flatMap((each) => casesOf(checker, each.getNumberIndexType() ?? checker.getAnyType()));
+  return cases.map((each) => each.getNumberIndexType() ?? checker.getAnyType());
+}
+
+const ALL_ELEMENTS: readonly ElementType[] = Object.values(ARRAY_CONSTRUCTORS);
+
+/** For a type that allows a `number[]` as well as typed arrays, such as `ArrayLike<number>`. Such a list holds doubles. */
+function mixedElements(checker: ts.TypeChecker, cases: readonly ts.Type[]): ElementType[] | undefined {
+  const elements = cases.map((each): readonly ElementType[] | undefined => {
+    const [element, item] = [elementOf(checker, each), each.getNumberIndexType()];
+    if (element) return [element];
+    if (!item || !each.getProperty('length') || scalarShape(casesOf(checker, item))?.kind !== 'number')
+      return undefined;
+    return checker.isArrayLikeType(each) ? [] : ALL_ELEMENTS;
+  });
+  if (!elements.every((each) => each !== undefined) || elements.flat().length === 0) return undefined;
+  return [...new Set([...elements.flat(), 'f64' as const])];
 }
 
 function isUntyped(cases: readonly ts.Type[]): boolean {
@@ -119,102 +126,53 @@ function isUntyped(cases: readonly ts.Type[]): boolean {
 
 function isPlainObject(checker: ts.TypeChecker, type: ts.Type): boolean {
   const isCollection = type.getProperties().some((property) => property.name.startsWith('__@'));
-  return is(type, ts.TypeFlags.Object) && !isCollection && !checker.isArrayLikeType(type);
-}
-
-/** The properties that every case has, with their types. */
-export function propertiesOf(checker: ts.TypeChecker, type: ts.Type): [key: string, type: ts.Type][] {
-  const present = checker.getNonNullableType(checker.getBaseConstraintOfType(type) ?? type);
-  return checker
-    .getPropertiesOfType(present)
-    .filter((property) => !property.name.startsWith('#'))
-    .map((property) => [property.name, checker.getTypeOfSymbol(property)]);
-}
-
-export function isOptionalProperty(checker: ts.TypeChecker, type: ts.Type, key: string): boolean {
-  return casesOf(checker, type).some((each) => !!((each.getProperty(key)?.flags ?? 0) & ts.SymbolFlags.Optional));
-}
-
-/** Records are followed into small objects such as `position`, but not into all that they may refer to. */
-const MAX_INNER_COLUMNS = 16;
-const MAX_RECORD_DEPTH = 2;
-const IDENTITIES: Column = { name: IDENTITY, path: [] };
-
-function columnsOfProperty(checker: ts.TypeChecker, key: string, types: readonly ts.Type[], depth: number): Column[] {
-  const cases = types.flatMap((type) => casesOf(checker, type));
-  const shape = scalarShape(cases);
-  if (shape) return [{ name: key, path: [key], shape }];
-  if (depth === MAX_RECORD_DEPTH || cases.length === 0 || types.some(mayBeAbsent)) return [];
-  const isTuple = cases.length === 1 && checker.isTupleType(cases[0]);
-  if (!isTuple && !cases.every((each) => isPlainObject(checker, each))) return [];
-  const keys = isTuple ? tupleKeys(cases[0] as ts.TupleTypeReference) : keysOf(checker, cases[0]);
-  if (keys.length > MAX_INNER_COLUMNS) return [];
-  const inner = keys.map((each) => columnsOf(checker, cases, each, depth + 1));
-  if (
-    inner.flat().filter(({ shape }) => shape).length > MAX_INNER_COLUMNS ||
-    (isTuple && inner.some(({ length }) => length === 0))
-  )
-    return [];
-  const mark = isTuple ? INTO_TUPLE : INTO_OBJECT;
-  if (inner.flat().length === 0) return [];
-  return [...inner.flat(), IDENTITIES].map(({ name, path, shape }) => ({
-    name: key + mark + name,
-    path: [key, ...path],
-    shape,
-  }));
-}
-
-function tupleKeys({ target }: ts.TupleTypeReference): string[] {
-  return target.combinedFlags === ts.ElementFlags.Required ? target.elementFlags.map((_, i) => String(i)) : [];
-}
-
-function keysOf(checker: ts.TypeChecker, type: ts.Type): string[] {
-  return propertiesOf(checker, type).flatMap(([key, of]) => (of.getCallSignatures().length > 0 ? [] : [key]));
-}
-
-function columnsOf(checker: ts.TypeChecker, records: readonly ts.Type[], key: string, depth: number): Column[] {
-  const properties = records.map((record) => record.getProperty(key));
-  if (!properties.every((property) => property !== undefined)) return [];
-  return columnsOfProperty(
-    checker,
-    key,
-    properties.map((property) => checker.getTypeOfSymbol(property)),
-    depth,
+  const isOwnClass = type
+    .getSymbol()
+    ?.declarations?.some((each) => ts.isClassLike(each) && !each.heritageClauses && !isAmbient(each));
+  return (
+    is(type, ts.TypeFlags.Object) &&
+    (!isCollection || !!isOwnClass) &&
+    type.getCallSignatures().length === 0 &&
+    !checker.isArrayLikeType(type)
   );
 }
 
-function recordsShape(checker: ts.TypeChecker, records: readonly ts.Type[]): Shape {
-  const columns = keysOf(checker, records[0]).flatMap((key) => columnsOf(checker, records, key, 0));
-  return columns.length > 0 ? { kind: 'records', columns: [...columns, IDENTITIES] } : { kind: 'unsupported' };
-}
-
-function plainArrayShape(checker: ts.TypeChecker, elements: readonly ts.Type[]): Shape {
+function plainArrayShape(checker: ts.TypeChecker, types: readonly ts.Type[], depth: number): Shape {
+  const elements = types.flatMap((type) => casesOf(checker, type));
   // `new Array(n).fill(0)` is an `any[]`. The runtime checks that it holds numbers.
-  const scalar = isUntyped(elements) ? ({ kind: 'number' } as const) : scalarShape(elements);
-  if (scalar) return { kind: 'list', of: scalar };
-  const typed = typedElements(checker, elements);
-  if (typed) return { kind: 'rows', elements: typed, ...asBuffers(elements) };
-  const inner = elementCases(checker, elements);
-  if (inner)
-    return isUntyped(inner) || scalarShape(inner)?.kind === 'number' ? { kind: 'rows' } : { kind: 'unsupported' };
-  return elements.every((each) => isPlainObject(checker, each))
-    ? recordsShape(checker, elements)
-    : { kind: 'unsupported' };
+  const inner = isUntyped(elements) ? ({ kind: 'number' } as const) : shapeOfCases(checker, elements, depth + 1);
+  if (inner.kind === 'number' || inner.kind === 'boolean') return { kind: 'list', of: inner };
+  if (inner.kind === 'unsupported' || inner.kind === 'function') return { kind: 'unsupported' };
+  if (inner.kind === 'array') return { ...inner, kind: 'rows' };
+  if (inner.kind === 'list') return { kind: 'rows', ...(inner.of.kind === 'boolean' && { boolean: true }) };
+  return { kind: 'records' };
 }
 
-export function shapeOf(checker: ts.TypeChecker, type: ts.Type): Shape {
-  const cases = casesOf(checker, type);
+/** An array type may be its own element. */
+const MAX_ARRAY_DEPTH = 16;
+
+export function shapeOfCases(checker: ts.TypeChecker, cases: readonly ts.Type[], depth = 0): Shape {
   if (isUntyped(cases)) return { kind: 'untyped' };
   const scalar = scalarShape(cases);
   if (scalar) return scalar;
-  if (cases.some((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
+  if (cases.every((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
   if (cases.some((each) => each.getCallSignatures().length > 0)) return { kind: 'function' };
   const typed = typedElements(checker, cases);
   if (typed) return { kind: 'array', elements: typed, ...asBuffers(cases) };
+  const mixed = mixedElements(checker, cases);
+  if (mixed) return { kind: 'array', elements: mixed, orList: true };
 
-  const elements = elementCases(checker, cases);
+  const elements = depth < MAX_ARRAY_DEPTH ? elementTypes(checker, cases) : undefined;
   if (!elements) return { kind: cases.every((each) => isPlainObject(checker, each)) ? 'object' : 'unsupported' };
-  const shape = plainArrayShape(checker, elements);
+  const shape = plainArrayShape(checker, elements, depth);
   if (shape.kind !== 'unsupported' || cases.length > 1 || !checker.isTupleType(cases[0])) return shape;
   return { kind: 'tuple', length: checker.getTypeArguments(cases[0] as ts.TypeReference).length };
+}
+
+export function shapeOf(checker: ts.TypeChecker, type: ts.Type): Shape {
+  return shapeOfCases(checker, casesOf(checker, type));
+}
+
+export function mayBeNull(type: ts.Type): boolean {
+  return type.isUnion() && type.types.some(({ flags }) => flags & ts.TypeFlags.Null);
 }

@@ -44,15 +44,18 @@ function convertBody(frame: Frame, node: ts.Statement): Statement[] {
 }
 
 function convertStatement(frame: Frame, node: ts.Statement, labels: string[] = []): Statement[] {
-  return frame.builder.nested(frame, node, () => {
-    if (ts.isLabeledStatement(node)) return convertStatement(frame, node.statement, [...labels, node.label.text]);
-    const labelled: Labels = labels.length > 0 ? { labels } : {};
-    if (ts.isIterationStatement(node, false) && !ts.isForInStatement(node)) return [convertLoop(frame, node, labelled)];
-    if (ts.isSwitchStatement(node)) return [convertSwitch(frame, node, labelled)];
-    if (ts.isBlock(node)) return [{ kind: 'block', body: convertBody(frame, node), ...labelled }];
-    const body = convertSimple(frame, node);
-    return labelled.labels ? [{ kind: 'block', body, ...labelled }] : body;
-  });
+  return frame.builder.unlessRefused(frame, node, () =>
+    frame.builder.nested(frame, node, () => {
+      if (ts.isLabeledStatement(node)) return convertStatement(frame, node.statement, [...labels, node.label.text]);
+      const labelled: Labels = labels.length > 0 ? { labels } : {};
+      if (ts.isIterationStatement(node, false) && !ts.isForInStatement(node))
+        return [convertLoop(frame, node, labelled)];
+      if (ts.isSwitchStatement(node)) return [convertSwitch(frame, node, labelled)];
+      if (ts.isBlock(node)) return [{ kind: 'block', body: convertBody(frame, node), ...labelled }];
+      const body = convertSimple(frame, node);
+      return labelled.labels ? [{ kind: 'block', body, ...labelled }] : body;
+    }),
+  );
 }
 
 function convertSimple(frame: Frame, node: ts.Statement): Statement[] {

@@ -6,15 +6,12 @@ import type { KnownConstant } from './constants.js';
 import { functionId, usesThis } from './functions.js';
 import { hostValueAt } from './inputs.js';
 import type { Meaning } from './meaning.js';
-import { excerpt } from './syntax.js';
-import { ts } from './typescript.js';
+import type { ts } from './typescript.js';
 
 function constantValue(frame: Frame, node: ts.Node, { value, annotation }: KnownConstant): Expression {
   if (value === undefined) return { kind: 'undefined' };
   if (typeof value === 'boolean') return { kind: 'boolean', value };
-  if (typeof value === 'string') {
-    return frame.builder.refuse(frame, node, 'string', ts.isStringLiteralLike(node) ? '' : `\`${excerpt(node)}\``);
-  }
+  if (typeof value === 'string') return { kind: 'text', value };
   const number: Expression = { kind: 'number', value: treeNumber(value) };
   return annotation ? { kind: 'annotate', annotation, value: number, at: frame.builder.at(node) } : number;
 }

@@ -136,6 +136,8 @@ export interface FlatProgram {
   readonly result?: Cell;
   readonly problems: readonly Problem[];
   readonly expectations: readonly Expectation[];
+  /** The functions that any attempt has inlined. */
+  readonly reached: ReadonlySet<number>;
 }
 
 export function visitSteps(steps: readonly Step[], visit: (step: Step) => void): void {

@@ -16,6 +16,12 @@ export type ProblemReason =
   | 'mixed-values'
   /** The value has no property or element `subject`. */
   | 'unknown-property'
+  /** A string is joined, or stands where a number must. */
+  | 'string'
+  /** The method `subject` is used as a value. */
+  | 'escaping-this'
+  /** Code that the front end could not convert is reached. `subject` is the number of its finding. */
+  | 'refused'
   /** A store into `[]`. */
   | 'growing-array'
   /** `subject`, which is not an array, is indexed. */

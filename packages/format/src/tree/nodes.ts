@@ -27,7 +27,24 @@ export interface TreeModule {
   /** Every local and parameter. Shadowing names get separate entries. */
   variables: TreeVariable[];
   functions: TreeFunction[];
+  classes?: TreeClass[];
 }
+
+/** What tells a class's objects at a call: the name of its stamp, or the root that holds its prototype. */
+export type ClassMark = string | number;
+
+/** A class whose objects the kernel makes or reads. Such an object has the key `classKey(id)`. */
+export interface TreeClass {
+  name: string;
+  mark: ClassMark;
+  ancestors: number[];
+  /** The kernel constructs it. */
+  isMade?: true;
+  /** Inherited ones too, for the keys that the kernel names. Each function takes the object first. */
+  members: Record<string, Partial<Record<MemberRole, { id: number; stamp?: string }>>>;
+}
+
+export type MemberRole = 'method' | 'get' | 'set';
 
 export interface KernelTree extends TreeModule {
   name: string;
@@ -53,6 +70,8 @@ export interface TreeFunction {
   parameters: Binding[];
   /** `var` declarations, which exist from the function's start. Their initialisers are assignments. */
   hoisted?: number[];
+  /** The variable for `arguments`. */
+  arguments?: number;
   returns?: Annotation;
   /** Nested function declarations come first in their block, as `declare` statements. */
   body: Statement[];
@@ -69,22 +88,53 @@ export type Input = InputShape & {
   path?: string[];
 };
 
+/**
+ * Leads from one table of the host's values to the next: to a property of each, or with 0 to the elements of each.
+ * `follow` keeps each value that is present once, and adds those that its paths lead to from there.
+ */
+export type Step = string | 0 | { follow: Step[][] };
+
+/** The table that an input is made from: the array's elements, or with `single` the value alone, and then the steps. */
+export interface Tabled {
+  within?: Step[];
+  single?: true;
+}
+
+export interface ArrayTraits {
+  /** It is Node's `Buffer`, some of whose methods are its own. */
+  buffer?: true;
+  /** It may also be a `number[]`, which then has the kind `f64`. */
+  orList?: true;
+}
+
+/** What a `derived` input holds for each value of its table. */
+export type Derivation =
+  /** A number that only the same object has. The kernel stores a negative one with an object that it made. */
+  | { gives: 'identity' }
+  /** Where its elements or its characters start among all, and their count. */
+  | { gives: 'bounds' }
+  /** Its UTF-16 units, end to end with the others'. */
+  | { gives: 'text' }
+  | { gives: 'presence'; key: string }
+  | { gives: 'instance'; of: ClassMark }
+  /** Its place in another table, or −1 if it is absent. */
+  | { gives: 'reference'; table: Step[] };
+
 export type InputShape =
   /** `initial` is the declaration's literal value, if any: only a hint at the likeliest kind. */
   | { shape: 'number'; annotation?: Annotation; initial?: number }
   | { shape: 'boolean' }
-  /** A typed array of one of these types. `buffer` is Node's `Buffer`, some of whose methods are its own. */
-  | { shape: 'array'; elements: ElementType[]; buffer?: true }
+  /** A typed array of one of these types. */
+  | ({ shape: 'array'; elements: ElementType[] } & ArrayTraits)
   /** A field made by `localArray`, or with `rows` an array of those, end to end. */
   | { shape: 'local'; elements: ElementType[]; rows?: true }
-  /** A `number[]`, or with `key` that property of each record in an array, after those `within`. */
-  | { shape: 'list'; key?: string; within?: string[]; annotation?: Annotation; boolean?: true }
-  /** The rows of an array of arrays, end to end. Without `elements` they are `number[]`. */
-  | { shape: 'rows'; elements?: ElementType[]; buffer?: true }
+  /** A `number[]`, or with `key` that property of each record in a table. An `optional` one may be absent. */
+  | ({ shape: 'list'; key?: string; annotation?: Annotation; boolean?: true; optional?: true } & Tabled)
+  /** The arrays of a table, end to end. Without `elements` they are `number[]` or `boolean[]`. */
+  | ({ shape: 'rows'; elements?: ElementType[]; boolean?: true } & ArrayTraits & Tabled)
   /** An `Int32Array` with the start and the length of each row of the input `rows`. */
   | { shape: 'rowBounds'; rows: number }
-  /** For each record, after the properties `within`: a number that only the same object has. */
-  | { shape: 'identities'; elements: ElementType[]; within: string[] }
+  | ({ shape: 'derived'; elements: ElementType[] } & Tabled & Derivation)
   /** No kernel gets it. It names a value of the host's for the checks at the call. */
   | { shape: 'object'; elements?: undefined };
 
@@ -106,9 +156,13 @@ export type Expression =
   | { kind: 'number'; value: TreeNumber }
   | { kind: 'boolean'; value: boolean }
   | { kind: 'undefined' }
+  /** A string: a constant, or the units that an input holds. */
+  | { kind: 'text'; value: string | number }
+  | { kind: 'typeof'; operand: Expression; at: Position }
+  | { kind: 'instanceof'; operand: Expression; class: number; at: Position }
   | { kind: 'variable'; id: number; at: Position }
   | { kind: 'input'; id: number; at: Position }
-  /** An array of flat records: a `list` input for each property. */
+  /** An array of records, arrays or strings, as inputs. See `columns.ts`. */
   | { kind: 'records'; name: string; columns: Record<string, number> }
   | { kind: 'rows'; name: string; data: number; bounds: number }
   /** An array of numbers that provably never changes. `values` are as the array holds them. */
@@ -132,8 +186,8 @@ export type Expression =
   /** A property, including `length`. */
   | { kind: 'member'; object: Expression; key: string; at: Position }
   | { kind: 'index'; object: Expression; index: Expression; at: Position }
-  /** `host` marks the kernel's view of a host object (settings, a constant), which it may not change. `input` names that. */
-  | { kind: 'object'; fields: (Field | Spread)[]; host?: true; input?: number; at: Position }
+  /** `host` marks the kernel's view of a host object (settings, a constant), which it may not change. `input` and `identity` name that. */
+  | { kind: 'object'; fields: (Field | Spread)[]; host?: true; input?: number; identity?: number; at: Position }
   | { kind: 'array'; items: (Expression | Spread)[]; host?: true; at: Position }
   /** `new Float32Array(x)` with a length or an array. Without `element`, `new Array(length)`. */
   | { kind: 'allocate'; element?: ElementType; from: Expression; at: Position }
@@ -207,4 +261,6 @@ export type Statement =
     }
   | { kind: 'break' | 'continue'; label?: string; at: Position }
   | { kind: 'return'; value?: Expression; at: Position }
+  /** Code that could not be converted, which only matters if it is reached. */
+  | { kind: 'refused'; finding: number; at: Position }
   | { kind: 'debugger'; at: Position };

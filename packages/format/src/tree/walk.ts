@@ -19,12 +19,3 @@ export function variablesOf(pattern: Pattern): number[] {
 export function numberOf(value: TreeNumber): number {
   return Number(value);
 }
-
-/** In the name of a column of records, these lead from a property into the object or the tuple that it holds. */
-export const INTO_OBJECT = '\t';
-export const INTO_TUPLE = '\n';
-
-/** Starts the keys that are not the source's. */
-export const HIDDEN = '\0';
-/** The column that tells records apart. */
-export const IDENTITY = `${HIDDEN}identity`;

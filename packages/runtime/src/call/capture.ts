@@ -80,7 +80,7 @@ function checkGetters(kernel: string, { name, root, path = [] }: Input, roots: r
 function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots: readonly unknown[]): void {
   for (const expectation of summary.expects!) {
     const input = inputs[expectation[0]];
-    if (isColumn(input)) continue;
+    if (isColumn(input) && expectation[2] !== 'apart') continue;
     const source = sourceOf(input, roots);
     if (expectation[2] === 'apart') {
       const other = inputs[Number(expectation[1])];
@@ -98,9 +98,9 @@ function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots
         continue;
       throw new Refusal(name, `\`${other.name}\` is set from \`${input.name}\`, which overlaps it.`, other.name);
     }
-    if (!hasRows(input)) checkExpectation(name, input.name, source, expectation);
+    if (!hasRows(input)) checkExpectation(name, input.name, source, expectation, roots);
     else if (Array.isArray(source))
-      for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation);
+      for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation, roots);
   }
 }
 
@@ -129,11 +129,21 @@ function residentOf(kernel: string, name: string, array: NumberArray): ResidentA
 
 const LOCAL_UNSEEN = 'is local, and the build did not see that. Call localArray(…) where the field is given its value.';
 
-function captureRows(kernel: string, input: Input, index: number, rows: unknown[], into: Capture): void {
-  let elements = 'elements' in input ? input.elements : undefined;
+/** `nameOf` names a row. */
+export function captureRows(
+  kernel: string,
+  input: Input,
+  index: number,
+  rows: unknown[],
+  nameOf: (row: number) => string,
+  into: Pick<Capture, 'kinds' | 'nested'>,
+): void {
   const items = Array.from(rows);
+  // Rows that are not all of one type are read as lists.
+  const asLists = 'orList' in input && !items.every((row) => elementOf(row) && elementOf(row) === elementOf(items[0]));
+  let elements = 'elements' in input && !asLists ? input.elements : undefined;
   const residents = items.map((row, r) => {
-    const name = `${input.name}[${r}]`;
+    const name = nameOf(r);
     if (isLocalArray(row) !== (input.shape === 'local')) {
       throw badField(
         kernel,
@@ -146,7 +156,7 @@ function captureRows(kernel: string, input: Input, index: number, rows: unknown[
       elements = [checkArray(kernel, name, row, elements)];
       return residentOf(kernel, name, row as NumberArray);
     }
-    if (!Array.isArray(row)) throw wrongType(kernel, name, 'an array of numbers', row);
+    if (!Array.isArray(row) && !(asLists && elementOf(row))) throw wrongType(kernel, name, 'an array of numbers', row);
     return undefined;
   });
   if (elements) into.kinds[index] = elements[0];
@@ -158,9 +168,10 @@ function captureInput(descriptor: ConvertedDescriptor, index: number, value: unk
   const kernel = descriptor.name;
   const input = descriptor.inputs[index];
   const { name } = input;
-  if (hasRows(input) || isColumn(input) || input.shape === 'list') {
+  if ('single' in input) return void into.nested.push({ input: index, items: [value] });
+  if (hasRows(input) || isColumn(input) || input.shape === 'list' || ('orList' in input && Array.isArray(value))) {
     if (!Array.isArray(value)) throw wrongType(kernel, name.split('[]')[0], 'an array', value);
-    if (hasRows(input)) captureRows(kernel, input, index, value, into);
+    if (hasRows(input) && !isColumn(input)) captureRows(kernel, input, index, value, (row) => `${name}[${row}]`, into);
     else into.nested.push({ input: index, items: value });
     return;
   }

@@ -1,5 +1,6 @@
 /** Checks what compiled code takes for granted of the host's objects. */
 import type { Expectation, Expected } from '../../../format/src/descriptor.js';
+import type { ClassMark } from '../../../format/src/tree/nodes.js';
 import { Refusal } from './refusal.js';
 
 export interface Holder {
@@ -30,7 +31,20 @@ function isStandard(array: Holder, key: string): boolean {
   return array[key] === (root as Holder)[key];
 }
 
-function holds(value: Holder, key: string, is: Expected): boolean {
+export function isOfClass(value: unknown, mark: ClassMark, roots: readonly unknown[]): boolean {
+  if (typeof mark === 'number') return Object.prototype.isPrototypeOf.call(roots[mark], value as object);
+  return (value as { constructor?: Holder } | undefined)?.constructor?.[mark] === true;
+}
+
+function holds(value: Holder, key: string, is: Expected, roots: readonly unknown[]): boolean {
+  if (typeof is === 'object') {
+    const [mark, stamp] = is.classes.find((each) => isOfClass(value, each[0], roots)) ?? [];
+    if (!stamp) return mark !== undefined && (typeof mark === 'string' || !Object.hasOwn(value, key));
+    const member =
+      is.role === 'method' ? value[key] : value[is.role === 'get' ? '__lookupGetter__' : '__lookupSetter__'](key);
+    return (member as Holder | undefined)?.[stamp] === true;
+  }
+  if (is === 'made' || is === 'unchanged') return true;
   if (is === 'absent') return value[key] === undefined;
   if (is === 'own') return !(key in value) || Object.prototype.propertyIsEnumerable.call(value, key);
   if (is === 'defined') return !(key in value) || (value[key] ?? undefined) !== undefined;
@@ -39,14 +53,30 @@ function holds(value: Holder, key: string, is: Expected): boolean {
   return is !== 'standard' && value[key] === Buffer?.prototype[key];
 }
 
-const PROBLEMS: Partial<Record<Expected, string>> = {
+const PROBLEMS: Partial<Record<Extract<Expected, string>, string>> = {
   absent: 'is there, and its type does not give it a form that a kernel can read',
   own: 'is inherited, so a spread does not copy it',
   defined: 'is spread, and holds no value',
 };
 
-/** Throws a `Refusal`. A value that is no object is left to the checks of its type. */
-export function checkExpectation(kernel: string, name: string, value: unknown, [, key, is]: Expectation): void {
-  if (typeof value !== 'object' || !value || holds(value as Holder, key, is)) return;
-  throw new Refusal(kernel, `\`${name}.${key}\` ${PROBLEMS[is] ?? 'is not the method that its type promises'}.`, name);
+/** A value that is no object is left to the checks of its type. */
+export function isAsExpected(value: unknown, [, key, is]: Expectation, roots: readonly unknown[]): boolean {
+  return typeof value !== 'object' || !value || holds(value as Holder, key, is, roots);
+}
+
+/** Throws a `Refusal`. */
+export function checkExpectation(
+  kernel: string,
+  name: string,
+  value: unknown,
+  expectation: Expectation,
+  roots: readonly unknown[],
+): void {
+  if (isAsExpected(value, expectation, roots)) return;
+  const [, key, is] = expectation;
+  throw new Refusal(
+    kernel,
+    `\`${name}.${key}\` ${PROBLEMS[is as 'own'] ?? 'is not the method that its type promises'}.`,
+    name,
+  );
 }

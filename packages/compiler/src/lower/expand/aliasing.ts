@@ -26,6 +26,14 @@ export class Aliasing {
     this.loopStarts.pop();
   }
 
+  get now(): number {
+    return this.clock;
+  }
+
+  isBornAfter(key: Key, time: number): boolean {
+    return (this.births.get(key) ?? 0) > time;
+  }
+
   create(key: Key): void {
     this.births.set(key, ++this.clock);
   }

@@ -4,7 +4,7 @@ import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
-import { scalar, type ArrayValue, type Key, type RecordValue, type Value } from './values.js';
+import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from './values.js';
 
 type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input'> & { elements?: readonly ElementType[] };
 
@@ -16,6 +16,11 @@ export function arrayAt(x: Expansion, key: Key, details: ArrayDetails): FlatArra
   return array;
 }
 
+function declaredContent(x: Expansion, { input, content }: FlatArray): { boolean?: boolean; annotation?: Annotation } {
+  const declared = input === undefined ? undefined : x.source.inputs[input];
+  return declared?.shape === 'list' || declared?.shape === 'rows' ? declared : (content ?? {});
+}
+
 /** Makes this attempt's cell for an array of plain numbers, unless it has one. */
 export function contentOf(
   x: Expansion,
@@ -23,7 +28,7 @@ export function contentOf(
   details?: { boolean?: boolean; annotation?: Annotation },
 ): Cell {
   if (array.content && x.cells[array.content.id] === array.content) return array.content;
-  const { boolean = false, annotation } = details ?? array.content ?? {};
+  const { boolean = false, annotation } = details ?? declaredContent(x, array);
   const initial =
     array.input === undefined ? [] : [x.cell('input', [], { input: array.input, array, boolean, annotation })];
   const values = array.values ?? (array.input === undefined ? [0] : []);
@@ -59,7 +64,7 @@ export function fromEachOption(
   x: Expansion,
   value: ArrayValue,
   use: (array: FlatArray) => Cell,
-  boolean = value.options[0].content?.boolean ?? false,
+  boolean = declaredContent(x, value.options[0]).boolean ?? false,
 ): Cell {
   if (value.options.length === 1) return use(value.options[0]);
   const result = x.define('merge', [], { boolean });
@@ -120,6 +125,17 @@ export function loadColumn(x: Expansion, { columns, index }: RecordValue, key: s
 
 export function loadElement(x: Expansion, value: ArrayValue, index: Cell): Cell {
   return fromEachOption(x, value, (array) => loadAt(x, array, locate(x, value, array, index)));
+}
+
+/** The row whose start and length are the pair `row` of `bounds`. */
+export function loadView(x: Expansion, bounds: ArrayValue, row: Cell): View {
+  const first = x.define('offset', [row, row]);
+  const bound = (at: Cell): Cell => fromEachOption(x, bounds, (array) => loadAt(x, array, at));
+  return { offset: bound(first), length: bound(x.define('offset', [first, x.literal(1)])) };
+}
+
+export function storeColumn(x: Expansion, { columns, index }: RecordValue, key: string, value: Cell): void {
+  forEachOption(x, columns.get(key)!, (array) => storeAt(x, array, index, value));
 }
 
 export function hasHoles(value: Value): boolean {

@@ -12,11 +12,13 @@ import {
   position,
   privateArray,
 } from './array-methods.js';
-import { callFunction } from './calls.js';
+import { callValue } from './calls.js';
 import type { Expansion } from './expansion.js';
-import { getElement, getMember, lengthOf, setElement } from './members.js';
+import { mayBeList } from './host-methods.js';
+import { getData, getElement, lengthOf, setElement } from './members.js';
 import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
 import { createSlot, meet, meetScalar, readSlot, writeSlot } from './slots.js';
+import { callTextMethod } from './texts.js';
 import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 /** One call of a method. */
@@ -33,8 +35,7 @@ interface Visit {
 const CALLBACK = {};
 
 function invoke(x: Expansion, callback: Value = UNDEFINED, ...args: Value[]): Value {
-  if (callback.kind === 'function') return callFunction(x, CALLBACK, callback, args);
-  return callback.kind === 'nothing' ? callback : x.refuse('unknown-callee');
+  return callValue(x, CALLBACK, callback, args);
 }
 
 function elementAt({ x, array }: Visit, index: Cell): Value {
@@ -171,7 +172,8 @@ function collect(visit: Visit, element: ElementType | undefined, make: (index: C
   let holdsNumbers = true;
   const fillIn = (index: Cell): void => {
     const item = make(index);
-    holdsNumbers = item.kind !== 'array' && item.kind !== 'object' && item.kind !== 'record';
+    holdsNumbers =
+      item.kind === 'scalar' || item.kind === 'optional' || item.kind === 'nothing' || item.kind === 'undefined';
     if (holdsNumbers || element) setElement(x, result, index, item);
   };
   eachIndex(visit, 0, fillIn, false);
@@ -238,7 +240,8 @@ function isAfter(x: Expansion, first: Cell, second: Cell): Cell {
 function sort(visit: Visit): Value {
   const { x, key, array, length, args } = visit;
   const [compare = UNDEFINED] = args;
-  const types = array.kind === 'array' ? array.options.map(({ elements }) => elements) : [[]];
+  const types =
+    array.kind === 'array' ? array.options.map((option) => (mayBeList(x, option) ? [] : option.elements)) : [[]];
   if (compare.kind === 'undefined' && types.some((elements) => elements.length === 0)) {
     return x.refuse('bad-argument', 'Without a comparison, a plain array is sorted as text. Pass (a, b) => a - b.');
   }
@@ -335,7 +338,8 @@ export function visitArray(
 ): Value {
   const array = unwrap(x, receiver);
   if (array.kind === 'nothing') return array;
+  if (array.kind === 'text') return callTextMethod(x, key, array, name, args);
   const isLengthOnly = name === 'from' && array.kind === 'object' && !array.tuple && array.fields.size === 1;
-  const length = isLengthOnly ? toNumber(x, getMember(x, array, 'length')) : lengthOf(x, array);
+  const length = isLengthOnly ? toNumber(x, getData(x, array, 'length', key)) : lengthOf(x, array);
   return length ? VISITS[name]({ x, key, array, length, args }) : x.refuse('unknown-property', name);
 }

@@ -6,12 +6,10 @@ import { createArrayLiteral } from './array-methods.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
-import { toScalar } from './scalars.js';
-import { bind, createSlot, readSlot, writeSlot } from './slots.js';
+import { compute, toScalar, unwrap } from './scalars.js';
+import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { runStatements } from './statements.js';
-import { NOTHING, scalar, UNDEFINED, type Value } from './values.js';
-
-type FunctionValue = Extract<Value, { kind: 'function' }>;
+import { NOTHING, scalar, UNDEFINED, type FunctionValue, type Value } from './values.js';
 
 const earlyReturns = new WeakMap<TreeFunction, boolean>();
 
@@ -83,9 +81,11 @@ export function callFunction(
     scope: { slots: new Map(), parent: scope },
     targets: [],
     exit: { name: fn.name },
-    place: x.key(call),
+    place: x.lessons.key(x.key(call), id),
   };
+  x.lessons.reached.add(id);
   x.at(fn.at);
+  if (fn.arguments !== undefined) declareVariable(x, fn.arguments, createArrayLiteral(x, x.key(fn), args));
   fn.parameters.forEach((parameter, i) => {
     const value = parameter.rest ? createArrayLiteral(x, x.key(parameter), args.slice(i)) : args[i];
     bindWithDefault(x, parameter, value ?? UNDEFINED, true);
@@ -94,4 +94,16 @@ export function callFunction(
   const result = returnsEarly(fn) ? runWithExits(x, fn) : runToTheEnd(x, fn);
   [x.frame, x.site] = [caller, callSite];
   return result;
+}
+
+/** Calls whichever function a value holds. */
+export function callValue(x: Expansion, call: object, value: Value, args: readonly Value[]): Value {
+  const callee = unwrap(x, value);
+  if (callee.kind === 'function') return callFunction(x, call, callee, args);
+  if (callee.kind !== 'functions') return callee.kind === 'nothing' ? callee : x.refuse('unknown-callee');
+  const one = (id: number): Value => callFunction(x, call, { kind: 'function', id, scope: { slots: new Map() } }, args);
+  if (callee.ids.length === 1) return one(callee.ids[0]);
+  return meet(x, x.lessons.key(x.key(call), 'functions'), (give) => {
+    for (const id of callee.ids) x.branch(compute(x, '===', callee.tag, x.literal(id)), () => give(one(id)));
+  });
 }

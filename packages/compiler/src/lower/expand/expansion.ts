@@ -26,6 +26,16 @@ export class Lessons {
   readonly unrolled = new Set<Key>();
   /** The pools whose objects hold more than numbers, with the properties of each place. */
   readonly deepPools = new Map<Key, (readonly string[])[]>();
+  /** Tables, by their identities: those whose objects are replaced, and those that meet private objects in a variable. */
+  readonly replaced = new Set<FlatArray>();
+  readonly mixed = new Set<FlatArray>();
+  /** The columns that are stored to one by one. */
+  readonly mutated = new Set<FlatArray>();
+  /** The tables that get objects which the kernel made. */
+  readonly refilled = new Set<FlatArray>();
+  /** Whether the host's settings objects are compared or stored. */
+  needsIdentities = false;
+  readonly reached = new Set<number>();
   private readonly keys = new Map<Key, Map<unknown, Key>>();
   private keyCount = 0;
 
@@ -109,8 +119,15 @@ export class Expansion {
   /** For each array that is stored to: what `storeCount` was after its last store in the source. */
   readonly stored = new Map<FlatArray, number>();
   storeCount = 0;
+  /** The expression whose value is not wanted. */
+  discarded?: object;
+  /** The aliasing clock as the right side of the current assignment began. */
+  assignedSince = Infinity;
   /** The copies that `slice` has made of inputs. */
   readonly slices: { readonly source: FlatArray; readonly isChanged: () => boolean }[] = [];
+
+  /** What `lessons` said of tables as this attempt began, which must hold throughout. */
+  readonly tables: Readonly<Record<'replaced' | 'mixed' | 'mutated' | 'refilled', ReadonlySet<FlatArray>>>;
 
   private size = 0;
   private depth = 0;
@@ -122,6 +139,13 @@ export class Expansion {
   ) {
     this.frame = { name: '', id: -1, scope: { slots: new Map() }, targets: [], exit: { name: '' }, place: 0 };
     this.site = this.siteOf(at);
+    const { replaced, mixed, mutated, refilled } = lessons;
+    this.tables = {
+      replaced: new Set(replaced),
+      mixed: new Set(mixed),
+      mutated: new Set(mutated),
+      refilled: new Set(refilled),
+    };
   }
 
   siteOf([file, line, column]: Position): Site {
@@ -147,7 +171,9 @@ export class Expansion {
   /** Has the call check something of a property of these inputs. */
   expect(inputs: readonly number[] | undefined, key: string, is: Expected): void {
     for (const input of inputs ?? []) {
-      const isKnown = this.expectations.some((each) => each[0] === input && each[1] === key && each[2] === is);
+      const isKnown = this.expectations.some(
+        (each) => each[0] === input && each[1] === key && JSON.stringify(each[2]) === JSON.stringify(is),
+      );
       if (!isKnown) this.expectations.push([input, key, is]);
     }
   }

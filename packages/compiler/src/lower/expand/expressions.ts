@@ -4,21 +4,27 @@ import { numberOf } from '../../../../format/src/tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { allocate, countUp, createArrayLiteral, LONGEST_TUPLE, repeated } from './array-methods.js';
 import { callBuiltin } from './builtins.js';
-import { callFunction } from './calls.js';
+import { callValue } from './calls.js';
+import { callMember, hasCode, isInstance } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { inputArray, inputValue, tableValue } from './inputs.js';
-import { getElement, lengthOf, spreadElements } from './members.js';
+import { getData, getElement, getMember, lengthOf, spreadElements } from './members.js';
 import { objectLiteral } from './objects.js';
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
+import { callTextMethod, compareTexts, textOf } from './texts.js';
 import { isTuple, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
 function binary(x: Expansion, operator: BinaryOperator, left: Value, right: Value): Value {
-  if (operator !== '===' && operator !== '!==')
-    return scalar(compute(x, operator, toNumber(x, left), toNumber(x, right)));
+  if (operator !== '===' && operator !== '!==') {
+    const [a, b] = [unwrap(x, left), unwrap(x, right)];
+    if (a.kind === 'text' && b.kind === 'text' && /^[<>]=?$/.test(operator))
+      return scalar(compute(x, operator, compareTexts(x, a, b), x.literal(0)));
+    return scalar(compute(x, operator, toNumber(x, a), toNumber(x, b)));
+  }
   const equal = areEqual(x, left, right);
   return scalar(operator === '===' ? equal : compute(x, '!', equal));
 }
@@ -40,7 +46,7 @@ function logical(x: Expansion, key: Key, operator: LogicalOperator, left: Value,
   if (operator === '||') return choose(x, key, test, () => (left.kind === 'optional' ? left.value : left), right);
   // An object is only falsy when it is absent.
   return choose(x, key, test, right, () =>
-    left.kind === 'optional' && left.value.kind !== 'scalar' ? UNDEFINED : left,
+    left.kind === 'optional' && left.value.kind !== 'scalar' && left.value.kind !== 'text' ? UNDEFINED : left,
   );
 }
 
@@ -56,7 +62,14 @@ function assignment(x: Expansion, node: Node<'assign'>): Value {
     reference.set(value);
     return value;
   };
-  if (!operator) return store(evaluate(x, node.value));
+  if (!operator) {
+    const before = node === x.discarded ? x.aliasing.now : Infinity;
+    const value = evaluate(x, node.value);
+    x.assignedSince = before;
+    store(value);
+    x.assignedSince = Infinity;
+    return value;
+  }
   const old = reference.get();
   if (operator === '&&' || operator === '||' || operator === '??') {
     return logical(x, x.key(node), operator, old, () => store(evaluate(x, node.value)));
@@ -115,7 +128,54 @@ function builtin(x: Expansion, node: Node<'builtin'>): Value {
   });
   if (fillsNew && args.length === 2 && args[1].kind !== 'scalar')
     return repeated(x.at(node.at), x.key(node), args[0], args[1]);
+  // Without types, the front end cannot tell a class's `set` or `map` from an array's.
+  const [owner, method] = node.name.split('.');
+  const self = owner === 'Array' && args[0]?.kind === 'optional' ? args[0].value : args[0];
+  if (owner === 'Array' && self && hasCode(x, self, method))
+    return callMethod(x.at(node.at), node, unwrap(x, args[0]), method, args.slice(1));
   return callBuiltin(x.at(node.at), x.key(node), node.name, args);
+}
+
+function callMethod(x: Expansion, node: object, self: Value, key: string, args: readonly Value[]): Value {
+  if (self.kind === 'text') return callTextMethod(x, x.key(node), self, key, args);
+  const otherwise = (): Value => callValue(x, node, getData(x, self, key, x.key(node)), args);
+  return callMember(x, self, key, { role: 'method', node, args, otherwise });
+}
+
+function call(x: Expansion, node: Node<'call'>): Value {
+  const { callee } = node;
+  const self = callee.kind === 'member' ? unwrap(x, evaluate(x, callee.object)) : undefined;
+  if (self && callee.kind === 'member' && (self.kind === 'text' || hasCode(x, self, callee.key))) {
+    const args = evaluateList(x, node.args);
+    return callMethod(x.at(node.at), node, self, callee.key, args);
+  }
+  const value =
+    self && callee.kind === 'member' ? getMember(x.at(callee.at), self, callee.key, callee) : evaluate(x, callee);
+  const args = evaluateList(x, node.args);
+  return callValue(x.at(node.at), node, value, args);
+}
+
+function typeOf(x: Expansion, key: Key, value: Value): Value {
+  switch (value.kind) {
+    case 'nothing':
+      return value;
+    case 'optional':
+      return choose(
+        x,
+        key,
+        value.present,
+        () => typeOf(x, key, value.value),
+        () => textOf(x, 'undefined'),
+      );
+    case 'scalar':
+      return textOf(x, value.cell.boolean ? 'boolean' : 'number');
+    case 'text':
+      return textOf(x, 'string');
+    case 'undefined':
+      return textOf(x, 'undefined');
+    default:
+      return textOf(x, value.kind === 'function' || value.kind === 'functions' ? 'function' : 'object');
+  }
 }
 
 function log(x: Expansion, node: Node<'log'>): Value {
@@ -138,6 +198,14 @@ export function evaluate(x: Expansion, node: Expression): Value {
       return scalar(x.literal(node.value));
     case 'undefined':
       return UNDEFINED;
+    case 'text':
+      return typeof node.value === 'string'
+        ? textOf(x, node.value)
+        : { kind: 'text', units: inputArray(x, node.value) };
+    case 'typeof':
+      return typeOf(x, x.key(node), evaluate(x, node.operand));
+    case 'instanceof':
+      return scalar(isInstance(x, evaluate(x, node.operand), node.class));
     case 'input':
       return inputValue(x, node.id);
     case 'variable':
@@ -185,11 +253,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
     }
     case 'allocate':
       return allocation(x, node);
-    case 'call': {
-      const [callee, args] = [evaluate(x, node.callee), evaluateList(x, node.args)];
-      if (callee.kind === 'function') return callFunction(x.at(node.at), node, callee, args);
-      return callee.kind === 'nothing' ? callee : x.at(node.at).refuse('unknown-callee');
-    }
+    case 'call':
+      return call(x, node);
     case 'builtin':
       return builtin(x, node);
     case 'annotate': {
@@ -227,6 +292,7 @@ export function evaluateEffects(x: Expansion, node: Expression): void {
     const left = evaluateCondition(x, node.left);
     x.branch(node.operator === '&&' ? left : compute(x, '!', left), () => evaluateEffects(x, node.right));
   } else {
+    x.discarded = node;
     evaluate(x, node);
   }
 }

@@ -20,6 +20,10 @@ function isBuffer(x: Expansion, { input }: FlatArray): boolean {
   return input !== undefined && 'buffer' in x.source.inputs[input];
 }
 
+export function mayBeList(x: Expansion, { input }: FlatArray): boolean {
+  return input !== undefined && 'orList' in x.source.inputs[input];
+}
+
 function isByte(cell: Cell): boolean {
   if (isLiteral(cell)) return (cell.value & 255) === cell.value;
   return cell.op === 'element' && cell.array!.elements.every((element) => element === 'u8');

@@ -8,6 +8,7 @@ import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
 import { settleSlices } from './host-methods.js';
 import { declareDeepPools, settlePools } from './pools.js';
+import { settleRecords } from './replacing.js';
 import { toScalar } from './scalars.js';
 import { scalar } from './values.js';
 
@@ -45,7 +46,16 @@ function parameterCells(x: Expansion, entry: number): Cell[] {
   });
 }
 
-export function expand({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
+const programs = new WeakMap<TreeModule, FlatProgram>();
+
+/** A kernel's tree is expanded once. */
+export function expand(request: ExpandRequest): FlatProgram {
+  if (request.separate) return expandAnew(request);
+  if (!programs.has(request.tree)) programs.set(request.tree, expandAnew(request));
+  return programs.get(request.tree)!;
+}
+
+function expandAnew({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
   const drawsFloats = options.drawsFloats ?? options.precision === 'f32';
   const source: Source = { tree, inputs, reassigned: reassignedVariables(tree), drawsFloats, separate };
   const lessons = new Lessons();
@@ -60,6 +70,7 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
       bindings: x.bindings,
       problems: x.problems,
       expectations: x.expectations,
+      reached: lessons.reached,
     };
     try {
       if (attempt > MOST_ATTEMPTS)
@@ -73,6 +84,7 @@ export function expand({ tree, entry, inputs = [], options = {}, separate }: Exp
         parameters.map(scalar),
       );
       const result = library ? toScalar(x, value) : undefined;
+      settleRecords(x);
       settlePools(x);
       settleSlices(x);
       if (x.stale) continue;

@@ -1,7 +1,7 @@
 /** Values that come from the host: fields, captured variables and constant tables. */
 import type { Expression } from '../../../../format/src/tree/nodes.js';
 import { numberOf } from '../../../../format/src/tree/walk.js';
-import { arrayAt, contentOf } from './array-access.js';
+import { arrayAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { scalar, wholeArray, type ArrayValue, type Value } from './values.js';
 
@@ -13,7 +13,6 @@ export function inputArray(x: Expansion, id: number): ArrayValue {
     input: id,
     elements: input.shape === 'rowBounds' ? ['i32'] : 'elements' in input ? input.elements : undefined,
   });
-  if (array.elements.length === 0) contentOf(x, array, input.shape === 'list' ? input : {});
   return wholeArray(array);
 }
 

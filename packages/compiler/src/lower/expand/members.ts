@@ -2,13 +2,16 @@
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
+import { callMember, hasCode } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { createPooled, readPooled, writePooled } from './pools.js';
+import { getColumnMember, getRecord, lengthOfRecords, setColumnMember, setRecord } from './records.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
+import { characterAt, lengthOfText } from './texts.js';
 import {
   describe,
-  innerRecord,
+  isPublic,
   isTuple,
   keysOf,
   mapValues,
@@ -50,13 +53,18 @@ export function lengthOf(x: Expansion, value: Value): Cell | undefined {
   if (isTuple(value)) return x.literal(keysOf(value).length);
   if (value.kind === 'array') return arrays.lengthOfArray(x, value);
   if (value.kind === 'rows') return compute(x, '>>', arrays.lengthOfArray(x, value.bounds), x.literal(1));
-  if (value.kind !== 'records') return undefined;
-  const [column] = value.columns.values();
-  return column && arrays.lengthOfArray(x, column);
+  if (value.kind === 'text') return lengthOfText(x, value);
+  return value.kind === 'records' ? lengthOfRecords(x, value) : undefined;
 }
 
-export function getMember(x: Expansion, owner: Value, key: string): Value {
+/** A property, or what its getter gives. `node` is the tree's, which tells this read from others. */
+export function getMember(x: Expansion, owner: Value, key: string, node: object): Value {
   const value = unwrap(x, owner);
+  const otherwise = (): Value => getData(x, value, key, x.key(node));
+  return hasCode(x, value, key) ? callMember(x, value, key, { role: 'get', node, args: [], otherwise }) : otherwise();
+}
+
+export function getData(x: Expansion, value: Value, key: string, place: Key): Value {
   const length = key === 'length' ? lengthOf(x, value) : undefined;
   if (length) return scalar(length);
   if (value.kind === 'nothing') return value;
@@ -64,20 +72,23 @@ export function getMember(x: Expansion, owner: Value, key: string): Value {
     const slot = value.fields.get(key);
     if (slot) return readSlot(x, slot);
     if (key in (value.tuple ? Array : Object).prototype) return x.refuse('unknown-property', key);
-    x.expect(value.inputs, key, 'absent');
+    if (isPublic(key)) x.expect(value.inputs, key, 'absent');
     return UNDEFINED;
   }
   if (value.kind !== 'record') return x.refuse('unknown-property', key);
   if (value.deep?.keys.includes(key)) return readPooled(x, value, key);
-  const column = value.columns.get(key);
-  if (!column) return innerRecord(value, key) ?? x.refuse('unknown-property', key);
-  return scalar(arrays.loadColumn(x, value, key));
+  return getColumnMember(x, value, key, place) ?? x.refuse('unknown-property', key);
 }
 
-export function setMember(x: Expansion, owner: Value, key: string, member: Value): void {
+export function setMember(x: Expansion, owner: Value, key: string, member: Value, node: object): void {
   const value = unwrap(x, owner);
+  const otherwise = (): Value => (setData(x, value, key, member), UNDEFINED);
+  if (hasCode(x, value, key)) callMember(x, value, key, { role: 'set', node, args: [member], otherwise });
+  else otherwise();
+}
+
+function setData(x: Expansion, value: Value, key: string, member: Value): void {
   const slot = value.kind === 'object' && value.fields.get(key);
-  const column = value.kind === 'record' && value.columns.get(key);
   if (slot) {
     if (value.host) return void x.refuse('writes-host', value.tuple ? 'a constant array' : key);
     if (slot.absence === 'missing' && (member.kind === 'optional' || member.kind === 'undefined'))
@@ -85,14 +96,11 @@ export function setMember(x: Expansion, owner: Value, key: string, member: Value
     x.aliasing.change(value.key, x.site);
     // A change through a copy only counts until the object has its pool.
     if (!x.aliasing.copied.has(value.key)) writeSlot(x, slot, member);
-  } else if (column) {
-    const cell = toScalar(x, member);
-    arrays.forEachOption(x, column, (array) => arrays.storeAt(x, array, value.index, cell));
   } else if (value.kind === 'record' && value.deep?.keys.includes(key)) {
     writePooled(x, value, key, member);
-  } else if (value.kind === 'record' && innerRecord(value, key)) {
-    x.refuse('replaces-record', key);
-  } else if (value.kind !== 'nothing') {
+  } else if (value.kind === 'function') {
+    // No kernel can read a function's properties, so those that a factory gives it do not matter.
+  } else if (value.kind !== 'nothing' && !(value.kind === 'record' && setColumnMember(x, value, key, member))) {
     x.refuse('unknown-property', key);
   }
 }
@@ -109,28 +117,23 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
   const value = unwrap(x, owner);
   if (isTuple(value)) {
     const keys = keysOf(value);
-    if (isLiteral(index) && keys.includes(String(index.value))) return getMember(x, value, String(index.value));
+    if (isLiteral(index) && keys.includes(String(index.value))) return getData(x, value, String(index.value), key);
     return meet(x, key, (give) => {
       // No index is inside an empty array, so this value is never used.
       if (keys.length === 0) give(scalar(x.literal(0)));
-      selectElement(x, keys, index, (each) => give(getMember(x, value, each)));
+      selectElement(x, keys, index, (each) => give(getData(x, value, each, x.lessons.key(key, each))));
     });
   }
   switch (value.kind) {
     case 'array':
       return arrays.elementOrHole(x, value, index);
-    case 'records': {
-      const checked = arrays.checkedIndex(x, index, lengthOf(x, value) ?? x.literal(0), value.name);
-      return { kind: 'record', columns: value.columns, index: checked, tuple: false };
-    }
+    case 'text':
+      return characterAt(x, value, index);
+    case 'records':
+      return getRecord(x, value, index, key);
     case 'rows': {
       const row = arrays.checkedIndex(x, index, lengthOf(x, value)!, value.name);
-      const first = x.define('offset', [row, row]);
-      const bound = (at: Cell): Cell => arrays.fromEachOption(x, value.bounds, (array) => arrays.loadAt(x, array, at));
-      return {
-        ...value.data,
-        view: { offset: bound(first), length: bound(x.define('offset', [first, x.literal(1)])) },
-      };
+      return { ...value.data, view: arrays.loadView(x, value.bounds, row) };
     }
     case 'nothing':
       return value;
@@ -144,11 +147,13 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
   if (isTuple(value)) {
     const keys = keysOf(value);
     if (keys.length === 0) x.refuse('growing-array');
-    else if (isLiteral(index) && keys.includes(String(index.value))) setMember(x, value, String(index.value), element);
-    else selectElement(x, keys, index, (key) => setMember(x, value, key, element));
+    else if (isLiteral(index) && keys.includes(String(index.value))) setData(x, value, String(index.value), element);
+    else selectElement(x, keys, index, (key) => setData(x, value, key, element));
   } else if (value.kind === 'array') {
     arrays.storeElement(x, value, index, toScalar(x, element));
-  } else if (value.kind === 'records' || value.kind === 'rows') {
+  } else if (value.kind === 'records') {
+    setRecord(x, value, index, element);
+  } else if (value.kind === 'rows') {
     x.refuse('replaces-record', `${value.name}[…]`);
   } else if (value.kind !== 'nothing') {
     x.refuse('not-an-array', describe(value));
@@ -159,8 +164,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
 export function spreadElements(x: Expansion, owner: Value, key: Key): Value[] {
   const value = unwrap(x, owner);
   const length = lengthOf(x, value);
-  if (length && isLiteral(length))
-    return Array.from({ length: length.value }, (_, i) => getElement(x, value, x.literal(i), key));
+  if (length && isLiteral(length) && value.kind !== 'text')
+    return Array.from({ length: length.value }, (_, i) => getElement(x, value, x.literal(i), x.lessons.key(key, i)));
   if (value.kind !== 'nothing') x.refuse('bad-argument', 'Only an array whose length is a constant can be spread.');
   return [];
 }

@@ -1,13 +1,16 @@
 /** Object literals and their spreads. */
+import { IDENTITY } from '../../../../format/src/tree/columns.js';
 import type { Expression } from '../../../../format/src/tree/nodes.js';
 import type { Cell } from '../flat.js';
+import { loadAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
-import { createObject, getMember, type Property } from './members.js';
+import { inputArray } from './inputs.js';
+import { createObject, getData, type Property } from './members.js';
 import { orElse } from './patterns.js';
 import { joinAbsence } from './shapes.js';
 import { meet } from './slots.js';
-import { inputsOf, isPublic, keysOf, NOTHING, UNDEFINED } from './values.js';
+import { inputsOf, isPublic, keysOf, NOTHING, scalar, UNDEFINED } from './values.js';
 import type { Key, ObjectValue, RecordValue, Value } from './values.js';
 
 /** What a spread gives a key. A property that its source lacks leaves the earlier one. */
@@ -35,7 +38,7 @@ function spread(
     if (earlier && absence) x.expect(inputs, name, 'defined');
     let property: Property = { value: NOTHING };
     const take = (): Value =>
-      (property = overlay(x, place, name, earlier, { value: getMember(x, source, name), absence })).value;
+      (property = overlay(x, place, name, earlier, { value: getData(x, source, name, place), absence })).value;
     if (present.op === 'literal') {
       take();
       properties.set(name, property);
@@ -68,6 +71,10 @@ export function objectLiteral(x: Expansion, node: Extract<Expression, { kind: 'o
       return x.refuse('bad-argument', 'Only an object can be spread here.');
     spread(x, x.key(field), properties, source, present);
     inputs.push(...(inputsOf(source) ?? []));
+  }
+  if (node.identity !== undefined && x.lessons.needsIdentities) {
+    const [identities] = inputArray(x, node.identity).options;
+    properties.set(IDENTITY, { value: scalar(loadAt(x, identities, x.literal(0))) });
   }
   return createObject(x.at(node.at), x.key(node), properties, { tuple: false, host: node.host, inputs });
 }

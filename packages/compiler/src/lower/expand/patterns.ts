@@ -48,8 +48,8 @@ export function resolvePlace(x: Expansion, place: Place): Reference {
   const object = evaluate(x, place.object);
   if (place.kind === 'member') {
     return {
-      get: () => getMember(here(), object, place.key),
-      set: (value) => setMember(here(), object, place.key, value),
+      get: () => getMember(here(), object, place.key, place),
+      set: (value) => setMember(here(), object, place.key, value, place),
     };
   }
   const index = toNumber(x, evaluate(x, place.index));
@@ -99,12 +99,13 @@ function destructuredElement(x: Expansion, array: Value, position: number, item:
 export function bindPattern(x: Expansion, pattern: Pattern, value: Value, declares: boolean): void {
   if (pattern.kind === 'arrayPattern') {
     const array = unwrap(x, value);
+    if (array.kind === 'text') x.refuse('string', 'take one apart');
     pattern.items.forEach((item, i) => {
       if (item) bindWithDefault(x, item, destructuredElement(x.at(pattern.at), array, i, item), declares);
     });
   } else if (pattern.kind === 'objectPattern') {
     for (const field of pattern.fields)
-      bindWithDefault(x, field, getMember(x.at(pattern.at), value, field.key), declares);
+      bindWithDefault(x, field, getMember(x.at(pattern.at), value, field.key, field), declares);
   } else if (declares && pattern.kind === 'variable') {
     declareVariable(x.at(pattern.at), pattern.id, value);
   } else {

@@ -1,11 +1,12 @@
 /** Operations on numbers and booleans. Those on literals are done here, in doubles. */
 import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
-import { IDENTITY } from '../../../../format/src/tree/walk.js';
+import { IDENTITY } from '../../../../format/src/tree/columns.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
-import { loadColumn } from './array-access.js';
 import type { Expansion } from './expansion.js';
-import { describe, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
+import { askForIdentities, identityOf } from './replacing.js';
+import { areEqualTexts, lengthOfText } from './texts.js';
+import { describe, inputsOf, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
 
 const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
   ...NUMBER_OPERATORS,
@@ -63,7 +64,8 @@ const standIn = (x: Expansion): Cell => x.cell('builtin', [], { builtin: ['passI
 export function toScalar(x: Expansion, value: Value): Cell {
   const present = unwrap(x, value);
   if (present.kind === 'scalar') return present.cell;
-  if (present.kind !== 'nothing') x.refuse('not-a-number', describe(present));
+  if (present.kind === 'text') x.refuse('string', 'join strings, or use one as a number');
+  else if (present.kind !== 'nothing') x.refuse('not-a-number', describe(present));
   return standIn(x);
 }
 
@@ -78,6 +80,7 @@ export function isPresent(x: Expansion, value: Value): Cell {
 
 export function toCondition(x: Expansion, value: Value): Cell {
   if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
+  if (value.kind === 'text') return compute(x, '>', lengthOfText(x, value), x.literal(0));
   if (value.kind !== 'scalar' && value.kind !== 'nothing') return isPresent(x, value);
   const cell = toScalar(x, value);
   return cell.boolean ? cell : compute(x, 'truthy', cell);
@@ -100,10 +103,15 @@ function areIdentical(
   left: ObjectValue | RecordValue,
   right: ObjectValue | RecordValue,
 ): Cell | undefined {
+  const hosts = [left, right].filter((each) =>
+    each.kind === 'object' ? each.host || each.fields.has(IDENTITY) : inputsOf(each),
+  );
+  if (hosts.some(({ kind }) => kind === 'object')) askForIdentities(x);
+  // The host's lists may hold one object at any number of places.
+  const identities = hosts.map((each) => identityOf(x, each));
+  if (!identities.every((each) => each !== undefined)) return undefined;
+  if (hosts.length === 2) return compute(x, '===', ...identities);
   if (left.kind === 'record' && right.kind === 'record') {
-    // The host's lists may hold one object at any number of places.
-    if (left.columns.has(IDENTITY) && right.columns.has(IDENTITY))
-      return compute(x, '===', loadColumn(x, left, IDENTITY), loadColumn(x, right, IDENTITY));
     if (homeOf(left) === undefined || homeOf(right) === undefined) return undefined;
     if (homeOf(left) === homeOf(right)) return compute(x, '===', left.index, right.index);
   }
@@ -125,6 +133,7 @@ export function areEqual(x: Expansion, left: Value, right: Value): Cell {
     const sameIfPresent = compute(x, 'or', compute(x, '!', first), areEqual(x, inner(left), inner(right)));
     return compute(x, 'and', compute(x, '===', first, second), sameIfPresent);
   }
+  if (left.kind === 'text' && right.kind === 'text') return areEqualTexts(x, left, right);
   const isObject = (value: Value) => value.kind === 'object' || value.kind === 'record';
   const same = isObject(left) && isObject(right) && areIdentical(x, left, right);
   if (same) return same;

@@ -33,12 +33,19 @@ export function joinShapes(a: Value, b: Value, optional: (value: Value) => Value
   if ([a, b].some(({ kind }) => kind === 'optional' || kind === 'undefined')) return joinOptional(a, b, optional);
   if (a.kind === 'scalar' && b.kind === 'scalar') return a.cell.boolean === b.cell.boolean ? a : undefined;
   if (a.kind === 'array' && b.kind === 'array') return joinArrays(a, b);
+  if (a.kind === 'text' && b.kind === 'text') {
+    const units = joinArrays(a.units, b.units);
+    return units === a.units ? a : { kind: 'text', units };
+  }
   if (a.kind === 'record' && b.kind === 'record') {
-    const alike = a.deep?.pool === b.deep?.pool && keysOf(a).sort().join() === keysOf(b).sort().join();
+    const alike =
+      !a.version === !b.version && a.deep?.pool === b.deep?.pool && keysOf(a).sort().join() === keysOf(b).sort().join();
     return alike && a.tuple === b.tuple ? joinColumns(a, b) : undefined;
   }
-  if (a.kind === 'records' && b.kind === 'records') return joinColumns(a, b);
-  if (a.kind === 'function' && b.kind === 'function') return a.id === b.id ? a : undefined;
+  if (a.kind === 'records' && b.kind === 'records')
+    return joinColumns(a.view || !b.view ? a : { ...a, view: b.view }, b);
+  if (a.kind === 'functions' && b.kind === 'functions')
+    return b.ids.every((id) => a.ids.includes(id)) ? a : { ...a, ids: [...new Set([...a.ids, ...b.ids])] };
   if (a.kind === 'rows' && b.kind === 'rows') {
     const [data, bounds] = [joinArrays(a.data, b.data), joinArrays(a.bounds, b.bounds)];
     return data === a.data && bounds === a.bounds ? a : { ...a, data, bounds };

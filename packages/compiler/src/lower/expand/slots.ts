@@ -5,21 +5,26 @@
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import type { Cell } from '../flat.js';
 import { allocateOnce, lengthOfArray } from './array-access.js';
+import { seesVariables } from './closures.js';
 import type { Expansion } from './expansion.js';
+import { lengthOfRecords } from './records.js';
+import { learnMixed } from './replacing.js';
 import { holdReference, type Target } from './references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';
-import { describe, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
-import type { ArrayValue, Key, Slot, Value } from './values.js';
+import { describe, isPublic, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
+import type { ArrayValue, Key, Slot, Value, View } from './values.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
 function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {
   const reference = (cell: Cell, targets: readonly Target[]): Cell => (holdReference(x, cell, targets), cell);
+  const viewOf = (view: View | undefined, prefix: string): View | undefined =>
+    view && { offset: make(`${prefix}_offset`, view.offset), length: make(`${prefix}_length`, view.length) };
   const array = ({ options, tag, view }: ArrayValue, prefix: string): ArrayValue => ({
     kind: 'array',
     options,
     tag: options.length > 1 ? reference(make(prefix, tag), options) : undefined,
-    view: view && { offset: make(`${prefix}_offset`, view.offset), length: make(`${prefix}_length`, view.length) },
+    view: viewOf(view, prefix),
   });
   switch (shape.kind) {
     case 'scalar':
@@ -34,12 +39,21 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
       return array(shape, name);
     case 'rows':
       return { ...shape, data: array(shape.data, name), bounds: array(shape.bounds, name) };
+    case 'text':
+      return { kind: 'text', units: array(shape.units, name) };
+    case 'functions':
+      return { ...shape, tag: make(name, shape.tag) };
     case 'records':
-      return { ...shape, columns: mapValues(shape.columns, (column) => array(column, name)) };
+      return {
+        ...shape,
+        view: viewOf(shape.view, name),
+        columns: mapValues(shape.columns, (column) => array(column, name)),
+      };
     case 'record': {
       const arrays = [...shape.columns.values()].flatMap(({ options }) => options);
       const index = reference(make(name, shape.index), shape.deep ? [shape.deep.pool] : arrays);
-      return { ...shape, index, columns: mapValues(shape.columns, (column) => array(column, name)) };
+      const version = shape.version && make(`${name}_version`, shape.version);
+      return { ...shape, index, version, columns: mapValues(shape.columns, (column) => array(column, name)) };
     }
     case 'object': {
       const fields = mapValues(shape.fields, (slot, field) => {
@@ -62,7 +76,8 @@ function allocateArrays(x: Expansion, shape: Value): void {
 function makeMutable(x: Expansion, slot: Slot, shape: Value): void {
   // An array that the slot will hold must be in scope wherever the slot is.
   allocateArrays(x, shape);
-  const annotated = shape.kind !== 'array' && shape.kind !== 'record';
+  const held = shape.kind === 'optional' ? shape.value : shape;
+  const annotated = held.kind === 'scalar' || held.kind === 'object';
   const declare = (name: string, old?: Cell): Cell =>
     x.define('merge', [], {
       name,
@@ -89,25 +104,50 @@ function copyInto(x: Expansion, target: Value, source: Value): void {
     x.assign(target.cell, source.cell);
   } else if (target.kind === 'array' && source.kind === 'array') {
     copyArray(x, target, source);
+  } else if (target.kind === 'text' && source.kind === 'text') {
+    copyArray(x, target.units, source.units);
+  } else if (target.kind === 'functions' && source.kind === 'functions') {
+    x.assign(target.tag, source.tag);
   } else if (target.kind === 'rows' && source.kind === 'rows') {
     copyArray(x, target.data, source.data);
     copyArray(x, target.bounds, source.bounds);
   } else if ('columns' in target && 'columns' in source) {
     if ('index' in target && 'index' in source) x.assign(target.index, source.index);
+    if (target.kind === 'record' && source.kind === 'record' && target.version)
+      x.assign(target.version, source.version!);
+    if (target.kind === 'records' && source.kind === 'records' && target.view) {
+      x.assign(target.view.offset, source.view?.offset ?? x.literal(0));
+      x.assign(target.view.length, lengthOfRecords(x, source));
+    }
     for (const [key, column] of target.columns) copyArray(x, column, source.columns.get(key)!);
   } else if (target.kind === 'object' && source.kind === 'object') {
     x.aliasing.copy(target, source);
     for (const [key, slot] of target.fields) {
       const field = source.fields.get(key);
-      if (!field) x.expect(source.inputs, key, 'absent');
+      if (!field && isPublic(key)) x.expect(source.inputs, key, 'absent');
       copyInto(x, slot.value, field ? readSlot(x, field) : UNDEFINED);
     }
   }
 }
 
-function holdsFunction(value: Value): boolean {
-  if (value.kind === 'object') return [...value.fields.values()].some((slot) => holdsFunction(slot.value));
-  return value.kind === 'function' || (value.kind === 'optional' && holdsFunction(value.value));
+/** The value with each function as a choice of one. Gives nothing if one sees variables, which it could outlive. */
+function storable(x: Expansion, value: Value): Value | undefined {
+  if (value.kind === 'function')
+    return seesVariables(x.source.tree, value.id)
+      ? undefined
+      : { kind: 'functions', ids: [value.id], tag: x.literal(value.id) };
+  if (value.kind === 'optional') {
+    const inner = storable(x, value.value);
+    return inner && (inner === value.value ? value : { ...value, value: inner });
+  }
+  if (value.kind !== 'object') return value;
+  const fields = new Map(value.fields);
+  for (const [key, slot] of value.fields) {
+    const inner = storable(x, slot.value);
+    if (!inner) return undefined;
+    if (inner !== slot.value) fields.set(key, { ...slot, value: inner });
+  }
+  return [...fields].every(([key, slot]) => slot === value.fields.get(key)) ? value : { ...value, fields };
 }
 
 /** Gives a value the source's name and annotation, without copying what needs no copy. */
@@ -137,7 +177,7 @@ export function createSlot(
   initial: Value,
 ): Slot {
   const slot: Slot = { key, name, annotation, absence, mutable: false, value: NOTHING };
-  const shape = x.lessons.shapes.get(key) ?? (reassigned ? initial : undefined);
+  const shape = x.lessons.shapes.get(key) ?? (reassigned ? (storable(x, initial) ?? initial) : undefined);
   if (shape) {
     makeMutable(x, slot, shape);
     writeSlot(x, slot, initial);
@@ -154,16 +194,17 @@ export function readSlot(x: Expansion, slot: Slot): Value {
   );
 }
 
-export function writeSlot(x: Expansion, slot: Slot, value: Value): void {
-  if (holdsFunction(value)) return void x.refuse('unknown-callee');
+export function writeSlot(x: Expansion, slot: Slot, given: Value): void {
+  const [old, value] = [storable(x, slot.value), storable(x, given)];
+  if (!old || !value) return void x.refuse('unknown-callee');
   const optional = (inner: Value): Value => ({ kind: 'optional', present: x.literal(true), value: inner });
-  const shape = joinShapes(slot.value, value, optional);
+  const shape = joinShapes(old, value, optional);
+  if (!shape && learnMixed(x, [old, value])) return;
   if (!shape) return void x.refuse('mixed-values', `${describe(slot.value)} and ${describe(value)}`);
   if (shape !== slot.value || !slot.mutable) {
     if (shape.kind === 'nothing') return;
     x.lessons.shapes.set(slot.key, shape);
     x.stale = true;
-    const old = slot.value;
     makeMutable(x, slot, shape);
     copyInto(x, slot.value, old);
   }

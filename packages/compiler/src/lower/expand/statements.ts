@@ -10,6 +10,7 @@ import { getElement, lengthOf } from './members.js';
 import { bindPattern, declareVariable } from './patterns.js';
 import { areEqual, compute, unwrap } from './scalars.js';
 import { meetScalar, writeSlot } from './slots.js';
+import { checkOneUnit } from './texts.js';
 import { describe, isTuple, scalar, UNDEFINED } from './values.js';
 
 type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
@@ -83,6 +84,7 @@ function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
   const iterate = (index: Cell, exit: Label, next: Label): void => {
     withTarget(x, { names: node.labels ?? [], kind: 'loop', exit, next }, () => {
       const element = getElement(x.at(node.at), source, index, x.key(node));
+      if (source.kind === 'text' && element.kind === 'text') checkOneUnit(x, element);
       const item = entries ? createArrayLiteral(x, x.key(entries), [scalar(index), element]) : element;
       bindPattern(x, node.target, item, node.declares);
       runStatements(x, node.body);
@@ -132,7 +134,7 @@ function matchCases(x: Expansion, node: Node<'switch'>): Cell[] {
     const equal = (): Cell => areEqual(x, value, evaluate(x, test));
     // A repeated literal needs no care: the first case has left, or falls through, before the second.
     const match =
-      test.kind === 'number'
+      test.kind === 'number' || test.kind === 'text'
         ? equal()
         : meetScalar(x, true, (give) =>
             x.branch(
@@ -205,6 +207,9 @@ function runStatement(x: Expansion, node: Statement, declares: boolean): boolean
       x.emit({ kind: 'break', label: x.frame.exit });
       return false;
     }
+    case 'refused':
+      x.refuse('refused', String(node.finding));
+      return false;
     case 'debugger':
       x.emit({ kind: 'debugger' });
       return true;

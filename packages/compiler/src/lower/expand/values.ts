@@ -1,6 +1,6 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
-import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/walk.js';
+import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/columns.js';
 import type { Cell, FlatArray } from '../flat.js';
 
 /** Names one place of the inlined program, the same in every attempt. */
@@ -44,7 +44,33 @@ export interface ArrayValue {
   readonly kind: 'array';
   readonly options: readonly FlatArray[];
   readonly tag?: Cell;
-  readonly view?: { readonly offset: Cell; readonly length: Cell };
+  readonly view?: View;
+}
+
+export interface View {
+  readonly offset: Cell;
+  readonly length: Cell;
+}
+
+/** A string's UTF-16 units. `known` is its text, where the build knows it. */
+export interface TextValue {
+  readonly kind: 'text';
+  readonly units: ArrayValue;
+  readonly known?: string;
+}
+
+/** An array of the host's whose elements are a table's, or those of the part that `view` gives. */
+export interface RecordsValue {
+  readonly kind: 'records';
+  readonly name: string;
+  readonly columns: ReadonlyMap<string, ArrayValue>;
+  readonly view?: View;
+}
+
+export interface FunctionValue {
+  readonly kind: 'function';
+  readonly id: number;
+  readonly scope: Scope;
 }
 
 /** An object whose properties lie at one index of several arrays: a host record, or a pooled object. */
@@ -53,6 +79,8 @@ export interface RecordValue {
   readonly columns: ReadonlyMap<string, ArrayValue>;
   readonly index: Cell;
   readonly tuple: boolean;
+  /** Where the kernel replaces the host's object: its identity when it was read. */
+  readonly version?: Cell;
   /** In place of columns, for a pooled object that holds more than numbers: its pool, and its properties. */
   readonly deep?: { readonly pool: Key; readonly keys: readonly string[] };
 }
@@ -62,9 +90,12 @@ export type Value =
   | ObjectValue
   | ArrayValue
   | RecordValue
-  | { readonly kind: 'records'; readonly name: string; readonly columns: ReadonlyMap<string, ArrayValue> }
+  | RecordsValue
+  | TextValue
   | { readonly kind: 'rows'; readonly name: string; readonly data: ArrayValue; readonly bounds: ArrayValue }
-  | { readonly kind: 'function'; readonly id: number; readonly scope: Scope }
+  | FunctionValue
+  /** One of several functions that see no variables. `tag` is its id. */
+  | { readonly kind: 'functions'; readonly ids: readonly number[]; readonly tag: Cell }
   | { readonly kind: 'optional'; readonly present: Cell; readonly value: Value }
   | { readonly kind: 'undefined' }
   /** No value: nothing has been stored yet, or a problem was already reported. */
@@ -130,7 +161,10 @@ export function describe(value: Value): string {
       return value.tuple
         ? `an array of ${keysOf(value).length}`
         : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;
+    case 'text':
+      return 'a string';
     case 'function':
+    case 'functions':
       return 'a function';
     case 'optional':
       return describe(value.value);

@@ -5,9 +5,12 @@
 import { accessorOf, READS_ELEMENTS } from '../expectations.js';
 import { listsOf, nestedLists } from './lists.js';
 import type { Packing } from './packing.js';
-import type { Column, Fields } from './records.js';
+import type { Column } from './records.js';
+import type { Fields } from './tables.js';
 
 const PROPERTY = /#?[\p{ID_Continue}$]+/gu;
+/** A property of anything but `this` and `Math`, or a pattern that takes some. */
+const READS_OTHERS = /(?<!\bthis|\bMath|\b\d+)\.|\}\s*=/;
 /** Captures the property behind an accessor that does nothing else. */
 const PLAIN_GETTER = /\{\s*return this\.(#?[\w$]+);?\s*\}$/;
 const PLAIN_SETTER = /\(([\w$]+)\)\s*\{\s*this\.(#?[\w$]+)\s*=\s*\1;?\s*\}$/;
@@ -25,7 +28,7 @@ function namesBehind(holder: unknown, key: string): Set<string> {
 }
 
 /** One record of each class or literal that has an accessor for the column, by its index. */
-function withAccessors({ records, key }: Column, checksAll: boolean): number[] {
+function withAccessors({ table: { items: records }, key }: Column, checksAll: boolean): number[] {
   const lookup = (Object.prototype as Fields).__lookupGetter__ as (this: unknown, key: string) => unknown;
   const found = new Map<unknown, number>();
   for (let i = 0; i < (checksAll ? records.length : Math.min(records.length, 1)); i++) {
@@ -37,9 +40,9 @@ function withAccessors({ records, key }: Column, checksAll: boolean): number[] {
 
 /** Gives the names of all that the kernel's stores change. */
 function checkAccessors(packing: Packing, columns: readonly Column[]): Set<string> {
-  const written = columns.filter(({ inputs }) => packing.isWritten(inputs));
+  const written = columns.filter(({ changes }) => changes);
   const changed = new Set(written.map(({ key }) => key));
-  const refuse = ({ name, key }: Column, index: number): never => {
+  const refuse = ({ table: { name }, key }: Column, index: number): never => {
     throw packing.refusal(
       `${name(index)}.${key}`,
       'is a getter or a setter, and depends on what the kernel may change.',
@@ -47,7 +50,7 @@ function checkAccessors(packing: Packing, columns: readonly Column[]): Set<strin
   };
   for (const column of written) {
     for (const index of withAccessors(column, true)) {
-      const [record, { key }] = [column.records[index], column];
+      const [record, { key }] = [column.table.items[index], column];
       const getter = accessorOf(record, key);
       if (!getter) continue;
       const behind = PLAIN_GETTER.exec(getter)?.[1];
@@ -58,7 +61,7 @@ function checkAccessors(packing: Packing, columns: readonly Column[]): Set<strin
   }
   for (const column of columns.filter((each) => !written.includes(each))) {
     for (const index of withAccessors(column, written.length > 0)) {
-      const [record, { key }] = [column.records[index], column];
+      const [record, { key }] = [column.table.items[index], column];
       const names = [key, ...namesBehind(record, key)];
       const readsElements = names.some((name) => READS_ELEMENTS.test(accessorOf(record, name) ?? ''));
       if (readsElements || names.slice(1).some((name) => changed.has(name))) refuse(column, index);
@@ -68,7 +71,7 @@ function checkAccessors(packing: Packing, columns: readonly Column[]): Set<strin
 }
 
 /** Each step of the path to each of the other inputs. */
-function forEachSetting(packing: Packing, visit: (name: string, holder: unknown, key: string) => void): void {
+export function forEachSetting(packing: Packing, visit: (name: string, holder: unknown, key: string) => void): void {
   const { descriptor, capture } = packing.request;
   descriptor.inputs.forEach(({ name, shape, root, path = [] }, input) => {
     if (!packing.use(input).used && shape !== 'object') return;
@@ -81,8 +84,8 @@ function forEachSetting(packing: Packing, visit: (name: string, holder: unknown,
 }
 
 function checkOnlyWay(packing: Packing, column: Column, columns: readonly Column[]): void {
-  const { key, records, name } = column;
-  const isWritten = packing.isWritten(column.inputs);
+  const { key, changes: isWritten } = column;
+  const { items: records, name } = column.table;
   const lists = /^\d+$/.test(key)
     ? nestedLists(packing).filter(({ input }) => isWritten || packing.use(input).written)
     : [];
@@ -102,7 +105,8 @@ function checkOnlyWay(packing: Packing, column: Column, columns: readonly Column
     for (const list of listsOf(packing, nested)) check(list, () => packing.input(nested.input).name);
   if (!isWritten) return;
   for (const other of columns) {
-    if (other !== column && other.key === key) other.records.forEach((record, i) => check(record, () => other.name(i)));
+    if (other !== column && other.key === key)
+      other.table.items.forEach((record, i) => check(record, () => other.table.name(i)));
   }
   forEachSetting(
     packing,
@@ -116,7 +120,12 @@ export function checkAliases(packing: Packing, columns: readonly Column[]): void
   const changed = checkAccessors(packing, columns);
   if (changed.size === 0) return;
   forEachSetting(packing, (name, holder, key) => {
-    if (![...namesBehind(holder, key)].some((each) => changed.has(each))) return;
+    const names = [...namesBehind(holder, key)];
+    if (!names.some((each) => changed.has(each))) return;
+    const readsOthers = [key, ...names].some((each) =>
+      READS_OTHERS.test(accessorOf(holder, each)?.replace(/^[^)]*/, '') ?? ''),
+    );
+    if (!readsOthers && !columns.some(({ changes, table }) => changes && table.places.has(holder))) return;
     throw packing.refusal(name, 'has a getter that reads what the kernel may change.');
   });
 }

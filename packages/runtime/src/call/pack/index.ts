@@ -1,5 +1,6 @@
 /** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
 import { packedElement } from '../../../../format/src/descriptor.js';
+import type { Tabled } from '../../../../format/src/tree/nodes.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
 import type { Inputs } from '../capture.js';
@@ -26,6 +27,15 @@ export async function pack(request: Request): Promise<Packed> {
   const { values, kinds, residents, profile } = packing;
   request.descriptor.inputs.forEach((input, i) => {
     if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
+    // An absent reference reads as the first entry of its table, even of an empty one.
+    const { within = [] } = (input.shape === 'rowBounds' ? packing.input(input.rows) : input) as Tabled;
+    if (
+      input.shape !== 'list' &&
+      packing.kinds[i] === 'i32' &&
+      (values[i] as NumberArray).length === 0 &&
+      within.some((step) => typeof step === 'object')
+    )
+      values[i] = new Int32Array(2);
     const element = packedElement(packing.use(i), kinds, i);
     if (element !== 'f64') values[i] = new (element === 'f32' ? Float32Array : Int32Array)(values[i] as Float64Array);
   });

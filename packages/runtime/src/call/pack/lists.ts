@@ -1,4 +1,6 @@
 /** `number[]` and `number[][]`. A list that is reached in several ways is packed once. */
+import { findResident } from '../../memory/registry.js';
+import type { NumberArray } from '../../types.js';
 import type { Nested } from '../capture.js';
 import { Numbers } from './numbers.js';
 import { addTo, connect, type Packing } from './packing.js';
@@ -40,6 +42,7 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
     }
   }
   numbers.setKinds();
+  for (const input of inputs) if ('orList' in packing.input(input)) packing.kinds[input] = 'f64';
   // The host may change other elements meanwhile, so only those that the kernel changes go back.
   const sent = numbers.isWritten ? data.slice() : data;
   packing.copied(inputs, began, data.byteLength, () => {
@@ -50,14 +53,33 @@ function packGroup(packing: Packing, group: readonly Nested[]): void {
   });
 }
 
+/** Typed rows among lists are copied as doubles, which only serves to read them. */
+function checkTypedAsLists(packing: Packing, { input, items }: Nested): void {
+  const typed = packing.input(input).shape === 'rows' ? items.filter((row) => ArrayBuffer.isView(row)) : [];
+  if (typed.length === 0) return;
+  const written = [
+    ...packing.request.capture.values.filter((_, each) => packing.use(each).written),
+    ...packing.nested((_, each) => packing.use(each.input).written).flatMap((each) => each.items),
+  ];
+  const buffers = new Set(written.filter((each) => ArrayBuffer.isView(each)).map(({ buffer }) => buffer));
+  if (typed.some((row) => buffers.has(row.buffer) || findResident(row as NumberArray)))
+    throw packing.refusal(
+      packing.input(input).name,
+      'holds arrays of different types, and one is written or resident.',
+    );
+}
+
 export function nestedLists(packing: Packing): Nested[] {
-  return packing.nested((input) =>
-    input.shape === 'list' ? input.key === undefined : input.shape === 'rows' && !input.elements,
+  return packing.nested((input, { residents }) =>
+    input.shape === 'list'
+      ? input.key === undefined
+      : input.shape === 'array' || (input.shape === 'rows' && !residents),
   );
 }
 
 export function packLists(packing: Packing): void {
   const all = nestedLists(packing);
+  for (const nested of all) checkTypedAsLists(packing, nested);
   const users = new Map<unknown[], Nested[]>();
   if (all.length > 1) {
     for (const nested of all) {

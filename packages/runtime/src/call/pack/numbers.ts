@@ -25,7 +25,7 @@ export class Numbers {
     const uses = inputs.map((input) => packing.use(input));
     this.#finder = new KindFinder(packing.request.descriptor.options.precision === undefined);
     this.#annotations = lists.flatMap((list) => list.annotation ?? []);
-    this.#isBoolean = lists.some((list) => list.boolean);
+    this.#isBoolean = inputs.some((input) => 'boolean' in packing.input(input));
     this.#isRead = uses.some((use) => use.read);
     this.#mayStoreFractions = uses.some((use) => use.mayStoreFractions);
     this.isWritten = uses.some((use) => use.written);
@@ -43,6 +43,11 @@ export class Numbers {
       expected = `number of type ${broken}`;
     }
     throw this.packing.error(nameOf(index), `must be a ${expected}, not ${describe(value)}.`);
+  }
+
+  /** Stands for a number that may be absent, and is. */
+  get absent(): number {
+    return this.isWritten ? HOLE : 0;
   }
 
   /** Call it after the last `take`. */

@@ -1,11 +1,13 @@
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
-import type { Input } from '../../../../format/src/tree/nodes.js';
+import type { Input, Step, Tabled } from '../../../../format/src/tree/nodes.js';
 import type { KernelError } from '../../errors.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
-import { badField, type Nested } from '../capture.js';
+import { badField, captureRows, isColumn, type Nested } from '../capture.js';
+import { checkExpectation, isAsExpected } from '../expectations.js';
 import { Refusal } from '../refusal.js';
+import { Table } from './tables.js';
 
 /** The inputs of one call while they are packed. */
 export class Packing {
@@ -15,12 +17,66 @@ export class Packing {
   /** By `rows` input: the start and the length of each row. */
   readonly bounds = new Map<number, Int32Array>();
   readonly profile: ProfileInfo[] = [];
+  readonly #tables = new Map<unknown, Table>();
+  /** With the rows that tables hold in place of their tables. */
+  readonly #nested: Nested[] = [];
   readonly #undo: { label: string; bytes: number; copyBack: () => void }[] = [];
 
   constructor(readonly request: Request) {
     this.values = [...request.capture.values];
     this.kinds = [...request.capture.kinds];
     this.residents = [...request.capture.residents];
+    for (const nested of request.capture.nested) {
+      const input = this.input(nested.input);
+      if (isColumn(input)) this.#checkExpectations(nested);
+      if (input.shape === 'rows' && input.within) this.#gatherRows(nested);
+      else this.#nested.push(nested);
+    }
+  }
+
+  #checkExpectations(nested: Nested): void {
+    const { descriptor, capture } = this.request;
+    for (const expectation of descriptor.summary.expects ?? []) {
+      if (expectation[0] !== nested.input || expectation[2] === 'apart') continue;
+      const { items, name } = this.table(nested);
+      const at = items.findIndex((item) => !isAsExpected(item, expectation, capture.roots));
+      if (at >= 0) checkExpectation(descriptor.name, name(at), items[at], expectation, capture.roots);
+    }
+  }
+
+  /** The queue knows nothing of these rows, so it could not keep a resident one in order. */
+  #gatherRows(nested: Nested): void {
+    const { items, name } = this.table(nested);
+    captureRows(this.request.descriptor.name, this.input(nested.input), nested.input, [...items], name, {
+      kinds: this.kinds,
+      nested: this.#nested,
+    });
+    const resident = this.#nested.at(-1)!.residents?.findIndex(Boolean) ?? -1;
+    if (resident >= 0)
+      throw this.refusal(name(resident), 'is resident, and lies inside an array of objects or arrays.');
+  }
+
+  /** The table of a column, or the one that other steps lead to from the same array. */
+  table({ input, items }: Nested, steps?: readonly Step[]): Table {
+    const { name, within = [], single } = this.input(input) as Input & Tabled;
+    const source = this.request.capture.sources[input];
+    // An object that is alone in its table is not the array of its elements.
+    const key = single ? `${this.input(input).root} ${this.input(input).path?.join()}` : source;
+    if (!this.#tables.has(key)) {
+      const start = single
+        ? (this.request.descriptor.inputs.find((each) => 'single' in each && isSameSource(each, this.input(input)))
+            ?.name ?? name)
+        : name.split('[]')[0];
+      this.#tables.set(
+        key,
+        new Table([...items], (i) => (single ? start : `${start}[${i}]`), { source: single ? undefined : source }),
+      );
+    }
+    return this.#tables.get(key)!.after(steps ?? within);
+  }
+
+  tables(): Table[] {
+    return [...this.#tables.values()].flatMap((table) => table.family());
   }
 
   input(index: number): Input {
@@ -31,8 +87,8 @@ export class Packing {
     return this.request.descriptor.summary.uses[index];
   }
 
-  nested(isMeant: (input: Input) => boolean): Nested[] {
-    return this.request.capture.nested.filter(({ input }) => isMeant(this.input(input)));
+  nested(isMeant: (input: Input, nested: Nested) => boolean): Nested[] {
+    return this.#nested.filter((nested) => isMeant(this.input(nested.input), nested));
   }
 
   error(name: string, problem: string): KernelError {
@@ -82,4 +138,8 @@ export function connect<T>(sets: Iterable<Iterable<T>>): T[][] {
     }
   }
   return [...new Set(groupOf.values())].map((group) => [...group]);
+}
+
+export function isSameSource(a: Input, b: Input): boolean {
+  return a.root === b.root && a.path?.join() === b.path?.join();
 }

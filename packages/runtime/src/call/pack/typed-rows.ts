@@ -104,7 +104,7 @@ async function packGroup(
 }
 
 export async function packTypedRows(packing: Packing): Promise<void> {
-  const rows = packing.nested((input) => input.shape === 'rows' && !!input.elements);
+  const rows = packing.nested((input, { residents }) => input.shape === 'rows' && !!residents);
   if (rows.length === 0) return;
   const piecesOf = new Map<number, Piece[]>();
   const pieceOf = (input: number, array: NumberArray, resident?: ResidentArray): Piece => ({

@@ -1,0 +1,25 @@
+/** Which functions see the variables of those around them. */
+import type { Pattern, TreeModule } from '../../../../format/src/tree/nodes.js';
+import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
+
+const known = new WeakMap<object, boolean>();
+
+/** A function that another names is either inside it, or sees nothing. So all those that it leads to count as one. */
+export function seesVariables({ functions }: TreeModule, id: number): boolean {
+  if (known.has(functions[id])) return known.get(functions[id])!;
+  const [inside, declared, used] = [new Set([id]), new Set<number | undefined>(), new Set<number>()];
+  const declare = (pattern: Pattern): void => variablesOf(pattern).forEach((each) => declared.add(each));
+  for (const each of inside) {
+    const fn = functions[each];
+    for (const { target } of fn.parameters) declare(target);
+    for (const variable of [...(fn.hoisted ?? []), fn.arguments]) declared.add(variable);
+    visitTree([fn.parameters, fn.body], (node) => {
+      if (node.kind === 'function') inside.add(node.id);
+      else if (node.kind === 'variable') used.add(node.id);
+      else if (node.kind === 'declare' || (node.kind === 'forOf' && node.declares)) declare(node.target);
+    });
+  }
+  const sees = [...used].some((variable) => !declared.has(variable));
+  known.set(functions[id], sees);
+  return sees;
+}

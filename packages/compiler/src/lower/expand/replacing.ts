@@ -1,0 +1,185 @@
+/**
+ * Whole objects of the host's as values: `body.force = a.minus(b)`, or a swap of two records. The store fills the
+ * object's columns, and its identity tells the runtime which object, or a new one, belongs in that place.
+ *
+ * A reference from before such a store must keep the old values. So where the kernel changes no object of a table, each
+ * read takes a copy, which nothing can tell from the object. Where it does, a read stays a view of the columns, which
+ * faults once it is out of date, and only objects that nothing else refers to may be stored.
+ */
+import { BOUNDS, classKey, IDENTITY, INDEX, tableKey } from '../../../../format/src/tree/columns.js';
+import type { Cell, FlatArray } from '../flat.js';
+import { loadColumn, storeColumn } from './array-access.js';
+import { classesOf } from './classes.js';
+import type { Expansion } from './expansion.js';
+import { createObject, getData } from './members.js';
+import { getColumnMember, storeNumber } from './records.js';
+import { compute, toNumber, unwrap } from './scalars.js';
+import { meetScalar } from './slots.js';
+import { innerRecord, inputsOf, keysOf, scalar } from './values.js';
+import type { ArrayValue, Key, ObjectValue, RecordValue, Value } from './values.js';
+
+function tablesOf({ columns }: RecordValue): readonly FlatArray[] {
+  return columns.get(IDENTITY)?.options ?? [];
+}
+
+function isMutated(x: Expansion, { columns }: RecordValue): boolean {
+  const { mutated, replaced } = x.tables;
+  const changes = (array: FlatArray): boolean => mutated.has(array) || replaced.has(array);
+  return [...columns].some(([name, { options }]) => name !== IDENTITY && options.some(changes));
+}
+
+const isRecursive = ({ columns }: RecordValue): boolean =>
+  [...columns.keys()].some((name) => name.startsWith(tableKey('')));
+
+export function noteMutation(x: Expansion, { options }: ArrayValue): void {
+  for (const array of options) x.lessons.mutated.add(array);
+}
+
+/** The host's records in values that would not join. Copies of them may. Gives whether that is news. */
+export function learnMixed(x: Expansion, values: readonly Value[]): boolean {
+  const { mixed } = x.lessons;
+  const visit = (value: Value): boolean => {
+    if (value.kind === 'optional') return visit(value.value);
+    if (value.kind === 'object') return [...value.fields.values()].map((slot) => visit(slot.value)).includes(true);
+    const tables = value.kind === 'record' ? tablesOf(value) : [];
+    for (const table of tables) mixed.add(table);
+    return tables.some((table) => !x.tables.mixed.has(table));
+  };
+  return values.map(visit).includes(true);
+}
+
+/** At the end of an attempt. What it has learnt about tables changes what their reads give. */
+export function settleRecords(x: Expansion): void {
+  const { tables, lessons } = x;
+  if (lessons.replaced.size + lessons.mixed.size === 0) return;
+  const names = ['replaced', 'mixed', 'mutated', 'refilled'] as const;
+  if (names.some((name) => lessons[name].size > tables[name].size)) x.forgets = x.stale = true;
+}
+
+function copyOf(x: Expansion, record: RecordValue, key: Key): Value {
+  const classes = classesOf(x, record);
+  const properties = [...keysOf(record), ...(record.tuple ? [] : [IDENTITY])].map((name) => {
+    const place = x.lessons.key(key, name);
+    const inner = record.columns.has(name) ? undefined : innerRecord(record, name);
+    const type = classes.find(({ id }) => classKey(id) === name);
+    if (type) return [name, { value: scalar(type.test()) }] as const;
+    const value = inner && isPlain(inner) ? copyOf(x, inner, place) : getColumnMember(x, record, name, place)!;
+    return [name, { value }] as const;
+  });
+  return createObject(x, key, new Map(properties), { tuple: record.tuple, host: true, inputs: inputsOf(record) });
+}
+
+/** It is an object or a tuple, and no array, string or reference. */
+function isPlain({ columns }: RecordValue): boolean {
+  return columns.has(IDENTITY) && !columns.has(BOUNDS) && !columns.has(INDEX);
+}
+
+/** What a read of one of the host's objects gives. */
+export function asRead(x: Expansion, record: RecordValue, key: Key): Value {
+  const tables = tablesOf(record);
+  const isReplaced = tables.some((table) => x.tables.replaced.has(table));
+  if (!isReplaced && !tables.some((table) => x.tables.mixed.has(table))) return record;
+  if (!isMutated(x, record) && !isRecursive(record)) return copyOf(x, record, x.lessons.key(key, 'copy'));
+  return isReplaced ? { ...record, version: loadColumn(x, record, IDENTITY) } : record;
+}
+
+export function checkCurrent(x: Expansion, record: RecordValue): void {
+  if (!record.version) return;
+  const what = 'an object is used after another has replaced it. Copy its numbers first.';
+  x.emit({ kind: 'require', condition: compute(x, '===', record.version, loadColumn(x, record, IDENTITY)), what });
+}
+
+/** Whether it is from a table that may hold objects which the kernel made. */
+function isRefilled(x: Expansion, value: ObjectValue | RecordValue): boolean {
+  return [...x.tables.refilled].some(({ input }) => inputsOf(value)?.includes(input!));
+}
+
+/** The host's number for an object, where the kernel can tell one from another by it. */
+export function identityOf(x: Expansion, value: ObjectValue | RecordValue): Cell | undefined {
+  if (isRefilled(x, value)) return undefined;
+  if (value.kind === 'record') return value.columns.has(IDENTITY) ? loadColumn(x, value, IDENTITY) : undefined;
+  const identity = getData(x, value, IDENTITY, value.key);
+  return identity.kind === 'scalar' ? identity.cell : undefined;
+}
+
+/** Settings objects only carry their identities in a kernel that needs them. */
+export function askForIdentities(x: Expansion): void {
+  if (x.lessons.needsIdentities) return;
+  x.lessons.needsIdentities = x.forgets = x.stale = true;
+}
+
+function storeIdentity(x: Expansion, target: RecordValue, identity: Value): void {
+  // It differs from the last, so that a view of that can tell.
+  const next = (): Cell =>
+    compute(x, '-', compute(x, 'min', loadColumn(x, target, IDENTITY), x.literal(0)), x.literal(1));
+  if (identity.kind === 'scalar') return storeColumn(x, target, IDENTITY, identity.cell);
+  const chosen =
+    identity.kind === 'optional'
+      ? meetScalar(x, false, (give) =>
+          x.branch(
+            identity.present,
+            () => give(toNumber(x, identity.value)),
+            () => give(next()),
+          ),
+        )
+      : next();
+  storeColumn(x, target, IDENTITY, chosen);
+}
+
+function storeClasses(x: Expansion, target: RecordValue, source: ObjectValue): boolean {
+  const [wanted, given] = [classesOf(x, target), classesOf(x, source)];
+  if (wanted.length > 0 !== given.length > 0 || given.some(({ id }) => !wanted.some((each) => each.id === id)))
+    return false;
+  for (const { id } of wanted) {
+    const tests = given.filter((each) => each.id === id || each.type.ancestors.includes(id)).map(({ test }) => test());
+    const isInstance = tests.reduce((any, each) => compute(x, 'or', any, each), x.literal(false));
+    storeColumn(x, target, classKey(id), toNumber(x, scalar(isInstance)));
+  }
+  return true;
+}
+
+/** Gives whether the columns can hold the value. */
+function store(x: Expansion, target: RecordValue, value: Value, changes: boolean): boolean {
+  const source = unwrap(x, value);
+  if (source.kind === 'nothing') return true;
+  if (source.kind !== 'object' || !isPlain(target) || source.tuple !== target.tuple) return false;
+  const identity = source.tuple ? source : getData(x, source, IDENTITY, source.key);
+  const isMade = identity.kind !== 'scalar' || isRefilled(x, source);
+  // A tuple has no room for an identity.
+  if (source.host && identity.kind !== 'scalar' && identity.kind !== 'optional') return false;
+  if (
+    changes &&
+    (source.host ||
+      identity.kind === 'optional' ||
+      !x.aliasing.isBornAfter(source.key, x.assignedSince) ||
+      x.aliasing.copied.has(source.key))
+  )
+    return false;
+  const isData = (key: string): boolean => !key.startsWith(classKey('')) && key !== IDENTITY;
+  const [wanted, given] = [keysOf(target).filter(isData), keysOf(source).filter(isData)];
+  if (isMade && given.some((key) => !wanted.includes(key) || key.startsWith('#') || source.fields.get(key)!.absence))
+    return false;
+  if (wanted.some((key) => !given.includes(key)) || !storeClasses(x, target, source)) return false;
+  // A later change would have to show in the columns. It gives the object a pool, which is refused above.
+  x.aliasing.copied.add(source.key);
+  if (!changes) x.expect(inputsOf(target), '', 'unchanged');
+  if (isMade) {
+    for (const table of tablesOf(target)) x.lessons.refilled.add(table);
+    const made = classesOf(x, source).filter(({ type }) => type.isMade);
+    for (const mark of ['', ...made.map(({ type }) => String(type.mark))]) x.expect(inputsOf(target), mark, 'made');
+  }
+  storeIdentity(x, target, identity);
+  return wanted.every((key) => {
+    const member = getData(x, source, key, x.lessons.key(source.key, key));
+    if (!target.columns.has(key)) return store(x, innerRecord(target, key)!, member, changes);
+    storeNumber(x, target, key, member);
+    return true;
+  });
+}
+
+export function replaceRecord(x: Expansion, target: RecordValue, value: Value, name: string): void {
+  askForIdentities(x);
+  for (const table of tablesOf(target)) x.lessons.replaced.add(table);
+  learnMixed(x, [value]);
+  if (isRecursive(target) || !store(x, target, value, isMutated(x, target))) x.refuse('replaces-record', name);
+}

@@ -1,0 +1,95 @@
+/** The tables that inputs are made from: an array's elements, and all that steps lead to from them. */
+import type { Step } from '../../../../format/src/tree/nodes.js';
+
+export type Fields = Record<string | number, unknown>;
+
+function lengthOf(value: unknown): number {
+  return (value as ArrayLike<unknown> | undefined)?.length ?? 0;
+}
+
+function stepFrom(items: readonly unknown[], step: string | 0): unknown[] {
+  if (step !== 0) return items.map((item) => (item as Fields | undefined)?.[step]);
+  const all: unknown[] = [];
+  for (const item of items) for (let i = 0; i < lengthOf(item); i++) all.push((item as Fields)[i]);
+  return all;
+}
+
+export class Table {
+  readonly #next = new Map<string, Table>();
+  #places: Map<unknown, number> | undefined;
+
+  /** `source` is the array whose elements these are, unless they come by a `step` from a `parent`. */
+  constructor(
+    readonly items: readonly unknown[],
+    /** As a person would say an item. */
+    readonly name: (index: number) => string,
+    readonly origin: { readonly source: unknown } | { readonly parent: Table; readonly step: Step },
+  ) {}
+
+  /** Where each value first is. */
+  get places(): ReadonlyMap<unknown, number> {
+    if (!this.#places) {
+      this.#places = new Map();
+      for (let i = this.items.length - 1; i >= 0; i--) this.#places.set(this.items[i], i);
+    }
+    return this.#places;
+  }
+
+  /** Each item's start among the elements of all, and its length. */
+  bounds(): Int32Array {
+    const bounds = new Int32Array(2 * this.items.length);
+    let end = 0;
+    this.items.forEach((item, i) => {
+      bounds[2 * i] = end;
+      end += bounds[2 * i + 1] = lengthOf(item);
+    });
+    return bounds;
+  }
+
+  /** The object or the array that holds each item, and the key. A table of references has none. */
+  holders(): [holder: unknown, key: string | number][] {
+    const { origin, items } = this;
+    if ('source' in origin) return items.map((_, i) => [origin.source, i]);
+    const { parent, step } = origin;
+    if (typeof step === 'object') return [];
+    if (step !== 0) return parent.items.map((holder) => [holder, step]);
+    return parent.items.flatMap((holder) =>
+      Array.from({ length: lengthOf(holder) }, (_, i): [unknown, number] => [holder, i]),
+    );
+  }
+
+  /** This table and all that have been reached from it. */
+  family(): Table[] {
+    return [this, ...[...this.#next.values()].flatMap((table) => table.family())];
+  }
+
+  after(steps: readonly Step[]): Table {
+    if (steps.length === 0) return this;
+    const key = JSON.stringify(steps[0]);
+    if (!this.#next.has(key)) this.#next.set(key, this.#take(steps[0]));
+    return this.#next.get(key)!.after(steps.slice(1));
+  }
+
+  #take(step: Step): Table {
+    const origin = { parent: this, step };
+    if (typeof step === 'string')
+      return new Table(stepFrom(this.items, step), (i) => `${this.name(i)}.${step}`, origin);
+    if (step === 0) {
+      const name = (index: number): string => {
+        let row = 0;
+        while (index >= lengthOf(this.items[row])) index -= lengthOf(this.items[row++]);
+        return `${this.name(row)}[${index}]`;
+      };
+      return new Table(stepFrom(this.items, step), name, origin);
+    }
+    const found = new Set<unknown>();
+    for (let fresh = this.items; fresh.length > 0;) {
+      const added = fresh.filter((item) => item !== undefined && item !== null && !found.has(item) && found.add(item));
+      fresh = step.follow.flatMap((path) => (path as (string | 0)[]).reduce(stepFrom, added));
+    }
+    const items = [...found];
+    const name = (i: number): string =>
+      this.places.has(items[i]) ? this.name(this.places.get(items[i])!) : `${this.name(0)}…`;
+    return new Table(items, name, origin);
+  }
+}
