@@ -84,6 +84,10 @@ describe('integers past 32 bits', () => {
   check('a power that may be a fraction', class extends OfIntegers { f(a: number, b: number) { return +(3 ** ((a & 7) - 3) < b); } });
   check('a power', class extends OfIntegers { f(a: number, b: number) { return (a % 11) ** (b & 15) % 1000; } });
   check('a power past 2^53', class extends OfIntegers { f(a: number, b: number) { return ((a & 7) + 2) ** (b & 63); } }, { mayOverflow: (a, b) => ((a & 7) + 2) ** (b & 63) >= 2 ** 53 });
+  check('a choice of products that is cut', class extends OfIntegers { f(a: number, b: number) { return a > b ? a * b : a * a + 1; } });
+  check('a total of products that is cut', class extends OfIntegers { f(a: number, b: number) { let s = 1; for (let k = 0; k < 3; k++) s += a * (b >> k); return s >> 1; } }, { mayOverflow: (a, b) => Math.abs(a * b) >= 2 ** 51 });
+  check('such totals in an array', class extends OfIntegers { f(a: number, b: number) { const s = [0, 0]; for (let k = 0; k < 3; k++) s[k & 1] += a * (b >> k); return s[0] ^ s[1]; } }, { mayOverflow: (a, b) => Math.abs(a * b) >= 2 ** 51 });
+  check('every power of two', class extends OfIntegers { f(a: number, b: number) { const k = (a % 1100) + (b & 63) * 26 - 1070; return +(2 ** k > 0) + 2 * +(2 ** k === Infinity) + 4 * +(2 ** (k + 1) === 2 * 2 ** k) + 8 * +(2 ** k === 5e-324); } });
   check('a product that is cut', class extends OfIntegers { f(a: number, b: number) { return (a * b + 1) ^ (a * a * b); } });
   check('a power of two', class extends OfIntegers { f(a: number, b: number) { return (2 ** (b & 31) - 1) & a; } });
   check('an i32', class extends IntoFloat { f(a: number, b: number) { const sum: i32 = a + b; return sum; } }, { mayOverflow: (a, b) => ((a + b) | 0) !== a + b });

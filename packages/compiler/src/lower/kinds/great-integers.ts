@@ -11,7 +11,7 @@ import { elementOf } from './sorts.js';
 import type { Widths } from './widths.js';
 
 const SAFE = INTEGER_RANGES.i64;
-const SMALL_TERM = [-(2 ** 33), 2 ** 33] as const;
+export const SMALL_TERM = [-(2 ** 33), 2 ** 33] as const;
 /** A greater factor takes an ordinary 32-bit number past 2^53, as those of hashes do. */
 const GREAT_FACTOR = 2 ** 21;
 
@@ -19,7 +19,7 @@ const GREAT_FACTOR = 2 ** 21;
 export const Growth = {
   /** It does not, short of a sum of a million terms that each fill 32 bits. */
   none: 0,
-  /** It is a running total of wider terms, which hardly ever get there. It is checked. */
+  /** It is a running total of wider terms, which hardly ever get there. It may wrap, with a check. */
   total: 1,
   steep: 2,
 } as const;
@@ -45,7 +45,8 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
     sum.args.every(isEndless) &&
     sum.args.every((arg) => graph.upstream([arg], isEndless).has(sum));
   graph.forward((cell) => {
-    if (!isGreat(cell)) return false;
+    if (!isGreat(cell) || widths.isCutAsAssigned(cell)) return false;
+    if (cell.op === 'copy') return raise(growth, cell, growth[cell.args[0].id]);
     const isTotal = isAdditive(cell) && isEndless(cell) && !doubles(cell);
     return raise(growth, cell, isTotal ? Math.max(...cell.args.map(ofTerm)) : Growth.steep);
   });
@@ -82,7 +83,7 @@ export function findRecomputable(typing: Typing): Set<Cell> {
     ...sinks.flatMap(({ cell, role }) => (role === 'index' || role === 'whole' || role === 'cut' ? [cell] : [])),
   ]);
   const recomputes = (user: Cell, position: number): boolean => {
-    if (found.has(user) || isBitwise(user)) return true;
+    if (found.has(user) || isBitwise(user) || widths.isCutAsAssigned(user) || widths.isWrappingTotal(user)) return true;
     if (typing.isInteger(user)) return user.op === '%' && position === 0;
     return !typing.sorts.isQuotient(user) || !dividesIntegers.has(user);
   };

@@ -53,13 +53,14 @@ export class Typing {
     this.forms = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.forms, cell, this.formOf(cell)));
     for (const cell of this.findRoundedEarly()) this.forms[cell.id] = Form.float;
+    const isFloat = (cell: Cell): boolean => this.forms[cell.id] === Form.float;
+    this.inexact = new Inexact(graph, this.sinks, isFloat, (cell) => sorts.of(cell) > Sort.extended);
+    const isInexact = (cell: Cell): boolean => this.inexact.has(cell) && !sorts.isQuotient(cell);
     const isInteger = (cell: Cell): boolean => this.isInteger(cell);
-    this.widths = new Widths({ graph, kinds, sinks: this.sinks, isInteger, floatType: (cell) => this.type(cell) });
+    this.widths = new Widths({ graph, kinds, sinks: this.sinks, isInteger, isInexact, floatType: (cell) => this.type(cell) });
 
     this.blurred = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
-    const isFloat = (cell: Cell): boolean => this.forms[cell.id] === Form.float;
-    this.inexact = new Inexact(graph, this.sinks, isFloat, (cell) => sorts.of(cell) > Sort.extended);
     this.recomputable = precisionOf(graph.program) === 'default' ? findRecomputable(this) : new Set();
   }
 

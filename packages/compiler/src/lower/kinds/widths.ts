@@ -7,7 +7,7 @@ import type { Type } from '../../ir/nodes.js';
 import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
-import { findGrowth, Growth } from './great-integers.js';
+import { findGrowth, Growth, SMALL_TERM } from './great-integers.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
 import { precisionOf } from './origins.js';
 import { clamp, contains, FLOAT_EXACT, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
@@ -20,6 +20,8 @@ const SIZES: readonly string[] = ['globalSize', 'localSize', 'numGroups'];
 export interface WidthFacts extends Omit<NeedFacts, 'wide' | 'unwrapped'> {
   readonly kinds: readonly InputKind[];
   readonly floatType: (cell: Cell) => Type;
+  /** A float32 that is checked against 2^24 wherever it becomes an integer. */
+  readonly isInexact: (cell: Cell) => boolean;
 }
 
 const passesBits = (cell: Cell): boolean => isRingOp(cell) || cell.op === 'copy';
@@ -55,7 +57,7 @@ export class Widths {
       this.settleRanges();
       if (!this.growths && precisionOf(graph.program) === 'default') {
         this.growths = findGrowth(graph, this, facts.isInteger);
-        for (const cell of graph.order) if (this.growth(cell) > Growth.none) unwrapped.add(cell);
+        for (const cell of this.findUnwrapped()) unwrapped.add(cell);
         for (const cell of unwrapped) this.wide.add(cell);
       }
       for (const cell of graph.carried) if (this.isWideTotal(cell)) this.wide.add(cell);
@@ -70,6 +72,22 @@ export class Widths {
     return this.growths?.[cell.id] ?? Growth.none;
   }
 
+  /** Its size does not count in a total. */
+  isSmallTerm(cell: Cell): boolean {
+    const range = this.range(cell);
+    return contains(SMALL_TERM, range) || (this.growth(cell) === Growth.none && !range.every(Number.isFinite));
+  }
+
+  isWrappingTotal(cell: Cell): boolean {
+    return this.growth(cell) === Growth.total && this.wraps(cell.op === 'copy' ? cell.args[0] : cell);
+  }
+
+  /** A variable that only goes straight into cuts can take its values already cut. */
+  isCutAsAssigned(cell: Cell): boolean {
+    const isVariable = cell.op === 'merge' && !cell.array && !cell.boolean && this.facts.isInteger(cell);
+    return isVariable && this.need(cell) === Need.cutAtOnce && this.wraps(cell);
+  }
+
   need(cell: Cell): number {
     return this.needs[cell.id];
   }
@@ -77,7 +95,9 @@ export class Widths {
   /** The values that a cell has as an operand of integer arithmetic. A float is checked on its way in. */
   range(cell: Cell): Interval {
     if (this.facts.isInteger(cell)) return this.ranges[cell.id] ?? [0, 0];
-    return this.facts.floatType(cell) === 'f64' && this.need(cell) > Need.narrow ? SAFE : I32;
+    if (this.facts.isInexact(cell)) return FLOAT_EXACT;
+    const isStride = cell.op === '**' && this.facts.graph.indexes.has(cell);
+    return this.facts.floatType(cell) === 'f64' && this.need(cell) > Need.narrow && !isStride ? SAFE : I32;
   }
 
   /** Its range before any check narrows it. */
@@ -101,6 +121,15 @@ export class Widths {
     // Later passes follow indexes and comparisons as `i32`s, to which they narrow an `i64` where they can.
     const signed = !this.big.has(cell) && (this.need(cell) < Need.wide || this.facts.graph.indexes.has(cell));
     return type === 'u32' && signed ? 'i64' : type;
+  }
+
+  /** What grows steeply, the wide terms of totals, and totals in arrays, where nothing can follow their size. */
+  private findUnwrapped(): Cell[] {
+    const isTotal = (cell: Cell): boolean => this.growth(cell) === Growth.total;
+    return this.facts.graph.order.flatMap((cell) => {
+      if (!isTotal(cell)) return this.growth(cell) === Growth.steep ? cell : [];
+      return cell.array ? cell : cell.args.filter((arg) => !isTotal(arg) && !this.isSmallTerm(arg));
+    });
   }
 
   /** A running total that is bound for a float or a division may pass 32 bits, as `floats[i] = i * i` may. */

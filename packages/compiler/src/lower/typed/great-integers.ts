@@ -2,7 +2,7 @@
 import { assign, constant, convert, FALSE, op, read, TRUE, when } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
 import { INTEGER_RANGES, type Interval } from '../../ir/types.js';
-import type { Cell } from '../flat.js';
+import { isRingOp, type Cell } from '../flat.js';
 import { clamp, contains, rangeOfOperation } from '../kinds/ranges.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
@@ -15,12 +15,9 @@ class Formula {
   constructor(
     private readonly rules: KnownRules,
     root: Cell,
+    private readonly isLeaf = (cell: Cell): boolean => !rules.typing.recomputable.has(cell),
   ) {
     this.cells = [...rules.typing.graph.upstream([root], (cell) => !this.isLeaf(cell))].sort((a, b) => a.id - b.id);
-  }
-
-  private isLeaf(cell: Cell): boolean {
-    return !this.rules.typing.recomputable.has(cell);
   }
 
   private fold<T>(ofLeaf: (cell: Cell) => T, ofOperation: (cell: Cell, operands: T[]) => T): T {
@@ -55,14 +52,13 @@ class Formula {
     return FALSE;
   }
 
-  /** A closer test: a float32 that no step's size exceeds, but for its rounding, is well below 2^53. */
-  hasSmallSteps(): Expr {
+  /** A float32 that its size does not exceed, but for rounding. A step that a factor of 0 then drops does no harm. */
+  size(): Expr {
     const { rules } = this;
-    const size = this.fold(
-      (leaf) => rules.writer.keep(op('nativeMax', op('abs', rules.float(leaf, 'f32')), constant('f32', 1))),
+    return this.fold(
+      (leaf) => rules.writer.keep(op('abs', rules.float(leaf, 'f32'))),
       (cell, [a, b]) => (b ? rules.writer.keep(op(cell.op === '*' ? 'mul' : 'add', a, b)) : a),
     );
-    return op('lt', size, constant('f32', 2 ** 53 * (1 - 2 ** -10)));
   }
 
   inDoubles(): Expr {
@@ -74,6 +70,15 @@ class Formula {
   }
 }
 
+/** With a margin for the rounding of a size. */
+export const isBelowSafeLimit = (size: Expr): Expr => op('lt', size, constant('f32', 2 ** 53 * (1 - 2 ** -10)));
+
+/** It is taken from the operands, so that only the low word of a wide product has to be computed. */
+export function sizeOf(rules: KnownRules, cell: Cell): Expr {
+  const isWide = (each: Cell): boolean => isRingOp(each) && rules.typeOf(each) === 'i64';
+  return new Formula(rules, cell, (each) => !isWide(each) && !rules.typing.recomputable.has(each)).size();
+}
+
 /** What a use makes of a cell: `usual`, or what `fromDouble` gives where the cell's integer may be wrong. */
 export function recomputeIfGreat(rules: KnownRules, cell: Cell, usual: Expr, fromDouble: (double: Expr) => Expr): Expr {
   if (!rules.typing.recomputable.has(cell)) return usual;
@@ -83,7 +88,7 @@ export function recomputeIfGreat(rules: KnownRules, cell: Cell, usual: Expr, fro
   const unless = (condition: Expr, body: () => void): void =>
     writer.emit(when(op('not', condition), writer.nested(body)));
   unless(formula.hasSmallLeaves(), () =>
-    unless(formula.hasSmallSteps(), () => writer.emit(assign(result, fromDouble(formula.inDoubles())))),
+    unless(isBelowSafeLimit(formula.size()), () => writer.emit(assign(result, fromDouble(formula.inDoubles())))),
   );
   return read(result);
 }

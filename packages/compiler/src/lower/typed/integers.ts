@@ -1,5 +1,5 @@
 /** Arithmetic on integers, with the checks that keep it exact. */
-import { assign, constant, convert, int, op, read, when } from '../../ir/build.js';
+import { assign, constant, convert, int, op, read, typedOp, when } from '../../ir/build.js';
 import type { Expr, Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { rangeOf } from '../../ir/types.js';
@@ -7,11 +7,11 @@ import { isRingOp, isRounding, type Cell, type Rounding } from '../flat.js';
 import { Need } from '../kinds/needs.js';
 import { precisionOf } from '../kinds/origins.js';
 import { contains, hull, typeHolding } from '../kinds/ranges.js';
-import type { Division } from './division.js';
+import type { Division, Operand } from './division.js';
 import { recomputeIfGreat } from './great-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
-import { bitsOf, overflow, within } from './writer.js';
+import { bitsOf, overflow, within, type Writer } from './writer.js';
 
 const FITS: Readonly<Record<string, readonly [Operation, string]>> = {
   add: ['addFits', 'sum'],
@@ -26,11 +26,10 @@ function checked(rules: KnownRules, operation: Operation, a: Expr, b: Expr, noun
 
 /** A float has low bits to give only if it is finite and whole. */
 function lowBits(rules: KnownRules, cell: Cell): Expr {
-  if (!rules.typing.isInteger(cell)) {
-    const value = rules.value(cell);
-    const whole = op('and', op('isFinite', value), op('eq', op('trunc', value), value));
-    rules.writer.check(whole, overflow('a value in integer arithmetic is not a whole number'));
-  }
+  const value = rules.value(cell);
+  if (rules.typing.isInteger(cell)) return convert(value, 'i32');
+  const whole = op('and', op('isFinite', value), op('eq', op('trunc', value), value));
+  rules.writer.check(whole, overflow('a value in integer arithmetic is not a whole number'));
   return rules.cut(cell);
 }
 
@@ -38,13 +37,24 @@ function ringOperation(rules: KnownRules, cell: Cell, type: Type): Expr {
   const { widths } = rules.typing;
   const operation = cell.op === 'neg' ? 'sub' : operationOf(cell);
   const onlyCut = widths.need(cell) <= Need.cut;
-  const fits = widths.wraps(cell) || contains(rangeOf(type), widths.naturalRange(cell));
+  if (rules.totals.has(cell)) rules.totals.update(cell, cell.args);
+  const fits = rules.typing.recomputable.has(cell) || widths.wraps(cell) || contains(rangeOf(type), widths.naturalRange(cell));
   const operands = cell.args.map((arg) => {
     if (onlyCut) return convert(lowBits(rules, arg), type);
     return fits ? convert(rules.operand(arg).value, type) : rules.writer.keep(rules.whole(arg, type));
   });
   const [a, b] = cell.op === 'neg' ? [constant(type, 0), operands[0]] : operands;
-  return fits || rules.typing.recomputable.has(cell) ? op(operation, a, b) : checked(rules, operation, a, b);
+  return fits ? op(operation, a, b) : checked(rules, operation, a, b);
+}
+
+/** `2 ** exponent` as a double, from its bits. Outside the normal range it takes a product of two. */
+export function powerOfTwo(writer: Writer, { value, range }: Operand): Expr {
+  const normal = (exponent: Expr): Expr =>
+    typedOp('fromWords', 'f64', convert(op('shl', op('add', exponent, int(1023)), int(20)), 'u32'), constant('u32', 0));
+  if (contains([-1022, 1023], range)) return normal(value);
+  const exponent = writer.keep(op('min', op('max', value, int(-2000)), int(2000)));
+  const half = writer.keep(op('shr', exponent, int(1)));
+  return op('mul', normal(half), normal(op('sub', exponent, half)));
 }
 
 /** By repeated squaring. */

@@ -14,12 +14,15 @@ import { elementOf } from '../kinds/sorts.js';
 import { computePredicate } from './comparisons.js';
 import { Division, type Operand } from './division.js';
 import { recomputeIfGreat } from './great-integers.js';
-import { computeInteger } from './integers.js';
+import { computeInteger, powerOfTwo } from './integers.js';
 import { operationOf, type NumberRules } from './rules.js';
+import { Totals } from './totals.js';
 import { cellValue, leafOfType } from './values.js';
 import { LOST_DIGITS, overflow, within, type Writer } from './writer.js';
 
 export class KnownRules implements NumberRules {
+  readonly totals: Totals = new Totals(this);
+
   constructor(
     readonly writer: Writer,
     readonly typing: Typing,
@@ -50,6 +53,10 @@ export class KnownRules implements NumberRules {
     return recomputeIfGreat(this, cell, convert(this.value(cell), type), (double) => convert(double, type));
   }
 
+  declare(variable: Cell): void {
+    this.totals.declare(variable);
+  }
+
   draw(cell: Cell, ofType: (type: Type) => Expr): Expr {
     return ofType(this.typeOf(cell));
   }
@@ -78,6 +85,8 @@ export class KnownRules implements NumberRules {
     }
     const wraps = writer.program.library && holder.annotation && type !== 'i64';
     if (wraps) return convert(typing.isInteger(cell) ? this.value(cell) : this.cut(cell), type);
+    if (this.totals.has(holder)) this.totals.update(holder, [cell]);
+    if (typing.isInteger(cell) && typing.widths.isCutAsAssigned(holder)) return convert(this.cut(cell), type);
     const sameBits =
       typing.isInteger(cell) && (typing.widths.wraps(holder) || (holder.op === 'copy' && !holder.annotation));
     return sameBits ? convert(this.value(cell), type) : this.whole(cell, type);
@@ -89,6 +98,7 @@ export class KnownRules implements NumberRules {
 
   cut(cell: Cell): Expr {
     if (isLiteral(cell)) return constant('i32', cell.value);
+    this.totals.check(cell);
     if (this.typing.isInteger(cell))
       return recomputeIfGreat(this, cell, convert(this.value(cell), 'i32'), (double) => op('cut', double));
     if (this.typing.sorts.isQuotient(cell)) {
@@ -127,6 +137,9 @@ export class KnownRules implements NumberRules {
 
   private computeFloat(cell: Cell, type: Type): Expr {
     const { writer } = this;
+    const [base, exponent] = cell.args;
+    if (cell.op === '**' && type === 'f64' && base.value === 2 && this.typeOf(exponent) === 'i32')
+      return powerOfTwo(writer, this.operand(exponent));
     const [a, b] = cell.args.map((arg) => this.float(arg, type));
     if (cell.op === 'fround') return a;
     if (cell.op === '/') return this.divide(cell, a, b);

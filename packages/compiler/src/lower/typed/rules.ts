@@ -13,6 +13,8 @@ export interface NumberRules {
   listElement(input: number): ElementType;
   /** A literal or a scalar input, in its own type or in a float type. */
   leaf(cell: Cell, type?: Type): Expr;
+  /** A variable comes into scope. */
+  declare?(variable: Cell): void;
   /** A number in a float type. */
   float(cell: Cell, type: Type): Expr;
   /** A random number, given how to draw one of either float type. */

@@ -52,6 +52,7 @@ export class Values {
     const fixedOperands = (): Expr[] => args.map((arg, i) => this.as(arg, operandType(cell, i)!));
     switch (name) {
       case 'merge':
+        rules.declare?.(cell);
         return constant(rules.typeOf(cell), 0);
       case 'copy':
         return this.held(args[0], cell);
