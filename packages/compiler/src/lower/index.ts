@@ -10,7 +10,7 @@ import { simplify, simplifyFunction } from '../simplify/index.js';
 import { expand } from './expand/index.js';
 import { Conditions } from './kinds/conditions.js';
 import { Graph } from './kinds/graph.js';
-import { inferTypes } from './kinds/index.js';
+import { inferTypes, type Cause } from './kinds/index.js';
 import { guessKinds, usesOf, type LikelyKinds } from './kinds/inputs.js';
 import type { Problem } from './problems.js';
 import { GeneralRules } from './typed/general-rules.js';
@@ -97,15 +97,21 @@ export function lowerLibraryFunction(tree: LibraryTree, name: string): IrFunctio
   return lowered;
 }
 
+export interface InferredKind {
+  readonly type: Type;
+  readonly cause?: Cause;
+}
+
 /** The types that each of the tree's variables takes, for the likeliest inputs. A helper's may have several. */
-export function inferredKinds(tree: KernelTree): Map<number, Type[]> {
+export function inferredKinds(tree: KernelTree): Map<number, InferredKind[]> {
   const { graph } = expanded(tree);
   const typing = inferTypes(graph, likelyKinds(tree).kinds);
-  const types = new Map<number, Type[]>();
+  const types = new Map<number, InferredKind[]>();
   const later = graph.program.cells.filter(({ variable }) => variable);
   for (const [id, cell] of graph.program.bindings) {
     const lifetimes = [cell, ...later.filter(({ variable }) => variable === cell)];
-    types.set(id, [...new Set([...(types.get(id) ?? []), ...lifetimes.map((each) => typing.type(each))])]);
+    const kinds = lifetimes.map((each) => ({ type: typing.type(each), cause: typing.causeOf(each) }));
+    types.set(id, [...(types.get(id) ?? []), ...kinds]);
   }
   return types;
 }

@@ -18,6 +18,9 @@ import { Widths } from './widths.js';
 
 const Form = { float: 0, double: 1, integer: 2 } as const;
 
+/** Why a fraction has its precision, where the source does not say. */
+export type Cause = 'option' | 'plain' | 'floats' | 'doubles' | 'widened' | 'roundedEarly';
+
 export class Typing {
   readonly sinks: readonly Sink[];
   readonly sorts: Sorts;
@@ -72,6 +75,15 @@ export class Typing {
     if (cell.boolean) return 'bool';
     if (this.isInteger(cell)) return this.widths.type(cell);
     return this.forms[cell.id] === Form.double ? 'f64' : 'f32';
+  }
+
+  causeOf(cell: Cell): Cause | undefined {
+    if (cell.annotation || cell.op === 'fround' || this.isInteger(cell)) return undefined;
+    const precision = precisionOf(this.graph.program);
+    const type = this.type(cell);
+    if (precision !== 'default') return type === precision ? 'option' : undefined;
+    if (this.origins.isPlain(cell)) return type === 'f64' ? 'plain' : 'roundedEarly';
+    return type === 'f32' ? 'floats' : this.inDoubles(cell) || !this.origins.isSingle(cell) ? 'doubles' : 'widened';
   }
 
   /** The type in which a comparison or a test takes operands that are not all integers. */
