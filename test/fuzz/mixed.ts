@@ -185,7 +185,11 @@ class Mixed {
       [1.5, () => code`${whole} ${dice.pick(['=', '=', '+=', '^='])} ${this.whole(2)};`],
       [1, () => code`${whole} = (${whole} * ${this.whole(0)} + ${this.whole(0)}) ${last().replace('=', '')};`],
       [0.7, () => code`${whole} *= ${this.whole(0)}; ${whole} ${last()};`],
-      [0.7, () => code`{ let s = ${this.whole(0)}; for (let j = 0; j < 3; j++) s ${dice.pick(['+=', '-='])} ${this.whole(1)} * (j + ${this.whole(0)});\n${this.output(code`${dice.pick(['s', 's >> 3', '(s * 3) | 0', '(id & 1 ? s : m) | 0'])}`)} }`],
+      [
+        0.7,
+        () =>
+          code`{ let s = ${this.whole(0)}; for (let j = 0; j < 3; j++) s ${dice.pick(['+=', '-='])} ${this.whole(1)} * (j + ${this.whole(0)});\n${this.output(code`${dice.pick(['s', 's >> 3', '(s * 3) | 0', '(id & 1 ? s : m) | 0'])}`)} }`,
+      ],
       [0.5, () => code`held[${this.index(0)}] = ${this.any(1)};`],
       [depth > 0 ? 1 : 0, () => code`if (${this.test(1)}) {\n${this.block(depth - 1)}}`],
       [depth > 0 ? 2 : 0, () => this.loop(depth)],

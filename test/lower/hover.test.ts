@@ -8,7 +8,7 @@ const LINES = [
   ['let root = this.floats[2]; while (root * root > 2) root -= 1e-9;', 'f64 (a double, since float32 might not end'],
 ];
 
-test("a hover says why a variable has its precision", () => {
+test('a hover says why a variable has its precision', () => {
   const { kindAt } = compile(`import { Kernel } from 'runwide';
 class Mixed extends Kernel { floats = new Float32Array(3); list = [0.5]; out = new Float32Array(3); run() {
 ${LINES.map(([line]) => line).join('\n')}

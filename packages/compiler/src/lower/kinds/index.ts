@@ -2,7 +2,7 @@
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
 import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
-import { Demands } from './demands.js';
+import { Demand, Demands } from './demands.js';
 import { doubleRoots, findFamilies } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
 import { findGreatVariables, findRecomputable } from './great-integers.js';
@@ -60,7 +60,14 @@ export class Typing {
     this.inexact = new Inexact(graph, this.sinks, isFloat, (cell) => sorts.of(cell) > Sort.extended);
     const isInexact = (cell: Cell): boolean => this.inexact.has(cell) && !sorts.isQuotient(cell);
     const isInteger = (cell: Cell): boolean => this.isInteger(cell);
-    this.widths = new Widths({ graph, kinds, sinks: this.sinks, isInteger, isInexact, floatType: (cell) => this.type(cell) });
+    this.widths = new Widths({
+      graph,
+      kinds,
+      sinks: this.sinks,
+      isInteger,
+      isInexact,
+      floatType: (cell) => this.type(cell),
+    });
 
     this.blurred = new Uint8Array(graph.order.length);
     graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
@@ -144,7 +151,11 @@ export class Typing {
     if (isTypeless(cell) && sort !== Sort.extended) return Form.float;
     if (cell.op === 'copy' && !isTypeless(cell.args[0])) return this.forms[cell.args[0].id];
     const exact = this.demands.isExact(cell);
-    if (isPlain) return sort === Sort.rounded && exact && this.needsIntegers(cell) ? Form.integer : Form.double;
+    if (isPlain) {
+      // A double is always right, so an integer, which may overflow, needs a reason.
+      const isQuicker = this.demands.of(cell) === Demand.digits || cell.args.every((arg) => this.isInteger(arg));
+      return sort === Sort.rounded && exact && isQuicker && this.needsIntegers(cell) ? Form.integer : Form.double;
+    }
     const hasDouble = cell.args.some((arg) => this.forms[arg.id] === Form.double);
     // What is already exact stays so on its last steps to a comparison or a store.
     if (sort > Sort.rounded) return exact || (hasDouble && this.demands.isWanted(cell)) ? Form.double : Form.float;

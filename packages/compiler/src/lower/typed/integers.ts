@@ -38,7 +38,8 @@ function ringOperation(rules: KnownRules, cell: Cell, type: Type): Expr {
   const operation = cell.op === 'neg' ? 'sub' : operationOf(cell);
   const onlyCut = widths.need(cell) <= Need.cut;
   if (rules.totals.has(cell)) rules.totals.update(cell, cell.args);
-  const fits = rules.typing.recomputable.has(cell) || widths.wraps(cell) || contains(rangeOf(type), widths.naturalRange(cell));
+  const fits =
+    rules.typing.recomputable.has(cell) || widths.wraps(cell) || contains(rangeOf(type), widths.naturalRange(cell));
   const operands = cell.args.map((arg) => {
     if (onlyCut) return convert(lowBits(rules, arg), type);
     return fits ? convert(rules.operand(arg).value, type) : rules.writer.keep(rules.whole(arg, type));

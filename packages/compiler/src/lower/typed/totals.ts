@@ -24,8 +24,11 @@ export class Totals {
   /** The lifetimes of a variable share one size. */
   declare(variable: Cell): void {
     const { writer } = this.rules;
-    this.variables ??= new Set(writer.program.cells.filter((cell) => this.has(cell)).map((cell) => cell.variable ?? cell));
-    if (!variable.variable && this.variables.has(variable)) this.sizes.set(variable, writer.declare('size', ZERO, true));
+    this.variables ??= new Set(
+      writer.program.cells.filter((cell) => this.has(cell)).map((cell) => cell.variable ?? cell),
+    );
+    if (!variable.variable && this.variables.has(variable))
+      this.sizes.set(variable, writer.declare('size', ZERO, true));
   }
 
   /** Call it where a total takes its value from these cells. */
@@ -38,7 +41,8 @@ export class Totals {
   }
 
   check(cell: Cell): void {
-    if (this.has(cell)) this.rules.writer.check(isBelowSafeLimit(this.size(cell)), overflow('a sum may not fit in 53 bits'));
+    if (this.has(cell))
+      this.rules.writer.check(isBelowSafeLimit(this.size(cell)), overflow('a sum may not fit in 53 bits'));
   }
 
   private size(cell: Cell): Expr {
