@@ -1,4 +1,5 @@
 // Bundles the published entry points.
+import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -60,6 +61,16 @@ export async function loadPlugin(name) {
   return (await import(pathToFileURL(join(outdir, `${name}.js`)).href)).runwide;
 }
 
+/** The compiler as one file, for a worker thread. Gives its hash, which names the file and keys the programs on disk. */
+async function buildCompilerThread(outdir) {
+  const entryPoints = ['packages/runtime/src/compile/worker.ts'];
+  const { outputFiles } = await build({ ...COMMON, entryPoints, format: 'cjs', splitting: false, write: false });
+  const hash = createHash('sha256').update(outputFiles[0].contents).digest('hex').slice(0, 16);
+  mkdirSync(outdir, { recursive: true });
+  writeFileSync(join(outdir, `compiler-${hash}.cjs`), outputFiles[0].contents);
+  return hash;
+}
+
 export async function buildBundles(outdir, { withOps }) {
   const runwide = await loadPlugin('esbuild');
   const options = { ...COMMON, outdir, plugins: [runwide({ strict: true })] };
@@ -67,6 +78,7 @@ export async function buildBundles(outdir, { withOps }) {
     ...options,
     entryPoints: { ...RUNTIME, ...(withOps && OPS) },
     chunkNames: 'runtime-[name]-[hash]',
+    define: { RUNWIDE_COMPILER: JSON.stringify(await buildCompilerThread(outdir)) },
     plugins: [...options.plugins, oneCore],
   });
   await buildCommonJs(outdir, runtime);

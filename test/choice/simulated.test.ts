@@ -10,7 +10,7 @@ import { forgetPrepared, loadEngine } from '../../packages/runtime/src/engines/i
 import { Churn, Step } from '../queue/kernels.js';
 
 vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));
-vi.mock('../../packages/runtime/src/choice/probes.js', () => ({ runProbes() {} }));
+vi.mock('../../packages/runtime/src/explain/probes.js', () => ({ runProbes() {} }));
 
 class Search extends Kernel {
   constructor(readonly data: Int32Array) {

@@ -1,7 +1,7 @@
 /** Random calls on every back end, with faults, aborts and lost devices among them, against a plain model. */
 import { alloc, get, put, release } from 'runwide';
 import { expect, test, vi } from 'vitest';
-import { Contest } from '../../packages/runtime/src/choice/contest.js';
+import { Policy } from '../../packages/runtime/src/choice/policy.js';
 import { loseAfter, useWatchedDevice } from '../gpu/device.js';
 import { Copy, ramp, Step, step } from '../queue/kernels.js';
 import { hasGpu } from '../support/index.js';
@@ -89,7 +89,7 @@ async function audit(slots, draw) {
 test.runIf(hasGpu).each(SEEDS)('whatever fails, a value is right or its call rejects (seed %i)', async (seed) => {
   const next = generator(seed);
   const draw = (count) => Math.floor(next() * count);
-  vi.spyOn(Contest.prototype, 'decide').mockImplementation((quotes) => ({
+  vi.spyOn(Policy.prototype, 'decide').mockImplementation((quotes) => ({
     quote: draw(5) > 0 ? quotes.at(-1) : quotes[draw(quotes.length)],
     isTrial: true,
   }));

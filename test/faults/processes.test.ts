@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { whyNoGpu } from '../../packages/runtime/src/platform/gpu-presence.js';
 import { loadPlugin } from '../../scripts/build/bundles.mjs';
 import { root } from '../../scripts/project.mjs';
 import { backends } from '../support/index.js';
@@ -62,12 +63,18 @@ test.runIf(process.platform === 'linux')(
     const environment = { VK_ICD_FILENAMES: missing, VK_DRIVER_FILES: missing };
     const seen = await run(program, ['withoutGpu'], environment);
     expectToDoWithoutGpu(seen, /no adapter/);
-
-    const next = await run(program, ['heavyCall'], environment);
-    expect(next.reason).toMatch(/not tried, because in an earlier run .*no adapter/);
-    expect(next.labels).not.toContain('open the GPU');
   },
 );
+
+test.runIf(whyNoGpu())('on a machine with no GPU, auto does not look for one, or blame the copies', async () => {
+  const { reason, labels } = await run(program, ['heavyCall']);
+  expect(reason).toMatch(/the GPU is not used, because this machine has none/);
+  expect(labels).not.toContain('open the GPU');
+});
+
+test('under auto a worker thread leaves the GPU alone, and can be ended at any time', async () => {
+  expect(await run(program, ['endWorker'])).toMatch(/the GPU is not used, because this is a worker thread/);
+});
 
 describe('the cache', () => {
   const useCache = (cache) => run(programWithoutDawn, ['useCache'], { RUNWIDE_CACHE: cache });

@@ -13,6 +13,13 @@ async function stepOn(backend) {
   return isRight(kernel, 200);
 }
 
+async function workForever() {
+  const kernel = new Churn(put(ramp(2 ** 16)), 200);
+  await kernel.compile({ range: 2 ** 16 });
+  const { reason } = await kernel.execute(2 ** 16, { passes: 8 });
+  await kernel.execute(2 ** 16, { passes: 1e7, onProgress: () => parentPort.postMessage(reason) });
+}
+
 const scenarios = {
   async withoutGpu() {
     const kernel = new Churn(ramp(2 ** 14), 2000);
@@ -49,6 +56,13 @@ const scenarios = {
     return Promise.all([...results, stepOn(backend)]);
   },
 
+  async endWorker() {
+    const worker = new Worker(process.argv[1], { workerData: 'auto' });
+    const [reason] = await once(worker, 'message');
+    await worker.terminate();
+    return reason;
+  },
+
   async exitDuringWork(backend) {
     const onProgress = () => {
       console.log('"exiting"');
@@ -61,4 +75,5 @@ const scenarios = {
 };
 
 if (isMainThread) console.log(JSON.stringify(await scenarios[process.argv[2]](process.argv[3])));
+else if (workerData === 'auto') await workForever();
 else parentPort.postMessage(await stepOn(workerData));

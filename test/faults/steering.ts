@@ -6,7 +6,7 @@ import { setCalibrated } from '../../packages/runtime/src/choice/rates.js';
 export function steerTo(favourite, ...kernels) {
   for (const processor of ['js', 'wasm', 'gpu']) {
     const time = processor === favourite ? 1e-9 : 1000;
-    const rates = { call: time, memory: time, operation: time, function: time };
+    const rates = { call: time, memory: time, operation: time };
     setCalibrated(processor, { ...rates, setup: 0, compile: 0, copy: 1e-9 });
   }
   for (const kernel of kernels) {

@@ -1,7 +1,7 @@
 import { get, put } from 'runwide';
 import { sum } from 'runwide/ops';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Contest } from '../../packages/runtime/src/choice/contest.js';
+import { Policy } from '../../packages/runtime/src/choice/policy.js';
 import { findResident } from '../../packages/runtime/src/memory/registry.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, MIB, useWatchedDevice, type Watched } from './device.js';
@@ -68,7 +68,7 @@ describe.runIf(hasGpu)('under auto', () => {
       quote: quotes.find(({ processor }) => processor === 'gpu') ?? quotes[0],
       isTrial: true,
     });
-    vi.spyOn(Contest.prototype, 'decide').mockImplementation(decide);
+    vi.spyOn(Policy.prototype, 'decide').mockImplementation(decide);
     watched = await useWatchedDevice({ asHardware: true });
     expect((await new Increment(counting(4)).execute(4)).backend).toBe('gpu');
   });

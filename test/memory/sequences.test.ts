@@ -18,7 +18,7 @@ class Model {
 
   put(start, end) {
     const joined = [start, end, ...this.touching(start, end).flat()];
-    this.release(start, end);
+    this.release(Math.min(...joined), Math.max(...joined));
     this.parts.push([Math.min(...joined), Math.max(...joined)]);
     this.copy.set(this.own.subarray(start, end), start);
   }

@@ -1,5 +1,6 @@
 import type { Kernel } from 'runwide';
 import { describe, expect, it } from 'vitest';
+import { workgroupsOf } from '../../packages/format/src/contracts/schedule.js';
 import { headline, others } from '../../bench/workloads/plain/index.js';
 import type { PassName, Variant } from '../../packages/format/src/contracts/schedule.js';
 import { PASS_NAMES } from '../../packages/format/src/contracts/schedule.js';
@@ -103,7 +104,7 @@ describe('the tiles of a product', () => {
     [1500, 1500],
   ])('give each processor one group, for a range of %i x %i', async (width, height) => {
     const schedule = await scheduled(new kernels.Product(), [width, height], card);
-    const [across, down] = schedule.workgroups(schedule.launch);
+    const [across, down] = workgroupsOf(schedule.tiling, schedule.launch);
     expect(across * down).toBeGreaterThanOrEqual(120);
     expect(across * down).toBeLessThanOrEqual(132);
     expect(schedule.noteOf('tile').text).toMatch(/threads only fetch/);

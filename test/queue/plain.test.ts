@@ -1,5 +1,6 @@
-import { get, Kernel, localArray, put, Range } from 'runwide';
+import { get, Kernel, localArray, put, Range, release } from 'runwide';
 import { expect, test, vi } from 'vitest';
+import { findResident } from '../../packages/runtime/src/memory/registry.js';
 import { backends } from '../support/index.js';
 import { Copy, ramp, Step } from './kernels.js';
 
@@ -50,6 +51,70 @@ test.each(backends)('it takes its turn after %s, on resident data, with the fiel
   await Promise.all(calls);
   expect([data[0], kernel.offset]).toEqual([1000, 20]);
   expect((await get(data))[0]).toBe(15 * 31 + 1);
+});
+
+const elsewhere = put(Int32Array.of(0, 0));
+const addElsewhere = (amount: number) => (elsewhere[0] += amount);
+
+test('it is given the resident arrays that it can reach, and leaves the others where they are', async () => {
+  const [captured, inMap, unrelated] = [0, 1, 2].map(() => put(Int32Array.of(1)));
+  const backend = backends.at(-1);
+  for (const data of [captured, inMap, unrelated, elsewhere]) await new Step(data).execute(1, { backend });
+  const download = vi.fn();
+  Object.assign(findResident(unrelated), { newest: 'device', device: { download, free() {} } });
+  class Reaching extends Kernel {
+    arrays = new Map([['a', { inMap }]]);
+    run() {
+      addElsewhere(captured[0] + String(this.arrays.get('a').inMap[0]).length);
+    }
+  }
+  await new Reaching().execute(1);
+  expect([(await get(elsewhere))[0], elsewhere[1], download.mock.calls.length]).toEqual([35, 0, 0]);
+  release(unrelated);
+});
+
+test.each([
+  [
+    'a function in a field',
+    (data) =>
+      new (class extends Kernel {
+        read = () => data;
+        run() {
+          this.read()[0] = String(this.read()[0]).length;
+        }
+      })(),
+  ],
+  [
+    'a private field',
+    (data) =>
+      new (class extends Kernel {
+        #data = data;
+        run() {
+          this.#data[0] = String(this.#data[0]).length;
+        }
+      })(),
+  ],
+  [
+    'a getter',
+    (
+      data,
+      box = ((hidden) => ({
+        get data() {
+          return hidden;
+        },
+      }))(data),
+    ) =>
+      new (class extends Kernel {
+        run() {
+          box.data[0] = String(box.data[0]).length;
+        }
+      })(),
+  ],
+])('it is given a resident array that it reaches through %s', async (_, create) => {
+  const data = put(Int32Array.of(1));
+  await new Step(data).execute(1);
+  await create(data).execute(1);
+  expect((await get(data))[0]).toBe(2);
 });
 
 test('it runs passes, and can be aborted', async () => {

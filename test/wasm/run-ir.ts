@@ -7,8 +7,8 @@ import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/targ
 import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
 import { fixedLength } from '../../packages/compiler/src/targets/wasm/layout/sizes.js';
 import type { Call } from '../../packages/runtime/src/engines/engine.js';
-import { Drive } from '../../packages/runtime/src/engines/wasm/executor.js';
-import { Pace } from '../../packages/runtime/src/engines/wasm/pace.js';
+import { Executor } from '../../packages/runtime/src/engines/wasm/executor.js';
+import { Samples } from '../../packages/runtime/src/profile/samples.js';
 import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
 import { importsFor, type Work } from '../../packages/runtime/src/engines/wasm/programs.js';
 import { Units } from '../../packages/runtime/src/engines/wasm/units.js';
@@ -52,13 +52,21 @@ export async function runIr(
   const size = [width, height, 1] as const;
   const launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 } as const;
   const descriptor = { name: 'Test', summary: { cost: {} } };
-  const call = { descriptor, values, launch, seed: 0, profile: [], notes: [] } as unknown as Call;
+  const call = {
+    descriptor,
+    capture: { lengths: [], nested: [] },
+    values,
+    launch,
+    seed: 0,
+    profile: [],
+    notes: [],
+  } as unknown as Call;
   const units = new Units(program, launch);
   const arrays = values.map((value) => (typeof value === 'number' ? undefined : value));
   const staging = { regions: [], chunks: 1, chunkLayers: units.layers, bytes: 0 };
-  await new Drive(
+  await new Executor(
     call,
-    { launch, program, units, operations: 1, pace: new Pace(), arrays, separate: [], staging },
+    { launch, program, units, operations: 1, pace: new Samples(1e-7), arrays, separate: [], staging },
     pool,
   ).run();
 }

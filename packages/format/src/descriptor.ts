@@ -39,6 +39,8 @@ export interface UnconvertedDescriptor {
   refusal: string;
   /** Barriers and local arrays have no plain JavaScript meaning, so such a kernel cannot run. */
   needsGroups: boolean;
+  /** The variables that its methods use. Without it, they may reach anything. */
+  captures?(): unknown[];
 }
 
 /**

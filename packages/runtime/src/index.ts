@@ -15,6 +15,7 @@ export type {
   i32,
   KernelOptions,
   NumberArray,
+  PrepareOptions,
   ProfileInfo,
   Report,
   u32,

@@ -6,12 +6,14 @@ import { definitionOf, type Definition } from './call/descriptors.js';
 import { OptionReader, type Options } from './call/options.js';
 import { Range, type RangeLike } from './call/range.js';
 import { noteResidentUse } from './call/resident-use.js';
+import { Snapshot } from './call/snapshot.js';
+import type { Verification } from './explain/verify.js';
 import { releaseFromEngines } from './engines/index.js';
 import { checkCanRunPlainly, plainAfter, PlainExecution } from './engines/js/uncompiled.js';
 import { KernelError } from './errors.js';
 import type { Kernel } from './kernel.js';
 import { observe, observer } from './profile/observers.js';
-import type { ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
+import type { PrepareOptions, ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
 import { Execution } from './plan/execution.js';
 import { ExecutionOrPlain } from './plan/or-plain.js';
 import { pauseForEventLoop, submit } from './queue/queue.js';
@@ -86,13 +88,14 @@ class Instance {
     return submit(new Execution(request, this.#keep));
   }
 
-  async compile(given: ExecuteOptions | undefined): Promise<void> {
-    const options = this.#options.read(given);
+  async compile(given: PrepareOptions | undefined): Promise<void> {
+    const { range: givenRange, ...others } = given ?? {};
+    const options = this.#options.read(typeof given === 'object' && given ? others : given);
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return;
     const { guessRange, prepare } = await import('./plan/compile.js');
     try {
-      const range = this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel);
+      const range = givenRange ?? (this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel));
       await prepare(requestOf(definition, this.#kernel, range, options));
     } catch (error) {
       plainAfter(error, definition.descriptor, options);
@@ -103,18 +106,27 @@ class Instance {
     const options = this.#options.read(given);
     const subject = this.#request(range, options);
     const run = async (): Promise<Explanation> => {
-      const { explain } = await import('./choice/explain/index.js');
+      const { explain } = await import('./explain/index.js');
       if ('refusal' in subject) return explain(subject);
       return explain(subject).catch((error) => explain(plainAfter(error, subject.descriptor, options)));
     };
     return submit({ run });
   }
 
+  /** For a call that is about to be queued. It reports before that call runs, since the program may exit straight after. */
+  verify(range: RangeLike, options: Options, report: (verification: Verification) => void): void {
+    const request = this.#request(range, options);
+    if ('refusal' in request) return report({ skipped: 'it runs as plain JavaScript anyway' });
+    const fields = new Snapshot(this.#kernel);
+    const run = async () => report(await (await import('./explain/verify.js')).verify(request, fields));
+    void submit({ run, close: () => fields.close() });
+  }
+
   dispose(): void {
     if (this.#isDisposed) return;
     this.#isDisposed = true;
     this.#last = undefined;
-    void submit({ run: () => releaseFromEngines(this.#kernel) });
+    void submit({ run: () => releaseFromEngines(this.#kernel), writes: () => [] });
   }
 }
 

@@ -4,7 +4,15 @@ import { refuseCall } from './call/refused-call.js';
 import { KernelError } from './errors.js';
 import { currentItem } from './item.js';
 import { instanceOf } from './instance.js';
-import type { ExecuteOptions, Explanation, KernelOptions, NumberArray, ProfileInfo, Report } from './types.js';
+import type {
+  PrepareOptions,
+  ExecuteOptions,
+  Explanation,
+  KernelOptions,
+  NumberArray,
+  ProfileInfo,
+  Report,
+} from './types.js';
 
 type Dimension = 0 | 1 | 2;
 type AtomicArray = NumberArray;
@@ -37,8 +45,8 @@ export abstract class Kernel {
     }
   }
 
-  /** Pays for set-up and compilation ahead of the first `execute`. */
-  compile(options?: Pick<ExecuteOptions, 'backend'>): Promise<void> {
+  /** Pays for set-up and compilation ahead of the first `execute`: with a `range`, of the code that such a call uses. */
+  compile(options?: PrepareOptions): Promise<void> {
     return instanceOf(this).compile(options);
   }
 

@@ -1,3 +1,5 @@
+import type { RangeLike } from './call/range.js';
+
 /**
  * Optional annotations that fix a number's kind; a plain `number` is inferred. `i32` and `u32` assert
  * the range and never wrap. The brands keep the type checker from erasing the names.
@@ -31,6 +33,11 @@ export interface ExecuteOptions {
   seed?: number;
   signal?: AbortSignal;
   onProgress?: (done: number, total: number) => void;
+}
+
+export interface PrepareOptions extends Pick<ExecuteOptions, 'backend' | 'passes' | 'swap'> {
+  /** The range of the calls to come. Default: that of the last call, or else a guess from the outputs' lengths. */
+  range?: RangeLike;
 }
 
 export interface Report {

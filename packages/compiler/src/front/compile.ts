@@ -10,6 +10,7 @@ import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
 import { guardsOf } from './assumptions.js';
 import type { TreeBuilder } from './builder.js';
+import { capturesOf } from './captures.js';
 import type { CompiledFile, CompiledKernel, ConvertedKernel } from './compiled.js';
 import { assumedBasesOf, classIdOf, fieldGuardsOf, readerOf } from './openings.js';
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
@@ -47,7 +48,11 @@ function compileKernel(checked: Checked, analysed: AnalysedKernel): [CompiledKer
   const first = findings.find(({ reason }) => !CATALOGUE[reason].advisory);
   if (first) {
     const refusal = asSentence(toDiagnostic(kernel.name, first));
-    return [{ ...identity, kind: 'refused', refusal, needsGroups: !!conversion?.builder.needsGroups }, diagnostics];
+    const captures = capturesOf(checked.checker, kernel);
+    return [
+      { ...identity, kind: 'refused', refusal, needsGroups: !!conversion?.builder.needsGroups, captures },
+      diagnostics,
+    ];
   }
   if (!conversion?.tree) return [{ ...identity, kind: 'inherited' }, diagnostics];
   try {

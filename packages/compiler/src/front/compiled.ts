@@ -79,7 +79,12 @@ export interface ConvertedKernel {
 
 export type CompiledKernel = { readonly name: string; readonly ordinal: number } & (
   | ConvertedKernel
-  | { readonly kind: 'refused'; readonly refusal: string; readonly needsGroups: boolean }
+  | {
+      readonly kind: 'refused';
+      readonly refusal: string;
+      readonly needsGroups: boolean;
+      readonly captures?: readonly string[];
+    }
   /** It runs what its published base class does. */
   | { readonly kind: 'inherited' }
 );

@@ -53,7 +53,7 @@ export function assemble(kernel: IrKernel, body: Block, grid: Grid, notes: reado
   return {
     kernel: { ...kernel, body: [...comments, ...body] },
     workgroupSize: [product(grid.threads), 1, 1],
-    workgroups: (launch) => grid.workgroups(launch),
+    tiling: grid.tiling,
     notes,
     alternatives: [],
   };

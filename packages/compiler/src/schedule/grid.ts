@@ -1,11 +1,9 @@
 /** Cuts a launch into tiles, one for each workgroup, and tells a thread where it stands. */
-import { mapTriple, type RangeShape } from '../../../format/src/contracts/schedule.js';
-import type { Launch, Triple } from '../../../format/src/formula.js';
+import { mapTriple, MAX_WORKGROUPS, type RangeShape, type Tiling } from '../../../format/src/contracts/schedule.js';
+import type { Triple } from '../../../format/src/formula.js';
 import type { Axes } from '../analysis/axes.js';
 import { builtin, convert, int, isConstant, op, times, TRUE, unsigned } from '../ir/build.js';
 import type { Dimension, Expr } from '../ir/nodes.js';
-
-const MAX_WORKGROUPS = 65535;
 
 export const product = (values: readonly number[]): number => values.reduce((a, b) => a * b, 1);
 
@@ -92,19 +90,8 @@ export class Grid {
     return counts.length === 0 ? int(1) : counts.reduce((a, b) => op('mul', a, b));
   }
 
-  workgroups(launch: Launch): Triple {
-    const counts = this.tileCounts(launch);
-    if (!this.folded) return counts;
-    const rows = Math.ceil(product(counts) / MAX_WORKGROUPS);
-    return [Math.ceil(product(counts) / rows), rows, 1];
-  }
-
-  /** By axis. */
-  tileCounts({ start, end }: Launch): Triple {
-    return mapTriple((axis) => {
-      const d = this.axes[axis];
-      return Math.ceil((end[d] - start[d]) / this.tile[d]);
-    });
+  get tiling(): Tiling {
+    return { axes: this.axes, tile: this.tile, folded: this.folded };
   }
 
   #byDimension(byAxis: readonly Expr[]): Expr[] {

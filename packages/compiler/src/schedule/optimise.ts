@@ -59,7 +59,7 @@ export function optimisedSchedule(
   if (launch) context = { ...context, shape: shapeOf(launch, true) };
   context = { ...context, axes: chooseAxes(item, context.shape) };
   const scheduled = withOwnGroups(kernel, improveItem(item, context, journal), context, journal, options.variant);
-  return { ...scheduled, workgroups: (given) => scheduled.workgroups(launch ?? given) };
+  return { ...scheduled, tiling: { ...scheduled.tiling, launch } };
 }
 
 /** The passes on one thread's code. */
@@ -143,8 +143,7 @@ function withOwnGroups(
   const notes = [layoutNote(grid, context.shape, false), ...journal.notes('it would not pay here')];
   const workgroupSize = [crewOf(variant).size, 1, 1] as const;
   const scheduled = { ...assemble(kernel, body, grid, notes), workgroupSize, alternatives: variants.slice(1) };
-  if (!groups) return scheduled;
-  return { ...scheduled, workgroups: (launch) => [Math.min(groups, product(grid.tileCounts(launch))), 1, 1] };
+  return { ...scheduled, tiling: { ...scheduled.tiling, mostGroups: groups } };
 }
 
 /** Notes for what the choice of variant has settled. A pass that goes on to fire replaces its own. */

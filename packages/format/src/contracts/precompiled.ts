@@ -72,9 +72,9 @@ export function programFrom(
   const holds = [...relied].every((digit, i) => digit <= proven[i]);
   if (!isSame || !holds || threads > request.device.maxThreads || (request.repeats && layout.checks.length > 0))
     return undefined;
-  const workgroups: WgslProgram['workgroups'] = ({ size }) => [Math.ceil(size[0] / threads), 1, 1];
+  const tiling = { axes: [0, 1, 2], tile: [threads, 1, 1] } as const;
   return withImmediates(
-    { code, layout, workgroupSize: [threads, 1, 1], workgroups, notes: [], alternatives: [] },
+    { code, layout, workgroupSize: [threads, 1, 1], tiling, notes: [], alternatives: [] },
     request.immediateBytes,
   );
 }

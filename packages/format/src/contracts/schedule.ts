@@ -102,12 +102,36 @@ export interface PassNote {
   readonly text: string;
 }
 
+export const MAX_WORKGROUPS = 65535;
+
+/** How a launch is cut into tiles, one for each workgroup. */
+export interface Tiling {
+  /** The range's dimension along each axis of the dispatch, and by dimension the items of one tile. */
+  readonly axes: readonly number[];
+  readonly tile: Triple;
+  /** Workgroups are numbered in one sequence, which may run past the last tile. */
+  readonly folded?: boolean;
+  /** The most workgroups to start. Each then takes many tiles. */
+  readonly mostGroups?: number;
+  /** The launch to cut in place of the call's own, for a flat range that runs as rows. */
+  readonly launch?: Launch;
+}
+
+/** What to dispatch for a launch of the request's shape: at most `MAX_WORKGROUPS` an axis. */
+export function workgroupsOf({ axes, tile, folded, mostGroups, launch }: Tiling, given: Launch): Triple {
+  const { start, end } = launch ?? given;
+  const counts = mapTriple((axis) => Math.ceil((end[axes[axis]] - start[axes[axis]]) / tile[axes[axis]]));
+  const tiles = counts[0] * counts[1] * counts[2];
+  if (mostGroups) return [Math.min(mostGroups, tiles), 1, 1];
+  const rows = Math.ceil(tiles / MAX_WORKGROUPS);
+  return folded ? [Math.ceil(tiles / rows), rows, 1] : counts;
+}
+
 /** How to dispatch a scheduled kernel. */
 export interface Dispatching {
   /** Always `[n, 1, 1]`. A kernel with barriers or local arrays gets its local size, even past the device's limit. */
   readonly workgroupSize: Triple;
-  /** What to dispatch for a launch of the request's shape: at most 65,535 an axis. */
-  workgroups(launch: Launch): Triple;
+  readonly tiling: Tiling;
   readonly notes: readonly PassNote[];
   /** The variants that may beat the passes' own guess on some device. They do not depend on the request's `variant`. */
   readonly alternatives: readonly Variant[];

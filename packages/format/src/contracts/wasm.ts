@@ -1,6 +1,6 @@
 /** What the WebAssembly target is told, and what it gives back. */
-import type { Footprint } from '../footprint.js';
-import type { InputValue, Launch, Triple } from '../formula.js';
+import type { FootprintFormulas } from '../footprint.js';
+import type { Conditions, Triple } from '../formula.js';
 import type { Computation } from './computed.js';
 import type { Fault, Site } from './values.js';
 import type { LogInfo } from './wgsl.js';
@@ -87,14 +87,19 @@ export interface MemoryType {
   readonly maximumPages: number;
 }
 
-/** A kernel that has been lowered and analysed for one list of input kinds. */
-export interface WasmKernel {
+/** What the engine must know of a kernel, for one set of input kinds, to plan a call. It is plain data. */
+export interface WasmOutline {
   /** The inputs on which the length of a private or group array depends. */
   readonly sizing: readonly number[];
   /** The inputs that give better code as constants. `RANGE_SIZE` may be among them. */
   readonly shaping: readonly number[];
-  prove(values: readonly InputValue[], launch: Launch): string;
-  footprints(values: readonly InputValue[], launch: Launch): (Footprint | undefined)[];
+  readonly conditions: Conditions;
+  readonly footprints: FootprintFormulas;
+}
+
+/** A kernel that has been lowered and analysed for one list of input kinds. */
+export interface WasmKernel {
+  readonly outline: WasmOutline;
   /** `likelySize` is that of the call at hand. Only speed depends on it. */
   compile(
     proven: string,

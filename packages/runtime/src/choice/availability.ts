@@ -1,28 +1,32 @@
-/** Which processors `auto` may use, and why not the others. */
+/** Which processors `auto` may use, why not the others, and setting them up. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { RuntimeCall } from '../call/call.js';
 import { asClause } from '../call/report.js';
-import { forgetPrepared, isPrepared, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
-import type { KernelError } from '../errors.js';
-import type { DeviceFacts } from './hooks.js';
-import { lastGpuFlaw, noteDevice, noteGpuFlaw, noteSetup, ratesOf, type Processor } from './rates.js';
+import type { DeviceFacts } from '../engines/engine.js';
+import {
+  forgetPrepared,
+  isEngineFailure,
+  isPrepared,
+  loadedEngine,
+  loadEngine,
+  loadGpuEngine,
+  markPrepared,
+} from '../engines/index.js';
+import { KernelError } from '../errors.js';
+import { whyGpuIsUnsafe, whyNoGpu } from '../platform/gpu-presence.js';
+import { threadCount } from '../platform/threads.js';
+import type { Situation } from './history.js';
+import { noteDevice, ratesOf, type Processor } from './rates.js';
 
 /** A processor that has failed this often is not worth another start. */
 const MOST_LOSSES = 3;
-/** A GPU that was of no use in an earlier run seldom is now, so only this much more work pays for another look. */
-const RELUCTANCE = 30;
-
-/** What keeps one kernel off a processor, if its arrays take at least `bytes`. */
-interface Ban {
-  readonly processor: Processor;
-  readonly bytes: number;
-  readonly why: string;
-}
 
 const absences: Partial<Record<Processor, string>> = {};
 const losses = { js: 0, wasm: 0, gpu: 0 };
-let bans = new WeakMap<ConvertedDescriptor, Ban[]>();
+/** What keeps one kernel off a processor, if its arrays take at least `bytes`. */
+let bans = new WeakMap<ConvertedDescriptor, { processor: Processor; bytes: number; why: string }[]>();
 let facts: DeviceFacts | undefined;
+let warming: Processor | undefined;
 let version = 0;
 
 /** Changes whenever a processor becomes ready or unusable, which ends all cached decisions. */
@@ -36,18 +40,27 @@ function bytesOf({ values }: RuntimeCall): number {
 
 /** Why a processor cannot run this call at all, as a clause. */
 export function whyUnable(processor: Processor, call: RuntimeCall): string | undefined {
-  const applies = (ban: Ban): boolean => ban.processor === processor && bytesOf(call) >= ban.bytes;
-  return absences[processor] ?? bans.get(call.descriptor)?.find(applies)?.why;
+  const ban = bans.get(call.descriptor)?.find((each) => each.processor === processor && bytesOf(call) >= each.bytes);
+  return absences[processor] ?? ban?.why ?? (processor === 'gpu' ? whyGpuIsUnsafe() : undefined);
 }
 
-function flawOf({ software, trusted, name }: DeviceFacts): string | undefined {
-  if (software) return `the only adapter is a software adapter (${name})`;
-  return trusted ? undefined : `${name} failed the test of NaN and Infinity`;
+/** What is known against the GPU for any call, as a clause. */
+export function gpuFlaw(): string | undefined {
+  if (!facts) return absences.gpu ?? whyGpuIsUnsafe() ?? (loadedEngine('gpu') ? undefined : whyNoGpu());
+  if (facts.software) return `the only adapter is a software adapter (${facts.name})`;
+  return (
+    absences.gpu ??
+    whyGpuIsUnsafe() ??
+    (facts.trusted ? undefined : `${facts.name} failed the test of NaN and Infinity`)
+  );
 }
 
 /** Why `auto` does not use a processor for this call, as a clause. */
 export function whyAvoided(processor: Processor, call: RuntimeCall): string | undefined {
-  return (processor === 'gpu' && facts && flawOf(facts)) || whyUnable(processor, call);
+  // Only a worker thread can be stopped inside an item.
+  const mayFreeze = processor === 'wasm' && call.signal && call.descriptor.summary.cost.dataDependent;
+  if (mayFreeze && threadCount() === 1) return 'it could not be aborted on one thread';
+  return (processor === 'gpu' && gpuFlaw()) || whyUnable(processor, call);
 }
 
 /** Whether a call can go straight to a processor, without `open`. */
@@ -55,59 +68,61 @@ export function isReady(processor: Processor, descriptor: ConvertedDescriptor): 
   return isPrepared(processor, descriptor) && (processor !== 'gpu' || facts !== undefined);
 }
 
+/** For a size that has no code there yet. Another size's code, if there is any, often serves. */
 export function unpaidTime(processor: Processor, descriptor: ConvertedDescriptor): number {
-  if (isPrepared(processor, descriptor)) return 0;
   const { setup, compile } = ratesOf(processor);
-  if (isPrepared(processor)) return compile;
-  return compile + setup * (processor === 'gpu' && lastGpuFlaw() ? RELUCTANCE : 1);
-}
-
-/** Whether the GPU is known to be one that `auto` uses. `undefined` until it has been opened. */
-export function hasGoodGpu(): boolean | undefined {
-  return absences.gpu === undefined && facts && !facts.software && facts.trusted;
+  return isPrepared(processor, descriptor) ? compile / 4 : compile + (isPrepared(processor) ? 0 : setup);
 }
 
 /** `undefined` until the GPU has been opened. */
-export function hasSoftwareAdapter(): boolean | undefined {
-  return facts?.software;
+export function knownGpu(): DeviceFacts | undefined {
+  return facts;
 }
 
 export async function gpuFacts(): Promise<DeviceFacts> {
   if (facts) return facts;
   facts = await (await loadGpuEngine()).facts();
   if (!facts.software) noteDevice(facts.name);
-  noteGpuFlaw(flawOf(facts));
   version++;
   return facts;
 }
 
-/** Loads a processor's engine, and opens the GPU. */
-export async function load(processor: Processor, call: RuntimeCall): Promise<void> {
-  const isFirst = !isPrepared(processor) && (processor !== 'gpu' || !facts);
+/** Sets a processor up and compiles the call's kernel for it. Gives false if `auto` should avoid it after all. */
+export async function open(processor: Processor, call: RuntimeCall, situation?: Situation): Promise<boolean> {
+  const isFirst = processor === 'gpu' ? !facts : !loadedEngine(processor);
   const start = performance.now();
   await (processor === 'gpu' ? gpuFacts() : loadEngine(processor));
   const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
   if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
-}
-
-export function markReady(processor: Processor, descriptor: ConvertedDescriptor): void {
-  markPrepared(processor, descriptor);
-  version++;
-}
-
-/**
- * Sets a processor up and compiles the call's kernel for it. Gives false if `auto` should avoid it after all.
- * In the background it shares the thread with running calls, so its duration means nothing.
- */
-export async function open(processor: Processor, call: RuntimeCall, inBackground = false): Promise<boolean> {
-  const isFirst = !isPrepared(processor) && (processor !== 'gpu' || !facts);
-  const start = performance.now();
-  await load(processor, call);
   if (whyAvoided(processor, call)) return false;
   await (await loadEngine(processor)).prepare(call);
-  markReady(processor, call.descriptor);
-  if (isFirst && !inBackground) noteSetup(processor, performance.now() - start - ratesOf(processor).compile);
+  markPrepared(processor, call.descriptor);
+  situation?.prepared.add(processor);
+  version++;
   return true;
+}
+
+/** As `open`, where no caller waits for the result: whatever goes wrong only rules the processor out. */
+export async function tryToOpen(processor: Processor, call: RuntimeCall, situation?: Situation): Promise<void> {
+  try {
+    if (!whyUnable(processor, call)) await open(processor, call, situation);
+  } catch (cause) {
+    // The call's arrays may have been transferred since it ended.
+    if (call.values.some((value, i) => typeof value !== 'number' && value.length < call.capture.lengths[i])) return;
+    reportFailure(processor, isEngineFailure(cause) ? cause : new KernelError('unsupported', String(cause)), call);
+  }
+}
+
+export function warmingProcessor(): Processor | undefined {
+  return warming;
+}
+
+/** Sets a processor up in the background, while calls go on running elsewhere. */
+export async function warmUp(processor: Processor, call: RuntimeCall, situation: Situation): Promise<void> {
+  if (warming) return;
+  warming = processor;
+  await tryToOpen(processor, { ...call, profile: [], notes: [], signal: undefined, onProgress: undefined }, situation);
+  warming = undefined;
 }
 
 /** Takes an error for which `isEngineFailure` holds. */
@@ -116,8 +131,6 @@ export function reportFailure(processor: Processor, error: KernelError, call?: R
   version++;
   if (error.code === 'unavailable') {
     absences[processor] = why;
-    // A failure to load Dawn has a cause, and says nothing of other programs on the machine.
-    if (processor === 'gpu' && !facts && !error.cause) noteGpuFlaw(why);
   } else if (error.code === 'device-lost') {
     forgetPrepared(processor);
     if (processor === 'gpu') facts = undefined;
@@ -135,7 +148,6 @@ export function forgetGpu(): void {
   facts = absences.gpu = undefined;
   losses.gpu = 0;
   bans = new WeakMap();
-  noteGpuFlaw(undefined);
   forgetPrepared('gpu');
   version++;
 }

@@ -1,33 +1,25 @@
-/** Chooses the processor for a call under `auto`, and learns from how long it then takes. */
+/** Chooses the processor for a call under `auto`. */
 import { residentsUsed, type RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import { isPrepared } from '../engines/index.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { waitingCount } from '../queue/queue.js';
-import { unpaidTime, whyAvoided } from './availability.js';
-import { costNow, EAGERNESS, least, type Quote } from './contest.js';
-import { historyOf, type History, type Situation } from './history.js';
+import { unpaidTime, warmingProcessor, warmUp, whyAvoided } from './availability.js';
+import { Decision } from './decision.js';
+import { historyOf, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
+import { costNow, least, type Quote } from './policy.js';
 import { PROCESSORS, type Processor } from './rates.js';
-import { reasonFor, type Ground } from './reasons.js';
-import { isInPlace, LONGEST_REUSE_MS, SHORTEST_REUSE_MS, signatureOf, Reuse } from './cached.js';
-import { warmingProcessor, warmUp } from './warm-up.js';
-import { workOf, type Work } from './work.js';
+import { roughOf } from './small.js';
+import { isInHeap, workOf, type Work } from './work.js';
 
 /** A kernel keeps this many decisions, for calls of different sizes. */
 const MOST_DECISIONS = 64;
+/** A decision lasts longer each time that it is confirmed. */
+const SPAN_MS = { shortest: 0.4, growth: 1.25, longest: 12 };
 /** With this many tasks around it, a call would share its round trip to the GPU. */
 const LONG_QUEUE = 4;
-
-export interface Decision {
-  readonly backend: Processor;
-  readonly reason: string;
-  readonly work: Work;
-  readonly situation: Situation;
-  readonly quotes: readonly Quote[];
-  /** The steady time that is expected. */
-  readonly predicted: number;
-  /** Takes the times of the calls that it places. */
-  readonly reuse: Reuse;
-}
+const SLICED_LOSS_MS = 2;
 
 export interface Circumstances {
   /** Processors that have failed this call. */
@@ -41,102 +33,76 @@ export function canSlice({ launch, descriptor, sharing }: RuntimeCall): boolean 
   return launch.passes === 1 && !sharing?.inOrder && !descriptor.summary.logs;
 }
 
-export function quotesFor(
-  call: RuntimeCall,
-  work: Work,
-  situation: Situation,
-  avoided: readonly Processor[] = [],
-  moves: Moves = movesOf(call),
-): Quote[] {
-  const usable = PROCESSORS.filter((processor) => !avoided.includes(processor) && !whyAvoided(processor, call));
-  return usable.map((processor) => {
+/** Equal for calls with the same work on arrays of the same sizes and homes. Others seldom collide, at a cost in time only. */
+function signatureOf(call: RuntimeCall, batchSize = 0): number {
+  const { launch, values, residents, inputs } = call;
+  const rough = roughOf(call);
+  rough.signature ??= values.reduce<number>(
+    (sum, value, i) =>
+      typeof value === 'number' ? sum : sum + value.byteLength * (residents[i] ? 3 : isInHeap(value) ? 5 : 7),
+    Math.round(1e6 * rough.time) + 11 * itemCount(launch) * launch.passes,
+  );
+  const isQueued = inputs.hasResidents && batchSize + waitingCount() >= LONG_QUEUE;
+  return isQueued ? -rough.signature : rough.signature;
+}
+
+export function quotesFor(call: RuntimeCall, work: Work, situation: Situation, moves: Moves = movesOf(call)): Quote[] {
+  const { descriptor } = call;
+  // `compile()` and named calls prepare a kernel too, most likely for its only size.
+  const isOnlySize = historyOf(descriptor).situations.size === 1;
+  return PROCESSORS.filter((processor) => !whyAvoided(processor, call)).map((processor) => {
     const { steady, bestCase } = situation.estimate(processor, work);
-    const [traffic, moveTime] =
-      processor === 'gpu' ? [moves.gpuTraffic, moves.gpuMoveTime] : [moves.cpuTraffic, moves.cpuMoveTime];
-    const unpaid = unpaidTime(processor, call.descriptor);
-    const isGuessed = call.descriptor.summary.cost.dataDependent && !situation.isMeasured(processor);
-    const isCheapToTry = processor === 'js' && isGuessed && canSlice(call);
-    const recompile =
-      unpaid > 0 || situation.isMeasured(processor) ? 0 : historyOf(call.descriptor).recompileTime(processor);
+    const { traffic, moveTime } = processor === 'gpu' ? moves.gpu : moves.cpu;
+    const hasCode = isPrepared(processor, descriptor) && (isOnlySize || situation.prepared.has(processor));
+    const isMeasured = situation.isMeasured(processor);
+    const unpaid = hasCode ? 0 : unpaidTime(processor, descriptor);
+    const mostLoss = processor === 'js' && !isMeasured && canSlice(call) ? SLICED_LOSS_MS : undefined;
     return {
       processor,
       steady: steady + traffic,
       bestCase: bestCase + traffic,
+      isMeasured,
       unpaid,
-      recompile,
       moveTime,
-      isCheapToTry,
+      mostLoss,
     };
   });
 }
 
-export function decisionFor(
-  call: RuntimeCall,
-  { work, situation, quotes }: Pick<Decision, 'work' | 'situation' | 'quotes'>,
-  quote: Quote,
-  ground: Ground = 'speed',
-  span = 0,
-): Decision {
-  historyOf(call.descriptor).last = quote.processor;
-  const reason = reasonFor(call, work, quote, quotes, ground);
-  const reuse = new Reuse(situation, quote.processor, work, span, quote.steady);
-  return { backend: quote.processor, reason, work, situation, quotes, predicted: quote.steady, reuse };
-}
-
-function isQueued(batchSize = 0): boolean {
-  return batchSize + waitingCount() >= LONG_QUEUE;
-}
-
-/** The decision that was made for an earlier call like this one, if it still stands. */
+/** The decision that was made for an earlier call like this one, if it still holds. */
 export function cachedDecision(call: RuntimeCall, batchSize?: number): Decision | undefined {
+  const decision = historyOf(call.descriptor).decisions.get(signatureOf(call, batchSize));
+  return decision?.covers(call) ? decision : undefined;
+}
+
+export function choose(call: RuntimeCall, { avoided = [], batch }: Circumstances = {}): Decision {
   const history = historyOf(call.descriptor);
-  const decision = history.decisions.get(signatureOf(call, isQueued(batchSize)));
-  if (!decision?.reuse.covers(call)) return undefined;
-  history.last = decision.backend;
-  return decision;
-}
-
-function spanAfter(earlier: Decision | undefined, { processor }: Quote, isTrial: boolean): number {
-  if (isTrial || warmingProcessor() || earlier?.backend !== processor) return SHORTEST_REUSE_MS;
-  return Math.min(LONGEST_REUSE_MS, Math.max(SHORTEST_REUSE_MS, 1.25 * earlier.reuse.span));
-}
-
-/** A kernel that keeps fetching its data from the GPU earns its compilation there, however slow it would be alone. */
-function processorToSpareMoves(history: History, chosen: Quote, quotes: readonly Quote[]): Processor | undefined {
-  const gpu = chosen.moveTime > 0 && quotes.find(({ processor, unpaid }) => processor === 'gpu' && unpaid > 0);
-  if (!gpu || gpu === chosen) return undefined;
-  history.moveTimeSpent += Math.max(0, chosen.steady + chosen.moveTime - gpu.steady - gpu.moveTime);
-  return history.moveTimeSpent * EAGERNESS > gpu.unpaid ? 'gpu' : undefined;
-}
-
-export function choose(call: RuntimeCall, { avoided, batch }: Circumstances = {}): Decision {
-  const history = historyOf(call.descriptor);
-  const signature = signatureOf(call, isQueued(batch?.size));
+  const signature = signatureOf(call, batch?.size);
   const earlier = history.decisions.get(signature);
-  earlier?.reuse.learn();
-  history.latest?.reuse.learn();
-  history.decisions.delete(signature);
+  if (earlier?.isPending) return Object.assign(earlier, { isPending: false });
+  earlier?.learn();
+  history.latest?.learn();
 
-  const work = workOf(call, isQueued(batch?.size));
+  const work = workOf(call, signature < 0);
   const situation = history.situationOf(work);
   const moves = movesOf(call, batch?.written);
-  const quotes = quotesFor(call, work, situation, avoided, moves);
+  const quotes = quotesFor(call, work, situation, moves).filter(({ processor }) => !avoided.includes(processor));
   const facts = { work, situation, quotes };
-  if (avoided?.length) return decisionFor(call, facts, least(quotes, costNow));
+  if (avoided.length > 0) return new Decision(call, facts, least(quotes, costNow));
 
-  const calls = 1 + (earlier?.reuse.followed ?? 0);
-  const { quote: wanted, isTrial, isFresh, warm } = situation.contest.decide(quotes, calls);
-  const quote = isTrial || !call.inputs.hasResidents ? wanted : weighMoves(call, wanted, quotes, moves, calls);
+  const { quote: wanted, isTrial, isFresh, warm } = situation.policy.decide(quotes);
+  // The budget for trials has paid for the moves of one that is not expected to win.
+  const isGamble = isTrial && quotes.some(({ steady, unpaid }) => steady < wanted.steady && unpaid === 0);
+  const quote = isGamble ? wanted : weighMoves(call, wanted, quotes, moves, 1 + (earlier?.followed ?? 0));
   for (const resident of residentsUsed(call)) resident.exchanged = 0;
-  if (isFresh) situation.restart(quote.processor);
-  const warming = warm ?? processorToSpareMoves(history, quote, quotes);
-  if (warming) warmUp(warming, call);
+  if (isFresh) situation.restart(wanted.processor);
+  if (warm) void warmUp(warm, call, situation);
 
-  const isAhead = quotes.every(({ steady }) => steady >= quote.steady);
-  const ground = quote !== wanted ? 'data' : isTrial && !isAhead ? 'trial' : 'speed';
-  const stands = quote === wanted && situation.isMeasured(quote.processor) && isInPlace(call, quote.processor);
-  const decision = decisionFor(call, facts, quote, ground, stands ? spanAfter(earlier, quote, isTrial) : 0);
+  const isConfirmed = !isTrial && !warmingProcessor() && earlier?.backend === quote.processor;
+  const span = Math.min(SPAN_MS.longest, Math.max(SPAN_MS.shortest, isConfirmed ? SPAN_MS.growth * earlier.span : 0));
+  const lasts = quote === wanted && quote.isMeasured && quote.unpaid === 0;
+  const ground = quote !== wanted ? 'data' : isGamble ? 'trial' : 'speed';
   if (history.decisions.size === MOST_DECISIONS) history.decisions.clear();
-  history.decisions.set(signature, (history.latest = decision));
-  return decision;
+  history.decisions.set(signature, (history.latest = new Decision(call, facts, quote, ground, lasts ? span : 0)));
+  return history.latest;
 }

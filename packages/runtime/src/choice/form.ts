@@ -2,39 +2,33 @@
 import { isEngineFailure } from '../engines/index.js';
 import { findResident } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
-import { gpuFacts, hasGoodGpu, hasSoftwareAdapter, reportFailure } from './availability.js';
-import { EAGERNESS } from './contest.js';
+import { gpuFacts, gpuFlaw, knownGpu, reportFailure } from './availability.js';
+import { FUTURE } from './policy.js';
 import { ratesOf } from './rates.js';
 
 /** What the GPU would have saved so far, had it been open. */
-let credit = 0;
+let savings = 0;
 
 function openInBackground(): void {
-  credit = 0;
+  savings = 0;
   gpuFacts().catch((error: unknown) => isEngineFailure(error) && reportFailure('gpu', error));
 }
 
 /** For an operation that must run on `gpu`. A software adapter is a CPU, and compiles barriers very slowly. */
 export function adapterIsHardware(): boolean {
-  if (hasSoftwareAdapter() === undefined) openInBackground();
-  return !hasSoftwareAdapter();
+  if (!knownGpu()) openInBackground();
+  return !knownGpu()?.software;
 }
 
-/**
- * `arrays` are those that the operation reads and writes, and `cpuTime` the milliseconds that its CPU form
- * is expected to take. Repeated large operations open the GPU, and later ones then get true.
- */
-export function favoursGpu(arrays: readonly NumberArray[], cpuTime: number): boolean {
-  if (hasGoodGpu() === false) return false;
+/** `cpuTime` is expected of the operation's CPU form. Repeated large operations open the GPU, and later ones get true. */
+export function favoursGpu(array: NumberArray, cpuTime: number): boolean {
+  if (gpuFlaw()) return false;
   const { setup, call, copy } = ratesOf('gpu');
-  let gain = cpuTime - call;
-  for (const array of arrays) {
-    const resident = findResident(array);
-    if (typeof resident !== 'object') gain -= 2 * array.byteLength * copy;
-    else if (resident.newest === 'device') gain += array.byteLength * copy + call;
-  }
-  if (gain <= 0 || hasGoodGpu()) return gain > 0;
-  credit += gain;
-  if (credit * EAGERNESS > setup) openInBackground();
+  const resident = findResident(array);
+  const moves = typeof resident !== 'object' ? -2 : Number(resident.newest === 'device');
+  const gain = cpuTime + moves * array.byteLength * copy - (moves > 0 ? 0 : call);
+  if (gain <= 0 || knownGpu()) return gain > 0;
+  savings += gain;
+  if (FUTURE * savings > setup) openInBackground();
   return false;
 }

@@ -1,60 +1,27 @@
-/** The measured times of one kernel, by size, and the predictions that they correct. */
+/** The estimator: the model's predictions for one kernel, corrected by its measured times at each size. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
-import type { Decision } from './choose.js';
-import { Contest } from './contest.js';
-import { roughTime } from './counts.js';
+import { Samples } from '../profile/samples.js';
+import { operationsOn } from '../call/counts.js';
+import type { Decision } from './decision.js';
 import { bestCaseOf, predict, totalOf } from './model.js';
-import { noteCall, PROCESSORS, ratesOf, type Processor } from './rates.js';
+import { Policy } from './policy.js';
+import type { Processor } from './rates.js';
 import type { Work } from './work.js';
 
-const SAMPLES = 9;
-const SAMPLES_UNTIL_WARM = 40;
 /** How many doublings away another size may be, and still say more than the model does. */
 const NEAR = 4.5;
-const LONG_CALL_MS = 50;
-/** Work that becomes this much lighter has other data, and what was measured before no longer holds. */
-const DRIFT = 4;
-
-/** What other sizes have measured is seldom too slow by more than this. */
-const DOUBT_OF_NEIGHBOURS = 3;
-
-export interface Estimate {
-  readonly steady: number;
-  readonly bestCase: number;
-}
-
-class Samples {
-  readonly #recent: number[] = [];
-  /** Interruptions only ever add time, so this lies below the median. */
-  typical = 0;
-  total = 0;
-
-  get count(): number {
-    return this.#recent.length;
-  }
-
-  /** `typical` stands until the next sample. */
-  restart(): void {
-    this.#recent.length = 0;
-  }
-
-  add(time: number): void {
-    const recent = this.#recent;
-    this.total++;
-    if (recent.push(time) > SAMPLES) recent.shift();
-    this.typical = [...recent].sort((a, b) => a - b)[Math.floor((recent.length - 1) / 2.5)];
-  }
-}
+/** Warm calls that become this much lighter have other data, and what was measured before no longer holds. */
+const DRIFT = { factor: 4, samplesUntilWarm: 40 };
 
 /** Calls of one kernel that are alike within a factor of two. Their times are kept as if for the first of them. */
 export class Situation {
-  contest = new Contest();
+  policy = new Policy();
+  /** The processors that have code for these calls. */
+  readonly prepared = new Set<Processor>(['js']);
   #samples: Partial<Record<Processor, Samples>> = {};
-  /** From slices of a call, for a processor that has run no whole one. */
-  #hints: Partial<Record<Processor, number>> = {};
   /** True operations over counted ones, where loops depend on data. */
   #scale: number | undefined;
-  #highest: Partial<Record<Processor, number>> = {};
+  #slowest: Partial<Record<Processor, number>> = {};
 
   constructor(
     private readonly history: History,
@@ -63,13 +30,9 @@ export class Situation {
     readonly kind: string,
   ) {}
 
+  /** Whether a whole call has run there. */
   isMeasured(processor: Processor): boolean {
-    return processor in this.#samples;
-  }
-
-  /** The time of a whole call, if one has run there. */
-  timeOn(processor: Processor): number | undefined {
-    return this.#samples[processor]?.typical;
+    return !!this.#samples[processor]?.total;
   }
 
   /** Whether nothing is known of how long its loops are. */
@@ -77,46 +40,35 @@ export class Situation {
     return this.history.isDataDependent && this.#scale === undefined;
   }
 
-  /** Measured over modelled time. */
-  #ratio(processor: Processor): number | undefined {
-    const time = this.#samples[processor]?.typical ?? this.#hints[processor];
-    return time && time / totalOf(predict(processor, this.reference), this.#scale);
+  #modelled(processor: Processor, work: Work): number {
+    return totalOf(predict(processor, work), this.#scale);
   }
 
-  /** The first calls are slow for reasons of their own, but js optimises its code early in a long one. */
-  #isSettled(processor: Processor): boolean {
-    const samples = this.#samples[processor];
-    return !!samples && (samples.count > 2 || (processor === 'js' && samples.typical > LONG_CALL_MS));
+  /** Measured over modelled time. */
+  #ratio(processor: Processor): number | undefined {
+    const time = this.#samples[processor]?.typical;
+    return time && time / this.#modelled(processor, this.reference);
   }
 
   #nearestRatio(processor: Processor): number | undefined {
+    const apart = ({ level }: Situation): number => Math.abs(level - this.level);
+    const [nearest] = [...this.history.situations.values()]
+      .filter((other) => other.kind === this.kind && (other.#samples[processor]?.total ?? 0) > 2)
+      .sort((a, b) => apart(a) - apart(b));
     // One thread's time for each item hardly depends on their number.
-    let distance = processor === 'js' ? Infinity : NEAR;
-    let ratio: number | undefined;
-    for (const other of this.history.situations.values()) {
-      const apart = Math.abs(other.level - this.level);
-      if (other.kind !== this.kind || apart >= distance || !other.#isSettled(processor)) continue;
-      [distance, ratio] = [apart, other.#ratio(processor)];
-    }
-    return ratio;
+    return nearest && (processor === 'js' || apart(nearest) < NEAR) ? nearest.#ratio(processor) : undefined;
   }
 
-  estimate(processor: Processor, work: Work): Estimate {
+  estimate(processor: Processor, work: Work): { steady: number; bestCase: number } {
     const parts = predict(processor, work);
-    const own = this.#ratio(processor);
-    const borrowed = own === undefined ? this.#nearestRatio(processor) : undefined;
-    const ratio = own ?? borrowed ?? 1;
-    const steady = ratio * totalOf(parts, this.#scale);
+    const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor) ?? 1;
     // Threads that are slow to wake, or code that is still cold, pass for long loops.
-    const scale =
-      processor === 'js' && work.passes === 1 && !this.isMeasured('js') ? Math.min(1, this.#scale ?? 1) : this.#scale;
-    const floor = borrowed === undefined || this.history.isDataDependent ? 0 : steady / DOUBT_OF_NEIGHBOURS;
-    return { steady, bestCase: Math.max(floor, Math.min(1, ratio) * bestCaseOf(processor, parts, scale)) };
+    const scale = processor === 'js' && !this.isMeasured('js') ? Math.min(1, this.#scale ?? 1) : this.#scale;
+    return { steady: ratio * totalOf(parts, this.#scale), bestCase: Math.min(1, ratio) * bestCaseOf(parts, scale) };
   }
 
   #asReference(processor: Processor, work: Work, time: number): number {
-    const modelled = (each: Work): number => totalOf(predict(processor, each), this.#scale);
-    return work === this.reference ? time : (time * modelled(this.reference)) / modelled(work);
+    return (Math.max(time, 1e-4) * this.#modelled(processor, this.reference)) / this.#modelled(processor, work);
   }
 
   #rescale(processor: Processor, work: Work, time: number): void {
@@ -129,30 +81,26 @@ export class Situation {
   /** Takes the time that a whole call would need, as a part of it suggests. */
   hint(processor: Processor, work: Work, time: number): void {
     if (this.history.isDataDependent) this.#rescale(processor, work, time);
-    else this.#hints[processor] = this.#asReference(processor, work, time);
+    else if (!this.isMeasured(processor))
+      this.#samples[processor] = new Samples(this.#asReference(processor, work, time));
   }
 
   restart(processor: Processor): void {
     this.#samples[processor]?.restart();
   }
 
-  /** Takes the steady time of one whole call. */
-  record(processor: Processor, work: Work, time: number): void {
+  /** Takes the mean steady time of some whole calls. */
+  record(processor: Processor, work: Work, time: number, calls: number): void {
     const samples = (this.#samples[processor] ??= new Samples());
-    if (!work.isQueued) noteCall(processor, time);
-    samples.add(this.#asReference(processor, work, Math.max(time, 1e-4)));
+    samples.add(this.#asReference(processor, work, time));
+    this.policy.ran(processor, calls, calls * time);
+    this.prepared.add(processor);
     if (!this.history.isDataDependent) return;
     this.#rescale(processor, this.reference, samples.typical);
-    if (samples.total < SAMPLES_UNTIL_WARM) return;
-    const highest = (this.#highest[processor] = Math.max(this.#highest[processor] ?? 0, samples.typical));
-    if (processor !== 'js' && samples.typical * DRIFT < highest) this.#forget();
-  }
-
-  #forget(): void {
-    this.contest = new Contest();
-    this.#samples = {};
-    this.#highest = {};
-    this.#scale = undefined;
+    if (samples.total < DRIFT.samplesUntilWarm || processor === 'js') return;
+    const slowest = (this.#slowest[processor] = Math.max(this.#slowest[processor] ?? 0, samples.typical));
+    if (samples.typical * DRIFT.factor > slowest) return;
+    [this.policy, this.#samples, this.#slowest, this.#scale] = [new Policy(), {}, {}, undefined];
   }
 }
 
@@ -161,24 +109,13 @@ export class History {
   /** The latest for each signature, and of all. */
   readonly decisions = new Map<number, Decision>();
   latest: Decision | undefined;
-  /** Time spent on moving resident data because the kernel was not compiled for the GPU. */
-  moveTimeSpent = 0;
-  /** How long the latest compilation for another size took. */
-  readonly recompiles: Partial<Record<Processor, number>> = {};
-  /** Where the kernel's latest call ran. */
-  last: Processor = PROCESSORS[0];
 
   constructor(readonly isDataDependent: boolean) {}
 
-  /** What a size that is new to a processor may cost it in compiling. */
-  recompileTime(processor: Processor): number {
-    return this.recompiles[processor] ?? (this.situations.size > 1 ? ratesOf(processor).compile : 0);
-  }
-
   situationOf(work: Work): Situation {
     const doublings = (amount: number): number => Math.round(Math.log2(amount + 1));
-    const level = doublings(1e6 * roughTime(work) * work.items * work.passes);
-    const kind = `${Number(work.isQueued)}${Number(work.gpuBytes > 0)}${Number(work.wasmBytes > 0)}${Number(work.doubleOperations > 0)}`;
+    const level = doublings(operationsOn('js', work.counts) * work.items * work.passes);
+    const kind = [work.isQueued, work.gpuBytes > 0, work.wasmBytes > 0, work.hasDoubles].map(Number).join('');
     const key = `${kind} ${level} ${doublings(work.gpuBytes / 4096)} ${doublings(work.items) >> 2}`;
     let situation = this.situations.get(key);
     if (!situation) this.situations.set(key, (situation = new Situation(this, work, level, kind)));

@@ -1,5 +1,6 @@
 /** Predicts the steady time of some work on a processor, from its rates. */
-import { ratesOf, threads, usualRates, type Processor } from './rates.js';
+import { operationsOn } from '../call/counts.js';
+import { ratesOf, threads, type Processor } from './rates.js';
 import type { Work } from './work.js';
 
 /** In milliseconds. Memory and arithmetic overlap, so only the larger of the two counts. */
@@ -9,13 +10,6 @@ export interface Parts {
   readonly memory: number;
   readonly arithmetic: number;
 }
-
-/** What doubles and atomics cost, as multiples of their plain float32 kin. The GPU builds doubles from integers. */
-const WEIGHTS: Record<Processor, { doubleOperation: number; doubleFunction: number; atomic: number }> = {
-  js: { doubleOperation: 0.8, doubleFunction: 1, atomic: 3 },
-  wasm: { doubleOperation: 2, doubleFunction: 5, atomic: 20 },
-  gpu: { doubleOperation: 60, doubleFunction: 120, atomic: 60 },
-};
 
 /** Waking the threads, and waiting for the last of them. */
 const WAKE_MS = 0.04;
@@ -27,13 +21,10 @@ const GPU_LONE_OPERATION_MS = 1.5e-6;
 
 export function predict(processor: Processor, work: Work): Parts {
   const rates = ratesOf(processor);
-  const weights = WEIGHTS[processor];
   const { items, passes } = work;
-  const operations = work.operations + weights.doubleOperation * work.doubleOperations + weights.atomic * work.atomics;
-  const functions = work.functions + weights.doubleFunction * work.doubleFunctions;
-  const item = operations * rates.operation + functions * rates.function;
+  const operations = operationsOn(processor, work.counts);
   const memory = passes * work.memoryBytes * rates.memory;
-  const arithmetic = passes * items * item;
+  const arithmetic = passes * items * operations * rates.operation;
   switch (processor) {
     case 'js':
       return { overhead: rates.call * passes, copies: 0, memory, arithmetic };
@@ -50,7 +41,7 @@ export function predict(processor: Processor, work: Work): Parts {
       return totalOf(alone) < totalOf(spread) ? alone : spread;
     }
     case 'gpu': {
-      const lone = passes * (item / rates.operation) * GPU_LONE_OPERATION_MS;
+      const lone = passes * operations * GPU_LONE_OPERATION_MS;
       const overhead = (work.isQueued ? GPU_QUEUED_MS : rates.call) + (passes - 1) * GPU_PASS_MS;
       return { overhead, copies: work.gpuBytes * rates.copy, memory, arithmetic: Math.max(arithmetic, lone) };
     }
@@ -63,8 +54,6 @@ export function totalOf({ overhead, copies, memory, arithmetic }: Parts, scale =
 }
 
 /** The least time that is plausible. Overheads are well known, and what caches and compilers make of a loop is not. */
-export function bestCaseOf(processor: Processor, { overhead, copies, memory, arithmetic }: Parts, scale = 1): number {
-  // The probes meet the runtime's own code before the engine has optimised it, so their overhead may be too high.
-  const warming = Math.min(1, usualRates(processor).call / ratesOf(processor).call);
-  return 0.8 * overhead * Math.max(warming, 0.3) + 0.5 * copies + 0.25 * Math.max(memory / 2, arithmetic * scale);
+export function bestCaseOf({ overhead, copies, memory, arithmetic }: Parts, scale = 1): number {
+  return 0.6 * overhead + 0.5 * copies + 0.25 * Math.max(memory / 2, arithmetic * scale);
 }

@@ -1,7 +1,8 @@
-/** How fast this machine's processors are: usual figures at first, then measured ones, which Node keeps on disk. */
+/** How fast this machine's processors are: usual figures at first, then those that `explain` measures, which Node keeps on disk. */
 import { readCache, writeCache } from '../platform/cache.js';
 import { environment, nodeModule, nodeProcess } from '../platform/node.js';
 import { threadCount } from '../platform/threads.js';
+import { JS_OPERATION_MS } from '../call/counts.js';
 
 export const PROCESSORS = ['js', 'wasm', 'gpu'] as const;
 export type Processor = (typeof PROCESSORS)[number];
@@ -16,50 +17,37 @@ export interface Rates {
   /** For a byte that is copied in or out, and for one that a kernel reads or writes in memory. */
   copy: number;
   memory: number;
-  /** For a simple operation, and for a function such as `sin`, with the whole processor at work. */
+  /** For a simple operation, with the whole processor at work. */
   operation: number;
-  function: number;
 }
 
 interface Entry {
   rates: Rates;
-  /** Whether the probes have run. Set-up and compile times come from real calls. */
+  /** Whether the probes have run. */
   isCalibrated: boolean;
   /** The adapter that a GPU's rates belong to. */
   device?: string;
-  /** Why the GPU was of no use when it was last opened. */
-  flaw?: { why: string; time: number };
 }
-
-/** Drivers get installed. */
-const FLAW_LASTS_MS = 24 * 3_600_000;
 
 export const threads = threadCount();
 
-export function usualRates(processor: Processor): Rates {
+function usualRates(processor: Processor): Rates {
   switch (processor) {
     case 'js':
-      return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: 5e-7, function: 1.8e-5 };
+      return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: JS_OPERATION_MS };
     case 'wasm': {
-      const compute = { operation: 6e-8 / threads, function: 3e-6 / threads };
-      return {
-        setup: 60 + 3 * threads,
-        compile: 15,
-        call: 0.005,
-        copy: 1.7e-7,
-        memory: 5e-8 / Math.sqrt(threads),
-        ...compute,
-      };
+      const [memory, operation] = [5e-8 / Math.sqrt(threads), 7e-8 / threads];
+      return { setup: 60 + 3 * threads, compile: 15, call: 0.005, copy: 1.7e-7, memory, operation };
     }
     case 'gpu':
-      return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 5e-11, function: 3e-9 };
+      return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 5e-11 };
   }
 }
 
 function cacheKey(processor: Processor): string {
   const process = nodeProcess();
   const driver = processor === 'gpu' ? (environment('VK_DRIVER_FILES') ?? environment('VK_ICD_FILENAMES')) : '';
-  return ['rates 1', processor, process?.arch, process?.version, threads, nodeModule('os')?.totalmem(), driver].join(
+  return ['rates 2', processor, process?.arch, process?.version, threads, nodeModule('os')?.totalmem(), driver].join(
     ' ',
   );
 }
@@ -97,37 +85,9 @@ export function setCalibrated(processor: Processor, measured: Partial<Rates>): v
   writeCache(cacheKey(processor), entry);
 }
 
-/** No call takes less than one that does nothing, so a real call corrects an overhead that was measured too high. */
-export function noteCall(processor: Processor, time: number): void {
-  const { rates } = entryOf(processor);
-  if (time < rates.call) rates.call = Math.max(time, 0.9 * rates.call, 1e-4);
-}
-
-/** One start-up says little, so it moves the figure only part of the way. */
-export function noteSetup(processor: Processor, time: number): void {
-  const entry = entryOf(processor);
-  const known = entry.rates.setup;
-  if (Math.abs(time - known) < known / 5) return;
-  entry.rates.setup = Math.sqrt(Math.max(known, 1) * Math.max(time, 1));
-  writeCache(cacheKey(processor), entry);
-}
-
 /** Drops rates that were measured on another adapter. */
 export function noteDevice(device: string): void {
   const known = entryOf('gpu').device;
   if (known !== undefined && known !== device) entries.gpu = { rates: usualRates('gpu'), isCalibrated: false };
   entryOf('gpu').device = device;
-}
-
-export function lastGpuFlaw(): string | undefined {
-  const { flaw } = entryOf('gpu');
-  return flaw && Math.abs(Date.now() - flaw.time) < FLAW_LASTS_MS ? String(flaw.why) : undefined;
-}
-
-/** `undefined` says that the GPU has turned out to be a good one. */
-export function noteGpuFlaw(why: string | undefined): void {
-  if (lastGpuFlaw() === why) return;
-  const entry = entryOf('gpu');
-  entry.flaw = why === undefined ? undefined : { why, time: Date.now() };
-  writeCache(cacheKey('gpu'), entry);
 }

@@ -1,56 +1,31 @@
 /**
- * Runs a call whose cost is in doubt slice by slice on the CPU, and moves the rest when the measured pace
- * shows that another processor would finish sooner. The slices are the real work, so no item runs twice.
+ * Runs a call slice by slice on the CPU, while its cost is in doubt or a faster processor is being set up, and moves
+ * the rest once another would finish it sooner. The slices are the real work, so no item runs twice.
  */
 import type { RuntimeCall } from '../call/call.js';
-import { itemCount, splitLaunch } from '../call/launch.js';
+import { itemCount } from '../call/launch.js';
 import { formatCount } from '../profile/format.js';
-import { canSlice, decisionFor, quotesFor, type Decision } from './choose.js';
-import { costNow, least, type Quote } from './contest.js';
-import type { Processor } from './rates.js';
+import { warmingProcessor, warmUp } from './availability.js';
+import { canSlice, quotesFor } from './choose.js';
+import { Decision } from './decision.js';
+import { costNow, least, type Quote } from './policy.js';
 
-/** The model can be wrong by this factor for a kernel that has never run. */
-const DOUBT = 4;
-/** And by this, if its loops depend on data. */
-const DOUBT_OF_A_GUESS = 16;
-/** A processor is timed for this share of what the next one would cost, so that its code is optimised first. */
-const TIMING_SHARE = 1 / 8;
-const LEAST_TIMING_MS = 0.5;
-/** A shorter slice would time little but its own overhead. */
-const SHORTEST_SLICE_MS = 0.05;
-const FIRST_SLICE = { items: 16, ms: 0.1 };
-const MOST_GROWTH = 4;
-/** A slice on `wasm` pays for waking threads and perhaps for copies, so there are few of them. */
-const SMALLEST_WASM_SHARE = 1 / 16;
-/** Where loops depend on data, a slice of light items says nothing of the next. */
-const LARGEST_UNCHARTED_SHARE = { js: 1 / 16, wasm: 1 / 4 };
-
-/** A call that takes the GPU little more than its round trip cannot take the threads long. */
-const BRIEF_ON_GPU_MS = 0.5;
-
-/** Slices of a short call would time only how long the threads take to wake, so they run it whole where that is safe. */
-function isSafeOnWasm({ situation }: Decision): boolean {
-  return situation.isMeasured('js') || (situation.timeOn('gpu') ?? Infinity) < BRIEF_ON_GPU_MS;
-}
-
-/** Slices cost next to nothing on `js`, so there they guard against a larger error. */
-function doubtOf(processor: Processor): number {
-  return processor === 'js' ? DOUBT_OF_A_GUESS : DOUBT;
-}
-
-function rivalsOf(processor: Processor, quotes: readonly Quote[]): Quote[] {
-  return quotes.filter((quote) => quote.processor !== 'js' && quote.processor !== processor);
-}
+/** The model can be wrong by this factor for a kernel that has never run, and by more if its loops depend on data. */
+const DOUBT = { counted: 4, guessed: 16 };
+/** A processor is timed for this share of a rival's set-up, and at least this long, so that its code is optimised. */
+const TIMING = { share: 1 / 8, ms: 0.5 };
+/** Slices on `js` grow from the first to the longest. On `wasm` each pays for waking threads, so there are few. */
+const SLICE = { firstItems: 16, firstMs: 0.1, growth: 4, longestMs: 2, shareOnWasm: 1 / 16 };
+const WAKING_MS = 5;
 
 export class Slicer {
   readonly #total: number;
-  readonly #isUncharted: boolean;
+  readonly #isGuessed: boolean;
   readonly #timed: string[] = [];
   /** On the processor that is running now. */
   #items = 0;
   #spent = 0;
   #lastItems = 0;
-  #pace = Infinity;
   #lastPace = Infinity;
 
   private constructor(
@@ -58,91 +33,78 @@ export class Slicer {
     public decision: Decision,
   ) {
     this.#total = itemCount(whole.launch);
-    this.#isUncharted = decision.situation.isUncharted;
+    this.#isGuessed = whole.descriptor.summary.cost.dataDependent;
   }
 
-  /** Gives one only if slices could change where the call runs. */
+  /** Gives one only if slices could change where the call runs, or fill a wait. */
   static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
-    const { situation, quotes, backend } = decision;
-    if (!canSlice(call) || situation.isMeasured(backend)) return undefined;
-    if (backend === 'wasm' && isSafeOnWasm(decision)) return undefined;
-    const chosen = quotes.find(({ processor }) => processor === backend)!;
-    const isClose = ({ processor, steady, unpaid, moveTime }: Quote): boolean => {
-      const rivals = rivalsOf(processor, quotes);
-      if (processor === 'gpu' || rivals.length === 0 || moveTime > chosen.moveTime) return false;
-      if (situation.isUncharted) return true;
-      if (processor !== backend && (situation.isMeasured(processor) || chosen.unpaid === 0)) return false;
-      if (call.descriptor.summary.cost.dataDependent && processor === backend) return true;
-      const rival = least(rivals, costNow);
-      return (
-        rival.unpaid > 0 && steady / DOUBT + unpaid < costNow(chosen) && costNow(rival) < doubtOf(processor) * steady
-      );
-    };
-    const first = quotes.find(isClose);
-    return first && new Slicer(call, first === chosen ? decision : decisionFor(call, decision, first));
+    const { quote, facts } = decision;
+    const [js] = facts.quotes;
+    if (!canSlice(call) || facts.quotes.length === 1 || js.processor !== 'js') return undefined;
+    const slicer = new Slicer(call, decision);
+    if (quote === js) return !js.isMeasured || warmingProcessor() ? slicer : undefined;
+    if (js.moveTime > quote.moveTime) return undefined;
+    const isClose = quote.unpaid > 0 && js.steady >= costNow(quote) && js.steady < DOUBT.counted * costNow(quote);
+    if (isClose || facts.situation.isUncharted) {
+      slicer.decision = new Decision(call, facts, js);
+      return slicer;
+    }
+    return slicer.#isGuessed && quote.processor === 'wasm' && !quote.isMeasured && !js.isMeasured ? slicer : undefined;
   }
 
-  #nextSize(left: number): number {
-    const { backend, predicted, quotes } = this.decision;
-    const rivals = rivalsOf(backend, quotes);
+  /** How many items to run next, of those that are `left`. */
+  nextSize(left: number): number {
+    const { backend, quote, facts } = this.decision;
+    const rivals = facts.quotes.filter(({ processor }) => processor !== 'js' && processor !== backend);
     if (backend === 'gpu' || rivals.length === 0) return left;
-    const isGuessed = this.whole.descriptor.summary.cost.dataDependent;
-    const expected = this.#items > 0 ? this.#pace * left : (predicted * left) / this.#total;
-    const rival = least(rivals, costNow);
-    const doubt = isGuessed ? DOUBT_OF_A_GUESS : this.#items > 0 ? 1 : doubtOf(backend);
-    const isPlaced = expected * doubt < rival.unpaid + rival.moveTime;
-    if (isPlaced && (!isGuessed || backend === 'wasm')) return left;
-    const most = isGuessed ? this.#total * LARGEST_UNCHARTED_SHARE[backend] : left;
-    if (backend === 'wasm') return Math.min(most, Math.max(this.#total * SMALLEST_WASM_SHARE, 2 * this.#lastItems));
-    if (this.#items === 0) return this.#isUncharted ? FIRST_SLICE.items : (left * FIRST_SLICE.ms) / expected;
-    const timed = Math.min(most, Math.max(FIRST_SLICE.ms, this.#spent / 3) / this.#pace);
-    return Math.min(MOST_GROWTH * this.#lastItems, Math.max(timed, SHORTEST_SLICE_MS / this.#pace));
+    const pace = this.#items > 0 ? this.#lastPace : quote.steady / this.#total;
+    if (backend === 'wasm') {
+      const isPlaced =
+        pace * left * DOUBT.guessed < Math.min(...rivals.map(({ unpaid, moveTime }) => unpaid + moveTime));
+      const grown = Math.max(this.#total * SLICE.shareOnWasm, 2 * this.#lastItems);
+      return isPlaced || !this.#isGuessed ? left : Math.min(grown, this.#total / 4);
+    }
+    if (this.#items === 0) return facts.situation.isUncharted ? SLICE.firstItems : SLICE.firstMs / pace;
+    // Where loops depend on data, a slice of light items says nothing of the next.
+    const most = this.#isGuessed ? Math.max(this.#total / 16, SLICE.firstMs / pace) : left;
+    return Math.min(SLICE.growth * this.#lastItems, SLICE.longestMs / pace, most);
   }
 
-  /** The next slice, and what is left after it. */
-  split(rest: RuntimeCall): [slice: RuntimeCall, after?: RuntimeCall] {
-    const size = this.#nextSize(itemCount(rest.launch));
-    // Vector code wants a start that is a multiple of its width.
-    const [front, after] = splitLaunch(rest.launch, size > 16 ? 16 * Math.round(size / 16) : size);
-    return after
-      ? [
-          { ...rest, launch: front },
-          { ...rest, launch: after },
-        ]
-      : [rest];
-  }
-
-  /** Takes the time of a slice, and decides where the items after it run. */
-  record(slice: RuntimeCall, time: number, after: RuntimeCall | undefined): void {
-    const { situation, work, backend } = this.decision;
-    this.#lastItems = itemCount(slice.launch);
-    this.#items += this.#lastItems;
-    this.#spent += time;
-    if (this.#items === this.#total) return this.decision.reuse.add(this.#spent);
+  /** Takes the time of a slice, and decides where the items that are `left` run. */
+  record(items: number, time: number, left: number): void {
+    const { backend, facts } = this.decision;
+    [this.#lastItems, this.#items, this.#spent] = [items, this.#items + items, this.#spent + time];
+    if (this.#items === this.#total) return this.decision.add(this.#spent);
     // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
-    const pace = Math.max(time, 1e-4) / this.#lastItems;
-    const { dataDependent } = this.whole.descriptor.summary.cost;
-    this.#pace = Math.min(pace, dataDependent ? this.#lastPace : this.#pace);
-    this.#lastPace = pace;
-    if (!after) return situation.hint(backend, work, (this.#spent / this.#items) * this.#total);
-    const rivals = rivalsOf(backend, this.decision.quotes);
-    const timing = Math.max(LEAST_TIMING_MS, TIMING_SHARE * Math.min(...rivals.map(({ unpaid }) => unpaid)));
-    if (this.#spent < timing) return;
-    situation.hint(backend, work, this.#pace * this.#total);
-    this.#reconsider(itemCount(after.launch) / this.#total);
+    const pace = Math.min(Math.max(time, 1e-4) / items, this.#lastPace);
+    this.#lastPace = Math.max(time, 1e-4) / items;
+    // A first slice on `wasm` may be all the threads' waking.
+    if (left > 0 && this.#items === items && time < WAKING_MS) return;
+    const unpaid = facts.quotes.flatMap((quote) => (['js', backend].includes(quote.processor) ? [] : quote.unpaid));
+    if (left > 0 && this.#spent < Math.max(TIMING.ms, TIMING.share * Math.min(...unpaid))) return;
+    facts.situation.hint(backend, facts.work, (left > 0 ? pace : this.#spent / this.#items) * this.#total);
+    if (left > 0) this.#reconsider(left / this.#total);
   }
 
   #reconsider(share: number): void {
-    const { situation, work, backend } = this.decision;
+    const {
+      backend,
+      facts: { situation, work },
+    } = this.decision;
     const quotes = quotesFor(this.whole, work, situation);
-    const toFinish = ({ steady, unpaid, moveTime }: Quote): number => share * steady + unpaid + moveTime;
     const present = quotes.find(({ processor }) => processor === backend)!;
-    const next = least([present, ...rivalsOf(backend, quotes)], toFinish);
-    this.decision = decisionFor(this.whole, { work, situation, quotes }, next);
+    const toFinish = ({ steady, unpaid, moveTime }: Quote): number => share * steady + unpaid + moveTime;
+    let next = least([present, ...quotes.filter(({ processor }) => processor !== 'js')], toFinish);
+    // Threads start and code compiles in the background, so the items go on meanwhile. Opening a GPU holds this thread.
+    if (next.processor === 'wasm' && next.unpaid > 0 && share * present.steady < next.unpaid / TIMING.share) {
+      void warmUp('wasm', this.whole, situation);
+      next = present;
+    }
+    this.decision = new Decision(this.whole, { work, situation, quotes }, next);
     if (next === present) return;
-    situation.contest.concede(backend);
+    situation.policy.moved(next.processor);
     this.#timed.push(`${formatCount(this.#items)} items on ${backend}`);
-    [this.#items, this.#spent, this.#lastItems, this.#pace, this.#lastPace] = [0, 0, 0, Infinity, Infinity];
+    [this.#items, this.#spent, this.#lastItems, this.#lastPace] = [0, 0, 0, Infinity];
   }
 
   /** For the report. */

@@ -5,7 +5,7 @@ import { writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import { isPrepared } from '../engines/index.js';
 import type { Resident } from '../memory/resident.js';
-import { countsOf, roughTime } from './counts.js';
+import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
 
 /** No other back end can start and finish a call in this time. */
 const TRIVIAL_MS = 0.003;
@@ -26,7 +26,8 @@ export interface Rough {
 
 export function roughOf({ descriptor, values, launch, inputs }: RuntimeCall): Rough {
   if (inputs.rough?.launch === launch) return inputs.rough;
-  const time = roughTime(countsOf(descriptor, values, launch)) * itemCount(launch) * launch.passes;
+  const time =
+    JS_OPERATION_MS * operationsOn('js', countsOf(descriptor, values, launch)) * itemCount(launch) * launch.passes;
   return (inputs.rough = { launch, time, signature: undefined });
 }
 

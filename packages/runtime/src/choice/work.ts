@@ -3,9 +3,11 @@ import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import { heap } from '../memory/heap.js';
 import type { NumberArray } from '../types.js';
-import { countsOf, type Counts } from './counts.js';
+import { countsOf, type Counts } from '../call/counts.js';
 
-export interface Work extends Counts {
+export interface Work {
+  readonly counts: Counts;
+  readonly hasDoubles: boolean;
   readonly items: number;
   readonly passes: number;
   /** What one pass reads and writes. */
@@ -50,11 +52,10 @@ export function arraysOf(call: RuntimeCall): ArrayUse[] {
 
 /** The formulas are for the likeliest kinds, and a field that may hold either array type is likely float32. */
 function withActualKinds({ kinds, descriptor }: RuntimeCall, counts: Counts): Counts {
-  if (counts.doubleOperations + counts.doubleFunctions > 0) return counts;
+  if (counts.doubleArithmetic + counts.doubleFunctions > 0) return counts;
   if (!kinds.some((kind, i) => kind === 'f64' && descriptor.js.likely.kinds[i] !== 'f64')) return counts;
-  const doubleOperations = Math.max(0, counts.operations - counts.accesses) / 2;
-  const operations = counts.operations - doubleOperations;
-  return { ...counts, operations, doubleOperations, functions: 0, doubleFunctions: counts.functions };
+  const half = counts.arithmetic / 2;
+  return { ...counts, arithmetic: half, doubleArithmetic: half, functions: 0, doubleFunctions: counts.functions };
 }
 
 export function workOf(call: RuntimeCall, isQueued = false, arrays: readonly ArrayUse[] = arraysOf(call)): Work {
@@ -69,19 +70,7 @@ export function workOf(call: RuntimeCall, isQueued = false, arrays: readonly Arr
     if (home !== 'resident') gpuBytes += directions * array.byteLength;
     if (home === 'plain') wasmBytes += directions * array.byteLength;
   }
-  const { operations, functions, doubleOperations, doubleFunctions, accesses, atomics } = counts;
-  return {
-    operations,
-    functions,
-    doubleOperations,
-    doubleFunctions,
-    accesses,
-    atomics,
-    items,
-    passes: launch.passes,
-    memoryBytes,
-    gpuBytes,
-    wasmBytes,
-    isQueued: isQueued && gpuBytes === 0,
-  };
+  const hasDoubles = counts.doubleArithmetic + counts.doubleFunctions > 0;
+  const { passes } = launch;
+  return { counts, hasDoubles, items, passes, memoryBytes, gpuBytes, wasmBytes, isQueued: isQueued && gpuBytes === 0 };
 }

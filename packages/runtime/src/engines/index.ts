@@ -1,12 +1,11 @@
 /** Loads the engines, each when it is first needed, and runs a call on one. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import { checkCanContinue, residentsUsed, residentsWritten, type RuntimeCall } from '../call/call.js';
-import type { GpuEngine } from '../choice/hooks.js';
 import { KernelError } from '../errors.js';
 import { bringToHost, namingLostData } from '../memory/transfer.js';
 import { loadedSharing } from '../sharing/load.js';
 import type { Backend } from '../types.js';
-import type { Engine } from './engine.js';
+import type { Engine, GpuEngine } from './engine.js';
 import { jsEngine } from './js/index.js';
 
 const LOADERS: Record<Backend, () => Promise<Engine>> = {

@@ -1,6 +1,6 @@
 /** For an application that has a `GPUDevice` of its own, such as a renderer. */
-import type { GpuEngine } from '../choice/hooks.js';
 import { describe } from '../describe.js';
+import type { GpuEngine } from '../engines/engine.js';
 import type { DevicePlace, Interop } from '../engines/gpu/interop.js';
 import { loadedEngine, loadGpuEngine } from '../engines/index.js';
 import { KernelError } from '../errors.js';

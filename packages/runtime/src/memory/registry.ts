@@ -14,7 +14,7 @@ export interface ResidentArray extends Resident {
   exchanged: number;
   /** The application has asked for its `GPUBuffer`. */
   isDrawn?: boolean;
-  /** Milliseconds that calls have lost to its being on the wrong processor. */
+  /** Milliseconds that calls have lost to its being on the CPU, or if negative, on the GPU. */
   regret: number;
 }
 

@@ -37,7 +37,7 @@ export class Steps {
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
     if (this.gpuForm !== undefined) return this.gpuForm;
     const { backend } = checkOptions(this.#options);
-    if (backend === 'auto') return (this.gpuForm = favoursGpu([array], array.length * cpuMsEach));
+    if (backend === 'auto') return (this.gpuForm = favoursGpu(array, array.length * cpuMsEach));
     return (this.gpuForm = backend === 'gpu' && adapterIsHardware());
   }
 }

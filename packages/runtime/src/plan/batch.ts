@@ -1,21 +1,23 @@
 /** Sends consecutive calls on resident arrays to the GPU as one piece of work. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
-import { residentsUsed, residentsWritten, writesInput, type RuntimeCall } from '../call/call.js';
+import { residentsUsed, writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { reasonForNamed, reportOf, whyAgain } from '../call/report.js';
 import { isReady, reportFailure } from '../choice/availability.js';
-import { choose, cachedDecision, type Decision } from '../choice/choose.js';
+import { cachedDecision, choose } from '../choice/choose.js';
+import type { Decision } from '../choice/decision.js';
 import { historyOf } from '../choice/history.js';
-import { runPlaced } from '../choice/run.js';
-import { steadyPart, timePaidOnce } from '../choice/timing.js';
 import { isEngineFailure, loadEngine, markPrepared } from '../engines/index.js';
-import { remainderOf, type KernelError } from '../errors.js';
+import type { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { namingLostData } from '../memory/transfer.js';
 import { outcomeOf, type Outcome } from '../queue/task.js';
 import { isIndependent } from '../sharing/independent.js';
 import { loadedSharing } from '../sharing/load.js';
+import { runElsewhere } from './auto.js';
+import { restartAfter } from './recovery.js';
+import { steadyPart, timePaidOnce } from './timing.js';
 
 /** Bounds the memory that a batch takes, and how long its first call waits for its result. */
 const MAX_CALLS = 4096;
@@ -28,7 +30,7 @@ interface Member {
 }
 
 export function wasLastOnGpu(descriptor: ConvertedDescriptor): boolean {
-  return historyOf(descriptor).last === 'gpu';
+  return historyOf(descriptor).latest?.backend === 'gpu';
 }
 
 export class Batch {
@@ -48,7 +50,7 @@ export class Batch {
     if (earlier && itemCount(earlier.call.launch) === itemCount(call.launch)) return earlier.decision;
     const decision =
       cachedDecision(call, this.size) ?? choose(call, { batch: { size: this.size, written: this.#written } });
-    if (decision.backend !== 'gpu') return undefined;
+    if (decision.backend !== 'gpu') return void (decision.isPending = this.size === 0 && decision.followed === 0);
     this.#placed.set(call.descriptor, { call, decision, reason: decision.reason });
     return decision;
   }
@@ -98,39 +100,25 @@ export class Batch {
     for (const { call, decision } of this.#members) {
       if (!decision) return;
       counts.set(decision, (counts.get(decision) ?? 0) + 1);
-      expected += decision.predicted;
+      expected += decision.quote.steady;
       paidOnce += timePaidOnce(call);
     }
     const ratio = steadyPart(elapsed, paidOnce) / expected;
-    for (const [decision, calls] of counts) decision.reuse.add(decision.predicted * ratio, calls);
-  }
-
-  /** Whether the host still has what every written resident held before the batch. A streamed call changes that. */
-  #canRestart(): boolean {
-    return this.#members.every(
-      ({ call, decision }) =>
-        decision &&
-        residentsWritten(call).every((resident) => this.#written.get(resident)) &&
-        call.profile.every(({ type }) => type !== 'download'),
-    );
+    for (const [decision, calls] of counts) decision.add(decision.quote.steady * ratio, calls);
   }
 
   /** Runs again on the CPU whatever can be run exactly once. The calls from `failed` on have met the error. */
   async #recover(error: KernelError, failed: number, outcomes: Outcome[]): Promise<void> {
     const members = this.#members;
     reportFailure('gpu', error, members[failed].call);
-    const rest = remainderOf(error);
-    const canResume = rest !== undefined && itemCount(rest) === itemCount(members[failed].call.launch);
-    // A lost device takes the results of the earlier calls with it.
-    const restarts = (error.code === 'device-lost' || !canResume) && this.#canRestart();
-    if (!restarts && !canResume) return;
-    if (restarts)
-      for (const { call } of members) for (const resident of residentsWritten(call)) resident.newest = 'host';
-    const avoided = ['gpu'] as const;
-    for (let i = restarts ? 0 : failed; i < members.length; i++) {
+    const isAllAuto = members.every(({ decision }) => decision);
+    const calls = members.map(({ call }) => call);
+    const first = restartAfter(error, calls, failed, (resident) => isAllAuto && !!this.#written.get(resident));
+    for (let i = first ?? members.length; i < members.length; i++) {
       if (!members[i].decision) continue;
-      const call = { ...members[i].call, profile: [], notes: [whyAgain('gpu', error)] };
-      [outcomes[i]] = await outcomeOf(runPlaced(call, choose(call, { avoided }), avoided));
+      [outcomes[i]] = await outcomeOf(
+        runElsewhere({ ...calls[i], profile: [], notes: [whyAgain('gpu', error)] }, 'gpu'),
+      );
     }
   }
 }

@@ -1,10 +1,14 @@
-/** `compile()`: pays for set-up and compilation without a range to go by. */
+/** `compile()`: pays for set-up and compilation ahead of a call. */
 import { callOf, type Request } from '../call/call.js';
 import { capture } from '../call/capture.js';
 import type { Compiled } from '../call/descriptors.js';
+import { itemCount } from '../call/launch.js';
 import { pack } from '../call/pack/index.js';
 import { Range, type RangeLike } from '../call/range.js';
-import { tryToOpen } from '../choice/warm-up.js';
+import { tryToOpen } from '../choice/availability.js';
+import { historyOf } from '../choice/history.js';
+import { PROCESSORS } from '../choice/rates.js';
+import { workOf } from '../choice/work.js';
 import { loadEngine, markPrepared } from '../engines/index.js';
 import { submit } from '../queue/queue.js';
 
@@ -24,10 +28,16 @@ export function guessRange(compiled: Compiled, kernel: object): RangeLike {
 
 export async function prepare(request: Request): Promise<void> {
   const { backend } = request.options;
+  if (itemCount(request.launch) * request.launch.passes === 0) return;
   const { inputs } = await submit({ run: () => pack(request) });
   const call = callOf(request, inputs);
-  // Under `auto`, a back end that fails here is simply never chosen.
-  if (backend === 'auto') return void (await Promise.all([tryToOpen('gpu', call), tryToOpen('wasm', call, true)]));
-  await (await loadEngine(backend)).prepare(call);
-  markPrepared(backend, call.descriptor);
+  const situation = historyOf(call.descriptor).situationOf(workOf(call));
+  if (backend === 'auto') {
+    // A back end that fails here is simply never chosen.
+    await Promise.all(PROCESSORS.map((processor) => tryToOpen(processor, call, situation)));
+  } else {
+    await (await loadEngine(backend)).prepare(call);
+    markPrepared(backend, call.descriptor);
+    if (backend !== 'debug') situation.prepared.add(backend);
+  }
 }

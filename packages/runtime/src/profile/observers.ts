@@ -4,6 +4,7 @@
  */
 import type { Options } from '../call/options.js';
 import { shapeOf, type RangeLike } from '../call/range.js';
+import type { Verification } from '../explain/verify.js';
 import type { Backend, ExecuteOptions, Explanation, Report } from '../types.js';
 
 export interface Observer {
@@ -13,20 +14,25 @@ export interface Observer {
   onReport?: (kernel: string, report: Report) => void;
   /** Gets one explanation for each kernel and size, ahead of its first call. */
   onExplanation?: (kernel: string, explanation: Explanation) => void;
+  /** Gets a comparison with the source ahead of each kernel's first, second, fourth, eighth call and so on, at each size. */
+  onVerification?: (kernel: string, verification: Verification) => void;
 }
 
 interface Observed {
   readonly name: string;
   explain(range: RangeLike, options: ExecuteOptions): Promise<Explanation>;
+  verify(range: RangeLike, options: Options, report: (verification: Verification) => void): void;
 }
 
 const KEY = Symbol.for('runwide.observer');
 const host = globalThis as { [KEY]?: Observer };
-const explained = new Set<string>();
+/** By kernel and size. */
+const callCounts = new Map<string, number>();
 
 /** `undefined` ends it. */
 export function observeCalls(next: Observer | undefined): void {
   host[KEY] = next;
+  callCounts.clear();
 }
 
 export function observer(): Observer | undefined {
@@ -35,11 +41,15 @@ export function observer(): Observer | undefined {
 
 /** Tells the observer of a call that is about to be queued, and gives the options to queue it with. */
 export function observe(kernel: Observed, range: RangeLike, options: Options): Options {
-  const { onProgress, onExplanation } = observer()!;
+  const { onProgress, onExplanation, onVerification } = observer()!;
   const { name } = kernel;
-  const key = onExplanation && `${name} ${shapeOf(range).size.join()}`;
-  if (key && !explained.has(key)) {
-    explained.add(key);
+  const key = (onExplanation ?? onVerification) && `${name} ${shapeOf(range).size.join()}`;
+  const earlier = key ? (callCounts.get(key) ?? 0) : 0;
+  if (key) callCounts.set(key, earlier + 1);
+  if (onVerification && (earlier & (earlier + 1)) === 0) {
+    kernel.verify(range, options, (verification) => onVerification(name, verification));
+  }
+  if (onExplanation && earlier === 0) {
     // Whatever is wrong with the call, the call itself reports.
     const explaining = kernel.explain(range, { passes: options.passes, swap: options.swap, backend: 'auto' });
     explaining.then((explanation) => onExplanation(name, explanation)).catch(() => {});

@@ -95,12 +95,14 @@ export function submit<T>(task: Task<T>): Promise<T> {
 /** Rejects at once, and fails the tasks that read `written` and are queued before the caller can know of it. */
 export function submitRefusal(error: unknown, written: Memory[]): Promise<never> {
   submitted++;
-  return new Promise((resolve, reject) => {
-    const rejection: Entry['rejection'] = { error };
-    void Promise.resolve().then(() => (rejection.until = count));
-    enqueue({ run() {}, writes: () => written, order: 'silent' }, resolve, reject).rejection = rejection;
-    reject(error);
-  });
+  const task: Task = { run() {}, writes: () => written, order: 'silent' };
+  return new Promise((resolve, reject) => rejectAtCall(enqueue(task, resolve, reject), error));
+}
+
+function rejectAtCall(entry: Entry, error: unknown): void {
+  const rejection: Entry['rejection'] = (entry.rejection = { error });
+  void Promise.resolve().then(() => (rejection.until = count));
+  entry.reject(error);
 }
 
 /**
@@ -165,7 +167,7 @@ function enqueue(task: Task, resolve: Entry['resolve'], reject: Entry['reject'])
       entry.rejection = { error: signal.reason, until: count };
       reject(signal.reason);
     };
-    if (signal.aborted) abort();
+    if (signal.aborted) rejectAtCall(entry, signal.reason);
     else entry.stopWatching = onAbort(signal, abort);
   }
   hasNewUnordered ||= task.order === 'unordered';

@@ -24,6 +24,10 @@ function sharedName({ ordinal }: CompiledKernel): string {
   return `__runwideKernel${ordinal}`;
 }
 
+function withCaptures(descriptor: string, names: readonly string[] | undefined): string {
+  return names ? `${descriptor.slice(0, -1)}, captures: () => [${names.join(', ')}] }` : descriptor;
+}
+
 function refused(name: string, refusal: string, needsGroups: boolean): string {
   return toSource({ version: DESCRIPTOR_VERSION, name, refusal, needsGroups } satisfies UnconvertedDescriptor);
 }
@@ -93,7 +97,7 @@ export function descriptorMethod(kernel: CompiledKernel, surroundings: Surroundi
     kernel.kind === 'converted'
       ? convertedBody(kernel, surroundings)
       : kernel.kind === 'refused'
-        ? `return ${refused(kernel.name, kernel.refusal, kernel.needsGroups)};`
+        ? `return ${withCaptures(refused(kernel.name, kernel.refusal, kernel.needsGroups), kernel.captures)};`
         : INHERITED_BODY;
   // A subclass's method must have its base's type.
   return `static ${KEY}()${surroundings.typeChecked ? ': unknown' : ''} { ${body} }`;

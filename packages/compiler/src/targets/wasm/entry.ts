@@ -11,10 +11,12 @@ const kernels = new WeakMap<Planned, WasmKernel>();
 
 function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
   return {
-    sizing: sizingInputs(kernel),
-    shaping: shapingInputs(kernel),
-    prove: (values, launch) => plan.prove(values, launch),
-    footprints: (values, launch) => plan.footprints(values, launch),
+    outline: {
+      sizing: sizingInputs(kernel),
+      shaping: shapingInputs(kernel),
+      conditions: plan.conditions,
+      footprints: plan.footprintFormulas,
+    },
     async compile(proven, constants, request, likelySize, memory) {
       const specialised = await withShortCuts(plan.specialise(proven, constants), 'wasm');
       return emitWasm(await layOut(specialised, request, likelySize), inputs, memory);

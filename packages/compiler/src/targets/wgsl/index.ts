@@ -22,14 +22,13 @@ async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
 
 export async function compileWgsl(specialised: IrKernel, request: WgslRequest): Promise<WgslProgram> {
   const scheduled = await schedule(await withUniformBarriers(await withShortCuts(specialised, 'wgsl')), request);
-  const { kernel, workgroupSize, notes, alternatives } = scheduled;
+  const { kernel, workgroupSize, tiling, notes, alternatives } = scheduled;
   const context = new Context(request);
   const body = await legalise(kernel, context);
   const contents = layOut(body, context);
   const code = printModule(kernel.name, body, workgroupSize, contents);
-  const workgroups: WgslProgram['workgroups'] = (launch) => scheduled.workgroups(launch);
   return withImmediates(
-    { code, layout: contents.layout, workgroupSize, workgroups, notes, alternatives },
+    { code, layout: contents.layout, workgroupSize, tiling, notes, alternatives },
     // Immediates cannot hold an array.
     contents.computedWords > 0 ? 0 : request.immediateBytes,
   );

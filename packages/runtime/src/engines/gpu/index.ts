@@ -1,7 +1,6 @@
 /** The `gpu` engine: WGSL on WebGPU. */
-import type { GpuEngine } from '../../choice/hooks.js';
 import { resumable } from '../../errors.js';
-import type { Call } from '../engine.js';
+import type { Call, GpuEngine } from '../engine.js';
 import { compileCall, forgetOwner, runCall } from './call.js';
 import type { Gpu } from './device/device.js';
 import { borrowerOf } from './memory/buffers.js';
@@ -9,11 +8,13 @@ import type * as Batching from './submits/batch.js';
 
 import { adopt, currentGpu, openGpu } from './device/open.js';
 import { interop } from './interop.js';
+import { startCompiler } from './programs/specialisation.js';
 import { passSettings } from '../pass-settings.js';
 
 let batching: typeof Batching | undefined;
 
-function openFor(call: Call): Promise<Gpu> {
+async function openFor(call: Call): Promise<Gpu> {
+  if (!currentGpu()) await startCompiler(call);
   return openGpu(call.profile).catch((error: Error) => {
     throw resumable(error, call.launch);
   });

@@ -1,8 +1,9 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
 import type { Layout } from '../../../../format/src/contracts/wgsl.js';
 import { footprintsAt } from '../../../../format/src/footprint.js';
-import { evaluateFormulas, outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
+import { outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
 import { itemCount } from '../../call/launch.js';
+import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Resident } from '../../memory/resident.js';
 import type { Call } from '../engine.js';
 import type { PassSettings } from '../pass-settings.js';
@@ -37,15 +38,6 @@ export interface JobOptions {
   readonly cut?: (job: Job) => Chunking | undefined;
 }
 
-/** In simple operations, roughly. */
-function operationsPerItem({ descriptor, values, launch }: Call): number {
-  const { cost } = descriptor.summary;
-  const counts = evaluateFormulas(cost.steps, values, launch);
-  const single = counts[cost.arithmetic] + 4 * counts[cost.accesses] + 20 * counts[cost.functions];
-  const double = 40 * counts[cost.doubleArithmetic] + 1000 * counts[cost.doubleFunctions];
-  return Math.min(1 + single + double + 200 * counts[cost.atomics], 2 ** 50) || 1;
-}
-
 const sameTriple = (a: Triple, b: Triple): boolean => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
 
 function sameLaunch(a: Launch, b: Launch): boolean {
@@ -77,7 +69,7 @@ export class Job {
     const twin = like?.call.values === values ? like : undefined;
     const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call)!);
     this.regions = like?.regions ?? regionsOf(call);
-    this.operations = twin?.operations ?? operationsPerItem(call);
+    this.operations = twin?.operations ?? operationsOn('gpu', countsOf(call.descriptor, values, launch));
     this.#footprints = twin && twin.#footprints;
     this.chunking = cut(this);
     this.pacer = new Pacer(this);

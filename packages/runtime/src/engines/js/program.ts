@@ -3,6 +3,7 @@ import type { FaultMaker, JsBinder, JsProgram } from '../../../../format/src/con
 import type { Fault, Site } from '../../../../format/src/contracts/values.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
 import { evaluateFormulas, type FormulaStep, type Launch } from '../../../../format/src/formula.js';
+import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Call } from '../engine.js';
 import { faultError } from '../faults.js';
 
@@ -10,7 +11,6 @@ import { faultError } from '../faults.js';
 export const LARGEST_PART = 16384;
 /** About a millisecond of simple operations. */
 const OPERATIONS_PER_PART = 2 ** 20;
-const OPERATIONS_PER_FUNCTION = 20;
 /** Where data decides how long an item takes, only timing can tell how many more are safe. */
 const FIRST_PART_OF_UNKNOWN_COST = 16;
 
@@ -109,10 +109,8 @@ class Program {
 
   #partSize({ values, launch }: Call): number {
     const { cost } = this.#descriptor.summary;
-    const counts = evaluateFormulas(cost.steps, values, launch);
-    const simple = counts[cost.arithmetic] + counts[cost.doubleArithmetic] + counts[cost.accesses];
-    const operations = simple + OPERATIONS_PER_FUNCTION * (counts[cost.functions] + counts[cost.doubleFunctions]);
+    const operations = operationsOn('js', countsOf(this.#descriptor, values, launch));
     const most = cost.dataDependent ? FIRST_PART_OF_UNKNOWN_COST : LARGEST_PART;
-    return Math.min(most, Math.floor(OPERATIONS_PER_PART / Math.max(operations, 1))) || 1;
+    return Math.min(most, Math.floor(OPERATIONS_PER_PART / operations)) || 1;
   }
 }

@@ -16,11 +16,12 @@ import { withItem, type Item } from '../../item.js';
 import type { Kernel } from '../../kernel.js';
 import { bytesOf, elementOf } from '../../memory/arrays.js';
 import { isLocalArray } from '../../memory/local.js';
-import { findResident, liveResidents } from '../../memory/registry.js';
+import { findResident, type ResidentArray } from '../../memory/registry.js';
 import { bringToHost } from '../../memory/transfer.js';
 import { yieldToEventLoop } from '../../platform/threads.js';
 import type { Memory, Task } from '../../queue/task.js';
 import type { ProfileInfo, Report } from '../../types.js';
+import { exchange, residentsWithinReach, withResidentContents } from './lending.js';
 
 /** How long it runs before it reports progress and lets a signal through. */
 const SLICE_MS = 20;
@@ -50,23 +51,6 @@ export function checkCanRunPlainly(descriptor: UnconvertedDescriptor, kernel: ob
   };
   if (descriptor.needsGroups || fieldValues(kernel).some(isLocalArray)) refuse('needs barriers or local arrays');
   if (backend !== 'auto' && backend !== 'js') refuse(`cannot run on ${backend} without being compiled`);
-}
-
-function exchange(a: Uint8Array, b: Uint8Array): void {
-  const held = a.slice();
-  a.set(b);
-  b.set(held);
-}
-
-/** `run()` can reach any resident array through a closure, so all of them lend it their contents. */
-function exchangeResidents(): void {
-  for (const resident of liveResidents) {
-    const buffer = resident.buffer.deref();
-    if (!buffer || buffer.byteLength < resident.byteOffset + resident.byteLength) continue;
-    exchange(new Uint8Array(buffer, resident.byteOffset, resident.byteLength), resident.host);
-    resident.newest = 'host';
-    resident.diverged = true;
-  }
 }
 
 export class PlainExecution implements Task<Report> {
@@ -111,11 +95,12 @@ export class PlainExecution implements Task<Report> {
     const { onProgress } = this.options;
     const total = itemCount(this.#launch) * this.#launch.passes;
     const profile: ProfileInfo[] = [];
-    const arriving = bringToHost(liveResidents, profile);
+    const residents = this.#snapshot.during(() => residentsWithinReach(this.kernel, this.descriptor.captures));
+    const arriving = bringToHost(residents, profile);
     if (arriving) await arriving;
     const start = performance.now();
     while ((this.#checkCanContinue(), this.#done < total)) {
-      this.#runSlice(total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
+      this.#runSlice(residents, total, this.options.isWatched ? performance.now() + SLICE_MS : Infinity);
       if (this.#unfinished.length > 0) await Promise.all(this.#unfinished.splice(0));
       onProgress?.(this.#done, total);
       if (this.#done === total) break;
@@ -125,13 +110,9 @@ export class PlainExecution implements Task<Report> {
     return this.onReport({ backend: 'js', reason: whyPlain(this.descriptor), profile });
   }
 
-  #runSlice(total: number, deadline: number): void {
-    exchangeResidents();
-    try {
-      this.#snapshot.during(() => withItem(this.#item, () => this.#runItems(total, deadline)));
-    } finally {
-      exchangeResidents();
-    }
+  #runSlice(residents: readonly ResidentArray[], total: number, deadline: number): void {
+    const run = (): void => withItem(this.#item, () => this.#runItems(total, deadline));
+    withResidentContents(residents, () => this.#snapshot.during(run));
   }
 
   #runItems(total: number, deadline: number): void {

@@ -7,6 +7,7 @@ import { yieldToEventLoop } from '../../platform/threads.js';
 import type { Call } from '../engine.js';
 import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
+import { SHORTEST_TIMING_MS } from './pace.js';
 import type { Placement } from './placement.js';
 import type { Pool } from './pool.js';
 import { planThreads, unitsAreBrief, type ThreadPlan } from './thread-plan.js';
@@ -96,7 +97,8 @@ export class Executor {
       }
     }
     if (!transfers.isFinished) throw this.#failure();
-    pace.record(operations, this.#turns.busyMs + workersMs);
+    const busyMs = this.#turns.busyMs + workersMs;
+    if (busyMs >= SHORTEST_TIMING_MS) pace.add(busyMs / operations);
     job.frames.keepStandings();
     this.#noteThreads();
   }

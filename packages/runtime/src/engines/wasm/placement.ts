@@ -3,9 +3,10 @@ import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
 import { hostView, overlaps } from '../../memory/arrays.js';
 import type { Heap } from '../../memory/heap.js';
+import type { Samples } from '../../profile/samples.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
-import { operationsOf, paceOf, type Pace } from './pace.js';
+import { operationsOf, paceOf } from './pace.js';
 import type { Pool } from './pool.js';
 import { familyOf, type Program, type Setting } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
@@ -16,7 +17,7 @@ export interface Placement extends Pick<Call, 'launch' | 'swap'> {
   readonly program: Program;
   readonly units: Units;
   readonly operations: number;
-  readonly pace: Pace;
+  readonly pace: Samples;
   /** By input: the memory that holds an array's contents. */
   readonly arrays: readonly (NumberArray | undefined)[];
   /** The reductions for which each thread gets its own copy of the array. */
@@ -67,10 +68,11 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const arrays = values.map((value, i) => (typeof value === 'number' ? undefined : hostView(value, residents[i])));
   const operations = operationsOf(call);
   const pace = paceOf(descriptor);
-  const ms = pace.predict(operations);
+  const ms = pace.typical * operations;
   // Workers take about as long to start as a kernel takes to compile, so both happen at once.
   pool.refill(workersToStartEarly(call, ms, threads));
-  const family = familyOf(call);
+  const family = await familyOf(call);
+  checkStillAttached(descriptor, call.capture);
   const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
   const program = await compiled.program;
   checkStillAttached(descriptor, call.capture);
@@ -90,7 +92,7 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const outside = arrays.map((array, input) =>
     array && !heap.holds(array) && !separate.includes(input) ? array : undefined,
   );
-  const staging = planStaging(call, outside, family.kernel, units, threads);
+  const staging = planStaging(call, outside, family.outline.footprints, units, threads);
   const placement = {
     launch,
     swap,

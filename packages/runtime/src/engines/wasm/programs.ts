@@ -1,5 +1,4 @@
 /** Compiles a kernel for the calls that it gets, and keeps the results. */
-import { lowerKernel } from '../../../../compiler/src/targets/wasm/entry.js';
 import type { Computer } from '../../../../format/src/contracts/computed.js';
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import {
@@ -8,9 +7,11 @@ import {
   MODEST_SIZE,
   type LayoutRequest,
   type WasmProgram,
-  type WasmKernel,
+  type WasmOutline,
 } from '../../../../format/src/contracts/wasm.js';
+import { outcomesOf } from '../../../../format/src/formula.js';
 import { itemCount } from '../../call/launch.js';
+import { compilerFor, type Compiler } from '../../compile/index.js';
 import { KernelError } from '../../errors.js';
 import { HEAP_MAX_PAGES, type Heap } from '../../memory/heap.js';
 import type { Call } from '../engine.js';
@@ -41,40 +42,42 @@ const MOST_PROGRAMS = 32;
 /** Large gangs need enough items to give each thread this many of them. */
 const GANGS_PER_THREAD = 2;
 
-const families = new WeakMap<WasmKernel, Family>();
+const families = new WeakMap<Compiler<'wasm'>, Family>();
 let programCount = 0;
 
 export function importsFor(memory: WebAssembly.Memory): WebAssembly.Imports {
   return { host: { memory, now: () => performance.now() } };
 }
 
-export function familyOf({ descriptor, kinds }: Call): Family {
-  const kernel = lowerKernel(descriptor, kinds);
-  if (!families.has(kernel)) families.set(kernel, new Family(kernel));
-  return families.get(kernel)!;
+export async function familyOf(call: Call): Promise<Family> {
+  const compiler = compilerFor('wasm', call);
+  const outline = await compiler.outline();
+  if (!families.has(compiler)) families.set(compiler, new Family(compiler, outline));
+  return families.get(compiler)!;
 }
 
-/** The programs of one kernel for one list of input kinds. */
 async function computersOf({ computed }: WasmProgram): Promise<Program['computers']> {
   if (computed.length === 0) return [];
   const { computerOf } = await import('../../../../compiler/src/targets/host/entry.js');
   return computed.map(([offset, computation]) => [offset, computerOf(computation)]);
 }
 
+/** The programs of one kernel for one list of input kinds. */
 class Family {
-  readonly kernel: WasmKernel;
   readonly #constants: ConstantChooser;
   /** The least recently used first. */
   readonly #programs = new Map<string, Promise<Program>>();
 
-  constructor(kernel: WasmKernel) {
-    this.kernel = kernel;
-    this.#constants = new ConstantChooser(kernel.shaping);
+  constructor(
+    private readonly compiler: Compiler<'wasm'>,
+    readonly outline: WasmOutline,
+  ) {
+    this.#constants = new ConstantChooser(outline.shaping);
   }
 
   /** `isNew` says that this call pays for the compilation. */
   programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
-    const proven = this.kernel.prove(call.values, call.launch);
+    const proven = outcomesOf(this.outline.conditions, call.values, call.launch);
     const { scalars, size } = passSettings().specialise ? this.#constants.choose(call, setting.ms) : { scalars: [] };
     const request = { ...this.#requestOf(call, setting), size };
     const key = JSON.stringify([proven, scalars, request]);
@@ -93,7 +96,7 @@ class Family {
     const mostItems = eager || itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
     const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end[d] - start[d]))));
     const measures = values.map((value, input) => {
-      if (!this.kernel.sizing.includes(input)) return 0;
+      if (!this.outline.sizing.includes(input)) return 0;
       return typeof value === 'number' ? value : value.length;
     });
     const [isFlat, isModest] = [size[1] * size[2] === 1, Math.max(...size) <= MODEST_SIZE];
@@ -108,7 +111,7 @@ class Family {
     { shared, memory }: Heap,
   ): Promise<Program> {
     const memoryType = { shared, maximumPages: HEAP_MAX_PAGES };
-    const program = await this.kernel.compile(proven, constants, request, launch.size, memoryType);
+    const program = await this.compiler.compile(proven, constants, request, launch.size, memoryType);
     const computers = await computersOf(program);
     try {
       const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));

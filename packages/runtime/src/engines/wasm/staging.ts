@@ -2,7 +2,7 @@
  * Plans the copies of arrays that lie outside the heap. An array of which each slab of the range touches
  * its own part goes through a ring of small windows, while other slabs run. Any other is copied whole.
  */
-import type { WasmKernel } from '../../../../format/src/contracts/wasm.js';
+import { footprintsAt, type FootprintFormulas } from '../../../../format/src/footprint.js';
 import type { Launch } from '../../../../format/src/formula.js';
 import { hull, overlapsOf, sizeOf, type Span } from '../../memory/spans.js';
 import type { NumberArray } from '../../types.js';
@@ -47,9 +47,13 @@ function hullOf(spans: readonly (Span | undefined)[]): Span | undefined {
 }
 
 /** Gives a function from some items to their traffic in each group of inputs. */
-function trafficMeter({ values, swap }: Call, arrays: readonly (NumberArray | undefined)[], kernel: WasmKernel) {
+function trafficMeter(
+  { values, swap }: Call,
+  arrays: readonly (NumberArray | undefined)[],
+  formulas: FootprintFormulas,
+) {
   return (launch: Launch): ((inputs: readonly number[]) => Traffic) => {
-    const footprints = kernel.footprints(values, launch);
+    const footprints = footprintsAt(formulas, values, launch);
     const partsOf = (input: number): { read?: Span; written?: Span; covered?: boolean } => {
       const { byteOffset, length, BYTES_PER_ELEMENT: size } = arrays[input]!;
       const inBytes = (span: Span | undefined): Span | undefined =>
@@ -83,7 +87,7 @@ function canStream({ whole }: Region, windows: readonly Traffic[]): boolean {
 export function planStaging(
   call: Call,
   arrays: readonly (NumberArray | undefined)[],
-  kernel: WasmKernel,
+  formulas: FootprintFormulas,
   units: Units,
   threads: number,
 ): Staging {
@@ -91,7 +95,7 @@ export function planStaging(
   const inputs = arrays.flatMap((array, input) => (array ? [input] : []));
   const groups = overlapsOf(inputs, (input) => arrays[input]!).map(({ members }) => members);
   if (groups.length === 0) return { regions: [], chunks: 1, chunkLayers: units.layers, bytes: 0 };
-  const trafficOf = trafficMeter(call, arrays, kernel);
+  const trafficOf = trafficMeter(call, arrays, formulas);
   const wholeOf = trafficOf(launch);
   const regions = groups
     .map((inputs): Region => ({

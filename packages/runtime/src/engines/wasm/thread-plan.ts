@@ -30,7 +30,7 @@ export function planThreads(
   call: Call,
   { pace, operations, units, staging }: Placement,
   limit: number,
-  ms = pace.predict(operations),
+  ms = pace.typical * operations,
 ): ThreadPlan {
   const { passes } = call.launch;
   const unitMs = ms / (units.count * passes);

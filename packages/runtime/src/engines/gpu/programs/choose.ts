@@ -9,7 +9,7 @@ import type { Constants } from './constants.js';
 import type { Choice } from './specialisation.js';
 
 /** Operations in a pass from which the optimising passes repay their loading and their compilations. */
-export const HEAVY_OPERATIONS = LIGHT_ITEMS;
+export const HEAVY_OPERATIONS = LIGHT_ITEMS / 2;
 
 /** All that a program depends on, besides the launch and where the arrays lie. */
 export interface Demand {

@@ -1,4 +1,5 @@
 /** A compiled kernel on a device: its pipeline and its bind groups. */
+import { workgroupsOf } from '../../../../../format/src/contracts/schedule.js';
 import type { Layout, WgslProgram } from '../../../../../format/src/contracts/wgsl.js';
 import type { Launch, Triple } from '../../../../../format/src/formula.js';
 import { KernelError } from '../../../errors.js';
@@ -58,7 +59,7 @@ export class Program {
   }
 
   workgroups(launch: Launch): Triple {
-    if (this.#last?.launch !== launch) this.#last = { launch, workgroups: this.wgsl.workgroups(launch) };
+    if (this.#last?.launch !== launch) this.#last = { launch, workgroups: workgroupsOf(this.wgsl.tiling, launch) };
     return this.#last.workgroups;
   }
 

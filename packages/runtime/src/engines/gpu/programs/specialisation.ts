@@ -1,8 +1,14 @@
 /** One kernel for one set of input kinds on one device: its outline, its programs and how fast it runs. */
-import type { Lowered } from '../../../../../compiler/src/targets/wgsl/entry.js';
-import { precompiledFor, programFrom, type Precompiled } from '../../../../../format/src/contracts/precompiled.js';
+import {
+  LIGHT_ITEMS,
+  precompiledFor,
+  programFrom,
+  type Precompiled,
+} from '../../../../../format/src/contracts/precompiled.js';
 import type { Outline, WgslProgram, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.js';
+import { itemCount } from '../../../call/launch.js';
+import type { Compiler } from '../../../compile/index.js';
 import { KernelError } from '../../../errors.js';
 import type { Call } from '../../engine.js';
 import { perGpu, type Gpu } from '../device/device.js';
@@ -19,8 +25,15 @@ const MAX_CHOICES = 512;
 /** Past this many programs with stable values compiled in, new kinds of call do without. */
 const MAX_SPECIALISED = 64;
 
-async function lowerLater(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Lowered> {
-  return (await import('../../../../../compiler/src/targets/wgsl/entry.js')).lowerKernel(descriptor, kinds);
+async function loadCompiler(descriptor: ConvertedDescriptor, kinds: Call['kinds']): Promise<Compiler<'wgsl'>> {
+  return (await import('../../../compile/index.js')).compilerFor('wgsl', { descriptor, kinds });
+}
+
+/** Opening a device holds this thread, so the compiler's own starts first, for a call that is likely to need it. */
+export async function startCompiler({ descriptor, kinds, launch }: Call): Promise<void> {
+  if (itemCount(launch) < LIGHT_ITEMS / 16 && precompiledFor(descriptor, kinds)) return;
+  // The call asks again, and then gets any error.
+  (await loadCompiler(descriptor, kinds)).outline().catch(() => {});
 }
 
 export class Specialisation {
@@ -29,7 +42,6 @@ export class Specialisation {
   readonly choices = new Recent<Choice>(MAX_CHOICES);
   readonly speed: Speed;
   #specialised = 0;
-  #lowered: Promise<Lowered> | Lowered | undefined;
   readonly #precompiled: Precompiled | undefined;
   readonly #compiling = new Map<string, Promise<Choice>>();
   readonly #descriptor: ConvertedDescriptor;
@@ -38,10 +50,9 @@ export class Specialisation {
   constructor(
     private readonly gpu: Gpu,
     { descriptor, kinds }: Call,
-    source: Precompiled | Lowered,
+    source: Precompiled | Pick<Precompiled, 'outline'>,
   ) {
-    if ('compile' in source) this.#lowered = source;
-    else this.#precompiled = source;
+    if ('code' in source) this.#precompiled = source;
     this.outline = source.outline;
     this.constants = new ConstantChooser(source.outline);
     this.speed = new Speed(gpu.software);
@@ -96,7 +107,7 @@ export class Specialisation {
 
   async #wgslFor(proven: string, request: WgslRequest): Promise<WgslProgram> {
     const ready = this.#precompiled && programFrom(this.#precompiled, this.#descriptor, proven, request);
-    return ready ?? (await (this.#lowered ??= lowerLater(this.#descriptor, this.#kinds))).compile(proven, request);
+    return ready ?? (await loadCompiler(this.#descriptor, this.#kinds)).compile(proven, request);
   }
 }
 
@@ -113,7 +124,10 @@ export async function specialise(gpu: Gpu, call: Call): Promise<void> {
   if (specialisationOf(gpu, call)) return;
   const { descriptor, kinds, profile } = call;
   const start = performance.now();
-  const source = precompiledFor(descriptor, kinds) ?? (await lowerLater(descriptor, kinds));
+  const source = precompiledFor(descriptor, kinds) ?? {
+    outline: await (await loadCompiler(descriptor, kinds)).outline(),
+  };
+  if (specialisationOf(gpu, call)) return;
   const kernels = kernelsOf(gpu);
   kernels.set(descriptor, [...(kernels.get(descriptor) ?? []), new Specialisation(gpu, call, source)]);
   profile.push({ type: 'compile', label: descriptor.name, start, end: performance.now() });

@@ -6,9 +6,8 @@
  */
 import type { Variant } from '../../../../../format/src/contracts/schedule.js';
 import { readCache, writeCache } from '../../../platform/cache.js';
+import { TrialBudget } from '../../../profile/trial-budget.js';
 
-/** Milliseconds of tuning that a millisecond of the program's own work earns. */
-const SHARE = 0.05;
 /** A guess at one compilation, which must be earned before the first starts. */
 const COMPILE_MS = 100;
 const ROUNDS = 3;
@@ -39,7 +38,7 @@ export type Trial<Program> = (program: Program) => Promise<number>;
 export type Compile<Program> = (variant?: Variant, onBusy?: (ms: number) => void) => Promise<Program>;
 
 export class Tuner<Program extends { readonly alternatives: readonly Variant[] }> {
-  #credit = 0;
+  readonly #budget = new TrialBudget();
   #compiling = false;
   #challenger: Program | undefined;
 
@@ -74,10 +73,10 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
 
   /** Records that `best` ran for this long, which may start a compilation. */
   ran(ms: number): void {
-    this.#credit += ms * SHARE;
-    if (this.finished || this.due || this.#compiling || this.#credit < COMPILE_MS) return;
+    this.#budget.earn(ms);
+    if (this.finished || this.due || this.#compiling || !this.#budget.covers(COMPILE_MS)) return;
     this.#compiling = true;
-    void this.compile(this.best.alternatives[this.progress.tried], (busyMs) => (this.#credit -= busyMs))
+    void this.compile(this.best.alternatives[this.progress.tried], (busyMs) => this.#budget.spend(busyMs))
       .then(
         (challenger) => (this.#challenger = challenger),
         () => this.#record(this.progress.winner),
@@ -91,7 +90,7 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
     if (!challenger) return;
     const start = performance.now();
     const hasWon = await beats(challenger, this.best, trial).catch(() => false);
-    this.#credit -= performance.now() - start;
+    this.#budget.spend(performance.now() - start);
     this.#record(hasWon ? this.best.alternatives[this.progress.tried] : this.progress.winner);
     if (hasWon) this.best = challenger;
     this.#challenger = undefined;

@@ -26,7 +26,7 @@ export interface Chunking {
 /** A chunk must be enough to fill a large device, and to repay a submit. */
 const FEWEST_ITEMS = 2 ** 20;
 /** The passes give a thread dozens of items if each has this many operations. */
-const LONG_ITEM = 4096;
+const LONG_ITEM = 2048;
 const FEWEST_LONG_ITEMS = 2 ** 22;
 const FEWEST_BYTES = 4 * 2 ** 20;
 

@@ -6,8 +6,8 @@ const DISPATCH_MS = 0.05;
 
 /** Before anything is measured: a slow card, and a software adapter. `fewItems` run side by side on any such device. */
 const GUESSES = {
-  hardware: { msPerOperation: 5e-10, fewItems: 4096 },
-  software: { msPerOperation: 5e-7, fewItems: 256 },
+  hardware: { msPerOperation: 1e-9, fewItems: 4096 },
+  software: { msPerOperation: 1e-6, fewItems: 256 },
 };
 
 /** How fast one kernel runs on one device. */

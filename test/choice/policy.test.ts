@@ -1,25 +1,32 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Contest } from '../../packages/runtime/src/choice/contest.js';
+import { Policy } from '../../packages/runtime/src/choice/policy.js';
 
 const SETUP = { js: 0, wasm: 50, gpu: 400 };
 
 /** Plays calls on a simulated machine. `guess` is what the model says until a processor has run. */
 function play(truth, guess, calls, noise = () => 1) {
-  const contest = new Contest();
+  const policy = new Policy();
   const known = {};
   const unpaid = { ...SETUP };
   return Array.from({ length: calls }, (_, call) => {
     const quotes = Object.keys(SETUP).map((processor) => {
       const steady = known[processor] ?? guess[processor];
-      return { processor, steady, bestCase: steady / 3, unpaid: unpaid[processor], moveTime: 0 };
+      return {
+        processor,
+        steady,
+        bestCase: steady / 3,
+        unpaid: unpaid[processor],
+        moveTime: 0,
+        isMeasured: processor in known,
+      };
     });
-    const { quote, warm } = contest.decide(quotes);
+    const { quote, warm } = policy.decide(quotes);
     const { processor } = quote;
     unpaid[processor] = 0;
     if (warm) unpaid[warm] = 0;
     known[processor] = truth(call)[processor] * noise(call);
-    contest.ran(processor, 1, known[processor]);
+    policy.ran(processor, 1, known[processor]);
     return processor;
   });
 }
@@ -33,17 +40,24 @@ test('one call pays for set-up only if it earns it back', () => {
   expect(first({ js: 30_000, wasm: 3000, gpu: 10 })).toBe('gpu');
 });
 
-test('repeated calls move to the fastest processor soon', () => {
+test('repeated calls move to the fastest processor, once they would have paid half of its set-up', () => {
   const times = { js: 30, wasm: 5, gpu: 1 };
-  expect(new Set(play(() => times, times, 100).slice(20))).toEqual(new Set(['gpu']));
+  expect(new Set(play(() => times, times, 100).slice(52))).toEqual(new Set(['gpu']));
 });
 
 test('long calls are not tried on js where it is expected to be far slower', () => {
-  const contest = new Contest();
-  const quote = (processor, steady, bestCase) => ({ processor, steady, bestCase, unpaid: 0, moveTime: 0 });
+  const policy = new Policy();
+  const quote = (processor, steady, bestCase) => ({
+    processor,
+    steady,
+    bestCase,
+    unpaid: 0,
+    moveTime: 0,
+    isMeasured: true,
+  });
   for (let call = 0; call < 200; call++) {
-    expect(contest.decide([quote('js', 1200, 50), quote('wasm', 150, 100)]).quote.processor).toBe('wasm');
-    contest.ran('wasm', 1, 150);
+    expect(policy.decide([quote('js', 1200, 50), quote('wasm', 150, 100)]).quote.processor).toBe('wasm');
+    policy.ran('wasm', 1, 150);
   }
 });
 
@@ -59,7 +73,7 @@ test('whatever the model gets wrong, the choice ends near the best, in few chang
   };
   const property = fc.property(each(-1, 5), each(-3, 1.2), (times, error) => {
     const guess = Object.fromEntries(Object.entries(times).map(([name, time]) => [name, time * error[name]]));
-    const choices = play(() => times, guess, 3000);
+    const choices = play(() => times, guess, Math.max(3000, 10_000 / Math.min(...Object.values(times))));
     expect(times[choices.at(-1)]).toBeLessThanOrEqual(1.15 * Math.min(...Object.values(times)));
     expect(changes(choices)).toBeLessThanOrEqual(16);
   });
@@ -83,36 +97,36 @@ test('a processor that turns slow loses its place', () => {
   expect([choices[999], choices.at(-1)]).toEqual(['gpu', 'wasm']);
 });
 
-test('a rival that must compile again is tried only once the calls have earned that', () => {
-  const callsBeforeTrial = (recompile) => {
-    const contest = new Contest();
-    const quote = (processor, steady, extra) => ({
-      processor,
-      steady,
-      bestCase: steady,
-      unpaid: 0,
-      moveTime: 0,
-      ...extra,
-    });
-    contest.decide([quote('wasm', 1)]);
-    for (let calls = 1; ; calls++) {
-      contest.ran('wasm', 1, 1);
-      if (contest.decide([quote('wasm', 1), quote('gpu', 0.4, { recompile })]).isTrial) return calls;
-    }
-  };
-  expect(callsBeforeTrial(0)).toBe(1);
-  expect(callsBeforeTrial(240)).toBeCloseTo(50, -1);
+test('a rival is set up once the calls would have saved half of that', () => {
+  const policy = new Policy();
+  const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0 });
+  let calls = 0;
+  for (; !policy.decide([quote('wasm', 1, 0), quote('gpu', 0.5, 240)]).warm; calls++) policy.ran('wasm', 1, 1);
+  expect(calls).toBe(241);
 });
 
-test('a rival that keeps conceding gets three trials, however good its quote', () => {
-  const contest = new Contest();
+test('trials that lose cost a twentieth of the time at most', () => {
+  const policy = new Policy();
+  const quote = (processor, steady) => ({ processor, steady, bestCase: 0, unpaid: 0, moveTime: 0, isMeasured: true });
+  let [worked, lost] = [0, 0];
+  for (let call = 0; call < 20_000; call++) {
+    const { processor, steady } = policy.decide([quote('gpu', 1), quote('js', 30)]).quote;
+    policy.ran(processor, 1, steady);
+    [worked, lost] = [worked + 1, lost + steady - 1];
+    expect(lost).toBeLessThanOrEqual(worked / 20);
+  }
+  expect(lost).toBeGreaterThan(0);
+});
+
+test('a rival that slices keep rejecting gets three trials, however good its quote', () => {
+  const policy = new Policy();
   const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, moveTime: 0 });
-  contest.decide([quote('gpu', 1)]);
+  policy.decide([quote('gpu', 1)]);
   let trials = 0;
   for (let call = 0; call < 2000; call++) {
-    contest.ran('gpu', 1, 1);
-    trials += Number(contest.decide([quote('gpu', 1), quote('js', 0.1)]).isTrial);
-    contest.concede('js');
+    policy.ran('gpu', 1, 1);
+    trials += Number(!!policy.decide([quote('gpu', 1), quote('js', 0.1)]).isTrial);
+    policy.moved('gpu');
   }
   expect(trials).toBe(3);
 });

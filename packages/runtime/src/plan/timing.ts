@@ -1,7 +1,6 @@
 import type { RuntimeCall } from '../call/call.js';
 import { loadedEngine, runOn } from '../engines/index.js';
-import type { ProfileInfo } from '../types.js';
-import type { Processor } from './rates.js';
+import type { Backend, ProfileInfo } from '../types.js';
 
 /** The time in these steps that a later call would not pay again: set-up, compilation, and moves of resident data. */
 export function timePaidOnce({ profile, residents, descriptor }: RuntimeCall, firstStep = 0): number {
@@ -19,12 +18,11 @@ export function steadyPart(elapsed: number, paidOnce: number): number {
   return Math.max(elapsed - paidOnce, elapsed / 100);
 }
 
-/** Runs a call on a processor that is loaded, and gives its steady time. */
-export async function runTimed(processor: Processor, call: RuntimeCall): Promise<number> {
-  const engine = loadedEngine(processor)!;
+/** Runs a call on a back end that is loaded, and gives its steady time. */
+export async function runTimed(backend: Backend, call: RuntimeCall): Promise<number> {
   const firstStep = call.profile.length;
   const start = performance.now();
-  const running = runOn(engine, call);
+  const running = runOn(loadedEngine(backend)!, call);
   if (running) await running;
   return steadyPart(performance.now() - start, timePaidOnce(call, firstStep));
 }

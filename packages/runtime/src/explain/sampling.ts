@@ -3,8 +3,8 @@ import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { itemCount, splitLaunch } from '../call/launch.js';
 import { yieldToEventLoop } from '../platform/threads.js';
-import type { Processor } from './rates.js';
-import { runTimed } from './timing.js';
+import type { Processor } from '../choice/rates.js';
+import { runTimed } from '../plan/timing.js';
 
 /** How long a sample should take. A GPU compiles anew for each size, so it gets fewer and larger ones. */
 const SAMPLE_MS: Record<Processor, number> = { js: 8, wasm: 16, gpu: 60 };
@@ -22,7 +22,7 @@ export interface Subject {
 }
 
 /** About `size` items in all, counting each pass. */
-function sampleOf(launch: Launch, size: number, places: number): Launch[] {
+export function sampleOf(launch: Launch, size: number, places: number): Launch[] {
   const items = itemCount(launch);
   if (size >= items) return [{ ...launch, passes: Math.min(launch.passes, Math.round(size / items)) }];
   return Array.from({ length: places }, (_, place) => {
@@ -36,7 +36,7 @@ function sampleOf(launch: Launch, size: number, places: number): Launch[] {
   });
 }
 
-function sizeOf(sample: readonly Launch[]): number {
+export function sizeOf(sample: readonly Launch[]): number {
   return sample.reduce((sum, launch) => sum + itemCount(launch) * launch.passes, 0);
 }
 

@@ -1,9 +1,9 @@
 /** The size from which the GPU beats the CPU. */
-import type { Triple } from '../../../../format/src/formula.js';
-import type { RuntimeCall } from '../../call/call.js';
-import { itemCount } from '../../call/launch.js';
-import type { NumberArray } from '../../types.js';
-import { arraysOf, workOf, type ArrayUse, type Work } from '../work.js';
+import type { Triple } from '../../../format/src/formula.js';
+import type { RuntimeCall } from '../call/call.js';
+import { itemCount } from '../call/launch.js';
+import type { NumberArray } from '../types.js';
+import { arraysOf, workOf, type ArrayUse, type Work } from '../choice/work.js';
 import type { Finding } from './findings.js';
 
 const MOST_ITEMS = 2 ** 32;

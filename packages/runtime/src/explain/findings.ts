@@ -1,17 +1,16 @@
 /** Times a call on each processor, on scratch copies of whatever it writes. */
-import type { RuntimeCall } from '../../call/call.js';
-import { isEngineFailure, loadEngine, loadGpuEngine, markPrepared } from '../../engines/index.js';
-import { gpuFacts, reportFailure, whyAvoided, whyUnable } from '../availability.js';
-import { calibrate } from '../calibration.js';
-import { historyOf } from '../history.js';
-import type { PassNote } from '../hooks.js';
-import { predict, totalOf, type Parts } from '../model.js';
-import { movesOf } from '../moves.js';
-import { noteCall, PROCESSORS, ratesOf, type Processor } from '../rates.js';
-import { sampleTime } from '../sampling.js';
-import { Scratch } from '../scratch.js';
-import { tryToOpen } from '../warm-up.js';
-import { arraysOf, type Work } from '../work.js';
+import type { RuntimeCall } from '../call/call.js';
+import { isEngineFailure, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
+import { gpuFacts, reportFailure, tryToOpen, whyAvoided, whyUnable } from '../choice/availability.js';
+import { historyOf } from '../choice/history.js';
+import type { PassNote } from '../engines/engine.js';
+import { predict, totalOf, type Parts } from '../choice/model.js';
+import { movesOf } from '../choice/moves.js';
+import { isCalibrated, PROCESSORS, ratesOf, type Processor } from '../choice/rates.js';
+import { sampleTime } from './sampling.js';
+import { Scratch } from './scratch.js';
+import { runProbes } from './probes.js';
+import { arraysOf, type Work } from '../choice/work.js';
 
 export type Bound = 'overhead' | 'copies' | 'memory' | 'arithmetic';
 
@@ -72,12 +71,12 @@ function findingOf(processor: Processor, call: RuntimeCall, work: Work, steady: 
     };
   };
   const { setup, compile } = ratesOf(processor);
-  const { gpuMoveTime, cpuMoveTime } = movesOf(call);
+  const { moveTime } = movesOf(call)[processor === 'gpu' ? 'gpu' : 'cpu'];
   const start = processor === 'js' ? Math.min(COLD_JS.factor * steady, COLD_JS.ms) : setup + compile;
   return {
     processor,
     steady,
-    first: steady + start + (processor === 'gpu' ? gpuMoveTime : cpuMoveTime),
+    first: steady + start + moveTime,
     bound: boundOf(partsOf(work)),
     avoided: whyAvoided(processor, call),
     timeOf: (each) => totalOf(partsOf(each)),
@@ -126,7 +125,7 @@ class Examiner {
       this.findings.device = (await gpuFacts()).name;
       this.findings.passes = await (await loadGpuEngine()).passes(call);
     }
-    if (!whyAvoided(processor, call)) await calibrate(processor);
+    if (!whyAvoided(processor, call) && !isCalibrated(processor)) await runProbes(processor);
   }
 
   async #time(processor: Processor): Promise<number> {
@@ -140,7 +139,6 @@ class Examiner {
     try {
       if (isInPlace) await scratch.fill();
       const time = await sampleTime(processor, { call: scratch.call, reset }, guess);
-      noteCall(processor, time);
       historyOf(call.descriptor).situationOf(work).hint(processor, work, time);
       return time;
     } catch (error) {

@@ -1,19 +1,20 @@
 /** `explain`: what a call would cost on each back end, why, and what to change. */
-import type { UnconvertedDescriptor } from '../../../../format/src/descriptor.js';
-import { callOf, type Request, type RuntimeCall } from '../../call/call.js';
-import { checkStillAttached } from '../../call/capture.js';
-import { itemCount } from '../../call/launch.js';
-import { pack } from '../../call/pack/index.js';
-import { asClause } from '../../call/report.js';
-import { whyPlain } from '../../engines/js/uncompiled.js';
-import { formatCount, formatTable, formatTime } from '../../profile/format.js';
-import type { Explanation } from '../../types.js';
-import { least } from '../contest.js';
-import { predict } from '../model.js';
-import { arraysOf, workOf, type Work } from '../work.js';
+import type { UnconvertedDescriptor } from '../../../format/src/descriptor.js';
+import { callOf, type Request, type RuntimeCall } from '../call/call.js';
+import { checkStillAttached } from '../call/capture.js';
+import { itemCount } from '../call/launch.js';
+import { pack } from '../call/pack/index.js';
+import { asClause } from '../call/report.js';
+import { whyPlain } from '../engines/js/uncompiled.js';
+import { formatCount, formatTable, formatTime } from '../profile/format.js';
+import type { Explanation } from '../types.js';
+import { least } from '../choice/policy.js';
+import { predict } from '../choice/model.js';
+import { arraysOf, workOf, type Work } from '../choice/work.js';
 import { adviceFor, gpuAdviceFor } from './advice.js';
 import { crossoverOf } from './crossover.js';
 import { findingsFor, type Finding, type Findings } from './findings.js';
+import { float32GainOf, type Float32Gain } from './float32.js';
 
 function explanationOf(
   best: Explanation['best'],
@@ -71,8 +72,9 @@ function adviceLines(
   { usable }: Findings,
   packed: readonly string[],
   packing: number,
+  float32: Float32Gain | undefined,
 ): string[] {
-  const [best, ...more] = adviceFor(call, work, usable, packed, packing);
+  const [best, ...more] = adviceFor(call, work, usable, packed, packing, float32);
   if (best) return [`What would help most: ${best}`, ...more.map((text) => `Also: ${text}`)];
   const { copies, overhead } = predict('gpu', work);
   const forGpu = copies > overhead && gpuAdviceFor(call, packed);
@@ -115,7 +117,7 @@ async function explainCall(request: Request): Promise<Explanation> {
       ...(findings.unable.has('wasm') ? [`wasm cannot run it: ${asClause(findings.unable.get('wasm')!)}.`] : []),
       whenGpuPays(call, findings),
       ...passLines(findings),
-      ...adviceLines(call, work, findings, packed, packing),
+      ...adviceLines(call, work, findings, packed, packing, await float32GainOf(request, call, work, findings)),
     ],
   );
 }

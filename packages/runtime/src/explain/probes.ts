@@ -1,14 +1,15 @@
-/** Three small kernels that measure a processor's rates. */
+/** Two small kernels that measure a processor's rates. */
 import { callOf, requestOf, type RuntimeCall } from '../call/call.js';
 import { definitionOf, type Compiled } from '../call/descriptors.js';
 import { checkOptions } from '../call/options.js';
 import { loadEngine, releaseFromEngines } from '../engines/index.js';
 import { Kernel } from '../kernel.js';
 import { createResident, freeResident } from '../memory/storage.js';
-import { predict, totalOf } from './model.js';
-import { setCalibrated, type Processor } from './rates.js';
+import { operationsOn } from '../call/counts.js';
+import { predict, totalOf } from '../choice/model.js';
+import { setCalibrated, type Processor } from '../choice/rates.js';
 import { sampleOverhead, sampleTime } from './sampling.js';
-import { workOf, type Work } from './work.js';
+import { workOf, type Work } from '../choice/work.js';
 
 /** Past the caches of a CPU, and enough items to fill a GPU. */
 const LARGE = 2 ** 23;
@@ -36,16 +37,6 @@ class Arithmetic extends Probe {
     const x = this.input[i];
     let sum = 0;
     for (let k = 0; k < 100; k++) sum += (x - k) * (x + 0.5) * (k + 0.25);
-    this.output[i] = sum;
-  }
-}
-
-class Functions extends Probe {
-  run(): void {
-    const i = this.getGlobalId();
-    const x = this.input[i];
-    let sum = 0;
-    for (let k = 0; k < 10; k++) sum += Math.sin(x + k) + Math.exp(x - k);
     this.output[i] = sum;
   }
 }
@@ -92,18 +83,13 @@ export async function runProbes(processor: Processor): Promise<void> {
     const timed = await time(processor, probe);
     return Math.max(timed.time - call - known(timed.work), timed.time / 4) / amount(timed.work);
   };
-  const runs = (work: Work): number => work.items * work.passes;
   const memory = await rate(callFor(Stream, LARGE, passes, true), (work) => work.memoryBytes * work.passes);
-  const operation = await rate(callFor(Arithmetic, MEDIUM, passes, true), (work) => runs(work) * work.operations);
-  const inFunction = await rate(
-    callFor(Functions, MEDIUM, passes, true),
-    (work) => runs(work) * work.functions,
-    (work) => runs(work) * work.operations * operation,
-  );
+  const operations = ({ items, passes, counts }: Work): number => items * passes * operationsOn(processor, counts);
+  const operation = await rate(callFor(Arithmetic, MEDIUM, passes, true), operations);
   const copied = (work: Work): number => work.gpuBytes;
   const copy =
     processor === 'js'
       ? 0
       : await rate(callFor(Stream, 2 * MEDIUM, 1, false), copied, (work) => work.memoryBytes * memory);
-  setCalibrated(processor, { call: Math.max(call, 1e-4), memory, operation, function: inFunction, copy });
+  setCalibrated(processor, { call: Math.max(call, 1e-4), memory, operation, copy });
 }

@@ -7,7 +7,7 @@ import { overlapsOf, type Overlap } from '../memory/spans.js';
 import { createResident, freeResident } from '../memory/storage.js';
 import { download } from '../memory/transfer.js';
 import type { NumberArray } from '../types.js';
-import { arraysOf, isInHeap, type ArrayUse } from './work.js';
+import { arraysOf, isInHeap, type ArrayUse } from '../choice/work.js';
 
 /** The widest element. */
 const ALIGNMENT = 8;

@@ -1,9 +1,10 @@
 /** The changes that would make a call faster, best first. */
-import type { RuntimeCall } from '../../call/call.js';
-import { formatBytes, formatTime } from '../../profile/format.js';
-import { least } from '../contest.js';
-import { arraysOf, workOf, type ArrayUse, type Work } from '../work.js';
+import type { RuntimeCall } from '../call/call.js';
+import { formatBytes, formatTime } from '../profile/format.js';
+import { least } from '../choice/policy.js';
+import { arraysOf, workOf, type ArrayUse, type Work } from '../choice/work.js';
 import type { Finding } from './findings.js';
+import type { Float32Gain } from './float32.js';
 
 /** A change must save this share of the time to be worth naming. */
 const NOTICEABLE = 0.1;
@@ -59,15 +60,14 @@ function memoryChanges(call: RuntimeCall, packed: readonly string[]): Change[] {
 
 function kernelChanges({ descriptor }: RuntimeCall, work: Work): Change[] {
   const changes: Change[] = [];
-  const { operations, functions, doubleOperations, doubleFunctions } = work;
-  if (doubleOperations + doubleFunctions > 0) {
-    const floats = { operations: operations + doubleOperations, functions: functions + doubleFunctions };
-    const text = 'use `Float32Array` and float32 arithmetic, if seven digits will do: a GPU has to emulate doubles';
-    changes.push({ text, work: { ...work, ...floats, doubleOperations: 0, doubleFunctions: 0 } });
-  }
+  const { functions } = work.counts;
   if (functions > 0 && !descriptor.options.fastMath) {
     const text = "set `static options = { fastMath: true }`, if the hardware's less exact `Math` functions will do";
-    changes.push({ text, work: { ...work, functions: functions * FAST_FUNCTION_SHARE }, only: 'gpu' });
+    changes.push({
+      text,
+      work: { ...work, counts: { ...work.counts, functions: functions * FAST_FUNCTION_SHARE } },
+      only: 'gpu',
+    });
   }
   if (work.gpuBytes === 0) {
     const text = 'use `passes`, or queue many calls and await only the last: they then share one round trip';
@@ -83,6 +83,7 @@ export function adviceFor(
   usable: readonly Finding[],
   packed: readonly string[],
   packing: number,
+  float32: Float32Gain | undefined,
 ): string[] {
   const changes = [...memoryChanges(call, packed), ...kernelChanges(call, work)];
   if (packed.length > 0) {
@@ -97,6 +98,7 @@ export function adviceFor(
     const best = least(candidates, timeOn);
     return { text, processor: best.processor, time: timeOn(best) + packing - saved };
   });
+  if (float32) outcomes.push({ ...float32, time: float32.time + packing });
   // Of two changes that save about as much, the earlier asks less of the program.
   const rank = (time: number): number => Math.round(time / now / NOTICEABLE / 2);
   return outcomes

@@ -1,0 +1,38 @@
+/** What operations cost. The compiler, `auto`, `explain` and the pacing of long calls all read this one table. */
+import type { CostFormulas } from './descriptor.js';
+
+export const MEASURES = [
+  'arithmetic',
+  'functions',
+  'doubleArithmetic',
+  'doubleFunctions',
+  'accesses',
+  'atomics',
+] as const;
+export type Measure = (typeof MEASURES)[number];
+
+/** As multiples of a simple float32 operation on the same processor. A GPU builds doubles from integers. */
+export const COSTS = {
+  js: { arithmetic: 1, functions: 36, doubleArithmetic: 1, doubleFunctions: 36, accesses: 1, atomics: 3 },
+  wasm: { arithmetic: 1, functions: 50, doubleArithmetic: 2, doubleFunctions: 250, accesses: 1, atomics: 20 },
+  gpu: { arithmetic: 1, functions: 30, doubleArithmetic: 60, doubleFunctions: 3600, accesses: 1, atomics: 60 },
+} as const satisfies Record<string, Record<Measure, number>>;
+
+/** How often a loop is taken to run, where nothing tells. */
+export const GUESSED_TRIPS = {
+  /** Its bounds are fixed when it starts, but not known. */
+  counted: 128,
+  /** Data ends it. */
+  open: 32,
+  /** Its counter doubles or halves. */
+  geometric: 10,
+} as const;
+
+/** The simple operations that one item is worth. `counts` are the values of the steps of `cost`. */
+export function operationsOf(cost: CostFormulas, counts: ArrayLike<number>, processor: keyof typeof COSTS): number {
+  // A bound that is NaN or negative runs no iteration.
+  return MEASURES.reduce(
+    (sum, measure) => sum + COSTS[processor][measure] * Math.max(counts[cost[measure]] || 0, 0),
+    1,
+  );
+}

@@ -1,0 +1,27 @@
+/** What one item does in one pass, from the formulas in the descriptor. */
+import { COSTS, MEASURES, type Measure } from '../../../format/src/costs.js';
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import { evaluateFormulas, type InputValue, type Launch } from '../../../format/src/formula.js';
+
+export type Counts = Readonly<Record<Measure, number>>;
+
+/** For a simple operation on `js`, on a usual machine. */
+export const JS_OPERATION_MS = 5e-7;
+
+export function countsOf(
+  { summary: { cost } }: ConvertedDescriptor,
+  values: readonly InputValue[],
+  launch: Launch,
+): Counts {
+  const steps = evaluateFormulas(cost.steps, values, launch);
+  const counts = {} as Record<Measure, number>;
+  // A bound that is NaN or negative runs no iteration, and an infinite one ends by a `break`.
+  for (const measure of MEASURES)
+    counts[measure] = steps[cost[measure]] > 0 ? Math.min(steps[cost[measure]], 2 ** 40) : 0;
+  return counts;
+}
+
+/** The simple operations that one item is worth on a processor. */
+export function operationsOn(processor: keyof typeof COSTS, counts: Counts): number {
+  return MEASURES.reduce((sum, measure) => sum + COSTS[processor][measure] * counts[measure], 1);
+}

@@ -1,0 +1,70 @@
+/** Runs the compiler on a worker thread, in Node, wherever the package's own files can be found. */
+import type { Worker } from 'node:worker_threads';
+import { nodeModule, nodeProcess } from '../platform/node.js';
+import { COMPILER_HASH } from './build.js';
+import type { Job } from './job.js';
+import type { Answer, Question } from './worker.js';
+
+/** An idle thread holds tens of megabytes. */
+const IDLE_MS = 20_000;
+
+/** `null` once it is known that there can be no thread. */
+let script: string | null | undefined;
+let worker: Worker | undefined;
+let idleTimer: ReturnType<typeof setTimeout> | undefined;
+let count = 0;
+const waiting = new Map<number, (value: unknown) => void>();
+
+/** This code may be in an application's bundle, so the search starts from the program. The name rules out other releases. */
+function findScript(): string | null {
+  const [process, fs, modules] = [nodeProcess(), nodeModule('fs'), nodeModule('module')];
+  if (!COMPILER_HASH || !process || !fs || !modules) return null;
+  for (const start of [() => fs.realpathSync(process.argv[1]), () => `${process.cwd()}/`]) {
+    try {
+      const manifest = modules.createRequire(start()).resolve('runwide/package.json');
+      return fs.realpathSync(manifest.replace(/package\.json$/, `dist/compiler-${COMPILER_HASH}.cjs`));
+    } catch {
+      // It is not installed there.
+    }
+  }
+  return null;
+}
+
+function answer({ id, value }: Answer): void {
+  waiting.get(id)?.(value);
+  waiting.delete(id);
+  if (waiting.size > 0) return;
+  worker?.unref();
+  idleTimer = setTimeout(() => {
+    void worker?.terminate();
+    worker = undefined;
+  }, IDLE_MS);
+  idleTimer.unref?.();
+}
+
+function startWorker(file: string): Worker {
+  // It inherits no options, or it would load the program's `--import` hooks.
+  const started = new (nodeModule('worker_threads')!.Worker)(file, { execArgv: [], env: {}, name: 'runwide compiler' });
+  const giveUp = (): void => {
+    if (worker !== started) return;
+    [script, worker] = [null, undefined];
+    for (const id of [...waiting.keys()]) answer({ id });
+  };
+  return started.on('message', answer).on('error', giveUp).on('exit', giveUp);
+}
+
+/** Gives `undefined` if there is no thread, or if the job failed there. */
+export async function runOnThread(source: () => string, job: Job): Promise<unknown> {
+  if (script === undefined) script = findScript();
+  if (script === null) return undefined;
+  try {
+    worker ??= startWorker(script);
+  } catch {
+    script = null;
+    return undefined;
+  }
+  clearTimeout(idleTimer);
+  worker.ref();
+  worker.postMessage({ id: ++count, source: source(), job } satisfies Question);
+  return new Promise((resolve) => waiting.set(count, resolve));
+}
