@@ -123,10 +123,7 @@ describe.runIf(hasBrowser)('without WebGPU', () => {
       expect(await visitor.text('#reason'), name).toMatch(/^(js|wasm)/);
       expect(await visitor.text('#problems'), name).toBe('');
       expect(await visitor.text(':focus')).toBe(name);
-      if (!['N-body', 'Life', 'Live filter'].includes(name)) continue;
-      await expectMovement(visitor);
-      await soon(() => visitor.text('#reason')).toContain('frames a second');
-      await visitor.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+      if (['N-body', 'Life', 'Live filter'].includes(name)) await expectMovement(visitor);
     }
   });
 
@@ -378,13 +375,17 @@ describe.runIf(hasBrowser)('with WebGPU', () => {
     export function animate(canvas) {
       const ramp = new Ramp();
       const picture = { data: put(ramp.pixels), width: 64, height: 64 };
-      return () => Promise.all([ramp.execute(4 * 64 * 64, { backend: 'gpu' }), draw(canvas, picture)]);
+      return () => {
+        void ramp.execute(4 * 64 * 64, { backend: 'gpu' });
+        return draw(canvas, picture);
+      };
     }`;
 
   test('animates from the GPU, until Stop', async () => {
     await visitor.run(program('this.pixels[i] = i % 4 === 3 ? 255 : (this.pixels[i] + 1) & 255;', ANIMATION));
     expect(await visitor.text('#reason')).toMatch(/^gpu/);
     await expectMovement(visitor);
+    await soon(() => visitor.text('#reason')).toContain('frames a second');
     await visitor.click('#run:text-is("Stop")');
     expect(await visitor.results()).toBe('Stopped.');
   });

@@ -100,12 +100,17 @@ export function watchCalls(backend: Backend | undefined, onReport?: () => void):
   });
 }
 
-/** Waits for calls that the program has not awaited, and for those that follow from them. */
+/** Waits for calls that the program has not awaited. `get` takes its turn after them. */
+export async function queueEnded(): Promise<void> {
+  await get(new Uint8Array(0));
+}
+
+/** Also waits for the calls that follow from those. */
 export async function callsEnded(): Promise<void> {
   let before;
   do {
     before = activity;
-    await get(new Uint8Array(0));
+    await queueEnded();
     await new Promise((resolve) => setTimeout(resolve));
   } while (activity !== before);
 }

@@ -2,7 +2,7 @@
 import { expose, transfer } from 'comlink';
 import type { Backend } from 'runwide';
 import { draw, type Pixels } from 'runwide/canvas';
-import { callsEnded, currentRecording, startRecording, watchCalls } from './calls.js';
+import { callsEnded, currentRecording, queueEnded, startRecording, watchCalls } from './calls.js';
 import { redirectConsole } from './console.js';
 import { messageOf, watchUncaught } from './errors.js';
 import { importCode } from './modules.js';
@@ -10,6 +10,8 @@ import type { Message, Notice, Outcome, Prediction } from './protocol.js';
 
 /** Calls that follow the program's end are sent on together, this long after the first. */
 const LATE_CALLS_MS = 200;
+/** The page ends a program that has failed. Rejections that came before get this long to be reported. */
+const LAST_ERRORS_MS = 30;
 
 const post = self.postMessage.bind(self);
 const notify = (notice: Notice): void => post(notice);
@@ -59,9 +61,10 @@ async function step(part: () => Promise<boolean>): Promise<Outcome> {
   try {
     const hasDrawn = await part();
     if (hasDrawn && !isRacing) picture = await createImageBitmap(canvas);
-    if (!drawFrame || isRacing) await callsEnded();
+    await (drawFrame ? queueEnded() : callsEnded());
   } catch (error) {
     failure = messageOf(error);
+    await new Promise((resolve) => setTimeout(resolve, LAST_ERRORS_MS));
   }
   isBetweenSteps = true;
   if (isRacing) failure ??= recording.failure === undefined ? uncaught : messageOf(recording.failure);

@@ -6,8 +6,8 @@ import { overwrite, put } from '../memory/residency.js';
 import { markRewritten, submit } from '../queue/queue.js';
 import { PendingPicture } from './pending-picture.js';
 import { checkPixels, residentOf, sizeText, type Pixels } from './pixels.js';
-import { classOf, snapshotOf, type Snapshot } from './snapshot.js';
-import { snapshotOfTexture } from './texture-snapshot.js';
+import { snapshotOf, type Snapshot } from './snapshot.js';
+import { isTexture, snapshotOfTexture } from './texture-snapshot.js';
 
 /** The array's place on the GPU, if that is where the next picture belongs. */
 function placeToWrite(resident: ResidentArray, isWhole: boolean): DevicePlace | undefined {
@@ -60,10 +60,7 @@ export async function pixelsOf(
   into?: Pixels,
 ): Promise<Pixels> {
   const target = into === undefined ? undefined : checkPixels('pixelsOf', into);
-  const taking =
-    classOf(source) === 'GPUTexture'
-      ? snapshotOfTexture(source as GPUTexture)
-      : snapshotOf(source as CanvasImageSource);
+  const taking = isTexture(source) ? snapshotOfTexture(source) : snapshotOf(source);
   if (target) {
     // It may fail before the task's turn, which reports it.
     taking.catch(() => {});

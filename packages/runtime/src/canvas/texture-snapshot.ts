@@ -5,6 +5,10 @@ import type { Snapshot } from './snapshot.js';
 import { unpackTexture } from './unpack.js';
 import { BUFFER, checked, TEXTURE } from './webgpu.js';
 
+export function isTexture(source: unknown): source is GPUTexture {
+  return typeof (source as Partial<GPUTexture> | undefined)?.createView === 'function';
+}
+
 function checkReadable({ dimension, sampleCount, format, usage }: GPUTexture): void {
   const refuse = (problem: string): never => {
     throw new KernelError('bad-field', `pixelsOf() was given a texture ${problem}.`);
