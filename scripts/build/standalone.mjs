@@ -13,7 +13,7 @@ export function buildStandalone(dist) {
       }));
       // Seeing `process`, TypeScript would look for Node's modules, which the bundle lacks.
       onLoad({ filter: /@ts-morph[\\/]common[\\/]dist[\\/]/ }, ({ path }) => ({
-        contents: `'use strict'; var process; ${readFileSync(path, 'utf8')}`,
+        contents: `'use strict'; var process; ${readFileSync(path, 'utf8').replaceAll('globalThis.process', 'process')}`,
       }));
     },
   };

@@ -1,11 +1,16 @@
 /** What drivers other than the one under test refuse or get wrong. */
 import { Kernel, Range } from 'runwide';
 import { describe, expect, test } from 'vitest';
+import { openGpu } from '../../packages/runtime/src/engines/gpu/device/open.js';
+import { isTrusted } from '../../packages/runtime/src/engines/gpu/device/self-test.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, useWatchedDevice } from './device.js';
 import { Increment } from './kernels.js';
 
 const HEAVY = 2 ** 21;
+
+/** A real GPU also compiles its self-test. */
+const codeOf = (name: string, modules: string[]) => modules.filter((code) => code.startsWith(`// ${name}\n`));
 
 describe.runIf(hasGpu)('drivers', () => {
   test("a thread's private arrays stay within what WGSL promises", async () => {
@@ -22,7 +27,7 @@ describe.runIf(hasGpu)('drivers', () => {
     const kernel = new Count();
     await kernel.execute(Range.create2D(2048, 256), GPU);
     expect(firstWrong(kernel.out, (i) => (i % 512 === 0 ? i + 1 : 1))).toBe(-1);
-    expect(modules.map((code) => code.match(/array<i32, 1024>\(\)/g)?.length)).toEqual([1]);
+    expect(codeOf('Count', modules).map((code) => code.match(/array<i32, 1024>\(\)/g)?.length)).toEqual([1]);
   });
 
   test('a private array that the driver refuses is named, with its size', async () => {
@@ -44,16 +49,17 @@ describe.runIf(hasGpu)('drivers', () => {
     const { device, modules } = await useWatchedDevice();
     const create = device.createComputePipelineAsync.bind(device);
     device.createComputePipelineAsync = (descriptor) =>
-      modules.length === 1 ? Promise.reject(new Error('Too many registers')) : create(descriptor);
+      codeOf('Increment', modules).length === 1 ? Promise.reject(new Error('Too many registers')) : create(descriptor);
     const kernel = new Increment(counting(HEAVY));
     await kernel.execute(HEAVY, GPU);
     expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
-    expect(new Set(modules).size).toBe(2);
+    expect(new Set(codeOf('Increment', modules)).size).toBe(2);
   });
 
   test('constant factors that would overflow together are kept apart', async () => {
     const { modules } = await useWatchedDevice();
     class Scale extends Kernel {
+      static options = { precision: 'f32' } as const;
       values = Float32Array.of(0, 2 ** -100);
       run() {
         const i = this.getGlobalId();
@@ -64,6 +70,37 @@ describe.runIf(hasGpu)('drivers', () => {
     await kernel.execute(2, GPU);
     expect(kernel.values[0]).toBe(0);
     expect(kernel.values[1] / (2 ** -100 * 1e10)).toBeCloseTo(1, 5);
-    expect(modules[0]).toContain('opaque(opaque(values[');
+    expect(codeOf('Scale', modules)[0]).toContain('opaque(opaque(values[');
+  });
+
+  test("a loop's float32 counter keeps each rounding, and a sum of data is left alone", async () => {
+    const { modules } = await useWatchedDevice();
+    class Clock extends Kernel {
+      static options = { precision: 'f32' } as const;
+      data = new Float32Array(600);
+      out = new Float32Array(2);
+      run() {
+        let total = 0;
+        let steps = 0;
+        for (let t = 0; t < 50; t += 0.1) total += this.data[steps++];
+        this.out[0] = steps;
+        this.out[1] = total;
+      }
+    }
+    const kernel = new Clock();
+    await kernel.execute(1, GPU);
+    expect(kernel.out[0]).toBe(501);
+    expect(codeOf('Clock', modules)[0]).toMatch(/\bt = opaque\(/);
+    expect(codeOf('Clock', modules)[0]).not.toMatch(/\btotal = opaque\(/);
+  });
+
+  test('the test of NaN and Infinity fails a driver that turns a negated comparison round', async () => {
+    process.env.RUNWIDE_CACHE = 'off';
+    await useWatchedDevice();
+    expect(await isTrusted(await openGpu())).toBe(true);
+    const { device } = await useWatchedDevice();
+    const create = device.createShaderModule;
+    device.createShaderModule = ({ code }) => create({ code: code.replace('!(a < b)', 'a >= b') });
+    expect(await isTrusted(await openGpu())).toBe(false);
   });
 });

@@ -2,13 +2,14 @@
  * Measurements that are worth keeping between runs, as one JSON file a key. Any of them can be made
  * again, so a cache that is missing, read-only or corrupt is only a miss. A browser keeps none.
  */
-import { environment, nodeModule, nodeProcess } from './node.js';
+import { environment, isPermitted, nodeModule, nodeProcess } from './node.js';
 
 /** `RUNWIDE_CACHE`, else the user's cache folder. `undefined` in a browser or with `RUNWIDE_CACHE=off`. */
 export function cacheFolder(): string | undefined {
   const [path, os] = [nodeModule('path'), nodeModule('os')];
   const chosen = environment('RUNWIDE_CACHE');
-  if (!path || !os || chosen === 'off') return undefined;
+  if (!path || !os || chosen === 'off' || !['read', 'write', 'sys'].every((name) => isPermitted(name)))
+    return undefined;
   if (chosen) return path.resolve(chosen);
   const usual = nodeProcess()?.platform === 'darwin' ? 'Library/Caches' : '.cache';
   const base = environment('XDG_CACHE_HOME') ?? environment('LOCALAPPDATA') ?? path.join(os.homedir(), usual);

@@ -9,7 +9,7 @@ export function howToCompile(): string {
     return "Add 'runwide/loader' to `turbopack.rules` in next.config, as runwide/docs/builds.md shows.";
   if (environment('VITEST')) return "Add `plugins: [runwide()]` from 'runwide/vite' to Vitest's config.";
   if (has('Bun')) return "Start Bun with `--preload runwide/bun`, or give Bun.build `runwide()` from 'runwide/bun'.";
-  if (has('Deno')) return 'Start Deno with `--import npm:runwide/register`, or run the output of `runwide build`.';
+  if (has('Deno')) return 'Start it with `deno run -A npm:runwide run`, or run the output of `runwide build`.';
   if (environment('JEST_WORKER_ID')) return 'Have Jest test the output of `runwide build`.';
   if (!nodeProcess()) return `${PLUGIN}, or \`load\` the kernel's text with runwide/standalone.`;
   return `Start Node with \`--import runwide/register\`, or use \`runwide build\` in place of tsc. Or: ${PLUGIN}.`;

@@ -31,7 +31,16 @@ export function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModu
   return nodeProcess()?.getBuiltinModule(name) as NodeModules[Name] | undefined;
 }
 
-/** An environment variable. Empty counts as unset. */
+interface DenoGlobal {
+  Deno?: { permissions: { querySync(permission: object): { state: string } } };
+}
+
+/** Deno would throw, or stop to ask, at what the program was not allowed. */
+export function isPermitted(name: string, variable?: string): boolean {
+  return ((globalThis as DenoGlobal).Deno?.permissions.querySync({ name, variable }).state ?? 'granted') === 'granted';
+}
+
+/** An environment variable. Empty or forbidden counts as unset. */
 export function environment(name: string): string | undefined {
-  return nodeProcess()?.env[name] || undefined;
+  return (isPermitted('env', name) && nodeProcess()?.env[name]) || undefined;
 }

@@ -56,3 +56,8 @@ export async function openWebGpu(dawnFlags: readonly string[] = []): Promise<{ g
     throw new KernelError('unavailable', message, { cause });
   }
 }
+
+/** Deno does not call a software driver a fallback adapter, so its name must tell. */
+export function isSoftware({ isFallbackAdapter, description = '' }: Partial<GPUAdapterInfo>): boolean {
+  return !!isFallbackAdapter || /llvmpipe|lavapipe|basic render driver/i.test(description);
+}

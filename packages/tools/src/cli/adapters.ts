@@ -1,5 +1,5 @@
 /** Finds the WebGPU adapters, for `runwide doctor`. */
-import { openWebGpu } from '../../../runtime/src/platform/webgpu.js';
+import { isSoftware, openWebGpu } from '../../../runtime/src/platform/webgpu.js';
 
 const LIMITS = [
   'maxBufferSize',
@@ -21,7 +21,7 @@ export interface Adapter {
 function describeAdapter({ info, limits, features }: GPUAdapter): Adapter {
   return {
     name: [...new Set([info.vendor, info.device, info.description])].filter(Boolean).join(', '),
-    software: info.isFallbackAdapter,
+    software: isSoftware(info),
     limits: Object.fromEntries(LIMITS.map((name) => [name, limits[name]])) as Adapter['limits'],
     features: FEATURES.filter((name) => features.has(name)),
   };

@@ -5,6 +5,7 @@ import { dirname, resolve } from 'pathe';
 import { Profile } from 'runwide';
 import { observeCalls } from '../../../runtime/src/profile/observers.js';
 import { disk } from '../plugins/disk.js';
+import { installHooks } from '../plugins/install-hooks.js';
 import { SOURCE_FILE } from '../plugins/sources.js';
 import { ProgressBar } from './progress-bar.js';
 import { sourcePath, UsageError } from './usage.js';
@@ -56,6 +57,6 @@ export async function run(file: string, args: readonly string[], options: RunOpt
   watchCalls(options);
   if (options.backend) process.env.RUNWIDE_BACKEND = options.backend;
   process.argv.splice(1, Infinity, path, ...args);
-  await import(new URL('register.js', import.meta.url).href);
+  await installHooks();
   await import(pathToFileURL(path).href);
 }

@@ -29,9 +29,11 @@ type Request = [specifier: string, context: ResolveHookContext];
 
 const transformer = new Transformer({
   root: disk.realpath(process.cwd()),
-  // Every host that has synchronous hooks can also require an ES module.
+  // Every Node that has synchronous hooks can also require an ES module.
   loadToolchain: () => createRequire(import.meta.url)('./toolchain.js'),
 });
+// Deno cannot, from inside a hook.
+if (process.versions.deno) await transformer.load();
 const resolver = new Resolver();
 const configs = new Map<string | undefined, string>([[undefined, '{}']]);
 
@@ -106,7 +108,9 @@ function contextFor(path: string, context: LoadHookContext): LoadHookContext {
 
 /** The text of an ES module. */
 function textOf(path: string, { format, source }: LoadFnOutput): string | undefined {
-  if (format === 'module') return typeof source === 'string' ? source : new TextDecoder().decode(source);
+  // Deno leaves the format open.
+  if ((format ?? (path.endsWith('.cjs') ? 'commonjs' : 'module')) === 'module')
+    return typeof source === 'string' ? source : new TextDecoder().decode(source);
   if (new ImportGraph().mayHoldKernels(path)) warn(`runwide: ${commonJsAdvice(path)}`);
   return undefined;
 }

@@ -69,16 +69,16 @@ export class Transformer {
       entry.includes('*') ? sourcesFrom(root, entry.split('*')[0]) : resolve(root, entry),
     );
     for (const path of paths.filter(isProjectSource).filter(disk.fileExists)) this.#discover(disk.realpath(path));
-    if (this.#waiting.size > 0) await this.#load();
+    if (this.#waiting.size > 0) await this.load();
     this.#compileWaiting();
   }
 
   /** Without `source`, it reads the file. */
   async transform(file: string, source?: string): Promise<Transformed> {
     const path = normalize(file);
-    if (this.#graph.mayHoldKernels(path)) await this.#load();
+    if (this.#graph.mayHoldKernels(path)) await this.load();
     const input = this.#receive(path, source);
-    if (this.#waiting.size > 0) await this.#load();
+    if (this.#waiting.size > 0) await this.load();
     this.#compileWaiting();
     const found = this.#compiled.get(path);
     return this.#embed(input, found && (await this.#tools.withShaders(found)));
@@ -118,6 +118,13 @@ export class Transformer {
   /** The files whose kernels were compiled from this one. */
   dependentsOf(path: string): string[] {
     return [...this.#compiled].flatMap(([file, { sources }]) => (sources.has(path) ? [file] : []));
+  }
+
+  /** Loads TypeScript, which otherwise waits for the first kernel. */
+  async load(): Promise<void> {
+    if (this.#toolchain) return;
+    const { createToolchain } = await import('./toolchain.js');
+    this.#toolchain ??= createToolchain(disk, this.options.root);
   }
 
   /** Every file that some kernel was compiled from. */
@@ -169,12 +176,6 @@ export class Transformer {
   #compileWaiting(): void {
     for (const path of this.#waiting) this.#compile(path, this.#graph);
     this.#waiting.clear();
-  }
-
-  async #load(): Promise<void> {
-    if (this.#toolchain) return;
-    const { createToolchain } = await import('./toolchain.js');
-    this.#toolchain ??= createToolchain(disk, this.options.root);
   }
 
   get #tools(): Toolchain {

@@ -2,10 +2,11 @@
  * Drivers treat floats as real numbers: `(x + 1e9) - 1e9` becomes `x`, and a compensated sum loses its
  * correction. This hides a sum from the driver wherever the next one could cancel a term or merge constants.
  * They merge constant factors too, so it hides a product where those would leave float32's range.
+ * And they count a loop's `t += 0.1` as `t = 0.1 * trips`, so it hides each step that is the same on every trip.
  */
 import { op } from '../../../ir/build.js';
 import type { Block, Expr, Variable } from '../../../ir/nodes.js';
-import { mapBlocks, mapExprs, rewriteExpr } from '../../../ir/walk.js';
+import { assignedIn, declaredBy, mapBlocks, mapExprs, rewriteExpr, someExpr } from '../../../ir/walk.js';
 
 /** A variable or a parameter's input with its sign, or a constant, whose sign does not matter. */
 type Term = readonly [what: Variable | number | 'constant', sign: number];
@@ -18,6 +19,7 @@ const MAX_SCALE = 2 ** 60;
 
 export function keepRounding(body: Block): Block {
   const latest = new Map<Variable, Expr>();
+  const values = new Map<Variable, Expr>();
   const scales = new Map<Variable, number | undefined>();
 
   function termsOf(expr: Expr, sign: number, depth: number): Term[] {
@@ -60,20 +62,39 @@ export function keepRounding(body: Block): Block {
     return cancels ? { ...expr, args: expr.args.map((arg) => (holdsSum(arg) ? op('opaque', arg) : arg)) } : expr;
   }
 
-  function visit(block: Block): Block {
+  /** Whether the variable's new value is its old one, with a term or a factor that the loop does not change. */
+  function isSteadyStep(target: Variable, value: Expr, varying: ReadonlySet<Variable>): boolean {
+    const step = value.kind === 'variable' ? values.get(value.variable) : value;
+    if (!step || !(isSum(step) || isProduct(step))) return false;
+    const isOld = (arg: Expr): boolean => arg.kind === 'variable' && arg.variable === target;
+    return step.args.some(isOld) && step.args.some((arg) => !varies(arg, varying));
+  }
+
+  /** `varying` has the variables that may differ between the trips of the loop around the block, if there is one. */
+  function visit(block: Block, varying?: Set<Variable>): Block {
     return block.map((source) => {
+      const within = source.kind === 'loop' ? assignedIn([source]) : varying;
       const stmt = mapBlocks(
         mapExprs(source, (root) => rewriteExpr(root, protect)),
-        visit,
+        (inner) => visit(inner, within),
       );
+      if (varying && (stmt.kind !== 'let' || varies(stmt.value, varying)))
+        for (const declared of declaredBy(stmt)) varying.add(declared);
       if (stmt.kind !== 'let' && stmt.kind !== 'assign') return stmt;
-      scales.set(stmt.variable, isProduct(stmt.value) ? scaleOf(stmt.value) : undefined);
-      if (isSum(stmt.value)) latest.set(stmt.variable, stmt.value);
+      const isStep = varying && stmt.kind === 'assign' && isSteadyStep(stmt.variable, stmt.value, varying);
+      const value = isStep ? op('opaque', stmt.value) : stmt.value;
+      values.set(stmt.variable, value);
+      scales.set(stmt.variable, isProduct(value) ? scaleOf(value) : undefined);
+      if (isSum(value)) latest.set(stmt.variable, value);
       else latest.delete(stmt.variable);
-      return stmt;
+      return isStep ? { ...stmt, value } : stmt;
     });
   }
   return visit(body);
+}
+
+function varies(root: Expr, varying: ReadonlySet<Variable>): boolean {
+  return someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && varying.has(expr.variable)));
 }
 
 function isProduct(expr: Expr): expr is Arithmetic & { op: 'mul' | 'div' | 'divExact' } {

@@ -1,6 +1,7 @@
 /** One WebGPU device: what it can do, whether it still works, and all that is kept on it. */
 import type { Device } from '../../../../../format/src/contracts/schedule.js';
 import { KernelError } from '../../../errors.js';
+import { isSoftware } from '../../../platform/webgpu.js';
 import { BufferPool } from '../memory/buffers.js';
 import { Fixtures } from './fixtures.js';
 
@@ -19,6 +20,10 @@ const RESERVED_GROUP_BYTES = 2048;
 const MAX_ADDRESSABLE = 2 ** 31 - 16;
 /** How long after a failed mapping the news of a loss may take. */
 const LOSS_NOTICE_MS = 100;
+
+const IS_FIREFOX = !!globalThis.navigator?.userAgent?.includes('Firefox/');
+/** The longest wait between two empty submits. */
+const MAX_NUDGE_MS = 8;
 
 export function refusedError(cause: GPUError): KernelError {
   return new KernelError('unavailable', `WebGPU refused the work: ${cause.message}`, { cause });
@@ -44,9 +49,11 @@ export class Gpu {
     readonly device: GPUDevice,
     origin: Origin,
   ) {
-    const { limits, features, adapterInfo: info } = device;
+    const { limits, features } = device;
+    // Chrome before 132 has no `adapterInfo`.
+    const info: Partial<GPUAdapterInfo> = device.adapterInfo ?? {};
     this.name = [info.vendor, info.device || info.architecture, info.description].filter(Boolean).join(' ') || 'a GPU';
-    this.software = info.isFallbackAdapter;
+    this.software = isSoftware(info);
     this.abilities = {
       maxThreads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
       maxGroupBytes: limits.maxComputeWorkgroupStorageSize - RESERVED_GROUP_BYTES,
@@ -67,6 +74,17 @@ export class Gpu {
 
   lostError(cause?: unknown): KernelError {
     return new KernelError('device-lost', `The GPU was lost: ${this.loss ?? 'it stopped answering'}`, { cause });
+  }
+
+  /** Firefox looks for finished work only every 100 ms, and at a submit, so it gets empty ones until `work` settles. */
+  hasten<T>(work: Promise<T>): Promise<T> {
+    if (!IS_FIREFOX) return work;
+    let timer: ReturnType<typeof setTimeout>;
+    const nudge = (delay: number): void => {
+      timer = setTimeout(() => (this.queue.submit([]), nudge(Math.min(delay + 1, MAX_NUDGE_MS))), delay);
+    };
+    nudge(0);
+    return work.finally(() => clearTimeout(timer));
   }
 
   /** A mapping fails only with its device, or after an error that `watch` reports. */

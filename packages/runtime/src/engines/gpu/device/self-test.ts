@@ -5,7 +5,7 @@ import { USAGE } from '../memory/buffers.js';
 import { download } from '../memory/download.js';
 import { perGpu, type Gpu } from './device.js';
 
-const OPERANDS = [NaN, Infinity, -Infinity, 0, 1, -2, 2 ** 100];
+const OPERANDS = [NaN, Infinity, -Infinity, 0, -0, 1, -2, 2 ** 100];
 
 /** The operations that emitted code leaves to the hardware. */
 const OPERATIONS: Record<string, (a: number, b: number) => number | boolean> = {
@@ -18,6 +18,15 @@ const OPERATIONS: Record<string, (a: number, b: number) => number | boolean> = {
   'a <= b': (a, b) => a <= b,
   'a > b': (a, b) => a > b,
   'a >= b': (a, b) => a >= b,
+  // A driver with fast math turns these round, or folds them through their constants.
+  '!(a < b)': (a, b) => !(a < b),
+  '!(a >= b)': (a, b) => !(a >= b),
+  '!(a > 1.0)': (a) => !(a > 1),
+  'select(3.0, 5.0, !(a <= b))': (a, b) => (!(a <= b) ? 5 : 3),
+  'select(a, 7.0, b > 0.0)': (a, b) => (b > 0 ? 7 : a),
+  'a * 4.0 + 1.0': (a) => a * 4 + 1,
+  'abs(a) <= 0x1.fffffep127f': (a) => Number.isFinite(a),
+  '1.0 / abs(a)': (a) => 1 / Math.abs(a),
   'floor(a)': (a) => Math.floor(a),
   'abs(a)': (a) => Math.abs(a),
 };
@@ -28,7 +37,7 @@ const CODE = `@group(0) @binding(0) var<storage, read_write> rows: array<array<f
   let a = rows[id.x][0];
   let b = rows[id.x][1];
   rows[id.x] = array(${Object.keys(OPERATIONS)
-    .map((text) => `f32(${text})`)
+    .map((text) => `f32((${text}))`)
     .join(', ')});
 }`;
 

@@ -76,7 +76,7 @@ async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
         gpu.queue.submit([]);
       }
     });
-    if (piece.host.length > BYTES_IN_FLIGHT) earlier = gpu.queue.onSubmittedWorkDone();
+    if (piece.host.length > BYTES_IN_FLIGHT) earlier = gpu.hasten(gpu.queue.onSubmittedWorkDone());
     const [error] = await Promise.all([failure, waiting]);
     if (error) throw error;
   }
@@ -110,7 +110,7 @@ async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
     for (const error of await Promise.all(failures)) if (error) throw error;
   } finally {
     for (const { pooled } of ring) {
-      pooled.buffer.unmap();
+      unmap(pooled.buffer);
       gpu.pool.give(pooled);
     }
   }
@@ -121,6 +121,11 @@ function mappedLater(gpu: Gpu, buffer: GPUBuffer): Promise<void> {
   const mapping = mapped(gpu, buffer, MAP.write);
   mapping.catch(() => {});
   return mapping;
+}
+
+/** Deno throws if the buffer is not mapped. */
+export function unmap(buffer: GPUBuffer): void {
+  if (buffer.mapState !== 'unmapped') buffer.unmap();
 }
 
 /** A loss unmaps every buffer, even one whose mapping has only just succeeded. */
@@ -134,7 +139,7 @@ export function rangeOf(gpu: Gpu, buffer: GPUBuffer): ArrayBuffer {
 
 /** Rejects with `device-lost`. */
 export function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
-  return buffer.mapAsync(mode).catch(async (cause: unknown) => {
+  return gpu.hasten(buffer.mapAsync(mode)).catch(async (cause: unknown) => {
     throw await gpu.mappingError(cause);
   });
 }

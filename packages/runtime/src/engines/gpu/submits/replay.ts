@@ -12,7 +12,7 @@ import { refusedError } from '../device/device.js';
 import type { Job } from '../job.js';
 import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { Transfer } from '../memory/transfers.js';
-import { rangeOf, writeBytes, type Piece } from '../memory/upload.js';
+import { rangeOf, unmap, writeBytes, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
 import { faultIn } from './status.js';
 import { LARGE_WRITE } from './submission.js';
@@ -70,7 +70,7 @@ export class Replay {
           start = record(profile, piece, start);
         }
         this.#submit(seed, staging.buffer);
-        mapping = staging.buffer.mapAsync(MAP.read).catch((cause: unknown) => gpu.mappingError(cause));
+        mapping = gpu.hasten(staging.buffer.mapAsync(MAP.read)).catch((cause: unknown) => gpu.mappingError(cause));
       });
       // The host has nothing else to do until the device answers.
       job.close();
@@ -84,7 +84,7 @@ export class Replay {
       throw isEngineFailure(error) ? resumable(error, launch) : error;
     } finally {
       job.close();
-      staging.buffer.unmap();
+      unmap(staging.buffer);
       gpu.pool.give(staging);
     }
     if (!this.#status) return;

@@ -3,7 +3,7 @@ import type { KernelError } from '../../../errors.js';
 import type { Gpu } from '../device/device.js';
 import { TIMESTAMP_BYTES } from '../device/fixtures.js';
 import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
-import { cut, mapped, rangeOf, STAGING_BYTES, upload, write, type Piece } from '../memory/upload.js';
+import { cut, mapped, rangeOf, unmap, STAGING_BYTES, upload, write, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
 
 /** Writes from this size on go ahead in submits of their own. */
@@ -156,7 +156,7 @@ export class Submission extends Commands {
   #giveBack(): void {
     for (const { staging } of this.#readbacks.splice(0)) {
       if (!staging) continue;
-      staging.buffer.unmap();
+      unmap(staging.buffer);
       this.gpu.pool.give(staging);
     }
   }
