@@ -1,4 +1,4 @@
-// Everyday programs with no Float32Array among their inputs, under default options.
+// Everyday programs under default options. Their expected results are those of their own source.
 import { Kernel } from 'runwide';
 
 const series = (length: number, value: (i: number) => number): number[] => Array.from({ length }, (_, i) => value(i));
@@ -152,5 +152,120 @@ export class ExplicitRounding extends Kernel {
   run() {
     const i = this.getGlobalId();
     this.out[i] = Math.fround(i + 0.1) * 0.1 + ((Math.fround(i / 3) * Math.fround(1e9 / 7)) | 0);
+  }
+}
+
+export class WholeListMeetsFloats extends Kernel {
+  static want = 'plain';
+  w = [3, 5, 7];
+  f = Float32Array.of(0.1, 0.7, 1e7 + 1);
+  out = new Int32Array(3);
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = Math.round(this.w[i] * this.f[i] * 1000) % 100003;
+  }
+}
+
+export class TinyEpsilons extends Kernel {
+  static want = 'plain';
+  static tolerance = 1e-6;
+  f = Float32Array.of(0, 0.5);
+  eps = 1e-300;
+  out = new Float32Array(2);
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = Math.log(this.f[i] + this.eps) + Math.log(Math.max(this.f[i], Number.MIN_VALUE));
+  }
+}
+
+export class WholeListTakesFractions extends Kernel {
+  static want = 'plain';
+  out = [1, 2, 2 ** 30];
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.out[i] / 3 + this.out[i] * this.out[i] * 999;
+  }
+}
+
+export class RoundToPlaces extends Kernel {
+  static want = 'plain';
+  d = 2;
+  x = [1.005, 2.675, 1234.5678];
+  out = [0, 0, 0];
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = Math.round(this.x[i] * 10 ** this.d) / 10 ** this.d;
+  }
+}
+
+export class Factorials extends Kernel {
+  static want = 'plain';
+  out = new Int32Array(3);
+  run() {
+    let f = 1;
+    for (let k = 2; k < 19 + this.getGlobalId(); k++) f *= k;
+    this.out[this.getGlobalId()] = (f / 1024) % 1000003;
+  }
+}
+
+export class MeanOfManySamples extends Kernel {
+  static want = 'plain';
+  static tolerance = 1e-6;
+  a = new Uint16Array(40000).fill(65000);
+  out = new Float32Array(1);
+  run() {
+    let s = 0;
+    for (const v of this.a) s += v;
+    this.out[this.getGlobalId()] = s / this.a.length;
+  }
+}
+
+export class RootMeanSquare extends Kernel {
+  static want = 'plain';
+  static tolerance = 1e-6;
+  a = Int32Array.of(2e9, -2e9, 1e9);
+  out = new Float32Array(1);
+  run() {
+    let s = 0;
+    for (const v of this.a) s += v * v;
+    this.out[this.getGlobalId()] = Math.sqrt(s / 3);
+  }
+}
+
+export class GreatDistances extends Kernel {
+  static want = 'plain';
+  r = 3e8;
+  a = Int32Array.of(2e8, -1.5e8, 1e9);
+  out = new Int32Array(2);
+  run() {
+    const i = this.getGlobalId(),
+      x = this.a[i],
+      y = this.a[i + 1];
+    this.out[i] = x * x + y * y < this.r * this.r ? 1 : x * x < 2e16 + 1e16 ? 2 : 0;
+  }
+}
+
+export class MultiplyAndShift extends Kernel {
+  static want = 'plain';
+  a = Uint32Array.of(4e9, 3123456789);
+  out = new Uint32Array(2);
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = Math.floor((this.a[i] * 2654435761) / 4294967296);
+  }
+}
+
+export class ModularPowers extends Kernel {
+  static want = 'plain';
+  m = 1000000007;
+  out = new Int32Array(2);
+  run() {
+    let r = 1,
+      b = 3 + this.getGlobalId();
+    for (let e = 1000; e > 0; e >>= 1) {
+      if (e & 1) r = (r * b) % this.m;
+      b = (b * b) % this.m;
+    }
+    this.out[this.getGlobalId()] = r;
   }
 }

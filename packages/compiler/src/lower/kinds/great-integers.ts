@@ -3,7 +3,8 @@
  * they may not wrap. They are computed as doubles: always where a variable holds them, and otherwise only when they must.
  */
 import { INTEGER_RANGES } from '../../ir/types.js';
-import { isBitwise, isLiteral, isRingOp, type Cell } from '../flat.js';
+import { isBitwise, isComparison, isLiteral, isRingOp, type Cell } from '../flat.js';
+import { Demand } from './demands.js';
 import { raise, type Graph } from './graph.js';
 import type { Typing } from './index.js';
 import { contains } from './ranges.js';
@@ -27,17 +28,18 @@ export const Growth = {
 const isAdditive = ({ op }: Cell): boolean =>
   op === '+' || op === '-' || op === 'neg' || op === 'copy' || op === 'merge';
 
+const hasGreatFactor = (graph: Graph, term: Cell): boolean =>
+  [...graph.upstream([term], isRingOp)].some((each) => isLiteral(each) && Math.abs(each.value) > GREAT_FACTOR);
+
 /** By cell, given the ranges that cells have while they are free to wrap. */
 export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell) => boolean): Uint8Array {
   const isGreat = (cell: Cell): boolean => isInteger(cell) && !cell.boolean && !contains(SAFE, widths.range(cell));
   const isEndless = (cell: Cell): boolean => isGreat(cell) && !widths.range(cell).every(Number.isFinite);
-  const hasGreatFactor = (term: Cell): boolean =>
-    [...graph.upstream([term], isRingOp)].some((each) => isLiteral(each) && Math.abs(each.value) > GREAT_FACTOR);
   const growth = new Uint8Array(graph.order.length);
   const ofTerm = (term: Cell): number => {
     if (isEndless(term)) return growth[term.id];
     if (contains(SMALL_TERM, widths.range(term))) return Growth.none;
-    return hasGreatFactor(term) ? Growth.steep : Growth.total;
+    return hasGreatFactor(graph, term) ? Growth.steep : Growth.total;
   };
   // As in `a + b`, where both are Fibonacci numbers.
   const doubles = (sum: Cell): boolean =>
@@ -53,18 +55,21 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
   return growth;
 }
 
-/** The variables that must be doubles for it. A power is checked instead, since engines disagree on its last bit. */
+/** What is likely to get there and cannot be computed again, so is always a double. A power is checked instead, since engines disagree on its last bit. */
 export function findGreatVariables(typing: Typing): Cell[] {
-  const { graph, widths } = typing;
-  const mayPass = (cell: Cell): boolean => isRingOp(cell) && !contains(SAFE, widths.naturalRange(cell));
-  const takesGreatValue = (cell: Cell): boolean =>
-    widths.dividends.has(cell) && typing.isInteger(cell) && cell.args.some(mayPass);
+  const { graph, widths, demands, recomputable } = typing;
+  const mayPass = (cell: Cell): boolean =>
+    isRingOp(cell) && typing.isInteger(cell) && !widths.wraps(cell) && !contains(SAFE, widths.naturalRange(cell));
+  const isGreatProduct = (cell: Cell): boolean => cell.op === '*' && mayPass(cell);
+  function isGreat(cell: Cell): boolean {
+    if (cell.op !== 'merge') return isGreatProduct(cell) && !recomputable.has(cell) && hasGreatFactor(graph, cell);
+    if (widths.growth(cell) === Growth.steep || (widths.dividends.has(cell) && cell.args.some(mayPass))) return true;
+    // As in a sum of squares that is bound for a fraction.
+    const isTotal = graph.carried.has(cell) && typing.type(cell) === 'i64' && demands.of(cell) === Demand.none;
+    return isTotal && [...graph.upstream(cell.args, isRingOp)].some(isGreatProduct);
+  }
   return graph.order.filter(
-    (cell) =>
-      cell.op === 'merge' &&
-      !cell.annotation &&
-      !graph.indexes.has(cell) &&
-      (widths.growth(cell) === Growth.steep || takesGreatValue(cell)),
+    (cell) => typing.isInteger(cell) && !cell.boolean && !cell.annotation && !graph.indexes.has(cell) && isGreat(cell),
   );
 }
 
@@ -82,8 +87,15 @@ export function findRecomputable(typing: Typing): Set<Cell> {
     ...graph.order.flatMap((user) => (typing.isInteger(user) ? user.args : [])),
     ...sinks.flatMap(({ cell, role }) => (role === 'index' || role === 'whole' || role === 'cut' ? [cell] : [])),
   ]);
+  // Any other comparison may be a guard or a loop's bound, which later passes must be able to read.
+  const comparesData = ({ args }: Cell): boolean =>
+    args.every((arg) => typing.isInteger(arg)) &&
+    [...graph.upstream(args.filter((arg) => found.has(arg)), isRingOp)].some(({ op }) => op === 'element');
+  const comparesDoubles = (test: Cell): boolean =>
+    test.args.some((arg) => !typing.isInteger(arg) && !typing.sorts.isQuotient(arg)) && typing.operandFloatType(test) === 'f64';
   const recomputes = (user: Cell, position: number): boolean => {
     if (found.has(user) || isBitwise(user) || widths.isCutAsAssigned(user) || widths.isWrappingTotal(user)) return true;
+    if (isComparison(user)) return comparesData(user) || comparesDoubles(user);
     if (typing.isInteger(user)) return user.op === '%' && position === 0;
     return !typing.sorts.isQuotient(user) || !dividesIntegers.has(user);
   };

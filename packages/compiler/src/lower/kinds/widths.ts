@@ -15,6 +15,8 @@ import { givenKind } from './sorts.js';
 
 const { i32: I32, i64: SAFE } = INTEGER_RANGES;
 const POSITION: Interval = [0, I32[1] - 1];
+/** A total of such terms takes half a million of them to pass 32 bits. */
+const COUNTED_TERM: Interval = [-(2 ** 12), 2 ** 12];
 const SIZES: readonly string[] = ['globalSize', 'localSize', 'numGroups'];
 
 export interface WidthFacts extends Omit<NeedFacts, 'wide' | 'unwrapped'> {
@@ -138,7 +140,8 @@ export class Widths {
     if (graph.program.library || !isInteger(cell) || cell.boolean || cell.annotation || graph.indexes.has(cell))
       return false;
     // Counts and sums of small terms would take very many steps to get there, and stay in 32 bits.
-    const isLarge = (term: Cell): boolean => !contains(FLOAT_EXACT, this.range(term));
+    const small = precisionOf(graph.program) === 'default' ? COUNTED_TERM : FLOAT_EXACT;
+    const isLarge = (term: Cell): boolean => !contains(small, this.range(term));
     const grows = (arg: Cell): boolean =>
       isInteger(arg) && !contains(I32, this.naturalRange(arg)) && (arg.op === '*' || arg.args.every(isLarge));
     if (this.need(cell) !== Need.wide) return false;

@@ -9,6 +9,7 @@ import { isTypeless } from '../kinds/origins.js';
 import { FLOAT_EXACT, hull, quotientRange, typeHolding } from '../kinds/ranges.js';
 import { Sort } from '../kinds/sorts.js';
 import type { Operand } from './division.js';
+import { recomputeIfGreat } from './great-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { within } from './writer.js';
@@ -62,7 +63,10 @@ function compare(rules: KnownRules, cell: Cell): Expr {
   const { typing } = rules;
   const relation = operationOf(cell);
   const [a, b] = cell.args;
-  if (typing.isInteger(a) && typing.isInteger(b)) return compareIntegers(relation, rules.operand(a), rules.operand(b));
+  if (typing.isInteger(a) && typing.isInteger(b)) {
+    const usual = compareIntegers(relation, rules.operand(a), rules.operand(b));
+    return recomputeIfGreat(rules, [a, b], usual, (x, y) => op(relation, x, y));
+  }
   const type = typing.operandFloatType(cell);
   for (const [one, other, seen] of [
     [a, b, relation],

@@ -79,16 +79,26 @@ export function sizeOf(rules: KnownRules, cell: Cell): Expr {
   return new Formula(rules, cell, (each) => !isWide(each) && !rules.typing.recomputable.has(each)).size();
 }
 
-/** What a use makes of a cell: `usual`, or what `fromDouble` gives where the cell's integer may be wrong. */
-export function recomputeIfGreat(rules: KnownRules, cell: Cell, usual: Expr, fromDouble: (double: Expr) => Expr): Expr {
-  if (!rules.typing.recomputable.has(cell)) return usual;
+/** What a use makes of its operands: `usual`, or what `fromDoubles` gives where one's integer may be wrong. */
+export function recomputeIfGreat(
+  rules: KnownRules,
+  operands: readonly Cell[],
+  usual: Expr,
+  fromDoubles: (...doubles: Expr[]) => Expr,
+): Expr {
+  if (!operands.some((cell) => rules.typing.recomputable.has(cell))) return usual;
   const { writer } = rules;
-  const formula = new Formula(rules, cell);
+  const formulas = operands.map((cell) => new Formula(rules, cell));
+  const great = formulas.filter((_, i) => rules.typing.recomputable.has(operands[i]));
   const result = writer.declare('', usual, true);
-  const unless = (condition: Expr, body: () => void): void =>
-    writer.emit(when(op('not', condition), writer.nested(body)));
-  unless(formula.hasSmallLeaves(), () =>
-    unless(isBelowSafeLimit(formula.size()), () => writer.emit(assign(result, fromDouble(formula.inDoubles())))),
+  function unlessAll(holds: (formula: Formula) => Expr, body: () => void): void {
+    const all = great.map(holds).reduce((a, b) => op('and', a, b));
+    writer.emit(when(op('not', all), writer.nested(body)));
+  }
+  const again = (): void => writer.emit(assign(result, fromDoubles(...formulas.map((each) => each.inDoubles()))));
+  unlessAll(
+    (each) => each.hasSmallLeaves(),
+    () => unlessAll((each) => isBelowSafeLimit(each.size()), again),
   );
   return read(result);
 }

@@ -90,7 +90,7 @@ function power(rules: KnownRules, cell: Cell, type: Type): Expr {
 
 function remainder(rules: KnownRules, { args: [dividend, divisor] }: Cell, parts: Division): Expr {
   const usual = parts.remainder();
-  return recomputeIfGreat(rules, dividend, usual, (double) =>
+  return recomputeIfGreat(rules, [dividend], usual, (double) =>
     rules.writer.toInteger(parts.orZero(op('rem', double, rules.float(divisor, 'f64'))), usual.type),
   );
 }

@@ -50,7 +50,7 @@ export class KnownRules implements NumberRules {
 
   float(cell: Cell, type: Type): Expr {
     if (isTypeless(cell)) return this.leaf(cell, type);
-    return recomputeIfGreat(this, cell, convert(this.value(cell), type), (double) => convert(double, type));
+    return recomputeIfGreat(this, [cell], convert(this.value(cell), type), (double) => convert(double, type));
   }
 
   declare(variable: Cell): void {
@@ -100,7 +100,7 @@ export class KnownRules implements NumberRules {
     if (isLiteral(cell)) return constant('i32', cell.value);
     this.totals.check(cell);
     if (this.typing.isInteger(cell))
-      return recomputeIfGreat(this, cell, convert(this.value(cell), 'i32'), (double) => op('cut', double));
+      return recomputeIfGreat(this, [cell], convert(this.value(cell), 'i32'), (double) => op('cut', double));
     if (this.typing.sorts.isQuotient(cell)) {
       const division = this.division(cell);
       return convert(division.orZero(division.quotient('trunc')), 'i32');
