@@ -32,6 +32,24 @@ test.each(backends)('one seed gives the same stream on %s', async (backend) => {
   expect(await draw(backend, 7)).toEqual(await draw('js', 7));
 });
 
+test.each(backends)('a double has the same first 24 bits, and 28 more, on %s', async (backend) => {
+  class DrawDoubles extends Kernel {
+    out = new Float64Array(ITEMS * DRAWS);
+    run() {
+      for (let k = 0; k < DRAWS; k++) this.out[this.getGlobalId() * DRAWS + k] = Math.random();
+    }
+  }
+  const [kernel, onJs] = [new DrawDoubles(), new DrawDoubles()];
+  await kernel.execute(ITEMS, { backend, seed: 7 });
+  await onJs.execute(ITEMS, { backend: 'js', seed: 7 });
+  const { out } = kernel;
+  expect(out.every((x, i) => x === onJs.out[i])).toBe(true);
+  const floats = await draw('js', 7);
+  expect(out.every((x, i) => Math.floor(x * 2 ** 24) === Math.floor(floats[i] * 2 ** 24))).toBe(true);
+  const lowBits = Float32Array.from(out, (x) => (x * 2 ** 47) % 1);
+  expect(unevenness(lowBits, lowBits.subarray(1), 32)).toBeLessThan(4);
+});
+
 test('without a seed, calls differ', async () => {
   expect(await draw('js')).not.toEqual(await draw('js'));
 });

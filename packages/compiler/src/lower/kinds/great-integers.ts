@@ -90,9 +90,15 @@ export function findRecomputable(typing: Typing): Set<Cell> {
   // Any other comparison may be a guard or a loop's bound, which later passes must be able to read.
   const comparesData = ({ args }: Cell): boolean =>
     args.every((arg) => typing.isInteger(arg)) &&
-    [...graph.upstream(args.filter((arg) => found.has(arg)), isRingOp)].some(({ op }) => op === 'element');
+    [
+      ...graph.upstream(
+        args.filter((arg) => found.has(arg)),
+        isRingOp,
+      ),
+    ].some(({ op }) => op === 'element');
   const comparesDoubles = (test: Cell): boolean =>
-    test.args.some((arg) => !typing.isInteger(arg) && !typing.sorts.isQuotient(arg)) && typing.operandFloatType(test) === 'f64';
+    test.args.some((arg) => !typing.isInteger(arg) && !typing.sorts.isQuotient(arg)) &&
+    typing.operandFloatType(test) === 'f64';
   const recomputes = (user: Cell, position: number): boolean => {
     if (found.has(user) || isBitwise(user) || widths.isCutAsAssigned(user) || widths.isWrappingTotal(user)) return true;
     if (isComparison(user)) return comparesData(user) || comparesDoubles(user);

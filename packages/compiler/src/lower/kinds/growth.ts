@@ -16,15 +16,14 @@ export function findGrowingProducts(typing: Typing): Set<Cell> {
   const feedsItself = (variable: Cell): boolean => {
     // Where its digits are wanted, a power of a literal is most likely a place value, which stays small.
     const counts = (product: Cell): boolean =>
-      demands.of(variable) === Demand.none || (isDefault && !graph.indexes.has(variable) && !product.args.some(isLiteral));
-    const products = [...graph.upstream(variable.args, isArithmetic)].filter((cell) => multiplies(cell) && counts(cell));
+      demands.of(variable) === Demand.none ||
+      (isDefault && !graph.indexes.has(variable) && !product.args.some(isLiteral));
+    const products = [...graph.upstream(variable.args, isArithmetic)].filter(
+      (cell) => multiplies(cell) && counts(cell),
+    );
     return graph.upstream(products, isArithmetic).has(variable);
   };
-  const growing = new Set(
-    [...graph.carried].filter(
-      (cell) => typing.type(cell) === 'i64' && feedsItself(cell),
-    ),
-  );
+  const growing = new Set([...graph.carried].filter((cell) => typing.type(cell) === 'i64' && feedsItself(cell)));
   if (growing.size === 0) return growing;
   const grows = (cell: Cell): boolean => growing.has(cell);
   graph.forward((cell) => {
