@@ -87,7 +87,7 @@ function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | un
   if (first === undefined || (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop)))) {
     return undefined;
   }
-  const budget = limits.weight * (freesArray || limits.favour?.(loop) ? BONUS : 1);
+  const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
   const most = Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body));
   const values = counterValues(loop, counter, step.value, first, most);
   if (!values) return undefined;

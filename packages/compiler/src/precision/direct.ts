@@ -3,8 +3,8 @@ import { constant, convert, op } from '../ir/build.js';
 import type { Block, Expr } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { ELEMENT_BYTES, isFloat } from '../ir/types.js';
-import { mapExprs, mapOperands, operandsOf, rewriteStmts, someExpr } from '../ir/walk.js';
-import { ALLOWANCE, roundingsIn, valuesIn } from './roundings.js';
+import { mapExprs, mapOperands, operandsOf, rewriteStmts } from '../ir/walk.js';
+import { ALLOWANCE, mayChange, roundingsIn, valuesIn } from './roundings.js';
 import { tidy } from './tidy.js';
 
 /** A float32 whose size is zero or within `2 ** ±range`. Its error counts the last rounding. */
@@ -17,9 +17,6 @@ interface Direct {
 /** Within this, nothing overflows or underflows. */
 const WIDEST_RANGE = 120;
 const OPERATIONS: readonly Operation[] = ['mul', 'div', 'add', 'sub', 'neg', 'abs'];
-
-const mayChange = (root: Expr): boolean =>
-  someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable));
 
 function ofConstant(value: number): Direct {
   const error = Math.abs(Math.fround(value) / value - 1) * 2 ** 24 || 0;

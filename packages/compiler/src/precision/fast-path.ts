@@ -82,18 +82,21 @@ export interface Estimating {
   readonly fastMath: boolean;
   /** The doubles that are computed as doubles all the same. */
   readonly isExact: (double: Variable) => boolean;
+  /** By the variable that holds it, a flag for each decision that is to have its own. */
+  readonly flags: ReadonlyMap<Variable, Variable>;
 }
 
 class FastPath {
   readonly isSure = variable('sure', 'bool', true);
   /** Some mutable double was given more binary places than was assumed of it. */
   mustRepeat = false;
+  hasDecided = false;
   readonly #hasFewPlaces = variable('few_places', 'bool', true);
   readonly #estimator = new Estimator([]);
   /** Of the immutable doubles in scope. */
   #estimates = new Map<Variable, Estimate>();
   readonly #shadows = new Map<Variable, Shadow>();
-  #hasDecided = false;
+  #flag = this.isSure;
 
   constructor(
     private readonly settings: Estimating,
@@ -117,7 +120,17 @@ class FastPath {
     this.#estimator.out.push(stmt);
   }
 
+  /** Gives a decision that nothing else here depends on a flag of its own. */
+  #separately(stmt: Stmt, flag: Variable): void {
+    const outer = [this.#flag, this.hasDecided] as const;
+    this.#emit(declare((this.#flag = flag), TRUE));
+    this.#emit(mapExprs(stmt, (root) => this.#exact(root)));
+    [this.#flag, this.hasDecided] = outer;
+  }
+
   #stmt(source: Stmt): void {
+    const flag = source.kind === 'let' && this.settings.flags.get(source.variable);
+    if (flag) return this.#separately(source, flag);
     if ((source.kind === 'let' || source.kind === 'assign') && isDouble(source.variable)) {
       if (!this.settings.isExact(source.variable)) return this.#define(source);
     }
@@ -127,7 +140,7 @@ class FastPath {
     );
     // After a wrong decision, a check could fail and a loop could run for ever.
     const isInDoubt = op('not', read(this.isSure));
-    if (!this.#hasDecided) this.#emit(stmt);
+    if (!this.hasDecided) this.#emit(stmt);
     else if (stmt.kind === 'check') this.#emit({ ...stmt, condition: op('or', stmt.condition, isInDoubt) });
     else if (stmt.kind !== 'loop') this.#emit(stmt);
     else this.#emit({ ...stmt, body: [when(isInDoubt, [{ kind: 'break', label: stmt.label }]), ...stmt.body] });
@@ -160,8 +173,8 @@ class FastPath {
   }
 
   #require(condition: Expr): void {
-    this.#hasDecided = true;
-    this.#emit(assign(this.isSure, op('and', read(this.isSure), condition)));
+    this.hasDecided = true;
+    this.#emit(assign(this.#flag, op('and', read(this.#flag), condition)));
   }
 
   /** Requires that the estimate is clear of a boundary, or else is so precise that the double must lie on it. */
@@ -259,12 +272,12 @@ function isShortDouble(double: Expr, value: Expr): Expr {
   return op('and', isHeld, hasFewPlaces(value));
 }
 
-/** The body must have no effects, and no decision in a loop's condition. It is right wherever `isSure` ends true. */
-export function fastPathOf(body: Block, settings: Estimating): { body: Block; isSure: Expr } {
+/** The body must have no effects, and no decision in a loop's condition. It is right wherever its flags end true. */
+export function fastPathOf(body: Block, settings: Estimating): { body: Block; isSure?: Variable } {
   const places = new Map<Variable, number>();
   for (;;) {
     const path = new FastPath(settings, places);
     const rewritten = path.whole(body);
-    if (!path.mustRepeat) return { body: rewritten, isSure: read(path.isSure) };
+    if (!path.mustRepeat) return { body: rewritten, isSure: path.hasDecided ? path.isSure : undefined };
   }
 }

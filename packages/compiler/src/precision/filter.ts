@@ -8,7 +8,7 @@
 import { assign, constant, declare, op, read, typedOp, variable, when } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
-import { jumpsOut } from '../ir/loops.js';
+import { hasLoops, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import {
@@ -25,7 +25,7 @@ import {
   visitStmts,
 } from '../ir/walk.js';
 import { isDouble } from './doubles.js';
-import { fastPathOf, isDecision, isEstimable } from './fast-path.js';
+import { fastPathOf, isDecision, isEstimable, type Estimating } from './fast-path.js';
 import { isolate, Uses } from './isolate.js';
 import { tidy } from './tidy.js';
 
@@ -67,16 +67,18 @@ function conflicts(earlier: Block, later: Stmt): boolean {
   return uses([later], first) || uses(earlier, second) || [...second].some((place) => first.has(place));
 }
 
+function withLoopsMarked(body: Block, marks: Partial<Label>): Block {
+  const labels = new Map<Label, Label>();
+  visitStmts(body, (stmt) => void (stmt.kind === 'loop' && labels.set(stmt.label, { ...stmt.label, ...marks })));
+  return rewriteStmts(body, (stmt) =>
+    'label' in stmt ? { ...stmt, label: labels.get(stmt.label) ?? stmt.label } : stmt,
+  );
+}
+
 /** Marks loops as rare, and hides their lengths, so that neither the passes nor a driver writes out their doubles. */
 function asRare(body: Block): Block {
-  const labels = new Map<Label, Label>();
-  visitStmts(
-    body,
-    (stmt) => void (stmt.kind === 'loop' && labels.set(stmt.label, { ...stmt.label, isShort: true, isRare: true })),
-  );
   const zero = typedOp('bitcast', 'i32', op('opaque', constant('f32', 0)));
-  return rewriteStmts(body, (source) => {
-    const stmt = 'label' in source ? { ...source, label: labels.get(source.label) ?? source.label } : source;
+  return rewriteStmts(withLoopsMarked(body, { isShort: true, isRare: true }), (stmt) => {
     if (stmt.kind !== 'loop' || stmt.count?.to.kind !== 'const' || stmt.count.to.type !== 'i32') return stmt;
     const { to } = stmt.count;
     const hide = (operand: Expr): Expr => (operand === to ? op('add', to, zero) : operand);
@@ -89,6 +91,21 @@ const decides = (stmt: Stmt): boolean => exprsOf(stmt).some((root) => someExpr(r
 /** Errors that decide when a loop ends have often grown large, so such a loop's slow path is not rare. */
 const iterates = (body: Block): boolean =>
   someStmt(body, (stmt) => stmt.kind === 'loop' && someStmt(stmt.body, decides));
+
+const MOST_SEPARATE = 4;
+
+/**
+ * The results of a loop that can each be computed again alone, such as a pixel's channels. All the threads of a
+ * subgroup wait for one that is in doubt, so it should repeat no more than it must.
+ */
+function separableIn(body: Block, results: readonly Variable[]): Variable[] {
+  const used = mentionedIn(body);
+  const found = body
+    .filter(decides)
+    .flatMap(declaredBy)
+    .filter((each) => results.includes(each) && !used.has(each));
+  return hasLoops(body) && found.length <= MOST_SEPARATE ? found : [];
+}
 
 export interface Filtering {
   readonly fastMath: boolean;
@@ -195,31 +212,38 @@ class Filter {
     const results = declared.filter((each) => needed.has(each) && !isEstimated(each));
     const changed = [...assignedIn(body)].filter((each) => !inner.has(each));
 
-    const copies = new Map(changed.map((each) => [each, { ...each }]));
+    const fast = this.#fastPath(whole, changed.length === 0 ? separableIn(body, results) : []);
+    const inFast = new Map(changed.map((each) => [each, { ...each }]));
+    const out = [
+      ...changed.map((each) => declare(inFast.get(each)!, read(each))),
+      ...cloneBlock(withLoopsMarked(fast.body, { hasBounds: true }), undefined, inFast),
+    ];
+    const held = new Map(results.map((each) => [each, variable(each.name, each.type, true)]));
+    for (const [each, holder] of held) out.push(declare(holder, read(inFast.get(each)!)));
+
+    const again = (flag: Variable, slow: Block, wanted: readonly Variable[], otherwise: Block = []): Stmt => {
+      const inSlow = new Map<Variable, Variable>();
+      const copy = cloneBlock(asRare(this.#slowPath(slow)), undefined, inSlow);
+      const then = [...copy, ...wanted.map((each) => assign(held.get(each)!, read(inSlow.get(each)!)))];
+      const isOmitted = this.settings.omitsRarePaths && !iterates(body);
+      return when(op('not', read(inFast.get(flag)!)), isOmitted ? [] : then, otherwise);
+    };
+    const commit = changed.map((each) => assign(each, read(inFast.get(each)!)));
+    out.push(...(fast.isSure ? [again(fast.isSure, whole, results, commit)] : commit));
+    const unchecked = rewriteStmts(whole, (stmt) => (stmt.kind === 'check' ? [] : stmt));
+    for (const [result, flag] of fast.flags) out.push(again(flag, unchecked, [result]));
+    return [...out, ...[...held].map(([each, holder]) => declare(each, read(holder))), ...redeclared];
+  }
+
+  /** The separable results get flags of their own only if they are the region's only decisions. */
+  #fastPath(whole: Block, separable: readonly Variable[]): ReturnType<typeof fastPathOf> & Pick<Estimating, 'flags'> {
+    const flags = new Map(separable.map((result) => [result, variable('sure', 'bool', true)]));
     const fast = fastPathOf(whole, {
       fastMath: this.settings.fastMath,
-      isExact: (double) => uses.isExact(double),
+      isExact: (double) => this.uses.isExact(double),
+      flags,
     });
-    const inFast = new Map(copies);
-    const fastBody = cloneBlock([...fast.body, declare(variable('', 'bool'), fast.isSure)], undefined, inFast);
-    const isSure = read(declaredBy(fastBody.at(-1)!)[0]);
-
-    const held = results.map(({ name, type }) => variable(name, type, true));
-    const inSlow = new Map<Variable, Variable>();
-    const slowBody = cloneBlock(asRare(this.#slowPath(whole)), undefined, inSlow);
-    const slow = [...slowBody, ...results.map((each, i) => assign(held[i], read(inSlow.get(each)!)))];
-    return [
-      ...changed.map((each) => declare(copies.get(each)!, read(each))),
-      ...fastBody,
-      ...results.map((each, i) => declare(held[i], read(inFast.get(each)!))),
-      when(
-        op('not', isSure),
-        this.settings.omitsRarePaths && !iterates(body) ? [] : slow,
-        changed.map((each) => assign(each, read(copies.get(each)!))),
-      ),
-      ...results.map((each, i) => declare(each, read(held[i]))),
-      ...redeclared,
-    ];
+    return fast.isSure && flags.size > 0 ? this.#fastPath(whole, []) : { ...fast, flags };
   }
 
   /** A loop that runs in doubles may still make its own decisions from estimates. */

@@ -40,7 +40,8 @@ export function isolate(body: Block, fastMath: boolean): Block {
       if (isDecision(expr)) return name(mapOperands(expr, asOperand));
       return mapOperands(expr, isEstimable(expr, fastMath) ? asOperand : rewrite);
     };
-    const stmt = mapExprs(source, rewrite);
+    const isNamed = source.kind === 'let' && !source.variable.mutable && isDecision(source.value);
+    const stmt = mapExprs(source, (root) => (isNamed ? mapOperands(root, asOperand) : rewrite(root)));
     return [...head, stmt];
   }
   return rewriteStmts(body, (stmt) =>

@@ -3,26 +3,36 @@
  * allowance where errors stay relative: on products, quotients, roots, sums that cannot cancel, and the last step of
  * a sine, cosine or exponential. Whatever feeds a difference or a function stays exact.
  */
+import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import type { Block, Expr, IrFunction, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { sameExpr } from '../ir/same.js';
+import { isFloat } from '../ir/types.js';
 import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, visitStmts } from '../ir/walk.js';
 import type { Target } from '../library/native.js';
+import type { Bundle } from '../library/packed.js';
 import { isDouble, type OpExpr } from './doubles.js';
-import { ALLOWANCE, roundingsIn, valuesIn } from './roundings.js';
+import { ALLOWANCE, mayChange, roundingsIn, valuesIn } from './roundings.js';
 
-/** Bounds on the errors of the operations that a bundle has. Each function is named as `roughMul` is. */
-type Errors = Partial<Record<Operation, number>>;
+interface Library {
+  load(): Promise<{ default: Bundle }>;
+  /** Bounds on the errors of the operations that it has. Each is named as `roughMul` is. */
+  readonly errors: Partial<Record<Operation, number>>;
+  /** For those that also have a form such as `roughSinOfProduct`, what takes an operand to its units. */
+  readonly scales: Partial<Record<Operation, number>>;
+}
 
-export const ROUGH = {
+export const ROUGH: Record<Target, Library> = {
   wgsl: {
     load: () => import('../library/generated/rough-doubles.js'),
-    errors: { mul: 0.125, div: 0.25, sqrt: 0.125, exp: 1, sin: 0.75, cos: 0.75 } as Errors,
+    errors: { mul: 0.125, div: 0.25, sqrt: 0.125, exp: 1, sin: 0.75, cos: 0.75 },
+    scales: { exp: Math.LOG2E, sin: 4 / Math.PI, cos: 4 / Math.PI },
   },
   wasm: {
     load: () => import('../library/generated/rough-double-math.js'),
-    errors: { exp: 0.25, sin: 0.25, cos: 0.25 } as Errors,
+    errors: { exp: 0.25, sin: 0.25, cos: 0.25 },
+    scales: {},
   },
 };
 
@@ -50,7 +60,7 @@ class Roughening {
 
   constructor(
     private readonly body: Block,
-    private readonly ownErrors: Errors,
+    private readonly library: Library,
   ) {
     this.#values = valuesIn(body);
     this.#roundings = roundingsIn(body, this.#values);
@@ -73,12 +83,31 @@ class Roughening {
       const passesOn = this.#roundings.has(expr) || (isLoose && this.#carries(expr));
       const rebuilt = mapOperands(expr, (operand) => rewrite(operand, passesOn && isDouble(operand)));
       if (!isLoose || rebuilt.kind !== 'op' || this.#ownError(rebuilt) === 0) return rebuilt;
-      return { kind: 'call', type: 'f64', callee: functionOf(roughName(rebuilt.op)), args: rebuilt.args };
+      const factors = this.#factorsOf(rebuilt);
+      const callee = functionOf(roughName(rebuilt.op) + (factors ? 'OfProduct' : ''));
+      return { kind: 'call', type: 'f64', callee, args: factors ?? rebuilt.args };
     };
     return rewriteStmts(this.body, (stmt) => {
       const isLoose = 'variable' in stmt && isDouble(stmt.variable) && !this.#exact.has(stmt.variable);
       return mapExprs(stmt, (root) => rewrite(root, isLoose));
     });
+  }
+
+  /** For a function of an integer times something that the host knows, the operands of one that never rounds the product. */
+  #factorsOf({ op: name, args: [operand] }: OpExpr): Expr[] | undefined {
+    const scale = this.library.scales[name];
+    const isNamed = operand.kind === 'variable' && !operand.variable.mutable;
+    const product = isNamed ? this.#values.get(operand.variable)?.[0] : operand;
+    if (!scale || product?.kind !== 'op' || product.op !== 'mul' || (isNamed && mayChange(product))) return undefined;
+    const factor = product.args.find(({ kind }) => kind === 'const' || kind === 'param');
+    const whole = product.args.find((arg) => this.#isWhole(arg));
+    return factor && whole && [whole, factor, op('mul', factor, constant('f64', scale))];
+  }
+
+  #isWhole(expr: Expr): boolean {
+    const value = expr.kind === 'variable' && !expr.variable.mutable ? this.#values.get(expr.variable)?.[0] : expr;
+    if (value?.kind !== 'op') return false;
+    return value.op === 'neg' ? this.#isWhole(value.args[0]) : value.op === 'convert' && !isFloat(value.args[0].type);
   }
 
   #findSigns(): void {
@@ -122,7 +151,7 @@ class Roughening {
   }
 
   #ownError(expr: OpExpr): number {
-    return isScaling(expr) ? 0 : (this.ownErrors[expr.op] ?? 0);
+    return isScaling(expr) ? 0 : (this.library.errors[expr.op] ?? 0);
   }
 
   #errorOf(expr: Expr): number {
@@ -165,7 +194,7 @@ function isScaling({ op: name, args }: OpExpr): boolean {
 }
 
 export async function roundRoughly(body: Block, target: Target): Promise<Block> {
-  const roughening = new Roughening(body, ROUGH[target].errors);
+  const roughening = new Roughening(body, ROUGH[target]);
   if (!roughening.hasWork) return body;
   const { default: bundle } = await ROUGH[target].load();
   return checkpoint(roughening.roughly((name) => bundle.function(name)));

@@ -1,8 +1,8 @@
 /** Parameters are printed as a uniform buffer, the last binding. Where a device has room, they move to immediates. */
 import type { Layout, WgslProgram } from './wgsl.js';
 
-export function uniformDeclaration({ bindings }: Layout): string {
-  return `@group(0) @binding(${bindings.length - 1}) var<uniform>`;
+export function uniformDeclaration({ bindings, hasStoredParameters }: Layout): string {
+  return `@group(0) @binding(${bindings.length - 1}) var<${hasStoredParameters ? 'storage' : 'uniform'}>`;
 }
 
 export function withImmediates(program: WgslProgram, room: number): WgslProgram {

@@ -81,6 +81,8 @@ export interface Layout {
   /** End to end, as immediates unless a binding holds them. */
   readonly parameters: readonly Parameter[];
   readonly parameterBytes: number;
+  /** They are bound as read-only storage, from which threads can load different words of a table at once. */
+  readonly hasStoredParameters?: true;
   readonly groupBytes: number;
   /** The contents of the `tables` binding. */
   readonly tables: readonly number[];

@@ -2,22 +2,12 @@
  * Operations on doubles for WGSL that get only the leading 24 bits or so right, for results that end as float32.
  * `precision/rough.ts` has the bound on each one's error. Zeros, infinities and NaN are JavaScript's.
  */
-import {
-  doubleHigh,
-  doubleLow,
-  floatFromBits,
-  floatToInt,
-  fma,
-  nativeSqrt,
-  opaque,
-  roundToEven,
-  type f32,
-  type f64,
-} from '../intrinsics.js';
+import { doubleHigh, doubleLow, floatToInt, nativeSqrt, roundToEven, type f64 } from '../intrinsics.js';
 import { absolute, fromDouble } from './extended/arithmetic.js';
-import { reduce, type Reduced } from './extended/reduce-angle.js';
-import { cosineRest, expTail, LN2_1, LN2_2, sineTail } from './float/fitted.js';
-import { nearestWhole } from './float/steps.js';
+import { halves, WORD, type Halves } from './extended/digits.js';
+import { reduce } from './extended/reduce-angle.js';
+import { shortStep } from './extended/series.js';
+import { cosineRest, expTail, sineTail } from './float/fitted.js';
 import {
   BIAS,
   biasedExponent,
@@ -29,16 +19,20 @@ import {
   signOf,
   withSign,
 } from './shared/double-bits.js';
-import { twoTo } from './shared/float-bits.js';
-import { SIGN } from './shared/words.js';
+import { flip, negateWhere, nudgeLeft, shiftRight, SIGN, type Words } from './shared/words.js';
 import { pack, unpack } from './soft/packing.js';
 
 /** A biased exponent, and a significand whose leading bit is bit 31. */
 type Leading = readonly [exponent: number, word: number];
 
+const isNormal = (x: f64): boolean => isNormalExponent(biasedExponent(x));
+
+/** Of a normal double. */
+const leadingWord = (x: f64): number => ((doubleHigh(x) << 11) | (doubleLow(x) >>> 21) | SIGN) >>> 0;
+
 /** For a finite x that is not zero. */
 function leadingOf(x: f64): Leading {
-  let leading: Leading = [biasedExponent(x), ((doubleHigh(x) << 11) | (doubleLow(x) >>> 21) | SIGN) >>> 0];
+  let leading: Leading = [biasedExponent(x), leadingWord(x)];
   if (biasedExponent(x) === 0) {
     const [exponent, [high, low]] = unpack(x);
     leading = [exponent, ((high << 11) | (low >>> 21)) >>> 0];
@@ -46,11 +40,14 @@ function leadingOf(x: f64): Leading {
   return leading;
 }
 
+const normalDouble = (sign: number, exponent: number, word: number): f64 =>
+  withSign(sign, [(((exponent - 1) << 20) + (word >>> 11)) >>> 0, (word << 21) >>> 0]);
+
 /** `word * 2 ** (exponent - BIAS - 31)`, for a word that is not zero. */
 function toDouble(sign: number, exponent: number, word: number): f64 {
   const zeros = Math.clz32(word);
   const top = (word << zeros) >>> 0;
-  let result = withSign(sign, [(((exponent - zeros - 1) << 20) + (top >>> 11)) >>> 0, (top << 21) >>> 0]);
+  let result = normalDouble(sign, exponent - zeros, top);
   if (!isNormalExponent(exponent - zeros)) result = withSign(sign, pack(exponent - zeros, [top, 0]));
   return result;
 }
@@ -66,11 +63,19 @@ function atEdges(a: f64, b: f64, infinite: boolean, zero: boolean): f64 {
   return invalid ? NaN : withSign(signOf(a) ^ signOf(b), [infinite ? DOUBLE_INFINITY : 0, 0]);
 }
 
-export function roughMul(a: f64, b: f64): f64 {
+function mulAtEdges(a: f64, b: f64): f64 {
   const [[aExponent, aWord], [bExponent, bWord]] = [leadingOf(a), leadingOf(b)];
-  let result = toDouble(signOf(a) ^ signOf(b), aExponent + bExponent - BIAS + 1, highProduct(aWord, bWord));
+  const result = toDouble(signOf(a) ^ signOf(b), aExponent + bExponent - BIAS + 1, highProduct(aWord, bWord));
   const [infinite, zero] = [!isFiniteDouble(a) || !isFiniteDouble(b), isZeroDouble(a) || isZeroDouble(b)];
-  if (infinite || zero) result = atEdges(a, b, infinite, zero);
+  return infinite || zero ? atEdges(a, b, infinite, zero) : result;
+}
+
+export function roughMul(a: f64, b: f64): f64 {
+  const word = highProduct(leadingWord(a), leadingWord(b));
+  const carry = word >>> 31;
+  const exponent = biasedExponent(a) + biasedExponent(b) - BIAS + carry;
+  let result = normalDouble(signOf(a) ^ signOf(b), exponent, (word << (carry ^ 1)) >>> 0);
+  if (!(isNormal(a) && isNormal(b) && isNormalExponent(exponent))) result = mulAtEdges(a, b);
   return result;
 }
 
@@ -99,31 +104,51 @@ export function roughSqrt(x: f64): f64 {
   return isZeroDouble(x) ? x : signOf(x) !== 0 ? NaN : isFiniteDouble(x) ? result : x;
 }
 
-/** In units of 2^-30. */
-const units = (x: f32): number => floatToInt(x * 2 ** 30);
+/** The size of a product of normal doubles, as `fraction * 2 ** exponent`, to 52 bits. The fraction is at least a quarter. */
+function truncatedProduct(a: f64, b: f64): [exponent: number, fraction: Words] {
+  const limbs = (x: f64): Halves => halves([leadingWord(x) >>> 4, (doubleLow(x) << 3) & WORD, 0]);
+  const [first, second, third, fourth] = shortStep(limbs(a), limbs(b), 0, 0);
+  const fraction: Words = [
+    ((first << 18) + (second << 4) + (third >> 10)) >>> 0,
+    ((third << 22) + (fourth << 8)) >>> 0,
+  ];
+  return [biasedExponent(a) + biasedExponent(b) - 2 * BIAS + 2, fraction];
+}
 
-/** Beyond these powers of two, the size of x makes no difference to its exponential. */
-const LEAST_POWER = -64;
-const GREATEST_POWER = 10;
+const LN2_WORD = 0xb17217f8;
+/** From this power of two on, the size of an exponent makes no difference to a double. */
+const WHOLE_PLACES = 13;
+
+/** `2 ** (a * b)`. If one factor is subnormal, the other is moderate. */
+function powerOfProduct(a: f64, b: f64): f64 {
+  const [exponent, fraction] = truncatedProduct(a, b);
+  const places = isZeroDouble(a) ? 63 : Math.min(WHOLE_PLACES + 1 - Math.min(exponent, WHOLE_PLACES), 63);
+  const [high, low] = negateWhere(shiftRight(fraction, places)[0], (doubleHigh(a) ^ doubleHigh(b)) >> 31);
+  const twos = ((high >> 17) + 1) >> 1;
+  // What is left, plus a half, and then without the half in natural units.
+  const excess = (((high << 14) | (low >>> 18)) ^ SIGN) >>> 0;
+  const restWord = (highProduct(excess, LN2_WORD) - (LN2_WORD >>> 1)) | 0;
+  const rest = Math.fround(restWord) * 2 ** -32;
+  return toDouble(0, twos + BIAS, (SIGN + (restWord >> 1) + floatToInt(rest * rest * expTail(rest) * 2 ** 31)) >>> 0);
+}
 
 export function roughExp(x: f64): f64 {
-  const power = Math.min(Math.max(biasedExponent(x) - BIAS, LEAST_POWER), GREATEST_POWER);
-  const fraction = ((doubleHigh(x) & 0xfffff) << 3) | (doubleLow(x) >>> 29);
-  const lead = floatFromBits((signOf(x) | ((power + 127) << 23) | fraction) >>> 0);
-  const trail = Math.fround(doubleLow(x) & 0x1fffffff) * twoTo(power - 52) * (signOf(x) === 0 ? 1 : -1);
-  const [count, twos] = nearestWhole(lead, Math.LOG2E);
-  const exact = opaque(fma(count, -LN2_1, lead));
-  const small = opaque(fma(count, -LN2_2, trail));
-  const rest = exact + small;
-  const word = ((1 << 30) + units(exact) + units(fma(rest * rest, expTail(rest), small))) >>> 0;
-  return isNaNDouble(x) ? x : toDouble(0, twos + BIAS + 1, word);
+  return isNaNDouble(x) ? x : powerOfProduct(x, Math.LOG2E);
+}
+
+/** For a whole `a` and a product that is never rounded. `scaled` is `b * Math.LOG2E`. */
+export function roughExpOfProduct(a: f64, b: f64, scaled: f64): f64 {
+  return isNaNDouble(b) || (isZeroDouble(a) && !isFiniteDouble(b)) ? NaN : powerOfProduct(a, scaled);
 }
 
 const QUARTER_PI_WORD = 0xc90fdaa2;
 
-/** The sine of `quarters · π/2 + rest · π/4`, negated if `sign` is set. */
-function wave([quarters, { negative, exponent, digits }]: Reduced, sign: number): f64 {
-  const word = highProduct(((digits[0] << 4) | (digits[1] >> 24)) >>> 0, QUARTER_PI_WORD);
+/** Whole quarter turns, and the rest in eighths of a turn, as `±word * 2 ** (exponent - 32)`. */
+type Angle = readonly [quarters: number, negative: boolean, exponent: number, word: number];
+
+/** Its sine, negated if `sign` is set. */
+function wave([quarters, negative, exponent, eighths]: Angle, sign: number): f64 {
+  const word = highProduct(eighths, QUARTER_PI_WORD);
   const angle = word >>> Math.min(-exponent, 31);
   const squareWord = highProduct(angle, angle);
   const square = Math.fround(squareWord) * 2 ** -32;
@@ -134,15 +159,43 @@ function wave([quarters, { negative, exponent, digits }]: Reduced, sign: number)
   return toDouble((flips & SIGN) >>> 0, isSine ? exponent + BIAS - 1 : BIAS, (isSine ? sine : cosine) >>> 0);
 }
 
-const reduced = (x: f64): Reduced => reduce(absolute(fromDouble(x)), 30);
+/** The sine of `|x| + phase · π/2`, for any x. */
+function waveOfAny(x: f64, phase: number, sign: number): f64 {
+  const [quarters, { negative, exponent, digits }] = reduce(absolute(fromDouble(x)), 30);
+  const result = wave([quarters + phase, negative, exponent, ((digits[0] << 4) | (digits[1] >> 24)) >>> 0], sign);
+  return isZeroDouble(x) && phase === 0 ? x : isFiniteDouble(x) ? result : NaN;
+}
+
+/** The product that gives the eighths of a turn is good to 51 bits, and 28 must be left after the point and the zeros. */
+const SPARE_BITS = 23;
+
+/** The same for an angle of `a * scaled` eighths of a turn. Where that leaves too few digits, `exact` gives the angle. */
+function waveOfProduct(a: f64, scaled: f64, phase: number, exact: () => f64): f64 {
+  const sign = phase === 0 ? signOf(a) ^ signOf(scaled) : 0;
+  const [exponent, fraction] = truncatedProduct(a, scaled);
+  const places = Math.min(Math.max(exponent, 0), 31);
+  const eighths = (fraction[0] >>> 1) >>> (31 - places);
+  const rest = flip(nudgeLeft(fraction, places), -(eighths & 1));
+  const zeros = Math.min(Math.clz32(rest[0]), 31);
+  const quarters = (((eighths + 1) >> 1) + phase) | 0;
+  let result = wave([quarters, (eighths & 1) !== 0, Math.min(exponent, 0) - zeros, nudgeLeft(rest, zeros)[0]], sign);
+  if (exponent + zeros > SPARE_BITS || !(isNormal(a) && isNormal(scaled))) result = waveOfAny(exact(), phase, sign);
+  return result;
+}
 
 export function roughSin(x: f64): f64 {
-  const result = wave(reduced(x), signOf(x));
-  return isZeroDouble(x) ? x : isFiniteDouble(x) ? result : NaN;
+  return waveOfProduct(x, 4 / Math.PI, 0, () => x);
 }
 
 export function roughCos(x: f64): f64 {
-  const [quarters, rest] = reduced(x);
-  const result = wave([quarters + 1, rest], 0);
-  return isFiniteDouble(x) ? result : NaN;
+  return waveOfProduct(x, 4 / Math.PI, 1, () => x);
+}
+
+/** `scaled` is `b * (4 / Math.PI)`. */
+export function roughSinOfProduct(a: f64, b: f64, scaled: f64): f64 {
+  return waveOfProduct(a, scaled, 0, () => a * b);
+}
+
+export function roughCosOfProduct(a: f64, b: f64, scaled: f64): f64 {
+  return waveOfProduct(a, scaled, 1, () => a * b);
 }

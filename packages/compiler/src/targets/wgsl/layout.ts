@@ -59,8 +59,21 @@ export function layOut(body: Block, context: Context): Contents {
     .reduce((a, b) => a + b, usesGroupOr ? 2 * GROUP_BLOCK : 0);
   const { tables, checks, logs } = context;
 
+  // A device keeps two storage bindings apart from the arrays'.
+  const hasRoom = bindings.filter(({ holds }) => holds === 'status' || holds === 'tables').length < 2;
+  const hasStoredParameters = (context.computedWords.length > 0 && hasRoom) || undefined;
   const computations = context.computations.length > 0 ? context.computations : undefined;
-  const layout = { bindings, parameters, parameterBytes, groupBytes, tables, computations, checks, logs };
+  const layout = {
+    bindings,
+    parameters,
+    parameterBytes,
+    groupBytes,
+    tables,
+    hasStoredParameters,
+    computations,
+    checks,
+    logs,
+  };
   const { dirtyGroupMemory = false } = context.request;
   const cleared = [...forms.keys()].filter(({ space, scratch }) => dirtyGroupMemory && space === 'group' && !scratch);
   return {

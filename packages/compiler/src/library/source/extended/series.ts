@@ -8,7 +8,7 @@ export function variableOf(negative: boolean, size: Digits): Halves {
 }
 
 /** `sum * x + term`, which is not negative, to 56 bits. */
-function shortStep([a0, a1, a2, a3]: Halves, [x0, x1, x2, x3]: Halves, top: number, middle: number): Halves {
+export function shortStep([a0, a1, a2, a3]: Halves, [x0, x1, x2, x3]: Halves, top: number, middle: number): Halves {
   const column2 = a0 * x2 + a1 * x1 + a2 * x0 + middle + ((a0 * x3 + a1 * x2 + a2 * x1 + a3 * x0) >> 14);
   const column1 = a0 * x1 + a1 * x0 + (column2 >> 14);
   const column0 = a0 * x0 + top + (column1 >> 14);

@@ -20,7 +20,7 @@ export class Fixtures {
 
   constructor({ device }: Gpu) {
     this.status = device.createBuffer({ size: 4 * STATUS_WORDS, usage: USAGE.storage });
-    this.parameters = device.createBuffer({ size: PARAMETER_BYTES, usage: USAGE.uniform });
+    this.parameters = device.createBuffer({ size: PARAMETER_BYTES, usage: USAGE.uniform | USAGE.storage });
     if (!device.features.has('timestamp-query')) return;
     this.timestamps = {
       querySet: device.createQuerySet({ type: 'timestamp', count: 2 }),

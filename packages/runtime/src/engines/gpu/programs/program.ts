@@ -130,7 +130,8 @@ function privateArrayTooLarge(code: string): string | undefined {
 async function createPipeline(gpu: Gpu, label: string, { code, layout }: WgslProgram): Promise<Pipeline> {
   const { device } = gpu;
   const entries = layout.bindings.map(({ holds, writable }, binding): GPUBindGroupLayoutEntry => {
-    const type = holds === 'parameters' ? 'uniform' : writable ? 'storage' : 'read-only-storage';
+    const type =
+      holds === 'parameters' && !layout.hasStoredParameters ? 'uniform' : writable ? 'storage' : 'read-only-storage';
     return { binding, visibility: COMPUTE, buffer: { type, hasDynamicOffset: holds === 'parameters' } };
   });
   const immediateSize = usesUniforms(layout) ? 0 : roundUp(layout.parameterBytes, 8);
