@@ -1,6 +1,6 @@
 import type { Kernel } from 'runwide';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
-import type { Block, IrKernel } from '../../packages/compiler/src/ir/nodes.js';
+import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
 import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
@@ -42,7 +42,7 @@ export async function scheduled(
   const arrays = values.map((value) =>
     typeof value === 'number' ? undefined : arrayFacts(value.length, values.indexOf(value), true),
   );
-  const specialised: IrKernel = plan.specialise(plan.prove(values, launch), constants);
+  const specialised = plan.specialise(plan.prove(values, launch), constants);
   const optimise = { arrays, disabled, variant, eager: true };
   const result = await schedule(specialised, {
     device: { ...CARD, ...device },
@@ -54,6 +54,7 @@ export async function scheduled(
   return {
     ...result,
     launch,
+    specialised,
     noteOf,
     fired: result.notes.filter(({ fired }) => fired).map(({ pass }) => pass as string),
   };

@@ -4,7 +4,7 @@
  * Forms are exact modulo 2^32, as `i32` arithmetic is.
  */
 import { convert, int, op } from '../ir/build.js';
-import type { Block, Expr, IrArray, Variable } from '../ir/nodes.js';
+import type { Block, Dimension, Expr, IrArray, Variable } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
 
@@ -101,6 +101,24 @@ export function linearIn(
     (degree === 1 ? coefficient : rest).push({ coefficient: term.coefficient, atoms: others });
   }
   return { coefficient: collect(coefficient), rest: collect(rest) };
+}
+
+/**
+ * The greatest value of a sum of ids over a box of them, or with `sign` −1 the least. `corner` gives the box's first or last
+ * id in a dimension, or nothing where that id is to stay.
+ */
+export function atCorner(
+  form: Affine,
+  sign: number,
+  corner: (dimension: Dimension, isLast: boolean) => Expr | undefined,
+): Affine {
+  const terms = form.terms.map((term) => {
+    const [{ key, expr }] = term.atoms;
+    const end =
+      expr.kind === 'builtin' && expr.name === 'globalId' && corner(expr.dimension, sign * term.coefficient > 0);
+    return end ? { ...term, atoms: [{ key, expr: end }] } : term;
+  });
+  return { ...form, terms };
 }
 
 /** The form as an `i32` expression, valid wherever the expression that it came from is. */

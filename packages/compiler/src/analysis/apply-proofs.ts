@@ -20,7 +20,7 @@ export interface Proven {
   isUnsigned(subject: Subject): boolean;
 }
 
-/** `constants` are the scalar inputs to compile in. */
+/** `constants` are the scalars and the lengths to compile in, by input. */
 export function applyProofs(
   body: Block,
   { isProven, isUnsigned }: Proven,
@@ -36,6 +36,10 @@ export function applyProofs(
       case 'param': {
         const value = constants?.get(expr.input);
         return value === undefined ? expr : constant(expr.type, value);
+      }
+      case 'length': {
+        const value = expr.array.space === 'global' ? constants?.get(expr.array.input!) : undefined;
+        return value === undefined ? expr : constant('i32', value);
       }
       case 'variable':
         return convert(read(narrowVariables.get(expr.variable) ?? expr.variable), expr.type);

@@ -5,6 +5,7 @@ import { isRead } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
 import { remainingDoubles, type Shares } from '../precision/remaining.js';
+import { assumedOf } from './assumptions.js';
 import { add, floorDiv, le, max, min, mul, select, sub, toSteps, typical, type Formula } from './bounds/host.js';
 import { proofsOf } from './proofs.js';
 
@@ -76,7 +77,7 @@ function withRemaining(counts: Counts, { arithmetic, functions }: Shares): Count
 }
 
 export function estimateCost(kernel: IrKernel): CostFormulas {
-  const proofs = proofsOf(kernel);
+  const proofs = assumedOf(kernel)?.proofs ?? proofsOf(kernel);
   let dataDependent = false;
 
   function tripsOf(loop: Extract<Stmt, { kind: 'loop' }>): Formula {

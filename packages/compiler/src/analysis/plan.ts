@@ -8,18 +8,18 @@ import {
   type InputValue,
   type Launch,
 } from '../../../format/src/formula.js';
-import type { IrKernel } from '../ir/nodes.js';
+import type { IrKernel, Loop } from '../ir/nodes.js';
 import { arraysOf } from '../ir/walk.js';
 import { simplify } from '../simplify/index.js';
 import { applyProofs } from './apply-proofs.js';
-import { all, toSteps, TYPICAL_LAUNCH, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from './bounds/host.js';
+import { assumedOf, type Assumed } from './assumptions.js';
+import { all, le, toSteps, TYPICAL_LAUNCH, type Formula } from './bounds/host.js';
+import { inputsOf, typicalInputs } from './bounds/typical.js';
+import { floatSums, lengthOfSum, SHORT_SUM } from './float-sums.js';
 import { footprintFormulas } from './footprint-formulas.js';
 import { proofsOf, type Proofs, type Subject } from './proofs.js';
 
 export type { Footprint };
-
-/** Long enough for whatever the other sizes call for. */
-const AMPLE_LENGTH = 2 ** 28;
 
 /** Few sizes or scalars are greater. */
 const GREAT = 2 ** 24;
@@ -30,15 +30,33 @@ const GREAT_LAUNCH: Launch = {
   passes: GREAT,
 };
 
-function inputsOf(steps: readonly FormulaStep[], valueOf: (input: number) => number): number[] {
-  const values: number[] = [];
-  for (const step of steps) if (typeof step !== 'number' && step[0] === 'input') values[step[1]] = valueOf(step[1]);
-  return values;
+/** The kernel as it is written, or under assumptions. */
+interface Version {
+  readonly proofs: Proofs;
+  /** Holds where the version may run. */
+  readonly applies: Formula;
+  /** The checks that `applies` proves. */
+  readonly given?: ReadonlySet<Subject>;
+  readonly hasShortSums: Formula;
+}
+
+function versionOf(proofs: Proofs, applies: Formula, given?: Version['given']): Version {
+  const tripsOf = (loop: Loop): Formula => (proofs.trips.has(loop) ? (proofs.trips.get(loop)!.most ?? NaN) : 0);
+  const lengths = floatSums(proofs.body).map((sum) => lengthOfSum(sum, tripsOf));
+  return { proofs, applies, given, hasShortSums: all(...lengths.map((length) => le(length, SHORT_SUM))) };
+}
+
+/** A kernel for one dispatch. */
+export interface Specialised extends IrKernel {
+  /** Some float32 sum may be long enough to need `stabiliseSums`. */
+  readonly hasLongSums?: boolean;
 }
 
 export class Plan {
   readonly #kernel: IrKernel;
-  readonly #proofs: Proofs;
+  readonly #assumed: Assumed | undefined;
+  /** The first that applies runs. */
+  readonly #versions: readonly Version[];
   /** The conditions that differ from one dispatch to another, and the place of each in a `proven` string. */
   readonly #conditions = new Map<Formula, number>();
   #formulas: Conditions | undefined;
@@ -46,9 +64,17 @@ export class Plan {
 
   constructor(kernel: IrKernel) {
     this.#kernel = kernel;
-    this.#proofs = proofsOf(kernel);
-    for (const { holds } of [...this.#proofs.obligations.values(), ...this.#proofs.unsigned.values()]) {
-      if (typeof holds !== 'number' && !this.#conditions.has(holds)) this.#conditions.set(holds, this.#conditions.size);
+    const assumed = (this.#assumed = assumedOf(kernel));
+    this.#versions = [
+      ...(assumed ? [versionOf(assumed.proofs, assumed.holds, assumed.checks)] : []),
+      ...(assumed?.holds === 1 ? [] : [versionOf(proofsOf(kernel), 1)]),
+    ];
+    for (const { proofs, applies, hasShortSums } of this.#versions) {
+      const obligations = [...proofs.obligations.values(), ...proofs.unsigned.values()];
+      for (const holds of [applies, ...obligations.map((each) => each.holds), hasShortSums]) {
+        if (typeof holds !== 'number' && !this.#conditions.has(holds))
+          this.#conditions.set(holds, this.#conditions.size);
+      }
     }
   }
 
@@ -62,7 +88,7 @@ export class Plan {
 
   /** The formulas behind `footprints`. */
   get footprintFormulas(): FootprintFormulas {
-    return (this.#footprints ??= footprintFormulas(this.#proofs));
+    return (this.#footprints ??= footprintFormulas(proofsOf(this.#kernel), this.#assumed));
   }
 
   /** Which obligations hold for this dispatch, in all its passes and for any part of it. It serves as a cache key. */
@@ -70,17 +96,17 @@ export class Plan {
     return outcomesOf(this.conditions, values, launch);
   }
 
-  /** The kernel without what is proven, and with the scalar inputs in `constants` compiled in. */
-  specialise(proven: string, constants?: ReadonlyMap<number, number>): IrKernel {
-    const { body, obligations, unsigned } = this.#proofs;
-    const among =
-      (map: typeof obligations) =>
-      (subject: Subject): boolean => {
-        const holds = map.get(subject)?.holds ?? 0;
-        return typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
-      };
-    const verdicts = { isProven: among(obligations), isUnsigned: among(unsigned) };
-    return simplify({ ...this.#kernel, body: applyProofs(body, verdicts, constants) });
+  /** The kernel without what is proven, and with the scalars and lengths in `constants` compiled in. */
+  specialise(proven: string, constants?: ReadonlyMap<number, number>): Specialised {
+    const isMet = (holds: Formula = 0): boolean =>
+      typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
+    const { proofs, given, hasShortSums } = this.#versions.find(({ applies }) => isMet(applies))!;
+    const verdicts = {
+      isProven: (subject: Subject) => given?.has(subject) || isMet(proofs.obligations.get(subject)?.holds),
+      isUnsigned: (subject: Subject) => isMet(proofs.unsigned.get(subject)?.holds),
+    };
+    const body = applyProofs(proofs.body, verdicts, constants);
+    return { ...simplify({ ...this.#kernel, body }), hasLongSums: !isMet(hasShortSums) };
   }
 
   /** By input, for the items from `launch.start` to `launch.end`, in all passes. */
@@ -90,9 +116,13 @@ export class Plan {
 
   /** The obligations that a correct call can be expected to meet, and a step that gives 1 where it does. */
   likely(): { proven: string; steps: FormulaStep[]; holds: number } {
-    const obligations = [...this.#proofs.obligations.values()].filter(({ holds }) => this.#conditions.has(holds));
+    const { proofs, applies } = this.#versions.at(this.#assumed?.isExpected ? 0 : -1)!;
+    const obligations = [...proofs.obligations.values()].filter(({ holds }) => this.#conditions.has(holds));
     const { steps, indexOf } = toSteps(obligations.map(({ expected }) => expected));
-    const ordinary = this.#typicalInputs(steps).map((values) => evaluateFormulas(steps, values, TYPICAL_LAUNCH));
+    const arrays = arraysOf(proofs.body).flatMap(({ input }) => input ?? []);
+    const ordinary = [[], ...arrays.map((ample) => [ample])].map((ample) =>
+      evaluateFormulas(steps, typicalInputs(steps, arrays, ample), TYPICAL_LAUNCH),
+    );
     const great = [
       evaluateFormulas(
         steps,
@@ -103,20 +133,10 @@ export class Plan {
     const met = obligations.filter(({ expected, narrows }) =>
       (narrows ? great : ordinary).some((done) => done[indexOf(expected)] === 1),
     );
-    const chosen = new Set(met.map(({ holds }) => holds));
+    const chosen = new Set([applies, ...met.map(({ holds }) => holds)]);
     const holds = [...chosen].reduce((a, b) => all(a, b), 1);
     const test = toSteps([holds]);
     const proven = [...this.#conditions.keys()].map((condition) => Number(chosen.has(condition))).join('');
     return { proven, steps: test.steps, holds: test.indexOf(holds) };
-  }
-
-  /** An ordinary call, and for each array the same with that one ample: people size an array to suit its indexes. */
-  #typicalInputs(steps: readonly FormulaStep[]): InputValue[][] {
-    const arrays = arraysOf(this.#proofs.body).flatMap(({ input }) => input ?? []);
-    const ordinary = inputsOf(steps, (input) => (arrays.includes(input) ? TYPICAL_LENGTH : TYPICAL_SCALAR));
-    return [
-      ordinary,
-      ...arrays.map((ample) => ordinary.map((value, input) => (input === ample ? AMPLE_LENGTH : value))),
-    ];
   }
 }

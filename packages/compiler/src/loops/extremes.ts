@@ -3,12 +3,12 @@
  * than JavaScript's, but may drop a NaN or the sign of a zero. Two more variables keep those, and put them
  * right after the loop: a sum of magnitudes is NaN only if a term is, and the least has a sign if any has.
  */
+import { derivationOf, isReorderable, reductionsOf } from '../analysis/reductions.js';
 import { assign, constant, declare, isRead, named, op, read, typedOp, variable } from '../ir/build.js';
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import { mapBlocks, rewriteStmts, visitExprs, visitStmts } from '../ir/walk.js';
-import { carriedBy } from './carried.js';
+import { carriedBy, jumpsOut } from '../ir/loops.js';
+import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
+import { mapBlocks, rewriteStmts, someStmt } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
-import { jumpsOut } from './iterations.js';
 
 const SIGN = 2 ** 31;
 const EXTREMES = {
@@ -20,22 +20,24 @@ type Extreme = keyof typeof EXTREMES;
 
 const bitsOf = (value: Expr): Expr => typedOp('bitcast', 'u32', value);
 
-function candidatesIn(value: Expr, extreme: Extreme): Expr[] {
-  return value.kind === 'op' && value.op === extreme
-    ? value.args.flatMap((arg) => candidatesIn(arg, extreme))
-    : [value];
+/** The values that an assignment takes the extreme of, if it does so whatever happens. */
+function candidatesOf(stmt: Stmt, target: Variable): readonly Expr[] | undefined {
+  const derivation = stmt.kind === 'assign' && derivationOf(stmt.value, (expr) => isRead(expr, target));
+  return derivation && derivation.sources.length === 1 ? derivation.others : undefined;
 }
 
-/** Whether the loop does nothing with the variable but take this extreme of it and other values. */
-function onlyTakes(extreme: Extreme, target: Variable, loop: Stmt): boolean {
-  let [updates, reads, isPlain] = [0, 0, true];
-  visitExprs([loop], (expr) => (reads += +isRead(expr, target)));
-  visitStmts([loop], (stmt) => {
-    if (stmt.kind !== 'assign' || stmt.variable !== target) return;
-    updates++;
-    isPlain &&= candidatesIn(stmt.value, extreme).some((candidate) => isRead(candidate, target));
+function extremesOf(loop: Loop, done: readonly Variable[]): { extreme: Extreme; target: Variable }[] {
+  const open = jumpsOut([loop]) ? [] : carriedBy([loop]).filter((each) => each.type === 'f32' && !done.includes(each));
+  return reductionsOf(loop, open).flatMap((reduction) => {
+    const { op: extreme, variable: target } = reduction;
+    const isIndirect = someStmt(
+      [loop],
+      (stmt) => stmt.kind === 'assign' && stmt.variable === target && !candidatesOf(stmt, target),
+    );
+    return (extreme === 'min' || extreme === 'max') && isReorderable(reduction) && !isIndirect
+      ? [{ extreme, target }]
+      : [];
   });
-  return isPlain && reads === updates;
 }
 
 function inHardware(extreme: Extreme, target: Variable, block: Block): Block {
@@ -57,9 +59,7 @@ function inHardware(extreme: Extreme, target: Variable, block: Block): Block {
     declare(sizes, op('opaque', op('abs', read(target)))),
     declare(signs, bitsOf(read(target))),
     ...rewriteStmts(block, (stmt) =>
-      stmt.kind === 'assign' && stmt.variable === target
-        ? candidatesIn(stmt.value, extreme).flatMap((each) => (isRead(each, target) ? [] : update(each)))
-        : stmt,
+      stmt.kind === 'assign' && stmt.variable === target ? candidatesOf(stmt, target)!.flatMap(update) : stmt,
     ),
     assign(target, op('select', op('isNaN', read(sizes)), read(sizes), typedOp('bitcast', 'f32', signed))),
   ];
@@ -70,12 +70,7 @@ export function extremes(body: Block, { fastMath }: Context): Outcome {
   const done: Variable[] = [];
   const visit = (block: Block): Block =>
     block.flatMap((stmt) => {
-      const carried = stmt.kind === 'loop' && !jumpsOut([stmt]) ? carriedBy([stmt]) : [];
-      const found = carried.flatMap((target) => {
-        const isOpen = target.type === 'f32' && !done.includes(target);
-        const extreme = isOpen && (['min', 'max'] as const).find((each) => onlyTakes(each, target, stmt));
-        return extreme ? [{ extreme, target }] : [];
-      });
+      const found = stmt.kind === 'loop' ? extremesOf(stmt, done) : [];
       done.push(...found.map(({ target }) => target));
       const inner: Block = [mapBlocks(stmt, visit)];
       return found.reduce((code, { extreme, target }) => inHardware(extreme, target, code), inner);

@@ -3,7 +3,7 @@
  * all the items of a tile have in common become a loop of their own, which they can run in step. So do the
  * few before it and after it, in which each item drops those that are not its own.
  */
-import { formToExpr, type Term } from '../analysis/affine.js';
+import { atCorner, formToExpr } from '../analysis/affine.js';
 import { isGlobalId } from '../analysis/axes.js';
 import { Survey } from '../analysis/survey.js';
 import { allOf, assign, builtin, countUp, int, named, op } from '../ir/build.js';
@@ -32,17 +32,12 @@ function boundOf(expr: Expr, survey: Survey, { axes, shape }: Context): Bound | 
   if (survey.isUniform(expr, [])) return { own: expr, least: expr, greatest: expr, moves: false };
   const form = survey.affine.formOf(expr);
   if (!survey.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_BOUND)) return undefined;
-  const dimensionOf = ({ atoms: [{ expr: atom }] }: Term): Dimension | undefined =>
-    axes.slice(0, 2).find((d) => shape.extent[d] > 1 && isGlobalId(atom, d));
-  const moving = form.terms.filter((term) => dimensionOf(term) !== undefined);
+  const spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
+  const moving = form.terms.filter(({ atoms }) => spanned.some((d) => isGlobalId(atoms[0].expr, d)));
   if (moving.some(({ coefficient }) => Math.abs(coefficient) > MAX_SLOPE)) return undefined;
-  const extreme = (sign: number): Expr => {
-    const atCorner = (term: Term): Term => {
-      const corner = builtin(sign * term.coefficient > 0 ? 'tileLast' : 'tileFirst', dimensionOf(term));
-      return { ...term, atoms: [{ ...term.atoms[0], expr: corner }] };
-    };
-    return formToExpr({ ...form, terms: form.terms.map((term) => (moving.includes(term) ? atCorner(term) : term)) });
-  };
+  const corner = (d: Dimension, isLast: boolean): Expr | undefined =>
+    spanned.includes(d) ? builtin(isLast ? 'tileLast' : 'tileFirst', d) : undefined;
+  const extreme = (sign: number): Expr => formToExpr(atCorner(form, sign, corner));
   return { own: formToExpr(form), least: extreme(-1), greatest: extreme(1), moves: moving.length > 0 };
 }
 

@@ -4,45 +4,38 @@
  * - `let x = i - 1; if (x < 0) x = 0` becomes a chain of constants and selects.
  * - `offset += stride`, once in each iteration of a counted loop, becomes a function of the counter.
  */
-import { hasLoads, usesVariable } from '../analysis/survey.js';
+import { hasLoads } from '../analysis/survey.js';
 import { weightOf } from '../analysis/weight.js';
-import { assign, declare, int, isRead, op, read, variable } from '../ir/build.js';
-import { definedIn, jumpsOut } from '../ir/loops.js';
+import { assign, declare, int, op, read, times, variable } from '../ir/build.js';
+import { carriedBy } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
+import { incrementOf } from '../simplify/induction.js';
 import { plural, type Outcome } from './context.js';
 import { type Counted, rewriteCounted } from './iterations.js';
-
-type Assign = Extract<Stmt, { kind: 'assign' }>;
 
 const MAX_SELECTED_WEIGHT = 16;
 
 const isIndexOrFlag = ({ type }: Variable): boolean => type === 'i32' || type === 'bool';
 
-/** What `v = v + increment` adds. */
-function incrementOf({ variable: target, value }: Assign): Expr | undefined {
-  if (value.kind !== 'op' || value.type !== 'i32' || (value.op !== 'add' && value.op !== 'sub')) return undefined;
-  const [left, right] = value.args;
-  if (!isRead(left, target)) return undefined;
-  if (value.op === 'add') return right;
-  return right.kind === 'const' ? int(-right.value) : op('neg', right);
+/** The variables besides the counter that every iteration steps by one amount, and those amounts. */
+function inductionsOf({ loop }: Counted): [Variable, Expr][] {
+  return carriedBy(loop.body).flatMap((target): [Variable, Expr][] => {
+    const increment = target.type === 'i32' && incrementOf(loop, target);
+    return increment ? [[target, increment]] : [];
+  });
 }
 
-function substituteInductions({ loop, counter, from, step }: Counted): Block | undefined {
-  if (jumpsOut(loop.body)) return undefined;
-  const changed = definedIn([loop]);
+function substituteInductions(counted: Counted): Block | undefined {
+  const { loop, counter, from, step } = counted;
+  const distance = op('sub', read(counter), from);
+  const done = Math.abs(step) === 1 ? times(distance, step) : op('div', distance, int(step));
   const before: Stmt[] = [];
-  const resets: Stmt[] = [];
-  for (const stmt of loop.body) {
-    const increment = stmt.kind === 'assign' && incrementOf(stmt);
-    if (!increment || hasLoads(increment) || usesVariable(increment, (used) => changed.has(used))) continue;
-    const others = loop.body.filter((other) => other !== stmt);
-    if (definedIn([...others, ...loop.update]).has(stmt.variable)) continue;
-    const first = variable(stmt.variable.name, 'i32');
-    const done = op('div', op('sub', read(counter), from), int(step));
-    before.push(declare(first, read(stmt.variable)));
-    resets.push(assign(stmt.variable, op('add', read(first), op('mul', done, increment))));
-  }
+  const resets = inductionsOf(counted).map(([target, increment]) => {
+    const first = variable(target.name, 'i32');
+    before.push(declare(first, read(target)));
+    return assign(target, op('add', read(first), op('mul', done, increment)));
+  });
   return resets.length === 0 ? undefined : [...before, { ...loop, body: [...resets, ...loop.body] }];
 }
 
@@ -83,11 +76,16 @@ function nameValues(block: Block, outer: ReadonlyMap<Variable, Variable>, counte
   });
 }
 
-export function straighten(body: Block): Outcome {
+function countersIn(body: Block): Set<Variable> {
   const counters = new Set<Variable>();
   visitStmts(body, (stmt) => {
     if (stmt.kind === 'loop') assignedIn(stmt.update).forEach((counter) => counters.add(counter));
   });
+  return counters;
+}
+
+export function straighten(body: Block): Outcome {
+  const counters = countersIn(body);
   const others = [...assignedIn(body)].filter((assigned) => isIndexOrFlag(assigned) && !counters.has(assigned));
   if (others.length === 0) return 'the only mutable integers are loop counters';
   const selected = rewriteStmts(rewriteCounted(body, substituteInductions), asSelects);

@@ -2,9 +2,12 @@
  * Takes the branch out of a loop that skips one iteration, as with `if (j === i) continue`. Every iteration
  * then computes, and the skipped one keeps its old values. Without branches between them, iterations overlap.
  */
+import { constantOf, linearIn, subtractForms } from '../analysis/affine.js';
 import { hasLoads, Survey } from '../analysis/survey.js';
 import { weightOf } from '../analysis/weight.js';
+import { isRead } from '../ir/build.js';
 import type { Block, Expr } from '../ir/nodes.js';
+import { isWord } from '../ir/types.js';
 import { type Context, type Outcome, plural } from './context.js';
 import { hasLoops, rewriteCounted } from './iterations.js';
 import { isPlain, withoutBranch } from './without-branch.js';
@@ -18,8 +21,10 @@ export function unbranch(body: Block, context: Context): Outcome {
   const rewritten = rewriteCounted(body, ({ loop, counter }) => {
     const skipsOne = (condition: Expr): boolean => {
       const closed = survey.closed(condition, [counter]);
-      const isTest = closed?.kind === 'op' && closed.op === 'ne' && closed.args[0].type === 'i32';
-      return isTest && !hasLoads(closed) && closed.args.some((arg) => arg.kind === 'variable');
+      if (closed?.kind !== 'op' || closed.op !== 'ne' || !isWord(closed.args[0].type) || hasLoads(closed)) return false;
+      const difference = subtractForms(survey.affine.formOf(closed.args[0]), survey.affine.formOf(closed.args[1]));
+      const line = linearIn(difference, (expr) => isRead(expr, counter));
+      return !!line && !!constantOf(line.coefficient);
     };
     if (hasLoops(loop.body)) return undefined;
     const opened = loop.body.flatMap((stmt) => {

@@ -1,9 +1,6 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
-import { AffineAnalysis, constantOf } from '../analysis/affine.js';
 import { Survey } from '../analysis/survey.js';
-import { int } from '../ir/build.js';
 import type { Block } from '../ir/nodes.js';
-import { rewriteExprs } from '../ir/walk.js';
 import { isOverChannels } from '../loops/channels.js';
 import { type Context, type Outcome, plural } from '../loops/context.js';
 import { extremes } from '../loops/extremes.js';
@@ -11,9 +8,9 @@ import { fuse } from '../loops/fuse.js';
 import { hoist } from '../loops/hoist.js';
 import type { Journal } from '../loops/journal.js';
 import { narrow } from '../loops/narrow.js';
+import { cancelTerms, normaliseLoops } from '../loops/normalise.js';
 import { peel } from '../loops/peel.js';
 import { promote } from '../loops/promote.js';
-import { rebaseLoops } from '../loops/rebase.js';
 import { scalarise } from '../loops/scalarise.js';
 import { unbranch } from '../loops/unbranch.js';
 import { unroll } from '../loops/unroll.js';
@@ -22,18 +19,8 @@ import { sharesByLine, tileableLoops } from './staging/shared-loads.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
 
-/** Finds the constants that are hidden in sums such as `(x + 1) - (x - 2)`. */
-function foldIndexes(body: Block): Block {
-  const affine = new AffineAnalysis(body);
-  return rewriteExprs(body, (expr) => {
-    const value = expr.kind === 'op' && expr.type === 'i32' ? constantOf(affine.formOf(expr)) : undefined;
-    return value === undefined ? expr : int(value);
-  });
-}
-
 function unrollShortLoops(source: Block, context: Context): Outcome {
-  const rebased = rebaseLoops(source, context);
-  const body = rebased === source ? source : simplifyBlock(rebased);
+  const body = normaliseLoops(source, context);
   const tiles = context.enabled('tile') && !context.userGroups;
   const survey = new Survey(body, context);
   const tileable = tiles ? tileableLoops(survey, context).filter(sharesByLine) : [];
@@ -46,7 +33,7 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
     favour: ({ label }) => favoured.has(label),
   });
   if (unrolled.count > 0)
-    return { body: foldIndexes(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
+    return { body: cancelTerms(unrolled.body), text: `${plural(unrolled.count, 'short loop')} written out` };
   return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
 }
 

@@ -9,7 +9,7 @@ import { isInteger } from '../ir/types.js';
 import { assignedIn, jumpsTo, mapOperands, rewriteExprs, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { negated } from './branches.js';
 import { fold } from './fold.js';
-import { argsOf, offsetOf } from './rules/rule.js';
+import { offsetOf } from './rules/rule.js';
 import { countReads, type Of } from './shared.js';
 import { unwidened } from './widening.js';
 
@@ -36,7 +36,7 @@ const MOST_DEFINITIONS = 24;
 
 const OVERFLOW_TESTS: readonly string[] = ['addFits', 'subFits', 'within'];
 
-function isExit(stmt: Stmt, { label }: Loop): stmt is Of<'if'> {
+export function isExit(stmt: Stmt, { label }: Loop): stmt is Of<'if'> {
   if (stmt.kind !== 'if' || stmt.else.length > 0 || stmt.then.length !== 1) return false;
   return stmt.then[0].kind === 'break' && stmt.then[0].label === label;
 }
@@ -78,8 +78,6 @@ class Iteration {
 
 /** Reads `k`, `k + 2` and their conversions to a wider type. `wraps` tells a sum in the counter's own type. */
 function counterIn(expr: Expr, counter: Variable): { offset: number; wraps: boolean } | undefined {
-  const unsigned = expr.type === 'u32' ? argsOf(expr, 'convert')?.[0] : undefined;
-  if (unsigned && isRead(unsigned, counter)) return { offset: 0, wraps: false };
   const [base, offset] = offsetOf(unwidened(expr) ?? expr) ?? [unwidened(expr) ?? expr, 0];
   if (!isRead(unwidened(base) ?? base, counter)) return undefined;
   return { offset, wraps: offset !== 0 && base.type === counter.type };
@@ -135,11 +133,7 @@ function inductionBy(iteration: Iteration, counter: Variable, goesOn: Expr, exit
   if (side < 0 || !relation || (relation !== 'ne' && relation.startsWith('l') !== step > 0)) return undefined;
 
   const limit = test.args[1 - side];
-  const defined = definedIn([loop]);
-  // A load in the body may rely on a check before it.
-  const varies = (expr: Expr): boolean =>
-    expr.kind === 'variable' ? defined.has(expr.variable) : expr.kind === 'load' && exit >= 0;
-  if (someExpr(limit, varies) || dependsOn(limit, changedIn([loop]))) return undefined;
+  if (!isInvariant(limit, loop, exit < 0)) return undefined;
 
   const checkAt = stmts.findIndex((stmt, at) => {
     if (stmt.kind !== 'check' || stmt.fault.code !== 'overflow') return false;
@@ -167,6 +161,27 @@ function inductionBy(iteration: Iteration, counter: Variable, goesOn: Expr, exit
     isChecked,
     rebuild: (condition) => rebuild(iteration, counter, step, exit, condition),
   };
+}
+
+/** What every iteration adds to a variable, if the loop does not change that amount. */
+export function incrementOf(loop: Loop, variable: Variable): Expr | undefined {
+  const iteration = new Iteration(loop);
+  const position = iteration.stepOf(variable);
+  const stepping = iteration.stmts[position];
+  const next = stepping?.kind === 'assign' && iteration.expand(stepping.value, position);
+  if (!next || next.kind !== 'op' || (next.op !== 'add' && next.op !== 'sub')) return undefined;
+  const side = next.args.findIndex((arg) => isRead(arg, variable));
+  if (side < 0 || (next.op === 'sub' && side > 0)) return undefined;
+  const amount = next.args[1 - side];
+  return isInvariant(amount, loop) ? fold(next.op === 'add' ? amount : op('neg', amount)) : undefined;
+}
+
+/** Whether an expression can be evaluated once, before the loop. A load in the loop may rely on a check there. */
+export function isInvariant(root: Expr, loop: Loop, mayLoad = false): boolean {
+  const defined = definedIn([loop]);
+  const varies = (expr: Expr): boolean =>
+    expr.kind === 'variable' ? defined.has(expr.variable) : expr.kind === 'load' && !mayLoad;
+  return !someExpr(root, varies) && !dependsOn(root, changedIn([loop]));
 }
 
 export function inductionOf(loop: Loop): Induction | undefined {

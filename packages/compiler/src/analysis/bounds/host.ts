@@ -46,11 +46,13 @@ export const TYPICAL_LAUNCH: Launch = {
 
 const MAX_INT = rangeOf('i32')[1];
 
+/** A node's id exceeds its operands', even those of another host. */
+let nodeCount = 0;
+
 /** The formulas of one kernel. */
 export class Host {
   /** The nodes by their source, and then by each operand in turn. */
   readonly #index: Index = new Map();
-  #count = 0;
 
   node(source: Node['source'], operands: readonly Formula[], low: number, high: number, typicalValue: number): Node {
     let index = this.#index;
@@ -62,7 +64,7 @@ export class Host {
     }
     let node = index.get(key) as Node | undefined;
     if (!node) {
-      node = { host: this, id: this.#count++, source, operands, low, high, typical: typicalValue, parts: undefined };
+      node = { host: this, id: nodeCount++, source, operands, low, high, typical: typicalValue, parts: undefined };
       index.set(key, node);
     }
     return node;

@@ -1,7 +1,10 @@
 /** Tells the tiles in which no item passes a guard such as `if (column < row)`, so that they can skip its loops. */
-import { TRUE } from '../../ir/build.js';
+import { atCorner, formToExpr, subtractForms } from '../../analysis/affine.js';
+import type { Survey } from '../../analysis/survey.js';
+import { int, op, TRUE } from '../../ir/build.js';
 import { MIRRORED } from '../../ir/comparisons.js';
-import type { Expr } from '../../ir/nodes.js';
+import type { Dimension, Expr } from '../../ir/nodes.js';
+import { fitsType, isWord } from '../../ir/types.js';
 
 /** By dimension: a tile's first and last ids, spelled so that they show to be the same for all its threads. */
 export interface Corners {
@@ -9,13 +12,18 @@ export interface Corners {
   readonly last: readonly Expr[];
 }
 
-/** A test that holds if some item of the tile passes this one. It is sharp for an order between ids and constants. */
-export function mayHold(condition: Expr, { first, last }: Corners): Expr {
-  if (condition.kind !== 'op' || !MIRRORED[condition.op] || condition.args[0].type !== 'i32') return TRUE;
-  const favoured = condition.op.startsWith('l') ? [first, last] : [last, first];
-  const args = condition.args.flatMap((side, i) => {
-    if (side.kind === 'const') return side;
-    return side.kind === 'builtin' && side.name === 'globalId' ? favoured[i][side.dimension] : [];
-  });
-  return args.length === 2 ? { ...condition, args } : TRUE;
+/** Within this, a sum of ids cannot wrap round even for the items that pad a tile. */
+const MAX_VALUE = 2 ** 29;
+
+/** A test that holds if some item of the tile passes this one. It is sharp for an order between sums of ids. */
+export function mayHold(condition: Expr, { first, last }: Corners, survey: Survey): Expr {
+  if (condition.kind !== 'op' || !MIRRORED[condition.op] || !isWord(condition.args[0].type)) return TRUE;
+  const [left, right] = condition.args.map((side) => survey.affine.formOf(side));
+  const isExact = [left, right].every((form) =>
+    survey.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_VALUE && fitsType(end, condition.args[0].type)),
+  );
+  if (!isExact) return TRUE;
+  const corner = (dimension: Dimension, isLast: boolean): Expr => (isLast ? last : first)[dimension];
+  const best = atCorner(subtractForms(left, right), condition.op.startsWith('l') ? -1 : 1, corner);
+  return op(condition.op, formToExpr(best), int(0));
 }

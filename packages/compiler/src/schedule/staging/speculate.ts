@@ -83,7 +83,7 @@ export function speculate(survey: Survey, inRange: Expr, corners: Corners): Spec
     // It is a test of the ids alone. Worked out afresh at each use, it holds no register through the loops.
     const taken = survey.expand(stmt.condition);
     const necessary = conjuncts(taken)
-      .flatMap((part) => [part, mayHold(part, corners)])
+      .flatMap((part) => [part, mayHold(part, corners, survey)])
       .filter((part) => survey.isUniform(part, outer));
     return [
       ...guarded(allOf(necessary), runArm(stmt.then, taken, active, outer)),

@@ -37,11 +37,12 @@ function deal(columns: number, rows: number, crew: Crew): { column: Expr; row: E
   });
 }
 
-/** Whether an index steps by one with the counter, from a multiple of 4. */
+/** Whether an index steps by one with the counter, up or down, through whole vectors. */
 function runsInFours(index: Affine, isCounter: (expr: Expr) => boolean): boolean {
   const line = linearIn(index, isCounter);
-  if (!line || constantOf(line.coefficient) !== 1) return false;
-  return termsDivisibleBy(line.rest, 4) && line.rest.constant % 4 === 0;
+  const step = line && constantOf(line.coefficient);
+  if (!line || Math.abs(step ?? 0) !== 1) return false;
+  return termsDivisibleBy(line.rest, 4) && (line.rest.constant & 3) === (step === 1 ? 0 : 3);
 }
 
 /** It has a row for each iteration, so that a thread's items find their elements side by side. */

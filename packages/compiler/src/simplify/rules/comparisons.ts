@@ -5,7 +5,7 @@ import type { Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { sameExpr } from '../../ir/same.js';
 import { fitsType, isWord, toType } from '../../ir/types.js';
-import type { Rule, Rules } from './rule.js';
+import { argsOf, type Rule, type Rules } from './rule.js';
 
 /** `left - right`, as the sum of `added` less that of `subtracted`, plus `offset`. */
 interface Difference {
@@ -60,4 +60,13 @@ const moveTerms: Rule = ({ op, args: [left, right] }, make) => {
   return direct && make.op(direct, a, b);
 };
 
-export const COMPARISON_RULES: Rules = [[COMPARISONS, moveTerms]];
+/** Equal bits are equal with a sign or without. */
+const ignoreSigns: Rule = ({ op, args }, make) => {
+  const [a, b] = args.map((arg) => (arg.kind === 'const' ? arg : argsOf(arg, 'convert')?.[0]));
+  return a && b && [args[0], a, b].every(({ type }) => isWord(type)) && make.op(op, a, make.convert(b, a.type));
+};
+
+export const COMPARISON_RULES: Rules = [
+  [['eq', 'ne'], ignoreSigns],
+  [COMPARISONS, moveTerms],
+];

@@ -1,6 +1,8 @@
+import type { Specialised } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
-import type { Block, Dimension, IrKernel } from '../../ir/nodes.js';
+import type { Block, Dimension } from '../../ir/nodes.js';
 import { arraysOf } from '../../ir/walk.js';
+import { stabiliseSums } from '../../loops/long-sums.js';
 import { splitAtBarriers } from '../../schedule/barriers/split.js';
 import { uniformBarriers } from '../../schedule/barriers/uniform.js';
 import { Bindings } from './bindings.js';
@@ -16,22 +18,21 @@ export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
 }
 
 /** Prints a kernel as the property `key`, a `JsLoader`. */
-export function printLoader(key: string, kernel: IrKernel, { order, places, hooks }: BodyOptions): Line[] {
+export function printLoader(key: string, kernel: Specialised, { order, places, hooks }: BodyOptions): Line[] {
   const grouped = needsUserGroups(kernel.body);
-  const { body } = grouped ? splitAtBarriers(uniformBarriers(kernel)) : kernel;
+  // The general body is not specialised, so any of its sums may be long.
+  const stable = (block: Block): Block => (hooks || kernel.hasLongSums ? stabiliseSums(block, true) : block);
+  const item = { ...kernel, body: stable(kernel.body) };
+  const { body } = grouped ? splitAtBarriers(uniformBarriers(item)) : item;
+  const interleaved = grouped || hooks ? undefined : interleaveItems(kernel.body, order[0]);
   const bindings = new Bindings(body);
   const context = { bindings, places, hooks, grouped };
-  const loops = grouped ? printGroups(context, body) : printItems(context, body, order);
+  const several = interleaved && { lines: printScope(context, stable(interleaved.body)), items: interleaved.items };
+  const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body), several);
   const head = `return function ${bindings.names.outer('run')}(${bindings.part}) {`;
   const run = braces(head, [...bindings.lines.part, ...loops], '};');
   const bind = braces(`return (${bindings.arrays}) => {`, [...bindings.lines.bind, ...run], '};');
   return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...bind], '},');
-}
-
-function printItems(context: Context, body: Block, order: readonly Dimension[]): readonly Line[] {
-  const interleaved = context.hooks ? undefined : interleaveItems(body, order[0]);
-  const several = interleaved && { lines: printScope(context, interleaved.body), items: interleaved.items };
-  return eachItem(context, order, printScope(context, body), several);
 }
 
 function printGroups(context: Context, body: Block): readonly Line[] {

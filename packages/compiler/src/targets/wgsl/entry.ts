@@ -16,12 +16,10 @@ export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly Inp
   return {
     outline: outlineOf(kernel, plan, inputs, kinds),
     compile(proven, request) {
-      const scalars = new Map<number, number>();
-      request.constants.forEach((value, input) => {
-        const { shape } = inputs[input];
-        if (value !== undefined && (shape === 'number' || shape === 'boolean')) scalars.set(input, value);
-      });
-      return compileWgsl(plan.specialise(proven, scalars), request);
+      const constants = new Map(
+        [...request.constants.entries()].filter((entry): entry is [number, number] => entry[1] !== undefined),
+      );
+      return compileWgsl(plan.specialise(proven, constants), request);
     },
   };
 }

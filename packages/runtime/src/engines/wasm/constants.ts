@@ -26,8 +26,9 @@ export class ConstantChooser {
   choose({ values, launch }: Call, ms: number): Constants {
     const mayChange = this.#changes < FREE_CHANGES || ms >= WORTH_COMPILING_MS;
     let hasChanged = false;
+    const measures = values.map((value) => (typeof value === 'number' ? value : value.length));
     const chosen = [...this.#seen].flatMap(([input, seen]) => {
-      const value = String(input === RANGE_SIZE ? launch.size : values[input]);
+      const value = String(input === RANGE_SIZE ? launch.size : measures[input]);
       if (!seen.has(value) && (seen.size === 0 || (mayChange && seen.size < MOST_VALUES))) {
         hasChanged ||= seen.size > 0;
         seen.add(value);
@@ -36,7 +37,7 @@ export class ConstantChooser {
     });
     if (hasChanged) this.#changes++;
     return {
-      scalars: chosen.filter((input) => input !== RANGE_SIZE).map((input) => [input, values[input] as number]),
+      scalars: chosen.filter((input) => input !== RANGE_SIZE).map((input) => [input, measures[input]]),
       size: chosen.includes(RANGE_SIZE) ? launch.size : undefined,
     };
   }

@@ -5,10 +5,12 @@
  */
 import { declare, isRead, read, variable } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
+import { MIRRORED } from '../../../ir/comparisons.js';
 import { uncounted } from '../../../ir/loops.js';
 import type { Block, Label, Stmt, Variable } from '../../../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
 import { runsToEnd, type Loop } from '../../../loops/iterations.js';
+import { incrementOf } from '../../../simplify/induction.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './formation.js';
 import { roleOf, type Role } from './loop-roles.js';
@@ -30,19 +32,12 @@ export function splitAgreedRounds(body: Block, spread: Spread): Block {
 
   /** The counter, if the items step it alike and compare it with one limit. */
   function counterOf(loop: Loop): Variable | undefined {
-    const {
-      condition,
-      update: [step, ...others],
-    } = loop;
-    if (condition.kind !== 'op' || !['lt', 'le', 'gt', 'ge'].includes(condition.op) || others.length > 0)
-      return undefined;
-    if (step?.kind !== 'assign' || step.value.kind !== 'op' || step.value.op !== 'add') return undefined;
-    const isStepped = [condition.args, step.value.args].every(
-      ([left, right]) => isRead(left, step.variable) && isUniform(divergence.shapeOf(right)),
-    );
-    return isStepped && runsToEnd(loop) && !roleOf(loop.label) && !assignedIn(loop.body).has(step.variable)
-      ? step.variable
-      : undefined;
+    const { condition } = loop;
+    if (condition.kind !== 'op' || !MIRRORED[condition.op] || !runsToEnd(loop) || roleOf(loop.label)) return undefined;
+    const [counter, limit] = condition.args;
+    if (counter.kind !== 'variable') return undefined;
+    const step = incrementOf(loop, counter.variable);
+    return step && [step, limit].every((each) => isUniform(divergence.shapeOf(each))) ? counter.variable : undefined;
   }
 
   function split(block: Block): Block {

@@ -11,7 +11,7 @@ import { uniformBarriers } from '../../../schedule/barriers/uniform.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
 import { chooseFormations, longAxesFirst } from './choose-formation.js';
 import { ALONE, type Formation } from './formation.js';
-import { trustChecks } from './item.js';
+import { trustChecks, withStableSums } from './item.js';
 import type { Layout } from './layout.js';
 
 export type Grouped = Pick<Layout, 'ranks' | 'axes' | 'unit' | 'localSize' | 'formations'>;
@@ -21,7 +21,8 @@ export async function inGroups(
   localSize: Triple,
   mostItemsFor: (body: Block) => number,
 ): Promise<Grouped> {
-  const split = splitAtBarriers(uniformBarriers(kernel), localSize).body;
+  const stable = { ...kernel, body: await withStableSums(kernel, kernel.body, true) };
+  const split = splitAtBarriers(uniformBarriers(stable), localSize).body;
   const globalId = DIMENSIONS.map((d) =>
     op('add', op('mul', builtin('groupId', d), int(localSize[d])), builtin('localId', d)),
   );

@@ -2,6 +2,7 @@
 import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
 import { MODEST_SIZE, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
+import type { Specialised } from '../../../analysis/plan.js';
 import { Survey } from '../../../analysis/survey.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
@@ -11,7 +12,7 @@ import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
 import { constantTrips, hasLoops } from '../../../loops/iterations.js';
 import { promote } from '../../../loops/promote.js';
-import { rebaseLoops } from '../../../loops/rebase.js';
+import { normaliseLoops } from '../../../loops/normalise.js';
 import { scalarise } from '../../../loops/scalarise.js';
 import { unroll } from '../../../loops/unroll.js';
 import { simplifyBlock } from '../../../simplify/index.js';
@@ -49,6 +50,10 @@ export function contextFor(
   };
 }
 
+export async function withStableSums({ hasLongSums }: Specialised, body: Block, isCompact = false): Promise<Block> {
+  return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, isCompact) : body;
+}
+
 export function isAllProven(body: Block): boolean {
   let proven = true;
   visitAccesses(body, ({ inBounds }) => (proven &&= inBounds === true));
@@ -61,11 +66,6 @@ export function trustChecks(body: Block): Block {
   return rewriteStmts(loads, (stmt) =>
     stmt.kind === 'store' || stmt.kind === 'atomic' ? { ...stmt, inBounds: true } : stmt,
   );
-}
-
-export function rebased(body: Block, context: Context): Block {
-  const counted = hasLoops(body) ? rebaseLoops(body, context) : body;
-  return counted === body ? body : simplifyBlock(counted);
 }
 
 /** Whether loop counters alone decide which private elements are touched, in loops short enough to write out. */
@@ -97,5 +97,5 @@ function unrolled(body: Block, context: Context): Block {
 export function improveItem(item: Block, context: Context, movesLoads: boolean): Block {
   const moving = (body: Block, pass: typeof hoist): Block =>
     movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;
-  return moving(unrolled(rebased(moving(item, promote), context), context), hoist);
+  return moving(unrolled(normaliseLoops(moving(item, promote), context), context), hoist);
 }

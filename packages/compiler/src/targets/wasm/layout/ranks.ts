@@ -9,6 +9,7 @@ import type { Block, Dimension, Expr, IrKernel } from '../../../ir/nodes.js';
 import { someStmt, visitAccesses } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
 import type { Context } from '../../../loops/context.js';
+import { normaliseLoops } from '../../../loops/normalise.js';
 import { straighten } from '../../../loops/straighten.js';
 import { assumeInterior, interiorTest } from '../../../schedule/interior.js';
 import { simplifyBlock } from '../../../simplify/index.js';
@@ -16,7 +17,7 @@ import { splitAgreedRounds } from './agreed-rounds.js';
 import { chooseFormations, longAxesFirst, type Choice } from './choose-formation.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, type Formation } from './formation.js';
-import { apply, contextFor, improveItem, isAllProven, rebased, trustChecks } from './item.js';
+import { apply, contextFor, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
 import { FIRST_IDS, type Layout, type Rank } from './layout.js';
 import { withPanels } from './panels.js';
 import { asRows, liesInLaunch } from './rows.js';
@@ -56,7 +57,7 @@ async function link(kernel: IrKernel, rank: Rank): Promise<Rank> {
   const [test] = rank.test ? await linked([declare(variable('', 'bool'), rank.test)]) : [];
   return {
     formation: rank.formation,
-    body: await linked(rank.body),
+    body: await linked(await withStableSums(kernel, rank.body)),
     test: test?.kind === 'let' ? test.value : undefined,
     columns: rank.columns && { panels: await linked(rank.columns.panels) },
   };
@@ -130,7 +131,7 @@ class Ranker {
 
   async #ranksFor(work: Work): Promise<Pick<Ranked, 'axes' | 'favourite'> & { ranks: Rank[] }> {
     const { body, context, rowLength } = work;
-    const interior = this.#isLarge ? assumeInterior(rebased(body, context), context) : undefined;
+    const interior = this.#isLarge ? assumeInterior(normaliseLoops(body, context), context) : undefined;
     const inside = interior?.assumptions.length ? await this.#versionOf(interior.body, work) : undefined;
     // A second version serves gangs, not lone items.
     const assumptions = inside && inside.favourite !== 'alone' ? interior!.assumptions : [];

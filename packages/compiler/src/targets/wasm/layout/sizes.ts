@@ -38,13 +38,14 @@ export function fixedLength(array: IrArray, measures: readonly number[]): number
   return array.input === undefined ? Math.max(0, valueOf(array.length!)) : measures[array.input];
 }
 
-/** The whole-number inputs that are strides, divisors or bounds of loops, where a constant gives better code. */
+/** The whole numbers and the lengths that are strides, divisors or bounds of loops, where a constant gives better code. */
 export function shapingInputs({ body }: IrKernel): number[] {
   const inputs = new Set<number>();
   const { definitions } = new AffineAnalysis(body);
   const followed = new Set<Variable>();
   function note(expr: Expr): void {
     if (expr.kind === 'param' && isInteger(expr.type)) inputs.add(expr.input);
+    if (expr.kind === 'length' && expr.array.space === 'global') inputs.add(expr.array.input!);
     if (expr.kind === 'builtin' && expr.name === 'globalSize') inputs.add(RANGE_SIZE);
     if (expr.kind !== 'variable' || followed.has(expr.variable)) return;
     followed.add(expr.variable);
