@@ -21,6 +21,11 @@ const layers = [
     'What all targets share knows nothing of the front end, a schedule or a target.',
   ),
   forbid(
+    inPackage('compiler', 'targets/{wasm,js}/'),
+    `${ABOVE_COMPILER}|/wgsl/|/schedule/(?!barriers/)`,
+    "The CPU's targets share the rewrites in loops/, and none of the GPU's schedule, search or target.",
+  ),
+  forbid(
     inPackage('runtime'),
     '/tools/src/|/compiler/src/(?!(targets/\\w+|analysis/sharing)/entry\\.js$)',
     'The runtime reaches the compiler only through an entry.',

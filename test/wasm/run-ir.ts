@@ -36,7 +36,7 @@ export async function runIr(
   const item = ([0, 1, 2] as const).map((d) => builtin('globalId', d));
   const body = rewriteStmts(source, (stmt) => (stmt.kind === 'check' ? { ...stmt, item } : stmt));
   const layout: Layout = {
-    ranks: formations.map((formation) => ({ formation, body })),
+    versions: formations.map((formation) => ({ formation, body })),
     unit: [lanesOf(formations[0]), formations[0].rows, 1],
     axes: [0, 1, 2],
     formations: new Map(),

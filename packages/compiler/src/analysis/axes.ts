@@ -2,13 +2,13 @@
 import type { RangeShape } from '../../../format/src/contracts/schedule.js';
 import type { Block, Dimension, Expr, Variable } from '../ir/nodes.js';
 import { blocksOf, mapBlocks, operandsOf, visitAccesses, visitStmts } from '../ir/walk.js';
+import { likelyTrips } from './weight.js';
 
 /** The range's dimensions, the contiguous one first. */
 export type Axes = readonly [Dimension, Dimension, Dimension];
 
 /** From this stride on, every thread's access is a memory transaction of its own. */
 export const FAR = 32;
-const LOOP_WEIGHT = 16;
 
 /**
  * Estimates how many elements an index moves when `unknown` grows by one, up to `FAR`. Unlike an affine
@@ -46,7 +46,8 @@ function memoryCost(block: Block, stride: (index: Expr) => number): number {
       // A scattered store costs more than a scattered load, which the cache may serve.
       if (access.array.space === 'global') cost += stride(access.index) * (access.kind === 'load' ? 1 : 2);
     });
-    for (const inner of blocksOf(stmt)) cost += memoryCost(inner, stride) * (stmt.kind === 'loop' ? LOOP_WEIGHT : 1);
+    for (const inner of blocksOf(stmt))
+      cost += memoryCost(inner, stride) * (stmt.kind === 'loop' ? likelyTrips(stmt) : 1);
   }
   return cost;
 }

@@ -1,47 +1,30 @@
 /** Counts what one item does, as formulas over the sizes that its loops depend on. */
+import { GUESSED_TRIPS, MEASURES, type Measure } from '../../../format/src/costs.js';
 import type { CostFormulas } from '../../../format/src/descriptor.js';
-import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { isRead } from '../ir/build.js';
-import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrKernel, Loop, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';
 import { remainingDoubles, type Shares } from '../precision/remaining.js';
 import { assumedOf } from './assumptions.js';
 import { add, floorDiv, le, max, min, mul, select, sub, toSteps, typical, type Formula } from './bounds/host.js';
 import { proofsOf } from './proofs.js';
+import { measureOf } from './weight.js';
 
-const MEASURES = ['arithmetic', 'functions', 'doubleArithmetic', 'doubleFunctions', 'accesses', 'atomics'] as const;
-type Counts = Record<(typeof MEASURES)[number], Formula>;
+type Counts = Record<Measure, Formula>;
 
-const POLYNOMIALS: ReadonlySet<string> = new Set([
-  ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt'),
-  'pow',
-  'random',
-]);
-
-/** The guess for a loop that data ends, to which a share of a limit of up to `LONGEST_GUESS` is added. */
-const GUESSED_TRIPS = 32;
+/** A loop that data ends is taken to run for a share of its limit, up to this. */
 const LONGEST_GUESS = 2 ** 16;
-/** For a counter that doubles or halves. */
-const GEOMETRIC_TRIPS = 10;
 /** At typical sizes, only a limit that stands for "whatever the data holds" is this great. */
 const NO_REAL_LIMIT = 2 ** 30;
 
 const SHARE_STEPS = 64;
 
-const countsOf = (count: (measure: keyof Counts) => Formula): Counts =>
+const countsOf = (count: (measure: Measure) => Formula): Counts =>
   Object.fromEntries(MEASURES.map((measure) => [measure, count(measure)])) as Counts;
-
-function measureOf(expr: Expr): keyof Counts | undefined {
-  if (expr.kind === 'load') return expr.array.space === 'global' ? 'accesses' : 'arithmetic';
-  if (expr.kind !== 'op' && expr.kind !== 'call') return undefined;
-  const isDouble = expr.type === 'f64' || expr.args[0]?.type === 'f64';
-  if (expr.kind === 'call' || POLYNOMIALS.has(expr.op)) return isDouble ? 'doubleFunctions' : 'functions';
-  return isDouble ? 'doubleArithmetic' : 'arithmetic';
-}
 
 function ownCounts(stmt: Stmt): Counts {
   const counts = countsOf(() => 0);
-  const count = (measure: keyof Counts | undefined): void => {
+  const count = (measure: Measure | undefined): void => {
     if (measure) counts[measure] = add(counts[measure], 1);
   };
   // Most checks are proven away.
@@ -80,15 +63,17 @@ export function estimateCost(kernel: IrKernel): CostFormulas {
   const proofs = assumedOf(kernel)?.proofs ?? proofsOf(kernel);
   let dataDependent = false;
 
-  function tripsOf(loop: Extract<Stmt, { kind: 'loop' }>): Formula {
+  function tripsOf(loop: Loop): Formula {
     const trips = proofs.trips.get(loop);
     if (!trips) return 0;
-    if (loop.update.some(isGeometric)) return GEOMETRIC_TRIPS;
+    if (loop.update.some(isGeometric)) return GUESSED_TRIPS.geometric;
     const { least, most, loose } = trips;
     const hasLimit = most !== undefined && typical(most) < NO_REAL_LIMIT;
     if (hasLimit && !loose) return floorDiv(add(least, most), 2);
     dataDependent = true;
-    return hasLimit ? max(least, min(most, add(GUESSED_TRIPS, floorDiv(min(most, LONGEST_GUESS), 4)))) : GUESSED_TRIPS;
+    return hasLimit
+      ? max(least, min(most, add(GUESSED_TRIPS.open, floorDiv(min(most, LONGEST_GUESS), 4))))
+      : GUESSED_TRIPS.open;
   }
 
   function countStmt(stmt: Stmt): Counts {
@@ -112,5 +97,5 @@ export function estimateCost(kernel: IrKernel): CostFormulas {
   const exact = withRemaining(countBlock(proofs.body), remainingDoubles(kernel));
   const total = countsOf((measure) => select(le(exact[measure], most), exact[measure], most));
   const { steps, indexOf } = toSteps(Object.values(total));
-  return { steps, ...(countsOf((measure) => indexOf(total[measure])) as Record<keyof Counts, number>), dataDependent };
+  return { steps, ...(countsOf((measure) => indexOf(total[measure])) as Record<Measure, number>), dataDependent };
 }

@@ -3,14 +3,14 @@ import type { Block, Expr, IrArray, Stmt, Variable } from './nodes.js';
 import { someExpr, visitStmts } from './walk.js';
 
 /** Something that can change. All global arrays count as one, since two fields may hold the same array. */
-export type Place = Variable | IrArray | 'global' | 'shared';
+export type Location = Variable | IrArray | 'global' | 'shared';
 
-const NOWHERE: readonly Place[] = [];
+const NOWHERE: readonly Location[] = [];
 
-const placeOf = (array: IrArray): Place => (array.space === 'global' ? 'global' : array);
+const placeOf = (array: IrArray): Location => (array.space === 'global' ? 'global' : array);
 
 /** What the statement itself changes. Where items may hand over data, that is all `shared` memory. */
-export function changedBy(stmt: Stmt): Place | undefined {
+export function changedBy(stmt: Stmt): Location | undefined {
   switch (stmt.kind) {
     case 'assign':
       return stmt.variable;
@@ -29,14 +29,14 @@ export function changedBy(stmt: Stmt): Place | undefined {
 }
 
 /** The places on which the node itself depends. */
-export function placesRead(expr: Expr): readonly Place[] {
+export function placesRead(expr: Expr): readonly Location[] {
   if (expr.kind === 'variable') return expr.variable.mutable ? [expr.variable] : NOWHERE;
   if (expr.kind !== 'load' || expr.array.space === 'constant') return NOWHERE;
   return expr.array.space === 'private' ? [expr.array] : [placeOf(expr.array), 'shared'];
 }
 
-export function changedIn(block: Block): Set<Place> {
-  const changed = new Set<Place>();
+export function changedIn(block: Block): Set<Location> {
+  const changed = new Set<Location>();
   visitStmts(block, (stmt) => {
     const place = changedBy(stmt);
     if (place) changed.add(place);
@@ -44,6 +44,6 @@ export function changedIn(block: Block): Set<Place> {
   return changed;
 }
 
-export function dependsOn(root: Expr, places: ReadonlySet<Place>): boolean {
+export function dependsOn(root: Expr, places: ReadonlySet<Location>): boolean {
   return someExpr(root, (expr) => placesRead(expr).some((place) => places.has(place)));
 }

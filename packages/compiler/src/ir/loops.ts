@@ -83,3 +83,10 @@ export function definedIn(block: Block): Set<Variable> {
   visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => defined.add(declared)));
   return defined;
 }
+
+const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);
+
+/** Whether the code does nothing but compute and jump, with no loop. */
+export function onlyComputes(block: Block): boolean {
+  return !someStmt(block, ({ kind }) => !HARMLESS.has(kind));
+}

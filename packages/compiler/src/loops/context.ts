@@ -1,5 +1,6 @@
 /** What every optimising pass is given, and what it gives back. */
-import type { ArrayFacts, Device, Optimisation, PassName, RangeShape } from '../../../format/src/contracts/schedule.js';
+import type { ArrayFacts, Optimisation, RangeShape } from '../../../format/src/contracts/schedule.js';
+import type { Triple } from '../../../format/src/formula.js';
 import type { Axes } from '../analysis/axes.js';
 import type { Block, IrArray } from '../ir/nodes.js';
 import { visitAccesses, writes } from '../ir/walk.js';
@@ -34,14 +35,14 @@ export class Memory {
 }
 
 export interface Context {
-  readonly device: Device;
-  readonly shape: RangeShape;
+  readonly shape: Pick<RangeShape, 'extent' | 'whole' | 'size'>;
+  /** The range's size in the call at hand, where it is not compiled in. Only guesses may rest on it. */
+  readonly likelySize?: Triple;
   readonly axes: Axes;
   readonly memory: Memory;
-  readonly userGroups: boolean;
-  readonly eager: boolean;
-  readonly fastMath: boolean;
-  readonly enabled: (pass: PassName) => boolean;
+  /** Optimise as if the work were large. */
+  readonly eager?: boolean;
+  readonly fastMath?: boolean;
 }
 
 /** A pass that did nothing gives only the reason. */

@@ -2,30 +2,29 @@
  * Moves a load that is the same in every iteration to before its loop, where it can be shared and
  * vectorised. It takes only loads from arrays that nothing writes, and only as many as registers can hold.
  */
-import { Survey, usesVariable, withSafeLoads } from '../analysis/survey.js';
+import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
 import { declare, read, variable } from '../ir/build.js';
-import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, someExpr } from '../ir/walk.js';
 import { type Context, listNames, type Outcome, plural } from './context.js';
-import { constantTrips, jumpsOut, type Loop } from './iterations.js';
-import { definedIn } from '../ir/loops.js';
+import { constantTrips, jumpsOut, definedIn } from '../ir/loops.js';
 
 const MAX_HOISTED = 64;
 
-function hoistFrom(loop: Loop, survey: Survey, { memory }: Context, hoisted: IrArray[]): Block {
+function hoistFrom(loop: Loop, analysis: ItemAnalysis, { memory }: Context, hoisted: IrArray[]): Block {
   const changed = definedIn([loop]);
-  const counted = survey.loops.get(loop.label);
+  const counted = analysis.loops.get(loop.label);
   const entered = counted !== undefined && (constantTrips(counted) ?? 0) > 0 && !jumpsOut(loop.body);
   const values = new Map<string, Expr>();
   const before: Stmt[] = [];
 
   function replace(expr: Expr, isCertain: boolean): Expr {
     if (expr.kind !== 'load' || expr.array.space !== 'global') return expr;
-    const expanded = survey.expand(expr);
+    const expanded = analysis.expand(expr);
     const varies =
       usesVariable(expanded, (used) => changed.has(used)) ||
       someExpr(expanded, (part) => part.kind === 'load' && !memory.isFixed(part.array));
-    const key = survey.affine.keyOf(expr);
+    const key = analysis.affine.keyOf(expr);
     if (!varies && !values.has(key) && hoisted.length < MAX_HOISTED) {
       const held = variable(expr.array.name, expr.type);
       before.push(declare(held, isCertain ? expanded : withSafeLoads(expanded)));
@@ -46,12 +45,12 @@ function hoistFrom(loop: Loop, survey: Survey, { memory }: Context, hoisted: IrA
 }
 
 export function hoist(body: Block, context: Context): Outcome {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   const hoisted: IrArray[] = [];
   const visit = (block: Block): Block =>
     block.flatMap((source) => {
       const stmt = mapBlocks(source, visit);
-      return stmt.kind === 'loop' ? hoistFrom(stmt, survey, context, hoisted) : stmt;
+      return stmt.kind === 'loop' ? hoistFrom(stmt, analysis, context, hoisted) : stmt;
     });
   const rewritten = visit(body);
   if (hoisted.length === 0) return 'no loop repeats a load from an array that stays unchanged';

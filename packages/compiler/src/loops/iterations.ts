@@ -4,18 +4,6 @@ import { cloneBlock } from '../ir/clone.js';
 import type { Block, Count, Expr, Label, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { rewriteStmts, visitStmts } from '../ir/walk.js';
 
-export {
-  bodyWithoutContinue,
-  constantTrips,
-  counterAt,
-  hasLoops,
-  isEntered,
-  jumpsOut,
-  runsToEnd,
-  tripCount,
-} from '../ir/loops.js';
-export type { Loop };
-
 /** A loop whose counter is an `i32`, as those that the passes reshape are. */
 export interface Counted extends Count {
   readonly loop: Loop;

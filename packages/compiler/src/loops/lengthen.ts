@@ -1,21 +1,12 @@
 /** Runs several iterations of a long loop between its tests, so that their loads can overlap, join and be shared. */
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, countUp, int, named, plus, times, unsigned } from '../ir/build.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
 import { arraysOf, someStmt } from '../ir/walk.js';
 import { type Context, type Outcome, plural } from './context.js';
-import {
-  bodyWithoutContinue,
-  constantTrips,
-  type Counted,
-  counterAt,
-  hasLoops,
-  iteration,
-  rewriteCounted,
-  runsToEnd,
-  tripCount,
-} from './iterations.js';
+import { bodyWithoutContinue, constantTrips, counterAt, hasLoops, runsToEnd, tripCount } from '../ir/loops.js';
+import { type Counted, iteration, rewriteCounted } from './iterations.js';
 
 /** The most that one round of a loop may weigh, for all of a thread's items. */
 const MAX_ROUND_WEIGHT = 6500;
@@ -40,19 +31,19 @@ export function inRounds(count: Expr, factor: number, each: (iteration: Expr) =>
 }
 
 /** An innermost loop that reads memory, and whose length is the same for neighbouring items. */
-export function canLengthen(counted: Counted, survey: Survey): boolean {
+export function canLengthen(counted: Counted, analysis: ItemAnalysis): boolean {
   const { loop, from, to } = counted;
   if (loop.label.isShort || hasLoops(loop.body) || !runsToEnd(loop) || arraysOf(loop.body).length === 0) return false;
   if (someStmt(loop.body, ({ kind }) => ['barrier', 'vote', 'log', 'atomic'].includes(kind))) return false;
-  const counters = [...survey.loops.values()].map(({ counter }) => counter);
-  return survey.isUniform(from, counters) && survey.isUniform(to, counters);
+  const counters = [...analysis.loops.values()].map(({ counter }) => counter);
+  return analysis.isUniform(from, counters) && analysis.isUniform(to, counters);
 }
 
 export function lengthen(body: Block, context: Context, items: number, wanted: number): Outcome {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   const factors: number[] = [];
   const rewritten = rewriteCounted(body, (counted) => {
-    if (!canLengthen(counted, survey)) return undefined;
+    if (!canLengthen(counted, analysis)) return undefined;
     const { loop, counter } = counted;
     let factor = affordableFactor(weightOf(loop.body) * items, wanted, MAX_ROUND_WEIGHT);
     while (factor > Math.max(1, constantTrips(counted) ?? Infinity)) factor /= 2;

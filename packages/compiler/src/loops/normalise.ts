@@ -4,7 +4,7 @@
  */
 import { AffineAnalysis, constantOf, formToExpr, subtractForms } from '../analysis/affine.js';
 import { isReorderable, reductionsOf } from '../analysis/reductions.js';
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { assign, countUp, declare, guarded, int, op, read, TRUE, variable } from '../ir/build.js';
 import { bodyWithoutContinue, carriedBy, counterAt, hasLoops, runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
@@ -50,18 +50,18 @@ export function cancelTerms(body: Block): Block {
 }
 
 function rebaseLoops(body: Block, context: Context): Block {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   return rewriteCounted(body, (counted) => {
     const { loop, counter, from, to, step } = counted;
-    const start = survey.affine.formOf(from);
-    const length = constantOf(subtractForms(survey.affine.formOf(to), start));
+    const start = analysis.affine.formOf(from);
+    const length = constantOf(subtractForms(analysis.affine.formOf(to), start));
     if (length === undefined || length * step <= 0 || !runsToEnd(loop)) return undefined;
     const trips = Math.ceil(length / step);
     const isLong = trips > SHORT_TRIPS;
     if (from.kind === 'const' && ((from.value === 0 && step === 1) || !isLong)) return undefined;
 
     // Forms are exact only modulo 2^32, and a loop whose end has wrapped round does not run.
-    const neverWraps = survey
+    const neverWraps = analysis
       .rangeOf(start, true)
       ?.every((end) => fitsType(end, 'i32') && fitsType(end + length, 'i32'));
     const first = variable(counter.name, 'i32');

@@ -5,13 +5,14 @@
  */
 import { atCorner, formToExpr } from '../analysis/affine.js';
 import { isGlobalId } from '../analysis/axes.js';
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { allOf, assign, builtin, countUp, int, named, op } from '../ir/build.js';
 import type { Block, Dimension, Expr, Stmt } from '../ir/nodes.js';
 import { arraysOf, rewriteStmts } from '../ir/walk.js';
 import { type Context, type Outcome, plural } from './context.js';
-import { bodyWithoutContinue, type Counted, hasLoops, iteration, runsToEnd } from './iterations.js';
-import { steadyLoops } from './steady-loops.js';
+import { bodyWithoutContinue, hasLoops, runsToEnd } from '../ir/loops.js';
+import { type Counted, iteration } from './iterations.js';
+import { uniformLoops } from './uniform-loops.js';
 import { withoutBranch } from './without-branch.js';
 
 /** With fewer iterations, or a bound that moves faster, a tile's items have too little in common. */
@@ -28,10 +29,10 @@ interface Bound {
   readonly moves: boolean;
 }
 
-function boundOf(expr: Expr, survey: Survey, { axes, shape }: Context): Bound | undefined {
-  if (survey.isUniform(expr, [])) return { own: expr, least: expr, greatest: expr, moves: false };
-  const form = survey.affine.formOf(expr);
-  if (!survey.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_BOUND)) return undefined;
+function boundOf(expr: Expr, analysis: ItemAnalysis, { axes, shape }: Context): Bound | undefined {
+  if (analysis.isUniform(expr, [])) return { own: expr, least: expr, greatest: expr, moves: false };
+  const form = analysis.affine.formOf(expr);
+  if (!analysis.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_BOUND)) return undefined;
   const spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
   const moving = form.terms.filter(({ atoms }) => spanned.some((d) => isGlobalId(atoms[0].expr, d)));
   if (moving.some(({ coefficient }) => Math.abs(coefficient) > MAX_SLOPE)) return undefined;
@@ -41,16 +42,16 @@ function boundOf(expr: Expr, survey: Survey, { axes, shape }: Context): Bound | 
   return { own: formToExpr(form), least: extreme(-1), greatest: extreme(1), moves: moving.length > 0 };
 }
 
-function split(counted: Counted, survey: Survey, context: Context): { block: Block; middle: Stmt } | undefined {
+function split(counted: Counted, analysis: ItemAnalysis, context: Context): { block: Block; middle: Stmt } | undefined {
   const { loop, counter, step } = counted;
   if (Math.abs(step) !== 1 || hasLoops(loop.body) || !runsToEnd(loop)) return undefined;
   if (!arraysOf(loop.body).some(({ space }) => space === 'global')) return undefined;
   // A loop that counts down is taken as counting its complement up, which cannot wrap round.
   const upward = (value: Expr): Expr => (step > 0 ? value : op('sub', int(-1), value));
-  const from = boundOf(upward(counted.from), survey, context);
-  const to = boundOf(upward(counted.to), survey, context);
+  const from = boundOf(upward(counted.from), analysis, context);
+  const to = boundOf(upward(counted.to), analysis, context);
   if (!from || !to || !(from.moves || to.moves)) return undefined;
-  if (!context.eager && !survey.sample(op('sub', to.own, from.own)).some((trips = 0) => trips >= MIN_TRIPS)) {
+  if (!context.eager && !analysis.sample(op('sub', to.own, from.own)).some((trips = 0) => trips >= MIN_TRIPS)) {
     return undefined;
   }
 
@@ -75,15 +76,15 @@ function split(counted: Counted, survey: Survey, context: Context): { block: Blo
 }
 
 export function peel(body: Block, context: Context): Outcome {
-  const survey = new Survey(body, context);
-  const splits = [...survey.loops.values()].flatMap((counted) => {
-    const parts = split(counted, survey, context);
+  const analysis = new ItemAnalysis(body, context);
+  const splits = [...analysis.loops.values()].flatMap((counted) => {
+    const parts = split(counted, analysis, context);
     return parts ? [{ loop: counted.loop, ...parts }] : [];
   });
   const withSplits = (chosen: typeof splits): Block =>
     rewriteStmts(body, (stmt) => chosen.find(({ loop }) => loop === stmt)?.block ?? stmt);
-  const steady = splits.length > 0 ? steadyLoops(new Survey(withSplits(splits), context)) : [];
-  const useful = splits.filter(({ middle }) => steady.some(({ loop }) => loop === middle));
+  const uniform = splits.length > 0 ? uniformLoops(new ItemAnalysis(withSplits(splits), context)) : [];
+  const useful = splits.filter(({ middle }) => uniform.some(({ loop }) => loop === middle));
   if (useful.length === 0) return 'no long innermost loop starts or ends at an id';
   const text = `a tile runs the iterations that its items have in common together, in ${plural(useful.length, 'loop')}`;
   return { body: withSplits(useful), text };

@@ -4,33 +4,33 @@
  * Every iteration must store to it, the loop must touch its memory through that one index alone, and no
  * barrier may lie inside: then no other item can tell, short of a race.
  */
-import { Survey, usesVariable, withSafeLoads } from '../analysis/survey.js';
+import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
 import { assign, declare, load, named, read, store, variable, when } from '../ir/build.js';
-import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
 import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someExpr, someStmt, visitAccesses } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
-import { type Counted, isEntered, jumpsOut, type Loop } from './iterations.js';
-import { definedIn } from '../ir/loops.js';
+import type { Counted } from './iterations.js';
+import { isEntered, jumpsOut, definedIn } from '../ir/loops.js';
 
 type Store = Extract<Stmt, { kind: 'store' }>;
 
 class Promotion {
   readonly promoted: IrArray[] = [];
-  readonly #survey: Survey;
+  readonly #analysis: ItemAnalysis;
 
   constructor(
     body: Block,
     private readonly context: Context,
   ) {
-    this.#survey = new Survey(body, context);
+    this.#analysis = new ItemAnalysis(body, context);
   }
 
   block(block: Block): Block {
     const out: Stmt[] = [];
     for (const source of block) {
       const stmt = mapBlocks(source, (inner) => this.block(inner));
-      const counted = stmt.kind === 'loop' && this.#survey.loops.get(stmt.label);
+      const counted = stmt.kind === 'loop' && this.#analysis.loops.get(stmt.label);
       if (counted) this.#promoteIn({ ...counted, loop: stmt }, out);
       else out.push(stmt);
     }
@@ -38,7 +38,7 @@ class Promotion {
   }
 
   #isSameElement(a: Store, b: { array: IrArray; index: Expr }): boolean {
-    return a.array === b.array && this.#survey.affine.keyOf(a.index) === this.#survey.affine.keyOf(b.index);
+    return a.array === b.array && this.#analysis.affine.keyOf(a.index) === this.#analysis.affine.keyOf(b.index);
   }
 
   /** The store's index, as it can be computed before the loop, if the loop touches no other element. */
@@ -50,7 +50,7 @@ class Promotion {
         isAlone &&= access.kind !== 'atomic' && this.#isSameElement(stmt, access);
     });
     if (!isAlone) return undefined;
-    const index = withSafeLoads(this.#survey.expand(stmt.index));
+    const index = withSafeLoads(this.#analysis.expand(stmt.index));
     const changed = definedIn([loop]);
     const varies =
       usesVariable(index, (used) => changed.has(used)) ||

@@ -3,12 +3,12 @@ import { AffineAnalysis } from '../analysis/affine.js';
 import { declare, read, variable } from '../ir/build.js';
 import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
-import { Clock } from './clock.js';
+import { LastWrites } from './last-writes.js';
 import { type Context, listNames, type Outcome, plural } from './context.js';
 
 export function share(body: Block, { memory }: Context): Outcome {
   const affine = new AffineAnalysis(body, memory.isFixed);
-  const clock = new Clock(memory, affine);
+  const lastWrites = new LastWrites(memory, affine);
   const saved: IrArray[] = [];
 
   function visit(block: Block, outer: ReadonlyMap<string, Expr>): Block {
@@ -17,7 +17,7 @@ export function share(body: Block, { memory }: Context): Outcome {
 
     function replace(expr: Expr): Expr {
       if (expr.kind !== 'load' || expr.array.space === 'private') return mapOperands(expr, replace);
-      const key = `${affine.keyOf(expr)} ${clock.stamp(expr)}`;
+      const key = `${affine.keyOf(expr)} ${lastWrites.stamp(expr)}`;
       if (held.has(key)) {
         saved.push(expr.array);
       } else {
@@ -31,12 +31,12 @@ export function share(body: Block, { memory }: Context): Outcome {
     for (const source of block) {
       // A loop's test runs many times, and its update must stay one statement.
       if (source.kind === 'loop') {
-        clock.pass(source);
+        lastWrites.pass(source);
         out.push({ ...source, body: visit(source.body, held) });
       } else {
         out.push(mapBlocks(mapExprs(source, replace), (inner) => visit(inner, held)));
       }
-      clock.pass(source);
+      lastWrites.pass(source);
     }
     return out;
   }

@@ -4,7 +4,7 @@
  * - `let x = i - 1; if (x < 0) x = 0` becomes a chain of constants and selects.
  * - `offset += stride`, once in each iteration of a counted loop, becomes a function of the counter.
  */
-import { hasLoads } from '../analysis/survey.js';
+import { hasLoads } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, declare, int, op, read, times, variable } from '../ir/build.js';
 import { carriedBy } from '../ir/loops.js';

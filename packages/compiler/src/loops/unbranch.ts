@@ -3,26 +3,27 @@
  * then computes, and the skipped one keeps its old values. Without branches between them, iterations overlap.
  */
 import { constantOf, linearIn, subtractForms } from '../analysis/affine.js';
-import { hasLoads, Survey } from '../analysis/survey.js';
+import { hasLoads, ItemAnalysis } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { isRead } from '../ir/build.js';
 import type { Block, Expr } from '../ir/nodes.js';
 import { isWord } from '../ir/types.js';
 import { type Context, type Outcome, plural } from './context.js';
-import { hasLoops, rewriteCounted } from './iterations.js';
+import { hasLoops } from '../ir/loops.js';
+import { rewriteCounted } from './iterations.js';
 import { isPlain, withoutBranch } from './without-branch.js';
 
 /** Drivers do the same for less. */
 const MIN_WEIGHT = 6;
 
 export function unbranch(body: Block, context: Context): Outcome {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   let count = 0;
   const rewritten = rewriteCounted(body, ({ loop, counter }) => {
     const skipsOne = (condition: Expr): boolean => {
-      const closed = survey.closed(condition, [counter]);
+      const closed = analysis.closed(condition, [counter]);
       if (closed?.kind !== 'op' || closed.op !== 'ne' || !isWord(closed.args[0].type) || hasLoads(closed)) return false;
-      const difference = subtractForms(survey.affine.formOf(closed.args[0]), survey.affine.formOf(closed.args[1]));
+      const difference = subtractForms(analysis.affine.formOf(closed.args[0]), analysis.affine.formOf(closed.args[1]));
       const line = linearIn(difference, (expr) => isRead(expr, counter));
       return !!line && !!constantOf(line.coefficient);
     };

@@ -7,11 +7,12 @@
  */
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, isRead } from '../ir/build.js';
-import type { Block, Expr, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Variable } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
 import { assignedIn, jumpsTo, mapBlocks, visitAccesses, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
-import { bodyWithoutContinue, hasLoops, iteration, type Loop, runsToEnd } from './iterations.js';
+import { bodyWithoutContinue, hasLoops, runsToEnd } from '../ir/loops.js';
+import { iteration } from './iterations.js';
 
 export interface UnrollLimits {
   readonly trips: number;

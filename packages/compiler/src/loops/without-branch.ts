@@ -1,9 +1,9 @@
 /** Runs an arm whether or not its condition holds, and keeps its results only if it does. */
-import { withSafeLoads } from '../analysis/survey.js';
+import { withSafeLoads } from './item-analysis.js';
 import { assign, op, read, when } from '../ir/build.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
 import { declaredBy, mapExprs } from '../ir/walk.js';
-import { carriedBy } from './carried.js';
+import { carriedBy } from '../ir/loops.js';
 
 export const isPlain = (stmt: Stmt): boolean =>
   stmt.kind === 'let' || (stmt.kind !== 'allocate' && declaredBy(stmt).length === 0);

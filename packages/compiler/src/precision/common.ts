@@ -1,6 +1,6 @@
 /** Computes each operation on doubles once. A driver cannot see that two are alike, once it has inlined their branches. */
 import { declare, read, variable } from '../ir/build.js';
-import { changedBy, changedIn, placesRead, type Place } from '../ir/effects.js';
+import { changedBy, changedIn, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands, operandsOf } from '../ir/walk.js';
 import { Signatures } from './signatures.js';
@@ -9,11 +9,11 @@ import { tidy } from './tidy.js';
 
 export function shareCommon(body: Block): Block {
   const signatures = new Signatures();
-  const versions = new Map<Place, number>();
-  let [clock, isChanged] = [0, false];
+  const versions = new Map<Location, number>();
+  let [lastWrites, isChanged] = [0, false];
 
-  function change(places: Iterable<Place>): void {
-    for (const place of places) versions.set(place, ++clock);
+  function change(places: Iterable<Location>): void {
+    for (const place of places) versions.set(place, ++lastWrites);
   }
 
   const keyOf = (expr: Expr): string =>

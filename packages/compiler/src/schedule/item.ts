@@ -1,12 +1,13 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from '../loops/item-analysis.js';
 import type { Block } from '../ir/nodes.js';
 import { isOverChannels } from '../loops/channels.js';
-import { type Context, type Outcome, plural } from '../loops/context.js';
+import type { GpuContext } from './context.js';
+import { type Outcome, plural } from '../loops/context.js';
 import { extremes } from '../loops/extremes.js';
-import { fuse } from '../loops/fuse.js';
+import { unrollAndJam } from '../loops/unroll-and-jam.js';
 import { hoist } from '../loops/hoist.js';
-import type { Journal } from '../loops/journal.js';
+import type { PassLog } from './pass-log.js';
 import { narrow } from '../loops/narrow.js';
 import { cancelTerms, normaliseLoops } from '../loops/normalise.js';
 import { peel } from '../loops/peel.js';
@@ -19,13 +20,13 @@ import { sharesByLine, tileableLoops } from './staging/shared-loads.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
 
-function unrollShortLoops(source: Block, context: Context): Outcome {
+function unrollShortLoops(source: Block, context: GpuContext): Outcome {
   const body = normaliseLoops(source, context);
   const tiles = context.enabled('tile') && !context.userGroups;
-  const survey = new Survey(body, context);
-  const tileable = tiles ? tileableLoops(survey, context).filter(sharesByLine) : [];
+  const analysis = new ItemAnalysis(body, context);
+  const tileable = tiles ? tileableLoops(analysis, context).filter(sharesByLine) : [];
   const kept = new Set(tileable.map(({ loop }) => loop.label));
-  const overChannels = [...survey.loops.values()].filter((counted) => isOverChannels(counted, survey));
+  const overChannels = [...analysis.loops.values()].filter((counted) => isOverChannels(counted, analysis));
   const favoured = new Set(overChannels.map(({ loop }) => loop.label));
   const unrolled = unroll(body, {
     ...UNROLL_LIMITS,
@@ -37,15 +38,15 @@ function unrollShortLoops(source: Block, context: Context): Outcome {
   return body === source ? 'no loop is short, light and of constant length' : { body, text: 'loops count from 0' };
 }
 
-export function improveItem(item: Block, context: Context, journal: Journal): Block {
-  let body = journal.run('promote', item, (each) => promote(each, context));
-  body = journal.run('narrow', simplifyBlock(body), narrow);
-  body = journal.run('extremes', body, (each) => extremes(each, context));
-  body = journal.run('unbranch', body, (each) => unbranch(each, context));
-  body = journal.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
-  body = journal.run('scalarise', simplifyBlock(body), scalarise);
-  if (!context.userGroups) body = journal.run('fuse', simplifyBlock(body), (each) => fuse(each, context));
-  body = journal.run('hoist', body, (each) => hoist(each, context));
-  if (!context.userGroups) body = journal.run('peel', body, (each) => peel(each, context));
+export function improveItem(item: Block, context: GpuContext, passes: PassLog): Block {
+  let body = passes.run('promote', item, (each) => promote(each, context));
+  body = passes.run('narrow', simplifyBlock(body), narrow);
+  body = passes.run('extremes', body, (each) => extremes(each, context));
+  body = passes.run('unbranch', body, (each) => unbranch(each, context));
+  body = passes.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
+  body = passes.run('scalarise', simplifyBlock(body), scalarise);
+  if (!context.userGroups) body = passes.run('fuse', simplifyBlock(body), (each) => unrollAndJam(each, context));
+  body = passes.run('hoist', body, (each) => hoist(each, context));
+  if (!context.userGroups) body = passes.run('peel', body, (each) => peel(each, context));
   return simplifyBlock(body);
 }

@@ -11,8 +11,9 @@ import { chooseAxes } from '../analysis/axes.js';
 import { builtin, countUp, guarded, int, named, op, plus, times, unsigned } from '../ir/build.js';
 import { needsUserGroups, normaliseIds, replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
-import { type Context, Memory } from '../loops/context.js';
-import { Journal } from '../loops/journal.js';
+import type { GpuContext } from './context.js';
+import { Memory } from '../loops/context.js';
+import { PassLog } from './pass-log.js';
 import { share } from '../loops/share.js';
 import { straighten } from '../loops/straighten.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -21,14 +22,14 @@ import { findTargets } from './atomics/reducible.js';
 import { batchChecks } from './batch-checks.js';
 import { assemble, layoutNote, oneItemEach } from './direct.js';
 import { Grid, product } from './grid.js';
-import { assumeInterior } from './interior.js';
+import { assumeInterior } from '../loops/interior.js';
 import { improveItem } from './item.js';
 import type { Schedule } from './scheduled.js';
 import { traitsOf } from './search/traits.js';
 import { variantsFor } from './search/variants.js';
-import { crewOf } from './staging/crew.js';
+import { rolesOf } from './staging/roles.js';
 import { ThreadBuilder, type Work } from './thread.js';
-import { unflatten } from './unflatten.js';
+import { unflatten } from '../loops/unflatten.js';
 import { vectorise } from './vectorise.js';
 
 /** Software adapters take about a millisecond to compile each word of group memory. */
@@ -39,57 +40,57 @@ export function optimisedSchedule(
   { device, shape }: ScheduleRequest,
   options: Optimisation,
 ): Schedule {
-  const journal = new Journal(options.disabled);
+  const passes = new PassLog(options.disabled);
   const userGroups = needsUserGroups(kernel.body);
   const memory = new Memory(kernel.body, options.arrays);
-  const { enabled } = journal;
+  const { enabled } = passes;
   const switches = { enabled, eager: options.eager === true, fastMath: kernel.options.fastMath === true };
-  let context: Context = { device, shape, axes: [0, 1, 2], memory, userGroups, ...switches };
+  let context: GpuContext = { device, shape, axes: [0, 1, 2], memory, userGroups, ...switches };
 
   let item = replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) });
-  item = simplifyBlock(journal.run('straighten', simplifyBlock(item), straighten));
-  if (userGroups) return withUserGroups(kernel, item, context, journal);
+  item = simplifyBlock(passes.run('straighten', simplifyBlock(item), straighten));
+  if (userGroups) return withUserGroups(kernel, item, context, passes);
 
   let launch: Launch | undefined;
-  item = journal.run('unflatten', item, (body) => {
+  item = passes.run('unflatten', item, (body) => {
     const outcome = unflatten(body, context);
     if (typeof outcome !== 'string') launch = outcome.launch;
     return outcome;
   });
   if (launch) context = { ...context, shape: shapeOf(launch, true) };
   context = { ...context, axes: chooseAxes(item, context.shape) };
-  const scheduled = withOwnGroups(kernel, improveItem(item, context, journal), context, journal, options.variant);
+  const scheduled = withOwnGroups(kernel, improveItem(item, context, passes), context, passes, options.variant);
   return { ...scheduled, tiling: { ...scheduled.tiling, launch } };
 }
 
 /** The passes on one thread's code. */
-function improveThread(thread: Block, context: Context, journal: Journal): Block {
-  const shared = journal.run('share', simplifyBlock(thread), (body) => share(body, context));
-  return simplifyBlock(journal.run('vectorise', shared, (body) => vectorise(body, context)));
+function improveThread(thread: Block, context: GpuContext, passes: PassLog): Block {
+  const shared = passes.run('share', simplifyBlock(thread), (body) => share(body, context));
+  return simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context)));
 }
 
-function withUserGroups(kernel: IrKernel, item: Block, context: Context, journal: Journal): Schedule {
+function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Schedule {
   const { shape } = context;
   const grid = new Grid(shape, context.axes, shape.localSize);
   const { position, exists } = grid.ownTile();
-  const thread = guarded(exists, oneItemEach(improveItem(item, context, journal), grid, position, true));
-  const body = improveThread(thread, context, journal);
-  const notes = journal.notes('the kernel arranges its own groups');
+  const thread = guarded(exists, oneItemEach(improveItem(item, context, passes), grid, position, true));
+  const body = improveThread(thread, context, passes);
+  const notes = passes.notes('the kernel arranges its own groups');
   return assemble(kernel, body, grid, [layoutNote(grid, shape, true), ...notes]);
 }
 
-function describeWork(item: Block, context: Context, journal: Journal): Work {
+function describeWork(item: Block, context: GpuContext, passes: PassLog): Work {
   const plain = { item, traits: traitsOf(item, context) };
   if (!context.enabled('interior') || plain.traits.tiles === 'line') return plain;
   const first = assumeInterior(item, context);
   const isFound = first.assumptions.length > 0;
-  journal.note('interior', false, isFound ? 'a thread has one item' : 'no guard or clamp depends on the ids alone');
+  passes.note('interior', false, isFound ? 'a thread has one item' : 'no guard or clamp depends on the ids alone');
   if (!isFound) return plain;
   // Without clamps, more loops have a constant length, and their indexes show in turn.
-  const { body, assumptions } = assumeInterior(improveItem(first.body, context, journal), context);
+  const { body, assumptions } = assumeInterior(improveItem(first.body, context, passes), context);
   const traits = traitsOf(body, context);
   // A thread at an edge would run its long loops once for each item, while the whole device waits.
-  const onlyGuards = plain.traits.hasSteadyLoops && !plain.traits.divergent && traits.work > plain.traits.work * 0.9;
+  const onlyGuards = plain.traits.hasUniformLoops && !plain.traits.divergent && traits.work > plain.traits.work * 0.9;
   return onlyGuards ? plain : { item, interior: { body, assumptions: [...first.assumptions, ...assumptions] }, traits };
 }
 
@@ -98,7 +99,7 @@ function pickVariant(variants: readonly Variant[], wanted: Optimisation['variant
   return variants.find((each) => JSON.stringify(each) === JSON.stringify(wanted)) ?? variants[0];
 }
 
-function gridFor({ threads, items }: Variant, { shape, axes }: Context): Grid {
+function gridFor({ threads, items }: Variant, { shape, axes }: GpuContext): Grid {
   const byDimension = (pair: Variant['threads']) => mapTriple((d) => pair[axes.indexOf(d)] ?? 1);
   return new Grid(shape, axes, byDimension(threads), byDimension(items));
 }
@@ -115,13 +116,13 @@ function everyTile(grid: Grid, groups: number, work: (position: readonly Expr[])
 function withOwnGroups(
   kernel: IrKernel,
   item: Block,
-  context: Context,
-  journal: Journal,
+  context: GpuContext,
+  passes: PassLog,
   wanted: Optimisation['variant'],
 ): Schedule {
   const found = context.enabled('reduce') ? findTargets(item, context) : '';
   const { body: marked, targets } = typeof found === 'string' ? { body: item, targets: [] } : found;
-  const work = describeWork(marked, context, journal);
+  const work = describeWork(marked, context, passes);
   const variants = variantsFor(work.traits, targets, context);
   const variant = pickVariant(variants, wanted);
   const grid = gridFor(variant, context);
@@ -129,34 +130,34 @@ function withOwnGroups(
   const { software, maxGroupBytes } = context.device;
   const reduction = new Reduction(targets, grid, context, software ? SOFTWARE_GROUP_BYTES : maxGroupBytes);
   const whyNot = typeof found === 'string' ? found : 'the bins would not fit in group memory';
-  journal.note('reduce', reduction.text !== undefined, reduction.text ?? whyNot);
-  noteChoices(variant, work, journal);
+  passes.note('reduce', reduction.text !== undefined, reduction.text ?? whyNot);
+  noteChoices(variant, work, passes);
 
   const atTile = (position: readonly Expr[]): Block =>
-    new ThreadBuilder(work, variant, grid, position, context, journal).build(reduction);
+    new ThreadBuilder(work, variant, grid, position, context, passes).build(reduction);
   const groups = reduction.spansTiles ? variant.groups : undefined;
   const { position, exists } = grid.ownTile();
   const tiles = groups ? everyTile(grid, groups, atTile) : guarded(exists, atTile(position));
-  const thread = improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, journal);
+  const thread = improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, passes);
   const body = batchChecks(thread);
 
-  const notes = [layoutNote(grid, context.shape, false), ...journal.notes('it would not pay here')];
-  const workgroupSize = [crewOf(variant).size, 1, 1] as const;
+  const notes = [layoutNote(grid, context.shape, false), ...passes.notes('it would not pay here')];
+  const workgroupSize = [rolesOf(variant).size, 1, 1] as const;
   const scheduled = { ...assemble(kernel, body, grid, notes), workgroupSize, alternatives: variants.slice(1) };
   return { ...scheduled, tiling: { ...scheduled.tiling, mostGroups: groups } };
 }
 
 /** Notes for what the choice of variant has settled. A pass that goes on to fire replaces its own. */
-function noteChoices({ items }: Variant, { traits }: Work, journal: Journal): void {
+function noteChoices({ items }: Variant, { traits }: Work, passes: PassLog): void {
   const coarse = product(items) > 1;
   const whyNot = traits.divergent
     ? 'items loop for different lengths'
     : 'the items are too few or too large to combine';
-  journal.note('coarsen', coarse, coarse ? `${items.join(' x ')} items a thread` : whyNot);
+  passes.note('coarsen', coarse, coarse ? `${items.join(' x ')} items a thread` : whyNot);
   const shared = traits.tiles
     ? 'the cache serves the shared loads'
     : 'no loop that all items run in step has loads that they share';
-  journal.note('tile', false, shared);
+  passes.note('tile', false, shared);
   if (!traits.hasLongLoops)
-    journal.note('lengthen', false, 'no innermost loop reads memory and has one length for all items');
+    passes.note('lengthen', false, 'no innermost loop reads memory and has one length for all items');
 }

@@ -1,6 +1,6 @@
 /** Deals the items of a tile to its threads, and builds the code that one thread runs for them. */
 import { mapTriple, type Variant } from '../../../format/src/contracts/schedule.js';
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from '../loops/item-analysis.js';
 import {
   allOf,
   builtin,
@@ -19,16 +19,16 @@ import {
 import { cloneBlock } from '../ir/clone.js';
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
-import type { Context } from '../loops/context.js';
-import { hasLoops } from '../loops/iterations.js';
-import type { Journal } from '../loops/journal.js';
+import type { GpuContext } from './context.js';
+import { hasLoops } from '../ir/loops.js';
+import type { PassLog } from './pass-log.js';
 import { lengthen } from '../loops/lengthen.js';
 import type { Reduction } from './atomics/reduce.js';
 import { digits, type Grid, product } from './grid.js';
-import { assumeInterior, type Interior, interiorTest } from './interior.js';
-import { jam, type Lanes } from './jam.js';
+import { assumeInterior, type Interior, interiorTest } from '../loops/interior.js';
+import { jam, type Lanes } from '../loops/jam.js';
 import type { Traits } from './search/traits.js';
-import { type Crew, crewOf } from './staging/crew.js';
+import { type Roles, rolesOf } from './staging/roles.js';
 import type { Corners } from './staging/reach.js';
 import { speculate } from './staging/speculate.js';
 import { tile } from './staging/tile.js';
@@ -61,7 +61,7 @@ function lastOf(first: Expr, count: number): Expr {
 
 export class ThreadBuilder {
   readonly #head: Stmt[] = [];
-  readonly #crew: Crew;
+  readonly #roles: Roles;
   /** By dimension: how many of a thread's items are neighbours, before a gap for the other threads' items. */
   readonly #runs: readonly number[];
   readonly #corners: Corners;
@@ -76,11 +76,11 @@ export class ThreadBuilder {
     private readonly variant: Variant,
     private readonly grid: Grid,
     position: readonly Expr[],
-    private readonly context: Context,
-    private readonly journal: Journal,
+    private readonly context: GpuContext,
+    private readonly passes: PassLog,
   ) {
     const head = this.#head;
-    this.#crew = crewOf(variant);
+    this.#roles = rolesOf(variant);
     const { vectors, reuse, tiles } = work.traits;
     const inFours = vectors || reuse[0] > 0 || (variant.depth > 0 && tiles !== 'whole');
     this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
@@ -108,7 +108,7 @@ export class ThreadBuilder {
     const { interior, traits } = this.work;
     const count = product(this.grid.items);
     const staged = this.variant.depth > 0;
-    const inStep = staged || (count > 1 && traits.hasSteadyLoops && !interior);
+    const inStep = staged || (count > 1 && traits.hasUniformLoops && !interior);
     const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone();
     const placed = replaceBuiltins(body, { tileFirst: this.#corners.first, tileLast: this.#corners.last });
     return [
@@ -123,7 +123,7 @@ export class ThreadBuilder {
     const { grid } = this;
     const offset = (d: 0 | 1 | 2): Expr => (grid.shape.whole ? ids[d] : op('sub', ids[d], grid.start(d)));
     const inside = DIMENSIONS.map((d) => (grid.ragged(d) ? op('below', offset(d), grid.extent(d)) : TRUE));
-    return allOf([this.#crew.isWorker, ...inside]);
+    return allOf([this.#roles.isWorker, ...inside]);
   }
 
   #guardedItem(): Block {
@@ -133,7 +133,7 @@ export class ThreadBuilder {
   #lengthened(item: Block): Block {
     const { variant, context, grid } = this;
     if (variant.unroll === 1) return item;
-    return this.journal.run('lengthen', item, (body) => lengthen(body, context, product(grid.items), variant.unroll));
+    return this.passes.run('lengthen', item, (body) => lengthen(body, context, product(grid.items), variant.unroll));
   }
 
   #jam(item: Block): Block {
@@ -144,19 +144,19 @@ export class ThreadBuilder {
     return replaceBuiltins(this.#lengthened(this.#guardedItem()), { globalId: this.#first });
   }
 
-  /** All threads run the steady loops for all their items, in the range or not. */
+  /** All threads run the uniform loops for all their items, in the range or not. */
   #inStep(room: number): Block {
-    const { context, journal, grid, variant } = this;
+    const { context, passes, grid, variant } = this;
     const { body: opened, isProven } = speculate(
-      new Survey(this.work.item, context),
+      new ItemAnalysis(this.work.item, context),
       this.#inRange(IDS),
       this.#corners,
     );
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
-    const tiling = { grid, crew: this.#crew, variant, origin: this.#origin, room, isProven };
-    const staged = variant.depth > 0 ? journal.run('tile', body, (each) => tile(each, context, tiling)) : body;
+    const tiling = { grid, roles: this.#roles, variant, origin: this.#origin, room, isProven };
+    const staged = variant.depth > 0 ? passes.run('tile', body, (each) => tile(each, context, tiling)) : body;
     return this.#jam(staged === body ? this.#lengthened(body) : staged);
   }
 
@@ -165,7 +165,7 @@ export class ThreadBuilder {
     if (!this.context.enabled('interior') || product(this.grid.items) === 1) return ending;
     const { body, assumptions } = assumeInterior(cloneBlock(ending), this.context, before);
     if (assumptions.length === 0) return ending;
-    this.journal.note('interior', true, 'threads away from the edges finish without guards');
+    this.passes.note('interior', true, 'threads away from the edges finish without guards');
     return [when(interiorTest(assumptions, this.#first, this.#span), body, ending)];
   }
 
@@ -193,7 +193,7 @@ export class ThreadBuilder {
     const isInside = this.#isInside(this.#first);
     const together = this.#jam(this.#lengthened(work.interior?.body ?? work.item));
     if (work.interior)
-      this.journal.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
+      this.passes.note('interior', true, 'threads away from the edges skip guards, clamps and wrapping');
     if (isConstant(isInside, 1)) return together;
 
     const count = product(grid.items);

@@ -17,9 +17,10 @@ import {
   visitExpr,
   writes,
 } from '../ir/walk.js';
-import { Clock } from '../loops/clock.js';
-import { type Context, listNames, type Memory, type Outcome } from '../loops/context.js';
-import { jumpsOut } from '../loops/iterations.js';
+import { LastWrites } from '../loops/last-writes.js';
+import type { GpuContext } from './context.js';
+import { listNames, type Memory, type Outcome } from '../loops/context.js';
+import { jumpsOut } from '../ir/loops.js';
 
 /** An element's place among the aligned fours of its array. */
 interface Slot {
@@ -80,11 +81,13 @@ class Vectoriser {
 
   /** Calls `visit` for each statement, with a way to find the slots of its loads. */
   #walk(block: Block, visit: (stmt: Stmt, slotOf: (expr: Expr) => Slot | undefined) => void): void {
-    const clock = new Clock(this.memory, this.#affine);
+    const lastWrites = new LastWrites(this.memory, this.#affine);
     for (const stmt of block) {
       const runsOnce = stmt.kind !== 'loop';
-      visit(stmt, (expr) => (runsOnce && expr.kind === 'load' ? this.#slotOf(expr, clock.stamp(expr)) : undefined));
-      clock.pass(stmt);
+      visit(stmt, (expr) =>
+        runsOnce && expr.kind === 'load' ? this.#slotOf(expr, lastWrites.stamp(expr)) : undefined,
+      );
+      lastWrites.pass(stmt);
     }
   }
 
@@ -136,14 +139,14 @@ class Vectoriser {
 
   /** The positions of stores that fill a four, by lane. Nothing between them can tell if all wait for the last. */
   #findFours(block: Block): Map<number, number>[] {
-    const clock = new Clock(this.memory, this.#affine);
+    const lastWrites = new LastWrites(this.memory, this.#affine);
     const complete: Map<number, number>[] = [];
     let open: (Slot & { array: IrArray; positions: Map<number, number>; lanes: number })[] = [];
     block.forEach((stmt, position) => {
       // Inside any other statement, an index may have changed by the time that it is used.
       const isSimple = stmt.kind === 'store' || stmt.kind === 'let' || stmt.kind === 'assign';
       const slotOf = (access: Access): Slot | undefined =>
-        isSimple && access.inBounds ? this.#slotOf(access, clock.stamp(access.index)) : undefined;
+        isSimple && access.inBounds ? this.#slotOf(access, lastWrites.stamp(access.index)) : undefined;
       const slot = stmt.kind === 'store' ? slotOf(stmt) : undefined;
       if (jumpsOut([stmt]) || someStmt([stmt], ({ kind }) => ['barrier', 'vote', 'atomic'].includes(kind))) open = [];
       visitAccesses(open.length > 0 ? [stmt] : [], (access) => {
@@ -152,7 +155,7 @@ class Vectoriser {
           each.line === touched?.line && !(each.four === touched.four && each.positions.has(touched.lane));
         open = open.filter((each) => !this.memory.mayOverlap(each.array, access.array) || isOtherElement(each));
       });
-      clock.pass(stmt);
+      lastWrites.pass(stmt);
       if (!slot || stmt.kind !== 'store') return;
       const { array } = stmt;
       let own = open.find(({ line, four }) => line === slot.line && four === slot.four);
@@ -190,7 +193,7 @@ class Vectoriser {
   }
 }
 
-export function vectorise(body: Block, { memory }: Context): Outcome {
+export function vectorise(body: Block, { memory }: GpuContext): Outcome {
   const vectoriser = new Vectoriser(body, memory);
   const rewritten = vectoriser.block(body);
   const { loaded, stored } = vectoriser;

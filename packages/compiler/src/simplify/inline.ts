@@ -1,5 +1,5 @@
 /** Moves a temporary's value to its one use, if that is in the same statement list and nothing it reads has changed. */
-import { changedBy, placesRead, type Place } from '../ir/effects.js';
+import { changedBy, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, someExpr } from '../ir/walk.js';
 import { countReads, orUnchanged } from './shared.js';
@@ -9,12 +9,12 @@ const MOST_NODES = 40;
 
 export function inlineTemporaries(body: Block): Block {
   const reads = countReads(body);
-  const changedAt = new Map<Place, number>();
+  const changedAt = new Map<Location, number>();
   let clock = 0;
 
   function canMove(value: Expr, since: number): boolean {
     let nodes = 0;
-    const isNewer = (place: Place): boolean => (changedAt.get(place) ?? 0) > since;
+    const isNewer = (place: Location): boolean => (changedAt.get(place) ?? 0) > since;
     return !someExpr(value, (expr) => ++nodes > MOST_NODES || placesRead(expr).some(isNewer));
   }
 

@@ -5,7 +5,7 @@
  * array go to bins in group memory. Either way a group touches each global element at most once.
  */
 import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
-import { withSafeLoads } from '../../analysis/survey.js';
+import { withSafeLoads } from '../../loops/item-analysis.js';
 import {
   assign,
   builtin,
@@ -26,10 +26,11 @@ import { replaceBuiltins } from '../../ir/ids.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { rewriteStmts } from '../../ir/walk.js';
-import { type Context, listNames } from '../../loops/context.js';
+import type { GpuContext } from '../context.js';
+import { listNames } from '../../loops/context.js';
 import { type Grid, product } from '../grid.js';
 import { type Combiner, combinerOf, isSomething, neutralOf } from './combiners.js';
-import type { Atomic, Target } from './reducible.js';
+import type { Atomic, AtomicGroup } from './reducible.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');
@@ -45,12 +46,12 @@ function atomic(name: Atomic['op'], array: IrArray, index: Expr, operand: Expr, 
 }
 
 /** A bad index has faulted already, so the atomic is only kept from other memory. */
-function apply({ array, combiner }: Target, index: Expr, total: Expr): Stmt {
+function apply({ array, combiner }: AtomicGroup, index: Expr, total: Expr): Stmt {
   return when(isSomething(total, combiner), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
 }
 
 /** The words of group memory that an array's bins would take. */
-export function binCount({ array }: Target, { memory }: Context): number {
+export function binCount({ array }: AtomicGroup, { memory }: GpuContext): number {
   return memory.factsOf(array)?.capacity ?? Infinity;
 }
 
@@ -68,9 +69,9 @@ export class Reduction {
   readonly #inBins: IrArray[] = [];
 
   constructor(
-    private readonly targets: readonly Target[],
+    private readonly targets: readonly AtomicGroup[],
     private readonly grid: Grid,
-    private readonly context: Context,
+    private readonly context: GpuContext,
     room: number,
   ) {
     this.room = room;
@@ -125,7 +126,7 @@ export class Reduction {
     return { name, element: type, space: 'group', length: int(words) };
   }
 
-  #register(target: Target): ((index: Expr, coded: Expr) => Stmt) | undefined {
+  #register(target: AtomicGroup): ((index: Expr, coded: Expr) => Stmt) | undefined {
     const { cell, combiner, array } = target;
     const { grid } = this;
     if (!cell || cell.ids.some((d) => grid.items[d] > 1) || this.#inRegisters.length >= MAX_CELLS) return undefined;
@@ -143,7 +144,7 @@ export class Reduction {
     return (_, coded) => assign(total, op(combiner.op, read(total), coded));
   }
 
-  #acrossGroup(target: Target, index: Expr, own: Variable): Block | undefined {
+  #acrossGroup(target: AtomicGroup, index: Expr, own: Variable): Block | undefined {
     const { combiner } = target;
     const usesSubgroups = this.#usesSubgroups && combiner.type !== 'f64';
     const words = usesSubgroups ? 1 : this.#threads;
@@ -182,7 +183,7 @@ export class Reduction {
     return [...tree, finish];
   }
 
-  #bins(target: Target): ((index: Expr, coded: Expr) => Stmt) | undefined {
+  #bins(target: AtomicGroup): ((index: Expr, coded: Expr) => Stmt) | undefined {
     const { combiner, array } = target;
     const count = binCount(target, this.context);
     const copies = Math.max(

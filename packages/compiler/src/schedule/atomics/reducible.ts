@@ -1,16 +1,17 @@
 /** Finds the atomics whose work can wait: nothing in the kernel can see their array until it ends. */
-import { Survey, usesId } from '../../analysis/survey.js';
+import { ItemAnalysis, usesId } from '../../loops/item-analysis.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import type { Block, Dimension, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { type AccessNode, rewriteStmts, someStmt, visitAccesses } from '../../ir/walk.js';
-import { type Context, listNames } from '../../loops/context.js';
+import type { GpuContext } from '../context.js';
+import { listNames } from '../../loops/context.js';
 import { type Combiner, combinerOf } from './combiners.js';
 
 export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
 
 /** Atomics on one array, whose order does not matter. */
-export interface Target {
+export interface AtomicGroup {
   readonly array: IrArray;
   readonly combiner: Combiner;
   /** Takes the array's place in these atomics, so that they can be found again after other passes. */
@@ -23,7 +24,7 @@ export interface Target {
 /** Fewer items than this along a dimension are not worth combining. */
 const MIN_SHARERS = 8;
 
-function blindCombiner(array: IrArray, accesses: readonly AccessNode[], { memory }: Context): Combiner | undefined {
+function blindCombiner(array: IrArray, accesses: readonly AccessNode[], { memory }: GpuContext): Combiner | undefined {
   const combiners = accesses
     .filter((access) => memory.mayOverlap(access.array, array))
     .map((access) =>
@@ -39,8 +40,8 @@ function repeats(atomic: Atomic, body: Block): boolean {
 }
 
 /** The targets and the code with their stand-ins, or the reason that there are none. */
-export function findTargets(body: Block, context: Context): { body: Block; targets: Target[] } | string {
-  const survey = new Survey(body, context);
+export function findTargets(body: Block, context: GpuContext): { body: Block; targets: AtomicGroup[] } | string {
+  const analysis = new ItemAnalysis(body, context);
   const { extent } = context.shape;
   const accesses: AccessNode[] = [];
   visitAccesses(body, (access) => accesses.push(access));
@@ -48,16 +49,16 @@ export function findTargets(body: Block, context: Context): { body: Block; targe
   if (atomics.length === 0) return 'there are no atomics on global arrays';
 
   const arrays = [...new Set(atomics.map(({ array }) => array))];
-  const targets = new Map<string, Target>();
+  const targets = new Map<string, AtomicGroup>();
   for (const atomic of atomics) {
     const { array } = atomic;
     const combiner = blindCombiner(array, accesses, context);
     if (!combiner) continue;
-    const index = survey.closed(atomic.index);
+    const index = analysis.closed(atomic.index);
     const ids = DIMENSIONS.filter((d) => extent[d] > 1 && (!index || usesId(index, d)));
     const isShared = ids.length === 0 || DIMENSIONS.some((d) => extent[d] >= MIN_SHARERS && !ids.includes(d));
     const cell = index && (isShared || repeats(atomic, body)) ? { index, ids } : undefined;
-    const key = `${arrays.indexOf(array)} ${cell ? survey.affine.keyOf(atomic.index) : ''}`;
+    const key = `${arrays.indexOf(array)} ${cell ? analysis.affine.keyOf(atomic.index) : ''}`;
     if (!targets.has(key)) targets.set(key, { array, standIn: { ...array }, combiner, cell, atomics: [] });
     targets.get(key)!.atomics.push(atomic);
   }

@@ -6,7 +6,7 @@
  * does not say how many processors a device has; where it has others, tuning corrects the choice.
  */
 import type { Device, Variant } from '../../../../format/src/contracts/schedule.js';
-import { LOCKSTEP } from '../staging/crew.js';
+import { LOCKSTEP } from '../staging/roles.js';
 import { MIN_DEPTH } from '../staging/tile.js';
 
 export type Pair = readonly [number, number];

@@ -1,16 +1,16 @@
 /** What an item's code is like, as far as that decides which variants suit it. Nothing but speed rests on it. */
 import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
-import { Survey, usesVariable } from '../../analysis/survey.js';
-import { weightOf } from '../../analysis/weight.js';
+import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
+import { likelyTrips, weightOf } from '../../analysis/weight.js';
 import { int, plus } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { type AccessNode, rewriteExpr, someStmt, visitAccesses } from '../../ir/walk.js';
-import { carriedBy } from '../../loops/carried.js';
-import type { Context } from '../../loops/context.js';
+import { carriedBy } from '../../ir/loops.js';
+import type { GpuContext } from '../context.js';
 import { canLengthen } from '../../loops/lengthen.js';
-import { steadyLoops } from '../../loops/steady-loops.js';
+import { uniformLoops } from '../../loops/uniform-loops.js';
 import { type SharedLoad, tileableLoops } from '../staging/shared-loads.js';
 import { takesVectors } from '../vectorise.js';
 
@@ -23,12 +23,12 @@ export interface Traits {
   readonly work: number;
   /** Most of the work is in loops that neighbouring items may take differently. */
   readonly divergent: boolean;
-  readonly hasSteadyLoops: boolean;
+  readonly hasUniformLoops: boolean;
   readonly hasLongLoops: boolean;
   /** The kind of shared load that gains most from group memory, and whether such loops touch memory in no other way. */
   readonly tiles: SharedLoad['kind'] | undefined;
   readonly tilesAllLoads: boolean;
-  /** The heaviest iteration of a steady innermost loop, and the most variables that a steady loop carries. */
+  /** The heaviest iteration of a uniform innermost loop, and the most variables that a uniform loop carries. */
   readonly loopWeight: number;
   readonly carried: number;
   /** Four neighbours along the contiguous id touch an aligned vector. */
@@ -43,24 +43,28 @@ export interface Traits {
 
 const isGlobalStore = (stmt: Stmt): boolean => stmt.kind === 'store' && stmt.array.space === 'global';
 
-function reuseAlong(dimension: Dimension, loads: readonly Expr[], survey: Survey): number {
-  const keys = new Set(loads.map((load) => survey.affine.keyOf(load)));
+function reuseAlong(dimension: Dimension, loads: readonly Expr[], analysis: ItemAnalysis): number {
+  const keys = new Set(loads.map((load) => analysis.affine.keyOf(load)));
   const inNext = (load: Expr): Expr =>
     rewriteExpr(load, (expr) => (isGlobalId(expr, dimension) ? plus(expr, int(1)) : expr));
-  const counters = new Set([...survey.loops.values()].map(({ counter }) => counter));
+  const counters = new Set([...analysis.loops.values()].map(({ counter }) => counter));
   const isClosed = (load: Expr): boolean => !usesVariable(load, (used) => !counters.has(used));
-  const reused = loads.filter((load) => isClosed(load) && keys.has(survey.affine.keyOf(inNext(load))));
+  const reused = loads.filter((load) => isClosed(load) && keys.has(analysis.affine.keyOf(inNext(load))));
   return reused.length / Math.max(1, loads.length);
 }
 
 /** How far apart two neighbours' accesses lie, where that is a constant. */
-function bytesApart({ array, index }: AccessNode, survey: Survey, dimension: Dimension): number {
-  const line = linearIn(survey.affine.formOf(index), (expr) => isGlobalId(expr, dimension));
+function bytesApart({ array, index }: AccessNode, analysis: ItemAnalysis, dimension: Dimension): number {
+  const line = linearIn(analysis.affine.formOf(index), (expr) => isGlobalId(expr, dimension));
   return ELEMENT_BYTES[array.element] * Math.abs((line && constantOf(line.coefficient)) ?? 0);
 }
 
-function joinsIntoVectors({ array, index }: AccessNode, survey: Survey, { axes, memory, shape }: Context): boolean {
-  const line = linearIn(survey.affine.formOf(index), (expr) => isGlobalId(expr, axes[0]));
+function joinsIntoVectors(
+  { array, index }: AccessNode,
+  analysis: ItemAnalysis,
+  { axes, memory, shape }: GpuContext,
+): boolean {
+  const line = linearIn(analysis.affine.formOf(index), (expr) => isGlobalId(expr, axes[0]));
   const stride = Math.abs((line && constantOf(line.coefficient)) ?? 0);
   if (!line || stride < 1 || stride > 3 || !takesVectors(array, memory) || !shape.alignedStart) return false;
   // A counter's multiples show once its loop is lengthened.
@@ -71,33 +75,31 @@ function joinsIntoVectors({ array, index }: AccessNode, survey: Survey, { axes, 
 }
 
 /** `body` is the code that most items run. */
-export function traitsOf(body: Block, context: Context): Traits {
+export function traitsOf(body: Block, context: GpuContext): Traits {
   const { axes } = context;
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   const accesses: AccessNode[] = [];
   visitAccesses(body, (access) => void (access.array.space === 'global' && accesses.push(access)));
-  const loads = accesses.flatMap((access) => (access.kind === 'load' ? [survey.expand(access)] : []));
+  const loads = accesses.flatMap((access) => (access.kind === 'load' ? [analysis.expand(access)] : []));
   const [along, across] = [axes[0], axes[1]].map((d) => strideEstimator(body, (expr) => isGlobalId(expr, d)));
-  const steady = steadyLoops(survey);
-  const tileable = tileableLoops(survey, context);
-  const work = survey.work(body);
-  const steadyLabels = new Set(steady.map(({ loop }) => loop.label));
-  const inStep = weightOf(body, (loop) =>
-    loop.kind === 'loop' && steadyLabels.has(loop.label) ? survey.trips(loop) : 1,
-  );
+  const uniform = uniformLoops(analysis);
+  const tileable = tileableLoops(analysis, context);
+  const work = weightOf(body, likelyTrips);
+  const uniformLabels = new Set(uniform.map(({ loop }) => loop.label));
+  const inStep = weightOf(body, (loop) => (uniformLabels.has(loop.label) ? likelyTrips(loop) : 1));
   return {
     weight: weightOf(body),
     work,
     divergent: inStep < work / 2,
-    hasSteadyLoops: steady.length > 0,
-    hasLongLoops: [...survey.loops.values()].some((counted) => canLengthen(counted, survey)),
+    hasUniformLoops: uniform.length > 0,
+    hasLongLoops: [...analysis.loops.values()].some((counted) => canLengthen(counted, analysis)),
     tiles: KINDS.find((wanted) => tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted))),
     tilesAllLoads: tileable.every(({ isComplete, loop }) => isComplete && !someStmt(loop.body, isGlobalStore)),
     loopWeight: Math.max(0, ...tileable.map(({ loop }) => weightOf(loop.body))),
-    carried: Math.max(0, ...steady.map(({ loop }) => carriedBy(loop.body).length)),
-    vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, survey, context)),
-    reuse: [reuseAlong(axes[0], loads, survey), reuseAlong(axes[1], loads, survey)],
-    spreads: accesses.some((access) => bytesApart(access, survey, axes[0]) > VECTOR_BYTES),
+    carried: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).length)),
+    vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
+    reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
+    spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES),
     transposes: accesses.some(({ index }) => along(index) === FAR && across(index) === 1),
   };
 }

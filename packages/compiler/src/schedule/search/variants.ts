@@ -1,11 +1,11 @@
 /** The variants that are worth measuring for a kernel, the likeliest winner first. */
 import { mapTriple, powerOfTwoAbove, type Variant } from '../../../../format/src/contracts/schedule.js';
-import type { Context } from '../../loops/context.js';
+import type { GpuContext } from '../context.js';
 import { binCount } from '../atomics/reduce.js';
-import type { Target } from '../atomics/reducible.js';
+import type { AtomicGroup } from '../atomics/reducible.js';
 import { DEFAULT_THREADS } from '../direct.js';
 import { product } from '../grid.js';
-import { crewOf } from '../staging/crew.js';
+import { rolesOf } from '../staging/roles.js';
 import { FEW_ITEMS } from '../staging/shared-loads.js';
 import { fastestFirst, type Pair, splitTilings } from './tilings.js';
 import type { Traits } from './traits.js';
@@ -37,8 +37,8 @@ class Chooser {
 
   constructor(
     private readonly traits: Traits,
-    private readonly targets: readonly Target[],
-    private readonly context: Context,
+    private readonly targets: readonly AtomicGroup[],
+    private readonly context: GpuContext,
   ) {
     const { shape, axes } = context;
     this.#sizes = mapTriple((axis) => (shape.size && shape.whole ? shape.size : shape.extent)[axes[axis]]);
@@ -59,7 +59,7 @@ class Chooser {
     const { traits, context } = this;
     if (traits.divergent) return this.#divergent();
     if (traits.tiles !== 'line' || !context.enabled('tile'))
-      return traits.hasSteadyLoops ? this.#looping() : this.#straight();
+      return traits.hasUniformLoops ? this.#looping() : this.#straight();
     return context.device.software ? this.#tiledInSoftware() : this.#tiled();
   }
 
@@ -164,7 +164,7 @@ class Chooser {
     if (targets.length === 0) return [...wishes];
     const { axes } = context;
     const dependsOn = (axis: number): boolean => targets.some(({ cell }) => cell?.ids.includes(axes[axis]));
-    const plain = !traits.hasSteadyLoops && !traits.divergent;
+    const plain = !traits.hasUniformLoops && !traits.divergent;
     const [first] = wishes;
     if (dependsOn(0) || dependsOn(1)) {
       const lines = (count: number): Variant =>
@@ -212,7 +212,7 @@ class Chooser {
   #fit(wish: Variant): Variant {
     const { device, enabled } = this.context;
     const unroll = enabled('lengthen') ? wish.unroll : 1;
-    if (wish.fetchers && crewOf(wish).size <= device.maxThreads) return { ...wish, unroll };
+    if (wish.fetchers && rolesOf(wish).size <= device.maxThreads) return { ...wish, unroll };
     const [width, height] = this.#sizes.map(powerOfTwoAbove);
     const total = Math.min(wish.threads[0] * wish.threads[1], 2 ** Math.floor(Math.log2(device.maxThreads)));
     const wanted = enabled('coarsen') ? wish.items : [1, 1];
@@ -234,6 +234,6 @@ class Chooser {
   }
 }
 
-export function variantsFor(traits: Traits, targets: readonly Target[], context: Context): Variant[] {
+export function variantsFor(traits: Traits, targets: readonly AtomicGroup[], context: GpuContext): Variant[] {
   return new Chooser(traits, targets, context).all();
 }

@@ -1,6 +1,6 @@
 /** Tells the tiles in which no item passes a guard such as `if (column < row)`, so that they can skip its loops. */
 import { atCorner, formToExpr, subtractForms } from '../../analysis/affine.js';
-import type { Survey } from '../../analysis/survey.js';
+import type { ItemAnalysis } from '../../loops/item-analysis.js';
 import { int, op, TRUE } from '../../ir/build.js';
 import { MIRRORED } from '../../ir/comparisons.js';
 import type { Dimension, Expr } from '../../ir/nodes.js';
@@ -16,11 +16,11 @@ export interface Corners {
 const MAX_VALUE = 2 ** 29;
 
 /** A test that holds if some item of the tile passes this one. It is sharp for an order between sums of ids. */
-export function mayHold(condition: Expr, { first, last }: Corners, survey: Survey): Expr {
+export function mayHold(condition: Expr, { first, last }: Corners, analysis: ItemAnalysis): Expr {
   if (condition.kind !== 'op' || !MIRRORED[condition.op] || !isWord(condition.args[0].type)) return TRUE;
-  const [left, right] = condition.args.map((side) => survey.affine.formOf(side));
+  const [left, right] = condition.args.map((side) => analysis.affine.formOf(side));
   const isExact = [left, right].every((form) =>
-    survey.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_VALUE && fitsType(end, condition.args[0].type)),
+    analysis.rangeOf(form, true)?.every((end) => Math.abs(end) <= MAX_VALUE && fitsType(end, condition.args[0].type)),
   );
   if (!isExact) return TRUE;
   const corner = (dimension: Dimension, isLast: boolean): Expr => (isLast ? last : first)[dimension];

@@ -1,13 +1,14 @@
 /** Finds the loads of a loop that are better made by the group than by each item. */
 import { constantOf, linearIn, termsKey } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
-import { type Survey, usesId, usesVariable } from '../../analysis/survey.js';
+import { type ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
+import { likelyTrips } from '../../analysis/weight.js';
 import { isRead } from '../../ir/build.js';
 import type { Dimension, Expr } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { exprsOf, operandsOf, someStmt, visitStmts } from '../../ir/walk.js';
-import type { Context } from '../../loops/context.js';
-import { type SteadyLoop, steadyLoops } from '../../loops/steady-loops.js';
+import type { GpuContext } from '../context.js';
+import { type UniformLoop, uniformLoops } from '../../loops/uniform-loops.js';
 import { product } from '../grid.js';
 
 export type Load = Extract<Expr, { kind: 'load' }>;
@@ -43,7 +44,7 @@ export interface SharedLoad {
   readonly spacing: number;
 }
 
-export interface TileableLoop extends SteadyLoop {
+export interface TileableLoop extends UniformLoop {
   readonly loads: readonly SharedLoad[];
   /** Whether it has no other loads from global memory. */
   readonly isComplete: boolean;
@@ -56,22 +57,22 @@ class Finder {
   readonly #areFew: boolean;
 
   constructor(
-    private readonly steady: SteadyLoop,
-    private readonly survey: Survey,
-    { axes, shape }: Context,
+    private readonly uniform: UniformLoop,
+    private readonly analysis: ItemAnalysis,
+    { axes, shape }: GpuContext,
   ) {
     this.#spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
     this.#areFew = product(shape.extent) <= FEW_ITEMS;
   }
 
-  readonly #isCounter = (expr: Expr): boolean => isRead(expr, this.steady.counter);
+  readonly #isCounter = (expr: Expr): boolean => isRead(expr, this.uniform.counter);
 
   find(): SharedLoad[] {
-    visitStmts(this.steady.loop.body, (stmt) => exprsOf(stmt).forEach((root) => this.#visit(root)));
+    visitStmts(this.uniform.loop.body, (stmt) => exprsOf(stmt).forEach((root) => this.#visit(root)));
     const byLine = new Map<unknown, SharedLoad[]>();
     for (const load of this.#found.values()) {
       const { array, index } = load.closed;
-      const key = load.kind === 'whole' ? `${array.input} ${termsKey(this.survey.affine.formOf(index))}` : load;
+      const key = load.kind === 'whole' ? `${array.input} ${termsKey(this.analysis.affine.formOf(index))}` : load;
       byLine.set(key, [...(byLine.get(key) ?? []), load]);
     }
     return [...byLine.values()].flatMap((loads) => this.#asRecord(loads) ?? loads);
@@ -84,21 +85,21 @@ class Finder {
       this.isComplete &&= !isGlobal;
       return operandsOf(expr).forEach((operand) => this.#visit(operand));
     }
-    const key = this.survey.affine.keyOf(expr);
+    const key = this.analysis.affine.keyOf(expr);
     if (!this.#found.has(key)) this.#found.set(key, load);
     this.#found.get(key)!.fields[0].uses.push(expr);
   }
 
   #classify(load: Load): SharedLoad | undefined {
-    const { loop, counter, outer } = this.steady;
-    const closed = this.survey.closed(load, [...outer, counter]) as Load | undefined;
+    const { loop, counter, outer } = this.uniform;
+    const closed = this.analysis.closed(load, [...outer, counter]) as Load | undefined;
     if (!closed || !usesVariable(closed, (used) => used === counter)) return undefined;
     const ids = this.#spanned.filter((d) => usesId(closed, d));
     const one = { closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1, spacing: 1 };
     if (ids.length < this.#spanned.length) return { ...one, kind: ids.length === 0 ? 'whole' : 'line' };
 
     const strideAlong = (isUnknown: (expr: Expr) => boolean): number => strideEstimator([], isUnknown)(closed.index);
-    if (ids.length !== 1 || this.survey.trips(loop) < MIN_ROW) return undefined;
+    if (ids.length !== 1 || likelyTrips(loop) < MIN_ROW) return undefined;
     const [step, neighbour] = [strideAlong(this.#isCounter), strideAlong((expr) => isGlobalId(expr, ids[0]))];
     const isOwn = (step === 1 && neighbour === FAR) || (step === FAR && neighbour === 1 && this.#areFew);
     return isOwn ? { ...one, kind: 'own' } : undefined;
@@ -110,7 +111,7 @@ class Finder {
    */
   #asRecord(loads: readonly SharedLoad[]): SharedLoad | undefined {
     if (loads.length < 2) return undefined;
-    const forms = loads.map(({ closed }) => this.survey.affine.formOf(closed.index));
+    const forms = loads.map(({ closed }) => this.analysis.affine.formOf(closed.index));
     const line = linearIn(forms[0], this.#isCounter);
     const stride = (line && constantOf(line.coefficient)) ?? 0;
     const least = Math.min(...forms.map(({ constant }) => constant));
@@ -128,13 +129,13 @@ class Finder {
 }
 
 /** The innermost loops that a tile runs in step and that have shared loads. */
-export function tileableLoops(survey: Survey, context: Context): TileableLoop[] {
-  const loops = steadyLoops(survey)
-    .filter(({ loop }) => survey.trips(loop) >= MIN_TRIPS)
-    .map((steady) => {
-      const finder = new Finder(steady, survey, context);
+export function tileableLoops(analysis: ItemAnalysis, context: GpuContext): TileableLoop[] {
+  const loops = uniformLoops(analysis)
+    .filter(({ loop }) => likelyTrips(loop) >= MIN_TRIPS)
+    .map((uniform) => {
+      const finder = new Finder(uniform, analysis, context);
       const loads = finder.find();
-      return { ...steady, loads, isComplete: finder.isComplete };
+      return { ...uniform, loads, isComplete: finder.isComplete };
     })
     .filter(({ loads }) => loads.length > 0);
   return loops.filter(({ loop }) => !someStmt(loop.body, (stmt) => loops.some((other) => other.loop === stmt)));

@@ -5,15 +5,15 @@
  * An item that fails the guard then runs them too. Its loads are made safe, its effects are guarded, and
  * the variables that it changed are put back. Such a loop is counted and has uniform bounds, so it ends.
  */
-import { type Survey, withSafeLoads } from '../../analysis/survey.js';
+import { type ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
 import { allOf, assign, constant, declare, guarded, isConstant, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
-import { carriedBy, onlyComputes } from '../../loops/carried.js';
-import { steadyLoops } from '../../loops/steady-loops.js';
+import { carriedBy, onlyComputes } from '../../ir/loops.js';
+import { uniformLoops } from '../../loops/uniform-loops.js';
 import { type Corners, mayHold } from './reach.js';
 
-/** A statement without steady loops, for an item that may be inactive. */
+/** A statement without uniform loops, for an item that may be inactive. */
 function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Block {
   if (isConstant(active, 1) || stmt.kind === 'allocate') return [stmt];
   if (onlyComputes([stmt])) {
@@ -44,10 +44,10 @@ export interface Speculated {
 }
 
 /** `inRange` tells the launch's items from those that pad a tile. */
-export function speculate(survey: Survey, inRange: Expr, corners: Corners): Speculated {
-  const steady = new Map(steadyLoops(survey).map((counted) => [counted.loop.label, counted]));
-  const holdsSteadyLoop = (block: Block): boolean =>
-    someStmt(block, (stmt) => stmt.kind === 'loop' && steady.has(stmt.label));
+export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corners): Speculated {
+  const uniform = new Map(uniformLoops(analysis).map((counted) => [counted.loop.label, counted]));
+  const holdsUniformLoop = (block: Block): boolean =>
+    someStmt(block, (stmt) => stmt.kind === 'loop' && uniform.has(stmt.label));
 
   const provenInRange = new Set<Expr>();
   const makeSafeOutOfRange = (root: Expr): Expr =>
@@ -61,7 +61,7 @@ export function speculate(survey: Survey, inRange: Expr, corners: Corners): Spec
   function runArm(arm: Block, taken: Expr, active: Expr, outer: readonly Variable[]): Block {
     if (arm.length === 0) return [];
     const inside = allOf([active, taken]);
-    if (!holdsSteadyLoop(arm)) return [when(inside, arm)];
+    if (!holdsUniformLoop(arm)) return [when(inside, arm)];
     const saves: Stmt[] = [];
     const restores = carriedBy(arm).map((changed) => {
       const saved = variable(changed.name, changed.type);
@@ -72,19 +72,19 @@ export function speculate(survey: Survey, inRange: Expr, corners: Corners): Spec
   }
 
   function open(stmt: Stmt, active: Expr, outer: readonly Variable[]): Stmt | Block {
-    if (!holdsSteadyLoop([stmt]))
+    if (!holdsUniformLoop([stmt]))
       return underMask(stmt, active, active === inRange ? makeSafeOutOfRange : withSafeLoads);
     if (stmt.kind === 'loop') {
-      return { ...stmt, body: visit(stmt.body, active, [...outer, steady.get(stmt.label)!.counter]) };
+      return { ...stmt, body: visit(stmt.body, active, [...outer, uniform.get(stmt.label)!.counter]) };
     }
-    if (stmt.kind !== 'if' || survey.isUniform(stmt.condition, outer)) {
+    if (stmt.kind !== 'if' || analysis.isUniform(stmt.condition, outer)) {
       return mapBlocks(stmt, (inner) => visit(inner, active, outer));
     }
     // It is a test of the ids alone. Worked out afresh at each use, it holds no register through the loops.
-    const taken = survey.expand(stmt.condition);
+    const taken = analysis.expand(stmt.condition);
     const necessary = conjuncts(taken)
-      .flatMap((part) => [part, mayHold(part, corners, survey)])
-      .filter((part) => survey.isUniform(part, outer));
+      .flatMap((part) => [part, mayHold(part, corners, analysis)])
+      .filter((part) => analysis.isUniform(part, outer));
     return [
       ...guarded(allOf(necessary), runArm(stmt.then, taken, active, outer)),
       ...runArm(stmt.else, op('not', taken), active, outer),
@@ -93,11 +93,11 @@ export function speculate(survey: Survey, inRange: Expr, corners: Corners): Spec
 
   function visit(block: Block, active: Expr, outer: readonly Variable[]): Block {
     // Nothing after the last loop needs to run for an inactive item.
-    const end = outer.length > 0 ? block.length : block.findLastIndex((stmt) => holdsSteadyLoop([stmt])) + 1;
+    const end = outer.length > 0 ? block.length : block.findLastIndex((stmt) => holdsUniformLoop([stmt])) + 1;
     const rest = end < block.length ? guarded(active, block.slice(end)) : [];
     return [...block.slice(0, end).flatMap((stmt) => open(stmt, active, outer)), ...rest];
   }
 
-  const body = visit(survey.body, inRange, []);
+  const body = visit(analysis.body, inRange, []);
   return { body, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
 }

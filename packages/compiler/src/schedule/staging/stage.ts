@@ -1,11 +1,11 @@
 /** One shared load's elements in group memory, for a chunk of iterations, and who fetches which. */
 import { type Affine, constantOf, linearIn, termsDivisibleBy } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
-import type { Survey } from '../../analysis/survey.js';
+import type { ItemAnalysis } from '../../loops/item-analysis.js';
 import { guarded, int, isRead, op, plus, read, times, TRUE, unsigned, variable } from '../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { type Grid } from '../grid.js';
-import type { Crew } from './crew.js';
+import type { Roles } from './roles.js';
 import type { SharedLoad } from './shared-loads.js';
 
 /** A block of a stage that one thread fetches. */
@@ -19,8 +19,8 @@ export interface Fetch {
 }
 
 /** Deals the cells of a table to the fetchers in rounds, row by row. */
-function deal(columns: number, rows: number, crew: Crew): { column: Expr; row: Expr; wanted: Expr }[] {
-  const { fetcher: thread, fetchers } = crew;
+function deal(columns: number, rows: number, roles: Roles): { column: Expr; row: Expr; wanted: Expr }[] {
+  const { fetcher: thread, fetchers } = roles;
   // In whole rows a round, a thread keeps to one column, and its addresses differ only by constants.
   const threads = columns > fetchers ? fetchers : fetchers - (fetchers % columns);
   return Array.from({ length: Math.ceil((columns * rows) / threads) }, (_, round) => {
@@ -51,7 +51,7 @@ export class Stage {
   readonly bytes: number;
   readonly fetches: readonly Fetch[];
   readonly #pitch: number;
-  /** The elements of one chunk. A split crew's stage has two halves of this size. */
+  /** The elements of one chunk. With separate fetchers, a stage has two halves of this size. */
   readonly #size: number;
 
   constructor(
@@ -59,8 +59,8 @@ export class Stage {
     counter: Variable,
     depth: number,
     grid: Grid,
-    crew: Crew,
-    survey: Survey,
+    roles: Roles,
+    analysis: ItemAnalysis,
   ) {
     const { closed, dimension, length, spacing } = source;
     const width = dimension === undefined ? length : grid.tile[dimension];
@@ -72,18 +72,18 @@ export class Stage {
     // The padding puts neighbouring threads' stores in different banks.
     this.#pitch = stepsFirst && width % 8 === 0 ? width + 4 : width;
     this.#size = depth * this.#pitch;
-    const elements = this.#size * (crew.isSplit ? 2 : 1);
+    const elements = this.#size * (roles.isSplit ? 2 : 1);
     this.bytes = 4 * elements;
     const element = closed.type as ElementType;
     this.array = { name: `${closed.array.name}_tile`, element, space: 'group', length: int(elements), scratch: true };
 
     const hasAlignedRows =
-      runsInFours(survey.affine.formOf(closed.index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
+      runsInFours(analysis.affine.formOf(closed.index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
     // A block of 4 x 4 is loaded as vectors one way, and stored as vectors the other.
     const [steps, places] = width === 1 ? [4, 1] : stepsFirst && hasAlignedRows ? [4, 4] : [1, 4];
     const [columns, rows] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
     const held = (): Variable => variable(`next_${closed.array.name}`, closed.type, true);
-    this.fetches = deal(columns, rows, crew).map(({ column, row, wanted }) => ({
+    this.fetches = deal(columns, rows, roles).map(({ column, row, wanted }) => ({
       wanted,
       step: times(stepsFirst ? column : row, steps),
       place: width === 1 ? int(0) : times(stepsFirst ? row : column, places),

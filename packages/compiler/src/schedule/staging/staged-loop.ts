@@ -3,7 +3,7 @@
  * Each item still runs its own iterations in their own order.
  */
 import type { Variant } from '../../../../format/src/contracts/schedule.js';
-import { withSafeLoads } from '../../analysis/survey.js';
+import { withSafeLoads } from '../../loops/item-analysis.js';
 import { weightOf } from '../../analysis/weight.js';
 import {
   assign,
@@ -27,18 +27,12 @@ import {
 } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { exprsOf, mapExprs, mapOperands, rewriteExpr, rewriteStmts, someExpr, visitExprs } from '../../ir/walk.js';
-import {
-  bodyWithoutContinue,
-  constantTrips,
-  counterAt,
-  iteration,
-  jumpsOut,
-  tripCount,
-} from '../../loops/iterations.js';
+import { bodyWithoutContinue, constantTrips, counterAt, jumpsOut, tripCount } from '../../ir/loops.js';
+import { iteration } from '../../loops/iterations.js';
 import { affordableFactor, inRounds } from '../../loops/lengthen.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import { type Grid, product } from '../grid.js';
-import type { Crew } from './crew.js';
+import type { Roles } from './roles.js';
 import type { Field, TileableLoop } from './shared-loads.js';
 import type { Stage } from './stage.js';
 
@@ -56,7 +50,7 @@ function instructionsIn(block: Block): number {
 
 export interface Tiling {
   readonly grid: Grid;
-  readonly crew: Crew;
+  readonly roles: Roles;
   readonly variant: Variant;
   /** The ids of the tile's first item. */
   readonly origin: readonly Expr[];
@@ -106,7 +100,7 @@ export class StagedLoop {
 
   build(): Block {
     const { counted } = this;
-    const body = this.tiling.crew.isSplit ? this.#sideBySide() : this.#byTurns();
+    const body = this.tiling.roles.isSplit ? this.#sideBySide() : this.#byTurns();
     return [...this.#head, ...body, assign(counted.counter, counterAt(counted, this.#trips))];
   }
 
@@ -140,7 +134,7 @@ export class StagedLoop {
 
   /** The fetchers fill one half of each stage while the workers use the other. */
   #sideBySide(): Block {
-    const { isFetcher, isWorker } = this.tiling.crew;
+    const { isFetcher, isWorker } = this.tiling.roles;
     const [chunks, rest] = [this.#chunks, this.#rest];
     const halfOf = (chunk: Expr): Expr => op('and', chunk, int(1));
     const fill = (chunk: Expr): Block => [

@@ -2,11 +2,12 @@
  * Stages a loop's shared loads through group memory. The threads of a group fetch each element once
  * between them, in the order in which memory holds them.
  */
-import { Survey } from '../../analysis/survey.js';
+import { ItemAnalysis } from '../../loops/item-analysis.js';
 import type { Block, Stmt } from '../../ir/nodes.js';
 import { rewriteStmts } from '../../ir/walk.js';
-import { type Context, listNames, type Outcome } from '../../loops/context.js';
-import { constantTrips } from '../../loops/iterations.js';
+import type { GpuContext } from '../context.js';
+import { listNames, type Outcome } from '../../loops/context.js';
+import { constantTrips } from '../../ir/loops.js';
 import { type TileableLoop, tileableLoops } from './shared-loads.js';
 import { Stage } from './stage.js';
 import { StagedLoop, type Tiling } from './staged-loop.js';
@@ -20,39 +21,39 @@ const bytesOf = (stages: readonly Stage[]): number => stages.reduce((sum, { byte
 /** The deepest stages, up to the variant's depth, that fit in group memory and in registers. */
 function fitStages(
   counted: TileableLoop,
-  survey: Survey,
-  { grid, crew, variant, room }: Tiling,
+  analysis: ItemAnalysis,
+  { grid, roles, variant, room }: Tiling,
 ): { stages: Stage[]; depth: number } | undefined {
   const loads = counted.loads.filter(({ dimension }) => dimension === undefined || grid.tile[dimension] % 4 === 0);
   for (let depth = variant.depth; depth >= MIN_DEPTH && loads.length > 0; depth /= 2) {
     if (depth > (constantTrips(counted) ?? Infinity)) continue;
-    const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, crew, survey));
+    const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, roles, analysis));
     const fetched = stages.flatMap((stage) => stage.held);
     if (bytesOf(stages) <= room && fetched.length <= MAX_FETCHED) return { stages, depth };
   }
   return undefined;
 }
 
-/** The body must have been through `speculate`, so that all threads reach its steady loops. */
-export function tile(body: Block, context: Context, tiling: Tiling): Outcome {
-  const survey = new Survey(body, context);
-  const loops = tileableLoops(survey, context);
+/** The body must have been through `speculate`, so that all threads reach its uniform loops. */
+export function tile(body: Block, context: GpuContext, tiling: Tiling): Outcome {
+  const analysis = new ItemAnalysis(body, context);
+  const loops = tileableLoops(analysis, context);
   if (loops.length === 0) return 'no loop that all items run in step has loads that they share';
 
   const replacements = new Map<Stmt, Block>();
   const texts: string[] = [];
   let { room } = tiling;
   for (const counted of loops) {
-    const fitted = fitStages(counted, survey, { ...tiling, room });
+    const fitted = fitStages(counted, analysis, { ...tiling, room });
     if (!fitted) continue;
     const { stages, depth } = fitted;
-    const bounds = { from: survey.expand(counted.from), to: survey.expand(counted.to) };
+    const bounds = { from: analysis.expand(counted.from), to: analysis.expand(counted.to) };
     replacements.set(counted.loop, new StagedLoop({ ...counted, ...bounds }, stages, depth, tiling).build());
     room -= bytesOf(stages);
     texts.push(`${listNames(stages.map(({ source }) => source.closed.array))}, ${depth} iterations at a time`);
   }
   if (texts.length === 0) return 'the shared loads do not fit in group memory';
-  const { isSplit, fetchers } = tiling.crew;
+  const { isSplit, fetchers } = tiling.roles;
   if (isSplit) texts.push(`${fetchers} more threads only fetch`);
   const rewritten = rewriteStmts(body, (stmt) => replacements.get(stmt) ?? stmt);
   return { body: rewritten, text: `staged through group memory: ${texts.join('; ')}` };

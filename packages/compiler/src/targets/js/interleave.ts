@@ -8,7 +8,7 @@ import { builtin, int, op } from '../../ir/build.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import type { Block, Dimension, IrArray, Stmt } from '../../ir/nodes.js';
 import { assignedIn, someStmt, visitAccesses, visitExprs, writes } from '../../ir/walk.js';
-import { jam } from '../../schedule/jam.js';
+import { jam } from '../../loops/jam.js';
 import { simplifyBlock } from '../../simplify/index.js';
 
 /** A longer body has enough to do while it waits, and its copies would swell every bundle. */

@@ -21,9 +21,9 @@ function describeReport(report: Report): WasmReport {
 
 /** `inputs` is the number of the kernel's inputs. */
 export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): WasmProgram {
-  const { ranks, axes, unit, rowLength, localSize, separable, favourite } = layout;
+  const { versions, axes, unit, rowLength, localSize, separable, favourite } = layout;
   let logRecordLength = 0;
-  visitStmts(ranks[0].body, (stmt) => {
+  visitStmts(versions[0].body, (stmt) => {
     if (stmt.kind === 'log') logRecordLength = Math.max(logRecordLength, RECORD.values + reportedValues(stmt).length);
   });
   const module = new ModuleWriter(inputs, logRecordLength);

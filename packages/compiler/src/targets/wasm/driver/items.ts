@@ -8,7 +8,7 @@ import { fold, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
 import { lanesOf } from '../layout/formation.js';
-import { FIRST_IDS, type Layout, type Rank } from '../layout/layout.js';
+import { FIRST_IDS, type Layout, type Version } from '../layout/layout.js';
 import type { AtomicStmt } from '../layout/reductions.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
 import { AtomicWriter } from '../vectorise/atomics.js';
@@ -29,12 +29,12 @@ const BUILTIN_SLOTS: Partial<Record<BuiltinName, number>> = {
   seed: SLOT.seed,
 };
 
-/** Writes a function that runs a box for each rank, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
+/** Writes a function that runs a box for each version, and gives their indexes. Each takes the frame, the pass, and a `Box`. */
 export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[] {
   const library = new LibraryCalls(module, layout.lengthOf);
-  return layout.ranks.reduceRight<number[]>((later, rank) => {
+  return layout.versions.reduceRight<number[]>((later, version) => {
     const fn = new FunctionWriter(Array<'i32'>(8).fill('i32'));
-    new ItemLoops(new Gang(module, fn, rank.formation), layout, library).write(rank, later.at(0));
+    new ItemLoops(new Gang(module, fn, version.formation), layout, library).write(version, later.at(0));
     return [module.add(fn.finish()), ...later];
   }, []);
 }
@@ -60,8 +60,8 @@ class ItemLoops implements BodySurroundings {
     this.call = library.call.bind(library);
   }
 
-  /** Runs what a rank can of the box, and leaves the rest to the function `next`. */
-  write(rank: Rank, next: number | undefined): void {
+  /** Runs what a version can of the box, and leaves the rest to the function `next`. */
+  write(version: Version, next: number | undefined): void {
     const gang = this.outer;
     const { fn, formation } = gang;
     const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
@@ -74,7 +74,7 @@ class ItemLoops implements BodySurroundings {
       [y0, y],
       [z0, z1],
     ];
-    this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, rank, passOn);
+    this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, version, passOn);
     if (next === undefined) return;
     fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
     fn.when(ins('i32.lt_s', y, y1), () => passOn(x0, x1, y, y1, z0, z1));
@@ -107,9 +107,9 @@ class ItemLoops implements BodySurroundings {
     return { type: 'i32', shape, cells: sequence(gang.rowsOf(shape)).map((row) => [ins('i32.add', first, i32(row))]) };
   }
 
-  #sweep(gang: Gang, id: BuiltinName, box: Box, rank: Rank, passOn?: (...edges: Code[]) => void): void {
+  #sweep(gang: Gang, id: BuiltinName, box: Box, version: Version, passOn?: (...edges: Code[]) => void): void {
     const { fn, formation } = gang;
-    const { body, test, columns } = rank;
+    const { body, test, columns } = version;
     const steps = [lanesOf(formation), formation.rows, 1];
     const positions: Code[] = [];
     const along = (axis: number, inside: () => void) => (): void => {

@@ -6,10 +6,9 @@
 import { declare, isRead, read, variable } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import { MIRRORED } from '../../../ir/comparisons.js';
-import { uncounted } from '../../../ir/loops.js';
-import type { Block, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { uncounted, runsToEnd } from '../../../ir/loops.js';
+import type { Block, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
-import { runsToEnd, type Loop } from '../../../loops/iterations.js';
 import { incrementOf } from '../../../simplify/induction.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './formation.js';

@@ -14,7 +14,7 @@ import { ALONE, type Formation } from './formation.js';
 import { trustChecks, withStableSums } from './item.js';
 import type { Layout } from './layout.js';
 
-export type Grouped = Pick<Layout, 'ranks' | 'axes' | 'unit' | 'localSize' | 'formations'>;
+export type Grouped = Pick<Layout, 'versions' | 'axes' | 'unit' | 'localSize' | 'formations'>;
 
 export async function inGroups(
   kernel: IrKernel,
@@ -44,5 +44,5 @@ export async function inGroups(
     const runsAlone = choice.favourite === 'alone' || someStmt(stmt.body, ({ kind }) => kind === 'log');
     formations.set(stmt.body, runsAlone ? [ALONE] : choice.formations);
   });
-  return { ranks: [{ formation: ALONE, body }], axes, unit: [1, 1, 1], localSize, formations };
+  return { versions: [{ formation: ALONE, body }], axes, unit: [1, 1, 1], localSize, formations };
 }

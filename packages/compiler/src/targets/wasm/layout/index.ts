@@ -10,7 +10,7 @@ import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
 import { arraysOf } from '../../../ir/walk.js';
 import { inGroups } from './groups.js';
 import type { Layout } from './layout.js';
-import { inRanks } from './ranks.js';
+import { inVersions } from './versions.js';
 import { hasFixedCell, reductionsOf, type AtomicStmt } from './reductions.js';
 import { fixedLength } from './sizes.js';
 import { unboundedLoops } from './unbounded-loops.js';
@@ -44,8 +44,8 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
 
   const laidOut = needsUserGroups(kernel.body)
     ? await inGroups(kernel, request.localSize, mostItemsFor)
-    : { ...(await inRanks(kernel, request, likelySize, mostItemsFor)), formations: new Map() };
-  const allCode = laidOut.ranks.flatMap(({ body }) => body);
-  const unbounded = new Set(laidOut.ranks.flatMap(({ body }) => [...unboundedLoops(body)]));
+    : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), formations: new Map() };
+  const allCode = laidOut.versions.flatMap(({ body }) => body);
+  const unbounded = new Set(laidOut.versions.flatMap(({ body }) => [...unboundedLoops(body)]));
   return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };
 }

@@ -3,14 +3,14 @@ import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
 import { MODEST_SIZE, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import type { Specialised } from '../../../analysis/plan.js';
-import { Survey } from '../../../analysis/survey.js';
+import { ItemAnalysis } from '../../../loops/item-analysis.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses } from '../../../ir/walk.js';
 import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
-import { constantTrips, hasLoops } from '../../../loops/iterations.js';
+import { constantTrips, hasLoops } from '../../../ir/loops.js';
 import { promote } from '../../../loops/promote.js';
 import { normaliseLoops } from '../../../loops/normalise.js';
 import { scalarise } from '../../../loops/scalarise.js';
@@ -26,12 +26,13 @@ export function apply(body: Block, pass: (body: Block) => Outcome): Block {
   return typeof outcome === 'string' ? body : simplifyBlock(outcome.body);
 }
 
-/** `likelySize` only guides guesses. */
+export type CpuContext = Context & { readonly likelySize: Triple };
+
 export function contextFor(
   body: Block,
-  { aliased, measures, localSize, isModest }: LayoutRequest,
+  { aliased, measures, size, isModest }: LayoutRequest,
   likelySize: Triple,
-): Context {
+): CpuContext {
   const facts = measures.map((_, input) => ({
     memory: aliased.includes(input) ? -1 : input,
     vectors: false,
@@ -39,14 +40,10 @@ export function contextFor(
     capacity: Infinity,
   }));
   return {
-    device: { maxThreads: 1, maxGroupBytes: 0, subgroups: false },
-    shape: { extent: mapTriple(() => MODEST_SIZE), size: likelySize, whole: isModest, alignedStart: false, localSize },
+    shape: { extent: mapTriple(() => MODEST_SIZE), size, whole: isModest },
+    likelySize,
     axes: [0, 1, 2],
     memory: new Memory(body, facts),
-    userGroups: false,
-    eager: false,
-    fastMath: false,
-    enabled: () => true,
   };
 }
 
@@ -70,9 +67,9 @@ export function trustChecks(body: Block): Block {
 
 /** Whether loop counters alone decide which private elements are touched, in loops short enough to write out. */
 function canFreePrivateArrays(body: Block, context: Context): boolean {
-  const survey = new Survey(body, context);
-  const counters = [...survey.loops.values()].map(({ counter }) => counter);
-  const trips = new Map([...survey.loops].map(([label, loop]) => [label, constantTrips(loop)]));
+  const analysis = new ItemAnalysis(body, context);
+  const counters = [...analysis.loops.values()].map(({ counter }) => counter);
+  const trips = new Map([...analysis.loops].map(([label, loop]) => [label, constantTrips(loop)]));
   const longest = Math.max(1, ...[...trips.values()].filter((count): count is number => count! <= UNROLL_LIMITS.trips));
   // A loop of unknown length may be an inner one whose bounds are an outer counter.
   const copiesOf = (loop: Stmt): number => {
@@ -81,7 +78,7 @@ function canFreePrivateArrays(body: Block, context: Context): boolean {
   };
   let regular = weightOf(body, copiesOf) <= MOST_WEIGHT_UNROLLED;
   visitAccesses(body, ({ array, index }) => {
-    const closed = array.space === 'private' ? survey.closed(index, counters) : int(0);
+    const closed = array.space === 'private' ? analysis.closed(index, counters) : int(0);
     regular &&= closed !== undefined && !someExpr(closed, ({ kind }) => kind === 'load' || kind === 'builtin');
   });
   return regular;

@@ -5,11 +5,11 @@ import type { Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
 import type { Formation } from './formation.js';
 import type { AtomicStmt } from './reductions.js';
 
-/** By dimension: the ids of a gang's first item, for a rank's test. */
+/** By dimension: the ids of a gang's first item, for a version's test. */
 export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
 
-/** One way to run items. What it cannot take goes to the next rank. */
-export interface Rank {
+/** One way to run items. What it cannot take goes to the next version. */
+export interface Version {
   readonly formation: Formation;
   readonly body: Block;
   /** The body is right only for gangs that pass this. */
@@ -20,7 +20,7 @@ export interface Rank {
 
 export interface Layout extends WorkLayout {
   /** The last takes any items, one by one. */
-  readonly ranks: readonly Rank[];
+  readonly versions: readonly Version[];
   /** For the body of each `eachItem`. */
   readonly formations: ReadonlyMap<Block, readonly Formation[]>;
   /** Atomics whose operands each thread sums up in registers. */

@@ -3,13 +3,14 @@
  * ones: for each gang of a column, or for each round of an outer loop. However the source is laid out, the
  * loop then reads one dense stream.
  */
-import { Survey, usesVariable, withSafeLoads } from '../../../analysis/survey.js';
+import { ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
 import { countUp, int, load, op, store } from '../../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
 import { mapBlocks, mapExprs, mapOperands, rewriteExpr } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
-import { constantTrips, counterAt, type Counted } from '../../../loops/iterations.js';
+import { constantTrips, counterAt } from '../../../ir/loops.js';
+import type { Counted } from '../../../loops/iterations.js';
 import { Divergence } from './divergence.js';
 import { lanesOf, type Formation } from './formation.js';
 
@@ -24,7 +25,7 @@ export interface Panelled {
 }
 
 export function withPanels(source: Block, formation: Formation, context: Context): Panelled {
-  const survey = new Survey(source, context);
+  const analysis = new ItemAnalysis(source, context);
   const divergence = new Divergence(source, formation);
   const known = new Map<string, IrArray>();
   const panels: Stmt[] = [];
@@ -34,10 +35,10 @@ export function withPanels(source: Block, formation: Formation, context: Context
     const { stride, byRow } = divergence.shapeOf(expr.index);
     const pays = formation.rows > 1 ? stride !== 0 && !byRow : isRepeated && stride !== 0 && stride !== 1;
     const trips = constantTrips(loop) ?? 0;
-    const closed = pays && trips >= FEWEST_TRIPS && Math.abs(loop.step) === 1 && survey.closed(expr, [loop.counter]);
+    const closed = pays && trips >= FEWEST_TRIPS && Math.abs(loop.step) === 1 && analysis.closed(expr, [loop.counter]);
     if (!closed || !usesVariable(closed, (used) => used === loop.counter)) return undefined;
 
-    const key = survey.affine.keyOf(closed);
+    const key = analysis.affine.keyOf(closed);
     if (known.has(key)) return known.get(key);
     const element = valueType(expr.array.element) as IrArray['element'];
     bytes += trips * lanesOf(formation) * ELEMENT_BYTES[element];
@@ -66,7 +67,7 @@ export function withPanels(source: Block, formation: Formation, context: Context
     }
     return block.map((stmt) =>
       stmt.kind === 'loop'
-        ? { ...stmt, body: rewrite(stmt.body, survey.loops.get(stmt.label), depth + 1) }
+        ? { ...stmt, body: rewrite(stmt.body, analysis.loops.get(stmt.label), depth + 1) }
         : mapBlocks(mapExprs(stmt, replace), (inner) => rewrite(inner, loop, depth)),
     );
   }

@@ -1,5 +1,6 @@
 /** Guesses how much faster gangs run a block than lone items do. */
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import { likelyTrips } from '../../../analysis/weight.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { isInteger } from '../../../ir/types.js';
 import { blocksOf, exprsOf, operandsOf } from '../../../ir/walk.js';
@@ -21,7 +22,6 @@ export interface Payoff {
   readonly isUneven: boolean;
 }
 
-const ROUNDS = 8;
 /** A gang goes round an uneven loop this many times as often as its average item. */
 const UNEVENNESS = 1.6;
 /** Taking a lane out of a vector, working on it, and putting it back. */
@@ -66,7 +66,8 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
       if (roleOf(stmt.label) === 'rest') return { alone: 0, inGang: 0 };
       const thinsOut = divergence.thinsOut(stmt.label);
       isUneven ||= thinsOut;
-      return { alone: times.alone * ROUNDS, inGang: times.inGang * ROUNDS * (thinsOut ? UNEVENNESS : 1) };
+      const trips = likelyTrips(stmt);
+      return { alone: times.alone * trips, inGang: times.inGang * trips * (thinsOut ? UNEVENNESS : 1) };
     }
     if (stmt.kind !== 'if') return times;
     const parts = !isUniform(divergence.shapeOf(stmt.condition));

@@ -1,17 +1,17 @@
 /** Runs a range of one dimension as rows, where the kernel splits its id so: the lanes of a gang then share a row. */
 import { builtin, int, op } from '../../../ir/build.js';
 import type { Block, Expr } from '../../../ir/nodes.js';
-import type { Context } from '../../../loops/context.js';
-import { divisorsOfId, splitId } from '../../../schedule/unflatten.js';
+import type { CpuContext } from './item.js';
+import { divisorsOfId, splitId } from '../../../loops/unflatten.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 
 /** Shorter rows would be mostly edges, and fewer would be mostly padding. */
 const SHORTEST_ROW = 16;
 const FEWEST_ROWS = 4;
 
-export function asRows(body: Block, context: Context): { body: Block; rowLength: number } | undefined {
+export function asRows(body: Block, context: CpuContext): { body: Block; rowLength: number } | undefined {
   const rowLength = Math.min(...divisorsOfId(body, context).filter((divisor) => divisor >= SHORTEST_ROW));
-  if (rowLength * FEWEST_ROWS > context.shape.size![0]) return undefined;
+  if (rowLength * FEWEST_ROWS > context.likelySize[0]) return undefined;
   return { body: simplifyBlock(splitId(body, context, rowLength)), rowLength };
 }
 

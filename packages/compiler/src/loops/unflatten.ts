@@ -4,13 +4,13 @@
  */
 import type { Launch, Triple } from '../../../format/src/formula.js';
 import { isGlobalId } from '../analysis/axes.js';
-import { Survey } from '../analysis/survey.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { builtin, convert, guarded, int, op, plus, times, TRUE, unsigned } from '../ir/build.js';
 import { replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { rewriteExprs, visitExprs } from '../ir/walk.js';
-import type { Context } from '../loops/context.js';
+import type { Context } from './context.js';
 
 /** Shorter rows would leave too many threads idle at their ends. */
 const MIN_WIDTH = 48;
@@ -25,10 +25,10 @@ export interface Unflattened {
 }
 
 /** Reads `id / n`, `id % n`, and the shifts and masks that mean the same. */
-function divisionOfId(expr: Expr, survey: Survey): { divisor: number; part: 'div' | 'rem' } | undefined {
+function divisionOfId(expr: Expr, analysis: ItemAnalysis): { divisor: number; part: 'div' | 'rem' } | undefined {
   if (expr.kind !== 'op' || !isInteger(expr.type) || expr.args[1]?.kind !== 'const') return undefined;
-  let dividend = survey.affine.resolve(expr.args[0]);
-  if (dividend.kind === 'op' && dividend.op === 'convert') dividend = survey.affine.resolve(dividend.args[0]);
+  let dividend = analysis.affine.resolve(expr.args[0]);
+  if (dividend.kind === 'op' && dividend.op === 'convert') dividend = analysis.affine.resolve(dividend.args[0]);
   if (!isGlobalId(dividend, 0)) return undefined;
   const { value } = expr.args[1];
   if (expr.op === 'div' || expr.op === 'rem') return { divisor: value, part: expr.op };
@@ -38,20 +38,20 @@ function divisionOfId(expr: Expr, survey: Survey): { divisor: number; part: 'div
 
 /** The constants by which the kernel divides its id. */
 export function divisorsOfId(body: Block, context: Context): number[] {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   const divisors: number[] = [];
-  visitExprs(body, (expr) => divisors.push(divisionOfId(expr, survey)?.divisor ?? 0));
+  visitExprs(body, (expr) => divisors.push(divisionOfId(expr, analysis)?.divisor ?? 0));
   return divisors.filter((divisor) => divisor > 0);
 }
 
 /** The body for a range of rows that are `width` long. */
 export function splitId(body: Block, context: Context, width: number): Block {
-  const survey = new Survey(body, context);
+  const analysis = new ItemAnalysis(body, context);
   // The local ids stand in for the new ids until the old ones are gone.
   const [column, row] = [builtin('localId', 0), builtin('localId', 1)];
   const flat = op('add', op('mul', row, int(width)), column);
   const split = rewriteExprs(body, (expr) => {
-    const division = divisionOfId(expr, survey);
+    const division = divisionOfId(expr, analysis);
     if (!division || division.divisor < width || division.divisor > MAX_SIZE || division.divisor % width !== 0)
       return expr;
     const rows = unsigned(division.part, row, int(division.divisor / width));

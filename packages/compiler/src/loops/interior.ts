@@ -5,12 +5,12 @@
  * Samples only suggest what to assume. One test for each thread then makes sure of it for all its items.
  */
 import { type Affine, AffineAnalysis, constantForm, formToExpr, type Term, termsKey } from '../analysis/affine.js';
-import { hasLoads, Survey } from '../analysis/survey.js';
+import { hasLoads, ItemAnalysis } from './item-analysis.js';
 import { allOf, constant, FALSE, int, lengthOf, op, plus, TRUE } from '../ir/build.js';
 import { MIRRORED } from '../ir/comparisons.js';
 import type { Access, Block, Dimension, Expr } from '../ir/nodes.js';
 import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../ir/walk.js';
-import type { Context } from '../loops/context.js';
+import type { Context } from './context.js';
 import { simplifyBlock } from '../simplify/index.js';
 
 /** Each round sees through one more clamp of a clamp. */
@@ -44,7 +44,7 @@ const dimensionOf = ({ atoms: [{ expr }, other] }: Term): Dimension | undefined 
 class Assumer {
   readonly made: Assumption[] = [];
 
-  constructor(private readonly survey: Survey) {}
+  constructor(private readonly analysis: ItemAnalysis) {}
 
   /** Proves an access that the plan could not. */
   proven<Node extends Access>(access: Node): Node {
@@ -99,7 +99,7 @@ class Assumer {
     if (index.kind !== 'const') return this.assume([index, 'ge', int(0)], [index, 'lt', length]);
     const { value } = index;
     if (length.kind !== 'length' || value < 0 || value > MAX_OFFSET) return false;
-    if (!this.survey.sample(op('lt', index, length)).every(Boolean)) return false;
+    if (!this.analysis.sample(op('lt', index, length)).every(Boolean)) return false;
     this.made.push({ base: constantForm(0), low: value, high: value, relation: 'lt', limit: length });
     return true;
   }
@@ -115,14 +115,14 @@ class Assumer {
   }
 
   private likely(value: Expr, relation: Relation, bound: Expr): Assumption | undefined {
-    const { survey } = this;
+    const { analysis } = this;
     const limit = this.invariant(bound);
     if (!limit) return undefined;
-    const form = survey.affine.formOf(value);
+    const form = analysis.affine.formOf(value);
     const terms: Term[] = [];
     let [low, high] = [form.constant, form.constant];
     for (const term of form.terms) {
-      const range = dimensionOf(term) === undefined && survey.rangeOf({ constant: 0, terms: [term] }, false);
+      const range = dimensionOf(term) === undefined && analysis.rangeOf({ constant: 0, terms: [term] }, false);
       if (range) [low, high] = [low + range[0], high + range[1]];
       else if (dimensionOf(term) !== undefined || term.atoms.every(({ expr }) => this.invariant(expr)))
         terms.push(term);
@@ -134,17 +134,17 @@ class Assumer {
 
     const expanded = terms.map((term) => ({
       ...term,
-      atoms: term.atoms.map(({ key, expr }) => ({ key, expr: survey.expand(expr) })),
+      atoms: term.atoms.map(({ key, expr }) => ({ key, expr: analysis.expand(expr) })),
     }));
     const base = { constant: 0, terms: expanded };
     const extreme = plus(formToExpr(base), int(relation.startsWith('l') ? high : low));
-    return survey.sample(op(relation, extreme, limit)).every(Boolean)
+    return analysis.sample(op(relation, extreme, limit)).every(Boolean)
       ? { base, low, high, relation, limit }
       : undefined;
   }
 
   private invariant(expr: Expr): Expr | undefined {
-    const closed = this.survey.closed(expr);
+    const closed = this.analysis.closed(expr);
     return closed && !hasLoads(closed) && !someExpr(closed, isId) ? closed : undefined;
   }
 }
@@ -154,8 +154,8 @@ export function assumeInterior(block: Block, context: Context, around: Block = [
   const assumptions: Assumption[] = [];
   let body = block;
   for (let round = 0; round < ROUNDS; round++) {
-    const survey = new Survey([...around, ...body], context);
-    const assumer = new Assumer(survey);
+    const analysis = new ItemAnalysis([...around, ...body], context);
+    const assumer = new Assumer(analysis);
     const rewritten = rewriteExprs(body, (expr) => assumer.rewrite(expr));
     const next = rewriteStmts(rewritten, (stmt) => (stmt.kind === 'store' ? assumer.proven(stmt) : stmt));
     if (assumer.made.length === 0) break;

@@ -5,7 +5,7 @@ import { visitExpr, visitStmts } from '../ir/walk.js';
 import type { Memory } from './context.js';
 
 /** An index, as a constant past a base that `line` names. Two on one line are equal only if their offsets are. */
-interface Place {
+interface Address {
   readonly line: string;
   readonly offset: number;
 }
@@ -19,7 +19,7 @@ interface Writes {
   beforeLine: number;
 }
 
-export class Clock {
+export class LastWrites {
   #now = 0;
   /** When other threads' writes last became visible. */
   #synchronised = 0;
@@ -31,7 +31,7 @@ export class Clock {
     private readonly affine: AffineAnalysis,
   ) {}
 
-  #placeOf({ index }: Access): Place {
+  #addressOf({ index }: Access): Address {
     const form = this.affine.formOf(index);
     return { line: `${termsKey(form)} ${this.stamp(index)}`, offset: form.constant };
   }
@@ -41,7 +41,7 @@ export class Clock {
     const now = ++this.#now;
     // A bad index may be clamped onto any element.
     if ((stmt.kind === 'store' || stmt.kind === 'storeVector') && stmt.inBounds) {
-      return this.#write(stmt.array, this.#placeOf(stmt), stmt.kind === 'store' ? 1 : 4);
+      return this.#write(stmt.array, this.#addressOf(stmt), stmt.kind === 'store' ? 1 : 4);
     }
     visitStmts([stmt], (inner) => {
       if (inner.kind === 'assign') this.#assigned.set(inner.variable, now);
@@ -65,18 +65,18 @@ export class Clock {
   }
 
   #lastWrite(load: Access, array: IrArray, { latest, line, onLine, beforeLine }: Writes): number {
-    const place = line !== undefined && array === load.array && load.inBounds ? this.#placeOf(load) : undefined;
-    return place && place.line === line ? (onLine.get(place.offset) ?? beforeLine) : latest;
+    const address = line !== undefined && array === load.array && load.inBounds ? this.#addressOf(load) : undefined;
+    return address && address.line === line ? (onLine.get(address.offset) ?? beforeLine) : latest;
   }
 
-  #write(array: IrArray, place?: Place, length = 0): void {
+  #write(array: IrArray, address?: Address, length = 0): void {
     const earlier = this.#written.get(array);
     const writes: Writes =
-      earlier && place && earlier.line === place.line
+      earlier && address && earlier.line === address.line
         ? earlier
-        : { latest: 0, line: place?.line, onLine: new Map(), beforeLine: earlier?.latest ?? 0 };
+        : { latest: 0, line: address?.line, onLine: new Map(), beforeLine: earlier?.latest ?? 0 };
     writes.latest = this.#now;
-    for (let i = 0; i < length; i++) writes.onLine.set(place!.offset + i, this.#now);
+    for (let i = 0; i < length; i++) writes.onLine.set(address!.offset + i, this.#now);
     this.#written.set(array, writes);
   }
 }

@@ -1,18 +1,15 @@
 /** Answers questions about the expressions and loops of one item's code. */
-import type { Block, Dimension, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
 import { mapOperands, operandsOf, rewriteExpr, someExpr, visitExprs } from '../ir/walk.js';
-import type { Context } from '../loops/context.js';
-import { constantTrips, type Counted, countedLoops } from '../loops/iterations.js';
-import { evaluateWith } from '../loops/unroll.js';
-import { type Affine, AffineAnalysis } from './affine.js';
-import { isGlobalId } from './axes.js';
-import { weightOf } from './weight.js';
+import type { Context } from './context.js';
+import { constantTrips } from '../ir/loops.js';
+import { type Counted, countedLoops } from './iterations.js';
+import { evaluateWith } from './unroll.js';
+import { type Affine, AffineAnalysis } from '../analysis/affine.js';
+import { isGlobalId } from '../analysis/axes.js';
 
 const MAX_EXPANDED_NODES = 160;
-const UNKNOWN_TRIPS = 128;
-/** Beside those, too few to stage. */
-const SHORT_TRIPS = 4;
 
 /** Items inside the range, as fractions of its size. No two coordinates are equal or sum to 1. */
 const SAMPLES = [
@@ -65,7 +62,7 @@ function counterRanges(body: Block, loops: Iterable<Counted>): Map<Variable, Int
   return ranges;
 }
 
-export class Survey {
+export class ItemAnalysis {
   readonly affine: AffineAnalysis;
   readonly loops: ReadonlyMap<Label, Counted>;
   readonly #context: Context;
@@ -139,24 +136,13 @@ export class Survey {
     return atom.kind === 'variable' ? this.#counterRanges.get(atom.variable) : undefined;
   }
 
-  trips(loop: Stmt): number {
-    if (loop.kind === 'loop' && loop.label.isRare) return 0;
-    const counted = loop.kind === 'loop' ? this.loops.get(loop.label) : undefined;
-    return (counted && constantTrips(counted)) ?? (counted?.loop.label.isShort ? SHORT_TRIPS : UNKNOWN_TRIPS);
-  }
-
-  /** A guess at the instructions that one item runs in a block. */
-  work(block: Block): number {
-    return weightOf(block, (loop) => this.trips(loop));
-  }
-
   /**
    * A closed expression's value in a few typical items, to guess which way a test usually goes. Params
    * that are not compiled in are taken to be sizes. Nothing but speed may rest on the answer.
    */
   sample(closed: Expr): (number | undefined)[] {
     const { size, extent } = this.#context.shape;
-    const sizes = size ?? extent.map((length) => Math.ceil(length * 0.55));
+    const sizes = size ?? this.#context.likelySize ?? extent.map((length) => Math.ceil(length * 0.55));
     return SAMPLES.map((fractions) =>
       evaluateWith(closed, (leaf) => {
         if (leaf.kind === 'length') return this.#context.memory.factsOf(leaf.array)?.capacity;

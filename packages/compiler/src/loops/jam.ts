@@ -12,7 +12,7 @@ import { cloneBlock } from '../ir/clone.js';
 import { DIMENSIONS } from '../ir/ids.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import { declaredBy, mapBlocks, mapExprs, mapOperands, rewriteExpr, rewriteStmts } from '../ir/walk.js';
-import type { Memory } from '../loops/context.js';
+import type { Memory } from './context.js';
 
 /** A thread's items along one dimension: their global ids, and their places in the tile, which replace `localId`. */
 export type Lanes = readonly { readonly globalId: Expr; readonly localId: Expr }[];

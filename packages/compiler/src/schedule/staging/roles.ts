@@ -9,7 +9,7 @@ import type { Expr } from '../../ir/nodes.js';
 /** Threads that a GPU commonly runs in lockstep. Workers and fetchers should never share such a bundle. */
 export const LOCKSTEP = 32;
 
-export interface Crew {
+export interface Roles {
   /** All the threads of a group. */
   readonly size: number;
   /** Whether those that fetch are others than those that work. */
@@ -21,7 +21,7 @@ export interface Crew {
   readonly fetcher: Expr;
 }
 
-export function crewOf({ threads: [along, across, deep = 1], fetchers }: Variant): Crew {
+export function rolesOf({ threads: [along, across, deep = 1], fetchers }: Variant): Roles {
   const thread = builtin('threadIndex');
   const workers = along * across * deep;
   if (!fetchers) {

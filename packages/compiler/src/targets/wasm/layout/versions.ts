@@ -8,21 +8,20 @@ import { DIMENSIONS, normaliseIds } from '../../../ir/ids.js';
 import type { Block, Dimension, Expr, IrKernel } from '../../../ir/nodes.js';
 import { someStmt, visitAccesses } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
-import type { Context } from '../../../loops/context.js';
 import { normaliseLoops } from '../../../loops/normalise.js';
 import { straighten } from '../../../loops/straighten.js';
-import { assumeInterior, interiorTest } from '../../../schedule/interior.js';
+import { assumeInterior, interiorTest } from '../../../loops/interior.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
 import { chooseFormations, longAxesFirst, type Choice } from './choose-formation.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, type Formation } from './formation.js';
-import { apply, contextFor, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
-import { FIRST_IDS, type Layout, type Rank } from './layout.js';
+import { type CpuContext, apply, contextFor, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
+import { FIRST_IDS, type Layout, type Version } from './layout.js';
 import { withPanels } from './panels.js';
 import { asRows, liesInLaunch } from './rows.js';
 
-export type Ranked = Pick<Layout, 'ranks' | 'axes' | 'unit' | 'rowLength' | 'favourite'>;
+export type Versioned = Pick<Layout, 'versions' | 'axes' | 'unit' | 'rowLength' | 'favourite'>;
 
 /** A unit that is a column has this many rows, or fewer if the range would be only a few of them high. */
 const MOST_COLUMN_ROWS = 64;
@@ -31,7 +30,7 @@ const FEWEST_COLUMN_UNITS = 4;
 /** One item's code, and the range that it runs in. */
 interface Work {
   readonly body: Block;
-  readonly context: Context;
+  readonly context: CpuContext;
   readonly extent: Triple;
   readonly rowLength?: number;
 }
@@ -42,7 +41,7 @@ function workOf(body: Block, request: LayoutRequest, likelySize: Triple, mayBeRo
   if (!rows) return { body, context, extent: request.extent };
   const size: Triple = [rows.rowLength, Math.ceil(likelySize[0] / rows.rowLength), 1];
   const extent = mapTriple((d) => Math.min(2 ** Math.floor(Math.log2(size[d])), LARGEST_GANG));
-  return { ...rows, context: contextFor(body, request, size), extent };
+  return { ...rows, context: contextFor(body, { ...request, size: request.size && size }, size), extent };
 }
 
 /** By dimension: how far a gang's last item lies from its first. */
@@ -52,14 +51,14 @@ function spanOf(formation: Formation): number[] {
   );
 }
 
-async function link(kernel: IrKernel, rank: Rank): Promise<Rank> {
+async function link(kernel: IrKernel, version: Version): Promise<Version> {
   const linked = async (body: Block): Promise<Block> => (await linkLibrary({ ...kernel, body }, 'wasm')).body;
-  const [test] = rank.test ? await linked([declare(variable('', 'bool'), rank.test)]) : [];
+  const [test] = version.test ? await linked([declare(variable('', 'bool'), version.test)]) : [];
   return {
-    formation: rank.formation,
-    body: await linked(await withStableSums(kernel, rank.body)),
+    formation: version.formation,
+    body: await linked(await withStableSums(kernel, version.body)),
     test: test?.kind === 'let' ? test.value : undefined,
-    columns: rank.columns && { panels: await linked(rank.columns.panels) },
+    columns: version.columns && { panels: await linked(version.columns.panels) },
   };
 }
 
@@ -75,20 +74,20 @@ function isCrosswise(body: Block, { id, across }: Formation, down: Dimension): b
 }
 
 /** Sends gangs down columns where that keeps their data in the cache, and gives loops their panels. */
-function forTheCache(rank: Rank, context: Context, down: Dimension): Rank {
-  const { formation } = rank;
-  const { panels, body } = withPanels(rank.body, formation, context);
-  if (panels.length > 0 && formation.rows > 1) return { ...rank, body, columns: { panels } };
-  const columns = context.shape.size![down] > 1 && isCrosswise(body, formation, down) ? { panels: [] } : undefined;
-  return { ...rank, body: panels.length > 0 ? [...panels, ...body] : body, columns };
+function forTheCache(version: Version, context: CpuContext, down: Dimension): Version {
+  const { formation } = version;
+  const { panels, body } = withPanels(version.body, formation, context);
+  if (panels.length > 0 && formation.rows > 1) return { ...version, body, columns: { panels } };
+  const columns = context.likelySize[down] > 1 && isCrosswise(body, formation, down) ? { panels: [] } : undefined;
+  return { ...version, body: panels.length > 0 ? [...panels, ...body] : body, columns };
 }
 
-interface Version extends Choice {
+interface Improved extends Choice {
   readonly body: Block;
   readonly axes: Axes;
 }
 
-class Ranker {
+class Versioner {
   readonly #movesLoads: boolean;
   readonly #isLarge: boolean;
 
@@ -101,27 +100,27 @@ class Ranker {
     this.#isLarge = request.optimise && request.mostItems === LARGEST_GANG;
   }
 
-  async layOut(likelySize: Triple): Promise<Ranked> {
+  async layOut(likelySize: Triple): Promise<Versioned> {
     const { kernel, request } = this;
     const named = simplifyBlock(
       normaliseIds(this.#movesLoads ? kernel.body : trustChecks(kernel.body), request, false),
     );
     // Lone items, in the order of the range, make each thread's first lines the ones to print.
     if (someStmt(named, (stmt) => stmt.kind === 'log')) {
-      return { ranks: [await link(kernel, { formation: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
+      return { versions: [await link(kernel, { formation: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
     }
 
     const straight = request.optimise ? apply(named, straighten) : named;
     const work = workOf(straight, request, likelySize, this.#isLarge && request.isFlat && request.isModest);
-    const { ranks, axes, favourite } = await this.#ranksFor(work);
-    const [first] = ranks;
-    if (this.#isLarge && first.formation !== ALONE) ranks[0] = forTheCache(first, work.context, axes[1]);
+    const { versions, axes, favourite } = await this.#versionsFor(work);
+    const [first] = versions;
+    if (this.#isLarge && first.formation !== ALONE) versions[0] = forTheCache(first, work.context, axes[1]);
 
     const { rows } = first.formation;
-    const columnRows = Math.min(MOST_COLUMN_ROWS, work.context.shape.size![axes[1]] / FEWEST_COLUMN_UNITS);
-    const unit: Triple = [lanesOf(first.formation), rows * (ranks[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
+    const columnRows = Math.min(MOST_COLUMN_ROWS, work.context.likelySize[axes[1]] / FEWEST_COLUMN_UNITS);
+    const unit: Triple = [lanesOf(first.formation), rows * (versions[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
     return {
-      ranks: await Promise.all(ranks.map((rank) => link(kernel, rank))),
+      versions: await Promise.all(versions.map((version) => link(kernel, version))),
       axes,
       unit,
       rowLength: work.rowLength,
@@ -129,10 +128,10 @@ class Ranker {
     };
   }
 
-  async #ranksFor(work: Work): Promise<Pick<Ranked, 'axes' | 'favourite'> & { ranks: Rank[] }> {
+  async #versionsFor(work: Work): Promise<Pick<Versioned, 'axes' | 'favourite'> & { versions: Version[] }> {
     const { body, context, rowLength } = work;
     const interior = this.#isLarge ? assumeInterior(normaliseLoops(body, context), context) : undefined;
-    const inside = interior?.assumptions.length ? await this.#versionOf(interior.body, work) : undefined;
+    const inside = interior?.assumptions.length ? await this.#improve(interior.body, work) : undefined;
     // A second version serves gangs, not lone items.
     const assumptions = inside && inside.favourite !== 'alone' ? interior!.assumptions : [];
     const {
@@ -140,9 +139,9 @@ class Ranker {
       body: fast,
       axes,
       favourite,
-    } = assumptions.length > 0 ? inside! : await this.#versionOf(body, work);
+    } = assumptions.length > 0 ? inside! : await this.#improve(body, work);
     if (assumptions.length === 0 && !rowLength)
-      return { ranks: formations.map((formation) => ({ formation, body: fast })), axes, favourite };
+      return { versions: formations.map((formation) => ({ formation, body: fast })), axes, favourite };
 
     const ids = DIMENSIONS.map((d) => builtin('globalId', d));
     const edge = assumptions.length > 0 ? body : fast;
@@ -151,15 +150,15 @@ class Ranker {
       const [first, span] = [FIRST_IDS.map(read), spanOf(formation)];
       return allOf([interiorTest(assumptions, first, span), rowLength ? liesInLaunch(rowLength, first, span) : TRUE]);
     };
-    const ranks = [
+    const versions = [
       ...formations.slice(0, -1).map((formation) => ({ formation, body: fast, test: testFor(formation) })),
       ...formations.slice(-2).map((formation) => ({ formation, body: general })),
     ];
-    return { ranks, axes, favourite };
+    return { versions, axes, favourite };
   }
 
   /** Improves some code, and chooses its gangs. */
-  async #versionOf(source: Block, { context, extent }: Work): Promise<Version> {
+  async #improve(source: Block, { context, extent }: Work): Promise<Improved> {
     const { kernel, request } = this;
     const improved = request.optimise ? improveItem(source, context, this.#movesLoads) : source;
     const axes = longAxesFirst(chooseAxes(improved, { extent }), extent);
@@ -175,11 +174,11 @@ class Ranker {
   }
 }
 
-export function inRanks(
+export function inVersions(
   kernel: IrKernel,
   request: LayoutRequest,
   likelySize: Triple,
   mostItemsFor: (body: Block) => number,
-): Promise<Ranked> {
-  return new Ranker(kernel, request, mostItemsFor).layOut(likelySize);
+): Promise<Versioned> {
+  return new Versioner(kernel, request, mostItemsFor).layOut(likelySize);
 }

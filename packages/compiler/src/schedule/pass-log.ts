@@ -2,9 +2,9 @@
 import { PASS_NAMES, type PassName, type PassNote } from '../../../format/src/contracts/schedule.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import type { Block } from '../ir/nodes.js';
-import type { Outcome } from './context.js';
+import type { Outcome } from '../loops/context.js';
 
-export class Journal {
+export class PassLog {
   readonly #notes = new Map<PassName, PassNote>();
 
   constructor(private readonly disabled: readonly PassName[]) {}

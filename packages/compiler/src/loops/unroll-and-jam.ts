@@ -1,32 +1,24 @@
 /**
- * Takes several iterations of an outer loop through its inner loop together. A search that measures a long
+ * Unroll-and-jam, the pass `fuse`. Takes several iterations of an outer loop through its inner loop together. A search that measures a long
  * row against many others then loads its own row once for all of them, and a filter loads a pixel once for
  * all its channels.
  *
  * The inner loop and the code before it must only compute, from nothing that an earlier iteration changes.
  * The code after it runs for each iteration in turn, as before.
  */
-import { Survey, usesId, usesVariable } from '../analysis/survey.js';
-import { weightOf } from '../analysis/weight.js';
+import { ItemAnalysis, usesId, usesVariable } from './item-analysis.js';
+import { likelyTrips, weightOf } from '../analysis/weight.js';
 import { assign, countUp, guarded, int, isRead, named, op, plus, read, times } from '../ir/build.js';
 import { DIMENSIONS } from '../ir/ids.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
 import { rewriteExprs, rewriteStmts, visitExprs } from '../ir/walk.js';
-import { carriedBy, onlyComputes } from './carried.js';
+import { carriedBy, onlyComputes, bodyWithoutContinue, constantTrips, counterAt, jumpsOut } from '../ir/loops.js';
 import { isOverChannels } from './channels.js';
 import type { Context, Outcome } from './context.js';
-import {
-  bodyWithoutContinue,
-  constantTrips,
-  type Counted,
-  counterAt,
-  countedLoops,
-  iteration,
-  jumpsOut,
-} from './iterations.js';
-import { type SteadyLoop, steadyLoops } from './steady-loops.js';
+import { type Counted, countedLoops, iteration } from './iterations.js';
+import { type UniformLoop, uniformLoops } from './uniform-loops.js';
 
-/** The most values that the fused loop may carry. */
+/** The most values that the jammed loop may carry. */
 const MAX_CARRIED = 16;
 /** The most that one of its iterations may weigh. */
 const MAX_WEIGHT = 1200;
@@ -39,7 +31,7 @@ function exprsIn(block: Block): Expr[] {
   return found;
 }
 
-function mayFuse(outer: SteadyLoop, inner: SteadyLoop, survey: Survey, { memory }: Context): boolean {
+function mayJam(outer: UniformLoop, inner: UniformLoop, analysis: ItemAnalysis, { memory }: Context): boolean {
   const { body } = outer.loop;
   const before = body.slice(0, body.indexOf(inner.loop));
   const early = [...before, inner.loop];
@@ -48,14 +40,16 @@ function mayFuse(outer: SteadyLoop, inner: SteadyLoop, survey: Survey, { memory 
   const changed = new Set(carriedBy(body));
   const isFree = (expr: Expr): boolean =>
     expr.kind === 'load' ? memory.isFixed(expr.array) : expr.kind !== 'variable' || !changed.has(expr.variable);
-  return exprsIn(early).every(isFree) && [inner.from, inner.to].every((bound) => survey.isUniform(bound, outer.outer));
+  return (
+    exprsIn(early).every(isFree) && [inner.from, inner.to].every((bound) => analysis.isUniform(bound, outer.outer))
+  );
 }
 
 /** Whether the inner loop walks through a long row of the item's own, the same in every outer iteration. */
-function repeatsOwnRow(outer: SteadyLoop, inner: SteadyLoop, survey: Survey): boolean {
-  if (survey.trips(inner.loop) < MIN_ROW) return false;
+function repeatsOwnRow(outer: UniformLoop, inner: UniformLoop, analysis: ItemAnalysis): boolean {
+  if (likelyTrips(inner.loop) < MIN_ROW) return false;
   return exprsIn(inner.loop.body).some((expr) => {
-    const closed = expr.kind === 'load' && survey.closed(expr, [...outer.outer, inner.counter]);
+    const closed = expr.kind === 'load' && analysis.closed(expr, [...outer.outer, inner.counter]);
     return (
       closed && usesVariable(closed, (used) => used === inner.counter) && DIMENSIONS.some((d) => usesId(closed, d))
     );
@@ -67,7 +61,7 @@ function widthFor(trips: number, most: number): number {
   return trips <= most ? trips : 4 * Math.ceil(trips / Math.ceil(trips / most) / 4);
 }
 
-function fused(outer: Counted, inner: Counted, trips: number, width: number): Block {
+function jammed(outer: Counted, inner: Counted, trips: number, width: number): Block {
   const { loop, counter } = outer;
   const fromEnd = loop.body.indexOf(inner.loop) - loop.body.length;
 
@@ -101,22 +95,22 @@ function fused(outer: Counted, inner: Counted, trips: number, width: number): Bl
   return [...rounds, assign(counter, counterAt(outer, int(trips)))];
 }
 
-export function fuse(body: Block, context: Context): Outcome {
-  const survey = new Survey(body, context);
-  const steady = steadyLoops(survey);
+export function unrollAndJam(body: Block, context: Context): Outcome {
+  const analysis = new ItemAnalysis(body, context);
+  const uniform = uniformLoops(analysis);
   const replacements = new Map<Stmt, Block>();
   const widths: number[] = [];
-  for (const outer of steady) {
-    const inner = steady.find(({ loop }) => outer.loop.body.includes(loop));
+  for (const outer of uniform) {
+    const inner = uniform.find(({ loop }) => outer.loop.body.includes(loop));
     const trips = constantTrips(outer) ?? 0;
     if (!inner || trips < 2) continue;
     const { body: work } = inner.loop;
     const affordable = Math.min(MAX_CARRIED / Math.max(1, carriedBy(work).length), MAX_WEIGHT / weightOf(work));
     const most = 4 * Math.floor(affordable / 4);
-    const gains = isOverChannels(outer, survey) || (trips >= 4 && repeatsOwnRow(outer, inner, survey));
-    if (most === 0 || !gains || !mayFuse(outer, inner, survey, context)) continue;
+    const gains = isOverChannels(outer, analysis) || (trips >= 4 && repeatsOwnRow(outer, inner, analysis));
+    if (most === 0 || !gains || !mayJam(outer, inner, analysis, context)) continue;
     widths.push(widthFor(trips, most));
-    replacements.set(outer.loop, fused(outer, inner, trips, widths.at(-1)!));
+    replacements.set(outer.loop, jammed(outer, inner, trips, widths.at(-1)!));
   }
   if (widths.length === 0)
     return 'no loop of constant length has an inner one that only reads the same row or pixels again';

@@ -1,0 +1,11 @@
+import type { Device, PassName, RangeShape } from '../../../format/src/contracts/schedule.js';
+import type { Context } from '../loops/context.js';
+
+/** What the GPU's passes are given, beyond what those of every target are. */
+export interface GpuContext extends Context {
+  readonly device: Device;
+  readonly shape: RangeShape;
+  /** The kernel has barriers or local arrays, so a workgroup must be one of its own groups. */
+  readonly userGroups: boolean;
+  readonly enabled: (pass: PassName) => boolean;
+}
