@@ -612,3 +612,44 @@ export class OneItemAlone extends Kernel {
     for (let j = 1; j < this.a.length; j++) this.a[j] += this.a[j - 1];
   }
 }
+
+export class SecondToCome extends Kernel {
+  static readonly fate = 'clash';
+  key = keys(7);
+  seen = new Int32Array(7);
+  twice = new Int32Array(7);
+  run(): void {
+    const k = this.key[this.getGlobalId()];
+    if (this.seen[k] === 0) this.seen[k] = 1;
+    else this.twice[k] = 1;
+  }
+}
+
+export class TilesOfAMatrix extends Kernel {
+  static readonly fate = 'free';
+  static readonly range = [24, 16];
+  rows = 13;
+  out = new Int32Array(24 * 13);
+  run(): void {
+    const x = this.getGlobalId(0);
+    for (let y = 0; y < 4; y++) {
+      const row = 4 * this.getGlobalId(1) + y;
+      if (row < this.rows) this.out[x * this.rows + row] += row;
+    }
+  }
+}
+
+export class IndexSearchedTwice extends Kernel {
+  static readonly fate = 'clash';
+  v = ints(N, hash);
+  out = new Int32Array(16);
+  bits(x: number): number {
+    let count = 0;
+    while (x >> count) count += x >> (count + 4) ? 4 : 1;
+    return count;
+  }
+  run(): void {
+    const x = this.v[this.getGlobalId()];
+    this.out[this.bits(x)] = this.out[this.bits(x)] * 3 + x;
+  }
+}

@@ -804,3 +804,45 @@ export class OneItemInOrder extends Kernel {
     for (const x of this.f) this.out[0] += x;
   }
 }
+
+export class ProductsOfIntegers extends Kernel {
+  static readonly fate = 'atomic';
+  key = keys(7);
+  v = ints(N, (i) => hash(i) * 999);
+  by = 31;
+  out = new Int32Array(8);
+  run(): void {
+    const i = this.getGlobalId();
+    this.out[this.key[i]] += this.v[i] * this.by;
+    this.out[7] -= this.v[i] * this.v[i];
+  }
+}
+
+export class IndexWorkedOutTwice extends Kernel {
+  static readonly fate = 'atomic';
+  v = ints(N, hash);
+  by = 31;
+  out = new Int32Array(16);
+  slot(x: number): number {
+    return x > 500 ? (x * this.by + 1) & 15 : x % 3;
+  }
+  run(): void {
+    const x = this.v[this.getGlobalId()];
+    this.out[this.slot(x)] = this.out[this.slot(x)] + 1;
+  }
+}
+
+export class AtomicsOnAList extends Kernel {
+  static readonly fate = 'free';
+  key = keys(7);
+  sums = new Array<number>(7).fill(0);
+  cells = [[0, 9]];
+  tickets = [0];
+  taken = new Int32Array(N);
+  run(): void {
+    const i = this.getGlobalId();
+    this.atomicAdd(this.sums, this.key[i], 0.25);
+    this.atomicMax(this.cells[0], 0, i);
+    this.taken[this.atomicAdd(this.tickets, 0, 1)] = 1;
+  }
+}

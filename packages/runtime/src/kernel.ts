@@ -15,7 +15,7 @@ import type {
 } from './types.js';
 
 type Dimension = 0 | 1 | 2;
-type AtomicArray = NumberArray;
+type AtomicArray = NumberArray | number[];
 
 function refuseBarrier(): never {
   throw new KernelError('unsupported', 'A barrier needs a compiled kernel, and this one runs as plain JavaScript.');

@@ -7,8 +7,9 @@ export interface SharingSummary {
   /** The step `holds` gives 1 where the items may run at once, if no two arrays share memory. */
   steps: FormulaStep[];
   holds: number;
-  /** Inputs that may all be one array, since an item reaches the same element in each. */
+  /** Inputs that may all be one array, where the step `areAligned` gives 1. */
   aligned: number[];
+  areAligned: number;
   /** Some stores became atomics, which is known to be right only for the likeliest kinds. */
   hasTotals?: true;
 }
@@ -34,8 +35,14 @@ export interface Stamped {
   readonly words: number;
 }
 
-/** How a kernel's code is changed for a call. Calls that are treated alike get the same object. */
+/** How a kernel's code is changed for a call, as plain data. Calls that are treated alike get the same object. */
 export interface Treatment {
+  /** The totals that become atomics, and the pairs of accesses that are checked, as the analysis numbers them. */
+  readonly atomics: readonly number[];
+  readonly contested: readonly {
+    readonly inputs: readonly number[];
+    readonly pairs: readonly (readonly [number, number])[];
+  }[];
   /** It may fault with `race`. */
   readonly isChecked: boolean;
   readonly stamped: readonly Stamped[];

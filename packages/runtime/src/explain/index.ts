@@ -7,6 +7,7 @@ import { pack } from '../call/pack/index.js';
 import { asClause } from '../call/report.js';
 import { whyPlain } from '../engines/js/uncompiled.js';
 import { formatCount, formatTable, formatTime } from '../profile/format.js';
+import { foresee } from '../sharing/load.js';
 import type { Explanation } from '../types.js';
 import { least } from '../choice/policy.js';
 import { predict } from '../choice/model.js';
@@ -86,9 +87,14 @@ async function explainCall(request: Request): Promise<Explanation> {
   options.signal?.throwIfAborted();
   checkStillAttached(descriptor, capture);
   const { inputs, profile } = await pack(request);
-  const call = callOf(request, inputs);
-  if (itemCount(call.launch) * call.launch.passes === 0) {
-    return explanationOf('js', { js: { first: 0, steady: 0 } }, [`${heading(call)}: there is nothing to run.`]);
+  const given = callOf(request, inputs);
+  if (itemCount(given.launch) * given.launch.passes === 0) {
+    return explanationOf('js', { js: { first: 0, steady: 0 } }, [`${heading(given)}: there is nothing to run.`]);
+  }
+  const { call, inOrder } = await foresee(given);
+  if (inOrder) {
+    const advice = 'What would help most: write to a second array, so that it can use every core and the GPU.';
+    return explanationOf('js', {}, [`${heading(call)}: only js can run it.`, inOrder, advice]);
   }
   const work = workOf(call);
   const findings = await findingsFor(call, work);

@@ -11,6 +11,7 @@ import { PROCESSORS } from '../choice/rates.js';
 import { workOf } from '../choice/work.js';
 import { loadEngine, markPrepared } from '../engines/index.js';
 import { submit } from '../queue/queue.js';
+import { foresee } from '../sharing/load.js';
 
 const GROUP_ITEMS = 64;
 const MAX_SIZE = 2 ** 30;
@@ -30,7 +31,8 @@ export async function prepare(request: Request): Promise<void> {
   const { backend } = request.options;
   if (itemCount(request.launch) * request.launch.passes === 0) return;
   const { inputs } = await submit({ run: () => pack(request) });
-  const call = callOf(request, inputs);
+  const { call, inOrder } = await foresee(callOf(request, inputs));
+  if (inOrder && backend === 'auto') return;
   const situation = historyOf(call.descriptor).situationOf(workOf(call));
   if (backend === 'auto') {
     // A back end that fails here is simply never chosen.

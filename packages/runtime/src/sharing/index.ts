@@ -12,6 +12,7 @@ import { KernelError } from '../errors.js';
 import { bytesOf, hostView } from '../memory/arrays.js';
 import { bringToHost } from '../memory/transfer.js';
 import type { Report } from '../types.js';
+import type { Foreseen } from './load.js';
 import { canStamp, fitsStamps, treatedDescriptor, withStamps } from './stamps.js';
 import { describeConflict, verdictOf } from './verdict.js';
 
@@ -31,9 +32,15 @@ const undone = new WeakSet<Error>();
 
 const isRace = (error: unknown): error is KernelError => error instanceof KernelError && error.code === 'race';
 
+const inOrderBecause = (why: string): string => `The items depend on each other, so they run in order: ${why}.`;
+
+function whyNotAtOnce({ launch }: RuntimeCall, verdict: Verdict | undefined): string {
+  return verdict?.conflict ? describeConflict(verdict.conflict, launch) : UNCHECKABLE;
+}
+
 async function runInOrder(call: RuntimeCall, why: string): Promise<Report> {
   await runOn(jsEngine, { ...call, sharing: { inOrder: true, totals: [] } });
-  return reportOf('js', `The items depend on each other, so they run in order: ${why}.`, call);
+  return reportOf('js', inOrderBecause(why), call);
 }
 
 function raceError({ descriptor, launch }: RuntimeCall, verdict: Verdict | undefined): KernelError {
@@ -92,7 +99,7 @@ function treated(call: RuntimeCall, { treatment, mayConflict, totals }: Verdict,
   };
 }
 
-function canRunAtOnce(call: RuntimeCall, verdict: Verdict | undefined): verdict is Verdict {
+function canRunAtOnce(call: RuntimeCall, verdict: Verdict | undefined): verdict is Verdict & { conflict: undefined } {
   return !!verdict && !verdict.conflict && (!verdict.treatment?.isChecked || canStamp(call, verdict.treatment));
 }
 
@@ -117,8 +124,7 @@ export function dispatchShared(call: RuntimeCall, options: Options, dispatch: Di
     return dispatch({ ...call, sharing: { inOrder: true, totals: verdict?.totals ?? [] } }, options);
   if (!canRunAtOnce(call, verdict)) {
     if (backend !== 'auto' && backend !== 'js') throw raceError(call, verdict);
-    const { conflict } = (verdict as Verdict | undefined) ?? {};
-    return runInOrder(call, conflict ? describeConflict(conflict, call.launch) : UNCHECKABLE);
+    return runInOrder(call, whyNotAtOnce(call, verdict));
   }
   const mayRerun = backend === 'auto' && verdict.treatment?.isChecked;
   return mayRerun ? runOrRerun(call, verdict, options, dispatch) : dispatch(treated(call, verdict, false), options);
@@ -134,4 +140,11 @@ export function forBatch(call: RuntimeCall, { backend }: Options): RuntimeCall |
   if (couldRerun || !fitsStamps(call, treatment)) return undefined;
   const { sharing } = treated(call, verdict, false);
   return { ...call, sharing: { ...sharing!, inBatch: withStamps(call, treatment, 0, true) } };
+}
+
+/** For `explain` and `compile`: the call as `auto` would place it, and why its items must run in order, if they must. */
+export function foresee(call: RuntimeCall): Foreseen {
+  const verdict = verdictOf(call);
+  if (canRunAtOnce(call, verdict)) return { call: treated(call, verdict, false) };
+  return { call, inOrder: inOrderBecause(whyNotAtOnce(call, verdict)) };
 }

@@ -10,6 +10,8 @@ import { rowsAscend } from './independent.js';
 
 type Values = RuntimeCall['values'];
 
+const latest = new WeakMap<RuntimeCall['inputs'], { launch: Launch; verdict: Verdict | undefined }>();
+
 function memoriesOf(values: Values): Situation['memories'] {
   const arrays = values.flatMap((array, input) =>
     typeof array === 'number' || array.length === 0 ? [] : { array, input },
@@ -39,6 +41,13 @@ function verdictFor(
 
 /** `undefined` if even and odd passes would need different code, which only a third view of a swapped array can cause. */
 export function verdictOf(call: RuntimeCall): Verdict | undefined {
+  const { inputs, launch, swap } = call;
+  if (swap) return judge(call);
+  if (latest.get(inputs)?.launch !== launch) latest.set(inputs, { launch, verdict: judge(call) });
+  return latest.get(inputs)!.verdict;
+}
+
+function judge(call: RuntimeCall): Verdict | undefined {
   const { values, swap, launch } = call;
   const memories = memoriesOf(values);
   const even = verdictFor(call, values, memories);

@@ -6,6 +6,7 @@ import { Sources, type Load } from './sources.js';
 
 export type Store = Extract<Stmt, { kind: 'store' }>;
 export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
+export type Step = Extract<Stmt, { kind: 'let' | 'assign' }>;
 export type Write = Store | Atomic;
 
 export const isShared = ({ space }: IrArray): boolean => space === 'global' || space === 'group';
@@ -20,6 +21,7 @@ export class Code {
   readonly sources: Sources;
   readonly #positions = new Map<Stmt | Expr, number>();
   readonly #parents = new Map<Stmt, Stmt | undefined>();
+  readonly #steps = new Map<Variable, Step[]>();
   readonly #definitions = new Map<Variable, Expr>();
 
   constructor(
@@ -38,6 +40,8 @@ export class Code {
       this.#parents.set(stmt, parent);
       for (const root of exprsOf(stmt)) visitExpr(root, (expr) => this.#positions.set(expr, position));
       if (stmt.kind === 'let' && !stmt.variable.mutable) this.#definitions.set(stmt.variable, stmt.value);
+      else if (stmt.kind === 'let' || stmt.kind === 'assign')
+        this.#steps.set(stmt.variable, [...this.stepsOf(stmt.variable), stmt]);
       for (const inner of blocksOf(stmt)) this.#record(inner, stmt);
     }
   }
@@ -92,16 +96,77 @@ export class Code {
     return args.every((arg) => arg !== undefined) ? { ...value, args } : undefined;
   }
 
+  /** A variable's declaration, and then its assignments. */
+  stepsOf(variable: Variable): readonly Step[] {
+    return this.#steps.get(variable) ?? [];
+  }
+
   /** Whether two expressions are written alike, once the names that are still current stand for their definitions. */
-  same(a: Expr, b: Expr, until = this.statementOf(this.positionOf(a) > this.positionOf(b) ? a : b)): boolean {
+  same(a: Expr, b: Expr): boolean {
+    const until = this.#later(a, b);
+    const assumed = new Map<Variable, Variable>();
+    const alike = (v: Variable, w: Variable): boolean => {
+      if (assumed.has(v)) return assumed.get(v) === w;
+      assumed.set(v, w);
+      const [first, second] = [v, w].map((each) => this.#recipeOf(each, until));
+      const isAlike =
+        !!first &&
+        !!second &&
+        first.shape === second.shape &&
+        first.parts.every((part, i) => this.#match(part, second.parts[i], until, alike));
+      if (!isAlike) assumed.delete(v);
+      return isAlike;
+    };
+    return this.#match(a, b, until, alike);
+  }
+
+  /** The same, but any two copies of one variable pass, as when a helper with a loop is called twice. */
+  mayBeSame(a: Expr, b: Expr): boolean {
+    return this.#match(
+      a,
+      b,
+      this.#later(a, b),
+      (v, w) => v.name === w.name && this.stepsOf(v).length === this.stepsOf(w).length,
+    );
+  }
+
+  #later(a: Expr, b: Expr): Stmt {
+    return this.statementOf(this.positionOf(a) > this.positionOf(b) ? a : b);
+  }
+
+  #match(a: Expr, b: Expr, until: Stmt, alike: (v: Variable, w: Variable) => boolean): boolean {
     if (sameExpr(a, b)) return true;
     const [x, y] = [a, b].map((expr) => {
       const value = this.resolve(expr);
       return value === expr || this.keepsValue(value, until) ? value : expr;
     });
-    if (x.kind === 'load' && y.kind === 'load') return x.array === y.array && this.same(x.index, y.index, until);
+    if (x.type !== y.type) return false;
+    if (x.kind === 'variable' && y.kind === 'variable' && x.variable !== y.variable)
+      return x.variable.mutable && y.variable.mutable && alike(x.variable, y.variable);
+    if (x.kind === 'load' && y.kind === 'load')
+      return x.array === y.array && this.#match(x.index, y.index, until, alike);
     if (x.kind !== 'op' || y.kind !== 'op') return sameExpr(x, y);
-    return x.op === y.op && x.type === y.type && x.args.every((arg, i) => this.same(arg, y.args[i], until));
+    return x.op === y.op && x.args.every((arg, i) => this.#match(arg, y.args[i], until, alike));
+  }
+
+  /** The values and the conditions that make a variable, if only branches assign it, and all of them are still current. */
+  #recipeOf(variable: Variable, until: Stmt): { shape: string; parts: Expr[] } | undefined {
+    const steps = this.stepsOf(variable);
+    const depth = steps.length > 0 ? this.around(steps[0]).length : 0;
+    const parts: Expr[] = [];
+    let shape = '';
+    for (const step of steps) {
+      const path = [step, ...this.around(step)];
+      for (const [i, outer] of path.slice(1, path.length - depth).entries()) {
+        if (outer.kind !== 'if') return undefined;
+        parts.push(outer.condition);
+        shape += outer.then.includes(path[i]) ? 'then ' : 'else ';
+      }
+      parts.push(step.value);
+      shape += 'set ';
+    }
+    const isSettled = steps.length > 0 && this.positionOf(steps.at(-1)!) < this.positionOf(until);
+    return isSettled && parts.every((part) => this.keepsValue(part, until, variable)) ? { shape, parts } : undefined;
   }
 
   sameElement(a: Access, b: Access): boolean {
@@ -109,10 +174,10 @@ export class Code {
   }
 
   /** Whether an expression gives at a later statement what it gave where it stands. */
-  keepsValue(expr: Expr, until: Stmt): boolean {
+  keepsValue(expr: Expr, until: Stmt, apartFrom?: Variable): boolean {
     const places = new Set<Variable | IrArray>();
     visitExpr(expr, (part) => {
-      if (part.kind === 'variable' && part.variable.mutable) places.add(part.variable);
+      if (part.kind === 'variable' && part.variable.mutable && part.variable !== apartFrom) places.add(part.variable);
       if (part.kind === 'load' && (part.array.space === 'private' || this.written.has(part.array)))
         places.add(part.array);
     });
@@ -123,6 +188,29 @@ export class Code {
       (outer) => outer.kind === 'loop' && this.positionOf(outer) > this.positionOf(expr),
     );
     return !this.between(expr, until).some(changes) && !someStmt(entered, changes);
+  }
+
+  /** Whether a statement stands inside a test such as `level[i] === current`, of the element that a load reads. */
+  knowsValueOf(source: Load, stmt: Stmt): boolean {
+    const isElement = (expr: Expr): boolean => {
+      const value = this.strip(expr);
+      return value.kind === 'load' && this.sameElement(value, source);
+    };
+    return this.around(stmt).some((outer, depth, all) => {
+      const test = outer.kind === 'if' && outer.then.includes(all[depth - 1] ?? stmt) && this.resolve(outer.condition);
+      return (
+        test &&
+        test.kind === 'op' &&
+        test.op === 'eq' &&
+        test.args.some((arg, i) => isElement(arg) && this.closed(test.args[1 - i]))
+      );
+    });
+  }
+
+  /** The list of statements that holds one. */
+  blockOf(stmt: Stmt): Block {
+    const parent = this.#parents.get(stmt);
+    return parent ? blocksOf(parent).find((block) => block.includes(stmt))! : this.body;
   }
 
   /** The loads of an access's own element, among those that an expression depends on. */

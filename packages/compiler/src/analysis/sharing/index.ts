@@ -13,31 +13,18 @@ import type {
 import type { InputValue } from '../../../../format/src/formula.js';
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import { DIMENSIONS, needsUserGroups } from '../../ir/ids.js';
-import type { Dimension, IrArray, IrKernel } from '../../ir/nodes.js';
+import type { Dimension, IrArray, IrKernel, Stmt } from '../../ir/nodes.js';
 import { visitExprs } from '../../ir/walk.js';
-import { simplify } from '../../simplify/index.js';
-import {
-  all,
-  any,
-  keyOf,
-  le,
-  sub,
-  toSteps,
-  typical,
-  TYPICAL_LENGTH,
-  TYPICAL_SCALAR,
-  type Formula,
-} from '../bounds/host.js';
-import { commonAncestor } from '../bounds/knowledge.js';
-import { termsKey } from '../bounds/linear.js';
+import { all, any, le, sub, toSteps, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from '../bounds/host.js';
 import { proofsOf } from '../proofs.js';
 import { Code } from './code.js';
 import { Elements } from './elements.js';
 import { neverMeet, Numbers, type Analyses } from './overlap.js';
 import { Separation, type Among } from './separation.js';
 import { loadsAmong } from './sources.js';
-import { Stamps, type Contested } from './stamps.js';
-import { asAtomics, findTotals, replaceStatements, type Total } from './totals.js';
+import type { Contested } from './stamps.js';
+import { findTotals, type Total } from './totals.js';
+import { Treatments } from './treatments.js';
 import { Hazards, usesOf, type Use } from './uses.js';
 import { findWitness } from './witness.js';
 
@@ -63,15 +50,16 @@ export class Sharing {
   readonly #code: Code;
   readonly #analyses: Analyses;
   readonly #uses: readonly Use[];
+  /** An ordinary call. It steers the analysis, and no proof rests on it. */
+  readonly #ordinary: Numbers;
   readonly #isGrouped: boolean;
   /** The dimensions whose ids it reads. */
   readonly #dimensions = new Set<Dimension>();
   readonly #hazards = new Map<string, { hazards: Hazards; pairs: Pair[] }>();
   readonly #proofs = new Map<Pair, Formula>();
-  readonly #treatments = new Map<string, Treatment>();
+  readonly #treatments: Treatments;
   /** The pairs that each treatment makes atomic or checks. */
   readonly #watched = new Map<Treatment, ReadonlySet<Pair>>();
-  readonly #kernels = new Map<Treatment | undefined, () => IrKernel>();
   /** The totals that are atomics unless a call shows otherwise. */
   readonly #usual: ReadonlySet<Use>;
 
@@ -100,21 +88,25 @@ export class Sharing {
       findTotals(code, !kernel.options.unchecked).filter((total) => !gathers(total)),
     );
 
-    const numbers = this.#example(TYPICAL_SCALAR, () => TYPICAL_SCALAR, TYPICAL_LENGTH);
+    const numbers = (this.#ordinary = this.#example(TYPICAL_SCALAR, () => TYPICAL_SCALAR, TYPICAL_LENGTH));
     const shared = this.#ownPairs().filter(
-      (pair) => pair.hazard === 'atomic' && !typical(this.#proofOf(pair)) && !this.#neverMeet(pair, numbers),
+      (pair) => pair.hazard === 'atomic' && !this.#isLikely(this.#proofOf(pair)) && !this.#neverMeet(pair, numbers),
     );
+    // A loop in a kernel that cannot tell its items apart is the work of one item.
+    const isAlone = ({ node, total }: Use): boolean =>
+      this.#dimensions.size === 0 &&
+      code.around(node as Stmt).some(({ kind }) => kind === 'loop') &&
+      ![code.sources.controlOf(node as Stmt), code.sources.of(node.index), code.sources.of(total!.operand)].some(
+        (each) => each.has('id'),
+      );
     // `js` runs the usual code, and needs no check to keep the order of the items.
-    this.#usual = new Set([...totalsIn(shared)].filter(({ total }) => !total!.isChecked));
-    this.#kernels.set(
-      undefined,
-      once(() => this.#rewritten(this.#usual)),
-    );
+    this.#usual = new Set([...totalsIn(shared)].filter((use) => !use.total!.isChecked && !isAlone(use)));
+    this.#treatments = new Treatments(kernel, code, this.#uses, inputs.length, this.#usual);
   }
 
   /** The kernel with a treatment, or with the usual atomics. */
   kernel(treatment?: Treatment): IrKernel {
-    return this.#kernels.get(treatment)!();
+    return this.#treatments.kernelFor(treatment);
   }
 
   /** The inputs that usually get atomics in place of stores. */
@@ -123,12 +115,24 @@ export class Sharing {
   }
 
   summary(): SharingSummary {
-    const holds =
-      this.#isGrouped && this.evidentConflict()
-        ? 0
-        : all(...this.#writtenArrays().map((array) => this.#isAsUsual(array)));
-    const { steps, indexOf } = toSteps([holds]);
-    return { steps, holds: indexOf(holds), aligned: this.#aligned(), ...(this.#usual.size > 0 && { hasTotals: true }) };
+    const holds = this.#mayLackBarrier() ? 0 : all(...this.#writtenArrays().map((array) => this.#isAsUsual(array)));
+    const aligned = this.#aligned();
+    const { steps, indexOf } = toSteps([holds, aligned.holds]);
+    const totals = this.#usual.size > 0 && ({ hasTotals: true } as const);
+    return { steps, holds: indexOf(holds), aligned: aligned.inputs, areAligned: indexOf(aligned.holds), ...totals };
+  }
+
+  /** Whether items of one group may conflict with no barrier between. Only a call's own sizes can tell. */
+  #mayLackBarrier(): boolean {
+    if (!this.#isGrouped || this.#kernel.options.unchecked) return false;
+    return this.#writtenArrays().some((array) => {
+      const { hazards } = this.#hazardsOf([array]);
+      const isOpen = (a: Use, b: Use): boolean =>
+        hazards.between(a, b) === 'conflict' &&
+        !this.#code.between(a.node, b.node).some(({ kind }) => kind === 'barrier') &&
+        !this.#isLikely(this.#analyses.separation.owned([a, b], 'neighbours'));
+      return hazards.uses.some((a, i) => hazards.uses.slice(i).some((b) => isOpen(a, b)));
+    });
   }
 
   /** A conflict that any range of several items would have. A kernel that reads no id is meant for one item. */
@@ -137,7 +141,7 @@ export class Sharing {
     const { values, launch } = this.#example(WARNING_SIZE, (input) => WARNING_SCALAR + 6 * input, AMPLE_LENGTH);
     for (const array of this.#writtenArrays()) {
       const { hazards, pairs } = this.#hazardsOf([array]);
-      const isOpen = (pair: Pair): boolean => pair.hazard === 'conflict' && !typical(this.#proofOf(pair));
+      const isOpen = (pair: Pair): boolean => pair.hazard === 'conflict' && !this.#isLikely(this.#proofOf(pair));
       const search = { code: this.#code, values, launch, hazards, offsetOf: () => 0, neighboursOnly: true };
       const conflict =
         (this.#isGrouped || pairs.some(isOpen)) &&
@@ -184,10 +188,10 @@ export class Sharing {
         values.forEach((_, input) => consulted.add(input));
         return { conflict, mayConflict: true, totals };
       }
-      if (conflicts.length > 0) contested.push({ inputs, pairs: conflicts.map(({ a, b }) => [a, b]), atomics: own });
+      if (conflicts.length > 0) contested.push({ inputs, pairs: conflicts.map(({ a, b }) => [a, b]) });
     }
     for (const input of numbers.consulted) consulted.add(input);
-    const treatment = this.#treatmentOf(atomics, contested);
+    const treatment = this.#treatments.of(atomics, contested);
     if (treatment) this.#watched.set(treatment, new Set(watched));
     return { treatment, mayConflict: mayConflict || !!treatment?.isChecked, totals };
   }
@@ -215,6 +219,10 @@ export class Sharing {
       return shape === 'number' ? scalarOf(input) : shape === 'boolean' ? 0 : { length };
     });
     return new Numbers(values, { size: extent, localSize: extent, start: [0, 0, 0], end: extent, passes: 1 });
+  }
+
+  #isLikely(formula: Formula): boolean {
+    return this.#ordinary.of(formula) === 1;
   }
 
   #writtenArrays(): IrArray[] {
@@ -249,7 +257,7 @@ export class Sharing {
       const pairs = uses.flatMap((a, i) =>
         uses.slice(i).flatMap((b): Pair | [] => {
           const hazard = hazards.between(a, b);
-          if (hazard === 'none' || (hazard === 'conflict' && isLocal)) return [];
+          if (hazard === 'none' || (hazard === 'conflict' && (isLocal || this.#kernel.options.unchecked))) return [];
           return {
             a,
             b,
@@ -297,9 +305,9 @@ export class Sharing {
       .map((use) => this.#isEvidentlyShared(use));
     if (needed.length === 0) return all(...calledFor);
     const ownership = this.#ownership(array);
-    const isSettled = (!this.#isGrouped && typical(ownership)) || needed.length > MOST_PAIRS;
+    const isSettled = (!this.#isGrouped && this.#isLikely(ownership)) || needed.length > MOST_PAIRS;
     const pairwise = isSettled ? 0 : all(...needed.map((pair) => this.#proofOf(pair)));
-    return all(typical(pairwise) ? pairwise : ownership, ...calledFor);
+    return all(this.#isLikely(pairwise) ? pairwise : ownership, ...calledFor);
   }
 
   /** Holds where several items run, and a total's index comes from data, or leaves out an id. */
@@ -312,58 +320,20 @@ export class Sharing {
     return any(...dimensions.map((d) => le(1, sub(proofs.ids[d].range.high, proofs.ids[d].range.low))));
   }
 
-  /** The inputs that are reached only where the first written one is. */
-  #aligned(): number[] {
-    const keyAt = (use: Use): string =>
-      this.#analyses.elements
-        .subscriptsOf(use)
-        .map(({ form, premise }) => `${termsKey(form)} ${keyOf(form.constant)} ${keyOf(premise)}`)
-        .join();
-    const isId = ({ index }: Use): boolean =>
-      index.form.terms.every(([unknown]) => this.#analyses.proofs.ids.includes(unknown));
+  /** Inputs that may be one array, since each element would still be one item's own, and the formula for that. */
+  #aligned(): { inputs: number[]; holds: Formula } {
     const globals = this.#uses.filter(({ node }) => node.array.space === 'global');
-    const first = globals.find(({ kind }) => kind !== 'load');
-    const isProven = first && this.#hazardsOf([first.node.array]).pairs.some(({ a, b }) => a === first && b === first);
-    if (!isProven || this.#isGrouped || this.#usual.size > 0 || !isId(first)) return [];
-    // The proof for the first access may rest on its guards, so the others must stand behind those too.
-    const isGuardedAlike = ({ knowledge }: Use): boolean =>
-      commonAncestor(knowledge, first.knowledge) === first.knowledge;
-    const isAlike = (use: Use): boolean => use.kind !== 'atomic' && keyAt(use) === keyAt(first) && isGuardedAlike(use);
-    const inputs = [...new Set(globals.map(({ node }) => node.array.input!))];
-    return inputs.filter((input) => globals.every((use) => use.node.array.input !== input || isAlike(use)));
-  }
-
-  #treatmentOf(atomics: ReadonlySet<Use>, contested: readonly Contested[]): Treatment | undefined {
-    const isChecked = contested.length > 0 || [...atomics].some(({ total }) => total!.isChecked);
-    if (!isChecked && atomics.size === this.#usual.size && [...atomics].every((use) => this.#usual.has(use)))
-      return undefined;
-    const numbered = (uses: Iterable<Use>): number[] => [...uses].map((use) => this.#uses.indexOf(use));
-    const key = JSON.stringify([
-      numbered(atomics),
-      contested.map(({ inputs, pairs }) => [inputs, pairs.map(numbered)]),
-    ]);
-    if (!this.#treatments.has(key)) {
-      const stamps =
-        contested.length > 0 ? new Stamps(this.#code, this.#inputs.length, this.#isGrouped, contested) : undefined;
-      const treatment = { isChecked, stamped: stamps?.layout ?? [] };
-      this.#treatments.set(key, treatment);
-      this.#kernels.set(
-        treatment,
-        once(() => this.#rewritten(atomics, stamps)),
+    const arrays = [...new Set([...globals.filter((use) => use.writes), ...globals].map(({ node }) => node.array))];
+    let found: { inputs: number[]; holds: Formula } = { inputs: [], holds: 0 };
+    for (const { input } of this.#usual.size === 0 ? arrays : []) {
+      const inputs = [...found.inputs, input!];
+      const holds = this.#analyses.separation.owned(
+        globals.filter(({ node }) => inputs.includes(node.array.input!)),
+        'items',
       );
+      if (this.#isLikely(holds)) found = { inputs, holds };
     }
-    return this.#treatments.get(key);
-  }
-
-  #rewritten(atomics: ReadonlySet<Use>, stamps?: Stamps): IrKernel {
-    if (atomics.size === 0 && !stamps) return this.#kernel;
-    const totals = [...atomics].map(({ total }) => total!);
-    const replace = asAtomics(totals);
-    const body = replaceStatements(
-      this.#code.body,
-      (stmt, inner) => stamps?.around(stmt, replace(stmt, inner)) ?? replace(stmt, inner),
-    );
-    return simplify({ ...this.#kernel, body: stamps?.finish(body) ?? body });
+    return found.inputs.length > 1 ? found : { inputs: [], holds: 0 };
   }
 }
 
@@ -381,11 +351,6 @@ function sitesOf(totals: ReadonlySet<Use>, uses: readonly Use[]): Accumulated[] 
     sites: [...totals].flatMap(({ site, total }) => [site, ...[...total!.olds].flatMap(({ at }) => at ?? [])]),
     others: uses.filter((use) => !totals.has(use)).map(({ site }) => site),
   }));
-}
-
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
 }
 
 const analysed = new WeakMap<IrKernel, Sharing>();

@@ -12,6 +12,8 @@ export interface System {
   readonly inequalities: readonly Row[];
 }
 
+type Bounds = readonly (readonly [low: number, high: number])[];
+
 const MOST_ROWS = 300;
 const MOST_STEPS = 400;
 /** An equation is split into at most this many cases. */
@@ -57,7 +59,7 @@ function normalised(system: System): System | undefined {
 }
 
 /** By variable, from the inequalities that name no other. */
-function boundsIn({ inequalities }: System, length: number): [low: number, high: number][] {
+function boundsIn({ inequalities }: System, length: number): Bounds {
   const bounds = Array.from({ length }, (): [number, number] => [-Infinity, Infinity]);
   for (const row of inequalities) {
     const first = row.findIndex((each, i) => i > 0 && each !== 0);
@@ -68,15 +70,26 @@ function boundsIn({ inequalities }: System, length: number): [low: number, high:
   return bounds;
 }
 
+/** An upper bound of a sum. An inequality such as `left + x < width` bounds several of its terms at once. */
+function greatest(sum: Row, inequalities: readonly Row[], bounds: Bounds): number {
+  const byBounds = (row: Row): number =>
+    row.reduce((total, each, i) => total + (i === 0 ? each : each && each * bounds[i][each > 0 ? 1 : 0]), 0);
+  let best = sum;
+  for (const row of inequalities.filter((each) => each.filter((weight, i) => i > 0 && weight !== 0).length > 1)) {
+    const next = row.every((each, i) => i === 0 || each === 0 || each === -best[i]) ? combined(best, 1, row, 1) : best;
+    if (next !== best && !(byBounds(next) >= byBounds(best) && Number.isFinite(byBounds(best)))) best = next;
+  }
+  return byBounds(best);
+}
+
 /** `width * rows + columns = 0` leaves few values for `rows`, where `columns` is small. Gives the equations for each. */
-function casesOf(equation: Row, bounds: readonly (readonly [number, number])[]): Row[][] | undefined {
+function casesOf(equation: Row, { inequalities }: System, bounds: Bounds): Row[][] | undefined {
   const weights = [...new Set(equation.slice(1).map(Math.abs))].filter((weight) => weight > 1).sort((a, b) => b - a);
   for (const weight of weights) {
     const upper = equation.map((each, i) => (i > 0 && each % weight === 0 ? each / weight : 0));
     const lower = combined(equation, 1, upper, -weight);
-    const reach = (side: number): number =>
-      lower.reduce((sum, each, i) => sum + (i === 0 ? each : each && each * bounds[i][each > 0 ? side : 1 - side]), 0);
-    const [least, most] = [Math.ceil(-reach(1) / weight), Math.floor(-reach(0) / weight)];
+    const least = Math.ceil(-greatest(lower, inequalities, bounds) / weight);
+    const most = Math.floor(greatest(negated(lower), inequalities, bounds) / weight);
     if (!(most - least < MOST_CASES)) continue;
     return Array.from({ length: Math.max(0, most - least + 1) }, (_, i) => [
       upper.with(0, -(least + i)),
@@ -87,7 +100,7 @@ function casesOf(equation: Row, bounds: readonly (readonly [number, number])[]):
 }
 
 /** Removes a variable by an equation, or else makes the equation's coefficients smaller by a change of variables. */
-function substituted({ equations, inequalities }: System, bounds: readonly (readonly [number, number])[]): System {
+function substituted({ equations, inequalities }: System, bounds: Bounds): System {
   // The bounds of a narrow variable are worth keeping, for `casesOf`.
   const width = (i: number): number => Math.min(bounds[i][1] - bounds[i][0], Number.MAX_VALUE);
   let [equation, pivot] = [equations[0], 0];
@@ -133,7 +146,7 @@ export function hasNoSolution(start: System): boolean {
       continue;
     }
     const bounds = boundsIn(system, equations[0].length);
-    const cases = equations.map((equation) => casesOf(equation, bounds));
+    const cases = equations.map((equation) => casesOf(equation, system, bounds));
     const split = cases.findIndex(Boolean);
     if (split < 0) pending.push(substituted(system, bounds));
     else

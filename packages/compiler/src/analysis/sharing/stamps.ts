@@ -30,7 +30,7 @@ import {
 import { replaceBuiltins } from '../../ir/ids.js';
 import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Type } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { blocksOf, exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
+import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
 import type { Code, Store } from './code.js';
 import type { Load } from './sources.js';
 import type { Use } from './uses.js';
@@ -39,8 +39,6 @@ import type { Use } from './uses.js';
 export interface Contested {
   readonly inputs: readonly number[];
   readonly pairs: readonly (readonly [Use, Use])[];
-  /** The totals among them that are atomics. */
-  readonly atomics: ReadonlySet<Use>;
 }
 
 const uint = (value: number): Expr => constant('u32', value);
@@ -51,35 +49,26 @@ const COMPARISONS = ['eq', 'ne', 'lt', 'le', 'gt', 'ge'];
 type Test = (value: Expr) => Expr;
 
 /** The tests that a load is put to, if that is all that it is used for. */
-function testsOf(code: Code, source: Load, others: readonly Load[]): Test[] | undefined {
+function testsOf(code: Code, source: Load): Test[] | undefined {
   const holds = (expr: Expr): boolean => code.strip(expr) === source;
-  const testIn = (expr: Expr, of: (expr: Expr) => boolean): number =>
+  const testIn = (expr: Expr): number =>
     expr.kind === 'op' && COMPARISONS.includes(expr.op)
-      ? expr.args.findIndex((arg, i) => of(arg) && code.closed(expr.args[1 - i]))
+      ? expr.args.findIndex((arg, i) => holds(arg) && code.closed(expr.args[1 - i]))
       : -1;
-  // Inside `if (level[i] === current)`, the element's value is known.
-  const isKnownAt = (stmt: Stmt): boolean =>
-    code.around(stmt).some((outer, depth, all) => {
-      const condition =
-        outer.kind === 'if' && outer.then.includes(all[depth - 1] ?? stmt) && code.resolve(outer.condition);
-      const isSame = (expr: Expr): boolean =>
-        others.some((other) => other === code.strip(expr) && code.sameElement(other, source));
-      return condition && condition.kind === 'op' && condition.op === 'eq' && testIn(condition, isSame) >= 0;
-    });
   const converted = (expr: Expr, value: Expr): Expr => {
     const resolved = code.resolve(expr);
     return resolved === source ? value : mapOperands(resolved, (operand) => converted(operand, value));
   };
   const tests: Test[] = [];
   const isOnlyTested = (expr: Expr): boolean => {
-    const side = testIn(expr, holds);
+    const side = testIn(expr);
     if (side < 0) return !holds(expr) && operandsOf(expr).every(isOnlyTested);
     tests.push((value) => mapOperands(expr, (arg) => (holds(arg) ? converted(arg, value) : code.closed(arg)!)));
     return true;
   };
   const isFine = (stmt: Stmt): boolean =>
     (stmt.kind === 'let' && !stmt.variable.mutable && holds(stmt.value)) ||
-    isKnownAt(stmt) ||
+    code.knowsValueOf(source, stmt) ||
     exprsOf(stmt).every(isOnlyTested);
   return code.statements.every(isFine) ? tests : undefined;
 }
@@ -106,6 +95,7 @@ export class Stamps {
     inputs: number,
     private readonly byGroup: boolean,
     contested: readonly Contested[],
+    private readonly atomics: ReadonlySet<Use>,
   ) {
     this.#hidden = hiddenInputs(inputs);
     this.#stamps = { name: 'stamps', element: 'u32', space: 'global', input: this.#hidden.stamps };
@@ -161,8 +151,8 @@ export class Stamps {
     this.#before.set(stmt, [...(this.#before.get(stmt) ?? []), ...checks]);
   }
 
-  #stampMemory({ inputs, pairs, atomics }: Contested): void {
-    const { code } = this;
+  #stampMemory({ inputs, pairs }: Contested): void {
+    const { code, atomics } = this;
     const uses = [...new Set(pairs.flat())];
     const clashing = new Set(pairs.filter(([a, b]) => a.writes && b.writes).flat());
     const plain = uses.filter((use) => use.node.kind === 'store' && !atomics.has(use));
@@ -206,8 +196,7 @@ export class Stamps {
     const rivalsOf = (node: Use['node']): Use[] =>
       pairs.flatMap(([a, b]) => (a.node === node ? b : b.node === node ? a : []));
 
-    const tested =
-      clashing.size === 0 && inputs.length === 1 ? loads.map((each) => testsOf(code, each, loads)) : [undefined];
+    const tested = clashing.size === 0 && inputs.length === 1 ? loads.map((each) => testsOf(code, each)) : [undefined];
     const tests = tested.every((each) => each !== undefined) ? tested.flat() : undefined;
     for (const use of uses) {
       const { node, site, total } = use;
@@ -291,9 +280,8 @@ function changes({ array, index, value }: Store, tests: readonly Test[] | undefi
 function alwaysFollows(code: Code, source: Load, store: Store): boolean {
   const jumps = ({ kind }: Stmt): boolean => kind === 'break' || kind === 'continue';
   const first = code.statementOf(source);
-  const [parent] = code.around(store);
-  const block = parent ? blocksOf(parent).find((each) => each.includes(store))! : code.body;
-  const isLater = code.positionOf(first) <= code.positionOf(store) && block.includes(first) && first.kind !== 'loop';
+  const isLater =
+    code.positionOf(first) <= code.positionOf(store) && code.blockOf(store).includes(first) && first.kind !== 'loop';
   return (
     isLater &&
     code.sameElement(source, store) &&

@@ -1,10 +1,10 @@
 /** Reads a stored value as the element's old value combined with an operand, as in `old + x` or `x > old ? x : old`. */
-import { assign, constant, convert, declare, isRead, op, read, variable } from '../../ir/build.js';
+import { assign, constant, convert, declare, isRead, op, read, variable, when } from '../../ir/build.js';
 import { combine, identityOf, isBitwise, type Combining } from '../../ir/atomics.js';
 import type { Expr, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
-import { someExpr } from '../../ir/walk.js';
-import type { Code, Write } from './code.js';
+import { mapOperands, someExpr } from '../../ir/walk.js';
+import type { Code, Step, Write } from './code.js';
 import type { Load } from './sources.js';
 
 export interface Update {
@@ -14,8 +14,8 @@ export interface Update {
   readonly operand?: Expr;
 }
 
+type If = Extract<Stmt, { kind: 'if' }>;
 type Op = Extract<Expr, { kind: 'op' }>;
-type Step = Extract<Stmt, { kind: 'let' | 'assign' }>;
 
 /** What a step does to a carrier: it `adds` an operand to those so far, or starts again from the element. */
 interface Move {
@@ -165,12 +165,13 @@ export class UpdateReader {
   #carried(carrier: Variable): Update | undefined {
     if (this.#carriers.has(carrier)) return (this.#carriers.set(carrier, true), OLD);
     const { code } = this;
-    const steps = code.statements.filter(
-      (stmt): stmt is Step => (stmt.kind === 'let' || stmt.kind === 'assign') && stmt.variable === carrier,
-    );
+    const steps = code.stepsOf(carrier);
     if (!carrier.mutable || steps.length < 2) return undefined;
     const contested = this.#asContest(steps);
     if (contested) return this.#chosen(contested);
+
+    const wide = this.#pastExactSums(steps);
+    if (wide) return wide;
 
     const conditions = this.conditions.length;
     const moves = steps.map((step, i) =>
@@ -190,6 +191,40 @@ export class UpdateReader {
       );
     }
     return { op: name, operand: read(total) };
+  }
+
+  /**
+   * Lowering adds in integers, and again in doubles where the sum may pass 2^53 and drop its low bits. The operand
+   * does the same from zero: which bits such a sum drops depends on the order of the items anyway.
+   */
+  #pastExactSums([first, again, ...others]: readonly Step[]): Update | undefined {
+    const { code } = this;
+    const branches = code.around(again).slice(0, -code.around(first).length || undefined);
+    const isLone = (stmt: Stmt): boolean => stmt.kind === 'if' && stmt.then.length === 1 && stmt.else.length === 0;
+    const inDoubles = code.strip(again.value);
+    const isFallback =
+      others.length === 0 &&
+      branches.length > 0 &&
+      branches.every(isLone) &&
+      inDoubles.type === 'f64' &&
+      this.holdsOld(first.value);
+    if (!isFallback || isFloat(this.#type) || !isWord(first.value.type) || this.write.array.element === 'u8c')
+      return undefined;
+    const update = this.#split(first.value);
+    if (update?.op !== 'add' || !this.holdsOld(again.value)) return undefined;
+    const total = variable('', first.value.type, true);
+    const fromZero = (expr: Expr): Expr => {
+      const value = code.resolve(expr);
+      if (!this.holdsOld(expr)) return expr;
+      if (value.kind === 'load' && this.#split(value)) return constant(value.type, 0);
+      return isRead(value, first.variable) ? read(total) : mapOperands(value, fromZero);
+    };
+    const redone = branches.reduce<Stmt>(
+      (inner, branch) => when(fromZero((branch as If).condition), [inner]),
+      assign(total, fromZero(again.value)),
+    );
+    this.additions.set(first, declare(total, fromZero(first.value))).set(branches.at(-1)!, redone);
+    return { op: 'add', operand: convert(read(total), this.#type) };
   }
 
   /** `old > x ? old : x` as a branch: its condition and its two values. */

@@ -1,11 +1,11 @@
 /** Sorts a kernel's accesses to shared memory by what they mean for other items, and says which pairs could conflict. */
 import { isCombining } from '../../ir/atomics.js';
-import type { Expr, Site } from '../../ir/nodes.js';
+import type { Expr, Site, Stmt } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { exprsOf, operandsOf, writes } from '../../ir/walk.js';
 import type { Reached } from '../proofs.js';
 import { isShared, isWrite, type Code, type Store, type Write } from './code.js';
-import { isUniform, type Load } from './sources.js';
+import { isUniform, loadsAmong, type Load } from './sources.js';
 import type { Total } from './totals.js';
 
 export interface Use extends Reached {
@@ -49,10 +49,21 @@ export class Hazards {
   ) {
     const written = uses.filter((use) => use.writes);
     const loads = uses.filter(({ kind }) => kind === 'load');
+    const updates = ({ node: load }: Use, { node: write }: Use): boolean => {
+      const behind = [
+        code.sources.controlOf(write as Write),
+        ...exprsOf(write as Write).map((expr) => code.sources.of(expr)),
+      ];
+      return (
+        code.same(load.index, write.index) ||
+        (behind.some((each) => each.has(load as Load)) && code.mayBeSame(load.index, write.index))
+      );
+    };
     for (const use of uses) {
       const partners =
         use.kind === 'load' ? written.filter(({ kind }) => kind !== 'atomic') : use.kind === 'store' ? loads : [];
-      const isUpdate = use.kind === 'total' || partners.some(({ node }) => code.same(node.index, use.node.index));
+      const isUpdate =
+        use.kind === 'total' || partners.some((other) => (use.writes ? updates(other, use) : updates(use, other)));
       if (use.isIndirect && !isUpdate) this.#unordered.add(use);
     }
     this.#onlyMarks =
@@ -85,30 +96,39 @@ export class Hazards {
   }
 
   /** `level[next] = level[i] + 1`: the items that mark differ only by what the array says of them. */
-  #passesOnLevel({ node }: Use, loads: readonly Use[]): boolean {
+  #passesOnLevel({ node, isIndirect }: Use, loads: readonly Use[]): boolean {
     const isLevel = (expr: Expr): boolean => {
       const value = this.code.resolve(expr);
       if (value.kind === 'load' && loads.some((load) => load.node === value))
-        return !this.code.sameElement(value, node);
+        return !this.code.sameElement(value, node) && (isIndirect || this.code.knowsValueOf(value, node as Stmt));
       return value.kind === 'op' ? value.args.every(isLevel) : this.code.closed(value) !== undefined;
     };
     return node.kind === 'store' && !this.code.closed(node.value) && isLevel(node.value);
   }
 
   /** `if (!seen[k]) seen[k] = 1`: it does no harm if two items both pass the test, so long as they do no more than mark. */
-  #onlyGuardsMark({ node: load }: Use, written: readonly Use[]): boolean {
+  #onlyGuardsMark({ node: load, isIndirect }: Use, written: readonly Use[]): boolean {
     const { code } = this;
     const { sources } = code;
     const steered = code.statements.filter(isWrite).filter((write) => sources.controlOf(write).has(load as Load));
     const feeds = (write: Write): boolean => exprsOf(write).some((expr) => sources.of(expr).has(load as Load));
     const isOwnMark = (write: Write): boolean =>
       written.some(({ node }) => node === write) && code.same(write.index, load.index);
-    const isMark = (write: Write): boolean => {
-      if (write.kind !== 'store') return false;
-      if (isUniform(sources.of(write.index))) return code.closed(write.value) !== undefined;
-      return code.same(write.index, load.index);
+    const marks = steered.filter(isOwnMark);
+    const isBesideMark = (write: Write): boolean =>
+      marks.some((mark) => [write, ...code.around(write)].some((stmt) => code.blockOf(mark).includes(stmt)));
+    // A search may note who found a node: any finder will do.
+    const isNote = (write: Write): boolean => {
+      if (write.kind !== 'store' || !isBesideMark(write)) return false;
+      const isHere = code.same(write.index, load.index);
+      return code.closed(write.value) ? isHere || isUniform(sources.of(write.index)) : isHere && isIndirect;
     };
-    return steered.some(isOwnMark) && steered.every(isMark) && !code.statements.filter(isWrite).some(feeds);
+    const notes = steered.filter((write) => !marks.includes(write));
+    // A mark that no test guards could take a note away.
+    const isGuarded = ({ node }: Use): boolean =>
+      loadsAmong(sources.controlOf(node as Write)).some((each) => code.sameElement(each, node));
+    const areNotesSafe = notes.length === 0 || (notes.every(isNote) && written.every(isGuarded));
+    return marks.length > 0 && areNotesSafe && !code.statements.filter(isWrite).some(feeds);
   }
 }
 

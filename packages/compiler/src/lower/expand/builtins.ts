@@ -3,7 +3,7 @@ import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
-import { elementCell, fromEachOption, locate } from './array-access.js';
+import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
 import type { Expansion } from './expansion.js';
@@ -68,6 +68,12 @@ function numberTest(x: Expansion, name: string, args: readonly Value[]): Cell {
   return compute(x, 'and', compute(x, 'isInteger', value), small);
 }
 
+/** A list's kind follows from what is stored in it, so a store that never runs says what an atomic leaves there. */
+function noteStored(x: Expansion, array: FlatArray, index: Cell, value: Cell): void {
+  const never = x.define('<', [x.literal(1), x.literal(0)], { boolean: true });
+  x.branch(never, () => storeAt(x, array, index, value));
+}
+
 function atomic(
   x: Expansion,
   op: AtomicOperation,
@@ -78,8 +84,7 @@ function atomic(
   if (value.kind === 'nothing') return value;
   const suits = ({ space, elements }: FlatArray): boolean =>
     (space === 'global' || space === 'group') &&
-    elements.length > 0 &&
-    (floats || !elements.some((each) => isFloat(each) || each === 'u8c'));
+    (floats || (elements.length > 0 && !elements.some((each) => isFloat(each) || each === 'u8c')));
   if (value.kind !== 'array' || !value.options.every(suits)) {
     return x.refuse(
       'bad-argument',
@@ -92,6 +97,8 @@ function atomic(
     const cell = elementCell(x, array);
     x.stored.set(array, ++x.storeCount);
     x.emit({ kind: 'atomic', op, cell, array, index: place, operands });
+    if (array.elements.length === 0)
+      noteStored(x, array, place, compute(x, op === 'add' ? '+' : (op as FlatOp), cell, operands[0]));
     return cell;
   });
   return scalar(op === 'store' ? operands[0] : old);

@@ -91,6 +91,8 @@ export class Memory {
   }
 
   atomic(step: StepOf<'atomic'>): Expr {
+    const { array, cell } = step;
+    if (array.elements.length === 0) return this.rules.loaded(this.atomicOn(step, this.elementOf(array)), cell, array);
     const elements = this.rules.elementsOf(step.array);
     if (elements.length === 1) return this.atomicOn(step, elements[0]);
     const { writer } = this;

@@ -190,9 +190,10 @@ export class Gang {
 
   /** For a 32-bit place in which each item has its own value. */
   setLane(place: Place, row: number, lane: number, value: Code): void {
-    const local = place.locals[Math.floor((row * this.lanes + lane) / PACK)];
+    const width = isWide(place.type) && isVector(place.shape) ? 2 : PACK;
+    const local = place.locals[Math.floor((row * this.lanes + lane) / width)];
     if (!isVector(place.shape)) return this.fn.set(local, value);
-    this.fn.set(local, onLane(ins(`${vectorType(place.type)}.replace_lane`, local.get, value), lane % PACK));
+    this.fn.set(local, onLane(ins(`${vectorType(place.type)}.replace_lane`, local.get, value), lane % width));
   }
 
   /** Builds vectors lane by lane. `insert` gets no vector for the first lane of each. */

@@ -3,6 +3,8 @@
  * the host supplies as a parameter. No access leaves its array, with or without the device's own guards:
  * an unproven load is clamped, and an unproven store or atomic is skipped.
  */
+import { isShared } from '../../../analysis/sharing/code.js';
+import { Sources } from '../../../analysis/sharing/sources.js';
 import {
   assign,
   constant,
@@ -20,10 +22,10 @@ import {
 } from '../../../ir/build.js';
 import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
-import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
+import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
 import { rewriteWithFunctions } from './functions.js';
-import { laneAt, lanesOf, storeLanes, updateLane, widen } from './lanes.js';
+import { laneAt, lanesOf, storeLanes, storeLaneWhole, updateLane, widen } from './lanes.js';
 import { type Place, Places } from './places.js';
 import { type Atomic, retry, type WordAtomic } from './retry.js';
 import { reinterpret, toWords, uint } from './words.js';
@@ -33,14 +35,34 @@ type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 const plus = (a: Expr, b: Expr): Expr => (isConstant(b, 0) ? a : op('add', a, convert(b, a.type)));
 
 export function resolveAddresses(body: Block, context: Context): Block {
-  const addresses = new Addresses(new Places(body, context), context);
+  const addresses = new Addresses(new Places(body, context), context, scatteredLanes(body));
   return rewriteWithFunctions(body, (block) => rewriteStmts(block, (stmt) => addresses.stmt(stmt)));
+}
+
+/** The stores of narrow elements at an index from data, which several items may make to one element. */
+function scatteredLanes(body: Block): Set<Stmt> {
+  const stores: Of<'store'>[] = [];
+  visitStmts(
+    body,
+    (stmt) =>
+      stmt.kind === 'store' && isShared(stmt.array) && ELEMENT_BYTES[stmt.array.element] < 4 && stores.push(stmt),
+  );
+  const sources =
+    stores.length > 0
+      ? new Sources(
+          body,
+          () => false,
+          () => false,
+        )
+      : undefined;
+  return new Set(stores.filter(({ index }) => sources!.of(index).has('data')));
 }
 
 class Addresses {
   constructor(
     private readonly places: Places,
     private readonly context: Context,
+    private readonly scattered: ReadonlySet<Stmt>,
   ) {}
 
   stmt(source: Stmt): Stmt | Block {
@@ -49,7 +71,7 @@ class Addresses {
       case 'allocate':
         return { ...stmt, array: this.places.of(stmt.array).storage };
       case 'store':
-        return this.store(stmt, stmt.value);
+        return this.store(stmt, stmt.value, this.scattered.has(source));
       case 'atomic':
         return this.atomic(stmt);
       case 'loadVector':
@@ -103,10 +125,11 @@ class Addresses {
     return valueAt(access, place, this.clamped(access, place));
   }
 
-  private store(access: Access, value: Expr): Block {
+  private store(access: Access, value: Expr, isScattered = false): Block {
     const place = this.places.of(access.array);
     const { storage, bytes, base } = place;
     return this.guarded(access, place, (position) => {
+      if (isScattered) return storeLaneWhole(storage, bytes, plus(position, base), value);
       if (bytes < 4) return storeLanes(storage, bytes, plus(position, base), [value]);
       if (bytes > ELEMENT_BYTES[storage.element]) {
         const [start, whole] = [variable('word', position.type), variable('', value.type)];

@@ -12,10 +12,12 @@ import {
   read,
   store,
   variable,
+  when,
 } from '../../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
 import { atomic } from './context.js';
+import { leave } from './control.js';
 import { retry, type Atomic } from './retry.js';
 import { uint } from './words.js';
 
@@ -133,5 +135,32 @@ function addToLanes(cell: { array: IrArray; index: Expr }, bytes: number, lanes:
   return [
     declare(amount, lanes),
     { kind: 'loop', label: { name: 'carry' }, condition: op('ne', read(amount), uint(0)), body, update: [] },
+  ];
+}
+
+/**
+ * Stores one element that other threads may store too, which `storeLanes` would mix with theirs. If another's
+ * comes between, this one counts as having come just before it.
+ */
+export function storeLaneWhole(storage: IrArray, bytes: number, position: Expr, value: Expr): Block {
+  const head: Stmt[] = [];
+  const { word, shift } = laneAt(named('', position, head), bytes);
+  const cell = { array: storage, index: named('word', word, head) };
+  const mask = named('mask', op('shl', maskOf(bytes), shift), head);
+  const bits = named('bits', op('and', op('shl', convert(value, 'u32'), shift), mask), head);
+  const [first, old, found] = [variable('first', 'u32'), variable('old', 'u32', true), variable('found', 'u32')];
+  const label = { name: 'retry' };
+  const moved = op('xor', read(found), read(old));
+  const body = [
+    atomic('compareExchange', cell, [read(old), op('or', op('and', read(old), op('not', mask)), bits)], found),
+    when(op('or', op('eq', moved, uint(0)), op('ne', op('and', moved, mask), uint(0))), [leave(label)]),
+    assign(old, read(found)),
+  ];
+  const condition = op('ne', op('and', read(old), mask), bits);
+  return [
+    ...head,
+    atomic('load', cell, [], first),
+    declare(old, read(first)),
+    { kind: 'loop', label, condition, body, update: [] },
   ];
 }
