@@ -1,4 +1,5 @@
 import { Dice } from '../support/dice.js';
+import { decisionProgram } from './decisions.js';
 import { extremesProgram } from './extremes.js';
 import { integerProgram } from './integers.js';
 import { languageProgram } from './language/index.js';
@@ -17,6 +18,7 @@ const FAMILIES: Family[] = [
   referenceProgram,
   extremesProgram,
   integerProgram,
+  decisionProgram,
   mixedProgram,
   mixedProgram,
   mixedProgram,
@@ -24,7 +26,13 @@ const FAMILIES: Family[] = [
 ];
 
 /** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
-export const NAMED = { loops: loopProgram, extremes: extremesProgram, integers: integerProgram, mixed: mixedProgram };
+export const NAMED = {
+  loops: loopProgram,
+  extremes: extremesProgram,
+  integers: integerProgram,
+  mixed: mixedProgram,
+  decisions: decisionProgram,
+};
 
 export function programFor(seed: number, only?: keyof typeof NAMED): Program {
   const dice = new Dice(seed);

@@ -71,6 +71,17 @@ class Bell extends Kernel {
   }
 }
 
+class Resize extends Kernel {
+  levels = levels();
+  scale = 0.7;
+  out = new Uint8Array(ITEMS);
+
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = this.levels[Math.floor(i * this.scale)];
+  }
+}
+
 class Escape extends Kernel {
   steps = new Int32Array(ITEMS);
 
@@ -83,7 +94,7 @@ class Escape extends Kernel {
   }
 }
 
-test.each([Curves, Decay, Smooth, Bell].map((Class) => [Class.name, Class] as const))(
+test.each([Curves, Decay, Smooth, Bell, Resize].map((Class) => [Class.name, Class] as const))(
   'most items of %s compute no double, and its cost counts none',
   async (_, Class) => {
     const kernel = new Class();
@@ -133,6 +144,12 @@ describe.each(backends)('on %s', (backend) => {
     await expectToMatchJavaScript(() => Object.assign(new Smooth(), { weights: Float64Array.from(weights) }), ITEMS, {
       backends: [backend],
     });
+  });
+
+  test('an index from doubles is exact, and so is the one that a fault reports', async () => {
+    await expectToMatchJavaScript(() => new Resize(), ITEMS, { backends: [backend] });
+    const far = Object.assign(new Resize(), { scale: 1e10 + 0.5 });
+    await expect(far.execute(2, { backend })).rejects.toMatchObject({ code: 'out-of-bounds', index: 1e10 });
   });
 
   test('weights from a function, and counts of steps, are exact', async () => {

@@ -17,8 +17,8 @@ import { COMPARISONS } from '../ir/comparisons.js';
 import { isComputedArray } from '../ir/computed.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
-import { mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
-import { isDouble, type OpExpr } from './doubles.js';
+import { exprsOf, mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
+import { isDouble, variablesIn, type OpExpr } from './doubles.js';
 import {
   abs,
   ARITHMETIC,
@@ -133,6 +133,10 @@ class FastPath {
     if (flag) return this.#separately(source, flag);
     if ((source.kind === 'let' || source.kind === 'assign') && isDouble(source.variable)) {
       if (!this.settings.isExact(source.variable)) return this.#define(source);
+    }
+    const isEstimated = (each: Variable): boolean => isDouble(each) && !this.settings.isExact(each);
+    if (source.kind === 'check' && exprsOf(source).flatMap(variablesIn).some(isEstimated)) {
+      return this.#require(this.#exact(source.condition));
     }
     const stmt = mapBlocks(
       mapExprs(source, (root) => this.#exact(root)),

@@ -61,7 +61,8 @@ export class Uses {
     const needed: Variable[] = [];
     visitStmts(body, (stmt) => {
       const target = 'variable' in stmt && isDouble(stmt.variable) ? stmt.variable : undefined;
-      for (const root of exprsOf(stmt)) {
+      // What a check reports is needed only if it fails, and the fast path leaves that to the slow one.
+      for (const root of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt)) {
         if (target) this.#values.set(target, [...(this.#values.get(target) ?? []), root]);
         const isEstimated = target ? isEstimable(root, fastMath) || operandsOf(root).length === 0 : isDecision(root);
         if (isEstimated) continue;
