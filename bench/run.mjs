@@ -1,7 +1,7 @@
 // Installs the peers if need be, bundles the chosen suites into one folder, and runs it.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
@@ -32,6 +32,20 @@ async function chosenSuites() {
   return command.args.length > 0 ? command.args : names;
 }
 
+/**
+ * The runtime looks for its compiler's thread in the installed package, so a folder that travels takes that along.
+ * Gives the compiler's hash, which the runtime's sources need as the built ones do.
+ */
+async function copyCompilerThread(outdir) {
+  const installed = join(outdir, 'node_modules/runwide');
+  const script = (await readdir(join(root, 'dist'))).find((name) => /^compiler-\w+\.cjs$/.test(name));
+  await rm(installed, { recursive: true, force: true });
+  await mkdir(join(installed, 'dist'), { recursive: true });
+  await copyFile(join(root, 'package.json'), join(installed, 'package.json'));
+  await copyFile(join(root, 'dist', script), join(installed, 'dist', script));
+  return script.slice('compiler-'.length, -'.cjs'.length);
+}
+
 async function bundle(suites, outdir) {
   const { runwide } = await import('runwide/esbuild');
   const { typegpuPlugin } = await import('./peers/typegpu-plugin.js');
@@ -39,6 +53,7 @@ async function bundle(suites, outdir) {
   await mkdir(outdir, { recursive: true });
   await writeFile(join(outdir, 'package.json'), '{ "type": "module" }\n');
   await build({
+    define: { RUNWIDE_COMPILER: JSON.stringify(await copyCompilerThread(outdir)) },
     entryPoints: {
       main: join(bench, 'harness/main.ts'),
       'contender-process': join(bench, 'harness/contender-process.ts'),

@@ -69,6 +69,21 @@ describe('runwide run', () => {
     );
   });
 
+  test('fails a program whose results are past the tolerance', async () => {
+    const project = new Project({
+      'main.ts': `import { Kernel } from 'runwide';
+        class Cancel extends Kernel {
+          x = Float32Array.of(1e4, 0.01); out = new Float32Array(1);
+          run() { this.out[0] = this.x[0] + this.x[1] - this.x[0]; }
+        }
+        await new Cancel().execute(1);`,
+    });
+    const strict = await project.node(CLI, 'run', 'main.ts', '--verify');
+    expect([strict.status, strict.stderr]).toEqual([1, expect.stringMatching(/Cancel\.out +1 +0\.023 [^]*Failed/)]);
+    const loose = await project.node(CLI, 'run', 'main.ts', '--tolerance', '0.1');
+    expect([loose.status, loose.stderr]).toEqual([0, expect.stringMatching(/Verified/)]);
+  });
+
   test('names the place of a syntax error', async () => {
     const { status, stderr } = await new Project({ 'main.ts': '\nconst x: = 1;' }).node(CLI, 'run', 'main.ts');
     expect(status).toBe(1);

@@ -51,9 +51,22 @@ describe.runIf(hasGpu)('drivers', () => {
     device.createComputePipelineAsync = (descriptor) =>
       codeOf('Increment', modules).length === 1 ? Promise.reject(new Error('Too many registers')) : create(descriptor);
     const kernel = new Increment(counting(HEAVY));
+    await kernel.compile({ ...GPU, range: HEAVY });
     await kernel.execute(HEAVY, GPU);
     expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
     expect(new Set(codeOf('Increment', modules)).size).toBe(2);
+  });
+
+  test('a short first call runs the direct shader, and the second the optimised one', async () => {
+    const { modules } = await useWatchedDevice();
+    const kernel = new Increment(counting(HEAVY));
+    const usesVectors = [];
+    for (let call = 0; call < 3; call++) {
+      await kernel.execute(HEAVY, GPU);
+      usesVectors.push(codeOf('Increment', modules).map((code) => code.includes('vec4')));
+    }
+    expect(usesVectors).toEqual([[false], [false, true], [false, true]]);
+    expect(firstWrong(kernel.data, (i) => i + 3)).toBe(-1);
   });
 
   test('constant factors that would overflow together are kept apart', async () => {

@@ -11,6 +11,10 @@ vi.mock('../../packages/runtime/src/choice/small.js', async (original) => ({
   ...(await original()),
   isSmall: () => false,
 }));
+vi.mock('../../packages/runtime/src/choice/moves.js', async (original) => ({
+  ...(await original()),
+  weighMoves: (_, wanted) => wanted,
+}));
 vi.stubEnv('RUNWIDE_CACHE', 'off');
 
 let watched: Watched;

@@ -31,6 +31,8 @@ export interface ExecuteOptions {
   swap?: readonly [NumberArray, NumberArray];
   /** Seeds `Math.random()`. One seed gives each item the same stream on every back end. */
   seed?: number;
+  /** With `false`, the call waits only for earlier ones that share memory with it, and takes turns with the others. */
+  ordered?: boolean;
   signal?: AbortSignal;
   onProgress?: (done: number, total: number) => void;
 }

@@ -32,7 +32,8 @@ const RULES: Record<keyof ExecuteOptions, [expected: string, holds: (value: neve
   ],
   swap: ['two separate typed arrays of one type and length', areLikeArrays],
   seed: ['a safe integer', Number.isSafeInteger],
-  signal: ['an AbortSignal', (value: AbortSignal | null) => typeof value?.throwIfAborted === 'function'],
+  ordered: ['a boolean', (value) => typeof value === 'boolean'],
+  signal: ['an AbortSignal', (value: AbortSignal | null) => !!value?.throwIfAborted && !!value.addEventListener],
   onProgress: ['a function', (value) => typeof value === 'function'],
 };
 
@@ -79,9 +80,19 @@ export class OptionReader {
     const preset = given.backend ? '' : (this.#preset ??= (environment('RUNWIDE_BACKEND') as Backend) ?? '');
     if (preset) checkOption('backend', preset, 'RUNWIDE_BACKEND');
     const backend = observer()?.backend ?? given.backend ?? (preset || 'auto');
-    const { passes = 1, swap, seed, signal, onProgress } = given;
+    const { passes = 1, swap, seed, ordered, signal, onProgress } = given;
     const isWatched = !!signal || !!onProgress;
-    return { backend, isWatched, fromEnvironment: !!preset, passes, swap: swap && [...swap], seed, signal, onProgress };
+    return {
+      backend,
+      isWatched,
+      fromEnvironment: !!preset,
+      passes,
+      swap: swap && [...swap],
+      seed,
+      ordered,
+      signal,
+      onProgress,
+    };
   }
 }
 

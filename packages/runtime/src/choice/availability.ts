@@ -88,14 +88,19 @@ export async function gpuFacts(): Promise<DeviceFacts> {
 }
 
 /** Sets a processor up and compiles the call's kernel for it. Gives false if `auto` should avoid it after all. */
-export async function open(processor: Processor, call: RuntimeCall, situation?: Situation): Promise<boolean> {
+export async function open(
+  processor: Processor,
+  call: RuntimeCall,
+  situation?: Situation,
+  isWaiting = false,
+): Promise<boolean> {
   const isFirst = processor === 'gpu' ? !facts : !loadedEngine(processor);
   const start = performance.now();
   await (processor === 'gpu' ? gpuFacts() : loadEngine(processor));
   const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
   if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
   if (whyAvoided(processor, call)) return false;
-  await (await loadEngine(processor)).prepare(call);
+  await (await loadEngine(processor)).prepare(call, isWaiting);
   markPrepared(processor, call.descriptor);
   situation?.prepared.add(processor);
   version++;

@@ -57,13 +57,13 @@ export interface Engine {
 
   /**
    * Sets up and compiles what this call needs, and touches none of its arrays. It may overlap other
-   * work. Rejects with `unavailable` or `unsupported`.
+   * work. Rejects with `unavailable` or `unsupported`. `isOnlyCall` says that this very call is waiting for it.
    */
-  prepare(call: Call): Promise<void>;
+  prepare(call: Call, isOnlyCall?: boolean): Promise<void>;
 
   /**
    * Runs a call, and throws or rejects if it fails. An engine that can finish at once returns nothing.
-   * The queue starts it when all earlier calls have finished, apart from those in its `runBatch`.
+   * Calls that are unordered may run at the same time, but none writes memory that another uses.
    */
   run(call: Call): Promise<void> | undefined;
 

@@ -7,7 +7,7 @@ import { KernelError } from '../errors.js';
 import { isIdle, markRewritten, pauseForEventLoop, submit } from '../queue/queue.js';
 import type { Task } from '../queue/task.js';
 import { copyWhenWritten } from '../queue/writers.js';
-import type { NumberArray } from '../types.js';
+import type { ExecuteOptions, NumberArray } from '../types.js';
 import { takeBack } from './alloc.js';
 import { bytesOf, elementOf, isDetached } from './arrays.js';
 import {
@@ -154,9 +154,13 @@ async function fetchInto(array: NumberArray, resident: ResidentArray): Promise<v
   resident.lastSeen?.set(target, offset);
 }
 
-/** Brings a resident array's current contents back into it. It stays resident. */
-export async function get<T extends NumberArray>(array: T): Promise<T> {
+/** Brings a resident array's current contents back into it. It stays resident. The number is for `arrays.map(get)`. */
+export async function get<T extends NumberArray>(
+  array: T,
+  options?: Pick<ExecuteOptions, 'ordered'> | number,
+): Promise<T> {
   checkArray('get', array);
+  const isUnordered = typeof options === 'object' && options?.ordered === false;
   const residents = residentsTouching(array);
   const run = async (): Promise<T> => {
     checkAttached('get', array);
@@ -169,6 +173,7 @@ export async function get<T extends NumberArray>(array: T): Promise<T> {
   };
   return submit({
     run,
+    order: isUnordered ? 'unordered' : undefined,
     reads: () => [array],
     plainWrites: () => [array],
     residents: () => residents.map((resident) => [resident, false]),

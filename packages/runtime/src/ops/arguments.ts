@@ -12,7 +12,7 @@ import type { ExecuteOptions, NumberArray } from '../types.js';
 export type FloatArray = Float32Array | Float64Array;
 export type WordArray = Float32Array | Int32Array | Uint32Array;
 
-export interface OperationOptions extends Pick<ExecuteOptions, 'backend' | 'signal'> {
+export interface OperationOptions extends Pick<ExecuteOptions, 'backend' | 'ordered' | 'signal'> {
   /** Gets the steps of each kernel that the operation runs. */
   profile?: Profile;
 }
@@ -51,16 +51,16 @@ function checkOperationOptions(operation: string, options: object, own: readonly
     const hint = own.includes('out') ? ' Give an output as { out }.' : '';
     throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
   }
-  const known = [...own, 'backend', 'signal', 'profile'];
+  const known = [...own, 'backend', 'ordered', 'signal', 'profile'];
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown !== undefined) {
     throw new KernelError('bad-option', `${operation} has no option "${unknown}". It has ${known.join(', ')}.`);
   }
-  const { profile, backend, signal } = options as OperationOptions;
+  const { profile, backend, ordered, signal } = options as OperationOptions;
   if (profile !== undefined && typeof profile?.add !== 'function') {
     throw new KernelError('bad-option', `${operation}: profile is ${describe(profile)}, not a Profile.`);
   }
-  checkOptions({ backend: backend ?? 'auto', signal });
+  checkOptions({ backend: backend ?? 'auto', ordered, signal });
 }
 
 /** The checks for one call of an operation. */

@@ -54,6 +54,9 @@ function createBlock(size: number): Block {
 export class Scratch {
   readonly #taken: Block[] = [];
 
+  /** An unordered operation shares no block with an unfinished one, which it would then have to wait for. */
+  constructor(private readonly isUnordered: boolean) {}
+
   /** An array of unspecified contents, apart from every other that this operation has taken. */
   take<T extends NumberArray>(type: new (length: number) => T, length: number): T {
     const Type = type as unknown as ArrayType;
@@ -66,7 +69,8 @@ export class Scratch {
   }
 
   #unused(size: number): Block {
-    for (const block of blocks) if (block.bytes.length === size && !this.#taken.includes(block)) return block;
+    const isFree = (block: Block): boolean => (this.isUnordered ? block.users === 0 : !this.#taken.includes(block));
+    for (const block of blocks) if (block.bytes.length === size && isFree(block)) return block;
     return createBlock(size);
   }
 

@@ -5,6 +5,7 @@ import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import { KernelError } from '../errors.js';
 import type { Kernel } from '../kernel.js';
 import { instanceOf } from '../instance.js';
+import { loadedInterop } from '../memory/interop.js';
 import { queueTogether } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';
@@ -18,8 +19,8 @@ export class Steps {
   readonly #options: ExecuteOptions;
   readonly #scratch: Scratch;
 
-  constructor({ backend, signal }: OperationOptions, scratch: Scratch) {
-    this.#options = { backend, signal };
+  constructor({ backend, ordered, signal }: OperationOptions, scratch: Scratch) {
+    this.#options = { backend, ordered, signal };
     this.#scratch = scratch;
   }
 
@@ -33,10 +34,16 @@ export class Steps {
     return this.#scratch.take(type, length);
   }
 
+  /** Whether the GPU allows only 128 items in a group, as an application's device in compatibility mode does. */
+  get hasSmallGroups(): boolean {
+    return (loadedInterop()?.currentGpu()?.abilities.maxThreads ?? Infinity) < 256;
+  }
+
   /** Settles `gpuForm` for the whole operation, from its main array and a CPU's time for each element. */
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
     if (this.gpuForm !== undefined) return this.gpuForm;
     const { backend } = checkOptions(this.#options);
+    if (this.hasSmallGroups) return (this.gpuForm = false);
     if (backend === 'auto') return (this.gpuForm = favoursGpu(array, array.length * cpuMsEach));
     return (this.gpuForm = backend === 'gpu' && adapterIsHardware());
   }
@@ -51,7 +58,7 @@ export async function runSteps(
   plan: (steps: Steps) => void,
   isRetry = false,
 ): Promise<void> {
-  const scratch = new Scratch();
+  const scratch = new Scratch(options.ordered === false);
   const steps = new Steps(options, scratch);
   let canRepeat: ((failed: number) => boolean) | undefined;
   beginOperation();

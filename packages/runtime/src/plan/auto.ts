@@ -70,7 +70,7 @@ class AutoRun {
     const size = this.#slicer?.nextSize(itemCount(rest)) ?? Infinity;
     const [launch, after] = splitLaunch(rest, size);
     const part = launch === whole.launch ? whole : this.#partOf(launch, itemCount(rest));
-    if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation)))
+    if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation, true)))
       return this.#avoid(backend);
     checkCanContinue(whole);
     const time = await runTimed(backend, (this.#begun = part));

@@ -2,11 +2,14 @@
 import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { itemCount } from '../call/launch.js';
+import { withConversion } from '../call/report.js';
 import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { NumberArray, Report } from '../types.js';
 import type { Resident } from '../memory/resident.js';
 import { isIdle } from '../queue/queue.js';
 import { outcomeOf, type Memory, type Outcome, type Task } from '../queue/task.js';
+
+let packing: typeof import('../call/pack/index.js') | undefined;
 
 export class Execution implements Task<Report> {
   call: RuntimeCall | undefined;
@@ -17,6 +20,10 @@ export class Execution implements Task<Report> {
   constructor(request: Request, onReport: (report: Report) => Report) {
     this.#request = request;
     this.#onReport = onReport;
+  }
+
+  get order(): Task['order'] {
+    return this.#request.options.ordered === false ? 'unordered' : undefined;
   }
 
   get signal(): AbortSignal | undefined {
@@ -53,14 +60,19 @@ export class Execution implements Task<Report> {
   }
 
   async #runPacked(): Promise<Report> {
-    const { pack } = await import('../call/pack/index.js');
+    const { pack } = (packing ??= await import('../call/pack/index.js'));
+    const start = performance.now();
     const packed = await pack(this.#request);
+    const converting = performance.now() - start;
     const call = callOf(this.#request, packed.inputs);
     call.profile.push(...packed.profile);
     const report = await dispatch(call, this.#request.options);
     this.#checkAttached();
+    const unpacking = performance.now();
     packed.unpack(call.profile);
-    return report;
+    return this.#request.options.backend === 'auto'
+      ? withConversion(report, converting + performance.now() - unpacking)
+      : report;
   }
 
   #isEmpty(): boolean {
@@ -70,7 +82,8 @@ export class Execution implements Task<Report> {
 
   #canBatch(): boolean {
     const { capture, options } = this.#request;
-    if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched) return false;
+    // The calls of a batch end together.
+    if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched || this.order) return false;
     const isResident = (value: number | NumberArray, i: number): boolean =>
       typeof value === 'number' || (!!capture.residents[i] && value.length > 0);
     return (

@@ -2,6 +2,7 @@
  * Measurements that are worth keeping between runs, as one JSON file a key. Any of them can be made
  * again, so a cache that is missing, read-only or corrupt is only a miss. A browser keeps none.
  */
+import { replaceFile } from './files.js';
 import { environment, isPermitted, nodeModule, nodeProcess } from './node.js';
 
 /** `RUNWIDE_CACHE`, else the user's cache folder. `undefined` in a browser or with `RUNWIDE_CACHE=off`. */
@@ -36,21 +37,10 @@ export function readCache<T>(key: string, isValid: (value: unknown) => value is 
   }
 }
 
-/** The file is renamed into place, so that another process sees the old value or the new one, whole. */
 export function writeCache(key: string, value: unknown): void {
   try {
     const folder = cacheFolder();
-    if (!folder) return;
-    const fs = nodeModule('fs')!;
-    const file = `${folder}/${fileName(key)}`;
-    const draft = `${file}.${nodeModule('crypto')!.randomUUID()}`;
-    fs.mkdirSync(folder, { recursive: true });
-    try {
-      fs.writeFileSync(draft, JSON.stringify({ key, value }));
-      fs.renameSync(draft, file);
-    } finally {
-      fs.rmSync(draft, { force: true });
-    }
+    if (folder) replaceFile(folder, fileName(key), JSON.stringify({ key, value }));
   } catch {
     // The value is measured again in the next run.
   }

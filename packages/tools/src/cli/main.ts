@@ -21,6 +21,11 @@ function parseValue(text: string, earlier: Record<string, number> = {}): Record<
   throw new InvalidArgumentError('Give a name and a number, such as n=512.');
 }
 
+function parseTolerance(text: string): number {
+  if (text.trim() !== '' && Number(text) >= 0) return Number(text);
+  throw new InvalidArgumentError('Give a number from 0 up, such as 1e-6.');
+}
+
 const { version } = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')) as {
   version: string;
 };
@@ -47,6 +52,12 @@ program
   )
   .option('--profile', 'print where the time went, at the end')
   .option('--explain', 'print what each kernel should cost on each back end, and why')
+  .option('--verify', "run sampled items through the kernels' source too, and fail if the results differ")
+  .addOption(
+    new Option('--tolerance <ratio>', 'the relative difference that --verify allows (default: 0.0001)')
+      .argParser(parseTolerance)
+      .implies({ verify: true }),
+  )
   .option('--trace <file>', "write a timeline for Perfetto or Chrome's trace viewer")
   .action(async (file: string, args: string[], options: RunOptions) =>
     (await import('./run.js')).run(file, args, options),

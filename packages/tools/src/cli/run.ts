@@ -9,13 +9,18 @@ import { installHooks } from '../plugins/install-hooks.js';
 import { SOURCE_FILE } from '../plugins/sources.js';
 import { ProgressBar } from './progress-bar.js';
 import { sourcePath, UsageError } from './usage.js';
+import { Verdict } from './verdict.js';
 
 export interface RunOptions {
   backend?: string;
   profile?: boolean;
   explain?: boolean;
   trace?: string;
+  verify?: boolean;
+  tolerance?: number;
 }
+
+const DEFAULT_TOLERANCE = 1e-4;
 
 /** Refuses now, rather than after a long run. */
 function writablePath(name: string): string {
@@ -36,19 +41,23 @@ function watchCalls(options: RunOptions): void {
   const tracePath = options.trace === undefined ? undefined : writablePath(options.trace);
   const profile = options.profile || tracePath ? new Profile() : undefined;
   const bar = process.stderr.isTTY ? new ProgressBar(process.stderr) : undefined;
-  if (!profile && !bar && !options.explain) return;
+  const verdict = options.verify ? new Verdict(options.tolerance ?? DEFAULT_TOLERANCE) : undefined;
+  if (!profile && !bar && !options.explain && !verdict) return;
   observeCalls({
     onProgress: bar && ((kernel, done, total) => bar.update(kernel, done, total)),
     onExplanation: options.explain ? (_, explanation) => console.error(`${String(explanation)}\n`) : undefined,
+    onVerification: verdict && ((kernel, verification) => verdict.add(kernel, verification)),
     onReport(_, report) {
       bar?.clear();
       profile?.add(report);
     },
   });
-  process.once('exit', () => {
+  process.once('exit', (code) => {
     bar?.clear();
     if (options.profile) console.error(`\n${String(profile)}`);
     if (tracePath) writeFileSync(tracePath, profile!.toTrace());
+    if (verdict) console.error(`\n${String(verdict)}`);
+    if (verdict?.failures.length && code === 0) process.exitCode = 1;
   });
 }
 

@@ -5,7 +5,7 @@ import type { Call } from '../engine.js';
 import { isEngineFailure } from '../index.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
-import { Job } from './job.js';
+import { Job, type JobOptions } from './job.js';
 import { checkNoneLost } from './memory/resident-sync.js';
 import { specialisationOf, specialise } from './programs/specialisation.js';
 import { canReplay, Replay } from './submits/replay.js';
@@ -25,9 +25,9 @@ function fits({ regions, gpu }: Job): boolean {
 }
 
 /** Compiles a call's programs. It takes no memory, and touches no array. */
-export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<Job> {
+export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings, options: JobOptions): Promise<Job> {
   await specialise(gpu, call);
-  let job = new Job(gpu, call, settings);
+  let job = new Job(gpu, call, settings, options);
   if (!fits(job)) job = (await import('./submits/stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
   await job.compile();
   return job;
@@ -69,7 +69,7 @@ export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<v
   checkCanContinue(call);
   const like = lastJobLike(gpu, call);
   if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
-  const job = new Job(gpu, call, settings, { like });
+  const job = new Job(gpu, call, settings, { like, mayStartQuick: true });
   const run = (opened: Opened): Promise<void> => {
     const repeats = like?.call.values === call.values && canReplay(job);
     if (opened === job) rememberJob(job, repeats ? new Replay(job) : undefined);

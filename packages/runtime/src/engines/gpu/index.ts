@@ -3,6 +3,7 @@ import { resumable } from '../../errors.js';
 import type { Call, GpuEngine } from '../engine.js';
 import { compileCall, forgetOwner, runCall } from './call.js';
 import type { Gpu } from './device/device.js';
+import { deviceLock } from './device/lock.js';
 import { borrowerOf } from './memory/buffers.js';
 import type * as Batching from './submits/batch.js';
 
@@ -25,18 +26,19 @@ export const gpuEngine: GpuEngine = {
   adopt,
   interop,
 
-  async prepare(call) {
-    await compileCall(await openFor(call), call, passSettings());
+  async prepare(call, isOnlyCall) {
+    const gpu = await openFor(call);
+    const job = await compileCall(gpu, call, passSettings(), { mayStartQuick: isOnlyCall });
+    if (!isOnlyCall && job.pacer.isExploring) await compileCall(gpu, call, passSettings(), { isRepeat: true });
   },
 
   run(call) {
-    const [gpu, settings] = [currentGpu(), passSettings()];
-    return gpu ? runCall(gpu, call, settings) : openFor(call).then((opened) => runCall(opened, call, settings));
+    return deviceLock.during(async () => runCall(currentGpu() ?? (await openFor(call)), call, passSettings()));
   },
 
   async runBatch(calls) {
     const { Batch } = (batching ??= await import('./submits/batch.js'));
-    return new Batch(currentGpu() ?? (await openFor(calls[0])), calls).run();
+    return deviceLock.during(async () => new Batch(currentGpu() ?? (await openFor(calls[0])), calls).run());
   },
 
   release(owner) {
@@ -51,7 +53,7 @@ export const gpuEngine: GpuEngine = {
   },
 
   async passes(call) {
-    const job = await compileCall(await openFor(call), call, passSettings());
+    const job = await compileCall(await openFor(call), call, passSettings(), { isRepeat: true });
     if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
     return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
   },

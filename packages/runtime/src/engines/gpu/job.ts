@@ -5,9 +5,11 @@ import { outcomesOf, type Launch, type Triple } from '../../../../format/src/for
 import { itemCount } from '../../call/launch.js';
 import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Resident } from '../../memory/resident.js';
+import { waitingCount } from '../../queue/queue.js';
 import type { Call } from '../engine.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
+import { deviceLock } from './device/lock.js';
 import { borrowerOf, USAGE, type PooledBuffer } from './memory/buffers.js';
 import { regionsOf, type Footprints, type Region } from './memory/regions.js';
 import { attach, copyOn, leaveSlab } from './memory/residents.js';
@@ -23,6 +25,8 @@ import { Pacer, type Step } from './submits/pacer.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
+/** A direct shader that is predicted to finish in this time beats waiting for an optimised one. */
+const QUICK_MS = 100;
 
 export interface Side {
   readonly binding: Binding;
@@ -34,6 +38,10 @@ export interface Side {
 export interface JobOptions {
   /** A job for which `isLike` holds. Its decisions are reused where they are still valid. */
   readonly like?: Job;
+  /** Whether it may run a direct shader, if it is its kernel's first and the optimised one would not repay the wait. */
+  readonly mayStartQuick?: boolean;
+  /** Plan it as if such a call had already run. */
+  readonly isRepeat?: boolean;
   /** Cuts the launch, in place of the usual chunks that overlap copies with compute. */
   readonly cut?: (job: Job) => Chunking | undefined;
 }
@@ -63,7 +71,7 @@ export class Job {
     readonly gpu: Gpu,
     readonly call: Call,
     settings: PassSettings,
-    { like, cut = chunksToOverlap }: JobOptions = {},
+    { like, mayStartQuick, isRepeat, cut = chunksToOverlap }: JobOptions = {},
   ) {
     const { values, launch } = call;
     const twin = like?.call.values === values ? like : undefined;
@@ -72,18 +80,26 @@ export class Job {
     this.operations = twin?.operations ?? operationsOn('gpu', countsOf(call.descriptor, values, launch));
     this.#footprints = twin && twin.#footprints;
     this.chunking = cut(this);
-    this.pacer = new Pacer(this);
+    this.pacer = new Pacer(this, isRepeat);
 
     const isHeavy = settings.eager || this.operations * itemCount(launch) >= HEAVY_OPERATIONS;
-    const specialises = isHeavy && settings.specialise;
+    const isQuick =
+      !!mayStartQuick && !settings.eager && kernel.isNew && this.predictedMs < QUICK_MS && waitingCount() === 0;
+    const optimises = isHeavy && settings.optimise && !isQuick;
+    const specialises = isHeavy && settings.specialise && !isQuick;
+    if (optimises) kernel.isNew = false;
     const proven = twin?.demand.proven ?? outcomesOf(kernel.outline.conditions, values, launch);
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
-    this.demand = { settings, isHeavy, proven, constants, step: this.pacer.grain?.step };
+    this.demand = { settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;
     const { demand } = like;
-    const isSameWork = demand.settings === settings && demand.isHeavy === isHeavy && demand.step === this.demand.step;
+    const isSameWork =
+      demand.settings === settings &&
+      demand.isHeavy === isHeavy &&
+      demand.optimises === optimises &&
+      demand.step === this.demand.step;
     if (!isSameWork || demand.proven !== proven || !sameConstants(demand.constants, constants)) return;
     this.slots = like.slots;
     this.sides = like.sides;
@@ -135,7 +151,8 @@ export class Job {
    * read and written: the device caches it less, and one atomic makes every access to it atomic.
    */
   slabConflicts(): Resident[] {
-    if (!this.demand.isHeavy || this.sides.length > 0) return [];
+    // A call that has given way may have bound the slab.
+    if (!this.demand.isHeavy || this.sides.length > 0 || deviceLock.paused > 0) return [];
     const slabOf = ({ resident }: Region): object | undefined => resident && copyOn(this.gpu, resident)?.slab;
     const clashes = (a: Region, b: Region): boolean =>
       a !== b && (a.isWritten || b.isWritten) && slabOf(a) === slabOf(b);
@@ -208,6 +225,9 @@ export class Job {
     const { choice } = this.sides[0];
     this.kernel.speed.learn(step, this.operations, ms, isWellTimed);
     if ('ran' in choice) choice.ran(ms);
+    if (!step.isLast) return;
+    this.kernel.speed.mostItems = Math.max(this.kernel.speed.mostItems, itemCount(this.call.launch));
+    if (this.demand.isHeavy) this.kernel.isNew = false;
   }
 }
 

@@ -54,6 +54,7 @@ export function checkCanRunPlainly(descriptor: UnconvertedDescriptor, kernel: ob
 }
 
 export class PlainExecution implements Task<Report> {
+  /** It may use any variable, so it keeps its place whatever `ordered` says. */
   readonly reachesAnything = true;
   readonly #launch: Launch;
   readonly #item: Item;

@@ -9,6 +9,8 @@ export const CONTROL = {
   frames: 4,
   frameStride: 5,
   pages: 6,
+  /** 1 if the workers are to leave the job, with the rest of it undone. */
+  recalled: 7,
   /** 1 if the calling thread wants a message at the next news. */
   listening: 16,
   /** Each worker has a cache line from here on. */

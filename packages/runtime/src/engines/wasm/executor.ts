@@ -33,6 +33,10 @@ export class Executor {
   readonly #transfers: Transfers;
   readonly #turns: OwnTurns;
   #helps: boolean;
+  /** Whether the pool's workers serve this call, and whether they have been told to give way to another. */
+  #hasPool = false;
+  #isRecalled = false;
+  #workersMs = 0;
   #start = 0;
   #sliceStart = performance.now();
 
@@ -71,36 +75,70 @@ export class Executor {
 
   async #runStages(): Promise<void> {
     const [call, job, pool, transfers] = [this.#call, this.#job, this.#pool, this.#transfers];
-    const { program, pace, operations } = this.#placement;
-    const { workers, unitMs } = this.#plan;
-    let workersMs = 0;
+    const { pace, operations } = this.#placement;
+    const { unitMs } = this.#plan;
+    // Work that this thread can begin does not wait for workers that another call has.
+    const workers = this.#helps && pool.lock.isHeld ? 0 : this.#plan.workers;
     // Nothing can run until a worker is up, and the profile shows that wait as set-up.
     if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
       pool.refill(workers);
       await pool.start(1, call.profile);
       checkCanContinue(call);
     }
+    let loss: KernelError | undefined;
     this.#start = performance.now();
     try {
       job.frames.enlist(workers);
       transfers.release();
-      if (workers > 0) pool.ask(workers, job, program, call.profile);
+      const asking = workers > 0 && this.#ask(workers);
+      if (asking) await asking;
       await this.#until(
         () => this.#isOver(),
         () => this.#act(),
       );
     } finally {
       if (!transfers.isFinished) job.stop();
-      if (pool.asked > 0) {
+      if (this.#hasPool) {
         await this.#until(() => pool.tryDismiss());
-        workersMs = pool.close();
+        this.#workersMs += pool.close();
+        loss = pool.loss;
+        pool.lock.release();
       }
     }
-    if (!transfers.isFinished) throw this.#failure();
-    const busyMs = this.#turns.busyMs + workersMs;
+    if (!transfers.isFinished) throw this.#failure(loss);
+    const busyMs = this.#turns.busyMs + this.#workersMs;
     if (busyMs >= SHORTEST_TIMING_MS) pace.add(busyMs / operations);
     job.frames.keepStandings();
     this.#noteThreads();
+  }
+
+  /** The workers that have been asked to this call. */
+  get #asked(): number {
+    return this.#hasPool ? this.#pool.asked : 0;
+  }
+
+  /** Gives no promise unless another call has the pool. */
+  #ask(workers: number): Promise<void> | undefined {
+    const waiting = this.#hasPool ? undefined : this.#pool.lock.acquire();
+    const ask = (): void => {
+      this.#hasPool = true;
+      checkCanContinue(this.#call);
+      this.#job.frames.enlist(workers);
+      this.#pool.ask(workers, this.#job, this.#placement.program, this.#call.profile);
+    };
+    return waiting ? waiting.then(ask) : void ask();
+  }
+
+  /** Calls the workers off, and once they have all left, lets another call have them for a turn. */
+  async #giveWay(): Promise<void> {
+    const pool = this.#pool;
+    const workers = pool.asked;
+    pool.recall();
+    this.#isRecalled = !pool.tryDismiss() || pool.loss !== undefined;
+    if (this.#isRecalled) return;
+    this.#workersMs += pool.close();
+    await pool.lock.giveWay();
+    await this.#ask(workers);
   }
 
   /** Does what `act` finds to do, and sleeps when there is nothing. Without `act`, the call is already over. */
@@ -117,8 +155,8 @@ export class Executor {
         this.#reportProgress();
         await this.#yieldTurn();
         checkCanContinue(this.#call);
-        this.#addWorkers();
-      } else if (idleSince === undefined || now - idleSince < (pool.asked < pool.limit ? SPIN_MS : 0)) {
+        await (this.#hasPool && (this.#isRecalled || pool.lock.isWanted) ? this.#giveWay() : this.#addWorkers());
+      } else if (idleSince === undefined || now - idleSince < (this.#asked < pool.limit ? SPIN_MS : 0)) {
         isListening = false;
       } else if (isListening) {
         await pool.news(SLICE_MS);
@@ -135,16 +173,16 @@ export class Executor {
   #act(): boolean {
     const [pool, transfers] = [this.#pool, this.#transfers];
     // A lone thread takes each chunk all the way while it is in the cache.
-    if (transfers.feed(pool.asked > 0 ? this.#job.templates : 1)) return true;
+    if (transfers.feed(this.#asked > 0 ? this.#job.templates : 1)) return true;
     if (!this.#turns.hasWork) return false;
-    const standsIn = (): boolean => !pool.areReady(pool.asked) && unitsAreBrief(this.#call, this.#plan.unitMs);
+    const standsIn = (): boolean => !pool.areReady(this.#asked) && unitsAreBrief(this.#call, this.#plan.unitMs);
     if (!this.#helps && pool.limit > 1 && !standsIn()) return false;
-    this.#turns.take(transfers.isStreamed && pool.asked > 0 ? TURN_BETWEEN_COPIES_MS : TURN_MS);
+    this.#turns.take(transfers.isStreamed && this.#asked > 0 ? TURN_BETWEEN_COPIES_MS : TURN_MS);
     return true;
   }
 
   #isOver(): boolean {
-    return this.#transfers.isFinished || this.#job.open < 0 || (this.#pool.asked > 0 && this.#pool.loss !== undefined);
+    return this.#transfers.isFinished || this.#job.open < 0 || (this.#hasPool && this.#pool.loss !== undefined);
   }
 
   #isSliceOver(now = performance.now()): boolean {
@@ -164,19 +202,16 @@ export class Executor {
   }
 
   /** Chooses the threads again, from how long the call is turning out to be. It only ever grows. */
-  #addWorkers(): void {
-    const [call, job, pool] = [this.#call, this.#job, this.#pool];
-    const { program, units } = this.#placement;
-    const threadMs = pool.asked === 0 ? this.#turns.busyMs : (performance.now() - this.#start) * pool.asked;
-    const measured = (threadMs * units.count * call.launch.passes) / Math.max(1, job.frames.unitsDone());
-    const isMispredicted = pool.asked === 0 || (pool.areReady(pool.asked) && measured > SURPRISE * this.#plan.ms);
+  async #addWorkers(): Promise<void> {
+    const [call, job, pool, asked] = [this.#call, this.#job, this.#pool, this.#asked];
+    const threadMs = asked === 0 ? this.#turns.busyMs : (performance.now() - this.#start) * asked;
+    const measured =
+      (threadMs * this.#placement.units.count * call.launch.passes) / Math.max(1, job.frames.unitsDone());
+    const isMispredicted = asked === 0 || (pool.areReady(asked) && measured > SURPRISE * this.#plan.ms);
     const plan = planThreads(call, this.#placement, pool.limit, isMispredicted ? measured : this.#plan.ms);
-    if (plan.workers > pool.asked) {
-      job.frames.enlist(plan.workers);
-      pool.ask(plan.workers, job, program, call.profile);
-    }
-    pool.refill(pool.asked);
-    this.#helps = plan.helps && pool.asked < pool.limit;
+    if (plan.workers > asked) await this.#ask(plan.workers);
+    pool.refill(this.#asked);
+    this.#helps = plan.helps && this.#asked < pool.limit;
   }
 
   #noteThreads(): void {
@@ -188,8 +223,7 @@ export class Executor {
     else if (threads > 1) notes.push(`it ran on ${threads} threads`);
   }
 
-  #failure(): KernelError {
-    const { loss } = this.#pool;
+  #failure(loss: KernelError | undefined): KernelError {
     const fault = this.#job.frames.fault();
     if (fault) return fault;
     if (!loss)

@@ -3,14 +3,14 @@ import { checkCanContinue } from '../../call/call.js';
 import { KernelError, resumable } from '../../errors.js';
 import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
+import { Lock } from '../lock.js';
 import { Executor } from './executor.js';
 import { knownPlacement, place } from './placement.js';
 import { Pool } from './pool.js';
 import { planThreads } from './thread-plan.js';
 
 let pool: Pool | undefined;
-/** The pool serves one job at a time. */
-let running: Promise<unknown> | undefined;
+const wholeHeap = new Lock();
 
 function openHeap(): Heap {
   const opened = heap();
@@ -20,6 +20,19 @@ function openHeap(): Heap {
 
 function openPool(): Pool {
   return (pool ??= new Pool(openHeap()));
+}
+
+async function runCall(call: Call): Promise<void> {
+  let executor: Executor;
+  try {
+    const pool = openPool();
+    const placement = knownPlacement(call) ?? (await place(call, pool));
+    checkCanContinue(call);
+    executor = new Executor(call, placement, pool);
+  } catch (error) {
+    throw error instanceof KernelError ? resumable(error, call.launch) : error;
+  }
+  await executor.run();
 }
 
 export const wasmEngine: Engine = {
@@ -32,21 +45,8 @@ export const wasmEngine: Engine = {
     await pool.start(workers, call.profile);
   },
 
-  async run(call: Call): Promise<void> {
-    let executor: Executor;
-    try {
-      const pool = openPool();
-      const placement = knownPlacement(call) ?? (await place(call, pool));
-      while (running) await running.catch(() => undefined);
-      checkCanContinue(call);
-      executor = new Executor(call, placement, pool);
-    } catch (error) {
-      throw error instanceof KernelError ? resumable(error, call.launch) : error;
-    }
-    try {
-      await (running = executor.run());
-    } finally {
-      running = undefined;
-    }
+  run(call: Call): Promise<void> {
+    // Unless it is shared, the heap's growth detaches the views of any other call.
+    return heap()?.shared === false ? wholeHeap.during(() => runCall(call)) : runCall(call);
   },
 };

@@ -3,6 +3,7 @@ import { KernelError } from '../../errors.js';
 import type { Heap } from '../../memory/heap.js';
 import { threadCount } from '../../platform/threads.js';
 import type { ProfileInfo } from '../../types.js';
+import { Lock } from '../lock.js';
 import { CONTROL, SEAT, SEAT_CELLS, STATE } from './control.js';
 import type { Job } from './job.js';
 import type { Program } from './programs.js';
@@ -24,6 +25,8 @@ export class Pool {
   loss: KernelError | undefined;
   /** The workers that have been asked to the current job. */
   asked = 0;
+  /** Its holder's job is the current one. */
+  readonly lock = new Lock();
   readonly #control: Int32Array;
   readonly #alive: boolean[] = [];
   readonly #listeners = new Set<() => void>();
@@ -78,6 +81,11 @@ export class Pool {
       profile.push({ type: 'setup', label: 'worker threads', start, end: performance.now() });
   }
 
+  /** Asks the workers to leave the job once they have finished the units that they have claimed. */
+  recall(): void {
+    Atomics.store(this.#control, CONTROL.recalled, 1);
+  }
+
   /** Calls off the workers that have not begun, and gives whether the others have all left the job. */
   tryDismiss(): boolean {
     let isEmpty = true;
@@ -125,6 +133,7 @@ export class Pool {
     const code = this.#publish(program);
     const control = this.#control;
     this.loss = undefined;
+    control[CONTROL.recalled] = 0;
     control[CONTROL.program] = code.id;
     control[CONTROL.code] = code.address;
     control[CONTROL.codeBytes] = code.bytes;

@@ -5,6 +5,9 @@ import { STOPPED } from './job.js';
 
 /** A worker watches this long for the next pass or call before it sleeps, since waking takes tens of microseconds. */
 const SPIN_MS = 0.15;
+/** A worker looks this often at whether another call wants it, and at least after this many of the job's largest claims. */
+const TURN_MS = 2;
+const MOST_GRAINS = 32;
 const MOST_INSTANCES = 64;
 
 /**
@@ -43,6 +46,7 @@ function serve({ memory, control, index }, ring) {
     const frame = control[${CONTROL.frames}] + (index + 1) * control[${CONTROL.frameStride}];
     const share = (index + 1) % job[${JOB.shares}];
     let busy = 0;
+    let quota = job[${JOB.grain}];
     try {
       for (let stage = 0, open; stage < job[${JOB.stages}] && (open = Atomics.load(job, ${JOB.open})) >= 0; ) {
         if (stage >= open) {
@@ -50,9 +54,13 @@ function serve({ memory, control, index }, ring) {
           continue;
         }
         const start = performance.now();
-        stage = work(frame, job.byteOffset, share, stage, -1);
-        busy += performance.now() - start;
-        if (!job[${JOB.chained}]) tell();
+        const before = stage;
+        stage = work(frame, job.byteOffset, share, stage, quota);
+        const ms = performance.now() - start;
+        busy += ms;
+        if (stage === before) quota = Math.ceil(Math.min(quota * Math.min(4, ${TURN_MS} / ms), ${MOST_GRAINS} * job[${JOB.grain}], 2 ** 30));
+        else if (!job[${JOB.chained}]) tell();
+        if (Atomics.load(control, ${CONTROL.recalled})) break;
       }
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;

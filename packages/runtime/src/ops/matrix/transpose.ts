@@ -70,11 +70,12 @@ export async function transpose<Data extends NumberArray>(
   check.apart('out', out.data, { a: a.data });
 
   const { data, rows, columns } = a;
-  if (Math.min(rows, columns) < SIDE / 2) {
-    await runSteps(options, (steps) => steps.run(data.length, TransposeElements, data, out.data, rows, columns));
-  } else {
+  await runSteps(options, (steps) => {
+    if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
+      return steps.run(data.length, TransposeElements, data, out.data, rows, columns);
+    }
     const range = Range.create2D(Math.ceil(columns / SIDE) * SIDE, Math.ceil(rows / SIDE) * ITEM_ROWS, SIDE, ITEM_ROWS);
-    await runSteps(options, (steps) => steps.run(range, TransposeTiles, data, out.data, rows, columns));
-  }
+    steps.run(range, TransposeTiles, data, out.data, rows, columns);
+  });
   return out;
 }

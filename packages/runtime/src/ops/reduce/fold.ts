@@ -36,9 +36,10 @@ abstract class Fold extends TileKernel {
     return this.combine(low, this.combine(value(i + 2 * stride), value(i + 3 * stride)));
   }
 
-  protected foldOwn(): number {
+  protected foldOwn(lane: number): number {
     let result = this.start();
     this.visitOwn(
+      lane,
       this.x.length,
       (i) => {
         result = this.combine(
@@ -54,7 +55,9 @@ abstract class Fold extends TileKernel {
   }
 
   run(): void {
-    this.lanes[this.getLocalId()] = this.foldOwn();
+    this.forOwnLanes((lane) => {
+      this.lanes[lane] = this.foldOwn(lane);
+    });
     this.mergeLanes((lane, stride) => {
       this.lanes[lane] = this.combineFour((j) => this.lanes[j], lane, stride);
     });
@@ -115,7 +118,7 @@ class Norm extends Fold {
     return Math.hypot(a, b);
   }
 
-  protected override foldOwn(): number {
+  protected override foldOwn(lane: number): number {
     let squares = 0;
     let allZero = true;
     const one = (i: number): void => {
@@ -126,9 +129,9 @@ class Norm extends Fold {
     const four = (i: number): void => {
       for (let k = 0; k < 4; k++) one(i + k * LANES);
     };
-    this.visitOwn(this.x.length, four, one);
+    this.visitOwn(lane, this.x.length, four, one);
     const safe = allZero || (squares > SAFE_SQUARES.least && squares < SAFE_SQUARES.most);
-    return safe ? Math.sqrt(squares) : super.foldOwn();
+    return safe ? Math.sqrt(squares) : super.foldOwn(lane);
   }
 }
 
@@ -158,7 +161,7 @@ async function fold(
     for (let level = x; level !== out;) {
       const tiles = tileCount(level.length);
       const partials = tiles === 1 ? out : steps.scratch(type, tiles);
-      const range = tileRange(level.length);
+      const range = tileRange(level.length, steps.hasSmallGroups);
       if (level === x && First) steps.run(range, First, x, partials, type, y!);
       else steps.run(range, Kernel, level, partials, type);
       level = partials;

@@ -38,7 +38,7 @@ abstract class Search extends TileKernel {
     return !this.yields(a, b) && !Number.isNaN(b);
   }
 
-  private searchOwn(): void {
+  private searchOwn(lane: number): void {
     let best = this.x[0];
     let index = 0;
     const offer = (value: number, i: number): void => {
@@ -55,9 +55,9 @@ abstract class Search extends TileKernel {
       offer(c, i + 2 * LANES);
       offer(d, i + 3 * LANES);
     };
-    this.visitOwn(this.x.length, four, one);
-    this.laneValues[this.getLocalId()] = best;
-    this.laneIndexes[this.getLocalId()] = index;
+    this.visitOwn(lane, this.x.length, four, one);
+    this.laneValues[lane] = best;
+    this.laneIndexes[lane] = index;
   }
 
   private mergeInto(lane: number, other: number): void {
@@ -73,7 +73,7 @@ abstract class Search extends TileKernel {
   }
 
   run(): void {
-    this.searchOwn();
+    this.forOwnLanes((lane) => this.searchOwn(lane));
     this.mergeLanes((lane, stride) => {
       for (let k = 1; k < 4; k++) this.mergeInto(lane, lane + k * stride);
     });
@@ -127,7 +127,7 @@ function search<X extends NumberArray>(name: string, Class: SearchClass, accepts
           values: steps.scratch(wordOrWider(x), tiles),
           indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
         };
-        steps.run(tileRange(values.length), Class, values, indexes, values === x, level);
+        steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
       }
     });
     return options.out ?? out[0];

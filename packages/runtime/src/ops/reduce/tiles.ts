@@ -17,19 +17,26 @@ export function tileCount(length: number): number {
   return Math.ceil(length / TILE);
 }
 
-export function tileRange(length: number): Range {
-  return Range.create(tileCount(length) * LANES, LANES);
+/** Where a group is too small, each item works for two lanes, and the result is the same. */
+export function tileRange(length: number, hasSmallGroups: boolean): Range {
+  const items = hasSmallGroups ? LANES / 2 : LANES;
+  return Range.create(tileCount(length) * items, items);
 }
 
 export abstract class TileKernel extends Kernel {
   // The operations check their arguments, and these kernels index nothing by data.
   static override options = { unchecked: true };
 
-  /** Visits this item's elements in rising order. `four` takes those at `i`, `i + LANES` and the next two such. */
-  protected visitOwn(length: number, four: (i: number) => void, one: (i: number) => void): void {
+  protected forOwnLanes(visit: (lane: number) => void): void {
+    visit(this.getLocalId());
+    if (this.getLocalSize() < LANES) visit(this.getLocalId() + LANES / 2);
+  }
+
+  /** Visits a lane's elements in rising order. `four` takes those at `i`, `i + LANES` and the next two such. */
+  protected visitOwn(lane: number, length: number, four: (i: number) => void, one: (i: number) => void): void {
     const start = this.getGroupId() * TILE;
     const count = Math.min(length - start, TILE);
-    let k = this.getLocalId();
+    let k = lane;
     for (; k < count - 3 * LANES; k += ROUND) four(start + k);
     for (; k < count; k += LANES) one(start + k);
   }

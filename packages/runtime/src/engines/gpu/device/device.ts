@@ -110,7 +110,8 @@ export class Gpu {
     } finally {
       popped = device.popErrorScope();
     }
-    return popped;
+    // Chromium rejects it when the device is really lost. The mapping that follows any work reports that.
+    return popped.catch(() => null);
   }
 }
 

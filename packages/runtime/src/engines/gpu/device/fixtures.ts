@@ -21,7 +21,8 @@ export class Fixtures {
   constructor({ device }: Gpu) {
     this.status = device.createBuffer({ size: 4 * STATUS_WORDS, usage: USAGE.storage });
     this.parameters = device.createBuffer({ size: PARAMETER_BYTES, usage: USAGE.uniform | USAGE.storage });
-    if (!device.features.has('timestamp-query')) return;
+    // Deno counts them in the driver's ticks, and does not say how long one is.
+    if (!device.features.has('timestamp-query') || 'Deno' in globalThis) return;
     this.timestamps = {
       querySet: device.createQuerySet({ type: 'timestamp', count: 2 }),
       results: device.createBuffer({ size: TIMESTAMP_BYTES, usage: USAGE.timestamps }),

@@ -7,10 +7,12 @@ import { Gpu } from './device.js';
 
 /**
  * Emitted code keeps every access inside its array, and clears the group memory that needs it. Dawn's own guards
- * would only cost time, and SwiftShader takes seconds to compile its clearing.
+ * would only cost time, and SwiftShader takes seconds to compile its clearing. But Dawn's guard on loops goes with that
+ * on accesses, and without it an endless loop is undefined on Metal and Direct3D.
  */
+const IS_VULKAN = nodeProcess()?.platform === 'linux';
 const DAWN_FLAGS = [
-  'enable-dawn-features=allow_unsafe_apis,disable_robustness,disable_workgroup_init',
+  `enable-dawn-features=allow_unsafe_apis,disable_workgroup_init${IS_VULKAN ? ',disable_robustness' : ''}`,
   'disable-dawn-features=timestamp_quantization',
 ];
 const FEATURES: readonly GPUFeatureName[] = ['subgroups', 'timestamp-query'];
@@ -46,7 +48,7 @@ async function request(): Promise<Gpu> {
   return new Gpu(device, {
     // Deno has no such set.
     immediates: !isBare && !!gpu.wgslLanguageFeatures?.has('immediate_address_space'),
-    vulkan: isTuned && nodeProcess()?.platform === 'linux',
+    vulkan: isTuned && IS_VULKAN,
     dirtyGroupMemory: isTuned,
   });
 }

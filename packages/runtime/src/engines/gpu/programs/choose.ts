@@ -15,6 +15,7 @@ export const HEAVY_OPERATIONS = LIGHT_ITEMS / 2;
 export interface Demand {
   readonly settings: PassSettings;
   readonly isHeavy: boolean;
+  readonly optimises: boolean;
   readonly proven: string;
   readonly constants: Constants;
   /** If the launch is cut into slices: each starts at a multiple of this. */
@@ -38,8 +39,7 @@ function shapeFor(launch: Launch, { constants, step, isHeavy }: Demand): RangeSh
 
 export function choose(job: Job, binding: Binding, demand: Demand): Choice | Promise<Choice> {
   const { gpu, call, kernel } = job;
-  const { settings, proven, constants } = demand;
-  const optimises = demand.isHeavy && settings.optimise;
+  const { settings, optimises, proven, constants } = demand;
   const shape = shapeFor(call.launch, demand);
   const flags = +shape.whole + 2 * +shape.alignedStart + 4 * +(call.launch.passes > 1);
   const range = `${flags} ${shape.extent.join()} ${shape.localSize.join()} ${shape.size?.join()}`;

@@ -41,6 +41,8 @@ export class Specialisation {
   readonly constants: ConstantChooser;
   readonly choices = new Recent<Choice>(MAX_CHOICES);
   readonly speed: Speed;
+  /** No heavy call has run, or had its shader optimised. */
+  isNew = true;
   #specialised = 0;
   readonly #precompiled: Precompiled | undefined;
   readonly #compiling = new Map<string, Promise<Choice>>();

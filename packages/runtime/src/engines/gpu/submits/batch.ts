@@ -7,6 +7,7 @@ import { isEngineFailure } from '../../index.js';
 import { passSettings } from '../../pass-settings.js';
 import { lastJobLike, openJob, rememberJob, runOpened } from '../call.js';
 import type { Gpu } from '../device/device.js';
+import { deviceLock } from '../device/lock.js';
 import { Job } from '../job.js';
 import { specialisationOf, specialise } from '../programs/specialisation.js';
 import { canShareSubmit, SharedSubmit } from './shared-submit.js';
@@ -38,7 +39,10 @@ export class Batch {
         const job =
           like?.call.values === call.values
             ? like
-            : new Job(gpu, call, this.#settings, { like: like ?? lastJobLike(gpu, call) });
+            : new Job(gpu, call, this.#settings, {
+                like: like ?? lastJobLike(gpu, call),
+                mayStartQuick: calls.length === 1,
+              });
         const isReady = job.sides === like?.sides && (job === like || canShareSubmit(job));
         if (isReady && this.#shared!.hasRoomFor(job)) this.#shared!.add(index, call, job);
         else await this.#start(index, job === like ? new Job(gpu, call, this.#settings, { like }) : job);
@@ -53,7 +57,8 @@ export class Batch {
   }
 
   async #start(index: number, job: Job): Promise<void> {
-    if (job.slabConflicts().length > 0) await this.#flush();
+    if (job.slabConflicts().length > 0 || deviceLock.isWanted) await this.#flush();
+    if (deviceLock.isWanted) await deviceLock.giveWay();
     const opened = await openJob(job);
     const joins = opened === job && canShareSubmit(job);
     try {

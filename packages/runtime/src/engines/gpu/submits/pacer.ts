@@ -15,6 +15,7 @@ const GROWTH = 4;
 /** The device has room for a limited number of lines, and those of the lowest items must get it. */
 const FIRST_LOGGING_ITEMS = 2048;
 const FEWEST_SLICES = 256;
+const EXPLORING_SLICES = 16;
 
 /** One submit: `passes` dispatches of a launch. */
 export interface Step {
@@ -29,12 +30,17 @@ export interface Step {
 export class Pacer {
   /** Where launches are cut, if they are. */
   readonly grain: Grain | undefined;
+  /** Data decides how long its loops are, and no call of its size has shown that yet. */
+  readonly isExploring: boolean;
   readonly #submitMs: number;
   #mostItems = Infinity;
   /** The next slice is to be one that the device runs all at once. */
   #probes: boolean;
 
-  constructor(private readonly job: Job) {
+  constructor(
+    private readonly job: Job,
+    isRepeat = false,
+  ) {
     const { call } = job;
     const { logs, cost } = call.descriptor.summary;
     const items = itemCount(call.launch);
@@ -42,7 +48,9 @@ export class Pacer {
     this.#submitMs = isWatched ? WATCHED_SUBMIT_MS : SUBMIT_MS;
     const isLong =
       items * this.#msPerItem() > SUBMITS_WORTH_SLICING * this.#budgetMs() && items > job.kernel.speed.fewItems;
-    const mayBeLong = isWatched && cost.dataDependent && items >= FEWEST_SLICES;
+    const { fewItems, mostItems } = job.kernel.speed;
+    this.isExploring = cost.dataDependent && !isRepeat && items > Math.max(fewItems, GROWTH * mostItems);
+    const mayBeLong = this.isExploring || (isWatched && cost.dataDependent && items >= FEWEST_SLICES);
     const logsMuch = logs && items > FIRST_LOGGING_ITEMS;
     this.grain =
       job.chunking?.grain ??
@@ -50,6 +58,7 @@ export class Pacer {
     this.#probes = isLong && job.kernel.speed.latencyPerOperation === undefined;
     if (logsMuch) this.#mostItems = FIRST_LOGGING_ITEMS;
     else if (isWatched || cost.dataDependent) this.#mostItems = mayBeLong ? items / FEWEST_SLICES : GROWTH * items;
+    if (this.isExploring && !isWatched && !logsMuch) this.#mostItems = fewItems;
   }
 
   /** The passes from `first` up to `end`. Each step is sized when it is asked for, by what the earlier ones took. */
@@ -57,14 +66,14 @@ export class Pacer {
     const { grain } = this;
     const items = itemCount(launch);
     for (let pass = first; pass < end;) {
-      let most = this.#next();
+      let most = this.#next(pass);
       if (!grain || most >= items) {
         const passes = Math.max(1, Math.min(Math.floor(most / items), mostPasses, end - pass));
         yield { launch, pass, passes, isLast: (pass += passes) === end };
         continue;
       }
       const { dimension } = grain;
-      for (let from = launch.start[dimension]; from < launch.end[dimension]; most = this.#next()) {
+      for (let from = launch.start[dimension]; from < launch.end[dimension]; most = this.#next(pass)) {
         const thickness = thicknessFor(grain, (extentOf(launch, dimension) * most) / items);
         const part = slice(launch, dimension, from, thickness);
         from = part.end[dimension];
@@ -86,10 +95,13 @@ export class Pacer {
     return Math.max(this.#submitMs, 2 * operations * (kernel.speed.latencyPerOperation ?? 0));
   }
 
-  #next(): number {
+  #next(pass: number): number {
     const fewest = this.grain ? this.job.kernel.speed.fewItems : 0;
     const most = Math.min(this.#mostItems, Math.max(fewest, this.#probes ? 0 : this.#budgetMs() / this.#msPerItem()));
     this.#mostItems *= GROWTH;
+    // Light items say nothing of those to come.
+    if (this.isExploring && pass === 0)
+      return Math.min(most, Math.max(fewest, itemCount(this.job.call.launch) / EXPLORING_SLICES));
     return most;
   }
 }

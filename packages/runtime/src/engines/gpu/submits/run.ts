@@ -7,6 +7,7 @@ import { resumable } from '../../../errors.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { markSubmitted } from '../../../queue/queue.js';
 import { isEngineFailure } from '../../index.js';
+import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
 import { ResidentSync } from '../memory/resident-sync.js';
 import { CHUNK_BYTES, download } from '../memory/download.js';
@@ -121,10 +122,17 @@ export class Run {
     );
     const lateComeAtOnce = late.reduce((sum, { host }) => sum + host.length, 0) <= CHUNK_BYTES || !this.#isRepeatable();
     let isFirstStep = true;
+    // Log lines stay in the status until the end. A call that writes nothing may share its buffers with its like.
+    const canGiveWay = !call.descriptor.summary.logs && job.regions.some(({ isWritten }) => isWritten);
 
     for (const chunk of this.#chunks) {
       let needsUpload = true;
       for (const step of pacer.steps(chunk.launch, this.first, this.end, mostPasses)) {
+        if (canGiveWay && deviceLock.isWanted) {
+          await this.#pending.complete();
+          await deviceLock.giveWay();
+          isFirstStep = true;
+        }
         checkCanContinue(call);
         const isFinal = step.isLast && chunk === this.#chunks.at(-1);
         const submission = new Submission(gpu, deservesTimestamps(job));

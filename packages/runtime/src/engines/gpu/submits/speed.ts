@@ -18,6 +18,8 @@ export class Speed {
   latencyPerOperation: number | undefined;
   readonly fewItems: number;
   isMeasured = false;
+  /** Of the largest call that has run. */
+  mostItems = 0;
 
   constructor(isSoftware: boolean) {
     ({ msPerOperation: this.msPerOperation, fewItems: this.fewItems } = GUESSES[isSoftware ? 'software' : 'hardware']);

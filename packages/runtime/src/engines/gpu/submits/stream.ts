@@ -10,6 +10,7 @@ import type { Call } from '../../engine.js';
 import { isEngineFailure } from '../../index.js';
 import type { PassSettings } from '../../pass-settings.js';
 import type { Gpu } from '../device/device.js';
+import { deviceLock } from '../device/lock.js';
 import { Job } from '../job.js';
 import { nameOf, windowOf } from '../memory/regions.js';
 import { copyOn, tooLarge } from '../memory/residents.js';
@@ -66,7 +67,7 @@ async function moveToHost(gpu: Gpu, { residents, profile }: Call): Promise<void>
   await bringToHost(residents as readonly ResidentArray[], profile);
   for (const resident of residents) {
     const copy = resident && copyOn(gpu, resident);
-    if (!copy || copy.isExposed) continue;
+    if (!copy || copy.isExposed || deviceLock.paused > 0) continue;
     copy.free();
     resident.device = undefined;
     resident.newest = 'host';

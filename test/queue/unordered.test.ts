@@ -1,0 +1,118 @@
+// With `ordered: false`, a call waits only for those that share memory with it.
+import { get, Kernel, put, release } from 'runwide';
+import { sum } from 'runwide/ops';
+import { describe, expect, test, vi } from 'vitest';
+import { backends } from '../support/index.js';
+import { generator } from '../support/random.js';
+import { Churn, churned, Copy, ramp, Step, step } from './kernels.js';
+
+vi.hoisted(() => (process.env.RUNWIDE_THREADS = '2'));
+const engines = backends.filter((backend) => backend !== 'debug');
+
+class Collatz extends Kernel {
+  constructor(readonly data: Int32Array) {
+    super();
+  }
+
+  run() {
+    let steps = 0;
+    for (let x = this.data[this.getGlobalId()]; x > 1; steps++) x = x & 1 ? 3 * x + 1 : x >> 1;
+    this.data[this.getGlobalId()] = steps;
+  }
+}
+
+/** A call that runs until it is stopped. */
+function endless(backend, kernel = new Churn(ramp(4096), 200)) {
+  const controller = new AbortController();
+  let onProgress;
+  const hasBegun = new Promise((resolve) => (onProgress = resolve));
+  const call = kernel.execute(4096, { backend, passes: 2 ** 30, signal: controller.signal, onProgress });
+  const stop = () => (controller.abort(), expect(call).rejects.toMatchObject({ name: 'AbortError' }));
+  return { kernel, hasBegun, stop };
+}
+
+describe.each(engines)('beside a long call on %s', (backend) => {
+  test('calls and operations on other memory finish, on every back end', async () => {
+    const long = endless(backend);
+    await long.hasBegun;
+    for (const other of [...engines, 'auto']) {
+      const options = { backend: other, ordered: false };
+      using kernel = new Step(put(ramp(8)));
+      await kernel.execute(8, options);
+      expect(await get(kernel.data, { ordered: false })).toEqual(step(ramp(8)));
+      release(kernel.data);
+      const collatz = new Collatz(ramp(8));
+      await collatz.execute(8, options);
+      expect([...collatz.data]).toEqual([0, 0, 1, 7, 2, 5, 8, 16]);
+    }
+    expect(await sum(ramp(40_000), { ordered: false })).toBe(20_000 * 39_999);
+    await long.stop();
+  });
+
+  test('a call that shares its memory waits, and so does any later call that is ordered', async () => {
+    const long = endless(backend);
+    const settled = [];
+    const note = (name, call) => call.catch(() => {}).then(() => settled.push(name));
+    const calls = [
+      note('reader', new Copy(long.kernel.data.subarray(9), ramp(4)).execute(4, { ordered: false })),
+      note('ordered', new Step(ramp(4)).execute(4)),
+    ];
+    await new Step(ramp(4)).execute(4, { ordered: false });
+    await long.hasBegun;
+    expect(settled).toEqual([]);
+    await Promise.all([long.stop(), ...calls]);
+  });
+
+  test('two long calls take turns, and both are right', async () => {
+    const passes = backend === 'wasm' ? 600 : 60;
+    const kernels = [0, 1].map(() => new Churn(ramp(4096), 400));
+    for (const kernel of kernels) await kernel.compile({ backend, range: 4096, passes });
+    const turns = [];
+    await Promise.all(
+      kernels.map((kernel, i) => {
+        const onProgress = (done) => done > 0 && turns.at(-1) !== i && turns.push(i);
+        return kernel.execute(4096, { backend, passes, ordered: false, onProgress });
+      }),
+    );
+    expect(turns.length).toBeGreaterThan(2);
+    const want = ramp(4096).map(
+      (start) => Math.imul(churned(1, 400 * passes) - churned(0, 400 * passes), start) + churned(0, 400 * passes),
+    );
+    for (const { data } of kernels) expect(data).toEqual(want);
+  });
+});
+
+test('a table that calls only read holds none of them up', async () => {
+  const table = put(ramp(4096));
+  const long = endless('js', new Copy(table, ramp(4096)));
+  const out = new Int32Array(4);
+  await new Copy(table, out, 5).execute(4, { ordered: false });
+  expect([...out]).toEqual([5, 6, 7, 8]);
+  await long.stop();
+});
+
+test.each([1, 2, 3])(
+  'any mix of ordered and unordered calls gives the results of call order (seed %i)',
+  async (seed) => {
+    const next = generator(seed);
+    const draw = (count) => Math.floor(next() * count);
+    const arrays = [ramp(64), ramp(64), put(ramp(64)), put(ramp(64)), put(ramp(64))];
+    const model = arrays.map((array) => array.slice());
+    const calls = [];
+    for (let call = 0; call < 300; call++) {
+      const options = { backend: [...engines, 'auto'][draw(engines.length + 1)], ordered: draw(8) === 0 };
+      const [to, from, start] = [draw(5), draw(5), 16 * draw(3)];
+      const part = (array) => array.subarray(start, start + 32);
+      if (to === from || draw(2) === 0) {
+        calls.push(new Step(part(arrays[to]), call).execute(32, options));
+        step(part(model[to]), call);
+      } else {
+        calls.push(new Copy(arrays[from], part(arrays[to])).execute(32, options));
+        part(model[to]).set(model[from].subarray(0, 32));
+      }
+      if (draw(40) === 0) await calls[draw(calls.length)];
+    }
+    await Promise.all([...calls, ...arrays.slice(2).map((array) => get(array, { ordered: false }))]);
+    expect(arrays).toEqual(model);
+  },
+);
