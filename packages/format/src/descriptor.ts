@@ -69,6 +69,8 @@ export interface Summary {
   /** Without it, as in version 1, each call asks the compiler. */
   sharing?: SharingSummary;
   expects?: Expectation[];
+  /** It has a `throw`. */
+  throws?: true;
 }
 
 /** What the code takes for granted of a property of an input, or of each of its rows or records. Types cannot prove it. */

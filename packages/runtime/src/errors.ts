@@ -4,6 +4,7 @@ export type KernelErrorCode =
   | 'out-of-bounds'
   | 'overflow'
   | 'race'
+  | 'thrown'
   | 'divergent-barrier'
   | 'bad-range'
   | 'bad-field'

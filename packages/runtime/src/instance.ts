@@ -77,11 +77,21 @@ class Instance {
     const options = observer() ? observe(this, range, checked) : checked;
     const request = this.#request(range, options, this.#last);
     if ('refusal' in request) return submit(new PlainExecution(request, this.#kernel, range, options, this.#keep));
-    this.#last = request;
+    const report = this.#submit((this.#last = request), range);
+    if (!request.descriptor.summary.throws) return report;
+    return report.catch(async (error: KernelError) => {
+      throw (await import('./call/thrown.js')).ownError(error, request.capture);
+    });
+  }
+
+  #submit(request: Request, range: RangeLike): Promise<Report> {
     const { capture, descriptor } = request;
     if (capture.hasResidents || capture.nested.length > 0) noteResidentUse(request);
     if (
-      capture.nested.some(({ input }) => isColumn(descriptor.inputs[input]) || 'orList' in descriptor.inputs[input])
+      capture.nested.some(
+        ({ input }) =>
+          isColumn(descriptor.inputs[input]) || 'orList' in descriptor.inputs[input] || descriptor.summary.expects,
+      )
     ) {
       return submit(new ExecutionOrPlain(request, range, this.#keep));
     }

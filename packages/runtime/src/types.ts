@@ -72,6 +72,8 @@ export interface KernelOptions {
   unchecked?: boolean;
   /** Uses the hardware's own `Math` functions. */
   fastMath?: boolean;
+  /** How many recursive calls may be under way at once. The default is 64. A smaller one takes less memory. */
+  recursionDepth?: number;
   /** With 'f64', every fraction is a double. Default 'f32'. */
   precision?: 'f32' | 'f64';
 }

@@ -1,4 +1,5 @@
 /** Finds what differs between the items of one thread, and so needs a copy for each. */
+import { reportedValues } from '../ir/reports.js';
 import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, blocksOf, declaredBy, exprsOf, operandsOf, visitStmts } from '../ir/walk.js';
 
@@ -46,7 +47,8 @@ export class Dependence {
 
   #ownMask(stmt: Stmt): Mask {
     // Items that agree on a check fail it together, so one of them can report it.
-    if (stmt.kind === 'check') return this.ofExpr(stmt.condition) | (stmt.index ? this.ofExpr(stmt.index) : 0);
+    if (stmt.kind === 'check')
+      return reportedValues(stmt).reduce((all, value) => all | this.ofExpr(value), this.ofExpr(stmt.condition));
     if (stmt.kind === 'log' || ('array' in stmt && !stmt.array.scratch)) return this.#all;
     const own = 'variable' in stmt ? this.#maskOf(stmt.variable) : 0;
     return exprsOf(stmt).reduce((mask, expr) => mask | this.ofExpr(expr), own);

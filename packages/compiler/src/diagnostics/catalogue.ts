@@ -28,8 +28,8 @@ const SYNTAX = {
   },
   exception: {
     code: 'RW103',
-    message: (keyword) => `A kernel has no exceptions, so it cannot use \`${keyword}\`.`,
-    fix: 'Test the condition, write a status to an array and return. console.assert reports a broken assumption.',
+    message: () => 'A `throw` ends the whole call, so a kernel cannot use `try`.',
+    fix: 'Test the condition, write a status to an array and return. To catch an error, put `try` around execute().',
   },
   asynchronous: {
     code: 'RW104',
@@ -105,7 +105,7 @@ const INPUTS = {
 const PROBLEMS = {
   recursion: {
     code: 'RW301',
-    message: (name) => `\`${name}\` calls itself, and a GPU has no call stack.`,
+    message: (what) => `A function that calls itself cannot ${what}.`,
     fix: 'Write a loop, with a private array such as new Int32Array(32) for a stack.',
   },
   'dynamic-allocation': {

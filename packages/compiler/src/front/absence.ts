@@ -18,16 +18,26 @@ export function mayBe(type: ts.Type, flags: ts.TypeFlags): boolean {
     : !!(type.flags & (flags | UNKNOWN));
 }
 
-/** For `===`, `!==` and `case`. */
-export function checkStrictComparison(frame: Frame, node: ts.Node, left: ts.Expression, right: ts.Expression): void {
-  const { builder, world } = frame;
-  builder.refuseLater(frame, node, 'null-or-undefined', '', () => {
-    if (!builder.usesNull) return false;
-    const [a, b] = [left, right].map((side) => world.checker.getTypeAtLocation(side));
-    const differ = (one: ts.Type, other: ts.Type): boolean =>
-      mayBe(one, ts.TypeFlags.Null) && mayBe(other, ts.TypeFlags.VoidLike);
-    return differ(a, b) || differ(b, a);
-  });
+function tellsNull({ builder, world }: Frame, left: ts.Expression, right: ts.Expression): boolean {
+  if (!builder.usesNull) return false;
+  const [a, b] = [left, right].map((side) => world.checker.getTypeAtLocation(side));
+  const differ = (one: ts.Type, other: ts.Type): boolean =>
+    mayBe(one, ts.TypeFlags.Null) && mayBe(other, ts.TypeFlags.VoidLike);
+  return differ(a, b) || differ(b, a);
+}
+
+/** For `===` and `!==`. Lowering knows better than the types whether both sides can be absent. */
+export function markStrictComparison(
+  frame: Frame,
+  node: ts.BinaryExpression,
+  comparison: Extract<Expression, { kind: 'binary' }>,
+): Expression {
+  frame.builder.atTheEnd(() => tellsNull(frame, node.left, node.right) && (comparison.tellsNull = true));
+  return comparison;
+}
+
+export function checkCase(frame: Frame, node: ts.Node, left: ts.Expression, right: ts.Expression): void {
+  frame.builder.refuseLater(frame, node, 'null-or-undefined', '', () => tellsNull(frame, left, right));
 }
 
 /** A default applies to `undefined` alone. `target` is the name or pattern that has it. */

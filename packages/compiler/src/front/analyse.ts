@@ -26,7 +26,7 @@ export interface AnalysedFile {
 }
 
 /** Problems that a stand-in for refused code cannot cause. */
-const INDEPENDENT_PROBLEMS: readonly Reason[] = ['recursion', 'dynamic-allocation', 'writes-host', 'shared-write'];
+const INDEPENDENT_PROBLEMS: readonly Reason[] = ['dynamic-allocation', 'writes-host', 'shared-write'];
 
 /** Findings that may only mean that a type from a package or the DOM was missing. */
 const TYPE_DEPENDENT: readonly Reason[] = [
@@ -60,9 +60,7 @@ function findingOfProblem({ builder }: Conversion, { reason, subject = '', site 
   const chain: CallStep[] = [];
   for (let call = site.caller; call; call = call.caller) chain.push({ caller: call.function, location: find(call) });
   if (reason === 'refused') return { ...builder.deferred[Number(subject)], chain };
-  // Lowering goes round a recursion more than once before it is sure.
-  const entered = reason === 'recursion' ? chain.findLastIndex(({ caller }) => caller === site.function) + 1 : 0;
-  return { reason, subject, location: find(site), chain: chain.slice(entered) };
+  return { reason, subject, location: find(site), chain };
 }
 
 function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
@@ -71,8 +69,10 @@ function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
   try {
     const conversion = convertKernel(checked, kernel);
     refusals = conversion.builder.findings;
-    const problems = (conversion.tree ? findProblems(conversion.tree) : [])
-      .filter(({ reason }) => refusals.length === 0 || reason === 'refused' || INDEPENDENT_PROBLEMS.includes(reason))
+    const found = conversion.tree ? findProblems(conversion.tree) : [];
+    const isWhole = refusals.length === 0 && found.every(({ reason }) => reason !== 'refused');
+    const problems = found
+      .filter(({ reason }) => isWhole || reason === 'refused' || INDEPENDENT_PROBLEMS.includes(reason))
       .map((problem) => findingOfProblem(conversion, problem));
     return { kernel, conversion, findings: [...refusals, ...problems] };
   } catch (error) {
@@ -114,6 +114,13 @@ function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: bo
 }
 
 export function analyseFile(programs: Programs, path: string, text: string): AnalysedFile {
-  const quick = analyseWith(programs.check(path, text, 'project'));
-  return quick.lacksTypes ? analyseWith(programs.check(path, text, 'everything')) : quick;
+  let analysed = analyseWith(programs.check(path, text, 'project'));
+  const code = new Set<string>();
+  // Types may lead to more of a kernel, and that to more packages.
+  for (let isFull = false; ; isFull = true) {
+    const known = code.size;
+    for (const each of analysed.checked.missingCode) code.add(each);
+    if (code.size === known && (isFull || !analysed.lacksTypes)) return analysed;
+    analysed = analyseWith(programs.check(path, text, 'everything', code));
+  }
 }

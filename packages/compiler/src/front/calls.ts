@@ -9,6 +9,7 @@ import { convertConstruction, convertSuperMember } from './instances.js';
 import { convertLog } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
+import { lastValueOf } from './packages.js';
 import { resolve } from './resolve.js';
 import { ARRAY_CONSTRUCTORS, isArrayConstructor } from './shapes.js';
 import { excerpt, unwrap } from './syntax.js';
@@ -126,7 +127,7 @@ function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAc
 
 export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
   const { builder } = frame;
-  const callee = unwrap(call.expression);
+  const callee = resolve(frame, call.expression) ? lastValueOf(call.expression) : unwrap(call.expression);
   const inherited = convertSuperMember(frame, callee, call.arguments);
   if (inherited) return inherited;
   const target = resolve(frame, callee);

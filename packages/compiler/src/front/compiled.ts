@@ -3,6 +3,7 @@ import type { Summary } from '../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { EmittedJs } from '../targets/js/index.js';
+import type { Excerpt } from './excerpts.js';
 
 /** The name of the kernel instance in generated source. */
 export const INSTANCE = '__kernel';
@@ -60,6 +61,8 @@ export interface Guard {
 export type Reader = { readonly suffix: string } & (
   | { readonly in: 'scope'; readonly text: string }
   | { readonly in: 'export'; readonly file: string; readonly exported: string }
+  | { readonly in: 'package'; readonly specifier: string; readonly exported: string }
+  | { readonly in: 'excerpt'; readonly excerpt: Excerpt }
   | Opening
 );
 

@@ -39,12 +39,30 @@ export function constantOf(scope: Scope, node: ts.Expression): KnownConstant | u
   if (ts.isPrefixUnaryExpression(node)) return unaryConstant(scope, node);
   if (ts.isBinaryExpression(node)) {
     const operator = operatorText(node.operatorToken.kind);
+    if (/^[!=]==?$/.test(operator)) return comparedConstant(scope, node, operator.startsWith('='));
     const operands = isNumberOperator(operator) && numbersOf(scope, [node.right, node.left]);
     return operands ? constant(NUMBER_OPERATORS[operator](operands[1], operands[0])) : undefined;
   }
   if (ts.isCallExpression(node)) return mathConstant(scope, node);
   const meaning = literalOf(node) ?? resolve(scope, node);
   return meaning?.kind === 'constant' ? meaning : undefined;
+}
+
+const isArrayType = (name = ''): boolean => name === 'Array' || isArrayConstructor(name);
+
+/** The tests by which portable code finds its array type: `typeof Float32Array !== 'undefined'` and `Type != Array`. */
+export function comparedConstant(
+  scope: Scope,
+  { left, right }: ts.BinaryExpression,
+  isEqual: boolean,
+): KnownConstant | undefined {
+  const [a, b] = [left, right].map((side) => {
+    const node = unwrap(side);
+    if (ts.isStringLiteralLike(node)) return `'${node.text}`;
+    const name = globalName(scope, ts.isTypeOfExpression(node) ? node.expression : node);
+    return isArrayType(name) ? (ts.isTypeOfExpression(node) ? "'function" : name) : undefined;
+  });
+  return a && b ? constant((a === b) === isEqual) : undefined;
 }
 
 function numbersOf(scope: Scope, nodes: readonly ts.Expression[]): number[] | undefined {

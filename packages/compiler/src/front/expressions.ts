@@ -1,10 +1,10 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
 import type { Expression, Field, Spread } from '../../../format/src/tree/nodes.js';
-import { checkStrictComparison, convertOptionalChain, mayBe } from './absence.js';
+import { convertOptionalChain, markStrictComparison, mayBe } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';
 import { classIdIn } from './class-table.js';
-import { constantOf, literalOf } from './constants.js';
+import { comparedConstant, constantOf, literalOf } from './constants.js';
 import { argumentsOf, convertClosure } from './functions.js';
 import { hostTest } from './inputs.js';
 import { classAt, convertSuperMember } from './instances.js';
@@ -222,14 +222,17 @@ function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
   if (!operator && !isLogicalOperator(text) && text !== ',') {
     return frame.builder.refuse(frame, node.operatorToken, 'unsupported-syntax', `\`${text}\``);
   }
+  const known = /^[!=]==?$/.test(text) && comparedConstant(frame, node, text.startsWith('='));
+  if (known) return valueOfMeaning(frame, node, known);
   const optional = convertOptional(frame, node, text) ?? convertTextTest(frame, node, text);
   if (optional) return optional;
-  if (text === '===' || text === '!==') checkStrictComparison(frame, node, node.left, node.right);
 
   const at = frame.builder.at(node);
   const [left, right] = [convertExpression(frame, node.left), convertExpression(frame, node.right)];
   if (isLogicalOperator(text)) return { kind: 'logical', operator: text, left, right, at };
   if (!operator) return { kind: 'sequence', items: [...(left.kind === 'sequence' ? left.items : [left]), right] };
+  if (text === '===' || text === '!==')
+    return markStrictComparison(frame, node, { kind: 'binary', operator, left, right, at });
   const isText = ({ kind }: Expression): boolean => kind === 'text' || kind === 'typeof';
   if (operator === text || left.kind === 'undefined' || right.kind === 'undefined' || isText(left) || isText(right))
     return { kind: 'binary', operator, left, right, at };

@@ -11,10 +11,11 @@ import type {
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { KERNEL, type KnownFunction, type Meaning } from './meaning.js';
-import { convertBinding, destructureKnown } from './patterns.js';
+import { isPackageCode } from './packages.js';
+import { convertBinding, destructureKnown, variablePlace } from './patterns.js';
 import { annotationOfNode } from './shapes.js';
 import { convertStatements } from './statements.js';
-import { declaredName, forEachDescendant, type FunctionNode, hasModifier, thisContainer } from './syntax.js';
+import { declaredName, forEachDescendant, type FunctionNode, hasModifier, symbolOf, thisContainer } from './syntax.js';
 import { ts } from './typescript.js';
 
 export function usesThis(node: FunctionNode): boolean {
@@ -45,7 +46,7 @@ export function addVariable(builder: TreeBuilder, name: string, at: Position, an
 }
 
 interface Queued extends Pick<Frame, 'caller' | 'self' | 'kernelParameters' | 'isSpeculative'> {
-  readonly node: FunctionNode | ts.ClassLikeDeclaration;
+  readonly node: ts.Node;
   readonly name: string;
   /** Tells the conversions of one node apart. */
   readonly key: string;
@@ -62,10 +63,10 @@ export function queueFunction(
   const known = builder.functionIds.get(fullKey);
   if (known !== undefined) return known;
 
-  const [id, result] = addFunction(builder, name, node.name ?? node);
+  const [id, result] = addFunction(builder, name, (node as ts.NamedDeclaration).name ?? node);
   builder.functionIds.set(fullKey, id);
   const { world } = builder;
-  const isSpeculative = scope.isSpeculative || scope.caller?.frame.isSpeculative;
+  const isSpeculative = scope.isSpeculative || isPackageCode(node) || scope.caller?.frame.isSpeculative;
   const frame = {
     ...scope,
     isSpeculative,
@@ -110,8 +111,19 @@ function convertMethod(frame: Frame, node: FunctionNode): void {
 /** A function inside the current one, which sees its variables. */
 export function convertClosure(enclosing: Frame, node: FunctionNode): Expression {
   const [id, result] = addFunction(enclosing.builder, declaredName(node) ?? 'anonymous', node.name ?? node);
-  convertFunction({ ...enclosing, node, result, enclosing }, node);
-  return { kind: 'function', id };
+  const frame = { ...enclosing, node, result, enclosing };
+  convertFunction(frame, node);
+  const value: Expression = { kind: 'function', id };
+  if (!ts.isFunctionExpression(node) || !node.name || !frame.variables.has(symbolOf(frame.world.checker, node.name)!))
+    return value;
+  // Its own name is a variable in a scope around it.
+  const [target, [outerId, outer]] = [variablePlace(frame, node.name), addFunction(frame.builder, '', node)];
+  const { at } = target;
+  outer.body = [
+    { kind: 'declare', target, value, at },
+    { kind: 'return', value: target, at },
+  ];
+  return { kind: 'call', callee: { kind: 'function', id: outerId }, args: [], at };
 }
 
 /** A parameter that is given the kernel is only a name for it, and receives nothing. */

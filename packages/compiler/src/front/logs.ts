@@ -1,10 +1,13 @@
-/** `console.log` and `console.assert`: the only places where a kernel has text. */
-import type { Expression } from '../../../format/src/tree/nodes.js';
+/** `console.log`, `console.assert` and `throw`: the only places where a kernel joins text. */
+import type { Expression, Statement } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
-import { constantOf } from './constants.js';
+import { constantOf, globalName } from './constants.js';
 import { convertExpression } from './expressions.js';
+import type { Origin } from './meaning.js';
 import { convertCondition } from './optional.js';
-import { unwrap } from './syntax.js';
+import { resolve } from './resolve.js';
+import { accessOf } from './roots.js';
+import { excerpt, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
 
 type Part = string | Expression;
@@ -25,17 +28,22 @@ function isText(frame: Frame, expression: ts.Expression): boolean {
   return ts.isTemplateExpression(node) || textOf(frame, node) !== undefined;
 }
 
-function partsOf(frame: Frame, expression: ts.Expression): Part[] {
+/** `convert` gives the part for what is not text. */
+function piecesOf<T>(frame: Frame, expression: ts.Expression, convert: (node: ts.Expression) => T): (string | T)[] {
   const node = unwrap(expression);
-  if (!isText(frame, node)) return [convertExpression(frame, expression)];
+  if (!isText(frame, node)) return [convert(expression)];
   return frame.builder.nested(frame, node, () => {
-    if (isConcatenation(node)) return [...partsOf(frame, node.left), ...partsOf(frame, node.right)];
+    if (isConcatenation(node)) return [...piecesOf(frame, node.left, convert), ...piecesOf(frame, node.right, convert)];
     if (!ts.isTemplateExpression(node)) return [textOf(frame, node)!];
     return [
       node.head.text,
-      ...node.templateSpans.flatMap((span) => [...partsOf(frame, span.expression), span.literal.text]),
+      ...node.templateSpans.flatMap((span) => [...piecesOf(frame, span.expression, convert), span.literal.text]),
     ];
   });
+}
+
+function partsOf(frame: Frame, expression: ts.Expression): Part[] {
+  return piecesOf(frame, expression, (node) => convertExpression(frame, node));
 }
 
 /** Fills the placeholders of a format such as `'x = %d'`, taking their values from `rest`. */
@@ -65,4 +73,47 @@ export function convertLog(frame: Frame, call: ts.CallExpression, isAssert: bool
   const parts = withTextJoined([...start, ...rest.flatMap((each) => [' ', ...each])]);
   const assertion = isAssert && { unless: unless ?? ({ kind: 'boolean', value: false } as const) };
   return { kind: 'log', ...assertion, parts, at: frame.builder.at(call) };
+}
+
+const FORMATS = ['toFixed', 'toPrecision', 'toExponential', 'toString'];
+
+/** A number in a message, which the host may format. */
+function thrownValue(frame: Frame, expression: ts.Expression): { value: Expression; format?: [string, number?] } {
+  const node = unwrap(expression);
+  if (ts.isCallExpression(node) && globalName(frame, node.expression) === 'String' && node.arguments.length === 1)
+    return { value: convertExpression(frame, node.arguments[0]), format: ['toString'] };
+  if (
+    ts.isCallExpression(node) &&
+    ts.isPropertyAccessExpression(node.expression) &&
+    FORMATS.includes(node.expression.name.text)
+  ) {
+    const digits = node.arguments.map((each) => constantOf(frame, each)?.value);
+    if (digits.length < 2 && digits.every((each) => typeof each === 'number'))
+      return {
+        value: convertExpression(frame, node.expression.expression),
+        format: [node.expression.name.text, ...(digits as [number?])],
+      };
+  }
+  return { value: convertExpression(frame, expression) };
+}
+
+function originOf(expression: ts.Expression): Origin | undefined {
+  const node = unwrap(expression);
+  if (ts.isIdentifier(node)) return { head: node, keys: [] };
+  const object = ts.isPropertyAccessExpression(node) ? originOf(node.expression) : undefined;
+  return object && { ...object, keys: [...object.keys, (node as ts.PropertyAccessExpression).name.text] };
+}
+
+/** The host makes the error, from the numbers that the item hands it. */
+export function convertThrow(frame: Frame, { expression }: ts.ThrowStatement): Statement {
+  const { builder, world } = frame;
+  const node = unwrap(expression);
+  const at = builder.at(expression.parent);
+  const convert = (each: ts.Expression) => piecesOf(frame, each, (part) => thrownValue(frame, part));
+  if (!ts.isNewExpression(node) && !ts.isCallExpression(node)) return { kind: 'throw', args: [convert(node)], at };
+  const origin = resolve(frame, node.expression) && originOf(node.expression);
+  const access = origin && accessOf(world, origin);
+  if (!access) builder.refuse(frame, node.expression, 'unreachable-input', excerpt(node.expression));
+  const maker = access && { root: builder.addRoot({ access, suffix: '' }), isNew: ts.isNewExpression(node) };
+  return { kind: 'throw', ...(maker && { maker }), args: (node.arguments ?? []).map(convert), at };
 }

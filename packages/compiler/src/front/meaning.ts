@@ -77,6 +77,8 @@ export type Meaning =
   | { readonly kind: 'global'; readonly name: string }
   | Host
   | KnownFunction
+  /** A function that a package makes as it loads. The kernel makes it again from `node`. */
+  | { readonly kind: 'made'; readonly name: string; readonly node: ts.Expression }
   | Table
   | Container
   | Refusal;
@@ -92,6 +94,8 @@ export interface World extends Checked {
   readonly kernel?: KernelClass;
   /** The meanings of variables outside the kernel. An entry is `undefined` while it is being worked out. */
   readonly outerVariables: Map<ts.Declaration, readonly [Meaning | undefined, Assumption[]] | undefined>;
+  /** The modules of the packages that the project imports, by specifier. */
+  readonly packages: Map<string, ts.Symbol>;
   /** What has been compiled in, and could still be changed. */
   readonly assumptions: Assumption[];
   /** The instance fields whose initial function the kernel was compiled with. */
@@ -105,6 +109,7 @@ export function createWorld(checked: Checked, kernel?: KernelClass): World {
     ...checked,
     kernel,
     outerVariables: new Map(),
+    packages: new Map(),
     assumptions: [],
     functionFields: new Set(),
     unresolvedTypes: new Set(),

@@ -14,6 +14,7 @@ import {
   type Scope,
   type World,
 } from './meaning.js';
+import { codeSymbolOf, exportOf, isPackageCode } from './packages.js';
 import { assignedValue, fixedMeaning, hostOf, meaningOfSymbol, selfAt } from './resolve.js';
 import { PROTOTYPE } from './roots.js';
 import { mayBeAbsent, shapeOf } from './shapes.js';
@@ -144,13 +145,24 @@ function containerMember(
   const name = `${container.name}.${key}`;
   const privateTo = declaringClass(privateSymbol);
   const origin = { ...container.origin, keys: [...container.origin.keys, key], privateTo };
-  const symbol = privateSymbol ?? checker.getTypeOfSymbol(container.symbol).getProperty(key);
+  const symbol =
+    privateSymbol ??
+    checker.getTypeOfSymbol(container.symbol).getProperty(key) ??
+    (container.symbol.valueDeclaration && isPackageCode(container.symbol.valueDeclaration)
+      ? exportOf(world, container.symbol, key)
+      : undefined);
 
   const node = container.symbol.declarations?.find(ts.isClassLike);
   const member = node && findStaticMember(privateTo ? [privateTo] : chainOf(checker, node), key);
   if (member) return classMember(world, member, symbol, container, name, origin);
   if (!symbol) return refusal('untyped-input', name);
-  const meaning = meaningOfSymbol(world, followImports(checker, symbol), name, origin);
+  const target = followImports(checker, symbol);
+  const meaning = meaningOfSymbol(
+    world,
+    codeSymbolOf(world, target) ?? codeSymbolOf(world, symbol) ?? target,
+    name,
+    origin,
+  );
   // Unlike a module, a namespace is an ordinary object.
   if (
     container.symbol.valueDeclaration &&

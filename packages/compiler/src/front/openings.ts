@@ -39,6 +39,10 @@ export function readerOf({ access, suffix }: Root): Reader {
       return { in: 'class', ...classIdOf(access.owner), text, suffix };
     case 'module':
       return { in: 'module', file: access.file.fileName, text, suffix };
+    case 'package':
+      return { in: 'package', specifier: access.specifier, exported: access.exported, suffix: text + suffix };
+    case 'excerpt':
+      return { in: 'excerpt', excerpt: access.excerpt, suffix: text + suffix };
     case 'import':
       return { in: 'export', file: access.file.fileName, exported: access.exported, suffix: text + suffix };
   }

@@ -1,5 +1,6 @@
 /** A kernel's `static options`, which the build reads from the source. */
 import type { TreeOptions } from '../../../format/src/tree/nodes.js';
+import { LIMITS } from '../lower/limits.js';
 import type { TreeBuilder } from './builder.js';
 import { findStaticMember } from './classes.js';
 import { constantOf, withoutFreeze } from './constants.js';
@@ -22,7 +23,14 @@ function readEntry(builder: TreeBuilder, entry: ts.ObjectLiteralElementLike, dep
   const key = plainName(entry.name) ?? '';
   const initializer = initializerOf(entry);
   const constant = initializer && constantOf({ world: builder.world }, initializer);
-  const allowed = ALLOWED.get(key);
+  if (key === 'recursionDepth' && constant) {
+    const [{ value }, most] = [constant, LIMITS.greatestRecursionDepth];
+    if (value === undefined) return {};
+    if (typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= most) return { [key]: value };
+    builder.refuse(undefined, entry, 'bad-options', `The option \`${key}\` must be a whole number from 1 to ${most}.`);
+    return {};
+  }
+  const allowed = key === 'recursionDepth' ? [] : ALLOWED.get(key);
   if (allowed && constant && constant.value === undefined) return {};
   if (allowed?.includes(constant?.value)) return { [key]: constant?.value };
 

@@ -25,6 +25,9 @@ export interface Checked {
   readonly file: ts.SourceFile;
   /** A file's name as trees and diagnostics give it. */
   nameOf(file: ts.SourceFile): string;
+  /** The JavaScript that an import of a package leads to. If this program lacks it, it is added to `missingCode`. */
+  codeOf(specifier: ts.StringLiteralLike): ts.SourceFile | undefined;
+  readonly missingCode: Set<string>;
 }
 
 /** ts-morph serves TypeScript's `lib` files from memory, in this folder. */
@@ -85,6 +88,11 @@ export function isBuiltInFile(path: string): boolean {
   return path === AMBIENT_FILE || path.startsWith(`${LIB_FOLDER}/`);
 }
 
+function withModuleAsMain(manifest: string): string {
+  const fields = ts.parseConfigFileTextToJson('package.json', manifest).config as { module?: unknown } | undefined;
+  return typeof fields?.module === 'string' ? JSON.stringify({ ...fields, main: fields.module }) : manifest;
+}
+
 export class Programs {
   readonly #sources = new Map<string, ts.SourceFile>();
   readonly #settings = new Map<string | undefined, Settings>();
@@ -99,17 +107,41 @@ export class Programs {
     this.#settings.clear();
   }
 
-  check(path: string, text: string, reach: Reach): Checked {
+  /** `code` is the JavaScript of the packages whose functions are wanted. */
+  check(path: string, text: string, reach: Reach, code: Iterable<string> = []): Checked {
     const settings = this.#settingsFor(path);
     const everything = reach === 'everything';
     const program = ts.createProgram({
-      rootNames: [path, ...(everything ? settings.ambientFiles() : [])],
+      rootNames: [path, ...(everything ? settings.ambientFiles() : []), ...code],
       options: { ...settings.options, lib: LIBS[reach], types: everything ? ['node'] : [] },
       host: this.#host(settings, reach, (name) => (name === path ? text : this.files.readFile(name))),
     });
     const file = program.getSourceFile(path);
     if (!file) throw new Error(`${path} is not a TypeScript or JavaScript file.`);
-    return { program, file, checker: program.getTypeChecker(), nameOf: (each) => relative(this.root, each.fileName) };
+    const missingCode = new Set<string>();
+    const codeOf = (specifier: ts.StringLiteralLike): ts.SourceFile | undefined => {
+      const found = this.#resolveCode(specifier.text, specifier.getSourceFile().fileName, settings)?.resolvedFileName;
+      if (!found?.includes('/node_modules/')) return undefined;
+      return program.getSourceFile(found) ?? void missingCode.add(found);
+    };
+    const nameOf = (each: ts.SourceFile): string => relative(this.root, each.fileName);
+    return { program, file, checker: program.getTypeChecker(), nameOf, codeOf, missingCode };
+  }
+
+  /** As a bundler resolves it: to code and not to types, and to an ES module where a package has both kinds. */
+  #resolveCode(specifier: string, importer: string, { options }: Settings): ts.ResolvedModuleFull | undefined {
+    const readFile = (path: string): string | undefined => {
+      const text = this.files.readFile(path);
+      return path.endsWith('/package.json') && text ? withModuleAsMain(text) : text;
+    };
+    const found = ts.resolveModuleName(
+      specifier,
+      importer,
+      { ...options, noDtsResolution: true },
+      { ...this.files, readFile },
+    ).resolvedModule;
+    if (!found || !/\.[cm]?js$/.test(found.resolvedFileName)) return undefined;
+    return { ...found, resolvedFileName: this.files.realpath(found.resolvedFileName), isExternalLibraryImport: false };
   }
 
   #source(path: string, text: string | undefined): ts.SourceFile | undefined {
@@ -138,9 +170,11 @@ export class Programs {
   #resolve(
     literal: ts.StringLiteralLike,
     importer: string,
-    { options, resolutions }: Settings,
+    settings: Settings,
     reach: Reach,
   ): ts.ResolvedModuleFull | undefined {
+    if (/\/node_modules\/.*\.[cm]?js$/.test(importer)) return this.#resolveCode(literal.text, importer, settings);
+    const { options, resolutions } = settings;
     const isOurs = literal.text === 'runwide' || literal.text === 'runwide/canvas';
     const ambient = isOurs ? { resolvedFileName: AMBIENT_FILE, extension: '.d.ts' } : undefined;
     const isDynamic = literal.parent && ts.isCallExpression(literal.parent);

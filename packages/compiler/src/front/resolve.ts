@@ -4,6 +4,7 @@ import { apart, assumeValue } from './assumptions.js';
 import { constantOf, tableOf } from './constants.js';
 import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
 import { memberOf, superMember } from './members.js';
+import { codeSymbolOf, exportedValueOf, isPackageCode, lastValueOf, moduleSymbolOf, valueSetFor } from './packages.js';
 import { isBuiltInFile } from './programs.js';
 import { declaredAnnotation, mayBeAbsent, shapeOf } from './shapes.js';
 import {
@@ -32,7 +33,7 @@ const GLOBAL_CONSTANTS = new Map([
 
 /** Gives `undefined` for an ordinary value, which exists only while the kernel runs. */
 export function resolve(scope: Scope, expression: ts.Expression): Meaning | undefined {
-  const node = unwrap(expression);
+  const node = lastValueOf(expression);
   if (scope.known?.has(node) || scope.known?.has(expression)) return undefined;
   if (ts.isIdentifier(node)) return resolveName(scope, node);
   if (node.kind === ts.SyntaxKind.ThisKeyword) return selfAt(scope, node);
@@ -73,11 +74,17 @@ function isLocal({ owner }: Scope, declaration: ts.Node): boolean {
 
 function resolveName(scope: Scope, name: ts.Identifier): Meaning | undefined {
   const { checker } = scope.world;
+  if (name.text === 'arguments') return undefined;
   const binding = symbolOf(checker, name);
   const declaration = binding?.valueDeclaration;
   if (declaration && isLocal(scope, declaration) && !ts.isEnumDeclaration(declaration)) {
-    return ts.isFunctionExpression(declaration) ? refusal('recursion', name.text) : aliasOf(scope, declaration);
+    return ts.isFunctionExpression(declaration) ? undefined : aliasOf(scope, declaration);
   }
+  const module = name.text === 'exports' && isPackageCode(name) && moduleSymbolOf(name.getSourceFile());
+  const code = module || (binding && codeSymbolOf(scope.world, binding));
+  const inPackage = code && meaningOfSymbol(scope.world, code, name.text, { head: name, keys: [] });
+  // A package's data has better types in its declarations.
+  if (inPackage && (inPackage.kind !== 'host' || isPackageCode(name))) return inPackage;
   const isGlobal = !binding?.declarations?.length || (!!declaration && isGlobalDeclaration(declaration));
   if (isGlobal && GLOBAL_CONSTANTS.has(name.text)) return { kind: 'constant', value: GLOBAL_CONSTANTS.get(name.text) };
   if (!binding || isGlobal) return { kind: 'global', name: name.text };
@@ -131,6 +138,9 @@ function isIntrinsic(declaration: ts.Declaration, name: string): boolean {
 export function meaningOfSymbol(world: World, symbol: ts.Symbol, name: string, origin: Origin): Meaning {
   const declaration = symbol.declarations?.find(hasBody) ?? symbol.valueDeclaration;
   if (!declaration) return hostOf(world, symbol, name, origin, []);
+  const exported = exportedValueOf(symbol);
+  const value = exported && fixedMeaning({ world }, exported, name);
+  if (value) return value;
   if (isIntrinsic(declaration, symbol.name)) return { kind: 'global', name: `intrinsic.${symbol.name}` };
   if (ts.isEnumMember(declaration)) {
     const value = world.checker.getConstantValue(declaration);
@@ -174,6 +184,8 @@ function variableMeaning(
     if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, [known, assumed]);
   }
   const [known, assumed = []] = world.outerVariables.get(declaration) ?? [];
+  const usual = !fixed && isPackageCode(declaration) ? usualMeaning(world, declaration, name) : undefined;
+  if (usual && assumeValue(world, name, origin, usual)) return usual;
   if (!known) {
     const sources = [initializerOf(declaration), ...(fixed ? [] : assignedValues(world, declaration))];
     return { ...hostOf(world, symbol, name, origin, sources), fixed };
@@ -182,6 +194,14 @@ function variableMeaning(
   const isDoubtful = assumed.length > 0 || (known.kind === 'table' && known.mayChange);
   if (isDoubtful && !assumeValue(world, name, origin, known)) world.assumptions.push(...assumed);
   return known;
+}
+
+/** A package's setting that holds one of the language's own, such as the type of its arrays. */
+function usualMeaning(world: World, declaration: ts.Declaration, name: string): Meaning | undefined {
+  if (!ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return undefined;
+  const given = valueSetFor(world, usesOf(world.checker, declaration.name));
+  const meaning = (given && resolve({ world }, given)) ?? fixedMeaning({ world }, declaration, name);
+  return meaning?.kind === 'global' ? meaning : undefined;
 }
 
 function assignedValues(world: World, declaration: ts.Declaration): (ts.Expression | undefined)[] {
@@ -201,12 +221,22 @@ export function assignedValue(target: ts.Node): ts.Expression | undefined {
 export function fixedMeaning(scope: Scope, declaration: ts.Declaration, name: string): Meaning | undefined {
   const initializer = initializerOf(declaration);
   if (!initializer) return undefined;
-  const value = unwrap(initializer);
+  let value = lastValueOf(initializer);
+  while (ts.isConditionalExpression(value)) {
+    const test = constantOf(scope, value.condition);
+    if (!test) return undefined;
+    value = lastValueOf(test.value ? value.whenTrue : value.whenFalse);
+  }
+  const makesFunction =
+    ts.isCallExpression(value) &&
+    isPackageCode(value) &&
+    scope.world.checker.getTypeAtLocation(value).getCallSignatures().length > 0;
+  if (makesFunction) return { kind: 'made', name, node: value };
   if (isFunctionValue(value))
     return { kind: 'function', node: value, name, self: scope.self, bound: ts.isArrowFunction(value) };
   if (ts.isClassExpression(value)) return undefined;
 
-  const constant = constantOf(scope, initializer);
+  const constant = constantOf(scope, value === unwrap(initializer) ? initializer : value);
   if (constant)
     return { ...constant, annotation: declaredAnnotation(scope.world.checker, declaration) ?? constant.annotation };
   const meaning = tableOf(scope, declaration, name) ?? resolve(scope, value);

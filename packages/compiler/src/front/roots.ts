@@ -1,6 +1,8 @@
 /** How the descriptor, which stands in the kernel's class body, gets at a host value. */
 import { INSTANCE } from './compiled.js';
+import { type Excerpt, excerptOf } from './excerpts.js';
 import type { Origin, World } from './meaning.js';
+import { codeSymbolOf, exportOf, isPackageCode, publicPathOf } from './packages.js';
 import { followImports, symbolOf } from './syntax.js';
 import { ts } from './typescript.js';
 
@@ -12,7 +14,9 @@ export type Access =
   /** Only this file's top level can evaluate `text`, so it gains an export that does. */
   | { readonly via: 'module'; readonly file: ts.SourceFile; readonly text: string }
   /** `text` holds the properties to follow from an existing export. */
-  | { readonly via: 'import'; readonly file: ts.SourceFile; readonly exported: string; readonly text: string };
+  | { readonly via: 'import'; readonly file: ts.SourceFile; readonly exported: string; readonly text: string }
+  | { readonly via: 'package'; readonly specifier: string; readonly exported: string; readonly text: string }
+  | { readonly via: 'excerpt'; readonly excerpt: Excerpt; readonly text: string };
 
 export interface Root {
   readonly access: Access;
@@ -50,6 +54,22 @@ function existingExport(
   return file && found && { file, exported: found.name };
 }
 
+function accessInPackage(world: World, head: ts.Identifier, path: readonly string[]): Access | undefined {
+  const { checker } = world;
+  const binding = symbolOf(checker, head);
+  let [symbol, keys] = [binding && (codeSymbolOf(world, binding) ?? followImports(checker, binding)), path];
+  for (; symbol && symbol.flags & ts.SymbolFlags.ValueModule && keys.length > 0; keys = keys.slice(1)) {
+    const member = exportOf(world, symbol, keys[0]);
+    symbol = member && followImports(checker, member);
+  }
+  const textOf = (all: readonly string[]): string => all.map((key) => propertyText(key)).join('');
+  const [specifier, exported, ...rest] = (symbol && publicPathOf(world, symbol)) ?? [];
+  if (specifier)
+    return { via: 'package', specifier, exported: exported!, text: textOf([...(rest as string[]), ...keys]) };
+  const excerpt = symbol?.valueDeclaration && excerptOf(checker, symbol.valueDeclaration);
+  return excerpt && { via: 'excerpt', excerpt, text: textOf(keys) };
+}
+
 export function accessOf(world: World, { head, keys, privateTo }: Origin): Access | undefined {
   if (!world.kernel) return undefined;
   const { checker } = world;
@@ -66,6 +86,7 @@ export function accessOf(world: World, { head, keys, privateTo }: Origin): Acces
     (privateTo ?? owner) === owner && !owner.getSourceFile().isDeclarationFile && sees(owner);
 
   if (canRead(node)) return { via: 'scope', text };
+  if (head !== 'kernel' && isPackageCode(head)) return privateTo ? undefined : accessInPackage(world, head, keys);
   const exported = variable && !privateTo ? existingExport(world, variable) : undefined;
   if (exported && exported.file !== world.file) return { via: 'import', ...exported, text: properties };
   const owner = chain.find(canRead);
@@ -77,6 +98,7 @@ export function accessOf(world: World, { head, keys, privateTo }: Origin): Acces
 /** Tells two accesses apart. */
 export function accessKey(access: Access): string {
   if (access.via === 'scope') return access.text;
+  if (access.via === 'package' || access.via === 'excerpt') return JSON.stringify(access);
   if (access.via === 'class') return `${access.owner.getSourceFile().fileName}:${access.owner.pos}:${access.text}`;
   return `${access.file.fileName}:${access.via === 'import' ? access.exported : ''}:${access.text}`;
 }

@@ -1,9 +1,10 @@
 /** Statements. */
 import type { Statement } from '../../../format/src/tree/nodes.js';
-import { checkStrictComparison } from './absence.js';
+import { checkCase } from './absence.js';
 import type { Frame } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { convertClosure } from './functions.js';
+import { convertThrow } from './logs.js';
 import { convertCondition } from './optional.js';
 import { convertDeclarations, convertName, convertTarget, isVar, variablePlace } from './patterns.js';
 import { aliasOf } from './resolve.js';
@@ -61,6 +62,7 @@ function convertStatement(frame: Frame, node: ts.Statement, labels: string[] = [
 function convertSimple(frame: Frame, node: ts.Statement): Statement[] {
   if (ERASED.has(node.kind)) return [];
   if (ts.isVariableStatement(node)) return convertDeclarations(frame, node.declarationList);
+  if (ts.isThrowStatement(node)) return [convertThrow(frame, node)];
   if (ts.isIfStatement(node)) return convertIf(frame, node);
   const at = frame.builder.at(node);
   if (ts.isExpressionStatement(node)) {
@@ -85,8 +87,7 @@ function refuseStatement(frame: Frame, node: ts.Statement): Statement[] {
     builder.refuse(frame, node, 'exception', 'try');
     return convertStatements(frame, [node.tryBlock, ...(node.finallyBlock ? [node.finallyBlock] : [])]);
   }
-  if (ts.isThrowStatement(node)) builder.refuse(frame, node, 'exception', 'throw');
-  else builder.refuse(frame, node, 'unsupported-syntax', UNSUPPORTED.get(node.kind) ?? 'this statement');
+  builder.refuse(frame, node, 'unsupported-syntax', UNSUPPORTED.get(node.kind) ?? 'this statement');
   return [];
 }
 
@@ -174,8 +175,7 @@ function convertSwitch(frame: Frame, node: ts.SwitchStatement, labels: Labels): 
   const { clauses } = node.caseBlock;
   const functions = clauses.flatMap((clause) => clause.statements.flatMap((each) => hoistFunction(frame, each)));
   const value = convertExpression(frame, node.expression);
-  for (const clause of clauses.filter(ts.isCaseClause))
-    checkStrictComparison(frame, clause, node.expression, clause.expression);
+  for (const clause of clauses.filter(ts.isCaseClause)) checkCase(frame, clause, node.expression, clause.expression);
   const cases = clauses.map((clause) => ({
     ...(ts.isCaseClause(clause) && { test: convertExpression(frame, clause.expression) }),
     body: clause.statements.flatMap((each) => convertStatement(frame, each)),

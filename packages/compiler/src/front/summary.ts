@@ -15,7 +15,8 @@ export function summarise(tree: KernelTree): Summary {
   const sharing = likelySharing(tree);
   const kernel = sharing.kernel();
   const { body } = kernel;
-  const expects = [...expand({ ...tree, tree }).expectations];
+  const program = expand({ ...tree, tree });
+  const expects = [...program.expectations];
   let usesGroupIds = false;
   let usesRandom = false;
   visitExprs(body, (expr) => {
@@ -31,6 +32,7 @@ export function summarise(tree: KernelTree): Summary {
     logs: someStmt(body, ({ kind }) => kind === 'log'),
     cost: estimateCost(kernel),
     sharing: sharing.summary(),
+    ...(program.throws && { throws: true }),
     ...(expects.length > 0 && { expects }),
   };
 }

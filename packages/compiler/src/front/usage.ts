@@ -46,7 +46,7 @@ function literalKey(node: ts.Expression): string | undefined {
 }
 
 /** Whether an expression is the target of an assignment, directly or inside a pattern. */
-function isWritten(expression: ts.Node): boolean {
+export function isWritten(expression: ts.Node): boolean {
   const node = wrapperOf(expression);
   const { parent } = node;
   if (ts.isBinaryExpression(parent)) return parent.left === node && isAssignmentOperator(parent.operatorToken.kind);
@@ -128,20 +128,23 @@ export function isOnlyRead(checker: ts.TypeChecker, name: ts.Node, seen = new Se
   if (ts.isArrayBindingPattern(name) || seen.has(name)) return true;
   if (!ts.isIdentifier(name) || hasModifier(name.parent as ts.Declaration, ts.ModifierFlags.Export)) return false;
   seen.add(name);
-  return usesOf(checker, name).every((use) => {
-    const node = wrapperOf(use);
-    const { parent } = node;
-    if (isAccess(parent) && parent.expression === node && !isWritten(parent)) {
-      return ts.isElementAccessExpression(parent) ? !literalKey(parent.argumentExpression) : methodOnlyReads(parent);
-    }
-    if (ts.isVariableDeclaration(parent)) return isOnlyRead(checker, parent.name, seen);
-    if (ts.isCallExpression(parent)) {
-      const parameter = receivingParameter(checker, parent, node);
-      return !!parameter && isOnlyRead(checker, parameter, seen);
-    }
-    const iterates = ts.isForOfStatement(parent) || ts.isSpreadElement(parent);
-    return (iterates && !isWritten(node)) || ts.isTypeQueryNode(parent);
-  });
+  return usesOf(checker, name).every((use) => onlyReads(checker, use, seen));
+}
+
+/** Whether one use of an array leaves its elements as they are. */
+export function onlyReads(checker: ts.TypeChecker, use: ts.Node, seen = new Set<ts.Node>()): boolean {
+  const node = wrapperOf(use);
+  const { parent } = node;
+  if (isAccess(parent) && parent.expression === node && !isWritten(parent)) {
+    return ts.isElementAccessExpression(parent) ? !literalKey(parent.argumentExpression) : methodOnlyReads(parent);
+  }
+  if (ts.isVariableDeclaration(parent)) return isOnlyRead(checker, parent.name, seen);
+  if (ts.isCallExpression(parent)) {
+    const parameter = receivingParameter(checker, parent, node);
+    return !!parameter && isOnlyRead(checker, parameter, seen);
+  }
+  const iterates = ts.isForOfStatement(parent) || ts.isSpreadElement(parent);
+  return (iterates && !isWritten(node)) || ts.isTypeQueryNode(parent);
 }
 
 function isPrimitive(checker: ts.TypeChecker, node: ts.Node): boolean {

@@ -3,7 +3,8 @@ import type { Expression } from '../../../format/src/tree/nodes.js';
 import { type Frame, treeNumber } from './builder.js';
 import { builtinAsFunction } from './calls.js';
 import type { KnownConstant } from './constants.js';
-import { functionId, usesThis } from './functions.js';
+import { convertExpression } from './expressions.js';
+import { functionId, queueFunction, usesThis } from './functions.js';
 import { hostValueAt } from './inputs.js';
 import type { Meaning } from './meaning.js';
 import type { ts } from './typescript.js';
@@ -41,6 +42,14 @@ export function valueOfMeaning(frame: Frame, node: ts.Node, meaning: Meaning): E
         );
       }
       return { kind: 'function', id: functionId(builder, meaning, { frame, node }) };
+    case 'made': {
+      const queued = { node: meaning.node.parent, name: meaning.name, key: 'made', caller: { frame, node } };
+      const id = queueFunction(builder, queued, (inner) => {
+        inner.result.runsOnce = true;
+        inner.result.body = [{ kind: 'return', value: convertExpression(inner, meaning.node), at: inner.result.at }];
+      });
+      return { kind: 'call', callee: { kind: 'function', id }, args: [], at: builder.at(node) };
+    }
     case 'global':
       return builtinAsFunction(frame, node, meaning.name);
     case 'kernel':

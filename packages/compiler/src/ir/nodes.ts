@@ -149,6 +149,8 @@ export type Stmt = { readonly at?: Site } &
         readonly condition: Expr;
         readonly fault: Fault;
         readonly index?: Expr;
+        /** For the message of a `throw`. */
+        readonly values?: readonly Expr[];
         readonly at: Site;
         readonly item?: Item;
       }

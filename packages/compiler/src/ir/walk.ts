@@ -72,6 +72,7 @@ export function mapExprs(stmt: Stmt, map: ExprMap): Stmt {
       return patch(stmt, {
         condition: map(stmt.condition),
         index: stmt.index && map(stmt.index),
+        values: stmt.values && mapList(stmt.values, map),
         item: stmt.item && mapList(stmt.item, map),
       });
     case 'log':

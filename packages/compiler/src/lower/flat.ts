@@ -111,6 +111,8 @@ export type Step = { readonly at: Site } &
         readonly array?: string;
         readonly index?: Cell;
       }
+    /** `what` is a `Thrown` as JSON text. */
+    | { readonly kind: 'throw'; readonly what: string; readonly values: readonly Cell[] }
     | { readonly kind: 'if'; readonly condition: Cell; readonly then: Step[]; readonly else: Step[] }
     /** Repeats until a `break`. */
     | { readonly kind: 'loop'; readonly label: Label; readonly body: Step[]; readonly update: Step[] }
@@ -136,6 +138,7 @@ export interface FlatProgram {
   readonly result?: Cell;
   readonly problems: readonly Problem[];
   readonly expectations: readonly Expectation[];
+  readonly throws: boolean;
   /** The functions that any attempt has inlined. */
   readonly reached: ReadonlySet<number>;
 }

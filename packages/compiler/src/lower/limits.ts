@@ -3,6 +3,9 @@ export const LIMITS = {
   /** Values and statements, once every call is inlined. */
   size: 200_000,
   callDepth: 64,
+  /** Recursive calls inside one another, unless the options say otherwise, and the most that they may say. */
+  recursionDepth: 64,
+  greatestRecursionDepth: 4096,
   /** Blocks, branches and loops inside one another, across inlined calls. */
   nesting: 200,
   privateArrayLength: 65_536,

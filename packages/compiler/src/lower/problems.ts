@@ -2,7 +2,7 @@ import type { Site } from '../ir/nodes.js';
 
 /** Why a well-formed tree cannot be lowered, or deserves a warning. The diagnostics catalogue has the words. */
 export type ProblemReason =
-  /** `subject` calls itself, directly or not. */
+  /** A function that calls itself does what `subject` says. */
   | 'recursion'
   /** A private array's length depends on the item or on data. */
   | 'dynamic-allocation'
@@ -18,6 +18,7 @@ export type ProblemReason =
   | 'unknown-property'
   /** A string is joined, or stands where a number must. */
   | 'string'
+  | 'null-or-undefined'
   /** The method `subject` is used as a value. */
   | 'escaping-this'
   /** Code that the front end could not convert is reached. `subject` is the number of its finding. */

@@ -19,27 +19,27 @@ export const SLOT = {
   /** The units of work that the thread has finished, and the lines that it has logged. */
   done: 4,
   logCount: 5,
-  /** A record whose values are an index and a length. Its `statement` is 0 until a check fails. */
+  /** A record whose values are an index and a length, or a `throw`'s. Its `statement` is 0 until a check fails. */
   fault: 6,
   /** For trials: above 0 if lone items have been winning, and the milliseconds that the next trials may lose. */
-  votes: 13,
-  credit: 14,
+  votes: 21,
+  credit: 22,
 
   /** A triple, which counts items. The header ends here. */
-  size: 16,
+  size: 24,
   /** Triples, in the order of the program's axes. They count groups if it has groups, or else items. */
-  first: 19,
-  limit: 22,
-  seed: 25,
+  first: 27,
+  limit: 30,
+  seed: 33,
   /** Offsets from the frame. */
-  scratch: 26,
-  log: 27,
+  scratch: 34,
+  log: 35,
   /** The number of records that fit in the log. */
-  logCapacity: 28,
+  logCapacity: 36,
   /** The launch's bounds along the range's first dimension. */
-  start: 29,
-  end: 30,
-  inputs: 31,
+  start: 37,
+  end: 38,
+  inputs: 39,
 } as const;
 
 export const SLOT_BYTES = 8;

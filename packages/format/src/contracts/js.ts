@@ -36,7 +36,11 @@ export interface LikelyBody {
 export type JsPlace = [file: number, line: number, column: number, functionName: string, caller?: number];
 
 /** `subject` is the array of an `out-of-bounds`, or what completes "overflow: …". */
-export type JsFault = [code: 'out-of-bounds' | 'overflow' | 'divergent-barrier', place: number, subject?: string];
+export type JsFault = [
+  code: 'out-of-bounds' | 'overflow' | 'divergent-barrier' | 'thrown',
+  place: number,
+  subject?: string,
+];
 
 /** Builds a body's tables and helpers, once. It takes `Math` and the array types from `globals`, which no user's name can shadow. */
 export type JsLoader = (globals: typeof globalThis, fault: FaultMaker) => JsBinder;
@@ -44,8 +48,8 @@ export type JsLoader = (globals: typeof globalThis, fault: FaultMaker) => JsBind
 /** Gives the body for parts whose `values` hold these arrays. */
 export type JsBinder = (arrays: JsPart['values']) => JsBody;
 
-/** Gives the error that a body throws for one of `faults`. */
-export type FaultMaker = (part: JsPart, fault: number, item: Triple, index?: number, length?: number) => Error;
+/** Gives the error that a body throws for one of `faults`. The values are an index and a length, or a `throw`'s. */
+export type FaultMaker = (part: JsPart, fault: number, item: Triple, ...values: number[]) => Error;
 
 /** Runs the items of one part, to the end. */
 export type JsBody = (part: JsPart) => void;

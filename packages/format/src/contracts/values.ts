@@ -16,7 +16,25 @@ export interface Site {
 export type Fault =
   | { readonly code: 'out-of-bounds'; readonly array: string }
   | { readonly code: 'divergent-barrier' }
+  /** The source's own `throw`. `what` is a `Thrown` as JSON text, and the check's values fill it in. */
+  | { readonly code: 'thrown'; readonly what: string }
   /** Another item touches the element, perhaps at `other`. Without that, a total has an operand for which order matters. */
   | { readonly code: 'race'; readonly array: string; readonly other?: Site }
   /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
   | { readonly code: 'overflow'; readonly what: string };
+
+/** The most numbers that a `throw` can take into its error. */
+export const MOST_THROWN_VALUES = 8;
+
+/** A piece of an error's argument: text, a string that an input holds, or one of the check's values. */
+export type ThrownPart =
+  | string
+  | { readonly input: number }
+  | { readonly value: number; readonly as?: 'boolean' | 'character' | readonly [method: string, digits?: number] };
+
+export interface Thrown {
+  /** The root that makes the error, by `new` or by a plain call. Without one, the first argument is thrown itself. */
+  readonly maker?: { readonly root: number; readonly isNew: boolean };
+  /** An argument is its parts joined, or with one part, that. */
+  readonly args: readonly (readonly ThrownPart[])[];
+}

@@ -64,7 +64,8 @@ export interface Binding {
 export interface CheckInfo {
   readonly fault: Fault;
   readonly site: Site;
-  readonly indexType?: Type;
+  /** Those of the values in its record: an index and perhaps a length, or a `throw`'s. */
+  readonly valueTypes: readonly Type[];
   /** The array's length, where it is a constant. */
   readonly length?: number;
 }

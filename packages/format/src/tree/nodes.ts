@@ -17,6 +17,7 @@ export type Position = readonly [file: number, line: number, column: number];
 export interface TreeOptions {
   unchecked?: boolean;
   fastMath?: boolean;
+  recursionDepth?: number;
   precision?: 'f32' | 'f64';
   /** Only from version 1, where `Math.random()` gave a float32 at either precision. */
   drawsFloats?: true;
@@ -70,6 +71,8 @@ export interface TreeFunction {
   parameters: Binding[];
   /** `var` declarations, which exist from the function's start. Their initialisers are assignments. */
   hoisted?: number[];
+  /** It stands for code that ran once, as a package loaded. What it makes may keep nothing from call to call. */
+  runsOnce?: true;
   /** The variable for `arguments`. */
   arguments?: number;
   returns?: Annotation;
@@ -170,7 +173,8 @@ export type Expression =
   /** A function as a value. It sees the variables of the functions that enclose it. */
   | { kind: 'function'; id: number }
   | { kind: 'unary'; operator: UnaryOperator; operand: Expression; at: Position }
-  | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression; at: Position }
+  /** With `tellsNull`, the types allow `null` on one side and `undefined` on the other, which a tree cannot tell apart. */
+  | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression; tellsNull?: true; at: Position }
   | { kind: 'logical'; operator: LogicalOperator; left: Expression; right: Expression; at: Position }
   | { kind: 'conditional'; test: Expression; then: Expression; else: Expression; at: Position }
   | { kind: 'sequence'; items: Expression[] }
@@ -261,6 +265,13 @@ export type Statement =
     }
   | { kind: 'break' | 'continue'; label?: string; at: Position }
   | { kind: 'return'; value?: Expression; at: Position }
+  /** Each argument is text and values, joined. `format` is a method of numbers and its argument, as in `x.toFixed(2)`. */
+  | {
+      kind: 'throw';
+      maker?: { root: number; isNew: boolean };
+      args: (string | { value: Expression; format?: [method: string, digits?: number] })[][];
+      at: Position;
+    }
   /** Code that could not be converted, which only matters if it is reached. */
   | { kind: 'refused'; finding: number; at: Position }
   | { kind: 'debugger'; at: Position };

@@ -77,6 +77,10 @@ function checkGetters(kernel: string, { name, root, path = [] }: Input, roots: r
   }
 }
 
+export function whyNotApart(a: Input, b: Input): string {
+  return `\`${a.name}\` overlaps \`${b.name}\`, and the kernel compares them or sets one from the other.`;
+}
+
 function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots: readonly unknown[]): void {
   for (const expectation of summary.expects!) {
     const input = inputs[expectation[0]];
@@ -96,7 +100,7 @@ function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots
         )
       )
         continue;
-      throw new Refusal(name, `\`${other.name}\` is set from \`${input.name}\`, which overlaps it.`, other.name);
+      throw new Refusal(name, whyNotApart(other, input), other.name);
     }
     if (!hasRows(input)) checkExpectation(name, input.name, source, expectation, roots);
     else if (Array.isArray(source))

@@ -9,14 +9,19 @@ export interface FaultReport {
   /** The item's global ids, and the size of the whole range. */
   readonly item: Triple;
   readonly size: Triple;
-  /** For `out-of-bounds`, where they are known: the index and the array's length. */
-  readonly index?: number;
+  /** Where they are known: an index and the array's length, or the values of a `throw`. */
+  readonly values?: readonly number[];
+  /** The array's length, if the values lack it. */
   readonly length?: number;
 }
 
 const USUAL_CURE = "For JavaScript's own arithmetic, set `static options = { precision: 'f64' }`; to wrap, use `| 0`.";
 
-export function faultError({ fault, site, item, size, index, length }: FaultReport): KernelError {
+/** What a `throw` left, for the call to make the source's own error from. */
+export const thrownDetails = new WeakMap<object, { what: string; values: readonly number[] }>();
+
+export function faultError({ fault, site, item, size, values = [], length: known }: FaultReport): KernelError {
+  const [index, length = known] = values as (number | undefined)[];
   const ids = idsInRange(item, size);
   const where = `at ${describeSite(site)}, in ${describeItem(ids)}`;
   switch (fault.code) {
@@ -39,6 +44,11 @@ export function faultError({ fault, site, item, size, index, length }: FaultRepo
         index,
         item: ids,
       });
+    }
+    case 'thrown': {
+      const error = errorAt(site, fault.code, `The kernel threw ${where}.`, { item: ids });
+      thrownDetails.set(error, { what: fault.what, values });
+      return error;
     }
     case 'divergent-barrier': {
       const message =

@@ -6,6 +6,7 @@ import {
   INSTANCE,
   type Reader,
 } from '../../../compiler/src/front/compiled.js';
+import type { Excerpt } from '../../../compiler/src/front/excerpts.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
 import { DESCRIPTOR_KEY, DESCRIPTOR_VERSION, type UnconvertedDescriptor } from '../../../format/src/descriptor.js';
 import { quote, toSource } from './literals.js';
@@ -16,6 +17,9 @@ export interface Surroundings {
   readonly typeChecked: boolean;
   /** Gives the local name of a file's export. */
   importName(file: string, exported: string): string;
+  packageName(specifier: string, exported: string): string;
+  /** Gives source for the value of an expression, which the file's end evaluates once, when it is first needed. */
+  once(expression: string): string;
 }
 
 const KEY = quote(DESCRIPTOR_KEY);
@@ -32,12 +36,20 @@ function refused(name: string, refusal: string, needsGroups: boolean): string {
   return toSource({ version: DESCRIPTOR_VERSION, name, refusal, needsGroups } satisfies UnconvertedDescriptor);
 }
 
-function readSource(reader: Reader, { root, importName }: Surroundings): string {
+export function excerptSource({ parts, name }: Excerpt): string {
+  return `(() => {\n${parts.map(({ text }) => `${text};\n`).join('')}return ${name}; })()`;
+}
+
+function readSource(reader: Reader, { root, importName, packageName, once }: Surroundings): string {
   switch (reader.in) {
     case 'scope':
       return reader.text + reader.suffix;
     case 'export':
       return importName(reader.file, reader.exported) + reader.suffix;
+    case 'package':
+      return packageName(reader.specifier, reader.exported) + reader.suffix;
+    case 'excerpt':
+      return once(excerptSource(reader.excerpt)) + reader.suffix;
     case 'module':
       return `${importName(reader.file, openingName(root, reader))}()${reader.suffix}`;
     case 'class':

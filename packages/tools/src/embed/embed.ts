@@ -55,16 +55,23 @@ export function embed(
 ): Edited {
   const imports = new Map<string, string>();
   const format = isComponent(path) ? 'component' : isCommonJs(path, text) ? 'commonjs' : 'module';
+  const constants = new Map<string, string>();
+  function packageName(name: string, exported: string): string {
+    const from = quote(name);
+    if (format === 'commonjs') return `require(${from}).${exported}`;
+    const key = `${exported} as # } from ${from}`;
+    if (!imports.has(key)) imports.set(key, `${IMPORT_PREFIX}${imports.size}`);
+    return imports.get(key)!;
+  }
   const surroundings: Surroundings = {
     root,
     typeChecked: typeChecked && /\.[cm]?tsx?$/.test(path),
-    importName(file, exported) {
-      if (file === path) return exported;
-      const from = quote(specifier(relativeSpecifier(path, file)));
-      if (format === 'commonjs') return `require(${from}).${exported}`;
-      const key = `${exported} as # } from ${from}`;
-      if (!imports.has(key)) imports.set(key, `${IMPORT_PREFIX}${imports.size}`);
-      return imports.get(key)!;
+    importName: (file, exported) =>
+      file === path ? exported : packageName(specifier(relativeSpecifier(path, file)), exported),
+    packageName,
+    once(expression) {
+      if (!constants.has(expression)) constants.set(expression, `__runwideOnce${constants.size}`);
+      return `${constants.get(expression)}()`;
     },
   };
   const file = parseScripts(path, text);
@@ -85,6 +92,9 @@ export function embed(
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
     ...(format === 'component' ? [] : accessors.map(unmapped)),
+    ...[...constants].map(([expression, name]) =>
+      unmapped(`var ${name}Made; function ${name}() { return ${name}Made ??= ${expression}; }`),
+    ),
     ...[...imports].map(([key, name]) => unmapped(`import { ${key.replace('#', name)};`)),
   ];
   const edits: Edits = {

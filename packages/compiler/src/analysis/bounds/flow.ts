@@ -101,6 +101,7 @@ export class Flow {
       case 'check':
         this.#observer?.check(stmt, evaluator.truth(stmt.condition, state), state.knowledge);
         if (stmt.index && this.#observer) evaluator.evaluate(stmt.index, state);
+        if (this.#observer) for (const value of stmt.values ?? []) evaluator.evaluate(value, state);
         return state;
       case 'store': {
         if (!this.#observer) return state;

@@ -45,7 +45,8 @@ export function contentOf(
 export function allocateOnce(x: Expansion, array: FlatArray): void {
   if (array.space !== 'private' || x.allocated.has(array)) return;
   x.allocated.set(array, x.loop);
-  x.emit({ kind: 'allocate', array });
+  if (x.lessons.framed.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
+  else x.emit({ kind: 'allocate', array });
   if (array.filled) allocateOnce(x, array.filled);
 }
 
@@ -103,6 +104,7 @@ export function elementCell(x: Expansion, array: FlatArray): Cell {
 }
 
 export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
+  x.madeOnce.access(x, array, index, false);
   const cell = elementCell(x, array);
   x.emit({ kind: 'load', cell, array, index });
   return cell;
@@ -114,6 +116,7 @@ export function storeAt(x: Expansion, array: FlatArray, index: Cell, value: Cell
   if (content?.boolean && !value.boolean) return void x.refuse('mixed-values', 'a boolean and a number');
   const stored = value.boolean && !content?.boolean ? compute(x, 'fromBoolean', value) : value;
   content?.args.push(stored);
+  x.madeOnce.access(x, array, index, true);
   x.stored.set(array, ++x.storeCount);
   x.emit({ kind: 'store', array, index, value: stored });
   if (array.filled) storeAt(x, array.filled, index, x.literal(1));
@@ -157,4 +160,33 @@ export function elementOrHole(x: Expansion, value: ArrayValue, index: Cell): Val
 
 export function storeElement(x: Expansion, value: ArrayValue, index: Cell, element: Cell): void {
   forEachOption(x, value, (array) => storeAt(x, array, locate(x, value, array, index), element));
+}
+
+/** `a === b`. Gives nothing where views that `subarray` made have been through a variable. */
+export function areSameArray(x: Expansion, a: ArrayValue, b: ArrayValue): Cell | undefined {
+  if (a === b) return x.literal(true);
+  const parts = [a.view?.part, b.view?.part];
+  if (parts.includes('unknown')) return undefined;
+  if (parts[0] || parts[1]) return x.literal(parts[0] === parts[1]);
+  if (!overlap(x, a, b)) return x.literal(false);
+  const [first, second] = [a, b].map(({ tag, options }) => tag ?? x.literal(options[0].tag));
+  const same = compute(x, '===', first, second);
+  if (!a.view || !b.view) return same;
+  // Rows lie end to end, so only an empty one can start where another does.
+  const what = 'an empty row is compared with another row. Compare their indexes.';
+  const starts = compute(x, 'and', same, compute(x, '===', a.view.offset, b.view.offset));
+  const isFilled = compute(x, 'truthy', compute(x, 'max', a.view.length, b.view.length));
+  x.emit({ kind: 'require', condition: compute(x, 'or', compute(x, '!', starts), isFilled), what });
+  return compute(x, 'and', starts, compute(x, '===', a.view.length, b.view.length));
+}
+
+/** Whether two arrays may share memory. For two fields, the call checks that they do not. */
+export function overlap(x: Expansion, a: ArrayValue, b: ArrayValue): boolean {
+  for (const { input } of a.options) {
+    const others = b.options.flatMap((other) =>
+      other.input === undefined || other.input === input ? [] : other.input,
+    );
+    if (input !== undefined) x.expect(others, String(input), 'apart');
+  }
+  return a.options.some((option) => b.options.includes(option));
 }

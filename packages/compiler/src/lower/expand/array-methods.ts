@@ -9,16 +9,18 @@ import {
   contentOf,
   forEachOption,
   lengthOfArray,
+  overlap,
   storeAt,
   storeElement,
 } from './array-access.js';
 import { capacityOf, hostDistance } from './capacities.js';
 import type { Expansion } from './expansion.js';
+import { depthOf, lengthOfFrames } from './frames.js';
 import { createObject, getElement, lengthOf, setElement } from './members.js';
 import { chooseFree, referencesTo } from './references.js';
 import { compute, toNumber, toScalar, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
-import { isTuple, NOTHING, UNDEFINED, wholeArray, type ArrayValue, type Key, type Value } from './values.js';
+import { isTuple, NOTHING, UNDEFINED, wholeArray, type ArrayValue, type Key, type Value, type View } from './values.js';
 
 /** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
 export const LONGEST_TUPLE = 16;
@@ -47,7 +49,7 @@ function eachIndex(x: Expansion, unroll: boolean, from: Cell, to: Cell, body: (i
 }
 
 /** An array that outlives its iteration is one of several, which take turns. Each is cleared as it is taken. */
-function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[]): ArrayValue {
+function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[], view?: View): ArrayValue {
   const references = referencesTo(x, copies[0]);
   if (references.length >= copies.length) {
     x.lessons.copies.set(key, references.length + 1);
@@ -55,17 +57,25 @@ function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[]): ArrayVa
   }
   const tag = chooseFree(
     x,
-    copies.map((copy) => copy.tag),
+    copies.map((copy) => x.literal(copy.tag)),
     references,
   );
-  const value: ArrayValue = { kind: 'array', options: copies, tag };
-  const boolean = copies[0].elements.length === 0 && contentOf(x, copies[0]).boolean;
+  return cleared(x, { kind: 'array', options: copies, tag, view });
+}
+
+function cleared(x: Expansion, value: ArrayValue): ArrayValue {
+  const [first] = value.options;
+  const boolean = first.elements.length === 0 && contentOf(x, first).boolean;
   forEachOption(x, value, (copy) => {
     if (boolean) contentOf(x, copy, { boolean });
-    const length = lengthOfArray(x, wholeArray(copy));
-    const cleared = copy.filled ?? copy;
-    countUp(x, x.literal(0), length, (index) =>
-      storeAt(x, cleared, index, x.literal(boolean && !copy.filled ? false : 0)),
+    const { view } = value;
+    countUp(x, x.literal(0), lengthOfArray(x, { ...wholeArray(copy), view }), (index) =>
+      storeAt(
+        x,
+        copy.filled ?? copy,
+        view ? x.define('offset', [view.offset, index]) : index,
+        x.literal(boolean && !copy.filled ? false : 0),
+      ),
     );
   });
   return value;
@@ -81,14 +91,17 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   const copies = Array.from({ length: x.lessons.copies.get(key) ?? 1 }, (_, copy) => {
     const place = copy === 0 ? key : x.lessons.key(key, `copy.${copy}`);
     const array = arrayAt(x, place, { name: '', space: 'private', elements: element && [element] });
-    array.length = length;
+    x.recursion?.made.add(array);
+    if (x.lessons.framed.has(arrayAt(x, key, array))) x.lessons.framed.add(array);
+    array.length = x.lessons.framed.has(array) ? lengthOfFrames(x, length) : length;
     if (holes) {
       array.filled = arrayAt(x, x.lessons.key(place, 'filled'), {
         name: 'filled',
         space: 'private',
         elements: ['i32'],
       });
-      array.filled.length = length;
+      array.filled.length = array.length;
+      if (x.lessons.framed.has(array)) x.lessons.framed.add(array.filled);
     }
     allocateOnce(x, array);
     return array;
@@ -98,8 +111,9 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
     const what = `a private array's length is not a whole number from 0 to ${LIMITS.privateArrayLength}. Check the fields that give it.`;
     x.emit({ kind: 'require', condition: compute(x, '===', length, x.cell('length', [], { array })), what });
   }
-  if (x.allocated.get(array) === x.loop) return wholeArray(array);
-  if (copies.length > 1) return takeCopy(x, key, copies);
+  const view = x.lessons.framed.has(array) ? { offset: compute(x, '*', depthOf(x), length), length } : undefined;
+  if (x.allocated.get(array) === x.loop) return view ? cleared(x, { ...wholeArray(array), view }) : wholeArray(array);
+  if (copies.length > 1) return takeCopy(x, key, copies, view);
   x.lessons.copies.set(key, 2);
   x.stale = true;
   return wholeArray(array);
@@ -112,7 +126,7 @@ export function privateArray(x: Expansion, key: Key, length: Cell, element?: Ele
   if (capacity === length || array.kind !== 'array') return array;
   const what = 'a slice is longer than the difference of its ends. Compute the ends before the call.';
   x.emit({ kind: 'require', condition: compute(x, '<=', length, capacity), what });
-  return { ...array, view: { offset: x.literal(0), length } };
+  return { ...array, view: { offset: array.view?.offset ?? x.literal(0), length } };
 }
 
 export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value[], host?: boolean): Value {
@@ -191,17 +205,6 @@ function fill(x: Expansion, array: Value, length: Cell, [value = UNDEFINED, star
   return array;
 }
 
-/** Whether two arrays may share memory. For two fields, the call checks that they do not. */
-function overlap(x: Expansion, a: ArrayValue, b: ArrayValue): boolean {
-  for (const { input } of a.options) {
-    const others = b.options.flatMap((other) =>
-      other.input === undefined || other.input === input ? [] : other.input,
-    );
-    if (input !== undefined) x.expect(others, String(input), 'apart');
-  }
-  return a.options.some((option) => b.options.includes(option));
-}
-
 function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: readonly Value[]): Value {
   const source = unwrap(x, from);
   const length = lengthOf(x, source);
@@ -257,7 +260,7 @@ function subarray(x: Expansion, array: Value, length: Cell, args: readonly Value
   if (array.kind !== 'array') return x.refuse('bad-argument', 'Only a typed array has `subarray`.');
   const { from, count } = partOf(x, length, args);
   const offset = array.view ? compute(x, 'offset', array.view.offset, from) : from;
-  return { ...array, view: { offset, length: count } };
+  return { ...array, view: { offset, length: count, part: {} } };
 }
 
 export function callArrayMethod(

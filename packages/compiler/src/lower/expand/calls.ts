@@ -3,9 +3,11 @@ import type { TreeFunction } from '../../../../format/src/tree/nodes.js';
 import { visitTree } from '../../../../format/src/tree/walk.js';
 import { LIMITS } from '../limits.js';
 import { createArrayLiteral } from './array-methods.js';
+import { seesVariables } from './closures.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
+import { enterRecursion, recurse, recursionOf } from './recursion.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { runStatements } from './statements.js';
@@ -54,21 +56,44 @@ function recurses(x: Expansion, call: object, id: number): boolean {
   return false;
 }
 
+/** Of the functions in a cycle of calls, one that is not made anew each time round, as a callback is. */
+function headOfCycle(x: Expansion, call: object, id: number): number {
+  const cycle = [x.frame];
+  while (cycle[0].call !== call || cycle[0].id !== id) cycle.unshift(cycle[0].caller!);
+  const isMadeInside = ({ id, scope }: Frame): boolean =>
+    seesVariables(x.source.tree, id) && cycle.some((each) => each.scope === scope.parent);
+  return cycle.find((frame) => !isMadeInside(frame))?.id ?? id;
+}
+
 /** `call` is the calling node; the entry point has none. */
 export function callFunction(
   x: Expansion,
   call: object | undefined,
-  { id, scope }: FunctionValue,
+  value: FunctionValue,
   args: readonly Value[],
 ): Value {
-  const fn = x.source.tree.functions[id];
+  const { id } = value;
   const callee = call && x.source.separate?.(id);
   if (callee) {
     const cells = args.map((arg) => toScalar(x, arg));
     return scalar(x.define('call', cells, { callee, boolean: callee.result.type === 'bool' }));
   }
-  if (call && recurses(x, call, id)) return x.refuse('recursion', fn.name);
+  if (call && x.lessons.recursive.has(id)) {
+    const [recursion, key] = [recursionOf(x, value), x.lessons.key(x.key(call), `recursion.${id}`)];
+    if (recursion) return recurse(x, key, recursion, args);
+    if (!recurses(x, call, id)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));
+    if (!x.stale) x.refuse('recursion', 'do so through a function that it makes');
+    return NOTHING;
+  }
+  if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, () => inline(x, call, value, args));
+  if (!call || !recurses(x, call, id)) return inline(x, call, value, args);
+  x.lessons.recursive.add(headOfCycle(x, call, id));
+  x.forgets = x.stale = true;
+  return NOTHING;
+}
 
+function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionValue, args: readonly Value[]): Value {
+  const fn = x.source.tree.functions[id];
   const [caller, callSite] = [x.frame, x.site];
   if (call && fn.name && (fn.body.length > 1 || fn.body[0]?.kind !== 'return'))
     x.emit({ kind: 'comment', text: `${fn.name}()` });

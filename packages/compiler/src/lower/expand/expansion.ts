@@ -11,6 +11,8 @@ import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';
 import { Aliasing } from './aliasing.js';
+import { MadeOnce } from './made-once.js';
+import type { Recursion } from './recursion.js';
 import type { HeldReference } from './references.js';
 import type { Key, Scope, Slot, Value } from './values.js';
 
@@ -36,6 +38,11 @@ export class Lessons {
   /** Whether the host's settings objects are compared or stored. */
   needsIdentities = false;
   readonly reached = new Set<number>();
+  /** The functions that call themselves, and their parameters that differ from call to call. */
+  readonly recursive = new Set<number>();
+  readonly varying = new Set<Key>();
+  /** The private arrays and the pools that have a part for each depth of recursion. */
+  readonly framed = new Set<FlatArray | Key>();
   private readonly keys = new Map<Key, Map<unknown, Key>>();
   private keyCount = 0;
 
@@ -78,6 +85,7 @@ export class LimitPassed extends Error {}
 export interface Source {
   readonly tree: TreeModule;
   readonly inputs: readonly Input[];
+  readonly recursionDepth: number;
   /** Variables that are assigned after their declaration. */
   readonly reassigned: ReadonlySet<number>;
   /** `Math.random()` gives a float32. */
@@ -106,6 +114,7 @@ export class Expansion {
   forgets = false;
 
   readonly aliasing = new Aliasing();
+  readonly madeOnce = new MadeOnce();
   /** The arrays that this attempt has brought into being, and the loop that each belongs to. */
   readonly allocated = new Map<FlatArray, Label | undefined>();
   readonly poolSizes = new Map<Key, { size: number; columns: Set<FlatArray> }>();
@@ -119,6 +128,10 @@ export class Expansion {
   /** For each array that is stored to: what `storeCount` was after its last store in the source. */
   readonly stored = new Map<FlatArray, number>();
   storeCount = 0;
+  throws = false;
+  /** The innermost recursive function under way, and how many recursive calls are, at run time. */
+  recursion?: Recursion;
+  depthOfCalls?: Cell;
   /** The expression whose value is not wanted. */
   discarded?: object;
   /** The aliasing clock as the right side of the current assignment began. */
@@ -197,7 +210,9 @@ export class Expansion {
     if (++this.depth > LIMITS.nesting) this.passLimit(`Its blocks nest over ${LIMITS.nesting} deep.`);
     const [outer, references, site] = [this.steps, this.references.length, this.site];
     const inner: Step[] = (this.steps = []);
+    const stored = this.madeOnce.stored.length;
     body();
+    this.madeOnce.stored.length = stored;
     [this.steps, this.references.length, this.site] = [outer, references, site];
     this.depth--;
     return inner;

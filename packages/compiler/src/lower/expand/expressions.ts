@@ -226,6 +226,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
       return scalar(unary(x, node));
     case 'binary': {
       const [left, right] = [evaluate(x, node.left), evaluate(x, node.right)];
+      const mayBeAbsent = ({ kind }: Value): boolean => kind === 'optional' || kind === 'undefined';
+      if (node.tellsNull && mayBeAbsent(left) && mayBeAbsent(right)) return x.at(node.at).refuse('null-or-undefined');
       return binary(x.at(node.at), node.operator, left, right);
     }
     case 'logical':

@@ -4,6 +4,7 @@ import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { IrFunction } from '../../ir/nodes.js';
 import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
+import { LIMITS } from '../limits.js';
 import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
 import { settleSlices } from './host-methods.js';
@@ -57,7 +58,14 @@ export function expand(request: ExpandRequest): FlatProgram {
 
 function expandAnew({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
   const drawsFloats = options.drawsFloats ?? options.precision === 'f32';
-  const source: Source = { tree, inputs, reassigned: reassignedVariables(tree), drawsFloats, separate };
+  const source: Source = {
+    tree,
+    inputs,
+    recursionDepth: options.recursionDepth ?? LIMITS.recursionDepth,
+    reassigned: reassignedVariables(tree),
+    drawsFloats,
+    separate,
+  };
   const lessons = new Lessons();
   const library = separate !== undefined;
   for (let attempt = 1; ; attempt++) {
@@ -71,6 +79,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       problems: x.problems,
       expectations: x.expectations,
       reached: lessons.reached,
+      throws: false,
     };
     try {
       if (attempt > MOST_ATTEMPTS)
@@ -90,7 +99,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);
-      return { ...program, steps, parameters, result };
+      return { ...program, steps, parameters, result, throws: x.throws };
     } catch (error) {
       if (!(error instanceof LimitPassed)) throw error;
       return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };

@@ -7,6 +7,7 @@
 import type { Cell, FlatArray } from '../flat.js';
 import { arrayAt, contentOf, storeAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
+import { depthOf, frameCount } from './frames.js';
 import { chooseFree, referencesTo } from './references.js';
 import { compute, toScalar } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
@@ -47,7 +48,13 @@ function takePlaces(x: Expansion, pool: Key, references: readonly Cell[]): { ind
   x.poolSizes.set(pool, usage);
   const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
   usage.size += places.length;
-  return { index: chooseFree(x, places, references), places };
+  if (x.recursion && !x.lessons.framed.has(pool)) {
+    x.lessons.framed.add(pool);
+    x.stale = true;
+  }
+  const indexOf = (place: number): Cell =>
+    x.lessons.framed.has(pool) ? compute(x, '+', x.literal(place * frameCount(x)), depthOf(x)) : x.literal(place);
+  return { index: chooseFree(x, places.map(indexOf), references), places };
 }
 
 function createDeep(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
@@ -72,6 +79,8 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
     deepPools.set(pool, []);
     x.forgets = x.stale = true;
   }
+  if (deepPools.has(pool) && x.recursion)
+    return x.refuse('recursion', 'make an object that holds more than numbers, and both change it and pass it on');
   if (deepPools.has(pool)) return createDeep(x, pool, fields, tuple);
   const cells = mapValues(fields, (value) => toScalar(x, value));
   const columnOf = (key: string): FlatArray =>
@@ -92,7 +101,9 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
 
 /** At the end of an attempt: sizes the pools, and learns which other objects need one. */
 export function settlePools(x: Expansion): void {
-  for (const { size, columns } of x.poolSizes.values()) for (const column of columns) column.length = x.literal(size);
+  for (const [pool, { size, columns }] of x.poolSizes) {
+    for (const column of columns) column.length = x.literal(size * (x.lessons.framed.has(pool) ? frameCount(x) : 1));
+  }
 
   const { pools, deepPools, shapes } = x.lessons;
   if (x.forgets) {

@@ -37,15 +37,17 @@ export function referencesTo(x: Expansion, target: Target): Cell[] {
 }
 
 /** One of the candidates that no reference holds. They must outnumber the references. */
-export function chooseFree(x: Expansion, [first, ...others]: readonly number[], references: readonly Cell[]): Cell {
-  if (others.length === 0) return x.literal(first);
+export function chooseFree(x: Expansion, [first, ...others]: readonly Cell[], references: readonly Cell[]): Cell {
+  if (others.length === 0) return first;
   const held = references.map((reference) => x.define('copy', [reference]));
   const choice = x.define('merge');
-  x.assign(choice, x.literal(first));
+  x.assign(choice, first);
   for (const candidate of others) {
-    const literal = x.literal(candidate);
-    const free = held.reduce((all, each) => compute(x, 'and', all, compute(x, '!==', each, literal)), x.literal(true));
-    x.branch(free, () => x.assign(choice, literal));
+    const free = held.reduce(
+      (all, each) => compute(x, 'and', all, compute(x, '!==', each, candidate)),
+      x.literal(true),
+    );
+    x.branch(free, () => x.assign(choice, candidate));
   }
   return x.define('copy', [choice]);
 }

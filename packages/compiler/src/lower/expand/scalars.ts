@@ -3,6 +3,7 @@ import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
 import { IDENTITY } from '../../../../format/src/tree/columns.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
+import { areSameArray } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { askForIdentities, identityOf } from './replacing.js';
 import { areEqualTexts, lengthOfText } from './texts.js';
@@ -134,6 +135,13 @@ export function areEqual(x: Expansion, left: Value, right: Value): Cell {
     return compute(x, 'and', compute(x, '===', first, second), sameIfPresent);
   }
   if (left.kind === 'text' && right.kind === 'text') return areEqualTexts(x, left, right);
+  if (left.kind === 'array' && right.kind === 'array') {
+    const same = areSameArray(x, left, right);
+    if (same) return same;
+  } else if ([left, right].some(({ kind }) => kind === 'array')) {
+    // A short literal of the kernel's own is no array in memory.
+    if ([left, right].some((each) => each.kind === 'object' && !each.host)) return x.literal(false);
+  }
   const isObject = (value: Value) => value.kind === 'object' || value.kind === 'record';
   const same = isObject(left) && isObject(right) && areIdentical(x, left, right);
   if (same) return same;

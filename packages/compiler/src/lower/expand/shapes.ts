@@ -8,8 +8,9 @@ function sameKeys(a: ReadonlyMap<string, unknown>, b: ReadonlyMap<string, unknow
 
 function joinArrays(a: ArrayValue, b: ArrayValue): ArrayValue {
   const added: FlatArray[] = b.options.filter((option) => !a.options.includes(option));
-  if (added.length === 0 && (a.view || !b.view)) return a;
-  return { kind: 'array', options: [...a.options, ...added], view: a.view ?? b.view };
+  const view = b.view?.part && !a.view?.part ? b.view : (a.view ?? b.view);
+  if (added.length === 0 && view === a.view) return a;
+  return { kind: 'array', options: [...a.options, ...added], view };
 }
 
 function joinColumns<T extends { columns: ReadonlyMap<string, ArrayValue> }>(a: T, b: T): T | undefined {

@@ -7,6 +7,7 @@ import type { Cell } from '../flat.js';
 import { allocateOnce, lengthOfArray } from './array-access.js';
 import { seesVariables } from './closures.js';
 import type { Expansion } from './expansion.js';
+import { holdsFramed } from './frames.js';
 import { lengthOfRecords } from './records.js';
 import { learnMixed } from './replacing.js';
 import { holdReference, type Target } from './references.js';
@@ -19,7 +20,11 @@ import type { ArrayValue, Key, Slot, Value, View } from './values.js';
 function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {
   const reference = (cell: Cell, targets: readonly Target[]): Cell => (holdReference(x, cell, targets), cell);
   const viewOf = (view: View | undefined, prefix: string): View | undefined =>
-    view && { offset: make(`${prefix}_offset`, view.offset), length: make(`${prefix}_length`, view.length) };
+    view && {
+      part: view.part && 'unknown',
+      offset: make(`${prefix}_offset`, view.offset),
+      length: make(`${prefix}_length`, view.length),
+    };
   const array = ({ options, tag, view }: ArrayValue, prefix: string): ArrayValue => ({
     kind: 'array',
     options,
@@ -60,6 +65,8 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
         const value = rebuild(x, slot.value, `${name}_${field}`, make, key && x.lessons.key(key, field));
         return { ...slot, mutable: false, value };
       });
+      // A loop or a recursive call may change it before the source shows what is copied into it.
+      if (key) x.aliasing.copied.add(key);
       return { ...shape, key: key ?? shape.key, fields };
     }
     default:
@@ -168,15 +175,17 @@ export interface SlotDetails {
   readonly name: string;
   readonly annotation?: Annotation;
   readonly reassigned?: boolean;
+  readonly frame?: Slot['frame'];
   readonly absence?: Slot['absence'];
 }
 
 export function createSlot(
   x: Expansion,
-  { key, name, annotation, reassigned, absence }: SlotDetails,
+  { key, name, annotation, reassigned, absence, frame = x.recursion }: SlotDetails,
   initial: Value,
 ): Slot {
-  const slot: Slot = { key, name, annotation, absence, mutable: false, value: NOTHING };
+  const slot: Slot = { key, name, annotation, absence, frame, mutable: false, value: NOTHING };
+  x.madeOnce.declare(slot);
   const shape = x.lessons.shapes.get(key) ?? (reassigned ? (storable(x, initial) ?? initial) : undefined);
   if (shape) {
     makeMutable(x, slot, shape);
@@ -195,8 +204,11 @@ export function readSlot(x: Expansion, slot: Slot): Value {
 }
 
 export function writeSlot(x: Expansion, slot: Slot, given: Value): void {
+  x.madeOnce.assign(x, slot);
   const [old, value] = [storable(x, slot.value), storable(x, given)];
   if (!old || !value) return void x.refuse('unknown-callee');
+  if (x.recursion && slot.frame !== x.recursion && slot.frame !== 'between' && holdsFramed(x, value))
+    return void x.refuse('recursion', 'keep an array or a changing object that it makes, except by returning it');
   const optional = (inner: Value): Value => ({ kind: 'optional', present: x.literal(true), value: inner });
   const shape = joinShapes(old, value, optional);
   if (!shape && learnMixed(x, [old, value])) return;

@@ -11,6 +11,7 @@ import { bindPattern, declareVariable } from './patterns.js';
 import { areEqual, compute, unwrap } from './scalars.js';
 import { meetScalar, writeSlot } from './slots.js';
 import { checkOneUnit } from './texts.js';
+import { runThrow } from './throwing.js';
 import { describe, isTuple, scalar, UNDEFINED } from './values.js';
 
 type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
@@ -207,6 +208,9 @@ function runStatement(x: Expansion, node: Statement, declares: boolean): boolean
       x.emit({ kind: 'break', label: x.frame.exit });
       return false;
     }
+    case 'throw':
+      runThrow(x, node);
+      return false;
     case 'refused':
       x.refuse('refused', String(node.finding));
       return false;

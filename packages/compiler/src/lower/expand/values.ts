@@ -13,6 +13,8 @@ export interface Slot {
   readonly annotation?: Annotation;
   /** Once reassigned, a slot holds mutable cells, which a read copies. */
   mutable: boolean;
+  /** The recursive function in whose calls it lives, or `between` if it carries a value from one call to another. */
+  readonly frame?: object | 'between';
   /** For a property. Where it is undefined, the object lacks it, or with `either` may also hold `undefined`. */
   readonly absence?: 'missing' | 'either';
   value: Value;
@@ -50,6 +52,8 @@ export interface ArrayValue {
 export interface View {
   readonly offset: Cell;
   readonly length: Cell;
+  /** Each `subarray` is an object of its own, which this stands for. */
+  readonly part?: object | 'unknown';
 }
 
 /** A string's UTF-16 units. `known` is its text, where the build knows it. */

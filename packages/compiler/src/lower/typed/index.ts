@@ -1,5 +1,5 @@
 /** The last stage of lowering: from a flat program's steps to the typed IR. */
-import { assign, TRUE, variable, when } from '../../ir/build.js';
+import { assign, FALSE, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Fault, Variable } from '../../ir/nodes.js';
 import type { Cell, Step } from '../flat.js';
 import type { Graph } from '../kinds/graph.js';
@@ -54,6 +54,11 @@ export function writeBody({ program, loaded }: Graph, createRules: (writer: Writ
       case 'require': {
         const fault: Fault = step.array ? { code: 'out-of-bounds', array: step.array } : overflow(step.what);
         return writer.check(values.of(step.condition), fault, step.index && values.of(step.index));
+      }
+      case 'throw': {
+        const fault: Fault = { code: 'thrown', what: step.what };
+        const shown = step.values.map((cell) => values.of(cell));
+        return writer.emit({ kind: 'check', condition: FALSE, fault, values: shown, at: step.at });
       }
       case 'if':
         return writer.emit(when(values.of(step.condition), block(step.then), block(step.else)));

@@ -20,7 +20,7 @@ export class Places {
     const place = this.place(site);
     if (fault.code === 'race') throw new Error('Items that run in order need no check for races');
     if (fault.code === 'divergent-barrier') return this.#intern('faults', [fault.code, place]);
-    return this.#intern('faults', [fault.code, place, fault.code === 'overflow' ? fault.what : fault.array]);
+    return this.#intern('faults', [fault.code, place, 'what' in fault ? fault.what : fault.array]);
   }
 
   #intern<T extends keyof Tables>(table: T, entry: Tables[T][number]): number {

@@ -1,3 +1,4 @@
+import { reportedValues } from '../../ir/reports.js';
 import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import { updatedValue } from '../../ir/atomics.js';
 import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
@@ -77,10 +78,12 @@ export function clearArray(context: Context, array: IrArray): string {
   return `${Array.from({ length }, (_, index) => `${name}[${index}] = `).join('')}0;`;
 }
 
-function printCheck(context: Context, { condition, fault, index, at }: Of<'check'>): string {
+function printCheck(context: Context, check: Of<'check'>): string {
+  const { condition, fault, at } = check;
   const { bindings, places } = context;
-  const length = condition.kind === 'op' && condition.op === 'below' ? [condition.args[1]] : [];
-  const details = (index ? [index, ...length] : []).map((expr) => `, ${printExpr(context, expr).text}`).join('');
+  const details = reportedValues(check)
+    .map((expr) => `, ${printExpr(context, expr).text}`)
+    .join('');
   const error = `${bindings.fault}(${bindings.part}, ${places.fault(fault, at)}, [${itemIds(context)}]${details})`;
   return `if (!${operand(printExpr(context, condition))}) throw ${error};`;
 }

@@ -1,4 +1,5 @@
 /** The WebAssembly emitter: a kernel, laid out by `passes/wasm`, to a module and what the host must know of it. */
+import { reportedValues } from '../../ir/reports.js';
 import { RECORD } from '../../../../format/src/contracts/frame.js';
 import type { WasmProgram, MemoryType, WasmReport } from '../../../../format/src/contracts/wasm.js';
 import { visitStmts } from '../../ir/walk.js';
@@ -9,7 +10,6 @@ import { writeUnitsFunction } from './driver/units.js';
 import { encodeModule } from './encode/binary.js';
 import { ModuleWriter, type Report } from './encode/module-writer.js';
 import type { Layout } from './layout/layout.js';
-import { reportedValues } from './vectorise/reports.js';
 
 function describeReport(report: Report): WasmReport {
   if (report.kind === 'check') {

@@ -1,9 +1,11 @@
 /** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
 import { packedElement } from '../../../../format/src/descriptor.js';
 import type { Tabled } from '../../../../format/src/tree/nodes.js';
+import { overlaps } from '../../memory/arrays.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
-import type { Inputs } from '../capture.js';
+import { type Inputs, whyNotApart } from '../capture.js';
+import { Refusal } from '../refusal.js';
 import { packLists } from './lists.js';
 import { packLocalRows } from './local-rows.js';
 import { Packing } from './packing.js';
@@ -25,6 +27,11 @@ export async function pack(request: Request): Promise<Packed> {
   packLists(packing);
   packRecords(packing);
   const { values, kinds, residents, profile } = packing;
+  for (const [input, key, is] of request.descriptor.summary.expects ?? []) {
+    const [a, b] = [values[input], values[Number(key)]];
+    if (is === 'apart' && typeof a === 'object' && typeof b === 'object' && (a === b || overlaps(a, b)))
+      throw new Refusal(request.descriptor.name, whyNotApart(packing.input(input), packing.input(Number(key))));
+  }
   request.descriptor.inputs.forEach((input, i) => {
     if (input.shape === 'rowBounds') values[i] = (packing.bounds.get(input.rows) as NumberArray | undefined) ?? 0;
     // An absent reference reads as the first entry of its table, even of an empty one.

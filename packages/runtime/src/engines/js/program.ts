@@ -35,10 +35,10 @@ export function siteOf(program: JsProgram, place: number): Site {
 }
 
 function faultMaker(program: JsProgram): FaultMaker {
-  return ({ launch }, id, item, index, length) => {
+  return ({ launch }, id, item, ...values) => {
     const [code, place, subject = ''] = program.faults[id];
     const fault: Fault = { code, array: subject, what: subject };
-    return faultError({ fault, site: siteOf(program, place), item, size: launch.size, index, length });
+    return faultError({ fault, site: siteOf(program, place), item, size: launch.size, values });
   };
 }
 

@@ -124,14 +124,13 @@ export class Frames {
     const [record] = records.filter((each) => each[RECORD.statement] > 0).sort(compareRecords);
     const check = record && this.#placement.program.reports[record[RECORD.statement] - 1];
     if (check?.kind !== 'check') return undefined;
-    const [index, length] = record.subarray(RECORD.values, RECORD.values + check.values);
+    const values = [...record.subarray(RECORD.values, RECORD.values + check.values)];
     return faultError({
       fault: check.fault,
       site: check.site,
       item: itemOf(record),
       size: this.#call.launch.size,
-      index,
-      length,
+      values,
     });
   }
 

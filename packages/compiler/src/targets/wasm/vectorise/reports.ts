@@ -1,6 +1,5 @@
 /** Records of failed checks and of logged lines. */
 import { SLOT, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
-import type { Expr } from '../../../ir/nodes.js';
 import { isWide } from '../../../library/native.js';
 import type { Code } from '../encode/binary.js';
 import { access, float, fold, i32, ins } from '../encode/instructions.js';
@@ -9,14 +8,6 @@ import { isUniform } from '../layout/shapes.js';
 import { convertScalar } from './conversions.js';
 import { loadScalar } from './elements.js';
 import { only, scalar, type Gang, type Value } from './gang.js';
-
-/** The values that a statement's record holds, after the item. */
-export function reportedValues(report: Report): Expr[] {
-  if (report.kind === 'log') return report.parts.filter((part) => typeof part !== 'string');
-  const { index, condition } = report;
-  if (!index) return [];
-  return condition.kind === 'op' && condition.op === 'below' ? [index, condition.args[1]] : [index];
-}
 
 /** Records the first of the items, and stops the thread. `fields` are those of a record, from the pass on. */
 export function writeFault(gang: Gang, report: Report, items: Value, fields: readonly Value[]): void {

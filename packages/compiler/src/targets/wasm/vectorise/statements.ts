@@ -1,4 +1,5 @@
 /** Writes statements for a gang. */
+import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import type { Block, Expr, Label, Stmt } from '../../../ir/nodes.js';
 import type { Code } from '../encode/binary.js';
@@ -13,7 +14,7 @@ import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
 import { only, type Gang, type Place, type Value } from './gang.js';
 import { Masks, type Region } from './masks.js';
-import { reportedValues, writeFault, writeLog } from './reports.js';
+import { writeFault, writeLog } from './reports.js';
 
 type Kind<K> = Extract<Stmt, { kind: K }>;
 

@@ -4,7 +4,7 @@
  * A check does not branch: the thread runs on with wrong values, and leaves each loop that those could
  * keep going. Loops that a whole group runs in step are left by the whole group, so barriers stay uniform.
  */
-import { FAULT_RECORD_WORDS, FAULT_RECORDS, HEADER } from '../../../../../format/src/contracts/status.js';
+import { faultRecords, HEADER } from '../../../../../format/src/contracts/status.js';
 import { analyseUniformity } from '../../../analysis/uniformity.js';
 import {
   assign,
@@ -21,6 +21,7 @@ import {
 } from '../../../ir/build.js';
 import { runsToEnd } from '../../../ir/loops.js';
 import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
+import { reportedValues } from '../../../ir/reports.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
 import { canFault, cooperates, leave, type Loop } from './control.js';
@@ -107,10 +108,15 @@ class Faults {
   }
 
   private check(check: Check): Block {
-    const { condition, fault, index, at } = check;
+    const { condition, fault, at } = check;
     const limit = condition.kind === 'op' && condition.op === 'below' ? condition.args[1] : undefined;
     const length = limit?.kind === 'const' ? limit.value : undefined;
-    const number = this.context.checks.push({ fault, site: at, indexType: index?.type, length });
+    const number = this.context.checks.push({
+      fault,
+      site: at,
+      valueTypes: recordedValues(check).map(({ type }) => type),
+      length,
+    });
     this.mayHaveFaulted = true;
 
     const first = variable('failed', 'bool');
@@ -203,10 +209,11 @@ class Faults {
     };
 
     const slot = variable('slot', 'u32');
-    const start = op('add', uint(HEADER.words), op('mul', read(slot), uint(FAULT_RECORD_WORDS)));
+    const records = faultRecords(context.checks);
+    const start = op('add', uint(HEADER.words), op('mul', read(slot), uint(records.words)));
     const record = [
       atomic('add', context.status(uint(HEADER.faults)), [uint(1)], slot),
-      when(op('lt', read(slot), uint(FAULT_RECORDS)), context.record(start, [read(this.fault), ...words])),
+      when(op('lt', read(slot), uint(records.count)), context.record(start, [read(this.fault), ...words])),
     ];
     const inPass = ifLowest(HEADER.lowestItem, 'lowestItem', rank, record);
     const own = op('and', this.faulted, op('ne', read(this.fault), STOPPED));
@@ -221,9 +228,16 @@ const isZero = (expr: Expr): boolean =>
   isConstant(expr.kind === 'op' && expr.op === 'convert' ? expr.args[0] : expr, 0);
 const complement = (value: Expr): Expr => op('not', convert(value, 'u32'));
 
-/** The item's ids, then the index's words. */
-function detailsOf({ item, index }: Check): Expr[] {
-  return [...item!.map((id) => convert(id, 'u32')), ...(index ? toWords(index) : [])];
+/** The host knows a length that is a constant, or a whole array's. */
+function recordedValues(check: Check): readonly Expr[] {
+  const values = reportedValues(check);
+  const isKnown = check.index && (values[1]?.kind === 'const' || values[1]?.kind === 'length');
+  return isKnown ? values.slice(0, 1) : values;
+}
+
+/** The item's ids, then the values' words. */
+function detailsOf(check: Check): Expr[] {
+  return [...check.item!.map((id) => convert(id, 'u32')), ...recordedValues(check).flatMap((value) => toWords(value))];
 }
 
 function chooseDetails(body: Block): (Variable | Expr)[] {
@@ -238,5 +252,8 @@ function chooseDetails(body: Block): (Variable | Expr)[] {
     return shared ? convert(checks[0].item![d], 'u32') : variable(name, 'u32', true);
   });
   const words = checks.reduce((most, check) => Math.max(most, detailsOf(check).length), 0);
-  return [...ids, ...['faultIndex', 'faultIndexHigh'].map((name) => variable(name, 'u32', true))].slice(0, words);
+  const values = Array.from({ length: words - ids.length }, (_, i) =>
+    variable(i ? 'faultValue' : 'faultIndex', 'u32', true),
+  );
+  return [...ids, ...values].slice(0, words);
 }

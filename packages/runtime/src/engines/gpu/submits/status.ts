@@ -1,7 +1,7 @@
 /** Turns what a kernel left in its status into an error and into lines for the console. */
 import {
-  FAULT_RECORD_WORDS,
-  FAULT_RECORDS,
+  FAULT_HEAD_WORDS,
+  faultRecords,
   FAULT_WORDS,
   HEADER,
   LOG_HEAD_WORDS,
@@ -40,23 +40,27 @@ export function readStatus(gpu: Gpu, submission: Submission, calls = 1): Uint32A
 /** The fault of the lowest item that left a record. */
 export function faultIn(status: Uint32Array, start: number, job: Job): KernelError | undefined {
   const { call } = job;
-  const count = Math.min(status[start + HEADER.faults], FAULT_RECORDS);
-  if (count === 0) return undefined;
-  const records = Array.from({ length: count }, (_, i) => start + HEADER.words + i * FAULT_RECORD_WORDS);
+  if (status[start + HEADER.faults] === 0) return undefined;
+  const { checks } = job.layoutOf(~status[start + HEADER.earliestPass] >>> 0);
+  const room = faultRecords(checks);
+  const count = Math.min(status[start + HEADER.faults], room.count);
+  const records = Array.from({ length: count }, (_, i) => start + HEADER.words + i * room.words);
   const [at] = records.sort(
     (a, b) => status[a + 3] - status[b + 3] || status[a + 2] - status[b + 2] || status[a + 1] - status[b + 1],
   );
-  const { fault, site, indexType, length } = job.layoutOf(~status[start + HEADER.earliestPass] >>> 0).checks[
-    status[at] - 1
-  ];
+  const { fault, site, valueTypes, length } = checks[status[at] - 1];
+  let end = at + FAULT_HEAD_WORDS;
+  const values = valueTypes.map((type) => decode(status, (end += wordsIn(type)) - wordsIn(type), type));
   const array = 'array' in fault && call.values[call.descriptor.inputs.findIndex(({ name }) => name === fault.array)];
+  const isWhole = array && call.descriptor.inputs[call.values.indexOf(array)].shape !== 'rows';
+  const wholeLength = isWhole ? (typeof array === 'object' ? array.length : array) : undefined;
   return faultError({
     fault,
     site,
     item: itemAt(status, at + 1),
     size: call.launch.size,
-    index: indexType && decode(status, at + 4, indexType),
-    length: length ?? (typeof array === 'object' ? array.length : array || undefined),
+    values,
+    length: length ?? wholeLength,
   });
 }
 
