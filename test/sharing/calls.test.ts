@@ -198,3 +198,30 @@ test('`explain` says that items run in order, and copes with a call that would c
   await kernel.explain(N);
   expect(kernel.found[0]).toBe(0);
 });
+
+test('the tiles of a transpose are proven apart at every size', async () => {
+  class Tiles extends Kernel {
+    tile = localArray(Int32Array, 1);
+    out = new Int32Array(2 ** 20);
+    constructor(
+      readonly rows: number,
+      readonly columns: number,
+    ) {
+      super();
+    }
+    run(): void {
+      const [left, top, x] = [this.getGroupId(0) * 32, this.getGroupId(1) * 32, this.getLocalId(0)];
+      this.localBarrier();
+      for (let step = 0; step < 32; step += 8) {
+        const y = step + this.getLocalId(1);
+        if (left + y < this.columns && top + x < this.rows) this.out[(left + y) * this.rows + top + x] = this.tile[0];
+      }
+    }
+  }
+  for (const rows of [8, 16, 20, 32, 33, 48, 64, 100, 256, 1000]) {
+    for (const columns of [17, 64, 96, 1000]) {
+      const range = Range.create2D(Math.ceil(columns / 32) * 32, Math.ceil(rows / 32) * 8, 32, 8);
+      expect((await fateOf(new Tiles(rows, columns), range)).fate, `${rows} by ${columns}`).toBe('free');
+    }
+  }
+});

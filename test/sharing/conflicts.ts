@@ -653,3 +653,25 @@ export class IndexSearchedTwice extends Kernel {
     this.out[this.bits(x)] = this.out[this.bits(x)] * 3 + x;
   }
 }
+
+export class OffsetsFromATable extends Kernel {
+  static readonly fate = 'clash';
+  offsets = Int32Array.of(0, 2);
+  a = ints(N + 2, hash);
+  run(): void {
+    const i = this.getGlobalId();
+    let sum = 0;
+    for (const offset of this.offsets) sum += this.a[i + offset];
+    this.a[i + 1] = sum >> 1;
+  }
+}
+
+export class StartFromATable extends Kernel {
+  static readonly fate = 'free';
+  start = Int32Array.of(2);
+  a = ints(N + 2, hash);
+  run(): void {
+    const at = this.start[0] + this.getGlobalId();
+    this.a[at] = this.a[at] * 2 + 1;
+  }
+}

@@ -316,7 +316,7 @@ export class Sharing {
     const unknowns = elements.subscriptsOf(use).flatMap(({ form }) => form.terms.map(([unknown]) => unknown));
     const isPlain = unknowns.every((unknown) => !proofs.derivations.has(unknown));
     const isLeftOut = (d: Dimension): boolean => isPlain && !separation.idsOf(d).some((id) => unknowns.includes(id));
-    const dimensions = DIMENSIONS.filter((d) => use.isIndirect || this.#isGrouped || isLeftOut(d));
+    const dimensions = DIMENSIONS.filter((d) => use.isIndirect || use.isTabled || this.#isGrouped || isLeftOut(d));
     return any(...dimensions.map((d) => le(1, sub(proofs.ids[d].range.high, proofs.ids[d].range.low))));
   }
 

@@ -100,11 +100,11 @@ function casesOf(equation: Row, { inequalities }: System, bounds: Bounds): Row[]
 }
 
 /** Removes a variable by an equation, or else makes the equation's coefficients smaller by a change of variables. */
-function substituted({ equations, inequalities }: System, bounds: Bounds): System {
+function substituted({ equations, inequalities }: System, candidates: readonly Row[], bounds: Bounds): System {
   // The bounds of a narrow variable are worth keeping, for `casesOf`.
   const width = (i: number): number => Math.min(bounds[i][1] - bounds[i][0], Number.MAX_VALUE);
-  let [equation, pivot] = [equations[0], 0];
-  for (const row of equations) {
+  let [equation, pivot] = [candidates[0], 0];
+  for (const row of candidates) {
     row.forEach((each, i) => {
       if (i === 0 || each === 0) return;
       const excess = pivot === 0 ? -1 : Math.abs(each) - Math.abs(equation[pivot]);
@@ -133,6 +133,25 @@ function eliminated(rows: readonly Row[]): Row[] {
   });
 }
 
+/** Systems that have the same solutions between them. Splitting into several is put off, since the cases multiply. */
+function withSimplerEquations(system: System): System[] {
+  const { equations, inequalities } = system;
+  const bounds = boundsIn(system, equations[0].length);
+  const splits = equations.flatMap((equation, i) => {
+    const cases = casesOf(equation, system, bounds);
+    return cases ? [cases.map((each) => ({ equations: equations.toSpliced(i, 1, ...each), inequalities }))] : [];
+  });
+  const [fewest] = splits.sort((a, b) => a.length - b.length);
+  if (fewest?.length <= 1) return fewest;
+  // An equation that only defines a variable, such as `id = group * size + local`, says nothing about the others.
+  const isOwn = (row: Row, i: number): boolean =>
+    i > 0 && Math.abs(row[i]) === 1 && equations.every((other) => other === row || other[i] === 0);
+  const definitions = equations.length > 1 ? equations.filter((row) => row.some((_, i) => isOwn(row, i))) : [];
+  if (definitions.length === 0) return fewest ?? [substituted(system, equations, bounds)];
+  const terms = (row: Row): number => row.filter((each) => each !== 0).length;
+  return [substituted(system, definitions.sort((a, b) => terms(a) - terms(b)).slice(0, 1), bounds)];
+}
+
 export function hasNoSolution(start: System): boolean {
   const pending = [start];
   for (let step = 0; step < MOST_STEPS; step++) {
@@ -145,13 +164,7 @@ export function hasNoSolution(start: System): boolean {
       pending.push({ equations, inequalities: eliminated(inequalities) });
       continue;
     }
-    const bounds = boundsIn(system, equations[0].length);
-    const cases = equations.map((equation) => casesOf(equation, system, bounds));
-    const split = cases.findIndex(Boolean);
-    if (split < 0) pending.push(substituted(system, bounds));
-    else
-      for (const each of cases[split]!)
-        pending.push({ equations: equations.toSpliced(split, 1, ...each), inequalities });
+    pending.push(...withSimplerEquations(system));
   }
   return false;
 }

@@ -4,13 +4,19 @@ import { declaredBy, operandsOf } from '../../ir/walk.js';
 
 export type Load = Extract<Expr, { kind: 'load' }>;
 
-/** `id`: it may differ between items. `data`: it follows from an array's contents. A load: from memory that the kernel writes. */
-export type Source = 'id' | 'data' | Load;
+/**
+ * - `id`: it may differ between items.
+ * - `data`: it follows from an element that the item chose, or that the kernel writes.
+ * - `table`: it follows from an element that all items read alike, such as `sizes[0]`.
+ * - A load from memory that the kernel writes.
+ */
+export type Source = 'id' | 'data' | 'table' | Load;
 export type SourceSet = ReadonlySet<Source>;
 
 const NONE: SourceSet = new Set();
 const ID: SourceSet = new Set(['id']);
 const DATA: SourceSet = new Set(['data']);
+const TABLE: SourceSet = new Set(['table']);
 const ID_AND_DATA: SourceSet = new Set(['id', 'data']);
 
 export function union(a: SourceSet, b: SourceSet): SourceSet {
@@ -23,7 +29,7 @@ export function union(a: SourceSet, b: SourceSet): SourceSet {
 export const loadsAmong = (sources: SourceSet): Load[] => [...sources].filter((each) => typeof each !== 'string');
 
 /** The same for all items, whatever their order. */
-export const isUniform = (sources: SourceSet): boolean => sources.size === Number(sources.has('data'));
+export const isUniform = (sources: SourceSet): boolean => sources.size === Number(sources.has('table'));
 
 /** A branch, a loop or a block that stands around a statement. */
 interface Scope {
@@ -59,7 +65,7 @@ export class Sources {
     const { array } = expr;
     if (array.space === 'constant' || this.isShape(array)) return operands;
     if (array.space === 'private') return union(operands, this.#heldBy(array));
-    return union(operands, this.isWritten(array) ? new Set(['data', expr]) : DATA);
+    return union(operands, this.isWritten(array) ? new Set(['data', expr]) : isUniform(operands) ? TABLE : DATA);
   }
 
   /** What decides whether a store or an atomic runs, and how often. */
@@ -82,7 +88,7 @@ export class Sources {
   #control(scopes: readonly Scope[]): SourceSet {
     return scopes.reduce((all, { condition, label, isLoop }) => {
       const own = union(condition, this.#heldBy(label));
-      return union(all, isLoop && own.has('data') ? new Set([...own].filter((each) => each !== 'data')) : own);
+      return union(all, isLoop ? new Set([...own].filter((each) => each !== 'data' && each !== 'table')) : own);
     }, NONE);
   }
 

@@ -16,6 +16,8 @@ export interface Use extends Reached {
   readonly total?: Total;
   /** Its index follows from an array's contents. */
   readonly isIndirect: boolean;
+  /** Its index follows from a table that all items read alike. */
+  readonly isTabled: boolean;
 }
 
 /**
@@ -31,8 +33,19 @@ export function usesOf(code: Code, accesses: readonly Reached[], totals: readonl
     const site = node.at ?? code.statementOf(node).at;
     if (!isShared(node.array) || !site || (node.kind === 'load' && olds.has(node))) return [];
     const total = totals.find(({ write }) => write === node);
-    const isIndirect = code.sources.of(node.index).has('data');
-    return { ...access, node, kind: total ? 'total' : node.kind, writes: writes(node), site, total, isIndirect };
+    const [isIndirect, isTabled] = (['data', 'table'] as const).map((source) =>
+      code.sources.of(node.index).has(source),
+    );
+    return {
+      ...access,
+      node,
+      kind: total ? 'total' : node.kind,
+      writes: writes(node),
+      site,
+      total,
+      isIndirect,
+      isTabled,
+    };
   });
 }
 
@@ -64,7 +77,9 @@ export class Hazards {
         use.kind === 'load' ? written.filter(({ kind }) => kind !== 'atomic') : use.kind === 'store' ? loads : [];
       const isUpdate =
         use.kind === 'total' || partners.some((other) => (use.writes ? updates(other, use) : updates(use, other)));
-      if (use.isIndirect && !isUpdate) this.#unordered.add(use);
+      // What only stores through a table pays nothing, but a stencil in place with a table of offsets is checked.
+      const isFromData = use.isIndirect || (use.isTabled && loads.length === 0);
+      if (isFromData && !isUpdate) this.#unordered.add(use);
     }
     this.#onlyMarks =
       written.every((use) => this.#haveOneValue(use, written[0])) ||
