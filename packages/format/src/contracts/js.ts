@@ -51,8 +51,11 @@ export type JsBinder = (arrays: JsPart['values']) => JsBody;
 /** Gives the error that a body throws for one of `faults`. The values are an index and a length, or a `throw`'s. */
 export type FaultMaker = (part: JsPart, fault: number, item: Triple, ...values: number[]) => Error;
 
-/** Runs the items of one part, to the end. */
-export type JsBody = (part: JsPart) => void;
+/**
+ * Runs the items of one part. A general body whose loops may be long is a generator instead: it pauses now and then,
+ * and until it ends no other body of its loader may run.
+ */
+export type JsBody = (part: JsPart) => Iterator<void> | undefined;
 
 export interface JsArray {
   readonly length: number;

@@ -66,8 +66,8 @@ export function programFrom(
   proven: string,
   request: WgslRequest,
 ): WgslProgram | undefined {
-  const essentials = ({ shape, placements, constants, optimise }: WgslRequest): string =>
-    JSON.stringify([shape.extent, shape.whole, shape.size, placements, constants, optimise]);
+  const essentials = ({ shape, placements, constants, optimise, mostIterations }: WgslRequest): string =>
+    JSON.stringify([shape.extent, shape.whole, shape.size, placements, constants, optimise, mostIterations]);
   const isSame = essentials(request) === essentials(likeliestRequest(inputs, summary));
   const holds = [...relied].every((digit, i) => digit <= proven[i]);
   if (!isSame || !holds || threads > request.device.maxThreads || (request.repeats && layout.checks.length > 0))

@@ -32,7 +32,13 @@ export interface WgslRequest extends ScheduleRequest {
   readonly dirtyGroupMemory?: boolean;
   /** The call has several passes, and those after a fault must not hang on what it left. */
   readonly repeats: boolean;
+  /** A loop that is not counted faults with `LOOP_LIMIT` past this many iterations. */
+  readonly mostIterations?: number;
 }
+
+/** The `what` of that `overflow`. */
+export const LOOP_LIMIT =
+  'a loop ran for too long for the GPU to stay open to an abort. Check that it ends, or pass no signal.';
 
 /** A value that the host supplies with each dispatch: two words if it is `i64` or `f64`, else one. */
 export type Parameter = { readonly type: Type } & (

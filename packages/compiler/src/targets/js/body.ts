@@ -1,7 +1,7 @@
 import type { Specialised } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { Block, Dimension } from '../../ir/nodes.js';
-import { arraysOf } from '../../ir/walk.js';
+import { arraysOf, someStmt } from '../../ir/walk.js';
 import { stabiliseSums } from '../../loops/long-sums.js';
 import { splitAtBarriers } from '../../schedule/barriers/split.js';
 import { uniformBarriers } from '../../schedule/barriers/uniform.js';
@@ -10,7 +10,7 @@ import { braces, type Line } from './code.js';
 import type { Context } from './expressions.js';
 import { interleaveItems } from './interleave.js';
 import { eachGroup, eachItem } from './loops.js';
-import { clearArray, printScope } from './statements.js';
+import { clearArray, mayRunLong, printScope } from './statements.js';
 
 export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
   /** Innermost first. */
@@ -26,11 +26,16 @@ export function printLoader(key: string, kernel: Specialised, { order, places, h
   const { body } = grouped ? splitAtBarriers(uniformBarriers(item)) : item;
   const interleaved = grouped || hooks ? undefined : interleaveItems(kernel.body, order[0]);
   const bindings = new Bindings(body);
-  const context = { bindings, places, hooks, grouped };
+  const countdown = hooks && someStmt(body, mayRunLong) ? bindings.names.outer('untilPause') : undefined;
+  const context = { bindings, places, hooks, grouped, countdown };
   const several = interleaved && { lines: printScope(context, stable(interleaved.body)), items: interleaved.items };
   const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body), several);
-  const head = `return function ${bindings.names.outer('run')}(${bindings.part}) {`;
-  const run = braces(head, [...bindings.lines.part, ...loops], '};');
+  const head = `return function${countdown ? '*' : ''} ${bindings.names.outer('run')}(${bindings.part}) {`;
+  const run = braces(
+    head,
+    [...bindings.lines.part, ...(countdown ? [{ text: `let ${countdown} = 0;` }] : []), ...loops],
+    '};',
+  );
   const bind = braces(`return (${bindings.arrays}) => {`, [...bindings.lines.bind, ...run], '};');
   return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...bind], '},');
 }

@@ -8,6 +8,8 @@ import { printBlock } from './statements.js';
 
 /** What printing one body needs. */
 export interface Context {
+  /** In a body that pauses: the variable that counts iterations down to the next pause. */
+  readonly countdown?: string;
   readonly bindings: Bindings;
   readonly places: Places;
   /** Whether to print the hooks for `debug`. */

@@ -2,6 +2,7 @@ import { reportedValues } from '../../ir/reports.js';
 import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import { updatedValue } from '../../ir/atomics.js';
 import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
+import { hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
@@ -13,6 +14,9 @@ type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 
 /** Up to this length, stores clear an array faster than a call of `fill`. */
 const CLEARED_BY_STORES = 16;
+
+/** A power of two. */
+const ITERATIONS_BETWEEN_PAUSES = 4096;
 
 const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
 
@@ -95,10 +99,25 @@ function printIf(context: Context, stmt: Of<'if'>): Line[] {
   return [...lines, ...braces('} else {', printScope(context, stmt.else))];
 }
 
-function printLoop(context: Context, { label, condition, body, update, at }: Of<'loop'>): Line[] {
+/** An innermost counted loop ends within seconds. Any other may take for ever. */
+export function mayRunLong(stmt: Stmt): boolean {
+  return stmt.kind === 'loop' && (!stmt.count || hasLoops(stmt.body));
+}
+
+function printLoop(context: Context, loop: Of<'loop'>): Line[] {
+  const { label, condition, body, update, at } = loop;
+  const countdown = mayRunLong(loop) && context.countdown;
+  const pause = countdown
+    ? [{ text: `if ((${countdown} = (${countdown} - 1) & ${ITERATIONS_BETWEEN_PAUSES - 1}) === 0) yield;` }]
+    : [];
   const name = jumpsTo([...body, ...update], label, 'break') ? `${context.bindings.names.declare(label)}: ` : '';
   const head = isConstant(condition, 1) ? 'for (;;)' : `while (${printExpr(context, condition).text})`;
-  return braces(`${name}${head} {`, printBlock(context, [...continueAsBreak(body, label), ...update]), '}', at);
+  return braces(
+    `${name}${head} {`,
+    [...pause, ...printBlock(context, [...continueAsBreak(body, label), ...update])],
+    '}',
+    at,
+  );
 }
 
 /** A `continue` must reach the update, which is statements and so cannot stand in a `for`'s header. */

@@ -3,6 +3,7 @@ import type { Outline, WgslProgram, WgslRequest } from '../../../../format/src/c
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
 import { plannedFor } from '../planned.js';
 import { compileWgsl } from './index.js';
+import { limitLoops } from './limit-loops.js';
 import { outlineOf } from './outline.js';
 
 export interface Lowered {
@@ -19,7 +20,9 @@ export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly Inp
       const constants = new Map(
         [...request.constants.entries()].filter((entry): entry is [number, number] => entry[1] !== undefined),
       );
-      return compileWgsl(plan.specialise(proven, constants), request);
+      const specialised = plan.specialise(proven, constants);
+      const { mostIterations } = request;
+      return compileWgsl(mostIterations ? limitLoops(specialised, mostIterations) : specialised, request);
     },
   };
 }

@@ -14,8 +14,10 @@ export const debugEngine: Engine = {
   prepare: () => Promise.resolve(),
 
   run(call: Call): Promise<void> | undefined {
+    const options = { pauses: true, watch: new RaceWatch(call) };
     // The body has no use for `this`, but a person who stops in it has.
-    const { general } = programOf(call.descriptor);
-    return runInParts(call, (arrays) => general(arrays).bind(call.owner), FIRST_PART, new RaceWatch(call));
+    return programOf(call.descriptor).withOwnGeneral((general) =>
+      runInParts(call, (arrays) => general(arrays).bind(call.owner), FIRST_PART, options),
+    );
   },
 };

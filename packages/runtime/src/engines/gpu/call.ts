@@ -62,16 +62,29 @@ export function rememberJob(job: Job, replay?: Replay): void {
   lastJobs.set(job.call.owner, { job, replay });
 }
 
+async function runAbortable(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
+  await specialise(gpu, call);
+  const kernel = specialisationOf(gpu, call)!;
+  if (!kernel.outline.hasOpenLoops) return runOnce(gpu, call, settings);
+  const { withLoopLimits } = await import('./loop-limits.js');
+  // A copy of the call does not count as submitted, which a try that may be undone must not.
+  return withLoopLimits(gpu, kernel, call, () => runOnce(gpu, { ...call }, settings));
+}
+
 export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
+  return call.signal ? runAbortable(gpu, call, settings) : runOnce(gpu, call, settings);
+}
+
+function runOnce(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
   const last = lastJobs.get(call.owner);
   const replayed = last?.job.gpu === gpu && last.replay?.run(call, settings);
   if (replayed) return replayed;
   checkCanContinue(call);
   const like = lastJobLike(gpu, call);
-  if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runCall(gpu, call, settings));
+  if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runOnce(gpu, call, settings));
   const job = new Job(gpu, call, settings, { like, mayStartQuick: true });
   const run = (opened: Opened): Promise<void> => {
-    const repeats = like?.call.values === call.values && canReplay(job);
+    const repeats = like?.call.values === call.values && !call.signal && canReplay(job);
     if (opened === job) rememberJob(job, repeats ? new Replay(job) : undefined);
     return runOpened(job, opened);
   };

@@ -92,7 +92,8 @@ export class Job {
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
-    this.demand = { settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
+    const mostIterations = call.signal && kernel.outline.hasOpenLoops ? kernel.mostIterations : undefined;
+    this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;
     const { demand } = like;
     const isSameWork =
@@ -100,7 +101,13 @@ export class Job {
       demand.isHeavy === isHeavy &&
       demand.optimises === optimises &&
       demand.step === this.demand.step;
-    if (!isSameWork || demand.proven !== proven || !sameConstants(demand.constants, constants)) return;
+    if (
+      !isSameWork ||
+      demand.mostIterations !== mostIterations ||
+      demand.proven !== proven ||
+      !sameConstants(demand.constants, constants)
+    )
+      return;
     this.slots = like.slots;
     this.sides = like.sides;
   }

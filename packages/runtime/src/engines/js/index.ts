@@ -16,7 +16,12 @@ export const jsEngine: Engine = {
 
   run(call: Call): Promise<void> | undefined {
     const { descriptor, launch, kinds, seed } = call;
-    const { binder, partSize } = programOf(descriptor).select(call);
+    const program = programOf(descriptor);
+    const { binder, partSize } = program.select(call);
+    // An abort can come only while the body pauses.
+    if (call.signal && (descriptor.summary.cost.dataDependent || partSize === 1)) {
+      return program.withOwnGeneral((general) => runInParts(call, general, partSize, { pauses: true }));
+    }
     const isOnePart = launch.passes === 1 && itemCount(launch) <= partSize;
     if (!isOnePart || call.sharing?.inOrder || call.swap || call.onProgress || descriptor.summary.logs)
       return runInParts(call, binder, partSize);
@@ -25,7 +30,7 @@ export const jsEngine: Engine = {
     const values = hostValues(call);
     const start = performance.now();
     const body = bodyFor(call.owner, binder, values);
-    body({
+    const running = body({
       values,
       kinds,
       launch,
@@ -37,6 +42,7 @@ export const jsEngine: Engine = {
       logs: undefined,
       watch: undefined,
     });
+    while (running && !running.next().done);
     call.profile.push({ type: 'execute', label: descriptor.name, start, end: performance.now() });
     return undefined;
   },

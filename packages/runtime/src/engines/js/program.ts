@@ -50,6 +50,7 @@ class Program {
   readonly #descriptor: ConvertedDescriptor;
   #general: JsBinder | undefined;
   #likely: JsBinder | undefined;
+  #idleGeneral: JsBinder | undefined;
   /** The inputs that a selection depends on, and what it was last made for. No array is kept alive. */
   readonly #relevant: readonly number[];
   readonly #measures: number[] = [];
@@ -66,6 +67,15 @@ class Program {
   get general(): JsBinder {
     const { js } = this.#descriptor;
     return (this.#general ??= js.general(globalThis, faultMaker(js)));
+  }
+
+  /** Lends a general body that no other call uses meanwhile, so that it may pause with its scratch arrays in use. */
+  withOwnGeneral(work: (general: JsBinder) => Promise<void> | undefined): Promise<void> | undefined {
+    const { js } = this.#descriptor;
+    const general = this.#idleGeneral ?? js.general(globalThis, faultMaker(js));
+    this.#idleGeneral = undefined;
+    const giveBack = (): undefined => void (this.#idleGeneral = general);
+    return work(general)?.then(giveBack) ?? giveBack();
   }
 
   get likely(): JsBinder {

@@ -21,14 +21,20 @@ export interface PassWatch extends Watch {
   pass(values: Values): void;
 }
 
+export interface SweepOptions {
+  /** A slice may end inside an item. The binder must be the call's own. */
+  readonly pauses?: boolean;
+  readonly watch?: PassWatch;
+}
+
 /** Returns nothing if the work ends within its first slice. */
 export function runInParts(
   call: Call,
   binder: JsBinder,
   partSize: number,
-  watch?: PassWatch,
+  options: SweepOptions = {},
 ): Promise<void> | undefined {
-  const sweep = new Sweep(call, binder, partSize, watch);
+  const sweep = new Sweep(call, binder, partSize, options);
   return sweep.runSlice() ? undefined : runRest(sweep);
 }
 
@@ -68,17 +74,21 @@ class Sweep {
   readonly #call: Call;
   readonly #binder: JsBinder;
   readonly #watch: PassWatch | undefined;
+  readonly #pauses: boolean;
   readonly #logs: LogBook | undefined;
   readonly #pair: NumberArray[] | undefined;
   readonly #start = performance.now();
   #values: Values;
   #partSize: number;
   #carries: JsArray[] = [];
+  /** The part that is under way. */
+  #part: { items: number; rest: Iterator<void> | undefined } | undefined;
   #pass = 0;
   /** Items of the current pass. */
   #done = 0;
 
-  constructor(call: Call, binder: JsBinder, partSize: number, watch: PassWatch | undefined) {
+  constructor(call: Call, binder: JsBinder, partSize: number, { pauses = false, watch }: SweepOptions) {
+    this.#pauses = pauses;
     this.#call = call;
     this.#binder = binder;
     this.#partSize = partSize;
@@ -107,7 +117,11 @@ class Sweep {
   #runUntil(deadline: number): void {
     let before = performance.now();
     do {
-      const items = this.#runPart();
+      const { items, rest } = (this.#part ??= this.#startPart());
+      while (rest && !rest.next().done) if (this.#pauses && performance.now() > deadline) return;
+      this.#part = undefined;
+      this.#done += items;
+      if (this.#done === itemCount(this.#call.launch)) this.#endPass();
       const after = performance.now();
       const grown = Math.min(MOST_GROWTH * this.#partSize, LARGEST_PART);
       this.#partSize = Math.min(grown, (items * PART_MS) / (after - before));
@@ -115,8 +129,7 @@ class Sweep {
     } while (this.#pass < this.#call.launch.passes && before < deadline);
   }
 
-  /** Gives how many items it ran. */
-  #runPart(): number {
+  #startPart(): { items: number; rest: Iterator<void> | undefined } {
     const { descriptor, launch, kinds, seed } = this.#call;
     const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
     const cellItems = cell[0] * cell[1] * cell[2];
@@ -125,11 +138,8 @@ class Sweep {
     const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
     if (this.#done === 0) watch?.pass(values);
     const body = bodyFor(this.#call.owner, this.#binder, values);
-    body({ values, kinds, launch, start, end, pass, seed, carries: this.#carries, logs, watch });
-    const items = itemCount({ start, end });
-    this.#done += items;
-    if (this.#done === itemCount(launch)) this.#endPass();
-    return items;
+    const rest = body({ values, kinds, launch, start, end, pass, seed, carries: this.#carries, logs, watch });
+    return { items: itemCount({ start, end }), rest };
   }
 
   /** Where the body nests its loops otherwise, only a part of one row runs in the order of the range. */

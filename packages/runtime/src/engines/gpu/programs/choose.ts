@@ -20,6 +20,7 @@ export interface Demand {
   readonly constants: Constants;
   /** If the launch is cut into slices: each starts at a multiple of this. */
   readonly step: number | undefined;
+  readonly mostIterations: number | undefined;
 }
 
 const settingsKeys = new WeakMap<PassSettings, string>();
@@ -39,11 +40,11 @@ function shapeFor(launch: Launch, { constants, step, isHeavy }: Demand): RangeSh
 
 export function choose(job: Job, binding: Binding, demand: Demand): Choice | Promise<Choice> {
   const { gpu, call, kernel } = job;
-  const { settings, optimises, proven, constants } = demand;
+  const { settings, optimises, proven, constants, mostIterations } = demand;
   const shape = shapeFor(call.launch, demand);
   const flags = +shape.whole + 2 * +shape.alignedStart + 4 * +(call.launch.passes > 1);
   const range = `${flags} ${shape.extent.join()} ${shape.localSize.join()} ${shape.size?.join()}`;
-  const key = `${proven} ${binding.key(optimises)} ${range} ${constants.inputs.join()} ${optimises && keyOf(settings)}`;
+  const key = `${proven} ${binding.key(optimises)} ${range} ${constants.inputs.join()} ${optimises && keyOf(settings)} ${mostIterations}`;
   const known = kernel.choices.get(key);
   if (known) return known;
   if (constants.areOptional && !kernel.takeSpecialisation()) {
@@ -54,7 +55,7 @@ export function choose(job: Job, binding: Binding, demand: Demand): Choice | Pro
   const request = binding.request(gpu, call, shape, constants.inputs, optimises ? settings : undefined);
   // A trial runs a whole launch at once.
   const tunes = optimises && settings.tune && !demand.step;
-  return kernel.compile(key, proven, request, tunes).then((choice) => {
+  return kernel.compile(key, proven, { ...request, mostIterations }, tunes).then((choice) => {
     const { profile, descriptor } = call;
     const earlier = profile.findLast(({ type, label }) => type === 'compile' && label === descriptor.name);
     if (earlier) earlier.end += performance.now() - start;

@@ -43,6 +43,8 @@ export class Specialisation {
   readonly speed: Speed;
   /** No heavy call has run, or had its shader optimised. */
   isNew = true;
+  /** For its open loops, in calls that may be aborted. It grows whenever a call needs more. */
+  mostIterations = 2 ** 16;
   #specialised = 0;
   readonly #precompiled: Precompiled | undefined;
   readonly #compiling = new Map<string, Promise<Choice>>();

@@ -23,7 +23,7 @@ import { dispatchesPerSubmission } from './commands.js';
 import { PendingSubmits } from './pending.js';
 import { StepTimer } from './step-timer.js';
 import type { Step } from './pacer.js';
-import { faultIn, printLogs, readStatus } from './status.js';
+import { faultIn, isLoopLimit, printLogs, readStatus } from './status.js';
 import { Submission } from './submission.js';
 
 /** Work that is predicted to be shorter than this is timed on the host's clock. */
@@ -92,6 +92,8 @@ export class Run {
       }
     } catch (error) {
       await this.#pending.abandon();
+      // The call will run again, and log its lines then.
+      if (isLoopLimit(error)) this.#status = undefined;
       if (!isEngineFailure(error)) throw error;
       this.#status = undefined;
       this.#residentSync.undo();

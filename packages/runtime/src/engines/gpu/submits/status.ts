@@ -10,6 +10,7 @@ import {
   wordsIn,
 } from '../../../../../format/src/contracts/status.js';
 import type { Type } from '../../../../../format/src/contracts/values.js';
+import { LOOP_LIMIT } from '../../../../../format/src/contracts/wgsl.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import type { KernelError } from '../../../errors.js';
 import { bytesOf } from '../../../memory/arrays.js';
@@ -62,6 +63,10 @@ export function faultIn(status: Uint32Array, start: number, job: Job): KernelErr
     values,
     length: length ?? wholeLength,
   });
+}
+
+export function isLoopLimit(error: unknown): boolean {
+  return error instanceof Error && error.message.includes(LOOP_LIMIT.split('. ')[0]);
 }
 
 /** `status` is the first of those in the device's buffer. */
