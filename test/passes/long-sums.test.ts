@@ -89,7 +89,9 @@ describe.each(backends)('on %s', (backend) => {
   test.each([ForOf, InFloat32, Reduced, InPlace, Nested, UntilTheEnd, Running, InBins])(
     'the error of a sum of tenths does not grow: %o',
     async (Class) => {
-      for (const passes of backend === 'gpu' || backend === 'wasm' ? ['off', 'eager'] : ['']) {
+      // A software GPU is slow to compile an unrolled loop that indexes a private array.
+      const optimises = backend === 'wasm' || (backend === 'gpu' && Class !== InBins);
+      for (const passes of optimises ? ['off', 'eager'] : ['off']) {
         vi.stubEnv('RUNWIDE_PASSES', passes);
         const kernel = new Class(new Float32Array(lengthOn(backend)).fill(0.1));
         await kernel.execute(backend === 'debug' ? 1 : 4, { backend });

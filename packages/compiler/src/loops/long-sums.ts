@@ -156,24 +156,25 @@ class Compensation {
     this.declarations = [declare(this.#terms, int(0)), this.#lost.declaration, this.#last.declaration];
   }
 
-  add(running: Expr, term: Expr, stmt: Stmt, into: Stmt[]): Expr {
-    const result = variable('', 'f32', true);
+  add(running: Expr, term: Expr, stmt: Stmt, into: Stmt[], avoidsBranches: boolean): Expr {
+    const isLong = op('ge', read(this.#terms), int(SHORT_SUM));
+    const count = assign(this.#terms, op('min', op('add', read(this.#terms), int(1)), int(SHORT_SUM)));
+    const isSame = op('eq', running, this.#last.get(stmt));
+    const owed = op('select', avoidsBranches ? op('and', isLong, isSame) : isSame, this.#lost.get(stmt), ZERO);
     const long: Stmt[] = [];
-    const owed = op('select', op('eq', running, this.#last.get(stmt)), this.#lost.get(stmt), ZERO);
     const { sum, lost } = addExactly(running, named('', op('opaque', op('add', term, owed)), long), long);
-    into.push(
-      declare(result, op('add', running, term)),
-      when(
-        op('lt', read(this.#terms), int(SHORT_SUM)),
-        [assign(this.#terms, op('add', read(this.#terms), int(1)))],
-        [...long, this.#lost.set(stmt, lost), this.#last.set(stmt, sum), assign(result, sum)],
-      ),
-    );
+    long.push(this.#lost.set(stmt, lost), this.#last.set(stmt, sum));
+    if (avoidsBranches) {
+      into.push(...long, count);
+      return sum;
+    }
+    const result = variable('', 'f32', true);
+    into.push(declare(result, op('add', running, term)), when(isLong, [...long, assign(result, sum)], [count]));
     return read(result);
   }
 }
 
-function compensated(body: Block, sums: readonly FloatSum[]): Block {
+function compensated(body: Block, sums: readonly FloatSum[], avoidsBranches: boolean): Block {
   const compensations = new Map(sums.map((sum) => [sum, new Compensation(sum)]));
   const visit = (block: Block, open: readonly FloatSum[]): Block =>
     block.flatMap((stmt) => {
@@ -187,7 +188,7 @@ function compensated(body: Block, sums: readonly FloatSum[]): Block {
           const operands = expr.args.map((arg, i) =>
             named('', expr.op === 'sub' && i > 0 ? op('neg', arg) : arg, before),
           );
-          return compensations.get(sum)!.add(operands[side], operands[1 - side], stmt, before);
+          return compensations.get(sum)!.add(operands[side], operands[1 - side], stmt, before, avoidsBranches);
         }
         return expr;
       };
@@ -208,11 +209,18 @@ function isLong(sum: FloatSum): boolean {
   return termsIn([sum.loop]) > SHORT_SUM;
 }
 
-/** `isCompact` prefers less code to a tighter loop. */
-export function stabiliseSums(source: Block, isCompact = false): Block {
+interface Style {
+  /** Prefer less code to a tighter loop. */
+  readonly isCompact?: boolean;
+  /** For a GPU, whose driver may take minutes over a branch in each copy of an unrolled loop. */
+  readonly avoidsBranches?: boolean;
+}
+
+export function stabiliseSums(source: Block, { isCompact = false, avoidsBranches = false }: Style): Block {
   const body = compensated(
     source,
     floatSums(source).filter((sum) => !runsInBlocks(sum) && isLong(sum)),
+    avoidsBranches,
   );
   // A rewrite copies the code inside its loop, so the sums there are found afresh.
   const visit = (block: Block, done: readonly Variable[]): Block =>

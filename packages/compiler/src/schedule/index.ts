@@ -18,7 +18,10 @@ export async function schedule(kernel: Specialised, request: ScheduleRequest): P
   const scheduled = await fittingSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');
-  return { ...scheduled, kernel: { ...scheduled.kernel, body: stabiliseSums(scheduled.kernel.body) } };
+  return {
+    ...scheduled,
+    kernel: { ...scheduled.kernel, body: stabiliseSums(scheduled.kernel.body, { avoidsBranches: true }) },
+  };
 }
 
 async function fittingSchedule(kernel: IrKernel, request: ScheduleRequest): Promise<Schedule> {

@@ -21,7 +21,8 @@ export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
 export function printLoader(key: string, kernel: Specialised, { order, places, hooks }: BodyOptions): Line[] {
   const grouped = needsUserGroups(kernel.body);
   // The general body is not specialised, so any of its sums may be long.
-  const stable = (block: Block): Block => (hooks || kernel.hasLongSums ? stabiliseSums(block, true) : block);
+  const stable = (block: Block): Block =>
+    hooks || kernel.hasLongSums ? stabiliseSums(block, { isCompact: true }) : block;
   const item = { ...kernel, body: stable(kernel.body) };
   const { body } = grouped ? splitAtBarriers(uniformBarriers(item)) : item;
   const interleaved = grouped || hooks ? undefined : interleaveItems(kernel.body, order[0]);

@@ -48,7 +48,7 @@ export function contextFor(
 }
 
 export async function withStableSums({ hasLongSums }: Specialised, body: Block, isCompact = false): Promise<Block> {
-  return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, isCompact) : body;
+  return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, { isCompact }) : body;
 }
 
 export function isAllProven(body: Block): boolean {
