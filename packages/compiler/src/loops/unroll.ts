@@ -80,6 +80,7 @@ function choicesOfArray(block: Block): number {
 }
 
 function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | undefined {
+  if (loop.label.isRare) return undefined;
   const [step] = loop.update;
   if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
   const counter = step.variable;
