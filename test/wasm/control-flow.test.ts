@@ -12,7 +12,7 @@ import { expectClose, randomIntegers } from '../support/index.js';
 import { FORMATIONS, runIr } from './run-ir.js';
 
 const PROGRAMS = Number(process.env.RUNWIDE_TEST_PROGRAMS ?? 60);
-/** Whole gangs of each formation, and edges for the smaller ones. */
+/** Whole gangs of each gangShape, and edges for the smaller ones. */
 const [WIDTH, HEIGHT] = [13, 5];
 const ITEMS = WIDTH * HEIGHT;
 
@@ -44,7 +44,7 @@ function spread(body: Block, seed: number): Block {
   return rewriteStmts(read, (stmt) => (stmt.kind === 'store' ? move(stmt) : stmt));
 }
 
-test.each(Object.entries(FORMATIONS))('random control flow: %s', async (name, formations) => {
+test.each(Object.entries(FORMATIONS))('random control flow: %s', async (name, gangShapes) => {
   let finished = 0;
   for (let seed = 1; seed <= PROGRAMS; seed++) {
     const source = withUnevenBranches(randomBlock(seed));
@@ -77,7 +77,7 @@ test.each(Object.entries(FORMATIONS))('random control flow: %s', async (name, fo
     doubles.set(before.doubles);
     drawn.set(draws);
     const values = [0, 0, 0, 0, ints, ints, floats, doubles, drawn];
-    const error = await runIr(spread(body, seed), values, [WIDTH, HEIGHT], formations).catch((thrown) => thrown);
+    const error = await runIr(spread(body, seed), values, [WIDTH, HEIGHT], gangShapes).catch((thrown) => thrown);
     if (wanted.some(({ faultLine }) => faultLine)) {
       expect(error?.line, `seed ${seed}: ${error}`).toBeDefined();
       expect(error.line, `seed ${seed}`).toBe(wanted[error.item[1] * WIDTH + error.item[0]].faultLine);

@@ -111,8 +111,8 @@ test.each(Object.keys(OPERATIONS) as Type[])('operations on %s', async (from) =>
 
   const arrays = [pairs.length, pairs.length, pairs.length * cases.length].map((length) => alloc(Float64Array, length));
   pairs.forEach(([a, b], i) => ([arrays[0][i], arrays[1][i]] = [a, b]));
-  for (const formation of ['alone', 'one pack'] as const) {
-    await runIr(body, arrays, [pairs.length, 1], FORMATIONS[formation]);
+  for (const gangShape of ['alone', 'one pack'] as const) {
+    await runIr(body, arrays, [pairs.length, 1], FORMATIONS[gangShape]);
     const wrong = cases.flatMap((expr, k) =>
       pairs.flatMap((pair, i) => {
         const args = expr.args.map((arg, position) => (arg.kind === 'const' ? arg.value : pair[position]));
@@ -125,7 +125,7 @@ test.each(Object.keys(OPERATIONS) as Type[])('operations on %s', async (from) =>
           : [`${expr.op}(${args}) is ${got}, not ${want} as ${expr.type}`];
       }),
     );
-    expect([...new Set(wrong)], formation).toEqual([]);
+    expect([...new Set(wrong)], gangShape).toEqual([]);
   }
   arrays.forEach(release);
 });

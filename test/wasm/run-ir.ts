@@ -1,9 +1,9 @@
-/** Runs IR on one thread in a chosen formation, where the engine would pick its own. */
+/** Runs IR on one thread in a chosen gangShape, where the engine would pick its own. */
 import { builtin } from '../../packages/compiler/src/ir/build.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { rewriteStmts } from '../../packages/compiler/src/ir/walk.js';
 import { emitWasm } from '../../packages/compiler/src/targets/wasm/emit.js';
-import { ALONE, lanesOf, type Formation } from '../../packages/compiler/src/targets/wasm/layout/formation.js';
+import { ALONE, lanesOf, type GangShape } from '../../packages/compiler/src/targets/wasm/layout/gang-shape.js';
 import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
 import { fixedLength } from '../../packages/compiler/src/targets/wasm/layout/sizes.js';
 import type { Call } from '../../packages/runtime/src/engines/engine.js';
@@ -15,14 +15,14 @@ import { Units } from '../../packages/runtime/src/engines/wasm/units.js';
 import { heap, HEAP_MAX_PAGES } from '../../packages/runtime/src/memory/heap.js';
 import type { NumberArray } from '../../packages/runtime/src/types.js';
 
-const PACKED: Formation = { id: 'globalId', across: 0, packs: 1, rows: 1 };
+const PACKED: GangShape = { id: 'globalId', across: 0, packs: 1, rows: 1 };
 
 export const FORMATIONS = {
   alone: [ALONE],
   'one pack': [PACKED, ALONE],
   'two packs': [{ ...PACKED, packs: 2 }, PACKED, ALONE],
   rows: [{ ...PACKED, down: 1, packs: 2, rows: 4 }, PACKED, ALONE],
-} satisfies Record<string, Formation[]>;
+} satisfies Record<string, GangShape[]>;
 
 const pool = Object.assign(new Pool(heap()!), { limit: 1 });
 
@@ -31,15 +31,15 @@ export async function runIr(
   source: Block,
   values: readonly (number | NumberArray)[],
   [width, height]: readonly [number, number],
-  formations: readonly Formation[],
+  gangShapes: readonly GangShape[],
 ): Promise<void> {
   const item = ([0, 1, 2] as const).map((d) => builtin('globalId', d));
   const body = rewriteStmts(source, (stmt) => (stmt.kind === 'check' ? { ...stmt, item } : stmt));
   const layout: Layout = {
-    versions: formations.map((formation) => ({ formation, body })),
-    unit: [lanesOf(formations[0]), formations[0].rows, 1],
+    versions: gangShapes.map((gangShape) => ({ gangShape, body })),
+    unit: [lanesOf(gangShapes[0]), gangShapes[0].rows, 1],
     axes: [0, 1, 2],
-    formations: new Map(),
+    gangShapes: new Map(),
     accumulated: [],
     separable: new Map(),
     unbounded: new Set(),

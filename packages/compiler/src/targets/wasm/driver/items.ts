@@ -7,7 +7,7 @@ import { call, FunctionWriter } from '../encode/function-writer.js';
 import { fold, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
-import { lanesOf } from '../layout/formation.js';
+import { lanesOf } from '../layout/gang-shape.js';
 import { FIRST_IDS, type Layout, type Version } from '../layout/layout.js';
 import type { AtomicStmt } from '../layout/reductions.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
@@ -34,7 +34,7 @@ export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[
   const library = new LibraryCalls(module, layout.lengthOf);
   return layout.versions.reduceRight<number[]>((later, version) => {
     const fn = new FunctionWriter(Array<'i32'>(8).fill('i32'));
-    new ItemLoops(new Gang(module, fn, version.formation), layout, library).write(version, later.at(0));
+    new ItemLoops(new Gang(module, fn, version.gangShape), layout, library).write(version, later.at(0));
     return [module.add(fn.finish()), ...later];
   }, []);
 }
@@ -63,11 +63,11 @@ class ItemLoops implements BodySurroundings {
   /** Runs what a version can of the box, and leaves the rest to the function `next`. */
   write(version: Version, next: number | undefined): void {
     const gang = this.outer;
-    const { fn, formation } = gang;
+    const { fn, gangShape } = gang;
     const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
     const fitted = (from: Code, to: Code, step: number): Code =>
       fn.hold('i32', ins('i32.sub', to, ins('i32.rem_u', ins('i32.sub', to, from), i32(step)))).get;
-    const [x, y] = [fitted(x0, x1, lanesOf(formation)), fitted(y0, y1, formation.rows)];
+    const [x, y] = [fitted(x0, x1, lanesOf(gangShape)), fitted(y0, y1, gangShape.rows)];
     const passOn = (...edges: Code[]): void => fn.emit(call(next!, gang.frame, this.#pass, edges));
     const box: Box = [
       [x0, x],
@@ -81,18 +81,18 @@ class ItemLoops implements BodySurroundings {
   }
 
   eachItem({ module, fn }: Gang, body: Block): void {
-    const { axes, formations, localSize } = this.layout;
+    const { axes, gangShapes, localSize } = this.layout;
     const [width, height, depth] = axes.map((dimension) => localSize![dimension]);
     let done = 0;
-    for (const formation of formations.get(body)!) {
-      const end = width - ((width - done) % lanesOf(formation));
-      if (end === done || height % formation.rows !== 0) continue;
+    for (const gangShape of gangShapes.get(body)!) {
+      const end = width - ((width - done) % lanesOf(gangShape));
+      if (end === done || height % gangShape.rows !== 0) continue;
       const box: Box = [
         [i32(done), i32(end)],
         [i32(0), i32(height)],
         [i32(0), i32(depth)],
       ];
-      fn.scoped(() => this.#sweep(new Gang(module, fn, formation), 'localId', box, { formation, body }));
+      fn.scoped(() => this.#sweep(new Gang(module, fn, gangShape), 'localId', box, { gangShape, body }));
       done = end;
     }
   }
@@ -103,14 +103,14 @@ class ItemLoops implements BodySurroundings {
     if (slot !== undefined) return scalar(name === 'seed' ? 'u32' : 'i32', gang.slot(slot + dimension));
     const first = this.#ids.get(`${name} ${dimension}`);
     if (first === undefined) throw new Error(`${name} is not known here`);
-    const shape = shapeOfBuiltin(name, dimension, gang.formation);
+    const shape = shapeOfBuiltin(name, dimension, gang.gangShape);
     return { type: 'i32', shape, cells: sequence(gang.rowsOf(shape)).map((row) => [ins('i32.add', first, i32(row))]) };
   }
 
   #sweep(gang: Gang, id: BuiltinName, box: Box, version: Version, passOn?: (...edges: Code[]) => void): void {
-    const { fn, formation } = gang;
+    const { fn, gangShape } = gang;
     const { body, test, columns } = version;
-    const steps = [lanesOf(formation), formation.rows, 1];
+    const steps = [lanesOf(gangShape), gangShape.rows, 1];
     const positions: Code[] = [];
     const along = (axis: number, inside: () => void) => (): void => {
       const [from, to] = box[axis];
@@ -134,7 +134,7 @@ class ItemLoops implements BodySurroundings {
       fn.when(only(new Expressions(gang, new Masks(gang), this).value(test)), run, () => passOn!(own));
     };
     const column = (): void => {
-      this.#run(new Gang(gang.module, fn, { ...formation, rows: 1, down: undefined }), columns!.panels);
+      this.#run(new Gang(gang.module, fn, { ...gangShape, rows: 1, down: undefined }), columns!.panels);
       along(1, runIfFit)();
     };
     const plane = columns ? along(0, column) : along(1, along(0, runIfFit));
@@ -146,7 +146,7 @@ class ItemLoops implements BodySurroundings {
   }
 
   #run(gang: Gang, body: Block): void {
-    new BodyWriter(gang, new Divergence(body, gang.formation), this).block(body);
+    new BodyWriter(gang, new Divergence(body, gang.gangShape), this).block(body);
   }
 
   /** Keeps the totals of a body's atomics in registers, and adds them to their arrays after its loops. */

@@ -11,10 +11,10 @@ import {
   SLOT_BYTES,
 } from '../../../../../format/src/contracts/frame.js';
 import type { Code, WasmFunction } from '../encode/binary.js';
-import { call, FunctionWriter, type Local, type Target } from '../encode/function-writer.js';
+import { call, FunctionWriter, type Local, type BranchTarget } from '../encode/function-writer.js';
 import { access, i32, i64, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
-import { ALONE } from '../layout/formation.js';
+import { ALONE } from '../layout/gang-shape.js';
 import { Gang, only, scalar, type Value } from '../vectorise/gang.js';
 import { Arithmetic } from '../vectorise/operations.js';
 import { isTrialDue } from './trials.js';
@@ -92,7 +92,7 @@ class Scheduler {
     });
   }
 
-  #drainShare(first: Value, count: Value, out: Target): void {
+  #drainShare(first: Value, count: Value, out: BranchTarget): void {
     const [fn, op] = [this.#fn, this.#op];
     const share = number(this.#share.get);
     const edge = (of: Value): Value =>

@@ -7,7 +7,7 @@ import { NOW, type Code, type WasmFunction } from '../encode/binary.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
 import { access, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
-import { ALONE } from '../layout/formation.js';
+import { ALONE } from '../layout/gang-shape.js';
 import { constantValue, Gang, only, scalar, type Value } from '../vectorise/gang.js';
 import { Arithmetic } from '../vectorise/operations.js';
 

@@ -7,7 +7,7 @@ import type { Code, WasmFunction } from '../encode/binary.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
 import { ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
-import { ALONE } from '../layout/formation.js';
+import { ALONE } from '../layout/gang-shape.js';
 import { Gang, only, scalar, type Value } from '../vectorise/gang.js';
 import { Arithmetic } from '../vectorise/operations.js';
 

@@ -9,7 +9,7 @@ export interface Local {
 }
 
 /** The end of an open block, or the start of an open loop. */
-export interface Target {
+export interface BranchTarget {
   readonly depth: number;
 }
 
@@ -69,11 +69,11 @@ export class FunctionWriter {
     return code;
   }
 
-  block(write: (end: Target) => void): void {
+  block(write: (end: BranchTarget) => void): void {
     this.#nest(ins('block'), write);
   }
 
-  loop(write: (start: Target) => void): void {
+  loop(write: (start: BranchTarget) => void): void {
     this.#nest(ins('loop'), write);
   }
 
@@ -86,7 +86,7 @@ export class FunctionWriter {
     });
   }
 
-  branch(target: Target, condition?: Code): void {
+  branch(target: BranchTarget, condition?: Code): void {
     this.emit(condition === undefined ? ins('br') : ins('br_if', condition), unsigned(this.#depth - target.depth));
   }
 
@@ -96,7 +96,7 @@ export class FunctionWriter {
     return { parameters, results, locals: types, code: [this.#prologue, this.#body] };
   }
 
-  #nest(opening: Code, write: (target: Target) => void): void {
+  #nest(opening: Code, write: (target: BranchTarget) => void): void {
     this.emit(opening, NO_RESULT);
     write({ depth: ++this.#depth });
     this.#depth--;

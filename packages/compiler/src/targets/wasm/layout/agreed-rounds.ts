@@ -11,7 +11,7 @@ import type { Block, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
 import { incrementOf } from '../../../simplify/induction.js';
 import { Divergence } from './divergence.js';
-import type { Spread } from './formation.js';
+import type { Spread } from './gang-shape.js';
 import { roleOf, type Role } from './loop-roles.js';
 import { isUniform } from './shapes.js';
 

@@ -5,7 +5,7 @@
  * by one stays a scalar, unless those that have left read it afterwards.
  */
 import type { Block, BuiltinName, Dimension, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
-import type { Spread } from './formation.js';
+import type { Spread } from './gang-shape.js';
 import { Scopes, type Definition, type Scope } from './scopes.js';
 import {
   isUniform,

@@ -9,12 +9,12 @@ import { linkLibrary } from '../../../library/link.js';
 import { splitAtBarriers } from '../../../schedule/barriers/split.js';
 import { uniformBarriers } from '../../../schedule/barriers/uniform.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
-import { chooseFormations, longAxesFirst } from './choose-formation.js';
-import { ALONE, type Formation } from './formation.js';
+import { chooseGangs, longAxesFirst } from './choose-gangs.js';
+import { ALONE, type GangShape } from './gang-shape.js';
 import { trustChecks, withStableSums } from './item.js';
 import type { Layout } from './layout.js';
 
-export type Grouped = Pick<Layout, 'versions' | 'axes' | 'unit' | 'localSize' | 'formations'>;
+export type Grouped = Pick<Layout, 'versions' | 'axes' | 'unit' | 'localSize' | 'gangShapes'>;
 
 export async function inGroups(
   kernel: IrKernel,
@@ -37,12 +37,12 @@ export async function inGroups(
     stmt.kind === 'eachItem' ? { ...stmt, body: splitAgreedRounds(stmt.body, { id: 'localId', across }) } : stmt,
   );
   const { body } = await linkLibrary({ ...kernel, body: evened }, 'wasm');
-  const formations = new Map<Block, readonly Formation[]>();
+  const gangShapes = new Map<Block, readonly GangShape[]>();
   visitStmts(body, (stmt) => {
     if (stmt.kind !== 'eachItem') return;
-    const choice = chooseFormations(stmt.body, { ...room, mostItems: Math.min(LARGEST_GANG, mostItemsFor(stmt.body)) });
+    const choice = chooseGangs(stmt.body, { ...room, mostItems: Math.min(LARGEST_GANG, mostItemsFor(stmt.body)) });
     const runsAlone = choice.favourite === 'alone' || someStmt(stmt.body, ({ kind }) => kind === 'log');
-    formations.set(stmt.body, runsAlone ? [ALONE] : choice.formations);
+    gangShapes.set(stmt.body, runsAlone ? [ALONE] : choice.gangShapes);
   });
-  return { versions: [{ formation: ALONE, body }], axes, unit: [1, 1, 1], localSize, formations };
+  return { versions: [{ gangShape: ALONE, body }], axes, unit: [1, 1, 1], localSize, gangShapes };
 }

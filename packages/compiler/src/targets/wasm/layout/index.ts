@@ -44,7 +44,7 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
 
   const laidOut = needsUserGroups(kernel.body)
     ? await inGroups(kernel, request.localSize, mostItemsFor)
-    : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), formations: new Map() };
+    : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), gangShapes: new Map() };
   const allCode = laidOut.versions.flatMap(({ body }) => body);
   const unbounded = new Set(laidOut.versions.flatMap(({ body }) => [...unboundedLoops(body)]));
   return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };

@@ -2,7 +2,7 @@
 import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
 import { variable } from '../../../ir/build.js';
 import type { Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
-import type { Formation } from './formation.js';
+import type { GangShape } from './gang-shape.js';
 import type { AtomicStmt } from './reductions.js';
 
 /** By dimension: the ids of a gang's first item, for a version's test. */
@@ -10,11 +10,11 @@ export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
 
 /** One way to run items. What it cannot take goes to the next version. */
 export interface Version {
-  readonly formation: Formation;
+  readonly gangShape: GangShape;
   readonly body: Block;
   /** The body is right only for gangs that pass this. */
   readonly test?: Expr;
-  /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the formation. */
+  /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the gang shape. */
   readonly columns?: { readonly panels: Block };
 }
 
@@ -22,7 +22,7 @@ export interface Layout extends WorkLayout {
   /** The last takes any items, one by one. */
   readonly versions: readonly Version[];
   /** For the body of each `eachItem`. */
-  readonly formations: ReadonlyMap<Block, readonly Formation[]>;
+  readonly gangShapes: ReadonlyMap<Block, readonly GangShape[]>;
   /** Atomics whose operands each thread sums up in registers. */
   readonly accumulated: readonly AtomicStmt[];
   /** The loops that may run long enough to hold up an abort. */

@@ -12,7 +12,7 @@ import type { Context } from '../../../loops/context.js';
 import { constantTrips, counterAt } from '../../../ir/loops.js';
 import type { Counted } from '../../../loops/iterations.js';
 import { Divergence } from './divergence.js';
-import { lanesOf, type Formation } from './formation.js';
+import { lanesOf, type GangShape } from './gang-shape.js';
 
 const FEWEST_TRIPS = 8;
 /** The panels must stay in the second-level cache. */
@@ -24,16 +24,16 @@ export interface Panelled {
   readonly body: Block;
 }
 
-export function withPanels(source: Block, formation: Formation, context: Context): Panelled {
+export function withPanels(source: Block, gangShape: GangShape, context: Context): Panelled {
   const analysis = new ItemAnalysis(source, context);
-  const divergence = new Divergence(source, formation);
+  const divergence = new Divergence(source, gangShape);
   const known = new Map<string, IrArray>();
   const panels: Stmt[] = [];
   let bytes = 0;
 
   function panelFor(expr: Extract<Expr, { kind: 'load' }>, loop: Counted, isRepeated: boolean): IrArray | undefined {
     const { stride, byRow } = divergence.shapeOf(expr.index);
-    const pays = formation.rows > 1 ? stride !== 0 && !byRow : isRepeated && stride !== 0 && stride !== 1;
+    const pays = gangShape.rows > 1 ? stride !== 0 && !byRow : isRepeated && stride !== 0 && stride !== 1;
     const trips = constantTrips(loop) ?? 0;
     const closed = pays && trips >= FEWEST_TRIPS && Math.abs(loop.step) === 1 && analysis.closed(expr, [loop.counter]);
     if (!closed || !usesVariable(closed, (used) => used === loop.counter)) return undefined;
@@ -41,7 +41,7 @@ export function withPanels(source: Block, formation: Formation, context: Context
     const key = analysis.affine.keyOf(closed);
     if (known.has(key)) return known.get(key);
     const element = valueType(expr.array.element) as IrArray['element'];
-    bytes += trips * lanesOf(formation) * ELEMENT_BYTES[element];
+    bytes += trips * lanesOf(gangShape) * ELEMENT_BYTES[element];
     if (bytes > MOST_BYTES) return undefined;
     const panel: IrArray = {
       name: `${expr.array.name}Panel`,

@@ -13,9 +13,9 @@ import { straighten } from '../../../loops/straighten.js';
 import { assumeInterior, interiorTest } from '../../../loops/interior.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
-import { chooseFormations, longAxesFirst, type Choice } from './choose-formation.js';
+import { chooseGangs, longAxesFirst, type Choice } from './choose-gangs.js';
 import { Divergence } from './divergence.js';
-import { ALONE, lanesOf, type Formation } from './formation.js';
+import { ALONE, lanesOf, type GangShape } from './gang-shape.js';
 import { type CpuContext, apply, contextFor, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
 import { FIRST_IDS, type Layout, type Version } from './layout.js';
 import { withPanels } from './panels.js';
@@ -45,9 +45,9 @@ function workOf(body: Block, request: LayoutRequest, likelySize: Triple, mayBeRo
 }
 
 /** By dimension: how far a gang's last item lies from its first. */
-function spanOf(formation: Formation): number[] {
+function spanOf(gangShape: GangShape): number[] {
   return DIMENSIONS.map((d) =>
-    d === formation.across ? lanesOf(formation) - 1 : d === formation.down ? formation.rows - 1 : 0,
+    d === gangShape.across ? lanesOf(gangShape) - 1 : d === gangShape.down ? gangShape.rows - 1 : 0,
   );
 }
 
@@ -55,7 +55,7 @@ async function link(kernel: IrKernel, version: Version): Promise<Version> {
   const linked = async (body: Block): Promise<Block> => (await linkLibrary({ ...kernel, body }, 'wasm')).body;
   const [test] = version.test ? await linked([declare(variable('', 'bool'), version.test)]) : [];
   return {
-    formation: version.formation,
+    gangShape: version.gangShape,
     body: await linked(await withStableSums(kernel, version.body)),
     test: test?.kind === 'let' ? test.value : undefined,
     columns: version.columns && { panels: await linked(version.columns.panels) },
@@ -63,7 +63,7 @@ async function link(kernel: IrKernel, version: Version): Promise<Version> {
 }
 
 /** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
-function isCrosswise(body: Block, { id, across }: Formation, down: Dimension): boolean {
+function isCrosswise(body: Block, { id, across }: GangShape, down: Dimension): boolean {
   const [acrossShapes, downShapes] = [across, down].map((d) => new Divergence(body, { id, across: d }));
   let found = false;
   visitAccesses(body, ({ array, index }) => {
@@ -75,10 +75,10 @@ function isCrosswise(body: Block, { id, across }: Formation, down: Dimension): b
 
 /** Sends gangs down columns where that keeps their data in the cache, and gives loops their panels. */
 function forTheCache(version: Version, context: CpuContext, down: Dimension): Version {
-  const { formation } = version;
-  const { panels, body } = withPanels(version.body, formation, context);
-  if (panels.length > 0 && formation.rows > 1) return { ...version, body, columns: { panels } };
-  const columns = context.likelySize[down] > 1 && isCrosswise(body, formation, down) ? { panels: [] } : undefined;
+  const { gangShape } = version;
+  const { panels, body } = withPanels(version.body, gangShape, context);
+  if (panels.length > 0 && gangShape.rows > 1) return { ...version, body, columns: { panels } };
+  const columns = context.likelySize[down] > 1 && isCrosswise(body, gangShape, down) ? { panels: [] } : undefined;
   return { ...version, body: panels.length > 0 ? [...panels, ...body] : body, columns };
 }
 
@@ -107,18 +107,18 @@ class Versioner {
     );
     // Lone items, in the order of the range, make each thread's first lines the ones to print.
     if (someStmt(named, (stmt) => stmt.kind === 'log')) {
-      return { versions: [await link(kernel, { formation: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
+      return { versions: [await link(kernel, { gangShape: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
     }
 
     const straight = request.optimise ? apply(named, straighten) : named;
     const work = workOf(straight, request, likelySize, this.#isLarge && request.isFlat && request.isModest);
     const { versions, axes, favourite } = await this.#versionsFor(work);
     const [first] = versions;
-    if (this.#isLarge && first.formation !== ALONE) versions[0] = forTheCache(first, work.context, axes[1]);
+    if (this.#isLarge && first.gangShape !== ALONE) versions[0] = forTheCache(first, work.context, axes[1]);
 
-    const { rows } = first.formation;
+    const { rows } = first.gangShape;
     const columnRows = Math.min(MOST_COLUMN_ROWS, work.context.likelySize[axes[1]] / FEWEST_COLUMN_UNITS);
-    const unit: Triple = [lanesOf(first.formation), rows * (versions[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
+    const unit: Triple = [lanesOf(first.gangShape), rows * (versions[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
     return {
       versions: await Promise.all(versions.map((version) => link(kernel, version))),
       axes,
@@ -135,24 +135,24 @@ class Versioner {
     // A second version serves gangs, not lone items.
     const assumptions = inside && inside.favourite !== 'alone' ? interior!.assumptions : [];
     const {
-      formations,
+      gangShapes,
       body: fast,
       axes,
       favourite,
     } = assumptions.length > 0 ? inside! : await this.#improve(body, work);
     if (assumptions.length === 0 && !rowLength)
-      return { versions: formations.map((formation) => ({ formation, body: fast })), axes, favourite };
+      return { versions: gangShapes.map((gangShape) => ({ gangShape, body: fast })), axes, favourite };
 
     const ids = DIMENSIONS.map((d) => builtin('globalId', d));
     const edge = assumptions.length > 0 ? body : fast;
     const general = rowLength ? [when(liesInLaunch(rowLength, ids, [0, 0]), edge)] : edge;
-    const testFor = (formation: Formation): Expr => {
-      const [first, span] = [FIRST_IDS.map(read), spanOf(formation)];
+    const testFor = (gangShape: GangShape): Expr => {
+      const [first, span] = [FIRST_IDS.map(read), spanOf(gangShape)];
       return allOf([interiorTest(assumptions, first, span), rowLength ? liesInLaunch(rowLength, first, span) : TRUE]);
     };
     const versions = [
-      ...formations.slice(0, -1).map((formation) => ({ formation, body: fast, test: testFor(formation) })),
-      ...formations.slice(-2).map((formation) => ({ formation, body: general })),
+      ...gangShapes.slice(0, -1).map((gangShape) => ({ gangShape, body: fast, test: testFor(gangShape) })),
+      ...gangShapes.slice(-2).map((gangShape) => ({ gangShape, body: general })),
     ];
     return { versions, axes, favourite };
   }
@@ -169,7 +169,7 @@ class Versioner {
     return {
       body,
       axes,
-      ...chooseFormations(linked.body, { id, across, down, width: extent[across], height: extent[down], mostItems }),
+      ...chooseGangs(linked.body, { id, across, down, width: extent[across], height: extent[down], mostItems }),
     };
   }
 }

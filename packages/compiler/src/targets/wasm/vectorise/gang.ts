@@ -7,7 +7,7 @@ import type { Code, ValueType } from '../encode/binary.js';
 import type { FunctionWriter, Local } from '../encode/function-writer.js';
 import { access, ALL_BITS, float, fold, i32, i64, ins, NO_BITS, onLane } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
-import { lanesOf, type Formation } from '../layout/formation.js';
+import { lanesOf, type GangShape } from '../layout/gang-shape.js';
 import { isVector, shapeOfFunction, UNIFORM, VARYING, type Shape, type Shaped } from '../layout/shapes.js';
 
 /** One scalar, or a pack of four lanes: one vector, or two for a 64-bit type. Each is cheap to repeat. */
@@ -58,10 +58,10 @@ export class Gang {
   constructor(
     readonly module: ModuleWriter,
     readonly fn: FunctionWriter,
-    readonly formation: Formation,
+    readonly gangShape: GangShape,
   ) {
-    this.lanes = lanesOf(formation);
-    this.own = formation.packs > 0 ? VARYING : UNIFORM;
+    this.lanes = lanesOf(gangShape);
+    this.own = gangShape.packs > 0 ? VARYING : UNIFORM;
     this.frame = fn.parameters[0].get;
   }
 
@@ -84,15 +84,15 @@ export class Gang {
   }
 
   rowsOf(shape: Shape): number {
-    return shape.byRow ? this.formation.rows : 1;
+    return shape.byRow ? this.gangShape.rows : 1;
   }
 
   cellCount(shape: Shape): number {
-    return this.rowsOf(shape) * (isVector(shape) ? this.formation.packs : 1);
+    return this.rowsOf(shape) * (isVector(shape) ? this.gangShape.packs : 1);
   }
 
   place(type: Type, shape: Shape): Place {
-    const locals = registersOf(type, shape, this.formation).map((register) => this.fn.local(register));
+    const locals = registersOf(type, shape, this.gangShape).map((register) => this.fn.local(register));
     return placeIn(locals, type, shape);
   }
 
@@ -113,7 +113,7 @@ export class Gang {
   /** Computes a new value now, cell by cell. */
   build(type: Type, shape: Shape, make: (row: number, pack: number) => Cell): Place {
     const place = this.place(type, shape);
-    const packs = isVector(shape) ? this.formation.packs : 1;
+    const packs = isVector(shape) ? this.gangShape.packs : 1;
     const cells = sequence(this.cellCount(shape)).map((cell) => make(Math.floor(cell / packs), cell % packs));
     this.fill(place, cells.flat());
     return place;
@@ -121,7 +121,7 @@ export class Gang {
 
   cell(value: Value, row: number, pack = 0): Cell {
     const own = value.shape.byRow ? row : 0;
-    return value.cells[isVector(value.shape) ? own * this.formation.packs + pack : own];
+    return value.cells[isVector(value.shape) ? own * this.gangShape.packs + pack : own];
   }
 
   /** Applies vector code to each pack. */
@@ -141,7 +141,7 @@ export class Gang {
   widen(value: Value, shape: Shape): Value {
     const source = isVector(shape) ? this.vector(value) : value;
     if (source.shape.byRow || !shape.byRow) return source;
-    return { type: source.type, shape, cells: sequence(this.formation.rows).flatMap(() => source.cells) };
+    return { type: source.type, shape, cells: sequence(this.gangShape.rows).flatMap(() => source.cells) };
   }
 
   vector(value: Value): Value {
@@ -152,7 +152,7 @@ export class Gang {
     const splats = value.splats ?? value.cells.map(([code]) => this.#splat(type, code, constant));
     if (stride === 0) {
       const cells = splats.flatMap((splat) =>
-        Array<Cell>(this.formation.packs).fill(isWide(type) ? [splat, splat] : [splat]),
+        Array<Cell>(this.gangShape.packs).fill(isWide(type) ? [splat, splat] : [splat]),
       );
       return { type, shape, cells };
     }
@@ -223,7 +223,7 @@ export class Gang {
 
   /** Each row and lane, in the order of the items. */
   items(): [row: number, lane: number][] {
-    return sequence(this.formation.rows * this.lanes).map((i) => [Math.floor(i / this.lanes), i % this.lanes]);
+    return sequence(this.gangShape.rows * this.lanes).map((i) => [Math.floor(i / this.lanes), i % this.lanes]);
   }
 
   any(condition: Value): Code {
@@ -253,10 +253,10 @@ export class Gang {
   }
 }
 
-export function registersOf(type: Type, shape: Shape, formation: Formation): ValueType[] {
-  const rows = shape.byRow ? formation.rows : 1;
+export function registersOf(type: Type, shape: Shape, gangShape: GangShape): ValueType[] {
+  const rows = shape.byRow ? gangShape.rows : 1;
   if (!isVector(shape)) return Array<ValueType>(rows).fill(scalarType(type));
-  return Array<ValueType>(rows * formation.packs * (isWide(type) ? 2 : 1)).fill('v128');
+  return Array<ValueType>(rows * gangShape.packs * (isWide(type) ? 2 : 1)).fill('v128');
 }
 
 export function placeIn(locals: readonly Local[], type: Type, shape: Shape): Place {

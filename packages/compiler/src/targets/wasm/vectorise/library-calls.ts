@@ -4,7 +4,7 @@ import { functionBlock } from '../../../ir/walk.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence } from '../layout/divergence.js';
-import { ALONE, type Formation } from '../layout/formation.js';
+import { ALONE, type GangShape } from '../layout/gang-shape.js';
 import { isUniform, UNIFORM, VARYING, type Shape } from '../layout/shapes.js';
 import { isWorthInlining } from '../layout/weights.js';
 import { Gang, placeIn, registersOf, type Value } from './gang.js';
@@ -21,16 +21,16 @@ export class LibraryCalls {
 
   call(caller: Gang, callee: IrFunction, args: readonly Value[], active: Value | undefined): Value {
     const uniform = args.every((arg) => isUniform(arg.shape));
-    const formation = uniform ? ALONE : caller.formation;
+    const gangShape = uniform ? ALONE : caller.gangShape;
     const mask = uniform ? undefined : active;
     const given = args.map((arg) => (isUniform(arg.shape) ? arg : caller.widen(arg, VARYING)));
     const result = caller.place(callee.result.type, uniform ? UNIFORM : VARYING);
     caller.fn.scoped(() => {
       if (isWorthInlining(callee)) {
-        return caller.write(result, this.#body(new Gang(this.module, caller.fn, formation), callee, given, mask));
+        return caller.write(result, this.#body(new Gang(this.module, caller.fn, gangShape), callee, given, mask));
       }
       const operands = mask ? [...given, mask] : given;
-      const index = this.#functionFor(callee, formation, operands);
+      const index = this.#functionFor(callee, gangShape, operands);
       caller.fn.emit(call(index, caller.frame, ...operands.map((operand) => operand.cells)));
       for (const local of result.locals.toReversed()) caller.fn.set(local, []);
     });
@@ -38,19 +38,19 @@ export class LibraryCalls {
   }
 
   /** `operands` are the arguments, and then the mask if there is one. */
-  #functionFor(callee: IrFunction, formation: Formation, operands: readonly Value[]): number {
+  #functionFor(callee: IrFunction, gangShape: GangShape, operands: readonly Value[]): number {
     const versions = this.#written.get(callee) ?? new Map<string, number>();
     this.#written.set(callee, versions);
-    const key = [formation.packs, formation.rows, ...operands.map(({ shape }) => isUniform(shape))].join();
-    const index = versions.get(key) ?? this.#write(callee, formation, operands);
+    const key = [gangShape.packs, gangShape.rows, ...operands.map(({ shape }) => isUniform(shape))].join();
+    const index = versions.get(key) ?? this.#write(callee, gangShape, operands);
     versions.set(key, index);
     return index;
   }
 
-  #write(callee: IrFunction, formation: Formation, operands: readonly Value[]): number {
-    const registers = operands.map(({ type, shape }) => registersOf(type, shape, formation));
+  #write(callee: IrFunction, gangShape: GangShape, operands: readonly Value[]): number {
+    const registers = operands.map(({ type, shape }) => registersOf(type, shape, gangShape));
     const fn = new FunctionWriter(['i32', ...registers.flat()]);
-    const gang = new Gang(this.module, fn, formation);
+    const gang = new Gang(this.module, fn, gangShape);
     const parameters = fn.parameters.slice(1);
     const values = operands.map(({ type, shape }, i) =>
       placeIn(parameters.splice(0, registers[i].length), type, shape),
@@ -58,13 +58,13 @@ export class LibraryCalls {
     const count = callee.parameters.length;
     const result = this.#body(gang, callee, values.slice(0, count), values.at(count));
     fn.emit(gang.widen(result, gang.own).cells);
-    return this.module.add(fn.finish(registersOf(result.type, gang.own, formation)));
+    return this.module.add(fn.finish(registersOf(result.type, gang.own, gangShape)));
   }
 
   #body(gang: Gang, callee: IrFunction, args: readonly Value[], mask: Value | undefined): Value {
     const { parameters } = callee;
     const shapes = parameters.map((parameter, i): [Variable, Shape] => [parameter, args[i].shape]);
-    const divergence = new Divergence(functionBlock(callee), gang.formation, shapes);
+    const divergence = new Divergence(functionBlock(callee), gang.gangShape, shapes);
     const variables = new Map<Variable, Value>(
       parameters.map((name, i) => [
         name,

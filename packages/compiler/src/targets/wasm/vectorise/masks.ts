@@ -2,14 +2,14 @@
  * Tracks which items of a gang take part in the code being written. Code that no item takes part in is
  * skipped, unless it only computes, so an access can count on one lane being valid.
  */
-import type { Target } from '../encode/function-writer.js';
+import type { BranchTarget } from '../encode/function-writer.js';
 import { ins } from '../encode/instructions.js';
 import { VARYING } from '../layout/shapes.js';
 import { constantValue, type Gang, type Place, type Value } from './gang.js';
 
 /** A stretch of code that a jump can leave. */
 export interface Region {
-  end: Target;
+  end: BranchTarget;
   /** Set if items may wait at its end while others run on: those that have jumped there. */
   readonly waiting?: Place;
   /** The regions further out at whose ends items from inside this one may be waiting. */

@@ -95,7 +95,7 @@ export class Memory {
     const gang = this.#gang;
     if (!mask || address.shape.byRow || gang.rowsOf(mask.shape) === 1) return reach;
     const or = isVector(mask.shape) ? 'v128.or' : 'i32.or';
-    const rows = sequence(gang.formation.rows);
+    const rows = sequence(gang.gangShape.rows);
     const merged = gang.build('bool', { ...mask.shape, byRow: false }, (_, pack) => [
       fold(
         or,
@@ -160,7 +160,7 @@ export class Memory {
     const gang = this.#gang;
     const lanes = gang.vector(value);
     for (const row of sequence(gang.rowsOf(join(address.shape, value.shape)))) {
-      for (const pack of sequence(gang.formation.packs)) {
+      for (const pack of sequence(gang.gangShape.packs)) {
         const offset = pack * PACK * ELEMENT_BYTES[element];
         gang.fn.emit(storePack(gang, element, gang.cell(address, row), offset, gang.cell(lanes, row, pack)));
       }

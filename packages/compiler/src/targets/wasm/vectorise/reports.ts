@@ -38,7 +38,7 @@ function recordOf(gang: Gang, report: Report, fields: readonly Value[], position
 function itemValue(gang: Gang, value: Value, position: Code, field: number): Code {
   if (isUniform(value.shape)) return only(value);
   const { type, shape } = value;
-  if (shape.stride !== undefined && gang.formation.rows === 1) {
+  if (shape.stride !== undefined && gang.gangShape.rows === 1) {
     return ins('i32.add', only(value), ins('i32.mul', position, i32(shape.stride)));
   }
   const vectors = gang.widen(value, gang.own).cells.flat();

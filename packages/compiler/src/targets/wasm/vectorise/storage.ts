@@ -32,7 +32,7 @@ export class Storage {
 
   /** Gives a private or group array its place in the scratch space. */
   allocate(gang: Gang, array: IrArray): void {
-    const copies = gang.lanes * gang.formation.rows;
+    const copies = gang.lanes * gang.gangShape.rows;
     const bytes = alignUp(this.lengthOf(array) * copies * ELEMENT_BYTES[array.element], 16);
     const offset = gang.module.reserve(bytes);
     this.#scratch.set(array, { offset, copies });

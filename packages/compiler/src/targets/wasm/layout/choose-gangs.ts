@@ -6,7 +6,7 @@ import type { Block, BuiltinName, Dimension, Expr } from '../../../ir/nodes.js';
 import { blocksOf, someStmt, visitExprs } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
-import { ALONE, lanesOf, type Formation } from './formation.js';
+import { ALONE, lanesOf, type GangShape } from './gang-shape.js';
 import type { Layout } from './layout.js';
 import { roleOf } from './loop-roles.js';
 import { payoffOf } from './payoff.js';
@@ -24,7 +24,7 @@ export interface Room {
 
 export interface Choice extends Pick<Layout, 'favourite'> {
   /** From the largest down to `ALONE`. Each takes the items that the one before leaves over. */
-  readonly formations: readonly Formation[];
+  readonly gangShapes: readonly GangShape[];
 }
 
 const WORTHWHILE_SPEED_UP = 1.5;
@@ -52,8 +52,8 @@ function partsWays(block: Block, divergence: Divergence): boolean {
 }
 
 /** Whether a loop loads vectors that all rows can share, as a matrix product does. */
-function rowsShareLoads(block: Block, formation: Formation): boolean {
-  const divergence = new Divergence(block, formation);
+function rowsShareLoads(block: Block, gangShape: GangShape): boolean {
+  const divergence = new Divergence(block, gangShape);
   let shared = false;
   visitRepeated(block, (expr) => {
     if (expr.kind !== 'load') return;
@@ -74,20 +74,20 @@ function packsFor(block: Block, divergence: Divergence): number {
   return partsWays(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
 }
 
-export function chooseFormations(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {
-  const single: Formation = { id, across, packs: 1, rows: 1 };
+export function chooseGangs(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {
+  const single: GangShape = { id, across, packs: 1, rows: 1 };
   const mostPacks = Math.floor(Math.min(width, mostItems) / PACK);
-  if (mostPacks === 0) return { formations: [ALONE] };
+  if (mostPacks === 0) return { gangShapes: [ALONE] };
   const divergence = new Divergence(block, single);
   const packs = Math.min(packsFor(block, divergence), mostPacks);
-  const tall: Formation = { id, across, down, packs: Math.min(packs, 2), rows: ROWS };
+  const tall: GangShape = { id, across, down, packs: Math.min(packs, 2), rows: ROWS };
   if (height >= ROWS && lanesOf(tall) * ROWS <= mostItems && rowsShareLoads(block, tall))
-    return { formations: [tall, single, ALONE] };
+    return { gangShapes: [tall, single, ALONE] };
 
   const { speedUp, isUneven } = payoffOf(block, divergence);
   // A few items are better spread one by one than gambled on.
-  if (mostItems <= PACK && speedUp < WORTHWHILE_SPEED_UP) return { formations: [ALONE] };
-  if (speedUp < 1) return { formations: [single, ALONE], favourite: 'alone' };
-  const formations = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
-  return { formations, favourite: isUneven || speedUp < CERTAIN_SPEED_UP ? 'gangs' : undefined };
+  if (mostItems <= PACK && speedUp < WORTHWHILE_SPEED_UP) return { gangShapes: [ALONE] };
+  if (speedUp < 1) return { gangShapes: [single, ALONE], favourite: 'alone' };
+  const gangShapes = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];
+  return { gangShapes, favourite: isUneven || speedUp < CERTAIN_SPEED_UP ? 'gangs' : undefined };
 }

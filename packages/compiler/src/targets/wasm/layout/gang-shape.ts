@@ -10,14 +10,14 @@ export interface Spread {
   readonly down?: Dimension;
 }
 
-export interface Formation extends Spread {
+export interface GangShape extends Spread {
   /** In each row; 0 for an item that runs alone. */
   readonly packs: number;
   readonly rows: number;
 }
 
-export const ALONE: Formation = { id: 'globalId', packs: 0, rows: 1 };
+export const ALONE: GangShape = { id: 'globalId', packs: 0, rows: 1 };
 
-export function lanesOf({ packs }: Formation): number {
+export function lanesOf({ packs }: GangShape): number {
   return Math.max(1, packs * PACK);
 }
