@@ -87,8 +87,8 @@ describe.each(backends)('on %s', (backend) => {
     await expect(new Rotate(256).execute(groups, { backend })).rejects.toMatchObject({ code: 'race', array: 'a' });
   });
 
-  test('a float32 total keeps its digits, call after call', async () => {
-    const kernel = new Tenths();
+  test.each([2, 2 ** 20])('a float32 total among %i keeps its digits, call after call', async (length) => {
+    const kernel = Object.assign(new Tenths(), { out: new Float32Array(length) });
     for (const items of [400_000, 2]) {
       kernel.out.fill(0);
       await kernel.execute(items, { backend });

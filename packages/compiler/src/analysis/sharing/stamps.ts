@@ -33,7 +33,7 @@ import { ELEMENT_BYTES } from '../../ir/types.js';
 import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
 import type { Code, Store } from './code.js';
 import type { Load } from './sources.js';
-import type { Use } from './uses.js';
+import { mayKeepValue, type Use } from './uses.js';
 
 /** The accesses to one stretch of memory that no proof keeps apart. */
 export interface Contested {
@@ -198,6 +198,13 @@ export class Stamps {
 
     const tested = clashing.size === 0 && inputs.length === 1 ? loads.map((each) => testsOf(code, each)) : [undefined];
     const tests = tested.every((each) => each !== undefined) ? tested.flat() : undefined;
+    const isFollowed = (node: Load): boolean =>
+      !tests && plain.some((use) => alwaysFollows(code, node, use.node as Store));
+    // Updates through distinct indexes need only claim their elements, and the claim need not wait for the old value.
+    const onlyClaims =
+      !byValue &&
+      loads.every(isFollowed) &&
+      uses.every((use) => !use.writes || (plain.includes(use) && use.isIndirect && !mayKeepValue(code, use)));
     for (const use of uses) {
       const { node, site, total } = use;
       if (node.kind === 'load') continue;
@@ -206,7 +213,11 @@ export class Stamps {
         this.#add(
           node,
           stamp(node, site, rivals, (at, clash) =>
-            byValue ? this.#storeValue(at, node, clash) : this.#touch(at, changes(node, tests), clash),
+            byValue
+              ? this.#storeValue(at, node, clash)
+              : onlyClaims
+                ? this.#claim(at, clash)
+                : this.#touch(at, changes(node, tests), clash),
           ),
         );
         continue;
@@ -220,7 +231,7 @@ export class Stamps {
       this.#add(total && atomics.has(use) ? total.replaced : node, checks);
     }
     for (const node of loads) {
-      if (plain.some((use) => alwaysFollows(code, node, use.node as Store) && !tests)) continue;
+      if (isFollowed(node)) continue;
       const checks = stamp(node, node.at ?? code.statementOf(node).at!, rivalsOf(node), (at, clash) =>
         this.#read(at, clash),
       );
@@ -236,6 +247,12 @@ export class Stamps {
 
   #code(name: 'epoch' | 'floor' | 'reader' | 'several' | 'changer'): Expr {
     return read(this.#codes[name]);
+  }
+
+  #claim(at: Expr, clash: (when: Expr) => Stmt): Block {
+    const head: Stmt[] = [];
+    const found = this.#atomic('exchange', at, [this.#code('changer')], head);
+    return [...head, clash(op('and', op('ge', found, this.#code('floor')), op('ne', found, this.#code('changer'))))];
   }
 
   /** Most reads find a stamp that already speaks for them. */

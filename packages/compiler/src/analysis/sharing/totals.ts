@@ -2,7 +2,7 @@
 import { type Combining } from '../../ir/atomics.js';
 import { allOf, guarded, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../ir/nodes.js';
-import { mapBlocks, visitExprs } from '../../ir/walk.js';
+import { mapBlocks, someStmt, visitExprs } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
 import { isWrite, type Atomic, type Code, type Write } from './code.js';
 import { isUniform, loadsAmong, type Load } from './sources.js';
@@ -67,7 +67,10 @@ class TotalFinder {
     const branches = outer.slice(0, depth + 1) as If[];
     const takenOf = (each: If): Block => (each.else.length === 0 ? each.then : each.else);
     const rest = takenOf(branches[0]).filter((stmt) => stmt !== write);
-    const isInert = (stmt: Stmt): boolean => stmt.kind === 'let' || stmt.kind === 'check';
+    const isOwn = (stmt: Stmt): boolean =>
+      stmt.kind === 'assign' && code.around(code.stepsOf(stmt.variable)[0]).includes(branch);
+    const isInert = (stmt: Stmt): boolean =>
+      !someStmt([stmt], (each) => !['let', 'check', 'if'].includes(each.kind) && !isOwn(each));
     const isPlain = (each: If, i: number): boolean =>
       (each.then.length === 0 || each.else.length === 0) &&
       (i === 0 || takenOf(each).every((stmt) => isInert(stmt) || stmt === branches[i - 1]));

@@ -92,6 +92,9 @@ export class Frames {
         const first = [program.favourite === 'alone' ? 0.5 : -1.5, FIRST_TRIAL_CREDIT_MS];
         header.set(program.standings[thread] ?? program.standings.at(-1) ?? first, SLOT.votes);
       }
+      // A total without a copy may keep its rounding errors there.
+      if (program.separable.size > separate.length)
+        new Uint8Array(this.#buffer, header.byteOffset + this.#scratch, program.scratchBytes).fill(0);
       for (const input of separate) {
         const copy = this.#copyIn(header, input);
         copy.fill(program.separable.get(input)!.identity);

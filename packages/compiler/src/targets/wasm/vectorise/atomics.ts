@@ -7,6 +7,7 @@ import type { Code } from '../encode/binary.js';
 import { access, i32, ins, onLane, pickWords } from '../encode/instructions.js';
 import { mergeOf } from '../layout/reductions.js';
 import { isUniform, UNIFORM } from '../layout/shapes.js';
+import { addWithCarry, reserveCarries } from './carries.js';
 import { loadScalar, storeScalar } from './elements.js';
 import { constantValue, only, scalar, scalarType, type Gang, type Value } from './gang.js';
 import type { Memory, Reach } from './memory.js';
@@ -40,11 +41,13 @@ export class AtomicWriter {
     this.#gang = memory.math.gang;
   }
 
-  /** For an atomic whose old values are not needed. A thread's own copy of an array may have wider elements. */
+  /** For an atomic whose old values are not needed. A thread's own copy of an array may have wider elements.
+   * A float32 total without a copy carries its rounding errors, if it has `carriedIndex`. */
   performBlind(
     array: IrArray,
     atomic: Omit<Atomic, 'reach' | 'needsResult'>,
     reach: (element: ElementType) => Reach,
+    carriedIndex?: () => Value,
   ): void {
     const on = (element: ElementType, exclusive: Atomic['exclusive']): void => {
       const operands = atomic.operands.map((operand) => this.#math.convert(operand, valueType(element)));
@@ -56,8 +59,26 @@ export class AtomicWriter {
     this.#gang.fn.when(
       this.#gang.slot(inputSlot(input!, INPUT.separate)),
       () => on(copy, true),
-      () => on(element, atomic.exclusive),
+      () => (carriedIndex ? this.#addCarrying(atomic, reach(element), carriedIndex()) : on(element, atomic.exclusive)),
     );
+  }
+
+  #addCarrying(
+    { operands: [operand], exclusive }: Pick<Atomic, 'operands' | 'exclusive'>,
+    reach: Reach,
+    index: Value,
+  ): void {
+    const gang = this.#gang;
+    const table = reserveCarries(gang);
+    this.#eitherWay(exclusive, (locked) => {
+      for (const [row, lane] of gang.items()) {
+        const own = (value: Value): Code => gang.lane(value, row, lane);
+        const add = (amount: Code): Code =>
+          only(this.#update('add', 'f32', own(reach.address), [scalar('f32', amount)], locked));
+        const update = (): void => addWithCarry(gang, table, own(index), own(operand), add);
+        gang.fn.scoped(() => (reach.mask ? gang.fn.when(own(reach.mask), update) : update()));
+      }
+    });
   }
 
   /** Gives the old values, if they are needed. */

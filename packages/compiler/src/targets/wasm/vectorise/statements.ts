@@ -6,6 +6,7 @@ import type { Code } from '../encode/binary.js';
 import { ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
 import type { Divergence } from '../layout/divergence.js';
+import type { Layout } from '../layout/layout.js';
 import { roleOf } from '../layout/loop-roles.js';
 import { isUniform } from '../layout/shapes.js';
 import { onlyComputes } from '../layout/weights.js';
@@ -19,6 +20,7 @@ import { writeFault, writeLog } from './reports.js';
 type Kind<K> = Extract<Stmt, { kind: K }>;
 
 export interface BodySurroundings extends Surroundings {
+  readonly layout?: Pick<Layout, 'separable'>;
   readonly accumulators: ReadonlyMap<Stmt, Place>;
   /** The loops that may run long enough to hold up an abort. */
   readonly unbounded: ReadonlySet<Label>;
@@ -112,16 +114,22 @@ export class BodyWriter {
     const writer = new AtomicWriter(expressions.memory);
     const exclusive = this.around.storage.isExclusive(gang, array);
     if (!result) {
-      return writer.performBlind(array, { op, operands, exclusive }, (element) => {
-        const where = this.around.storage.locate(gang, array);
-        return expressions.memory.reach(
-          element,
-          where,
-          expressions.value(stmt.index),
-          stmt.inBounds === true,
-          this.#masks.active,
-        );
-      });
+      const isFloatSum = array.element === 'f32' && op === 'add' && this.around.layout?.separable.has(array.input!);
+      return writer.performBlind(
+        array,
+        { op, operands, exclusive },
+        (element) => {
+          const where = this.around.storage.locate(gang, array);
+          return expressions.memory.reach(
+            element,
+            where,
+            expressions.value(stmt.index),
+            stmt.inBounds === true,
+            this.#masks.active,
+          );
+        },
+        isFloatSum ? () => expressions.value(stmt.index) : undefined,
+      );
     }
     const old = writer.perform({
       op,
