@@ -89,6 +89,7 @@ export async function buildBundles(outdir, { withOps }) {
     plugins: [...options.plugins, quickTypeScript],
   });
   writeFileSync(join(outdir, 'loader.cjs'), LOADER);
+  writeFileSync(join(outdir, 'loader.d.cts'), 'declare function loader(source: string): void;\nexport = loader;\n');
   if (withOps) await buildStandalone(outdir);
   // tsserver loads a plugin with `require`, and calls what it gets.
   await build({

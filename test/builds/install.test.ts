@@ -1,11 +1,12 @@
 /** Installs the package as users do, in empty projects outside the checkout. It needs a package registry. */
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { snippetsOf } from '../docs/snippets.js';
 import { hasGpu } from '../support/backends.js';
 import { checkout, Project } from './project.js';
+import { installTools, tool as heavyTool } from './tools.js';
 
 const SLOW = 600_000;
 const manifest = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
@@ -38,7 +39,7 @@ function emptyProject(files?: Record<string, string>) {
 /** Packs a copy without scripts, since `prepare` would rebuild the `dist/` that other tests are using. */
 async function pack() {
   const copy = emptyProject({ 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
-  for (const name of ['dist', 'editor', 'README.md', 'LICENSE'])
+  for (const name of ['dist', 'editor', 'docs', 'README.md', 'CHANGELOG.md', 'LICENSE'])
     cpSync(join(checkout, name), copy.path(name), { recursive: true });
   return copy.path((await succeed(copy, ['npm', 'pack', '--silent'])).trim());
 }
@@ -94,6 +95,35 @@ test.concurrent.for([
     if (hasGpu)
       await succeed(project, [process.execPath, '--import', 'runwide/register', 'app.ts'], { RUNWIDE_BACKEND: 'gpu' });
     await succeed(project, [process.execPath, tool('typescript/bin/tsc'), '--skipDefaultLibCheck']);
+  },
+);
+
+test.concurrent(
+  'it installs without Dawn, with its docs, and with types for the oldest TypeScript',
+  { timeout: SLOW },
+  async () => {
+    const compilerOptions = {
+      strict: true,
+      noEmit: true,
+      target: 'es2022',
+      module: 'node16',
+      types: ['@webgpu/types'],
+    };
+    const project = emptyProject({
+      'app.ts': example.code,
+      'entries.ts': `import 'runwide/compiler'; import 'runwide/canvas'; import 'runwide/standalone'; import 'runwide/bun';`,
+      'old.cts': `import { Kernel } from 'runwide'; import { sum } from 'runwide/ops'; export = [Kernel, sum];`,
+      'tsconfig.json': JSON.stringify({ compilerOptions }),
+    });
+    await succeed(project, [...INSTALLERS.npm, '--omit=peer', sources.tarball]);
+    const has = (path: string) => existsSync(project.path(`node_modules/${path}`));
+    expect([has('webgpu'), has('runwide/docs/builds.md')]).toEqual([false, true]);
+    const run = [project.path('node_modules/.bin/runwide'), 'run', 'app.ts'];
+    expect(await succeed(project, run)).toContain(example.prints[0]);
+    expect((await project.run(run[0], [...run.slice(1), '--backend', 'gpu'])).stderr).toContain('npm install webgpu');
+    await installTools();
+    project.link('@webgpu');
+    await succeed(project, [process.execPath, heavyTool('oldest-typescript/bin/tsc'), '--skipDefaultLibCheck']);
   },
 );
 

@@ -1,6 +1,6 @@
 /** Runs the compiler on a worker thread, in Node, wherever the package's own files can be found. */
 import type { Worker } from 'node:worker_threads';
-import { nodeModule, nodeProcess } from '../platform/node.js';
+import { isPermitted, nodeModule, nodeProcess } from '../platform/node.js';
 import { COMPILER_HASH } from './build.js';
 import type { Job } from './job.js';
 import type { Answer, Question } from './worker.js';
@@ -18,7 +18,7 @@ const waiting = new Map<number, (value: unknown) => void>();
 /** This code may be in an application's bundle, so the search starts from the program. The name rules out other releases. */
 function findScript(): string | null {
   const [process, fs, modules] = [nodeProcess(), nodeModule('fs'), nodeModule('module')];
-  if (!COMPILER_HASH || !process || !fs || !modules) return null;
+  if (!COMPILER_HASH || !process || !fs || !modules || !isPermitted('read')) return null;
   for (const start of [() => fs.realpathSync(process.argv[1]), () => `${process.cwd()}/`]) {
     try {
       const manifest = modules.createRequire(start()).resolve('runwide/package.json');

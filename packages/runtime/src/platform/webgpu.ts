@@ -51,7 +51,7 @@ export async function openWebGpu(dawnFlags: readonly string[] = []): Promise<{ g
   } catch (cause) {
     const { code, message: text } = cause as NodeJS.ErrnoException;
     const detail =
-      code === 'ERR_MODULE_NOT_FOUND' ? 'it is not installed. Run `npm install webgpu`.' : text.split('\n')[0];
+      code === 'ERR_MODULE_NOT_FOUND' ? 'it is not installed. Run `npm install webgpu@0.6.2`.' : text.split('\n')[0];
     const message = `Dawn (the "webgpu" package) did not load on ${process.platform}-${process.arch}: ${detail}`;
     throw new KernelError('unavailable', message, { cause });
   }
