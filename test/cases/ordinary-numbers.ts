@@ -269,3 +269,18 @@ export class ModularPowers extends Kernel {
     this.out[this.getGlobalId()] = r;
   }
 }
+
+export class AssignedAfterAnInnerBranch extends Kernel {
+  static want = 'plain';
+  counts = Int32Array.of(3, 150, 8, 255);
+  out = new Int32Array(4);
+  run() {
+    const i = this.getGlobalId();
+    let price = 67.65;
+    if (i > 1) {
+      if (this.counts[i] > 100) this.counts[i] = 100;
+      price += this.counts[i] * 0.7;
+    }
+    this.out[i] = price;
+  }
+}

@@ -133,8 +133,10 @@ class Precomputer {
     const before = this.#state;
     const sides: State[] = [];
     const out = mapBlocks(stmt, (inner) => {
-      sides.push((this.#state = new Map(before)));
-      return this.block(inner);
+      this.#state = new Map(before);
+      const side = this.block(inner);
+      sides.push(this.#state);
+      return side;
     });
     this.#state = new Map();
     for (const [target, first] of sides[0]) {
