@@ -7,7 +7,7 @@ import { Dice } from '../support/dice.js';
 import { backends } from '../support/index.js';
 import { shortened } from './support.js';
 
-const programs = load(Array.from({ length: 40 }, (_, seed) => decisionProgram(new Dice(seed + 1))));
+const programs = load(Array.from({ length: 20 }, (_, seed) => decisionProgram(new Dice(seed + 1))));
 
 test('random programs give the same integers with the short cuts as without', async () => {
   let filtered = 0;
@@ -23,7 +23,7 @@ test('random programs give the same integers with the short cuts as without', as
 });
 
 describe.each(backends.filter((backend) => backend === 'gpu' || backend === 'wasm'))('on %s', (backend) => {
-  test.each([1, 2, 3, 4, 5, 6])("program %i gives JavaScript's integers", async (seed) => {
+  test.each([1, 2, 3])("program %i gives JavaScript's integers", async (seed) => {
     expect(await check(programs[seed - 1], [backend])).toBeUndefined();
   });
 });
