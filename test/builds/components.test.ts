@@ -85,3 +85,28 @@ test.for([
   ]);
   expect(await project.output(CLI, 'check')).toBe('2 kernels, 0 errors, 0 warnings');
 });
+
+test("what the markup or a parent assigns to a script's variables reaches the kernel", async () => {
+  const project = new ToolProject({
+    'src/Child.svelte': `<script>
+      import { Kernel } from 'runwide';
+      export let done, prop = 1;
+      let plain = 2;
+      const table = [3];
+      function twice(x) { return 2 * x; }
+      class Read extends Kernel {
+        out = new Int32Array(3);
+        run() { this.out[0] = prop; this.out[1] = twice(plain); this.out[2] = table[this.getGlobalId()]; }
+      }
+    </script>
+    <p class="if">{(plain = twice(5))} {(table[0] = 30)} {done(new Read())}</p>`,
+    'src/main.js': `import { render } from 'svelte/server';
+      import Child from './Child.svelte';
+      const done = (kernel) => void kernel.execute(1, { backend: 'wasm' }).then(() => console.log(kernel.out.join()));
+      void render(Child, { props: { prop: 10, done } }).body;`,
+    'vite.config.js': `import { runwide } from 'runwide/vite'; import { svelte } from '@sveltejs/vite-plugin-svelte';
+      export default { plugins: [svelte(), runwide({ strict: true })], build: { ssr: 'src/main.js' } };`,
+  });
+  await project.use('vite', ['build']);
+  expect(await project.output('dist/main.js')).toBe('10,20,30');
+});

@@ -28,16 +28,37 @@ function scriptsIn(source: string): Script[] {
   );
 }
 
+const NAME = /[\p{ID_Start}$_][\p{ID_Continue}$]*/gu;
+const KEYWORD = new RegExp(
+  '^(arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|extends|false|' +
+    'finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package|private|protected|public|' +
+    'return|static|super|switch|this|throw|true|try|typeof|var|void|while|with|yield)$',
+);
+
+/**
+ * Statements that stand for what the markup, or a parent through an exported prop, may do to the scripts' variables.
+ * Without them the compiler would take those for constants.
+ */
+function outsideWrites(scripts: string, markup: string): string {
+  const namesIn = (text: string): string[] => text.match(NAME) ?? [];
+  const matching = (pattern: RegExp): string => (scripts.match(pattern) ?? []).join(' ');
+  const exposed = new Set(namesIn(`${markup} ${matching(/\bexport\s*(\{[^}]*|(let|var)\b([^;\n]|(?<=,\s*)\n)*)/g)}`));
+  const fixed = new Set(namesIn(matching(/\b(function|class)\s+[\p{ID_Continue}$]+/gu)));
+  const names = [...new Set(namesIn(scripts))].filter(
+    (name) => exposed.has(name) && !fixed.has(name) && !KEYWORD.test(name),
+  );
+  return names.map((name) => `\n;${name} = ${name};`).join('');
+}
+
 /** The scripts as one module, with spaces for all else, so that every place keeps its offset, line and column. */
 export function scriptsOf(source: string): string {
-  let text = '';
-  for (const { start, end } of scriptsIn(source))
-    text +=
-      source
-        .slice(text.length, start)
-        .replace(/[^\r\n]/g, ' ')
-        .replace(/ $/, ';') + source.slice(start, end);
-  return text;
+  let [text, markup] = ['', ''];
+  for (const { start, end } of scriptsIn(source)) {
+    const before = source.slice(text.length, start);
+    markup += before;
+    text += before.replace(/[^\r\n]/g, ' ').replace(/ $/, ';') + source.slice(start, end);
+  }
+  return text + outsideWrites(text, markup + source.slice(text.length));
 }
 
 /** The extension that the scripts would have as a file. */
