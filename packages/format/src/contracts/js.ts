@@ -28,6 +28,8 @@ export interface LikelyBody {
   /** It lacks the checks that these formulas prove, so it may run only where the step `holds` gives 1. */
   steps: FormulaStep[];
   holds: number;
+  /** For a kernel with lists, if no element can decide whether an index is in bounds: the scalars that can. */
+  checkInputs?: number[];
   /** It finishes each item before it starts the next. Version 1 does not say. */
   inOrder?: boolean;
 }

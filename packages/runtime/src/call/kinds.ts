@@ -28,6 +28,16 @@ export class KindFinder {
     if (Math.fround(value) !== value && Number.isInteger(value)) this.#needsDoubles = true;
   }
 
+  addAll(values: Float64Array): void {
+    for (let i = 0; i < values.length; i++) {
+      const value = values[i];
+      // Small whole numbers change nothing, and after a double nothing does.
+      if ((value << 8) >> 8 === value && value !== 0) continue;
+      this.add(value);
+      if (this.#hasFraction && this.holdsDoubles) return;
+    }
+  }
+
   kind(mayStoreFractions: boolean): InputKind {
     if (this.#hasFraction) return this.holdsDoubles || this.#needsDoubles ? 'f64' : 'f32';
     if (this.#needsDoubles && mayStoreFractions) return 'f64';

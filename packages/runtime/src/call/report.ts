@@ -1,5 +1,4 @@
 import type { Call } from '../engines/engine.js';
-import { formatTime } from '../profile/format.js';
 import type { Backend, Report } from '../types.js';
 import type { Options } from './options.js';
 
@@ -21,12 +20,4 @@ export function whyAgain(failed: Backend, error: Error): string {
 export function reportOf(backend: Backend, reason: string, { notes, profile }: Call): Report {
   if (notes.length === 0) return { backend, reason, profile };
   return { backend, reason: `${[reason.slice(0, -1), ...new Set(notes.map(asClause))].join('; ')}.`, profile };
-}
-
-/** Every back end pays alike to convert lists, so that decides nothing. The reason names it where it outweighs the work. */
-export function withConversion(report: Report, time: number): Report {
-  const work = report.profile.reduce((sum, { type, start, end }) => sum + (type === 'execute' ? end - start : 0), 0);
-  if (time < work) return report;
-  const clause = `converting its lists took a measured ${formatTime(time)}, more than the work, and typed arrays need none`;
-  return { ...report, reason: `${report.reason.slice(0, -1)}; ${clause}.` };
 }

@@ -9,7 +9,7 @@ import { definitionOf, type Compiled } from '../call/descriptors.js';
 import { itemCount } from '../call/launch.js';
 import type { Snapshot } from '../call/snapshot.js';
 import { withResidentContents } from '../engines/js/lending.js';
-import { withItem, type Item } from '../item.js';
+import { runItems } from '../item.js';
 import type { Kernel } from '../kernel.js';
 import { bytesOf } from '../memory/arrays.js';
 import { liveResidents } from '../memory/registry.js';
@@ -48,23 +48,13 @@ function sampleFor({ descriptor, capture: { values, nested }, launch }: Request)
 }
 
 function runSource({ owner, options: { swap } }: Request, launch: Launch): void {
-  const { start, end } = launch;
-  const item: Item = { launch, id: [0, 0, 0], pass: 0 };
-  const { id } = item;
-  withItem(item, () => {
-    for (; item.pass < launch.passes; item.pass++) {
-      for (id[2] = start[2]; id[2] < end[2]; id[2]++) {
-        for (id[1] = start[1]; id[1] < end[1]; id[1]++) {
-          for (id[0] = start[0]; id[0] < end[0]; id[0]++) (owner as Kernel).run();
-        }
-      }
-      if (!swap) continue;
-      const [first, second] = swap.map(bytesOf);
-      const held = first.slice();
-      first.set(second);
-      // After the last pass, the result is in the first array, and also stays where it was written.
-      if (item.pass < launch.passes - 1 || launch.passes % 2 === 0) second.set(held);
-    }
+  runItems(owner as Kernel, launch, (pass) => {
+    if (!swap) return;
+    const [first, second] = swap.map(bytesOf);
+    const held = first.slice();
+    first.set(second);
+    // After the last pass, the result is in the first array, and also stays where it was written.
+    if (pass < launch.passes - 1 || launch.passes % 2 === 0) second.set(held);
   });
 }
 

@@ -2,7 +2,6 @@
 import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { itemCount } from '../call/launch.js';
-import { withConversion } from '../call/report.js';
 import { dispatch, loadedPlacement, loadPlacement } from './dispatch.js';
 import type { NumberArray, Report } from '../types.js';
 import type { Resident } from '../memory/resident.js';
@@ -55,12 +54,13 @@ export class Execution implements Task<Report> {
         profile: [],
       };
     }
-    if (capture.nested.length > 0) return this.#runPacked();
+    if (capture.nested.length > 0)
+      return (!this.#hasWaited && packing?.runUnconverted(this.#request)) || this.#runPacked();
     return dispatch((this.call = callOf(this.#request)), options);
   }
 
   async #runPacked(): Promise<Report> {
-    const { pack } = (packing ??= await import('../call/pack/index.js'));
+    const { pack, noteConversion } = (packing ??= await import('../call/pack/index.js'));
     const start = performance.now();
     const packed = await pack(this.#request);
     const converting = performance.now() - start;
@@ -70,9 +70,7 @@ export class Execution implements Task<Report> {
     this.#checkAttached();
     const unpacking = performance.now();
     packed.unpack(call.profile);
-    return this.#request.options.backend === 'auto'
-      ? withConversion(report, converting + performance.now() - unpacking)
-      : report;
+    return noteConversion(this.#request, call, report, converting + performance.now() - unpacking);
   }
 
   #isEmpty(): boolean {

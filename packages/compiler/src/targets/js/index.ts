@@ -2,6 +2,7 @@
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { chooseAxes, isGlobalId, type Axes } from '../../analysis/axes.js';
+import { inputsOfBoundsChecks } from '../../analysis/check-inputs.js';
 import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { Block, Dimension, Site } from '../../ir/nodes.js';
@@ -27,6 +28,8 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
   const { proven, steps, holds } = plan.likely();
   const likely = plan.specialise(proven);
   const order = loopOrder(likely.body);
+  const hasLists = tree.inputs.some(({ shape }) => shape === 'list' || shape === 'rows');
+  const checkInputs = hasLists && inputsOfBoundsChecks(likely.body, tree.inputs);
   const places = new Places();
   const properties = (values: object): Line[] =>
     Object.entries(values).map(([key, value]) => ({ text: `${key}: ${literal(value)},` }));
@@ -43,6 +46,7 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
       [
         ...printLoader('load', likely, { order, places, hooks: false }),
         ...properties({ kinds, alsoWhole: alsoWhole.flatMap((also, input) => (also ? [input] : [])), steps, holds }),
+        ...properties(checkInputs ? { checkInputs } : {}),
         ...properties({ inOrder: needsUserGroups(likely.body) || !interleaveItems(likely.body, order[0]) }),
       ],
       '},',

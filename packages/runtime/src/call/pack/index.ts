@@ -12,6 +12,8 @@ import { Packing } from './packing.js';
 import { packRecords } from './records.js';
 import { packTypedRows } from './typed-rows.js';
 
+export { noteConversion, runUnconverted } from './unconverted.js';
+
 export interface Packed {
   readonly inputs: Inputs;
   readonly profile: ProfileInfo[];
@@ -44,7 +46,12 @@ export async function pack(request: Request): Promise<Packed> {
     )
       values[i] = new Int32Array(2);
     const element = packedElement(packing.use(i), kinds, i);
-    if (element !== 'f64') values[i] = new (element === 'f32' ? Float32Array : Int32Array)(values[i] as Float64Array);
+    if (element !== 'f64')
+      values[i] = packing.spares.copyOf<NumberArray>(
+        `narrow ${i}`,
+        element === 'f32' ? Float32Array : Int32Array,
+        values[i] as Float64Array,
+      );
   });
   const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
   return { inputs, profile, unpack: (steps) => packing.unpack(steps) };

@@ -31,6 +31,15 @@ export class Numbers {
     this.isWritten = uses.some((use) => use.written);
   }
 
+  /** Whether any number will do, so that `noteAll` can stand in for `take`. */
+  get arePlain(): boolean {
+    return !this.#isBoolean && this.#annotations.length === 0;
+  }
+
+  noteAll(values: Float64Array): void {
+    this.#finder.addAll(values);
+  }
+
   /** `nameOf(index)` names the element, if it is wrong. */
   take(value: unknown, index: number, nameOf: (index: number) => string): number {
     if (value === undefined && !this.#isRead) return HOLE;
@@ -58,6 +67,14 @@ export class Numbers {
     for (const index of this.inputs) {
       const input = this.packing.input(index);
       this.packing.kinds[index] = (input.shape === 'list' && input.annotation) || found;
+    }
+  }
+
+  /** Writes to a list those of its packed numbers that differ from what was sent. */
+  storeChanges(list: unknown[], start: number, length: number, data: Float64Array, sent: Float64Array): void {
+    for (let i = 0; i < length; i++) {
+      const value = data[start + i];
+      if (!Object.is(value, sent[start + i]) && value !== HOLE) list[i] = this.#isBoolean ? value !== 0 : value;
     }
   }
 

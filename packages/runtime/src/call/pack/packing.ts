@@ -7,7 +7,8 @@ import type { Request } from '../call.js';
 import { badField, captureRows, isColumn, type Nested } from '../capture.js';
 import { checkExpectation, isAsExpected } from '../expectations.js';
 import { Refusal } from '../refusal.js';
-import { Table } from './tables.js';
+import { haveSameItems, Spares } from './spares.js';
+import { Records, Table } from './tables.js';
 
 /** The inputs of one call while they are packed. */
 export class Packing {
@@ -17,12 +18,14 @@ export class Packing {
   /** By `rows` input: the start and the length of each row. */
   readonly bounds = new Map<number, Int32Array>();
   readonly profile: ProfileInfo[] = [];
+  readonly spares: Spares;
   readonly #tables = new Map<unknown, Table>();
   /** With the rows that tables hold in place of their tables. */
   readonly #nested: Nested[] = [];
   readonly #undo: { label: string; bytes: number; copyBack: () => void }[] = [];
 
   constructor(readonly request: Request) {
+    this.spares = new Spares(request.owner);
     this.values = [...request.capture.values];
     this.kinds = [...request.capture.kinds];
     this.residents = [...request.capture.residents];
@@ -67,9 +70,15 @@ export class Packing {
         ? (this.request.descriptor.inputs.find((each) => 'single' in each && isSameSource(each, this.input(input)))
             ?.name ?? name)
         : name.split('[]')[0];
+      // Which records are the same object takes a map to find, so the answer is kept while the records are.
+      const records = this.spares.take<Records>(
+        `records ${input}`,
+        (spare) => haveSameItems(spare.items, items),
+        () => new Records([...items]),
+      );
       this.#tables.set(
         key,
-        new Table([...items], (i) => (single ? start : `${start}[${i}]`), { source: single ? undefined : source }),
+        new Table(records, (i) => (single ? start : `${start}[${i}]`), { source: single ? undefined : source }),
       );
     }
     return this.#tables.get(key)!.after(steps ?? within);
@@ -116,6 +125,7 @@ export class Packing {
       copyBack();
       profile.push({ type: 'download', label, start, end: performance.now(), bytes });
     }
+    this.spares.giveBack();
   }
 }
 

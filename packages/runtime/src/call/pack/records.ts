@@ -32,15 +32,28 @@ function columnsOf(packing: Packing, replacements: Replacements): Column[] {
   return columns;
 }
 
+/** Gives false at the first record that has no number there. */
+function copyColumn(records: readonly (Fields | undefined)[], key: string, data: Float64Array): boolean {
+  for (let i = 0; i < records.length; i++) {
+    const record = records[i];
+    const value = typeof record === 'object' && record?.[key];
+    if (typeof value !== 'number') return false;
+    data[i] = value;
+  }
+  return true;
+}
+
 function packColumn(packing: Packing, column: Column, replacements: Replacements): void {
   const began = performance.now();
   const { key, table, inputs } = column;
   const records = table.items as Fields[];
   const numbers = new Numbers(packing, inputs);
-  const data = new Float64Array(records.length);
+  const data = packing.spares.array(`data ${inputs[0]}`, Float64Array, records.length);
   const nameOf = (i: number): string => `${table.name(i)}.${key}`;
   const isOptional = inputs.every((input) => 'optional' in packing.input(input));
-  for (let i = 0; i < records.length; i++) {
+  const isCopied = numbers.arePlain && copyColumn(records, key, data);
+  if (isCopied) numbers.noteAll(data);
+  for (let i = 0; i < records.length && !isCopied; i++) {
     const record = records[i];
     if (typeof record !== 'object' || record === null)
       throw packing.error(table.name(i), `must be an object, not ${describe(record)}.`);
@@ -50,7 +63,7 @@ function packColumn(packing: Packing, column: Column, replacements: Replacements
   numbers.setKinds();
   for (const input of inputs) packing.values[input] = data;
   // The host may change other records meanwhile, so only the values that the kernel changes go back.
-  const sent = numbers.isWritten ? data.slice() : data;
+  const sent = numbers.isWritten ? packing.spares.copyOf(`sent ${inputs[0]}`, Float64Array, data) : data;
   const copyTo = (record: Fields, i: number, always = false): void => {
     if (always || !Object.is(data[i], sent[i])) numbers.store(record, key, data[i]);
   };

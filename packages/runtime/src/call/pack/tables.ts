@@ -14,17 +14,10 @@ function stepFrom(items: readonly unknown[], step: string | 0): unknown[] {
   return all;
 }
 
-export class Table {
-  readonly #next = new Map<string, Table>();
+export class Records {
   #places: Map<unknown, number> | undefined;
 
-  /** `source` is the array whose elements these are, unless they come by a `step` from a `parent`. */
-  constructor(
-    readonly items: readonly unknown[],
-    /** As a person would say an item. */
-    readonly name: (index: number) => string,
-    readonly origin: { readonly source: unknown } | { readonly parent: Table; readonly step: Step },
-  ) {}
+  constructor(readonly items: readonly unknown[]) {}
 
   /** Where each value first is. */
   get places(): ReadonlyMap<unknown, number> {
@@ -33,6 +26,27 @@ export class Table {
       for (let i = this.items.length - 1; i >= 0; i--) this.#places.set(this.items[i], i);
     }
     return this.#places;
+  }
+}
+
+export class Table {
+  readonly items: readonly unknown[];
+  readonly #records: Records;
+  readonly #next = new Map<string, Table>();
+
+  /** `source` is the array whose elements these are, unless they come by a `step` from a `parent`. */
+  constructor(
+    items: readonly unknown[] | Records,
+    /** As a person would say an item. */
+    readonly name: (index: number) => string,
+    readonly origin: { readonly source: unknown } | { readonly parent: Table; readonly step: Step },
+  ) {
+    this.#records = items instanceof Records ? items : new Records(items);
+    this.items = this.#records.items;
+  }
+
+  get places(): ReadonlyMap<unknown, number> {
+    return this.#records.places;
   }
 
   /** Each item's start among the elements of all, and its length. */

@@ -1,6 +1,7 @@
 /** Counts a launch's units of work as a program numbers them, and cuts it into slabs of whole units. */
 import type { WasmProgram } from '../../../../format/src/contracts/wasm.js';
-import type { Launch, Triple } from '../../../../format/src/formula.js';
+import type { Launch } from '../../../../format/src/formula.js';
+import { slice } from '../../call/launch.js';
 
 export class Units {
   /** In one pass. */
@@ -38,11 +39,8 @@ export class Units {
 
   /** The items of the layers from `from` up to `to`. */
   slab(from: number, to: number): Launch {
-    const { start, end } = this.#launch;
     if (this.layers === 1) return this.#launch;
-    const d = this.#dimension;
-    const edge = (triple: Triple, layer: number): Triple =>
-      triple.with(d, Math.max(start[d], Math.min(this.#origin + layer * this.#thickness, end[d]))) as unknown as Triple;
-    return { ...this.#launch, start: edge(start, from), end: edge(end, to) };
+    const edge = (layer: number): number => this.#origin + layer * this.#thickness;
+    return slice(this.#launch, this.#dimension, edge(from), edge(to));
   }
 }

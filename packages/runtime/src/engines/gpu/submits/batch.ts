@@ -1,6 +1,6 @@
 /** Runs consecutive calls on resident arrays in as few submits as the watchdog allows: usually one. */
 import { checkCanContinue, readsInput, writesInput } from '../../../call/call.js';
-import { overlaps } from '../../../memory/arrays.js';
+import { Failures } from '../../../queue/failures.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
 import { isEngineFailure } from '../../index.js';
@@ -12,11 +12,14 @@ import { Job } from '../job.js';
 import { specialisationOf, specialise } from '../programs/specialisation.js';
 import { canShareSubmit, SharedSubmit } from './shared-submit.js';
 
+function arraysWhere(uses: typeof readsInput, call: Call): NumberArray[] {
+  return call.values.filter((value, input): value is NumberArray => typeof value !== 'number' && uses(call, input));
+}
+
 export class Batch {
   readonly #errors: (Error | undefined)[];
   readonly #settings = passSettings();
-  /** What failed calls were to write. */
-  readonly #spoiled: [array: NumberArray, error: Error][] = [];
+  readonly #spoiled = new Failures();
   #shared: SharedSubmit | undefined;
   /** The engine has failed, so no later call starts. */
   #failure: Error | undefined;
@@ -76,11 +79,8 @@ export class Batch {
   #checkCanStart(call: Call): void {
     if (this.#failure) throw this.#failure;
     checkCanContinue(call);
-    for (const [spoiled, error] of this.#spoiled) {
-      const readsIt = (value: Call['values'][number], input: number): boolean =>
-        typeof value !== 'number' && readsInput(call, input) && overlaps(value, spoiled);
-      if (call.values.some(readsIt)) throw error;
-    }
+    const inherited = !this.#spoiled.isEmpty && this.#spoiled.find(arraysWhere(readsInput, call), 0);
+    if (inherited) throw inherited.error;
   }
 
   #fail(index: number, error: Error): void {
@@ -88,10 +88,7 @@ export class Batch {
     this.#errors[index] = error;
     if (isEngineFailure(error)) this.#failure ??= error;
     if (this.#failure) return;
-    call.values.forEach((value, input) => {
-      if (typeof value === 'number' || !writesInput(call, input)) return;
-      if (!this.#spoiled.some(([array]) => array === value)) this.#spoiled.push([value, error]);
-    });
+    for (const array of arraysWhere(writesInput, call)) this.#spoiled.add(array, error, 0);
   }
 
   async #flush(): Promise<void> {

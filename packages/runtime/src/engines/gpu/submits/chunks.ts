@@ -1,7 +1,6 @@
 /** Cuts a launch into chunks, so that copies overlap compute, or so that each chunk's arrays fit on the device. */
-import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
 import type { Launch } from '../../../../../format/src/formula.js';
-import { itemCount } from '../../../call/launch.js';
+import { itemCount, slice } from '../../../call/launch.js';
 import { sizeOf } from '../../../memory/spans.js';
 import type { Call } from '../../engine.js';
 import type { Job } from '../job.js';
@@ -54,23 +53,13 @@ export function thicknessFor({ step }: Grain, wanted: number): number {
   return step * (steps - (steps % unit));
 }
 
-/** The part of a launch from `from` on, along a dimension. */
-export function slice(launch: Launch, dimension: number, from: number, thickness = Infinity): Launch {
-  const { start, end } = launch;
-  return {
-    ...launch,
-    start: mapTriple((d) => (d === dimension ? from : start[d])),
-    end: mapTriple((d) => (d === dimension ? Math.min(end[d], from + thickness) : end[d])),
-  };
-}
-
 export function cutUp(job: Job, grain: Grain, wanted: number): Chunking {
   const { launch } = job.call;
   const { dimension } = grain;
   const thickness = thicknessFor(grain, wanted);
   const chunks = [];
   for (let from = launch.start[dimension]; from < launch.end[dimension]; from += thickness) {
-    const part = slice(launch, dimension, from, thickness);
+    const part = slice(launch, dimension, from, from + thickness);
     chunks.push({ launch: part, footprints: job.footprintsOf(part) });
   }
   return { grain, chunks };
@@ -82,7 +71,8 @@ export function sample(job: Job, grain: Grain, wanted: number): Footprints {
   const { dimension, step } = grain;
   const thickness = thicknessFor(grain, wanted);
   const middle = step * Math.floor(Math.max(0, extentOf(launch, dimension) - thickness) / step / 2);
-  return job.footprintsOf(slice(launch, dimension, launch.start[dimension] + middle, thickness));
+  const from = launch.start[dimension] + middle;
+  return job.footprintsOf(slice(launch, dimension, from, from + thickness));
 }
 
 export function cheapestGrain(call: Call, cost: (grain: Grain) => number): [grain: Grain, cost: number] {

@@ -1,8 +1,8 @@
 /** Shares a call's work out among submits that are short enough for a display driver's watchdog, and for an abort. */
 import type { Launch } from '../../../../../format/src/formula.js';
 
-import { itemCount } from '../../../call/launch.js';
-import { extentOf, outerGrain, slice, thicknessFor, type Grain } from './chunks.js';
+import { itemCount, slice } from '../../../call/launch.js';
+import { extentOf, outerGrain, thicknessFor, type Grain } from './chunks.js';
 import type { Job } from '../job.js';
 
 export const SUBMIT_MS = 100;
@@ -75,7 +75,7 @@ export class Pacer {
       const { dimension } = grain;
       for (let from = launch.start[dimension]; from < launch.end[dimension]; most = this.#next(pass)) {
         const thickness = thicknessFor(grain, (extentOf(launch, dimension) * most) / items);
-        const part = slice(launch, dimension, from, thickness);
+        const part = slice(launch, dimension, from, from + thickness);
         from = part.end[dimension];
         const size = this.#probes ? 'least' : extentOf(part, dimension) < thickness ? 'remnant' : undefined;
         this.#probes = false;

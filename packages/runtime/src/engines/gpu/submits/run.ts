@@ -2,7 +2,7 @@
 import { HEADER } from '../../../../../format/src/contracts/status.js';
 import type { Launch } from '../../../../../format/src/formula.js';
 import { checkCanContinue } from '../../../call/call.js';
-import { itemCount } from '../../../call/launch.js';
+import { itemCount, slice } from '../../../call/launch.js';
 import { resumable } from '../../../errors.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { markSubmitted } from '../../../queue/queue.js';
@@ -18,7 +18,7 @@ import { positionOf, Transfer } from '../memory/transfers.js';
 import type { Piece } from '../memory/upload.js';
 import type { Program } from '../programs/program.js';
 import type { Tuner } from '../programs/tuning.js';
-import { slice, writesApart, type Chunk } from './chunks.js';
+import { writesApart, type Chunk } from './chunks.js';
 import { dispatchesPerSubmission } from './commands.js';
 import { PendingSubmits } from './pending.js';
 import { StepTimer } from './step-timer.js';
