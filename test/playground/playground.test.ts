@@ -395,4 +395,18 @@ describe.runIf(hasBrowser)('with WebGPU', () => {
     await soon(() => tab.text('#status')).toContain('Bytes copied: 0.');
     await tab.page.close();
   });
+
+  test('Stop ends a loop on the GPU, which then runs the next program', async () => {
+    const onGpu = (size: number) => `const ramp = new Ramp();
+      await ramp.compile({ backend: 'gpu' });
+      const call = ramp.execute(${size}, { backend: 'gpu' });
+      setTimeout(console.log, 1500, 'under way');
+      await call;`;
+    await visitor.write(program(ENDLESS, onGpu(16384)));
+    await visitor.page.click('#run');
+    await visitor.page.waitForSelector('#output div');
+    await visitor.click('#run:text-is("Stop")');
+    await visitor.run(program(RAMP, onGpu(64)));
+    expect(await visitor.text('#reason')).toMatch(/^gpuThe calls took/);
+  });
 });
