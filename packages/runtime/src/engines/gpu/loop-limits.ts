@@ -10,7 +10,7 @@ import type { Call } from '../engine.js';
 import type { Gpu } from './device/device.js';
 import { USAGE, type PooledBuffer } from './memory/buffers.js';
 import { download } from './memory/download.js';
-import { bytesFor, copyOn, isLost, leadOf } from './memory/residents.js';
+import { attach, bytesFor, copyOn, isLost, leadOf } from './memory/residents.js';
 import type { Specialisation } from './programs/specialisation.js';
 import { isLoopLimit } from './submits/status.js';
 import { Submission } from './submits/submission.js';
@@ -37,10 +37,12 @@ class Backup {
         const bytes = bytesOf(hostView(array, resident));
         this.#onHost.push([bytes, bytes.slice()]);
       } else if (!this.#onDevice.has(resident)) {
+        // A picture that nothing has read has no buffer yet.
+        const copy = copyOn(gpu, resident) ?? (await attach(gpu, resident, false));
         const pooled = await gpu.pool.take(bytesFor(resident), USAGE.storage);
         this.#onDevice.set(resident, pooled);
         const submission = new Submission(gpu);
-        submission.copy(copyOn(gpu, resident)!.whole(), { buffer: pooled.buffer, offset: 0 }, bytesFor(resident));
+        submission.copy(copy.whole(), { buffer: pooled.buffer, offset: 0 }, bytesFor(resident));
         await submission.run();
       }
     }
