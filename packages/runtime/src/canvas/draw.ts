@@ -127,6 +127,11 @@ export async function draw(canvas: HTMLCanvasElement | OffscreenCanvas, pixels: 
     accepted = drawFromDevice(canvas, within(resident!, place, shown), shown);
     return undefined;
   };
-  await submit({ run, canFollowSubmit: () => !!placeNow(), reads: () => [shown.data] });
+  await submit({
+    run,
+    canFollowSubmit: () => !!placeNow(),
+    reads: () => [shown.data],
+    residents: () => (resident ? [[resident, false]] : []),
+  });
   await accepted;
 }

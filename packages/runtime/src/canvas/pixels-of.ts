@@ -48,7 +48,11 @@ async function store(snapshot: Snapshot, pixels: Pixels, resident: ResidentArray
 function queueStore(snapshot: Snapshot | Promise<Snapshot>, pixels: Pixels): Promise<void> {
   const resident = residentOf(pixels) ?? residentOf({ ...pixels, data: put(pixels.data) })!;
   resident.diverged = true;
-  return submit({ run: async () => store(await snapshot, pixels, resident), writes: () => [pixels.data] });
+  return submit({
+    run: async () => store(await snapshot, pixels, resident),
+    writes: () => [pixels.data],
+    residents: () => [[resident, true]],
+  });
 }
 
 /**

@@ -91,7 +91,12 @@ export async function gpuBufferOf(array: NumberArray): Promise<DeviceLocation> {
     const place = readyPlace();
     return place ? share(place) : loadInterop().then(async (interop) => share(await interop.bringToDevice(resident)));
   };
-  return submit({ run, canFollowSubmit: () => !!readyPlace(), reads: () => [array] });
+  return submit({
+    run,
+    canFollowSubmit: () => !!readyPlace(),
+    reads: () => [array],
+    residents: () => [[resident, false]],
+  });
 }
 
 function checkAdoptable(buffer: GPUBuffer, unit: number): void {
@@ -127,6 +132,6 @@ export function adopt<T extends NumberArray>(buffer: HostType<'GPUBuffer'>, type
   holders.set(buffer, resident.buffer);
   const run = async (): Promise<void> => (await loadInterop()).adoptBuffer(resident, buffer);
   // As for `put`, a failure reaches the calls that read the array.
-  submit({ run, writes: () => [array] }).catch(() => {});
+  submit({ run, writes: () => [array], residents: () => [[resident, true]] }).catch(() => {});
   return array as T;
 }
