@@ -7,6 +7,7 @@ import { convert, int, op } from '../ir/build.js';
 import type { Block, Dimension, Expr, IrArray, Variable } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
+import { applyLinear, type LinearAlgebra } from './linear-operations.js';
 
 /** What a form does not look into: an id, a loop counter, a param, a load, a clamp. Equal keys mean equal expressions. */
 export interface Atom {
@@ -50,24 +51,22 @@ const allTerms = (form: Affine): Term[] => [{ coefficient: form.constant, atoms:
 
 export const constantForm = (value: number): Affine => ({ constant: value | 0, terms: [] });
 
-function addForms(a: Affine, b: Affine): Affine {
-  return collect([...allTerms(a), ...allTerms(b)]);
-}
-
-export function subtractForms(a: Affine, b: Affine): Affine {
-  return addForms(a, multiplyForms(b, constantForm(-1)));
-}
-
-function multiplyForms(a: Affine, b: Affine): Affine {
-  return collect(
-    allTerms(a).flatMap((left) =>
-      allTerms(b).map((right) => ({
-        coefficient: Math.imul(left.coefficient, right.coefficient),
-        atoms: [...left.atoms, ...right.atoms].sort(byKey),
-      })),
+const FORMS: LinearAlgebra<Affine> = {
+  add: (a, b) => collect([...allTerms(a), ...allTerms(b)]),
+  negate: (a) => collect(allTerms(a).map((term) => ({ ...term, coefficient: -term.coefficient }))),
+  multiply: (a, b) =>
+    collect(
+      allTerms(a).flatMap((left) =>
+        allTerms(b).map((right) => ({
+          coefficient: Math.imul(left.coefficient, right.coefficient),
+          atoms: [...left.atoms, ...right.atoms].sort(byKey),
+        })),
+      ),
     ),
-  );
-}
+  powerOfTwo: (count) => (count.terms.length === 0 ? constantForm(1 << count.constant) : undefined),
+};
+
+export const subtractForms = (a: Affine, b: Affine): Affine => FORMS.add(a, FORMS.negate(b));
 
 export function constantOf(form: Affine): number | undefined {
   return form.terms.length === 0 ? form.constant : undefined;
@@ -216,25 +215,8 @@ export class AffineAnalysis {
       return definition && this.formOf(definition);
     }
     if (expr.kind !== 'op' || !expr.args.every((arg) => isInteger(arg.type))) return undefined;
-    const operand = (i: number): Affine => this.formOf(expr.args[i]);
-    switch (expr.op) {
-      case 'add':
-        return addForms(operand(0), operand(1));
-      case 'sub':
-        return subtractForms(operand(0), operand(1));
-      case 'mul':
-        return multiplyForms(operand(0), operand(1));
-      case 'neg':
-        return subtractForms(constantForm(0), operand(0));
-      case 'convert':
-        return operand(0);
-      case 'shl': {
-        const count = constantOf(operand(1));
-        return count === undefined ? undefined : multiplyForms(operand(0), constantForm(1 << count));
-      }
-      default:
-        return undefined;
-    }
+    const operands = expr.args.map((arg) => this.formOf(arg));
+    return applyLinear(expr.op, operands, FORMS);
   }
 
   #structureKey(source: Expr): string {

@@ -134,7 +134,7 @@ class Assumer {
     if (counter?.kind !== 'variable' || counter.type !== 'i32' || !isInteger(bound.type) || !isInvariant(bound, loop))
       return undefined;
     const stride = incrementOf(loop, counter.variable);
-    // A stride that is the range's size shares one array between the items, and the schedules see to that.
+    // A stride that is the range's size shares one array between the items, which the schedules handle already.
     if (!stride || isConstant(stride, 1) || someExpr(stride, ({ kind }) => kind === 'builtin')) return undefined;
     const from = startOf(counter.variable, out);
     if (from.kind === 'const') return undefined;

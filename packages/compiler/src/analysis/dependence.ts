@@ -1,4 +1,7 @@
-/** Finds what differs between the items of one thread, and so needs a copy for each. */
+/**
+ * Finds along which ids each value differs between the items of one thread, and so needs a copy for each. Where items take
+ * different branches the whole statement is copied. Wasm's `Divergence` answers for lanes, which run it once under a mask.
+ */
 import { reportedValues } from '../ir/reports.js';
 import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, blocksOf, declaredBy, exprsOf, operandsOf, visitStmts } from '../ir/walk.js';

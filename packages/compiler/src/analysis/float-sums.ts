@@ -1,6 +1,6 @@
 /** Finds the float32 sums that one item makes in a loop. Left alone, their error would grow with their length. */
 import { carriedBy, definedIn } from '../ir/loops.js';
-import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Stmt, Store, Variable } from '../ir/nodes.js';
 import { blocksOf, exprsOf, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
 import { AffineAnalysis } from './affine.js';
@@ -9,8 +9,6 @@ import { derivationOf, reductionsOf, type Combination, type Reduction } from './
 
 /** So many terms may be added plainly. As many tenths are then off by 4e-5 of their sum. */
 export const SHORT_SUM = 4096;
-
-type Store = Extract<Stmt, { kind: 'store' }>;
 
 export interface FloatSum {
   /** The outermost loop through which the sum runs. */

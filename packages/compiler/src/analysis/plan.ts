@@ -46,12 +46,6 @@ function versionOf(proofs: Proofs, applies: Formula, given?: Version['given']): 
   return { proofs, applies, given, hasShortSums: all(...lengths.map((length) => le(length, SHORT_SUM))) };
 }
 
-/** A kernel for one dispatch. */
-export interface Specialised extends IrKernel {
-  /** Some float32 sum may be long enough to need `stabiliseSums`. */
-  readonly hasLongSums?: boolean;
-}
-
 export class Plan {
   readonly #kernel: IrKernel;
   readonly #assumed: Assumed | undefined;
@@ -97,7 +91,7 @@ export class Plan {
   }
 
   /** The kernel without what is proven, and with the scalars and lengths in `constants` compiled in. */
-  specialise(proven: string, constants?: ReadonlyMap<number, number>): Specialised {
+  specialise(proven: string, constants?: ReadonlyMap<number, number>): IrKernel {
     const isMet = (holds: Formula = 0): boolean =>
       typeof holds === 'number' ? holds === 1 : proven[this.#conditions.get(holds)!] === '1';
     const { proofs, given, hasShortSums } = this.#versions.find(({ applies }) => isMet(applies))!;

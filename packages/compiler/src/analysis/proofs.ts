@@ -14,7 +14,7 @@ import { boundsOf, liesIn, typeRange, type Value } from './bounds/values.js';
 export interface Obligation {
   /** Holds at a dispatch that meets it, perhaps because no item gets there. */
   readonly holds: Formula;
-  /** Holds where it is met on its merits, and a correct kernel can be expected to meet it. */
+  /** Holds where it is met even if items do get there. A correct kernel can be expected to meet it. */
   readonly expected: Formula;
   /** Wide arithmetic is there because a correct kernel may need it, so this is expected only if it holds at great sizes. */
   readonly narrows?: boolean;
@@ -48,7 +48,7 @@ const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
   ...(['eq', 'ne', 'lt', 'le', 'gt', 'ge'] as const),
 ]);
 
-/** A hash needs all 32 bits, and these can still do without the sign. */
+/** Operations that may fit a `u32` where they do not fit an `i32`, as a hash's do. */
 const UNSIGNED: ReadonlySet<Operation> = new Set<Operation>([
   'div',
   'rem',

@@ -1,9 +1,7 @@
 /** Questions about one loop, and the pieces from which rewrites build others. */
 import { constant, convert, int, op } from './build.js';
-import type { Block, Count, Expr, Label, Loop, Stmt, Variable } from './nodes.js';
+import type { Block, Count, Expr, Jump, Label, Loop, Stmt, Variable } from './nodes.js';
 import { assignedIn, declaredBy, jumpsTo, rewriteStmts, someStmt, visitStmts } from './walk.js';
-
-export type Jump = Extract<Stmt, { kind: 'break' | 'continue' }>;
 
 /** For a pass that replaces a loop's condition or update. */
 export function uncounted(loop: Loop): Loop {

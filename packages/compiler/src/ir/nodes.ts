@@ -186,6 +186,12 @@ export type Stmt = { readonly at?: Site } &
       }
   );
 
+export type Load = Extract<Expr, { kind: 'load' }>;
+export type Op = Extract<Expr, { kind: 'op' }>;
+export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
+export type Check = Extract<Stmt, { kind: 'check' }>;
+export type Jump = Extract<Stmt, { kind: 'break' | 'continue' }>;
+export type Store = Extract<Stmt, { kind: 'store' }>;
 export type Loop = Extract<Stmt, { kind: 'loop' }>;
 
 /**
@@ -223,4 +229,6 @@ export interface IrKernel {
   readonly name: string;
   readonly options: TreeOptions;
   readonly body: Block;
+  /** Set by `Plan.specialise`: some float32 sum may be long enough to need `stabiliseSums`. */
+  readonly hasLongSums?: boolean;
 }

@@ -1,4 +1,4 @@
-/** Tells the loops over the parts of a vector, such as a pixel's channels. Written out, their accesses can join. */
+/** Recognises loops over the parts of a vector, such as a pixel's channels. Written out, their accesses can join. */
 import { constantOf, linearIn, termsDivisibleBy } from '../analysis/affine.js';
 import type { ItemAnalysis } from './item-analysis.js';
 import { isRead } from '../ir/build.js';

@@ -55,7 +55,7 @@ function inHardware(extreme: Extreme, target: Variable, block: Block): Block {
   };
   const signed = op(join, bitsOf(read(target)), op(pick, read(signs), constant('u32', mask)));
   return [
-    // A driver that saw Infinity here would not wait for a NaN.
+    // A driver that saw a constant Infinity here could fold the NaN away.
     declare(sizes, op('opaque', op('abs', read(target)))),
     declare(signs, bitsOf(read(target))),
     ...rewriteStmts(block, (stmt) =>

@@ -34,7 +34,7 @@ function hoistFrom(loop: Loop, analysis: ItemAnalysis, { memory }: Context, hois
     return values.get(key) ?? expr;
   }
 
-  // Inner loops have had their turn.
+  // Loads of inner loops are hoisted already.
   const visit = (block: Block, isCertain: boolean): Block =>
     block.map((source) => {
       const stmt = mapExprs(source, (root) => rewriteExpr(root, (expr) => replace(expr, isCertain)));

@@ -13,7 +13,7 @@ import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../ir/walk.js
 import type { Context } from './context.js';
 import { simplifyBlock } from '../simplify/index.js';
 
-/** Each round sees through one more clamp of a clamp. */
+/** Each round removes one more level of nested clamps. */
 const ROUNDS = 4;
 /** Far enough from 2^31 that a stretch of values cannot wrap round unnoticed. */
 const MAX_OFFSET = 2 ** 27;

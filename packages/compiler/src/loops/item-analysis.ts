@@ -1,4 +1,7 @@
-/** Answers questions about the expressions and loops of one item's code. */
+/**
+ * Answers questions about the expressions and loops of one item's code. Its ranges are plain numbers that hold for every
+ * call of a program, whereas `analysis/bounds` gives formulas that each call evaluates.
+ */
 import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
 import { mapOperands, operandsOf, rewriteExpr, someExpr, visitExprs } from '../ir/walk.js';

@@ -4,7 +4,7 @@ import type { Access, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import { visitExpr, visitStmts } from '../ir/walk.js';
 import type { Memory } from './context.js';
 
-/** An index, as a constant past a base that `line` names. Two on one line are equal only if their offsets are. */
+/** An index, as a base plus a constant offset. `line` is the base's key: with equal bases, the offsets decide. */
 interface Address {
   readonly line: string;
   readonly offset: number;

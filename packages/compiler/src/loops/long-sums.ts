@@ -144,7 +144,7 @@ function keeper(name: string, { stores }: FloatSum) {
   };
 }
 
-/** What was lost counts only while the sum still has the value that this code last gave it. */
+/** The compensation applies only if no other code has assigned the sum since. */
 class Compensation {
   readonly declarations: Block;
   readonly #terms = variable('', 'i32', true);

@@ -17,7 +17,7 @@ function integerIn(expr: Expr): Expr | undefined {
   return source && isInteger(source.type) ? source : undefined;
 }
 
-/** Moves each conversion of an integer from a constant's declaration to its uses, where it shows. */
+/** Moves each conversion of an integer from a constant's declaration to its uses, where the rewrite can see it. */
 function showIntegers(body: Block): Block {
   const sources = new Map<Variable, Expr>();
   const shown = (expr: Expr): Expr => (expr.kind === 'variable' && sources.get(expr.variable)) || expr;

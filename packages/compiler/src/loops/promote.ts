@@ -6,14 +6,12 @@
  */
 import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
 import { assign, declare, load, named, read, store, variable, when } from '../ir/build.js';
-import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt, Store } from '../ir/nodes.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
 import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someExpr, someStmt, visitAccesses } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
 import type { Counted } from './iterations.js';
 import { isEntered, jumpsOut, definedIn } from '../ir/loops.js';
-
-type Store = Extract<Stmt, { kind: 'store' }>;
 
 class Promotion {
   readonly promoted: IrArray[] = [];

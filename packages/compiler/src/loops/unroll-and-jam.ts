@@ -66,7 +66,7 @@ function jammed(outer: Counted, inner: Counted, trips: number, width: number): B
   const fromEnd = loop.body.indexOf(inner.loop) - loop.body.length;
 
   const round = (number: Expr): Block => {
-    // The last round starts early, so that it is whole, and then drops the results that it has had already.
+    // The last round overlaps the one before, so that it is whole, and drops the repeated results.
     const head: Stmt[] = [];
     const done = times(number, width);
     const first = trips % width === 0 ? done : named('first', op('min', done, int(trips - width)), head);

@@ -8,7 +8,7 @@ import { carriedBy } from '../ir/loops.js';
 export const isPlain = (stmt: Stmt): boolean =>
   stmt.kind === 'let' || (stmt.kind !== 'allocate' && declaredBy(stmt).length === 0);
 
-/** Does what `if (condition) arm` does, with few branches or none. `condition` must hold still while the arm runs. */
+/** Does what `if (condition) arm` does, with few branches or none. `condition` must not change while the arm runs. */
 export function withoutBranch(arm: Block, condition: Expr): Block {
   if (!arm.every(isPlain)) return [when(condition, arm)];
   const kept = new Set(carriedBy(arm));

@@ -1,9 +1,7 @@
 /** Tests the copies of one check, for all of a thread's items, at once. Only a thread that fails goes on to record which. */
 import { allOf, op, when } from '../ir/build.js';
-import type { Block, Stmt } from '../ir/nodes.js';
+import type { Block, Check, Stmt } from '../ir/nodes.js';
 import { mapBlocks } from '../ir/walk.js';
-
-type Check = Extract<Stmt, { kind: 'check' }>;
 
 export function batchChecks(block: Block): Block {
   const runs: (Stmt | Check[])[] = [];

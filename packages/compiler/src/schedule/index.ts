@@ -1,7 +1,6 @@
-/** GPU scheduling: from the work of one item to the work of one thread. `contract.ts` has the terms. */
+/** GPU scheduling: from the work of one item to the work of one thread. `format/src/contracts/schedule.ts` has the terms. */
 import type { ScheduleRequest } from '../../../format/src/contracts/schedule.js';
 import { chooseAxes } from '../analysis/axes.js';
-import type { Specialised } from '../analysis/plan.js';
 import { guarded } from '../ir/build.js';
 import { needsUserGroups, normaliseIds } from '../ir/ids.js';
 import type { IrKernel } from '../ir/nodes.js';
@@ -14,7 +13,7 @@ import type { Schedule } from './scheduled.js';
 const MAX_PRIVATE_BYTES = 7168;
 
 /** The kernel's barriers must be uniform already. */
-export async function schedule(kernel: Specialised, request: ScheduleRequest): Promise<Schedule> {
+export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Schedule> {
   const scheduled = await fittingSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');

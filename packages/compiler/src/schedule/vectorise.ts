@@ -4,7 +4,7 @@
  */
 import { AffineAnalysis, termsDivisibleBy, termsKey } from '../analysis/affine.js';
 import { declare, int, load, plus, read, variable } from '../ir/build.js';
-import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
+import type { Access, Block, Expr, IrArray, Stmt, Store, Variable } from '../ir/nodes.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
 import {
   type AccessNode,
@@ -22,15 +22,13 @@ import type { GpuContext } from './context.js';
 import { listNames, type Memory, type Outcome } from '../loops/context.js';
 import { jumpsOut } from '../ir/loops.js';
 
-/** An element's place among the aligned fours of its array. */
+/** An element's vector and its lane there. */
 interface Slot {
   /** Equal for indexes that differ by a constant. */
   readonly line: string;
   readonly four: number;
   readonly lane: number;
 }
-
-type Store = Extract<Stmt, { kind: 'store' }>;
 
 const LANES = [0, 1, 2, 3];
 
@@ -124,7 +122,7 @@ class Vectoriser {
     return out;
   }
 
-  /** How many lanes of a four its stores must fill. A narrow element that no item stores can be written back as it is. */
+  /** How many lanes of a vector its stores must fill. A narrow element that no item stores can be written back as it is. */
   #lanesToFill(array: IrArray): number {
     const isNarrow = ELEMENT_BYTES[array.element] < 4 && this.memory.factsOf(array)?.wholeVectors;
     if (!isNarrow) return LANES.length;
@@ -137,7 +135,7 @@ class Vectoriser {
     return stored.size;
   }
 
-  /** The positions of stores that fill a four, by lane. Nothing between them can tell if all wait for the last. */
+  /** The positions of stores that fill a vector, by lane. All of them can safely move to the last. */
   #findFours(block: Block): Map<number, number>[] {
     const lastWrites = new LastWrites(this.memory, this.#affine);
     const complete: Map<number, number>[] = [];

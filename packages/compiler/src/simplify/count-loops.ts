@@ -54,13 +54,13 @@ function strictBound(
 ): Expr | undefined {
   if (bound.type !== counter.type || (isChecked && Math.abs(step) > 1)) return undefined;
   if (relation === 'lt' || relation === 'gt') return bound;
-  // Under the greatest bound of all, an unchecked loop that nothing else ends would never end.
+  // `bound + 1` wraps only at the type's greatest value, where such a loop would never end anyway.
   if (relation !== 'ne') return shifted(bound, Math.sign(step), !isChecked && runsToEnd(loop));
   const trips = from?.kind === 'const' && bound.kind === 'const' ? (bound.value - from.value) / step : NaN;
   return Number.isInteger(trips) && trips >= 0 ? bound : undefined;
 }
 
-/** A test at the foot, moved to the head. Its bound gives way so that the first iteration passes. */
+/** A test at the foot, moved to the head. Its bound is widened so that the first iteration always runs. */
 function fromFoot({ step, relation, bound, rebuild }: Induction, from: Expr): Block | undefined {
   if (relation === 'ne' || (bound.type !== from.type && bound.type !== 'i64')) return undefined;
   const isStrict = relation === 'lt' || relation === 'gt';

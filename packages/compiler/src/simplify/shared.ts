@@ -8,7 +8,6 @@ export interface Settings {
 }
 
 export type Of<Kind extends Stmt['kind']> = Stmt & { readonly kind: Kind };
-export type Op = Extract<Expr, { kind: 'op' }>;
 
 export function isKept(variable: Variable, { keepNames }: Settings): boolean {
   return keepNames && variable.name !== '';

@@ -1,6 +1,6 @@
 /** Works out what is known of an expression, and reports the obligations in it. */
 import { lengthOf } from '../../ir/build.js';
-import type { Access, BuiltinName, Dimension, Expr, IrArray, Type, Variable } from '../../ir/nodes.js';
+import type { Access, BuiltinName, Dimension, Expr, IrArray, Op, Type, Variable } from '../../ir/nodes.js';
 import { isFloat, isInteger, rangeOf } from '../../ir/types.js';
 import type { AccessNode } from '../../ir/walk.js';
 import { add, all, floorDiv, Host, min, mul, sub, typical } from './host.js';
@@ -11,13 +11,11 @@ import { mergeAbstract, type Abstract, type State } from './state.js';
 import { and, compare, constantTruth, isPositive, not, or, same, unknownTruth, type Truth } from './truths.js';
 import { current, known, opaque, rangeIf, typeRange, Unknowns, type Value } from './values.js';
 
-type OpExpr = Extract<Expr, { kind: 'op' }>;
-
 /** Is told what the last pass over each place finds. */
 export interface Observer {
   access(node: AccessNode, index: Value, inside: Truth, knowledge: Knowledge): void;
   /** An operation on integers or booleans. */
-  operation(node: OpExpr, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void;
+  operation(node: Op, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void;
 }
 
 function isSignTest(expr: Expr): boolean {
@@ -168,7 +166,7 @@ export class Evaluator {
     }
   }
 
-  #operation(expr: OpExpr, state: State): Abstract | undefined {
+  #operation(expr: Op, state: State): Abstract | undefined {
     const operands = expr.args.map((arg) => this.evaluate(arg, state));
     if (!operands.every((operand) => operand !== undefined)) {
       return expr.op === 'clampToByte' ? this.unknowns.anyOf(expr.type, { low: 0, high: 255 }) : this.anyOf(expr.type);
@@ -178,7 +176,7 @@ export class Evaluator {
     return result;
   }
 
-  #apply({ op, type, args }: OpExpr, operands: readonly Abstract[], knowledge: Knowledge): Abstract | undefined {
+  #apply({ op, type, args }: Op, operands: readonly Abstract[], knowledge: Knowledge): Abstract | undefined {
     if (isFloat(type)) return undefined;
     if (isInteger(args[0].type)) {
       const values = operands as Value[];

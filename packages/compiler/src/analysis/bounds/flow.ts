@@ -2,7 +2,7 @@
  * Follows a kernel's statements with what is known at each. A `check` teaches nothing, because an item
  * on a GPU runs on after one has failed.
  */
-import type { Block, Label, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isInteger } from '../../ir/types.js';
 import { assignedIn, declaredBy, exprsOf, someStmt } from '../../ir/walk.js';
 import { Evaluator, type Observer } from './expressions.js';
@@ -13,8 +13,6 @@ import { isLoose, just } from './linear.js';
 import { assuming, join, withStore, withVariable, type Abstract, type State } from './state.js';
 import { not, type Truth } from './truths.js';
 import { fitted, type Value } from './values.js';
-
-type Loop = Extract<Stmt, { kind: 'loop' }>;
 
 export interface Trips {
   readonly least: Formula;

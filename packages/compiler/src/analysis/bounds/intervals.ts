@@ -1,6 +1,7 @@
 /** The value of each integer operation. */
 import type { Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
+import { applyLinear, type LinearAlgebra } from '../linear-operations.js';
 import {
   add,
   all,
@@ -147,27 +148,17 @@ function definitionOf(
   return op === 'shr' ? isLeftOver(remainder(result, factor), factor) : [];
 }
 
-/** The form of an operation that keeps equality modulo 2^32. */
-export function ringForm(op: Operation, [a, b]: readonly Linear[]): Linear | undefined {
-  switch (op) {
-    case 'convert':
-    case 'opaque':
-      return a;
-    case 'add':
-      return plus(a, b);
-    case 'sub':
-      return minus(a, b);
-    case 'neg':
-      return scale(a, -1);
-    case 'not':
-      return minus(fixed(-1), a);
-    case 'mul':
-      return isFixed(b) ? scale(a, b.constant) : isFixed(a) ? scale(b, a.constant) : undefined;
-    case 'shl':
-      return isFixed(b) ? scale(a, shiftFactor(point(b.constant)).low) : undefined;
-    default:
-      return undefined;
-  }
+const FORMS: LinearAlgebra<Linear> = {
+  add: plus,
+  negate: (a) => scale(a, -1),
+  multiply: (a, b) => (isFixed(b) ? scale(a, b.constant) : isFixed(a) ? scale(b, a.constant) : undefined),
+  powerOfTwo: (count) => (isFixed(count) ? fixed(shiftFactor(point(count.constant)).low) : undefined),
+};
+
+/** The form of an operation that keeps equality modulo 2^32. Only proofs may look through `opaque`. */
+export function ringForm(op: Operation, operands: readonly Linear[]): Linear | undefined {
+  if (op === 'opaque') return operands[0];
+  return op === 'not' ? minus(fixed(-1), operands[0]) : applyLinear(op, operands, FORMS);
 }
 
 /** For a mask whose bits are all ones above some zeros: the number of zeros. */

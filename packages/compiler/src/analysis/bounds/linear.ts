@@ -1,4 +1,7 @@
-/** Sums of unknowns whose coefficients the host knows, such as `row * n + j`. They are exact, and never wrap. */
+/**
+ * Sums of unknowns whose coefficients the host knows, such as `row * n + j`. Unlike the forms of `../affine.ts`, which
+ * are made of expressions and wrap at 2^32, these are made of values and are exact, as a proof needs.
+ */
 import { add, keyOf, mul, type Formula } from './host.js';
 
 export interface Range {

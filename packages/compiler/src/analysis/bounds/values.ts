@@ -48,7 +48,7 @@ export function opaque(type: Type, self: Unknown): Value {
   return { type, self, form: just(self), premise: 1 };
 }
 
-/** Once a value has been compared as itself, the guards speak of `self` and not of its form. */
+/** Once a guard has tested `self`, the known facts are about that unknown and not about the form. */
 export function current(value: Value, knowledge: Knowledge): Exact {
   return knowledge.isNoted(value.self) ? { form: just(value.self), premise: 1 } : value;
 }

@@ -23,14 +23,14 @@ import {
   when,
 } from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import type { Atomic, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { rewriteStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { listNames } from '../../loops/context.js';
 import { type Grid, product } from '../grid.js';
 import { type Combiner, combinerOf, isSomething, neutralOf } from './combiners.js';
-import type { Atomic, AtomicGroup } from './reducible.js';
+import type { AtomicGroup } from './reducible.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');

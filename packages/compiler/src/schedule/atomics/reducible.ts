@@ -1,14 +1,13 @@
 /** Finds the atomics whose work can wait: nothing in the kernel can see their array until it ends. */
+import { atomicReductionsOf } from '../../analysis/atomic-reductions.js';
 import { ItemAnalysis, usesId } from '../../loops/item-analysis.js';
 import { DIMENSIONS } from '../../ir/ids.js';
-import type { Block, Dimension, Expr, IrArray, Stmt } from '../../ir/nodes.js';
+import type { Atomic, Block, Dimension, Expr, IrArray } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { type AccessNode, rewriteStmts, someStmt, visitAccesses } from '../../ir/walk.js';
+import { rewriteStmts, someStmt, visitStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { listNames } from '../../loops/context.js';
 import { type Combiner, combinerOf } from './combiners.js';
-
-export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
 
 /** Atomics on one array, whose order does not matter. */
 export interface AtomicGroup {
@@ -24,17 +23,6 @@ export interface AtomicGroup {
 /** Fewer items than this along a dimension are not worth combining. */
 const MIN_SHARERS = 8;
 
-function blindCombiner(array: IrArray, accesses: readonly AccessNode[], { memory }: GpuContext): Combiner | undefined {
-  const combiners = accesses
-    .filter((access) => memory.mayOverlap(access.array, array))
-    .map((access) =>
-      access.kind === 'atomic' && access.array === array && !access.result
-        ? combinerOf(access.op, valueType(array.element))
-        : undefined,
-    );
-  return combiners.every((each) => each && each.atomic === combiners[0]!.atomic) ? combiners[0] : undefined;
-}
-
 function repeats(atomic: Atomic, body: Block): boolean {
   return someStmt(body, (stmt) => stmt.kind === 'loop' && someStmt(stmt.body, (inner) => inner === atomic));
 }
@@ -43,17 +31,18 @@ function repeats(atomic: Atomic, body: Block): boolean {
 export function findTargets(body: Block, context: GpuContext): { body: Block; targets: AtomicGroup[] } | string {
   const analysis = new ItemAnalysis(body, context);
   const { extent } = context.shape;
-  const accesses: AccessNode[] = [];
-  visitAccesses(body, (access) => accesses.push(access));
-  const atomics = accesses.filter((access) => access.kind === 'atomic').filter(({ array }) => array.space === 'global');
+  const atomics: Atomic[] = [];
+  visitStmts(body, (stmt) => stmt.kind === 'atomic' && stmt.array.space === 'global' && atomics.push(stmt));
   if (atomics.length === 0) return 'there are no atomics on global arrays';
 
+  const reductions = atomicReductionsOf(body, (a, b) => context.memory.mayOverlap(a, b));
   const arrays = [...new Set(atomics.map(({ array }) => array))];
   const targets = new Map<string, AtomicGroup>();
   for (const atomic of atomics) {
     const { array } = atomic;
-    const combiner = blindCombiner(array, accesses, context);
-    if (!combiner) continue;
+    const combiners = reductions.get(array)?.updates.map(({ op }) => combinerOf(op, valueType(array.element)));
+    if (!combiners?.every((each) => each !== undefined)) continue;
+    const [combiner] = combiners;
     const index = analysis.closed(atomic.index);
     const ids = DIMENSIONS.filter((d) => extent[d] > 1 && (!index || usesId(index, d)));
     const isShared = ids.length === 0 || DIMENSIONS.some((d) => extent[d] >= MIN_SHARERS && !ids.includes(d));

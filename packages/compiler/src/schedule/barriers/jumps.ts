@@ -5,11 +5,8 @@
 import type { Uniformity } from '../../analysis/uniformity.js';
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
-import type { Block, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, Jump, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { blocksOf, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
-
-export type Loop = Extract<Stmt, { kind: 'loop' }>;
-type Jump = Extract<Stmt, { kind: 'break' | 'continue' }>;
 
 export function hasBarrier(block: Block): boolean {
   return someStmt(block, (stmt) => stmt.kind === 'barrier' || stmt.kind === 'vote');

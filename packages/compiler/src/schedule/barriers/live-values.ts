@@ -74,7 +74,7 @@ class LiveValues {
     );
   }
 
-  /** A stretch that fetches what it borrows, and saves what others will. */
+  /** A stretch that loads its live-in values, and stores those that later stretches need. */
   complete(stretch: Block): Block {
     const lane = read(this.#lane);
     const fetched = new Map<Variable, Stmt>();

@@ -9,9 +9,9 @@
 import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js';
 import { assign, constant, declare, int, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, IrKernel, Site, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, IrKernel, Loop, Site, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
-import { flagStrayJumps, hasBarrier, whileActive, type Loop } from './jumps.js';
+import { flagStrayJumps, hasBarrier, whileActive } from './jumps.js';
 
 export function uniformBarriers(kernel: IrKernel): IrKernel {
   if (!hasBarrier(kernel.body)) return kernel;

@@ -12,12 +12,12 @@ import { MIN_DEPTH } from '../staging/tile.js';
 export type Pair = readonly [number, number];
 
 const PROCESSORS = 132;
-/** Each processor runs this many bundles of threads side by side. */
+/** Each processor runs this many warps side by side. */
 const SCHEDULERS = 4;
-/** To read a staged element, where other bundles fill the waits, and where none do; and for group memory to deliver it. */
+/** Cycles to read a staged element: when other warps hide the latency, when none do, and at group memory's bandwidth. */
 const READ = { crowded: 1.7, alone: 2.5, delivered: 1.5 };
 const FETCH = 4;
-/** From asking for a chunk to having it, where the workers fetch it, and where others do. */
+/** The latency of a chunk, when the workers fetch it and when separate fetchers do. */
 const WAIT = { byTurns: 900, sideBySide: 1900 };
 
 /** A larger group would leave each thread too few registers. */
@@ -50,12 +50,12 @@ function cyclesOf(variant: Variant, sizes: readonly number[]): number {
   const [width, height] = tileOf(variant);
   const workers = threads[0] * threads[1];
   const turns = turnsOf(variant, sizes);
-  const bundles = Math.ceil(workers / LOCKSTEP);
-  // Each group's first bundle goes to the same scheduler, which then gets all the work of a small split group.
-  const queued = fetchers ? turns * Math.ceil(bundles / SCHEDULERS) : Math.ceil((turns * bundles) / SCHEDULERS);
+  const warps = Math.ceil(workers / LOCKSTEP);
+  // Each group's first warp goes to the same scheduler, which then gets all the work of a small split group.
+  const queued = fetchers ? turns * Math.ceil(warps / SCHEDULERS) : Math.ceil((turns * warps) / SCHEDULERS);
   const read = fetchers && queued === 1 ? READ.alone : READ.crowded;
   const own = items[0] * items[1] + (items[0] + items[1]) * read;
-  const delivery = turns * bundles * (items[0] + items[1] / 2) * READ.delivered;
+  const delivery = turns * warps * (items[0] + items[1] / 2) * READ.delivered;
   const waiting = fetchers ? WAIT.sideBySide / depth : own + WAIT.byTurns / Math.max(1, depth);
   const fetching = (turns * (width + height) * FETCH) / (SCHEDULERS * LOCKSTEP);
   return Math.max(queued * own, delivery, waiting) + fetching;

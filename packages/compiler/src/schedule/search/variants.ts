@@ -208,7 +208,7 @@ class Chooser {
     return this.#affordable(items, this.#count / FULL_THREADS);
   }
 
-  /** Makes a wish fit the range, the device and the switches. */
+  /** Makes a proposed variant fit the range, the device and the switches. */
   #fit(wish: Variant): Variant {
     const { device, enabled } = this.context;
     const unroll = enabled('lengthen') ? wish.unroll : 1;

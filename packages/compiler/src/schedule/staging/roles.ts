@@ -6,7 +6,7 @@ import type { Variant } from '../../../../format/src/contracts/schedule.js';
 import { builtin, int, op, plus, TRUE } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
 
-/** Threads that a GPU commonly runs in lockstep. Workers and fetchers should never share such a bundle. */
+/** The threads of a warp, which a GPU runs in lockstep. Workers and fetchers should never share one. */
 export const LOCKSTEP = 32;
 
 export interface Roles {

@@ -4,14 +4,12 @@ import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { type ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
 import { likelyTrips } from '../../analysis/weight.js';
 import { isRead } from '../../ir/build.js';
-import type { Dimension, Expr } from '../../ir/nodes.js';
+import type { Dimension, Expr, Load } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { exprsOf, operandsOf, someStmt, visitStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { type UniformLoop, uniformLoops } from '../../loops/uniform-loops.js';
 import { product } from '../grid.js';
-
-export type Load = Extract<Expr, { kind: 'load' }>;
 
 /** A shorter loop cannot repay two barriers. */
 const MIN_TRIPS = 8;

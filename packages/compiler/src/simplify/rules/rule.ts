@@ -1,6 +1,5 @@
-import type { Expr, Type } from '../../ir/nodes.js';
+import type { Expr, Op, Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
-import type { Op } from '../shared.js';
 
 /** Makes nodes that are folded in their turn. */
 export interface Builder {

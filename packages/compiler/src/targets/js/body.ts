@@ -1,6 +1,5 @@
-import type { Specialised } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
-import type { Block, Dimension } from '../../ir/nodes.js';
+import type { Block, Dimension, IrKernel } from '../../ir/nodes.js';
 import { arraysOf, someStmt } from '../../ir/walk.js';
 import { stabiliseSums } from '../../loops/long-sums.js';
 import { splitAtBarriers } from '../../schedule/barriers/split.js';
@@ -18,7 +17,7 @@ export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
 }
 
 /** Prints a kernel as the property `key`, a `JsLoader`. */
-export function printLoader(key: string, kernel: Specialised, { order, places, hooks }: BodyOptions): Line[] {
+export function printLoader(key: string, kernel: IrKernel, { order, places, hooks }: BodyOptions): Line[] {
   const grouped = needsUserGroups(kernel.body);
   // The general body is not specialised, so any of its sums may be long.
   const stable = (block: Block): Block =>

@@ -1,4 +1,4 @@
-/** The WebAssembly emitter: a kernel, laid out by `passes/wasm`, to a module and what the host must know of it. */
+/** The WebAssembly emitter: a kernel, laid out by `layout/`, to a module and what the host must know of it. */
 import { reportedValues } from '../../ir/reports.js';
 import { RECORD } from '../../../../format/src/contracts/frame.js';
 import type { WasmProgram, MemoryType, WasmReport } from '../../../../format/src/contracts/wasm.js';

@@ -1,4 +1,4 @@
-/** Makes a descriptor's shader: see `precompiled.ts`. */
+/** Makes a descriptor's shader: see `format/src/contracts/precompiled.ts`. */
 import { likeliestRequest, RELEASE, type Precompiled } from '../../../../format/src/contracts/precompiled.js';
 import type { Summary } from '../../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';

@@ -1,6 +1,6 @@
 /** The loops that take gangs through a box of the range, or through the items of a group. */
 import { SLOT } from '../../../../../format/src/contracts/frame.js';
-import type { Block, BuiltinName, Dimension, IrArray, Label } from '../../../ir/nodes.js';
+import type { Atomic, Block, BuiltinName, Dimension, IrArray, Label } from '../../../ir/nodes.js';
 import { arraysOf, someStmt } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
@@ -9,7 +9,6 @@ import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
 import { lanesOf } from '../layout/gang-shape.js';
 import { FIRST_IDS, type Layout, type Version } from '../layout/layout.js';
-import type { AtomicStmt } from '../layout/reductions.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
 import { AtomicWriter } from '../vectorise/atomics.js';
 import { Expressions } from '../vectorise/expressions.js';
@@ -41,7 +40,7 @@ export function writeBoxFunctions(module: ModuleWriter, layout: Layout): number[
 
 class ItemLoops implements BodySurroundings {
   readonly variables = new Map();
-  readonly accumulators = new Map<AtomicStmt, Place>();
+  readonly accumulators = new Map<Atomic, Place>();
   readonly unbounded: ReadonlySet<Label>;
   readonly storage: Storage;
   readonly call: LibraryCalls['call'];

@@ -20,7 +20,7 @@ const LARGEST_RATIO = 8;
 const MARGIN = 0.85;
 const MOST_VOTES = 2.5;
 
-/** Whether a thread has earned the time for a trial, which needs two units. */
+/** Whether a thread's budget allows a trial, which needs two units. */
 export function isTrialDue(frame: Code): Code {
   return ins('i32.ge_s', access('i32.load', frame, SLOT.credit * SLOT_BYTES + 4), i32(0));
 }

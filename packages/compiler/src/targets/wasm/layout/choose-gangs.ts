@@ -47,8 +47,11 @@ function visitRepeated(block: Block, visit: (expr: Expr) => void): void {
   }
 }
 
-function partsWays(block: Block, divergence: Divergence): boolean {
-  return someStmt(block, (stmt) => stmt.kind === 'loop' && !roleOf(stmt.label) && divergence.thinsOut(stmt.label));
+function hasDivergentLoop(block: Block, divergence: Divergence): boolean {
+  return someStmt(
+    block,
+    (stmt) => stmt.kind === 'loop' && !roleOf(stmt.label) && divergence.hasDivergentExit(stmt.label),
+  );
 }
 
 /** Whether a loop loads vectors that all rows can share, as a matrix product does. */
@@ -60,7 +63,7 @@ function rowsShareLoads(block: Block, gangShape: GangShape): boolean {
     const { stride, byRow } = divergence.shapeOf(expr);
     shared ||= stride !== 0 && !byRow;
   });
-  return shared && !partsWays(block, divergence);
+  return shared && !hasDivergentLoop(block, divergence);
 }
 
 function usesWideVectors(block: Block, divergence: Divergence): boolean {
@@ -69,9 +72,9 @@ function usesWideVectors(block: Block, divergence: Divergence): boolean {
   return found;
 }
 
-/** More packs hide more latency, until their values no longer fit in registers or their items part ways too much. */
+/** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 function packsFor(block: Block, divergence: Divergence): number {
-  return partsWays(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
+  return hasDivergentLoop(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
 }
 
 export function chooseGangs(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {
@@ -85,7 +88,7 @@ export function chooseGangs(block: Block, { id, across, down, width, height, mos
     return { gangShapes: [tall, single, ALONE] };
 
   const { speedUp, isUneven } = payoffOf(block, divergence);
-  // A few items are better spread one by one than gambled on.
+  // With few items, a doubtful gain is not worth leaving threads idle.
   if (mostItems <= PACK && speedUp < WORTHWHILE_SPEED_UP) return { gangShapes: [ALONE] };
   if (speedUp < 1) return { gangShapes: [single, ALONE], favourite: 'alone' };
   const gangShapes = packs > 1 ? [{ ...single, packs }, single, ALONE] : [single, ALONE];

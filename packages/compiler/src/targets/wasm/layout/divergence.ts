@@ -1,5 +1,5 @@
 /**
- * Where the items of a gang part ways, and the shape of each value.
+ * Divergence analysis for SIMD lanes: where the items of a gang take different branches, and the shape of each value.
  *
  * A shape describes only the items that are taking part. So the counter of a loop that items leave one
  * by one stays a scalar, unless those that have left read it afterwards.
@@ -25,7 +25,7 @@ export class Divergence {
   readonly #own: Shape;
   readonly #scopes: Scopes;
   readonly #shapes: Map<Variable, Shape>;
-  readonly #parking = new Set<Scope>();
+  readonly #waiting = new Set<Scope>();
   readonly #crossed = new Set<Scope>();
   readonly #blending = new Set<Stmt>();
 
@@ -62,15 +62,15 @@ export class Divergence {
   }
 
   /** Whether some items may wait at a label's target while others run on. */
-  parks(kind: 'break' | 'continue', label: Label): boolean {
+  waitsAt(kind: 'break' | 'continue', label: Label): boolean {
     const scope = this.#scopes.targets[kind].get(label);
-    return scope !== undefined && this.#parking.has(scope);
+    return scope !== undefined && this.#waiting.has(scope);
   }
 
   /** Whether fewer items may take part in a later round of a loop than in the first. */
-  thinsOut(loop: Label): boolean {
+  hasDivergentExit(loop: Label): boolean {
     const scope = this.#scopes.targets.break.get(loop);
-    return scope !== undefined && (this.#parking.has(scope) || this.#crossed.has(scope));
+    return scope !== undefined && (this.#waiting.has(scope) || this.#crossed.has(scope));
   }
 
   /** Whether an assignment must keep the old value for the items that are waiting. */
@@ -88,22 +88,22 @@ export class Divergence {
 
   /** Facts only ever widen, so this reaches a fixed point. Returns whether anything changed. */
   #refine(): boolean {
-    const parking = this.#parking;
-    const known = parking.size;
+    const waiting = this.#waiting;
+    const known = waiting.size;
     const widened = this.#scopes.definitions.filter((definition) => this.#define(definition));
     for (const scope of this.#scopes.all) {
-      if (scope.condition && !isUniform(this.shapeOf(scope.condition))) parking.add(scope);
+      if (scope.condition && !isUniform(this.shapeOf(scope.condition))) waiting.add(scope);
     }
     for (const { target, crossed } of this.#scopes.jumps) {
-      if (!crossed.some((scope) => parking.has(scope))) continue;
-      parking.add(target);
+      if (!crossed.some((scope) => waiting.has(scope))) continue;
+      waiting.add(target);
       for (const scope of crossed) this.#crossed.add(scope);
     }
-    return widened.length > 0 || parking.size > known;
+    return widened.length > 0 || waiting.size > known;
   }
 
   #define({ stmt, variable, within }: Definition): boolean {
-    if (within.some((scope) => this.#parking.has(scope) && this.#scopes.isReadAfter(variable, scope))) {
+    if (within.some((scope) => this.#waiting.has(scope) && this.#scopes.isReadAfter(variable, scope))) {
       this.#blending.add(stmt);
     }
     const follows = (stmt.kind === 'let' || stmt.kind === 'assign') && !this.blends(stmt);

@@ -2,26 +2,31 @@
 import type { LayoutRequest, SeparableArray } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { copyElement } from '../../../../../format/src/contracts/frame.js';
+import { atomicReductionsOf } from '../../../analysis/atomic-reductions.js';
 import { identityOf, isBitwise } from '../../../ir/atomics.js';
 import { int } from '../../../ir/build.js';
 import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
-import type { Block, IrArray, IrKernel } from '../../../ir/nodes.js';
+import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
-import { arraysOf } from '../../../ir/walk.js';
+import { arraysOf, someExpr } from '../../../ir/walk.js';
 import { inGroups } from './groups.js';
 import type { Layout } from './layout.js';
 import { inVersions } from './versions.js';
-import { hasFixedCell, reductionsOf, type AtomicStmt } from './reductions.js';
 import { fixedLength } from './sizes.js';
 import { unboundedLoops } from './unbounded-loops.js';
 
 /** A gang's private arrays should stay in the second-level cache. */
 const PRIVATE_BYTES = 2 ** 18;
 
+/** Whether every item of every pass updates the same element, so that a register can stand in for it. */
+function hasFixedCell({ index }: Atomic): boolean {
+  return !someExpr(index, ({ kind }) => !['const', 'param', 'length', 'op'].includes(kind));
+}
+
 function reductionsFor(body: Block, { aliased, swapped }: LayoutRequest): Pick<Layout, 'accumulated' | 'separable'> {
-  const accumulated: AtomicStmt[] = [];
+  const accumulated: Atomic[] = [];
   const separable = new Map<number, SeparableArray>();
-  for (const [{ input, element }, { merge, updates }] of reductionsOf(body)) {
+  for (const [{ input, element }, { merge, updates }] of atomicReductionsOf(body)) {
     if (aliased.includes(input!) || swapped.includes(input!)) continue;
     const inRegisters = isFloat(element) && isBitwise(merge) ? [] : updates.filter(hasFixedCell);
     accumulated.push(...new Set(inRegisters));

@@ -2,11 +2,10 @@
 import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
 import { MODEST_SIZE, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
-import type { Specialised } from '../../../analysis/plan.js';
 import { ItemAnalysis } from '../../../loops/item-analysis.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
-import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
+import type { Block, Expr, IrKernel, Stmt } from '../../../ir/nodes.js';
 import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses } from '../../../ir/walk.js';
 import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
@@ -47,7 +46,7 @@ export function contextFor(
   };
 }
 
-export async function withStableSums({ hasLongSums }: Specialised, body: Block, isCompact = false): Promise<Block> {
+export async function withStableSums({ hasLongSums }: IrKernel, body: Block, isCompact = false): Promise<Block> {
   return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, { isCompact }) : body;
 }
 

@@ -1,9 +1,8 @@
 /** What the passes for WebAssembly are told, and what they give the emitter. */
 import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
 import { variable } from '../../../ir/build.js';
-import type { Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
+import type { Atomic, Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
 import type { GangShape } from './gang-shape.js';
-import type { AtomicStmt } from './reductions.js';
 
 /** By dimension: the ids of a gang's first item, for a version's test. */
 export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
@@ -24,7 +23,7 @@ export interface Layout extends WorkLayout {
   /** For the body of each `eachItem`. */
   readonly gangShapes: ReadonlyMap<Block, readonly GangShape[]>;
   /** Atomics whose operands each thread sums up in registers. */
-  readonly accumulated: readonly AtomicStmt[];
+  readonly accumulated: readonly Atomic[];
   /** The loops that may run long enough to hold up an abort. */
   readonly unbounded: ReadonlySet<Label>;
   /** Of any array but a global one. */

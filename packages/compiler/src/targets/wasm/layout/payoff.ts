@@ -64,10 +64,10 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
   function timesInside(stmt: Stmt, times: Cost): Cost {
     if (stmt.kind === 'loop') {
       if (roleOf(stmt.label) === 'rest') return { alone: 0, inGang: 0 };
-      const thinsOut = divergence.thinsOut(stmt.label);
-      isUneven ||= thinsOut;
+      const hasDivergentExit = divergence.hasDivergentExit(stmt.label);
+      isUneven ||= hasDivergentExit;
       const trips = likelyTrips(stmt);
-      return { alone: times.alone * trips, inGang: times.inGang * trips * (thinsOut ? UNEVENNESS : 1) };
+      return { alone: times.alone * trips, inGang: times.inGang * trips * (hasDivergentExit ? UNEVENNESS : 1) };
     }
     if (stmt.kind !== 'if') return times;
     const parts = !isUniform(divergence.shapeOf(stmt.condition));

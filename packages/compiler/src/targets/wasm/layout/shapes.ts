@@ -1,7 +1,9 @@
 /**
  * How a value differs between the items that run together. Such a gang is some rows of lanes: the
- * lanes are neighbours along one dimension of the range, and the rows along another.
+ * lanes are neighbours along one dimension of the range, and the rows along another. Strides here
+ * are exact, since code is emitted from them. Those of `analysis/axes.ts` are guesses.
  */
+import { applyLinear, type LinearAlgebra } from '../../../analysis/linear-operations.js';
 import type { IrArray, Type } from '../../../ir/nodes.js';
 import type { Operation } from '../../../ir/operations.js';
 
@@ -48,30 +50,21 @@ export function shapeOfFunction(operands: readonly Shaped[]): Shape {
 export function shapeOfOperation(op: Operation, type: Type, operands: readonly Shaped[]): Shape {
   const shape = shapeOfFunction(operands);
   const linear = (type === 'i32' || type === 'u32') && !operands.some((operand) => isVector(operand.shape));
-  return linear && isVector(shape) ? { stride: linearStride(op, operands), byRow: shape.byRow } : shape;
+  if (!linear || !isVector(shape)) return shape;
+  const steps = operands.map(({ shape: { stride = 0 }, constant }) => ({ stride, constant }));
+  return { stride: applyLinear(op, steps, STRIDES)?.stride, byRow: shape.byRow };
 }
 
-function linearStride(op: Operation, operands: readonly Shaped[]): number | undefined {
-  const [a, b] = operands.map((operand) => operand.shape.stride ?? 0);
-  const [left, right] = operands.map((operand) => operand.constant);
-  switch (op) {
-    case 'add':
-      return (a + b) | 0;
-    case 'sub':
-      return (a - b) | 0;
-    case 'neg':
-      return -a | 0;
-    case 'convert':
-      return a;
-    case 'shl':
-      return right === undefined ? undefined : a << right;
-    case 'mul':
-      if (left !== undefined) return Math.imul(left, b);
-      return right === undefined ? undefined : Math.imul(a, right);
-    default:
-      return undefined;
-  }
-}
+const STRIDES: LinearAlgebra<{ readonly stride: number; readonly constant?: number }> = {
+  add: (a, b) => ({ stride: (a.stride + b.stride) | 0 }),
+  negate: (a) => ({ stride: -a.stride | 0 }),
+  multiply(a, b) {
+    const factor = a.constant ?? b.constant;
+    // The constant's own stride is 0.
+    return factor === undefined ? undefined : { stride: Math.imul(a.stride + b.stride, factor) };
+  },
+  powerOfTwo: ({ constant }) => (constant === undefined ? undefined : { stride: 0, constant: 1 << constant }),
+};
 
 /** `own` is the shape of what each item has to itself: uniform if it runs alone. Rows share a panel. */
 export function shapeOfLoad(array: IrArray, index: Shaped, own: Shape): Shape {

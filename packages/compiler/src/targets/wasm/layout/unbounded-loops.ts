@@ -1,4 +1,4 @@
-/** Finds the loops that must look out for an abort: all but those that are sure to end within milliseconds. */
+/** Finds the loops that must poll for an abort: all but those that are sure to end within milliseconds. */
 import { constantTrips } from '../../../ir/loops.js';
 import type { Block, Label } from '../../../ir/nodes.js';
 import { blocksOf } from '../../../ir/walk.js';
@@ -8,7 +8,7 @@ const MOST_UNWATCHED_ROUNDS = 2 ** 17;
 export function unboundedLoops(body: Block): Set<Label> {
   const labels = new Set<Label>();
 
-  /** Gives the most rounds of inner loops that the block can run without a look. */
+  /** Gives the most rounds of inner loops that the block can run without polling. */
   function visit(block: Block): number {
     return block.reduce((most, stmt) => {
       const inside = Math.max(1, ...blocksOf(stmt).map(visit));

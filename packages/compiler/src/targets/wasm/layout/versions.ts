@@ -63,7 +63,7 @@ async function link(kernel: IrKernel, version: Version): Promise<Version> {
 }
 
 /** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
-function isCrosswise(body: Block, { id, across }: GangShape, down: Dimension): boolean {
+function transposes(body: Block, { id, across }: GangShape, down: Dimension): boolean {
   const [acrossShapes, downShapes] = [across, down].map((d) => new Divergence(body, { id, across: d }));
   let found = false;
   visitAccesses(body, ({ array, index }) => {
@@ -78,7 +78,7 @@ function forTheCache(version: Version, context: CpuContext, down: Dimension): Ve
   const { gangShape } = version;
   const { panels, body } = withPanels(version.body, gangShape, context);
   if (panels.length > 0 && gangShape.rows > 1) return { ...version, body, columns: { panels } };
-  const columns = context.likelySize[down] > 1 && isCrosswise(body, gangShape, down) ? { panels: [] } : undefined;
+  const columns = context.likelySize[down] > 1 && transposes(body, gangShape, down) ? { panels: [] } : undefined;
   return { ...version, body: panels.length > 0 ? [...panels, ...body] : body, columns };
 }
 

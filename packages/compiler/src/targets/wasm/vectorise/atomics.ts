@@ -1,11 +1,11 @@
 /** Atomics. Items that reach one cell combine first, and memory that one thread has to itself takes no locks. */
 import { copyElement, INPUT, inputSlot } from '../../../../../format/src/contracts/frame.js';
+import { mergeOf } from '../../../analysis/atomic-reductions.js';
 import { identityOf, isBitwise, isCombining, type Combining } from '../../../ir/atomics.js';
 import type { AtomicOperation, ElementType, IrArray, Type } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, isWord, valueType } from '../../../ir/types.js';
 import type { Code } from '../encode/binary.js';
 import { access, i32, ins, onLane, pickWords } from '../encode/instructions.js';
-import { mergeOf } from '../layout/reductions.js';
 import { isUniform, UNIFORM } from '../layout/shapes.js';
 import { addWithCarry, reserveCarries } from './carries.js';
 import { loadScalar, storeScalar } from './elements.js';

@@ -1,6 +1,6 @@
 /**
  * A float32 total that is too large for each thread to copy. Each thread keeps what rounding has dropped from its
- * additions in a small table, by index, and adds that to its next. Of two elements, the one that loses more keeps the place.
+ * additions in a small table, by index, and adds that to its next. On a collision, the larger error stays.
  */
 import type { Code } from '../encode/binary.js';
 import { access, i32, ins } from '../encode/instructions.js';

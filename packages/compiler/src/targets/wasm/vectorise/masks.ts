@@ -44,10 +44,10 @@ export class Masks {
     this.#full = false;
   }
 
-  region(parks: boolean, write: (region: Region) => void): void {
+  region(waitsAt: boolean, write: (region: Region) => void): void {
     const gang = this.#gang;
-    const waiting = parks ? gang.copy(constantValue('bool', 0), VARYING) : undefined;
-    const entered = parks ? gang.copy(this.#mask) : undefined;
+    const waiting = waitsAt ? gang.copy(constantValue('bool', 0), VARYING) : undefined;
+    const entered = waitsAt ? gang.copy(this.#mask) : undefined;
     const escapes = new Set<Region>();
     const wasFull = this.#full;
     gang.fn.block((end) => {
@@ -98,9 +98,9 @@ export class Masks {
 
   /** All that take part jump. */
   jump(target: Region): void {
-    const parking = this.#crossedBy(target).findLast((region) => region.waiting);
-    if (parking) this.#park(target, this.#mask);
-    this.#gang.fn.branch((parking ?? target).end);
+    const waiting = this.#crossedBy(target).findLast((region) => region.waiting);
+    if (waiting) this.#park(target, this.#mask);
+    this.#gang.fn.branch((waiting ?? target).end);
   }
 
   /** Those for which a condition has the given value jump, and the others go on. */

@@ -170,7 +170,7 @@ export class BodyWriter {
         else if (value.constant !== 1) fn.branch(exit.end, ins('i32.eqz', value.cells));
       };
       fn.scoped(test);
-      if (this.divergence.thinsOut(label)) masks.expectFewer();
+      if (this.divergence.hasDivergentExit(label)) masks.expectFewer();
       fn.loop((start) => {
         this.#region('continue', label, () => this.block(body));
         this.block(update);
@@ -183,7 +183,7 @@ export class BodyWriter {
   }
 
   #region(kind: 'break' | 'continue', label: Label, write: (region: Region) => void): void {
-    this.#masks.region(this.divergence.parks(kind, label), (region) => {
+    this.#masks.region(this.divergence.waitsAt(kind, label), (region) => {
       this.#regions[kind].set(label, region);
       write(region);
     });

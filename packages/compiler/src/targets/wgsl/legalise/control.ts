@@ -2,9 +2,6 @@
 import type { Block, Label, Stmt } from '../../../ir/nodes.js';
 import { someStmt } from '../../../ir/walk.js';
 
-export { jumpsOutOf, type Jump } from '../../../ir/loops.js';
-export type { Loop } from '../../../ir/nodes.js';
-
 export const leave = (label: Label): Stmt => ({ kind: 'break', label });
 
 /** Whether the block has a statement that other threads must reach too. */

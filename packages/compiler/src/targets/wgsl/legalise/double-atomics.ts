@@ -1,6 +1,6 @@
 /**
  * WGSL has no 64-bit atomic, so a double is its own lock: a thread takes the high word, and leaves a NaN
- * that no arithmetic gives. The holder lets go in the same round of the loop, so threads in lockstep cannot starve it.
+ * that no arithmetic gives. The holder releases it in the same round of the loop, so threads in lockstep cannot starve it.
  */
 import { assign, constant, declare, FALSE, op, read, TRUE, typedOp, variable, when } from '../../../ir/build.js';
 import type { Access, AtomicOperation, Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';

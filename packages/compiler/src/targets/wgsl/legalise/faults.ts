@@ -20,17 +20,16 @@ import {
   when,
 } from '../../../ir/build.js';
 import { runsToEnd } from '../../../ir/loops.js';
-import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Block, Check, Expr, IrArray, IrKernel, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
-import { canFault, cooperates, leave, type Loop } from './control.js';
+import { canFault, cooperates, leave } from './control.js';
 import { toWords, uint } from './words.js';
 
-type Check = Extract<Stmt, { kind: 'check' }>;
 type Vote = Extract<Stmt, { kind: 'vote' }>;
 
-/** In place of a check's number: the fault is another thread's, and anything this one finds may be its echo. */
+/** In place of a check's number: the fault is another thread's, and any that this one finds may follow from it. */
 const STOPPED = uint(0xffffffff);
 const [YES, NO, FAULTED] = [1, 2, 4].map(uint);
 
@@ -141,7 +140,7 @@ class Faults {
       declare(tally, groupOr(op('select', this.clean, op('select', value, YES, NO), FAULTED))),
       declare(result, op('eq', read(tally), YES)),
       this.stopGroupIf(op('or', split, faulted)),
-      // In a split vote, those who said yes go on to fail the check that follows.
+      // If the threads disagree, those that voted true fail the check that follows.
       this.stopIf(op('or', faulted, op('and', split, op('not', value)))),
     ];
   }

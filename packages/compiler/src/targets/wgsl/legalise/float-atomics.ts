@@ -22,7 +22,7 @@ import {
   variable,
   when,
 } from '../../../ir/build.js';
-import type { Access, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
 import { exprsOf, reads, rewriteExpr, rewriteStmts, someStmt, visitAccesses, visitStmts } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
@@ -30,7 +30,7 @@ import { atomic, type Context } from './context.js';
 import { leave } from './control.js';
 import { lockLoads, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
-import { isFloatAtomic, retry, type Atomic } from './retry.js';
+import { isFloatAtomic, retry } from './retry.js';
 import { reinterpret, uint } from './words.js';
 
 const SIGN = uint(0x80000000);

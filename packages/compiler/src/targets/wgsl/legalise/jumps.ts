@@ -4,9 +4,9 @@
  * A loop's update ends as one assignment at most, and blocks that nothing leaves are dissolved.
  */
 import { assign, declare, FALSE, read, TRUE, variable, when } from '../../../ir/build.js';
-import type { Block, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Block, Jump, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { jumpsTo, mapBlocks, rewriteStmts } from '../../../ir/walk.js';
-import { type Jump, leave, type Loop } from './control.js';
+import { leave } from './control.js';
 
 interface Scope {
   readonly label: Label;

@@ -14,11 +14,11 @@ import {
   variable,
   when,
 } from '../../../ir/build.js';
-import type { Block, ElementType, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
+import type { Atomic, Block, ElementType, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
-import { retry, type Atomic } from './retry.js';
+import { retry } from './retry.js';
 import { uint } from './words.js';
 
 const maskOf = (bytes: number): Expr => uint(2 ** (8 * bytes) - 1);

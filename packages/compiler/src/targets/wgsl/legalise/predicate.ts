@@ -3,10 +3,11 @@
  * says whether it does their work. The flag is uniform wherever the control flow was.
  */
 import { assign, constant, convert, declare, FALSE, op, read, TRUE, variable, when } from '../../../ir/build.js';
-import type { Block, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { jumpsOutOf } from '../../../ir/loops.js';
+import type { Block, Expr, Jump, Label, Stmt, Variable } from '../../../ir/nodes.js';
 import { declaredBy, rewriteStmts } from '../../../ir/walk.js';
 import { groupOr } from './context.js';
-import { type Jump, jumpsOutOf, leave } from './control.js';
+import { leave } from './control.js';
 import { uint } from './words.js';
 
 export interface Opening {

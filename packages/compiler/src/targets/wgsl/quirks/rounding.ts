@@ -5,13 +5,11 @@
  * And they count a loop's `t += 0.1` as `t = 0.1 * trips`, so it hides each step that is the same on every trip.
  */
 import { op } from '../../../ir/build.js';
-import type { Block, Expr, Variable } from '../../../ir/nodes.js';
+import type { Block, Expr, Op, Variable } from '../../../ir/nodes.js';
 import { assignedIn, declaredBy, mapBlocks, mapExprs, rewriteExpr, someExpr } from '../../../ir/walk.js';
 
 /** A variable or a parameter's input with its sign, or a constant, whose sign does not matter. */
 type Term = readonly [what: Variable | number | 'constant', sign: number];
-
-type Arithmetic = Extract<Expr, { kind: 'op' }>;
 
 const MAX_DEPTH = 3;
 /** Factors within this, and their product, change an ordinary value by no more than a rounding when they are merged. */
@@ -44,7 +42,7 @@ export function keepRounding(body: Block): Block {
     return expr.op === 'mul' ? (a ?? 1) * (b ?? 1) : (a ?? 1) / (b ?? 1);
   }
 
-  function protectProduct(expr: Arithmetic): Expr {
+  function protectProduct(expr: Op): Expr {
     const scales = expr.args.map(scaleOf);
     const isExtreme = (scale = 1): boolean => scale > MAX_SCALE || scale < 1 / MAX_SCALE;
     if (scales.includes(undefined) || ![...scales, scaleOf(expr)].some(isExtreme)) return expr;
@@ -97,10 +95,10 @@ function varies(root: Expr, varying: ReadonlySet<Variable>): boolean {
   return someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && varying.has(expr.variable)));
 }
 
-function isProduct(expr: Expr): expr is Arithmetic & { op: 'mul' | 'div' | 'divExact' } {
+function isProduct(expr: Expr): expr is Op & { op: 'mul' | 'div' | 'divExact' } {
   return expr.kind === 'op' && expr.type === 'f32' && ['mul', 'div', 'divExact'].includes(expr.op);
 }
 
-function isSum(expr: Expr): expr is Arithmetic & { op: 'add' | 'sub' } {
+function isSum(expr: Expr): expr is Op & { op: 'add' | 'sub' } {
   return expr.kind === 'op' && expr.type === 'f32' && (expr.op === 'add' || expr.op === 'sub');
 }
