@@ -1,21 +1,66 @@
-// esbuild starts a chunk for each set of entries that share a module, so lazy imports would cut what a
-// first call needs into many files. If every lazy entry imports all of that, it stays in one.
-import { basename, dirname, join } from 'node:path';
+// esbuild starts a chunk for each set of entries that share a module, so lazy imports would cut what a call needs
+// into many files. If each entry also imports all that is sure to have loaded before it, what loads together stays in one.
+import { basename, dirname, join, relative } from 'node:path';
+import { build } from 'esbuild';
 import { root } from '../project.mjs';
 
-const CORE = join(root, 'packages/runtime/src/kernel.ts');
+const RUNTIME = join(root, 'packages/runtime/');
+const CORE = join(RUNTIME, 'src/kernel.ts');
+
+/** By file: the files that it imports at once, and those that it imports late. */
+async function importGraph({ entryPoints, packages, external, platform, format, outdir }) {
+  const options = { entryPoints, packages, external, platform, format, outdir, absWorkingDir: root };
+  const { metafile } = await build({ ...options, bundle: true, splitting: true, write: false, metafile: true });
+  const graph = new Map();
+  for (const [file, { imports }] of Object.entries(metafile.inputs)) {
+    const of = (kind) =>
+      imports.filter((each) => each.kind === kind && !each.external).map(({ path }) => join(root, path));
+    graph.set(join(root, file), { eager: of('import-statement'), lazy: of('dynamic-import') });
+  }
+  return graph;
+}
+
+function closureOf(graph, start) {
+  const files = new Set([start]);
+  for (const file of files) for (const imported of graph.get(file).eager) files.add(imported);
+  return files;
+}
+
+/** By entry: the files that have loaded on every way to it. Of a public entry only the core counts, as the rest may be shaken out. */
+function loadedBefore(graph, publicEntries) {
+  const core = [...closureOf(graph, CORE)];
+  const before = new Map(publicEntries.map((entry) => [entry, entry.startsWith(RUNTIME) ? core : []]));
+  const pending = new Set(publicEntries);
+  for (const entry of pending) {
+    pending.delete(entry);
+    const own = closureOf(graph, entry);
+    const loaded = new Set([...before.get(entry), ...(publicEntries.includes(entry) ? [] : own)]);
+    for (const next of [...own].flatMap((file) => graph.get(file).lazy)) {
+      const known = before.get(next);
+      const common = known?.filter((file) => loaded.has(file)) ?? [...loaded];
+      if (known?.length === common.length) continue;
+      before.set(next, common);
+      pending.add(next);
+    }
+  }
+  return before;
+}
 
 export const oneCore = {
   name: 'one-core',
-  setup(build) {
-    build.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+  async setup({ initialOptions, onResolve, onLoad }) {
+    const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
+    const before = loadedBefore(await importGraph(initialOptions), publicEntries);
+    onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
       // The library's trees import nothing, and have default exports.
-      if (kind !== 'dynamic-import' || basename(dirname(path)) === 'generated') return undefined;
-      return { namespace: 'lazy', path: join(resolveDir, path).slice(root.length) };
+      const isLazy = kind === 'dynamic-import' && path.startsWith('.') && basename(dirname(path)) !== 'generated';
+      if (!isLazy && kind !== 'entry-point') return undefined;
+      return { namespace: 'entry', path: relative(root, join(resolveDir, path)).replace(/\.js$/, '.ts') };
     });
-    build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: `import ${JSON.stringify(CORE)}; export * from ${JSON.stringify(join(root, path))};`,
-      resolveDir: root,
-    }));
+    onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => {
+      const file = join(root, path);
+      const imports = before.get(file).map((each) => `import ${JSON.stringify(each)};`);
+      return { contents: `${imports.join('')}export * from ${JSON.stringify(file)};`, resolveDir: root };
+    });
   },
 };
