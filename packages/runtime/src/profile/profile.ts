@@ -4,7 +4,6 @@ import { formatTrace, type TracedCall } from './trace.js';
 
 /** A trace keeps this many steps. The totals count all, in memory that does not grow. */
 const MAX_TRACED_STEPS = 100_000;
-
 /** The steps of any number of calls, added up. `String(profile)` is a table. */
 export class Profile {
   readonly #totals = new Totals();
@@ -14,6 +13,8 @@ export class Profile {
 
   /** Takes what `execute` resolves to, or what `getProfileInfo()` gives. */
   constructor(...calls: readonly (Report | readonly ProfileInfo[])[]) {
+    // As a method, its computed key would keep the class in bundles that never use it.
+    Object.defineProperty(this, Symbol.for('nodejs.util.inspect.custom'), { value: () => this.toString() });
     for (const call of calls) this.add(call);
   }
 
@@ -38,9 +39,5 @@ export class Profile {
   /** JSON text that Perfetto and Chrome's trace viewer open. */
   toTrace(): string {
     return formatTrace(this.#traced, this.#omittedCalls);
-  }
-
-  [Symbol.for('nodejs.util.inspect.custom')](): string {
-    return this.toString();
   }
 }
