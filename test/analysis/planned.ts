@@ -1,6 +1,7 @@
 import type { Kernel } from 'runwide';
 import { Plan } from '../../packages/compiler/src/analysis/plan.js';
-import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
+import { likelyKinds } from '../../packages/compiler/src/lower/index.js';
+import { lower } from '../../packages/compiler/src/lower/known-kinds.js';
 import { DESCRIPTOR_KEY, type ConvertedDescriptor } from '../../packages/format/src/descriptor.js';
 import type { InputValue, Launch, Triple } from '../../packages/format/src/formula.js';
 import type { KernelTree } from '../../packages/format/src/tree/nodes.js';

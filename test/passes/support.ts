@@ -3,7 +3,8 @@ import { Plan } from '../../packages/compiler/src/analysis/plan.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { validate } from '../../packages/compiler/src/ir/validate.js';
-import { likelyKinds, lower } from '../../packages/compiler/src/lower/index.js';
+import { likelyKinds } from '../../packages/compiler/src/lower/index.js';
+import { lower } from '../../packages/compiler/src/lower/known-kinds.js';
 import { schedule } from '../../packages/compiler/src/schedule/index.js';
 import {
   arrayFacts,

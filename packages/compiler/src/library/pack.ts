@@ -5,7 +5,7 @@ import type { Block, Expr, IrFunction, Label, Loop, Stmt, Variable } from '../ir
 import { resultType } from '../ir/operations.js';
 import { printFunction } from '../ir/print.js';
 import { validateFunction } from '../ir/validate.js';
-import { lowerLibraryFunction } from '../lower/index.js';
+import { lowerLibraryFunction } from '../lower/known-kinds.js';
 import { Bundle, type Head, type Packed, type PackedBundle } from './packed.js';
 
 function packFunction(fn: IrFunction, intern: (head: Head) => number): PackedBundle['functions'][string] {

@@ -2,7 +2,7 @@
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { IrKernel } from '../ir/nodes.js';
-import { lower } from './index.js';
+import { lower } from './known-kinds.js';
 
 const trees = new WeakMap<ConvertedDescriptor, KernelTree>();
 

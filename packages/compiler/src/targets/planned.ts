@@ -1,7 +1,6 @@
 /** A kernel, lowered and analysed for the kinds of a call's inputs. The compiling back ends share the work. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import { Plan } from '../analysis/plan.js';
-import { sharingOf } from '../analysis/sharing/index.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { lowerStored } from '../lower/stored.js';
 
@@ -12,15 +11,21 @@ export interface Planned {
 
 const known = new WeakMap<ConvertedDescriptor, Map<string, Planned>>();
 
+/** A total reads what it writes. A kernel that reads nothing that it writes needs no analysis of sharing loaded. */
+function mayHaveTotals({ summary }: ConvertedDescriptor): boolean {
+  return summary.needsGroups || summary.uses.some(({ read, written }) => read && written);
+}
+
 /** The same object for all calls of one kernel with the same kinds. */
-export function plannedFor(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Planned {
+export async function plannedFor(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<Planned> {
+  const { original = descriptor, treatment } = descriptor.treated ?? {};
+  const sharing = treatment || mayHaveTotals(original) ? await import('../analysis/sharing/index.js') : undefined;
   const byKinds = known.get(descriptor) ?? new Map<string, Planned>();
   known.set(descriptor, byKinds);
   const key = kinds.join();
   if (!byKinds.has(key)) {
-    const { original = descriptor, treatment } = descriptor.treated ?? {};
     const lowered = lowerStored(original, kinds.slice(0, original.inputs.length));
-    const kernel = sharingOf(lowered, original.inputs).kernel(treatment);
+    const kernel = sharing?.sharingOf(lowered, original.inputs).kernel(treatment) ?? lowered;
     byKinds.set(key, { kernel, plan: new Plan(kernel) });
   }
   return byKinds.get(key)!;

@@ -29,6 +29,6 @@ export async function runJob(
 ): Promise<unknown> {
   const { lowerKernel } = await ENTRIES[target]();
   await pause?.();
-  const lowered = lowerKernel(descriptor, kinds);
+  const lowered = await lowerKernel(descriptor, kinds);
   return args ? (lowered.compile as (...given: readonly unknown[]) => Promise<unknown>)(...args) : lowered.outline;
 }

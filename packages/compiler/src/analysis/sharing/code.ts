@@ -2,14 +2,13 @@
 import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { blocksOf, exprsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
-import { Sources, type Load } from './sources.js';
+import { isShared, Sources, type Load } from './sources.js';
 
 export type Store = Extract<Stmt, { kind: 'store' }>;
 export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
 export type Step = Extract<Stmt, { kind: 'let' | 'assign' }>;
 export type Write = Store | Atomic;
 
-export const isShared = ({ space }: IrArray): boolean => space === 'global' || space === 'group';
 export const isWrite = (node: Expr | Stmt): node is Write =>
   (node.kind === 'store' || node.kind === 'atomic') && isShared(node.array) && writes(node);
 

@@ -4,6 +4,8 @@ import { declaredBy, operandsOf } from '../../ir/walk.js';
 
 export type Load = Extract<Expr, { kind: 'load' }>;
 
+export const isShared = ({ space }: IrArray): boolean => space === 'global' || space === 'group';
+
 /**
  * - `id`: it may differ between items.
  * - `data`: it follows from an element that the item chose, or that the kernel writes.

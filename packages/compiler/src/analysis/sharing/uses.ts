@@ -4,8 +4,8 @@ import type { Expr, Site, Stmt } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { exprsOf, operandsOf, writes } from '../../ir/walk.js';
 import type { Reached } from '../proofs.js';
-import { isShared, isWrite, type Code, type Store, type Write } from './code.js';
-import { isUniform, loadsAmong, type Load } from './sources.js';
+import { isWrite, type Code, type Store, type Write } from './code.js';
+import { isShared, isUniform, loadsAmong, type Load } from './sources.js';
 import type { Total } from './totals.js';
 
 export interface Use extends Reached {

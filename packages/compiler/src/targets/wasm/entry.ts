@@ -25,8 +25,8 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
 }
 
 /** The same object for all calls of one kernel with the same kinds. */
-export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): WasmKernel {
-  const planned = plannedFor(descriptor, kinds);
+export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<WasmKernel> {
+  const planned = await plannedFor(descriptor, kinds);
   if (!kernels.has(planned)) kernels.set(planned, open(planned, descriptor.inputs.length));
   return kernels.get(planned)!;
 }

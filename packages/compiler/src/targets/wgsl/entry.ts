@@ -11,9 +11,9 @@ export interface Lowered {
   compile(proven: string, request: WgslRequest): Promise<WgslProgram>;
 }
 
-export function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Lowered {
+export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<Lowered> {
   const { inputs } = descriptor;
-  const { kernel, plan } = plannedFor(descriptor, kinds);
+  const { kernel, plan } = await plannedFor(descriptor, kinds);
   return {
     outline: outlineOf(kernel, plan, inputs, kinds),
     compile(proven, request) {

@@ -3,8 +3,7 @@
  * the host supplies as a parameter. No access leaves its array, with or without the device's own guards:
  * an unproven load is clamped, and an unproven store or atomic is skipped.
  */
-import { isShared } from '../../../analysis/sharing/code.js';
-import { Sources } from '../../../analysis/sharing/sources.js';
+import { isShared, Sources } from '../../../analysis/sharing/sources.js';
 import {
   assign,
   constant,
