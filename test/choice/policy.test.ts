@@ -105,6 +105,17 @@ test('a rival is set up once the calls would have saved half of that', () => {
   expect(calls).toBe(241);
 });
 
+test('time that the threads would save as well does not open the GPU', () => {
+  const policy = new Policy();
+  const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0 });
+  const warmed = new Set();
+  for (let call = 0; call < 1000; call++) {
+    warmed.add(policy.decide([quote('js', 1, 0), quote('wasm', 0.1, 150), quote('gpu', 0.09, 400)]).warm);
+    policy.ran('js', 1, 1);
+  }
+  expect(warmed).toEqual(new Set([undefined, 'wasm']));
+});
+
 test('trials that lose cost a twentieth of the time at most', () => {
   const policy = new Policy();
   const quote = (processor, steady) => ({ processor, steady, bestCase: 0, unpaid: 0, moveTime: 0, isMeasured: true });

@@ -25,7 +25,7 @@ class Search extends Kernel {
 
 const MACHINE = {
   js: { setup: 0, call: 0.001, speed: 1, copy: 0 },
-  wasm: { setup: 100, call: 0.006, speed: 20, copy: 1.5e-7 },
+  wasm: { setup: 150, call: 0.006, speed: 20, copy: 1.5e-7 },
   gpu: { setup: 300, call: 0.12, speed: 4000, copy: 2e-7 },
 };
 

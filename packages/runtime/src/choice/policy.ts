@@ -112,8 +112,12 @@ export class Policy {
       const { processor, steady, unpaid, moveTime, isMeasured } = rival;
       const price = this.#priceOfTrial(rival, current);
       if (unpaid > 0) {
-        this.#savings[processor] +=
-          calls * Math.max(0, costNow(current) - steady - Math.min(moveTime, current.moveTime));
+        // What a rival with a shorter set-up would save as well does not pay for this one.
+        const sooner = quotes
+          .filter((quote) => quote.unpaid > 0 && quote.unpaid < unpaid)
+          .map((quote) => quote.steady + quote.moveTime);
+        const saving = Math.min(costNow(current), ...sooner) - steady - Math.min(moveTime, current.moveTime);
+        this.#savings[processor] += calls * Math.max(0, saving);
         if (FUTURE * this.#savings[processor] > unpaid || this.#budget.covers(price)) warm ??= processor;
       } else if (steady * margin < current.steady && (isMeasured || this.#trials[processor] < LEAST_PRICES.length)) {
         this.#margin = Math.min(this.#margin * MARGIN.growth, MARGIN.widest);

@@ -37,7 +37,7 @@ function usualRates(processor: Processor): Rates {
       return { setup: 0, compile: 0, call: 0.0008, copy: 0, memory: 1.2e-7, operation: JS_OPERATION_MS };
     case 'wasm': {
       const [memory, operation] = [5e-8 / Math.sqrt(threads), 7e-8 / threads];
-      return { setup: 60 + 3 * threads, compile: 15, call: 0.005, copy: 1.7e-7, memory, operation };
+      return { setup: 120 + 2 * threads, compile: 15, call: 0.005, copy: 1.7e-7, memory, operation };
     }
     case 'gpu':
       return { setup: 330, compile: 40, call: 0.12, copy: 2.2e-7, memory: 2e-9, operation: 5e-11 };

@@ -16,8 +16,8 @@ function timeOf({ steady, isMeasured }: Quote): string {
 function whyNotGpu(call: RuntimeCall, { work, quotes }: Facts, chosen: Quote): string {
   const gpu = quotes.find(({ processor }) => processor === 'gpu');
   if (!gpu) return `the GPU is not used, because ${whyAvoided('gpu', call) ?? 'it has just failed'}`;
+  if (warmingProcessor() === 'gpu') return 'the GPU is starting in the background';
   if (gpu.steady < chosen.steady) {
-    if (warmingProcessor() === 'gpu') return 'the GPU is starting in the background';
     if (gpu.unpaid > 0) return `that is too little work to pay for setting up the GPU (${formatTime(gpu.unpaid)})`;
     return gpu.moveTime > 0 ? 'its resident arrays are on the CPU' : 'the GPU is no clear gain';
   }
@@ -38,6 +38,7 @@ export function reasonFor(call: RuntimeCall, facts: Facts, chosen: Quote, ground
     return `Its resident arrays are on the ${processor === 'gpu' ? 'GPU' : 'CPU'}, and moving them would cost more than it saves.`;
   }
   const own = `It takes ${timeOf(chosen)} on ${processor}`;
+  if (warmingProcessor() === 'wasm') return `${own}, and wasm is starting in the background.`;
   if (processor !== 'gpu') return `${own}, and ${whyNotGpu(call, facts, chosen)}.`;
   const others = facts.quotes.filter((quote) => quote !== chosen);
   const next = least(others, ({ steady }) => steady);

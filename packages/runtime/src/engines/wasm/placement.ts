@@ -69,9 +69,10 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const operations = operationsOf(call);
   const pace = paceOf(descriptor);
   const ms = pace.typical * operations;
-  // Workers take about as long to start as a kernel takes to compile, so both happen at once.
+  // The workers start while the kernel compiles.
+  const opening = familyOf(call);
   pool.refill(workersToStartEarly(call, ms, threads));
-  const family = await familyOf(call);
+  const family = await opening;
   checkStillAttached(descriptor, call.capture);
   const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
   const program = await compiled.program;
