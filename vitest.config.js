@@ -13,6 +13,7 @@ export default defineConfig({
   resolve: {
     alias: [
       { find: /^runwide$/, replacement: join(root, 'packages/runtime/src/index.ts') },
+      { find: /^runwide\/link$/, replacement: join(root, 'packages/compiler/src/link/index.ts') },
       { find: /^runwide\/canvas$/, replacement: join(root, 'packages/runtime/src/canvas/index.ts') },
       { find: /^runwide\/ops$/, replacement: join(root, 'packages/runtime/src/ops/index.ts') },
     ],

@@ -19,7 +19,11 @@ const TOOLS = {
   compiler: 'packages/tools/src/compiler.ts',
   cli: 'packages/tools/src/cli/main.ts',
 };
-const RUNTIME = { index: 'packages/runtime/src/index.ts', canvas: 'packages/runtime/src/canvas/index.ts' };
+const RUNTIME = {
+  index: 'packages/runtime/src/index.ts',
+  canvas: 'packages/runtime/src/canvas/index.ts',
+  link: 'packages/compiler/src/link/index.ts',
+};
 const OPS = { ops: 'packages/runtime/src/ops/index.ts' };
 
 /** A loader is loaded with `require`. It passes on the map of a file that it leaves alone. */

@@ -3,87 +3,213 @@ import { CATALOGUE } from '../../packages/compiler/src/diagnostics/catalogue.js'
 import { compile, formatDiagnostic } from '../../packages/tools/src/compiler.js';
 import { findingsIn, type Parts, sourceOf } from './support.js';
 
-const VEC =
-  'class Vec { constructor(public x: number) {} twice() { return this.x * 2; } get big() { return this.x > 1; } }';
-
-const REFUSALS: [finding: string, Parts][] = [
-  ['RW100 ;', { run: 'const x = ;' }],
-  ['RW101 for (const k in this.out) {}', { run: 'for (const k in this.out) {}' }],
-  ['RW101 typeof i', { run: 'this.out[i] = +!typeof i;' }],
-  ['RW101 1n', { run: 'this.out[i] = Number(1n);' }],
-  ['RW101 instanceof', { run: 'if (this.out instanceof Array) return;' }],
-  ['RW101 ...rest', { run: 'const { x, ...rest } = { x: 1, y: 2 };' }],
-  ['RW101 v.big', { before: VEC, run: 'const v: { big: boolean } = new Vec(i); if (v.big) return;' }],
-  ["RW102 'abc'", { run: "this.out[i] = 'abc'.charCodeAt(i);" }],
-  ['RW102 this.mode', { members: "mode = 'fast';", run: 'this.out[i] = this.mode.length;' }],
-  ['RW102 `${i}`', { run: 'this.out[i] = +`${i}`;' }],
-  ['RW103 try { this.out[i] = 1; } catch {}', { run: 'try { this.out[i] = 1; } catch {}' }],
-  ['RW103 throw new Error();', { run: 'if (i < 0) throw new Error();' }],
-  ['RW104 load', { members: 'async load() { return 1; }', run: 'this.load();' }],
-  ['RW104 *', { before: 'function* ones() {}', run: 'ones();' }],
-  ['RW105 Date.now', { run: 'this.out[i] = Date.now();' }],
-  ['RW105 native', { before: 'declare function native(x: number): number;', run: 'this.out[i] = native(i);' }],
-  ['RW105 parseFloat', { run: 'this.out[i] = parseFloat(i as never);' }],
-  ['RW106 push', { run: 'const found: number[] = []; found.push(i);' }],
-  ['RW106 toFixed', { run: 'this.out[i] = +i.toFixed(1);' }],
-  ['RW107 new Map()', { run: 'new Map();' }],
-  ['RW107 new Sub(i)', { before: `${VEC} class Sub extends Vec {}`, run: 'new Sub(i);' }],
-  ['RW108 this', { run: 'const all = [this];' }],
-  ['RW108 this.at', { members: 'at(k: number) { return this.out[k]; }', run: '[i].map(this.at);' }],
-  ['RW108 this', { before: 'class Eager { x = 1; constructor() { this.go(); } go() {} }', run: 'new Eager();' }],
-  ['RW109 x === undefined', { run: 'const x = i ? null : i > 1 ? 1 : undefined; if (x === undefined) return;' }],
-  ['RW109 x', { run: 'const f = (x: number | null = 1) => x ?? 2; this.out[i] = f(null);' }],
-  ['RW110 this.v.twice', { before: VEC, members: 'v = new Vec(1);', run: 'this.out[i] = this.v.twice();' }],
+/** Each case, and then the same with its diagnostic's fix applied. The second keeps the parts that it does not name. */
+const REFUSALS: [finding: string, wrong: Parts, fixed: Parts][] = [
+  ['RW100 ;', { run: 'const x = ;' }, { run: 'const x = 1;' }],
   [
-    'RW110 this.all[i].twice',
-    { before: VEC, members: 'all = [new Vec(1)];', run: 'this.out[i] = this.all[i].twice();' },
+    'RW101 for (const k in this.out) {}',
+    { run: 'for (const k in this.out) {}' },
+    { run: 'for (let k = 0; k < this.out.length; k++) {}' },
   ],
-  ['RW201 this.big', { members: 'big = new BigInt64Array(8);', run: 'this.out[i] = this.big.length;' }],
-  ['RW201 this.seen', { members: 'seen = new Set<number>();', run: 'this.out[i] = this.seen.size;' }],
-  ['RW202 this.data', { members: 'data: any;', run: 'this.out[i] = this.data[i];' }],
   [
-    'RW203 other.#secret',
+    'RW101 instanceof',
+    { run: 'if (this.out instanceof Array) return;' },
+    { members: 'isList = false;', run: 'if (this.isList) return;' },
+  ],
+  ['RW101 ...rest', { run: 'const { x, ...rest } = { x: 1, y: 2 };' }, { run: 'const { x, y } = { x: 1, y: 2 };' }],
+  [
+    'RW101 __proto__',
+    { run: 'const base = { x: 1 }; this.out[i] = ({ __proto__: base } as any).x ?? 0;' },
+    { run: 'const base = { x: 1 }; this.out[i] = { ...base }.x;' },
+  ],
+  ['RW102 `${i}`', { run: 'this.out[i] = +`${i}`;' }, { run: 'console.log(`${i}`);' }],
+  [
+    'RW102 this.mode + this.mode',
+    { members: "mode = 'fast';", run: 'this.out[i] = +(this.mode + this.mode);' },
+    { run: 'this.out[i] = 2 * this.mode.length + this.mode.charCodeAt(0);' },
+  ],
+  [
+    'RW103 try { this.out[i] = 1; } catch {}',
+    { run: 'try { this.out[i] = 1; } catch {}' },
+    { run: 'if (i > 7) return void (this.ints[0] = 1); this.out[i] = 1;' },
+  ],
+  [
+    'RW104 load',
+    { members: 'async load() { return 1; }', run: 'this.load();' },
+    { members: 'loaded = 1;', run: 'this.out[i] = this.loaded;' },
+  ],
+  [
+    'RW104 *',
+    { before: 'function* ones() {}', run: 'ones();' },
+    { members: 'ones = [...ones()] as number[];', run: 'this.out[i] = this.ones[i];' },
+  ],
+  [
+    'RW105 Date.now',
+    { run: 'this.out[i] = Date.now();' },
+    { members: 'now = Date.now();', run: 'this.out[i] = this.now;' },
+  ],
+  [
+    'RW105 native',
+    { before: 'declare function native(x: number): number;', run: 'this.out[i] = native(i);' },
+    { before: 'function native(x: number) { return x; }' },
+  ],
+  [
+    'RW106 push',
+    { run: 'const found: number[] = []; found.push(i);' },
+    { run: 'const found = new Int32Array(4); let count = 0; found[count++] = i;' },
+  ],
+  ['RW106 toFixed', { run: 'this.out[i] = +i.toFixed(1);' }, { run: 'this.out[i] = Math.round(i * 10) / 10;' }],
+  [
+    'RW107 new Map()',
+    { run: 'new Map();' },
+    { before: 'class Pair { x = 1; } class Triple extends Pair { z = 3; }', run: 'this.out[i] = new Triple().x;' },
+  ],
+  ['RW108 this', { run: 'const all = [this];' }, { run: 'const all = [this.out];' }],
+  [
+    'RW108 this.at',
+    { members: 'at(k: number) { return this.out[k]; }', run: '[i].map(this.at);' },
+    { run: '[i].map((x) => this.at(x));' },
+  ],
+  [
+    'RW108 new Vec().twice',
+    { before: 'class Vec { x = 1; twice() { return this.x * 2; } }', run: '[i].map(new Vec().twice);' },
+    { run: '[i].map(() => new Vec().twice());' },
+  ],
+  [
+    'RW109 x === undefined',
+    { run: 'const x = i ? null : i > 1 ? 1 : undefined; if (x === undefined) return;' },
+    { run: 'const x = i ? null : i > 1 ? 1 : undefined; if (x == null) return;' },
+  ],
+  [
+    'RW109 x',
+    { run: 'const f = (x: number | null = 1) => x ?? 2; this.out[i] = f(null);' },
+    { run: 'const f = (x: number | null) => x ?? 2; this.out[i] = f(null);' },
+  ],
+  ['RW111 gian', { before: 'const gain = 2;', run: 'this.out[i] = gian;' }, { run: 'this.out[i] = gain;' }],
+  ['RW111 ints', { run: 'this.out[i] = ints[i];' }, { run: 'this.out[i] = this.ints[i];' }],
+  [
+    'RW201 this.seen',
+    { members: 'seen = new Set<number>();', run: 'this.out[i] = this.seen.size;' },
+    { members: 'seen = [...new Set<number>()];', run: 'this.out[i] = this.seen.length;' },
+  ],
+  [
+    'RW202 this.data',
+    { members: 'data: any;', run: 'this.out[i] = this.data[i];' },
+    { members: 'data!: Float32Array;' },
+  ],
+  [
+    'RW203 hidden',
     {
-      members: '#secret = 1; twin = { other: this as Sample };',
-      run: 'const { other } = this.twin; this.out[i] = other.#secret;',
+      before: 'namespace Inner { let hidden = 1; hidden++; export const read = () => hidden; }',
+      run: 'this.out[i] = Inner.read();',
     },
+    { members: 'copy = Inner.read();', run: 'this.out[i] = this.copy;' },
   ],
   [
-    'RW204 this.f',
+    'RW204 f',
+    { before: 'function f(x: number) { return x; } (f as unknown) = Math.abs;', run: 'this.out[i] = f(i);' },
     { members: 'constructor(private f: (x: number) => number) { super(); }', run: 'this.out[i] = this.f(i);' },
   ],
-  ['RW204 f', { before: 'let f = (x: number) => x; f = (x) => -x;', run: 'this.out[i] = f(i);' }],
-  ['RW206 fast: true', { members: 'static options = { fast: true };' }],
-  ['RW206 unchecked: Math.random() > 1', { members: 'static options = { unchecked: Math.random() > 1 };' }],
   [
-    'RW301 down(n - 1)',
-    { before: 'const down = (n: number): number => (n > 0 ? down(n - 1) : 0);', run: 'this.out[i] = down(i);' },
+    'RW206 fast: true',
+    { members: 'static options = { fast: true };' },
+    { members: "static options = { unchecked: true, fastMath: true, precision: 'f64' } as const;" },
+  ],
+  [
+    'RW206 unchecked: Math.random() > 1',
+    { members: 'static options = { unchecked: Math.random() > 1 };' },
+    { members: 'static options = { unchecked: false };' },
+  ],
+  [
+    'RW206 recursionDepth: 0',
+    { members: 'static options = { recursionDepth: 0 };' },
+    { members: 'static options = { recursionDepth: 1 };' },
   ],
   [
     'RW207 Base',
     { before: "import { Base } from '@/base'; class Lost extends Base { run() { this.getGlobalId(); } }" },
+    { before: 'class Found extends Kernel { run() { this.getGlobalId(); } }' },
   ],
-  ['RW302 new Float32Array(i)', { run: 'this.out[i] = new Float32Array(i).length;' }],
-  ['RW303 this.count', { members: 'count = 0;', run: 'this.count++;' }],
-  ['RW303 total', { before: 'let total = 0;', run: 'total += i;' }],
-  ['RW303 this.out', { run: 'this.out = new Float32Array(1);' }],
-  ['RW304 i % 2 ? Math.sin : Math.cos', { run: 'const f = i % 2 ? Math.sin : Math.cos; this.out[i] = f(i);' }],
-  ['RW305 this.out[i]', { run: 'this.out[i] = [i] as never;' }],
-  ['RW306 x', { run: 'let x: number | boolean = 1; if (i) x = true; this.out[i] = +x;' }],
-  ['RW307 this.out.byteLength', { run: 'this.out[i] = this.out.byteLength;' }],
-  ['RW308 a[k]', { run: 'const a: number[] = []; for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' }],
-  ['RW101 __proto__', { run: 'const base = { x: 1 }; this.out[i] = ({ __proto__: base } as any).x ?? 0;' }],
-  ['RW312 p[i]', { run: 'const p: Record<number, number> = { 0: 1 }; this.out[i] = p[i];' }],
-  ['RW313 this.points[i]', { members: 'points = [{ x: 1 }];', run: 'this.points[i] = { x: i };' }],
-  ['RW310 this.getGlobalId(3 as 0)', { run: 'this.getGlobalId(3 as 0);' }],
-  ['RW311 new Float32Array(1e6)', { run: 'new Float32Array(1e6);' }],
-  ['RW401 this.out[0]', { run: 'this.out[0] = this.out[0] * 2 + i;' }],
+  [
+    'RW301 new Int32Array(this.size)',
+    {
+      members:
+        'size = 4; down(n: number): number { const a = new Int32Array(this.size); a[0] = n; return n && this.down(n - 1) + a[0]; }',
+      run: 'this.out[i] = this.down(i);',
+    },
+    {
+      members: 'size = 4; down(n: number, a: Int32Array): number { a[n] = n; return n && this.down(n - 1, a) + a[n]; }',
+      run: 'this.out[i] = this.down(i, new Int32Array(this.size));',
+    },
+  ],
+  [
+    'RW302 new Float32Array(i)',
+    { run: 'this.out[i] = new Float32Array(i).length;' },
+    { run: 'this.out[i] = new Float32Array(8).subarray(0, i).length;' },
+  ],
+  [
+    'RW302 this.ints.slice(i)',
+    { run: 'this.out[i] = this.ints.slice(i)[0];' },
+    { run: 'this.out[i] = this.ints.subarray(i)[0];' },
+  ],
+  [
+    'RW303 this.count',
+    { members: 'count = 0;', run: 'this.count++;' },
+    { members: 'total = new Float64Array(1);', run: 'this.total[0] += i;' },
+  ],
+  ['RW303 total', { before: 'let total = 0;', run: 'total += i;' }, { run: 'let total = 0; total += i;' }],
+  ['RW303 this.out', { run: 'this.out = new Float32Array(1);' }, { run: 'this.out[i] = 0;' }],
+  [
+    'RW304 i % 2 ? () => i : () => 1',
+    { run: 'const f = i % 2 ? () => i : () => 1; this.out[i] = f();' },
+    { run: 'const [f, g] = [() => i, () => 1]; this.out[i] = i % 2 ? f() : g();' },
+  ],
+  ['RW305 this.out[i]', { run: 'this.out[i] = [i] as never;' }, { run: 'this.out[i] = [i][0];' }],
+  [
+    'RW306 x',
+    { run: 'let x: number | boolean = 1; if (i) x = true; this.out[i] = +x;' },
+    { run: 'let x = 1; if (i) x = -1; this.out[i] = x;' },
+  ],
+  [
+    'RW307 this.out.byteLength',
+    { run: 'this.out[i] = this.out.byteLength;' },
+    { members: 'bytes = this.out.byteLength;', run: 'this.out[i] = this.bytes;' },
+  ],
+  [
+    'RW308 a[k]',
+    { run: 'const a: number[] = []; for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' },
+    { run: 'const a = new Array(16).fill(0); for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' },
+  ],
+  ['RW310 this.getGlobalId(3 as 0)', { run: 'this.getGlobalId(3 as 0);' }, { run: 'this.getGlobalId(2);' }],
+  [
+    'RW310 1n + (i as never)',
+    { run: 'this.out[i] = Number(1n + (i as never));' },
+    { run: 'this.out[i] = Number(1n + BigInt(i));' },
+  ],
+  [
+    'RW311 new Float32Array(1e6)',
+    { run: 'new Float32Array(1e6);' },
+    { members: 'all = new Float32Array(8e6);', run: 'this.all.subarray(i * 1e6, (i + 1) * 1e6)[0] = 1;' },
+  ],
+  [
+    'RW311 Array.from',
+    { run: 'const table = Array.from({ length: 100 }, () => new Int32Array(9)); this.out[i] = table[i][2];' },
+    { run: 'const table = new Int32Array(100 * 9); this.out[i] = table[i * 9 + 2];' },
+  ],
+  [
+    'RW312 p[i]',
+    { run: 'const p: Record<number, number> = { 0: 1 }; this.out[i] = p[i];' },
+    { run: 'const p = [1]; this.out[i] = p[i];' },
+  ],
+  ['RW313 this.rows[i]', { members: 'rows = [[1]];', run: 'this.rows[i] = [i];' }, { run: 'this.rows[i][0] = i;' }],
+  ['RW401 this.out[0]', { run: 'this.out[0] = this.out[0] * 2 + i;' }, { run: 'this.out[i] = this.out[i] * 2 + i;' }],
 ];
 
-test.each(REFUSALS)('%s', (finding, parts) => {
-  const found = findingsIn(sourceOf(parts));
+test.each(REFUSALS)('%s', (finding, wrong, fixed) => {
+  const found = findingsIn(sourceOf(wrong));
   expect(found[0].slice(0, finding.length)).toBe(finding);
   expect(new Set(found.map((each) => each.slice(0, 5))).size).toBe(1);
+  expect(findingsIn(sourceOf({ ...wrong, ...fixed }))).toEqual([]);
 });
 
 test('codes are unique, and each has a case', () => {
@@ -95,10 +221,10 @@ test('codes are unique, and each has a case', () => {
 });
 
 test('one build reports every fault, once', () => {
-  const before = 'function now() { return Date.now(); }\nfunction loop(n: number): number { return n && loop(n - 1); }';
-  const run = "this.out[i] = now() + now() + loop(i) + 'a'.length; this.count = 1; try {} finally {}";
+  const before = 'function now() { return Date.now(); }';
+  const run = 'this.out[i] = now() + now() + new Int32Array(i).length + +`${i}`; this.count = 1; try {} finally {}';
   const codes = findingsIn(sourceOf({ before, members: 'count = 0;', run })).map((each) => each.slice(0, 5));
-  expect(codes.sort()).toEqual(['RW102', 'RW103', 'RW105', 'RW301', 'RW303']);
+  expect(codes.sort()).toEqual(['RW102', 'RW103', 'RW105', 'RW302', 'RW303']);
 });
 
 test('a diagnostic has a code frame, the call chain and a fix', () => {

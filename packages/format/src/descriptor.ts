@@ -10,7 +10,32 @@ import type { ClassMark, ElementType, Input, MemberRole, TreeOptions } from './t
 export const DESCRIPTOR_KEY = 'runwide.descriptor';
 export const DESCRIPTOR_VERSION = 2;
 
-export type Descriptor = ConvertedDescriptor | UnconvertedDescriptor;
+/** Under this key, a function that a build has seen on its way to a kernel has its `Part`. */
+export const FUNCTION_KEY = 'runwide.function';
+export const LINKER = 'runwide/link';
+
+export type Descriptor = ConvertedDescriptor | UnconvertedDescriptor | OpenDescriptor;
+
+/** A kernel or a function that is still to be linked. `self` is the kernel, or the object that holds the function. */
+export interface Part {
+  /** The `KernelTree` as JSON text. */
+  tree: string;
+  read: (self: object) => unknown[];
+  changed?: (self: object) => string | undefined;
+}
+
+/** A kernel that calls functions which only the running program knows. */
+export interface OpenDescriptor extends Part {
+  version: number;
+  name: string;
+  needsGroups: boolean;
+  /** `runwide/link`'s, which only such a kernel imports. It compiles the kernel with the functions that it now holds. */
+  link(own: OpenDescriptor, kernel: object, needsJs: boolean): Linked | UnconvertedDescriptor;
+}
+
+export interface Linked extends Pick<ConvertedDescriptor, 'read' | 'changed'> {
+  readonly descriptor: ConvertedDescriptor;
+}
 
 export interface ConvertedDescriptor {
   version: number;

@@ -2,7 +2,7 @@
 import type { UnconvertedDescriptor } from '../../format/src/descriptor.js';
 import { requestOf, type Request } from './call/call.js';
 import { isColumn } from './call/capture.js';
-import { definitionOf, type Definition } from './call/descriptors.js';
+import { type Compiled, definitionOf, type Definition } from './call/descriptors.js';
 import { OptionReader, type Options } from './call/options.js';
 import { Range, type RangeLike } from './call/range.js';
 import { noteResidentUse } from './call/resident-use.js';
@@ -47,9 +47,11 @@ class Instance {
     return 'descriptor' in definition ? definition.descriptor.name : definition.name;
   }
 
-  #open(options: Options): Definition {
+  #open(options: Options): Compiled | UnconvertedDescriptor {
     if (this.#isDisposed) throw new KernelError('disposed', `${this.name} was used after dispose().`);
-    const definition = (this.#definition ??= definitionOf(this.#kernel));
+    const own = (this.#definition ??= definitionOf(this.#kernel));
+    const definition =
+      'link' in own ? own.link(own, this.#kernel, options.backend !== 'gpu' && options.backend !== 'wasm') : own;
     if (!('descriptor' in definition)) checkCanRunPlainly(definition, this.#kernel, options);
     return definition;
   }
@@ -59,7 +61,13 @@ class Instance {
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return definition;
     try {
-      return requestOf(definition, this.#kernel, range, options, last);
+      return requestOf(
+        definition,
+        this.#kernel,
+        range,
+        options,
+        last?.descriptor === definition.descriptor ? last : undefined,
+      );
     } catch (error) {
       return plainAfter(error, definition.descriptor, options);
     }

@@ -1,6 +1,7 @@
 /** `runwide/standalone`: the runtime and the compiler in one module that needs no build, for a page or a notebook. */
 import * as runtime from 'runwide';
 import * as canvas from 'runwide/canvas';
+import * as link from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { CATALOGUE } from '../../compiler/src/diagnostics/catalogue.js';
 import { ts } from '../../compiler/src/front/typescript.js';
@@ -14,7 +15,12 @@ export { canvas, ops };
 
 export interface LoadOptions extends CompileOptions, PluginOptions {}
 
-const ENTRIES: Record<string, object> = { runwide: runtime, 'runwide/ops': ops, 'runwide/canvas': canvas };
+const ENTRIES: Record<string, object> = {
+  runwide: runtime,
+  'runwide/ops': ops,
+  'runwide/canvas': canvas,
+  'runwide/link': link,
+};
 /** A loaded module cannot import this one by its address: a notebook may have evaluated it from text. */
 const ENTRIES_KEY = `runwide ${Math.random()}`;
 

@@ -145,7 +145,7 @@ function noteUse(kernel: Kernel): { calls: number; mayNeverEnd: boolean } {
   const type = kernel.constructor as KernelClass;
   if (!classes.has(type)) {
     const descriptor = Object.hasOwn(type, DESCRIPTOR_KEY) ? type[DESCRIPTOR_KEY]!() : undefined;
-    const converted = descriptor && !('refusal' in descriptor) ? descriptor : undefined;
+    const converted = descriptor && 'summary' in descriptor ? descriptor : undefined;
     if (converted && lane) shareProgram(type, converted);
     classes.set(type, { calls: 0, mayNeverEnd: !!converted?.summary.cost.dataDependent });
   }

@@ -2,6 +2,7 @@
 import { init, parse } from 'es-module-lexer';
 import * as runwide from 'runwide';
 import * as canvas from 'runwide/canvas';
+import * as linker from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { timedGet } from './calls.js';
 import { notePlace, noteProgramUrl } from './errors.js';
@@ -10,6 +11,7 @@ const PACKAGES: Readonly<Record<string, object>> = {
   runwide: { ...runwide, get: timedGet },
   'runwide/ops': ops,
   'runwide/canvas': canvas,
+  'runwide/link': linker,
 };
 Object.assign(globalThis, { playgroundPackages: PACKAGES });
 

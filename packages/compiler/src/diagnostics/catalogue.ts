@@ -5,7 +5,8 @@ import type { ProblemReason } from '../lower/problems.js';
 export interface CatalogueEntry {
   readonly code: string;
   message(subject: string): string;
-  readonly fix: string;
+  /** What to write instead. Where that depends on the case, it is chosen by the message's subject. */
+  readonly fix: string | ((subject: string) => string);
   /** The kernel is still converted. */
   readonly advisory?: true;
 }
@@ -41,6 +42,11 @@ const SYNTAX = {
     message: (name) => `\`${name}\` has no source that can be compiled into the kernel.`,
     fix: 'Call it before execute() and put the result in a field, or write it as a function in your project.',
   },
+  'unknown-name': {
+    code: 'RW111',
+    message: (name) => `Nothing is named \`${name}\` here.`,
+    fix: 'Correct its spelling, or declare or import it. For a field, write `this.` before it.',
+  },
   'array-method': {
     code: 'RW106',
     message: (name) => `A kernel cannot call the method \`${name}\`.`,
@@ -67,7 +73,7 @@ const INPUTS = {
   'unsupported-input': {
     code: 'RW201',
     message: (what) => `A kernel cannot read ${what}.`,
-    fix: 'Use a number, a boolean, a typed array, a number[], an array of these arrays or of flat records, or an object of them.',
+    fix: 'Use numbers, booleans, strings and typed arrays, in arrays and objects of any depth. Copy a Map or a Set into an array before execute().',
   },
   'untyped-input': {
     code: 'RW202',
@@ -82,7 +88,7 @@ const INPUTS = {
   'changing-function': {
     code: 'RW204',
     message: (name) => `Which function \`${name}\` holds is not known at build time.`,
-    fix: 'Make it a method or a const function. Choose between functions with a subclass, or with `if` on a number field.',
+    fix: 'Make it a method or a const function, or hold it in a field that the constructor sets.',
   },
   'compiled-base': {
     code: 'RW205',
@@ -106,13 +112,13 @@ const PROBLEMS = {
   recursion: {
     code: 'RW301',
     message: (what) => `A function that calls itself cannot ${what}.`,
-    fix: 'Write a loop, with a private array such as new Int32Array(32) for a stack.',
+    fix: 'Make the array or the object before the first call and pass it down, or write a loop with a private array for a stack.',
   },
   'dynamic-allocation': {
     code: 'RW302',
     message: () =>
       "This array's length depends on the item or on data, but private memory is laid out before the kernel runs.",
-    fix: 'Give it the largest length that it needs, as a constant or a number field, and use a part of it.',
+    fix: 'To read a part of a typed array, use subarray in place of slice. Otherwise give it the largest length that it needs, as a constant or a number field.',
   },
   'writes-host': {
     code: 'RW303',
@@ -137,7 +143,7 @@ const PROBLEMS = {
   'unknown-property': {
     code: 'RW307',
     message: (key) => `This value has no property or element \`${key}\` that a kernel can use.`,
-    fix: 'Give an object all its properties where it is made. Records in an array may hold numbers, booleans, and small objects or tuples of those.',
+    fix: 'Correct its spelling, give an object all its properties where it is made, or read the value before execute() and put it in a field.',
   },
   'growing-array': {
     code: 'RW308',
@@ -147,12 +153,19 @@ const PROBLEMS = {
   'bad-argument': {
     code: 'RW310',
     message: (sentence) => sentence,
-    fix: 'Pass the arguments that its declaration asks for.',
+    fix: 'Pass the arguments that the message names, or else those that its declaration asks for.',
   },
   'too-large': {
     code: 'RW311',
     message: (sentence) => sentence,
-    fix: 'Split the kernel or the expression, turn repeated code into a loop, or move large data into a field.',
+    fix: (sentence) =>
+      sentence.includes('anything but numbers')
+        ? 'Use one flat typed array, and index it as table[row * columns + column].'
+        : sentence.includes('array')
+          ? 'Make the array a field with a part for each item, and take that part with subarray.'
+          : sentence.includes('error')
+            ? 'Name fewer numbers in the message.'
+            : 'Split the kernel or the expression, or turn repeated code into a loop.',
   },
   'not-an-array': {
     code: 'RW312',

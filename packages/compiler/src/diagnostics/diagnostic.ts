@@ -43,7 +43,8 @@ export interface Finding {
 export function toDiagnostic(kernel: string | undefined, { reason, subject, location, chain }: Finding): Diagnostic {
   const entry = CATALOGUE[reason];
   const severity = entry.advisory ? 'warning' : 'error';
-  return { code: entry.code, severity, kernel, message: entry.message(subject), fix: entry.fix, location, chain };
+  const fix = typeof entry.fix === 'string' ? entry.fix : entry.fix(subject);
+  return { code: entry.code, severity, kernel, message: entry.message(subject), fix, location, chain };
 }
 
 /** Keeps the first report of each fault: a helper that is used twice is still wrong once. */

@@ -3,9 +3,12 @@ import { DESCRIPTOR_KEY } from '../../../format/src/descriptor.js';
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
 import type { Site } from '../ir/nodes.js';
+import { expand } from '../lower/expand/index.js';
 import { findProblems } from '../lower/index.js';
 import type { Problem } from '../lower/problems.js';
 import { findKernelClasses, type KernelClass } from './classes.js';
+import type { FunctionStamp } from './compiled.js';
+import { stampGivenFunctions } from './given-functions.js';
 import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
 import type { Checked, Programs } from './programs.js';
 import { excerpt, locate, locateNode, plainName } from './syntax.js';
@@ -21,6 +24,7 @@ export interface AnalysedKernel {
 export interface AnalysedFile {
   readonly checked: Checked;
   readonly kernels: readonly AnalysedKernel[];
+  readonly functions?: readonly FunctionStamp[];
   /** Those that belong to no known kernel. */
   readonly findings: readonly Finding[];
 }
@@ -30,6 +34,7 @@ const INDEPENDENT_PROBLEMS: readonly Reason[] = ['dynamic-allocation', 'writes-h
 
 /** Findings that may only mean that a type from a package or the DOM was missing. */
 const TYPE_DEPENDENT: readonly Reason[] = [
+  'unknown-name',
   'untyped-input',
   'unsupported-input',
   'foreign-call',
@@ -69,8 +74,10 @@ function analyseKernel(checked: Checked, kernel: KernelClass): AnalysedKernel {
   try {
     const conversion = convertKernel(checked, kernel);
     refusals = conversion.builder.findings;
-    const found = conversion.tree ? findProblems(conversion.tree) : [];
-    const isWhole = refusals.length === 0 && found.every(({ reason }) => reason !== 'refused');
+    const { tree } = conversion;
+    const program = tree && expand({ ...tree, tree });
+    const found = program?.isOpen ? program.problems : tree ? findProblems(tree) : [];
+    const isWhole = !program?.isOpen && refusals.length === 0 && found.every(({ reason }) => reason !== 'refused');
     const problems = found
       .filter(({ reason }) => isWhole || reason === 'refused' || INDEPENDENT_PROBLEMS.includes(reason))
       .map((problem) => findingOfProblem(conversion, problem));
@@ -93,7 +100,7 @@ function firstSyntaxError(checked: Checked): Finding | undefined {
   return { reason: 'syntax-error', subject, location, chain: [] };
 }
 
-function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: boolean } {
+function analyseWith(checked: Checked, givesFunctions: boolean): AnalysedFile & { readonly lacksTypes: boolean } {
   const syntaxError = firstSyntaxError(checked);
   if (syntaxError) return { checked, kernels: [], findings: [syntaxError], lacksTypes: false };
   const search = findKernelClasses(checked);
@@ -110,17 +117,27 @@ function analyseWith(checked: Checked): AnalysedFile & { readonly lacksTypes: bo
       location: locateNode(checked, base),
       chain: [],
     }));
-  return { checked, kernels, findings, lacksTypes: search.unknownBases.length > 0 || kernels.some(lacksTypes) };
+  const linked = kernels.flatMap(({ conversion }) => conversion?.builder.linked ?? []);
+  const functions = givesFunctions || linked.length > 0 ? stampGivenFunctions(checked, linked) : undefined;
+  // Only a package's types tell whether it takes or gives functions.
+  const importsPackages = !!functions && /['"](?!runwide['"/])[@a-z][^'"\s]*['"];?$/m.test(checked.file.text);
+  return {
+    checked,
+    kernels,
+    functions,
+    findings,
+    lacksTypes: importsPackages || search.unknownBases.length > 0 || kernels.some(lacksTypes),
+  };
 }
 
-export function analyseFile(programs: Programs, path: string, text: string): AnalysedFile {
-  let analysed = analyseWith(programs.check(path, text, 'project'));
+export function analyseFile(programs: Programs, path: string, text: string, givesFunctions = false): AnalysedFile {
+  let analysed = analyseWith(programs.check(path, text, 'project'), givesFunctions);
   const code = new Set<string>();
   // Types may lead to more of a kernel, and that to more packages.
   for (let isFull = false; ; isFull = true) {
     const known = code.size;
     for (const each of analysed.checked.missingCode) code.add(each);
     if (code.size === known && (isFull || !analysed.lacksTypes)) return analysed;
-    analysed = analyseWith(programs.check(path, text, 'everything', code));
+    analysed = analyseWith(programs.check(path, text, 'everything', code), givesFunctions);
   }
 }

@@ -23,7 +23,10 @@ export function apart<T>({ assumptions }: World, work: () => T): [T, Assumption[
 }
 
 function checkOf(meaning: Meaning): Check | undefined {
-  if (meaning.kind === 'constant') return { is: 'value', value: meaning.value };
+  if (meaning.kind === 'constant')
+    return typeof meaning.value === 'bigint'
+      ? { is: 'bigint', digits: String(meaning.value) }
+      : { is: 'value', value: meaning.value };
   if (meaning.kind === 'table') return { is: 'table', values: meaning.values };
   return meaning.kind === 'global' && /^(Math|Number|\w*Array)\b/.test(meaning.name)
     ? { is: 'global', name: meaning.name }

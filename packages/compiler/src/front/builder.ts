@@ -12,7 +12,7 @@ import type {
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
 import type { Stamp } from './compiled.js';
-import type { Scope, World } from './meaning.js';
+import type { Host, Scope, World } from './meaning.js';
 import { accessKey, type Root } from './roots.js';
 import { locate, locateNode } from './syntax.js';
 import type { ts } from './typescript.js';
@@ -78,6 +78,8 @@ export class TreeBuilder {
   usesAllKeys = false;
   usesTables = false;
   readonly stamps: Stamp[] = [];
+  /** The host's values that hold functions. */
+  readonly linked: Host[] = [];
   needsGroups = false;
   usesNull = false;
 
@@ -165,7 +167,7 @@ export class TreeBuilder {
   }
 
   addRoot(root: Root): number {
-    return intern(this.#rootIds, this.roots, accessKey(root.access) + root.suffix, root);
+    return intern(this.#rootIds, this.roots, accessKey(root.access) + root.suffix + (root.through ?? ''), root);
   }
 
   addInput(input: Input): number {

@@ -1,6 +1,7 @@
 /** Calls and `new`. */
 import { ARRAY_METHODS, BUILTINS } from '../../../format/src/tree/builtins.js';
 import type { Expression } from '../../../format/src/tree/nodes.js';
+import { isBigIntArray, useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';
@@ -10,9 +11,10 @@ import { convertLog } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
 import { lastValueOf } from './packages.js';
+import { isBuiltInFile } from './programs.js';
 import { resolve } from './resolve.js';
 import { ARRAY_CONSTRUCTORS, isArrayConstructor } from './shapes.js';
-import { excerpt, unwrap } from './syntax.js';
+import { excerpt, hasModifier, isAmbient, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
 import { isNeverReassigned } from './usage.js';
 
@@ -90,7 +92,14 @@ function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expr
   if (global === 'console.log' || global === 'console.assert')
     return convertLog(frame, call, global === 'console.assert');
   const only = call.arguments.length === 1 ? call.arguments[0] : undefined;
-  if (only && global === 'Number') return { kind: 'unary', operator: '+', operand: convertExpression(frame, only), at };
+  if (only && global === 'Number')
+    return { kind: 'builtin', name: 'Number.of', args: [convertExpression(frame, only)], at };
+  if (global === '__require' && isBuiltInFile(call.getSourceFile().fileName))
+    return { kind: 'builtin', name: 'BigInt.require', args: convertItems(frame, call.arguments), at };
+  if (/^BigInt(\.as(Uint|Int)N)?$/.test(global)) {
+    useBigInts(frame, call);
+    return { kind: 'builtin', name: only ? 'BigInt.of' : global, args: convertItems(frame, call.arguments), at };
+  }
   if (only && global === 'Boolean') {
     const operand: Expression = { kind: 'unary', operator: '!', operand: convertCondition(frame, only), at };
     return { kind: 'unary', operator: '!', operand, at };
@@ -135,8 +144,11 @@ export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
   if (target?.kind === 'global') return callGlobal(frame, call, target.name);
   if (target?.kind === 'host') {
     const declarations = target.type.getCallSignatures().map((signature) => signature.declaration);
-    const hasSource = declarations.some((each) => each && !each.getSourceFile().isDeclarationFile);
-    return builder.refuse(frame, callee, hasSource ? 'changing-function' : 'foreign-call', target.name);
+    const isForeign = (each: ts.Node | undefined): boolean =>
+      !each ||
+      isBuiltInFile(each.getSourceFile().fileName) ||
+      (ts.isMethodDeclaration(each) && isAmbient(each) && !hasModifier(each, ts.ModifierFlags.Abstract));
+    if (declarations.every(isForeign)) return builder.refuse(frame, callee, 'foreign-call', target.name);
   }
   if (!target && !frame.known?.has(callee) && ts.isPropertyAccessExpression(callee)) {
     if (isStandardMethod(frame, callee.name)) return callMethod(frame, call, callee);
@@ -153,6 +165,12 @@ export function convertNew(frame: Frame, node: ts.NewExpression | ts.CallExpress
   const type = globalName(frame, node.expression) ?? '';
   const args = node.arguments ?? [];
   const at = builder.at(node);
+  if (isBigIntArray(type) && args.length === 1) {
+    useBigInts(frame, node);
+    return { kind: 'allocate', wide: type, from: convertExpression(frame, args[0]), at };
+  }
+  if (type === 'ArrayBuffer' && args.length === 1)
+    return { kind: 'builtin', name: 'ArrayBuffer.of', args: convertItems(frame, args), at };
   if (type === 'Array' && args.length !== 1) return { kind: 'array', items: convertItems(frame, args), at };
   if (type !== 'Array' && !isArrayConstructor(type)) {
     const made = ts.isNewExpression(node) ? convertConstruction(frame, node) : undefined;

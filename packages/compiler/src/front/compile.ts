@@ -6,15 +6,15 @@ import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/di
 import { asSentence } from '../diagnostics/format.js';
 import { seesVariables } from '../lower/expand/closures.js';
 import { expand } from '../lower/expand/index.js';
+import { summarise } from '../lower/summary.js';
 import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
 import { guardsOf } from './assumptions.js';
 import type { TreeBuilder } from './builder.js';
 import { capturesOf } from './captures.js';
-import type { CompiledFile, CompiledKernel, ConvertedKernel } from './compiled.js';
+import type { CompiledFile, CompiledKernel, ConvertedKernel, OpenKernel } from './compiled.js';
 import { assumedBasesOf, classIdOf, fieldGuardsOf, readerOf } from './openings.js';
 import { type Checked, isBuiltInFile, type Programs } from './programs.js';
-import { summarise } from './summary.js';
 
 /** Methods and packages' functions are converted in case they are needed. */
 function withoutUnreached(tree: KernelTree): KernelTree {
@@ -28,16 +28,20 @@ function withoutUnreached(tree: KernelTree): KernelTree {
   };
 }
 
-function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel {
-  return {
-    kind: 'converted',
-    tree: withoutUnreached(tree),
+function emit(builder: TreeBuilder, tree: KernelTree): ConvertedKernel | OpenKernel {
+  const needs = {
     stamps: [...new Map(builder.stamps.map((stamp) => [stamp.mark, stamp])).values()],
-    summary: summarise(tree),
-    js: emitJsProgram(tree),
     readers: builder.roots.map(readerOf),
     guards: [...fieldGuardsOf(builder.world), ...guardsOf(builder.world)],
     assumedBases: assumedBasesOf(builder.world.kernel!),
+  };
+  if (expand({ ...tree, tree }).isOpen) return { kind: 'open', tree, needsGroups: builder.needsGroups, ...needs };
+  return {
+    kind: 'converted',
+    tree: withoutUnreached(tree),
+    summary: summarise(tree),
+    js: emitJsProgram(tree),
+    ...needs,
   };
 }
 
@@ -68,13 +72,14 @@ function projectSources({ program }: Checked): Map<string, string> {
   return new Map(files.map((file) => [file.fileName, file.text]));
 }
 
-/** Never throws: what goes wrong is in `diagnostics`. */
-export function compileFile(programs: Programs, path: string, text: string): CompiledFile {
+/** Never throws: what goes wrong is in `diagnostics`. With `givesFunctions`, the file may lead to a kernel that takes some. */
+export function compileFile(programs: Programs, path: string, text: string, givesFunctions = false): CompiledFile {
   try {
-    const { checked, kernels, findings } = analyseFile(programs, path, text);
+    const { checked, kernels, functions, findings } = analyseFile(programs, path, text, givesFunctions);
     const results = kernels.map((kernel) => compileKernel(checked, kernel));
     return {
       kernels: results.map(([kernel]) => kernel),
+      functions,
       diagnostics: [
         ...findings.map((finding) => toDiagnostic(undefined, finding)),
         ...results.flatMap(([, each]) => each),

@@ -40,11 +40,25 @@ export type Stamp = { readonly mark: string; readonly text: string } & (
   | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
 );
 
+/** Has a function carry its `Part`. It is found by its `text`, which starts at `start` unless another tool has moved it. */
+export interface FunctionStamp extends Needs {
+  readonly in: 'function';
+  readonly file: string;
+  readonly mark: string;
+  readonly start: number;
+  readonly text: string;
+  /** A `method` is an object literal's, and a `member` a class's. The last two are expressions that name a package's function. */
+  readonly form: 'expression' | 'declaration' | 'method' | 'member' | 'name' | 'factory';
+  /** For a `factory`: its source, and the stamps of the functions that it gives. */
+  readonly copy?: { readonly excerpt: Excerpt; readonly inner: readonly FunctionStamp[] };
+}
+
 /** All that a file's text can gain for kernels. */
-export type Addition = Opening | Stamp;
+export type Addition = Opening | Stamp | FunctionStamp;
 
 export type Check =
   | { readonly is: 'value'; readonly value: number | boolean | string | undefined }
+  | { readonly is: 'bigint'; readonly digits: string }
   | { readonly is: 'table'; readonly values: readonly number[] }
   | { readonly is: 'global'; readonly name: string }
   /** `property` is source that gets the function from its holder, and `marked` gets what has the holder's mark. */
@@ -57,8 +71,8 @@ export interface Guard {
   readonly check: Check;
 }
 
-/** How the descriptor gets one value. `suffix` is source that follows it. */
-export type Reader = { readonly suffix: string } & (
+/** How the descriptor gets one value. `suffix` is source that follows it, and `through` a function to pass all that to. */
+export type Reader = { readonly suffix: string; readonly through?: string } & (
   | { readonly in: 'scope'; readonly text: string }
   | { readonly in: 'export'; readonly file: string; readonly exported: string }
   | { readonly in: 'package'; readonly specifier: string; readonly exported: string }
@@ -66,22 +80,34 @@ export type Reader = { readonly suffix: string } & (
   | Opening
 );
 
-export interface ConvertedKernel {
-  readonly kind: 'converted';
+/** A tree, and what it needs of the running program. */
+export interface Needs {
   readonly tree: KernelTree;
+  readonly readers: readonly Reader[];
+  readonly guards: readonly Guard[];
+  /** Those that the tree names. */
+  readonly stamps: readonly Stamp[];
+}
+
+/** A kernel that calls functions which only the running program knows. */
+export interface OpenKernel extends Needs {
+  readonly kind: 'open';
+  readonly needsGroups: boolean;
+  readonly assumedBases: readonly Opening[];
+}
+
+export interface ConvertedKernel extends Needs {
+  readonly kind: 'converted';
   readonly summary: Summary;
   readonly js: EmittedJs;
   readonly shader?: string;
-  readonly readers: readonly Reader[];
-  readonly guards: readonly Guard[];
-  /** Those that the summary and the inputs name. */
-  readonly stamps: readonly Stamp[];
   /** Where only the running program knows the base classes: the ones that were assumed, nearest first. */
   readonly assumedBases: readonly Opening[];
 }
 
 export type CompiledKernel = { readonly name: string; readonly ordinal: number } & (
   | ConvertedKernel
+  | OpenKernel
   | {
       readonly kind: 'refused';
       readonly refusal: string;
@@ -94,25 +120,26 @@ export type CompiledKernel = { readonly name: string; readonly ordinal: number }
 
 export interface CompiledFile {
   readonly kernels: readonly CompiledKernel[];
+  /** The functions that this file may give a kernel, in any file. Absent unless they were looked for. */
+  readonly functions?: readonly FunctionStamp[];
   readonly diagnostics: readonly Diagnostic[];
   /** The text of each of the project's files that the result depends on, by path. */
   readonly sources: ReadonlyMap<string, string>;
 }
 
 /** What a file's kernels need, in any file. */
-export function additionsOf({ kernels }: CompiledFile): Addition[] {
-  return kernels.flatMap((kernel) => {
-    if (kernel.kind !== 'converted') return [];
-    const readers = [...kernel.readers, ...kernel.guards.map((guard) => guard.reader)];
-    return [
-      ...readers.filter((reader) => reader.in === 'module' || reader.in === 'class'),
-      ...kernel.guards.flatMap(({ check }) => (check.is === 'stamped' ? [check.stamp] : [])),
-      ...kernel.stamps,
-      ...kernel.assumedBases,
-    ];
-  });
+export function additionsOf({ kernels, functions = [] }: CompiledFile): Addition[] {
+  const compiled = kernels.filter((kernel) => kernel.kind === 'converted' || kernel.kind === 'open');
+  const needs = [...compiled, ...functions].flatMap(({ readers, guards, stamps }: Needs) => [
+    ...[...readers, ...guards.map((guard) => guard.reader)].filter(
+      (reader) => reader.in === 'module' || reader.in === 'class',
+    ),
+    ...guards.flatMap(({ check }) => (check.is === 'stamped' ? [check.stamp] : [])),
+    ...stamps,
+  ]);
+  return [...needs, ...compiled.flatMap((kernel) => kernel.assumedBases), ...functions];
 }
 
-export function isStamp(addition: Addition): addition is Stamp {
+export function isStamp(addition: Addition): addition is Stamp | FunctionStamp {
   return 'mark' in addition;
 }

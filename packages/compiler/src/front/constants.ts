@@ -1,6 +1,7 @@
 /** Values that are the same in every run of the program: constants and tables. */
 import type { Annotation, ElementType } from '../../../format/src/tree/nodes.js';
 import { NUMBER_OPERATORS } from '../../../format/src/tree/operators.js';
+import { constantBigInt } from './bigints.js';
 import type { Constant, Scope, Table } from './meaning.js';
 import { isNumberOperator, operatorText } from './operators.js';
 import { resolve } from './resolve.js';
@@ -36,6 +37,8 @@ export function constantOf(scope: Scope, node: ts.Expression): KnownConstant | u
     const annotation = inner && ts.isAssertionExpression(node) && annotationOfNode(scope.world.checker, node.type);
     return annotation ? { ...inner, annotation } : inner;
   }
+  const big = constantBigInt(node);
+  if (big !== undefined) return constant(big);
   if (ts.isPrefixUnaryExpression(node)) return unaryConstant(scope, node);
   if (ts.isBinaryExpression(node)) {
     const operator = operatorText(node.operatorToken.kind);
@@ -139,7 +142,7 @@ function constancyOf(
   listing: Listing,
 ): 'proven' | 'declared' | undefined {
   // The built-in library has no host to change anything.
-  if (!world.kernel || freezeArgument(initializer)) return 'proven';
+  if (!world.home || freezeArgument(initializer)) return 'proven';
   if (ts.isVariableDeclaration(declaration) && isOnlyRead(world.checker, declaration.name)) return 'proven';
   const written = typeNodeOf(declaration);
   const isReadonly = !listing.type && written && !world.checker.getTypeFromTypeNode(written).getProperty('push');
@@ -151,7 +154,7 @@ export function tableOf(scope: Scope, declaration: ts.Declaration, name: string)
   const initializer = initializerOf(declaration)!;
   const listing = listingOf(scope, withoutFreeze(initializer));
   if (!listing || listing.items.length === 0) return undefined;
-  if (scope.world.kernel && listing.items.length > MAX_TABLE_LENGTH) return undefined;
+  if (scope.world.home && listing.items.length > MAX_TABLE_LENGTH) return undefined;
   const values = numbersOf(scope, listing.items);
   const constancy = values && constancyOf(scope, declaration, initializer, listing);
   if (!constancy) return undefined;

@@ -1,6 +1,7 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
 import type { Expression, Field, Spread } from '../../../format/src/tree/nodes.js';
 import { convertOptionalChain, markStrictComparison, mayBe } from './absence.js';
+import { bigIntLiteral, constantBigInt } from './bigints.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';
 import { classIdIn } from './class-table.js';
@@ -30,7 +31,6 @@ import { ts } from './typescript.js';
 import { valueOfMeaning } from './values.js';
 
 const UNSUPPORTED = new Map([
-  [ts.SyntaxKind.BigIntLiteral, 'a BigInt'],
   [ts.SyntaxKind.RegularExpressionLiteral, 'a regular expression'],
   [ts.SyntaxKind.DeleteExpression, '`delete`'],
   [ts.SyntaxKind.ClassExpression, 'a class'],
@@ -50,6 +50,8 @@ function convert(frame: Frame, node: ts.Expression): Expression {
   const meaning = literalOf(node) ?? resolve(frame, node);
   if (meaning) return valueOfMeaning(frame, node, meaning);
 
+  const big = constantBigInt(node);
+  if (big !== undefined) return bigIntLiteral(frame, node, big);
   if (ts.isIdentifier(node)) return variablePlace(frame, node);
   if (
     node.kind === ts.SyntaxKind.ThisKeyword &&

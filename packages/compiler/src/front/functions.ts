@@ -8,6 +8,7 @@ import type {
   Statement,
   TreeFunction,
 } from '../../../format/src/tree/nodes.js';
+import { BIGINT_FILE } from './bigint-source.js';
 import type { Frame, TreeBuilder } from './builder.js';
 import { convertExpression } from './expressions.js';
 import { KERNEL, type KnownFunction, type Meaning } from './meaning.js';
@@ -34,6 +35,7 @@ export function parametersOf(node: FunctionNode): ts.ParameterDeclaration[] {
 
 export function addFunction(builder: TreeBuilder, name: string, node: ts.Node): [id: number, result: TreeFunction] {
   const result: TreeFunction = { name, parameters: [], body: [], at: builder.at(node) };
+  if (node.getSourceFile().fileName === BIGINT_FILE) result.isBuiltIn = true;
   return [builder.module.functions.push(result) - 1, result];
 }
 

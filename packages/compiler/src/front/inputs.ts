@@ -1,6 +1,7 @@
 /** Host values become inputs, by their types. */
 import { classKey } from '../../../format/src/tree/columns.js';
 import type { Expression, InputShape } from '../../../format/src/tree/nodes.js';
+import { makeBigInt, useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { apart } from './assumptions.js';
 import { casesOfObject, dataOf, hostClassId } from './class-table.js';
@@ -24,12 +25,13 @@ function inputMaker(
   frame: Frame,
   host: Host,
   suffix: string,
+  through?: string,
 ): ((shape: InputShape, name?: string) => number) | undefined {
   const { builder, world } = frame;
   const access = accessOf(world, host.origin);
   if (!access) return undefined;
   const tolerantPath = host.path.map((key) => propertyText(key, '?.')).join('');
-  const root = builder.addRoot({ access, suffix: suffix && tolerantPath + suffix });
+  const root = builder.addRoot({ access, suffix: suffix && tolerantPath + suffix, through });
   // The call checks that no object on the way is a record that the kernel writes.
   if (suffix && host.path.length > 0) inputMaker(frame, host, '')!({ shape: 'object' });
   const path = !suffix && host.path.length > 0 && { path: [...host.path] };
@@ -49,6 +51,7 @@ function placeholderText(shape: Shape): string {
   if (shape.kind === 'boolean') return 'false';
   if (shape.kind === 'string') return `''`;
   if (shape.kind !== 'array') return '[]';
+  if (shape.wide) return `new globalThis.${shape.wide}(0)`;
   const [type] = Object.entries(ARRAY_CONSTRUCTORS).find(([, element]) => element === shape.elements[0])!;
   return `new globalThis.${type}(0)`;
 }
@@ -82,7 +85,9 @@ export function hostValue(frame: Frame, node: ts.Node, host: Host, guarded = fal
   const shape = shapeAt(world, host, node);
   switch (shape.kind) {
     case 'function':
-      return builder.refuse(frame, node, 'changing-function', host.name);
+      return linkedFunction(frame, node, host);
+    case 'bigint':
+      return hostBigInt(frame, node, host);
     case 'untyped':
       return builder.refuse(frame, node, 'untyped-input', host.name);
     case 'unsupported':
@@ -100,6 +105,39 @@ export function hostValue(frame: Frame, node: ts.Node, host: Host, guarded = fal
     default:
       return dataValue(frame, node, host, shape, guarded);
   }
+}
+
+function linkedFunction(frame: Frame, node: ts.Node, host: Host): Expression {
+  const { builder } = frame;
+  const input = inputMaker(frame, host, '')?.({ shape: 'object' });
+  if (input === undefined) return builder.refuse(frame, node, 'unreachable-input', host.name);
+  builder.linked.push(host);
+  // The function may name any property of what it is given.
+  builder.usesAllKeys = true;
+  return { kind: 'linked', input, at: builder.at(node) };
+}
+
+/** The host takes a BigInt apart. */
+function hostBigInt(frame: Frame, node: ts.Node, host: Host): Expression {
+  const at = frame.builder.at(node);
+  const part = (shape: InputShape, name: string, source: string): Expression => {
+    const id = inputMaker(
+      frame,
+      host,
+      host.optional ? ' ?? 0n' : ' ',
+      `(x) => ${source}`,
+    )?.(shape, `${host.name} (${name})`);
+    return id === undefined
+      ? frame.builder.refuse(frame, node, 'unreachable-input', host.name)
+      : { kind: 'input', id, at };
+  };
+  const word = { shape: 'number', annotation: 'u32' } as const;
+  return makeBigInt(frame, node, [
+    part(word, 'high', 'globalThis.Number((x >> 32n) & 0xffffffffn)'),
+    part(word, 'low', 'globalThis.Number(x & 0xffffffffn)'),
+    part({ shape: 'boolean' }, 'sign', 'x < 0n'),
+    part({ shape: 'boolean' }, 'fits', 'x >> 64n === (x < 0n ? -1n : 0n)'),
+  ]);
 }
 
 function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarded: boolean): Expression {
@@ -126,6 +164,7 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
     const data = add(isLocal ? { shape: 'local', elements, rows: true } : { shape: 'rows', ...traitsOf(shape) });
     return { kind: 'rows', name, data, bounds: add({ shape: 'rowBounds', rows: data }) };
   }
+  if ('wide' in shape) useBigInts(frame, node);
   const flat = flatShape(world, host, shape);
   builder.needsGroups ||= flat.shape === 'local';
   return { kind: 'input', id: add(flat), at: builder.at(node) };
@@ -149,7 +188,7 @@ function flatShape(world: World, host: Host, shape: Shape): InputShape {
 function isData(world: World, host: Host): boolean {
   const { kind } = shapeOf(world.checker, host.type);
   if (kind === 'object' || kind === 'tuple') return host.path.length < MAX_OBJECT_DEPTH;
-  return kind !== 'function' && kind !== 'untyped' && kind !== 'unsupported';
+  return kind !== 'untyped' && kind !== 'unsupported';
 }
 
 /** The first of a table of objects that refer to one another. */
@@ -170,7 +209,14 @@ function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guar
     if (!member || member.kind === 'refusal' || member.kind === 'getter') return undefined;
     if (member.kind === 'function' && member.self && !member.bound && usesThis(member.node)) return undefined;
     if (member.kind !== 'host') return valueOfMeaning(frame, node, member);
-    if (!isData(world, member)) return undefined;
+    // Only a function that is named is worth linking.
+    if (
+      !isData(world, member) ||
+      (shapeOf(checker, member.type).kind === 'function' &&
+        !builder.keys.has(member.path.at(-1)!) &&
+        shape.kind !== 'tuple')
+    )
+      return undefined;
     if (isAbsent) return builder.nested(frame, node, () => valueIfPresent(frame, node, { ...member, optional: true }));
     const required = isPresent && isAbsent !== undefined;
     const strict = { ...member, optional: member.optional && required };

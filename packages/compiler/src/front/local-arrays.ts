@@ -4,7 +4,7 @@ import { assignedValue } from './resolve.js';
 import {
   followImports,
   forEachDescendant,
-  hasBody,
+  resultsOf,
   initializerOf,
   isAccess,
   isFunctionValue,
@@ -15,17 +15,6 @@ import { ts } from './typescript.js';
 function declarationAt({ checker }: World, node: ts.Node): ts.Declaration | undefined {
   const symbol = checker.getSymbolAtLocation(node);
   return symbol && followImports(checker, symbol).valueDeclaration;
-}
-
-function resultsOf(node: ts.Node): ts.Expression[] {
-  if (!hasBody(node)) return [];
-  if (!ts.isBlock(node.body)) return [node.body];
-  const results: ts.Expression[] = [];
-  forEachDescendant(
-    node.body,
-    (each) => ts.isReturnStatement(each) && each.expression && results.push(each.expression),
-  );
-  return results;
 }
 
 /** What its own file puts into an array: `rows[i] = …` and `rows.push(…)`. */
@@ -57,6 +46,7 @@ function partsOf(world: World, node: ts.Expression): readonly ts.Expression[] {
 
 /** Whether an array, or the rows of one, come from `localArray`. The call checks the answer. */
 export function holdsLocalArrays(world: World, { sources, declaration }: Host): boolean {
+  if (!world.kernel) return false;
   const found = new Set([...sources, ...(declaration ? rowsGivenTo(world, declaration) : [])]);
   for (const source of found) {
     const node = unwrap(source);

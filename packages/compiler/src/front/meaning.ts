@@ -7,11 +7,12 @@ import type { Checked } from './programs.js';
 import type { FunctionNode } from './syntax.js';
 import type { ts } from './typescript.js';
 
-export type Constant = number | boolean | string | undefined;
+export type Constant = number | bigint | boolean | string | undefined;
 
 /** The source expression that gives a host value: the kernel instance or a variable, then some properties. */
 export interface Origin {
-  readonly head: 'kernel' | ts.Identifier;
+  /** `kernel` is the object that the descriptor's `read` gets, and `this` the one that an arrow function sees. */
+  readonly head: 'kernel' | 'this' | ts.Identifier;
   readonly keys: readonly string[];
   /** The class in whose body a `#private` key can be read. */
   readonly privateTo?: ts.ClassLikeDeclaration;
@@ -92,6 +93,8 @@ export function refusal(reason: Reason, subject: string): Refusal {
 /** What stays the same while one kernel, or the built-in library, is converted. */
 export interface World extends Checked {
   readonly kernel?: KernelClass;
+  /** Where the source that reads the host's values will stand. The built-in library has no host. */
+  readonly home?: ts.Node;
   /** The meanings of variables outside the kernel. An entry is `undefined` while it is being worked out. */
   readonly outerVariables: Map<ts.Declaration, readonly [Meaning | undefined, Assumption[]] | undefined>;
   /** The modules of the packages that the project imports, by specifier. */
@@ -104,10 +107,11 @@ export interface World extends Checked {
   readonly unresolvedTypes: Set<string>;
 }
 
-export function createWorld(checked: Checked, kernel?: KernelClass): World {
+export function createWorld(checked: Checked, kernel?: KernelClass, home: ts.Node | undefined = kernel?.node): World {
   return {
     ...checked,
     kernel,
+    home,
     outerVariables: new Map(),
     packages: new Map(),
     assumptions: [],

@@ -244,8 +244,8 @@ export function hostMember(world: World, host: Host, key: string, property?: ts.
   const owner = present.getSymbol()?.declarations?.find(ts.isClassLike);
   const isSimple = code && ts.isGetAccessor(code) && hasBody(code) && isInert(code);
   // Lowering finds a class's own code by the object.
-  if (code && owner && !isSimple && sourceChainOf(world, owner)) return undefined;
-  if (!owner && symbol && symbol.flags & ts.SymbolFlags.Method && !entry) return undefined;
+  if (code && owner && !isSimple && sourceChainOf(world, owner) && !hasModifier(code, ts.ModifierFlags.Abstract))
+    return undefined;
   const getter = [entry, ...(symbol?.declarations ?? [])].find((each) => each && ts.isGetAccessor(each));
   if (getter && hasBody(getter) && !isInert(getter) && !host.optional) {
     assumeFunction(world, name, { ...host.origin, keys: [...host.origin.keys, ...host.path] }, getter);

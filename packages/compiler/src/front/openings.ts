@@ -30,7 +30,11 @@ export function classIdOf(node: ts.ClassLikeDeclaration): ClassId {
   return { file: file.fileName, ordinal: classesIn(file).indexOf(node) };
 }
 
-export function readerOf({ access, suffix }: Root): Reader {
+export function readerOf(root: Root): Reader {
+  return { ...plainReaderOf(root), ...(root.through && { through: root.through }) };
+}
+
+function plainReaderOf({ access, suffix }: Root): Reader {
   const { text } = access;
   switch (access.via) {
     case 'scope':

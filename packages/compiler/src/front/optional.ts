@@ -36,6 +36,7 @@ function choose(frame: Frame, node: ts.Node, test: Expression, then: Expression,
 
 function isTruthy(frame: Frame, node: ts.Node, host: Host): Expression {
   const { kind } = shapeOf(frame.world.checker, host.type);
+  if (kind === 'bigint') return hostValue(frame, node, host, true);
   if (kind === 'string') return hostTest(frame, node, host, '?.length > 0');
   return kind === 'number' || kind === 'boolean'
     ? hostValue(frame, node, host, true)

@@ -10,13 +10,26 @@ import { aliasOf, isAliasable, resolve } from './resolve.js';
 import { annotationOfType, declaredAnnotation } from './shapes.js';
 import { excerpt, isAccess, plainName, symbolOf, typeNodeOf, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
+import { usesOf } from './usage.js';
 import { valueOfMeaning } from './values.js';
 
 type Declaration = ts.VariableDeclaration | ts.ParameterDeclaration | ts.BindingElement;
 
-export function isVar(declaration: ts.Node): boolean {
+/** Whether a `var` has a value wherever it is used, and no function sees it, so that it may as well be a `let`. */
+function isLikeLet({ world }: Frame, declaration: ts.VariableDeclaration): boolean {
+  const { name, initializer, parent: list } = declaration;
+  const scope = ts.isVariableStatement(list.parent) ? list.parent.parent : list.parent;
+  if (!initializer || !ts.isIdentifier(name) || !(ts.isBlock(scope) || ts.isForStatement(scope))) return false;
+  const home = ts.findAncestor(declaration, ts.isFunctionLike);
+  const follows = (use: ts.Node): boolean =>
+    use.pos >= declaration.end && use.end <= scope.end && ts.findAncestor(use, ts.isFunctionLike) === home;
+  return symbolOf(world.checker, name)?.declarations?.length === 1 && usesOf(world.checker, name).every(follows);
+}
+
+/** Whether it exists, as `undefined`, from its function's start. */
+export function isVar(frame: Frame, declaration: ts.Node): boolean {
   const root = ts.isBindingElement(declaration) ? ts.walkUpBindingElementsAndPatterns(declaration) : declaration;
-  return ts.isVariableDeclaration(root) && !(root.parent.flags & ts.NodeFlags.BlockScoped);
+  return ts.isVariableDeclaration(root) && !(root.parent.flags & ts.NodeFlags.BlockScoped) && !isLikeLet(frame, root);
 }
 
 function declareSymbol(frame: Frame, symbol: ts.Symbol, declaration: ts.Declaration): number {
@@ -27,7 +40,7 @@ function declareSymbol(frame: Frame, symbol: ts.Symbol, declaration: ts.Declarat
     ? annotationOfType(checker, checker.getTypeOfSymbol(symbol))
     : !ts.isFunctionLike(declaration) && declaredAnnotation(checker, declaration);
   const id = frame.builder.module.variables.push({ name: symbol.name, ...(annotation && { annotation }) }) - 1;
-  if (isVar(declaration)) {
+  if (isVar(frame, declaration)) {
     const home = ts.findAncestor(declaration, ts.isFunctionLike);
     let holder = frame;
     while (holder.node !== home && holder.enclosing) holder = holder.enclosing;
@@ -142,7 +155,7 @@ export function convertBinding(frame: Frame, declaration: ts.ParameterDeclaratio
 function initialise(frame: Frame, declaration: Declaration, value: Expression | undefined): Statement[] {
   const target = convertName(frame, declaration.name);
   const at = frame.builder.at(declaration.name);
-  if (!isVar(declaration)) return [{ kind: 'declare', target, ...(value && { value }), at }];
+  if (!isVar(frame, declaration)) return [{ kind: 'declare', target, ...(value && { value }), at }];
   return value ? [{ kind: 'expression', value: { kind: 'assign', target, value, at }, at }] : [];
 }
 

@@ -1,6 +1,7 @@
 /** Type-checker programs for single files, sharing every parsed source. */
 import { dirname, relative } from 'pathe';
 import { AMBIENT_FILE, AMBIENT_TEXT } from './ambient.js';
+import { BIGINT_FILE, BIGINT_TEXT } from './bigint-source.js';
 import { Project, ts } from './typescript.js';
 
 /** Where sources come from. Paths are absolute, with forward slashes. */
@@ -70,7 +71,7 @@ let libSource: ts.ModuleResolutionHost | undefined;
 export function libFile(path: string): ts.SourceFile | undefined {
   if (!libFiles.has(path)) {
     libSource ??= new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
-    const text = path === AMBIENT_FILE ? AMBIENT_TEXT : libSource.readFile(path);
+    const text = path === AMBIENT_FILE ? AMBIENT_TEXT : path === BIGINT_FILE ? BIGINT_TEXT : libSource.readFile(path);
     libFiles.set(path, text === undefined ? undefined : parse(path, text));
   }
   return libFiles.get(path);
@@ -85,7 +86,7 @@ export function parse(path: string, text: string, language?: string): ts.SourceF
 }
 
 export function isBuiltInFile(path: string): boolean {
-  return path === AMBIENT_FILE || path.startsWith(`${LIB_FOLDER}/`);
+  return path === AMBIENT_FILE || path === BIGINT_FILE || path.startsWith(`${LIB_FOLDER}/`);
 }
 
 function withModuleAsMain(manifest: string): string {

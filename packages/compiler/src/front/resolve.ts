@@ -31,6 +31,9 @@ const GLOBAL_CONSTANTS = new Map([
   ['Infinity', Infinity],
 ]);
 
+/** The built-in BigInt functions have the first, and the types of a quick check lack the others. */
+const ALWAYS_GLOBAL = ['__require', 'window', 'document', 'self'];
+
 /** Gives `undefined` for an ordinary value, which exists only while the kernel runs. */
 export function resolve(scope: Scope, expression: ts.Expression): Meaning | undefined {
   const node = lastValueOf(expression);
@@ -87,13 +90,18 @@ function resolveName(scope: Scope, name: ts.Identifier): Meaning | undefined {
   if (inPackage && (inPackage.kind !== 'host' || isPackageCode(name))) return inPackage;
   const isGlobal = !binding?.declarations?.length || (!!declaration && isGlobalDeclaration(declaration));
   if (isGlobal && GLOBAL_CONSTANTS.has(name.text)) return { kind: 'constant', value: GLOBAL_CONSTANTS.get(name.text) };
+  if (!binding && !(name.text in globalThis) && !ALWAYS_GLOBAL.includes(name.text))
+    return refusal('unknown-name', name.text);
   if (!binding || isGlobal) return { kind: 'global', name: name.text };
   return meaningOfSymbol(scope.world, followImports(checker, binding), name.text, { head: name, keys: [] });
 }
 
 function isGlobalDeclaration(declaration: ts.Declaration): boolean {
   const file = declaration.getSourceFile();
-  return isBuiltInFile(file.fileName) || (file.isDeclarationFile && declaredName(declaration) === 'console');
+  return (
+    (isBuiltInFile(file.fileName) && file.isDeclarationFile) ||
+    (file.isDeclarationFile && declaredName(declaration) === 'console')
+  );
 }
 
 /** What a variable, parameter or destructured name starts as, if it is never given anything else. */

@@ -22,6 +22,8 @@ export interface Root {
   readonly access: Access;
   /** More source to put after the value, such as ` ?? 0`. */
   readonly suffix: string;
+  /** A function to pass all that to. */
+  readonly through?: string;
 }
 
 /** Among an origin's first keys: the step to the prototype. */
@@ -71,9 +73,10 @@ function accessInPackage(world: World, head: ts.Identifier, path: readonly strin
 }
 
 export function accessOf(world: World, { head, keys, privateTo }: Origin): Access | undefined {
-  if (!world.kernel) return undefined;
-  const { checker } = world;
-  const { node, chain } = world.kernel;
+  const { checker, kernel, home: node } = world;
+  if (!node) return undefined;
+  if (head === 'this')
+    return privateTo ? undefined : { via: 'scope', text: 'this' + keys.map((key) => propertyText(key)).join('') };
   const properties = keys.map((key) => propertyText(key)).join('');
   const step = (text: string, key: string): string =>
     key === PROTOTYPE ? `globalThis.Object.getPrototypeOf(${text})` : text + propertyText(key);
@@ -82,14 +85,14 @@ export function accessOf(world: World, { head, keys, privateTo }: Origin): Acces
   const isGlobal = head !== 'kernel' && !variableAt(checker, head.text, head);
   const sees = (place: ts.Node): boolean =>
     head === 'kernel' || variableAt(checker, head.text, place) === (isGlobal ? undefined : variable);
-  const canRead = (owner: ts.ClassLikeDeclaration): boolean =>
+  const canRead = (owner: ts.Node): boolean =>
     (privateTo ?? owner) === owner && !owner.getSourceFile().isDeclarationFile && sees(owner);
 
   if (canRead(node)) return { via: 'scope', text };
   if (head !== 'kernel' && isPackageCode(head)) return privateTo ? undefined : accessInPackage(world, head, keys);
   const exported = variable && !privateTo ? existingExport(world, variable) : undefined;
   if (exported && exported.file !== world.file) return { via: 'import', ...exported, text: properties };
-  const owner = chain.find(canRead);
+  const owner = kernel?.chain.find(canRead);
   if (owner) return { via: 'class', owner, text };
   const file = head === 'kernel' || privateTo ? undefined : head.getSourceFile();
   return file && sees(file) ? { via: 'module', file, text } : undefined;

@@ -1,5 +1,5 @@
 /** What a host value's type says about how a kernel receives it. */
-import type { Annotation, ArrayTraits, ElementType } from '../../../format/src/tree/nodes.js';
+import type { Annotation, ArrayTraits, ElementType, WideArray } from '../../../format/src/tree/nodes.js';
 import { isAmbient, typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 
@@ -25,7 +25,7 @@ export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 
 
 export type Shape =
   | ScalarShape
-  | ({ kind: 'array'; elements: ElementType[] } & ArrayTraits)
+  | ({ kind: 'array'; elements: ElementType[]; wide?: WideArray } & ArrayTraits)
   | { kind: 'list'; of: ScalarShape }
   | ({ kind: 'rows'; elements?: ElementType[]; boolean?: true } & ArrayTraits)
   /** An array of objects, strings or deeper arrays. */
@@ -33,7 +33,7 @@ export type Shape =
   /** Settings, reached property by property. */
   | { kind: 'object' }
   | { kind: 'tuple'; length: number }
-  | { kind: 'string' | 'function' | 'untyped' | 'unsupported' };
+  | { kind: 'string' | 'bigint' | 'function' | 'untyped' | 'unsupported' };
 
 /** The cases of a type, without `null` and `undefined`. */
 export function casesOf(checker: ts.TypeChecker, type: ts.Type): readonly ts.Type[] {
@@ -126,9 +126,10 @@ function isUntyped(cases: readonly ts.Type[]): boolean {
 
 function isPlainObject(checker: ts.TypeChecker, type: ts.Type): boolean {
   const isCollection = type.getProperties().some((property) => property.name.startsWith('__@'));
-  const isOwnClass = type
-    .getSymbol()
-    ?.declarations?.some((each) => ts.isClassLike(each) && !each.heritageClauses && !isAmbient(each));
+  const isOwnClass =
+    type.getSymbol()?.declarations?.some((each) => ts.isClassLike(each) && !isAmbient(each)) &&
+    !type.getNumberIndexType() &&
+    !type.getProperty('forEach');
   return (
     is(type, ts.TypeFlags.Object) &&
     (!isCollection || !!isOwnClass) &&
@@ -142,7 +143,8 @@ function plainArrayShape(checker: ts.TypeChecker, types: readonly ts.Type[], dep
   // `new Array(n).fill(0)` is an `any[]`. The runtime checks that it holds numbers.
   const inner = isUntyped(elements) ? ({ kind: 'number' } as const) : shapeOfCases(checker, elements, depth + 1);
   if (inner.kind === 'number' || inner.kind === 'boolean') return { kind: 'list', of: inner };
-  if (inner.kind === 'unsupported' || inner.kind === 'function') return { kind: 'unsupported' };
+  if (inner.kind === 'function') return depth === 0 ? inner : { kind: 'unsupported' };
+  if (inner.kind === 'unsupported' || inner.kind === 'bigint') return { kind: 'unsupported' };
   if (inner.kind === 'array') return { ...inner, kind: 'rows' };
   if (inner.kind === 'list') return { kind: 'rows', ...(inner.of.kind === 'boolean' && { boolean: true }) };
   return { kind: 'records' };
@@ -157,6 +159,10 @@ export function shapeOfCases(checker: ts.TypeChecker, cases: readonly ts.Type[],
   if (scalar) return scalar;
   if (cases.every((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
   if (cases.some((each) => each.getCallSignatures().length > 0)) return { kind: 'function' };
+  if (cases.every((each) => is(each, ts.TypeFlags.BigIntLike))) return { kind: 'bigint' };
+  const wide = cases.length === 1 && cases[0].getSymbol()?.name;
+  if (wide === 'BigInt64Array' || wide === 'BigUint64Array')
+    return depth > 0 ? { kind: 'unsupported' } : { kind: 'array', elements: ['u32'], wide };
   const typed = typedElements(checker, cases);
   if (typed) return { kind: 'array', elements: typed, ...asBuffers(cases) };
   const mixed = mixedElements(checker, cases);

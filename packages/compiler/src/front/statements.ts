@@ -162,7 +162,7 @@ function convertForOf(frame: Frame, node: ts.ForOfStatement, labels: Labels): St
   return {
     kind: 'forOf',
     target: declaration ? convertName(frame, declaration.name) : convertTarget(frame, initializer as ts.Expression),
-    declares: !!declaration && !isVar(declaration),
+    declares: !!declaration && !isVar(frame, declaration),
     source: convertExpression(frame, node.expression),
     body: convertBody(frame, node.statement),
     ...labels,

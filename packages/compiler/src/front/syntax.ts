@@ -134,3 +134,19 @@ export function excerpt(node: ts.Node): string {
   const text = node.getText().replace(/\s+/g, ' ');
   return text.length > 40 ? `${text.slice(0, 39)}…` : text;
 }
+
+/** The expressions that a function returns. */
+export function resultsOf(node: ts.Node): ts.Expression[] {
+  if (!hasBody(node)) return [];
+  if (!ts.isBlock(node.body)) return [node.body];
+  const results: ts.Expression[] = [];
+  forEachDescendant(
+    node.body,
+    (each) =>
+      ts.isReturnStatement(each) &&
+      ts.findAncestor(each, ts.isFunctionLike) === node &&
+      each.expression &&
+      results.push(each.expression),
+  );
+  return results;
+}

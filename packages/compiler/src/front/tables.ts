@@ -71,7 +71,8 @@ class Layout {
     const present = types.flatMap((type) => casesOf(world.checker, type));
     const shape = shapeOfCases(world.checker, present);
     if (
-      ['untyped', 'unsupported', 'function', 'number', 'boolean'].includes(shape.kind) ||
+      ['untyped', 'unsupported', 'function', 'number', 'boolean', 'bigint'].includes(shape.kind) ||
+      'wide' in shape ||
       table.within.length > MAX_DEPTH
     )
       return;

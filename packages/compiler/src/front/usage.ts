@@ -155,7 +155,8 @@ function isPrimitive(checker: ts.TypeChecker, node: ts.Node): boolean {
 
 /** Whether a variable's object never leaves its file's hands: code only takes numbers from it, or calls its functions. */
 export function isOnlyReadObject(checker: ts.TypeChecker, { head, keys }: Origin): boolean {
-  const declaration = head !== 'kernel' && keys.length === 0 ? symbolOf(checker, head)?.valueDeclaration : undefined;
+  const declaration =
+    typeof head !== 'string' && keys.length === 0 ? symbolOf(checker, head)?.valueDeclaration : undefined;
   if (!declaration || !ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name)) return false;
   if (hasModifier(declaration, ts.ModifierFlags.Export) || /\bthis\b/.test(declaration.getText())) return false;
   return usesOf(checker, declaration.name).every((use) => {

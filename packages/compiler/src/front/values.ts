@@ -1,5 +1,6 @@
 /** Turns what the build knows into the tree's values. */
 import type { Expression } from '../../../format/src/tree/nodes.js';
+import { bigIntLiteral } from './bigints.js';
 import { type Frame, treeNumber } from './builder.js';
 import { builtinAsFunction } from './calls.js';
 import type { KnownConstant } from './constants.js';
@@ -12,6 +13,7 @@ import type { ts } from './typescript.js';
 function constantValue(frame: Frame, node: ts.Node, { value, annotation }: KnownConstant): Expression {
   if (value === undefined) return { kind: 'undefined' };
   if (typeof value === 'boolean') return { kind: 'boolean', value };
+  if (typeof value === 'bigint') return bigIntLiteral(frame, node, value);
   if (typeof value === 'string') return { kind: 'text', value };
   const number: Expression = { kind: 'number', value: treeNumber(value) };
   return annotation ? { kind: 'annotate', annotation, value: number, at: frame.builder.at(node) } : number;

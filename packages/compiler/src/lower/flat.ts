@@ -85,6 +85,9 @@ export interface FlatArray {
   values?: readonly number[];
   /** For `new Array(n)`: whether each element has been given a value. */
   filled?: FlatArray;
+  /** For arrays that share a buffer: the words that hold their elements, and the array that made it. No step names them. */
+  words?: FlatArray;
+  owner?: FlatArray;
 }
 
 export type Step = { readonly at: Site } &
@@ -139,6 +142,8 @@ export interface FlatProgram {
   readonly problems: readonly Problem[];
   readonly expectations: readonly Expectation[];
   readonly throws: boolean;
+  /** It calls a function that is only known at the call, so its steps mean nothing yet. */
+  readonly isOpen: boolean;
   /** The functions that any attempt has inlined. */
   readonly reached: ReadonlySet<number>;
 }

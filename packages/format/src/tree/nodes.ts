@@ -29,6 +29,10 @@ export interface TreeModule {
   variables: TreeVariable[];
   functions: TreeFunction[];
   classes?: TreeClass[];
+  /** It holds the functions that one call found, of which some may be absent. */
+  isLinked?: true;
+  /** The functions that do BigInt's work, by name. A BigInt is an object with the key `$bigint`. */
+  bigints?: Record<string, number>;
 }
 
 /** What tells a class's objects at a call: the name of its stamp, or the root that holds its prototype. */
@@ -73,6 +77,8 @@ export interface TreeFunction {
   hoisted?: number[];
   /** It stands for code that ran once, as a package loaded. What it makes may keep nothing from call to call. */
   runsOnce?: true;
+  /** It is the compiler's own, so its faults are its caller's. */
+  isBuiltIn?: true;
   /** The variable for `arguments`. */
   arguments?: number;
   returns?: Annotation;
@@ -110,6 +116,9 @@ export interface ArrayTraits {
   orList?: true;
 }
 
+/** Its elements travel as two `u32` each. */
+export type WideArray = 'BigInt64Array' | 'BigUint64Array';
+
 /** What a `derived` input holds for each value of its table. */
 export type Derivation =
   /** A number that only the same object has. The kernel stores a negative one with an object that it made. */
@@ -128,7 +137,7 @@ export type InputShape =
   | { shape: 'number'; annotation?: Annotation; initial?: number }
   | { shape: 'boolean' }
   /** A typed array of one of these types. */
-  | ({ shape: 'array'; elements: ElementType[] } & ArrayTraits)
+  | ({ shape: 'array'; elements: ElementType[]; wide?: WideArray } & ArrayTraits)
   /** A field made by `localArray`, or with `rows` an array of those, end to end. */
   | { shape: 'local'; elements: ElementType[]; rows?: true }
   /** A `number[]`, or with `key` that property of each record in a table. An `optional` one may be absent. */
@@ -161,6 +170,8 @@ export type Expression =
   | { kind: 'undefined' }
   /** A string: a constant, or the units that an input holds. */
   | { kind: 'text'; value: string | number }
+  /** The function, or the list of them, that an input holds. Linking puts that in its place. */
+  | { kind: 'linked'; input: number; at: Position }
   | { kind: 'typeof'; operand: Expression; at: Position }
   | { kind: 'instanceof'; operand: Expression; class: number; at: Position }
   | { kind: 'variable'; id: number; at: Position }
@@ -194,7 +205,7 @@ export type Expression =
   | { kind: 'object'; fields: (Field | Spread)[]; host?: true; input?: number; identity?: number; at: Position }
   | { kind: 'array'; items: (Expression | Spread)[]; host?: true; at: Position }
   /** `new Float32Array(x)` with a length or an array. Without `element`, `new Array(length)`. */
-  | { kind: 'allocate'; element?: ElementType; from: Expression; at: Position }
+  | { kind: 'allocate'; element?: ElementType; wide?: WideArray; from: Expression; at: Position }
   | { kind: 'call'; callee: Expression; args: (Expression | Spread)[]; at: Position }
   /** See `builtins.ts`. The receiver of an array method is the first argument. */
   | { kind: 'builtin'; name: string; args: (Expression | Spread)[]; at: Position }

@@ -168,9 +168,14 @@ export function captureRows(
   into.nested.push({ input: index, items, residents: elements && residents, lengths });
 }
 
-function captureInput(descriptor: ConvertedDescriptor, index: number, value: unknown, into: Capture): void {
+function captureInput(
+  descriptor: ConvertedDescriptor,
+  index: number,
+  value: unknown,
+  into: Capture,
+  input = descriptor.inputs[index],
+): void {
   const kernel = descriptor.name;
-  const input = descriptor.inputs[index];
   const { name } = input;
   if ('single' in input) return void into.nested.push({ input: index, items: [value] });
   if (hasRows(input) || isColumn(input) || input.shape === 'list' || ('orList' in input && Array.isArray(value))) {
@@ -201,6 +206,15 @@ function captureInput(descriptor: ConvertedDescriptor, index: number, value: unk
       break;
     case 'array':
       if (isLocalArray(value)) throw badField(kernel, name, LOCAL_UNSEEN);
+      if (input.wide) {
+        const wide = value as BigInt64Array;
+        if (wide?.[Symbol.toStringTag] !== input.wide) throw wrongType(kernel, name, `a ${input.wide}`, value);
+        const words =
+          wide.length > 0 ? new Uint32Array(wide.buffer, wide.byteOffset, 2 * wide.length) : new Uint32Array(0);
+        captureInput(descriptor, index, words, into, { ...input, wide: undefined });
+        into.lengths[index] = wide.length;
+        break;
+      }
       into.kinds[index] = checkArray(kernel, name, value, input.elements);
       into.values[index] = value as NumberArray;
       into.lengths[index] = (value as NumberArray).length;

@@ -3,6 +3,7 @@ import {
   DESCRIPTOR_VERSION,
   type ConvertedDescriptor,
   type Descriptor,
+  type OpenDescriptor,
   type UnconvertedDescriptor,
 } from '../../../format/src/descriptor.js';
 import { migrate } from '../../../format/src/migrate.js';
@@ -14,10 +15,10 @@ import { howToCompile } from '../platform/host.js';
 export interface Compiled {
   readonly descriptor: ConvertedDescriptor;
   readonly read: ConvertedDescriptor['read'];
-  readonly changed: ConvertedDescriptor['changed'];
+  readonly changed?: ConvertedDescriptor['changed'];
 }
 
-export type Definition = Compiled | UnconvertedDescriptor;
+export type Definition = Compiled | UnconvertedDescriptor | OpenDescriptor;
 
 const definitions = new WeakMap<object, Definition>();
 const byProgram = new WeakMap<object, ConvertedDescriptor>();
@@ -56,7 +57,7 @@ function open(type: { name: string; [DESCRIPTOR_KEY]?: () => Descriptor | undefi
     );
   }
   if (descriptor && descriptor.version >= 1) {
-    if ('refusal' in descriptor) return descriptor;
+    if ('refusal' in descriptor || 'link' in descriptor) return descriptor;
     if (descriptor.js && descriptor.summary && descriptor.inputs) return share(descriptor);
   }
   throw new KernelError(

@@ -4,11 +4,18 @@ import {
   type CompiledKernel,
   type ConvertedKernel,
   INSTANCE,
+  type Needs,
+  type OpenKernel,
   type Reader,
 } from '../../../compiler/src/front/compiled.js';
 import type { Excerpt } from '../../../compiler/src/front/excerpts.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
-import { DESCRIPTOR_KEY, DESCRIPTOR_VERSION, type UnconvertedDescriptor } from '../../../format/src/descriptor.js';
+import {
+  DESCRIPTOR_KEY,
+  DESCRIPTOR_VERSION,
+  LINKER,
+  type UnconvertedDescriptor,
+} from '../../../format/src/descriptor.js';
 import { quote, toSource } from './literals.js';
 import { openingName } from './openings.js';
 
@@ -40,7 +47,12 @@ export function excerptSource({ parts, name }: Excerpt): string {
   return `(() => {\n${parts.map(({ text }) => `${text};\n`).join('')}return ${name}; })()`;
 }
 
-function readSource(reader: Reader, { root, importName, packageName, once }: Surroundings): string {
+function readSource(reader: Reader, surroundings: Surroundings): string {
+  const source = plainSource(reader, surroundings);
+  return reader.through ? `(${reader.through})(${source})` : source;
+}
+
+function plainSource(reader: Reader, { root, importName, packageName, once }: Surroundings): string {
   switch (reader.in) {
     case 'scope':
       return reader.text + reader.suffix;
@@ -57,14 +69,14 @@ function readSource(reader: Reader, { root, importName, packageName, once }: Sur
   }
 }
 
-function baseCheck(kernel: CompiledKernel & ConvertedKernel, root: string): string {
+function baseCheck(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), root: string): string {
   if (kernel.assumedBases.length === 0) return '';
   const marks = toSource(kernel.assumedBases.map((opening) => openingName(root, opening)));
   const refusal = 'Its base classes are not the ones that their types promise.';
   return (
     `let __base = this; if (!${marks}.every((mark) => ` +
     `globalThis.Object.hasOwn((__base = globalThis.Object.getPrototypeOf(__base)), mark))) ` +
-    `return ${refused(kernel.name, refusal, kernel.summary.needsGroups)}; `
+    `return ${refused(kernel.name, refusal, kernel.kind === 'open' ? kernel.needsGroups : kernel.summary.needsGroups)}; `
   );
 }
 
@@ -74,6 +86,8 @@ function checkSource(check: Check): string {
   switch (check.is) {
     case 'value':
       return `globalThis.Object.is(${HELD}, ${toSource(check.value)})`;
+    case 'bigint':
+      return `${HELD} === globalThis.BigInt('${check.digits}')`;
     case 'global':
       return `${HELD} === globalThis.${check.name}`;
     case 'table': {
@@ -88,7 +102,8 @@ function checkSource(check: Check): string {
   }
 }
 
-function convertedBody(kernel: CompiledKernel & ConvertedKernel, surroundings: Surroundings): string {
+/** The properties `read` and `changed`. */
+function readingSource(kernel: Needs, surroundings: Surroundings): string {
   const values = kernel.readers.map((reader) => readSource(reader, surroundings));
   const read = `(${INSTANCE}) => [${values.join(', ')}]`;
   const guards = kernel.guards.map(
@@ -96,7 +111,20 @@ function convertedBody(kernel: CompiledKernel & ConvertedKernel, surroundings: S
       `!(${HELD} = ${readSource(reader, surroundings)}, ${checkSource(check)}) ? ${quote(name)} : `,
   );
   const changed = guards.length > 0 ? `, 'changed': (${INSTANCE}, ${HELD}) => ${guards.join('')}void 0` : '';
-  return `${baseCheck(kernel, surroundings.root)}return { ...${sharedName(kernel)}(), 'read': ${read}${changed} };`;
+  return `'read': ${read}${changed}`;
+}
+
+/** The properties of a `Part`. */
+export function partSource(needs: Needs, surroundings: Surroundings): string {
+  return `'tree': ${surroundings.once(quote(JSON.stringify(needs.tree)))}, ${readingSource(needs, surroundings)}`;
+}
+
+function convertedBody(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), surroundings: Surroundings): string {
+  const check = baseCheck(kernel, surroundings.root);
+  if (kernel.kind === 'converted')
+    return `${check}return { ...${sharedName(kernel)}(), ${readingSource(kernel, surroundings)} };`;
+  const data = toSource({ version: DESCRIPTOR_VERSION, name: kernel.name, needsGroups: kernel.needsGroups });
+  return `${check}return { ...${data}, ${partSource(kernel, surroundings)}, 'link': ${surroundings.packageName(LINKER, 'link')} };`;
 }
 
 const INHERITED_BODY =
@@ -106,7 +134,7 @@ const INHERITED_BODY =
 /** The static method, on one line, so that every line of the source keeps its number. */
 export function descriptorMethod(kernel: CompiledKernel, surroundings: Surroundings): string {
   const body =
-    kernel.kind === 'converted'
+    kernel.kind === 'converted' || kernel.kind === 'open'
       ? convertedBody(kernel, surroundings)
       : kernel.kind === 'refused'
         ? `return ${withCaptures(refused(kernel.name, kernel.refusal, kernel.needsGroups), kernel.captures)};`

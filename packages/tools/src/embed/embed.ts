@@ -6,6 +6,7 @@ import { ts } from '../../../compiler/src/front/typescript.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
 import { inComponent, isComponent, languageOf, scriptsOf } from './components.js';
 import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
+import { functionInsertions } from './functions.js';
 import { quote } from './literals.js';
 import { openingName, openingSource } from './openings.js';
 import { type Edited, edit, type Edits, type Insertion } from './source-map.js';
@@ -76,7 +77,12 @@ export function embed(
   };
   const file = parseScripts(path, text);
   const openings = additions.filter((each) => !isStamp(each));
-  const stamps = new Map(additions.filter(isStamp).map((stamp) => [stamp.mark, stamp]));
+  const stamps = new Map(
+    additions
+      .filter(isStamp)
+      .filter((each) => each.in !== 'function')
+      .map((stamp) => [stamp.mark, stamp]),
+  );
   const unique = [...new Map(openings.map((opening) => [openingName(root, opening), opening])).values()];
   const members = [
     ...kernels.map((kernel) => ({ ordinal: kernel.ordinal, source: descriptorMethod(kernel, surroundings) })),
@@ -88,6 +94,11 @@ export function embed(
     ...members.map(({ ordinal, source }) => ({ offset: classesIn(file)[ordinal].end - 1, text: `;${source} ` })),
     ...[...stamps.values()].map((stamp) => stampInsertion(file, stamp)),
   ];
+  const carried = functionInsertions(
+    file,
+    additions.filter((each) => each.in === 'function'),
+    surroundings,
+  );
   const accessors = unique.flatMap((each) => (each.in === 'module' ? [openingSource(root, each, format)] : []));
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
@@ -100,7 +111,9 @@ export function embed(
   const edits: Edits = {
     path,
     text,
-    insertions: typeChecked ? joined(insertions).flatMap((each) => uncheckedInsertion(text, each)) : insertions,
+    insertions: typeChecked
+      ? joined([...carried, ...insertions]).flatMap((each) => uncheckedInsertion(text, each))
+      : [...carried, ...insertions],
     appendices: typeChecked ? appendices.map(uncheckedAppendix) : appendices,
     sourceOf: (name) => {
       const file = resolve(root, name);

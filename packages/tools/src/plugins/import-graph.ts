@@ -3,7 +3,7 @@
  * It may say yes wrongly, which only costs time.
  */
 import { dirname } from 'pathe';
-import { DESCRIPTOR_KEY } from '../../../format/src/descriptor.js';
+import { DESCRIPTOR_KEY, LINKER } from '../../../format/src/descriptor.js';
 import { isComponent, scriptsOf } from '../embed/components.js';
 import { disk } from './disk.js';
 import { Resolver, type Target } from './resolver.js';
@@ -75,6 +75,17 @@ export class ImportGraph {
       const isHarmless = keywords.length > 0 ? keywords.every(isClassOrType) : FOREIGN_BASE.test(name);
       return !isHarmless && this.#leadsToKernel({ file: path });
     });
+  }
+
+  /** Whether a file is a published library with a kernel that takes functions. */
+  isLinking(path: string): boolean {
+    const { text } = this.#module(path);
+    return text.includes(LINKER) && COMPILED.test(text);
+  }
+
+  /** The files that a file leads to, itself included. */
+  reachedFrom(path: string): string[] {
+    return this.#closure(path, new Set());
   }
 
   #leadsToKernel(target: Target): boolean {

@@ -7,7 +7,7 @@ import { precompile } from '../../../compiler/src/targets/wgsl/precompile.js';
 import { embed } from '../embed/embed.js';
 
 export interface Toolchain {
-  compile(path: string, text: string): CompiledFile;
+  compile(path: string, text: string, givesFunctions?: boolean): CompiledFile;
   /** Adds the shaders of its small kernels. */
   withShaders(file: CompiledFile): Promise<CompiledFile>;
   /** Fits a compiled file to the JavaScript that its source has become. */
@@ -45,7 +45,7 @@ function withShaders(file: CompiledFile): Promise<CompiledFile> {
 export function createToolchain(files: FileSystem, root: string): Toolchain {
   const programs = new Programs(files, root);
   return {
-    compile: (path, text) => compileFile(programs, path, text),
+    compile: (path, text, givesFunctions) => compileFile(programs, path, text, givesFunctions),
     embed,
     refresh: () => programs.refresh(),
     withShaders,

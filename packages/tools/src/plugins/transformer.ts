@@ -41,6 +41,9 @@ function openingKey(opening: Addition): string {
 
 export class Transformer {
   readonly #compiled = new Map<string, CompiledFile>();
+  /** The files with kernels that take functions, and those that have not been searched for functions to give them. */
+  readonly #linking = new Set<string>();
+  readonly #unsearched = new Set<string>();
   /** The openings that each file was last given. */
   readonly #served = new Map<string, Set<string>>();
   /** The files that this build has transformed, and so cannot be given more openings. */
@@ -69,7 +72,7 @@ export class Transformer {
       entry.includes('*') ? sourcesFrom(root, entry.split('*')[0]) : resolve(root, entry),
     );
     for (const path of paths.filter(isProjectSource).filter(disk.fileExists)) this.#discover(disk.realpath(path));
-    if (this.#waiting.size > 0) await this.load();
+    if (this.#hasWork) await this.load();
     this.#compileWaiting();
   }
 
@@ -78,7 +81,7 @@ export class Transformer {
     const path = normalize(file);
     if (this.#graph.mayHoldKernels(path)) await this.load();
     const input = this.#receive(path, source);
-    if (this.#waiting.size > 0) await this.load();
+    if (this.#hasWork) await this.load();
     this.#compileWaiting();
     const found = this.#compiled.get(path);
     return this.#embed(input, found && (await this.#tools.withShaders(found)));
@@ -168,6 +171,8 @@ export class Transformer {
   #discover(path: string): void {
     const graph = this.#graph;
     for (const each of graph.discover(path)) {
+      if (graph.isLinking(each)) this.#linking.add(each);
+      else if (isProjectSource(each)) this.#unsearched.add(each);
       if (isProjectSource(each) && graph.mayHoldKernels(each)) this.#waiting.add(each);
       else if (this.#compiled.delete(each)) this.#needed = undefined;
     }
@@ -176,18 +181,29 @@ export class Transformer {
   #compileWaiting(): void {
     for (const path of this.#waiting) this.#compile(path, this.#graph);
     this.#waiting.clear();
+    // Only a project with a kernel that takes functions pays for the search.
+    for (const path of this.#linking.size > 0 ? this.#unsearched : []) {
+      if (this.#graph.reachedFrom(path).some((each) => this.#linking.has(each))) this.#compile(path, this.#graph, true);
+    }
+    this.#unsearched.clear();
+  }
+
+  get #hasWork(): boolean {
+    return this.#waiting.size > 0 || (this.#linking.size > 0 && this.#unsearched.size > 0);
   }
 
   get #tools(): Toolchain {
     return (this.#toolchain ??= this.options.loadToolchain!().createToolchain(disk, this.options.root));
   }
 
-  #compile(path: string, graph: ImportGraph): void {
+  #compile(path: string, graph: ImportGraph, givesFunctions = false): void {
     const known = this.#compiled.get(path);
     // A diagnostic may come from a file that was missing, and so is not among the sources.
-    const isClean = known?.diagnostics.length === 0;
+    const isClean = known?.diagnostics.length === 0 && (!givesFunctions || !!known.functions);
     if (isClean && [...known.sources].every(([each, text]) => graph.textOf(each) === text)) return;
-    this.#compiled.set(path, this.#tools.compile(path, graph.textOf(path)));
+    const compiled = this.#tools.compile(path, graph.textOf(path), givesFunctions);
+    this.#compiled.set(path, compiled);
+    if (compiled.kernels.some(({ kind }) => kind === 'open')) this.#linking.add(path);
     this.#needed = undefined;
   }
 

@@ -2,6 +2,7 @@
 import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
+import { loadCast, storeCast } from './casts.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
 import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from './values.js';
@@ -45,6 +46,7 @@ export function contentOf(
 export function allocateOnce(x: Expansion, array: FlatArray): void {
   if (array.space !== 'private' || x.allocated.has(array)) return;
   x.allocated.set(array, x.loop);
+  if (array.words) return allocateOnce(x, array.owner ?? array.words);
   if (x.lessons.framed.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
   else x.emit({ kind: 'allocate', array });
   if (array.filled) allocateOnce(x, array.filled);
@@ -104,6 +106,7 @@ export function elementCell(x: Expansion, array: FlatArray): Cell {
 }
 
 export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
+  if (array.words) return loadCast(x, array, index);
   x.madeOnce.access(x, array, index, false);
   const cell = elementCell(x, array);
   x.emit({ kind: 'load', cell, array, index });
@@ -112,6 +115,7 @@ export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
 
 export function storeAt(x: Expansion, array: FlatArray, index: Cell, value: Cell): void {
   if (array.space === 'constant') return void x.refuse('writes-host', array.name);
+  if (array.words) return storeCast(x, array, index, value.boolean ? compute(x, 'fromBoolean', value) : value);
   const content = array.elements.length > 0 ? undefined : contentOf(x, array);
   if (content?.boolean && !value.boolean) return void x.refuse('mixed-values', 'a boolean and a number');
   const stored = value.boolean && !content?.boolean ? compute(x, 'fromBoolean', value) : value;

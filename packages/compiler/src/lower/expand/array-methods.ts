@@ -14,6 +14,7 @@ import {
   storeElement,
 } from './array-access.js';
 import { capacityOf, hostDistance } from './capacities.js';
+import { keepAsWords, viewOfBuffer } from './casts.js';
 import type { Expansion } from './expansion.js';
 import { depthOf, lengthOfFrames } from './frames.js';
 import { createObject, getElement, lengthOf, setElement } from './members.js';
@@ -103,6 +104,7 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
       array.filled.length = array.length;
       if (x.lessons.framed.has(array)) x.lessons.framed.add(array.filled);
     }
+    if (x.lessons.cast.has(array)) keepAsWords(x, place, array);
     allocateOnce(x, array);
     return array;
   });
@@ -164,6 +166,7 @@ function copyElements(x: Expansion, key: Key, target: Value, source: Value, offs
 export function allocate(x: Expansion, key: Key, from: Value, element?: ElementType, isFilled = false): Value {
   if (from.kind === 'nothing') return from;
   if (!element && (from.kind !== 'scalar' || from.cell.boolean)) return createArrayLiteral(x, key, [from]);
+  if (from.kind === 'buffer' && element) return viewOfBuffer(x, key, from.owner, element);
   const length = lengthOf(x, from);
   const array = privateArray(x, key, length ?? toNumber(x, from), element, !element && !isFilled);
   if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
@@ -209,6 +212,13 @@ function set(x: Expansion, key: Key, array: Value, [from = UNDEFINED, at]: reado
   const source = unwrap(x, from);
   const length = lengthOf(x, source);
   if (!length) return source.kind === 'nothing' ? source : x.refuse('bad-argument', '`set` takes an array.');
+  if (
+    array.kind === 'bigints' ||
+    (array.kind === 'array' &&
+      source.kind === 'array' &&
+      [...array.options, ...source.options].some(({ words }) => words))
+  )
+    return x.refuse('bad-argument', 'Copy these elements in a loop.');
   const offset = at && at.kind !== 'undefined' ? compute(x, 'trunc', toNumber(x, at)) : x.literal(0);
   if (array.kind !== 'array' || source.kind !== 'array' || !overlap(x, array, source))
     copyElements(x, key, array, source, offset, length);

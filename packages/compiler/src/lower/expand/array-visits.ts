@@ -190,7 +190,8 @@ function collectAlike(visit: Visit, make: (index: Cell) => Value): Value {
   const types = new Set(
     options.flatMap<ElementType | undefined>(({ elements }) => (elements.length > 0 ? elements : [undefined])),
   );
-  if (types.size > 1) return visit.x.refuse('bad-argument', 'Only an array of one known type can be copied.');
+  if (types.size > 1 || visit.array.kind === 'bigints')
+    return visit.x.refuse('bad-argument', 'Only an array of one known type can be copied.');
   return collect(visit, [...types][0], make);
 }
 

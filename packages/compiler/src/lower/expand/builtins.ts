@@ -6,6 +6,8 @@ import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
+import { callBigIntBuiltin, callOnBigInts, isBigInt } from './bigints.js';
+import { newBuffer } from './casts.js';
 import type { Expansion } from './expansion.js';
 import { callOnHostArray } from './host-methods.js';
 import { compute, toNumber, unwrap } from './scalars.js';
@@ -109,7 +111,13 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
   switch (owner) {
     case 'Math':
       return scalar(math(x, name, args));
+    case 'BigInt':
+      return callBigIntBuiltin(x, name, args);
+    case 'ArrayBuffer':
+      return newBuffer(x, key, args[0]);
     case 'Number':
+      if (name === 'of')
+        return isBigInt(args[0]) ? callOnBigInts(x, 'toNumber', args[0]) : scalar(toNumber(x, args[0]));
       return scalar(numberTest(x, name, args));
     case 'Array':
       return callOnHostArray(x, name, args, (method, given) =>

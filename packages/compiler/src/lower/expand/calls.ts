@@ -57,12 +57,12 @@ function recurses(x: Expansion, call: object, id: number): boolean {
 }
 
 /** Of the functions in a cycle of calls, one that is not made anew each time round, as a callback is. */
-function headOfCycle(x: Expansion, call: object, id: number): number {
+function headOfCycle(x: Expansion, call: object, { id, scope: outer }: FunctionValue): number {
   const cycle = [x.frame];
   while (cycle[0].call !== call || cycle[0].id !== id) cycle.unshift(cycle[0].caller!);
-  const isMadeInside = ({ id, scope }: Frame): boolean =>
-    seesVariables(x.source.tree, id) && cycle.some((each) => each.scope === scope.parent);
-  return cycle.find((frame) => !isMadeInside(frame))?.id ?? id;
+  const isMadeInside = ({ id, scope }: Frame, i: number): boolean =>
+    seesVariables(x.source.tree, id) && cycle.some((each) => each.scope === (i === 0 ? outer : scope.parent));
+  return cycle.find((frame, i) => !isMadeInside(frame, i))?.id ?? id;
 }
 
 /** `call` is the calling node; the entry point has none. */
@@ -87,7 +87,7 @@ export function callFunction(
   }
   if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, () => inline(x, call, value, args));
   if (!call || !recurses(x, call, id)) return inline(x, call, value, args);
-  x.lessons.recursive.add(headOfCycle(x, call, id));
+  x.lessons.recursive.add(headOfCycle(x, call, value));
   x.forgets = x.stale = true;
   return NOTHING;
 }
@@ -95,7 +95,7 @@ export function callFunction(
 function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionValue, args: readonly Value[]): Value {
   const fn = x.source.tree.functions[id];
   const [caller, callSite] = [x.frame, x.site];
-  if (call && fn.name && (fn.body.length > 1 || fn.body[0]?.kind !== 'return'))
+  if (call && fn.name && !fn.isBuiltIn && (fn.body.length > 1 || fn.body[0]?.kind !== 'return'))
     x.emit({ kind: 'comment', text: `${fn.name}()` });
   x.frame = {
     name: fn.name,
@@ -125,6 +125,14 @@ function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionV
 export function callValue(x: Expansion, call: object, value: Value, args: readonly Value[]): Value {
   const callee = unwrap(x, value);
   if (callee.kind === 'function') return callFunction(x, call, callee, args);
+  if (callee.kind === 'undefined' && x.source.tree.isLinked) {
+    x.emit({
+      kind: 'require',
+      condition: x.literal(false),
+      what: 'a function is undefined. Test it first, or call it with `?.()`.',
+    });
+    return NOTHING;
+  }
   if (callee.kind !== 'functions') return callee.kind === 'nothing' ? callee : x.refuse('unknown-callee');
   const one = (id: number): Value => callFunction(x, call, { kind: 'function', id, scope: { slots: new Map() } }, args);
   if (callee.ids.length === 1) return one(callee.ids[0]);

@@ -38,6 +38,9 @@ export class Lessons {
   /** Whether the host's settings objects are compared or stored. */
   needsIdentities = false;
   readonly reached = new Set<number>();
+  readonly nodes = new Map<Key, object>();
+  /** The private arrays whose `buffer` is taken. */
+  readonly cast = new Set<FlatArray>();
   /** The functions that call themselves, and their parameters that differ from call to call. */
   readonly recursive = new Set<number>();
   readonly varying = new Set<Key>();
@@ -128,7 +131,10 @@ export class Expansion {
   /** For each array that is stored to: what `storeCount` was after its last store in the source. */
   readonly stored = new Map<FlatArray, number>();
   storeCount = 0;
+  readonly bigIntCalls = new Map<Key, number>();
   throws = false;
+  /** It has met a function that only linking can supply. */
+  isOpen = false;
   /** The innermost recursive function under way, and how many recursive calls are, at run time. */
   recursion?: Recursion;
   depthOfCalls?: Cell;
@@ -162,6 +168,7 @@ export class Expansion {
   }
 
   siteOf([file, line, column]: Position): Site {
+    if (this.source.tree.functions[this.frame.id]?.isBuiltIn) return this.frame.callSite!;
     return { file: this.source.tree.files[file], line, column, function: this.frame.name, caller: this.frame.callSite };
   }
 

@@ -3,6 +3,7 @@ import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../
 import { numberOf } from '../../../../format/src/tree/walk.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { allocate, countUp, createArrayLiteral, LONGEST_TUPLE, repeated } from './array-methods.js';
+import { allocateBigInts, binaryOnBigInts, callOnBigInts, isBigInt, oneAsBigInt } from './bigints.js';
 import { callBuiltin } from './builtins.js';
 import { callValue } from './calls.js';
 import { callMember, hasCode, isInstance } from './classes.js';
@@ -14,13 +15,14 @@ import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
 import { callTextMethod, compareTexts, textOf } from './texts.js';
-import { isTuple, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
 function binary(x: Expansion, operator: BinaryOperator, left: Value, right: Value): Value {
   if (operator !== '===' && operator !== '!==') {
     const [a, b] = [unwrap(x, left), unwrap(x, right)];
+    if (isBigInt(a) || isBigInt(b)) return binaryOnBigInts(x, operator, a, b);
     if (a.kind === 'text' && b.kind === 'text' && /^[<>]=?$/.test(operator))
       return scalar(compute(x, operator, compareTexts(x, a, b), x.literal(0)));
     return scalar(compute(x, operator, toNumber(x, a), toNumber(x, b)));
@@ -46,7 +48,9 @@ function logical(x: Expansion, key: Key, operator: LogicalOperator, left: Value,
   if (operator === '||') return choose(x, key, test, () => (left.kind === 'optional' ? left.value : left), right);
   // An object is only falsy when it is absent.
   return choose(x, key, test, right, () =>
-    left.kind === 'optional' && left.value.kind !== 'scalar' && left.value.kind !== 'text' ? UNDEFINED : left,
+    left.kind === 'optional' && left.value.kind !== 'scalar' && left.value.kind !== 'text' && !isBigInt(left)
+      ? UNDEFINED
+      : left,
   );
 }
 
@@ -80,16 +84,24 @@ function assignment(x: Expansion, node: Node<'assign'>): Value {
 
 function update(x: Expansion, node: Node<'update'>): Value {
   const reference = resolvePlace(x, node.target);
-  const old = toNumber(x, reference.get());
+  const value = reference.get();
+  if (isBigInt(value)) {
+    const next = binaryOnBigInts(x.at(node.at), node.operator, value, oneAsBigInt(x));
+    reference.set(next);
+    return node.prefix ? next : value;
+  }
+  const old = toNumber(x, value);
   const next = compute(x.at(node.at), node.operator, old, x.literal(1));
   reference.set(scalar(next));
   return scalar(node.prefix ? next : old);
 }
 
-function unary(x: Expansion, { operator, operand, at }: Node<'unary'>): Cell {
-  if (operator === '!') return compute(x, '!', evaluateCondition(x, operand));
-  const cell = toNumber(x, evaluate(x, operand));
-  return operator === '+' ? cell : compute(x.at(at), operator === '-' ? 'neg' : '~', cell);
+function unary(x: Expansion, { operator, operand, at }: Node<'unary'>): Value {
+  if (operator === '!') return scalar(compute(x, '!', evaluateCondition(x, operand)));
+  const value = evaluate(x, operand);
+  if (operator !== '+' && isBigInt(value)) return callOnBigInts(x.at(at), operator === '-' ? 'negate' : 'not', value);
+  const cell = toNumber(x, value);
+  return scalar(operator === '+' ? cell : compute(x.at(at), operator === '-' ? 'neg' : '~', cell));
 }
 
 function evaluateList(x: Expansion, items: readonly (Expression | Spread)[]): Value[] {
@@ -115,6 +127,7 @@ function spreadExtreme(x: Expansion, op: 'min' | 'max', item: Spread): Value[] {
 
 function allocation(x: Expansion, node: Node<'allocate'>, isFilled = false): Value {
   const from = unwrap(x, evaluate(x, node.from));
+  if (node.wide) return allocateBigInts(x.at(node.at), x.key(node), from, node.wide);
   return allocate(x.at(node.at), x.key(node), from, node.element, isFilled);
 }
 
@@ -174,6 +187,7 @@ function typeOf(x: Expansion, key: Key, value: Value): Value {
     case 'undefined':
       return textOf(x, 'undefined');
     default:
+      if (isBigInt(value)) return textOf(x, 'bigint');
       return textOf(x, value.kind === 'function' || value.kind === 'functions' ? 'function' : 'object');
   }
 }
@@ -202,6 +216,9 @@ export function evaluate(x: Expansion, node: Expression): Value {
       return typeof node.value === 'string'
         ? textOf(x, node.value)
         : { kind: 'text', units: inputArray(x, node.value) };
+    case 'linked':
+      x.isOpen = true;
+      return NOTHING;
     case 'typeof':
       return typeOf(x, x.key(node), evaluate(x, node.operand));
     case 'instanceof':
@@ -223,7 +240,7 @@ export function evaluate(x: Expansion, node: Expression): Value {
     case 'function':
       return { kind: 'function', id: node.id, scope: x.frame.scope };
     case 'unary':
-      return scalar(unary(x, node));
+      return unary(x, node);
     case 'binary': {
       const [left, right] = [evaluate(x, node.left), evaluate(x, node.right)];
       const mayBeAbsent = ({ kind }: Value): boolean => kind === 'optional' || kind === 'undefined';

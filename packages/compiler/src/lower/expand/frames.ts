@@ -43,6 +43,7 @@ function framedPoolOf(x: Expansion, { columns }: RecordValue): Key | undefined {
 export function holdsFramed(x: Expansion, value: Value): boolean {
   if (value.kind === 'optional') return holdsFramed(x, value.value);
   if (value.kind === 'object') return [...value.fields.values()].some((slot) => holdsFramed(x, slot.value));
+  if (value.kind === 'bigints') return holdsFramed(x, value.words);
   if (value.kind === 'record') return framedPoolOf(x, value) !== undefined;
   return value.kind === 'array' && value.options.some((option) => x.lessons.framed.has(option));
 }
@@ -84,6 +85,8 @@ export function movedToCaller(x: Expansion, key: Key, value: Value): Value {
         () => give(createPooled(x, framedPoolOf(x, value)!, fields(), value.tuple)),
         () => give(value),
       );
+    } else if (value.kind === 'bigints') {
+      x.refuse('recursion', 'return an array of BigInts');
     } else if (value.kind === 'array') {
       forEachOption(x, value, (array) => {
         const same: ArrayValue = { kind: 'array', options: [array], view: value.view };

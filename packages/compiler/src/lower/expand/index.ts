@@ -80,6 +80,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       expectations: x.expectations,
       reached: lessons.reached,
       throws: false,
+      isOpen: false,
     };
     try {
       if (attempt > MOST_ATTEMPTS)
@@ -99,7 +100,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);
-      return { ...program, steps, parameters, result, throws: x.throws };
+      return { ...program, steps, parameters, result, throws: x.throws, isOpen: x.isOpen };
     } catch (error) {
       if (!(error instanceof LimitPassed)) throw error;
       return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };

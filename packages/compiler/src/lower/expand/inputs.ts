@@ -20,7 +20,9 @@ export function inputValue(x: Expansion, id: number): Value {
   const input = x.source.inputs[id];
   if (input.shape === 'boolean') return scalar(x.cell('input', [], { input: id, boolean: true }));
   if (input.shape === 'number') return scalar(x.cell('input', [], { input: id, annotation: input.annotation }));
-  return inputArray(x, id);
+  return input.shape === 'array' && input.wide
+    ? { kind: 'bigints', type: input.wide, words: inputArray(x, id) }
+    : inputArray(x, id);
 }
 
 export function tableValue(x: Expansion, { name, values, element }: Extract<Expression, { kind: 'table' }>): Value {

@@ -2,6 +2,8 @@
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
+import { lengthOfBigInts, loadBigInt, storeBigInt } from './bigints.js';
+import { bufferOf } from './casts.js';
 import { callMember, hasCode } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { createPooled, readPooled, writePooled } from './pools.js';
@@ -53,6 +55,7 @@ export function lengthOf(x: Expansion, value: Value): Cell | undefined {
   if (isTuple(value)) return x.literal(keysOf(value).length);
   if (value.kind === 'array') return arrays.lengthOfArray(x, value);
   if (value.kind === 'rows') return compute(x, '>>', arrays.lengthOfArray(x, value.bounds), x.literal(1));
+  if (value.kind === 'bigints') return lengthOfBigInts(x, value);
   if (value.kind === 'text') return lengthOfText(x, value);
   return value.kind === 'records' ? lengthOfRecords(x, value) : undefined;
 }
@@ -68,6 +71,7 @@ export function getData(x: Expansion, value: Value, key: string, place: Key): Va
   const length = key === 'length' ? lengthOf(x, value) : undefined;
   if (length) return scalar(length);
   if (value.kind === 'nothing') return value;
+  if (value.kind === 'array' && key === 'buffer') return bufferOf(x, value);
   if (value.kind === 'object') {
     const slot = value.fields.get(key);
     if (slot) return readSlot(x, slot);
@@ -127,6 +131,8 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
   switch (value.kind) {
     case 'array':
       return arrays.elementOrHole(x, value, index);
+    case 'bigints':
+      return loadBigInt(x, value, index);
     case 'text':
       return characterAt(x, value, index);
     case 'records':
@@ -151,6 +157,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
     else selectElement(x, keys, index, (key) => setData(x, value, key, element));
   } else if (value.kind === 'array') {
     arrays.storeElement(x, value, index, toScalar(x, element));
+  } else if (value.kind === 'bigints') {
+    storeBigInt(x, value, index, element);
   } else if (value.kind === 'records') {
     setRecord(x, value, index, element);
   } else if (value.kind === 'rows') {

@@ -4,8 +4,10 @@ import { IDENTITY } from '../../../../format/src/tree/columns.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { areSameArray } from './array-access.js';
+import { callOnBigInts, compareBigInts, isBigInt } from './bigints.js';
 import type { Expansion } from './expansion.js';
 import { askForIdentities, identityOf } from './replacing.js';
+import { meetScalar } from './slots.js';
 import { areEqualTexts, lengthOfText } from './texts.js';
 import { describe, inputsOf, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
 
@@ -80,6 +82,15 @@ export function isPresent(x: Expansion, value: Value): Cell {
 }
 
 export function toCondition(x: Expansion, value: Value): Cell {
+  if (value.kind === 'optional' && isBigInt(value))
+    return meetScalar(x, true, (give) =>
+      x.branch(
+        value.present,
+        () => give(toCondition(x, value.value)),
+        () => give(x.literal(false)),
+      ),
+    );
+  if (isBigInt(value)) return toCondition(x, callOnBigInts(x, 'isTrue', value));
   if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
   if (value.kind === 'text') return compute(x, '>', lengthOfText(x, value), x.literal(0));
   if (value.kind !== 'scalar' && value.kind !== 'nothing') return isPresent(x, value);
@@ -131,9 +142,21 @@ export function areEqual(x: Expansion, left: Value, right: Value): Cell {
   if (left.kind === 'optional' || right.kind === 'optional') {
     const inner = (value: Value): Value => (value.kind === 'optional' ? value.value : value);
     const [first, second] = [isPresent(x, left), isPresent(x, right)];
-    const sameIfPresent = compute(x, 'or', compute(x, '!', first), areEqual(x, inner(left), inner(right)));
+    // What an absent value holds means nothing, and comparing a string or a BigInt may fault.
+    const same = (): Cell => areEqual(x, inner(left), inner(right));
+    const sameIfPresent =
+      inner(left).kind === 'scalar'
+        ? compute(x, 'or', compute(x, '!', first), same())
+        : meetScalar(x, true, (give) =>
+            x.branch(
+              compute(x, 'and', first, second),
+              () => give(same()),
+              () => give(x.literal(true)),
+            ),
+          );
     return compute(x, 'and', compute(x, '===', first, second), sameIfPresent);
   }
+  if (isBigInt(left) && isBigInt(right)) return compareBigInts(x, '===', left, right);
   if (left.kind === 'text' && right.kind === 'text') return areEqualTexts(x, left, right);
   if (left.kind === 'array' && right.kind === 'array') {
     const same = areSameArray(x, left, right);

@@ -34,6 +34,10 @@ export function joinShapes(a: Value, b: Value, optional: (value: Value) => Value
   if ([a, b].some(({ kind }) => kind === 'optional' || kind === 'undefined')) return joinOptional(a, b, optional);
   if (a.kind === 'scalar' && b.kind === 'scalar') return a.cell.boolean === b.cell.boolean ? a : undefined;
   if (a.kind === 'array' && b.kind === 'array') return joinArrays(a, b);
+  if (a.kind === 'bigints' && b.kind === 'bigints' && a.type === b.type) {
+    const words = joinArrays(a.words, b.words);
+    return words === a.words ? a : { ...a, words };
+  }
   if (a.kind === 'text' && b.kind === 'text') {
     const units = joinArrays(a.units, b.units);
     return units === a.units ? a : { kind: 'text', units };
@@ -52,6 +56,7 @@ export function joinShapes(a: Value, b: Value, optional: (value: Value) => Value
     return data === a.data && bounds === a.bounds ? a : { ...a, data, bounds };
   }
   if (a.kind !== 'object' || b.kind !== 'object' || a.tuple !== b.tuple) return undefined;
+  if (a.fields.has('$bigint') !== b.fields.has('$bigint')) return undefined;
   // An array's length can be seen, but an object may lack a property that another has.
   if (a.tuple && a.fields.size !== b.fields.size) return undefined;
   const fields = new Map(a.fields);

@@ -46,6 +46,8 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
       return { ...shape, data: array(shape.data, name), bounds: array(shape.bounds, name) };
     case 'text':
       return { kind: 'text', units: array(shape.units, name) };
+    case 'bigints':
+      return { ...shape, words: array(shape.words, name) };
     case 'functions':
       return { ...shape, tag: make(name, shape.tag) };
     case 'records':
@@ -76,6 +78,7 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
 
 function allocateArrays(x: Expansion, shape: Value): void {
   if (shape.kind === 'array') for (const option of shape.options) allocateOnce(x, option);
+  else if (shape.kind === 'bigints') allocateArrays(x, shape.words);
   else if (shape.kind === 'optional') allocateArrays(x, shape.value);
   else if (shape.kind === 'object') for (const slot of shape.fields.values()) allocateArrays(x, slot.value);
 }
@@ -113,6 +116,8 @@ function copyInto(x: Expansion, target: Value, source: Value): void {
     copyArray(x, target, source);
   } else if (target.kind === 'text' && source.kind === 'text') {
     copyArray(x, target.units, source.units);
+  } else if (target.kind === 'bigints' && source.kind === 'bigints') {
+    copyArray(x, target.words, source.words);
   } else if (target.kind === 'functions' && source.kind === 'functions') {
     x.assign(target.tag, source.tag);
   } else if (target.kind === 'rows' && source.kind === 'rows') {

@@ -1,5 +1,5 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
-import type { Annotation } from '../../../../format/src/tree/nodes.js';
+import type { Annotation, WideArray } from '../../../../format/src/tree/nodes.js';
 import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/columns.js';
 import type { Cell, FlatArray } from '../flat.js';
 
@@ -71,6 +71,12 @@ export interface RecordsValue {
   readonly view?: View;
 }
 
+export interface BigIntsValue {
+  readonly kind: 'bigints';
+  readonly type: WideArray;
+  readonly words: ArrayValue;
+}
+
 export interface FunctionValue {
   readonly kind: 'function';
   readonly id: number;
@@ -96,6 +102,9 @@ export type Value =
   | RecordValue
   | RecordsValue
   | TextValue
+  | BigIntsValue
+  /** The memory of a private array, as words. */
+  | { readonly kind: 'buffer'; readonly owner: FlatArray }
   | { readonly kind: 'rows'; readonly name: string; readonly data: ArrayValue; readonly bounds: ArrayValue }
   | FunctionValue
   /** One of several functions that see no variables. `tag` is its id. */
@@ -160,8 +169,11 @@ export function describe(value: Value): string {
   switch (value.kind) {
     case 'scalar':
       return value.cell.boolean ? 'a boolean' : 'a number';
+    case 'buffer':
+      return 'a buffer';
     case 'object':
     case 'record':
+      if (keysOf(value).includes('$bigint')) return 'a BigInt';
       return value.tuple
         ? `an array of ${keysOf(value).length}`
         : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;

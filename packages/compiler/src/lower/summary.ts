@@ -5,9 +5,9 @@ import { estimateCost } from '../analysis/cost.js';
 import { needsUserGroups } from '../ir/ids.js';
 import type { BuiltinName } from '../ir/nodes.js';
 import { someStmt, visitExprs } from '../ir/walk.js';
-import { expand } from '../lower/expand/index.js';
-import { inputUses } from '../lower/index.js';
-import { likelySharing } from '../lower/likely.js';
+import { expand } from './expand/index.js';
+import { inputUses } from './index.js';
+import { likelySharing } from './likely.js';
 
 const GROUP_BUILTINS: readonly BuiltinName[] = ['localId', 'localSize', 'groupId', 'numGroups'];
 

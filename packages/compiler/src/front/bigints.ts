@@ -1,0 +1,64 @@
+/** BigInts in a tree: objects, on which lowering calls the functions of `bigint-source.ts`. */
+import type { Expression } from '../../../format/src/tree/nodes.js';
+import { BIGINT_FILE } from './bigint-source.js';
+import type { Frame } from './builder.js';
+import { functionId } from './functions.js';
+import { meaningOfSymbol } from './resolve.js';
+import { ts } from './typescript.js';
+
+export const BIGINT_ARRAYS = ['BigInt64Array', 'BigUint64Array'] as const;
+
+export function isBigIntArray(name: string): name is (typeof BIGINT_ARRAYS)[number] {
+  return BIGINT_ARRAYS.some((each) => each === name);
+}
+
+/** Adds the functions to the tree. Those that it does not reach are dropped later. */
+export function useBigInts(frame: Frame, node: ts.Node): void {
+  const { builder, world } = frame;
+  if (builder.module.bigints) return;
+  const file = world.program.getSourceFile(BIGINT_FILE);
+  if (!file) {
+    world.missingCode.add(BIGINT_FILE);
+    return void builder.refuse(frame, node, 'unsupported-syntax', 'a BigInt');
+  }
+  const exports = world.checker.getExportsOfModule(world.checker.getSymbolAtLocation(file)!).flatMap((symbol) => {
+    const meaning = meaningOfSymbol(world, symbol, symbol.name, { head: 'kernel', keys: [] });
+    return meaning.kind === 'function' ? [[symbol.name, functionId(builder, meaning, { frame, node })] as const] : [];
+  });
+  builder.module.bigints = Object.fromEntries(exports);
+}
+
+/** `args` are the high and the low word, whether it is negative, and whether that is all of it. */
+export function makeBigInt(frame: Frame, node: ts.Node, args: Expression[]): Expression {
+  useBigInts(frame, node);
+  return { kind: 'builtin', name: 'BigInt.make', args, at: frame.builder.at(node) };
+}
+
+export function bigIntLiteral(frame: Frame, node: ts.Node, value: bigint): Expression {
+  const word = (shift: bigint): Expression => ({ kind: 'number', value: Number(BigInt.asUintN(32, value >> shift)) });
+  const isExact = value >> 64n === (value < 0n ? -1n : 0n);
+  return makeBigInt(frame, node, [
+    word(32n),
+    word(0n),
+    { kind: 'boolean', value: value < 0n },
+    { kind: 'boolean', value: isExact },
+  ]);
+}
+
+/** The value of an expression of literals alone, such as `(1n << 64n) - 1n`, whose parts need not fit. */
+export function constantBigInt(node: ts.Expression): bigint | undefined {
+  if (ts.isBigIntLiteral(node)) return BigInt(node.text.slice(0, -1));
+  if (ts.isParenthesizedExpression(node)) return constantBigInt(node.expression);
+  if (!ts.isBinaryExpression(node)) return undefined;
+  const b = constantBigInt(node.right);
+  const a = b === undefined ? undefined : constantBigInt(node.left);
+  if (a === undefined || b === undefined) return undefined;
+  const { kind } = node.operatorToken;
+  if (kind === ts.SyntaxKind.MinusToken) return a - b;
+  if (b < 0n || b > 128n) return undefined;
+  return kind === ts.SyntaxKind.LessThanLessThanToken
+    ? a << b
+    : kind === ts.SyntaxKind.AsteriskAsteriskToken
+      ? a ** b
+      : undefined;
+}

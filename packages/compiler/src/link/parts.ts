@@ -1,0 +1,94 @@
+/** Finds the functions that a kernel holds at a call, and those that they hold. */
+import { FUNCTION_KEY, type Part } from '../../../format/src/descriptor.js';
+import { BUILTINS } from '../../../format/src/tree/builtins.js';
+import type { Expression, Input, KernelTree, Position } from '../../../format/src/tree/nodes.js';
+import { visitTree } from '../../../format/src/tree/walk.js';
+
+/** More functions than this in one call are surely made without end. */
+const MOST_PARTS = 256;
+
+export interface Source {
+  readonly id: number;
+  readonly tree: string;
+  /** The inputs that hold functions. */
+  readonly linked: readonly (readonly [id: number, input: Input])[];
+}
+
+/** The number of a part of the call, a list of these, or `null` for a function without a part. Else it is absent. */
+export type Held = number | Held[] | null | undefined;
+
+export interface Found {
+  readonly source: Source;
+  readonly roots: readonly unknown[];
+  /** What each of the source's `linked` inputs holds. */
+  readonly held: Held[];
+}
+
+const sources = new Map<string, Source>();
+
+function sourceOf(tree: string): Source {
+  if (!sources.has(tree)) {
+    const { functions, inputs } = JSON.parse(tree) as KernelTree;
+    const linked = new Map<number, Input>();
+    visitTree(functions, (node) => node.kind === 'linked' && linked.set(node.input, inputs[node.input]));
+    sources.set(tree, { id: sources.size, tree, linked: [...linked] });
+  }
+  return sources.get(tree)!;
+}
+
+/** `(...args) => Math[name](...args)`. */
+function mathPart(name: string): Part {
+  const at: Position = [0, 1, 0];
+  const all: Expression = { kind: 'variable', id: 0, at };
+  const value: Expression = { kind: 'builtin', name: `Math.${name}`, args: [{ kind: 'spread', value: all }], at };
+  const tree: KernelTree = {
+    name,
+    options: {},
+    inputs: [],
+    entry: 0,
+    files: ['Math'],
+    variables: [{ name: 'all' }],
+    functions: [
+      { name, parameters: [{ target: all, rest: true }], body: [{ kind: 'return', value, at }], isBuiltIn: true, at },
+    ],
+  };
+  return { tree: JSON.stringify(tree), read: () => [] };
+}
+
+function partOf(fn: object & { name: string }): Part | undefined {
+  const own = (fn as { [FUNCTION_KEY]?: Part })[FUNCTION_KEY];
+  const isMath =
+    !own &&
+    BUILTINS.has(`Math.${fn.name}`) &&
+    Reflect.get(Math, fn.name) === fn &&
+    String(fn).includes('[native code]');
+  return isMath ? mathPart(fn.name) : own;
+}
+
+/** The kernel is first. `changed` names something that was compiled in, and is no longer so. */
+export function findParts(own: Part, kernel: object): { parts: Found[]; changed?: string } {
+  const parts: Found[] = [];
+  const seen: (readonly [fn: unknown, self: unknown])[] = [];
+  let changed: string | undefined;
+  const add = (part: Part, fn: unknown, self: object): number => {
+    changed ??= part.changed?.(self);
+    const found: Found = { source: sourceOf(part.tree), roots: part.read(self), held: [] };
+    seen.push([fn, self]);
+    const index = parts.push(found) - 1;
+    for (const [, { root, path = [] }] of found.source.linked) {
+      let [holder, value]: unknown[] = [undefined, found.roots[root]];
+      for (const key of path) [holder, value] = [value, (value as Record<string, unknown> | undefined)?.[key]];
+      found.held.push(heldBy(value, holder));
+    }
+    return index;
+  };
+  const heldBy = (value: unknown, holder: unknown): Held => {
+    if (value === undefined || value === null) return undefined;
+    if (Array.isArray(value)) return value.map((each) => heldBy(each, value));
+    const known = seen.findIndex(([fn, self]) => fn === value && self === holder);
+    const part = typeof value === 'function' && parts.length < MOST_PARTS ? partOf(value) : undefined;
+    return known >= 0 ? known : part ? add(part, value, holder as object) : null;
+  };
+  add(own, undefined, kernel);
+  return { parts, changed };
+}
