@@ -6,6 +6,7 @@ import { root } from '../project.mjs';
 
 const RUNTIME = join(root, 'packages/runtime/');
 const CORE = join(RUNTIME, 'src/kernel.ts');
+const TWIN = 'index-twin';
 
 /** By file: the files that it imports at once, and those that it imports late. */
 async function importGraph({ entryPoints, packages, external, platform, format, outdir }) {
@@ -48,10 +49,16 @@ function loadedBefore(graph, publicEntries) {
 
 export const oneCore = {
   name: 'one-core',
-  async setup({ initialOptions, onResolve, onLoad }) {
+  async setup({ initialOptions, onResolve, onLoad, onEnd }) {
     const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
     const before = loadedBefore(await importGraph(initialOptions), publicEntries);
+    // A user's bundler loads what the index imports, if any chunk uses it. With a twin, the index holds only re-exports.
+    initialOptions.entryPoints[TWIN] = TWIN;
+    onEnd(
+      (result) => void (result.outputFiles &&= result.outputFiles.filter(({ path }) => !path.endsWith(`${TWIN}.js`))),
+    );
     onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
+      if (path === TWIN) return { namespace: 'entry', path: initialOptions.entryPoints.index, suffix: '?twin' };
       // The library's trees import nothing, and have default exports.
       const isLazy = kind === 'dynamic-import' && path.startsWith('.') && basename(dirname(path)) !== 'generated';
       if (!isLazy && kind !== 'entry-point') return undefined;

@@ -1,5 +1,3 @@
-import type { Launch } from '../../format/src/formula.js';
-
 export type KernelErrorCode =
   | 'out-of-bounds'
   | 'overflow'
@@ -40,19 +38,4 @@ export class KernelError extends Error {
     this.code = code;
     Object.assign(this, details);
   }
-}
-
-const remainders = new WeakMap<Error, Launch>();
-
-/**
- * For an engine whose device or thread has failed: promises that the call's plain arrays hold the
- * results of every item outside `rest` and nothing of those inside it, so `auto` can finish elsewhere.
- */
-export function resumable<E extends Error>(error: E, rest: Launch): E {
-  remainders.set(error, rest);
-  return error;
-}
-
-export function remainderOf(error: Error): Launch | undefined {
-  return remainders.get(error);
 }

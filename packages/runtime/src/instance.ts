@@ -4,19 +4,19 @@ import { requestOf, type Request } from './call/call.js';
 import { isColumn } from './call/capture.js';
 import { type Compiled, definitionOf, type Definition } from './call/descriptors.js';
 import { OptionReader, type Options } from './call/options.js';
-import { Range, type RangeLike } from './call/range.js';
-import { noteResidentUse } from './call/resident-use.js';
+import { shapeOf, type RangeLike } from './call/range.js';
 import { Snapshot } from './call/snapshot.js';
 import type { Verification } from './explain/verify.js';
 import { releaseFromEngines } from './engines/index.js';
 import { checkCanRunPlainly, plainAfter, PlainExecution } from './engines/js/uncompiled.js';
 import { KernelError } from './errors.js';
 import type { Kernel } from './kernel.js';
-import { observe, observer } from './profile/observers.js';
+import { observer } from './profile/observers.js';
 import type { PrepareOptions, ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
 import { Execution } from './plan/execution.js';
 import { ExecutionOrPlain } from './plan/or-plain.js';
 import { pauseForEventLoop, submit } from './queue/queue.js';
+import { residentSupport } from './residents/support.js';
 
 /** Short calls on the CPU finish without a turn of the event loop, so it gets one after this much of them. */
 const MS_BETWEEN_TURNS = 20;
@@ -82,7 +82,7 @@ class Instance {
 
   execute(range: RangeLike, given: ExecuteOptions | undefined): Promise<Report> {
     const checked = this.#options.read(given);
-    const options = observer() ? observe(this, range, checked) : checked;
+    const options = observer()?.observe(this, range, shapeOf(range).size, checked) ?? checked;
     const request = this.#request(range, options, this.#last);
     if ('refusal' in request) return submit(new PlainExecution(request, this.#kernel, range, options, this.#keep));
     const report = this.#submit((this.#last = request), range);
@@ -94,7 +94,7 @@ class Instance {
 
   #submit(request: Request, range: RangeLike): Promise<Report> {
     const { capture, descriptor } = request;
-    if (capture.hasResidents || capture.nested.length > 0) noteResidentUse(request);
+    if (capture.hasResidents || capture.nested.length > 0) residentSupport?.noteResidentUse(request);
     if (
       capture.nested.some(
         ({ input }) =>
@@ -111,13 +111,8 @@ class Instance {
     const options = this.#options.read(typeof given === 'object' && given ? others : given);
     const definition = this.#open(options);
     if (!('descriptor' in definition)) return;
-    const { guessRange, prepare } = await import('./plan/compile.js');
-    try {
-      const range = givenRange ?? (this.#last ? rangeOf(this.#last) : guessRange(definition, this.#kernel));
-      await prepare(requestOf(definition, this.#kernel, range, options));
-    } catch (error) {
-      plainAfter(error, definition.descriptor, options);
-    }
+    const { compile } = await import('./plan/compile.js');
+    await compile(definition, this.#kernel, givenRange, options, this.#last);
   }
 
   explain(range: RangeLike, given: ExecuteOptions | undefined): Promise<Explanation> {
@@ -146,10 +141,6 @@ class Instance {
     this.#last = undefined;
     void submit({ run: () => releaseFromEngines(this.#kernel), writes: () => [] });
   }
-}
-
-function rangeOf({ launch, localSizeGiven }: Request): RangeLike {
-  return localSizeGiven ? Range.create3D(...launch.size, ...launch.localSize) : launch.size;
 }
 
 const instances = new WeakMap<Kernel, Instance>();

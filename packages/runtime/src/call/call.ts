@@ -6,7 +6,7 @@ import type { ResidentArray } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import { capture, checkStillAttached, type Capture, type Inputs } from './capture.js';
 import type { Compiled } from './descriptors.js';
-import { launchOf } from './launch.js';
+import { itemCount, launchOf } from './launch.js';
 import type { Options } from './options.js';
 import { shapeOf, type RangeLike } from './range.js';
 
@@ -40,6 +40,10 @@ export function requestOf(
     throw new KernelError('bad-option', `The option "swap" must name two arrays that ${descriptor.name} uses.`);
   }
   return { descriptor, owner, capture: captured, launch, localSizeGiven: !!shape.localSize, options };
+}
+
+export function isEmpty({ launch }: Request): boolean {
+  return itemCount(launch) * launch.passes === 0;
 }
 
 /** Folds the high bits in, so that seeds such as `Date.now()` all count. */
@@ -87,21 +91,4 @@ export function readsInput(call: Arrays, input: number): boolean {
 
 export function writesInput(call: Arrays, input: number): boolean {
   return call.descriptor.summary.uses[input].written || isSwapped(call, input);
-}
-
-const NONE: readonly ResidentArray[] = [];
-
-/** The residents whose contents a call reads or writes, each once. */
-export function residentsUsed(call: RuntimeCall): readonly ResidentArray[] {
-  let used = NONE;
-  for (let i = 0; i < call.residents.length; i++) {
-    const resident = call.residents[i];
-    if (resident && !used.includes(resident) && (readsInput(call, i) || writesInput(call, i)))
-      used = [...used, resident];
-  }
-  return used;
-}
-
-export function residentsWritten(call: RuntimeCall): ResidentArray[] {
-  return call.residents.filter((resident, i): resident is ResidentArray => !!resident && writesInput(call, i));
 }

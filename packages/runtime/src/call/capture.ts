@@ -6,8 +6,9 @@ import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
-import { findResident, residencyVersion, whyNotOwned, type ResidentArray } from '../memory/registry.js';
-import { overlapsOf } from '../memory/spans.js';
+import { overlapsOf } from '../memory/overlaps.js';
+import type { ResidentArray } from '../memory/registry.js';
+import { residentSupport } from '../residents/support.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
 import { accessorOf, checkExpectation, READS_ELEMENTS } from './expectations.js';
@@ -40,7 +41,7 @@ export interface Capture extends Inputs {
   readonly sources: unknown[];
   readonly lengths: number[];
   readonly nested: Nested[];
-  readonly residencyVersion: number;
+  readonly residencyVersion: number | undefined;
 }
 
 export function badField(kernel: string, name: string, problem: string): KernelError {
@@ -118,7 +119,7 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
     throw wrongType(kernel, name, withArticle(elements.map((each) => ARRAY_TYPES[each].name).join(' or ')), value);
   }
   if (isDetached(value as NumberArray)) throw detached(kernel, name);
-  const problem = whyNotOwned(value as NumberArray);
+  const problem = residentSupport?.whyNotOwned(value as NumberArray);
   if (problem) throw badField(kernel, name, `${problem}.`);
   // Every back end indexes with 32 bits.
   if ((value as NumberArray).length >= 2 ** 31) throw badField(kernel, name, 'has more than 2^31 − 1 elements.');
@@ -126,7 +127,7 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
 }
 
 function residentOf(kernel: string, name: string, array: NumberArray): ResidentArray | undefined {
-  const found = findResident(array);
+  const found = residentSupport?.findResident(array);
   if (found !== 'partly') return found;
   throw badField(kernel, name, 'is resident only in part. Call put() on all of it, or release() the part.');
 }
@@ -232,7 +233,7 @@ function isUsed({ inputs, summary: { uses, expects } }: ConvertedDescriptor, ind
 }
 
 function isUnchanged(last: Capture, { inputs }: ConvertedDescriptor, roots: readonly unknown[]): boolean {
-  if (last.nested.length > 0 || last.residencyVersion !== residencyVersion()) return false;
+  if (last.nested.length > 0 || last.residencyVersion !== residentSupport?.residencyVersion()) return false;
   for (let i = 0; i < inputs.length; i++) {
     const source = sourceOf(inputs[i], roots);
     if (!Object.is(source, last.sources[i])) return false;
@@ -269,7 +270,7 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
     sources: [],
     lengths: [],
     nested: [],
-    residencyVersion: residencyVersion(),
+    residencyVersion: residentSupport?.residencyVersion(),
     hasResidents: false,
     rough: undefined,
   };

@@ -11,11 +11,6 @@ export function asClause(sentence: string): string {
   return sentence.replace(/\.$/, '').replace(/^(The|This|There|An?|No|It|Its)\b/, (word) => word.toLowerCase());
 }
 
-/** The note for a call that another back end has finished. */
-export function whyAgain(failed: Backend, error: Error): string {
-  return `it ran again after ${failed} failed (${asClause(error.message)})`;
-}
-
 /** The call's notes join the reason, which stays one sentence. */
 export function reportOf(backend: Backend, reason: string, { notes, profile }: Call): Report {
   if (notes.length === 0) return { backend, reason, profile };

@@ -3,15 +3,8 @@ import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { RuntimeCall } from '../call/call.js';
 import { asClause } from '../call/report.js';
 import type { DeviceFacts } from '../engines/engine.js';
-import {
-  forgetPrepared,
-  isEngineFailure,
-  isPrepared,
-  loadedEngine,
-  loadEngine,
-  loadGpuEngine,
-  markPrepared,
-} from '../engines/index.js';
+import { isEngineFailure } from '../engines/failures.js';
+import { forgetPrepared, isPrepared, loadedEngine, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import { KernelError } from '../errors.js';
 import { whyGpuIsUnsafe, whyNoGpu } from '../platform/gpu-presence.js';
 import { threadCount } from '../platform/threads.js';

@@ -1,9 +1,10 @@
 /** Chooses the processor for a call under `auto`. */
-import { residentsUsed, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import { isPrepared } from '../engines/index.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { waitingCount } from '../queue/queue.js';
+import { residentsUsed } from '../residents/of-call.js';
 import { unpaidTime, warmingProcessor, warmUp, whyAvoided } from './availability.js';
 import { Decision } from './decision.js';
 import { historyOf, type Situation } from './history.js';

@@ -1,5 +1,5 @@
 /** For an operation that has one form for the GPU and another for the CPU, and must pick before it queues anything. */
-import { isEngineFailure } from '../engines/index.js';
+import { isEngineFailure } from '../engines/failures.js';
 import { findResident } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import { gpuFacts, gpuFlaw, knownGpu, reportFailure } from './availability.js';

@@ -1,6 +1,7 @@
 /** What it costs to bring resident data to a processor, and when that is worth it. */
-import { residentsUsed, residentsWritten, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import type { ResidentArray } from '../memory/registry.js';
+import { residentsUsed, residentsWritten } from '../residents/of-call.js';
 import { costNow, least, type Quote } from './policy.js';
 import { ratesOf } from './rates.js';
 

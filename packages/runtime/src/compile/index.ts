@@ -1,6 +1,6 @@
 /** The engines' one way to the compiler: from the cache on disk, else on a thread of its own, else on this one. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
-import { yieldToEventLoop } from '../platform/threads.js';
+import { yieldToEventLoop } from '../platform/event-loop.js';
 import { runJob, type Job, type Targets } from './job.js';
 import { StoredProgram } from './store.js';
 import { runOnThread } from './thread.js';

@@ -1,6 +1,7 @@
 /** Times a call on each processor, on scratch copies of whatever it writes. */
 import type { RuntimeCall } from '../call/call.js';
-import { isEngineFailure, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
+import { isEngineFailure } from '../engines/failures.js';
+import { loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import { gpuFacts, reportFailure, tryToOpen, whyAvoided, whyUnable } from '../choice/availability.js';
 import { historyOf } from '../choice/history.js';
 import type { PassNote } from '../engines/engine.js';

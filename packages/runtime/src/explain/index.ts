@@ -7,7 +7,7 @@ import { pack } from '../call/pack/index.js';
 import { asClause } from '../call/report.js';
 import { whyPlain } from '../engines/js/uncompiled.js';
 import { formatCount, formatTable, formatTime } from '../profile/format.js';
-import { foresee } from '../sharing/load.js';
+import { foresee } from '../sharing/foresee.js';
 import type { Explanation } from '../types.js';
 import { least } from '../choice/policy.js';
 import { predict } from '../choice/model.js';

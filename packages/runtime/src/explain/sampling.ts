@@ -1,10 +1,11 @@
 /** Finds the steady time of a call that may be run freely, from as much of it as fits in a few hundredths of a second. */
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
-import { itemCount, splitLaunch } from '../call/launch.js';
-import { yieldToEventLoop } from '../platform/threads.js';
+import { itemCount } from '../call/launch.js';
+import { splitLaunch } from '../call/slices.js';
 import type { Processor } from '../choice/rates.js';
 import { runTimed } from '../plan/timing.js';
+import { yieldToEventLoop } from '../platform/event-loop.js';
 
 /** How long a sample should take. A GPU compiles anew for each size, so it gets fewer and larger ones. */
 const SAMPLE_MS: Record<Processor, number> = { js: 8, wasm: 16, gpu: 60 };

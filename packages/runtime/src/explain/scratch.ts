@@ -2,8 +2,8 @@
 import type { RuntimeCall } from '../call/call.js';
 import { releaseFromEngines } from '../engines/index.js';
 import { ARRAY_TYPES, bytesOf, elementOf } from '../memory/arrays.js';
+import { overlapsOf, type Overlap } from '../memory/overlaps.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { overlapsOf, type Overlap } from '../memory/spans.js';
 import { createResident, freeResident } from '../memory/storage.js';
 import { download } from '../memory/transfer.js';
 import type { NumberArray } from '../types.js';

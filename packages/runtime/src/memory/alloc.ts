@@ -1,3 +1,4 @@
+import { installResidentSupport } from '../residents/install.js';
 import type { NumberArray } from '../types.js';
 import { checkNewArray } from './arrays.js';
 import { heap } from './heap.js';
@@ -16,6 +17,7 @@ export function alloc<T extends NumberArray>(type: { readonly prototype: T }, le
     if (!block) return new Type(length) as T;
     // With a buffer object of its own, its views can be told from those of the block's next owner.
     const array = new Type(heap()!.newBufferObject(), block.byteOffset, length);
+    installResidentSupport();
     addBlock(array);
     return array as T;
   } catch (cause) {

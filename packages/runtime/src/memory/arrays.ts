@@ -56,6 +56,17 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 
+export type Extent = Pick<ArrayBufferView, 'byteOffset' | 'byteLength'>;
+
+export function endOf({ byteOffset, byteLength }: Extent): number {
+  return byteOffset + byteLength;
+}
+
+/** For parts of one buffer. */
+export function covers(outer: Extent, inner: Extent): boolean {
+  return outer.byteOffset <= inner.byteOffset && endOf(outer) >= endOf(inner);
+}
+
 export function overlaps(a: ArrayBufferView, b: ArrayBufferView): boolean {
   return (
     a.buffer === b.buffer &&

@@ -1,4 +1,5 @@
 /** Which parts of which buffers are resident, as of the latest `put` or `release` that was called. */
+import { covers, endOf, type Extent } from './arrays.js';
 import type { Resident } from './resident.js';
 
 /** A `Resident`, with what only the queue and the choice need. */
@@ -30,8 +31,6 @@ export function residencyVersion(): number {
   return version;
 }
 
-type Extent = Pick<ArrayBufferView, 'byteOffset' | 'byteLength'>;
-
 /** What `alloc` gave, by its own buffer object. */
 const blocks = new WeakMap<ArrayBufferLike, Extent & { isFreed: boolean }>();
 
@@ -54,15 +53,6 @@ export function whyNotOwned(array: ArrayBufferView): string | undefined {
   if (block?.isFreed) return 'came from alloc(), and release() has freed it';
   if (!block || array.byteLength === 0 || covers(block, array)) return undefined;
   return 'reaches outside the array that alloc() gave, into the memory of others: give the view its byteOffset and length';
-}
-
-function endOf({ byteOffset, byteLength }: Extent): number {
-  return byteOffset + byteLength;
-}
-
-/** For parts of one buffer. */
-export function covers(outer: Extent, inner: Extent): boolean {
-  return outer.byteOffset <= inner.byteOffset && endOf(outer) >= endOf(inner);
 }
 
 function firstEndingAfter(residents: readonly Resident[], offset: number): number {

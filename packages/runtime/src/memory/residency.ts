@@ -6,12 +6,11 @@ import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { isIdle, markRewritten, pauseForEventLoop, submit } from '../queue/queue.js';
 import type { Task } from '../queue/task.js';
-import { copyWhenWritten } from '../queue/writers.js';
+import { unfinishedWrites } from '../queue/writers.js';
 import type { ExecuteOptions, NumberArray } from '../types.js';
 import { takeBack } from './alloc.js';
-import { bytesOf, elementOf, isDetached } from './arrays.js';
+import { bytesOf, covers, elementOf, isDetached } from './arrays.js';
 import {
-  covers,
   findResident,
   liveResidents,
   replaceResidents,
@@ -76,6 +75,22 @@ export function overwrite(resident: ResidentArray, contents: Uint8Array, offset:
   if (isWhole) resident.newest = 'host';
   if (resident.newest !== 'device') resident.host.set(contents, offset);
   return resident.newest === 'host' ? undefined : overwriteOnDevice(resident, contents, offset);
+}
+
+/**
+ * Copies an array into `target` now, and each part of it again as soon as an unfinished task has written
+ * that part. Gives whether there is such a task.
+ */
+function copyWhenWritten(array: ArrayBufferView, target: Uint8Array): boolean {
+  target.set(bytesOf(array));
+  const writes = unfinishedWrites(array);
+  for (const { array: written, followers } of writes) {
+    const start = Math.max(0, written.byteOffset - array.byteOffset);
+    const end = written.byteOffset + written.byteLength - array.byteOffset;
+    // An array that is detached in the meantime has no bytes, and the task that was to write it has failed.
+    followers.push(() => array.byteLength > 0 && target.set(bytesOf(array).subarray(start, end), start));
+  }
+  return writes.length > 0;
 }
 
 function sendAgain(array: NumberArray, resident: ResidentArray): void {

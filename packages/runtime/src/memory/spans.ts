@@ -7,31 +7,3 @@ export const sizeOf = (span: Span | undefined): number => (span ? span[1] - span
 export function hull(a: Span | undefined, b: Span | undefined): Span | undefined {
   return a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b);
 }
-
-/** Things whose views overlap, directly or through others, and the bytes of their buffer that they cover. */
-export interface Overlap<Member> {
-  /** By offset. */
-  readonly members: Member[];
-  readonly start: number;
-  end: number;
-}
-
-/** Puts each member in one group. The groups come by offset. */
-export function overlapsOf<Member>(
-  members: readonly Member[],
-  viewOf: (member: Member) => ArrayBufferView,
-): Overlap<Member>[] {
-  const groups: Overlap<Member>[] = [];
-  const latest = new Map<ArrayBufferLike, Overlap<Member>>();
-  for (const member of members.toSorted((a, b) => viewOf(a).byteOffset - viewOf(b).byteOffset)) {
-    const { buffer, byteOffset, byteLength } = viewOf(member);
-    let group = latest.get(buffer);
-    if (!group || group.end <= byteOffset) {
-      groups.push((group = { members: [], start: byteOffset, end: byteOffset }));
-      latest.set(buffer, group);
-    }
-    group.members.push(member);
-    group.end = Math.max(group.end, byteOffset + byteLength);
-  }
-  return groups;
-}

@@ -1,5 +1,6 @@
 /** Makes and frees the runtime's copies of resident arrays. */
 import { KernelError } from '../errors.js';
+import { installResidentSupport } from '../residents/install.js';
 import { heap } from './heap.js';
 import { liveResidents, type ResidentArray } from './registry.js';
 
@@ -23,6 +24,7 @@ function reserve(bytes: number): Uint8Array {
 
 /** A resident for part of a buffer. It is freed when the buffer is collected. */
 export function createResident(buffer: ArrayBufferLike, byteOffset: number, byteLength: number): ResidentArray {
+  installResidentSupport();
   const lead = byteOffset % ALIGNMENT;
   const resident: ResidentArray = {
     byteOffset,

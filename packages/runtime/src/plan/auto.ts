@@ -1,15 +1,17 @@
 /** Runs a call under `auto`, as a series of steps: each is some of its items on one processor, and is timed. */
 import type { Launch } from '../../../format/src/formula.js';
 import { checkCanContinue, type RuntimeCall } from '../call/call.js';
-import { itemCount, splitLaunch } from '../call/launch.js';
-import { reportOf, whyAgain } from '../call/report.js';
+import { itemCount } from '../call/launch.js';
+import { reportOf } from '../call/report.js';
+import { splitLaunch } from '../call/slices.js';
 import { isReady, open, reportFailure, warmingProcessor } from '../choice/availability.js';
 import { cachedDecision, choose } from '../choice/choose.js';
 import type { Decision } from '../choice/decision.js';
 import type { Processor } from '../choice/rates.js';
 import { Slicer } from '../choice/slicer.js';
-import { isEngineFailure, loadedEngine, runOn } from '../engines/index.js';
-import { yieldToEventLoop } from '../platform/threads.js';
+import { isEngineFailure, whyAgain } from '../engines/failures.js';
+import { loadedEngine, runOn } from '../engines/index.js';
+import { yieldToEventLoop } from '../platform/event-loop.js';
 import type { ProfileInfo, Report } from '../types.js';
 import { remainderAfter } from './recovery.js';
 import { runTimed } from './timing.js';

@@ -1,18 +1,20 @@
 /** Sends consecutive calls on resident arrays to the GPU as one piece of work. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
-import { residentsUsed, writesInput, type RuntimeCall } from '../call/call.js';
+import { writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
-import { reasonForNamed, reportOf, whyAgain } from '../call/report.js';
+import { reasonForNamed, reportOf } from '../call/report.js';
 import { isReady, reportFailure } from '../choice/availability.js';
 import { cachedDecision, choose } from '../choice/choose.js';
 import type { Decision } from '../choice/decision.js';
 import { historyOf } from '../choice/history.js';
-import { isEngineFailure, loadEngine, markPrepared } from '../engines/index.js';
+import { isEngineFailure, whyAgain } from '../engines/failures.js';
+import { loadEngine, markPrepared } from '../engines/index.js';
 import type { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { namingLostData } from '../memory/transfer.js';
 import { outcomeOf, type Outcome } from '../queue/task.js';
+import { residentsUsed } from '../residents/of-call.js';
 import { isIndependent } from '../sharing/independent.js';
 import { loadedSharing } from '../sharing/load.js';
 import { runElsewhere } from './auto.js';

@@ -1,8 +1,8 @@
 /** `compile()`: pays for set-up and compilation ahead of a call. */
-import { callOf, type Request } from '../call/call.js';
+import { callOf, isEmpty, requestOf, type Request } from '../call/call.js';
 import { capture } from '../call/capture.js';
 import type { Compiled } from '../call/descriptors.js';
-import { itemCount } from '../call/launch.js';
+import type { Options } from '../call/options.js';
 import { pack } from '../call/pack/index.js';
 import { Range, type RangeLike } from '../call/range.js';
 import { tryToOpen } from '../choice/availability.js';
@@ -10,14 +10,15 @@ import { historyOf } from '../choice/history.js';
 import { PROCESSORS } from '../choice/rates.js';
 import { workOf } from '../choice/work.js';
 import { loadEngine, markPrepared } from '../engines/index.js';
+import { plainAfter } from '../engines/js/uncompiled.js';
 import { submit } from '../queue/queue.js';
-import { foresee } from '../sharing/load.js';
+import { foresee } from '../sharing/foresee.js';
 
 const GROUP_ITEMS = 64;
 const MAX_SIZE = 2 ** 30;
 
 /** Most kernels run one item for each element of what they write. A wrong guess costs only a second compile. */
-export function guessRange(compiled: Compiled, kernel: object): RangeLike {
+function guessRange(compiled: Compiled, kernel: object): RangeLike {
   const { summary, inputs } = compiled.descriptor;
   const { lengths } = capture(compiled, kernel, undefined);
   const longest = (isMeant: (input: number) => boolean): number => Math.max(0, ...lengths.filter((_, i) => isMeant(i)));
@@ -27,9 +28,13 @@ export function guessRange(compiled: Compiled, kernel: object): RangeLike {
   return Range.create(Math.ceil(size / local) * local, local);
 }
 
-export async function prepare(request: Request): Promise<void> {
+function rangeOf({ launch, localSizeGiven }: Request): RangeLike {
+  return localSizeGiven ? Range.create3D(...launch.size, ...launch.localSize) : launch.size;
+}
+
+async function prepare(request: Request): Promise<void> {
   const { backend } = request.options;
-  if (itemCount(request.launch) * request.launch.passes === 0) return;
+  if (isEmpty(request)) return;
   const { inputs } = await submit({ run: () => pack(request) });
   const { call, inOrder } = await foresee(callOf(request, inputs));
   if (inOrder && backend === 'auto') return;
@@ -41,5 +46,21 @@ export async function prepare(request: Request): Promise<void> {
     await (await loadEngine(backend)).prepare(call);
     markPrepared(backend, call.descriptor);
     if (backend !== 'debug') situation.prepared.add(backend);
+  }
+}
+
+/** Without a range, it takes that of the `last` call, or guesses one. */
+export async function compile(
+  compiled: Compiled,
+  kernel: object,
+  given: RangeLike | undefined,
+  options: Options,
+  last: Request | undefined,
+): Promise<void> {
+  try {
+    const range = given ?? (last ? rangeOf(last) : guessRange(compiled, kernel));
+    await prepare(requestOf(compiled, kernel, range, options));
+  } catch (error) {
+    plainAfter(error, compiled.descriptor, options);
   }
 }

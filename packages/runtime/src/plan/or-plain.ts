@@ -8,13 +8,12 @@ import { Execution } from './execution.js';
 
 /** A call on records. They are only looked at in its turn, and may then prove to need plain JavaScript. */
 export class ExecutionOrPlain extends Execution {
-  readonly #request: Request;
   /** Made now, since it keeps the fields as they are at the call. */
   readonly #plain: PlainExecution;
 
   constructor(request: Request, range: RangeLike, onReport: (report: Report) => Report) {
     super(request, onReport);
-    const { descriptor, owner, options } = (this.#request = request);
+    const { descriptor, owner, options } = request;
     const unconverted = { version: DESCRIPTOR_VERSION, name: descriptor.name, refusal: '', needsGroups: false };
     this.#plain = new PlainExecution(unconverted, owner as Kernel, range, options, onReport);
   }
@@ -23,7 +22,7 @@ export class ExecutionOrPlain extends Execution {
     try {
       return await super.run();
     } catch (error) {
-      this.#plain.descriptor = plainAfter(error, this.#request.descriptor, this.#request.options);
+      this.#plain.descriptor = plainAfter(error, this.request.descriptor, this.request.options);
       return this.#plain.run();
     }
   }

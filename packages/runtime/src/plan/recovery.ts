@@ -1,12 +1,14 @@
 /** Decides what may run again under `auto` after a processor has failed, so that no item is ever applied twice. */
 import type { Launch } from '../../../format/src/formula.js';
-import { residentsWritten, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Processor } from '../choice/rates.js';
 import { arraysOf } from '../choice/work.js';
-import { remainderOf, type KernelError } from '../errors.js';
+import { remainderOf } from '../engines/failures.js';
+import type { KernelError } from '../errors.js';
 import { overlaps } from '../memory/arrays.js';
 import type { ResidentArray } from '../memory/registry.js';
+import { residentsWritten } from '../residents/of-call.js';
 
 /** Whether running it twice gives what running it once does: it reads nothing that it writes. */
 function isRepeatable(call: RuntimeCall): boolean {

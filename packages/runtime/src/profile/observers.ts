@@ -2,8 +2,9 @@
  * Lets a tool watch every call of a program that it did not write. The observer lives on `globalThis`,
  * because the program's bundle holds its own copy of the runtime.
  */
+import type { Triple } from '../../../format/src/formula.js';
 import type { Options } from '../call/options.js';
-import { shapeOf, type RangeLike } from '../call/range.js';
+import type { RangeLike } from '../call/range.js';
 import type { Verification } from '../explain/verify.js';
 import type { Backend, ExecuteOptions, Explanation, Report } from '../types.js';
 
@@ -24,26 +25,29 @@ interface Observed {
   verify(range: RangeLike, options: Options, report: (verification: Verification) => void): void;
 }
 
+/** It brings the code that drives it, so programs do not load that. */
+type Installed = Observer & { readonly observe: typeof observe };
+
 const KEY = Symbol.for('runwide.observer');
-const host = globalThis as { [KEY]?: Observer };
+const host = globalThis as { [KEY]?: Installed };
 /** By kernel and size. */
 const callCounts = new Map<string, number>();
 
 /** `undefined` ends it. */
 export function observeCalls(next: Observer | undefined): void {
-  host[KEY] = next;
+  host[KEY] = next && { ...next, observe };
   callCounts.clear();
 }
 
-export function observer(): Observer | undefined {
+export function observer(): Installed | undefined {
   return host[KEY];
 }
 
 /** Tells the observer of a call that is about to be queued, and gives the options to queue it with. */
-export function observe(kernel: Observed, range: RangeLike, options: Options): Options {
+function observe(kernel: Observed, range: RangeLike, size: Triple, options: Options): Options {
   const { onProgress, onExplanation, onVerification } = observer()!;
   const { name } = kernel;
-  const key = (onExplanation ?? onVerification) && `${name} ${shapeOf(range).size.join()}`;
+  const key = (onExplanation ?? onVerification) && `${name} ${size.join()}`;
   const earlier = key ? (callCounts.get(key) ?? 0) : 0;
   if (key) callCounts.set(key, earlier + 1);
   if (onVerification && (earlier & (earlier + 1)) === 0) {

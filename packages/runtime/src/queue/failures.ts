@@ -1,5 +1,4 @@
-import { overlaps } from '../memory/arrays.js';
-import { covers } from '../memory/registry.js';
+import { covers, overlaps } from '../memory/arrays.js';
 import type { Memory } from './task.js';
 
 interface Failure {

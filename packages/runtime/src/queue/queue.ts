@@ -3,7 +3,7 @@
  * task is in one list, and starts when it reaches the head. An unordered task may also start sooner.
  */
 import type { Resident } from '../memory/resident.js';
-import { yieldToEventLoop } from '../platform/threads.js';
+import { yieldToEventLoop } from '../platform/event-loop.js';
 import { onAbort } from './aborts.js';
 import type { Dependencies } from './dependencies.js';
 import { Failures, touches } from './failures.js';

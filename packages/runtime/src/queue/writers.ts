@@ -1,5 +1,5 @@
 /** The user's own arrays that unfinished tasks will write. A `put` of such an array means the contents after them. */
-import { bytesOf, overlaps } from '../memory/arrays.js';
+import { overlaps } from '../memory/arrays.js';
 
 export interface Write {
   readonly array: ArrayBufferView;
@@ -29,20 +29,4 @@ export function endWrite(write: Write): void {
 
 export function unfinishedWrites(array: ArrayBufferView): Write[] {
   return [...(byBuffer.get(array.buffer)?.values() ?? [])].filter((write) => overlaps(write.array, array));
-}
-
-/**
- * Copies an array into `target` now, and each part of it again as soon as an unfinished task has written
- * that part. Gives whether there is such a task.
- */
-export function copyWhenWritten(array: ArrayBufferView, target: Uint8Array): boolean {
-  target.set(bytesOf(array));
-  const writes = unfinishedWrites(array);
-  for (const { array: written, followers } of writes) {
-    const start = Math.max(0, written.byteOffset - array.byteOffset);
-    const end = written.byteOffset + written.byteLength - array.byteOffset;
-    // An array that is detached in the meantime has no bytes, and the task that was to write it has failed.
-    followers.push(() => array.byteLength > 0 && target.set(bytesOf(array).subarray(start, end), start));
-  }
-  return writes.length > 0;
 }

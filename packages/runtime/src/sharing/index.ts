@@ -1,6 +1,6 @@
 /** Runs the calls whose items may share elements: with atomics, in order, or with a check. It loads when there first is one. */
 import type { Treatment, Verdict } from '../../../format/src/contracts/sharing.js';
-import { residentsWritten, writesInput, type RuntimeCall } from '../call/call.js';
+import { writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { asClause, reportOf } from '../call/report.js';
@@ -11,8 +11,9 @@ import { jsEngine } from '../engines/js/index.js';
 import { KernelError } from '../errors.js';
 import { bytesOf, hostView } from '../memory/arrays.js';
 import { bringToHost } from '../memory/transfer.js';
+import { residentsWritten } from '../residents/of-call.js';
 import type { Report } from '../types.js';
-import type { Foreseen } from './load.js';
+import type { Foreseen } from './foresee.js';
 import { canStamp, fitsStamps, treatedDescriptor, withStamps } from './stamps.js';
 import { describeConflict, verdictOf } from './verdict.js';
 

@@ -4,7 +4,7 @@ import type { Conflict, Situation, Touch, Verdict } from '../../../format/src/co
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { describeItem, describeSite, idsInRange } from '../engines/faults.js';
-import { overlapsOf } from '../memory/spans.js';
+import { overlapsOf } from '../memory/overlaps.js';
 import type { NumberArray } from '../types.js';
 import { rowsAscend } from './independent.js';
 

@@ -12,8 +12,6 @@ import { Packing } from './packing.js';
 import { packRecords } from './records.js';
 import { packTypedRows } from './typed-rows.js';
 
-export { noteConversion, runUnconverted } from './unconverted.js';
-
 export interface Packed {
   readonly inputs: Inputs;
   readonly profile: ProfileInfo[];

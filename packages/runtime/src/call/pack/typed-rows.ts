@@ -5,8 +5,8 @@
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
 import { copyBack } from '../../memory/baseline.js';
+import { overlapsOf, type Overlap } from '../../memory/overlaps.js';
 import type { ResidentArray } from '../../memory/registry.js';
-import { overlapsOf, type Overlap } from '../../memory/spans.js';
 import { bringToHost } from '../../memory/transfer.js';
 import type { NumberArray } from '../../types.js';
 import { connect, type Packing } from './packing.js';

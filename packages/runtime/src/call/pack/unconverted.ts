@@ -5,7 +5,7 @@
  */
 import { evaluateFormulas } from '../../../../format/src/formula.js';
 import type { Tabled } from '../../../../format/src/tree/nodes.js';
-import { runItems } from '../../item.js';
+import { runItems } from '../../engines/js/source.js';
 import { formatTime } from '../../profile/format.js';
 import { Samples } from '../../profile/samples.js';
 import type { Report } from '../../types.js';

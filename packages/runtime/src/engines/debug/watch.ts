@@ -2,7 +2,7 @@
 import type { ArrayWatch } from '../../../../format/src/contracts/js.js';
 import type { Site } from '../../../../format/src/contracts/values.js';
 import type { Triple } from '../../../../format/src/formula.js';
-import { overlapsOf } from '../../memory/spans.js';
+import { overlapsOf } from '../../memory/overlaps.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
 import type { PassWatch } from '../js/sweep.js';

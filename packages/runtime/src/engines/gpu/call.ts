@@ -1,8 +1,7 @@
 /** Takes one call from its arrays to its results, in whatever way they fit on the device. */
 import { checkCanContinue } from '../../call/call.js';
-import { resumable } from '../../errors.js';
 import type { Call } from '../engine.js';
-import { isEngineFailure } from '../index.js';
+import { isEngineFailure, resumable } from '../failures.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
 import { Job, type JobOptions } from './job.js';

@@ -1,6 +1,6 @@
 /** The `gpu` engine: WGSL on WebGPU. */
-import { resumable } from '../../errors.js';
 import type { Call, GpuEngine } from '../engine.js';
+import { resumable } from '../failures.js';
 import { compileCall, forgetOwner, runCall } from './call.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';

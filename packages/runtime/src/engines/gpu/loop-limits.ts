@@ -3,10 +3,11 @@
  * what the call wrote is undone, and unless it has been aborted it runs again with a higher limit.
  */
 import { checkCanContinue, writesInput } from '../../call/call.js';
-import { resumable, type KernelError } from '../../errors.js';
+import type { KernelError } from '../../errors.js';
 import { bytesOf, hostView } from '../../memory/arrays.js';
 import type { Resident } from '../../memory/resident.js';
 import type { Call } from '../engine.js';
+import { resumable } from '../failures.js';
 import type { Gpu } from './device/device.js';
 import { USAGE, type PooledBuffer } from './memory/buffers.js';
 import { download } from './memory/download.js';

@@ -3,7 +3,7 @@ import type { JsArray, JsBinder, Watch } from '../../../../format/src/contracts/
 import type { Launch, Triple } from '../../../../format/src/formula.js';
 import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
-import { yieldToEventLoop } from '../../platform/threads.js';
+import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
 import { LogBook } from '../logs.js';

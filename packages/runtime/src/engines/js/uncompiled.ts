@@ -16,12 +16,11 @@ import { withItem, type Item } from '../../item.js';
 import type { Kernel } from '../../kernel.js';
 import { bytesOf, elementOf } from '../../memory/arrays.js';
 import { isLocalArray } from '../../memory/local.js';
-import { findResident, type ResidentArray } from '../../memory/registry.js';
-import { bringToHost } from '../../memory/transfer.js';
-import { yieldToEventLoop } from '../../platform/threads.js';
+import type { ResidentArray } from '../../memory/registry.js';
+import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { Memory, Task } from '../../queue/task.js';
+import { residentSupport } from '../../residents/support.js';
 import type { ProfileInfo, Report } from '../../types.js';
-import { exchange, residentsWithinReach, withResidentContents } from './lending.js';
 
 /** How long it runs before it reports progress and lets a signal through. */
 const SLICE_MS = 20;
@@ -96,8 +95,10 @@ export class PlainExecution implements Task<Report> {
     const { onProgress } = this.options;
     const total = itemCount(this.#launch) * this.#launch.passes;
     const profile: ProfileInfo[] = [];
-    const residents = this.#snapshot.during(() => residentsWithinReach(this.kernel, this.descriptor.captures));
-    const arriving = bringToHost(residents, profile);
+    const residents = this.#snapshot.during(() =>
+      residentSupport?.residentsWithinReach(this.kernel, this.descriptor.captures),
+    );
+    const arriving = residents && residentSupport!.bringToHost(residents, profile);
     if (arriving) await arriving;
     const start = performance.now();
     while ((this.#checkCanContinue(), this.#done < total)) {
@@ -111,9 +112,10 @@ export class PlainExecution implements Task<Report> {
     return this.onReport({ backend: 'js', reason: whyPlain(this.descriptor), profile });
   }
 
-  #runSlice(residents: readonly ResidentArray[], total: number, deadline: number): void {
+  #runSlice(residents: readonly ResidentArray[] | undefined, total: number, deadline: number): void {
     const run = (): void => withItem(this.#item, () => this.#runItems(total, deadline));
-    withResidentContents(residents, () => this.#snapshot.during(run));
+    if (residents) residentSupport!.withResidentContents(residents, () => this.#snapshot.during(run));
+    else this.#snapshot.during(run);
   }
 
   #runItems(total: number, deadline: number): void {
@@ -135,7 +137,11 @@ export class PlainExecution implements Task<Report> {
   #finishPass(): void {
     const { swap } = this.options;
     this.#item.pass++;
-    if (swap) exchange(bytesOf(swap[0]), bytesOf(swap[1]));
+    if (!swap) return;
+    const [first, second] = swap.map(bytesOf);
+    const held = first.slice();
+    first.set(second);
+    second.set(held);
   }
 
   close(): void {
@@ -147,7 +153,9 @@ export class PlainExecution implements Task<Report> {
   }
 
   plainWrites(): ArrayBufferView[] {
-    return this.#arrays.filter((array) => ArrayBuffer.isView(array)).filter((array) => !findResident(array));
+    return this.#arrays
+      .filter((array) => ArrayBuffer.isView(array))
+      .filter((array) => !residentSupport?.findResident(array));
   }
 
   writes(): Memory[] {

@@ -2,9 +2,10 @@
 import { checkCanContinue } from '../../call/call.js';
 import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
-import { KernelError, resumable } from '../../errors.js';
-import { yieldToEventLoop } from '../../platform/threads.js';
+import { KernelError } from '../../errors.js';
+import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { Call } from '../engine.js';
+import { resumable } from '../failures.js';
 import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
 import { SHORTEST_TIMING_MS } from './pace.js';

@@ -1,8 +1,9 @@
 /** The `wasm` back end: SIMD across items, on a pool of worker threads. */
 import { checkCanContinue } from '../../call/call.js';
-import { KernelError, resumable } from '../../errors.js';
+import { KernelError } from '../../errors.js';
 import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
+import { resumable } from '../failures.js';
 import { Lock } from '../lock.js';
 import { Executor } from './executor.js';
 import { knownPlacement, place } from './placement.js';

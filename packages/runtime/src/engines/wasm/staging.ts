@@ -4,7 +4,8 @@
  */
 import { footprintsAt, type FootprintFormulas } from '../../../../format/src/footprint.js';
 import type { Launch } from '../../../../format/src/formula.js';
-import { hull, overlapsOf, sizeOf, type Span } from '../../memory/spans.js';
+import { overlapsOf } from '../../memory/overlaps.js';
+import { hull, sizeOf, type Span } from '../../memory/spans.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
 import type { Units } from './units.js';

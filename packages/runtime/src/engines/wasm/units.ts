@@ -1,7 +1,7 @@
 /** Counts a launch's units of work as a program numbers them, and cuts it into slabs of whole units. */
 import type { WasmProgram } from '../../../../format/src/contracts/wasm.js';
 import type { Launch } from '../../../../format/src/formula.js';
-import { slice } from '../../call/launch.js';
+import { slice } from '../../call/slices.js';
 
 export class Units {
   /** In one pass. */

@@ -1,8 +1,9 @@
 /** Groups a call's arrays into regions, each one stretch of memory, and says which bytes of them a launch touches. */
 import type { Footprint } from '../../../../../format/src/footprint.js';
 import { readsInput, writesInput } from '../../../call/call.js';
+import { overlapsOf, type Overlap } from '../../../memory/overlaps.js';
 import type { Resident } from '../../../memory/resident.js';
-import { hull, overlapsOf, type Overlap, type Span } from '../../../memory/spans.js';
+import { hull, type Span } from '../../../memory/spans.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
 import { roundUp } from './buffers.js';

@@ -3,7 +3,7 @@ import { checkCanContinue, readsInput, writesInput } from '../../../call/call.js
 import { Failures } from '../../../queue/failures.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
-import { isEngineFailure } from '../../index.js';
+import { isEngineFailure } from '../../failures.js';
 import { passSettings } from '../../pass-settings.js';
 import { lastJobLike, openJob, rememberJob, runOpened } from '../call.js';
 import type { Gpu } from '../device/device.js';

@@ -1,6 +1,7 @@
 /** Cuts a launch into chunks, so that copies overlap compute, or so that each chunk's arrays fit on the device. */
 import type { Launch } from '../../../../../format/src/formula.js';
-import { itemCount, slice } from '../../../call/launch.js';
+import { itemCount } from '../../../call/launch.js';
+import { slice } from '../../../call/slices.js';
 import { sizeOf } from '../../../memory/spans.js';
 import type { Call } from '../../engine.js';
 import type { Job } from '../job.js';

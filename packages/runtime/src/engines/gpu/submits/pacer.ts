@@ -1,7 +1,8 @@
 /** Shares a call's work out among submits that are short enough for a display driver's watchdog, and for an abort. */
 import type { Launch } from '../../../../../format/src/formula.js';
 
-import { itemCount, slice } from '../../../call/launch.js';
+import { itemCount } from '../../../call/launch.js';
+import { slice } from '../../../call/slices.js';
 import { extentOf, outerGrain, thicknessFor, type Grain } from './chunks.js';
 import type { Job } from '../job.js';
 

@@ -3,10 +3,9 @@
  * bookkeeping of a `Submission`, take longer than its round trip.
  */
 import { FAULT_WORDS } from '../../../../../format/src/contracts/status.js';
-import { resumable } from '../../../errors.js';
 import { bytesOf } from '../../../memory/arrays.js';
 import type { Call } from '../../engine.js';
-import { isEngineFailure } from '../../index.js';
+import { isEngineFailure, resumable } from '../../failures.js';
 import type { PassSettings } from '../../pass-settings.js';
 import { refusedError } from '../device/device.js';
 import type { Job } from '../job.js';

@@ -2,11 +2,11 @@
 import { HEADER } from '../../../../../format/src/contracts/status.js';
 import type { Launch } from '../../../../../format/src/formula.js';
 import { checkCanContinue } from '../../../call/call.js';
-import { itemCount, slice } from '../../../call/launch.js';
-import { resumable } from '../../../errors.js';
+import { itemCount } from '../../../call/launch.js';
+import { slice } from '../../../call/slices.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { markSubmitted } from '../../../queue/queue.js';
-import { isEngineFailure } from '../../index.js';
+import { isEngineFailure, resumable } from '../../failures.js';
 import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
 import { ResidentSync } from '../memory/resident-sync.js';

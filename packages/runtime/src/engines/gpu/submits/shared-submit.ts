@@ -1,10 +1,10 @@
 /** Calls on resident arrays that share one submit. */
 import { FAULT_WORDS } from '../../../../../format/src/contracts/status.js';
 import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.js';
-import { resumable } from '../../../errors.js';
 import { markSubmitted } from '../../../queue/queue.js';
 import type { Call } from '../../engine.js';
 
+import { resumable } from '../../failures.js';
 import { ResidentSync } from '../memory/resident-sync.js';
 import type { Gpu } from '../device/device.js';
 import { PARAMETER_BYTES, STATUS_WORDS } from '../device/fixtures.js';

@@ -1,13 +1,12 @@
 /** Runs a call whose arrays do not fit on the device, from the host's memory, a window at a time. */
 import { writesInput } from '../../../call/call.js';
-import { resumable } from '../../../errors.js';
 import { hostView } from '../../../memory/arrays.js';
 import type { ResidentArray } from '../../../memory/registry.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { bringToHost } from '../../../memory/transfer.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
-import { isEngineFailure } from '../../index.js';
+import { isEngineFailure, resumable } from '../../failures.js';
 import type { PassSettings } from '../../pass-settings.js';
 import type { Gpu } from '../device/device.js';
 import { deviceLock } from '../device/lock.js';

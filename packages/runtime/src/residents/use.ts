@@ -1,9 +1,10 @@
 /** Notes what a call does to resident arrays, and under `debug` finds a forgotten `put`. */
 import { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
+import type { Resident } from '../memory/resident.js';
 import { unfinishedWrites } from '../queue/writers.js';
 import type { NumberArray } from '../types.js';
-import { readsInput, writesInput, type Request } from './call.js';
+import { readsInput, writesInput, type Request } from '../call/call.js';
 
 /** Where the user's array differs from what `put` or `get` last saw, in bytes. */
 function firstChange(array: NumberArray, resident: ResidentArray): number {
@@ -47,4 +48,15 @@ export function noteResidentUse({ descriptor, capture, options }: Request): void
     const { name } = descriptor.inputs[input];
     residents?.forEach((resident, row) => resident && note(input, `${name}[${row}]`, items[row], resident));
   }
+}
+
+/** See `Task.residents`. */
+export function residentsOf({ descriptor, capture, options }: Request): [Resident, boolean][] {
+  const arrays = { descriptor, values: capture.values, swap: options.swap };
+  const of = (residents: readonly (Resident | undefined)[], input: number): [Resident, boolean][] =>
+    residents.filter((resident) => !!resident).map((resident) => [resident, writesInput(arrays, input)]);
+  return [
+    ...capture.residents.flatMap((resident, input) => of([resident], input)),
+    ...capture.nested.flatMap(({ residents = [], input }) => of(residents, input)),
+  ];
 }

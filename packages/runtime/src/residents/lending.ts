@@ -1,11 +1,11 @@
 /** A kernel's own source reaches the user's arrays, so resident ones must hold the runtime's contents while it runs. */
-import { haveSameBytes } from '../../memory/baseline.js';
-import { liveResidents, type ResidentArray } from '../../memory/registry.js';
+import { haveSameBytes } from '../memory/baseline.js';
+import { liveResidents, type ResidentArray } from '../memory/registry.js';
 
 const PIECE_BYTES = 2 ** 16;
 
 /** Gives whether they differed. Most pieces of most arrays do not, and comparing is quicker than copying. */
-export function exchange(a: Uint8Array, b: Uint8Array): boolean {
+function exchange(a: Uint8Array, b: Uint8Array): boolean {
   let held: Uint8Array | undefined;
   for (let at = 0; at < a.length; at += PIECE_BYTES) {
     const [first, second] = [a.subarray(at, at + PIECE_BYTES), b.subarray(at, at + PIECE_BYTES)];

@@ -1,0 +1,25 @@
+import { findResident, residencyVersion, whyNotOwned } from '../memory/registry.js';
+import { bringToHost } from '../memory/transfer.js';
+import { runInBatch, waitsForBatch } from './batching.js';
+import { residentsWithinReach, withResidentContents } from './lending.js';
+import { runWithResidents } from './run.js';
+import { setResidentSupport } from './support.js';
+import { noteResidentUse, residentsOf } from './use.js';
+
+export const SUPPORT = {
+  findResident,
+  residencyVersion,
+  whyNotOwned,
+  noteResidentUse,
+  residentsOf,
+  waitsForBatch,
+  runInBatch,
+  runWithResidents,
+  bringToHost,
+  residentsWithinReach,
+  withResidentContents,
+};
+
+export function installResidentSupport(): void {
+  setResidentSupport(SUPPORT);
+}
