@@ -41,7 +41,7 @@ import {
   type Estimate,
 } from './estimates.js';
 
-const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round'];
+export const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round'];
 const CUTS: readonly Operation[] = ['cut', 'convert', 'clampToByte'];
 const TESTS: readonly Operation[] = ['isNaN', 'isFinite'];
 
@@ -67,8 +67,9 @@ const isSquare = ({ op: name, args }: OpExpr): boolean => name === 'pow' && isCo
 
 const floatTables = new WeakMap<IrArray, IrArray>();
 
-function floatTableOf(array: IrArray, values: readonly number[]): IrArray {
-  if (!floatTables.has(array)) floatTables.set(array, { ...array, element: 'f32', values: values.map(Math.fround) });
+export function floatTableOf(array: IrArray): IrArray {
+  if (!floatTables.has(array))
+    floatTables.set(array, { ...array, element: 'f32', values: array.values!.map(Math.fround) });
   return floatTables.get(array)!;
 }
 
@@ -251,7 +252,7 @@ class FastPath {
     if (double.kind === 'load' && double.array.values) {
       const { array, index, inBounds } = double;
       const places = array.values!.reduce((most, each) => Math.max(most, placesOf(each) ?? Infinity), 0);
-      const value = load(floatTableOf(array, array.values!), index, inBounds);
+      const value = load(floatTableOf(array), index, inBounds);
       return { ...bounds, value, places: places <= MOST_PLACES ? places : undefined };
     }
     // Operations on what the host knows will move to the host.

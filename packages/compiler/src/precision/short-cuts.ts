@@ -3,6 +3,7 @@ import type { Block, Expr, IrKernel } from '../ir/nodes.js';
 import type { Target } from '../library/native.js';
 import { shareCommon } from './common.js';
 import { isDouble, isFunction, isOnDoubles } from './doubles.js';
+import { narrowExactDoubles } from './exact.js';
 import { filterDecisions } from './filter.js';
 import { precompute, type Precomputing } from './precompute.js';
 import { roundDirectly } from './direct.js';
@@ -33,12 +34,12 @@ function onGpu(isLast: boolean): Precomputing {
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
 function firstStepsOnGpu(kernel: IrKernel): Block {
-  const body = shareCommon(precompute(kernel.body, onGpu(false)));
+  const body = shareCommon(precompute(narrowExactDoubles(kernel.body), onGpu(false)));
   return mayRound(kernel) ? roundDirectly(body) : body;
 }
 
 export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<Block> {
-  let body = target === 'wasm' ? precompute(kernel.body, ON_WASM) : firstStepsOnGpu(kernel);
+  let body = target === 'wasm' ? precompute(narrowExactDoubles(kernel.body), ON_WASM) : firstStepsOnGpu(kernel);
   if (mayRound(kernel)) body = await roundRoughly(body, target);
   if (target === 'wasm') return body;
   return precompute(filterDecisions(body, { fastMath: kernel.options.fastMath ?? false }), onGpu(true));
