@@ -83,10 +83,37 @@ class InBins extends Sum {
   }
 }
 
+class Clamped extends Sum {
+  run() {
+    let excess = 0;
+    for (const value of this.values) excess = Math.max(0, excess + value);
+    this.out[this.getGlobalId()] = excess;
+  }
+}
+
+class Restarted extends Sum {
+  run() {
+    let sum = 0;
+    for (const value of this.values) {
+      sum += value;
+      if (sum > 1e9) sum = 0;
+    }
+    this.out[this.getGlobalId()] = sum;
+  }
+}
+
+class Alternating extends Sum {
+  run() {
+    const sums = [0, 0];
+    for (let k = 0; k < this.values.length; k++) sums[k & 1] += this.values[k];
+    this.out[this.getGlobalId()] = sums[0] + sums[1];
+  }
+}
+
 afterEach(() => vi.unstubAllEnvs());
 
 describe.each(backends)('on %s', (backend) => {
-  test.each([ForOf, InFloat32, Reduced, InPlace, Nested, UntilTheEnd, Running, InBins])(
+  test.each([ForOf, InFloat32, Reduced, InPlace, Nested, UntilTheEnd, Running, InBins, Clamped, Restarted, Alternating])(
     'the error of a sum of tenths does not grow: %o',
     async (Class) => {
       // A software GPU is slow to compile an unrolled loop that indexes a private array.

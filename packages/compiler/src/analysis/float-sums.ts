@@ -1,22 +1,39 @@
 /** Finds the float32 sums that one item makes in a loop. Left alone, their error would grow with their length. */
+import { isRead } from '../ir/build.js';
 import { carriedBy, definedIn } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Store, Variable } from '../ir/nodes.js';
 import { blocksOf, exprsOf, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
 import { AffineAnalysis } from './affine.js';
 import { add, mul, type Formula } from './bounds/host.js';
-import { derivationOf, reductionsOf, type Combination, type Reduction } from './reductions.js';
+import { dependentsOf, derivationOf, readsAny, reductionsOf, type Combination, type Reduction } from './reductions.js';
 
 /** So many terms may be added plainly. As many tenths are then off by 4e-5 of their sum. */
 export const SHORT_SUM = 4096;
+
+type Assignment = Extract<Stmt, { kind: 'assign' }>;
 
 export interface FloatSum {
   /** The outermost loop through which the sum runs. */
   readonly loop: Loop;
   readonly additions: readonly Combination[];
-  /** It is kept in a variable, or else in the elements that some stores update. */
+  /** It is kept in a variable, which may be a reduction, or else in the elements that some stores update. */
+  readonly variable?: Variable;
   readonly reduction?: Reduction;
   readonly stores: readonly Store[];
+  /** Or in the elements of a short list, each a variable. One of these assignments takes the result of its addition. */
+  readonly turns?: { readonly result: Variable; readonly assignments: readonly Assignment[] };
+}
+
+const PASSING: ReadonlySet<string> = new Set(['select', 'min', 'max', 'convert']);
+
+/** The general body keeps its float32s in doubles. */
+export const unconverted = (expr: Expr): Expr =>
+  expr.kind === 'op' && expr.op === 'convert' && isFloat(expr.type) ? unconverted(expr.args[0]) : expr;
+
+function choicesOf(source: Expr): Expr[] {
+  const expr = unconverted(source);
+  return expr.kind === 'op' && expr.op === 'select' ? expr.args.slice(1).flatMap(choicesOf) : [expr];
 }
 
 const isFloatAddition = ({ node }: Combination): boolean =>
@@ -52,6 +69,71 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
   return [...sums].flatMap(([key, sum]) => (allocated.has(key) ? [] : sum));
 }
 
+/** A sum that its own loop may clamp or start again, as in `excess = Math.max(0, excess + x)`. */
+function interruptedSum(loop: Loop, variable: Variable): FloatSum | undefined {
+  const constants = new Map<Variable, Expr>();
+  const assigned: Expr[] = [];
+  let isNested = false;
+  visitStmts(loop.body, (stmt) => {
+    if (stmt.kind === 'let' && !stmt.variable.mutable) constants.set(stmt.variable, stmt.value);
+    if (stmt.kind === 'assign' && stmt.variable === variable) assigned.push(stmt.value);
+    isNested ||= stmt.kind === 'loop' && reductionsOf(stmt, [variable]).length > 0;
+  });
+  // The inner loop is then the one that sums.
+  if (isNested) return undefined;
+
+  let dependents: ReadonlySet<Variable> | undefined;
+  const additions: Combination[] = [];
+  const known = new Map<Expr, boolean>();
+  function carries(expr: Expr): boolean {
+    if (!known.has(expr)) known.set(expr, passesOn(expr));
+    return known.get(expr)!;
+  }
+  function passesOn(node: Expr): boolean {
+    if (node.kind === 'variable')
+      return node.variable === variable || (constants.has(node.variable) && carries(constants.get(node.variable)!));
+    if (node.kind !== 'op' || !isFloat(node.type)) return false;
+    if (PASSING.has(node.op)) return node.args.map(carries).includes(true);
+    if (node.op !== 'add' && node.op !== 'sub') return false;
+    const side = node.args.findIndex((arg, i) => (i === 0 || node.op === 'add') && carries(arg));
+    if (side < 0 || readsAny(node.args[1 - side], (dependents ??= dependentsOf(variable, [loop])))) return false;
+    additions.push({ node, side });
+    return true;
+  }
+  assigned.forEach(carries);
+  const inFloats = additions.filter(isFloatAddition);
+  return inFloats.length > 0 ? { loop, additions: inFloats, variable, stores: [] } : undefined;
+}
+
+/** In `sums[k & 1] += x` the running value is one of several variables, and the result goes back to one of them. */
+function sumsInTurns(loop: Loop, candidates: readonly Variable[]): FloatSum[] {
+  if (candidates.length < 2) return [];
+  const values = new Map<Variable, Expr[]>();
+  const takers = new Map<Variable, Assignment[]>();
+  visitStmts(loop.body, (stmt) => {
+    if (stmt.kind !== 'let' && stmt.kind !== 'assign') return;
+    values.set(stmt.variable, [...(values.get(stmt.variable) ?? []), stmt.value]);
+    if (stmt.kind !== 'assign' || !candidates.includes(stmt.variable)) return;
+    for (const source of choicesOf(stmt.value))
+      if (source.kind === 'variable') takers.set(source.variable, [...(takers.get(source.variable) ?? []), stmt]);
+  });
+  function mayBe(expr: Expr, target: Variable): boolean {
+    const found = new Set(choicesOf(expr));
+    for (const each of found) {
+      if (each.kind !== 'variable' || candidates.includes(each.variable)) continue;
+      for (const source of (values.get(each.variable) ?? []).flatMap(choicesOf)) found.add(source);
+    }
+    return [...found].some((each) => isRead(each, target));
+  }
+  return [...takers].flatMap(([result, assignments]): FloatSum[] => {
+    const node = result.mutable ? undefined : values.get(result)?.map(unconverted)[0];
+    if (new Set(assignments.map(({ variable }) => variable)).size < 2 || node?.kind !== 'op') return [];
+    const side = node.args.findIndex((arg) => assignments.every(({ variable }) => mayBe(arg, variable)));
+    const isSum = side >= 0 && isFloatAddition({ node, side }) && (side === 0 || node.op === 'add');
+    return isSum ? [{ loop, additions: [{ node, side }], turns: { result, assignments }, stores: [] }] : [];
+  });
+}
+
 export function floatSums(body: Block): FloatSum[] {
   const sums: FloatSum[] = [];
   let affine: AffineAnalysis | undefined;
@@ -62,11 +144,19 @@ export function floatSums(body: Block): FloatSum[] {
         const open = carriedBy([stmt]).filter((variable) => isFloat(variable.type) && !outer.has(variable));
         const inVariables = reductionsOf(stmt, open).flatMap((reduction): FloatSum[] => {
           const additions = reduction.combinations.filter(isFloatAddition);
-          return additions.length > 0 ? [{ loop: stmt, additions, reduction, stores: [] }] : [];
+          return additions.length > 0 ? [{ loop: stmt, additions, variable: reduction.variable, reduction, stores: [] }] : [];
         });
-        const found = [...inVariables, ...sumsInMemory(stmt, (affine ??= new AffineAnalysis(body)), outer)];
+        const others = open.filter((variable) => !inVariables.some((sum) => sum.variable === variable));
+        const inTurns = sumsInTurns(stmt, others);
+        const takeTurns = inTurns.flatMap(({ turns }) => turns!.assignments.map(({ variable }) => variable));
+        const found = [
+          ...inVariables,
+          ...inTurns,
+          ...others.flatMap((variable) => (takeTurns.includes(variable) ? [] : (interruptedSum(stmt, variable) ?? []))),
+          ...sumsInMemory(stmt, (affine ??= new AffineAnalysis(body)), outer),
+        ];
         sums.push(...found);
-        taken = new Set([...outer, ...found.flatMap<Variable | Stmt>((sum) => sum.reduction?.variable ?? sum.stores)]);
+        taken = new Set([...outer, ...takeTurns, ...found.flatMap<Variable | Stmt>((sum) => sum.variable ?? sum.stores)]);
       }
       for (const inner of blocksOf(stmt)) visit(inner, taken);
     }

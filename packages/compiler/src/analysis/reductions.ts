@@ -60,7 +60,7 @@ export function derivationOf(expr: Expr, isRunning: (expr: Expr) => boolean): De
 }
 
 /** The variables whose values follow from this one's, itself included. */
-function dependentsOf(variable: Variable, block: Block): Set<Variable> {
+export function dependentsOf(variable: Variable, block: Block): Set<Variable> {
   const dependents = new Set([variable]);
   for (let known = 0; known < dependents.size;) {
     known = dependents.size;
@@ -72,7 +72,7 @@ function dependentsOf(variable: Variable, block: Block): Set<Variable> {
   return dependents;
 }
 
-function readsAny(root: Expr, variables: ReadonlySet<Variable>): boolean {
+export function readsAny(root: Expr, variables: ReadonlySet<Variable>): boolean {
   return someExpr(root, (expr) => expr.kind === 'variable' && variables.has(expr.variable));
 }
 

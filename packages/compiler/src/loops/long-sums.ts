@@ -7,13 +7,15 @@
  *
  * It runs after the other passes, so it adds nothing to the loops that they have tuned.
  */
-import { additionsIn, floatSums, SHORT_SUM, type FloatSum } from '../analysis/float-sums.js';
+import { additionsIn, floatSums, SHORT_SUM, unconverted, type FloatSum } from '../analysis/float-sums.js';
 import {
   assign,
   constant,
+  convert,
   countUp,
   declare,
   int,
+  isRead,
   load,
   named,
   op,
@@ -174,10 +176,52 @@ class Compensation {
   }
 }
 
+/** Variables that take turns each have a compensation, which is applied as one of them takes the result. */
+class CompensationInTurns {
+  readonly declarations: Block;
+  #operands: readonly [running: Expr, term: Expr] | undefined;
+
+  /** The additions of one loop share `byVariable`. */
+  constructor(
+    private readonly sum: FloatSum,
+    private readonly byVariable: Map<Variable, Compensation>,
+  ) {
+    this.declarations = sum.turns!.assignments.flatMap(({ variable }) =>
+      byVariable.has(variable) ? [] : byVariable.set(variable, new Compensation(sum)).get(variable)!.declarations,
+    );
+  }
+
+  add(running: Expr, term: Expr, _: Stmt, into: Stmt[]): Expr {
+    const held = [variable('', 'f32'), variable('', 'f32')];
+    into.push(declare(held[0], running), declare(held[1], term));
+    this.#operands = [read(held[0]), read(held[1])];
+    return op('add', ...this.#operands);
+  }
+
+  /** What stands for one of the assignments. */
+  take(target: Variable, value: Expr, avoidsBranches: boolean): Block {
+    if (value.kind === 'op' && value.op === 'select') {
+      const [then, otherwise] = value.args.slice(1).map((arg) => this.take(target, arg, avoidsBranches));
+      return [when(value.args[0], then, otherwise)];
+    }
+    const plain = assign(target, value);
+    if (!isRead(unconverted(value), this.sum.turns!.result)) return [plain];
+    const before: Stmt[] = [];
+    const sum = this.byVariable.get(target)!.add(...this.#operands!, plain, before, avoidsBranches);
+    return [...before, assign(target, convert(sum, target.type))];
+  }
+}
+
 function compensated(body: Block, sums: readonly FloatSum[], avoidsBranches: boolean): Block {
-  const compensations = new Map(sums.map((sum) => [sum, new Compensation(sum)]));
+  const byLoop = new Map(sums.map(({ loop }) => [loop, new Map<Variable, Compensation>()]));
+  const compensations = new Map(sums.map((sum) => [sum, sum.turns ? new CompensationInTurns(sum, byLoop.get(sum.loop)!) : new Compensation(sum)]));
   const visit = (block: Block, open: readonly FloatSum[]): Block =>
     block.flatMap((stmt) => {
+      for (const sum of open) {
+        const [turn, compensation] = [sum.turns?.assignments.find((each) => each === stmt), compensations.get(sum)];
+        if (turn && compensation instanceof CompensationInTurns)
+          return compensation.take(turn.variable, turn.value, avoidsBranches);
+      }
       const starting = sums.filter(({ loop }) => loop === stmt);
       const before = starting.flatMap((sum) => compensations.get(sum)!.declarations);
       const replace = (source: Expr): Expr => {
@@ -200,7 +244,10 @@ function compensated(body: Block, sums: readonly FloatSum[], avoidsBranches: boo
 
 const runsInBlocks = ({ reduction }: FloatSum): boolean => reduction?.variable.type === 'f32' && !reduction.isObserved;
 
-function isLong(sum: FloatSum): boolean {
+function isLong(own: FloatSum, all: readonly FloatSum[]): boolean {
+  // Each copy of an unrolled addition is a sum of its own, though they take turns on the same variables.
+  const peers = own.turns ? all.filter(({ loop, turns }) => turns && loop === own.loop) : [own];
+  const sum = { ...own, additions: peers.flatMap(({ additions }) => additions) };
   const termsIn = (block: Block): number =>
     block.reduce((total, stmt) => {
       const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
@@ -219,7 +266,7 @@ interface Style {
 export function stabiliseSums(source: Block, { isCompact = false, avoidsBranches = false }: Style): Block {
   const body = compensated(
     source,
-    floatSums(source).filter((sum) => !runsInBlocks(sum) && isLong(sum)),
+    floatSums(source).filter((sum, _, all) => !runsInBlocks(sum) && isLong(sum, all)),
     avoidsBranches,
   );
   // A rewrite copies the code inside its loop, so the sums there are found afresh.
