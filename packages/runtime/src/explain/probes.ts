@@ -36,7 +36,7 @@ class Arithmetic extends Probe {
     const i = this.getGlobalId();
     const x = this.input[i];
     let sum = 0;
-    for (let k = 0; k < 100; k++) sum += (x - k) * (x + 0.5) * (k + 0.25);
+    for (let k = 0; k < 100; k++) sum += (x - k) * (x + 0.5) * (x + k);
     this.output[i] = sum;
   }
 }
