@@ -53,6 +53,30 @@ describe('a loop that ends in JavaScript ends', () => {
   check('a step below the last digit', class extends OfFloats { f(x: number) { let n = 0; const start = x * 2 ** 24; for (let t = start; t < start + 64; t += 0.25) n++; return n; } });
   check('state in an array', class extends OfFloats { f(x: number) { const r = [x, 1]; while (Math.abs(r[0] * r[0] - x) > 1e-12) r[0] = (r[0] + x / r[0]) / 2; return r[0]; } });
   check('a limit', class extends OfFloats { f(x: number) { let n = 1; while (Math.abs((x + 1 / n) - x * (1 + 1e-9)) > 1e-8 * x) n *= 2; return Math.log2(n); } });
+  check('a count that is no limit', class extends OfFloats { most = 1e15; f(x: number) { let r = x; for (let k = 0; k < this.most && Math.abs(r * r - x) > 1e-12; k++) r = (r + x / r) / 2; return r; } });
+  check('a huge count down', class extends OfFloats { f(x: number) { let r = x, left = 1e9; while (left-- > 0 && Math.abs(r * r - x) > 1e-12) r = (r + x / r) / 2; return r; } });
+  check('a count whose end is a failure', class extends OfFloats { f(x: number) { let r = x; for (let k = 0; k < 50; k++) { if (Math.abs(r * r - x) < 1e-9) return r; r = (r + x / r) / 2; } return NaN; } });
+  check('a count that is the result', class extends OfFloats { f(x: number) { let r = x, k = 0; for (; k < 50 && Math.abs(r * r - x) > 1e-9 * x; k++) r = (r + x / r) / 2; return k; } });
+});
+
+describe('the fields that end a float32 loop', () => {
+  class Steps extends OfFloats {
+    most = 50;
+    tolerance = 0.01;
+    f(x: number) {
+      let [root, steps] = [x, 0];
+      for (; steps < this.most && Math.abs(root * root - x) > this.tolerance; steps++) root = (root + x / root) / 2;
+      return steps;
+    }
+  }
+  test('leave it in float32 while they are modest', () => expect(usesDoubles(new Steps())).toBe(false));
+  test.each([{ tolerance: 1e-10 }, { most: 2e9 }, { most: Infinity, tolerance: 1e-12 }])(
+    'make doubles as %o',
+    (fields) => {
+      const create = () => Object.assign(new Steps(), fields);
+      return expectToMatchJavaScript(create, ITEMS);
+    },
+  );
 });
 
 describe('a double is rounded once, where it meets a float32', () => {
@@ -142,6 +166,25 @@ describe('a float32 past 2^24 that becomes an integer', () => {
   check('a remainder', class extends ToIntegers { f(x: number, y: number) { return (x * y) % 1000; } });
   check('a difference', class extends ToIntegers { f(x: number, y: number) { return x * y - x * x; } });
   check('a running total', class extends ToIntegers { f(x: number, y: number) { let s = 0; for (let k = 0; k < 3; k++) s += x * y; return s; } });
+  check('a clamp that leaves it', class extends ToIntegers { f(x: number, y: number) { return Math.max(0, (x * y) | 0); } });
+  check('a test that lets it through', class extends ToIntegers { f(x: number, y: number) { const v = ~~(x * y); return v > 5 ? v & 7 : 0; } });
+  check('a clamp of what has wrapped', class extends ToIntegers { f(x: number, y: number) { return Math.min(Math.max((x * y * 256) | 0, 0), 2 ** 24 - 1); } });
+  check('an atomic maximum', class extends ToIntegers { f(x: number, y: number) { return x * y; } run() { this.atomicMax(this.out, 0, this.f(this.a[0], this.a[1])); } });
+
+  test('is right or an overflow in a plain maximum across items', async () => {
+    class Greatest extends Kernel {
+      a = Float32Array.of(4099, 4101);
+      out = new Int32Array(1);
+      run() { this.out[0] = Math.max(this.out[0], this.a[0] * this.a[this.getGlobalId()]); }
+    }
+    for (const backend of backends.filter((each) => each !== 'debug'))
+      await expect(new Greatest().execute(2, { backend }), backend).rejects.toMatchObject({ code: 'overflow' });
+  });
+
+  const clamps = (name: string, Class: new () => ToIntegers) => test(`does no harm when ${name}`, () => expectToMatchJavaScript(() => new Class(), 1));
+  clamps('clamped', class extends ToIntegers { f(x: number, y: number) { return Math.max(0, Math.min(255, (x * y) | 0)); } });
+  clamps('clamped by branches', class extends ToIntegers { top = 99; f(x: number, y: number) { let v = ~~(x * y); if (v < 0) v = 0; if (v > this.top) v = this.top; return v; } });
+  clamps('turned away', class extends ToIntegers { f(x: number, y: number) { const bin = (x * y) | 0; return bin >= 0 && bin < 2 ? this.a[bin] : -(2 ** 31); } });
 
   test('is right in fixed point', () => expectToMatchJavaScript(() => new (class extends Kernel {
     samples = Float32Array.of(0.7, -0.123, 1.5);
@@ -152,4 +195,35 @@ describe('a float32 past 2^24 that becomes an integer', () => {
       this.out[i + 3] = this.samples[i] * 1e9 + 0.5;
     }
   })(), 3));
+});
+
+// prettier-ignore
+describe('a total of which 32 bits are kept', () => {
+  abstract class Checksum extends Kernel {
+    out = new Int32Array(1);
+    constructor(readonly words: Uint32Array, readonly rounds: number) { super(); }
+    abstract f(): number;
+    run() { this.out[this.getGlobalId()] = this.f(); }
+  }
+  const words = (length: number) => Uint32Array.from({ length }, (_, i) => Math.imul(i + 1, 2654435761));
+  // A software GPU ends a thread's loops early, so only the short ones take millions of steps there.
+  const check = (name: string, rounds: number, Class: new (words: Uint32Array, rounds: number) => Checksum) => test(`is right or an overflow: ${name}`, async () => {
+    await expectToMatchJavaScript(() => new Class(words(200), 2), 1);
+    const create = () => new Class(words(9000), rounds);
+    for (const backend of backends.filter((each) => rounds === 1 || each === 'js' || each === 'wasm')) {
+      const kernel = create();
+      await kernel.execute(1, { backend }).then(
+        () => expect(kernel.out, backend).toEqual(runAsJavaScript(create(), 1).out),
+        (error: unknown) => expect(error, backend).toMatchObject({ code: 'overflow', line: expect.any(Number) }),
+      );
+    }
+  });
+  check('millions of words', 600, class extends Checksum { f() { let sum = 0; for (let r = 0; r < this.rounds; r++) for (const word of this.words) sum += word; return sum; } });
+  check('millions in a list', 1200, class extends Checksum { f() { const sums = [0, 0]; for (let r = 0; r < this.rounds; r++) for (const word of this.words) sums[word & 1] += word; return sums[0] ^ sums[1]; } });
+  check('a total of totals', 1, class extends Checksum { f() { let a = 0, b = 0; for (const word of this.words) { a += word; b += a; } return a ^ b; } });
+  check('totals of totals of bytes', 1, class extends Checksum { f() { let a = 0, b = 0, c = 0, d = 0; for (const word of this.words) { a += word & 65535; b += a; c += b; d += c; } return d; } });
+
+  test('is right for millions of modest terms', () => expectToMatchJavaScript(() => new (class extends Checksum {
+    f() { let sum = 0; for (let r = 0; r < this.rounds; r++) for (const word of this.words) sum += word; return sum; }
+  })(words(9000).map((word) => word >>> 8), 600), 1, { backends: backends.filter((each) => each === 'js' || each === 'wasm') }));
 });

@@ -113,19 +113,28 @@ class Alternating extends Sum {
 afterEach(() => vi.unstubAllEnvs());
 
 describe.each(backends)('on %s', (backend) => {
-  test.each([ForOf, InFloat32, Reduced, InPlace, Nested, UntilTheEnd, Running, InBins, Clamped, Restarted, Alternating])(
-    'the error of a sum of tenths does not grow: %o',
-    async (Class) => {
-      // A software GPU is slow to compile an unrolled loop that indexes a private array.
-      const optimises = backend === 'wasm' || (backend === 'gpu' && Class !== InBins);
-      for (const passes of optimises ? ['off', 'eager'] : ['off']) {
-        vi.stubEnv('RUNWIDE_PASSES', passes);
-        const kernel = new Class(new Float32Array(lengthOn(backend)).fill(0.1));
-        await kernel.execute(backend === 'debug' ? 1 : 4, { backend });
-        expect(Math.abs(kernel.out[0] / (0.1 * lengthOn(backend)) - 1), passes).toBeLessThan(1e-4);
-      }
-    },
-  );
+  test.each([
+    ForOf,
+    InFloat32,
+    Reduced,
+    InPlace,
+    Nested,
+    UntilTheEnd,
+    Running,
+    InBins,
+    Clamped,
+    Restarted,
+    Alternating,
+  ])('the error of a sum of tenths does not grow: %o', async (Class) => {
+    // A software GPU is slow to compile an unrolled loop that indexes a private array.
+    const optimises = backend === 'wasm' || (backend === 'gpu' && Class !== InBins);
+    for (const passes of optimises ? ['off', 'eager'] : ['off']) {
+      vi.stubEnv('RUNWIDE_PASSES', passes);
+      const kernel = new Class(new Float32Array(lengthOn(backend)).fill(0.1));
+      await kernel.execute(backend === 'debug' ? 1 : 4, { backend });
+      expect(Math.abs(kernel.out[0] / (0.1 * lengthOn(backend)) - 1), passes).toBeLessThan(1e-4);
+    }
+  });
 
   test.each([ForOf, InPlace])('a long sum keeps its infinities and NaNs: %o', async (Class) => {
     for (const [first, last, wanted] of [

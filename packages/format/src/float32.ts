@@ -11,3 +11,11 @@ export function isBeyondFloat32(value: number, isFactor = false): boolean {
   if (isFactor) return size > 0 && size < Infinity && (size > GREATEST_FACTOR || size < 1 / GREATEST_FACTOR);
   return size < LEAST_NORMAL ? size > 0 : size < Infinity && Math.fround(size) === Infinity;
 }
+
+export type LoopRole = 'limit' | 'tolerance';
+
+/** Whether a limit is too great to end a loop in good time, or a tolerance too fine for a float32 to meet. */
+export function defeatsFloatLoop(value: number, role: LoopRole | undefined): boolean {
+  const size = Math.abs(value);
+  return role === 'limit' ? size >= 1e6 : role === 'tolerance' && size > 0 && size < 1e-5;
+}

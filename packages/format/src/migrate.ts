@@ -3,7 +3,11 @@ import type { ConvertedDescriptor } from './descriptor.js';
 
 /** In version 1, fractions were float32 unless the options said otherwise. */
 function fromVersion1(descriptor: ConvertedDescriptor): ConvertedDescriptor {
-  return { ...descriptor, version: 2, options: { precision: 'f32', drawsFloats: true, ...descriptor.options } };
+  return {
+    ...descriptor,
+    version: 2,
+    options: { precision: 'f32', drawsFloats: true, cutsRoundedFloats: true, ...descriptor.options },
+  };
 }
 
 export function migrate(descriptor: ConvertedDescriptor): ConvertedDescriptor {

@@ -144,7 +144,9 @@ export function floatSums(body: Block): FloatSum[] {
         const open = carriedBy([stmt]).filter((variable) => isFloat(variable.type) && !outer.has(variable));
         const inVariables = reductionsOf(stmt, open).flatMap((reduction): FloatSum[] => {
           const additions = reduction.combinations.filter(isFloatAddition);
-          return additions.length > 0 ? [{ loop: stmt, additions, variable: reduction.variable, reduction, stores: [] }] : [];
+          return additions.length > 0
+            ? [{ loop: stmt, additions, variable: reduction.variable, reduction, stores: [] }]
+            : [];
         });
         const others = open.filter((variable) => !inVariables.some((sum) => sum.variable === variable));
         const inTurns = sumsInTurns(stmt, others);
@@ -156,7 +158,11 @@ export function floatSums(body: Block): FloatSum[] {
           ...sumsInMemory(stmt, (affine ??= new AffineAnalysis(body)), outer),
         ];
         sums.push(...found);
-        taken = new Set([...outer, ...takeTurns, ...found.flatMap<Variable | Stmt>((sum) => sum.variable ?? sum.stores)]);
+        taken = new Set([
+          ...outer,
+          ...takeTurns,
+          ...found.flatMap<Variable | Stmt>((sum) => sum.variable ?? sum.stores),
+        ]);
       }
       for (const inner of blocksOf(stmt)) visit(inner, taken);
     }

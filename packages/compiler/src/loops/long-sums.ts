@@ -214,7 +214,9 @@ class CompensationInTurns {
 
 function compensated(body: Block, sums: readonly FloatSum[], avoidsBranches: boolean): Block {
   const byLoop = new Map(sums.map(({ loop }) => [loop, new Map<Variable, Compensation>()]));
-  const compensations = new Map(sums.map((sum) => [sum, sum.turns ? new CompensationInTurns(sum, byLoop.get(sum.loop)!) : new Compensation(sum)]));
+  const compensations = new Map(
+    sums.map((sum) => [sum, sum.turns ? new CompensationInTurns(sum, byLoop.get(sum.loop)!) : new Compensation(sum)]),
+  );
   const visit = (block: Block, open: readonly FloatSum[]): Block =>
     block.flatMap((stmt) => {
       for (const sum of open) {

@@ -21,6 +21,8 @@ export interface TreeOptions {
   precision?: 'f32' | 'f64';
   /** Only from version 1, where `Math.random()` gave a float32 at either precision. */
   drawsFloats?: true;
+  /** Also from version 1: a float32 becomes an integer as it is, even past 2^24. */
+  cutsRoundedFloats?: true;
 }
 
 export interface TreeModule {

@@ -191,7 +191,7 @@ function captureInput(
       if (typeof value !== 'number') throw wrongType(kernel, name, 'a number', value);
       if (annotation && !fitsAnnotation(value, annotation))
         throw wrongType(kernel, name, `of type ${annotation}`, value);
-      const kind = (into.kinds[index] = annotation ?? kindOfNumber(value, descriptor.summary.uses[index].isFactor));
+      const kind = (into.kinds[index] = annotation ?? kindOfNumber(value, descriptor.summary.uses[index]));
       // Integers have no −0.
       into.values[index] = kind === 'f32' || kind === 'f64' ? value : value || 0;
       break;

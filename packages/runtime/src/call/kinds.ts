@@ -1,8 +1,9 @@
-import type { InputKind } from '../../../format/src/descriptor.js';
-import { isBeyondFloat32 } from '../../../format/src/float32.js';
+import type { InputKind, InputUse } from '../../../format/src/descriptor.js';
+import { defeatsFloatLoop, isBeyondFloat32 } from '../../../format/src/float32.js';
 import type { Annotation } from '../../../format/src/tree/nodes.js';
 
-export function kindOfNumber(value: number, isFactor?: boolean): InputKind {
+export function kindOfNumber(value: number, { isFactor, loopRole }: InputUse): InputKind {
+  if (defeatsFloatLoop(value, loopRole)) return 'f64';
   if ((value | 0) === value) return 'i32';
   return Number.isSafeInteger(value) ? 'i64' : isBeyondFloat32(value, isFactor) ? 'f64' : 'f32';
 }

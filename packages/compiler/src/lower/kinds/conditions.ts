@@ -14,7 +14,7 @@ import { fixedKind } from './inputs.js';
 import { Need } from './needs.js';
 import { ALWAYS, hasOwnKind, isTypeless, NEVER, Origins, precisionOf, spread, type Tests } from './origins.js';
 import { Sort } from './sorts.js';
-import { widenedCells } from './widened.js';
+import { widenedIf } from './widened.js';
 
 /** What can be asked of an input. */
 export const TESTS: readonly (readonly ElementType[])[] = [['f32', 'f64'], ['f64'], ['u8c'], ['f32']];
@@ -107,8 +107,8 @@ export class Conditions {
 
   /** When it is a double though it comes from a float32. */
   doubleIf(cell: Cell): Tests {
-    const isDouble = precisionOf(this.graph.program) === 'f64' || widenedCells(this.graph).has(cell);
-    return isDouble ? ALWAYS : (this.doubleFamilies.get(this.family(cell)) ?? NEVER);
+    if (precisionOf(this.graph.program) === 'f64') return ALWAYS;
+    return widenedIf(this.graph, cell, this.origins.inputIs) | (this.doubleFamilies.get(this.family(cell)) ?? NEVER);
   }
 
   /** When, as a float32, it is one that was computed. */

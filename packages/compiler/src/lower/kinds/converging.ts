@@ -1,15 +1,37 @@
 /**
  * A loop that only its fractions can end, such as Newton's method to 1e-10, may never end in float32. So what decides
- * its branches is computed in doubles. A loop with a counter that ends it anyway is left alone.
+ * its branches is computed in doubles. A loop with a counter that ends it anyway is left alone, unless the limit is
+ * huge, or the tolerance is too fine for float32 and the kernel can tell that it was never met.
  */
+import { defeatsFloatLoop, type LoopRole } from '../../../../format/src/float32.js';
 import type { Label } from '../../ir/nodes.js';
-import { isChoice, isLiteral, visitSteps, type Cell, type FlatArray, type Step } from '../flat.js';
+import {
+  isArithmetic,
+  isChoice,
+  isLiteral,
+  isRounding,
+  visitSteps,
+  type Cell,
+  type FlatArray,
+  type Step,
+} from '../flat.js';
 import type { Graph } from './graph.js';
 import { roundsResult } from './inexact.js';
 
 type Loop = Extract<Step, { kind: 'loop' }>;
 /** On one path to a point: the booleans whose values are known, and `true` for each number that has been assigned. */
 type Known = Map<Cell, boolean>;
+
+export interface LoopInput {
+  readonly input: number;
+  readonly role: LoopRole;
+}
+
+/** Cells that must be doubles: always, or only where one of some inputs has a value that defeats float32. */
+export interface Widening {
+  readonly cells: readonly Cell[];
+  readonly onlyFor?: readonly LoopInput[];
+}
 
 /** More paths than this are merged into what they have in common. */
 const MOST_PATHS = 8;
@@ -93,6 +115,7 @@ class LoopFlow {
   private readonly tests: Cell[] = [];
 
   constructor(
+    private readonly graph: Graph,
     private readonly loop: Loop,
     private readonly mayBeSingle: (cell: Cell) => boolean,
   ) {
@@ -107,15 +130,82 @@ class LoopFlow {
   }
 
   /** The cells that must be doubles for it to end. */
-  find(): Cell[] {
-    if (![...this.defined].some((cell) => this.rounds(cell)) || this.isCounted()) return [];
+  find(): Widening | undefined {
+    if (![...this.defined].some((cell) => this.rounds(cell))) return undefined;
+    const paths = repeatingPaths(this.loop);
+    if (paths.length === 0) return undefined;
+    const counts = this.countingTests(merged(paths));
+    if (counts.some((test) => this.stepsThroughArray(test))) return undefined;
     const state = [...this.sources(this.tests)].filter((cell) => this.isState(cell));
     const recurrences = state.filter((cell) => this.mayBeSingle(cell) && this.roundedFrom(cell).has(cell));
     const deciding = this.tests.filter((test) => {
       const sources = this.sources([test]);
       return recurrences.some((cell) => sources.has(cell)) || (this.roundsState(test) && this.ends(test));
     });
-    return [...this.sources(deciding)].filter((cell) => this.defined.has(cell) || this.assigned.has(cell));
+    const needed = (tests: readonly Cell[]): Cell[] =>
+      [...this.sources(tests)].filter((cell) => this.defined.has(cell) || this.assigned.has(cell));
+    if (counts.length === 0) return { cells: needed(deciding) };
+
+    const exits = deciding.filter((test) => this.ends(test));
+    if (exits.length === 0) return undefined;
+    const limits = counts.map((test) => this.inputsThatDefeat(test.args, 'limit')).find((inputs) => inputs);
+    const tolerances = this.showsHowItEnded()
+      ? this.inputsThatDefeat(
+          exits.flatMap((test) => this.tolerancesOf(test)),
+          'tolerance',
+        )
+      : [];
+    const onlyFor = limits && tolerances && [...limits, ...tolerances];
+    return onlyFor?.length === 0 ? undefined : { cells: needed(deciding), onlyFor };
+  }
+
+  /** The inputs whose values may defeat the loop in this role. Gives nothing if the source itself may. */
+  private inputsThatDefeat(cells: readonly Cell[], role: LoopRole): LoopInput[] | undefined {
+    const { graph } = this;
+    const passes = (cell: Cell): boolean =>
+      !this.mayBeSingle(cell) && (isArithmetic(cell) || isRounding(cell) || cell.op === '**');
+    const leaves = [...graph.upstream(cells, passes)];
+    if (leaves.some((cell) => isLiteral(cell) && defeatsFloatLoop(cell.value, role))) return undefined;
+    const isFloatElement = (cell: Cell): boolean => cell.op === 'element' && this.mayBeSingle(cell);
+    if (role === 'limit' && [...graph.upstream(cells, isChoice)].some(isFloatElement)) return undefined;
+    return leaves.flatMap(({ op, input, annotation }) =>
+      op === 'input' && !annotation ? { input: input!, role } : [],
+    );
+  }
+
+  /** What a float32 difference is compared with, alone or as a factor. */
+  private tolerancesOf(test: Cell): Cell[] {
+    const isDifference = (cell: Cell): boolean => this.rounds(cell) && (cell.op === '-' || cell.op === '+');
+    if (![...this.sources([test])].some(isDifference)) return [];
+    const sides = this.graph.upstream(test.args, (cell) => cell.op === 'copy' || cell.op === 'neg');
+    const isScaled = (cell: Cell): boolean => cell.op === '*' && this.mayBeSingle(cell);
+    return [...sides].flatMap((side) => (isScaled(side) ? side.args : side));
+  }
+
+  /** It does more on one way out than on another, or leaves a count or a flag that is read later. */
+  private showsHowItEnded(): boolean {
+    const inner = new Set<Label>([this.loop.label]);
+    let shows = false;
+    visitSteps([this.loop], (step) => {
+      if (step.kind === 'loop' || step.kind === 'block') inner.add(step.label);
+      if (step.kind === 'break' || step.kind === 'continue') shows ||= !inner.has(step.label);
+      if (step.kind !== 'if') return;
+      for (const branch of [step.then, step.else]) {
+        const last = branch.at(-1);
+        const leaves = last?.kind === 'break' && last.label === this.loop.label;
+        shows ||= leaves && branch.some(({ kind }) => kind === 'assign' || kind === 'store' || kind === 'atomic');
+      }
+    });
+    const isCountOrFlag = (cell: Cell): boolean => this.isState(cell) && (cell.boolean || !this.mayBeSingle(cell));
+    const isOutside = (cell: Cell): boolean => !this.defined.has(cell) && !this.assigned.has(cell);
+    return shows || this.graph.order.some((cell) => isOutside(cell) && cell.args.some(isCountOrFlag));
+  }
+
+  /** Its counter is part of an index, so the array's length is a limit too. */
+  private stepsThroughArray(test: Cell): boolean {
+    const indexes = [...this.defined].filter(({ op }) => op === 'index').map(({ args }) => args[0]);
+    const parts = this.graph.upstream(indexes, isArithmetic);
+    return [...this.sources([test])].some((cell) => this.isState(cell) && parts.has(cell));
   }
 
   private rounds(cell: Cell): boolean {
@@ -151,25 +241,22 @@ class LoopFlow {
     return [false, true].some((outcome) => repeatingPaths(this.loop, test, outcome).length === 0);
   }
 
-  private isCounted(): boolean {
-    const paths = repeatingPaths(this.loop);
-    if (paths.length === 0) return true;
-    const assignedAlways = merged(paths);
+  /** The tests that end it by counting. */
+  private countingTests(assignedAlways: Known): Cell[] {
     const steps = (cell: Cell): boolean =>
       assignedAlways.has(cell) &&
       !this.mayBeSingle(cell) &&
       this.assigned.get(cell)!.every((value) => !isLiteral(value) && !isChoice(value));
-    return this.tests.some((test) => {
+    return this.tests.filter((test) => {
       const variables = [...this.sources([test])].filter((cell) => this.assigned.has(cell));
-      const isEndless = test.args.some((arg) => isLiteral(arg) && !(Math.abs(arg.value) < 2 ** 31));
       const counts = variables.length > 0 && variables.every((cell) => this.isState(cell) && steps(cell));
-      return counts && !isEndless && !this.roundsState(test) && this.ends(test);
+      return counts && !this.roundsState(test) && this.ends(test);
     });
   }
 }
 
-export function findConverging(graph: Graph, mayBeSingle: (cell: Cell) => boolean): Cell[] {
-  const found: Cell[][] = [];
-  visitSteps(graph.program.steps, (step) => step.kind === 'loop' && found.push(new LoopFlow(step, mayBeSingle).find()));
-  return found.flat();
+export function findConverging(graph: Graph, mayBeSingle: (cell: Cell) => boolean): Widening[] {
+  const loops: Loop[] = [];
+  visitSteps(graph.program.steps, (step) => step.kind === 'loop' && loops.push(step));
+  return loops.flatMap((loop) => new LoopFlow(graph, loop, mayBeSingle).find() ?? []);
 }

@@ -12,15 +12,18 @@ import { elementOf } from './sorts.js';
 import type { Widths } from './widths.js';
 
 const SAFE = INTEGER_RANGES.i64;
+/** It takes a million such terms to get there. */
 export const SMALL_TERM = [-(2 ** 33), 2 ** 33] as const;
+/** And over 10^11 of these, which no item lives to add. */
+const TINY_TERM = [-(2 ** 16), 2 ** 16] as const;
 /** A greater factor takes an ordinary 32-bit number past 2^53, as those of hashes do. */
 const GREAT_FACTOR = 2 ** 21;
 
 /** How a value that would wrap gets past 2^53. */
 export const Growth = {
-  /** It does not, short of a sum of a million terms that each fill 32 bits. */
+  /** It does not. */
   none: 0,
-  /** It is a running total of wider terms, which hardly ever get there. It may wrap, with a check. */
+  /** It is a running total, which hardly ever gets there. It may wrap, with a check. */
   total: 1,
   steep: 2,
 } as const;
@@ -46,6 +49,14 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
     (sum.op === '+' || sum.op === '-') &&
     sum.args.every(isEndless) &&
     sum.args.every((arg) => graph.upstream([arg], isEndless).has(sum));
+  const isRunning = (sum: Cell): boolean =>
+    (sum.op === '+' || sum.op === '-') &&
+    isEndless(sum) &&
+    !sum.args.some((arg) => contains(TINY_TERM, widths.range(arg))) &&
+    graph.upstream(sum.args, isEndless).has(sum);
+  // The size of a total of totals, as in Fletcher's checksum, follows from theirs.
+  for (const cell of graph.upstream(graph.order.filter(isRunning), isEndless))
+    if (isEndless(cell) && !widths.isCutAsAssigned(cell)) raise(growth, cell, Growth.total);
   graph.forward((cell) => {
     if (!isGreat(cell) || widths.isCutAsAssigned(cell)) return false;
     if (cell.op === 'copy') return raise(growth, cell, growth[cell.args[0].id]);

@@ -13,7 +13,7 @@ import { isTypeless, NEVER, precisionOf, type Origins } from './origins.js';
 import { contains, FLOAT_EXACT, includes } from './ranges.js';
 import { findRoundedEarly } from './rounded-early.js';
 import { elementOf, givenKind, Sort, Sorts } from './sorts.js';
-import { widenedCells } from './widened.js';
+import { widenedIf } from './widened.js';
 import { Widths } from './widths.js';
 
 const Form = { float: 0, double: 1, integer: 2 } as const;
@@ -98,7 +98,7 @@ export class Typing {
     const { origins } = this;
     const keepsDouble = (arg: Cell): boolean =>
       this.forms[arg.id] === Form.double && !origins.isPlain(arg) && origins.beyondFloat32(arg) === NEVER;
-    const isDouble = this.inDoubles(cell) || origins.isPlain(cell) || widenedCells(this.graph).has(cell);
+    const isDouble = this.inDoubles(cell) || origins.isPlain(cell) || this.isWidened(cell);
     return isDouble || cell.args.some(keepsDouble) ? 'f64' : 'f32';
   }
 
@@ -124,6 +124,10 @@ export class Typing {
     return op === '**' && !(isLiteral(base) && base.value >= 0) && this.outgrowsFloat(exponent);
   }
 
+  private isWidened(cell: Cell): boolean {
+    return widenedIf(this.graph, cell, this.origins.inputIs) !== NEVER;
+  }
+
   private findRoundedEarly(): Set<Cell> {
     return findRoundedEarly({
       graph: this.graph,
@@ -145,7 +149,7 @@ export class Typing {
     if (sort === Sort.whole) return Form.integer;
     if (givenKind(cell, this.kinds) === 'f32' && (cell.op !== 'input' || cell.annotation)) return Form.float;
     if (this.inDoubles(cell) || this.growing.has(cell)) return Form.double;
-    if (sort > Sort.rounded && widenedCells(this.graph).has(cell)) return Form.double;
+    if (sort > Sort.rounded && this.isWidened(cell)) return Form.double;
     const isPlain = this.origins.isPlain(cell);
     if (isTypeless(cell) && (isPlain || this.origins.beyondFloat32(cell) !== NEVER)) return Form.double;
     if (isTypeless(cell) && sort !== Sort.extended) return Form.float;

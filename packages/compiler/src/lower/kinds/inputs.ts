@@ -1,12 +1,13 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
-import { isBeyondFloat32 } from '../../../../format/src/float32.js';
+import { defeatsFloatLoop, isBeyondFloat32 } from '../../../../format/src/float32.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isArithmetic, isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import type { Graph } from './graph.js';
 import { precisionOf } from './origins.js';
 import { elementOf, Sort, sortOfNumber, Sorts } from './sorts.js';
+import { wideningsOf } from './widened.js';
 
 export interface LikelyKinds {
   kinds: InputKind[];
@@ -64,6 +65,8 @@ export function guessKinds(graph: Graph): LikelyKinds {
   const ofLists = precisionOf(graph.program) === 'default' ? 'f64' : 'f32';
   const likeliest = (input: Input, id: number): InputKind => {
     const kind = declared[id] ?? (isWhole(id) ? 'i32' : input.shape === 'number' ? 'f32' : ofLists);
+    const isOpen = input.shape === 'number' && !input.annotation && input.initial !== undefined;
+    if (isOpen && defeatsFloatLoop(input.initial!, usesOf(graph)[id].loopRole)) return 'f64';
     const isOpenFraction = input.shape === 'number' && !input.annotation && declared[id] === 'f32';
     return isOpenFraction && isBeyondFloat32(input.initial!, usesOf(graph)[id].isFactor) ? 'f64' : kind;
   };
@@ -87,6 +90,8 @@ function findUses(graph: Graph): InputUse[] {
     if (input !== undefined) uses[input].used = true;
     if (input !== undefined && sorts.origins.factors.has(cell)) uses[input].isFactor = true;
   }
+  for (const causes of wideningsOf(graph).values())
+    for (const { input, role } of causes ?? []) uses[input].loopRole = role;
   visitSteps(steps, (step) => {
     if ((step.kind !== 'load' && step.kind !== 'store' && step.kind !== 'atomic') || step.array.input === undefined)
       return;

@@ -43,7 +43,7 @@ export class Origins {
 
   constructor(
     graph: Graph,
-    private readonly inputIs: InputIs,
+    readonly inputIs: InputIs,
   ) {
     const precision = precisionOf(graph.program);
     const { cells } = graph.program;

@@ -30,7 +30,7 @@ export function widen(old: Interval, [low, high]: Interval): Interval {
   return [low < old[0] ? lowStep : old[0], high > old[1] ? STEPS.find((step) => step >= high)! : old[1]];
 }
 
-const magnitude = ([low, high]: Interval): number => Math.max(-low, high);
+export const magnitude = ([low, high]: Interval): number => Math.max(-low, high);
 const asType = (range: Interval, type: Interval): Interval => (contains(type, range) ? range : type);
 const shiftCounts = (range: Interval): Interval => asType(range, [0, 31]);
 

@@ -1,13 +1,16 @@
 /** What comes from float32 data and is still computed in doubles by default, since float32 would not do. */
 import type { Cell } from '../flat.js';
-import { findConverging } from './converging.js';
+import { findConverging, type LoopInput, type Widening } from './converging.js';
 import type { Graph } from './graph.js';
 import { findFixedPoint } from './inexact.js';
-import { ALWAYS, NEVER, Origins, precisionOf } from './origins.js';
+import { ALWAYS, NEVER, Origins, precisionOf, type InputIs, type Tests } from './origins.js';
 
-const byGraph = new WeakMap<Graph, ReadonlySet<Cell>>();
+/** By cell: the inputs of which one must have the kind `f64` for it to be a double, or nothing if it always is. */
+type Widenings = ReadonlyMap<Cell, readonly LoopInput[] | undefined>;
 
-function find(graph: Graph): Cell[] {
+const byGraph = new WeakMap<Graph, Widenings>();
+
+function find(graph: Graph): Widenings {
   const mayHoldFloats = (id: number): boolean => {
     const input = graph.program.inputs[id];
     return 'elements' in input && !!input.elements?.includes('f32');
@@ -15,13 +18,31 @@ function find(graph: Graph): Cell[] {
   const origins = new Origins(graph, (input, kind) => (kind === 'f32' && mayHoldFloats(input) ? ALWAYS : NEVER));
   const mayBeSingle = (cell: Cell): boolean => origins.isSingle(cell);
   const sinks = graph.sinks(({ elements }) => elements[0]);
-  const found = new Set([...findConverging(graph, mayBeSingle), ...findFixedPoint(graph, sinks, mayBeSingle)]);
-  const isWidened = (cell: Cell): boolean => found.has(cell) && mayBeSingle(cell) && cell.op !== 'element';
-  return graph.order.filter((cell) => isWidened(cell) || (cell.boolean && cell.args.some(isWidened)));
+  const groups: Widening[] = [
+    ...findConverging(graph, mayBeSingle),
+    { cells: findFixedPoint(graph, sinks, mayBeSingle) },
+  ];
+  const found = new Map<Cell, readonly LoopInput[] | undefined>();
+  for (const { cells, onlyFor } of groups.filter((group) => group.cells.length > 0)) {
+    const widened = new Set(cells.filter((cell) => mayBeSingle(cell) && cell.op !== 'element'));
+    for (const cell of graph.order) {
+      if (!widened.has(cell) && !(cell.boolean && cell.args.some((arg) => widened.has(arg)))) continue;
+      const others = found.has(cell) ? found.get(cell) : [];
+      found.set(cell, onlyFor && others && [...others, ...onlyFor]);
+    }
+  }
+  return found;
 }
 
-/** They pass no precision on, and do not depend on the inputs' kinds. */
-export function widenedCells(graph: Graph): ReadonlySet<Cell> {
-  if (!byGraph.has(graph)) byGraph.set(graph, new Set(precisionOf(graph.program) === 'default' ? find(graph) : []));
+/** They pass no precision on. */
+export function wideningsOf(graph: Graph): Widenings {
+  if (!byGraph.has(graph)) byGraph.set(graph, precisionOf(graph.program) === 'default' ? find(graph) : new Map());
   return byGraph.get(graph)!;
+}
+
+/** When the cell is one of them. */
+export function widenedIf(graph: Graph, cell: Cell, inputIs: InputIs): Tests {
+  const widenings = wideningsOf(graph);
+  if (!widenings.has(cell)) return NEVER;
+  return widenings.get(cell)?.reduce((tests, { input }) => tests | inputIs(input, 'f64'), NEVER) ?? ALWAYS;
 }

@@ -74,8 +74,8 @@ export class Widths {
     return this.growths?.[cell.id] ?? Growth.none;
   }
 
-  /** Its size does not count in a total. */
-  isSmallTerm(cell: Cell): boolean {
+  /** It may wrap, even as a term of a total. */
+  private isSmallTerm(cell: Cell): boolean {
     const range = this.range(cell);
     return contains(SMALL_TERM, range) || (this.growth(cell) === Growth.none && !range.every(Number.isFinite));
   }

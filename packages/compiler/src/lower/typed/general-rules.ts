@@ -10,7 +10,7 @@ import { TESTS, type Conditions } from '../kinds/conditions.js';
 import { Need } from '../kinds/needs.js';
 import { ALWAYS, isTypeless, NEVER, precisionOf, type Tests } from '../kinds/origins.js';
 import { Sort } from '../kinds/sorts.js';
-import { widenedCells } from '../kinds/widened.js';
+import { wideningsOf } from '../kinds/widened.js';
 import { testFloat } from './comparisons.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { cellValue, leafOfType } from './values.js';
@@ -176,7 +176,7 @@ export class GeneralRules implements NumberRules {
   private operand(cell: Cell, user: Cell): Expr {
     const value = this.raw(cell);
     const { base, origins } = this.conditions;
-    const isAlike = origins.singleIf(cell) === origins.singleIf(user) && !widenedCells(base.graph).has(cell);
+    const isAlike = origins.singleIf(cell) === origins.singleIf(user) && !wideningsOf(base.graph).has(cell);
     if (isAlike && !isTypeless(cell)) return value;
     const userType = user.boolean ? base.operandFloatType(user) : base.type(user);
     const isRounded = base.sorts.of(cell) > Sort.whole && userType === 'f32';
@@ -214,7 +214,7 @@ export class GeneralRules implements NumberRules {
     return value;
   }
 
-  private guardDigits(cell: Cell, value: Expr): void {
+  guardDigits(cell: Cell, value: Expr): void {
     const { conditions } = this;
     if (conditions.approximateIf(cell) === NEVER) return;
     // A quotient of whole numbers has been taken again.

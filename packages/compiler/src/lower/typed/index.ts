@@ -3,6 +3,7 @@ import { assign, FALSE, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Fault, Variable } from '../../ir/nodes.js';
 import type { Cell, Step } from '../flat.js';
 import type { Graph } from '../kinds/graph.js';
+import { Clamps } from './clamps.js';
 import { Memory } from './memory.js';
 import type { NumberRules } from './rules.js';
 import { Values } from './values.js';
@@ -14,11 +15,13 @@ export interface TypedBody {
   readonly result?: Expr;
 }
 
-export function writeBody({ program, loaded }: Graph, createRules: (writer: Writer) => NumberRules): TypedBody {
+export function writeBody(graph: Graph, createRules: (writer: Writer) => NumberRules): TypedBody {
+  const { program, loaded } = graph;
   const writer: Writer = new Writer(program, (array) => memory.length(array));
   const rules = createRules(writer);
   const values = new Values(writer, rules);
   const memory = new Memory(writer, rules, values, loaded);
+  const clamps = new Clamps(writer, graph, (cell) => values.of(cell));
 
   const lifetimes = new Map<Cell, Cell[]>();
   for (const cell of program.cells)
@@ -34,10 +37,15 @@ export function writeBody({ program, loaded }: Graph, createRules: (writer: Writ
       writer.variables.set(later, shared ?? places[places.length - 1]);
     }
   }
-  const block = (steps: readonly Step[]): Block => writer.nested(() => steps.forEach(write));
+  const block = (steps: readonly Step[]): Block =>
+    writer.nested(() => {
+      for (const step of steps) {
+        writer.at = step.at;
+        clamps.write(step, steps, () => write(step));
+      }
+    });
 
   function write(step: Step): void {
-    writer.at = step.at;
     switch (step.kind) {
       case 'define':
         return define(step.cell, values.compute(step.cell));

@@ -80,6 +80,7 @@ export class KnownRules implements NumberRules {
     const type = this.typeOf(holder);
     const { typing, writer } = this;
     if (isFloat(type)) {
+      this.guardContender(cell, holder);
       if (this.losesDigits(cell, holder)) writer.check(within(this.value(cell), FLOAT_EXACT), LOST_DIGITS);
       return this.float(cell, type);
     }
@@ -125,8 +126,20 @@ export class KnownRules implements NumberRules {
     return writer.toInteger(division.quotient('trunc'), type, undefined, fault);
   }
 
-  private guardDigits(cell: Cell): void {
+  guardDigits(cell: Cell): void {
     if (this.typing.inexact.has(cell)) this.writer.guardDigits(this.value(cell));
+  }
+
+  /** As a total across items, `best[0] = Math.max(best[0], x * y)` keeps no check that needs the old value. */
+  private guardContender(cell: Cell, choice: Cell): void {
+    const { graph, inexact } = this.typing;
+    if (!inexact.has(cell) || !inexact.isBoundForInteger(choice) || choice.op === 'copy') return;
+    const isOld = (each: Cell): boolean =>
+      each.op === 'element' &&
+      each.array!.input !== undefined &&
+      this.typing.isInteger(each) &&
+      usesOf(graph)[each.array!.input].written;
+    if ([...graph.upstream(choice.args, ({ op }) => op === 'copy')].some(isOld)) this.guardDigits(cell);
   }
 
   /** Whether a float32 would silently round an integer whose digits are wanted. */
@@ -153,6 +166,7 @@ export class KnownRules implements NumberRules {
       writer.guardCancellation(a, sum);
       return sum;
     }
+    if (cell.op === 'min' || cell.op === 'max') for (const arg of cell.args) this.guardContender(arg, cell);
     if (this.typing.inexact.isRemainder(cell)) writer.guardDigits(a);
     const rounded = cell.args.filter((arg) => this.losesDigits(arg, cell));
     if (rounded.length === 0 || (cell.op !== '%' && cell.op !== 'min' && cell.op !== 'max')) return result;

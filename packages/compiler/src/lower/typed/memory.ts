@@ -110,7 +110,9 @@ export class Memory {
     const operands = step.operands.map((cell) => {
       if (!ordered) return this.values.as(cell, type);
       const value = this.values.of(cell);
-      return isFloat(value.type) ? this.writer.toInteger(op('trunc', value), type) : this.rules.whole(cell, type);
+      if (!isFloat(value.type)) return this.rules.whole(cell, type);
+      this.rules.guardDigits(cell, value);
+      return this.writer.toInteger(op('trunc', value), type);
     });
     const result = step.op === 'store' ? undefined : variable('', type);
     const index = this.rules.whole(step.index, 'i32');

@@ -25,6 +25,8 @@ export interface NumberRules {
   hold(cell: Cell, holder: Cell): Expr;
   /** The value of a cell that is loaded from an array of plain numbers. */
   loaded(element: Expr, cell: Cell, array: FlatArray): Expr;
+  /** Faults where the cell's value is a float32 that has lost its units. `cut` and `whole` do so themselves. */
+  guardDigits(cell: Cell, value: Expr): void;
   /** A number as `x | 0` gives it. */
   cut(cell: Cell): Expr;
   /** A number as an integer, with a fault unless that is exact. */

@@ -4,8 +4,9 @@ import { INTRINSICS } from '../../ir/intrinsics.js';
 import type { Expr, Fault, Type, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import { isBitwise, operandType, type Cell } from '../flat.js';
+import { FLOAT_EXACT } from '../kinds/ranges.js';
 import { operationOf, type NumberRules } from './rules.js';
-import type { Writer } from './writer.js';
+import { within, type Writer } from './writer.js';
 
 export function leafOfType({ program }: Writer, { input, value }: Cell, type: Type): Expr {
   return input === undefined
@@ -83,8 +84,14 @@ export class Values {
 
   private index({ args: [index, length], arrayName }: Cell): Expr {
     const fault: Fault = { code: 'out-of-bounds', array: arrayName! };
-    const position = this.writer.keep(this.rules.whole(index, 'i32', fault));
-    this.writer.check(op('below', position, this.rules.whole(length, 'i32')), fault, position);
+    const { writer, rules } = this;
+    const size = rules.whole(length, 'i32');
+    // Only a very long array has room for a float32 that has lost its units, and a dispatch knows the length.
+    const position = writer.leniently(
+      (_, isExact) => op('or', within(size, FLOAT_EXACT), isExact),
+      () => writer.keep(rules.whole(index, 'i32', fault)),
+    );
+    writer.check(op('below', position, size), fault, position);
     return position;
   }
 

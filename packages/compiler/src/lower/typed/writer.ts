@@ -16,6 +16,12 @@ export function bitsOf(type: Type): string {
   return type === 'i64' ? '53 bits' : type === 'u32' ? '32 unsigned bits' : '32 bits';
 }
 
+/** Given a float32, and the test that it has kept its units, gives a weaker test that will do. */
+export type Leniency = (value: Expr, isExact: Expr) => Expr;
+
+export const isSmallerThan = (value: Expr, limit: number): Expr =>
+  op('lt', op('abs', value), constant(value.type, limit));
+
 export class Writer {
   /** Runs before the body. */
   readonly prologue: Stmt[] = [];
@@ -23,12 +29,15 @@ export class Writer {
   at!: Site;
   private statements: Stmt[] = [];
   private readonly checks: boolean;
+  private readonly guardsDigits: boolean;
+  private leniency?: Leniency;
 
   constructor(
     readonly program: FlatProgram,
     readonly lengthOf: (array: FlatArray) => Expr,
   ) {
     this.checks = !program.library && !program.options.unchecked;
+    this.guardsDigits = !program.options.cutsRoundedFloats;
   }
 
   emit(stmt: Stmt): void {
@@ -94,14 +103,23 @@ export class Writer {
   guardCancellation(term: Expr, sum: Expr, exempt: Expr = FALSE): void {
     const isGreat = (value: Expr): Expr => op('ge', op('abs', value), constant(value.type, 2 ** 24));
     const cancels = op('and', isGreat(term), op('lt', op('abs', sum), constant(sum.type, 2 ** 24)));
-    this.check(op('or', exempt, op('not', cancels)), LOST_DIGITS);
+    if (this.guardsDigits) this.check(op('or', exempt, op('not', cancels)), LOST_DIGITS);
   }
 
   /** Faults where a computed float32 has grown too large to have kept its units. */
   guardDigits(value: Expr, exempt?: Expr): void {
-    const small = op('lt', op('abs', value), constant(value.type, 2 ** 24));
-    const harmless = op('or', small, op('not', op('isFinite', value)));
-    this.check(exempt ? op('or', exempt, harmless) : harmless, LOST_DIGITS);
+    if (!this.guardsDigits) return;
+    const harmless = op('or', isSmallerThan(value, 2 ** 24), op('not', op('isFinite', value)));
+    const isExact = exempt ? op('or', exempt, harmless) : harmless;
+    this.check(this.leniency?.(value, isExact) ?? isExact, LOST_DIGITS);
+  }
+
+  /** Weakens each `guardDigits` in `body`. */
+  leniently<T>(leniency: Leniency, body: () => T): T {
+    this.leniency = leniency;
+    const result = body();
+    this.leniency = undefined;
+    return result;
   }
 }
 

@@ -1,10 +1,11 @@
 /** What an item's code is like, as far as that decides which variants suit it. Nothing but speed rests on it. */
 import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
+import { Dependence } from '../../analysis/dependence.js';
 import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
 import { likelyTrips, weightOf } from '../../analysis/weight.js';
-import { int, plus } from '../../ir/build.js';
-import type { Block, Dimension, Expr, Stmt } from '../../ir/nodes.js';
+import { int, plus, read } from '../../ir/build.js';
+import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { type AccessNode, rewriteExpr, someStmt, visitAccesses } from '../../ir/walk.js';
 import { carriedBy } from '../../ir/loops.js';
@@ -31,6 +32,8 @@ export interface Traits {
   /** The heaviest iteration of a uniform innermost loop, and the most variables that a uniform loop carries. */
   readonly loopWeight: number;
   readonly carried: number;
+  /** The same, without those that a row or a column of items shares. */
+  readonly carriedByEach: number;
   /** Four neighbours along the contiguous id touch an aligned vector. */
   readonly vectors: boolean;
   /** Along and across: the share of an item's loads that the next item makes too. */
@@ -87,6 +90,9 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
   const work = weightOf(body, likelyTrips);
   const uniformLabels = new Set(uniform.map(({ loop }) => loop.label));
   const inStep = weightOf(body, (loop) => (uniformLabels.has(loop.label) ? likelyTrips(loop) : 1));
+  const both = (1 << axes[0]) | (1 << axes[1]);
+  const dependence = new Dependence(body, both, context.memory.isFixed);
+  const isOwn = (carrier: Variable): boolean => dependence.ofExpr(read(carrier)) === both;
   return {
     weight: weightOf(body),
     work,
@@ -97,6 +103,7 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     tilesAllLoads: tileable.every(({ isComplete, loop }) => isComplete && !someStmt(loop.body, isGlobalStore)),
     loopWeight: Math.max(0, ...tileable.map(({ loop }) => weightOf(loop.body))),
     carried: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).length)),
+    carriedByEach: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).filter(isOwn).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
     reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
     spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES),

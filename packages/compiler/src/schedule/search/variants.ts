@@ -65,9 +65,9 @@ class Chooser {
 
   /** Large tiles load least, but they must share out evenly, and their values must fit in registers. */
   #tiled(): Variant[] {
-    const { carried, loopWeight } = this.traits;
+    const { carriedByEach, loopWeight } = this.traits;
     const fits = (items: Pair, registers = MAX_CARRIED): boolean =>
-      product(items) * carried <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
+      product(items) * carriedByEach <= registers && product(items) * loopWeight <= MAX_ITERATION_WEIGHT;
     const tiled = (threads: Pair, items: Pair, depth: number): Variant =>
       this.#fit(variant(threads, items, { depth, unroll: depth }));
     const byTurns = [
