@@ -47,9 +47,9 @@ class Runner {
     const reaches = (count: typeof all, goal: typeof all) => count.calls >= goal.calls && count.ms >= goal.ms * scale;
     while (!reaches(streak, SETTLED) && !reaches(all, PATIENCE)) {
       const start = performance.now();
-      const { backend, profile, reason } = await kernel.execute(range, { backend: 'auto' });
+      const { backend, profile } = await kernel.execute(range, { backend: 'auto' });
       const ms = performance.now() - start;
-      const compiled = profile.some(({ type }) => type === 'compile') || reason.includes('in the background');
+      const compiled = profile.some(({ type }) => type === 'compile');
       if (compiled || backend !== streak.backend) streak = { calls: 0, ms: 0, backend };
       this.calls++;
       if (!compiled)

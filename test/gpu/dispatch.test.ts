@@ -27,6 +27,7 @@ describe.runIf(hasGpu)('specialisation', () => {
     vi.stubEnv('RUNWIDE_PASSES', '-tune');
     const { modules } = await useWatchedDevice();
     const kernel = new Churn(new Int32Array(256), 7777);
+    await kernel.compile({ ...GPU, range: 256 });
     await kernel.execute(256, GPU);
     expect(modules[0]).not.toContain('params.rounds');
     let total = 7777;

@@ -64,20 +64,20 @@ describe.each(engines)('beside a long call on %s', (backend) => {
   });
 
   test('two long calls take turns, and both are right', async () => {
-    const passes = backend === 'wasm' ? 600 : 60;
-    const kernels = [0, 1].map(() => new Churn(ramp(4096), 400));
-    for (const kernel of kernels) await kernel.compile({ backend, range: 4096, passes });
-    const turns = [];
-    await Promise.all(
-      kernels.map((kernel, i) => {
-        const onProgress = (done) => done > 0 && turns.at(-1) !== i && turns.push(i);
-        return kernel.execute(4096, { backend, passes, ordered: false, onProgress });
-      }),
-    );
+    // A call gives way only after some milliseconds, so the work grows until it lasts that long on this machine.
+    let [passes, turns, kernels] = [15, [], []];
+    while (turns.length <= 2 && passes < 10_000) {
+      [passes, turns, kernels] = [4 * passes, [], [0, 1].map(() => new Churn(ramp(4096), 400))];
+      await Promise.all(
+        kernels.map((kernel, i) => {
+          const onProgress = (done) => done > 0 && turns.at(-1) !== i && turns.push(i);
+          return kernel.execute(4096, { backend, passes, ordered: false, onProgress });
+        }),
+      );
+    }
     expect(turns.length).toBeGreaterThan(2);
-    const want = ramp(4096).map(
-      (start) => Math.imul(churned(1, 400 * passes) - churned(0, 400 * passes), start) + churned(0, 400 * passes),
-    );
+    const [offset, factor] = [churned(0, 400 * passes), churned(1, 400 * passes) - churned(0, 400 * passes)];
+    const want = ramp(4096).map((start) => Math.imul(factor, start) + offset);
     for (const { data } of kernels) expect(data).toEqual(want);
   });
 });

@@ -47,7 +47,7 @@ export async function runIr(
   };
   const emitted = emitWasm(layout, values.length, { shared: true, maximumPages: HEAP_MAX_PAGES });
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(emitted.bytes), importsFor(pool.heap.memory));
-  const program = { ...emitted, id: 0, work: exports.work as Work, standings: [] };
+  const program = { ...emitted, id: 0, work: exports.work as Work, standings: [], computers: [] };
 
   const size = [width, height, 1] as const;
   const launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 } as const;

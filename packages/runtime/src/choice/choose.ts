@@ -99,9 +99,9 @@ export function choose(call: RuntimeCall, { avoided = [], batch }: Circumstances
   if (isFresh) situation.restart(wanted.processor);
   if (warm) void warmUp(warm, call, situation);
 
-  const isConfirmed = !isTrial && !warmingProcessor() && earlier?.backend === quote.processor;
+  const isConfirmed = !isTrial && earlier?.backend === quote.processor;
   const span = Math.min(SPAN_MS.longest, Math.max(SPAN_MS.shortest, isConfirmed ? SPAN_MS.growth * earlier.span : 0));
-  const lasts = quote === wanted && quote.isMeasured && quote.unpaid === 0;
+  const lasts = quote === wanted && quote.isMeasured && quote.unpaid === 0 && !warmingProcessor();
   const ground = quote !== wanted ? 'data' : isGamble ? 'trial' : 'speed';
   if (history.decisions.size === MOST_DECISIONS) history.decisions.clear();
   history.decisions.set(signature, (history.latest = new Decision(call, facts, quote, ground, lasts ? span : 0)));

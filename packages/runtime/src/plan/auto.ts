@@ -56,6 +56,9 @@ class AutoRun {
       await this.#step(this.#rest).catch((error: unknown) => this.#recover(error));
     }
     this.#endSlices();
+    const warming = warmingProcessor();
+    const label = `${warming}, in the background`;
+    if (warming) this.whole.profile.push({ type: 'compile', label, start, end: performance.now() });
     return reportOf(this.#decision.backend, this.#decision.reason, this.whole);
   }
 

@@ -17,6 +17,7 @@ import { capacityOf, hostDistance } from './capacities.js';
 import { keepAsWords, viewOfBuffer } from './casts.js';
 import type { Expansion } from './expansion.js';
 import { depthOf, lengthOfFrames } from './frames.js';
+import { tableValue } from './inputs.js';
 import { createObject, getElement, lengthOf, setElement } from './members.js';
 import { chooseFree, referencesTo } from './references.js';
 import { compute, toNumber, toScalar, unwrap } from './scalars.js';
@@ -25,6 +26,8 @@ import { isTuple, NOTHING, UNDEFINED, wholeArray, type ArrayValue, type Key, typ
 
 /** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
 export const LONGEST_TUPLE = 16;
+/** A longer literal of constants is copied from a table, since drivers take seconds over thousands of stores. */
+const MOST_STORED_ONE_BY_ONE = 128;
 
 /** `for (let i = from; i < to; i++) body(i)`. */
 export function countUp(x: Expansion, from: Cell, to: Cell, body: (index: Cell, label: Label) => void): void {
@@ -137,7 +140,19 @@ export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value
     return createObject(x, key, new Map(items.map((value, i) => [String(i), { value }])), { tuple: true, host });
   }
   const array = privateArray(x, key, x.literal(items.length));
-  if (array.kind === 'array') items.forEach((item, i) => storeElement(x, array, x.literal(i), toNumber(x, item)));
+  if (array.kind !== 'array') return array;
+  const cells = items.map((item) => toNumber(x, item));
+  const values = cells.flatMap((cell) =>
+    isLiteral(cell) && Number.isFinite(cell.value) && !Object.is(cell.value, -0) ? cell.value : [],
+  );
+  if (values.length < cells.length || values.length <= MOST_STORED_ONE_BY_ONE) {
+    cells.forEach((cell, i) => storeElement(x, array, x.literal(i), cell));
+  } else {
+    const table = tableValue(x, { kind: 'table', name: 'literal', values });
+    countUp(x, x.literal(0), x.literal(values.length), (i) =>
+      storeElement(x, array, i, toNumber(x, getElement(x, table, i, key))),
+    );
+  }
   return array;
 }
 

@@ -74,6 +74,28 @@ function runLoop(x: Expansion, node: Node<'loop'>): boolean {
   return ends || exited;
 }
 
+/** Unrolling nested loops multiplies their body, so one with more nodes than this, counting its helpers, is kept whole. */
+const LARGEST_UNROLLED_NEST = 300;
+const inLargeNests = new WeakSet<Statement>();
+
+/** A body that makes an array may need an element as a constant, for its length. */
+function isInLargeNest(x: Expansion, loop: Node<'forOf'>): boolean {
+  if (inLargeNests.has(loop)) return true;
+  const [parts, inner] = [new Set<unknown>([loop.body]), [] as Statement[]];
+  let [size, allocates] = [0, false];
+  for (const part of parts) {
+    visitTree(part, (node) => {
+      size++;
+      allocates ||= node.kind === 'allocate';
+      if (node.kind === 'function') parts.add(x.source.tree.functions[node.id].body);
+      if (node.kind === 'forOf' && part === loop.body) inner.push(node);
+    });
+  }
+  const isLarge = inner.length > 0 && size > LARGEST_UNROLLED_NEST && !allocates;
+  if (isLarge) for (const each of inner) inLargeNests.add(each);
+  return isLarge;
+}
+
 function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
   const entries = node.source.kind === 'builtin' && node.source.name === 'Array.entries' && node.source;
   const source = unwrap(x, evaluate(x, entries ? (entries.args[0] as Expression) : node.source));
@@ -91,7 +113,12 @@ function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
       runStatements(x, node.body);
     });
   };
-  if (!isTuple(source)) {
+  const isNumber = (i: number): boolean => getElement(x, source, x.literal(i), x.key(node)).kind === 'scalar';
+  const staysLoop = (): boolean =>
+    source.kind === 'object' &&
+    isInLargeNest(x, node) &&
+    Array.from({ length: length.value! }, (_, i) => i).every(isNumber);
+  if (!isTuple(source) || staysLoop()) {
     countUp(x, x.literal(0), length, (index, label) => iterate(index, label, label));
     return true;
   }
