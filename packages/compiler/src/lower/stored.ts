@@ -1,14 +1,10 @@
-/** Lowers the tree that a descriptor stores. */
+/** Lowers the tree that a descriptor stores, for callers that cannot wait for a feature to load. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
-import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { lower } from './known-kinds.js';
-
-const trees = new WeakMap<ConvertedDescriptor, KernelTree>();
+import { storedTree } from './on-demand.js';
 
 /** The same object for all calls of one kernel with the same kinds. */
 export function lowerStored(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): IrKernel {
-  const { tree, inputs, options } = descriptor;
-  if (!trees.has(descriptor)) trees.set(descriptor, { ...(JSON.parse(tree) as KernelTree), inputs, options });
-  return lower(trees.get(descriptor)!, kinds);
+  return lower(storedTree(descriptor), kinds);
 }

@@ -2,7 +2,7 @@
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import { Plan } from '../analysis/plan.js';
 import type { IrKernel } from '../ir/nodes.js';
-import { lowerStored } from '../lower/stored.js';
+import { lowerOnDemand } from '../lower/on-demand.js';
 
 export interface Planned {
   readonly kernel: IrKernel;
@@ -20,11 +20,11 @@ function mayHaveTotals({ summary }: ConvertedDescriptor): boolean {
 export async function plannedFor(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<Planned> {
   const { original = descriptor, treatment } = descriptor.treated ?? {};
   const sharing = treatment || mayHaveTotals(original) ? await import('../analysis/sharing/index.js') : undefined;
+  const lowered = await lowerOnDemand(original, kinds.slice(0, original.inputs.length));
   const byKinds = known.get(descriptor) ?? new Map<string, Planned>();
   known.set(descriptor, byKinds);
   const key = kinds.join();
   if (!byKinds.has(key)) {
-    const lowered = lowerStored(original, kinds.slice(0, original.inputs.length));
     const kernel = sharing?.sharingOf(lowered, original.inputs).kernel(treatment) ?? lowered;
     byKinds.set(key, { kernel, plan: new Plan(kernel) });
   }

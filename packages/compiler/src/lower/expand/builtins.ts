@@ -4,12 +4,10 @@ import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js'
 import { isFloat } from '../../ir/types.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
-import { callArrayMethod } from './array-methods.js';
-import { isVisit, visitArray } from './array-visits.js';
 import { callBigIntBuiltin, callOnBigInts, isBigInt } from './bigints.js';
 import { newBuffer } from './casts.js';
 import type { Expansion } from './expansion.js';
-import { callOnHostArray } from './host-methods.js';
+import { feature } from './features.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
 import { scalar, UNDEFINED, type Key, type Value } from './values.js';
@@ -120,9 +118,7 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
         return isBigInt(args[0]) ? callOnBigInts(x, 'toNumber', args[0]) : scalar(toNumber(x, args[0]));
       return scalar(numberTest(x, name, args));
     case 'Array':
-      return callOnHostArray(x, name, args, (method, given) =>
-        (isVisit(method) ? visitArray : callArrayMethod)(x, key, method, given),
-      );
+      return feature('arrayCalls').callOnArray(x, key, name, args);
     case 'Atomics':
       return atomic(x, name as AtomicOperation, false, args);
     case 'intrinsic':

@@ -6,8 +6,8 @@ import { createArrayLiteral } from './array-methods.js';
 import { seesVariables } from './closures.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
+import { feature } from './features.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
-import { enterRecursion, recurse, recursionOf } from './recursion.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { runStatements } from './statements.js';
@@ -79,6 +79,7 @@ export function callFunction(
     return scalar(x.define('call', cells, { callee, boolean: callee.result.type === 'bool' }));
   }
   if (call && x.lessons.recursive.has(id)) {
+    const { enterRecursion, recurse, recursionOf } = feature('recursion');
     const [recursion, key] = [recursionOf(x, value), x.lessons.key(x.key(call), `recursion.${id}`)];
     if (recursion) return recurse(x, key, recursion, args);
     if (!recurses(x, call, id)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));

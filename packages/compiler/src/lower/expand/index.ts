@@ -1,109 +1,11 @@
 /** The first stage of lowering: from a tree to a flat program. */
-import type { Input, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
-import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
-import type { IrFunction } from '../../ir/nodes.js';
-import type { Cell, FlatProgram } from '../flat.js';
-import { splitLifetimes } from '../lifetimes.js';
-import { LIMITS } from '../limits.js';
-import { callFunction } from './calls.js';
-import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
-import { settleSlices } from './host-methods.js';
-import { declareDeepPools, settlePools } from './pools.js';
-import { settleRecords } from './replacing.js';
-import { toScalar } from './scalars.js';
-import { scalar } from './values.js';
+import type { FlatProgram } from '../flat.js';
+import { callOnArray } from './array-calls.js';
+import { provideFeatures } from './features.js';
+import { expandProgram, type ExpandRequest } from './program.js';
+import { enterRecursion, recurse, recursionOf } from './recursion.js';
 
-/** Each attempt learns all it can, so only a long chain of variables that shape one another needs many. */
-const MOST_ATTEMPTS = 40;
-
-export interface ExpandRequest {
-  readonly tree: TreeModule;
-  readonly entry: number;
-  readonly inputs?: readonly Input[];
-  readonly options?: TreeOptions;
-  /** Marks library code. Gives the function to call in place of inlining one. */
-  readonly separate?: (id: number) => IrFunction | undefined;
-}
-
-const reassignedByTree = new WeakMap<TreeModule, Set<number>>();
-
-function reassignedVariables(tree: TreeModule): Set<number> {
-  const known = reassignedByTree.get(tree);
-  if (known) return known;
-  const found = new Set<number>();
-  visitTree(tree.functions, (node) => {
-    if (node.kind === 'assign' || node.kind === 'update') for (const id of variablesOf(node.target)) found.add(id);
-  });
-  reassignedByTree.set(tree, found);
-  return found;
-}
-
-/** A library function's parameters. One without an annotation is a boolean. */
-function parameterCells(x: Expansion, entry: number): Cell[] {
-  const { functions, variables } = x.source.tree;
-  return functions[entry].parameters.map(({ target }) => {
-    const { name, annotation } = variables[variablesOf(target)[0]];
-    return x.cell('parameter', [], { name, annotation, boolean: !annotation });
-  });
-}
-
-const programs = new WeakMap<TreeModule, FlatProgram>();
-
-/** A kernel's tree is expanded once. */
 export function expand(request: ExpandRequest): FlatProgram {
-  if (request.separate) return expandAnew(request);
-  if (!programs.has(request.tree)) programs.set(request.tree, expandAnew(request));
-  return programs.get(request.tree)!;
-}
-
-function expandAnew({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {
-  const drawsFloats = options.drawsFloats ?? options.precision === 'f32';
-  const source: Source = {
-    tree,
-    inputs,
-    recursionDepth: options.recursionDepth ?? LIMITS.recursionDepth,
-    reassigned: reassignedVariables(tree),
-    drawsFloats,
-    separate,
-  };
-  const lessons = new Lessons();
-  const library = separate !== undefined;
-  for (let attempt = 1; ; attempt++) {
-    const x = new Expansion(source, lessons, tree.functions[entry].at);
-    const program = {
-      inputs,
-      options,
-      library,
-      cells: x.cells,
-      bindings: x.bindings,
-      problems: x.problems,
-      expectations: x.expectations,
-      reached: lessons.reached,
-      throws: false,
-      isOpen: false,
-    };
-    try {
-      if (attempt > MOST_ATTEMPTS)
-        x.passLimit('What its variables hold does not settle: an object may contain itself.');
-      declareDeepPools(x);
-      const parameters = library ? parameterCells(x, entry) : [];
-      const value = callFunction(
-        x,
-        undefined,
-        { kind: 'function', id: entry, scope: x.frame.scope },
-        parameters.map(scalar),
-      );
-      const result = library ? toScalar(x, value) : undefined;
-      settleRecords(x);
-      settlePools(x);
-      settleSlices(x);
-      if (x.stale) continue;
-      const steps = [...x.prologue, ...x.steps];
-      if (!library) splitLifetimes(steps, x.cells);
-      return { ...program, steps, parameters, result, throws: x.throws, isOpen: x.isOpen };
-    } catch (error) {
-      if (!(error instanceof LimitPassed)) throw error;
-      return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };
-    }
-  }
+  provideFeatures({ arrayCalls: { callOnArray }, recursion: { enterRecursion, recurse, recursionOf } });
+  return expandProgram(request);
 }

@@ -1,0 +1,21 @@
+/** Lowers the tree that a descriptor stores, and loads only the features that it uses. */
+import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import type { KernelTree } from '../../../format/src/tree/nodes.js';
+import type { IrKernel } from '../ir/nodes.js';
+import { loadingFeatures } from './expand/features.js';
+import { expandProgram } from './expand/program.js';
+import { lowerProgram } from './program.js';
+
+const trees = new WeakMap<ConvertedDescriptor, KernelTree>();
+
+export function storedTree(descriptor: ConvertedDescriptor): KernelTree {
+  const { tree, inputs, options } = descriptor;
+  if (!trees.has(descriptor)) trees.set(descriptor, { ...(JSON.parse(tree) as KernelTree), inputs, options });
+  return trees.get(descriptor)!;
+}
+
+/** The same object for all calls of one kernel with the same kinds. */
+export async function lowerOnDemand(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<IrKernel> {
+  const tree = storedTree(descriptor);
+  return lowerProgram(tree, await loadingFeatures(() => expandProgram({ ...tree, tree })), kinds);
+}
