@@ -30,7 +30,11 @@ export function writeForKinds(graph: Graph, kinds: readonly InputKind[]): TypedB
 }
 
 /** The same object for the same kinds. */
-export function lowerProgram({ name, options }: KernelTree, program: FlatProgram, kinds: readonly InputKind[]): IrKernel {
+export function lowerProgram(
+  { name, options }: KernelTree,
+  program: FlatProgram,
+  kinds: readonly InputKind[],
+): IrKernel {
   const { graph, kernels } = expandedOf(program);
   const key = kinds.join();
   const kernel = kernels.get(key) ?? simplify({ name, options, body: writeForKinds(graph, kinds).body });

@@ -1,11 +1,11 @@
 import { describe } from '../describe.js';
 import type { DevicePlace } from '../engines/gpu/interop.js';
 import { KernelError } from '../errors.js';
-import { hostView } from '../memory/arrays.js';
 import { loadedInterop, loadInterop } from '../memory/interop.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
 import { submit } from '../queue/queue.js';
+import { hostView } from '../residents/host-view.js';
 import { PendingPicture } from './pending-picture.js';
 import { checkPixels, residentOf, type Pixels, type Size } from './pixels.js';
 import { present } from './present.js';

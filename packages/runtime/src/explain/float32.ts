@@ -1,11 +1,11 @@
 /** Measures what `precision: 'f32'` would do to a call: to its results, and to its time. */
 import { callOf, type Request, type RuntimeCall } from '../call/call.js';
 import { loadEngine, runOn } from '../engines/index.js';
-import { hostView } from '../memory/arrays.js';
 import { threadCount } from '../platform/threads.js';
 import { formatTime } from '../profile/format.js';
 import { pack } from '../call/pack/index.js';
 import { least } from '../choice/policy.js';
+import { hostView } from '../residents/host-view.js';
 import { sampleOf, sampleTime, sizeOf } from './sampling.js';
 import { Scratch } from './scratch.js';
 import type { Work } from '../choice/work.js';

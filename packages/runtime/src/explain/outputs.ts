@@ -1,7 +1,8 @@
 /** The numbers that a call may write, wherever they live, so that they can be saved, compared and put back. */
 import { writesInput, type Request } from '../call/call.js';
-import { bytesOf, elementOf, hostView } from '../memory/arrays.js';
+import { bytesOf, elementOf } from '../memory/arrays.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
+import { hostView } from '../residents/host-view.js';
 import type { NumberArray } from '../types.js';
 
 type Holder = Record<string | number, unknown>;

@@ -3,7 +3,6 @@ import type { ElementType } from '../../../format/src/tree/nodes.js';
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
 import type { NumberArray } from '../types.js';
-import type { Resident } from './resident.js';
 
 export interface ArrayType {
   new (length: number): NumberArray;
@@ -72,18 +71,4 @@ export function overlaps(a: ArrayBufferView, b: ArrayBufferView): boolean {
     a.buffer === b.buffer &&
     Math.max(a.byteOffset, b.byteOffset) < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength)
   );
-}
-
-const hostViews = new WeakMap<NumberArray, { host: Uint8Array; view: NumberArray }>();
-
-/** What a CPU engine reads and writes for an input: the same part of the resident's host copy, or the array itself. */
-export function hostView(array: NumberArray, resident: Resident | undefined): NumberArray {
-  if (!resident) return array;
-  const { host } = resident;
-  const known = hostViews.get(array);
-  if (known?.host === host && known.view.length === array.length) return known.view;
-  const offset = host.byteOffset + array.byteOffset - resident.byteOffset;
-  const view = new ARRAY_TYPES[elementOf(array)!](host.buffer, offset, array.length);
-  hostViews.set(array, { host, view });
-  return view;
 }

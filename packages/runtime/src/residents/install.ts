@@ -1,6 +1,7 @@
 import { findResident, residencyVersion, whyNotOwned } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
 import { runInBatch, waitsForBatch } from './batching.js';
+import { hostView } from './host-view.js';
 import { residentsWithinReach, withResidentContents } from './lending.js';
 import { runWithResidents } from './run.js';
 import { setResidentSupport } from './support.js';
@@ -16,6 +17,7 @@ export const SUPPORT = {
   runInBatch,
   runWithResidents,
   bringToHost,
+  hostView,
   residentsWithinReach,
   withResidentContents,
 };

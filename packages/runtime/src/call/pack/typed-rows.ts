@@ -3,11 +3,12 @@
  * place. Others are copied end to end, along with any field that overlaps them, so aliases stay aliases.
  */
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
-import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
+import { ARRAY_TYPES } from '../../memory/arrays.js';
 import { copyBack } from '../../memory/baseline.js';
 import { overlapsOf, type Overlap } from '../../memory/overlaps.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import { bringToHost } from '../../memory/transfer.js';
+import { hostView } from '../../residents/host-view.js';
 import type { NumberArray } from '../../types.js';
 import { connect, type Packing } from './packing.js';
 

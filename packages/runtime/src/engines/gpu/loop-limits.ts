@@ -4,8 +4,9 @@
  */
 import { checkCanContinue, writesInput } from '../../call/call.js';
 import type { KernelError } from '../../errors.js';
-import { bytesOf, hostView } from '../../memory/arrays.js';
+import { bytesOf } from '../../memory/arrays.js';
 import type { Resident } from '../../memory/resident.js';
+import { hostView } from '../../residents/host-view.js';
 import type { Call } from '../engine.js';
 import { resumable } from '../failures.js';
 import type { Gpu } from './device/device.js';

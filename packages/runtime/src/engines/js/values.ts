@@ -1,5 +1,6 @@
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
-import { ARRAY_TYPES, hostView } from '../../memory/arrays.js';
+import { ARRAY_TYPES } from '../../memory/arrays.js';
+import { residentSupport } from '../../residents/support.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
 
@@ -9,12 +10,12 @@ export type Values = readonly (number | NumberArray)[];
 export function hostValues({ descriptor, values, kinds, residents }: Call): Values {
   if (!descriptor.summary.needsGroups && residents.every((resident) => !resident)) return values;
   return values.map((value, input) => {
-    if (typeof value !== 'number') return hostView(value, residents[input]);
+    if (typeof value !== 'number') return residentSupport?.hostView(value, residents[input]) ?? value;
     return descriptor.inputs[input].shape === 'local' ? new ARRAY_TYPES[kinds[input] as ElementType](value) : value;
   });
 }
 
 /** The memory of the two arrays that a call swaps. */
 export function swappedPair({ swap, values, residents }: Call): NumberArray[] | undefined {
-  return swap?.map((array) => hostView(array, residents[values.indexOf(array)]));
+  return swap?.map((array) => residentSupport?.hostView(array, residents[values.indexOf(array)]) ?? array);
 }

@@ -1,9 +1,10 @@
 /** All that can be worked out about a call before it runs. A repeated call finds it ready. */
 import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
-import { hostView, overlaps } from '../../memory/arrays.js';
+import { overlaps } from '../../memory/arrays.js';
 import type { Heap } from '../../memory/heap.js';
 import type { Samples } from '../../profile/samples.js';
+import { hostView } from '../../residents/host-view.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
 import { operationsOf, paceOf } from './pace.js';

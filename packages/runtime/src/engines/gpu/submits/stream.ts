@@ -1,9 +1,9 @@
 /** Runs a call whose arrays do not fit on the device, from the host's memory, a window at a time. */
 import { writesInput } from '../../../call/call.js';
-import { hostView } from '../../../memory/arrays.js';
 import type { ResidentArray } from '../../../memory/registry.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { bringToHost } from '../../../memory/transfer.js';
+import { hostView } from '../../../residents/host-view.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
 import { isEngineFailure, resumable } from '../../failures.js';
