@@ -68,7 +68,14 @@ export async function loadPlugin(name) {
 /** The compiler as one file, for a worker thread. Gives its hash, which names the file and keys the programs on disk. */
 async function buildCompilerThread(outdir) {
   const entryPoints = ['packages/runtime/src/compile/worker.ts'];
-  const { outputFiles } = await build({ ...COMMON, entryPoints, format: 'cjs', splitting: false, write: false });
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints,
+    format: 'cjs',
+    splitting: false,
+    minify: true,
+    write: false,
+  });
   const hash = createHash('sha256').update(outputFiles[0].contents).digest('hex').slice(0, 16);
   mkdirSync(outdir, { recursive: true });
   writeFileSync(join(outdir, `compiler-${hash}.cjs`), outputFiles[0].contents);

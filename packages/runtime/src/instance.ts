@@ -19,7 +19,7 @@ import { pauseForEventLoop, submit } from './queue/queue.js';
 import { residentSupport } from './residents/support.js';
 
 /** Short calls on the CPU finish without a turn of the event loop, so it gets one after this much of them. */
-const MS_BETWEEN_TURNS = 20;
+const MS_BETWEEN_TURNS = 10;
 let msSinceTurn = 0;
 
 function shareThread({ backend, profile }: Report): void {

@@ -100,12 +100,13 @@ export interface WasmOutline {
 /** A kernel that has been lowered and analysed for one list of input kinds. */
 export interface WasmKernel {
   readonly outline: WasmOutline;
-  /** `likelySize` is that of the call at hand. Only speed depends on it. */
+  /** `likelySize` is that of the call at hand. Only speed depends on it. `pause` is awaited between stages. */
   compile(
     proven: string,
     constants: ReadonlyMap<number, number>,
     request: LayoutRequest,
     likelySize: Triple,
     memory: MemoryType,
+    pause?: () => Promise<void>,
   ): Promise<WasmProgram>;
 }

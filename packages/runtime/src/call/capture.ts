@@ -134,6 +134,11 @@ function residentOf(kernel: string, name: string, array: NumberArray): ResidentA
 
 const LOCAL_UNSEEN = 'is local, and the build did not see that. Call localArray(…) where the field is given its value.';
 
+function areArrays(items: readonly unknown[]): boolean {
+  for (let i = 0; i < items.length; i++) if (!Array.isArray(items[i])) return false;
+  return true;
+}
+
 /** `nameOf` names a row. */
 export function captureRows(
   kernel: string,
@@ -143,11 +148,14 @@ export function captureRows(
   nameOf: (row: number) => string,
   into: Pick<Capture, 'kinds' | 'nested'>,
 ): void {
-  const items = Array.from(rows);
+  const items = rows.slice();
+  if (input.shape === 'rows' && (!input.elements || 'orList' in input) && items.length > 0 && areArrays(items)) {
+    return void into.nested.push({ input: index, items, residents: undefined, lengths: undefined });
+  }
   // Rows that are not all of one type are read as lists.
   const asLists = 'orList' in input && !items.every((row) => elementOf(row) && elementOf(row) === elementOf(items[0]));
   let elements = 'elements' in input && !asLists ? input.elements : undefined;
-  const residents = items.map((row, r) => {
+  const residents = Array.from(items, (row, r) => {
     const name = nameOf(r);
     if (isLocalArray(row) !== (input.shape === 'local')) {
       throw badField(

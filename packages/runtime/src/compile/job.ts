@@ -30,5 +30,7 @@ export async function runJob(
   const { lowerKernel } = await ENTRIES[target]();
   await pause?.();
   const lowered = await lowerKernel(descriptor, kinds);
-  return args ? (lowered.compile as (...given: readonly unknown[]) => Promise<unknown>)(...args) : lowered.outline;
+  return args
+    ? (lowered.compile as (...given: readonly unknown[]) => Promise<unknown>)(...args, pause)
+    : lowered.outline;
 }

@@ -17,9 +17,12 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
       conditions: plan.conditions,
       footprints: plan.footprintFormulas,
     },
-    async compile(proven, constants, request, likelySize, memory) {
+    async compile(proven, constants, request, likelySize, memory, pause) {
       const specialised = await withShortCuts(plan.specialise(proven, constants), 'wasm');
-      return emitWasm(await layOut(specialised, request, likelySize), inputs, memory);
+      await pause?.();
+      const layout = await layOut(specialised, request, likelySize);
+      await pause?.();
+      return emitWasm(layout, inputs, memory);
     },
   };
 }

@@ -8,7 +8,7 @@ import { outlineOf } from './outline.js';
 
 export interface Lowered {
   readonly outline: Outline;
-  compile(proven: string, request: WgslRequest): Promise<WgslProgram>;
+  compile(proven: string, request: WgslRequest, pause?: () => Promise<void>): Promise<WgslProgram>;
 }
 
 export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<Lowered> {
@@ -16,13 +16,13 @@ export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readon
   const { kernel, plan } = await plannedFor(descriptor, kinds);
   return {
     outline: outlineOf(kernel, plan, inputs, kinds),
-    compile(proven, request) {
+    compile(proven, request, pause) {
       const constants = new Map(
         [...request.constants.entries()].filter((entry): entry is [number, number] => entry[1] !== undefined),
       );
       const specialised = plan.specialise(proven, constants);
       const { mostIterations } = request;
-      return compileWgsl(mostIterations ? limitLoops(specialised, mostIterations) : specialised, request);
+      return compileWgsl(mostIterations ? limitLoops(specialised, mostIterations) : specialised, request, pause);
     },
   };
 }

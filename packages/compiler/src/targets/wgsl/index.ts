@@ -20,8 +20,15 @@ async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
   return checkVotes(uniformBarriers(kernel));
 }
 
-export async function compileWgsl(specialised: IrKernel, request: WgslRequest): Promise<WgslProgram> {
-  const scheduled = await schedule(await withUniformBarriers(await withShortCuts(specialised, 'wgsl')), request);
+export async function compileWgsl(
+  specialised: IrKernel,
+  request: WgslRequest,
+  pause?: () => Promise<void>,
+): Promise<WgslProgram> {
+  const prepared = await withUniformBarriers(await withShortCuts(specialised, 'wgsl'));
+  await pause?.();
+  const scheduled = await schedule(prepared, request);
+  await pause?.();
   const { kernel, workgroupSize, tiling, notes, alternatives } = scheduled;
   const context = new Context(request);
   const body = await legalise(kernel, context);
