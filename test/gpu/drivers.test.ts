@@ -3,6 +3,7 @@ import { Kernel, Range } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { openGpu } from '../../packages/runtime/src/engines/gpu/device/open.js';
 import { isTrusted } from '../../packages/runtime/src/engines/gpu/device/self-test.js';
+import { Clock as StoredClock } from '../stored/version-1/library.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, useWatchedDevice } from './device.js';
 import { Increment } from './kernels.js';
@@ -103,8 +104,14 @@ describe.runIf(hasGpu)('drivers', () => {
     const kernel = new Clock();
     await kernel.execute(1, GPU);
     expect(kernel.out[0]).toBe(501);
-    expect(codeOf('Clock', modules)[0]).toMatch(/\bt = opaque\(/);
-    expect(codeOf('Clock', modules)[0]).not.toMatch(/\btotal = opaque\(/);
+    expect(codeOf('Clock', modules)[0]).toMatch(/opaque\(t \+ /);
+    expect(codeOf('Clock', modules)[0]).not.toMatch(/opaque\(total \+ data/);
+  });
+
+  test('a library of an earlier version gets a shader with the same guard', async () => {
+    const { modules } = await useWatchedDevice();
+    await new StoredClock().execute(1, GPU);
+    expect(codeOf('Clock', modules)[0]).toMatch(/opaque\(t \+ /);
   });
 
   test('the test of NaN and Infinity fails a driver that turns a negated comparison round', async () => {

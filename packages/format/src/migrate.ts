@@ -1,8 +1,8 @@
 /** Brings a descriptor of an earlier version to today's, with the meaning that it had. */
 import type { ConvertedDescriptor } from './descriptor.js';
 
-/** In version 1, fractions were float32 unless the options said otherwise. */
-function fromVersion1(descriptor: ConvertedDescriptor): ConvertedDescriptor {
+/** In version 1, fractions were float32 unless the options said otherwise. Its shader lacks later fixes. */
+function fromVersion1({ shader: _, ...descriptor }: ConvertedDescriptor): ConvertedDescriptor {
   return {
     ...descriptor,
     version: 2,
