@@ -17,6 +17,7 @@ import * as math from './math.js';
 import * as numbers from './numbers.js';
 import * as ordinaryNumbers from './ordinary-numbers.js';
 import * as precision from './precision.js';
+import * as ordinary from './ordinary.js';
 import * as resident from './resident.js';
 import * as totals from './totals.js';
 import * as values from './values.js';
@@ -61,6 +62,7 @@ function describeCases(backend: Backend | 'auto') {
       hosts,
       math,
       numbers,
+      ordinary,
       ordinaryNumbers,
       precision,
       resident,

@@ -6,6 +6,7 @@ import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
 import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
+import { ordinaryProgram } from './ordinary.js';
 import type { Family, Program } from './program.js';
 
 /** A family that stands more than once gets more of the seeds. */
@@ -28,6 +29,7 @@ const FAMILIES: Family[] = [
 /** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
 export const NAMED = {
   loops: loopProgram,
+  ordinary: ordinaryProgram,
   extremes: extremesProgram,
   integers: integerProgram,
   mixed: mixedProgram,

@@ -26,6 +26,12 @@ test("programs that mix integers and fractions give JavaScript's bits, and seldo
   expect(faulted.size).toBeLessThan(BATCH / 4);
 });
 
+test("programs with classes, recursion, nested data, strings and BigInts give JavaScript's answer", async () => {
+  for (const [i, loaded] of load(Array.from({ length: 4 }, (_, i) => programFor(1 + i, 'ordinary'))).entries()) {
+    expect(await check(loaded, backends), `seed ${1 + i}`).toBeUndefined();
+  }
+});
+
 test('a difference is found, and shrunk to its cause', async () => {
   // A float32 cannot hold this sum, so the kernel and plain JavaScript do differ.
   const lines = ['this.out[0] = 1;', 'this.out[1] = this.out[2] + 1e8 - 1e8;', 'this.out[3] = 2;'];

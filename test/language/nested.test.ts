@@ -228,3 +228,20 @@ test('functions that see no variables are chosen at run time', () =>
       }
     },
   ));
+
+test('long literals, and nested loops over literals', () =>
+  matches(
+    class extends PerItem {
+      value(i: number) {
+        const fixed = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2.5, 3];
+        const changed = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3];
+        for (const a of [-1, 0, 1, 2])
+          for (const b of [-1, 0, 1, 2])
+            for (const c of [0, 1, 3, 4]) {
+              if (a + b === c) continue;
+              changed[(i + c) % 18] += fixed[a + b + 2 + i] * (a - b * c);
+            }
+        return changed[i] + changed[i + 4] + fixed[i + 5];
+      }
+    },
+  ));

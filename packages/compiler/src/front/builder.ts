@@ -1,5 +1,6 @@
 /** The state of one conversion: the tree so far, and what was found wrong. */
 import type {
+  ClassMark,
   Expression,
   Input,
   Place,
@@ -12,7 +13,7 @@ import type {
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { CallStep, Finding, SourceLocation } from '../diagnostics/diagnostic.js';
 import type { Stamp } from './compiled.js';
-import type { Host, Scope, World } from './meaning.js';
+import type { Host, Origin, Scope, World } from './meaning.js';
 import { accessKey, type Root } from './roots.js';
 import { locate, locateNode } from './syntax.js';
 import type { ts } from './typescript.js';
@@ -70,6 +71,8 @@ export class TreeBuilder {
   /** Findings in speculative code, by the number that its `refused` statement has. */
   readonly deferred: Finding[] = [];
   readonly classIds = new Map<ts.ClassLikeDeclaration, number>();
+  /** The classes that the kernel makes, by their marks. */
+  readonly madeClasses = new Map<ClassMark, Origin>();
   /** The classes that `instanceof` names. */
   readonly testedClasses = new Set<ts.ClassLikeDeclaration>();
   /** Every property that the kernel names. The host's objects and classes show only these. */

@@ -10,11 +10,16 @@ import { isPackageFile } from './packages.js';
 import { declaredName, type FunctionNode, hasBody, hasModifier, isAmbient, plainName } from './syntax.js';
 import { ts } from './typescript.js';
 
+const chains = new WeakMap<ts.TypeChecker, Map<ts.Node, ts.ClassLikeDeclaration[] | undefined>>();
+
 /** A class and its ancestors, if all have source that a kernel can follow. */
 export function sourceChainOf(
   { checker }: World,
   node: ts.ClassLikeDeclaration,
 ): ts.ClassLikeDeclaration[] | undefined {
+  if (!chains.has(checker)) chains.set(checker, new Map());
+  const known = chains.get(checker)!;
+  if (known.has(node)) return known.get(node);
   const chain = chainOf(checker, node);
   const isPlain = (each: ts.ClassLikeDeclaration, i: number): boolean => {
     const base = baseExpression(each);
@@ -22,7 +27,8 @@ export function sourceChainOf(
       !isAmbient(each) && !ts.getDecorators(each) && (i === chain.length - 1 ? !base : namesAClass(checker, base!))
     );
   };
-  return chain.length > 0 && chain.every(isPlain) ? chain : undefined;
+  known.set(node, chain.length > 0 && chain.every(isPlain) ? chain : undefined);
+  return known.get(node);
 }
 
 /** A member's key in the tree. A private name is its own class's alone. */

@@ -252,6 +252,7 @@ export function convertConstruction(frame: Frame, node: ts.NewExpression): Expre
   const chain = sourceChainOf(world, owner)!;
   const classId = classIdIn(frame, node, owner);
   builder.module.classes![classId].isMade = true;
+  builder.madeClasses.set(builder.module.classes![classId].mark, target.origin);
   assumePrototype(frame, owner, target.origin);
   const made = { node: owner, name: declaredName(owner) ?? 'anonymous', key: 'new', caller: { frame, node } };
   const id = queueFunction(builder, made, (inner) =>

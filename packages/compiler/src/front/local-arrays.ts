@@ -1,9 +1,12 @@
 /** Finds the values that `localArray` makes. Its type is a plain typed array's, so only the source can tell. */
 import type { Host, World } from './meaning.js';
 import { assignedValue } from './resolve.js';
+import { shapeOf } from './shapes.js';
 import {
+  declaredName,
   followImports,
   forEachDescendant,
+  plainName,
   resultsOf,
   initializerOf,
   isAccess,
@@ -17,19 +20,35 @@ function declarationAt({ checker }: World, node: ts.Node): ts.Declaration | unde
   return symbol && followImports(checker, symbol).valueDeclaration;
 }
 
-/** What its own file puts into an array: `rows[i] = …` and `rows.push(…)`. */
-function rowsGivenTo(world: World, declaration: ts.Declaration): ts.Expression[] {
-  const given: ts.Expression[] = [];
-  const file = declaration.getSourceFile();
-  if (!file.text.includes('localArray')) return given;
+type Stores = Map<string, (readonly [array: ts.Expression, values: readonly ts.Expression[]])[]>;
+
+const storesByFile = new WeakMap<ts.SourceFile, Stores>();
+
+/** Each `rows[i] = f(…)` and `rows.push(…)` of a file, by the array's last name. */
+function storesIn(file: ts.SourceFile): Stores {
+  if (storesByFile.has(file)) return storesByFile.get(file)!;
+  const stores: Stores = new Map();
+  storesByFile.set(file, stores);
+  if (!/localArray\s*\(/.test(file.text)) return stores;
   forEachDescendant(file, (node) => {
     if (!isAccess(node)) return;
     const isPush = ts.isPropertyAccessExpression(node) && node.name.text === 'push';
     const values =
       isPush && ts.isCallExpression(node.parent) ? node.parent.arguments : [assignedValue(node) ?? []].flat();
-    if (values.length > 0 && declarationAt(world, node.expression) === declaration) given.push(...values);
+    const name = plainName(ts.isPropertyAccessExpression(node.expression) ? node.expression.name : node.expression);
+    if (name === undefined || values.length === 0) return;
+    if (!stores.has(name)) stores.set(name, []);
+    stores.get(name)!.push([node.expression, values]);
   });
-  return given;
+  return stores;
+}
+
+/** What its own file puts into an array of arrays. */
+function rowsGivenTo(world: World, declaration: ts.Declaration): ts.Expression[] {
+  const stores = storesIn(declaration.getSourceFile()).get(declaredName(declaration) ?? '') ?? [];
+  if (stores.length === 0 || shapeOf(world.checker, world.checker.getTypeAtLocation(declaration)).kind === 'array')
+    return [];
+  return stores.flatMap(([array, values]) => (declarationAt(world, array) === declaration ? values : []));
 }
 
 /** The expressions whose values may be this one's, or its rows. */

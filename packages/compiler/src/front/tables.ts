@@ -3,6 +3,7 @@ import * as names from '../../../format/src/tree/columns.js';
 import type { Derivation, Expression, InputShape, Step } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { type Case, casesOfObject, dataOf, hostClassId } from './class-table.js';
+import { accessOf } from './roots.js';
 import { casesOf, elementTypes, mayBeAbsent, mayBeNull, type ScalarShape, type Shape, shapeOfCases } from './shapes.js';
 import { ts } from './typescript.js';
 
@@ -196,7 +197,10 @@ export function tableValue(
   });
   builder.atTheEnd(() => {
     for (const [path, label, shape] of layOut()) {
-      const id = add({ ...shape, ...(single && { single }) }, label);
+      const made = shape.shape === 'derived' && shape.gives === 'instance' && builder.madeClasses.get(shape.of);
+      const access = made && accessOf(frame.world, made);
+      const prototype = access && { prototype: builder.addRoot({ access, suffix: '.prototype' }) };
+      const id = add({ ...shape, ...prototype, ...(single && { single }) }, label);
       if (shape.shape !== 'rows') columns[path] = id;
       else
         Object.assign(columns, {

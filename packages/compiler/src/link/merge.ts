@@ -60,6 +60,7 @@ export function merge(target: KernelTree, part: KernelTree, roots: number): numb
     input.shape === 'rowBounds'
       ? { ...input, root: input.root + roots, rows: input.rows + inputs }
       : { ...input, root: input.root + roots };
+  for (const input of part.inputs) if ('prototype' in input) input.prototype! += roots;
   target.functions.push(...part.functions);
   target.variables.push(...part.variables);
   target.inputs.push(...part.inputs.map(movedInput));

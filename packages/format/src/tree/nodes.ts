@@ -130,7 +130,8 @@ export type Derivation =
   /** Its UTF-16 units, end to end with the others'. */
   | { gives: 'text' }
   | { gives: 'presence'; key: string }
-  | { gives: 'instance'; of: ClassMark }
+  /** `prototype` is the root that holds the class's, where the kernel makes such objects. */
+  | { gives: 'instance'; of: ClassMark; prototype?: number }
   /** Its place in another table, or −1 if it is absent. */
   | { gives: 'reference'; table: Step[] };
 

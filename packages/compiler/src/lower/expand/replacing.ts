@@ -6,14 +6,22 @@
  * read takes a copy, which nothing can tell from the object. Where it does, a read stays a view of the columns, which
  * faults once it is out of date, and only objects that nothing else refers to may be stored.
  */
-import { BOUNDS, classKey, IDENTITY, INDEX, tableKey } from '../../../../format/src/tree/columns.js';
+import {
+  BOUNDS,
+  classKey,
+  IDENTITY,
+  INDEX,
+  INTO_OBJECT,
+  PRESENT,
+  tableKey,
+} from '../../../../format/src/tree/columns.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { loadColumn, storeColumn } from './array-access.js';
 import { classesOf } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { createObject, getData } from './members.js';
 import { getColumnMember, storeNumber } from './records.js';
-import { compute, toNumber, unwrap } from './scalars.js';
+import { compute, isPresent, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
 import { innerRecord, inputsOf, keysOf, scalar } from './values.js';
 import type { ArrayValue, Key, ObjectValue, RecordValue, Value } from './values.js';
@@ -155,11 +163,11 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
       x.aliasing.copied.has(source.key))
   )
     return false;
+  const isOptional = (key: string): boolean => target.columns.has(key + INTO_OBJECT + PRESENT);
   const isData = (key: string): boolean => !key.startsWith(classKey('')) && key !== IDENTITY;
   const [wanted, given] = [keysOf(target).filter(isData), keysOf(source).filter(isData)];
-  if (isMade && given.some((key) => !wanted.includes(key) || key.startsWith('#') || source.fields.get(key)!.absence))
-    return false;
-  if (wanted.some((key) => !given.includes(key)) || !storeClasses(x, target, source)) return false;
+  if (isMade && given.some((key) => !wanted.includes(key) || key.startsWith('#'))) return false;
+  if (wanted.some((key) => !given.includes(key) && !isOptional(key)) || !storeClasses(x, target, source)) return false;
   // A later change would have to show in the columns. It gives the object a pool, which is refused above.
   x.aliasing.copied.add(source.key);
   if (!changes) x.expect(inputsOf(target), '', 'unchanged');
@@ -172,7 +180,14 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
   return wanted.every((key) => {
     const member = getData(x, source, key, x.lessons.key(source.key, key));
     if (!target.columns.has(key)) return store(x, innerRecord(target, key)!, member, changes);
-    storeNumber(x, target, key, member);
+    if (!isOptional(key)) storeNumber(x, target, key, member);
+    else {
+      x.branch(
+        isPresent(x, member),
+        () => storeNumber(x, target, key, member.kind === 'optional' ? member.value : member),
+        () => storeColumn(x, target, key + INTO_OBJECT + PRESENT, x.literal(0)),
+      );
+    }
     return true;
   });
 }

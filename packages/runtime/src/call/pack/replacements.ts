@@ -1,5 +1,4 @@
 /** Objects that a kernel moves, or replaces with its own. Their identities say which object belongs in each place. */
-import { isOfClass } from '../expectations.js';
 import { forEachSetting } from './aliases.js';
 import type { Derived } from './derived.js';
 import { isSameSource, type Packing } from './packing.js';
@@ -79,17 +78,12 @@ export class Replacements {
     const classes = this.derived.flatMap(({ table: own, derivation, data }) => {
       if (own !== table || derivation.gives !== 'instance' || !this.#expects(table, 'made', String(derivation.of)))
         return [];
-      // The class is known only by its stamp, so it is found above one of its objects.
-      const hasMark = (prototype: object): boolean => Object.hasOwn(prototype.constructor, derivation.of);
-      let prototype = [...this.ids.keys()].find((item) => isOfClass(item, derivation.of, roots)) as object | undefined;
-      if (!prototype)
+      if (derivation.prototype === undefined)
         throw this.packing.refusal(
           table.name(0),
-          'may be replaced by an object of a class that the call has no object of.',
+          "may be replaced by an object of a class that is out of the kernel's reach.",
         );
-      do prototype = Object.getPrototypeOf(prototype) as object;
-      while (typeof derivation.of === 'string' ? !hasMark(prototype) : prototype !== roots[derivation.of]);
-      return [{ prototype, data }];
+      return [{ prototype: roots[derivation.prototype] as object, data }];
     });
     const isAbove = (a: object, b: object): boolean => Object.prototype.isPrototypeOf.call(a, b);
     return (index) => {
@@ -109,11 +103,17 @@ export class Replacements {
     const makers = new Map(
       tables.map((table) => [table, table.items.length > 0 && this.#expects(table, 'made') && this.#maker(table)]),
     );
+    const presenceOf = ({ table, key }: Column): Derived | undefined =>
+      this.derived.find(
+        (each) => each.table === table && each.derivation.gives === 'presence' && each.derivation.key === key,
+      );
+    const presences = new Map(columns.map((column) => [column, presenceOf(column)?.data]));
     const objectAt = (table: Table, index: number): unknown => {
       const [id, make] = [this.#replaced.get(table)!.ids[index], makers.get(table)];
       if (id >= 0 || !make) return objects[id];
       const made = make(index);
-      for (const column of columns) if (column.table === table) column.copyTo!(made, index, true);
+      for (const column of columns)
+        if (column.table === table && presences.get(column)?.[index] !== 0) column.copyTo!(made, index, true);
       for (const inner of tables) {
         if (holderOf(inner) === table) made[(inner.origin as { step: string }).step] = objectAt(inner, index);
       }
