@@ -82,6 +82,22 @@ describe('objects that a kernel makes', () => {
       },
     ));
 
+  test('use their parameter properties as parameters too', () => {
+    class Scaled {
+      twice: number;
+      constructor(readonly once: number) {
+        this.twice = once + this.once;
+      }
+    }
+    return matches(
+      class extends PerItem {
+        value(i: number) {
+          return new Scaled(i).twice;
+        }
+      },
+    );
+  });
+
   test('have setters, and constructors that call methods', () => {
     class Unit extends Vector {
       constructor(x: number) {

@@ -44,12 +44,32 @@ function requiredBy(expression: ts.Expression): ts.StringLiteralLike | undefined
   return INTEROP.test(node.expression.text) ? requiredBy(first) : undefined;
 }
 
+function isExportsObject(node: ts.Node | undefined): boolean {
+  return (
+    !!node &&
+    ts.isObjectLiteralExpression(node) &&
+    ts.isBinaryExpression(node.parent) &&
+    node.parent.left.getText() === 'module.exports'
+  );
+}
+
+/** Whether it is an entry of a package's `module.exports = { … }`. */
+export function isExportedEntry(declaration: ts.Declaration): boolean {
+  return isPackageCode(declaration) && isExportsObject(declaration.parent);
+}
+
+/** What `require` gives. An object of exports counts as the module itself. */
+function wholeOf(module: ts.Symbol): ts.Symbol {
+  const whole = module.exports?.get(ts.InternalSymbolName.ExportEquals);
+  return whole && !isExportsObject(exportedValueOf(whole)?.right) ? whole : module;
+}
+
 export function exportOf({ checker }: World, module: ts.Symbol, name: string): ts.Symbol | undefined {
   const whole = module.exports?.get(ts.InternalSymbolName.ExportEquals);
   const found =
     checker.tryGetMemberInModuleExports(name, module) ?? (whole && checker.getTypeOfSymbol(whole).getProperty(name));
   // The default of a CommonJS module is all that it exports.
-  return found ?? (name === 'default' ? (whole ?? module) : undefined);
+  return found ?? (name === 'default' ? wholeOf(module) : undefined);
 }
 
 /** What an import stands for in a package's JavaScript, through any re-exports of the project's own. */
@@ -65,8 +85,7 @@ export function codeSymbolOf(world: World, binding: ts.Symbol): ts.Symbol | unde
     if (module) {
       if (!isPackageFile(specifier!.getSourceFile()))
         world.packages.set((specifier as ts.StringLiteralLike).text, module);
-      const whole = module.exports?.get(ts.InternalSymbolName.ExportEquals);
-      const found = name === undefined ? (whole ?? module) : exportOf(world, module, name);
+      const found = name === undefined ? wholeOf(module) : exportOf(world, module, name);
       return found && followImports(checker, found);
     }
     symbol = symbol.flags & ts.SymbolFlags.Alias ? checker.getImmediateAliasedSymbol(symbol) : undefined;

@@ -4,7 +4,15 @@ import { apart, assumeValue } from './assumptions.js';
 import { constantOf, tableOf } from './constants.js';
 import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
 import { memberOf, superMember } from './members.js';
-import { codeSymbolOf, exportedValueOf, isPackageCode, lastValueOf, moduleSymbolOf, valueSetFor } from './packages.js';
+import {
+  codeSymbolOf,
+  exportedValueOf,
+  isExportedEntry,
+  isPackageCode,
+  lastValueOf,
+  moduleSymbolOf,
+  valueSetFor,
+} from './packages.js';
 import { isBuiltInFile } from './programs.js';
 import { declaredAnnotation, mayBeAbsent, shapeOf } from './shapes.js';
 import {
@@ -23,7 +31,7 @@ import {
   unwrap,
 } from './syntax.js';
 import { ts } from './typescript.js';
-import { isNeverReassigned, usesOf } from './usage.js';
+import { assignmentsTo, isNeverReassigned, usesOf } from './usage.js';
 
 const GLOBAL_CONSTANTS = new Map([
   ['undefined', undefined],
@@ -168,6 +176,7 @@ export function meaningOfSymbol(world: World, symbol: ts.Symbol, name: string, o
 /** Code anywhere can assign to a namespace's `export let`, and a `var` may be read before its initialiser runs. */
 function keepsItsValue(world: World, declaration: ts.Declaration): boolean {
   if (ts.isExportAssignment(declaration)) return true;
+  if (isExportedEntry(declaration)) return assignmentsTo(world.program, [declaration]).length === 0;
   if (!ts.isVariableDeclaration(declaration) && !ts.isBindingElement(declaration)) return false;
   if (ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const) return true;
   const block = ts.findAncestor(declaration, ts.isVariableStatement)?.parent;

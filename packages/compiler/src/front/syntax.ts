@@ -105,6 +105,8 @@ export function initializerOf(declaration: ts.Node): ts.Expression | undefined {
 export function symbolOf(checker: ts.TypeChecker, name: ts.Identifier): ts.Symbol | undefined {
   const { parent } = name;
   if (ts.isExportSpecifier(parent)) return checker.getExportSpecifierLocalTargetSymbol(parent);
+  if (ts.isParameter(parent) && parent.name === name && ts.isParameterPropertyDeclaration(parent, parent.parent))
+    return checker.getSymbolsOfParameterPropertyDeclaration(parent, name.text)[0];
   const isShorthand = ts.isShorthandPropertyAssignment(parent) && parent.name === name;
   const symbol = isShorthand ? checker.getShorthandAssignmentValueSymbol(parent) : checker.getSymbolAtLocation(name);
   return symbol && checker.getExportSymbolOfSymbol(symbol);
