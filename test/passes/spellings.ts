@@ -18,6 +18,11 @@ export const UPWARDS: Readonly<Record<string, Spelling>> = {
   'do…while !==': (from, to, body) => `c = ${from}; do { const k = c; ${body} } while (++c !== ${to});`,
   break: (from, to, body) => `for (c = ${from}; ; c++) { if (c >= ${to}) break; const k = c; ${body} }`,
   'break ===': (from, to, body) => `c = ${from}; while (true) { if (c === ${to}) break; const k = c++; ${body} }`,
+  '+ 1 <': (from, to, body) => `for (c = ${from}; c + 1 < ${to} + 1; c++) { const k = c; ${body} }`,
+  '&&': (from, to, body) => `for (c = ${from}; c < ${to} + 3 && c < ${to}; c++) { const k = c; ${body} }`,
+  '&& <=': (from, to, body) => `c = ${from}; while (c <= ${to} && c < ${to}) { const k = c++; ${body} }`,
+  'second bound': (from, to, body) =>
+    `for (c = ${from}; c < this.a.length; c++) { if (c >= ${to}) break; const k = c; ${body} }`,
   'for…of': (from, to, body) =>
     `c = ${from}; for (const _ of this.a.subarray(${from}, ${to})) { const k = c++; ${body} }`,
 };
@@ -26,6 +31,7 @@ export const DOWNWARDS: Readonly<Record<string, Spelling>> = {
   '>= 0': (from, to, body) => `for (c = ${to} - 1; c >= ${from}; c--) { const k = c; ${body} }`,
   'c-- >': (from, to, body) => `c = ${to}; while (c-- > ${from}) { const k = c; ${body} }`,
   'c-- !==': (from, to, body) => `for (c = ${to}; c-- !== ${from}; ) { const k = c; ${body} }`,
+  '&& >': (from, to, body) => `for (c = ${to} - 1; c >= ${from} && c > -9; c--) { const k = c; ${body} }`,
   '--c': (from, to, body) => `c = ${to}; while (--c >= ${from}) { const k = c; ${body} }`,
   'do…while c--': (from, to, body) => `c = ${to} - 1; do { const k = c; ${body} } while (c-- > ${from});`,
 };

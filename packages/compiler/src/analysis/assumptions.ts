@@ -75,8 +75,7 @@ class Assumer {
       this.#assume(stmt, op('not', test), out);
       return stmt.else.forEach((inner) => this.#stmt(inner, out));
     }
-    const header =
-      stmt.kind === 'loop' || !this.takesClamps ? stmt : mapExprs(stmt, (root) => this.#unclamped(root, out));
+    const header = this.takesClamps ? mapExprs(stmt, (root) => this.#unclamped(root, stmt, out)) : stmt;
     const rewritten = mapBlocks(header, (inner) => this.block(inner));
     const counted = rewritten.kind === 'loop' && isOpen && this.#loop(stmt, rewritten, out);
     out.push(...(counted || [rewritten]));
@@ -118,10 +117,10 @@ class Assumer {
     return { ...loop, condition: TRUE, body: rewrite([...exit, ...loop.body]), update: rewrite(loop.update) };
   }
 
-  #unclamped(source: Expr, out: Stmt[]): Expr {
-    const expr = mapOperands(source, (operand) => this.#unclamped(operand, out));
+  #unclamped(source: Expr, stmt: Stmt, out: Stmt[]): Expr {
+    const expr = mapOperands(source, (operand) => this.#unclamped(operand, stmt, out));
     const isClamp = expr.kind === 'op' && (expr.op === 'min' || expr.op === 'max') && isInteger(expr.type);
-    if (!isClamp || this.refused.has(source)) return expr;
+    if (!isClamp || this.refused.has(source) || (stmt.kind === 'loop' && !isInvariant(expr, stmt))) return expr;
     const [value, limit] = isLength(expr.args[0]) ? expr.args.toReversed() : expr.args;
     this.#assume(source, op(expr.op === 'min' ? 'le' : 'ge', value, limit), out);
     return value;

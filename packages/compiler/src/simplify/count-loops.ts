@@ -2,13 +2,13 @@
  * Gives a loop its `count`. `<=`, `k--`, `while` and `do…while` all become `for (k = from; k < to; k += step)`.
  * A loop whose step may overflow gets that shape now, and its count once the proofs have removed the check.
  */
-import { constant, convert, declare, isRead, op, read, variable } from '../ir/build.js';
+import { convert, declare, isRead, op, read, variable } from '../ir/build.js';
 import { runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
-import { fitsType } from '../ir/types.js';
 import { assignedIn, countFrom, mapBlocks } from '../ir/walk.js';
 import { fold } from './fold.js';
-import { inductionOf, type Induction, type Relation } from './induction.js';
+import { inductionOf, shifted, type Induction, type Relation } from './induction.js';
+import { withOneTest } from './loop-tests.js';
 import { countReads, orUnchanged, type Settings } from './shared.js';
 
 const compare = (relation: Relation, counter: Expr, bound: Expr): Expr =>
@@ -39,13 +39,6 @@ export function startOf(counter: Variable, out: Stmt[]): Expr {
   return setting.value;
 }
 
-/** `bound + by`, if that cannot wrap round or `isSafe`. */
-function shifted(bound: Expr, by: number, isSafe: boolean): Expr | undefined {
-  if (bound.kind !== 'const')
-    return isSafe ? fold(op(by > 0 ? 'add' : 'sub', bound, constant(bound.type, 1))) : undefined;
-  return fitsType(bound.value + by, bound.type) ? constant(bound.type, bound.value + by) : undefined;
-}
-
 /** The bound of a strict test that ends the loop when its own test does. */
 function strictBound(
   loop: Loop,
@@ -74,15 +67,15 @@ function fromFoot({ step, relation, bound, rebuild }: Induction, from: Expr): Bl
 function append(loop: Loop, out: Stmt[]): void {
   const induction = inductionOf(loop);
   if (!induction) return void out.push(loop);
-  const { counter, step, relation, bound, position, rebuild } = induction;
+  const { counter, step, relation, bound, position, isShifted, rebuild } = induction;
   const before = [...out];
   const from = startOf(counter, before);
   const to = position === 'condition' ? strictBound(loop, induction, from) : undefined;
 
   let rebuilt: Block | undefined;
   if (position === 'foot') rebuilt = fromFoot(induction, from);
-  else if (position === 'head') rebuilt = rebuild((at) => compare(relation, at, bound));
   else if (to) rebuilt = rebuild((at) => op(step > 0 ? 'lt' : 'gt', at, to));
+  else if (position === 'head' || isShifted) rebuilt = rebuild((at) => compare(relation, at, bound));
   if (!rebuilt) return void out.push(loop);
 
   out.splice(0, out.length, ...before);
@@ -98,7 +91,8 @@ export function countLoops(body: Block, { keepNames }: Settings): Block {
   function visit(block: Block): Block {
     const out: Stmt[] = [];
     for (const source of block) {
-      const stmt = mapBlocks(source, visit);
+      const inner = mapBlocks(source, visit);
+      const stmt = (inner.kind === 'loop' && withOneTest(inner)) || inner;
       if (stmt.kind === 'loop' && !stmt.count) append(stmt, out);
       else out.push(stmt);
     }

@@ -5,7 +5,7 @@ import { MIRRORED } from '../ir/comparisons.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
 import { bodyWithoutContinue, definedIn, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
-import { isInteger } from '../ir/types.js';
+import { fitsType, isInteger } from '../ir/types.js';
 import { assignedIn, jumpsTo, mapOperands, rewriteExprs, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { negated } from './branches.js';
 import { fold } from './fold.js';
@@ -25,6 +25,8 @@ export interface Induction {
   readonly bound: Expr;
   /** Where the source makes the test. At the `foot`, the first iteration runs without one. */
   readonly position: 'condition' | 'head' | 'foot';
+  /** The source's test has an offset on the counter, as `k + 1 < n` has. It has moved to `bound`. */
+  readonly isShifted: boolean;
   /** A step that overflows faults. */
   readonly isChecked: boolean;
   /** The same iterations, with the step alone in the update, for as long as this test holds at the start of each. */
@@ -39,6 +41,13 @@ const OVERFLOW_TESTS: readonly string[] = ['addFits', 'subFits', 'within'];
 export function isExit(stmt: Stmt, { label }: Loop): stmt is Of<'if'> {
   if (stmt.kind !== 'if' || stmt.else.length > 0 || stmt.then.length !== 1) return false;
   return stmt.then[0].kind === 'break' && stmt.then[0].label === label;
+}
+
+/** `bound + by`, if that cannot wrap round or `isSafe`. */
+export function shifted(bound: Expr, by: number, isSafe: boolean): Expr | undefined {
+  if (bound.kind !== 'const')
+    return isSafe ? fold(op(by > 0 ? 'add' : 'sub', bound, constant(bound.type, 1))) : undefined;
+  return fitsType(bound.value + by, bound.type) ? constant(bound.type, bound.value + by) : undefined;
 }
 
 const isStraight = ({ kind }: Stmt): boolean => ['let', 'assign', 'check', 'comment'].includes(kind);
@@ -158,6 +167,7 @@ function inductionBy(iteration: Iteration, counter: Variable, goesOn: Expr, exit
     relation,
     bound: shift === 0 ? limit : fold(op('add', fold(convert(limit, 'i64')), constant('i64', shift))),
     position,
+    isShifted: shift !== 0,
     isChecked,
     rebuild: (condition) => rebuild(iteration, counter, step, exit, condition),
   };
