@@ -66,6 +66,31 @@ test.each(SEEDS)(
   },
 );
 
+const WINDOWS = {
+  'two bounds': `for (let q = Math.max(0, y - 2); q <= y + 2 && q < n; q++)
+    for (let p = Math.max(0, x - 2); p < x + 3 && p < n; p++) sum += a[q * n + p];`,
+  'one flat loop': `for (let t = 0; t < 25; t++) {
+    const [p, q] = [x + (t % 5) - 2, y + Math.floor(t / 5) - 2];
+    if (p >= 0 && p < n && q >= 0 && q < n) sum += a[q * n + p];
+  }`,
+};
+
+test.each(Object.entries(WINDOWS))('a stencil with %s is proven, and gets an interior', async (_, loops) => {
+  const body = code`return new (class extends Kernel {
+    n = 128; a = new Float32Array(128 * 128); out = new Float32Array(128 * 128);
+    run() {
+      const { a, n } = this;
+      const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
+      let sum = 0;
+      ${loops}
+      this.out[y * n + x] = sum;
+    }
+  })();`;
+  const { unproven, passes } = await outcomeOf(load([{ body, size: [128, 128] }])[0]);
+  expect(unproven).toBe(0);
+  expect(passes.join()).toContain('interior');
+});
+
 /** A loop that may be empty, run backwards or pass the end of its array, that jumps, and whose counter is read afterwards. */
 function awkwardLoop(dice: Dice, spelling: string): Program {
   const [from, to] = [

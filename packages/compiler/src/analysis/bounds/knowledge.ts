@@ -57,7 +57,8 @@ export class Knowledge {
     const definitions = assumed.flatMap(({ form }) =>
       form.terms.flatMap(([each]) => this.#noteOf(each)?.definition ?? []),
     );
-    const relations = [...assumed, ...definitions].filter(
+    // The search takes these from the end, and the guards must come before its budget runs out.
+    const relations = [...definitions, ...assumed].filter(
       ({ form, premise }) => form.terms.length > 1 && premise !== 0,
     );
     const inherited = parent ? parent.#relations : [];

@@ -17,7 +17,10 @@ import { within } from './writer.js';
 const mirror = (relation: Operation): Operation => MIRRORED[relation] ?? relation;
 
 function compareIntegers(relation: Operation, a: Operand, b: Operand): Expr {
-  const type = typeHolding(hull(a.range, b.range));
+  const holding = typeHolding(hull(a.range, b.range));
+  // In `k < x + 3` the sum is wide already. Left so, the counter stays in sight, and the proofs narrow both to `i32`.
+  const types = [a.value.type, b.value.type];
+  const type = holding === 'u32' && types.includes('i32') && types.includes('i64') ? 'i64' : holding;
   if (type !== 'i64' || a.value.type === 'i64' || b.value.type === 'i64') {
     return op(relation, convert(a.value, type), convert(b.value, type));
   }
