@@ -2,7 +2,8 @@
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import { describe } from '../../describe.js';
-import { fitsAnnotation, KindFinder } from '../kinds.js';
+import { fitsAnnotation } from '../kinds.js';
+import { KindFinder } from './kind-finder.js';
 import type { Packing } from './packing.js';
 
 /** Stands for a hole in a list that is only written, as in `new Array(n)`. A hole that stays so is left alone. */
