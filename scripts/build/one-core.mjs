@@ -4,8 +4,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
 
-const RUNTIME = join(root, 'packages/runtime/');
-const CORE = join(RUNTIME, 'src/kernel.ts');
+const CORE = join(root, 'packages/runtime/src/kernel.ts');
 const TWIN = 'index-twin';
 
 /** By file: the files that it imports at once, and those that it imports late. */
@@ -30,7 +29,7 @@ function closureOf(graph, start) {
 /** By entry: the files that have loaded on every way to it. Of a public entry only the core counts, as the rest may be shaken out. */
 function loadedBefore(graph, publicEntries) {
   const core = [...closureOf(graph, CORE)];
-  const before = new Map(publicEntries.map((entry) => [entry, entry.startsWith(RUNTIME) ? core : []]));
+  const before = new Map(publicEntries.map((entry) => [entry, core]));
   const pending = new Set(publicEntries);
   for (const entry of pending) {
     pending.delete(entry);
