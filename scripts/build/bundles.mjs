@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
 import { buildCommonJs } from './commonjs.mjs';
-import { oneCore } from './one-core.mjs';
+import { fewChunks } from './few-chunks.mjs';
 import { quickTypeScript } from './quick-typescript.mjs';
 import { buildStandalone } from './standalone.mjs';
 
@@ -90,7 +90,7 @@ export async function buildBundles(outdir, { withOps }) {
     entryPoints: { ...RUNTIME, ...(withOps && OPS) },
     chunkNames: 'runtime-[name]-[hash]',
     define: { RUNWIDE_COMPILER: JSON.stringify(await buildCompilerThread(outdir)) },
-    plugins: [...options.plugins, oneCore],
+    plugins: [...options.plugins, fewChunks],
   });
   await buildCommonJs(outdir, runtime);
   await buildSplit({

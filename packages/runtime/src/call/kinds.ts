@@ -13,4 +13,3 @@ export function fitsAnnotation(value: number, annotation: Annotation): boolean {
   if (annotation === 'u32') return value >>> 0 === value;
   return annotation !== 'i64' || Number.isSafeInteger(value);
 }
-

@@ -46,8 +46,8 @@ function loadedBefore(graph, publicEntries) {
   return before;
 }
 
-export const oneCore = {
-  name: 'one-core',
+export const fewChunks = {
+  name: 'few-chunks',
   async setup({ initialOptions, onResolve, onLoad, onEnd }) {
     const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
     const before = loadedBefore(await importGraph(initialOptions), publicEntries);
