@@ -91,6 +91,22 @@ test('a table that calls only read holds none of them up', async () => {
   await long.stop();
 });
 
+test('a call waits for the writer of an array that it reaches through records', async () => {
+  class FirstOfEach extends Kernel {
+    out = new Int32Array(1);
+    constructor(readonly layers: { data: Int32Array }[]) {
+      super();
+    }
+    run() {
+      this.out[this.getGlobalId()] = this.layers[this.getGlobalId()].data[4095];
+    }
+  }
+  const writer = new Churn(ramp(4096), 200);
+  const reader = new FirstOfEach([{ data: writer.data }]);
+  await Promise.all([writer.execute(4096, { backend: 'js', passes: 100 }), reader.execute(1, { ordered: false })]);
+  expect(reader.out[0]).toBe(churned(4095, 20_000));
+});
+
 test.each([1, 2, 3])(
   'any mix of ordered and unordered calls gives the results of call order (seed %i)',
   async (seed) => {

@@ -23,7 +23,7 @@ export class ExecutionOrPlain extends Execution {
       return await super.run();
     } catch (error) {
       this.#plain.descriptor = plainAfter(error, this.request.descriptor, this.request.options);
-      return this.#plain.run();
+      return this.#plain.run(this.residents().map(([resident]) => resident));
     }
   }
 

@@ -27,24 +27,37 @@ interface Node<Item> {
 /** Every task reads this, and one that may reach any memory writes it. */
 const ANYTHING = {};
 
-/** Two lists may hold the same records. */
-function withRecords(memory: Memory): Memory[] {
-  if (!Array.isArray(memory) || typeof memory[0] !== 'object') return [memory];
-  return [memory, ...(memory as unknown[]).filter((item): item is object => typeof item === 'object' && !!item)];
+/** All that a list leads to. Two lists may hold the same records, and a record may hold an array. */
+function partsOf(list: Memory): Memory[] {
+  const found = new Set([list]);
+  for (const holder of found) {
+    if (ArrayBuffer.isView(holder)) continue;
+    for (const value of (Array.isArray(holder) ? holder : Object.values(holder)) as unknown[])
+      if (typeof value === 'object' && value) found.add(value);
+  }
+  return [...found].slice(1);
 }
 
-function usesOf(task: Task): [memory: Memory, isWritten: boolean][] {
+type Uses = [memory: Memory, isWritten: boolean][];
+
+function residentsOf(arrays: readonly Memory[]): Uses {
+  return arrays.flatMap((array): Uses => {
+    const resident = ArrayBuffer.isView(array) && findResident(array);
+    return typeof resident === 'object' ? [[resident, true]] : [];
+  });
+}
+
+function usesOf(task: Task): Uses {
   if (task.reachesAnything || !(task.reads || task.writes)) return [[ANYTHING, true]];
-  const read = (task.reads?.() ?? []).flatMap(withRecords);
-  const written = [...(task.writes?.() ?? []), ...(task.plainWrites?.() ?? [])].flatMap(withRecords);
-  const residents =
-    task.residents?.() ??
-    [...read, ...written].flatMap((memory): [Memory, boolean][] => {
-      const resident = ArrayBuffer.isView(memory) && findResident(memory);
-      return typeof resident === 'object' ? [[resident, true]] : [];
-    });
-  const marked = (list: Memory[], isWritten: boolean) => list.map((memory): [Memory, boolean] => [memory, isWritten]);
-  return [[ANYTHING, false], ...marked(read, false), ...marked(written, true), ...residents];
+  const named = task.residents?.();
+  const isNamed = new Set<Memory>(named?.map(([resident]) => resident));
+  const of = (memories: Memory[], isWritten: boolean): Uses => {
+    const parts = memories.flatMap((memory) => (Array.isArray(memory) ? partsOf(memory) : []));
+    const unnamed = residentsOf(named ? parts : [...memories, ...parts]).filter(([resident]) => !isNamed.has(resident));
+    return [...[...memories, ...parts].map((memory): Uses[number] => [memory, isWritten]), ...unnamed];
+  };
+  const written = [...(task.writes?.() ?? []), ...(task.plainWrites?.() ?? [])];
+  return [[ANYTHING, false], ...of(task.reads?.() ?? [], false), ...of(written, true), ...(named ?? [])];
 }
 
 export class Dependencies<Item extends { readonly task: Task }> {

@@ -38,7 +38,9 @@ function isEligible({ descriptor, capture, options }: Request): boolean {
     const isColumn = shape === 'list' && within.every((step) => typeof step === 'string');
     return !residents?.some(Boolean) && (isColumn || within.length === 0);
   };
-  const isSimple = options.backend === 'auto' && !options.swap && !options.onProgress;
+  // Nothing could abort a loop in the source.
+  const isWatched = options.onProgress ?? (summary.cost.dataDependent && options.signal);
+  const isSimple = options.backend === 'auto' && !options.swap && !isWatched;
   return isPlain && isSimple && !capture.hasResidents && capture.nested.every(isFlat);
 }
 

@@ -18,6 +18,8 @@ import { bytesOf, elementOf } from '../../memory/arrays.js';
 import { isLocalArray } from '../../memory/local.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
+import type { Resident } from '../../memory/resident.js';
+import { isInUse } from '../../queue/queue.js';
 import type { Memory, Task } from '../../queue/task.js';
 import { residentSupport } from '../../residents/support.js';
 import type { ProfileInfo, Report } from '../../types.js';
@@ -91,12 +93,15 @@ export class PlainExecution implements Task<Report> {
     throw new KernelError('bad-field', message);
   }
 
-  async run(): Promise<Report> {
+  /** For a compiled call that has fallen back, `own` are its residents. It may be unordered, and others may be in use. */
+  async run(own: readonly Resident[] = []): Promise<Report> {
     const { onProgress } = this.options;
     const total = itemCount(this.#launch) * this.#launch.passes;
     const profile: ProfileInfo[] = [];
     const residents = this.#snapshot.during(() =>
-      residentSupport?.residentsWithinReach(this.kernel, this.descriptor.captures),
+      residentSupport
+        ?.residentsWithinReach(this.kernel, this.descriptor.captures)
+        .filter((resident) => own.includes(resident) || !isInUse(resident)),
     );
     const arriving = residents && residentSupport!.bringToHost(residents, profile);
     if (arriving) await arriving;
