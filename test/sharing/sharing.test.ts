@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { backends } from '../support/index.js';
 import * as conflicts from './conflicts.js';
 import { fateOf } from './fates.js';
+import * as spellings from './spellings.js';
 import { failureOf, sizeOf, type Example } from './support.js';
 import * as totals from './totals.js';
 
-const examples = Object.entries<Example>({ ...totals, ...conflicts });
+const examples = Object.entries<Example>({ ...totals, ...conflicts, ...spellings });
 
 describe.each(examples)('%s', (_, Example) => {
   test(`is ${Example.fate}`, async () => {

@@ -1,7 +1,9 @@
 /** Where each statement of a body stands, and what its names stand for. */
 import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
-import { blocksOf, exprsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
+import { isWord } from '../../ir/types.js';
+import { blocksOf, exprsOf, operandsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
+import { constantDifference } from './polynomials.js';
 import { isShared, Sources, type Load } from './sources.js';
 
 export type Store = Extract<Stmt, { kind: 'store' }>;
@@ -102,7 +104,46 @@ export class Code {
 
   /** Whether two expressions are written alike, once the names that are still current stand for their definitions. */
   same(a: Expr, b: Expr): boolean {
+    return this.#areAlike(a, b, this.#later(a, b)) || this.distance(a, b) === 0;
+  }
+
+  /** The constant by which one index lies past another, if there is one. */
+  distance(a: Expr, b: Expr): number | undefined {
+    if (a.type !== b.type || !isWord(a.type)) return undefined;
     const until = this.#later(a, b);
+    return constantDifference(a, b, {
+      resolve: (expr) => this.#current(expr, until),
+      areAlike: (x, y) => this.#areAlike(x, y, until),
+    });
+  }
+
+  /** The elements and the variables through which data first enters an index. */
+  keysIn(index: Expr): (Load | Variable)[] {
+    const keys = new Set<Load | Variable>();
+    const seen = new Set<Variable>();
+    const visit = (expr: Expr): void => {
+      if (!this.sources.of(expr).has('data')) return;
+      if (expr.kind === 'load') keys.add(expr);
+      else if (expr.kind !== 'variable') operandsOf(expr).forEach(visit);
+      else if (!seen.has(expr.variable)) {
+        seen.add(expr.variable);
+        const definition = this.#definitions.get(expr.variable);
+        if (definition) return visit(definition);
+        keys.add(expr.variable);
+        for (const { value } of this.stepsOf(expr.variable)) visit(value);
+      }
+    };
+    visit(index);
+    return [...keys];
+  }
+
+  /** What a name stands for, unless that has changed since. */
+  #current(expr: Expr, until: Stmt): Expr {
+    const value = this.resolve(expr);
+    return value === expr || this.keepsValue(value, until) ? value : expr;
+  }
+
+  #areAlike(a: Expr, b: Expr, until: Stmt): boolean {
     const assumed = new Map<Variable, Variable>();
     const alike = (v: Variable, w: Variable): boolean => {
       if (assumed.has(v)) return assumed.get(v) === w;
@@ -135,10 +176,7 @@ export class Code {
 
   #match(a: Expr, b: Expr, until: Stmt, alike: (v: Variable, w: Variable) => boolean): boolean {
     if (sameExpr(a, b)) return true;
-    const [x, y] = [a, b].map((expr) => {
-      const value = this.resolve(expr);
-      return value === expr || this.keepsValue(value, until) ? value : expr;
-    });
+    const [x, y] = [a, b].map((expr) => this.#current(expr, until));
     if (x.type !== y.type) return false;
     if (x.kind === 'variable' && y.kind === 'variable' && x.variable !== y.variable)
       return x.variable.mutable && y.variable.mutable && alike(x.variable, y.variable);
@@ -204,6 +242,31 @@ export class Code {
         test.args.some((arg, i) => isElement(arg) && this.closed(test.args[1 - i]))
       );
     });
+  }
+
+  /** The value that a variable has where it is read, given the branches that lead to a later statement. */
+  valueFor(reading: Extract<Expr, { kind: 'variable' }>, stmt: Stmt): Expr | undefined {
+    const steps = this.stepsOf(reading.variable);
+    if (steps.length === 0 || this.positionOf(steps.at(-1)!) >= this.positionOf(reading)) return undefined;
+    const turnsTo = (inner: Stmt): [outer: Stmt, isThen: boolean][] =>
+      this.around(inner).map((outer, i, all) => [
+        outer,
+        outer.kind === 'if' && outer.then.includes(all[i - 1] ?? inner),
+      ]);
+    const taken = turnsTo(stmt);
+    const isTaken = ([outer, isThen]: [Stmt, boolean]): boolean | undefined => {
+      if (outer.kind !== 'if' || !this.keepsValue(outer.condition, stmt)) return undefined;
+      const twin = taken.find(([each]) => each.kind === 'if' && this.same(each.condition, outer.condition));
+      return twin && twin[1] === isThen;
+    };
+    const declared = this.around(steps[0]);
+    for (const step of steps.toReversed()) {
+      const turns = turnsTo(step)
+        .filter(([outer]) => !declared.includes(outer))
+        .map(isTaken);
+      if (!turns.includes(false)) return turns.includes(undefined) ? undefined : step.value;
+    }
+    return undefined;
   }
 
   /** The list of statements that holds one. */

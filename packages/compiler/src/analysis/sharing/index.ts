@@ -140,6 +140,7 @@ export class Sharing {
     if (this.#dimensions.size === 0 || this.#kernel.options.unchecked) return undefined;
     const { values, launch } = this.#example(WARNING_SIZE, (input) => WARNING_SCALAR + 6 * input, AMPLE_LENGTH);
     for (const array of this.#writtenArrays()) {
+      if (!this.#isGrouped && this.#isLikely(this.#ownership(array))) continue;
       const { hazards, pairs } = this.#hazardsOf([array]);
       const isOpen = (pair: Pair): boolean => pair.hazard === 'conflict' && !this.#isLikely(this.#proofOf(pair));
       const search = { code: this.#code, values, launch, hazards, offsetOf: () => 0, neighboursOnly: true };

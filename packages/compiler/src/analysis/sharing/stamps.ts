@@ -29,7 +29,7 @@ import {
 } from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
 import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Type } from '../../ir/nodes.js';
-import { ELEMENT_BYTES } from '../../ir/types.js';
+import { ELEMENT_BYTES, isFloat } from '../../ir/types.js';
 import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
 import type { Code, Store } from './code.js';
 import type { Load } from './sources.js';
@@ -289,7 +289,11 @@ export class Stamps {
 function changes({ array, index, value }: Store, tests: readonly Test[] | undefined): Expr {
   const old = load(array, index);
   const isWhole = ELEMENT_BYTES[array.element] >= 4 || value.kind === 'const';
-  if (!tests || !isWhole) return op('ne', old, value);
+  const differs = op('ne', old, value);
+  if (!tests || !isWhole)
+    return isFloat(value.type)
+      ? op('and', differs, op('not', op('and', op('isNaN', old), op('isNaN', value))))
+      : differs;
   return tests.reduce((seen, test) => op('or', seen, op('ne', test(old), test(value))), FALSE);
 }
 

@@ -56,6 +56,18 @@ class TotalFinder {
     return update ? this.#total(update, write, (atomic) => [atomic]) : undefined;
   }
 
+  /** `any[k] ||= test`, and `all[k] &&= test`. */
+  logical(): Total | undefined {
+    const { write } = this;
+    const [branch] = this.code.around(write);
+    if (write.kind !== 'store' || branch?.kind !== 'if' || branch.else.length > 0) return undefined;
+    const before = branch.then.slice(0, -1);
+    if (branch.then.at(-1) !== write || !before.every(({ kind }) => kind === 'let' || kind === 'check'))
+      return undefined;
+    const update = this.#reader.shortCircuit(branch.condition, write.value);
+    return update && this.#total(update, branch, (atomic) => [atomic], undefined, before);
+  }
+
   /** `if (x > a[k]) a[k] = x`, perhaps with other tests, and with flags that are raised beside it. */
   conditional(): Total | undefined {
     const { code, write } = this;
@@ -108,6 +120,7 @@ class TotalFinder {
     replaced: Stmt,
     around: (atomic: Atomic) => Block,
     contest?: { others: Expr[]; old: Atomic['result'] },
+    head: Block = [],
   ): Total | undefined {
     const { code, write } = this;
     const { olds, conditions, additions, mayWrap } = this.#reader;
@@ -130,7 +143,7 @@ class TotalFinder {
       index,
       at,
     }));
-    const replacement = guarded(allOf(contest?.others ?? []), [...checks, ...around(atomic)]);
+    const replacement = guarded(allOf(contest?.others ?? []), [...head, ...checks, ...around(atomic)]);
     return {
       write,
       op: name,
@@ -149,7 +162,8 @@ class TotalFinder {
   #isCurrent(old: Load): boolean {
     const { code, write } = this;
     const loops = (stmt: Stmt): Stmt[] => code.around(stmt).filter(({ kind }) => kind === 'loop');
-    const disturbs = (stmt: Stmt): boolean => stmt.kind === 'barrier' || (isWrite(stmt) && stmt.array === write.array);
+    const disturbs = (stmt: Stmt): boolean =>
+      stmt.kind === 'barrier' || (isWrite(stmt) && stmt.array === write.array && !code.distance(stmt.index, old.index));
     return (
       code.positionOf(old) <= code.positionOf(write) &&
       loops(code.statementOf(old))[0] === loops(write)[0] &&
@@ -182,12 +196,10 @@ export function asAtomics(totals: readonly Total[]): (stmt: Stmt, inner: Stmt) =
 }
 
 export function findTotals(code: Code, isChecked: boolean): Total[] {
-  let totals = code.statements
-    .filter(isWrite)
-    .flatMap(
-      (write) =>
-        new TotalFinder(code, write, isChecked).plain() ?? new TotalFinder(code, write, isChecked).conditional() ?? [],
-    );
+  let totals = code.statements.filter(isWrite).flatMap((write) => {
+    const finder = (): TotalFinder => new TotalFinder(code, write, isChecked);
+    return finder().plain() ?? finder().conditional() ?? finder().logical() ?? [];
+  });
   // An old value that is used in any other way makes the order of the items show.
   while (totals.length > 0) {
     const remaining = new Set<Expr>();

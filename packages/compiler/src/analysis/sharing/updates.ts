@@ -1,8 +1,20 @@
 /** Reads a stored value as the element's old value combined with an operand, as in `old + x` or `x > old ? x : old`. */
-import { assign, constant, convert, declare, isRead, op, read, variable, when } from '../../ir/build.js';
+import {
+  assign,
+  constant,
+  convert,
+  declare,
+  isConstant,
+  isRead,
+  load,
+  op,
+  read,
+  variable,
+  when,
+} from '../../ir/build.js';
 import { combine, identityOf, isBitwise, type Combining } from '../../ir/atomics.js';
 import type { Expr, Stmt, Type, Variable } from '../../ir/nodes.js';
-import { isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
+import { ELEMENT_BYTES, isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { mapOperands, someExpr } from '../../ir/walk.js';
 import type { Code, Step, Write } from './code.js';
 import type { Load } from './sources.js';
@@ -45,6 +57,8 @@ export class UpdateReader {
   /** It adds in 32 bits, in an array of floats: it wraps, unless it is checked. */
   mayWrap = false;
   readonly #type: Type;
+  /** It reads a NaN as zero, as `old || 0` does. */
+  #dropsNaN = false;
   /** The variables whose steps are being read, and whether the step has read the variable itself. */
   readonly #carriers = new Map<Variable, boolean>();
 
@@ -61,7 +75,67 @@ export class UpdateReader {
 
   /** `undefined` if the value is anything else. */
   read(stored: Expr): Update | undefined {
-    return this.#split(this.write.array.element === 'u8c' ? this.#unclamped(stored) : stored);
+    const update = this.#split(this.write.array.element === 'u8c' ? this.#unclamped(stored) : this.#unwrapped(stored));
+    if (this.#dropsNaN && update?.operand)
+      this.conditions.push(...[this.#element(), update.operand].map((each) => op('not', op('isNaN', each))));
+    return update;
+  }
+
+  /** The update that stores a truth value only where the old one is false, or only where it is true. */
+  shortCircuit(condition: Expr, stored: Expr): Update | undefined {
+    const test = this.#truthIn(stored);
+    const isSet = test && !this.holdsOld(test) ? this.#oldTruth(condition) : undefined;
+    return isSet === undefined ? undefined : this.#logical(isSet ? 'and' : 'or', test!);
+  }
+
+  /** The element as it is just before the update, for a condition. */
+  #element(): Expr {
+    return load(this.write.array, this.write.index);
+  }
+
+  /** The test whose outcome a value gives as 1 or 0. */
+  #truthIn(expr: Expr): Expr | undefined {
+    const value = this.code.strip(expr);
+    if (value.kind !== 'op' || value.args[0]?.type !== 'bool') return undefined;
+    const isChoice = value.op === 'select' && isConstant(value.args[1], 1) && isConstant(value.args[2], 0);
+    return isChoice || value.op === 'convert' ? value.args[0] : undefined;
+  }
+
+  /** True if a condition asks whether the old value is true, and false if it asks the opposite. */
+  #oldTruth(condition: Expr): boolean | undefined {
+    const test = this.code.resolve(condition);
+    if (test.kind !== 'op' || !test.args[1] || !isConstant(test.args[1], 0)) return undefined;
+    const left = this.code.resolve(test.args[0]);
+    const isMagnitude = test.op === 'gt' && left.kind === 'op' && left.op === 'abs';
+    if (!isMagnitude && test.op !== 'ne' && test.op !== 'eq') return undefined;
+    const tested = isMagnitude ? left.args[0] : left;
+    const isOld = this.code.strip(tested).kind === 'load' && !this.#isCut(tested) && this.#split(tested) === OLD;
+    return isOld ? test.op !== 'eq' : undefined;
+  }
+
+  /** Among ones and zeros, `or` is a maximum and `and` a minimum. */
+  #logical(name: 'and' | 'or', test: Expr): Update | undefined {
+    if (this.#carriers.size > 0 || !this.code.keepsValue(test, this.write)) return undefined;
+    const [one, zero] = [1, 0].map((value) => constant(this.#type, value));
+    this.conditions.push(op('or', op('eq', this.#element(), one), op('eq', this.#element(), zero)));
+    return { op: name === 'or' ? 'max' : 'min', operand: op('select', test, one, zero) };
+  }
+
+  /** `old || test`, and `old && test`. */
+  #joinedTruth(condition: Expr): Update | undefined {
+    const test = this.code.resolve(condition);
+    if (test.kind !== 'op' || (test.op !== 'and' && test.op !== 'or')) return undefined;
+    const other = test.args.findIndex((arg) => !this.holdsOld(arg));
+    return other >= 0 && this.#oldTruth(test.args[1 - other]) ? this.#logical(test.op, test.args[other]) : undefined;
+  }
+
+  /** Without a mask or a remainder that drops only the bits that the element drops anyway. */
+  #unwrapped(expr: Expr): Expr {
+    const { element } = this.write.array;
+    const value = this.code.strip(expr);
+    if (isFloat(element) || value.kind !== 'op' || value.args[1]?.kind !== 'const') return expr;
+    const modulus = value.op === 'and' ? value.args[1].value + 1 : value.op === 'rem' ? value.args[1].value : 0;
+    return modulus > 0 && modulus % 2 ** (8 * ELEMENT_BYTES[element]) === 0 ? value.args[0] : expr;
   }
 
   /** A comparison of the old value with another, for where its outcome is `outcome`. */
@@ -112,8 +186,14 @@ export class UpdateReader {
       this.olds.add(value);
       return OLD;
     }
-    if (value.kind === 'variable') return this.#carried(value.variable);
+    if (value.kind === 'variable') {
+      // An array that is chosen as it runs is read in one branch, and written in another like it.
+      const chosen = this.code.valueFor(value, this.write);
+      return chosen && this.code.resolve(chosen).kind === 'load' ? this.#split(chosen) : this.#carried(value.variable);
+    }
     if (value.kind !== 'op') return undefined;
+    const truth = this.#truthIn(value);
+    if (truth && this.holdsOld(truth)) return this.#joinedTruth(truth);
     switch (value.op) {
       case 'convert':
       case 'cut':
@@ -132,12 +212,19 @@ export class UpdateReader {
         const inner = this.#split(value.args[side]);
         if (isFloat(this.#type) && isBitwise(value.op) && (this.#type === 'f32' || value.type !== 'i32'))
           return undefined;
-        this.mayWrap ||= isFloat(this.#type) && isWord(value.type) && !isBitwise(value.op);
+        if (isFloat(this.#type) && !isBitwise(value.op) && this.#isCut(value.args[side])) return undefined;
+        this.mayWrap ||= isFloat(this.#type) && isWord(value.type) && (value.op === 'add' || value.op === 'sub');
         return inner && this.#withTerm(inner, value.op, value.args[1 - side]);
       }
       default:
         return undefined;
     }
+  }
+
+  /** Whether a value has lost its fraction, as in `old | 0`. */
+  #isCut(expr: Expr): boolean {
+    const value = this.code.resolve(expr);
+    return value.kind === 'op' && (value.op === 'cut' || (value.op === 'convert' && this.#isCut(value.args[0])));
   }
 
   /** An array of floats keeps the fraction and the sign of a total, unless the kernel cuts them off. */
@@ -149,6 +236,10 @@ export class UpdateReader {
 
   #chosen([condition, a, b]: readonly Expr[]): Update | undefined {
     if (this.holdsOld(condition)) {
+      if (isConstant(b, 0) && this.#oldTruth(condition) && this.#split(a) === OLD) {
+        this.#dropsNaN ||= isFloat(a.type);
+        return OLD;
+      }
       const takesFirst = !this.holdsOld(a);
       const contest = this.#split(takesFirst ? b : a) === OLD && this.contest(condition, takesFirst);
       return contest ? this.winning(contest, takesFirst ? a : b) : undefined;

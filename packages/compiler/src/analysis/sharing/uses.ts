@@ -53,6 +53,7 @@ export function usesOf(code: Code, accesses: readonly Reached[], totals: readonl
 export class Hazards {
   readonly #unordered = new Set<Use>();
   readonly #guards = new Set<Use>();
+  readonly #previews: ReadonlySet<Use>;
   /** Every write stores the one value that marks an element, such as a flag's or a frontier's. */
   readonly #onlyMarks: boolean;
 
@@ -62,7 +63,13 @@ export class Hazards {
   ) {
     const written = uses.filter((use) => use.writes);
     const loads = uses.filter(({ kind }) => kind === 'load');
-    const updates = ({ node: load }: Use, { node: write }: Use): boolean => {
+    this.#onlyMarks =
+      written.every((use) => this.#haveOneValue(use, written[0])) ||
+      written.every((use) => this.#passesOnLevel(use, loads));
+    const updates = (reader: Use, writer: Use): boolean => {
+      const [load, write] = [reader.node, writer.node];
+      if (writer.kind === 'store' && (this.#sharesKey(reader, writer) || this.#movesInPlace(reader, writer)))
+        return true;
       const behind = [
         code.sources.controlOf(write as Write),
         ...exprsOf(write as Write).map((expr) => code.sources.of(expr)),
@@ -72,7 +79,7 @@ export class Hazards {
         (behind.some((each) => each.has(load as Load)) && code.mayBeSame(load.index, write.index))
       );
     };
-    for (const use of uses) {
+    for (const use of this.#isScratch(loads) ? [] : uses) {
       const partners =
         use.kind === 'load' ? written.filter(({ kind }) => kind !== 'atomic') : use.kind === 'store' ? loads : [];
       const isUpdate =
@@ -81,9 +88,7 @@ export class Hazards {
       const isFromData = use.isIndirect || (use.isTabled && loads.length === 0);
       if (isFromData && !isUpdate) this.#unordered.add(use);
     }
-    this.#onlyMarks =
-      written.every((use) => this.#haveOneValue(use, written[0])) ||
-      written.every((use) => this.#passesOnLevel(use, loads));
+    this.#previews = new Set(loads.filter((load) => this.#previewsAtomic(load)));
     if (this.#onlyMarks) for (const load of loads) if (this.#onlyGuardsMark(load, written)) this.#guards.add(load);
   }
 
@@ -93,6 +98,7 @@ export class Hazards {
     if (a.kind === 'atomic' && b.kind === 'atomic') return 'none';
     if (isAtomic(a) && isAtomic(b)) return a.kind === b.kind && !commute(a, b) ? 'conflict' : 'atomic';
     if ([a, b].some((use) => this.#unordered.has(use) || this.#guards.has(use))) return 'none';
+    if ([a, b].some((use) => this.#previews.has(use)) && [a, b].some(({ kind }) => kind === 'atomic')) return 'none';
     if (a.writes && b.writes) return this.#haveOneValue(a, b) || this.#areGuardedMarks ? 'none' : 'conflict';
     // A search may lower a distance, or mark a neighbour, while its owner looks at it.
     const write = a.writes ? a : b;
@@ -103,6 +109,72 @@ export class Hazards {
 
   get #areGuardedMarks(): boolean {
     return this.#onlyMarks && this.#guards.size > 0;
+  }
+
+  /** Whether an item may store where it loads, as in the bucket of one key, though the indexes are not written alike. */
+  #sharesKey({ node: load }: Use, { node: write, isIndirect }: Use): boolean {
+    const { code } = this;
+    if (!isIndirect) return false;
+    const [first, second] = [load, write].map(({ index }) => code.keysIn(index));
+    // Where the array holds its own indexes, as a forest does, one key leads to any element.
+    const followsLinks = this.uses.some(({ node }) => node.kind === 'load' && [...first, ...second].includes(node));
+    if (followsLinks) return false;
+    // A search, as for a free slot, has looked at the element that it finds.
+    if (code.sources.of(write.index).has(load as Load)) return true;
+    const hasKey = first.some((a) =>
+      second.some((b) => a === b || ('index' in a && 'index' in b && code.sameElement(a, b))),
+    );
+    return hasKey && !this.#onlyMarks && !code.distance(load.index, write.index);
+  }
+
+  /** `a[i] = a[p[i]]`, or the reverse. Around a cycle, items that run at once give what no order of them does. */
+  #movesInPlace(reader: Use, writer: Use): boolean {
+    const { code } = this;
+    const { sources } = code;
+    const write = writer.node as Store;
+    return (
+      reader.isIndirect !== writer.isIndirect &&
+      code.strip(write.value) === reader.node &&
+      !sources.controlOf(write).has('data') &&
+      [reader.node, write].every(({ index }) => loadsAmong(sources.of(index)).length === 0)
+    );
+  }
+
+  /** Whether every item clears the same elements, and then reads. */
+  #isScratch(loads: readonly Use[]): boolean {
+    const { code } = this;
+    const clearing = this.uses.flatMap(({ node }) =>
+      node.kind === 'store' &&
+      isUniform(code.sources.of(node.index)) &&
+      !code.sources.controlOf(node).has('data') &&
+      loads.some((load) => code.positionOf(load.node) > code.positionOf(node))
+        ? node
+        : [],
+    );
+    return clearing.length > 1 || clearing.some((store) => code.around(store).some(({ kind }) => kind === 'loop'));
+  }
+
+  /** Whether a load only spares an atomic on its element, or guesses for a `compareExchange`. The atomic decides. */
+  #previewsAtomic({ node }: Use): boolean {
+    const { code } = this;
+    const { sources } = code;
+    const load = node as Load;
+    const atomics = this.uses.flatMap((use) =>
+      use.node.kind === 'atomic' && use.writes && code.sameElement(use.node, load) ? use.node : [],
+    );
+    if (atomics.length === 0) return false;
+    const all = code.statements.filter(isWrite);
+    const fed = all.filter((write) => exprsOf(write).some((expr) => sources.of(expr).has(load)));
+    if (fed.length > 0) return atomics.some((atomic) => atomic.op === 'compareExchange' && fed.includes(atomic));
+    const steered = all.filter((write) => sources.controlOf(write).has(load));
+    const spared = atomics.filter((atomic) => steered.includes(atomic));
+    const isIdempotent = (write: Write): boolean =>
+      write.kind === 'store'
+        ? !!code.closed(write.value) && isUniform(sources.of(write.index))
+        : spared.includes(write) &&
+          (['min', 'max', 'and', 'or'].includes(write.op) ||
+            (write.op === 'store' && !!code.closed(write.operands[0])));
+    return spared.some(({ result }) => result) || (spared.length > 0 && steered.every(isIdempotent));
   }
 
   #haveOneValue({ node: a }: Use, { node: b }: Use): boolean {

@@ -54,7 +54,8 @@ function scatteredLanes(body: Block): Set<Stmt> {
           () => false,
         )
       : undefined;
-  return new Set(stores.filter(({ index }) => sources!.of(index).has('data')));
+  // The ids are a thread's by now, so an item's own element of a table looks like one that all read.
+  return new Set(stores.filter(({ index }) => sources!.of(index).has('data') || sources!.of(index).has('table')));
 }
 
 class Addresses {
