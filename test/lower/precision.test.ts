@@ -220,6 +220,7 @@ describe('a total of which 32 bits are kept', () => {
   });
   check('millions of words', 600, class extends Checksum { f() { let sum = 0; for (let r = 0; r < this.rounds; r++) for (const word of this.words) sum += word; return sum; } });
   check('millions in a list', 1200, class extends Checksum { f() { const sums = [0, 0]; for (let r = 0; r < this.rounds; r++) for (const word of this.words) sums[word & 1] += word; return sums[0] ^ sums[1]; } });
+  check('millions through callbacks', 600, class extends Checksum { f() { let sum = 0; for (let r = 0; r < this.rounds; r++) sum = this.words.reduce((total, word) => { const before = total; return before + word; }, sum); const result = sum; return result; } });
   check('a total of totals', 1, class extends Checksum { f() { let a = 0, b = 0; for (const word of this.words) { a += word; b += a; } return a ^ b; } });
   check('totals of totals of bytes', 1, class extends Checksum { f() { let a = 0, b = 0, c = 0, d = 0; for (const word of this.words) { a += word & 65535; b += a; c += b; d += c; } return d; } });
 

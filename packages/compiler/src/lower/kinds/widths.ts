@@ -26,6 +26,13 @@ export interface WidthFacts extends Omit<NeedFacts, 'wide' | 'unwrapped'> {
   readonly isInexact: (cell: Cell) => boolean;
 }
 
+/** What a chain of copies starts from. */
+export function sourceOf(cell: Cell): Cell {
+  let source = cell;
+  while (source.op === 'copy' && !source.annotation) source = source.args[0];
+  return source;
+}
+
 const passesBits = (cell: Cell): boolean => isRingOp(cell) || cell.op === 'copy';
 
 /** `x *= a; x %= m` is as much a wide product as `(x * a) % m`. */
@@ -81,7 +88,7 @@ export class Widths {
   }
 
   isWrappingTotal(cell: Cell): boolean {
-    return this.growth(cell) === Growth.total && this.wraps(cell.op === 'copy' ? cell.args[0] : cell);
+    return this.growth(cell) === Growth.total && this.wraps(sourceOf(cell));
   }
 
   /** A variable that only goes straight into cuts can take its values already cut. */
@@ -115,8 +122,7 @@ export class Widths {
   type(cell: Cell): Type {
     const given = givenKind(cell, this.facts.kinds);
     if (given) return given === 'i64' ? given : valueType(given);
-    let source = cell;
-    while (source.op === 'copy' && !source.annotation) source = source.args[0];
+    const source = sourceOf(cell);
     if (source !== cell) return this.type(source);
     if (this.wraps(cell)) return 'i32';
     const type = typeHolding(this.range(cell));

@@ -7,6 +7,7 @@ import type { Expr, Variable } from '../../ir/nodes.js';
 import { isLiteral, isRingOp, type Cell } from '../flat.js';
 import { SMALL_TERM } from '../kinds/great-integers.js';
 import { contains, magnitude } from '../kinds/ranges.js';
+import { sourceOf } from '../kinds/widths.js';
 import { isBelowSafeLimit, sizeOf } from './great-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { overflow } from './writer.js';
@@ -112,16 +113,10 @@ export class Totals {
 
   /** A term that wraps no longer shows its size. */
   private size(term: Cell): Expr {
-    const { widths } = this.rules.typing;
-    if (term.op === 'copy' && this.wraps(term)) return this.size(term.args[0]);
-    if (!this.wraps(term)) return sizeOf(this.rules, term);
-    if (!isRingOp(term)) return constant('f32', magnitude(widths.range(term)));
-    return term.args.map((arg) => this.size(arg)).reduce((a, b) => op(term.op === '*' ? 'mul' : 'add', a, b));
-  }
-
-  private wraps(cell: Cell): boolean {
     const { typing } = this.rules;
-    if (cell.op === 'copy' && !cell.annotation) return this.wraps(cell.args[0]);
-    return typing.isInteger(cell) && typing.widths.wraps(cell);
+    const source = sourceOf(term);
+    if (!typing.isInteger(source) || !typing.widths.wraps(source)) return sizeOf(this.rules, term);
+    if (!isRingOp(source)) return constant('f32', magnitude(typing.widths.range(source)));
+    return source.args.map((arg) => this.size(arg)).reduce((a, b) => op(source.op === '*' ? 'mul' : 'add', a, b));
   }
 }
