@@ -31,6 +31,15 @@ describe.runIf(hasGpu)('on gpu', () => {
     expect(firstWrong(kernel.data, (i) => i + 1)).toBe(-1);
   });
 
+  test('a loss that makes the error scopes reject, as in Chromium, is still a loss', async () => {
+    const kernel = new Increment(counting(100));
+    await kernel.execute(100, GPU);
+    loseAfter(watched, 0);
+    const pop = watched.device.popErrorScope.bind(watched.device);
+    watched.device.popErrorScope = () => pop().then(() => Promise.reject(new Error('Instance dropped')));
+    await expect(kernel.execute(100, GPU)).rejects.toMatchObject({ code: 'device-lost' });
+  });
+
   test('a loss during a call that reads nothing back rejects it too', async () => {
     const kernel = new Increment(put(counting(100)));
     loseAfter(watched, 0);
