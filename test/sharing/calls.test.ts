@@ -89,7 +89,7 @@ describe.each(backends)('on %s', (backend) => {
 
   test.each([2, 2 ** 20])('a float32 total among %i keeps its digits, call after call', async (length) => {
     const kernel = Object.assign(new Tenths(), { out: new Float32Array(length) });
-    for (const items of [400_000, 2]) {
+    for (const items of [400_000, 40_000, 2]) {
       kernel.out.fill(0);
       await kernel.execute(items, { backend });
       expect(Math.abs(kernel.out[1] / (items / 20) - 1)).toBeLessThan(2e-5);

@@ -116,4 +116,6 @@ export interface Outline {
   readonly hasShape: boolean;
   /** Some loop is not counted, so only its data ends it. */
   readonly hasOpenLoops: boolean;
+  /** Items add to float32 totals, which keep their digits only with the optimising passes. */
+  readonly hasFloatTotals: boolean;
 }

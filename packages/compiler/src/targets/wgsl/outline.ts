@@ -18,6 +18,10 @@ function givesShape(stmt: Stmt): boolean {
   return stmt.kind === 'loop' || stmt.kind === 'if' || exprsOf(stmt).some((root) => someExpr(root, splits));
 }
 
+function addsToFloatTotal(stmt: Stmt): boolean {
+  return stmt.kind === 'atomic' && stmt.op === 'add' && stmt.array.element === 'f32' && stmt.array.space === 'global';
+}
+
 export function outlineOf(
   { body }: IrKernel,
   plan: Plan,
@@ -41,5 +45,6 @@ export function outlineOf(
     helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
     hasShape: someStmt(body, givesShape),
     hasOpenLoops: someStmt(body, (stmt) => stmt.kind === 'loop' && !stmt.count),
+    hasFloatTotals: someStmt(body, addsToFloatTotal),
   };
 }

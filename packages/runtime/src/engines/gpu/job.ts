@@ -27,6 +27,8 @@ import { Pacer, type Step } from './submits/pacer.js';
 const URGENT_MS = 50;
 /** A direct shader that is predicted to finish in this time beats waiting for an optimised one. */
 const QUICK_MS = 100;
+/** Operations from which a float32 total may have thousands of terms. Added one by one, they spoil its fifth digit. */
+const LONG_TOTAL = 8192;
 
 export interface Side {
   readonly binding: Binding;
@@ -82,9 +84,16 @@ export class Job {
     this.chunking = cut(this);
     this.pacer = new Pacer(this, isRepeat);
 
-    const isHeavy = settings.eager || this.operations * itemCount(launch) >= HEAVY_OPERATIONS;
+    const work = this.operations * itemCount(launch);
+    const hasLongTotals = kernel.outline.hasFloatTotals && work >= LONG_TOTAL;
+    const isHeavy = settings.eager || hasLongTotals || work >= HEAVY_OPERATIONS;
     const isQuick =
-      !!mayStartQuick && !settings.eager && kernel.isNew && this.predictedMs < QUICK_MS && waitingCount() === 0;
+      !!mayStartQuick &&
+      !settings.eager &&
+      !hasLongTotals &&
+      kernel.isNew &&
+      this.predictedMs < QUICK_MS &&
+      waitingCount() === 0;
     const optimises = isHeavy && settings.optimise && !isQuick;
     const specialises = isHeavy && settings.specialise && !isQuick;
     if (optimises) kernel.isNew = false;
