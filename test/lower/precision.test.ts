@@ -186,6 +186,21 @@ describe('a float32 past 2^24 that becomes an integer', () => {
   clamps('clamped by branches', class extends ToIntegers { top = 99; f(x: number, y: number) { let v = ~~(x * y); if (v < 0) v = 0; if (v > this.top) v = this.top; return v; } });
   clamps('turned away', class extends ToIntegers { f(x: number, y: number) { const bin = (x * y) | 0; return bin >= 0 && bin < 2 ? this.a[bin] : -(2 ** 31); } });
 
+  class Scaled extends Kernel {
+    samples = Float32Array.of(0.7, -0.123, 12.5);
+    scale = 1000;
+    out = new Int32Array(6);
+    run() {
+      const i = this.getGlobalId();
+      this.out[i] = Math.round(this.samples[i] * this.scale);
+      this.out[i + 3] = (this.samples[i] * 73856093) ^ i;
+    }
+  }
+  class ScaledFloats extends Scaled { static options = { precision: 'f32' } as const; }
+  test.each([1000, 2 ** 30, 2147483647])('is right in a hash, and with a scale of %d in a field', async (scale) => {
+    for (const Class of [Scaled, ScaledFloats]) await expectToMatchJavaScript(() => Object.assign(new Class(), { scale }), 3);
+  });
+
   test('is right in fixed point', () => expectToMatchJavaScript(() => new (class extends Kernel {
     samples = Float32Array.of(0.7, -0.123, 1.5);
     out = new Int32Array(6);

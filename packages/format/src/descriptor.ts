@@ -2,7 +2,7 @@
  * What a build embeds in a kernel class, as an own static method under the string `DESCRIPTOR_KEY`
  * that returns it. Published libraries carry descriptors, so a runtime must open every earlier version.
  */
-import type { LoopRole } from './float32.js';
+import type { ScalarRole } from './float32.js';
 import type { JsProgram } from './contracts/js.js';
 import type { SharingSummary, Treatment } from './contracts/sharing.js';
 import type { FormulaStep } from './formula.js';
@@ -130,8 +130,8 @@ export interface InputUse {
   mayStoreFractions?: true;
   /** A number that multiplies or divides, where there may be float32s. See `isBeyondFloat32`. */
   isFactor?: true;
-  /** A number that limits the steps of a float32 loop, or that says when it has converged. See `defeatsFloatLoop`. */
-  loopRole?: LoopRole;
+  /** A number that counts as a double at some sizes. See `defeatsFloat32`. */
+  role?: ScalarRole;
   /** A list that is only read, in a kernel whose own code has no doubles. See `packedElement`. */
   mayNarrow?: true;
 }

@@ -12,10 +12,12 @@ export function isBeyondFloat32(value: number, isFactor = false): boolean {
   return size < LEAST_NORMAL ? size > 0 : size < Infinity && Math.fround(size) === Infinity;
 }
 
-export type LoopRole = 'limit' | 'tolerance';
+/** A number limits the steps of a float32 loop, says when it has converged, or scales a float32 into an integer. */
+export type ScalarRole = 'limit' | 'tolerance' | 'scale';
 
-/** Whether a limit is too great to end a loop in good time, or a tolerance too fine for a float32 to meet. */
-export function defeatsFloatLoop(value: number, role: LoopRole | undefined): boolean {
+/** Whether a limit is too great to end a loop in good time, a tolerance too fine to meet, or a scale leaves no units. */
+export function defeatsFloat32(value: number, role: ScalarRole | undefined): boolean {
   const size = Math.abs(value);
-  return role === 'limit' ? size >= 1e6 : role === 'tolerance' && size > 0 && size < 1e-5;
+  if (role === 'tolerance') return size > 0 && size < 1e-5;
+  return role === 'limit' ? size >= 1e6 : role === 'scale' && size > 2 ** 24;
 }

@@ -3,7 +3,7 @@
  * its branches is computed in doubles. A loop with a counter that ends it anyway is left alone, unless the limit is
  * huge, or the tolerance is too fine for float32 and the kernel can tell that it was never met.
  */
-import { defeatsFloatLoop, type LoopRole } from '../../../../format/src/float32.js';
+import { defeatsFloat32, type ScalarRole } from '../../../../format/src/float32.js';
 import type { Label } from '../../ir/nodes.js';
 import {
   isArithmetic,
@@ -24,7 +24,7 @@ type Known = Map<Cell, boolean>;
 
 export interface LoopInput {
   readonly input: number;
-  readonly role: LoopRole;
+  readonly role: ScalarRole;
 }
 
 /** Cells that must be doubles: always, or only where one of some inputs has a value that defeats float32. */
@@ -160,12 +160,12 @@ class LoopFlow {
   }
 
   /** The inputs whose values may defeat the loop in this role. Gives nothing if the source itself may. */
-  private inputsThatDefeat(cells: readonly Cell[], role: LoopRole): LoopInput[] | undefined {
+  private inputsThatDefeat(cells: readonly Cell[], role: ScalarRole): LoopInput[] | undefined {
     const { graph } = this;
     const passes = (cell: Cell): boolean =>
       !this.mayBeSingle(cell) && (isArithmetic(cell) || isRounding(cell) || cell.op === '**');
     const leaves = [...graph.upstream(cells, passes)];
-    if (leaves.some((cell) => isLiteral(cell) && defeatsFloatLoop(cell.value, role))) return undefined;
+    if (leaves.some((cell) => isLiteral(cell) && defeatsFloat32(cell.value, role))) return undefined;
     const isFloatElement = (cell: Cell): boolean => cell.op === 'element' && this.mayBeSingle(cell);
     if (role === 'limit' && [...graph.upstream(cells, isChoice)].some(isFloatElement)) return undefined;
     return leaves.flatMap(({ op, input, annotation }) =>

@@ -1,6 +1,7 @@
 /** Float32s on their way to an index or an integer. Past 2^24 those that were computed have lost whole units. */
 import { isBitwise, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph, Sink } from './graph.js';
+import { isTypeless, precisionOf } from './origins.js';
 
 /** From here on a factor, as in `sample * 2147483647` or `x * 1e6`, is meant to give more than seven digits. */
 const GREAT_FACTOR = 2 ** 16;
@@ -85,7 +86,9 @@ function findBoundForIntegers(graph: Graph, sinks: readonly Sink[]): Set<Cell> {
 
 /** Products of an exact float32 and a great literal, and their last steps to an integer. In doubles they are right. */
 export function findFixedPoint(graph: Graph, sinks: readonly Sink[], mayBeSingle: (cell: Cell) => boolean): Cell[] {
-  const isGreat = (cell: Cell): boolean => isLiteral(cell) && Math.abs(cell.value) > GREAT_FACTOR;
+  // Where the user asked for float32, only what would otherwise overflow.
+  const least = precisionOf(graph.program) === 'default' ? GREAT_FACTOR : 2 ** 24;
+  const isGreat = (cell: Cell): boolean => isLiteral(cell) && Math.abs(cell.value) > least;
   const bound = findBoundForIntegers(graph, sinks);
   const inexact = findInexact(graph, mayBeSingle);
   const isScaled = (cell: Cell): boolean =>
@@ -100,4 +103,14 @@ export function findFixedPoint(graph: Graph, sinks: readonly Sink[], mayBeSingle
     return follows && !found.has(cell) && !!found.add(cell);
   });
   return [...found];
+}
+
+/** The scalar inputs that multiply a fraction in float32 on its way to an integer. */
+export function findScales(graph: Graph, sinks: readonly Sink[], isFloat: (cell: Cell) => boolean): number[] {
+  const products = [...findBoundForIntegers(graph, sinks)].filter((cell) => cell.op === '*' && isFloat(cell));
+  const factors = graph.upstream(
+    products.flatMap(({ args }) => args),
+    ({ op }) => op === 'copy',
+  );
+  return [...factors].filter(isTypeless).flatMap(({ input }) => input ?? []);
 }

@@ -1,13 +1,14 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
-import { defeatsFloatLoop, isBeyondFloat32 } from '../../../../format/src/float32.js';
+import { defeatsFloat32, isBeyondFloat32 } from '../../../../format/src/float32.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isArithmetic, isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import type { Graph } from './graph.js';
+import { findScales } from './inexact.js';
 import { precisionOf } from './origins.js';
 import { elementOf, Sort, sortOfNumber, Sorts } from './sorts.js';
-import { wideningsOf } from './widened.js';
+import { mayWiden, wideningsOf } from './widened.js';
 
 export interface LikelyKinds {
   kinds: InputKind[];
@@ -66,7 +67,7 @@ export function guessKinds(graph: Graph): LikelyKinds {
   const likeliest = (input: Input, id: number): InputKind => {
     const kind = declared[id] ?? (isWhole(id) ? 'i32' : input.shape === 'number' ? 'f32' : ofLists);
     const isOpen = input.shape === 'number' && !input.annotation && input.initial !== undefined;
-    if (isOpen && defeatsFloatLoop(input.initial!, usesOf(graph)[id].loopRole)) return 'f64';
+    if (isOpen && defeatsFloat32(input.initial!, usesOf(graph)[id].role)) return 'f64';
     const isOpenFraction = input.shape === 'number' && !input.annotation && declared[id] === 'f32';
     return isOpenFraction && isBeyondFloat32(input.initial!, usesOf(graph)[id].isFactor) ? 'f64' : kind;
   };
@@ -90,8 +91,15 @@ function findUses(graph: Graph): InputUse[] {
     if (input !== undefined) uses[input].used = true;
     if (input !== undefined && sorts.origins.factors.has(cell)) uses[input].isFactor = true;
   }
-  for (const causes of wideningsOf(graph).values())
-    for (const { input, role } of causes ?? []) uses[input].loopRole = role;
+  if (mayWiden(graph.program)) {
+    // With whole scalars, a product is a fraction only if its other factor is.
+    const kinds = inputs.map((input) => fixedKind(input) ?? (input.shape === 'number' ? 'i32' : 'f32'));
+    const ofWholes = new Sorts(graph, kinds);
+    const isFloat = (cell: Cell): boolean => ofWholes.of(cell) === Sort.fraction && ofWholes.origins.isSingle(cell);
+    const sinks = graph.sinks((array) => elementOf(array, kinds));
+    for (const input of findScales(graph, sinks, isFloat)) uses[input].role = 'scale';
+  }
+  for (const causes of wideningsOf(graph).values()) for (const { input, role } of causes ?? []) uses[input].role = role;
   visitSteps(steps, (step) => {
     if ((step.kind !== 'load' && step.kind !== 'store' && step.kind !== 'atomic') || step.array.input === undefined)
       return;

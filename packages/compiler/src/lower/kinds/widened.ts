@@ -1,5 +1,5 @@
-/** What comes from float32 data and is still computed in doubles by default, since float32 would not do. */
-import type { Cell } from '../flat.js';
+/** What comes from float32 data and is still computed in doubles, since float32 would not do. */
+import type { Cell, FlatProgram } from '../flat.js';
 import { findConverging, type LoopInput, type Widening } from './converging.js';
 import type { Graph } from './graph.js';
 import { findFixedPoint } from './inexact.js';
@@ -10,6 +10,9 @@ type Widenings = ReadonlyMap<Cell, readonly LoopInput[] | undefined>;
 
 const byGraph = new WeakMap<Graph, Widenings>();
 
+export const mayWiden = ({ library, options }: FlatProgram): boolean =>
+  !library && options.precision !== 'f64' && !options.cutsRoundedFloats;
+
 function find(graph: Graph): Widenings {
   const mayHoldFloats = (id: number): boolean => {
     const input = graph.program.inputs[id];
@@ -19,7 +22,7 @@ function find(graph: Graph): Widenings {
   const mayBeSingle = (cell: Cell): boolean => origins.isSingle(cell);
   const sinks = graph.sinks(({ elements }) => elements[0]);
   const groups: Widening[] = [
-    ...findConverging(graph, mayBeSingle),
+    ...(precisionOf(graph.program) === 'default' ? findConverging(graph, mayBeSingle) : []),
     { cells: findFixedPoint(graph, sinks, mayBeSingle) },
   ];
   const found = new Map<Cell, readonly LoopInput[] | undefined>();
@@ -36,7 +39,7 @@ function find(graph: Graph): Widenings {
 
 /** They pass no precision on. */
 export function wideningsOf(graph: Graph): Widenings {
-  if (!byGraph.has(graph)) byGraph.set(graph, precisionOf(graph.program) === 'default' ? find(graph) : new Map());
+  if (!byGraph.has(graph)) byGraph.set(graph, mayWiden(graph.program) ? find(graph) : new Map());
   return byGraph.get(graph)!;
 }
 
