@@ -39,6 +39,8 @@ const INFINITY = uint(0x7f800000);
 const IDENTITY: Partial<Record<Atomic['op'], Expr>> = { add: SIGN, min: INFINITY, max: uint(0xff800000) };
 
 const SLOT_BITS = 7;
+/** The most that fit in a software adapter's share of group memory. */
+const SOFTWARE_BINS = 512;
 const GOLDEN_RATIO = uint(0x9e3779b1);
 
 type FloatAtomic = Atomic & { op: Combining };
@@ -105,7 +107,7 @@ export async function floatAtomics(kernel: IrKernel, context: Context): Promise<
       if (!isFloatAtomic(stmt)) return stmt;
       if (stmt.array.space !== 'global') return withinGroup(stmt, cellsOf(stmt));
       const isSeen = observed.has(memoryOf(stmt.array)) || observed.has(stmt.array);
-      return isSeen || stmt.array.element === 'f64' ? stmt : addByExchange(stmt);
+      return isSeen || stmt.array.element === 'f64' || addsOneByOne(stmt, context) ? stmt : addByExchange(stmt);
     },
   );
 
@@ -116,6 +118,14 @@ export async function floatAtomics(kernel: IrKernel, context: Context): Promise<
       isFloatAtomic(stmt) ? combined(stmt, cellsOf(stmt), live, slots[cellsOf(stmt).type]) : undefined,
   };
   return rest.flatMap((stmt) => (opening.opens(stmt) ? predicate(stmt, opening) : stmt));
+}
+
+/**
+ * Whether `addByExchange` would lose a long total's digits. On a software adapter threads seldom meet, so no amounts
+ * merge on their way, and a large array has no bins to gather them.
+ */
+function addsOneByOne({ array, index }: FloatAtomic, { request: { device, optimise } }: Context): boolean {
+  return !!device.software && index.kind !== 'const' && (optimise?.arrays[array.input!]?.capacity ?? 0) > SOFTWARE_BINS;
 }
 
 /** The operation on bits. `min` and `max` are `Math`'s: a NaN wins, and −0 is below 0. */
