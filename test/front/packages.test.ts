@@ -18,6 +18,9 @@ const FILES: Record<string, string> = {
     exports.counted = (function () { var calls = 0; return function () { return calls++; }; })();`,
   '/p/node_modules/compiled/util.js':
     'module.exports = { clamp: function (x, a, b) { return x < a ? a : x > b ? b : x; } };',
+  '/p/node_modules/kernels/package.json': '{ "types": "index.d.ts" }',
+  '/p/node_modules/kernels/index.d.ts':
+    'export declare function map(data: Float32Array, f: (x: number) => number): void;',
   '/p/node_modules/single/package.json': '{ "main": "index.js" }',
   '/p/node_modules/single/index.js': 'module.exports = function lerp(a, b, t) { return a + (b - a) * t; };',
 };
@@ -48,4 +51,9 @@ test("CommonJS packages' functions are compiled, without the code that is not re
 
 test.each(['next', 'counted'])('%s keeps state, and is refused', (name) => {
   expect(compiled(`this.out[i] = ${name}();`).diagnostics.map(({ code }) => code)).toEqual(['RW303']);
+});
+
+test("a function that is given to a library's function carries its tree", () => {
+  const source = "import { map } from 'kernels';\nmap(new Float32Array(4), (x) => x * 2);\n[1].map((x) => x + 1);";
+  expect(toolchain.compile('/p/main.ts', source, true).functions?.map(({ text }) => text)).toEqual(['(x) => x * 2']);
 });

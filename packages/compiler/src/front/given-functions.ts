@@ -260,15 +260,10 @@ class Tracer {
   }
 }
 
-/** Whether a call may lead to a kernel: it is of the project's own code, or of a package that uses runwide. */
-function mayReachKernel({ checker, program }: Checked, call: ts.CallExpression | ts.NewExpression): boolean {
+/** Whether a call may lead to a kernel. A library's declarations need not show that it has one. */
+function mayReachKernel({ checker }: Checked, call: ts.CallExpression | ts.NewExpression): boolean {
   const file = checker.getResolvedSignature(call)?.declaration?.getSourceFile();
-  if (!file || isBuiltInFile(file.fileName)) return false;
-  const folder = /^.*\/node_modules\/(@[^/]+\/)?[^/]+\//.exec(file.fileName)?.[0];
-  return (
-    !folder ||
-    program.getSourceFiles().some((each) => each.fileName.startsWith(folder) && /['"]runwide['"]/.test(each.text))
-  );
+  return !!file && !isBuiltInFile(file.fileName) && !file.fileName.includes('/@types/');
 }
 
 /** The stamps for the functions that these values hold, and for those that the file passes on or stores. */

@@ -77,10 +77,11 @@ export class ImportGraph {
     });
   }
 
-  /** Whether a file is a published library with a kernel that takes functions. */
+  /** Whether a file imports a compiled library with a kernel that takes functions, or is one. */
   isLinking(path: string): boolean {
     const { text } = this.#module(path);
-    return text.includes(LINKER) && COMPILED.test(text);
+    if (text.includes(LINKER) && COMPILED.test(text)) return true;
+    return [...text.matchAll(SPECIFIER)].some(([, each]) => this.#resolver.takesFunctions(path, each));
   }
 
   /** The files that a file leads to, itself included. */

@@ -1,9 +1,11 @@
 /** Finds where an import leads, without loading TypeScript. */
+import { readdirSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { createPathsMatcher, getTsconfig, parseTsconfig, type TsConfigResult } from 'get-tsconfig';
 import { dirname, join, resolve } from 'pathe';
 import { type PathConditions, type PathConditionsMap, resolveExports, resolveImports } from 'resolve-pkg-maps';
 import { isComponent } from '../embed/components.js';
+import { LINKER } from '../../../format/src/descriptor.js';
 import { disk } from './disk.js';
 import { isProjectSource, SOURCE_FILE } from './sources.js';
 
@@ -61,8 +63,17 @@ function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
   return cache.get(key)!;
 }
 
+function importsLinker(folder: string): boolean {
+  return readdirSync(folder, { withFileTypes: true }).some((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return !/^(\..*|node_modules)$/.test(entry.name) && importsLinker(path);
+    return /\.[cm]?js$/.test(path) && !!disk.readFile(path)?.includes(LINKER);
+  });
+}
+
 /** It remembers what it finds, so it serves one build. */
 export class Resolver {
+  readonly #linking = new Map<string, boolean>();
   readonly #targets = new Map<string, Target>();
   readonly #aliases = new Map<string, (specifier: string) => string[]>();
   readonly #manifests = new Map<string, Manifest | undefined>();
@@ -109,6 +120,14 @@ export class Resolver {
   }
 
   /** A workspace package is followed to its source. A name that is not installed may be an alias of the bundler's. */
+  /** Whether an import is of an installed library with a kernel that takes functions. Only its code can tell. */
+  takesFunctions(importer: string, specifier: string): boolean {
+    const name = /^(?!runwide(\/|$))(@[^/]+\/)?\w[^/:]*(?=\/|$)/.exec(specifier)?.[0];
+    const manifest = name === undefined ? undefined : this.#manifest(dirname(importer), `node_modules/${name}`);
+    if (!manifest?.text.includes('"runwide"')) return false;
+    return cached(this.#linking, manifest.folder, () => importsLinker(manifest.folder));
+  }
+
   #package(folder: string, specifier: string): Target {
     const [, name, inside] = /^((?:@[^/]*\/)?[^/]*)\/?(.*)/s.exec(specifier)!;
     const isOwn = name.startsWith('#');

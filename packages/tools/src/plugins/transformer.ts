@@ -172,7 +172,7 @@ export class Transformer {
     const graph = this.#graph;
     for (const each of graph.discover(path)) {
       if (graph.isLinking(each)) this.#linking.add(each);
-      else if (isProjectSource(each)) this.#unsearched.add(each);
+      if (isProjectSource(each)) this.#unsearched.add(each);
       if (isProjectSource(each) && graph.mayHoldKernels(each)) this.#waiting.add(each);
       else if (this.#compiled.delete(each)) this.#needed = undefined;
     }
