@@ -315,3 +315,26 @@ export class CutsItsSum extends Kernel {
     this.sums[k] = (this.sums[k] | 0) + 1.5;
   }
 }
+
+export class TruthBehindAGuard extends Kernel {
+  static readonly fate = 'checked';
+  place = ints(N, (i) => N - 1 - i);
+  state = ints(N, (i) => (i === N - 1 ? 0 : i % 3));
+  x = keys(5);
+  run(): void {
+    const i = this.getGlobalId();
+    if (this.state[this.place[i]] !== 0) this.state[this.place[i]] = this.x[i - 1] > 2 ? 1 : 0;
+  }
+}
+
+export class AllWriteAHeader extends Kernel {
+  static readonly fate = 'free';
+  x = keys(9);
+  a = new Int32Array(N + 20);
+  run(): void {
+    const i = this.getGlobalId();
+    this.a[0] = 7;
+    this.a[1] = 8;
+    this.a[20 + i] = this.a[2 + this.x[i]] + 1;
+  }
+}

@@ -65,7 +65,7 @@ class TotalFinder {
     if (branch.then.at(-1) !== write || !before.every(({ kind }) => kind === 'let' || kind === 'check'))
       return undefined;
     const update = this.#reader.shortCircuit(branch.condition, write.value);
-    return update && this.#total(update, branch, (atomic) => [atomic], undefined, before);
+    return update && this.#total(update, branch, (atomic) => [atomic], { others: [update.guard], head: before });
   }
 
   /** `if (x > a[k]) a[k] = x`, perhaps with other tests, and with flags that are raised beside it. */
@@ -119,8 +119,7 @@ class TotalFinder {
     { op: name, operand }: Update,
     replaced: Stmt,
     around: (atomic: Atomic) => Block,
-    contest?: { others: Expr[]; old: Atomic['result'] },
-    head: Block = [],
+    branch: { others?: Expr[]; head?: Block; old?: Atomic['result'] } = {},
   ): Total | undefined {
     const { code, write } = this;
     const { olds, conditions, additions, mayWrap } = this.#reader;
@@ -133,8 +132,8 @@ class TotalFinder {
     );
     const { array, at } = write;
     if (!at || (mayWrap && dropped.length === 0)) return undefined;
-    const index = contest ? [...olds][0].index : write.index;
-    const atomic: Atomic = { kind: 'atomic', op: name, array, index, operands: [operand], result: contest?.old, at };
+    const index = branch.old ? [...olds][0].index : write.index;
+    const atomic: Atomic = { kind: 'atomic', op: name, array, index, operands: [operand], result: branch.old, at };
     const fault = { code: 'race', array: array.name } as const;
     const checks = (this.isChecked ? conditions : []).map((condition): Stmt => ({
       kind: 'check',
@@ -143,7 +142,7 @@ class TotalFinder {
       index,
       at,
     }));
-    const replacement = guarded(allOf(contest?.others ?? []), [...head, ...checks, ...around(atomic)]);
+    const replacement = guarded(allOf(branch.others ?? []), [...(branch.head ?? []), ...checks, ...around(atomic)]);
     return {
       write,
       op: name,

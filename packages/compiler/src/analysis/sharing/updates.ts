@@ -81,11 +81,18 @@ export class UpdateReader {
     return update;
   }
 
-  /** The update that stores a truth value only where the old one is false, or only where it is true. */
-  shortCircuit(condition: Expr, stored: Expr): Update | undefined {
+  /**
+   * The update that stores a truth value only where the old one is false, or only where it is true. `guard` is that
+   * test again, since it may keep the item from a fault.
+   */
+  shortCircuit(condition: Expr, stored: Expr): (Update & { guard: Expr }) | undefined {
     const test = this.#truthIn(stored);
     const isSet = test && !this.holdsOld(test) ? this.#oldTruth(condition) : undefined;
-    return isSet === undefined ? undefined : this.#logical(isSet ? 'and' : 'or', test!);
+    const update = isSet === undefined ? undefined : this.#logical(isSet ? 'and' : 'or', test!, 'ge');
+    if (!update) return undefined;
+    // The write's own index may be worked out inside the branch.
+    const [{ array, index }] = this.olds;
+    return { ...update, guard: op(isSet ? 'ne' : 'eq', load(array, index), constant(this.#type, 0)) };
   }
 
   /** The element as it is just before the update, for a condition. */
@@ -113,11 +120,11 @@ export class UpdateReader {
     return isOld ? test.op !== 'eq' : undefined;
   }
 
-  /** Among ones and zeros, `or` is a maximum and `and` a minimum. */
-  #logical(name: 'and' | 'or', test: Expr): Update | undefined {
+  /** Among ones and zeros, `or` is a maximum and `and` a minimum. With `ge`, true may be more than 1. */
+  #logical(name: 'and' | 'or', test: Expr, toOne: 'eq' | 'ge'): Update | undefined {
     if (this.#carriers.size > 0 || !this.code.keepsValue(test, this.write)) return undefined;
     const [one, zero] = [1, 0].map((value) => constant(this.#type, value));
-    this.conditions.push(op('or', op('eq', this.#element(), one), op('eq', this.#element(), zero)));
+    this.conditions.push(op('or', op(toOne, this.#element(), one), op('eq', this.#element(), zero)));
     return { op: name === 'or' ? 'max' : 'min', operand: op('select', test, one, zero) };
   }
 
@@ -126,7 +133,9 @@ export class UpdateReader {
     const test = this.code.resolve(condition);
     if (test.kind !== 'op' || (test.op !== 'and' && test.op !== 'or')) return undefined;
     const other = test.args.findIndex((arg) => !this.holdsOld(arg));
-    return other >= 0 && this.#oldTruth(test.args[1 - other]) ? this.#logical(test.op, test.args[other]) : undefined;
+    return other >= 0 && this.#oldTruth(test.args[1 - other])
+      ? this.#logical(test.op, test.args[other], test.op === 'or' ? 'eq' : 'ge')
+      : undefined;
   }
 
   /** Without a mask or a remainder that drops only the bits that the element drops anyway. */

@@ -140,9 +140,10 @@ export class Hazards {
     );
   }
 
-  /** Whether every item clears the same elements, and then reads. */
+  /** Whether every item clears the same elements, writes some, and then reads. */
   #isScratch(loads: readonly Use[]): boolean {
     const { code } = this;
+    if (!this.uses.some((use) => use.writes && use.isIndirect)) return false;
     const clearing = this.uses.flatMap(({ node }) =>
       node.kind === 'store' &&
       isUniform(code.sources.of(node.index)) &&
