@@ -67,6 +67,7 @@ test.each(SEEDS)(
 );
 
 const WINDOWS = {
+  'a constant bound and a field': `for (let t = 0; t < 8 && t < n / 32; t++) sum += a[y * n + Math.min(x + t, n - 1)];`,
   'two bounds': `for (let q = Math.max(0, y - 2); q <= y + 2 && q < n; q++)
     for (let p = Math.max(0, x - 2); p < x + 3 && p < n; p++) sum += a[q * n + p];`,
   'one flat loop': `for (let t = 0; t < 25; t++) {
@@ -88,7 +89,7 @@ test.each(Object.entries(WINDOWS))('a stencil with %s is proven, and gets an int
   })();`;
   const { unproven, passes } = await outcomeOf(load([{ body, size: [128, 128] }])[0]);
   expect(unproven).toBe(0);
-  expect(passes.join()).toContain('interior');
+  expect(passes.join()).toMatch(/interior.*share/);
 });
 
 /** A loop that may be empty, run backwards or pass the end of its array, that jumps, and whose counter is read afterwards. */

@@ -11,7 +11,7 @@ import { fold } from './fold.js';
 import { inductionOf, isExit, shifted, type Induction } from './induction.js';
 import { argsOf } from './rules/rule.js';
 
-/** A constant bound up to this stays the only one, so that the loop can be unrolled. */
+/** A constant bound up to this merges only with constants, so that the loop can still be unrolled. */
 const MOST_UNROLLED = 64;
 
 const conjuncts = (test: Expr): Expr[] => argsOf(test, 'and')?.flatMap(conjuncts) ?? [test];
@@ -57,7 +57,8 @@ export function withOneTest(loop: Loop): Loop | undefined {
   if (!main) return undefined;
 
   const bounds = candidates.filter(({ counter, relation }) => counter === main.counter && relation !== 'ne');
-  const canMerge = bounds.length > 1 && bounds.includes(main) && !isShort(main);
+  const losesLength = isShort(main) && bounds.some(({ bound }) => bound.kind !== 'const');
+  const canMerge = bounds.length > 1 && bounds.includes(main) && !losesLength;
   const condition = canMerge ? merged(bounds, loop.count !== undefined) : undefined;
   if (!condition && own.length === 1) return undefined;
 
