@@ -10,7 +10,7 @@ import { needsUserGroups } from '../ir/ids.js';
 import { bodyWithoutContinue, hasLoops } from '../ir/loops.js';
 import type { Block, Expr, Fault, IrKernel, Loop, Site, Stmt } from '../ir/nodes.js';
 import { isInteger, rangeOf } from '../ir/types.js';
-import { arraysOf, exprsOf, mapBlocks, mapExprs, mapOperands, someExpr, someStmt } from '../ir/walk.js';
+import { arraysOf, hasExpr, mapBlocks, mapExprs, mapOperands, someExpr } from '../ir/walk.js';
 import { negated } from '../simplify/branches.js';
 import { startOf } from '../simplify/count-loops.js';
 import { fold } from '../simplify/fold.js';
@@ -170,7 +170,7 @@ class Assumer {
 function assume(kernel: IrKernel): Assumed | undefined {
   const { body } = proofsOf(kernel);
   if (!hasLoops(body)) return undefined;
-  const takesClamps = someStmt(body, (stmt) => exprsOf(stmt).some((root) => someExpr(root, clampsToLength)));
+  const takesClamps = hasExpr(body, clampsToLength);
   const arrays = arraysOf(body).flatMap(({ input }) => input ?? []);
   const refused = new Set<Expr | Stmt>();
   for (let round = 0; round < MOST_ROUNDS; round++) {

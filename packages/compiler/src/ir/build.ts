@@ -113,6 +113,10 @@ export function allOf(conditions: readonly Expr[]): Expr {
   return open.length === 0 ? TRUE : open.reduce((a, b) => op('and', a, b));
 }
 
+export function conjunctsOf(test: Expr): Expr[] {
+  return test.kind === 'op' && test.op === 'and' ? test.args.flatMap(conjunctsOf) : [test];
+}
+
 /** Declares a variable for an expression that is more than a name or a number. */
 export function named(name: string, value: Expr, into: Stmt[]): Expr {
   if (value.kind === 'const' || value.kind === 'variable') return value;

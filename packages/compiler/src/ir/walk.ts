@@ -119,10 +119,15 @@ export function mapBlocks(stmt: Stmt, map: (block: Block) => Block): Stmt {
   return stmt.kind === 'block' || stmt.kind === 'eachItem' ? patch(stmt, { body: map(stmt.body) }) : stmt;
 }
 
+/** The old block if the new one is no different. */
+export function orUnchanged(old: Block, block: Block): Block {
+  return old.length === block.length && old.every((stmt, i) => stmt === block[i]) ? old : block;
+}
+
 /** Replaces each statement by any number of others, innermost first. */
 export function rewriteStmts(block: Block, map: (stmt: Stmt) => Stmt | Block): Block {
   const mapped = block.flatMap((stmt) => map(mapBlocks(stmt, (inner) => rewriteStmts(inner, map))));
-  return mapped.length === block.length && mapped.every((stmt, i) => stmt === block[i]) ? block : mapped;
+  return orUnchanged(block, mapped);
 }
 
 /** Rewrites every expression in a block, from the leaves up. */
@@ -132,6 +137,10 @@ export function rewriteExprs(block: Block, map: ExprMap): Block {
 
 export function someStmt(block: Block, test: (stmt: Stmt) => boolean): boolean {
   return block.some((stmt) => test(stmt) || blocksOf(stmt).some((inner) => someStmt(inner, test)));
+}
+
+export function hasExpr(block: Block, test: (expr: Expr) => boolean): boolean {
+  return someStmt(block, (stmt) => exprsOf(stmt).some((root) => someExpr(root, test)));
 }
 
 export function visitStmts(block: Block, visit: (stmt: Stmt) => void): void {

@@ -4,13 +4,14 @@
  */
 import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
-import { mapOperands, operandsOf, rewriteExpr, someExpr, visitExprs } from '../ir/walk.js';
+import { mapOperands, operandsOf, rewriteExpr, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
 import { constantTrips } from '../ir/loops.js';
 import { type Counted, countedLoops } from './iterations.js';
 import { evaluateWith } from './unroll.js';
 import { type Affine, AffineAnalysis } from '../analysis/affine.js';
 import { isGlobalId } from '../analysis/axes.js';
+import { countReads } from '../simplify/shared.js';
 
 const MAX_EXPANDED_NODES = 160;
 
@@ -45,20 +46,12 @@ function countNodes(expr: Expr): number {
 
 /** The values of each counter with constant bounds that serves one loop, and is read nowhere else. */
 function counterRanges(body: Block, loops: Iterable<Counted>): Map<Variable, Interval> {
-  const readsIn = (block: Block): Map<Variable, number> => {
-    const counts = new Map<Variable, number>();
-    visitExprs(block, (expr) => {
-      if (expr.kind === 'variable' && expr.variable.mutable)
-        counts.set(expr.variable, (counts.get(expr.variable) ?? 0) + 1);
-    });
-    return counts;
-  };
-  const everywhere = readsIn(body);
+  const everywhere = countReads(body);
   const ranges = new Map<Variable, Interval>();
   for (const counted of loops) {
     const { loop, counter, from, step } = counted;
     const trips = constantTrips(counted);
-    if (!trips || from.kind !== 'const' || readsIn([loop]).get(counter) !== everywhere.get(counter)) continue;
+    if (!trips || from.kind !== 'const' || countReads([loop]).get(counter) !== everywhere.get(counter)) continue;
     const last = from.value + (trips - 1) * step;
     ranges.set(counter, [Math.min(from.value, last), Math.max(from.value, last)]);
   }

@@ -1,12 +1,9 @@
 /** Prepares for the filter: gives names to the values where doubles start and end, and finds how each double is used. */
-import { declare, op, read, TRUE, variable, when } from '../ir/build.js';
+import { allOf, conjunctsOf, declare, op, read, variable, when } from '../ir/build.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
 import { isDouble, variablesIn } from './doubles.js';
 import { isDecision, isEstimable } from './fast-path.js';
-
-const conjunctsOf = (test: Expr): Expr[] =>
-  test.kind === 'op' && test.op === 'and' ? test.args.flatMap(conjunctsOf) : [test];
 
 /** Moves the decisions in a loop's condition to the top of its body. A counted loop's bounds can go before it. */
 function withPlainCondition(loop: Loop, name: (stmt: Stmt) => Block): Stmt {
@@ -15,7 +12,7 @@ function withPlainCondition(loop: Loop, name: (stmt: Stmt) => Block): Stmt {
   if (decisions.length === 0) return loop;
   const rest = conjuncts.filter((test) => !decisions.includes(test));
   const exits = decisions.flatMap((test) => name(when(op('not', test), [{ kind: 'break', label: loop.label }])));
-  const condition = rest.length > 0 ? rest.reduce((a, b) => op('and', a, b)) : TRUE;
+  const condition = allOf(rest);
   return { ...loop, condition, body: [...exits, ...loop.body] };
 }
 

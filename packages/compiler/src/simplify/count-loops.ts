@@ -5,11 +5,11 @@
 import { convert, declare, isRead, op, read, variable } from '../ir/build.js';
 import { runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, countFrom, mapBlocks } from '../ir/walk.js';
+import { assignedIn, countFrom, mapBlocks, orUnchanged } from '../ir/walk.js';
 import { fold } from './fold.js';
 import { inductionOf, shifted, type Induction, type Relation } from './induction.js';
 import { withOneTest } from './loop-tests.js';
-import { countReads, orUnchanged, type Settings } from './shared.js';
+import { countReads, type Settings } from './shared.js';
 
 const compare = (relation: Relation, counter: Expr, bound: Expr): Expr =>
   fold(op(relation, fold(convert(counter, bound.type)), bound));

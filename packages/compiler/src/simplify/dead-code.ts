@@ -1,7 +1,7 @@
 /** Keeps the statements that have an effect, and those that they need. A loop always stays, since it may not end. */
 import type { Block, IrArray, Stmt, Variable } from '../ir/nodes.js';
-import { blocksOf, declaredBy, exprsOf, mapBlocks, visitExpr } from '../ir/walk.js';
-import { addTo, isKept, orUnchanged, type Settings } from './shared.js';
+import { blocksOf, declaredBy, exprsOf, mapBlocks, orUnchanged, visitExpr } from '../ir/walk.js';
+import { addTo, isKept, type Settings } from './shared.js';
 
 /** A statement in its place. */
 interface Entry {

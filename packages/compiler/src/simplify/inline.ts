@@ -1,8 +1,8 @@
 /** Moves a temporary's value to its one use, if that is in the same statement list and nothing it reads has changed. */
 import { changedBy, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import { mapBlocks, mapExprs, rewriteExpr, someExpr } from '../ir/walk.js';
-import { countReads, orUnchanged } from './shared.js';
+import { mapBlocks, mapExprs, orUnchanged, rewriteExpr, someExpr } from '../ir/walk.js';
+import { countReads, } from './shared.js';
 
 /** Keeps lines readable, and nesting within what drivers accept. */
 const MOST_NODES = 40;

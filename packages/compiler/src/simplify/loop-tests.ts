@@ -2,19 +2,17 @@
  * Gives a loop with several tests one condition, on its counter. Bounds merge, so `k < n && k < m` is `k < min(n, m)`,
  * and so is `k < n` with a leading `if (k >= m) break`. Any other test becomes a `break` at the head of the body.
  */
-import { allOf, convert, isConstant, op, read, when } from '../ir/build.js';
+import { allOf, conjunctsOf, convert, isConstant, op, read, when } from '../ir/build.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
 import { isWord } from '../ir/types.js';
 import { someExpr } from '../ir/walk.js';
 import { negated } from './branches.js';
 import { fold } from './fold.js';
 import { inductionOf, isExit, shifted, type Induction } from './induction.js';
-import { argsOf } from './rules/rule.js';
 
 /** A constant bound up to this merges only with constants, so that the loop can still be unrolled. */
 const MOST_UNROLLED = 64;
 
-const conjuncts = (test: Expr): Expr[] => argsOf(test, 'and')?.flatMap(conjuncts) ?? [test];
 const isShort = ({ step, bound }: Induction): boolean =>
   step > 0 && bound.kind === 'const' && bound.value <= MOST_UNROLLED;
 const isStrict = ({ relation }: Induction): boolean => relation === 'lt' || relation === 'gt';
@@ -42,8 +40,8 @@ function merged(tests: readonly Induction[], isCounted: boolean): Expr | undefin
 /** Gives nothing for a loop that is in this form already, or has no test on a counter. */
 export function withOneTest(loop: Loop): Loop | undefined {
   const [first] = loop.body;
-  const own = conjuncts(loop.condition);
-  const leading = first && isExit(first, loop) ? conjuncts(negated(first.condition)) : [];
+  const own = conjunctsOf(loop.condition);
+  const leading = first && isExit(first, loop) ? conjunctsOf(negated(first.condition)) : [];
   if (own.length + leading.length < 2 || isConstant(loop.condition, 1)) return undefined;
 
   // A load in the body may rely on the loop's condition.

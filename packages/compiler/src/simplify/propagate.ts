@@ -4,10 +4,10 @@
  */
 import { constant, convert, isRead, read } from '../ir/build.js';
 import type { Block, Expr, Label, Loop, Stmt, Type, Variable } from '../ir/nodes.js';
-import { blocksOf, declaredBy, mapBlocks, mapExprs, mapOperands, visitStmts } from '../ir/walk.js';
+import { blocksOf, declaredBy, mapBlocks, mapExprs, mapOperands, orUnchanged, visitStmts } from '../ir/walk.js';
 import { Facts } from './facts.js';
 import { fold } from './fold.js';
-import { assignmentsIn, isKept, orUnchanged, type Of, type Settings } from './shared.js';
+import { assignmentsIn, isKept, type Of, type Settings } from './shared.js';
 import { Values, type Known, type Path } from './values.js';
 import { commonSource } from './widening.js';
 

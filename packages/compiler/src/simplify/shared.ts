@@ -13,11 +13,6 @@ export function isKept(variable: Variable, { keepNames }: Settings): boolean {
   return keepNames && variable.name !== '';
 }
 
-/** The old block if the new one is no different, which is how a round knows that it is the last. */
-export function orUnchanged(old: Block, block: Block): Block {
-  return old.length === block.length && old.every((stmt, i) => stmt === block[i]) ? old : block;
-}
-
 export function isJump(stmt: Stmt): stmt is Of<'break' | 'continue'> {
   return stmt.kind === 'break' || stmt.kind === 'continue';
 }

@@ -2,12 +2,12 @@
 import { isConstant } from '../ir/build.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
 import type { Block, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, exprsOf, mapBlocks, visitStmts } from '../ir/walk.js';
+import { assignedIn, exprsOf, mapBlocks, orUnchanged, visitStmts } from '../ir/walk.js';
 import { branch, negated } from './branches.js';
 import { withoutExits } from './exits.js';
 import { testedFlag, threadFlag } from './flags.js';
 import { toSelects } from './selects.js';
-import { countReads, orUnchanged, visitReads, type Of, type Settings } from './shared.js';
+import { countReads, visitReads, type Of, type Settings } from './shared.js';
 
 /** Makes a leading `if (…) break` the loop's condition. What it needs goes before the loop, if it is the same each time. */
 function withCondition(loop: Of<'loop'>): Block {

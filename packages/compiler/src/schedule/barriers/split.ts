@@ -9,7 +9,7 @@ import type { Triple } from '../../../../format/src/formula.js';
 import { declare, isRead, op, read, TRUE, variable } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, IrKernel, Label, Stmt, Variable } from '../../ir/nodes.js';
-import { blocksOf, exprsOf, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
+import { blocksOf, hasExpr, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from './jumps.js';
 import { carryLiveValues } from './live-values.js';
 
@@ -59,11 +59,6 @@ function groupVariables(body: Block): Set<Variable> {
   return shared;
 }
 
-function readsVariable(block: Block, target: Variable): boolean {
-  const isTarget = (expr: Expr): boolean => isRead(expr, target);
-  return someStmt(block, (stmt) => exprsOf(stmt).some((expr) => someExpr(expr, isTarget)));
-}
-
 /**
  * The result is not yet well scoped: an `eachItem` may use an earlier one's variables, and what stands
  * outside may read them, meaning the first item's value.
@@ -86,7 +81,7 @@ function split(block: Block, shared: ReadonlySet<Variable>): Block {
   function add(stmt: Stmt): void {
     if ((stmt.kind === 'let' || stmt.kind === 'assign') && shared.has(stmt.variable)) {
       // It moves ahead of the open stretch, unless that needs the old value.
-      if (stmt.kind === 'assign' && readsVariable(stretch, stmt.variable)) endStretch();
+      if (stmt.kind === 'assign' && hasExpr(stretch, (expr) => isRead(expr, stmt.variable))) endStretch();
       result.push(stmt);
     } else if (!isShared(stmt)) {
       stretch.push(stmt);

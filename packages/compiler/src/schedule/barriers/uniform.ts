@@ -10,7 +10,7 @@ import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js
 import { assign, constant, declare, int, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, IrKernel, Loop, Site, Stmt, Variable } from '../../ir/nodes.js';
-import { mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
+import { mapBlocks, orUnchanged, someExpr, someStmt } from '../../ir/walk.js';
 import { flagStrayJumps, hasBarrier, whileActive } from './jumps.js';
 
 export function uniformBarriers(kernel: IrKernel): IrKernel {
@@ -42,7 +42,7 @@ function settle(block: Block, uniformity: Uniformity, poll: Poll): Block {
       ...guard(op('not', read(taken)), stmt.else),
     ];
   });
-  return settled.length === block.length && settled.every((stmt, i) => stmt === block[i]) ? block : settled;
+  return orUnchanged(block, settled);
 }
 
 /** Where a barrier stands that every item that enters the block must reach. No stray jumps are left to avoid it. */

@@ -6,7 +6,7 @@
  * the variables that it changed are put back. Such a loop is counted and has uniform bounds, so it ends.
  */
 import { type ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
-import { allOf, assign, constant, declare, guarded, isConstant, op, read, variable, when } from '../../ir/build.js';
+import { allOf, assign, conjunctsOf, constant, declare, guarded, isConstant, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { carriedBy, onlyComputes } from '../../ir/loops.js';
@@ -31,10 +31,6 @@ function underMask(stmt: Stmt, active: Expr, makeSafe: (expr: Expr) => Expr): Bl
     when(active, [{ ...stmt, result: old }, assign(kept, read(old))]),
     declare(stmt.result, read(kept)),
   ];
-}
-
-function conjuncts(condition: Expr): Expr[] {
-  return condition.kind === 'op' && condition.op === 'and' ? condition.args.flatMap(conjuncts) : [condition];
 }
 
 export interface Speculated {
@@ -82,7 +78,7 @@ export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corner
     }
     // It is a test of the ids alone. Worked out afresh at each use, it holds no register through the loops.
     const taken = analysis.expand(stmt.condition);
-    const necessary = conjuncts(taken)
+    const necessary = conjunctsOf(taken)
       .flatMap((part) => [part, mayHold(part, corners, analysis)])
       .filter((part) => analysis.isUniform(part, outer));
     return [

@@ -1,4 +1,4 @@
-/** Prints the `js` value of a descriptor: see `program.ts`. */
+/** Prints the `js` value of a descriptor: see `format/src/contracts/js.ts`. */
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { chooseAxes, isGlobalId, type Axes } from '../../analysis/axes.js';

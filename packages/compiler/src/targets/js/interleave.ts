@@ -7,7 +7,7 @@ import { weightOf } from '../../analysis/weight.js';
 import { builtin, int, op } from '../../ir/build.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import type { Block, Dimension, IrArray, Stmt } from '../../ir/nodes.js';
-import { assignedIn, someStmt, visitAccesses, visitExprs, writes } from '../../ir/walk.js';
+import { assignedIn, hasExpr, someStmt, visitAccesses, writes } from '../../ir/walk.js';
 import { jam } from '../../loops/jam.js';
 import { simplifyBlock } from '../../simplify/index.js';
 
@@ -23,8 +23,7 @@ export interface Interleaved {
 
 /** Faults and logs name the one item that is running, and local ids would differ between the copies. */
 function needsOneItem(body: Block): boolean {
-  let usesGroups = false;
-  visitExprs(body, (expr) => (usesGroups ||= expr.kind === 'builtin' && ['localId', 'groupId'].includes(expr.name)));
+  const usesGroups = hasExpr(body, (expr) => expr.kind === 'builtin' && ['localId', 'groupId'].includes(expr.name));
   return usesGroups || someStmt(body, ({ kind }) => kind === 'check' || kind === 'log');
 }
 

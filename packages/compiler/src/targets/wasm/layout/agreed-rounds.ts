@@ -8,7 +8,7 @@ import { cloneBlock } from '../../../ir/clone.js';
 import { MIRRORED } from '../../../ir/comparisons.js';
 import { uncounted, runsToEnd } from '../../../ir/loops.js';
 import type { Block, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
-import { assignedIn, exprsOf, mapBlocks, someExpr, someStmt } from '../../../ir/walk.js';
+import { assignedIn, hasExpr, mapBlocks, orUnchanged } from '../../../ir/walk.js';
 import { incrementOf } from '../../../simplify/induction.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './gang-shape.js';
@@ -16,8 +16,7 @@ import { roleOf, type Role } from './loop-roles.js';
 import { isUniform } from './shapes.js';
 
 function mentions(block: Block, target: Variable): boolean {
-  const reads = (stmt: Stmt): boolean => exprsOf(stmt).some((root) => someExpr(root, (expr) => isRead(expr, target)));
-  return someStmt(block, reads) || assignedIn(block).has(target);
+  return hasExpr(block, (expr) => isRead(expr, target)) || assignedIn(block).has(target);
 }
 
 function withRole(loop: Loop, role: Role): Loop {
@@ -55,7 +54,7 @@ export function splitAgreedRounds(body: Block, spread: Spread): Block {
       const [agreed] = cloneBlock([withRole(source, 'agreed')], undefined, new Map([[counter, early]]));
       result.push(agreed, declare(counter, read(early)), withRole(source, 'rest'));
     }
-    return result.length === block.length && result.every((stmt, i) => stmt === block[i]) ? block : result;
+    return orUnchanged(block, result);
   }
 
   return split(body);

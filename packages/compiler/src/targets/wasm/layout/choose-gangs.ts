@@ -3,7 +3,7 @@ import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import type { Axes } from '../../../analysis/axes.js';
 import type { Block, BuiltinName, Dimension, Expr } from '../../../ir/nodes.js';
-import { blocksOf, someStmt, visitExprs } from '../../../ir/walk.js';
+import { hasExpr, someStmt } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import { ALONE, lanesOf, type GangShape } from './gang-shape.js';
@@ -39,14 +39,6 @@ export function longAxesFirst([x, y, z]: Axes, extent: Triple): Axes {
   return axes.sort((a, b) => isShort(a) - isShort(b));
 }
 
-/** Visits the expressions that stand inside a loop. */
-function visitRepeated(block: Block, visit: (expr: Expr) => void): void {
-  for (const stmt of block) {
-    if (stmt.kind === 'loop') visitExprs([stmt], visit);
-    else for (const inner of blocksOf(stmt)) visitRepeated(inner, visit);
-  }
-}
-
 function hasDivergentLoop(block: Block, divergence: Divergence): boolean {
   return someStmt(
     block,
@@ -57,24 +49,18 @@ function hasDivergentLoop(block: Block, divergence: Divergence): boolean {
 /** Whether a loop loads vectors that all rows can share, as a matrix product does. */
 function rowsShareLoads(block: Block, gangShape: GangShape): boolean {
   const divergence = new Divergence(block, gangShape);
-  let shared = false;
-  visitRepeated(block, (expr) => {
-    if (expr.kind !== 'load') return;
-    const { stride, byRow } = divergence.shapeOf(expr);
-    shared ||= stride !== 0 && !byRow;
-  });
-  return shared && !hasDivergentLoop(block, divergence);
-}
-
-function usesWideVectors(block: Block, divergence: Divergence): boolean {
-  let found = false;
-  visitExprs(block, (expr) => (found ||= isWide(expr.type) && divergence.shapeOf(expr).stride !== 0));
-  return found;
+  const isShared = (expr: Expr): boolean => {
+    const shape = expr.kind === 'load' && divergence.shapeOf(expr);
+    return shape && shape.stride !== 0 && !shape.byRow;
+  };
+  const loadsShared = someStmt(block, (stmt) => stmt.kind === 'loop' && hasExpr([stmt], isShared));
+  return loadsShared && !hasDivergentLoop(block, divergence);
 }
 
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 function packsFor(block: Block, divergence: Divergence): number {
-  return hasDivergentLoop(block, divergence) || usesWideVectors(block, divergence) ? 2 : 4;
+  const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.shapeOf(expr).stride !== 0;
+  return hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector) ? 2 : 4;
 }
 
 export function chooseGangs(block: Block, { id, across, down, width, height, mostItems }: Room): Choice {

@@ -1,6 +1,6 @@
 /** Rough sizes of code, for the emitter's choices between branches, calls and straight code. */
 import type { Block, Expr, IrFunction } from '../../../ir/nodes.js';
-import { exprsOf, functionBlock, someExpr, visitExprs } from '../../../ir/walk.js';
+import { functionBlock, hasExpr, visitExprs } from '../../../ir/walk.js';
 
 /** About what it costs to test a mask and mispredict now and then. */
 const CHEAPER_THAN_A_BRANCH = 12;
@@ -17,14 +17,10 @@ function operationCount(block: Block): number {
 }
 
 /** Whether a block is short, and harmless for items that do not take part in it. */
-export function onlyComputes(block: Block): boolean {
+export function isCheaperThanBranch(block: Block): boolean {
   const reachesOut = (expr: Expr): boolean => expr.kind === 'load' || expr.kind === 'call';
-  return (
-    block.every(
-      (stmt) =>
-        (stmt.kind === 'let' || stmt.kind === 'assign') && !exprsOf(stmt).some((root) => someExpr(root, reachesOut)),
-    ) && operationCount(block) <= CHEAPER_THAN_A_BRANCH
-  );
+  const isStraight = block.every(({ kind }) => kind === 'let' || kind === 'assign');
+  return isStraight && !hasExpr(block, reachesOut) && operationCount(block) <= CHEAPER_THAN_A_BRANCH;
 }
 
 export function callWeight(callee: IrFunction): number {

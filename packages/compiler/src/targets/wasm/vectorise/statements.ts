@@ -9,7 +9,7 @@ import type { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
 import { roleOf } from '../layout/loop-roles.js';
 import { isUniform } from '../layout/shapes.js';
-import { onlyComputes } from '../layout/weights.js';
+import { isCheaperThanBranch } from '../layout/weights.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
@@ -154,7 +154,7 @@ export class BodyWriter {
     }
     masks.split(
       test,
-      arms.map(({ body, value }) => ({ value, onlyComputes: onlyComputes(body), write: () => this.block(body) })),
+      arms.map(({ body, value }) => ({ value, onlyComputes: isCheaperThanBranch(body), write: () => this.block(body) })),
     );
   }
 
