@@ -70,6 +70,8 @@ const WINDOWS = {
   'a constant bound and a field': `for (let t = 0; t < 8 && t < n / 32; t++) sum += a[y * n + Math.min(x + t, n - 1)];`,
   'two bounds': `for (let q = Math.max(0, y - 2); q <= y + 2 && q < n; q++)
     for (let p = Math.max(0, x - 2); p < x + 3 && p < n; p++) sum += a[q * n + p];`,
+  'clamped bounds': `for (let q = Math.max(0, y - 2); q <= Math.min(n - 1, y + 2); q++)
+    for (let p = Math.max(0, x - 2); p <= Math.min(n - 1, x + 2); p++) sum += a[q * n + p];`,
   'one flat loop': `for (let t = 0; t < 25; t++) {
     const [p, q] = [x + (t % 5) - 2, y + Math.floor(t / 5) - 2];
     if (p >= 0 && p < n && q >= 0 && q < n) sum += a[q * n + p];

@@ -2,7 +2,7 @@
 import { changedBy, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, orUnchanged, rewriteExpr, someExpr } from '../ir/walk.js';
-import { countReads, } from './shared.js';
+import { countReads } from './shared.js';
 
 /** Keeps lines readable, and nesting within what drivers accept. */
 const MOST_NODES = 40;

@@ -210,6 +210,14 @@ export function operate(
   );
   if (form) {
     const value = { type, self, form, premise: all(...operands.map(({ premise }) => premise)) };
+    const { limits } = values[0];
+    const isShift = op === 'convert' || ((op === 'add' || op === 'sub') && isFixed(operands[1].form));
+    if (limits && isShift && isTractable(form)) {
+      const fits = all(value.premise, liesIn(knowledge.range(form), typeRange(type)));
+      const by = minus(form, operands[0].form);
+      const shifted = limits.operands.map((each) => ({ form: plus(each.form, by), premise: all(each.premise, fits) }));
+      return { ...value, limits: { op: limits.op, operands: shifted } };
+    }
     if (isTractable(form)) return value;
     knowledge.note(self, boundsOf(value, knowledge));
     return opaque(type, self);
@@ -237,5 +245,9 @@ export function operate(
     const range = typical(fits) ? rangeIf(all(result.premise ?? 1, fits), result, type) : self.range;
     knowledge.note(self, range, definitionOf(op, value, exact, ranges, quotient));
   }
-  return value;
+  if (op !== 'min' && op !== 'max') return value;
+  const nested = values.flatMap(({ limits }) => (limits?.op === op ? limits.operands : []));
+  // A proof tries the last fact first, and the bound that the host knows is the likeliest to serve.
+  const simplestLast = [...exact, ...nested].sort((a, b) => b.form.terms.length - a.form.terms.length);
+  return { ...value, limits: { op, operands: simplestLast.slice(-MAX_TERMS) } };
 }

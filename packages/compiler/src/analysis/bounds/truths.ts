@@ -45,6 +45,22 @@ function inequality(fact: Fact): Truth {
   return { yes: sameAs(fact), no: sameAs(denied(fact)), loose: isLoose(fact.form) };
 }
 
+/** The operand at `left`, plus `gap`, is at most the other. `k < min(a, b)` also gives `k < a` and `k < b`, which shortens proofs. */
+function ordering(values: readonly Value[], exact: readonly Exact[], left: number, gap: number): Truth {
+  const limitsOf = (side: number, op: Operation): readonly Exact[] =>
+    values[side].limits?.op === op ? values[side].limits.operands : [];
+  const widened = (outcome: Outcome, low: number, by: number): Outcome => ({
+    ...outcome,
+    facts: [
+      ...outcome.facts,
+      ...limitsOf(1 - low, 'min').map((limit) => atMost(exact[low], limit, by)),
+      ...limitsOf(low, 'max').map((limit) => atMost(limit, exact[1 - low], by)),
+    ],
+  });
+  const { yes, no, loose } = inequality(atMost(exact[left], exact[1 - left], gap));
+  return { yes: widened(yes, left, gap), no: widened(no, 1 - left, 1 - gap), loose };
+}
+
 export function and(a: Truth, b: Truth): Truth {
   const yes: Outcome = {
     facts: [...a.yes.facts, ...b.yes.facts].slice(0, MAX_FACTS),
@@ -103,10 +119,10 @@ export function compare(op: Operation, values: readonly Value[], knowledge: Know
   switch (op) {
     case 'lt':
     case 'le':
-      return inequality(atMost(a, b, Number(op === 'lt')));
+      return ordering(values, [a, b], 0, Number(op === 'lt'));
     case 'gt':
     case 'ge':
-      return inequality(atMost(b, a, Number(op === 'gt')));
+      return ordering(values, [a, b], 1, Number(op === 'gt'));
     case 'eq':
       return equality(a, b, knowledge);
     case 'ne':

@@ -18,6 +18,8 @@ export interface Value extends Exact {
   readonly self: Unknown;
   /** Set where paths have met: the value is one of these. */
   choices?: readonly Choice[];
+  /** Set on a `min` or a `max`, perhaps with an offset: the operands, each of which bounds it. */
+  readonly limits?: { readonly op: 'min' | 'max'; readonly operands: readonly Exact[] };
 }
 
 export interface Choice<T = Value> {

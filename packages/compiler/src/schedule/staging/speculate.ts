@@ -6,7 +6,19 @@
  * the variables that it changed are put back. Such a loop is counted and has uniform bounds, so it ends.
  */
 import { type ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
-import { allOf, assign, conjunctsOf, constant, declare, guarded, isConstant, op, read, variable, when } from '../../ir/build.js';
+import {
+  allOf,
+  assign,
+  conjunctsOf,
+  constant,
+  declare,
+  guarded,
+  isConstant,
+  op,
+  read,
+  variable,
+  when,
+} from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { carriedBy, onlyComputes } from '../../ir/loops.js';

@@ -154,7 +154,11 @@ export class BodyWriter {
     }
     masks.split(
       test,
-      arms.map(({ body, value }) => ({ value, onlyComputes: isCheaperThanBranch(body), write: () => this.block(body) })),
+      arms.map(({ body, value }) => ({
+        value,
+        onlyComputes: isCheaperThanBranch(body),
+        write: () => this.block(body),
+      })),
     );
   }
 
