@@ -50,6 +50,15 @@ describe('runwide build', () => {
       expect(await project.output('--no-experimental-require-module', 'out/src/scale.js')).toBe(SAMPLE_OUTPUT);
   });
 
+  test.each(['esm', 'cjs'])('JSON that is imported without an attribute loads in %s', async (format) => {
+    const project = new ToolProject({
+      'src/by.json': '{ "by": 10 }',
+      'src/main.ts': "import data from './by.json'; console.log(data.by);",
+    });
+    await project.output(CLI, 'build', 'src', '--outdir', 'out', '--format', format);
+    expect(await project.output('--no-warnings', 'out/main.js')).toBe('10');
+  });
+
   test('compiles CommonJS that was written by hand', async () => {
     const project = new ToolProject({
       'package.json': '{}',

@@ -93,6 +93,23 @@ const hoistAddedImports: ts.TransformerFactory<ts.SourceFile> =
     return factory.updateSourceFile(file, [...own.slice(0, end), ...added, ...own.slice(end)]);
   };
 
+/**
+ * Node imports JSON only `with { type: 'json' }`, which a source for CommonJS or for a bundler leaves out. It gives only
+ * a default export, so other forms are left to fail, rather than to read members that are undefined.
+ */
+const markJsonImports: ts.TransformerFactory<ts.SourceFile> =
+  ({ factory }) =>
+  (file) => {
+    const mark = (node: ts.Statement): ts.Statement => {
+      if (!ts.isImportDeclaration(node) || node.attributes || node.importClause?.namedBindings) return node;
+      if (!(node.moduleSpecifier as ts.StringLiteral).text.endsWith('.json')) return node;
+      const type = factory.createImportAttribute(factory.createIdentifier('type'), factory.createStringLiteral('json'));
+      const attributes = factory.createImportAttributes(factory.createNodeArray([type]));
+      return factory.updateImportDeclaration(node, node.modifiers, node.importClause, node.moduleSpecifier, attributes);
+    };
+    return factory.updateSourceFile(file, ts.setTextRange(factory.createNodeArray(file.statements.map(mark)), file.statements));
+  };
+
 function hostFor(edited: ReadonlyMap<string, Edited | undefined>): ts.CompilerHost {
   return {
     ...disk,
@@ -155,7 +172,7 @@ export function transpile(
     sourceOf.set(path, file.fileName);
     const keep: ts.WriteFileCallback = (name, text) =>
       void outputs.set(name, inner && name.endsWith('.map') ? composed(name, text, inner.map()) : text);
-    program.emit(file, keep, undefined, false, { before: [hoistAddedImports], after: [rename] });
+    program.emit(file, keep, undefined, false, { before: [hoistAddedImports], after: [rename, markJsonImports] });
   }
   return outputs;
 }
