@@ -32,12 +32,18 @@ const script = (address: string, backend: string) => `(async () => {
   const { load } = await import('${address}');
   const results = [];
   for (let i = 0; i < 2; i++) results.push(await (await load(${JSON.stringify(TEXT)}, { fileName: 'third.ts' })).thirds('${backend}'));
-  return [...results, await load('const x: = 1').catch(String)];
+  const thrown = await load('type A = 1; throw new Error()').catch((error) => error.stack);
+  return [...results, await load('const x: = 1').catch(String), thrown];
 })()`;
 
 function expected(backend: string) {
   const result = `from 'runwide',1,${backend},2.000000000000,third.ts,8`;
-  return [result, result, expect.stringMatching(/^SyntaxError: kernel.ts:1:10/)];
+  return [
+    result,
+    result,
+    expect.stringMatching(/^SyntaxError: kernel.ts:1:10/),
+    expect.stringContaining('kernel.compiled.js:'),
+  ];
 }
 
 test.runIf(hasBrowser)(

@@ -61,7 +61,9 @@ export async function load<Exports = Record<string, unknown>>(
     compilerOptions: { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.ESNext, verbatimModuleSyntax: true },
     transformers: { after: [renameModules(addressFor)] },
   });
-  const address = addressOf(`${outputText}\n//# source${'URL'}=${encodeURI(options.fileName ?? 'kernel.ts')}`);
+  // Its lines are not the source's, so a stack trace must not give them under the source's name.
+  const name = (options.fileName ?? 'kernel.ts').replace(/\.\w+$/, '.compiled.js');
+  const address = addressOf(`${outputText}\n//# source${'URL'}=${encodeURI(name)}`);
   try {
     return await import(/* @vite-ignore */ /* webpackIgnore: true */ address);
   } finally {

@@ -107,7 +107,10 @@ const markJsonImports: ts.TransformerFactory<ts.SourceFile> =
       const attributes = factory.createImportAttributes(factory.createNodeArray([type]));
       return factory.updateImportDeclaration(node, node.modifiers, node.importClause, node.moduleSpecifier, attributes);
     };
-    return factory.updateSourceFile(file, ts.setTextRange(factory.createNodeArray(file.statements.map(mark)), file.statements));
+    return factory.updateSourceFile(
+      file,
+      ts.setTextRange(factory.createNodeArray(file.statements.map(mark)), file.statements),
+    );
   };
 
 function hostFor(edited: ReadonlyMap<string, Edited | undefined>): ts.CompilerHost {
