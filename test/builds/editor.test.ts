@@ -6,11 +6,11 @@ import { checkout, Project } from './project.js';
 const KERNEL = `import { Kernel } from 'runwide';
 import { stamp } from './stamp.js';
 export class Mean extends Kernel {
-  values = new Float32Array(8);
+  values = new Float32Array(8); result = new Float32Array(8);
   run() {
     let sum = 0, count = 0;
     for (const value of this.values) { sum += value; count++; }
-    this.values[this.getGlobalId()] = sum / count + stamp();
+    this.result[this.getGlobalId()] = sum / count + stamp();
   }
 }`;
 

@@ -61,12 +61,12 @@ describe.runIf(hasGpu)('drivers', () => {
   test('a short first call runs the direct shader, and the second the optimised one', async () => {
     const { modules } = await useWatchedDevice();
     const kernel = new Increment(counting(HEAVY));
-    const usesVectors = [];
+    const isOptimised = [];
     for (let call = 0; call < 3; call++) {
       await kernel.execute(HEAVY, GPU);
-      usesVectors.push(codeOf('Increment', modules).map((code) => code.includes('vec4')));
+      isOptimised.push(codeOf('Increment', modules).map((code) => code.includes('// coarsen:')));
     }
-    expect(usesVectors).toEqual([[false], [false, true], [false, true]]);
+    expect(isOptimised).toEqual([[false], [false, true], [false, true]]);
     expect(firstWrong(kernel.data, (i) => i + 3)).toBe(-1);
   });
 

@@ -32,6 +32,8 @@ export async function onGpu({ kernel, range, output, seed }: Instance) {
     await batch(tried);
     return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
   }
+  // The first call may run the direct shader, and the second then compiles the optimised one.
+  await call();
   await call();
   // One call's time is mostly its round trip, and any one batch may meet a pause.
   let repeats = await callsThatFill(1);

@@ -27,7 +27,7 @@ interface Node<Item> {
 /** Every task reads this, and one that may reach any memory writes it. */
 const ANYTHING = {};
 
-/** All that a list leads to. Two lists may hold the same records, and a record may hold an array. */
+/** All that a list or a record leads to. Two lists may hold the same records, and a record may hold an array. */
 function partsOf(list: Memory): Memory[] {
   const found = new Set([list]);
   for (const holder of found) {
@@ -52,7 +52,7 @@ function usesOf(task: Task): Uses {
   const named = task.residents?.();
   const isNamed = new Set<Memory>(named?.map(([resident]) => resident));
   const of = (memories: Memory[], isWritten: boolean): Uses => {
-    const parts = memories.flatMap((memory) => (Array.isArray(memory) ? partsOf(memory) : []));
+    const parts = memories.flatMap(partsOf);
     const unnamed = residentsOf(named ? parts : [...memories, ...parts]).filter(([resident]) => !isNamed.has(resident));
     return [...[...memories, ...parts].map((memory): Uses[number] => [memory, isWritten]), ...unnamed];
   };

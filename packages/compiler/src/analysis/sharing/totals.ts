@@ -122,7 +122,7 @@ class TotalFinder {
     branch: { others?: Expr[]; head?: Block; old?: Atomic['result'] } = {},
   ): Total | undefined {
     const { code, write } = this;
-    const { olds, conditions, additions, mayWrap } = this.#reader;
+    const { olds, conditions, beforeConditions, additions, mayWrap } = this.#reader;
     if (!name || !operand || ![...olds].every((old) => this.#isCurrent(old))) return undefined;
     const dropped = code.statements.filter(
       (stmt) =>
@@ -142,7 +142,8 @@ class TotalFinder {
       index,
       at,
     }));
-    const replacement = guarded(allOf(branch.others ?? []), [...(branch.head ?? []), ...checks, ...around(atomic)]);
+    const head = [...(branch.head ?? []), ...(checks.length > 0 ? beforeConditions : [])];
+    const replacement = guarded(allOf(branch.others ?? []), [...head, ...checks, ...around(atomic)]);
     return {
       write,
       op: name,

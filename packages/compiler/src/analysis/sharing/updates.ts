@@ -7,6 +7,7 @@ import {
   isConstant,
   isRead,
   load,
+  named,
   op,
   read,
   variable,
@@ -52,11 +53,13 @@ export class UpdateReader {
   readonly olds = new Set<Load>();
   /** The order of the items matters unless these hold. */
   readonly conditions: Expr[] = [];
+  readonly beforeConditions: Stmt[] = [];
   /** Statements to add after others, to carry the operand as a variable carries the sum. */
   readonly additions = new Map<Stmt, Stmt>();
   /** It adds in 32 bits, in an array of floats: it wraps, unless it is checked. */
   mayWrap = false;
   readonly #type: Type;
+  #current: Expr | undefined;
   /** It reads a NaN as zero, as `old || 0` does. */
   #dropsNaN = false;
   /** The variables whose steps are being read, and whether the step has read the variable itself. */
@@ -95,9 +98,9 @@ export class UpdateReader {
     return { ...update, guard: op(isSet ? 'ne' : 'eq', load(array, index), constant(this.#type, 0)) };
   }
 
-  /** The element as it is just before the update, for a condition. */
+  /** The element as it is just before the update, for a condition. It is loaded once, since other items change it. */
   #element(): Expr {
-    return load(this.write.array, this.write.index);
+    return (this.#current ??= named('current', load(this.write.array, this.write.index), this.beforeConditions));
   }
 
   /** The test whose outcome a value gives as 1 or 0. */

@@ -116,7 +116,11 @@ export class Totals {
     const { typing } = this.rules;
     const source = sourceOf(term);
     if (!typing.isInteger(source) || !typing.widths.wraps(source)) return sizeOf(this.rules, term);
-    if (!isRingOp(source)) return constant('f32', magnitude(typing.widths.range(source)));
+    if (!isRingOp(source)) {
+      // What has no bound and is no total only counts, in steps too small to matter here.
+      const most = magnitude(typing.widths.range(source));
+      return Number.isFinite(most) ? constant('f32', most) : sizeOf(this.rules, term);
+    }
     return source.args.map((arg) => this.size(arg)).reduce((a, b) => op(source.op === '*' ? 'mul' : 'add', a, b));
   }
 }
