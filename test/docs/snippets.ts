@@ -5,7 +5,7 @@
  * - `continued`: it goes on from the block before it.
  * - `fragment`: it is not tested.
  * - `no-run`: it is only checked and built.
- * - `RW301`: it must give that diagnostic, and is not run.
+ * - `RW301`: it must give that diagnostic, and is run only if it says what it prints.
  *
  * A comment `// → text` says that the text is printed.
  */
@@ -49,7 +49,7 @@ export function snippetsOf(page: string): Snippet[] {
       code,
       prints,
       diagnostics,
-      runs: diagnostics.length === 0 && !words.includes('no-run'),
+      runs: (diagnostics.length === 0 || prints.length > 0) && !words.includes('no-run'),
     });
   }
   return snippets;

@@ -9,7 +9,10 @@ class HashOfPoints extends Kernel {
     const id = this.getGlobalId();
     let hash = 0;
     const note = (value: number) => (hash = (hash * 31 + value) | 0);
-    const [first, second] = [{ x: 1, y: id }, { x: 2, y: -id }];
+    const [first, second] = [
+      { x: 1, y: id },
+      { x: 2, y: -id },
+    ];
     first.y += 6;
     for (const each of [first, second, id & 1 ? first : second]) note(each.x * 64 + each.y);
     this.out[id] = hash;
