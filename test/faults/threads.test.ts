@@ -6,7 +6,8 @@ import { steerTo } from './steering.js';
 vi.stubEnv('RUNWIDE_CACHE', 'off');
 vi.hoisted(() => (process.env.RUNWIDE_THREADS = '2'));
 
-const [SIZE, ROUNDS, PASSES] = [2 ** 12, 20_000, 8];
+/** A worker takes a while to end, and the call must still be running then. */
+const [SIZE, ROUNDS, PASSES] = [2 ** 12, 20_000, 48];
 const workers = new Set();
 process.on('worker', (worker) => workers.add(worker));
 

@@ -11,6 +11,7 @@ export const environments = { [DIRECT]: { RUNWIDE_PASSES: 'off' } };
 
 /** Milliseconds of calls to queue at once, so that the round trip does not count. */
 const BATCH_MS = 15;
+const CALIBRATIONS = 6;
 
 /** The result is that of one call from the output's first contents, which it puts back. */
 export async function onGpu({ kernel, range, output, seed }: Instance) {
@@ -32,12 +33,10 @@ export async function onGpu({ kernel, range, output, seed }: Instance) {
     await batch(tried);
     return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
   }
-  // The first call may run the direct shader, and the second then compiles the optimised one.
   await call();
-  await call();
-  // One call's time is mostly its round trip, and any one batch may meet a pause.
-  let repeats = await callsThatFill(1);
-  for (let round = 0; round < 3 && repeats > 1; round++) repeats = Math.max(repeats, await callsThatFill(repeats));
+  // One call's time is mostly its round trip, and any one batch may meet a pause or a compilation.
+  let repeats = 1;
+  for (let round = 0; round < CALIBRATIONS; round++) repeats = Math.max(repeats, await callsThatFill(repeats));
   return { ...trial, repeats, run: () => batch(repeats) };
 }
 

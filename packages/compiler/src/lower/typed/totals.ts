@@ -117,9 +117,9 @@ export class Totals {
     const source = sourceOf(term);
     if (!typing.isInteger(source) || !typing.widths.wraps(source)) return sizeOf(this.rules, term);
     if (!isRingOp(source)) {
-      // What has no bound and is no total only counts, in steps too small to matter here.
-      const most = magnitude(typing.widths.range(source));
-      return Number.isFinite(most) ? constant('f32', most) : sizeOf(this.rules, term);
+      // Wide terms do not wrap, so one that wraps without a close bound only counts, in steps too small to matter.
+      const range = typing.widths.range(source);
+      return contains(SMALL_TERM, range) ? constant('f32', magnitude(range)) : sizeOf(this.rules, term);
     }
     return source.args.map((arg) => this.size(arg)).reduce((a, b) => op(source.op === '*' ? 'mul' : 'add', a, b));
   }
