@@ -7,7 +7,7 @@
 import { type Affine, AffineAnalysis, constantForm, formToExpr, type Term, termsKey } from '../analysis/affine.js';
 import { hasLoads, ItemAnalysis } from './item-analysis.js';
 import { allOf, constant, FALSE, int, lengthOf, op, plus, TRUE } from '../ir/build.js';
-import { MIRRORED } from '../ir/comparisons.js';
+import { MIRRORED, NEGATED, type Ordering } from '../ir/comparisons.js';
 import type { Access, Block, Dimension, Expr } from '../ir/nodes.js';
 import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
@@ -18,16 +18,13 @@ const ROUNDS = 4;
 /** Far enough from 2^31 that a stretch of values cannot wrap round unnoticed. */
 const MAX_OFFSET = 2 ** 27;
 
-type Relation = 'lt' | 'le' | 'gt' | 'ge';
-const NEGATED = { lt: 'ge', le: 'gt', gt: 'le', ge: 'lt' } as const;
-
 /** `base + offset` stands in `relation` to `limit`, for every offset from `low` to `high`. */
 export interface Assumption {
   /** Linear in the ids, with constant coefficients. */
   readonly base: Affine;
   readonly low: number;
   readonly high: number;
-  readonly relation: Relation;
+  readonly relation: Ordering;
   /** The same for all items. */
   readonly limit: Expr;
 }
@@ -105,16 +102,16 @@ class Assumer {
   }
 
   /** Assumes all the claims, or none. */
-  private assume(...claims: [Expr, Relation, Expr][]): boolean {
+  private assume(...claims: [Expr, Ordering, Expr][]): boolean {
     const found = claims.map(
-      ([a, relation, b]) => this.likely(a, relation, b) ?? this.likely(b, MIRRORED[relation] as Relation, a),
+      ([a, relation, b]) => this.likely(a, relation, b) ?? this.likely(b, MIRRORED[relation] as Ordering, a),
     );
     if (!found.every((assumption) => assumption !== undefined)) return false;
     this.made.push(...found);
     return true;
   }
 
-  private likely(value: Expr, relation: Relation, bound: Expr): Assumption | undefined {
+  private likely(value: Expr, relation: Ordering, bound: Expr): Assumption | undefined {
     const { analysis } = this;
     const limit = this.invariant(bound);
     if (!limit) return undefined;

@@ -27,6 +27,7 @@ import {
   variable,
   when,
 } from '../../ir/build.js';
+import { COMPARISONS } from '../../ir/comparisons.js';
 import { replaceBuiltins } from '../../ir/ids.js';
 import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Type } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../ir/types.js';
@@ -43,7 +44,6 @@ export interface Contested {
 
 const uint = (value: number): Expr => constant('u32', value);
 const GOLDEN_RATIO = uint(0x9e3779b1);
-const COMPARISONS = ['eq', 'ne', 'lt', 'le', 'gt', 'ge'];
 
 /** A comparison of an element's value with what is the same for all items. */
 type Test = (value: Expr) => Expr;

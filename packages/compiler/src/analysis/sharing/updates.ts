@@ -14,6 +14,7 @@ import {
   when,
 } from '../../ir/build.js';
 import { combine, identityOf, isBitwise, type Combining } from '../../ir/atomics.js';
+import { MIRRORED, NEGATED, type Ordering } from '../../ir/comparisons.js';
 import type { Expr, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { mapOperands, someExpr } from '../../ir/walk.js';
@@ -40,12 +41,10 @@ interface Move {
 /** `value` is taken where it is the greater, or the less. */
 export interface Contest {
   readonly op: 'min' | 'max';
-  readonly comparison: 'lt' | 'le' | 'gt' | 'ge';
+  readonly comparison: Ordering;
   readonly value: Expr;
 }
 
-const MIRRORED = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' } as const;
-const DENIED = { lt: 'ge', le: 'gt', gt: 'le', ge: 'lt' } as const;
 const OLD: Update = {};
 
 export class UpdateReader {
@@ -158,9 +157,9 @@ export class UpdateReader {
     if (!(test.op in MIRRORED)) return undefined;
     const side = test.args.findIndex((arg) => !this.holdsOld(arg));
     if (side < 0 || this.#split(test.args[1 - side]) !== OLD) return undefined;
-    const written = test.op as keyof typeof MIRRORED;
-    const facing = side === 0 ? written : MIRRORED[written];
-    const comparison = outcome ? facing : DENIED[facing];
+    const written = test.op as Ordering;
+    const facing = side === 0 ? written : (MIRRORED[written] as Ordering);
+    const comparison = outcome ? facing : NEGATED[facing];
     const value = test.args[side];
     // A NaN that wins by failing the test loses to whatever comes next.
     if (!outcome && isFloat(value.type)) this.conditions.push(op('not', op('isNaN', value)));
