@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 import { afterAll } from 'vitest';
 
 export const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -57,7 +58,12 @@ export class Project {
     const options = { cwd: this.root, env: { ...process.env, VITEST: '', ...env }, maxBuffer: 2 ** 26 };
     return new Promise((resolve) => {
       execFile(command, args, options, (error, stdout, stderr) =>
-        resolve({ status: error ? Number(error.code ?? 1) : 0, stdout, stderr }),
+        resolve({
+          status: error ? Number(error.code ?? 1) : 0,
+          // Some tools colour their output wherever CI is set, even into a pipe.
+          stdout: stripVTControlCharacters(stdout),
+          stderr: stripVTControlCharacters(stderr),
+        }),
       );
     });
   }
