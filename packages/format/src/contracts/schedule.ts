@@ -93,7 +93,11 @@ export interface ScheduleRequest {
   readonly shape: RangeShape;
   /** Loads and runs the optimising passes. Without it, a thread runs one item as it is written. */
   readonly optimise?: Optimisation;
+  /** The most bytes that its scratch arrays may take in all. Without it there is no binding to spare for them. */
+  readonly scratchBytes?: number;
 }
+
+export const MAX_SCRATCH_BYTES = 2 ** 26;
 
 export interface PassNote {
   readonly pass: PassName | 'layout';

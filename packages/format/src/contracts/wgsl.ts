@@ -61,7 +61,7 @@ export type Parameter = { readonly type: Type } & (
 
 export interface Binding {
   /** A number is an index into the request's `writable`. */
-  readonly holds: number | 'status' | 'tables' | 'parameters';
+  readonly holds: number | 'status' | 'tables' | 'scratch' | 'parameters';
   readonly name: string;
   readonly writable: boolean;
 }
@@ -102,6 +102,13 @@ export interface WgslProgram extends Dispatching {
   /** A module whose one entry point is `main`. */
   readonly code: string;
   readonly layout: Layout;
+  /**
+   * Programs that run after every dispatch of this one, in order, with its launch, arrays, status and scratch. Its
+   * layout lists their checks too. They do not log.
+   */
+  readonly followers?: readonly WgslProgram[];
+  /** What the `scratch` binding holds lasts from one dispatch to its last follower. It begins with some zeros. */
+  readonly scratch?: { readonly bytes: number; readonly zeroedBytes: number };
 }
 
 /** What the engine must know of a kernel, for one set of input kinds, to plan a call. It is plain data. */

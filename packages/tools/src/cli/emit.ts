@@ -28,14 +28,17 @@ async function listingOf({ tree, summary }: ConvertedKernel, options: EmitOption
   return { name: tree.name, ...(await listWgsl(tree, summary, { range, localSize, values: Object.fromEntries(own) })) };
 }
 
-/** The layout is in comments, so that one kernel's output is a valid module. */
-function formatListing(listing: Listing): string {
+/** The layout is in comments, so that each shader's output is a valid module. */
+function formatListing(listing: { ir: string } | Shader): string {
   if ('ir' in listing) return listing.ir.trimEnd();
+  const followers = (listing.followers ?? []).map(
+    (each) => `\n// The next module runs after that one.\n${formatListing(each)}`,
+  );
   const layout = listing.bindings.map(
     ({ binding, name, access }) => `//   @binding(${binding})  ${access.padEnd(10)}  ${name.replace(/\s/g, ' ')}`,
   );
   const heading = `// Workgroups of ${listing.workgroupSize.join(' × ')}, and in @group(0):`;
-  return [heading, ...layout, '', listing.code.trimEnd()].join('\n');
+  return [heading, ...layout, '', listing.code.trimEnd(), ...followers].join('\n');
 }
 
 export async function emit(file: string, options: EmitOptions): Promise<void> {

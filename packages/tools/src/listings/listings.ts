@@ -7,8 +7,8 @@ import { visitExprs } from '../../../compiler/src/ir/walk.js';
 import { likelyKinds } from '../../../compiler/src/lower/index.js';
 import { likelyKernel } from '../../../compiler/src/lower/likely.js';
 import { compileWgsl } from '../../../compiler/src/targets/wgsl/index.js';
-import { arrayFacts, shapeOf } from '../../../format/src/contracts/schedule.js';
-import type { Layout, WgslRequest } from '../../../format/src/contracts/wgsl.js';
+import { arrayFacts, MAX_SCRATCH_BYTES, shapeOf } from '../../../format/src/contracts/schedule.js';
+import type { Layout, WgslProgram, WgslRequest } from '../../../format/src/contracts/wgsl.js';
 import type { Summary } from '../../../format/src/descriptor.js';
 import type { Launch, Triple } from '../../../format/src/formula.js';
 import type { Input, KernelTree } from '../../../format/src/tree/nodes.js';
@@ -84,6 +84,15 @@ function bindingsOf({ bindings }: Layout): Shader['bindings'] {
   }));
 }
 
+function shaderOf({ code, layout, workgroupSize, followers }: WgslProgram): Shader {
+  return {
+    code,
+    workgroupSize,
+    bindings: bindingsOf(layout),
+    ...(followers && { followers: followers.map(shaderOf) }),
+  };
+}
+
 export function listIr(tree: KernelTree): string {
   return printKernel(likelyKernel(tree));
 }
@@ -111,6 +120,7 @@ export async function listWgsl(tree: KernelTree, { uses }: Summary, options: Sha
     placements: forArrays((i) => ({ binding: arrays.indexOf(i), shifted: false, aligned: true, windowed: false })),
     writable: arrays.map((i) => uses[i].written),
     constants: known,
+    scratchBytes: MAX_SCRATCH_BYTES,
   };
   const scalars = new Map(
     known.flatMap((value, i) => (value !== undefined && isScalar(tree.inputs[i]) ? [[i, value]] : [])),
@@ -122,6 +132,5 @@ export async function listWgsl(tree: KernelTree, { uses }: Summary, options: Sha
   );
   const shown = plan.prove(guessed, launch);
   const proven = plan.likely().proven.replace(/0/g, (_, position: number) => shown[position]);
-  const { code, layout, workgroupSize } = await compileWgsl(plan.specialise(proven, scalars), request);
-  return { code, workgroupSize, bindings: bindingsOf(layout) };
+  return shaderOf(await compileWgsl(plan.specialise(proven, scalars), request));
 }

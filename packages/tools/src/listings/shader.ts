@@ -12,8 +12,8 @@ export interface ShaderBinding {
   /** Its number in group 0. */
   binding: number;
   name: string;
-  /** `status` records faults and logs, `tables` holds constants, and `parameters` holds scalars and lengths. */
-  holds: 'array' | 'status' | 'tables' | 'parameters';
+  /** `status` records faults and logs, `tables` holds constants, `scratch` partial results, and `parameters` scalars and lengths. */
+  holds: 'array' | 'status' | 'tables' | 'scratch' | 'parameters';
   access: 'read' | 'read-write' | 'uniform';
 }
 
@@ -22,4 +22,6 @@ export interface Shader {
   code: string;
   workgroupSize: readonly [number, number, number];
   bindings: ShaderBinding[];
+  /** Modules that run after it, to combine what it left in `scratch`. */
+  followers?: Shader[];
 }

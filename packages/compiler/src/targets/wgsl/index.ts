@@ -2,14 +2,16 @@
 import type { IrKernel } from '../../ir/nodes.js';
 import { withShortCuts } from '../../precision/index.js';
 import { schedule } from '../../schedule/index.js';
-
+import type { Schedule } from '../../schedule/scheduled.js';
 import { Context } from './legalise/context.js';
 import { cooperates } from './legalise/control.js';
 import { legalise } from './legalise/index.js';
-import type { WgslProgram, WgslRequest } from '../../../../format/src/contracts/wgsl.js';
+import { faultRecords } from '../../../../format/src/contracts/status.js';
+import type { CheckInfo, WgslProgram, WgslRequest } from '../../../../format/src/contracts/wgsl.js';
 import { withImmediates } from '../../../../format/src/contracts/immediates.js';
 import { layOut } from './layout.js';
 import { printModule } from './print/module.js';
+import { layOutScratch } from './scratch.js';
 
 async function withUniformBarriers(kernel: IrKernel): Promise<IrKernel> {
   if (!cooperates(kernel.body)) return kernel;
@@ -29,14 +31,36 @@ export async function compileWgsl(
   await pause?.();
   const scheduled = await schedule(prepared, request);
   await pause?.();
-  const { kernel, workgroupSize, tiling, notes, alternatives } = scheduled;
-  const context = new Context(request);
+  const stages = [scheduled, ...(scheduled.followers ?? [])];
+  const scratch = layOutScratch(stages.map(({ kernel }) => kernel));
+  const [first, ...followers] = await emitStages(stages, request, scratch.offsets, []);
+  return { ...first, ...(followers.length > 0 && { followers }), ...(scratch.size && { scratch: scratch.size }) };
+}
+
+/** All write fault records of one size, so they are emitted again if a later one has a longer check than the first. */
+async function emitStages(
+  stages: readonly Schedule[],
+  request: WgslRequest,
+  scratchOffsets: Context['scratchOffsets'],
+  checks: CheckInfo[],
+): Promise<WgslProgram[]> {
+  const programs = [];
+  const sizes = new Set<number>();
+  for (const stage of stages) {
+    programs.push(await emit(stage, new Context(request, scratchOffsets, checks)));
+    if (checks.length > 0) sizes.add(faultRecords(checks).words);
+  }
+  return sizes.size > 1 ? emitStages(stages, request, scratchOffsets, checks) : programs;
+}
+
+async function emit(stage: Schedule, context: Context): Promise<WgslProgram> {
+  const { kernel, workgroupSize, tiling, notes, alternatives } = stage;
   const body = await legalise(kernel, context);
   const contents = layOut(body, context);
   const code = printModule(kernel.name, body, workgroupSize, contents);
   return withImmediates(
     { code, layout: contents.layout, workgroupSize, tiling, notes, alternatives },
     // Immediates cannot hold an array.
-    contents.computedWords > 0 ? 0 : request.immediateBytes,
+    contents.computedWords > 0 ? 0 : context.request.immediateBytes,
   );
 }

@@ -46,7 +46,7 @@ export function layOut(body: Block, context: Context): Contents {
   buffers.sort((a, b) => rank(a) - rank(b) || 0);
   const bindings = buffers.map((array): Binding => {
     const holds = context.bindings.get(array)!;
-    const writable = typeof holds === 'number' ? context.request.writable[holds] : holds === 'status';
+    const writable = typeof holds === 'number' ? context.request.writable[holds] : holds !== 'tables';
     return { holds, name: array.name, writable };
   });
   if (parameterBytes > 0) {

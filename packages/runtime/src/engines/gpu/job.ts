@@ -33,8 +33,8 @@ const LONG_TOTAL = 8192;
 export interface Side {
   readonly binding: Binding;
   readonly choice: Choice;
-  /** The bind group that it last ran with. */
-  bound?: { program: Program; buffers: readonly PooledBuffer[]; group: GPUBindGroup };
+  /** The bind groups that it last ran with. */
+  bound?: { program: Program; buffers: readonly PooledBuffer[]; groups: readonly GPUBindGroup[] };
 }
 
 export interface JobOptions {
@@ -231,8 +231,8 @@ export class Job {
     const { values } = this.call;
     for (let pass = first; pass < first + passes; pass++) {
       const side = this.sides[pass % this.sides.length];
-      const { program, group } = bind(side);
-      commands.dispatch(program, group, { values, views: side.binding.views, launch, pass, seed, status });
+      const { program, groups } = bind(side);
+      commands.dispatch(program, groups, { values, views: side.binding.views, launch, pass, seed, status });
     }
   }
 
@@ -252,5 +252,5 @@ function bind(side: Side): NonNullable<Side['bound']> {
   const program = choice.best;
   if (bound?.program === program && binding.stores.every(({ pooled }, i) => pooled === bound.buffers[i])) return bound;
   const buffers = binding.stores.map(({ pooled }) => pooled!);
-  return (side.bound = { program, buffers, group: program.bind(buffers) });
+  return (side.bound = { program, buffers, groups: program.bind(buffers) });
 }

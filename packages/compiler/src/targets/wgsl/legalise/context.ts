@@ -14,12 +14,17 @@ export class Context {
   /** The words of `COMPUTED_TABLES`. */
   readonly computedWords: Parameter[] = [];
   readonly computations: Computation[] = [];
-  readonly checks: CheckInfo[] = [];
   readonly logs: LogInfo[] = [];
   readonly #status: IrArray = { name: 'status', element: 'u32', space: 'global' };
   readonly #byKey = new Map<string, Variable>();
 
-  constructor(readonly request: WgslRequest) {
+  constructor(
+    readonly request: WgslRequest,
+    /** Where each scratch array lies in its binding, in bytes. */
+    readonly scratchOffsets: ReadonlyMap<IrArray, number> = new Map(),
+    /** A kernel and its followers number theirs in one list. */
+    readonly checks: CheckInfo[] = [],
+  ) {
     this.bindings.set(this.#status, 'status');
   }
 
@@ -31,6 +36,11 @@ export class Context {
       this.parameters.set(target, parameter);
     }
     return read(target);
+  }
+
+  /** For a global array of the kernel's. */
+  bindingOf(array: IrArray): number | 'scratch' | undefined {
+    return this.scratchOffsets.has(array) ? 'scratch' : this.request.placements[array.input!]?.binding;
   }
 
   numberOf(computation: Computation): number {

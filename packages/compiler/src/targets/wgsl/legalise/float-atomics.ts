@@ -90,8 +90,7 @@ export async function floatAtomics(kernel: IrKernel, context: Context): Promise<
   for (const each of atomics) cells.set(keyOf(each), await cellsFor(each, kernel));
   const cellsOf = (stmt: FloatAtomic): Cells => cells.get(keyOf(stmt))!;
 
-  const memoryOf = (array: IrArray): unknown =>
-    array.space === 'global' ? context.request.placements[array.input!]?.binding : array;
+  const memoryOf = (array: IrArray): unknown => (array.space === 'global' ? context.bindingOf(array) : array);
   const [observed, locked] = [new Set<unknown>(), new Set<unknown>()];
   visitAccesses(body, (access) => {
     const { array } = access;

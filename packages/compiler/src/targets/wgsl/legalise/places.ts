@@ -30,7 +30,7 @@ const LARGEST_INLINE_TABLE = 32;
 
 export class Places {
   readonly #places = new Map<IrArray, Place>();
-  readonly #bindings = new Map<number, IrArray>();
+  readonly #bindings = new Map<number | 'scratch', IrArray>();
   readonly #arrays = new Set<IrArray>();
   readonly #atomic = new Set<IrArray>();
   readonly #observed = new Set<IrArray>();
@@ -95,6 +95,7 @@ export class Places {
   #global(array: IrArray): Place {
     const { context } = this;
     const { name, input } = array;
+    if (context.scratchOffsets.has(array)) return this.#scratch(array);
     if (input === undefined)
       return { storage: array, bytes: 4, base: int(0), count: int(0), last: uint(0), aligned: false };
     const { binding, shifted, aligned, windowed } = context.request.placements[input]!;
@@ -118,15 +119,23 @@ export class Places {
     };
   }
 
+  #scratch(array: IrArray): Place {
+    const storage = this.#binding('scratch');
+    const [bytes, length] = [ELEMENT_BYTES[array.element], this.#valueOf(array.length!)];
+    const base = int(this.context.scratchOffsets.get(array)! / Math.min(bytes, ELEMENT_BYTES[storage.element]));
+    return { storage, bytes, aligned: true, base, count: int(length), last: lastOf(length) };
+  }
+
   /** A binding has the type of its arrays if they agree, and is plain words if not. */
-  #binding(binding: number): IrArray {
+  #binding(binding: number | 'scratch'): IrArray {
     let storage = this.#bindings.get(binding);
     if (storage) return storage;
-    const placementOf = ({ space, input }: IrArray) =>
-      space === 'global' ? this.context.request.placements[input!] : undefined;
-    const arrays = [...this.#arrays].filter((array) => placementOf(array)?.binding === binding);
+    const isAligned = ({ input }: IrArray): boolean => this.context.request.placements[input!]?.aligned ?? true;
+    const arrays = [...this.#arrays].filter(
+      (array) => array.space === 'global' && this.context.bindingOf(array) === binding,
+    );
     const types = new Set(
-      arrays.map((array) => (array.element === 'f64' && !placementOf(array)!.aligned ? 'u32' : this.#wordType(array))),
+      arrays.map((array) => (array.element === 'f64' && !isAligned(array) ? 'u32' : this.#wordType(array))),
     );
     const name = arrays.length > 3 ? 'arrays' : arrays.map((array) => array.name).join('_');
     storage = { name, space: 'global', element: types.size === 1 ? [...types][0] : 'u32' };

@@ -1,5 +1,10 @@
 /** Tells the compiler where each input lies. */
-import { arrayFacts, type ArrayFacts, type RangeShape } from '../../../../../format/src/contracts/schedule.js';
+import {
+  arrayFacts,
+  MAX_SCRATCH_BYTES,
+  type ArrayFacts,
+  type RangeShape,
+} from '../../../../../format/src/contracts/schedule.js';
 import type { Placement, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import type { Call } from '../../engine.js';
 import type { PassSettings } from '../../pass-settings.js';
@@ -64,6 +69,7 @@ export class Binding {
         eager: passes.eager,
         variant: passes.variant,
       },
+      scratchBytes: this.stores.length < gpu.maxBindings ? Math.min(MAX_SCRATCH_BYTES, gpu.maxBytes) : 0,
       placements: this.#placements,
       writable: this.writable,
       constants,

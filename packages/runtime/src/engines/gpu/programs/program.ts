@@ -30,8 +30,10 @@ export class Program {
   readonly usesStatus: boolean;
   /** What one dispatch takes of the parameter buffer, if it uses it. */
   readonly parameterStride: number;
+  /** The same, with its followers. */
+  readonly parameterBytes: number;
   readonly #groupLayout: GPUBindGroupLayout;
-  readonly #groups = new Recent<GPUBindGroup>(MAX_BIND_GROUPS);
+  readonly #groups = new Recent<readonly GPUBindGroup[]>(MAX_BIND_GROUPS);
   #tables: GPUBuffer | undefined;
   #last: { launch: Launch; workgroups: Triple } | undefined;
 
@@ -39,23 +41,29 @@ export class Program {
     private readonly gpu: Gpu,
     readonly wgsl: WgslProgram,
     { pipeline, groupLayout }: Pipeline,
+    readonly followers: readonly Program[],
+    readonly scratch: GPUBuffer | undefined,
   ) {
     this.layout = wgsl.layout;
     this.alternatives = wgsl.alternatives;
     this.pipeline = pipeline;
     this.usesUniforms = usesUniforms(wgsl.layout);
-    this.usesStatus = wgsl.layout.bindings.some(({ holds }) => holds === 'status');
+    this.usesStatus =
+      wgsl.layout.bindings.some(({ holds }) => holds === 'status') || followers.some((each) => each.usesStatus);
     this.parameterStride = roundUp(wgsl.layout.parameterBytes || 1, PARAMETER_STRIDE);
+    this.parameterBytes = followers.reduce((bytes, each) => bytes + each.parameterStride, this.parameterStride);
     this.#groupLayout = groupLayout;
   }
 
-  /** Rejects with `unsupported`. */
-  static async create(gpu: Gpu, name: string, wgsl: WgslProgram): Promise<Program> {
+  /** Rejects with `unsupported` or `out-of-memory`. A follower is given the scratch buffer of its program. */
+  static async create(gpu: Gpu, name: string, wgsl: WgslProgram, given?: GPUBuffer): Promise<Program> {
     checkLimits(gpu, name, wgsl);
+    const scratch = wgsl.scratch ? await gpu.fixtures.scratch(wgsl.scratch.bytes) : given;
     const pipelines = pipelinesOf(gpu);
     const pipeline = pipelines.get(wgsl.code) ?? pipelines.set(wgsl.code, createPipeline(gpu, name, wgsl));
-    const [made, layout] = await Promise.all([pipeline, linked(wgsl.layout)]);
-    return new Program(gpu, { ...wgsl, layout }, made);
+    const following = (wgsl.followers ?? []).map((each) => Program.create(gpu, name, each, scratch));
+    const [made, layout, followers] = await Promise.all([pipeline, linked(wgsl.layout), Promise.all(following)]);
+    return new Program(gpu, { ...wgsl, layout }, made, followers, scratch);
   }
 
   workgroups(launch: Launch): Triple {
@@ -63,11 +71,17 @@ export class Program {
     return this.#last.workgroups;
   }
 
-  /** `buffers` are by the request's bindings. A bad group shows as an error of the submit that uses it. */
-  bind(buffers: readonly PooledBuffer[]): GPUBindGroup {
+  /** Its group, and then its followers'. `buffers` are by the request's bindings. A bad group fails the submit that uses it. */
+  bind(buffers: readonly PooledBuffer[]): readonly GPUBindGroup[] {
     let key = '';
     for (const { id } of buffers) key += `${id},`;
-    return this.#groups.get(key) ?? this.#groups.set(key, this.#createGroup(buffers));
+    return (
+      this.#groups.get(key) ??
+      this.#groups.set(
+        key,
+        [this, ...this.followers].map((each) => each.#createGroup(buffers)),
+      )
+    );
   }
 
   #createGroup(buffers: readonly PooledBuffer[]): GPUBindGroup {
@@ -75,6 +89,7 @@ export class Program {
     const entries = this.layout.bindings.map(({ holds }, binding): GPUBindGroupEntry => {
       if (holds === 'parameters')
         return { binding, resource: { buffer: fixtures.parameters, size: this.parameterStride } };
+      if (holds === 'scratch') return { binding, resource: { buffer: this.scratch! } };
       if (holds === 'tables') return { binding, resource: { buffer: (this.#tables ??= this.#createTables()) } };
       return { binding, resource: { buffer: holds === 'status' ? fixtures.status : buffers[holds].buffer } };
     });

@@ -103,7 +103,8 @@ export class Specialisation {
 
   /** A driver that refuses an optimised shader may still take the one that runs an item as it is written. */
   async #direct(proven: string, request: WgslRequest, error: unknown): Promise<Choice> {
-    if (!request.optimise || !(error instanceof KernelError) || error.code !== 'unsupported') throw error;
+    if (!request.optimise || !(error instanceof KernelError) || !['unsupported', 'out-of-memory'].includes(error.code))
+      throw error;
     const wgsl = await this.#wgslFor(proven, { ...request, optimise: undefined });
     const note = { pass: 'layout', fired: false, text: `the optimised shader was refused. ${error.message}` } as const;
     return { best: await Program.create(this.gpu, this.#descriptor.name, { ...wgsl, notes: [note, ...wgsl.notes] }) };

@@ -36,7 +36,15 @@ export class Commands {
     fixtures.statusIsDirty = true;
   }
 
-  dispatch(program: Program, group: GPUBindGroup, args: Arguments): void {
+  /** Runs a program and its followers. `groups` are what its `bind` gave. */
+  dispatch(program: Program, groups: readonly GPUBindGroup[], args: Arguments): void {
+    const { followers, wgsl } = program;
+    if (wgsl.scratch?.zeroedBytes) this.encoder().clearBuffer(program.scratch!, 0, wgsl.scratch.zeroedBytes);
+    this.#dispatchOne(program, groups[0], args);
+    for (let i = 0; i < followers.length; i++) this.#dispatchOne(followers[i], groups[i + 1], args);
+  }
+
+  #dispatchOne(program: Program, group: GPUBindGroup, args: Arguments): void {
     const pass = (this.#pass ??= this.encoder().beginComputePass({ timestampWrites: this.timestampWrites() }));
     const { parameters, parameterBytes } = program.layout;
     if (program !== this.#program) pass.setPipeline(program.pipeline);
@@ -84,7 +92,7 @@ export class Commands {
 
 /** How many dispatches of a program fit in one submission. */
 export function dispatchesPerSubmission(program: Program): number {
-  return Math.floor(PARAMETER_BYTES / program.parameterStride);
+  return Math.floor(PARAMETER_BYTES / program.parameterBytes);
 }
 
 /** Fills a piece from the mapped range into which `stage` copied it. */

@@ -30,7 +30,7 @@ interface Member {
 
 function parameterBytesOf({ sides, call }: Job): number {
   return (
-    Math.max(sides[0].choice.best.parameterStride, sides[sides.length - 1].choice.best.parameterStride) *
+    Math.max(sides[0].choice.best.parameterBytes, sides[sides.length - 1].choice.best.parameterBytes) *
     call.launch.passes
   );
 }
