@@ -5,6 +5,8 @@ import { build } from 'esbuild';
 import { root } from '../project.mjs';
 
 const CORE = join(root, 'packages/runtime/src/kernel.ts');
+/** What one of these shares with other entries goes into one chunk, and not into one for each set of them. */
+const MUCH_SHARED = ['packages/runtime/src/engines/gpu/index.ts', 'packages/compiler/src/targets/wgsl/entry.ts'];
 const TWIN = 'index-twin';
 
 /** By file: the files that it imports at once, and those that it imports late. */
@@ -46,11 +48,25 @@ function loadedBefore(graph, publicEntries) {
   return before;
 }
 
+/** Adds to what each entry imports: with one file that `anchor` shares, all that it shares. */
+function joinShared(graph, imports, anchor) {
+  const own = [...closureOf(graph, anchor)].filter((file) => !imports.get(anchor).includes(file));
+  const reachedBy = (entry) => new Set([...closureOf(graph, entry), ...imports.get(entry)]);
+  const reached = new Map([...imports.keys()].map((entry) => [entry, reachedBy(entry)]));
+  const others = [...reached.values()].filter((files) => !files.has(anchor));
+  const shared = own.filter((file) => others.some((files) => files.has(file)));
+  for (const [entry, files] of reached) {
+    if (shared.some((file) => files.has(file))) imports.set(entry, [...new Set([...imports.get(entry), ...shared])]);
+  }
+}
+
 export const fewChunks = {
   name: 'few-chunks',
   async setup({ initialOptions, onResolve, onLoad, onEnd }) {
     const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
-    const before = loadedBefore(await importGraph(initialOptions), publicEntries);
+    const graph = await importGraph(initialOptions);
+    const before = loadedBefore(graph, publicEntries);
+    for (const anchor of MUCH_SHARED) joinShared(graph, before, join(root, anchor));
     // A user's bundler loads what the index imports, if any chunk uses it. With a twin, the index holds only re-exports.
     initialOptions.entryPoints[TWIN] = TWIN;
     onEnd(
@@ -58,15 +74,16 @@ export const fewChunks = {
     );
     onResolve({ filter: /./ }, ({ kind, path, resolveDir }) => {
       if (path === TWIN) return { namespace: 'entry', path: initialOptions.entryPoints.index, suffix: '?twin' };
-      // The library's trees import nothing, and have default exports.
-      const isLazy = kind === 'dynamic-import' && path.startsWith('.') && basename(dirname(path)) !== 'generated';
+      const isLazy = kind === 'dynamic-import' && path.startsWith('.');
       if (!isLazy && kind !== 'entry-point') return undefined;
       return { namespace: 'entry', path: relative(root, join(resolveDir, path)).replace(/\.js$/, '.ts') };
     });
     onLoad({ filter: /./, namespace: 'entry' }, ({ path }) => {
       const file = join(root, path);
       const imports = before.get(file).map((each) => `import ${JSON.stringify(each)};`);
-      return { contents: `${imports.join('')}export * from ${JSON.stringify(file)};`, resolveDir: root };
+      // Only the library's trees have default exports.
+      const names = basename(dirname(path)) === 'generated' ? '{ default }' : '*';
+      return { contents: `${imports.join('')}export ${names} from ${JSON.stringify(file)};`, resolveDir: root };
     });
   },
 };

@@ -2,8 +2,8 @@
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { IrKernel } from '../ir/nodes.js';
-import { loadingFeatures } from './expand/features.js';
 import { expandProgram } from './expand/program.js';
+import { loadingFeatures } from './features.js';
 import { lowerProgram } from './program.js';
 
 const trees = new WeakMap<ConvertedDescriptor, KernelTree>();
@@ -17,5 +17,5 @@ export function storedTree(descriptor: ConvertedDescriptor): KernelTree {
 /** The same object for all calls of one kernel with the same kinds. */
 export async function lowerOnDemand(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<IrKernel> {
   const tree = storedTree(descriptor);
-  return lowerProgram(tree, await loadingFeatures(() => expandProgram({ ...tree, tree })), kinds);
+  return loadingFeatures(() => lowerProgram(tree, expandProgram({ ...tree, tree }), kinds));
 }

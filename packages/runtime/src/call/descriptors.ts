@@ -9,7 +9,6 @@ import {
 import { migrate } from '../../../format/src/migrate.js';
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
-import { howToCompile } from '../platform/host.js';
 
 /** A converted class. Evaluations of one class expression share `descriptor`, and so all caches, but not `read`. */
 export interface Compiled {
@@ -22,15 +21,15 @@ export type Definition = Compiled | UnconvertedDescriptor | OpenDescriptor;
 
 const definitions = new WeakMap<object, Definition>();
 const byProgram = new WeakMap<object, ConvertedDescriptor>();
-let warned = false;
+/** Settles once the program has been told that it lacks the plugin. */
+export let pluginWarning: Promise<void> | undefined;
 
 function withoutPlugin(name: string): UnconvertedDescriptor {
-  if (!warned) {
-    console.warn(
-      `runwide: ${name} was built without the runwide plugin, so it runs as plain JavaScript on one core. ${howToCompile()}`,
-    );
-  }
-  warned = true;
+  const fact = `runwide: ${name} was built without the runwide plugin, so it runs as plain JavaScript on one core.`;
+  pluginWarning ??= import('../platform/host.js').then(
+    ({ howToCompile }) => console.warn(`${fact} ${howToCompile()}`),
+    () => console.warn(fact),
+  );
   return { version: DESCRIPTOR_VERSION, name, refusal: 'It was built without the runwide plugin.', needsGroups: false };
 }
 

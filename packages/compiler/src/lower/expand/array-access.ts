@@ -1,8 +1,8 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
 import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
+import { loadCast, storeCast } from '../features.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
-import { loadCast, storeCast } from './casts.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
 import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from './values.js';

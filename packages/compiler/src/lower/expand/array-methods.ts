@@ -22,10 +22,18 @@ import { createObject, getElement, lengthOf, setElement } from './members.js';
 import { chooseFree, referencesTo } from './references.js';
 import { compute, toNumber, toScalar, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
-import { isTuple, NOTHING, UNDEFINED, wholeArray, type ArrayValue, type Key, type Value, type View } from './values.js';
+import {
+  isTuple,
+  LONGEST_TUPLE,
+  NOTHING,
+  UNDEFINED,
+  wholeArray,
+  type ArrayValue,
+  type Key,
+  type Value,
+  type View,
+} from './values.js';
 
-/** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
-export const LONGEST_TUPLE = 16;
 /** A longer literal of constants is copied from a table, since drivers take seconds over thousands of stores. */
 const MOST_STORED_ONE_BY_ONE = 128;
 

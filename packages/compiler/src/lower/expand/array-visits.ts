@@ -5,7 +5,6 @@ import { hasHoles } from './array-access.js';
 import {
   countUp,
   createArrayLiteral,
-  LONGEST_TUPLE,
   mayHoldObjects,
   mirrorOf,
   partOf,
@@ -19,7 +18,7 @@ import { getData, getElement, lengthOf, setElement } from './members.js';
 import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
 import { createSlot, meet, meetScalar, readSlot, writeSlot } from './slots.js';
 import { callTextMethod } from './texts.js';
-import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isTuple, LONGEST_TUPLE, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 /** One call of a method. */
 interface Visit {

@@ -7,7 +7,7 @@ import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { getData } from './members.js';
 import { compute, toCondition, toNumber, unwrap } from './scalars.js';
-import { scalar, UNDEFINED, type BigIntsValue, type Key, type Value } from './values.js';
+import { isBigInt, scalar, UNDEFINED, type BigIntsValue, type Key, type Value } from './values.js';
 
 const OPERATORS: Partial<Record<BinaryOperator, string>> = {
   '+': 'add',
@@ -22,10 +22,6 @@ const OPERATORS: Partial<Record<BinaryOperator, string>> = {
   '<<': 'shiftLeft',
   '>>': 'shiftRight',
 };
-
-export function isBigInt(value: Value | undefined): boolean {
-  return value?.kind === 'optional' ? isBigInt(value.value) : value?.kind === 'object' && value.fields.has('$bigint');
-}
 
 /** Stands for a call that has no node in the tree: the same in every attempt, since they all make these calls in order. */
 function nodeFor(x: Expansion, name: string): object {

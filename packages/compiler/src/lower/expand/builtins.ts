@@ -2,15 +2,13 @@
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
+import { callBigIntBuiltin, callOnArray, callOnBigInts, newBuffer } from '../features.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
-import { callBigIntBuiltin, callOnBigInts, isBigInt } from './bigints.js';
-import { newBuffer } from './casts.js';
 import type { Expansion } from './expansion.js';
-import { feature } from './features.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
-import { scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isBigInt, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 const IDS: Readonly<Record<string, BuiltinName>> = {
   getGlobalId: 'globalId',
@@ -118,7 +116,7 @@ export function callBuiltin(x: Expansion, key: Key, fullName: string, args: read
         return isBigInt(args[0]) ? callOnBigInts(x, 'toNumber', args[0]) : scalar(toNumber(x, args[0]));
       return scalar(numberTest(x, name, args));
     case 'Array':
-      return feature('arrayCalls').callOnArray(x, key, name, args);
+      return callOnArray(x, key, name, args);
     case 'Atomics':
       return atomic(x, name as AtomicOperation, false, args);
     case 'intrinsic':

@@ -1,12 +1,11 @@
 /** Inlines a call, which specialises the function for its arguments. */
 import type { TreeFunction } from '../../../../format/src/tree/nodes.js';
 import { visitTree } from '../../../../format/src/tree/walk.js';
+import { createArrayLiteral, enterRecursion, recurse, recursionOf } from '../features.js';
 import { LIMITS } from '../limits.js';
-import { createArrayLiteral } from './array-methods.js';
 import { seesVariables } from './closures.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
-import { feature } from './features.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
@@ -79,7 +78,6 @@ export function callFunction(
     return scalar(x.define('call', cells, { callee, boolean: callee.result.type === 'bool' }));
   }
   if (call && x.lessons.recursive.has(id)) {
-    const { enterRecursion, recurse, recursionOf } = feature('recursion');
     const [recursion, key] = [recursionOf(x, value), x.lessons.key(x.key(call), `recursion.${id}`)];
     if (recursion) return recurse(x, key, recursion, args);
     if (!recurses(x, call, id)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));

@@ -1,21 +1,33 @@
 /** Expressions, in JavaScript's order of evaluation. */
 import type { BinaryOperator, Expression, LogicalOperator, Spread } from '../../../../format/src/tree/nodes.js';
 import { numberOf } from '../../../../format/src/tree/walk.js';
+import {
+  allocate,
+  allocateBigInts,
+  binaryOnBigInts,
+  callMember,
+  callOnBigInts,
+  callTextMethod,
+  compareTexts,
+  countUp,
+  createArrayLiteral,
+  hasCode,
+  isInstance,
+  objectLiteral,
+  oneAsBigInt,
+  repeated,
+  textOf,
+} from '../features.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { allocate, countUp, createArrayLiteral, LONGEST_TUPLE, repeated } from './array-methods.js';
-import { allocateBigInts, binaryOnBigInts, callOnBigInts, isBigInt, oneAsBigInt } from './bigints.js';
 import { callBuiltin } from './builtins.js';
 import { callValue } from './calls.js';
-import { callMember, hasCode, isInstance } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { inputArray, inputValue, tableValue } from './inputs.js';
 import { getData, getElement, getMember, lengthOf, spreadElements } from './members.js';
-import { objectLiteral } from './objects.js';
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
-import { callTextMethod, compareTexts, textOf } from './texts.js';
-import { isTuple, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { isBigInt, isTuple, LONGEST_TUPLE, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 

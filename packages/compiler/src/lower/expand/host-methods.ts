@@ -59,10 +59,3 @@ export function callOnHostArray(
   for (const source of hosts) x.slices.push({ source, isChanged });
   return result;
 }
-
-/** At the end of an attempt. A copy can only be told from a view where one of the two arrays changes. */
-export function settleSlices(x: Expansion): void {
-  for (const { source, isChanged } of x.slices) {
-    if (x.stored.has(source) || isChanged()) x.expect([source.input!], 'slice', 'standard');
-  }
-}

@@ -1,11 +1,38 @@
-/** The first stage of lowering: from a tree to a flat program. */
+/** The first stage of lowering: from a tree to a flat program. It has every feature at hand, so it never has to wait. */
+import { provideFeatures } from '../features.js';
 import type { FlatProgram } from '../flat.js';
-import { callOnArray } from './array-calls.js';
-import { provideFeatures } from './features.js';
+import * as converging from '../kinds/converging.js';
+import * as arrayCalls from './array-calls.js';
+import * as arrayMethods from './array-methods.js';
+import * as bigints from './bigints.js';
+import * as casts from './casts.js';
+import * as classes from './classes.js';
+import * as frames from './frames.js';
+import * as objects from './objects.js';
+import * as pools from './pools.js';
 import { expandProgram, type ExpandRequest } from './program.js';
-import { enterRecursion, recurse, recursionOf } from './recursion.js';
+import * as records from './records.js';
+import * as recursion from './recursion.js';
+import * as replacing from './replacing.js';
+import * as texts from './texts.js';
+import * as throwing from './throwing.js';
 
 export function expand(request: ExpandRequest): FlatProgram {
-  provideFeatures({ arrayCalls: { callOnArray }, recursion: { enterRecursion, recurse, recursionOf } });
+  provideFeatures({
+    arrayCalls,
+    arrayMethods,
+    bigints,
+    casts,
+    classes,
+    converging,
+    frames,
+    objects,
+    pools,
+    records,
+    recursion,
+    replacing,
+    texts,
+    throwing,
+  });
   return expandProgram(request);
 }

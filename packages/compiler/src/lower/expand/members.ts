@@ -1,16 +1,28 @@
 /** Properties and elements of every sort of value. */
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
+import {
+  bufferOf,
+  callMember,
+  characterAt,
+  createPooled,
+  getColumnMember,
+  getRecord,
+  hasCode,
+  lengthOfBigInts,
+  lengthOfRecords,
+  lengthOfText,
+  loadBigInt,
+  readPooled,
+  setColumnMember,
+  setRecord,
+  storeBigInt,
+  writePooled,
+} from '../features.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
-import { lengthOfBigInts, loadBigInt, storeBigInt } from './bigints.js';
-import { bufferOf } from './casts.js';
-import { callMember, hasCode } from './classes.js';
 import type { Expansion } from './expansion.js';
-import { createPooled, readPooled, writePooled } from './pools.js';
-import { getColumnMember, getRecord, lengthOfRecords, setColumnMember, setRecord } from './records.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
-import { characterAt, lengthOfText } from './texts.js';
 import {
   describe,
   isPublic,

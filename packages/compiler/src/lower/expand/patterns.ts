@@ -1,7 +1,7 @@
 /** The targets of declarations and assignments. */
 import type { Binding, Pattern, Place } from '../../../../format/src/tree/nodes.js';
+import { createArrayLiteral } from '../features.js';
 import { isLiteral } from '../flat.js';
-import { createArrayLiteral } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { getElement, getMember, lengthOf, setElement, setMember, spreadElements } from './members.js';

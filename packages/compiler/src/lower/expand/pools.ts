@@ -98,33 +98,3 @@ export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string
   });
   return { kind: 'record', columns, index, tuple };
 }
-
-/** At the end of an attempt: sizes the pools, and learns which other objects need one. */
-export function settlePools(x: Expansion): void {
-  for (const [pool, { size, columns }] of x.poolSizes) {
-    for (const column of columns) column.length = x.literal(size * (x.lessons.framed.has(pool) ? frameCount(x) : 1));
-  }
-
-  const { pools, deepPools, shapes } = x.lessons;
-  if (x.forgets) {
-    // What a deep object holds may meet more objects than was known, so their pools are found afresh.
-    for (const [key, pool] of pools) if (!deepPools.has(pool)) pools.delete(key);
-    shapes.clear();
-  }
-
-  const { groups, copied, changed } = x.aliasing;
-  const hosts = new Set([...x.aliasing.hosts].map((key) => groups.find(key)));
-  const shared = new Set<Key>();
-  for (const [key, site] of changed) {
-    const group = groups.find(key);
-    if (hosts.has(group)) x.problems.push({ reason: 'writes-host', subject: 'a settings object', site });
-    else shared.add(group);
-  }
-  // The groups are only complete in an attempt that knows every shape.
-  if (x.stale || shared.size === 0) return;
-  const known = pools.size;
-  for (const key of copied) if (shared.has(groups.find(key)) && !pools.has(key)) pools.set(key, groups.find(key));
-  if (pools.size === known) return;
-  shapes.clear();
-  x.stale = true;
-}

@@ -2,15 +2,14 @@
 import type { Input, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
 import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { IrFunction } from '../../ir/nodes.js';
+import { declareDeepPools } from '../features.js';
 import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
 import { LIMITS } from '../limits.js';
 import { callFunction } from './calls.js';
 import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
-import { settleSlices } from './host-methods.js';
-import { declareDeepPools, settlePools } from './pools.js';
-import { settleRecords } from './replacing.js';
 import { toScalar } from './scalars.js';
+import { settle } from './settle.js';
 import { scalar } from './values.js';
 
 /** Each attempt learns all it can, so only a long chain of variables that shape one another needs many. */
@@ -85,7 +84,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');
-      declareDeepPools(x);
+      if (lessons.deepPools.size > 0) declareDeepPools(x);
       const parameters = library ? parameterCells(x, entry) : [];
       const value = callFunction(
         x,
@@ -94,9 +93,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
         parameters.map(scalar),
       );
       const result = library ? toScalar(x, value) : undefined;
-      settleRecords(x);
-      settlePools(x);
-      settleSlices(x);
+      settle(x);
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);

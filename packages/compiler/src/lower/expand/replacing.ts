@@ -56,14 +56,6 @@ export function learnMixed(x: Expansion, values: readonly Value[]): boolean {
   return values.map(visit).includes(true);
 }
 
-/** At the end of an attempt. What it has learnt about tables changes what their reads give. */
-export function settleRecords(x: Expansion): void {
-  const { tables, lessons } = x;
-  if (lessons.replaced.size + lessons.mixed.size === 0) return;
-  const names = ['replaced', 'mixed', 'mutated', 'refilled'] as const;
-  if (names.some((name) => lessons[name].size > tables[name].size)) x.forgets = x.stale = true;
-}
-
 function copyOf(x: Expansion, record: RecordValue, key: Key): Value {
   const classes = classesOf(x, record);
   const properties = [...keysOf(record), ...(record.tuple ? [] : [IDENTITY])].map((name) => {

@@ -2,14 +2,19 @@
 import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
 import { IDENTITY } from '../../../../format/src/tree/columns.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
+import {
+  areEqualTexts,
+  askForIdentities,
+  callOnBigInts,
+  compareBigInts,
+  identityOf,
+  lengthOfText,
+} from '../features.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { areSameArray } from './array-access.js';
-import { callOnBigInts, compareBigInts, isBigInt } from './bigints.js';
 import type { Expansion } from './expansion.js';
-import { askForIdentities, identityOf } from './replacing.js';
 import { meetScalar } from './slots.js';
-import { areEqualTexts, lengthOfText } from './texts.js';
-import { describe, inputsOf, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
+import { describe, inputsOf, isBigInt, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
 
 const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
   ...NUMBER_OPERATORS,

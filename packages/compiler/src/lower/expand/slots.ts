@@ -3,13 +3,11 @@
  * is holds a copy in mutable cells; `pools.ts` steps in where a program could tell a copy from a reference.
  */
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
+import { holdsFramed, learnMixed, lengthOfRecords } from '../features.js';
 import type { Cell } from '../flat.js';
 import { allocateOnce, lengthOfArray } from './array-access.js';
 import { seesVariables } from './closures.js';
 import type { Expansion } from './expansion.js';
-import { holdsFramed } from './frames.js';
-import { lengthOfRecords } from './records.js';
-import { learnMixed } from './replacing.js';
 import { holdReference, type Target } from './references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';

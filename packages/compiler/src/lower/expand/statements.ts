@@ -2,16 +2,14 @@
 import type { Expression, Statement } from '../../../../format/src/tree/nodes.js';
 import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { Label } from '../../ir/nodes.js';
+import { checkOneUnit, countUp, createArrayLiteral, runThrow } from '../features.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { countUp, createArrayLiteral } from './array-methods.js';
 import type { Expansion, JumpTarget } from './expansion.js';
 import { evaluate, evaluateCondition, evaluateEffects } from './expressions.js';
 import { getElement, lengthOf } from './members.js';
 import { bindPattern, declareVariable } from './patterns.js';
 import { areEqual, compute, unwrap } from './scalars.js';
 import { meetScalar, writeSlot } from './slots.js';
-import { checkOneUnit } from './texts.js';
-import { runThrow } from './throwing.js';
 import { describe, isTuple, scalar, UNDEFINED } from './values.js';
 
 type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;

@@ -191,3 +191,10 @@ export function describe(value: Value): string {
       return 'an array';
   }
 }
+
+/** A longer literal of numbers is an array in memory, since a computed index into a tuple tests each element. */
+export const LONGEST_TUPLE = 16;
+
+export function isBigInt(value: Value | undefined): boolean {
+  return value?.kind === 'optional' ? isBigInt(value.value) : value?.kind === 'object' && value.fields.has('$bigint');
+}

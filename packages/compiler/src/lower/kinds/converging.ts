@@ -255,8 +255,6 @@ class LoopFlow {
   }
 }
 
-export function findConverging(graph: Graph, mayBeSingle: (cell: Cell) => boolean): Widening[] {
-  const loops: Loop[] = [];
-  visitSteps(graph.program.steps, (step) => step.kind === 'loop' && loops.push(step));
-  return loops.flatMap((loop) => new LoopFlow(graph, loop, mayBeSingle).find() ?? []);
+export function findConverging(graph: Graph, loop: Loop, mayBeSingle: (cell: Cell) => boolean): Widening | undefined {
+  return new LoopFlow(graph, loop, mayBeSingle).find();
 }

@@ -1,6 +1,7 @@
 /** What comes from float32 data and is still computed in doubles, since float32 would not do. */
-import type { Cell, FlatProgram } from '../flat.js';
-import { findConverging, type LoopInput, type Widening } from './converging.js';
+import { findConverging } from '../features.js';
+import { visitSteps, type Cell, type FlatProgram, type Step } from '../flat.js';
+import type { LoopInput, Widening } from './converging.js';
 import type { Graph } from './graph.js';
 import { findFixedPoint } from './inexact.js';
 import { ALWAYS, NEVER, Origins, precisionOf, type InputIs, type Tests } from './origins.js';
@@ -21,8 +22,11 @@ function find(graph: Graph): Widenings {
   const origins = new Origins(graph, (input, kind) => (kind === 'f32' && mayHoldFloats(input) ? ALWAYS : NEVER));
   const mayBeSingle = (cell: Cell): boolean => origins.isSingle(cell);
   const sinks = graph.sinks(({ elements }) => elements[0]);
+  const loops: Extract<Step, { kind: 'loop' }>[] = [];
+  if (precisionOf(graph.program) === 'default')
+    visitSteps(graph.program.steps, (step) => step.kind === 'loop' && loops.push(step));
   const groups: Widening[] = [
-    ...(precisionOf(graph.program) === 'default' ? findConverging(graph, mayBeSingle) : []),
+    ...loops.flatMap((loop) => findConverging(graph, loop, mayBeSingle) ?? []),
     { cells: findFixedPoint(graph, sinks, mayBeSingle) },
   ];
   const found = new Map<Cell, readonly LoopInput[] | undefined>();

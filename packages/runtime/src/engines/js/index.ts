@@ -2,6 +2,7 @@
 import { itemCount } from '../../call/launch.js';
 import type { Call, Engine } from '../engine.js';
 import { bodyFor, forgetBody } from './bodies.js';
+import { BareFault } from './failure.js';
 import { programOf } from './program.js';
 import { runInParts } from './sweep.js';
 import { hostValues } from './values.js';
@@ -30,19 +31,23 @@ export const jsEngine: Engine = {
     const values = hostValues(call);
     const start = performance.now();
     const body = bodyFor(call.owner, binder, values);
-    const running = body({
-      values,
-      kinds,
-      launch,
-      start: launch.start,
-      end: launch.end,
-      pass: 0,
-      seed,
-      carries: [],
-      logs: undefined,
-      watch: undefined,
-    });
-    while (running && !running.next().done);
+    try {
+      const running = body({
+        values,
+        kinds,
+        launch,
+        start: launch.start,
+        end: launch.end,
+        pass: 0,
+        seed,
+        carries: [],
+        logs: undefined,
+        watch: undefined,
+      });
+      while (running && !running.next().done);
+    } catch (error) {
+      return BareFault.reject(error);
+    }
     call.profile.push({ type: 'execute', label: descriptor.name, start, end: performance.now() });
     return undefined;
   },

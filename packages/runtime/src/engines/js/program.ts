@@ -5,7 +5,7 @@ import type { ConvertedDescriptor, InputKind } from '../../../../format/src/desc
 import { evaluateFormulas, type FormulaStep, type Launch } from '../../../../format/src/formula.js';
 import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Call } from '../engine.js';
-import { faultError } from '../faults.js';
+import { BareFault } from './failure.js';
 
 /** Engines optimise a function that is called often better than one long loop, so parts stay this small. */
 export const LARGEST_PART = 16384;
@@ -38,7 +38,7 @@ function faultMaker(program: JsProgram): FaultMaker {
   return ({ launch }, id, item, ...values) => {
     const [code, place, subject = ''] = program.faults[id];
     const fault: Fault = { code, array: subject, what: subject };
-    return faultError({ fault, site: siteOf(program, place), item, size: launch.size, values });
+    return new BareFault({ fault, site: siteOf(program, place), item, size: launch.size, values });
   };
 }
 

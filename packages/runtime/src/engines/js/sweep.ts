@@ -6,8 +6,9 @@ import { itemCount } from '../../call/launch.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
-import { LogBook } from '../logs.js';
+import type { LogBook } from '../logs.js';
 import { bodyFor } from './bodies.js';
+import { BareFault } from './failure.js';
 import { LARGEST_PART } from './program.js';
 import { hostValues, swappedPair, type Values } from './values.js';
 
@@ -27,6 +28,8 @@ export interface SweepOptions {
   readonly watch?: PassWatch;
 }
 
+let logging: typeof import('../logs.js') | undefined;
+
 /** Returns nothing if the work ends within its first slice. */
 export function runInParts(
   call: Call,
@@ -34,8 +37,15 @@ export function runInParts(
   partSize: number,
   options: SweepOptions = {},
 ): Promise<void> | undefined {
+  if (call.descriptor.summary.logs && !logging) {
+    return import('../logs.js').then((loaded) => ((logging = loaded), runInParts(call, binder, partSize, options)));
+  }
   const sweep = new Sweep(call, binder, partSize, options);
-  return sweep.runSlice() ? undefined : runRest(sweep);
+  try {
+    return sweep.runSlice() ? undefined : runRest(sweep).catch(BareFault.reject);
+  } catch (error) {
+    return BareFault.reject(error);
+  }
 }
 
 async function runRest(sweep: Sweep): Promise<void> {
@@ -93,7 +103,7 @@ class Sweep {
     this.#binder = binder;
     this.#partSize = partSize;
     this.#watch = watch;
-    this.#logs = call.descriptor.summary.logs ? new LogBook(call.launch.size) : undefined;
+    this.#logs = call.descriptor.summary.logs ? new logging!.LogBook(call.launch.size) : undefined;
     this.#pair = swappedPair(call);
     this.#values = hostValues(call);
   }

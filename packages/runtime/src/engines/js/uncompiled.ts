@@ -5,6 +5,7 @@ import {
   type UnconvertedDescriptor,
 } from '../../../../format/src/descriptor.js';
 import type { Launch } from '../../../../format/src/formula.js';
+import { pluginWarning } from '../../call/descriptors.js';
 import { itemCount, launchOf } from '../../call/launch.js';
 import type { Options } from '../../call/options.js';
 import { shapeOf, type RangeLike } from '../../call/range.js';
@@ -114,6 +115,7 @@ export class PlainExecution implements Task<Report> {
       await yieldToEventLoop();
     }
     profile.push({ type: 'execute', label: this.descriptor.name, start, end: performance.now() });
+    if (pluginWarning) await pluginWarning;
     return this.onReport({ backend: 'js', reason: whyPlain(this.descriptor), profile });
   }
 
