@@ -8,9 +8,21 @@ import { findResident, whyNotOwned } from '../memory/registry.js';
 import type { Profile } from '../profile/profile.js';
 import { submitRefusal } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray } from '../types.js';
+import { Lists } from './lists.js';
+import type { Steps } from './steps.js';
 
 export type FloatArray = Float32Array | Float64Array;
 export type WordArray = Float32Array | Int32Array | Uint32Array;
+
+/** What an operation can write, and what it can read. A list counts as doubles. */
+export type Output = NumberArray | number[];
+export type Input = NumberArray | readonly number[];
+export type FloatOutput = FloatArray | number[];
+export type FloatInput = FloatArray | readonly number[];
+export type Typed<X extends Input> = X extends NumberArray ? X : Float64Array;
+
+/** A new output never loses digits: it holds doubles unless every input array holds float32s. */
+export type DefaultOutput<Given> = [Given] extends [Float32Array | number] ? Float32Array : Float64Array;
 
 export interface OperationOptions extends Pick<ExecuteOptions, 'backend' | 'ordered' | 'signal'> {
   /** Gets the steps of each kernel that the operation runs. */
@@ -25,6 +37,10 @@ export interface OutputOptions<Out> extends OperationOptions {
 /** The class of an array, and for a `Buffer`, `Uint8Array`. */
 export function typeOf<T extends NumberArray>(array: T): new (length: number) => T {
   return ARRAY_TYPES[elementOf(array)!] as unknown as new (length: number) => T;
+}
+
+export function floatTypeFor(...arrays: readonly NumberArray[]): new (length: number) => FloatArray {
+  return arrays.every((array) => elementOf(array) === 'f32') ? Float32Array : Float64Array;
 }
 
 /** A type that holds the array's values and that a GPU stores without packing. */
@@ -45,9 +61,15 @@ function isSameView(a: NumberArray, b: NumberArray): boolean {
 }
 
 type Arrays = Readonly<Record<string, NumberArray>>;
+type Inputs = Readonly<Record<string, Input>>;
+type AllTyped<Given extends Inputs> = { [Name in keyof Given]: Typed<Given[Name]> };
+
+export const FLOAT_TYPES: readonly ArrayType[] = [Float32Array, Float64Array];
+
+const isArray = (value: unknown): boolean => ArrayBuffer.isView(value) || Array.isArray(value);
 
 function checkOperationOptions(operation: string, options: object, own: readonly string[]): void {
-  if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options)) {
+  if (typeof options !== 'object' || options === null || isArray(options)) {
     const hint = own.includes('out') ? ' Give an output as { out }.' : '';
     throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
   }
@@ -66,6 +88,7 @@ function checkOperationOptions(operation: string, options: object, own: readonly
 /** The checks for one call of an operation. */
 export class Checks {
   readonly #outputs: readonly unknown[];
+  #lists: Lists | undefined;
 
   /** `own` are the options that the operation has beyond `OperationOptions`, and `changed` what it writes besides `out`. */
   constructor(
@@ -74,8 +97,8 @@ export class Checks {
     own: readonly string[] = [],
     changed: readonly unknown[] = [],
   ) {
-    const out = ArrayBuffer.isView(options) ? options : (options as OutputOptions<unknown> | null)?.out;
-    const parts = typeof out === 'object' && out && !ArrayBuffer.isView(out) ? Object.values(out) : [out];
+    const out = isArray(options) ? options : (options as OutputOptions<unknown> | null)?.out;
+    const parts = typeof out === 'object' && out && !isArray(out) ? Object.values(out) : [out];
     this.#outputs = [...changed, ...(parts as unknown[])];
     try {
       checkOperationOptions(operation, options, own);
@@ -93,25 +116,52 @@ export class Checks {
     this.#refuse(new KernelError('bad-field', `${this.operation}: ${problem}.`));
   }
 
-  arrays(arrays: Arrays, types?: readonly ArrayType[]): void {
+  /** Checks arrays that the operation reads, and gives what its kernels take for them. */
+  arrays<Given extends Inputs>(arrays: Given, types?: readonly ArrayType[], areRead = true): AllTyped<Given> {
+    const typed: Record<string, NumberArray> = {};
     for (const name in arrays) {
-      const array = arrays[name];
-      const element = elementOf(array);
-      if (!element) this.fail(`${name} is ${describe(array)}, not a typed array of numbers`);
+      const array: Input = arrays[name];
+      const element = Array.isArray(array) ? 'f64' : elementOf(array);
+      if (!element) this.fail(`${name} is ${describe(array)}, not a typed array or a list of numbers`);
       if (types && !types.includes(ARRAY_TYPES[element])) {
         this.fail(`${name} is ${describe(array)}, not ${types.map((type) => withArticle(type.name)).join(' or ')}`);
       }
-      if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
-      const problem = whyNotOwned(array);
-      if (problem) this.fail(`${name} ${problem}`);
-      if (findResident(array) === 'partly') this.fail(`${name} is resident only in part`);
+      typed[name] = ArrayBuffer.isView(array) ? this.#typedArray(name, array) : this.#list(name, array, areRead);
     }
+    return typed as AllTyped<Given>;
   }
 
-  /** Float arrays, all of one type. */
-  floats(arrays: Arrays): void {
-    this.arrays(arrays, [Float32Array, Float64Array]);
-    this.sameType(arrays);
+  floats<Given extends Inputs>(arrays: Given): AllTyped<Given> {
+    return this.arrays(arrays, FLOAT_TYPES);
+  }
+
+  /** The same for an `out` of which every element is overwritten. */
+  output<Out extends Output>(out: Out, types?: readonly ArrayType[]): Typed<Out> {
+    return this.arrays({ out }, types, false).out;
+  }
+
+  #typedArray(name: string, array: NumberArray): NumberArray {
+    if (isDetached(array)) this.fail(`the buffer of ${name} is detached`);
+    const problem = whyNotOwned(array);
+    if (problem) this.fail(`${name} ${problem}`);
+    if (findResident(array) === 'partly') this.fail(`${name} is resident only in part`);
+    return array;
+  }
+
+  #list(name: string, list: readonly number[], isRead: boolean): Float64Array {
+    // A call that is still queued may fill a hole.
+    const at = list.findIndex((value) => typeof value !== 'number' && value !== undefined);
+    if (at >= 0) this.fail(`${name}[${at}] is ${describe(list[at])}, not a number`);
+    return (this.#lists ??= new Lists()).doublesFor(list, isRead);
+  }
+
+  /** Puts an operation's steps between those that convert its lists. */
+  withLists(plan: (steps: Steps) => void): (steps: Steps) => void {
+    return (steps) => {
+      this.#lists?.read(steps);
+      plan(steps);
+      this.#lists?.write(steps, this.#outputs);
+    };
   }
 
   booleans(values: Readonly<Record<string, boolean>>): void {
@@ -134,10 +184,11 @@ export class Checks {
     }
   }
 
+  /** Floats of either width count as one type. */
   sameType(arrays: Arrays): void {
     const [[firstName, first], ...rest] = Object.entries(arrays);
     for (const [name, array] of rest) {
-      if (elementOf(array) !== elementOf(first)) {
+      if (elementOf(array) !== elementOf(first) && !(isFloatArray(array) && isFloatArray(first))) {
         this.fail(`${firstName} is ${describe(first)} but ${name} is ${describe(array)}`);
       }
     }

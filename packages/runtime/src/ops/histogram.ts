@@ -1,7 +1,7 @@
 import { describe } from '../describe.js';
 import { Kernel } from '../kernel.js';
 import type { f64, NumberArray } from '../types.js';
-import { Checks, type OutputOptions } from './arguments.js';
+import { Checks, type Input, type OutputOptions } from './arguments.js';
 import { Fill } from './elementwise/in-place.js';
 import { runSteps } from './steps.js';
 
@@ -52,12 +52,12 @@ class CountInRange extends Kernel {
 }
 
 /** Counts the values in each bin. Those outside all bins, and NaN, are left out. */
-export async function histogram(x: NumberArray, bins: number, options: HistogramOptions = {}): Promise<Uint32Array> {
+export async function histogram(given: Input, bins: number, options: HistogramOptions = {}): Promise<Uint32Array> {
   const check = new Checks('histogram', options, ['out', 'range']);
-  check.arrays({ x });
+  const { x } = check.arrays({ x: given });
   check.counts({ bins }, 1);
   const { out = new Uint32Array(bins), range } = options;
-  check.arrays({ out }, [Uint32Array]);
+  check.output(out, [Uint32Array]);
   if (out.length !== bins) check.fail(`there are ${bins} bins but out has length ${out.length}`);
   check.apart('out', out, { x });
   if (range !== undefined && !(range?.length === 2 && range.every(Number.isFinite) && range[0] < range[1])) {
@@ -65,10 +65,13 @@ export async function histogram(x: NumberArray, bins: number, options: Histogram
     check.fail(`range is ${given}, not two finite numbers of which the first is less`);
   }
 
-  await runSteps(options, (steps) => {
-    steps.run(bins, Fill, out, 0);
-    if (range) steps.run(x.length, CountInRange, x, out, ...range);
-    else steps.run(x.length, CountFloors, x, out);
-  });
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      steps.run(bins, Fill, out, 0);
+      if (range) steps.run(x.length, CountInRange, x, out, ...range);
+      else steps.run(x.length, CountFloors, x, out);
+    }),
+  );
   return out;
 }

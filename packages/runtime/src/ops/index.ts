@@ -3,6 +3,7 @@ export type { OperationOptions, OutputOptions } from './arguments.js';
 export * from './elementwise/arithmetic.js';
 export { axpy, copy, fill, scal } from './elementwise/in-place.js';
 export * from './elementwise/math.js';
+export { fft, type FftOptions } from './fft/fft.js';
 export { histogram, type HistogramOptions } from './histogram.js';
 export { gemm, type GemmOptions } from './matrix/gemm.js';
 export { gemv, type GemvOptions } from './matrix/gemv.js';

@@ -29,6 +29,11 @@ export class Steps {
     this.calls.push(instanceOf(kernelOf(Class, ...args)).execute(range, this.#options));
   }
 
+  /** Queues a conversion of a list, which no named back end would make quicker. */
+  convert(length: number, kernel: Kernel): void {
+    this.calls.push(instanceOf(kernel).execute(length, { ...this.#options, backend: 'auto' }));
+  }
+
   /** A resident array of unspecified contents, for this operation alone. */
   scratch<T extends NumberArray>(type: new (length: number) => T, length: number): T {
     return this.#scratch.take(type, length);

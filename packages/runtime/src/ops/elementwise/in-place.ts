@@ -1,7 +1,16 @@
 /** The elementwise operations that change an array that the caller names. */
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, typeOf, type FloatArray, type OperationOptions } from '../arguments.js';
+import {
+  Checks,
+  typeOf,
+  type FloatArray,
+  type FloatInput,
+  type FloatOutput,
+  type Input,
+  type OperationOptions,
+  type Output,
+} from '../arguments.js';
 import { runSteps } from '../steps.js';
 import { Copy } from './map.js';
 
@@ -51,45 +60,57 @@ class Axpy extends Kernel {
 }
 
 /** Sets every element of `x` to `value`. */
-export async function fill<X extends NumberArray>(x: X, value: number, options: OperationOptions = {}): Promise<X> {
+export async function fill<X extends Output>(x: X, value: number, options: OperationOptions = {}): Promise<X> {
   const check = new Checks('fill', options, [], [x]);
-  check.arrays({ x });
+  const typed = check.arrays({ x }, undefined, false);
   check.numbers({ value });
-  await runSteps(options, (steps) => steps.run(x.length, Fill, x, value));
+  await runSteps(
+    options,
+    check.withLists((steps) => steps.run(x.length, Fill, typed.x, value)),
+  );
   return x;
 }
 
 /** Copies `x` into `y`, converting as `y.set(x)` does. */
-export async function copy<Y extends NumberArray>(x: NumberArray, y: Y, options: OperationOptions = {}): Promise<Y> {
+export async function copy<Y extends Output>(x: Input, y: Y, options: OperationOptions = {}): Promise<Y> {
   const check = new Checks('copy', options, [], [y]);
-  check.arrays({ x, y });
-  check.sameLength({ x, y });
-  check.apartOrSame('y', y, { x });
-  await runSteps(options, (steps) => steps.run(x.length, Copy, x, y));
+  const typed = { ...check.arrays({ x }), ...check.arrays({ y }, undefined, false) };
+  check.sameLength(typed);
+  check.apartOrSame('y', typed.y, { x: typed.x });
+  await runSteps(
+    options,
+    check.withLists((steps) => steps.run(x.length, Copy, typed.x, typed.y)),
+  );
   return y;
 }
 
 /** `x *= alpha`. */
-export async function scal<X extends FloatArray>(alpha: number, x: X, options: OperationOptions = {}): Promise<X> {
+export async function scal<X extends FloatOutput>(alpha: number, x: X, options: OperationOptions = {}): Promise<X> {
   const check = new Checks('scal', options, [], [x]);
   check.numbers({ alpha });
-  check.floats({ x });
-  await runSteps(options, (steps) => steps.run(x.length, Scal, alpha, x));
+  const typed = check.floats({ x: x as FloatOutput });
+  await runSteps(
+    options,
+    check.withLists((steps) => steps.run(x.length, Scal, alpha, typed.x)),
+  );
   return x;
 }
 
 /** `y += alpha * x`. */
-export async function axpy<Y extends FloatArray>(
+export async function axpy<Y extends FloatOutput>(
   alpha: number,
-  x: FloatArray,
+  x: FloatInput,
   y: Y,
   options: OperationOptions = {},
 ): Promise<Y> {
   const check = new Checks('axpy', options, [], [y]);
   check.numbers({ alpha });
-  check.floats({ x, y });
-  check.sameLength({ x, y });
-  check.apartOrSame('y', y, { x });
-  await runSteps(options, (steps) => steps.run(x.length, Axpy, alpha, x, y));
+  const typed = check.floats({ x, y: y as FloatOutput });
+  check.sameLength(typed);
+  check.apartOrSame('y', typed.y, { x: typed.x });
+  await runSteps(
+    options,
+    check.withLists((steps) => steps.run(x.length, Axpy, alpha, typed.x, typed.y)),
+  );
   return y;
 }

@@ -2,22 +2,32 @@
 import { Kernel } from '../../kernel.js';
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, isFloatArray, type OperationOptions, type OutputOptions } from '../arguments.js';
+import {
+  Checks,
+  floatTypeFor,
+  isFloatArray,
+  type DefaultOutput,
+  type Input,
+  type OperationOptions,
+  type Output,
+  type OutputOptions,
+} from '../arguments.js';
 import { runSteps, type Steps } from '../steps.js';
 
 type Operand = NumberArray | number;
 
-/** A new output never loses digits: it holds doubles unless every input array holds float32s. */
-export type DefaultOutput<Input> = [Input] extends [Float32Array | number] ? Float32Array : Float64Array;
-
 export interface UnaryOperation {
-  <Out extends NumberArray>(x: NumberArray, options: OperationOptions & { out: Out }): Promise<Out>;
-  <X extends NumberArray>(x: X, options?: OperationOptions): Promise<DefaultOutput<X>>;
+  <Out extends Output>(x: Input, options: OperationOptions & { out: Out }): Promise<Out>;
+  <X extends Input>(x: X, options?: OperationOptions): Promise<DefaultOutput<X>>;
 }
 
 export interface BinaryOperation {
-  <Out extends NumberArray>(a: Operand, b: Operand, options: OperationOptions & { out: Out }): Promise<Out>;
-  <A extends Operand, B extends Operand>(a: A, b: B, options?: OperationOptions): Promise<DefaultOutput<A | B>>;
+  <Out extends Output>(a: Input | number, b: Input | number, options: OperationOptions & { out: Out }): Promise<Out>;
+  <A extends Input | number, B extends Input | number>(
+    a: A,
+    b: B,
+    options?: OperationOptions,
+  ): Promise<DefaultOutput<A | B>>;
 }
 
 export abstract class Unary extends Kernel {
@@ -95,27 +105,29 @@ function exactOperands(steps: Steps, operands: readonly Operand[], out: NumberAr
 
 async function map(
   name: string,
-  inputs: Readonly<Record<string, NumberArray>>,
-  options: OutputOptions<NumberArray>,
-  plan: (steps: Steps, out: NumberArray) => void,
-): Promise<NumberArray> {
+  given: Readonly<Record<string, Input>>,
+  options: OutputOptions<Output>,
+  plan: (steps: Steps, inputs: Readonly<Record<string, Operand>>, out: NumberArray) => void,
+): Promise<Output> {
   const check = new Checks(name, options, ['out']);
+  const inputs = check.arrays(given);
   const arrays = Object.values(inputs);
   if (arrays.length === 0) check.fail('a and b are both numbers, and one must be an array');
-  check.arrays(inputs);
-  const type = arrays.every((array) => elementOf(array) === 'f32') ? Float32Array : Float64Array;
-  const { out = new type(arrays[0].length) } = options;
-  check.arrays({ out });
+  const { out: result = new (floatTypeFor(...arrays))(arrays[0].length) } = options;
+  const out = check.output(result);
   check.sameLength({ ...inputs, out });
   check.apartOrSame('out', out, inputs);
-  await runSteps(options, (steps) => plan(steps, out));
-  return out;
+  await runSteps(
+    options,
+    check.withLists((steps) => plan(steps, inputs, out)),
+  );
+  return result;
 }
 
 export function unary(name: string, Class: new (x: NumberArray, out: NumberArray) => Unary): UnaryOperation {
-  const operation = (x: NumberArray, options = {}) =>
-    map(name, { x }, options, (steps, out) =>
-      steps.run(out.length, Class, exactOperands(steps, [x], out)[0] as NumberArray, out),
+  const operation = (x: Input, options = {}) =>
+    map(name, { x }, options, (steps, inputs, out) =>
+      steps.run(out.length, Class, exactOperands(steps, [inputs.x], out)[0] as NumberArray, out),
     );
   return operation as UnaryOperation;
 }
@@ -139,9 +151,9 @@ interface Traits {
 }
 
 export function binary(name: string, Usual: BinaryClass, { inDoubles, isSensitive }: Traits = {}): BinaryOperation {
-  const operation = (a: Operand, b: Operand, options = {}) => {
-    const inputs = { ...(typeof a !== 'number' && { a }), ...(typeof b !== 'number' && { b }) };
-    return map(name, inputs, options, (steps, out) => {
+  const operation = (first: Input | number, second: Input | number, options = {}) => {
+    const given = { ...(typeof first !== 'number' && { a: first }), ...(typeof second !== 'number' && { b: second }) };
+    return map(name, given, options, (steps, { a = first as Operand, b = second as Operand }, out) => {
       const Class = isWhole(a) && isWhole(b) && inDoubles?.isNeeded(b, out) ? inDoubles.Class : Usual;
       const [left, right] = exactOperands(steps, [a, b], out, isSensitive);
       steps.run(out.length, Class, left, right, out);

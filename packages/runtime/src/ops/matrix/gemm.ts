@@ -1,7 +1,16 @@
 import { Kernel } from '../../kernel.js';
-import { Checks, type FloatArray, type OutputOptions } from '../arguments.js';
+import {
+  Checks,
+  FLOAT_TYPES,
+  floatTypeFor,
+  type DefaultOutput,
+  type FloatArray,
+  type FloatInput,
+  type FloatOutput,
+  type OutputOptions,
+} from '../arguments.js';
 import { runSteps } from '../steps.js';
-import { checkMatrices, describeOperand, outputMatrix, shapeOf, type Matrix } from './matrix.js';
+import { checkMatrix, checkResultShape, describeOperand, newMatrix, shapeOf, type Matrix } from './matrix.js';
 
 export interface Scales {
   /** Default 1. */
@@ -10,7 +19,7 @@ export interface Scales {
   beta?: number;
 }
 
-export interface GemmOptions<Data extends FloatArray> extends OutputOptions<Matrix<Data>>, Scales {
+export interface GemmOptions<Data extends FloatOutput> extends OutputOptions<Matrix<Data>>, Scales {
   transposeA?: boolean;
   transposeB?: boolean;
 }
@@ -68,29 +77,44 @@ class GemmTransposeBoth extends GemmTransposeB {
 }
 
 /** `out = alpha * a × b + beta * out`. */
-export async function gemm<Data extends FloatArray>(
+export function gemm<Data extends FloatArray>(
   a: Matrix<Data>,
   b: Matrix<Data>,
-  options: GemmOptions<Data> = {},
-): Promise<Matrix<Data>> {
+  options?: GemmOptions<Data>,
+): Promise<Matrix<Data>>;
+export function gemm<A extends FloatInput, B extends FloatInput, Out extends FloatOutput = DefaultOutput<A | B>>(
+  a: Matrix<A>,
+  b: Matrix<B>,
+  options?: GemmOptions<Out>,
+): Promise<Matrix<Out>>;
+export async function gemm(
+  a: Matrix<FloatInput>,
+  b: Matrix<FloatInput>,
+  options: GemmOptions<FloatOutput> = {},
+): Promise<Matrix<FloatOutput>> {
   const check = new Checks('gemm', options, ['out', 'alpha', 'beta', 'transposeA', 'transposeB']);
   const { alpha = 1, beta = 0, transposeA = false, transposeB = false } = options;
   check.numbers({ alpha, beta });
   check.booleans({ transposeA, transposeB });
-  checkMatrices(check, { a, b });
+  const left = checkMatrix(check, 'a', a, FLOAT_TYPES) as FloatArray;
+  const right = checkMatrix(check, 'b', b, FLOAT_TYPES) as FloatArray;
   const { rows, columns: inner } = shapeOf(a, transposeA);
   const { rows: innerOfB, columns } = shapeOf(b, transposeB);
   if (inner !== innerOfB) {
     const shapes = `${describeOperand('a', a, transposeA)} and ${describeOperand('b', b, transposeB)}`;
     check.fail(`${shapes}, but the first must have as many columns as the second has rows`);
   }
-  const out = outputMatrix(check, options.out, { rows, columns }, a.data);
-  check.floats({ a: a.data, b: b.data, out: out.data });
-  check.apart('out', out.data, { a: a.data, b: b.data });
+  const { out: result = newMatrix(floatTypeFor(left, right), { rows, columns }) } = options;
+  const out = checkMatrix(check, 'out', result, FLOAT_TYPES, beta !== 0) as FloatArray;
+  checkResultShape(check, result, { rows, columns });
+  check.apart('out', out, { a: left, b: right });
 
   const [plainB, transposedB] = transposeA ? [GemmTransposeA, GemmTransposeBoth] : [Gemm, GemmTransposeB];
   const Class = transposeB ? transposedB : plainB;
   const size = { rows, columns, inner };
-  await runSteps(options, (steps) => steps.run([columns, rows], Class, a.data, b.data, out.data, size, alpha, beta));
-  return out;
+  await runSteps(
+    options,
+    check.withLists((steps) => steps.run([columns, rows], Class, left, right, out, size, alpha, beta)),
+  );
+  return result as Matrix<FloatOutput>;
 }

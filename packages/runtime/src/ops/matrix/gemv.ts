@@ -3,12 +3,21 @@
  * and a second kernel adds them up. That also keeps the chains of additions short.
  */
 import { Kernel } from '../../kernel.js';
-import { Checks, typeOf, type FloatArray, type OutputOptions } from '../arguments.js';
+import {
+  Checks,
+  FLOAT_TYPES,
+  floatTypeFor,
+  type DefaultOutput,
+  type FloatArray,
+  type FloatInput,
+  type FloatOutput,
+  type OutputOptions,
+} from '../arguments.js';
 import { runSteps } from '../steps.js';
 import type { Scales } from './gemm.js';
-import { checkMatrices, describeOperand, shapeOf, type Matrix } from './matrix.js';
+import { checkMatrix, describeOperand, shapeOf, type Matrix } from './matrix.js';
 
-export interface GemvOptions<Data extends FloatArray> extends OutputOptions<Data>, Scales {
+export interface GemvOptions<Data extends FloatOutput> extends OutputOptions<Data>, Scales {
   transpose?: boolean;
 }
 
@@ -71,30 +80,39 @@ function sliceCount(inner: number): number {
 }
 
 /** `out = alpha * a × x + beta * out`. */
-export async function gemv<Data extends FloatArray>(
-  a: Matrix<Data>,
-  x: Data,
-  options: GemvOptions<Data> = {},
-): Promise<Data> {
+export function gemv<Data extends FloatArray>(a: Matrix<Data>, x: Data, options?: GemvOptions<Data>): Promise<Data>;
+export function gemv<A extends FloatInput, X extends FloatInput, Out extends FloatOutput = DefaultOutput<A | X>>(
+  a: Matrix<A>,
+  x: X,
+  options?: GemvOptions<Out>,
+): Promise<Out>;
+export async function gemv(
+  a: Matrix<FloatInput>,
+  vector: FloatInput,
+  options: GemvOptions<FloatOutput> = {},
+): Promise<FloatOutput> {
   const check = new Checks('gemv', options, ['out', 'alpha', 'beta', 'transpose']);
   const { alpha = 1, beta = 0, transpose = false } = options;
   check.numbers({ alpha, beta });
   check.booleans({ transpose });
-  checkMatrices(check, { a });
-  check.floats({ a: a.data, x });
+  const data = checkMatrix(check, 'a', a, FLOAT_TYPES) as FloatArray;
+  const { x } = check.floats({ x: vector });
   const { rows, columns } = shapeOf(a, transpose);
-  const { out = new (typeOf(x))(rows) } = options;
-  check.floats({ x, out });
+  const { out: result = new (floatTypeFor(data, x))(rows) } = options;
+  const { out } = check.arrays({ out: result }, FLOAT_TYPES, beta !== 0);
   if (x.length !== columns) check.fail(`${describeOperand('a', a, transpose)} but x has length ${x.length}`);
   if (out.length !== rows) check.fail(`${describeOperand('a', a, transpose)} but out has length ${out.length}`);
-  check.apart('out', out, { a: a.data, x });
+  check.apart('out', out, { a: data, x });
 
   const slices = sliceCount(columns);
-  await runSteps(options, (steps) => {
-    const partials = steps.scratch(typeOf(x), slices * rows);
-    if (transpose) steps.run([rows, slices], ColumnSlices, a.data, x, partials, rows, slices);
-    else steps.run([slices, rows], RowSlices, a.data, x, partials, rows, slices);
-    steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
-  });
-  return out;
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      const partials = steps.scratch(floatTypeFor(data, x, out), slices * rows);
+      if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
+      else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
+      steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
+    }),
+  );
+  return result;
 }

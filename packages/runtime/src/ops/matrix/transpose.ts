@@ -2,9 +2,9 @@ import { Range } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, wordOrWider, type OutputOptions } from '../arguments.js';
+import { Checks, typeOf, wordOrWider, type Input, type Output, type OutputOptions, type Typed } from '../arguments.js';
 import { runSteps } from '../steps.js';
-import { checkMatrices, outputMatrix, shapeOf, type Matrix } from './matrix.js';
+import { checkMatrix, checkResultShape, newMatrix, shapeOf, type Matrix } from './matrix.js';
 
 const SIDE = 32;
 const ITEM_ROWS = 8;
@@ -59,23 +59,33 @@ class TransposeElements extends Kernel {
   }
 }
 
-export async function transpose<Data extends NumberArray>(
+export async function transpose<Data extends Input, Out extends Output = Typed<Data>>(
   a: Matrix<Data>,
-  options: OutputOptions<Matrix<Data>> = {},
-): Promise<Matrix<Data>> {
+  options: OutputOptions<Matrix<Out>> = {},
+): Promise<Matrix<Out>> {
   const check = new Checks('transpose', options, ['out']);
-  checkMatrices(check, { a });
-  const out = outputMatrix(check, options.out, shapeOf(a, true), a.data);
-  check.sameType({ a: a.data, out: out.data });
-  check.apart('out', out.data, { a: a.data });
+  const data = checkMatrix(check, 'a', a);
+  const { out: result = newMatrix(typeOf(data), shapeOf(a, true)) } = options;
+  const out = checkMatrix(check, 'out', result, undefined, false);
+  checkResultShape(check, result, shapeOf(a, true));
+  check.sameType({ a: data, out });
+  check.apart('out', out, { a: data });
 
-  const { data, rows, columns } = a;
-  await runSteps(options, (steps) => {
-    if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
-      return steps.run(data.length, TransposeElements, data, out.data, rows, columns);
-    }
-    const range = Range.create2D(Math.ceil(columns / SIDE) * SIDE, Math.ceil(rows / SIDE) * ITEM_ROWS, SIDE, ITEM_ROWS);
-    steps.run(range, TransposeTiles, data, out.data, rows, columns);
-  });
-  return out;
+  const { rows, columns } = a;
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
+        return steps.run(data.length, TransposeElements, data, out, rows, columns);
+      }
+      const range = Range.create2D(
+        Math.ceil(columns / SIDE) * SIDE,
+        Math.ceil(rows / SIDE) * ITEM_ROWS,
+        SIDE,
+        ITEM_ROWS,
+      );
+      steps.run(range, TransposeTiles, data, out, rows, columns);
+    }),
+  );
+  return result as Matrix<Out>;
 }

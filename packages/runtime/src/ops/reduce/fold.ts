@@ -1,7 +1,18 @@
 /** The reductions that combine values: sums, extremes and the norm. */
 import { localArray } from '../../memory/local.js';
 import type { f64, NumberArray } from '../../types.js';
-import { Checks, isFloatArray, typeOf, wordOrWider, type FloatArray, type OutputOptions } from '../arguments.js';
+import {
+  Checks,
+  floatTypeFor,
+  isFloatArray,
+  typeOf,
+  wordOrWider,
+  type FloatArray,
+  type FloatInput,
+  type Input,
+  type Output,
+  type OutputOptions,
+} from '../arguments.js';
 import { Fill } from '../elementwise/in-place.js';
 import { runSteps } from '../steps.js';
 import { checkCell, LANES, tileCount, TileKernel, tileRange, type Reduction } from './tiles.js';
@@ -145,65 +156,68 @@ interface Levels {
   readonly First?: new (x: NumberArray, out: NumberArray, type: ArrayClass, y: FloatArray) => Fold;
 }
 
-type Options = OutputOptions<NumberArray>;
+type Options = OutputOptions<Output>;
 
 async function fold(
   check: Checks,
   inputs: { x: NumberArray; y?: FloatArray },
   options: Options,
   { type, empty, Kernel, First }: Levels,
-): Promise<NumberArray | number> {
+): Promise<Output | number> {
   const { x, y } = inputs;
-  const { out = new (x.length > 0 ? type : Float32Array)(1) } = options;
+  const { out: result = new (x.length > 0 ? type : Float32Array)(1) } = options;
+  const out = check.output(result);
   checkCell(check, out, inputs);
-  await runSteps(options, (steps) => {
-    if (x.length === 0) return steps.run(1, Fill, out, empty);
-    for (let level = x; level !== out;) {
-      const tiles = tileCount(level.length);
-      const partials = tiles === 1 ? out : steps.scratch(type, tiles);
-      const range = tileRange(level.length, steps.hasSmallGroups);
-      if (level === x && First) steps.run(range, First, x, partials, type, y!);
-      else steps.run(range, Kernel, level, partials, type);
-      level = partials;
-    }
-  });
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      if (x.length === 0) return steps.run(1, Fill, out, empty);
+      for (let level = x; level !== out;) {
+        const tiles = tileCount(level.length);
+        const partials = tiles === 1 ? out : steps.scratch(type, tiles);
+        const range = tileRange(level.length, steps.hasSmallGroups);
+        if (level === x && First) steps.run(range, First, x, partials, type, y!);
+        else steps.run(range, Kernel, level, partials, type);
+        level = partials;
+      }
+    }),
+  );
   return options.out ?? out[0];
 }
 
 /** The sum, pairwise for floats and exact for integers. */
-export const sum = async function (x: NumberArray, options: Options = {}) {
+export const sum = async function (given: Input, options: Options = {}) {
   const check = new Checks('sum', options, ['out']);
-  check.arrays({ x });
+  const { x } = check.arrays({ x: given });
   if (isFloatArray(x)) return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Sum });
   return fold(check, { x }, options, { type: Float64Array, empty: 0, Kernel: Sum, First: IntegerSum });
-} as Reduction<[x: NumberArray]>;
+} as Reduction<[x: Input]>;
 
 /** The sum of `x[i] * y[i]`, pairwise. */
-export const dot = async function (x: FloatArray, y: FloatArray, options: Options = {}) {
+export const dot = async function (x: FloatInput, y: FloatInput, options: Options = {}) {
   const check = new Checks('dot', options, ['out']);
-  const inputs = { x, y };
-  check.floats(inputs);
+  const inputs = check.floats({ x, y });
   check.sameLength(inputs);
-  return fold(check, inputs, options, { type: typeOf(x), empty: 0, Kernel: Sum, First: Dot });
-} as Reduction<[x: FloatArray, y: FloatArray]>;
+  return fold(check, inputs, options, { type: floatTypeFor(inputs.x, inputs.y), empty: 0, Kernel: Sum, First: Dot });
+} as Reduction<[x: FloatInput, y: FloatInput]>;
 
 /** The Euclidean length, with no overflow or underflow on the way. */
-export const nrm2 = async function (x: FloatArray, options: Options = {}) {
+export const nrm2 = async function (given: FloatInput, options: Options = {}) {
   const check = new Checks('nrm2', options, ['out']);
-  check.floats({ x });
+  const { x } = check.floats({ x: given });
   return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Norm });
-} as Reduction<[x: FloatArray]>;
+} as Reduction<[x: FloatInput]>;
 
 /** As `Math.min(...x)`. */
-export const min = async function (x: NumberArray, options: Options = {}) {
+export const min = async function (given: Input, options: Options = {}) {
   const check = new Checks('min', options, ['out']);
-  check.arrays({ x });
+  const { x } = check.arrays({ x: given });
   return fold(check, { x }, options, { type: wordOrWider(x), empty: Infinity, Kernel: Min });
-} as Reduction<[x: NumberArray]>;
+} as Reduction<[x: Input]>;
 
 /** As `Math.max(...x)`. */
-export const max = async function (x: NumberArray, options: Options = {}) {
+export const max = async function (given: Input, options: Options = {}) {
   const check = new Checks('max', options, ['out']);
-  check.arrays({ x });
+  const { x } = check.arrays({ x: given });
   return fold(check, { x }, options, { type: wordOrWider(x), empty: -Infinity, Kernel: Max });
-} as Reduction<[x: NumberArray]>;
+} as Reduction<[x: Input]>;

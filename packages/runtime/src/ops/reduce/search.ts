@@ -1,7 +1,7 @@
 /** The reductions that find an index. Ties give the first, a NaN beats every number, and an empty array gives −1. */
 import { localArray } from '../../memory/local.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, typeOf, wordOrWider, type FloatArray, type OutputOptions } from '../arguments.js';
+import { Checks, typeOf, wordOrWider, type FloatInput, type Input, type OutputOptions } from '../arguments.js';
 import { Fill } from '../elementwise/in-place.js';
 import { runSteps } from '../steps.js';
 import { checkCell, LANES, tileCount, TileKernel, tileRange, type Reduction } from './tiles.js';
@@ -110,35 +110,38 @@ class Iamax extends Search {
 
 type SearchClass = new (...args: ConstructorParameters<typeof Argmin>) => Search;
 
-function search<X extends NumberArray>(name: string, Class: SearchClass, accepts: 'arrays' | 'floats') {
-  return async function (x: X, options: OutputOptions<Int32Array> = {}) {
+function search<X extends Input>(name: string, Class: SearchClass, accepts: 'arrays' | 'floats') {
+  return async function (given: Input, options: OutputOptions<Int32Array> = {}) {
     const check = new Checks(name, options, ['out']);
     const { out = new Int32Array(1) } = options;
-    check[accepts]({ x });
-    check.arrays({ out }, [Int32Array]);
+    const { x } = check[accepts]({ x: given });
+    check.output(out, [Int32Array]);
     checkCell(check, out, { x });
-    await runSteps(options, (steps) => {
-      if (x.length === 0) return steps.run(1, Fill, out, -1);
-      let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
-      while (level.indexes !== out) {
-        const { values, indexes } = level;
-        const tiles = tileCount(values.length);
-        level = {
-          values: steps.scratch(wordOrWider(x), tiles),
-          indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
-        };
-        steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
-      }
-    });
+    await runSteps(
+      options,
+      check.withLists((steps) => {
+        if (x.length === 0) return steps.run(1, Fill, out, -1);
+        let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
+        while (level.indexes !== out) {
+          const { values, indexes } = level;
+          const tiles = tileCount(values.length);
+          level = {
+            values: steps.scratch(wordOrWider(x), tiles),
+            indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
+          };
+          steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
+        }
+      }),
+    );
     return options.out ?? out[0];
   } as Reduction<[x: X], Int32Array>;
 }
 
 /** The index of the least element. */
-export const argmin = /* @__PURE__ */ search<NumberArray>('argmin', Argmin, 'arrays');
+export const argmin = /* @__PURE__ */ search<Input>('argmin', Argmin, 'arrays');
 /** The index of the greatest element. */
-export const argmax = /* @__PURE__ */ search<NumberArray>('argmax', Argmax, 'arrays');
+export const argmax = /* @__PURE__ */ search<Input>('argmax', Argmax, 'arrays');
 /** The index, from 0, of the element with the least absolute value. */
-export const iamin = /* @__PURE__ */ search<FloatArray>('iamin', Iamin, 'floats');
+export const iamin = /* @__PURE__ */ search<FloatInput>('iamin', Iamin, 'floats');
 /** The index, from 0, of the element with the greatest absolute value. */
-export const iamax = /* @__PURE__ */ search<FloatArray>('iamax', Iamax, 'floats');
+export const iamax = /* @__PURE__ */ search<FloatInput>('iamax', Iamax, 'floats');

@@ -5,7 +5,7 @@
 import { Range } from '../../call/range.js';
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
-import type { Checks, OperationOptions } from '../arguments.js';
+import type { Checks, Input, OperationOptions, Output } from '../arguments.js';
 
 export const LANES = 256;
 /** An item takes four elements a round, so that a GPU has four loads in flight. */
@@ -52,13 +52,12 @@ export abstract class TileKernel extends Kernel {
 }
 
 /** With `out`, an array of one element, a reduction leaves its result there, and nothing need come back from the GPU. */
-export interface Reduction<Inputs extends NumberArray[], Cell extends NumberArray = NumberArray> {
+export interface Reduction<Inputs extends Input[], Cell extends Output = Output> {
   <Out extends Cell>(...args: [...Inputs, options: OperationOptions & { out: Out }]): Promise<Out>;
   (...args: [...Inputs, options?: OperationOptions]): Promise<number>;
 }
 
 export function checkCell(check: Checks, out: NumberArray, inputs: Readonly<Record<string, NumberArray>>): void {
-  check.arrays({ out });
   if (out.length !== 1) check.fail(`the result is one number, but out has length ${out.length}`);
   check.apart('out', out, inputs);
 }

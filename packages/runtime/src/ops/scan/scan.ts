@@ -1,6 +1,6 @@
 import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, typeOf, type OperationOptions } from '../arguments.js';
+import { Checks, typeOf, type Input, type OperationOptions, type Output, type Typed } from '../arguments.js';
 import { Copy } from '../elementwise/map.js';
 import { runSteps, type Steps } from '../steps.js';
 import { SPAN_FORM } from './span-form.js';
@@ -27,21 +27,24 @@ export function scanSteps(steps: Steps, x: NumberArray, out: NumberArray, exclus
 }
 
 /** Running totals, summed in the type of the output. */
-export function scan<Out extends NumberArray>(x: NumberArray, options: ScanOptions & { out: Out }): Promise<Out>;
-export function scan<X extends NumberArray>(x: X, options?: ScanOptions): Promise<X>;
-export async function scan(x: NumberArray, options: ScanOptions & { out?: NumberArray } = {}): Promise<NumberArray> {
+export function scan<Out extends Output>(x: Input, options: ScanOptions & { out: Out }): Promise<Out>;
+export function scan<X extends Input>(x: X, options?: ScanOptions): Promise<Typed<X>>;
+export async function scan(given: Input, options: ScanOptions & { out?: Output } = {}): Promise<Output> {
   const check = new Checks('scan', options, ['out', 'exclusive']);
-  check.arrays({ x });
-  const { out = new (typeOf(x))(x.length), exclusive = false } = options;
+  const { x } = check.arrays({ x: given });
+  const { out: result = new (typeOf(x))(x.length), exclusive = false } = options;
   check.booleans({ exclusive });
-  check.arrays({ out });
+  const out = check.output(result);
   check.sameLength({ x, out });
   check.apartOrSame('out', out, { x });
-  await runSteps(options, (steps) => {
-    const converts = elementOf(x) !== elementOf(out);
-    const source = converts ? steps.scratch(typeOf(out), x.length) : x;
-    if (converts) steps.run(x.length, Copy, x, source);
-    scanSteps(steps, source, out, exclusive);
-  });
-  return out;
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      const converts = elementOf(x) !== elementOf(out);
+      const source = converts ? steps.scratch(typeOf(out), x.length) : x;
+      if (converts) steps.run(x.length, Copy, x, source);
+      scanSteps(steps, source, out, exclusive);
+    }),
+  );
+  return result;
 }

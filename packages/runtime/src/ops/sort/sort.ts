@@ -1,5 +1,4 @@
-import type { NumberArray } from '../../types.js';
-import { Checks, isWordArray, type OperationOptions, type WordArray } from '../arguments.js';
+import { Checks, isWordArray, type OperationOptions, type Output, type WordArray } from '../arguments.js';
 import { bitsOf, moveStep, residentCopy } from '../resident-copy.js';
 import { runSteps, type Steps } from '../steps.js';
 import { orderOf } from './order.js';
@@ -8,7 +7,7 @@ import { radixSteps } from './radix.js';
 
 export interface SortOptions extends OperationOptions {
   /** One for each key. They move with their keys. */
-  values?: NumberArray;
+  values?: Output;
   descending?: boolean;
 }
 
@@ -21,21 +20,24 @@ function sortWords(steps: Steps, keys: WordArray, values: WordArray | undefined,
 }
 
 /** Sorts in place, in the order of a typed array's own `sort`. Equal keys keep their order. */
-export async function sort<Keys extends NumberArray>(keys: Keys, options: SortOptions = {}): Promise<Keys> {
-  const check = new Checks('sort', options, ['values', 'descending'], [keys, options?.values]);
-  const { values, descending = false } = options;
-  check.arrays({ keys });
+export async function sort<Keys extends Output>(given: Keys, options: SortOptions = {}): Promise<Keys> {
+  const check = new Checks('sort', options, ['values', 'descending'], [given, options?.values]);
+  const { descending = false } = options;
+  const { keys } = check.arrays({ keys: given as Output });
   check.booleans({ descending });
-  if (values !== undefined) {
-    check.arrays({ values });
+  const values = options.values === undefined ? undefined : check.arrays({ values: options.values }).values;
+  if (values) {
     check.sameLength({ keys, values });
     check.apart('values', values, { keys });
   }
-  await runSteps(options, (steps) => {
-    if (isWordArray(keys) && (!values || isWordArray(values))) return sortWords(steps, keys, values, descending);
-    const indexes = permutationSteps(steps, keys, descending);
-    permuteSteps(steps, keys, indexes);
-    if (values) permuteSteps(steps, values, indexes);
-  });
-  return keys;
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      if (isWordArray(keys) && (!values || isWordArray(values))) return sortWords(steps, keys, values, descending);
+      const indexes = permutationSteps(steps, keys, descending);
+      permuteSteps(steps, keys, indexes);
+      if (values) permuteSteps(steps, values, indexes);
+    }),
+  );
+  return given;
 }

@@ -1,7 +1,15 @@
 /** Selection by radix: finds the rank of the `k`th key a digit at a time, and then sorts only the keys up to it. */
 import { Kernel } from '../../kernel.js';
 import type { NumberArray } from '../../types.js';
-import { Checks, isWordArray, typeOf, type OperationOptions, type WordArray } from '../arguments.js';
+import {
+  Checks,
+  isWordArray,
+  typeOf,
+  type Input,
+  type OperationOptions,
+  type Typed,
+  type WordArray,
+} from '../arguments.js';
 import { Fill } from '../elementwise/in-place.js';
 import { Copy } from '../elementwise/map.js';
 import { bitsOf, movable, residentCopy } from '../resident-copy.js';
@@ -155,21 +163,24 @@ function selectSteps(steps: Steps, x: WordArray, k: number, descending: boolean)
 }
 
 /** The `k` greatest elements and their indexes, the greatest first. Ties give the first indexes, and NaN is greatest. */
-export async function topK<X extends NumberArray>(x: X, k: number, options: TopKOptions = {}): Promise<TopK<X>> {
+export async function topK<X extends Input>(given: X, k: number, options: TopKOptions = {}): Promise<TopK<Typed<X>>> {
   const check = new Checks('topK', options, ['smallest']);
   const { smallest = false } = options;
-  check.arrays({ x });
+  const { x } = check.arrays({ x: given });
   check.counts({ k });
   check.booleans({ smallest });
   if (k > x.length) check.fail(`k is ${k} but x has length ${x.length}`);
   const result = { values: new (typeOf(x))(k), indexes: new Int32Array(k) };
-  await runSteps(options, (steps) => {
-    const keys = residentCopy(steps, x);
-    const indexes = isWordArray(keys)
-      ? selectSteps(steps, keys, k, !smallest)
-      : permutationSteps(steps, keys, !smallest);
-    steps.run(k, Gather, movable(keys), indexes, movable(result.values));
-    steps.run(k, Copy, indexes, result.indexes);
-  });
+  await runSteps(
+    options,
+    check.withLists((steps) => {
+      const keys = residentCopy(steps, x);
+      const indexes = isWordArray(keys)
+        ? selectSteps(steps, keys, k, !smallest)
+        : permutationSteps(steps, keys, !smallest);
+      steps.run(k, Gather, movable(keys), indexes, movable(result.values));
+      steps.run(k, Copy, indexes, result.indexes);
+    }),
+  );
   return result;
 }
