@@ -2,7 +2,7 @@ import type { Kernel } from 'runwide';
 import { describe, expect, it } from 'vitest';
 import { workgroupsOf } from '../../packages/format/src/contracts/schedule.js';
 import { headline, others } from '../../bench/workloads/plain/index.js';
-import type { PassName, Variant } from '../../packages/format/src/contracts/schedule.js';
+import type { PassName, Schedule } from '../../packages/format/src/contracts/schedule.js';
 import { PASS_NAMES } from '../../packages/format/src/contracts/schedule.js';
 import * as kernels from './kernels.js';
 import { beforeAndAfter, scheduled } from './support.js';
@@ -84,14 +84,14 @@ describe('a pass says why it left a kernel alone', () => {
 });
 
 describe('the choice of variant', () => {
-  const groupsOf = async (variant?: Variant) =>
+  const groupsOf = async (variant?: Schedule) =>
     (await scheduled(new kernels.Scale(), [4096], { variant })).workgroupSize;
 
   it('follows one of its own alternatives, and ignores any other', async () => {
     const { alternatives, workgroupSize } = await scheduled(new kernels.Scale(), [4096]);
-    const other = alternatives.find(({ threads }) => threads[0] !== workgroupSize[0])!;
-    expect(await groupsOf(other)).toEqual([other.threads[0], 1, 1]);
-    expect(await groupsOf({ ...other, threads: [7, 0] })).toEqual(workgroupSize);
+    const other = alternatives.find(({ range }) => range[0].threads !== workgroupSize[0])!;
+    expect(await groupsOf(other)).toEqual([other.range[0].threads, 1, 1]);
+    expect(await groupsOf({ ...other, groups: 7 })).toEqual(workgroupSize);
     expect(await groupsOf('nonsense' as never)).toEqual(workgroupSize);
   });
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as tick } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import type { Variant } from '../../packages/format/src/contracts/schedule.js';
+import type { Schedule } from '../../packages/format/src/contracts/schedule.js';
 import { Tuner } from '../../packages/runtime/src/engines/gpu/programs/tuning.js';
 import { passSettings } from '../../packages/runtime/src/engines/pass-settings.js';
 
@@ -14,13 +14,13 @@ afterEach(() => {
   rmSync(folder, { recursive: true });
 });
 
-/** A stand-in program, whose variant's `depth` is how long it takes. The compiler's guess takes 10. */
+/** A stand-in program, whose schedule's `groups` is how long it takes. The compiler's guess takes 10. */
 function subject(...times: number[]) {
-  const alternatives = times.map((depth): Variant => ({ threads: [1, 1], items: [1, 1], depth, unroll: 1 }));
-  const compile = vi.fn(async (variant?: Variant, onBusy?: (ms: number) => void) => {
+  const alternatives = times.map((groups) => ({ groups }) as Schedule);
+  const compile = vi.fn(async (variant?: Schedule, onBusy?: (ms: number) => void) => {
     onBusy?.(400);
-    if (variant?.depth === -1) throw new Error('refused');
-    return { alternatives, ms: variant?.depth ?? 10 };
+    if (variant?.groups === -1) throw new Error('refused');
+    return { alternatives, ms: variant?.groups ?? 10 };
   });
   async function tune(key = 'kernel', calls = 20) {
     const tuner = await Tuner.open(key, compile);

@@ -6,7 +6,7 @@ import { allOf, guarded, int, named, op, plus, times, TRUE, unsigned } from '../
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { type Grid, product } from './grid.js';
-import type { Schedule } from './scheduled.js';
+import type { Scheduled } from './scheduled.js';
 
 export const DEFAULT_THREADS = 256;
 
@@ -45,7 +45,7 @@ export function layoutNote(grid: Grid, shape: RangeShape, userGroups: boolean): 
   return { pass: 'layout', fired: true, text: `groups of ${threads} threads; ${reason}` };
 }
 
-export function assemble(kernel: IrKernel, body: Block, grid: Grid, notes: readonly PassNote[]): Schedule {
+export function assemble(kernel: IrKernel, body: Block, grid: Grid, notes: readonly PassNote[]): Scheduled {
   const comments = notes.map(({ pass, fired, text }): Stmt => ({
     kind: 'comment',
     text: `${pass}${fired ? '' : ' did not fire'}: ${text}`,

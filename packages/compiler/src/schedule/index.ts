@@ -7,13 +7,13 @@ import type { IrKernel } from '../ir/nodes.js';
 import { assemble, DEFAULT_THREADS, layoutNote, oneItemEach, spreadThreads } from './direct.js';
 import { Grid } from './grid.js';
 import { privateBytes } from './private-bytes.js';
-import type { Schedule } from './scheduled.js';
+import type { Scheduled } from './scheduled.js';
 
 /** WGSL promises 8,192 bytes for a function's variables, and Safari allows no more. The rest is for its scalars. */
 const MAX_PRIVATE_BYTES = 7168;
 
 /** The kernel's barriers must be uniform already. */
-export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Schedule> {
+export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Scheduled> {
   const scheduled = await fittingSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');
@@ -23,12 +23,12 @@ export async function schedule(kernel: IrKernel, request: ScheduleRequest): Prom
   };
 }
 
-async function fittingSchedule(kernel: IrKernel, request: ScheduleRequest): Promise<Schedule> {
+async function fittingSchedule(kernel: IrKernel, request: ScheduleRequest): Promise<Scheduled> {
   if (!request.optimise) return directSchedule(kernel, request);
   const { optimisedSchedule } = await import('./optimise.js');
   const { optimise } = request;
   const wished = optimisedSchedule(kernel, request, optimise);
-  const fits = ({ kernel: { body } }: Schedule): boolean => privateBytes(body) <= MAX_PRIVATE_BYTES;
+  const fits = ({ kernel: { body } }: Scheduled): boolean => privateBytes(body) <= MAX_PRIVATE_BYTES;
   if (fits(wished)) return wished;
   // Each item of a thread has its own copy of a private array, and so has each copy of a loop or a branch.
   const single = optimisedSchedule(kernel, request, { ...optimise, disabled: [...optimise.disabled, 'coarsen'] });
@@ -36,7 +36,7 @@ async function fittingSchedule(kernel: IrKernel, request: ScheduleRequest): Prom
   return directSchedule(kernel, request);
 }
 
-function directSchedule(kernel: IrKernel, { device, shape }: ScheduleRequest): Schedule {
+function directSchedule(kernel: IrKernel, { device, shape }: ScheduleRequest): Scheduled {
   const userGroups = needsUserGroups(kernel.body);
   const item = normaliseIds(kernel.body, shape, userGroups);
   const axes = userGroups ? ([0, 1, 2] as const) : chooseAxes(item, shape);

@@ -1,45 +1,37 @@
 /** The optimising schedule. `docs/passes.md` describes each pass; this file is their order. */
 import {
-  mapTriple,
   type Optimisation,
+  type Schedule,
   type ScheduleRequest,
   shapeOf,
-  type Variant,
 } from '../../../format/src/contracts/schedule.js';
 import type { Launch } from '../../../format/src/formula.js';
 import { chooseAxes } from '../analysis/axes.js';
-import { builtin, countUp, guarded, int, named, op, plus, times, unsigned } from '../ir/build.js';
+import { guarded, int } from '../ir/build.js';
 import { needsUserGroups, normaliseIds, replaceBuiltins } from '../ir/ids.js';
-import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
-import type { GpuContext } from './context.js';
+import type { Block, IrKernel } from '../ir/nodes.js';
 import { Memory } from '../loops/context.js';
-import { PassLog } from './pass-log.js';
-import { share } from '../loops/share.js';
-import { straighten } from '../loops/straighten.js';
-import { simplifyBlock } from '../simplify/index.js';
-import { Reduction } from './atomics/reduce.js';
-import { findTargets } from './atomics/reducible.js';
-import { batchChecks } from './batch-checks.js';
-import { assemble, layoutNote, oneItemEach } from './direct.js';
-import { Grid, product } from './grid.js';
 import { assumeInterior } from '../loops/interior.js';
-import { improveItem } from './item.js';
-import type { Schedule } from './scheduled.js';
-import { traitsOf } from './search/traits.js';
-import { variantsFor } from './search/variants.js';
-import { rolesOf } from './staging/roles.js';
-import { ThreadBuilder, type Work } from './thread.js';
+import { straighten } from '../loops/straighten.js';
 import { unflatten } from '../loops/unflatten.js';
-import { vectorise } from './vectorise.js';
-
-/** Software adapters take about a millisecond to compile each word of group memory. */
-const SOFTWARE_GROUP_BYTES = 3072;
+import { simplifyBlock } from '../simplify/index.js';
+import { applySchedule, improveThread } from './apply.js';
+import { findTargets } from './atomics/reducible.js';
+import type { GpuContext } from './context.js';
+import { assemble, layoutNote, oneItemEach } from './direct.js';
+import { Grid } from './grid.js';
+import { improveItem } from './item.js';
+import { PassLog } from './pass-log.js';
+import type { Scheduled } from './scheduled.js';
+import { schedulesFor } from './search/index.js';
+import { traitsOf } from './search/traits.js';
+import type { Work } from './thread.js';
 
 export function optimisedSchedule(
   kernel: IrKernel,
   { device, shape }: ScheduleRequest,
   options: Optimisation,
-): Schedule {
+): Scheduled {
   const passes = new PassLog(options.disabled);
   const userGroups = needsUserGroups(kernel.body);
   const memory = new Memory(kernel.body, options.arrays);
@@ -63,13 +55,7 @@ export function optimisedSchedule(
   return { ...scheduled, tiling: { ...scheduled.tiling, launch } };
 }
 
-/** The passes on one thread's code. */
-function improveThread(thread: Block, context: GpuContext, passes: PassLog): Block {
-  const shared = passes.run('share', simplifyBlock(thread), (body) => share(body, context));
-  return simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context)));
-}
-
-function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Schedule {
+function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Scheduled {
   const { shape } = context;
   const grid = new Grid(shape, context.axes, shape.localSize);
   const { position, exists } = grid.ownTile();
@@ -94,23 +80,9 @@ function describeWork(item: Block, context: GpuContext, passes: PassLog): Work {
   return onlyGuards ? plain : { item, interior: { body, assumptions: [...first.assumptions, ...assumptions] }, traits };
 }
 
-function pickVariant(variants: readonly Variant[], wanted: Optimisation['variant']): Variant {
-  if (typeof wanted === 'number') return variants[wanted % variants.length] ?? variants[0];
-  return variants.find((each) => JSON.stringify(each) === JSON.stringify(wanted)) ?? variants[0];
-}
-
-function gridFor({ threads, items }: Variant, { shape, axes }: GpuContext): Grid {
-  const byDimension = (pair: Variant['threads']) => mapTriple((d) => pair[axes.indexOf(d)] ?? 1);
-  return new Grid(shape, axes, byDimension(threads), byDimension(items));
-}
-
-/** Each of `groups` workgroups takes every `groups`-th tile. */
-function everyTile(grid: Grid, groups: number, work: (position: readonly Expr[]) => Block): Block {
-  const head: Stmt[] = [];
-  const own = builtin('workgroupId');
-  const left = op('sub', plus(grid.allTiles(), int(groups - 1)), own);
-  const rounds = named('tiles', unsigned('div', left, int(groups)), head);
-  return [...head, ...countUp('tile', int(0), rounds, (round) => work(grid.tileAt(plus(times(round, groups), own))))];
+function pick(schedules: readonly Schedule[], wanted: Optimisation['variant']): Schedule {
+  if (typeof wanted === 'number') return schedules[wanted % schedules.length] ?? schedules[0];
+  return schedules.find((each) => JSON.stringify(each) === JSON.stringify(wanted)) ?? schedules[0];
 }
 
 function withOwnGroups(
@@ -119,45 +91,12 @@ function withOwnGroups(
   context: GpuContext,
   passes: PassLog,
   wanted: Optimisation['variant'],
-): Schedule {
+): Scheduled {
   const found = context.enabled('reduce') ? findTargets(item, context) : '';
-  const { body: marked, targets } = typeof found === 'string' ? { body: item, targets: [] } : found;
-  const work = describeWork(marked, context, passes);
-  const variants = variantsFor(work.traits, targets, context);
-  const variant = pickVariant(variants, wanted);
-  const grid = gridFor(variant, context);
-
-  const { software, maxGroupBytes } = context.device;
-  const reduction = new Reduction(targets, grid, context, software ? SOFTWARE_GROUP_BYTES : maxGroupBytes);
-  const whyNot = typeof found === 'string' ? found : 'the bins would not fit in group memory';
-  passes.note('reduce', reduction.text !== undefined, reduction.text ?? whyNot);
-  noteChoices(variant, work, passes);
-
-  const atTile = (position: readonly Expr[]): Block =>
-    new ThreadBuilder(work, variant, grid, position, context, passes).build(reduction);
-  const groups = reduction.spansTiles ? variant.groups : undefined;
-  const { position, exists } = grid.ownTile();
-  const tiles = groups ? everyTile(grid, groups, atTile) : guarded(exists, atTile(position));
-  const thread = improveThread([...reduction.opening, ...tiles, ...reduction.closing], context, passes);
-  const body = batchChecks(thread);
-
-  const notes = [layoutNote(grid, context.shape, false), ...passes.notes('it would not pay here')];
-  const workgroupSize = [rolesOf(variant).size, 1, 1] as const;
-  const scheduled = { ...assemble(kernel, body, grid, notes), workgroupSize, alternatives: variants.slice(1) };
-  return { ...scheduled, tiling: { ...scheduled.tiling, mostGroups: groups } };
-}
-
-/** Notes for what the choice of variant has settled. A pass that goes on to fire replaces its own. */
-function noteChoices({ items }: Variant, { traits }: Work, passes: PassLog): void {
-  const coarse = product(items) > 1;
-  const whyNot = traits.divergent
-    ? 'items loop for different lengths'
-    : 'the items are too few or too large to combine';
-  passes.note('coarsen', coarse, coarse ? `${items.join(' x ')} items a thread` : whyNot);
-  const shared = traits.tiles
-    ? 'the cache serves the shared loads'
-    : 'no loop that all items run in step has loads that they share';
-  passes.note('tile', false, shared);
-  if (!traits.hasLongLoops)
-    passes.note('lengthen', false, 'no innermost loop reads memory and has one length for all items');
+  if (typeof found === 'string') passes.note('reduce', false, found);
+  const { body, targets } = typeof found === 'string' ? { body: item, targets: [] } : found;
+  const work = describeWork(body, context, passes);
+  const schedules = schedulesFor(work.traits, targets, context);
+  const scheduled = applySchedule(pick(schedules, wanted), { kernel, work, targets, context }, passes);
+  return { ...scheduled, alternatives: schedules.slice(1) };
 }

@@ -1,5 +1,5 @@
 /** Deals the items of a tile to its threads, and builds the code that one thread runs for them. */
-import { mapTriple, type Variant } from '../../../format/src/contracts/schedule.js';
+import { mapTriple, type Schedule } from '../../../format/src/contracts/schedule.js';
 import { ItemAnalysis } from '../loops/item-analysis.js';
 import {
   allOf,
@@ -73,18 +73,16 @@ export class ThreadBuilder {
 
   constructor(
     private readonly work: Work,
-    private readonly variant: Variant,
+    private readonly schedule: Schedule,
     private readonly grid: Grid,
     position: readonly Expr[],
     private readonly context: GpuContext,
     private readonly passes: PassLog,
   ) {
     const head = this.#head;
-    this.#roles = rolesOf(variant);
-    const { vectors, reuse, tiles } = work.traits;
-    const inFours = vectors || reuse[0] > 0 || (variant.depth > 0 && tiles !== 'whole');
-    this.#runs = mapTriple((d) => (d === grid.axes[0] ? Math.min(grid.items[d], inFours ? 4 : 1) : grid.items[d]));
-    const places = (variant.depth > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
+    this.#roles = rolesOf(product(grid.threads), schedule.loop);
+    this.#runs = mapTriple((d) => schedule.range[grid.axes.indexOf(d)].lanes);
+    const places = (schedule.loop.staged > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),
     );
     const first = DIMENSIONS.map((d) => plus(grid.start(d), times(position[d], grid.tile[d])));
@@ -107,7 +105,7 @@ export class ThreadBuilder {
   build(reduction: Reduction): Block {
     const { interior, traits } = this.work;
     const count = product(this.grid.items);
-    const staged = this.variant.depth > 0;
+    const staged = this.schedule.loop.staged > 0;
     const inStep = staged || (count > 1 && traits.hasUniformLoops && !interior);
     const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone();
     const placed = replaceBuiltins(body, { tileFirst: this.#corners.first, tileLast: this.#corners.last });
@@ -131,9 +129,11 @@ export class ThreadBuilder {
   }
 
   #lengthened(item: Block): Block {
-    const { variant, context, grid } = this;
-    if (variant.unroll === 1) return item;
-    return this.passes.run('lengthen', item, (body) => lengthen(body, context, product(grid.items), variant.unroll));
+    const { schedule, context, grid } = this;
+    if (schedule.loop.unroll === 1) return item;
+    return this.passes.run('lengthen', item, (body) =>
+      lengthen(body, context, product(grid.items), schedule.loop.unroll),
+    );
   }
 
   #jam(item: Block): Block {
@@ -146,7 +146,7 @@ export class ThreadBuilder {
 
   /** All threads run the uniform loops for all their items, in the range or not. */
   #inStep(room: number): Block {
-    const { context, passes, grid, variant } = this;
+    const { context, passes, grid, schedule } = this;
     const { body: opened, isProven } = speculate(
       new ItemAnalysis(this.work.item, context),
       this.#inRange(IDS),
@@ -155,8 +155,8 @@ export class ThreadBuilder {
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
-    const tiling = { grid, roles: this.#roles, variant, origin: this.#origin, room, isProven };
-    const staged = variant.depth > 0 ? passes.run('tile', body, (each) => tile(each, context, tiling)) : body;
+    const tiling = { grid, roles: this.#roles, loop: schedule.loop, origin: this.#origin, room, isProven };
+    const staged = schedule.loop.staged > 0 ? passes.run('tile', body, (each) => tile(each, context, tiling)) : body;
     return this.#jam(staged === body ? this.#lengthened(body) : staged);
   }
 

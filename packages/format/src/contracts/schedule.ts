@@ -11,7 +11,7 @@ export interface Device {
   readonly software?: boolean;
 }
 
-/** All that a schedule assumes of a launch. It runs any launch of the same shape. */
+/** All that scheduling assumes of a launch. It runs any launch of the same shape. */
 export interface RangeShape {
   /** `end - start`, rounded up to a power of two. */
   readonly extent: Triple;
@@ -59,18 +59,33 @@ export const PASS_NAMES = [
 
 export type PassName = (typeof PASS_NAMES)[number];
 
-/** The choices that tuning measures. Pairs are along the contiguous id, then across it. */
-export interface Variant {
-  /** A third number spreads a group over the remaining id. */
-  readonly threads: readonly [number, number, number?];
-  /** Items a thread. */
-  readonly items: readonly [number, number];
-  /** Loop iterations to stage through group memory at a time; 0 for none. */
-  readonly depth: number;
-  /** How many iterations of a long loop to run between its tests. */
+/**
+ * How one axis of the range is dealt out. A group takes `steps * threads * lanes` items along it, and the one at
+ * `(step * threads + thread) * lanes + lane` goes to `thread`, which interleaves all its items.
+ */
+export interface RangeAxis {
+  readonly dimension: 0 | 1 | 2;
+  readonly threads: number;
+  readonly steps: number;
+  /** Neighbours in one thread, whose accesses can join into vectors or be shared. */
+  readonly lanes: number;
+}
+
+/** How an item's long loops are dealt out. */
+export interface LoopAxis {
+  /** Iterations that run between the loop's tests. */
   readonly unroll: number;
-  /** Threads beyond those of `threads`, which have no items and only fill the group memory. */
+  /** Iterations whose accesses pass through group memory together; 0 for none. */
+  readonly staged: number;
+  /** Threads beyond those of the range's axes, which have no items and only fill the group memory. */
   readonly fetchers?: number;
+}
+
+/** Who runs which items and iterations. Every schedule of a kernel gives its answer, and tuning measures them. */
+export interface Schedule {
+  /** Each of the range's dimensions once, the contiguous one first. */
+  readonly range: readonly [RangeAxis, RangeAxis, RangeAxis];
+  readonly loop: LoopAxis;
   /** The most workgroups to start for a reduction. Each then takes many tiles. */
   readonly groups?: number;
 }
@@ -82,10 +97,10 @@ export interface Optimisation {
   /** Optimise as if the work were large. */
   readonly eager?: boolean;
   /**
-   * One of an earlier schedule's `alternatives`, or a number that counts round them from the passes' own
+   * One of an earlier result's `alternatives`, or a number that counts round them from the passes' own
    * best guess at 0. Anything else means that guess.
    */
-  readonly variant?: Variant | number;
+  readonly variant?: Schedule | number;
 }
 
 export interface ScheduleRequest {
@@ -137,8 +152,8 @@ export interface Dispatching {
   readonly workgroupSize: Triple;
   readonly tiling: Tiling;
   readonly notes: readonly PassNote[];
-  /** The variants that may beat the passes' own guess on some device. They do not depend on the request's `variant`. */
-  readonly alternatives: readonly Variant[];
+  /** The schedules that may beat the passes' own guess on some device. They do not depend on the request's `variant`. */
+  readonly alternatives: readonly Schedule[];
 }
 
 export function mapTriple(map: (dimension: 0 | 1 | 2) => number): Triple {

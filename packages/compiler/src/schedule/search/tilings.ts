@@ -5,11 +5,10 @@
  * out evenly, whatever their shape. The figures are cycles for one iteration, as measured on an H100. WebGPU
  * does not say how many processors a device has; where it has others, tuning corrects the choice.
  */
-import type { Device, Variant } from '../../../../format/src/contracts/schedule.js';
+import type { Device } from '../../../../format/src/contracts/schedule.js';
 import { LOCKSTEP } from '../staging/roles.js';
 import { MIN_DEPTH } from '../staging/tile.js';
-
-export type Pair = readonly [number, number];
+import { type Pair, type Sketch, sketch } from './space.js';
 
 const PROCESSORS = 132;
 /** Each processor runs this many warps side by side. */
@@ -35,21 +34,22 @@ const ITEMS: readonly Pair[] = [
   [4, 4],
 ];
 
-function tileOf({ threads, items }: Variant): Pair {
+function tileOf({ threads, items }: Sketch): Pair {
   return [threads[0] * items[0], threads[1] * items[1]];
 }
 
 /** How many tiles the busiest processor gets. `sizes` are by axis. */
-function turnsOf(variant: Variant, sizes: readonly number[]): number {
-  const [width, height] = tileOf(variant);
+function turnsOf(tiling: Sketch, sizes: readonly number[]): number {
+  const [width, height] = tileOf(tiling);
   return Math.ceil((Math.ceil(sizes[0] / width) * Math.ceil(sizes[1] / height) * sizes[2]) / PROCESSORS);
 }
 
-function cyclesOf(variant: Variant, sizes: readonly number[]): number {
-  const { threads, items, depth, fetchers } = variant;
-  const [width, height] = tileOf(variant);
+function cyclesOf(tiling: Sketch, sizes: readonly number[]): number {
+  const { threads, items } = tiling;
+  const { staged: depth, fetchers } = tiling.loop;
+  const [width, height] = tileOf(tiling);
   const workers = threads[0] * threads[1];
-  const turns = turnsOf(variant, sizes);
+  const turns = turnsOf(tiling, sizes);
   const warps = Math.ceil(workers / LOCKSTEP);
   // Each group's first warp goes to the same scheduler, which then gets all the work of a small split group.
   const queued = fetchers ? turns * Math.ceil(warps / SCHEDULERS) : Math.ceil((turns * warps) / SCHEDULERS);
@@ -61,13 +61,13 @@ function cyclesOf(variant: Variant, sizes: readonly number[]): number {
   return Math.max(queued * own, delivery, waiting) + fetching;
 }
 
-export function fastestFirst(tilings: readonly Variant[], sizes: readonly number[]): Variant[] {
+export function fastestFirst(tilings: readonly Sketch[], sizes: readonly number[]): Sketch[] {
   const rated = tilings.map((tiling) => ({ tiling, cycles: cyclesOf(tiling, sizes) }));
   return rated.sort((a, b) => a.cycles - b.cycles).map(({ tiling }) => tiling);
 }
 
 /** The deepest staging that fits the device, for these workers and items. */
-function splitTiling(threads: Pair, items: Pair, device: Device): Variant | undefined {
+function splitTiling(threads: Pair, items: Pair, device: Device): Sketch | undefined {
   const workers = LOCKSTEP * Math.ceil((threads[0] * threads[1]) / LOCKSTEP);
   const spare = LOCKSTEP * Math.floor((Math.min(MAX_THREADS, device.maxThreads) - workers) / LOCKSTEP);
   const elements = threads[0] * items[0] + threads[1] * items[1];
@@ -78,13 +78,13 @@ function splitTiling(threads: Pair, items: Pair, device: Device): Variant | unde
   // More fetchers finish a large chunk sooner, but leave the largest blocks of items too few registers.
   const needsMore = elements * depth > SHARE_OF_CHUNK * MIN_FETCHERS && items[0] * items[1] < 64;
   const fetchers = needsMore ? spare : MIN_FETCHERS;
-  return { threads, items, depth, unroll: depth, fetchers };
+  return sketch(threads, items, { unroll: depth, staged: depth, fetchers });
 }
 
 /** For each block of items that is `allowed`, the best tiling with fetchers of its own, if the range is small enough for one. */
-export function splitTilings(sizes: readonly number[], device: Device, allowed: (items: Pair) => boolean): Variant[] {
+export function splitTilings(sizes: readonly number[], device: Device, allowed: (items: Pair) => boolean): Sketch[] {
   return ITEMS.filter((items) => allowed(items)).flatMap((items) => {
-    const tilings: Variant[] = [];
+    const tilings: Sketch[] = [];
     // Pairs of threads that read one element are served together.
     for (let along = 2; along <= 2 * LOCKSTEP; along += 2) {
       for (let across = 1; along * across < MAX_THREADS; across++) {

@@ -1,4 +1,4 @@
-/** What an item's code is like, as far as that decides which variants suit it. Nothing but speed rests on it. */
+/** What an item's code is like, as far as that decides which schedules suit it. Nothing but speed rests on it. */
 import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { Dependence } from '../../analysis/dependence.js';

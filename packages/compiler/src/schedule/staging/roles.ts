@@ -2,7 +2,7 @@
  * Who does what in a group that stages. Usually every thread both fetches and works on items. Where few
  * groups run, nothing else hides the wait for memory, so extra threads do the fetching and nothing more.
  */
-import type { Variant } from '../../../../format/src/contracts/schedule.js';
+import type { LoopAxis } from '../../../../format/src/contracts/schedule.js';
 import { builtin, int, op, plus, TRUE } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
 
@@ -21,9 +21,8 @@ export interface Roles {
   readonly fetcher: Expr;
 }
 
-export function rolesOf({ threads: [along, across, deep = 1], fetchers }: Variant): Roles {
+export function rolesOf(workers: number, { fetchers }: LoopAxis): Roles {
   const thread = builtin('threadIndex');
-  const workers = along * across * deep;
   if (!fetchers) {
     return { size: workers, isSplit: false, isWorker: TRUE, isFetcher: TRUE, fetchers: workers, fetcher: thread };
   }

@@ -2,7 +2,7 @@
  * A loop that runs a chunk of iterations at a time from group memory, while the next chunk is on its way.
  * Each item still runs its own iterations in their own order.
  */
-import type { Variant } from '../../../../format/src/contracts/schedule.js';
+import type { LoopAxis } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
 import { weightOf } from '../../analysis/weight.js';
 import {
@@ -51,7 +51,7 @@ function instructionsIn(block: Block): number {
 export interface Tiling {
   readonly grid: Grid;
   readonly roles: Roles;
-  readonly variant: Variant;
+  readonly loop: LoopAxis;
   /** The ids of the tile's first item. */
   readonly origin: readonly Expr[];
   /** Bytes of group memory that are free. */
@@ -95,7 +95,7 @@ export class StagedLoop {
     const replace = (expr: Expr): Expr => staged.get(expr) ?? mapOperands(expr, replace);
     this.#body = simplifyBlock(rewriteStmts(bodyWithoutContinue(counted.loop), (stmt) => mapExprs(stmt, replace)));
     const weight = instructionsIn(this.#body) * product(tiling.grid.items);
-    this.#factor = affordableFactor(weight, Math.min(tiling.variant.unroll, depth), MAX_ROUND_INSTRUCTIONS);
+    this.#factor = affordableFactor(weight, Math.min(tiling.loop.unroll, depth), MAX_ROUND_INSTRUCTIONS);
   }
 
   build(): Block {

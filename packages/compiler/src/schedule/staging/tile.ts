@@ -18,14 +18,14 @@ const MAX_FETCHED = 72;
 
 const bytesOf = (stages: readonly Stage[]): number => stages.reduce((sum, { bytes }) => sum + bytes, 0);
 
-/** The deepest stages, up to the variant's depth, that fit in group memory and in registers. */
+/** The deepest stages, up to the schedule's depth, that fit in group memory and in registers. */
 function fitStages(
   counted: TileableLoop,
   analysis: ItemAnalysis,
-  { grid, roles, variant, room }: Tiling,
+  { grid, roles, loop, room }: Tiling,
 ): { stages: Stage[]; depth: number } | undefined {
   const loads = counted.loads.filter(({ dimension }) => dimension === undefined || grid.tile[dimension] % 4 === 0);
-  for (let depth = variant.depth; depth >= MIN_DEPTH && loads.length > 0; depth /= 2) {
+  for (let depth = loop.staged; depth >= MIN_DEPTH && loads.length > 0; depth /= 2) {
     if (depth > (constantTrips(counted) ?? Infinity)) continue;
     const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, roles, analysis));
     const fetched = stages.flatMap((stage) => stage.held);

@@ -2,7 +2,7 @@
 import type { IrKernel } from '../../ir/nodes.js';
 import { withShortCuts } from '../../precision/index.js';
 import { schedule } from '../../schedule/index.js';
-import type { Schedule } from '../../schedule/scheduled.js';
+import type { Scheduled } from '../../schedule/scheduled.js';
 import { Context } from './legalise/context.js';
 import { cooperates } from './legalise/control.js';
 import { legalise } from './legalise/index.js';
@@ -39,7 +39,7 @@ export async function compileWgsl(
 
 /** All write fault records of one size, so they are emitted again if a later one has a longer check than the first. */
 async function emitStages(
-  stages: readonly Schedule[],
+  stages: readonly Scheduled[],
   request: WgslRequest,
   scratchOffsets: Context['scratchOffsets'],
   checks: CheckInfo[],
@@ -53,7 +53,7 @@ async function emitStages(
   return sizes.size > 1 ? emitStages(stages, request, scratchOffsets, checks) : programs;
 }
 
-async function emit(stage: Schedule, context: Context): Promise<WgslProgram> {
+async function emit(stage: Scheduled, context: Context): Promise<WgslProgram> {
   const { kernel, workgroupSize, tiling, notes, alternatives } = stage;
   const body = await legalise(kernel, context);
   const contents = layOut(body, context);

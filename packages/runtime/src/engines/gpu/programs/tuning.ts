@@ -4,7 +4,7 @@
  * Tuning holds calls up for a small share of the time that the program has already run for, so short-lived
  * kernels never pay for it. A variant compiles between calls, and is timed at the start of a later one.
  */
-import type { Variant } from '../../../../../format/src/contracts/schedule.js';
+import type { Schedule } from '../../../../../format/src/contracts/schedule.js';
 import { readCache, writeCache } from '../../../platform/cache.js';
 import { TrialBudget } from '../../../profile/trial-budget.js';
 
@@ -18,7 +18,7 @@ const HOPELESS = 1.5;
 
 interface Progress {
   /** The winner so far, unless that is the compiler's own guess. */
-  readonly winner?: Variant;
+  readonly winner?: Schedule;
   /** How many alternatives have been measured. */
   readonly tried: number;
   /** The alternatives, as JSON. Another release of the compiler may have others. */
@@ -35,9 +35,9 @@ function isProgress(value: unknown): value is Progress {
 export type Trial<Program> = (program: Program) => Promise<number>;
 
 /** Compiles a variant, or else the compiler's guess, and tells `onBusy` how long that kept this thread from other work. */
-export type Compile<Program> = (variant?: Variant, onBusy?: (ms: number) => void) => Promise<Program>;
+export type Compile<Program> = (variant?: Schedule, onBusy?: (ms: number) => void) => Promise<Program>;
 
-export class Tuner<Program extends { readonly alternatives: readonly Variant[] }> {
+export class Tuner<Program extends { readonly alternatives: readonly Schedule[] }> {
   readonly #budget = new TrialBudget();
   #compiling = false;
   #challenger: Program | undefined;
@@ -51,7 +51,7 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
   ) {}
 
   /** Compiles the remembered winner, or else the compiler's guess. `key` names the kernel, the device and the size class. */
-  static async open<Program extends { readonly alternatives: readonly Variant[] }>(
+  static async open<Program extends { readonly alternatives: readonly Schedule[] }>(
     key: string,
     compile: Compile<Program>,
   ): Promise<Tuner<Program>> {
@@ -96,7 +96,7 @@ export class Tuner<Program extends { readonly alternatives: readonly Variant[] }
     this.#challenger = undefined;
   }
 
-  #record(winner: Variant | undefined): void {
+  #record(winner: Schedule | undefined): void {
     this.progress = { winner, tried: this.progress.tried + 1, among: JSON.stringify(this.best.alternatives) };
     writeCache(this.key, this.progress);
   }
