@@ -68,6 +68,7 @@ async function bundle(suites, outdir) {
     format: 'esm',
     target: 'node20',
     external: ['webgpu', 'gl'],
+    loader: { '.py': 'text' },
     // The CommonJS packages in the bundle require Node's modules.
     banner: {
       js: "import { createRequire as makeRequire } from 'node:module'; const require = makeRequire(import.meta.url);",

@@ -41,10 +41,16 @@ export async function measure(
   small: boolean,
   onTiming: (isTiming: boolean) => Promise<unknown>,
 ): Promise<Measurement> {
+  const setUp = row.contenders[contender];
+  if ('milliseconds' in setUp) {
+    await onTiming(true);
+    const ms = setUp.milliseconds();
+    return { ms, firstMs: ms, samples: 1, peakBytes: 0, figures: {} };
+  }
   const data = row.data();
   await onTiming(true);
   const start = performance.now();
-  const trial = await row.contenders[contender](data);
+  const trial = await setUp(data);
   try {
     const firstRunMs = await time(trial, 1);
     const firstMs = performance.now() - start;

@@ -33,7 +33,12 @@ export interface Row<Data = unknown, Result = unknown> {
 }
 
 /** Sets up one way of doing a row's work. */
-export type Contender<Data, Result> = (data: Data) => Trial<Result> | Promise<Trial<Result>>;
+export type Contender<Data, Result> = ((data: Data) => Trial<Result> | Promise<Trial<Result>>) | Outside;
+
+/** A contender in another language, which makes its own data and times itself. */
+export interface Outside {
+  milliseconds(): number;
+}
 
 export interface Trial<Result = unknown> {
   /** The timed work. A promise that it returns must resolve only when the work is finished. */

@@ -42,6 +42,25 @@ export function residentTrial<Result>({
   };
 }
 
+/** Milliseconds of calls to queue at once, so that the round trip does not count. */
+const BATCH_MS = 15;
+const CALIBRATIONS = 6;
+
+/** Runs of as many calls as fill `BATCH_MS`. */
+export async function inBatches(call: () => Promise<unknown>): Promise<Pick<Trial, 'repeats' | 'run'>> {
+  const batch = (count: number) => Promise.all(Array.from({ length: count }, call));
+  async function callsThatFill(tried: number): Promise<number> {
+    const start = performance.now();
+    await batch(tried);
+    return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
+  }
+  await call();
+  // One call's time is mostly its round trip, and any one batch may meet a pause or a compilation.
+  let repeats = 1;
+  for (let round = 0; round < CALIBRATIONS; round++) repeats = Math.max(repeats, await callsThatFill(repeats));
+  return { repeats, run: () => batch(repeats) };
+}
+
 /**
  * A plain loop at its best. V8 optimises a function that is called many times on short stretches
  * far better than one long loop, so `body` gets the range in chunks.

@@ -2,16 +2,12 @@
 import { get, put, type NumberArray } from 'runwide';
 import { row, type Contender, type Row, type RowResults, type Target } from '../../harness/suite.js';
 import { within } from '../../harness/targets.js';
-import { residentTrial } from '../../harness/trials.js';
+import { inBatches, residentTrial } from '../../harness/trials.js';
 import { checkWorkload } from './check.js';
 import { arraysIn, type Instance, type Workload } from './workload.js';
 
 export const DIRECT = 'passes off';
 export const environments = { [DIRECT]: { RUNWIDE_PASSES: 'off' } };
-
-/** Milliseconds of calls to queue at once, so that the round trip does not count. */
-const BATCH_MS = 15;
-const CALIBRATIONS = 6;
 
 /** The result is that of one call from the output's first contents, which it puts back. */
 export async function onGpu({ kernel, range, output, seed }: Instance) {
@@ -27,17 +23,7 @@ export async function onGpu({ kernel, range, output, seed }: Instance) {
     return got;
   }
   const trial = residentTrial({ arrays: arraysIn(kernel), call, result });
-  const batch = (count: number) => Promise.all(Array.from({ length: count }, call));
-  async function callsThatFill(tried: number): Promise<number> {
-    const start = performance.now();
-    await batch(tried);
-    return Math.ceil((tried * BATCH_MS) / (performance.now() - start));
-  }
-  await call();
-  // One call's time is mostly its round trip, and any one batch may meet a pause or a compilation.
-  let repeats = 1;
-  for (let round = 0; round < CALIBRATIONS; round++) repeats = Math.max(repeats, await callsThatFill(repeats));
-  return { ...trial, repeats, run: () => batch(repeats) };
+  return { ...trial, ...(await inBatches(call)) };
 }
 
 export interface RowOptions<K extends Instance['kernel']> {
