@@ -1,83 +1,55 @@
 /**
- * Finds along which ids each value differs between the items of one thread, and so needs a copy for each. Where items take
- * different branches the whole statement is copied. Wasm's `Divergence` answers for lanes, which run it once under a mask.
+ * Along which ids each value differs between the items of one thread, and so needs a copy for each. Where items take
+ * different branches the whole statement is copied.
  */
 import { reportedValues } from '../ir/reports.js';
-import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, blocksOf, declaredBy, exprsOf, operandsOf, visitStmts } from '../ir/walk.js';
+import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
+import { exprsOf, visitStmts } from '../ir/walk.js';
+import { Variation, type Scope } from './variation.js';
 
 /** Bit `d` is set if items that differ in id `d` may differ. */
 export type Mask = number;
 
-export class Dependence {
-  readonly #masks = new Map<Variable | Label, Mask>();
-  /** The ids in which a thread's items differ. */
-  readonly #all: Mask;
-  readonly #isFixed: (array: IrArray) => boolean;
-  #changed = true;
-
-  constructor(block: Block, all: Mask, isFixed: (array: IrArray) => boolean) {
-    this.#all = all;
-    this.#isFixed = isFixed;
-    while (this.#changed) {
-      this.#changed = false;
-      this.#visit(block);
-    }
-  }
-
-  ofExpr(expr: Expr): Mask {
-    if (expr.kind === 'variable') return this.#maskOf(expr.variable);
-    if (expr.kind === 'builtin') {
-      return expr.name === 'globalId' || expr.name === 'localId' ? (1 << expr.dimension) & this.#all : 0;
-    }
-    if (expr.kind === 'load' && !this.#isFixed(expr.array) && !expr.array.scratch) return this.#all;
-    return operandsOf(expr).reduce((mask, operand) => mask | this.ofExpr(operand), 0);
+export class Dependence extends Variation<Mask> {
+  /** `all` has the ids in which a thread's items differ. */
+  constructor(
+    block: Block,
+    private readonly all: Mask,
+    private readonly isFixed: (array: IrArray) => boolean,
+  ) {
+    super(0, (a, b) => a | b);
+    this.solve(block);
   }
 
   /** Whether a thread's items all take the same way through a branch, a loop or a block. */
   isShared(stmt: Stmt): boolean {
     if (stmt.kind === 'if') return this.ofExpr(stmt.condition) === 0;
-    if (stmt.kind === 'loop') return (this.ofExpr(stmt.condition) | this.#maskOf(stmt.label)) === 0;
-    return stmt.kind === 'block' && this.#maskOf(stmt.label) === 0;
+    return (stmt.kind === 'loop' || stmt.kind === 'block') && !this.targets.break.get(stmt.label)?.parting;
   }
 
   /** The ids for whose values a statement that is not shared must run again, whole. */
   ofStmt(stmt: Stmt): Mask {
     let mask = 0;
-    visitStmts([stmt], (inner) => (mask |= this.#ownMask(inner)));
+    visitStmts([stmt], (inner) => (mask = this.ofDefinition(inner, mask)));
     return mask;
   }
 
-  #ownMask(stmt: Stmt): Mask {
+  protected ofNode(expr: Expr, operands: readonly Mask[]): Mask {
+    if (expr.kind === 'builtin')
+      return expr.name === 'globalId' || expr.name === 'localId' ? (1 << expr.dimension) & this.all : 0;
+    if (expr.kind === 'load' && !this.isFixed(expr.array) && !expr.array.scratch) return this.all;
+    return operands.reduce((a, b) => a | b, 0);
+  }
+
+  protected ofDefinition(stmt: Stmt, parting: Mask): Mask {
+    if (stmt.kind === 'log' || ('array' in stmt && !stmt.array.scratch)) return this.all;
     // Items that agree on a check fail it together, so one of them can report it.
-    if (stmt.kind === 'check')
-      return reportedValues(stmt).reduce((all, value) => all | this.ofExpr(value), this.ofExpr(stmt.condition));
-    if (stmt.kind === 'log' || ('array' in stmt && !stmt.array.scratch)) return this.#all;
-    const own = 'variable' in stmt ? this.#maskOf(stmt.variable) : 0;
-    return exprsOf(stmt).reduce((mask, expr) => mask | this.ofExpr(expr), own);
+    const exprs = stmt.kind === 'check' ? [stmt.condition, ...reportedValues(stmt)] : exprsOf(stmt);
+    const own = ('variable' in stmt && this.values.get(stmt.variable)) || 0;
+    return exprs.reduce((mask, expr) => mask | this.ofExpr(expr), own | parting);
   }
 
-  #maskOf(key: Variable | Label): Mask {
-    return this.#masks.get(key) ?? 0;
-  }
-
-  #join(key: Variable | Label, mask: Mask): void {
-    if ((mask & ~this.#maskOf(key)) === 0) return;
-    this.#masks.set(key, mask | this.#maskOf(key));
-    this.#changed = true;
-  }
-
-  #visit(block: Block): void {
-    for (const stmt of block) {
-      if (this.isShared(stmt)) {
-        for (const inner of blocksOf(stmt)) this.#visit(inner);
-        continue;
-      }
-      const mask = this.ofStmt(stmt);
-      for (const target of [...declaredBy(stmt), ...assignedIn([stmt])]) this.#join(target, mask);
-      visitStmts([stmt], (inner) => {
-        if (inner.kind === 'break' || inner.kind === 'continue') this.#join(inner.label, mask);
-      });
-    }
+  protected partingOf(scope: Scope<Mask>, found: Mask): Mask {
+    return found | scope.parting | this.skipping(scope) && this.ofStmt(scope.stmt);
   }
 }

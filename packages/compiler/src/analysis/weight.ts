@@ -3,7 +3,7 @@ import { COSTS, GUESSED_TRIPS, type Measure } from '../../../format/src/costs.js
 import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { constantTrips } from '../ir/loops.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
-import { blocksOf, exprsOf, operandsOf } from '../ir/walk.js';
+import { blocksOf, exprsOf, functionBlock, visitExpr } from '../ir/walk.js';
 import { isNative, isWide } from '../library/native.js';
 
 const POLYNOMIALS: ReadonlySet<string> = new Set([
@@ -12,8 +12,6 @@ const POLYNOMIALS: ReadonlySet<string> = new Set([
   'random',
 ]);
 
-/** Too few to stage. */
-const SHORT_TRIPS = 4;
 /** The code for an operation that WGSL lacks, and how much longer it is on 64 bits. */
 const EMULATED = 3;
 const WIDE = 10;
@@ -31,7 +29,7 @@ export function measureOf(expr: Expr): Measure | undefined {
 export function likelyTrips({ count, label }: Loop): number {
   if (label.isRare) return 0;
   if (!count) return GUESSED_TRIPS.open;
-  return constantTrips(count) ?? (label.isShort ? SHORT_TRIPS : GUESSED_TRIPS.counted);
+  return constantTrips(count) ?? (label.isShort ? GUESSED_TRIPS.short : GUESSED_TRIPS.counted);
 }
 
 function ownWeight(expr: Expr): number {
@@ -42,19 +40,35 @@ function ownWeight(expr: Expr): number {
   return expr.type === 'f64' || isWide(expr.args[0].type) ? single * WIDE : single;
 }
 
-function exprWeight(expr: Expr): number {
-  return operandsOf(expr).reduce((sum, operand) => sum + exprWeight(operand), ownWeight(expr));
-}
-
-/** The size of the code, or, given how often each loop goes round, the work that it does. */
-export function weightOf(block: Block, trips: (loop: Loop) => number = () => 1): number {
+/** Adds up what each node of a block weighs, and `perStatement` for each statement that does more than set a variable. */
+export function totalOf(
+  block: Block,
+  weigh: (expr: Expr) => number,
+  trips: (loop: Loop) => number = () => 1,
+  perStatement = 0,
+): number {
   let total = 0;
   for (const stmt of block) {
-    let weight = stmt.kind === 'let' || stmt.kind === 'assign' || stmt.kind === 'comment' ? 0 : 1;
+    let weight = stmt.kind === 'let' || stmt.kind === 'assign' || stmt.kind === 'comment' ? 0 : perStatement;
     // A check's item is only computed when it fails.
-    for (const expr of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt)) weight += exprWeight(expr);
-    for (const inner of blocksOf(stmt)) weight += weightOf(inner, trips);
+    for (const root of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt))
+      visitExpr(root, (expr) => (weight += weigh(expr)));
+    for (const inner of blocksOf(stmt)) weight += totalOf(inner, weigh, trips, perStatement);
     total += stmt.kind === 'loop' ? weight * trips(stmt) : weight;
   }
   return total;
+}
+
+/** The size of the code, or, given how often each loop goes round, the work that it does. */
+export function weightOf(block: Block, trips?: (loop: Loop) => number): number {
+  return totalOf(block, ownWeight, trips, 1);
+}
+
+/** The operations and loads in some code, and in the library functions that it calls. */
+export function operationCount(block: Block): number {
+  return totalOf(block, (expr) =>
+    expr.kind === 'call'
+      ? operationCount(functionBlock(expr.callee))
+      : Number(expr.kind === 'op' || expr.kind === 'load'),
+  );
 }

@@ -1,12 +1,8 @@
 /** For estimates of cost: how much of a kernel's work on doubles the short cuts leave. */
+import { likelyTrips, totalOf } from '../analysis/weight.js';
 import type { Block, Expr, IrKernel } from '../ir/nodes.js';
-import { constantTrips } from '../ir/loops.js';
-import { blocksOf, exprsOf, visitExpr } from '../ir/walk.js';
 import { computesDoubles, isDouble, isFunction, isOnDoubles } from './doubles.js';
 import { usualPathOnGpu } from './short-cuts.js';
-
-/** Only the ratio of two counts matters. */
-const UNKNOWN_TRIPS = 16;
 
 export interface Shares {
   readonly arithmetic: number;
@@ -14,13 +10,7 @@ export interface Shares {
 }
 
 function countIn(block: Block, counts: (expr: Expr) => boolean): number {
-  let total = 0;
-  for (const stmt of block) {
-    let own = blocksOf(stmt).reduce((sum, inner) => sum + countIn(inner, counts), 0);
-    for (const root of exprsOf(stmt)) visitExpr(root, (expr) => (own += Number(counts(expr))));
-    total += stmt.kind === 'loop' ? own * ((stmt.count && constantTrips(stmt.count)) ?? UNKNOWN_TRIPS) : own;
-  }
-  return total;
+  return totalOf(block, (expr) => Number(counts(expr)), likelyTrips);
 }
 
 /** Reading a double's words is no work. */

@@ -35,7 +35,7 @@ export function splitAgreedRounds(body: Block, spread: Spread): Block {
     const [counter, limit] = condition.args;
     if (counter.kind !== 'variable') return undefined;
     const step = incrementOf(loop, counter.variable);
-    return step && [step, limit].every((each) => isUniform(divergence.shapeOf(each))) ? counter.variable : undefined;
+    return step && [step, limit].every((each) => isUniform(divergence.ofExpr(each))) ? counter.variable : undefined;
   }
 
   function split(block: Block): Block {
@@ -44,7 +44,7 @@ export function splitAgreedRounds(body: Block, spread: Spread): Block {
       const counter = source.kind === 'loop' && counterOf(source);
       const position = result.findLastIndex((stmt) => stmt.kind === 'let' && stmt.variable === counter);
       const declaration = result[position];
-      const isSpaced = declaration?.kind === 'let' && !!divergence.shapeOf(declaration.value).stride;
+      const isSpaced = declaration?.kind === 'let' && !!divergence.ofExpr(declaration.value).stride;
       if (!counter || !isSpaced || mentions(result.slice(position + 1), counter)) {
         result.push(mapBlocks(source, split));
         continue;

@@ -50,7 +50,7 @@ function hasDivergentLoop(block: Block, divergence: Divergence): boolean {
 function rowsShareLoads(block: Block, gangShape: GangShape): boolean {
   const divergence = new Divergence(block, gangShape);
   const isShared = (expr: Expr): boolean => {
-    const shape = expr.kind === 'load' && divergence.shapeOf(expr);
+    const shape = expr.kind === 'load' && divergence.ofExpr(expr);
     return shape && shape.stride !== 0 && !shape.byRow;
   };
   const loadsShared = someStmt(block, (stmt) => stmt.kind === 'loop' && hasExpr([stmt], isShared));
@@ -59,7 +59,7 @@ function rowsShareLoads(block: Block, gangShape: GangShape): boolean {
 
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 function packsFor(block: Block, divergence: Divergence): number {
-  const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.shapeOf(expr).stride !== 0;
+  const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.ofExpr(expr).stride !== 0;
   return hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector) ? 2 : 4;
 }
 

@@ -1,76 +1,51 @@
 /**
- * Divergence analysis for SIMD lanes: where the items of a gang take different branches, and the shape of each value.
+ * Where the items of a gang take different branches, under masks, and the shape of each value.
  *
  * A shape describes only the items that are taking part. So the counter of a loop that items leave one
  * by one stays a scalar, unless those that have left read it afterwards.
  */
+import { Variation, type Scope } from '../../../analysis/variation.js';
 import type { Block, BuiltinName, Dimension, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { operandsOf } from '../../../ir/walk.js';
 import type { Spread } from './gang-shape.js';
-import { Scopes, type Definition, type Scope } from './scopes.js';
+import { roleOf } from './loop-roles.js';
 import {
   isUniform,
   join,
-  sameShape,
   shapeOfFunction,
   shapeOfLoad,
   shapeOfOperation,
   UNIFORM,
   VARYING,
   type Shape,
-  type Shaped,
 } from './shapes.js';
 
-export class Divergence {
+export class Divergence extends Variation<Shape> {
   readonly #spread: Spread;
   readonly #own: Shape;
-  readonly #scopes: Scopes;
-  readonly #shapes: Map<Variable, Shape>;
-  readonly #waiting = new Set<Scope>();
-  readonly #crossed = new Set<Scope>();
   readonly #blending = new Set<Stmt>();
 
   /** Variables from outside the block are uniform, apart from those in `given`. */
   constructor(block: Block, spread: Spread, given: Iterable<[Variable, Shape]> = []) {
+    super(UNIFORM, join);
     this.#spread = spread;
     this.#own = spread.across === undefined ? UNIFORM : VARYING;
-    this.#shapes = new Map(given);
-    this.#scopes = new Scopes(spread.across === undefined ? [] : block);
-    while (this.#refine());
+    for (const [variable, shape] of given) this.values.set(variable, shape);
+    if (spread.across !== undefined) this.solve(block);
   }
 
   shapeOfVariable(variable: Variable): Shape {
-    return this.#shapes.get(variable) ?? UNIFORM;
-  }
-
-  shapeOf(expr: Expr): Shape {
-    switch (expr.kind) {
-      case 'variable':
-        return this.shapeOfVariable(expr.variable);
-      case 'builtin':
-        return shapeOfBuiltin(expr.name, expr.dimension, this.#spread);
-      case 'load':
-        return shapeOfLoad(expr.array, this.#shaped(expr.index), this.#own);
-      case 'op':
-        return shapeOfOperation(expr.op, expr.type, this.#operands(expr.args));
-      case 'call': {
-        const shape = shapeOfFunction(this.#operands(expr.args));
-        return isUniform(shape) ? shape : VARYING;
-      }
-      default:
-        return UNIFORM;
-    }
+    return this.values.get(variable) ?? UNIFORM;
   }
 
   /** Whether some items may wait at a label's target while others run on. */
   waitsAt(kind: 'break' | 'continue', label: Label): boolean {
-    const scope = this.#scopes.targets[kind].get(label);
-    return scope !== undefined && this.#waiting.has(scope);
+    return !isUniform(this.targets[kind].get(label)?.parting ?? UNIFORM);
   }
 
   /** Whether fewer items may take part in a later round of a loop than in the first. */
   hasDivergentExit(loop: Label): boolean {
-    const scope = this.#scopes.targets.break.get(loop);
-    return scope !== undefined && (this.#waiting.has(scope) || this.#crossed.has(scope));
+    return this.waitsAt('break', loop) || this.targets.break.get(loop)?.isCrossed === true;
   }
 
   /** Whether an assignment must keep the old value for the items that are waiting. */
@@ -78,40 +53,29 @@ export class Divergence {
     return this.#blending.has(assignment);
   }
 
-  #shaped(expr: Expr): Shaped {
-    return { shape: this.shapeOf(expr), constant: expr.kind === 'const' ? expr.value : undefined };
+  protected ofNode(expr: Expr, shapes: readonly Shape[]): Shape {
+    if (expr.kind === 'builtin') return shapeOfBuiltin(expr.name, expr.dimension, this.#spread);
+    const operands = operandsOf(expr).map((operand, i) => ({
+      shape: shapes[i],
+      constant: operand.kind === 'const' ? operand.value : undefined,
+    }));
+    if (expr.kind === 'load') return shapeOfLoad(expr.array, operands[0], this.#own);
+    if (expr.kind === 'op') return shapeOfOperation(expr.op, expr.type, operands);
+    return isUniform(shapeOfFunction(operands)) ? UNIFORM : VARYING;
   }
 
-  #operands(args: readonly Expr[]): Shaped[] {
-    return args.map((arg) => this.#shaped(arg));
+  protected ofDefinition(stmt: Stmt, parting: Shape): Shape {
+    if (!isUniform(parting)) this.#blending.add(stmt);
+    return (stmt.kind === 'let' || stmt.kind === 'assign') && !this.blends(stmt) ? this.ofExpr(stmt.value) : this.#own;
   }
 
-  /** Facts only ever widen, so this reaches a fixed point. Returns whether anything changed. */
-  #refine(): boolean {
-    const waiting = this.#waiting;
-    const known = waiting.size;
-    const widened = this.#scopes.definitions.filter((definition) => this.#define(definition));
-    for (const scope of this.#scopes.all) {
-      if (scope.condition && !isUniform(this.shapeOf(scope.condition))) waiting.add(scope);
-    }
-    for (const { target, crossed } of this.#scopes.jumps) {
-      if (!crossed.some((scope) => waiting.has(scope))) continue;
-      waiting.add(target);
-      for (const scope of crossed) this.#crossed.add(scope);
-    }
-    return widened.length > 0 || waiting.size > known;
+  protected partingOf({ stmt, condition }: Scope<Shape>, found: Shape): Shape {
+    const isAgreed = condition && stmt.kind === 'loop' && roleOf(stmt.label) === 'agreed';
+    return isAgreed || isUniform(found) ? UNIFORM : VARYING;
   }
 
-  #define({ stmt, variable, within }: Definition): boolean {
-    if (within.some((scope) => this.#waiting.has(scope) && this.#scopes.isReadAfter(variable, scope))) {
-      this.#blending.add(stmt);
-    }
-    const follows = (stmt.kind === 'let' || stmt.kind === 'assign') && !this.blends(stmt);
-    const value = follows ? this.shapeOf(stmt.value) : this.#own;
-    const before = this.#shapes.get(variable);
-    const shape = before ? join(before, value) : value;
-    this.#shapes.set(variable, shape);
-    return !before || !sameShape(before, shape);
+  protected override isAffected(variable: Variable, scope: Scope<Shape>): boolean {
+    return this.isReadAfter(variable, scope);
   }
 }
 

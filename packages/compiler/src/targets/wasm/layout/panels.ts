@@ -32,7 +32,7 @@ export function withPanels(source: Block, gangShape: GangShape, context: Context
   let bytes = 0;
 
   function panelFor(expr: Extract<Expr, { kind: 'load' }>, loop: Counted, isRepeated: boolean): IrArray | undefined {
-    const { stride, byRow } = divergence.shapeOf(expr.index);
+    const { stride, byRow } = divergence.ofExpr(expr.index);
     const pays = gangShape.rows > 1 ? stride !== 0 && !byRow : isRepeated && stride !== 0 && stride !== 1;
     const trips = constantTrips(loop) ?? 0;
     const closed = pays && trips >= FEWEST_TRIPS && Math.abs(loop.step) === 1 && analysis.closed(expr, [loop.counter]);

@@ -1,14 +1,14 @@
 /** Guesses how much faster gangs run a block than lone items do. */
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
-import { likelyTrips } from '../../../analysis/weight.js';
+import { GUESSED_TRIPS, LANE_COSTS } from '../../../../../format/src/costs.js';
+import { likelyTrips, operationCount } from '../../../analysis/weight.js';
 import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { isInteger } from '../../../ir/types.js';
-import { blocksOf, exprsOf, operandsOf } from '../../../ir/walk.js';
+import { blocksOf, exprsOf, functionBlock, operandsOf } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import type { Divergence } from './divergence.js';
 import { roleOf } from './loop-roles.js';
 import { isUniform, isVector } from './shapes.js';
-import { callWeight } from './weights.js';
 
 /** In scalar instructions for each item. */
 interface Cost {
@@ -22,31 +22,25 @@ export interface Payoff {
   readonly isUneven: boolean;
 }
 
-/** A gang goes round an uneven loop this many times as often as its average item. */
-const UNEVENNESS = 1.6;
-/** Taking a lane out of a vector, working on it, and putting it back. */
-const LANE_BY_LANE = 2.5;
-const MISPREDICTION = 2;
-
 export function payoffOf(body: Block, divergence: Divergence): Payoff {
   const total: Cost = { alone: 0, inGang: 0 };
   let isUneven = false;
 
   function accessCost(index: Expr, isPrivate: boolean): number {
-    const { stride } = divergence.shapeOf(index);
+    const { stride } = divergence.ofExpr(index);
     const isWhole = isPrivate ? stride === 0 : stride === 0 || stride === 1;
-    return isWhole ? 1 / PACK : LANE_BY_LANE;
+    return isWhole ? 1 / PACK : LANE_COSTS.laneByLane;
   }
 
   function vectorCost(expr: Expr): number {
     if (expr.kind === 'load') return accessCost(expr.index, expr.array.space === 'private');
-    if (expr.kind !== 'op' || !isVector(divergence.shapeOf(expr))) return 1 / PACK;
+    if (expr.kind !== 'op' || !isVector(divergence.ofExpr(expr))) return 1 / PACK;
     const [a, b] = expr.args;
     const divides = (expr.op === 'div' || expr.op === 'rem') && isInteger(a.type);
     const crosses64 =
       expr.op === 'convert' && [a.type, expr.type].includes('i64') && !(isInteger(a.type) && isInteger(expr.type));
-    const shiftsUnevenly = (expr.op === 'shl' || expr.op === 'shr') && divergence.shapeOf(b).stride !== 0;
-    if ((divides && a.type === 'i64') || crosses64 || shiftsUnevenly || expr.op === 'clz') return LANE_BY_LANE;
+    const shiftsUnevenly = (expr.op === 'shl' || expr.op === 'shr') && divergence.ofExpr(b).stride !== 0;
+    if ((divides && a.type === 'i64') || crosses64 || shiftsUnevenly || expr.op === 'clz') return LANE_COSTS.laneByLane;
     return (isWide(a.type) || isWide(expr.type) ? 2 : 1) / PACK;
   }
 
@@ -57,8 +51,10 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
 
   function addExpr(expr: Expr, times: Cost): void {
     for (const operand of operandsOf(expr)) addExpr(operand, times);
-    if (expr.kind === 'call') add(callWeight(expr.callee), (2 * callWeight(expr.callee)) / PACK, times);
-    else if (expr.kind === 'op' || expr.kind === 'load') add(1, vectorCost(expr), times);
+    if (expr.kind === 'call') {
+      const weight = operationCount(functionBlock(expr.callee));
+      add(weight, (2 * weight) / PACK, times);
+    } else if (expr.kind === 'op' || expr.kind === 'load') add(1, vectorCost(expr), times);
   }
 
   function timesInside(stmt: Stmt, times: Cost): Cost {
@@ -67,11 +63,14 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
       const hasDivergentExit = divergence.hasDivergentExit(stmt.label);
       isUneven ||= hasDivergentExit;
       const trips = likelyTrips(stmt);
-      return { alone: times.alone * trips, inGang: times.inGang * trips * (hasDivergentExit ? UNEVENNESS : 1) };
+      return {
+        alone: times.alone * trips,
+        inGang: times.inGang * trips * (hasDivergentExit ? GUESSED_TRIPS.uneven : 1),
+      };
     }
     if (stmt.kind !== 'if') return times;
-    const parts = !isUniform(divergence.shapeOf(stmt.condition));
-    if (parts) add(MISPREDICTION, 1, times);
+    const parts = !isUniform(divergence.ofExpr(stmt.condition));
+    if (parts) add(LANE_COSTS.misprediction, 1, times);
     return { alone: times.alone / 2, inGang: parts ? times.inGang : times.inGang / 2 };
   }
 

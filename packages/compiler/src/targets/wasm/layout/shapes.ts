@@ -33,13 +33,10 @@ export function isVector(shape: Shape): boolean {
   return shape.stride === undefined;
 }
 
-export function sameShape(a: Shape, b: Shape): boolean {
-  return a.stride === b.stride && a.byRow === b.byRow;
-}
-
-/** The narrowest shape that can hold values of both. */
+/** The narrowest shape that can hold values of both: the first itself, if it can. */
 export function join(a: Shape, b: Shape): Shape {
-  return { stride: a.stride === b.stride ? a.stride : undefined, byRow: a.byRow || b.byRow };
+  const [stride, byRow] = [a.stride === b.stride ? a.stride : undefined, a.byRow || b.byRow];
+  return stride === a.stride && byRow === a.byRow ? a : { stride, byRow };
 }
 
 /** The shape of an arbitrary function of some operands. */

@@ -67,8 +67,8 @@ function transposes(body: Block, { id, across }: GangShape, down: Dimension): bo
   const [acrossShapes, downShapes] = [across, down].map((d) => new Divergence(body, { id, across: d }));
   let found = false;
   visitAccesses(body, ({ array, index }) => {
-    const isScattered = Math.abs(acrossShapes.shapeOf(index).stride ?? Infinity) >= FAR;
-    found ||= array.space === 'global' && isScattered && downShapes.shapeOf(index).stride === 1;
+    const isScattered = Math.abs(acrossShapes.ofExpr(index).stride ?? Infinity) >= FAR;
+    found ||= array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
   });
   return found;
 }

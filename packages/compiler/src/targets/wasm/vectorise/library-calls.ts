@@ -1,4 +1,6 @@
 /** Calls of library functions. Each is written once for each gang and each pattern of uniform arguments. */
+import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { operationCount } from '../../../analysis/weight.js';
 import type { IrArray, IrFunction, Variable } from '../../../ir/nodes.js';
 import { functionBlock } from '../../../ir/walk.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
@@ -6,7 +8,6 @@ import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence } from '../layout/divergence.js';
 import { ALONE, type GangShape } from '../layout/gang-shape.js';
 import { isUniform, UNIFORM, VARYING, type Shape } from '../layout/shapes.js';
-import { isWorthInlining } from '../layout/weights.js';
 import { Gang, placeIn, registersOf, type Value } from './gang.js';
 import { BodyWriter } from './statements.js';
 import { Storage } from './storage.js';
@@ -26,7 +27,7 @@ export class LibraryCalls {
     const given = args.map((arg) => (isUniform(arg.shape) ? arg : caller.widen(arg, VARYING)));
     const result = caller.place(callee.result.type, uniform ? UNIFORM : VARYING);
     caller.fn.scoped(() => {
-      if (isWorthInlining(callee)) {
+      if (operationCount(functionBlock(callee)) <= LANE_COSTS.call) {
         return caller.write(result, this.#body(new Gang(this.module, caller.fn, gangShape), callee, given, mask));
       }
       const operands = mask ? [...given, mask] : given;

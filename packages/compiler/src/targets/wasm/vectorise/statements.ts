@@ -1,7 +1,10 @@
 /** Writes statements for a gang. */
+import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { operationCount } from '../../../analysis/weight.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import type { Block, Expr, Label, Stmt } from '../../../ir/nodes.js';
+import { hasExpr } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
 import { ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
@@ -9,7 +12,6 @@ import type { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
 import { roleOf } from '../layout/loop-roles.js';
 import { isUniform } from '../layout/shapes.js';
-import { isCheaperThanBranch } from '../layout/weights.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
@@ -144,7 +146,7 @@ export class BodyWriter {
   #if({ condition, then, else: otherwise }: Kind<'if'>): void {
     const masks = this.#masks;
     const test = this.expressions.value(condition);
-    if (isUniform(this.divergence.shapeOf(condition))) {
+    if (isUniform(this.divergence.ofExpr(condition))) {
       return masks.choose(test, () => this.block(then), otherwise.length > 0 ? () => this.block(otherwise) : undefined);
     }
     const arms = [then, otherwise].map((body, i) => ({ body, value: i === 0 })).filter(({ body }) => body.length > 0);
@@ -170,7 +172,7 @@ export class BodyWriter {
       const test = (): void => {
         const value = this.expressions.value(condition);
         if (roleOf(label) === 'agreed') fn.branch(exit.end, ins('i32.eqz', this.gang.all(value)));
-        else if (!isUniform(this.divergence.shapeOf(condition))) masks.jumpWhere(exit, value, false);
+        else if (!isUniform(this.divergence.ofExpr(condition))) masks.jumpWhere(exit, value, false);
         else if (value.constant !== 1) fn.branch(exit.end, ins('i32.eqz', value.cells));
       };
       fn.scoped(test);
@@ -211,7 +213,7 @@ export class BodyWriter {
   #endsInside(condition: Expr): Value | undefined {
     if (condition.kind !== 'op' || condition.op !== 'below') return undefined;
     const { gang, expressions } = this;
-    const [{ stride }, lengthShape] = condition.args.map((arg) => this.divergence.shapeOf(arg));
+    const [{ stride }, lengthShape] = condition.args.map((arg) => this.divergence.ofExpr(arg));
     if (!stride || Math.abs(stride) * gang.lanes >= 2 ** 30 || !isUniform(lengthShape)) return undefined;
     const [index, length] = expressions.values(condition.args);
     const isInside = (row: number, lane: number): Code => ins('i32.lt_u', gang.lane(index, row, lane), only(length));
@@ -223,6 +225,13 @@ export class BodyWriter {
   #fields(report: Report): Value[] {
     return this.expressions.values([builtin('passId'), ...report.item!, ...reportedValues(report)]);
   }
+}
+
+/** Whether a block is short, and harmless for items that do not take part in it. */
+function isCheaperThanBranch(block: Block): boolean {
+  const reachesOut = (expr: Expr): boolean => expr.kind === 'load' || expr.kind === 'call';
+  const isStraight = block.every(({ kind }) => kind === 'let' || kind === 'assign');
+  return isStraight && !hasExpr(block, reachesOut) && operationCount(block) <= LANE_COSTS.branch;
 }
 
 /** The `n` of `x = x + n` on integers, where masking `n` is cheaper than blending the sum. */
