@@ -14,11 +14,18 @@ const PER_ITEM: ReadonlySet<BuiltinName> = new Set<BuiltinName>([
   'subgroupSize',
 ]);
 
+function differsByItem(expr: Expr): boolean {
+  return expr.kind === 'load' ? expr.array.space !== 'constant' : expr.kind === 'builtin' && PER_ITEM.has(expr.name);
+}
+
 /** A value is described by whether it varies. */
 export class Uniformity extends Variation<boolean> {
   readonly #reachedByAll = new Map<Stmt, boolean>();
 
-  constructor(body: Block) {
+  constructor(
+    body: Block,
+    private readonly isSource: (expr: Expr) => boolean,
+  ) {
     super(false, (a, b) => a || b);
     this.solve(body);
     for (const point of this.points)
@@ -38,9 +45,11 @@ export class Uniformity extends Variation<boolean> {
   }
 
   protected ofNode(expr: Expr, operands: readonly boolean[]): boolean {
-    const isSource =
-      expr.kind === 'load' ? expr.array.space !== 'constant' : expr.kind === 'builtin' && PER_ITEM.has(expr.name);
-    return isSource || operands.includes(true);
+    return this.isSource(expr) || operands.includes(true);
+  }
+
+  override ofExpr(expr: Expr): boolean {
+    return expr.kind === 'variable' && this.isSource(expr) ? true : super.ofExpr(expr);
   }
 
   protected ofDefinition(stmt: Stmt, parting: boolean): boolean {
@@ -57,6 +66,7 @@ export class Uniformity extends Variation<boolean> {
   }
 }
 
-export function analyseUniformity(body: Block): Uniformity {
-  return new Uniformity(body);
+/** Given other sources, it finds what does not depend on those, by data or by control. */
+export function analyseUniformity(body: Block, isSource = differsByItem): Uniformity {
+  return new Uniformity(body, isSource);
 }

@@ -4,7 +4,7 @@
  */
 import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
-import { mapOperands, operandsOf, rewriteExpr, someExpr } from '../ir/walk.js';
+import { mapExprs, mapOperands, operandsOf, rewriteExpr, rewriteStmts, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
 import { constantTrips } from '../ir/loops.js';
 import { type Counted, countedLoops } from './iterations.js';
@@ -38,6 +38,10 @@ export function hasLoads(expr: Expr): boolean {
 /** For an expression that is to be evaluated where the source would not have: its proofs no longer hold. */
 export function withSafeLoads(expr: Expr): Expr {
   return rewriteExpr(expr, (part) => (part.kind === 'load' && part.inBounds ? { ...part, inBounds: false } : part));
+}
+
+export function withSafeExprs(block: Block): Block {
+  return rewriteStmts(block, (stmt) => mapExprs(stmt, withSafeLoads));
 }
 
 function countNodes(expr: Expr): number {

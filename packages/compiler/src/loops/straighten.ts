@@ -6,7 +6,7 @@
  */
 import { hasLoads } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
-import { assign, declare, int, op, read, times, variable } from '../ir/build.js';
+import { assign, convert, declare, int, op, read, times, variable } from '../ir/build.js';
 import { carriedBy } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
@@ -19,22 +19,26 @@ const MAX_SELECTED_WEIGHT = 16;
 const isIndexOrFlag = ({ type }: Variable): boolean => type === 'i32' || type === 'bool';
 
 /** The variables besides the counter that every iteration steps by one amount, and those amounts. */
-function inductionsOf({ loop }: Counted): [Variable, Expr][] {
+function inductionsOf({ loop }: Counted, isWanted: (target: Variable) => boolean): [Variable, Expr][] {
   return carriedBy(loop.body).flatMap((target): [Variable, Expr][] => {
-    const increment = target.type === 'i32' && incrementOf(loop, target);
+    const increment = isWanted(target) && incrementOf(loop, target);
     return increment ? [[target, increment]] : [];
   });
 }
 
-function substituteInductions(counted: Counted): Block | undefined {
+/** Starts each iteration by working out those variables afresh. */
+export function substituteInductions(
+  counted: Counted,
+  isWanted = ({ type }: Variable) => type === 'i32',
+): Block | undefined {
   const { loop, counter, from, step } = counted;
   const distance = op('sub', read(counter), from);
   const done = Math.abs(step) === 1 ? times(distance, step) : op('div', distance, int(step));
   const before: Stmt[] = [];
-  const resets = inductionsOf(counted).map(([target, increment]) => {
-    const first = variable(target.name, 'i32');
+  const resets = inductionsOf(counted, isWanted).map(([target, increment]) => {
+    const first = variable(target.name, target.type);
     before.push(declare(first, read(target)));
-    return assign(target, op('add', read(first), op('mul', done, increment)));
+    return assign(target, op('add', read(first), op('mul', convert(done, target.type), increment)));
   });
   return resets.length === 0 ? undefined : [...before, { ...loop, body: [...resets, ...loop.body] }];
 }

@@ -1,0 +1,201 @@
+/** Decides whether a loop's iterations may touch memory in any order, or at once. */
+import { type Affine, AffineAnalysis, subtractForms } from '../../analysis/affine.js';
+import { mergeOf } from '../../analysis/atomic-reductions.js';
+import { analyseUniformity } from '../../analysis/uniformity.js';
+import { isCombining } from '../../ir/atomics.js';
+import { isRead } from '../../ir/build.js';
+import { carriedBy, constantTrips, definedIn, hasLoops } from '../../ir/loops.js';
+import type { Block, Expr, IrArray, Stmt, Store, Variable } from '../../ir/nodes.js';
+import type { Interval } from '../../ir/types.js';
+import {
+  type AccessNode,
+  blocksOf,
+  exprsOf,
+  someExpr,
+  someStmt,
+  visitAccesses,
+  visitStmts,
+  writes,
+} from '../../ir/walk.js';
+import type { Memory } from '../context.js';
+import { type Counted, countedLoops } from '../iterations.js';
+
+/** An index as `stride * iteration + base`, plus a number from `window` that inner loops choose. */
+interface Walk {
+  readonly stride: number;
+  readonly base: Affine;
+  readonly window: Interval;
+}
+
+const greatestDivisor = (a: number, b: number): number => (b === 0 ? Math.abs(a) : greatestDivisor(b, a % b));
+
+/** The accesses that outlast an iteration: all but those to the private arrays that it makes. */
+export function outerAccesses(body: Block): AccessNode[] {
+  const own = new Set<IrArray>();
+  visitStmts(body, (stmt) => stmt.kind === 'allocate' && own.add(stmt.array));
+  const accesses: AccessNode[] = [];
+  visitAccesses(body, (access) => own.has(access.array) || accesses.push(access));
+  return accesses;
+}
+
+/** The innermost block that has the statement. */
+export function blockWith(wanted: Stmt, block: Block): Block | undefined {
+  if (block.includes(wanted)) return block;
+  return block
+    .flatMap(blocksOf)
+    .reduce<Block | undefined>((found, inner) => found ?? blockWith(wanted, inner), undefined);
+}
+
+class Independence {
+  readonly #affine: AffineAnalysis;
+  readonly #defined: ReadonlySet<Variable>;
+  readonly #accesses: readonly AccessNode[];
+  readonly #innerRanges = new Map<Variable, Interval>();
+
+  constructor(
+    private readonly counted: Counted,
+    private readonly memory: Memory,
+  ) {
+    const { loop } = counted;
+    this.#affine = new AffineAnalysis([loop], memory.isFixed);
+    this.#defined = definedIn([loop]);
+    this.#accesses = outerAccesses(loop.body);
+    const inner = [...countedLoops(loop.body).values()];
+    for (const each of inner) {
+      const { counter, from, step } = each;
+      const trips = constantTrips(each);
+      if (!trips || from.kind !== 'const' || !this.#staysIn(each)) continue;
+      const last = from.value + (trips - 1) * step;
+      this.#innerRanges.set(counter, [Math.min(from.value, last), Math.max(from.value, last)]);
+    }
+  }
+
+  /** The first array whose accesses must keep their order. */
+  ordered(): IrArray | undefined {
+    const written = new Set(this.#accesses.filter(writes).map(({ array }) => array));
+    return [...written].find((array) => {
+      const all = this.#touching(array);
+      if (all.some((access) => access.array !== array)) return true;
+      return !this.#accumulates(all) && !this.#stayApart(all) && !this.#marks(all);
+    });
+  }
+
+  #touching(array: IrArray): AccessNode[] {
+    return this.#accesses.filter((access) => this.memory.mayOverlap(access.array, array));
+  }
+
+  /** Whether an inner loop's counter is read nowhere but in that loop. */
+  #staysIn({ counter, loop }: Counted): boolean {
+    const reads = (block: Block): boolean =>
+      block.some(
+        (stmt) =>
+          stmt !== loop &&
+          (exprsOf(stmt).some((root) => someExpr(root, (expr) => isRead(expr, counter))) || blocksOf(stmt).some(reads)),
+      );
+    return !reads(this.counted.loop.body);
+  }
+
+  readonly #varies = (root: Expr): boolean =>
+    someExpr(root, (expr) => {
+      if (expr.kind === 'load') return !this.memory.isFixed(expr.array);
+      if (expr.kind !== 'variable' || !this.#defined.has(expr.variable)) return false;
+      const definition = this.#affine.definitions.get(expr.variable);
+      return !definition || this.#varies(definition);
+    });
+
+  /** Atomics of one kind whose results no one sees. One element's sum of doubles keeps its order. */
+  #accumulates(accesses: readonly AccessNode[]): boolean {
+    const merges = accesses.map((access) => {
+      if (access.kind !== 'atomic' || access.result || !isCombining(access.op)) return undefined;
+      const [merge, { element }] = [mergeOf(access.op), access.array];
+      const isOrdered = merge === 'add' && (element === 'u8c' || (element === 'f64' && !this.#varies(access.index)));
+      return isOrdered ? undefined : merge;
+    });
+    return merges.every((merge) => merge && merge === merges[0]);
+  }
+
+  #walkOf({ index }: AccessNode): Walk | undefined {
+    const { constant, terms } = this.#affine.formOf(index);
+    let [stride, low, high] = [0, constant, constant];
+    const fixed = terms.filter(({ atoms }) => !atoms.some(({ expr }) => this.#varies(expr)));
+    for (const { coefficient, atoms } of terms.filter((term) => !fixed.includes(term))) {
+      const [{ expr }] = atoms;
+      if (atoms.length > 1 || expr.kind !== 'variable') return undefined;
+      const range = this.#innerRanges.get(expr.variable);
+      if (expr.variable === this.counted.counter) stride = coefficient * this.counted.step;
+      else if (!range) return undefined;
+      else {
+        low += Math.min(coefficient * range[0], coefficient * range[1]);
+        high += Math.max(coefficient * range[0], coefficient * range[1]);
+      }
+    }
+    return stride === 0 ? undefined : { stride, base: { constant: 0, terms: fixed }, window: [low, high] };
+  }
+
+  /** Whether no two iterations reach one element, where one of them writes it. */
+  #stayApart(accesses: readonly AccessNode[]): boolean {
+    const walks = accesses.map((access) => this.#walkOf(access));
+    if (!walks.every((walk) => walk !== undefined)) return false;
+    return walks.every((write, i) => !writes(accesses[i]) || walks.every((other) => !this.#mayMeet(write, other)));
+  }
+
+  #mayMeet(a: Walk, b: Walk): boolean {
+    if (a.stride !== b.stride) return true;
+    const stride = Math.abs(a.stride);
+    const reach = stride * ((constantTrips(this.counted) ?? Infinity) - 1);
+    const [low, high] = [a.window[0] - b.window[1], a.window[1] - b.window[0]];
+    // The bases differ by some multiple of this, as two rows of a matrix do.
+    const spacing = subtractForms(a.base, b.base).terms.reduce((d, term) => greatestDivisor(d, term.coefficient), 0);
+    if (spacing > 0) return reach + Math.max(-low, high) >= spacing || Math.max(-low, high) >= stride;
+    const holdsMultiple = (from: number, to: number): boolean =>
+      stride * Math.ceil(Math.max(from, stride) / stride) <= Math.min(to, reach);
+    return holdsMultiple(low, high) || holdsMultiple(-high, -low);
+  }
+
+  /**
+   * Stores of one value, such as `if (level[v] < 0) level[v] = next`. An iteration may test the element that it is about to
+   * mark, so long as that decides only marks that the first iteration to reach the element would make as well.
+   */
+  #marks(accesses: readonly AccessNode[]): boolean {
+    const affine = this.#affine;
+    const stores = accesses.filter((access): access is Store => access.kind === 'store');
+    const loads = accesses.filter(({ kind }) => kind === 'load');
+    const [mark] = stores;
+    if (!mark || stores.length + loads.length < accesses.length) return false;
+    if (stores.some(({ value }) => this.#varies(value) || affine.keyOf(value) !== affine.keyOf(mark.value)))
+      return false;
+    if (loads.length === 0) return true;
+
+    const { counter, loop } = this.counted;
+    const isSameElement = ({ index }: AccessNode): boolean =>
+      affine.keyOf(index) === affine.keyOf(mark.index) &&
+      !someExpr(index, (expr) =>
+        expr.kind === 'load'
+          ? !this.memory.isFixed(expr.array)
+          : expr.kind === 'variable' && expr.variable.mutable && expr.variable !== counter,
+      );
+    const beside = blockWith(mark, loop.body)!;
+    const isStraight = beside.every(({ kind }) => ['let', 'check', 'store', 'comment'].includes(kind));
+    if (stores.length > 1 || hasLoops(loop.body) || !isStraight || !loads.every(isSameElement)) return false;
+
+    const isMark = (stmt: Store): boolean =>
+      stmt === mark ||
+      (beside.includes(stmt) &&
+        !this.#varies(stmt.value) &&
+        (isSameElement(stmt) || !this.#varies(stmt.index)) &&
+        this.#touching(stmt.array).length === 1);
+    const untested = analyseUniformity(loop.body, (expr) => expr.kind === 'load' && expr.array === mark.array);
+    const carried = carriedBy(loop.body);
+    return !someStmt(loop.body, (stmt) => {
+      const lasts = stmt.kind === 'assign' ? carried.includes(stmt.variable) : 'array' in stmt;
+      if (!lasts || (untested.isUniformControl(stmt) && exprsOf(stmt).every((root) => untested.isUniform(root))))
+        return false;
+      return stmt.kind !== 'store' || !isMark(stmt);
+    });
+  }
+}
+
+/** The array that makes a loop's iterations depend on each other, if there is one. */
+export function orderedArrayOf(counted: Counted, memory: Memory): IrArray | undefined {
+  return new Independence(counted, memory).ordered();
+}
