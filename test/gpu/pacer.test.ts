@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { itemCount } from '../../packages/runtime/src/call/launch.js';
-import { Pacer } from '../../packages/runtime/src/engines/gpu/submits/pacer.js';
-import { Speed } from '../../packages/runtime/src/engines/gpu/submits/speed.js';
+import { Pacer } from '../../packages/runtime/src/engines/gpu/plans/pacer.js';
+import { Speed } from '../../packages/runtime/src/engines/gpu/plans/speed.js';
 
 /** The time of each submit of one call, on a simulated device that runs `lanes` items at once in `itemMs`. */
 function simulate({ items, lanes, itemMs, speed = new Speed(false), operations = 1e7 }) {
@@ -9,7 +9,7 @@ function simulate({ items, lanes, itemMs, speed = new Speed(false), operations =
   const call = { launch, descriptor: { summary: { cost: {} } } };
   const times = [];
   let done = 0;
-  for (const step of new Pacer({ call, operations, kernel: { speed } }).steps(launch, 0, 1, 1)) {
+  for (const step of new Pacer({ call, operations, kernel: { speed } }).slices(launch, 0, 1, 1)) {
     const count = itemCount(step.launch);
     expect(step.launch.start[0]).toBe(done);
     done += count;

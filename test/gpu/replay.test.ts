@@ -1,11 +1,11 @@
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Replay } from '../../packages/runtime/src/engines/gpu/submits/replay.js';
+import { Plan } from '../../packages/runtime/src/engines/gpu/plans/plan.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, useWatchedDevice, type Watched } from './device.js';
 import { Flip, Gather, Increment } from './kernels.js';
 
-const run = vi.spyOn(Replay.prototype, 'run');
-const replays = () => run.mock.results.filter(({ value }) => value).length;
+const run = vi.spyOn(Plan.prototype, 'steps');
+const replays = () => run.mock.calls.length - new Set(run.mock.contexts).size;
 let watched: Watched;
 
 async function repeated<K extends Increment | Gather>(kernel: K, range: number) {

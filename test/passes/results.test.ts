@@ -3,7 +3,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { headline, others } from '../../bench/workloads/plain/index.js';
 import type { Scale, Workload } from '../../bench/workloads/plain/workload.js';
 import { Tuner } from '../../packages/runtime/src/engines/gpu/programs/tuning.js';
-import { Speed } from '../../packages/runtime/src/engines/gpu/submits/speed.js';
+import { Speed } from '../../packages/runtime/src/engines/gpu/plans/speed.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
 import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';

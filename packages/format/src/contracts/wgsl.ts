@@ -36,10 +36,6 @@ export interface WgslRequest extends ScheduleRequest {
   readonly mostIterations?: number;
 }
 
-/** The `what` of that `overflow`. */
-export const LOOP_LIMIT =
-  'a loop ran for too long for the GPU to stay open to an abort. Check that it ends, or pass no signal.';
-
 /** A value that the host supplies with each dispatch: two words if it is `i64` or `f64`, else one. */
 export type Parameter = { readonly type: Type } & (
   | { readonly kind: 'scalar' | 'length'; readonly input: number }

@@ -34,6 +34,8 @@ export interface Call {
   /** A `u32`. */
   readonly seed: number;
   readonly signal?: AbortSignal;
+  /** Loops that only their data ends fault with `LOOP_LIMIT` past this many iterations. */
+  readonly mostIterations?: number;
   /** Counts items times passes. */
   readonly onProgress?: (done: number, total: number) => void;
   /** The engine appends its steps. */

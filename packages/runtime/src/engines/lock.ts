@@ -42,6 +42,12 @@ export class Lock {
     this.paused--;
   }
 
+  /** Lets others have the lock until `work` is over. The holder must have nothing under way. */
+  async without(work: Promise<unknown>): Promise<void> {
+    this.release();
+    await work.finally(() => this.acquire());
+  }
+
   async during<T>(work: () => Promise<T>): Promise<T> {
     const waiting = this.acquire();
     if (waiting) await waiting;

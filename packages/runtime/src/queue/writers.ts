@@ -7,13 +7,15 @@ export interface Write {
 }
 
 /** The latest write of each array. Tasks end in order, so the earlier ones do not matter. */
-const byBuffer = new Map<ArrayBufferLike, Map<ArrayBufferView, Write>>();
+const byBuffer = new WeakMap<ArrayBufferLike, Map<ArrayBufferView, Write>>();
 
 /** `isFirst` says that it comes before all that have begun. */
 export function beginWrite(array: ArrayBufferView, isFirst: boolean): Write {
   const write: Write = { array, followers: [] };
-  const latest = byBuffer.get(array.buffer) ?? new Map<ArrayBufferView, Write>();
-  if (!isFirst || !latest.has(array)) byBuffer.set(array.buffer, latest.set(array, write));
+  const { buffer } = array;
+  let latest = byBuffer.get(buffer);
+  if (!latest) byBuffer.set(buffer, (latest = new Map()));
+  if (!isFirst || !latest.has(array)) latest.set(array, write);
   return write;
 }
 
@@ -22,9 +24,7 @@ export function endWrite(write: Write): void {
   const { array, followers } = write;
   for (const follow of followers) follow();
   const latest = byBuffer.get(array.buffer);
-  if (latest?.get(array) !== write) return;
-  latest.delete(array);
-  if (latest.size === 0) byBuffer.delete(array.buffer);
+  if (latest?.get(array) === write) latest.delete(array);
 }
 
 export function unfinishedWrites(array: ArrayBufferView): Write[] {

@@ -1,7 +1,6 @@
 /** Runs a call on an engine, and keeps track of which copy of each resident array is current. */
 import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import type { Engine } from '../engines/engine.js';
-import { isEngineFailure } from '../engines/failures.js';
 import { bringToHost, namingLostData } from '../memory/transfer.js';
 import { residentsUsed, residentsWritten } from './of-call.js';
 
@@ -10,9 +9,6 @@ async function runOnGpu(engine: Engine, call: RuntimeCall): Promise<void> {
   try {
     await engine.run(call);
   } catch (error) {
-    if (isEngineFailure(error)) {
-      for (const resident of residentsUsed(call)) if (!deviceOnly.includes(resident)) resident.newest = 'host';
-    }
     // A streamed call has brought its arrays to the host.
     throw namingLostData(
       error,
@@ -28,9 +24,9 @@ function runOnCpu(engine: Engine, call: RuntimeCall): Promise<void> | undefined 
 
 /** Gives no promise if it has finished. */
 export function runWithResidents(engine: Engine, call: RuntimeCall): Promise<void> | undefined {
-  if (engine.name === 'gpu') return runOnGpu(engine, call);
   const residents = residentsUsed(call);
   if (residents.length === 0) return engine.run(call);
+  if (engine.name === 'gpu') return runOnGpu(engine, call);
   const arriving = bringToHost(residents, call.profile);
   return arriving ? arriving.then(() => (checkCanContinue(call), runOnCpu(engine, call))) : runOnCpu(engine, call);
 }

@@ -1,5 +1,5 @@
 /** A shader cannot be stopped from outside, so a call that may be aborted gets loops that stop by themselves. */
-import { LOOP_LIMIT } from '../../../../format/src/contracts/wgsl.js';
+import { LOOP_LIMIT } from '../../../../format/src/contracts/values.js';
 import { assign, declare, int, op, read, variable } from '../../ir/build.js';
 import type { Block, IrKernel } from '../../ir/nodes.js';
 import { rewriteStmts } from '../../ir/walk.js';

@@ -1,14 +1,18 @@
-/** Takes one call from its arrays to its results, in whatever way they fit on the device. */
+/** Takes one call from its arrays to its plan, in whatever way they fit on the device. */
 import { checkCanContinue } from '../../call/call.js';
+import { itemCount } from '../../call/launch.js';
 import type { Call } from '../engine.js';
 import { isEngineFailure, resumable } from '../failures.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
-import { Job, type JobOptions } from './job.js';
+import { deviceLock } from './device/lock.js';
+import { Job, type JobOptions, type StandAside } from './job.js';
+import type { PooledBuffer } from './memory/buffers.js';
 import { checkNoneLost } from './memory/resident-sync.js';
+import { FEWEST_CHUNK_ITEMS, Plan } from './plans/plan.js';
 import { specialisationOf, specialise } from './programs/specialisation.js';
-import { canReplay, Replay } from './submits/replay.js';
-import { Run } from './submits/run.js';
+import { execute } from './submits/executor.js';
+import { LARGE_WRITE } from './submits/submission.js';
 
 /** When memory has run out, larger arrays than this are streamed. */
 const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
@@ -16,8 +20,27 @@ const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 /** An open job, or else the size of array past which the call must be streamed. */
 export type Opened = Job | number;
 
+interface Last {
+  readonly job: Job;
+  /** Its cached plan, and the buffers that the steps name. */
+  replay?: { readonly plan: Plan; readonly buffers: readonly (PooledBuffer | undefined)[] };
+}
+
 /** By kernel object, which holds the job's arrays anyway. */
-const lastJobs = new WeakMap<object, { job: Job; replay: Replay | undefined }>();
+const lastJobs = new WeakMap<object, Last>();
+let chunksToOverlap: JobOptions['cut'];
+
+const isLarge = ({ launch }: Call): boolean => itemCount(launch) >= 2 * FEWEST_CHUNK_ITEMS;
+
+/** Loads what it takes to make the call's job. */
+async function load(gpu: Gpu, call: Call): Promise<void> {
+  if (isLarge(call)) chunksToOverlap ??= (await import('./plans/chunks.js')).chunksToOverlap;
+  await specialise(gpu, call);
+}
+
+function jobFor(gpu: Gpu, call: Call, settings: PassSettings, options: JobOptions): Job {
+  return new Job(gpu, call, settings, isLarge(call) ? { ...options, cut: chunksToOverlap } : options);
+}
 
 function fits({ regions, gpu }: Job): boolean {
   return regions.every(({ bytes }) => bytes <= gpu.maxBytes);
@@ -25,15 +48,15 @@ function fits({ regions, gpu }: Job): boolean {
 
 /** Compiles a call's programs. It takes no memory, and touches no array. */
 export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings, options: JobOptions): Promise<Job> {
-  await specialise(gpu, call);
-  let job = new Job(gpu, call, settings, options);
-  if (!fits(job)) job = (await import('./submits/stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
-  await job.compile();
+  await load(gpu, call);
+  let job = jobFor(gpu, call, settings, options);
+  if (!fits(job)) job = (await import('./plans/stream.js')).streamingJob(gpu, call, settings, gpu.maxBytes);
+  for (let compiling; (compiling = job.findPrograms());) await compiling;
   return job;
 }
 
 /** Gives no promise if all that the job needs was at hand. */
-export function openJob(job: Job): Opened | Promise<Opened> {
+export function openJob(job: Job, standAside?: StandAside): Opened | Promise<Opened> {
   const { gpu, call } = job;
   if (!fits(job)) return gpu.maxBytes;
   checkNoneLost(job);
@@ -42,12 +65,12 @@ export function openJob(job: Job): Opened | Promise<Opened> {
     if (error.code === 'out-of-memory') return Math.min(LIMIT_WHEN_SHORT, gpu.maxBytes);
     throw resumable(error, call.launch);
   };
-  return job.open()?.then(() => job, fallBack) ?? job;
+  return job.open(standAside)?.then(() => job, fallBack) ?? job;
 }
 
 export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<void> {
-  if (typeof opened !== 'number') return new Run(opened).run();
-  return import('./submits/stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
+  if (typeof opened !== 'number') return execute(call, new Plan(opened));
+  return import('./plans/stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
 }
 
 /** The last job of the call's kernel object, if the call is like it. */
@@ -57,40 +80,64 @@ export function lastJobLike(gpu: Gpu, call: Call): Job | undefined {
 }
 
 /** The job must be open. */
-export function rememberJob(job: Job, replay?: Replay): void {
+export function rememberJob(job: Job, replay?: Last['replay']): void {
   lastJobs.set(job.call.owner, { job, replay });
 }
 
-async function runAbortable(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
-  await specialise(gpu, call);
-  const kernel = specialisationOf(gpu, call)!;
-  if (!kernel.outline.hasOpenLoops) return runOnce(gpu, call, settings);
-  const { withLoopLimits } = await import('./loop-limits.js');
-  // A copy of the call does not count as submitted, which a try that may be undone must not.
-  return withLoopLimits(gpu, kernel, call, () => runOnce(gpu, { ...call }, settings));
+export function forgetOwner(owner: object): void {
+  lastJobs.delete(owner);
 }
 
-export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
-  return call.signal ? runAbortable(gpu, call, settings) : runOnce(gpu, call, settings);
+const isPlain = ({ swap, signal, onProgress }: Call): boolean => !swap && !signal && !onProgress;
+
+/** Whether a job is one light step on small plain arrays. Planning that takes longer than its round trip. */
+function deservesReplay({ call, demand, regions, pacer }: Job): boolean {
+  const isOneStep = !demand.isHeavy && !pacer.grain && call.launch.passes === 1 && isPlain(call);
+  return isOneStep && regions.every(({ host }) => host !== undefined && host.length < LARGE_WRITE);
+}
+
+/** The cached plan that suits a call, with its job open, unless the job's buffers are no longer idle. */
+function reopenPlan(gpu: Gpu, call: Call, settings: PassSettings): Plan | undefined {
+  const replay = lastJobs.get(call.owner)?.replay;
+  if (!replay) return undefined;
+  const { job } = replay.plan;
+  const isSame = call.values === job.call.values && call.launch === job.call.launch;
+  if (!isSame || gpu !== job.gpu || settings !== job.demand.settings || !isPlain(call)) return undefined;
+  if (job.reopen() && job.slots.every(({ store }, i) => store.pooled === replay.buffers[i])) return replay.plan;
+  job.close();
+  return undefined;
 }
 
 function runOnce(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
-  const last = lastJobs.get(call.owner);
-  const replayed = last?.job.gpu === gpu && last.replay?.run(call, settings);
-  if (replayed) return replayed;
+  const cached = reopenPlan(gpu, call, settings);
+  if (cached) return execute(call, cached);
   checkCanContinue(call);
   const like = lastJobLike(gpu, call);
-  if (!like && !specialisationOf(gpu, call)) return specialise(gpu, call).then(() => runOnce(gpu, call, settings));
-  const job = new Job(gpu, call, settings, { like, mayStartQuick: true });
+  if ((!like && !specialisationOf(gpu, call)) || (!chunksToOverlap && isLarge(call)))
+    return deviceLock.without(load(gpu, call)).then(() => runOnce(gpu, call, settings));
+  const job = jobFor(gpu, call, settings, { like, mayStartQuick: true });
   const run = (opened: Opened): Promise<void> => {
-    const repeats = like?.call.values === call.values && !call.signal && canReplay(job);
-    if (opened === job) rememberJob(job, repeats ? new Replay(job) : undefined);
-    return runOpened(job, opened);
+    if (opened !== job) return runOpened(job, opened);
+    const plan = new Plan(job);
+    const repeats = like?.call.values === call.values && deservesReplay(job);
+    if (repeats) plan.cache();
+    rememberJob(job, repeats ? { plan, buffers: job.slots.map(({ store }) => store.pooled) } : undefined);
+    return execute(call, plan);
   };
   const opening = openJob(job);
   return opening instanceof Promise ? opening.then(run) : run(opening);
 }
 
-export function forgetOwner(owner: object): void {
-  lastJobs.delete(owner);
+async function runAbortable(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
+  if (!specialisationOf(gpu, call)) await deviceLock.without(specialise(gpu, call));
+  const kernel = specialisationOf(gpu, call)!;
+  if (!kernel.outline.hasOpenLoops) return runOnce(gpu, call, settings);
+  const [{ withLoopLimits }, { DeviceBackup }] = await Promise.all([import('../loop-limits.js'), import('./memory/backup.js')]);
+  // A copy of the call does not count as submitted, which a try that may be undone must not.
+  return withLoopLimits(call, new DeviceBackup(gpu), (mostIterations) => runOnce(gpu, { ...call, mostIterations }, settings));
+}
+
+/** The caller holds the device's lock. */
+export function runCall(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
+  return call.signal ? runAbortable(gpu, call, settings) : runOnce(gpu, call, settings);
 }

@@ -5,10 +5,9 @@ import { compileCall, forgetOwner, runCall } from './call.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { borrowerOf } from './memory/buffers.js';
-import type * as Batching from './submits/batch.js';
-
 import { adopt, currentGpu, openGpu } from './device/open.js';
 import { interop } from './interop.js';
+import type * as Batching from './plans/batch.js';
 import { startCompiler } from './programs/specialisation.js';
 import { passSettings } from '../pass-settings.js';
 
@@ -33,12 +32,15 @@ export const gpuEngine: GpuEngine = {
   },
 
   run(call) {
-    return deviceLock.during(async () => runCall(currentGpu() ?? (await openFor(call)), call, passSettings()));
+    return deviceLock.during(() => {
+      const gpu = currentGpu();
+      return gpu ? runCall(gpu, call, passSettings()) : openFor(call).then((opened) => runCall(opened, call, passSettings()));
+    });
   },
 
   async runBatch(calls) {
-    const { Batch } = (batching ??= await import('./submits/batch.js'));
-    return deviceLock.during(async () => new Batch(currentGpu() ?? (await openFor(calls[0])), calls).run());
+    const { Batch } = (batching ??= await import('./plans/batch.js'));
+    return deviceLock.during(async () => new Batch(currentGpu() ?? (await openFor(calls[0]))).run(calls));
   },
 
   release(owner) {

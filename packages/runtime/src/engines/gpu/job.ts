@@ -1,4 +1,5 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
+import { FIRST_LOOP_LIMIT } from '../../../../format/src/contracts/values.js';
 import type { Layout } from '../../../../format/src/contracts/wgsl.js';
 import { footprintsAt } from '../../../../format/src/footprint.js';
 import { outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
@@ -14,14 +15,16 @@ import { borrowerOf, USAGE, type PooledBuffer } from './memory/buffers.js';
 import { regionsOf, type Footprints, type Region } from './memory/regions.js';
 import { attach, copyOn, leaveSlab } from './memory/residents.js';
 import { slotsOf, type Slot } from './memory/stores.js';
+import type { Chunking } from './plans/chunks.js';
+import { Pacer } from './plans/pacer.js';
+import type { Step } from './plans/plan.js';
 import { Binding } from './programs/binding.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './programs/choose.js';
 import { sameConstants } from './programs/constants.js';
 import type { Program } from './programs/program.js';
 import { specialisationOf, type Choice, type Specialisation } from './programs/specialisation.js';
-import { chunksToOverlap, type Chunking } from './submits/chunks.js';
+import type { Tuner } from './programs/tuning.js';
 import type { Commands } from './submits/commands.js';
-import { Pacer, type Step } from './submits/pacer.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
 const URGENT_MS = 50;
@@ -29,9 +32,20 @@ const URGENT_MS = 50;
 const QUICK_MS = 100;
 /** Operations from which a float32 total may have thousands of terms. Added one by one, they spoil its fifth digit. */
 const LONG_TOTAL = 8192;
+/** Where data decides how long loops are, a few items may walk all of an array that is this long. */
+const LONG_ARRAY = 2 ** 19;
+/** Work that is predicted to be shorter than this is timed on the host's clock. */
+const TIMESTAMP_MS = 0.2;
+/** Unless it comes with a copy of this size, which that clock would count too. */
+const TIMESTAMP_BYTES = 2 ** 18;
+
+/** Waits for a compilation, while other calls have the device. */
+export type StandAside = (compiling: Promise<unknown>) => Promise<void>;
+
+const withoutLock: StandAside = (compiling) => deviceLock.without(compiling);
 
 export interface Side {
-  readonly binding: Binding;
+  readonly binding: Pick<Binding, 'stores' | 'views' | 'writable'>;
   readonly choice: Choice;
   /** The bind groups that it last ran with. */
   bound?: { program: Program; buffers: readonly PooledBuffer[]; groups: readonly GPUBindGroup[] };
@@ -44,7 +58,7 @@ export interface JobOptions {
   readonly mayStartQuick?: boolean;
   /** Plan it as if such a call had already run. */
   readonly isRepeat?: boolean;
-  /** Cuts the launch, in place of the usual chunks that overlap copies with compute. */
+  /** Cuts the launch into chunks, each with copies of its own. */
   readonly cut?: (job: Job) => Chunking | undefined;
 }
 
@@ -53,6 +67,11 @@ const sameTriple = (a: Triple, b: Triple): boolean => a[0] === b[0] && a[1] === 
 function sameLaunch(a: Launch, b: Launch): boolean {
   const sameRange = sameTriple(a.size, b.size) && sameTriple(a.localSize, b.localSize);
   return sameRange && a.passes === b.passes && sameTriple(a.start, b.start) && sameTriple(a.end, b.end);
+}
+
+function mayHaveLongItems({ descriptor, values, launch }: Call): boolean {
+  const fewest = Math.max(LONG_ARRAY, 4 * itemCount(launch) + 1);
+  return descriptor.summary.cost.dataDependent && values.some((each) => typeof each !== 'number' && each.length >= fewest);
 }
 
 export class Job {
@@ -73,7 +92,7 @@ export class Job {
     readonly gpu: Gpu,
     readonly call: Call,
     settings: PassSettings,
-    { like, mayStartQuick, isRepeat, cut = chunksToOverlap }: JobOptions = {},
+    { like, mayStartQuick, isRepeat, cut }: JobOptions = {},
   ) {
     const { values, launch } = call;
     const twin = like?.call.values === values ? like : undefined;
@@ -81,19 +100,13 @@ export class Job {
     this.regions = like?.regions ?? regionsOf(call);
     this.operations = twin?.operations ?? operationsOn('gpu', countsOf(call.descriptor, values, launch));
     this.#footprints = twin && twin.#footprints;
-    this.chunking = cut(this);
+    this.chunking = cut?.(this);
     this.pacer = new Pacer(this, isRepeat);
 
     const work = this.operations * itemCount(launch);
-    const hasLongTotals = kernel.outline.hasFloatTotals && work >= LONG_TOTAL;
-    const isHeavy = settings.eager || hasLongTotals || work >= HEAVY_OPERATIONS;
-    const isQuick =
-      !!mayStartQuick &&
-      !settings.eager &&
-      !hasLongTotals &&
-      kernel.isNew &&
-      this.predictedMs < QUICK_MS &&
-      waitingCount() === 0;
+    const needsPasses = settings.eager || (kernel.outline.hasFloatTotals && work >= LONG_TOTAL) || mayHaveLongItems(call);
+    const isHeavy = needsPasses || work >= HEAVY_OPERATIONS;
+    const isQuick = !!mayStartQuick && !needsPasses && kernel.isNew && this.#directMs() < QUICK_MS && waitingCount() === 0;
     const optimises = isHeavy && settings.optimise && !isQuick;
     const specialises = isHeavy && settings.specialise && !isQuick;
     if (optimises) kernel.isNew = false;
@@ -101,7 +114,7 @@ export class Job {
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
-    const mostIterations = call.signal && kernel.outline.hasOpenLoops ? kernel.mostIterations : undefined;
+    const mostIterations = call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? FIRST_LOOP_LIMIT) : undefined;
     this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;
     const { demand } = like;
@@ -129,6 +142,38 @@ export class Job {
   get predictedMs(): number {
     const { launch } = this.call;
     return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.msPerOperation;
+  }
+
+  /** With a thread to an item, too few items leave most of the device idle. */
+  #directMs(): number {
+    return this.predictedMs * Math.max(1, (8 * this.kernel.speed.fewItems) / itemCount(this.call.launch));
+  }
+
+  /** What all its passes take of the parameter buffer. */
+  get parameterBytes(): number {
+    const { sides, call } = this;
+    return Math.max(sides[0].choice.best.parameterBytes, sides[sides.length - 1].choice.best.parameterBytes) * call.launch.passes;
+  }
+
+  /** They cost more than small work does. */
+  get deservesTimestamps(): boolean {
+    if (!this.demand.isHeavy) return false;
+    return (
+      !this.kernel.speed.isMeasured ||
+      this.predictedMs > TIMESTAMP_MS ||
+      this.regions.some(({ host }) => host && host.length > TIMESTAMP_BYTES)
+    );
+  }
+
+  /** Log lines stay in the status until the end. A call that writes nothing may share its buffers with its like. */
+  get canGiveWay(): boolean {
+    return !this.call.descriptor.summary.logs && this.regions.some(({ isWritten }) => isWritten);
+  }
+
+  /** Its tuner, if a variant waits for its trial. */
+  get dueTuner(): Tuner<Program> | undefined {
+    const { choice } = this.sides[0];
+    return 'due' in choice && choice.due ? choice : undefined;
   }
 
   /** Whether its programs may leave a fault or a log. */
@@ -177,25 +222,27 @@ export class Job {
       .map(({ resident }) => resident!);
   }
 
-  /** Finds its programs, and takes no memory. */
-  async compile(): Promise<void> {
+  /** Finds its programs, and takes no memory. If one has to compile, it gives a promise, and must then be asked again. */
+  findPrograms(): Promise<unknown> | undefined {
     const { gpu, call } = this;
-    this.slots = slotsOf(gpu, call, this.regions, !this.demand.isHeavy);
+    const slots = slotsOf(gpu, call, this.regions, !this.demand.isHeavy);
     const sides = [];
     for (let side = 0; side < (call.swap && call.launch.passes > 1 ? 2 : 1); side++) {
-      const binding = new Binding(call, this.slots, side === 1);
+      const binding = new Binding(call, slots, side === 1);
       const choice = choose(this, binding, this.demand);
-      sides.push({ binding, choice: choice instanceof Promise ? await choice : choice });
+      if (choice instanceof Promise) return choice;
+      sides.push({ binding, choice });
     }
-    this.sides = sides;
+    [this.slots, this.sides] = [slots, sides];
+    return undefined;
   }
 
   /**
    * Finds its programs and its memory, and touches no array. Gives no promise if all were at hand.
    * `close` must follow, unless it rejects.
    */
-  open(): Promise<void> | undefined {
-    return this.sides.length > 0 && this.reopen() ? undefined : this.#openSlowly();
+  open(standAside = withoutLock): Promise<void> | undefined {
+    return this.sides.length > 0 && this.reopen() ? undefined : this.#openSlowly(standAside);
   }
 
   /** Takes idle buffers for a job that is compiled, and gives whether there were enough. */
@@ -203,14 +250,19 @@ export class Job {
     return this.slots.every(({ store }) => (store.pooled ??= this.gpu.pool.reuse(store.bytes, USAGE.storage)));
   }
 
-  async #openSlowly(): Promise<void> {
+  async #openSlowly(standAside: StandAside): Promise<void> {
     const { gpu } = this;
     try {
-      for (const { resident } of this.regions) {
-        if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
+      // Other calls may move its residents while it stands aside, so it then looks at them again.
+      while (this.sides.length === 0) {
+        if (gpu.loss !== undefined) throw gpu.lostError();
+        for (const { resident } of this.regions) {
+          if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
+        }
+        for (const resident of this.slabConflicts()) await leaveSlab(gpu, resident);
+        const compiling = this.findPrograms();
+        if (compiling) await standAside(compiling);
       }
-      for (const resident of this.slabConflicts()) await leaveSlab(gpu, resident);
-      if (this.sides.length === 0) await this.compile();
       for (const { store } of this.slots) store.pooled ??= await gpu.pool.take(store.bytes, USAGE.storage);
     } catch (error) {
       this.close();
@@ -226,11 +278,10 @@ export class Job {
     }
   }
 
-  /** Encodes `passes` passes from `first` on. */
-  dispatch(commands: Commands, launch: Launch, first: number, passes: number, seed: number, status = 0): void {
+  dispatch(commands: Commands, { launch, pass: first, passes, trial }: Step, seed: number, status = 0): void {
     const { values } = this.call;
     for (let pass = first; pass < first + passes; pass++) {
-      const side = this.sides[pass % this.sides.length];
+      const side = trial ?? this.sides[pass % this.sides.length];
       const { program, groups } = bind(side);
       commands.dispatch(program, groups, { values, views: side.binding.views, launch, pass, seed, status });
     }

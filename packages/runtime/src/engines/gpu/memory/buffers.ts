@@ -21,7 +21,7 @@ export interface PooledBuffer {
   readonly buffer: GPUBuffer;
   readonly size: number;
   readonly usage: number;
-  /** The kernel that had it last, and when that gave it back. */
+  /** The kernel that had it last, and the pool's `sweeps` when that gave it back. */
   borrower: number;
   since: number;
 }
@@ -49,13 +49,15 @@ export const roundUp = (value: number, unit: number): number => Math.ceil(value 
 
 /** Sizes rise in eighths, so that a buffer fits many requests and wastes little. */
 function sizeClass(bytes: number): number {
-  return roundUp(bytes || 1, Math.max(SMALLEST, 2 ** (28 - Math.clz32(bytes))));
+  return roundUp(bytes || 1, Math.max(SMALLEST, 2 ** 28 >>> Math.min(28, Math.clz32(bytes))));
 }
 
 export class BufferPool {
   /** By size and usage, each with the lowest id last: like calls then get the same buffers, and bind groups. */
   readonly #idle = new Map<number, PooledBuffer[]>();
   #idleBytes = 0;
+  /** How often it has looked for buffers that have been idle since the time before. It spares `give` a clock. */
+  #sweeps = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly gpu: Gpu) {}
@@ -91,9 +93,11 @@ export class BufferPool {
   /** Work that is already submitted may still use it. */
   give(pooled: PooledBuffer, borrower = 0): void {
     pooled.borrower = borrower;
-    pooled.since = performance.now();
+    pooled.since = this.#sweeps;
     const shelf = this.#shelf(pooled.size, pooled.usage);
-    shelf.splice(shelf.findLastIndex(({ id }) => id > pooled.id) + 1, 0, pooled);
+    let at = shelf.length;
+    for (; at > 0 && shelf[at - 1].id < pooled.id; at--) shelf[at] = shelf[at - 1];
+    shelf[at] = pooled;
     this.#idleBytes += pooled.size;
     this.#trimLater();
   }
@@ -114,9 +118,9 @@ export class BufferPool {
   #trimLater(): void {
     if (this.#timer !== undefined) return;
     this.#timer = setTimeout(() => {
-      const cutoff = performance.now() - IDLE_MS;
       this.#timer = undefined;
-      this.trim(({ since }) => since <= cutoff);
+      this.trim(({ since }) => since < this.#sweeps);
+      this.#sweeps++;
       if (this.#idleBytes > 0) this.#trimLater();
     }, IDLE_MS);
     // It must not keep a process alive. A browser's timer is a number.

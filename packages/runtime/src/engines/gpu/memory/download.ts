@@ -1,7 +1,6 @@
 /** Copies any amount from the device to the host, through a few staging buffers. */
 import type { Gpu } from '../device/device.js';
-import { PendingSubmits } from '../submits/pending.js';
-import { Submission } from '../submits/submission.js';
+import { Executor } from '../submits/executor.js';
 import { cut, type Piece } from './upload.js';
 
 /** The host empties one chunk while the device fills the next. */
@@ -10,16 +9,15 @@ const CHUNKS_IN_FLIGHT = 3;
 
 /** If it fails, some of the bytes may have arrived. */
 export async function download(gpu: Gpu, pieces: readonly Piece[]): Promise<void> {
-  const pending = new PendingSubmits(CHUNKS_IN_FLIGHT);
+  const executor = new Executor(gpu);
   try {
     for (const chunk of pieces.flatMap((piece) => cut(piece, CHUNK_BYTES))) {
-      const submission = new Submission(gpu);
-      submission.read(chunk);
-      await pending.send(submission);
+      executor.read(chunk);
+      await executor.send(CHUNKS_IN_FLIGHT);
     }
-    await pending.complete();
+    await executor.drain();
   } catch (error) {
-    await pending.abandon();
+    await executor.abandon(error);
     throw error;
   }
 }

@@ -1,10 +1,10 @@
 /** Moves a job's plain arrays: up as its chunks come to need them, and down where they were written. */
 import { partOf, type Baseline } from '../../../memory/baseline.js';
 import { hull, type Span } from '../../../memory/spans.js';
+import type { ProfileInfo } from '../../../types.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
 import { StepTimer } from '../submits/step-timer.js';
-import type { Submission } from '../submits/submission.js';
 import { roundUp } from './buffers.js';
 import {
   hasGaps,
@@ -54,19 +54,26 @@ export class Transfer {
     this.#down = new StepTimer(call.profile, 'download', nameOf(slot.region, call, 'written'));
   }
 
-  /** Uploads what a launch with these footprints needs, and has not been uploaded yet. */
-  upload(submission: Pick<Submission, 'write'>, footprints: Footprints): void {
+  timeIn(profile: ProfileInfo[]): void {
+    this.#up.restart(profile);
+    this.#down.restart(profile);
+  }
+
+  /** What a launch with these footprints needs, and no earlier one has uploaded. */
+  missing(footprints: Footprints): Piece[] {
     const { region } = this.slot;
     if (region.isWindowed) this.#slide(footprints);
     const all = inWords(needed(region, region.isWindowed ? footprints : this.job.footprints));
     // What it stores goes too, or a later chunk's upload could overwrite that.
     const now = inWords(touched(region, footprints));
-    if (!all || !now || now[0] >= all[1] || now[1] <= all[0]) return;
+    if (!all || !now || now[0] >= all[1] || now[1] <= all[0]) return [];
     const wanted: Span = [Math.max(all[0], now[0]), Math.min(all[1], now[1])];
     const [start, end] = this.#present ?? [wanted[0], wanted[0]];
-    if (wanted[0] < start) submission.write(this.#piece([wanted[0], start], this.#up));
-    if (wanted[1] > end) submission.write(this.#piece([end, wanted[1]], this.#up));
+    const pieces = [];
+    if (wanted[0] < start) pieces.push(this.#piece([wanted[0], start], this.#up));
+    if (wanted[1] > end) pieces.push(this.#piece([end, wanted[1]], this.#up));
     this.#present = hull(this.#present, wanted);
+    return pieces;
   }
 
   written(footprints: Footprints): Piece[] {

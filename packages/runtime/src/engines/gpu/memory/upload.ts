@@ -118,7 +118,9 @@ async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
 
 /** It is no unhandled rejection if nothing comes to wait for it. */
 function mappedLater(gpu: Gpu, buffer: GPUBuffer): Promise<void> {
-  const mapping = mapped(gpu, buffer, MAP.write);
+  const mapping = gpu.hasten(buffer.mapAsync(MAP.write)).catch(async (cause: unknown) => {
+    throw await gpu.mappingError(cause);
+  });
   mapping.catch(() => {});
   return mapping;
 }
@@ -135,11 +137,4 @@ export function rangeOf(gpu: Gpu, buffer: GPUBuffer): ArrayBuffer {
   } catch (cause) {
     throw gpu.lostError(cause);
   }
-}
-
-/** Rejects with `device-lost`. */
-export function mapped(gpu: Gpu, buffer: GPUBuffer, mode: number): Promise<void> {
-  return gpu.hasten(buffer.mapAsync(mode)).catch(async (cause: unknown) => {
-    throw await gpu.mappingError(cause);
-  });
 }

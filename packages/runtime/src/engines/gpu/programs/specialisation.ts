@@ -12,7 +12,7 @@ import type { Compiler } from '../../../compile/index.js';
 import { KernelError } from '../../../errors.js';
 import type { Call } from '../../engine.js';
 import { perGpu, type Gpu } from '../device/device.js';
-import { Speed } from '../submits/speed.js';
+import { Speed } from '../plans/speed.js';
 import { ConstantChooser } from './constants.js';
 import { Program } from './program.js';
 import { Recent } from './recent.js';
@@ -43,8 +43,6 @@ export class Specialisation {
   readonly speed: Speed;
   /** No heavy call has run, or had its shader optimised. */
   isNew = true;
-  /** For its open loops, in calls that may be aborted. It grows whenever a call needs more. */
-  mostIterations = 2 ** 16;
   #specialised = 0;
   readonly #precompiled: Precompiled | undefined;
   readonly #compiling = new Map<string, Promise<Choice>>();

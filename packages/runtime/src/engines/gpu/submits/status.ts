@@ -10,16 +10,13 @@ import {
   wordsIn,
 } from '../../../../../format/src/contracts/status.js';
 import type { Type } from '../../../../../format/src/contracts/values.js';
-import { LOOP_LIMIT } from '../../../../../format/src/contracts/wgsl.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import type { KernelError } from '../../../errors.js';
 import { bytesOf } from '../../../memory/arrays.js';
 import { faultError } from '../../faults.js';
 import { LogBook } from '../../logs.js';
-import type { Gpu } from '../device/device.js';
-import type { Job } from '../job.js';
+import type { Job, Side } from '../job.js';
 import { download } from '../memory/download.js';
-import type { Submission } from './submission.js';
 
 function decode(words: Uint32Array, at: number, type: Type): number {
   const view = new DataView(words.buffer, words.byteOffset + 4 * at);
@@ -31,18 +28,11 @@ function decode(words: Uint32Array, at: number, type: Type): number {
 
 const itemAt = (words: Uint32Array, at: number): Triple => [words[at], words[at + 1], words[at + 2]];
 
-/** The statuses of this many calls, once the submission has completed. */
-export function readStatus(gpu: Gpu, submission: Submission, calls = 1): Uint32Array {
-  const words = new Uint32Array(calls * FAULT_WORDS);
-  submission.read({ buffer: gpu.fixtures.status, offset: 0, host: bytesOf(words) });
-  return words;
-}
-
 /** The fault of the lowest item that left a record. */
-export function faultIn(status: Uint32Array, start: number, job: Job): KernelError | undefined {
+export function faultIn(status: Uint32Array, start: number, job: Job, trial?: Side): KernelError | undefined {
   const { call } = job;
   if (status[start + HEADER.faults] === 0) return undefined;
-  const { checks } = job.layoutOf(~status[start + HEADER.earliestPass] >>> 0);
+  const { checks } = trial?.choice.best.layout ?? job.layoutOf(~status[start + HEADER.earliestPass] >>> 0);
   const room = faultRecords(checks);
   const count = Math.min(status[start + HEADER.faults], room.count);
   const records = Array.from({ length: count }, (_, i) => start + HEADER.words + i * room.words);
@@ -63,10 +53,6 @@ export function faultIn(status: Uint32Array, start: number, job: Job): KernelErr
     values,
     length: length ?? wholeLength,
   });
-}
-
-export function isLoopLimit(error: unknown): boolean {
-  return error instanceof Error && error.message.includes(LOOP_LIMIT.split('. ')[0]);
 }
 
 /** `status` is the first of those in the device's buffer. */

@@ -5,10 +5,15 @@ export class StepTimer {
   #step: ProfileInfo | undefined;
 
   constructor(
-    private readonly profile: ProfileInfo[],
+    private profile: ProfileInfo[],
     readonly type: ProfileInfo['type'],
     readonly label: string,
   ) {}
+
+  restart(profile: ProfileInfo[]): void {
+    this.profile = profile;
+    this.#step = undefined;
+  }
 
   add(start: number, end: number, bytes?: number): void {
     if (!this.#step) this.profile.push((this.#step = { type: this.type, label: this.label, start, end: start }));

@@ -1,19 +1,23 @@
 /** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
 import type { KernelError } from '../../../errors.js';
-import type { Gpu } from '../device/device.js';
+import { refusedError, type Gpu } from '../device/device.js';
 import { TIMESTAMP_BYTES } from '../device/fixtures.js';
 import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
-import { cut, mapped, rangeOf, unmap, STAGING_BYTES, upload, write, type Piece } from '../memory/upload.js';
+import { cut, rangeOf, unmap, STAGING_BYTES, upload, writeBytes, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
 
 /** Writes from this size on go ahead in submits of their own. */
 export const LARGE_WRITE = 2 ** 18;
 
+const isLarge = ({ host }: Piece): boolean => host.length >= LARGE_WRITE;
+/** Takes a word that no one looks at. */
+const NOTHING = new Uint8Array(4);
+
 const WELL_TIMED_MS = { device: 1, host: 20 };
 
 /** Pieces that come back through one staging buffer, each with its place there. */
 interface Readback {
-  readonly pieces: [piece: Piece, at: number][];
+  readonly pieces: { piece: Piece; at: number }[];
   bytes: number;
   staging?: PooledBuffer;
 }
@@ -24,8 +28,8 @@ export class Submission extends Commands {
   deviceMs = 0;
   hasTimestamps = false;
   #ticks: BigUint64Array | undefined;
-  #completion: Promise<KernelError | undefined> | undefined;
-  #earlierFailure: Promise<KernelError | undefined> | undefined;
+  readonly #refusals: Promise<GPUError | null>[] = [];
+  readonly #losses: Promise<KernelError | undefined>[] = [];
   readonly #writes: Piece[] = [];
   readonly #readbacks: Readback[] = [];
 
@@ -50,56 +54,74 @@ export class Submission extends Commands {
       let readback = this.#readbacks.at(-1);
       if (!readback || readback.bytes + bytes > STAGING_BYTES)
         this.#readbacks.push((readback = { pieces: [], bytes: 0 }));
-      readback.pieces.push([piece, readback.bytes]);
+      readback.pieces.push({ piece, at: readback.bytes });
       readback.bytes += bytes;
     }
   }
 
   /** Lets the device start on the commands so far, unless they wait for writes. No read may have been asked for. */
   sendAhead(): void {
-    if (this.#writes.length > 0) return;
-    this.#earlierFailure = this.#watch(() => this.#submit());
+    if (this.#writes.length === 0) this.#watch(() => this.#submit());
   }
 
-  #watch(work: () => void): Promise<KernelError | undefined> {
-    const failure = this.gpu.watch(work);
-    return this.#earlierFailure?.then((earlier) => earlier ?? failure) ?? failure;
+  #watch(work: () => void): void {
+    this.#refusals.push(this.gpu.scoped('validation', work));
   }
 
-  /** Resolves once it is in the device's queue. `complete` or `abandon` must follow. */
-  async send(): Promise<void> {
-    const { gpu } = this;
-    const writes = this.#writes;
-    for (const piece of writes) if (piece.host.length >= LARGE_WRITE) await upload(gpu, piece);
+  /** Puts it in the device's queue, and gives no promise if that needed no wait. `complete` or `abandon` must follow. */
+  send(): Promise<void> | undefined {
+    const { pool, fixtures } = this.gpu;
     this.#readTimestamps();
     // Only a mapping tells finished work from a lost device.
-    if (this.#readbacks.length === 0) this.read({ buffer: gpu.fixtures.status, offset: 0, host: new Uint8Array(4) });
-    for (const readback of this.#readbacks) {
-      readback.staging =
-        gpu.pool.reuse(readback.bytes, USAGE.download) ?? (await gpu.pool.take(readback.bytes, USAGE.download));
-    }
-    let mappings!: Promise<unknown>;
-    const failure = this.#watch(() => {
-      for (const piece of writes) if (piece.host.length < LARGE_WRITE) write(gpu, piece);
+    if (this.#readbacks.length === 0) this.read({ buffer: fixtures.status, offset: 0, host: NOTHING });
+    const isReady =
+      !this.#writes.some(isLarge) &&
+      this.#readbacks.every((readback) => (readback.staging = pool.reuse(readback.bytes, USAGE.download)));
+    return isReady ? void this.#sendNow() : this.#sendSlowly();
+  }
+
+  async #sendSlowly(): Promise<void> {
+    const { gpu } = this;
+    for (const piece of this.#writes) if (isLarge(piece)) await upload(gpu, piece);
+    for (const readback of this.#readbacks) readback.staging ??= await gpu.pool.take(readback.bytes, USAGE.download);
+    this.#sendNow();
+  }
+
+  #sendNow(): void {
+    const { gpu } = this;
+    this.#watch(() => {
+      let now = performance.now();
+      for (const piece of this.#writes) {
+        if (isLarge(piece)) continue;
+        writeBytes(gpu, piece);
+        piece.timer?.add(now, (now = performance.now()), piece.host.length);
+      }
+      this.start ||= now;
       this.#submit();
-      const each = this.#readbacks.map(({ staging }) => mapped(gpu, staging!.buffer, MAP.read));
-      mappings = each.length === 1 ? each[0] : Promise.all(each);
+      for (const { staging } of this.#readbacks) {
+        this.#losses.push(gpu.hasten(staging!.buffer.mapAsync(MAP.read)).catch((cause) => gpu.mappingError(cause)));
+      }
     });
-    const lost = mappings.then(
-      () => undefined,
-      (error: KernelError) => error,
-    );
-    this.#completion = Promise.all([failure, lost]).then(([refusal, loss]) => refusal ?? loss);
   }
 
   /** Waits for the device, and fills the pieces that were read. */
   async complete(): Promise<void> {
     try {
-      const error = await this.#completion;
-      if (error) throw error;
-      this.deviceMs = performance.now() - this.start;
+      let refusal: GPUError | null = null;
+      let loss: KernelError | undefined;
+      for (let i = 0; i < this.#refusals.length; i++) refusal ??= await this.#refusals[i];
+      for (let i = 0; i < this.#losses.length; i++) loss = (await this.#losses[i]) ?? loss;
+      if (refusal) throw refusedError(refusal);
+      if (loss) throw loss;
+      let now = performance.now();
+      this.deviceMs = now - this.start;
       const ranges = this.#readbacks.map(({ staging }) => rangeOf(this.gpu, staging!.buffer));
-      this.#readbacks.forEach(({ pieces }, i) => pieces.forEach(([piece, at]) => deliver(piece, ranges[i], at)));
+      for (let i = 0; i < ranges.length; i++) {
+        for (const { piece, at } of this.#readbacks[i].pieces) {
+          unstage(piece, ranges[i], at);
+          piece.timer?.add(now, (now = performance.now()), piece.host.length);
+        }
+      }
       // Timestamps may be coarse, or even run backwards.
       const ms = this.#ticks ? Number(this.#ticks[1] - this.#ticks[0]) / 1e6 : 0;
       this.hasTimestamps = ms > 0 && ms < this.deviceMs;
@@ -116,17 +138,16 @@ export class Submission extends Commands {
 
   /** Waits for the device, and delivers nothing. */
   async abandon(): Promise<void> {
-    await this.#completion;
+    await Promise.all(this.#losses);
     this.#giveBack();
   }
 
   /** Sends it and completes it. */
-  async run(onSent?: () => void): Promise<void> {
-    await this.send().catch(async (error: unknown) => {
+  async run(): Promise<void> {
+    await this.send()?.catch(async (error: unknown) => {
       await this.abandon();
       throw error;
     });
-    onSent?.();
     return this.complete();
   }
 
@@ -147,23 +168,17 @@ export class Submission extends Commands {
 
   #submit(): void {
     for (const { pieces, staging } of this.#readbacks) {
-      for (const [piece, at] of pieces) this.stage(piece, staging!.buffer, at);
+      for (const { piece, at } of pieces) this.stage(piece, staging!.buffer, at);
     }
     this.start ||= performance.now();
     this.submit();
   }
 
   #giveBack(): void {
-    for (const { staging } of this.#readbacks.splice(0)) {
+    for (const { staging } of this.#readbacks) {
       if (!staging) continue;
       unmap(staging.buffer);
       this.gpu.pool.give(staging);
     }
   }
-}
-
-function deliver(piece: Piece, range: ArrayBuffer, at: number): void {
-  const start = performance.now();
-  unstage(piece, range, at);
-  piece.timer?.add(start, performance.now(), piece.host.length);
 }

@@ -1,9 +1,7 @@
 /** Shares a call's work out among submits that are short enough for a display driver's watchdog, and for an abort. */
 import type { Launch } from '../../../../../format/src/formula.js';
-
 import { itemCount } from '../../../call/launch.js';
-import { slice } from '../../../call/slices.js';
-import { extentOf, outerGrain, thicknessFor, type Grain } from './chunks.js';
+import { extentOf, outerGrain, slice, thicknessFor, type Grain } from '../../../call/slices.js';
 import type { Job } from '../job.js';
 
 export const SUBMIT_MS = 100;
@@ -18,13 +16,13 @@ const FIRST_LOGGING_ITEMS = 2048;
 const FEWEST_SLICES = 256;
 const EXPLORING_SLICES = 16;
 
-/** One submit: `passes` dispatches of a launch. */
-export interface Step {
+/** The work of one submit: `passes` dispatches of a launch. */
+export interface Slice {
   readonly launch: Launch;
   readonly pass: number;
   readonly passes: number;
   readonly isLast: boolean;
-  /** For a slice: the `least` shows what one item takes, and a `remnant`, cut short by the range's end, shows little. */
+  /** For a part of a pass: the `least` shows what one item takes, and a `remnant`, cut short by the range's end, shows little. */
   readonly size?: 'least' | 'remnant';
 }
 
@@ -43,7 +41,7 @@ export class Pacer {
     isRepeat = false,
   ) {
     const { call } = job;
-    const { logs, cost } = call.descriptor.summary;
+    const { logs, cost, needsGroups } = call.descriptor.summary;
     const items = itemCount(call.launch);
     const isWatched = !!(call.signal ?? call.onProgress);
     this.#submitMs = isWatched ? WATCHED_SUBMIT_MS : SUBMIT_MS;
@@ -55,15 +53,15 @@ export class Pacer {
     const logsMuch = logs && items > FIRST_LOGGING_ITEMS;
     this.grain =
       job.chunking?.grain ??
-      (isLong || mayBeLong || logsMuch ? outerGrain(call, logsMuch ? 2 : FEWEST_SLICES) : undefined);
+      (isLong || mayBeLong || logsMuch ? outerGrain(call.launch, needsGroups, logsMuch ? 2 : FEWEST_SLICES) : undefined);
     this.#probes = isLong && job.kernel.speed.latencyPerOperation === undefined;
     if (logsMuch) this.#mostItems = FIRST_LOGGING_ITEMS;
     else if (isWatched || cost.dataDependent) this.#mostItems = mayBeLong ? items / FEWEST_SLICES : GROWTH * items;
     if (this.isExploring && !isWatched && !logsMuch) this.#mostItems = fewItems;
   }
 
-  /** The passes from `first` up to `end`. Each step is sized when it is asked for, by what the earlier ones took. */
-  *steps(launch: Launch, first: number, end: number, mostPasses: number): Generator<Step> {
+  /** The passes from `first` up to `end`. Each slice is sized when it is asked for, by what the earlier ones took. */
+  *slices(launch: Launch, first: number, end: number, mostPasses: number): Generator<Slice> {
     const { grain } = this;
     const items = itemCount(launch);
     for (let pass = first; pass < end;) {
@@ -75,7 +73,7 @@ export class Pacer {
       }
       const { dimension } = grain;
       for (let from = launch.start[dimension]; from < launch.end[dimension]; most = this.#next(pass)) {
-        const thickness = thicknessFor(grain, (extentOf(launch, dimension) * most) / items);
+        const thickness = thicknessFor(launch, grain, most);
         const part = slice(launch, dimension, from, from + thickness);
         from = part.end[dimension];
         const size = this.#probes ? 'least' : extentOf(part, dimension) < thickness ? 'remnant' : undefined;

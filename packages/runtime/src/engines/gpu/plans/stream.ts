@@ -1,5 +1,7 @@
-/** Runs a call whose arrays do not fit on the device, from the host's memory, a window at a time. */
+/** Cuts the plan of a call whose arrays do not fit on the device, so that it runs from the host's memory a window at a time. */
 import { writesInput } from '../../../call/call.js';
+import { itemCount } from '../../../call/launch.js';
+import { extentOf, type Grain } from '../../../call/slices.js';
 import type { ResidentArray } from '../../../memory/registry.js';
 import { sizeOf } from '../../../memory/spans.js';
 import { bringToHost } from '../../../memory/transfer.js';
@@ -13,8 +15,9 @@ import { deviceLock } from '../device/lock.js';
 import { Job } from '../job.js';
 import { nameOf, windowOf } from '../memory/regions.js';
 import { copyOn, tooLarge } from '../memory/residents.js';
-import { cheapestGrain, cutUp, extentOf, sample, type Chunking, type Grain } from './chunks.js';
-import { Run } from './run.js';
+import { execute } from '../submits/executor.js';
+import { cheapestGrain, chunkingOf, chunksOf, sample, type Chunking } from './chunks.js';
+import { Plan } from './plan.js';
 
 const WINDOW_BYTES = 16 * 2 ** 20;
 
@@ -23,18 +26,19 @@ function chunksToStream(job: Job, limit: number): Chunking | undefined {
   const { gpu, call, regions } = job;
   const large = regions.filter(({ bytes }) => bytes > limit);
   if (large.length === 0) return undefined;
-  const widest = (grain: Grain, wanted: number): number => {
-    const footprints = sample(job, grain, wanted);
+  const widest = (grain: Grain, items: number): number => {
+    const footprints = sample(job, grain, items);
     return Math.max(...large.map((region) => sizeOf(windowOf(region, footprints))));
   };
   const [grain, least] = cheapestGrain(call, (each) => widest(each, 1));
   const target = least > gpu.maxBytes ? Infinity : Math.min(gpu.maxBytes, Math.max(WINDOW_BYTES, 2 * least));
-  let wanted = extentOf(call.launch, grain.dimension);
-  while (wanted > grain.step && widest(grain, wanted) > target) wanted /= 2;
-  const chunking = cutUp(job, grain, wanted);
+  let items = itemCount(call.launch);
+  const fewest = (items * grain.step) / extentOf(call.launch, grain.dimension);
+  while (items > fewest && widest(grain, items) > target) items /= 2;
+  const chunks = chunksOf(job, grain, items);
   for (const region of large) {
     region.isWindowed = true;
-    region.bytes = chunking.chunks.reduce(
+    region.bytes = chunks.reduce(
       (most, { footprints }) => Math.max(most, sizeOf(windowOf(region, footprints))),
       0,
     );
@@ -42,7 +46,7 @@ function chunksToStream(job: Job, limit: number): Chunking | undefined {
     if (region.bytes > gpu.maxBytes)
       throw tooLarge(gpu, `\`${name}\` cannot be cut into chunks: it`, region.bytes, name);
   }
-  return chunking;
+  return chunkingOf(job, grain, chunks);
 }
 
 function onHost({ values, residents }: Call, array: NumberArray): NumberArray {
@@ -87,7 +91,7 @@ export async function stream(gpu: Gpu, call: Call, settings: PassSettings, limit
     const chunks = job.chunking?.chunks.length ?? 1;
     if (pass === 0 && chunks > 1) call.notes.push(`streamed in ${chunks} chunks`);
     residents.forEach((resident, input) => resident && writesInput(call, input) && (resident.newest = 'host'));
-    await new Run(job, pass, pass + 1).run();
+    await execute(job.call, new Plan(job, pass, pass + 1));
   }
   if (swap && launch.passes % 2 === 1) onHost(call, swap[0]).set(onHost(call, swap[1]));
 }

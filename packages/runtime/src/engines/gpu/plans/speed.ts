@@ -1,5 +1,5 @@
 import { itemCount } from '../../../call/launch.js';
-import type { Step } from './pacer.js';
+import type { Slice } from './pacer.js';
 
 /** A dispatch that is quicker than this says little of how long a larger one would take. */
 const DISPATCH_MS = 0.05;
@@ -10,7 +10,7 @@ const GUESSES = {
   software: { msPerOperation: 1e-6, fewItems: 256 },
 };
 
-/** How fast one kernel runs on one device. */
+/** How fast one kernel runs on one device. It follows the latest submit, since a watchdog forgives no average. */
 export class Speed {
   /** With the whole device at work. */
   msPerOperation: number;
@@ -25,8 +25,8 @@ export class Speed {
     ({ msPerOperation: this.msPerOperation, fewItems: this.fewItems } = GUESSES[isSoftware ? 'software' : 'hardware']);
   }
 
-  /** Takes the time of a step. One that may be mostly overhead only bounds the rate from above. */
-  learn({ launch, passes, size }: Step, operations: number, stepMs: number, isWellTimed: boolean): void {
+  /** Takes the time of a slice. One that may be mostly overhead only bounds the rate from above. */
+  learn({ launch, passes, size }: Slice, operations: number, stepMs: number, isWellTimed: boolean): void {
     if (size === 'remnant') return;
     const [items, ms] = [itemCount(launch), stepMs / passes];
     const isReliable = isWellTimed && ms > DISPATCH_MS;
