@@ -79,7 +79,7 @@ describe('runwide run', () => {
         await new Cancel().execute(1);`,
     });
     const strict = await project.node(CLI, 'run', 'main.ts', '--verify');
-    expect([strict.status, strict.stderr]).toEqual([1, expect.stringMatching(/Cancel\.out +1 +0\.023 [^]*Failed/)]);
+    expect([strict.status, strict.stderr]).toEqual([1, expect.stringMatching(/Cancel\.out +js +1 +0\.023 [^]*Failed/)]);
     const loose = await project.node(CLI, 'run', 'main.ts', '--tolerance', '0.1');
     expect([loose.status, loose.stderr]).toEqual([0, expect.stringMatching(/Verified/)]);
   });

@@ -16,6 +16,11 @@ async function verdictOn(program) {
   return verdict;
 }
 
+test.each(backends)('the verdict says that the call ran on %s', async (backend) => {
+  const verdict = await verdictOn(() => new Step(ramp(4)).execute(4, { backend }));
+  expect(String(verdict)).toMatch(new RegExp(`Step.data +${backend} +4 `));
+});
+
 /** The textbook variance, which cancels. */
 class Spread extends Kernel {
   constructor(
@@ -55,7 +60,7 @@ describe.each(backends.filter((backend) => backend !== 'debug'))('on %s', (backe
     const prices = Float32Array.from({ length: 65 }, (_, i) => 43250 + Math.sin(i));
     const verdict = await verdictOn(() => new Spread(prices).execute(64, { backend }));
     expect(verdict.failures).toEqual(['Spread.spread']);
-    expect(String(verdict)).toMatch(/Spread\.mean +64 [^]*Failed: past the tolerance of 0.0001: Spread\.spread/);
+    expect(String(verdict)).toMatch(/Spread\.mean +\w+ +64 [^]*Failed: past the tolerance of 0.0001: Spread\.spread/);
   });
 
   test('it leaves no trace in plain, resident, swapped or nested data', async () => {
@@ -68,7 +73,7 @@ describe.each(backends.filter((backend) => backend !== 'debug'))('on %s', (backe
       await new Copy(from, to, 1).execute(7, { backend, passes: 3, swap: [from, to] });
       await bodies.execute(2, { backend });
     });
-    expect(String(verdict)).toMatch(/Step\.data +24 +0\n[^]*Bodies\.total +2 +0\n[^]*\n\nVerified/);
+    expect(String(verdict)).toMatch(/Step\.data +\w+ +24 +0\n[^]*Bodies\.total +\w+ +2 +0\n[^]*\n\nVerified/);
     const stepped = step(step(step(ramp(8)), 2), 3);
     expect([plain, resident, await get(resident).then((data) => data.slice())]).toEqual([stepped, stepped, stepped]);
     expect([...from]).toEqual([3, 4, 5, 6, 7, 3, 7, 3]);
@@ -79,7 +84,7 @@ describe.each(backends.filter((backend) => backend !== 'debug'))('on %s', (backe
 test('it samples long work', async () => {
   const kernel = new Churn(ramp(2 ** 16), 8000);
   const verdict = await verdictOn(() => kernel.execute(2 ** 16, { backend: 'wasm' }));
-  expect(Number(/Churn\.data +([\d,]+) +0\n/.exec(String(verdict))[1].replace(',', ''))).toBeLessThan(2 ** 15);
+  expect(Number(/Churn\.data +\w+ +([\d,]+) +0\n/.exec(String(verdict))[1].replace(',', ''))).toBeLessThan(2 ** 15);
   expect(kernel.data[77]).toBe(churned(77, 8000));
 });
 

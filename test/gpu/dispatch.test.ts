@@ -75,6 +75,28 @@ describe.runIf(hasGpu)('long work', () => {
     expect([...kernel.data]).toEqual([6, 6, 6, 6]);
   });
 
+  test.each([
+    ['plain', (array) => array],
+    ['resident', put],
+  ])('a call on %s arrays leaves the device to others while its shader compiles', async (_, keep) => {
+    const { device } = await useWatchedDevice();
+    const small = new Increment(keep(new Int32Array(8)));
+    await small.execute(8, GPU);
+    const create = device.createComputePipelineAsync.bind(device);
+    let compile;
+    const isAsked = new Promise<void>((asked) => {
+      device.createComputePipelineAsync = (descriptor) =>
+        new Promise((resolve) => ((compile = () => resolve(create(descriptor))), asked()));
+    });
+    const slow = new Churn(keep(new Int32Array(8)), 2);
+    const call = slow.execute(8, GPU);
+    await isAsked;
+    await small.execute(8, { ...GPU, ordered: false });
+    compile();
+    await call;
+    expect([(await get(small.data))[7], (await get(slow.data))[7]]).toEqual([2, 6]);
+  });
+
   test('the device’s own clock times heavy work, where it has one', async () => {
     const { device } = await useWatchedDevice({ features: ['timestamp-query'] });
     const querySets = vi.spyOn(Object.getPrototypeOf(device.createCommandEncoder()), 'resolveQuerySet');

@@ -136,3 +136,17 @@ test('a kernel built without the plugin warns once, runs, and swaps', async () =
   expect(warn.mock.calls).toEqual([[expect.stringMatching(/Unbuilt.*runwide\/vite.*Vitest/)]]);
   warn.mockRestore();
 });
+
+test('an abort is seen after the item that is running, if items are slow', async () => {
+  let items = 0;
+  class Slow extends Kernel {
+    run() {
+      items++;
+      for (const end = Date.now() + 25; Date.now() < end;) String(end);
+    }
+  }
+  const controller = new AbortController();
+  const call = new Slow().execute(1000, { signal: controller.signal, onProgress: () => controller.abort() });
+  await expect(call).rejects.toMatchObject({ name: 'AbortError' });
+  expect(items).toBe(1);
+});

@@ -36,6 +36,8 @@ export interface LayoutRequest {
   /** The inputs that may share memory with another in some pass, and those that trade places between passes. */
   readonly aliased: readonly number[];
   readonly swapped: readonly number[];
+  /** A loop that is not counted faults with `LOOP_LIMIT` past this many iterations. */
+  readonly mostIterations?: number;
 }
 
 /** How each thread's copy of a reduced array is merged into the array. */

@@ -16,6 +16,7 @@ import { liveResidents } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
 import { Execution } from '../plan/execution.js';
 import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
+import type { Backend, Report } from '../types.js';
 import { sampleOf, sizeOf } from './sampling.js';
 import { differenceOf, type Difference } from './difference.js';
 import { outputsOf } from './outputs.js';
@@ -27,7 +28,8 @@ const MOST_UNCOUNTED_ITEMS = 2 ** 14;
 const PLACES = 16;
 
 export type Verification =
-  { readonly items: number; readonly differences: Difference[] } | { readonly skipped: string };
+  | { readonly items: number; readonly backends: readonly Backend[]; readonly differences: Difference[] }
+  | { readonly skipped: string };
 
 function whyImpossible({ descriptor: { summary } }: Request): string | undefined {
   if (summary.needsGroups) return 'barriers and local arrays have no meaning in plain JavaScript';
@@ -63,7 +65,7 @@ async function compare(request: Request, fields: Snapshot): Promise<Verification
     whyImpossible(request) ??
     (fields.during(() => hasSameInputs(request)) ? undefined : 'its variables changed while the call waited');
   if (skipped) return { skipped };
-  if (itemCount(request.launch) * request.launch.passes === 0) return { items: 0, differences: [] };
+  if (itemCount(request.launch) * request.launch.passes === 0) return { items: 0, backends: [], differences: [] };
   const sample = sampleFor(request);
   // A part of the range has no second pass, and so nothing to swap for.
   const isPart = itemCount(sample[0]) < itemCount(request.launch);
@@ -84,14 +86,16 @@ async function compare(request: Request, fields: Snapshot): Promise<Verification
     }
   };
   const before = outputs.map((output) => output.read());
+  const backends = new Set<Backend>();
+  const note = (report: Report): Report => (backends.add(report.backend), report);
   const got = await resultsOf(async () => {
-    for (const launch of sample) await new Execution({ ...sampled, launch }, (report) => report).run();
+    for (const launch of sample) await new Execution({ ...sampled, launch }, note).run();
   });
   const want = await resultsOf(() =>
     withResidentContents(residents, () => fields.during(() => sample.forEach((launch) => runSource(sampled, launch)))),
   );
   const differences = outputs.map(({ name }, i) => differenceOf(name, before[i], want[i], got[i]));
-  return { items: sizeOf(sample), differences };
+  return { items: sizeOf(sample), backends: [...backends], differences };
 }
 
 /** It must run at a task's turn, just before the call. `fields` are the kernel's as they were at the call. */

@@ -2,11 +2,10 @@
 import { checkOptions } from '../call/options.js';
 import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
-import { KernelError } from '../errors.js';
 import type { Kernel } from '../kernel.js';
 import { instanceOf } from '../instance.js';
 import { loadedInterop } from '../memory/interop.js';
-import { queueTogether } from '../queue/queue.js';
+import { queueTogether, type Sequence } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';
 import { beginOperation, endOperation, kernelOf } from './reuse.js';
@@ -55,8 +54,7 @@ export class Steps {
 }
 
 /**
- * Settles once every step has, with the first failure if there is one. Partial results go with a lost
- * device, so under `auto` it then starts again, once, if that keeps the order of calls.
+ * Settles once every step has, with the first failure if there is one. Under `auto` it may start again, once.
  */
 export async function runSteps(
   options: OperationOptions,
@@ -65,10 +63,10 @@ export async function runSteps(
 ): Promise<void> {
   const scratch = new Scratch(options.ordered === false);
   const steps = new Steps(options, scratch);
-  let canRepeat: ((failed: number) => boolean) | undefined;
+  let sequence: Sequence | undefined;
   beginOperation();
   try {
-    canRepeat = queueTogether(
+    sequence = queueTogether(
       (memory) => scratch.holds(memory),
       () => plan(steps),
     );
@@ -79,13 +77,13 @@ export async function runSteps(
   scratch.giveBack();
   endOperation();
   for (const [step, outcome] of outcomes.entries()) {
-    if (outcome.status === 'fulfilled') options.profile?.add(outcome.value);
-    else if (!isRetry && isLossUnderAuto(outcome.reason, options) && canRepeat?.(step))
-      return runSteps(options, plan, true);
-    else throw outcome.reason;
+    if (outcome.status === 'fulfilled') {
+      options.profile?.add(outcome.value);
+      continue;
+    }
+    if (isRetry || !sequence || checkOptions({ backend: options.backend }).backend !== 'auto') throw outcome.reason;
+    const { canRestart } = await import('../plan/recovery.js');
+    if (!canRestart(outcome.reason, sequence, step)) throw outcome.reason;
+    return runSteps(options, plan, true);
   }
-}
-
-function isLossUnderAuto(error: unknown, { backend }: OperationOptions): boolean {
-  return error instanceof KernelError && error.code === 'device-lost' && checkOptions({ backend }).backend === 'auto';
 }

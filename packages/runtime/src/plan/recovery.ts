@@ -1,21 +1,21 @@
-/** Decides what may run again under `auto` after a processor has failed, so that no item is ever applied twice. */
+/**
+ * Decides what may run again under `auto` after a processor has failed: the rest of a call, the calls of a batch, or a
+ * whole operation. No item is ever applied twice, so work runs again only from inputs that it has not changed.
+ */
 import type { Launch } from '../../../format/src/formula.js';
-import type { RuntimeCall } from '../call/call.js';
+import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Processor } from '../choice/rates.js';
-import { arraysOf } from '../choice/work.js';
 import { remainderOf } from '../engines/failures.js';
-import type { KernelError } from '../errors.js';
-import { overlaps } from '../memory/arrays.js';
+import { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { residentsWritten } from '../residents/of-call.js';
+import { touches } from '../queue/failures.js';
+import type { Sequence } from '../queue/queue.js';
+import type { Memory } from '../queue/task.js';
+import { arraysWhere, residentsWritten } from '../residents/of-call.js';
 
-/** Whether running it twice gives what running it once does: it reads nothing that it writes. */
-function isRepeatable(call: RuntimeCall): boolean {
-  const arrays = arraysOf(call);
-  const isRead = (written: ArrayBufferView): boolean =>
-    arrays.some(({ array, read }) => read && overlaps(array, written));
-  return !arrays.some(({ array, written }) => written && isRead(array));
+function keepsInputs(read: readonly Memory[], written: readonly Memory[]): boolean {
+  return !written.some((memory) => read.some((input) => touches(input, memory)));
 }
 
 function hasWrittenNothing(error: KernelError, { launch }: RuntimeCall): boolean {
@@ -28,7 +28,7 @@ export function remainderAfter(error: KernelError, call: RuntimeCall, processor:
   if (hasWrittenNothing(error, call)) return call.launch;
   // What finished items wrote to resident arrays went with the device.
   const rest = processor === 'gpu' && residentsWritten(call).length > 0 ? undefined : remainderOf(error);
-  return rest ?? (isRepeatable(call) ? call.launch : undefined);
+  return rest ?? (keepsInputs(arraysWhere(readsInput, call), arraysWhere(writesInput, call)) ? call.launch : undefined);
 }
 
 /**
@@ -48,4 +48,17 @@ export function restartAfter(
   if ((canResume && error.code !== 'device-lost') || !calls.every(isIntact)) return canResume ? failed : undefined;
   for (const resident of calls.flatMap(residentsWritten)) resident.newest = 'host';
   return 0;
+}
+
+/**
+ * Whether an operation may start again after its task at `failed` has met an error. Its partial results go with a lost
+ * device, so no single call can recover. Starting again must not change the order of calls.
+ */
+export function canRestart(error: unknown, { tasks, isScratch, isLatest }: Sequence, failed: number): boolean {
+  if (!(error instanceof KernelError) || error.code !== 'device-lost' || !isLatest()) return false;
+  const inputs = tasks.flatMap((task) => task.reads!()).filter((memory) => !isScratch(memory));
+  return keepsInputs(
+    inputs,
+    tasks.slice(0, failed + 1).flatMap((task) => task.writes!()),
+  );
 }

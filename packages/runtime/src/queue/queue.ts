@@ -6,16 +6,18 @@ import type { Resident } from '../memory/resident.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import { onAbort } from './aborts.js';
 import type { Dependencies } from './dependencies.js';
-import { Failures, touches } from './failures.js';
+import { Failures } from './failures.js';
 import { outcomeOf, type Memory, type Outcome, type Task } from './task.js';
 import { beginWrite, endWrite, type Write } from './writers.js';
 
 /** The tasks of one operation. */
-interface Sequence {
+export interface Sequence {
   readonly isScratch: (memory: Memory) => boolean;
   readonly tasks: Task[];
   /** The number of its last task. */
   end: number;
+  /** Whether no task has come after it. */
+  isLatest(): boolean;
 }
 
 interface Entry {
@@ -105,27 +107,16 @@ function rejectAtCall(entry: Entry, error: unknown): void {
   entry.reject(error);
 }
 
-/**
- * Groups the tasks that `submitAll` queues. A failure in their scratch memory does not spread beyond the group.
- * The result says whether the whole group can run again, given the index of its first failed task.
- */
-export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): (failed: number) => boolean {
-  const opened: Sequence = (sequence = { isScratch, tasks: [], end: Infinity });
+/** Groups the tasks that `submitAll` queues. A failure in their scratch memory does not spread beyond the group. */
+export function queueTogether(isScratch: Sequence['isScratch'], submitAll: () => void): Sequence {
+  let total = 0;
+  const opened: Sequence = (sequence = { isScratch, tasks: [], end: Infinity, isLatest: () => submitted === total });
   try {
     submitAll();
   } finally {
-    opened.end = count;
-    sequence = undefined;
+    [opened.end, total, sequence] = [count, submitted, undefined];
   }
-  const total = submitted;
-  return (failed) => submitted === total && keepsInputs(opened, failed);
-}
-
-/** Whether the tasks up to `last` write nothing that the sequence reads, apart from its scratch memory. */
-function keepsInputs({ tasks, isScratch }: Sequence, last: number): boolean {
-  const inputs = tasks.flatMap((task) => task.reads!()).filter((memory) => !isScratch(memory));
-  const written = tasks.slice(0, last + 1).flatMap((task) => task.writes!());
-  return !written.some((memory) => inputs.some((input) => touches(input, memory)));
+  return opened;
 }
 
 function insert(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], isFirst: boolean): Entry {

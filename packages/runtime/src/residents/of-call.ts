@@ -1,7 +1,13 @@
 import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
+import type { Call } from '../engines/engine.js';
 import type { ResidentArray } from '../memory/registry.js';
+import type { NumberArray } from '../types.js';
 
 const NONE: readonly ResidentArray[] = [];
+
+export function arraysWhere(uses: typeof readsInput, call: Call): NumberArray[] {
+  return call.values.filter((value, input): value is NumberArray => typeof value !== 'number' && uses(call, input));
+}
 
 /** The residents whose contents a call reads or writes, each once. */
 export function residentsUsed(call: RuntimeCall): readonly ResidentArray[] {

@@ -5,6 +5,7 @@ import { formatCount, formatTable } from '../../../runtime/src/profile/format.js
 
 interface Findings {
   items: number;
+  readonly backends: Set<string>;
   /** By output. */
   readonly worst: Map<string, Difference>;
   readonly skipped: Set<string>;
@@ -16,10 +17,16 @@ export class Verdict {
   constructor(private readonly tolerance: number) {}
 
   add(kernel: string, verification: Verification): void {
-    const findings = this.#kernels.get(kernel) ?? { items: 0, worst: new Map(), skipped: new Set() };
+    const findings = this.#kernels.get(kernel) ?? {
+      items: 0,
+      backends: new Set(),
+      worst: new Map(),
+      skipped: new Set(),
+    };
     this.#kernels.set(kernel, findings);
     if ('skipped' in verification) return void findings.skipped.add(verification.skipped.replace(/\.$/, ''));
     findings.items += verification.items;
+    for (const backend of verification.backends) findings.backends.add(backend);
     for (const difference of verification.differences) {
       if (difference.relative > (findings.worst.get(difference.name)?.relative ?? -1)) {
         findings.worst.set(difference.name, difference);
@@ -35,18 +42,18 @@ export class Verdict {
   }
 
   toString(): string {
-    const rows = [...this.#kernels].flatMap(([kernel, { items, worst }]) =>
+    const rows = [...this.#kernels].flatMap(([kernel, { items, backends, worst }]) =>
       [...worst.values()].map(({ name, index, got, want, relative }) => {
         const element = relative === 0 ? ['0', '', '', ''] : [formatRatio(relative), index, got, want].map(String);
-        return [`${kernel}.${name}`, formatCount(items), ...element];
+        return [`${kernel}.${name}`, [...backends].join(', '), formatCount(items), ...element];
       }),
     );
-    const head = ['output', 'items', 'worst difference', 'at', 'kernel', 'source'];
+    const head = ['output', 'ran on', 'items', 'worst difference', 'at', 'kernel', 'source'];
     const skipped = [...this.#kernels].flatMap(([kernel, findings]) =>
       [...findings.skipped].map((why) => `A call of ${kernel} was not verified: ${why}.`),
     );
     return [
-      ...(rows.length > 0 ? [formatTable([head, ...rows], 1), ''] : []),
+      ...(rows.length > 0 ? [formatTable([head, ...rows], 2), ''] : []),
       ...skipped,
       this.#conclusion(rows.length),
     ].join('\n');

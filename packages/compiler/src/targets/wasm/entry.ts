@@ -1,6 +1,7 @@
 /** The runtime's one entry to the WebAssembly target. */
 import type { WasmKernel } from '../../../../format/src/contracts/wasm.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { limitLoops } from '../../loops/limit.js';
 import { withShortCuts } from '../../precision/index.js';
 import { plannedFor, type Planned } from '../planned.js';
 import { emitWasm } from './emit.js';
@@ -18,7 +19,10 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
       footprints: plan.footprintFormulas,
     },
     async compile(proven, constants, request, likelySize, memory, pause) {
-      const specialised = await withShortCuts(plan.specialise(proven, constants), 'wasm');
+      const specialised = await withShortCuts(
+        limitLoops(plan.specialise(proven, constants), request.mostIterations),
+        'wasm',
+      );
       await pause?.();
       const layout = await layOut(specialised, request, likelySize);
       await pause?.();

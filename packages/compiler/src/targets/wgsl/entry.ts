@@ -1,9 +1,9 @@
 /** The runtime's one entry to the WGSL target. It loads when a call first needs it. */
 import type { Outline, WgslProgram, WgslRequest } from '../../../../format/src/contracts/wgsl.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { limitLoops } from '../../loops/limit.js';
 import { plannedFor } from '../planned.js';
 import { compileWgsl } from './index.js';
-import { limitLoops } from './limit-loops.js';
 import { outlineOf } from './outline.js';
 
 export interface Lowered {
@@ -20,9 +20,7 @@ export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readon
       const constants = new Map(
         [...request.constants.entries()].filter((entry): entry is [number, number] => entry[1] !== undefined),
       );
-      const specialised = plan.specialise(proven, constants);
-      const { mostIterations } = request;
-      return compileWgsl(mostIterations ? limitLoops(specialised, mostIterations) : specialised, request, pause);
+      return compileWgsl(limitLoops(plan.specialise(proven, constants), request.mostIterations), request, pause);
     },
   };
 }

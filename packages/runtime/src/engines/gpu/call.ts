@@ -132,9 +132,14 @@ async function runAbortable(gpu: Gpu, call: Call, settings: PassSettings): Promi
   if (!specialisationOf(gpu, call)) await deviceLock.without(specialise(gpu, call));
   const kernel = specialisationOf(gpu, call)!;
   if (!kernel.outline.hasOpenLoops) return runOnce(gpu, call, settings);
-  const [{ withLoopLimits }, { DeviceBackup }] = await Promise.all([import('../loop-limits.js'), import('./memory/backup.js')]);
+  const [{ withLoopLimits }, { DeviceBackup }] = await Promise.all([
+    import('../loop-limits.js'),
+    import('./memory/backup.js'),
+  ]);
   // A copy of the call does not count as submitted, which a try that may be undone must not.
-  return withLoopLimits(call, new DeviceBackup(gpu), (mostIterations) => runOnce(gpu, { ...call, mostIterations }, settings));
+  return withLoopLimits(call, new DeviceBackup(gpu), (mostIterations) =>
+    runOnce(gpu, { ...call, mostIterations }, settings),
+  );
 }
 
 /** The caller holds the device's lock. */

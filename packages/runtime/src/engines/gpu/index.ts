@@ -34,7 +34,9 @@ export const gpuEngine: GpuEngine = {
   run(call) {
     return deviceLock.during(() => {
       const gpu = currentGpu();
-      return gpu ? runCall(gpu, call, passSettings()) : openFor(call).then((opened) => runCall(opened, call, passSettings()));
+      return gpu
+        ? runCall(gpu, call, passSettings())
+        : openFor(call).then((opened) => runCall(opened, call, passSettings()));
     });
   },
 

@@ -71,7 +71,9 @@ function sameLaunch(a: Launch, b: Launch): boolean {
 
 function mayHaveLongItems({ descriptor, values, launch }: Call): boolean {
   const fewest = Math.max(LONG_ARRAY, 4 * itemCount(launch) + 1);
-  return descriptor.summary.cost.dataDependent && values.some((each) => typeof each !== 'number' && each.length >= fewest);
+  return (
+    descriptor.summary.cost.dataDependent && values.some((each) => typeof each !== 'number' && each.length >= fewest)
+  );
 }
 
 export class Job {
@@ -104,9 +106,11 @@ export class Job {
     this.pacer = new Pacer(this, isRepeat);
 
     const work = this.operations * itemCount(launch);
-    const needsPasses = settings.eager || (kernel.outline.hasFloatTotals && work >= LONG_TOTAL) || mayHaveLongItems(call);
+    const needsPasses =
+      settings.eager || (kernel.outline.hasFloatTotals && work >= LONG_TOTAL) || mayHaveLongItems(call);
     const isHeavy = needsPasses || work >= HEAVY_OPERATIONS;
-    const isQuick = !!mayStartQuick && !needsPasses && kernel.isNew && this.#directMs() < QUICK_MS && waitingCount() === 0;
+    const isQuick =
+      !!mayStartQuick && !needsPasses && kernel.isNew && this.#directMs() < QUICK_MS && waitingCount() === 0;
     const optimises = isHeavy && settings.optimise && !isQuick;
     const specialises = isHeavy && settings.specialise && !isQuick;
     if (optimises) kernel.isNew = false;
@@ -114,7 +118,8 @@ export class Job {
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
-    const mostIterations = call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? FIRST_LOOP_LIMIT) : undefined;
+    const mostIterations =
+      call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? FIRST_LOOP_LIMIT) : undefined;
     this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;
     const { demand } = like;
@@ -152,7 +157,10 @@ export class Job {
   /** What all its passes take of the parameter buffer. */
   get parameterBytes(): number {
     const { sides, call } = this;
-    return Math.max(sides[0].choice.best.parameterBytes, sides[sides.length - 1].choice.best.parameterBytes) * call.launch.passes;
+    return (
+      Math.max(sides[0].choice.best.parameterBytes, sides[sides.length - 1].choice.best.parameterBytes) *
+      call.launch.passes
+    );
   }
 
   /** They cost more than small work does. */

@@ -27,7 +27,8 @@ import type { ProfileInfo, Report } from '../../types.js';
 
 /** How long it runs before it reports progress and lets a signal through. */
 const SLICE_MS = 20;
-const ITEMS_BETWEEN_CLOCKS = 64;
+/** Items that are this quick together need only one look at the clock, up to this many. */
+const BETWEEN_CLOCKS = { ms: 0.05, items: 64 };
 
 export function whyPlain({ name, refusal }: UnconvertedDescriptor): string {
   return `${name} is not convertible, so it runs as plain JavaScript: ${asClause(refusal)}.`;
@@ -120,12 +121,22 @@ export class PlainExecution implements Task<Report> {
   }
 
   #runSlice(residents: readonly ResidentArray[] | undefined, total: number, deadline: number): void {
-    const run = (): void => withItem(this.#item, () => this.#runItems(total, deadline));
+    const run = (): void => withItem(this.#item, () => this.#runUntil(total, deadline));
     if (residents) residentSupport!.withResidentContents(residents, () => this.#snapshot.during(run));
     else this.#snapshot.during(run);
   }
 
-  #runItems(total: number, deadline: number): void {
+  #runUntil(total: number, deadline: number): void {
+    if (deadline === Infinity) return this.#runItems(total);
+    for (let [items, now] = [1, performance.now()]; this.#done < total;) {
+      this.#runItems(Math.min(total, this.#done + items));
+      const before = now;
+      if ((now = performance.now()) > deadline) return;
+      items = now - before < BETWEEN_CLOCKS.ms ? Math.min(2 * items, BETWEEN_CLOCKS.items) : 1;
+    }
+  }
+
+  #runItems(end: number): void {
     const { id } = this.#item;
     const { size } = this.#launch;
     do {
@@ -135,10 +146,7 @@ export class PlainExecution implements Task<Report> {
       let d = 0;
       while (d < 3 && ++id[d] === size[d]) id[d++] = 0;
       if (d === 3) this.#finishPass();
-    } while (
-      this.#done < total &&
-      (deadline === Infinity || this.#done % ITEMS_BETWEEN_CLOCKS > 0 || performance.now() < deadline)
-    );
+    } while (this.#done < end);
   }
 
   #finishPass(): void {

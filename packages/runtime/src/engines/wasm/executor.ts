@@ -5,7 +5,7 @@ import { itemCount } from '../../call/launch.js';
 import { KernelError } from '../../errors.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { Call } from '../engine.js';
-import { resumable } from '../failures.js';
+import { isLoopLimit, resumable } from '../failures.js';
 import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
 import { SHORTEST_TIMING_MS } from './pace.js';
@@ -67,8 +67,12 @@ export class Executor {
       for (const pieces = transfers.copyWhole('download'); !pieces.next().done;) {
         if (this.#isSliceOver()) await this.#yieldTurn();
       }
-    } finally {
       frames.printLogs();
+    } catch (error) {
+      // Otherwise the call runs again, and logs its lines then.
+      if (!isLoopLimit(error)) frames.printLogs();
+      throw error;
+    } finally {
       this.#job.free();
     }
     onProgress?.(itemCount(launch) * launch.passes, itemCount(launch) * launch.passes);

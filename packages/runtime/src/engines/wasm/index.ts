@@ -8,6 +8,7 @@ import { Lock } from '../lock.js';
 import { Executor } from './executor.js';
 import { knownPlacement, place } from './placement.js';
 import { Pool } from './pool.js';
+import { familyOf } from './programs.js';
 import { planThreads } from './thread-plan.js';
 
 let pool: Pool | undefined;
@@ -36,6 +37,21 @@ async function runCall(call: Call): Promise<void> {
   await executor.run();
 }
 
+/** Only a worker can be stopped inside an item. Without one, the loops must stop by themselves. */
+async function runAbortable(call: Call): Promise<void> {
+  try {
+    if (!openPool().areReady(1)) await Promise.all([openPool().start(1, call.profile), familyOf(call)]);
+  } catch (error) {
+    throw error instanceof KernelError ? resumable(error, call.launch) : error;
+  }
+  if (openPool().limit > 1) return runCall(call);
+  const { Backup, withLoopLimits } = await import('../loop-limits.js');
+  // Placements are kept by their values, and no other call may get this one's.
+  return withLoopLimits(call, new Backup(), (mostIterations) =>
+    runCall({ ...call, values: [...call.values], mostIterations }),
+  );
+}
+
 export const wasmEngine: Engine = {
   name: 'wasm',
 
@@ -47,7 +63,8 @@ export const wasmEngine: Engine = {
   },
 
   run(call: Call): Promise<void> {
+    const run = call.signal && call.descriptor.summary.cost.dataDependent ? runAbortable : runCall;
     // Unless it is shared, the heap's growth detaches the views of any other call.
-    return heap()?.shared === false ? wholeHeap.during(() => runCall(call)) : runCall(call);
+    return heap()?.shared === false ? wholeHeap.during(() => run(call)) : run(call);
   },
 };

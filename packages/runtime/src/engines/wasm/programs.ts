@@ -79,7 +79,7 @@ class Family {
   programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
     const proven = outcomesOf(this.outline.conditions, call.values, call.launch);
     const { scalars, size } = passSettings().specialise ? this.#constants.choose(call, setting.ms) : { scalars: [] };
-    const request = { ...this.#requestOf(call, setting), size };
+    const request = { ...this.#requestOf(call, setting), size, mostIterations: call.mostIterations };
     const key = JSON.stringify([proven, scalars, request]);
     const known = this.#programs.get(key);
     const program = known ?? this.#compile(call, proven, new Map(scalars), request, setting.heap);

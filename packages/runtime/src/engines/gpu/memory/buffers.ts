@@ -49,7 +49,7 @@ export const roundUp = (value: number, unit: number): number => Math.ceil(value 
 
 /** Sizes rise in eighths, so that a buffer fits many requests and wastes little. */
 function sizeClass(bytes: number): number {
-  return roundUp(bytes || 1, Math.max(SMALLEST, 2 ** 28 >>> Math.min(28, Math.clz32(bytes))));
+  return roundUp(bytes || 1, Math.max(SMALLEST, (2 ** 28) >>> Math.min(28, Math.clz32(bytes))));
 }
 
 export class BufferPool {

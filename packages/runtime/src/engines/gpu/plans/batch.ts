@@ -3,7 +3,7 @@ import type { ConvertedDescriptor } from '../../../../../format/src/descriptor.j
 import { checkCanContinue, readsInput, writesInput } from '../../../call/call.js';
 import { Failures } from '../../../queue/failures.js';
 import { markSubmitted } from '../../../queue/queue.js';
-import type { NumberArray } from '../../../types.js';
+import { arraysWhere } from '../../../residents/of-call.js';
 import type { Call } from '../../engine.js';
 import { isEngineFailure } from '../../failures.js';
 import { passSettings } from '../../pass-settings.js';
@@ -18,10 +18,6 @@ import { SUBMIT_MS } from './pacer.js';
 
 /** How many jobs of one kernel are kept, for later calls in the same submit to reuse. */
 const JOBS_TO_COMPARE = 8;
-
-function arraysWhere(uses: typeof readsInput, call: Call): NumberArray[] {
-  return call.values.filter((value, input): value is NumberArray => typeof value !== 'number' && uses(call, input));
-}
 
 /** Whether an open job's plan is one brief step, with no copies but those of its residents. */
 function canJoin(job: Job): boolean {

@@ -61,7 +61,10 @@ export function sample(job: Job, grain: Grain, items: number): Footprints {
   return job.footprintsOf(slice(launch, dimension, from, from + thickness));
 }
 
-export function cheapestGrain({ launch, descriptor }: Call, cost: (grain: Grain) => number): [grain: Grain, cost: number] {
+export function cheapestGrain(
+  { launch, descriptor }: Call,
+  cost: (grain: Grain) => number,
+): [grain: Grain, cost: number] {
   const grains = grainsOf(launch, descriptor.summary.needsGroups);
   return grains.map((grain): [Grain, number] => [grain, cost(grain)]).reduce((a, b) => (b[1] < a[1] ? b : a));
 }

@@ -53,7 +53,9 @@ export class Pacer {
     const logsMuch = logs && items > FIRST_LOGGING_ITEMS;
     this.grain =
       job.chunking?.grain ??
-      (isLong || mayBeLong || logsMuch ? outerGrain(call.launch, needsGroups, logsMuch ? 2 : FEWEST_SLICES) : undefined);
+      (isLong || mayBeLong || logsMuch
+        ? outerGrain(call.launch, needsGroups, logsMuch ? 2 : FEWEST_SLICES)
+        : undefined);
     this.#probes = isLong && job.kernel.speed.latencyPerOperation === undefined;
     if (logsMuch) this.#mostItems = FIRST_LOGGING_ITEMS;
     else if (isWatched || cost.dataDependent) this.#mostItems = mayBeLong ? items / FEWEST_SLICES : GROWTH * items;

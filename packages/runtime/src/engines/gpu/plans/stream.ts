@@ -38,10 +38,7 @@ function chunksToStream(job: Job, limit: number): Chunking | undefined {
   const chunks = chunksOf(job, grain, items);
   for (const region of large) {
     region.isWindowed = true;
-    region.bytes = chunks.reduce(
-      (most, { footprints }) => Math.max(most, sizeOf(windowOf(region, footprints))),
-      0,
-    );
+    region.bytes = chunks.reduce((most, { footprints }) => Math.max(most, sizeOf(windowOf(region, footprints))), 0);
     const name = nameOf(region, call);
     if (region.bytes > gpu.maxBytes)
       throw tooLarge(gpu, `\`${name}\` cannot be cut into chunks: it`, region.bytes, name);

@@ -18,7 +18,11 @@ async function runTrial(job: Job, best: Program): Promise<number> {
       copies[i] = await gpu.pool.take(pooled!.size, USAGE.storage);
       before.push([{ buffer: pooled!.buffer, offset: 0 }, { buffer: copies[i].buffer, offset: 0 }, pooled!.size]);
     }
-    const binding = { views, writable, stores: stores.map((store, i) => ({ ...store, pooled: copies[i] ?? store.pooled })) };
+    const binding = {
+      views,
+      writable,
+      stores: stores.map((store, i) => ({ ...store, pooled: copies[i] ?? store.pooled })),
+    };
     const trial = { binding, choice: { best } };
     executor.add(call, job, { launch: call.launch, pass: 0, passes: 1, isLast: false, before, trial });
     await executor.send(1);

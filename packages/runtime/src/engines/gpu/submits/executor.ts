@@ -209,8 +209,8 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
       }
       checkCanContinue(call);
       executor.add(call, job, step);
-      const sending = executor.send(plan.depth);
-      if (sending) await sending;
+      // Even without a wait this yields, so the queue has the call before `markSubmitted` names it.
+      await executor.send(plan.depth);
       if (step.passes > 0) continue;
       await executor.drain();
       await (await import('../plans/trial.js')).tune(job);
