@@ -8,6 +8,7 @@ import { lower } from '../../packages/compiler/src/lower/known-kinds.js';
 import { schedule } from '../../packages/compiler/src/schedule/index.js';
 import {
   arrayFacts,
+  MAX_SCRATCH_BYTES,
   PASS_NAMES,
   shapeOf,
   type Device,
@@ -49,6 +50,7 @@ export async function scheduled(
     device: { ...CARD, ...device },
     shape: shapeOf(launch, true),
     optimise,
+    scratchBytes: MAX_SCRATCH_BYTES,
   });
   validate(result.kernel);
   const noteOf = (pass: PassName) => result.notes.find((note) => note.pass === pass)!;

@@ -116,7 +116,7 @@ export type Stmt = { readonly at?: Site } &
     /**
      * On `i32` and `u32` elements; `add`, `min` and `max` on `f32` too, where `min` and `max` are
      * `Math`'s. Declares `result`, if there is one, as the old value. `compareExchange` is strong, and its
-     * operands are the expected value and the replacement.
+     * operands are the expected value and the replacement. One that `loops/deferral` has put off has a `site`, and more operands.
      */
     | ({
         readonly kind: 'atomic';

@@ -70,3 +70,13 @@ export function toType(value: number, type: Type): number {
       return value;
   }
 }
+
+/** The element in which an array keeps a value of each type. */
+export const CARRIERS: Readonly<Record<Type, ElementType>> = {
+  bool: 'i32',
+  i32: 'i32',
+  u32: 'u32',
+  i64: 'f64',
+  f32: 'f32',
+  f64: 'f64',
+};

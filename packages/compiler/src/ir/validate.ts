@@ -122,6 +122,7 @@ class Validator {
       case 'loadVector':
         return this.access(stmt, stmt.results, false);
       case 'atomic':
+        if ('site' in stmt) return this.access(stmt, stmt.operands.slice(0, 1), true);
         this.require(stmt.operands.length === (ATOMIC_OPERANDS[stmt.op] ?? 1), 'the count of operands is wrong');
         return this.access(stmt, [...stmt.operands, ...declaredBy(stmt)], true);
       case 'loop':

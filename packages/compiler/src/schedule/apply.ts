@@ -49,6 +49,7 @@ export function applySchedule(schedule: Schedule, subject: Subject, passes: Pass
     ...assemble(kernel, batchChecks(thread), grid, notes),
     workgroupSize: [rolesOf(product(grid.threads), schedule.loop).size, 1, 1],
     tiling: { ...grid.tiling, mostGroups: groups },
+    followers: reduction.followers(kernel),
   };
 }
 

@@ -7,5 +7,7 @@ export interface GpuContext extends Context {
   readonly shape: RangeShape;
   /** The kernel has barriers or local arrays, so a workgroup must be one of its own groups. */
   readonly userGroups: boolean;
+  /** The most that scratch arrays may take. */
+  readonly scratchBytes?: number;
   readonly enabled: (pass: PassName) => boolean;
 }

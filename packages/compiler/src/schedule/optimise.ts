@@ -29,7 +29,7 @@ import type { Work } from './thread.js';
 
 export function optimisedSchedule(
   kernel: IrKernel,
-  { device, shape }: ScheduleRequest,
+  { device, shape, scratchBytes }: ScheduleRequest,
   options: Optimisation,
 ): Scheduled {
   const passes = new PassLog(options.disabled);
@@ -37,7 +37,7 @@ export function optimisedSchedule(
   const memory = new Memory(kernel.body, options.arrays);
   const { enabled } = passes;
   const switches = { enabled, eager: options.eager === true, fastMath: kernel.options.fastMath === true };
-  let context: GpuContext = { device, shape, axes: [0, 1, 2], memory, userGroups, ...switches };
+  let context: GpuContext = { device, shape, axes: [0, 1, 2], memory, userGroups, scratchBytes, ...switches };
 
   let item = replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) });
   item = simplifyBlock(passes.run('straighten', simplifyBlock(item), straighten));

@@ -2,7 +2,8 @@
  * Combines atomics before they reach global memory.
  *
  * Those on one element accumulate in a register, then across the subgroup and the group. Those on a small
- * array go to bins in group memory. Either way a group touches each global element at most once.
+ * array go to bins in group memory. Either way a group touches each global element at most once. `reserve.ts` does
+ * the same where the old values are used, and `fixed-point.ts` serves the float sums that have too many bins.
  */
 import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
@@ -23,14 +24,17 @@ import {
   when,
 } from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Atomic, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import type { Atomic, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { rewriteStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { listNames } from '../../loops/context.js';
 import { type Grid, product } from '../grid.js';
 import { type Combiner, combinerOf, isSomething, neutralOf } from './combiners.js';
+import { FixedPointSums } from './fixed-point.js';
 import type { AtomicGroup } from './reducible.js';
+import { Reservation } from './reserve.js';
+import type { Scheduled } from '../scheduled.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');
@@ -55,6 +59,8 @@ export function binCount({ array }: AtomicGroup, { memory }: GpuContext): number
   return memory.factsOf(array)?.capacity ?? Infinity;
 }
 
+type Update = (index: Expr, coded: Expr) => Stmt | Block;
+
 export class Reduction {
   /** Code for the start and the end of a thread, and for each of its tiles. */
   readonly opening: Stmt[] = [];
@@ -64,9 +70,11 @@ export class Reduction {
   /** Bytes of group memory that are still free. */
   room: number;
   readonly #threads: number;
-  readonly #updates = new Map<IrArray, (index: Expr, coded: Expr) => Stmt>();
+  readonly #updates = new Map<IrArray, Update>();
   readonly #inRegisters: IrArray[] = [];
   readonly #inBins: IrArray[] = [];
+  readonly #inScratch: FixedPointSums;
+  readonly #reservation?: Reservation;
 
   constructor(
     private readonly targets: readonly AtomicGroup[],
@@ -76,8 +84,14 @@ export class Reduction {
   ) {
     this.room = room;
     this.#threads = product(grid.threads);
+    this.#inScratch = new FixedPointSums(context);
     for (const target of targets) {
-      const update = this.#register(target) ?? this.#bins(target);
+      if (target.deferral) {
+        this.#reservation = new Reservation(target.deferral, context, this.#threads, this.#usesSubgroups, this.room);
+        this.room -= this.#reservation.groupBytes;
+        continue;
+      }
+      const update = this.#register(target) ?? this.#bins(target) ?? this.#inScratch.take(target);
       if (update) this.#updates.set(target.standIn, update);
     }
   }
@@ -93,6 +107,8 @@ export class Reduction {
     const parts = [
       this.#inRegisters.length > 0 && `${listNames(this.#inRegisters)} combined in registers, then through ${across}`,
       this.#inBins.length > 0 && `${listNames(this.#inBins)} counted in bins for each group`,
+      this.#inScratch.text,
+      this.#reservation?.text,
     ];
     return parts.filter(Boolean).join('; ') || undefined;
   }
@@ -101,21 +117,26 @@ export class Reduction {
     return this.context.device.subgroups && this.#threads >= MAX_SUBGROUP;
   }
 
+  /** The dispatches that complete the work. */
+  followers(kernel: IrKernel): Scheduled[] {
+    return this.#inScratch.followers(kernel);
+  }
+
   /** `first` holds the ids of the thread's first item. */
   tileClosing(first: readonly Expr[]): Block {
     return replaceBuiltins(this.#tileClosing, { globalId: first });
   }
 
-  /** Replaces the atomics of a thread, whose items are interleaved already. */
+  /** Replaces the atomics of a thread, whose items are interleaved already. All of a group must reach the code's end. */
   finish(thread: Block): Block {
-    return rewriteStmts(thread, (stmt) => {
+    return rewriteStmts(this.#reservation?.finish(thread) ?? thread, (stmt) => {
       if (stmt.kind !== 'atomic') return stmt;
       const update = this.#updates.get(stmt.array);
       if (!update)
         return { ...stmt, array: this.targets.find(({ standIn }) => standIn === stmt.array)?.array ?? stmt.array };
       const head: Stmt[] = [];
       const operand = named('', stmt.operands[0], head);
-      return [...head, update(stmt.index, combinerOf(stmt.op, valueType(stmt.array.element))!.encode(operand))];
+      return head.concat(update(stmt.index, combinerOf(stmt.op, valueType(stmt.array.element))!.encode(operand)));
     });
   }
 
@@ -126,7 +147,7 @@ export class Reduction {
     return { name, element: type, space: 'group', length: int(words) };
   }
 
-  #register(target: AtomicGroup): ((index: Expr, coded: Expr) => Stmt) | undefined {
+  #register(target: AtomicGroup): Update | undefined {
     const { cell, combiner, array } = target;
     const { grid } = this;
     if (!cell || cell.ids.some((d) => grid.items[d] > 1) || this.#inRegisters.length >= MAX_CELLS) return undefined;
@@ -183,7 +204,7 @@ export class Reduction {
     return [...tree, finish];
   }
 
-  #bins(target: AtomicGroup): ((index: Expr, coded: Expr) => Stmt) | undefined {
+  #bins(target: AtomicGroup): Update | undefined {
     const { combiner, array } = target;
     const count = binCount(target, this.context);
     const copies = Math.max(

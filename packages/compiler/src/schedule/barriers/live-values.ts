@@ -7,15 +7,13 @@ import type { Triple } from '../../../../format/src/formula.js';
 import { builtin, constant, convert, countUp, declare, int, lengthOf, load } from '../../ir/build.js';
 import { op, read, store, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
-import type { Block, ElementType, Expr, IrArray, Stmt, Type, Variable } from '../../ir/nodes.js';
-import { isFloat, valueType } from '../../ir/types.js';
+import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { CARRIERS, isFloat, valueType } from '../../ir/types.js';
 import { arraysOf, assignedIn, declaredBy, mapBlocks, mapExprs, operandsOf, rewriteExpr } from '../../ir/walk.js';
 import { rewriteExprs, rewriteStmts, visitExprs, visitStmts } from '../../ir/walk.js';
 
 /** The most nodes of an expression that is computed again rather than kept. */
 const RECOMPUTE_LIMIT = 32;
-
-const CARRIERS: Record<Type, ElementType> = { bool: 'i32', i32: 'i32', u32: 'u32', i64: 'f64', f32: 'f32', f64: 'f64' };
 
 export function carryLiveValues(body: Block, localSize?: Triple): Block {
   const values = new LiveValues(body, localSize);

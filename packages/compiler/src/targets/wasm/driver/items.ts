@@ -7,7 +7,7 @@ import { call, FunctionWriter } from '../encode/function-writer.js';
 import { fold, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
-import { lanesOf } from '../layout/gang-shape.js';
+import { ALONE, lanesOf } from '../layout/gang-shape.js';
 import { FIRST_IDS, type Layout, type Version } from '../layout/layout.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
 import { AtomicWriter } from '../vectorise/atomics.js';
@@ -44,6 +44,7 @@ class ItemLoops implements BodySurroundings {
   readonly unbounded: ReadonlySet<Label>;
   readonly storage: Storage;
   readonly call: LibraryCalls['call'];
+  drain?: () => void;
   readonly #pass: Code;
   /** By name and dimension: the first item of the gang, or the group. */
   readonly #ids = new Map<string, Code>();
@@ -51,10 +52,11 @@ class ItemLoops implements BodySurroundings {
   constructor(
     readonly outer: Gang,
     readonly layout: Layout,
-    library: LibraryCalls,
+    private readonly library: LibraryCalls,
+    storage?: Storage,
   ) {
     this.#pass = outer.fn.parameters[1].get;
-    this.storage = new Storage(layout.lengthOf, ins('i32.and', this.#pass, i32(1)));
+    this.storage = storage ?? new Storage(layout.lengthOf, ins('i32.and', this.#pass, i32(1)));
     this.unbounded = layout.unbounded;
     this.call = library.call.bind(library);
   }
@@ -73,10 +75,22 @@ class ItemLoops implements BodySurroundings {
       [y0, y],
       [z0, z1],
     ];
+    if (version.queue) this.#openQueue(version.queue);
     this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, version, passOn);
+    this.drain?.();
     if (next === undefined) return;
     fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
     fn.when(ins('i32.lt_s', y, y1), () => passOn(x0, x1, y, y1, z0, z1));
+  }
+
+  /** The queue is the thread's, and a function of its own drains it. */
+  #openQueue({ arrays, drain }: NonNullable<Version['queue']>): void {
+    const { module, fn, frame } = this.outer;
+    for (const array of arrays) this.storage.allocate(new Gang(module, fn, ALONE), array);
+    const alone = new Gang(module, new FunctionWriter(['i32', 'i32']), ALONE);
+    new ItemLoops(alone, this.layout, this.library, this.storage).#run(alone, drain);
+    const index = module.add(alone.fn.finish());
+    this.drain = () => fn.emit(call(index, frame, this.#pass));
   }
 
   eachItem({ module, fn }: Gang, body: Block): void {

@@ -8,7 +8,7 @@ import { int } from '../../../ir/build.js';
 import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
 import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
-import { arraysOf, someExpr } from '../../../ir/walk.js';
+import { arraysOf, someExpr, someStmt } from '../../../ir/walk.js';
 import { inGroups } from './groups.js';
 import type { Layout } from './layout.js';
 import { inVersions } from './versions.js';
@@ -47,10 +47,12 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
       .filter((array) => array.space === 'private')
       .reduce((sum, array) => sum + lengthOf(array) * ELEMENT_BYTES[array.element], 0);
 
-  const laidOut = needsUserGroups(kernel.body)
+  let laidOut: Omit<Layout, 'accumulated' | 'separable' | 'unbounded' | 'lengthOf'> = needsUserGroups(kernel.body)
     ? await inGroups(kernel, request.localSize, mostItemsFor)
     : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), gangShapes: new Map() };
-  const allCode = laidOut.versions.flatMap(({ body }) => body);
-  const unbounded = new Set(laidOut.versions.flatMap(({ body }) => [...unboundedLoops(body)]));
+  if (request.optimise && !laidOut.localSize && someStmt(kernel.body, (stmt) => stmt.kind === 'atomic' && !!stmt.result))
+    laidOut = { ...laidOut, versions: (await import('./queues.js')).withQueues(laidOut, request, likelySize) };
+  const allCode = laidOut.versions.flatMap(({ body, queue }) => [...body, ...(queue?.drain ?? [])]);
+  const unbounded = unboundedLoops(allCode);
   return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };
 }

@@ -15,6 +15,8 @@ export interface Version {
   readonly test?: Expr;
   /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the gang shape. */
   readonly columns?: { readonly panels: Block };
+  /** Set if the body puts off additions. `drain` runs for one lone item at each `barrier`, and when a box ends. */
+  readonly queue?: { readonly arrays: readonly IrArray[]; readonly drain: Block };
 }
 
 export interface Layout extends WorkLayout {

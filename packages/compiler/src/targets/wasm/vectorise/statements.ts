@@ -27,6 +27,8 @@ export interface BodySurroundings extends Surroundings {
   /** The loops that may run long enough to hold up an abort. */
   readonly unbounded: ReadonlySet<Label>;
   eachItem(gang: Gang, body: Block): void;
+  /** Empties the version's queue. */
+  readonly drain?: () => void;
 }
 
 export class BodyWriter {
@@ -88,6 +90,7 @@ export class BodyWriter {
       case 'eachItem':
         return around.eachItem(gang, stmt.body);
       case 'barrier':
+        return around.drain?.();
       case 'comment':
       case 'debugger':
         return;

@@ -1,0 +1,199 @@
+/** Items that take numbers from counters, and floats that are summed into many bins. */
+import { Kernel } from 'runwide';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { useWatchedDevice } from '../gpu/device.js';
+import { Dice } from '../support/dice.js';
+import { backends, hasGpu, randomFloats, runAsJavaScript } from '../support/index.js';
+import { scheduled } from './support.js';
+
+process.env.RUNWIDE_THREADS = '2';
+beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
+afterEach(() => vi.unstubAllEnvs());
+
+const ITEMS = 9001;
+const sorted = (values: ArrayLike<number>) => Array.from(values).sort((a, b) => a - b);
+
+abstract class Taking extends Kernel {
+  x = randomFloats(ITEMS);
+  counts = new Int32Array(2);
+  out = new Int32Array(8 * ITEMS).fill(-1);
+  /** What no order of the items changes. */
+  outcome(): unknown {
+    return sorted(this.out);
+  }
+}
+
+class Append extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    if (this.x[i] > 0.5) this.out[Atomics.add(this.counts, 0, 1)] = i;
+  }
+}
+
+class Records extends Taking {
+  values = new Float64Array(ITEMS);
+  dropped = new Int32Array(1);
+  room = 3000;
+  run() {
+    const i = this.getGlobalId();
+    const value = this.x[i];
+    if (value < 0.3) return;
+    const slot = Atomics.add(this.counts, 1, 1);
+    if (slot >= this.room) {
+      Atomics.add(this.dropped, 0, 1);
+      return;
+    }
+    this.out[slot] = i;
+    this.values[slot] = value;
+  }
+  override outcome() {
+    const kept = this.out.subarray(0, this.room);
+    return [new Set(kept).size, kept.every((i, slot) => this.x[i] === this.values[slot]), this.out[this.room], this.dropped];
+  }
+}
+
+class Partition extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    if (this.x[i] < 0.25) this.out[Atomics.add(this.counts, 0, 1)] = i;
+    else this.out[ITEMS - 1 + Atomics.sub(this.counts, 1, 1)] = i;
+  }
+  override outcome() {
+    return [sorted(this.out.subarray(0, this.counts[0])), sorted(this.out.subarray(this.counts[0]))];
+  }
+}
+
+class Runs extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    const length = Math.floor(this.x[i] * 4);
+    const first = Atomics.add(this.counts, 0, length);
+    for (let k = 0; k < length; k++) this.out[first + k] = 4 * i + k;
+  }
+  override outcome() {
+    return [super.outcome(), this.out.every((value, at) => value < 0 || value % 4 === 0 || this.out[at - 1] === value - 1)];
+  }
+}
+
+class Ranks extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] = -2;
+    let rank = -3;
+    if (this.x[i] > 0.1) rank = Atomics.add(this.counts, 0, 2);
+    this.out[i] += rank;
+  }
+}
+
+class Buckets extends Taking {
+  cursors = Uint32Array.from({ length: 40 }, (_, bucket) => 1000 * bucket);
+  run() {
+    const i = this.getGlobalId();
+    this.out[Atomics.add(this.cursors, Math.floor(this.x[i] * 40), 1)] = i;
+  }
+  override outcome() {
+    return Array.from(this.cursors, (end, bucket) => sorted(this.out.subarray(1000 * bucket, end)));
+  }
+}
+
+/** A few items overflow any queue. */
+class InLoop extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    const length = i % 4000 === 7 ? 5000 : Math.floor(this.x[i] * 6);
+    for (let k = 0; k < length; k++) {
+      if (k % 3 === 0) this.out[Atomics.add(this.counts, 0, 1)] = i * 8192 + k;
+      else if (k % 5 !== 0) this.out[Atomics.add(this.counts, 0, 1)] = i * 8192 + k;
+    }
+  }
+  override outcome() {
+    // The sort is stable, so each item's own order shows.
+    return Array.from(this.out).sort((a, b) => (a >> 13) - (b >> 13));
+  }
+}
+
+/** It reads back what it has appended, so nothing can wait. */
+class ReadsBack extends Taking {
+  seen = new Int32Array(ITEMS);
+  run() {
+    const i = this.getGlobalId();
+    let sum = 0;
+    for (let k = 0; k < this.x[i] * 3; k++) {
+      const slot = Atomics.add(this.counts, 0, 1);
+      this.out[slot] = k + 1;
+      sum += slot >= 0 ? 1 : 0;
+    }
+    this.seen[i] = sum;
+  }
+  override outcome() {
+    return [super.outcome(), this.seen];
+  }
+}
+
+const COMBINED = [Append, Records, Partition, Runs, Ranks, Buckets, InLoop];
+
+async function expectSomeOrder(Class: new () => Taking, backend) {
+  const [got, want] = [new Class(), runAsJavaScript(new Class(), ITEMS)];
+  await got.execute(ITEMS, { backend });
+  expect(JSON.stringify([got.counts, got.outcome()])).toBe(JSON.stringify([want.counts, want.outcome()]));
+}
+
+describe.each(backends.filter((backend) => backend === 'gpu' || backend === 'wasm'))('on %s', (backend) => {
+  test.each([...COMBINED, ReadsBack])('$name gets the numbers of some order', (Class) => expectSomeOrder(Class, backend));
+
+  test('a slot past the end names its line and its item', async () => {
+    const kernel = new Append();
+    kernel.out = new Int32Array(100);
+    const error = await kernel.execute(ITEMS, { backend }).catch((thrown) => thrown);
+    expect(error).toMatchObject({ code: 'out-of-bounds', array: 'out', line: expect.any(Number) });
+    expect([error.index >= 100, kernel.x[error.item[0]] > 0.5]).toEqual([true, true]);
+  });
+});
+
+test.each(COMBINED)('$name takes one atomic a group', async (Class) => {
+  expect((await scheduled(new Class(), [ITEMS])).noteOf('reduce').text).toMatch(/reserved once for each group/);
+});
+
+class GroupBy extends Kernel {
+  out = new Float32Array(1500).fill(0.5, 1400);
+  constructor(
+    readonly keys: Int32Array,
+    readonly values: Float32Array,
+  ) {
+    super();
+  }
+  run() {
+    const i = this.getGlobalId();
+    this.out[this.keys[i]] += this.values[i];
+  }
+}
+
+describe.runIf(hasGpu)('on a device without subgroups', () => {
+  test.each([Partition, Runs])('$name', async (Class) => {
+    const { modules } = await useWatchedDevice();
+    await expectSomeOrder(Class, 'gpu');
+    expect(modules.join()).toMatch(/reserved once/);
+    expect(modules.join()).not.toMatch(/subgroup[A-Z]/);
+  });
+
+  test('sums in many bins are right at any size', async () => {
+    const { modules } = await useWatchedDevice();
+    const dice = new Dice(3);
+    const keys = Int32Array.from({ length: 40_000 }, (_, i) => (i < 300 ? 1100 + i : i < 20_000 ? dice.below(12) : dice.below(1000)));
+    const special = [NaN, Infinity, -Infinity, 3e38, 1e-37];
+    const values = Float32Array.from(keys, (key) => {
+      if (key >= 995 && key < 1000) return special[key - 995];
+      // The first bins overflow their words, either way.
+      if (key < 12) return (key % 2 ? -1 : 1) * (1 + dice.fraction()) * 2 ** (key >> 1);
+      return (dice.fraction() - 0.3) * 2 ** (((key * 7) % 200) - 100 + dice.below(12));
+    });
+    const kernel = new GroupBy(keys, values);
+    const [sums, sizes] = [Float64Array.from(kernel.out), Float64Array.from(kernel.out)];
+    keys.forEach((key, i) => ((sums[key] += values[i]), (sizes[key] += Math.abs(values[i]))));
+    await kernel.execute(keys.length, { backend: 'gpu' });
+    expect(modules.join()).toMatch(/summed as integers/);
+    const isRight = (got: number, bin: number) =>
+      Object.is(got, Math.fround(sums[bin])) || (bin < 1000 && Math.abs(got - sums[bin]) <= 1e-6 * sizes[bin]);
+    expect(kernel.out.findIndex((got, bin) => !isRight(got, bin))).toBe(-1);
+  });
+});
