@@ -48,7 +48,12 @@ class Records extends Taking {
   }
   override outcome() {
     const kept = this.out.subarray(0, this.room);
-    return [new Set(kept).size, kept.every((i, slot) => this.x[i] === this.values[slot]), this.out[this.room], this.dropped];
+    return [
+      new Set(kept).size,
+      kept.every((i, slot) => this.x[i] === this.values[slot]),
+      this.out[this.room],
+      this.dropped,
+    ];
   }
 }
 
@@ -71,7 +76,10 @@ class Runs extends Taking {
     for (let k = 0; k < length; k++) this.out[first + k] = 4 * i + k;
   }
   override outcome() {
-    return [super.outcome(), this.out.every((value, at) => value < 0 || value % 4 === 0 || this.out[at - 1] === value - 1)];
+    return [
+      super.outcome(),
+      this.out.every((value, at) => value < 0 || value % 4 === 0 || this.out[at - 1] === value - 1),
+    ];
   }
 }
 
@@ -139,7 +147,9 @@ async function expectSomeOrder(Class: new () => Taking, backend) {
 }
 
 describe.each(backends.filter((backend) => backend === 'gpu' || backend === 'wasm'))('on %s', (backend) => {
-  test.each([...COMBINED, ReadsBack])('$name gets the numbers of some order', (Class) => expectSomeOrder(Class, backend));
+  test.each([...COMBINED, ReadsBack])('$name gets the numbers of some order', (Class) =>
+    expectSomeOrder(Class, backend),
+  );
 
   test('a slot past the end names its line and its item', async () => {
     const kernel = new Append();
@@ -179,7 +189,9 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
   test('sums in many bins are right at any size', async () => {
     const { modules } = await useWatchedDevice();
     const dice = new Dice(3);
-    const keys = Int32Array.from({ length: 40_000 }, (_, i) => (i < 300 ? 1100 + i : i < 20_000 ? dice.below(12) : dice.below(1000)));
+    const keys = Int32Array.from({ length: 40_000 }, (_, i) =>
+      i < 300 ? 1100 + i : i < 20_000 ? dice.below(12) : dice.below(1000),
+    );
     const special = [NaN, Infinity, -Infinity, 3e38, 1e-37];
     const values = Float32Array.from(keys, (key) => {
       if (key >= 995 && key < 1000) return special[key - 995];

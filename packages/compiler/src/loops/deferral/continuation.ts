@@ -44,7 +44,9 @@ export function dependentRun({ result }: Atomic, rest: Block): Block {
 function withOwnEnd(run: Block): Block {
   const [jumps, label] = [new Set<Stmt>(jumpsOutOf(run)), { name: 'item' }];
   if (jumps.size === 0) return run;
-  return [{ kind: 'block', label, body: rewriteStmts(run, (stmt) => (jumps.has(stmt) ? { kind: 'break', label } : stmt)) }];
+  return [
+    { kind: 'block', label, body: rewriteStmts(run, (stmt) => (jumps.has(stmt) ? { kind: 'break', label } : stmt)) },
+  ];
 }
 
 /** Gives the values of the parameters too, as they can be computed at the atomic. */
@@ -82,6 +84,9 @@ export function continuationOf(
   };
   const body = cloneBlock([...head, ...withOwnEnd(run)], withoutIds, standIns);
   if (captured.size > MOST_PARAMETERS) return undefined;
-  const [parameters, values] = [[...captured.values()].map((each) => each.parameter), [...captured.values()].map((each) => each.value)];
+  const [parameters, values] = [
+    [...captured.values()].map((each) => each.parameter),
+    [...captured.values()].map((each) => each.value),
+  ];
   return { continuation: { old, parameters, body }, values };
 }

@@ -122,12 +122,15 @@ class Attempt {
       const stmt = block[at];
       if (!this.#isSite(stmt)) {
         const repeats = inLoop || stmt.kind === 'loop';
-        out.push(mapBlocks(stmt, (inner) => this.#block(inner, isLast && !repeats && at === block.length - 1, repeats)));
+        out.push(
+          mapBlocks(stmt, (inner) => this.#block(inner, isLast && !repeats && at === block.length - 1, repeats)),
+        );
         continue;
       }
       const rest = block.slice(at + 1);
       const run = this.takesRest ? rest : dependentRun(stmt, rest);
-      const isOwn = (changed: object): boolean => block.some((each) => each.kind === 'let' && each.variable === changed);
+      const isOwn = (changed: object): boolean =>
+        block.some((each) => each.kind === 'let' && each.variable === changed);
       this.#isPossible &&= this.takesRest ? isLast : !jumpsOut(run) && carriedBy(run).every(isOwn);
       this.#repeats ||= inLoop;
       out.push(...this.#defer(stmt, run));
@@ -156,7 +159,9 @@ class Attempt {
   /** Two cells of one array are never the same element. */
   #cellOf({ array, index }: Atomic): Cell | undefined {
     const { affine } = this.#analysis;
-    const indexes = accessesIn(this.source).flatMap((each) => (this.#isSite(each) && each.array === array ? each.index : []));
+    const indexes = accessesIn(this.source).flatMap((each) =>
+      this.#isSite(each) && each.array === array ? each.index : [],
+    );
     const areApart = indexes.every(({ kind }) => kind === 'const');
     const isSingle = indexes.every((other) => affine.keyOf(other) === affine.keyOf(index));
     const closed = areApart || isSingle ? this.#analysis.closed(index) : undefined;
@@ -170,7 +175,10 @@ class Attempt {
   #wouldShow(body: Block): boolean {
     const { memory } = this.context;
     const areApart = ({ array, index }: AccessNode, other: AccessNode): boolean =>
-      array === other.array && index.kind === 'const' && other.index.kind === 'const' && index.value !== other.index.value;
+      array === other.array &&
+      index.kind === 'const' &&
+      other.index.kind === 'const' &&
+      index.value !== other.index.value;
     const conflict = (a: AccessNode, b: AccessNode): boolean =>
       (writes(a) || writes(b)) && memory.mayOverlap(a.array, b.array) && !areApart(a, b);
     const [early, late] = [accessesIn(body), this.#sites.flatMap((site) => accessesIn(site.body))];

@@ -71,7 +71,11 @@ export class Queue {
   }
 
   /** Resumes the first `count` records. `reserve` declares the old value of each cell, given its total. */
-  drain(count: Expr, reserve: (totals: readonly Expr[], olds: readonly Variable[]) => Block, scattering?: Scattering): Block {
+  drain(
+    count: Expr,
+    reserve: (totals: readonly Expr[], olds: readonly Variable[]) => Block,
+    scattering?: Scattering,
+  ): Block {
     const { cells } = this.deferral;
     const totals = cells.map(() => variable('total', 'i32', true));
     const cursors = cells.map(() => variable('next', 'i32', true));
@@ -91,7 +95,9 @@ export class Queue {
     return [
       ...totals.map((total) => declare(total, int(0))),
       ...(cells.length > 0 ? [...summing, ...reserve(totals.map(read), cursors)] : []),
-      ...(scattering?.steps ?? []).flatMap((step) => this.#each(count, (entry) => (entry.site.cell ? [] : step(entry)))),
+      ...(scattering?.steps ?? []).flatMap((step) =>
+        this.#each(count, (entry) => (entry.site.cell ? [] : step(entry))),
+      ),
       ...this.#each(count, finish),
     ];
   }
@@ -113,7 +119,9 @@ export class Queue {
         const own = amount ?? int(site.amount!);
         return visit({ site, index: index ?? site.cell!.index, amount: own }, values);
       });
-      return cases.reduceRight((later, own, tag) => [when(op('eq', load(this.#tags!, place, true), int(tag)), own, later)]);
+      return cases.reduceRight((later, own, tag) => [
+        when(op('eq', load(this.#tags!, place, true), int(tag)), own, later),
+      ]);
     });
   }
 }

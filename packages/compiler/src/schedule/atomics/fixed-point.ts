@@ -67,13 +67,27 @@ function addTo({ array, bins, planes, count, lowest }: Sum, index: Expr, amount:
   const signed = named('whole', op('select', op('ge', bits, uint(2 ** 31)), op('neg', whole), whole), inWord);
   const [old, rest] = [variable('old', 'i32'), variable('rest', 'u32', true)];
   const word = plus(times(convert(plane, 'i32'), bins), bin);
-  inWord.push({ kind: 'atomic', op: 'add', array: planes, index: word, operands: [signed], result: old, inBounds: true });
+  inWord.push({
+    kind: 'atomic',
+    op: 'add',
+    array: planes,
+    index: word,
+    operands: [signed],
+    result: old,
+    inBounds: true,
+  });
 
   const total = named('', op('add', read(old), signed), inWord);
   const overflows = op('lt', op('and', op('xor', read(old), total), op('xor', signed, total)), int(0));
   const carryField = op('add', start, uint(lowest - INTEGER_BIAS + 32 + BIAS));
   const carry = op('or', op('and', bits, uint(2 ** 31)), op('shl', carryField, uint(SIGNIFICAND_BITS)));
-  const asFloat: Stmt = { kind: 'atomic', op: 'add', array, index: bin, operands: [typedOp('bitcast', 'f32', read(rest))] };
+  const asFloat: Stmt = {
+    kind: 'atomic',
+    op: 'add',
+    array,
+    index: bin,
+    operands: [typedOp('bitcast', 'f32', read(rest))],
+  };
   return [
     ...head,
     declare(rest, bits),
@@ -88,7 +102,11 @@ function flush({ array, bins, planes, count, lowest }: Sum, bin: Expr): Stmt {
     return op('mul', word, constant('f32', 2 ** (lowest + BINADES * plane - INTEGER_BIAS)));
   });
   const head: Stmt[] = [];
-  const total = named('total', parts.reduce((a, b) => op('add', a, b)), head);
+  const total = named(
+    'total',
+    parts.reduce((a, b) => op('add', a, b)),
+    head,
+  );
   // A bin past the array's end has faulted, and the store is kept from other memory.
   const adding = when(op('ne', total, constant('f32', 0)), [store(array, bin, op('add', load(array, bin), total))]);
   return when(op('lt', bin, int(bins)), [...head, adding]);
@@ -116,7 +134,12 @@ export class FixedPointSums {
       const count = Math.min(MOST_WORDS, Math.floor(Math.min(repaid, this.#freeWords) / bins));
       if (count < FEWEST_WORDS) return undefined;
       this.#freeWords -= count * bins;
-      const planes: IrArray = { name: `${array.name}_words`, element: 'i32', space: 'global', length: int(count * bins) };
+      const planes: IrArray = {
+        name: `${array.name}_words`,
+        element: 'i32',
+        space: 'global',
+        length: int(count * bins),
+      };
       // Amounts just below 1 lie low in their word, where they seldom make it overflow.
       const lowest = BIAS - 3 - BINADES * Math.ceil(0.6 * count);
       this.#sums.set(array, { array, bins, planes, count, lowest });

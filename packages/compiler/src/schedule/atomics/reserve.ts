@@ -144,8 +144,18 @@ export class Reservation {
       const [amount, ...values] = stmt.operands.map(keep);
       const index = site.cell ? int(0) : keep(stmt.index);
       // A bad index has faulted already.
-      const isMet = save(site.cell || stmt.inBounds ? TRUE : op('below', index, int(binsOf(site.array, this.context))), 'met');
-      held.push({ site, isMet, index, amount: convert(amount, 'i32'), values, offset: variable('offset', 'i32', true) });
+      const isMet = save(
+        site.cell || stmt.inBounds ? TRUE : op('below', index, int(binsOf(site.array, this.context))),
+        'met',
+      );
+      held.push({
+        site,
+        isMet,
+        index,
+        amount: convert(amount, 'i32'),
+        values,
+        offset: variable('offset', 'i32', true),
+      });
       return saves;
     };
     // The loops around a site are over the items at the range's edges.
@@ -172,7 +182,12 @@ export class Reservation {
       // Threads that took different ways may not have met again without it.
       ...(this.usesSubgroups && cells.length > 0 ? [BARRIER] : []),
       ...held.map(({ offset }) => declare(offset, int(0))),
-      ...cells.flatMap((cell, bin) => this.#placeTogether(held.filter(({ site }) => site.cell === cell), bin)),
+      ...cells.flatMap((cell, bin) =>
+        this.#placeTogether(
+          held.filter(({ site }) => site.cell === cell),
+          bin,
+        ),
+      ),
       ...held.filter(({ site }) => !site.cell).map(placeAlone),
       ...this.#reserve(),
       ...held.map((each) => when(each.isMet, resume(each.site, oldOf(each), each.values))),
@@ -182,7 +197,15 @@ export class Reservation {
   /** Adds to the group's total, and gives what was there. */
   #join(bin: Expr, amount: Expr, into: Stmt[]): Expr {
     const result = variable('joined', 'i32');
-    into.push({ kind: 'atomic', op: 'add', array: this.#totals, index: bin, operands: [amount], result, inBounds: true });
+    into.push({
+      kind: 'atomic',
+      op: 'add',
+      array: this.#totals,
+      index: bin,
+      operands: [amount],
+      result,
+      inBounds: true,
+    });
     return read(result);
   }
 
@@ -202,7 +225,9 @@ export class Reservation {
         continue;
       }
       const some = held.slice(first, first + (areCounts ? COUNTS_IN_WORD : 1));
-      const parts = some.map((each, i) => (areCounts ? op('select', each.isMet, int(1 << (8 * i)), int(0)) : own(each)));
+      const parts = some.map((each, i) =>
+        areCounts ? op('select', each.isMet, int(1 << (8 * i)), int(0)) : own(each),
+      );
       const word = named('', parts.reduce(plus), out);
       const sums = [acrossSubgroup('exclusiveAdd', out, word), acrossSubgroup('add', out, word)];
       some.forEach((each, i) => {
@@ -230,9 +255,14 @@ export class Reservation {
       // Other amounts may come to zero, and their items still want the old value.
       const isCount = sites.every(({ array: other, amount = 0 }) => other !== array || (amount > 0 && amount < 2 ** 8));
       const work = [...addTo({ array, index }, read(total), old), store(this.#olds, bin, read(old), true)];
-      return [{ ...taking, operands: [int(0)], result: total }, ...guarded(isCount ? op('ne', read(total), int(0)) : TRUE, work)];
+      return [
+        { ...taking, operands: [int(0)], result: total },
+        ...guarded(isCount ? op('ne', read(total), int(0)) : TRUE, work),
+      ];
     };
-    const ofCells = cells.map(({ array, index }, bin) => when(op('eq', THREAD, int(bin % this.threads)), move(int(bin), array, index)));
+    const ofCells = cells.map(({ array, index }, bin) =>
+      when(op('eq', THREAD, int(bin % this.threads)), move(int(bin), array, index)),
+    );
     const ofElements = scattered.flatMap((array) => {
       const each = (index: Expr): Block => move(plus(index, int(this.#firstBins.get(array)!)), array, index);
       return countUp('bin', THREAD, int(binsOf(array, this.context)), each, int(this.threads));

@@ -8,7 +8,7 @@ import { fold, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
 import { ALONE, lanesOf } from '../layout/gang-shape.js';
-import { FIRST_IDS, type Layout, type Version } from '../layout/layout.js';
+import { FIRST_IDS, HAS_RIVALS, type Layout, type Version } from '../layout/layout.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
 import { AtomicWriter } from '../vectorise/atomics.js';
 import { Expressions } from '../vectorise/expressions.js';
@@ -87,6 +87,7 @@ class ItemLoops implements BodySurroundings {
   #openQueue({ arrays, drain }: NonNullable<Version['queue']>): void {
     const { module, fn, frame } = this.outer;
     for (const array of arrays) this.storage.allocate(new Gang(module, fn, ALONE), array);
+    this.variables.set(HAS_RIVALS, scalar('bool', ins('i32.eqz', this.outer.slot(SLOT.alone))));
     const alone = new Gang(module, new FunctionWriter(['i32', 'i32']), ALONE);
     new ItemLoops(alone, this.layout, this.library, this.storage).#run(alone, drain);
     const index = module.add(alone.fn.finish());

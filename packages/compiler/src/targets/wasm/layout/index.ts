@@ -50,7 +50,11 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
   let laidOut: Omit<Layout, 'accumulated' | 'separable' | 'unbounded' | 'lengthOf'> = needsUserGroups(kernel.body)
     ? await inGroups(kernel, request.localSize, mostItemsFor)
     : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), gangShapes: new Map() };
-  if (request.optimise && !laidOut.localSize && someStmt(kernel.body, (stmt) => stmt.kind === 'atomic' && !!stmt.result))
+  if (
+    request.optimise &&
+    !laidOut.localSize &&
+    someStmt(kernel.body, (stmt) => stmt.kind === 'atomic' && !!stmt.result)
+  )
     laidOut = { ...laidOut, versions: (await import('./queues.js')).withQueues(laidOut, request, likelySize) };
   const allCode = laidOut.versions.flatMap(({ body, queue }) => [...body, ...(queue?.drain ?? [])]);
   const unbounded = unboundedLoops(allCode);

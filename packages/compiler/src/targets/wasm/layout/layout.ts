@@ -7,6 +7,9 @@ import type { GangShape } from './gang-shape.js';
 /** By dimension: the ids of a gang's first item, for a version's test. */
 export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
 
+/** For a version with a queue: whether other threads run the call too. */
+export const HAS_RIVALS = variable('hasRivals', 'bool');
+
 /** One way to run items. What it cannot take goes to the next version. */
 export interface Version {
   readonly gangShape: GangShape;

@@ -4,7 +4,20 @@
  */
 import { LARGEST_GANG, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
-import { allOf, declare, int, lengthOf, load, named, op, plus, read, store, variable, when } from '../../../ir/build.js';
+import {
+  allOf,
+  declare,
+  int,
+  lengthOf,
+  load,
+  named,
+  op,
+  plus,
+  read,
+  store,
+  variable,
+  when,
+} from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { rewriteStmts, someStmt } from '../../../ir/walk.js';
@@ -12,7 +25,7 @@ import { deferAdditions, type Deferred, isDeferred } from '../../../loops/deferr
 import { addTo, type Entry, Queue, type Scattering } from '../../../loops/deferral/queue.js';
 import type { Context } from '../../../loops/context.js';
 import { contextFor } from './item.js';
-import type { Layout, Version } from './layout.js';
+import { HAS_RIVALS, type Layout, type Version } from './layout.js';
 
 /** The records stay in the first-level cache. */
 const QUEUED = 2048;
@@ -60,7 +73,10 @@ function withQueue(version: Version, context: Context): Version {
   if (!deferral) return version;
   const { scattered } = deferral;
   const capacity = scattered.length > 0 ? SCATTERED : QUEUED;
-  const [queue, scattering] = [new Queue(deferral, 'group', capacity), scattered.length > 0 ? inBins(scattered) : undefined];
+  const [queue, scattering] = [
+    new Queue(deferral, 'group', capacity),
+    scattered.length > 0 ? inBins(scattered) : undefined,
+  ];
   const counts = threadArray('queued', 1, false);
   const count = load(counts, int(0), true);
 
@@ -74,12 +90,12 @@ function withQueue(version: Version, context: Context): Version {
   }
 
   const queued = rewriteStmts(deferral.body, (stmt) => (isDeferred(stmt) ? enqueue(stmt) : stmt));
-  const hasBins = allOf(scattered.map((array) => op('le', lengthOf(array), int(MOST_BINS))));
+  const pays = allOf([read(HAS_RIVALS), ...scattered.map((array) => op('le', lengthOf(array), int(MOST_BINS)))]);
   const records = variable('records', 'i32');
   const draining = [...queue.drainAlone(read(records), scattering), store(counts, int(0), int(0), true)];
   return {
     ...version,
-    body: scattering ? [when(hasBins, queued, cloneBlock(version.body))] : queued,
+    body: [when(pays, queued, cloneBlock(version.body))],
     queue: {
       arrays: [counts, ...queue.arrays, ...(scattering?.arrays ?? [])],
       drain: [declare(records, count), when(op('gt', read(records), int(0)), draining)],

@@ -68,7 +68,11 @@ export class Gang {
   /** A slot that does not change while the function runs. Integers wrap. */
   slot(index: number, type: Type = 'i32'): Code {
     const double = access('f64.load', this.frame, index * SLOT_BYTES);
-    const whole = ins('i64.trunc_sat_f64_s', double);
+    // V8 would move the conversion, a dozen instructions, into every branch of a loop that uses it. It moves no load.
+    const whole = [
+      access('i64.store', this.frame, SLOT.sink * SLOT_BYTES, ins('i64.trunc_sat_f64_s', double)),
+      access('i64.load', this.frame, SLOT.sink * SLOT_BYTES),
+    ];
     const word = ins('i32.wrap_i64', whole);
     const forms = { f64: double, f32: ins('f32.demote_f64', double), i64: whole, i32: word, u32: word, bool: word };
     return this.fn.hoist(`${index} ${type}`, scalarType(type), forms[type]);
