@@ -1,11 +1,11 @@
 // Bundles the published entry points.
-import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { root } from '../project.mjs';
 import { buildCommonJs } from './commonjs.mjs';
+import { buildCompilerThread } from './compiler-thread.mjs';
 import { fewChunks } from './few-chunks.mjs';
 import { quickTypeScript } from './quick-typescript.mjs';
 import { buildStandalone } from './standalone.mjs';
@@ -63,23 +63,6 @@ export async function loadPlugin(name) {
   process.once('exit', () => rmSync(outdir, { recursive: true }));
   await build({ ...COMMON, entryPoints: Object.fromEntries([plugin(name)]), outdir, plugins: [quickTypeScript] });
   return (await import(pathToFileURL(join(outdir, `${name}.js`)).href)).runwide;
-}
-
-/** The compiler as one file, for a worker thread. Gives its hash, which names the file and keys the programs on disk. */
-async function buildCompilerThread(outdir) {
-  const entryPoints = ['packages/runtime/src/compile/worker.ts'];
-  const { outputFiles } = await build({
-    ...COMMON,
-    entryPoints,
-    format: 'cjs',
-    splitting: false,
-    minify: true,
-    write: false,
-  });
-  const hash = createHash('sha256').update(outputFiles[0].contents).digest('hex').slice(0, 16);
-  mkdirSync(outdir, { recursive: true });
-  writeFileSync(join(outdir, `compiler-${hash}.cjs`), outputFiles[0].contents);
-  return hash;
 }
 
 export async function buildBundles(outdir, { withOps }) {

@@ -6,7 +6,7 @@ import { root } from '../project.mjs';
 
 const CORE = join(root, 'packages/runtime/src/kernel.ts');
 /** What one of these shares with other entries goes into one chunk, and not into one for each set of them. */
-const MUCH_SHARED = ['packages/runtime/src/engines/gpu/index.ts', 'packages/compiler/src/targets/wgsl/entry.ts'];
+const MUCH_SHARED = ['packages/runtime/src/engines/gpu/index.ts', 'packages/compiler/src/targets/wgsl/entry.ts', 'packages/runtime/src/plan/placement.ts'];
 const TWIN = 'index-twin';
 
 /** By file: the files that it imports at once, and those that it imports late. */

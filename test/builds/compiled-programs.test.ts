@@ -56,6 +56,14 @@ test.runIf(compiled.length > 0)(
       i % 2 ? copyFileSync(foreign[i], file) : writeFileSync(file, readFileSync(file).fill(0, 40, 60)),
     );
     expect(await run()).toEqual({ workers: 1, results: [3] });
+
+    // V8 does not check the code that it is given.
+    const [code] = readdirSync(project.path('cache/compiler')).map((name) => project.path(`cache/compiler/${name}`));
+    const spoiled = readFileSync(code).fill(7, 5000, 50_000);
+    writeFileSync(code, spoiled);
+    own.forEach((file) => writeFileSync(file, ''));
+    expect(await run()).toEqual({ workers: 1, results: [3] });
+    expect(readFileSync(code).equals(spoiled)).toBe(false);
     expect(await run('main.ts/impossible')).toEqual({ workers: 1, results: [3] });
   },
 );

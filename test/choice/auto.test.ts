@@ -1,6 +1,11 @@
-import { get, Kernel, put } from 'runwide';
+import fc from 'fast-check';
+import { get, Kernel, put, Range } from 'runwide';
 import { expect, test, vi } from 'vitest';
+import { callOf, requestOf } from '../../packages/runtime/src/call/call.js';
+import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
+import { checkOptions } from '../../packages/runtime/src/call/options.js';
 import { loadedEngine } from '../../packages/runtime/src/engines/index.js';
+import { jsEngine } from '../../packages/runtime/src/engines/js/index.js';
 import { Add, Churn, churned, ramp, Step } from '../queue/kernels.js';
 import { hasGpu } from '../support/index.js';
 
@@ -63,6 +68,59 @@ test.each([1, 17, 5000, [33, 7], [700, 90]])('slices cover the range %j exactly'
   );
   await kernel.execute(range);
   expect(kernel.visits).toEqual(new Int32Array(size).fill(1));
+});
+
+class Columns extends Collatz {
+  override run() {
+    const i = (this.getGlobalId(0) * this.getGlobalSize(2) + this.getGlobalId(2)) * this.getGlobalSize(1) + this.getGlobalId(1);
+    let x = this.starts[i];
+    while (x > 1) x >>= 1;
+    this.visits[i] += 1 + this.getLocalId(0) * (x - x);
+  }
+}
+
+test('wherever js is stopped, it leaves a box of whole groups with just the items that it has not run', async () => {
+  const side = fc.tuple(fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })), fc.constantFrom(1, 2, 3));
+  const property = fc.asyncProperty(fc.tuple(side, side, side), fc.nat(6), async (sides, parts) => {
+    const [size, local] = [sides.map(([groups, items]) => groups * items), sides.map(([, items]) => items)];
+    const count = size[0] * size[1] * size[2];
+    const kernel = new Columns(ramp(count), new Int32Array(count));
+    const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
+    const supervisor = { movesAfter: () => parts-- === 0 };
+    await jsEngine.run({ ...call, supervisor });
+    const { rest } = supervisor;
+    if (rest) {
+      expect(rest.start.map((id, d) => id % local[d])).toEqual([0, 0, 0]);
+      await jsEngine.run({ ...call, launch: rest });
+      stops++;
+    }
+    expect(kernel.visits).toEqual(new Int32Array(count).fill(1));
+  });
+  let stops = 0;
+  await fc.assert(property, { seed: 1, numRuns: 150 });
+  expect(stops).toBeGreaterThan(30);
+});
+
+class Shift extends Kernel {
+  constructor(
+    readonly from: Int32Array,
+    readonly to: Int32Array,
+  ) {
+    super();
+  }
+
+  run() {
+    const i = this.getGlobalId();
+    let x = this.from[Math.max(i - 1, 0)];
+    while (x > 100) x -= 100;
+    this.to[i] = x + 1;
+  }
+}
+
+test('one pass with a swap is not cut into slices', async () => {
+  const [from, to] = [new Int32Array(2 ** 15).fill(20_007), new Int32Array(2 ** 15)];
+  await new Shift(from, to).execute(2 ** 15, { swap: [from, to] });
+  expect(new Set(from)).toEqual(new Set([8]));
 });
 
 test('a kernel that is called again and again moves off js, and follows its size back', async () => {

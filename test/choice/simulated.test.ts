@@ -4,12 +4,14 @@ import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { writesInput } from '../../packages/runtime/src/call/call.js';
 import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
 import { itemCount } from '../../packages/runtime/src/call/launch.js';
-import { forgetGpu } from '../../packages/runtime/src/choice/availability.js';
+import { forgetGpu, warmingProcessor } from '../../packages/runtime/src/choice/availability.js';
 import { historyOf } from '../../packages/runtime/src/choice/history.js';
+import { smallWork } from '../../packages/runtime/src/choice/small.js';
 import { forgetPrepared, loadEngine } from '../../packages/runtime/src/engines/index.js';
 import { Churn, Step } from '../queue/kernels.js';
 
 vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));
+vi.mock('../../packages/runtime/src/platform/gpu-presence.js', () => ({ whyNoGpu() {}, whyGpuIsUnsafe() {} }));
 vi.mock('../../packages/runtime/src/explain/probes.js', () => ({ runProbes() {} }));
 
 class Search extends Kernel {
@@ -25,7 +27,7 @@ class Search extends Kernel {
 
 const MACHINE = {
   js: { setup: 0, call: 0.001, speed: 1, copy: 0 },
-  wasm: { setup: 150, call: 0.006, speed: 20, copy: 1.5e-7 },
+  wasm: { setup: 150, hold: 10, call: 0.006, speed: 20, copy: 1.5e-7 },
   gpu: { setup: 300, call: 0.12, speed: 4000, copy: 2e-7 },
 };
 
@@ -39,6 +41,10 @@ let movedBytes;
 /** What the threads take to wake, when the last call ran elsewhere. */
 let wakeTime;
 let lastBackend;
+/** For how many calls new WebAssembly is slow, until the engine has optimised it. */
+let slowCalls;
+/** The threads' start, if it is under way in the background. */
+let starting;
 
 performance.now = () => clock;
 afterAll(() => void delete performance.now);
@@ -50,9 +56,26 @@ function trueTime(backend, name, items, plainBytes) {
 
 function pay(backend, profile = []) {
   const start = clock;
+  if (starting && (backend === 'wasm' || clock >= starting.end)) finishStarting();
   if (!setUp.has(backend)) clock += MACHINE[backend].setup;
   setUp.add(backend);
   profile.push({ type: 'setup', label: backend, start, end: clock });
+}
+
+/** The threads start beside the calls, and hold them only briefly. */
+async function prepare(backend, call) {
+  if (backend !== 'wasm' || setUp.has(backend) || warmingProcessor() !== backend) return pay(backend, call.profile);
+  const { setup, hold } = MACHINE.wasm;
+  const end = clock + setup;
+  clock += hold;
+  await new Promise((resolve) => (starting = { end, resolve }));
+}
+
+function finishStarting() {
+  clock = Math.max(clock, starting.end);
+  setUp.add('wasm');
+  starting.resolve();
+  starting = undefined;
 }
 
 function move(bytes) {
@@ -79,18 +102,36 @@ function simulate(backend, call, overheadShare = 1) {
   // First calls are slow, and all are noisy.
   dice = (dice * 48271) % 2147483647;
   clock += time * (1 + (0.1 * dice) / 2147483647) + Math.min(time * 3, 2) / ++runs[backend];
+  if (backend === 'wasm' && slowCalls-- > 0) clock += 1.5 * time;
+}
+
+/** As the engine does it: in parts that grow to 2 ms, for as long as its supervisor lets it. */
+async function simulateInParts(call) {
+  const { launch, supervisor } = call;
+  const [end, part] = [launch.end[0], (from, to) => ({ ...launch, start: [from, 0, 0], end: [to, 1, 1] })];
+  let [done, size] = [launch.start[0], call.descriptor.summary.cost.dataDependent ? 1 : 16384];
+  while (done < end) {
+    const [items, start] = [Math.min(size, end - done), clock];
+    simulate('js', { ...call, launch: part(done, (done += items)) });
+    if (done < end && supervisor.movesAfter(items, clock - start)) return void (supervisor.rest = part(done, end));
+    size = Math.ceil(Math.min(4 * size, (2 * items) / (clock - start)));
+    if (supervisor.wantsTurns) await new Promise(setImmediate);
+  }
 }
 
 for (const backend of Object.keys(MACHINE)) {
   Object.assign(await loadEngine(backend), {
-    prepare: async (call) => pay(backend, call.profile),
-    run: (call) => simulate(backend, call),
+    prepare: (call) => prepare(backend, call),
+    run: (call) => (backend === 'js' && call.supervisor ? simulateInParts(call) : simulate(backend, call)),
     runBatch: async (calls) => calls.map((call, i) => simulate(backend, call, i === 0 ? 1 : 0.05)),
     facts: async () => ({ name: 'simulated', software: false, trusted: true }),
   });
 }
 
-beforeEach(() => {
+beforeEach(async () => {
+  if (starting) finishStarting();
+  await new Promise(setImmediate);
+  smallWork.ms = slowCalls = 0;
   [setUp, runs, movedBytes, wakeTime] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0, 0];
   forgetGpu();
   forgetPrepared('wasm');
@@ -131,6 +172,22 @@ describe.each([
     }
   });
 
+  const jobs = [1, 10, 1000].flatMap((calls) => [3, 20, 70, 110, 170, 300, 700, 4000].map((ms) => [calls, ms]));
+  test.each(jobs)('a job of %i calls and %i ms is near both the plain loop and the best cold time', async (calls, ms) => {
+    const [items, start] = [Math.ceil(ms / calls / itemTime), clock];
+    const kernel = create(new Int32Array(items));
+    const { name } = kernel.constructor;
+    itemTimes = { [name]: itemTime };
+    for (let call = 0; call < calls; call++) await kernel.execute(items);
+    // With the mean noise, and the slowness of first calls.
+    const [loop, ...others] = Object.entries(MACHINE).map(([backend, { setup }]) => {
+      const time = trueTime(backend, name, items, 4 * items);
+      return setup + 1.05 * calls * time + Math.min(3 * time, 2) * (1 + Math.log(Math.max(calls, ms / 2)));
+    });
+    expect(clock - start).toBeLessThan(1.1 * loop + 5);
+    expect(clock - start).toBeLessThan(1.5 * Math.min(loop, ...others) + 20);
+  });
+
   test.each([10, 16, 18, 20, 22, 24])('one cold call of 2^%i items is near the best cold time', async (power) => {
     const [items, start] = [2 ** power, clock];
     const kernel = create(new Int32Array(items));
@@ -142,6 +199,24 @@ describe.each([
     );
     expect(clock - start).toBeLessThan(1.5 * Math.min(...cold) + 5);
   });
+});
+
+test.each([2 ** 12, 2 ** 14, 2 ** 18])('at a new size of %i, code that starts slow has won in 0.1 s', async (items) => {
+  itemTimes = { Step: 3e-6 };
+  const data = new Int32Array(items);
+  await new Step(data).execute(64, { backend: 'wasm' });
+  await repeat(20, backendOf(new Step(data), 2 ** 11));
+  slowCalls = 40;
+  const call = backendOf(new Step(items < 2 ** 14 ? put(data) : data), items);
+  await repeat(100, call);
+  expect(new Set((await repeat(20, call)).results)).toEqual(new Set(['wasm']));
+});
+
+test('many kernels share the cost of starting the threads', async () => {
+  itemTimes = { Churn: 1e-4, Step: 1e-4, Search: 1e-4 };
+  const kernels = [Churn, Step, Search].map((Type) => new Type(new Int32Array(2 ** 15), 50));
+  await repeat(130, () => Promise.all(kernels.map((kernel) => kernel.execute(2 ** 15))));
+  expect(warmingProcessor()).toBe('wasm');
 });
 
 test('a scalar that changes at every call does not unsettle the choice', async () => {

@@ -13,6 +13,8 @@ import { noteDevice, ratesOf, type Processor } from './rates.js';
 
 /** A processor that has failed this often is not worth another start. */
 const MOST_LOSSES = 3;
+/** Compiling takes as long again for this many characters of a kernel's tree. */
+const TREE_LENGTH_PER_COMPILE = 4000;
 
 const absences: Partial<Record<Processor, string>> = {};
 const losses = { js: 0, wasm: 0, gpu: 0 };
@@ -63,7 +65,8 @@ export function isReady(processor: Processor, descriptor: ConvertedDescriptor): 
 
 /** For a size that has no code there yet. Another size's code, if there is any, often serves. */
 export function unpaidTime(processor: Processor, descriptor: ConvertedDescriptor): number {
-  const { setup, compile } = ratesOf(processor);
+  const { setup, compile: least } = ratesOf(processor);
+  const compile = least * (1 + descriptor.tree.length / TREE_LENGTH_PER_COMPILE);
   return isPrepared(processor, descriptor) ? compile / 4 : compile + (isPrepared(processor) ? 0 : setup);
 }
 

@@ -11,7 +11,7 @@ import { historyOf, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
 import { costNow, least, type Quote } from './policy.js';
 import { PROCESSORS, type Processor } from './rates.js';
-import { roughOf } from './small.js';
+import { canSlice, roughOf, smallWork } from './small.js';
 import { isInHeap, workOf, type Work } from './work.js';
 
 /** A kernel keeps this many decisions, for calls of different sizes. */
@@ -27,11 +27,6 @@ export interface Circumstances {
   readonly avoided?: readonly Processor[];
   /** For a call that would join a batch: how many calls that has, and the residents that they write. */
   readonly batch?: { readonly size: number; readonly written: ReadonlyMap<ResidentArray, unknown> };
-}
-
-/** A pass must end before the next begins, and log lines are ordered and capped by the call. */
-export function canSlice({ launch, descriptor, sharing }: RuntimeCall): boolean {
-  return launch.passes === 1 && !sharing?.inOrder && !descriptor.summary.logs;
 }
 
 /** Equal for calls with the same work on arrays of the same sizes and homes. Others seldom collide, at a cost in time only. */
@@ -57,6 +52,7 @@ export function quotesFor(call: RuntimeCall, work: Work, situation: Situation, m
     const hasCode = isPrepared(processor, descriptor) && (isOnlySize || situation.prepared.has(processor));
     const isMeasured = situation.isMeasured(processor);
     const unpaid = hasCode ? 0 : unpaidTime(processor, descriptor);
+    const holdsCalls = processor === 'gpu' && !isPrepared('gpu');
     const mostLoss = processor === 'js' && !isMeasured && canSlice(call) ? SLICED_LOSS_MS : undefined;
     return {
       processor,
@@ -64,10 +60,16 @@ export function quotesFor(call: RuntimeCall, work: Work, situation: Situation, m
       bestCase: bestCase + traffic,
       isMeasured,
       unpaid,
+      holdsCalls,
       moveTime,
       mostLoss,
     };
   });
+}
+
+/** The work that ran before the choice had loaded, as calls like this one. It counts towards starting the threads. */
+export function earlierCalls([js]: readonly Quote[]): number {
+  return isPrepared('wasm') ? 0 : smallWork.ms / js.steady;
 }
 
 /** The decision that was made for an earlier call like this one, if it still holds. */
@@ -91,7 +93,7 @@ export function choose(call: RuntimeCall, { avoided = [], batch }: Circumstances
   const facts = { work, situation, quotes };
   if (avoided.length > 0) return new Decision(call, facts, least(quotes, costNow));
 
-  const { quote: wanted, isTrial, isFresh, warm } = situation.policy.decide(quotes);
+  const { quote: wanted, isTrial, isFresh, warm } = situation.policy.decide(quotes, earlierCalls(quotes));
   // The budget for trials has paid for the moves of one that is not expected to win.
   const isGamble = isTrial && quotes.some(({ steady, unpaid }) => steady < wanted.steady && unpaid === 0);
   const quote = isGamble ? wanted : weighMoves(call, wanted, quotes, moves, 1 + (earlier?.followed ?? 0));

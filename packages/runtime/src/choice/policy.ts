@@ -18,6 +18,8 @@ export interface Quote {
   readonly isMeasured: boolean;
   /** Set-up and compilation that are still to pay. */
   readonly unpaid: number;
+  /** That would hold this thread, as opening a GPU does, and not run beside it. */
+  readonly holdsCalls?: boolean;
   /** Moving resident data. */
   readonly moveTime: number;
   /** The most that a trial can lose, if it would run in slices. */
@@ -35,8 +37,13 @@ export interface Verdict {
 
 /** A kernel is expected to be called this many times as often again as it has been. */
 export const FUTURE = 2;
-/** A trial runs for this long, so that threads wake and code is optimised, unless it has lost that much. */
-const TRIAL = { calls: 3, ms: 8, mostCalls: 500 };
+/** Of a set-up that runs beside the calls, the share that they feel. */
+const BACKGROUND_SHARE = 1 / 8;
+/**
+ * A trial runs for `ms`, so that threads wake and code is optimised, unless it has lost that much. One that is behind
+ * by then may still be warming up, and gets `patience` times as long.
+ */
+const TRIAL = { calls: 3, ms: 8, mostCalls: 500, patience: 6 };
 /** The least price of each trial. Between them, engines and tuners improve the code. */
 const LEAST_PRICES = [0, 1, 5];
 /** A rival must be this much faster. The margin widens with every change, so that noise cannot keep changing it. */
@@ -50,21 +57,21 @@ export function least<T>(items: readonly T[], measure: (item: T) => number): T {
   return items.reduce((best, item) => (measure(item) < measure(best) ? item : best));
 }
 
+function bySpeed(quotes: readonly Quote[]): Quote[] {
+  return quotes.toSorted((a, b) => a.steady - b.steady);
+}
+
 export class Policy {
   readonly #budget = new TrialBudget();
   readonly #trials = { js: 0, wasm: 0, gpu: 0 };
-  /** What each rival would have saved so far. */
-  readonly #savings = { js: 0, wasm: 0, gpu: 0 };
   #current: Processor | undefined;
   #trial: { readonly processor: Processor; calls: number; time: number } | undefined;
   #margin = MARGIN.first;
-  /** Since the last verdict, and on the current processor in all. */
-  #newCalls = 0;
+  /** Outside trials. */
   #calls = 0;
 
   /** Counts calls that ran on a processor and took `time` in all. */
   ran(processor: Processor, calls: number, time: number): void {
-    this.#newCalls += calls;
     if (processor === this.#trial?.processor) {
       this.#trial.calls += calls;
       this.#trial.time += time;
@@ -79,16 +86,41 @@ export class Policy {
     [this.#current, this.#trial] = [to, undefined];
   }
 
-  decide(quotes: readonly Quote[]): Verdict {
+  /** `moreCalls` count towards a set-up, beside those that it has been told of. */
+  decide(quotes: readonly Quote[], moreCalls = 0): Verdict {
+    const verdict = this.#pick(quotes);
+    const { quote, isTrial } = verdict;
+    return isTrial || quote.unpaid > 0 ? verdict : { quote, warm: this.toWarm(quote, quotes, moreCalls) };
+  }
+
+  /** The fastest rival that has earned its set-up. */
+  toWarm(current: Quote, quotes: readonly Quote[], moreCalls: number): Processor | undefined {
+    const unready = bySpeed(quotes).filter(({ unpaid }) => unpaid > 0);
+    return unready.find((rival) => {
+      // What a rival with a shorter set-up would save as well does not pay for this one.
+      const sooner = unready.filter(({ unpaid }) => unpaid < rival.unpaid).map((each) => each.steady + each.moveTime);
+      const saving = Math.min(costNow(current), ...sooner) - rival.steady - Math.min(rival.moveTime, current.moveTime);
+      const isEarned = FUTURE * (this.#calls + moreCalls) * saving > rival.unpaid;
+      return isEarned || this.#budget.covers(this.#priceOfTrial(rival, current));
+    })?.processor;
+  }
+
+  #pick(quotes: readonly Quote[]): Verdict {
     const find = (processor?: Processor): Quote | undefined => quotes.find((quote) => quote.processor === processor);
-    const calls = this.#newCalls;
-    this.#newCalls = 0;
     const current = find(this.#current);
     if (!current || current.unpaid > 0 || this.#calls === 0) return this.#keep(least(quotes, costNow));
     const tried = find(this.#trial?.processor);
-    if (!tried) return this.#challenge(current, quotes, calls);
-    if (!this.#isTrialOver(tried, current)) return { quote: tried, isTrial: true };
-    return this.#keep(tried.steady * MARGIN.first < current.steady ? tried : current);
+    if (!tried) return this.#challenge(current, quotes);
+    const { calls, time } = this.#trial!;
+    const wins = tried.steady * MARGIN.first < current.steady;
+    const loss = Math.min(time, calls * tried.steady) - calls * current.steady;
+    const due = Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls) * (wins ? 1 : TRIAL.patience);
+    // Where another kernel keeps taking the data back, every further call would pay to move it.
+    const goesOn = calls < TRIAL.calls || (calls < due && loss < TRIAL.ms && tried.moveTime <= current.steady);
+    if (goesOn) return { quote: tried, isTrial: true };
+    // Its price was for the first calls only.
+    this.#budget.spend(Math.max(0, loss) * (1 - TRIAL.calls / calls));
+    return this.#keep(wins ? tried : current);
   }
 
   #keep(quote: Quote): Verdict {
@@ -96,47 +128,32 @@ export class Policy {
     return { quote };
   }
 
-  #isTrialOver(tried: Quote, current: Quote): boolean {
-    const { calls, time } = this.#trial!;
-    // Where another kernel keeps taking the data back, every further call would pay to move it.
-    if (calls < TRIAL.calls || tried.moveTime > current.steady) return calls >= TRIAL.calls;
-    const hasLost = Math.min(time, calls * tried.steady) - calls * current.steady > TRIAL.ms;
-    return hasLost || calls >= Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls);
-  }
-
-  #challenge(current: Quote, quotes: readonly Quote[], calls: number): Verdict {
+  #challenge(current: Quote, quotes: readonly Quote[]): Verdict {
     // A first call is slow on every processor, so it is evidence only for a far better one.
     const margin = this.#calls < TRIAL.calls ? 2 : this.#margin;
-    let warm: Processor | undefined;
-    for (const rival of quotes.filter((quote) => quote !== current).sort((a, b) => a.steady - b.steady)) {
-      const { processor, steady, unpaid, moveTime, isMeasured } = rival;
-      const price = this.#priceOfTrial(rival, current);
-      if (unpaid > 0) {
-        // What a rival with a shorter set-up would save as well does not pay for this one.
-        const sooner = quotes
-          .filter((quote) => quote.unpaid > 0 && quote.unpaid < unpaid)
-          .map((quote) => quote.steady + quote.moveTime);
-        const saving = Math.min(costNow(current), ...sooner) - steady - Math.min(moveTime, current.moveTime);
-        this.#savings[processor] += calls * Math.max(0, saving);
-        if (FUTURE * this.#savings[processor] > unpaid || this.#budget.covers(price)) warm ??= processor;
-      } else if (steady * margin < current.steady && (isMeasured || this.#trials[processor] < LEAST_PRICES.length)) {
+    for (const rival of bySpeed(quotes).filter((quote) => quote !== current && quote.unpaid === 0)) {
+      const { processor, steady, isMeasured } = rival;
+      if (steady * margin < current.steady && (isMeasured || this.#trials[processor] < LEAST_PRICES.length)) {
         this.#margin = Math.min(this.#margin * MARGIN.growth, MARGIN.widest);
         return this.#beginTrial(rival);
-      } else if (this.#calls >= TRIAL.calls && this.#budget.covers(price)) {
+      }
+      const price = this.#priceOfTrial(rival, current);
+      if (this.#calls >= TRIAL.calls && this.#budget.covers(price)) {
         this.#budget.spend(price);
         return this.#beginTrial(rival);
       }
     }
-    return { quote: current, warm };
+    return { quote: current };
   }
 
   /** It is infinite for a rival that has no hope. */
-  #priceOfTrial({ processor, steady, bestCase, unpaid, moveTime, mostLoss = Infinity }: Quote, current: Quote): number {
+  #priceOfTrial(rival: Quote, current: Quote): number {
+    const { processor, steady, bestCase, unpaid, holdsCalls, moveTime, mostLoss = Infinity } = rival;
     const trials = this.#trials[processor];
     const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][trials] ?? Infinity;
     if (hope >= current.steady) return Infinity;
     const loss = Math.min(TRIAL.calls * Math.max(0, steady - current.steady), mostLoss);
-    return Math.max(LEAST_PRICES[trials], unpaid + 2 * moveTime + loss);
+    return Math.max(LEAST_PRICES[trials], unpaid * (holdsCalls ? 1 : BACKGROUND_SHARE) + 2 * moveTime + loss);
   }
 
   #beginTrial(quote: Quote): Verdict {

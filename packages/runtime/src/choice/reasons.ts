@@ -1,7 +1,7 @@
 /** The sentence in a report that says why `auto` ran a call where it did. */
 import type { RuntimeCall } from '../call/call.js';
 import { formatTime } from '../profile/format.js';
-import { warmingProcessor, whyAvoided } from './availability.js';
+import { knownGpu, warmingProcessor, whyAvoided } from './availability.js';
 import type { Facts } from './decision.js';
 import { predict } from './model.js';
 import { least, type Quote } from './policy.js';
@@ -23,8 +23,10 @@ function whyNotGpu(call: RuntimeCall, { work, quotes }: Facts, chosen: Quote): s
   }
   const { overhead, copies, arithmetic } = predict('gpu', work);
   const there = `(${timeOf(gpu)})`;
+  // Only opening it would show whether there is one.
+  const theGpu = knownGpu() ? 'the GPU' : 'a GPU, if there is one';
   if (arithmetic <= Math.max(overhead, copies)) {
-    return `that is too little work to pay for ${copies > overhead ? 'the copies' : 'a round trip'} to the GPU ${there}`;
+    return `that is too little work to pay for ${copies > overhead ? 'the copies' : 'a round trip'} to ${theGpu} ${there}`;
   }
   return work.hasDoubles
     ? `the GPU has to emulate its doubles ${there}`

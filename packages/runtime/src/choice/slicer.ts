@@ -1,114 +1,119 @@
 /**
- * Runs a call slice by slice on the CPU, while its cost is in doubt or a faster processor is being set up, and moves
- * the rest once another would finish it sooner. The slices are the real work, so no item runs twice.
+ * Watches a call on the CPU while its cost is in doubt or a faster processor is being set up, and moves the rest of it
+ * once another would finish sooner. The parts that it times are the real work, so no item runs twice.
  */
+import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
-import { formatCount } from '../profile/format.js';
-import { warmingProcessor, warmUp } from './availability.js';
-import { canSlice, quotesFor } from './choose.js';
+import type { Supervisor } from '../engines/engine.js';
+import { availabilityVersion, warmingProcessor, warmUp } from './availability.js';
+import { earlierCalls, quotesFor } from './choose.js';
 import { Decision } from './decision.js';
-import { costNow, least, type Quote } from './policy.js';
+import { costNow, FUTURE, least, type Quote } from './policy.js';
+import type { Processor } from './rates.js';
+import { canSlice } from './small.js';
 
-/** The model can be wrong by this factor for a kernel that has never run, and by more if its loops depend on data. */
-const DOUBT = { counted: 4, guessed: 16 };
+/** A call waits for a set-up only if `js` would take this many times as long, since both times may be far off. */
+const HOPELESS = 8;
 /** A processor is timed for this share of a rival's set-up, and at least this long, so that its code is optimised. */
-const TIMING = { share: 1 / 8, ms: 0.5 };
-/** Slices on `js` grow from the first to the longest. On `wasm` each pays for waking threads, so there are few. */
-const SLICE = { firstItems: 16, firstMs: 0.1, growth: 4, longestMs: 2, shareOnWasm: 1 / 16 };
+const TIMING = { share: 1 / 16, ms: 0.5 };
+/** A slice on `wasm` pays for waking the threads, so there are few. */
+const WASM_SLICE = { first: 1 / 16, largest: 1 / 4 };
 const WAKING_MS = 5;
 
-export class Slicer {
+export class Slicer implements Supervisor {
+  rest: Launch | undefined;
   readonly #total: number;
-  readonly #isGuessed: boolean;
-  readonly #timed: string[] = [];
+  #version = availabilityVersion();
   /** On the processor that is running now. */
-  #items = 0;
+  #rivals: readonly Processor[] = [];
   #spent = 0;
+  #nextLook = 0;
   #lastItems = 0;
   #lastPace = Infinity;
 
   private constructor(
     private readonly whole: RuntimeCall,
     public decision: Decision,
+    /** The items that have yet to run. */
+    public left: number,
   ) {
     this.#total = itemCount(whole.launch);
-    this.#isGuessed = whole.descriptor.summary.cost.dataDependent;
+    this.#begin(decision);
   }
 
-  /** Gives one only if slices could change where the call runs, or fill a wait. */
-  static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
+  /** Gives one only if it could change where the call runs, or fill a wait. */
+  static for(call: RuntimeCall, decision: Decision, left: number): Slicer | undefined {
     const { quote, facts } = decision;
     const [js] = facts.quotes;
     if (!canSlice(call) || facts.quotes.length === 1 || js.processor !== 'js') return undefined;
-    const slicer = new Slicer(call, decision);
-    if (quote === js) return !js.isMeasured || warmingProcessor() ? slicer : undefined;
+    if (quote === js) return new Slicer(call, decision, left);
     if (js.moveTime > quote.moveTime) return undefined;
-    const isClose = quote.unpaid > 0 && js.steady >= costNow(quote) && js.steady < DOUBT.counted * costNow(quote);
-    if (isClose || facts.situation.isUncharted) {
-      slicer.decision = new Decision(call, facts, js);
-      return slicer;
+    const isWarmed = quote.processor === 'wasm' && js.isMeasured;
+    if (facts.situation.isUncharted || (js.steady < HOPELESS * quote.unpaid && (isWarmed || !js.isMeasured))) {
+      if (isWarmed) void warmUp('wasm', call, facts.situation);
+      return new Slicer(call, new Decision(call, facts, js), left);
     }
-    return slicer.#isGuessed && quote.processor === 'wasm' && !quote.isMeasured && !js.isMeasured ? slicer : undefined;
+    const isGuessed = call.descriptor.summary.cost.dataDependent && !quote.isMeasured && !js.isMeasured;
+    return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision, left) : undefined;
   }
 
-  /** How many items to run next, of those that are `left`. */
-  nextSize(left: number): number {
-    const { backend, quote, facts } = this.decision;
-    const rivals = facts.quotes.filter(({ processor }) => processor !== 'js' && processor !== backend);
-    if (backend === 'gpu' || rivals.length === 0) return left;
-    const pace = this.#items > 0 ? this.#lastPace : quote.steady / this.#total;
-    if (backend === 'wasm') {
-      const isPlaced =
-        pace * left * DOUBT.guessed < Math.min(...rivals.map(({ unpaid, moveTime }) => unpaid + moveTime));
-      const grown = Math.max(this.#total * SLICE.shareOnWasm, 2 * this.#lastItems);
-      return isPlaced || !this.#isGuessed ? left : Math.min(grown, this.#total / 4);
-    }
-    if (this.#items === 0) return facts.situation.isUncharted ? SLICE.firstItems : SLICE.firstMs / pace;
-    // Where loops depend on data, a slice of light items says nothing of the next.
-    const most = this.#isGuessed ? Math.max(this.#total / 16, SLICE.firstMs / pace) : left;
-    return Math.min(SLICE.growth * this.#lastItems, SLICE.longestMs / pace, most);
+  /** A set-up in the background needs many turns of the event loop. */
+  get wantsTurns(): boolean {
+    return !!warmingProcessor();
   }
 
-  /** Takes the time of a slice, and decides where the items that are `left` run. */
-  record(items: number, time: number, left: number): void {
+  /** How many items to run next. `js` cuts its own parts. On `wasm`, only a guess at loops can hide the GPU's worth. */
+  nextSize(): number {
+    const mayMove = this.decision.backend === 'wasm' && this.#rivals.length > 0;
+    if (!mayMove || !this.whole.descriptor.summary.cost.dataDependent) return Infinity;
+    return Math.min(Math.max(this.#total * WASM_SLICE.first, 2 * this.#lastItems), this.#total * WASM_SLICE.largest);
+  }
+
+  movesAfter(items: number, time: number): boolean {
+    // A part can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
+    const pace = Math.min(time / items, this.#lastPace);
+    const mayBeWaking = this.#lastItems === 0 && time < WAKING_MS;
+    [this.#lastItems, this.#lastPace] = [items, time / items];
+    this.#spent += time;
+    this.left -= items;
+    const hasNews = this.#version !== availabilityVersion();
+    if (this.left <= 0 || mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return false;
+    this.#version = availabilityVersion();
+    this.#nextLook = 1.25 * this.#spent;
+    return this.#reconsider(pace);
+  }
+
+  #begin(decision: Decision): void {
+    const { quote: own, facts } = decision;
+    // The policy has already weighed a rival that is ready against a measured time.
+    const rivals = facts.quotes.filter((quote) => quote !== own && quote.processor !== 'js' && (quote.unpaid > 0 || !own.isMeasured));
+    this.#rivals = rivals.map(({ processor }) => processor);
+    [this.decision, this.#spent, this.#lastItems, this.#lastPace] = [decision, 0, 0, Infinity];
+    this.#nextLook = Math.max(TIMING.ms, TIMING.share * Math.min(...rivals.map(({ unpaid }) => unpaid)));
+  }
+
+  #reconsider(pace: number): boolean {
+    const { whole } = this;
     const { backend, facts } = this.decision;
-    [this.#lastItems, this.#items, this.#spent] = [items, this.#items + items, this.#spent + time];
-    if (this.#items === this.#total) return this.decision.add(this.#spent);
-    // A slice can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
-    const pace = Math.min(Math.max(time, 1e-4) / items, this.#lastPace);
-    this.#lastPace = Math.max(time, 1e-4) / items;
-    // A first slice on `wasm` may be all the threads' waking.
-    if (left > 0 && this.#items === items && time < WAKING_MS) return;
-    const unpaid = facts.quotes.flatMap((quote) => (['js', backend].includes(quote.processor) ? [] : quote.unpaid));
-    if (left > 0 && this.#spent < Math.max(TIMING.ms, TIMING.share * Math.min(...unpaid))) return;
-    facts.situation.hint(backend, facts.work, (left > 0 ? pace : this.#spent / this.#items) * this.#total);
-    if (left > 0) this.#reconsider(left / this.#total);
-  }
-
-  #reconsider(share: number): void {
-    const {
-      backend,
-      facts: { situation, work },
-    } = this.decision;
-    const quotes = quotesFor(this.whole, work, situation);
+    const { situation, work } = facts;
+    situation.hint(backend, work, pace * this.#total);
+    const quotes = quotesFor(whole, work, situation);
     const present = quotes.find(({ processor }) => processor === backend)!;
-    const toFinish = ({ steady, unpaid, moveTime }: Quote): number => share * steady + unpaid + moveTime;
-    let next = least([present, ...quotes.filter(({ processor }) => processor !== 'js')], toFinish);
+    const share = this.left / this.#total;
+    const toFinish = (quote: Quote): number => costNow(quote) - (1 - share) * quote.steady;
+    const best = least([present, ...quotes.filter(({ processor }) => this.#rivals.includes(processor))], toFinish);
     // Threads start and code compiles in the background, so the items go on meanwhile. Opening a GPU holds this thread.
-    if (next.processor === 'wasm' && next.unpaid > 0 && share * present.steady < next.unpaid / TIMING.share) {
-      void warmUp('wasm', this.whole, situation);
-      next = present;
+    const next = best.processor === 'wasm' && toFinish(present) < HOPELESS * best.unpaid ? present : best;
+    if (next === present) {
+      const calls = earlierCalls(quotes) + 1 - share + share / FUTURE;
+      const warm = best === present ? situation.policy.toWarm(present, quotes, calls) : best.processor;
+      if (warm === 'wasm') void warmUp(warm, whole, situation);
+      this.decision = new Decision(whole, { work, situation, quotes }, present);
+      return false;
     }
-    this.decision = new Decision(this.whole, { work, situation, quotes }, next);
-    if (next === present) return;
     situation.policy.moved(next.processor);
-    this.#timed.push(`${formatCount(this.#items)} items on ${backend}`);
-    [this.#items, this.#spent, this.#lastItems, this.#lastPace] = [0, 0, 0, Infinity];
-  }
-
-  /** For the report. */
-  get note(): string | undefined {
-    return this.#timed.length > 0 ? `it was placed after timing a first ${this.#timed.join(' and ')}` : undefined;
+    this.#begin(new Decision(whole, { work, situation, quotes }, next));
+    return true;
   }
 }

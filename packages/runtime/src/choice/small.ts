@@ -1,20 +1,22 @@
-/** The part of the choice that every program loads. It keeps small work on `js`, and leaves the rest to `choose`. */
-import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+/** The part of the choice that every program loads. It keeps a process's first work on `js`, and leaves the rest to `choose`. */
 import type { Launch } from '../../../format/src/formula.js';
 import { writesInput, type RuntimeCall } from '../call/call.js';
+import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
 import { itemCount } from '../call/launch.js';
 import { isPrepared } from '../engines/index.js';
 import type { Resident } from '../memory/resident.js';
-import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
 
 /** No other back end can start and finish a call in this time. */
 const TRIVIAL_MS = 0.003;
-/** None starts in several times this, so a kernel's calls must add up to it before the rest of the choice loads. */
-const ALLOWANCE_MS = 16;
+/** Half of the time that `wasm` takes to start. Until `js` has worked this long, even loading the choice would be a loss. */
+export const ALLOWANCE_MS = 80;
+/** A call goes straight to the choice only if it is predicted to take this many times what is left of the allowance. */
+const DOUBT = 3;
 
 export const TOO_LITTLE_WORK = 'Too little work: js finishes before the GPU or another thread could start.';
 
-const spent = new WeakMap<ConvertedDescriptor, number>();
+/** What the calls of all kernels have used of the allowance. */
+export const smallWork = { ms: 0 };
 
 /** Kept with a call's inputs, which stay one object for as long as the kernel's fields do not change. */
 export interface Rough {
@@ -31,19 +33,26 @@ export function roughOf({ descriptor, values, launch, inputs }: RuntimeCall): Ro
   return (inputs.rough = { launch, time, signature: undefined });
 }
 
+/** A pass must end before the next begins or its arrays swap, and log lines are ordered and capped by the call. */
+export function canSlice({ launch, descriptor, sharing, swap }: RuntimeCall): boolean {
+  return launch.passes === 1 && !swap && !sharing?.inOrder && !descriptor.summary.logs;
+}
+
 function touchesDeviceCopy(call: RuntimeCall): boolean {
   const touches = (newest: Resident['newest'], input: number): boolean =>
     newest === 'device' || (newest === 'both' && writesInput(call, input));
   return call.residents.some((resident, input) => resident && touches(resident.newest, input));
 }
 
+export function isTrivial(call: RuntimeCall): boolean {
+  return !call.descriptor.summary.cost.dataDependent && roughOf(call).time <= TRIVIAL_MS;
+}
+
+/** Whether it starts on `js` without the choice. Unless it is trivial, it may yet outlast the allowance. */
 export function isSmall(call: RuntimeCall): boolean {
-  const { inputs, descriptor } = call;
-  if (descriptor.summary.cost.dataDependent || (inputs.hasResidents && touchesDeviceCopy(call))) return false;
-  const { time } = roughOf(call);
-  if (time <= TRIVIAL_MS) return true;
+  if (call.inputs.hasResidents && touchesDeviceCopy(call)) return false;
+  if (isTrivial(call)) return true;
   if (isPrepared('wasm') || isPrepared('gpu')) return false;
-  const total = (spent.get(descriptor) ?? 0) + time;
-  spent.set(descriptor, total);
-  return total < ALLOWANCE_MS;
+  if (call.descriptor.summary.cost.dataDependent && !canSlice(call)) return false;
+  return smallWork.ms + roughOf(call).time / DOUBT < ALLOWANCE_MS;
 }

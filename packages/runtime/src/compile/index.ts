@@ -1,8 +1,10 @@
 /** The engines' one way to the compiler: from the cache on disk, else on a thread of its own, else on this one. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import { cacheFolder } from '../platform/cache.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
+import { COMPILER_HASH } from './build.js';
 import { runJob, type Job, type Targets } from './job.js';
-import { StoredProgram } from './store.js';
+import { Stored } from './store.js';
 import { runOnThread } from './thread.js';
 
 const sources = new WeakMap<ConvertedDescriptor, string>();
@@ -47,7 +49,8 @@ export class Compiler<Name extends keyof Targets> {
   async #ask(args?: readonly unknown[]): Promise<unknown> {
     const { target, descriptor, kinds } = this;
     const job: Job = { target, kinds, args };
-    const stored = StoredProgram.at(() => sourceOf(descriptor) + JSON.stringify(job, spell));
+    const folder = COMPILER_HASH && cacheFolder();
+    const stored = folder ? new Stored(`${folder}/programs`, sourceOf(descriptor) + JSON.stringify(job, spell)) : undefined;
     const known = stored?.read();
     if (known) return known;
     const value =

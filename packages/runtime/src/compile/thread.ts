@@ -1,9 +1,10 @@
 /** Runs the compiler on a worker thread, in Node, wherever the package's own files can be found. */
 import type { Worker } from 'node:worker_threads';
+import { cacheFolder } from '../platform/cache.js';
 import { isPermitted, nodeModule, nodeProcess } from '../platform/node.js';
 import { COMPILER_HASH } from './build.js';
 import type { Job } from './job.js';
-import type { Answer, Question } from './worker.js';
+import type { Answer, Question, Start } from './worker.js';
 
 /** An idle thread holds tens of megabytes. */
 const IDLE_MS = 20_000;
@@ -13,6 +14,7 @@ let script: string | null | undefined;
 let worker: Worker | undefined;
 let idleTimer: ReturnType<typeof setTimeout> | undefined;
 let count = 0;
+let hasCompiled = false;
 const waiting = new Map<number, (value: unknown) => void>();
 
 /** This code may be in an application's bundle, so the search starts from the program. The name rules out other releases. */
@@ -42,9 +44,9 @@ function answer({ id, value }: Answer): void {
   idleTimer.unref?.();
 }
 
-function startWorker(file: string): Worker {
+function startWorker(file: string, workerData: Start): Worker {
   // It inherits no options, or it would load the program's `--import` hooks.
-  const started = new (nodeModule('worker_threads')!.Worker)(file, { execArgv: [], env: {}, name: 'runwide compiler' });
+  const started = new (nodeModule('worker_threads')!.Worker)(file, { workerData, execArgv: [], env: {}, name: 'runwide compiler' });
   const giveUp = (): void => {
     if (worker !== started) return;
     [script, worker] = [null, undefined];
@@ -53,18 +55,27 @@ function startWorker(file: string): Worker {
   return started.on('message', answer).on('error', giveUp).on('exit', giveUp);
 }
 
+function ask(question: Omit<Question, 'id'>): Promise<unknown> {
+  clearTimeout(idleTimer);
+  worker!.ref();
+  worker!.postMessage({ id: ++count, ...question } satisfies Question);
+  return new Promise((resolve) => waiting.set(count, resolve));
+}
+
 /** Gives `undefined` if there is no thread, or if the job failed there. */
 export async function runOnThread(source: () => string, job: Job): Promise<unknown> {
   if (script === undefined) script = findScript();
   if (script === null) return undefined;
   try {
-    worker ??= startWorker(script);
+    worker ??= startWorker(script, { cacheFolder: cacheFolder(), target: job.target });
   } catch {
     script = null;
     return undefined;
   }
-  clearTimeout(idleTimer);
-  worker.ref();
-  worker.postMessage({ id: ++count, source: source(), job } satisfies Question);
-  return new Promise((resolve) => waiting.set(count, resolve));
+  const value = await ask({ source: source(), job });
+  if (job.args && value && !hasCompiled) {
+    hasCompiled = true;
+    void ask({});
+  }
+  return value;
 }

@@ -38,10 +38,22 @@ export interface Call {
   readonly mostIterations?: number;
   /** Counts items times passes. */
   readonly onProgress?: (done: number, total: number) => void;
+  /** Only `js` heeds it. It may move only a call of one pass. */
+  readonly supervisor?: Supervisor;
   /** The engine appends its steps. */
   readonly profile: ProfileInfo[];
   /** The engine may append remarks for the report's reason, such as "streamed in 12 chunks". */
   readonly notes: string[];
+}
+
+/** Watches a call part by part, and may take the rest of it elsewhere. */
+export interface Supervisor {
+  /** Takes the time of a part. Once it gives true, the engine stops as soon as what is left is a launch. */
+  movesAfter(items: number, time: number): boolean;
+  /** The engine sets it, if it has stopped early. */
+  rest?: Launch;
+  /** The event loop is to have a turn after each part. */
+  readonly wantsTurns?: boolean;
 }
 
 export interface Sharing {

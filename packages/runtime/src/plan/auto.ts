@@ -12,19 +12,14 @@ import { Slicer } from '../choice/slicer.js';
 import { isEngineFailure, whyAgain } from '../engines/failures.js';
 import { loadedEngine, runOn } from '../engines/index.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
-import type { ProfileInfo, Report } from '../types.js';
+import { formatCount } from '../profile/format.js';
+import type { Report } from '../types.js';
 import { remainderAfter } from './recovery.js';
-import { runTimed } from './timing.js';
+import { runTimed, steadyPart, timePaidOnce } from './timing.js';
 
 /** A loop of `await`s never reaches the event loop. A set-up in the background needs many turns of it. */
 const MS_BETWEEN_TURNS = { warming: 0.5, otherwise: 12 };
 let lastTurn = 0;
-
-/** Slices that ran one after another on one processor show as one step. */
-function joinLastSteps(profile: ProfileInfo[]): void {
-  const [before, last] = profile.slice(-2);
-  if (before?.type === 'execute' && last?.type === 'execute') before.end = profile.pop()!.end;
-}
 
 class AutoRun {
   #decision: Decision;
@@ -32,15 +27,21 @@ class AutoRun {
   /** What has yet to run, and the part of it that a processor has begun. */
   #rest: Launch | undefined;
   #begun: RuntimeCall | undefined;
+  /** What has run on the present processor, and for the report on those before it. */
+  #items = 0;
+  #time = 0;
+  readonly #timed: string[] = [];
 
   constructor(
     private readonly whole: RuntimeCall,
     decision: Decision,
     private readonly avoided: Processor[] = [],
+    rest = whole.launch,
   ) {
-    this.#rest = whole.launch;
-    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision) : undefined;
+    this.#rest = rest;
+    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision, itemCount(rest)) : undefined;
     this.#decision = this.#slicer?.decision ?? decision;
+    if (rest !== whole.launch && this.#decision.backend !== 'js') this.#noteTimed('js');
   }
 
   async run(): Promise<Report> {
@@ -55,7 +56,7 @@ class AutoRun {
       }
       await this.#step(this.#rest).catch((error: unknown) => this.#recover(error));
     }
-    this.#endSlices();
+    if (this.#timed.length > 0) this.whole.notes.push(`it was placed after timing ${this.#timed.join(' and ')}`);
     const warming = warmingProcessor();
     const label = `${warming}, in the background`;
     if (warming) this.whole.profile.push({ type: 'compile', label, start, end: performance.now() });
@@ -70,21 +71,39 @@ class AutoRun {
   }
 
   async #step(rest: Launch): Promise<void> {
-    const { whole } = this;
+    const [whole, slicer] = [this.whole, this.#slicer];
     const { backend, facts } = this.#decision;
-    const size = this.#slicer?.nextSize(itemCount(rest)) ?? Infinity;
-    const [launch, after] = splitLaunch(rest, size);
-    const part = launch === whole.launch ? whole : this.#partOf(launch, itemCount(rest));
+    const [launch, after] = splitLaunch(rest, slicer?.nextSize() ?? Infinity);
+    let part = launch === whole.launch ? whole : this.#partOf(launch, itemCount(rest));
     if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation, true)))
       return this.#avoid(backend);
     checkCanContinue(whole);
+    if (backend === 'js' && slicer) part = { ...part, supervisor: slicer };
     const time = await runTimed(backend, (this.#begun = part));
-    [this.#begun, this.#rest] = [undefined, after];
+    [this.#begun, this.#rest] = [undefined, part.supervisor?.rest ?? after];
     facts.situation.prepared.add(backend);
-    if (!this.#slicer) return part === whole ? this.#decision.add(time) : undefined;
-    if (backend === 'js') joinLastSteps(whole.profile);
-    this.#slicer.record(itemCount(launch), time, after ? itemCount(after) : 0);
-    this.#decision = this.#slicer.decision;
+    const left = this.#rest ? itemCount(this.#rest) : 0;
+    this.#items += itemCount(rest) - left;
+    this.#time += time;
+    if (left === 0) return this.#learn();
+    if (after) slicer!.movesAfter(itemCount(launch), time);
+    [slicer!.left, this.#decision] = [left, slicer!.decision];
+    if (this.#decision.backend !== backend) this.#noteTimed(backend);
+  }
+
+  #learn(): void {
+    const { backend, facts } = this.#decision;
+    const total = itemCount(this.whole.launch);
+    if (this.#items === total) this.#decision.add(this.#time);
+    else facts.situation.hint(backend, facts.work, (this.#time * total) / this.#items);
+    // Its later look at the times makes the better reason.
+    if (this.#slicer?.decision.backend === backend) this.#decision = this.#slicer.decision;
+  }
+
+  #noteTimed(backend: Processor): void {
+    const items = this.#timed.length > 0 ? this.#items : itemCount(this.whole.launch) - itemCount(this.#rest!);
+    this.#timed.push(`${this.#timed.length > 0 ? '' : 'a first '}${formatCount(items)} items on ${backend}`);
+    this.#items = this.#time = 0;
   }
 
   #partOf(launch: Launch, left: number): RuntimeCall {
@@ -93,15 +112,9 @@ class AutoRun {
     return { ...this.whole, launch, onProgress: onProgress && ((done) => onProgress(before + done, total)) };
   }
 
-  #endSlices(): void {
-    const note = this.#slicer?.note;
-    if (note) this.whole.notes.push(note);
-    this.#slicer = undefined;
-  }
-
   #avoid(backend: Processor): void {
     this.avoided.push(backend);
-    this.#endSlices();
+    [this.#slicer, this.#items, this.#time] = [undefined, 0, 0];
     this.#decision = choose(this.whole, { avoided: this.avoided });
   }
 
@@ -130,14 +143,18 @@ export function runElsewhere(call: RuntimeCall, failed: Processor): Promise<Repo
 }
 
 function finishCached(call: RuntimeCall, decision: Decision, start: number): Report {
-  decision.add(performance.now() - start);
+  const elapsed = performance.now() - start;
+  decision.add(decision.backend === 'js' ? elapsed : steadyPart(elapsed, timePaidOnce(call)));
   return reportOf(decision.backend, decision.reason, call);
 }
 
-/** A call that follows a cached decision goes straight to its engine, and without a promise if it can. */
-export function runAuto(call: RuntimeCall): Report | Promise<Report> {
-  const decision = cachedDecision(call);
-  if (!decision) return new AutoRun(call, choose(call)).run();
+/**
+ * A call that follows a cached decision goes straight to its engine, and without a promise if it can. If it has begun
+ * on `js`, only `rest` is left.
+ */
+export function runAuto(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
+  const decision = rest ? undefined : cachedDecision(call);
+  if (!decision) return new AutoRun(call, choose(call), [], rest).run();
   const takeOver = (error: unknown): Promise<Report> => new AutoRun(call, decision).runAfter(error);
   const start = performance.now();
   try {

@@ -1,8 +1,10 @@
 /** Runs one call on the back end that was named or chosen, and writes its report. */
+import type { Launch } from '../../../format/src/formula.js';
 import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import type { Options } from '../call/options.js';
 import { reasonForNamed, reportOf } from '../call/report.js';
-import { isSmall, TOO_LITTLE_WORK } from '../choice/small.js';
+import { ALLOWANCE_MS, canSlice, isSmall, isTrivial, smallWork, TOO_LITTLE_WORK } from '../choice/small.js';
+import type { Supervisor } from '../engines/engine.js';
 import { loadedEngine, loadEngine, markPrepared, runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
 import { isIndependent } from '../sharing/independent.js';
@@ -52,7 +54,24 @@ export function dispatch(call: RuntimeCall, options: Options): Report | Promise<
 
 function place(call: RuntimeCall, options: Options): Report | Promise<Report> {
   if (options.backend !== 'auto') return runNamed(options.backend, call, reasonForNamed(options));
-  if (!isSmall(call)) return placement ? placement.runAuto(call) : loadPlacement().then(({ runAuto }) => runAuto(call));
+  if (!isSmall(call)) return runChosen(call);
+  if (!isTrivial(call)) return runOnAllowance(call);
   const running = runOn(jsEngine, call);
   return running ? running.then(() => reportOf('js', TOO_LITTLE_WORK, call)) : reportOf('js', TOO_LITTLE_WORK, call);
+}
+
+function runChosen(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
+  return placement ? placement.runAuto(call, rest) : loadPlacement().then(({ runAuto }) => runAuto(call, rest));
+}
+
+/** Runs on `js` for as long as the allowance lasts, and leaves any rest to the choice. */
+function runOnAllowance(call: RuntimeCall): Report | Promise<Report> {
+  const start = performance.now();
+  const deadline = start + ALLOWANCE_MS - smallWork.ms;
+  const supervisor: Supervisor = { movesAfter: () => canSlice(call) && performance.now() > deadline };
+  const finish = (): Report | Promise<Report> => {
+    smallWork.ms += performance.now() - start;
+    return supervisor.rest ? runChosen(call, supervisor.rest) : reportOf('js', TOO_LITTLE_WORK, call);
+  };
+  return runOn(jsEngine, { ...call, supervisor })?.then(finish) ?? finish();
 }

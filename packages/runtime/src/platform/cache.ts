@@ -2,7 +2,7 @@
  * Measurements that are worth keeping between runs, as one JSON file a key. Any of them can be made
  * again, so a cache that is missing, read-only or corrupt is only a miss. A browser keeps none.
  */
-import { replaceFile } from './files.js';
+import { hashOf, replaceFile } from './files.js';
 import { environment, isPermitted, nodeModule, nodeProcess } from './node.js';
 
 /** `RUNWIDE_CACHE`, else the user's cache folder. `undefined` in a browser or with `RUNWIDE_CACHE=off`. */
@@ -17,11 +17,9 @@ export function cacheFolder(): string | undefined {
   return path.join(base, 'runwide');
 }
 
-/** FNV-1a. Files hold their whole key, so a collision is a miss. */
+/** Files hold their whole key, so a collision is a miss. */
 function fileName(key: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < key.length; i++) hash = Math.imul(hash ^ key.charCodeAt(i), 0x01000193);
-  return `${(hash >>> 0).toString(16)}.json`;
+  return `${hashOf(Buffer.from(key))}.json`;
 }
 
 /** The value kept under `key`, if there is one and `isValid` accepts it. */

@@ -2,21 +2,23 @@
  * The one way to reach Node. Nothing here is an import that a bundler can see, so a browser bundle
  * holds no Node module and needs no `external` setting.
  */
-import type * as crypto from 'node:crypto';
 import type * as fs from 'node:fs';
 import type * as module from 'node:module';
 import type * as os from 'node:os';
 import type * as path from 'node:path';
 import type * as url from 'node:url';
+import type * as v8 from 'node:v8';
+import type * as vm from 'node:vm';
 import type * as workerThreads from 'node:worker_threads';
 
 interface NodeModules {
-  crypto: typeof crypto;
   fs: typeof fs;
   module: typeof module;
   os: typeof os;
   path: typeof path;
   url: typeof url;
+  v8: typeof v8;
+  vm: typeof vm;
   worker_threads: typeof workerThreads;
 }
 

@@ -18,7 +18,9 @@ export const jsEngine: Engine = {
   run(call: Call): Promise<void> | undefined {
     const { descriptor, launch, kinds, seed } = call;
     const program = programOf(descriptor);
-    const { binder, partSize } = program.select(call);
+    const { binder, partSize: usual } = program.select(call);
+    // A few items may be all of a long call.
+    const partSize = call.supervisor && descriptor.summary.cost.dataDependent ? 1 : usual;
     // An abort can come only while the body pauses.
     if (call.signal && (descriptor.summary.cost.dataDependent || partSize === 1)) {
       return program.withOwnGeneral((general) => runInParts(call, general, partSize, { pauses: true }));

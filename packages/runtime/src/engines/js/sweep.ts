@@ -5,7 +5,7 @@ import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { NumberArray } from '../../types.js';
-import type { Call } from '../engine.js';
+import type { Call, Supervisor } from '../engine.js';
 import type { LogBook } from '../logs.js';
 import { bodyFor } from './bodies.js';
 import { BareFault } from './failure.js';
@@ -96,6 +96,8 @@ class Sweep {
   #pass = 0;
   /** Items of the current pass. */
   #done = 0;
+  /** Once the supervisor wants the rest: how many items run here in all. */
+  #stop = Infinity;
 
   constructor(call: Call, binder: JsBinder, partSize: number, { pauses = false, watch }: SweepOptions) {
     this.#pauses = pauses;
@@ -118,32 +120,47 @@ class Sweep {
       this.#logs?.print();
       throw error;
     }
-    const finished = this.#pass === launch.passes;
+    const finished = this.#pass === launch.passes || this.#done === this.#stop;
     if (finished) this.#finish();
     onProgress?.(this.#pass * itemCount(launch) + this.#done, launch.passes * itemCount(launch));
     return finished;
   }
 
   #runUntil(deadline: number): void {
+    const { launch, supervisor } = this.#call;
     let before = performance.now();
     do {
       const { items, rest } = (this.#part ??= this.#startPart());
       while (rest && !rest.next().done) if (this.#pauses && performance.now() > deadline) return;
       this.#part = undefined;
       this.#done += items;
-      if (this.#done === itemCount(this.#call.launch)) this.#endPass();
       const after = performance.now();
+      if (this.#done === itemCount(launch)) this.#endPass();
+      else if (this.#stop === Infinity && supervisor?.movesAfter(items, after - before)) this.#handOver(supervisor);
       const grown = Math.min(MOST_GROWTH * this.#partSize, LARGEST_PART);
       this.#partSize = Math.min(grown, (items * PART_MS) / (after - before));
       before = after;
-    } while (this.#pass < this.#call.launch.passes && before < deadline);
+    } while (this.#pass < launch.passes && this.#done < this.#stop && before < deadline && !supervisor?.wantsTurns);
+  }
+
+  /** Picks the next cut across the outermost loop that leaves whole groups. */
+  #handOver(supervisor: Supervisor): void {
+    const { launch, descriptor } = this.#call;
+    const { start, end, localSize } = launch;
+    const d = descriptor.js.order.findLast((each) => end[each] - start[each] > 1)!;
+    const layer = itemCount(launch) / (end[d] - start[d]);
+    // Vector code wants a start that is a multiple of its width.
+    const step = localSize[d] * (this.#done > 256 * layer ? 16 : 1);
+    const layers = Math.ceil(this.#done / layer / step) * step;
+    this.#stop = layers * layer;
+    if (start[d] + layers < end[d]) supervisor.rest = { ...launch, start: start.with(d, start[d] + layers) as unknown as Triple };
   }
 
   #startPart(): { items: number; rest: Iterator<void> | undefined } {
     const { descriptor, launch, kinds, seed } = this.#call;
     const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
     const cellItems = cell[0] * cell[1] * cell[2];
-    const cells = Math.max(1, Math.floor(this.#partSize / cellItems));
+    const cells = Math.max(1, Math.floor(Math.min(this.#partSize, this.#stop - this.#done) / cellItems));
     const { start, end } = this.#nextBox(cell, this.#done / cellItems, cells);
     const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
     if (this.#done === 0) watch?.pass(values);

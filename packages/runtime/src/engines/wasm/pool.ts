@@ -1,6 +1,7 @@
 /** The worker threads. They start when work first pays for them, and serve one job at a time. */
 import { KernelError } from '../../errors.js';
 import type { Heap } from '../../memory/heap.js';
+import { yieldToEventLoop } from '../../platform/event-loop.js';
 import { threadCount } from '../../platform/threads.js';
 import type { ProfileInfo } from '../../types.js';
 import { Lock } from '../lock.js';
@@ -12,6 +13,8 @@ import { spawn } from './spawn.js';
 /** Workers start once one call, or many together, would have been this much quicker with them. */
 const START_AFTER_MS = 5;
 const TRIES_PER_SEAT = 2;
+/** Starting a worker holds this thread for milliseconds, so it starts only a few at a time. */
+const LONGEST_REFILL_MS = 3;
 const PAGE_BYTES = 65536;
 
 const seatOf = (worker: number): number => CONTROL.seats + worker * SEAT_CELLS;
@@ -31,6 +34,8 @@ export class Pool {
   readonly #alive: boolean[] = [];
   readonly #listeners = new Set<() => void>();
   #forgoneMs = 0;
+  /** The workers that a later turn is to fill up to. */
+  #postponed = 0;
   /** Since a worker last did some work. */
   #failedStarts = 0;
   #code: { id: number; address: number; bytes: number } | undefined;
@@ -158,11 +163,13 @@ export class Pool {
     return this.limit > 1 ? Math.min(workers, this.limit) : 0;
   }
 
-  /** Starts those of the first `workers` that are missing, and gives their number. */
+  /** Starts those of the first `workers` that are missing, some of them in later turns. Gives how many it started now. */
   refill(workers: number): number {
-    let count = 0;
+    let [count, deadline] = [0, 0];
     for (let index = 0; index < this.#seatsFor(workers); index++) {
       if (this.#alive[index]) continue;
+      if (count === 0) deadline = performance.now() + LONGEST_REFILL_MS;
+      else if (performance.now() > deadline) return (this.#refillLater(workers), count);
       const onDeath = (cause: unknown): void => this.#bury(index, cause);
       this.#alive[index] = true;
       this.#forgoneMs = 0;
@@ -174,6 +181,17 @@ export class Pool {
       }
     }
     return count;
+  }
+
+  #refillLater(workers: number): void {
+    const isDue = this.#postponed > 0;
+    this.#postponed = Math.max(this.#postponed, workers);
+    if (isDue) return;
+    void yieldToEventLoop().then(() => {
+      const wanted = this.#postponed;
+      this.#postponed = 0;
+      this.refill(wanted);
+    });
   }
 
   /** The seat is filled again when a call next wants it, unless workers keep failing to start. */
