@@ -5,8 +5,12 @@ import { build } from 'esbuild';
 import { root } from '../project.mjs';
 
 const CORE = join(root, 'packages/runtime/src/kernel.ts');
-/** What one of these shares with other entries goes into one chunk, and not into one for each set of them. */
-const MUCH_SHARED = ['packages/runtime/src/engines/gpu/index.ts', 'packages/compiler/src/targets/wgsl/entry.ts', 'packages/runtime/src/plan/placement.ts'];
+/** What one of these shares with other entries, if it matches, goes into one chunk, and not into one for each set of them. */
+const MUCH_SHARED = [
+  ['packages/runtime/src/engines/gpu/index.ts', /./],
+  ['packages/compiler/src/targets/wgsl/entry.ts', /./],
+  ['packages/runtime/src/plan/placement.ts', /runtime.src.(choice|plan)\b|gpu-presence/],
+];
 const TWIN = 'index-twin';
 
 /** By file: the files that it imports at once, and those that it imports late. */
@@ -49,12 +53,12 @@ function loadedBefore(graph, publicEntries) {
 }
 
 /** Adds to what each entry imports: with one file that `anchor` shares, all that it shares. */
-function joinShared(graph, imports, anchor) {
+function joinShared(graph, imports, anchor, pattern) {
   const own = [...closureOf(graph, anchor)].filter((file) => !imports.get(anchor).includes(file));
   const reachedBy = (entry) => new Set([...closureOf(graph, entry), ...imports.get(entry)]);
   const reached = new Map([...imports.keys()].map((entry) => [entry, reachedBy(entry)]));
   const others = [...reached.values()].filter((files) => !files.has(anchor));
-  const shared = own.filter((file) => others.some((files) => files.has(file)));
+  const shared = own.filter((file) => pattern.test(file) && others.some((files) => files.has(file)));
   for (const [entry, files] of reached) {
     if (shared.some((file) => files.has(file))) imports.set(entry, [...new Set([...imports.get(entry), ...shared])]);
   }
@@ -66,7 +70,7 @@ export const fewChunks = {
     const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
     const graph = await importGraph(initialOptions);
     const before = loadedBefore(graph, publicEntries);
-    for (const anchor of MUCH_SHARED) joinShared(graph, before, join(root, anchor));
+    for (const [anchor, pattern] of MUCH_SHARED) joinShared(graph, before, join(root, anchor), pattern);
     // A user's bundler loads what the index imports, if any chunk uses it. With a twin, the index holds only re-exports.
     initialOptions.entryPoints[TWIN] = TWIN;
     onEnd(

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { callOf, requestOf } from '../../packages/runtime/src/call/call.js';
 import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
 import { checkOptions } from '../../packages/runtime/src/call/options.js';
+import { restAfter } from '../../packages/runtime/src/choice/slicer.js';
 import { loadedEngine } from '../../packages/runtime/src/engines/index.js';
 import { jsEngine } from '../../packages/runtime/src/engines/js/index.js';
 import { Add, Churn, churned, ramp, Step } from '../queue/kernels.js';
@@ -86,7 +87,7 @@ test('wherever js is stopped, it leaves a box of whole groups with just the item
     const count = size[0] * size[1] * size[2];
     const kernel = new Columns(ramp(count), new Int32Array(count));
     const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
-    const supervisor = { movesAfter: () => parts-- === 0 };
+    const supervisor = { afterPart: (_items, _time, done) => parts-- <= 0 && (supervisor.rest = restAfter(call, done)) };
     await jsEngine.run({ ...call, supervisor });
     const { rest } = supervisor;
     if (rest) {

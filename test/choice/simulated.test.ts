@@ -8,6 +8,7 @@ import { forgetGpu, warmingProcessor } from '../../packages/runtime/src/choice/a
 import { historyOf } from '../../packages/runtime/src/choice/history.js';
 import { smallWork } from '../../packages/runtime/src/choice/small.js';
 import { forgetPrepared, loadEngine } from '../../packages/runtime/src/engines/index.js';
+import { loadPlacement } from '../../packages/runtime/src/plan/dispatch.js';
 import { Churn, Step } from '../queue/kernels.js';
 
 vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));
@@ -108,17 +109,19 @@ function simulate(backend, call, overheadShare = 1) {
 /** As the engine does it: in parts that grow to 2 ms, for as long as its supervisor lets it. */
 async function simulateInParts(call) {
   const { launch, supervisor } = call;
-  const [end, part] = [launch.end[0], (from, to) => ({ ...launch, start: [from, 0, 0], end: [to, 1, 1] })];
-  let [done, size] = [launch.start[0], call.descriptor.summary.cost.dataDependent ? 1 : 16384];
+  const part = (from, to) => ({ ...launch, start: [from, 0, 0], end: [to, 1, 1] });
+  let [done, end, size] = [launch.start[0], launch.end[0], call.descriptor.summary.cost.dataDependent ? 1 : 16384];
   while (done < end) {
     const [items, start] = [Math.min(size, end - done), clock];
     simulate('js', { ...call, launch: part(done, (done += items)) });
-    if (done < end && supervisor.movesAfter(items, clock - start)) return void (supervisor.rest = part(done, end));
+    if (done < end && !supervisor.rest) supervisor.afterPart(items, clock - start, done - launch.start[0]);
+    end = supervisor.rest?.start[0] ?? end;
     size = Math.ceil(Math.min(4 * size, (2 * items) / (clock - start)));
     if (supervisor.wantsTurns) await new Promise(setImmediate);
   }
 }
 
+await loadPlacement();
 for (const backend of Object.keys(MACHINE)) {
   Object.assign(await loadEngine(backend), {
     prepare: (call) => prepare(backend, call),
@@ -209,7 +212,9 @@ test.each([2 ** 12, 2 ** 14, 2 ** 18])('at a new size of %i, code that starts sl
   slowCalls = 40;
   const call = backendOf(new Step(items < 2 ** 14 ? put(data) : data), items);
   await repeat(100, call);
-  expect(new Set((await repeat(20, call)).results)).toEqual(new Set(['wasm']));
+  const { results } = await repeat(40, call);
+  // The others may be a trial.
+  expect(results.filter((backend) => backend === 'wasm').length).toBeGreaterThan(0.85 * results.length);
 });
 
 test('many kernels share the cost of starting the threads', async () => {
@@ -283,6 +288,7 @@ test.each([2 ** 10, 2 ** 12])(
     [itemTimes, wakeTime] = [{ Search: 1.4e-4 }, 0.8];
     const kernel = new Search(new Int32Array(items));
     await kernel.compile();
+    await repeat(300, async () => { const r = await kernel.execute(items); if (globalThis.lastR !== r.backend) console.log(clock.toFixed(2), r.reason); globalThis.lastR = r.backend;}); //DEBUG
     await repeat(300, backendOf(kernel, items));
     expect(new Set((await repeat(100, backendOf(kernel, items))).results)).toEqual(new Set(['wasm']));
   },

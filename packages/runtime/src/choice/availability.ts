@@ -7,7 +7,6 @@ import { isEngineFailure } from '../engines/failures.js';
 import { forgetPrepared, isPrepared, loadedEngine, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import { KernelError } from '../errors.js';
 import { whyGpuIsUnsafe, whyNoGpu } from '../platform/gpu-presence.js';
-import { threadCount } from '../platform/threads.js';
 import type { Situation } from './history.js';
 import { noteDevice, ratesOf, type Processor } from './rates.js';
 
@@ -52,9 +51,6 @@ export function gpuFlaw(): string | undefined {
 
 /** Why `auto` does not use a processor for this call, as a clause. */
 export function whyAvoided(processor: Processor, call: RuntimeCall): string | undefined {
-  // Only a worker thread can be stopped inside an item.
-  const mayFreeze = processor === 'wasm' && call.signal && call.descriptor.summary.cost.dataDependent;
-  if (mayFreeze && threadCount() === 1) return 'it could not be aborted on one thread';
   return (processor === 'gpu' && gpuFlaw()) || whyUnable(processor, call);
 }
 

@@ -39,11 +39,10 @@ export interface Verdict {
 export const FUTURE = 2;
 /** Of a set-up that runs beside the calls, the share that they feel. */
 const BACKGROUND_SHARE = 1 / 8;
-/**
- * A trial runs for `ms`, so that threads wake and code is optimised, unless it has lost that much. One that is behind
- * by then may still be warming up, and gets `patience` times as long.
- */
-const TRIAL = { calls: 3, ms: 8, mostCalls: 500, patience: 6 };
+/** A trial runs for `ms`, so that threads wake and code is optimised, unless it has lost `loss`. */
+const TRIAL = { calls: 3, ms: 8, mostCalls: 500, loss: 2 };
+/** Code that has run fewer calls may still be slow by then. While it is behind, its trial may last and lose this many times as much. */
+const COLD = { calls: 10, patience: 5 };
 /** The least price of each trial. Between them, engines and tuners improve the code. */
 const LEAST_PRICES = [0, 1, 5];
 /** A rival must be this much faster. The margin widens with every change, so that noise cannot keep changing it. */
@@ -64,19 +63,20 @@ function bySpeed(quotes: readonly Quote[]): Quote[] {
 export class Policy {
   readonly #budget = new TrialBudget();
   readonly #trials = { js: 0, wasm: 0, gpu: 0 };
+  readonly #callsOn = { js: 0, wasm: 0, gpu: 0 };
   #current: Processor | undefined;
   #trial: { readonly processor: Processor; calls: number; time: number } | undefined;
   #margin = MARGIN.first;
-  /** Outside trials. */
   #calls = 0;
 
   /** Counts calls that ran on a processor and took `time` in all. */
   ran(processor: Processor, calls: number, time: number): void {
+    this.#calls += calls;
+    this.#callsOn[processor] += calls;
     if (processor === this.#trial?.processor) {
       this.#trial.calls += calls;
       this.#trial.time += time;
     } else {
-      this.#calls += calls;
       this.#budget.earn(time);
     }
   }
@@ -114,9 +114,10 @@ export class Policy {
     const { calls, time } = this.#trial!;
     const wins = tried.steady * MARGIN.first < current.steady;
     const loss = Math.min(time, calls * tried.steady) - calls * current.steady;
-    const due = Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls) * (wins ? 1 : TRIAL.patience);
+    const patience = !wins && this.#callsOn[tried.processor] - calls < COLD.calls ? COLD.patience : 1;
+    const due = Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls) * patience;
     // Where another kernel keeps taking the data back, every further call would pay to move it.
-    const goesOn = calls < TRIAL.calls || (calls < due && loss < TRIAL.ms && tried.moveTime <= current.steady);
+    const goesOn = calls < TRIAL.calls || (calls < due && loss < TRIAL.loss * patience && tried.moveTime <= current.steady);
     if (goesOn) return { quote: tried, isTrial: true };
     // Its price was for the first calls only.
     this.#budget.spend(Math.max(0, loss) * (1 - TRIAL.calls / calls));

@@ -5,6 +5,7 @@
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
+import { slice } from '../call/slices.js';
 import type { Supervisor } from '../engines/engine.js';
 import { availabilityVersion, warmingProcessor, warmUp } from './availability.js';
 import { earlierCalls, quotesFor } from './choose.js';
@@ -21,6 +22,17 @@ const TIMING = { share: 1 / 16, ms: 0.5 };
 const WASM_SLICE = { first: 1 / 16, largest: 1 / 4 };
 const WAKING_MS = 5;
 
+/** What is left after the next cut across the outermost loop of a `js` body, which has run `done` items. It cuts no group. */
+export function restAfter({ launch, descriptor }: RuntimeCall, done: number): Launch | undefined {
+  const { start, end, localSize } = launch;
+  const d = descriptor.js.order.findLast((each) => end[each] - start[each] > 1)!;
+  const layers = (done * (end[d] - start[d])) / itemCount(launch);
+  // Vector code wants a start that is a multiple of its width.
+  const step = localSize[d] * (layers > 256 ? 16 : 1);
+  const cut = start[d] + Math.ceil(layers / step) * step;
+  return cut < end[d] ? slice(launch, d, cut) : undefined;
+}
+
 export class Slicer implements Supervisor {
   rest: Launch | undefined;
   readonly #total: number;
@@ -35,27 +47,27 @@ export class Slicer implements Supervisor {
   private constructor(
     private readonly whole: RuntimeCall,
     public decision: Decision,
-    /** The items that have yet to run. */
-    public left: number,
+    /** What it starts with. */
+    private readonly launch: Launch,
   ) {
     this.#total = itemCount(whole.launch);
     this.#begin(decision);
   }
 
   /** Gives one only if it could change where the call runs, or fill a wait. */
-  static for(call: RuntimeCall, decision: Decision, left: number): Slicer | undefined {
+  static for(call: RuntimeCall, decision: Decision, launch: Launch): Slicer | undefined {
     const { quote, facts } = decision;
     const [js] = facts.quotes;
     if (!canSlice(call) || facts.quotes.length === 1 || js.processor !== 'js') return undefined;
-    if (quote === js) return new Slicer(call, decision, left);
+    if (quote === js) return new Slicer(call, decision, launch);
     if (js.moveTime > quote.moveTime) return undefined;
     const isWarmed = quote.processor === 'wasm' && js.isMeasured;
     if (facts.situation.isUncharted || (js.steady < HOPELESS * quote.unpaid && (isWarmed || !js.isMeasured))) {
       if (isWarmed) void warmUp('wasm', call, facts.situation);
-      return new Slicer(call, new Decision(call, facts, js), left);
+      return new Slicer(call, new Decision(call, facts, js), launch);
     }
     const isGuessed = call.descriptor.summary.cost.dataDependent && !quote.isMeasured && !js.isMeasured;
-    return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision, left) : undefined;
+    return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision, launch) : undefined;
   }
 
   /** A set-up in the background needs many turns of the event loop. */
@@ -70,18 +82,23 @@ export class Slicer implements Supervisor {
     return Math.min(Math.max(this.#total * WASM_SLICE.first, 2 * this.#lastItems), this.#total * WASM_SLICE.largest);
   }
 
-  movesAfter(items: number, time: number): boolean {
+  afterPart(items: number, time: number, done: number): void {
+    if (this.decision.backend === 'js') this.record(items, time, itemCount(this.launch) - done);
+    if (this.decision.backend !== 'js') this.rest = restAfter({ ...this.whole, launch: this.launch }, done);
+  }
+
+  /** Takes the time of some items, and decides where those that are `left` run. */
+  record(items: number, time: number, left: number): void {
     // A part can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.min(time / items, this.#lastPace);
     const mayBeWaking = this.#lastItems === 0 && time < WAKING_MS;
     [this.#lastItems, this.#lastPace] = [items, time / items];
     this.#spent += time;
-    this.left -= items;
     const hasNews = this.#version !== availabilityVersion();
-    if (this.left <= 0 || mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return false;
+    if (mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return;
     this.#version = availabilityVersion();
     this.#nextLook = 1.25 * this.#spent;
-    return this.#reconsider(pace);
+    this.#reconsider(pace, left / this.#total);
   }
 
   #begin(decision: Decision): void {
@@ -93,14 +110,13 @@ export class Slicer implements Supervisor {
     this.#nextLook = Math.max(TIMING.ms, TIMING.share * Math.min(...rivals.map(({ unpaid }) => unpaid)));
   }
 
-  #reconsider(pace: number): boolean {
+  #reconsider(pace: number, share: number): void {
     const { whole } = this;
     const { backend, facts } = this.decision;
     const { situation, work } = facts;
     situation.hint(backend, work, pace * this.#total);
     const quotes = quotesFor(whole, work, situation);
     const present = quotes.find(({ processor }) => processor === backend)!;
-    const share = this.left / this.#total;
     const toFinish = (quote: Quote): number => costNow(quote) - (1 - share) * quote.steady;
     const best = least([present, ...quotes.filter(({ processor }) => this.#rivals.includes(processor))], toFinish);
     // Threads start and code compiles in the background, so the items go on meanwhile. Opening a GPU holds this thread.
@@ -110,10 +126,9 @@ export class Slicer implements Supervisor {
       const warm = best === present ? situation.policy.toWarm(present, quotes, calls) : best.processor;
       if (warm === 'wasm') void warmUp(warm, whole, situation);
       this.decision = new Decision(whole, { work, situation, quotes }, present);
-      return false;
-    }
+    } else {
     situation.policy.moved(next.processor);
     this.#begin(new Decision(whole, { work, situation, quotes }, next));
-    return true;
+}
   }
 }

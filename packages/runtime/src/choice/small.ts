@@ -1,10 +1,10 @@
 /** The part of the choice that every program loads. It keeps a process's first work on `js`, and leaves the rest to `choose`. */
 import type { Launch } from '../../../format/src/formula.js';
-import { writesInput, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
 import { itemCount } from '../call/launch.js';
 import { isPrepared } from '../engines/index.js';
-import type { Resident } from '../memory/resident.js';
+import { residentSupport } from '../residents/support.js';
 
 /** No other back end can start and finish a call in this time. */
 const TRIVIAL_MS = 0.003;
@@ -38,19 +38,13 @@ export function canSlice({ launch, descriptor, sharing, swap }: RuntimeCall): bo
   return launch.passes === 1 && !swap && !sharing?.inOrder && !descriptor.summary.logs;
 }
 
-function touchesDeviceCopy(call: RuntimeCall): boolean {
-  const touches = (newest: Resident['newest'], input: number): boolean =>
-    newest === 'device' || (newest === 'both' && writesInput(call, input));
-  return call.residents.some((resident, input) => resident && touches(resident.newest, input));
-}
-
 export function isTrivial(call: RuntimeCall): boolean {
   return !call.descriptor.summary.cost.dataDependent && roughOf(call).time <= TRIVIAL_MS;
 }
 
 /** Whether it starts on `js` without the choice. Unless it is trivial, it may yet outlast the allowance. */
 export function isSmall(call: RuntimeCall): boolean {
-  if (call.inputs.hasResidents && touchesDeviceCopy(call)) return false;
+  if (call.inputs.hasResidents && residentSupport!.touchesDeviceCopy(call)) return false;
   if (isTrivial(call)) return true;
   if (isPrepared('wasm') || isPrepared('gpu')) return false;
   if (call.descriptor.summary.cost.dataDependent && !canSlice(call)) return false;

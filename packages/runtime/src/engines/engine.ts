@@ -48,12 +48,12 @@ export interface Call {
 
 /** Watches a call part by part, and may take the rest of it elsewhere. */
 export interface Supervisor {
-  /** Takes the time of a part. Once it gives true, the engine stops as soon as what is left is a launch. */
-  movesAfter(items: number, time: number): boolean;
-  /** The engine sets it, if it has stopped early. */
+  /** Is told of each part until it has set `rest`. `done` counts the items of all parts so far. */
+  afterPart(items: number, time: number, done: number): void;
+  /** What the engine is to leave: the items that its loops would come to last. */
   rest?: Launch;
   /** The event loop is to have a turn after each part. */
-  readonly wantsTurns?: boolean;
+  wantsTurns?: boolean;
 }
 
 export interface Sharing {

@@ -39,7 +39,7 @@ class AutoRun {
     rest = whole.launch,
   ) {
     this.#rest = rest;
-    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision, itemCount(rest)) : undefined;
+    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision, rest) : undefined;
     this.#decision = this.#slicer?.decision ?? decision;
     if (rest !== whole.launch && this.#decision.backend !== 'js') this.#noteTimed('js');
   }
@@ -86,8 +86,8 @@ class AutoRun {
     this.#items += itemCount(rest) - left;
     this.#time += time;
     if (left === 0) return this.#learn();
-    if (after) slicer!.movesAfter(itemCount(launch), time);
-    [slicer!.left, this.#decision] = [left, slicer!.decision];
+    if (after) slicer!.record(itemCount(launch), time, left);
+    this.#decision = slicer!.decision;
     if (this.#decision.backend !== backend) this.#noteTimed(backend);
   }
 

@@ -68,7 +68,15 @@ function runChosen(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
 function runOnAllowance(call: RuntimeCall): Report | Promise<Report> {
   const start = performance.now();
   const deadline = start + ALLOWANCE_MS - smallWork.ms;
-  const supervisor: Supervisor = { movesAfter: () => canSlice(call) && performance.now() > deadline };
+  const supervisor: Supervisor = {
+    afterPart(_items, _time, done) {
+      if (performance.now() < deadline || !canSlice(call)) return;
+      // The items go on while the choice loads, or if it cannot.
+      if (!placement && !supervisor.wantsTurns) loadPlacement().catch(() => {});
+      supervisor.wantsTurns = true;
+      supervisor.rest = placement?.restAfter(call, done);
+    },
+  };
   const finish = (): Report | Promise<Report> => {
     smallWork.ms += performance.now() - start;
     return supervisor.rest ? runChosen(call, supervisor.rest) : reportOf('js', TOO_LITTLE_WORK, call);

@@ -3,6 +3,7 @@ import { bringToHost } from '../memory/transfer.js';
 import { runInBatch, waitsForBatch } from './batching.js';
 import { hostView } from './host-view.js';
 import { residentsWithinReach, withResidentContents } from './lending.js';
+import { touchesDeviceCopy } from './of-call.js';
 import { runWithResidents } from './run.js';
 import { setResidentSupport } from './support.js';
 import { noteResidentUse, residentsOf } from './use.js';
@@ -13,6 +14,7 @@ export const SUPPORT = {
   whyNotOwned,
   noteResidentUse,
   residentsOf,
+  touchesDeviceCopy,
   waitsForBatch,
   runInBatch,
   runWithResidents,

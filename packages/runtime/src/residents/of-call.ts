@@ -23,3 +23,10 @@ export function residentsUsed(call: RuntimeCall): readonly ResidentArray[] {
 export function residentsWritten(call: RuntimeCall): ResidentArray[] {
   return call.residents.filter((resident, i): resident is ResidentArray => !!resident && writesInput(call, i));
 }
+
+/** Whether running it on the CPU would have to fetch a device's copy, or would spoil one. */
+export function touchesDeviceCopy(call: RuntimeCall): boolean {
+  const touches = (newest: ResidentArray['newest'], input: number): boolean =>
+    newest === 'device' || (newest === 'both' && writesInput(call, input));
+  return call.residents.some((resident, input) => resident && touches(resident.newest, input));
+}

@@ -5,7 +5,7 @@ import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { NumberArray } from '../../types.js';
-import type { Call, Supervisor } from '../engine.js';
+import type { Call } from '../engine.js';
 import type { LogBook } from '../logs.js';
 import { bodyFor } from './bodies.js';
 import { BareFault } from './failure.js';
@@ -136,24 +136,12 @@ class Sweep {
       this.#done += items;
       const after = performance.now();
       if (this.#done === itemCount(launch)) this.#endPass();
-      else if (this.#stop === Infinity && supervisor?.movesAfter(items, after - before)) this.#handOver(supervisor);
+      else if (!supervisor?.rest) supervisor?.afterPart(items, after - before, this.#done);
+      if (supervisor?.rest) this.#stop = itemCount(launch) - itemCount(supervisor.rest);
       const grown = Math.min(MOST_GROWTH * this.#partSize, LARGEST_PART);
       this.#partSize = Math.min(grown, (items * PART_MS) / (after - before));
       before = after;
     } while (this.#pass < launch.passes && this.#done < this.#stop && before < deadline && !supervisor?.wantsTurns);
-  }
-
-  /** Picks the next cut across the outermost loop that leaves whole groups. */
-  #handOver(supervisor: Supervisor): void {
-    const { launch, descriptor } = this.#call;
-    const { start, end, localSize } = launch;
-    const d = descriptor.js.order.findLast((each) => end[each] - start[each] > 1)!;
-    const layer = itemCount(launch) / (end[d] - start[d]);
-    // Vector code wants a start that is a multiple of its width.
-    const step = localSize[d] * (this.#done > 256 * layer ? 16 : 1);
-    const layers = Math.ceil(this.#done / layer / step) * step;
-    this.#stop = layers * layer;
-    if (start[d] + layers < end[d]) supervisor.rest = { ...launch, start: start.with(d, start[d] + layers) as unknown as Triple };
   }
 
   #startPart(): { items: number; rest: Iterator<void> | undefined } {

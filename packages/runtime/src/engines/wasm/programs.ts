@@ -10,7 +10,6 @@ import {
   type WasmOutline,
 } from '../../../../format/src/contracts/wasm.js';
 import { outcomesOf } from '../../../../format/src/formula.js';
-import { itemCount } from '../../call/launch.js';
 import { compilerFor, type Compiler } from '../../compile/index.js';
 import { KernelError } from '../../errors.js';
 import { HEAP_MAX_PAGES, type Heap } from '../../memory/heap.js';
@@ -91,10 +90,11 @@ class Family {
   }
 
   #requestOf({ launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
-    const { size, start, end, localSize } = launch;
+    // A part of a range runs on the program for the whole.
+    const { size, localSize } = launch;
     const { optimise, eager } = passSettings();
-    const mostItems = eager || itemCount(launch) >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
-    const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(end[d] - start[d]))));
+    const mostItems = eager || size[0] * size[1] * size[2] >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
+    const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(size[d]))));
     const measures = values.map((value, input) => {
       if (!this.outline.sizing.includes(input)) return 0;
       return typeof value === 'number' ? value : value.length;
