@@ -27,7 +27,10 @@ export async function buildCompilerThread(outdir) {
       format: 'cjs',
       define: { RUNWIDE_COMPILER: JSON.stringify(hash), RUNWIDE_COMPILER_SOURCE: JSON.stringify(source) },
     });
-  const hash = createHash('sha256').update(await withSource('')).digest('hex').slice(0, 16);
+  const hash = createHash('sha256')
+    .update(await withSource(''))
+    .digest('hex')
+    .slice(0, 16);
   mkdirSync(outdir, { recursive: true });
   writeFileSync(join(outdir, `compiler-${hash}.cjs`), await withSource(hash));
   return hash;

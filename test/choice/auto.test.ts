@@ -73,7 +73,8 @@ test.each([1, 17, 5000, [33, 7], [700, 90]])('slices cover the range %j exactly'
 
 class Columns extends Collatz {
   override run() {
-    const i = (this.getGlobalId(0) * this.getGlobalSize(2) + this.getGlobalId(2)) * this.getGlobalSize(1) + this.getGlobalId(1);
+    const i =
+      (this.getGlobalId(0) * this.getGlobalSize(2) + this.getGlobalId(2)) * this.getGlobalSize(1) + this.getGlobalId(1);
     let x = this.starts[i];
     while (x > 1) x >>= 1;
     this.visits[i] += 1 + this.getLocalId(0) * (x - x);
@@ -81,13 +82,18 @@ class Columns extends Collatz {
 }
 
 test('wherever js is stopped, it leaves a box of whole groups with just the items that it has not run', async () => {
-  const side = fc.tuple(fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })), fc.constantFrom(1, 2, 3));
+  const side = fc.tuple(
+    fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })),
+    fc.constantFrom(1, 2, 3),
+  );
   const property = fc.asyncProperty(fc.tuple(side, side, side), fc.nat(6), async (sides, parts) => {
     const [size, local] = [sides.map(([groups, items]) => groups * items), sides.map(([, items]) => items)];
     const count = size[0] * size[1] * size[2];
     const kernel = new Columns(ramp(count), new Int32Array(count));
     const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
-    const supervisor = { afterPart: (_items, _time, done) => parts-- <= 0 && (supervisor.rest = restAfter(call, done)) };
+    const supervisor = {
+      afterPart: (_items, _time, done) => parts-- <= 0 && (supervisor.rest = restAfter(call, done)),
+    };
     await jsEngine.run({ ...call, supervisor });
     const { rest } = supervisor;
     if (rest) {

@@ -176,20 +176,23 @@ describe.each([
   });
 
   const jobs = [1, 10, 1000].flatMap((calls) => [3, 20, 70, 110, 170, 300, 700, 4000].map((ms) => [calls, ms]));
-  test.each(jobs)('a job of %i calls and %i ms is near both the plain loop and the best cold time', async (calls, ms) => {
-    const [items, start] = [Math.ceil(ms / calls / itemTime), clock];
-    const kernel = create(new Int32Array(items));
-    const { name } = kernel.constructor;
-    itemTimes = { [name]: itemTime };
-    for (let call = 0; call < calls; call++) await kernel.execute(items);
-    // With the mean noise, and the slowness of first calls.
-    const [loop, ...others] = Object.entries(MACHINE).map(([backend, { setup }]) => {
-      const time = trueTime(backend, name, items, 4 * items);
-      return setup + 1.05 * calls * time + Math.min(3 * time, 2) * (1 + Math.log(Math.max(calls, ms / 2)));
-    });
-    expect(clock - start).toBeLessThan(1.1 * loop + 5);
-    expect(clock - start).toBeLessThan(1.5 * Math.min(loop, ...others) + 20);
-  });
+  test.each(jobs)(
+    'a job of %i calls and %i ms is near both the plain loop and the best cold time',
+    async (calls, ms) => {
+      const [items, start] = [Math.ceil(ms / calls / itemTime), clock];
+      const kernel = create(new Int32Array(items));
+      const { name } = kernel.constructor;
+      itemTimes = { [name]: itemTime };
+      for (let call = 0; call < calls; call++) await kernel.execute(items);
+      // With the mean noise, and the slowness of first calls.
+      const [loop, ...others] = Object.entries(MACHINE).map(([backend, { setup }]) => {
+        const time = trueTime(backend, name, items, 4 * items);
+        return setup + 1.05 * calls * time + Math.min(3 * time, 2) * (1 + Math.log(Math.max(calls, ms / 2)));
+      });
+      expect(clock - start).toBeLessThan(1.1 * loop + 5);
+      expect(clock - start).toBeLessThan(1.5 * Math.min(loop, ...others) + 20);
+    },
+  );
 
   test.each([10, 16, 18, 20, 22, 24])('one cold call of 2^%i items is near the best cold time', async (power) => {
     const [items, start] = [2 ** power, clock];
@@ -288,7 +291,6 @@ test.each([2 ** 10, 2 ** 12])(
     [itemTimes, wakeTime] = [{ Search: 1.4e-4 }, 0.8];
     const kernel = new Search(new Int32Array(items));
     await kernel.compile();
-    await repeat(300, async () => { const r = await kernel.execute(items); if (globalThis.lastR !== r.backend) console.log(clock.toFixed(2), r.reason); globalThis.lastR = r.backend;}); //DEBUG
     await repeat(300, backendOf(kernel, items));
     expect(new Set((await repeat(100, backendOf(kernel, items))).results)).toEqual(new Set(['wasm']));
   },

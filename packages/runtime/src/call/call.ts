@@ -8,7 +8,8 @@ import { capture, checkStillAttached, type Capture, type Inputs } from './captur
 import type { Compiled } from './descriptors.js';
 import { itemCount, launchOf } from './launch.js';
 import type { Options } from './options.js';
-import { shapeOf, type RangeLike } from './range.js';
+import type { RangeLike } from './range.js';
+import { shapeOf } from './shape.js';
 
 /** What `execute` or `explain` was asked, checked and captured at the call. */
 export interface Request {

@@ -1,6 +1,6 @@
 import type { Launch, Triple } from '../../../format/src/formula.js';
 import { KernelError } from '../errors.js';
-import type { Shape } from './range.js';
+import type { Shape } from './shape.js';
 
 const ORIGIN: Triple = [0, 0, 0];
 const ONE_ITEM: Triple = [1, 1, 1];

@@ -117,7 +117,8 @@ export class Policy {
     const patience = !wins && this.#callsOn[tried.processor] - calls < COLD.calls ? COLD.patience : 1;
     const due = Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls) * patience;
     // Where another kernel keeps taking the data back, every further call would pay to move it.
-    const goesOn = calls < TRIAL.calls || (calls < due && loss < TRIAL.loss * patience && tried.moveTime <= current.steady);
+    const goesOn =
+      calls < TRIAL.calls || (calls < due && loss < TRIAL.loss * patience && tried.moveTime <= current.steady);
     if (goesOn) return { quote: tried, isTrial: true };
     // Its price was for the first calls only.
     this.#budget.spend(Math.max(0, loss) * (1 - TRIAL.calls / calls));

@@ -104,7 +104,9 @@ export class Slicer implements Supervisor {
   #begin(decision: Decision): void {
     const { quote: own, facts } = decision;
     // The policy has already weighed a rival that is ready against a measured time.
-    const rivals = facts.quotes.filter((quote) => quote !== own && quote.processor !== 'js' && (quote.unpaid > 0 || !own.isMeasured));
+    const rivals = facts.quotes.filter(
+      (quote) => quote !== own && quote.processor !== 'js' && (quote.unpaid > 0 || !own.isMeasured),
+    );
     this.#rivals = rivals.map(({ processor }) => processor);
     [this.decision, this.#spent, this.#lastItems, this.#lastPace] = [decision, 0, 0, Infinity];
     this.#nextLook = Math.max(TIMING.ms, TIMING.share * Math.min(...rivals.map(({ unpaid }) => unpaid)));
@@ -127,8 +129,8 @@ export class Slicer implements Supervisor {
       if (warm === 'wasm') void warmUp(warm, whole, situation);
       this.decision = new Decision(whole, { work, situation, quotes }, present);
     } else {
-    situation.policy.moved(next.processor);
-    this.#begin(new Decision(whole, { work, situation, quotes }, next));
-}
+      situation.policy.moved(next.processor);
+      this.#begin(new Decision(whole, { work, situation, quotes }, next));
+    }
   }
 }

@@ -50,7 +50,9 @@ export class Compiler<Name extends keyof Targets> {
     const { target, descriptor, kinds } = this;
     const job: Job = { target, kinds, args };
     const folder = COMPILER_HASH && cacheFolder();
-    const stored = folder ? new Stored(`${folder}/programs`, sourceOf(descriptor) + JSON.stringify(job, spell)) : undefined;
+    const stored = folder
+      ? new Stored(`${folder}/programs`, sourceOf(descriptor) + JSON.stringify(job, spell))
+      : undefined;
     const known = stored?.read();
     if (known) return known;
     const value =

@@ -46,7 +46,12 @@ function answer({ id, value }: Answer): void {
 
 function startWorker(file: string, workerData: Start): Worker {
   // It inherits no options, or it would load the program's `--import` hooks.
-  const started = new (nodeModule('worker_threads')!.Worker)(file, { workerData, execArgv: [], env: {}, name: 'runwide compiler' });
+  const started = new (nodeModule('worker_threads')!.Worker)(file, {
+    workerData,
+    execArgv: [],
+    env: {},
+    name: 'runwide compiler',
+  });
   const giveUp = (): void => {
     if (worker !== started) return;
     [script, worker] = [null, undefined];

@@ -12,7 +12,8 @@ import type { Layout, WgslProgram, WgslRequest } from '../../../format/src/contr
 import type { Summary } from '../../../format/src/descriptor.js';
 import type { Launch, Triple } from '../../../format/src/formula.js';
 import type { Input, KernelTree } from '../../../format/src/tree/nodes.js';
-import { Range, type RangeLike, shapeOf as shapeOfRange } from '../../../runtime/src/call/range.js';
+import { Range, type RangeLike } from '../../../runtime/src/call/range.js';
+import { shapeOf as shapeOfRange } from '../../../runtime/src/call/shape.js';
 import type { Shader, ShaderOptions } from './shader.js';
 
 /** About a million items, by the number of dimensions. */

@@ -93,7 +93,8 @@ class Family {
     // A part of a range runs on the program for the whole.
     const { size, localSize } = launch;
     const { optimise, eager } = passSettings();
-    const mostItems = eager || size[0] * size[1] * size[2] >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
+    const mostItems =
+      eager || size[0] * size[1] * size[2] >= LARGEST_GANG * GANGS_PER_THREAD * threads ? LARGEST_GANG : PACK;
     const extent = mapTriple((d) => Math.min(mostItems, 2 ** Math.floor(Math.log2(size[d]))));
     const measures = values.map((value, input) => {
       if (!this.outline.sizing.includes(input)) return 0;

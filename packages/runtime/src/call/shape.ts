@@ -1,0 +1,50 @@
+import type { Triple } from '../../../format/src/formula.js';
+import { describe } from '../describe.js';
+import { KernelError } from '../errors.js';
+import type { RangeLike } from './range.js';
+
+const MAX_SIZE = 2 ** 31 - 1;
+const MAX_ITEMS = 2 ** 32;
+export const DIMENSIONS = ['width', 'height', 'depth'];
+
+/** A valid range, with all three dimensions. */
+export interface Shape {
+  readonly size: Triple;
+  /** Absent if the user gave none. */
+  readonly localSize?: Triple;
+}
+
+export type Sizes = readonly (number | undefined)[];
+
+/** Only `Range` adds to it, so a program that makes none does not load that class. */
+export const shapes = new WeakMap<object, Shape>();
+
+export function checkCount(value: unknown, what: string, low: number, high: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= low && value <= high) return value || 0;
+  throw new KernelError(
+    'bad-range',
+    `The range's ${what} must be a whole number from ${low} to ${high}, not ${describe(value)}.`,
+  );
+}
+
+export function checkProduct([x, y = 1, z = 1]: readonly number[], what: string, limit: number): Triple {
+  if (x * y * z <= limit) return [x, y, z];
+  throw new KernelError('bad-range', `${what} of ${x} × ${y} × ${z} is past the limit of ${limit} items.`);
+}
+
+export function checkSize(size: Sizes): Triple {
+  const counts = size.map((each, d) => checkCount(each, size.length > 1 ? DIMENSIONS[d] : 'size', 0, MAX_SIZE));
+  return checkProduct(counts, 'A range', MAX_ITEMS);
+}
+
+/** Throws `bad-range` for anything but a valid range. */
+export function shapeOf(range: RangeLike): Shape {
+  if (typeof range === 'number') return { size: [checkCount(range, 'size', 0, MAX_SIZE), 1, 1] };
+  if (shapes.has(range)) return shapes.get(range)!;
+  if (Array.isArray(range) && range.length >= 1 && range.length <= 3) {
+    const [width, height = 1, depth = 1] = range;
+    return { size: checkSize([width, height, depth]) };
+  }
+  const expected = 'a number, an array of one to three numbers, or a Range';
+  throw new KernelError('bad-range', `A range is ${expected}, not ${describe(range)}.`);
+}
