@@ -9,7 +9,7 @@ import type { Processor } from '../choice/rates.js';
 import { remainderOf } from '../engines/failures.js';
 import { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
-import { touches } from '../queue/failures.js';
+import { touches } from '../queue/memory-index.js';
 import type { Sequence } from '../queue/queue.js';
 import type { Memory } from '../queue/task.js';
 import { arraysWhere, residentsWritten } from '../residents/of-call.js';

@@ -1,6 +1,6 @@
 /** Finds which unfinished tasks share memory. It loads with the first task that is unordered. */
 import { findResident } from '../memory/registry.js';
-import { includes, keyOf, touches } from './failures.js';
+import { includes, MemoryIndex } from './memory-index.js';
 import type { Memory, Task } from './task.js';
 
 interface Use<Item> {
@@ -8,18 +8,12 @@ interface Use<Item> {
   readonly memory: Memory;
 }
 
-/** The uses of one buffer, list or resident that a later task may have to wait for. */
-interface Users<Item> {
-  readonly readers: Set<Use<Item>>;
-  readonly writers: Set<Use<Item>>;
-}
-
 interface Node<Item> {
   readonly item: Item;
   /** The earlier tasks that it waits for, and the later ones that wait for it. */
   readonly blockers: Set<Node<Item>>;
   readonly dependents: Node<Item>[];
-  readonly uses: [key: object, use: Use<Item>][];
+  readonly uses: Use<Item>[];
   /** It is to start as soon as it has no blockers. */
   isWanted: boolean;
 }
@@ -62,7 +56,9 @@ function usesOf(task: Task): Uses {
 
 export class Dependencies<Item extends { readonly task: Task }> {
   readonly #nodes = new Map<Item, Node<Item>>();
-  readonly #users = new Map<object, Users<Item>>();
+  /** The uses that a later task may have to wait for. */
+  readonly #readers = new MemoryIndex<Use<Item>>();
+  readonly #writers = new MemoryIndex<Use<Item>>();
 
   /** `onReady` gets each item that may start ahead of its turn. */
   constructor(private readonly onReady: (item: Item) => void) {}
@@ -84,11 +80,9 @@ export class Dependencies<Item extends { readonly task: Task }> {
     const node = this.#nodes.get(item);
     if (!node) return;
     this.#nodes.delete(item);
-    for (const [key, use] of node.uses) {
-      const users = this.#users.get(key);
-      users?.readers.delete(use);
-      users?.writers.delete(use);
-      if (users?.readers.size === 0 && users.writers.size === 0) this.#users.delete(key);
+    for (const use of node.uses) {
+      this.#readers.delete(use);
+      this.#writers.delete(use);
     }
     for (const dependent of node.dependents) {
       dependent.blockers.delete(node);
@@ -98,12 +92,8 @@ export class Dependencies<Item extends { readonly task: Task }> {
 
   #addUse(use: Use<Item>, isWritten: boolean): void {
     const { node, memory } = use;
-    const key = keyOf(memory);
-    let users = this.#users.get(key);
-    if (!users) this.#users.set(key, (users = { readers: new Set(), writers: new Set() }));
-    for (const uses of isWritten ? [users.writers, users.readers] : [users.writers]) {
-      for (const earlier of uses) {
-        if (!touches(memory, earlier.memory)) continue;
+    for (const uses of isWritten ? [this.#writers, this.#readers] : [this.#writers]) {
+      for (const earlier of uses.touching(memory)) {
         if (earlier.node !== node && !node.blockers.has(earlier.node)) {
           node.blockers.add(earlier.node);
           earlier.node.dependents.push(node);
@@ -112,8 +102,8 @@ export class Dependencies<Item extends { readonly task: Task }> {
         if (isWritten && includes(memory, earlier.memory)) uses.delete(earlier);
       }
     }
-    (isWritten ? users.writers : users.readers).add(use);
-    node.uses.push([key, use]);
+    (isWritten ? this.#writers : this.#readers).add(use);
+    node.uses.push(use);
   }
 
   #want(first: Node<Item>): void {
