@@ -115,5 +115,7 @@ export interface GpuEngine extends Engine {
   passes(call: Call): Promise<readonly PassNote[]>;
   /** Runs all later work on the application's device. The queue is idle, and no resident has a device copy. */
   adopt(device: GPUDevice): Promise<void> | void;
-  readonly interop: Interop;
+  /** It loads with the first call of a program that has resident arrays, or when it is asked for. */
+  readonly interop: Interop | undefined;
+  loadInterop(): Promise<Interop>;
 }

@@ -6,6 +6,8 @@ const TURN_MS = 10;
 export class Lock {
   /** How many calls have given way in the middle of their work. */
   paused = 0;
+  /** Whether a call has ever had to wait for it. */
+  wasContended = false;
   #isHeld = false;
   #contendedSince = 0;
   readonly #waiting: (() => void)[] = [];
@@ -21,6 +23,7 @@ export class Lock {
 
   /** Gives no promise if the lock was free. */
   acquire(): Promise<void> | undefined {
+    this.wasContended ||= this.#isHeld;
     if (this.#isHeld) return new Promise((resolve) => this.#waiting.push(resolve));
     this.#isHeld = true;
     return undefined;

@@ -32,13 +32,13 @@ let sharesDevice = false;
 /** The memory of the resident array that each shared buffer holds. */
 const holders = new WeakMap<object, WeakRef<ArrayBufferLike>>();
 
-/** `undefined` until the GPU engine has loaded, and so while nothing can be on the GPU. */
+/** `undefined` while no resident array can be on the GPU, and the application has given no device. */
 export function loadedInterop(): Interop | undefined {
   return (loadedEngine('gpu') as GpuEngine | undefined)?.interop;
 }
 
 export async function loadInterop(): Promise<Interop> {
-  return (await loadGpuEngine()).interop;
+  return (await loadGpuEngine()).loadInterop();
 }
 
 /** Runs all later `gpu` work on the application's device. Resident arrays move over to it. */
@@ -48,6 +48,7 @@ export async function useDevice(device: HostType<'GPUDevice'>): Promise<void> {
   }
   sharesDevice = true;
   const run = async (): Promise<void> => {
+    await loadInterop();
     if (device === applicationDevice) return;
     for (const resident of liveResidents) {
       try {

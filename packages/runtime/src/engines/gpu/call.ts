@@ -8,9 +8,9 @@ import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { Job, type JobOptions, type StandAside } from './job.js';
 import type { PooledBuffer } from './memory/buffers.js';
-import { checkNoneLost } from './memory/resident-sync.js';
 import { FEWEST_CHUNK_ITEMS, Plan } from './plans/plan.js';
 import { specialisationOf, specialise } from './programs/specialisation.js';
+import { deviceResidents } from './resident-support.js';
 import { execute } from './submits/executor.js';
 import { LARGE_WRITE } from './submits/submission.js';
 
@@ -59,7 +59,7 @@ export async function compileCall(gpu: Gpu, call: Call, settings: PassSettings, 
 export function openJob(job: Job, standAside?: StandAside): Opened | Promise<Opened> {
   const { gpu, call } = job;
   if (!fits(job)) return gpu.maxBytes;
-  checkNoneLost(job);
+  deviceResidents?.checkNoneLost(job);
   const fallBack = (error: unknown): Opened => {
     if (!isEngineFailure(error)) throw error;
     if (error.code === 'out-of-memory') return Math.min(LIMIT_WHEN_SHORT, gpu.maxBytes);

@@ -1,4 +1,5 @@
 /** The `gpu` engine: WGSL on WebGPU. */
+import { residentSupport } from '../../residents/support.js';
 import type { Call, GpuEngine } from '../engine.js';
 import { resumable } from '../failures.js';
 import { compileCall, forgetOwner, runCall } from './call.js';
@@ -6,14 +7,20 @@ import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { borrowerOf } from './memory/buffers.js';
 import { adopt, currentGpu, openGpu } from './device/open.js';
-import { interop } from './interop.js';
 import type * as Batching from './plans/batch.js';
 import { startCompiler } from './programs/specialisation.js';
+import { deviceResidents, loadDeviceResidents } from './resident-support.js';
 import { passSettings } from '../pass-settings.js';
 
 let batching: typeof Batching | undefined;
 
+/** The device, if a call needs nothing else loaded. */
+function readyGpu(): Gpu | undefined {
+  return residentSupport && !deviceResidents ? undefined : currentGpu();
+}
+
 async function openFor(call: Call): Promise<Gpu> {
+  if (residentSupport) await loadDeviceResidents();
   if (!currentGpu()) await startCompiler(call);
   return openGpu(call.profile).catch((error: Error) => {
     throw resumable(error, call.launch);
@@ -23,7 +30,12 @@ async function openFor(call: Call): Promise<Gpu> {
 export const gpuEngine: GpuEngine = {
   name: 'gpu',
   adopt,
-  interop,
+
+  get interop() {
+    return deviceResidents?.interop;
+  },
+
+  loadInterop: async () => (await loadDeviceResidents()).interop,
 
   async prepare(call, isOnlyCall) {
     const gpu = await openFor(call);
@@ -33,7 +45,7 @@ export const gpuEngine: GpuEngine = {
 
   run(call) {
     return deviceLock.during(() => {
-      const gpu = currentGpu();
+      const gpu = readyGpu();
       return gpu
         ? runCall(gpu, call, passSettings())
         : openFor(call).then((opened) => runCall(opened, call, passSettings()));
@@ -42,7 +54,7 @@ export const gpuEngine: GpuEngine = {
 
   async runBatch(calls) {
     const { Batch } = (batching ??= await import('./plans/batch.js'));
-    return deviceLock.during(async () => new Batch(currentGpu() ?? (await openFor(calls[0]))).run(calls));
+    return deviceLock.during(async () => new Batch(readyGpu() ?? (await openFor(calls[0]))).run(calls));
   },
 
   release(owner) {

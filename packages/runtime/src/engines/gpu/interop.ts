@@ -6,8 +6,9 @@ import { isInUse, onTaskEnd } from '../../queue/queue.js';
 import type { Gpu } from './device/device.js';
 import { currentGpu, openGpu } from './device/open.js';
 import { recordOf } from './memory/buffers.js';
+import { bytesFor, copyOn } from './memory/copies.js';
 import { download } from './memory/download.js';
-import { attach, bytesFor, Copy, copyOn, isLost, leaveSlab, tooLarge } from './memory/residents.js';
+import { attach, Copy, isLost, leaveSlab, tooLarge } from './memory/residents.js';
 import { BYTES_IN_FLIGHT, cut, upload, WRITE_BYTES, writeBytes, type Piece } from './memory/upload.js';
 
 /** Where a resident starts on the device. */

@@ -12,8 +12,8 @@ import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { borrowerOf, USAGE, type PooledBuffer } from './memory/buffers.js';
+import { copyOn } from './memory/copies.js';
 import { regionsOf, type Footprints, type Region } from './memory/regions.js';
-import { attach, copyOn, leaveSlab } from './memory/residents.js';
 import { slotsOf, type Slot } from './memory/stores.js';
 import type { Chunking } from './plans/chunks.js';
 import { Pacer } from './plans/pacer.js';
@@ -24,6 +24,7 @@ import { sameConstants } from './programs/constants.js';
 import type { Program } from './programs/program.js';
 import { specialisationOf, type Choice, type Specialisation } from './programs/specialisation.js';
 import type { Tuner } from './programs/tuning.js';
+import { deviceResidents } from './resident-support.js';
 import type { Commands } from './submits/commands.js';
 
 /** A call that is predicted to take this long repays a compilation by itself. */
@@ -265,9 +266,9 @@ export class Job {
       while (this.sides.length === 0) {
         if (gpu.loss !== undefined) throw gpu.lostError();
         for (const { resident } of this.regions) {
-          if (resident && !copyOn(gpu, resident)) await attach(gpu, resident, !this.demand.isHeavy);
+          if (resident && !copyOn(gpu, resident)) await deviceResidents!.attach(gpu, resident, !this.demand.isHeavy);
         }
-        for (const resident of this.slabConflicts()) await leaveSlab(gpu, resident);
+        for (const resident of this.slabConflicts()) await deviceResidents!.leaveSlab(gpu, resident);
         const compiling = this.findPrograms();
         if (compiling) await standAside(compiling);
       }

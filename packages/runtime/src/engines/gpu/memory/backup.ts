@@ -5,8 +5,9 @@ import { Backup } from '../../loop-limits.js';
 import type { Gpu } from '../device/device.js';
 import { Submission } from '../submits/submission.js';
 import { USAGE, type PooledBuffer } from './buffers.js';
+import { bytesFor, copyOn, leadOf } from './copies.js';
 import { download } from './download.js';
-import { attach, bytesFor, copyOn, isLost, leadOf } from './residents.js';
+import { attach, isLost } from './residents.js';
 
 /** Also keeps the resident arrays that only the device has, in copies there. They come back to the host. */
 export class DeviceBackup extends Backup {

@@ -7,7 +7,7 @@ import { hull, type Span } from '../../../memory/spans.js';
 import type { NumberArray } from '../../../types.js';
 import type { Call } from '../../engine.js';
 import { roundUp } from './buffers.js';
-import { ALIGNMENT, bytesFor, leadOf } from './residents.js';
+import { ALIGNMENT, bytesFor, leadOf } from './copies.js';
 
 export type Footprints = readonly (Footprint | undefined)[];
 export interface Member {

@@ -6,8 +6,9 @@ import { lostWithDevice } from '../../../memory/transfer.js';
 import type { Job } from '../job.js';
 import { StepTimer } from '../submits/step-timer.js';
 import type { Submission } from '../submits/submission.js';
+import { copyOn } from './copies.js';
 import { nameOf, needed, writtenSpans, type Region } from './regions.js';
-import { copyOn, isLost } from './residents.js';
+import { isLost } from './residents.js';
 
 /** Whether the job stores all of a resident, and reads none of it. */
 function replaces(job: Job, region: Region): boolean {

@@ -5,13 +5,11 @@ import type { DeviceCopy, Resident } from '../../../memory/resident.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { Submission } from '../submits/submission.js';
 import { roundUp, USAGE, type PooledBuffer } from './buffers.js';
+import { ALIGNMENT, bytesFor, copyOn, fitsInSlab, leadOf } from './copies.js';
 import { download } from './download.js';
 import { upload, write, WRITE_BYTES, type Piece } from './upload.js';
 
 const SLAB_BYTES = 4 * 2 ** 20;
-const LARGEST_IN_SLAB = 4096;
-/** A vector access may touch all 16 bytes around an element. */
-export const ALIGNMENT = 16;
 
 interface Slab {
   readonly pooled: PooledBuffer;
@@ -20,13 +18,6 @@ interface Slab {
 
 /** Those that were last seen to have room come last. */
 const slabsOf = perGpu((): Slab[] => []);
-
-/** A copy starts with this many spare bytes, so that a view of any type lies on whole words. */
-export const leadOf = (resident: Resident): number => resident.byteOffset % 4;
-/** The application's own buffer may end inside a vector. */
-export const bytesFor = (resident: Resident): number =>
-  resident.isAdopted ? resident.byteLength : roundUp(leadOf(resident) + resident.byteLength, ALIGNMENT);
-export const fitsInSlab = (resident: Resident): boolean => bytesFor(resident) <= LARGEST_IN_SLAB;
 
 export class Copy implements DeviceCopy {
   /** Nothing has been put in it yet. */
@@ -86,11 +77,6 @@ export class Copy implements DeviceCopy {
     if (slab.space.used > 0) slabs.push(slab);
     else gpu.pool.give(pooled);
   }
-}
-
-/** The resident's copy, if it has one on this device. */
-export function copyOn(gpu: Gpu, { device }: Resident): Copy | undefined {
-  return device instanceof Copy && device.gpu === gpu ? device : undefined;
 }
 
 function inSlab(gpu: Gpu, resident: Resident): Copy | undefined {

@@ -4,7 +4,7 @@ import type { Call } from '../../engine.js';
 import type { Gpu } from '../device/device.js';
 import type { PooledBuffer } from './buffers.js';
 import type { Region } from './regions.js';
-import { copyOn, fitsInSlab } from './residents.js';
+import { copyOn, fitsInSlab } from './copies.js';
 
 /** One binding's buffer. */
 export interface Store {

@@ -6,7 +6,7 @@ import type { Position } from '../submits/commands.js';
 import { Submission } from '../submits/submission.js';
 import { USAGE } from './buffers.js';
 import { download } from './download.js';
-import { copyOn } from './residents.js';
+import { copyOn } from './copies.js';
 
 /** The array's place in its resident's copy. */
 function placeOf({ gpu, call }: Job, array: NumberArray) {

@@ -2,10 +2,11 @@
 import type { Launch } from '../../../../../format/src/formula.js';
 import { itemCount } from '../../../call/launch.js';
 import { extentOf, outerGrain, slice, thicknessFor, type Grain } from '../../../call/slices.js';
+import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
 
 export const SUBMIT_MS = 100;
-/** For a call with a signal or a progress callback. */
+/** For a call with a signal or a progress callback, and in a program whose calls take turns on the device. */
 const WATCHED_SUBMIT_MS = 25;
 /** Slices need a program of their own, so a pass must be this many submits long before it is cut. */
 const SUBMITS_WORTH_SLICING = 4;
@@ -31,7 +32,7 @@ export class Pacer {
   readonly grain: Grain | undefined;
   /** Data decides how long its loops are, and no call of its size has shown that yet. */
   readonly isExploring: boolean;
-  readonly #submitMs: number;
+  readonly #isWatched: boolean;
   #mostItems = Infinity;
   /** The next slice is to be one that the device runs all at once. */
   #probes: boolean;
@@ -43,8 +44,7 @@ export class Pacer {
     const { call } = job;
     const { logs, cost, needsGroups } = call.descriptor.summary;
     const items = itemCount(call.launch);
-    const isWatched = !!(call.signal ?? call.onProgress);
-    this.#submitMs = isWatched ? WATCHED_SUBMIT_MS : SUBMIT_MS;
+    const isWatched = (this.#isWatched = !!(call.signal ?? call.onProgress));
     const isLong =
       items * this.#msPerItem() > SUBMITS_WORTH_SLICING * this.#budgetMs() && items > job.kernel.speed.fewItems;
     const { fewItems, mostItems } = job.kernel.speed;
@@ -93,7 +93,8 @@ export class Pacer {
   /** Where one item takes longer than a submit should, smaller slices would be no quicker, and only idle the device. */
   #budgetMs(): number {
     const { operations, kernel } = this.job;
-    return Math.max(this.#submitMs, 2 * operations * (kernel.speed.latencyPerOperation ?? 0));
+    const submitMs = this.#isWatched || deviceLock.wasContended ? WATCHED_SUBMIT_MS : SUBMIT_MS;
+    return Math.max(submitMs, 2 * operations * (kernel.speed.latencyPerOperation ?? 0));
   }
 
   #next(pass: number): number {

@@ -5,7 +5,7 @@ import type { ProfileInfo } from '../../../types.js';
 import type { Job, Side } from '../job.js';
 import { CHUNK_BYTES } from '../memory/download.js';
 import { hullOf } from '../memory/regions.js';
-import { bytesFor, copyOn } from '../memory/residents.js';
+import { bytesFor, copyOn } from '../memory/copies.js';
 import { positionOf, Transfer } from '../memory/transfers.js';
 import type { Piece } from '../memory/upload.js';
 import { dispatchesPerSubmission, type Position } from '../submits/commands.js';

@@ -9,7 +9,7 @@ import type { Placement, WgslRequest } from '../../../../../format/src/contracts
 import type { Call } from '../../engine.js';
 import type { PassSettings } from '../../pass-settings.js';
 import type { Gpu } from '../device/device.js';
-import { ALIGNMENT } from '../memory/residents.js';
+import { ALIGNMENT } from '../memory/copies.js';
 import type { Slot, Store } from '../memory/stores.js';
 import type { View } from './parameters.js';
 

@@ -16,11 +16,11 @@ import { PARAMETER_BYTES, STATUS_WORDS } from '../device/fixtures.js';
 import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
 import { download } from '../memory/download.js';
-import { ResidentSync } from '../memory/resident-sync.js';
+import type { ResidentSync } from '../memory/resident-sync.js';
 import type { Piece } from '../memory/upload.js';
 import { SUBMIT_MS } from '../plans/pacer.js';
 import type { Plan, Step } from '../plans/plan.js';
-import { faultIn, printLogs } from './status.js';
+import { deviceResidents } from '../resident-support.js';
 import { Submission } from './submission.js';
 
 /** Once this much heavy work is encoded, it is submitted while the rest is being encoded. The threshold then grows fourfold. */
@@ -43,6 +43,17 @@ interface Submit {
   status: Uint32Array | undefined;
 }
 
+/** It loads with the first fault or log line. */
+let statusReader: typeof import('./status.js') | undefined;
+
+async function loadStatusReader(): Promise<NonNullable<typeof statusReader>> {
+  return (statusReader ??= await import('./status.js'));
+}
+
+function hasFault(status: Uint32Array | undefined, slot: number | undefined): boolean {
+  return slot !== undefined && status![slot + HEADER.faults] > 0;
+}
+
 function rethrow(_: Call, fault: Error): never {
   throw fault;
 }
@@ -52,7 +63,7 @@ export class Executor {
   rest: Launch | undefined;
   /** The latest that has come back. */
   status: Uint32Array | undefined;
-  readonly #residents = new ResidentSync();
+  #residents: ResidentSync | undefined;
   readonly #sent: Submit[] = [];
   #open: Submit | undefined;
   /** The words of the status that have been given out since the last `drain`, and the call that has the last of them. */
@@ -85,7 +96,8 @@ export class Executor {
     const submit = (this.#open ??= this.#begin(!!step.trial || (step.passes > 0 && job.deservesTimestamps)));
     const { submission } = submit;
     const { predictedMs } = job;
-    if (step.bringsResidents) this.#residents.upload(job, submission);
+    if (step.bringsResidents && deviceResidents)
+      (this.#residents ??= new deviceResidents.ResidentSync()).upload(job, submission);
     if (step.uploads) for (const piece of step.uploads) submission.write(piece);
     if (step.before) for (const move of step.before) submission.copy(...move);
     if (job.demand.isHeavy && submit.predictedMs >= this.#sendAheadAt) {
@@ -131,8 +143,8 @@ export class Executor {
   async abandon(error: unknown): Promise<void> {
     for (const { submission } of this.#sent.splice(0)) await submission.abandon();
     if (!isEngineFailure(error)) return;
-    this.#residents.undo();
-    if (this.rest && !this.#residents.writesOnlyCopy) resumable(error, this.rest);
+    this.#residents?.undo();
+    if (this.rest && !this.#residents?.writesOnlyCopy) resumable(error, this.rest);
   }
 
   #begin(isTimed: boolean): Submit {
@@ -152,6 +164,7 @@ export class Executor {
     while (this.#sent.length > left) {
       const submit = this.#sent.shift()!;
       await submit.submission.complete();
+      if (!statusReader && submit.members.some(({ slot }) => hasFault(submit.status, slot))) await loadStatusReader();
       this.#deliver(submit);
     }
     if (!freesStatus || this.#statusWords === 0) return;
@@ -172,10 +185,9 @@ export class Executor {
       // The device is timed as a whole, and each call is charged its predicted share.
       const ms = (deviceMs * predictedMs) / total;
       this.#record(call, start, (start += ms));
-      const fault = slot !== undefined && faultIn(status!, slot, job, step.trial);
-      if (fault) {
+      if (hasFault(status, slot)) {
         this.#hasFaults = true;
-        this.onFault(call, fault);
+        this.onFault(call, statusReader!.faultIn(status!, slot!, job, step.trial));
       } else if (!step.trial) {
         job.ran(step, ms, submission.isWellTimed);
         if (call.onProgress) this.#reportProgress(call, step);
@@ -231,7 +243,8 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
     job.close();
     sortByStart(call.profile);
     // Lines that go with a device are no reason to fail a call whose results have arrived.
-    if (executor.status?.[HEADER.logs]) await printLogs(executor.status, job).catch(() => {});
+    if (executor.status?.[HEADER.logs])
+      await (await loadStatusReader()).printLogs(executor.status, job).catch(() => {});
   }
 }
 

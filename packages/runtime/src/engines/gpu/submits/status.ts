@@ -29,9 +29,8 @@ function decode(words: Uint32Array, at: number, type: Type): number {
 const itemAt = (words: Uint32Array, at: number): Triple => [words[at], words[at + 1], words[at + 2]];
 
 /** The fault of the lowest item that left a record. */
-export function faultIn(status: Uint32Array, start: number, job: Job, trial?: Side): KernelError | undefined {
+export function faultIn(status: Uint32Array, start: number, job: Job, trial?: Side): KernelError {
   const { call } = job;
-  if (status[start + HEADER.faults] === 0) return undefined;
   const { checks } = trial?.choice.best.layout ?? job.layoutOf(~status[start + HEADER.earliestPass] >>> 0);
   const room = faultRecords(checks);
   const count = Math.min(status[start + HEADER.faults], room.count);
