@@ -11,9 +11,10 @@ import { type Counted, countedLoops } from './iterations.js';
 import { evaluateWith } from './unroll.js';
 import { type Affine, AffineAnalysis } from '../analysis/affine.js';
 import { isGlobalId } from '../analysis/axes.js';
+import { asQuotient } from '../analysis/quotients.js';
 import { countReads } from '../simplify/shared.js';
 
-const MAX_EXPANDED_NODES = 160;
+const MAX_EXPANDED_NODES = 512;
 
 /** Items inside the range, as fractions of its size. No two coordinates are equal or sum to 1. */
 const SAMPLES = [
@@ -132,6 +133,11 @@ export class ItemAnalysis {
       const latestStart = whole ? 0 : size?.[atom.dimension];
       const isKnown = withIds && atom.name === 'globalId' && latestStart !== undefined;
       return isKnown ? [0, latestStart + extent[atom.dimension]] : undefined;
+    }
+    const quotient = asQuotient(atom);
+    if (quotient) {
+      const range = this.rangeOf(this.affine.formOf(quotient.dividend), withIds);
+      return range && range[0] >= 0 && range[1] < 2 ** 31 ? [0, Math.floor(range[1] / quotient.divisor)] : undefined;
     }
     return atom.kind === 'variable' ? this.#counterRanges.get(atom.variable) : undefined;
   }

@@ -82,8 +82,10 @@ export function jam(
 
   function copyFor(stmt: Stmt, item: Item, mask: Mask): Block {
     const copy = cloneBlock([stmt], (expr) => inItem(expr, item), item.variables);
-    if (stmt.kind === 'allocate' && copy[0].kind === 'allocate') item.arrays.set(stmt.array, copy[0].array);
     const peers = mask === all ? [] : items.filter((other) => agree(item, other, mask));
+    if (stmt.kind === 'allocate' && copy[0].kind === 'allocate') {
+      for (const owner of [item, ...peers]) owner.arrays.set(stmt.array, copy[0].array);
+    }
     declaredBy(stmt).forEach((declared, i) => {
       for (const peer of peers) peer.variables.set(declared, declaredBy(copy[0])[i]);
     });

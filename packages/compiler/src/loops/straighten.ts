@@ -7,7 +7,8 @@
 import { hasLoads } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, convert, declare, int, op, read, times, variable } from '../ir/build.js';
-import { carriedBy } from '../ir/loops.js';
+import { cloneBlock } from '../ir/clone.js';
+import { carriedBy, constantTrips, runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
 import { incrementOf } from '../simplify/induction.js';
@@ -35,12 +36,22 @@ export function substituteInductions(
   const distance = op('sub', read(counter), from);
   const done = Math.abs(step) === 1 ? times(distance, step) : op('div', distance, int(step));
   const before: Stmt[] = [];
+  const after: Stmt[] = [];
+  const copies = new Map<Variable, Variable>();
+  // With a known length the loop steps a copy, and the variable moves once, so it may be an induction of an outer loop too.
+  const trips = runsToEnd(loop) ? constantTrips(counted) : undefined;
   const resets = inductionsOf(counted, isWanted).map(([target, increment]) => {
     const first = variable(target.name, target.type);
     before.push(declare(first, read(target)));
-    return assign(target, op('add', read(first), op('mul', convert(done, target.type), increment)));
+    const value = op('add', read(first), op('mul', convert(done, target.type), increment));
+    if (trips === undefined || target.type !== 'i32') return assign(target, value);
+    after.push(assign(target, op('add', read(target), times(increment, trips))));
+    copies.set(target, { ...target });
+    return declare(copies.get(target)!, value);
   });
-  return resets.length === 0 ? undefined : [...before, { ...loop, body: [...resets, ...loop.body] }];
+  if (resets.length === 0) return undefined;
+  const body = copies.size > 0 ? cloneBlock(loop.body, undefined, copies) : loop.body;
+  return [...before, { ...loop, body: [...resets, ...body] }, ...after];
 }
 
 /** A short `if` that only works out indexes and flags, as selects. */

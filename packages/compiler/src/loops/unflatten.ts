@@ -2,27 +2,16 @@
  * Gives two dimensions to a range of one whose kernel splits its id into a row and a column, so that the
  * later passes see which items share what. The range's size and the divisor must be compiled in.
  */
-import type { Launch, Triple } from '../../../format/src/formula.js';
 import { isGlobalId } from '../analysis/axes.js';
 import { ItemAnalysis } from './item-analysis.js';
-import { builtin, convert, guarded, int, op, plus, times, TRUE, unsigned } from '../ir/build.js';
+import { builtin, convert, int, op, plus, times, unsigned } from '../ir/build.js';
 import { replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { rewriteExprs, visitExprs } from '../ir/walk.js';
 import type { Context } from './context.js';
 
-/** Shorter rows would leave too many threads idle at their ends. */
-const MIN_WIDTH = 48;
-const MIN_EAGER_WIDTH = 4;
 const MAX_SIZE = 2 ** 30;
-
-export interface Unflattened {
-  readonly body: Block;
-  readonly text: string;
-  /** What to schedule in place of the user's launch. */
-  readonly launch: Launch;
-}
 
 /** Reads `id / n`, `id % n`, and the shifts and masks that mean the same. */
 function divisionOfId(expr: Expr, analysis: ItemAnalysis): { divisor: number; part: 'div' | 'rem' } | undefined {
@@ -61,23 +50,3 @@ export function splitId(body: Block, context: Context, width: number): Block {
   return replaceBuiltins(joined, { localId: [builtin('globalId', 0), builtin('globalId', 1)] });
 }
 
-export function unflatten(body: Block, context: Context): Unflattened | string {
-  const { size, whole, extent } = context.shape;
-  if (extent[1] * extent[2] > 1) return 'the range has more than one dimension';
-  const wideEnough = divisorsOfId(body, context).filter(
-    (divisor) => divisor >= (context.eager ? MIN_EAGER_WIDTH : MIN_WIDTH),
-  );
-  if (wideEnough.length === 0) return 'the id is not split into rows of a constant, useful length';
-  const width = Math.min(...wideEnough);
-  if (!size || !whole || size[0] < 2 * width || size[0] > MAX_SIZE)
-    return "the range's size is not a suitable constant";
-
-  const flat = op('add', op('mul', builtin('globalId', 1), int(width)), builtin('globalId', 0));
-  const inRange = size[0] % width === 0 ? TRUE : op('lt', flat, int(size[0]));
-  const end: Triple = [width, Math.ceil(size[0] / width), 1];
-  return {
-    body: guarded(inRange, splitId(body, context, width)),
-    text: `the range runs as ${end[0]} x ${end[1]}`,
-    launch: { size: end, localSize: [1, 1, 1], start: [0, 0, 0], end, passes: 1 },
-  };
-}

@@ -1,5 +1,6 @@
 /** Applies a schedule: from one item's code to one thread's. It decides nothing that `search/` could. */
 import { mapTriple, type RangeAxis, type Schedule } from '../../../format/src/contracts/schedule.js';
+import { shareQuotients } from '../analysis/quotients.js';
 import { builtin, countUp, guarded, int, named, op, plus, times, unsigned } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Stmt } from '../ir/nodes.js';
 import { share } from '../loops/share.js';
@@ -55,7 +56,7 @@ export function applySchedule(schedule: Schedule, subject: Subject, passes: Pass
 
 /** The passes on one thread's code. */
 export function improveThread(thread: Block, context: GpuContext, passes: PassLog): Block {
-  const shared = passes.run('share', simplifyBlock(thread), (body) => share(body, context));
+  const shared = passes.run('share', shareQuotients(simplifyBlock(thread)), (body) => share(body, context));
   return simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context)));
 }
 

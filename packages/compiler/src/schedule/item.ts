@@ -16,6 +16,7 @@ import { scalarise } from '../loops/scalarise.js';
 import { unbranch } from '../loops/unbranch.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
+import { collapseProducts } from './staging/nests.js';
 import { sharesByLine, tileableLoops } from './staging/shared-loads.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
@@ -43,6 +44,7 @@ export function improveItem(item: Block, context: GpuContext, passes: PassLog): 
   body = passes.run('narrow', simplifyBlock(body), narrow);
   body = passes.run('extremes', body, (each) => extremes(each, context));
   body = passes.run('unbranch', body, (each) => unbranch(each, context));
+  if (!context.userGroups) body = passes.run('collapse', simplifyBlock(body), (each) => collapseProducts(each, context));
   body = passes.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
   body = passes.run('scalarise', simplifyBlock(body), scalarise);
   if (!context.userGroups) body = passes.run('fuse', simplifyBlock(body), (each) => unrollAndJam(each, context));

@@ -1,6 +1,7 @@
 /** The optimising schedule. `docs/passes.md` describes each pass; this file is their order. */
 import {
   type Optimisation,
+  type PassName,
   type Schedule,
   type ScheduleRequest,
   shapeOf,
@@ -8,12 +9,15 @@ import {
 import type { Launch } from '../../../format/src/formula.js';
 import { chooseAxes } from '../analysis/axes.js';
 import { guarded, int } from '../ir/build.js';
+import { checkpoint } from '../ir/checkpoint.js';
 import { needsUserGroups, normaliseIds, replaceBuiltins } from '../ir/ids.js';
+import { hasLoops } from '../ir/loops.js';
 import type { Block, IrKernel } from '../ir/nodes.js';
+import { align } from '../loops/align.js';
 import { Memory } from '../loops/context.js';
 import { assumeInterior } from '../loops/interior.js';
+import { regroup, type Reshaped } from '../loops/regroup.js';
 import { straighten } from '../loops/straighten.js';
-import { unflatten } from '../loops/unflatten.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { applySchedule, improveThread } from './apply.js';
 import { findTargets } from './atomics/reducible.js';
@@ -25,6 +29,7 @@ import { PassLog } from './pass-log.js';
 import type { Scheduled } from './scheduled.js';
 import { schedulesFor } from './search/index.js';
 import { traitsOf } from './search/traits.js';
+import { pad } from './staging/padding.js';
 import type { Work } from './thread.js';
 
 export function optimisedSchedule(
@@ -44,14 +49,23 @@ export function optimisedSchedule(
   if (userGroups) return withUserGroups(kernel, item, context, passes);
 
   let launch: Launch | undefined;
-  item = passes.run('unflatten', item, (body) => {
-    const outcome = unflatten(body, context);
-    if (typeof outcome !== 'string') launch = outcome.launch;
-    return outcome;
-  });
-  if (launch) context = { ...context, shape: shapeOf(launch, true) };
-  context = { ...context, axes: chooseAxes(item, context.shape) };
-  const scheduled = withOwnGroups(kernel, improveItem(item, context, passes), context, passes, options.variant);
+  const reshape = (pass: PassName, rewrite: (body: Block, context: GpuContext) => Reshaped | string): boolean => {
+    let isOrdered = false;
+    item = passes.run(pass, item, (body) => {
+      const outcome = rewrite(body, context);
+      if (typeof outcome === 'string') return outcome;
+      launch = { size: outcome.size, localSize: [1, 1, 1], start: [0, 0, 0], end: outcome.size, passes: 1 };
+      context = { ...context, shape: shapeOf(launch, true) };
+      ({ isOrdered } = outcome);
+      return outcome;
+    });
+    return isOrdered;
+  };
+  if (!reshape('unflatten', regroup)) context = { ...context, axes: chooseAxes(item, context.shape) };
+  item = improveItem(item, context, passes);
+  // Beside a long loop, the stores do not count.
+  if (!hasLoops(item)) reshape('align', align);
+  const scheduled = withOwnGroups(kernel, item, context, passes, options.variant);
   return { ...scheduled, tiling: { ...scheduled.tiling, launch } };
 }
 
@@ -67,7 +81,13 @@ function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, pass
 
 function describeWork(item: Block, context: GpuContext, passes: PassLog): Work {
   const plain = { item, traits: traitsOf(item, context) };
-  if (!context.enabled('interior') || plain.traits.tiles === 'line') return plain;
+  if (plain.traits.tiles === 'line') {
+    const padded = context.enabled('pad') && context.enabled('tile') ? pad(item, context) : 'nothing is staged';
+    if (typeof padded !== 'string') return { item, padded, traits: traitsOf(checkpoint(padded.body), context) };
+    passes.note('pad', false, padded);
+    return plain;
+  }
+  if (!context.enabled('interior')) return plain;
   const first = assumeInterior(item, context);
   const isFound = first.assumptions.length > 0;
   passes.note('interior', false, isFound ? 'a thread has one item' : 'no guard or clamp depends on the ids alone');

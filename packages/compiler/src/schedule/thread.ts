@@ -19,6 +19,7 @@ import {
 import { cloneBlock } from '../ir/clone.js';
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import { rewriteStmts } from '../ir/walk.js';
 import type { GpuContext } from './context.js';
 import { hasLoops } from '../ir/loops.js';
 import type { PassLog } from './pass-log.js';
@@ -29,6 +30,8 @@ import { assumeInterior, type Interior, interiorTest } from '../loops/interior.j
 import { jam, type Lanes } from '../loops/jam.js';
 import type { Traits } from './search/traits.js';
 import { type Roles, rolesOf } from './staging/roles.js';
+import type { Padded } from './staging/padding.js';
+import { repairing, type ThreadItems } from './staging/repair.js';
 import type { Corners } from './staging/reach.js';
 import { speculate } from './staging/speculate.js';
 import { tile } from './staging/tile.js';
@@ -40,6 +43,8 @@ export interface Work {
   readonly item: Block;
   /** The code for items away from its edges, if that is much better. */
   readonly interior?: Interior;
+  /** The code to stage, if guards have moved into its operands. */
+  readonly padded?: Padded;
   readonly traits: Traits;
 }
 
@@ -147,11 +152,14 @@ export class ThreadBuilder {
   /** All threads run the uniform loops for all their items, in the range or not. */
   #inStep(room: number): Block {
     const { context, passes, grid, schedule } = this;
-    const { body: opened, isProven } = speculate(
-      new ItemAnalysis(this.work.item, context),
-      this.#inRange(IDS),
-      this.#corners,
-    );
+    const padded = schedule.loop.staged > 0 ? this.work.padded : undefined;
+    if (padded) passes.note('pad', true, padded.text);
+    const analysis = new ItemAnalysis(padded?.body ?? this.work.item, context);
+    const { body: speculated, isProven, activeIn } = speculate(analysis, this.#inRange(IDS), this.#corners);
+    const opened = rewriteStmts(speculated, (stmt) => {
+      const repair = stmt.kind === 'loop' && padded?.repairs.get(stmt.label);
+      return repair ? [stmt, ...repairing(repair, activeIn.get(stmt.label)!, this.#items())] : stmt;
+    });
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
@@ -175,16 +183,34 @@ export class ThreadBuilder {
     return allOf([this.#inRange(last), interiorTest(this.work.interior?.assumptions ?? [], first, span)]);
   }
 
-  /** Runs one of the items of the thread whose first item has these ids. */
-  #oneItem(first: readonly Expr[], number: Expr): Block {
+  /** The ids of one of the items of the thread whose first item has these ids. */
+  #idsOf(first: readonly Expr[], number: Expr, head: Stmt[]): Expr[] {
     const { grid } = this;
-    const head: Stmt[] = [];
-    const ids = digits(number, grid.items.map(int)).map((lane, d) => {
+    return digits(number, grid.items.map(int)).map((lane, d) => {
       const run = this.#runs[d];
       const [near, far] = digits(lane, [int(run), int(grid.items[d] / run)]);
       return named(`id${d}`, plus(first[d], plus(near, times(far, run * grid.threads[d]))), head);
     });
-    return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId: ids })];
+  }
+
+  #items(): ThreadItems {
+    const { items, threads } = this.grid;
+    const numbers = DIMENSIONS.filter((d) => items[d] > 1).map((d) => {
+      const run = this.#runs[d];
+      const [near, far] = digits(op('sub', IDS[d], this.#first[d]), [int(run * threads[d]), int(items[d] / run)]);
+      return times(plus(near, times(far, run)), product(items.slice(0, d)));
+    });
+    return {
+      count: product(items),
+      own: numbers.reduce(plus, int(0)),
+      idsOf: (number, head) => this.#idsOf(this.#first, number, head),
+    };
+  }
+
+  #oneItem(first: readonly Expr[], number: Expr): Block {
+    const head: Stmt[] = [];
+    const globalId = this.#idsOf(first, number, head);
+    return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId })];
   }
 
   /** Threads whose items are all inside interleave them. The other items run one by one. */

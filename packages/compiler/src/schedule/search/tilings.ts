@@ -26,7 +26,7 @@ const MIN_FETCHERS = 128;
 const SHARE_OF_CHUNK = 32;
 const MAX_DEPTH = 128;
 /** With more tiles than this for each processor, they hide one another's waits, and share out evenly enough. */
-const MAX_TURNS = 2;
+export const MAX_TURNS = 2;
 const ITEMS: readonly Pair[] = [
   [8, 8],
   [4, 12],
@@ -39,7 +39,7 @@ function tileOf({ threads, items }: Sketch): Pair {
 }
 
 /** How many tiles the busiest processor gets. `sizes` are by axis. */
-function turnsOf(tiling: Sketch, sizes: readonly number[]): number {
+export function turnsOf(tiling: Sketch, sizes: readonly number[]): number {
   const [width, height] = tileOf(tiling);
   return Math.ceil((Math.ceil(sizes[0] / width) * Math.ceil(sizes[1] / height) * sizes[2]) / PROCESSORS);
 }

@@ -1,22 +1,24 @@
 /** What an item's code is like, as far as that decides which schedules suit it. Nothing but speed rests on it. */
 import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
+import { isQuotient } from '../../analysis/quotients.js';
 import { Dependence } from '../../analysis/dependence.js';
 import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
 import { likelyTrips, weightOf } from '../../analysis/weight.js';
 import { int, plus, read } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { type AccessNode, rewriteExpr, someStmt, visitAccesses } from '../../ir/walk.js';
+import { type AccessNode, rewriteExpr, someExpr, someStmt, visitAccesses } from '../../ir/walk.js';
 import { carriedBy } from '../../ir/loops.js';
 import type { GpuContext } from '../context.js';
 import { canLengthen } from '../../loops/lengthen.js';
 import { uniformLoops } from '../../loops/uniform-loops.js';
-import { type SharedLoad, tileableLoops } from '../staging/shared-loads.js';
+import { type SharedLoad, type TileableLoop, tileableLoops, withStagedFields } from '../staging/shared-loads.js';
 import { takesVectors } from '../vectorise.js';
 
 const KINDS = ['line', 'own', 'whole'] as const;
 const VECTOR_BYTES = 16;
+const PLAIN_LOAD = 3;
 
 export interface Traits {
   /** The size of the code, and the instructions that it runs. */
@@ -29,6 +31,8 @@ export interface Traits {
   /** The kind of shared load that gains most from group memory, and whether such loops touch memory in no other way. */
   readonly tiles: SharedLoad['kind'] | undefined;
   readonly tilesAllLoads: boolean;
+  /** Some staged operand takes guards, divisions or other work to fetch. */
+  readonly isIndirect: boolean;
   /** The heaviest iteration of a uniform innermost loop, and the most variables that a uniform loop carries. */
   readonly loopWeight: number;
   readonly carried: number;
@@ -45,6 +49,14 @@ export interface Traits {
 }
 
 const isGlobalStore = (stmt: Stmt): boolean => stmt.kind === 'store' && stmt.array.space === 'global';
+
+const isIndirect = ({ value }: SharedLoad): boolean => value.kind !== 'load' || someExpr(value, isQuotient);
+
+/** The work of finding an operand, which staging takes out of the loop, counts as that of a plain load. */
+function iterationWeight({ loop, loads }: TileableLoop): number {
+  if (!loads.some(isIndirect)) return weightOf(loop.body);
+  return weightOf(withStagedFields(loop.body, loads).body) + PLAIN_LOAD * loads.length;
+}
 
 function reuseAlong(dimension: Dimension, loads: readonly Expr[], analysis: ItemAnalysis): number {
   const keys = new Set(loads.map((load) => analysis.affine.keyOf(load)));
@@ -101,7 +113,8 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     hasLongLoops: [...analysis.loops.values()].some((counted) => canLengthen(counted, analysis)),
     tiles: KINDS.find((wanted) => tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted))),
     tilesAllLoads: tileable.every(({ isComplete, loop }) => isComplete && !someStmt(loop.body, isGlobalStore)),
-    loopWeight: Math.max(0, ...tileable.map(({ loop }) => weightOf(loop.body))),
+    isIndirect: tileable.some(({ loads }) => loads.some(isIndirect)),
+    loopWeight: Math.max(0, ...tileable.map(iterationWeight)),
     carried: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).length)),
     carriedByEach: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).filter(isOwn).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),

@@ -3,13 +3,15 @@ import { constantOf, linearIn, termsKey } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { type ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
 import { likelyTrips } from '../../analysis/weight.js';
-import { isRead } from '../../ir/build.js';
-import type { Dimension, Expr, Load } from '../../ir/nodes.js';
+import { isRead, read, variable } from '../../ir/build.js';
+import type { Block, Dimension, Expr, Load, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { exprsOf, operandsOf, someStmt, visitStmts } from '../../ir/walk.js';
+import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+import { simplifyBlock } from '../../simplify/index.js';
 import type { GpuContext } from '../context.js';
 import { type UniformLoop, uniformLoops } from '../../loops/uniform-loops.js';
 import { product } from '../grid.js';
+import { COSTLY, COUNTER, OPEN, Operands, soleId, spannedBy, WALKS } from './operands.js';
 
 /** A shorter loop cannot repay two barriers. */
 const MIN_TRIPS = 8;
@@ -32,8 +34,10 @@ export interface SharedLoad {
    * walks along a row of its own, so that neighbours' loads lie far apart, or down a column in a small range.
    */
   readonly kind: 'line' | 'whole' | 'own';
-  /** A function of the loop's counter, of uniform values and of one id at most. */
-  readonly closed: Load;
+  /** A function of the loop's counter, of uniform values and of one id at most. For a `line` it may be more than a load. */
+  readonly value: Expr;
+  /** The load in it that decides in which order threads should fetch. */
+  readonly closed?: Load;
   /** That id. */
   readonly dimension?: Dimension;
   /** Several only for a `whole` record of `length` elements, `spacing` apart, of which `closed` is the first. */
@@ -53,32 +57,87 @@ class Finder {
   readonly #found = new Map<string, SharedLoad>();
   readonly #spanned: readonly Dimension[];
   readonly #areFew: boolean;
+  readonly #operands: Operands;
+  /** The loop's own constants, and the expressions that are staged whole. */
+  readonly #constants = new Map<Variable, Expr>();
+  readonly #computed = new Map<Expr, Expr>();
 
   constructor(
     private readonly uniform: UniformLoop,
     private readonly analysis: ItemAnalysis,
-    { axes, shape }: GpuContext,
+    context: GpuContext,
   ) {
-    this.#spanned = axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
-    this.#areFew = product(shape.extent) <= FEW_ITEMS;
+    this.#spanned = spannedBy(context);
+    this.#areFew = product(context.shape.extent) <= FEW_ITEMS;
+    this.#operands = new Operands(uniform, analysis, context);
+    visitStmts(uniform.loop.body, (stmt) => {
+      if (stmt.kind === 'let' && analysis.affine.definitions.has(stmt.variable)) this.#constants.set(stmt.variable, stmt.value);
+    });
   }
 
   readonly #isCounter = (expr: Expr): boolean => isRead(expr, this.uniform.counter);
 
   find(): SharedLoad[] {
-    visitStmts(this.uniform.loop.body, (stmt) => exprsOf(stmt).forEach((root) => this.#visit(root)));
+    const unused = this.#spanned.length === 2 ? this.#findComputed() : new Set<Variable>();
+    visitStmts(this.uniform.loop.body, (stmt) => {
+      if (stmt.kind !== 'let' || !unused.has(stmt.variable)) exprsOf(stmt).forEach((root) => this.#visit(root));
+    });
     const byLine = new Map<unknown, SharedLoad[]>();
     for (const load of this.#found.values()) {
-      const { array, index } = load.closed;
-      const key = load.kind === 'whole' ? `${array.input} ${termsKey(this.analysis.affine.formOf(index))}` : load;
+      const { kind, closed } = load;
+      const key = kind === 'whole' ? `${closed!.array.input} ${termsKey(this.analysis.affine.formOf(closed!.index))}` : load;
       byLine.set(key, [...(byLine.get(key) ?? []), load]);
     }
     return [...byLine.values()].flatMap((loads) => this.#asRecord(loads) ?? loads);
   }
 
+  /** The loads in a closed expression that move with both the counter and an id. */
+  #walkersIn(closed: Expr): Load[] {
+    const found: Load[] = [];
+    visitExpr(closed, (expr) => expr.kind === 'load' && this.#operands.of(expr) & WALKS && found.push(expr));
+    return found;
+  }
+
+  /**
+   * Chooses the largest expressions that a line of items shares, such as `Math.exp(score - top)`, and gives the constants
+   * that nothing else needs. A cheap one is not worth a second stage for the same load.
+   */
+  #findComputed(refused: ReadonlySet<string> = new Set()): Set<Variable> {
+    const { affine } = this.analysis;
+    const { loop, counter, outer } = this.uniform;
+    const unused = new Set(this.#constants.keys());
+    const stages = new Map<string, Set<string>>();
+    const keysIn = (closed: Expr): string[] => this.#walkersIn(closed).map((load) => affine.keyOf(load));
+    const visit = (expr: Expr): void => {
+      if (expr.kind === 'variable') return void (unused.delete(expr.variable) && visit(this.#constants.get(expr.variable)!));
+      const bits = this.#operands.of(expr);
+      const isWord = expr.type === 'f32' || expr.type === 'i32' || expr.type === 'u32';
+      const isLine = isWord && bits & COUNTER && !(bits & OPEN) && bits & (WALKS | COSTLY) && soleId(bits) !== undefined;
+      const closed = isLine && this.analysis.closed(expr, [...outer, counter]);
+      const isLoad = expr.kind === 'load';
+      if (!closed || (!isLoad && !(bits & COSTLY) && keysIn(closed).some((key) => refused.has(key))))
+        return operandsOf(expr).forEach(visit);
+      if (!isLoad) this.#computed.set(expr, closed);
+      for (const key of keysIn(closed)) stages.set(key, (stages.get(key) ?? new Set<string>()).add(affine.keyOf(expr)));
+    };
+    this.#computed.clear();
+    visitStmts(loop.body, (stmt) => {
+      if (stmt.kind !== 'let' || !this.#constants.has(stmt.variable)) exprsOf(stmt).forEach(visit);
+    });
+    const repeated = [...stages].flatMap(([key, values]) => (values.size > 1 ? key : []));
+    return repeated.length > 0 && refused.size === 0 ? this.#findComputed(new Set(repeated)) : unused;
+  }
+
+  #asComputed(expr: Expr): SharedLoad | undefined {
+    const value = this.#computed.get(expr);
+    if (!value) return undefined;
+    const [[closed], dimension] = [this.#walkersIn(value), soleId(this.#operands.of(value))];
+    return { kind: 'line', value, closed, dimension, fields: [{ offset: 0, uses: [] }], length: 1, spacing: 1 };
+  }
+
   #visit(expr: Expr): void {
     const isGlobal = expr.kind === 'load' && expr.array.space === 'global';
-    const load = isGlobal && ELEMENT_BYTES[expr.array.element] <= 4 ? this.#classify(expr) : undefined;
+    const load = isGlobal && ELEMENT_BYTES[expr.array.element] <= 4 ? this.#classify(expr) : this.#asComputed(expr);
     if (!load) {
       this.isComplete &&= !isGlobal;
       return operandsOf(expr).forEach((operand) => this.#visit(operand));
@@ -93,7 +152,7 @@ class Finder {
     const closed = this.analysis.closed(load, [...outer, counter]) as Load | undefined;
     if (!closed || !usesVariable(closed, (used) => used === counter)) return undefined;
     const ids = this.#spanned.filter((d) => usesId(closed, d));
-    const one = { closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1, spacing: 1 };
+    const one = { value: closed, closed, dimension: ids[0], fields: [{ offset: 0, uses: [] }], length: 1, spacing: 1 };
     if (ids.length < this.#spanned.length) return { ...one, kind: ids.length === 0 ? 'whole' : 'line' };
 
     const strideAlong = (isUnknown: (expr: Expr) => boolean): number => strideEstimator([], isUnknown)(closed.index);
@@ -109,7 +168,7 @@ class Finder {
    */
   #asRecord(loads: readonly SharedLoad[]): SharedLoad | undefined {
     if (loads.length < 2) return undefined;
-    const forms = loads.map(({ closed }) => this.analysis.affine.formOf(closed.index));
+    const forms = loads.map(({ closed }) => this.analysis.affine.formOf(closed!.index));
     const line = linearIn(forms[0], this.#isCounter);
     const stride = (line && constantOf(line.coefficient)) ?? 0;
     const least = Math.min(...forms.map(({ constant }) => constant));
@@ -138,6 +197,27 @@ export function tileableLoops(analysis: ItemAnalysis, context: GpuContext): Tile
     .filter(({ loads }) => loads.length > 0);
   return loops.filter(({ loop }) => !someStmt(loop.body, (stmt) => loops.some((other) => other.loop === stmt)));
 }
+
+/** Whether rows and columns each share some of a loop's loads, and it has no others. */
+export function isProduct({ loads, isComplete }: TileableLoop): boolean {
+  return isComplete && new Set(loads.flatMap(({ kind, dimension }) => (kind === 'line' ? [dimension] : []))).size === 2;
+}
+
+/** The loop's body, in which a variable stands for each staged field. */
+export function withStagedFields(body: Block, loads: readonly SharedLoad[]): { body: Block; values: Map<Field, Variable> } {
+  const values = new Map<Field, Variable>();
+  const staged = new Map<Expr, Expr>();
+  for (const source of loads) {
+    for (const field of source.fields) {
+      values.set(field, variable(nameOf(source), source.value.type));
+      for (const use of field.uses) staged.set(use, read(values.get(field)!));
+    }
+  }
+  const replace = (expr: Expr): Expr => staged.get(expr) ?? mapOperands(expr, replace);
+  return { body: simplifyBlock(rewriteStmts(body, (stmt) => mapExprs(stmt, replace))), values };
+}
+
+export const nameOf = ({ closed }: SharedLoad): string => closed?.array.name ?? 'factor';
 
 /** Whether a loop's loads are shared by rows or by columns, as in a matrix product. */
 export function sharesByLine({ loads }: TileableLoop): boolean {

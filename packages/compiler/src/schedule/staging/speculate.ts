@@ -19,7 +19,7 @@ import {
   variable,
   when,
 } from '../../ir/build.js';
-import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { carriedBy, onlyComputes } from '../../ir/loops.js';
 import { uniformLoops } from '../../loops/uniform-loops.js';
@@ -49,6 +49,8 @@ export interface Speculated {
   readonly body: Block;
   /** Whether a load of the new code is in bounds for all the items of the launch. */
   readonly isProven: (load: Expr) => boolean;
+  /** For each uniform loop, the test of the ids that tells the items that would have run it. */
+  readonly activeIn: ReadonlyMap<Label, Expr>;
 }
 
 /** `inRange` tells the launch's items from those that pad a tile. */
@@ -57,6 +59,7 @@ export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corner
   const holdsUniformLoop = (block: Block): boolean =>
     someStmt(block, (stmt) => stmt.kind === 'loop' && uniform.has(stmt.label));
 
+  const activeIn = new Map<Label, Expr>();
   const provenInRange = new Set<Expr>();
   const makeSafeOutOfRange = (root: Expr): Expr =>
     rewriteExpr(root, (expr) => {
@@ -83,6 +86,7 @@ export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corner
     if (!holdsUniformLoop([stmt]))
       return underMask(stmt, active, active === inRange ? makeSafeOutOfRange : withSafeLoads);
     if (stmt.kind === 'loop') {
+      activeIn.set(stmt.label, active);
       return { ...stmt, body: visit(stmt.body, active, [...outer, uniform.get(stmt.label)!.counter]) };
     }
     if (stmt.kind !== 'if' || analysis.isUniform(stmt.condition, outer)) {
@@ -107,5 +111,5 @@ export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corner
   }
 
   const body = visit(analysis.body, inRange, []);
-  return { body, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
+  return { body, activeIn, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
 }

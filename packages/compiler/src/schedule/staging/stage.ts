@@ -1,12 +1,14 @@
 /** One shared load's elements in group memory, for a chunk of iterations, and who fetches which. */
 import { type Affine, constantOf, linearIn, termsDivisibleBy } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
+import { asQuotient, isQuotient } from '../../analysis/quotients.js';
 import type { ItemAnalysis } from '../../loops/item-analysis.js';
-import { guarded, int, isRead, op, plus, read, times, TRUE, unsigned, variable } from '../../ir/build.js';
+import { constant, guarded, int, isRead, op, plus, read, times, TRUE, unsigned, variable } from '../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { rewriteExpr, someExpr } from '../../ir/walk.js';
 import { type Grid } from '../grid.js';
 import type { Roles } from './roles.js';
-import type { SharedLoad } from './shared-loads.js';
+import { nameOf, type SharedLoad } from './shared-loads.js';
 
 /** A block of a stage that one thread fetches. */
 export interface Fetch {
@@ -39,10 +41,17 @@ function deal(columns: number, rows: number, roles: Roles): { column: Expr; row:
 
 /** Whether an index steps by one with the counter, up or down, through whole vectors. */
 function runsInFours(index: Affine, isCounter: (expr: Expr) => boolean): boolean {
-  const line = linearIn(index, isCounter);
+  const varies = (atom: Expr): boolean => someExpr(atom, isCounter) && (asQuotient(atom)?.divisor ?? 1) % 4 !== 0;
+  const line = linearIn(index, isCounter, varies);
   const step = line && constantOf(line.coefficient);
   if (!line || Math.abs(step ?? 0) !== 1) return false;
   return termsDivisibleBy(line.rest, 4) && (line.rest.constant & 3) === (step === 1 ? 0 : 3);
+}
+
+/** Most steps leave a quotient as it is, so it counts only if nothing else moves. */
+function usualStride(index: Expr, isUnknown: (expr: Expr) => boolean): number {
+  const strideOf = strideEstimator([], isUnknown);
+  return strideOf(rewriteExpr(index, (expr) => (isQuotient(expr) ? constant('u32', 0) : expr))) || strideOf(index);
 }
 
 /** It has a row for each iteration, so that a thread's items find their elements side by side. */
@@ -62,11 +71,12 @@ export class Stage {
     roles: Roles,
     analysis: ItemAnalysis,
   ) {
-    const { closed, dimension, length, spacing } = source;
+    const { value, closed, dimension, length, spacing } = source;
+    const index = closed?.index ?? int(0);
     const width = dimension === undefined ? length : grid.tile[dimension];
     const isCounter = (expr: Expr): boolean => isRead(expr, counter);
     const isId = (expr: Expr): boolean => dimension !== undefined && isGlobalId(expr, dimension);
-    const strideAlong = (isUnknown: typeof isId): number => strideEstimator([], isUnknown)(closed.index);
+    const strideAlong = (isUnknown: typeof isId): number => usualStride(index, isUnknown);
     const placeStride = dimension === undefined ? Math.min(spacing, FAR) : strideAlong(isId);
     const stepsFirst = width === 1 || strideAlong(isCounter) < placeStride;
     // The padding puts neighbouring threads' stores in different banks.
@@ -74,15 +84,15 @@ export class Stage {
     this.#size = depth * this.#pitch;
     const elements = this.#size * (roles.isSplit ? 2 : 1);
     this.bytes = 4 * elements;
-    const element = closed.type as ElementType;
-    this.array = { name: `${closed.array.name}_tile`, element, space: 'group', length: int(elements), scratch: true };
+    const element = value.type as ElementType;
+    this.array = { name: `${nameOf(source)}_tile`, element, space: 'group', length: int(elements), scratch: true };
 
     const hasAlignedRows =
-      runsInFours(analysis.affine.formOf(closed.index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
+      runsInFours(analysis.affine.formOf(index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
     // A block of 4 x 4 is loaded as vectors one way, and stored as vectors the other.
     const [steps, places] = width === 1 ? [4, 1] : stepsFirst && hasAlignedRows ? [4, 4] : [1, 4];
     const [columns, rows] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
-    const held = (): Variable => variable(`next_${closed.array.name}`, closed.type, true);
+    const held = (): Variable => variable(`next_${nameOf(source)}`, value.type, true);
     this.fetches = deal(columns, rows, roles).map(({ column, row, wanted }) => ({
       wanted,
       step: times(stepsFirst ? column : row, steps),

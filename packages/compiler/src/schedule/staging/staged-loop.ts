@@ -4,6 +4,8 @@
  */
 import type { LoopAxis } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
+import { isGlobalId } from '../../analysis/axes.js';
+import { isQuotient } from '../../analysis/quotients.js';
 import { weightOf } from '../../analysis/weight.js';
 import {
   assign,
@@ -19,21 +21,19 @@ import {
   named,
   op,
   plus,
-  read,
   times,
   unsigned,
-  variable,
   when,
 } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
-import { exprsOf, mapExprs, mapOperands, rewriteExpr, rewriteStmts, someExpr, visitExprs } from '../../ir/walk.js';
+import { exprsOf, rewriteExpr, someExpr, visitExprs } from '../../ir/walk.js';
 import { bodyWithoutContinue, constantTrips, counterAt, jumpsOut, tripCount } from '../../ir/loops.js';
 import { iteration } from '../../loops/iterations.js';
 import { affordableFactor, inRounds } from '../../loops/lengthen.js';
-import { simplifyBlock } from '../../simplify/index.js';
 import { type Grid, product } from '../grid.js';
 import type { Roles } from './roles.js';
-import type { Field, TileableLoop } from './shared-loads.js';
+import { Elements } from './elements.js';
+import { type Field, type TileableLoop, withStagedFields } from './shared-loads.js';
 import type { Stage } from './stage.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
@@ -68,7 +68,7 @@ export class StagedLoop {
   readonly #rest: Expr;
   /** An iteration, in which a variable stands for each staged field. */
   readonly #body: Block;
-  readonly #values = new Map<Field, Variable>();
+  readonly #values: ReadonlyMap<Field, Variable>;
   /** The iterations that run between the tests of a whole chunk. */
   readonly #factor: number;
 
@@ -84,16 +84,8 @@ export class StagedLoop {
       known === undefined ? named('chunks', unsigned('div', trips, int(depth)), this.#head) : int(known / depth);
     this.#rest = known === undefined ? op('sub', trips, times(this.#chunks, depth)) : int(known % depth);
 
-    const staged = new Map<Expr, Expr>();
-    for (const { closed, fields } of stages.map(({ source }) => source)) {
-      for (const field of fields) {
-        const value = variable(closed.array.name, closed.type);
-        this.#values.set(field, value);
-        for (const use of field.uses) staged.set(use, read(value));
-      }
-    }
-    const replace = (expr: Expr): Expr => staged.get(expr) ?? mapOperands(expr, replace);
-    this.#body = simplifyBlock(rewriteStmts(bodyWithoutContinue(counted.loop), (stmt) => mapExprs(stmt, replace)));
+    const sources = stages.map(({ source }) => source);
+    ({ body: this.#body, values: this.#values } = withStagedFields(bodyWithoutContinue(counted.loop), sources));
     const weight = instructionsIn(this.#body) * product(tiling.grid.items);
     this.#factor = affordableFactor(weight, Math.min(tiling.loop.unroll, depth), MAX_ROUND_INSTRUCTIONS);
   }
@@ -183,22 +175,31 @@ export class StagedLoop {
     const { counted } = this;
     const { grid, origin } = this.tiling;
     return this.stages.flatMap((stage) => {
-      const { closed, dimension, spacing } = stage.source;
+      const { value, dimension, spacing } = stage.source;
       const inBounds = isWhole && this.#isProven(stage) && !(dimension !== undefined && grid.ragged(dimension));
-      const index = withSafeLoads(closed.index);
-      const element = (step: Expr, place: Expr): Expr => {
-        const field = dimension === undefined ? plus(index, times(place, spacing)) : index;
-        return rewriteExpr(load(closed.array, field, inBounds), (expr) => {
-          if (isRead(expr, counted.counter)) return this.#counterAt(chunk, step);
-          if (expr.kind !== 'builtin' || expr.name !== 'globalId') return expr;
-          return expr.dimension === dimension ? plus(origin[dimension], place) : origin[expr.dimension];
-        });
+      const leafAt = (expr: Expr, step: Expr, place: Expr): Expr => {
+        if (isRead(expr, counted.counter)) return this.#counterAt(chunk, step);
+        if (expr.kind !== 'builtin' || expr.name !== 'globalId') return expr;
+        return expr.dimension === dimension ? plus(origin[dimension], place) : origin[expr.dimension];
       };
+      const valueAt = (place: Expr): Expr => {
+        if (value.kind !== 'load') return withSafeLoads(value);
+        const index = withSafeLoads(value.index);
+        return load(value.array, dimension === undefined ? plus(index, times(place, spacing)) : index, inBounds);
+      };
+      const isPlain = dimension === undefined || (value.kind === 'load' && !someExpr(value, isQuotient));
+      const shared = valueAt(int(0));
       return stage.fetches.flatMap(({ wanted, step, place, values }) => {
-        const loads = values.flatMap((row, i) =>
-          row.map((value, j) => assign(value, element(plus(step, int(i)), plus(place, int(j))))),
+        const leaf = (expr: Expr, i: number, j: number): Expr => leafAt(expr, plus(step, int(i)), plus(place, int(j)));
+        const elements = new Elements(
+          (expr) => isRead(expr, counted.counter),
+          (expr) => dimension !== undefined && isGlobalId(expr, dimension),
+          leaf,
         );
-        return guarded(wanted, loads);
+        const element = (i: number, j: number): Expr =>
+          isPlain ? rewriteExpr(valueAt(plus(place, int(j))), (expr) => leaf(expr, i, j)) : elements.at(shared, i, j);
+        const loads = values.flatMap((row, i) => row.map((held, j) => assign(held, element(i, j))));
+        return guarded(wanted, [...elements.head, ...loads]);
       });
     });
   }

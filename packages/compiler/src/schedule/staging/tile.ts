@@ -8,7 +8,7 @@ import { rewriteStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { listNames, type Outcome } from '../../loops/context.js';
 import { constantTrips } from '../../ir/loops.js';
-import { type TileableLoop, tileableLoops } from './shared-loads.js';
+import { nameOf, type TileableLoop, tileableLoops } from './shared-loads.js';
 import { Stage } from './stage.js';
 import { StagedLoop, type Tiling } from './staged-loop.js';
 
@@ -50,7 +50,7 @@ export function tile(body: Block, context: GpuContext, tiling: Tiling): Outcome 
     const bounds = { from: analysis.expand(counted.from), to: analysis.expand(counted.to) };
     replacements.set(counted.loop, new StagedLoop({ ...counted, ...bounds }, stages, depth, tiling).build());
     room -= bytesOf(stages);
-    texts.push(`${listNames(stages.map(({ source }) => source.closed.array))}, ${depth} iterations at a time`);
+    texts.push(`${listNames(stages.map(({ source }) => ({ name: nameOf(source) })))}, ${depth} iterations at a time`);
   }
   if (texts.length === 0) return 'the shared loads do not fit in group memory';
   const { isSplit, fetchers } = tiling.roles;

@@ -1,0 +1,37 @@
+/** The pass `collapse`. It takes the nests that are products, whose one long loop can then be staged. */
+import { withPlainIndexes } from '../../analysis/quotients.js';
+import { hasLoops } from '../../ir/loops.js';
+import type { Block } from '../../ir/nodes.js';
+import { rewriteStmts, someStmt } from '../../ir/walk.js';
+import { collapsed } from '../../loops/collapse.js';
+import type { Outcome } from '../../loops/context.js';
+import { ItemAnalysis } from '../../loops/item-analysis.js';
+import { normaliseLoops } from '../../loops/normalise.js';
+import { simplifyBlock } from '../../simplify/index.js';
+import type { GpuContext } from '../context.js';
+import { isProduct, tileableLoops } from './shared-loads.js';
+
+const NONE = 'no nest of loops has only loads that rows and columns of items share';
+
+export function collapseProducts(source: Block, context: GpuContext): Outcome {
+  const hasNest = someStmt(source, (stmt) => stmt.kind === 'loop' && hasLoops(stmt.body));
+  if (!hasNest || context.shape.extent[context.axes[1]] === 1 || !context.enabled('tile')) return NONE;
+  let body = normaliseLoops(source, context);
+  const sizes: number[] = [];
+  // An outer loop comes before those inside it, and takes them away.
+  for (const label of new ItemAnalysis(body, context).loops.keys()) {
+    const analysis = new ItemAnalysis(body, context);
+    const counted = analysis.loops.get(label);
+    const around = [...analysis.loops.values()].filter(({ loop }) => someStmt(loop.body, (stmt) => stmt === counted?.loop));
+    const outer = around.map(({ counter }) => counter);
+    const single = counted && collapsed(counted, analysis, outer);
+    if (!single) continue;
+    const next = rewriteStmts(body, (stmt) => (stmt === counted.loop ? single : stmt));
+    const own = tileableLoops(new ItemAnalysis(next, context), context).find(({ loop }) => single.includes(loop));
+    if (!own || !isProduct(own) || own.to.kind !== 'const') continue;
+    sizes.push(own.to.value);
+    body = next;
+  }
+  if (sizes.length === 0) return NONE;
+  return { body: simplifyBlock(withPlainIndexes(body)), text: `nested loops run as one of ${sizes.join(', and one of ')}` };
+}
