@@ -48,7 +48,8 @@ export function shareQuotients(body: Block): Block {
     const form = affine.formOf(dividend);
     const bits = form.terms.reduce((all, { coefficient }) => all | coefficient, divisor);
     const lost = form.constant & ((bits & -bits) - 1);
-    if (lost === 0 || dividend.kind !== 'op' || dividend.op !== 'convert' || dividend.args[0].type !== 'i32') return expr;
-    return op('div', convert(op('sub', dividend.args[0], int(lost)), 'u32'), constant('u32', divisor));
+    const source = affine.resolve(dividend);
+    if (lost === 0 || source.kind !== 'op' || source.op !== 'convert' || source.args[0].type !== 'i32') return expr;
+    return op('div', convert(op('sub', source.args[0], int(lost)), 'u32'), constant('u32', divisor));
   });
 }

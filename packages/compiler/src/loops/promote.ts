@@ -5,13 +5,13 @@
  * barrier may lie inside: then no other item can tell, short of a race.
  */
 import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
-import { assign, declare, load, named, read, store, variable, when } from '../ir/build.js';
+import { assign, constant, declare, load, named, read, store, variable, when } from '../ir/build.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Store } from '../ir/nodes.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
 import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someExpr, someStmt, visitAccesses } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
 import type { Counted } from './iterations.js';
-import { isEntered, jumpsOut, definedIn } from '../ir/loops.js';
+import { hasLoops, isEntered, jumpsOut, definedIn } from '../ir/loops.js';
 
 class Promotion {
   readonly promoted: IrArray[] = [];
@@ -30,9 +30,25 @@ class Promotion {
       const stmt = mapBlocks(source, (inner) => this.block(inner));
       const counted = stmt.kind === 'loop' && this.#analysis.loops.get(stmt.label);
       if (counted) this.#promoteIn({ ...counted, loop: stmt }, out);
-      else out.push(stmt);
+      else out.push(...this.#withOneStore(stmt));
     }
     return out;
+  }
+
+  /** Where a loop stands in one arm of a branch and both arms end by storing one element, the store moves after them. */
+  #withOneStore(stmt: Stmt): Block {
+    if (stmt.kind !== 'if' || !hasLoops([stmt])) return [stmt];
+    const [a, b] = [stmt.then.at(-1), stmt.else.at(-1)];
+    if (a?.kind !== 'store' || b?.kind !== 'store' || a.array.space !== 'global' || !this.#isSameElement(a, b)) return [stmt];
+    const [index, other] = [a, b].map((each) => this.#analysis.closed(each.index));
+    if (!index || !other) return [stmt];
+    const held = variable(a.array.name, a.value.type, true);
+    this.promoted.push(a.array);
+    return [
+      declare(held, constant(held.type, 0)),
+      { ...stmt, then: stmt.then.with(-1, assign(held, a.value)), else: stmt.else.with(-1, assign(held, b.value)) },
+      store(a.array, withSafeLoads(index), read(held), a.inBounds && b.inBounds),
+    ];
   }
 
   #isSameElement(a: Store, b: { array: IrArray; index: Expr }): boolean {

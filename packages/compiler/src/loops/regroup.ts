@@ -62,7 +62,7 @@ class Grouping {
     visitAccesses(analysis.body, (access) => {
       if (access.array.space !== 'global') return;
       if (access.kind === 'load') this.#loads.push(this.#stridesOf(access));
-      else this.#store = this.#stridesOf(access);
+      else if (access.kind === 'store') this.#store = this.#stridesOf(access);
     });
   }
 
@@ -168,13 +168,14 @@ class Grouping {
   }
 }
 
-/** Whether each group is one of the range's own dimensions, and those come in this order anyway. */
+/** Whether each group is one of the range's own dimensions, and the first two are those that tiles span anyway. */
 function changesNothing(groups: Groups, { all }: Digits, body: Block, { shape }: Context): boolean {
   const axes = chooseAxes(body, shape);
-  return groups.every((group, axis) => {
-    const own = all.filter(({ dimension }) => dimension === axes[axis]);
+  const isDimension = (group: readonly Digit[], d: number): boolean => {
+    const own = all.filter(({ dimension }) => dimension === d);
     return group.length === own.length && group.every((digit, i) => digit === own[i]);
-  });
+  };
+  return groups.slice(0, 2).every((group) => isDimension(group, axes[0]) || isDimension(group, axes[1]));
 }
 
 export function regroup(body: Block, context: Context): Reshaped | string {

@@ -33,6 +33,7 @@ import { type Roles, rolesOf } from './staging/roles.js';
 import type { Padded } from './staging/padding.js';
 import { repairing, type ThreadItems } from './staging/repair.js';
 import type { Corners } from './staging/reach.js';
+import { stageShortRows } from './staging/rows.js';
 import { speculate } from './staging/speculate.js';
 import { tile } from './staging/tile.js';
 
@@ -87,7 +88,8 @@ export class ThreadBuilder {
     const head = this.#head;
     this.#roles = rolesOf(product(grid.threads), schedule.loop);
     this.#runs = mapTriple((d) => schedule.range[grid.axes.indexOf(d)].lanes);
-    const places = (schedule.loop.staged > 0 ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
+    const isCompact = schedule.loop.staged > 0 && !schedule.stagesStores;
+    const places = (isCompact ? compactPosition(grid) : grid.threadPosition()).map((place, d) =>
       named(`place${d}`, times(place, this.#runs[d]), head),
     );
     const first = DIMENSIONS.map((d) => plus(grid.start(d), times(position[d], grid.tile[d])));
@@ -112,7 +114,7 @@ export class ThreadBuilder {
     const count = product(this.grid.items);
     const staged = this.schedule.loop.staged > 0;
     const inStep = staged || (count > 1 && traits.hasUniformLoops && !interior);
-    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone();
+    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone(reduction.room);
     const placed = replaceBuiltins(body, { tileFirst: this.#corners.first, tileLast: this.#corners.last });
     return [
       ...this.#head,
@@ -145,8 +147,12 @@ export class ThreadBuilder {
     return jam(item, this.#lanes, this.context.memory, this.context.axes);
   }
 
-  #alone(): Block {
-    return replaceBuiltins(this.#lengthened(this.#guardedItem()), { globalId: this.#first });
+  #alone(room: number): Block {
+    const item = this.#lengthened(this.#guardedItem());
+    const staged = this.schedule.stagesStores
+      ? this.passes.run('tile', item, (body) => stageShortRows(body, this.context, this.grid, this.#origin, room))
+      : item;
+    return replaceBuiltins(staged, { globalId: this.#first });
   }
 
   /** All threads run the uniform loops for all their items, in the range or not. */
@@ -163,7 +169,8 @@ export class ThreadBuilder {
     const end = opened.findLastIndex((stmt) => hasLoops([stmt])) + 1;
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
-    const tiling = { grid, roles: this.#roles, loop: schedule.loop, origin: this.#origin, room, isProven };
+    const { stagesStores = false } = schedule;
+    const tiling = { grid, roles: this.#roles, loop: schedule.loop, stagesStores, origin: this.#origin, room, isProven };
     const staged = schedule.loop.staged > 0 ? passes.run('tile', body, (each) => tile(each, context, tiling)) : body;
     return this.#jam(staged === body ? this.#lengthened(body) : staged);
   }

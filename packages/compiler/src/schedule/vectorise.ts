@@ -33,8 +33,7 @@ interface Slot {
 const LANES = [0, 1, 2, 3];
 
 export function takesVectors(array: IrArray, memory: Memory): boolean {
-  if (ELEMENT_BYTES[array.element] > 4) return false;
-  return array.space === 'group' || memory.factsOf(array)?.vectors === true;
+  return array.space === 'group' ? ELEMENT_BYTES[array.element] <= 4 : memory.factsOf(array)?.vectors === true;
 }
 
 class Vectoriser {

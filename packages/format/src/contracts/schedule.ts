@@ -89,6 +89,8 @@ export interface Schedule {
   /** Each of the range's dimensions once, the contiguous one first. */
   readonly range: readonly [RangeAxis, RangeAxis, RangeAxis];
   readonly loop: LoopAxis;
+  /** The rows that items write pass through group memory. Each thread then has one item, and none only fetches. */
+  readonly stagesStores?: boolean;
   /** The most workgroups to start for a reduction. Each then takes many tiles. */
   readonly groups?: number;
 }

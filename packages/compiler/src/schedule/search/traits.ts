@@ -8,11 +8,12 @@ import { likelyTrips, weightOf } from '../../analysis/weight.js';
 import { int, plus, read } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { type AccessNode, rewriteExpr, someExpr, someStmt, visitAccesses } from '../../ir/walk.js';
+import { type AccessNode, hasExpr, rewriteExpr, someExpr, someStmt, visitAccesses } from '../../ir/walk.js';
 import { carriedBy } from '../../ir/loops.js';
 import type { GpuContext } from '../context.js';
 import { canLengthen } from '../../loops/lengthen.js';
 import { uniformLoops } from '../../loops/uniform-loops.js';
+import { shortRows } from '../staging/rows.js';
 import { type SharedLoad, type TileableLoop, tileableLoops, withStagedFields } from '../staging/shared-loads.js';
 import { takesVectors } from '../vectorise.js';
 
@@ -44,11 +45,18 @@ export interface Traits {
   readonly reuse: readonly [number, number];
   /** Each item has a long stretch of some array, so that more items a thread only scatter a group's accesses. */
   readonly spreads: boolean;
+  /** Each item writes a row, in a loop or without one, and neighbours' stores lie far apart. */
+  readonly rows: 'long' | 'short' | undefined;
+  /** Some uniform loop adds or multiplies doubles, each of which takes dozens of instructions. */
+  readonly loopsOnDoubles: boolean;
   /** Some access is scattered along the contiguous id, but contiguous across it. */
   readonly transposes: boolean;
 }
 
 const isGlobalStore = (stmt: Stmt): boolean => stmt.kind === 'store' && stmt.array.space === 'global';
+
+const isDoubleWork = (expr: Expr): boolean =>
+  expr.kind === 'op' && (expr.op === 'add' || expr.op === 'sub' || expr.op === 'mul') && expr.type === 'f64';
 
 const isIndirect = ({ value }: SharedLoad): boolean => value.kind !== 'load' || someExpr(value, isQuotient);
 
@@ -82,6 +90,8 @@ function joinsIntoVectors(
   const line = linearIn(analysis.affine.formOf(index), (expr) => isGlobalId(expr, axes[0]));
   const stride = Math.abs((line && constantOf(line.coefficient)) ?? 0);
   if (!line || stride < 1 || stride > 3 || !takesVectors(array, memory) || !shape.alignedStart) return false;
+  // Neighbouring threads' doubles are dense as they are, and four of them are two vectors.
+  if (ELEMENT_BYTES[array.element] > 4) return false;
   // A counter's multiples show once its loop is lengthened.
   return line.rest.terms.every(
     ({ coefficient, atoms }) =>
@@ -120,6 +130,8 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
     reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
     spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES),
+    rows: tileable.some(({ rows }) => rows.length > 0) ? 'long' : shortRows(analysis, context).length > 0 ? 'short' : undefined,
+    loopsOnDoubles: uniform.some(({ loop }) => hasExpr(loop.body, isDoubleWork)),
     transposes: accesses.some(({ index }) => along(index) === FAR && across(index) === 1),
   };
 }

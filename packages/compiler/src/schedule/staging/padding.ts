@@ -10,6 +10,7 @@ import { isReorderable, reductionsOf } from '../../analysis/reductions.js';
 import { allOf, assign, conjunctsOf, constant, convert, declare, isConstant, isRead, op, read, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, Check, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
+import { sameExpr } from '../../ir/same.js';
 import { isFloat, isWord } from '../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
@@ -76,12 +77,27 @@ interface Term {
   readonly tests: readonly Expr[];
 }
 
+/** Makes one test of `a >= 0` and `a < 56`. */
+function joinedBounds(tests: readonly Expr[]): Expr[] {
+  const boundOf = (test: Expr, name: 'ge' | 'lt'): readonly Expr[] | undefined => {
+    const args = test.kind === 'op' && test.op === name && test.args[0].type === 'i32' ? test.args : undefined;
+    return args?.[1].kind === 'const' && (name === 'ge' ? args[1].value === 0 : args[1].value >= 0) ? args : undefined;
+  };
+  const isBounded = (value: Expr, name: 'ge' | 'lt'): boolean =>
+    tests.some((test) => boundOf(test, name) && sameExpr(boundOf(test, name)![0], value));
+  return tests.flatMap((test) => {
+    const [low, high] = [boundOf(test, 'ge'), boundOf(test, 'lt')];
+    if (low && isBounded(low[0], 'lt')) return [];
+    return high && isBounded(high[0], 'ge') ? op('below', ...high) : test;
+  });
+}
+
 /** The value where the tests hold, and else a zero. It goes beneath a widening, since only words are staged. */
 function orZero(value: Expr, tests: readonly Expr[]): Expr {
   if (tests.length === 0) return value;
   if (value.type === 'i64' && value.kind === 'op' && value.op === 'convert' && isWord(value.args[0].type))
     return convert(orZero(value.args[0], tests), 'i64');
-  return op('select', allOf(tests), value, constant(value.type, 0));
+  return op('select', allOf(joinedBounds(tests)), value, constant(value.type, 0));
 }
 
 class Padder {

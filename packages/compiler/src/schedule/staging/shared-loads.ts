@@ -12,6 +12,7 @@ import type { GpuContext } from '../context.js';
 import { type UniformLoop, uniformLoops } from '../../loops/uniform-loops.js';
 import { product } from '../grid.js';
 import { COSTLY, COUNTER, OPEN, Operands, soleId, spannedBy, WALKS } from './operands.js';
+import { longRows, type Row } from './rows.js';
 
 /** A shorter loop cannot repay two barriers. */
 const MIN_TRIPS = 8;
@@ -48,6 +49,7 @@ export interface SharedLoad {
 
 export interface TileableLoop extends UniformLoop {
   readonly loads: readonly SharedLoad[];
+  readonly rows: readonly Row[];
   /** Whether it has no other loads from global memory. */
   readonly isComplete: boolean;
 }
@@ -185,16 +187,16 @@ class Finder {
   }
 }
 
-/** The innermost loops that a tile runs in step and that have shared loads. */
+/** The innermost loops that a tile runs in step and that have shared loads or write rows. */
 export function tileableLoops(analysis: ItemAnalysis, context: GpuContext): TileableLoop[] {
   const loops = uniformLoops(analysis)
     .filter(({ loop }) => likelyTrips(loop) >= MIN_TRIPS)
     .map((uniform) => {
       const finder = new Finder(uniform, analysis, context);
       const loads = finder.find();
-      return { ...uniform, loads, isComplete: finder.isComplete };
+      return { ...uniform, loads, rows: longRows(uniform, analysis, context), isComplete: finder.isComplete };
     })
-    .filter(({ loads }) => loads.length > 0);
+    .filter(({ loads, rows }) => loads.length + rows.length > 0);
   return loops.filter(({ loop }) => !someStmt(loop.body, (stmt) => loops.some((other) => other.loop === stmt)));
 }
 

@@ -8,6 +8,7 @@ import { isGlobalId } from '../../analysis/axes.js';
 import { isQuotient } from '../../analysis/quotients.js';
 import { weightOf } from '../../analysis/weight.js';
 import {
+  allOf,
   assign,
   builtin,
   constant,
@@ -21,18 +22,22 @@ import {
   named,
   op,
   plus,
+  read,
   times,
+  TRUE,
   unsigned,
+  variable,
   when,
 } from '../../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
-import { exprsOf, rewriteExpr, someExpr, visitExprs } from '../../ir/walk.js';
+import { exprsOf, rewriteExpr, rewriteStmts, someExpr, visitExprs } from '../../ir/walk.js';
 import { bodyWithoutContinue, constantTrips, counterAt, jumpsOut, tripCount } from '../../ir/loops.js';
 import { iteration } from '../../loops/iterations.js';
 import { affordableFactor, inRounds } from '../../loops/lengthen.js';
 import { type Grid, product } from '../grid.js';
 import type { Roles } from './roles.js';
 import { Elements } from './elements.js';
+import type { RowStage } from './rows.js';
 import { type Field, type TileableLoop, withStagedFields } from './shared-loads.js';
 import type { Stage } from './stage.js';
 
@@ -52,6 +57,8 @@ export interface Tiling {
   readonly grid: Grid;
   readonly roles: Roles;
   readonly loop: LoopAxis;
+  /** Only where each thread has one item, and none only fetches. */
+  readonly stagesStores: boolean;
   /** The ids of the tile's first item. */
   readonly origin: readonly Expr[];
   /** Bytes of group memory that are free. */
@@ -60,7 +67,19 @@ export interface Tiling {
   readonly isProven: (load: Expr) => boolean;
 }
 
+/** What passes through group memory, `depth` iterations at a time. */
+export interface Stages {
+  readonly stages: readonly Stage[];
+  readonly rows: readonly RowStage[];
+  readonly depth: number;
+}
+
 export class StagedLoop {
+  private readonly stages: readonly Stage[];
+  private readonly rows: readonly RowStage[];
+  private readonly depth: number;
+  /** An iteration's place in its chunk. */
+  readonly #step = variable('step', 'i32');
   readonly #head: Stmt[] = [];
   readonly #trips: Expr;
   /** How many chunks are whole, and how many iterations follow them. */
@@ -74,10 +93,12 @@ export class StagedLoop {
 
   constructor(
     private readonly counted: TileableLoop,
-    private readonly stages: readonly Stage[],
-    private readonly depth: number,
+    { stages, rows, depth }: Stages,
     private readonly tiling: Tiling,
   ) {
+    // A select waits for its load. Fetched last, it has no branch between it and the work that hides the wait.
+    this.stages = stages.toSorted((a, b) => +(a.source.value.kind !== 'load') - +(b.source.value.kind !== 'load'));
+    [this.rows, this.depth] = [rows, depth];
     const known = constantTrips(counted);
     const trips = (this.#trips = named('trips', tripCount(counted), this.#head));
     this.#chunks =
@@ -85,7 +106,11 @@ export class StagedLoop {
     this.#rest = known === undefined ? op('sub', trips, times(this.#chunks, depth)) : int(known % depth);
 
     const sources = stages.map(({ source }) => source);
-    ({ body: this.#body, values: this.#values } = withStagedFields(bodyWithoutContinue(counted.loop), sources));
+    const puts = new Map<Stmt, RowStage>(rows.map((stage) => [stage.row.stores[0], stage]));
+    const body = rewriteStmts(counted.loop.body, (stmt) =>
+      stmt.kind === 'store' ? (puts.get(stmt)?.put(read(this.#step), stmt.value) ?? stmt) : stmt,
+    );
+    ({ body: this.#body, values: this.#values } = withStagedFields(bodyWithoutContinue({ ...counted.loop, body }), sources));
     const weight = instructionsIn(this.#body) * product(tiling.grid.items);
     this.#factor = affordableFactor(weight, Math.min(tiling.loop.unroll, depth), MAX_ROUND_INSTRUCTIONS);
   }
@@ -106,6 +131,7 @@ export class StagedLoop {
       ...meanwhile,
       ...this.#consume(chunk, half, count, copies),
       BARRIER,
+      ...this.#flush(chunk, count),
     ];
     const whole = (): Block =>
       countUp('chunk', int(0), chunks, (chunk) => {
@@ -151,6 +177,17 @@ export class StagedLoop {
       ]),
       when(hasRest, [when(isWorker, use(chunks, rest, Math.min(4, this.#factor))), BARRIER]),
     ];
+  }
+
+  #flush(chunk: Expr, count: Expr): Block {
+    return this.rows.flatMap((stage) =>
+      stage.flush(this.tiling.origin, (column) => {
+        const inColumn = (root: Expr): Expr =>
+          rewriteExpr(root, (expr) => (isRead(expr, this.counted.counter) ? this.#counterAt(chunk, column) : expr));
+        const isRun = isConstant(count, this.depth) ? TRUE : op('lt', column, count);
+        return { index: inColumn(stage.row.index), test: allOf([isRun, inColumn(stage.row.test)]) };
+      }),
+    );
   }
 
   #registers(): Block {
@@ -218,7 +255,8 @@ export class StagedLoop {
           return declare(this.#values.get(field)!, load(stage.array, stage.indexOf(half, step, place), true));
         });
       });
-      return iteration([...loads, ...this.#body], this.counted.counter, this.#counterAt(chunk, step));
+      const place = this.rows.length > 0 ? [declare(this.#step, step)] : [];
+      return iteration([...place, ...loads, ...this.#body], this.counted.counter, this.#counterAt(chunk, step));
     });
   }
 }

@@ -1,5 +1,5 @@
 /**
- * Stages a loop's shared loads through group memory. The threads of a group fetch each element once
+ * Stages a loop's shared loads, and the rows that it writes, through group memory. The threads of a group fetch each element once
  * between them, in the order in which memory holds them.
  */
 import { ItemAnalysis } from '../../loops/item-analysis.js';
@@ -8,28 +8,27 @@ import { rewriteStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { listNames, type Outcome } from '../../loops/context.js';
 import { constantTrips } from '../../ir/loops.js';
+import { accessesTo, GLOBAL_BARRIER, RowStage } from './rows.js';
 import { nameOf, type TileableLoop, tileableLoops } from './shared-loads.js';
 import { Stage } from './stage.js';
-import { StagedLoop, type Tiling } from './staged-loop.js';
+import { StagedLoop, type Stages, type Tiling } from './staged-loop.js';
 
 export const MIN_DEPTH = 4;
 /** The most elements that one thread may hold for the next chunk. */
 const MAX_FETCHED = 72;
 
-const bytesOf = (stages: readonly Stage[]): number => stages.reduce((sum, { bytes }) => sum + bytes, 0);
+const bytesOf = ({ stages, rows }: Stages): number => [...stages, ...rows].reduce((sum, { bytes }) => sum + bytes, 0);
 
 /** The deepest stages, up to the schedule's depth, that fit in group memory and in registers. */
-function fitStages(
-  counted: TileableLoop,
-  analysis: ItemAnalysis,
-  { grid, roles, loop, room }: Tiling,
-): { stages: Stage[]; depth: number } | undefined {
+function fitStages(counted: TileableLoop, analysis: ItemAnalysis, tiling: Tiling): Stages | undefined {
+  const { grid, roles, loop, room, stagesStores } = tiling;
   const loads = counted.loads.filter(({ dimension }) => dimension === undefined || grid.tile[dimension] % 4 === 0);
-  for (let depth = loop.staged; depth >= MIN_DEPTH && loads.length > 0; depth /= 2) {
+  const written = stagesStores ? counted.rows : [];
+  for (let depth = loop.staged; depth >= MIN_DEPTH && loads.length + written.length > 0; depth /= 2) {
     if (depth > (constantTrips(counted) ?? Infinity)) continue;
     const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, roles, analysis));
-    const fetched = stages.flatMap((stage) => stage.held);
-    if (bytesOf(stages) <= room && fetched.length <= MAX_FETCHED) return { stages, depth };
+    const fitted = { stages, rows: written.map((row) => new RowStage(row, depth, grid)), depth };
+    if (bytesOf(fitted) <= room && stages.flatMap(({ held }) => held).length <= MAX_FETCHED) return fitted;
   }
   return undefined;
 }
@@ -46,11 +45,16 @@ export function tile(body: Block, context: GpuContext, tiling: Tiling): Outcome 
   for (const counted of loops) {
     const fitted = fitStages(counted, analysis, { ...tiling, room });
     if (!fitted) continue;
-    const { stages, depth } = fitted;
     const bounds = { from: analysis.expand(counted.from), to: analysis.expand(counted.to) };
-    replacements.set(counted.loop, new StagedLoop({ ...counted, ...bounds }, stages, depth, tiling).build());
-    room -= bytesOf(stages);
-    texts.push(`${listNames(stages.map(({ source }) => ({ name: nameOf(source) })))}, ${depth} iterations at a time`);
+    const staged = new StagedLoop({ ...counted, ...bounds }, fitted, tiling).build();
+    const written = fitted.rows.map(({ row }) => row.stores[0].array);
+    // Other threads store an item's row, so its own accesses before and after must wait for them.
+    const meets = written.some((array) => counted.outer.length > 0 || accessesTo(array, body, context).length > 1);
+    replacements.set(counted.loop, meets ? [GLOBAL_BARRIER, ...staged, GLOBAL_BARRIER] : staged);
+    room -= bytesOf(fitted);
+    const loaded = listNames(fitted.stages.map(({ source }) => ({ name: nameOf(source) })));
+    const names = [loaded, written.length > 0 && `the rows of ${listNames(written)}`].filter(Boolean).join(' and ');
+    texts.push(`${names}, ${fitted.depth} iterations at a time`);
   }
   if (texts.length === 0) return 'the shared loads do not fit in group memory';
   const { isSplit, fetchers } = tiling.roles;

@@ -4,7 +4,7 @@ import { COMPARISONS, MIRRORED } from '../../ir/comparisons.js';
 import type { Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { sameExpr } from '../../ir/same.js';
-import { fitsType, isWord, toType } from '../../ir/types.js';
+import { fitsType, isInteger, isWord, toType } from '../../ir/types.js';
 import { argsOf, type Rule, type Rules } from './rule.js';
 
 /** `left - right`, as the sum of `added` less that of `subtracted`, plus `offset`. */
@@ -66,7 +66,16 @@ const ignoreSigns: Rule = ({ op, args }, make) => {
   return a && b && [args[0], a, b].every(({ type }) => isWord(type)) && make.op(op, a, make.convert(b, a.type));
 };
 
+/** `a < b || a > b` is `a !== b`, and `a <= b && a >= b` is `a === b`. */
+const joinOrderings: Rule = ({ op, args: [first, second] }, make) => {
+  const [less, greater] = op === 'or' ? (['lt', 'gt'] as const) : (['le', 'ge'] as const);
+  const [one, other] = [first, second].map((test) => argsOf(test, less) ?? argsOf(test, greater)?.toReversed());
+  const isOpposite = one && other && isInteger(one[0].type) && sameExpr(one[0], other[1]) && sameExpr(one[1], other[0]);
+  return isOpposite && make.op(op === 'or' ? 'ne' : 'eq', ...one);
+};
+
 export const COMPARISON_RULES: Rules = [
+  [['or', 'and'], joinOrderings],
   [['eq', 'ne'], ignoreSigns],
   [COMPARISONS, moveTerms],
 ];

@@ -24,8 +24,8 @@ export function flip([high, low]: Words, mask: number): Words {
 }
 
 /** Negates where the mask is −1, and changes nothing where it is 0. */
-export function negateWhere(words: Words, mask: number): Words {
-  return add(flip(words, mask), [0, mask & 1]);
+export function negateWhere([high, low]: Words, mask: number): Words {
+  return [((high ^ mask) - (low === 0 ? mask : 0)) >>> 0, ((low ^ mask) - mask) >>> 0];
 }
 
 export function choose(condition: boolean, a: Words, b: Words): Words {

@@ -1,40 +1,74 @@
-import { doubleFromWords, doubleHigh, doubleLow, type f64 } from '../../intrinsics.js';
+import { doubleFromWords, doubleHigh, doubleLow, floatBits, type f64 } from '../../intrinsics.js';
 import { DOUBLE_INFINITY, isFiniteDouble, isNaNDouble, magnitudeOf, signOf, withSign } from '../shared/double-bits.js';
-import { add, flip, isZero, negateWhere, nudgeLeft, shiftRight, SIGN, withSticky } from '../shared/words.js';
+import {
+  add,
+  isZero,
+  leadingZeros,
+  negateWhere,
+  nudgeLeft,
+  shiftLeft,
+  shiftRight,
+  SIGN,
+  withSticky,
+  type Words,
+} from '../shared/words.js';
 import { round, storedFields } from './packing.js';
 
-/** Bits below the significand. With them a sum reaches bit 62 at most, which leaves bit 63 for a sign. */
-const GUARD = 9;
+const LEADING_BIT = 0x100000;
+/** From this exponent on, a sum with a bit in its top word is a normal number. */
+const LEAST_EXPONENT = 21;
 
-/** Subnormals need no path of their own. Only deep cancellation and results that are not finite branch. */
+/**
+ * Adds in three words, the lowest of which holds what lies below the larger operand's last place. That is exact while the
+ * exponents are within 31 of each other. Shifts to the left are products, which a GPU makes on an otherwise idle unit.
+ */
 export function addF64(a: f64, b: f64): f64 {
   // The high words settle the order. Where they tie, the difference may come out negative.
   const swap = magnitudeOf(b) > magnitudeOf(a);
   const large = swap ? b : a;
   const small = swap ? a : b;
-  const [largeExponent, largeBits] = storedFields(large);
-  const [smallExponent, smallBits] = storedFields(small);
-  const aligned = withSticky(...shiftRight(nudgeLeft(smallBits, GUARD), Math.min(largeExponent - smallExponent, 63)));
-
-  // x − y is ~(~x + y).
-  const opposite = (doubleHigh(a) ^ doubleHigh(b)) >> 31;
-  let total = flip(add(flip(nudgeLeft(largeBits, GUARD), opposite), aligned), opposite);
-  let sign = signOf(large);
-  let exponent = largeExponent;
-  if ((total[0] | 0) <= 0) {
-    sign = (isZero(total) ? signOf(a) & signOf(b) : sign ^ (total[0] & SIGN)) >>> 0;
-    total = negateWhere(total, total[0] >> 31);
-    const lift = total[0] === 0 ? Math.min(exponent - 1, 31) : 0;
-    exponent = isZero(total) ? 1 : (exponent - lift) | 0;
-    total = nudgeLeft(total, lift);
+  const largeHigh = Math.max(magnitudeOf(a), magnitudeOf(b));
+  const smallHigh = Math.min(magnitudeOf(a), magnitudeOf(b));
+  let exponent = largeHigh >> 20;
+  let distance = exponent - (smallHigh >> 20);
+  let largeTop = ((largeHigh & 0xfffff) | LEADING_BIT) >>> 0;
+  let smallBits: Words = [((smallHigh & 0xfffff) | LEADING_BIT) >>> 0, doubleLow(small)];
+  if (distance > 31 || smallHigh < LEADING_BIT) {
+    const [largeExponent, largeBits] = storedFields(large);
+    const [smallExponent, bits] = storedFields(small);
+    exponent = largeExponent;
+    largeTop = largeBits[0];
+    distance = Math.min(largeExponent - smallExponent, 31);
+    smallBits = withSticky(...shiftRight(bits, Math.min(largeExponent - smallExponent - distance, 63)));
   }
 
-  const shift = Math.min(Math.clz32(total[0]), exponent + 1);
-  const rounded = round(exponent + 2 - shift, nudgeLeft(total, shift));
-  let result = withSign(sign, rounded);
-  if (Math.max(rounded[0], magnitudeOf(large)) >= DOUBLE_INFINITY) {
-    const invalid = isNaNDouble(a) || isNaNDouble(b) || (opposite < 0 && !isFiniteDouble(small));
-    result = invalid ? NaN : withSign(sign, [DOUBLE_INFINITY, 0]);
+  const opposite = (doubleHigh(a) ^ doubleHigh(b)) >> 31;
+  const [high, low] = negateWhere(smallBits, opposite);
+  const spill = 2 << ~distance;
+  const aligned: Words = [(high >> distance) >>> 0, ((low >>> distance) + Math.imul(high, spill)) >>> 0];
+  const [top, middle] = add([largeTop, doubleLow(large)], aligned);
+  const bottom = Math.imul(low, spill) >>> 0;
+
+  // The top word converts exactly, so the float's exponent counts its bits.
+  const width = (floatBits(Math.fround(top | 0)) >>> 23) - 126;
+  const scale = 1 << (32 - width);
+  const significand: Words = [
+    (Math.imul(top, scale) + (middle >>> width)) >>> 0,
+    (Math.imul(middle, scale) + (bottom >>> width)) >>> 0,
+  ];
+  let result = withSign(signOf(large), round(exponent + width - 21, withSticky(significand, Math.imul(bottom, scale))));
+
+  if ((top | 0) <= 0 || (exponent - LEAST_EXPONENT) >>> 0 >= 2046 - LEAST_EXPONENT) {
+    const [upper, lower] = nudgeLeft([top, middle], 9);
+    const total = negateWhere(withSticky([upper, (lower | (bottom >>> 23)) >>> 0], bottom << 9), top >> 31);
+    const shift = Math.min(leadingZeros(total), exponent + 1, 63);
+    const sign = (isZero(total) ? signOf(a) & signOf(b) : signOf(large) ^ (top & SIGN)) >>> 0;
+    const rounded = round(isZero(total) ? 1 : exponent + 2 - shift, shiftLeft(total, shift));
+    result = withSign(sign, rounded);
+    if (Math.max(rounded[0], largeHigh) >= DOUBLE_INFINITY) {
+      const invalid = isNaNDouble(a) || isNaNDouble(b) || (opposite < 0 && !isFiniteDouble(small));
+      result = invalid ? NaN : withSign(sign, [DOUBLE_INFINITY, 0]);
+    }
   }
   return result;
 }

@@ -16,7 +16,8 @@ export const uniformLoops: Rule = (space) => {
   const { traits, context, count } = space;
   const { tiles, tilesAllLoads, vectors, reuse, hasLongLoops, loopWeight } = traits;
   if (!traits.hasUniformLoops) return undefined;
-  const unroll = !hasLongLoops ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
+  // Copies of double arithmetic would soon outgrow the cache of instructions.
+  const unroll = !hasLongLoops || traits.loopsOnDoubles ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
   const threads: Pair = [32, count >= FULL_THREADS ? 8 : count >= FULL_THREADS / 8 ? 4 : 1];
   const block = (along: number): Pair => [along, space.isFlat || reuse[1] === 0 ? 1 : along];
   const items = space.filling(block(vectors || reuse[0] > 0 ? 4 : 1));

@@ -12,6 +12,7 @@ import {
   int,
   isConstant,
   load,
+  named,
   op,
   read,
   store,
@@ -186,9 +187,10 @@ class Addresses {
   private loadVector(stmt: Of<'loadVector'>): Block {
     const place = this.places.of(stmt.array);
     const { results } = stmt;
-    if (!place.aligned || place.bytes > 4) {
+    if (!takesVectors(place)) {
       return results.map((result, i) => declare(result, this.load({ ...stmt, index: plus(stmt.index, int(i)) })));
     }
+    if (place.bytes > 4) return [0, 2].flatMap((first) => this.loadPair(stmt, first, place));
     const clamped = this.clamped(stmt, place);
     const start = plus(clamped === stmt.index ? clamped : op('and', clamped, uint(~3)), place.base);
     if (place.bytes < 4) {
@@ -204,11 +206,31 @@ class Addresses {
     ];
   }
 
+  /** Two doubles, from one vector of words. */
+  private loadPair(stmt: Of<'loadVector'>, first: number, place: Place): Block {
+    const index = plus(stmt.index, int(first));
+    const clamped = this.clamped({ ...stmt, index }, place);
+    const start = firstWord(place, clamped === index ? index : op('and', clamped, uint(~1)));
+    const words = [0, 1, 2, 3].map(() => variable('', 'u32'));
+    const doubleAt = (i: number): Expr => typedOp('fromWords', 'f64', read(words[2 * i + 1]), read(words[2 * i]));
+    return [
+      { ...stmt, array: place.storage, index: start, results: words },
+      ...[0, 1].map((i) => declare(stmt.results[first + i], doubleAt(i))),
+    ];
+  }
+
   private storeVector(stmt: Of<'storeVector'>): Block {
     const place = this.places.of(stmt.array);
     const { storage, bytes } = place;
-    if (!place.aligned || bytes > 4 || !this.isProven(stmt, place)) {
+    if (!takesVectors(place) || !this.isProven(stmt, place)) {
       return storesOf(stmt, (index, value) => this.store({ ...stmt, index }, value));
+    }
+    if (bytes > 4) {
+      const head: Stmt[] = [];
+      const word = named('word', firstWord(place, this.relative(stmt, place)), head);
+      const words = stmt.values.flatMap((value) => toWords(named('', value, head)));
+      const pairAt = (i: number): Stmt => ({ ...stmt, array: storage, index: plus(word, int(i)), values: words.slice(i, i + 4) });
+      return [...head, pairAt(0), pairAt(4)];
     }
     const start = plus(this.relative(stmt, place), place.base);
     if (bytes < 4) return storeLanes(storage, bytes, start, stmt.values);
@@ -225,6 +247,8 @@ export function storesOf({ index, values }: Of<'storeVector'>, each: (index: Exp
   const stores = held.flatMap((value, i) => each(plus(start, int(i)), value));
   return [...copies.map((copy, i) => declare(copy, operands[i])), ...stores];
 }
+
+const takesVectors = ({ aligned, bytes, storage }: Place): boolean => aligned && (bytes <= 4 || storage.element === 'u32');
 
 function firstWord({ base }: Place, position: Expr): Expr {
   return plus(op('mul', position, constant(position.type, 2)), base);

@@ -34,6 +34,8 @@ export class Places {
   readonly #arrays = new Set<IrArray>();
   readonly #atomic = new Set<IrArray>();
   readonly #observed = new Set<IrArray>();
+  /** Those with an access to a lone element. */
+  readonly #scalar = new Set<IrArray>();
   readonly #tables: IrArray = { name: 'tables', element: 'u32', space: 'global' };
 
   constructor(
@@ -45,6 +47,7 @@ export class Places {
         const { kind, array } = access;
         this.#arrays.add(array);
         if (kind === 'atomic') this.#atomic.add(array);
+        if (kind !== 'loadVector' && kind !== 'storeVector') this.#scalar.add(array);
         if (kind !== 'atomic' || access.result || (access.op !== 'add' && access.op !== 'sub'))
           this.#observed.add(array);
       });
