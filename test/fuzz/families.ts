@@ -7,6 +7,7 @@ import { loopProgram } from './loops/index.js';
 import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
 import { ordinaryProgram } from './ordinary.js';
+import { tensorProgram } from './tensors.js';
 import type { Family, Program } from './program.js';
 
 /** A family that stands more than once gets more of the seeds. */
@@ -26,9 +27,10 @@ const FAMILIES: Family[] = [
   mixedProgram,
 ];
 
-/** Those that can be asked for alone. `loops` is what the optimising passes rewrite. */
+/** Those that can be asked for alone. `loops` and `tensors` are what the optimising passes rewrite. */
 export const NAMED = {
   loops: loopProgram,
+  tensors: tensorProgram,
   ordinary: ordinaryProgram,
   extremes: extremesProgram,
   integers: integerProgram,

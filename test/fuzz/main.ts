@@ -3,6 +3,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { parseArgs } from 'node:util';
 import type { Backend } from 'runwide';
+import { useWatchedDevice } from '../gpu/device.js';
 import { check } from './check.js';
 import { NAMED, programFor } from './families.js';
 import { load } from './load.js';
@@ -19,10 +20,12 @@ const { values: options } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     /** The seconds that shrinking may take for each failure. */
     shrink: { type: 'string', default: '30' },
-    /** One of `NAMED`. Those of `loops` are all optimised. */
+    /** One of `NAMED`. Those of `loops` and `tensors` are all optimised. */
     family: { type: 'string' },
     /** Prints the faults that stand for an answer. */
     faults: { type: 'boolean' },
+    /** Gives a software adapter the schedules that a real GPU would get. */
+    hardware: { type: 'boolean' },
     share: { type: 'string' },
   },
 });
@@ -33,6 +36,7 @@ if (family && !(family in NAMED)) throw new Error(`--family takes one of: ${Obje
 /** Runs every `processes`th batch, and tells the parent whether each program passed. */
 async function runShare(share: number): Promise<void> {
   const isEager = process.env.RUNWIDE_PASSES === 'eager';
+  if (options.hardware) await useWatchedDevice({ asHardware: true });
   const deadline = 1000 * Number(options.seconds);
   for (let first = share * BATCH; first < count; first += processes * BATCH) {
     const seeds = Array.from({ length: Math.min(BATCH, count - first) }, (_, i) => from + first + i);
@@ -63,7 +67,7 @@ async function runAll(): Promise<void> {
   const totals = { passed: 0, faulted: 0, failed: 0 };
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
-    const env = { ...((family === 'loops' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
+    const env = { ...((family === 'loops' || family === 'tensors' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
     const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {
       env,
       execArgv: ['--max-semi-space-size=64'],

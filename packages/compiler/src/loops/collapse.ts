@@ -32,7 +32,7 @@ function alternatives(bound: Expr, name: 'min' | 'max', { affine }: ItemAnalysis
 }
 
 /** A stretch of constant length that holds a loop such as `for (y = max(0, row - 1); y < min(height, row + 2); y++)`. */
-function windowOf({ from, to, step }: Counted, analysis: ItemAnalysis): { first: Expr; trips: number } | undefined {
+export function windowOf({ from, to, step }: Counted, analysis: ItemAnalysis): { first: Expr; trips: number } | undefined {
   const windows = alternatives(from, 'max', analysis).flatMap((start) =>
     alternatives(to, 'min', analysis).flatMap((end) => {
       const trips = constantOf(subtractForms(end.form, start.form)) ?? 0;

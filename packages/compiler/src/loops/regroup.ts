@@ -7,10 +7,11 @@ import type { Triple } from '../../../format/src/formula.js';
 import { chooseAxes, FAR } from '../analysis/axes.js';
 import { isQuotient, withPlainIndexes } from '../analysis/quotients.js';
 import { likelyTrips, weightOf } from '../analysis/weight.js';
-import { conjunctsOf } from '../ir/build.js';
-import type { Block, Loop } from '../ir/nodes.js';
-import { type AccessNode, hasExpr, rewriteStmts, visitAccesses, visitStmts } from '../ir/walk.js';
+import { conjunctsOf, op } from '../ir/build.js';
+import type { Block, Expr, Loop } from '../ir/nodes.js';
+import { type AccessNode, hasExpr, rewriteExpr, rewriteStmts, visitAccesses, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
+import { windowOf } from './collapse.js';
 import type { Context } from './context.js';
 import { type Digit, Digits, sizeOf } from './digits.js';
 import { ItemAnalysis, usesVariable } from './item-analysis.js';
@@ -98,10 +99,17 @@ class Grouping {
     const workOf = (loop: Loop): number => weightOf([loop], likelyTrips);
     const [heaviest] = loops.sort((a, b) => workOf(b) - workOf(a));
     if (!heaviest || 2 * workOf(heaviest) < MIN_TERMS * weightOf([heaviest])) return [];
+    const { analysis } = this;
+    // In `for (y = row - 1; y <= row + 1; y++)` the counter moves with the row, and `y - row` does not.
+    const starts = new Map([...analysis.loops.values()].map((counted) => [counted.counter, windowOf(counted, analysis)?.first]));
+    const fromStart = (expr: Expr): Expr => {
+      const start = expr.kind === 'variable' && starts.get(expr.variable);
+      return start ? op('add', expr, analysis.expand(start)) : expr;
+    };
     const found: number[][] = [];
-    visitAccesses(heaviest.body, (access) => {
-      const moves = access.array.space === 'global' && usesVariable(this.analysis.expand(access.index), () => true);
-      if (moves) found.push(this.#stridesOf(access));
+    visitAccesses(heaviest.body, ({ array, index }) => {
+      const expanded = analysis.expand(index);
+      if (array.space === 'global' && usesVariable(expanded, () => true)) found.push(this.digits.stridesOf(rewriteExpr(expanded, fromStart)));
     });
     return found;
   }

@@ -2,13 +2,16 @@
  * Gives a loop its `count`. `<=`, `k--`, `while` and `do…while` all become `for (k = from; k < to; k += step)`.
  * A loop whose step may overflow gets that shape now, and its count once the proofs have removed the check.
  */
-import { convert, declare, isRead, op, read, variable } from '../ir/build.js';
+import { convert, declare, FALSE, int, isRead, op, read, TRUE, variable, when } from '../ir/build.js';
 import { runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, countFrom, mapBlocks, orUnchanged } from '../ir/walk.js';
+import { fitsType } from '../ir/types.js';
+import { assignedIn, countFrom, jumpsTo, mapBlocks, orUnchanged } from '../ir/walk.js';
+import { negated } from './branches.js';
 import { fold } from './fold.js';
 import { inductionOf, shifted, type Induction, type Relation } from './induction.js';
 import { withOneTest } from './loop-tests.js';
+import { argsOf } from './rules/rule.js';
 import { countReads, type Settings } from './shared.js';
 
 const compare = (relation: Relation, counter: Expr, bound: Expr): Expr =>
@@ -64,9 +67,37 @@ function fromFoot({ step, relation, bound, rebuild }: Induction, from: Expr): Bl
   return rebuild((counter) => compare(relation, counter, fold(op(step > 0 ? 'max' : 'min', limit, least))));
 }
 
-function append(loop: Loop, out: Stmt[]): void {
+/** `2 * k < 10` as `k < 5`, where constants show that no product wraps round. */
+function unscaled(loop: Loop, before: Block): Loop | undefined {
+  const { condition } = loop;
+  if (condition.kind !== 'op' || (condition.op !== 'lt' && condition.op !== 'le')) return undefined;
+  const [[scaled, factor] = [], limit] = [argsOf(condition.args[0], 'mul'), condition.args[1]];
+  if (scaled?.type !== 'i32' || factor.kind !== 'const' || factor.value <= 0 || limit.kind !== 'const') return undefined;
+  const end = Math.ceil((limit.value + Number(condition.op === 'le')) / factor.value);
+  const plain = { ...loop, condition: op('lt', scaled, int(end)) };
+  const induction = scaled.kind === 'variable' && inductionOf(plain);
+  const from = induction && startOf(induction.counter, [...before]);
+  if (!induction || !from || from.kind !== 'const') return undefined;
+  return [from.value, end + induction.step].every((value) => fitsType(value * factor.value, 'i32')) ? plain : undefined;
+}
+
+/** `while (!done) { …; done = test }` as a loop that makes the test at its foot, if that shows a counter. */
+function withoutFlag(loop: Loop): Block | undefined {
+  const { condition, body, update, label } = loop;
+  const flag = argsOf(condition, 'not')?.[0] ?? condition;
+  const last = body.at(-1);
+  if (flag.kind !== 'variable' || last?.kind !== 'assign' || last.variable !== flag.variable) return undefined;
+  if (update.length > 0 || jumpsTo(body, label) || assignedIn(body.slice(0, -1)).has(flag.variable)) return undefined;
+  const endsOnTrue = flag !== condition;
+  const exit = when(endsOnTrue ? last.value : negated(last.value), [{ kind: 'break', label }]);
+  const plain = { ...loop, condition: TRUE, body: [...body.slice(0, -1), exit] };
+  return inductionOf(plain) && [when(condition, [plain, { ...last, value: endsOnTrue ? TRUE : FALSE }])];
+}
+
+function append(source: Loop, out: Stmt[]): void {
+  const loop = unscaled(source, out) ?? source;
   const induction = inductionOf(loop);
-  if (!induction) return void out.push(loop);
+  if (!induction) return void out.push(...(withoutFlag(loop) ?? [loop]));
   const { counter, step, relation, bound, position, isShifted, rebuild } = induction;
   const before = [...out];
   const from = startOf(counter, before);

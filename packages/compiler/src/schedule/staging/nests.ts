@@ -2,11 +2,12 @@
 import { withPlainIndexes } from '../../analysis/quotients.js';
 import { hasLoops } from '../../ir/loops.js';
 import type { Block } from '../../ir/nodes.js';
-import { rewriteStmts, someStmt } from '../../ir/walk.js';
+import { mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { collapsed } from '../../loops/collapse.js';
 import type { Outcome } from '../../loops/context.js';
 import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { normaliseLoops } from '../../loops/normalise.js';
+import { withoutPartialSums } from '../../loops/partial-sums.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import type { GpuContext } from '../context.js';
 import { isProduct, tileableLoops } from './shared-loads.js';
@@ -16,7 +17,9 @@ const NONE = 'no nest of loops has only loads that rows and columns of items sha
 export function collapseProducts(source: Block, context: GpuContext): Outcome {
   const hasNest = someStmt(source, (stmt) => stmt.kind === 'loop' && hasLoops(stmt.body));
   if (!hasNest || context.shape.extent[context.axes[1]] === 1 || !context.enabled('tile')) return NONE;
-  let body = normaliseLoops(source, context);
+  const direct = (block: Block): Block =>
+    block.map((stmt) => (stmt.kind === 'loop' ? withoutPartialSums(stmt) : mapBlocks(stmt, direct)));
+  let body = direct(normaliseLoops(source, context));
   const sizes: number[] = [];
   // An outer loop comes before those inside it, and takes them away.
   for (const label of new ItemAnalysis(body, context).loops.keys()) {

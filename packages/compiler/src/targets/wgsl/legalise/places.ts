@@ -137,9 +137,9 @@ export class Places {
     const arrays = [...this.#arrays].filter(
       (array) => array.space === 'global' && this.context.bindingOf(array) === binding,
     );
-    const types = new Set(
-      arrays.map((array) => (array.element === 'f64' && !isAligned(array) ? 'u32' : this.#wordType(array))),
-    );
+    // As words, two doubles make a vector, but a lone one takes two accesses.
+    const isWords = (array: IrArray): boolean => array.element === 'f64' && !(isAligned(array) && this.#scalar.has(array));
+    const types = new Set(arrays.map((array) => (isWords(array) ? 'u32' : this.#wordType(array))));
     const name = arrays.length > 3 ? 'arrays' : arrays.map((array) => array.name).join('_');
     storage = { name, space: 'global', element: types.size === 1 ? [...types][0] : 'u32' };
     this.#bindings.set(binding, storage);
