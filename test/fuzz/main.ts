@@ -67,7 +67,10 @@ async function runAll(): Promise<void> {
   const totals = { passed: 0, faulted: 0, failed: 0 };
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
-    const env = { ...((family === 'loops' || family === 'tensors' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }), ...process.env };
+    const env = {
+      ...((family === 'loops' || family === 'tensors' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }),
+      ...process.env,
+    };
     const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {
       env,
       execArgv: ['--max-semi-space-size=64'],

@@ -28,8 +28,16 @@ function unpacked(dice: Dice, id: string, [{ name, size }, ...higher]: readonly 
   if (higher.length === 0) return `const ${name} = ${id};`;
   const isPower = (size & (size - 1)) === 0;
   const rest = `${name}Rest`;
-  const quotient = dice.pick([`Math.floor(${id} / ${size})`, `(${id} / ${size}) | 0`, ...(isPower ? [`${id} >> ${Math.log2(size)}`] : [])]);
-  const remainder = dice.pick([`${id} % ${size}`, `${id} - ${rest} * ${size}`, ...(isPower ? [`${id} & ${size - 1}`] : [])]);
+  const quotient = dice.pick([
+    `Math.floor(${id} / ${size})`,
+    `(${id} / ${size}) | 0`,
+    ...(isPower ? [`${id} >> ${Math.log2(size)}`] : []),
+  ]);
+  const remainder = dice.pick([
+    `${id} % ${size}`,
+    `${id} - ${rest} * ${size}`,
+    ...(isPower ? [`${id} & ${size - 1}`] : []),
+  ]);
   return `const ${rest} = ${quotient}; const ${name} = ${remainder}; ${unpacked(dice, rest, higher)}`;
 }
 
@@ -58,7 +66,10 @@ function filled(dice: Dice, type: string, length: number, hasSpecials = false): 
 
 function kernelOf(fields: string, axes: readonly Axis[], dice: Dice, work: Piece): Program {
   const { head, size } = packed(dice, axes);
-  return { body: code`class Tensors extends Kernel {\n${fields}\nrun() {\n${head}\n${work}\n} }\nreturn new Tensors();`, size };
+  return {
+    body: code`class Tensors extends Kernel {\n${fields}\nrun() {\n${head}\n${work}\n} }\nreturn new Tensors();`,
+    size,
+  };
 }
 
 /** One axis of a filter's window. It opens a loop that declares the input's `place` and the `tap`. */
@@ -69,7 +80,8 @@ function windowOver(dice: Dice, output: Axis) {
   const tap = { name: `${output.name}Tap`, size: taps };
   const [p, t, first] = [place.name, tap.name, `(${output.name} * ${stride} - ${margin})`];
   const byTap = `for (let ${t} = 0; ${t} < ${taps}; ${t}++) { const ${p} = ${first} + ${t};`;
-  const byPlace = (from: string, to: string) => `for (let ${p} = ${from}; ${p} < ${to}; ${p}++) { const ${t} = ${p} - ${first};`;
+  const byPlace = (from: string, to: string) =>
+    `for (let ${p} = ${from}; ${p} < ${to}; ${p}++) { const ${t} = ${p} - ${first};`;
   const open = dice.pick([byTap, byTap, byPlace(first, `${first} + ${taps}`)]);
   return {
     place,
@@ -77,7 +89,10 @@ function windowOver(dice: Dice, output: Axis) {
     ...dice.choose(
       [margin ? 3 : 0, () => ({ open, tests: [`${p} >= 0 && ${p} < ${place.size}`] })],
       [margin ? 1 : 0, () => ({ open: `${open} if (${p} < 0 || ${p} >= ${place.size}) continue;`, tests: [] })],
-      [0.7, () => ({ open: byPlace(`Math.max(0, ${first})`, `Math.min(${place.size}, ${first} + ${taps})`), tests: [] })],
+      [
+        0.7,
+        () => ({ open: byPlace(`Math.max(0, ${first})`, `Math.min(${place.size}, ${first} + ${taps})`), tests: [] }),
+      ],
       [margin ? 0 : 3, () => ({ open, tests: [] })],
     ),
   };
@@ -91,13 +106,19 @@ function convolution(dice: Dice): Program {
   const [places, taps] = [windows.map(({ place }) => place), windows.map(({ tap }) => tap)];
   const channelsLast = dice.chance(0.35);
   const input = channelsLast ? [batch, ...places, channel] : [batch, channel, ...places];
-  const weights = [...(dice.chance(0.2) ? [batch] : []), ...(channelsLast ? [...taps, channel, filter] : [filter, channel, ...taps])];
+  const weights = [
+    ...(dice.chance(0.2) ? [batch] : []),
+    ...(channelsLast ? [...taps, channel, filter] : [filter, channel, ...taps]),
+  ];
   const output = channelsLast ? [batch, ...spatial, filter] : [batch, filter, ...spatial];
 
   const type = dice.pick(['Float32Array', 'Float32Array', 'Float32Array', 'Int8Array']);
   const hasSpecials = () => type === 'Float32Array' && dice.chance(0.35);
   const [x, w] = [`this.x[${offsetIn(input)}]`, `this.stray[${offsetIn(weights)}]`];
-  const inside = [...windows.flatMap(({ tests }) => tests), ...(dice.chance(0.15) ? [dice.pick(['c <= o', 'c !== px', 'px !== o'])] : [])];
+  const inside = [
+    ...windows.flatMap(({ tests }) => tests),
+    ...(dice.chance(0.15) ? [dice.pick(['c <= o', 'c !== px', 'px !== o'])] : []),
+  ];
   const test = inside.join(' && ') || 'true';
   const term = dice.pick([`${x} * ${w}`, `${w} * ${x}`, `Math.abs(${x}) * ${w}`, `(${x} - this.bias[b]) * ${w}`]);
   const step = dice.pick([
@@ -114,7 +135,11 @@ function convolution(dice: Dice): Program {
   const nest = dice.choose(
     [channelsLast ? 9 : 0, () => `${loops.join(' ')} ${overChannels}\n${step} ${STRAY}\n} ${ends}`],
     [3, () => `${overChannels} ${loops.join(' ')}\n${step} ${STRAY}\n${ends} }`],
-    [1, () => `${overChannels} let part = 0; ${loops.join(' ')}\n${step.replace('sum', 'part')} ${STRAY}\n${ends} sum += part; }`],
+    [
+      1,
+      () =>
+        `${overChannels} let part = 0; ${loops.join(' ')}\n${step.replace('sum', 'part')} ${STRAY}\n${ends} sum += part; }`,
+    ],
   );
   const fields = `x = ${filled(dice, type, countOf(input), hasSpecials())};
 stray = ${filled(dice, type, countOf(weights) - dice.pick([0, 0, 0, 0, 0, 0, 1]), hasSpecials())};
@@ -127,7 +152,9 @@ out = new ${type === 'Float32Array' ? type : 'Int32Array'}(${countOf(output)});`
 }
 
 function changeOfLayout(dice: Dice): Program {
-  const axes = ['a', 'b', 'c', 'd'].slice(dice.below(3)).map((name) => ({ name, size: dice.pick([2, 3, 4, 5, 8, 12]) }));
+  const axes = ['a', 'b', 'c', 'd']
+    .slice(dice.below(3))
+    .map((name) => ({ name, size: dice.pick([2, 3, 4, 5, 8, 12]) }));
   const type = dice.pick(['Float32Array', 'Int8Array', 'Float64Array']);
   const fields = `x = ${filled(dice, type, countOf(axes))}; out = new ${type}(${countOf(axes)});`;
   const source = dice.chance(0.3) ? axes : shuffled(dice, axes);
@@ -140,7 +167,12 @@ function rows(dice: Dice): Program {
   const n = dice.pick([4, 5, 7, 16, 66, 72, 97]);
   const type = dice.pick(['Float32Array', 'Float32Array', 'Int32Array', 'Float64Array']);
   const fields = `x = ${filled(dice, type, countOf(items) * n)}; out = ${filled(dice, type, countOf(items) * n)};`;
-  const loop = dice.pick([`k = 0; k < ${n}; k++`, `k = 0; k < ${n}; k++`, `k = 1; k < ${n}; k++`, `k = ${n - 1}; k >= 0; k--`]);
+  const loop = dice.pick([
+    `k = 0; k < ${n}; k++`,
+    `k = 0; k < ${n}; k++`,
+    `k = 1; k < ${n}; k++`,
+    `k = ${n - 1}; k >= 0; k--`,
+  ]);
   const value = dice.pick(['this.x[at + k]', 'this.x[at + k]', 'this.x[k]', 'k', 'this.out[at + k]']);
   const guard = dice.pick(['', '', '', 'if (k !== x)', 'if (state > 1)']);
   const work = code`const at = (${offsetIn(items)}) * ${n}; let state = this.x[x];
@@ -164,5 +196,10 @@ this.out[i] ${dice.pick(['=', '+='])} this.x[i - ${border}] + this.x[i + 1] - th
 }
 
 export function tensorProgram(dice: Dice): Program {
-  return dice.choose([6, () => convolution], [1.5, () => changeOfLayout], [3, () => rows], [1, () => withoutBorder])(dice);
+  return dice.choose(
+    [6, () => convolution],
+    [1.5, () => changeOfLayout],
+    [3, () => rows],
+    [1, () => withoutBorder],
+  )(dice);
 }

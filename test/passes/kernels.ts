@@ -238,3 +238,33 @@ export class Reread extends Small {
     this.b[i] = first + this.a[i];
   }
 }
+
+/** Sixteen filters of three taps, over four channels of a signal that is padded with zeros. */
+export class Filters extends Small {
+  run() {
+    const [x, filter] = [this.getGlobalId(0), this.getGlobalId(1)];
+    let sum = 0;
+    for (let c = 0; c < 4; c++) {
+      for (let tap = 0; tap < 3; tap++) {
+        const at = x + tap - 1;
+        if (at >= 0 && at < 16) sum += this.a[c * 16 + at] * this.b[filter * 12 + c * 3 + tap];
+      }
+    }
+    this.out[filter * 16 + x] = sum;
+  }
+}
+
+export class Shifted extends Small {
+  run() {
+    const i = this.getGlobalId() + 1;
+    this.out[i] = this.a[i];
+  }
+}
+
+export class Powers extends Small {
+  run() {
+    const i = this.getGlobalId();
+    let power = 1;
+    for (let k = 0; k < 5; k++) this.out[5 * i + k] = power *= this.a[i];
+  }
+}

@@ -28,11 +28,17 @@ function alternatives(bound: Expr, name: 'min' | 'max', { affine }: ItemAnalysis
   const [{ coefficient, atoms } = { coefficient: 0, atoms: [] }, other] = whole.terms;
   const clamp = coefficient === 1 && !other && atoms.length === 1 ? atoms[0].expr : undefined;
   if (clamp?.kind !== 'op' || clamp.op !== name || clamp.type !== 'i32') return [{ form: whole, offset: 0 }];
-  return clamp.args.map((arg) => ({ form: affine.formOf(op('add', arg, int(whole.constant))), offset: whole.constant }));
+  return clamp.args.map((arg) => ({
+    form: affine.formOf(op('add', arg, int(whole.constant))),
+    offset: whole.constant,
+  }));
 }
 
 /** A stretch of constant length that holds a loop such as `for (y = max(0, row - 1); y < min(height, row + 2); y++)`. */
-export function windowOf({ from, to, step }: Counted, analysis: ItemAnalysis): { first: Expr; trips: number } | undefined {
+export function windowOf(
+  { from, to, step }: Counted,
+  analysis: ItemAnalysis,
+): { first: Expr; trips: number } | undefined {
   const windows = alternatives(from, 'max', analysis).flatMap((start) =>
     alternatives(to, 'min', analysis).flatMap((end) => {
       const trips = constantOf(subtractForms(end.form, start.form)) ?? 0;
@@ -85,7 +91,11 @@ function nestIn(block: Block, counters: readonly Variable[], analysis: ItemAnaly
  * The nest that starts at this loop as one loop from 0, if it has several levels, each of a constant length or within
  * a window of one. `outer` holds the counters of the loops around it.
  */
-export function collapsed(counted: Counted, analysis: ItemAnalysis, outer: readonly Variable[] = []): Block | undefined {
+export function collapsed(
+  counted: Counted,
+  analysis: ItemAnalysis,
+  outer: readonly Variable[] = [],
+): Block | undefined {
   const nest = nestOf(counted, outer, analysis);
   const total = nest?.trips.reduce((a, b) => a * b) ?? Infinity;
   if (!nest || nest.trips.length < 2 || total > MAX_TRIPS) return undefined;

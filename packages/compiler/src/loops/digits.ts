@@ -158,7 +158,8 @@ export class Digits {
 
     const [[dividend], { divisor, isQuotient }] = [operands, division];
     const rest = dividend.map((each, i) => (i === this.all.length ? each % divisor : each % divisor && each));
-    if (this.#greatest(rest) < divisor) return isQuotient ? dividend.map((each, i) => (each - rest[i]) / divisor) : rest;
+    if (this.#greatest(rest) < divisor)
+      return isQuotient ? dividend.map((each, i) => (each - rest[i]) / divisor) : rest;
     this.all.forEach((digit, i) => {
       const size = divisor / rest[i];
       const isHighest = this.all[i + 1]?.dimension !== digit.dimension;

@@ -18,14 +18,19 @@ function assignmentsIn(stmt: Stmt): number {
 /** Rewrites `let part = 0; for (…) part += x; sum += part`, where that ends a block. */
 function merged(block: Block): Block {
   const [loop, last] = block.slice(-2);
-  if (loop?.kind !== 'loop' || last?.kind !== 'assign' || last.value.kind !== 'op' || last.value.op !== 'add') return block;
-  const { variable: sum, value: { args } } = last;
+  if (loop?.kind !== 'loop' || last?.kind !== 'assign' || last.value.kind !== 'op' || last.value.op !== 'add')
+    return block;
+  const {
+    variable: sum,
+    value: { args },
+  } = last;
   const added = args.find((arg) => !isRead(arg, sum));
   if (added?.kind !== 'variable' || !args.some((arg) => isRead(arg, sum))) return block;
   const part = added.variable;
   const start = block.find((stmt) => stmt.kind === 'let' && stmt.variable === part && isConstant(stmt.value, 0));
   const before = block.slice(0, -2).filter((stmt) => stmt !== start);
-  const mentions = (code: Block, variable: typeof sum): boolean => countReads(code).has(variable) || assignedIn(code).has(variable);
+  const mentions = (code: Block, variable: typeof sum): boolean =>
+    countReads(code).has(variable) || assignedIn(code).has(variable);
   const isSum = reductionsOf(loop, [part]).some((each) => each.op === 'add' && isReorderable(each));
   if (!start || !isSum || jumpsOut([loop]) || mentions(before, part) || mentions([loop], sum)) return block;
   return [...before, ...cloneBlock([loop], undefined, new Map([[part, sum]]))];

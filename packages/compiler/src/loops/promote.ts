@@ -39,7 +39,8 @@ class Promotion {
   #withOneStore(stmt: Stmt): Block {
     if (stmt.kind !== 'if' || !hasLoops([stmt])) return [stmt];
     const [a, b] = [stmt.then.at(-1), stmt.else.at(-1)];
-    if (a?.kind !== 'store' || b?.kind !== 'store' || a.array.space !== 'global' || !this.#isSameElement(a, b)) return [stmt];
+    if (a?.kind !== 'store' || b?.kind !== 'store' || a.array.space !== 'global' || !this.#isSameElement(a, b))
+      return [stmt];
     const [index, other] = [a, b].map((each) => this.#analysis.closed(each.index));
     if (!index || !other) return [stmt];
     const held = variable(a.array.name, a.value.type, true);

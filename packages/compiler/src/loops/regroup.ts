@@ -101,7 +101,9 @@ class Grouping {
     if (!heaviest || 2 * workOf(heaviest) < MIN_TERMS * weightOf([heaviest])) return [];
     const { analysis } = this;
     // In `for (y = row - 1; y <= row + 1; y++)` the counter moves with the row, and `y - row` does not.
-    const starts = new Map([...analysis.loops.values()].map((counted) => [counted.counter, windowOf(counted, analysis)?.first]));
+    const starts = new Map(
+      [...analysis.loops.values()].map((counted) => [counted.counter, windowOf(counted, analysis)?.first]),
+    );
     const fromStart = (expr: Expr): Expr => {
       const start = expr.kind === 'variable' && starts.get(expr.variable);
       return start ? op('add', expr, analysis.expand(start)) : expr;
@@ -109,7 +111,8 @@ class Grouping {
     const found: number[][] = [];
     visitAccesses(heaviest.body, ({ array, index }) => {
       const expanded = analysis.expand(index);
-      if (array.space === 'global' && usesVariable(expanded, () => true)) found.push(this.digits.stridesOf(rewriteExpr(expanded, fromStart)));
+      if (array.space === 'global' && usesVariable(expanded, () => true))
+        found.push(this.digits.stridesOf(rewriteExpr(expanded, fromStart)));
     });
     return found;
   }
@@ -188,7 +191,8 @@ function changesNothing(groups: Groups, { all }: Digits, body: Block, { shape }:
 
 export function regroup(body: Block, context: Context): Reshaped | string {
   const { size: given, whole } = context.shape;
-  if (!given || !whole || given.some((length) => length > MAX_SIZE)) return "the range's size is not a suitable constant";
+  if (!given || !whole || given.some((length) => length > MAX_SIZE))
+    return "the range's size is not a suitable constant";
   const analysis = new ItemAnalysis(body, context);
   const digits = new Digits(body, usedSize(given, analysis));
   const grouping = new Grouping(digits, analysis, context);

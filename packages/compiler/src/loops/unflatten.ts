@@ -49,4 +49,3 @@ export function splitId(body: Block, context: Context, width: number): Block {
   const joined = replaceBuiltins(split, { globalId: [flat, int(0), int(0)] });
   return replaceBuiltins(joined, { localId: [builtin('globalId', 0), builtin('globalId', 1)] });
 }
-

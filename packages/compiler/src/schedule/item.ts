@@ -44,7 +44,8 @@ export function improveItem(item: Block, context: GpuContext, passes: PassLog): 
   body = passes.run('narrow', simplifyBlock(body), narrow);
   body = passes.run('extremes', body, (each) => extremes(each, context));
   body = passes.run('unbranch', body, (each) => unbranch(each, context));
-  if (!context.userGroups) body = passes.run('collapse', simplifyBlock(body), (each) => collapseProducts(each, context));
+  if (!context.userGroups)
+    body = passes.run('collapse', simplifyBlock(body), (each) => collapseProducts(each, context));
   body = passes.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
   body = passes.run('scalarise', simplifyBlock(body), scalarise);
   if (!context.userGroups) body = passes.run('fuse', simplifyBlock(body), (each) => unrollAndJam(each, context));

@@ -114,7 +114,11 @@ export class ThreadBuilder {
     const count = product(this.grid.items);
     const staged = this.schedule.loop.staged > 0;
     const inStep = staged || (count > 1 && traits.hasUniformLoops && !interior);
-    const body = inStep ? this.#inStep(reduction.room) : count > 1 ? this.#versioned(reduction) : this.#alone(reduction.room);
+    const body = inStep
+      ? this.#inStep(reduction.room)
+      : count > 1
+        ? this.#versioned(reduction)
+        : this.#alone(reduction.room);
     const placed = replaceBuiltins(body, { tileFirst: this.#corners.first, tileLast: this.#corners.last });
     return [
       ...this.#head,
@@ -170,7 +174,15 @@ export class ThreadBuilder {
     const [loops, ending] = [opened.slice(0, end), opened.slice(end)];
     const body = [...loops, ...this.#withInterior(ending, loops)];
     const { stagesStores = false } = schedule;
-    const tiling = { grid, roles: this.#roles, loop: schedule.loop, stagesStores, origin: this.#origin, room, isProven };
+    const tiling = {
+      grid,
+      roles: this.#roles,
+      loop: schedule.loop,
+      stagesStores,
+      origin: this.#origin,
+      room,
+      isProven,
+    };
     const staged = schedule.loop.staged > 0 ? passes.run('tile', body, (each) => tile(each, context, tiling)) : body;
     return this.#jam(staged === body ? this.#lengthened(body) : staged);
   }

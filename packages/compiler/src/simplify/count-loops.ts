@@ -72,7 +72,8 @@ function unscaled(loop: Loop, before: Block): Loop | undefined {
   const { condition } = loop;
   if (condition.kind !== 'op' || (condition.op !== 'lt' && condition.op !== 'le')) return undefined;
   const [[scaled, factor] = [], limit] = [argsOf(condition.args[0], 'mul'), condition.args[1]];
-  if (scaled?.type !== 'i32' || factor.kind !== 'const' || factor.value <= 0 || limit.kind !== 'const') return undefined;
+  if (scaled?.type !== 'i32' || factor.kind !== 'const' || factor.value <= 0 || limit.kind !== 'const')
+    return undefined;
   const end = Math.ceil((limit.value + Number(condition.op === 'le')) / factor.value);
   const plain = { ...loop, condition: op('lt', scaled, int(end)) };
   const induction = scaled.kind === 'variable' && inductionOf(plain);

@@ -20,7 +20,9 @@ export function schedulesFor(traits: Traits, targets: readonly AtomicGroup[], co
     RULES.reduce<ReturnType<Rule>>((found, rule) => found ?? rule(space), undefined) ?? straightCode(space);
   // Where atomics can be combined, one item a thread may be hundreds of times slower.
   const all =
-    targets.length > 0 ? forTotals(sketches, space) : [...withStagedRows(sketches, space), sketch([32, DEFAULT_THREADS / 32], [1, 1])];
+    targets.length > 0
+      ? forTotals(sketches, space)
+      : [...withStagedRows(sketches, space), sketch([32, DEFAULT_THREADS / 32], [1, 1])];
   const schedules = all.map((each) => space.scheduleOf(each));
   return [...new Map(schedules.map((each) => [JSON.stringify(each), each])).values()];
 }

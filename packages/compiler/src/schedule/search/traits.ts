@@ -130,7 +130,11 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
     reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
     spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES),
-    rows: tileable.some(({ rows }) => rows.length > 0) ? 'long' : shortRows(analysis, context).length > 0 ? 'short' : undefined,
+    rows: tileable.some(({ rows }) => rows.length > 0)
+      ? 'long'
+      : shortRows(analysis, context).length > 0
+        ? 'short'
+        : undefined,
     loopsOnDoubles: uniform.some(({ loop }) => hasExpr(loop.body, isDoubleWork)),
     transposes: accesses.some(({ index }) => along(index) === FAR && across(index) === 1),
   };

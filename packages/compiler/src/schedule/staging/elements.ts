@@ -30,7 +30,10 @@ export class Elements {
   #bitsOf(expr: Expr): number {
     if (!this.#bits.has(expr)) {
       const own = this.isCounter(expr) ? BY_STEP : this.isId(expr) ? BY_PLACE : 0;
-      this.#bits.set(expr, operandsOf(expr).reduce((all, operand) => all | this.#bitsOf(operand), own));
+      this.#bits.set(
+        expr,
+        operandsOf(expr).reduce((all, operand) => all | this.#bitsOf(operand), own),
+      );
     }
     return this.#bits.get(expr)!;
   }
@@ -38,11 +41,15 @@ export class Elements {
   #spell(expr: Expr, step: number, place: number): Expr {
     if (operandsOf(expr).length === 0) return this.leafAt(expr, step, place);
     const form = expr.type === 'i32' ? this.#affine.formOf(expr) : undefined;
-    if (!form || form.terms[0]?.atoms[0].expr === expr) return mapOperands(expr, (operand) => this.at(operand, step, place));
+    if (!form || form.terms[0]?.atoms[0].expr === expr)
+      return mapOperands(expr, (operand) => this.at(operand, step, place));
 
     const termAt = ({ coefficient, atoms }: Term): Expr => {
       const factors = atoms.map((atom) => convert(this.at(atom.expr, step, place), 'i32'));
-      return times(factors.reduce((a, b) => op('mul', a, b)), coefficient);
+      return times(
+        factors.reduce((a, b) => op('mul', a, b)),
+        coefficient,
+      );
     };
     const bitsOf = ({ atoms }: Term): number => atoms.reduce((all, atom) => all | this.#bitsOf(atom.expr), 0);
     const part = (test: (bits: number) => boolean, constant = 0): Affine => ({

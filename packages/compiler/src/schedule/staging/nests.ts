@@ -25,7 +25,9 @@ export function collapseProducts(source: Block, context: GpuContext): Outcome {
   for (const label of new ItemAnalysis(body, context).loops.keys()) {
     const analysis = new ItemAnalysis(body, context);
     const counted = analysis.loops.get(label);
-    const around = [...analysis.loops.values()].filter(({ loop }) => someStmt(loop.body, (stmt) => stmt === counted?.loop));
+    const around = [...analysis.loops.values()].filter(({ loop }) =>
+      someStmt(loop.body, (stmt) => stmt === counted?.loop),
+    );
     const outer = around.map(({ counter }) => counter);
     const single = counted && collapsed(counted, analysis, outer);
     if (!single) continue;
@@ -36,5 +38,8 @@ export function collapseProducts(source: Block, context: GpuContext): Outcome {
     body = next;
   }
   if (sizes.length === 0) return NONE;
-  return { body: simplifyBlock(withPlainIndexes(body)), text: `nested loops run as one of ${sizes.join(', and one of ')}` };
+  return {
+    body: simplifyBlock(withPlainIndexes(body)),
+    text: `nested loops run as one of ${sizes.join(', and one of ')}`,
+  };
 }

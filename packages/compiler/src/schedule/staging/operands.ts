@@ -16,10 +16,12 @@ export const WALKS = 32;
 /** It holds an operation that takes many instructions. */
 export const COSTLY = 64;
 
-export const spannedBy = ({ axes, shape }: GpuContext): Dimension[] => axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
+export const spannedBy = ({ axes, shape }: GpuContext): Dimension[] =>
+  axes.slice(0, 2).filter((d) => shape.extent[d] > 1);
 
 /** The one id of these bits, if they have just one. */
-export const soleId = (bits: number): Dimension | undefined => ([0, 1, 2] as const).find((d) => (bits & IDS) === 1 << d);
+export const soleId = (bits: number): Dimension | undefined =>
+  ([0, 1, 2] as const).find((d) => (bits & IDS) === 1 << d);
 
 export class Operands {
   readonly #bits = new Map<Expr, number>();

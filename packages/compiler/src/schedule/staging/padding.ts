@@ -7,7 +7,20 @@
  * checks: see `repair.ts`. Any other sum is right.
  */
 import { isReorderable, reductionsOf } from '../../analysis/reductions.js';
-import { allOf, assign, conjunctsOf, constant, convert, declare, isConstant, isRead, op, read, variable, when } from '../../ir/build.js';
+import {
+  allOf,
+  assign,
+  conjunctsOf,
+  constant,
+  convert,
+  declare,
+  isConstant,
+  isRead,
+  op,
+  read,
+  variable,
+  when,
+} from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, Check, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
@@ -51,7 +64,9 @@ function flattened(body: Block, operands: Operands): Guarded[] | undefined {
       if (source.kind === 'if') {
         const condition = withSafeLoads(source.condition);
         const arm = (inner: Block, test: Expr): boolean => visit(inner, [...tests, ...conjunctsOf(test)]);
-        return !(operands.of(source.condition) & OPEN) && arm(source.then, condition) && arm(source.else, negated(condition));
+        return (
+          !(operands.of(source.condition) & OPEN) && arm(source.then, condition) && arm(source.else, negated(condition))
+        );
       }
       const stmt = mapExprs(source, (root) => (tests.length > 0 ? withSafeLoads(current(root)) : current(root)));
       if (stmt.kind === 'let' && stmt.variable.mutable) {
@@ -117,9 +132,16 @@ class Padder {
   ) {
     const { loop } = counted;
     const straight = { ...loop, body: flat.map(({ stmt }) => stmt) };
-    this.#analysis = new ItemAnalysis(rewriteStmts(item, (stmt) => (stmt === loop ? straight : stmt)), context);
+    this.#analysis = new ItemAnalysis(
+      rewriteStmts(item, (stmt) => (stmt === loop ? straight : stmt)),
+      context,
+    );
     this.#operands = new Operands(counted, this.#analysis, context);
-    const free = new Set(reductionsOf(loop).filter(isReorderable).map((sum) => sum.variable));
+    const free = new Set(
+      reductionsOf(loop)
+        .filter(isReorderable)
+        .map((sum) => sum.variable),
+    );
     this.#terms = flat
       .flatMap((each) => this.#termOf(each) ?? [])
       .filter(({ variable: sum }) => !isFloat(sum.type) || free.has(sum));
@@ -137,7 +159,8 @@ class Padder {
   /** Without a change to a sum, only the variables that take a guarded value gain. */
   get isUseful(): boolean {
     const { body } = this.counted.loop;
-    const losesBranches = this.flat.every(({ tests }) => tests.length === 0) && someStmt(body, ({ kind }) => kind === 'if');
+    const losesBranches =
+      this.flat.every(({ tests }) => tests.length === 0) && someStmt(body, ({ kind }) => kind === 'if');
     return losesBranches || this.#parts.size > 0 || this.#terms.some(({ tests }) => tests.length > 0);
   }
 
@@ -154,14 +177,20 @@ class Padder {
   #termOf(source: Guarded): Term | undefined {
     const { stmt } = source;
     if (stmt.kind !== 'assign' || stmt.value.kind !== 'op') return undefined;
-    const { variable: sum, value: { op: name, args } } = stmt;
+    const {
+      variable: sum,
+      value: { op: name, args },
+    } = stmt;
     const side = args.findIndex((arg) => isRead(arg, sum));
     if (side < 0 || (name !== 'add' && (name !== 'sub' || side > 0))) return undefined;
     let term = this.#closed(args[1 - side]);
     const tests = source.tests.map((test) => this.#analysis.expand(test));
-    if (term?.kind === 'op' && term.op === 'select' && isConstant(term.args[2], 0)) {
-      tests.push(...conjunctsOf(term.args[0]));
-      term = term.args[1];
+    while (term?.kind === 'op' && term.op === 'select' && term.args.slice(1).some((arg) => isConstant(arg, 0))) {
+      const [condition, then, otherwise]: readonly Expr[] = term.args;
+      const isThen = isConstant(otherwise, 0);
+      const own = conjunctsOf(isThen ? condition : negated(condition));
+      tests.push(...own.filter((test) => !tests.some((known) => sameExpr(known, test))));
+      term = isThen ? then : otherwise;
     }
     if (!term) return undefined;
     const isLine = (expr: Expr): boolean => soleId(this.#operands.of(expr)) !== undefined;
@@ -178,7 +207,10 @@ class Padder {
 
   #operand(term: Term, i: number): Expr {
     const { factors, tests } = term;
-    const operand = orZero(factors[i], tests.filter((test) => this.#takerOf(test, factors) === i));
+    const operand = orZero(
+      factors[i],
+      tests.filter((test) => this.#takerOf(test, factors) === i),
+    );
     const isFirst = term === this.#terms.find((each) => each.variable.type === 'f32');
     const passed = (isFirst ? this.#checks : []).flatMap(({ stmt, tests: reached }) => {
       const { condition } = stmt as Check;
@@ -219,7 +251,10 @@ class Padder {
     const results = new Map([...this.#parts].map(([term, part]) => [term.source, { term, result: { ...part } }]));
     const body = this.flat.flatMap((source): Block => {
       const { term, result } = results.get(source) ?? {};
-      if (!term || !result) return this.#checks.includes(source) ? [when(expand(allOf(source.tests)), [mapExprs(source.stmt, expand)])] : [];
+      if (!term || !result)
+        return this.#checks.includes(source)
+          ? [when(expand(allOf(source.tests)), [mapExprs(source.stmt, expand)])]
+          : [];
       const value = term.factors.reduce((a, b) => op('mul', a, b));
       return [when(allOf(term.tests), [assign(result, op(term.op, read(result), value))])];
     });

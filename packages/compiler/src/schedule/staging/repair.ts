@@ -33,7 +33,8 @@ export function repairing({ parts, exact, results }: Repair, active: Expr, items
   });
   const doubt = shared('doubt', 'i32', 1);
   const held = parts.map(({ name }) => shared(`${name}s`, 'f32', items.count));
-  const someIsNaN = (values: readonly Expr[]): Expr => values.map((value) => op('isNaN', value)).reduce((a, b) => op('or', a, b));
+  const someIsNaN = (values: readonly Expr[]): Expr =>
+    values.map((value) => op('isNaN', value)).reduce((a, b) => op('or', a, b));
 
   const turns = countUp({ name: 'item', isRare: true, isShort: true }, int(0), int(items.count), (number) => {
     const head: Stmt[] = [];

@@ -5,7 +5,21 @@
 import { constantOf, linearIn, termsDivisibleBy, termsKey } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { likelyTrips } from '../../analysis/weight.js';
-import { allOf, builtin, countUp, int, isRead, load, named, op, plus, store, times, unsigned, when } from '../../ir/build.js';
+import {
+  allOf,
+  builtin,
+  countUp,
+  int,
+  isRead,
+  load,
+  named,
+  op,
+  plus,
+  store,
+  times,
+  unsigned,
+  when,
+} from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
 import { jumpsOut } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Stmt, Store } from '../../ir/nodes.js';
@@ -42,13 +56,17 @@ function reachedStores(
 ): { stores: Store[]; test: Expr }[] {
   if (jumpsOut(block)) return [];
   const stores = block.filter(
-    (stmt): stmt is Store => stmt.kind === 'store' && stmt.array.space === 'global' && ELEMENT_BYTES[stmt.array.element] >= 4,
+    (stmt): stmt is Store =>
+      stmt.kind === 'store' && stmt.array.space === 'global' && ELEMENT_BYTES[stmt.array.element] >= 4,
   );
   const inner = block.flatMap((stmt) => {
     const test = stmt.kind === 'if' && closed(stmt.condition);
     if (!test) return [];
     const safe = withSafeLoads(test);
-    return [...reachedStores(stmt.then, closed, [...tests, safe]), ...reachedStores(stmt.else, closed, [...tests, negated(safe)])];
+    return [
+      ...reachedStores(stmt.then, closed, [...tests, safe]),
+      ...reachedStores(stmt.else, closed, [...tests, negated(safe)]),
+    ];
   });
   return [{ stores, test: allOf(tests) }, ...inner];
 }
@@ -64,14 +82,19 @@ const neighbourStride = (index: Expr, { axes }: GpuContext): number =>
   strideEstimator([], (expr) => isGlobalId(expr, axes[0]))(index);
 
 /** The rows that a loop writes, an element in each iteration, and does not otherwise touch. */
-export function longRows({ loop, counter, outer, step }: UniformLoop, analysis: ItemAnalysis, context: GpuContext): Row[] {
+export function longRows(
+  { loop, counter, outer, step }: UniformLoop,
+  analysis: ItemAnalysis,
+  context: GpuContext,
+): Row[] {
   const closed = (expr: Expr): Expr | undefined => analysis.closed(expr, [...outer, counter]);
   return (likelyTrips(loop) < MIN_TRIPS ? [] : reachedStores(loop.body, closed)).flatMap(({ stores, test }) =>
     stores.flatMap((stmt) => {
       const index = closed(stmt.index);
       const line = index && linearIn(analysis.affine.formOf(index), (expr) => isRead(expr, counter));
       const walks = line && Math.abs((constantOf(line.coefficient) ?? 0) * step) === 1;
-      const isRow = walks && neighbourStride(index, context) === FAR && accessesTo(stmt.array, loop.body, context).length === 1;
+      const isRow =
+        walks && neighbourStride(index, context) === FAR && accessesTo(stmt.array, loop.body, context).length === 1;
       return isRow ? { stores: [stmt], index, test } : [];
     }),
   );
@@ -87,17 +110,27 @@ export function shortRows(analysis: ItemAnalysis, context: GpuContext): Row[] {
       const stores = all.filter((stmt) => stmt.array === array).sort((a, b) => columnOf(a) - columnOf(b));
       const [first] = stores;
       const index = analysis.closed(first.index);
-      if (!index || !stores.every((stmt, i) => lineOf(stmt) === lineOf(first) && columnOf(stmt) === columnOf(first) + i)) return [];
+      if (
+        !index ||
+        !stores.every((stmt, i) => lineOf(stmt) === lineOf(first) && columnOf(stmt) === columnOf(first) + i)
+      )
+        return [];
 
       const isWhole = stores.length % 4 === 0 && columnOf(first) % 4 === 0 && termsDivisibleBy(affine.formOf(index), 4);
       const most = isWhole && takesVectors(array, context.memory) ? DENSE_BYTES.vectors : DENSE_BYTES.lone;
-      if (stores.length * ELEMENT_BYTES[array.element] <= most || neighbourStride(index, context) < Math.min(FAR, stores.length)) return [];
+      if (
+        stores.length * ELEMENT_BYTES[array.element] <= most ||
+        neighbourStride(index, context) < Math.min(FAR, stores.length)
+      )
+        return [];
 
       const accesses = accessesTo(array, body, context);
       const isHarmless = (access: AccessNode, position: number): boolean => {
         if (access.kind !== 'load') return stores.includes(access as Store);
         const stored = stores[columnOf(access) - columnOf(first)];
-        return access.array === array && lineOf(access) === lineOf(first) && (!stored || accesses.indexOf(stored) > position);
+        return (
+          access.array === array && lineOf(access) === lineOf(first) && (!stored || accesses.indexOf(stored) > position)
+        );
       };
       return accesses.every(isHarmless) ? { stores, index, test } : [];
     }),
@@ -139,14 +172,25 @@ export class RowStage {
       const globalId = grid.threadPosition(owner).map((place, d) => named(`id${d}`, plus(origin[d], place), head));
       const { index, test } = at(column);
       const value = load(this.#array, plus(times(owner, this.#pitch), column), true);
-      const copy = store(stores[0].array, index, value, stores.every(({ inBounds }) => inBounds));
+      const copy = store(
+        stores[0].array,
+        index,
+        value,
+        stores.every(({ inBounds }) => inBounds),
+      );
       return [...head, ...replaceBuiltins([when(test, [copy])], { globalId })];
     });
   }
 }
 
 /** For the code of a thread with one item, which all threads run to its end. `room` is the free group memory, in bytes. */
-export function stageShortRows(body: Block, context: GpuContext, grid: Grid, origin: readonly Expr[], room: number): Outcome {
+export function stageShortRows(
+  body: Block,
+  context: GpuContext,
+  grid: Grid,
+  origin: readonly Expr[],
+  room: number,
+): Outcome {
   let left = room;
   const stages = shortRows(new ItemAnalysis(body, context), context)
     .map((row) => new RowStage(row, row.stores.length, grid))
@@ -161,7 +205,9 @@ export function stageShortRows(body: Block, context: GpuContext, grid: Grid, ori
     body: [
       ...rewriteStmts(body, (stmt) => puts.get(stmt) ?? stmt),
       areRead ? GLOBAL_BARRIER : { kind: 'barrier', scope: 'local' },
-      ...stages.flatMap((stage) => stage.flush(origin, (column) => ({ ...stage.row, index: plus(stage.row.index, column) }))),
+      ...stages.flatMap((stage) =>
+        stage.flush(origin, (column) => ({ ...stage.row, index: plus(stage.row.index, column) })),
+      ),
     ],
     text: `staged through group memory: the rows of ${listNames(arrays)}`,
   };

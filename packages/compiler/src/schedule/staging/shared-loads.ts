@@ -6,7 +6,16 @@ import { likelyTrips } from '../../analysis/weight.js';
 import { isRead, read, variable } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Load, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
+import {
+  exprsOf,
+  mapExprs,
+  mapOperands,
+  operandsOf,
+  rewriteStmts,
+  someStmt,
+  visitExpr,
+  visitStmts,
+} from '../../ir/walk.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import type { GpuContext } from '../context.js';
 import { type UniformLoop, uniformLoops } from '../../loops/uniform-loops.js';
@@ -73,7 +82,8 @@ class Finder {
     this.#areFew = product(context.shape.extent) <= FEW_ITEMS;
     this.#operands = new Operands(uniform, analysis, context);
     visitStmts(uniform.loop.body, (stmt) => {
-      if (stmt.kind === 'let' && analysis.affine.definitions.has(stmt.variable)) this.#constants.set(stmt.variable, stmt.value);
+      if (stmt.kind === 'let' && analysis.affine.definitions.has(stmt.variable))
+        this.#constants.set(stmt.variable, stmt.value);
     });
   }
 
@@ -87,7 +97,8 @@ class Finder {
     const byLine = new Map<unknown, SharedLoad[]>();
     for (const load of this.#found.values()) {
       const { kind, closed } = load;
-      const key = kind === 'whole' ? `${closed!.array.input} ${termsKey(this.analysis.affine.formOf(closed!.index))}` : load;
+      const key =
+        kind === 'whole' ? `${closed!.array.input} ${termsKey(this.analysis.affine.formOf(closed!.index))}` : load;
       byLine.set(key, [...(byLine.get(key) ?? []), load]);
     }
     return [...byLine.values()].flatMap((loads) => this.#asRecord(loads) ?? loads);
@@ -111,10 +122,12 @@ class Finder {
     const stages = new Map<string, Set<string>>();
     const keysIn = (closed: Expr): string[] => this.#walkersIn(closed).map((load) => affine.keyOf(load));
     const visit = (expr: Expr): void => {
-      if (expr.kind === 'variable') return void (unused.delete(expr.variable) && visit(this.#constants.get(expr.variable)!));
+      if (expr.kind === 'variable')
+        return void (unused.delete(expr.variable) && visit(this.#constants.get(expr.variable)!));
       const bits = this.#operands.of(expr);
       const isWord = expr.type === 'f32' || expr.type === 'i32' || expr.type === 'u32';
-      const isLine = isWord && bits & COUNTER && !(bits & OPEN) && bits & (WALKS | COSTLY) && soleId(bits) !== undefined;
+      const isLine =
+        isWord && bits & COUNTER && !(bits & OPEN) && bits & (WALKS | COSTLY) && soleId(bits) !== undefined;
       const closed = isLine && this.analysis.closed(expr, [...outer, counter]);
       const isLoad = expr.kind === 'load';
       if (!closed || (!isLoad && !(bits & COSTLY) && keysIn(closed).some((key) => refused.has(key))))
@@ -206,7 +219,10 @@ export function isProduct({ loads, isComplete }: TileableLoop): boolean {
 }
 
 /** The loop's body, in which a variable stands for each staged field. */
-export function withStagedFields(body: Block, loads: readonly SharedLoad[]): { body: Block; values: Map<Field, Variable> } {
+export function withStagedFields(
+  body: Block,
+  loads: readonly SharedLoad[],
+): { body: Block; values: Map<Field, Variable> } {
   const values = new Map<Field, Variable>();
   const staged = new Map<Expr, Expr>();
   for (const source of loads) {

@@ -111,5 +111,9 @@ export function speculate(analysis: ItemAnalysis, inRange: Expr, corners: Corner
   }
 
   const body = visit(analysis.body, inRange, []);
-  return { body, activeIn, isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load) };
+  return {
+    body,
+    activeIn,
+    isProven: (load) => (load.kind === 'load' && load.inBounds === true) || provenInRange.has(load),
+  };
 }

@@ -110,7 +110,10 @@ export class StagedLoop {
     const body = rewriteStmts(counted.loop.body, (stmt) =>
       stmt.kind === 'store' ? (puts.get(stmt)?.put(read(this.#step), stmt.value) ?? stmt) : stmt,
     );
-    ({ body: this.#body, values: this.#values } = withStagedFields(bodyWithoutContinue({ ...counted.loop, body }), sources));
+    ({ body: this.#body, values: this.#values } = withStagedFields(
+      bodyWithoutContinue({ ...counted.loop, body }),
+      sources,
+    ));
     const weight = instructionsIn(this.#body) * product(tiling.grid.items);
     this.#factor = affordableFactor(weight, Math.min(tiling.loop.unroll, depth), MAX_ROUND_INSTRUCTIONS);
   }

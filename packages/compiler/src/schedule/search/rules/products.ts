@@ -33,7 +33,12 @@ function inHardware(space: Space): Sketch[] {
   const ranked = fastestFirst([...byTurns, ...single, ...(isSpread ? [] : split)], space.sizes);
   // Whatever the rating says, another device may prefer the plainest tiles or the largest.
   const larger = [tiled([16, 8], [8, 16], 16)].filter(({ items }) => fits(items, 2 * MAX_CARRIED));
-  return [...ranked.slice(0, 3), ...byTurns.slice(0, 2), ...(isSpread ? split.slice(0, 1) : []), ...(ranked[0].loop.fetchers ? [] : larger)];
+  return [
+    ...ranked.slice(0, 3),
+    ...byTurns.slice(0, 2),
+    ...(isSpread ? split.slice(0, 1) : []),
+    ...(ranked[0].loop.fetchers ? [] : larger),
+  ];
 }
 
 function inSoftware(space: Space): Sketch[] {

@@ -229,7 +229,12 @@ class Addresses {
       const head: Stmt[] = [];
       const word = named('word', firstWord(place, this.relative(stmt, place)), head);
       const words = stmt.values.flatMap((value) => toWords(named('', value, head)));
-      const pairAt = (i: number): Stmt => ({ ...stmt, array: storage, index: plus(word, int(i)), values: words.slice(i, i + 4) });
+      const pairAt = (i: number): Stmt => ({
+        ...stmt,
+        array: storage,
+        index: plus(word, int(i)),
+        values: words.slice(i, i + 4),
+      });
       return [...head, pairAt(0), pairAt(4)];
     }
     const start = plus(this.relative(stmt, place), place.base);
@@ -248,7 +253,8 @@ export function storesOf({ index, values }: Of<'storeVector'>, each: (index: Exp
   return [...copies.map((copy, i) => declare(copy, operands[i])), ...stores];
 }
 
-const takesVectors = ({ aligned, bytes, storage }: Place): boolean => aligned && (bytes <= 4 || storage.element === 'u32');
+const takesVectors = ({ aligned, bytes, storage }: Place): boolean =>
+  aligned && (bytes <= 4 || storage.element === 'u32');
 
 function firstWord({ base }: Place, position: Expr): Expr {
   return plus(op('mul', position, constant(position.type, 2)), base);

@@ -138,7 +138,8 @@ export class Places {
       (array) => array.space === 'global' && this.context.bindingOf(array) === binding,
     );
     // As words, two doubles make a vector, but a lone one takes two accesses.
-    const isWords = (array: IrArray): boolean => array.element === 'f64' && !(isAligned(array) && this.#scalar.has(array));
+    const isWords = (array: IrArray): boolean =>
+      array.element === 'f64' && !(isAligned(array) && this.#scalar.has(array));
     const types = new Set(arrays.map((array) => (isWords(array) ? 'u32' : this.#wordType(array))));
     const name = arrays.length > 3 ? 'arrays' : arrays.map((array) => array.name).join('_');
     storage = { name, space: 'global', element: types.size === 1 ? [...types][0] : 'u32' };
