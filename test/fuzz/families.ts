@@ -4,6 +4,8 @@ import { extremesProgram } from './extremes.js';
 import { integerProgram } from './integers.js';
 import { languageProgram } from './language/index.js';
 import { loopProgram } from './loops/index.js';
+import { layerProgram } from './loops/layers.js';
+import { ownRowsProgram } from './loops/own-rows.js';
 import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
 import { ordinaryProgram } from './ordinary.js';
@@ -31,6 +33,8 @@ const FAMILIES: Family[] = [
 export const NAMED = {
   loops: loopProgram,
   tensors: tensorProgram,
+  layers: layerProgram,
+  'own-rows': ownRowsProgram,
   ordinary: ordinaryProgram,
   extremes: extremesProgram,
   integers: integerProgram,

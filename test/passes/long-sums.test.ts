@@ -150,7 +150,8 @@ describe.each(backends)('on %s', (backend) => {
     }
   });
 
-  test('a short sum has the bits of plain float32 addition', async () => {
+  test('a short sum that no pass reorders has the bits of plain float32 addition', async () => {
+    vi.stubEnv('RUNWIDE_PASSES', 'off');
     const kernel = new ForOf(randomFloats(4096, 1));
     await kernel.execute(1, { backend });
     expect(kernel.out[0]).toBe(kernel.values.reduce((sum, value) => Math.fround(sum + value), 0));

@@ -28,6 +28,8 @@ export const LANE_COSTS = {
   branch: 12,
   /** A call saves every live vector. */
   call: 48,
+  /** Bringing one value together from all lanes, after a loop. */
+  merge: 10,
 } as const;
 
 /** How often a loop is taken to run, where nothing tells. */

@@ -154,7 +154,8 @@ export class ItemAnalysis {
         if (leaf.kind === 'length') return this.#context.memory.factsOf(leaf.array)?.capacity;
         if (leaf.kind === 'param') return leaf.type === 'i32' ? Math.max(...sizes) : undefined;
         if (leaf.kind !== 'builtin') return undefined;
-        if (leaf.name === 'globalId') return Math.floor(sizes[leaf.dimension] * fractions[leaf.dimension]);
+        if (leaf.name === 'globalId' || leaf.name === 'tileFirst')
+          return Math.floor(sizes[leaf.dimension] * fractions[leaf.dimension]);
         if (leaf.name === 'start') return 0;
         return leaf.name === 'end' || leaf.name === 'globalSize' ? sizes[leaf.dimension] : undefined;
       }),

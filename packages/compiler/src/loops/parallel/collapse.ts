@@ -10,7 +10,7 @@ import { asCounted, type Counted, iteration } from '../iterations.js';
 const MIN_TRIPS = 8;
 
 /** The loop that a loop's body ends with, if all before it may as well run in each of its iterations. */
-function innerLoopOf({ loop, counter }: Counted, memory: Memory): Counted | undefined {
+function innerLoopOf({ loop, counter }: Counted, memory: Memory, fewest: number): Counted | undefined {
   const [start, last] = loop.body.slice(-2);
   const inner = last && asCounted(last);
   if (!inner || start.kind !== 'let' || start.variable !== inner.counter || !runsToEnd(inner.loop)) return undefined;
@@ -21,14 +21,16 @@ function innerLoopOf({ loop, counter }: Counted, memory: Memory): Counted | unde
   const repeats = (stmt: Stmt): boolean =>
     (stmt.kind === 'check' || (stmt.kind === 'let' && !stmt.variable.mutable)) &&
     !exprsOf(stmt).some((root) => someExpr(root, changes));
-  return (constantTrips(inner) ?? 0) >= MIN_TRIPS && loop.body.slice(0, -2).every(repeats) ? inner : undefined;
+  return (constantTrips(inner) ?? 0) >= fewest && loop.body.slice(0, -2).every(repeats) ? inner : undefined;
 }
 
 /** The loops of the nest that a loop begins, outermost first. */
-export function nestOf(outer: Counted, memory: Memory, most = 2 ** 30): Counted[] {
+export function nestOf(outer: Counted, memory: Memory, fewest = MIN_TRIPS, most = 2 ** 30): Counted[] {
   const trips = constantTrips(outer);
-  const inner = trips && runsToEnd(outer.loop) && innerLoopOf(outer, memory);
-  return inner && trips * constantTrips(inner)! <= most ? [outer, ...nestOf(inner, memory, most / trips)] : [outer];
+  const inner = trips && runsToEnd(outer.loop) && innerLoopOf(outer, memory, fewest);
+  return inner && trips * constantTrips(inner)! <= most
+    ? [outer, ...nestOf(inner, memory, fewest, most / trips)]
+    : [outer];
 }
 
 /** The code ends with the loop, and the outermost counter's last value. */

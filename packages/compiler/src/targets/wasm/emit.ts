@@ -28,7 +28,7 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
   });
   const module = new ModuleWriter(inputs, logRecordLength);
   const boxes = writeBoxFunctions(module, layout);
-  const unitsWith = (box: number): number => module.add(writeUnitsFunction(module, box, unit));
+  const unitsWith = (box: number): number => module.add(writeUnitsFunction(module, box, layout));
   const inGangs = unitsWith(boxes[0]);
   const runUnits = favourite ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!))) : inGangs;
   module.add(writeScheduler(module, runUnits, favourite !== undefined));

@@ -3,7 +3,7 @@ import { RANGE_SIZE } from '../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../format/src/formula.js';
 import type { Call } from '../engine.js';
 
-/** After its first values, a kernel may bring this many more. Then a new one needs a call that dwarfs a compilation. */
+/** After its first values, a kernel may bring this many more. Then each new one needs calls that together dwarf a compilation. */
 const FREE_CHANGES = 2;
 const WORTH_COMPILING_MS = 100;
 const MOST_VALUES = 16;
@@ -17,6 +17,8 @@ export class ConstantChooser {
   /** By input: the values that have been compiled in. */
   readonly #seen: ReadonlyMap<number, Set<string>>;
   #changes = 0;
+  /** The predicted time of the calls that have done without a constant since the last change. */
+  #generalMs = 0;
 
   constructor(inputs: readonly number[]) {
     this.#seen = new Map(inputs.map((input) => [input, new Set()]));
@@ -24,7 +26,7 @@ export class ConstantChooser {
 
   /** `ms` is the call's predicted time on one thread. */
   choose({ values, launch }: Call, ms: number): Constants {
-    const mayChange = this.#changes < FREE_CHANGES || ms >= WORTH_COMPILING_MS;
+    const mayChange = this.#changes < FREE_CHANGES || this.#generalMs + ms >= WORTH_COMPILING_MS;
     let hasChanged = false;
     const measures = values.map((value) => (typeof value === 'number' ? value : value.length));
     const chosen = [...this.#seen].flatMap(([input, seen]) => {
@@ -35,7 +37,8 @@ export class ConstantChooser {
       }
       return seen.has(value) ? [input] : [];
     });
-    if (hasChanged) this.#changes++;
+    if (hasChanged) [this.#changes, this.#generalMs] = [this.#changes + 1, 0];
+    else if (chosen.length < this.#seen.size) this.#generalMs += ms;
     return {
       scalars: chosen.filter((input) => input !== RANGE_SIZE).map((input) => [input, measures[input]]),
       size: chosen.includes(RANGE_SIZE) ? launch.size : undefined,

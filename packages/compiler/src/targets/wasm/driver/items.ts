@@ -1,6 +1,6 @@
 /** The loops that take gangs through a box of the range, or through the items of a group. */
 import { SLOT } from '../../../../../format/src/contracts/frame.js';
-import type { Atomic, Block, BuiltinName, Dimension, IrArray, Label } from '../../../ir/nodes.js';
+import type { Atomic, Block, BuiltinName, Dimension, Expr, IrArray, Label } from '../../../ir/nodes.js';
 import { arraysOf, someStmt } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
 import { call, FunctionWriter } from '../encode/function-writer.js';
@@ -8,17 +8,18 @@ import { fold, i32, ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { Divergence, shapeOfBuiltin } from '../layout/divergence.js';
 import { ALONE, lanesOf } from '../layout/gang-shape.js';
-import { FIRST_IDS, HAS_RIVALS, type Layout, type Version } from '../layout/layout.js';
+import { HAS_RIVALS, type Layout, type Version } from '../layout/layout.js';
 import { openAccumulator } from '../vectorise/accumulators.js';
 import { AtomicWriter } from '../vectorise/atomics.js';
 import { Expressions } from '../vectorise/expressions.js';
-import { Gang, only, scalar, sequence, type Place, type Value } from '../vectorise/gang.js';
+import { Gang, laneNumbers, only, scalar, sequence, type Place, type Value } from '../vectorise/gang.js';
 import { LibraryCalls } from '../vectorise/library-calls.js';
 import { Masks } from '../vectorise/masks.js';
+import { Arithmetic } from '../vectorise/operations.js';
 import { BodyWriter, type BodySurroundings } from '../vectorise/statements.js';
 import { Storage } from '../vectorise/storage.js';
 
-/** For each axis, the first position and the one past the last. */
+/** For each of a gang's axes, the first position and the one past the last. */
 type Box = readonly (readonly [from: Code, to: Code])[];
 
 const BUILTIN_SLOTS: Partial<Record<BuiltinName, number>> = {
@@ -68,7 +69,7 @@ class ItemLoops implements BodySurroundings {
     const [x0, x1, y0, y1, z0, z1] = fn.parameters.slice(2).map((parameter) => parameter.get);
     const fitted = (from: Code, to: Code, step: number): Code =>
       fn.hold('i32', ins('i32.sub', to, ins('i32.rem_u', ins('i32.sub', to, from), i32(step)))).get;
-    const [x, y] = [fitted(x0, x1, lanesOf(gangShape)), fitted(y0, y1, gangShape.rows)];
+    const [x, y] = [version.isPartial ? x1 : fitted(x0, x1, lanesOf(gangShape)), fitted(y0, y1, gangShape.rows)];
     const passOn = (...edges: Code[]): void => fn.emit(call(next!, gang.frame, this.#pass, edges));
     const box: Box = [
       [x0, x],
@@ -79,7 +80,7 @@ class ItemLoops implements BodySurroundings {
     this.#sweep(gang, this.layout.localSize ? 'groupId' : 'globalId', box, version, passOn);
     this.drain?.();
     if (next === undefined) return;
-    fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
+    if (!version.isPartial) fn.when(ins('i32.lt_s', x, x1), () => passOn(x, x1, y0, y, z0, z1));
     fn.when(ins('i32.lt_s', y, y1), () => passOn(x0, x1, y, y1, z0, z1));
   }
 
@@ -113,9 +114,10 @@ class ItemLoops implements BodySurroundings {
 
   builtin(gang: Gang, name: BuiltinName, dimension: Dimension): Value {
     if (name === 'passId') return scalar('i32', this.#pass);
+    if (name === 'subgroupLane') return laneNumbers;
     const slot = BUILTIN_SLOTS[name];
     if (slot !== undefined) return scalar(name === 'seed' ? 'u32' : 'i32', gang.slot(slot + dimension));
-    const first = this.#ids.get(`${name} ${dimension}`);
+    const first = this.#ids.get(`${name === 'tileFirst' ? 'globalId' : name} ${dimension}`);
     if (first === undefined) throw new Error(`${name} is not known here`);
     const shape = shapeOfBuiltin(name, dimension, gang.gangShape);
     return { type: 'i32', shape, cells: sequence(gang.rowsOf(shape)).map((row) => [ins('i32.add', first, i32(row))]) };
@@ -123,35 +125,54 @@ class ItemLoops implements BodySurroundings {
 
   #sweep(gang: Gang, id: BuiltinName, box: Box, version: Version, passOn?: (...edges: Code[]) => void): void {
     const { fn, gangShape } = gang;
-    const { body, test, columns } = version;
+    const { body, test, probes = [], isPartial, columns } = version;
+    const { gangAxes = this.layout.axes } = this.layout;
     const steps = [lanesOf(gangShape), gangShape.rows, 1];
     const positions: Code[] = [];
     const along = (axis: number, inside: () => void) => (): void => {
       const [from, to] = box[axis];
       const position = fn.hold('i32', from);
       positions[axis] = position.get;
-      this.#ids.set(`${id} ${this.layout.axes[axis]}`, position.get);
-      this.variables.set(FIRST_IDS[this.layout.axes[axis]], scalar('i32', position.get));
+      this.#ids.set(`${id} ${gangAxes[axis]}`, position.get);
       fn.loop((start) => {
         inside();
         fn.set(position, ins('i32.add', position.get, i32(steps[axis])));
         fn.branch(start, ins('i32.lt_s', position.get, to));
       });
     };
+    const expressions = (): Expressions => new Expressions(gang, new Masks(gang), this);
+    const valueOf = (expr: Expr): Code => only(expressions().value(expr));
+    const width = (): Value =>
+      new Arithmetic(gang).op('min', scalar('i32', ins('i32.sub', box[0][1], positions[0])), steps[0]);
     const run = (): void => {
       if (id === 'groupId') for (const array of arraysOf(body).filter(isShared)) this.storage.allocate(gang, array);
-      this.#run(gang, body);
+      this.#run(gang, body, isPartial ? new Arithmetic(gang).op('lt', laneNumbers, width()) : undefined);
     };
-    const runIfFit = (): void => {
-      if (!test) return run();
-      const own = positions.map((position, axis) => [position, ins('i32.add', position, i32(steps[axis]))]);
-      fn.when(only(new Expressions(gang, new Masks(gang), this).value(test)), run, () => passOn!(own));
+    const ifFit = (inside: () => void) => (): void => {
+      const tests = [
+        ...(test ? [valueOf(test)] : []),
+        ...probes.map((probe) => gang.all(expressions().reach(probe).mask!)),
+      ];
+      if (tests.length === 0) return inside();
+      const extents = [isPartial ? only(width()) : i32(steps[0]), ...steps.slice(1).map(i32)];
+      const own = positions.map((position, axis) => [position, ins('i32.add', position, extents[axis])]);
+      fn.when(fold('i32.and', tests), inside, () => passOn!(own));
     };
     const column = (): void => {
-      this.#run(new Gang(gang.module, fn, { ...gangShape, rows: 1, down: undefined }), columns!.panels);
-      along(1, runIfFit)();
+      const { panels, key } = columns!;
+      if (panels.length === 0) return along(1, ifFit(run))();
+      const filled = fn.hold('i32', i32(-1));
+      const fillAndRun = (): void => {
+        const wanted = valueOf(key);
+        fn.when(ins('i32.ne', wanted, filled.get), () => {
+          fn.set(filled, wanted);
+          this.#run(new Gang(gang.module, fn, { ...gangShape, rows: 1, down: undefined }), panels);
+        });
+        run();
+      };
+      along(1, ifFit(fillAndRun))();
     };
-    const plane = columns ? along(0, column) : along(1, along(0, runIfFit));
+    const plane = columns ? along(0, column) : along(1, along(0, ifFit(run)));
     const hasItems = fold(
       'i32.and',
       box.map(([from, to]) => ins('i32.lt_s', from, to)),
@@ -159,8 +180,8 @@ class ItemLoops implements BodySurroundings {
     fn.when(hasItems, () => (id === 'groupId' ? along(2, plane)() : this.#accumulating(gang, body, along(2, plane))));
   }
 
-  #run(gang: Gang, body: Block): void {
-    new BodyWriter(gang, new Divergence(body, gang.gangShape), this).block(body);
+  #run(gang: Gang, body: Block, active?: Value): void {
+    new BodyWriter(gang, new Divergence(body, gang.gangShape), this, active).block(body);
   }
 
   /** Keeps the totals of a body's atomics in registers, and adds them to their arrays after its loops. */

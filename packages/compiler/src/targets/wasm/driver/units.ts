@@ -8,11 +8,15 @@ import { call, FunctionWriter } from '../encode/function-writer.js';
 import { ins } from '../encode/instructions.js';
 import type { ModuleWriter } from '../encode/module-writer.js';
 import { ALONE } from '../layout/gang-shape.js';
+import type { Layout } from '../layout/layout.js';
 import { Gang, only, scalar, type Value } from '../vectorise/gang.js';
 import { Arithmetic } from '../vectorise/operations.js';
 
-/** `unit` is the extent of one along each axis. */
-export function writeUnitsFunction(module: ModuleWriter, runBox: number, unit: readonly number[]): WasmFunction {
+export function writeUnitsFunction(
+  module: ModuleWriter,
+  runBox: number,
+  { unit, axes, gangAxes = axes }: Layout,
+): WasmFunction {
   const fn = new FunctionWriter(['i32', 'i32', 'i32', 'i32']);
   const gang = new Gang(module, fn, ALONE);
   const math = new Arithmetic(gang);
@@ -39,7 +43,8 @@ export function writeUnitsFunction(module: ModuleWriter, runBox: number, unit: r
     const [z, y] = [op('div', line, lines), op('rem', line, lines)];
     const width = op('min', left, op('sub', perLine, x));
     const height = op('select', op('eq', width, perLine), op('min', op('div', left, perLine), op('sub', lines, y)), 1);
-    fn.emit(call(runBox, frame.get, pass.get, span(0, x, width), span(1, y, height), span(2, z, 1)));
+    const spans = [span(0, x, width), span(1, y, height), span(2, z, 1)];
+    fn.emit(call(runBox, frame.get, pass.get, ...gangAxes.map((dimension) => spans[axes.indexOf(dimension)])));
     fn.set(next, only(op('add', number(next.get), op('mul', width, height))));
     fn.branch(start, ins('i32.lt_u', next.get, to.get));
   });

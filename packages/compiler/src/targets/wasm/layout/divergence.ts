@@ -5,24 +5,17 @@
  * by one stays a scalar, unless those that have left read it afterwards.
  */
 import { Variation, type Scope } from '../../../analysis/variation.js';
-import type { Block, BuiltinName, Dimension, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
-import { operandsOf } from '../../../ir/walk.js';
+import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { operandsOf, visitStmts } from '../../../ir/walk.js';
 import type { Spread } from './gang-shape.js';
 import { roleOf } from './loop-roles.js';
-import {
-  isUniform,
-  join,
-  shapeOfFunction,
-  shapeOfLoad,
-  shapeOfOperation,
-  UNIFORM,
-  VARYING,
-  type Shape,
-} from './shapes.js';
+import { isUniform, join, shapeOfFunction, shapeOfOperation, UNIFORM, VARYING, type Shape } from './shapes.js';
 
 export class Divergence extends Variation<Shape> {
   readonly #spread: Spread;
   readonly #own: Shape;
+  /** Where lanes share an item, they share its private arrays, but for these. */
+  readonly #allocated = new Set<IrArray>();
   readonly #blending = new Set<Stmt>();
 
   /** Variables from outside the block are uniform, apart from those in `given`. */
@@ -31,11 +24,18 @@ export class Divergence extends Variation<Shape> {
     this.#spread = spread;
     this.#own = spread.across === undefined ? UNIFORM : VARYING;
     for (const [variable, shape] of given) this.values.set(variable, shape);
+    if (spread.id === 'subgroupLane')
+      visitStmts(block, (stmt) => stmt.kind === 'allocate' && this.#allocated.add(stmt.array));
     if (spread.across !== undefined) this.solve(block);
   }
 
   shapeOfVariable(variable: Variable): Shape {
     return this.values.get(variable) ?? UNIFORM;
+  }
+
+  /** Whether each lane has its own copy. */
+  isOwn(array: IrArray): boolean {
+    return this.#spread.id === 'subgroupLane' ? this.#allocated.has(array) : array.space === 'private';
   }
 
   /** Whether some items may wait at a label's target while others run on. */
@@ -59,13 +59,18 @@ export class Divergence extends Variation<Shape> {
       shape: shapes[i],
       constant: operand.kind === 'const' ? operand.value : undefined,
     }));
-    if (expr.kind === 'load') return shapeOfLoad(expr.array, operands[0], this.#own);
+    if (expr.kind === 'load') {
+      // Rows share a panel.
+      const holder = expr.array.scratch ? { ...this.#own, byRow: false } : this.#own;
+      return join(shapeOfFunction(operands), this.isOwn(expr.array) ? holder : UNIFORM);
+    }
     if (expr.kind === 'op') return shapeOfOperation(expr.op, expr.type, operands);
     return isUniform(shapeOfFunction(operands)) ? UNIFORM : VARYING;
   }
 
   protected ofDefinition(stmt: Stmt, parting: Shape): Shape {
     if (!isUniform(parting)) this.#blending.add(stmt);
+    if (stmt.kind === 'subgroup' && stmt.op === 'shuffle') return UNIFORM;
     return (stmt.kind === 'let' || stmt.kind === 'assign') && !this.blends(stmt) ? this.ofExpr(stmt.value) : this.#own;
   }
 

@@ -9,8 +9,8 @@ import { linkLibrary } from '../../../library/link.js';
 import { splitAtBarriers } from '../../../schedule/barriers/split.js';
 import { uniformBarriers } from '../../../schedule/barriers/uniform.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
-import { chooseGangs, longAxesFirst } from './choose-gangs.js';
-import { ALONE, type GangShape } from './gang-shape.js';
+import { chooseSchedule, longAxesFirst } from './choose-schedule.js';
+import { ALONE, gangsOf, type GangShape } from './gang-shape.js';
 import { trustChecks, withStableSums } from './item.js';
 import type { Layout } from './layout.js';
 
@@ -30,8 +30,8 @@ export async function inGroups(
 
   // A group keeps its items' values side by side along the first dimension.
   const axes = longAxesFirst(DIMENSIONS, localSize);
-  const [across, down] = axes;
-  const room = { id: 'localId', across, down, width: localSize[across], height: localSize[down] } as const;
+  const [across] = axes;
+  const room = { id: 'localId', axes, extent: localSize } as const;
   const checked = kernel.options.unchecked ? named : trustChecks(named);
   const evened = rewriteStmts(checked, (stmt) =>
     stmt.kind === 'eachItem' ? { ...stmt, body: splitAgreedRounds(stmt.body, { id: 'localId', across }) } : stmt,
@@ -40,9 +40,9 @@ export async function inGroups(
   const gangShapes = new Map<Block, readonly GangShape[]>();
   visitStmts(body, (stmt) => {
     if (stmt.kind !== 'eachItem') return;
-    const choice = chooseGangs(stmt.body, { ...room, mostItems: Math.min(LARGEST_GANG, mostItemsFor(stmt.body)) });
+    const choice = chooseSchedule(stmt.body, { ...room, mostItems: Math.min(LARGEST_GANG, mostItemsFor(stmt.body)) });
     const runsAlone = choice.favourite === 'alone' || someStmt(stmt.body, ({ kind }) => kind === 'log');
-    gangShapes.set(stmt.body, runsAlone ? [ALONE] : choice.gangShapes);
+    gangShapes.set(stmt.body, runsAlone ? [ALONE] : gangsOf(choice.schedule, 'localId'));
   });
   return { versions: [{ gangShape: ALONE, body }], axes, unit: [1, 1, 1], localSize, gangShapes };
 }

@@ -5,8 +5,8 @@ import type { Triple } from '../../../../../format/src/formula.js';
 import { ItemAnalysis } from '../../../loops/item-analysis.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
-import type { Block, Expr, IrKernel, Stmt } from '../../../ir/nodes.js';
-import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses } from '../../../ir/walk.js';
+import type { Block, Expr, IrKernel, Label, Loop, Stmt } from '../../../ir/nodes.js';
+import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../../ir/walk.js';
 import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
 import { constantTrips, hasLoops } from '../../../ir/loops.js';
@@ -83,15 +83,26 @@ function canFreePrivateArrays(body: Block, context: Context): boolean {
   return regular;
 }
 
+/** V8 does all the loads of straight code first. With a gang's rows in half the registers, it would then spill them. */
+function innerLoopsThatLoad(body: Block): (loop: Loop) => boolean {
+  const inner = new Set<Label>();
+  visitStmts(body, (outer) => {
+    for (const stmt of outer.kind === 'loop' ? outer.body : [])
+      visitStmts([stmt], (each) => each.kind === 'loop' && inner.add(each.label));
+  });
+  return (loop) => inner.has(loop.label) && arraysOf([loop]).length > 0;
+}
+
 /** Nested loops are written out for the sake of private arrays, so only if those can then live in registers. */
-function unrolled(body: Block, context: Context): Block {
-  if (!arraysOf(body).some(({ space }) => space === 'private')) return unroll(body, UNROLL_LIMITS).body;
+function unrolled(body: Block, context: Context, isTall: boolean): Block {
+  if (!arraysOf(body).some(({ space }) => space === 'private'))
+    return unroll(body, { ...UNROLL_LIMITS, keep: isTall ? innerLoopsThatLoad(body) : undefined }).body;
   return canFreePrivateArrays(body, context) ? apply(unroll(body, UNROLL_LIMITS).body, scalarise) : body;
 }
 
 /** Without `movesLoads`, every access stays behind its check. */
-export function improveItem(item: Block, context: Context, movesLoads: boolean): Block {
+export function improveItem(item: Block, context: Context, movesLoads: boolean, isTall = false): Block {
   const moving = (body: Block, pass: typeof hoist): Block =>
     movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;
-  return moving(unrolled(normaliseLoops(moving(item, promote), context), context), hoist);
+  return moving(unrolled(normaliseLoops(moving(item, promote), context), context, isTall), hoist);
 }

@@ -1,11 +1,9 @@
 /** What the passes for WebAssembly are told, and what they give the emitter. */
 import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
+import type { Axes } from '../../../analysis/axes.js';
 import { variable } from '../../../ir/build.js';
-import type { Atomic, Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, Label } from '../../../ir/nodes.js';
 import type { GangShape } from './gang-shape.js';
-
-/** By dimension: the ids of a gang's first item, for a version's test. */
-export const FIRST_IDS = ['x', 'y', 'z'].map((name) => variable(name, 'i32'));
 
 /** For a version with a queue: whether other threads run the call too. */
 export const HAS_RIVALS = variable('hasRivals', 'bool');
@@ -14,10 +12,17 @@ export const HAS_RIVALS = variable('hasRivals', 'bool');
 export interface Version {
   readonly gangShape: GangShape;
   readonly body: Block;
-  /** The body is right only for gangs that pass this. */
+  /** The body is right only for gangs that pass this. In both, `tileFirst` gives the ids of the gang's first item. */
   readonly test?: Expr;
-  /** Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the gang shape. */
-  readonly columns?: { readonly panels: Block };
+  /** And only for those that find all these elements in memory. */
+  readonly probes?: readonly Access[];
+  /** It also takes the ends of rows, with the lanes beyond them masked. */
+  readonly isPartial?: boolean;
+  /**
+   * Set if gangs go down columns. `panels` fills the private arrays that a column reads, and runs as one row of the gang
+   * shape: for the column's first gang, and again whenever `key` changes.
+   */
+  readonly columns?: { readonly panels: Block; readonly key: Expr };
   /** Set if the body puts off additions. `drain` runs for one lone item at each `barrier`, and when a box ends. */
   readonly queue?: { readonly arrays: readonly IrArray[]; readonly drain: Block };
 }
@@ -25,6 +30,8 @@ export interface Version {
 export interface Layout extends WorkLayout {
   /** The last takes any items, one by one. */
   readonly versions: readonly Version[];
+  /** The dimensions of a gang's lanes and rows, and the third, if they are not in the order of `axes`. */
+  readonly gangAxes?: Axes;
   /** For the body of each `eachItem`. */
   readonly gangShapes: ReadonlyMap<Block, readonly GangShape[]>;
   /** Atomics whose operands each thread sums up in registers. */

@@ -1,4 +1,6 @@
-import type { Label } from '../../../ir/nodes.js';
+/** What the passes for WebAssembly mark on labels, which every rewrite keeps. */
+import type { Label, Stmt } from '../../../ir/nodes.js';
+import type { GangShape } from './gang-shape.js';
 
 /**
  * Marks the two loops that `splitAgreedRounds` makes of one. An `agreed` loop ends for the whole gang as
@@ -8,4 +10,9 @@ export type Role = 'agreed' | 'rest';
 
 export function roleOf(label: Label): Role | undefined {
   return (label as { role?: Role }).role;
+}
+
+/** A block that a lone item runs as a gang whose lanes differ in `subgroupLane`. It gives outer variables uniform values. */
+export function lanesOfBlock(stmt: Stmt): GangShape | undefined {
+  return stmt.kind === 'block' ? (stmt.label as { lanes?: GangShape }).lanes : undefined;
 }

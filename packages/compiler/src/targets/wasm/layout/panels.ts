@@ -1,22 +1,21 @@
 /**
- * Copies the vectors that a loop loads into a private array, where that loop runs many times over the same
+ * Copies the vectors that loops load into a private array, where those loops run many times over the same
  * ones: for each gang of a column, or for each round of an outer loop. However the source is laid out, the
- * loop then reads one dense stream.
+ * loops then read one dense stream.
  */
-import { ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
-import { countUp, int, load, op, store } from '../../../ir/build.js';
-import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
-import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
+import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
+import { countUp, int, isConstant, load, named, op, plus, read, store, times } from '../../../ir/build.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
+import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { mapBlocks, mapExprs, mapOperands, rewriteExpr } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
 import { constantTrips, counterAt } from '../../../ir/loops.js';
 import type { Counted } from '../../../loops/iterations.js';
 import { Divergence } from './divergence.js';
-import { lanesOf, type GangShape } from './gang-shape.js';
+import type { GangShape } from './gang-shape.js';
 
 const FEWEST_TRIPS = 8;
-/** The panels must stay in the second-level cache. */
-const MOST_BYTES = 2 ** 18;
+const WORD_BYTES = 4;
 
 export interface Panelled {
   /** Allocates and fills the panels. It is empty if there are none. */
@@ -24,54 +23,88 @@ export interface Panelled {
   readonly body: Block;
 }
 
-export function withPanels(source: Block, gangShape: GangShape, context: Context): Panelled {
+const tripsOf = (loop: Counted): number => (Math.abs(loop.step) === 1 && constantTrips(loop)) || 0;
+
+/** A load from a global array, or a padded one. */
+function isWorthKeeping(expr: Expr): boolean {
+  if (expr.kind === 'load') return expr.array.space === 'global';
+  const isPadded = expr.kind === 'op' && expr.op === 'select' && isConstant(expr.args[2], 0) && hasLoads(expr.args[1]);
+  return isPadded && expr.type !== 'bool' && expr.type !== 'i64';
+}
+
+/** The place in a panel, given how many trips each loop of its nest has done. */
+function placeIn(nest: readonly Counted[], done: readonly Expr[]): Expr {
+  return nest.reduce((place, loop, i) => plus(times(place, tripsOf(loop)), done[i]), int(0));
+}
+
+/** `staged` is the most words that the panels may hold for each lane. */
+export function withPanels(source: Block, gangShape: GangShape, context: Context, staged: number): Panelled {
   const analysis = new ItemAnalysis(source, context);
   const divergence = new Divergence(source, gangShape);
   const known = new Map<string, IrArray>();
+  const fixedParts = new Map<string, Expr>();
   const panels: Stmt[] = [];
-  let bytes = 0;
+  let words = 0;
 
-  function panelFor(expr: Extract<Expr, { kind: 'load' }>, loop: Counted, isRepeated: boolean): IrArray | undefined {
-    const { stride, byRow } = divergence.ofExpr(expr.index);
-    const pays = gangShape.rows > 1 ? stride !== 0 && !byRow : isRepeated && stride !== 0 && stride !== 1;
-    const trips = constantTrips(loop) ?? 0;
-    const closed = pays && trips >= FEWEST_TRIPS && Math.abs(loop.step) === 1 && analysis.closed(expr, [loop.counter]);
-    if (!closed || !usesVariable(closed, (used) => used === loop.counter)) return undefined;
-
-    const key = analysis.affine.keyOf(closed);
-    if (known.has(key)) return known.get(key);
-    const element = valueType(expr.array.element) as IrArray['element'];
-    bytes += trips * lanesOf(gangShape) * ELEMENT_BYTES[element];
-    if (bytes > MOST_BYTES) return undefined;
-    const panel: IrArray = {
-      name: `${expr.array.name}Panel`,
-      element,
-      space: 'private',
-      length: int(trips),
-      scratch: true,
-    };
-    const valueAt = (trip: Expr): Expr =>
-      rewriteExpr(withSafeLoads(closed), (part) => (part.kind === 'variable' ? counterAt(loop, trip) : part));
-    panels.push({ kind: 'allocate', array: panel });
-    panels.push(...countUp('trip', int(0), int(trips), (trip) => [store(panel, trip, valueAt(trip), true)]));
-    known.set(key, panel);
-    return panel;
+  /** Computes what no counter changes once, before the panel is filled. */
+  function withFixedPartsNamed(expr: Expr): Expr {
+    if (usesVariable(expr, Boolean)) return mapOperands(expr, withFixedPartsNamed);
+    const key = analysis.affine.keyOf(expr);
+    if (!fixedParts.has(key)) fixedParts.set(key, named('', expr, panels));
+    return fixedParts.get(key)!;
   }
 
-  function rewrite(block: Block, loop: Counted | undefined, depth: number): Block {
-    function replace(expr: Expr): Expr {
-      const panel = loop && expr.kind === 'load' && expr.array.space === 'global' && panelFor(expr, loop, depth > 1);
-      if (!panel) return mapOperands(expr, replace);
-      const counter: Expr = { kind: 'variable', type: 'i32', variable: loop.counter };
-      return load(panel, loop.step > 0 ? op('sub', counter, loop.from) : op('sub', loop.from, counter), true);
+  function fill(panel: IrArray, value: Expr, nest: readonly Counted[], done: readonly Expr[] = []): Block {
+    const loop = nest.at(done.length);
+    if (loop) return countUp('trip', int(0), int(tripsOf(loop)), (trip) => fill(panel, value, nest, [...done, trip]));
+    const counters = new Map<Variable, Expr>(nest.map((each, i) => [each.counter, counterAt(each, done[i])]));
+    const own = rewriteExpr(value, (part) => (part.kind === 'variable' && counters.get(part.variable)) || part);
+    return [store(panel, placeIn(nest, done), own, true)];
+  }
+
+  /** `around` has the loops round the load, the innermost last. */
+  function fromPanel(expr: Expr, around: readonly (Counted | undefined)[]): Expr | undefined {
+    const { stride, byRow } = divergence.ofExpr(expr.kind === 'load' ? expr.index : expr);
+    if (stride === 0 || (gangShape.rows > 1 ? byRow : stride === 1)) return undefined;
+    const fixed = around.filter((loop): loop is Counted => loop !== undefined && tripsOf(loop) > 0);
+    const closed = analysis.closed(
+      expr,
+      fixed.map(({ counter }) => counter),
+    );
+    const nest = fixed.filter(({ counter }) => closed && usesVariable(closed, (used) => used === counter));
+    const trips = nest.reduce((product, loop) => product * tripsOf(loop), 1);
+    const isRepeated = gangShape.rows > 1 || nest.length < around.length;
+    if (!closed || !isRepeated || trips < FEWEST_TRIPS || nest.at(-1) !== around.at(-1)) return undefined;
+
+    const key = analysis.affine.keyOf(closed);
+    if (!known.has(key)) {
+      const element = expr.type as IrArray['element'];
+      words += (trips * ELEMENT_BYTES[element]) / WORD_BYTES;
+      if (words > staged) return undefined;
+      const panel: IrArray = { name: 'panel', element, space: 'private', length: int(trips), scratch: true };
+      const value = withFixedPartsNamed(withSafeLoads(closed));
+      panels.push({ kind: 'allocate', array: panel }, ...fill(panel, value, nest));
+      known.set(key, panel);
     }
+    const done = nest.map(({ counter, from, step }) =>
+      step > 0 ? op('sub', read(counter), from) : op('sub', from, read(counter)),
+    );
+    return load(known.get(key)!, placeIn(nest, done), true);
+  }
+
+  function rewrite(block: Block, around: readonly (Counted | undefined)[]): Block {
+    const replace = (expr: Expr): Expr =>
+      (isWorthKeeping(expr) && around.length > 0 && fromPanel(expr, around)) || mapOperands(expr, replace);
     return block.map((stmt) =>
       stmt.kind === 'loop'
-        ? { ...stmt, body: rewrite(stmt.body, analysis.loops.get(stmt.label), depth + 1) }
-        : mapBlocks(mapExprs(stmt, replace), (inner) => rewrite(inner, loop, depth)),
+        ? {
+            ...stmt,
+            body: stmt.label.isRare ? stmt.body : rewrite(stmt.body, [...around, analysis.loops.get(stmt.label)]),
+          }
+        : mapBlocks(mapExprs(stmt, replace), (inner) => rewrite(inner, around)),
     );
   }
 
-  const body = rewrite(source, undefined, 0);
+  const body = rewrite(source, []);
   return { panels, body: panels.length > 0 ? body : source };
 }

@@ -2,21 +2,22 @@
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import { GUESSED_TRIPS, LANE_COSTS } from '../../../../../format/src/costs.js';
 import { likelyTrips, operationCount } from '../../../analysis/weight.js';
-import type { Block, Expr, Stmt } from '../../../ir/nodes.js';
+import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { isInteger } from '../../../ir/types.js';
 import { blocksOf, exprsOf, functionBlock, operandsOf } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
-import type { Divergence } from './divergence.js';
+import { Divergence } from './divergence.js';
+import { ALONE } from './gang-shape.js';
 import { roleOf } from './loop-roles.js';
 import { isUniform, isVector } from './shapes.js';
 
 /** In scalar instructions for each item. */
-interface Cost {
+export interface Cost {
   alone: number;
   inGang: number;
 }
 
-export interface Payoff {
+export interface Payoff extends Readonly<Cost> {
   readonly speedUp: number;
   /** Items leave some loop at different times, so the data decides. */
   readonly isUneven: boolean;
@@ -26,14 +27,14 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
   const total: Cost = { alone: 0, inGang: 0 };
   let isUneven = false;
 
-  function accessCost(index: Expr, isPrivate: boolean): number {
+  function accessCost({ array, index }: Access): number {
     const { stride } = divergence.ofExpr(index);
-    const isWhole = isPrivate ? stride === 0 : stride === 0 || stride === 1;
+    const isWhole = divergence.isOwn(array) ? stride === 0 : stride === 0 || stride === 1;
     return isWhole ? 1 / PACK : LANE_COSTS.laneByLane;
   }
 
   function vectorCost(expr: Expr): number {
-    if (expr.kind === 'load') return accessCost(expr.index, expr.array.space === 'private');
+    if (expr.kind === 'load') return accessCost(expr);
     if (expr.kind !== 'op' || !isVector(divergence.ofExpr(expr))) return 1 / PACK;
     const [a, b] = expr.args;
     const divides = (expr.op === 'div' || expr.op === 'rem') && isInteger(a.type);
@@ -79,13 +80,16 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
       const inside = timesInside(stmt, times);
       for (const expr of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt))
         addExpr(expr, stmt.kind === 'loop' ? inside : times);
-      if (stmt.kind === 'store' || stmt.kind === 'atomic')
-        add(1, accessCost(stmt.index, stmt.array.space === 'private'), times);
+      if (stmt.kind === 'store' || stmt.kind === 'atomic') add(1, accessCost(stmt), times);
       if (divergence.blends(stmt)) add(0, 2 / PACK, times);
       for (const inner of blocksOf(stmt)) addBlock(inner, inside);
     }
   }
 
   addBlock(body, { alone: 1, inGang: 1 });
-  return { speedUp: total.inGang > 0 ? total.alone / total.inGang : PACK, isUneven };
+  return { ...total, speedUp: total.inGang > 0 ? total.alone / total.inGang : PACK, isUneven };
+}
+
+export function costAlone(body: Block): number {
+  return payoffOf(body, new Divergence(body, ALONE)).alone;
 }

@@ -4,7 +4,7 @@
  * are exact, since code is emitted from them. Those of `analysis/axes.ts` are guesses.
  */
 import { applyLinear, type LinearAlgebra } from '../../../analysis/linear-operations.js';
-import type { IrArray, Type } from '../../../ir/nodes.js';
+import type { Type } from '../../../ir/nodes.js';
 import type { Operation } from '../../../ir/operations.js';
 
 export interface Shape {
@@ -62,9 +62,3 @@ const STRIDES: LinearAlgebra<{ readonly stride: number; readonly constant?: numb
   },
   powerOfTwo: ({ constant }) => (constant === undefined ? undefined : { stride: 0, constant: 1 << constant }),
 };
-
-/** `own` is the shape of what each item has to itself: uniform if it runs alone. Rows share a panel. */
-export function shapeOfLoad(array: IrArray, index: Shaped, own: Shape): Shape {
-  const holder = array.scratch ? { ...own, byRow: false } : own;
-  return join(shapeOfFunction([index]), array.space === 'private' ? holder : UNIFORM);
-}

@@ -1,90 +1,38 @@
-/** Lays out a kernel without groups: large gangs for the inside of the range, and ever smaller ones for its edges. */
-import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
-import { LARGEST_GANG, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
+/** Lays out a kernel without groups: improves its code, chooses a schedule, and applies it. */
+import { LARGEST_GANG, PACK, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
-import { chooseAxes, FAR, type Axes } from '../../../analysis/axes.js';
-import { allOf, builtin, declare, read, TRUE, variable, when } from '../../../ir/build.js';
+import { chooseAxes, type Axes } from '../../../analysis/axes.js';
+import { declare, variable } from '../../../ir/build.js';
 import { DIMENSIONS, normaliseIds } from '../../../ir/ids.js';
-import type { Block, Dimension, Expr, IrKernel } from '../../../ir/nodes.js';
-import { someStmt, visitAccesses } from '../../../ir/walk.js';
+import { runsToEnd } from '../../../ir/loops.js';
+import type { Block, IrKernel, Stmt } from '../../../ir/nodes.js';
+import { arraysOf, someStmt } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
 import { normaliseLoops } from '../../../loops/normalise.js';
 import { straighten } from '../../../loops/straighten.js';
-import { assumeInterior, interiorTest } from '../../../loops/interior.js';
+import { assumeInterior } from '../../../loops/interior.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
-import { chooseGangs, longAxesFirst, type Choice } from './choose-gangs.js';
+import { applySchedule, type Subject, type Versioned } from './apply-schedule.js';
+import { chooseSchedule, longAxesFirst, type Choice } from './choose-schedule.js';
 import { Divergence } from './divergence.js';
-import { ALONE, lanesOf, type GangShape } from './gang-shape.js';
-import { type CpuContext, apply, contextFor, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
-import { FIRST_IDS, type Layout, type Version } from './layout.js';
-import { withPanels } from './panels.js';
-import { asRows, liesInLaunch } from './rows.js';
+import { ALONE } from './gang-shape.js';
+import { orderIndexes } from './indexes.js';
+import { apply, improveItem, isAllProven, trustChecks, withStableSums } from './item.js';
+import type { Version } from './layout.js';
+import { withPadding } from './padding.js';
+import { costAlone, payoffOf } from './payoff.js';
+import { pinQuotients, type Pinned } from './quotients.js';
+import { inRows, plainWork, SHORTEST_ROW, type Work } from './rows.js';
 
-export type Versioned = Pick<Layout, 'versions' | 'axes' | 'unit' | 'rowLength' | 'favourite'>;
+/** Lanes along loops must be expected to take less than this share of the time. */
+const CLEAR_GAIN = 0.9;
+/** In instructions. A few items that are lighter than this take less time than their compilation. */
+const LIGHT_ITEM = 500;
 
-/** A unit that is a column has this many rows, or fewer if the range would be only a few of them high. */
-const MOST_COLUMN_ROWS = 64;
-const FEWEST_COLUMN_UNITS = 4;
-
-/** One item's code, and the range that it runs in. */
-interface Work {
-  readonly body: Block;
-  readonly context: CpuContext;
-  readonly extent: Triple;
-  readonly rowLength?: number;
-}
-
-function workOf(body: Block, request: LayoutRequest, likelySize: Triple, mayBeRows: boolean): Work {
-  const context = contextFor(body, request, likelySize);
-  const rows = mayBeRows && asRows(body, context);
-  if (!rows) return { body, context, extent: request.extent };
-  const size: Triple = [rows.rowLength, Math.ceil(likelySize[0] / rows.rowLength), 1];
-  const extent = mapTriple((d) => Math.min(2 ** Math.floor(Math.log2(size[d])), LARGEST_GANG));
-  return { ...rows, context: contextFor(body, { ...request, size: request.size && size }, size), extent };
-}
-
-/** By dimension: how far a gang's last item lies from its first. */
-function spanOf(gangShape: GangShape): number[] {
-  return DIMENSIONS.map((d) =>
-    d === gangShape.across ? lanesOf(gangShape) - 1 : d === gangShape.down ? gangShape.rows - 1 : 0,
-  );
-}
-
-async function link(kernel: IrKernel, version: Version): Promise<Version> {
-  const linked = async (body: Block): Promise<Block> => (await linkLibrary({ ...kernel, body }, 'wasm')).body;
-  const [test] = version.test ? await linked([declare(variable('', 'bool'), version.test)]) : [];
-  return {
-    gangShape: version.gangShape,
-    body: await linked(await withStableSums(kernel, version.body)),
-    test: test?.kind === 'let' ? test.value : undefined,
-    columns: version.columns && { panels: await linked(version.columns.panels) },
-  };
-}
-
-/** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
-function transposes(body: Block, { id, across }: GangShape, down: Dimension): boolean {
-  const [acrossShapes, downShapes] = [across, down].map((d) => new Divergence(body, { id, across: d }));
-  let found = false;
-  visitAccesses(body, ({ array, index }) => {
-    const isScattered = Math.abs(acrossShapes.ofExpr(index).stride ?? Infinity) >= FAR;
-    found ||= array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
-  });
-  return found;
-}
-
-/** Sends gangs down columns where that keeps their data in the cache, and gives loops their panels. */
-function forTheCache(version: Version, context: CpuContext, down: Dimension): Version {
-  const { gangShape } = version;
-  const { panels, body } = withPanels(version.body, gangShape, context);
-  if (panels.length > 0 && gangShape.rows > 1) return { ...version, body, columns: { panels } };
-  const columns = context.likelySize[down] > 1 && transposes(body, gangShape, down) ? { panels: [] } : undefined;
-  return { ...version, body: panels.length > 0 ? [...panels, ...body] : body, columns };
-}
-
-interface Improved extends Choice {
-  readonly body: Block;
-  readonly axes: Axes;
+/** Spares most kernels the code that finds out. A loop that is not counted may end at an element. */
+function mayRunInLanes(stmt: Stmt): boolean {
+  return stmt.kind === 'loop' && (stmt.count ? runsToEnd(stmt) : arraysOf([stmt]).length > 0);
 }
 
 class Versioner {
@@ -107,69 +55,99 @@ class Versioner {
     );
     // Lone items, in the order of the range, make each thread's first lines the ones to print.
     if (someStmt(named, (stmt) => stmt.kind === 'log')) {
-      return { versions: [await link(kernel, { gangShape: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
+      return { versions: [await this.#finish({ gangShape: ALONE, body: named })], axes: DIMENSIONS, unit: [1, 1, 1] };
     }
 
-    const straight = request.optimise ? apply(named, straighten) : named;
-    const work = workOf(straight, request, likelySize, this.#isLarge && request.isFlat && request.isModest);
-    const { versions, axes, favourite } = await this.#versionsFor(work);
-    const [first] = versions;
-    if (this.#isLarge && first.gangShape !== ALONE) versions[0] = forTheCache(first, work.context, axes[1]);
-
-    const { rows } = first.gangShape;
-    const columnRows = Math.min(MOST_COLUMN_ROWS, work.context.likelySize[axes[1]] / FEWEST_COLUMN_UNITS);
-    const unit: Triple = [lanesOf(first.gangShape), rows * (versions[0].columns ? Math.ceil(columnRows / rows) : 1), 1];
-    return {
-      versions: await Promise.all(versions.map((version) => link(kernel, version))),
-      axes,
-      unit,
-      rowLength: work.rowLength,
-      favourite,
-    };
+    const plain = plainWork(request.optimise ? apply(named, straighten) : named, request, likelySize);
+    const { schedule, favourite, ...subject } = await this.#choose(this.#isLarge ? inRows(plain, request) : plain);
+    const { versions, ...units } = applySchedule(schedule, subject);
+    const inLanes = request.optimise && (await this.#alongLoops(named, plain, versions[0]));
+    if (inLanes) return { versions: [inLanes], axes: this.#axesFor(plain.body, plain), unit: [1, 1, 1] };
+    return { ...units, versions: await Promise.all(versions.map((version) => this.#finish(version))), favourite };
   }
 
-  async #versionsFor(work: Work): Promise<Pick<Versioned, 'axes' | 'favourite'> & { versions: Version[] }> {
-    const { body, context, rowLength } = work;
-    const interior = this.#isLarge ? assumeInterior(normaliseLoops(body, context), context) : undefined;
-    const inside = interior?.assumptions.length ? await this.#improve(interior.body, work) : undefined;
-    // A second version serves gangs, not lone items.
-    const assumptions = inside && inside.favourite !== 'alone' ? interior!.assumptions : [];
-    const {
-      gangShapes,
-      body: fast,
-      axes,
-      favourite,
-    } = assumptions.length > 0 ? inside! : await this.#improve(body, work);
-    if (assumptions.length === 0 && !rowLength)
-      return { versions: gangShapes.map((gangShape) => ({ gangShape, body: fast })), axes, favourite };
-
-    const ids = DIMENSIONS.map((d) => builtin('globalId', d));
-    const edge = assumptions.length > 0 ? body : fast;
-    const general = rowLength ? [when(liesInLaunch(rowLength, ids, [0, 0]), edge)] : edge;
-    const testFor = (gangShape: GangShape): Expr => {
-      const [first, span] = [FIRST_IDS.map(read), spanOf(gangShape)];
-      return allOf([interiorTest(assumptions, first, span), rowLength ? liesInLaunch(rowLength, first, span) : TRUE]);
-    };
-    const versions = [
-      ...gangShapes.slice(0, -1).map((gangShape) => ({ gangShape, body: fast, test: testFor(gangShape) })),
-      ...gangShapes.slice(-2).map((gangShape) => ({ gangShape, body: general })),
-    ];
-    return { versions, axes, favourite };
+  async #choose(work: Work): Promise<Choice & Subject> {
+    const { context, tall } = work;
+    const pinned = (shortest: number): Pinned =>
+      tall ? pinQuotients(work.body, tall.axes[0], shortest) : { body: work.body, periods: [] };
+    const improvedEdge = (): Block => this.#improve(pinned(Infinity).body, work);
+    const anywhere = { work, assumptions: [], periods: [], improvedEdge };
+    if (tall && this.#movesLoads) {
+      const [across, down] = tall.axes;
+      const padded = withPadding(
+        normaliseLoops(pinned(Infinity).body, context),
+        { id: 'globalId', across, down },
+        context,
+      );
+      const choice = padded && (await this.#schedule(this.#improve(simplifyBlock(padded.body), work), work));
+      if (choice && choice.schedule.range[1].lanes > 1) return { ...anywhere, ...choice, probes: padded.probes };
+    }
+    if (this.#isLarge) {
+      const { body, periods } = pinned(SHORTEST_ROW);
+      const { body: interior, assumptions } = assumeInterior(normaliseLoops(body, context), context);
+      const choice =
+        assumptions.length + periods.length > 0 && (await this.#schedule(this.#improve(interior, work), work));
+      // A second version serves gangs, not lone items.
+      if (choice && choice.favourite !== 'alone' && choice.schedule.range[0].lanes > 1)
+        return { ...anywhere, ...choice, assumptions, periods };
+    }
+    return { ...anywhere, ...(await this.#schedule(improvedEdge(), work)) };
   }
 
-  /** Improves some code, and chooses its gangs. */
-  async #improve(source: Block, { context, extent }: Work): Promise<Improved> {
-    const { kernel, request } = this;
-    const improved = request.optimise ? improveItem(source, context, this.#movesLoads) : source;
-    const axes = longAxesFirst(chooseAxes(improved, { extent }), extent);
-    const [id, [across, down]] = ['globalId', axes] as const;
+  /** A lone item with lanes along its loops, if that is clearly faster than the rival. */
+  async #alongLoops(named: Block, { context }: Work, rival: Version): Promise<Version | undefined> {
+    const { gangShape } = rival;
+    if (gangShape.rows > 1 || !someStmt(rival.body, mayRunInLanes)) return undefined;
+    const linked = await this.#link(rival.body);
+    const { alone, inGang } = payoffOf(linked, new Divergence(linked, gangShape));
+    // A few items in one small gang wait for each result, and leave threads idle.
+    const inGangs = gangShape === ALONE ? alone : Math.min(alone, this.#isLarge ? inGang : 2 * inGang);
+    const toBeat = CLEAR_GAIN * inGangs;
+    if (toBeat <= alone / PACK || (!this.#isLarge && alone < LIGHT_ITEM)) return undefined;
+
+    const { LoopLanes, preparedForLanes } = await import('./loop-lanes.js');
+    const stable = await withStableSums(this.kernel, preparedForLanes(named, context, this.#movesLoads));
+    const { code, saving } = await new LoopLanes(context.memory, (body) => this.#link(body)).block(stable);
+    const before = costAlone(await this.#link(stable));
+    if ((before - saving) / before >= toBeat / alone) return undefined;
+    return { gangShape: ALONE, body: await this.#link(orderIndexes(code, ALONE)) };
+  }
+
+  #improve(source: Block, { context, tall }: Work): Block {
+    if (!this.request.optimise) return source;
+    const improved = improveItem(source, context, this.#movesLoads, tall !== undefined);
+    return tall ? orderIndexes(improved, { id: 'globalId', across: tall.axes[0] }) : improved;
+  }
+
+  #axesFor(body: Block, { extent, tall }: Work): Axes {
+    return tall?.axes ?? longAxesFirst(chooseAxes(body, { extent }), extent);
+  }
+
+  async #schedule(improved: Block, work: Work): Promise<Choice & Pick<Subject, 'fast'>> {
+    const { request } = this;
+    const { context, extent, tall } = work;
+    const axes = this.#axesFor(improved, work);
+    const [id, [across]] = ['globalId', axes] as const;
     const body = request.optimise && extent[across] > 1 ? splitAgreedRounds(improved, { id, across }) : improved;
     const mostItems = Math.min(request.mostItems, this.mostItemsFor(body));
-    const linked = await linkLibrary({ ...kernel, body }, 'wasm');
+    const likelySize = this.#isLarge ? context.likelySize : undefined;
+    const room = { id, axes, extent, mostItems, rows: tall?.rows, likelySize };
+    return { fast: body, ...chooseSchedule(await this.#link(body), room) };
+  }
+
+  async #link(body: Block): Promise<Block> {
+    return (await linkLibrary({ ...this.kernel, body }, 'wasm')).body;
+  }
+
+  async #finish(version: Version): Promise<Version> {
+    const { gangShape, columns } = version;
+    const ordered = (body: Block): Block => (this.request.optimise ? orderIndexes(body, gangShape) : body);
+    const [test] = version.test ? await this.#link([declare(variable('', 'bool'), version.test)]) : [];
     return {
-      body,
-      axes,
-      ...chooseGangs(linked.body, { id, across, down, width: extent[across], height: extent[down], mostItems }),
+      ...version,
+      body: await this.#link(ordered(await withStableSums(this.kernel, version.body))),
+      test: test?.kind === 'let' ? test.value : undefined,
+      columns: columns && { ...columns, panels: await this.#link(columns.panels) },
     };
   }
 }

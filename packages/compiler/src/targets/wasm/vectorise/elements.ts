@@ -14,8 +14,8 @@ export function loadScalar(element: ElementType, address: Code, offset = 0): Cod
   return access(name, address, offset);
 }
 
-export function loadSplat(element: 'f32' | 'f64', address: Code): Code {
-  return access(`v128.load${bitsOf(element)}_splat`, address, 0);
+export function loadSplat(element: 'f32' | 'f64', address: Code, offset: number): Code {
+  return access(`v128.load${bitsOf(element)}_splat`, address, offset);
 }
 
 export function storeScalar(element: ElementType, address: Code, value: Code): Code {
@@ -24,14 +24,14 @@ export function storeScalar(element: ElementType, address: Code, value: Code): C
 }
 
 /** Puts an element into one lane of a vector, or into the first lane of a new one. */
-export function loadLane(element: ElementType, address: Code, lane: number, vector?: Code): Code {
+export function loadLane(element: ElementType, address: Code, offset: number, lane: number, vector?: Code): Code {
   const bits = bitsOf(element);
   if (bits < 32) {
-    const value = loadScalar(element, address);
+    const value = loadScalar(element, address, offset);
     return vector === undefined ? ins('i32x4.splat', value) : onLane(ins('i32x4.replace_lane', vector, value), lane);
   }
-  if (vector === undefined) return access(`v128.load${bits}_zero`, address, 0);
-  return onLane(access(`v128.load${bits}_lane`, address, 0, vector), lane);
+  if (vector === undefined) return access(`v128.load${bits}_zero`, address, offset);
+  return onLane(access(`v128.load${bits}_lane`, address, offset, vector), lane);
 }
 
 export function storeLane(element: ElementType, address: Code, vector: Code, lane: number): Code {

@@ -3,6 +3,7 @@ import { isComputedParam } from '../../../ir/computed.js';
 import { INPUT, inputSlot, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
 import type { Access, BuiltinName, Dimension, Expr, IrFunction, Variable } from '../../../ir/nodes.js';
 import { INTEGER_RANGES } from '../../../ir/types.js';
+import { isVector } from '../layout/shapes.js';
 import { constantValue, scalar, type Gang, type Value } from './gang.js';
 import type { Masks } from './masks.js';
 import { Memory, type Reach } from './memory.js';
@@ -53,7 +54,7 @@ export class Expressions {
       case 'length':
         return scalar('i32', around.storage.lengthCode(gang, expr.array));
       case 'load':
-        return this.memory.load(this.reach(expr));
+        return this.memory.load(expr.inBounds ? this.#reachSum(expr) : this.reach(expr));
       case 'op':
         if (expr.op === 'mulFits' && expr.args.every(isWidenedWord)) return this.#productFits(expr.args);
         return this.math.operate(expr.op, expr.type, this.values(expr.args));
@@ -72,6 +73,17 @@ export class Expressions {
   #productFits(factors: readonly Expr[]): Value {
     const product = this.math.op('mul', ...this.values(factors));
     return this.math.op('within', product, ...INTEGER_RANGES.i64);
+  }
+
+  #reachSum({ array, index }: Access): Reach {
+    const termsOf = (sum: Expr): Expr[] =>
+      sum.kind === 'op' && sum.op === 'add' ? [...termsOf(sum.args[0]), sum.args[1]] : [sum];
+    const location = this.around.storage.locate(this.gang, array);
+    const terms = this.values(termsOf(index));
+    if (!terms.some(({ shape }) => isVector(shape)))
+      return this.memory.reachSum(array.element, location, terms, this.masks.active);
+    const sum = terms.reduce((a, b) => this.math.op('add', a, b));
+    return this.memory.reach(array.element, location, sum, true, this.masks.active);
   }
 
   reach({ array, index, inBounds }: Access): Reach {

@@ -42,6 +42,8 @@ export function constantValue(type: Type, constant: number): Value {
   return { ...scalar(type, code), constant };
 }
 
+export const laneNumbers: Value = { type: 'i32', shape: { stride: 1, byRow: false }, cells: [[i32(0)]] };
+
 /** The code of a uniform value. */
 export function only(value: Value): Code {
   return value.cells[0][0];

@@ -23,7 +23,7 @@ export class LibraryCalls {
   call(caller: Gang, callee: IrFunction, args: readonly Value[], active: Value | undefined): Value {
     const uniform = args.every((arg) => isUniform(arg.shape));
     const gangShape = uniform ? ALONE : caller.gangShape;
-    const mask = uniform ? undefined : active;
+    const mask = uniform || !active ? undefined : caller.widen(active, VARYING);
     const given = args.map((arg) => (isUniform(arg.shape) ? arg : caller.widen(arg, VARYING)));
     const result = caller.place(callee.result.type, uniform ? UNIFORM : VARYING);
     caller.fn.scoped(() => {

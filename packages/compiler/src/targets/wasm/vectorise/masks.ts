@@ -20,28 +20,28 @@ export class Masks {
   readonly #gang: Gang;
   readonly #mask: Place;
   readonly #open: Region[] = [];
-  /** All items are known to take part. */
-  #full: boolean;
+  /** The mask, or a copy that is known to be the same for all rows. It is absent if all items are known to take part. */
+  #active: Value | undefined;
 
   constructor(gang: Gang, initial?: Value) {
     this.#gang = gang;
     this.#mask = gang.copy(initial ?? constantValue('bool', 1), gang.own);
-    this.#full = !initial;
+    this.#active = initial && this.#narrowest(initial);
   }
 
   /** The items that take part, or `undefined` if all do. */
   get active(): Value | undefined {
-    return this.#full ? undefined : this.#mask;
+    return this.#active;
   }
 
   /** Those for which a condition has the given value. */
   where(condition: Value, value = true): Value {
-    return this.#full && value ? condition : this.#keep(this.#mask, condition, value);
+    return !this.#active && value ? condition : this.#keep(this.#active ?? this.#everyone, condition, value);
   }
 
   /** At the top of a loop whose later rounds may have fewer items. */
   expectFewer(): void {
-    this.#full = false;
+    this.#active = this.#mask;
   }
 
   region(waitsAt: boolean, write: (region: Region) => void): void {
@@ -49,14 +49,14 @@ export class Masks {
     const waiting = waitsAt ? gang.copy(constantValue('bool', 0), VARYING) : undefined;
     const entered = waitsAt ? gang.copy(this.#mask) : undefined;
     const escapes = new Set<Region>();
-    const wasFull = this.#full;
+    const before = this.#active;
     gang.fn.block((end) => {
       const region = { end, waiting, escapes };
       this.#open.push(region);
       write(region);
       this.#open.pop();
     });
-    this.#full = wasFull && escapes.size === 0;
+    this.#active = escapes.size === 0 ? before : this.#mask;
     if (!entered) return;
     const gone = [...escapes].flatMap((outer) => outer.waiting ?? []);
     gang.write(
@@ -68,27 +68,30 @@ export class Masks {
 
   /** An `if` on which all items agree. */
   choose(condition: Value, then: () => void, otherwise?: () => void): void {
-    const wasFull = this.#full;
-    let staysFull = wasFull;
+    const before = this.#active;
+    let after = before;
     const arm = (write: () => void) => (): void => {
-      this.#full = wasFull;
+      this.#active = before;
       write();
-      staysFull &&= this.#full;
+      if (this.#active !== before) after = this.#mask;
     };
     this.#gang.fn.when(this.#gang.any(condition), arm(then), otherwise && arm(otherwise));
-    this.#full = staysFull;
+    this.#active = after;
   }
 
   /** An `if` on which they may differ. An arm that only computes is not worth a test. */
   split(condition: Value, arms: readonly { value: boolean; onlyComputes: boolean; write: () => void }[]): void {
     const gang = this.#gang;
-    const masks = arms.map(({ value }) => gang.copy(this.where(condition, value), VARYING));
+    const masks = arms.map(({ value }) => {
+      const items = this.where(condition, value);
+      return gang.copy(items, { ...VARYING, byRow: items.shape.byRow });
+    });
     this.region(true, (region) => {
       arms.forEach(({ onlyComputes, write }, i) => {
         gang.fn.block((end) => {
           region.end = end;
           gang.write(this.#mask, masks[i]);
-          this.#full = false;
+          this.#active = this.#narrowest(masks[i]);
           if (!onlyComputes) this.#skipIfEmpty();
           write();
         });
@@ -107,8 +110,18 @@ export class Masks {
   jumpWhere(target: Region, condition: Value, value: boolean): void {
     this.#park(target, this.where(condition, value));
     this.#gang.write(this.#mask, this.where(condition, !value));
-    this.#full = false;
+    this.#active = this.#mask;
     this.#skipIfEmpty();
+  }
+
+  /** While all take part. */
+  get #everyone(): Value {
+    return this.#gang.gangShape.rows > 1 ? constantValue('bool', 1) : this.#mask;
+  }
+
+  /** For what has just been written to the mask. */
+  #narrowest(items: Value): Value {
+    return this.#gang.gangShape.rows > 1 && !items.shape.byRow ? items : this.#mask;
   }
 
   #crossedBy(target: Region): Region[] {
@@ -132,6 +145,6 @@ export class Masks {
 
   #skipIfEmpty(): void {
     const { end } = this.#open.findLast((region) => region.waiting)!;
-    this.#gang.fn.branch(end, ins('i32.eqz', this.#gang.any(this.#mask)));
+    this.#gang.fn.branch(end, ins('i32.eqz', this.#gang.any(this.#active!)));
   }
 }

@@ -13,6 +13,8 @@ import type { Location } from './storage.js';
 export interface Reach {
   readonly element: ElementType;
   readonly address: Value;
+  /** Only for a load: bytes that the instruction adds to the address. */
+  readonly offset?: number;
   /** The items that may touch theirs, if not all. */
   readonly mask?: Value;
   /** At least one item is in the mask, and the others may read around it. */
@@ -20,6 +22,12 @@ export interface Reach {
   /** No other thread touches this memory. */
   readonly owned: boolean;
 }
+
+/**
+ * An instruction adds its offset without wrapping, so the address must not have wrapped either. It cannot have, if it lies
+ * less than the heap's margin below an element.
+ */
+const OFFSET_BYTES = 512;
 
 export class Memory {
   readonly #gang: Gang;
@@ -43,6 +51,28 @@ export class Memory {
     if (trusted) return { element, address, mask: active, trusted, owned };
     const inside = math.op('below', math.op('sub', index, scalar('i32', where.first)), scalar('i32', where.count));
     return { element, address, mask: active ? math.op('and', inside, active) : inside, trusted, owned };
+  }
+
+  /**
+   * For a trusted load whose index is a sum. An engine moves the first terms out of the loops that do not change them, and
+   * neighbouring elements share one address.
+   */
+  reachSum(element: ElementType, where: Location, terms: readonly Value[], mask?: Value): Reach {
+    const { math } = this;
+    const [bytes, owned] = [ELEMENT_BYTES[element], where.copies > 1];
+    const constant = terms.reduce((sum, term) => sum + (term.constant ?? 0), 0);
+    const distance = Math.imul(constant, where.copies * bytes);
+    const offset = distance & (OFFSET_BYTES - 1);
+    const inBytes = (elements: Value): Value => math.op('shl', elements, Math.log2(bytes));
+    const parts = [
+      ...(distance === offset ? [] : [distance - offset]),
+      ...(owned ? [inBytes(this.#itemNumbers(where.copies))] : []),
+      ...terms.flatMap((term) =>
+        term.constant === undefined ? inBytes(owned ? math.op('mul', term, where.copies) : term) : [],
+      ),
+    ];
+    const address = parts.reduce<Value>((sum, part) => math.op('add', part, sum), scalar('i32', where.base));
+    return { element, address, offset, mask, trusted: true, owned };
   }
 
   /** Each item's address, or the frame's sink for an item that is left out. */
@@ -121,7 +151,7 @@ export class Memory {
   rowAddresses({ address, mask, trusted }: Reach): Value {
     const gang = this.#gang;
     const byRow = gang.rowsOf(address.shape) > 1;
-    if (!mask || (trusted && !byRow)) return address;
+    if (!mask || (trusted && !(byRow && mask.shape.byRow))) return address;
     const perRow = mask.cells.length / gang.rowsOf(mask.shape);
     return gang.build('i32', address.shape, (row) => {
       const first = mask.shape.byRow ? row * perRow : 0;
@@ -132,14 +162,14 @@ export class Memory {
 
   #loadScalars(reach: Reach): Value {
     const gang = this.#gang;
-    const { element } = reach;
+    const { element, offset = 0 } = reach;
     const type = valueType(element);
     const addresses = this.rowAddresses(reach);
     const { shape } = addresses;
     if (gang.lanes === 1 || !isFloat(element))
-      return gang.build(type, shape, (row) => [loadScalar(element, gang.cell(addresses, row))]);
+      return gang.build(type, shape, (row) => [loadScalar(element, gang.cell(addresses, row), offset)]);
     // A float's first lane is the scalar, at no cost.
-    const splats = addresses.cells.map((address) => gang.fn.hold('v128', loadSplat(element, address)).get);
+    const splats = addresses.cells.map((address) => gang.fn.hold('v128', loadSplat(element, address, offset)).get);
     return {
       type,
       shape,
@@ -148,11 +178,11 @@ export class Memory {
     };
   }
 
-  #loadPacks({ element }: Reach, stride: number, addresses: Value): Value {
+  #loadPacks({ element, offset = 0 }: Reach, stride: number, addresses: Value): Value {
     const gang = this.#gang;
     const packBytes = PACK * stride * ELEMENT_BYTES[element];
     return gang.build(valueType(element), shapeOfFunction([addresses]), (row, pack) =>
-      loadPack(gang, element, stride, gang.cell(addresses, row), pack * packBytes),
+      loadPack(gang, element, stride, gang.cell(addresses, row), offset + pack * packBytes),
     );
   }
 
@@ -171,7 +201,7 @@ export class Memory {
     const gang = this.#gang;
     const addresses = this.safeAddresses(reach);
     return gang.assemble(valueType(reach.element), shapeOfFunction([addresses]), (row, lane, at, vector) =>
-      loadLane(reach.element, gang.lane(addresses, row, lane), at, vector),
+      loadLane(reach.element, gang.lane(addresses, row, lane), reach.offset ?? 0, at, vector),
     );
   }
 

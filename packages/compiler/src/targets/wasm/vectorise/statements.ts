@@ -3,21 +3,23 @@ import { LANE_COSTS } from '../../../../../format/src/costs.js';
 import { operationCount } from '../../../analysis/weight.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
-import type { Block, Expr, Label, Stmt } from '../../../ir/nodes.js';
-import { hasExpr } from '../../../ir/walk.js';
+import type { Block, Expr, Label, Op, Stmt } from '../../../ir/nodes.js';
+import { isFloat } from '../../../ir/types.js';
+import { declaredBy, hasExpr } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
 import { ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
-import type { Divergence } from '../layout/divergence.js';
+import { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
-import { roleOf } from '../layout/loop-roles.js';
+import { lanesOfBlock, roleOf } from '../layout/loop-roles.js';
 import { isUniform } from '../layout/shapes.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
-import { only, type Gang, type Place, type Value } from './gang.js';
+import { Gang, only, scalar, type Place, type Value } from './gang.js';
 import { Masks, type Region } from './masks.js';
 import { writeFault, writeLog } from './reports.js';
+import { shuffleXor } from './shuffles.js';
 
 type Kind<K> = Extract<Stmt, { kind: K }>;
 
@@ -54,8 +56,7 @@ export class BodyWriter {
   /** Leaves the variables of the statements in scope. */
   statements(block: Block): void {
     for (const stmt of block) {
-      const declared = stmt.kind === 'let' ? stmt.variable : stmt.kind === 'atomic' ? stmt.result : undefined;
-      if (declared) {
+      for (const declared of declaredBy(stmt)) {
         this.around.variables.set(declared, this.gang.place(declared.type, this.divergence.shapeOfVariable(declared)));
       }
       this.gang.fn.scoped(() => this.#statement(stmt));
@@ -79,7 +80,9 @@ export class BodyWriter {
       case 'loop':
         return this.#loop(stmt);
       case 'block':
-        return this.#region('break', stmt.label, () => this.block(stmt.body));
+        return this.#labelled(stmt);
+      case 'subgroup':
+        return this.#shuffle(stmt);
       case 'break':
       case 'continue':
         return this.#masks.jump(this.#regions[stmt.kind].get(stmt.label)!);
@@ -103,11 +106,24 @@ export class BodyWriter {
     const { math } = this.expressions;
     const place = this.around.variables.get(stmt.variable) as Place;
     const mask = this.divergence.blends(stmt) ? this.#masks.active : undefined;
-    const step = mask && integerStep(stmt);
-    if (step)
-      return this.gang.write(place, math.op('add', place, math.op('select', mask, this.expressions.value(step), 0)));
+    const step = mask && stepOf(stmt);
+    if (step) {
+      // Only subtracting 0 leaves every float as it is, −0 included.
+      const isSubtracted = step.op === 'sub' || isFloat(place.type);
+      const amount =
+        isSubtracted && step.op === 'add' ? this.#negated(step.args[1]) : this.expressions.value(step.args[1]);
+      return this.gang.write(place, math.op(isSubtracted ? 'sub' : 'add', place, math.op('select', mask, amount, 0)));
+    }
     const value = this.expressions.value(stmt.value);
     this.gang.write(place, mask ? math.op('select', mask, value, place) : value);
+  }
+
+  /** In a product, the factor that takes fewer registers changes its sign. */
+  #negated(expr: Expr): Value {
+    const { math } = this.expressions;
+    if (expr.kind !== 'op' || expr.op !== 'mul') return math.op('neg', this.expressions.value(expr));
+    const [a, b] = this.expressions.values(expr.args).sort((x, y) => x.cells.length - y.cells.length);
+    return math.op('mul', math.op('neg', a), b);
   }
 
   #atomic(stmt: Kind<'atomic'>): void {
@@ -144,6 +160,22 @@ export class BodyWriter {
       exclusive,
     });
     if (old) gang.write(this.around.variables.get(result) as Place, old);
+  }
+
+  #labelled(stmt: Kind<'block'>): void {
+    const lanes = lanesOfBlock(stmt);
+    if (!lanes) return this.#region('break', stmt.label, () => this.block(stmt.body));
+    const gang = new Gang(this.gang.module, this.gang.fn, lanes);
+    new BodyWriter(gang, new Divergence(stmt.body, lanes), this.around).block(stmt.body);
+  }
+
+  /** The lane, or the distance, is a constant. */
+  #shuffle({ op, operands, result }: Kind<'subgroup'>): void {
+    const { gang } = this;
+    const [value, { constant }] = this.expressions.values(operands);
+    const moved =
+      op === 'shuffleXor' ? shuffleXor(gang, value, constant!) : scalar(value.type, gang.lane(value, 0, constant!));
+    gang.write(this.around.variables.get(result) as Place, moved);
   }
 
   #if({ condition, then, else: otherwise }: Kind<'if'>): void {
@@ -237,9 +269,8 @@ function isCheaperThanBranch(block: Block): boolean {
   return isStraight && !hasExpr(block, reachesOut) && operationCount(block) <= LANE_COSTS.branch;
 }
 
-/** The `n` of `x = x + n` on integers, where masking `n` is cheaper than blending the sum. */
-function integerStep({ variable, value }: Kind<'let' | 'assign'>): Expr | undefined {
-  if (value.kind !== 'op' || value.op !== 'add' || (value.type !== 'i32' && value.type !== 'u32')) return undefined;
-  const [left, right] = value.args;
-  return isRead(left, variable) ? right : undefined;
+/** The value of `x = x + n` or `x = x - n`, where masking `n` is cheaper than blending the result. */
+function stepOf({ variable, value }: Kind<'let' | 'assign'>): Op | undefined {
+  const isStep = value.kind === 'op' && (value.op === 'add' || value.op === 'sub') && isRead(value.args[0], variable);
+  return isStep ? value : undefined;
 }

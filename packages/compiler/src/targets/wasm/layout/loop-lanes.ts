@@ -1,0 +1,173 @@
+/**
+ * Lays lanes along a lone item's loops, for items that each walk through a row of their own. A loop runs in stages: rounds
+ * of the widest gang, then of one pack, and the last few iterations one by one. Each stage merges its lanes' results.
+ */
+import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { likelyTrips } from '../../../analysis/weight.js';
+import {
+  assign,
+  builtin,
+  constant,
+  countUp,
+  guarded,
+  int,
+  named,
+  op,
+  read,
+  TRUE,
+  variable,
+  when,
+} from '../../../ir/build.js';
+import { cloneBlock } from '../../../ir/clone.js';
+import {
+  bodyWithoutContinue,
+  constantTrips,
+  counterAt,
+  hasLoops,
+  runsToEnd,
+  tripCount,
+  uncounted,
+} from '../../../ir/loops.js';
+import type { Block, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { blocksOf, mapBlocks, someStmt } from '../../../ir/walk.js';
+import type { Context, Memory } from '../../../loops/context.js';
+import { asCounted, iteration, rewriteCounted, type Counted } from '../../../loops/iterations.js';
+import type { Carried } from '../../../loops/parallel/carrying.js';
+import { exposeLoops } from '../../../loops/parallel/expose.js';
+import { parallelise } from '../../../loops/parallel/index.js';
+import { Partials } from '../../../loops/parallel/partials.js';
+import { share } from '../../../loops/share.js';
+import { straighten } from '../../../loops/straighten.js';
+import { fold } from '../../../simplify/fold.js';
+import { packsFor } from './choose-schedule.js';
+import { Divergence } from './divergence.js';
+import type { GangShape } from './gang-shape.js';
+import { orderIndexes } from './indexes.js';
+import { apply, improveItem } from './item.js';
+import { costAlone, payoffOf } from './payoff.js';
+
+/** Some code, and how many instructions it saves each time that it runs. */
+export interface InLanes {
+  readonly code: Block;
+  readonly saving: number;
+}
+
+const FEWEST_TRIPS = 2 * PACK;
+/** Half the registers may hold the lanes' results. */
+const MOST_PARTS = 8;
+const LANE = builtin('subgroupLane');
+const gangOf = (packs: number): GangShape => ({ id: 'subgroupLane', across: 0, packs, rows: 1 });
+
+function shuffled(name: 'shuffle' | 'shuffleXor', source: Variable, lane: number, into: Stmt[]): Variable {
+  const result = variable(source.name, source.type);
+  into.push({ kind: 'subgroup', op: name, operands: [read(source), constant('u32', lane)], result });
+  return result;
+}
+
+/** Runs the iterations from `first` up to `end`, which are whole rounds. */
+function stage(counted: Counted, carried: Carried, packs: number, first: Expr, end: Expr): Stmt {
+  const partials = new Partials(counted, carried);
+  const { variables } = partials;
+  const each = (number: Expr): Block => partials.iteration(op('add', number, LANE));
+  const body = [...partials.opening, ...countUp(counted.counter.name, first, end, each, int(packs * PACK))];
+  for (let distance = (packs * PACK) / 2; distance >= 1; distance /= 2) {
+    const others = variables.map((own) => read(shuffled('shuffleXor', own, distance, body)));
+    body.push(...partials.merge(others));
+  }
+  const merged = new Map(variables.map((own) => [own, shuffled('shuffle', own, 0, body)]));
+  const label: Label & { lanes: GangShape } = { name: 'lanes', lanes: gangOf(packs) };
+  return { kind: 'block', label, body: [...body, ...cloneBlock(partials.closing, undefined, merged)] };
+}
+
+/** Takes the place of a loop. `stages` has the packs of each. */
+function inStages(counted: Counted, carried: Carried, stages: readonly number[]): Block {
+  const code: Stmt[] = [];
+  const trips = named('trips', tripCount(counted), code);
+  let done = int(0);
+  for (const packs of stages) {
+    const end = named('end', fold(op('and', trips, int(-packs * PACK))), code);
+    const hasRounds = fold(op('lt', done, end));
+    if (hasRounds.kind !== 'const' || hasRounds.value)
+      code.push(...guarded(hasRounds.kind === 'const' ? TRUE : hasRounds, [stage(counted, carried, packs, done, end)]));
+    done = end;
+  }
+  code.push(assign(counted.counter, counterAt(counted, done)));
+  return constantTrips(counted)! % PACK === 0 ? code : [...code, uncounted(counted.loop)];
+}
+
+/** Gives each innermost loop of unknown length a plain copy for short runs, which then skip all that long ones need. */
+function withShortRuns(body: Block): Block {
+  return rewriteCounted(body, (counted) => {
+    const { loop, counter } = counted;
+    if (constantTrips(counted) !== undefined || hasLoops(loop.body) || !runsToEnd(loop)) return undefined;
+    const [head, label]: [Stmt[], Label] = [[], { name: 'short' }];
+    const trips = named('trips', tripCount(counted), head);
+    const short = countUp(label, int(0), int(FEWEST_TRIPS), (done) => [
+      when(op('ge', done, trips), [{ kind: 'break', label }]),
+      ...iteration(bodyWithoutContinue(loop), counter, counterAt(counted, done)),
+    ]);
+    const last = assign(counter, counterAt(counted, trips));
+    return [...head, when(op('lt', trips, int(FEWEST_TRIPS)), [...short, last], [loop])];
+  });
+}
+
+/** An element that is loaded once leaves `if (x[k] < best) best = x[k]` nothing to branch for. */
+export function preparedForLanes(item: Block, context: Context, movesLoads: boolean): Block {
+  const improved = improveItem(apply(exposeLoops(item, context.memory), straighten), context, movesLoads);
+  return withShortRuns(apply(improved, (body) => share(body, context)));
+}
+
+export class LoopLanes {
+  /** `link` gives code whose library calls show what they cost. */
+  constructor(
+    private readonly memory: Memory,
+    private readonly link: (body: Block) => Promise<Block>,
+  ) {}
+
+  /** In each nest of loops, the lanes go where they save the most. */
+  async block(block: Block): Promise<InLanes> {
+    const parts = await Promise.all(block.map((stmt) => this.#statement(stmt)));
+    return { code: parts.flatMap(({ code }) => code), saving: parts.reduce((sum, { saving }) => sum + saving, 0) };
+  }
+
+  async #statement(stmt: Stmt): Promise<InLanes> {
+    const times = stmt.kind === 'loop' ? likelyTrips(stmt) : stmt.kind === 'if' ? 1 / 2 : 1;
+    if (times === 0) return { code: [stmt], saving: 0 };
+    const inner = await Promise.all(blocksOf(stmt).map((block) => this.block(block)));
+    const saving = times * inner.reduce((sum, part) => sum + part.saving, 0);
+    const counted = asCounted(stmt);
+    const own = counted && times >= FEWEST_TRIPS && (await this.#loop(counted));
+    return own && own.saving > saving ? own : { code: [mapBlocks(stmt, () => inner.shift()!.code)], saving };
+  }
+
+  /** A search would lose its early end, and atomics run lane by lane anyway. */
+  async #loop(source: Counted): Promise<InLanes | undefined> {
+    if (!runsToEnd(source.loop) || someStmt(source.loop.body, ({ kind }) => kind === 'atomic')) return undefined;
+    const parallel = parallelise(source, this.memory);
+    if (typeof parallel === 'string') return undefined;
+    let saving = costAlone(await this.link([source.loop]));
+    const code: Stmt[] = [];
+    for (const stmt of parallel.code) {
+      const [counted, carried] = [asCounted(stmt), stmt.kind === 'loop' && parallel.loops.get(stmt.label)];
+      if (!counted || !carried) {
+        code.push(stmt);
+        continue;
+      }
+      const partials = new Partials(counted, carried);
+      const loop = countUp('', int(0), int(1), (number) => partials.iteration(op('add', number, LANE)));
+      const round = await this.link(orderIndexes([...partials.opening, ...loop, ...partials.closing], gangOf(1)));
+      const divergence = new Divergence(round, gangOf(1));
+      const { alone, inGang } = payoffOf(round, divergence);
+      const trips = likelyTrips(counted.loop);
+      const packs = Math.min(
+        packsFor(round, divergence),
+        2 ** Math.floor(Math.log2(MOST_PARTS / partials.variables.length)),
+      );
+      const merging = (1 + partials.variables.length) * LANE_COSTS.merge;
+      saving -= (trips - (trips % PACK)) * inGang + (trips % PACK) * alone + merging;
+      code.push(...inStages(counted, carried, packs > 1 ? [packs, 1] : [1]));
+    }
+    return { code, saving };
+  }
+}

@@ -1,0 +1,139 @@
+/** Gangs whose rows share loads, and lanes along an item's loops. */
+import { Kernel } from 'runwide';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import type { Block } from '../../packages/compiler/src/ir/nodes.js';
+import { validateBlock } from '../../packages/compiler/src/ir/validate.js';
+import { someStmt } from '../../packages/compiler/src/ir/walk.js';
+import { emitWasm } from '../../packages/compiler/src/targets/wasm/emit.js';
+import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
+import { lanesOfBlock } from '../../packages/compiler/src/targets/wasm/layout/loop-roles.js';
+import { check } from '../fuzz/check.js';
+import { programFor } from '../fuzz/families.js';
+import { load } from '../fuzz/load.js';
+import { expectToMatchJavaScript, randomFloats } from '../support/index.js';
+
+vi.mock('../../packages/compiler/src/targets/wasm/emit.js', { spy: true });
+beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
+afterEach(() => vi.unstubAllEnvs());
+
+const onWasm = { backends: ['wasm'] } as const;
+const latest = (): Layout => vi.mocked(emitWasm).mock.lastCall![0];
+const packsIn = (body: Block, packs: number) => someStmt(body, (stmt) => lanesOfBlock(stmt)?.packs === packs);
+
+const ACTIONS = {
+  layers: {
+    'padded panels': ({ versions }) => versions[0].probes !== undefined,
+    'rows along the third axis': ({ axes, gangAxes }) => gangAxes?.[1] === axes[2],
+    'rows within a flat range': ({ rowLength, versions }) => !!rowLength && versions[0].gangShape.rows > 1,
+    'panels that are filled again': ({ versions: [{ columns }] }) =>
+      !!columns?.panels.length && columns.key.kind !== 'const',
+    'fewer than four rows': ({ versions }) => [2, 3].includes(versions[0].gangShape.rows),
+    'rows under masks at the edges': ({ versions }) => versions[1]?.gangShape.rows > 1,
+  },
+  'own-rows': {
+    'four packs': ({ versions }) => packsIn(versions[0].body, 4),
+    'two packs': ({ versions }) => packsIn(versions[0].body, 2),
+    'one pack': ({ versions }) => packsIn(versions[0].body, 1),
+  },
+} satisfies Record<string, Record<string, (layout: Layout) => boolean>>;
+
+test.each(['layers', 'own-rows'] as const)(
+  "random %s take every action, and give JavaScript's answer",
+  async (family) => {
+    const waiting = new Map<string, (layout: Layout) => boolean>(Object.entries(ACTIONS[family]));
+    for (const [seed, loaded] of load(Array.from({ length: 20 }, (_, i) => programFor(i, family))).entries()) {
+      expect(await check(loaded, ['wasm']), `seed ${seed}`).toBeUndefined();
+      for (const { body } of latest().versions) validateBlock(body);
+      for (const [action, isTaken] of waiting) if (isTaken(latest())) waiting.delete(action);
+    }
+    expect([...waiting.keys()]).toEqual([]);
+  },
+);
+
+test('padding keeps the sign of a zero, and a weight that is not finite within its reach', async () => {
+  class Filter extends Kernel {
+    signal = new Float32Array(3 * 21);
+    weights = Float32Array.from({ length: 8 * 9 }, (_, i) => (i === 9 ? Infinity : i % 3 === 0 ? -1 : -2));
+    bias = new Float32Array(8).fill(-0);
+    out = new Float32Array(8 * 21);
+    constructor(first: number) {
+      super();
+      this.weights[0] = first;
+      this.signal[10] = 1;
+    }
+    run() {
+      const [x, o] = [this.getGlobalId(0), this.getGlobalId(1)];
+      let sum = this.bias[o];
+      for (let c = 0; c < 3; c++)
+        for (let k = -1; k <= 1; k++)
+          if (x + k >= 0 && x + k < 21) sum += this.signal[c * 21 + x + k] * this.weights[o * 9 + c * 3 + k + 1];
+      this.out[o * 21 + x] = sum;
+    }
+  }
+  await expectToMatchJavaScript(() => new Filter(1), [21, 8], onWasm);
+  expect(latest().versions[0].probes).toBeDefined();
+});
+
+test('padding loads no weight that is missing', async () => {
+  class Short extends Kernel {
+    signal = randomFloats(8 * 8);
+    // The last tap of the last filter is never inside.
+    weights = randomFloats(8 * 80 - 1);
+    out = new Float32Array(8 * 8);
+    run() {
+      const [x, o] = [this.getGlobalId(0), this.getGlobalId(1)];
+      let sum = 0;
+      for (let c = 0; c < 8; c++)
+        for (let k = 0; k < 10; k++)
+          if (x + k < 8) sum += this.signal[c * 8 + x + k] * this.weights[o * 80 + c * 10 + k];
+      this.out[o * 8 + x] = sum;
+    }
+  }
+  await expectToMatchJavaScript(() => new Short(), [8, 8], { ...onWasm, tolerance: 1e-5 });
+});
+
+test('a fault in a lane names the item, and the first bad index', async () => {
+  class Sparse extends Kernel {
+    columns = Int32Array.from({ length: 40 * 100 }, (_, i) => (i === 2337 ? 77 : i === 2339 ? -1 : i % 50));
+    x = randomFloats(50);
+    out = new Float32Array(40);
+    run() {
+      const row = this.getGlobalId();
+      let sum = 0;
+      for (let k = 0; k < 100; k++) sum += this.x[this.columns[row * 100 + k]];
+      this.out[row] = sum;
+    }
+  }
+  await expect(new Sparse().execute(40, { backend: 'wasm' })).rejects.toMatchObject({ index: 77, item: [23] });
+  expect(packsIn(latest().versions[0].body, 4)).toBe(true);
+});
+
+test('lanes keep a long float32 sum accurate', async () => {
+  class Tenths extends Kernel {
+    tenths = new Float32Array(1_000_003).fill(0.1);
+    out = new Float32Array(1);
+    run() {
+      let sum = 0;
+      for (let k = 0; k < this.tenths.length; k++) sum += this.tenths[k];
+      this.out[0] = sum;
+    }
+  }
+  await expectToMatchJavaScript(() => new Tenths(), 1, { ...onWasm, tolerance: 1e-5 });
+  expect(packsIn(latest().versions[0].body, 4)).toBe(true);
+});
+
+test('a sum of doubles keeps its order beside loops that run in lanes', async () => {
+  class Normalise extends Kernel {
+    x = Float64Array.from(randomFloats(3 * 301), (value) => value / 3);
+    out = new Float64Array(3 * 301);
+    run() {
+      const at = this.getGlobalId() * 301;
+      let [top, total] = [-Infinity, 0];
+      for (let k = 0; k < 301; k++) top = Math.max(top, this.x[at + k]);
+      for (let k = 0; k < 301; k++) total += this.x[at + k];
+      for (let k = 0; k < 301; k++) this.out[at + k] = (this.x[at + k] - top) / total;
+    }
+  }
+  await expectToMatchJavaScript(() => new Normalise(), 3, onWasm);
+  expect(packsIn(latest().versions[0].body, 2)).toBe(true);
+});
