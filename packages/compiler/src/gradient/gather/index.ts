@@ -1,0 +1,200 @@
+/**
+ * Where many items read one element, many add to its adjoint. If the index is a sum of the ids and the counters, this moves
+ * those additions to a kernel of their own, which has an item for each element and loops over its readers. The reverse of a
+ * matrix product so becomes two matrix products. What cannot move stays an atomic.
+ */
+import { allOf, assign, declare, guarded, int, lengthOf, op, plus, read, times, variable, when } from '../../ir/build.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { valueType } from '../../ir/types.js';
+import { hasExpr, rewriteStmts } from '../../ir/walk.js';
+import { axisForm, distanceOf, exprOf, extentOf, isNotNegative, productOf, type Axis, type Form } from '../forms.js';
+import type { Facts, Indexes } from '../indexes.js';
+import { itemOrder } from '../layout.js';
+import { areOwned, comparable } from '../ownership.js';
+import { accumulate, plainSum, zero, type Place } from '../places.js';
+import type { Sources } from '../sources.js';
+import { canShareItems, familiesOf, type Coordinate, type Family, type Member } from './families.js';
+import { gatherOf, type Gather, type Instance, type Recipe } from './kernel.js';
+import { sitesOf, statementAt, type Site } from './sites.js';
+import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } from './slices.js';
+
+/** A schedule combines the atomics on so few elements in registers, which beats a second sweep over many items. */
+const FEW_ELEMENTS = 16;
+const MANY_TERMS = 4096;
+
+type Sum = readonly [Site, Form];
+
+/** How much of the item a gather computes again: the body of the loop at some depth around the sums, or only a sum's term. */
+interface Attempt extends Pick<Cut, 'isEarly' | 'mayLoop'> {
+  readonly depth: number | 'sum';
+}
+
+export interface Gathered {
+  /** These run before the items' own kernel, and after it. */
+  readonly early: readonly Gather[];
+  readonly late: readonly Gather[];
+  readonly main: Block;
+}
+
+class Gatherer {
+  readonly early: Gather[] = [];
+  readonly late: Gather[] = [];
+  readonly stagings = new Set<Staging>();
+  readonly replaced = new Map<Stmt, Block>();
+  readonly #slicer: Slicer;
+  /** The digits of the ids, outermost first. */
+  readonly #items: readonly Axis[];
+
+  constructor(
+    private readonly main: Block,
+    private readonly indexes: Indexes,
+    private readonly facts: Facts,
+    sources: Sources,
+  ) {
+    const order = itemOrder(main, indexes);
+    const ids = order.map((d) => indexes.ids.get(d)!);
+    this.#slicer = new Slicer(main, indexes, ids, sources);
+    this.#items = order.flatMap((d) => [...indexes.digits.get(d)!.terms].sort(([, a], [, b]) => a - b).map(([axis]) => axis)).reverse();
+  }
+
+  #axesOf({ loops }: Site, depth = loops.length): Axis[] {
+    return [...this.#items, ...loops.slice(0, depth).map((loop) => this.indexes.axisOf(loop)!)];
+  }
+
+  #hasBox(site: Site): boolean {
+    const areAxes = site.loops.every((loop) => this.indexes.axisOf(loop) && Math.abs(loop.count!.step) === 1);
+    return areAxes && this.#axesOf(site).every((axis) => extentOf(axis) > 0 && extentOf(axis) < Infinity);
+  }
+
+  /** The sums into one array that its items should not make themselves. */
+  sharedSums(sites: readonly Site[]): Sum[] {
+    const { indexes } = this;
+    const affine = sites.filter(({ stmt }) => indexes.formOf(stmt.index));
+    const forms = comparable(affine.map(({ stmt }) => indexes.formOf(stmt.index)), indexes);
+    if (!forms || forms.length === 0) return [];
+    const sums = affine.map((site, i): Sum => [site, forms[i]]);
+    // One item alone gains from a gather where its loops are long.
+    if (this.#items.length === 0)
+      return sums.filter(([site]) => this.#hasBox(site) && productOf(this.#axesOf(site).map(extentOf)) >= MANY_TERMS);
+    const isOwn = (form: Form): boolean => form.given.length === 0 && areOwned([form], this.#items);
+    const others = forms.filter((form) => !isOwn(form));
+    const kept = forms.filter((form) => isOwn(form) && others.every((other) => distanceOf(form, other) === undefined));
+    const areKept = kept.length > 0 && areOwned(kept, this.#items);
+    return sums.filter(([site, form]) => !(areKept && kept.includes(form)) && this.#hasBox(site));
+  }
+
+  #slice(sites: ReadonlyMap<Site, Block>, results: readonly Place[], { depth, isEarly, mayLoop }: Attempt): Slice | undefined {
+    const replacements = new Map<Stmt, Block>([...sites].map(([{ stmt }, block]) => [stmt, block]));
+    const replace = (block: Block): Block => rewriteStmts(block, (each) => replacements.get(each) ?? each);
+    const [{ stmt, path, loops }] = sites.keys();
+    const loop = depth === 'sum' ? undefined : loops[depth - 1];
+    const above = depth === 'sum' ? path : path.slice(0, path.findIndex((level) => statementAt(level) === loop) + 1);
+    const region = depth === 'sum' ? [stmt] : (loop?.body.slice(1) ?? this.main);
+    return this.#slicer.slice({ path: above, region: replace(region), results, isEarly, mayLoop });
+  }
+
+  #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): void {
+    (isEarly ? this.early : this.late).push(gatherOf(recipe, this.indexes, this.facts));
+    for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
+  }
+
+  /** Gives whether it could. */
+  gatherFamilies(families: readonly Family[]): boolean {
+    const [{ coordinates, members: [{ site: first }] }] = families;
+    const axes = this.#axesOf(first);
+    const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
+    if (elements <= FEW_ELEMENTS && productOf(axes.map(extentOf)) / elements > MANY_TERMS) return true;
+
+    const totals: { family: Family; lane: number; total: Variable }[] = [];
+    const terms = new Map<Member, Block>();
+    for (const family of families) {
+      for (const member of family.members) {
+        const isOwn = (each: (typeof totals)[number]): boolean => each.family === family && each.lane === member.lane;
+        if (!totals.some(isOwn))
+          totals.push({ family, lane: member.lane, total: variable('total', valueType(family.array.element), true) });
+        const { total } = totals.find(isOwn)!;
+        const term = assign(total, op('add', read(total), member.site.stmt.operands[0]));
+        terms.set(member, guarded(allOf(member.form.given.map((form) => isNotNegative(form))), [term]));
+      }
+    }
+    const foot = (at: readonly Expr[], isShared: boolean): Block =>
+      totals.map(({ family: { array, base, coordinates: own }, lane, total }) => {
+        const index = plus(at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)), int(lane));
+        const sum = accumulate({ array, index, inBounds: true }, read(total));
+        return when(op('below', index, lengthOf(array)), [isShared ? sum : plainSum(sum)]);
+      });
+
+    const results = totals.map(({ total }) => total);
+    for (const attempt of this.#attempts(first)) {
+      const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
+      const slices = groups.map((group) => this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt));
+      if (!slices.every((slice) => !!slice)) continue;
+      const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
+      if (repeatsMuch && attempt.depth === 0) continue;
+      const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));
+      const head = results.map((total) => declare(total, zero(total.type)));
+      this.#commit({ coordinates, axes, instances, head, foot }, slices, attempt.isEarly);
+      for (const { site, limits } of terms.keys()) {
+        const isGathered = allOf(limits.map((form) => isNotNegative(form)));
+        this.replaced.set(site.stmt, limits.length > 0 ? [when(op('not', isGathered), [site.stmt])] : []);
+      }
+      return true;
+    }
+    return false;
+  }
+
+  #attempts({ loops: { length: depth } }: Site): Attempt[] {
+    const both = (own: Attempt['depth'], mayLoop: boolean): Attempt[] =>
+      [true, false].map((isEarly) => ({ depth: own, isEarly, mayLoop }));
+    if (this.#items.length === 0) return both(depth, false);
+    return [...both(depth, false), ...both('sum', false), ...(depth > 0 ? both(depth, true) : [])];
+  }
+
+  /** For sums in inner loops, whose terms are too many to stage. An item takes whole iterations of a loop around them. */
+  gatherOuter(sums: readonly Sum[], depth: number): void {
+    const [[first, form]] = sums;
+    const axes = this.#axesOf(first, depth);
+    const keys = axes.filter((axis) => form.terms.has(axis)).sort((a, b) => Math.abs(form.terms.get(a)!) - Math.abs(form.terms.get(b)!));
+    const forms = sums.map(([, each]) => each);
+    if (productOf(keys.map(extentOf)) <= FEW_ELEMENTS || forms.some(({ given }) => given.length > 0) || !areOwned(forms, keys)) return;
+    const coordinates = keys.map((pivot): Coordinate => ({ pivot, unit: 1, form: axisForm(pivot), low: pivot.low, high: pivot.high }));
+    // Under another identity, the array's other sums are no part of the slice.
+    const array: IrArray = { ...first.stmt.array };
+    const terms = new Map(sums.map(([site]) => [site, [plainSum({ ...site.stmt, array })]]));
+    for (const isEarly of [true, false]) {
+      const slice = this.#slice(terms, [array], { depth, isEarly, mayLoop: true });
+      if (!slice) continue;
+      this.#commit({ coordinates, axes, instances: [{ shifts: keys.map(() => 0), body: slice.body }], head: [] }, [slice], isEarly);
+      return sums.forEach(([{ stmt }]) => this.replaced.set(stmt, []));
+    }
+  }
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => unknown): T[][] {
+  const groups = new Map<unknown, T[]>();
+  items.forEach((item, i) => groups.set(keyOf(item, i), [...(groups.get(keyOf(item, i)) ?? []), item]));
+  return [...groups.values()];
+}
+
+/** `main` must have been through `withAxes`. Its only accesses to `targets` are sums. */
+export function gather(main: Block, targets: readonly IrArray[], indexes: Indexes, facts: Facts, sources: Sources): Gathered {
+  const gatherer = new Gatherer(main, indexes, facts, sources);
+  const sites = sitesOf(main);
+  const byArray = targets.map((array) => gatherer.sharedSums(sites.filter(({ stmt }) => stmt.array === array)));
+  const groups: Family[][] = [];
+  for (const family of byArray.flatMap((sums) => familiesOf(sums, indexes))) {
+    const group = groups.find((each) => each.every((other) => canShareItems(family, other)));
+    if (group) group.push(family);
+    else groups.push([family]);
+  }
+  const failed = new Set(groups.filter((group) => !gatherer.gatherFamilies(group)).flatMap((group) => group.flatMap(({ members }) => members.map(({ site }) => site))));
+  const deepest = Math.max(0, ...[...failed].map(({ loops }) => loops.length));
+  for (let depth = deepest - 1; depth > 0 && indexes.ids.size > 0; depth--) {
+    for (const sums of byArray) {
+      const left = sums.filter(([site]) => failed.has(site) && site.loops.length > depth && !gatherer.replaced.has(site.stmt));
+      for (const group of groupBy(left, ([{ loops }]) => loops[depth - 1])) gatherer.gatherOuter(group, depth);
+    }
+  }
+  const { early, late, stagings, replaced } = gatherer;
+  return { early, late, main: withStagings(main, stagings, replaced) };
+}

@@ -1,0 +1,35 @@
+/** Where the values that items keep for a later kernel lie. */
+import type { Block, Dimension, Expr } from '../ir/nodes.js';
+import { visitAccesses, writes } from '../ir/walk.js';
+import { axisForm, constantForm, exprOf, extentOf, shifted, sumOf, type Axis } from './forms.js';
+import type { Indexes } from './indexes.js';
+
+/** In one array. More are computed again. */
+export const MOST_KEPT_ELEMENTS = 2 ** 25;
+
+/** An element for each value of some axes, of which the first runs fastest. The count may be infinite. */
+export function layoutOf(axes: readonly Axis[]): { index: Expr; count: number } {
+  let [form, count] = [constantForm(0), 1];
+  for (const axis of axes) {
+    form = sumOf(form, shifted(axisForm(axis), -axis.low), count);
+    count *= Math.max(1, extentOf(axis));
+  }
+  return { index: exprOf(count < Infinity ? form : constantForm(0)), count };
+}
+
+/** The dimensions, the one along which a kernel's own elements run first. */
+export function itemOrder(body: Block, indexes: Indexes): Dimension[] {
+  const dimensions = [...indexes.ids.keys()];
+  let best = { score: -1, strides: [] as number[] };
+  visitAccesses(body, (access) => {
+    const form = dimensions.length > 1 && access.array.space === 'global' && indexes.formOf(access.index);
+    if (!form) return;
+    const strideOf = (d: Dimension): number =>
+      Math.min(...[...indexes.digits.get(d)!.terms.keys()].map((axis) => Math.abs(form.terms.get(axis) ?? Infinity)));
+    const strides = dimensions.map(strideOf);
+    const score = 2 * strides.filter(Number.isFinite).length + Number(writes(access));
+    if (score > best.score) best = { score, strides };
+  });
+  const strideAt = (d: Dimension): number => Math.min(best.strides[dimensions.indexOf(d)] ?? 0, 2 ** 32);
+  return dimensions.toSorted((a, b) => strideAt(a) - strideAt(b));
+}

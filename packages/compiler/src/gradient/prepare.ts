@@ -1,0 +1,78 @@
+/** Rewrites that change no value, and make an item's code cheaper to reverse. */
+import { assign, declare, op, read, variable } from '../ir/build.js';
+import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
+import { isFloat } from '../ir/types.js';
+import { arraysOf, mapBlocks, rewriteStmts, someExpr } from '../ir/walk.js';
+import { scalarise } from '../loops/scalarise.js';
+import { unroll } from '../loops/unroll.js';
+import { simplifyBlock } from '../simplify/index.js';
+import { distanceOf, axisForm } from './forms.js';
+import type { Indexes } from './indexes.js';
+import { rewriteAccesses } from './places.js';
+import { exitOf } from './reverse/jumps.js';
+
+/** Enough for the coordinates of a point. */
+const UNROLL_LIMITS = { trips: 4, weight: 160 };
+
+const REPORTS: ReadonlySet<Stmt['kind']> = new Set(['check', 'log', 'debugger', 'comment'] as const);
+
+/** For code that has run once without a fault. If it was checked, its indexes are all in bounds. */
+export function withoutReports(body: Block, wasChecked: boolean): Block {
+  const quiet = rewriteStmts(body, (stmt) => (REPORTS.has(stmt.kind) ? [] : stmt));
+  return simplifyBlock(wasChecked ? rewriteAccesses(quiet, () => ({ inBounds: true })) : quiet);
+}
+
+/** `if (x < 0) x = 0` as a choice, through which an index can be read. */
+function asChoices(stmt: Stmt): Stmt | Block {
+  const isIndex = (each: Stmt): boolean =>
+    each.kind === 'assign' && !isFloat(each.variable.type) && !someExpr(each.value, ({ kind }) => kind === 'load');
+  if (stmt.kind !== 'if' || ![...stmt.then, ...stmt.else].every(isIndex)) return stmt;
+  const taken = variable('', 'bool');
+  const choices = (side: Block, order: (values: Expr[]) => Expr[]): Block =>
+    side.flatMap((each) =>
+      each.kind === 'assign' ? assign(each.variable, op('select', read(taken), ...order([each.value, read(each.variable)]))) : [],
+    );
+  return [declare(taken, stmt.condition), ...choices(stmt.then, (values) => values), ...choices(stmt.else, (values) => values.reverse())];
+}
+
+export function straightened(body: Block): Block {
+  const unrolled = unroll(rewriteStmts(body, asChoices), UNROLL_LIMITS).body;
+  const scalar = scalarise(unrolled);
+  return typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body);
+}
+
+/** Whether a statement is a loop that stores to every element of an array, and reads none. */
+function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolean {
+  const axis = stmt?.kind === 'loop' && stmt.count?.step === 1 && !exitOf(stmt) && indexes.axisOf(stmt);
+  if (!axis) return false;
+  const [first] = stmt.body.filter((each) => arraysOf([each]).includes(array));
+  const form = first.kind === 'store' && first.array === array && indexes.exactForm(first.index);
+  if (!form || distanceOf(form, axisForm(axis)) !== 0) return false;
+  let accesses = 0;
+  rewriteAccesses(stmt.body, (access) => {
+    const own = access.array === array && indexes.exactForm(access.index);
+    if (own === undefined || (own && distanceOf(own, form) !== 0)) accesses++;
+    return undefined;
+  });
+  const { from, to } = stmt.count!;
+  const length = indexes.numberOf(array.length!);
+  const readsFirst = someExpr(first.kind === 'store' ? first.value : from, (expr) => expr.kind === 'load' && expr.array === array);
+  return accesses === 0 && !readsFirst && indexes.numberOf(from) === 0 && length !== undefined && indexes.numberOf(to) === length;
+}
+
+/** Moves a private array into the one loop that uses it, if each iteration starts by filling it. It is then no part of that loop's state. */
+export function withLateArrays(block: Block, indexes: Indexes): Block {
+  const out = [...block];
+  for (const stmt of block) {
+    if (stmt.kind !== 'allocate') continue;
+    const usesIt = (each: Stmt): boolean => arraysOf([each]).includes(stmt.array);
+    const [user, ...others] = out.filter(usesIt);
+    if (user?.kind !== 'loop' || others.length > 0 || usesIt({ ...user, body: [] })) continue;
+    const position = user.body.findIndex(usesIt);
+    if (!fills(user.body[position], stmt.array, indexes)) continue;
+    const moved: Loop = { ...user, body: user.body.toSpliced(position, 0, stmt) };
+    out[out.indexOf(user)] = moved;
+    out.splice(out.indexOf(stmt), 1);
+  }
+  return out.map((stmt) => mapBlocks(stmt, (inner) => withLateArrays(inner, indexes)));
+}

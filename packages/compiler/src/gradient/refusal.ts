@@ -1,0 +1,11 @@
+import type { Site } from '../ir/nodes.js';
+
+/** Code that has no derivative. The message completes "… cannot be differentiated at file:line, where". */
+export class Undifferentiable extends Error {
+  constructor(
+    message: string,
+    readonly site: Site | undefined,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,33 @@
+/** The kernel that finds how many entries an item's undo log can need. At any time the log holds some of the item's own stores. */
+import { assign, declare, int, op, read, variable } from '../../ir/build.js';
+import type { Block, Expr, IrArray, Label, Loop, Stmt } from '../../ir/nodes.js';
+import { rewriteStmts } from '../../ir/walk.js';
+import { prune } from '../liveness.js';
+import { writtenBy } from '../places.js';
+import { isSteady, keepingFirst } from './steady.js';
+
+/** A count stops here, far past what any memory holds. */
+const MOST_COUNTED = 2 ** 30 - 1;
+
+const cappedSum = (a: Expr, b: Expr): Expr => op('min', op('add', a, b), int(MOST_COUNTED));
+
+/** `body` is the structured code that was reversed. The greatest size goes to `result[0]`. */
+export function logSizeOf(body: Block, logged: readonly IrArray[], slotCounts: ReadonlyMap<Label, number>, result: IrArray): Block {
+  const counts = new Map(logged.map((array) => [array, [variable('height', 'i32', true), variable('peak', 'i32', true)]]));
+  const counting = rewriteStmts(body, (stmt): Block => {
+    if (stmt.kind === 'loop' && isSteady(stmt)) {
+      const heights = [...writtenBy([stmt])].flatMap((array) => counts.get(array)?.[0] ?? []);
+      const kept = slotCounts.get(stmt.label) ?? 1;
+      return heights.reduce<Block>((block, height) => [...block.slice(0, -1), ...keepingFirst(block.at(-1) as Loop, height, kept)], [stmt]);
+    }
+    const own = (stmt.kind === 'store' || stmt.kind === 'allocate') && counts.get(stmt.array);
+    if (!own) return [stmt];
+    const [height, peak] = own;
+    if (stmt.kind === 'allocate') return [stmt, assign(height, int(0))];
+    return [stmt, assign(height, cappedSum(read(height), int(1))), assign(peak, op('max', read(peak), read(height)))];
+  });
+  const size = [...counts.values()].map(([, peak]) => read(peak)).reduce(cappedSum);
+  const report: Stmt = { kind: 'atomic', op: 'max', array: result, index: int(0), operands: [size], inBounds: true };
+  const head = [...counts.values()].flat().map((counter) => declare(counter, int(0)));
+  return prune([...head, ...counting, report], [result]).body;
+}

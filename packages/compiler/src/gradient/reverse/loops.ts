@@ -1,0 +1,242 @@
+/** Runs a loop backwards. It keeps only the state that the reverse of an iteration reads, which for a sum is none. */
+import { assign, convert, declare, int, isRead, named, op, read, variable } from '../../ir/build.js';
+import { carriedBy, definedIn, runsToEnd, tripCount } from '../../ir/loops.js';
+import type { Block, Count, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import { isInteger } from '../../ir/types.js';
+import { assignedIn, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../ir/walk.js';
+import { distanceOf, extentOf, type Form } from '../forms.js';
+import { axisVariableOf, type Indexes } from '../indexes.js';
+import { prune } from '../liveness.js';
+import { areOwned, comparable } from '../ownership.js';
+import { writtenBy, zero, type Place } from '../places.js';
+import { Checkpoints } from './checkpoints.js';
+import type { Reverser, Sweeps, Values } from './index.js';
+import { exitOf, withoutExit } from './jumps.js';
+import { isSteady, keepingFirst } from './steady.js';
+import { logged, markAndRewind } from './undo.js';
+
+/** What a block adds to an integer each time that it runs, if that is the same each time. */
+function incrementOf(block: Block, target: Variable, isFixed: (expr: Expr) => boolean): Expr | undefined {
+  let total = zero(target.type);
+  for (const stmt of block) {
+    if (!assignedIn([stmt]).has(target)) continue;
+    let amount: Expr | undefined;
+    if (stmt.kind === 'assign' && stmt.value.kind === 'op' && isRead(stmt.value.args[0], target)) {
+      const { op: name, args } = stmt.value;
+      amount = name === 'add' ? args[1] : name === 'sub' ? op('neg', args[1]) : undefined;
+    } else if (stmt.kind === 'loop' && stmt.count && stmt.count.counter !== target && runsToEnd(stmt)) {
+      const each = incrementOf(stmt.body, target, isFixed);
+      amount = each && op('mul', convert(tripCount(stmt.count), target.type), each);
+    }
+    if (!amount || !isFixed(amount)) return undefined;
+    total = op('add', total, amount);
+  }
+  return total;
+}
+
+/** Whether each iteration touches elements of its own, which so still hold what they did before the loop. */
+function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boolean {
+  const axis = indexes.axisOf(loop);
+  const found: (Form | undefined)[] = [];
+  visitAccesses(loop.body, (access) => access.array === array && found.push(indexes.exactForm(access.index)));
+  const forms = axis && comparable(found, indexes);
+  if (!forms) return false;
+  const inside = new Set([axis]);
+  visitStmts(loop.body, (stmt) => stmt.kind === 'loop' && inside.add(indexes.axisOf(stmt) ?? axis));
+  const part = (form: Form, isInside: boolean): Form => ({
+    ...form,
+    constant: isInside ? form.constant : 0,
+    terms: new Map([...form.terms].filter(([each]) => inside.has(each) === isInside)),
+  });
+  const haveOneBase = forms.every((form) => distanceOf(part(form, false), part(forms[0], false)) === 0);
+  return (
+    haveOneBase &&
+    areOwned(
+      forms.map((form) => part(form, true)),
+      [axis],
+    )
+  );
+}
+
+export class LoopReversal {
+  readonly #forward: Stmt[] = [];
+  readonly #body: Block;
+  /** With the values that its bounds have here. */
+  readonly #count: Count | undefined;
+  readonly #inductions = new Map<Variable, Expr>();
+  /** The other carried variables, and the value of each as the iteration that is being reversed starts. */
+  readonly #starts = new Map<Variable, Variable>();
+  readonly #trips = variable('trips', 'i32');
+  /** The counter of the reversed loop. With a step of one, it takes the values that the loop's own did. */
+  readonly #index: Variable;
+
+  constructor(
+    private readonly reverser: Reverser,
+    private readonly loop: Loop,
+    private readonly values: Values,
+  ) {
+    const { count } = loop;
+    const valueOf = (expr: Expr): Expr => named('', reverser.current(expr, values), this.#forward);
+    this.#body = withoutExit(loop);
+    this.#count = count && { ...count, from: valueOf(count.from), to: valueOf(count.to) };
+    this.#index = variable(count?.counter.name ?? 'step', 'i32', true);
+    const defined = definedIn([loop]);
+    const isFixed = (root: Expr): boolean =>
+      !someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && defined.has(expr.variable)));
+    for (const carried of carriedBy(loop.body)) {
+      const increment = isInteger(carried.type) && incrementOf(this.#body, carried, isFixed);
+      if (increment) this.#inductions.set(carried, valueOf(increment));
+      else this.#starts.set(carried, variable(carried.name, carried.type));
+    }
+  }
+
+  get #isUnit(): boolean {
+    return Math.abs(this.#count?.step ?? 0) === 1;
+  }
+
+  /** The number, from 0, of the iteration that is being reversed. */
+  get #number(): Expr {
+    const index = read(this.#index);
+    if (!this.#isUnit) return index;
+    const { from, step } = this.#count!;
+    return step > 0 ? op('sub', index, from) : op('sub', from, index);
+  }
+
+  /** The counter and the other integers that move in step with it, as an iteration starts. */
+  #stepped(number: Expr, counter?: Expr): [Variable, Expr][] {
+    const stepped = [...this.#inductions].map(([target, increment]): [Variable, Expr] => [
+      target,
+      op('add', this.values.get(target)!, op('mul', convert(number, target.type), increment)),
+    ]);
+    const count = this.#count;
+    return count ? [...stepped, [count.counter, counter ?? op('add', count.from, op('mul', number, int(count.step)))]] : stepped;
+  }
+
+  /** It changes `values` to those after the loop. */
+  sweeps(): Sweeps {
+    const { reverser, loop } = this;
+    const adjoints = reverser.adjointsSoFar();
+    const head: Stmt[] = [];
+    const inner: Values = new Map(this.values);
+    for (const [target, value] of this.#stepped(this.#number, this.#isUnit ? read(this.#index) : undefined)) {
+      const own = variable(target.name, target.type);
+      head.push(declare(own, value));
+      inner.set(target, read(own));
+    }
+    for (const [target, start] of this.#starts) inner.set(target, read(start));
+    const reversed = [...head, ...reverser.block(this.#body, inner)];
+
+    const { live } = prune(reversed, adjoints, reverser.undoing);
+    const scalars = [...this.#starts].flatMap(([target, start]) => (live.has(start) ? target : []));
+    const arrays = [...writtenBy([loop])].filter((array) => live.has(array));
+    const isFree = scalars.length === 0 && arrays.every((array) => isPartitioned(loop, array, reverser.indexes));
+    return isFree ? this.#withoutState(reversed) : this.#withState(reversed, [...scalars, ...arrays]);
+  }
+
+  #withoutState(reversed: Block): Sweeps {
+    const [mark, rewind] = markAndRewind();
+    const backward = this.#backward([...this.#declareStarts(new Map()), ...reversed]);
+    return { forward: [mark, ...this.#run()], backward: [rewind, ...backward] };
+  }
+
+  #withState(reversed: Block, needed: readonly Place[]): Sweeps {
+    const { reverser, loop } = this;
+    const { top } = reverser.undoing;
+    const state = this.#closure(needed);
+    const scalars = [...this.#starts.keys()].filter((target) => state.has(target));
+    const arrays = [...writtenBy([loop])].filter((array) => state.has(array));
+    const checkpoints = new Checkpoints(
+      scalars,
+      this.#mostTrips(),
+      arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop) } : undefined,
+    );
+    reverser.keep(loop, checkpoints);
+    const withLog = (block: Block): Block =>
+      rewriteStmts(block, (stmt) => (stmt.kind === 'store' && arrays.includes(stmt.array) ? logged(stmt) : stmt));
+
+    const holders = new Map(scalars.map((target) => [target, variable(target.name, target.type, true)]));
+    const advance = (number: Expr): Block => {
+      const own = new Map(holders);
+      const others = [...this.#starts.keys()].filter((target) => !holders.has(target));
+      const head = [...this.#stepped(number), ...others.map((target) => [target, zero(target.type)] as const)].map(
+        ([target, value]) => declare(own.set(target, { ...target }).get(target)!, value),
+      );
+      return [...head, ...withLog(reverser.copy(this.#body, this.values, own))];
+    };
+    const recall = checkpoints.recall(this.#number, read(this.#trips), [...holders.values()], advance);
+    const backward = this.#backward([...recall, ...this.#declareStarts(holders), ...reversed]);
+    const forward = this.#run(
+      (number, copies) =>
+        checkpoints.save(
+          number,
+          scalars.map((target) => copies.get(target)!),
+        ),
+      arrays.length > 0,
+    );
+    // The checkpoints lead back from the loop's end.
+    const [mark, rewind] = markAndRewind();
+    return { forward: [...withLog(forward), mark], backward: [rewind, ...backward] };
+  }
+
+  /** Adds to some of the loop's state all that an iteration needs to compute it. */
+  #closure(needed: readonly Place[]): Set<Place> {
+    const carried = new Set<Place>([...this.#starts.keys(), ...writtenBy([this.loop])]);
+    const state = new Set(needed);
+    for (let known = 0; known < state.size; ) {
+      known = state.size;
+      for (const place of prune(this.#body, state).live) if (carried.has(place)) state.add(place);
+    }
+    return state;
+  }
+
+  #mostTrips(): number {
+    const axis = axisVariableOf(this.loop) && this.reverser.indexes.axisOf(this.loop);
+    return axis ? Math.ceil(extentOf(axis) / Math.abs(this.#count!.step)) : Infinity;
+  }
+
+  #declareStarts(holders: ReadonlyMap<Variable, Variable>): Block {
+    return [...this.#starts].map(([target, start]) =>
+      declare(start, holders.has(target) ? read(holders.get(target)!) : zero(target.type)),
+    );
+  }
+
+  /** The loop itself, which counts its iterations. `before` starts each one, and may see to the log's height. */
+  #run(before?: (number: Expr, copies: ReadonlyMap<Variable, Variable>) => Block, seesToLog = false): Block {
+    const { reverser } = this;
+    const done = variable('done', 'i32', true);
+    const isKnown = this.#count && !exitOf(this.loop);
+    const run = reverser.run(this.loop, this.values, (copy, copies) => {
+      const loop = copy as Loop;
+      const head = [...(before?.(read(done), copies) ?? []), assign(done, op('add', read(done), int(1)))];
+      const counted = { ...loop, body: [...head, ...loop.body] };
+      return isSteady(loop) && !seesToLog ? keepingFirst(counted, reverser.undoing.top, 1) : [counted];
+    });
+    return [...this.#forward, declare(done, int(0)), ...run, declare(this.#trips, isKnown ? tripCount(this.#count) : read(done))];
+  }
+
+  #backward(body: Block): Block {
+    const count = this.#count;
+    const trips = read(this.#trips);
+    let [first, end, step] = [op('sub', trips, int(1)), int(-1), -1];
+    if (count && this.#isUnit) {
+      const { from, to } = count;
+      // The loop's own bound is redundant beside its trips, but says how far the counter can go.
+      const reached = count.step > 0 ? op('min', op('add', from, trips), to) : op('max', op('sub', from, trips), to);
+      step = -count.step;
+      [first, end] = [exitOf(this.loop) ? reached : to, from].map((bound) => op('add', bound, int(step)));
+    }
+    const out: Stmt[] = [];
+    const [from, to] = [named('', first, out), named('', end, out)];
+    const counter = this.#index;
+    const loop: Loop = {
+      kind: 'loop',
+      label: { name: this.loop.label.name },
+      condition: op(step > 0 ? 'lt' : 'gt', read(counter), to),
+      body,
+      update: [assign(counter, op('add', read(counter), int(step)))],
+      count: { counter, from, to, step },
+      at: this.loop.at,
+    };
+    return [...out, declare(counter, from), loop];
+  }
+}

@@ -1,0 +1,51 @@
+/**
+ * The reverse of `tanh(sum)` needs the sum. To spare it the loop, the call itself can keep the result of each long loop:
+ * one number, however many terms it had.
+ */
+import { assign, load, read, store } from '../ir/build.js';
+import { carriedBy } from '../ir/loops.js';
+import type { Block, IrArray, Stmt } from '../ir/nodes.js';
+import { isFloat } from '../ir/types.js';
+import { mapBlocks, rewriteStmts } from '../ir/walk.js';
+import { extentOf, type Axis } from './forms.js';
+import type { Indexes } from './indexes.js';
+import { itemOrder, layoutOf, MOST_KEPT_ELEMENTS } from './layout.js';
+import type { Sources } from './sources.js';
+
+const LEAST_TRIPS = 8;
+
+/** Adds a store for each result. The body must have been through `withAxes`. */
+export function withSaves(body: Block, indexes: Indexes, sources: Sources): { body: Block; arrays: IrArray[] } {
+  const arrays: IrArray[] = [];
+  function visit(block: Block, axes: readonly Axis[]): Block {
+    return block.flatMap((stmt) => {
+      if (stmt.kind !== 'loop') return mapBlocks(stmt, (inner) => visit(inner, axes));
+      const axis = indexes.axisOf(stmt);
+      const { index, count } = layoutOf(axes);
+      if (count > MOST_KEPT_ELEMENTS) return stmt;
+      const isLong = !axis || extentOf(axis) >= LEAST_TRIPS;
+      const results = isLong ? carriedBy(stmt.body).filter(({ type }) => isFloat(type) || type === 'i32') : [];
+      const stores = results.map((result) => {
+        const element = result.type as IrArray['element'];
+        arrays.push(sources.scratch(`saved_${result.name}`, element, { id: `saved ${arrays.length}`, length: count }));
+        return store(arrays.at(-1)!, index, read(result), true);
+      });
+      return [axis ? { ...stmt, body: visit(stmt.body, [...axes, axis]) } : stmt, ...stores];
+    });
+  }
+  const ids = itemOrder(body, indexes).map((d) => indexes.ids.get(d)!);
+  return { body: visit(body, ids), arrays };
+}
+
+/** It gives a variable the value that it already has, so the adjoint passes it by. */
+export const isRecalled = (stmt: Stmt): boolean => 'isRecalled' in stmt;
+
+/** Turns each of those stores into a load. A loop whose results are all loaded is then dead. */
+export function recalling(body: Block, arrays: readonly IrArray[]): Block {
+  return rewriteStmts(body, (stmt) => {
+    if (stmt.kind !== 'store' || !arrays.includes(stmt.array)) return stmt;
+    const { array, index, value } = stmt;
+    if (value.kind !== 'variable' || !value.variable.mutable) return [];
+    return Object.assign(assign(value.variable, load(array, index, true)), { isRecalled: true });
+  });
+}
