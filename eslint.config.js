@@ -27,7 +27,7 @@ const layers = [
   ),
   forbid(
     inPackage('runtime'),
-    '/tools/src/|/compiler/src/(?!(targets/\\w+|analysis/sharing)/entry\\.js$)',
+    '/tools/src/|/compiler/src/(?!(targets/\\w+|analysis/sharing|gradient)/entry\\.js$)',
     'The runtime reaches the compiler only through an entry.',
   ),
 ];

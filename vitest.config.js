@@ -15,6 +15,7 @@ export default defineConfig({
       { find: /^runwide$/, replacement: join(root, 'packages/runtime/src/index.ts') },
       { find: /^runwide\/link$/, replacement: join(root, 'packages/compiler/src/link/index.ts') },
       { find: /^runwide\/canvas$/, replacement: join(root, 'packages/runtime/src/canvas/index.ts') },
+      { find: /^runwide\/gradient$/, replacement: join(root, 'packages/runtime/src/gradient/index.ts') },
       { find: /^runwide\/ops$/, replacement: join(root, 'packages/runtime/src/ops/index.ts') },
     ],
   },

@@ -24,7 +24,7 @@ const RUNTIME = {
   canvas: 'packages/runtime/src/canvas/index.ts',
   link: 'packages/compiler/src/link/index.ts',
 };
-const OPS = { ops: 'packages/runtime/src/ops/index.ts' };
+const OPS = { ops: 'packages/runtime/src/ops/index.ts', gradient: 'packages/runtime/src/gradient/index.ts' };
 
 /** A loader is loaded with `require`. It passes on the map of a file that it leaves alone. */
 const LOADER = `module.exports = function (source, map) {

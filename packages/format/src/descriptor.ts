@@ -55,6 +55,8 @@ export interface ConvertedDescriptor {
   shader?: string;
   /** Never stored. The runtime derives a descriptor for the calls whose shared elements need other code. */
   treated?: { original: ConvertedDescriptor; treatment: Treatment };
+  /** Never stored. A gradient's kernels have no source, so `tree` holds their IR. */
+  isLowered?: true;
 }
 
 /** A kernel that the build refused. It runs as plain JavaScript. */

@@ -10,6 +10,7 @@ const clear = (array: IrArray) => store(array, id, constant(valueType(array.elem
 
 const CHORES = {
   clear: (to: IrArray): Block => [clear(to)],
+  one: (to: IrArray): Block => [store(to, id, constant(valueType(to.element), 1), true)],
   copy: (to: IrArray, from: IrArray): Block => [store(to, id, convert(element(from), valueType(to.element)), true)],
   /** Adds one adjoint to another, and clears it. */
   move: (to: IrArray, from: IrArray): Block => [store(to, id, op('add', element(to), element(from)), true), clear(from)],

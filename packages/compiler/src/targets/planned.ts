@@ -12,15 +12,17 @@ export interface Planned {
 const known = new WeakMap<ConvertedDescriptor, Map<string, Planned>>();
 
 /** A total reads what it writes. A kernel that reads nothing that it writes needs no analysis of sharing loaded. */
-function mayHaveTotals({ summary }: ConvertedDescriptor): boolean {
-  return summary.needsGroups || summary.uses.some(({ read, written }) => read && written);
+function mayHaveTotals({ summary, isLowered }: ConvertedDescriptor): boolean {
+  return !isLowered && (summary.needsGroups || summary.uses.some(({ read, written }) => read && written));
 }
 
 /** The same object for all calls of one kernel with the same kinds. */
 export async function plannedFor(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<Planned> {
   const { original = descriptor, treatment } = descriptor.treated ?? {};
   const sharing = treatment || mayHaveTotals(original) ? await import('../analysis/sharing/index.js') : undefined;
-  const lowered = await lowerOnDemand(original, kinds.slice(0, original.inputs.length));
+  const lowered = original.isLowered
+    ? (await import('../ir/serialise.js')).deserialise(original.tree)
+    : await lowerOnDemand(original, kinds.slice(0, original.inputs.length));
   const byKinds = known.get(descriptor) ?? new Map<string, Planned>();
   known.set(descriptor, byKinds);
   const key = kinds.join();

@@ -7,6 +7,7 @@ import { yieldToEventLoop } from '../platform/event-loop.js';
 import { onAbort } from './aborts.js';
 import type { Dependencies } from './dependencies.js';
 import { Failures } from './failures.js';
+import { recorder } from './recorder.js';
 import { outcomeOf, type Memory, type Outcome, type Task } from './task.js';
 import { beginWrite, endWrite, type Write } from './writers.js';
 
@@ -77,6 +78,7 @@ export function waitingCount(): number {
 
 /** Runs a task after all earlier ones: at once, if there are none. */
 export function submit<T>(task: Task<T>): Promise<T> {
+  if (recorder) return recorder.add(task, sequence?.isScratch);
   submitted++;
   if (task.reads) sequence?.tasks.push(task);
   if (!isIdle() || task.waitsForOthers?.()) return new Promise<T>((resolve, reject) => enqueue(task, resolve, reject));
@@ -96,6 +98,7 @@ export function submit<T>(task: Task<T>): Promise<T> {
 
 /** Rejects at once, and fails the tasks that read `written` and are queued before the caller can know of it. */
 export function submitRefusal(error: unknown, written: Memory[]): Promise<never> {
+  if (recorder) return recorder.refuse(error);
   submitted++;
   const task: Task = { run() {}, writes: () => written, order: 'silent' };
   return new Promise((resolve, reject) => rejectAtCall(enqueue(task, resolve, reject), error));

@@ -1,0 +1,131 @@
+/** `runwide/gradient`: the derivative of what some calls compute, by what they read. */
+import { ownError } from '../call/thrown.js';
+import { KernelError } from '../errors.js';
+import { findResident } from '../memory/registry.js';
+import { put } from '../memory/residency.js';
+import { typeOf } from '../ops/arguments.js';
+import { yieldToEventLoop } from '../platform/event-loop.js';
+import { submit, waitingCount } from '../queue/queue.js';
+import { recorder } from '../queue/recorder.js';
+import type { Memory, Task } from '../queue/task.js';
+import { beginWrite, endWrite, type Write } from '../queue/writers.js';
+import { ASYNC_CALLBACK, checkArguments, type Floats, type GradientOptions } from './arguments.js';
+import { Job, locate, type Order } from './job.js';
+import { isTyped } from './pieces.js';
+import { Recording } from './recording.js';
+
+export type { Floats, GradientOptions };
+
+/** An array of the same kind for each input. */
+export type Gradients<Inputs extends readonly Floats[]> = {
+  -readonly [I in keyof Inputs]: Inputs[I] extends Float32Array ? Float32Array : Inputs[I] extends Float64Array ? Float64Array : Inputs[I] extends number[] ? number[] : Floats;
+};
+
+function resultFor(input: Floats): Floats {
+  if (Array.isArray(input)) return input.map(() => 0);
+  const result = new (typeOf(input))(input.length);
+  return findResident(input) ? put(result) : result;
+}
+
+const isThenable = (value: unknown): value is PromiseLike<unknown> => typeof (value as PromiseLike<unknown> | null)?.then === 'function';
+
+/** One task of the queue, so that nothing comes between the calls and their derivatives. */
+class Gradient implements Task<void> {
+  readonly reachesAnything = true;
+  readonly recording = new Recording();
+  #order: Order | undefined;
+  #results: readonly Floats[] = [];
+  #writes: Write[] = [];
+  /** What the callback gave, if that is a promise but no call's own. */
+  #returned: PromiseLike<unknown> | undefined;
+
+  /** It must be in the queue by now, so that a `put` in the callback knows to wait. */
+  record(loss: Floats, inputs: readonly Floats[], calls: () => unknown, { out, weights }: GradientOptions): readonly Floats[] {
+    const { nodes, entries } = this.recording;
+    const returned = this.recording.take(calls);
+    if (isThenable(returned) && !entries.some(({ promise }) => promise === returned)) {
+      this.#returned = returned;
+      returned.then(undefined, () => {});
+    }
+    this.#results = out ? [...out] : inputs.map(resultFor);
+    const results = this.#results.map(locate);
+    this.#order = { nodes, loss: locate(loss), weights: weights && locate(weights), inputs: inputs.map(locate), results };
+    this.#writes = results.flatMap((result) => (isTyped(result) && !result.resident ? beginWrite(result.array, false) : []));
+    return this.#results;
+  }
+
+  waitsForOthers(): boolean {
+    return true;
+  }
+
+  reads(): Memory[] {
+    const { weights } = this.#order ?? {};
+    const own = weights ? [isTyped(weights) ? weights.array : weights] : [];
+    return [...own, ...this.recording.entries.flatMap(({ task }) => task.reads?.() ?? [])];
+  }
+
+  writes(): Memory[] {
+    return [...this.#results, ...this.recording.entries.flatMap(({ task }) => task.writes?.() ?? [])];
+  }
+
+  async run(): Promise<void> {
+    const { failure, entries, nodes } = this.recording;
+    if (failure) throw failure.error;
+    try {
+      await new Job(this.#order!).run();
+    } catch (error) {
+      const failed = nodes.find((node) => !node.entries[0].hasRun)?.request;
+      throw failed && error instanceof KernelError ? ownError(error, failed.capture) : error;
+    }
+    // In a turn of its own, whatever is queued next can only come from the callback.
+    if (this.#returned) await yieldToEventLoop();
+    const waiting = waitingCount();
+    for (const entry of entries) entry.settle();
+    if (!this.#returned) return;
+    const hasEnded = await Promise.race([this.#returned.then(() => true), yieldToEventLoop()]);
+    if (!hasEnded || waitingCount() > waiting) throw new KernelError('bad-option', ASYNC_CALLBACK);
+  }
+
+  close(): void {
+    for (const entry of this.recording.entries) entry.abandon();
+    this.#writes.forEach(endWrite);
+  }
+}
+
+/**
+ * Gives the derivative of `loss[0]`, as the calls leave it, by what each input held before them. `calls` must only queue
+ * kernels and operations. They take effect as they would have, once, and the whole takes its turn in call order.
+ */
+export function gradient<const Results extends readonly Floats[]>(
+  loss: Floats,
+  inputs: readonly Floats[],
+  calls: () => unknown,
+  options: GradientOptions<Results> & { out: Results },
+): Promise<{ -readonly [I in keyof Results]: Results[I] }>;
+export function gradient<const Inputs extends readonly Floats[]>(
+  loss: Floats,
+  inputs: Inputs,
+  calls: () => unknown,
+  options?: GradientOptions,
+): Promise<Gradients<Inputs>>;
+export async function gradient(loss: Floats, inputs: readonly Floats[], calls: () => unknown, options: GradientOptions = {}): Promise<readonly Floats[]> {
+  if (recorder) {
+    const error = new KernelError('unsupported', 'gradient: a gradient cannot be differentiated in its turn.');
+    void recorder.refuse(error);
+    throw error;
+  }
+  checkArguments(loss, inputs, calls, options);
+  const task = new Gradient();
+  const done = submit(task).catch((error: unknown) => {
+    for (const entry of task.recording.entries) entry.settle(error);
+    throw error;
+  });
+  let results: readonly Floats[] = [];
+  try {
+    results = task.record(loss, inputs, calls, options);
+  } catch (error) {
+    task.recording.failure ??= { error };
+  }
+  await done;
+  return results;
+}

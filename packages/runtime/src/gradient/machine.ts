@@ -1,0 +1,160 @@
+/** Queues derived kernels, and keeps the memory that they work in. */
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import type { Triple } from '../../../format/src/formula.js';
+import type { ElementType } from '../../../format/src/tree/nodes.js';
+import { canRunOnJs, choreOf, type Chore } from '../../../compiler/src/gradient/entry.js';
+import type { Request } from '../call/call.js';
+import type { Capture } from '../call/capture.js';
+import { launchOf } from '../call/launch.js';
+import type { Options } from '../call/options.js';
+import { isPrepared } from '../engines/index.js';
+import { ARRAY_TYPES, elementOf } from '../memory/arrays.js';
+import { findResident, type ResidentArray } from '../memory/registry.js';
+import { Scratch } from '../ops/scratch.js';
+import { Execution } from '../plan/execution.js';
+import type { Task } from '../queue/task.js';
+import type { NumberArray, Report } from '../types.js';
+import { onHost, type Held } from './held.js';
+import { Sequence } from './sequence.js';
+
+export type Operand = number | Held;
+
+/** What a derived call takes over from the call that it belongs to. */
+export type Setting = Pick<Options, 'backend' | 'seed' | 'signal'>;
+
+export interface Run extends Setting {
+  readonly range: Triple;
+  readonly passes?: number;
+  readonly swap?: readonly Held[];
+}
+
+/** Below this, one thread copies as soon as several could start to. */
+const SMALL_BYTES = 2 ** 20;
+
+const ON_HOST: Record<Chore, (to: NumberArray, from: NumberArray) => void> = {
+  clear: (to) => to.fill(0),
+  one: (to) => to.fill(1),
+  copy: (to, from) => to.set(from),
+  move(to, from) {
+    for (let i = 0; i < to.length; i++) to[i] += from[i];
+    from.fill(0);
+  },
+  findNaN(flag, from) {
+    for (let i = 0; i < from.length; i++) if (Number.isNaN(from[i])) flag[0] = 1;
+  },
+};
+
+const ids = new WeakMap<object, number>();
+let idCount = 0;
+
+function idOf(thing: object | undefined): number {
+  if (thing && !ids.has(thing)) ids.set(thing, ++idCount);
+  return thing ? ids.get(thing)! : 0;
+}
+
+const keyOf = ({ array, resident }: Held): string => `${idOf(array.buffer)} ${array.byteOffset} ${array.length} ${idOf(resident)}`;
+
+/** Engines repeat a request that they know far faster than they start another, and a fit asks for the same at each step. */
+const earlier = new WeakMap<object, Map<string, object>>();
+
+/** A page may forbid the code that `js` would need. */
+function backendFor({ backend }: Setting): Options['backend'] {
+  if (backend === 'gpu' || backend === 'wasm') return backend;
+  return !canRunOnJs() ? 'wasm' : backend === 'debug' ? 'js' : backend;
+}
+
+function captureOf({ js }: ConvertedDescriptor, operands: readonly Operand[]): Capture {
+  const values = operands.map((operand) => (typeof operand === 'number' ? operand : operand.array));
+  const residents = operands.map((operand) => (typeof operand === 'number' ? undefined : operand.resident));
+  return {
+    values,
+    kinds: js.likely.kinds,
+    residents,
+    hasResidents: residents.some(Boolean),
+    roots: [],
+    sources: values,
+    lengths: values.map((value) => (typeof value === 'number' ? -1 : value.length)),
+    nested: [],
+    residencyVersion: undefined,
+    rough: undefined,
+  };
+}
+
+export class Machine {
+  readonly sequence = new Sequence();
+  readonly #scratch = new Scratch(true);
+  readonly #spare = new Map<string, Held[]>();
+  readonly #known = new Map<string, object>();
+
+  /** `subject` is the same for gradients that are likely to repeat each other. */
+  constructor(private readonly subject: object) {}
+
+  /** A resident array of unspecified contents. */
+  take(element: ElementType, length: number): Held {
+    const spare = this.#spare.get(`${element} ${length}`)?.pop();
+    if (spare) return spare;
+    const array = this.#scratch.take(ARRAY_TYPES[element], length);
+    return { array, resident: findResident(array) as ResidentArray | undefined };
+  }
+
+  /** Tasks run in order, so it may be given back as soon as its last one is added. */
+  giveBack(held: Held): void {
+    const key = `${elementOf(held.array)} ${held.array.length}`;
+    (this.#spare.get(key) ?? this.#spare.set(key, []).get(key)!).push(held);
+  }
+
+  copyOf(held: Held, setting: Setting): Held {
+    const copy = this.take(elementOf(held.array)!, held.array.length);
+    this.chore('copy', setting, copy, held);
+    return copy;
+  }
+
+  #remember<T extends object>(key: string, create: () => T): T {
+    if (!this.#known.has(key)) this.#known.set(key, earlier.get(this.subject)?.get(key) ?? create());
+    return this.#known.get(key) as T;
+  }
+
+  task(descriptor: ConvertedDescriptor, operands: readonly Operand[], run: Run, onReport = (report: Report) => report): Task<Report> {
+    const { range, passes = 1, swap, signal } = run;
+    const [backend, seed] = [backendFor(run), descriptor.summary.usesRandom ? run.seed : undefined];
+    const arrays = `${idOf(descriptor)} ${operands.map((operand) => (typeof operand === 'number' ? '' : keyOf(operand)))}`;
+    const numbers = operands.map((operand) => (Object.is(operand, -0) ? '-0' : typeof operand === 'number' ? operand : ''));
+    const key = `${arrays} ${numbers} ${range} ${passes} ${!!swap} ${backend} ${seed} ${idOf(signal)}`;
+    const request = this.#remember<Request>(key, () => {
+      const pair = swap && ([swap[0].array, swap[1].array] as const);
+      return {
+        descriptor,
+        owner: this.#remember(arrays, () => ({})),
+        capture: captureOf(descriptor, operands),
+        launch: launchOf(descriptor.name, descriptor.summary, { size: range }, passes),
+        localSizeGiven: false,
+        options: { backend, seed, signal, passes, swap: pair, fromEnvironment: false, isWatched: !!signal },
+      };
+    });
+    return new Execution(request, onReport);
+  }
+
+  /** It has an item for each element of the last array. */
+  chore(chore: Chore, setting: Setting, ...arrays: [to: Held, from?: Held]): void {
+    const all = arrays as Held[];
+    const { length, byteLength } = all.at(-1)!.array;
+    const backend = backendFor(setting);
+    const mayBeOnGpu = backend === 'gpu' || (backend === 'auto' && isPrepared('gpu'));
+    if (!mayBeOnGpu && (backend === 'js' || byteLength < SMALL_BYTES)) {
+      const [to, from = to] = all;
+      return this.sequence.add(onHost(chore === 'move' ? all : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))));
+    }
+    const { descriptor, inputs } = choreOf(chore, all.map(({ array }) => elementOf(array)!));
+    this.sequence.add(this.task(descriptor, inputs.map((input) => all[input]), { ...setting, range: [length, 1, 1] }));
+  }
+
+  /** The first element, once all that is pending has run. */
+  read(held: Held): Promise<number> {
+    return this.sequence.result(onHost([], [held], (contents) => contents(held)[0]));
+  }
+
+  close(): void {
+    earlier.set(this.subject, this.#known);
+    this.#scratch.giveBack();
+  }
+}
