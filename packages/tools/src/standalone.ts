@@ -1,6 +1,7 @@
 /** `runwide/standalone`: the runtime and the compiler in one module that needs no build, for a page or a notebook. */
 import * as runtime from 'runwide';
 import * as canvas from 'runwide/canvas';
+import * as gradients from 'runwide/gradient';
 import * as link from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { CATALOGUE } from '../../compiler/src/diagnostics/catalogue.js';
@@ -10,6 +11,7 @@ import { renameModules } from './embed/module-specifiers.js';
 import { type PluginOptions, report } from './plugins/options.js';
 
 export * from 'runwide';
+export { gradient } from 'runwide/gradient';
 export * from './compiler.js';
 export { canvas, ops };
 
@@ -19,6 +21,7 @@ const ENTRIES: Record<string, object> = {
   runwide: runtime,
   'runwide/ops': ops,
   'runwide/canvas': canvas,
+  'runwide/gradient': gradients,
   'runwide/link': link,
 };
 /** A loaded module cannot import this one by its address: a notebook may have evaluated it from text. */

@@ -2,6 +2,7 @@
 import { init, parse } from 'es-module-lexer';
 import * as runwide from 'runwide';
 import * as canvas from 'runwide/canvas';
+import * as gradients from 'runwide/gradient';
 import * as linker from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { timedGet } from './calls.js';
@@ -11,6 +12,7 @@ const PACKAGES: Readonly<Record<string, object>> = {
   runwide: { ...runwide, get: timedGet },
   'runwide/ops': ops,
   'runwide/canvas': canvas,
+  'runwide/gradient': gradients,
   'runwide/link': linker,
 };
 Object.assign(globalThis, { playgroundPackages: PACKAGES });

@@ -70,8 +70,8 @@ export function withWinners(body: Block, active: ReadonlySet<Place>, item: Expr,
   const contest = prune(passes, results).body;
   const isRepeatable = [...writtenBy(contest)].every((array) => contests.has(array) || results.includes(array));
 
-  const stores = rewritten(({ array, index, inBounds, operands, at }, { offers }, isOwn) => [
-    when(op('and', isOwn, op('eq', load(offers, index, inBounds), read(count))), [{ ...store(array, index, operands[0], inBounds), at }]),
+  const stores = rewritten(({ array, index, inBounds, operands }, { offers }, isOwn) => [
+    when(op('and', isOwn, op('eq', load(offers, index, inBounds), read(count))), [store(array, index, operands[0], inBounds)]),
   ]);
   return { body: stores, contest: isRepeatable ? contest : undefined };
 }

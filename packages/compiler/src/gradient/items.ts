@@ -30,11 +30,11 @@ export interface RangeForm {
 export function withoutAtomics(body: Block, isMeant: (atomic: Atomic) => boolean = () => true): Block {
   return rewriteStmts(body, (stmt) => {
     if (stmt.kind !== 'atomic' || !isMeant(stmt)) return stmt;
-    const { array, index, inBounds, operands, result, at } = stmt;
+    const { array, index, inBounds, operands, result } = stmt;
     const old = load(array, index, inBounds);
     const out: Stmt[] = result ? [declare(result, old)] : [];
     if (stmt.op !== 'load') out.push(store(array, index, updatedValue(stmt.op, array.element, old, operands), inBounds));
-    return out.map((each) => ({ ...each, at }));
+    return out;
   });
 }
 

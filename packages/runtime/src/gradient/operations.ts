@@ -12,8 +12,7 @@ import type { NumberArray } from '../types.js';
 
 /** What some steps of an operation compute together. */
 export type Meaning = { readonly out: NumberArray } & (
-  | { readonly name: 'sum' | 'nrm2' | 'min' | 'max'; readonly x: NumberArray }
-  | { readonly name: 'dot'; readonly x: NumberArray; readonly y: NumberArray }
+  | { readonly name: 'sum' | 'dot' | 'nrm2' | 'min' | 'max'; readonly x: NumberArray; readonly y?: NumberArray }
   | { readonly name: 'transpose'; readonly a: NumberArray; readonly rows: number; readonly columns: number }
   | { readonly name: 'gemv'; readonly a: NumberArray; readonly x: NumberArray; readonly scales: Scales; readonly transpose: boolean }
 );

@@ -2,10 +2,12 @@
 import { checkOptions } from '../call/options.js';
 import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
+import type { Meaning } from '../gradient/operations.js';
 import type { Kernel } from '../kernel.js';
 import { instanceOf } from '../instance.js';
 import { loadedInterop } from '../memory/interop.js';
 import { queueTogether, type Sequence } from '../queue/queue.js';
+import { recorder } from '../queue/recorder.js';
 import type { ExecuteOptions, NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';
 import { beginOperation, endOperation, kernelOf } from './reuse.js';
@@ -26,6 +28,12 @@ export class Steps {
   /** Queues `new Class(...args).execute(range)`. If that is refused it throws, so that no later step runs without it. */
   run<Args extends unknown[]>(range: RangeLike, Class: new (...args: Args) => Kernel, ...args: Args): void {
     this.calls.push(instanceOf(kernelOf(Class, ...args)).execute(range, this.#options));
+  }
+
+  /** Queues steps that a gradient is to take as one plain loop. */
+  together(meaning: Meaning, queueAll: () => void): void {
+    if (recorder) recorder.group(meaning, queueAll);
+    else queueAll();
   }
 
   /** Queues a conversion of a list, which no named back end would make quicker. */
@@ -71,7 +79,7 @@ export async function runSteps(
       () => plan(steps),
     );
   } catch (error) {
-    steps.calls.push(Promise.reject(error as Error));
+    steps.calls.push(recorder?.refuse(error) ?? Promise.reject(error as Error));
   }
   const outcomes = await Promise.allSettled(steps.calls);
   scratch.giveBack();

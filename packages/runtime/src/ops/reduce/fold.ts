@@ -147,6 +147,7 @@ class Norm extends Fold {
 }
 
 interface Levels {
+  readonly name: 'sum' | 'dot' | 'nrm2' | 'min' | 'max';
   /** The type of the partial results. */
   readonly type: ArrayClass;
   /** The result for an empty array. */
@@ -162,7 +163,7 @@ async function fold(
   check: Checks,
   inputs: { x: NumberArray; y?: FloatArray },
   options: Options,
-  { type, empty, Kernel, First }: Levels,
+  { name, type, empty, Kernel, First }: Levels,
 ): Promise<Output | number> {
   const { x, y } = inputs;
   const { out: result = new (x.length > 0 ? type : Float32Array)(1) } = options;
@@ -172,6 +173,7 @@ async function fold(
     options,
     check.withLists((steps) => {
       if (x.length === 0) return steps.run(1, Fill, out, empty);
+      steps.together({ name, x, y, out }, () => {
       for (let level = x; level !== out;) {
         const tiles = tileCount(level.length);
         const partials = tiles === 1 ? out : steps.scratch(type, tiles);
@@ -180,6 +182,7 @@ async function fold(
         else steps.run(range, Kernel, level, partials, type);
         level = partials;
       }
+      });
     }),
   );
   return options.out ?? out[0];
@@ -189,8 +192,8 @@ async function fold(
 export const sum = async function (given: Input, options: Options = {}) {
   const check = new Checks('sum', options, ['out']);
   const { x } = check.arrays({ x: given });
-  if (isFloatArray(x)) return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Sum });
-  return fold(check, { x }, options, { type: Float64Array, empty: 0, Kernel: Sum, First: IntegerSum });
+  if (isFloatArray(x)) return fold(check, { x }, options, { name: 'sum', type: typeOf(x), empty: 0, Kernel: Sum });
+  return fold(check, { x }, options, { name: 'sum', type: Float64Array, empty: 0, Kernel: Sum, First: IntegerSum });
 } as Reduction<[x: Input]>;
 
 /** The sum of `x[i] * y[i]`, pairwise. */
@@ -198,26 +201,26 @@ export const dot = async function (x: FloatInput, y: FloatInput, options: Option
   const check = new Checks('dot', options, ['out']);
   const inputs = check.floats({ x, y });
   check.sameLength(inputs);
-  return fold(check, inputs, options, { type: floatTypeFor(inputs.x, inputs.y), empty: 0, Kernel: Sum, First: Dot });
+  return fold(check, inputs, options, { name: 'dot', type: floatTypeFor(inputs.x, inputs.y), empty: 0, Kernel: Sum, First: Dot });
 } as Reduction<[x: FloatInput, y: FloatInput]>;
 
 /** The Euclidean length, with no overflow or underflow on the way. */
 export const nrm2 = async function (given: FloatInput, options: Options = {}) {
   const check = new Checks('nrm2', options, ['out']);
   const { x } = check.floats({ x: given });
-  return fold(check, { x }, options, { type: typeOf(x), empty: 0, Kernel: Norm });
+  return fold(check, { x }, options, { name: 'nrm2', type: typeOf(x), empty: 0, Kernel: Norm });
 } as Reduction<[x: FloatInput]>;
 
 /** As `Math.min(...x)`. */
 export const min = async function (given: Input, options: Options = {}) {
   const check = new Checks('min', options, ['out']);
   const { x } = check.arrays({ x: given });
-  return fold(check, { x }, options, { type: wordOrWider(x), empty: Infinity, Kernel: Min });
+  return fold(check, { x }, options, { name: 'min', type: wordOrWider(x), empty: Infinity, Kernel: Min });
 } as Reduction<[x: Input]>;
 
 /** As `Math.max(...x)`. */
 export const max = async function (given: Input, options: Options = {}) {
   const check = new Checks('max', options, ['out']);
   const { x } = check.arrays({ x: given });
-  return fold(check, { x }, options, { type: wordOrWider(x), empty: -Infinity, Kernel: Max });
+  return fold(check, { x }, options, { name: 'max', type: wordOrWider(x), empty: -Infinity, Kernel: Max });
 } as Reduction<[x: Input]>;
