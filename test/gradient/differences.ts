@@ -36,7 +36,11 @@ function toolsFor(Type: typeof Float32Array | typeof Float64Array): Tools {
 
 const runPlainly: Run = (kernel, range, { passes = 1, swap } = {}) => {
   const { size, localSize = [1, 1, 1] } = shapeOf(range);
-  const item = { launch: { size, localSize, start: [0, 0, 0], end: size, passes } as const, id: [0, 0, 0] as [number, number, number], pass: 0 };
+  const item = {
+    launch: { size, localSize, start: [0, 0, 0], end: size, passes } as const,
+    id: [0, 0, 0] as [number, number, number],
+    pass: 0,
+  };
   withItem(item, () => {
     for (; item.pass < passes; item.pass++) {
       for (let i = 0; i < size[0] * size[1] * size[2]; i++) {
@@ -87,14 +91,23 @@ export async function referenceOf(program: Program): Promise<Reference> {
         made.inputs[input][index] += step;
         sides.push(await outputOf(made));
       }
-      slopes.push([input, index, sides[0].reduce((sum, value, i) => sum + (weightOf(i) * (value - sides[1][i])) / (2 * STEP), 0)]);
+      slopes.push([
+        input,
+        index,
+        sides[0].reduce((sum, value, i) => sum + (weightOf(i) * (value - sides[1][i])) / (2 * STEP), 0),
+      ]);
     }
   }
   return { output: await outputOf(make()), slopes };
 }
 
 /** Gives a line for each slope, and each element of the output, that is not the reference's. */
-export async function mismatches(program: Program, { output, slopes }: Reference, backend: Backend | 'auto', Type: typeof Float32Array | typeof Float64Array) {
+export async function mismatches(
+  program: Program,
+  { output, slopes }: Reference,
+  backend: Backend | 'auto',
+  Type: typeof Float32Array | typeof Float64Array,
+) {
   const made = program(toolsFor(Type));
   const run: Run = (kernel, range, options) => void kernel.execute(range, { backend, ...options });
   const weights = Array.from(made.out, (_, i) => weightOf(i));
@@ -105,8 +118,12 @@ export async function mismatches(program: Program, { output, slopes }: Reference
   const [slopeSize, outputSize] = [sizeOf(slopes.map(([, , slope]) => slope)), sizeOf(output)];
   return [
     ...slopes.flatMap(([input, index, slope]) =>
-      differs(results[input][index], slope, slopeSize) ? `inputs[${input}][${index}]: ${results[input][index]}, not ${slope}` : [],
+      differs(results[input][index], slope, slopeSize)
+        ? `inputs[${input}][${index}]: ${results[input][index]}, not ${slope}`
+        : [],
     ),
-    ...output.flatMap((value, i) => (differs(made.out[i], value, outputSize) ? `out[${i}]: ${made.out[i]}, not ${value}` : [])),
+    ...output.flatMap((value, i) =>
+      differs(made.out[i], value, outputSize) ? `out[${i}]: ${made.out[i]}, not ${value}` : [],
+    ),
   ];
 }

@@ -112,7 +112,13 @@ export const calls: Record<string, Program> = {
   'passes that keep every step': repeated(History, 4, 11, false, 48),
   'lists, rows and records': ({ random }) => {
     const [w, rows, layers, out] = [[1, 2, -1], [0, 1, 2].map(() => [...random(2)]), [random(3), random(3)], [0, 0, 0]];
-    const kernel = new Lists(w, rows, [0.5, 1, -1].map((x) => ({ x, v: 0.25 })), layers, out);
+    const kernel = new Lists(
+      w,
+      rows,
+      [0.5, 1, -1].map((x) => ({ x, v: 0.25 })),
+      layers,
+      out,
+    );
     return { out, inputs: [w, rows[0], rows[2], ...layers], calls: (run) => [run(kernel, 3), run(kernel, 3)] };
   },
   'elementwise operations and sums': ({ random, zeros }) => {
@@ -139,7 +145,12 @@ export const calls: Record<string, Program> = {
   },
   'matrix operations': ({ random, zeros }) => {
     const matrix = (data: Floats, rows: number) => ({ data, rows, columns: data.length / rows });
-    const [a, b, c, turned] = [matrix(random(51), 17), matrix(random(54), 18), matrix(random(306), 17), matrix(zeros(306), 18)];
+    const [a, b, c, turned] = [
+      matrix(random(51), 17),
+      matrix(random(54), 18),
+      matrix(random(306), 17),
+      matrix(zeros(306), 18),
+    ];
     const [x, y, out] = [random(17), zeros(18), random(18)];
     return {
       out,

@@ -13,10 +13,20 @@ abstract class Map2 extends Kernel {
 }
 
 /** A kernel with an item for each of `n` outputs. */
-function over(Class: new (x: Floats, w: Floats, out: Floats) => Kernel, n = 5, [xs, ws] = [n, n], seed?: number): Program {
+function over(
+  Class: new (x: Floats, w: Floats, out: Floats) => Kernel,
+  n = 5,
+  [xs, ws] = [n, n],
+  seed?: number,
+): Program {
   return ({ random, zeros }: Tools) => {
     const [x, w, out] = [random(xs), random(ws, 0.2, 0.9), zeros(n)];
-    return { out, inputs: [x, w], calls: (run) => run(new Class(x, w, out), n, { seed }), isCompiled: seed !== undefined };
+    return {
+      out,
+      inputs: [x, w],
+      calls: (run) => run(new Class(x, w, out), n, { seed }),
+      isCompiled: seed !== undefined,
+    };
   };
 }
 

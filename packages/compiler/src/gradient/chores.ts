@@ -13,9 +13,14 @@ const CHORES = {
   one: (to: IrArray): Block => [store(to, id, constant(valueType(to.element), 1), true)],
   copy: (to: IrArray, from: IrArray): Block => [store(to, id, convert(element(from), valueType(to.element)), true)],
   /** Adds one adjoint to another, and clears it. */
-  move: (to: IrArray, from: IrArray): Block => [store(to, id, op('add', element(to), element(from)), true), clear(from)],
+  move: (to: IrArray, from: IrArray): Block => [
+    store(to, id, op('add', element(to), element(from)), true),
+    clear(from),
+  ],
   /** Raises a flag. */
-  findNaN: (flag: IrArray, from: IrArray): Block => [when(op('isNaN', element(from)), [store(flag, int(0), int(1), true)])],
+  findNaN: (flag: IrArray, from: IrArray): Block => [
+    when(op('isNaN', element(from)), [store(flag, int(0), int(1), true)]),
+  ],
 };
 
 export type Chore = keyof typeof CHORES;
@@ -25,9 +30,17 @@ const programs = new Map<string, Program>();
 export function choreOf(chore: Chore, elements: readonly ElementType[]): Program {
   const key = `${chore} ${elements}`;
   if (!programs.has(key)) {
-    const [to, from] = elements.map((each, input): IrArray => ({ name: input ? 'from' : 'to', element: each, space: 'global', input }));
+    const [to, from] = elements.map((each, input): IrArray => ({
+      name: input ? 'from' : 'to',
+      element: each,
+      space: 'global',
+      input,
+    }));
     const kernel = { name: `gradient ${chore}`, options: { unchecked: true }, body: CHORES[chore](to, from) };
-    programs.set(key, programOf(kernel, () => 'i32'));
+    programs.set(
+      key,
+      programOf(kernel, () => 'i32'),
+    );
   }
   return programs.get(key)!;
 }

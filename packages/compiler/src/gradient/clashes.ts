@@ -18,13 +18,20 @@ function touchOf(access: AccessNode): number {
   if (access.kind !== 'atomic') return access.kind === 'load' ? TOUCH.read : TOUCH.write;
   const name = access.op === 'sub' ? 'add' : access.op;
   if (name === 'load') return TOUCH.read;
-  return !access.result && (name === 'add' || name === 'min' || name === 'max') ? TOUCH[name] : TOUCH.read | TOUCH.write;
+  return !access.result && (name === 'add' || name === 'min' || name === 'max')
+    ? TOUCH[name]
+    : TOUCH.read | TOUCH.write;
 }
 
-const isHarmless = (touches: number): boolean => [TOUCH.read, TOUCH.add, TOUCH.min, TOUCH.max].some((each) => each === touches);
+const isHarmless = (touches: number): boolean =>
+  [TOUCH.read, TOUCH.add, TOUCH.min, TOUCH.max].some((each) => each === touches);
 
 /** The global arrays for which the verdict on a call does not rule a meeting out. `isShape` names the bounds of rows. */
-export function doubtfulArrays(body: Block, varied: ReadonlySet<Place>, isShape: (array: IrArray) => boolean): IrArray[] {
+export function doubtfulArrays(
+  body: Block,
+  varied: ReadonlySet<Place>,
+  isShape: (array: IrArray) => boolean,
+): IrArray[] {
   const written = writtenBy(body);
   const origins = new Origins(body, (array) => written.has(array), isShape);
   const touches = new Map<IrArray, number>();
@@ -65,12 +72,19 @@ export function trialOf(body: Block, arrays: readonly IrArray[], item: Expr, fla
   function stamp({ array, index }: Access, touch: number): Block {
     const operands = [number, op('not', number), convert(int(touch), 'u32')];
     const cells = all.find((each) => each.array === array)?.cells ?? [];
-    return cells.map((cell, i) => ({ kind: 'atomic', op: i < 2 ? 'max' : 'or', array: cell, index, operands: [operands[i]] }));
+    return cells.map((cell, i) => ({
+      kind: 'atomic',
+      op: i < 2 ? 'max' : 'or',
+      array: cell,
+      index,
+      operands: [operands[i]],
+    }));
   }
 
   function stampsOf(stmt: Stmt): Block {
     const out: Stmt[] = [];
-    for (const root of exprsOf(stmt)) visitExpr(root, (expr) => expr.kind === 'load' && out.push(...stamp(expr, TOUCH.read)));
+    for (const root of exprsOf(stmt))
+      visitExpr(root, (expr) => expr.kind === 'load' && out.push(...stamp(expr, TOUCH.read)));
     return stmt.kind === 'store' || stmt.kind === 'atomic' ? [...out, ...stamp(stmt, touchOf(stmt))] : out;
   }
 
@@ -88,5 +102,11 @@ export function trialOf(body: Block, arrays: readonly IrArray[], item: Expr, fla
     const clashes = allOf([op('or', areSeveral, hasExtreme), isNot(TOUCH.min), isNot(TOUCH.max)]);
     return { memory, body: [when(clashes, [store(flag, int(0), int(1), true)])] };
   });
-  return { stamping: prune(stamped, all.flatMap(({ cells }) => cells)).body, scans };
+  return {
+    stamping: prune(
+      stamped,
+      all.flatMap(({ cells }) => cells),
+    ).body,
+    scans,
+  };
 }

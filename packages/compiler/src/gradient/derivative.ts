@@ -128,7 +128,11 @@ class Derivation {
     const { list } = this.#sources;
     const options = isChecked ? kernel.options : { ...kernel.options, unchecked: true };
     const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
-    const derived = { name: role ? `${kernel.name} ${role}` : kernel.name, options, body: simplifyBlock(checkpoint(body)) };
+    const derived = {
+      name: role ? `${kernel.name} ${role}` : kernel.name,
+      options,
+      body: simplifyBlock(checkpoint(body)),
+    };
     const { descriptor, inputs } = programOf(derived, kindOf);
     return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
   }
@@ -166,15 +170,22 @@ class Derivation {
     const plain = straightened(this.#quiet(this.#withReaders(saving.body)));
     const activity = this.#activity(plain);
     const all = [...this.primal.arrays, ...this.#readers.values()];
-    const [varied, active] = [activity.varied, activity.active].map((places) => all.filter((array) => places.has(array)));
+    const [varied, active] = [activity.varied, activity.active].map((places) =>
+      all.filter((array) => places.has(array)),
+    );
     const memories = { varied: this.#memoriesOf(varied), active: this.#memoriesOf(active) };
     if (active.length === 0) return { ...memories, needs: [], steps: [] };
 
     const adjoints = new Map(
-      active.map((array) => [array, sources.array(`d_${array.name}`, array.element, { is: 'adjoint', memory: sources.memoryOf(array)! })]),
+      active.map((array) => [
+        array,
+        sources.array(`d_${array.name}`, array.element, { is: 'adjoint', memory: sources.memoryOf(array)! }),
+      ]),
     );
     const withoutSaves = (body: Block, kept: ReadonlySet<IrArray> = new Set()): Block =>
-      rewriteStmts(body, (stmt) => (stmt.kind === 'store' && saving.arrays.includes(stmt.array) && !kept.has(stmt.array) ? [] : stmt));
+      rewriteStmts(body, (stmt) =>
+        stmt.kind === 'store' && saving.arrays.includes(stmt.array) && !kept.has(stmt.array) ? [] : stmt,
+      );
     const item = itemNumber(sizes);
     const extremes = withWinners(recalling(plain, saving.arrays), activity.active, item, sources);
     if (extremes && !extremes.contest) return { ...memories, needs: [], steps: [], trial: true };
@@ -192,7 +203,12 @@ class Derivation {
 
     const written = writtenBy(plain);
     const isShape = (array: IrArray): boolean => this.primal.shapes.includes(sources.memoryOf(array)!);
-    const doubtful = sizes.size === 0 ? [] : question.mayConflict ? [...written] : doubtfulArrays(withoutSaves(plain), activity.varied, isShape);
+    const doubtful =
+      sizes.size === 0
+        ? []
+        : question.mayConflict
+          ? [...written]
+          : doubtfulArrays(withoutSaves(plain), activity.varied, isShape);
     const doubts = doubtful.filter((array) => all.includes(array) && (adjoints.has(array) || loaded.has(array)));
     if (doubts.length > 0 && question.hasPasses) return { ...memories, needs: [], steps: [], trial: true };
 
@@ -200,7 +216,8 @@ class Derivation {
     const targets = [...adjoints].flatMap(([array, adjoint]) => (written.has(array) ? [] : adjoint));
     const steps = this.#backwardSteps(main, [...adjoints.values()], targets);
     if (extremes) steps.unshift(this.#backwardStep('winners', extremes.contest!, 'items', CONTEST_PASSES));
-    const usesIds = (body: Block): boolean => hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'globalId');
+    const usesIds = (body: Block): boolean =>
+      hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'globalId');
     const replay = question.hasPasses ? this.#replay(this.#memoriesOf(loaded)) : undefined;
     return {
       ...memories,
@@ -208,21 +225,26 @@ class Derivation {
       steps,
       logSize: logSize && this.#backwardStep('log size', logSize, usesIds(logSize) ? 'items' : [1, 1, 1]),
       trial: doubts.length > 0 ? this.#trial(doubts, item) : undefined,
-      forward: saving.arrays.some((array) => loaded.has(array)) ? this.#step('', withoutSaves(saving.body, loaded), 'items', { isChecked: true }) : undefined,
+      forward: saving.arrays.some((array) => loaded.has(array))
+        ? this.#step('', withoutSaves(saving.body, loaded), 'items', { isChecked: true })
+        : undefined,
       replay,
     };
   }
 
   #backwardSteps(reversed: Block, adjoints: readonly IrArray[], targets: readonly IrArray[]): Step[] {
     const promoted = inRegisters(simplifyBlock(checkpoint(reversed)), (array) => adjoints.includes(array));
-    const own = rewriteStmts(promoted, (stmt) => (stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt));
+    const own = rewriteStmts(promoted, (stmt) =>
+      stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt,
+    );
     const body = withAxes(simplifyBlock(own));
     const indexes = this.#indexes(body);
     indexes.splitIds(body);
     const { early, late, main } = gather(body, targets, indexes, this.#facts, this.#sources);
     const isResult = (array: IrArray): boolean => adjoints.includes(array) || this.#sources.of(array)?.is === 'scratch';
     const left = this.#inRuns(withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes));
-    const gathers = (list: typeof early): Step[] => list.map((each) => this.#backwardStep('gather', each.body, each.range));
+    const gathers = (list: typeof early): Step[] =>
+      list.map((each) => this.#backwardStep('gather', each.body, each.range));
     return [...gathers(early), ...(left.length > 0 ? [this.#backwardStep('gradient', left)] : []), ...gathers(late)];
   }
 
@@ -244,10 +266,15 @@ class Derivation {
 
   #trial(doubts: readonly IrArray[], item: Expr): Step[] {
     const checked = rewriteStmts(this.#withReaders(this.#items.body), (stmt) =>
-      stmt.kind === 'log' || stmt.kind === 'debugger' || (stmt.kind === 'check' && stmt.fault.code === 'race') ? [] : stmt,
+      stmt.kind === 'log' || stmt.kind === 'debugger' || (stmt.kind === 'check' && stmt.fault.code === 'race')
+        ? []
+        : stmt,
     );
     const { stamping, scans } = trialOf(checked, doubts, item, this.#answer, this.#sources);
-    return [this.#step('trial', stamping, 'items', { isChecked: true }), ...scans.map(({ memory, body }) => this.#step('clashes', body, { memory }))];
+    return [
+      this.#step('trial', stamping, 'items', { isChecked: true }),
+      ...scans.map(({ memory, body }) => this.#step('clashes', body, { memory })),
+    ];
   }
 
   #replay(needs: readonly number[]) {
@@ -262,7 +289,10 @@ class Derivation {
     if (state.size === 0) return undefined;
     for (;;) {
       if (swap?.some((memory) => state.has(memory))) for (const memory of swap) state.add(memory);
-      const { body: kept } = prune(body, [...state].map((memory) => arrays[memory]));
+      const { body: kept } = prune(
+        body,
+        [...state].map((memory) => arrays[memory]),
+      );
       const loaded = loadedBy(kept);
       const more = this.#memoriesOf(loaded).filter((memory) => changing.includes(memory) && !state.has(memory));
       if (more.length === 0) return { step: this.#step('again', kept), state: [...state], loaded };

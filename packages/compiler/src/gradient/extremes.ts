@@ -3,7 +3,22 @@
  * three passes finds it: the result, the first item to offer it, and that item's first such offer. Being one program, it
  * computes the same bits each time. For the reverse, that offer is then a plain store, and the others do nothing.
  */
-import { allOf, assign, builtin, constant, convert, declare, int, load, named, op, read, store, variable, when } from '../ir/build.js';
+import {
+  allOf,
+  assign,
+  builtin,
+  constant,
+  convert,
+  declare,
+  int,
+  load,
+  named,
+  op,
+  read,
+  store,
+  variable,
+  when,
+} from '../ir/build.js';
 import type { Atomic, Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
 import { rewriteStmts, someStmt } from '../ir/walk.js';
 import { prune } from './liveness.js';
@@ -26,7 +41,12 @@ export interface Extremes {
   readonly contest: Block | undefined;
 }
 
-export function withWinners(body: Block, active: ReadonlySet<Place>, item: Expr, sources: Sources): Extremes | undefined {
+export function withWinners(
+  body: Block,
+  active: ReadonlySet<Place>,
+  item: Expr,
+  sources: Sources,
+): Extremes | undefined {
   const isOffer = (stmt: Stmt): stmt is Atomic =>
     stmt.kind === 'atomic' && (stmt.op === 'min' || stmt.op === 'max') && !stmt.result && active.has(stmt.array);
   if (!someStmt(body, isOffer)) return undefined;
@@ -60,18 +80,24 @@ export function withWinners(body: Block, active: ReadonlySet<Place>, item: Expr,
     const { array, index, inBounds } = offer;
     const [value] = offer.operands;
     const isPass = (pass: number): Expr => op('eq', builtin('passId'), int(pass));
-    const wins = op('and', op('eq', value, load(array, index, inBounds)), op('ne', value, load(before, index, inBounds)));
+    const wins = op(
+      'and',
+      op('eq', value, load(array, index, inBounds)),
+      op('ne', value, load(before, index, inBounds)),
+    );
     const isFirst = op('eq', load(offers, index, inBounds), constant('u32', 0));
     const claim: Stmt = { ...offer, op: 'max', array: winners, operands: [own] };
     const note = when(allOf([isOwn, isFirst]), [store(offers, index, read(count), inBounds)]);
     return [when(isPass(0), [offer], [when(wins, [when(isPass(1), [claim], [note])])])];
   });
   const results = [...contests.values()].flatMap(({ winners, offers }) => [winners, offers]);
-  const contest = prune(passes, results).body;
+  const contest = prune(passes, [...results, ...contests.keys()]).body;
   const isRepeatable = [...writtenBy(contest)].every((array) => contests.has(array) || results.includes(array));
 
   const stores = rewritten(({ array, index, inBounds, operands }, { offers }, isOwn) => [
-    when(op('and', isOwn, op('eq', load(offers, index, inBounds), read(count))), [store(array, index, operands[0], inBounds)]),
+    when(op('and', isOwn, op('eq', load(offers, index, inBounds), read(count))), [
+      store(array, index, operands[0], inBounds),
+    ]),
   ]);
   return { body: stores, contest: isRepeatable ? contest : undefined };
 }

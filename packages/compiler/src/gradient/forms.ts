@@ -93,7 +93,8 @@ export function exprOf({ constant, terms, offsets }: Form, valueOf = (axis: Axis
       .map(([axis, coefficient]) => [valueOf(axis), coefficient] as const),
   ];
   const sum = parts.reduce(
-    (total, [value, factor]) => (factor < 0 ? op('sub', total, times(value, -factor)) : plus(total, times(value, factor))),
+    (total, [value, factor]) =>
+      factor < 0 ? op('sub', total, times(value, -factor)) : plus(total, times(value, factor)),
     int(0),
   );
   return plus(sum, int(constant));

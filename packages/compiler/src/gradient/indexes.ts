@@ -144,7 +144,10 @@ export class Indexes {
     if (!this.#closed.has(expr)) {
       const args = expr.args.map((arg) => this.#close(arg));
       const nodes = args.reduce((sum, arg) => sum + (arg?.[1] ?? Infinity), 1);
-      this.#closed.set(expr, nodes > MOST_CLOSED_NODES ? undefined : [{ ...expr, args: args.map((arg) => arg![0]) }, nodes]);
+      this.#closed.set(
+        expr,
+        nodes > MOST_CLOSED_NODES ? undefined : [{ ...expr, args: args.map((arg) => arg![0]) }, nodes],
+      );
     }
     return this.#closed.get(expr);
   }
@@ -286,7 +289,8 @@ export class Indexes {
   constraints(test: Expr, holds = true): Constraints {
     const definition = test.kind === 'variable' && this.#definitions.get(test.variable);
     if (definition) return this.constraints(definition, holds);
-    if (test.kind === 'const') return (test.value === 1) === holds ? ALWAYS : { forms: [constantForm(-1)], isExact: true };
+    if (test.kind === 'const')
+      return (test.value === 1) === holds ? ALWAYS : { forms: [constantForm(-1)], isExact: true };
     if (test.kind !== 'op') return UNKNOWN;
     const [first, second, third] = test.args;
     const both = (a: Expr, b: Expr): Constraints => this.constraints(op('and', a, b), holds);

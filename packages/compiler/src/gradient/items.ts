@@ -33,7 +33,8 @@ export function withoutAtomics(body: Block, isMeant: (atomic: Atomic) => boolean
     const { array, index, inBounds, operands, result } = stmt;
     const old = load(array, index, inBounds);
     const out: Stmt[] = result ? [declare(result, old)] : [];
-    if (stmt.op !== 'load') out.push(store(array, index, updatedValue(stmt.op, array.element, old, operands), inBounds));
+    if (stmt.op !== 'load')
+      out.push(store(array, index, updatedValue(stmt.op, array.element, old, operands), inBounds));
     return out;
   });
 }
@@ -52,9 +53,17 @@ function groupAsItem(kernel: IrKernel, localSize: Triple): Block {
   const shared = new Map<IrArray, IrArray>();
   for (const array of arraysOf(body).filter(({ space }) => space === 'group')) {
     const { name, element, input } = array;
-    shared.set(array, { name, element, space: 'private', length: array.length ?? { kind: 'param', type: 'i32', input: input!, name } });
+    shared.set(array, {
+      name,
+      element,
+      space: 'private',
+      length: array.length ?? { kind: 'param', type: 'i32', input: input!, name },
+    });
   }
-  const own = rewriteAccesses(withoutAtomics(body, ({ array }) => shared.has(array)), ({ array }) => ({ array: shared.get(array) ?? array }));
+  const own = rewriteAccesses(
+    withoutAtomics(body, ({ array }) => shared.has(array)),
+    ({ array }) => ({ array: shared.get(array) ?? array }),
+  );
   const looped = rewriteStmts(own, (stmt) => {
     if (stmt.kind !== 'eachItem') return stmt.kind === 'barrier' ? [] : stmt;
     return loopsOver(localSize.map(int), (localId) => {
@@ -66,7 +75,12 @@ function groupAsItem(kernel: IrKernel, localSize: Triple): Block {
   return replaceBuiltins([...allocations, ...looped], { groupId: DIMENSIONS.map((d) => builtin('globalId', d)) });
 }
 
-export function asItems(kernel: IrKernel, { localSize, hasSeveral }: RangeForm, inOrder: boolean, sources: Sources): Items {
+export function asItems(
+  kernel: IrKernel,
+  { localSize, hasSeveral }: RangeForm,
+  inOrder: boolean,
+  sources: Sources,
+): Items {
   const isGrouped = needsUserGroups(kernel.body);
   const ids = DIMENSIONS.map((d) => builtin('globalId', d));
   const globalSize = DIMENSIONS.map((d) => sources.param(`size${d}`, { is: 'size', dimension: d }));
@@ -80,7 +94,10 @@ export function asItems(kernel: IrKernel, { localSize, hasSeveral }: RangeForm, 
   });
   const sizes = DIMENSIONS.map((d) => (hasSeveral[d] ? (isGrouped ? numGroups : globalSize)[d] : int(1)));
   if (inOrder || !hasSeveral.includes(true))
-    return { body: loopsOver(sizes, (globalId) => replaceBuiltins(withoutAtomics(ungrouped), { globalId })), sizes: new Map() };
+    return {
+      body: loopsOver(sizes, (globalId) => replaceBuiltins(withoutAtomics(ungrouped), { globalId })),
+      sizes: new Map(),
+    };
   return {
     body: replaceBuiltins(ungrouped, { globalId: DIMENSIONS.map((d) => (hasSeveral[d] ? ids[d] : int(0))) }),
     sizes: new Map(DIMENSIONS.filter((d) => hasSeveral[d]).map((d) => [d, sizes[d]])),
@@ -89,5 +106,8 @@ export function asItems(kernel: IrKernel, { localSize, hasSeveral }: RangeForm, 
 
 /** The item's place in the order of the range. */
 export function itemNumber(sizes: Items['sizes']): Expr {
-  return [...sizes].reduceRight((outer, [d, size]) => plus(builtin('globalId', d), outer.kind === 'const' ? outer : op('mul', outer, size)), int(0));
+  return [...sizes].reduceRight(
+    (outer, [d, size]) => plus(builtin('globalId', d), outer.kind === 'const' ? outer : op('mul', outer, size)),
+    int(0),
+  );
 }

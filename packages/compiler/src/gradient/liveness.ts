@@ -68,7 +68,8 @@ class Pruner {
         if (live.delete(stmt.variable)) break;
         return this.#assigned.has(stmt.variable) ? { ...stmt, value: zero(stmt.variable.type) } : undefined;
       case 'assign':
-        if (stmt.variable === this.undoing?.top ? !live.has(stmt.variable) : !live.delete(stmt.variable)) return undefined;
+        if (stmt.variable === this.undoing?.top ? !live.has(stmt.variable) : !live.delete(stmt.variable))
+          return undefined;
         this.#assigned.add(stmt.variable);
         break;
       case 'allocate':
@@ -100,7 +101,9 @@ class Pruner {
       case 'block': {
         this.#targets.set(stmt.label, { break: new Set(live) });
         const body = this.block(stmt.body, live, undone);
-        return this.#matters(body, this.#targets.get(stmt.label)!.break!, { ...stmt, body }) ? { ...stmt, body } : undefined;
+        return this.#matters(body, this.#targets.get(stmt.label)!.break!, { ...stmt, body })
+          ? { ...stmt, body }
+          : undefined;
       }
       case 'comment': {
         const undo = undoOf(stmt);

@@ -34,7 +34,10 @@ export function areOwned(forms: readonly Form[], keys: readonly Axis[]): boolean
   const terms = keys.map((axis): Term => [axis, first.terms.get(axis) ?? 0]);
   if (!terms.every(([axis, stride]) => stride !== 0 && forms.every((form) => form.terms.get(axis) === stride)))
     return false;
-  const rests = forms.map((form) => ({ ...form, terms: new Map([...form.terms].filter(([axis]) => !keys.includes(axis))) }));
+  const rests = forms.map((form) => ({
+    ...form,
+    terms: new Map([...form.terms].filter(([axis]) => !keys.includes(axis))),
+  }));
   if (isOneToOne(terms, widthOf(rests))) return true;
   if (forms.every((form) => distanceOf(form, first) === 0) && isOneToOne([...first.terms])) return true;
 

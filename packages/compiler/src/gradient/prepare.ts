@@ -30,9 +30,15 @@ function asChoices(stmt: Stmt): Stmt | Block {
   const taken = variable('', 'bool');
   const choices = (side: Block, order: (values: Expr[]) => Expr[]): Block =>
     side.flatMap((each) =>
-      each.kind === 'assign' ? assign(each.variable, op('select', read(taken), ...order([each.value, read(each.variable)]))) : [],
+      each.kind === 'assign'
+        ? assign(each.variable, op('select', read(taken), ...order([each.value, read(each.variable)])))
+        : [],
     );
-  return [declare(taken, stmt.condition), ...choices(stmt.then, (values) => values), ...choices(stmt.else, (values) => values.reverse())];
+  return [
+    declare(taken, stmt.condition),
+    ...choices(stmt.then, (values) => values),
+    ...choices(stmt.else, (values) => values.reverse()),
+  ];
 }
 
 export function straightened(body: Block): Block {
@@ -56,8 +62,17 @@ function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolea
   });
   const { from, to } = stmt.count!;
   const length = indexes.numberOf(array.length!);
-  const readsFirst = someExpr(first.kind === 'store' ? first.value : from, (expr) => expr.kind === 'load' && expr.array === array);
-  return accesses === 0 && !readsFirst && indexes.numberOf(from) === 0 && length !== undefined && indexes.numberOf(to) === length;
+  const readsFirst = someExpr(
+    first.kind === 'store' ? first.value : from,
+    (expr) => expr.kind === 'load' && expr.array === array,
+  );
+  return (
+    accesses === 0 &&
+    !readsFirst &&
+    indexes.numberOf(from) === 0 &&
+    length !== undefined &&
+    indexes.numberOf(to) === length
+  );
 }
 
 /** Moves a private array into the one loop that uses it, if each iteration starts by filling it. It is then no part of that loop's state. */

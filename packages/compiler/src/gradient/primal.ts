@@ -49,15 +49,24 @@ export class Primal {
   ) {
     const sources = new Sources(inputs.map((_, input) => ({ is: 'scalar', input })));
     this.kinds = kinds;
-    this.arrays = memories.map(({ element, inputs: [first] }, memory) => sources.array(inputs[first].name, element, { is: 'values', memory }));
-    this.shapes = memories.flatMap((each, memory) => (each.inputs.every((input) => inputs[input].shape === 'rowBounds') ? memory : []));
+    this.arrays = memories.map(({ element, inputs: [first] }, memory) =>
+      sources.array(inputs[first].name, element, { is: 'values', memory }),
+    );
+    this.shapes = memories.flatMap((each, memory) =>
+      each.inputs.every((input) => inputs[input].shape === 'rowBounds') ? memory : [],
+    );
     this.usesPass = hasExpr(given.body, (expr) => expr.kind === 'builtin' && expr.name === 'passId');
-    const body = replaceBuiltins(withoutLengths(given.body, sources), { passId: [sources.param('pass', { is: 'pass' })] });
+    const body = replaceBuiltins(withoutLengths(given.body, sources), {
+      passId: [sources.param('pass', { is: 'pass' })],
+    });
     const merged = rewriteAccesses(body, ({ array: { space, input, name }, index }) => {
       if (space !== 'global') return undefined;
       const memory = memories.findIndex((each) => each.inputs.includes(input!));
       if (!memories[memory].shifted.includes(input!)) return { array: this.arrays[memory] };
-      return { array: this.arrays[memory], index: op('add', index, sources.param(`${name}Offset`, { is: 'offset', input: input! })) };
+      return {
+        array: this.arrays[memory],
+        index: op('add', index, sources.param(`${name}Offset`, { is: 'offset', input: input! })),
+      };
     });
     this.kernel = { ...given, body: merged };
     this.sources = sources.list;
@@ -65,7 +74,9 @@ export class Primal {
 
   /** By memory, in the one pass that `numberOf` gives. For a memory's values it gives their number. */
   footprints(numberOf: NumberOf, launch: Launch): (Footprint | undefined)[] {
-    const values = this.sources.map((source) => (source.is === 'values' ? { length: numberOf(source) } : numberOf(source)));
+    const values = this.sources.map((source) =>
+      source.is === 'values' ? { length: numberOf(source) } : numberOf(source),
+    );
     const all = (this.#plan ??= new Plan(this.kernel)).footprints(values, launch);
     return this.arrays.map(({ input }) => all[input!]);
   }
@@ -74,7 +85,9 @@ export class Primal {
 /** Makes params of the inputs' lengths, so that a kernel need not be given an array for its length alone. */
 function withoutLengths(body: Block, sources: Sources): Block {
   const replace = (expr: Expr): Expr =>
-    expr.kind === 'length' ? sources.param(`${expr.array.name}Length`, { is: 'length', input: expr.array.input! }) : expr;
+    expr.kind === 'length'
+      ? sources.param(`${expr.array.name}Length`, { is: 'length', input: expr.array.input! })
+      : expr;
   const copies = new Map<IrArray, IrArray>();
   function copyOf(array: IrArray): IrArray {
     if (array.length && !copies.has(array)) copies.set(array, { ...array, length: rewriteExpr(array.length, replace) });
@@ -94,7 +107,10 @@ export function primalOf(call: CallForm): Primal {
   if (!known.has(kernel)) known.set(kernel, { plan: new Plan(kernel), primals: new Map() });
   const { plan, primals } = known.get(kernel)!;
   const { size, localSize } = launch;
-  const range = { localSize, hasSeveral: size.map((each, d) => each > (descriptor.summary.needsGroups ? localSize[d] : 1)) };
+  const range = {
+    localSize,
+    hasSeveral: size.map((each, d) => each > (descriptor.summary.needsGroups ? localSize[d] : 1)),
+  };
   const proven = plan.prove(values, launch);
   const key = JSON.stringify([proven, memories, range]);
   if (!primals.has(key)) primals.set(key, new Primal(plan.specialise(proven), call, range));

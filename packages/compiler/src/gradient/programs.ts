@@ -83,7 +83,11 @@ export function programOf(kernel: IrKernel, kindOf: (input: number) => InputKind
     const { name, input } = own;
     if (!given.includes(input!)) {
       given.push(input!);
-      inputs.push({ name, root: -1, ...('space' in own ? { shape: 'array', elements: [own.element] } : { shape: 'number' }) });
+      inputs.push({
+        name,
+        root: -1,
+        ...('space' in own ? { shape: 'array', elements: [own.element] } : { shape: 'number' }),
+      });
       kinds.push('space' in own ? own.element : kindOf(input!));
     }
     return { ...own, input: given.indexOf(input!) };

@@ -34,7 +34,9 @@ function variantsOf(primal: Primal, question: Question): Variants {
 
 function special(primal: Primal, question: Question, numberOf: NumberOf, most: number): Derivative | undefined {
   const variants = variantsOf(primal, question).special;
-  const found = variants.find(({ numbers }) => [...numbers].every(([source, value]) => Object.is(numberOf(source), value)));
+  const found = variants.find(({ numbers }) =>
+    [...numbers].every(([source, value]) => Object.is(numberOf(source), value)),
+  );
   if (found || variants.length >= most) return found?.derivative;
   const numbers = new Map<Source, number>();
   const derivative = derive(primal, question, (source) => {
@@ -52,7 +54,12 @@ function general(primal: Primal, question: Question): Derivative {
 }
 
 /** `isLarge` says that the call would repay a compilation. Throws `Undifferentiable`. */
-export function derivativeOf(primal: Primal, asked: Omit<Question, 'isCareful'>, numberOf: NumberOf, isLarge: boolean): Derived {
+export function derivativeOf(
+  primal: Primal,
+  asked: Omit<Question, 'isCareful'>,
+  numberOf: NumberOf,
+  isLarge: boolean,
+): Derived {
   const [quick, careful] = [false, true].map((isCareful): Question => ({ ...asked, isCareful }));
   const derivative = special(primal, quick, numberOf, MOST_VARIANTS[isLarge ? 'large' : 'small']);
   if (derivative) return { derivative, careful: () => special(primal, careful, numberOf, Infinity)! };

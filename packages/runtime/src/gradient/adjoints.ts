@@ -73,7 +73,13 @@ export class Adjoints {
         else if ('key' in piece) this.#exchangeColumn(piece.records, piece.key, there, direction);
       }
     };
-    this.machine.sequence.add(onHost(typed.map((piece) => this.of(piece)), [], work));
+    this.machine.sequence.add(
+      onHost(
+        typed.map((piece) => this.of(piece)),
+        [],
+        work,
+      ),
+    );
   }
 
   #exchangeColumn(records: readonly object[], key: string, packed: NumberArray, direction: 'in' | 'out'): void {

@@ -35,25 +35,35 @@ function checkFloats(name: string, value: unknown): void {
 
 function checkLike(name: string, value: Floats, otherName: string, other: Floats): void {
   checkFloats(name, value);
-  if (value.length !== other.length) fail('bad-field', `${name} has length ${value.length} but ${otherName} has length ${other.length}`);
+  if (value.length !== other.length)
+    fail('bad-field', `${name} has length ${value.length} but ${otherName} has length ${other.length}`);
 }
 
 function checkOut(out: readonly Floats[], inputs: readonly Floats[]): void {
-  if (!Array.isArray(out) || out.length !== inputs.length) fail('bad-option', 'out must be a list with an array for each input');
+  if (!Array.isArray(out) || out.length !== inputs.length)
+    fail('bad-option', 'out must be a list with an array for each input');
   out.forEach((own: Floats, i) => {
     checkLike(`out[${i}]`, own, `inputs[${i}]`, inputs[i]);
-    const other = out.findIndex((each: Floats) => each === own || (!Array.isArray(each) && !Array.isArray(own) && overlaps(each, own)));
+    const other = out.findIndex(
+      (each: Floats) => each === own || (!Array.isArray(each) && !Array.isArray(own) && overlaps(each, own)),
+    );
     if (other >= 0 && other < i) fail('bad-field', `out[${i}] overlaps out[${other}]`);
   });
 }
 
-export function checkArguments(loss: Floats, inputs: readonly Floats[], calls: unknown, options: GradientOptions): void {
+export function checkArguments(
+  loss: Floats,
+  inputs: readonly Floats[],
+  calls: unknown,
+  options: GradientOptions,
+): void {
   checkFloats('the loss', loss);
   if (loss.length === 0) fail('bad-field', 'the loss is empty');
   if (!Array.isArray(inputs)) fail('bad-field', `the inputs are ${describe(inputs)}, not a list of arrays`);
   for (let i = 0; i < inputs.length; i++) checkFloats(`inputs[${i}]`, inputs[i]);
   if (typeof calls !== 'function') fail('bad-option', `the calls are ${describe(calls)}, not a function`);
-  if (/Async|Generator/.test(Object.prototype.toString.call(calls))) throw new KernelError('bad-option', ASYNC_CALLBACK);
+  if (/Async|Generator/.test(Object.prototype.toString.call(calls)))
+    throw new KernelError('bad-option', ASYNC_CALLBACK);
   if (typeof options !== 'object' || options === null || ArrayBuffer.isView(options) || Array.isArray(options))
     fail('bad-option', `the options are ${describe(options)}, not an object`);
   const unknown = Object.keys(options).find((key) => key !== 'out' && key !== 'weights');

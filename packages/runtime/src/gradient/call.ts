@@ -69,14 +69,24 @@ export class TapedCall {
   ) {
     const { call, memories } = operands;
     const { descriptor, kinds, values, launch } = call;
-    if (operands.punned !== undefined) this.#refuse('it writes an array that overlaps one of another type', operands.punned);
+    if (operands.punned !== undefined)
+      this.#refuse('it writes an array that overlaps one of another type', operands.punned);
     const verdict = isIndependent(call) ? { mayConflict: false, totals: [] } : verdictOf(call);
     const forms = memories.map(({ element, inputs, shifted }) => ({ element, inputs, shifted }));
-    this.#primal = primalOf({ descriptor, kinds, values, launch, memories: forms, atomics: verdict?.treatment?.atomics });
+    this.#primal = primalOf({
+      descriptor,
+      kinds,
+      values,
+      launch,
+      memories: forms,
+      atomics: verdict?.treatment?.atomics,
+    });
     const spans = (this.#spans = spansOf(this.#primal, operands));
     const those = (test: (memory: number) => boolean): number[] => [...memories.keys()].filter(test);
     const isVaried = (memory: number): boolean =>
-      [memories[memory].whole, ...memories[memory].links.map(({ piece }) => piece)].some((piece) => sweep.varied.has(piece));
+      [memories[memory].whole, ...memories[memory].links.map(({ piece }) => piece)].some((piece) =>
+        sweep.varied.has(piece),
+      );
     const isSmallPart = (memory: number): boolean => {
       const [{ whole }, { needed }] = [memories[memory], spans[memory]];
       return needed[1] > needed[0] && 2 * (needed[1] - needed[0]) <= whole.array.length && sweep.written.has(whole);
@@ -120,14 +130,27 @@ export class TapedCall {
     const { launch, descriptor } = operands.call;
     const { inOrder } = this.#question;
     try {
-      this.#derived = derivativeOf(this.#primal, this.#question, operands.numberOf, roughOf(operands.call).time >= LARGE_MS);
+      this.#derived = derivativeOf(
+        this.#primal,
+        this.#question,
+        operands.numberOf,
+        roughOf(operands.call).time >= LARGE_MS,
+      );
     } catch (error) {
-      throw error instanceof Undifferentiable ? refusal(descriptor.name, error.message, this.node.site() ?? error.site) : error;
+      throw error instanceof Undifferentiable
+        ? refusal(descriptor.name, error.message, this.node.site() ?? error.site)
+        : error;
     }
-    const items = mapTriple((d) => (inOrder ? 1 : launch.size[d] / (descriptor.summary.needsGroups ? launch.localSize[d] : 1)));
+    const items = mapTriple((d) =>
+      inOrder ? 1 : launch.size[d] / (descriptor.summary.needsGroups ? launch.localSize[d] : 1),
+    );
     const { backend, seed, signal } = request.options;
     // One thread of a GPU is far slower than one of the CPU.
-    this.#steps = new Steps(this.sweep.machine, operands, items, { backend: inOrder && backend === 'gpu' ? 'auto' : backend, seed, signal });
+    this.#steps = new Steps(this.sweep.machine, operands, items, {
+      backend: inOrder && backend === 'gpu' ? 'auto' : backend,
+      seed,
+      signal,
+    });
   }
 
   readonly #current = (memory: number): Held => this.operands.memories[memory].whole;
@@ -166,8 +189,12 @@ export class TapedCall {
     } else if (isForced) {
       sequence.add({ run: () => runInOrder(request).then(onReport) }, finish);
     } else if (derivative.forward) {
-      sequence.add(this.#steps.forward(derivative.forward, { pass: 0, valuesOf: this.#current, isInPlace: true }, onReport), finish);
-      for (const source of derivative.forward.sources) if (source.is === 'scratch') this.sweep.spareBytes -= 8 * (source.length as number);
+      sequence.add(
+        this.#steps.forward(derivative.forward, { pass: 0, valuesOf: this.#current, isInPlace: true }, onReport),
+        finish,
+      );
+      for (const source of derivative.forward.sources)
+        if (source.is === 'scratch') this.sweep.spareBytes -= 8 * (source.length as number);
     } else {
       this.#addInParts(onReport, finish);
     }
@@ -177,10 +204,13 @@ export class TapedCall {
   #addInParts(onReport: (report: Report) => Report, finish: (report: Report) => void): void {
     const { request } = this;
     const { launch, options, capture, descriptor } = request;
-    const canStop = !this.#primal.usesPass && !options.onProgress && !descriptor.summary.logs && capture.nested.length === 0;
+    const canStop =
+      !this.#primal.usesPass && !options.onProgress && !descriptor.summary.logs && capture.nested.length === 0;
     const span = (canStop && this.#passes?.span) || launch.passes;
     const partOfCall = (passes: number): Request =>
-      passes === launch.passes ? request : { ...request, launch: { ...launch, passes }, options: { ...options, passes } };
+      passes === launch.passes
+        ? request
+        : { ...request, launch: { ...launch, passes }, options: { ...options, passes } };
     const { sequence } = this.sweep.machine;
     const earlier: Report['profile'][] = [];
     const usual = partOfCall(span);
@@ -189,7 +219,12 @@ export class TapedCall {
       sequence.add(new Execution(usual, (report) => (earlier.push(report.profile), report)));
       this.#passes!.record();
     }
-    sequence.add(new Execution(partOfCall(left), (report) => onReport({ ...report, profile: [...earlier.flat(), ...report.profile] })), finish);
+    sequence.add(
+      new Execution(partOfCall(left), (report) =>
+        onReport({ ...report, profile: [...earlier.flat(), ...report.profile] }),
+      ),
+      finish,
+    );
   }
 
   #noteActivity({ varied, active }: Derivative): void {
@@ -199,7 +234,9 @@ export class TapedCall {
       if (isWritten) for (const piece of [whole, ...links.map((link) => link.piece)]) sweep.varied.add(piece);
     }
     this.#links = active.flatMap((memory) => memories[memory].links.filter(({ piece }) => sweep.varied.has(piece)));
-    const moved = call.descriptor.inputs.findIndex(({ shape }, input) => shape === 'derived' && call.descriptor.summary.uses[input].written);
+    const moved = call.descriptor.inputs.findIndex(
+      ({ shape }, input) => shape === 'derived' && call.descriptor.summary.uses[input].written,
+    );
     if (moved >= 0 && varied.some((memory) => memories[memory].links.length > 0))
       this.#refuse('it replaces objects, and their numbers depend on the inputs', moved);
     const wanted = [...active.map((memory) => memories[memory].whole), ...this.#links.map(({ piece }) => piece)];
@@ -212,7 +249,10 @@ export class TapedCall {
     const { apart, partial, swap } = this.#question;
     const keep = (memory: number): void => {
       const needed = partOf(memories[memory].whole, ...this.#spans[memory].needed);
-      this.#versions.set(memory, versions.keep(partial.includes(memory) ? needed : memories[memory].whole, needed.array, this.#steps.setting));
+      this.#versions.set(
+        memory,
+        versions.keep(partial.includes(memory) ? needed : memories[memory].whole, needed.array, this.#steps.setting),
+      );
     };
     const kept = needs.filter((memory) => !replay?.state.includes(memory));
     for (const memory of kept) if (!apart.includes(memory)) keep(memory);
@@ -225,7 +265,14 @@ export class TapedCall {
     for (const memory of kept) if (apart.includes(memory)) keep(memory);
     if (!replay) return;
     const isDead = (memory: number): boolean => this.#spans[memory].isDead;
-    this.#passes = new Passes(machine, this.#steps, { passes: call.launch.passes, replay, memories, isDead, swap, valuesOf: this.#kept });
+    this.#passes = new Passes(machine, this.#steps, {
+      passes: call.launch.passes,
+      replay,
+      memories,
+      isDead,
+      swap,
+      valuesOf: this.#kept,
+    });
   }
 
   readonly #kept = (memory: number): Held => this.#versions.get(memory)!.held;
@@ -238,14 +285,20 @@ export class TapedCall {
     const derivative = isCareful ? this.#derived.careful() : this.#derived.derivative;
     const startOf = (memory: number): number => this.#spans[memory].needed[0];
     const visit = (pass: number, valuesOf: (memory: number) => Held): Promise<void> => {
-      const roleOf = (memory: number): number => (swap?.includes(memory) && pass % 2 === 1 ? swap[0] + swap[1] - memory : memory);
+      const roleOf = (memory: number): number =>
+        swap?.includes(memory) && pass % 2 === 1 ? swap[0] + swap[1] - memory : memory;
       const adjointOf = (memory: number): Held => adjoints.of(memories[roleOf(memory)].whole);
       return this.#steps.reverse(derivative, { pass, valuesOf, startOf, adjointOf });
     };
     adjoints.exchange(this.#links, 'in');
     // After an odd number of passes, the result was copied to the first array.
     if (swap && passes % 2 === 1 && derivative.active.includes(swap[0]))
-      machine.chore('move', this.#steps.setting, adjoints.of(memories[swap[1]].whole), adjoints.of(memories[swap[0]].whole));
+      machine.chore(
+        'move',
+        this.#steps.setting,
+        adjoints.of(memories[swap[1]].whole),
+        adjoints.of(memories[swap[0]].whole),
+      );
     if (this.#passes) await this.#passes.reverse(visit);
     else for (let pass = passes - 1; pass >= 0 && derivative.steps.length > 0; pass--) await visit(pass, this.#kept);
     adjoints.exchange(this.#links, 'out');

@@ -20,7 +20,11 @@ export function partOf(held: Held, start: number, end: number): Held {
 }
 
 /** A task that works on the current contents of some arrays, on this thread. It may write all but those in `read`. */
-export function onHost<T>(written: readonly Held[], read: readonly Held[], work: (contents: (held: Held) => NumberArray) => T): Task<T> {
+export function onHost<T>(
+  written: readonly Held[],
+  read: readonly Held[],
+  work: (contents: (held: Held) => NumberArray) => T,
+): Task<T> {
   const run = (): T => {
     for (const { resident } of written) if (resident) resident.newest = 'host';
     return work(({ array, resident }) => hostView(array, resident));

@@ -18,7 +18,13 @@ export type { Floats, GradientOptions };
 
 /** An array of the same kind for each input. */
 export type Gradients<Inputs extends readonly Floats[]> = {
-  -readonly [I in keyof Inputs]: Inputs[I] extends Float32Array ? Float32Array : Inputs[I] extends Float64Array ? Float64Array : Inputs[I] extends number[] ? number[] : Floats;
+  -readonly [I in keyof Inputs]: Inputs[I] extends Float32Array
+    ? Float32Array
+    : Inputs[I] extends Float64Array
+      ? Float64Array
+      : Inputs[I] extends number[]
+        ? number[]
+        : Floats;
 };
 
 function resultFor(input: Floats): Floats {
@@ -27,7 +33,8 @@ function resultFor(input: Floats): Floats {
   return findResident(input) ? put(result) : result;
 }
 
-const isThenable = (value: unknown): value is PromiseLike<unknown> => typeof (value as PromiseLike<unknown> | null)?.then === 'function';
+const isThenable = (value: unknown): value is PromiseLike<unknown> =>
+  typeof (value as PromiseLike<unknown> | null)?.then === 'function';
 
 /** One task of the queue, so that nothing comes between the calls and their derivatives. */
 class Gradient implements Task<void> {
@@ -40,7 +47,12 @@ class Gradient implements Task<void> {
   #returned: PromiseLike<unknown> | undefined;
 
   /** It must be in the queue by now, so that a `put` in the callback knows to wait. */
-  record(loss: Floats, inputs: readonly Floats[], calls: () => unknown, { out, weights }: GradientOptions): readonly Floats[] {
+  record(
+    loss: Floats,
+    inputs: readonly Floats[],
+    calls: () => unknown,
+    { out, weights }: GradientOptions,
+  ): readonly Floats[] {
     const { nodes, entries } = this.recording;
     const returned = this.recording.take(calls);
     if (isThenable(returned) && !entries.some(({ promise }) => promise === returned)) {
@@ -49,8 +61,16 @@ class Gradient implements Task<void> {
     }
     this.#results = out ? [...out] : inputs.map(resultFor);
     const results = this.#results.map(locate);
-    this.#order = { nodes, loss: locate(loss), weights: weights && locate(weights), inputs: inputs.map(locate), results };
-    this.#writes = results.flatMap((result) => (isTyped(result) && !result.resident ? beginWrite(result.array, false) : []));
+    this.#order = {
+      nodes,
+      loss: locate(loss),
+      weights: weights && locate(weights),
+      inputs: inputs.map(locate),
+      results,
+    };
+    this.#writes = results.flatMap((result) =>
+      isTyped(result) && !result.resident ? beginWrite(result.array, false) : [],
+    );
     return this.#results;
   }
 
@@ -108,7 +128,12 @@ export function gradient<const Inputs extends readonly Floats[]>(
   calls: () => unknown,
   options?: GradientOptions,
 ): Promise<Gradients<Inputs>>;
-export async function gradient(loss: Floats, inputs: readonly Floats[], calls: () => unknown, options: GradientOptions = {}): Promise<readonly Floats[]> {
+export async function gradient(
+  loss: Floats,
+  inputs: readonly Floats[],
+  calls: () => unknown,
+  options: GradientOptions = {},
+): Promise<readonly Floats[]> {
   if (recorder) {
     const error = new KernelError('unsupported', 'gradient: a gradient cannot be differentiated in its turn.');
     void recorder.refuse(error);

@@ -11,7 +11,9 @@ export type Located = Typed | number[];
 
 /** At the call. */
 export function locate(array: Floats): Located {
-  return Array.isArray(array) ? array : { array, resident: findResident(array) as ResidentArray | undefined, space: array.buffer };
+  return Array.isArray(array)
+    ? array
+    : { array, resident: findResident(array) as ResidentArray | undefined, space: array.buffer };
 }
 
 export interface Order {
@@ -75,7 +77,9 @@ export class Job {
     machine.chore('clear', this.#setting, flag);
     for (const input of inputs) if (isTyped(input)) machine.chore('findNaN', this.#setting, flag, adjoints.of(input));
     if (!this.#deliversLast) this.#deliver();
-    return (await machine.read(flag)) > 0 || inputs.some((input) => !isTyped(input) && adjoints.ofList(input).includes(NaN));
+    return (
+      (await machine.read(flag)) > 0 || inputs.some((input) => !isTyped(input) && adjoints.ofList(input).includes(NaN))
+    );
   }
 
   #adjointOf(piece: Located): Held {
@@ -95,7 +99,10 @@ export class Job {
     const { inputs, results } = this.order;
     results.forEach((result, i) => {
       const adjoint = this.#adjointOf(inputs[i]);
-      if (!isTyped(result)) this.#machine.sequence.add(onHost([], [adjoint], (contents) => contents(adjoint).forEach((value, at) => (result[at] = value))));
+      if (!isTyped(result))
+        this.#machine.sequence.add(
+          onHost([], [adjoint], (contents) => contents(adjoint).forEach((value, at) => (result[at] = value))),
+        );
       else this.#machine.chore('copy', this.#setting, result, adjoint);
     });
   }

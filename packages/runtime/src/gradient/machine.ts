@@ -52,7 +52,8 @@ function idOf(thing: object | undefined): number {
   return thing ? ids.get(thing)! : 0;
 }
 
-const keyOf = ({ array, resident }: Held): string => `${idOf(array.buffer)} ${array.byteOffset} ${array.length} ${idOf(resident)}`;
+const keyOf = ({ array, resident }: Held): string =>
+  `${idOf(array.buffer)} ${array.byteOffset} ${array.length} ${idOf(resident)}`;
 
 /** Engines repeat a request that they know far faster than they start another, and a fit asks for the same at each step. */
 const earlier = new WeakMap<object, Map<string, object>>();
@@ -114,11 +115,18 @@ export class Machine {
     return this.#known.get(key) as T;
   }
 
-  task(descriptor: ConvertedDescriptor, operands: readonly Operand[], run: Run, onReport = (report: Report) => report): Task<Report> {
+  task(
+    descriptor: ConvertedDescriptor,
+    operands: readonly Operand[],
+    run: Run,
+    onReport = (report: Report) => report,
+  ): Task<Report> {
     const { range, passes = 1, swap, signal } = run;
     const [backend, seed] = [backendFor(run), descriptor.summary.usesRandom ? run.seed : undefined];
     const arrays = `${idOf(descriptor)} ${operands.map((operand) => (typeof operand === 'number' ? '' : keyOf(operand)))}`;
-    const numbers = operands.map((operand) => (Object.is(operand, -0) ? '-0' : typeof operand === 'number' ? operand : ''));
+    const numbers = operands.map((operand) =>
+      Object.is(operand, -0) ? '-0' : typeof operand === 'number' ? operand : '',
+    );
     const key = `${arrays} ${numbers} ${range} ${passes} ${!!swap} ${backend} ${seed} ${idOf(signal)}`;
     const request = this.#remember<Request>(key, () => {
       const pair = swap && ([swap[0].array, swap[1].array] as const);
@@ -142,10 +150,21 @@ export class Machine {
     const mayBeOnGpu = backend === 'gpu' || (backend === 'auto' && isPrepared('gpu'));
     if (!mayBeOnGpu && (backend === 'js' || byteLength < SMALL_BYTES)) {
       const [to, from = to] = all;
-      return this.sequence.add(onHost(chore === 'move' ? all : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))));
+      return this.sequence.add(
+        onHost(chore === 'move' ? all : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))),
+      );
     }
-    const { descriptor, inputs } = choreOf(chore, all.map(({ array }) => elementOf(array)!));
-    this.sequence.add(this.task(descriptor, inputs.map((input) => all[input]), { ...setting, range: [length, 1, 1] }));
+    const { descriptor, inputs } = choreOf(
+      chore,
+      all.map(({ array }) => elementOf(array)!),
+    );
+    this.sequence.add(
+      this.task(
+        descriptor,
+        inputs.map((input) => all[input]),
+        { ...setting, range: [length, 1, 1] },
+      ),
+    );
   }
 
   /** The first element, once all that is pending has run. */

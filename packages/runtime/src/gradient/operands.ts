@@ -21,10 +21,12 @@ export interface Memory extends MemoryForm {
 async function packWithFractions(request: Request, uses: readonly Use[], varied: Pieces): Promise<RuntimeCall> {
   const { inputs } = await pack(request);
   const { values, kinds } = inputs;
-  for (const { input, piece } of uses) if (!isTyped(piece) && varied.has(piece) && kinds[input] !== 'f32') kinds[input] = 'f64';
+  for (const { input, piece } of uses)
+    if (!isTyped(piece) && varied.has(piece) && kinds[input] !== 'f32') kinds[input] = 'f64';
   request.descriptor.summary.uses.forEach((use, input) => {
     const value = values[input];
-    const isTooNarrow = use.mayNarrow && typeof value !== 'number' && elementOf(value) !== packedElement(use, kinds, input);
+    const isTooNarrow =
+      use.mayNarrow && typeof value !== 'number' && elementOf(value) !== packedElement(use, kinds, input);
     if (isTooNarrow) values[input] = Float64Array.from(value);
   });
   return callOf(request, inputs);
@@ -48,16 +50,20 @@ export class Operands {
   ) {
     const { values, residents, descriptor } = call;
     const arrayOf = (input: number): NumberArray => values[input] as NumberArray;
-    const used = [...values.keys()].filter((input) => typeof values[input] !== 'number' && (readsInput(call, input) || writesInput(call, input)));
+    const used = [...values.keys()].filter(
+      (input) => typeof values[input] !== 'number' && (readsInput(call, input) || writesInput(call, input)),
+    );
     const groups = overlapsOf(used, arrayOf).flatMap(({ members }) => {
       const elements = [...new Set(members.map((input) => elementOf(arrayOf(input))))];
-      if (elements.length > 1) Object.assign(this, { punned: this.punned ?? members.find((input) => writesInput(call, input)) });
+      if (elements.length > 1)
+        Object.assign(this, { punned: this.punned ?? members.find((input) => writesInput(call, input)) });
       return elements.map((element) => members.filter((input) => elementOf(arrayOf(input)) === element));
     });
     // In the order of the inputs, so that calls on other arrays have the same form.
     for (const members of groups.sort((a, b) => Math.min(...a) - Math.min(...b))) {
       const first = { array: arrayOf(members[0]), resident: residents[members[0]] };
-      const startOf = (input: number): number => (arrayOf(input).byteOffset - first.array.byteOffset) / first.array.BYTES_PER_ELEMENT;
+      const startOf = (input: number): number =>
+        (arrayOf(input).byteOffset - first.array.byteOffset) / first.array.BYTES_PER_ELEMENT;
       const whole = partOf(first, 0, Math.max(...members.map((input) => startOf(input) + arrayOf(input).length)));
       const inputs = members.toSorted((a, b) => a - b);
       this.memories.push({

@@ -14,7 +14,13 @@ import type { NumberArray } from '../types.js';
 export type Meaning = { readonly out: NumberArray } & (
   | { readonly name: 'sum' | 'dot' | 'nrm2' | 'min' | 'max'; readonly x: NumberArray; readonly y?: NumberArray }
   | { readonly name: 'transpose'; readonly a: NumberArray; readonly rows: number; readonly columns: number }
-  | { readonly name: 'gemv'; readonly a: NumberArray; readonly x: NumberArray; readonly scales: Scales; readonly transpose: boolean }
+  | {
+      readonly name: 'gemv';
+      readonly a: NumberArray;
+      readonly x: NumberArray;
+      readonly scales: Scales;
+      readonly transpose: boolean;
+    }
 );
 
 interface Scales {
@@ -136,7 +142,10 @@ function callsFor(meaning: Meaning): Call[] {
     case 'min':
     case 'max': {
       const { name, x } = meaning;
-      const [best, place] = [new (typeOf(x))(1).fill(name === 'min' ? Infinity : -Infinity), Int32Array.of(x.length - 1)];
+      const [best, place] = [
+        new (typeOf(x))(1).fill(name === 'min' ? Infinity : -Infinity),
+        Int32Array.of(x.length - 1),
+      ];
       return [
         [new Pick(out, x, place), 1],
         [name === 'min' ? new Least(best, x) : new Greatest(best, x), x.length],
@@ -154,5 +163,7 @@ function callsFor(meaning: Meaning): Call[] {
 }
 
 export function requestsFor(meaning: Meaning, options: Options): Request[] {
-  return callsFor(meaning).map(([kernel, range]) => requestOf(definitionOf(kernel) as Compiled, kernel, range, options));
+  return callsFor(meaning).map(([kernel, range]) =>
+    requestOf(definitionOf(kernel) as Compiled, kernel, range, options),
+  );
 }

@@ -93,7 +93,13 @@ export class Passes {
   }
 
   /** `known` are the states at the first checkpoints. */
-  async #between(known: readonly State[], from: number, to: number, [span, ...finer]: readonly number[], visit: Visit): Promise<void> {
+  async #between(
+    known: readonly State[],
+    from: number,
+    to: number,
+    [span, ...finer]: readonly number[],
+    visit: Visit,
+  ): Promise<void> {
     if (!span) return this.#each(known[0], from, to, visit);
     const states = [...known];
     while (from + states.length * span < to) {
@@ -113,7 +119,9 @@ export class Passes {
 
   async #each(first: State, from: number, to: number, visit: Visit): Promise<void> {
     const { replay, isDead } = this.call;
-    const written = replay.state.filter((memory) => replay.step.descriptor.summary.uses[this.#inputOf(memory)]?.written);
+    const written = replay.state.filter(
+      (memory) => replay.step.descriptor.summary.uses[this.#inputOf(memory)]?.written,
+    );
     const states = [first];
     const taken: Held[] = [];
     for (let pass = from + 1; pass < to; pass++) {

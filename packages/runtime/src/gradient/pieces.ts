@@ -43,14 +43,19 @@ export function usesOf(request: Request, spaceOf: SpaceOf): Use[] {
     if (isRead || isWritten) uses.push({ piece, input, row, isRead, isWritten });
   };
   const typed = (array: NumberArray, resident: Held['resident']): Typed => ({ array, resident, space: spaceOf(array) });
-  capture.values.forEach((value, input) => typeof value !== 'number' && add(typed(value, capture.residents[input]), input));
+  capture.values.forEach(
+    (value, input) => typeof value !== 'number' && add(typed(value, capture.residents[input]), input),
+  );
   const packing = capture.nested.length > 0 ? new Packing({ ...request, owner: {} }) : undefined;
   for (const nested of packing?.nested(() => true) ?? []) {
     const { input, items, residents } = nested;
     const form = descriptor.inputs[input];
     if (form.shape === 'rows')
-      items.forEach((row, r) => add(elementOf(row) ? typed(row as NumberArray, residents?.[r]) : (row as unknown[]), input, r));
-    else if (form.shape === 'list' && form.key !== undefined) add({ records: packing!.table(nested).items as object[], key: form.key }, input);
+      items.forEach((row, r) =>
+        add(elementOf(row) ? typed(row as NumberArray, residents?.[r]) : (row as unknown[]), input, r),
+      );
+    else if (form.shape === 'list' && form.key !== undefined)
+      add({ records: packing!.table(nested).items as object[], key: form.key }, input);
     else if (!isColumn(form) && form.shape !== 'local') add(items, input);
   }
   return uses;
@@ -80,7 +85,9 @@ export class Pieces {
   }
 
   #touching({ space, array }: Typed): Stretch[] {
-    return (this.#stretches.get(space) ?? []).filter(({ start, end }) => Math.max(start, array.byteOffset) < Math.min(end, endOf(array)));
+    return (this.#stretches.get(space) ?? []).filter(
+      ({ start, end }) => Math.max(start, array.byteOffset) < Math.min(end, endOf(array)),
+    );
   }
 
   has(piece: Piece): boolean {

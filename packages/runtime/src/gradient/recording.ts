@@ -112,7 +112,11 @@ export class Recording implements Recorder {
   add<T>(task: Task<T>, isScratch?: (memory: Memory) => boolean): Promise<T> {
     const request = task instanceof Execution ? task.request : undefined;
     const entry = new Entry(task, !!request && (!!isScratch || !!request.descriptor.summary.throws));
-    const operation = isScratch ? this.#operationOf(isScratch) : request ? ALONE : { ...ALONE, site: noteCaller(runCallback) };
+    const operation = isScratch
+      ? this.#operationOf(isScratch)
+      : request
+        ? ALONE
+        : { ...ALONE, site: noteCaller(runCallback) };
     this.entries.push(entry);
     this.nodes.push({ ...operation, entries: [entry], request });
     return entry.promise as Promise<T>;

@@ -29,7 +29,10 @@ export function tableLike(descriptor: ConvertedDescriptor, numbers: ArrayLike<nu
   let name: string | undefined;
   if (!descriptor.tree.includes('"table"')) return undefined;
   visitTree(treeOf(descriptor).functions, (node) => {
-    const isLike = node.kind === 'table' && node.values.length === numbers.length && node.values.every((value, i) => Number(value) === numbers[i]);
+    const isLike =
+      node.kind === 'table' &&
+      node.values.length === numbers.length &&
+      node.values.every((value, i) => Number(value) === numbers[i]);
     if (isLike) name = node.name;
   });
   return name;

@@ -34,12 +34,14 @@ export class Sequence {
   /** Rejects at the first failure. */
   async flush(): Promise<void> {
     const pending = this.#pending.splice(0);
-    for (let next = 0; next < pending.length; ) {
+    for (let next = 0; next < pending.length;) {
       const { task } = pending[next];
       let end = next + 1;
       const together = task.runWith?.((accepts) => end < pending.length && accepts(pending[end].task) && ++end > 0);
       const alone = together ? undefined : task.run();
-      const outcomes: Outcome[] = together ? await together : [{ value: alone instanceof Promise ? await alone : alone }];
+      const outcomes: Outcome[] = together
+        ? await together
+        : [{ value: alone instanceof Promise ? await alone : alone }];
       for (const outcome of outcomes) {
         if ('error' in outcome) throw outcome.error;
         pending[next++].onValue?.(outcome.value as never);

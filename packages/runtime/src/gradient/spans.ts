@@ -19,9 +19,17 @@ const hull = (a: Span | undefined, b: Span | undefined): Span | undefined =>
 /** By memory. */
 export function spansOf(primal: Primal, { call, memories, numberOf }: Operands): Spans[] {
   const { launch, swap } = call;
-  const seen = memories.map(() => ({ read: undefined as Span | undefined, written: undefined as Span | undefined, meets: false, isDead: false }));
+  const seen = memories.map(() => ({
+    read: undefined as Span | undefined,
+    written: undefined as Span | undefined,
+    meets: false,
+    isDead: false,
+  }));
   for (let pass = 0; pass < (primal.usesPass ? launch.passes : 1); pass++) {
-    const footprints = primal.footprints((source) => (source.is === 'pass' ? pass : numberOf(source)), { ...launch, passes: 1 });
+    const footprints = primal.footprints((source) => (source.is === 'pass' ? pass : numberOf(source)), {
+      ...launch,
+      passes: 1,
+    });
     seen.forEach((own, memory) => {
       const { read, written, covered = false } = footprints[memory] ?? {};
       own.read = hull(own.read, read);

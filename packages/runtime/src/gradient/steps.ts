@@ -77,7 +77,8 @@ export class Steps {
     const borrowed: Held[] = [];
     const operands = this.#operandsOf(step, frame, borrowed);
     const own = { ...this.setting, range: this.#rangeOf(step), passes: step.passes, ...run };
-    if (step.sources.some(({ is }) => is === 'itemCount')) this.#addInRuns(step, operands, own, Math.max(1, logSize), borrowed);
+    if (step.sources.some(({ is }) => is === 'itemCount'))
+      this.#addInRuns(step, operands, own, Math.max(1, logSize), borrowed);
     else machine.sequence.add(machine.task(step.descriptor, operands, own));
     for (const held of borrowed) machine.giveBack(held);
   }
@@ -118,7 +119,8 @@ export class Steps {
   }
 
   async #logSizeOf(step: Step, frame: Frame): Promise<number> {
-    const isNumber = (source: Source): boolean => source.is !== 'values' && (source.is !== 'scratch' || source.id === ANSWER.id);
+    const isNumber = (source: Source): boolean =>
+      source.is !== 'values' && (source.is !== 'scratch' || source.id === ANSWER.id);
     if (!step.sources.every(isNumber)) return this.answerOf([step], frame);
     const numbers = step.sources.map((source) => (source.is === 'pass' ? frame.pass : this.operands.numberOf(source)));
     const known = logSizes.get(step) ?? logSizes.set(step, new Map()).get(step)!;

@@ -27,7 +27,12 @@ function usesOfNode({ request, entries: [{ task }], spaceOf, site }: Node): Use[
   if (task instanceof PlainExecution)
     throw refusal(task.descriptor.name, `it is not compiled: ${asClause(task.descriptor.refusal)}`, site());
   const arrays = (task.writes?.() ?? []).filter(elementOf) as NumberArray[];
-  return arrays.map((array) => ({ piece: { array, resident: undefined, space: spaceOf(array) }, input: 0, isRead: false, isWritten: true }));
+  return arrays.map((array) => ({
+    piece: { array, resident: undefined, space: spaceOf(array) },
+    input: 0,
+    isRead: false,
+    isWritten: true,
+  }));
 }
 
 /** Both sweeps must draw the same random numbers. */
@@ -48,11 +53,20 @@ export class Tape {
   constructor(machine: Machine, nodes: readonly Node[], loss: Piece, inputs: readonly Piece[]) {
     const [varied, written, read] = [new Pieces(), new Pieces(), new Pieces()];
     this.adjoints = new Adjoints(machine);
-    this.#sweep = { machine, adjoints: this.adjoints, versions: new Versions(machine), varied, written, spareBytes: SPARE_BYTES };
+    this.#sweep = {
+      machine,
+      adjoints: this.adjoints,
+      versions: new Versions(machine),
+      varied,
+      written,
+      spareBytes: SPARE_BYTES,
+    };
     this.useful.add(loss);
     for (const node of nodes.toReversed()) {
       const uses = usesOfNode(node);
-      const useful = new Set(uses.filter(({ piece, isWritten }) => isWritten && this.useful.has(piece)).map(({ input }) => input));
+      const useful = new Set(
+        uses.filter(({ piece, isWritten }) => isWritten && this.useful.has(piece)).map(({ input }) => input),
+      );
       for (const { piece, isRead, isWritten } of uses) {
         if (isWritten) written.add(piece);
         if (isRead) read.add(piece);
@@ -84,7 +98,12 @@ export class Tape {
 
   async #tape(node: Node, uses: readonly Use[], useful: ReadonlySet<number>): Promise<void> {
     const { machine, varied } = this.#sweep;
-    if (!node.request) throw refusal('The host', 'it replaces an array that depends on the inputs. Call put() and release() outside the callback', node.site());
+    if (!node.request)
+      throw refusal(
+        'The host',
+        'it replaces an array that depends on the inputs. Call put() and release() outside the callback',
+        node.site(),
+      );
     const request = seeded(node.request);
     const { descriptor } = request;
     const punned = uses.find(({ piece }) => varied.hasAsOtherType(piece));
@@ -93,7 +112,13 @@ export class Tape {
       throw refusal(descriptor.name, why, node.site() ?? siteOfInput(descriptor, punned.input));
     }
     if (request.capture.nested.length > 0) await machine.sequence.flush();
-    const call = new TapedCall(this.#sweep, node, request, await Operands.of(request, uses, varied, node.spaceOf), useful);
+    const call = new TapedCall(
+      this.#sweep,
+      node,
+      request,
+      await Operands.of(request, uses, varied, node.spaceOf),
+      useful,
+    );
     await call.forward();
     this.#calls.push(call);
   }
@@ -109,6 +134,10 @@ function checkNotCompiledIn(input: Piece, nodes: readonly Node[]): void {
   for (const descriptor of new Set(nodes.flatMap(({ request }) => request?.descriptor ?? []))) {
     const name = tableLike(descriptor, numbers);
     if (name !== undefined)
-      throw refusal(descriptor.name, `\`${name}\` was compiled in. Do not freeze an input, or declare it readonly or const`, siteOfInput(descriptor));
+      throw refusal(
+        descriptor.name,
+        `\`${name}\` was compiled in. Do not freeze an input, or declare it readonly or const`,
+        siteOfInput(descriptor),
+      );
   }
 }

@@ -4,7 +4,17 @@
  * constants and by lesser axes, as `x + dx` is in a convolution.
  */
 import type { IrArray } from '../../ir/nodes.js';
-import { axisForm, constantForm, distanceOf, extentOf, greatestDivisor, rangeOf, scaled, shifted, sumOf } from '../forms.js';
+import {
+  axisForm,
+  constantForm,
+  distanceOf,
+  extentOf,
+  greatestDivisor,
+  rangeOf,
+  scaled,
+  shifted,
+  sumOf,
+} from '../forms.js';
 import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { isOneToOne, type Term } from '../ownership.js';
@@ -60,7 +70,8 @@ const laneOf = ({ constant }: Form, [{ unit }]: readonly Coordinate[]): number =
 
 function memberOf({ base, coordinates, members }: Family, site: Site, form: Form): Member | undefined {
   const [first] = members;
-  if (first && (distanceOf(form, first.form) === undefined || site.loops.at(-1) !== first.site.loops.at(-1))) return undefined;
+  if (first && (distanceOf(form, first.form) === undefined || site.loops.at(-1) !== first.site.loops.at(-1)))
+    return undefined;
   const lane = laneOf(form, coordinates);
   let rest = form.constant - lane - base.constant;
   const shifts = coordinates.toReversed().map(({ unit }) => {
@@ -125,7 +136,8 @@ export function familiesOf(sums: readonly (readonly [Site, Form])[], indexes: In
 
 function addressesOf({ base, coordinates, members }: Family): [low: number, high: number] {
   const lanes = members.map(({ lane }) => lane);
-  const at = (end: 'low' | 'high'): number => coordinates.reduce((sum, each) => sum + each.unit * each[end], base.constant);
+  const at = (end: 'low' | 'high'): number =>
+    coordinates.reduce((sum, each) => sum + each.unit * each[end], base.constant);
   return [at('low') + Math.min(...lanes), at('high') + Math.max(...lanes)];
 }
 

@@ -3,7 +3,20 @@
  * those additions to a kernel of their own, which has an item for each element and loops over its readers. The reverse of a
  * matrix product so becomes two matrix products. What cannot move stays an atomic.
  */
-import { allOf, assign, declare, guarded, int, lengthOf, op, plus, read, times, variable, when } from '../../ir/build.js';
+import {
+  allOf,
+  assign,
+  declare,
+  guarded,
+  int,
+  lengthOf,
+  op,
+  plus,
+  read,
+  times,
+  variable,
+  when,
+} from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { hasExpr, rewriteStmts } from '../../ir/walk.js';
@@ -54,7 +67,9 @@ class Gatherer {
     const order = itemOrder(main, indexes);
     const ids = order.map((d) => indexes.ids.get(d)!);
     this.#slicer = new Slicer(main, indexes, ids, sources);
-    this.#items = order.flatMap((d) => [...indexes.digits.get(d)!.terms].sort(([, a], [, b]) => a - b).map(([axis]) => axis)).reverse();
+    this.#items = order
+      .flatMap((d) => [...indexes.digits.get(d)!.terms].sort(([, a], [, b]) => a - b).map(([axis]) => axis))
+      .reverse();
   }
 
   #axesOf({ loops }: Site, depth = loops.length): Axis[] {
@@ -70,7 +85,10 @@ class Gatherer {
   sharedSums(sites: readonly Site[]): Sum[] {
     const { indexes } = this;
     const affine = sites.filter(({ stmt }) => indexes.formOf(stmt.index));
-    const forms = comparable(affine.map(({ stmt }) => indexes.formOf(stmt.index)), indexes);
+    const forms = comparable(
+      affine.map(({ stmt }) => indexes.formOf(stmt.index)),
+      indexes,
+    );
     if (!forms || forms.length === 0) return [];
     const sums = affine.map((site, i): Sum => [site, forms[i]]);
     // One item alone gains from a gather where its loops are long.
@@ -83,7 +101,11 @@ class Gatherer {
     return sums.filter(([site, form]) => !(areKept && kept.includes(form)) && this.#hasBox(site));
   }
 
-  #slice(sites: ReadonlyMap<Site, Block>, results: readonly Place[], { depth, isEarly, mayLoop }: Attempt): Slice | undefined {
+  #slice(
+    sites: ReadonlyMap<Site, Block>,
+    results: readonly Place[],
+    { depth, isEarly, mayLoop }: Attempt,
+  ): Slice | undefined {
     const replacements = new Map<Stmt, Block>([...sites].map(([{ stmt }, block]) => [stmt, block]));
     const replace = (block: Block): Block => rewriteStmts(block, (each) => replacements.get(each) ?? each);
     const [{ stmt, path, loops }] = sites.keys();
@@ -100,7 +122,12 @@ class Gatherer {
 
   /** Gives whether it could. */
   gatherFamilies(families: readonly Family[]): boolean {
-    const [{ coordinates, members: [{ site: first }] }] = families;
+    const [
+      {
+        coordinates,
+        members: [{ site: first }],
+      },
+    ] = families;
     const axes = this.#axesOf(first);
     const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
     if (elements <= FEW_ELEMENTS && productOf(axes.map(extentOf)) / elements > MANY_TERMS) return true;
@@ -119,7 +146,10 @@ class Gatherer {
     }
     const foot = (at: readonly Expr[], isShared: boolean): Block =>
       totals.map(({ family: { array, base, coordinates: own }, lane, total }) => {
-        const index = plus(at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)), int(lane));
+        const index = plus(
+          at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)),
+          int(lane),
+        );
         const sum = accumulate({ array, index, inBounds: true }, read(total));
         return when(op('below', index, lengthOf(array)), [isShared ? sum : plainSum(sum)]);
       });
@@ -127,7 +157,9 @@ class Gatherer {
     const results = totals.map(({ total }) => total);
     for (const attempt of this.#attempts(first)) {
       const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
-      const slices = groups.map((group) => this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt));
+      const slices = groups.map((group) =>
+        this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
+      );
       if (!slices.every((slice) => !!slice)) continue;
       const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
       if (repeatsMuch && attempt.depth === 0) continue;
@@ -154,17 +186,34 @@ class Gatherer {
   gatherOuter(sums: readonly Sum[], depth: number): void {
     const [[first, form]] = sums;
     const axes = this.#axesOf(first, depth);
-    const keys = axes.filter((axis) => form.terms.has(axis)).sort((a, b) => Math.abs(form.terms.get(a)!) - Math.abs(form.terms.get(b)!));
+    const keys = axes
+      .filter((axis) => form.terms.has(axis))
+      .sort((a, b) => Math.abs(form.terms.get(a)!) - Math.abs(form.terms.get(b)!));
     const forms = sums.map(([, each]) => each);
-    if (productOf(keys.map(extentOf)) <= FEW_ELEMENTS || forms.some(({ given }) => given.length > 0) || !areOwned(forms, keys)) return;
-    const coordinates = keys.map((pivot): Coordinate => ({ pivot, unit: 1, form: axisForm(pivot), low: pivot.low, high: pivot.high }));
+    if (
+      productOf(keys.map(extentOf)) <= FEW_ELEMENTS ||
+      forms.some(({ given }) => given.length > 0) ||
+      !areOwned(forms, keys)
+    )
+      return;
+    const coordinates = keys.map((pivot): Coordinate => ({
+      pivot,
+      unit: 1,
+      form: axisForm(pivot),
+      low: pivot.low,
+      high: pivot.high,
+    }));
     // Under another identity, the array's other sums are no part of the slice.
     const array: IrArray = { ...first.stmt.array };
     const terms = new Map(sums.map(([site]) => [site, [plainSum({ ...site.stmt, array })]]));
     for (const isEarly of [true, false]) {
       const slice = this.#slice(terms, [array], { depth, isEarly, mayLoop: true });
       if (!slice) continue;
-      this.#commit({ coordinates, axes, instances: [{ shifts: keys.map(() => 0), body: slice.body }], head: [] }, [slice], isEarly);
+      this.#commit(
+        { coordinates, axes, instances: [{ shifts: keys.map(() => 0), body: slice.body }], head: [] },
+        [slice],
+        isEarly,
+      );
       return sums.forEach(([{ stmt }]) => this.replaced.set(stmt, []));
     }
   }
@@ -177,7 +226,13 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => u
 }
 
 /** `main` must have been through `withAxes`. Its only accesses to `targets` are sums. */
-export function gather(main: Block, targets: readonly IrArray[], indexes: Indexes, facts: Facts, sources: Sources): Gathered {
+export function gather(
+  main: Block,
+  targets: readonly IrArray[],
+  indexes: Indexes,
+  facts: Facts,
+  sources: Sources,
+): Gathered {
   const gatherer = new Gatherer(main, indexes, facts, sources);
   const sites = sitesOf(main);
   const byArray = targets.map((array) => gatherer.sharedSums(sites.filter(({ stmt }) => stmt.array === array)));
@@ -187,11 +242,17 @@ export function gather(main: Block, targets: readonly IrArray[], indexes: Indexe
     if (group) group.push(family);
     else groups.push([family]);
   }
-  const failed = new Set(groups.filter((group) => !gatherer.gatherFamilies(group)).flatMap((group) => group.flatMap(({ members }) => members.map(({ site }) => site))));
+  const failed = new Set(
+    groups
+      .filter((group) => !gatherer.gatherFamilies(group))
+      .flatMap((group) => group.flatMap(({ members }) => members.map(({ site }) => site))),
+  );
   const deepest = Math.max(0, ...[...failed].map(({ loops }) => loops.length));
   for (let depth = deepest - 1; depth > 0 && indexes.ids.size > 0; depth--) {
     for (const sums of byArray) {
-      const left = sums.filter(([site]) => failed.has(site) && site.loops.length > depth && !gatherer.replaced.has(site.stmt));
+      const left = sums.filter(
+        ([site]) => failed.has(site) && site.loops.length > depth && !gatherer.replaced.has(site.stmt),
+      );
       for (const group of groupBy(left, ([{ loops }]) => loops[depth - 1])) gatherer.gatherOuter(group, depth);
     }
   }

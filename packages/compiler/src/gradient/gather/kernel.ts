@@ -61,7 +61,13 @@ function partLength(extent: number, parts: number): number {
   return least;
 }
 
-function instanceOf({ shifts, body }: Instance, recipe: Recipe, keys: readonly Key[], serial: ReadonlyMap<Axis, Expr>, indexes: Indexes): Block {
+function instanceOf(
+  { shifts, body }: Instance,
+  recipe: Recipe,
+  keys: readonly Key[],
+  serial: ReadonlyMap<Axis, Expr>,
+  indexes: Indexes,
+): Block {
   const values = new Map(serial);
   const guards = recipe.coordinates.flatMap(({ pivot, form }, i) => {
     const factor = form.terms.get(pivot)!;
@@ -74,7 +80,9 @@ function instanceOf({ shifts, body }: Instance, recipe: Recipe, keys: readonly K
   });
   const ids = new Map([...indexes.digits].map(([d, form]) => [d, exprOf(form, (axis) => values.get(axis)!)]));
   guards.push(...[...ids].map(([d, id]) => op('le', id, int(indexes.ids.get(d)!.high))));
-  const counters = new Map([...values].flatMap(([{ value }, own]) => (value.kind === 'variable' ? [[value.variable, own]] : [])));
+  const counters = new Map(
+    [...values].flatMap(([{ value }, own]) => (value.kind === 'variable' ? [[value.variable, own]] : [])),
+  );
   const substitute = (expr: Expr): Expr => {
     if (expr.kind === 'builtin' && expr.name === 'globalId') return ids.get(expr.dimension)!;
     return (expr.kind === 'variable' && counters.get(expr.variable)) || expr;
@@ -109,6 +117,10 @@ export function gatherOf(recipe: Recipe, indexes: Indexes, facts: Facts): Gather
   const { head, range } = declareKeys(all);
   const body = withAxes(loopsFrom(0, new Map()));
   const own = new Indexes(body, new Map(), facts, new Map(all.map((key) => [key.variable, key])));
-  const ending = foot?.(keys.map(({ value }) => value), !!part) ?? [];
+  const ending =
+    foot?.(
+      keys.map(({ value }) => value),
+      !!part,
+    ) ?? [];
   return { body: [...head, ...recipe.head, ...tidy(body, own, labels), ...ending], range };
 }

@@ -16,7 +16,20 @@ import type { Sources } from '../sources.js';
 import type { Axis } from '../forms.js';
 import { statementAt, type Level } from './sites.js';
 
-const CHEAP = new Set(['add', 'sub', 'mul', 'div', 'divExact', 'neg', 'abs', 'min', 'max', 'select', 'convert', 'sign']);
+const CHEAP = new Set([
+  'add',
+  'sub',
+  'mul',
+  'div',
+  'divExact',
+  'neg',
+  'abs',
+  'min',
+  'max',
+  'select',
+  'convert',
+  'sign',
+]);
 
 export const isCostly = (expr: Expr): boolean => expr.kind === 'op' && isFloat(expr.type) && !CHEAP.has(expr.op);
 
@@ -68,7 +81,9 @@ export class Slicer {
   }
 
   stage(what: Place | Expr, anchor: Stmt, isBefore: boolean, loops: readonly Loop[]): Staging | undefined {
-    const known = this.#stagings.find((each) => each.what === what && each.anchor === anchor && each.isBefore === isBefore);
+    const known = this.#stagings.find(
+      (each) => each.what === what && each.anchor === anchor && each.isBefore === isBefore,
+    );
     if (known) return known;
     const whole = 'space' in what ? what : undefined;
     const length = whole ? (whole.space === 'private' && this.indexes.numberOf(whole.length!)) || Infinity : 1;
@@ -106,7 +121,8 @@ class Walk {
   slice(): Slice | undefined {
     const { path, region, results, mayLoop } = this.cut;
     const { body, live } = prune(region, results);
-    if ((!mayLoop && hasLoops(body)) || [...writtenBy(body)].some((array) => !results.includes(array))) return undefined;
+    if ((!mayLoop && hasLoops(body)) || [...writtenBy(body)].some((array) => !results.includes(array)))
+      return undefined;
     for (const result of results) live.delete(result);
     const own = carriedBy(body).filter((target) => !live.has(target) && !results.includes(target));
     [this.#live, this.#body] = [live, [...own.map((target) => declare(target, zero(target.type))), ...body]];
@@ -143,13 +159,16 @@ class Walk {
     const { from, to, step } = loop.count!;
     const [first, end] = [variable('', 'i32'), variable('', 'i32')];
     const [started, unfinished] = step > 0 ? (['ge', 'lt'] as const) : (['le', 'gt'] as const);
-    this.#body = [when(op('and', op(started, read(axis), read(first)), op(unfinished, read(axis), read(end))), this.#body)];
+    this.#body = [
+      when(op('and', op(started, read(axis), read(first)), op(unfinished, read(axis), read(end))), this.#body),
+    ];
     return this.#define(first, from, loop) && this.#define(end, to, loop);
   }
 
   #pass(stmt: Stmt): boolean {
     const isAxis = stmt === this.#loops.at(-1)?.body[0];
-    if (stmt.kind === 'let') return isAxis || !this.#live.delete(stmt.variable) || this.#define(stmt.variable, stmt.value, stmt);
+    if (stmt.kind === 'let')
+      return isAxis || !this.#live.delete(stmt.variable) || this.#define(stmt.variable, stmt.value, stmt);
     const changed = stmt.kind === 'allocate' ? [stmt.array] : changedBy([stmt]);
     return changed.every((place) => !this.#live.has(place) || this.#stage(place, stmt));
   }
@@ -158,7 +177,8 @@ class Walk {
   #define(target: Variable, value: Expr, anchor: Stmt): boolean {
     const canRepeat = !someExpr(value, (expr) => expr.kind === 'load' && !this.#canLoad(expr.array));
     // Outside the region's own loop, it would be computed again for each of that loop's iterations.
-    const isDear = someExpr(value, this.#loops.length < this.#depth ? isArithmetic : isCostly) && !this.slicer.indexes.closed(value);
+    const isDear =
+      someExpr(value, this.#loops.length < this.#depth ? isArithmetic : isCostly) && !this.slicer.indexes.closed(value);
     if (!canRepeat || isDear) {
       if (this.cut.isEarly) return false;
       const staging = this.slicer.stage(value, anchor, true, this.#loops);
@@ -181,7 +201,9 @@ class Walk {
     const { array, index } = staging;
     this.#stagings.push(staging);
     this.#body = isArray(place)
-      ? rewriteAccesses(this.#body, (access) => (access.array === place ? { array, index: plus(index, access.index) } : undefined))
+      ? rewriteAccesses(this.#body, (access) =>
+          access.array === place ? { array, index: plus(index, access.index) } : undefined,
+        )
       : [declare(place, fromElement(load(array, index, true), place.type)), ...this.#body];
     return true;
   }

@@ -52,7 +52,8 @@ class Tidier {
   /** Takes off the guards on the axes that stand around all that a block does. */
   #peel(block: Block): { forms: Form[]; block: Block } {
     const [head, last] = [block.slice(0, -1), block.at(-1)];
-    if (last?.kind !== 'if' || last.else.length > 0 || head.some(({ kind }) => kind !== 'let')) return { forms: [], block };
+    if (last?.kind !== 'if' || last.else.length > 0 || head.some(({ kind }) => kind !== 'let'))
+      return { forms: [], block };
     const { forms, others } = this.#parts(last.condition);
     const inner = this.#peel(last.then);
     return { forms: [...forms, ...inner.forms], block: [...head, ...guarded(allOf(others), inner.block)] };

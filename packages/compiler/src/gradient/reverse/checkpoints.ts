@@ -5,7 +5,20 @@
  * runs, the slots then always hold the states at the current number with its last digits lowered or cleared. Going
  * back, each iteration is recomputed once for each digit but the first.
  */
-import { assign, convert, countUp, declare, int, load, named, op, read, store, variable, when } from '../../ir/build.js';
+import {
+  assign,
+  convert,
+  countUp,
+  declare,
+  int,
+  load,
+  named,
+  op,
+  read,
+  store,
+  variable,
+  when,
+} from '../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { undoStmt } from './undo.js';
@@ -22,7 +35,9 @@ export function elementFor(type: Type): ElementType {
 }
 
 export function toElement(value: Expr): Expr {
-  return value.type === 'bool' ? op('select', value, int(1), int(0)) : convert(value, valueType(elementFor(value.type)));
+  return value.type === 'bool'
+    ? op('select', value, int(1), int(0))
+    : convert(value, valueType(elementFor(value.type)));
 }
 
 export function fromElement(element: Expr, type: Type): Expr {
@@ -103,10 +118,15 @@ export class Checkpoints {
     const out: Stmt[] = [];
     const start = this.#digits === 1 ? number : this.#latestSaved(number, trips, out);
     const slot = this.#slotOf(start, out);
-    holders.forEach((holder, i) => out.push(declare(holder, fromElement(load(this.#slots[i], slot, true), holder.type))));
+    holders.forEach((holder, i) =>
+      out.push(declare(holder, fromElement(load(this.#slots[i], slot, true), holder.type))),
+    );
     if (this.logged) {
       const to = variable('height', 'i32');
-      out.push(declare(to, load(this.#heights!, slot, true)), undoStmt({ is: 'restore', to, arrays: this.logged.arrays }));
+      out.push(
+        declare(to, load(this.#heights!, slot, true)),
+        undoStmt({ is: 'restore', to, arrays: this.logged.arrays }),
+      );
     }
     if (this.#digits === 1) return out;
     const again = (each: Expr): Block => [...advance(each), ...this.save(op('add', each, int(1)), holders)];

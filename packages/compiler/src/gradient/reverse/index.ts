@@ -74,7 +74,10 @@ export class Reverser {
   /** The code that updates the adjoints of the global arrays. It may have statements of the undo log. */
   kernel(body: Block): Block {
     const reversed = this.block(body, new Map());
-    const head = [declare(this.undoing.top, int(0)), ...this.#slots.map((array): Stmt => ({ kind: 'allocate', array }))];
+    const head = [
+      declare(this.undoing.top, int(0)),
+      ...this.#slots.map((array): Stmt => ({ kind: 'allocate', array })),
+    ];
     return prune([...head, ...reversed], this.setting.adjoints.values(), this.undoing).body;
   }
 
@@ -129,7 +132,11 @@ export class Reverser {
   }
 
   #clone(block: Block, values: Values, copies: ReadonlyMap<Variable, Variable>): Block {
-    return cloneBlock(block, (expr) => (expr.kind === 'variable' && values.get(expr.variable)) || expr, new Map(copies));
+    return cloneBlock(
+      block,
+      (expr) => (expr.kind === 'variable' && values.get(expr.variable)) || expr,
+      new Map(copies),
+    );
   }
 
   #trimmingLog(block: Block): Block {
@@ -243,7 +250,14 @@ export class Reverser {
    * The reverse of giving a place a value. Its adjoint passes to the value's operands and is then cleared, unless the
    * value is a sum of which the place itself is a term: that adjoint stays as it is.
    */
-  #overwrite(stmt: Stmt, value: Computed, held: Expr, isSelf: (source: Expr) => boolean, clear: Block, backward: Backward): void {
+  #overwrite(
+    stmt: Stmt,
+    value: Computed,
+    held: Expr,
+    isSelf: (source: Expr) => boolean,
+    clear: Block,
+    backward: Backward,
+  ): void {
     const { out, inverses } = backward;
     const adjoint = variable('', held.type);
     const sums: Stmt[] = [];
@@ -261,7 +275,11 @@ export class Reverser {
         return void sums.push(assign(target, op('add', read(target), given)));
       }
       if (source.kind === 'load') {
-        const element: Access = { ...source, array: this.#adjoints.get(source.array) as IrArray, index: operands[0].value };
+        const element: Access = {
+          ...source,
+          array: this.#adjoints.get(source.array) as IrArray,
+          index: operands[0].value,
+        };
         return void sums.push(accumulate(element, given));
       }
       const own = named('', given, sums);
@@ -271,8 +289,14 @@ export class Reverser {
         const rule = ruleOf(source.op, { args, result, inverse }, which);
         if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
         if ('pass' in rule) return pass(operand, rule.pass(own), isDirect && !!rule.isDirect);
-        const isExposed = this.setting.isCareful && !(rule.partial.kind === 'const' && Number.isFinite(1 / rule.partial.value + rule.partial.value));
-        pass(operand, isExposed ? carefulProduct(own, named('', rule.partial, sums)) : op('mul', own, rule.partial), false);
+        const isExposed =
+          this.setting.isCareful &&
+          !(rule.partial.kind === 'const' && Number.isFinite(1 / rule.partial.value + rule.partial.value));
+        pass(
+          operand,
+          isExposed ? carefulProduct(own, named('', rule.partial, sums)) : op('mul', own, rule.partial),
+          false,
+        );
       });
     };
     pass(value, read(adjoint), true);

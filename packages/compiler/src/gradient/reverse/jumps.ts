@@ -65,7 +65,8 @@ class Structurer {
   }
 
   #stmt(stmt: Stmt, raised: Set<Variable>): Block {
-    if (stmt.kind === 'if') return [{ ...stmt, then: this.block(stmt.then, raised), else: this.block(stmt.else, raised) }];
+    if (stmt.kind === 'if')
+      return [{ ...stmt, then: this.block(stmt.then, raised), else: this.block(stmt.else, raised) }];
     if (stmt.kind === 'loop') return [this.#loop(stmt, raised)];
     if (stmt.kind !== 'block') return [stmt];
     const body = this.block(stmt.body, raised);

@@ -12,13 +12,23 @@ const MOST_COUNTED = 2 ** 30 - 1;
 const cappedSum = (a: Expr, b: Expr): Expr => op('min', op('add', a, b), int(MOST_COUNTED));
 
 /** `body` is the structured code that was reversed. The greatest size goes to `result[0]`. */
-export function logSizeOf(body: Block, logged: readonly IrArray[], slotCounts: ReadonlyMap<Label, number>, result: IrArray): Block {
-  const counts = new Map(logged.map((array) => [array, [variable('height', 'i32', true), variable('peak', 'i32', true)]]));
+export function logSizeOf(
+  body: Block,
+  logged: readonly IrArray[],
+  slotCounts: ReadonlyMap<Label, number>,
+  result: IrArray,
+): Block {
+  const counts = new Map(
+    logged.map((array) => [array, [variable('height', 'i32', true), variable('peak', 'i32', true)]]),
+  );
   const counting = rewriteStmts(body, (stmt): Block => {
     if (stmt.kind === 'loop' && isSteady(stmt)) {
       const heights = [...writtenBy([stmt])].flatMap((array) => counts.get(array)?.[0] ?? []);
       const kept = slotCounts.get(stmt.label) ?? 1;
-      return heights.reduce<Block>((block, height) => [...block.slice(0, -1), ...keepingFirst(block.at(-1) as Loop, height, kept)], [stmt]);
+      return heights.reduce<Block>(
+        (block, height) => [...block.slice(0, -1), ...keepingFirst(block.at(-1) as Loop, height, kept)],
+        [stmt],
+      );
     }
     const own = (stmt.kind === 'store' || stmt.kind === 'allocate') && counts.get(stmt.array);
     if (!own) return [stmt];

@@ -109,7 +109,9 @@ export class LoopReversal {
       op('add', this.values.get(target)!, op('mul', convert(number, target.type), increment)),
     ]);
     const count = this.#count;
-    return count ? [...stepped, [count.counter, counter ?? op('add', count.from, op('mul', number, int(count.step)))]] : stepped;
+    return count
+      ? [...stepped, [count.counter, counter ?? op('add', count.from, op('mul', number, int(count.step)))]]
+      : stepped;
   }
 
   /** It changes `values` to those after the loop. */
@@ -182,7 +184,7 @@ export class LoopReversal {
   #closure(needed: readonly Place[]): Set<Place> {
     const carried = new Set<Place>([...this.#starts.keys(), ...writtenBy([this.loop])]);
     const state = new Set(needed);
-    for (let known = 0; known < state.size; ) {
+    for (let known = 0; known < state.size;) {
       known = state.size;
       for (const place of prune(this.#body, state).live) if (carried.has(place)) state.add(place);
     }
@@ -211,7 +213,12 @@ export class LoopReversal {
       const counted = { ...loop, body: [...head, ...loop.body] };
       return isSteady(loop) && !seesToLog ? keepingFirst(counted, reverser.undoing.top, 1) : [counted];
     });
-    return [...this.#forward, declare(done, int(0)), ...run, declare(this.#trips, isKnown ? tripCount(this.#count) : read(done))];
+    return [
+      ...this.#forward,
+      declare(done, int(0)),
+      ...run,
+      declare(this.#trips, isKnown ? tripCount(this.#count) : read(done)),
+    ];
   }
 
   #backward(body: Block): Block {

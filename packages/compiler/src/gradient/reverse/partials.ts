@@ -43,7 +43,8 @@ const PARTIALS: Partial<Record<Operation, Partials>> = {
   mul: ({ args }, which) => args[1 - which],
   div: quotient,
   divExact: quotient,
-  rem: ({ args: [a, b], result }, which) => (which === 0 ? like(a, 1) : op('round', op('div', op('sub', result, a), b))),
+  rem: ({ args: [a, b], result }, which) =>
+    which === 0 ? like(a, 1) : op('round', op('div', op('sub', result, a), b)),
   abs: ({ args: [x] }) => op('sign', x),
   pow: power,
   sqrt: ({ result, inverse }) => mul(like(result, 0.5), inverse(result)),
@@ -77,7 +78,9 @@ const DIRECT: Rule = { pass: (adjoint) => adjoint, isDirect: true };
 
 /** The adjoint goes to the first of two operands where the test holds, and else to the second. */
 function chosenBy(test: Expr, isFirst: boolean): Rule {
-  return { pass: (adjoint) => op('select', test, ...(isFirst ? [adjoint, like(adjoint, 0)] : [like(adjoint, 0), adjoint])) };
+  return {
+    pass: (adjoint) => op('select', test, ...(isFirst ? [adjoint, like(adjoint, 0)] : [like(adjoint, 0), adjoint])),
+  };
 }
 
 export function ruleOf(name: Operation, operands: Operands, which: number): Rule | undefined {

@@ -2,7 +2,21 @@
  * The undo log, which gives arrays their earlier contents. A logged store first pushes its element's index and old value.
  * Until `expandLog`, the log's statements are comments, so that `prune` can tell which of them are needed.
  */
-import { assign, convert, declare, int, load, named, op, plus, read, store, times, variable, when } from '../../ir/build.js';
+import {
+  assign,
+  convert,
+  declare,
+  int,
+  load,
+  named,
+  op,
+  plus,
+  read,
+  store,
+  times,
+  variable,
+  when,
+} from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Store, Variable } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { mapBlocks, visitStmts } from '../../ir/walk.js';

@@ -110,9 +110,9 @@ export async function gemv(
     check.withLists((steps) => {
       const partials = steps.scratch(floatTypeFor(data, x, out), slices * rows);
       steps.together({ name: 'gemv', a: data, x, out, scales: { alpha, beta }, transpose }, () => {
-      if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
-      else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
-      steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
+        if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
+        else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
+        steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
       });
     }),
   );

@@ -84,7 +84,9 @@ export async function transpose<Data extends Input, Out extends Output = Typed<D
         SIDE,
         ITEM_ROWS,
       );
-      steps.together({ name: 'transpose', a: data, out, rows, columns }, () => steps.run(range, TransposeTiles, data, out, rows, columns));
+      steps.together({ name: 'transpose', a: data, out, rows, columns }, () =>
+        steps.run(range, TransposeTiles, data, out, rows, columns),
+      );
     }),
   );
   return result as Matrix<Out>;

@@ -174,14 +174,14 @@ async function fold(
     check.withLists((steps) => {
       if (x.length === 0) return steps.run(1, Fill, out, empty);
       steps.together({ name, x, y, out }, () => {
-      for (let level = x; level !== out;) {
-        const tiles = tileCount(level.length);
-        const partials = tiles === 1 ? out : steps.scratch(type, tiles);
-        const range = tileRange(level.length, steps.hasSmallGroups);
-        if (level === x && First) steps.run(range, First, x, partials, type, y!);
-        else steps.run(range, Kernel, level, partials, type);
-        level = partials;
-      }
+        for (let level = x; level !== out;) {
+          const tiles = tileCount(level.length);
+          const partials = tiles === 1 ? out : steps.scratch(type, tiles);
+          const range = tileRange(level.length, steps.hasSmallGroups);
+          if (level === x && First) steps.run(range, First, x, partials, type, y!);
+          else steps.run(range, Kernel, level, partials, type);
+          level = partials;
+        }
       });
     }),
   );
@@ -201,7 +201,13 @@ export const dot = async function (x: FloatInput, y: FloatInput, options: Option
   const check = new Checks('dot', options, ['out']);
   const inputs = check.floats({ x, y });
   check.sameLength(inputs);
-  return fold(check, inputs, options, { name: 'dot', type: floatTypeFor(inputs.x, inputs.y), empty: 0, Kernel: Sum, First: Dot });
+  return fold(check, inputs, options, {
+    name: 'dot',
+    type: floatTypeFor(inputs.x, inputs.y),
+    empty: 0,
+    Kernel: Sum,
+    First: Dot,
+  });
 } as Reduction<[x: FloatInput, y: FloatInput]>;
 
 /** The Euclidean length, with no overflow or underflow on the way. */
