@@ -30,6 +30,16 @@ class Stuck extends Kernel {
   }
 }
 
+class NeverSettles extends Kernel {
+  data = new Int32Array(4);
+
+  run() {
+    let x = this.data[this.getGlobalId()] | 1;
+    while (x !== 0) for (let k = 0; k < 1_000_000; k++) x = Math.imul(x, x + 2);
+    this.data[this.getGlobalId()] = x;
+  }
+}
+
 class StuckTogether extends Kernel {
   shared = localArray(Int32Array, 4);
   data = new Int32Array(4);
@@ -58,6 +68,7 @@ export function testEndlessLoops(backend) {
     ['a loop', () => new Countdown(ramp(4)), 4],
     ['an unchecked loop', () => new Unchecked(ramp(4)), 4],
     ['a loop on memory', () => new Stuck(), 4],
+    ['a loop round a long one', () => new NeverSettles(), 4],
     ['a loop round barriers', () => new StuckTogether(), Range.create(4, 4)],
   ])('%s that never ends is aborted', async (_, create, range) => {
     const kernel = create();

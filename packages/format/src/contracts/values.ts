@@ -42,4 +42,3 @@ export interface Thrown {
 /** The `what` of the `overflow` with which a loop stops, in a program that was asked for `mostIterations`. */
 export const LOOP_LIMIT =
   'a loop ran for too long for its call to stay open to an abort. Check that it ends, or pass no signal.';
-export const FIRST_LOOP_LIMIT = 2 ** 16;

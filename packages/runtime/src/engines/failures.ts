@@ -1,5 +1,4 @@
 /** Failures of a processor, after which another may finish the call. */
-import { LOOP_LIMIT } from '../../../format/src/contracts/values.js';
 import type { Launch } from '../../../format/src/formula.js';
 import { asClause } from '../call/report.js';
 import { KernelError } from '../errors.js';
@@ -9,10 +8,6 @@ import type { Backend } from '../types.js';
 export function isEngineFailure(error: unknown): error is KernelError {
   const codes = ['unavailable', 'unsupported', 'out-of-memory', 'device-lost'];
   return error instanceof KernelError && codes.includes(error.code);
-}
-
-export function isLoopLimit(error: unknown): boolean {
-  return error instanceof Error && error.message.includes(LOOP_LIMIT.split('. ')[0]);
 }
 
 const remainders = new WeakMap<Error, Launch>();

@@ -1,6 +1,6 @@
 /** Runs the calls whose items may share elements: with atomics, in order, or with a check. It loads when there first is one. */
 import type { Treatment, Verdict } from '../../../format/src/contracts/sharing.js';
-import { writesInput, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { asClause, reportOf } from '../call/report.js';
@@ -9,9 +9,8 @@ import { errorAt, idsInRange } from '../engines/faults.js';
 import { runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
 import { KernelError } from '../errors.js';
-import { bytesOf } from '../memory/arrays.js';
 import { bringToHost } from '../memory/transfer.js';
-import { hostView } from '../residents/host-view.js';
+import { Backup } from '../residents/backup.js';
 import { residentsWritten } from '../residents/of-call.js';
 import type { Report } from '../types.js';
 import type { Foreseen } from './foresee.js';
@@ -52,24 +51,18 @@ function raceError({ descriptor, launch }: RuntimeCall, verdict: Verdict | undef
   return errorAt(site, 'race', message, { array, index, item: idsInRange(item, launch.size) });
 }
 
-/** Gives a way to restore what a call writes, unless the only copy of some of it is on the device. */
-async function keepInputs(engine: Engine, call: RuntimeCall): Promise<(() => void) | undefined> {
+/** Gives nothing if the only copy of some of what the call writes is on the device. */
+async function backupOf(engine: Engine, call: RuntimeCall): Promise<Backup | undefined> {
   const residents = residentsWritten(call);
   if (engine.name !== 'gpu') await bringToHost(residents, call.profile);
   if (residents.some(({ newest }) => newest === 'device')) return undefined;
-  const kept = call.values.flatMap((value, input) => {
-    if (typeof value === 'number' || !writesInput(call, input)) return [];
-    const bytes = bytesOf(hostView(value, call.residents[input]));
-    return { bytes, copy: bytes.slice() };
-  });
-  return () => {
-    for (const { bytes, copy } of kept) bytes.set(copy);
-    for (const resident of residents) resident.newest = 'host';
-  };
+  const backup = new Backup();
+  await backup.take(call);
+  return backup;
 }
 
 async function runChecked(engine: Engine, call: RuntimeCall, treatment: Treatment, mayRerun: boolean): Promise<void> {
-  const restore = mayRerun ? await keepInputs(engine, call) : undefined;
+  const backup = mayRerun ? await backupOf(engine, call) : undefined;
   const { launch, onProgress } = call;
   try {
     for (let pass = 0; pass < launch.passes;) {
@@ -82,8 +75,8 @@ async function runChecked(engine: Engine, call: RuntimeCall, treatment: Treatmen
   } catch (error) {
     // A race can lead an item to another fault first, and only the items in order can tell.
     const mayBeRace = isRace(error) || (error instanceof KernelError && error.line !== undefined);
-    if (mayBeRace && restore) {
-      restore();
+    if (mayBeRace && backup) {
+      await backup.restore();
       undone.add(error);
     }
     throw error;

@@ -133,13 +133,12 @@ async function runAbortable(gpu: Gpu, call: Call, settings: PassSettings): Promi
   const kernel = specialisationOf(gpu, call)!;
   if (!kernel.outline.hasOpenLoops) return runOnce(gpu, call, settings);
   const [{ withLoopLimits }, { DeviceBackup }] = await Promise.all([
-    import('../loop-limits.js'),
+    import('../limited-tries.js'),
     import('./memory/backup.js'),
   ]);
   // A copy of the call does not count as submitted, which a try that may be undone must not.
-  return withLoopLimits(call, new DeviceBackup(gpu), (mostIterations) =>
-    runOnce(gpu, { ...call, mostIterations }, settings),
-  );
+  const run = (mostIterations: number): Promise<void> => runOnce(gpu, { ...call, mostIterations }, settings);
+  return withLoopLimits(call, 'gpu', run, new DeviceBackup(gpu));
 }
 
 /** The caller holds the device's lock. */

@@ -1,5 +1,4 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
-import { FIRST_LOOP_LIMIT } from '../../../../format/src/contracts/values.js';
 import type { Layout } from '../../../../format/src/contracts/wgsl.js';
 import { footprintsAt } from '../../../../format/src/footprint.js';
 import { outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
@@ -8,6 +7,7 @@ import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Resident } from '../../memory/resident.js';
 import { waitingCount } from '../../queue/queue.js';
 import type { Call } from '../engine.js';
+import { firstLoopLimit } from '../loop-limit.js';
 import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
@@ -120,7 +120,7 @@ export class Job {
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
     const mostIterations =
-      call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? FIRST_LOOP_LIMIT) : undefined;
+      call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? firstLoopLimit(call, 'gpu')) : undefined;
     this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
     if (!like) return;
     const { demand } = like;

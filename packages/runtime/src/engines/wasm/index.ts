@@ -45,9 +45,9 @@ async function runAbortable(call: Call): Promise<void> {
     throw error instanceof KernelError ? resumable(error, call.launch) : error;
   }
   if (openPool().limit > 1) return runCall(call);
-  const { Backup, withLoopLimits } = await import('../loop-limits.js');
+  const { withLoopLimits } = await import('../limited-tries.js');
   // Placements are kept by their values, and no other call may get this one's.
-  return withLoopLimits(call, new Backup(), (mostIterations) =>
+  return withLoopLimits(call, 'wasm', (mostIterations) =>
     runCall({ ...call, values: [...call.values], mostIterations }),
   );
 }

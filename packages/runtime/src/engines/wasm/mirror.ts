@@ -3,6 +3,7 @@ import { alignUp, CACHE_LINE } from '../../../../format/src/contracts/frame.js';
 import { copyBack } from '../../memory/baseline.js';
 import type { Heap } from '../../memory/heap.js';
 import { sizeOf, type Span } from '../../memory/spans.js';
+import { StepTimer } from '../../profile/step-timer.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import { type Region, type Traffic } from './staging.js';
 
@@ -17,7 +18,7 @@ export class Mirror {
   readonly #slotBytes: number;
   /** How far after the slots their baselines lie. */
   readonly #baselineOffset: number;
-  readonly #steps: Partial<Record<Direction, ProfileInfo>> = {};
+  readonly #timers: Partial<Record<Direction, StepTimer>> = {};
 
   /** A streamed region has `slots` windows in the heap at a time. */
   constructor(
@@ -50,7 +51,6 @@ export class Mirror {
     return [first, Math.max(first, Math.min(length, Math.floor((end - byteOffset) / size)))];
   }
 
-  /** A profile gets one step for each direction, as long as all its copies together. */
   copy(direction: Direction, chunk: number, [from, to]: Span, heap: Heap, profile: ProfileInfo[]): void {
     const start = performance.now();
     const plain = new Uint8Array(this.region.buffer, from, to - from);
@@ -62,12 +62,10 @@ export class Mirror {
       inHeap.set(plain);
       baseline?.bytes.set(inHeap);
     }
-    let step = this.#steps[direction];
-    if (!step)
-      profile.push(
-        (step = this.#steps[direction] = { type: direction, label: this.label, start, end: start, bytes: 0 }),
-      );
-    step.end += performance.now() - start;
-    step.bytes! += to - from;
+    (this.#timers[direction] ??= new StepTimer(profile, direction, this.label)).add(
+      start,
+      performance.now(),
+      to - from,
+    );
   }
 }

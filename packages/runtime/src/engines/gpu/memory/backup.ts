@@ -1,12 +1,11 @@
 import { writesInput } from '../../../call/call.js';
 import type { Resident } from '../../../memory/resident.js';
+import { Backup } from '../../../residents/backup.js';
 import type { Call } from '../../engine.js';
-import { Backup } from '../../loop-limits.js';
 import type { Gpu } from '../device/device.js';
-import { Submission } from '../submits/submission.js';
 import { USAGE, type PooledBuffer } from './buffers.js';
 import { bytesFor, copyOn, leadOf } from './copies.js';
-import { download } from './download.js';
+import { copyOnDevice, download } from './download.js';
 import { attach, isLost } from './residents.js';
 
 /** Also keeps the resident arrays that only the device has, in copies there. They come back to the host. */
@@ -27,9 +26,7 @@ export class DeviceBackup extends Backup {
       const copy = copyOn(gpu, resident) ?? (await attach(gpu, resident, false));
       const pooled = await gpu.pool.take(bytesFor(resident), USAGE.storage);
       this.#copies.set(resident, pooled);
-      const submission = new Submission(gpu);
-      submission.copy(copy.whole(), { buffer: pooled.buffer, offset: 0 }, bytesFor(resident));
-      await submission.run();
+      await copyOnDevice(gpu, [copy.whole(), { buffer: pooled.buffer, offset: 0 }, bytesFor(resident)]);
     }
   }
 

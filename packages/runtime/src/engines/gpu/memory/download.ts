@@ -1,5 +1,6 @@
-/** Copies any amount from the device to the host, through a few staging buffers. */
+/** Copies outside any call's plan: from the device to the host, and within the device. */
 import type { Gpu } from '../device/device.js';
+import type { Move } from '../plans/plan.js';
 import { Executor } from '../submits/executor.js';
 import { cut, type Piece } from './upload.js';
 
@@ -7,17 +8,19 @@ import { cut, type Piece } from './upload.js';
 export const CHUNK_BYTES = 2 * 2 ** 20;
 const CHUNKS_IN_FLIGHT = 3;
 
-/** If it fails, some of the bytes may have arrived. */
-export async function download(gpu: Gpu, pieces: readonly Piece[]): Promise<void> {
+/** Any amount, through a few staging buffers. If it fails, some of the bytes may have arrived. */
+export function download(gpu: Gpu, pieces: readonly Piece[]): Promise<void> {
   const executor = new Executor(gpu);
-  try {
+  return executor.finish(async () => {
     for (const chunk of pieces.flatMap((piece) => cut(piece, CHUNK_BYTES))) {
-      executor.read(chunk);
+      executor.copies.read(chunk);
       await executor.send(CHUNKS_IN_FLIGHT);
     }
-    await executor.drain();
-  } catch (error) {
-    await executor.abandon(error);
-    throw error;
-  }
+  });
+}
+
+export function copyOnDevice(gpu: Gpu, ...moves: Move[]): Promise<void> {
+  const executor = new Executor(gpu);
+  for (const move of moves) executor.copies.copy(...move);
+  return executor.finish();
 }

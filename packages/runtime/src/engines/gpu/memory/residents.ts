@@ -3,10 +3,9 @@ import { KernelError } from '../../../errors.js';
 import { Allocator } from '../../../memory/allocator.js';
 import type { DeviceCopy, Resident } from '../../../memory/resident.js';
 import { perGpu, type Gpu } from '../device/device.js';
-import { Submission } from '../submits/submission.js';
 import { roundUp, USAGE, type PooledBuffer } from './buffers.js';
 import { ALIGNMENT, bytesFor, copyOn, fitsInSlab, leadOf } from './copies.js';
-import { download } from './download.js';
+import { copyOnDevice, download } from './download.js';
 import { upload, write, WRITE_BYTES, type Piece } from './upload.js';
 
 const SLAB_BYTES = 4 * 2 ** 20;
@@ -123,9 +122,7 @@ export function isLost(gpu: Gpu, resident: Resident): boolean {
 export async function leaveSlab(gpu: Gpu, resident: Resident): Promise<Copy> {
   const old = copyOn(gpu, resident)!;
   const copy = await createCopy(gpu, resident, false);
-  const submission = new Submission(gpu);
-  submission.copy(old.whole(), copy.whole(), bytesFor(resident));
-  await submission.run().catch((error: unknown) => {
+  await copyOnDevice(gpu, [old.whole(), copy.whole(), bytesFor(resident)]).catch((error: unknown) => {
     copy.free();
     throw error;
   });

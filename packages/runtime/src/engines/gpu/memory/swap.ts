@@ -3,9 +3,8 @@ import { bytesOf } from '../../../memory/arrays.js';
 import type { NumberArray } from '../../../types.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
-import { Submission } from '../submits/submission.js';
 import { USAGE } from './buffers.js';
-import { download } from './download.js';
+import { copyOnDevice, download } from './download.js';
 import { copyOn } from './copies.js';
 
 /** The array's place in its resident's copy. */
@@ -16,14 +15,12 @@ function placeOf({ gpu, call }: Job, array: NumberArray) {
   return { copy, offset, position: copy.pieceAt(offset, bytesOf(array)) };
 }
 
-async function copyOnDevice({ gpu }: Job, from: Position, to: Position, bytes: number): Promise<void> {
+async function copyResident({ gpu }: Job, from: Position, to: Position, bytes: number): Promise<void> {
+  if (from.buffer !== to.buffer) return copyOnDevice(gpu, [from, to, bytes]);
   // WebGPU does not copy within one buffer.
-  const temporary = from.buffer === to.buffer ? await gpu.pool.take(bytes, USAGE.storage) : undefined;
-  const submission = new Submission(gpu);
-  const source = temporary ? { buffer: temporary.buffer, offset: 0 } : from;
-  if (temporary) submission.copy(from, source, bytes);
-  submission.copy(source, to, bytes);
-  await submission.run().finally(() => temporary && gpu.pool.give(temporary));
+  const pooled = await gpu.pool.take(bytes, USAGE.storage);
+  const spare = { buffer: pooled.buffer, offset: 0 };
+  await copyOnDevice(gpu, [from, spare, bytes], [spare, to, bytes]).finally(() => gpu.pool.give(pooled));
 }
 
 /** Both arrays must be back where they live: plain ones on the host, resident ones in their copies. */
@@ -32,7 +29,7 @@ export async function finishSwap(job: Job): Promise<void> {
   const [to, from] = [placeOf(job, first), placeOf(job, second)];
   const { byteLength } = first;
   if (to && from && (to.position.offset | from.position.offset | byteLength) % 4 === 0) {
-    return copyOnDevice(job, from.position, to.position, byteLength);
+    return copyResident(job, from.position, to.position, byteLength);
   }
   const contents = from ? new Uint8Array(byteLength) : bytesOf(second);
   if (from) await download(job.gpu, [{ ...from.position, host: contents }]);

@@ -1,10 +1,10 @@
 /** Moves a job's plain arrays: up as its chunks come to need them, and down where they were written. */
 import { partOf, type Baseline } from '../../../memory/baseline.js';
 import { hull, type Span } from '../../../memory/spans.js';
+import { StepTimer } from '../../../profile/step-timer.js';
 import type { ProfileInfo } from '../../../types.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
-import { StepTimer } from '../submits/step-timer.js';
 import { roundUp } from './buffers.js';
 import {
   hasGaps,

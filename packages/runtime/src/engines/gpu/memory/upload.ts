@@ -1,7 +1,7 @@
 /** Copies from the host to the device. */
 import { partOf, type Baseline } from '../../../memory/baseline.js';
+import type { StepTimer } from '../../../profile/step-timer.js';
 import type { Gpu } from '../device/device.js';
-import type { StepTimer } from '../submits/step-timer.js';
 import { MAP, roundUp, USAGE, type PooledBuffer } from './buffers.js';
 
 /** Bytes of the host and their place in a buffer. */

@@ -123,13 +123,10 @@ export class Batch {
     const joined = this.#joined.splice(0);
     this.#executor = undefined;
     this.#jobs.clear();
-    try {
+    const send = async (): Promise<void> => {
       await executor.send();
       markSubmitted(joined.at(-1)!);
-      await executor.drain();
-    } catch (error) {
-      await executor.abandon(error);
-      for (const call of joined) this.#fail(call, error as Error);
-    }
+    };
+    await executor.finish(send).catch((error: Error) => joined.forEach((call) => this.#fail(call, error)));
   }
 }

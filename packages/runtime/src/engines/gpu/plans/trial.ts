@@ -25,11 +25,8 @@ async function runTrial(job: Job, best: Program): Promise<number> {
     };
     const trial = { binding, choice: { best } };
     executor.add(call, job, { launch: call.launch, pass: 0, passes: 1, isLast: false, before, trial });
-    await executor.send(1);
+    await executor.finish();
     return call.profile[0].end - call.profile[0].start;
-  } catch (error) {
-    await executor.abandon(error);
-    throw error;
   } finally {
     copies.forEach((pooled) => gpu.pool.give(pooled));
   }

@@ -10,7 +10,8 @@ import { bytesOf } from '../../../memory/arrays.js';
 import { markSubmitted } from '../../../queue/queue.js';
 import type { ProfileInfo } from '../../../types.js';
 import type { Call } from '../../engine.js';
-import { isEngineFailure, isLoopLimit, resumable } from '../../failures.js';
+import { isEngineFailure, resumable } from '../../failures.js';
+import { isLoopLimit } from '../../loop-limit.js';
 import type { Gpu } from '../device/device.js';
 import { PARAMETER_BYTES, STATUS_WORDS } from '../device/fixtures.js';
 import { deviceLock } from '../device/lock.js';
@@ -114,9 +115,9 @@ export class Executor {
     submit.parameterBytes += job.parameterBytes;
   }
 
-  /** Adds a download that belongs to no call. */
-  read(piece: Piece): void {
-    (this.#open ??= this.#begin(false)).submission.read(piece);
+  /** The next submit, for copies that belong to no call. */
+  get copies(): Pick<Submission, 'copy' | 'read'> {
+    return (this.#open ??= this.#begin(false)).submission;
   }
 
   /** Sends what has been added, and completes the oldest submit if `depth` of them are then on the device. */
@@ -137,6 +138,17 @@ export class Executor {
   /** Completes all that has been sent. The status is then free for others. */
   drain(): Promise<void> {
     return this.#complete(0, true);
+  }
+
+  /** Drains once `send` has sent all the work, and abandons it if anything fails. */
+  async finish(send = (): unknown => this.send()): Promise<void> {
+    try {
+      await send();
+      await this.drain();
+    } catch (error) {
+      await this.abandon(error);
+      throw error;
+    }
   }
 
   /** Waits for the device, and delivers nothing more. If the engine failed, it notes what may run again elsewhere. */

@@ -142,15 +142,6 @@ export class Submission extends Commands {
     this.#giveBack();
   }
 
-  /** Sends it and completes it. */
-  async run(): Promise<void> {
-    await this.send()?.catch(async (error: unknown) => {
-      await this.abandon();
-      throw error;
-    });
-    return this.complete();
-  }
-
   protected override timestampWrites(): GPUComputePassTimestampWrites | undefined {
     const querySet = this.timed && this.gpu.fixtures.timestamps?.querySet;
     if (!querySet) return undefined;

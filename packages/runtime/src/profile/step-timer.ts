@@ -1,4 +1,4 @@
-import type { ProfileInfo } from '../../../types.js';
+import type { ProfileInfo } from '../types.js';
 
 /** One step of a profile, whose work comes in pieces: it starts with the first, and lasts as long as they do in all. */
 export class StepTimer {
