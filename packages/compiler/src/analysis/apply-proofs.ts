@@ -1,8 +1,9 @@
 /** Rewrites a body with what has been proven for a dispatch: see `Subject`. */
 import { constant, convert, read, TRUE } from '../ir/build.js';
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
+import { fold } from '../simplify/fold.js';
 import { isInteger } from '../ir/types.js';
-import { mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
+import { mapBlocks, mapExprs, mapOperands, rewriteExpr as rewriteLeavesFirst } from '../ir/walk.js';
 import { PREDICATES, type Subject } from './proofs.js';
 
 type Narrow = 'i32' | 'u32';
@@ -27,6 +28,10 @@ export function applyProofs(
   constants?: ReadonlyMap<number, number>,
 ): Block {
   const narrowVariables = new Map<Variable, Variable>();
+  /** The private arrays whose lengths have become constants. */
+  const sized = new Map<IrArray, IrArray>();
+  const resized = <Node extends { array: IrArray }>(node: Node): Node =>
+    sized.has(node.array) ? { ...node, array: sized.get(node.array)! } : node;
 
   function rewriteExpr(original: Expr): Expr {
     const proven = isProven(original);
@@ -44,7 +49,7 @@ export function applyProofs(
       case 'variable':
         return convert(read(narrowVariables.get(expr.variable) ?? expr.variable), expr.type);
       case 'load':
-        return proven ? { ...expr, inBounds: true } : expr;
+        return resized(proven ? { ...expr, inBounds: true } : expr);
       case 'op': {
         if (!proven && !isUnsigned(original)) return expr;
         const narrow = proven ? 'i32' : 'u32';
@@ -67,7 +72,12 @@ export function applyProofs(
       const variable = narrowVariables.get(stmt.variable);
       return [variable ? { ...stmt, variable, value: narrowed(stmt.value, 'i32') } : stmt];
     }
-    return [proven && (stmt.kind === 'store' || stmt.kind === 'atomic') ? { ...stmt, inBounds: true } : stmt];
+    if (stmt.kind === 'allocate' && stmt.array.length && stmt.array.length.kind !== 'const') {
+      const length = rewriteLeavesFirst(rewriteExpr(stmt.array.length), fold);
+      if (length.kind === 'const') sized.set(stmt.array, { ...stmt.array, length });
+    }
+    if (!('array' in stmt)) return [stmt];
+    return [resized(proven && stmt.kind !== 'allocate' ? { ...stmt, inBounds: true } : stmt)];
   }
 
   return body.flatMap(rewriteStmt);

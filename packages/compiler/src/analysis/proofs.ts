@@ -43,7 +43,7 @@ export interface Reached {
 
 export const PREDICATES: ReadonlySet<Operation> = new Set(['below', 'within', 'addFits', 'subFits', 'mulFits']);
 
-const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
+export const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
   ...(['add', 'sub', 'mul', 'div', 'rem', 'neg', 'abs', 'min', 'max', 'select', 'convert'] as const),
   ...(['eq', 'ne', 'lt', 'le', 'gt', 'ge'] as const),
 ]);

@@ -29,7 +29,7 @@ const ROUNDS = 4;
 /** How much more a favoured loop may weigh, or one that indexes a private array. */
 const BONUS = 4;
 /** A driver's time and memory can grow far faster than the number of branches in a row. */
-const MOST_BRANCHES = 96;
+export const MOST_BRANCHES = 96;
 
 /** The value of an expression, if `leaf` knows all that it is made of. */
 export function evaluateWith(expr: Expr, leaf: (expr: Expr) => number | undefined): number | undefined {
@@ -71,7 +71,7 @@ function indexesPrivateArray(block: Block): boolean {
 }
 
 /** Branches that index a private array on both sides, as where a variable may hold one of several. */
-function choicesOfArray(block: Block): number {
+export function choicesOfArray(block: Block): number {
   let count = 0;
   visitStmts(block, (stmt) => {
     if (stmt.kind === 'if' && indexesPrivateArray(stmt.then) && indexesPrivateArray(stmt.else)) count++;
@@ -79,18 +79,14 @@ function choicesOfArray(block: Block): number {
   return count;
 }
 
-function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | undefined {
+/** A copy of the loop's body for each iteration, if there are no more than `most`. It follows the statements `before`. */
+export function copiesOf(loop: Loop, before: Block, most: number): Block | undefined {
   if (loop.label.isRare) return undefined;
   const [step] = loop.update;
   if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
   const counter = step.variable;
   const first = initialValue(before, counter);
-  const freesArray = indexesPrivateArray(loop.body);
-  if (first === undefined || (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop)))) {
-    return undefined;
-  }
-  const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
-  const most = Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body));
+  if (first === undefined) return undefined;
   const values = counterValues(loop, counter, step.value, first, most);
   if (!values) return undefined;
 
@@ -103,17 +99,29 @@ function unrollLoop(loop: Loop, before: Block, limits: UnrollLimits): Block | un
   return jumpsTo(body, loop.label) ? [{ kind: 'block', label: loop.label, body: copies }] : copies;
 }
 
+type Unrolling = (loop: Loop, before: Block) => Block | undefined;
+
 /** Gives the new block, simplified, and how many loops it replaced. */
 export function unroll(block: Block, limits: UnrollLimits): { body: Block; count: number } {
+  return unrollWith(block, () => (loop, before) => {
+    const freesArray = indexesPrivateArray(loop.body);
+    if (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop))) return undefined;
+    const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
+    return copiesOf(loop, before, Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body)));
+  });
+}
+
+/** As `unroll`, from the innermost loops out. `forRound` sees the code as each round finds it. */
+export function unrollWith(block: Block, forRound: (body: Block) => Unrolling): { body: Block; count: number } {
   let count = 0;
 
-  function visit(stmts: Block): Block {
+  function visit(stmts: Block, unrolling: Unrolling): Block {
     return stmts.flatMap((source, position) => {
       const before = count;
-      const stmt = mapBlocks(source, visit);
+      const stmt = mapBlocks(source, (inner) => visit(inner, unrolling));
       // A body that has just grown is weighed again once it is simplified.
       if (stmt.kind !== 'loop' || count > before) return stmt;
-      const copies = unrollLoop(stmt, stmts.slice(0, position), limits);
+      const copies = unrolling(stmt, stmts.slice(0, position));
       if (copies) count++;
       return copies ?? stmt;
     });
@@ -122,7 +130,7 @@ export function unroll(block: Block, limits: UnrollLimits): { body: Block; count
   let body = block;
   for (let round = 0; round < ROUNDS; round++) {
     const before = count;
-    const next = visit(body);
+    const next = visit(body, forRound(body));
     if (count === before) break;
     body = simplifyBlock(next);
   }

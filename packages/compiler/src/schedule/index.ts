@@ -6,34 +6,19 @@ import { needsUserGroups, normaliseIds } from '../ir/ids.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { assemble, DEFAULT_THREADS, layoutNote, oneItemEach, spreadThreads } from './direct.js';
 import { Grid } from './grid.js';
-import { privateBytes } from './private-bytes.js';
 import type { Scheduled } from './scheduled.js';
-
-/** WGSL promises 8,192 bytes for a function's variables, and Safari allows no more. The rest is for its scalars. */
-const MAX_PRIVATE_BYTES = 7168;
 
 /** The kernel's barriers must be uniform already. */
 export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Scheduled> {
-  const scheduled = await fittingSchedule(kernel, request);
+  const scheduled = request.optimise
+    ? (await import('./optimise.js')).optimisedSchedule(kernel, request, request.optimise)
+    : directSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');
   return {
     ...scheduled,
     kernel: { ...scheduled.kernel, body: stabiliseSums(scheduled.kernel.body, { avoidsBranches: true }) },
   };
-}
-
-async function fittingSchedule(kernel: IrKernel, request: ScheduleRequest): Promise<Scheduled> {
-  if (!request.optimise) return directSchedule(kernel, request);
-  const { optimisedSchedule } = await import('./optimise.js');
-  const { optimise } = request;
-  const wished = optimisedSchedule(kernel, request, optimise);
-  const fits = ({ kernel: { body } }: Scheduled): boolean => privateBytes(body) <= MAX_PRIVATE_BYTES;
-  if (fits(wished)) return wished;
-  // Each item of a thread has its own copy of a private array, and so has each copy of a loop or a branch.
-  const single = optimisedSchedule(kernel, request, { ...optimise, disabled: [...optimise.disabled, 'coarsen'] });
-  if (fits(single) || privateBytes(single.kernel.body) <= privateBytes(kernel.body)) return single;
-  return directSchedule(kernel, request);
 }
 
 function directSchedule(kernel: IrKernel, { device, shape }: ScheduleRequest): Scheduled {

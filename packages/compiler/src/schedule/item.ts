@@ -1,6 +1,7 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
 import { ItemAnalysis } from '../loops/item-analysis.js';
 import type { Block } from '../ir/nodes.js';
+import { bound } from '../loops/bound.js';
 import { isOverChannels } from '../loops/channels.js';
 import type { GpuContext } from './context.js';
 import { type Outcome, plural } from '../loops/context.js';
@@ -12,7 +13,7 @@ import { narrow } from '../loops/narrow.js';
 import { cancelTerms, normaliseLoops } from '../loops/normalise.js';
 import { peel } from '../loops/peel.js';
 import { promote } from '../loops/promote.js';
-import { scalarise } from '../loops/scalarise.js';
+import { intoRegisters } from '../loops/registers.js';
 import { unbranch } from '../loops/unbranch.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -42,12 +43,13 @@ function unrollShortLoops(source: Block, context: GpuContext): Outcome {
 export function improveItem(item: Block, context: GpuContext, passes: PassLog): Block {
   let body = passes.run('promote', item, (each) => promote(each, context));
   body = passes.run('narrow', simplifyBlock(body), narrow);
+  body = passes.run('bound', body, bound);
   body = passes.run('extremes', body, (each) => extremes(each, context));
   body = passes.run('unbranch', body, (each) => unbranch(each, context));
   if (!context.userGroups)
     body = passes.run('collapse', simplifyBlock(body), (each) => collapseProducts(each, context));
   body = passes.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
-  body = passes.run('scalarise', simplifyBlock(body), scalarise);
+  body = passes.run('scalarise', simplifyBlock(body), intoRegisters);
   if (!context.userGroups) body = passes.run('fuse', simplifyBlock(body), (each) => unrollAndJam(each, context));
   body = passes.run('hoist', body, (each) => hoist(each, context));
   if (!context.userGroups) body = passes.run('peel', body, (each) => peel(each, context));

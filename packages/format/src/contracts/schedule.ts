@@ -41,6 +41,7 @@ export const PASS_NAMES = [
   'unflatten',
   'promote',
   'narrow',
+  'bound',
   'extremes',
   'unbranch',
   'collapse',

@@ -69,7 +69,7 @@ function shiftFactor(count: Range): Range {
   return { low: select(plain, powerOfTwo(count.low), 1), high: select(plain, powerOfTwo(count.high), 2 ** 31) };
 }
 
-function estimate(op: Operation, [a, b]: readonly Range[], type: Type): Estimate | undefined {
+export function estimate(op: Operation, [a, b]: readonly Range[], type: Type): Estimate | undefined {
   switch (op) {
     case 'mul':
       return productOf(a, b);

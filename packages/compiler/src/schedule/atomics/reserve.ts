@@ -32,6 +32,7 @@ import { listNames } from '../../loops/context.js';
 import { type Deferral, type Deferred, isDeferred, resume, type Site, undeferred } from '../../loops/deferral/index.js';
 import { addTo, Queue } from '../../loops/deferral/queue.js';
 import type { GpuContext } from '../context.js';
+import { ITEMS_PRIVATE_BYTES, privateBytes } from '../private-bytes.js';
 
 const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');
@@ -55,8 +56,9 @@ interface Held {
 
 const binsOf = (array: IrArray, { memory }: GpuContext): number => memory.factsOf(array)?.capacity ?? Infinity;
 
-export function paysToReserve({ scattered, repeats }: Deferral, context: GpuContext): boolean {
-  return scattered.every((array) => !repeats && binsOf(array, context) <= MOST_BINS);
+export function paysToReserve({ body, scattered, repeats }: Deferral, context: GpuContext): boolean {
+  if (repeats) return scattered.length === 0 && privateBytes(body) <= ITEMS_PRIVATE_BYTES;
+  return scattered.every((array) => binsOf(array, context) <= MOST_BINS);
 }
 
 function acrossSubgroup(name: SubgroupOperation, into: Stmt[], ...operands: Expr[]): Expr {
