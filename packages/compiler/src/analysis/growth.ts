@@ -23,6 +23,9 @@ interface Reach {
   readonly step: Interval;
 }
 
+/** A longer chain of variables is a hash, and would overflow the stack. */
+const MOST_DEPTH = 64;
+
 const EMPTY: Interval = [Infinity, -Infinity];
 const isEmpty = ([low, high]: Interval): boolean => low > high;
 const hull = (a: Interval, b: Interval): Interval => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
@@ -48,6 +51,7 @@ export class Growth {
   readonly #assignments = new Map<Holder, Assignment[]>();
   readonly #ranges = new Map<Holder, Interval>();
   readonly #known = new Map<Expr, Interval>();
+  #depth = 0;
 
   /** The block declares all that it assigns. */
   constructor(body: Block) {
@@ -77,12 +81,15 @@ export class Growth {
 
   ofHolder(holder: Holder): Interval {
     if (!this.#ranges.has(holder)) {
+      if (this.#depth === MOST_DEPTH) return limitsOf(holder);
+      this.#depth++;
       const cycle = this.#cycleOf(holder);
       // Whatever asks about them meanwhile, such as a loop's bound, learns nothing.
       for (const each of cycle) this.#ranges.set(each, limitsOf(each));
       const range = this.#assignments.has(holder) ? this.#solve(cycle) : undefined;
       if (range && [...cycle].every((each) => liesIn(range, limitsOf(each))))
         for (const each of cycle) this.#ranges.set(each, range);
+      this.#depth--;
     }
     return this.#ranges.get(holder)!;
   }

@@ -1,4 +1,5 @@
 /** Rewrites statements to work on estimates, and to note whether each integer and each comparison is certain. */
+import { ROUNDING_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import {
   assign,
   constant,
@@ -41,7 +42,7 @@ import {
   type Estimate,
 } from './estimates.js';
 
-export const ROUNDINGS: readonly Operation[] = ['floor', 'ceil', 'trunc', 'round'];
+export const ROUNDINGS: readonly Operation[] = ROUNDING_FUNCTIONS;
 const CUTS: readonly Operation[] = ['cut', 'convert', 'clampToByte'];
 const TESTS: readonly Operation[] = ['isNaN', 'isFinite'];
 

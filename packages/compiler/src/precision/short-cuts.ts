@@ -1,5 +1,7 @@
 /** The order of the short cuts, and what each is worth on each target. */
+import { convert, op } from '../ir/build.js';
 import type { Block, Expr, IrKernel } from '../ir/nodes.js';
+import { BUNDLES } from '../library/catalogue.js';
 import type { Target } from '../library/native.js';
 import { shareCommon } from './common.js';
 import { isDouble, isFunction, isOnDoubles } from './doubles.js';
@@ -7,7 +9,8 @@ import { narrowExactDoubles } from './exact.js';
 import { filterDecisions } from './filter.js';
 import { precompute, type Precomputing } from './precompute.js';
 import { roundDirectly } from './direct.js';
-import { roundRoughly } from './rough.js';
+import { ROUGH, roughName, roundRoughly } from './rough.js';
+import { hasWaves, type WaveFunctions, wavesByTurns } from './waves.js';
 
 const isWork = (node: Expr): boolean =>
   isOnDoubles(node) && !(isDouble(node) && node.kind === 'op' && node.op === 'convert');
@@ -33,13 +36,26 @@ function onGpu(isLast: boolean): Precomputing {
 /** Rounding is the one short cut that changes results, and a kernel that names its precision gets just that. */
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
-function firstStepsOnGpu(kernel: IrKernel): Block {
+async function waveFunctions(): Promise<WaveFunctions> {
+  const [{ default: floats }, { default: doubles }] = await Promise.all([BUNDLES['float-trigonometry'](), ROUGH.wgsl.load()]);
+  return {
+    ofTurns: (...args) => ({ kind: 'call', type: 'f32', callee: floats.function('sineOfTurns'), args }),
+    ofAny: ({ op: name, args }) => ({ kind: 'call', type: 'f64', callee: doubles.function(roughName(name)), args }),
+  };
+}
+
+function firstStepsOnGpu(kernel: IrKernel, waves: WaveFunctions | false): Block {
   const body = shareCommon(precompute(narrowExactDoubles(kernel.body), onGpu(false)));
-  return mayRound(kernel) ? roundDirectly(body) : body;
+  if (!mayRound(kernel)) return body;
+  const turned = waves ? wavesByTurns(body, waves) : body;
+  return roundDirectly(turned === body ? body : precompute(turned, onGpu(false)));
 }
 
 export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<Block> {
-  let body = target === 'wasm' ? precompute(narrowExactDoubles(kernel.body), ON_WASM) : firstStepsOnGpu(kernel);
+  let body =
+    target === 'wasm'
+      ? precompute(narrowExactDoubles(kernel.body), ON_WASM)
+      : firstStepsOnGpu(kernel, hasWaves(kernel.body) && (await waveFunctions()));
   if (mayRound(kernel)) body = await roundRoughly(body, target);
   if (target === 'wasm') return body;
   return precompute(filterDecisions(body, { fastMath: kernel.options.fastMath ?? false }), onGpu(true));
@@ -48,5 +64,6 @@ export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<B
 /** What most items run, to be counted and never compiled. */
 export function usualPathOnGpu(kernel: IrKernel): Block {
   const settings = { fastMath: kernel.options.fastMath ?? false, omitsRarePaths: true };
-  return precompute(filterDecisions(firstStepsOnGpu(kernel), settings), onGpu(true));
+  const waves: WaveFunctions | false = hasWaves(kernel.body) && { ofTurns: (turns) => op('sin', convert(turns, 'f32')) };
+  return precompute(filterDecisions(firstStepsOnGpu(kernel, waves), settings), onGpu(true));
 }

@@ -12,6 +12,7 @@ import type { GpuContext } from './context.js';
 import { assemble, layoutNote } from './direct.js';
 import { Grid, product } from './grid.js';
 import type { PassLog } from './pass-log.js';
+import { sharePrivateArrays } from './private-bytes.js';
 import type { Scheduled } from './scheduled.js';
 import { rolesOf } from './staging/roles.js';
 import { ThreadBuilder, type Work } from './thread.js';
@@ -57,7 +58,7 @@ export function applySchedule(schedule: Schedule, subject: Subject, passes: Pass
 /** The passes on one thread's code. */
 export function improveThread(thread: Block, context: GpuContext, passes: PassLog): Block {
   const shared = passes.run('share', shareQuotients(simplifyBlock(thread)), (body) => share(body, context));
-  return simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context)));
+  return sharePrivateArrays(simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context))));
 }
 
 function gridFor({ range }: Schedule, { shape, axes }: GpuContext): Grid {

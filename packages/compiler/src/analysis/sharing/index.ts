@@ -14,9 +14,10 @@ import type { InputValue } from '../../../../format/src/formula.js';
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import { DIMENSIONS, needsUserGroups } from '../../ir/ids.js';
 import type { Dimension, IrArray, IrKernel, Stmt } from '../../ir/nodes.js';
-import { visitExprs } from '../../ir/walk.js';
+import { hasExpr, visitExprs } from '../../ir/walk.js';
 import { all, any, le, sub, toSteps, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from '../bounds/host.js';
 import { proofsOf } from '../proofs.js';
+import { ByPass, MOST_PASSES } from './by-pass.js';
 import { Code } from './code.js';
 import { Elements } from './elements.js';
 import { neverMeet, Numbers, type Analyses } from './overlap.js';
@@ -62,6 +63,7 @@ export class Sharing {
   readonly #watched = new Map<Treatment, ReadonlySet<Pair>>();
   /** The totals that are atomics unless a call shows otherwise. */
   readonly #usual: ReadonlySet<Use>;
+  #byPass: ByPass | undefined;
 
   constructor(kernel: IrKernel, inputs: readonly Input[]) {
     const proofs = proofsOf(kernel);
@@ -293,7 +295,12 @@ export class Sharing {
 
   #neverMeet({ a, b, among }: Pair, numbers: Numbers, offset = 0, rowsAreDistinct = true): boolean {
     const ignoresWrapping = a !== b && a.kind === 'total' && b.kind === 'total';
-    return neverMeet(this.#analyses, numbers, a, b, { among, offset, rowsAreDistinct, ignoresWrapping });
+    const question = { among, offset, rowsAreDistinct, ignoresWrapping };
+    if (neverMeet(this.#analyses, numbers, a, b, question)) return true;
+    const { passes } = numbers.launch;
+    const readsPass = (): boolean => hasExpr(this.#kernel.body, (expr) => expr.kind === 'builtin' && expr.name === 'passId');
+    if (passes === 1 || passes > MOST_PASSES || a.isIndirect || b.isIndirect || !readsPass()) return false;
+    return (this.#byPass ??= new ByPass(this.#kernel, this.#inputs, this.#analyses)).neverMeet(numbers, a, b, question);
   }
 
   /** Holds where an array's usual atomics are both enough and called for. */

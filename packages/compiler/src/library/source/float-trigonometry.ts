@@ -1,5 +1,5 @@
 /** The circular functions of floats, and their inverses. */
-import { floatBits, floatFromBits, fma, type f32 } from '../intrinsics.js';
+import { floatBits, floatFromBits, fma, type f32, type i32, type u32 } from '../intrinsics.js';
 import { arcSineTail, arcTangentTail, cosineTail, sineTail, tangentTail } from './float/fitted.js';
 import { reduceAngle, reduceByDoubles, reduceByIntegers, type Reduced } from './float/reduce-angle.js';
 import { oddSeries, quotient } from './float/steps.js';
@@ -43,6 +43,13 @@ export function sinF32(x: f32): f32 {
 
 export function cosF32(x: f32): f32 {
   return cosine(x, reduceByIntegers);
+}
+
+/** The sine of `turns / 2 ** 32` of a turn, and some quarters more. `near` is the same angle in radians, if that is small. */
+export function sineOfTurns(turns: u32, quarters: i32, near: f32): f32 {
+  const nearest = (turns + 2 ** 29) >>> 30;
+  const rest: f32 = Math.fround((turns - (nearest << 30)) | 0) * Math.fround(HALF_PI / 2 ** 30);
+  return wave((nearest + quarters) | 0, Math.abs(near) < 0.75 ? near : rest, 0);
 }
 
 export function tanF32(x: f32): f32 {

@@ -9,6 +9,7 @@ import {
 import type { AtomicGroup } from '../atomics/reducible.js';
 import type { GpuContext } from '../context.js';
 import { product } from '../grid.js';
+import { ITEMS_PRIVATE_BYTES } from '../private-bytes.js';
 import { rolesOf } from '../staging/roles.js';
 import type { Traits } from './traits.js';
 
@@ -100,8 +101,14 @@ export class Space {
     };
   }
 
+  /** Each of a thread's items has its own private arrays. */
+  #withRoom([along, across]: Pair): Pair {
+    const most = Math.max(1, ITEMS_PRIVATE_BYTES / this.traits.privateBytes);
+    return along * across <= most ? [along, across] : [Math.min(along, 2 ** Math.floor(Math.log2(most))), 1];
+  }
+
   scheduleOf(wish: Sketch): Schedule {
-    const { threads, items, ...rest } = this.fit(wish);
+    const { threads, items, ...rest } = this.fit({ ...wish, items: this.#withRoom(wish.items) });
     const { vectors, reuse, tiles } = this.traits;
     // Otherwise a thread's items along the contiguous axis lie apart, so that each access of a group is dense.
     const inFours = vectors || reuse[0] > 0 || (rest.loop.staged > 0 && tiles !== 'whole');

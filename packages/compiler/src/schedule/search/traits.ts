@@ -11,6 +11,7 @@ import { ELEMENT_BYTES } from '../../ir/types.js';
 import { type AccessNode, hasExpr, rewriteExpr, someExpr, someStmt, visitAccesses } from '../../ir/walk.js';
 import { carriedBy } from '../../ir/loops.js';
 import type { GpuContext } from '../context.js';
+import { privateBytes } from '../private-bytes.js';
 import { canLengthen } from '../../loops/lengthen.js';
 import { uniformLoops } from '../../loops/uniform-loops.js';
 import { shortRows } from '../staging/rows.js';
@@ -39,6 +40,7 @@ export interface Traits {
   readonly carried: number;
   /** The same, without those that a row or a column of items shares. */
   readonly carriedByEach: number;
+  readonly privateBytes: number;
   /** Four neighbours along the contiguous id touch an aligned vector. */
   readonly vectors: boolean;
   /** Along and across: the share of an item's loads that the next item makes too. */
@@ -126,6 +128,7 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     isIndirect: tileable.some(({ loads }) => loads.some(isIndirect)),
     loopWeight: Math.max(0, ...tileable.map(iterationWeight)),
     carried: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).length)),
+    privateBytes: privateBytes(body),
     carriedByEach: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).filter(isOwn).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
     reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
