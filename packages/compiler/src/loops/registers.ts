@@ -3,16 +3,18 @@
  * otherwise worth. Memory that each thread indexes for itself is many times slower, and soon outgrows the cache.
  */
 import { weightOf } from '../analysis/weight.js';
-import { assign, int, op, when } from '../ir/build.js';
-import { bodyWithoutContinue, carriedBy, runsToEnd } from '../ir/loops.js';
+import { assign, constant, isRead, op, read, when } from '../ir/build.js';
+import { changedIn, dependsOn } from '../ir/effects.js';
+import { bodyWithoutContinue, carriedBy, runsToEnd, uncounted } from '../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Variable } from '../ir/nodes.js';
+import { sameExpr } from '../ir/same.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
-import { arraysOf, someExpr, visitAccesses, visitExpr, visitStmts } from '../ir/walk.js';
+import { arraysOf, assignedIn, someExpr, visitAccesses, visitExpr, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { listNames, type Outcome } from './context.js';
 import { iteration } from './iterations.js';
 import { fixedLengthOf, scalarise, suitedToRegisters } from './scalarise.js';
-import { choicesOfArray, copiesOf, MOST_BRANCHES, unrollWith } from './unroll.js';
+import { choicesOfArray, copiesOf, initialValue, MOST_BRANCHES, unrollWith } from './unroll.js';
 
 /** A thread has about 250, and needs some for other values. */
 const MOST_REGISTERS = 160;
@@ -71,19 +73,30 @@ class Indexes {
 }
 
 /** A loop whose end is data runs as copies that each test it, as far as `end`. Past that it would seldom be right. */
-function guardedCopies(loop: Loop, end: number, most: number): Block | undefined {
-  const { count } = loop;
-  if (count?.from.kind !== 'const' || count.step !== 1 || count.counter.type !== 'i32' || !runsToEnd(loop)) return undefined;
-  const [{ counter, to }, first] = [count, count.from.value];
-  if (loop.label.isRare || end <= first || end - first > most) return undefined;
-  const copies = Array.from({ length: end - first }, (_, i) =>
-    when(op('lt', int(first + i), to), iteration(bodyWithoutContinue(loop), counter, int(first + i))),
-  );
-  const label = { ...loop.label, isRare: true } as const;
-  const from = op('max', op('min', to, int(end)), int(first));
-  const rest: Loop = { ...loop, label, body: bodyWithoutContinue(loop), count: { ...count, from } };
-  return [...copies, assign(counter, from), rest];
+function guardedCopies(loop: Loop, before: Block, end: number, most: number): Block | undefined {
+  const { condition, update, label } = loop;
+  const step = update.at(-1);
+  if (condition.kind !== 'op' || (condition.op !== 'lt' && condition.op !== 'le') || step?.kind !== 'assign') return undefined;
+  const counter = step.variable;
+  const first = initialValue(before, counter);
+  // No check of the step can fail so near to the start.
+  const countsUp =
+    isRead(condition.args[0], counter) &&
+    sameExpr(step.value, op('add', read(counter), constant(counter.type, 1))) &&
+    update.every((stmt) => stmt === step || (stmt.kind === 'check' && isStepCheck(stmt.condition, counter))) &&
+    !assignedIn(loop.body).has(counter) &&
+    !dependsOn(condition.args[1], changedIn([loop]));
+  if (!countsUp || label.isRare || !runsToEnd(loop) || first === undefined || end <= first || end - first > most) return undefined;
+  const body = bodyWithoutContinue(loop);
+  const copies = Array.from({ length: end - first }, (_, i) => {
+    const [value, next] = [first + i, first + i + 1].map((each) => constant(counter.type, each));
+    return when(op(condition.op, value, condition.args[1]), [...iteration(body, counter, value), assign(counter, next)]);
+  });
+  return [...copies, { ...uncounted(loop), label: { ...label, isRare: true }, body }];
 }
+
+const isStepCheck = (condition: Expr, counter: Variable): boolean =>
+  sameExpr(condition, op('addFits', read(counter), constant(counter.type, 1)));
 
 function writtenOut(source: Block, arrays: readonly IrArray[]): Block {
   const names = new Set(arrays.map(({ name }) => name));
@@ -102,7 +115,7 @@ function writtenOut(source: Block, arrays: readonly IrArray[]): Block {
     };
   };
   const exact = unrollWith(source, round(copiesOf)).body;
-  return unrollWith(exact, round((loop, _, most) => guardedCopies(loop, longest, most))).body;
+  return unrollWith(exact, round((loop, before, most) => guardedCopies(loop, before, longest, most))).body;
 }
 
 /** As `scalarise`, after whatever unrolling that takes. */
@@ -117,5 +130,5 @@ export function intoRegisters(source: Block): Outcome {
   if (typeof second === 'string' || choicesOfArray(second.body) > MOST_BRANCHES) return first;
   const left = new Set(arraysOf(second.body).map(({ name }) => name));
   const freed = arraysOf(source).filter(({ space, name }) => space === 'private' && !left.has(name));
-  return freed.length > 0 ? { body: second.body, text: `${listNames(freed)} in registers` } : first;
+  return freed.length > 0 ? { body: second.body, text: `${listNames(freed) || 'arrays'} in registers` } : first;
 }

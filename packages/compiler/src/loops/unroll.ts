@@ -39,7 +39,7 @@ export function evaluateWith(expr: Expr, leaf: (expr: Expr) => number | undefine
   return args.every((arg) => arg !== undefined) ? evaluate(expr.op, args, expr.type, expr.args[0].type) : undefined;
 }
 
-function initialValue(before: Block, counter: Variable): number | undefined {
+export function initialValue(before: Block, counter: Variable): number | undefined {
   const last = before.findLast(
     (stmt) => (stmt.kind === 'let' && stmt.variable === counter) || assignedIn([stmt]).has(counter),
   );

@@ -117,6 +117,9 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
   const both = (1 << axes[0]) | (1 << axes[1]);
   const dependence = new Dependence(body, both, context.memory.isFixed);
   const isOwn = (carrier: Variable): boolean => dependence.ofExpr(read(carrier)) === both;
+  // Neighbours' stores lie near, as a butterfly's do, but will not join into vectors.
+  const isLooseStore = (access: AccessNode): boolean =>
+    access.kind === 'store' && bytesApart(access, analysis, axes[0]) === 0 && along(access.index) > 1 && along(access.index) < FAR;
   return {
     weight: weightOf(body),
     work,
@@ -132,7 +135,7 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     carriedByEach: Math.max(0, ...uniform.map(({ loop }) => carriedBy(loop.body).filter(isOwn).length)),
     vectors: accesses.some((access) => access.kind !== 'atomic' && joinsIntoVectors(access, analysis, context)),
     reuse: [reuseAlong(axes[0], loads, analysis), reuseAlong(axes[1], loads, analysis)],
-    spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES),
+    spreads: accesses.some((access) => bytesApart(access, analysis, axes[0]) > VECTOR_BYTES || isLooseStore(access)),
     rows: tileable.some(({ rows }) => rows.length > 0)
       ? 'long'
       : shortRows(analysis, context).length > 0

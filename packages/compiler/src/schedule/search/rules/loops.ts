@@ -1,7 +1,7 @@
 /** Items that each run a long loop, and share at most what all of them load. */
 import { product } from '../../grid.js';
 import { FEW_ITEMS } from '../../staging/shared-loads.js';
-import { FULL_THREADS, type Pair, type Rule, type Sketch, sketch, type Space } from '../space.js';
+import { FULL_THREADS, MAX_CARRIED, type Pair, type Rule, type Sketch, sketch, type Space } from '../space.js';
 
 /** From this weight on, an iteration is busy with arithmetic. A lighter one waits for memory. */
 const HEAVY_ITERATION = 64;
@@ -16,6 +16,8 @@ export const uniformLoops: Rule = (space) => {
   const { traits, context, count } = space;
   const { tiles, tilesAllLoads, vectors, reuse, hasLongLoops, loopWeight } = traits;
   if (!traits.hasUniformLoops) return undefined;
+  // An iteration on an array in registers is long already, and small groups fill what registers are left.
+  if (traits.carried > MAX_CARRIED / 2 && !tiles) return [4, 2, 8].map((warps) => sketch([32, warps], [1, 1]));
   // Copies of double arithmetic would soon outgrow the cache of instructions.
   const unroll = !hasLongLoops || traits.loopsOnDoubles ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
   const threads: Pair = [32, count >= FULL_THREADS ? 8 : count >= FULL_THREADS / 8 ? 4 : 1];

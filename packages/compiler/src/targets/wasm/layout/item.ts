@@ -7,6 +7,7 @@ import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
 import type { Block, Expr, IrKernel, Label, Loop, Stmt } from '../../../ir/nodes.js';
 import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../../ir/walk.js';
+import { bound } from '../../../loops/bound.js';
 import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
 import { constantTrips, hasLoops } from '../../../ir/loops.js';
@@ -104,5 +105,5 @@ function unrolled(body: Block, context: Context, isTall: boolean): Block {
 export function improveItem(item: Block, context: Context, movesLoads: boolean, isTall = false): Block {
   const moving = (body: Block, pass: typeof hoist): Block =>
     movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;
-  return moving(unrolled(normaliseLoops(moving(item, promote), context), context, isTall), hoist);
+  return moving(unrolled(normaliseLoops(apply(moving(item, promote), bound), context), context, isTall), hoist);
 }

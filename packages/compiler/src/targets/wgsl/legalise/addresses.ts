@@ -20,7 +20,7 @@ import {
   variable,
   when,
 } from '../../../ir/build.js';
-import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
+import type { Access, Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
@@ -35,18 +35,15 @@ type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 const plus = (a: Expr, b: Expr): Expr => (isConstant(b, 0) ? a : op('add', a, convert(b, a.type)));
 
 export function resolveAddresses(body: Block, context: Context): Block {
-  const addresses = new Addresses(new Places(body, context), context, scatteredLanes(body));
+  const scattered = scatteredStores(body, ({ element }) => ELEMENT_BYTES[element] < 4);
+  const addresses = new Addresses(new Places(body, context), context, scattered);
   return rewriteWithFunctions(body, (block) => rewriteStmts(block, (stmt) => addresses.stmt(stmt)));
 }
 
-/** The stores of narrow elements at an index from data, which several items may make to one element. */
-function scatteredLanes(body: Block): Set<Stmt> {
+/** Of these elements, the stores at an index from data, which several items may make to one element. */
+export function scatteredStores(body: Block, takes: (array: IrArray) => boolean): Set<Stmt> {
   const stores: Of<'store'>[] = [];
-  visitStmts(
-    body,
-    (stmt) =>
-      stmt.kind === 'store' && isShared(stmt.array) && ELEMENT_BYTES[stmt.array.element] < 4 && stores.push(stmt),
-  );
+  visitStmts(body, (stmt) => stmt.kind === 'store' && isShared(stmt.array) && takes(stmt.array) && stores.push(stmt));
   const sources =
     stores.length > 0
       ? new Sources(

@@ -3,7 +3,7 @@
  * that no arithmetic gives. The holder releases it in the same round of the loop, so threads in lockstep cannot starve it.
  */
 import { assign, constant, declare, FALSE, op, read, TRUE, typedOp, variable, when } from '../../../ir/build.js';
-import type { Access, AtomicOperation, Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Access, AtomicOperation, Block, Expr, IrArray, Stmt, Store, Variable } from '../../../ir/nodes.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
@@ -35,6 +35,12 @@ export function withLock(cell: Access, old: Variable, update: (old: Expr) => Exp
     declare(waiting, TRUE),
     { kind: 'loop', label: { name: 'lock' }, condition: read(waiting), body, update: [] },
   ];
+}
+
+export function storeWhole({ array, index, value, inBounds }: Store): Block {
+  const [cell, whole] = [variable('cell', 'i32'), variable('', 'f64')];
+  const storing = withLock({ array, index: read(cell), inBounds }, variable('old', 'f64', true), () => read(whole));
+  return [declare(cell, index), declare(whole, value), ...storing];
 }
 
 /** Makes the loads of some arrays take the lock, so that they never see it in place of a number. */

@@ -28,7 +28,7 @@ import { exprsOf, reads, rewriteExpr, rewriteStmts, someStmt, visitAccesses, vis
 import { linkLibrary } from '../../../library/link.js';
 import { atomic, type Context } from './context.js';
 import { leave } from './control.js';
-import { lockLoads, withLock } from './double-atomics.js';
+import { lockLoads, storeWhole, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
 import { isFloatAtomic, retry } from './retry.js';
 import { reinterpret, uint } from './words.js';
@@ -81,8 +81,9 @@ async function cellsFor({ op: name, array }: FloatAtomic, kernel: IrKernel): Pro
   return { type: 'f64', identity, apply: applied, coded, update: withLock };
 }
 
-export async function floatAtomics(kernel: IrKernel, context: Context): Promise<Block> {
-  const { body } = kernel;
+/** `torn` are stores of doubles that must take the lock too. */
+export async function floatAtomics(kernel: IrKernel, torn: ReadonlySet<Stmt>, context: Context): Promise<Block> {
+  const body = rewriteStmts(kernel.body, (stmt) => (stmt.kind === 'store' && torn.has(stmt) ? storeWhole(stmt) : stmt));
   const atomics: FloatAtomic[] = [];
   visitStmts(body, (stmt) => isFloatAtomic(stmt) && atomics.push(stmt));
   const keyOf = ({ op: name, array }: FloatAtomic): string => name + array.element;

@@ -1,6 +1,6 @@
 /** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
 import { checkpoint } from '../../../ir/checkpoint.js';
-import type { Block, IrKernel } from '../../../ir/nodes.js';
+import type { Block, IrKernel, Stmt } from '../../../ir/nodes.js';
 import { someStmt } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
 import { keepChoices } from '../quirks/choices.js';
@@ -8,7 +8,7 @@ import { shapeLoops } from '../quirks/finite-loops.js';
 import { hideIdentities } from '../quirks/identities.js';
 import { hideNegations } from '../quirks/negations.js';
 import { keepRounding } from '../quirks/rounding.js';
-import { resolveAddresses } from './addresses.js';
+import { resolveAddresses, scatteredStores } from './addresses.js';
 import { resolveComputed } from './computed.js';
 import type { Context } from './context.js';
 import { canFault } from './control.js';
@@ -17,8 +17,18 @@ import { rewriteWithFunctions } from './functions.js';
 import { legaliseJumps } from './jumps.js';
 import { recordLogs } from './logs.js';
 import { limitNesting } from './nesting.js';
+import { Places } from './places.js';
 import { isFloatAtomic } from './retry.js';
 import { splitVectors } from './vectors.js';
+
+/** The stores of doubles that could mix their words with another item's. A GPU stores an aligned pair of words at once. */
+function tornStores(body: Block, context: Context): Set<Stmt> {
+  let places: Places | undefined;
+  return scatteredStores(body, (array) => {
+    if (array.element !== 'f64' || array.input === undefined || array.space !== 'global') return false;
+    return !!context.request.device.software || (places ??= new Places(body, context)).of(array).storage.element !== 'f64';
+  });
+}
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
@@ -28,8 +38,9 @@ export async function legalise(kernel: IrKernel, context: Context): Promise<Bloc
   // From here on the code follows WGSL's rules rather than the IR's, and tests leave it to Dawn and naga.
   if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
   body = recordLogs(body, context);
-  if (someStmt(body, isFloatAtomic))
-    body = await (await import('./float-atomics.js')).floatAtomics({ ...kernel, body }, context);
+  const torn = tornStores(body, context);
+  if (torn.size > 0 || someStmt(body, isFloatAtomic))
+    body = await (await import('./float-atomics.js')).floatAtomics({ ...kernel, body }, torn, context);
   body = await limitNesting(body);
   body = resolveAddresses(resolveComputed(body, context), context);
   body = splitVectors(body, context.request.componentStores);
