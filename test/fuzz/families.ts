@@ -10,6 +10,7 @@ import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
 import { ordinaryProgram } from './ordinary.js';
 import { tensorProgram } from './tensors.js';
+import { ownStateProgram } from './own-state.js';
 import type { Family, Program } from './program.js';
 
 /** A family that stands more than once gets more of the seeds. */
@@ -35,6 +36,7 @@ export const NAMED = {
   tensors: tensorProgram,
   layers: layerProgram,
   'own-rows': ownRowsProgram,
+  state: ownStateProgram,
   ordinary: ordinaryProgram,
   extremes: extremesProgram,
   integers: integerProgram,

@@ -14,7 +14,13 @@ function taking(dice: Dice, counter: number, value: string): Piece {
   const take = dice.chance(0.8) ? 'Atomics.add(COUNTER, cell, amount)' : 'Atomics.sub(COUNTER, cell, -amount)';
   const uses = [
     `for (let k = 0; k < amount; k++) if (slot + k < ${SLOTS}) ${marks} = 1;`,
-    dice.pick(['', '', `if (slot >= 0) Atomics.add(this.sums, x & 7, ${value});`, 'if (slot >= 0) sum += 3;', 'if (slot < 0) return;']),
+    dice.pick([
+      '',
+      '',
+      `if (slot >= 0) Atomics.add(this.sums, x & 7, ${value});`,
+      'if (slot >= 0) sum += 3;',
+      'if (slot < 0) return;',
+    ]),
   ];
   return code`{ const cell = ${cell}; const amount = ${amount};
 const slot = ${take.replace('COUNTER', `this.counter${counter}`)};\n${uses.map((use) => optional(code`${use}`))} }`;
@@ -44,8 +50,15 @@ function statement(dice: Dice, counter: number): Piece {
   const value = dice.pick(['this.a[x + y]', 'x', 'sum']);
   const work = dice.choose<Piece>(
     [5, () => taking(dice, dice.chance(0.7) ? counter : 0, value)],
-    [2, () => code`for (let n = 0; n < ${dice.pick(['3', 'x % 5', '(x === 3 ? 40 : 1)'])}; n++) ${taking(dice, counter, value)}`],
-    [2, () => code`this.atomicAdd(this.floats, (x * 37 + y) % 700, (${value} % 64) * ${dice.pick(['1', '0.25', '8'])});`],
+    [
+      2,
+      () =>
+        code`for (let n = 0; n < ${dice.pick(['3', 'x % 5', '(x === 3 ? 40 : 1)'])}; n++) ${taking(dice, counter, value)}`,
+    ],
+    [
+      2,
+      () => code`this.atomicAdd(this.floats, (x * 37 + y) % 700, (${value} % 64) * ${dice.pick(['1', '0.25', '8'])});`,
+    ],
     [3, () => table(dice)],
   );
   const condition = dice.pick(['this.a[x] > 0', 'x > 2 && y < 3', '(x + y) % 3 === 0']);
@@ -53,10 +66,16 @@ function statement(dice: Dice, counter: number): Piece {
 }
 
 export function ownStateProgram(dice: Dice): Program {
-  const [width, height] = dice.pick([[300, 1], [4200, 1], [70, 9], [256, 2]]);
+  const [width, height] = dice.pick([
+    [300, 1],
+    [4200, 1],
+    [70, 9],
+    [256, 2],
+  ]);
   const statements = Array.from({ length: dice.pick([1, 1, 2]) }, (_, i) => statement(dice, i));
   const counters = [0, 1].map(
-    (i) => `counter${i} = new ${dice.pick(['Int32Array', 'Uint32Array'])}(4); marks${i} = new Int32Array(${4 * SLOTS});`,
+    (i) =>
+      `counter${i} = new ${dice.pick(['Int32Array', 'Uint32Array'])}(4); marks${i} = new Int32Array(${4 * SLOTS});`,
   );
   const body = code`class OwnState extends Kernel {
   a = Int8Array.from({ length: 4400 }, (_, i) => ((i * 7 + (i >> 5)) % 9) - 4);

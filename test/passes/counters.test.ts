@@ -1,4 +1,5 @@
 /** Items that take numbers from counters, and floats that are summed into many bins. */
+import '../support/two-threads.js';
 import { Kernel } from 'runwide';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { useWatchedDevice } from '../gpu/device.js';
@@ -6,7 +7,6 @@ import { Dice } from '../support/dice.js';
 import { backends, hasGpu, randomFloats, runAsJavaScript } from '../support/index.js';
 import { scheduled } from './support.js';
 
-process.env.RUNWIDE_THREADS = '2';
 beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
 afterEach(() => vi.unstubAllEnvs());
 
@@ -184,6 +184,22 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
     await expectSomeOrder(Class, 'gpu');
     expect(modules.join()).toMatch(/reserved once/);
     expect(modules.join()).not.toMatch(/subgroup[A-Z]/);
+  });
+
+  test('doubles that race for an element stay whole', async () => {
+    const { modules } = await useWatchedDevice();
+    class Scatter extends Kernel {
+      values = Float64Array.from({ length: ITEMS }, (_, i) => Math.sqrt(i + 2));
+      places = Int32Array.from(this.values, (_, i) => i % 7);
+      out = new Float64Array(7);
+      run() {
+        this.out[this.places[this.getGlobalId()]] = this.values[this.getGlobalId()];
+      }
+    }
+    const kernel = new Scatter();
+    await kernel.execute(ITEMS, { backend: 'gpu' });
+    expect(Array.from(kernel.out, (value) => kernel.values.indexOf(value) % 7)).toEqual([0, 1, 2, 3, 4, 5, 6]);
+    expect(modules.join()).toContain('atomicExchange');
   });
 
   test('sums in many bins are right at any size', async () => {

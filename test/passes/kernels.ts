@@ -169,6 +169,17 @@ export class Window extends Small {
   }
 }
 
+export class Levels extends Kernel {
+  out = new Int32Array(256);
+
+  run() {
+    const i = this.getGlobalId();
+    const levels = new Int32Array(4);
+    for (let k = 0; k < 100; k++) levels[k & 3] = Math.min(levels[i & 3] + 2, levels[(k + 1) & 3] + 1);
+    this.out[i] = levels[0];
+  }
+}
+
 export class Difference extends Small {
   run() {
     const i = this.getGlobalId();

@@ -8,12 +8,9 @@ const letters = (count: number) => Uint8Array.from(randomFloats(count), (x) => 4
 export class EditDistance extends Kernel {
   out: Int32Array;
   text: Uint8Array;
-  constructor(
-    readonly n = 64,
-    items = ITEMS,
-  ) {
+  constructor(readonly n = 10) {
     super();
-    [this.out, this.text] = [new Int32Array(items), letters(2 * n * items)];
+    [this.out, this.text] = [new Int32Array(ITEMS), letters(2 * n * ITEMS)];
   }
   run() {
     const { n, text } = this;
@@ -58,21 +55,21 @@ export class CommonLetters extends Kernel {
 /** Dynamic time warping, with two rows that trade places. */
 export class Warp extends Kernel {
   out = new Float32Array(ITEMS);
-  series = Float32Array.from(letters(40 * (ITEMS + 1)));
+  series = Float32Array.from(letters(12 * (ITEMS + 1)));
   run() {
     const p = this.getGlobalId();
-    let previous = new Float32Array(41);
-    let current = new Float32Array(41);
-    for (let j = 1; j <= 40; j++) previous[j] = Infinity;
-    for (let i = 0; i < 40; i++) {
+    let previous = new Float32Array(13);
+    let current = new Float32Array(13);
+    for (let j = 1; j <= 12; j++) previous[j] = Infinity;
+    for (let i = 0; i < 12; i++) {
       current[0] = Infinity;
-      for (let j = 1; j <= 40; j++) {
-        const cost = Math.abs(this.series[40 * (p + 1) + i] - this.series[j - 1]);
+      for (let j = 1; j <= 12; j++) {
+        const cost = Math.abs(this.series[12 * (p + 1) + i] - this.series[j - 1]);
         current[j] = cost + Math.min(previous[j], previous[j - 1], current[j - 1]);
       }
       [previous, current] = [current, previous];
     }
-    this.out[p] = previous[40];
+    this.out[p] = previous[12];
   }
 }
 

@@ -15,6 +15,7 @@ describe('before and after', () => {
     ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
     ['promote', 'promote', [], kernels.Accumulate, [256]],
     ['narrow', 'narrow', [], kernels.LeastInteger, [256]],
+    ['bound', 'bound', [], kernels.Levels, [256]],
     ['extremes', 'extremes', [], kernels.Greatest, [256]],
     ['unbranch', 'unbranch', [], kernels.Others, [256]],
     ['fuse', 'fuse', [], kernels.BestMatch, [32]],

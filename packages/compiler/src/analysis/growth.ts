@@ -176,7 +176,8 @@ export class Growth {
 
 function follow(name: Op['op'], [a, b]: readonly Reach[]): Reach | undefined {
   if (name === 'convert') return a;
-  if (name === 'min' || name === 'max' || name === 'select') return { free: hull(a.free, b.free), step: hull(a.step, b.step) };
+  if (name === 'min' || name === 'max' || name === 'select')
+    return { free: hull(a.free, b.free), step: hull(a.step, b.step) };
   if (name !== 'add' && name !== 'sub') return undefined;
   const [base, added] = isEmpty(b.step) ? [a, name === 'add' ? b.free : negated(b.free)] : [b, a.free];
   const isPlain = isEmpty(b.step) || (name === 'add' && isEmpty(a.step));

@@ -40,5 +40,7 @@ export function bound(body: Block): Outcome {
 
   const rewritten = applyProofs(body, { isProven, isUnsigned: () => false });
   const names = listNames(arrays);
-  return isChanged ? { body: rewritten, text: `arithmetic on ${names} fits in 32 bits` } : `nothing limits what ${names} holds`;
+  return isChanged
+    ? { body: rewritten, text: `arithmetic on ${names} fits in 32 bits` }
+    : `nothing limits what ${names} holds`;
 }

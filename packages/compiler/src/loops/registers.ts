@@ -76,7 +76,8 @@ class Indexes {
 function guardedCopies(loop: Loop, before: Block, end: number, most: number): Block | undefined {
   const { condition, update, label } = loop;
   const step = update.at(-1);
-  if (condition.kind !== 'op' || (condition.op !== 'lt' && condition.op !== 'le') || step?.kind !== 'assign') return undefined;
+  if (condition.kind !== 'op' || (condition.op !== 'lt' && condition.op !== 'le') || step?.kind !== 'assign')
+    return undefined;
   const counter = step.variable;
   const first = initialValue(before, counter);
   // No check of the step can fail so near to the start.
@@ -86,11 +87,15 @@ function guardedCopies(loop: Loop, before: Block, end: number, most: number): Bl
     update.every((stmt) => stmt === step || (stmt.kind === 'check' && isStepCheck(stmt.condition, counter))) &&
     !assignedIn(loop.body).has(counter) &&
     !dependsOn(condition.args[1], changedIn([loop]));
-  if (!countsUp || label.isRare || !runsToEnd(loop) || first === undefined || end <= first || end - first > most) return undefined;
+  if (!countsUp || label.isRare || !runsToEnd(loop) || first === undefined || end <= first || end - first > most)
+    return undefined;
   const body = bodyWithoutContinue(loop);
   const copies = Array.from({ length: end - first }, (_, i) => {
     const [value, next] = [first + i, first + i + 1].map((each) => constant(counter.type, each));
-    return when(op(condition.op, value, condition.args[1]), [...iteration(body, counter, value), assign(counter, next)]);
+    return when(op(condition.op, value, condition.args[1]), [
+      ...iteration(body, counter, value),
+      assign(counter, next),
+    ]);
   });
   return [...copies, { ...uncounted(loop), label: { ...label, isRare: true }, body }];
 }
@@ -115,7 +120,10 @@ function writtenOut(source: Block, arrays: readonly IrArray[]): Block {
     };
   };
   const exact = unrollWith(source, round(copiesOf)).body;
-  return unrollWith(exact, round((loop, before, most) => guardedCopies(loop, before, longest, most))).body;
+  return unrollWith(
+    exact,
+    round((loop, before, most) => guardedCopies(loop, before, longest, most)),
+  ).body;
 }
 
 /** As `scalarise`, after whatever unrolling that takes. */

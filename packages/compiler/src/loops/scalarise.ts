@@ -3,7 +3,16 @@ import { likelyTrips } from '../analysis/weight.js';
 import { assign, constant, declare, int, named, op, read, variable } from '../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf, valueType } from '../ir/types.js';
-import { type AccessNode, arraysOf, blocksOf, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitAccesses } from '../ir/walk.js';
+import {
+  type AccessNode,
+  arraysOf,
+  blocksOf,
+  mapBlocks,
+  mapExprs,
+  rewriteExpr,
+  rewriteStmts,
+  visitAccesses,
+} from '../ir/walk.js';
 import { listNames, type Outcome } from './context.js';
 
 const MAX_LENGTH = 256;
@@ -26,7 +35,11 @@ function visitWeighted(block: Block, visit: (access: AccessNode, times: number) 
 }
 
 /** The private arrays that gain from registers, where each access at an index that is not `isFixed` chooses among all of them. */
-export function suitedToRegisters(body: Block, isFixed: (index: Expr) => boolean, mostChoices = MOST_CHOICES): IrArray[] {
+export function suitedToRegisters(
+  body: Block,
+  isFixed: (index: Expr) => boolean,
+  mostChoices = MOST_CHOICES,
+): IrArray[] {
   const tallies = new Map<IrArray, { gain: number; choices: number }>();
   visitWeighted(body, ({ kind, array, index }, times) => {
     const length = fixedLengthOf(array);
@@ -61,7 +74,9 @@ export function scalarise(body: Block, chooses = false): Outcome {
   const freed = suitedToRegisters(body, ({ kind }) => kind === 'const', chooses ? undefined : 0);
   if (freed.length === 0) return `${listNames(arrays)}: too long, or too often indexed by a variable`;
   const elementsOf = (array: IrArray): Variable[] =>
-    Array.from({ length: fixedLengthOf(array) }, (_, i) => variable(`${array.name}${i}`, valueType(array.element), true));
+    Array.from({ length: fixedLengthOf(array) }, (_, i) =>
+      variable(`${array.name}${i}`, valueType(array.element), true),
+    );
   const elements = new Map(freed.map((array) => [array, elementsOf(array)]));
 
   const withoutLoads = rewriteStmts(body, (stmt) => {

@@ -107,7 +107,11 @@ export function unroll(block: Block, limits: UnrollLimits): { body: Block; count
     const freesArray = indexesPrivateArray(loop.body);
     if (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop))) return undefined;
     const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
-    return copiesOf(loop, before, Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body)));
+    return copiesOf(
+      loop,
+      before,
+      Math.min(limits.trips, budget / weightOf(loop.body), MOST_BRANCHES / choicesOfArray(loop.body)),
+    );
   });
 }
 

@@ -37,7 +37,10 @@ function onGpu(isLast: boolean): Precomputing {
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
 async function waveFunctions(): Promise<WaveFunctions> {
-  const [{ default: floats }, { default: doubles }] = await Promise.all([BUNDLES['float-trigonometry'](), ROUGH.wgsl.load()]);
+  const [{ default: floats }, { default: doubles }] = await Promise.all([
+    BUNDLES['float-trigonometry'](),
+    ROUGH.wgsl.load(),
+  ]);
   return {
     ofTurns: (...args) => ({ kind: 'call', type: 'f32', callee: floats.function('sineOfTurns'), args }),
     ofAny: ({ op: name, args }) => ({ kind: 'call', type: 'f64', callee: doubles.function(roughName(name)), args }),
@@ -64,6 +67,8 @@ export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<B
 /** What most items run, to be counted and never compiled. */
 export function usualPathOnGpu(kernel: IrKernel): Block {
   const settings = { fastMath: kernel.options.fastMath ?? false, omitsRarePaths: true };
-  const waves: WaveFunctions | false = hasWaves(kernel.body) && { ofTurns: (turns) => op('sin', convert(turns, 'f32')) };
+  const waves: WaveFunctions | false = hasWaves(kernel.body) && {
+    ofTurns: (turns) => op('sin', convert(turns, 'f32')),
+  };
   return precompute(filterDecisions(firstStepsOnGpu(kernel, waves), settings), onGpu(true));
 }

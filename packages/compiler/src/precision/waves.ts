@@ -6,7 +6,16 @@
 import { assign, constant, convert, declare, named, op, read, variable, when } from '../ir/build.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { isWord } from '../ir/types.js';
-import { exprsOf, hasExpr, mapExprs, mapOperands, operandsOf, rewriteStmts, visitExprs, visitStmts } from '../ir/walk.js';
+import {
+  exprsOf,
+  hasExpr,
+  mapExprs,
+  mapOperands,
+  operandsOf,
+  rewriteStmts,
+  visitExprs,
+  visitStmts,
+} from '../ir/walk.js';
 import { isDouble, type OpExpr } from './doubles.js';
 import { roundingsIn, valuesIn } from './roundings.js';
 import { tidy } from './tidy.js';
@@ -44,7 +53,8 @@ const ONE = double(1);
 const product = (a: Expr, b: Expr): Expr => (a === ONE ? b : b === ONE ? a : op('mul', a, b));
 const gainOf = (factor: Expr): Expr => op('max', op('abs', factor), ONE);
 
-const isWave = (expr: Expr): expr is OpExpr => expr.kind === 'op' && isDouble(expr) && (expr.op === 'sin' || expr.op === 'cos');
+const isWave = (expr: Expr): expr is OpExpr =>
+  expr.kind === 'op' && isDouble(expr) && (expr.op === 'sin' || expr.op === 'cos');
 
 export const hasWaves = (body: Block): boolean => hasExpr(body, isWave);
 
@@ -112,7 +122,11 @@ function waveOf(wave: OpExpr, { terms, gain, exact }: Angle, functions: WaveFunc
     const most = op('min', op('div', double(MOST_RADIANS), op('abs', factor)), double(MOST_WHOLE));
     const isTame = op('and', op('lt', gain, double(MOST_GAIN)), op('isFinite', words));
     const whole = wholes.reduce((all, each) => op('mul', all, convert(each, 'i32')), constant('i32', 1));
-    const size = named('', wholes.reduce((all, each) => op('mul', all, convert(each, 'f32')), constant('f32', 1)), head);
+    const size = named(
+      '',
+      wholes.reduce((all, each) => op('mul', all, convert(each, 'f32')), constant('f32', 1)),
+      head,
+    );
     const rest = op('mul', size, convert(op('sub', words, nearest), 'f32'));
     return {
       turns: op('add', op('mul', whole, op('cut', nearest)), convert(rest, 'i32')),
@@ -120,7 +134,10 @@ function waveOf(wave: OpExpr, { terms, gain, exact }: Angle, functions: WaveFunc
       near: op('mul', size, convert(factor, 'f32')),
     };
   });
-  const turns = convert(parts.map((part) => part.turns).reduce((a, b) => op('add', a, b)), 'u32');
+  const turns = convert(
+    parts.map((part) => part.turns).reduce((a, b) => op('add', a, b)),
+    'u32',
+  );
   const near = parts.length === 1 ? parts[0].near : constant('f32', 1);
   const result = variable(wave.op, 'f32', true);
   head.push(declare(result, functions.ofTurns(turns, constant('i32', Number(wave.op === 'cos')), near)));
@@ -143,7 +160,9 @@ export function wavesByTurns(body: Block, functions: WaveFunctions): Block {
     const asFloat = (expr: Expr): Expr | undefined => {
       if (expr.kind === 'variable') return waves.get(expr.variable);
       const angle = isWave(expr) ? angles.of(expr.args[0], head) : undefined;
-      return angle?.terms.some(({ wholes }) => wholes.length > 0) ? waveOf(expr as OpExpr, angle, functions, head) : undefined;
+      return angle?.terms.some(({ wholes }) => wholes.length > 0)
+        ? waveOf(expr as OpExpr, angle, functions, head)
+        : undefined;
     };
     const rewrite = (expr: Expr): Expr => {
       const float = factors.has(expr) ? asFloat(operandsOf(expr)[0]) : undefined;

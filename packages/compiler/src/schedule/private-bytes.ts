@@ -54,7 +54,10 @@ export function sharePrivateArrays(body: Block): Block {
     busyUntil.set(home, end);
   }
   const shared = new Set([...homes].flatMap(([array, home]) => (array === home ? [] : home)));
-  const moved = <Node extends { array: IrArray }>(node: Node): Node => ({ ...node, array: homes.get(node.array) ?? node.array });
+  const moved = <Node extends { array: IrArray }>(node: Node): Node => ({
+    ...node,
+    array: homes.get(node.array) ?? node.array,
+  });
   const rewritten = rewriteStmts(
     rewriteExprs(body, (expr) => (expr.kind === 'load' ? moved(expr) : expr)),
     (stmt) => {

@@ -40,7 +40,10 @@ export class ByPass {
   neverMeet(numbers: Numbers, a: Reached, b: Reached, question: Question): boolean {
     const { values, launch, consulted } = numbers;
     if (!this.#passes.has(numbers))
-      this.#passes.set(numbers, Array.from({ length: launch.passes }, (_, pass) => new Numbers([...values, pass], launch)));
+      this.#passes.set(
+        numbers,
+        Array.from({ length: launch.passes }, (_, pass) => new Numbers([...values, pass], launch)),
+      );
     const [first, second] = [a, b].map(({ node }) => this.#reached.get(node));
     return this.#passes.get(numbers)!.every((each) => {
       const isProven = !!first && !!second && neverMeet(this.#analyses, each, first, second, question);

@@ -298,7 +298,8 @@ export class Sharing {
     const question = { among, offset, rowsAreDistinct, ignoresWrapping };
     if (neverMeet(this.#analyses, numbers, a, b, question)) return true;
     const { passes } = numbers.launch;
-    const readsPass = (): boolean => hasExpr(this.#kernel.body, (expr) => expr.kind === 'builtin' && expr.name === 'passId');
+    const readsPass = (): boolean =>
+      hasExpr(this.#kernel.body, (expr) => expr.kind === 'builtin' && expr.name === 'passId');
     if (passes === 1 || passes > MOST_PASSES || a.isIndirect || b.isIndirect || !readsPass()) return false;
     return (this.#byPass ??= new ByPass(this.#kernel, this.#inputs, this.#analyses)).neverMeet(numbers, a, b, question);
   }

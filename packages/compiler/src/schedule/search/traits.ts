@@ -119,7 +119,10 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
   const isOwn = (carrier: Variable): boolean => dependence.ofExpr(read(carrier)) === both;
   // Neighbours' stores lie near, as a butterfly's do, but will not join into vectors.
   const isLooseStore = (access: AccessNode): boolean =>
-    access.kind === 'store' && bytesApart(access, analysis, axes[0]) === 0 && along(access.index) > 1 && along(access.index) < FAR;
+    access.kind === 'store' &&
+    bytesApart(access, analysis, axes[0]) === 0 &&
+    along(access.index) > 1 &&
+    along(access.index) < FAR;
   return {
     weight: weightOf(body),
     work,

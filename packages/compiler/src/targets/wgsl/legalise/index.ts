@@ -26,7 +26,9 @@ function tornStores(body: Block, context: Context): Set<Stmt> {
   let places: Places | undefined;
   return scatteredStores(body, (array) => {
     if (array.element !== 'f64' || array.input === undefined || array.space !== 'global') return false;
-    return !!context.request.device.software || (places ??= new Places(body, context)).of(array).storage.element !== 'f64';
+    return (
+      !!context.request.device.software || (places ??= new Places(body, context)).of(array).storage.element !== 'f64'
+    );
   });
 }
 

@@ -1,0 +1,52 @@
+import { Kernel } from 'runwide';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { printBlock } from '../../packages/compiler/src/ir/print.js';
+import { arraysOf } from '../../packages/compiler/src/ir/walk.js';
+import { privateBytes } from '../../packages/compiler/src/schedule/private-bytes.js';
+import { backends, expectToMatchJavaScript } from '../support/index.js';
+import { CommonLetters, EditDistance, ITEMS, Median, Solve, Warp } from './private-arrays.js';
+import { scheduled } from './support.js';
+
+beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
+afterEach(() => vi.unstubAllEnvs());
+
+const compiled = { backends: backends.filter((backend) => backend === 'gpu' || backend === 'wasm') };
+
+test.each([EditDistance, CommonLetters, Warp, Median, Solve])('$name keeps its arrays in registers', async (Class) => {
+  const { kernel } = await scheduled(new Class(), [ITEMS]);
+  expect(arraysOf(kernel.body).filter(({ space }) => space === 'private')).toEqual([]);
+  await expectToMatchJavaScript(() => new Class(), ITEMS, { ...compiled, tolerance: 1e-4 });
+});
+
+test.each([64, 300])('a row of %i needs no check and no 64 bits, in registers or not', async (length) => {
+  const { kernel, noteOf } = await scheduled(new EditDistance(length), [ITEMS]);
+  expect(noteOf('scalarise').fired).toBe(length === 64);
+  expect(printBlock(kernel.body)).not.toMatch(/overflow|i64/);
+});
+
+test('an index past an array in registers still faults', async () => {
+  for (const backend of compiled.backends) {
+    const kernel = new CommonLetters();
+    kernel.lengths.set([3, 25], 10);
+    await expect(kernel.execute(ITEMS, { backend })).rejects.toMatchObject({ array: 'row', index: 25, item: [5] });
+  }
+});
+
+test('copies of an item share an array that is too large to multiply', async () => {
+  class Counts extends Kernel {
+    size = 900;
+    out = new Int32Array(4096);
+    run() {
+      const i = this.getGlobalId();
+      for (let k = 1; k <= 3; k++) {
+        const seen = new Int32Array(this.size);
+        seen[(i * k) % this.size] += k;
+        this.out[i] += seen[i % this.size] + seen[Math.max(i - 1, 0) % this.size];
+      }
+    }
+  }
+  const { alternatives } = await scheduled(new Counts(), [4000]);
+  for (const variant of [undefined, ...alternatives])
+    expect(privateBytes((await scheduled(new Counts(), [4000], { variant })).kernel.body)).toBe(3600);
+  await expectToMatchJavaScript(() => new Counts(), 4000, compiled);
+});
