@@ -193,8 +193,23 @@ const REFUSALS: [finding: string, wrong: Parts, fixed: Parts][] = [
   ],
   [
     'RW311 Array.from',
-    { run: 'const table = Array.from({ length: 100 }, () => new Int32Array(9)); this.out[i] = table[i][2];' },
-    { run: 'const table = new Int32Array(100 * 9); this.out[i] = table[i * 9 + 2];' },
+    { run: 'const table = Array.from({ length: 100 }, () => ({ x: 0, y: 0 })); this.out[i] = table[i].y;' },
+    { run: 'const table = new Int32Array(100 * 2); this.out[i] = table[i * 2 + 1];' },
+  ],
+  [
+    'RW311 table[i]',
+    { run: 'const table = Array.from({ length: 100 }, () => [0, 0]); table[i] = [i, 1];' },
+    { run: 'const table = new Int32Array(100 * 2); table.set([i, 1], i * 2);' },
+  ],
+  [
+    'RW311 table[r]',
+    { run: 'const table = new Array(4); for (let r = 0; r < 4; r++) table[r] = new Int32Array(9);' },
+    { run: 'const table = Array.from({ length: 4 }, () => new Int32Array(9)); this.out[i] = table[i][2];' },
+  ],
+  [
+    'RW312 p[this.axis]',
+    { members: "axis = 'x';", run: 'const p: Record<string, number> = { x: 1, y: 2 }; this.out[i] = p[this.axis];' },
+    { members: "axis: 'x' | 'y' = 'x';" },
   ],
   [
     'RW312 p[i]',
@@ -203,6 +218,22 @@ const REFUSALS: [finding: string, wrong: Parts, fixed: Parts][] = [
   ],
   ['RW313 this.rows[i]', { members: 'rows = [[1]];', run: 'this.rows[i] = [i];' }, { run: 'this.rows[i][0] = i;' }],
   ['RW401 this.out[0]', { run: 'this.out[0] = this.out[0] * 2 + i;' }, { run: 'this.out[i] = this.out[i] * 2 + i;' }],
+  [
+    'RW401 this.sums[i + 1]',
+    { members: 'sums = new Float64Array(9);', run: 'this.sums[i + 1] += this.sums[i];' },
+    {
+      members: 'sums = new Float64Array(9); next = new Float64Array(9);',
+      run: 'this.next[i + 1] = this.sums[i + 1] + this.sums[i];',
+    },
+  ],
+  [
+    'RW313 body.b',
+    {
+      members: 'bodies: { a: [number, number]; b: [number, number] }[] = [];',
+      run: 'const body = this.bodies[i]; const pair: [number, number] = [i, 1]; body.a = pair; body.b = pair;',
+    },
+    { run: 'const body = this.bodies[i]; body.a = [i, 1]; body.b[0] = i; body.b[1] = 1;' },
+  ],
 ];
 
 test.each(REFUSALS)('%s', (finding, wrong, fixed) => {
@@ -215,7 +246,7 @@ test.each(REFUSALS)('%s', (finding, wrong, fixed) => {
 test('codes are unique, and each has a case', () => {
   const codes = Object.values(CATALOGUE).map(({ code }) => code);
   expect(new Set(codes).size).toBe(codes.length);
-  // RW205 needs a published package, and RW901 a bug.
+  // RW205 and RW901 need other files, so packages.test.ts has theirs.
   const tested = [...REFUSALS.map(([finding]) => finding.slice(0, 5)), 'RW205', 'RW901'];
   expect(codes.filter((code) => !tested.includes(code))).toEqual([]);
 });
@@ -254,6 +285,10 @@ test.each<[string, Parts]>([
   ['a branch that a constant switches off', { before: 'const DEBUG = false;', run: "if (DEBUG) console.table('x');" }],
   ['an element that one item updates', { run: 'if (i === 0) this.out[0] += 1;' }],
   ['a total', { run: 'this.out[0] += i; if (i > this.out[1]) this.out[1] = i;' }],
+  [
+    'a total of doubles',
+    { members: 'sum = new Float64Array(1);', run: 'this.sum[0] += i; this.atomicAdd(this.sum, 0, 0.5);' },
+  ],
   ['a kernel for one item', { run: 'for (let j = 1; j < 4; j++) this.out[j] += this.out[j - 1];' }],
   ['text in a log', { run: 'console.log(`item ${i}:`, this.out[i]);' }],
 ])('%s is no fault', (_, parts) => {

@@ -1,5 +1,7 @@
 /** Functions that call themselves, compared with plain JavaScript. */
-import { expect, test } from 'vitest';
+import { get, put } from 'runwide';
+import { describe, expect, test } from 'vitest';
+import { backends, runAsJavaScript } from '../support/index.js';
 import { ITEMS, matches, PerItem, rejects } from './support.js';
 
 function fibonacci(n: number): number {
@@ -147,4 +149,31 @@ test('past the stated depth is an error that names the line', async () => {
     message: expect.stringMatching(/more than 11 calls deep/),
   };
   await rejects(() => Object.assign(new Shallow(), { more: 1 }), error);
+});
+
+describe('past the default depth', () => {
+  const down = (n: number): number => (n === 0 ? 0 : 1 + down(n - 1));
+  class Deep extends PerItem {
+    step = 50;
+    list = new Array<number>(ITEMS).fill(1);
+    rows = Array.from({ length: ITEMS }, () => Int32Array.of(2));
+    value(i: number) {
+      return ++this.ints[i] + ++this.floats[i] + ++this.list[i] + ++this.rows[i][0] + down(i * this.step);
+    }
+  }
+  const tooDeep = { code: 'overflow', line: expect.any(Number), message: expect.stringMatching(/more than 64 calls/) };
+
+  test.each(['auto', 'js'] as const)('%s starts again as plain JavaScript', async (backend) => {
+    const kernel = new Deep();
+    put(kernel.floats);
+    expect((await kernel.execute(ITEMS, { backend })).reason).toMatch(/recursion.test.ts:\d+ outgrew/);
+    await get(kernel.floats);
+    expect({ ...kernel }).toEqual({ ...runAsJavaScript(new Deep(), ITEMS) });
+  });
+
+  test('other back ends name the line, and so does a recursion without end', async () => {
+    for (const backend of backends.filter((each) => each !== 'js'))
+      await expect(new Deep().execute(ITEMS, { backend })).rejects.toMatchObject(tooDeep);
+    await expect(Object.assign(new Deep(), { step: -1 }).execute(ITEMS)).rejects.toMatchObject(tooDeep);
+  });
 });

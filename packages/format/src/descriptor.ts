@@ -99,6 +99,8 @@ export interface Summary {
   expects?: Expectation[];
   /** It has a `throw`. */
   throws?: true;
+  /** It recurses, and its options state no depth. So where plain JavaScript may run, the default is no limit. */
+  mayGoDeeper?: true;
 }
 
 /** What the code takes for granted of a property of an input, or of each of its rows or records. Types cannot prove it. */

@@ -18,5 +18,6 @@ export type {
   PrepareOptions,
   ProfileInfo,
   Report,
+  TypedArray,
   u32,
 } from './types.js';

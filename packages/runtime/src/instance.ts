@@ -15,7 +15,7 @@ import type { Kernel } from './kernel.js';
 import { observer } from './profile/observers.js';
 import type { PrepareOptions, ExecuteOptions, Explanation, ProfileInfo, Report } from './types.js';
 import { Execution } from './plan/execution.js';
-import { ExecutionOrPlain } from './plan/or-plain.js';
+import { ExecutionOrPlain, mayGoDeeper } from './plan/or-plain.js';
 import { pauseForEventLoop, submit } from './queue/queue.js';
 import { residentSupport } from './residents/support.js';
 
@@ -97,6 +97,7 @@ class Instance {
     const { capture, descriptor } = request;
     if (capture.hasResidents || capture.nested.length > 0) residentSupport?.noteResidentUse(request);
     if (
+      mayGoDeeper(request) ||
       capture.nested.some(
         ({ input }) =>
           isColumn(descriptor.inputs[input]) || 'orList' in descriptor.inputs[input] || descriptor.summary.expects,

@@ -20,6 +20,13 @@ export type NumberArray =
   | Float32Array
   | Float64Array;
 
+/** A `Float16Array`, by its shape, since not every project's `lib` has the name. */
+interface HalfArray extends ArrayBufferView, ArrayLike<number> {
+  readonly [Symbol.toStringTag]: 'Float16Array';
+}
+
+export type TypedArray = NumberArray | HalfArray | BigInt64Array | BigUint64Array;
+
 export type Backend = 'gpu' | 'wasm' | 'js' | 'debug';
 
 export interface ExecuteOptions {
@@ -28,7 +35,7 @@ export interface ExecuteOptions {
   /** Runs the range this many times. Each pass sees all that the one before it wrote. */
   passes?: number;
   /** Two like arrays that trade places between passes. The kernel reads the first and writes the second; the result ends in the first. */
-  swap?: readonly [NumberArray, NumberArray];
+  swap?: readonly [TypedArray, TypedArray];
   /** Seeds `Math.random()`. One seed gives each item the same stream on every back end. */
   seed?: number;
   /** With `false`, the call waits only for earlier ones that share memory with it, and takes turns with the others. */
@@ -72,7 +79,7 @@ export interface KernelOptions {
   unchecked?: boolean;
   /** Uses the hardware's own `Math` functions. */
   fastMath?: boolean;
-  /** How many recursive calls may be under way at once. The default is 64. A smaller one takes less memory. */
+  /** How many recursive calls may be under way at once. A smaller one takes less memory. Without it, 'auto' and 'js' go past 64 as plain JavaScript. */
   recursionDepth?: number;
   /** With 'f64', every fraction is a double. Default 'f32'. */
   precision?: 'f32' | 'f64';

@@ -108,6 +108,14 @@ const INPUTS = {
   },
 } as const satisfies Record<string, CatalogueEntry>;
 
+/** The first that fits the message. */
+const FIXES_FOR_SIZE: readonly (readonly [RegExp, string])[] = [
+  [/numbers only/, 'Make it with its elements, as in Array.from({ length: rows }, () => new Float64Array(columns)).'],
+  [/anything but numbers|private table/, 'Use one flat typed array, and index it as table[row * columns + column].'],
+  [/array/, 'Make the array a field with a part for each item, and take that part with subarray.'],
+  [/error/, 'Name fewer numbers in the message.'],
+];
+
 const PROBLEMS = {
   recursion: {
     code: 'RW301',
@@ -159,18 +167,13 @@ const PROBLEMS = {
     code: 'RW311',
     message: (sentence) => sentence,
     fix: (sentence) =>
-      sentence.includes('anything but numbers')
-        ? 'Use one flat typed array, and index it as table[row * columns + column].'
-        : sentence.includes('array')
-          ? 'Make the array a field with a part for each item, and take that part with subarray.'
-          : sentence.includes('error')
-            ? 'Name fewer numbers in the message.'
-            : 'Split the kernel or the expression, or turn repeated code into a loop.',
+      FIXES_FOR_SIZE.find(([pattern]) => pattern.test(sentence))?.[1] ??
+      'Split the kernel or the expression, or turn repeated code into a loop.',
   },
   'not-an-array': {
     code: 'RW312',
     message: (what) => `Only an array can take a computed index, and this is ${what}.`,
-    fix: 'Name the property, as in p.x, or keep the values in an array.',
+    fix: "Name the property, as in p.x, give the key a type such as 'x' | 'y', or keep the values in an array.",
   },
   'replaces-record': {
     code: 'RW313',

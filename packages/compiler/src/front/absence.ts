@@ -32,7 +32,10 @@ export function markStrictComparison(
   node: ts.BinaryExpression,
   comparison: Extract<Expression, { kind: 'binary' }>,
 ): Expression {
-  frame.builder.atTheEnd(() => tellsNull(frame, node.left, node.right) && (comparison.tellsNull = true));
+  const saysUndefined = [node.left, node.right].some((side) => /^(undefined|void 0)$/.test(side.getText()));
+  frame.builder.atTheEnd(() => {
+    if (tellsNull(frame, node.left, node.right)) comparison.tellsNull = saysUndefined ? 'undefined' : true;
+  });
   return comparison;
 }
 

@@ -4,9 +4,11 @@
  */
 import type { Check, Guard } from './compiled.js';
 import type { Meaning, Origin, World } from './meaning.js';
-import { readerOf, stampOf } from './openings.js';
-import { accessOf } from './roots.js';
-import type { ts } from './typescript.js';
+import { memberCheckOf, readerOf, stampOf } from './openings.js';
+import { isPackageCode } from './packages.js';
+import { type Access, accessOf } from './roots.js';
+import { declaredName, symbolOf } from './syntax.js';
+import { ts } from './typescript.js';
 
 export interface Assumption {
   readonly name: string;
@@ -42,13 +44,30 @@ export function assumeValue(world: World, name: string, origin: Origin, meaning:
 
 /** `holder` has the function that `declaration` gave it: a member of a class, or an entry of a constant object. */
 export function assumeFunction(world: World, name: string, holder: Origin, declaration: ts.Declaration): void {
-  const check = stampOf(world, declaration);
+  const isUnstamped = isPackageCode(declaration) && !declaredName(declaration)!.startsWith('#');
+  const check: Check | undefined = isUnstamped
+    ? { is: 'unchanged', ...memberCheckOf(declaration) }
+    : stampOf(world, declaration);
   if (check) world.assumptions.push({ name, origin: holder, check });
+}
+
+/** Whether the top level of the kernel's module can read the value itself, and not a copy. */
+function isOpenToModule({ checker }: World, { head }: Origin, { via }: Access): boolean {
+  if (via !== 'scope') return via !== 'class' && via !== 'excerpt';
+  const declaration = typeof head === 'string' ? undefined : symbolOf(checker, head)?.declarations?.[0];
+  return (
+    !!declaration &&
+    !ts.findAncestor(
+      declaration.parent,
+      (each) => ts.isBlock(each) || ts.isFunctionLike(each) || ts.isModuleBlock(each),
+    )
+  );
 }
 
 export function guardsOf(world: World): Guard[] {
   const guards = world.assumptions.flatMap(({ name, origin, check }): Guard[] => {
     const access = accessOf(world, origin);
+    if (check.is === 'unchanged' && access && !isOpenToModule(world, origin, access)) return [];
     return access ? [{ name, reader: readerOf({ access, suffix: '' }), check }] : [];
   });
   const keyOf = ({ reader, check }: Guard): string => JSON.stringify([reader, check]);

@@ -10,7 +10,7 @@ export const BIGINT_FILE = '/node_modules/runwide/bigint.js';
 export const BIGINT_TEXT = `
 const OVERFLOW = 'a BigInt does not fit in 64 bits. Cut it with BigInt.asUintN(64, x) or BigInt.asIntN(64, x).';
 export const make = (high, low, negative, exact) => ({ $bigint: true, high: high >>> 0, low: low >>> 0, negative, exact });
-const whole = (a) => (__require(a.exact, OVERFLOW), a);
+export const whole = (a) => (__require(a.exact, OVERFLOW), a);
 const isZero = (a) => (a.high | a.low) === 0 && !a.negative;
 const isBelow = (a, b) => a.high < b.high || (a.high === b.high && a.low < b.low);
 const fill = (a) => (a.negative ? -1 : 0);
@@ -71,6 +71,24 @@ function divideMagnitudes(a, b) {
 }
 export const divide = (a, b) => withSign(divideMagnitudes(a, b)[0], a.negative !== b.negative);
 export const remainder = (a, b) => withSign(divideMagnitudes(a, b)[1], a.negative);
+
+/** The product may have 128 bits, so it is built up modulo the divisor. */
+export function multiplyModulo(a, b, m) {
+  const product = multiply(a, b);
+  const [fits, size] = [product.exact, magnitude(m)];
+  const rest = divideMagnitudes(fits ? product : a, m)[1];
+  const addModulo = (x, y) => (isBelow(x, subtract(size, y)) ? add(x, y) : subtract(x, subtract(size, y)));
+  let result = rest;
+  if (!fits) {
+    const factor = whole(magnitude(b));
+    result = make(0, 0, false, true);
+    for (let bit = 63; bit >= 0; bit--) {
+      result = addModulo(result, result);
+      if (((bit >= 32 ? factor.high : factor.low) >>> bit) & 1) result = addModulo(result, rest);
+    }
+  }
+  return withSign(result, product.negative);
+}
 
 export function power(a, b) {
   if (whole(b).negative) throw new RangeError('Exponent must be non-negative');

@@ -6,12 +6,6 @@ import { functionId } from './functions.js';
 import { meaningOfSymbol } from './resolve.js';
 import { ts } from './typescript.js';
 
-export const BIGINT_ARRAYS = ['BigInt64Array', 'BigUint64Array'] as const;
-
-export function isBigIntArray(name: string): name is (typeof BIGINT_ARRAYS)[number] {
-  return BIGINT_ARRAYS.some((each) => each === name);
-}
-
 /** Adds the functions to the tree. Those that it does not reach are dropped later. */
 export function useBigInts(frame: Frame, node: ts.Node): void {
   const { builder, world } = frame;

@@ -177,12 +177,13 @@ export class TreeBuilder {
     return intern(this.#inputIds, this.inputs, JSON.stringify({ ...input, name: undefined }), input);
   }
 
-  /** Converts every function that is reached. Gives false if it stopped at a limit. */
-  drain(): boolean {
+  /** Converts every function that is reached. Gives false if it stopped at a limit, or with `isTrial` at a finding. */
+  drain(isTrial = false): boolean {
     try {
       const size = (): number => this.keys.size + this.classIds.size + this.pending.length + this.#growing.length;
       for (let done = 0, grows = true; grows;) {
         while (done < this.pending.length) this.pending[done++]();
+        if (isTrial && this.findings.length > 0) return false;
         const before = size();
         grows = false;
         for (const task of this.#growing) if (task()) grows = true;

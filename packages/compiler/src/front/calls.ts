@@ -1,7 +1,7 @@
 /** Calls and `new`. */
 import { ARRAY_METHODS, BUILTINS } from '../../../format/src/tree/builtins.js';
 import type { Expression } from '../../../format/src/tree/nodes.js';
-import { isBigIntArray, useBigInts } from './bigints.js';
+import { useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';
@@ -11,14 +11,17 @@ import { convertLog } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
 import { lastValueOf } from './packages.js';
-import { isBuiltInFile } from './programs.js';
+import { isBuiltInFile, isPlatformFile } from './programs.js';
 import { resolve } from './resolve.js';
-import { ARRAY_CONSTRUCTORS, isArrayConstructor } from './shapes.js';
+import { ARRAY_CONSTRUCTORS, isArrayConstructor, isEncodedArray } from './shapes.js';
 import { excerpt, hasModifier, isAmbient, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
 import { isNeverReassigned } from './usage.js';
 
+type Allocation = Extract<Expression, { kind: 'allocate' }>;
+
 const BUILTIN_ALIASES = new Map([
+  ['Array.isArray', 'Array.isArray'],
   ['isNaN', 'Number.isNaN'],
   ['isFinite', 'Number.isFinite'],
 ]);
@@ -39,7 +42,7 @@ export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): 
   const [id, result] = addFunction(builder, key, node);
   const { at } = result;
   const rest = VARIADIC.includes(key);
-  const count = rest ? 1 : (Reflect.get(globalThis[object], key) as () => number).length;
+  const count = rest ? 1 : ((Reflect.get(globalThis[object], key) as (() => number) | undefined)?.length ?? 1);
   const args = Array.from({ length: count }, (_, index) => addVariable(builder, 'xy'[index], at));
   result.parameters = args.map((target) => ({ target, ...(rest && { rest }) }));
   const items = rest ? [{ kind: 'spread', value: args[0] } as const] : args;
@@ -67,18 +70,27 @@ function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction)
   return { kind: 'call', callee: { kind: 'function', id }, args, at: frame.builder.at(call) };
 }
 
+/** For the name of a typed array. */
+function typedArrayOf(frame: Frame, node: ts.Node, type: string): Pick<Allocation, 'element' | 'encoded'> | undefined {
+  if (isArrayConstructor(type)) return { element: ARRAY_CONSTRUCTORS[type] };
+  if (!isEncodedArray(type)) return undefined;
+  if (type !== 'Float16Array') useBigInts(frame, node);
+  return { encoded: type };
+}
+
 /** `Array(length)`, and `of` and `from` on `Array` or a typed array. */
 function callArrayMaker(frame: Frame, call: ts.CallExpression, global: string): Expression | undefined {
   if (global === 'Array') return convertNew(frame, call);
   const [type, method] = global.split('.');
-  if ((type !== 'Array' && !isArrayConstructor(type)) || (method !== 'of' && method !== 'from')) return undefined;
+  const typed = typedArrayOf(frame, call, type);
+  if ((type !== 'Array' && !typed) || (method !== 'of' && method !== 'from')) return undefined;
   const at = frame.builder.at(call);
   const args = convertItems(frame, call.arguments);
   const plain: Expression =
     method === 'of' ? { kind: 'array', items: args, at } : { kind: 'builtin', name: 'Array.from', args, at };
   if (type === 'Array') return plain;
   const isCopy = method === 'from' && args.length === 1 && args[0].kind !== 'object' && args[0].kind !== 'spread';
-  return { kind: 'allocate', element: ARRAY_CONSTRUCTORS[type], from: isCopy ? (args[0] as Expression) : plain, at };
+  return { kind: 'allocate', ...typed, from: isCopy ? (args[0] as Expression) : plain, at };
 }
 
 function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expression {
@@ -89,6 +101,14 @@ function callGlobal(frame: Frame, call: ts.CallExpression, global: string): Expr
     builder.needsGroups ||= name === 'localBarrier' || name === 'globalBarrier';
     return { kind: 'builtin', name, args: convertItems(frame, call.arguments), at };
   }
+  const applied = /^(Math\.(?:min|max|hypot))\.apply$/.exec(global)?.[1];
+  if (applied && call.arguments.length === 2 && !ts.isCallExpression(unwrap(call.arguments[0])))
+    return {
+      kind: 'builtin',
+      name: applied,
+      args: [{ kind: 'spread', value: convertExpression(frame, call.arguments[1]) }],
+      at,
+    };
   if (global === 'console.log' || global === 'console.assert')
     return convertLog(frame, call, global === 'console.assert');
   const only = call.arguments.length === 1 ? call.arguments[0] : undefined;
@@ -111,11 +131,11 @@ const PROTOTYPES: readonly object[] = [Array.prototype, Uint8Array.prototype, Nu
 
 /** A method of the language's own arrays, numbers or functions, as opposed to a property of the user's object. */
 function isStandardMethod({ world, isSpeculative }: Frame, name: ts.MemberName): boolean {
-  if (!PROTOTYPES.some((prototype) => name.text in prototype)) return false;
+  if (name.text === 'length' || !PROTOTYPES.some((prototype) => name.text in prototype)) return false;
   const declaration = world.checker.getSymbolAtLocation(name)?.declarations?.[0];
   // Without a type, it may be a class's.
   if (!declaration) return ARRAY_METHODS.includes(name.text) || !isSpeculative;
-  return declaration.getSourceFile().isDeclarationFile;
+  return isPlatformFile(declaration.getSourceFile());
 }
 
 function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAccessExpression): Expression {
@@ -165,18 +185,15 @@ export function convertNew(frame: Frame, node: ts.NewExpression | ts.CallExpress
   const type = globalName(frame, node.expression) ?? '';
   const args = node.arguments ?? [];
   const at = builder.at(node);
-  if (isBigIntArray(type) && args.length === 1) {
-    useBigInts(frame, node);
-    return { kind: 'allocate', wide: type, from: convertExpression(frame, args[0]), at };
-  }
+  const typed = typedArrayOf(frame, node, type);
   if (type === 'ArrayBuffer' && args.length === 1)
     return { kind: 'builtin', name: 'ArrayBuffer.of', args: convertItems(frame, args), at };
   if (type === 'Array' && args.length !== 1) return { kind: 'array', items: convertItems(frame, args), at };
-  if (type !== 'Array' && !isArrayConstructor(type)) {
+  if (type !== 'Array' && !typed) {
     const made = ts.isNewExpression(node) ? convertConstruction(frame, node) : undefined;
     return made ?? builder.refuse(frame, node, 'construction', excerpt(node.expression));
   }
   if (args.length > 1) return builder.refuse(frame, node, 'unsupported-syntax', 'a view of a buffer');
   const from: Expression = args.length === 1 ? convertExpression(frame, args[0]) : { kind: 'number', value: 0 };
-  return { kind: 'allocate', ...(type !== 'Array' && { element: ARRAY_CONSTRUCTORS[type] }), from, at };
+  return { kind: 'allocate', ...typed, from, at };
 }

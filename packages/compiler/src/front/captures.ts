@@ -41,7 +41,7 @@ export function capturesOf(checker: ts.TypeChecker, kernel: KernelClass): string
     const declaration = own && followImports(checker, own).valueDeclaration;
     if (!own || (!declaration && !(own.flags & ts.SymbolFlags.Alias)))
       return /^(undefined|arguments|console)$/.test(text);
-    if (declaration) {
+    if (declaration && !ts.isSourceFile(declaration)) {
       if (isBuiltInFile(declaration.getSourceFile().fileName)) return true;
       if (ts.findAncestor(declaration, (each) => each === root)) return true;
       const isCalled = ts.isCallExpression(parent) && parent.expression === node;

@@ -3,12 +3,19 @@ import type { MemberRole, TreeClass } from '../../../format/src/tree/nodes.js';
 import { assumeFunction } from './assumptions.js';
 import type { Frame } from './builder.js';
 import { baseExpression, chainOf, instanceTypeOf, isField, namesAClass } from './classes.js';
-import { functionId } from './functions.js';
+import { constantOf } from './constants.js';
+import { convertExpression } from './expressions.js';
+import { functionId, queueFunction } from './functions.js';
+import { constructorAsMethod } from './instances.js';
 import type { Origin, World } from './meaning.js';
 import { classesIn, classStampOf, privateKeyOf, privateStampOf, stampOf } from './openings.js';
-import { isPackageFile } from './packages.js';
+import { exportedClassOf, isPackageCode, isPackageFile } from './packages.js';
+import { isPlatformFile } from './programs.js';
+import { assignedValue } from './resolve.js';
+import { accessOf } from './roots.js';
 import { declaredName, type FunctionNode, hasBody, hasModifier, isAmbient, plainName } from './syntax.js';
 import { ts } from './typescript.js';
+import { assignmentsIn } from './usage.js';
 
 const chains = new WeakMap<ts.TypeChecker, Map<ts.Node, ts.ClassLikeDeclaration[] | undefined>>();
 
@@ -29,6 +36,12 @@ export function sourceChainOf(
   };
   known.set(node, chain.length > 0 && chain.every(isPlain) ? chain : undefined);
   return known.get(node);
+}
+
+/** The source of a package's class, from its declaration. */
+export function packageClassOf(world: World, declared: ts.ClassLikeDeclaration): ts.ClassLikeDeclaration | undefined {
+  const found = isPlatformFile(declared.getSourceFile()) ? undefined : exportedClassOf(world, declared);
+  return found && sourceChainOf(world, found) && found;
 }
 
 /** A member's key in the tree. A private name is its own class's alone. */
@@ -63,6 +76,36 @@ export function methodId(frame: Frame, node: ts.Node, member: FunctionNode): num
   return functionId(frame.builder, target, { frame, node });
 }
 
+/** What an object finds on its prototype besides code: its `constructor`, and marks such as `isVector3`. */
+function inheritedData(
+  frame: Frame,
+  node: ts.Node,
+  chain: readonly ts.ClassLikeDeclaration[],
+  key: string,
+): TreeClass['members'][string] | undefined {
+  const [owner] = chain;
+  if (key === 'constructor')
+    return owner.name && { method: { id: constructorAsMethod(frame, node, owner, owner.name) } };
+  const isOnPrototypeOf = (each: ts.ClassLikeDeclaration, { expression }: ts.AccessExpression): boolean =>
+    expression.getText() === `${each.name?.text}.prototype` ||
+    (expression.getText() === 'this.prototype' && ts.findAncestor(expression, ts.isClassLike) === each);
+  const targets = chain
+    .map((each) => assignmentsIn(each.getSourceFile(), key).filter((target) => isOnPrototypeOf(each, target)))
+    .find(({ length }) => length > 0);
+  if (!targets) return undefined;
+  const [target] = targets;
+  const queued = { node: target, name: key, key: 'inherited', caller: { frame, node }, isSpeculative: true };
+  const id = queueFunction(frame.builder, queued, (inner) => {
+    const source = targets.length === 1 && isPackageCode(target) ? assignedValue(target) : undefined;
+    const isConstant = source && constantOf(inner, source);
+    const value = isConstant
+      ? convertExpression(inner, source)
+      : inner.builder.refuse(inner, target, 'unknown-property', key);
+    inner.result.body = [{ kind: 'return', value, at: inner.result.at }];
+  });
+  return { get: { id } };
+}
+
 /** Adds a class to the tree, with the members whose keys the kernel names. */
 export function classIdIn(frame: Frame, node: ts.Node, owner: ts.ClassLikeDeclaration): number {
   const { builder, world } = frame;
@@ -81,14 +124,15 @@ export function classIdIn(frame: Frame, node: ts.Node, owner: ts.ClassLikeDeclar
   const done = new Set<string>();
   builder.whileGrowing(() => {
     for (const key of builder.keys) {
-      const members = done.has(key) || key === '__proto__' ? [] : codeFor(world, chain, key);
+      if (done.has(key) || key === '__proto__') continue;
       done.add(key);
-      const entries = members.map((member) => {
+      const entries = codeFor(world, chain, key).map((member) => {
         const stamp = stampOf(world, member)?.stamp;
         if (stamp) builder.stamps.push(stamp);
         return [roleOf(member), { id: methodId(frame, node, member), ...(stamp && { stamp: stamp.mark }) }] as const;
       });
-      if (entries.length > 0) type.members[key] = Object.fromEntries(entries);
+      const roles = entries.length > 0 ? Object.fromEntries(entries) : inheritedData(frame, node, chain, key);
+      if (roles) type.members[key] = roles;
     }
   });
   return id;
@@ -125,8 +169,14 @@ function hasMethods(checker: ts.TypeChecker, type: ts.Type): boolean {
 export function casesOfObject({ builder, world }: Frame, type: ts.Type): Case[] {
   const { checker, program } = world;
   const declared = type.getSymbol()?.declarations?.find(ts.isClassLike);
-  const own =
-    declared && !isPackageFile(declared.getSourceFile()) && sourceChainOf(world, declared) ? declared : undefined;
+  if (declared && isPackageFile(declared.getSourceFile())) {
+    // The package's code is only read for an object whose methods the kernel may call.
+    const isCalled = type
+      .getProperties()
+      .some(({ name, flags }) => flags & ts.SymbolFlags.Method && builder.keys.has(name));
+    return [{ type, owner: isCalled ? packageClassOf(world, declared) : undefined }];
+  }
+  const own = declared && sourceChainOf(world, declared) ? declared : undefined;
   const fits = (node: ts.ClassLikeDeclaration): boolean => {
     if (node === own || hasModifier(node, ts.ModifierFlags.Abstract) || !sourceChainOf(world, node)) return false;
     return own
@@ -143,10 +193,18 @@ export function casesOfObject({ builder, world }: Frame, type: ts.Type): Case[] 
   return isAbstract && cases.length > 0 ? cases : [{ type, owner: own }, ...cases];
 }
 
-/** The id of a class whose objects come from the host, where only its stamp can tell them. */
+/** The id of a class whose objects come from the host. Its stamp tells them, or for a package's class, its prototype. */
 export function hostClassId(frame: Frame, node: ts.Node, owner: ts.ClassLikeDeclaration): number {
-  frame.builder.stamps.push(classStampOf(frame.world, owner));
-  return classIdIn(frame, node, owner);
+  const { builder, world } = frame;
+  const id = classIdIn(frame, node, owner);
+  const type = builder.module.classes![id];
+  if (!isPackageFile(owner.getSourceFile())) builder.stamps.push(classStampOf(world, owner));
+  else if (type.prototype === undefined) {
+    const origin = { head: owner.name!, keys: [] };
+    type.prototype = builder.addRoot({ access: accessOf(world, origin)!, suffix: '.prototype' });
+    assumePrototype(frame, owner, origin);
+  }
+  return id;
 }
 
 export interface Property {
@@ -162,14 +220,20 @@ export function dataOf({ builder, world }: Frame, { type, owner }: Case): Proper
   const inherited = (chain?.slice(1) ?? []).flatMap((each) =>
     world.checker.getPropertiesOfType(instanceTypeOf(world.checker, each)),
   );
+  // A package's declarations leave out what is private to its code.
+  const undeclared =
+    owner && isPackageFile(owner.getSourceFile())
+      ? world.checker.getPropertiesOfType(instanceTypeOf(world.checker, owner))
+      : [];
   const symbols = new Set([
     ...world.checker.getPropertiesOfType(type),
+    ...undeclared.filter(({ name }) => !type.getProperty(name) && !name.startsWith('#')),
     ...inherited.filter(({ name }) => name.startsWith('#')),
   ]);
   return [...symbols].flatMap((symbol) => {
     const declaration = symbol.valueDeclaration;
     const isPrivate = symbol.name.startsWith('#');
-    if (isPrivate && (!chain || !declaration)) return [];
+    if (isPrivate && (!chain || !declaration || isPackageFile(declaration.getSourceFile()))) return [];
     const key = isPrivate ? privateKeyOf(world, declaration!) : symbol.name;
     if (!builder.usesKey(key) || (chain && codeFor(world, chain, key).length > 0)) return [];
     if (!isPrivate) return [{ key, hostKey: key, symbol }];

@@ -52,7 +52,8 @@ function compileKernel(checked: Checked, analysed: AnalysedKernel): [CompiledKer
   const first = findings.find(({ reason }) => !CATALOGUE[reason].advisory);
   if (first) {
     const refusal = asSentence(toDiagnostic(kernel.name, first));
-    const captures = first.reason === 'too-large' ? undefined : capturesOf(checked.checker, kernel);
+    const captures =
+      first.reason === 'too-large' || first.reason === 'internal' ? undefined : capturesOf(checked.checker, kernel);
     return [
       { ...identity, kind: 'refused', refusal, needsGroups: !!conversion?.builder.needsGroups, captures },
       diagnostics,

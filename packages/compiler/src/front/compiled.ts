@@ -61,8 +61,17 @@ export type Check =
   | { readonly is: 'bigint'; readonly digits: string }
   | { readonly is: 'table'; readonly values: readonly number[] }
   | { readonly is: 'global'; readonly name: string }
-  /** `property` is source that gets the function from its holder, and `marked` gets what has the holder's mark. */
-  | { readonly is: 'stamped'; readonly stamp: Stamp; readonly property: string; readonly marked: string };
+  /** `marked` is source that gets what has the holder's mark. */
+  | ({ readonly is: 'stamped'; readonly stamp: Stamp; readonly marked: string } & Member)
+  /** A package's function, which no stamp can mark, is the one that was there as the kernel's module began. */
+  | ({ readonly is: 'unchanged' } & Member);
+
+export interface Member {
+  /** Source that gets the function from its holder. */
+  readonly property: string;
+  /** The `name` of a class's method or accessor. A function that is assigned in its place seldom has it. */
+  readonly name?: string;
+}
 
 /** Tells whether something that was compiled in is still as it was. */
 export interface Guard {

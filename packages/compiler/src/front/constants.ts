@@ -151,8 +151,8 @@ function constancyOf(
 
 /** The table that a declaration holds, given that it is never reassigned. */
 export function tableOf(scope: Scope, declaration: ts.Declaration, name: string): Table | undefined {
-  const initializer = initializerOf(declaration)!;
-  const listing = listingOf(scope, withoutFreeze(initializer));
+  const initializer = initializerOf(declaration);
+  const listing = initializer && listingOf(scope, withoutFreeze(initializer));
   if (!listing || listing.items.length === 0) return undefined;
   if (scope.world.home && listing.items.length > MAX_TABLE_LENGTH) return undefined;
   const values = numbersOf(scope, listing.items);

@@ -15,7 +15,7 @@ import { convertCondition, convertOptional } from './optional.js';
 import { convertPlace, convertTarget, variablePlace } from './patterns.js';
 import { isPackageFile } from './packages.js';
 import { resolve } from './resolve.js';
-import { annotationOfNode, annotationOfType } from './shapes.js';
+import { annotationOfNode, annotationOfType, casesOf } from './shapes.js';
 import {
   excerpt,
   hasBody,
@@ -75,10 +75,12 @@ function convert(frame: Frame, node: ts.Expression): Expression {
   const at = frame.builder.at(node);
   if (ts.isTypeOfExpression(node)) {
     const { builder, world } = frame;
-    const mayBeNull = (): boolean =>
-      builder.usesNull && mayBe(world.checker.getTypeAtLocation(node.expression), ts.TypeFlags.Null);
-    builder.refuseLater(frame, node, 'null-or-undefined', '', mayBeNull);
-    return { kind: 'typeof', operand: convertExpression(frame, node.expression), at };
+    const test: Expression = { kind: 'typeof', operand: convertExpression(frame, node.expression), at };
+    builder.atTheEnd(() => {
+      if (builder.usesNull && mayBe(world.checker.getTypeAtLocation(node.expression), ts.TypeFlags.Null))
+        test.tellsNull = true;
+    });
+    return test;
   }
   if (ts.isArrayLiteralExpression(node)) return { kind: 'array', items: convertItems(frame, node.elements), at };
   if (ts.isObjectLiteralExpression(node)) return convertObject(frame, node);
@@ -173,9 +175,12 @@ function convertAccess(frame: Frame, node: ts.AccessExpression): Expression {
   };
   if (ts.isPropertyAccessExpression(node)) return member(keyAt(frame, node.name));
   const key = constantOf(frame, node.argumentExpression)?.value;
-  return typeof key === 'string'
-    ? member(key)
-    : { kind: 'index', object, index: convertExpression(frame, node.argumentExpression), at };
+  if (typeof key === 'string') return member(key);
+  const { checker } = frame.world;
+  const cases = casesOf(checker, checker.getTypeAtLocation(node.argumentExpression));
+  const keys = cases.length > 0 && cases.every((each) => each.isStringLiteral()) && cases.map(({ value }) => value);
+  for (const each of keys || []) frame.builder.keys.add(each);
+  return { kind: 'index', object, index: convertExpression(frame, node.argumentExpression), ...(keys && { keys }), at };
 }
 
 function convertUnary(frame: Frame, node: ts.PrefixUnaryExpression | ts.PostfixUnaryExpression): Expression {

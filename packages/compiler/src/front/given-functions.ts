@@ -15,7 +15,7 @@ import { createWorld, type Host, type World } from './meaning.js';
 import { markOf, readerOf } from './openings.js';
 import { isPackageCode, isPackageFile } from './packages.js';
 import { type Checked, isBuiltInFile } from './programs.js';
-import { assignedValue, resolve } from './resolve.js';
+import { assignedValue, remakesFunction, resolve } from './resolve.js';
 import { casesOf } from './shapes.js';
 import {
   declaredName,
@@ -83,7 +83,7 @@ class Tracer {
     const world = createWorld({ ...this.checked, file }, undefined, node.parent);
     const builder = new TreeBuilder(world);
     const entry = begin(builder);
-    if (!builder.drain() || builder.findings.length > 0) return undefined;
+    if (!builder.drain(true) || builder.findings.length > 0) return undefined;
     for (const host of builder.linked) this.followHost(host);
     const tree: KernelTree = {
       name: builder.module.functions[entry].name,
@@ -220,11 +220,16 @@ class Tracer {
         if (hasBody(entry)) this.#followFunction(entry);
         else this.follow(ts.isSpreadAssignment(entry) ? entry.expression : initializerOf(entry)!);
       }
+    } else if (remakesFunction({ world: this.#world }, node)) {
+      this.#stampWhereNamed(node);
     } else if (ts.isCallExpression(node) || ts.isNewExpression(node)) {
       this.#followCall(node);
     } else {
       const meaning = resolve({ world: this.#world }, node);
-      if (meaning?.kind === 'made' || (meaning?.kind === 'function' && isPackageCode(meaning.node)))
+      if (
+        (meaning?.kind === 'made' && !meaning.scratch) ||
+        (meaning?.kind === 'function' && isPackageCode(meaning.node))
+      )
         this.#stampWhereNamed(node);
       else if (meaning?.kind === 'function') this.#followFunction(meaning.node);
       else if (meaning?.kind === 'host') this.followHost(meaning);

@@ -6,12 +6,21 @@ import type { Frame } from './builder.js';
 import { apart } from './assumptions.js';
 import { casesOfObject, dataOf, hostClassId } from './class-table.js';
 import { constantOf } from './constants.js';
-import { usesThis } from './functions.js';
+import { addFunction, usesThis } from './functions.js';
 import { holdsLocalArrays } from './local-arrays.js';
 import type { Host, Meaning, World } from './meaning.js';
 import { hostMember, memberOf } from './members.js';
 import { accessOf, propertyText } from './roots.js';
-import { ARRAY_CONSTRUCTORS, casesOf, elementTypes, mayBeAbsent, mayBeNull, type Shape, shapeOf } from './shapes.js';
+import {
+  ARRAY_CONSTRUCTORS,
+  casesOf,
+  elementTypes,
+  holdsBigInts,
+  mayBeAbsent,
+  mayBeNull,
+  type Shape,
+  shapeOf,
+} from './shapes.js';
 import { isRecursive, listShape, tableValue, traitsOf } from './tables.js';
 import { isAccess, wrapperOf } from './syntax.js';
 import { ts } from './typescript.js';
@@ -51,7 +60,7 @@ function placeholderText(shape: Shape): string {
   if (shape.kind === 'boolean') return 'false';
   if (shape.kind === 'string') return `''`;
   if (shape.kind !== 'array') return '[]';
-  if (shape.wide) return `new globalThis.${shape.wide}(0)`;
+  if (shape.encoded) return `new globalThis.${shape.encoded}(0)`;
   const [type] = Object.entries(ARRAY_CONSTRUCTORS).find(([, element]) => element === shape.elements[0])!;
   return `new globalThis.${type}(0)`;
 }
@@ -146,6 +155,7 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
   const add = inputMaker(frame, host, mayBeSkipped ? ` ?? ${placeholderText(shape)}` : '');
   if (!add) return builder.refuse(frame, node, 'unreachable-input', host.name);
   const { name } = host;
+  if (holdsBigInts(shape)) useBigInts(frame, node);
   if (shape.kind === 'string')
     return {
       kind: 'text',
@@ -164,7 +174,6 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
     const data = add(isLocal ? { shape: 'local', elements, rows: true } : { shape: 'rows', ...traitsOf(shape) });
     return { kind: 'rows', name, data, bounds: add({ shape: 'rowBounds', rows: data }) };
   }
-  if ('wide' in shape) useBigInts(frame, node);
   const flat = flatShape(world, host, shape);
   builder.needsGroups ||= flat.shape === 'local';
   return { kind: 'input', id: add(flat), at: builder.at(node) };
@@ -197,6 +206,17 @@ function recursiveObject(frame: Frame, node: ts.Node, host: Host): Expression {
   if (!add) return frame.builder.refuse(frame, node, 'unreachable-input', host.name);
   const object = tableValue(frame, node, { name: host.name, types: [host.type], single: true }, add);
   return { kind: 'index', object, index: { kind: 'number', value: 0 }, at: frame.builder.at(node) };
+}
+
+/** For a value that is converted after its statement. In speculative code, a refusal must still wait until it is reached. */
+function refusedIfReached(frame: Frame, node: ts.Node, make: () => Expression | undefined): Expression | undefined {
+  const { builder } = frame;
+  let value: Expression | undefined;
+  const body = builder.unlessRefused(frame, node, () => ((value = make()), []));
+  if (body.length === 0) return value;
+  const [id, result] = addFunction(builder, frame.result.name, node);
+  result.body = body;
+  return { kind: 'call', callee: { kind: 'function', id }, args: [], at: result.at };
 }
 
 /** A view of an object that is passed on whole. It has the properties that the kernel names anywhere, and can read. */
@@ -237,7 +257,7 @@ function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guar
   };
   const done = new Set<string>();
   const addField = (key: string, make: () => Expression | undefined, optional?: boolean): void => {
-    const value = done.has(key) ? undefined : make();
+    const value = done.has(key) ? undefined : refusedIfReached(frame, node, make);
     done.add(key);
     if (value) view.fields.push({ kind: 'field', key, value, ...(optional && { optional }) });
   };
@@ -246,8 +266,23 @@ function wholeObject(frame: Frame, node: ts.Node, host: Host, shape: Shape, guar
     for (const { owner } of cases) {
       const id = owner && hostClassId(frame, node, owner);
       if (id === undefined) continue;
-      const mark = JSON.stringify(builder.module.classes![id].mark);
-      addField(classKey(id), () => hostTest(frame, node, host, `?.constructor?.[${mark}] === true`));
+      const { mark, prototype } = builder.module.classes![id];
+      addField(classKey(id), () => {
+        if (prototype === undefined)
+          return hostTest(frame, node, host, `?.constructor?.[${JSON.stringify(mark)}] === true`);
+        if (!add) return builder.refuse(frame, node, 'unreachable-input', host.name);
+        // The call checks the object against each method that the kernel calls on it.
+        if (cases.length === 1) return { kind: 'boolean', value: true };
+        const input = add({
+          shape: 'derived',
+          elements: ['i32'],
+          gives: 'instance',
+          of: prototype,
+          within: [],
+          single: true,
+        });
+        return { kind: 'index', object: { kind: 'input', id: input, at }, index: { kind: 'number', value: 0 }, at };
+      });
     }
     const properties = cases.flatMap((each) =>
       dataOf(frame, each).map((property) => ({ ...property, holder: each.type })),

@@ -15,11 +15,12 @@ import {
 import { isField, ownMembers } from './classes.js';
 import { convertExpression, convertItems, keyAt } from './expressions.js';
 import { addVariable, convertParameters, queueFunction } from './functions.js';
+import type { Origin } from './meaning.js';
 import { variablePlace } from './patterns.js';
 import { assignedValue, resolve } from './resolve.js';
 import { declaredAnnotation } from './shapes.js';
 import { convertStatements } from './statements.js';
-import { contains, declaredName, forEachDescendant, hasBody, initializerOf, thisContainer } from './syntax.js';
+import { contains, declaredName, forEachDescendant, hasBody, initializerOf, thisContainer, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
 
 type Class = ts.ClassLikeDeclaration;
@@ -47,6 +48,7 @@ function selvesIn(owner: Class): ts.Node[] {
 function onlySetsFields(frame: Frame, [owner, base]: readonly Class[]): boolean {
   return (
     !base &&
+    returnsIn(owner).length === 0 &&
     selvesIn(owner).every((node) => {
       // A closure would outlive the variables' meaning.
       const closure = ts.findAncestor(node, ts.isArrowFunction);
@@ -114,12 +116,13 @@ function initialiseFields(
   });
 }
 
-function refuseReturns(frame: Frame, maker: ts.Node | undefined): void {
-  if (!maker) return;
+function returnsIn(owner: Class): ts.ReturnStatement[] {
+  const [maker, found] = [makerOf(owner), [] as ts.ReturnStatement[]];
+  if (!maker) return found;
   forEachDescendant(maker, (node) => {
-    if (ts.isReturnStatement(node) && ts.findAncestor(node, ts.isFunctionLike) === maker)
-      frame.builder.refuse(frame, node, 'unsupported-syntax', '`return` in a constructor');
+    if (ts.isReturnStatement(node) && ts.findAncestor(node, ts.isFunctionLike) === maker) found.push(node);
   });
+  return found;
 }
 
 function assignment({ builder }: Frame, target: Place, node: ts.Node, value: Expression): Statement {
@@ -153,7 +156,6 @@ function constructFromVariables(outer: Frame, owner: Class): void {
     });
 
   const maker = makerOf(owner);
-  refuseReturns(frame, maker);
   if (maker && hasBody(maker)) result.parameters = convertParameters(frame, maker);
   const body: Statement[] = [];
   initialiseFields(frame, owner, (key, node, value) => {
@@ -179,7 +181,7 @@ function callInitialiser(
   node: ts.Node,
   chain: readonly Class[],
   args: (Expression | Spread)[],
-): Statement {
+): Statement & { kind: 'expression' } {
   const [owner] = chain;
   const queued = { node: owner, name: declaredName(owner) ?? 'anonymous', key: 'initialise', caller: { frame, node } };
   const id = queueFunction(frame.builder, queued, (inner) => convertInitialiser(inner, chain));
@@ -204,7 +206,6 @@ function convertInitialiser(outer: Frame, [owner, ...bases]: readonly Class[]): 
   const instance = addVariable(builder, 'self', result.at);
   const frame = { ...outer, instance };
   const maker = makerOf(owner);
-  refuseReturns(frame, maker);
   result.parameters = [{ target: instance }, ...(maker && hasBody(maker) ? convertParameters(frame, maker) : [])];
   const statements: readonly ts.Statement[] = maker?.body?.statements ?? [];
   const isSuperCall = (each: ts.Statement): each is ts.ExpressionStatement & { expression: ts.CallExpression } =>
@@ -229,10 +230,13 @@ function constructInPlace(frame: Frame, chain: readonly Class[]): void {
   const { at } = result;
   const instance = addVariable(builder, 'self', at);
   const value = objectOf(frame, chain[0], keysOfObject(frame, chain), () => ({ kind: 'undefined' }));
+  // What a base class's constructor returns would become `this`.
+  for (const node of chain.slice(1).flatMap(returnsIn))
+    if (node.expression) builder.refuse(frame, node, 'unsupported-syntax', "a result of a base class's constructor");
+  const left = callInitialiser({ ...frame, instance }, chain[0], chain, passOn(frame)).value;
   result.body = [
     { kind: 'declare', target: instance, value, at },
-    callInitialiser({ ...frame, instance }, chain[0], chain, passOn(frame)),
-    { kind: 'return', value: instance, at },
+    { kind: 'return', value: { kind: 'logical', operator: '??', left, right: instance, at }, at },
   ];
 }
 
@@ -243,27 +247,50 @@ export function classAt(frame: Frame, node: ts.Expression): Class | undefined {
   return owner && sourceChainOf(frame.world, owner) && owner;
 }
 
-/** Gives nothing unless the class is one that a kernel can construct. */
-export function convertConstruction(frame: Frame, node: ts.NewExpression): Expression | undefined {
+/** The function that makes an object of a class, which `origin` reaches. */
+function constructorOf(frame: Frame, node: ts.Node, owner: Class, origin: Origin): Expression {
   const { builder, world } = frame;
-  const owner = classAt(frame, node.expression);
-  const target = resolve(frame, node.expression);
-  if (!owner || target?.kind !== 'container') return undefined;
   const chain = sourceChainOf(world, owner)!;
   const classId = classIdIn(frame, node, owner);
-  builder.module.classes![classId].isMade = true;
-  builder.madeClasses.set(builder.module.classes![classId].mark, target.origin);
-  assumePrototype(frame, owner, target.origin);
+  const type = builder.module.classes![classId];
+  assumePrototype(frame, owner, origin);
+  type.isMade = true;
+  builder.madeClasses.set(type.mark, origin);
   const made = { node: owner, name: declaredName(owner) ?? 'anonymous', key: 'new', caller: { frame, node } };
   const id = queueFunction(builder, made, (inner) =>
     onlySetsFields(inner, chain) ? constructFromVariables(inner, owner) : constructInPlace(inner, chain),
   );
-  return {
-    kind: 'call',
-    callee: { kind: 'function', id },
-    args: convertItems(frame, node.arguments ?? []),
-    at: builder.at(node),
-  };
+  return { kind: 'function', id };
+}
+
+/** For `new object.constructor(…)`, which goes by the object's class as a method does. */
+export function constructorAsMethod(frame: Frame, node: ts.Node, owner: Class, name: ts.Identifier): number {
+  const queued = { node: owner, name: name.text, key: 'constructor', caller: { frame, node }, isSpeculative: true };
+  return queueFunction(frame.builder, queued, (inner) => {
+    const { builder, result } = inner;
+    const { at } = result;
+    result.parameters = [{ target: addVariable(builder, 'self', at) }];
+    const callee = constructorOf(inner, name, owner, { head: name, keys: [] });
+    result.body = [{ kind: 'return', value: { kind: 'call', callee, args: passOn(inner), at }, at }];
+  });
+}
+
+function calleeOf(frame: Frame, node: ts.NewExpression): Expression | undefined {
+  const [owner, target] = [classAt(frame, node.expression), resolve(frame, node.expression)];
+  if (owner && target?.kind === 'container') return constructorOf(frame, node, owner, target.origin);
+  const access = unwrap(node.expression);
+  if (!ts.isPropertyAccessExpression(access) || access.name.text !== 'constructor') return undefined;
+  frame.builder.keys.add('constructor');
+  const object = convertExpression(frame, access.expression);
+  return { kind: 'member', object, key: 'constructor', at: frame.builder.at(access) };
+}
+
+/** Gives nothing unless the class is one that a kernel can construct. */
+export function convertConstruction(frame: Frame, node: ts.NewExpression): Expression | undefined {
+  const callee = calleeOf(frame, node);
+  return (
+    callee && { kind: 'call', callee, args: convertItems(frame, node.arguments ?? []), at: frame.builder.at(node) }
+  );
 }
 
 /** `super.name(…)`, or without `args` the getter `super.name`, in a method of an object. */

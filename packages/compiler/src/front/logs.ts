@@ -3,9 +3,8 @@ import type { Expression, Statement } from '../../../format/src/tree/nodes.js';
 import type { Frame } from './builder.js';
 import { constantOf, globalName } from './constants.js';
 import { convertExpression } from './expressions.js';
-import type { Origin } from './meaning.js';
 import { convertCondition } from './optional.js';
-import { resolve } from './resolve.js';
+import { originOf, resolve } from './resolve.js';
 import { accessOf } from './roots.js';
 import { excerpt, unwrap } from './syntax.js';
 import { ts } from './typescript.js';
@@ -95,13 +94,6 @@ function thrownValue(frame: Frame, expression: ts.Expression): { value: Expressi
       };
   }
   return { value: convertExpression(frame, expression) };
-}
-
-function originOf(expression: ts.Expression): Origin | undefined {
-  const node = unwrap(expression);
-  if (ts.isIdentifier(node)) return { head: node, keys: [] };
-  const object = ts.isPropertyAccessExpression(node) ? originOf(node.expression) : undefined;
-  return object && { ...object, keys: [...object.keys, (node as ts.PropertyAccessExpression).name.text] };
 }
 
 /** The host makes the error, from the numbers that the item hands it. */

@@ -1,5 +1,5 @@
 /** What a name or a chain of properties stands for, where the build can tell. */
-import type { Annotation, ElementType, Expression } from '../../../format/src/tree/nodes.js';
+import type { Annotation, ElementType, Expression, TreeFunction } from '../../../format/src/tree/nodes.js';
 import type { Reason } from '../diagnostics/catalogue.js';
 import type { Assumption } from './assumptions.js';
 import type { KernelClass } from './classes.js';
@@ -78,8 +78,8 @@ export type Meaning =
   | { readonly kind: 'global'; readonly name: string }
   | Host
   | KnownFunction
-  /** A function that a package makes as it loads. The kernel makes it again from `node`. */
-  | { readonly kind: 'made'; readonly name: string; readonly node: ts.Expression }
+  /** A function or a scratch variable that a package makes as it loads. The kernel makes it again from `node`. */
+  | ({ readonly kind: 'made'; readonly name: string; readonly node: ts.Expression } & Pick<TreeFunction, 'scratch'>)
   | Table
   | Container
   | Refusal;
@@ -99,6 +99,8 @@ export interface World extends Checked {
   readonly outerVariables: Map<ts.Declaration, readonly [Meaning | undefined, Assumption[]] | undefined>;
   /** The modules of the packages that the project imports, by specifier. */
   readonly packages: Map<string, ts.Symbol>;
+  /** By the declaration of a package's class: its JavaScript, if the project can import it. */
+  readonly packageClasses: Map<ts.Node, ts.ClassLikeDeclaration | undefined>;
   /** What has been compiled in, and could still be changed. */
   readonly assumptions: Assumption[];
   /** The instance fields whose initial function the kernel was compiled with. */
@@ -114,6 +116,7 @@ export function createWorld(checked: Checked, kernel?: KernelClass, home: ts.Nod
     home,
     outerVariables: new Map(),
     packages: new Map(),
+    packageClasses: new Map(),
     assumptions: [],
     functionFields: new Set(),
     unresolvedTypes: new Set(),

@@ -1,7 +1,7 @@
 /** The meaning of a property of something that the build knows. */
 import { apart, assumeFunction, assumeValue } from './assumptions.js';
 import { KERNEL_METHODS } from '../../../format/src/tree/builtins.js';
-import { isInstanceMember, sourceChainOf } from './class-table.js';
+import { isInstanceMember, packageClassOf, sourceChainOf } from './class-table.js';
 import { chainOf, findInstanceMember, findPrototypeMember, findStaticMember, isField } from './classes.js';
 import { isFrozen, withoutFreeze } from './constants.js';
 import {
@@ -14,7 +14,7 @@ import {
   type Scope,
   type World,
 } from './meaning.js';
-import { codeSymbolOf, exportOf, isPackageCode } from './packages.js';
+import { codeSymbolOf, exportOf, isPackageCode, isPackageFile } from './packages.js';
 import { assignedValue, fixedMeaning, hostOf, meaningOfSymbol, selfAt } from './resolve.js';
 import { PROTOTYPE } from './roots.js';
 import { mayBeAbsent, shapeOf } from './shapes.js';
@@ -242,6 +242,14 @@ export function hostMember(world: World, host: Host, key: string, property?: ts.
     (each) => ts.isClassLike(each.parent) && !isField(each) && isInstanceMember(each),
   );
   const owner = present.getSymbol()?.declarations?.find(ts.isClassLike);
+  if (
+    code &&
+    owner &&
+    ts.isMethodDeclaration(code) &&
+    isPackageFile(owner.getSourceFile()) &&
+    packageClassOf(world, owner)
+  )
+    return undefined;
   const isSimple = code && ts.isGetAccessor(code) && hasBody(code) && isInert(code);
   // Lowering finds a class's own code by the object.
   if (code && owner && !isSimple && sourceChainOf(world, owner) && !hasModifier(code, ts.ModifierFlags.Abstract))

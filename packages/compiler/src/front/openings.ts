@@ -1,10 +1,19 @@
 /** Says, without syntax nodes, what a descriptor needs from other classes and files. */
 import type { KernelClass } from './classes.js';
-import { type Check, type ClassId, type Guard, INSTANCE, type Opening, type Reader, type Stamp } from './compiled.js';
+import {
+  type Check,
+  type ClassId,
+  type Guard,
+  INSTANCE,
+  type Member,
+  type Opening,
+  type Reader,
+  type Stamp,
+} from './compiled.js';
 import type { World } from './meaning.js';
 import { isPackageFile } from './packages.js';
 import { propertyText, type Root } from './roots.js';
-import { declaredName, forEachDescendant, hasModifier, isTransparent } from './syntax.js';
+import { declaredName, forEachDescendant, hasBody, hasModifier, isTransparent } from './syntax.js';
 import { ts } from './typescript.js';
 
 const classLists = new WeakMap<ts.SourceFile, ts.ClassLikeDeclaration[]>();
@@ -73,13 +82,20 @@ function holderOf(entry: ts.Node): [variable: ts.VariableDeclaration, text: stri
   }
 }
 
+export function memberCheckOf(declaration: ts.Declaration): Member {
+  const key = declaredName(declaration)!;
+  const role = ts.isGetAccessor(declaration) ? 'Getter' : ts.isSetAccessor(declaration) ? 'Setter' : undefined;
+  const property = role ? `.__lookup${role}__(${JSON.stringify(key)})` : propertyText(key);
+  const isCode = ts.isClassLike(declaration.parent) && hasBody(declaration);
+  return { property, ...(isCode && { name: role ? `${role.slice(0, 3).toLowerCase()} ${key}` : key }) };
+}
+
 /** How a call tells that a class's member, or an object's entry, is still this one. */
 export function stampOf(world: World, declaration: ts.Declaration): Extract<Check, { is: 'stamped' }> | undefined {
   const key = declaredName(declaration)!;
   if (key.startsWith('#') || isPackageFile(declaration.getSourceFile())) return undefined;
-  const property = ts.isAccessor(declaration)
-    ? `.__lookup${ts.isGetAccessor(declaration) ? 'Getter' : 'Setter'}__(${JSON.stringify(key)})`
-    : propertyText(key);
+  const member = memberCheckOf(declaration);
+  const { property } = member;
   const source = declaration.getSourceFile();
   const owner = declaration.parent;
   if (ts.isClassLike(owner)) {
@@ -87,7 +103,7 @@ export function stampOf(world: World, declaration: ts.Declaration): Extract<Chec
     const isStatic = hasModifier(declaration, ts.ModifierFlags.Static);
     const text = (isStatic ? 'this' : 'this.prototype') + property;
     const stamp = { in: 'member', ...id, text, mark: markOf(world.nameOf(source), id.ordinal, text) } as const;
-    return { is: 'stamped', stamp, property, marked: isStatic ? '' : '.constructor' };
+    return { is: 'stamped', stamp, ...member, marked: isStatic ? '' : '.constructor' };
   }
   const [variable, holder = ''] = holderOf(declaration) ?? [];
   if (!variable) return undefined;

@@ -44,6 +44,14 @@ function requiredBy(expression: ts.Expression): ts.StringLiteralLike | undefined
   return INTEROP.test(node.expression.text) ? requiredBy(first) : undefined;
 }
 
+/** What a call of `require` in a package's code gives. */
+export function requiredSymbolOf(world: World, call: ts.CallExpression): ts.Symbol | undefined {
+  const specifier = isPackageCode(call) && call.expression.getText() === 'require' && requiredBy(call);
+  const file = specifier && world.codeOf(specifier);
+  const module = file && moduleSymbolOf(file);
+  return module ? followImports(world.checker, wholeOf(module)) : undefined;
+}
+
 function isExportsObject(node: ts.Node | undefined): boolean {
   return (
     !!node &&
@@ -110,6 +118,39 @@ export function publicPathOf(world: World, variable: ts.Symbol): [specifier: str
     if (keys) return [specifier, ...keys];
   }
   return undefined;
+}
+
+function packageImportsOf({ program }: World): ts.StringLiteral[] {
+  return program
+    .getSourceFiles()
+    .flatMap((file) => (isPackageFile(file) ? [] : file.statements.filter(ts.isImportDeclaration)))
+    .map(({ moduleSpecifier }) => moduleSpecifier as ts.StringLiteral)
+    .filter(({ text }) => !/^(\.|runwide($|\/))/.test(text));
+}
+
+/** The JavaScript of a class that a package of the project's exports. `declared` is that, or its declaration. */
+export function exportedClassOf(world: World, declared: ts.ClassLikeDeclaration): ts.ClassLikeDeclaration | undefined {
+  const { checker, packageClasses } = world;
+  if (packageClasses.has(declared)) return packageClasses.get(declared);
+  const classOf = (symbol: ts.Symbol | undefined): ts.ClassLikeDeclaration | undefined =>
+    symbol && followImports(checker, symbol).declarations?.find(ts.isClassLike);
+  packageClasses.set(declared, undefined);
+  for (const specifier of packageImportsOf(world)) {
+    const codeModule = (): ts.Symbol | undefined => {
+      const file = world.codeOf(specifier);
+      return file && moduleSymbolOf(file);
+    };
+    const known = isPackageCode(declared) ? world.packages.get(specifier.text) : undefined;
+    const types = known ?? checker.getSymbolAtLocation(specifier);
+    const name = types && checker.getExportsOfModule(types).find((each) => classOf(each) === declared)?.name;
+    const module = name && codeModule();
+    const found = module && classOf(exportOf(world, module, name));
+    if (!found || !found.name) continue;
+    world.packages.set(specifier.text, module);
+    packageClasses.set(declared, found);
+    break;
+  }
+  return packageClasses.get(declared);
 }
 
 /** The one value that a CommonJS module gives an export. Compilers first set it to `void 0`. */

@@ -3,6 +3,7 @@ import { dirname, relative } from 'pathe';
 import { AMBIENT_FILE, AMBIENT_TEXT } from './ambient.js';
 import { BIGINT_FILE, BIGINT_TEXT } from './bigint-source.js';
 import { Project, ts } from './typescript.js';
+import { withoutUmdWrapper } from './umd.js';
 
 /** Where sources come from. Paths are absolute, with forward slashes. */
 export interface FileSystem {
@@ -34,7 +35,7 @@ export interface Checked {
 /** ts-morph serves TypeScript's `lib` files from memory, in this folder. */
 export const LIB_FOLDER = '/node_modules/typescript/lib';
 const LIBS: Record<Reach, string[]> = {
-  project: ['lib.es2022.d.ts', 'lib.es2023.array.d.ts'],
+  project: ['lib.es2022.d.ts', 'lib.es2023.array.d.ts', 'lib.es2025.float16.d.ts'],
   everything: ['lib.esnext.d.ts', 'lib.dom.d.ts'],
 };
 
@@ -54,6 +55,8 @@ const FIXED_OPTIONS: ts.CompilerOptions = {
   libReplacement: false,
 };
 const RESOLUTION_OPTIONS = ['paths', 'pathsBasePath', 'baseUrl', 'rootDirs', 'customConditions', 'configFilePath'];
+
+const PACKAGE_CODE = /\/node_modules\/.*\.[cm]?js$/;
 
 interface Settings {
   readonly options: ts.CompilerOptions;
@@ -89,13 +92,18 @@ export function isBuiltInFile(path: string): boolean {
   return path === AMBIENT_FILE || path === BIGINT_FILE || path.startsWith(`${LIB_FOLDER}/`);
 }
 
+/** The types of the language, the DOM and Node. */
+export function isPlatformFile({ fileName }: ts.SourceFile): boolean {
+  return isBuiltInFile(fileName) || fileName.includes('/@types/node/');
+}
+
 function withModuleAsMain(manifest: string): string {
   const fields = ts.parseConfigFileTextToJson('package.json', manifest).config as { module?: unknown } | undefined;
   return typeof fields?.module === 'string' ? JSON.stringify({ ...fields, main: fields.module }) : manifest;
 }
 
 export class Programs {
-  readonly #sources = new Map<string, ts.SourceFile>();
+  readonly #sources = new Map<string, { text: string; file: ts.SourceFile }>();
   readonly #settings = new Map<string | undefined, Settings>();
 
   constructor(
@@ -147,9 +155,11 @@ export class Programs {
 
   #source(path: string, text: string | undefined): ts.SourceFile | undefined {
     if (text === undefined) return undefined;
-    if (this.#sources.get(path)?.text !== text)
-      this.#sources.set(path, parse(path, text, this.files.languageOf?.(path)));
-    return this.#sources.get(path);
+    if (this.#sources.get(path)?.text !== text) {
+      const code = PACKAGE_CODE.test(path) ? withoutUmdWrapper(text) : text;
+      this.#sources.set(path, { text, file: parse(path, code, this.files.languageOf?.(path)) });
+    }
+    return this.#sources.get(path)!.file;
   }
 
   #host(settings: Settings, reach: Reach, read: FileSystem['readFile']): ts.CompilerHost {
@@ -174,7 +184,7 @@ export class Programs {
     settings: Settings,
     reach: Reach,
   ): ts.ResolvedModuleFull | undefined {
-    if (/\/node_modules\/.*\.[cm]?js$/.test(importer)) return this.#resolveCode(literal.text, importer, settings);
+    if (PACKAGE_CODE.test(importer)) return this.#resolveCode(literal.text, importer, settings);
     const { options, resolutions } = settings;
     const isOurs = literal.text === 'runwide' || literal.text === 'runwide/canvas';
     const ambient = isOurs ? { resolvedFileName: AMBIENT_FILE, extension: '.d.ts' } : undefined;

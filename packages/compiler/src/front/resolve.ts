@@ -2,6 +2,7 @@
 import { INTRINSICS } from '../ir/intrinsics.js';
 import { apart, assumeValue } from './assumptions.js';
 import { constantOf, tableOf } from './constants.js';
+import { entryOf, firstValueOf, runsAtLoad } from './load-time.js';
 import { type Host, KERNEL, type Meaning, type Origin, refusal, type Scope, type World } from './meaning.js';
 import { memberOf, superMember } from './members.js';
 import {
@@ -9,17 +10,22 @@ import {
   exportedValueOf,
   isExportedEntry,
   isPackageCode,
+  isPackageFile,
   lastValueOf,
   moduleSymbolOf,
+  publicPathOf,
+  requiredSymbolOf,
   valueSetFor,
 } from './packages.js';
 import { isBuiltInFile } from './programs.js';
+import { accessOf } from './roots.js';
 import { declaredAnnotation, mayBeAbsent, shapeOf } from './shapes.js';
 import {
   contains,
   declaredName,
   followImports,
   hasBody,
+  hasModifier,
   initializerOf,
   isAccess,
   isAmbient,
@@ -31,7 +37,7 @@ import {
   unwrap,
 } from './syntax.js';
 import { ts } from './typescript.js';
-import { assignmentsTo, isNeverReassigned, usesOf } from './usage.js';
+import { assignmentsIn, assignmentsTo, isNeverReassigned, isWritten, usesOf } from './usage.js';
 
 const GLOBAL_CONSTANTS = new Map([
   ['undefined', undefined],
@@ -46,10 +52,46 @@ const ALWAYS_GLOBAL = ['__require', 'window', 'document', 'self'];
 export function resolve(scope: Scope, expression: ts.Expression): Meaning | undefined {
   const node = lastValueOf(expression);
   if (scope.known?.has(node) || scope.known?.has(expression)) return undefined;
+  const meaning = resolveNode(scope, node);
+  const isReplaceable =
+    (meaning?.kind === 'function' || meaning?.kind === 'made') &&
+    isPackageCode(meaning.node) &&
+    !isPackageCode(node) &&
+    !ts.isExternalModule(meaning.node.getSourceFile());
+  return isReplaceable ? checkedExport(scope.world, node, meaning) : meaning;
+}
+
+function resolveNode(scope: Scope, node: ts.Expression): Meaning | undefined {
   if (ts.isIdentifier(node)) return resolveName(scope, node);
   if (node.kind === ts.SyntaxKind.ThisKeyword) return selfAt(scope, node);
   if (isAccess(node)) return resolveAccess(scope, node);
-  return ts.isCallExpression(node) ? resolveBind(scope, node) : undefined;
+  if (!ts.isCallExpression(node)) return undefined;
+  const required = requiredSymbolOf(scope.world, node);
+  if (!required) return resolveBind(scope, node);
+  return meaningOfSymbol(scope.world, required, node.getText(), { head: node.expression as ts.Identifier, keys: [] });
+}
+
+/** Any code can assign to a CommonJS module's exports. The build sees some of it, and the call checks for the rest. */
+function checkedExport(world: World, node: ts.Expression, meaning: Meaning & { node: ts.Node }): Meaning {
+  const origin = originOf(node);
+  if (!origin || isWritten(node)) return meaning;
+  const isSame = (other: Meaning | undefined): boolean => !!other && 'node' in other && other.node === meaning.node;
+  const isAssigned = world.program
+    .getSourceFiles()
+    .filter((file) => !isPackageFile(file))
+    .flatMap((file) => assignmentsIn(file, origin.keys.at(-1) ?? node.getText()))
+    .some((target) => isSame(apart(world, () => resolveNode({ world }, target))[0]));
+  if (isAssigned) return refusal('changing-function', node.getText());
+  world.assumptions.push({ name: node.getText(), origin, check: { is: 'unchanged', property: '' } });
+  return meaning;
+}
+
+/** For a name and the properties after it. */
+export function originOf(expression: ts.Expression): Origin | undefined {
+  const node = unwrap(expression);
+  if (ts.isIdentifier(node)) return { head: node, keys: [] };
+  const object = ts.isPropertyAccessExpression(node) ? originOf(node.expression) : undefined;
+  return object && { ...object, keys: [...object.keys, (node as ts.PropertyAccessExpression).name.text] };
 }
 
 export function selfAt({ owner, self }: Scope, node: ts.Node): Meaning | undefined {
@@ -66,7 +108,20 @@ function resolveAccess(scope: Scope, node: ts.AccessExpression): Meaning | undef
   const name = ts.isPropertyAccessExpression(node) ? node.name : undefined;
   const key = ts.isPropertyAccessExpression(node) ? node.name.text : constantOf(scope, node.argumentExpression)?.value;
   if (key === undefined) return undefined;
-  return object ? memberOf(scope.world, object, String(key), name) : superMember(scope, node, String(key));
+  if (!object) return superMember(scope, node, String(key));
+  const member = memberOf(scope.world, object, String(key), name);
+  const isKnown = member && member.kind !== 'host' && member.kind !== 'refusal';
+  return isKnown ? member : (packageFunctionAt(scope.world, node) ?? member);
+}
+
+function packageFunctionAt(world: World, node: ts.AccessExpression): Meaning | undefined {
+  const entry = entryOf(world, node);
+  if (!entry || ts.isAccessor(entry)) return undefined;
+  const name = node.getText();
+  const meaning: Meaning | undefined = hasBody(entry)
+    ? { kind: 'function', node: entry, name }
+    : fixedMeaning({ world }, entry, name);
+  return meaning?.kind === 'function' || meaning?.kind === 'made' || meaning?.kind === 'global' ? meaning : undefined;
 }
 
 /** `this.f.bind(this)`. */
@@ -88,6 +143,15 @@ function resolveName(scope: Scope, name: ts.Identifier): Meaning | undefined {
   if (name.text === 'arguments') return undefined;
   const binding = symbolOf(checker, name);
   const declaration = binding?.valueDeclaration;
+  // Old code makes sure of `undefined` with a parameter that it never passes.
+  if (
+    name.text === 'undefined' &&
+    declaration &&
+    ts.isParameter(declaration) &&
+    runsAtLoad(declaration) &&
+    !firstValueOf(declaration)
+  )
+    return { kind: 'constant', value: undefined };
   if (declaration && isLocal(scope, declaration) && !ts.isEnumDeclaration(declaration)) {
     return ts.isFunctionExpression(declaration) ? undefined : aliasOf(scope, declaration);
   }
@@ -177,10 +241,12 @@ export function meaningOfSymbol(world: World, symbol: ts.Symbol, name: string, o
 function keepsItsValue(world: World, declaration: ts.Declaration): boolean {
   if (ts.isExportAssignment(declaration)) return true;
   if (isExportedEntry(declaration)) return assignmentsTo(world.program, [declaration]).length === 0;
+  if (ts.isParameter(declaration)) return runsAtLoad(declaration) && isNeverReassigned(world.checker, declaration);
   if (!ts.isVariableDeclaration(declaration) && !ts.isBindingElement(declaration)) return false;
   if (ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const) return true;
   const block = ts.findAncestor(declaration, ts.isVariableStatement)?.parent;
-  return !!block && ts.isSourceFile(block) && !isAmbient(declaration) && isNeverReassigned(world.checker, declaration);
+  const isOutermost = !!block && (ts.isSourceFile(block) || (ts.isFunctionLike(block.parent) && runsAtLoad(block)));
+  return isOutermost && !isAmbient(declaration) && isNeverReassigned(world.checker, declaration);
 }
 
 function variableMeaning(
@@ -196,7 +262,7 @@ function variableMeaning(
     const [known, assumed] = apart(world, () =>
       ts.isBindingElement(declaration)
         ? boundMeaning({ world }, declaration)
-        : fixedMeaning({ world }, declaration, name),
+        : (fixedMeaning({ world }, declaration, name) ?? scratchMeaning(world, declaration, name, origin)),
     );
     if (known?.kind !== 'host' && known?.kind !== 'getter') world.outerVariables.set(declaration, [known, assumed]);
   }
@@ -211,6 +277,35 @@ function variableMeaning(
   const isDoubtful = assumed.length > 0 || (known.kind === 'table' && known.mayChange);
   if (isDoubtful && !assumeValue(world, name, origin, known)) world.assumptions.push(...assumed);
   return known;
+}
+
+/** An object or an array that a package keeps for its functions to work in. Lowering checks that they keep nothing in it. */
+function scratchMeaning(world: World, declaration: ts.Declaration, name: string, origin: Origin): Meaning | undefined {
+  if (!ts.isVariableDeclaration(declaration) || !ts.isIdentifier(declaration.name) || !runsAtLoad(declaration)) return;
+  const node = declaration.initializer && unwrap(declaration.initializer);
+  if (!node || (!ts.isNewExpression(node) && !ts.isCallExpression(node))) return undefined;
+  const isObject = ts.isNewExpression(node) && resolve({ world }, node.expression)?.kind === 'container';
+  const symbol = symbolOf(world.checker, declaration.name)!;
+  if (
+    isObject
+      ? publicPathOf(world, symbol)
+      : typeof origin.head === 'string' || !isPackageCode(origin.head) || accessOf(world, origin)
+  )
+    return;
+  const users = new Set(usesOf(world.checker, declaration.name).map((use) => ts.findAncestor(use, ts.isFunctionLike)));
+  const isOwn = users.size === 1 && !users.has(undefined) && !hasModifier(declaration, ts.ModifierFlags.Export);
+  return { kind: 'made', name, node, scratch: isOwn ? 'own' : 'shared' };
+}
+
+/** A call such as `easeElastic.period(0.4)`, which makes one of a package's functions from another, with constants. */
+export function remakesFunction(scope: Scope, node: ts.Expression): boolean {
+  if (!ts.isCallExpression(node) || !ts.isPropertyAccessExpression(node.expression)) return false;
+  const source = unwrap(node.expression.expression);
+  const meaning = resolve(scope, source);
+  return (
+    ((meaning?.kind === 'made' && !meaning.scratch) || remakesFunction(scope, source)) &&
+    node.arguments.every((each) => constantOf(scope, each))
+  );
 }
 
 /** A package's setting that holds one of the language's own, such as the type of its arrays. */
@@ -236,7 +331,7 @@ export function assignedValue(target: ts.Node): ts.Expression | undefined {
 
 /** What the build knows of a declaration that keeps its initial value: a function, a constant, a table or an alias. */
 export function fixedMeaning(scope: Scope, declaration: ts.Declaration, name: string): Meaning | undefined {
-  const initializer = initializerOf(declaration);
+  const initializer = firstValueOf(declaration);
   if (!initializer) return undefined;
   let value = lastValueOf(initializer);
   while (ts.isConditionalExpression(value)) {
@@ -246,7 +341,7 @@ export function fixedMeaning(scope: Scope, declaration: ts.Declaration, name: st
   }
   const makesFunction =
     ts.isCallExpression(value) &&
-    isPackageCode(value) &&
+    (isPackageCode(value) ? !requiredSymbolOf(scope.world, value) : remakesFunction(scope, value)) &&
     scope.world.checker.getTypeAtLocation(value).getCallSignatures().length > 0;
   if (makesFunction) return { kind: 'made', name, node: value };
   if (isFunctionValue(value))

@@ -74,7 +74,7 @@ function accessInPackage(world: World, head: ts.Identifier, path: readonly strin
 
 export function accessOf(world: World, { head, keys, privateTo }: Origin): Access | undefined {
   const { checker, kernel, home: node } = world;
-  if (!node) return undefined;
+  if (!node || (typeof head !== 'string' && head.text === 'require')) return undefined;
   if (head === 'this')
     return privateTo ? undefined : { via: 'scope', text: 'this' + keys.map((key) => propertyText(key)).join('') };
   const properties = keys.map((key) => propertyText(key)).join('');

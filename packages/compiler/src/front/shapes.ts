@@ -1,6 +1,7 @@
 /** What a host value's type says about how a kernel receives it. */
-import type { Annotation, ArrayTraits, ElementType, WideArray } from '../../../format/src/tree/nodes.js';
-import { isAmbient, typeNodeOf } from './syntax.js';
+import type { Annotation, ArrayTraits, ElementType, EncodedArray } from '../../../format/src/tree/nodes.js';
+import { isPlatformFile } from './programs.js';
+import { typeNodeOf } from './syntax.js';
 import { ts } from './typescript.js';
 
 export const ARRAY_CONSTRUCTORS = {
@@ -19,13 +20,24 @@ export function isArrayConstructor(name: string): name is keyof typeof ARRAY_CON
   return Object.hasOwn(ARRAY_CONSTRUCTORS, name);
 }
 
+/** The elements in which each one's bits travel. */
+const ENCODED_ARRAYS = { Float16Array: 'u16', BigInt64Array: 'u32', BigUint64Array: 'u32' } as const;
+
+export function isEncodedArray(name: string): name is EncodedArray {
+  return Object.hasOwn(ENCODED_ARRAYS, name);
+}
+
+export function holdsBigInts(shape: Shape): boolean {
+  return shape.kind === 'bigint' || ('encoded' in shape && shape.encoded !== 'Float16Array');
+}
+
 const ANNOTATIONS: readonly Annotation[] = ['i32', 'u32', 'i64', 'f32', 'f64'];
 
 export type ScalarShape = { kind: 'number'; annotation?: Annotation } | { kind: 'boolean' };
 
 export type Shape =
   | ScalarShape
-  | ({ kind: 'array'; elements: ElementType[]; wide?: WideArray } & ArrayTraits)
+  | ({ kind: 'array'; elements: ElementType[] } & ArrayTraits)
   | { kind: 'list'; of: ScalarShape }
   | ({ kind: 'rows'; elements?: ElementType[]; boolean?: true } & ArrayTraits)
   /** An array of objects, strings or deeper arrays. */
@@ -126,13 +138,13 @@ function isUntyped(cases: readonly ts.Type[]): boolean {
 
 function isPlainObject(checker: ts.TypeChecker, type: ts.Type): boolean {
   const isCollection = type.getProperties().some((property) => property.name.startsWith('__@'));
-  const isOwnClass =
-    type.getSymbol()?.declarations?.some((each) => ts.isClassLike(each) && !isAmbient(each)) &&
+  const isClass =
+    type.getSymbol()?.declarations?.some((each) => ts.isClassLike(each) && !isPlatformFile(each.getSourceFile())) &&
     !type.getNumberIndexType() &&
     !type.getProperty('forEach');
   return (
     is(type, ts.TypeFlags.Object) &&
-    (!isCollection || !!isOwnClass) &&
+    (!isCollection || !!isClass) &&
     type.getCallSignatures().length === 0 &&
     !checker.isArrayLikeType(type)
   );
@@ -144,7 +156,7 @@ function plainArrayShape(checker: ts.TypeChecker, types: readonly ts.Type[], dep
   const inner = isUntyped(elements) ? ({ kind: 'number' } as const) : shapeOfCases(checker, elements, depth + 1);
   if (inner.kind === 'number' || inner.kind === 'boolean') return { kind: 'list', of: inner };
   if (inner.kind === 'function') return depth === 0 ? inner : { kind: 'unsupported' };
-  if (inner.kind === 'unsupported' || inner.kind === 'bigint') return { kind: 'unsupported' };
+  if (inner.kind === 'unsupported') return inner;
   if (inner.kind === 'array') return { ...inner, kind: 'rows' };
   if (inner.kind === 'list') return { kind: 'rows', ...(inner.of.kind === 'boolean' && { boolean: true }) };
   return { kind: 'records' };
@@ -160,9 +172,10 @@ export function shapeOfCases(checker: ts.TypeChecker, cases: readonly ts.Type[],
   if (cases.every((each) => is(each, ts.TypeFlags.StringLike))) return { kind: 'string' };
   if (cases.some((each) => each.getCallSignatures().length > 0)) return { kind: 'function' };
   if (cases.every((each) => is(each, ts.TypeFlags.BigIntLike))) return { kind: 'bigint' };
-  const wide = cases.length === 1 && cases[0].getSymbol()?.name;
-  if (wide === 'BigInt64Array' || wide === 'BigUint64Array')
-    return depth > 0 ? { kind: 'unsupported' } : { kind: 'array', elements: ['u32'], wide };
+  const names = cases.map((each) => each.getSymbol()?.name ?? '');
+  const encoded = names.find(isEncodedArray);
+  if (encoded && names.some((name) => name !== encoded)) return { kind: 'unsupported' };
+  if (encoded) return { kind: 'array', elements: [ENCODED_ARRAYS[encoded]], encoded };
   const typed = typedElements(checker, cases);
   if (typed) return { kind: 'array', elements: typed, ...asBuffers(cases) };
   const mixed = mixedElements(checker, cases);

@@ -1,15 +1,27 @@
 /** The host's arrays of objects, strings and arrays, as tables with a column for each number that the kernel names. */
 import * as names from '../../../format/src/tree/columns.js';
 import type { Derivation, Expression, InputShape, Step } from '../../../format/src/tree/nodes.js';
+import { useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { type Case, casesOfObject, dataOf, hostClassId } from './class-table.js';
 import { accessOf } from './roots.js';
-import { casesOf, elementTypes, mayBeAbsent, mayBeNull, type ScalarShape, type Shape, shapeOfCases } from './shapes.js';
+import {
+  casesOf,
+  elementTypes,
+  holdsBigInts,
+  mayBeAbsent,
+  mayBeNull,
+  type ScalarShape,
+  type Shape,
+  shapeOfCases,
+} from './shapes.js';
 import { ts } from './typescript.js';
 
 /** A tuple this short is a column for each element. A longer one is a row. */
 const LONGEST_TUPLE = 16;
 const MAX_DEPTH = 24;
+/** Types that refer to one another can be reached in very many ways. What lies past this many columns is left out. */
+const MAX_COLUMNS = 4096;
 
 export function listShape(of: ScalarShape): Extract<InputShape, { shape: 'list' }> {
   return {
@@ -72,11 +84,12 @@ class Layout {
     const present = types.flatMap((type) => casesOf(world.checker, type));
     const shape = shapeOfCases(world.checker, present);
     if (
-      ['untyped', 'unsupported', 'function', 'number', 'boolean', 'bigint'].includes(shape.kind) ||
-      'wide' in shape ||
-      table.within.length > MAX_DEPTH
+      ['untyped', 'unsupported', 'function', 'number', 'boolean'].includes(shape.kind) ||
+      table.within.length > MAX_DEPTH ||
+      this.columns.length > MAX_COLUMNS
     )
       return;
+    if (holdsBigInts(shape)) useBigInts(this.frame, this.node);
     builder.usesNull ||= types.some(mayBeNull);
     const found = shape.kind === 'object' ? present.flatMap((type) => casesOfObject(this.frame, type)) : [];
     const cases = found.filter((each, i) => found.findIndex((other) => isSameCase(each, other)) === i);
@@ -111,6 +124,7 @@ class Layout {
   private present(table: Table, shape: Shape, types: readonly ts.Type[], object: Pick<Outer, 'id' | 'cases'>): void {
     const { path, label, within } = table;
     if (shape.kind === 'object') return this.object({ ...table, ...object });
+    if (shape.kind === 'bigint') return this.derive(table, path + names.BIGINT, { gives: 'bigint' });
     if (shape.kind === 'array' || shape.kind === 'list') {
       const traits =
         shape.kind === 'array' ? traitsOf(shape) : shape.of.kind === 'boolean' && { boolean: true as const };
@@ -126,21 +140,25 @@ class Layout {
   private tuple(table: Table, type: ts.Type, length: number): void {
     const types = this.frame.world.checker.getTypeArguments(type as ts.TypeReference);
     for (let i = 0; i < length; i++) this.property(table, String(i), String(i), [types[i]], mayBeAbsent(types[i]));
+    this.identify(table);
+  }
+
+  private identify(table: Table): void {
     this.derive(table, table.path + names.IDENTITY, { gives: 'identity' });
+    this.derive(table, table.path + names.MAKER, { gives: 'maker' });
   }
 
   private object(table: Outer): void {
     const { frame } = this;
     const { path, cases, outer } = table;
-    this.derive(table, path + names.IDENTITY, { gives: 'identity' });
+    this.identify(table);
     if (this.recursive.has(table.id)) this.derive(table, path + names.tableKey(outer.length), { gives: 'identity' });
     for (const { owner } of cases) {
       const id = owner && hostClassId(frame, this.node, owner);
-      if (id !== undefined)
-        this.derive(table, path + names.classKey(id), {
-          gives: 'instance',
-          of: frame.builder.module.classes![id].mark,
-        });
+      if (id === undefined) continue;
+      const { mark, prototype } = frame.builder.module.classes![id];
+      const derivation = prototype === undefined ? { of: mark } : { of: prototype, prototype };
+      this.derive(table, path + names.classKey(id), { gives: 'instance', ...derivation });
     }
     const properties = cases.flatMap((each) => dataOf(frame, each));
     for (const key of new Set(properties.map((each) => each.key))) {

@@ -1,5 +1,6 @@
 /** Whether a variable, a property or an array's contents can change. Any doubt counts as a change. */
 import type { Origin } from './meaning.js';
+import { isPackageFile } from './packages.js';
 import {
   forEachDescendant,
   hasBody,
@@ -41,7 +42,7 @@ function indexOf(file: ts.SourceFile): FileIndex {
   return index;
 }
 
-function literalKey(node: ts.Expression): string | undefined {
+export function literalKey(node: ts.Expression): string | undefined {
   return ts.isStringLiteralLike(node) ? node.text : undefined;
 }
 
@@ -77,14 +78,22 @@ export function isNeverReassigned(checker: ts.TypeChecker, declaration: ts.Named
   return !usesOf(checker, name).some((use) => isWritten(use) || redeclares(use));
 }
 
+/** The places in a file that assign to any property with this name. */
+export function assignmentsIn(file: ts.SourceFile, key: string): readonly ts.AccessExpression[] {
+  return indexOf(file).assignedProperties.get(key) ?? [];
+}
+
 /** The assignments, anywhere in the program's sources, to a property that one of these declares. */
 export function assignmentsTo(program: ts.Program, declarations: readonly ts.Declaration[]): ts.AccessExpression[] {
   const checker = program.getTypeChecker();
   const key = plainName(ts.getNameOfDeclaration(declarations[0]));
+  // A package cannot mean the project's classes, and its own code seldom has the types to show that.
+  const mayMean = (file: ts.SourceFile): boolean =>
+    !isPackageFile(file) || isPackageFile(declarations[0].getSourceFile());
   return program
     .getSourceFiles()
-    .filter((file) => !file.isDeclarationFile)
-    .flatMap((file) => indexOf(file).assignedProperties.get(key ?? '') ?? [])
+    .filter((file) => !file.isDeclarationFile && mayMean(file))
+    .flatMap((file) => assignmentsIn(file, key ?? ''))
     .filter((target) => {
       const name = ts.isPropertyAccessExpression(target) ? target.name : target.argumentExpression;
       const found = checker.getSymbolAtLocation(name)?.declarations;

@@ -48,6 +48,7 @@ export function valueOfMeaning(frame: Frame, node: ts.Node, meaning: Meaning): E
       const queued = { node: meaning.node.parent, name: meaning.name, key: 'made', caller: { frame, node } };
       const id = queueFunction(builder, queued, (inner) => {
         inner.result.runsOnce = true;
+        if (meaning.scratch) inner.result.scratch = meaning.scratch;
         inner.result.body = [{ kind: 'return', value: convertExpression(inner, meaning.node), at: inner.result.at }];
       });
       return { kind: 'call', callee: { kind: 'function', id }, args: [], at: builder.at(node) };

@@ -6,13 +6,15 @@ import { visitTree } from '../../../format/src/tree/walk.js';
 const CLASS_KEYS = new RegExp(`${classKey('')}(\\d+)`, 'g');
 
 /** Two trees may know one class, each with the members that it names. */
-function mergeClasses(target: KernelTree, classes: readonly TreeClass[], functions: number): number[] {
+function mergeClasses(target: KernelTree, classes: readonly TreeClass[], functions: number, roots: number): number[] {
   const all = (target.classes ??= []);
   const ids: number[] = [];
   for (const type of classes) {
     const known = all.findIndex(({ mark }) => mark === type.mark);
     ids.push(
-      known >= 0 ? known : all.push({ ...type, ancestors: type.ancestors.map((id) => ids[id]), members: {} }) - 1,
+      known >= 0
+        ? known
+        : all.push({ ...type, prototype: undefined, ancestors: type.ancestors.map((id) => ids[id]), members: {} }) - 1,
     );
     const own = all[ids.at(-1)!];
     for (const [key, roles] of Object.entries(type.members)) {
@@ -20,6 +22,7 @@ function mergeClasses(target: KernelTree, classes: readonly TreeClass[], functio
       if (!Object.hasOwn(own.members, key)) own.members[key] = roles;
     }
     own.isMade ||= type.isMade;
+    if (type.prototype !== undefined) own.prototype ??= type.prototype + roots;
   }
   return ids;
 }
@@ -29,7 +32,7 @@ export function merge(target: KernelTree, part: KernelTree, roots: number): numb
   const [functions, variables, inputs, files] = [target.functions, target.variables, target.inputs, target.files].map(
     ({ length }) => length,
   );
-  const classes = mergeClasses(target, part.classes ?? [], functions);
+  const classes = mergeClasses(target, part.classes ?? [], functions, roots);
   const rekey = (key: string): string => key.replace(CLASS_KEYS, (_, id: string) => classKey(classes[Number(id)]));
   const moved = ([file, ...rest]: Position): Position => [file + files, ...rest];
   visitTree(part.functions, (each) => {
@@ -60,7 +63,12 @@ export function merge(target: KernelTree, part: KernelTree, roots: number): numb
     input.shape === 'rowBounds'
       ? { ...input, root: input.root + roots, rows: input.rows + inputs }
       : { ...input, root: input.root + roots };
-  for (const input of part.inputs) if ('prototype' in input) input.prototype! += roots;
+  for (const input of part.inputs) {
+    if ('prototype' in input) input.prototype! += roots;
+    if (!('of' in input) || typeof input.of !== 'number') continue;
+    const id = part.classes!.findIndex(({ prototype }) => prototype === input.of);
+    input.of = target.classes![classes[id]].prototype!;
+  }
   target.functions.push(...part.functions);
   target.variables.push(...part.variables);
   target.inputs.push(...part.inputs.map(movedInput));

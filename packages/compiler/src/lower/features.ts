@@ -13,6 +13,7 @@ const LOADERS = {
   classes: () => import('./expand/classes.js'),
   converging: () => import('./kinds/converging.js'),
   frames: () => import('./expand/frames.js'),
+  halves: () => import('./expand/halves.js'),
   objects: () => import('./expand/objects.js'),
   pools: () => import('./expand/pools.js'),
   records: () => import('./expand/records.js'),
@@ -65,21 +66,23 @@ function deferred<Name extends keyof Features>(name: Name): Features[Name] {
   });
 }
 
-export const { callOnArray } = deferred('arrayCalls');
+export const { callOnArray, rowOfTable, setRowOfTable } = deferred('arrayCalls');
 export const { allocate, countUp, createArrayLiteral, repeated } = deferred('arrayMethods');
 export const { allocateBigInts, lengthOfBigInts, loadBigInt, storeBigInt } = deferred('bigints');
 export const { binaryOnBigInts, callBigIntBuiltin, callOnBigInts, compareBigInts, oneAsBigInt } = deferred('bigints');
+export const { loadBigIntColumn, storeBigIntColumn } = deferred('bigints');
 export const { bufferOf, loadCast, newBuffer, storeCast } = deferred('casts');
 export const { callMember, isInstance } = deferred('classes');
 export const { findConverging } = deferred('converging');
 export const { frameCount, holdsFramed } = deferred('frames');
+export const { halfBits, halfFromBits } = deferred('halves');
 export const { objectLiteral } = deferred('objects');
 export const { createPooled, declareDeepPools, readPooled, writePooled } = deferred('pools');
 export const { getColumnMember, getRecord, lengthOfRecords, setColumnMember, setRecord } = deferred('records');
 export const { enterRecursion, recurse, recursionOf } = deferred('recursion');
-export const { askForIdentities, identityOf, learnMixed } = deferred('replacing');
+export const { askForIdentities, identityOf, learnMixed, newIdentity } = deferred('replacing');
 export const { callTextMethod, characterAt, checkOneUnit, lengthOfText, textOf } = deferred('texts');
-export const { areEqualTexts, compareTexts } = deferred('texts');
+export const { areEqualTexts, compareTexts, memberNamed } = deferred('texts');
 export const { runThrow } = deferred('throwing');
 
 export function hasCode(x: Expansion, value: Value, key: string): boolean {

@@ -78,6 +78,10 @@ export interface FlatArray {
   readonly input?: number;
   /** The types that it may have. Empty for an array of plain numbers, whose kind is inferred. */
   readonly elements: readonly ElementType[];
+  /** Its `u16` elements are the bits of float16s. */
+  readonly isHalf?: boolean;
+  /** For the bounds of a private table: the length of every row. */
+  rowLength?: Cell;
   /** For plain numbers: a `merge` of all that it holds. */
   content?: Cell;
   /** For a private or constant array. */
@@ -142,6 +146,7 @@ export interface FlatProgram {
   readonly problems: readonly Problem[];
   readonly expectations: readonly Expectation[];
   readonly throws: boolean;
+  readonly recurses: boolean;
   /** It calls a function that is only known at the call, so its steps mean nothing yet. */
   readonly isOpen: boolean;
   /** The functions that any attempt has inlined. */

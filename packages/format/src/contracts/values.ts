@@ -23,6 +23,9 @@ export type Fault =
   /** `what` completes "overflow: …", such as "a product does not fit in 32 bits". A second sentence gives its own cure. */
   | { readonly code: 'overflow'; readonly what: string };
 
+/** Starts the `what` of the `overflow` of a recursion's stack. */
+export const TOO_DEEP = 'recursion goes more than';
+
 /** The most numbers that a `throw` can take into its error. */
 export const MOST_THROWN_VALUES = 8;
 

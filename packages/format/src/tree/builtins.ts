@@ -28,7 +28,7 @@ export const FRACTION_FUNCTIONS = [
 
 export const ROUNDING_FUNCTIONS = ['floor', 'ceil', 'trunc', 'round'] as const;
 
-const OTHER_MATH = ['abs', 'sign', 'min', 'max', 'pow', 'imul', 'clz32', 'fround', 'random'];
+const OTHER_MATH = ['abs', 'sign', 'min', 'max', 'pow', 'imul', 'clz32', 'fround', 'f16round', 'random'];
 
 const ATOMIC_FUNCTIONS = ['add', 'sub', 'and', 'or', 'xor', 'exchange', 'compareExchange', 'load', 'store'] as const;
 
@@ -64,6 +64,6 @@ export const BUILTINS: ReadonlySet<string> = new Set([
   ...[...FRACTION_FUNCTIONS, ...ROUNDING_FUNCTIONS, ...OTHER_MATH].map((name) => `Math.${name}`),
   ...['isNaN', 'isFinite', 'isInteger', 'isSafeInteger'].map((name) => `Number.${name}`),
   ...ATOMIC_FUNCTIONS.map((name) => `Atomics.${name}`),
-  ...[...ARRAY_METHODS, 'from'].map((name) => `Array.${name}`),
+  ...[...ARRAY_METHODS, 'from', 'isArray'].map((name) => `Array.${name}`),
   ...KERNEL_METHODS,
 ]);

@@ -11,12 +11,16 @@ export const INTO_TUPLE = '\n';
 export const HIDDEN = '\0';
 /** Tells objects apart. */
 export const IDENTITY = `${HIDDEN}identity`;
+/** Tells apart the objects that different items have made. */
+export const MAKER = `${HIDDEN}maker`;
 /** Whether the number at this path is there. */
 export const PRESENT = `${HIDDEN}present`;
 /** The start and the length of each array or string, within `DATA`, `TEXT` or the table under `ITEM`. */
 export const BOUNDS = `${HIDDEN}bounds`;
 export const DATA = `${HIDDEN}data`;
 export const TEXT = `${HIDDEN}text`;
+export const BIGINT = `${HIDDEN}bigint`;
+export const BIGINT_FLAGS = { negative: 1, inexact: 2, absent: 4 } as const;
 /** The place of a value in the table under `ITEM`, or −1. */
 export const INDEX = `${HIDDEN}index`;
 export const ITEM = `${HIDDEN}item`;

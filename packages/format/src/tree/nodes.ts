@@ -43,7 +43,10 @@ export type ClassMark = string | number;
 /** A class whose objects the kernel makes or reads. Such an object has the key `classKey(id)`. */
 export interface TreeClass {
   name: string;
-  mark: ClassMark;
+  /** The name of its stamp, which also tells it from the classes of other trees. */
+  mark: string;
+  /** A package's class has no stamp. This root holds its prototype, if the host's objects may be of it. */
+  prototype?: number;
   ancestors: number[];
   /** The kernel constructs it. */
   isMade?: true;
@@ -79,6 +82,11 @@ export interface TreeFunction {
   hoisted?: number[];
   /** It stands for code that ran once, as a package loaded. What it makes may keep nothing from call to call. */
   runsOnce?: true;
+  /**
+   * What it makes is a variable of the package's module, of which each item gets its own. With `shared`, code outside
+   * the tree may have changed it, so its first values do not count.
+   */
+  scratch?: 'own' | 'shared';
   /** It is the compiler's own, so its faults are its caller's. */
   isBuiltIn?: true;
   /** The variable for `arguments`. */
@@ -116,15 +124,20 @@ export interface ArrayTraits {
   buffer?: true;
   /** It may also be a `number[]`, which then has the kind `f64`. */
   orList?: true;
+  encoded?: EncodedArray;
 }
 
-/** Its elements travel as two `u32` each. */
-export type WideArray = 'BigInt64Array' | 'BigUint64Array';
+/** Engines see only its bits: a `u16` for each float16, and two `u32` for each BigInt. */
+export type EncodedArray = 'Float16Array' | 'BigInt64Array' | 'BigUint64Array';
 
 /** What a `derived` input holds for each value of its table. */
 export type Derivation =
   /** A number that only the same object has. The kernel stores a negative one with an object that it made. */
   | { gives: 'identity' }
+  /** With a negative identity: the item and the pass that made the object. */
+  | { gives: 'maker' }
+  /** Three words: a BigInt's high and low one, and `BIGINT_FLAGS`. */
+  | { gives: 'bigint' }
   /** Where its elements or its characters start among all, and their count. */
   | { gives: 'bounds' }
   /** Its UTF-16 units, end to end with the others'. */
@@ -140,7 +153,7 @@ export type InputShape =
   | { shape: 'number'; annotation?: Annotation; initial?: number }
   | { shape: 'boolean' }
   /** A typed array of one of these types. */
-  | ({ shape: 'array'; elements: ElementType[]; wide?: WideArray } & ArrayTraits)
+  | ({ shape: 'array'; elements: ElementType[] } & ArrayTraits)
   /** A field made by `localArray`, or with `rows` an array of those, end to end. */
   | { shape: 'local'; elements: ElementType[]; rows?: true }
   /** A `number[]`, or with `key` that property of each record in a table. An `optional` one may be absent. */
@@ -175,7 +188,7 @@ export type Expression =
   | { kind: 'text'; value: string | number }
   /** The function, or the list of them, that an input holds. Linking puts that in its place. */
   | { kind: 'linked'; input: number; at: Position }
-  | { kind: 'typeof'; operand: Expression; at: Position }
+  | { kind: 'typeof'; operand: Expression; tellsNull?: true; at: Position }
   | { kind: 'instanceof'; operand: Expression; class: number; at: Position }
   | { kind: 'variable'; id: number; at: Position }
   | { kind: 'input'; id: number; at: Position }
@@ -187,8 +200,18 @@ export type Expression =
   /** A function as a value. It sees the variables of the functions that enclose it. */
   | { kind: 'function'; id: number }
   | { kind: 'unary'; operator: UnaryOperator; operand: Expression; at: Position }
-  /** With `tellsNull`, the types allow `null` on one side and `undefined` on the other, which a tree cannot tell apart. */
-  | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression; tellsNull?: true; at: Position }
+  /**
+   * With `tellsNull`, the types allow `null` on one side and `undefined` on the other, which a tree cannot tell apart.
+   * It is 'undefined' if that is what one side says.
+   */
+  | {
+      kind: 'binary';
+      operator: BinaryOperator;
+      left: Expression;
+      right: Expression;
+      tellsNull?: true | 'undefined';
+      at: Position;
+    }
   | { kind: 'logical'; operator: LogicalOperator; left: Expression; right: Expression; at: Position }
   | { kind: 'conditional'; test: Expression; then: Expression; else: Expression; at: Position }
   | { kind: 'sequence'; items: Expression[] }
@@ -203,12 +226,13 @@ export type Expression =
   | { kind: 'update'; operator: '+' | '-'; prefix: boolean; target: Place; at: Position }
   /** A property, including `length`. */
   | { kind: 'member'; object: Expression; key: string; at: Position }
-  | { kind: 'index'; object: Expression; index: Expression; at: Position }
+  /** `keys` are the strings that the index may be, where its type lists them. */
+  | { kind: 'index'; object: Expression; index: Expression; keys?: string[]; at: Position }
   /** `host` marks the kernel's view of a host object (settings, a constant), which it may not change. `input` and `identity` name that. */
   | { kind: 'object'; fields: (Field | Spread)[]; host?: true; input?: number; identity?: number; at: Position }
   | { kind: 'array'; items: (Expression | Spread)[]; host?: true; at: Position }
   /** `new Float32Array(x)` with a length or an array. Without `element`, `new Array(length)`. */
-  | { kind: 'allocate'; element?: ElementType; wide?: WideArray; from: Expression; at: Position }
+  | { kind: 'allocate'; element?: ElementType; encoded?: EncodedArray; from: Expression; at: Position }
   | { kind: 'call'; callee: Expression; args: (Expression | Spread)[]; at: Position }
   /** See `builtins.ts`. The receiver of an array method is the first argument. */
   | { kind: 'builtin'; name: string; args: (Expression | Spread)[]; at: Position }

@@ -1,10 +1,10 @@
 /** Reads and checks a kernel's inputs at the call. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
-import type { ElementType, Input } from '../../../format/src/tree/nodes.js';
+import type { ArrayTraits, ElementType, Input } from '../../../format/src/tree/nodes.js';
 import type { Rough } from '../choice/small.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
-import { ARRAY_TYPES, elementOf, isDetached } from '../memory/arrays.js';
+import { ARRAY_TYPES, elementOf, isDetached, storedView } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
 import { overlapsOf } from '../memory/overlaps.js';
 import type { ResidentArray } from '../memory/registry.js';
@@ -126,6 +126,12 @@ function checkArray(kernel: string, name: string, value: unknown, elements: read
   return element;
 }
 
+function stored(kernel: string, name: string, value: unknown, { encoded }: ArrayTraits): NumberArray {
+  if (!encoded) return value as NumberArray;
+  if ((value as Record<symbol, unknown>)?.[Symbol.toStringTag] === encoded) return storedView(value);
+  throw wrongType(kernel, name, `a ${encoded}`, value);
+}
+
 function residentOf(kernel: string, name: string, array: NumberArray): ResidentArray | undefined {
   const found = residentSupport?.findResident(array);
   if (found !== 'partly') return found;
@@ -148,7 +154,8 @@ export function captureRows(
   nameOf: (row: number) => string,
   into: Pick<Capture, 'kinds' | 'nested'>,
 ): void {
-  const items = rows.slice();
+  const items: unknown[] =
+    'encoded' in input ? rows.map((row, r) => stored(kernel, nameOf(r), row, input)) : rows.slice();
   if (input.shape === 'rows' && (!input.elements || 'orList' in input) && items.length > 0 && areArrays(items)) {
     return void into.nested.push({ input: index, items, residents: undefined, lengths: undefined });
   }
@@ -177,13 +184,8 @@ export function captureRows(
   into.nested.push({ input: index, items, residents: elements && residents, lengths });
 }
 
-function captureInput(
-  descriptor: ConvertedDescriptor,
-  index: number,
-  value: unknown,
-  into: Capture,
-  input = descriptor.inputs[index],
-): void {
+function captureInput(descriptor: ConvertedDescriptor, index: number, value: unknown, into: Capture): void {
+  const input = descriptor.inputs[index];
   const kernel = descriptor.name;
   const { name } = input;
   if ('single' in input) return void into.nested.push({ input: index, items: [value] });
@@ -213,22 +215,15 @@ function captureInput(
       into.kinds[index] = checkArray(kernel, name, value, input.elements);
       into.values[index] = into.lengths[index] = (value as NumberArray).length;
       break;
-    case 'array':
+    case 'array': {
       if (isLocalArray(value)) throw badField(kernel, name, LOCAL_UNSEEN);
-      if (input.wide) {
-        const wide = value as BigInt64Array;
-        if (wide?.[Symbol.toStringTag] !== input.wide) throw wrongType(kernel, name, `a ${input.wide}`, value);
-        const words =
-          wide.length > 0 ? new Uint32Array(wide.buffer, wide.byteOffset, 2 * wide.length) : new Uint32Array(0);
-        captureInput(descriptor, index, words, into, { ...input, wide: undefined });
-        into.lengths[index] = wide.length;
-        break;
-      }
-      into.kinds[index] = checkArray(kernel, name, value, input.elements);
-      into.values[index] = value as NumberArray;
+      const array = stored(kernel, name, value, input);
+      into.kinds[index] = checkArray(kernel, name, array, input.elements);
+      into.values[index] = array;
       into.lengths[index] = (value as NumberArray).length;
-      into.residents[index] = residentOf(kernel, name, value as NumberArray);
+      into.residents[index] = residentOf(kernel, name, array);
       if (into.residents[index]) into.hasResidents = true;
+    }
   }
 }
 

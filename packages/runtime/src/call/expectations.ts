@@ -39,10 +39,11 @@ export function isOfClass(value: unknown, mark: ClassMark, roots: readonly unkno
 function holds(value: Holder, key: string, is: Expected, roots: readonly unknown[]): boolean {
   if (typeof is === 'object') {
     const [mark, stamp] = is.classes.find((each) => isOfClass(value, each[0], roots)) ?? [];
-    if (!stamp) return mark !== undefined && (typeof mark === 'string' || !Object.hasOwn(value, key));
-    const member =
-      is.role === 'method' ? value[key] : value[is.role === 'get' ? '__lookupGetter__' : '__lookupSetter__'](key);
-    return (member as Holder | undefined)?.[stamp] === true;
+    const memberOf = (holder: Holder): unknown =>
+      is.role === 'method' ? holder[key] : holder[is.role === 'get' ? '__lookupGetter__' : '__lookupSetter__'](key);
+    if (stamp) return (memberOf(value) as Holder | undefined)?.[stamp] === true;
+    if (typeof mark === 'number') return memberOf(value) === memberOf(roots[mark] as Holder);
+    return mark !== undefined && (key !== 'constructor' || Object.hasOwn(value[key], mark));
   }
   if (is === 'made' || is === 'unchanged') return true;
   if (is === 'absent') return value[key] === undefined;

@@ -1,6 +1,6 @@
 import { describe } from '../describe.js';
 import { KernelError } from '../errors.js';
-import { elementOf, overlaps } from '../memory/arrays.js';
+import { elementOf, overlaps, storedView } from '../memory/arrays.js';
 import { environment } from '../platform/node.js';
 import { observer } from '../profile/observers.js';
 import type { Backend, ExecuteOptions, NumberArray } from '../types.js';
@@ -14,13 +14,14 @@ export interface Options extends ExecuteOptions {
   /** Whether `RUNWIDE_BACKEND` named it. */
   readonly fromEnvironment: boolean;
   readonly passes: number;
+  readonly swap?: readonly [NumberArray, NumberArray];
   /** Whether the caller follows this call as it runs, which keeps it out of batches. */
   readonly isWatched: boolean;
 }
 
 function areLikeArrays(pair: unknown): boolean {
   if (!Array.isArray(pair) || pair.length !== 2) return false;
-  const [a, b] = pair as NumberArray[];
+  const [a, b] = pair.map(storedView);
   return elementOf(a) !== undefined && elementOf(a) === elementOf(b) && a.length === b.length && !overlaps(a, b);
 }
 
@@ -87,7 +88,7 @@ export class OptionReader {
       isWatched,
       fromEnvironment: !!preset,
       passes,
-      swap: swap && [...swap],
+      swap: swap && [storedView(swap[0]), storedView(swap[1])],
       seed,
       ordered,
       signal,

@@ -1,6 +1,7 @@
 /** The numbers that a call may write, wherever they live, so that they can be saved, compared and put back. */
+import type { Input } from '../../../format/src/tree/nodes.js';
 import { writesInput, type Request } from '../call/call.js';
-import { bytesOf, elementOf } from '../memory/arrays.js';
+import { bytesOf, elementOf, storedView } from '../memory/arrays.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
 import { hostView } from '../residents/host-view.js';
 import type { NumberArray } from '../types.js';
@@ -62,11 +63,16 @@ function cellsIn(name: string, list: object, key: string | undefined): Cells {
     const isList = Array.isArray(holder);
     if (key !== undefined && !isList && key in holder) cells.addPlace(holder, key);
     (isList ? Array.from(holder) : Object.values(holder)).forEach((value: unknown, i) => {
-      if (typeof value === 'object' && value) reached.add(value);
+      if (typeof value === 'object' && value) reached.add(storedView(value));
       else if (isList && key === undefined) cells.addPlace(holder, i);
     });
   }
   return cells;
+}
+
+function keyOf(input: Input): string | undefined {
+  const last = input.shape === 'derived' && input.gives === 'bigint' && input.within?.at(-1);
+  return typeof last === 'string' ? last : (input as { key?: string }).key;
 }
 
 /** Resident arrays must be on the host. */
@@ -81,6 +87,6 @@ export function outputsOf({ descriptor, capture, options }: Request): Output[] {
   );
   const nested = capture.nested
     .filter(({ input }) => isWritten(input))
-    .map(({ input, items }) => cellsIn(inputs[input].name, items, (inputs[input] as { key?: string }).key));
+    .map(({ input, items }) => cellsIn(inputs[input].name, items, keyOf(inputs[input])));
   return [...arrays, ...nested];
 }

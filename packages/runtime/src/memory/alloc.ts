@@ -1,5 +1,5 @@
 import { installResidentSupport } from '../residents/install.js';
-import type { NumberArray } from '../types.js';
+import type { NumberArray, TypedArray } from '../types.js';
 import { checkNewArray } from './arrays.js';
 import { heap } from './heap.js';
 import { addBlock, freeBlockOf } from './registry.js';
@@ -9,7 +9,7 @@ import { outOfMemory } from './storage.js';
  * An array of zeros in shared memory, which CPU threads reach without a copy. Only `release` frees it.
  * Where memory cannot be shared, or past 3.5 GiB in all, it is an ordinary array.
  */
-export function alloc<T extends NumberArray>(type: { readonly prototype: T }, length: number): T {
+export function alloc<T extends TypedArray>(type: { readonly prototype: T }, length: number): T {
   const Type = checkNewArray('alloc', type, length);
   const bytes = length * Type.BYTES_PER_ELEMENT;
   const block = bytes > 0 ? heap()?.allocateLasting(bytes, true) : undefined;

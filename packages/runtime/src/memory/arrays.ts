@@ -32,9 +32,29 @@ export function elementOf(value: unknown): ElementType | undefined {
   return ArrayBuffer.isView(value) ? ELEMENTS_BY_TAG.get((value as NumberArray)[Symbol.toStringTag]) : undefined;
 }
 
+const ENCODINGS: Partial<Record<string, ArrayType>> = {
+  Float16Array: Uint16Array,
+  BigInt64Array: Uint32Array,
+  BigUint64Array: Uint32Array,
+};
+const storedViews = new WeakMap<object, NumberArray>();
+
+/** What engines and residency see of an array of float16s or BigInts: its bits, always as one view. Any other value stays. */
+export function storedView(value: unknown): NumberArray {
+  const array = value as NumberArray;
+  const Type = ArrayBuffer.isView(value) && ENCODINGS[array[Symbol.toStringTag]];
+  if (!Type) return array;
+  const length = array.byteLength / Type.BYTES_PER_ELEMENT;
+  if (storedViews.get(array)?.length !== length)
+    storedViews.set(array, length > 0 ? new Type(array.buffer, array.byteOffset, length) : new Type(0));
+  return storedViews.get(array)!;
+}
+
 /** Checks the arguments of a function that makes an array. Throws `bad-option`. */
 export function checkNewArray(caller: string, type: unknown, length: number): ArrayType {
-  const Type = Object.values(ARRAY_TYPES).find((each) => each === type);
+  const encoded =
+    caller === 'localArray' ? [] : Object.keys(ENCODINGS).map((name) => Reflect.get(globalThis, name) as ArrayType);
+  const Type = [...Object.values(ARRAY_TYPES), ...encoded].find((each) => each === type);
   if (!Type)
     throw new KernelError('bad-option', `${caller}() takes a type such as Float32Array, not ${describe(type)}.`);
   if (Number.isSafeInteger(length) && length >= 0) return Type;

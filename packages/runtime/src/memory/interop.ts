@@ -5,8 +5,8 @@ import type { DevicePlace, Interop } from '../engines/gpu/interop.js';
 import { loadedEngine, loadGpuEngine } from '../engines/index.js';
 import { KernelError } from '../errors.js';
 import { submit } from '../queue/queue.js';
-import type { NumberArray } from '../types.js';
-import { checkNewArray, elementOf } from './arrays.js';
+import type { NumberArray, TypedArray } from '../types.js';
+import { checkNewArray, elementOf, storedView } from './arrays.js';
 import { findResident, liveResidents, type ResidentArray } from './registry.js';
 import { put } from './residency.js';
 import { bringToHost } from './transfer.js';
@@ -73,7 +73,8 @@ export async function useDevice(device: HostType<'GPUDevice'>): Promise<void> {
  * Where a resident array lies on the GPU. It resolves once earlier calls have been submitted, so that commands
  * submitted from then on see their results. The place holds until the array is released. Treat it as read-only.
  */
-export async function gpuBufferOf(array: NumberArray): Promise<DeviceLocation> {
+export async function gpuBufferOf(given: TypedArray): Promise<DeviceLocation> {
+  const array = storedView(given);
   const resident = elementOf(array) && findResident(array);
   if (typeof resident !== 'object') {
     throw new KernelError('bad-field', `gpuBufferOf() takes a resident array. Call put() on ${describe(array)} first.`);
@@ -124,7 +125,7 @@ function checkAdoptable(buffer: GPUBuffer, unit: number): void {
  * A resident array that lives in the application's buffer. Calls on every back end see what the buffer holds, and
  * leave their results in it. `release` ends that, and never destroys the buffer.
  */
-export function adopt<T extends NumberArray>(buffer: HostType<'GPUBuffer'>, type: { readonly prototype: T }): T {
+export function adopt<T extends TypedArray>(buffer: HostType<'GPUBuffer'>, type: { readonly prototype: T }): T {
   const Type = checkNewArray('adopt', type, 0);
   checkAdoptable(buffer, Math.max(4, Type.BYTES_PER_ELEMENT));
   const array = put(new Type(buffer.size / Type.BYTES_PER_ELEMENT));

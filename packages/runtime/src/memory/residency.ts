@@ -7,9 +7,9 @@ import { KernelError } from '../errors.js';
 import { isIdle, markRewritten, pauseForEventLoop, submit } from '../queue/queue.js';
 import type { Task } from '../queue/task.js';
 import { unfinishedWrites } from '../queue/writers.js';
-import type { ExecuteOptions, NumberArray } from '../types.js';
+import type { ExecuteOptions, NumberArray, TypedArray } from '../types.js';
 import { takeBack } from './alloc.js';
-import { bytesOf, covers, elementOf, isDetached } from './arrays.js';
+import { bytesOf, covers, elementOf, isDetached, storedView } from './arrays.js';
 import {
   findResident,
   liveResidents,
@@ -150,12 +150,13 @@ function makeResident(array: NumberArray): void {
  * From then on kernels on every back end use that copy, and move it only when the back end changes.
  * A view of a resident array is resident; `put` and `get` on a view move only that part.
  */
-export function put<T extends NumberArray>(array: T): T {
+export function put<T extends TypedArray>(given: T): T {
+  const array = storedView(given);
   checkArray('put', array);
   const found = findResident(array);
   if (typeof found === 'object') sendAgain(array, found);
   else if (array.length > 0) makeResident(array);
-  return array;
+  return given;
 }
 
 async function fetchInto(array: NumberArray, resident: ResidentArray): Promise<void> {
@@ -170,10 +171,11 @@ async function fetchInto(array: NumberArray, resident: ResidentArray): Promise<v
 }
 
 /** Brings a resident array's current contents back into it. It stays resident. The number is for `arrays.map(get)`. */
-export async function get<T extends NumberArray>(
-  array: T,
+export async function get<T extends TypedArray>(
+  given: T,
   options?: Pick<ExecuteOptions, 'ordered'> | number,
 ): Promise<T> {
+  const array = storedView(given);
   checkArray('get', array);
   const isUnordered = typeof options === 'object' && options?.ordered === false;
   const residents = residentsTouching(array);
@@ -184,7 +186,7 @@ export async function get<T extends NumberArray>(
     } finally {
       checkAttached('get', array);
     }
-    return array;
+    return given;
   };
   return submit({
     run,
@@ -199,7 +201,8 @@ export async function get<T extends NumberArray>(
  * Ends residency without reading back, and frees the runtime's copy, or what `alloc` gave.
  * Throws `bad-field` for a view that covers only part of a resident array.
  */
-export function release(array: NumberArray): void {
+export function release(given: TypedArray): void {
+  const array = storedView(given);
   if (!elementOf(array)) checkArray('release', array);
   const residents = residentsTouching(array);
   const larger = residents.find((resident) => !covers(array, resident));

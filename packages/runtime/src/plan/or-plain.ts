@@ -6,7 +6,11 @@ import type { Kernel } from '../kernel.js';
 import type { Report } from '../types.js';
 import { Execution } from './execution.js';
 
-/** A call on records. They are only looked at in its turn, and may then prove to need plain JavaScript. */
+export function mayGoDeeper({ descriptor, options: { backend } }: Request): boolean {
+  return !!descriptor.summary.mayGoDeeper && (backend === 'auto' || backend === 'js');
+}
+
+/** A call on records, or a recursive one. Only its turn shows whether it needs plain JavaScript. */
 export class ExecutionOrPlain extends Execution {
   /** Made now, since it keeps the fields as they are at the call. */
   readonly #plain: PlainExecution;
@@ -19,12 +23,14 @@ export class ExecutionOrPlain extends Execution {
   }
 
   override async run(): Promise<Report> {
-    try {
-      return await super.run();
-    } catch (error) {
-      this.#plain.descriptor = plainAfter(error, this.request.descriptor, this.request.options);
+    const { request } = this;
+    const compiled = async (): Promise<Report> => super.run();
+    const plainly = async (error: unknown): Promise<Report> => {
+      this.#plain.descriptor = plainAfter(error, request.descriptor, request.options);
       return this.#plain.run(this.residents().map(([resident]) => resident));
-    }
+    };
+    if (!mayGoDeeper(request)) return compiled().catch(plainly);
+    return (await import('./deep-recursion.js')).runAtAnyDepth(request, this.residents(), compiled, plainly);
   }
 
   close(): void {

@@ -2,6 +2,7 @@
 import { callOf, isEmpty, type Request } from '../call/call.js';
 import { loadedPlacement, loadPlacement } from '../plan/dispatch.js';
 import { Execution } from '../plan/execution.js';
+import { mayGoDeeper } from '../plan/or-plain.js';
 import { outcomeOf, type Outcome, type Task } from '../queue/task.js';
 import type { NumberArray, Report } from '../types.js';
 
@@ -10,6 +11,7 @@ function canBatch(request: Request): boolean {
   // The calls of a batch end together.
   if (!capture.hasResidents || capture.nested.length > 0 || options.isWatched || options.ordered === false)
     return false;
+  if (mayGoDeeper(request)) return false;
   const isResident = (value: number | NumberArray, i: number): boolean =>
     typeof value === 'number' || (!!capture.residents[i] && value.length > 0);
   return (

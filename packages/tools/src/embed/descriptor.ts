@@ -1,9 +1,10 @@
 /** The source of a kernel's descriptor: see `tree/descriptor.ts`. */
 import {
-  type Check,
   type CompiledKernel,
   type ConvertedKernel,
+  type Guard,
   INSTANCE,
+  type Member,
   type Needs,
   type OpenKernel,
   type Reader,
@@ -16,6 +17,8 @@ import {
   LINKER,
   type UnconvertedDescriptor,
 } from '../../../format/src/descriptor.js';
+import type { KernelTree } from '../../../format/src/tree/nodes.js';
+import { visitTree } from '../../../format/src/tree/walk.js';
 import { quote, toSource } from './literals.js';
 import { openingName } from './openings.js';
 
@@ -27,6 +30,8 @@ export interface Surroundings {
   packageName(specifier: string, exported: string): string;
   /** Gives source for the value of an expression, which the file's end evaluates once, when it is first needed. */
   once(expression: string): string;
+  /** The same, but the file also tries to evaluate it before its own statements. */
+  early(expression: string): string;
 }
 
 const KEY = quote(DESCRIPTOR_KEY);
@@ -82,7 +87,13 @@ function baseCheck(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), root
 
 const HELD = '__held';
 
-function checkSource(check: Check): string {
+/** Methods lose their names where a build turns classes into functions. */
+function namedSource({ property, name }: Member): string {
+  if (name === undefined) return '';
+  return ` && (${HELD}${property}?.name === ${quote(name)} || !/^class\\b/.test(typeof ${HELD} === 'function' ? ${HELD} : ${HELD}.constructor))`;
+}
+
+function checkSource({ check, reader }: Guard, surroundings: Surroundings): string {
   switch (check.is) {
     case 'value':
       return `globalThis.Object.is(${HELD}, ${toSource(check.value)})`;
@@ -95,11 +106,32 @@ function checkSource(check: Check): string {
       return `${HELD}?.length === ${check.values.length} && ${toSource(check.values)}.every(${same})`;
     }
     case 'stamped': {
-      // A file that was built apart from the kernel has no stamps at all.
-      const mark = `[${quote(check.stamp.mark)}]`;
-      return `${HELD}${check.property}?.${mark} || !${HELD}${check.marked}${mark}`;
+      // A file that was built apart from the kernel has no stamps at all. There the function of the first call must stay.
+      const [mark, held] = [`[${quote(check.stamp.mark)}]`, HELD + check.property];
+      const first = surroundings.once('new globalThis.WeakMap()');
+      const marked = HELD + check.marked;
+      const stays = `((${first}.get(${marked}) ?? ${first}.set(${marked}, {}).get(${marked}))${mark} ??= ${held}) === ${held}`;
+      return `${held}?.${mark} || (!${marked}${mark}${namedSource(check)} && ${stays})`;
+    }
+    case 'unchanged': {
+      const first = surroundings.early(readSource(reader, surroundings) + check.property);
+      return `${HELD}${check.property} === ${first}${namedSource(check)}`;
     }
   }
+}
+
+/** Gives the first of some names that `Math` no longer has its own function for. */
+const FIND_REPLACED =
+  '((own) => (names) => names.find((name) => { const f = globalThis.Math[name]; if (f && f === own[name]) return false; ' +
+  "return !`${f}`.replace(/\\s/g, '').startsWith(`function${name}(){[native`) || !(own[name] = f); }))({})";
+
+function mathGuards({ functions }: KernelTree, { once }: Surroundings): string[] {
+  const names = new Set<string>();
+  visitTree(
+    functions.filter(({ isBuiltIn }) => !isBuiltIn),
+    (node) => node.kind === 'builtin' && node.name.startsWith('Math.') && names.add(node.name.slice('Math.'.length)),
+  );
+  return names.size > 0 ? [`(${HELD} = ${once(FIND_REPLACED)}(${toSource([...names])})) ? 'Math.' + ${HELD} : `] : [];
 }
 
 /** The properties `read` and `changed`. */
@@ -107,9 +139,10 @@ function readingSource(kernel: Needs, surroundings: Surroundings): string {
   const values = kernel.readers.map((reader) => readSource(reader, surroundings));
   const read = `(${INSTANCE}) => [${values.join(', ')}]`;
   const guards = kernel.guards.map(
-    ({ name, reader, check }) =>
-      `!(${HELD} = ${readSource(reader, surroundings)}, ${checkSource(check)}) ? ${quote(name)} : `,
+    (guard) =>
+      `!(${HELD} = ${readSource(guard.reader, surroundings)}, ${checkSource(guard, surroundings)}) ? ${quote(guard.name)} : `,
   );
+  guards.push(...mathGuards(kernel.tree, surroundings));
   const changed = guards.length > 0 ? `, 'changed': (${INSTANCE}, ${HELD}) => ${guards.join('')}void 0` : '';
   return `'read': ${read}${changed}`;
 }

@@ -46,6 +46,16 @@ function joined(insertions: readonly Insertion[]): Insertion[] {
   return [...texts].map(([offset, text]) => ({ offset, text }));
 }
 
+/** Makes some calls once the file has its imports. One that is too early there is made when it is needed. */
+function earlyInsertions({ statements }: ts.SourceFile, calls: readonly string[]): Insertion[] {
+  const isHead = (each: ts.Statement): boolean =>
+    ts.isImportDeclaration(each) ||
+    (ts.isExpressionStatement(each) && ts.isStringLiteral(each.expression)) ||
+    (ts.isVariableStatement(each) && /^[^=]*=\s*require\s*\(/.test(each.getText()));
+  const offset = statements.find((each) => !isHead(each))?.getStart();
+  return offset === undefined ? [] : calls.map((call) => ({ offset, text: `;try { ${call}; } catch {} ` }));
+}
+
 /** `additions` are those that any file's kernels need in this one. */
 export function embed(
   path: string,
@@ -57,6 +67,7 @@ export function embed(
   const imports = new Map<string, string>();
   const format = isComponent(path) ? 'component' : isCommonJs(path, text) ? 'commonjs' : 'module';
   const constants = new Map<string, string>();
+  const early = new Set<string>();
   function packageName(name: string, exported: string): string {
     const from = quote(name);
     if (format === 'commonjs') return `require(${from}).${exported}`;
@@ -73,6 +84,10 @@ export function embed(
     once(expression) {
       if (!constants.has(expression)) constants.set(expression, `__runwideOnce${constants.size}`);
       return `${constants.get(expression)}()`;
+    },
+    early(expression) {
+      early.add(surroundings.once(expression));
+      return surroundings.once(expression);
     },
   };
   const file = parseScripts(path, text);
@@ -99,6 +114,7 @@ export function embed(
     additions.filter((each) => each.in === 'function'),
     surroundings,
   );
+  if (format !== 'component') carried.unshift(...earlyInsertions(file, [...early]));
   const accessors = unique.flatMap((each) => (each.in === 'module' ? [openingSource(root, each, format)] : []));
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),

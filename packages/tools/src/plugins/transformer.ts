@@ -159,7 +159,9 @@ export class Transformer {
       output: isChanged ? this.#tools.embed(path, source, target, openings, options) : undefined,
       kernels: compiled.kernels.length,
       // A file that TypeScript cannot read may be in a syntax that another plugin handles.
-      diagnostics: compiled.diagnostics.filter(({ kernel }) => kernel ?? /Kernel|getGlobalId/.test(source)),
+      diagnostics: compiled.diagnostics.filter(
+        ({ kernel, code }) => kernel ?? (code === 'RW901' || /Kernel|getGlobalId/.test(source)),
+      ),
       dependencies: [...compiled.sources.keys()].filter((each) => each !== path),
     };
   }

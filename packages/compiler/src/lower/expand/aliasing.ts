@@ -34,6 +34,11 @@ export class Aliasing {
     return (this.births.get(key) ?? 0) > time;
   }
 
+  /** Whether each iteration of the innermost loop, if there is one, makes it anew. */
+  isBornInLoop(key: Key): boolean {
+    return this.isBornAfter(key, this.loopStarts.at(-1) ?? -1);
+  }
+
   create(key: Key): void {
     this.births.set(key, ++this.clock);
   }

@@ -1,13 +1,23 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
 import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
-import { loadCast, storeCast } from '../features.js';
+import { halfBits, halfFromBits, loadCast, storeCast } from '../features.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { sameHostSize } from '../host-size.js';
 import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
+import { compute, toNumber } from './scalars.js';
 import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from './values.js';
 
-type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input'> & { elements?: readonly ElementType[] };
+type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input' | 'isHalf'> & { elements?: readonly ElementType[] };
+
+/** The type of a typed array's elements as the source sees them. */
+export type Element = ElementType | 'f16';
+
+export const elementsOf = ({ elements, isHalf }: FlatArray): readonly Element[] => (isHalf ? ['f16'] : elements);
+
+export function privateDetails(element: Element | undefined): ArrayDetails {
+  const stored = element === 'f16' ? 'u16' : element;
+  return { name: '', space: 'private', elements: stored && [stored], isHalf: element === 'f16' };
+}
 
 /** The array for a key: the same object in every attempt, so that learnt shapes can name it. */
 export function arrayAt(x: Expansion, key: Key, details: ArrayDetails): FlatArray {
@@ -106,6 +116,11 @@ export function elementCell(x: Expansion, array: FlatArray): Cell {
 }
 
 export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
+  const stored = loadStored(x, array, index);
+  return array.isHalf ? halfFromBits(x, stored) : stored;
+}
+
+function loadStored(x: Expansion, array: FlatArray, index: Cell): Cell {
   if (array.words) return loadCast(x, array, index);
   x.madeOnce.access(x, array, index, false);
   const cell = elementCell(x, array);
@@ -113,8 +128,9 @@ export function loadAt(x: Expansion, array: FlatArray, index: Cell): Cell {
   return cell;
 }
 
-export function storeAt(x: Expansion, array: FlatArray, index: Cell, value: Cell): void {
+export function storeAt(x: Expansion, array: FlatArray, index: Cell, given: Cell): void {
   if (array.space === 'constant') return void x.refuse('writes-host', array.name);
+  const value = array.isHalf ? halfBits(x, toNumber(x, scalar(given))) : given;
   if (array.words) return storeCast(x, array, index, value.boolean ? compute(x, 'fromBoolean', value) : value);
   const content = array.elements.length > 0 ? undefined : contentOf(x, array);
   if (content?.boolean && !value.boolean) return void x.refuse('mixed-values', 'a boolean and a number');

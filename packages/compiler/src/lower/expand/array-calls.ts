@@ -2,10 +2,13 @@
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
 import type { Expansion } from './expansion.js';
-import { callOnHostArray } from './host-methods.js';
+import { callOnHostArray, isPlainArray } from './host-methods.js';
 import type { Key, Value } from './values.js';
 
+export { rowOfTable, setRowOfTable } from './private-tables.js';
+
 export function callOnArray(x: Expansion, key: Key, name: string, args: readonly Value[]): Value {
+  if (name === 'isArray') return isPlainArray(x, args[0]);
   return callOnHostArray(x, name, args, (method, given) =>
     (isVisit(method) ? visitArray : callArrayMethod)(x, key, method, given),
   );

@@ -1,5 +1,4 @@
 /** Making arrays, and `fill`, `set`, `copyWithin` and `subarray`. */
-import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import type { Label } from '../../ir/nodes.js';
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import { LIMITS } from '../limits.js';
@@ -7,9 +6,11 @@ import {
   allocateOnce,
   arrayAt,
   contentOf,
+  type Element,
   forEachOption,
   lengthOfArray,
   overlap,
+  privateDetails,
   storeAt,
   storeElement,
 } from './array-access.js';
@@ -93,7 +94,7 @@ function cleared(x: Expansion, value: ArrayValue): ArrayValue {
   return value;
 }
 
-function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: ElementType, holes = false): Value {
+function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element, holes = false): Value {
   if (isLiteral(length) && length.value > LIMITS.privateArrayLength) {
     return x.refuse('too-large', `A private array holds at most ${LIMITS.privateArrayLength} elements.`);
   }
@@ -102,7 +103,7 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   }
   const copies = Array.from({ length: x.lessons.copies.get(key) ?? 1 }, (_, copy) => {
     const place = copy === 0 ? key : x.lessons.key(key, `copy.${copy}`);
-    const array = arrayAt(x, place, { name: '', space: 'private', elements: element && [element] });
+    const array = arrayAt(x, place, privateDetails(element));
     x.recursion?.made.add(array);
     if (x.lessons.framed.has(arrayAt(x, key, array))) x.lessons.framed.add(array);
     array.length = x.lessons.framed.has(array) ? lengthOfFrames(x, length) : length;
@@ -132,7 +133,7 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   return wholeArray(array);
 }
 
-export function privateArray(x: Expansion, key: Key, length: Cell, element?: ElementType, holes = false): Value {
+export function privateArray(x: Expansion, key: Key, length: Cell, element?: Element, holes = false): Value {
   const capacity = capacityOf(x, length);
   if (!capacity) return x.refuse('dynamic-allocation');
   const array = arrayOfHostSize(x, key, capacity, element, holes);
@@ -168,7 +169,7 @@ export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value
 export function mayHoldObjects(x: Expansion, length: Cell): length is Cell & { value: number } {
   if (isLiteral(length) && length.value <= LIMITS.objectArrayLength) return true;
   const most = `a constant length of at most ${LIMITS.objectArrayLength}`;
-  x.refuse('too-large', `A private array of anything but numbers needs ${most}. One flat array can be longer.`);
+  x.refuse('too-large', `A private array of anything but numbers, or new rows of them, needs ${most}.`);
   return false;
 }
 
@@ -179,14 +180,14 @@ export function repeated(x: Expansion, key: Key, array: Value, item: Value): Val
   return createArrayLiteral(x, key, new Array<Value>(length.value).fill(item));
 }
 
-function copyElements(x: Expansion, key: Key, target: Value, source: Value, offset: Cell, length: Cell): void {
+export function copyElements(x: Expansion, key: Key, target: Value, source: Value, offset: Cell, length: Cell): void {
   eachIndex(x, isTuple(source), x.literal(0), length, (index) => {
     setElement(x, target, compute(x, '+', index, offset), getElement(x, source, index, key));
   });
 }
 
 /** `new Float32Array(from)`, or `new Array(from)`, which has holes unless it `isFilled` at once. */
-export function allocate(x: Expansion, key: Key, from: Value, element?: ElementType, isFilled = false): Value {
+export function allocate(x: Expansion, key: Key, from: Value, element?: Element, isFilled = false): Value {
   if (from.kind === 'nothing') return from;
   if (!element && (from.kind !== 'scalar' || from.cell.boolean)) return createArrayLiteral(x, key, [from]);
   if (from.kind === 'buffer' && element) return viewOfBuffer(x, key, from.owner, element);

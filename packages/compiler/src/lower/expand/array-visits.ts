@@ -1,7 +1,7 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
-import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { hasHoles } from './array-access.js';
+import { LIMITS } from '../limits.js';
+import { type Element, elementsOf, hasHoles } from './array-access.js';
 import {
   countUp,
   createArrayLiteral,
@@ -15,6 +15,7 @@ import { callValue } from './calls.js';
 import type { Expansion } from './expansion.js';
 import { mayBeList } from './host-methods.js';
 import { getData, getElement, lengthOf, setElement } from './members.js';
+import { createTable, mayBeTable, type RowType, rowTypeOf } from './private-tables.js';
 import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
 import { createSlot, meet, meetScalar, readSlot, writeSlot } from './slots.js';
 import { callTextMethod } from './texts.js';
@@ -159,7 +160,7 @@ function isShort(length: Cell): boolean {
 }
 
 /** A new array of the visit's length. A short plain one is a tuple, so it can hold any values. */
-function collect(visit: Visit, element: ElementType | undefined, make: (index: Cell) => Value): Value {
+function collect(visit: Visit, element: Element | undefined, make: (index: Cell) => Value): Value {
   const { x, key, array, length } = visit;
   const unroll = isTuple(array) || isShort(length) || x.lessons.unrolled.has(key);
   if (unroll && isLiteral(length) && !element) {
@@ -167,18 +168,24 @@ function collect(visit: Visit, element: ElementType | undefined, make: (index: C
     eachIndex(visit, 0, (index) => void items.push(make(index)), true);
     return createArrayLiteral(x, key, items);
   }
+  if (x.lessons.rows.has(key))
+    return createTable(x, key, length, (take) => eachIndex(visit, 0, (index) => take(index, make(index)), false));
   const result = privateArray(x, key, length, element);
   let holdsNumbers = true;
+  let row: RowType | undefined;
   const fillIn = (index: Cell): void => {
     const item = make(index);
     holdsNumbers =
       item.kind === 'scalar' || item.kind === 'optional' || item.kind === 'nothing' || item.kind === 'undefined';
     if (holdsNumbers || element) setElement(x, result, index, item);
+    else row = rowTypeOf(x, item);
   };
   eachIndex(visit, 0, fillIn, false);
   if (holdsNumbers || element) return result;
-  if (!mayHoldObjects(x, length)) return NOTHING;
-  x.lessons.unrolled.add(key);
+  const areFew = isLiteral(length) && length.value <= LIMITS.objectArrayLength;
+  if (row && !areFew && mayBeTable(x, length)) x.lessons.rows.set(key, row);
+  else if (mayHoldObjects(x, length)) x.lessons.unrolled.add(key);
+  else return NOTHING;
   x.stale = true;
   return NOTHING;
 }
@@ -187,7 +194,7 @@ function collect(visit: Visit, element: ElementType | undefined, make: (index: C
 function collectAlike(visit: Visit, make: (index: Cell) => Value): Value {
   const options = visit.array.kind === 'array' ? visit.array.options : [];
   const types = new Set(
-    options.flatMap<ElementType | undefined>(({ elements }) => (elements.length > 0 ? elements : [undefined])),
+    options.flatMap<Element | undefined>((option) => (option.elements.length > 0 ? elementsOf(option) : [undefined])),
   );
   if (types.size > 1 || visit.array.kind === 'bigints')
     return visit.x.refuse('bad-argument', 'Only an array of one known type can be copied.');
@@ -241,11 +248,11 @@ function sort(visit: Visit): Value {
   const { x, key, array, length, args } = visit;
   const [compare = UNDEFINED] = args;
   const types =
-    array.kind === 'array' ? array.options.map((option) => (mayBeList(x, option) ? [] : option.elements)) : [[]];
+    array.kind === 'array' ? array.options.map((option) => (mayBeList(x, option) ? [] : elementsOf(option))) : [[]];
   if (compare.kind === 'undefined' && types.some((elements) => elements.length === 0)) {
     return x.refuse('bad-argument', 'Without a comparison, a plain array is sorted as text. Pass (a, b) => a - b.');
   }
-  const mayHoldFloats = types.flat().some((element) => element === 'f32' || element === 'f64');
+  const mayHoldFloats = types.flat().some((element) => element.startsWith('f'));
   const isOutOfOrder = (first: Value, second: Value): Cell => {
     if (compare.kind !== 'undefined')
       return compute(x, '>', toNumber(x, invoke(x, compare, first, second)), x.literal(0));

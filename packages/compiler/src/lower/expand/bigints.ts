@@ -1,13 +1,23 @@
 /** BigInts. Their work is done by functions in the tree, so a kernel without them carries none of it. */
-import type { BinaryOperator, WideArray } from '../../../../format/src/tree/nodes.js';
+import { BIGINT, BIGINT_FLAGS } from '../../../../format/src/tree/columns.js';
+import type { BinaryOperator, EncodedArray } from '../../../../format/src/tree/nodes.js';
 import type { Cell } from '../flat.js';
-import { checkedIndex, fromEachOption, forEachOption, lengthOfArray, loadAt, storeAt } from './array-access.js';
-import { privateArray } from './array-methods.js';
+import {
+  checkedIndex,
+  forEachOption,
+  fromEachOption,
+  lengthOfArray,
+  loadAt,
+  loadColumn,
+  storeAt,
+  storeColumn,
+} from './array-access.js';
+import { copyElements, privateArray } from './array-methods.js';
 import { callFunction } from './calls.js';
 import type { Expansion } from './expansion.js';
-import { getData } from './members.js';
+import { getData, lengthOf } from './members.js';
 import { compute, toCondition, toNumber, unwrap } from './scalars.js';
-import { isBigInt, scalar, UNDEFINED, type BigIntsValue, type Key, type Value } from './values.js';
+import { type BigIntsValue, isBigInt, type Key, type RecordValue, scalar, UNDEFINED, type Value } from './values.js';
 
 const OPERATORS: Partial<Record<BinaryOperator, string>> = {
   '+': 'add',
@@ -29,9 +39,7 @@ function nodeFor(x: Expansion, name: string): object {
   const place = x.key(`${name} ${line} ${column}`);
   const count = x.bigIntCalls.get(place) ?? 0;
   x.bigIntCalls.set(place, count + 1);
-  const key = x.lessons.key(place, count);
-  if (!x.lessons.nodes.has(key)) x.lessons.nodes.set(key, {});
-  return x.lessons.nodes.get(key)!;
+  return x.lessons.node(x.lessons.key(place, count));
 }
 
 export function callOnBigInts(x: Expansion, name: string, ...args: Value[]): Value {
@@ -103,7 +111,32 @@ export function storeBigInt(x: Expansion, array: BigIntsValue, index: Cell, elem
   });
 }
 
-export function allocateBigInts(x: Expansion, key: Key, length: Value, type: WideArray): Value {
-  const words = privateArray(x, key, compute(x, '*', toNumber(x, length), x.literal(2)), 'u32');
-  return words.kind === 'array' ? { kind: 'bigints', words, type } : words;
+export function allocateBigInts(x: Expansion, key: Key, from: Value, type: EncodedArray): Value {
+  const length = lengthOf(x, from);
+  const words = privateArray(x, key, compute(x, '*', length ?? toNumber(x, from), x.literal(2)), 'u32');
+  if (words.kind !== 'array') return words;
+  const array: Value = { kind: 'bigints', words, type };
+  if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
+  return array;
+}
+
+function placesInColumn(x: Expansion, { index }: RecordValue): Cell[] {
+  const first = x.define('offset', [x.define('offset', [index, index]), index]);
+  return [first, x.define('offset', [first, x.literal(1)]), x.define('offset', [first, x.literal(2)])];
+}
+
+/** A BigInt in one of the host's lists or records. */
+export function loadBigIntColumn(x: Expansion, record: RecordValue): Value {
+  const [high, low, flags] = placesInColumn(x, record).map((index) => loadColumn(x, { ...record, index }, BIGINT));
+  const has = (flag: number): Cell => compute(x, 'truthy', compute(x, '&', flags, x.literal(flag)));
+  const parts = [high, low, has(BIGINT_FLAGS.negative), compute(x, '!', has(BIGINT_FLAGS.inexact))];
+  return callOnBigInts(x, 'make', ...parts.map(scalar));
+}
+
+/** Unlike an array of BigInts, a list keeps all the bits. So they must be known. */
+export function storeBigIntColumn(x: Expansion, record: RecordValue, given: Value): void {
+  const value = isBigInt(given) ? callOnBigInts(x, 'whole', given) : given.kind === 'nothing' ? given : refuseMixed(x);
+  if (value.kind !== 'object') return;
+  const words = ['high', 'low', 'negative'].map((key) => toNumber(x, getData(x, value, key, value.key)));
+  placesInColumn(x, record).forEach((index, i) => storeColumn(x, { ...record, index }, BIGINT, words[i]));
 }

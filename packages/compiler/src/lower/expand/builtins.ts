@@ -2,7 +2,7 @@
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { callBigIntBuiltin, callOnArray, callOnBigInts, newBuffer } from '../features.js';
+import { callBigIntBuiltin, callOnArray, callOnBigInts, halfBits, halfFromBits, newBuffer } from '../features.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
 import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
 import type { Expansion } from './expansion.js';
@@ -49,6 +49,7 @@ function id(x: Expansion, name: BuiltinName, given: Value = UNDEFINED): Value {
 
 function math(x: Expansion, name: string, args: readonly Value[]): Cell {
   if (name === 'random') return x.define('random', [], { annotation: x.source.drawsFloats ? 'f32' : undefined });
+  if (name === 'f16round') return halfFromBits(x, halfBits(x, numbers(x, args, 1)[0]));
   if (name in EMPTY_RESULTS) {
     const cells = numbers(x, args, args.length);
     if (cells.length === 0) return x.literal(EMPTY_RESULTS[name]);
@@ -83,6 +84,8 @@ function atomic(
   const suits = ({ space, elements }: FlatArray): boolean =>
     (space === 'global' || space === 'group') &&
     (floats || (elements.length > 0 && !elements.some((each) => isFloat(each) || each === 'u8c')));
+  if (value.kind === 'array' && value.options.some(({ isHalf }) => isHalf))
+    return x.refuse('bad-argument', 'A Float16Array has no atomics. Pass a Float32Array.');
   if (value.kind !== 'array' || !value.options.every(suits)) {
     return x.refuse(
       'bad-argument',

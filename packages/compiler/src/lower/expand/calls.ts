@@ -10,7 +10,7 @@ import { bindWithDefault, declareVariable } from './patterns.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
 import { runStatements } from './statements.js';
-import { NOTHING, scalar, UNDEFINED, type FunctionValue, type Value } from './values.js';
+import { type FunctionValue, NOTHING, OMITTED, scalar, UNDEFINED, type Value } from './values.js';
 
 const earlyReturns = new WeakMap<TreeFunction, boolean>();
 
@@ -84,7 +84,7 @@ export function callFunction(
     if (!x.stale) x.refuse('recursion', 'do so through a function that it makes');
     return NOTHING;
   }
-  if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, () => inline(x, call, value, args));
+  if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, id, () => inline(x, call, value, args));
   if (!call || !recurses(x, call, id)) return inline(x, call, value, args);
   x.lessons.recursive.add(headOfCycle(x, call, value));
   x.forgets = x.stale = true;
@@ -112,7 +112,7 @@ function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionV
   if (fn.arguments !== undefined) declareVariable(x, fn.arguments, createArrayLiteral(x, x.key(fn), args));
   fn.parameters.forEach((parameter, i) => {
     const value = parameter.rest ? createArrayLiteral(x, x.key(parameter), args.slice(i)) : args[i];
-    bindWithDefault(x, parameter, value ?? UNDEFINED, true);
+    bindWithDefault(x, parameter, value ?? OMITTED, true);
   });
   for (const hoisted of fn.hoisted ?? []) if (!x.frame.scope.slots.has(hoisted)) declareVariable(x, hoisted, UNDEFINED);
   const result = returnsEarly(fn) ? runWithExits(x, fn) : runToTheEnd(x, fn);

@@ -2,16 +2,15 @@
  * Bit casts through the `buffer` of a private array. The array and all its views then keep their elements in one array of
  * words, so no float's NaN or subnormal number can change the bits on the way.
  */
-import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
-import { allocateOnce, arrayAt, loadAt, storeAt } from './array-access.js';
+import { allocateOnce, arrayAt, type Element, loadAt, privateDetails, storeAt } from './array-access.js';
 import { privateArray } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { compute, toNumber } from './scalars.js';
 import { wholeArray, type ArrayValue, type Key, type Value } from './values.js';
 
-const bitsOf = (element: ElementType): number => parseInt(element.slice(1));
+const bitsOf = (element: Element): number => parseInt(element.slice(1));
 
 export function keepAsWords(x: Expansion, key: Key, array: FlatArray): void {
   array.words = arrayAt(x, x.lessons.key(key, 'words'), { name: 'words', space: 'private', elements: ['u32'] });
@@ -42,18 +41,18 @@ export function newBuffer(x: Expansion, key: Key, size: Value): Value {
   return bytes.kind === 'array' ? bufferOf(x, bytes) : bytes;
 }
 
-export function viewOfBuffer(x: Expansion, key: Key, owner: FlatArray, element: ElementType): Value {
+export function viewOfBuffer(x: Expansion, key: Key, owner: FlatArray, element: Element): Value {
   const length = (owner.length!.value! * bitsOf(owner.elements[0])) / bitsOf(element);
   if (!Number.isInteger(length) || element === 'u8c')
     return x.refuse('bad-argument', 'This buffer cannot hold an array of that type.');
-  const view = arrayAt(x, x.lessons.key(key, 'cast'), { name: '', space: 'private', elements: [element] });
+  const view = arrayAt(x, x.lessons.key(key, 'cast'), privateDetails(element));
   // The first attempt has not made the words yet.
   Object.assign(view, { length: x.literal(length), owner, words: owner.words });
   allocateOnce(x, view);
   return wholeArray(view);
 }
 
-function operations(x: Expansion) {
+export function operations(x: Expansion) {
   const cellOf = (operand: Cell | number): Cell => (typeof operand === 'number' ? x.literal(operand) : operand);
   return {
     op: (name: FlatOp, a: Cell | number, b: Cell | number): Cell => compute(x, name, cellOf(a), cellOf(b)),

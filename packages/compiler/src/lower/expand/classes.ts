@@ -17,6 +17,8 @@ export interface Candidate {
   test(): Cell;
 }
 
+export const markOf = ({ mark, prototype }: TreeClass): ClassMark => prototype ?? mark;
+
 /** The classes that a value may be of, each before its ancestors. */
 export function classesOf(x: Expansion, value: Value): Candidate[] {
   if (value.kind !== 'object' && value.kind !== 'record') return [];
@@ -63,7 +65,7 @@ export function callMember(x: Expansion, self: Value, key: string, { role, node,
   const candidates = classesOf(x, self);
   const classes = candidates.map(({ type }): [ClassMark, string?] => {
     const stamp = membersAt(type, key)?.[role]?.stamp;
-    return stamp ? [type.mark, stamp] : [type.mark];
+    return stamp ? [markOf(type), stamp] : [markOf(type)];
   });
   if (!key.startsWith('#') && (self.kind === 'object' || self.kind === 'record'))
     x.expect(inputsOf(self), key, { role, classes });

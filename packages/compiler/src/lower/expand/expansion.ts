@@ -6,12 +6,13 @@
  */
 import type { Expectation, Expected } from '../../../../format/src/descriptor.js';
 import type { Input, Position, TreeModule } from '../../../../format/src/tree/nodes.js';
-import type { IrFunction, Label, Site } from '../../ir/nodes.js';
+import type { Dimension, IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';
 import { Aliasing } from './aliasing.js';
 import { MadeOnce } from './made-once.js';
+import type { RowType } from './private-tables.js';
 import type { Recursion } from './recursion.js';
 import type { HeldReference } from './references.js';
 import type { Key, Scope, Slot, Value } from './values.js';
@@ -38,7 +39,14 @@ export class Lessons {
   /** Whether the host's settings objects are compared or stored. */
   needsIdentities = false;
   readonly reached = new Set<number>();
-  readonly nodes = new Map<Key, object>();
+  /** The kernel's objects that may end in more than one of the host's places. */
+  readonly identified = new Set<Key>();
+  /** For a kernel that puts its objects there: the dimensions along which it reads an id. */
+  readonly dimensions = new Set<Dimension>();
+  /** Calls of `map` or `from` that make a private table, and what its rows are like. */
+  readonly rows = new Map<Key, RowType>();
+  /** The functions that make a package's scratch variables. */
+  readonly scratch = new Set<number>();
   /** The private arrays whose `buffer` is taken. */
   readonly cast = new Set<FlatArray>();
   /** The functions that call themselves, and their parameters that differ from call to call. */
@@ -47,7 +55,14 @@ export class Lessons {
   /** The private arrays and the pools that have a part for each depth of recursion. */
   readonly framed = new Set<FlatArray | Key>();
   private readonly keys = new Map<Key, Map<unknown, Key>>();
+  private readonly nodes = new Map<Key, object>();
   private keyCount = 0;
+
+  /** Stands for a node that the tree lacks. */
+  node(key: Key): object {
+    if (!this.nodes.has(key)) this.nodes.set(key, {});
+    return this.nodes.get(key)!;
+  }
 
   /** The key of a node, a property or an unrolled iteration within the place `parent`. */
   key(parent: Key, part: unknown): Key {
@@ -132,6 +147,10 @@ export class Expansion {
   readonly stored = new Map<FlatArray, number>();
   storeCount = 0;
   readonly bigIntCalls = new Map<Key, number>();
+  /** The kernel's objects and tuples that have gone into the host's tables by way of a variable. */
+  readonly placed = { objects: [] as Key[], tuples: [] as Key[] };
+  /** The variable that numbers such objects. */
+  serial?: Cell;
   throws = false;
   /** It has met a function that only linking can supply. */
   isOpen = false;

@@ -27,7 +27,17 @@ import { getData, getElement, getMember, lengthOf, spreadElements } from './memb
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
 import { bind, meet, meetScalar } from './slots.js';
-import { isBigInt, isTuple, LONGEST_TUPLE, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import {
+  isBigInt,
+  isTuple,
+  type Key,
+  LONGEST_TUPLE,
+  NOTHING,
+  OMITTED,
+  scalar,
+  UNDEFINED,
+  type Value,
+} from './values.js';
 
 type Node<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 
@@ -41,6 +51,36 @@ function binary(x: Expansion, operator: BinaryOperator, left: Value, right: Valu
   }
   const equal = areEqual(x, left, right);
   return scalar(operator === '===' ? equal : compute(x, '!', equal));
+}
+
+const mayBeAbsent = ({ kind }: Value): boolean => kind === 'optional' || kind === 'undefined';
+
+/** For BigInts, `(a * b) % m` is one operation, since the product alone may not fit. */
+function remainderOfProduct(x: Expansion, node: Node<'binary'>, product: Node<'binary'>): Value {
+  const [a, b] = [evaluate(x, product.left), evaluate(x, product.right)];
+  const plain = isBigInt(a) && isBigInt(b) ? undefined : binary(x.at(product.at), '*', a, b);
+  const divisor = evaluate(x, node.right);
+  x.at(node.at);
+  if (!plain && isBigInt(divisor)) return callOnBigInts(x, 'multiplyModulo', a, b, divisor);
+  return binary(x, '%', plain ?? a, divisor);
+}
+
+function evaluateBinary(x: Expansion, node: Node<'binary'>): Value {
+  const { operator, left, tellsNull } = node;
+  if (operator === '%' && left.kind === 'binary' && left.operator === '*') return remainderOfProduct(x, node, left);
+  const sides = [evaluate(x, left), evaluate(x, node.right)];
+  if (tellsNull && sides.every(mayBeAbsent) && !(tellsNull === 'undefined' && sides.includes(OMITTED)))
+    return x.at(node.at).refuse('null-or-undefined');
+  return binary(x.at(node.at), operator, sides[0], sides[1]);
+}
+
+function arrayLiteral(x: Expansion, node: Node<'array'>): Value {
+  const [only] = node.items;
+  const source = node.items.length === 1 && only.kind === 'spread' && unwrap(x, evaluate(x, only.value));
+  const length = source && source.kind === 'array' && lengthOf(x, source);
+  if (length && !isLiteral(length)) return callBuiltin(x.at(node.at), x.key(node), 'Array.from', [source]);
+  const items = source ? spreadElements(x, source, x.key(only)) : evaluateList(x, node.items);
+  return createArrayLiteral(x.at(node.at), x.key(node), items, node.host);
 }
 
 function choose(x: Expansion, key: Key, test: Cell, then: () => Value, otherwise: () => Value): Value {
@@ -139,14 +179,20 @@ function spreadExtreme(x: Expansion, op: 'min' | 'max', item: Spread): Value[] {
 
 function allocation(x: Expansion, node: Node<'allocate'>, isFilled = false): Value {
   const from = unwrap(x, evaluate(x, node.from));
-  if (node.wide) return allocateBigInts(x.at(node.at), x.key(node), from, node.wide);
-  return allocate(x.at(node.at), x.key(node), from, node.element, isFilled);
+  const { element, encoded } = node;
+  if (encoded && encoded !== 'Float16Array') return allocateBigInts(x.at(node.at), x.key(node), from, encoded);
+  return allocate(x.at(node.at), x.key(node), from, encoded ? 'f16' : element, isFilled);
 }
 
 function builtin(x: Expansion, node: Node<'builtin'>): Value {
   const extreme = node.name === 'Math.min' ? 'min' : node.name === 'Math.max' ? 'max' : undefined;
   const [first] = node.args;
-  const fillsNew = node.name === 'Array.fill' && node.args.length === 2 && first.kind === 'allocate' && !first.element;
+  const fillsNew =
+    node.name === 'Array.fill' &&
+    node.args.length === 2 &&
+    first.kind === 'allocate' &&
+    !first.element &&
+    !first.encoded;
   const args = node.args.flatMap((item) => {
     if (fillsNew && item === first) return allocation(x, first, true);
     return extreme && item.kind === 'spread' ? spreadExtreme(x, extreme, item) : evaluateList(x, [item]);
@@ -231,8 +277,11 @@ export function evaluate(x: Expansion, node: Expression): Value {
     case 'linked':
       x.isOpen = true;
       return NOTHING;
-    case 'typeof':
-      return typeOf(x, x.key(node), evaluate(x, node.operand));
+    case 'typeof': {
+      const value = evaluate(x, node.operand);
+      if (node.tellsNull && mayBeAbsent(value) && value !== OMITTED) return x.at(node.at).refuse('null-or-undefined');
+      return typeOf(x, x.key(node), value);
+    }
     case 'instanceof':
       return scalar(isInstance(x, evaluate(x, node.operand), node.class));
     case 'input':
@@ -250,15 +299,11 @@ export function evaluate(x: Expansion, node: Expression): Value {
     case 'table':
       return tableValue(x, node);
     case 'function':
-      return { kind: 'function', id: node.id, scope: x.frame.scope };
+      return { kind: 'function', id: node.id, scope: x.frame.scope, own: { steps: x.steps, functions: new Map() } };
     case 'unary':
       return unary(x, node);
-    case 'binary': {
-      const [left, right] = [evaluate(x, node.left), evaluate(x, node.right)];
-      const mayBeAbsent = ({ kind }: Value): boolean => kind === 'optional' || kind === 'undefined';
-      if (node.tellsNull && mayBeAbsent(left) && mayBeAbsent(right)) return x.at(node.at).refuse('null-or-undefined');
-      return binary(x.at(node.at), node.operator, left, right);
-    }
+    case 'binary':
+      return evaluateBinary(x, node);
     case 'logical':
       return logical(x, x.key(node), node.operator, evaluate(x, node.left), () => evaluate(x, node.right));
     case 'conditional':
@@ -278,10 +323,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
       return update(x, node);
     case 'object':
       return objectLiteral(x, node);
-    case 'array': {
-      const items = evaluateList(x, node.items);
-      return createArrayLiteral(x.at(node.at), x.key(node), items, node.host);
-    }
+    case 'array':
+      return arrayLiteral(x, node);
     case 'allocate':
       return allocation(x, node);
     case 'call':

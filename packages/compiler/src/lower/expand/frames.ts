@@ -4,7 +4,7 @@
  */
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import { LIMITS } from '../limits.js';
-import { forEachOption, loadColumn, loadElement, storeElement } from './array-access.js';
+import { elementsOf, forEachOption, loadColumn, loadElement, storeElement } from './array-access.js';
 import { countUp, privateArray } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { createPooled } from './pools.js';
@@ -43,6 +43,7 @@ function framedPoolOf(x: Expansion, { columns }: RecordValue): Key | undefined {
 export function holdsFramed(x: Expansion, value: Value): boolean {
   if (value.kind === 'optional') return holdsFramed(x, value.value);
   if (value.kind === 'object') return [...value.fields.values()].some((slot) => holdsFramed(x, slot.value));
+  if (value.kind === 'rows') return holdsFramed(x, value.data);
   if (value.kind === 'bigints') return holdsFramed(x, value.words);
   if (value.kind === 'record') return framedPoolOf(x, value) !== undefined;
   return value.kind === 'array' && value.options.some((option) => x.lessons.framed.has(option));
@@ -50,7 +51,7 @@ export function holdsFramed(x: Expansion, value: Value): boolean {
 
 function moveArray(x: Expansion, key: Key, { view }: ArrayValue, array: FlatArray): Value {
   const size = x.literal(array.length!.value! / frameCount(x));
-  const [element] = array.elements;
+  const [element] = elementsOf(array);
   const own = privateArray(x, x.lessons.key(key, `${size.value} ${element}`), size, element);
   if (own.kind !== 'array') return own;
   const source: ArrayValue = { kind: 'array', options: [array], view };

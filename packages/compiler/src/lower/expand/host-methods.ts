@@ -5,7 +5,7 @@
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { compute } from './scalars.js';
-import { scalar, type Value } from './values.js';
+import { isTuple, scalar, UNDEFINED, type Value } from './values.js';
 
 const SEARCHES = ['indexOf', 'lastIndexOf', 'includes'];
 /** `Buffer` has its own, with the standard ones' results. */
@@ -22,6 +22,23 @@ function isBuffer(x: Expansion, { input }: FlatArray): boolean {
 
 export function mayBeList(x: Expansion, { input }: FlatArray): boolean {
   return input !== undefined && 'orList' in x.source.inputs[input];
+}
+
+/** `Array.isArray`. */
+export function isPlainArray(x: Expansion, value: Value = UNDEFINED): Value {
+  if (value.kind === 'nothing') return value;
+  if (value.kind === 'optional') {
+    const inner = isPlainArray(x, value.value);
+    return inner.kind === 'scalar' ? scalar(compute(x, 'and', value.present, inner.cell)) : inner;
+  }
+  if (value.kind !== 'array')
+    return scalar(x.literal(isTuple(value) || value.kind === 'rows' || value.kind === 'records'));
+  const isPlain = value.options[0].elements.length === 0;
+  // A table of `f64` may have been either.
+  const isInDoubt = (array: FlatArray): boolean =>
+    mayBeList(x, array) || isPlain !== (array.elements.length === 0) || (!!array.values && array.elements[0] === 'f64');
+  if (!value.options.some(isInDoubt)) return scalar(x.literal(isPlain));
+  return x.refuse('bad-argument', '`Array.isArray` takes a value whose type says whether it is a typed array.');
 }
 
 function isByte(cell: Cell): boolean {

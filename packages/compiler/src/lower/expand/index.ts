@@ -8,6 +8,7 @@ import * as bigints from './bigints.js';
 import * as casts from './casts.js';
 import * as classes from './classes.js';
 import * as frames from './frames.js';
+import * as halves from './halves.js';
 import * as objects from './objects.js';
 import * as pools from './pools.js';
 import { expandProgram, type ExpandRequest } from './program.js';
@@ -26,6 +27,7 @@ export function expand(request: ExpandRequest): FlatProgram {
     classes,
     converging,
     frames,
+    halves,
     objects,
     pools,
     records,

@@ -1,4 +1,5 @@
 /** Properties and elements of every sort of value. */
+import { HIDDEN } from '../../../../format/src/tree/columns.js';
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import {
   bufferOf,
@@ -12,27 +13,33 @@ import {
   lengthOfRecords,
   lengthOfText,
   loadBigInt,
+  newIdentity,
   readPooled,
+  rowOfTable,
   setColumnMember,
   setRecord,
+  setRowOfTable,
   storeBigInt,
   writePooled,
 } from '../features.js';
 import { isLiteral, type Cell } from '../flat.js';
 import * as arrays from './array-access.js';
 import type { Expansion } from './expansion.js';
+import { decoded } from './inputs.js';
 import { compute, toScalar, unwrap } from './scalars.js';
 import { createSlot, meet, readSlot, writeSlot } from './slots.js';
 import {
   describe,
   isPublic,
   isTuple,
+  type Key,
   keysOf,
   mapValues,
+  type RowsValue,
   scalar,
-  UNDEFINED,
-  type Key,
+  SERIAL,
   type Slot,
+  UNDEFINED,
   type Value,
 } from './values.js';
 
@@ -57,8 +64,14 @@ export function createObject(
       tuple,
     );
   const fields = mapValues(properties, ({ value, annotation, absence }, name) =>
-    createSlot(x, { key: x.lessons.key(key, name), name: '', annotation, absence }, value),
+    createSlot(
+      x,
+      { key: x.lessons.key(key, name), name: '', annotation, absence, isHidden: name.startsWith(HIDDEN) },
+      value,
+    ),
   );
+  if (x.lessons.identified.has(key))
+    fields.set(SERIAL, createSlot(x, { key: x.lessons.key(key, SERIAL), name: '' }, scalar(newIdentity(x))));
   x.aliasing.create(key);
   return { kind: 'object', key, fields, tuple, host, inputs };
 }
@@ -84,6 +97,7 @@ export function getData(x: Expansion, value: Value, key: string, place: Key): Va
   if (length) return scalar(length);
   if (value.kind === 'nothing') return value;
   if (value.kind === 'array' && key === 'buffer') return bufferOf(x, value);
+  if (value.kind === 'function') return value.own?.functions.get(key) ?? x.refuse('unknown-property', key);
   if (value.kind === 'object') {
     const slot = value.fields.get(key);
     if (slot) return readSlot(x, slot);
@@ -115,11 +129,15 @@ function setData(x: Expansion, value: Value, key: string, member: Value): void {
   } else if (value.kind === 'record' && value.deep?.keys.includes(key)) {
     writePooled(x, value, key, member);
   } else if (value.kind === 'function') {
-    // No kernel can read a function's properties, so those that a factory gives it do not matter.
+    // A kernel can only read the functions that a factory gives it for good, so other properties do not matter.
+    if (member.kind === 'function' && value.own?.steps === x.steps) value.own.functions.set(key, member);
+    else value.own?.functions.delete(key);
   } else if (value.kind !== 'nothing' && !(value.kind === 'record' && setColumnMember(x, value, key, member))) {
     x.refuse('unknown-property', key);
   }
 }
+
+const isPrivate = ({ bounds }: RowsValue): boolean => bounds.options.every(({ space }) => space === 'private');
 
 /** Runs `use` on the element of a tuple that the index selects. */
 function selectElement(x: Expansion, keys: string[], index: Cell, use: (key: string) => void): void {
@@ -151,7 +169,8 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
       return getRecord(x, value, index, key);
     case 'rows': {
       const row = arrays.checkedIndex(x, index, lengthOf(x, value)!, value.name);
-      return { ...value.data, view: arrays.loadView(x, value.bounds, row) };
+      if (isPrivate(value)) return rowOfTable(x, value, row);
+      return decoded(x, { ...value.data, view: arrays.loadView(x, value.bounds, row) });
     }
     case 'nothing':
       return value;
@@ -167,6 +186,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
     if (keys.length === 0) x.refuse('growing-array');
     else if (isLiteral(index) && keys.includes(String(index.value))) setData(x, value, String(index.value), element);
     else selectElement(x, keys, index, (key) => setData(x, value, key, element));
+  } else if (arrays.hasHoles(value) && (element.kind === 'array' || element.kind === 'object')) {
+    x.refuse('too-large', 'An array from `new Array(n)` has room for numbers only.');
   } else if (value.kind === 'array') {
     arrays.storeElement(x, value, index, toScalar(x, element));
   } else if (value.kind === 'bigints') {
@@ -174,7 +195,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
   } else if (value.kind === 'records') {
     setRecord(x, value, index, element);
   } else if (value.kind === 'rows') {
-    x.refuse('replaces-record', `${value.name}[…]`);
+    if (isPrivate(value)) setRowOfTable(x, value, index, element);
+    else x.refuse('replaces-record', `${value.name}[…]`);
   } else if (value.kind !== 'nothing') {
     x.refuse('not-an-array', describe(value));
   }

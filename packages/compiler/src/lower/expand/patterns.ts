@@ -1,6 +1,6 @@
 /** The targets of declarations and assignments. */
 import type { Binding, Pattern, Place } from '../../../../format/src/tree/nodes.js';
-import { createArrayLiteral } from '../features.js';
+import { createArrayLiteral, memberNamed } from '../features.js';
 import { isLiteral } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
@@ -52,7 +52,9 @@ export function resolvePlace(x: Expansion, place: Place): Reference {
       set: (value) => setMember(here(), object, place.key, value, place),
     };
   }
-  const index = toNumber(x, evaluate(x, place.index));
+  const key = unwrap(x, evaluate(x, place.index));
+  if (key.kind === 'text') return memberNamed(here(), object, key, place);
+  const index = toNumber(x, key);
   return {
     get: () => getElement(here(), object, index, x.key(place)),
     set: (value) => setElement(here(), object, index, value),

@@ -79,12 +79,15 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       expectations: x.expectations,
       reached: lessons.reached,
       throws: false,
+      recurses: false,
       isOpen: false,
     };
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');
       if (lessons.deepPools.size > 0) declareDeepPools(x);
+      for (const id of lessons.scratch)
+        callFunction(x, tree.functions[id], { kind: 'function', id, scope: x.frame.scope }, []);
       const parameters = library ? parameterCells(x, entry) : [];
       const value = callFunction(
         x,
@@ -97,7 +100,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);
-      return { ...program, steps, parameters, result, throws: x.throws, isOpen: x.isOpen };
+      return { ...program, steps, parameters, result, throws: x.throws, recurses: !!x.depthOfCalls, isOpen: x.isOpen };
     } catch (error) {
       if (!(error instanceof LimitPassed)) throw error;
       return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };

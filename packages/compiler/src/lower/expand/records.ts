@@ -1,5 +1,6 @@
 /** The host's tables: records, and the objects, arrays, strings and references inside them. */
 import {
+  BIGINT,
   BOUNDS,
   DATA,
   INDEX,
@@ -10,9 +11,11 @@ import {
   tableKey,
   TEXT,
 } from '../../../../format/src/tree/columns.js';
+import { loadBigIntColumn, storeBigIntColumn } from '../features.js';
 import type { Cell } from '../flat.js';
 import { checkedIndex, lengthOfArray, loadColumn, loadView, storeColumn } from './array-access.js';
 import type { Expansion } from './expansion.js';
+import { decoded } from './inputs.js';
 import { asRead, checkCurrent, noteMutation, replaceRecord } from './replacing.js';
 import { compute, toScalar } from './scalars.js';
 import { innerRecord, scalar } from './values.js';
@@ -50,9 +53,10 @@ function valueOf(x: Expansion, inner: RecordValue, name: string, key: Key): Valu
     const value = valueOf(x, columnsUnder(target, ITEM)!, name, key);
     return { kind: 'optional', present: compute(x, '>=', place, x.literal(0)), value };
   }
+  if (columns.has(BIGINT)) return loadBigIntColumn(x, inner);
   if (!columns.has(BOUNDS)) return asRead(x, inner, key);
   const view = loadView(x, columns.get(BOUNDS)!, index);
-  if (columns.has(DATA)) return { ...columns.get(DATA)!, view };
+  if (columns.has(DATA)) return decoded(x, { ...columns.get(DATA)!, view });
   if (columns.has(TEXT)) return { kind: 'text', units: { ...columns.get(TEXT)!, view } };
   return { kind: 'records', name, columns: new Map([...columns].filter(([each]) => each !== BOUNDS)), view };
 }
@@ -76,6 +80,12 @@ export function storeNumber(x: Expansion, record: RecordValue, key: string, valu
   if (record.columns.has(presence)) storeColumn(x, record, presence, x.literal(1));
 }
 
+function replace(x: Expansion, target: RecordValue, value: Value, name: string): void {
+  if (!target.columns.has(BIGINT)) return replaceRecord(x, target, value, name);
+  noteMutation(x, target.columns.get(BIGINT)!);
+  storeBigIntColumn(x, target, value);
+}
+
 /** Gives whether the key has columns. */
 export function setColumnMember(x: Expansion, record: RecordValue, key: string, value: Value): boolean {
   checkCurrent(x, record);
@@ -85,7 +95,7 @@ export function setColumnMember(x: Expansion, record: RecordValue, key: string, 
     return true;
   }
   const inner = columnsUnder(record, key);
-  if (inner) replaceRecord(x, inner, value, key);
+  if (inner) replace(x, inner, value, key);
   return !!inner;
 }
 
@@ -106,5 +116,5 @@ export function getRecord(x: Expansion, records: RecordsValue, index: Cell, node
 }
 
 export function setRecord(x: Expansion, records: RecordsValue, index: Cell, value: Value): void {
-  replaceRecord(x, elementColumns(x, records, index), value, `${records.name}[…]`);
+  replace(x, elementColumns(x, records, index), value, `${records.name}[…]`);
 }

@@ -12,18 +12,20 @@ import {
   IDENTITY,
   INDEX,
   INTO_OBJECT,
+  MAKER,
   PRESENT,
   tableKey,
 } from '../../../../format/src/tree/columns.js';
+import type { BuiltinName, Dimension } from '../../ir/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
 import { loadColumn, storeColumn } from './array-access.js';
-import { classesOf } from './classes.js';
+import { classesOf, markOf } from './classes.js';
 import type { Expansion } from './expansion.js';
 import { createObject, getData } from './members.js';
 import { getColumnMember, storeNumber } from './records.js';
 import { compute, isPresent, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
-import { innerRecord, inputsOf, keysOf, scalar } from './values.js';
+import { innerRecord, inputsOf, keysOf, scalar, SERIAL } from './values.js';
 import type { ArrayValue, Key, ObjectValue, RecordValue, Value } from './values.js';
 
 function tablesOf({ columns }: RecordValue): readonly FlatArray[] {
@@ -58,7 +60,8 @@ export function learnMixed(x: Expansion, values: readonly Value[]): boolean {
 
 function copyOf(x: Expansion, record: RecordValue, key: Key): Value {
   const classes = classesOf(x, record);
-  const properties = [...keysOf(record), ...(record.tuple ? [] : [IDENTITY])].map((name) => {
+  const hidden = record.tuple ? [] : isRefilled(x, record) ? [IDENTITY, MAKER] : [IDENTITY];
+  const properties = [...keysOf(record), ...hidden].map((name) => {
     const place = x.lessons.key(key, name);
     const inner = record.columns.has(name) ? undefined : innerRecord(record, name);
     const type = classes.find(({ id }) => classKey(id) === name);
@@ -108,22 +111,68 @@ export function askForIdentities(x: Expansion): void {
   x.lessons.needsIdentities = x.forgets = x.stale = true;
 }
 
-function storeIdentity(x: Expansion, target: RecordValue, identity: Value): void {
-  // It differs from the last, so that a view of that can tell.
-  const next = (): Cell =>
-    compute(x, '-', compute(x, 'min', loadColumn(x, target, IDENTITY), x.literal(0)), x.literal(1));
-  if (identity.kind === 'scalar') return storeColumn(x, target, IDENTITY, identity.cell);
-  const chosen =
-    identity.kind === 'optional'
-      ? meetScalar(x, false, (give) =>
-          x.branch(
-            identity.present,
-            () => give(toNumber(x, identity.value)),
-            () => give(next()),
-          ),
-        )
-      : next();
-  storeColumn(x, target, IDENTITY, chosen);
+/** A negative number that this item has given no other object in this pass. */
+export function newIdentity(x: Expansion): Cell {
+  if (!x.serial) {
+    x.serial = x.cell('merge', [x.literal(0)], { name: 'serial', annotation: 'i32' });
+    x.prologue.push({ kind: 'define', cell: x.serial, at: x.site });
+  }
+  const next = compute(x, '|', compute(x, '-', x.define('copy', [x.serial]), x.literal(1)), x.literal(-(2 ** 31)));
+  x.assign(x.serial, next);
+  return next;
+}
+
+/** The number of this item among those of all passes. To read an id that the source does not would imply a dimension. */
+function maker(x: Expansion): Cell {
+  const read = (name: BuiltinName, dimension: Dimension): Cell =>
+    x.define('builtin', [], { builtin: [name, dimension] });
+  const step = (outer: Cell, d: Dimension): Cell =>
+    compute(
+      x,
+      '|',
+      compute(x, '+', compute(x, 'imul', outer, read('globalSize', d)), read('globalId', d)),
+      x.literal(0),
+    );
+  return [...x.lessons.dimensions].reduce(step, read('passId', 0));
+}
+
+function storeIdentity(x: Expansion, target: RecordValue, source: ObjectValue, isMade: boolean): void {
+  const firstOf = ([key, ...others]: readonly string[], otherwise: () => Cell): Cell => {
+    if (key === undefined) return otherwise();
+    const value = getData(x, source, key, source.key);
+    if (value.kind === 'scalar') return value.cell;
+    if (value.kind !== 'optional') return firstOf(others, otherwise);
+    return meetScalar(x, false, (give) =>
+      x.branch(
+        value.present,
+        () => give(toNumber(x, value.value)),
+        () => give(firstOf(others, otherwise)),
+      ),
+    );
+  };
+  const identity = firstOf([IDENTITY, SERIAL], () => newIdentity(x));
+  storeColumn(x, target, IDENTITY, identity);
+  if (isMade)
+    storeColumn(
+      x,
+      target,
+      MAKER,
+      firstOf([MAKER], () => maker(x)),
+    );
+}
+
+/** Where objects also change, each is in one place. Its identity differs from the last, so that a view of that can tell. */
+function storeVersion(x: Expansion, target: RecordValue): void {
+  const last = compute(x, 'min', loadColumn(x, target, IDENTITY), x.literal(0));
+  storeColumn(x, target, IDENTITY, compute(x, '-', last, x.literal(1)));
+}
+
+/** Notes an object of the kernel's that may be stored again. Gives false for a tuple that is, since it has no identity. */
+function place(x: Expansion, { key, tuple }: ObjectValue): boolean {
+  const { groups } = x.aliasing;
+  const isFirst = x.placed.tuples.every((other) => groups.find(other) !== groups.find(key));
+  x.placed[tuple ? 'tuples' : 'objects'].push(key);
+  return !tuple || (isFirst && x.aliasing.isBornInLoop(key));
 }
 
 function storeClasses(x: Expansion, target: RecordValue, source: ObjectValue): boolean {
@@ -147,16 +196,11 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
   const isMade = identity.kind !== 'scalar' || isRefilled(x, source);
   // A tuple has no room for an identity.
   if (source.host && identity.kind !== 'scalar' && identity.kind !== 'optional') return false;
-  if (
-    changes &&
-    (source.host ||
-      identity.kind === 'optional' ||
-      !x.aliasing.isBornAfter(source.key, x.assignedSince) ||
-      x.aliasing.copied.has(source.key))
-  )
-    return false;
+  const isNew = x.aliasing.isBornAfter(source.key, x.assignedSince) && !x.aliasing.copied.has(source.key);
+  if (changes && (source.host || identity.kind === 'optional' || !isNew)) return false;
+  if (!isNew && identity.kind !== 'scalar' && !place(x, source)) return false;
   const isOptional = (key: string): boolean => target.columns.has(key + INTO_OBJECT + PRESENT);
-  const isData = (key: string): boolean => !key.startsWith(classKey('')) && key !== IDENTITY;
+  const isData = (key: string): boolean => !key.startsWith(classKey('')) && ![IDENTITY, MAKER, SERIAL].includes(key);
   const [wanted, given] = [keysOf(target).filter(isData), keysOf(source).filter(isData)];
   if (isMade && given.some((key) => !wanted.includes(key) || key.startsWith('#'))) return false;
   if (wanted.some((key) => !given.includes(key) && !isOptional(key)) || !storeClasses(x, target, source)) return false;
@@ -166,9 +210,10 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
   if (isMade) {
     for (const table of tablesOf(target)) x.lessons.refilled.add(table);
     const made = classesOf(x, source).filter(({ type }) => type.isMade);
-    for (const mark of ['', ...made.map(({ type }) => String(type.mark))]) x.expect(inputsOf(target), mark, 'made');
+    for (const mark of ['', ...made.map(({ type }) => String(markOf(type)))]) x.expect(inputsOf(target), mark, 'made');
   }
-  storeIdentity(x, target, identity);
+  if (changes) storeVersion(x, target);
+  else storeIdentity(x, target, source, isMade);
   return wanted.every((key) => {
     const member = getData(x, source, key, x.lessons.key(source.key, key));
     if (!target.columns.has(key)) return store(x, innerRecord(target, key)!, member, changes);

@@ -4,6 +4,7 @@
  *
  * The steps between two calls are a segment. A cell that is used outside its own segment lives in a variable.
  */
+import { TOO_DEEP } from '../../../../format/src/contracts/values.js';
 import type { Label } from '../../ir/nodes.js';
 import { visitSteps, type Cell, type FlatArray, type Step } from '../flat.js';
 import { isHostSize } from '../host-size.js';
@@ -236,7 +237,7 @@ class Resumable {
   private push(marker: Label): void {
     const { x } = this;
     const [depth, most] = [depthOf(x), x.source.recursionDepth];
-    const what = `recursion goes more than ${most} calls deep. Allow more with \`static options = { recursionDepth: ${2 * most} }\`.`;
+    const what = `${TOO_DEEP} ${most} calls deep. Allow more with \`static options = { recursionDepth: ${2 * most} }\`.`;
     x.emit({ kind: 'require', condition: compute(x, '<', depth, x.literal(most)), what });
     for (const variable of this.savedAt(marker)) storeAt(x, this.stackOf(variable), depth, this.read(variable));
     storeAt(x, this.stackOf(this.resume), depth, x.literal(this.recursion.markers.indexOf(marker) + 1));

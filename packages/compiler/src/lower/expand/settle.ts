@@ -11,6 +11,17 @@ function settleRecords(x: Expansion): void {
   if (names.some((name) => lessons[name].size > tables[name].size)) x.forgets = x.stale = true;
 }
 
+/** All the objects that one in a table may be a copy of need identities. */
+function settleIdentities(x: Expansion): void {
+  const [{ groups, copied }, { identified, dimensions }] = [x.aliasing, x.lessons];
+  if (x.lessons.refilled.size === 0) return;
+  const [placed, known] = [new Set(x.placed.objects.map((key) => groups.find(key))), identified.size + dimensions.size];
+  for (const key of copied) if (placed.has(groups.find(key))) identified.add(key);
+  for (const { builtin } of x.cells)
+    if (builtin && /^(global|local|group)Id$/.test(builtin[0])) dimensions.add(builtin[1]);
+  if (identified.size + dimensions.size > known) x.stale = true;
+}
+
 /** Sizes the pools, and learns which other objects need one. */
 function settlePools(x: Expansion): void {
   for (const [pool, { size, columns }] of x.poolSizes) {
@@ -50,6 +61,7 @@ function settleSlices(x: Expansion): void {
 
 export function settle(x: Expansion): void {
   settleRecords(x);
+  settleIdentities(x);
   settlePools(x);
   settleSlices(x);
 }

@@ -69,6 +69,8 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
       if (key) x.aliasing.copied.add(key);
       return { ...shape, key: key ?? shape.key, fields };
     }
+    case 'undefined':
+      return UNDEFINED;
     default:
       return shape;
   }
@@ -77,6 +79,7 @@ function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, 
 function allocateArrays(x: Expansion, shape: Value): void {
   if (shape.kind === 'array') for (const option of shape.options) allocateOnce(x, option);
   else if (shape.kind === 'bigints') allocateArrays(x, shape.words);
+  else if (shape.kind === 'rows') for (const part of [shape.data, shape.bounds]) allocateArrays(x, part);
   else if (shape.kind === 'optional') allocateArrays(x, shape.value);
   else if (shape.kind === 'object') for (const slot of shape.fields.values()) allocateArrays(x, slot.value);
 }
@@ -180,14 +183,15 @@ export interface SlotDetails {
   readonly reassigned?: boolean;
   readonly frame?: Slot['frame'];
   readonly absence?: Slot['absence'];
+  readonly isHidden?: boolean;
 }
 
 export function createSlot(
   x: Expansion,
-  { key, name, annotation, reassigned, absence, frame = x.recursion }: SlotDetails,
+  { key, name, annotation, reassigned, absence, isHidden, frame = x.recursion }: SlotDetails,
   initial: Value,
 ): Slot {
-  const slot: Slot = { key, name, annotation, absence, frame, mutable: false, value: NOTHING };
+  const slot: Slot = { key, name, annotation, absence, isHidden, frame, mutable: false, value: NOTHING };
   x.madeOnce.declare(slot);
   const shape = x.lessons.shapes.get(key) ?? (reassigned ? (storable(x, initial) ?? initial) : undefined);
   if (shape) {
@@ -200,6 +204,7 @@ export function createSlot(
 }
 
 export function readSlot(x: Expansion, slot: Slot): Value {
+  x.madeOnce.read(x, slot);
   if (!slot.mutable) return slot.value;
   return rebuild(x, slot.value, '', (_, old) =>
     old ? x.define('copy', [old], { boolean: old.boolean }) : x.literal(0),

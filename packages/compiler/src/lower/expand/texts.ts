@@ -1,9 +1,12 @@
 /** Strings, to read. One is a view of UTF-16 units. */
+import type { Place } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { checkedIndex, lengthOfArray, loadElement } from './array-access.js';
 import { countUp, partOf } from './array-methods.js';
 import type { Expansion } from './expansion.js';
 import { tableValue } from './inputs.js';
+import { getMember, setMember } from './members.js';
+import type { Reference } from './patterns.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meet, meetScalar } from './slots.js';
 import { scalar, UNDEFINED, type ArrayValue, type Key, type TextValue, type Value } from './values.js';
@@ -65,6 +68,28 @@ export function areEqualTexts(x: Expansion, a: TextValue, b: TextValue): Cell {
   if (a.known !== undefined && b.known !== undefined) return x.literal(a.known === b.known);
   const [first, second] = [lengthOfText(x, a), lengthOfText(x, b)];
   return matches(x, a, x.literal(0), b, compute(x, '===', first, second), isLiteral(first) ? first : second);
+}
+
+/** `object[name]`, where the name is known, or its type lists what it may be. */
+export function memberNamed(x: Expansion, object: Value, name: TextValue, place: Place & { kind: 'index' }): Reference {
+  const keys = name.known === undefined ? place.keys : [name.known];
+  if (!keys) x.refuse('not-an-array', 'an object, whose key may be any string');
+  const select = ([key, ...others]: readonly string[], use: (key: string, node: object) => void): void => {
+    if (key === undefined) return;
+    const isMeant = areEqualTexts(x.at(place.at), name, textOf(x, key));
+    const take = (): void => use(key, x.lessons.node(x.lessons.key(x.key(place), key)));
+    if (others.length > 0) return x.branch(isMeant, take, () => select(others, use));
+    const what = 'a key is none of those that its type lists. Test it first.';
+    if (!isLiteral(isMeant)) x.emit({ kind: 'require', condition: isMeant, what });
+    take();
+  };
+  return {
+    get() {
+      if (name.known !== undefined) return getMember(x.at(place.at), object, name.known, place);
+      return meet(x, x.key(place), (give) => select(keys ?? [], (key, node) => give(getMember(x, object, key, node))));
+    },
+    set: (value) => select(keys ?? [], (key, node) => setMember(x, object, key, value, node)),
+  };
 }
 
 /** A number that is below, at or above zero as `a` sorts before, with or after `b`. */

@@ -1,6 +1,6 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
-import type { Annotation, WideArray } from '../../../../format/src/tree/nodes.js';
-import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE } from '../../../../format/src/tree/columns.js';
+import type { Annotation, EncodedArray } from '../../../../format/src/tree/nodes.js';
+import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE, MAKER } from '../../../../format/src/tree/columns.js';
 import type { Cell, FlatArray } from '../flat.js';
 
 /** Names one place of the inlined program, the same in every attempt. */
@@ -11,6 +11,8 @@ export interface Slot {
   readonly key: Key;
   readonly name: string;
   readonly annotation?: Annotation;
+  /** For a property that is not the source's. */
+  readonly isHidden?: boolean;
   /** Once reassigned, a slot holds mutable cells, which a read copies. */
   mutable: boolean;
   /** The recursive function in whose calls it lives, or `between` if it carries a value from one call to another. */
@@ -71,9 +73,17 @@ export interface RecordsValue {
   readonly view?: View;
 }
 
+/** An array of arrays that lie in one. `bounds` has the start and the length of each. */
+export interface RowsValue {
+  readonly kind: 'rows';
+  readonly name: string;
+  readonly data: ArrayValue;
+  readonly bounds: ArrayValue;
+}
+
 export interface BigIntsValue {
   readonly kind: 'bigints';
-  readonly type: WideArray;
+  readonly type: EncodedArray;
   readonly words: ArrayValue;
 }
 
@@ -81,6 +91,8 @@ export interface FunctionValue {
   readonly kind: 'function';
   readonly id: number;
   readonly scope: Scope;
+  /** The block that makes it, and the functions that the same block has given it as properties. */
+  readonly own?: { readonly steps: object; readonly functions: Map<string, Value> };
 }
 
 /** An object whose properties lie at one index of several arrays: a host record, or a pooled object. */
@@ -105,7 +117,7 @@ export type Value =
   | BigIntsValue
   /** The memory of a private array, as words. */
   | { readonly kind: 'buffer'; readonly owner: FlatArray }
-  | { readonly kind: 'rows'; readonly name: string; readonly data: ArrayValue; readonly bounds: ArrayValue }
+  | RowsValue
   | FunctionValue
   /** One of several functions that see no variables. `tag` is its id. */
   | { readonly kind: 'functions'; readonly ids: readonly number[]; readonly tag: Cell }
@@ -114,7 +126,12 @@ export type Value =
   /** No value: nothing has been stored yet, or a problem was already reported. */
   | { readonly kind: 'nothing' };
 
+/** The key under which an object that the kernel made has the identity that it takes into the host's tables. */
+export const SERIAL = `${HIDDEN}serial`;
+
 export const UNDEFINED: Value = { kind: 'undefined' };
+/** An argument that the call leaves out. Any other absent value may be a `null`. */
+export const OMITTED: Value = { kind: 'undefined' };
 export const NOTHING: Value = { kind: 'nothing' };
 
 export function scalar(cell: Cell): ScalarValue {
@@ -133,7 +150,7 @@ export function mapValues<A, B>(map: ReadonlyMap<string, A>, change: (value: A, 
 export function keysOf(value: ObjectValue | RecordValue): string[] {
   if (value.kind === 'object') return [...value.fields.keys()];
   const keys = value.deep?.keys ?? [...value.columns.keys()].map((path) => path.split(PATH_MARKS)[0]);
-  return [...new Set(keys)].filter((key) => key !== IDENTITY);
+  return [...new Set(keys)].filter((key) => key !== IDENTITY && key !== MAKER);
 }
 
 /** Whether a spread sees a key. */

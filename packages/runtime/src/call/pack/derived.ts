@@ -1,9 +1,10 @@
-/** The columns that say how a table's values are made up: their identities, classes, bounds, references and text. */
+/** The columns that say how a table's values are made up: their identities, classes, bounds, references, text and BigInts. */
 import type { Derivation } from '../../../../format/src/tree/nodes.js';
 import { describe } from '../../describe.js';
 import type { NumberArray } from '../../types.js';
 import type { Nested } from '../capture.js';
 import { isOfClass } from '../expectations.js';
+import { wordsOfBigInts } from './bigints.js';
 import type { Packing } from './packing.js';
 import type { Fields, Table } from './tables.js';
 
@@ -43,6 +44,10 @@ function dataOf(packing: Packing, nested: Nested, derivation: Derivation, ids: M
       if (!read && !written) return new Int32Array(table.items.length);
       return each((item) => ids.get(item) ?? ids.set(item, ids.size).size - 1);
     }
+    case 'maker':
+      return new Int32Array(table.items.length);
+    case 'bigint':
+      return wordsOfBigInts(packing, nested.input, table);
     case 'presence':
       return each((item) => ((item as Fields | undefined)?.[derivation.key] ?? undefined) !== undefined);
     case 'instance':

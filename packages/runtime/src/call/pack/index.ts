@@ -42,7 +42,7 @@ export async function pack(request: Request): Promise<Packed> {
       (values[i] as NumberArray).length === 0 &&
       within.some((step) => typeof step === 'object')
     )
-      values[i] = new Int32Array(2);
+      values[i] = new Int32Array(3);
     const element = packedElement(packing.use(i), kinds, i);
     if (element !== 'f64')
       values[i] = packing.spares.copyOf<NumberArray>(

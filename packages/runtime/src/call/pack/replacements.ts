@@ -1,5 +1,6 @@
 /** Objects that a kernel moves, or replaces with its own. Their identities say which object belongs in each place. */
 import { forEachSetting } from './aliases.js';
+import { returnBigInts } from './bigints.js';
 import type { Derived } from './derived.js';
 import { isSameSource, type Packing } from './packing.js';
 import type { Column } from './records.js';
@@ -95,6 +96,11 @@ export class Replacements {
 
   /** Checks the places, and arranges for them to be filled after the call. */
   prepare(columns: readonly Column[]): void {
+    for (const { table, derivation, data, inputs } of this.derived) {
+      if (derivation.gives !== 'bigint' || !this.packing.isWritten(inputs)) continue;
+      this.#checkPlaces(table, inputs[0]);
+      returnBigInts(this.packing, inputs[0], table, data);
+    }
     if (this.#replaced.size === 0) return;
     const began = performance.now();
     for (const [table, { input }] of this.#replaced) this.#checkPlaces(table, input);
@@ -108,10 +114,16 @@ export class Replacements {
         (each) => each.table === table && each.derivation.gives === 'presence' && each.derivation.key === key,
       );
     const presences = new Map(columns.map((column) => [column, presenceOf(column)?.data]));
+    const makerColumns = new Map(
+      this.derived.flatMap(({ table, derivation, data }) => (derivation.gives === 'maker' ? [[table, data]] : [])),
+    );
+    const madeObjects = new Map<string, Fields>();
     const objectAt = (table: Table, index: number): unknown => {
       const [id, make] = [this.#replaced.get(table)!.ids[index], makers.get(table)];
       if (id >= 0 || !make) return objects[id];
-      const made = make(index);
+      const name = makerColumns.has(table) && `${makerColumns.get(table)![index]} ${id}`;
+      const made = (name && madeObjects.get(name)) || make(index);
+      if (name) madeObjects.set(name, made);
       for (const column of columns)
         if (column.table === table && presences.get(column)?.[index] !== 0) column.copyTo!(made, index, true);
       for (const inner of tables) {

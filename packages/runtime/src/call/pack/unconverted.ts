@@ -32,7 +32,11 @@ const precedents = new WeakMap<object, Precedent>();
 function isEligible({ descriptor, capture, options }: Request): boolean {
   const { summary, inputs } = descriptor;
   const isPlain =
-    !summary.needsGroups && !summary.usesRandom && !summary.logs && descriptor.options.precision !== 'f32';
+    !summary.needsGroups &&
+    !summary.usesRandom &&
+    !summary.logs &&
+    !summary.mayGoDeeper &&
+    descriptor.options.precision !== 'f32';
   const isFlat = ({ input, residents }: (typeof capture.nested)[number]): boolean => {
     const { shape, within = [] } = inputs[input] as Tabled & { shape: string };
     const isColumn = shape === 'list' && within.every((step) => typeof step === 'string');

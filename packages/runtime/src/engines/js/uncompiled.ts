@@ -16,7 +16,7 @@ import { fieldValues, Snapshot } from '../../call/snapshot.js';
 import { KernelError } from '../../errors.js';
 import { withItem, type Item } from '../../item.js';
 import type { Kernel } from '../../kernel.js';
-import { bytesOf, elementOf } from '../../memory/arrays.js';
+import { bytesOf, elementOf, storedView } from '../../memory/arrays.js';
 import { isLocalArray } from '../../memory/local.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
@@ -80,7 +80,9 @@ export class PlainExecution implements Task<Report> {
     const use = { needsGroups: false, usesGroupIds: true };
     this.#launch = launchOf(descriptor.name, use, shapeOf(range), options.passes);
     this.#item = { launch: this.#launch, id: [0, 0, 0], pass: 0 };
-    this.#arrays = fieldValues(kernel).filter((value) => elementOf(value) || Array.isArray(value)) as Memory[];
+    this.#arrays = fieldValues(kernel).filter(
+      (value) => elementOf(storedView(value)) || Array.isArray(value),
+    ) as Memory[];
     this.#sizes = this.#arrays.filter((array) => ArrayBuffer.isView(array)).map((array) => [array, array.byteLength]);
     this.#snapshot = new Snapshot(kernel);
   }
