@@ -9,6 +9,7 @@ import { ownRowsProgram } from './loops/own-rows.js';
 import { mixedProgram } from './mixed.js';
 import { referenceProgram } from './references.js';
 import { ordinaryProgram } from './ordinary.js';
+import { rowProgram } from './rows.js';
 import { tensorProgram } from './tensors.js';
 import { ownStateProgram } from './own-state.js';
 import type { Family, Program } from './program.js';
@@ -30,13 +31,14 @@ const FAMILIES: Family[] = [
   mixedProgram,
 ];
 
-/** Those that can be asked for alone. `loops` and `tensors` are what the optimising passes rewrite. */
+/** Those that can be asked for alone. `loops` and `tensors` are what the optimising passes rewrite, and `rows` what threads share. */
 export const NAMED = {
   loops: loopProgram,
   tensors: tensorProgram,
   layers: layerProgram,
   'own-rows': ownRowsProgram,
   state: ownStateProgram,
+  rows: rowProgram,
   ordinary: ordinaryProgram,
   extremes: extremesProgram,
   integers: integerProgram,

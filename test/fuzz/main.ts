@@ -20,7 +20,7 @@ const { values: options } = parseArgs({
     seconds: { type: 'string', default: 'Infinity' },
     /** The seconds that shrinking may take for each failure. */
     shrink: { type: 'string', default: '30' },
-    /** One of `NAMED`. Those of `loops` and `tensors` are all optimised. */
+    /** One of `NAMED`. Those of `loops` and `tensors` are all optimised, and those of `rows` shared among threads. */
     family: { type: 'string' },
     /** Prints the faults that stand for an answer. */
     faults: { type: 'boolean' },
@@ -44,6 +44,7 @@ async function runShare(share: number): Promise<void> {
       if (performance.now() > deadline) return;
       process.send!({ started: seeds[i] });
       if (isEager) process.env.RUNWIDE_PASSES = `eager,variant=${seeds[i] % 2 ? seeds[i] >> 1 : 0}`;
+      if (family === 'rows') process.env.RUNWIDE_PASSES = `eager,split,variant=${seeds[i]}`;
       let faulted = false;
       const failure = await check(
         loaded,

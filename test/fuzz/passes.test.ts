@@ -7,9 +7,9 @@ import { check } from './check.js';
 import { programFor } from './families.js';
 import { load } from './load.js';
 
-const seeded = (count: number, family: 'loops' | 'tensors' | 'state') =>
+const seeded = (count: number, family: 'loops' | 'tensors' | 'state' | 'rows') =>
   Array.from({ length: count }, (_, i) => programFor(i, family));
-const PROGRAMS = [...seeded(30, 'tensors'), ...seeded(100, 'loops'), ...seeded(4, 'state')];
+const PROGRAMS = [...seeded(4, 'rows'), ...seeded(30, 'tensors'), ...seeded(100, 'loops'), ...seeded(4, 'state')];
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -6,11 +6,21 @@ import type { PassName, Schedule } from '../../packages/format/src/contracts/sch
 import { PASS_NAMES } from '../../packages/format/src/contracts/schedule.js';
 import * as kernels from './kernels.js';
 import { beforeAndAfter, scheduled } from './support.js';
+import * as teams from './teams.js';
 
 const software = { device: { software: true } };
 
 describe('before and after', () => {
   const cases: [name: string, PassName, beside: PassName[], new () => Kernel, number[], object?][] = [
+    ['split', 'split', [], teams.RowSums.bind(null, 4, 64), [4], { splits: true }],
+    [
+      'balance',
+      'balance',
+      ['split'],
+      teams.SparseProduct.bind(null, [1, 2]),
+      [2],
+      { device: { subgroups: false, maxThreads: 32 } },
+    ],
     ['straighten', 'straighten', [], kernels.Walk, [256]],
     ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
     ['promote', 'promote', [], kernels.Accumulate, [256]],

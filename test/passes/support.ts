@@ -20,7 +20,7 @@ import { planned } from '../analysis/planned.js';
 
 const CARD: Device = { maxThreads: 256, maxGroupBytes: 32768, subgroups: true };
 
-interface Conditions extends Partial<Pick<Optimisation, 'variant' | 'disabled'>> {
+interface Conditions extends Partial<Pick<Optimisation, 'variant' | 'disabled' | 'eager' | 'splits'>> {
   readonly device?: Partial<Device>;
 }
 
@@ -28,7 +28,7 @@ interface Conditions extends Partial<Pick<Optimisation, 'variant' | 'disabled'>>
 export async function scheduled(
   kernel: Kernel,
   size: readonly number[],
-  { device, variant, disabled = [] }: Conditions = {},
+  { device, variant, disabled = [], eager = true, splits }: Conditions = {},
 ) {
   const { descriptor, values, launch } = planned(kernel, { size });
   const tree: KernelTree = { ...JSON.parse(descriptor.tree), inputs: descriptor.inputs };
@@ -45,14 +45,14 @@ export async function scheduled(
     typeof value === 'number' ? undefined : arrayFacts(value.length, values.indexOf(value), true),
   );
   const specialised = plan.specialise(plan.prove(values, launch), constants);
-  const optimise = { arrays, disabled, variant, eager: true };
+  const optimise = { arrays, disabled, variant, eager, splits };
   const result = await schedule(specialised, {
     device: { ...CARD, ...device },
     shape: shapeOf(launch, true),
     optimise,
     scratchBytes: MAX_SCRATCH_BYTES,
   });
-  validate(result.kernel);
+  for (const { kernel } of [result, ...(result.followers ?? [])]) validate(kernel);
   const noteOf = (pass: PassName) => result.notes.find((note) => note.pass === pass)!;
   return {
     ...result,
@@ -76,6 +76,7 @@ export async function beforeAndAfter(
   const only = (...passes: PassName[]) =>
     scheduled(kernel, size, { ...conditions, disabled: PASS_NAMES.filter((name) => !passes.includes(name)) });
   const [before, after] = [await only(...beside), await only(pass, ...beside)];
-  const text = `# Before\n${print(before.kernel.body)}\n\n# After (${after.noteOf(pass).text})\n${print(after.kernel.body)}\n`;
+  const stages = [after, ...(after.followers ?? [])].map(({ kernel }) => print(kernel.body)).join('\n\n# Then\n');
+  const text = `# Before\n${print(before.kernel.body)}\n\n# After (${after.noteOf(pass).text})\n${stages}\n`;
   return { before, after, text };
 }

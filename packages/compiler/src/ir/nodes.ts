@@ -167,6 +167,7 @@ export type Stmt = { readonly at?: Site } &
     /**
      * Only after barriers are made uniform: a barrier that declares `result` as the `bool` that every item
      * of the group gave. If they disagree, it faults with `divergent-barrier`, and the result is false.
+     * Only after GPU scheduling, the value may be a `u32`: the result is then the union of the threads' bits.
      */
     | { readonly kind: 'vote'; readonly value: Expr; readonly result: Variable; readonly at: Site }
     /**

@@ -132,7 +132,10 @@ class Validator {
       case 'check':
         return this.requireType(stmt.condition.type, 'bool', 'the condition');
       case 'vote':
-        return this.require(stmt.value.type === 'bool' && stmt.result.type === 'bool', 'a vote is on a bool');
+        return this.require(
+          ['bool', 'u32'].includes(stmt.value.type) && stmt.result.type === stmt.value.type,
+          'a vote is on a bool or on bits',
+        );
       case 'break':
         return this.require(this.labels.has(stmt.label), 'the label does not enclose the jump');
       case 'continue':

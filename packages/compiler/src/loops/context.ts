@@ -5,6 +5,9 @@ import type { Axes } from '../analysis/axes.js';
 import type { Block, IrArray } from '../ir/nodes.js';
 import { visitAccesses, writes } from '../ir/walk.js';
 
+/** Any other global array is scratch memory, which a schedule adds. */
+const isInput = ({ space, input }: IrArray): boolean => space === 'global' && input !== undefined;
+
 /** What is known of the arrays of one kernel. */
 export class Memory {
   readonly #facts: Optimisation['arrays'];
@@ -23,15 +26,14 @@ export class Memory {
 
   mayOverlap(a: IrArray, b: IrArray): boolean {
     if (a === b) return true;
-    if (a.space !== 'global' || b.space !== 'global') return false;
+    if (!isInput(a) || !isInput(b)) return false;
     const [first, second] = [this.factsOf(a), this.factsOf(b)];
     return !first || !second || first.memory === second.memory;
   }
 
   /** Whether no item writes it, under any name, so that a load from it may move anywhere. */
   readonly isFixed = (array: IrArray): boolean =>
-    array.space === 'constant' ||
-    (array.space === 'global' && !this.#written.some((other) => this.mayOverlap(array, other)));
+    array.space === 'constant' || (isInput(array) && !this.#written.some((other) => this.mayOverlap(array, other)));
 }
 
 export interface Context {

@@ -61,7 +61,7 @@ export function improveThread(thread: Block, context: GpuContext, passes: PassLo
   return sharePrivateArrays(simplifyBlock(passes.run('vectorise', shared, (body) => vectorise(body, context))));
 }
 
-function gridFor({ range }: Schedule, { shape, axes }: GpuContext): Grid {
+export function gridFor({ range }: Schedule, { shape, axes }: GpuContext): Grid {
   const byDimension = (factor: (axis: RangeAxis) => number) => mapTriple((d) => factor(range[axes.indexOf(d)]));
   return new Grid(
     shape,
@@ -72,7 +72,7 @@ function gridFor({ range }: Schedule, { shape, axes }: GpuContext): Grid {
 }
 
 /** Each of `groups` workgroups takes every `groups`-th tile. */
-function everyTile(grid: Grid, groups: number, work: (position: readonly Expr[]) => Block): Block {
+export function everyTile(grid: Grid, groups: number, work: (position: readonly Expr[]) => Block): Block {
   const head: Stmt[] = [];
   const own = builtin('workgroupId');
   const left = op('sub', plus(grid.allTiles(), int(groups - 1)), own);

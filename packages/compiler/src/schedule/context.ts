@@ -9,5 +9,7 @@ export interface GpuContext extends Context {
   readonly userGroups: boolean;
   /** The most that scratch arrays may take. */
   readonly scratchBytes?: number;
+  /** Share every loop that can be, whether or not it pays. */
+  readonly splits?: boolean;
   readonly enabled: (pass: PassName) => boolean;
 }

@@ -15,10 +15,12 @@ export async function schedule(kernel: IrKernel, request: ScheduleRequest): Prom
     : directSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');
-  return {
-    ...scheduled,
-    kernel: { ...scheduled.kernel, body: stabiliseSums(scheduled.kernel.body, { avoidsBranches: true }) },
-  };
+  const stabilised = (each: Scheduled): Scheduled => ({
+    ...each,
+    kernel: { ...each.kernel, body: stabiliseSums(each.kernel.body, { avoidsBranches: true }) },
+    followers: each.followers?.map(stabilised),
+  });
+  return stabilised(scheduled);
 }
 
 function directSchedule(kernel: IrKernel, { device, shape }: ScheduleRequest): Scheduled {

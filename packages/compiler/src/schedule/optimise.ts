@@ -19,7 +19,7 @@ import { assumeInterior } from '../loops/interior.js';
 import { regroup, type Reshaped } from '../loops/regroup.js';
 import { straighten } from '../loops/straighten.js';
 import { simplifyBlock } from '../simplify/index.js';
-import { applySchedule, improveThread } from './apply.js';
+import { applySchedule, improveThread, type Subject } from './apply.js';
 import { findTargets } from './atomics/reducible.js';
 import type { GpuContext } from './context.js';
 import { assemble, layoutNote, oneItemEach } from './direct.js';
@@ -28,7 +28,10 @@ import { improveItem } from './item.js';
 import { PassLog } from './pass-log.js';
 import type { Scheduled } from './scheduled.js';
 import { schedulesFor } from './search/index.js';
+import { proposeTeams } from './search/rules/teams.js';
 import { traitsOf } from './search/traits.js';
+import { applyBalance, applyTeams, type SplitSubject } from './split/index.js';
+import { survey } from './split/survey.js';
 import { pad } from './staging/padding.js';
 import type { Work } from './thread.js';
 
@@ -41,13 +44,21 @@ export function optimisedSchedule(
   const userGroups = needsUserGroups(kernel.body);
   const memory = new Memory(kernel.body, options.arrays);
   const { enabled } = passes;
-  const switches = { enabled, eager: options.eager === true, fastMath: kernel.options.fastMath === true };
+  const switches = {
+    enabled,
+    eager: options.eager === true,
+    splits: options.splits,
+    fastMath: kernel.options.fastMath === true,
+  };
   let context: GpuContext = { device, shape, axes: [0, 1, 2], memory, userGroups, scratchBytes, ...switches };
 
-  let item = replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) });
-  item = simplifyBlock(passes.run('straighten', simplifyBlock(item), straighten));
+  const source = simplifyBlock(
+    replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) }),
+  );
+  let item = simplifyBlock(passes.run('straighten', source, straighten));
   if (userGroups) return withUserGroups(kernel, item, context, passes);
 
+  const ofSource = { ...context, axes: chooseAxes(source, shape) };
   let launch: Launch | undefined;
   const reshape = (pass: PassName, rewrite: (body: Block, context: GpuContext) => Reshaped | string): boolean => {
     let isOrdered = false;
@@ -65,8 +76,43 @@ export function optimisedSchedule(
   item = improveItem(item, context, passes);
   // Beside a long loop, the stores do not count.
   if (!hasLoops(item)) reshape('align', align);
-  const scheduled = withOwnGroups(kernel, item, context, passes, options.variant);
-  return { ...scheduled, tiling: { ...scheduled.tiling, launch } };
+  const subject = subjectOf(kernel, item, context, passes);
+  const alone = schedulesFor(subject.work.traits, subject.targets, context);
+
+  const shared = enabled('split') ? survey(source, ofSource) : '`split` is switched off';
+  const { schedules: inTeams, whyNot } =
+    typeof shared === 'string'
+      ? { schedules: [], whyNot: shared }
+      : proposeTeams(shared, subject.work.traits, ofSource);
+  const schedules =
+    whyNot === undefined ? [...inTeams, ...alone.slice(0, options.splits ? 0 : 1)] : [...alone, ...inTeams];
+  const chosen = pick(schedules, options.variant);
+  const alternatives = schedules.slice(1);
+  if (typeof shared !== 'string' && inTeams.includes(chosen))
+    return {
+      ...withSharedLoops(chosen, { kernel, survey: shared, context: ofSource }, new PassLog(options.disabled)),
+      alternatives,
+    };
+
+  for (const pass of ['split', 'balance'] as const)
+    passes.note(pass, false, whyNot ?? 'a thread for each item was faster');
+  const scheduled = applySchedule(chosen, subject, passes);
+  return { ...scheduled, tiling: { ...scheduled.tiling, launch }, alternatives };
+}
+
+function withSharedLoops(schedule: Schedule, subject: SplitSubject, passes: PassLog): Scheduled {
+  const { teams, balance } = schedule.loop;
+  if (!balance) return applyTeams(schedule, teams!, subject, passes);
+  const { kernel, context } = subject;
+  // The queues and the exchanges between groups may take half of it.
+  const rest = { ...context, scratchBytes: context.scratchBytes! / 2 };
+  return applyBalance(schedule, balance, subject, passes, (item) =>
+    applySchedule(
+      { ...schedule, loop: { unroll: 1, staged: 0 } },
+      subjectOf(kernel, improveItem(simplifyBlock(item), rest, passes), rest, passes),
+      passes,
+    ),
+  );
 }
 
 function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Scheduled {
@@ -105,18 +151,9 @@ function pick(schedules: readonly Schedule[], wanted: Optimisation['variant']): 
   return schedules.find((each) => JSON.stringify(each) === JSON.stringify(wanted)) ?? schedules[0];
 }
 
-function withOwnGroups(
-  kernel: IrKernel,
-  item: Block,
-  context: GpuContext,
-  passes: PassLog,
-  wanted: Optimisation['variant'],
-): Scheduled {
+function subjectOf(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Subject {
   const found = context.enabled('reduce') ? findTargets(item, context) : '';
   if (typeof found === 'string') passes.note('reduce', false, found);
   const { body, targets } = typeof found === 'string' ? { body: item, targets: [] } : found;
-  const work = describeWork(body, context, passes);
-  const schedules = schedulesFor(work.traits, targets, context);
-  const scheduled = applySchedule(pick(schedules, wanted), { kernel, work, targets, context }, passes);
-  return { ...scheduled, alternatives: schedules.slice(1) };
+  return { kernel, work: describeWork(body, context, passes), targets, context };
 }

@@ -7,6 +7,8 @@ export interface Device {
   /** Bytes of group memory that the kernel's arrays may take. */
   readonly maxGroupBytes: number;
   readonly subgroups: boolean;
+  /** The fewest lanes that a subgroup has, if the device tells. */
+  readonly leastSubgroup?: number;
   /** A CPU stands in for the GPU: code compiles slowly, and group memory is no faster than any other. */
   readonly software?: boolean;
 }
@@ -37,6 +39,8 @@ export interface ArrayFacts {
 }
 
 export const PASS_NAMES = [
+  'split',
+  'balance',
   'straighten',
   'unflatten',
   'promote',
@@ -83,6 +87,28 @@ export interface LoopAxis {
   readonly staged: number;
   /** Threads beyond those of the range's axes, which have no items and only fill the group memory. */
   readonly fetchers?: number;
+  /** Several threads share each item's loops. The range's axes then deal out such teams, in place of threads. */
+  readonly teams?: Teams;
+  /** Each item gets threads by its length. The range's axes deal out the first dispatch, which runs the short ones. */
+  readonly balance?: Balance;
+}
+
+export interface Teams {
+  /** An item's threads in one group, a power of two, and how many groups it has such a team in. */
+  readonly threads: number;
+  readonly groups: number;
+  /** Neighbouring threads take neighbouring items, and not neighbouring iterations. */
+  readonly across?: boolean;
+}
+
+/** An item runs in its own thread up to `short` iterations, in a team of `threads` up to `long`, and else in whole groups. */
+export interface Balance {
+  readonly short: number;
+  readonly threads: number;
+  readonly long: number;
+  readonly groupSize: number;
+  /** A long item gets a group for so many iterations. Without it, it gets one. */
+  readonly part?: number;
 }
 
 /** Who runs which items and iterations. Every schedule of a kernel gives its answer, and tuning measures them. */
@@ -102,6 +128,8 @@ export interface Optimisation {
   readonly disabled: readonly PassName[];
   /** Optimise as if the work were large. */
   readonly eager?: boolean;
+  /** Share an item's loops among threads wherever that is valid. `variant` then counts round the ways to do so. */
+  readonly splits?: boolean;
   /**
    * One of an earlier result's `alternatives`, or a number that counts round them from the passes' own
    * best guess at 0. Anything else means that guess.

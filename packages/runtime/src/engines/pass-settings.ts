@@ -10,6 +10,8 @@ export interface PassSettings {
   readonly tune: boolean;
   /** Specialise and optimise from the first call, as if the work were large. */
   readonly eager: boolean;
+  /** Share an item's loops among threads, whether or not it pays. */
+  readonly splits: boolean;
   /** Run this one of the variants, counted round, in place of the best. */
   readonly variant?: number;
   readonly disabled: readonly PassName[];
@@ -19,9 +21,9 @@ const SWITCHES = [...PASS_NAMES, 'specialise', 'tune'].map((name) => `-${name}`)
 
 function parse(text: string): PassSettings {
   const words = text.split(/[\s,]+/).filter(Boolean);
-  const unknown = words.find((word) => !/^(off|eager|variant=\d+)$/.test(word) && !SWITCHES.includes(word));
+  const unknown = words.find((word) => !/^(off|eager|split|variant=\d+)$/.test(word) && !SWITCHES.includes(word));
   if (unknown) {
-    const known = `off, eager, variant=N, ${SWITCHES.join(', ')}`;
+    const known = `off, eager, split, variant=N, ${SWITCHES.join(', ')}`;
     throw new KernelError('bad-option', `RUNWIDE_PASSES holds "${unknown}". It takes a list of: ${known}.`);
   }
   const isOn = (name: string): boolean => !words.includes('off') && !words.includes(`-${name}`);
@@ -31,6 +33,7 @@ function parse(text: string): PassSettings {
     specialise: isOn('specialise'),
     tune: isOn('tune') && !variant,
     eager: words.includes('eager'),
+    splits: words.includes('split'),
     variant: variant ? Number(variant[1]) : undefined,
     disabled: PASS_NAMES.filter((name) => !isOn(name)),
   };

@@ -28,7 +28,7 @@ import { rewriteWithFunctions } from './functions.js';
 import { laneAt, lanesOf, storeLanes, storeLaneWhole, updateLane, widen } from './lanes.js';
 import { type Place, Places } from './places.js';
 import { type Atomic, retry, type WordAtomic } from './retry.js';
-import { reinterpret, toWords, uint } from './words.js';
+import { reinterpret, toWords, uint } from '../../../ir/bits.js';
 
 type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 

@@ -3,7 +3,7 @@ import type { Computation } from '../../../../../format/src/contracts/computed.j
 import type { Binding, CheckInfo, LogInfo, Parameter, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import { builtin, op, read, variable } from '../../../ir/build.js';
 import type { AtomicOperation, Access, Expr, IrArray, IrFunction, Stmt, Variable } from '../../../ir/nodes.js';
-import { uint } from './words.js';
+import { uint } from '../../../ir/bits.js';
 
 export class Context {
   /** Each parameter is a variable that the emitter declares at the top of the entry point. */

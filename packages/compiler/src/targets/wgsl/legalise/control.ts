@@ -10,5 +10,5 @@ export function cooperates(block: Block): boolean {
 }
 
 export function canFault(block: Block): boolean {
-  return someStmt(block, ({ kind }) => kind === 'check' || kind === 'vote');
+  return someStmt(block, (stmt) => stmt.kind === 'check' || (stmt.kind === 'vote' && stmt.value.type === 'bool'));
 }

@@ -8,7 +8,7 @@ import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
 import type { WordAtomic } from './retry.js';
-import { uint } from './words.js';
+import { uint } from '../../../ir/bits.js';
 
 const LOCKED = uint(0x7ff7dead);
 

@@ -25,7 +25,7 @@ import { reportedValues } from '../../../ir/reports.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
 import { canFault, cooperates, leave } from './control.js';
-import { toWords, uint } from './words.js';
+import { toWords, uint } from '../../../ir/bits.js';
 
 type Vote = Extract<Stmt, { kind: 'vote' }>;
 
@@ -131,7 +131,10 @@ class Faults {
     ];
   }
 
-  private vote({ value, result }: Vote): Block {
+  private vote(vote: Vote): Block {
+    const { value, result } = vote;
+    // Wrong bits could keep a group's loop going.
+    if (value.type === 'u32') return [{ ...vote, value: op('select', this.clean, value, uint(0)) }];
     this.mayHaveFaulted = true;
     const tally = variable('tally', 'u32');
     const split = op('eq', read(tally), op('or', YES, NO));

@@ -31,7 +31,7 @@ import { leave } from './control.js';
 import { lockLoads, storeWhole, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
 import { isFloatAtomic, retry } from './retry.js';
-import { reinterpret, uint } from './words.js';
+import { reinterpret, uint } from '../../../ir/bits.js';
 
 const SIGN = uint(0x80000000);
 const INFINITY = uint(0x7f800000);

@@ -1,7 +1,8 @@
 /** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
+import { declare } from '../../../ir/build.js';
 import { checkpoint } from '../../../ir/checkpoint.js';
 import type { Block, IrKernel, Stmt } from '../../../ir/nodes.js';
-import { someStmt } from '../../../ir/walk.js';
+import { rewriteStmts, someStmt } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
 import { keepChoices } from '../quirks/choices.js';
 import { shapeLoops } from '../quirks/finite-loops.js';
@@ -10,7 +11,7 @@ import { hideNegations } from '../quirks/negations.js';
 import { keepRounding } from '../quirks/rounding.js';
 import { resolveAddresses, scatteredStores } from './addresses.js';
 import { resolveComputed } from './computed.js';
-import type { Context } from './context.js';
+import { type Context, groupOr } from './context.js';
 import { canFault } from './control.js';
 import { legaliseExpressions } from './expressions.js';
 import { rewriteWithFunctions } from './functions.js';
@@ -39,6 +40,7 @@ export async function legalise(kernel: IrKernel, context: Context): Promise<Bloc
   body = checkpoint((await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body);
   // From here on the code follows WGSL's rules rather than the IR's, and tests leave it to Dawn and naga.
   if (canFault(body)) body = (await import('./faults.js')).stickyFaults(body, context);
+  body = rewriteStmts(body, (stmt) => (stmt.kind === 'vote' ? declare(stmt.result, groupOr(stmt.value)) : stmt));
   body = recordLogs(body, context);
   const torn = tornStores(body, context);
   if (torn.size > 0 || someStmt(body, isFloatAtomic))

@@ -19,7 +19,7 @@ import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
 import { retry } from './retry.js';
-import { uint } from './words.js';
+import { uint } from '../../../ir/bits.js';
 
 const maskOf = (bytes: number): Expr => uint(2 ** (8 * bytes) - 1);
 const shifted = (name: 'shl' | 'shr', value: Expr, count: Expr): Expr =>

@@ -4,7 +4,7 @@ import { builtin, convert, declare, op, read, variable, when } from '../../../ir
 import type { Block, Stmt } from '../../../ir/nodes.js';
 import { rewriteStmts, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
-import { toWords, uint } from './words.js';
+import { toWords, uint } from '../../../ir/bits.js';
 
 type Log = Extract<Stmt, { kind: 'log' }>;
 

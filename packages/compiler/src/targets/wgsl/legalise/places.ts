@@ -7,7 +7,7 @@ import { ELEMENT_BYTES, isFloat, toType, valueType } from '../../../ir/types.js'
 import { functionBlock, functionsOf, visitAccesses } from '../../../ir/walk.js';
 import { wordCount, wordsOf } from '../../../ir/words.js';
 import { COMPUTED_TABLES, type Context } from './context.js';
-import { uint } from './words.js';
+import { uint } from '../../../ir/bits.js';
 
 export interface Place {
   /** An array of `i32`, `u32`, `f32` or `f64`, with a constant length unless it is global. */

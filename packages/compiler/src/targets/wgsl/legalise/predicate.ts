@@ -8,7 +8,7 @@ import type { Block, Expr, Jump, Label, Stmt, Variable } from '../../../ir/nodes
 import { declaredBy, rewriteStmts } from '../../../ir/walk.js';
 import { groupOr } from './context.js';
 import { leave } from './control.js';
-import { uint } from './words.js';
+import { uint } from '../../../ir/bits.js';
 
 export interface Opening {
   /** An opened loop runs until no thread of the group is live, which takes barriers. */

@@ -58,6 +58,7 @@ export class Gpu {
       maxThreads: Math.min(limits.maxComputeInvocationsPerWorkgroup, limits.maxComputeWorkgroupSizeX),
       maxGroupBytes: limits.maxComputeWorkgroupStorageSize - RESERVED_GROUP_BYTES,
       subgroups: features.has('subgroups'),
+      leastSubgroup: info.subgroupMinSize,
       software: this.software,
     };
     this.maxBytes = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize, MAX_ADDRESSABLE) & ~15;

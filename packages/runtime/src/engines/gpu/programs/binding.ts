@@ -67,6 +67,7 @@ export class Binding {
         arrays: this.#facts,
         disabled: passes.disabled,
         eager: passes.eager,
+        splits: passes.splits,
         variant: passes.variant,
       },
       scratchBytes: this.stores.length < gpu.maxBindings ? Math.min(MAX_SCRATCH_BYTES, gpu.maxBytes) : 0,

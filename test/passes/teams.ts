@@ -1,0 +1,208 @@
+/** Kernels whose items several threads can share. Each has `rows` items. */
+import { Kernel } from 'runwide';
+
+export abstract class Dense extends Kernel {
+  readonly out: Float32Array;
+
+  constructor(
+    readonly rows: number,
+    readonly n: number,
+    readonly x = new Float32Array(rows * n),
+    results = 1,
+  ) {
+    super();
+    this.out = new Float32Array(rows * results);
+  }
+}
+
+export class RowSums extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) sum += this.x[row * this.n + k];
+    this.out[row] = sum;
+  }
+}
+
+export class ColumnSums extends Dense {
+  run() {
+    const column = this.getGlobalId();
+    for (let k = 0; k < this.n; k++) this.out[column] += this.x[k * this.rows + column];
+  }
+}
+
+export class Statistics extends Dense {
+  constructor(rows: number, n: number, x: Float32Array) {
+    super(rows, n, x, 8);
+  }
+
+  run() {
+    const row = this.getGlobalId();
+    let [most, best, first, worst, last, count, seen] = [-Infinity, -Infinity, -1, Infinity, -1, 0, false];
+    for (let k = 0; k < this.n; k++) {
+      const value = this.x[row * this.n + k];
+      most = Math.max(most, value);
+      if (value > best) [best, first] = [value, k];
+      if (value <= worst) [worst, last] = [value, k];
+      if (value < 0) count++;
+      seen ||= value === -1;
+    }
+    const results = [most, best, first, worst, last, count, seen ? 1 : 0];
+    for (let i = 0; i < results.length; i++) this.out[8 * row + i] = results[i];
+  }
+}
+
+/** A NaN replaces the best, and the next element replaces it in turn. */
+export class UnlessWorse extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    let [best, at] = [Infinity, -1];
+    for (let k = 0; k < this.n; k++) {
+      const value = this.x[row * this.n + k];
+      if (value >= best) continue;
+      best = value;
+      at = k;
+    }
+    this.out[row] = at;
+  }
+}
+
+export class Softmax extends Dense {
+  constructor(rows: number, n: number, x?: Float32Array) {
+    super(rows, n, x, n);
+  }
+
+  run() {
+    const at = this.getGlobalId() * this.n;
+    let [top, total] = [-Infinity, 0];
+    for (let k = 0; k < this.n; k++) top = Math.max(top, this.x[at + k]);
+    for (let k = 0; k < this.n; k++) total += Math.exp(this.x[at + k] - top);
+    for (let k = 0; k < this.n; k++) this.out[at + k] = Math.exp(this.x[at + k] - top) / total;
+  }
+}
+
+export class PrivateRow extends Softmax {
+  override run() {
+    const at = this.getGlobalId() * this.n;
+    const squares = new Float32Array(this.n);
+    let total = 0;
+    for (let k = 0; k < this.n; k++) total += squares[k] = this.x[at + k] ** 2;
+    for (let k = 0; k < this.n; k++) this.out[at + k] = squares[k] / total;
+  }
+}
+
+/** Each round reads, in one thread, an element that another has written and that a third is about to. */
+export class Pivots extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    const at = row * this.n;
+    if (row === 2) return;
+    for (let round = 0; round < 4; round++) {
+      const pivot = this.x[at + 5 * round + 1];
+      if (pivot > 0.9) break;
+      for (let k = 0; k < this.n; k++) this.x[at + k] -= pivot;
+      this.out[row] += this.x[at + this.n - 1];
+    }
+  }
+}
+
+export class UpToNegative extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    let [k, sum] = [0, 0];
+    for (; k < this.n; k++) {
+      if (this.x[row * this.n + k] < 0) break;
+      sum += this.x[row * this.n + k];
+    }
+    this.out[row] = sum + 1000 * k;
+  }
+}
+
+export class Prefixes extends Softmax {
+  override run() {
+    const at = this.getGlobalId() * this.n;
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) this.out[at + k] = sum += this.x[at + k];
+  }
+}
+
+export class Shifts extends Dense {
+  run() {
+    const at = this.getGlobalId() * this.n;
+    for (let k = 1; k < this.n; k++) this.x[at + k - 1] = this.x[at + k];
+  }
+}
+
+export class DoubleSums extends Dense {
+  readonly doubles = new Float64Array(this.rows * this.n);
+
+  run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) sum += this.doubles[row * this.n + k];
+    this.out[row] = sum;
+  }
+}
+
+export abstract class Sparse extends Kernel {
+  readonly rows: number;
+  readonly start: Int32Array;
+  readonly column: Int32Array;
+  readonly out: Float32Array;
+
+  constructor(lengths: readonly number[]) {
+    super();
+    this.rows = lengths.length;
+    this.start = new Int32Array(this.rows + 1);
+    lengths.forEach((length, row) => (this.start[row + 1] = this.start[row] + length));
+    this.column = new Int32Array(this.start[this.rows]).map((_, i) => (i * 7) % this.rows);
+    this.out = new Float32Array(this.rows);
+  }
+}
+
+export class SparseProduct extends Sparse {
+  readonly values = new Float32Array(this.column.length).map((_, i) => (i % 5) - 2);
+  readonly vector = new Float32Array(this.rows).map((_, i) => i % 9);
+
+  run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let e = this.start[row]; e < this.start[row + 1]; e++) {
+      const value = this.values[e];
+      sum += value * this.vector[this.column[e]];
+    }
+    this.out[row] = sum;
+  }
+}
+
+/** One level of a search by breadth, which also counts the edges that arrive at each node. */
+export class Frontier extends Sparse {
+  readonly levels = new Int32Array(this.rows).map((_, i) => (i % 3 === 0 ? 0 : -1));
+  readonly arrivals = new Int32Array(this.rows);
+  readonly changed = new Int32Array(1);
+
+  run() {
+    const node = this.getGlobalId();
+    if (this.levels[node] !== 0) return;
+    for (let e = this.start[node]; e < this.start[node + 1]; e++) {
+      const next = this.column[e];
+      this.arrivals[next]++;
+      if (this.levels[next] < 0) {
+        this.levels[next] = 1;
+        this.changed[0] = 1;
+      }
+    }
+  }
+}
+
+/** Its total is only compared, so it stays in 32 bits with a check. */
+export class Balances extends Sparse {
+  readonly amounts = new Int32Array(this.column.length);
+
+  run() {
+    const row = this.getGlobalId();
+    let balance = 0;
+    for (let e = this.start[row]; e < this.start[row + 1]; e++) balance += this.amounts[e];
+    this.out[row] = balance > 0 ? 1 : -1;
+  }
+}
