@@ -9,7 +9,15 @@ import { isQuotient, withPlainIndexes } from '../analysis/quotients.js';
 import { likelyTrips, weightOf } from '../analysis/weight.js';
 import { conjunctsOf, op } from '../ir/build.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
-import { type AccessNode, hasExpr, rewriteExpr, rewriteStmts, visitAccesses, visitStmts } from '../ir/walk.js';
+import {
+  type AccessNode,
+  hasExpr,
+  rewriteExpr,
+  rewriteStmts,
+  someStmt,
+  visitAccesses,
+  visitStmts,
+} from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { windowOf } from './collapse.js';
 import type { Context } from './context.js';
@@ -159,8 +167,10 @@ class Grouping {
   asRows(): Groups | undefined {
     const { all } = this.digits;
     if (all.some(({ dimension }) => dimension > 0)) return undefined;
+    // A total for each of a few columns is better kept in bins.
+    const mayBeShort = !someStmt(this.analysis.body, ({ kind }) => kind === 'atomic');
     const isUseful = (width: number): boolean =>
-      this.context.eager ? width >= 4 : width >= (width % 4 === 0 ? MIN_VECTOR_WIDTH : MIN_WIDTH);
+      this.context.eager ? width >= 4 : width >= (mayBeShort && width % 4 === 0 ? MIN_VECTOR_WIDTH : MIN_WIDTH);
     const count = all.findIndex(({ stride }) => isUseful(stride));
     if (count < 0) return undefined;
     const rows = all[count].size >= (this.context.eager ? 2 : MIN_VECTOR_WIDTH) ? [all[count]] : all.slice(count);
