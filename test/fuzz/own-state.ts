@@ -81,7 +81,7 @@ export function ownStateProgram(dice: Dice): Program {
   a = Int8Array.from({ length: 4400 }, (_, i) => ((i * 7 + (i >> 5)) % 9) - 4);
   ${counters.join('\n')}
   sums = new Int32Array(8);
-  floats = new Float32Array(700);
+  floats = new ${dice.pick(['Float32Array', 'Float32Array', 'Float64Array'])}(700);
   out = new Int32Array(${width * height});
   mode = ${dice.below(2)};
   run() {

@@ -86,10 +86,9 @@ class Runs extends Taking {
 class Ranks extends Taking {
   run() {
     const i = this.getGlobalId();
-    this.out[i] = -2;
     let rank = -3;
     if (this.x[i] > 0.1) rank = Atomics.add(this.counts, 0, 2);
-    this.out[i] += rank;
+    this.out[i] = rank;
   }
 }
 
@@ -120,8 +119,8 @@ class InLoop extends Taking {
   }
 }
 
-/** It reads back what it has appended, so nothing can wait. */
-class ReadsBack extends Taking {
+/** Its later iterations depend on the number, so nothing can wait. */
+class Dependent extends Taking {
   seen = new Int32Array(ITEMS);
   run() {
     const i = this.getGlobalId();
@@ -138,6 +137,7 @@ class ReadsBack extends Taking {
   }
 }
 
+const byName = (...classes: (new () => Taking)[]) => classes.map((Class) => [Class.name, Class] as const);
 const COMBINED = [Append, Records, Partition, Runs, Ranks, Buckets, InLoop];
 
 async function expectSomeOrder(Class: new () => Taking, backend) {
@@ -147,7 +147,7 @@ async function expectSomeOrder(Class: new () => Taking, backend) {
 }
 
 describe.each(backends.filter((backend) => backend === 'gpu' || backend === 'wasm'))('on %s', (backend) => {
-  test.each([...COMBINED, ReadsBack])('$name gets the numbers of some order', (Class) =>
+  test.each(byName(...COMBINED, Dependent))('%s gets the numbers of some order', (_, Class) =>
     expectSomeOrder(Class, backend),
   );
 
@@ -160,15 +160,15 @@ describe.each(backends.filter((backend) => backend === 'gpu' || backend === 'was
   });
 });
 
-test.each(COMBINED)('$name takes one atomic a group', async (Class) => {
+test.each(byName(...COMBINED))('%s takes one atomic a group', async (_, Class) => {
   expect((await scheduled(new Class(), [ITEMS])).noteOf('reduce').text).toMatch(/reserved once for each group/);
 });
 
 class GroupBy extends Kernel {
-  out = new Float32Array(1500).fill(0.5, 1400);
   constructor(
     readonly keys: Int32Array,
-    readonly values: Float32Array,
+    readonly values: Float32Array | Float64Array,
+    readonly out: Float32Array | Float64Array,
   ) {
     super();
   }
@@ -179,7 +179,7 @@ class GroupBy extends Kernel {
 }
 
 describe.runIf(hasGpu)('on a device without subgroups', () => {
-  test.each([Partition, Runs])('$name', async (Class) => {
+  test.each(byName(Partition, Runs))('%s', async (_, Class) => {
     const { modules } = await useWatchedDevice();
     await expectSomeOrder(Class, 'gpu');
     expect(modules.join()).toMatch(/reserved once/);
@@ -202,26 +202,37 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
     expect(modules.join()).toContain('atomicExchange');
   });
 
-  test('sums in many bins are right at any size', async () => {
+  test.each([
+    [Float32Array, 200, 1e-6],
+    [Float64Array, 260, 1e-14],
+  ])('sums in many bins are right at any size, in case %#', async (Type, binades, tolerance) => {
     const { modules } = await useWatchedDevice();
+    // A software adapter is slow to compile the float additions of many items.
+    vi.stubEnv('RUNWIDE_PASSES', 'eager,-coarsen');
     const dice = new Dice(3);
-    const keys = Int32Array.from({ length: 40_000 }, (_, i) =>
-      i < 300 ? 1100 + i : i < 20_000 ? dice.below(12) : dice.below(1000),
+    // Each of the last bins gets one value, which must arrive exactly.
+    const keys = Int32Array.from({ length: 20_000 }, (_, i) =>
+      i < 300 ? 1100 + i : dice.below(i < 10_000 ? 12 : 1000),
     );
     const special = [NaN, Infinity, -Infinity, 3e38, 1e-37];
-    const values = Float32Array.from(keys, (key) => {
+    const values = new Type(keys.length).map((_, i) => {
+      const [key, fraction] = [keys[i], dice.fraction() + dice.fraction() * 2 ** -30];
       if (key >= 995 && key < 1000) return special[key - 995];
       // The first bins overflow their words, either way.
-      if (key < 12) return (key % 2 ? -1 : 1) * (1 + dice.fraction()) * 2 ** (key >> 1);
-      return (dice.fraction() - 0.3) * 2 ** (((key * 7) % 200) - 100 + dice.below(12));
+      if (key < 12) return (key % 2 ? -1 : 1) * (1 + fraction) * 2 ** (5 * (key >> 1));
+      return (fraction - 0.3) * 2 ** (((key * 7) % binades) - binades / 2 + dice.below(12));
     });
-    const kernel = new GroupBy(keys, values);
+    const kernel = new GroupBy(keys, values, new Type(1500).fill(0.5, 1400));
     const [sums, sizes] = [Float64Array.from(kernel.out), Float64Array.from(kernel.out)];
-    keys.forEach((key, i) => ((sums[key] += values[i]), (sizes[key] += Math.abs(values[i]))));
+    keys.forEach((key, i) => {
+      sums[key] += values[i];
+      sizes[key] += Math.abs(values[i]);
+    });
     await kernel.execute(keys.length, { backend: 'gpu' });
     expect(modules.join()).toMatch(/summed as integers/);
+    const rounded = new Type(sums);
     const isRight = (got: number, bin: number) =>
-      Object.is(got, Math.fround(sums[bin])) || (bin < 1000 && Math.abs(got - sums[bin]) <= 1e-6 * sizes[bin]);
+      Object.is(got, rounded[bin]) || (bin < 1000 && Math.abs(got - sums[bin]) <= tolerance * sizes[bin]);
     expect(kernel.out.findIndex((got, bin) => !isRight(got, bin))).toBe(-1);
   });
 });

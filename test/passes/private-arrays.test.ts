@@ -12,11 +12,14 @@ afterEach(() => vi.unstubAllEnvs());
 
 const compiled = { backends: backends.filter((backend) => backend === 'gpu' || backend === 'wasm') };
 
-test.each([EditDistance, CommonLetters, Warp, Median, Solve])('$name keeps its arrays in registers', async (Class) => {
-  const { kernel } = await scheduled(new Class(), [ITEMS]);
-  expect(arraysOf(kernel.body).filter(({ space }) => space === 'private')).toEqual([]);
-  await expectToMatchJavaScript(() => new Class(), ITEMS, { ...compiled, tolerance: 1e-4 });
-});
+test.each([EditDistance, CommonLetters, Warp, Median, Solve].map((Class) => [Class.name, Class] as const))(
+  '%s keeps its arrays in registers',
+  async (_, Class) => {
+    const { kernel } = await scheduled(new Class(), [ITEMS]);
+    expect(arraysOf(kernel.body).filter(({ space }) => space === 'private')).toEqual([]);
+    await expectToMatchJavaScript(() => new Class(), ITEMS, { ...compiled, tolerance: 1e-4 });
+  },
+);
 
 test.each([64, 300])('a row of %i needs no check and no 64 bits, in registers or not', async (length) => {
   const { kernel, noteOf } = await scheduled(new EditDistance(length), [ITEMS]);

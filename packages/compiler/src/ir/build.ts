@@ -113,8 +113,10 @@ export function allOf(conditions: readonly Expr[]): Expr {
   return open.length === 0 ? TRUE : open.reduce((a, b) => op('and', a, b));
 }
 
-export function conjunctsOf(test: Expr): Expr[] {
-  return test.kind === 'op' && test.op === 'and' ? test.args.flatMap(conjunctsOf) : [test];
+/** `resolve` gives what a name stands for. */
+export function conjunctsOf(test: Expr, resolve = (expr: Expr): Expr => expr): Expr[] {
+  const value = resolve(test);
+  return value.kind === 'op' && value.op === 'and' ? value.args.flatMap((arg) => conjunctsOf(arg, resolve)) : [test];
 }
 
 /** Declares a variable for an expression that is more than a name or a number. */

@@ -1,6 +1,6 @@
 /** Finds the stores that only accumulate into an element, and writes them as atomics. */
 import { type Combining } from '../../ir/atomics.js';
-import { allOf, guarded, op, read, variable, when } from '../../ir/build.js';
+import { allOf, conjunctsOf, guarded, op, read, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../ir/nodes.js';
 import { mapBlocks, someStmt, visitExprs } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
@@ -26,11 +26,6 @@ export interface Total {
 }
 
 type If = Extract<Stmt, { kind: 'if' }>;
-
-function conjuncts(code: Code, condition: Expr): Expr[] {
-  const value = code.resolve(condition);
-  return value.kind === 'op' && value.op === 'and' ? value.args.flatMap((arg) => conjuncts(code, arg)) : [condition];
-}
 
 /** Whether it is a flag that tells of a change to the write's element, or to any. */
 function isFlagOf(code: Code, stmt: Stmt, write: Write): boolean {
@@ -95,7 +90,7 @@ class TotalFinder {
         return takenOf(branches[i + 1]).map((stmt) => (stmt === each ? test : stmt));
       }, inner);
 
-    const tests = outcome ? conjuncts(code, branch.condition) : [branch.condition];
+    const tests = outcome ? conjunctsOf(branch.condition, (expr) => code.resolve(expr)) : [branch.condition];
     const others = tests.filter((test) => !this.#reader.holdsOld(test));
     const contest =
       tests.length === others.length + 1 &&

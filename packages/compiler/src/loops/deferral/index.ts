@@ -83,7 +83,7 @@ class Attempt {
   #repeats = false;
   #isPossible = true;
 
-  /** With `takesRest`, all that is left of an item goes with a site. That is right whatever the code does, but not in a loop. */
+  /** With `takesRest`, all that is left of an item goes with a site. That suits code of any shape, but not a loop. */
   constructor(
     private readonly source: Block,
     private readonly counters: readonly IrArray[],
@@ -95,7 +95,7 @@ class Attempt {
   }
 
   result(): Deferral | undefined {
-    const body = this.#block(this.source, true, false);
+    const body = this.#block(this.source, true, false, []);
     const [sites, cells] = [this.#sites, [...this.#cells.values()]];
     if (!this.#isPossible || sites.length > MOST_SITES || this.#wouldShow(body)) return undefined;
     const scattered = [...new Set(sites.flatMap(({ array, cell }) => (cell ? [] : array)))];
@@ -115,23 +115,26 @@ class Attempt {
     return [...block.slice(0, at), mapBlocks(stmt, (arm) => this.#withSitesLast([...arm, ...cloneBlock(rest)]))];
   }
 
-  /** `isLast` says that the item ends with the block. */
-  #block(block: Block, isLast: boolean, inLoop: boolean): Block {
-    const out: Stmt[] = [];
+  /** `isLast` says that the item ends with the block, and `written` what it may have written before. */
+  #block(block: Block, isLast: boolean, inLoop: boolean, written: readonly AccessNode[]): Block {
+    const [out, stores]: [Stmt[], AccessNode[]] = [[], [...written]];
     for (let at = 0; at < block.length && this.#isPossible; at++) {
       const stmt = block[at];
       if (!this.#isSite(stmt)) {
         const repeats = inLoop || stmt.kind === 'loop';
-        out.push(
-          mapBlocks(stmt, (inner) => this.#block(inner, isLast && !repeats && at === block.length - 1, repeats)),
-        );
+        const endsItem = isLast && !repeats && at === block.length - 1;
+        out.push(mapBlocks(stmt, (inner) => this.#block(inner, endsItem, repeats, stores)));
+        if (this.takesRest) stores.push(...accessesIn([stmt]).filter(writes));
         continue;
       }
       const rest = block.slice(at + 1);
       const run = this.takesRest ? rest : dependentRun(stmt, rest);
       const isOwn = (changed: object): boolean =>
         block.some((each) => each.kind === 'let' && each.variable === changed);
-      this.#isPossible &&= this.takesRest ? isLast : !jumpsOut(run) && carriedBy(run).every(isOwn);
+      // A schedule does not see the deferred code, and may have another thread make an earlier store.
+      this.#isPossible &&= this.takesRest
+        ? isLast && !this.#conflict(accessesIn(run), stores)
+        : !jumpsOut(run) && carriedBy(run).every(isOwn);
       this.#repeats ||= inLoop;
       out.push(...this.#defer(stmt, run));
       at += run.length;
@@ -171,23 +174,34 @@ class Attempt {
     return this.#cells.get(key);
   }
 
-  /** Whether an item's other accesses could see that some code ran late. */
-  #wouldShow(body: Block): boolean {
-    const { memory } = this.context;
+  /** Whether the order of some pair, one from each list, could matter. */
+  #conflict(first: readonly AccessNode[], second: readonly AccessNode[]): boolean {
     const areApart = ({ array, index }: AccessNode, other: AccessNode): boolean =>
       array === other.array &&
       index.kind === 'const' &&
       other.index.kind === 'const' &&
       index.value !== other.index.value;
-    const conflict = (a: AccessNode, b: AccessNode): boolean =>
-      (writes(a) || writes(b)) && memory.mayOverlap(a.array, b.array) && !areApart(a, b);
+    return first.some((a) =>
+      second.some(
+        (b) => (writes(a) || writes(b)) && this.context.memory.mayOverlap(a.array, b.array) && !areApart(a, b),
+      ),
+    );
+  }
+
+  /** Whether an item's other accesses could see that some code ran late. */
+  #wouldShow(body: Block): boolean {
     const [early, late] = [accessesIn(body), this.#sites.flatMap((site) => accessesIn(site.body))];
     const additions = early.filter(this.#isSite);
     const others = early.filter((access) => !this.#isSite(access));
+    const isAliased = (a: Atomic): boolean =>
+      this.#conflict(
+        [a],
+        additions.filter(({ array }) => array !== a.array),
+      );
     return (
-      additions.some((a) => [...others, ...late].some((b) => conflict(a, b))) ||
-      additions.some((a) => additions.some((b) => a.array !== b.array && conflict(a, b))) ||
-      (!this.takesRest && late.some((a) => others.some((b) => conflict(a, b))))
+      this.#conflict(additions, [...others, ...late]) ||
+      additions.some(isAliased) ||
+      (!this.takesRest && this.#conflict(late, others))
     );
   }
 }

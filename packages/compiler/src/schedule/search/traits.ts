@@ -3,7 +3,7 @@ import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { isQuotient } from '../../analysis/quotients.js';
 import { Dependence } from '../../analysis/dependence.js';
-import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
+import { ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
 import { likelyTrips, weightOf } from '../../analysis/weight.js';
 import { int, plus, read } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
@@ -118,11 +118,11 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
   const dependence = new Dependence(body, both, context.memory.isFixed);
   const isOwn = (carrier: Variable): boolean => dependence.ofExpr(read(carrier)) === both;
   // Neighbours' stores lie near, as a butterfly's do, but will not join into vectors.
-  const isLooseStore = (access: AccessNode): boolean =>
-    access.kind === 'store' &&
-    bytesApart(access, analysis, axes[0]) === 0 &&
-    along(access.index) > 1 &&
-    along(access.index) < FAR;
+  const isLooseStore = ({ kind, index }: AccessNode): boolean => {
+    if (kind !== 'store' || along(index) <= 1 || along(index) >= FAR) return false;
+    const varies = (atom: Expr): boolean => usesId(analysis.expand(atom), axes[0]);
+    return !linearIn(analysis.affine.formOf(index), (expr) => isGlobalId(expr, axes[0]), varies);
+  };
   return {
     weight: weightOf(body),
     work,

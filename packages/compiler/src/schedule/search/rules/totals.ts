@@ -1,7 +1,7 @@
 /** Reshapes the other rules' sketches, so that as many atomic updates as can be meet in one thread or one group. */
 import { powerOfTwoAbove } from '../../../../../format/src/contracts/schedule.js';
 import { binCount } from '../../atomics/reduce.js';
-import type { Pair, Sketch, Space } from '../space.js';
+import { MAX_CARRIED, type Pair, type Sketch, type Space } from '../space.js';
 
 const REDUCING_GROUPS = 512;
 
@@ -25,13 +25,20 @@ export function forTotals(sketches: readonly Sketch[], space: Space): Sketch[] {
   // Long items need more groups, for the device to share them out evenly.
   const groups = Math.max(32, Math.min(REDUCING_GROUPS * (plain ? 1 : 8), repaying));
   const threads: Pair = plain ? [32, 8] : [first.threads[0], first.threads[1]];
-  const best = { ...first, threads, groups, items: plain && isFlat ? space.filling([16, 1]) : first.items };
+  // An item that waits for its number holds its values in registers.
+  const held = targets
+    .flatMap(({ deferral }) => deferral?.sites ?? [])
+    .reduce((sum, site) => sum + site.parameters.length + 1, 0);
+  const items = powerOfTwoAbove(Math.min(16, Math.floor(MAX_CARRIED / held)));
+  const best = { ...first, threads, groups, items: plain && isFlat ? space.filling([items, 1]) : first.items };
   const shorter = plain && isFlat ? [{ ...best, items: space.affordable([4, 1]) }] : [];
+  const keepsTotals = targets.some(
+    (target) => !target.deferral && (target.cell || 4 * bins <= context.device.maxGroupBytes),
+  );
   return [
     best,
     ...shorter,
-    { ...best, groups: groups * 2 },
-    { ...best, groups: groups * 8 },
+    ...(keepsTotals ? [2, 8].map((factor) => ({ ...best, groups: groups * factor })) : []),
     ...(plain ? [] : sketches.slice(1, 3)).map((each) => ({ ...each, groups })),
   ];
 }
