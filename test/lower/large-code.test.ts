@@ -2,6 +2,8 @@
 import { Kernel } from 'runwide';
 import { test, expect } from 'vitest';
 import { DESCRIPTOR_KEY } from '../../packages/format/src/descriptor.js';
+import { compile } from '../../packages/tools/src/compiler.js';
+import { LARGE_KERNELS } from '../../bench/workloads/large-kernels.js';
 import { expectToMatchJavaScript } from '../support/index.js';
 
 function scramble(x: number) {
@@ -77,4 +79,13 @@ test('nested loops over literals keep one copy of a large body', async () => {
 test('a long literal is copied from a table, and each item has its own', async () => {
   expect(timesIn(Literal, '] = ')).toBeLessThan(20);
   await expectToMatchJavaScript(() => new Literal(), 8);
+});
+
+test('many copies of a modest body are not made either', () => {
+  expect(compile(LARGE_KERNELS['nested for…of'](10)).code.split('12347').length).toBeLessThan(8);
+});
+
+test('a local table that is only read is shared by the items, however long it is', async () => {
+  const { code } = await compile(LARGE_KERNELS['local table'](1100)).kernels[0].wgsl();
+  expect(code).not.toMatch(/1100>|\bfor \(|\bloop \{/);
 });

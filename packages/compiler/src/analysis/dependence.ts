@@ -11,6 +11,8 @@ import { Variation, type Scope } from './variation.js';
 export type Mask = number;
 
 export class Dependence extends Variation<Mask> {
+  readonly #wholes = new Map<Scope<Mask>, { sweep: number; mask: Mask }>();
+
   /** `all` has the ids in which a thread's items differ. */
   constructor(
     block: Block,
@@ -50,6 +52,10 @@ export class Dependence extends Variation<Mask> {
   }
 
   protected partingOf(scope: Scope<Mask>, found: Mask): Mask {
-    return found | scope.parting | this.skipping(scope) && this.ofStmt(scope.stmt);
+    if (!(found | scope.parting | this.skipping(scope))) return 0;
+    // Every jump to a block asks again.
+    if (this.#wholes.get(scope)?.sweep !== this.sweep)
+      this.#wholes.set(scope, { sweep: this.sweep, mask: this.ofStmt(scope.stmt) });
+    return this.#wholes.get(scope)!.mask;
   }
 }

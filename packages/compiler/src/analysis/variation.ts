@@ -34,6 +34,8 @@ export abstract class Variation<T> {
   protected readonly values = new Map<Variable, T>();
   protected readonly points: Point<T>[] = [];
   protected readonly targets = { break: new Map<Label, Scope<T>>(), continue: new Map<Label, Scope<T>>() };
+  /** Counts the sweeps. Within one, values have settled before any scope is asked who parts in it. */
+  protected sweep = 0;
   readonly #scopes: Scope<T>[] = [];
   readonly #jumps: [Point<T>, target: Scope<T>][] = [];
   readonly #declaredAt = new Map<Variable, number>();
@@ -69,6 +71,7 @@ export abstract class Variation<T> {
     this.#visit(block);
     while (this.#changed) {
       this.#changed = false;
+      this.sweep++;
       for (const point of this.points) this.#define(point);
       for (const scope of this.#scopes)
         this.#part(scope, scope.condition ? this.ofExpr(scope.condition) : this.uniform, scope.start);

@@ -150,11 +150,11 @@ function constancyOf(
 }
 
 /** The table that a declaration holds, given that it is never reassigned. */
-export function tableOf(scope: Scope, declaration: ts.Declaration, name: string): Table | undefined {
+export function tableOf(scope: Scope, declaration: ts.Declaration, name: string, longest = MAX_TABLE_LENGTH): Table | undefined {
   const initializer = initializerOf(declaration);
   const listing = initializer && listingOf(scope, withoutFreeze(initializer));
   if (!listing || listing.items.length === 0) return undefined;
-  if (scope.world.home && listing.items.length > MAX_TABLE_LENGTH) return undefined;
+  if (scope.world.home && listing.items.length > longest) return undefined;
   const values = numbersOf(scope, listing.items);
   const constancy = values && constancyOf(scope, declaration, initializer, listing);
   if (!constancy) return undefined;

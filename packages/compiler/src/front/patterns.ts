@@ -2,6 +2,7 @@
 import type { Binding, Expression, Pattern, Place, Statement } from '../../../format/src/tree/nodes.js';
 import { checkDefault } from './absence.js';
 import type { Frame } from './builder.js';
+import { tableOf } from './constants.js';
 import { convertExpression } from './expressions.js';
 import type { Meaning } from './meaning.js';
 import { memberOf } from './members.js';
@@ -185,11 +186,25 @@ function declareKnown(frame: Frame, declaration: Declaration, meaning: Meaning):
     : undefined;
 }
 
+/** A shorter literal costs an item little to make. */
+const LONGEST_PRIVATE_LITERAL = 32;
+
+/** A long literal that nothing changes is shared by all items, and not made by each. */
+function localTable(frame: Frame, declaration: ts.VariableDeclaration): Expression | undefined {
+  const { name, initializer } = declaration;
+  const isConst = ts.getCombinedNodeFlags(declaration) & ts.NodeFlags.Const;
+  const table = isConst && initializer && ts.isIdentifier(name) && tableOf(frame, declaration, name.text, Infinity);
+  if (!table || table.mayChange || table.values.length <= LONGEST_PRIVATE_LITERAL) return undefined;
+  return valueOfMeaning(frame, initializer, table);
+}
+
 export function convertDeclarations(frame: Frame, list: ts.VariableDeclarationList): Statement[] {
   if (list.flags & ts.NodeFlags.Using) frame.builder.refuse(frame, list, 'unsupported-syntax', '`using`');
   return list.declarations.flatMap((declaration) => {
     const { initializer } = declaration;
     if (ts.isIdentifier(declaration.name) && aliasOf(frame, declaration)) return [];
+    const table = localTable(frame, declaration);
+    if (table) return initialise(frame, declaration, table);
     const meaning = initializer && resolve(frame, initializer);
     const known = meaning && declareKnown(frame, declaration, meaning);
     return known ?? initialise(frame, declaration, initializer && convertExpression(frame, initializer));

@@ -62,12 +62,19 @@ export function isWritten(expression: ts.Node): boolean {
 /** The uses of a name in its own file. */
 export function usesOf(checker: ts.TypeChecker, name: ts.Identifier): ts.Identifier[] {
   const symbol = symbolOf(checker, name);
-  const scope = ts.findAncestor(name.parent.parent, ts.isFunctionLike) ?? name.getSourceFile();
+  const isBlockScoped =
+    ts.isVariableDeclaration(name.parent) && ts.getCombinedNodeFlags(name.parent) & ts.NodeFlags.BlockScoped;
+  const isScope = (node: ts.Node): boolean =>
+    ts.isFunctionLike(node) || (!!isBlockScoped && (ts.isBlock(node) || ts.isIterationStatement(node, false)));
+  const scope = ts.findAncestor(name.parent.parent, isScope) ?? name.getSourceFile();
   return (indexOf(name.getSourceFile()).identifiers.get(name.text) ?? [])
     .filter((each) => each !== name && each.pos >= scope.pos && each.end <= scope.end)
     .filter((each) => !(ts.isPropertyAccessExpression(each.parent) && each.parent.name === each))
     .filter((each) => ts.isExportAssignment(each.parent) || symbolOf(checker, each) === symbol);
 }
+
+/** Each use of a name asks, and the answer depends on its file alone. */
+const keepsValue = new WeakMap<ts.Identifier, boolean>();
 
 /** Whether a variable, parameter or function keeps its first value. Other modules cannot assign to it. */
 export function isNeverReassigned(checker: ts.TypeChecker, declaration: ts.NamedDeclaration): boolean {
@@ -75,7 +82,9 @@ export function isNeverReassigned(checker: ts.TypeChecker, declaration: ts.Named
   const { name } = declaration;
   if (!name || !ts.isIdentifier(name)) return true;
   const redeclares = (use: ts.Node): boolean => ts.isVariableDeclaration(use.parent) && use.parent.name === use;
-  return !usesOf(checker, name).some((use) => isWritten(use) || redeclares(use));
+  if (!keepsValue.has(name))
+    keepsValue.set(name, !usesOf(checker, name).some((use) => isWritten(use) || redeclares(use)));
+  return keepsValue.get(name)!;
 }
 
 /** The places in a file that assign to any property with this name. */

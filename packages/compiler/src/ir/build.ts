@@ -110,6 +110,9 @@ export function unsigned(name: 'div' | 'rem', a: Expr, b: Expr): Expr {
 
 export function allOf(conditions: readonly Expr[]): Expr {
   const open = conditions.filter((condition) => !isConstant(condition, 1));
+  // Walks recurse, so thousands in one chain would overflow the stack.
+  const half = open.length >> 1;
+  if (half > 32) return op('and', allOf(open.slice(0, half)), allOf(open.slice(half)));
   return open.length === 0 ? TRUE : open.reduce((a, b) => op('and', a, b));
 }
 

@@ -5,7 +5,11 @@ export class DisjointSets<T> {
   find(member: T): T {
     let root = member;
     for (let next = this.parents.get(root); next !== undefined; next = this.parents.get(root)) root = next;
-    if (root !== member) this.parents.set(member, root);
+    for (let each = member; each !== root; ) {
+      const next = this.parents.get(each)!;
+      this.parents.set(each, root);
+      each = next;
+    }
     return root;
   }
 

@@ -74,7 +74,16 @@ function runLoop(x: Expansion, node: Node<'loop'>): boolean {
 
 /** Unrolling nested loops multiplies their body, so one with more nodes than this, counting its helpers, is kept whole. */
 const LARGEST_UNROLLED_NEST = 300;
+/** And so is one whose copies would have more than this in all. */
+const MOST_UNROLLED_NODES = 4000;
 const inLargeNests = new WeakSet<Statement>();
+
+/** How often unrolling would copy the innermost body of a nest over array literals. */
+function copiesOf({ source, body }: Node<'forOf'>): number {
+  let inner = 1;
+  visitTree(body, (node) => node.kind === 'forOf' && (inner = Math.max(inner, copiesOf(node))));
+  return inner * (source.kind === 'array' ? source.items.length : 1);
+}
 
 /** A body that makes an array may need an element as a constant, for its length. */
 function isInLargeNest(x: Expansion, loop: Node<'forOf'>): boolean {
@@ -89,7 +98,7 @@ function isInLargeNest(x: Expansion, loop: Node<'forOf'>): boolean {
       if (node.kind === 'forOf' && part === loop.body) inner.push(node);
     });
   }
-  const isLarge = inner.length > 0 && size > LARGEST_UNROLLED_NEST && !allocates;
+  const isLarge = inner.length > 0 && (size > LARGEST_UNROLLED_NEST || size * copiesOf(loop) > MOST_UNROLLED_NODES) && !allocates;
   if (isLarge) for (const each of inner) inLargeNests.add(each);
   return isLarge;
 }

@@ -7,11 +7,18 @@ const RESERVED = new Set(
   public return static super switch this throw true try typeof var void while with yield`.split(/\s+/),
 );
 
-function firstFree(hint: string, isTaken: (name: string) => boolean): string {
+/** Past this many copies of a name, numbers are not used again, so that the search for a free one stays short. */
+const REUSED_COPIES = 16;
+
+/** `highest` has the greatest number that each name has been given. */
+function firstFree(hint: string, highest: Map<string, number>, isTaken: (name: string) => boolean): string {
   const letters = hint.replace(/[^\p{ID_Continue}$]+/gu, '_');
   const base = /^[\p{ID_Start}$_]/u.test(letters) ? letters : `_${letters}`;
   let name = base;
-  for (let copy = 2; RESERVED.has(name) || isTaken(name); copy++) name = `${base}_${copy}`;
+  for (let copy = 2; RESERVED.has(name) || isTaken(name); copy++) {
+    if (copy > REUSED_COPIES) highest.set(base, (copy = (highest.get(base) ?? REUSED_COPIES) + 1));
+    name = `${base}_${copy}`;
+  }
   return name;
 }
 
@@ -21,6 +28,7 @@ function firstFree(hint: string, isTaken: (name: string) => boolean): string {
  */
 export class Names {
   readonly #names = new Map<object, string>();
+  readonly #highest = new Map<string, number>();
   readonly #outer = new Set<string>();
   readonly #everLocal = new Set<string>();
   readonly #inScope = new Set<string>();
@@ -33,14 +41,14 @@ export class Names {
 
   /** A name that no other hides, anywhere in the body. */
   outer(hint: string): string {
-    const name = firstFree(hint, (each) => this.#outer.has(each) || this.#everLocal.has(each));
+    const name = firstFree(hint, this.#highest, (each) => this.#outer.has(each) || this.#everLocal.has(each));
     this.#outer.add(name);
     return name;
   }
 
   /** Names a variable or a label until the current scope ends. */
   declare(thing: { readonly name: string }): string {
-    const name = firstFree(thing.name || 't', (each) => this.#outer.has(each) || this.#inScope.has(each));
+    const name = firstFree(thing.name || 't', this.#highest, (each) => this.#outer.has(each) || this.#inScope.has(each));
     this.#names.set(thing, name);
     this.#everLocal.add(name);
     this.#inScope.add(name);

@@ -9,12 +9,13 @@ import { assignedIn, countFrom, mapBlocks, mapOperands, visitExprs } from '../..
 
 export function shapeLoops(block: Block): Block {
   const out: Stmt[] = [];
+  let lastUses: Map<Variable, number> | undefined;
   block.forEach((source, position) => {
     const stmt = mapBlocks(source, shapeLoops);
     const counted = source.kind === 'loop' && source.count;
     const start = out.at(-1);
     const declaresCounter = counted && start?.kind === 'let' && start.variable === counted.counter;
-    if (stmt.kind !== 'loop' || !declaresCounter || uses(block.slice(position + 1), counted.counter)) {
+    if (stmt.kind !== 'loop' || !declaresCounter || (lastUses ??= lastUsesIn(block)).get(counted.counter)! > position) {
       return void out.push(stmt);
     }
     out.pop();
@@ -35,8 +36,12 @@ export function shapeLoops(block: Block): Block {
 
 const isFixed = (expr: Expr): boolean => expr.kind === 'const' || (expr.kind === 'variable' && !expr.variable.mutable);
 
-function uses(block: Block, counter: Variable): boolean {
-  let found = assignedIn(block).has(counter);
-  visitExprs(block, (expr) => void (found ||= isRead(expr, counter)));
-  return found;
+/** The position of the last statement that reads or assigns each variable. */
+function lastUsesIn(block: Block): Map<Variable, number> {
+  const positions = new Map<Variable, number>();
+  block.forEach((stmt, position) => {
+    for (const assigned of assignedIn([stmt])) positions.set(assigned, position);
+    visitExprs([stmt], (expr) => void (expr.kind === 'variable' && positions.set(expr.variable, position)));
+  });
+  return positions;
 }
