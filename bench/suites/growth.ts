@@ -81,7 +81,12 @@ export default {
   rows(small) {
     const scale = small ? 0.02 : 1;
     const growing = (name: string, size: number, stages: readonly Stage[], atMost: number): Row =>
-      comparison(name, [size / 4, size].map((each) => [name, Math.ceil(each * scale)]), stages, atMost);
+      comparison(
+        name,
+        [size / 4, size].map((each) => [name, Math.ceil(each * scale)]),
+        stages,
+        atMost,
+      );
     const code = Object.keys(LARGE_KERNELS).filter((name) => !/table|nested/.test(name));
     const nests = (size: number): Row =>
       comparison(

@@ -32,11 +32,16 @@ export const LARGE_KERNELS: Record<string, (size: number) => string> = {
   'ifs on an integer': (size) => kernel(lines(size, (k) => `if (i % 101 > ${k % 100}) sum = (sum * 3 + ${k}) & 1023;`)),
   'ifs that load': (size) => kernel(lines(size, (k) => `if (i + ${k} < this.x.length) sum += this.x[i + ${k}];`)),
   'early returns': (size) =>
-    kernel('sum = find(x);', `function find(x: number) { ${lines(size, (k) => `if (x < ${k / 16}) return ${k};`)} return -1; }`),
+    kernel(
+      'sum = find(x);',
+      `function find(x: number) { ${lines(size, (k) => `if (x < ${k / 16}) return ${k};`)} return -1; }`,
+    ),
   'switch cases': (size) => kernel(`switch (i * 7) { ${lines(size, (k) => `case ${k}: sum = x + ${k}; break;`)} }`),
   statements: (size) => kernel(lines(size, (k) => `sum = sum * 0.5 + this.x[(i + ${k}) & 4095];`)),
   variables: (size) =>
-    kernel(`${lines(size, (k) => `const v${k} = x * ${k + 0.5};`)} ${lines(size, (k) => `sum = Math.max(sum, v${k});`)}`),
+    kernel(
+      `${lines(size, (k) => `const v${k} = x * ${k + 0.5};`)} ${lines(size, (k) => `sum = Math.max(sum, v${k});`)}`,
+    ),
   loops: (size) => kernel(lines(size / 4, (k) => `for (let j = 0; j < i; j++) sum += this.x[j + ${k}];`)),
   helpers: (size) =>
     kernel(

@@ -150,7 +150,12 @@ function constancyOf(
 }
 
 /** The table that a declaration holds, given that it is never reassigned. */
-export function tableOf(scope: Scope, declaration: ts.Declaration, name: string, longest = MAX_TABLE_LENGTH): Table | undefined {
+export function tableOf(
+  scope: Scope,
+  declaration: ts.Declaration,
+  name: string,
+  longest = MAX_TABLE_LENGTH,
+): Table | undefined {
   const initializer = initializerOf(declaration);
   const listing = initializer && listingOf(scope, withoutFreeze(initializer));
   if (!listing || listing.items.length === 0) return undefined;

@@ -5,7 +5,7 @@ export class DisjointSets<T> {
   find(member: T): T {
     let root = member;
     for (let next = this.parents.get(root); next !== undefined; next = this.parents.get(root)) root = next;
-    for (let each = member; each !== root; ) {
+    for (let each = member; each !== root;) {
       const next = this.parents.get(each)!;
       this.parents.set(each, root);
       each = next;

@@ -98,7 +98,8 @@ function isInLargeNest(x: Expansion, loop: Node<'forOf'>): boolean {
       if (node.kind === 'forOf' && part === loop.body) inner.push(node);
     });
   }
-  const isLarge = inner.length > 0 && (size > LARGEST_UNROLLED_NEST || size * copiesOf(loop) > MOST_UNROLLED_NODES) && !allocates;
+  const isLarge =
+    inner.length > 0 && (size > LARGEST_UNROLLED_NEST || size * copiesOf(loop) > MOST_UNROLLED_NODES) && !allocates;
   if (isLarge) for (const each of inner) inLargeNests.add(each);
   return isLarge;
 }

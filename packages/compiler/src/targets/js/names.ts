@@ -48,7 +48,11 @@ export class Names {
 
   /** Names a variable or a label until the current scope ends. */
   declare(thing: { readonly name: string }): string {
-    const name = firstFree(thing.name || 't', this.#highest, (each) => this.#outer.has(each) || this.#inScope.has(each));
+    const name = firstFree(
+      thing.name || 't',
+      this.#highest,
+      (each) => this.#outer.has(each) || this.#inScope.has(each),
+    );
     this.#names.set(thing, name);
     this.#everLocal.add(name);
     this.#inScope.add(name);
