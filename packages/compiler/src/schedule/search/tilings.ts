@@ -26,7 +26,7 @@ const MIN_FETCHERS = 128;
 const SHARE_OF_CHUNK = 32;
 const MAX_DEPTH = 128;
 /** With more tiles than this for each processor, they hide one another's waits, and share out evenly enough. */
-export const MAX_TURNS = 2;
+const MAX_TURNS = 2;
 const ITEMS: readonly Pair[] = [
   [8, 8],
   [4, 12],

@@ -28,6 +28,7 @@ import { isFloat, isWord } from '../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
 import { negated } from '../../simplify/branches.js';
+import { countReads } from '../../simplify/shared.js';
 import type { GpuContext } from '../context.js';
 import { IDS, OPEN, Operands, soleId } from './operands.js';
 import type { Repair } from './repair.js';
@@ -80,7 +81,19 @@ function flattened(body: Block, operands: Operands): Guarded[] | undefined {
       }
       return ['let', 'assign', 'check', 'comment'].includes(stmt.kind);
     });
-  return visit(body, []) ? out : undefined;
+  if (!visit(body, [])) return undefined;
+
+  // `straighten` names each new value of an integer sum before it assigns it.
+  const reads = countReads(body);
+  return out.reduce<Guarded[]>((kept, { stmt, tests }) => {
+    const last = kept.at(-1)?.stmt;
+    const isNamed =
+      stmt.kind === 'assign' &&
+      last?.kind === 'let' &&
+      isRead(stmt.value, last.variable) &&
+      reads.get(last.variable) === 1;
+    return isNamed ? kept.with(-1, { stmt: { ...stmt, value: last.value }, tests }) : [...kept, { stmt, tests }];
+  }, []);
 }
 
 /** `variable += factors[0] * factors[1]`, or `-=`, where all the tests hold. */

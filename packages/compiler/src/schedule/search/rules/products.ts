@@ -1,9 +1,11 @@
 /** Loops whose loads are shared by rows and by columns. Large tiles load least, but must share out evenly and fit in registers. */
 import { product } from '../../grid.js';
 import { MAX_CARRIED, type Pair, type Rule, type Sketch, sketch, type Space } from '../space.js';
-import { fastestFirst, MAX_TURNS, splitTilings, turnsOf } from '../tilings.js';
+import { fastestFirst, splitTilings, turnsOf } from '../tilings.js';
 
 const MAX_ITERATION_WEIGHT = 1200;
+/** With more tiles than this for each processor, the last few leave little of the device idle. */
+const SPREAD_TURNS = 4;
 
 export const products: Rule = (space) => {
   const { traits, context } = space;
@@ -29,7 +31,7 @@ function inHardware(space: Space): Sketch[] {
   // One item a thread suits only a tiny range, or a loop too large for more.
   const single = eager && byTurns.length > 0 ? [] : [tiled([16, 16], [1, 1], 32)];
   // The rating knows only plain fetches. More work than that is better spread over all threads, if there are tiles enough.
-  const isSpread = space.traits.isIndirect && byTurns.length > 0 && turnsOf(byTurns[0], space.sizes) > MAX_TURNS;
+  const isSpread = space.traits.isIndirect && byTurns.length > 0 && turnsOf(byTurns[0], space.sizes) > SPREAD_TURNS;
   const ranked = fastestFirst([...byTurns, ...single, ...(isSpread ? [] : split)], space.sizes);
   // Whatever the rating says, another device may prefer the plainest tiles or the largest.
   const larger = [tiled([16, 8], [8, 16], 16)].filter(({ items }) => fits(items, 2 * MAX_CARRIED));
