@@ -1,5 +1,5 @@
 /** How long one call can hold up another, and whether failures cost more as they multiply. */
-import { Kernel, put, type Backend } from 'runwide';
+import { Kernel, put, release, type Backend } from 'runwide';
 import { checkClose } from '../harness/data.js';
 import { row, type Row, type Suite } from '../harness/suite.js';
 import { figure } from '../harness/targets.js';
@@ -80,14 +80,19 @@ async function endlessLoop(options: Options): Promise<[number, number]> {
   return [performance.now() - start - 300, share];
 }
 
+/** It counts processor time, which other programs disturb less. The arrays are views of one buffer, the hardest case. */
 async function failingCalls(options: Options, count: number): Promise<[number, number]> {
   let share = 1;
-  const fail = (calls: number) =>
-    timeOf(async () => {
-      const kernels = Array.from({ length: calls }, () => new Stir(put(new Int32Array(4)), 1));
-      const outcomes = await Promise.allSettled(kernels.map((kernel) => kernel.execute(4, options)));
-      share *= outcomes.filter(({ status }) => status === 'rejected').length / calls;
-    });
+  const fail = async (calls: number): Promise<number> => {
+    const all = new Int32Array(4 * calls);
+    const arrays = Array.from({ length: calls }, (_, i) => put(all.subarray(4 * i, 4 * i + 4)));
+    const before = process.cpuUsage();
+    const outcomes = await Promise.allSettled(arrays.map((data) => new Stir(data, 1).execute(4, options)));
+    const { user, system } = process.cpuUsage(before);
+    share *= outcomes.filter(({ status }) => status === 'rejected').length / calls;
+    arrays.forEach(release);
+    return user + system;
+  };
   await fail(count / 4);
   const few = await fail(count / 4);
   return [(await fail(count)) / few, share];
@@ -99,8 +104,8 @@ export default {
   rows: (small) => [
     measured('8 unordered items beside a long call', 'longest wait', 100, ' ms', besideLongCall),
     measured('an endless loop', 'time from the abort to the rejection', 1000, ' ms', endlessLoop),
-    measured('queued calls that fail', 'time of four times as many', 5, '×', (options) =>
-      failingCalls(options, small ? 80 : 8000),
+    measured('queued calls that fail', 'processor time of four times as many', 5, '×', (options) =>
+      failingCalls(options, small ? 800 : 8000),
     ),
   ],
 } satisfies Suite;
