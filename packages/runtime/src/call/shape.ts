@@ -16,8 +16,15 @@ export interface Shape {
 
 export type Sizes = readonly (number | undefined)[];
 
-/** Only `Range` adds to it, so a program that makes none does not load that class. */
+/** Kept outside `Range`, so that a program which makes none does not load that class. */
 export const shapes = new WeakMap<object, Shape>();
+
+/** Stands for a `Range` of a shape that is known to be valid. */
+export function rangeWith({ size, localSize }: Shape): RangeLike {
+  const range = {};
+  shapes.set(range, { size, localSize });
+  return range as RangeLike;
+}
 
 export function checkCount(value: unknown, what: string, low: number, high: number): number {
   if (typeof value === 'number' && Number.isInteger(value) && value >= low && value <= high) return value || 0;

@@ -4,7 +4,8 @@ import { capture } from '../call/capture.js';
 import type { Compiled } from '../call/descriptors.js';
 import type { Options } from '../call/options.js';
 import { pack } from '../call/pack/index.js';
-import { Range, type RangeLike } from '../call/range.js';
+import type { RangeLike } from '../call/range.js';
+import { rangeWith } from '../call/shape.js';
 import { tryToOpen } from '../choice/availability.js';
 import { historyOf } from '../choice/history.js';
 import { PROCESSORS } from '../choice/rates.js';
@@ -25,11 +26,11 @@ function guessRange(compiled: Compiled, kernel: object): RangeLike {
   const size = Math.min(longest((i) => summary.uses[i].written && inputs[i].shape !== 'local') || 1, MAX_SIZE);
   if (!summary.needsGroups) return size;
   const local = Math.min(longest((i) => inputs[i].shape === 'local') || GROUP_ITEMS, 256);
-  return Range.create(Math.ceil(size / local) * local, local);
+  return rangeWith({ size: [Math.ceil(size / local) * local, 1, 1], localSize: [local, 1, 1] });
 }
 
 function rangeOf({ launch, localSizeGiven }: Request): RangeLike {
-  return localSizeGiven ? Range.create3D(...launch.size, ...launch.localSize) : launch.size;
+  return localSizeGiven ? rangeWith(launch) : launch.size;
 }
 
 async function prepare(request: Request): Promise<void> {
