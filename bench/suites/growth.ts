@@ -6,8 +6,7 @@ import { join } from 'node:path';
 import { row, type Contender, type Row, type RowResults, type Suite, type Target } from '../harness/suite.js';
 import { LARGE_KERNELS } from '../workloads/large-kernels.js';
 
-const STAGES = ['build', 'wasm', 'shader', 'gpu'] as const;
-type Stage = (typeof STAGES)[number];
+type Stage = 'build' | 'wasm' | 'shader' | 'gpu';
 
 /** Prints the milliseconds of each stage, and whether the back ends gave the source's own results. */
 const SCRIPT = `
