@@ -31,7 +31,6 @@ import { schedulesFor } from './search/index.js';
 import { proposeTeams } from './search/rules/teams.js';
 import { traitsOf } from './search/traits.js';
 import { applyBalance, applyTeams, type SplitSubject } from './split/index.js';
-import { survey } from './split/survey.js';
 import { pad } from './staging/padding.js';
 import type { Work } from './thread.js';
 
@@ -79,18 +78,14 @@ export function optimisedSchedule(
   const subject = subjectOf(kernel, item, context, passes);
   const alone = schedulesFor(subject.work.traits, subject.targets, context);
 
-  const shared = enabled('split') ? survey(source, ofSource) : '`split` is switched off';
-  const { schedules: inTeams, whyNot } =
-    typeof shared === 'string'
-      ? { schedules: [], whyNot: shared }
-      : proposeTeams(shared, subject.work.traits, ofSource);
+  const { survey, schedules: inTeams, whyNot } = proposeTeams(source, subject.work.traits, ofSource);
   const schedules =
     whyNot === undefined ? [...inTeams, ...alone.slice(0, options.splits ? 0 : 1)] : [...alone, ...inTeams];
   const chosen = pick(schedules, options.variant);
   const alternatives = schedules.slice(1);
-  if (typeof shared !== 'string' && inTeams.includes(chosen))
+  if (survey && inTeams.includes(chosen))
     return {
-      ...withSharedLoops(chosen, { kernel, survey: shared, context: ofSource }, new PassLog(options.disabled)),
+      ...withSharedLoops(chosen, { kernel, survey, context: ofSource }, new PassLog(options.disabled)),
       alternatives,
     };
 

@@ -5,12 +5,13 @@ import {
   type Schedule,
   type Teams,
 } from '../../../../../format/src/contracts/schedule.js';
+import type { Block } from '../../../ir/nodes.js';
 import { arraysOf } from '../../../ir/walk.js';
 import type { GpuContext } from '../../context.js';
 import { spreadThreads } from '../../direct.js';
 import { product } from '../../grid.js';
 import { MAX_SLOTS } from '../../split/rows.js';
-import { itemCount, type SharedLoop, type Survey, wordsToMerge } from '../../split/survey.js';
+import { itemCount, type SharedLoop, survey, type Survey, wordsToMerge } from '../../split/survey.js';
 import { Group, lanesFor } from '../../split/team.js';
 import { FULL_THREADS } from '../space.js';
 import type { Traits } from '../traits.js';
@@ -43,6 +44,8 @@ export interface Proposal {
   readonly schedules: readonly Schedule[];
   /** Why a thread for each item is likelier still, if it is. */
   readonly whyNot?: string;
+  /** What the schedules are applied to. */
+  readonly survey?: Survey;
 }
 
 const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
@@ -248,6 +251,10 @@ class Proposer {
 }
 
 /** `traits` are those of the item as a thread would run it alone. */
-export function proposeTeams(survey: Survey, traits: Traits, context: GpuContext): Proposal {
-  return new Proposer(survey, traits, context).propose();
+export function proposeTeams(item: Block, traits: Traits, context: GpuContext): Proposal {
+  if (!context.enabled('split')) return { schedules: [], whyNot: '`split` is switched off' };
+  const fillsDevice = context.eager || itemCount(context) > FULL_THREADS;
+  if (traits.tiles === 'line' && fillsDevice && !context.splits) return { schedules: [], whyNot: 'the items fill the device' };
+  const found = survey(item, context);
+  return typeof found === 'string' ? { schedules: [], whyNot: found } : { ...new Proposer(found, traits, context).propose(), survey: found };
 }
