@@ -11,7 +11,7 @@ import type { Scheduled } from './scheduled.js';
 /** The kernel's barriers must be uniform already. */
 export async function schedule(kernel: IrKernel, request: ScheduleRequest): Promise<Scheduled> {
   const scheduled = request.optimise
-    ? (await import('./optimise.js')).optimisedSchedule(kernel, request, request.optimise)
+    ? await (await import('./optimise.js')).optimisedSchedule(kernel, request, request.optimise)
     : directSchedule(kernel, request);
   if (!kernel.hasLongSums) return scheduled;
   const { stabiliseSums } = await import('../loops/long-sums.js');

@@ -28,17 +28,15 @@ import { improveItem } from './item.js';
 import { PassLog } from './pass-log.js';
 import type { Scheduled } from './scheduled.js';
 import { schedulesFor } from './search/index.js';
-import { proposeTeams } from './search/rules/teams.js';
 import { traitsOf } from './search/traits.js';
-import { applyBalance, applyTeams, type SplitSubject } from './split/index.js';
 import { pad } from './staging/padding.js';
 import type { Work } from './thread.js';
 
-export function optimisedSchedule(
+export async function optimisedSchedule(
   kernel: IrKernel,
   { device, shape, scratchBytes }: ScheduleRequest,
   options: Optimisation,
-): Scheduled {
+): Promise<Scheduled> {
   const passes = new PassLog(options.disabled);
   const userGroups = needsUserGroups(kernel.body);
   const memory = new Memory(kernel.body, options.arrays);
@@ -78,36 +76,28 @@ export function optimisedSchedule(
   const subject = subjectOf(kernel, item, context, passes);
   const alone = schedulesFor(subject.work.traits, subject.targets, context);
 
-  const { survey, schedules: inTeams, whyNot } = proposeTeams(source, subject.work.traits, ofSource);
+  const split = hasLoops(source) ? await import('./split/index.js') : undefined;
+  const proposal = split?.proposeTeams(source, subject.work.traits, ofSource);
+  const {
+    survey,
+    schedules: inTeams,
+    whyNot,
+  } = proposal ?? { schedules: [] as Schedule[], whyNot: 'there are no loops' };
   const schedules =
     whyNot === undefined ? [...inTeams, ...alone.slice(0, options.splits ? 0 : 1)] : [...alone, ...inTeams];
   const chosen = pick(schedules, options.variant);
   const alternatives = schedules.slice(1);
-  if (survey && inTeams.includes(chosen))
-    return {
-      ...withSharedLoops(chosen, { kernel, survey, context: ofSource }, new PassLog(options.disabled)),
-      alternatives,
-    };
+  if (split && survey && inTeams.includes(chosen)) {
+    const own = new PassLog(options.disabled);
+    const inOwnThreads = (body: Block, schedule: Schedule, rest: GpuContext): Scheduled =>
+      applySchedule(schedule, subjectOf(kernel, improveItem(simplifyBlock(body), rest, own), rest, own), own);
+    return { ...split.applySplit(chosen, { kernel, survey, context: ofSource, inOwnThreads }, own), alternatives };
+  }
 
   for (const pass of ['split', 'balance'] as const)
     passes.note(pass, false, whyNot ?? 'a thread for each item was faster');
   const scheduled = applySchedule(chosen, subject, passes);
   return { ...scheduled, tiling: { ...scheduled.tiling, launch }, alternatives };
-}
-
-function withSharedLoops(schedule: Schedule, subject: SplitSubject, passes: PassLog): Scheduled {
-  const { teams, balance } = schedule.loop;
-  if (!balance) return applyTeams(schedule, teams!, subject, passes);
-  const { kernel, context } = subject;
-  // The queues and the exchanges between groups may take half of it.
-  const rest = { ...context, scratchBytes: context.scratchBytes! / 2 };
-  return applyBalance(schedule, balance, subject, passes, (item) =>
-    applySchedule(
-      { ...schedule, loop: { unroll: 1, staged: 0 } },
-      subjectOf(kernel, improveItem(simplifyBlock(item), rest, passes), rest, passes),
-      passes,
-    ),
-  );
 }
 
 function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Scheduled {

@@ -1,4 +1,4 @@
-/** Applies a schedule in which an item is more than one thread. */
+/** Applies a schedule in which an item is more than one thread. Only kernels with loops load it. */
 import {
   type Balance,
   mapTriple,
@@ -21,6 +21,8 @@ import { Mailboxes } from './program.js';
 import type { Survey } from './survey.js';
 import type { Team } from './team.js';
 
+export { proposeTeams } from '../search/rules/teams.js';
+
 /** Groups that each take many tasks: as many as a large device holds at once. */
 const RESIDENT_GROUPS = { hardware: 1024, software: 8 };
 
@@ -28,6 +30,8 @@ export interface SplitSubject {
   readonly kernel: IrKernel;
   readonly survey: Survey;
   readonly context: GpuContext;
+  /** Applies a schedule in which a thread has one item. */
+  readonly inOwnThreads: (item: Block, schedule: Schedule, context: GpuContext) => Scheduled;
 }
 
 const residentGroups = ({ device }: GpuContext): number => RESIDENT_GROUPS[device.software ? 'software' : 'hardware'];
@@ -52,7 +56,7 @@ function taskAt(grid: Grid, position: readonly Expr[], team: Team, into: Stmt[])
   };
 }
 
-export function applyTeams(
+function applyTeams(
   schedule: Schedule,
   { threads, groups, across }: Teams,
   { kernel, survey, context }: SplitSubject,
@@ -110,13 +114,11 @@ export function applyTeams(
   return { ...first, kernel: noted, notes, followers };
 }
 
-/** `inOwnThreads` schedules the first dispatch, in which a thread has one item. */
-export function applyBalance(
+function applyBalance(
   schedule: Schedule,
   balance: Balance,
-  { kernel, survey, context }: SplitSubject,
+  { kernel, survey, context, inOwnThreads }: SplitSubject,
   passes: PassLog,
-  inOwnThreads: (item: Block) => Scheduled,
 ): Scheduled {
   const { short, threads, long, groupSize, part } = balance;
   const queues = new Queues(survey, balance, context);
@@ -131,6 +133,17 @@ export function applyBalance(
     true,
     `an item gets a thread for up to ${short} iterations, ${threads} threads for up to ${long}, and else ${longest}`,
   );
-  const first = inOwnThreads(queues.sorting(schedule.loop.unroll));
+  // The queues and the exchanges between groups may take half of the scratch memory.
+  const rest = { ...context, scratchBytes: context.scratchBytes! / 2 };
+  const first = inOwnThreads(
+    queues.sorting(schedule.loop.unroll),
+    { ...schedule, loop: { unroll: 1, staged: 0 } },
+    rest,
+  );
   return { ...first, followers: [...(first.followers ?? []), ...followers] };
+}
+
+export function applySplit(schedule: Schedule, subject: SplitSubject, passes: PassLog): Scheduled {
+  const { teams, balance } = schedule.loop;
+  return balance ? applyBalance(schedule, balance, subject, passes) : applyTeams(schedule, teams!, subject, passes);
 }

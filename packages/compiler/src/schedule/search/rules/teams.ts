@@ -254,7 +254,10 @@ class Proposer {
 export function proposeTeams(item: Block, traits: Traits, context: GpuContext): Proposal {
   if (!context.enabled('split')) return { schedules: [], whyNot: '`split` is switched off' };
   const fillsDevice = context.eager || itemCount(context) > FULL_THREADS;
-  if (traits.tiles === 'line' && fillsDevice && !context.splits) return { schedules: [], whyNot: 'the items fill the device' };
+  if (traits.tiles === 'line' && fillsDevice && !context.splits)
+    return { schedules: [], whyNot: 'the items fill the device' };
   const found = survey(item, context);
-  return typeof found === 'string' ? { schedules: [], whyNot: found } : { ...new Proposer(found, traits, context).propose(), survey: found };
+  return typeof found === 'string'
+    ? { schedules: [], whyNot: found }
+    : { ...new Proposer(found, traits, context).propose(), survey: found };
 }
