@@ -102,11 +102,7 @@ export class Digits {
       const sizes = group.map(({ size }) => size);
       digitsByQuotients(builtin('globalId', d as Dimension), sizes).forEach((value, i) => values.set(group[i], value));
     });
-    const affine = new AffineAnalysis([]);
-    const spelled = (sum: Sum): Expr => {
-      const terms = this.all.map((digit, i) => times(values.get(digit)!, sum[i]));
-      return formToExpr(affine.formOf([...terms.reverse(), int(sum.at(-1)!)].reduce(plus)));
-    };
+    const spelled = this.#speller((digit) => values.get(digit)!);
     const replace = (expr: Expr): Expr => {
       if (this.#alwaysHolds(expr)) return TRUE;
       const sum = (expr.kind === 'op' || expr.kind === 'builtin') && this.#sumOf(expr);
@@ -118,6 +114,24 @@ export class Digits {
     });
     const body = rewriteStmts(this.body, (stmt) => mapExprs(stmt, replace));
     return guarded(allOf(inRange), body);
+  }
+
+  /** The body with these values of the digits in its ids and in their divisions. All else stays as it is written. */
+  respelled(valueOf: (digit: Digit) => Expr): Block {
+    const spelled = this.#speller(valueOf);
+    const replace = (expr: Expr): Expr => {
+      const sum = (expr.kind === 'op' ? divisionBy(expr) : expr.kind === 'builtin') && this.#sumOf(expr);
+      return sum ? convert(spelled(sum), expr.type) : mapOperands(expr, replace);
+    };
+    return rewriteStmts(this.body, (stmt) => mapExprs(stmt, replace));
+  }
+
+  #speller(valueOf: (digit: Digit) => Expr): (sum: Sum) => Expr {
+    const [affine, values] = [new AffineAnalysis([]), this.all.map(valueOf)];
+    return (sum) => {
+      const terms = values.map((value, i) => times(value, sum[i]));
+      return formToExpr(affine.formOf([...terms.reverse(), int(sum.at(-1)!)].reduce(plus)));
+    };
   }
 
   /** Whether it is a test, such as `id < count`, that every item passes. */

@@ -3,6 +3,7 @@ import type { Schedule } from '../../../../../format/src/contracts/schedule.js';
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
+import { carriedBy } from '../../../ir/loops.js';
 import type { Block, BuiltinName, Dimension, Expr } from '../../../ir/nodes.js';
 import { hasExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
@@ -31,7 +32,7 @@ export interface Choice extends Pick<Layout, 'favourite'> {
 
 const WORTHWHILE_SPEED_UP = 1.5;
 const CERTAIN_SPEED_UP = 2;
-/** With two packs each, these rows keep eight sums in registers, and leave the other eight for operands. */
+/** With two vectors each, these rows keep eight sums in registers, and leave the other eight for operands. */
 export const ROWS = 4;
 /** A column of gangs has this many rows, or fewer where the threads would have too few columns to share. */
 const MOST_COLUMN_ROWS = 64;
@@ -81,6 +82,10 @@ export function packsFor(block: Block, divergence: Divergence): number {
   return hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector) ? 2 : 4;
 }
 
+function carriesWideValues(block: Block): boolean {
+  return someStmt(block, (stmt) => stmt.kind === 'loop' && carriedBy(stmt.body).some(({ type }) => isWide(type)));
+}
+
 /** A thread takes one gang at a time, or with `inColumns` several down the second axis. */
 export function scheduleOf(
   { axes, likelySize }: Pick<Room, 'axes' | 'likelySize'>,
@@ -109,7 +114,7 @@ export function chooseSchedule(block: Block, room: Room): Choice {
   const divergence = new Divergence(block, { id, across });
   const packs = Math.min(packsFor(block, divergence), mostPacks);
   // The last such gang of a row may be partial.
-  const tallLanes = Math.min(Math.ceil(likelySize[across] / PACK), 2) * PACK;
+  const tallLanes = likelySize[across] > PACK && !carriesWideValues(block) ? 2 * PACK : PACK;
   const mayBeTall = extent[down] >= rows && tallLanes * rows <= mostItems;
   if (mayBeTall && rowsShareLoads(block, new Divergence(block, { id, across, down })))
     return { schedule: scheduleOf(room, tallLanes, rows, true) };

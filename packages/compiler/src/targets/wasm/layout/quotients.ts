@@ -2,9 +2,10 @@
  * Neighbouring items nearly always agree on `id / n`, and `id % n` steps by one. Code that takes the quotient from a gang's
  * first item shows that, and a test keeps out the gangs that cross a multiple of `n`.
  */
+import { MODEST_SIZE } from '../../../../../format/src/contracts/wasm.js';
 import { allOf, builtin, int, op, plus, times } from '../../../ir/build.js';
 import type { Block, Dimension, Expr } from '../../../ir/nodes.js';
-import { rewriteDigits } from './digits.js';
+import { Digits, type Digit } from '../../../loops/digits.js';
 
 /** Some code needs all the items of a gang to agree on `id / length`. */
 export interface Period {
@@ -17,21 +18,24 @@ export interface Pinned {
   readonly periods: readonly Period[];
 }
 
-const quotient = (id: Expr, length: number): Expr => op('div', id, int(length));
+export const quotient = (id: Expr, length: number): Expr => (length === 1 ? id : op('div', id, int(length)));
 
-/** Periods below `shortest` stay each item's own. A remainder still becomes a difference, which cancels in `y * width + x`. */
+/** Without a remainder, so that it cancels in `y * width + x`. `above` gives the id's quotient by a stride. */
+export function digitFrom({ stride, size }: Digit, above: (stride: number) => Expr): Expr {
+  return stride * size < MODEST_SIZE ? op('sub', above(stride), times(above(stride * size), size)) : above(stride);
+}
+
+/** Quotients by less than `shortest` stay each item's own. */
 export function pinQuotients(source: Block, dimension: Dimension, shortest: number): Pinned {
-  const lengths = new Set<number>();
-  const [id, first] = [builtin('globalId', dimension), builtin('tileFirst', dimension)];
-  const body = rewriteDigits(source, ({ dimension: own, stride, radix }) => {
-    const length = stride > 1 ? stride : radix;
-    if (own !== dimension || length === Infinity) return undefined;
-    if (length >= shortest) lengths.add(length);
-    const whole = quotient(length >= shortest ? first : id, length);
-    if (stride === 1) return op('sub', id, times(whole, length));
-    return radix === Infinity ? whole : op('rem', whole, int(radix));
-  });
-  return { body, periods: [...lengths].map((length) => ({ dimension, length })) };
+  const digits = new Digits(source, [MODEST_SIZE, MODEST_SIZE, MODEST_SIZE]);
+  const isPinned = (own: Dimension, stride: number): boolean => own === dimension && stride >= shortest;
+  const body = digits.respelled((digit) =>
+    digitFrom(digit, (stride) =>
+      quotient(builtin(isPinned(digit.dimension, stride) ? 'tileFirst' : 'globalId', digit.dimension), stride),
+    ),
+  );
+  const pinned = digits.all.filter((digit) => isPinned(digit.dimension, digit.stride));
+  return { body, periods: pinned.map(({ stride }) => ({ dimension, length: stride })) };
 }
 
 /** Whether a gang that reaches `span` beyond its first ids lies within each period. */

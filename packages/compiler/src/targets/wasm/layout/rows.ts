@@ -1,19 +1,19 @@
 /** Finds the rows of a gang: the axis, or the part of an id, along which items load the same vectors. */
 import { mapTriple } from '../../../../../format/src/contracts/schedule.js';
-import { LARGEST_GANG, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
+import { LARGEST_GANG, MODEST_SIZE, type LayoutRequest } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { chooseAxes, type Axes } from '../../../analysis/axes.js';
 import { likelyTrips, totalOf } from '../../../analysis/weight.js';
-import { builtin, int, op, plus, times, unsigned } from '../../../ir/build.js';
+import { builtin, int, op } from '../../../ir/build.js';
 import { hasLoops } from '../../../ir/loops.js';
 import type { Block, Expr } from '../../../ir/nodes.js';
+import { Digits } from '../../../loops/digits.js';
 import { normaliseLoops } from '../../../loops/normalise.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 import { longAxesFirst, ROWS, rowsShareLoads } from './choose-schedule.js';
-import { rewriteDigits } from './digits.js';
 import { Divergence } from './divergence.js';
 import { contextFor, type CpuContext } from './item.js';
-import { pinQuotients, type Period } from './quotients.js';
+import { digitFrom, pinQuotients, quotient, type Period } from './quotients.js';
 
 /** Shorter rows would be mostly edges, and fewer would be mostly padding. */
 export const SHORTEST_ROW = 16;
@@ -58,20 +58,15 @@ function withSharingRows(work: Work): Work | undefined {
   return sharing.sort((a, b) => a.loads - b.loads).at(0);
 }
 
-function asRows(body: Block, rowLength: number, request: LayoutRequest, context: CpuContext): Work {
+function asRows(digits: Digits, rowLength: number, request: LayoutRequest, { body, context }: Work): Work {
   const size: Triple = [rowLength, Math.ceil(context.likelySize[0] / rowLength), 1];
   const [column, row] = [builtin('globalId', 0), builtin('globalId', 1)];
-  const split = rewriteDigits(body, ({ dimension, stride, radix }) => {
-    if (dimension > 0) return int(0);
-    const top = stride * radix;
-    const part = (of: Expr, by: number, count: number): Expr =>
-      count === Infinity ? unsigned('div', of, int(by)) : unsigned('rem', unsigned('div', of, int(by)), int(count));
-    if (stride % rowLength === 0) return part(row, stride / rowLength, radix);
-    if (top < rowLength && rowLength % top === 0) return part(column, stride, radix);
-    if (rowLength % stride !== 0 || (top < Infinity && top % rowLength !== 0))
-      return part(plus(times(row, rowLength), column), stride, radix);
-    return plus(times(part(row, 1, top / rowLength), rowLength / stride), part(column, stride, Infinity));
-  });
+  const split = digits.respelled((digit) =>
+    digitFrom(digit, (stride) => {
+      if (digit.stride >= rowLength) return quotient(row, stride / rowLength);
+      return stride < rowLength ? quotient(column, stride) : int(0);
+    }),
+  );
   return {
     body: simplifyBlock(split),
     context: contextFor(body, { ...request, size: request.size && size }, size),
@@ -87,19 +82,12 @@ export function plainWork(body: Block, request: LayoutRequest, likelySize: Tripl
 
 /** A range of one dimension runs as rows where the kernel splits its id so: the lanes of a gang then share a row. */
 export function inRows(plain: Work, request: LayoutRequest): Work {
-  const { body, context } = plain;
-  const lengths = new Set<number>();
-  if (request.isFlat && request.isModest)
-    rewriteDigits(
-      body,
-      ({ dimension, stride, radix }) => void (dimension === 0 && lengths.add(stride).add(stride * radix)),
-    );
-  const fitting = [...lengths].filter(
-    (length) => length >= SHORTEST_ROW && length * FEWEST_ROWS <= context.likelySize[0],
-  );
+  if (!request.isModest) return plain;
+  const digits = request.isFlat ? new Digits(plain.body, [MODEST_SIZE, 1, 1]) : undefined;
   let shortest: Work | undefined;
-  for (const length of fitting.sort((a, b) => a - b)) {
-    const work = asRows(body, length, request, context);
+  for (const { stride } of digits?.all ?? []) {
+    if (stride < SHORTEST_ROW || stride * FEWEST_ROWS > plain.context.likelySize[0]) continue;
+    const work = asRows(digits!, stride, request, plain);
     const sharing = withSharingRows(work);
     if (sharing) return sharing;
     shortest ??= work;
