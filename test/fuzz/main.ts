@@ -10,6 +10,8 @@ import { load } from './load.js';
 import { describe, shrink } from './shrink.js';
 
 const BATCH = 10;
+/** The families that are about the optimising passes. */
+const OPTIMISED = ['loops', 'tensors', 'layers', 'own-rows'];
 
 const { values: options } = parseArgs({
   options: {
@@ -69,7 +71,7 @@ async function runAll(): Promise<void> {
   async function supervise(share: number): Promise<void> {
     // Small calls skip the optimising passes unless they are asked for, so every other process asks.
     const env = {
-      ...((family === 'loops' || family === 'tensors' || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }),
+      ...((OPTIMISED.includes(family!) || share % 2 === 0) && { RUNWIDE_PASSES: 'eager' }),
       ...process.env,
     };
     const child = fork(process.argv[1], [...process.argv.slice(2), `--share=${share}`], {

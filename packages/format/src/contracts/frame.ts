@@ -90,6 +90,8 @@ export const JOB = {
   templates: 23,
   templateCount: 24,
   templateBytes: 25,
+  /** 1 if claims start small in each share, and grow. */
+  startsSlowly: 26,
 
   /** For each template: how many units of its stage have run, and the number, from 1, of the last stage to end. */
   done: 32,

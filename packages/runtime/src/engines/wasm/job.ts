@@ -68,14 +68,14 @@ export class Job {
     this.#cells = new Int32Array(buffer, this.address, cellBytes / CELL_BYTES).fill(0);
     this.#templateSlots = new Float64Array(buffer, this.address + cellBytes, (mirrorsOffset - cellBytes) / SLOT_BYTES);
 
-    const evenly = call.descriptor.summary.cost.dataDependent
-      ? units.count / (threads * CLAIMS_PER_THREAD_IF_UNEVEN)
-      : units.count;
+    const isUneven = call.descriptor.summary.cost.dataDependent;
+    const evenly = isUneven ? units.count / (threads * CLAIMS_PER_THREAD_IF_UNEVEN) : units.count;
     this.grain = Math.ceil(Math.min(LONGEST_CLAIM_MS / plan.unitMs, evenly)) || 1;
-    this.#describe(
-      shares,
-      Math.ceil(Math.min(shares > 1 ? SHORTEST_CLAIM_MS / plan.unitMs : Infinity, this.grain)) || 1,
-    );
+    // Sorted data has its longest items together at one end, so claims are single units at both.
+    const startsSlowly = isUneven && shares > 1;
+    const least = startsSlowly ? 1 : Math.min(shares > 1 ? SHORTEST_CLAIM_MS / plan.unitMs : Infinity, this.grain);
+    this.#describe(shares, Math.ceil(least) || 1);
+    this.#cells[JOB.startsSlowly] = Number(startsSlowly);
   }
 
   /** The number of stages that may start, which is negative once the job has stopped. */

@@ -124,7 +124,8 @@ class Scheduler {
 
         // Claims shrink as a share runs out, so that threads finish together.
         const left = op('sub', length, taken);
-        const wanted = op('min', op('max', op('shr', left, 2), this.#setting('least')), this.#setting('grain'));
+        const reach = op('select', op('ne', this.#setting('startsSlowly'), 0), op('min', left, taken), left);
+        const wanted = op('min', op('max', op('shr', reach, 2), this.#setting('least')), this.#setting('grain'));
         const size = op('min', op('min', op('max', wanted, this.#roomForTrial(left)), left), allowed);
         fn.branch(again, this.#losesClaim(claims, seen, op('add', taken, size)));
         this.#run(op('add', op('add', first, start), taken), size);

@@ -9,7 +9,6 @@ import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
 import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
 import { arraysOf, someExpr, someStmt } from '../../../ir/walk.js';
-import { inGroups } from './groups.js';
 import type { Layout } from './layout.js';
 import { inVersions } from './versions.js';
 import { fixedLength } from './sizes.js';
@@ -48,7 +47,7 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
       .reduce((sum, array) => sum + lengthOf(array) * ELEMENT_BYTES[array.element], 0);
 
   let laidOut: Omit<Layout, 'accumulated' | 'separable' | 'unbounded' | 'lengthOf'> = needsUserGroups(kernel.body)
-    ? await inGroups(kernel, request.localSize, mostItemsFor)
+    ? await (await import('./groups.js')).inGroups(kernel, request.localSize, mostItemsFor)
     : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), gangShapes: new Map() };
   if (
     request.optimise &&
