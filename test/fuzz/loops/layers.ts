@@ -53,6 +53,7 @@ export function layerProgram(dice: Dice): Program {
   const [isRow, isColumn] = [`y >= 0 && y < ${height * step}`, `x >= 0 && x < ${width * step}`];
   const [overC, overY, overX] = kernel.map(([name, size]) => `for (let ${name} = 0; ${name} < ${size}; ${name}++)`);
   const loops = dice.pick([
+    `${overC} ${overY} ${overX} { ${y} ${x} ${add.replace(a, `(!(${isRow}) || !(${isColumn}) ? 0 : ${a})`)} }`,
     `${overC} ${overY} ${overX} { ${y} ${x} if (${isRow} && ${isColumn}) ${add} }`,
     `${overC} ${overY} { ${y} if (!(${isRow})) continue; ${overX} { ${x} if (x < 0 || x >= ${width * step}) continue; ${add} } }`,
     `${overY} ${overX} { ${y} ${x} if (${isRow} && ${isColumn}) ${overC} ${add} }`,

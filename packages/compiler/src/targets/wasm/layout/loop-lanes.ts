@@ -31,20 +31,19 @@ import {
 } from '../../../ir/loops.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
 import { blocksOf, mapBlocks, someStmt } from '../../../ir/walk.js';
-import type { Context, Memory } from '../../../loops/context.js';
+import type { Context } from '../../../loops/context.js';
 import { asCounted, iteration, rewriteCounted, type Counted } from '../../../loops/iterations.js';
 import type { Carried } from '../../../loops/parallel/carrying.js';
 import { exposeLoops } from '../../../loops/parallel/expose.js';
 import { parallelise } from '../../../loops/parallel/index.js';
 import { Partials } from '../../../loops/parallel/partials.js';
 import { share } from '../../../loops/share.js';
-import { straighten } from '../../../loops/straighten.js';
 import { fold } from '../../../simplify/fold.js';
 import { packsFor } from './choose-schedule.js';
 import { Divergence } from './divergence.js';
 import type { GangShape } from './gang-shape.js';
 import { orderIndexes } from './indexes.js';
-import { apply, improveItem } from './item.js';
+import { improveItem } from './item.js';
 import { costAlone, payoffOf } from './payoff.js';
 
 /** Some code, and how many instructions it saves each time that it runs. */
@@ -112,16 +111,20 @@ function withShortRuns(body: Block): Block {
   });
 }
 
-/** An element that is loaded once leaves `if (x[k] < best) best = x[k]` nothing to branch for. */
 export function preparedForLanes(item: Block, context: Context, movesLoads: boolean): Block {
-  const improved = improveItem(apply(exposeLoops(item, context.memory), straighten), context, movesLoads);
-  return withShortRuns(apply(improved, (body) => share(body, context)));
+  return withShortRuns(improveItem(exposeLoops(item, context.memory), context, movesLoads));
+}
+
+/** An element that is loaded once leaves `if (x[k] < best) best = x[k]` nothing to branch for. */
+function withSharedLoads(stmt: Stmt, context: Context): Stmt {
+  const outcome = stmt.kind === 'loop' ? share([stmt], context) : '';
+  return typeof outcome === 'string' ? stmt : outcome.body[0];
 }
 
 export class LoopLanes {
   /** `link` gives code whose library calls show what they cost. */
   constructor(
-    private readonly memory: Memory,
+    private readonly context: Context,
     private readonly link: (body: Block) => Promise<Block>,
   ) {}
 
@@ -144,11 +147,11 @@ export class LoopLanes {
   /** A search would lose its early end, and atomics run lane by lane anyway. */
   async #loop(source: Counted): Promise<InLanes | undefined> {
     if (!runsToEnd(source.loop) || someStmt(source.loop.body, ({ kind }) => kind === 'atomic')) return undefined;
-    const parallel = parallelise(source, this.memory);
+    const parallel = parallelise(source, this.context.memory);
     if (typeof parallel === 'string') return undefined;
     let saving = costAlone(await this.link([source.loop]));
     const code: Stmt[] = [];
-    for (const stmt of parallel.code) {
+    for (const stmt of parallel.code.map((each) => withSharedLoads(each, this.context))) {
       const [counted, carried] = [asCounted(stmt), stmt.kind === 'loop' && parallel.loops.get(stmt.label)];
       if (!counted || !carried) {
         code.push(stmt);

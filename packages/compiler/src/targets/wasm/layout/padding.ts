@@ -6,6 +6,7 @@
  * does one that starts at −0.
  */
 import { formToExpr } from '../../../analysis/affine.js';
+import { weightOf } from '../../../analysis/weight.js';
 import { allOf, assign, constant, declare, int, isRead, op, plus, read, variable, when } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import { carriedBy, constantTrips, runsToEnd } from '../../../ir/loops.js';
@@ -14,12 +15,17 @@ import { isFloat } from '../../../ir/types.js';
 import { mapBlocks, rewriteExpr, rewriteStmts, someExpr, someStmt } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
 import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
+import { negated } from '../../../simplify/branches.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './gang-shape.js';
 import { isVector } from './shapes.js';
 
 /** Far enough from 2^31 that a stretch of indexes cannot wrap round unnoticed. */
 const MOST_REACH = 2 ** 27;
+/** Of a value that is written out at each use. */
+const MOST_WEIGHT = 200;
+
+type Assignment = Extract<Stmt, { kind: 'assign' }>;
 
 export interface Padded {
   readonly body: Block;
@@ -27,54 +33,92 @@ export interface Padded {
   readonly probes: readonly Load[];
 }
 
+/** Where a statement stands in a nest. */
+interface Around {
+  readonly counters: readonly Variable[];
+  readonly guards: readonly Expr[];
+}
+
 class Nest {
   readonly probes: Load[] = [];
-  isPadded = false;
   isPossible = true;
+  isPadded = false;
+  /** It adds zeros where the source added nothing. */
+  addsZeros = false;
+  /** The nest's own variables, whose values are written out where they are used. */
+  readonly #locals = new Map<Variable, Around & { value: Expr }>();
 
   constructor(
     private readonly analysis: ItemAnalysis,
     private readonly divergence: Divergence,
   ) {}
 
-  /** Its constants are written out where they are used. */
-  block(block: Block, counters: readonly Variable[], guards: readonly Expr[]): Block {
+  loop(loop: Loop, { counters, guards }: Around): Block {
+    const counted = this.analysis.loops.get(loop.label);
+    if (!counted || !constantTrips(counted) || !runsToEnd(loop)) return this.#refuse();
+    return [{ ...loop, body: this.#block(loop.body, { counters: [...counters, counted.counter], guards }) }];
+  }
+
+  #block(block: Block, around: Around): Block {
     return block.flatMap((stmt, position): Stmt | Block => {
       if (stmt.kind === 'comment') return [];
-      if (stmt.kind === 'let') return !stmt.variable.mutable ? [] : stmt.value.kind === 'const' ? stmt : this.#refuse();
-      if (stmt.kind === 'loop') return this.loop(stmt, counters, guards);
-      if (stmt.kind === 'assign') return this.#addition(stmt, block[position - 1], counters, guards);
-      if (stmt.kind !== 'if' || stmt.else.length > 0) return this.#refuse();
-      const guard = this.analysis.closed(stmt.condition, counters);
+      if (stmt.kind === 'loop') return this.loop(stmt, around);
+      if (stmt.kind === 'let') {
+        const isCounter = block.some((other) => other.kind === 'loop' && other.count?.counter === stmt.variable);
+        if (isCounter) return stmt.value.kind === 'const' ? stmt : this.#refuse();
+        const value = this.#closed(stmt.value, around);
+        if (value) this.#locals.set(stmt.variable, { ...around, value });
+        return value || !stmt.variable.mutable ? [] : this.#refuse();
+      }
+      if (stmt.kind === 'assign')
+        return this.#locals.has(stmt.variable)
+          ? this.#choice(stmt, around)
+          : this.#addition(stmt, block[position - 1], around);
+      if (stmt.kind !== 'if') return this.#refuse();
+      const guard = this.#closed(stmt.condition, around);
       if (!guard || hasLoads(guard) || this.divergence.ofExpr(guard).byRow) return this.#refuse();
-      return this.block(stmt.then, counters, [...guards, guard]);
+      const arm = (body: Block, test: Expr): Block =>
+        this.#block(body, { ...around, guards: [...around.guards, test] });
+      return [...arm(stmt.then, guard), ...arm(stmt.else, negated(guard))];
     });
   }
 
-  loop(loop: Loop, counters: readonly Variable[], guards: readonly Expr[]): Block {
-    const counted = this.analysis.loops.get(loop.label);
-    if (!counted || !constantTrips(counted) || !runsToEnd(loop)) return this.#refuse();
-    return [{ ...loop, body: this.block(loop.body, [...counters, counted.counter], guards) }];
+  #closed(source: Expr, { counters }: Around): Expr | undefined {
+    const expr = rewriteExpr(
+      source,
+      (part) => (part.kind === 'variable' && this.#locals.get(part.variable)?.value) || part,
+    );
+    const isShort = weightOf([when(expr, [])]) <= MOST_WEIGHT;
+    return isShort ? this.analysis.closed(expr, counters) : undefined;
   }
 
-  #addition(
-    stmt: Extract<Stmt, { kind: 'assign' }>,
-    previous: Stmt | undefined,
-    counters: readonly Variable[],
-    guards: readonly Expr[],
-  ): Block {
+  /** As in `inside ? x[i] : 0`, which is padded already. */
+  #choice({ variable: target, value: source }: Assignment, around: Around): Block {
+    const [local, value] = [this.#locals.get(target)!, this.#closed(source, around)];
+    if (!value || local.counters.length < around.counters.length) return this.#refuse();
+    const guards = around.guards.slice(local.guards.length);
+    if (guards.length > 0 && hasLoads(value)) {
+      if (this.divergence.ofExpr(value).byRow) return this.#refuse();
+      this.isPadded = true;
+    }
+    const chosen = guards.length > 0 ? op('select', allOf(guards), withSafeLoads(value), local.value) : value;
+    this.#locals.set(target, { ...local, value: chosen });
+    return [];
+  }
+
+  #addition(stmt: Assignment, previous: Stmt | undefined, around: Around): Block {
     const value = previous?.kind === 'let' && isRead(stmt.value, previous.variable) ? previous.value : stmt.value;
     if (value.kind !== 'op' || (value.op !== 'add' && value.op !== 'sub') || !isRead(value.args[0], stmt.variable))
       return this.#refuse();
-    const term = this.analysis.closed(value.args[1], counters);
-    const padded = term && (guards.length > 0 ? this.#padded(term, allOf(guards)) : term);
+    const term = this.#closed(value.args[1], around);
+    const padded = term && (around.guards.length > 0 ? this.#padded(term, allOf(around.guards)) : term);
     return padded ? [{ ...stmt, value: { ...value, args: [value.args[0], padded] } }] : this.#refuse();
   }
 
   #padded(term: Expr, guard: Expr): Expr | undefined {
     const shape = this.divergence.ofExpr(term);
     if (!shape.byRow && isVector(shape) && hasLoads(term)) {
-      this.isPadded = true;
+      this.isPadded = this.addsZeros = true;
       return op('select', guard, withSafeLoads(term), constant(term.type, 0));
     }
     if (term.kind !== 'op' || term.op !== 'mul') return undefined;
@@ -142,11 +186,11 @@ export function withPadding(source: Block, spread: Spread, context: Context): Pa
     block.flatMap((stmt) => {
       if (stmt.kind !== 'loop') return mapBlocks(stmt, visit);
       const nest = new Nest(analysis, divergence);
-      const padded = nest.loop(stmt, [], []);
+      const padded = nest.loop(stmt, { counters: [], guards: [] });
       if (!nest.isPossible || !nest.isPadded) return stmt;
       isPadded = true;
       probes.push(...nest.probes);
-      return withSecondRun(padded, stmt);
+      return nest.addsZeros ? withSecondRun(padded, stmt) : padded;
     });
   const body = visit(source);
   return isPadded ? { body, probes } : undefined;

@@ -4,7 +4,7 @@
  * loops then read one dense stream.
  */
 import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
-import { countUp, int, isConstant, load, named, op, plus, read, store, times } from '../../../ir/build.js';
+import { countUp, int, load, named, op, plus, read, store, times } from '../../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { mapBlocks, mapExprs, mapOperands, rewriteExpr } from '../../../ir/walk.js';
@@ -28,7 +28,7 @@ const tripsOf = (loop: Counted): number => (Math.abs(loop.step) === 1 && constan
 /** A load from a global array, or a padded one. */
 function isWorthKeeping(expr: Expr): boolean {
   if (expr.kind === 'load') return expr.array.space === 'global';
-  const isPadded = expr.kind === 'op' && expr.op === 'select' && isConstant(expr.args[2], 0) && hasLoads(expr.args[1]);
+  const isPadded = expr.kind === 'op' && expr.op === 'select' && expr.args.slice(1).some(hasLoads);
   return isPadded && expr.type !== 'bool' && expr.type !== 'i64';
 }
 

@@ -4,7 +4,7 @@ import { GUESSED_TRIPS, LANE_COSTS } from '../../../../../format/src/costs.js';
 import { likelyTrips, operationCount } from '../../../analysis/weight.js';
 import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { isInteger } from '../../../ir/types.js';
-import { blocksOf, exprsOf, functionBlock, operandsOf } from '../../../ir/walk.js';
+import { blocksOf, exprsOf, functionBlock, hasExpr, operandsOf } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import { ALONE } from './gang-shape.js';
@@ -21,6 +21,13 @@ export interface Payoff extends Readonly<Cost> {
   readonly speedUp: number;
   /** Items leave some loop at different times, so the data decides. */
   readonly isUneven: boolean;
+}
+
+/** Whether a block is short, and harmless for items that do not take part in it. */
+export function isCheaperThanBranch(block: Block): boolean {
+  const reachesOut = (expr: Expr): boolean => expr.kind === 'load' || expr.kind === 'call';
+  const isStraight = block.every(({ kind }) => kind === 'let' || kind === 'assign');
+  return isStraight && !hasExpr(block, reachesOut) && operationCount(block) <= LANE_COSTS.branch;
 }
 
 export function payoffOf(body: Block, divergence: Divergence): Payoff {
@@ -71,7 +78,7 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
     }
     if (stmt.kind !== 'if') return times;
     const parts = !isUniform(divergence.ofExpr(stmt.condition));
-    if (parts) add(LANE_COSTS.misprediction, 1, times);
+    if (parts) add(LANE_COSTS.misprediction, blocksOf(stmt).every(isCheaperThanBranch) ? 1 / PACK : 1, times);
     return { alone: times.alone / 2, inGang: parts ? times.inGang : times.inGang / 2 };
   }
 

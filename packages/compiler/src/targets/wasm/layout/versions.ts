@@ -107,7 +107,7 @@ class Versioner {
 
     const { LoopLanes, preparedForLanes } = await import('./loop-lanes.js');
     const stable = await withStableSums(this.kernel, preparedForLanes(named, context, this.#movesLoads));
-    const { code, saving } = await new LoopLanes(context.memory, (body) => this.#link(body)).block(stable);
+    const { code, saving } = await new LoopLanes(context, (body) => this.#link(body)).block(stable);
     const before = costAlone(await this.#link(stable));
     if ((before - saving) / before >= toBeat / alone) return undefined;
     return { gangShape: ALONE, body: await this.#link(orderIndexes(code, ALONE)) };

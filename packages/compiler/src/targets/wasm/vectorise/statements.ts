@@ -1,17 +1,16 @@
 /** Writes statements for a gang. */
-import { LANE_COSTS } from '../../../../../format/src/costs.js';
-import { operationCount } from '../../../analysis/weight.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import type { Block, Expr, Label, Op, Stmt } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { declaredBy, hasExpr } from '../../../ir/walk.js';
+import { declaredBy } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
 import { ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
 import { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
 import { lanesOfBlock, roleOf } from '../layout/loop-roles.js';
+import { isCheaperThanBranch } from '../layout/payoff.js';
 import { isUniform } from '../layout/shapes.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
@@ -260,13 +259,6 @@ export class BodyWriter {
   #fields(report: Report): Value[] {
     return this.expressions.values([builtin('passId'), ...report.item!, ...reportedValues(report)]);
   }
-}
-
-/** Whether a block is short, and harmless for items that do not take part in it. */
-function isCheaperThanBranch(block: Block): boolean {
-  const reachesOut = (expr: Expr): boolean => expr.kind === 'load' || expr.kind === 'call';
-  const isStraight = block.every(({ kind }) => kind === 'let' || kind === 'assign');
-  return isStraight && !hasExpr(block, reachesOut) && operationCount(block) <= LANE_COSTS.branch;
 }
 
 /** The value of `x = x + n` or `x = x - n`, where masking `n` is cheaper than blending the result. */
