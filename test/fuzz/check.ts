@@ -23,6 +23,7 @@ function difference(got: unknown, want: unknown, tolerance: number, path: string
     const isClose = Number.isFinite(want) && Math.abs(got - want) <= tolerance * Math.max(1, Math.abs(want));
     return isClose || Object.is(got, want) ? undefined : `${path} is ${got}, not ${want}`;
   }
+  if (typeof want === 'bigint') return got === want ? undefined : `${path} is ${String(got)}, not ${want}`;
   if (typeof want !== 'object' || isLocal(want)) return undefined;
   for (const [key, value] of Object.entries(want!)) {
     const found = difference((got as Record<string, unknown>)[key], value, tolerance, `${path}[${key}]`);

@@ -25,6 +25,7 @@ const FAMILIES: Family[] = [
   extremesProgram,
   integerProgram,
   decisionProgram,
+  ordinaryProgram,
   mixedProgram,
   mixedProgram,
   mixedProgram,

@@ -26,7 +26,7 @@ test("programs that mix integers and fractions give JavaScript's bits, and seldo
   expect(faulted.size).toBeLessThan(BATCH / 4);
 });
 
-test("programs with classes, recursion, nested data, strings and BigInts give JavaScript's answer", async () => {
+test("programs with classes, recursion, nested data, strings, packages and callbacks give JavaScript's answer", async () => {
   for (const [i, loaded] of load(Array.from({ length: 4 }, (_, i) => programFor(1 + i, 'ordinary'))).entries()) {
     expect(await check(loaded, backends), `seed ${1 + i}`).toBeUndefined();
   }

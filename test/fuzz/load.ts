@@ -3,7 +3,9 @@ import { compileFunction } from 'node:vm';
 import { Kernel, localArray } from 'runwide';
 import { additionsOf } from '../../packages/compiler/src/front/compiled.js';
 import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
+import { link } from '../../packages/compiler/src/link/index.js';
 import { createToolchain } from '../../packages/tools/src/plugins/toolchain.js';
+import { bits, PACKAGE_FILES } from './package.js';
 import { textOf, type Program } from './program.js';
 import { PlainKernel, plainLocalArray } from './reference.js';
 
@@ -20,14 +22,26 @@ export interface Loaded {
 
 const ROOT = '/project';
 const PATH = `${ROOT}/programs.ts`;
-const NO_FILES = { readFile: () => undefined, fileExists: () => false, directoryExists: () => false, realpath: String };
-const toolchain = createToolchain(NO_FILES, ROOT);
+const FILES = new Map(Object.entries(PACKAGE_FILES).map(([name, text]) => [`${ROOT}/${name}`, text]));
+const toolchain = createToolchain(
+  {
+    readFile: (path) => FILES.get(path),
+    fileExists: (path) => FILES.has(path),
+    directoryExists: (path) => [...FILES.keys()].some((each) => each.startsWith(`${path.replace(/\/$/, '')}/`)),
+    realpath: String,
+  },
+  ROOT,
+);
 
-const IMPORT = /^import .*runwide.*$/m;
+const IMPORT = /^import (?:\* as )?(.*?) from ['"](.*?)['"];/gm;
 
-function evaluate<T>(module: string, imports: object): (() => T)[] {
+function evaluate<T>(module: string, runwide: object): (() => T)[] {
+  const imports = [...module.matchAll(IMPORT)].map(
+    ([, names, from]) => `const ${names.replaceAll(' as ', ': ')} = modules['${from}'];`,
+  );
   const body = module.replace(IMPORT, '').replace('export const makers', 'const makers');
-  return compileFunction(`'use strict'; ${body}\nreturn makers;`, Object.keys(imports))(...Object.values(imports));
+  const run = compileFunction(`'use strict'; ${imports.join('')}${body}\nreturn makers;`, ['modules']);
+  return run({ runwide, 'runwide/link': { link }, bits });
 }
 
 /** Each barrier becomes a `yield` of its own number. */
@@ -43,7 +57,7 @@ const unambiguous = (text: string): string => text.replaceAll('> (', '> +(').rep
 
 /** Many programs share one file, which spares the type checker its start. */
 export function load(programs: readonly Program[]): Loaded[] {
-  const lines = ["import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';"];
+  const lines = ["import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';", "import * as bits from 'bits';"];
   const starts = programs.map(({ body }, i) => {
     const start = lines.length + 1;
     lines.push(`function make${i}() {`, ...unambiguous(textOf(body)).split('\n'), '}');
@@ -53,9 +67,10 @@ export function load(programs: readonly Program[]): Loaded[] {
   const source = lines.join('\n');
   const file = toolchain.compile(PATH, source);
   const stripped = stripTypes(PATH, source).code;
-  const { code } = toolchain.embed(PATH, stripped, toolchain.transpiled(file), additionsOf(file), {
-    root: ROOT,
-  });
+  // A function that carries its tree is found by its text, which stripping types changes.
+  const code = file.functions
+    ? stripTypes(PATH, toolchain.embed(PATH, source, file, additionsOf(file), { root: ROOT }).code).code
+    : toolchain.embed(PATH, stripped, toolchain.transpiled(file), additionsOf(file), { root: ROOT }).code;
   const compiled = evaluate<Kernel>(code, { Kernel, localArray });
   const plain = evaluate<PlainKernel>(withYields(stripped), {
     Kernel: PlainKernel,

@@ -1,4 +1,4 @@
-/** Programs as people write them without a GPU in mind: classes, recursion, nested data, strings, BigInts and guards. */
+/** Programs as people write them without a GPU in mind: classes, recursion, nested data, strings, BigInts, packages and callbacks. */
 import type { Dice } from '../support/dice.js';
 import { code, optional, type Piece, type Program } from './program.js';
 
@@ -21,12 +21,13 @@ function whole(dice: Dice, names: readonly string[], depth = 2): Piece {
 function big(dice: Dice, depth: number): Piece {
   const x = (): Piece => big(dice, depth - 1);
   const cut = (): Piece => code`BigInt.${dice.pick(['asIntN', 'asUintN'])}(${dice.pick([7, 32, 33, 63, 64])}, ${x()})`;
-  const leaf = code`${dice.pick(['this.wide[i]', 'this.wide[9 - i]', 'this.seed', 'BigInt(i - 4)', '0x9e3779b97f4a7c15n'])}`;
+  const leaf = code`${dice.pick(['this.wide[i]', 'this.wide[9 - i]', 'this.seed', 'cell.id', 'this.ids[9 - i]', 'BigInt(i - 4)', '0x9e3779b97f4a7c15n'])}`;
   if (depth === 0) return leaf;
   const made = dice.pick([
     () => code`(${x()} ${dice.pick(['+', '-', '*', '&', '|', '^'])} ${x()})`,
     () => code`(${cut()} ${dice.pick(['>>', '<<'])} BigInt(i * ${dice.below(8)}))`,
     () => code`(${cut()} ${dice.pick(['/', '%'])} (${cut()} | 1n))`,
+    () => code`((${cut()} * ${cut()}) % (${cut()} | 1n))`,
     () => code`(${cut()} < ${cut()} ? -${x()} : ~${x()})`,
   ])();
   return { ...made, simpler: [leaf] };
@@ -55,7 +56,8 @@ function text(dice: Dice): Piece {
   return code`${base}${cut}`;
 }
 
-function result(dice: Dice): Piece {
+/** With `isLinked`, it may call the functions that the constructor is given. */
+function result(dice: Dice, isLinked: boolean): Piece {
   const x = (): Piece => whole(dice, ['i', 'cell.at.x', 'cell.before.y', 'cell.near.length'], 1);
   const made = (): Piece => code`new ${dice.pick(['Pair', 'Scaled'])}(${x()}, ${x()})`;
   return dice.pick([
@@ -70,11 +72,18 @@ function result(dice: Dice): Piece {
     () =>
       code`new ${dice.pick(['Int32Array', 'Uint8Array', 'Int16Array'])}(${dice.pick(['Float32Array', 'Float64Array'])}.of(${x()} / 8 + 0.0625, 3).buffer)[1]`,
     () => code`[Math.abs, (v: number) => ${whole(dice, ['v'], 1)}, Math.sign][i % 3](guarded(${x()}))`,
+    () => code`bits.mix(bits.scale${dice.pick(['', '.by(5)', '.by(i)'])}(${x()})${dice.pick(['', ', i'])})`,
+    () => code`this.spots[i].clone().add(new bits.Spot(${x()}, ${x()})).bounce(this.spots[${dice.below(9)}])`,
+    () => code`cell.at[${x()} & 1 ? 'x' : 'y']`,
+    () =>
+      code`((table) => { [table[i], table[69]] = [table[69], table[i]]; table[i][1] ^= ${x()}; return table[${x()} & 63][1] + table[69][0]; })(Array.from({ length: 70 }, (_, r) => ${dice.pick(['[r, i]', 'Int32Array.of(r, -i)', 'new Array<number>(this.title.length).fill(r)'])}))`,
+    ...(isLinked ? [() => code`this.model(${made()}, ${x()})`, () => code`this.steps[i % 3](${x()})`] : []).flatMap((each) => [each, each, each]),
   ])();
 }
 
 export function ordinaryProgram(dice: Dice): Program {
   const member = (): Piece => whole(dice, ['this.x', 'this.y', 'other.x', 'other.y'], 1);
+  const isLinked = dice.chance(0.4);
   const change = (): Piece =>
     optional(
       dice.pick([
@@ -82,11 +91,13 @@ export function ordinaryProgram(dice: Dice): Program {
         () => code`if (i % ${2 + dice.below(2)}) cell.at = cell.at.mix(cell.before);`,
         () => code`[cell.at, cell.before] = [cell.before, cell.at];`,
         () => code`if (i & ${1 + dice.below(3)}) cell.best = i;`,
+        () => code`{ const both = cell.at.mix(cell.at); cell.at = both; if (i & 1) cell.before = both; }`,
+        () => code`this.sums[i] = BigInt.asIntN(64, this.sums[i] + ${big(dice, 1)});`,
       ])(),
     );
   const stores = Array.from(
     { length: OUTPUTS },
-    (_, output) => code`${change()}${optional(code`this.out[${OUTPUTS} * i + ${output}] = ${result(dice)};`)}`,
+    (_, output) => code`${change()}${optional(code`this.out[${OUTPUTS} * i + ${output}] = ${result(dice, isLinked)};`)}`,
   );
   const body = code`class Pair {
   constructor(readonly x: number, readonly y: number) {}
@@ -116,18 +127,23 @@ class Ordinary extends Kernel {
   words = each((i) => 'babaabé'.slice(i % 4, i % 7));
   seed = ${dice.pick(['-0x123456789abcdefn', '0xffffffffffffffffn', '12345n'])};
   wide = BigInt64Array.from(each((i) => (BigInt(i) - 5n) * 0x0fedcba987654321n));
+  ids = each((i) => BigInt(i - 3) << 61n);
+  sums = each((i) => BigInt(-i));
+  spots = each((i) => new bits.Spot(i, 5 - i));
   grid = each((i) => each((j) => each((k) => i * j - k, (i + j) % 3), 2));
   pairs = each((i) => (i % 3 ? new Pair(i, ${dice.below(9)}) : new Scaled(-i, 5)));
-  cells = each((i): { name: string; at: Pair; before: Pair; near: number[]; best?: number } => ({
-    name: 'ab'.repeat(i % 3), at: new Pair(i, 2), before: new Pair(3, -i), near: each((k) => (i + k) % ${ITEMS}, i % 4), ...(i % 4 === 0 && { best: -i }),
+  cells = each((i): { name: string; id: bigint; at: Pair; before: Pair; near: number[]; best?: number } => ({
+    name: 'ab'.repeat(i % 3), id: 99n ** BigInt(i), at: new Pair(i, 2), before: new Pair(3, -i), near: each((k) => (i + k) % ${ITEMS}, i % 4), ...(i % 4 === 0 && { best: -i }),
   }));
   out = new Int32Array(${OUTPUTS * ITEMS});
+  constructor(readonly model: (pair: Pair, v: number) => number, readonly steps: ((v: number) => number)[]) { super(); }
   run() {
     const i = this.getGlobalId();
     const cell = this.cells[i];
     ${stores}
   }
 }
-return new Ordinary();`;
+const stepBy = (k: number) => (v: number) => ${whole(dice, ['v', 'k'], 1)};
+return new Ordinary((pair, v) => ${whole(dice, ['pair.total', 'pair.x', 'v'])}, [stepBy(2), Math.abs, stepBy(${dice.below(9)})]);`;
   return { body, size: [ITEMS], passes: 1 + dice.below(2) };
 }
