@@ -57,7 +57,10 @@ const unambiguous = (text: string): string => text.replaceAll('> (', '> +(').rep
 
 /** Many programs share one file, which spares the type checker its start. */
 export function load(programs: readonly Program[]): Loaded[] {
-  const lines = ["import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';", "import * as bits from 'bits';"];
+  const lines = [
+    "import { Kernel, localArray, type f32, type f64, type i32, type u32 } from 'runwide';",
+    "import * as bits from 'bits';",
+  ];
   const starts = programs.map(({ body }, i) => {
     const start = lines.length + 1;
     lines.push(`function make${i}() {`, ...unambiguous(textOf(body)).split('\n'), '}');

@@ -77,7 +77,9 @@ function result(dice: Dice, isLinked: boolean): Piece {
     () => code`cell.at[${x()} & 1 ? 'x' : 'y']`,
     () =>
       code`((table) => { [table[i], table[69]] = [table[69], table[i]]; table[i][1] ^= ${x()}; return table[${x()} & 63][1] + table[69][0]; })(Array.from({ length: 70 }, (_, r) => ${dice.pick(['[r, i]', 'Int32Array.of(r, -i)', 'new Array<number>(this.title.length).fill(r)'])}))`,
-    ...(isLinked ? [() => code`this.model(${made()}, ${x()})`, () => code`this.steps[i % 3](${x()})`] : []).flatMap((each) => [each, each, each]),
+    ...(isLinked ? [() => code`this.model(${made()}, ${x()})`, () => code`this.steps[i % 3](${x()})`] : []).flatMap(
+      (each) => [each, each, each],
+    ),
   ])();
 }
 
@@ -97,7 +99,8 @@ export function ordinaryProgram(dice: Dice): Program {
     );
   const stores = Array.from(
     { length: OUTPUTS },
-    (_, output) => code`${change()}${optional(code`this.out[${OUTPUTS} * i + ${output}] = ${result(dice, isLinked)};`)}`,
+    (_, output) =>
+      code`${change()}${optional(code`this.out[${OUTPUTS} * i + ${output}] = ${result(dice, isLinked)};`)}`,
   );
   const body = code`class Pair {
   constructor(readonly x: number, readonly y: number) {}

@@ -5,7 +5,7 @@ import type { DevicePlace, Interop } from '../engines/gpu/interop.js';
 import { loadedEngine, loadGpuEngine } from '../engines/index.js';
 import { KernelError } from '../errors.js';
 import { submit } from '../queue/queue.js';
-import type { NumberArray, TypedArray } from '../types.js';
+import type { TypedArray } from '../types.js';
 import { checkNewArray, elementOf, storedView } from './arrays.js';
 import { findResident, liveResidents, type ResidentArray } from './registry.js';
 import { put } from './residency.js';

@@ -79,7 +79,8 @@ export class Execution implements Task<Report> {
       if (typeof value !== 'number' && uses(arrays, i) && !(plainOnly && capture.residents[i])) found.push(value);
     });
     for (const { input, items, residents } of capture.nested) {
-      if (!uses(arrays, input)) continue;
+      // Local arrays belong to a group, so no other call can reach them.
+      if (!uses(arrays, input) || descriptor.inputs[input].shape === 'local') continue;
       const members = descriptor.inputs[input].shape === 'rows' ? (items as Memory[]) : [items];
       members.forEach((member, row) => !(plainOnly && (!residents || residents[row])) && found.push(member));
     }
