@@ -18,7 +18,7 @@ export interface Sequence {
   /** The number of its last task. */
   end: number;
   /** Whether no task has come after it. */
-  isLatest(): boolean;
+  readonly isLatest: () => boolean;
 }
 
 interface Entry {
