@@ -1,6 +1,7 @@
-import { defaultDevice, init, jit, numpy as np } from '@jax-js/jax';
+import { defaultDevice, grad, init, jit, numpy as np } from '@jax-js/jax';
 import type { Trial } from '../harness/suite.js';
 import type { Formula, Vectors } from '../workloads/elementwise.js';
+import type { Network } from '../workloads/gradients.js';
 import type { Matrices } from '../workloads/matrix-product.js';
 import { installNavigator } from './navigator.js';
 
@@ -72,4 +73,23 @@ export function residentArgsort(keys: Float32Array) {
     (x) => np.argsort(x),
     1,
   );
+}
+
+/** The gradient of the network's squared error by its weights and biases, which stay on the device. */
+export async function networkGradient({ sizes: [batch, features, hidden, outputs], x, target, inputs }: Network) {
+  await useGpu();
+  const shapes = [[features, hidden], [hidden], [hidden, outputs], [outputs]];
+  const parameters = inputs.map((input, i) => np.array(input).reshape(shapes[i]));
+  const data = [np.array(x).reshape([batch, features]), np.array(target).reshape([batch, outputs])];
+  const lossOf = ([w1, b1, w2, b2]: np.Array[], rows: np.Array, wanted: np.Array) =>
+    np.square(np.matmul(np.tanh(np.matmul(rows, w1).add(b1)), w2).add(b2).sub(wanted)).sum();
+  const compiled = jit(grad(lossOf));
+  const call = () => compiled(parameters.map((each) => each.ref), data[0].ref, data[1].ref) as np.Array[];
+  return {
+    async run() {
+      for (const result of await Promise.all(call().map((each) => each.blockUntilReady()))) result.dispose();
+    },
+    result: async () => ({ gradients: await Promise.all(call().map((each) => each.data())) }),
+    dispose: () => [...parameters, ...data].forEach((each) => each.dispose()),
+  };
 }

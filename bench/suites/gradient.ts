@@ -1,0 +1,105 @@
+/** The time of a value and its gradient, against that of the value alone. */
+import { get, put, release } from 'runwide';
+import { gradient } from 'runwide/gradient';
+import { row, type Row, type Suite, type Trial } from '../harness/suite.js';
+import { faster, within } from '../harness/targets.js';
+import { jaxJs } from '../peers/index.js';
+import { bodies, heat, mixture, network, type Model, type Network } from '../workloads/gradients.js';
+
+type Backend = 'gpu' | 'wasm';
+
+/** A gradient, or for the value alone, the loss. */
+type Result = { readonly loss: number } | { readonly gradients: readonly ArrayLike<number>[] };
+
+/** Calls in one run on the GPU, so that the round trip does not count against the value alone. */
+const QUEUED = 10;
+const WARM_UP_MS = 3000;
+/** The check moves the inputs so far that the loss should change by this share of itself. */
+const CHANGE = 2e-3;
+
+function onResidents(arrays: readonly Float32Array[], trial: Trial<Result>): Trial<Result> {
+  for (const array of arrays) put(array);
+  return { ...trial, warmUp: WARM_UP_MS, dispose: () => arrays.forEach((array) => release(array)) };
+}
+
+function value({ loss, arrays, calls }: Model, backend: Backend): Trial<Result> {
+  const repeats = backend === 'gpu' ? QUEUED : 1;
+  return onResidents(arrays, {
+    repeats,
+    run: () => Promise.all(Array.from({ length: repeats }, () => calls({ backend }))),
+    result: async () => ({ loss: (await get(loss))[0] }),
+  });
+}
+
+/** The loss's change along the gradient, as a share of what the gradient predicts. */
+async function agreement({ loss, inputs, calls }: Model, gradients: readonly ArrayLike<number>[], backend: Backend): Promise<number> {
+  const originals = inputs.map((input) => input.slice());
+  async function lossAt(step: number): Promise<number> {
+    inputs.forEach((input, i) => {
+      input.set(originals[i].map((each, at) => each + step * gradients[i][at]));
+      put(input);
+    });
+    await calls({ backend });
+    return (await get(loss))[0];
+  }
+  const squares = gradients.reduce((sum, each) => Array.from(each).reduce((own, slope) => own + slope * slope, sum), 0);
+  const step = (CHANGE * Math.abs(await lossAt(0))) / squares;
+  return ((await lossAt(step)) - (await lossAt(-step))) / (2 * step * squares);
+}
+
+function valueAndGradient(model: Model, backend: Backend): Trial<Result> {
+  const { loss, inputs, arrays, calls } = model;
+  const out = inputs.map((input) => new Float32Array(input.length));
+  return onResidents([...arrays, ...out], {
+    run: () => gradient(loss, inputs, () => void calls({ backend }), { out }),
+    result: async () => ({ gradients: await Promise.all(out.map((each) => get(each))) }),
+  });
+}
+
+/** It checks each gradient against differences of the value, which the trial must give before its arrays are released. */
+function checked(trial: Trial<Result>, model: Model, backend: Backend): Trial<number> {
+  async function result(): Promise<number> {
+    const own = await trial.result();
+    return 'loss' in own ? Number(Number.isFinite(own.loss) && own.loss !== 0) : agreement(model, own.gradients, backend);
+  }
+  return { ...trial, result };
+}
+
+function ratioRow<Own extends Model>(name: string, backend: Backend, most: number, data: () => Own, peer?: (model: Own) => Promise<Trial<Result>>): Row {
+  return row<Own, number>({
+    name: `${name}, on ${backend}`,
+    data,
+    check(share) {
+      if (!(Math.abs(share - 1) < 0.02)) throw new Error(`The loss changes by ${share} times what the gradient predicts`);
+    },
+    contenders: {
+      value: (model) => checked(value(model, backend), model, backend),
+      gradient: (model) => checked(valueAndGradient(model, backend), model, backend),
+      ...(peer && { 'jax-js': async (model: Own) => checked(await peer(model), model, 'wasm') }),
+    },
+    targets: [within('gradient', 'value', most), ...(peer ? [faster('gradient', ['jax-js'], 1)] : [])],
+  });
+}
+
+const jaxNetwork = async (model: Network) => (await jaxJs()).networkGradient(model);
+
+function rowsOn(backend: Backend, small: boolean): Row[] {
+  const pick = <T>(tiny: T, onWasm: T, onGpu: T): T => (small ? tiny : backend === 'wasm' ? onWasm : onGpu);
+  const sizes = pick<Network['sizes']>([16, 24, 16, 8], [256, 784, 256, 16], [4096, 1024, 2048, 256]);
+  const [points, components, dimensions] = pick([64, 3, 4], [10_000, 25, 20], [50_000, 25, 20]);
+  const count = pick(64, 4096, 65_536);
+  const [side, passes] = pick([24, 20], [512, 1000], [2048, 1000]);
+  return [
+    ratioRow(`a network of ${sizes.slice(1).join(', ')} on a batch of ${sizes[0]}`, backend, 3.5, () => network(sizes), backend === 'gpu' ? jaxNetwork : undefined),
+    ratioRow(`a mixture of ${components} Gaussians in ${dimensions} dimensions, ${points} points`, backend, 4, () => mixture(points, components, dimensions)),
+    ratioRow(`the energy of ${count} bodies`, backend, 4, () => bodies(count)),
+    ...(['temperature', 'conductivity'] as const).map((by) => ratioRow(`${passes} passes of heat on ${side}², by ${by}`, backend, 6, () => heat(side, passes, by))),
+  ];
+}
+
+export default {
+  title: 'Gradients',
+  note: 'All arrays are resident. `gradient` is the time of the value and the gradient together.',
+  seconds: 120,
+  rows: (small) => (['gpu', 'wasm'] as const).flatMap((backend) => rowsOn(backend, small)),
+} satisfies Suite;
