@@ -82,9 +82,21 @@ export async function networkGradient({ sizes: [batch, features, hidden, outputs
   const parameters = inputs.map((input, i) => np.array(input).reshape(shapes[i]));
   const data = [np.array(x).reshape([batch, features]), np.array(target).reshape([batch, outputs])];
   const lossOf = ([w1, b1, w2, b2]: np.Array[], rows: np.Array, wanted: np.Array) =>
-    np.square(np.matmul(np.tanh(np.matmul(rows, w1).add(b1)), w2).add(b2).sub(wanted)).sum();
+    np
+      .square(
+        np
+          .matmul(np.tanh(np.matmul(rows, w1).add(b1)), w2)
+          .add(b2)
+          .sub(wanted),
+      )
+      .sum();
   const compiled = jit(grad(lossOf));
-  const call = () => compiled(parameters.map((each) => each.ref), data[0].ref, data[1].ref) as np.Array[];
+  const call = () =>
+    compiled(
+      parameters.map((each) => each.ref),
+      data[0].ref,
+      data[1].ref,
+    ) as np.Array[];
   return {
     async run() {
       for (const result of await Promise.all(call().map((each) => each.blockUntilReady()))) result.dispose();

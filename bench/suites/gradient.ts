@@ -32,7 +32,11 @@ function value({ loss, arrays, calls }: Model, backend: Backend): Trial<Result> 
 }
 
 /** The loss's change along the gradient, as a share of what the gradient predicts. */
-async function agreement({ loss, inputs, calls }: Model, gradients: readonly ArrayLike<number>[], backend: Backend): Promise<number> {
+async function agreement(
+  { loss, inputs, calls }: Model,
+  gradients: readonly ArrayLike<number>[],
+  backend: Backend,
+): Promise<number> {
   const originals = inputs.map((input) => input.slice());
   async function lossAt(step: number): Promise<number> {
     inputs.forEach((input, i) => {
@@ -60,17 +64,26 @@ function valueAndGradient(model: Model, backend: Backend): Trial<Result> {
 function checked(trial: Trial<Result>, model: Model, backend: Backend): Trial<number> {
   async function result(): Promise<number> {
     const own = await trial.result();
-    return 'loss' in own ? Number(Number.isFinite(own.loss) && own.loss !== 0) : agreement(model, own.gradients, backend);
+    return 'loss' in own
+      ? Number(Number.isFinite(own.loss) && own.loss !== 0)
+      : agreement(model, own.gradients, backend);
   }
   return { ...trial, result };
 }
 
-function ratioRow<Own extends Model>(name: string, backend: Backend, most: number, data: () => Own, peer?: (model: Own) => Promise<Trial<Result>>): Row {
+function ratioRow<Own extends Model>(
+  name: string,
+  backend: Backend,
+  most: number,
+  data: () => Own,
+  peer?: (model: Own) => Promise<Trial<Result>>,
+): Row {
   return row<Own, number>({
     name: `${name}, on ${backend}`,
     data,
     check(share) {
-      if (!(Math.abs(share - 1) < 0.02)) throw new Error(`The loss changes by ${share} times what the gradient predicts`);
+      if (!(Math.abs(share - 1) < 0.02))
+        throw new Error(`The loss changes by ${share} times what the gradient predicts`);
     },
     contenders: {
       value: (model) => checked(value(model, backend), model, backend),
@@ -90,10 +103,20 @@ function rowsOn(backend: Backend, small: boolean): Row[] {
   const count = pick(64, 4096, 65_536);
   const [side, passes] = pick([24, 20], [512, 1000], [2048, 1000]);
   return [
-    ratioRow(`a network of ${sizes.slice(1).join(', ')} on a batch of ${sizes[0]}`, backend, 3.5, () => network(sizes), backend === 'gpu' ? jaxNetwork : undefined),
-    ratioRow(`a mixture of ${components} Gaussians in ${dimensions} dimensions, ${points} points`, backend, 4, () => mixture(points, components, dimensions)),
+    ratioRow(
+      `a network of ${sizes.slice(1).join(', ')} on a batch of ${sizes[0]}`,
+      backend,
+      3.5,
+      () => network(sizes),
+      backend === 'gpu' ? jaxNetwork : undefined,
+    ),
+    ratioRow(`a mixture of ${components} Gaussians in ${dimensions} dimensions, ${points} points`, backend, 4, () =>
+      mixture(points, components, dimensions),
+    ),
     ratioRow(`the energy of ${count} bodies`, backend, 4, () => bodies(count)),
-    ...(['temperature', 'conductivity'] as const).map((by) => ratioRow(`${passes} passes of heat on ${side}², by ${by}`, backend, 6, () => heat(side, passes, by))),
+    ...(['temperature', 'conductivity'] as const).map((by) =>
+      ratioRow(`${passes} passes of heat on ${side}², by ${by}`, backend, 6, () => heat(side, passes, by)),
+    ),
   ];
 }
 

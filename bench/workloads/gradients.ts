@@ -126,10 +126,17 @@ class Mixture extends Kernel {
 export function mixture(count: number, components: number, dimensions: number): Model {
   const [points, loss] = [noise(count * dimensions, 1), new Float32Array(1)];
   const own = components * dimensions;
-  const [logWeights, means, logDiagonals, factors] = [components, own, own, own * dimensions].map((length, i) => noise(length, 2 + i, 0.3));
+  const [logWeights, means, logDiagonals, factors] = [components, own, own, own * dimensions].map((length, i) =>
+    noise(length, 2 + i, 0.3),
+  );
   const kernel = new Mixture(points, logWeights, means, logDiagonals, factors, dimensions, loss);
   const inputs = [logWeights, means, logDiagonals, factors];
-  return { loss, inputs, arrays: [...inputs, points, loss], calls: (options) => Promise.all([fill(loss, 0, options), kernel.execute(count, options)]) };
+  return {
+    loss,
+    inputs,
+    arrays: [...inputs, points, loss],
+    calls: (options) => Promise.all([fill(loss, 0, options), kernel.execute(count, options)]),
+  };
 }
 
 class Energy extends Kernel {
@@ -155,9 +162,18 @@ class Energy extends Kernel {
 }
 
 export function bodies(count: number): Model {
-  const [at, mass, loss] = [noise(3 * count, 1), noise(count, 2).map((each) => (2 + each) / count), new Float32Array(1)];
+  const [at, mass, loss] = [
+    noise(3 * count, 1),
+    noise(count, 2).map((each) => (2 + each) / count),
+    new Float32Array(1),
+  ];
   const kernel = new Energy(at, mass, loss);
-  return { loss, inputs: [at], arrays: [at, mass, loss], calls: (options) => Promise.all([fill(loss, 0, options), kernel.execute(count, options)]) };
+  return {
+    loss,
+    inputs: [at],
+    arrays: [at, mass, loss],
+    calls: (options) => Promise.all([fill(loss, 0, options), kernel.execute(count, options)]),
+  };
 }
 
 class Start extends Kernel {
@@ -188,7 +204,9 @@ class Diffuse extends Kernel {
     const [x, y] = [this.getGlobalId(0), this.getGlobalId(1)];
     const i = y * side + x;
     if (x === 0 || y === 0 || x === side - 1 || y === side - 1) this.next[i] = now[i];
-    else this.next[i] = now[i] + this.conductivity[i] * (now[i - 1] + now[i + 1] + now[i - side] + now[i + side] - 4 * now[i]);
+    else
+      this.next[i] =
+        now[i] + this.conductivity[i] * (now[i - 1] + now[i + 1] + now[i - side] + now[i + side] - 4 * now[i]);
   }
 }
 
@@ -198,7 +216,11 @@ export function heat(side: number, passes: number, by: 'temperature' | 'conducti
   const first = Float32Array.from({ length: cells }, (_, i) => Math.sin((i % side) / 9) * Math.cos(i / side / 7));
   const conductivity = noise(cells, 1, 0.02).map((each) => 0.04 + each);
   const [now, next, target, loss] = [cells, cells, cells, 1].map((length) => new Float32Array(length));
-  const [start, diffuse, error] = [new Start(first, now), new Diffuse(now, next, conductivity, side), new SquaredError(now, target, loss)];
+  const [start, diffuse, error] = [
+    new Start(first, now),
+    new Diffuse(now, next, conductivity, side),
+    new SquaredError(now, target, loss),
+  ];
   const calls: Model['calls'] = (options) =>
     Promise.all([
       fill(loss, 0, options),
@@ -206,5 +228,10 @@ export function heat(side: number, passes: number, by: 'temperature' | 'conducti
       diffuse.execute([side, side], { ...options, passes, swap: [now, next] }),
       error.execute(cells, options),
     ]);
-  return { loss, inputs: [by === 'temperature' ? first : conductivity], arrays: [first, conductivity, now, next, target, loss], calls };
+  return {
+    loss,
+    inputs: [by === 'temperature' ? first : conductivity],
+    arrays: [first, conductivity, now, next, target, loss],
+    calls,
+  };
 }

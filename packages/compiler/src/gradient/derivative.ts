@@ -45,6 +45,8 @@ export interface Question {
   readonly mayConflict: boolean;
   /** A derived kernel may run in the call's place. */
   readonly maySave: boolean;
+  /** Only a guess, and only for speed. */
+  readonly isOnCpu: boolean;
   /** A zero adjoint times an infinity or a NaN is zero. It is slower, and needed only where a NaN has come out. */
   readonly isCareful: boolean;
 }
@@ -240,7 +242,11 @@ class Derivation {
     const body = withAxes(simplifyBlock(own));
     const indexes = this.#indexes(body);
     indexes.splitIds(body);
-    const { early, late, main } = gather(body, targets, indexes, this.#facts, this.#sources);
+    const { early, late, main } = gather(body, targets, indexes, {
+      facts: this.#facts,
+      sources: this.#sources,
+      isOnCpu: this.question.isOnCpu,
+    });
     const isResult = (array: IrArray): boolean => adjoints.includes(array) || this.#sources.of(array)?.is === 'scratch';
     const left = this.#inRuns(withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes));
     const gathers = (list: typeof early): Step[] =>

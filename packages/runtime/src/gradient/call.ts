@@ -15,7 +15,7 @@ import { verdictOf } from '../sharing/verdict.js';
 import type { Report } from '../types.js';
 import type { Adjoints, Link } from './adjoints.js';
 import { partOf, type Held } from './held.js';
-import type { Machine } from './machine.js';
+import { mayBeOnGpu, type Machine } from './machine.js';
 import type { Operands } from './operands.js';
 import { Passes } from './passes.js';
 import type { Pieces } from './pieces.js';
@@ -105,6 +105,7 @@ export class TapedCall {
       hasPasses: launch.passes > 1,
       inOrder,
       mayConflict,
+      isOnCpu: !mayBeOnGpu(request.options),
       maySave: isAlone && isPlain && !inOrder && !mayConflict && sweep.spareBytes > 0,
     };
     this.#derive();

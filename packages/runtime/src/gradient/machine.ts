@@ -64,6 +64,10 @@ function backendFor({ backend }: Setting): Options['backend'] {
   return !canRunOnJs() ? 'wasm' : backend === 'debug' ? 'js' : backend;
 }
 
+export function mayBeOnGpu({ backend }: Setting): boolean {
+  return backend === 'gpu' || (backend === 'auto' && isPrepared('gpu'));
+}
+
 function captureOf({ js }: ConvertedDescriptor, operands: readonly Operand[]): Capture {
   const values = operands.map((operand) => (typeof operand === 'number' ? operand : operand.array));
   const residents = operands.map((operand) => (typeof operand === 'number' ? undefined : operand.resident));
@@ -146,9 +150,7 @@ export class Machine {
   chore(chore: Chore, setting: Setting, ...arrays: [to: Held, from?: Held]): void {
     const all = arrays as Held[];
     const { length, byteLength } = all.at(-1)!.array;
-    const backend = backendFor(setting);
-    const mayBeOnGpu = backend === 'gpu' || (backend === 'auto' && isPrepared('gpu'));
-    if (!mayBeOnGpu && (backend === 'js' || byteLength < SMALL_BYTES)) {
+    if (!mayBeOnGpu(setting) && (backendFor(setting) === 'js' || byteLength < SMALL_BYTES)) {
       const [to, from = to] = all;
       return this.sequence.add(
         onHost(chore === 'move' ? all : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))),

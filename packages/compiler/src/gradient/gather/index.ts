@@ -35,6 +35,18 @@ import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } fr
 const FEW_ELEMENTS = 16;
 const MANY_TERMS = 4096;
 
+/**
+ * Where all items add to the same element at once, a CPU sums their lanes, into a copy of the array for each thread. That
+ * beats staging a value for each iteration of a loop.
+ */
+const ON_CPU = { mostElements: 2 ** 16, leastTerms: 256 };
+
+export interface Setting {
+  readonly facts: Facts;
+  readonly sources: Sources;
+  readonly isOnCpu: boolean;
+}
+
 type Sum = readonly [Site, Form];
 
 /** How much of the item a gather computes again: the body of the loop at some depth around the sums, or only a sum's term. */
@@ -61,12 +73,11 @@ class Gatherer {
   constructor(
     private readonly main: Block,
     private readonly indexes: Indexes,
-    private readonly facts: Facts,
-    sources: Sources,
+    private readonly setting: Setting,
   ) {
     const order = itemOrder(main, indexes);
     const ids = order.map((d) => indexes.ids.get(d)!);
-    this.#slicer = new Slicer(main, indexes, ids, sources);
+    this.#slicer = new Slicer(main, indexes, ids, setting.sources);
     this.#items = order
       .flatMap((d) => [...indexes.digits.get(d)!.terms].sort(([, a], [, b]) => a - b).map(([axis]) => axis))
       .reverse();
@@ -116,7 +127,7 @@ class Gatherer {
   }
 
   #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): void {
-    (isEarly ? this.early : this.late).push(gatherOf(recipe, this.indexes, this.facts));
+    (isEarly ? this.early : this.late).push(gatherOf(recipe, this.indexes, this.setting.facts));
     for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
   }
 
@@ -125,12 +136,16 @@ class Gatherer {
     const [
       {
         coordinates,
-        members: [{ site: first }],
+        members: [{ site: first, form }],
       },
     ] = families;
     const axes = this.#axesOf(first);
     const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
-    if (elements <= FEW_ELEMENTS && productOf(axes.map(extentOf)) / elements > MANY_TERMS) return true;
+    const termsEach = productOf(axes.map(extentOf)) / elements;
+    if (elements <= FEW_ELEMENTS && termsEach > MANY_TERMS) return true;
+    const isUniform = this.#items.every((axis) => !form.terms.has(axis));
+    const suitsLanes =
+      this.setting.isOnCpu && isUniform && elements <= ON_CPU.mostElements && termsEach >= ON_CPU.leastTerms;
 
     const totals: { family: Family; lane: number; total: Variable }[] = [];
     const terms = new Map<Member, Block>();
@@ -161,6 +176,7 @@ class Gatherer {
         this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
       );
       if (!slices.every((slice) => !!slice)) continue;
+      if (suitsLanes && slices.some(({ stagings }) => stagings.some(({ depth }) => depth > 0))) return true;
       const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
       if (repeatsMuch && attempt.depth === 0) continue;
       const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));
@@ -226,14 +242,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => u
 }
 
 /** `main` must have been through `withAxes`. Its only accesses to `targets` are sums. */
-export function gather(
-  main: Block,
-  targets: readonly IrArray[],
-  indexes: Indexes,
-  facts: Facts,
-  sources: Sources,
-): Gathered {
-  const gatherer = new Gatherer(main, indexes, facts, sources);
+export function gather(main: Block, targets: readonly IrArray[], indexes: Indexes, setting: Setting): Gathered {
+  const gatherer = new Gatherer(main, indexes, setting);
   const sites = sitesOf(main);
   const byArray = targets.map((array) => gatherer.sharedSums(sites.filter(({ stmt }) => stmt.array === array)));
   const groups: Family[][] = [];

@@ -3,6 +3,7 @@ import type { Triple } from '../../../../format/src/formula.js';
 import { allOf, builtin, countUp, declare, guarded, int, op, plus, read, times, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, Dimension, Expr, Label, Variable } from '../../ir/nodes.js';
+import { visitAccesses } from '../../ir/walk.js';
 import { axisForm, exprOf, extentOf, productOf, shifted, sumOf, type Axis } from '../forms.js';
 import { Indexes, withAxes, type Facts } from '../indexes.js';
 import type { Coordinate } from './families.js';
@@ -11,6 +12,8 @@ import { tidy } from './tidy.js';
 /** With fewer items than this and long loops, each loop is dealt out in parts. */
 const ENOUGH_ITEMS = 16384;
 const LEAST_PART = 1024;
+/** Where memory runs along the loop, so many neighbouring items take its iterations in turn. */
+const LANES = [32, 16];
 
 /** Code that runs for the values of the pivots at which the coordinates, so shifted, are the item's own. */
 export interface Instance {
@@ -90,14 +93,48 @@ function instanceOf(
   return guarded(allOf(guards), cloneBlock(body, substitute));
 }
 
+/** The loads that neighbouring values of an axis take from far apart. */
+function scatteredLoads({ instances }: Recipe, axis: Axis, indexes: Indexes): number {
+  let count = 0;
+  visitAccesses(
+    instances.flatMap(({ body }) => body),
+    ({ index }) => {
+      count += Number(Math.abs(indexes.formOf(index)?.terms.get(axis) ?? 0) > 1);
+    },
+  );
+  return count;
+}
+
+/** Several items share one axis of an element's sum: `low + (part * length + counter) * lanes + lane`. */
+interface Split {
+  readonly axis: Axis;
+  readonly lanes: number;
+  readonly parts: number;
+  readonly length: number;
+}
+
+function splitOf(recipe: Recipe, serial: readonly Axis[], indexes: Indexes): Split | undefined {
+  if (!recipe.foot || serial.length === 0) return undefined;
+  const { coordinates } = recipe;
+  const fewest = Math.min(...coordinates.map(({ pivot }) => scatteredLoads(recipe, pivot, indexes)));
+  const along = serial.find((each) => extentOf(each) >= LEAST_PART && scatteredLoads(recipe, each, indexes) < fewest);
+  const axis = along ?? serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a));
+  const lanes = along ? (LANES.find((each) => extentOf(axis) % each === 0) ?? LANES[0]) : 1;
+  const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
+  const wanted = Math.min(ENOUGH_ITEMS / elements, productOf(serial.map(extentOf)) / LEAST_PART) / lanes;
+  const rounds = Math.ceil(extentOf(axis) / lanes);
+  const length = partLength(rounds, Math.max(1, Math.floor(wanted)));
+  const parts = Math.ceil(rounds / length);
+  return lanes * parts > 1 ? { axis, lanes, parts, length } : undefined;
+}
+
 export function gatherOf(recipe: Recipe, indexes: Indexes, facts: Facts): Gather {
   const { coordinates, axes, instances, foot } = recipe;
   const keys = coordinates.map(({ low, high }) => keyOf('at', low, high));
   const serial = axes.filter((axis) => coordinates.every(({ pivot }) => pivot !== axis));
-  const longest = serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a), serial[0]);
-  const wanted = Math.min(ENOUGH_ITEMS / productOf(keys.map(extentOf)), productOf(serial.map(extentOf)) / LEAST_PART);
-  const length = foot && wanted >= 2 ? partLength(extentOf(longest), Math.floor(wanted)) : undefined;
-  const part = length ? keyOf('part', 0, Math.ceil(extentOf(longest) / length) - 1) : undefined;
+  const split = splitOf(recipe, serial, indexes);
+  const [lane, part] = [keyOf('lane', 0, (split?.lanes ?? 1) - 1), keyOf('part', 0, (split?.parts ?? 1) - 1)];
+  const valueOf = (key: Key): Expr => (key.high > 0 ? key.value : int(0));
 
   const labels = new Set<Label>();
   function loopsFrom(depth: number, values: ReadonlyMap<Axis, Expr>): Block {
@@ -106,21 +143,18 @@ export function gatherOf(recipe: Recipe, indexes: Indexes, facts: Facts): Gather
     const label = { name: axis.value.kind === 'variable' ? axis.value.variable.name : 'item' };
     labels.add(label);
     const inside = (value: Expr): Block => loopsFrom(depth + 1, new Map(values).set(axis, value));
-    if (!part || axis !== longest) return countUp(label, int(axis.low), int(axis.high + 1), inside);
-    return countUp(label, int(0), int(length!), (counter) => {
-      const value = op('add', plus(times(part.value, length!), int(axis.low)), counter);
+    if (axis !== split?.axis) return countUp(label, int(axis.low), int(axis.high + 1), inside);
+    return countUp(label, int(0), int(split.length), (counter) => {
+      const round = plus(times(valueOf(part), split.length), counter);
+      const value = plus(plus(times(round, split.lanes), valueOf(lane)), int(axis.low));
       return guarded(op('le', value, int(axis.high)), inside(value));
     });
   }
 
-  const all = part ? [...keys, part] : keys;
+  const all = [lane, ...keys, part].filter((key) => keys.includes(key) || key.high > 0);
   const { head, range } = declareKeys(all);
   const body = withAxes(loopsFrom(0, new Map()));
   const own = new Indexes(body, new Map(), facts, new Map(all.map((key) => [key.variable, key])));
-  const ending =
-    foot?.(
-      keys.map(({ value }) => value),
-      !!part,
-    ) ?? [];
-  return { body: [...head, ...recipe.head, ...tidy(body, own, labels), ...ending], range };
+  const at = keys.map(({ value }) => value);
+  return { body: [...head, ...recipe.head, ...tidy(body, own, labels), ...(foot?.(at, !!split) ?? [])], range };
 }

@@ -40,9 +40,12 @@ export interface Staging {
   readonly anchor: Stmt;
   readonly isBefore: boolean;
   readonly what: Place | Expr;
+  /** The loops around it. */
+  readonly depth: number;
   readonly stores: Block;
   readonly array: IrArray;
-  readonly index: Expr;
+  /** Neighbouring items' values lie side by side. Only an array has more than element 0. */
+  readonly indexOf: (element: Expr) => Expr;
 }
 
 export interface Slice {
@@ -87,17 +90,17 @@ export class Slicer {
     if (known) return known;
     const whole = 'space' in what ? what : undefined;
     const length = whole ? (whole.space === 'private' && this.indexes.numberOf(whole.length!)) || Infinity : 1;
-    const layout = layoutOf([...loops.map((loop) => this.indexes.axisOf(loop)!).reverse(), ...this.items]);
+    const layout = layoutOf([...this.items, ...loops.map((loop) => this.indexes.axisOf(loop)!).reverse()]);
     if (!(layout.count * length <= MOST_KEPT_ELEMENTS)) return undefined;
-    const index = times(layout.index, length);
+    const indexOf = (element: Expr): Expr => plus(times(element, layout.count), layout.index);
     const value = 'space' in what ? undefined : 'kind' in what ? what : read(what);
     const name = `staged_${'name' in what ? what.name : ''}`;
     const scratch = { id: `staged ${this.#stagings.length}`, length: layout.count * length };
     const array = this.sources.scratch(name, whole?.element ?? elementFor(value!.type), scratch);
     const stores = value
-      ? [store(array, index, toElement(value), true)]
-      : countUp('element', int(0), int(length), (at) => [store(array, plus(index, at), load(whole!, at, true), true)]);
-    this.#stagings.push({ anchor, isBefore, what, stores, array, index });
+      ? [store(array, layout.index, toElement(value), true)]
+      : countUp('element', int(0), int(length), (at) => [store(array, indexOf(at), load(whole!, at, true), true)]);
+    this.#stagings.push({ anchor, isBefore, what, depth: loops.length, stores, array, indexOf });
     return this.#stagings.at(-1);
   }
 }
@@ -198,13 +201,13 @@ class Walk {
   }
 
   #recall(place: Place, staging: Staging): true {
-    const { array, index } = staging;
+    const { array, indexOf } = staging;
     this.#stagings.push(staging);
     this.#body = isArray(place)
       ? rewriteAccesses(this.#body, (access) =>
-          access.array === place ? { array, index: plus(index, access.index) } : undefined,
+          access.array === place ? { array, index: indexOf(access.index) } : undefined,
         )
-      : [declare(place, fromElement(load(array, index, true), place.type)), ...this.#body];
+      : [declare(place, fromElement(load(array, indexOf(int(0)), true), place.type)), ...this.#body];
     return true;
   }
 }

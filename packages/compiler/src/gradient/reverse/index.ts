@@ -5,21 +5,20 @@
  * reverse of a branch or an iteration does the same for its own block. That repeats much, and `prune` removes whatever
  * the adjoints turn out not to need.
  */
-import { assign, constant, declare, int, load, named, op, read, store, variable, when } from '../../ir/build.js';
+import { assign, constant, declare, int, load, named, read, store, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { carriedBy } from '../../ir/loops.js';
-import type { Access, Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { mapBlocks, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { carries } from '../activity.js';
 import type { Indexes } from '../indexes.js';
 import { prune, type Undoing } from '../liveness.js';
-import { accumulate, zero, type Place } from '../places.js';
-import { Undifferentiable } from '../refusal.js';
+import { zero, type Place } from '../places.js';
 import { isRecalled } from '../saved.js';
 import type { Checkpoints } from './checkpoints.js';
 import { LoopReversal } from './loops.js';
-import { carefulProduct, ruleOf } from './partials.js';
+import { Propagation, type Computed } from './propagate.js';
 import { isSteady, keepingFirst } from './steady.js';
 import { markAndRewind } from './undo.js';
 
@@ -29,20 +28,6 @@ export type Values = Map<Variable, Expr>;
 export interface Sweeps {
   readonly forward: Block;
   readonly backward: Block;
-}
-
-/** An expression that has been computed, with names for all that its derivative reads. */
-interface Computed {
-  readonly source: Expr;
-  readonly value: Expr;
-  readonly isActive: boolean;
-  readonly operands: readonly Computed[];
-}
-
-/** The backward sweep of one block. */
-interface Backward {
-  readonly out: Stmt[];
-  readonly inverses: Map<Variable | Expr, Expr>;
 }
 
 export interface Setting {
@@ -97,13 +82,13 @@ export class Reverser {
     const [mark, rewind] = markAndRewind();
     const forward: Stmt[] = [mark];
     const declarations: Stmt[] = [];
-    const steps: ((backward: Backward) => void)[] = [];
+    const steps: ((backward: Propagation) => void)[] = [];
     for (const stmt of block) {
       const step = this.#stmt(stmt, values, forward);
       if (step) steps.push(step);
       declarations.push(...this.#declareAdjoint(stmt));
     }
-    const backward: Backward = { out: declarations, inverses: new Map() };
+    const backward = new Propagation(declarations, this.#adjoints, this.setting.isCareful);
     for (const step of steps.reverse()) step(backward);
     return [...forward, ...backward.out, rewind];
   }
@@ -170,7 +155,7 @@ export class Reverser {
   }
 
   /** Adds a statement to the forward sweep, and gives its step in the backward one. */
-  #stmt(stmt: Stmt, values: Values, forward: Stmt[]): ((backward: Backward) => void) | undefined {
+  #stmt(stmt: Stmt, values: Values, forward: Stmt[]): ((backward: Propagation) => void) | undefined {
     switch (stmt.kind) {
       case 'let':
       case 'assign':
@@ -206,11 +191,11 @@ export class Reverser {
     const computed = this.#compute(stmt, stmt.value, values, forward, isActive, own);
     if (target.mutable) values.set(target, computed.value);
     if (!isActive) return undefined;
-    return (backward: Backward): void => {
+    return (backward: Propagation): void => {
       const adjoint = this.#adjoints.get(target) as Variable;
       const isSelf = (source: Expr): boolean => source.kind === 'variable' && source.variable === target;
       const clear = stmt.kind === 'assign' ? [assign(adjoint, zero(target.type))] : [];
-      this.#overwrite(stmt, computed, read(adjoint), isSelf, clear, backward);
+      backward.overwrite(stmt, computed, read(adjoint), isSelf, clear);
     };
   }
 
@@ -221,15 +206,15 @@ export class Reverser {
     const computed = this.#compute(stmt, stmt.value, values, forward, !!adjoint);
     forward.push({ ...stmt, index, value: computed.value });
     if (!adjoint) return undefined;
-    return (backward: Backward): void => {
+    return (backward: Propagation): void => {
       const isSelf = (source: Expr): boolean =>
         source.kind === 'load' && source.array === array && sameExpr(source.index, stmt.index);
       const clear = store(adjoint, index, constant(stmt.value.type, 0), inBounds);
-      this.#overwrite(stmt, computed, load(adjoint, index, inBounds), isSelf, [clear], backward);
+      backward.overwrite(stmt, computed, load(adjoint, index, inBounds), isSelf, [clear]);
     };
   }
 
-  /** Names the value, as `own` if that is given. A load's one operand is its index. */
+  /** Names the value, as `own` if that is given. */
   #compute(stmt: Stmt, source: Expr, values: Values, out: Stmt[], isWanted: boolean, own?: Variable): Computed {
     const isActive = isWanted && carries(source, this.setting.active);
     let operands: Computed[] = [];
@@ -244,62 +229,5 @@ export class Reverser {
     if (!own) return { source, value: named('', value, out), isActive, operands };
     out.push({ ...declare(own, value), at: stmt.at });
     return { source, value: read(own), isActive, operands };
-  }
-
-  /**
-   * The reverse of giving a place a value. Its adjoint passes to the value's operands and is then cleared, unless the
-   * value is a sum of which the place itself is a term: that adjoint stays as it is.
-   */
-  #overwrite(
-    stmt: Stmt,
-    value: Computed,
-    held: Expr,
-    isSelf: (source: Expr) => boolean,
-    clear: Block,
-    backward: Backward,
-  ): void {
-    const { out, inverses } = backward;
-    const adjoint = variable('', held.type);
-    const sums: Stmt[] = [];
-    let isKept = false;
-    const inverse = (x: Expr): Expr => {
-      const key = x.kind === 'variable' ? x.variable : x;
-      if (!inverses.has(key)) inverses.set(key, named('inverse', op('div', constant(x.type, 1), x), sums));
-      return inverses.get(key)!;
-    };
-    const pass = ({ source, value: result, isActive, operands }: Computed, given: Expr, isDirect: boolean): void => {
-      if (!isActive) return;
-      if (isDirect && !isKept && isSelf(source)) return void (isKept = true);
-      if (source.kind === 'variable') {
-        const target = this.#adjoints.get(source.variable) as Variable;
-        return void sums.push(assign(target, op('add', read(target), given)));
-      }
-      if (source.kind === 'load') {
-        const element: Access = {
-          ...source,
-          array: this.#adjoints.get(source.array) as IrArray,
-          index: operands[0].value,
-        };
-        return void sums.push(accumulate(element, given));
-      }
-      const own = named('', given, sums);
-      const args = operands.map((operand) => operand.value);
-      operands.forEach((operand, which) => {
-        if (!operand.isActive || source.kind !== 'op') return;
-        const rule = ruleOf(source.op, { args, result, inverse }, which);
-        if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
-        if ('pass' in rule) return pass(operand, rule.pass(own), isDirect && !!rule.isDirect);
-        const isExposed =
-          this.setting.isCareful &&
-          !(rule.partial.kind === 'const' && Number.isFinite(1 / rule.partial.value + rule.partial.value));
-        pass(
-          operand,
-          isExposed ? carefulProduct(own, named('', rule.partial, sums)) : op('mul', own, rule.partial),
-          false,
-        );
-      });
-    };
-    pass(value, read(adjoint), true);
-    out.push(declare(adjoint, held), ...(isKept ? [] : clear), ...sums);
   }
 }

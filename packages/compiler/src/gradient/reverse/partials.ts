@@ -90,9 +90,9 @@ export function ruleOf(name: Operation, operands: Operands, which: number): Rule
     case 'opaque':
       return DIRECT;
     case 'sub':
-      return which === 0 ? DIRECT : { pass: neg };
+      return which === 0 ? DIRECT : { partial: like(args[0], -1) };
     case 'neg':
-      return { pass: neg };
+      return { partial: like(args[0], -1) };
     case 'convert':
       return { pass: (adjoint) => convert(adjoint, args[0].type), isDirect: true };
     case 'select':

@@ -1,0 +1,105 @@
+/** Passes adjoints from the results of expressions to the places that they read. */
+import { assign, constant, declare, named, op, read, variable } from '../../ir/build.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { sameExpr } from '../../ir/same.js';
+import { accumulate, type Place } from '../places.js';
+import { Undifferentiable } from '../refusal.js';
+import { carefulProduct, ruleOf } from './partials.js';
+
+/** An expression that has been computed, with names for all that its derivative reads. A load's one operand is its index. */
+export interface Computed {
+  readonly source: Expr;
+  readonly value: Expr;
+  readonly isActive: boolean;
+  readonly operands: readonly Computed[];
+}
+
+/** Constant factors wait until the end, where most cancel, as the halves and twos of a distance do. */
+type Scaled = readonly [value: Expr, factor: number];
+
+const isModest = (factor: number): boolean => Math.abs(factor) >= 2 ** -10 && Math.abs(factor) <= 2 ** 10;
+
+/** A partial derivative as a factor and the rest, if there is any. */
+function factored(partial: Expr): readonly [rest: Expr | undefined, factor: number] {
+  if (partial.kind === 'const' && isModest(partial.value)) return [undefined, partial.value];
+  if (partial.kind !== 'op') return [partial, 1];
+  const [first, second] = partial.args;
+  if (partial.op === 'neg') return [first, -1];
+  return partial.op === 'mul' && first.kind === 'const' && isModest(first.value) ? [second, first.value] : [partial, 1];
+}
+
+/** Writes the backward sweep of one block. */
+export class Propagation {
+  readonly #inverses = new Map<Variable | Expr, Expr>();
+  readonly #multiples = new Map<Expr, Map<number, Expr>>();
+  #sums: Stmt[] = [];
+
+  constructor(
+    readonly out: Stmt[],
+    private readonly adjoints: ReadonlyMap<Place, Place>,
+    private readonly isCareful: boolean,
+  ) {}
+
+  readonly #inverse = (x: Expr): Expr => {
+    const key = x.kind === 'variable' ? x.variable : x;
+    if (!this.#inverses.has(key))
+      this.#inverses.set(key, named('inverse', op('div', constant(x.type, 1), x), this.#sums));
+    return this.#inverses.get(key)!;
+  };
+
+  /** Leaves only a sign. */
+  #multiplied([value, factor]: Scaled): Scaled {
+    const size = Math.abs(factor);
+    if (size === 1) return [value, factor];
+    const known = this.#multiples.get(value) ?? this.#multiples.set(value, new Map()).get(value)!;
+    if (!known.has(size)) known.set(size, named('', op('mul', value, constant(value.type, size)), this.#sums));
+    return [known.get(size)!, Math.sign(factor)];
+  }
+
+  /**
+   * The reverse of giving a place a value. The adjoint that it `held` passes to the value's operands and is then cleared,
+   * unless the value is a sum of which the place itself is a term: that adjoint stays as it is.
+   */
+  overwrite(stmt: Stmt, value: Computed, held: Expr, isSelf: (source: Expr) => boolean, clear: Block): void {
+    const adjoint = variable('', held.type);
+    let isKept = false;
+    this.#sums = [];
+    this.#pass(stmt, value, [read(adjoint), 1], (source) => !isKept && (isKept = isSelf(source)));
+    this.out.push(declare(adjoint, held), ...(isKept ? [] : clear), ...this.#sums);
+  }
+
+  #add({ source, operands }: Computed, given: Scaled): void {
+    const [value, sign] = this.#multiplied(given);
+    if (source.kind === 'load') {
+      const element = { ...source, array: this.adjoints.get(source.array) as IrArray, index: operands[0].value };
+      this.#sums.push(accumulate(element, sign < 0 ? op('neg', value) : value));
+    } else if (source.kind === 'variable') {
+      const target = this.adjoints.get(source.variable) as Variable;
+      this.#sums.push(assign(target, op(sign < 0 ? 'sub' : 'add', read(target), value)));
+    }
+  }
+
+  /** `keeps` is given for as long as the expression is a term of the whole. */
+  #pass(stmt: Stmt, node: Computed, given: Scaled, keeps?: (source: Expr) => boolean): void {
+    const { source, value: result, isActive, operands } = node;
+    if (!isActive || keeps?.(source)) return;
+    if (source.kind !== 'op') return this.#add(node, given);
+    const own = named('', given[0], this.#sums);
+    const args = operands.map((operand) => operand.value);
+    const isSquare = source.op === 'mul' && sameExpr(operands[0].source, operands[1].source);
+    operands.forEach((operand, which) => {
+      if (!operand.isActive || (isSquare && which > 0)) return;
+      const rule = ruleOf(source.op, { args, result, inverse: this.#inverse }, which);
+      if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
+      if ('pass' in rule) return this.#pass(stmt, operand, [rule.pass(own), given[1]], rule.isDirect && keeps);
+      const [partial, factor] = factored(rule.partial);
+      const scaled: Scaled = [own, given[1] * factor * (isSquare ? 2 : 1)];
+      // Several products may share the multiple of the adjoint.
+      const [value, rest] =
+        !isModest(scaled[1]) || (partial && operand.source.kind !== 'op') ? this.#multiplied(scaled) : scaled;
+      const product =
+        partial && (this.isCareful ? carefulProduct(value, named('', partial, this.#sums)) : op('mul', value, partial));
+      this.#pass(stmt, operand, [product ?? value, rest]);
+    });
+  }
+}

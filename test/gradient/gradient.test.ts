@@ -1,0 +1,208 @@
+/** What `gradient` promises beyond its numbers, and gradients that have a closed form. */
+import { get, Kernel, put, release } from 'runwide';
+import { gradient } from 'runwide/gradient';
+import { fill, max, sort, sum } from 'runwide/ops';
+import { describe, expect, it } from 'vitest';
+import { deserialise } from '../../packages/compiler/src/ir/serialise.js';
+import { someStmt } from '../../packages/compiler/src/ir/walk.js';
+import { Machine } from '../../packages/runtime/src/gradient/machine.js';
+import { backends } from '../support/backends.js';
+import { Layer } from './programs/indexes.js';
+
+class Squares extends Kernel {
+  constructor(
+    readonly x = Float32Array.of(1, 2, 3),
+    readonly loss = new Float32Array(1),
+  ) {
+    super();
+  }
+  run() {
+    this.loss[0] += this.x[this.getGlobalId()] ** 2;
+  }
+}
+
+class Decay extends Squares {
+  override run() {
+    this.x[this.getGlobalId()] *= 1 - 1e-4 * this.x[this.getGlobalId()];
+  }
+}
+
+const listsOf = (arrays: readonly ArrayLike<number>[]) => arrays.map((array) => Array.from(array));
+
+/** Notes the kernels that some work derives, and the bytes that it takes. */
+async function watching(work: () => Promise<unknown>) {
+  const { task, take } = Machine.prototype;
+  const kernels = new Map<string, ReturnType<typeof deserialise>>();
+  const arrays = new Set<ArrayBufferView>();
+  Machine.prototype.task = function (...args) {
+    if (!kernels.has(args[0].tree)) kernels.set(args[0].tree, deserialise(args[0].tree));
+    return task.apply(this, args);
+  };
+  Machine.prototype.take = function (...args) {
+    const held = take.apply(this, args);
+    arrays.add(held.array);
+    return held;
+  };
+  await work().finally(() => Object.assign(Machine.prototype, { task, take }));
+  return {
+    kernels: [...kernels.values()],
+    bytes: [...arrays].reduce((total, { byteLength }) => total + byteLength, 0),
+  };
+}
+
+describe.each(backends)('on %s', (backend) => {
+  it('takes its turn, runs the calls once, and leaves resident results resident', async () => {
+    const kernel = new Squares(put(Float32Array.of(1, 2, 3)), put(new Float32Array(1)));
+    const { x, loss } = kernel;
+    const out = put(Float32Array.of(9, 9, 9));
+    void fill(loss, 100, { backend });
+    const first = gradient(loss, [x], () => kernel.execute(3, { backend }), { out: [out] });
+    const next = new Squares(out, new Float32Array(1));
+    await next.execute(3, { backend });
+    expect((await first)[0]).toBe(out);
+    expect([(await get(loss))[0], next.loss[0]]).toEqual([114, 56]);
+
+    const second = gradient(loss, [x], () => kernel.execute(2, { backend }));
+    release(x);
+    const [fresh] = await second;
+    expect([...fresh]).toEqual([0, 0, 0]);
+    expect([...(await get(fresh))]).toEqual([2, 4, 0]);
+  });
+
+  it('gives ties to the first', async () => {
+    const [x, out] = [new Float32Array([0, 2, 2, 0]), new Float32Array(3)];
+    class Ties extends Kernel {
+      run() {
+        const i = this.getGlobalId();
+        out[0] += Math.max(0, x[i]) + Math.abs(x[i]) + Math.sqrt((x[i] - 2) ** 2);
+        out[1] = Math.max(out[1], x[i]);
+      }
+    }
+    const calls = () => [new Ties().execute(4, { backend }), max(x, { out: out.subarray(2), backend })];
+    expect(listsOf(await gradient(out, [x], calls, { weights: [1, 10, 100] }))).toEqual([[-1, 112, 2, -1]]);
+  });
+});
+
+it('gives zeros for an input that is not used, and may overwrite an input with its result', async () => {
+  const kernel = new Squares();
+  const { x, loss } = kernel;
+  const results = await gradient(loss, [x, [5], loss], () => kernel.execute(3), { out: [x, [7], new Float64Array(1)] });
+  expect(listsOf(results)).toEqual([[2, 4, 6], [0], [1]]);
+});
+
+it('draws the same numbers in both sweeps without a seed', async () => {
+  class Noise extends Squares {
+    override run() {
+      this.loss[0] += this.x[0] * Math.random();
+    }
+  }
+  const kernel = new Noise(Float32Array.of(2));
+  const [[slope]] = await gradient(kernel.loss, [kernel.x], () => kernel.execute(50));
+  expect(2 * slope).toBeCloseTo(kernel.loss[0], 3);
+});
+
+it('makes two plain products of a layer', async () => {
+  const [a, b, out] = [45, 70, 35].map((length) => new Float32Array(length).fill(0.1));
+  const { kernels } = await watching(() => gradient(out, [a, b], () => new Layer(a, b, out).execute([7, 5])));
+  expect(kernels.filter(({ name }) => name === 'Layer gather')).toHaveLength(3);
+  expect(kernels.some(({ body }) => someStmt(body, ({ kind }) => kind === 'atomic'))).toBe(false);
+});
+
+it('keeps about the root of the number of passes', async () => {
+  const bytesFor = async (passes: number) => {
+    const kernel = new Decay(new Float32Array(64).fill(1));
+    let slope = 0;
+    const { bytes } = await watching(async () => {
+      [[slope]] = await gradient(kernel.x, [kernel.x], () => kernel.execute(64, { passes }));
+    });
+    expect(slope).toBeCloseTo((1 + 1e-4 * passes) ** -2, 3);
+    return bytes;
+  };
+  expect(await bytesFor(2500)).toBeLessThan(6 * (await bytesFor(100)));
+});
+
+it('takes a million iterations in no more memory than a few', async () => {
+  const [rate, state] = [new Float64Array([1e-6]), new Float64Array([1, 2])];
+  class Growth extends Kernel {
+    run() {
+      let steps = 0;
+      while (steps++ < 1e6 && state[0] < 100) for (let k = 0; k < state.length; k++) state[k] *= 1 + rate[0];
+    }
+  }
+  let results: Float64Array[] = [];
+  const { bytes } = await watching(
+    async () => (results = await gradient(state, [state, rate], () => new Growth().execute(1, { backend: 'js' }))),
+  );
+  expect(results[0][0]).toBeCloseTo((1 + 1e-6) ** 1e6, 6);
+  expect(results[1][0] / 1e6).toBeCloseTo((1 + 1e-6) ** (1e6 - 1), 6);
+  expect(bytes).toBeLessThan(10_000);
+});
+
+it('serves sizes that keep changing', async () => {
+  class Window extends Squares {
+    span = 0;
+    override run() {
+      const i = this.getGlobalId();
+      for (let k = 0; k < this.span; k++) this.loss[0] += this.x[i + k] ** 2;
+    }
+  }
+  const kernel = new Window(new Float32Array(20).fill(1));
+  for (kernel.span = 1; kernel.span < 16; kernel.span++) {
+    const [slopes] = await gradient(kernel.loss, [kernel.x], () => kernel.execute(2));
+    expect([slopes[0], slopes[kernel.span], slopes.reduce((a, b) => a + b)]).toEqual([2, 2, 4 * kernel.span]);
+  }
+});
+
+describe('refusals', () => {
+  const kernel = new Squares();
+  const { x, loss } = kernel;
+
+  it('of a callback that waits', async () => {
+    const later = () => kernel.execute(3).then(() => void kernel.execute(3));
+    const waiting = () => kernel.execute(3).then(() => kernel.execute(3));
+    for (const calls of [async () => void kernel.execute(3), later, waiting])
+      await expect(gradient(loss, [x], calls)).rejects.toMatchObject({ code: 'bad-option' });
+  });
+
+  it('of bad arguments', async () => {
+    await expect(gradient(loss, [new Int32Array(1) as never], () => {})).rejects.toThrow(
+      /inputs\[0\] is an Int32Array/,
+    );
+    await expect(gradient(loss, [x], () => {}, { out: [loss] })).rejects.toThrow(/out\[0\] has length 1/);
+    await expect(gradient(loss, [x], () => {}, { weights: x })).rejects.toThrow(/weights has length 3/);
+  });
+
+  it('of a call that is refused or that faults', async () => {
+    await expect(gradient(loss, [x], () => void kernel.execute(-1))).rejects.toMatchObject({ code: 'bad-range' });
+    const calls = () => [kernel.execute(4), sum(x, { out: loss })];
+    await expect(gradient(loss, [x], calls)).rejects.toMatchObject({ code: 'out-of-bounds', index: 3 });
+  });
+
+  it('of bits, with the line', async () => {
+    class Bits extends Squares {
+      override run() {
+        const float = new Float32Array(1);
+        const word = new Int32Array(float.buffer);
+        float[0] = this.x[0];
+        word[0] += 1 << 23;
+        this.loss[0] = float[0];
+      }
+    }
+    const sorted = () => [sort(x), kernel.execute(2)];
+    for (const calls of [() => new Bits(x, loss).execute(1), sorted, () => [put(x), kernel.execute(3)]])
+      await expect(gradient(loss, [x], calls)).rejects.toThrow(/cannot be differentiated at .*gradient\.test\.ts:\d+/);
+    release(x);
+  });
+
+  it('of an input that was compiled in', async () => {
+    const factors = Object.freeze([2, 3]);
+    class Scaled extends Kernel {
+      run() {
+        loss[0] += factors[this.getGlobalId()];
+      }
+    }
+    await expect(gradient(loss, [factors as number[]], () => new Scaled().execute(2))).rejects.toThrow(
+      /was compiled in/,
+    );
+  });
+});
