@@ -5,11 +5,15 @@ import { build } from 'esbuild';
 import { root } from '../project.mjs';
 
 const CORE = join(root, 'packages/runtime/src/kernel.ts');
-/** What one of these shares with other entries, if it matches, goes into one chunk, and not into one for each set of them. */
+/**
+ * What one of these shares with other entries goes into one chunk, and not into one for each set of them. `only` keeps
+ * files out of it. The compiler is large, so the entries that need at most `fewest` of its files share a second chunk.
+ */
 const MUCH_SHARED = [
-  ['packages/runtime/src/engines/gpu/index.ts', /./],
-  ['packages/compiler/src/targets/wgsl/entry.ts', /./],
-  ['packages/runtime/src/plan/placement.ts', /runtime.src.(choice|plan)\b|gpu-presence/],
+  { anchor: 'packages/runtime/src/engines/gpu/index.ts' },
+  // Converting records needs the names of columns, and nothing else of it.
+  { anchor: 'packages/compiler/src/targets/wgsl/entry.ts', only: /^(?!.*tree.columns)/, fewest: 10 },
+  { anchor: 'packages/runtime/src/plan/placement.ts', only: /runtime.src.(choice|plan)\b|gpu-presence/ },
 ];
 const TWIN = 'index-twin';
 
@@ -52,15 +56,18 @@ function loadedBefore(graph, publicEntries) {
   return before;
 }
 
-/** Adds to what each entry imports: with one file that `anchor` shares, all that it shares. */
-function joinShared(graph, imports, anchor, pattern) {
+/** Adds to what each entry imports: with some of what the anchor shares, all that it shares. */
+function joinShared(graph, imports, { anchor: path, only = /./, fewest = 0 }) {
+  const anchor = join(root, path);
   const own = [...closureOf(graph, anchor)].filter((file) => !imports.get(anchor).includes(file));
   const reachedBy = (entry) => new Set([...closureOf(graph, entry), ...imports.get(entry)]);
   const reached = new Map([...imports.keys()].map((entry) => [entry, reachedBy(entry)]));
   const others = [...reached.values()].filter((files) => !files.has(anchor));
-  const shared = own.filter((file) => pattern.test(file) && others.some((files) => files.has(file)));
-  for (const [entry, files] of reached) {
-    if (shared.some((file) => files.has(file))) imports.set(entry, [...new Set([...imports.get(entry), ...shared])]);
+  const shared = own.filter((file) => only.test(file) && others.some((files) => files.has(file)));
+  const needs = [...reached].map(([entry, files]) => [entry, shared.filter((file) => files.has(file))]);
+  const basics = needs.flatMap(([, files]) => (files.length <= fewest ? files : []));
+  for (const [entry, { length }] of needs) {
+    if (length > 0) imports.set(entry, [...new Set([...imports.get(entry), ...(length > fewest ? shared : basics)])]);
   }
 }
 
@@ -70,7 +77,7 @@ export const fewChunks = {
     const publicEntries = Object.values(initialOptions.entryPoints).map((entry) => join(root, entry));
     const graph = await importGraph(initialOptions);
     const before = loadedBefore(graph, publicEntries);
-    for (const [anchor, pattern] of MUCH_SHARED) joinShared(graph, before, join(root, anchor), pattern);
+    for (const group of MUCH_SHARED) joinShared(graph, before, group);
     // A user's bundler loads what the index imports, if any chunk uses it. With a twin, the index holds only re-exports.
     initialOptions.entryPoints[TWIN] = TWIN;
     onEnd(

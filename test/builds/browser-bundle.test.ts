@@ -9,6 +9,14 @@ import { hasBrowser, launchChromium } from '../support/browser.js';
 import { pluginFor, Project } from './project.js';
 
 const project = new Project({
+  'rows.ts': `import { Kernel } from 'runwide';
+    class Rows extends Kernel {
+      rows = [[1, 2], [3]];
+      sum = new Float64Array(2);
+      run() { const i = this.getGlobalId(); let sum = 0; for (const value of this.rows[i]) sum += value; this.sum[i] = sum; }
+    }
+    const kernel = new Rows();
+    document.title = (await kernel.execute(2)).backend + ' ' + kernel.sum[0];`,
   'add.ts': `import { type Backend, Kernel } from 'runwide';
     class Add extends Kernel {
       constructor(readonly a: Float32Array, readonly b: Float32Array, readonly sum: Float32Array) { super(); }
@@ -61,14 +69,14 @@ afterAll(async () => {
 });
 
 /** Runs the page, under a policy that forbids `eval`, and gives the gzipped size of all that it loaded. */
-async function bytesToRunOn(backend: string, size = 512, expected = backend) {
+async function bytesToRunOn(backend: string, size = 512, expected = backend, name = 'add') {
   served.length = 0;
   const page = await browser.newPage();
-  await page.goto(`${origin()}/add?${backend},${size}`);
+  await page.goto(`${origin()}/${name}?${backend},${size}`);
   await expect.poll(() => page.title(), { timeout: 30_000 }).toBe(`${expected} 3`);
   await page.close();
   const bytes = served.reduce((sum, script) => sum + gzipSync(script, { level: 9 }).length, 0);
-  console.info(`Add ${size} on ${backend}: ${served.length} files, ${bytes} bytes gzipped`);
+  console.info(`${name} ${size} on ${backend}: ${served.length} files, ${bytes} bytes gzipped`);
   return bytes;
 }
 
@@ -78,6 +86,13 @@ test('a browser bundle holds only the runtime', () => {
 
 test.runIf(hasBrowser)('small work loads under 20 kB', async () => {
   expect(await bytesToRunOn('auto', 512, 'js')).toBeLessThan(20_000);
+});
+
+test.runIf(hasBrowser)('small work on lists loads no compiler', async () => {
+  const plugins = [await pluginFor('esbuild', { strict: true })];
+  const options = { bundle: true, splitting: true, minify: true, format: 'esm', plugins } as const;
+  await build({ ...options, absWorkingDir: project.root, entryPoints: ['rows.ts'], outdir: 'out' });
+  expect(await bytesToRunOn('auto', 2, 'js', 'rows')).toBeLessThan(40_000);
 });
 
 test.runIf(hasBrowser)('a light call on the GPU loads under 70 kB', async () => {

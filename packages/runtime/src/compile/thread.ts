@@ -20,7 +20,7 @@ const waiting = new Map<number, (value: unknown) => void>();
 /** This code may be in an application's bundle, so the search starts from the program. The name rules out other releases. */
 function findScript(): string | null {
   const [process, fs, modules] = [nodeProcess(), nodeModule('fs'), nodeModule('module')];
-  if (!COMPILER_HASH || !process || !fs || !modules || !isPermitted('read')) return null;
+  if (!process || !fs || !modules || !isPermitted('read')) return null;
   for (const start of [() => fs.realpathSync(process.argv[1]), () => `${process.cwd()}/`]) {
     try {
       const manifest = modules.createRequire(start()).resolve('runwide/package.json');
@@ -68,7 +68,7 @@ function ask(question: Omit<Question, 'id'>): Promise<unknown> {
 }
 
 /** Gives `undefined` if there is no thread, or if the job failed there. */
-export async function runOnThread(source: () => string, job: Job): Promise<unknown> {
+export async function runOnThread(source: string, job: Job): Promise<unknown> {
   if (script === undefined) script = findScript();
   if (script === null) return undefined;
   try {
@@ -77,7 +77,7 @@ export async function runOnThread(source: () => string, job: Job): Promise<unkno
     script = null;
     return undefined;
   }
-  const value = await ask({ source: source(), job });
+  const value = await ask({ source, job });
   if (job.args && value && !hasCompiled) {
     hasCompiled = true;
     void ask({});
