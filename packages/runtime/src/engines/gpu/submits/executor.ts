@@ -44,6 +44,9 @@ interface Submit {
   status: Uint32Array | undefined;
 }
 
+/** Making an array takes a microsecond. Only the holder of the device's lock fills this one, and reads it straight after. */
+const loneStatus = new Uint32Array(FAULT_WORDS);
+
 /** It loads with the first fault or log line. */
 let statusReader: typeof import('./status.js') | undefined;
 
@@ -62,8 +65,8 @@ function rethrow(_: Call, fault: Error): never {
 export class Executor {
   /** The items of the first call of which the host's arrays hold nothing, while they hold all of the others. */
   rest: Launch | undefined;
-  /** The latest that has come back. */
-  status: Uint32Array | undefined;
+  /** How many lines have been logged, by the latest status that has come back. */
+  lines = 0;
   #residents: ResidentSync | undefined;
   readonly #sent: Submit[] = [];
   #open: Submit | undefined;
@@ -127,7 +130,7 @@ export class Executor {
     this.#open = undefined;
     this.#sent.push(submit);
     if (this.#statusWords > 0) {
-      submit.status = new Uint32Array(this.#statusWords);
+      submit.status = this.#statusWords === FAULT_WORDS ? loneStatus : new Uint32Array(this.#statusWords);
       submission.read({ buffer: this.gpu.fixtures.status, offset: 0, host: bytesOf(submit.status) });
     }
     const sending = submission.send();
@@ -180,7 +183,7 @@ export class Executor {
       this.#deliver(submit);
     }
     if (!freesStatus || this.#statusWords === 0) return;
-    if (!this.#hasFaults && this.status![HEADER.logs] === 0) this.gpu.fixtures.statusIsDirty = false;
+    if (!this.#hasFaults && this.lines === 0) this.gpu.fixtures.statusIsDirty = false;
     this.#statusWords = 0;
     this.#statusHolder = undefined;
   }
@@ -190,7 +193,7 @@ export class Executor {
     let start = submission.hasTimestamps ? submission.start : Math.max(submission.start, this.#lastCompletion);
     const deviceMs = submission.deviceMs - (start - submission.start);
     this.#lastCompletion = start + deviceMs;
-    this.status = status;
+    this.lines = status?.[HEADER.logs] ?? 0;
     for (const { call, job, step, predictedMs, slot } of members) {
       if (step.passes === 0) continue;
       if (step.downloads?.length) this.rest &&= step.rest;
@@ -249,14 +252,13 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
   } catch (error) {
     await executor.abandon(error);
     // The call may run again, and log its lines then.
-    if (isLoopLimit(error) || isEngineFailure(error)) executor.status = undefined;
+    if (isLoopLimit(error) || isEngineFailure(error)) executor.lines = 0;
     throw error;
   } finally {
     job.close();
     sortByStart(call.profile);
     // Lines that go with a device are no reason to fail a call whose results have arrived.
-    if (executor.status?.[HEADER.logs])
-      await (await loadStatusReader()).printLogs(executor.status, job).catch(() => {});
+    if (executor.lines > 0) await (await loadStatusReader()).printLogs(executor.lines, job).catch(() => {});
   }
 }
 

@@ -54,11 +54,11 @@ export function faultIn(status: Uint32Array, start: number, job: Job, trial?: Si
   });
 }
 
-/** `status` is the first of those in the device's buffer. */
-export async function printLogs(status: Uint32Array, job: Job): Promise<void> {
+/** `lines` is the count in the first status of the device's buffer. */
+export async function printLogs(lines: number, job: Job): Promise<void> {
   const { gpu, call } = job;
   const stride = logRecordWords(job.layoutOf(0).logs);
-  const count = Math.min(status[HEADER.logs], Math.floor(LOG_WORDS / stride));
+  const count = Math.min(lines, Math.floor(LOG_WORDS / stride));
   const words = new Uint32Array(count * stride);
   await download(gpu, [{ buffer: gpu.fixtures.status, offset: 4 * FAULT_WORDS, host: bytesOf(words) }]);
   const book = new LogBook(call.launch.size);
@@ -73,6 +73,6 @@ export async function printLogs(status: Uint32Array, job: Job): Promise<void> {
     });
     book.add(level, words[start + 1], itemAt(words, start + 2), values);
   }
-  book.omit(status[HEADER.logs] - count);
+  book.omit(lines - count);
   book.print();
 }
