@@ -5,6 +5,13 @@ import { nodeProcess } from '../platform/node.js';
 import { COMPILER_HASH } from './build.js';
 import { runJob, type Job, type Targets } from './job.js';
 
+let nodeSupport: Promise<typeof import('./node.js')> | undefined;
+
+/** Gives nothing in a browser, or for sources that run unbuilt. */
+export function loadNodeSupport(): typeof nodeSupport {
+  return COMPILER_HASH && nodeProcess() ? (nodeSupport ??= import('./node.js')) : undefined;
+}
+
 /** One kernel, for one target and one list of input kinds. */
 export class Compiler<Name extends keyof Targets> {
   #outline: Promise<Targets[Name]['outline']> | undefined;
@@ -27,8 +34,7 @@ export class Compiler<Name extends keyof Targets> {
     const { target, descriptor, kinds } = this;
     const job: Job = { target, kinds, args };
     const runHere = (): Promise<unknown> => runJob(descriptor, job, yieldToEventLoop);
-    if (!COMPILER_HASH || !nodeProcess()) return runHere();
-    return (await import('./node.js')).compileInNode(descriptor, job, runHere);
+    return (await loadNodeSupport())?.compileInNode(descriptor, job, runHere) ?? runHere();
   }
 }
 

@@ -1,6 +1,7 @@
 /** All that can be worked out about a call before it runs. A repeated call finds it ready. */
 import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
+import { loadNodeSupport } from '../../compile/index.js';
 import { overlaps } from '../../memory/arrays.js';
 import type { Heap } from '../../memory/heap.js';
 import type { Samples } from '../../profile/samples.js';
@@ -70,8 +71,9 @@ export async function place(call: Call, pool: Pool): Promise<Placement> {
   const operations = operationsOf(call);
   const pace = paceOf(descriptor);
   const ms = pace.typical * operations;
-  // The workers start while the kernel compiles.
+  // The workers start while the kernel compiles, but after the compiler's thread.
   const opening = familyOf(call);
+  await Promise.race([opening, loadNodeSupport()]);
   pool.refill(workersToStartEarly(call, ms, threads));
   const family = await opening;
   checkStillAttached(descriptor, call.capture);
