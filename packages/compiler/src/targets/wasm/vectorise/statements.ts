@@ -55,11 +55,21 @@ export class BodyWriter {
   /** Leaves the variables of the statements in scope. */
   statements(block: Block): void {
     for (const stmt of block) {
+      if (stmt.kind === 'let' && this.#namesSplat(stmt)) {
+        this.around.variables.set(stmt.variable, this.expressions.value(stmt.value));
+        continue;
+      }
       for (const declared of declaredBy(stmt)) {
         this.around.variables.set(declared, this.gang.place(declared.type, this.divergence.shapeOfVariable(declared)));
       }
       this.gang.fn.scoped(() => this.#statement(stmt));
     }
+  }
+
+  /** A float that all lanes share is loaded into a vector. A place of its own would keep only the scalar, and need a shuffle. */
+  #namesSplat({ variable, value }: Kind<'let'>): boolean {
+    const isShared = this.gang.lanes > 1 && this.divergence.shapeOfVariable(variable).stride === 0;
+    return isShared && !variable.mutable && value.kind === 'load' && isFloat(value.type);
   }
 
   #statement(stmt: Stmt): void {
