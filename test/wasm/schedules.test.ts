@@ -92,6 +92,24 @@ test('padding loads no weight that is missing', async () => {
   await expectToMatchJavaScript(() => new Short(), [8, 8], { ...onWasm, tolerance: 1e-5 });
 });
 
+test('a counter that a quotient of the id chooses is not taken for a fixed one', async () => {
+  class Matches extends Kernel {
+    a = Int32Array.from({ length: 16 * 40 }, (_, i) => (i % 5) - 2);
+    b = Int32Array.from({ length: 3 * 40 * 16 }, (_, i) => (i % 7) - 3);
+    counts = new Int32Array(3);
+    kept = new Int32Array(3 * 128);
+    run() {
+      const [x, row] = [this.getGlobalId(0), this.getGlobalId(1)];
+      const [batch, y] = [Math.floor(row / 8), row % 8];
+      let sum = 0;
+      for (let k = 0; k < 40; k++) sum = (sum + Math.imul(this.a[y * 40 + k], this.b[(batch * 40 + k) * 16 + x])) | 0;
+      if (sum > 0) this.kept[batch * 128 + Atomics.add(this.counts, batch, 1)] = batch + 1;
+    }
+  }
+  await expectToMatchJavaScript(() => new Matches(), [16, 24], onWasm);
+  expect(latest().versions[0].gangShape.rows).toBe(4);
+});
+
 test('a fault in a lane names the item, and the first bad index', async () => {
   class Sparse extends Kernel {
     columns = Int32Array.from({ length: 40 * 100 }, (_, i) => (i === 2337 ? 77 : i === 2339 ? -1 : i % 50));

@@ -168,7 +168,8 @@ class Attempt {
     const areApart = indexes.every(({ kind }) => kind === 'const');
     const isSingle = indexes.every((other) => affine.keyOf(other) === affine.keyOf(index));
     const closed = areApart || isSingle ? this.#analysis.closed(index) : undefined;
-    if (!closed || someExpr(closed, (part) => part.kind === 'builtin' && part.name === 'globalId')) return undefined;
+    const isId = (part: Expr): boolean => part.kind === 'builtin' && ['globalId', 'tileFirst'].includes(part.name);
+    if (!closed || someExpr(closed, isId)) return undefined;
     const key = `${this.counters.indexOf(array)} ${affine.keyOf(index)}`;
     if (!this.#cells.has(key)) this.#cells.set(key, { array, index: withSafeLoads(closed) });
     return this.#cells.get(key);

@@ -19,7 +19,8 @@ import { isVector } from './shapes.js';
 export function orderIndexes(body: Block, spread: Spread): Block {
   if (!hasLoops(body)) return body;
   const affine = new AffineAnalysis(body);
-  const names = new Map([...affine.definitions].map(([variable, definition]) => [definition, variable]));
+  /** The constants that are in scope, by their definitions. Copies of code share such nodes. */
+  const names = new Map<Expr, Variable>();
   /** How many loops lie round the innermost place where a variable gets a value. */
   const depths = new Map<Variable, number>();
   const noteDepths = (block: Block, depth: number): Block =>
@@ -52,15 +53,24 @@ export function orderIndexes(body: Block, spread: Spread): Block {
     return repeatsWork || isVector(divergence.ofExpr(index)) ? access : { ...access, index };
   }
 
-  const visit = (block: Block, divergence: Divergence): Block =>
-    block.map((source) => {
+  function visit(block: Block, divergence: Divergence): Block {
+    const own: Expr[] = [];
+    const rewritten = block.map((source) => {
       const lanes = lanesOfBlock(source);
       if (lanes) return mapBlocks(source, (inner) => visit(inner, new Divergence(inner, lanes)));
       const stmt = mapExprs(source, (root) =>
         rewriteExpr(root, (expr) => (expr.kind === 'load' ? ordered(expr, divergence) : expr)),
       );
+      if (source.kind === 'let' && affine.definitions.has(source.variable) && !names.has(source.value)) {
+        names.set(source.value, source.variable);
+        own.push(source.value);
+      }
       return stmt.kind === 'store' ? ordered(stmt, divergence) : mapBlocks(stmt, (inner) => visit(inner, divergence));
     });
+    for (const definition of own) names.delete(definition);
+    return rewritten;
+  }
+
   return removeDeadCode(visit(body, new Divergence(body, spread)), { keepNames: false, selectBudget: 0 });
 }
 

@@ -55,6 +55,7 @@ export interface InLanes {
 const FEWEST_TRIPS = 2 * PACK;
 /** Half the registers may hold the lanes' results. */
 const MOST_PARTS = 8;
+const LONGEST_COPIED = 1024;
 const LANE = builtin('subgroupLane');
 const gangOf = (packs: number): GangShape => ({ id: 'subgroupLane', across: 0, packs, rows: 1 });
 
@@ -82,7 +83,8 @@ function stage(counted: Counted, carried: Carried, packs: number, first: Expr, e
 /** Takes the place of a loop. `stages` has the packs of each. */
 function inStages(counted: Counted, carried: Carried, stages: readonly number[]): Block {
   const code: Stmt[] = [];
-  const trips = named('trips', tripCount(counted), code);
+  // A count past 2^31 wraps, and leaves all to the loop itself.
+  const trips = named('trips', fold(op('max', tripCount(counted), int(0))), code);
   let done = int(0);
   for (const packs of stages) {
     const end = named('end', fold(op('and', trips, int(-packs * PACK))), code);
@@ -92,7 +94,8 @@ function inStages(counted: Counted, carried: Carried, stages: readonly number[])
     done = end;
   }
   code.push(assign(counted.counter, counterAt(counted, done)));
-  return constantTrips(counted)! % PACK === 0 ? code : [...code, uncounted(counted.loop)];
+  const isDone = trips.kind === 'const' && trips.value > 0 && trips.value % PACK === 0;
+  return isDone ? code : [...code, uncounted(counted.loop)];
 }
 
 /** Gives each innermost loop of unknown length a plain copy for short runs, which then skip all that long ones need. */
@@ -107,7 +110,7 @@ function withShortRuns(body: Block): Block {
       ...iteration(bodyWithoutContinue(loop), counter, counterAt(counted, done)),
     ]);
     const last = assign(counter, counterAt(counted, trips));
-    return [...head, when(op('lt', trips, int(FEWEST_TRIPS)), [...short, last], [loop])];
+    return [...head, when(op('below', trips, int(FEWEST_TRIPS)), [...short, last], [loop])];
   });
 }
 
@@ -119,6 +122,12 @@ export function preparedForLanes(item: Block, context: Context, movesLoads: bool
 function withSharedLoads(stmt: Stmt, context: Context): Stmt {
   const outcome = stmt.kind === 'loop' ? share([stmt], context) : '';
   return typeof outcome === 'string' ? stmt : outcome.body[0];
+}
+
+/** Atomics run lane by lane anyway, and each lane would need its own copy of a private array. */
+function isUnfit(stmt: Stmt): boolean {
+  if (stmt.kind !== 'allocate') return stmt.kind === 'atomic';
+  return stmt.array.length?.kind !== 'const' || stmt.array.length.value > LONGEST_COPIED;
 }
 
 export class LoopLanes {
@@ -144,9 +153,9 @@ export class LoopLanes {
     return own && own.saving > saving ? own : { code: [mapBlocks(stmt, () => inner.shift()!.code)], saving };
   }
 
-  /** A search would lose its early end, and atomics run lane by lane anyway. */
+  /** A search would lose its early end. */
   async #loop(source: Counted): Promise<InLanes | undefined> {
-    if (!runsToEnd(source.loop) || someStmt(source.loop.body, ({ kind }) => kind === 'atomic')) return undefined;
+    if (!runsToEnd(source.loop) || someStmt(source.loop.body, isUnfit)) return undefined;
     const parallel = parallelise(source, this.context.memory);
     if (typeof parallel === 'string') return undefined;
     let saving = costAlone(await this.link([source.loop]));
