@@ -77,6 +77,19 @@ class Lists extends Kernel {
   }
 }
 
+class Tuples extends Kernel {
+  constructor(
+    readonly springs: { ends: [number, number] }[],
+    readonly out: Floats,
+  ) {
+    super();
+  }
+  run() {
+    const { ends } = this.springs[this.getGlobalId()];
+    this.out[0] += (ends[1] - ends[0]) ** 2 * ends[0];
+  }
+}
+
 export const calls: Record<string, Program> = {
   'fields that change between calls': ({ random, zeros }) => {
     const [a, b, w] = [random(6), zeros(6), random(6)];
@@ -120,6 +133,11 @@ export const calls: Record<string, Program> = {
       out,
     );
     return { out, inputs: [w, rows[0], rows[2], ...layers], calls: (run) => [run(kernel, 3), run(kernel, 3)] };
+  },
+  'tuples inside records': ({ zeros }) => {
+    const springs: Tuples['springs'] = [{ ends: [1, 3] }, { ends: [2, -1] }];
+    const out = zeros(1);
+    return { out, inputs: springs.map(({ ends }) => ends), calls: (run) => run(new Tuples(springs, out), 2) };
   },
   'elementwise operations and sums': ({ random, zeros }) => {
     const [x, y, t, out] = [random(9), random(9, 1, 2), zeros(9), zeros(5)];

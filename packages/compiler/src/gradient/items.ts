@@ -6,7 +6,7 @@ import type { Triple } from '../../../format/src/formula.js';
 import { updatedValue } from '../ir/atomics.js';
 import { builtin, countUp, declare, int, load, op, plus, store, times } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
-import { DIMENSIONS, needsUserGroups, replaceBuiltins } from '../ir/ids.js';
+import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import type { Atomic, Block, Dimension, Expr, IrArray, IrKernel, Stmt } from '../ir/nodes.js';
 import { arraysOf, rewriteStmts } from '../ir/walk.js';
 import { splitAtBarriers } from '../schedule/barriers/split.js';
@@ -22,6 +22,7 @@ export interface Items {
 
 /** All that the code assumes of a launch. */
 export interface RangeForm {
+  readonly isGrouped: boolean;
   readonly localSize: Triple;
   readonly hasSeveral: readonly boolean[];
 }
@@ -77,11 +78,10 @@ function groupAsItem(kernel: IrKernel, localSize: Triple): Block {
 
 export function asItems(
   kernel: IrKernel,
-  { localSize, hasSeveral }: RangeForm,
+  { isGrouped, localSize, hasSeveral }: RangeForm,
   inOrder: boolean,
   sources: Sources,
 ): Items {
-  const isGrouped = needsUserGroups(kernel.body);
   const ids = DIMENSIONS.map((d) => builtin('globalId', d));
   const globalSize = DIMENSIONS.map((d) => sources.param(`size${d}`, { is: 'size', dimension: d }));
   const numGroups = DIMENSIONS.map((d) => op('div', plus(globalSize[d], int(localSize[d] - 1)), int(localSize[d])));

@@ -2,7 +2,7 @@
 import { assign, declare, op, read, variable } from '../ir/build.js';
 import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { arraysOf, mapBlocks, rewriteStmts, someExpr } from '../ir/walk.js';
+import { arraysOf, mapBlocks, rewriteStmts, someExpr, visitAccesses, type AccessNode } from '../ir/walk.js';
 import { scalarise } from '../loops/scalarise.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -47,32 +47,19 @@ export function straightened(body: Block): Block {
   return typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body);
 }
 
-/** Whether a statement is a loop that stores to every element of an array, and reads none. */
+/** Whether a statement is a loop that stores to each element of an array in turn, and reads none before that. */
 function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolean {
   const axis = stmt?.kind === 'loop' && stmt.count?.step === 1 && !exitOf(stmt) && indexes.axisOf(stmt);
   if (!axis) return false;
-  const [first] = stmt.body.filter((each) => arraysOf([each]).includes(array));
-  const form = first.kind === 'store' && first.array === array && indexes.exactForm(first.index);
-  if (!form || distanceOf(form, axisForm(axis)) !== 0) return false;
-  let accesses = 0;
-  rewriteAccesses(stmt.body, (access) => {
-    const own = access.array === array && indexes.exactForm(access.index);
-    if (own === undefined || (own && distanceOf(own, form) !== 0)) accesses++;
-    return undefined;
-  });
-  const { from, to } = stmt.count!;
-  const length = indexes.numberOf(array.length!);
-  const readsFirst = someExpr(
-    first.kind === 'store' ? first.value : from,
-    (expr) => expr.kind === 'load' && expr.array === array,
-  );
-  return (
-    accesses === 0 &&
-    !readsFirst &&
-    indexes.numberOf(from) === 0 &&
-    length !== undefined &&
-    indexes.numberOf(to) === length
-  );
+  const accesses: AccessNode[] = [];
+  visitAccesses([stmt], (access) => access.array === array && accesses.push(access));
+  const isOwn = ({ index }: AccessNode): boolean => {
+    const form = indexes.exactForm(index);
+    return !!form && distanceOf(form, axisForm(axis)) === 0;
+  };
+  if (!stmt.body.some((each) => each === accesses[0] && each.kind === 'store') || !accesses.every(isOwn)) return false;
+  const [from, to, length] = [stmt.count!.from, stmt.count!.to, array.length!].map((each) => indexes.numberOf(each));
+  return from === 0 && to !== undefined && to === length;
 }
 
 /** Moves a private array into the one loop that uses it, if each iteration starts by filling it. It is then no part of that loop's state. */

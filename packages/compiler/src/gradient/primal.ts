@@ -107,10 +107,8 @@ export function primalOf(call: CallForm): Primal {
   if (!known.has(kernel)) known.set(kernel, { plan: new Plan(kernel), primals: new Map() });
   const { plan, primals } = known.get(kernel)!;
   const { size, localSize } = launch;
-  const range = {
-    localSize,
-    hasSeveral: size.map((each, d) => each > (descriptor.summary.needsGroups ? localSize[d] : 1)),
-  };
+  const isGrouped = descriptor.summary.needsGroups;
+  const range = { isGrouped, localSize, hasSeveral: size.map((each, d) => each > (isGrouped ? localSize[d] : 1)) };
   const proven = plan.prove(values, launch);
   const key = JSON.stringify([proven, memories, range]);
   if (!primals.has(key)) primals.set(key, new Primal(plan.specialise(proven), call, range));

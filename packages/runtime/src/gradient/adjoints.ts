@@ -85,9 +85,12 @@ export class Adjoints {
   #exchangeColumn(records: readonly object[], key: string, packed: NumberArray, direction: 'in' | 'out'): void {
     const own = this.#properties.get(key) ?? this.#properties.set(key, new Map()).get(key)!;
     records.forEach((record, i) => {
-      const sum = packed[i] + (own.get(record) ?? 0);
-      packed[i] = direction === 'in' ? sum : 0;
-      own.set(record, direction === 'in' ? 0 : sum);
+      const tuple = Array.isArray(record) ? this.ofList(record) : undefined;
+      const sum = packed[i] + ((tuple ? tuple[Number(key)] : own.get(record)) ?? 0);
+      const [inside, outside] = direction === 'in' ? [sum, 0] : [0, sum];
+      packed[i] = inside;
+      if (tuple) tuple[Number(key)] = outside;
+      else own.set(record, outside);
     });
   }
 }

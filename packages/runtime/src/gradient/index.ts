@@ -85,7 +85,8 @@ class Gradient implements Task<void> {
   }
 
   writes(): Memory[] {
-    return [...this.#results, ...this.recording.entries.flatMap(({ task }) => task.writes?.() ?? [])];
+    const left = this.recording.entries.filter(({ hasRun }) => !hasRun);
+    return [...this.#results, ...left.flatMap(({ task }) => task.writes?.() ?? [])];
   }
 
   async run(): Promise<void> {

@@ -61,6 +61,11 @@ export function usesOf(request: Request, spaceOf: SpaceOf): Use[] {
   return uses;
 }
 
+/** A record's tuple is packed as a column for each element, and may be a list to another call. */
+function namesOf(piece: Exclude<Piece, Typed>): unknown[] {
+  return isList(piece) ? [piece] : [piece.key, ...piece.records.filter(Array.isArray)];
+}
+
 interface Stretch {
   readonly start: number;
   readonly end: number;
@@ -73,7 +78,7 @@ export class Pieces {
   readonly #others = new Set<unknown>();
 
   add(piece: Piece): void {
-    if (!isTyped(piece)) return void this.#others.add(isList(piece) ? piece : piece.key);
+    if (!isTyped(piece)) return namesOf(piece).forEach((name) => this.#others.add(name));
     const type = elementOf(piece.array)!;
     let [start, end] = [piece.array.byteOffset, endOf(piece.array)];
     const others = (this.#stretches.get(piece.space) ?? []).filter((each) => {
@@ -91,7 +96,7 @@ export class Pieces {
   }
 
   has(piece: Piece): boolean {
-    return isTyped(piece) ? this.#touching(piece).length > 0 : this.#others.has(isList(piece) ? piece : piece.key);
+    return isTyped(piece) ? this.#touching(piece).length > 0 : namesOf(piece).some((name) => this.#others.has(name));
   }
 
   /** Whether the set has some of the piece's bytes as numbers of another type. */
