@@ -1,5 +1,5 @@
 /** Which values have an adjoint: those that vary with the inputs, and that are of use to the loss. */
-import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, Site, Stmt } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { isFloat } from '../ir/types.js';
 import { exprsOf, visitExpr, visitStmts } from '../ir/walk.js';
@@ -43,12 +43,15 @@ function reachedFrom(starts: readonly Place[], flows: readonly Flow[]): Set<Plac
 
 /** A number that is taken apart could be put together again, and its derivative would be lost on the way. */
 function checkNoBits(body: Block, varied: ReadonlySet<Place>): void {
+  // A statement that a rewrite has made has no place, and takes that of the one before it.
+  let site: Site | undefined;
   visitStmts(body, (stmt) => {
+    site = stmt.at ?? site;
     for (const root of exprsOf(stmt)) {
       visitExpr(root, (expr) => {
         const takesBits = expr.kind === 'call' || (expr.kind === 'op' && TO_BITS.has(expr.op));
         if (takesBits && expr.args.some((arg) => carries(arg, varied)))
-          throw new Undifferentiable('it reads the bits of a number that depends on the inputs', stmt.at);
+          throw new Undifferentiable('it reads the bits of a number that depends on the inputs', site);
       });
     }
   });

@@ -139,7 +139,7 @@ export class TapedCall {
       );
     } catch (error) {
       throw error instanceof Undifferentiable
-        ? refusal(descriptor.name, error.message, this.node.site() ?? error.site)
+        ? refusal(descriptor.name, error.message, this.node.site() ?? error.site ?? siteOfInput(descriptor))
         : error;
     }
     const items = mapTriple((d) =>

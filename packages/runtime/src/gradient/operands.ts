@@ -53,12 +53,12 @@ export class Operands {
     const used = [...values.keys()].filter(
       (input) => typeof values[input] !== 'number' && (readsInput(call, input) || writesInput(call, input)),
     );
-    const groups = overlapsOf(used, arrayOf).flatMap(({ members }) => {
-      const elements = [...new Set(members.map((input) => elementOf(arrayOf(input))))];
-      if (elements.length > 1)
-        Object.assign(this, { punned: this.punned ?? members.find((input) => writesInput(call, input)) });
-      return elements.map((element) => members.filter((input) => elementOf(arrayOf(input)) === element));
-    });
+    const groups: number[][] = [];
+    for (const { members } of overlapsOf(used, arrayOf)) {
+      const elements = new Set(members.map((input) => elementOf(arrayOf(input))));
+      if (elements.size > 1) this.punned ??= members.find((input) => writesInput(call, input));
+      for (const element of elements) groups.push(members.filter((input) => elementOf(arrayOf(input)) === element));
+    }
     // In the order of the inputs, so that calls on other arrays have the same form.
     for (const members of groups.sort((a, b) => Math.min(...a) - Math.min(...b))) {
       const first = { array: arrayOf(members[0]), resident: residents[members[0]] };
