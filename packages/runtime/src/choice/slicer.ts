@@ -62,7 +62,8 @@ export class Slicer implements Supervisor {
     if (quote === js) return new Slicer(call, decision, launch);
     if (js.moveTime > quote.moveTime) return undefined;
     const isWarmed = quote.processor === 'wasm' && js.isMeasured;
-    if (facts.situation.isUncharted || (js.steady < HOPELESS * quote.unpaid && (isWarmed || !js.isMeasured))) {
+    const isClose = js.steady >= costNow(quote) && js.steady < HOPELESS * quote.unpaid;
+    if (facts.situation.isUncharted || (isClose && (isWarmed || !js.isMeasured))) {
       if (isWarmed) void warmUp('wasm', call, facts.situation);
       return new Slicer(call, new Decision(call, facts, js), launch);
     }
