@@ -2,7 +2,6 @@ import { get, put } from 'runwide';
 import { sum } from 'runwide/ops';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { Policy } from '../../packages/runtime/src/choice/policy.js';
-import { Slicer } from '../../packages/runtime/src/choice/slicer.js';
 import { findResident } from '../../packages/runtime/src/memory/registry.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, MIB, useWatchedDevice, type Watched } from './device.js';
@@ -83,8 +82,6 @@ describe.runIf(hasGpu)('under auto', () => {
       isTrial: true,
     });
     vi.spyOn(Policy.prototype, 'decide').mockImplementation(decide);
-    // Nor does it time a first part on `js`, which would be all of these calls.
-    vi.spyOn(Slicer, 'for').mockReturnValue(undefined);
     watched = await useWatchedDevice({ asHardware: true });
     expect((await new Increment(counting(4)).execute(4)).backend).toBe('gpu');
   });
