@@ -2,28 +2,38 @@
  * Makes one loop of a nest, such as a convolution's over channels, rows and columns. The old counters become the digits
  * of the new one, so the iterations keep their order. What stands between the levels moves into the innermost.
  */
-import { type Affine, constantOf, formToExpr, subtractForms } from '../analysis/affine.js';
+import { type Affine, type AffineAnalysis, constantOf, formToExpr, subtractForms } from '../analysis/affine.js';
 import { digitsByQuotients } from '../analysis/quotients.js';
-import { allOf, assign, countUp, declare, guarded, int, isRead, op, read, TRUE, variable } from '../ir/build.js';
-import { bodyWithoutContinue, constantTrips, counterAt, hasLoops, jumpsOut } from '../ir/loops.js';
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import { exprsOf, rewriteExprs } from '../ir/walk.js';
-import type { ItemAnalysis } from './item-analysis.js';
-import { asCounted, type Counted } from './iterations.js';
+import { allOf, assign, countUp, guarded, int, op, read, TRUE } from '../ir/build.js';
+import { bodyWithoutContinue, constantTrips, counterAt, runsToEnd } from '../ir/loops.js';
+import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import { assignedIn, exprsOf, someExpr } from '../ir/walk.js';
+import type { Memory } from './context.js';
+import { asCounted, type Counted, iteration } from './iterations.js';
 
 const MAX_TRIPS = 2 ** 30;
+/** A shorter loop is better written out. */
+const MIN_TRIPS = 8;
 /** The longest window whose clamps become guards. */
 const MAX_WINDOW = 64;
 
-interface Nest {
-  /** Of each level, the outermost first. */
-  readonly trips: readonly number[];
-  /** One iteration, given the number of each level's. */
-  build(numbers: readonly Expr[]): Block;
+/** One loop of a nest. Its counter keeps within `trips` steps from `first`. */
+export interface Level extends Counted {
+  readonly first: Expr;
+  readonly trips: number;
+  /** Puts what stands between this loop and the one around it in front of some code. */
+  readonly enter: (body: Block) => Block;
+}
+
+export interface NestOptions {
+  /** The fewest iterations that an inner level may have. */
+  readonly fewest?: number;
+  /** Given the forms of the code, it also takes guards between the levels, and loops whose bounds are clamped. */
+  readonly affine?: AffineAnalysis;
 }
 
 /** The operands of a `min` or a `max`, which may have a constant added to it, and that constant. */
-function alternatives(bound: Expr, name: 'min' | 'max', { affine }: ItemAnalysis): { form: Affine; offset: number }[] {
+function alternatives(bound: Expr, name: 'min' | 'max', affine: AffineAnalysis): { form: Affine; offset: number }[] {
   const whole = affine.formOf(bound);
   const [{ coefficient, atoms } = { coefficient: 0, atoms: [] }, other] = whole.terms;
   const clamp = coefficient === 1 && !other && atoms.length === 1 ? atoms[0].expr : undefined;
@@ -37,10 +47,10 @@ function alternatives(bound: Expr, name: 'min' | 'max', { affine }: ItemAnalysis
 /** A stretch of constant length that holds a loop such as `for (y = max(0, row - 1); y < min(height, row + 2); y++)`. */
 export function windowOf(
   { from, to, step }: Counted,
-  analysis: ItemAnalysis,
+  affine: AffineAnalysis,
 ): { first: Expr; trips: number } | undefined {
-  const windows = alternatives(from, 'max', analysis).flatMap((start) =>
-    alternatives(to, 'min', analysis).flatMap((end) => {
+  const windows = alternatives(from, 'max', affine).flatMap((start) =>
+    alternatives(to, 'min', affine).flatMap((end) => {
       const trips = constantOf(subtractForms(end.form, start.form)) ?? 0;
       // With other offsets, an operand might wrap round where the bound does not.
       const isSafe = start.offset === 0 && end.offset >= 0 && end.offset <= trips;
@@ -50,57 +60,69 @@ export function windowOf(
   return step === 1 ? windows.sort((a, b) => a.trips - b.trips)[0] : undefined;
 }
 
-function nestOf(counted: Counted, outer: readonly Variable[], analysis: ItemAnalysis): Nest | undefined {
-  const { loop, counter, from, to } = counted;
-  const known = constantTrips(counted);
-  const isClosed = [from, to].every((bound) => analysis.closed(bound, outer));
-  const level = known === undefined ? isClosed && windowOf(counted, analysis) : { first: from, trips: known };
-  const inner = level && level.trips > 0 && nestIn(bodyWithoutContinue(loop), [...outer, counter], analysis);
-  if (!inner) return undefined;
-  return {
-    trips: [level.trips, ...inner.trips],
-    build([number, ...others]) {
-      const own = variable(counter.name, 'i32');
-      const isReached = known === undefined ? allOf([op('ge', read(own), from), op('lt', read(own), to)]) : TRUE;
-      const body = rewriteExprs(inner.build(others), (expr) => (isRead(expr, counter) ? read(own) : expr));
-      return [declare(own, counterAt({ ...counted, from: level.first }, number)), ...guarded(isReached, body)];
-    },
-  };
-}
-
-function nestIn(block: Block, counters: readonly Variable[], analysis: ItemAnalysis): Nest | undefined {
-  if (!hasLoops(block)) return jumpsOut(block) ? undefined : { trips: [], build: () => block };
+/** The loop that a block ends with, if all before it may as well run in each of its iterations. */
+function innerLoopOf(
+  block: Block,
+  isSteady: (expr: Expr) => boolean,
+  takesGuards: boolean,
+): (Pick<Level, 'enter'> & { counted: Counted }) | undefined {
   const stmts = block.filter(({ kind }) => kind !== 'comment');
-  const last = stmts.at(-1)!;
-  const counted = asCounted(last);
+  const last = stmts.at(-1);
+  const counted = last && asCounted(last);
   const before = stmts.slice(0, -1).filter((stmt) => stmt.kind !== 'let' || stmt.variable !== counted?.counter);
-  const isClosed = (stmt: Stmt): boolean => exprsOf(stmt).every((expr) => analysis.closed(expr, counters));
-  const mayRepeat = (stmt: Stmt): boolean =>
-    stmt.kind === 'let' ? analysis.affine.definitions.has(stmt.variable) : stmt.kind === 'check' && isClosed(stmt);
-  if (!before.every(mayRepeat)) return undefined;
-
-  const isGuard = last.kind === 'if' && last.else.length === 0 && isClosed(last);
-  const ownsCounter = counted && before.length < stmts.length - 1;
-  const inner = isGuard ? nestIn(last.then, counters, analysis) : ownsCounter && nestOf(counted, counters, analysis);
-  if (!inner) return undefined;
-  const condition = isGuard ? last.condition : TRUE;
-  return { ...inner, build: (numbers) => [...before, ...guarded(condition, inner.build(numbers))] };
+  const repeats = (stmt: Stmt): boolean =>
+    (stmt.kind === 'check' || (stmt.kind === 'let' && !stmt.variable.mutable)) && exprsOf(stmt).every(isSteady);
+  if (!before.every(repeats)) return undefined;
+  if (counted) {
+    const ownsCounter = before.length < stmts.length - 1;
+    const isSettled = ownsCounter && [counted.from, counted.to].every(isSteady);
+    return isSettled ? { counted, enter: (body) => [...before, ...body] } : undefined;
+  }
+  if (!takesGuards || last?.kind !== 'if' || last.else.length > 0 || !isSteady(last.condition)) return undefined;
+  const inner = innerLoopOf(last.then, isSteady, takesGuards);
+  return inner && { ...inner, enter: (body) => [...before, ...guarded(last.condition, inner.enter(body))] };
 }
 
-/**
- * The nest that starts at this loop as one loop from 0, if it has several levels, each of a constant length or within
- * a window of one. `outer` holds the counters of the loops around it.
- */
-export function collapsed(
-  counted: Counted,
-  analysis: ItemAnalysis,
-  outer: readonly Variable[] = [],
-): Block | undefined {
-  const nest = nestOf(counted, outer, analysis);
-  const total = nest?.trips.reduce((a, b) => a * b) ?? Infinity;
-  if (!nest || nest.trips.length < 2 || total > MAX_TRIPS) return undefined;
-  const { counter, from, to } = counted;
-  const each = (term: Expr): Block => nest.build(digitsByQuotients(term, nest.trips.toReversed()).reverse());
-  const end = constantTrips(counted) === undefined ? op('max', from, to) : counterAt(counted, int(nest.trips[0]));
-  return [...countUp('term', int(0), int(total), each), assign(counter, end)];
+/** The loops of the nest that a loop begins, outermost first. A loop of unknown length stands alone. */
+export function nestOf(outer: Counted, memory: Memory, { fewest = MIN_TRIPS, affine }: NestOptions = {}): Level[] {
+  const changed = assignedIn([outer.loop]);
+  const isSteady = (root: Expr): boolean =>
+    !someExpr(root, (expr) =>
+      expr.kind === 'load' ? !memory.isFixed(expr.array) : expr.kind === 'variable' && changed.has(expr.variable),
+    );
+  const levels: Level[] = [];
+  let next: ReturnType<typeof innerLoopOf> = { counted: outer, enter: (body) => body };
+  for (let total = 1; next && runsToEnd(next.counted.loop);) {
+    const { counted, enter } = next;
+    const known = constantTrips(counted);
+    const stretch = known === undefined ? affine && windowOf(counted, affine) : { first: counted.from, trips: known };
+    if (!stretch || stretch.trips < (levels.length > 0 ? fewest : 1) || (total *= stretch.trips) > MAX_TRIPS) break;
+    levels.push({ ...counted, ...stretch, enter });
+    changed.delete(counted.counter);
+    next = innerLoopOf(counted.loop.body, isSteady, affine !== undefined);
+  }
+  return levels.length > 0 ? levels : [{ ...outer, first: outer.from, trips: Infinity, enter: (body) => body }];
+}
+
+/** One loop from 0 for the outer levels of a nest. The code ends with it, and the outermost counter's last value. */
+export function collapse(nest: readonly Level[]): Block {
+  const lengths = nest.map(({ trips }) => trips);
+  function each(number: Expr): Block {
+    const digits = digitsByQuotients(number, lengths.toReversed()).reverse();
+    return nest.reduceRight(
+      (body, level, i) => {
+        const { counter, from, to, first } = level;
+        const isWindow = constantTrips(level) === undefined;
+        const isReached = isWindow ? allOf([op('ge', read(counter), from), op('lt', read(counter), to)]) : TRUE;
+        return level.enter(
+          iteration(guarded(isReached, body), counter, counterAt({ ...level, from: first }, digits[i])),
+        );
+      },
+      bodyWithoutContinue(nest.at(-1)!.loop),
+    );
+  }
+  const [outer] = nest;
+  const { counter, from, to, trips } = outer;
+  const end = constantTrips(outer) === undefined ? op('max', from, to) : counterAt(outer, int(trips));
+  return [...countUp(counter.name, int(0), int(lengths.reduce((a, b) => a * b)), each), assign(counter, end)];
 }

@@ -110,7 +110,7 @@ class Grouping {
     const { analysis } = this;
     // In `for (y = row - 1; y <= row + 1; y++)` the counter moves with the row, and `y - row` does not.
     const starts = new Map(
-      [...analysis.loops.values()].map((counted) => [counted.counter, windowOf(counted, analysis)?.first]),
+      [...analysis.loops.values()].map((counted) => [counted.counter, windowOf(counted, analysis.affine)?.first]),
     );
     const fromStart = (expr: Expr): Expr => {
       const start = expr.kind === 'variable' && starts.get(expr.variable);

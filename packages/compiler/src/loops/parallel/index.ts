@@ -10,7 +10,7 @@ import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { asCounted, type Counted } from '../iterations.js';
 import { type Carried, Carrying } from './carrying.js';
-import { collapse, nestOf } from './collapse.js';
+import { collapse, nestOf } from '../collapse.js';
 import { orderedArrayOf, outerAccesses } from './independence.js';
 import { rarely, searchOf } from './search.js';
 import { takeSelection, withBranches } from './selections.js';

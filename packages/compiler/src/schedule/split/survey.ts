@@ -11,7 +11,7 @@ import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { asCounted, type Counted, countedLoops, rewriteCounted } from '../../loops/iterations.js';
 import { normaliseLoops } from '../../loops/normalise.js';
 import type { Carried } from '../../loops/parallel/carrying.js';
-import { nestOf } from '../../loops/parallel/collapse.js';
+import { nestOf } from '../../loops/collapse.js';
 import { exposeLoops } from '../../loops/parallel/expose.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 import { parallelise, type Parallelised } from '../../loops/parallel/index.js';

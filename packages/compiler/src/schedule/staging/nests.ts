@@ -3,7 +3,7 @@ import { withPlainIndexes } from '../../analysis/quotients.js';
 import { hasLoops } from '../../ir/loops.js';
 import type { Block } from '../../ir/nodes.js';
 import { mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
-import { collapsed } from '../../loops/collapse.js';
+import { collapse, nestOf } from '../../loops/collapse.js';
 import type { Outcome } from '../../loops/context.js';
 import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { normaliseLoops } from '../../loops/normalise.js';
@@ -25,13 +25,10 @@ export function collapseProducts(source: Block, context: GpuContext): Outcome {
   for (const label of new ItemAnalysis(body, context).loops.keys()) {
     const analysis = new ItemAnalysis(body, context);
     const counted = analysis.loops.get(label);
-    const around = [...analysis.loops.values()].filter(({ loop }) =>
-      someStmt(loop.body, (stmt) => stmt === counted?.loop),
-    );
-    const outer = around.map(({ counter }) => counter);
-    const single = counted && collapsed(counted, analysis, outer);
-    if (!single) continue;
-    const next = rewriteStmts(body, (stmt) => (stmt === counted.loop ? single : stmt));
+    const nest = counted ? nestOf(counted, context.memory, { fewest: 1, affine: analysis.affine }) : [];
+    if (nest.length < 2) continue;
+    const single = collapse(nest);
+    const next = rewriteStmts(body, (stmt) => (stmt === nest[0].loop ? single : stmt));
     const own = tileableLoops(new ItemAnalysis(next, context), context).find(({ loop }) => single.includes(loop));
     if (!own || !isProduct(own) || own.to.kind !== 'const') continue;
     sizes.push(own.to.value);

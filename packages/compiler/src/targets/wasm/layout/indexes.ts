@@ -9,7 +9,7 @@ import type { Access, Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
 import { declaredBy, hasExpr, mapBlocks, mapExprs, operandsOf, rewriteExpr, someExpr } from '../../../ir/walk.js';
 import type { Memory } from '../../../loops/context.js';
 import { asCounted } from '../../../loops/iterations.js';
-import { collapse, nestOf } from '../../../loops/parallel/collapse.js';
+import { collapse, nestOf } from '../../../loops/collapse.js';
 import { removeDeadCode } from '../../../simplify/dead-code.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './gang-shape.js';
@@ -79,7 +79,7 @@ export function collapseNests(body: Block, spread: Spread, memory: Memory): Bloc
   return body.flatMap((stmt): Stmt | Block => {
     if (stmt.kind === 'loop' && stmt.label.isRare) return stmt;
     const counted = asCounted(stmt);
-    const nest = counted ? nestOf(counted, memory, 1) : [];
+    const nest = counted ? nestOf(counted, memory, { fewest: 1 }) : [];
     const collapsed = nest.length > 1 && orderIndexes(collapse(nest), spread);
     const divides = (expr: Expr): boolean => expr.kind === 'op' && expr.op === 'div' && expr.type === 'u32';
     return collapsed && !hasExpr(collapsed, divides)
