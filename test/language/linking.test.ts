@@ -44,6 +44,25 @@ test.each(backends)('each call on %s finds its own function and values', async (
   expectClose(kernel.y, plain.y);
 });
 
+test.each(backends)('a call on %s that differs from the last in its function alone', async (backend) => {
+  const [kernel, plain] = [new Euler(Math.max), new Euler(Math.max)];
+  for (const slope of [Math.max, Math.max, Math.min, Math.max]) {
+    kernel.slope = slope;
+    await kernel.execute(ITEMS, { backend });
+    runAsJavaScript(Object.assign(new Euler(slope), { y: plain.y }), ITEMS);
+    expectClose(kernel.y, plain.y);
+  }
+});
+
+test('a static method', () => {
+  class Laws {
+    static cooling(y: number) {
+      return 20 - y;
+    }
+  }
+  return integrates(Laws.cooling);
+});
+
 test('a list of functions, and one that is absent', () => {
   class Chain extends PerItem {
     constructor(

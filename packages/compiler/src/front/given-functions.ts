@@ -5,7 +5,7 @@
 import type { Expression, KernelTree } from '../../../format/src/tree/nodes.js';
 import { guardsOf } from './assumptions.js';
 import { type Frame, TreeBuilder } from './builder.js';
-import { casesOfObject, classIdIn, isCode, sourceChainOf } from './class-table.js';
+import { casesOfObject, classIdIn, isCode, isInstanceMember, sourceChainOf } from './class-table.js';
 import { instanceTypeOf } from './classes.js';
 import type { FunctionStamp } from './compiled.js';
 import { excerptOf } from './excerpts.js';
@@ -63,7 +63,8 @@ function selfOf({ checker }: World, node: FunctionNode): Host | undefined {
       use ??= each;
   });
   if (!use) return undefined;
-  const type = ts.isClassLike(node.parent) ? instanceTypeOf(checker, node.parent) : checker.getTypeAtLocation(use);
+  const type =
+    ts.isClassLike(node.parent) && isInstanceMember(node) ? instanceTypeOf(checker, node.parent) : checker.getTypeAtLocation(use);
   const origin = { head: ts.isArrowFunction(node) ? ('this' as const) : ('kernel' as const), keys: [] };
   return { kind: 'host', name: 'this', origin, path: [], type, optional: false, sources: [], fixed: false };
 }

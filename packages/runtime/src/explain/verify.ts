@@ -5,7 +5,7 @@
 import type { Launch } from '../../../format/src/formula.js';
 import type { Request } from '../call/call.js';
 import { capture } from '../call/capture.js';
-import { definitionOf, type Compiled } from '../call/descriptors.js';
+import { definitionOf } from '../call/descriptors.js';
 import { itemCount } from '../call/launch.js';
 import type { Snapshot } from '../call/snapshot.js';
 import { runItems } from '../engines/js/source.js';
@@ -38,7 +38,10 @@ function whyImpossible({ descriptor: { summary } }: Request): string | undefined
 }
 
 function hasSameInputs({ owner, capture: { sources }, descriptor }: Request): boolean {
-  const now = capture(definitionOf(owner) as Compiled, owner, undefined).sources;
+  const own = definitionOf(owner);
+  const compiled = 'link' in own ? own.link(own, owner, false) : own;
+  if (!('descriptor' in compiled) || compiled.descriptor !== descriptor) return false;
+  const now = capture(compiled, owner, undefined).sources;
   return sources.every((source, i) => Object.is(source, now[i]) || !descriptor.summary.uses[i].used);
 }
 

@@ -1,7 +1,7 @@
 /** Has functions carry their parts. Each part stands beside its function, so it reads the variables that the function sees. */
 import type { FunctionStamp } from '../../../compiler/src/front/compiled.js';
 import { propertyText } from '../../../compiler/src/front/roots.js';
-import { declaredName, forEachDescendant, hasBody } from '../../../compiler/src/front/syntax.js';
+import { declaredName, forEachDescendant, hasBody, hasModifier } from '../../../compiler/src/front/syntax.js';
 import { ts } from '../../../compiler/src/front/typescript.js';
 import { FUNCTION_KEY } from '../../../format/src/descriptor.js';
 import { excerptSource, partSource, type Surroundings } from './descriptor.js';
@@ -52,7 +52,9 @@ function insertionsAround(node: ts.Node, stamp: FunctionStamp, surroundings: Sur
     case 'method':
       return around(`: ${DEFINE}function `, named, (node as ts.MethodDeclaration).name.end);
     case 'member': {
-      const stamping = `${DEFINE}this.prototype${propertyText(name!)}, { ${carried} })`;
+      if (name === undefined || name.startsWith('#')) return [];
+      const holder = hasModifier(node as ts.MethodDeclaration, ts.ModifierFlags.Static) ? 'this' : 'this.prototype';
+      const stamping = `${DEFINE}${holder}${propertyText(name)}, { ${carried} })`;
       return [{ offset: node.end, text: ` static ${quote(stamp.mark)} = /* @__PURE__ */ (() => !!${stamping})();` }];
     }
     case 'declaration': {

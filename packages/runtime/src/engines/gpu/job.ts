@@ -198,9 +198,10 @@ export class Job {
     return this.sides[pass % this.sides.length].choice.best.layout;
   }
 
-  /** Whether another call of its kernel has the same range, and the same arrays in the same places. Scalars may differ. */
+  /** Whether another call has the same code and range, and the same arrays in the same places. Scalars may differ. */
   isLike(gpu: Gpu, other: Call): boolean {
-    const { values, residents, launch, swap } = this.call;
+    const { descriptor, values, residents, launch, swap } = this.call;
+    if (other.descriptor !== descriptor) return false;
     const { views } = this.sides[0].binding;
     for (let input = 0; input < values.length; input++) {
       const value = other.values[input];
