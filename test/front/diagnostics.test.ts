@@ -54,9 +54,9 @@ const REFUSALS: [finding: string, wrong: Parts, fixed: Parts][] = [
     { before: 'function native(x: number) { return x; }' },
   ],
   [
-    'RW106 push',
-    { run: 'const found: number[] = []; found.push(i);' },
-    { run: 'const found = new Int32Array(4); let count = 0; found[count++] = i;' },
+    'RW106 filter',
+    { run: 'const found = [1, 2].filter((x) => x > i);' },
+    { run: 'const found: number[] = []; for (const x of [1, 2]) if (x > i) found.push(x);' },
   ],
   ['RW106 toFixed', { run: 'this.out[i] = +i.toFixed(1);' }, { run: 'this.out[i] = Math.round(i * 10) / 10;' }],
   [
@@ -179,6 +179,30 @@ const REFUSALS: [finding: string, wrong: Parts, fixed: Parts][] = [
     'RW308 a[k]',
     { run: 'const a: number[] = []; for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' },
     { run: 'const a = new Array(16).fill(0); for (let k = 0; k < 4; k++) a[k] = k; this.out[i] = a[0];' },
+  ],
+  [
+    'RW308 this.found.push(i)',
+    { members: 'found: number[] = [];', run: 'this.found.push(i);' },
+    { run: 'const found: number[] = []; found.push(i);' },
+  ],
+  [
+    'RW308 found.push(i)',
+    { run: 'let found: number[] = []; found.push(i); found = [];' },
+    { run: 'const found: number[] = []; found.push(i); found.length = 0;' },
+  ],
+  [
+    'RW308 frames.push({ k: i })',
+    { run: 'const frames: { k: number }[] = []; frames.push({ k: i }); frames[0].k++;' },
+    { run: 'const frames = new Array(16).fill(0); let count = 0; frames[count++] = i; frames[0]++;' },
+  ],
+  [
+    'RW313 this.cells[i].state',
+    { members: "cells = [{ state: 'alive' }];", run: "this.cells[i].state = 'dead';" },
+    {
+      before: 'enum State { alive, dead }',
+      members: 'cells = [{ state: State.alive }];',
+      run: 'this.cells[i].state = State.dead;',
+    },
   ],
   ['RW310 this.getGlobalId(3 as 0)', { run: 'this.getGlobalId(3 as 0);' }, { run: 'this.getGlobalId(2);' }],
   [

@@ -74,6 +74,8 @@ function result(dice: Dice, isLinked: boolean): Piece {
     () => code`[Math.abs, (v: number) => ${whole(dice, ['v'], 1)}, Math.sign][i % 3](guarded(${x()}))`,
     () => code`bits.mix(bits.scale${dice.pick(['', '.by(5)', '.by(i)'])}(${x()})${dice.pick(['', ', i'])})`,
     () => code`this.spots[i].clone().add(new bits.Spot(${x()}, ${x()})).bounce(this.spots[${dice.below(9)}])`,
+    () =>
+      code`((list) => { for (const k of cell.near) if (${x()} & 1) list.push([k, ${x()}]); else list.${dice.pick(['pop', 'shift'])}(); return list.reduce((sum, [a, b]) => (sum * 3 + a - b) | 0, list.length); })([[i, ${x()}]])`,
     () => code`cell.at[${x()} & 1 ? 'x' : 'y']`,
     () =>
       code`((table) => { [table[i], table[69]] = [table[69], table[i]]; table[i][1] ^= ${x()}; return table[${x()} & 63][1] + table[69][0]; })(Array.from({ length: 70 }, (_, r) => ${dice.pick(['[r, i]', 'Int32Array.of(r, -i)', 'new Array<number>(this.title.length).fill(r)'])}))`,

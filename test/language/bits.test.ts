@@ -79,6 +79,26 @@ describe('BigInts', () => {
       },
     ));
 
+  test('are cut by a remainder with a power of two', () =>
+    onPairs(
+      class extends Pairs {
+        results(a: bigint, b: bigint) {
+          const size = BigInt.asUintN(64, b);
+          const [next, square] = [(size * 0x5deece66dn + 11n) % 2n ** 48n, (size * size) % (1n << 64n)];
+          return [next, square >> 3n, a % 8n, b % 2n ** 64n];
+        }
+      },
+    ));
+
+  test('are an overflow where the sign of such a remainder is lost', () => {
+    class Signs extends PerItem {
+      value(i: number) {
+        return Number((5n - (BigInt(i) << 29n) ** 2n) % 8n);
+      }
+    }
+    return rejects(() => new Signs(), { code: 'overflow' });
+  });
+
   test('are an overflow where more than 64 bits would be seen', () => {
     class Squares extends PerItem {
       value(i: number) {

@@ -79,6 +79,39 @@ test('a list of functions, and one that is absent', () => {
   return expectToMatchJavaScript(() => new Chain([Math.abs, ...[2, 3].map((k) => (x: number) => x * k - 1)]), ITEMS);
 });
 
+test('functions in a list of records', async () => {
+  interface Layer {
+    weight: number;
+    activate(x: number): number;
+    after?: (x: number) => number;
+  }
+  class Network extends PerItem {
+    constructor(readonly layers: Layer[]) {
+      super();
+    }
+    value(i: number) {
+      let x = i - 5;
+      for (const layer of this.layers) {
+        x = layer.activate(layer.weight * x);
+        x = layer.after?.(x) ?? x;
+      }
+      return x;
+    }
+  }
+  const shift = (by: number) => (x: number) => x - by;
+  function lifted(this: Layer, x: number) {
+    return x + this.weight;
+  }
+  const layers: Layer[] = [
+    { weight: 2, activate: Math.abs, after: shift(3) },
+    { weight: -1, activate: lifted },
+    { weight: 3, activate: lifted, after: shift(0.5) },
+    { weight: 0.5, activate: Math.abs },
+  ];
+  await expectToMatchJavaScript(() => new Network(layers), ITEMS);
+  await expectToMatchJavaScript(() => new Network([]), ITEMS);
+});
+
 test("a model's method, with its own fields and the kernel's objects", async () => {
   class Point {
     constructor(

@@ -177,3 +177,22 @@ describe('past the default depth', () => {
     await expect(Object.assign(new Deep(), { step: -1 }).execute(ITEMS)).rejects.toMatchObject(tooDeep);
   });
 });
+
+test('a helper inside its own callback, recursive or not', () => {
+  const sum = (count: number, term: (k: number) => number) => {
+    let total = 0;
+    for (let k = 0; k < count; k++) total += term(k);
+    return total;
+  };
+  const midpoints = (f: (x: number) => number, to: number) => sum(to, (k) => f(k + 0.5));
+  const halves = (f: (k: number) => number, from: number, to: number): number =>
+    to - from < 2 ? f(from) : halves(f, from, (from + to) >> 1) + halves(f, (from + to) >> 1, to);
+  return matches(
+    class extends PerItem {
+      value(i: number) {
+        const area = midpoints((x) => midpoints((y) => x * y + i, 3), i);
+        return area + halves((a) => halves((b) => a * b + i, 0, a), 0, i);
+      }
+    },
+  );
+});

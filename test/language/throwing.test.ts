@@ -2,7 +2,7 @@
 import { Kernel } from 'runwide';
 import { describe, expect, test } from 'vitest';
 import { backends, runAsJavaScript } from '../support/index.js';
-import { ITEMS, matches, PerItem } from './support.js';
+import { ITEMS, matches, PerItem, rejects } from './support.js';
 
 class PivotError extends Error {
   constructor(
@@ -66,4 +66,30 @@ describe.each([...backends, 'auto' as const])('on %s', (backend) => {
     }
     await expect(new Bare().execute(5, { backend })).rejects.toBe('item 3');
   });
+});
+
+function assert(holds: boolean, message: string) {
+  if (!holds) throw new RangeError(message);
+}
+
+function unfinished(): number {
+  throw new TypeError('Not implemented');
+}
+
+class Accounts extends PerItem {
+  accounts = Array.from({ length: ITEMS }, (_, i) => ({ name: `żubr ${i * 11}` }));
+  short = -1;
+  lost = -1;
+  value(i: number) {
+    const { name } = this.accounts[i];
+    assert(i !== this.short, `${i > 2 ? name : 'nobody'} (${name.slice(1, 3)}) is short by ` + (i / 3).toFixed(1));
+    if (i === this.lost) return unfinished() + 1;
+    return i;
+  }
+}
+
+test.each([{ short: 7 }, { short: 1 }, { lost: 4 }])('%o throws from a helper', async (fields) => {
+  const create = () => Object.assign(new Accounts(), fields);
+  const { name, message } = errorOf(create());
+  await rejects(create, { name, message });
 });

@@ -23,7 +23,12 @@ export interface Part {
   tree: string;
   read: (self: object) => unknown[];
   changed?: (self: object) => string | undefined;
+  /** For a function: it differs from holder to holder. */
+  usesThis?: true;
 }
+
+/** The place of a record's function among those that were linked. */
+export type FunctionFinder = (fn: unknown, holder: unknown) => number | undefined;
 
 /** A kernel that calls functions which only the running program knows. */
 export interface OpenDescriptor extends Part {
@@ -99,7 +104,7 @@ export interface Summary {
   expects?: Expectation[];
   /** It has a `throw`. */
   throws?: true;
-  /** It recurses, and its options state no depth. So where plain JavaScript may run, the default is no limit. */
+  /** It recurses or grows a list, and its options state no size for that. So where plain JavaScript may run, the default is no limit. */
   mayGoDeeper?: true;
 }
 

@@ -81,6 +81,8 @@ export interface KernelOptions {
   fastMath?: boolean;
   /** How many recursive calls may be under way at once. A smaller one takes less memory. Without it, 'auto' and 'js' go past 64 as plain JavaScript. */
   recursionDepth?: number;
-  /** With 'f64', every fraction is a double. Default 'f32'. */
+  /** How long `push` may make a private list. A smaller one takes less memory. Without it, 'auto' and 'js' go past 64 as plain JavaScript. */
+  listLength?: number;
+  /** Makes every fraction a float32, or a double. By default one is a double unless it comes from a float32. */
   precision?: 'f32' | 'f64';
 }

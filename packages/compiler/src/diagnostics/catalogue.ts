@@ -155,8 +155,8 @@ const PROBLEMS = {
   },
   'growing-array': {
     code: 'RW308',
-    message: () => 'This array starts empty, and a private array cannot grow.',
-    fix: 'Make it with the largest length that it needs, as in new Array(16).fill(0), and keep a count.',
+    message: (sentence) => sentence,
+    fix: 'Push to a const that starts as an array literal. Or make the array with the largest length that it needs, as in new Array(16).fill(0), and keep a count.',
   },
   'bad-argument': {
     code: 'RW310',
@@ -178,7 +178,7 @@ const PROBLEMS = {
   'replaces-record': {
     code: 'RW313',
     message: (name) => `A kernel cannot put this value in the place of \`${name}\`, which is the host's.`,
-    fix: 'Assign to its properties or elements, one at a time.',
+    fix: 'Assign to its properties or elements, one at a time. In place of a string use an enum, and to mark an object as absent a boolean.',
   },
   'shared-write': {
     code: 'RW401',

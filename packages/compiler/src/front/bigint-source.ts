@@ -3,7 +3,7 @@
  *
  * A value is its low 64 bits, and a sign that stands for all the others. `exact` is false once the others hold more than
  * a sign. The low bits are right even then, so a hash may overflow freely until a mask, `asUintN` or a store cuts it.
- * Only an operation that needs the whole value faults.
+ * Only an operation that needs the whole value faults. For such a value, `negative` only says that it may be.
  */
 export const BIGINT_FILE = '/node_modules/runwide/bigint.js';
 
@@ -22,9 +22,10 @@ function sum(a, b, carry) {
   const low = (a.low + b.low + carry) >>> 0;
   const high = (a.high + b.high + (((a.low & b.low) | ((a.low | b.low) & ~low)) >>> 31)) >>> 0;
   const top = fill(a) + fill(b) + (((a.high & b.high) | ((a.high | b.high) & ~high)) >>> 31);
-  return make(high, low, top < 0, a.exact && b.exact && top >= -1 && top <= 0);
+  const negative = a.exact && b.exact ? top < 0 : a.negative || b.negative;
+  return make(high, low, negative, a.exact && b.exact && top >= -1 && top <= 0);
 }
-export const not = (a) => make(~a.high, ~a.low, !a.negative, a.exact);
+export const not = (a) => make(~a.high, ~a.low, !a.negative || !a.exact, a.exact);
 export const add = (a, b) => sum(a, b, 0);
 export const subtract = (a, b) => sum(a, not(b), 1);
 export const negate = (a) => sum(make(0, 0, false, true), not(a), 1);
@@ -42,7 +43,7 @@ export function multiply(a, b) {
   const [x, y] = [magnitude(a), magnitude(b)];
   const beyond = highProduct(x.high, y.low) | highProduct(x.low, y.high);
   const fits = (x.high === 0 || y.high === 0) && beyond === 0 && highOfProduct(x, y) >= highProduct(x.low, y.low);
-  const negative = a.negative !== b.negative && !isZero(a) && !isZero(b);
+  const negative = a.exact && b.exact ? a.negative !== b.negative && !isZero(a) && !isZero(b) : a.negative || b.negative;
   return make(highOfProduct(a, b), Math.imul(a.low, b.low), negative, x.exact && y.exact && fits);
 }
 
@@ -104,7 +105,8 @@ const cuts = (a) => a.exact && !a.negative;
 export const and = (a, b) =>
   make(a.high & b.high, a.low & b.low, a.negative && b.negative, (a.exact && b.exact) || cuts(a) || cuts(b));
 export const or = (a, b) => make(a.high | b.high, a.low | b.low, a.negative || b.negative, a.exact && b.exact);
-export const xor = (a, b) => make(a.high ^ b.high, a.low ^ b.low, a.negative !== b.negative, a.exact && b.exact);
+export const xor = (a, b) =>
+  make(a.high ^ b.high, a.low ^ b.low, a.exact && b.exact ? a.negative !== b.negative : a.negative || b.negative, a.exact && b.exact);
 
 function right(a, count) {
   const top = fill(a);
@@ -137,6 +139,12 @@ function cut(bits, a, signed) {
 }
 export const asUintN = (bits, a) => cut(bits, a, false);
 export const asIntN = (bits, a) => cut(bits, a, true);
+
+/** The remainder by a power of two, which needs only the sign and the low bits. */
+export function lowBits(bits, a) {
+  __require(a.exact || !a.negative, OVERFLOW);
+  return withSign(cut(bits, magnitude(a), false), a.negative);
+}
 
 export function toNumber(a) {
   const size = whole(magnitude(a));

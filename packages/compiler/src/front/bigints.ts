@@ -2,8 +2,11 @@
 import type { Expression } from '../../../format/src/tree/nodes.js';
 import { BIGINT_FILE } from './bigint-source.js';
 import type { Frame } from './builder.js';
+import { constantOf } from './constants.js';
+import { convertExpression } from './expressions.js';
 import { functionId } from './functions.js';
 import { meaningOfSymbol } from './resolve.js';
+import { unwrap } from './syntax.js';
 import { ts } from './typescript.js';
 
 /** Adds the functions to the tree. Those that it does not reach are dropped later. */
@@ -37,6 +40,19 @@ export function bigIntLiteral(frame: Frame, node: ts.Node, value: bigint): Expre
     { kind: 'boolean', value: value < 0n },
     { kind: 'boolean', value: isExact },
   ]);
+}
+
+/** `x % 2n ** 64n`, or another constant power of two, as hashes have it. Gives nothing for any other operation. */
+export function convertLowBits(frame: Frame, node: ts.BinaryExpression): Expression | undefined {
+  const divisor = node.operatorToken.kind === ts.SyntaxKind.PercentToken && constantOf(frame, node.right)?.value;
+  if (typeof divisor !== 'bigint') return undefined;
+  const [bits, left] = [divisor.toString(2).length - 1, unwrap(node.left)];
+  // Lowering takes the remainder of a product exactly, whatever its sign.
+  const isProduct = ts.isBinaryExpression(left) && left.operatorToken.kind === ts.SyntaxKind.AsteriskToken;
+  if (divisor !== 1n << BigInt(bits) || bits > 64 || (isProduct && bits < 64)) return undefined;
+  useBigInts(frame, node);
+  const args: Expression[] = [{ kind: 'number', value: bits }, convertExpression(frame, node.left)];
+  return { kind: 'builtin', name: 'BigInt.lowBits', args, at: frame.builder.at(node) };
 }
 
 /** The value of an expression of literals alone, such as `(1n << 64n) - 1n`, whose parts need not fit. */

@@ -1,13 +1,13 @@
 /** Calls and `new`. */
 import { ARRAY_METHODS, BUILTINS } from '../../../format/src/tree/builtins.js';
-import type { Expression } from '../../../format/src/tree/nodes.js';
+import type { Expression, Spread } from '../../../format/src/tree/nodes.js';
 import { useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { globalName } from './constants.js';
 import { convertExpression, convertItems } from './expressions.js';
 import { addFunction, addVariable, functionId, parametersOf } from './functions.js';
 import { convertConstruction, convertSuperMember } from './instances.js';
-import { convertLog } from './logs.js';
+import { convertLog, convertMessage } from './logs.js';
 import type { KnownFunction } from './meaning.js';
 import { convertCondition } from './optional.js';
 import { lastValueOf } from './packages.js';
@@ -50,6 +50,11 @@ export function builtinAsFunction(frame: Frame, node: ts.Node, global: string): 
   return { kind: 'function', id };
 }
 
+function convertArgument(frame: Frame, node: ts.Expression): (Expression | Spread)[] {
+  const message = convertMessage(frame, node);
+  return message ? [message] : convertItems(frame, [node]);
+}
+
 function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction): Expression {
   const parameters = parametersOf(target.node);
   const kernelParameters: ts.Node[] = [];
@@ -62,7 +67,7 @@ function callKnown(frame: Frame, call: ts.CallExpression, target: KnownFunction)
       !parameter.dotDotDotToken &&
       isNeverReassigned(frame.world.checker, parameter) &&
       !call.arguments.some(ts.isSpreadElement);
-    if (!takesKernel) return convertItems(frame, [argument]);
+    if (!takesKernel) return convertArgument(frame, argument);
     kernelParameters.push(parameter);
     return [{ kind: 'undefined' } as const];
   });
@@ -146,12 +151,10 @@ function callMethod(frame: Frame, call: ts.CallExpression, callee: ts.PropertyAc
   if (builder.findings.length > findings) return receiver;
   builder.keys.add(text);
   if (!ARRAY_METHODS.includes(text)) return builder.refuse(frame, callee.name, 'array-method', text);
-  return {
-    kind: 'builtin',
-    name: `Array.${text}`,
-    args: [receiver, ...convertItems(frame, call.arguments)],
-    at: builder.at(call),
-  };
+  const [args, at] = [convertItems(frame, call.arguments), builder.at(call)];
+  if (text === 'push' && args.length === 1 && args[0].kind === 'spread')
+    return { kind: 'builtin', name: 'Array.pushAll', args: [receiver, args[0].value], at };
+  return { kind: 'builtin', name: `Array.${text}`, args: [receiver, ...args], at };
 }
 
 export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
@@ -177,7 +180,12 @@ export function convertCall(frame: Frame, call: ts.CallExpression): Expression {
   const findings = builder.findings.length;
   const value = convertExpression(frame, callee);
   if (builder.findings.length > findings) return value;
-  return { kind: 'call', callee: value, args: convertItems(frame, call.arguments), at: builder.at(call) };
+  return {
+    kind: 'call',
+    callee: value,
+    args: call.arguments.flatMap((each) => convertArgument(frame, each)),
+    at: builder.at(call),
+  };
 }
 
 export function convertNew(frame: Frame, node: ts.NewExpression | ts.CallExpression): Expression {

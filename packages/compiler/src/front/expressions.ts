@@ -1,7 +1,7 @@
 /** Names, literals and operators. Calls, targets and optional values have their own files. */
 import type { Expression, Field, Spread } from '../../../format/src/tree/nodes.js';
 import { convertOptionalChain, markStrictComparison, mayBe } from './absence.js';
-import { bigIntLiteral, constantBigInt } from './bigints.js';
+import { bigIntLiteral, constantBigInt, convertLowBits } from './bigints.js';
 import type { Frame } from './builder.js';
 import { convertCall, convertNew } from './calls.js';
 import { classIdIn } from './class-table.js';
@@ -231,8 +231,9 @@ function convertBinary(frame: Frame, node: ts.BinaryExpression): Expression {
   }
   const known = /^[!=]==?$/.test(text) && comparedConstant(frame, node, text.startsWith('='));
   if (known) return valueOfMeaning(frame, node, known);
-  const optional = convertOptional(frame, node, text) ?? convertTextTest(frame, node, text);
-  if (optional) return optional;
+  const special =
+    convertOptional(frame, node, text) ?? convertTextTest(frame, node, text) ?? convertLowBits(frame, node);
+  if (special) return special;
 
   const at = frame.builder.at(node);
   const [left, right] = [convertExpression(frame, node.left), convertExpression(frame, node.right)];

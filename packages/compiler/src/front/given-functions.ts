@@ -64,7 +64,9 @@ function selfOf({ checker }: World, node: FunctionNode): Host | undefined {
   });
   if (!use) return undefined;
   const type =
-    ts.isClassLike(node.parent) && isInstanceMember(node) ? instanceTypeOf(checker, node.parent) : checker.getTypeAtLocation(use);
+    ts.isClassLike(node.parent) && isInstanceMember(node)
+      ? instanceTypeOf(checker, node.parent)
+      : checker.getTypeAtLocation(use);
   const origin = { head: ts.isArrowFunction(node) ? ('this' as const) : ('kernel' as const), keys: [] };
   return { kind: 'host', name: 'this', origin, path: [], type, optional: false, sources: [], fixed: false };
 }

@@ -165,7 +165,7 @@ function dataValue(frame: Frame, node: ts.Node, host: Host, shape: Shape, guarde
     const { checker } = world;
     const declared = elementTypes(checker, casesOf(checker, host.type));
     const types = declared ?? elementTypes(checker, casesOf(checker, checker.getTypeAtLocation(wrapperOf(node))))!;
-    return tableValue(frame, node, { name, types }, add);
+    return tableValue(frame, node, { host, types }, add);
   }
   if (shape.kind === 'rows') {
     const { elements } = shape;
@@ -204,7 +204,7 @@ function isData(world: World, host: Host): boolean {
 function recursiveObject(frame: Frame, node: ts.Node, host: Host): Expression {
   const add = inputMaker(frame, host, '');
   if (!add) return frame.builder.refuse(frame, node, 'unreachable-input', host.name);
-  const object = tableValue(frame, node, { name: host.name, types: [host.type], single: true }, add);
+  const object = tableValue(frame, node, { host, types: [host.type], single: true }, add);
   return { kind: 'index', object, index: { kind: 'number', value: 0 }, at: frame.builder.at(node) };
 }
 

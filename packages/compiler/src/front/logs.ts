@@ -96,6 +96,14 @@ function thrownValue(frame: Frame, expression: ts.Expression): { value: Expressi
   return { value: convertExpression(frame, expression) };
 }
 
+/** Joined text for a function such as `assert`, which throws it. Gives nothing for any other argument. */
+export function convertMessage(frame: Frame, expression: ts.Expression): Expression | undefined {
+  const node = unwrap(expression);
+  if ((!ts.isTemplateExpression(node) && !isConcatenation(node)) || !isText(frame, node)) return undefined;
+  if (!piecesOf(frame, node, () => '').join('')) return undefined;
+  return { kind: 'message', pieces: piecesOf(frame, node, (part) => thrownValue(frame, part)) };
+}
+
 /** The host makes the error, from the numbers that the item hands it. */
 export function convertThrow(frame: Frame, { expression }: ts.ThrowStatement): Statement {
   const { builder, world } = frame;

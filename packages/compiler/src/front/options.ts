@@ -16,6 +16,12 @@ const ALLOWED = new Map<string, readonly Constant[]>([
   ['precision', ['f32', 'f64']],
 ]);
 
+/** The options that are sizes, and the most that each may be. */
+const SIZES = new Map<string, number>([
+  ['recursionDepth', LIMITS.greatestRecursionDepth],
+  ['listLength', LIMITS.privateArrayLength],
+]);
+
 const NOT_LITERAL = 'The options are read at build time, but these are only known when the program runs.';
 
 function readEntry(builder: TreeBuilder, entry: ts.ObjectLiteralElementLike, depth: number): TreeOptions {
@@ -23,14 +29,15 @@ function readEntry(builder: TreeBuilder, entry: ts.ObjectLiteralElementLike, dep
   const key = plainName(entry.name) ?? '';
   const initializer = initializerOf(entry);
   const constant = initializer && constantOf({ world: builder.world }, initializer);
-  if (key === 'recursionDepth' && constant) {
-    const [{ value }, most] = [constant, LIMITS.greatestRecursionDepth];
+  const most = SIZES.get(key);
+  if (most && constant) {
+    const { value } = constant;
     if (value === undefined) return {};
     if (typeof value === 'number' && Number.isInteger(value) && value >= 1 && value <= most) return { [key]: value };
     builder.refuse(undefined, entry, 'bad-options', `The option \`${key}\` must be a whole number from 1 to ${most}.`);
     return {};
   }
-  const allowed = key === 'recursionDepth' ? [] : ALLOWED.get(key);
+  const allowed = most ? [] : ALLOWED.get(key);
   if (allowed && constant && constant.value === undefined) return {};
   if (allowed?.includes(constant?.value)) return { [key]: constant?.value };
 

@@ -4,6 +4,7 @@ import type { Derivation, Expression, InputShape, Step } from '../../../format/s
 import { useBigInts } from './bigints.js';
 import type { Frame } from './builder.js';
 import { type Case, casesOfObject, dataOf, hostClassId } from './class-table.js';
+import type { Host } from './meaning.js';
 import { accessOf } from './roots.js';
 import {
   casesOf,
@@ -15,6 +16,7 @@ import {
   type Shape,
   shapeOfCases,
 } from './shapes.js';
+import { isAmbient } from './syntax.js';
 import { ts } from './typescript.js';
 
 /** A tuple this short is a column for each element. A longer one is a row. */
@@ -58,6 +60,14 @@ function tupleLength(checker: ts.TypeChecker, cases: readonly ts.Type[]): number
   if (cases.length !== 1 || !checker.isTupleType(cases[0])) return undefined;
   const { combinedFlags, fixedLength } = (cases[0] as ts.TupleTypeReference).target;
   return combinedFlags === ts.ElementFlags.Required && fixedLength <= LONGEST_TUPLE ? fixedLength : undefined;
+}
+
+/** Unlike a class's method, such a function may differ from record to record. */
+function holdsOwnFunction(checker: ts.TypeChecker, property: ts.Symbol): boolean {
+  const isOfClass = (each: ts.Declaration): boolean => ts.isClassLike(each.parent) || isAmbient(each);
+  if (property.flags & ts.SymbolFlags.Method && property.declarations?.some(isOfClass)) return false;
+  const cases = casesOf(checker, checker.getTypeOfSymbol(property));
+  return cases.length > 0 && cases.every((each) => each.getCallSignatures().length > 0);
 }
 
 const isSameCase = (a: Case, b: Case): boolean => (a.owner ? a.owner === b.owner : a.type === b.type);
@@ -165,7 +175,17 @@ class Layout {
       const named = properties.filter((each) => each.key === key);
       const types = named.map(({ symbol }) => frame.world.checker.getTypeOfSymbol(symbol));
       const isAbsent = named.length < cases.length || types.some(mayBeAbsent);
-      this.property({ ...table, outer: [...outer, table] }, key, named[0].hostKey, types, isAbsent);
+      if (frame.builder.keys.has(key) && named.every(({ symbol }) => holdsOwnFunction(frame.world.checker, symbol))) {
+        const column = {
+          ...table,
+          label: `${table.label}.${key.split(' ')[0]}`,
+          within: [...table.within, named[0].hostKey],
+        };
+        this.derive(column, path + key + names.INTO_OBJECT + names.FUNCTION, { gives: 'function' });
+        frame.builder.usesNull ||= types.some(mayBeNull);
+        // The function may name any property of what it is given.
+        frame.builder.usesAllKeys = true;
+      } else this.property({ ...table, outer: [...outer, table] }, key, named[0].hostKey, types, isAbsent);
     }
   }
 
@@ -193,10 +213,10 @@ class Layout {
 export function tableValue(
   frame: Frame,
   node: ts.Node,
-  { name, types, single }: { name: string; types: readonly ts.Type[]; single?: true },
+  { host, types, single }: { host: Host; types: readonly ts.Type[]; single?: true },
   add: (shape: InputShape, name: string) => number,
 ): Expression {
-  const { builder } = frame;
+  const [{ builder }, { name }] = [frame, host];
   const recursive = new Set<string>();
   const layOut = (): Column[] => {
     const layout = new Layout(frame, node, recursive);
@@ -209,13 +229,14 @@ export function tableValue(
   const columns: Record<string, number> = Object.create(null) as never;
   builder.usesTables = true;
   builder.whileGrowing(() => {
-    const known = recursive.size;
+    const [known, usedAllKeys] = [recursive.size, builder.usesAllKeys];
     layOut();
-    return recursive.size > known;
+    return recursive.size > known || builder.usesAllKeys !== usedAllKeys;
   });
   builder.atTheEnd(() => {
     for (const [path, label, shape] of layOut()) {
       const made = shape.shape === 'derived' && shape.gives === 'instance' && builder.madeClasses.get(shape.of);
+      if (shape.shape === 'derived' && shape.gives === 'function') builder.linked.push(host);
       const access = made && accessOf(frame.world, made);
       const prototype = access && { prototype: builder.addRoot({ access, suffix: '.prototype' }) };
       const id = add({ ...shape, ...prototype, ...(single && { single }) }, label);

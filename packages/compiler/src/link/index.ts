@@ -40,15 +40,22 @@ function linkedTree(parts: readonly Found[], unknown: Map<string, string>): Kern
     if (held === undefined) return { kind: 'undefined' };
     if (Array.isArray(held))
       return { kind: 'array', items: held.map((each, i) => valueOf(each, `${name}[${i}]`, at)), host: true, at };
-    if (held !== null) return { kind: 'function', id: entries[held] };
+    return { kind: 'function', id: idOf(held, name, at) };
+  };
+  const idOf = (held: number | null, name: string, at: Position): number => {
+    if (held !== null) return entries[held];
     // It only matters if it is called.
     const finding = -1 - unknown.size;
     unknown.set(String(finding), name);
-    return {
-      kind: 'function',
-      id: tree.functions.push({ name, parameters: [], body: [{ kind: 'refused', finding, at }], at }) - 1,
-    };
+    return tree.functions.push({ name, parameters: [], body: [{ kind: 'refused', finding, at }], at }) - 1;
   };
+  // The finders follow the parts' own roots, in this order.
+  for (const [id, held] of holders) {
+    const input = tree.inputs[id];
+    if (input.shape !== 'derived' || input.gives !== 'function') continue;
+    const ids = (held as (number | null)[]).map((each) => idOf(each, input.name, tree.functions[tree.entry].at));
+    input.linked = { ids, finder: roots++ };
+  }
   visitTree([...tree.functions], (node) => {
     if (node.kind !== 'linked') return;
     const value = valueOf(holders.get(node.input), tree.inputs[node.input].name, node.at);
@@ -131,6 +138,6 @@ export function link(own: OpenDescriptor, kernel: object, needsJs: boolean): Lin
   if (!compiled.has(key)) compiled.set(key, compile(parts));
   const descriptor = compiled.get(key)!;
   if (typeof descriptor === 'string') return refuse(descriptor);
-  const roots = parts.flatMap((part) => [...part.roots]);
+  const roots = [...parts.flatMap((part) => [...part.roots]), ...parts.flatMap(({ finders }) => finders)];
   return needsJs && descriptor.js === NO_JS ? refuse(NO_EVAL) : { descriptor, read: () => roots, changed: undefined };
 }

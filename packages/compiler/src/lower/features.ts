@@ -14,6 +14,7 @@ const LOADERS = {
   converging: () => import('./kinds/converging.js'),
   frames: () => import('./expand/frames.js'),
   halves: () => import('./expand/halves.js'),
+  lists: () => import('./expand/lists.js'),
   objects: () => import('./expand/objects.js'),
   pools: () => import('./expand/pools.js'),
   records: () => import('./expand/records.js'),
@@ -67,7 +68,7 @@ function deferred<Name extends keyof Features>(name: Name): Features[Name] {
 }
 
 export const { callOnArray, rowOfTable, setRowOfTable } = deferred('arrayCalls');
-export const { allocate, countUp, createArrayLiteral, repeated } = deferred('arrayMethods');
+export const { allocate, countUp, createArrayLiteral, learnArrays, repeated } = deferred('arrayMethods');
 export const { allocateBigInts, lengthOfBigInts, loadBigInt, storeBigInt } = deferred('bigints');
 export const { binaryOnBigInts, callBigIntBuiltin, callOnBigInts, compareBigInts, oneAsBigInt } = deferred('bigints');
 export const { loadBigIntColumn, storeBigIntColumn } = deferred('bigints');
@@ -76,6 +77,7 @@ export const { callMember, isInstance } = deferred('classes');
 export const { findConverging } = deferred('converging');
 export const { frameCount, holdsFramed } = deferred('frames');
 export const { halfBits, halfFromBits } = deferred('halves');
+export const { callOnList, createList } = deferred('lists');
 export const { objectLiteral } = deferred('objects');
 export const { createPooled, declareDeepPools, readPooled, writePooled } = deferred('pools');
 export const { getColumnMember, getRecord, lengthOfRecords, setColumnMember, setRecord } = deferred('records');
@@ -83,7 +85,7 @@ export const { enterRecursion, recurse, recursionOf } = deferred('recursion');
 export const { askForIdentities, identityOf, learnMixed, newIdentity } = deferred('replacing');
 export const { callTextMethod, characterAt, checkOneUnit, lengthOfText, textOf } = deferred('texts');
 export const { areEqualTexts, compareTexts, memberNamed } = deferred('texts');
-export const { runThrow } = deferred('throwing');
+export const { joinMessage, runThrow } = deferred('throwing');
 
 export function hasCode(x: Expansion, value: Value, key: string): boolean {
   return !!x.source.tree.classes?.length && feature('classes').hasCode(x, value, key);

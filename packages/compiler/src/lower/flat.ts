@@ -137,7 +137,7 @@ export interface FlatProgram {
   /** Library code has no checks, and its integer annotations wrap. */
   readonly library: boolean;
   readonly steps: readonly Step[];
-  /** By id. An immutable cell comes after its arguments. */
+  /** By id. An immutable cell comes after its arguments, unless a recursion restores one from its stack. */
   readonly cells: readonly Cell[];
   /** The cell of each of the tree's variables that holds a number, once for each inlined copy. */
   readonly bindings: readonly (readonly [variable: number, cell: Cell])[];
@@ -146,7 +146,7 @@ export interface FlatProgram {
   readonly problems: readonly Problem[];
   readonly expectations: readonly Expectation[];
   readonly throws: boolean;
-  readonly recurses: boolean;
+  readonly mayOutgrow: boolean;
   /** It calls a function that is only known at the call, so its steps mean nothing yet. */
   readonly isOpen: boolean;
   /** The functions that any attempt has inlined. */

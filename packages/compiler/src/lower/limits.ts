@@ -6,6 +6,8 @@ export const LIMITS = {
   /** Recursive calls inside one another, unless the options say otherwise, and the most that they may say. */
   recursionDepth: 64,
   greatestRecursionDepth: 4096,
+  /** The elements of a list that `push` grows, unless the options say otherwise. */
+  listLength: 64,
   /** Blocks, branches and loops inside one another, across inlined calls. */
   nesting: 200,
   privateArrayLength: 65_536,

@@ -23,7 +23,7 @@ export type ProblemReason =
   | 'escaping-this'
   /** Code that the front end could not convert is reached. `subject` is the number of its finding. */
   | 'refused'
-  /** A store into `[]`. */
+  /** `subject` is a sentence on why an array cannot change its length. */
   | 'growing-array'
   /** `subject`, which is not an array, is indexed. */
   | 'not-an-array'

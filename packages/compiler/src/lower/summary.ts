@@ -33,7 +33,7 @@ export function summarise(tree: KernelTree): Summary {
     cost: estimateCost(kernel),
     sharing: sharing.summary(),
     ...(program.throws && { throws: true }),
-    ...(program.recurses && !tree.options.recursionDepth && !needsUserGroups(body) && { mayGoDeeper: true }),
+    ...(program.mayOutgrow && !needsUserGroups(body) && { mayGoDeeper: true }),
     ...(expects.length > 0 && { expects }),
   };
 }

@@ -1,4 +1,5 @@
 /** The terms in which compiled code reports to the runtime, on every target. */
+import type { Tabled } from '../tree/nodes.js';
 
 /** An `i64` always lies within ±(2^53 − 1) unless a check has failed, so a double can hold it. */
 export type Type = 'bool' | 'i32' | 'u32' | 'i64' | 'f32' | 'f64';
@@ -25,14 +26,25 @@ export type Fault =
 
 /** Starts the `what` of the `overflow` of a recursion's stack. */
 export const TOO_DEEP = 'recursion goes more than';
+/** And of a private list's. */
+export const TOO_LONG = 'a list grows past';
 
 /** The most numbers that a `throw` can take into its error. */
 export const MOST_THROWN_VALUES = 8;
 
-/** A piece of an error's argument: text, a string that an input holds, or one of the check's values. */
+/** Text: a constant, or all the strings of an input, end to end. */
+export type ThrownText = string | ({ readonly input: number } & Tabled);
+
+/** A piece of an error's argument: text, a part of one of some texts, or one of the check's values. */
 export type ThrownPart =
-  | string
-  | { readonly input: number }
+  | ThrownText
+  /** The numbers are those of values. `tag` gives the key of the text. */
+  | {
+      readonly texts: Readonly<Record<number, ThrownText>>;
+      readonly tag?: number;
+      readonly from: number;
+      readonly length: number;
+    }
   | { readonly value: number; readonly as?: 'boolean' | 'character' | readonly [method: string, digits?: number] };
 
 export interface Thrown {

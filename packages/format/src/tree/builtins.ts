@@ -51,14 +51,14 @@ export const KERNEL_METHODS = [
 /** Methods of arrays, as `Array.fill` and so on. `Array.from` takes its source first, as they do. */
 export const ARRAY_METHODS = [
   ...['fill', 'set', 'subarray', 'slice', 'reverse', 'sort', 'at', 'indexOf', 'lastIndexOf', 'includes'],
-  ...['copyWithin', 'toSorted', 'toReversed', 'entries'],
+  ...['copyWithin', 'toSorted', 'toReversed', 'entries', 'push', 'pop', 'shift'],
   ...['forEach', 'map', 'reduce', 'reduceRight', 'some', 'every', 'find', 'findIndex', 'findLast', 'findLastIndex'],
 ];
 
 /**
  * Every public builtin. The private ones, exported by `library/intrinsics.ts`, are named
  * `intrinsic.NAME`. The global `isNaN` and `isFinite` are written as `Number`'s, and `Boolean(x)` as `!!x`.
- * `Number(x)`, `BigInt(x)` and `new ArrayBuffer(x)` are `Number.of` and so on. See `bigints.ts` for `BigInt`'s others.
+ * `Number(x)`, `BigInt(x)` and `new ArrayBuffer(x)` are `Number.of` and so on. `a.push(...b)` is `Array.pushAll`. See `bigints.ts` for `BigInt`'s others.
  */
 export const BUILTINS: ReadonlySet<string> = new Set([
   ...[...FRACTION_FUNCTIONS, ...ROUNDING_FUNCTIONS, ...OTHER_MATH].map((name) => `Math.${name}`),

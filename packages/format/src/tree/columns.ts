@@ -19,6 +19,8 @@ export const PRESENT = `${HIDDEN}present`;
 export const BOUNDS = `${HIDDEN}bounds`;
 export const DATA = `${HIDDEN}data`;
 export const TEXT = `${HIDDEN}text`;
+/** A function's id in the linked tree, or −1. */
+export const FUNCTION = `${HIDDEN}function`;
 export const BIGINT = `${HIDDEN}bigint`;
 export const BIGINT_FLAGS = { negative: 1, inexact: 2, absent: 4 } as const;
 /** The place of a value in the table under `ITEM`, or −1. */

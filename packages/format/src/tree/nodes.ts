@@ -18,6 +18,7 @@ export interface TreeOptions {
   unchecked?: boolean;
   fastMath?: boolean;
   recursionDepth?: number;
+  listLength?: number;
   precision?: 'f32' | 'f64';
   /** Only from version 1, where `Math.random()` gave a float32 at either precision. */
   drawsFloats?: true;
@@ -143,6 +144,8 @@ export type Derivation =
   /** Its UTF-16 units, end to end with the others'. */
   | { gives: 'text' }
   | { gives: 'presence'; key: string }
+  /** Its id in the tree, or −1 if it is absent. Linking adds the `ids`, and the root that holds a `FunctionFinder` for them. */
+  | { gives: 'function'; linked?: { ids: number[]; finder: number } }
   /** `prototype` is the root that holds the class's, where the kernel makes such objects. */
   | { gives: 'instance'; of: ClassMark; prototype?: number }
   /** Its place in another table, or −1 if it is absent. */
@@ -179,6 +182,9 @@ export type TreeNumber = number | 'NaN' | 'Infinity' | '-Infinity' | '-0';
 
 export type Spread = { kind: 'spread'; value: Expression };
 
+/** Text, or a value to join with it. `format` is a method of numbers and its argument, as in `x.toFixed(2)`. */
+export type Piece<Value = Expression> = string | { value: Value; format?: [method: string, digits?: number] };
+
 export type Expression =
   /** Also enum members, `Math.PI` and other constants. */
   | { kind: 'number'; value: TreeNumber }
@@ -188,6 +194,8 @@ export type Expression =
   | { kind: 'text'; value: string | number }
   /** The function, or the list of them, that an input holds. Linking puts that in its place. */
   | { kind: 'linked'; input: number; at: Position }
+  /** Text that is joined for an argument, and is never empty. Only a `throw` can use it. */
+  | { kind: 'message'; pieces: Piece[] }
   | { kind: 'typeof'; operand: Expression; tellsNull?: true; at: Position }
   | { kind: 'instanceof'; operand: Expression; class: number; at: Position }
   | { kind: 'variable'; id: number; at: Position }
@@ -303,11 +311,10 @@ export type Statement =
     }
   | { kind: 'break' | 'continue'; label?: string; at: Position }
   | { kind: 'return'; value?: Expression; at: Position }
-  /** Each argument is text and values, joined. `format` is a method of numbers and its argument, as in `x.toFixed(2)`. */
   | {
       kind: 'throw';
       maker?: { root: number; isNew: boolean };
-      args: (string | { value: Expression; format?: [method: string, digits?: number] })[][];
+      args: Piece[][];
       at: Position;
     }
   /** Code that could not be converted, which only matters if it is reached. */

@@ -1,12 +1,20 @@
 /** Makes the error of a kernel's own `throw`, as its source would have. */
-import type { Thrown, ThrownPart } from '../../../format/src/contracts/values.js';
+import type { Thrown, ThrownPart, ThrownText } from '../../../format/src/contracts/values.js';
+import { itemsOf } from '../../../format/src/tree/steps.js';
 import { thrownDetails } from '../engines/faults.js';
 import type { KernelError } from '../errors.js';
 import type { Capture } from './capture.js';
 
-function valueOf(part: ThrownPart, values: readonly number[], { sources }: Capture): unknown {
-  if (typeof part === 'string') return part;
-  if ('input' in part) return sources[part.input];
+function textOf(text: ThrownText, { sources }: Capture): string {
+  return typeof text === 'string' ? text : itemsOf(sources[text.input], text).join('');
+}
+
+function valueOf(part: ThrownPart, values: readonly number[], capture: Capture): unknown {
+  if (typeof part === 'string' || 'input' in part) return textOf(part, capture);
+  if ('texts' in part) {
+    const text = part.tag === undefined ? Object.values(part.texts)[0] : part.texts[values[part.tag]];
+    return textOf(text, capture).slice(values[part.from], values[part.from] + values[part.length]);
+  }
   const value = values[part.value];
   if (part.as === 'boolean') return value !== 0;
   if (part.as === 'character') return String.fromCharCode(value);

@@ -1,5 +1,5 @@
-/** A recursive kernel that states no depth. If it outgrows its stack, it starts again as plain JavaScript. */
-import { TOO_DEEP } from '../../../format/src/contracts/values.js';
+/** A kernel that states no size for its recursion or its lists. If it outgrows the default, it starts again as plain JavaScript. */
+import { TOO_DEEP, TOO_LONG } from '../../../format/src/contracts/values.js';
 import type { Request } from '../call/call.js';
 import { Refusal } from '../call/refusal.js';
 import { KernelError } from '../errors.js';
@@ -31,9 +31,14 @@ export async function runAtAnyDepth(
   try {
     return await compiled();
   } catch (error) {
-    if (!(error instanceof KernelError) || !error.message.includes(TOO_DEEP)) return plainly(error);
+    if (!(error instanceof KernelError)) return plainly(error);
+    const isList = error.message.includes(TOO_LONG);
+    if (!isList && !error.message.includes(TOO_DEEP)) return plainly(error);
     for (const output of outputs) output.restore();
-    const sentence = `Its recursion at ${error.file}:${error.line} outgrew the default stack. Give it a \`recursionDepth\`.`;
+    const place = `${error.file}:${error.line}`;
+    const sentence = isList
+      ? `Its list at ${place} outgrew the default length. Give it a \`listLength\`.`
+      : `Its recursion at ${place} outgrew the default stack. Give it a \`recursionDepth\`.`;
     return plainly(new Refusal(name, sentence)).catch((second: unknown) => {
       throw isStackOverflow(second) ? error : second;
     });

@@ -1,5 +1,5 @@
 /** Has functions carry their parts. Each part stands beside its function, so it reads the variables that the function sees. */
-import type { FunctionStamp } from '../../../compiler/src/front/compiled.js';
+import { type FunctionStamp, INSTANCE } from '../../../compiler/src/front/compiled.js';
 import { propertyText } from '../../../compiler/src/front/roots.js';
 import { declaredName, forEachDescendant, hasBody, hasModifier } from '../../../compiler/src/front/syntax.js';
 import { ts } from '../../../compiler/src/front/typescript.js';
@@ -36,6 +36,12 @@ function copySource({ excerpt, inner }: NonNullable<FunctionStamp['copy']>, surr
   return excerptSource({ ...excerpt, parts });
 }
 
+function usesThis({ readers, guards }: FunctionStamp): boolean {
+  return [...readers, ...guards.map(({ reader }) => reader)].some(
+    (each) => 'text' in each && each.text.includes(INSTANCE),
+  );
+}
+
 function insertionsAround(node: ts.Node, stamp: FunctionStamp, surroundings: Surroundings): Insertion[] {
   const around = (before: string, after: string, start = node.getStart()): Insertion[] => [
     { offset: start, text: before },
@@ -43,7 +49,7 @@ function insertionsAround(node: ts.Node, stamp: FunctionStamp, surroundings: Sur
   ];
   if (stamp.copy) return around('(', `, ${surroundings.once(copySource(stamp.copy, surroundings))})`);
   const name = declaredName(node as ts.Expression);
-  const carried = `${quote(FUNCTION_KEY)}: { value: { ${partSource(stamp, surroundings)} }, configurable: true }`;
+  const carried = `${quote(FUNCTION_KEY)}: { value: { ${partSource(stamp, surroundings)}${usesThis(stamp) ? `, 'usesThis': true` : ''} }, configurable: true }`;
   // A function in a call gets no name from its variable or its key.
   const named = `, { ${name === undefined ? '' : `name: { value: ${quote(name)} }, `}${carried} })`;
   switch (stamp.form) {

@@ -1,5 +1,6 @@
 /** Making arrays, and `fill`, `set`, `copyWithin` and `subarray`. */
 import type { Label } from '../../ir/nodes.js';
+import { createList } from '../features.js';
 import { isLiteral, type Cell, type FlatArray } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import {
@@ -31,6 +32,7 @@ import {
   wholeArray,
   type ArrayValue,
   type Key,
+  type ObjectValue,
   type Value,
   type View,
 } from './values.js';
@@ -38,15 +40,20 @@ import {
 /** A longer literal of constants is copied from a table, since drivers take seconds over thousands of stores. */
 const MOST_STORED_ONE_BY_ONE = 128;
 
-/** `for (let i = from; i < to; i++) body(i)`. */
-export function countUp(x: Expansion, from: Cell, to: Cell, body: (index: Cell, label: Label) => void): void {
+/** `for (let i = from; i < to; i++) body(i)`. A function for `to` is asked at each iteration. */
+export function countUp(
+  x: Expansion,
+  from: Cell,
+  to: Cell | (() => Cell),
+  body: (index: Cell, label: Label) => void,
+): void {
   const label = { name: 'each' };
   const counter = x.define('merge', [], { name: 'index' });
   x.assign(counter, from);
   const iterate = (): void => {
     const index = x.define('copy', [counter]);
     x.branch(
-      compute(x, '<', index, to),
+      compute(x, '<', index, typeof to === 'function' ? to() : to),
       () => {},
       () => x.emit({ kind: 'break', label }),
     );
@@ -144,8 +151,10 @@ export function privateArray(x: Expansion, key: Key, length: Cell, element?: Ele
 }
 
 export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value[], host?: boolean): Value {
+  const form = x.lessons.literals.get(key);
+  if (form === 'list') return createList(x, key, items);
   const numbers = items.every((item) => item.kind === 'scalar' && !item.cell.boolean);
-  if (host || !numbers || items.length <= LONGEST_TUPLE) {
+  if (host || !numbers || (items.length <= LONGEST_TUPLE && !form)) {
     return createObject(x, key, new Map(items.map((value, i) => [String(i), { value }])), { tuple: true, host });
   }
   const array = privateArray(x, key, x.literal(items.length));
@@ -163,6 +172,24 @@ export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value
     );
   }
   return array;
+}
+
+/** For two values that would not join: learns of the tuples in them that would, as arrays. Gives whether that is news. */
+export function learnArrays(x: Expansion, first: Value, second: Value): boolean {
+  const [a, b] = [first, second].map((each) => (each.kind === 'optional' ? each.value : each));
+  if (a.kind === 'object' && b.kind === 'object' && (!a.tuple || a.fields.size === b.fields.size))
+    return [...a.fields].some(([key, { value }]) => learnArrays(x, value, b.fields.get(key)?.value ?? NOTHING));
+  const tuples = [a, b].filter((each) => each.kind === 'object');
+  const holdsNumbers = ({ tuple, host, fields }: ObjectValue): boolean =>
+    tuple && !host && fields.size > 0 && [...fields.values()].every(({ value }) => value.kind === 'scalar');
+  if (!tuples.every(holdsNumbers) || [a, b].some(({ kind }) => kind !== 'object' && kind !== 'array')) return false;
+  const [{ groups, copied }, { literals }] = [x.aliasing, x.lessons];
+  const known = literals.size;
+  for (const { key } of tuples) {
+    for (const each of [key, ...copied])
+      if (groups.find(each) === groups.find(key) && !literals.has(each)) literals.set(each, 'array');
+  }
+  return literals.size > known && (x.forgets = x.stale = true);
 }
 
 /** Whether an array of this length may hold objects, arrays or `undefined`. If not, it has been refused. */

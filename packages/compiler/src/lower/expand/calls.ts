@@ -3,7 +3,7 @@ import type { TreeFunction } from '../../../../format/src/tree/nodes.js';
 import { visitTree } from '../../../../format/src/tree/walk.js';
 import { createArrayLiteral, enterRecursion, recurse, recursionOf } from '../features.js';
 import { LIMITS } from '../limits.js';
-import { seesVariables } from './closures.js';
+import { closuresGiven, seesVariables } from './closures.js';
 import type { Expansion, Frame } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { bindWithDefault, declareVariable } from './patterns.js';
@@ -27,10 +27,7 @@ function returnsEarly(fn: TreeFunction): boolean {
 /** With one exit, the result needs no copy, so it can be any value at all. */
 function runToTheEnd(x: Expansion, fn: TreeFunction): Value {
   const last = fn.body.at(-1);
-  if (last?.kind !== 'return') {
-    runStatements(x, fn.body);
-    return UNDEFINED;
-  }
+  if (last?.kind !== 'return') return runStatements(x, fn.body) ? UNDEFINED : NOTHING;
   if (!runStatements(x, fn.body.slice(0, -1))) return NOTHING;
   return last.value ? bind(x, evaluate(x, last.value), '', fn.returns) : UNDEFINED;
 }
@@ -45,20 +42,20 @@ function runWithExits(x: Expansion, fn: TreeFunction): Value {
   return readSlot(x, result);
 }
 
-/** `sum(n, (i) => sum(m, …))` is no recursion, so it takes the same callee from the same call. */
-function recurses(x: Expansion, call: object, id: number): boolean {
+/** `sum(n, (i) => sum(m, …))` is no recursion, so it takes the same callee, from the same call, with the same closures. */
+function recurses(x: Expansion, isRepeated: (frame: Frame) => boolean): boolean {
   let depth = 0;
   for (let frame: Frame | undefined = x.frame; frame; frame = frame.caller, depth++) {
-    if (frame.call === call && frame.id === id) return true;
+    if (isRepeated(frame)) return true;
   }
   if (depth > LIMITS.callDepth) x.passLimit(`Its calls nest over ${LIMITS.callDepth} deep.`);
   return false;
 }
 
 /** Of the functions in a cycle of calls, one that is not made anew each time round, as a callback is. */
-function headOfCycle(x: Expansion, call: object, { id, scope: outer }: FunctionValue): number {
+function headOfCycle(x: Expansion, isRepeated: (frame: Frame) => boolean, { id, scope: outer }: FunctionValue): number {
   const cycle = [x.frame];
-  while (cycle[0].call !== call || cycle[0].id !== id) cycle.unshift(cycle[0].caller!);
+  while (!isRepeated(cycle[0])) cycle.unshift(cycle[0].caller!);
   const isMadeInside = ({ id, scope }: Frame, i: number): boolean =>
     seesVariables(x.source.tree, id) && cycle.some((each) => each.scope === (i === 0 ? outer : scope.parent));
   return cycle.find((frame, i) => !isMadeInside(frame, i))?.id ?? id;
@@ -77,21 +74,25 @@ export function callFunction(
     const cells = args.map((arg) => toScalar(x, arg));
     return scalar(x.define('call', cells, { callee, boolean: callee.result.type === 'bool' }));
   }
+  const closures = closuresGiven(x.source.tree, value, args).join();
+  const isRepeated = (frame: Frame): boolean =>
+    frame.call === call && frame.id === id && frame.scope.given!.join() === closures;
   if (call && x.lessons.recursive.has(id)) {
-    const [recursion, key] = [recursionOf(x, value), x.lessons.key(x.key(call), `recursion.${id}`)];
+    const [recursion, key] = [recursionOf(x, value, args), x.lessons.key(x.key(call), `recursion.${id}`)];
     if (recursion) return recurse(x, key, recursion, args);
-    if (!recurses(x, call, id)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));
+    if (!recurses(x, isRepeated)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));
     if (!x.stale) x.refuse('recursion', 'do so through a function that it makes');
     return NOTHING;
   }
   if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, id, () => inline(x, call, value, args));
-  if (!call || !recurses(x, call, id)) return inline(x, call, value, args);
-  x.lessons.recursive.add(headOfCycle(x, call, value));
+  if (!call || !recurses(x, isRepeated)) return inline(x, call, value, args);
+  x.lessons.recursive.add(headOfCycle(x, isRepeated, value));
   x.forgets = x.stale = true;
   return NOTHING;
 }
 
-function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionValue, args: readonly Value[]): Value {
+function inline(x: Expansion, call: object | undefined, callee: FunctionValue, args: readonly Value[]): Value {
+  const { id, scope } = callee;
   const fn = x.source.tree.functions[id];
   const [caller, callSite] = [x.frame, x.site];
   if (call && fn.name && !fn.isBuiltIn && (fn.body.length > 1 || fn.body[0]?.kind !== 'return'))
@@ -102,7 +103,7 @@ function inline(x: Expansion, call: object | undefined, { id, scope }: FunctionV
     call,
     caller,
     callSite: call && callSite,
-    scope: { slots: new Map(), parent: scope },
+    scope: { slots: new Map(), parent: scope, given: closuresGiven(x.source.tree, callee, args) },
     targets: [],
     exit: { name: fn.name },
     place: x.lessons.key(x.key(call), id),

@@ -1,6 +1,7 @@
 /** Which functions see the variables of those around them. */
 import type { Pattern, TreeModule } from '../../../../format/src/tree/nodes.js';
 import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
+import type { FunctionValue, Value } from './values.js';
 
 const known = new WeakMap<object, boolean>();
 
@@ -22,4 +23,14 @@ export function seesVariables({ functions }: TreeModule, id: number): boolean {
   const sees = [...used].some((variable) => !declared.has(variable));
   known.set(functions[id], sees);
   return sees;
+}
+
+/** A call's `Scope.given`. Calls that differ in it are no recursion, as in the two sums of a double integral. */
+export function closuresGiven(tree: TreeModule, callee: FunctionValue, args: readonly Value[]): number[] {
+  const ids = [callee, ...args].flatMap((each, i) =>
+    each.kind === 'function' && seesVariables(tree, each.id)
+      ? [...(each.scope.given ?? []), ...(i > 0 ? [each.id] : [])]
+      : [],
+  );
+  return [...new Set(ids)].sort();
 }

@@ -5,7 +5,7 @@
  * learns something records it in `Lessons` and is thrown away, until one learns nothing.
  */
 import type { Expectation, Expected } from '../../../../format/src/descriptor.js';
-import type { Input, Position, TreeModule } from '../../../../format/src/tree/nodes.js';
+import type { Input, Position, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
 import type { Dimension, IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
@@ -25,6 +25,8 @@ export class Lessons {
   readonly arrays = new Map<Key, FlatArray>();
   /** For an array that outlives the iteration that makes it, how many copies may be in use at once. */
   readonly copies = new Map<Key, number>();
+  /** The short literals that share a variable with an array, or are pushed to, and so are no tuples. */
+  readonly literals = new Map<Key, 'array' | 'list'>();
   /** Calls of `map` or `from` whose elements are not numbers. */
   readonly unrolled = new Set<Key>();
   /** The pools whose objects hold more than numbers, with the properties of each place. */
@@ -103,6 +105,7 @@ export class LimitPassed extends Error {}
 export interface Source {
   readonly tree: TreeModule;
   readonly inputs: readonly Input[];
+  readonly options: TreeOptions;
   readonly recursionDepth: number;
   /** Variables that are assigned after their declaration. */
   readonly reassigned: ReadonlySet<number>;
@@ -152,6 +155,8 @@ export class Expansion {
   /** The variable that numbers such objects. */
   serial?: Cell;
   throws = false;
+  /** It has a stack or a list whose size the options do not state. */
+  mayOutgrow = false;
   /** It has met a function that only linking can supply. */
   isOpen = false;
   /** The innermost recursive function under way, and how many recursive calls are, at run time. */

@@ -13,6 +13,7 @@ import {
   createArrayLiteral,
   hasCode,
   isInstance,
+  joinMessage,
   objectLiteral,
   oneAsBigInt,
   repeated,
@@ -241,6 +242,7 @@ function typeOf(x: Expansion, key: Key, value: Value): Value {
     case 'scalar':
       return textOf(x, value.cell.boolean ? 'boolean' : 'number');
     case 'text':
+    case 'message':
       return textOf(x, 'string');
     case 'undefined':
       return textOf(x, 'undefined');
@@ -274,6 +276,8 @@ export function evaluate(x: Expansion, node: Expression): Value {
       return typeof node.value === 'string'
         ? textOf(x, node.value)
         : { kind: 'text', units: inputArray(x, node.value) };
+    case 'message':
+      return joinMessage(x, node.pieces);
     case 'linked':
       x.isOpen = true;
       return NOTHING;

@@ -17,6 +17,7 @@ export const frameCount = (x: Expansion): number => x.source.recursionDepth + 1;
 /** The variable that counts the recursive calls under way. All recursive functions share it. */
 export function depthVariable(x: Expansion): Cell {
   if (!x.depthOfCalls) {
+    x.mayOutgrow ||= !x.source.options.recursionDepth;
     const cell = (x.depthOfCalls = x.cell('merge', [x.literal(0)], { name: 'depth', annotation: 'i32' }));
     x.prologue.push({ kind: 'define', cell, at: x.site });
   }

@@ -32,7 +32,7 @@ export function isPlainArray(x: Expansion, value: Value = UNDEFINED): Value {
     return inner.kind === 'scalar' ? scalar(compute(x, 'and', value.present, inner.cell)) : inner;
   }
   if (value.kind !== 'array')
-    return scalar(x.literal(isTuple(value) || value.kind === 'rows' || value.kind === 'records'));
+    return scalar(x.literal(isTuple(value) || ['rows', 'records', 'list'].includes(value.kind)));
   const isPlain = value.options[0].elements.length === 0;
   // A table of `f64` may have been either.
   const isInDoubt = (array: FlatArray): boolean =>

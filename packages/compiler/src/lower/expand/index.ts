@@ -9,6 +9,7 @@ import * as casts from './casts.js';
 import * as classes from './classes.js';
 import * as frames from './frames.js';
 import * as halves from './halves.js';
+import * as lists from './lists.js';
 import * as objects from './objects.js';
 import * as pools from './pools.js';
 import { expandProgram, type ExpandRequest } from './program.js';
@@ -28,6 +29,7 @@ export function expand(request: ExpandRequest): FlatProgram {
     converging,
     frames,
     halves,
+    lists,
     objects,
     pools,
     records,

@@ -82,6 +82,7 @@ export function lengthOf(x: Expansion, value: Value): Cell | undefined {
   if (value.kind === 'rows') return compute(x, '>>', arrays.lengthOfArray(x, value.bounds), x.literal(1));
   if (value.kind === 'bigints') return lengthOfBigInts(x, value);
   if (value.kind === 'text') return lengthOfText(x, value);
+  if (value.kind === 'list') return value.length();
   return value.kind === 'records' ? lengthOfRecords(x, value) : undefined;
 }
 
@@ -128,6 +129,8 @@ function setData(x: Expansion, value: Value, key: string, member: Value): void {
     if (!x.aliasing.copied.has(value.key)) writeSlot(x, slot, member);
   } else if (value.kind === 'record' && value.deep?.keys.includes(key)) {
     writePooled(x, value, key, member);
+  } else if (value.kind === 'list' && key === 'length') {
+    value.shorten(toScalar(x, member));
   } else if (value.kind === 'function') {
     // A kernel can only read the functions that a factory gives it for good, so other properties do not matter.
     if (member.kind === 'function' && value.own?.steps === x.steps) value.own.functions.set(key, member);
@@ -163,6 +166,8 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
       return arrays.elementOrHole(x, value, index);
     case 'bigints':
       return loadBigInt(x, value, index);
+    case 'list':
+      return value.get(index);
     case 'text':
       return characterAt(x, value, index);
     case 'records':
@@ -183,7 +188,7 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
   const value = unwrap(x, owner);
   if (isTuple(value)) {
     const keys = keysOf(value);
-    if (keys.length === 0) x.refuse('growing-array');
+    if (keys.length === 0) x.refuse('growing-array', 'This array is empty, and only `push` makes one longer.');
     else if (isLiteral(index) && keys.includes(String(index.value))) setData(x, value, String(index.value), element);
     else selectElement(x, keys, index, (key) => setData(x, value, key, element));
   } else if (arrays.hasHoles(value) && (element.kind === 'array' || element.kind === 'object')) {
@@ -192,6 +197,8 @@ export function setElement(x: Expansion, owner: Value, index: Cell, element: Val
     arrays.storeElement(x, value, index, toScalar(x, element));
   } else if (value.kind === 'bigints') {
     storeBigInt(x, value, index, element);
+  } else if (value.kind === 'list') {
+    value.set(index, element);
   } else if (value.kind === 'records') {
     setRecord(x, value, index, element);
   } else if (value.kind === 'rows') {

@@ -60,6 +60,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
   const source: Source = {
     tree,
     inputs,
+    options,
     recursionDepth: options.recursionDepth ?? LIMITS.recursionDepth,
     reassigned: reassignedVariables(tree),
     drawsFloats,
@@ -79,7 +80,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       expectations: x.expectations,
       reached: lessons.reached,
       throws: false,
-      recurses: false,
+      mayOutgrow: false,
       isOpen: false,
     };
     try {
@@ -100,7 +101,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       if (x.stale) continue;
       const steps = [...x.prologue, ...x.steps];
       if (!library) splitLifetimes(steps, x.cells);
-      return { ...program, steps, parameters, result, throws: x.throws, recurses: !!x.depthOfCalls, isOpen: x.isOpen };
+      return { ...program, steps, parameters, result, throws: x.throws, mayOutgrow: x.mayOutgrow, isOpen: x.isOpen };
     } catch (error) {
       if (!(error instanceof LimitPassed)) throw error;
       return { ...program, steps: [], parameters: [], problems: x.problems.slice(-1) };

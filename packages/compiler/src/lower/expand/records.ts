@@ -3,6 +3,7 @@ import {
   BIGINT,
   BOUNDS,
   DATA,
+  FUNCTION,
   INDEX,
   INTO_OBJECT,
   ITEM,
@@ -11,6 +12,7 @@ import {
   tableKey,
   TEXT,
 } from '../../../../format/src/tree/columns.js';
+import type { Derivation } from '../../../../format/src/tree/nodes.js';
 import { loadBigIntColumn, storeBigIntColumn } from '../features.js';
 import type { Cell } from '../flat.js';
 import { checkedIndex, lengthOfArray, loadColumn, loadView, storeColumn } from './array-access.js';
@@ -18,7 +20,7 @@ import type { Expansion } from './expansion.js';
 import { decoded } from './inputs.js';
 import { asRead, checkCurrent, noteMutation, replaceRecord } from './replacing.js';
 import { compute, toScalar } from './scalars.js';
-import { innerRecord, scalar } from './values.js';
+import { innerRecord, NOTHING, scalar } from './values.js';
 import type { ArrayValue, Key, RecordsValue, RecordValue, Value } from './values.js';
 
 export function lengthOfRecords(x: Expansion, { columns, view }: RecordsValue): Cell {
@@ -44,6 +46,19 @@ function columnsUnder(record: RecordValue, key: string): RecordValue | undefined
   return { ...inner, columns: new Map(columns) };
 }
 
+function loadFunction(x: Expansion, record: RecordValue): Value {
+  const ids = new Set<number>();
+  for (const { input } of record.columns.get(FUNCTION)!.options) {
+    const { linked } = x.source.inputs[input!] as Extract<Derivation, { gives: 'function' }>;
+    x.isOpen ||= !linked;
+    if (!linked) return NOTHING;
+    for (const id of linked.ids) ids.add(id);
+  }
+  const tag = loadColumn(x, record, FUNCTION);
+  const value: Value = { kind: 'functions', ids: [...ids], tag };
+  return { kind: 'optional', present: compute(x, '>=', tag, x.literal(0)), value };
+}
+
 function valueOf(x: Expansion, inner: RecordValue, name: string, key: Key): Value {
   const { columns, index } = inner;
   if (columns.has(INDEX)) {
@@ -54,6 +69,7 @@ function valueOf(x: Expansion, inner: RecordValue, name: string, key: Key): Valu
     return { kind: 'optional', present: compute(x, '>=', place, x.literal(0)), value };
   }
   if (columns.has(BIGINT)) return loadBigIntColumn(x, inner);
+  if (columns.has(FUNCTION)) return loadFunction(x, inner);
   if (!columns.has(BOUNDS)) return asRead(x, inner, key);
   const view = loadView(x, columns.get(BOUNDS)!, index);
   if (columns.has(DATA)) return decoded(x, { ...columns.get(DATA)!, view });

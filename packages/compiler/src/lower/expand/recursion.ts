@@ -4,7 +4,7 @@
  */
 import type { Label } from '../../ir/nodes.js';
 import type { FlatArray } from '../flat.js';
-import { seesVariables } from './closures.js';
+import { closuresGiven, seesVariables } from './closures.js';
 import type { Expansion } from './expansion.js';
 import { movedToCaller } from './frames.js';
 import { emitResumable } from './resumable.js';
@@ -25,9 +25,12 @@ export interface Recursion {
   readonly made: Set<FlatArray>;
 }
 
-export function recursionOf(x: Expansion, callee: FunctionValue): Recursion | undefined {
+export function recursionOf(x: Expansion, callee: FunctionValue, args: readonly Value[]): Recursion | undefined {
+  const closuresOf = (given: readonly Value[]): string => closuresGiven(x.source.tree, callee, given).join();
+  const isUnderWay = (each: Recursion): boolean =>
+    isSame(x, each.callee, callee) && closuresOf(each.args) === closuresOf(args);
   let recursion = x.recursion;
-  while (recursion && !isSame(x, recursion.callee, callee)) recursion = recursion.outer;
+  while (recursion && !isUnderWay(recursion)) recursion = recursion.outer;
   return recursion;
 }
 

@@ -65,8 +65,8 @@ export function unwrap(x: Expansion, value: Value): Value {
   return value.value;
 }
 
-/** For an attempt that will be thrown away. It is not a literal, which would hide the code behind a branch on it. */
-const standIn = (x: Expansion): Cell => x.cell('builtin', [], { builtin: ['passId', 0] });
+/** For an attempt that will be thrown away, or code after a call that throws. A literal would hide the code behind a branch. */
+const standIn = (x: Expansion): Cell => x.define('builtin', [], { builtin: ['passId', 0] });
 
 /** A number or a boolean. */
 export function toScalar(x: Expansion, value: Value): Cell {

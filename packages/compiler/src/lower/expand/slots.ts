@@ -3,7 +3,7 @@
  * is holds a copy in mutable cells; `pools.ts` steps in where a program could tell a copy from a reference.
  */
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
-import { holdsFramed, learnMixed, lengthOfRecords } from '../features.js';
+import { holdsFramed, learnArrays, learnMixed, lengthOfRecords } from '../features.js';
 import type { Cell } from '../flat.js';
 import { allocateOnce, lengthOfArray } from './array-access.js';
 import { seesVariables } from './closures.js';
@@ -15,7 +15,13 @@ import { describe, isPublic, mapValues, NOTHING, scalar, UNDEFINED } from './val
 import type { ArrayValue, Key, Slot, Value, View } from './values.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
-function rebuild(x: Expansion, shape: Value, name: string, make: (name: string, old?: Cell) => Cell, key?: Key): Value {
+export function rebuild(
+  x: Expansion,
+  shape: Value,
+  name: string,
+  make: (name: string, old?: Cell) => Cell,
+  key?: Key,
+): Value {
   const reference = (cell: Cell, targets: readonly Target[]): Cell => (holdReference(x, cell, targets), cell);
   const viewOf = (view: View | undefined, prefix: string): View | undefined =>
     view && {
@@ -149,6 +155,8 @@ function storable(x: Expansion, value: Value): Value | undefined {
     return seesVariables(x.source.tree, value.id)
       ? undefined
       : { kind: 'functions', ids: [value.id], tag: x.literal(value.id) };
+  if (value.kind === 'message') return x.refuse('string', 'assign joined text');
+  if (value.kind === 'list') return x.refuse('growing-array', 'A list that grows cannot be assigned or chosen.');
   if (value.kind === 'optional') {
     const inner = storable(x, value.value);
     return inner && (inner === value.value ? value : { ...value, value: inner });
@@ -219,7 +227,7 @@ export function writeSlot(x: Expansion, slot: Slot, given: Value): void {
     return void x.refuse('recursion', 'keep an array or a changing object that it makes, except by returning it');
   const optional = (inner: Value): Value => ({ kind: 'optional', present: x.literal(true), value: inner });
   const shape = joinShapes(old, value, optional);
-  if (!shape && learnMixed(x, [old, value])) return;
+  if (!shape && (learnArrays(x, old, value) || learnMixed(x, [old, value]))) return;
   if (!shape) return void x.refuse('mixed-values', `${describe(slot.value)} and ${describe(value)}`);
   if (shape !== slot.value || !slot.mutable) {
     if (shape.kind === 'nothing') return;

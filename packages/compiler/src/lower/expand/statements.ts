@@ -127,7 +127,9 @@ function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
     isInLargeNest(x, node) &&
     Array.from({ length: length.value! }, (_, i) => i).every(isNumber);
   if (!isTuple(source) || staysLoop()) {
-    countUp(x, x.literal(0), length, (index, label) => iterate(index, label, label));
+    countUp(x, x.literal(0), source.kind === 'list' ? source.length : length, (index, label) =>
+      iterate(index, label, label),
+    );
     return true;
   }
   // A tuple's elements are separate values, so the loop is unrolled, and `continue` leaves one copy.

@@ -1,28 +1,52 @@
 /** `throw`. The item hands the host the numbers in its message, and the host makes the error. */
-import { MOST_THROWN_VALUES, type Thrown, type ThrownPart } from '../../../../format/src/contracts/values.js';
-import type { Statement } from '../../../../format/src/tree/nodes.js';
-import type { Cell } from '../flat.js';
-import { loadElement } from './array-access.js';
+import {
+  MOST_THROWN_VALUES,
+  type Thrown,
+  type ThrownPart,
+  type ThrownText,
+} from '../../../../format/src/contracts/values.js';
+import type { Piece, Statement, Tabled } from '../../../../format/src/tree/nodes.js';
+import type { Cell, FlatArray } from '../flat.js';
+import { lengthOfArray, loadElement } from './array-access.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { toNumber, unwrap } from './scalars.js';
-import type { TextValue } from './values.js';
+import type { MessageValue, TextValue, Value } from './values.js';
+
+export function joinMessage(x: Expansion, pieces: readonly Piece[]): MessageValue {
+  const evaluated = pieces.flatMap((piece): readonly Piece<Value>[] => {
+    if (typeof piece === 'string') return [piece];
+    const value = evaluate(x, piece.value);
+    return value.kind === 'message' ? value.pieces : [{ ...piece, value }];
+  });
+  return { kind: 'message', pieces: evaluated };
+}
+
+function textIn(x: Expansion, { input, values }: FlatArray): ThrownText {
+  if (input === undefined) return values!.map((unit) => String.fromCharCode(unit)).join('');
+  const { within, single } = x.source.inputs[input] as Tabled;
+  return { input, within, single };
+}
 
 export function runThrow(x: Expansion, { maker, args, at }: Extract<Statement, { kind: 'throw' }>): void {
   const values: Cell[] = [];
   const numberOf = (cell: Cell): number => (values.includes(cell) ? values.indexOf(cell) : values.push(cell) - 1);
   const textPart = ({ known, units }: TextValue): ThrownPart => {
-    const { options, view } = units;
+    const { options, tag, view } = units;
     if (known !== undefined) return known;
-    if (!view && options.length === 1) return { input: options[0].input! };
+    if (!view && options.length === 1) return textIn(x, options[0]);
     if (view?.length.value === 1) return { value: numberOf(loadElement(x, units, x.literal(0))), as: 'character' };
-    x.refuse('string', 'put a part of one, or one from a list, into an error');
-    return '';
+    return {
+      texts: Object.fromEntries(options.map((option) => [option.tag, textIn(x, option)])),
+      tag: tag && numberOf(tag),
+      from: numberOf(view?.offset ?? x.literal(0)),
+      length: numberOf(lengthOfArray(x, units)),
+    };
   };
   const parts = args.map((pieces) =>
-    pieces.map((piece): ThrownPart => {
+    joinMessage(x, pieces).pieces.map((piece): ThrownPart => {
       if (typeof piece === 'string') return piece;
-      const value = unwrap(x, evaluate(x, piece.value));
+      const value = unwrap(x, piece.value);
       if (value.kind === 'text') return textPart(value);
       const as = value.kind === 'scalar' && value.cell.boolean ? 'boolean' : piece.format;
       return { value: numberOf(toNumber(x, value)), ...(as && { as }) };

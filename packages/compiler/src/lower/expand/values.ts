@@ -1,5 +1,5 @@
 /** What an expression stands for while a tree is expanded. Only the cells in it exist at run time. */
-import type { Annotation, EncodedArray } from '../../../../format/src/tree/nodes.js';
+import type { Annotation, EncodedArray, Piece } from '../../../../format/src/tree/nodes.js';
 import { HIDDEN, IDENTITY, INTO_OBJECT, INTO_TUPLE, MAKER } from '../../../../format/src/tree/columns.js';
 import type { Cell, FlatArray } from '../flat.js';
 
@@ -25,6 +25,8 @@ export interface Slot {
 export interface Scope {
   readonly slots: Map<number, Slot>;
   readonly parent?: Scope;
+  /** The ids of the closures that its function was given, or can reach through them. */
+  readonly given?: readonly number[];
 }
 
 export interface ScalarValue {
@@ -87,6 +89,22 @@ export interface BigIntsValue {
   readonly words: ArrayValue;
 }
 
+/** A private array that grows. No variable may be assigned one, so its state need not be in cells. See `lists.ts`. */
+export interface ListValue {
+  readonly kind: 'list';
+  readonly length: () => Cell;
+  get(index: Cell): Value;
+  set(index: Cell, element: Value): void;
+  push(element: Value): void;
+  shorten(length: Cell): void;
+}
+
+/** Joined text on its way to a `throw`. */
+export interface MessageValue {
+  readonly kind: 'message';
+  readonly pieces: readonly Piece<Value>[];
+}
+
 export interface FunctionValue {
   readonly kind: 'function';
   readonly id: number;
@@ -115,6 +133,8 @@ export type Value =
   | RecordsValue
   | TextValue
   | BigIntsValue
+  | ListValue
+  | MessageValue
   /** The memory of a private array, as words. */
   | { readonly kind: 'buffer'; readonly owner: FlatArray }
   | RowsValue
@@ -195,6 +215,7 @@ export function describe(value: Value): string {
         ? `an array of ${keysOf(value).length}`
         : `an object { ${keysOf(value).filter(isPublic).join(', ')} }`;
     case 'text':
+    case 'message':
       return 'a string';
     case 'function':
     case 'functions':

@@ -17,7 +17,13 @@ class Formula {
     root: Cell,
     private readonly isLeaf = (cell: Cell): boolean => !rules.typing.recomputable.has(cell),
   ) {
-    this.cells = [...rules.typing.graph.upstream([root], (cell) => !this.isLeaf(cell))].sort((a, b) => a.id - b.id);
+    const [all, ordered] = [rules.typing.graph.upstream([root], (cell) => !this.isLeaf(cell)), new Set<Cell>()];
+    const add = (cell: Cell): void => {
+      if (!ordered.has(cell) && !this.isLeaf(cell)) cell.args.forEach(add);
+      ordered.add(cell);
+    };
+    [...all].sort((a, b) => a.id - b.id).forEach(add);
+    this.cells = [...ordered];
   }
 
   private fold<T>(ofLeaf: (cell: Cell) => T, ofOperation: (cell: Cell, operands: T[]) => T): T {

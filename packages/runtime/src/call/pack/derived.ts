@@ -1,4 +1,5 @@
-/** The columns that say how a table's values are made up: their identities, classes, bounds, references, text and BigInts. */
+/** The columns that say how a table's values are made up: their identities, classes, bounds, references, text, functions and BigInts. */
+import type { FunctionFinder } from '../../../../format/src/descriptor.js';
 import type { Derivation } from '../../../../format/src/tree/nodes.js';
 import { describe } from '../../describe.js';
 import type { NumberArray } from '../../types.js';
@@ -25,6 +26,20 @@ function unitsOf(packing: Packing, { items, name }: Table): Uint16Array {
   return units;
 }
 
+function idsOfFunctions(
+  packing: Packing,
+  table: Table,
+  { ids, finder }: { ids: number[]; finder: number },
+): Int32Array {
+  const [find, holders] = [packing.request.capture.roots[finder] as FunctionFinder, table.holders()];
+  return Int32Array.from(table.items, (item, i) => {
+    if (item === undefined || item === null) return -1;
+    const place = find(item, holders[i][0]);
+    if (place === undefined) throw packing.refusal(table.name(i), 'holds a function that it did not hold at the call.');
+    return ids[place];
+  });
+}
+
 function dataOf(packing: Packing, nested: Nested, derivation: Derivation, ids: Map<unknown, number>): NumberArray {
   const table = packing.table(nested);
   const each = (valueOf: (item: unknown) => number | boolean): Int32Array =>
@@ -48,6 +63,8 @@ function dataOf(packing: Packing, nested: Nested, derivation: Derivation, ids: M
       return new Int32Array(table.items.length);
     case 'bigint':
       return wordsOfBigInts(packing, nested.input, table);
+    case 'function':
+      return idsOfFunctions(packing, table, derivation.linked!);
     case 'presence':
       return each((item) => ((item as Fields | undefined)?.[derivation.key] ?? undefined) !== undefined);
     case 'instance':

@@ -1,18 +1,8 @@
 /** The tables that inputs are made from: an array's elements, and all that steps lead to from them. */
 import type { Step } from '../../../../format/src/tree/nodes.js';
+import { lengthOf, stepFrom } from '../../../../format/src/tree/steps.js';
 
 export type Fields = Record<string | number, unknown>;
-
-function lengthOf(value: unknown): number {
-  return (value as ArrayLike<unknown> | undefined)?.length ?? 0;
-}
-
-function stepFrom(items: readonly unknown[], step: string | 0): unknown[] {
-  if (step !== 0) return items.map((item) => (item as Fields | undefined)?.[step]);
-  const all: unknown[] = [];
-  for (const item of items) for (let i = 0; i < lengthOf(item); i++) all.push((item as Fields)[i]);
-  return all;
-}
 
 export class Records {
   #places: Map<unknown, number> | undefined;
@@ -86,22 +76,16 @@ export class Table {
 
   #take(step: Step): Table {
     const origin = { parent: this, step };
-    if (typeof step === 'string')
-      return new Table(stepFrom(this.items, step), (i) => `${this.name(i)}.${step}`, origin);
+    const items = stepFrom(this.items, step);
+    if (typeof step === 'string') return new Table(items, (i) => `${this.name(i)}.${step}`, origin);
     if (step === 0) {
       const name = (index: number): string => {
         let row = 0;
         while (index >= lengthOf(this.items[row])) index -= lengthOf(this.items[row++]);
         return `${this.name(row)}[${index}]`;
       };
-      return new Table(stepFrom(this.items, step), name, origin);
+      return new Table(items, name, origin);
     }
-    const found = new Set<unknown>();
-    for (let fresh = this.items; fresh.length > 0;) {
-      const added = fresh.filter((item) => item !== undefined && item !== null && !found.has(item) && found.add(item));
-      fresh = step.follow.flatMap((path) => (path as (string | 0)[]).reduce(stepFrom, added));
-    }
-    const items = [...found];
     const name = (i: number): string =>
       this.places.has(items[i]) ? this.name(this.places.get(items[i])!) : `${this.name(0)}…`;
     return new Table(items, name, origin);
