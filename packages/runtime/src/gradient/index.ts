@@ -68,6 +68,7 @@ class Gradient implements Task<void> {
       inputs: inputs.map(locate),
       results,
     };
+    for (const result of results) if (isTyped(result) && result.resident) result.resident.diverged = true;
     this.#writes = results.flatMap((result) =>
       isTyped(result) && !result.resident ? beginWrite(result.array, false) : [],
     );
