@@ -5,7 +5,7 @@ import { isPrepared } from '../engines/index.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { waitingCount } from '../queue/queue.js';
 import { residentsUsed } from '../residents/of-call.js';
-import { unpaidTime, warmingProcessor, warmUp, whyAvoided } from './availability.js';
+import { unpaidTime, warmUp, whyAvoided } from './availability.js';
 import { Decision } from './decision.js';
 import { historyOf, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
@@ -103,7 +103,7 @@ export function choose(call: RuntimeCall, { avoided = [], batch }: Circumstances
 
   const isConfirmed = !isTrial && earlier?.backend === quote.processor;
   const span = Math.min(SPAN_MS.longest, Math.max(SPAN_MS.shortest, isConfirmed ? SPAN_MS.growth * earlier.span : 0));
-  const lasts = quote === wanted && quote.isMeasured && quote.unpaid === 0 && !warmingProcessor();
+  const lasts = quote === wanted && quote.isMeasured && quote.unpaid === 0;
   const ground = quote !== wanted ? 'data' : isGamble ? 'trial' : 'speed';
   if (history.decisions.size === MOST_DECISIONS) history.decisions.clear();
   history.decisions.set(signature, (history.latest = new Decision(call, facts, quote, ground, lasts ? span : 0)));

@@ -18,8 +18,13 @@ import { remainderAfter } from './recovery.js';
 import { runTimed, steadyPart, timePaidOnce } from './timing.js';
 
 /** A loop of `await`s never reaches the event loop. A set-up in the background needs many turns of it. */
-const MS_BETWEEN_TURNS = { warming: 0.5, otherwise: 12 };
+const MS_BETWEEN_TURNS = { warming: 1, otherwise: 12 };
 let lastTurn = 0;
+
+async function giveTurn(): Promise<void> {
+  await yieldToEventLoop();
+  lastTurn = performance.now();
+}
 
 class AutoRun {
   #decision: Decision;
@@ -47,13 +52,7 @@ class AutoRun {
   async run(): Promise<Report> {
     const start = performance.now();
     while (this.#rest) {
-      const [since, most] = warmingProcessor()
-        ? [lastTurn, MS_BETWEEN_TURNS.warming]
-        : [Math.max(lastTurn, start), MS_BETWEEN_TURNS.otherwise];
-      if (performance.now() - since > most) {
-        await yieldToEventLoop();
-        lastTurn = performance.now();
-      }
+      if (performance.now() - Math.max(lastTurn, start) > MS_BETWEEN_TURNS.otherwise) await giveTurn();
       await this.#step(this.#rest).catch((error: unknown) => this.#recover(error));
     }
     if (this.#timed.length > 0) this.whole.notes.push(`it was placed after timing ${this.#timed.join(' and ')}`);
@@ -153,6 +152,11 @@ function finishCached(call: RuntimeCall, decision: Decision, start: number): Rep
  * on `js`, only `rest` is left.
  */
 export function runAuto(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
+  if (!warmingProcessor() || performance.now() - lastTurn <= MS_BETWEEN_TURNS.warming) return runNow(call, rest);
+  return giveTurn().then(() => (checkCanContinue(call), runNow(call, rest)));
+}
+
+function runNow(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
   const decision = rest ? undefined : cachedDecision(call);
   if (!decision) return new AutoRun(call, choose(call), [], rest).run();
   const takeOver = (error: unknown): Promise<Report> => new AutoRun(call, decision).runAfter(error);
