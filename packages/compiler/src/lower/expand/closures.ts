@@ -27,10 +27,10 @@ export function seesVariables({ functions }: TreeModule, id: number): boolean {
 
 /** A call's `Scope.given`. Calls that differ in it are no recursion, as in the two sums of a double integral. */
 export function closuresGiven(tree: TreeModule, callee: FunctionValue, args: readonly Value[]): number[] {
-  const ids = [callee, ...args].flatMap((each, i) =>
-    each.kind === 'function' && seesVariables(tree, each.id)
-      ? [...(each.scope.given ?? []), ...(i > 0 ? [each.id] : [])]
-      : [],
-  );
+  const ids = [callee, ...args].flatMap((each, i) => {
+    if (each.kind !== 'function') return [];
+    const own = [...(each.scope.given ?? []), ...(i > 0 ? [each.id] : [])];
+    return own.length > 0 && seesVariables(tree, each.id) ? own : [];
+  });
   return [...new Set(ids)].sort();
 }
