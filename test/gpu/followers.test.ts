@@ -6,7 +6,7 @@ import { counting, firstWrong, GPU, MIB, useWatchedDevice, type Watched } from '
 
 // Each store is added into scratch memory, which so must be zeros, and a follower stores what it finds there.
 vi.mock('../../packages/compiler/src/schedule/index.js', async (original) => {
-  const { schedule } = await original<any>();
+  const { schedule } = await original<typeof import('../../packages/compiler/src/schedule/index.js')>();
   const { int, load, op } = await import('../../packages/compiler/src/ir/build.js');
   const { rewriteStmts } = await import('../../packages/compiler/src/ir/walk.js');
   const array = { name: 'sums', element: 'i32', space: 'global', length: int(2 ** 18) } as const;

@@ -89,7 +89,8 @@ function mismatches(name, plain, operands, out) {
 
 const spread = (Type, pick) => Type.from({ length: AWKWARD.length ** 2 }, (_, i) => AWKWARD[pick(i)]);
 
-describe.each(backends.filter((backend) => backend !== 'debug'))('on %s', (backend) => {
+// A software adapter takes minutes to compile powers in doubles.
+describe.each(backends.filter((backend) => backend !== 'debug'))('on %s', { timeout: 600_000 }, (backend) => {
   const mixes = MIXES.slice(0, backend === 'js' ? undefined : backend === 'wasm' ? 4 : 2);
 
   test.each(Object.entries(BINARY))('%s', async (name, plain) => {
