@@ -161,6 +161,15 @@ export const calls: Record<string, Program> = {
         ]),
     };
   },
+  'a Fourier transform of a list': ({ random, zeros }) => {
+    const [x, spectrum, out] = [[...random(12)], zeros(12), zeros(12)];
+    return {
+      out,
+      inputs: [x],
+      calls: (_, options) =>
+        Promise.all([ops.fft(x, { ...options, out: spectrum }), ops.multiply(spectrum, spectrum, { ...options, out })]),
+    };
+  },
   'matrix operations': ({ random, zeros }) => {
     const matrix = (data: Floats, rows: number) => ({ data, rows, columns: data.length / rows });
     const [a, b, c, turned] = [

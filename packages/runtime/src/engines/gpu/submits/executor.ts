@@ -18,7 +18,6 @@ import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
 import { download } from '../memory/download.js';
 import type { ResidentSync } from '../memory/resident-sync.js';
-import type { Piece } from '../memory/upload.js';
 import { SUBMIT_MS } from '../plans/pacer.js';
 import type { Plan, Step } from '../plans/plan.js';
 import { deviceResidents } from '../resident-support.js';
