@@ -21,6 +21,12 @@ export const randomFloats = (length: number, seed: number) => fillRandom(new Flo
 export const randomDoubles = (length: number, seed: number) => fillRandom(new Float64Array(length), seed, 2 ** -32, 0);
 export const randomWords = (length: number, seed: number) => fillRandom(new Uint32Array(length), seed, 1, 0);
 
+export function total(length: number, term: (i: number) => number): number {
+  let result = 0;
+  for (let i = 0; i < length; i++) result += term(i);
+  return result;
+}
+
 /** Throws unless the error is within the tolerance: relative above 1, absolute below. */
 export function checkClose(got: number, want: number, tolerance = 0, what = 'the result'): void {
   if (Object.is(got, want) || Math.abs(got - want) <= tolerance * Math.max(1, Math.abs(want))) return;

@@ -1,7 +1,7 @@
 /** `runwide/ops` and queued calls, on resident arrays. */
 import { get, put } from 'runwide';
 import { argmin, axpy, copy, dot, gemm, scan, sort, sum } from 'runwide/ops';
-import { checkClose, checkSamples, randomFloats } from '../harness/data.js';
+import { checkClose, checkSamples, randomFloats, total } from '../harness/data.js';
 import { row, type Row, type RowResults, type Suite, type Target } from '../harness/suite.js';
 import { faster, reaches, timeOf } from '../harness/targets.js';
 import { residentTrial } from '../harness/trials.js';
@@ -36,12 +36,6 @@ function input(length: number, seed: number): Float32Array {
   const key = `${length} ${seed}`;
   if (!cache.has(key)) cache.set(key, randomFloats(length, seed));
   return cache.get(key)!;
-}
-
-function total(length: number, term: (i: number) => number): number {
-  let result = 0;
-  for (let i = 0; i < length; i++) result += term(i);
-  return result;
 }
 
 function firstLeast(x: Float32Array): number {

@@ -1,10 +1,10 @@
 /** Twelve kernels that the compiler's schedules were designed on. */
 import { Kernel, put, type NumberArray } from 'runwide';
 import * as ops from 'runwide/ops';
-import { checkClose, checkSamples, randomDoubles } from '../../harness/data.js';
+import { checkClose, checkSamples, randomDoubles, total } from '../../harness/data.js';
 import { randomBytes } from '../plain/workload.js';
 import { checkSpectrum } from './spectrum.js';
-import { floats, integers, sampled, total, unevenRows, zeros, type Options, type Works } from './work.js';
+import { floats, integers, sampled, unevenRows, zeros, type Options, type Works } from './work.js';
 
 export const everyday: Works = {
   softmax(small) {

@@ -1,9 +1,9 @@
 /** Ten kernels from other fields. No pass was written or tuned with one of them in view, so they test how far the passes carry. */
 import { Kernel, put, type NumberArray } from 'runwide';
 import * as ops from 'runwide/ops';
-import { checkClose } from '../../harness/data.js';
+import { checkClose, total } from '../../harness/data.js';
 import { randomBytes } from '../plain/workload.js';
-import { floats, integers, sampled, total, unevenRows, zeros, type Works } from './work.js';
+import { floats, integers, sampled, unevenRows, zeros, type Works } from './work.js';
 
 export const heldOut: Works = {
   'variance of each sensor'(small) {

@@ -1,6 +1,6 @@
 import * as ops from 'runwide/ops';
-import { checkClose } from '../../harness/data.js';
-import { floats, total, zeros, type Work } from './work.js';
+import { checkClose, total } from '../../harness/data.js';
+import { floats, zeros, type Work } from './work.js';
 
 /** Checks a few outputs of a forward transform against its definition. */
 export function checkSpectrum(got: ArrayLike<number>, x: Float32Array): void {

@@ -24,12 +24,6 @@ export const zeros = (length: number): Float32Array => put(new Float32Array(leng
 export const integers = (length: number, seed: number, below: number): Int32Array =>
   put(randomBelow(length, seed, below));
 
-export function total(length: number, term: (i: number) => number): number {
-  let result = 0;
-  for (let i = 0; i < length; i++) result += term(i);
-  return result;
-}
-
 /** Where each of `rows` rows starts, when their lengths fall off as in a web graph: a few have thousands of entries. */
 export function unevenRows(rows: number, shortest: number, longest: number): Int32Array {
   const start = new Int32Array(rows + 1);

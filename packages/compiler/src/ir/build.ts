@@ -10,6 +10,7 @@ export function constant(type: Type, value: number): Expr {
 export const int = (value: number): Expr => constant('i32', value);
 export const TRUE = constant('bool', 1);
 export const FALSE = constant('bool', 0);
+export const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 
 export function variable(name: string, type: Type, mutable = false): Variable {
   return { name, type, mutable };

@@ -192,6 +192,12 @@ export function visitAccesses(block: Block, visit: (access: AccessNode) => void)
   });
 }
 
+export function accessesIn(block: Block): AccessNode[] {
+  const accesses: AccessNode[] = [];
+  visitAccesses(block, (access) => accesses.push(access));
+  return accesses;
+}
+
 export function reads(access: AccessNode): boolean {
   return access.kind === 'atomic' ? access.op !== 'store' : access.kind === 'load' || access.kind === 'loadVector';
 }

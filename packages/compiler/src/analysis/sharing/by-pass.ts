@@ -4,8 +4,8 @@
  */
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Block, IrKernel } from '../../ir/nodes.js';
-import { type AccessNode, visitAccesses } from '../../ir/walk.js';
+import type { IrKernel } from '../../ir/nodes.js';
+import { accessesIn, type AccessNode } from '../../ir/walk.js';
 import { Proofs, type Reached } from '../proofs.js';
 import { Elements } from './elements.js';
 import { type Analyses, neverMeet, Numbers, type Question } from './overlap.js';
@@ -13,12 +13,6 @@ import { Separation } from './separation.js';
 
 /** Enough for a stride that doubles, and few enough that a first call hardly waits. */
 export const MOST_PASSES = 64;
-
-function accessesIn(body: Block): AccessNode[] {
-  const nodes: AccessNode[] = [];
-  visitAccesses(body, (node) => nodes.push(node));
-  return nodes;
-}
 
 export class ByPass {
   readonly #analyses: Analyses;

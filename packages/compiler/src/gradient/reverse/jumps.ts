@@ -4,6 +4,7 @@
  */
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Jump, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import { alwaysJumps } from '../../simplify/shared.js';
 
 export function exitOf({ body }: Loop): Expr | undefined {
   const last = body.at(-1);
@@ -12,12 +13,6 @@ export function exitOf({ body }: Loop): Expr | undefined {
 
 export function withoutExit(loop: Loop): Block {
   return exitOf(loop) ? loop.body.slice(0, -1) : loop.body;
-}
-
-function alwaysJumps(block: Block): boolean {
-  const last = block.at(-1);
-  if (last?.kind === 'if') return alwaysJumps(last.then) && alwaysJumps(last.else);
-  return last?.kind === 'break' || last?.kind === 'continue';
 }
 
 const anyOf = (flags: Iterable<Variable>): Expr => [...flags].map(read).reduce((a, b) => op('or', a, b));

@@ -8,7 +8,7 @@ import { constant, declare, op, read, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { carriedBy, jumpsOut } from '../../ir/loops.js';
 import type { Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
-import { type AccessNode, mapBlocks, someExpr, someStmt, visitAccesses, visitStmts, writes } from '../../ir/walk.js';
+import { accessesIn, type AccessNode, mapBlocks, someExpr, someStmt, visitStmts, writes } from '../../ir/walk.js';
 import { fold } from '../../simplify/fold.js';
 import type { Context } from '../context.js';
 import { ItemAnalysis, withSafeLoads } from '../item-analysis.js';
@@ -68,12 +68,6 @@ export function resume(site: Site, old: Expr, values: readonly Expr[]): Block {
 export function undeferred({ site, operands: [amount, ...values], ...rest }: Deferred): Block {
   const old = variable(site.old.name, site.old.type);
   return [{ ...rest, operands: [amount], result: old }, ...resume(site, read(old), values)];
-}
-
-function accessesIn(block: Block): AccessNode[] {
-  const accesses: AccessNode[] = [];
-  visitAccesses(block, (access) => accesses.push(access));
-  return accesses;
 }
 
 class Attempt {

@@ -8,6 +8,7 @@
 import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
 import {
+  BARRIER,
   assign,
   builtin,
   constant,
@@ -36,7 +37,6 @@ import type { AtomicGroup } from './reducible.js';
 import { Reservation } from './reserve.js';
 import type { Scheduled } from '../scheduled.js';
 
-const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');
 const MAX_CELLS = 32;
 /** Few bins are kept in several copies, up to this many words, so that neighbouring threads seldom meet. */

@@ -6,6 +6,7 @@
  */
 import { AffineAnalysis } from '../../analysis/affine.js';
 import {
+  BARRIER,
   assign,
   builtin,
   constant,
@@ -34,7 +35,6 @@ import { addTo, Queue } from '../../loops/deferral/queue.js';
 import type { GpuContext } from '../context.js';
 import { ITEMS_PRIVATE_BYTES, privateBytes } from '../private-bytes.js';
 
-const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const THREAD = builtin('threadIndex');
 /** With more counters than this, a tile has too few additions for each. */
 const MOST_BINS = 2048;

@@ -6,6 +6,7 @@
 import type { Device } from '../../../../format/src/contracts/schedule.js';
 import { fromWords, toWords, uint } from '../../ir/bits.js';
 import {
+  BARRIER,
   assign,
   builtin,
   countUp,
@@ -26,7 +27,6 @@ import {
 } from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, SubgroupOperation, Variable } from '../../ir/nodes.js';
 
-const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 const LANE = builtin('subgroupLane');
 /** Up to this many parts, each thread merges all of them itself. */
 const FEW_PARTS = 8;

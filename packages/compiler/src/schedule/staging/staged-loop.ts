@@ -8,6 +8,7 @@ import { isGlobalId } from '../../analysis/axes.js';
 import { isQuotient } from '../../analysis/quotients.js';
 import { weightOf } from '../../analysis/weight.js';
 import {
+  BARRIER,
   allOf,
   assign,
   builtin,
@@ -41,7 +42,6 @@ import type { RowStage } from './rows.js';
 import { type Field, type TileableLoop, withStagedFields } from './shared-loads.js';
 import type { Stage } from './stage.js';
 
-const BARRIER: Stmt = { kind: 'barrier', scope: 'local' };
 /** About as many as a GPU's cache of instructions holds. */
 const MAX_ROUND_INSTRUCTIONS = 2048;
 
