@@ -13,10 +13,10 @@ const converter = join(root, '.cache/library-converter.mjs');
 
 const CONVERTER_SOURCE = `
   export { convertLibrary } from './front/library.js';
-  export { Programs } from './front/programs.js';
+  export { Programs } from './front/source/programs.js';
   export { packBundle } from './library/pack.js';
   export { quote } from '../../tools/src/embed/literals.js';
-  export { disk } from '../../tools/src/plugins/disk.js';`;
+  export { disk } from '../../tools/src/project/disk.js';`;
 
 async function convert() {
   const { convertLibrary, disk, packBundle, Programs, quote } = await import(pathToFileURL(converter));

@@ -1,8 +1,8 @@
 /** Packages in other forms than those that are installed. */
 import { compileFunction } from 'node:vm';
 import { expect, test, vi } from 'vitest';
-import { TreeBuilder } from '../../packages/compiler/src/front/builder.js';
-import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
+import { TreeBuilder } from '../../packages/compiler/src/front/convert/builder.js';
+import { stripTypes } from '../../packages/compiler/src/front/source/strip-types.js';
 import { DESCRIPTOR_KEY } from '../../packages/format/src/descriptor.js';
 import { createToolchain } from '../../packages/tools/src/plugins/toolchain.js';
 import { sourceOf } from './support.js';

@@ -2,7 +2,7 @@
 import { compileFunction } from 'node:vm';
 import { Kernel, localArray } from 'runwide';
 import { additionsOf } from '../../packages/compiler/src/front/compiled.js';
-import { stripTypes } from '../../packages/compiler/src/front/strip-types.js';
+import { stripTypes } from '../../packages/compiler/src/front/source/strip-types.js';
 import { link } from '../../packages/compiler/src/link/index.js';
 import { createToolchain } from '../../packages/tools/src/plugins/toolchain.js';
 import { bits, PACKAGE_FILES } from './package.js';

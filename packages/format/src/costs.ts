@@ -1,5 +1,4 @@
 /** What operations cost. The compiler, `auto`, `explain` and the pacing of long calls all read this one table. */
-import type { CostFormulas } from './descriptor.js';
 
 export const MEASURES = [
   'arithmetic',
@@ -45,12 +44,3 @@ export const GUESSED_TRIPS = {
   /** For each round of the average item, where neighbouring items leave at different times and all wait for the last. */
   uneven: 1.6,
 } as const;
-
-/** The simple operations that one item is worth. `counts` are the values of the steps of `cost`. */
-export function operationsOf(cost: CostFormulas, counts: ArrayLike<number>, processor: keyof typeof COSTS): number {
-  // A bound that is NaN or negative runs no iteration.
-  return MEASURES.reduce(
-    (sum, measure) => sum + COSTS[processor][measure] * Math.max(counts[cost[measure]] || 0, 0),
-    1,
-  );
-}

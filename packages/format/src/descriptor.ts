@@ -11,7 +11,7 @@ import type { ClassMark, ElementType, Input, MemberRole, TreeOptions } from './t
 export const DESCRIPTOR_KEY = 'runwide.descriptor';
 export const DESCRIPTOR_VERSION = 2;
 
-/** Under this key, a function that a build has seen on its way to a kernel has its `Part`. */
+/** The key of the `Part` that a build attaches to each function that may reach a kernel. */
 export const FUNCTION_KEY = 'runwide.function';
 export const LINKER = 'runwide/link';
 
@@ -23,7 +23,7 @@ export interface Part {
   tree: string;
   read: (self: object) => unknown[];
   changed?: (self: object) => string | undefined;
-  /** For a function: it differs from holder to holder. */
+  /** The function uses `this`, so each object that holds it is linked apart. */
   usesThis?: true;
 }
 
@@ -96,7 +96,6 @@ export interface Summary {
   /** It reads local ids, local sizes, group ids or group counts. */
   usesGroupIds: boolean;
   usesRandom: boolean;
-  usesAtomics: boolean;
   logs: boolean;
   cost: CostFormulas;
   /** Without it, as in version 1, each call asks the compiler. */
@@ -104,7 +103,7 @@ export interface Summary {
   expects?: Expectation[];
   /** It has a `throw`. */
   throws?: true;
-  /** It recurses or grows a list, and its options state no size for that. So where plain JavaScript may run, the default is no limit. */
+  /** It recurses or grows a list, and its options state no size. Past the default, `auto` and `js` run it as plain JavaScript. */
   mayGoDeeper?: true;
 }
 

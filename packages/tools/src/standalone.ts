@@ -5,7 +5,7 @@ import * as gradients from 'runwide/gradient';
 import * as link from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { CATALOGUE } from '../../compiler/src/diagnostics/catalogue.js';
-import { ts } from '../../compiler/src/front/typescript.js';
+import { ts } from '../../compiler/src/front/source/typescript.js';
 import { compile, type CompileOptions, formatDiagnostic } from './compiler.js';
 import { renameModules } from './embed/module-specifiers.js';
 import { type PluginOptions, report } from './plugins/options.js';

@@ -6,13 +6,13 @@ import type { Site } from '../ir/nodes.js';
 import { expand } from '../lower/expand/index.js';
 import { findProblems } from '../lower/index.js';
 import type { Problem } from '../lower/problems.js';
-import { findKernelClasses, type KernelClass } from './classes.js';
+import { findKernelClasses, type KernelClass } from './source/classes.js';
 import type { FunctionStamp } from './compiled.js';
 import { stampGivenFunctions } from './given-functions.js';
-import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './kernel.js';
-import type { Checked, Programs } from './programs.js';
-import { excerpt, locate, locateNode, plainName } from './syntax.js';
-import { ts } from './typescript.js';
+import { type Conversion, convertKernel, isRunnable, onlyAddsData } from './convert/kernel.js';
+import type { Checked, Programs } from './source/programs.js';
+import { shortText, locate, locateNode, plainName } from './source/syntax.js';
+import { ts } from './source/typescript.js';
 
 export interface AnalysedKernel {
   readonly kernel: KernelClass;
@@ -25,7 +25,7 @@ export interface AnalysedFile {
   readonly checked: Checked;
   readonly kernels: readonly AnalysedKernel[];
   readonly functions?: readonly FunctionStamp[];
-  /** Those that belong to no known kernel. */
+  /** The findings that belong to no known kernel. */
   readonly findings: readonly Finding[];
 }
 
@@ -113,7 +113,7 @@ function analyseWith(checked: Checked, givesFunctions: boolean): AnalysedFile & 
     .filter((base) => /\bthis\.getGlobalId\(/.test(ts.findAncestor(base.parent, ts.isClassLike)!.getText()))
     .map((base): Finding => ({
       reason: 'unknown-base',
-      subject: excerpt(base),
+      subject: shortText(base),
       location: locateNode(checked, base),
       chain: [],
     }));
@@ -130,7 +130,7 @@ function analyseWith(checked: Checked, givesFunctions: boolean): AnalysedFile & 
   };
 }
 
-export function analyseFile(programs: Programs, path: string, text: string, givesFunctions = false): AnalysedFile {
+export function analyseFile(programs: Programs, path: string, text: string, givesFunctions: boolean): AnalysedFile {
   let analysed = analyseWith(programs.check(path, text, 'project'), givesFunctions);
   const code = new Set<string>();
   // Types may lead to more of a kernel, and that to more packages.

@@ -1,8 +1,8 @@
 /** What a kernel that runs as plain JavaScript can reach besides its own fields. */
-import type { KernelClass } from './classes.js';
-import { isBuiltInFile } from './programs.js';
-import { followImports, forEachDescendant, hasBody, unwrap } from './syntax.js';
-import { ts } from './typescript.js';
+import type { KernelClass } from './source/classes.js';
+import { isBuiltInFile } from './source/programs.js';
+import { followImports, forEachDescendant, hasBody, unwrap } from './source/syntax.js';
+import { ts } from './source/typescript.js';
 
 /** Names through which code can reach values that it does not name. */
 const ESCAPES = /^(globalThis|window|self|global|eval|Function|process|require|constructor|prototype|getPrototypeOf)$/;

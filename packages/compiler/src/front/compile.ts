@@ -9,12 +9,13 @@ import { expand } from '../lower/expand/index.js';
 import { summarise } from '../lower/summary.js';
 import { emitJsProgram } from '../targets/js/index.js';
 import { type AnalysedKernel, analyseFile, crashOf, findingOfCrash } from './analyse.js';
-import { guardsOf } from './assumptions.js';
-import type { TreeBuilder } from './builder.js';
+import { guardsOf } from './resolve/assumptions.js';
+import type { TreeBuilder } from './convert/builder.js';
 import { capturesOf } from './captures.js';
 import type { CompiledFile, CompiledKernel, ConvertedKernel, OpenKernel } from './compiled.js';
-import { assumedBasesOf, classIdOf, fieldGuardsOf, readerOf } from './openings.js';
-import { type Checked, isBuiltInFile, type Programs } from './programs.js';
+import { assumedBasesOf, fieldGuardsOf, readerOf } from './resolve/readers.js';
+import { classIdOf } from './source/ordinals.js';
+import { type Checked, isBuiltInFile, type Programs } from './source/programs.js';
 
 /** Methods and packages' functions are converted in case they are needed. */
 function withoutUnreached(tree: KernelTree): KernelTree {

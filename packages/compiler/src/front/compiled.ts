@@ -3,7 +3,7 @@ import type { Summary } from '../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { Diagnostic } from '../diagnostics/diagnostic.js';
 import type { EmittedJs } from '../targets/js/index.js';
-import type { Excerpt } from './excerpts.js';
+import type { Excerpt } from './resolve/excerpts.js';
 
 /** The name of the kernel instance in generated source. */
 export const INSTANCE = '__kernel';
@@ -14,8 +14,8 @@ export interface ClassId {
   readonly ordinal: number;
 }
 
-/** A value that only another place can reach. That place gains an opening which evaluates `text`. */
-export type Opening =
+/** A generated export or static method that evaluates `text`, for a value that only that module or class can reach. */
+export type Accessor =
   | { readonly in: 'module'; readonly file: string; readonly text: string }
   /** `member` is a declaration that `text` needs in the class. */
   | ({ readonly in: 'class'; readonly text: string; readonly member?: string } & ClassId);
@@ -40,7 +40,7 @@ export type Stamp = { readonly mark: string; readonly text: string } & (
   | ({ readonly in: 'entry'; readonly holder: string } & VariableId)
 );
 
-/** Has a function carry its `Part`. It is found by its `text`, which starts at `start` unless another tool has moved it. */
+/** Attaches a `Part` to a function. The function is found by its `text`, which starts at `start` unless another tool has moved it. */
 export interface FunctionStamp extends Needs {
   readonly in: 'function';
   readonly file: string;
@@ -53,8 +53,8 @@ export interface FunctionStamp extends Needs {
   readonly copy?: { readonly excerpt: Excerpt; readonly inner: readonly FunctionStamp[] };
 }
 
-/** All that a file's text can gain for kernels. */
-export type Addition = Opening | Stamp | FunctionStamp;
+/** What the build may add to a file, besides descriptors. */
+export type Addition = Accessor | Stamp | FunctionStamp;
 
 export type Check =
   | { readonly is: 'value'; readonly value: number | boolean | string | undefined }
@@ -86,7 +86,7 @@ export type Reader = { readonly suffix: string; readonly through?: string } & (
   | { readonly in: 'export'; readonly file: string; readonly exported: string }
   | { readonly in: 'package'; readonly specifier: string; readonly exported: string }
   | { readonly in: 'excerpt'; readonly excerpt: Excerpt }
-  | Opening
+  | Accessor
 );
 
 /** A tree, and what it needs of the running program. */
@@ -94,7 +94,7 @@ export interface Needs {
   readonly tree: KernelTree;
   readonly readers: readonly Reader[];
   readonly guards: readonly Guard[];
-  /** Those that the tree names. */
+  /** The stamps that the tree names. */
   readonly stamps: readonly Stamp[];
 }
 
@@ -102,7 +102,7 @@ export interface Needs {
 export interface OpenKernel extends Needs {
   readonly kind: 'open';
   readonly needsGroups: boolean;
-  readonly assumedBases: readonly Opening[];
+  readonly assumedBases: readonly Accessor[];
 }
 
 export interface ConvertedKernel extends Needs {
@@ -111,7 +111,7 @@ export interface ConvertedKernel extends Needs {
   readonly js: EmittedJs;
   readonly shader?: string;
   /** Where only the running program knows the base classes: the ones that were assumed, nearest first. */
-  readonly assumedBases: readonly Opening[];
+  readonly assumedBases: readonly Accessor[];
 }
 
 export type CompiledKernel = { readonly name: string; readonly ordinal: number } & (

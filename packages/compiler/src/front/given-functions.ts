@@ -1,26 +1,27 @@
 /**
  * Functions that a program may give a kernel. Which one a kernel gets is only known at the call, so the build finds each
- * that a file passes on, converts it alone, and has it carry its tree.
+ * that a file passes on, converts it alone, and attaches the tree to it.
  */
 import type { Expression, KernelTree } from '../../../format/src/tree/nodes.js';
-import { guardsOf } from './assumptions.js';
-import { type Frame, TreeBuilder } from './builder.js';
-import { casesOfObject, classIdIn, isCode, isInstanceMember, sourceChainOf } from './class-table.js';
-import { instanceTypeOf } from './classes.js';
+import { guardsOf } from './resolve/assumptions.js';
+import { type Frame, TreeBuilder } from './convert/builder.js';
+import { casesOfObject, classIdIn, isCode, isInstanceMember, sourceChainOf } from './convert/class-table.js';
+import { instanceTypeOf } from './source/classes.js';
 import type { FunctionStamp } from './compiled.js';
-import { excerptOf } from './excerpts.js';
-import { convertExpression } from './expressions.js';
-import { addVariable, functionId, queueFunction, usesThis } from './functions.js';
-import { createWorld, type Host, type World } from './meaning.js';
-import { markOf, readerOf } from './openings.js';
-import { isPackageCode, isPackageFile } from './packages.js';
-import { type Checked, isBuiltInFile } from './programs.js';
-import { assignedValue, remakesFunction, resolve } from './resolve.js';
-import { casesOf } from './shapes.js';
+import { excerptOf } from './resolve/excerpts.js';
+import { convertExpression } from './convert/expressions.js';
+import { addVariable, functionId, queueFunction } from './convert/functions.js';
+import { createWorld, type Host, type World } from './resolve/meaning.js';
+import { readerOf } from './resolve/readers.js';
+import { isPackageCode, isPackageFile } from './resolve/packages.js';
+import { type Checked, isBuiltInFile } from './source/programs.js';
+import { remakesFunction, resolve } from './resolve/names.js';
+import { casesOf } from './source/shapes.js';
+import { markOf } from './resolve/stamps.js';
 import {
+  assignedValue,
   declaredName,
   forEachDescendant,
-  type FunctionNode,
   hasBody,
   hasModifier,
   initializerOf,
@@ -28,8 +29,10 @@ import {
   resultsOf,
   thisContainer,
   unwrap,
-} from './syntax.js';
-import { ts } from './typescript.js';
+  usesThis,
+  type FunctionNode,
+} from './source/syntax.js';
+import { ts } from './source/typescript.js';
 
 /** Whether a type is a function's, or that of a list or an interface with some. */
 function holdsFunctions(checker: ts.TypeChecker, type: ts.Type, depth = 2): boolean {

@@ -2,13 +2,13 @@
 import type { LibraryTree } from '../../../format/src/tree/nodes.js';
 import { toDiagnostic } from '../diagnostics/diagnostic.js';
 import { formatDiagnostic } from '../diagnostics/format.js';
-import { TreeBuilder } from './builder.js';
-import { functionId } from './functions.js';
-import { createWorld } from './meaning.js';
-import type { Checked } from './programs.js';
-import { meaningOfSymbol } from './resolve.js';
-import { followImports } from './syntax.js';
-import { ts } from './typescript.js';
+import { TreeBuilder } from './convert/builder.js';
+import { functionId } from './convert/functions.js';
+import { createWorld } from './resolve/meaning.js';
+import type { Checked } from './source/programs.js';
+import { meaningOfSymbol } from './resolve/names.js';
+import { followImports } from './source/syntax.js';
+import { ts } from './source/typescript.js';
 
 /** The tree of every function that a file exports. Throws with all diagnostics if any cannot be converted. */
 export function convertLibrary(checked: Checked): LibraryTree {

@@ -5,7 +5,7 @@ import type { Input } from '../../../format/src/tree/nodes.js';
 import { estimateCost } from '../analysis/cost.js';
 import type { Expr, IrArray, IrKernel } from '../ir/nodes.js';
 import { deserialise, serialise } from '../ir/serialise.js';
-import { hasExpr, reads, someStmt, visitAccesses, writes } from '../ir/walk.js';
+import { hasExpr, reads, visitAccesses, writes } from '../ir/walk.js';
 import { printLoader } from '../targets/js/body.js';
 import { Places } from '../targets/js/places.js';
 
@@ -55,7 +55,6 @@ function describe(tree: string, inputs: Input[], kinds: InputKind[]): ConvertedD
     needsGroups: false,
     usesGroupIds: false,
     usesRandom: hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'seed'),
-    usesAtomics: someStmt(body, ({ kind }) => kind === 'atomic'),
     logs: false,
     cost: estimateCost(kernel),
     // Its atomics are all written out.

@@ -1,4 +1,4 @@
-/** Params and constant arrays that stand for no input: the host computes them. Only a target's addressing tells them apart. */
+/** Params and constant arrays that stand for no input: the host computes them. Only a target's addressing treats them differently. */
 import type { Computation } from '../../../format/src/contracts/computed.js';
 import type { Expr, IrArray } from './nodes.js';
 

@@ -14,17 +14,12 @@ export const INTRINSICS = {
   mulHigh: ['mulHigh', 'u32', 'u32'],
   countOnes: ['countOnes', 'u32', 'u32'],
   floatToInt: ['convert', 'f32', 'i32'],
-  doubleToInt: ['convert', 'f64', 'i32'],
   fma: ['fma', 'f32', 'f32'],
   roundToEven: ['roundToEven', 'f32', 'f32'],
   nativeSqrt: ['nativeSqrt', 'f32', 'f32'],
   nativeInverseSqrt: ['nativeInverseSqrt', 'f32', 'f32'],
   nativeMin: ['nativeMin', 'f32', 'f32'],
   nativeMax: ['nativeMax', 'f32', 'f32'],
-  nativeExp2: ['nativeExp2', 'f32', 'f32'],
-  nativeLog2: ['nativeLog2', 'f32', 'f32'],
-  nativeSin: ['nativeSin', 'f32', 'f32'],
-  nativeCos: ['nativeCos', 'f32', 'f32'],
   opaque: ['opaque', 'f32', 'f32'],
 } as const satisfies Record<string, readonly [Operation, Type, Type]>;
 

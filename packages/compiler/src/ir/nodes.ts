@@ -26,7 +26,7 @@ export interface Label {
   readonly isShort?: true;
   /** Of a loop that few items reach, and that so adds nothing to an item's usual work. */
   readonly isRare?: true;
-  /** Of a loop that carries error bounds. They add to its weight, and should not keep it from being written out. */
+  /** Of a loop that carries error bounds. They add to its weight, and should not keep it from being unrolled. */
   readonly hasBounds?: true;
 }
 

@@ -31,15 +31,10 @@ export const wideFromWords: (high: u32, low: u32) => i64 = /* @__PURE__ */ intri
 export const mulHigh: (a: u32, b: u32) => u32 = /* @__PURE__ */ intrinsic('mulHigh');
 /** Truncates a float that is known to fit, without the wrapping of `| 0`. */
 export const floatToInt: (x: f32) => i32 = /* @__PURE__ */ intrinsic('floatToInt');
-export const doubleToInt: (x: f64) => i32 = /* @__PURE__ */ intrinsic('doubleToInt');
 export const fma: (a: f32, b: f32, c: f32) => f32 = /* @__PURE__ */ intrinsic('fma');
 export const roundToEven: (x: f32) => f32 = /* @__PURE__ */ intrinsic('roundToEven');
 export const nativeSqrt: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeSqrt');
 export const nativeInverseSqrt: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeInverseSqrt');
 export const nativeMin: (a: f32, b: f32) => f32 = /* @__PURE__ */ intrinsic('nativeMin');
 export const nativeMax: (a: f32, b: f32) => f32 = /* @__PURE__ */ intrinsic('nativeMax');
-export const nativeExp2: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeExp2');
-export const nativeLog2: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeLog2');
-export const nativeSin: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeSin');
-export const nativeCos: (x: f32) => f32 = /* @__PURE__ */ intrinsic('nativeCos');
 export const opaque: (x: f32) => f32 = /* @__PURE__ */ intrinsic('opaque');

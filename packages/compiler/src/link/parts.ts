@@ -15,7 +15,7 @@ export interface Source {
   readonly linked: readonly (readonly [id: number, input: Input])[];
 }
 
-/** The number of a part of the call, a list of these, or `null` for a function without a part. Else it is absent. */
+/** What an input holds: a part's number, a list, `null` for a function that has no part, or `undefined` for nothing. */
 export type Held = number | Held[] | null | undefined;
 
 export interface Found {

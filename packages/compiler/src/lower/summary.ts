@@ -28,7 +28,6 @@ export function summarise(tree: KernelTree): Summary {
     needsGroups: needsUserGroups(body),
     usesGroupIds,
     usesRandom,
-    usesAtomics: someStmt(body, ({ kind }) => kind === 'atomic'),
     logs: someStmt(body, ({ kind }) => kind === 'log'),
     cost: estimateCost(kernel),
     sharing: sharing.summary(),

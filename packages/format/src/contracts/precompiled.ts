@@ -1,14 +1,14 @@
-/** The shader that a build makes for a small kernel's likeliest light call, so that such a call loads no compiler. */
+/** The shader that a build makes for a small kernel's likeliest small call, so that such a call loads no compiler. */
 import type { ConvertedDescriptor, InputKind, Summary } from '../descriptor.js';
 import type { Input } from '../tree/nodes.js';
 import { withImmediates } from './immediates.js';
 import type { RangeShape } from './schedule.js';
 import type { Layout, Outline, Placement, WgslProgram, WgslRequest } from './wgsl.js';
 
-/** The package's version. Any other ignores the shader, so its format is free to change. */
+/** The package's version. Any other release ignores the shader, so its format is free to change. */
 export const RELEASE = '0.1.0';
 
-/** The most items in a light call. */
+/** The most items in such a call. */
 export const LIGHT_ITEMS = 2 ** 20;
 
 export interface Precompiled {

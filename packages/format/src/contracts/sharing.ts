@@ -35,7 +35,7 @@ export interface Stamped {
   readonly words: number;
 }
 
-/** How a kernel's code is changed for a call, as plain data. Calls that are treated alike get the same object. */
+/** How a kernel's code is rewritten for a call, as plain data. Calls that need the same rewrite get the same object. */
 export interface Treatment {
   /** The totals that become atomics, and the pairs of accesses that are checked, as the analysis numbers them. */
   readonly atomics: readonly number[];

@@ -58,7 +58,7 @@ export const ARRAY_METHODS = [
 /**
  * Every public builtin. The private ones, exported by `library/intrinsics.ts`, are named
  * `intrinsic.NAME`. The global `isNaN` and `isFinite` are written as `Number`'s, and `Boolean(x)` as `!!x`.
- * `Number(x)`, `BigInt(x)` and `new ArrayBuffer(x)` are `Number.of` and so on. `a.push(...b)` is `Array.pushAll`. See `bigints.ts` for `BigInt`'s others.
+ * `Number(x)`, `BigInt(x)` and `new ArrayBuffer(x)` are `Number.of` and so on. `a.push(...b)` is `Array.pushAll`. See `front/convert/bigints.ts` for `BigInt`'s others.
  */
 export const BUILTINS: ReadonlySet<string> = new Set([
   ...[...FRACTION_FUNCTIONS, ...ROUNDING_FUNCTIONS, ...OTHER_MATH].map((name) => `Math.${name}`),

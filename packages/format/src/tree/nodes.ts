@@ -38,13 +38,13 @@ export interface TreeModule {
   bigints?: Record<string, number>;
 }
 
-/** What tells a class's objects at a call: the name of its stamp, or the root that holds its prototype. */
+/** How a call recognises a class's objects: the name of its stamp, or the root that holds its prototype. */
 export type ClassMark = string | number;
 
 /** A class whose objects the kernel makes or reads. Such an object has the key `classKey(id)`. */
 export interface TreeClass {
   name: string;
-  /** The name of its stamp, which also tells it from the classes of other trees. */
+  /** The name of its stamp, which also identifies it across trees. */
   mark: string;
   /** A package's class has no stamp. This root holds its prototype, if the host's objects may be of it. */
   prototype?: number;

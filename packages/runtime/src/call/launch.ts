@@ -17,9 +17,7 @@ function defaultLocalSize([width]: Triple): Triple {
   return [local, 1, 1];
 }
 
-function format(size: readonly number[]): string {
-  return size.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1).join(' × ');
-}
+const format = (size: readonly number[]): string => idsInRange(size).join(' × ');
 
 function checkWholeGroups(kernel: string, { size, localSize }: Shape): void {
   const subject = `${kernel} uses barriers or local arrays, so its range`;
@@ -52,4 +50,9 @@ export function launchOf(kernel: string, use: GroupUse, shape: Shape, passes: nu
 /** In one pass. */
 export function itemCount({ start, end }: Pick<Launch, 'start' | 'end'>): number {
   return (end[0] - start[0]) * (end[1] - start[1]) * (end[2] - start[2]);
+}
+
+/** Ids or sizes, without the trailing dimensions that the range does not use. */
+export function idsInRange(item: readonly number[], size = item): number[] {
+  return item.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1);
 }

@@ -1,4 +1,4 @@
-import { describe } from '../describe.js';
+import { classOf, describe } from '../describe.js';
 import type { DevicePlace } from '../engines/gpu/interop.js';
 import { KernelError } from '../errors.js';
 import { loadedInterop, loadInterop } from '../memory/interop.js';
@@ -9,7 +9,6 @@ import { hostView } from '../residents/host-view.js';
 import { PendingPicture } from './pending-picture.js';
 import { checkPixels, residentOf, type Pixels, type Size } from './pixels.js';
 import { present } from './present.js';
-import { classOf } from './snapshot.js';
 import { BUFFER, checked } from './webgpu.js';
 
 type Canvas = HTMLCanvasElement | OffscreenCanvas;

@@ -1,5 +1,5 @@
 /** What a source showed at the call, held by the browser until it is known which processor wants the pixels. */
-import { describe } from '../describe.js';
+import { classOf, describe } from '../describe.js';
 import type { Gpu } from '../engines/gpu/device/device.js';
 import { KernelError } from '../errors.js';
 import type { Size } from './pixels.js';
@@ -20,11 +20,6 @@ const RENDERED = ['HTMLVideoElement', 'HTMLCanvasElement', 'OffscreenCanvas', 'V
 /** `HTMLMediaElement.HAVE_CURRENT_DATA`. */
 const HAS_FRAME = 2;
 const [FIRST_FRAME_MS, RETRY_MS] = [5000, 16];
-
-/** It holds for another frame's objects too, unlike `instanceof`. */
-export function classOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice(8, -1);
-}
 
 let reader: OffscreenCanvasRenderingContext2D | undefined;
 

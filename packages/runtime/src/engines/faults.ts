@@ -1,6 +1,7 @@
 /** The words of every fault, so that all back ends report one alike. */
 import type { Fault, Site } from '../../../format/src/contracts/values.js';
 import type { Triple } from '../../../format/src/formula.js';
+import { idsInRange } from '../call/launch.js';
 import { KernelError, type ErrorDetails, type KernelErrorCode } from '../errors.js';
 
 export interface FaultReport {
@@ -68,11 +69,6 @@ export function errorAt(site: Site, code: KernelErrorCode, message: string, deta
   }
   error.stack = lines.join('\n');
   return error;
-}
-
-/** An item's ids without the trailing dimensions that the range does not use. */
-export function idsInRange(item: Triple, size: Triple): number[] {
-  return item.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1);
 }
 
 export function describeItem(ids: readonly number[]): string {

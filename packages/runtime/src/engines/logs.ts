@@ -1,6 +1,7 @@
 /** Orders, caps and prints the `console.log` and `console.assert` lines of one call, for every back end. */
 import type { Triple } from '../../../format/src/formula.js';
-import { describeItem, idsInRange } from './faults.js';
+import { idsInRange } from '../call/launch.js';
+import { describeItem } from './faults.js';
 
 /** The most lines that one call prints. */
 export const LOG_LIMIT = 1000;

@@ -84,7 +84,7 @@ function findingOf(processor: Processor, call: RuntimeCall, work: Work, steady: 
   };
 }
 
-class Examiner {
+class Measurer {
   readonly findings: Findings = { usable: [], unable: new Map(), passes: [] };
   /** True operations over counted ones, as `js` shows them. */
   #scale = 1;
@@ -154,9 +154,9 @@ export async function findingsFor(call: RuntimeCall, work: Work): Promise<Findin
   const scratch = new Scratch(call);
   try {
     await scratch.fill();
-    const examiner = new Examiner(call, work, scratch);
-    for (const processor of PROCESSORS) await examiner.examine(processor);
-    return examiner.findings;
+    const measurer = new Measurer(call, work, scratch);
+    for (const processor of PROCESSORS) await measurer.examine(processor);
+    return measurer.findings;
   } finally {
     scratch.free();
   }

@@ -1,8 +1,8 @@
 /** `explain`: what a call would cost on each back end, why, and what to change. */
 import type { UnconvertedDescriptor } from '../../../format/src/descriptor.js';
-import { callOf, type Request, type RuntimeCall } from '../call/call.js';
+import { callOf, isEmpty, type Request, type RuntimeCall } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
-import { itemCount } from '../call/launch.js';
+import { idsInRange } from '../call/launch.js';
 import { pack } from '../call/pack/index.js';
 import { asClause } from '../call/report.js';
 import { whyPlain } from '../engines/js/uncompiled.js';
@@ -33,7 +33,7 @@ function explanationOf(
 }
 
 function heading({ descriptor, launch: { size, passes } }: RuntimeCall): string {
-  const sides = size.slice(0, size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1).map(formatCount);
+  const sides = idsInRange(size).map(formatCount);
   return `${descriptor.name}, ${sides.join(' × ')} items${passes === 1 ? '' : `, ${formatCount(passes)} passes`}`;
 }
 
@@ -88,7 +88,7 @@ async function explainCall(request: Request): Promise<Explanation> {
   checkStillAttached(descriptor, capture);
   const { inputs, profile } = await pack(request);
   const given = callOf(request, inputs);
-  if (itemCount(given.launch) * given.launch.passes === 0) {
+  if (isEmpty(request)) {
     return explanationOf('js', { js: { first: 0, steady: 0 } }, [`${heading(given)}: there is nothing to run.`]);
   }
   const { call, inOrder } = await foresee(given);

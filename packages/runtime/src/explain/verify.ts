@@ -3,7 +3,7 @@
  * Both runs work on the call's own arrays, which are then put back as they were.
  */
 import type { Launch } from '../../../format/src/formula.js';
-import type { Request } from '../call/call.js';
+import { isEmpty, type Request } from '../call/call.js';
 import { capture } from '../call/capture.js';
 import { definitionOf } from '../call/descriptors.js';
 import { itemCount } from '../call/launch.js';
@@ -68,7 +68,7 @@ async function compare(request: Request, fields: Snapshot): Promise<Verification
     whyImpossible(request) ??
     (fields.during(() => hasSameInputs(request)) ? undefined : 'its variables changed while the call waited');
   if (skipped) return { skipped };
-  if (itemCount(request.launch) * request.launch.passes === 0) return { items: 0, backends: [], differences: [] };
+  if (isEmpty(request)) return { items: 0, backends: [], differences: [] };
   const sample = sampleFor(request);
   // A part of the range has no second pass, and so nothing to swap for.
   const isPart = itemCount(sample[0]) < itemCount(request.launch);

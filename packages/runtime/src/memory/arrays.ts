@@ -87,8 +87,5 @@ export function covers(outer: Extent, inner: Extent): boolean {
 }
 
 export function overlaps(a: ArrayBufferView, b: ArrayBufferView): boolean {
-  return (
-    a.buffer === b.buffer &&
-    Math.max(a.byteOffset, b.byteOffset) < Math.min(a.byteOffset + a.byteLength, b.byteOffset + b.byteLength)
-  );
+  return a.buffer === b.buffer && Math.max(a.byteOffset, b.byteOffset) < Math.min(endOf(a), endOf(b));
 }

@@ -47,7 +47,7 @@ export function freeBlockOf(array: ArrayBufferView): Extent | undefined {
   return block;
 }
 
-/** For a view of memory from `alloc` that it does not own: why not, as a predicate. */
+/** If the array views memory from `alloc` that is freed or another's, says so. The text follows "the array". */
 export function whyNotOwned(array: ArrayBufferView): string | undefined {
   const block = array.buffer instanceof ArrayBuffer ? undefined : blocks.get(array.buffer);
   if (block?.isFreed) return 'came from alloc(), and release() has freed it';

@@ -9,7 +9,7 @@ import type { Task } from '../queue/task.js';
 import { unfinishedWrites } from '../queue/writers.js';
 import type { ExecuteOptions, NumberArray, TypedArray } from '../types.js';
 import { takeBack } from './alloc.js';
-import { bytesOf, covers, elementOf, isDetached, storedView } from './arrays.js';
+import { bytesOf, covers, elementOf, endOf, isDetached, storedView } from './arrays.js';
 import {
   findResident,
   liveResidents,
@@ -52,8 +52,8 @@ function submitChange(array: NumberArray, residents: readonly ResidentArray[], r
   submit(task).catch(ignore);
 }
 
-/** Part of its contents is gone, so it may not pass for current: reading it gives this error. */
-function spoil(resident: ResidentArray, error: Error): void {
+/** For a resident that has lost part of its contents. Reading it then gives this error. */
+function markLost(resident: ResidentArray, error: Error): void {
   resident.device?.free();
   resident.newest = 'device';
   resident.device = { download: () => Promise.reject(error), upload: () => undefined, free: ignore };
@@ -64,7 +64,7 @@ async function overwriteOnDevice(resident: ResidentArray, contents: Uint8Array, 
     await resident.device!.upload(contents, offset);
   } catch (error) {
     if (resident.newest === 'both') resident.newest = 'host';
-    else spoil(resident, namingLostData(error, [resident]) as Error);
+    else markLost(resident, namingLostData(error, [resident]) as Error);
   }
 }
 
@@ -79,14 +79,14 @@ export function overwrite(resident: ResidentArray, contents: Uint8Array, offset:
 
 /**
  * Copies an array into `target` now, and each part of it again as soon as an unfinished task has written
- * that part. Gives whether there is such a task.
+ * that part. Returns whether there is such a task.
  */
 function copyWhenWritten(array: ArrayBufferView, target: Uint8Array): boolean {
   target.set(bytesOf(array));
   const writes = unfinishedWrites(array);
   for (const { array: written, followers } of writes) {
     const start = Math.max(0, written.byteOffset - array.byteOffset);
-    const end = written.byteOffset + written.byteLength - array.byteOffset;
+    const end = endOf(written) - array.byteOffset;
     // An array that is detached in the meantime has no bytes, and the task that was to write it has failed.
     followers.push(() => array.byteLength > 0 && target.set(bytesOf(array).subarray(start, end), start));
   }
@@ -110,7 +110,7 @@ function sendAgain(array: NumberArray, resident: ResidentArray): void {
 
 /** Keeps what `older` holds outside `array`, in the larger resident that replaces it. */
 async function absorb(resident: ResidentArray, array: NumberArray, older: readonly ResidentArray[]): Promise<void> {
-  const [start, end] = [array.byteOffset, array.byteOffset + array.byteLength];
+  const [start, end] = [array.byteOffset, endOf(array)];
   const [first, last] = [older[0], older.at(-1)!];
   const before = first.host.subarray(0, Math.max(0, start - first.byteOffset));
   const after = last.host.subarray(Math.min(last.byteLength, end - last.byteOffset));
@@ -119,7 +119,7 @@ async function absorb(resident: ResidentArray, array: NumberArray, older: readon
     resident.host.set(before);
     resident.host.set(after, end - resident.byteOffset);
   } catch (error) {
-    spoil(resident, error as Error);
+    markLost(resident, error as Error);
   }
   older.forEach(freeResident);
 }
@@ -128,7 +128,7 @@ function makeResident(array: NumberArray): void {
   const older = residentsTouching(array);
   const spans = [array, ...older.slice(0, 1), ...older.slice(-1)];
   const start = Math.min(...spans.map((span) => span.byteOffset));
-  const end = Math.max(...spans.map((span) => span.byteOffset + span.byteLength));
+  const end = Math.max(...spans.map(endOf));
   const resident = createResident(array.buffer, start, end - start);
   const isLate = copyWhenWritten(array, resident.host.subarray(array.byteOffset - start));
   resident.diverged = isLate || older.length > 0;
@@ -161,7 +161,7 @@ export function put<T extends TypedArray>(given: T): T {
 
 async function fetchInto(array: NumberArray, resident: ResidentArray): Promise<void> {
   const start = Math.max(array.byteOffset, resident.byteOffset);
-  const end = Math.min(array.byteOffset + array.byteLength, resident.byteOffset + resident.byteLength);
+  const end = Math.min(endOf(array), endOf(resident));
   const target = new Uint8Array(array.buffer, start, end - start);
   const offset = start - resident.byteOffset;
   if (resident.newest === 'device') await download(resident, target, offset);
@@ -207,7 +207,7 @@ export function release(given: TypedArray): void {
   const residents = residentsTouching(array);
   const larger = residents.find((resident) => !covers(array, resident));
   if (larger) {
-    const extent = `bytes ${larger.byteOffset} to ${larger.byteOffset + larger.byteLength} of its buffer`;
+    const extent = `bytes ${larger.byteOffset} to ${endOf(larger)} of its buffer`;
     throw new KernelError(
       'bad-field',
       `release() was given part of a resident array, and would discard the results in the rest. Release all of it: ${extent}.`,
@@ -216,7 +216,7 @@ export function release(given: TypedArray): void {
   const freeBlock = takeBack(array);
   if (residents.length > 0) replaceResidents(array, residents);
   const run = (): void => {
-    // A failure spoiled the runtime's copy, never the user's.
+    // A failure damaged the runtime's copy, never the user's.
     if (residents.length > 0) markRewritten(array);
     residents.forEach(freeResident);
     freeBlock?.();

@@ -1,5 +1,5 @@
 /** What can be known of the GPU without opening it, which holds the thread for tenths of a second. Each gives a clause. */
-import { nodeModule, nodeProcess } from './node.js';
+import { hostWebGpu, nodeModule, nodeProcess } from './node.js';
 
 /** Where Linux's drivers appear: Mesa's, NVIDIA's, WSL's, Arm's and Qualcomm's. */
 const DEVICE_FILE = /^(dri|nvidia|nvhost|dxg|mali|kgsl)/;
@@ -7,12 +7,11 @@ const DEVICE_FILE = /^(dri|nvidia|nvhost|dxg|mali|kgsl)/;
 let hasDeviceFile: boolean | undefined;
 
 function usesDawn(): boolean {
-  return !!nodeProcess() && !(globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+  return !!nodeProcess() && !hostWebGpu();
 }
 
 export function whyNoGpu(): string | undefined {
-  if (!nodeProcess())
-    return (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu ? undefined : 'this page has no WebGPU';
+  if (!nodeProcess()) return hostWebGpu() ? undefined : 'this page has no WebGPU';
   if (!usesDawn() || nodeProcess()!.platform !== 'linux') return undefined;
   try {
     hasDeviceFile ??= nodeModule('fs')!

@@ -33,6 +33,11 @@ export function nodeModule<Name extends keyof NodeModules>(name: Name): NodeModu
   return nodeProcess()?.getBuiltinModule(name) as NodeModules[Name] | undefined;
 }
 
+/** The host's own WebGPU, as a browser or Deno has. */
+export function hostWebGpu(): GPU | undefined {
+  return (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+}
+
 interface DenoGlobal {
   Deno?: { permissions: { querySync(permission: object): { state: string } } };
 }

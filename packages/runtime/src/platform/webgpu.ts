@@ -1,5 +1,5 @@
 import { KernelError } from '../errors.js';
-import { nodeModule, nodeProcess } from './node.js';
+import { hostWebGpu, nodeModule, nodeProcess } from './node.js';
 
 interface Dawn {
   create(flags: string[]): GPU;
@@ -40,7 +40,7 @@ async function importDawn(process: NodeJS.Process): Promise<Dawn> {
  * It defines no globals, so `GPUBufferUsage` and its like may not exist.
  */
 export async function openWebGpu(dawnFlags: readonly string[] = []): Promise<{ gpu: GPU; isDawn: boolean }> {
-  const builtIn = (globalThis as { navigator?: { gpu?: GPU } }).navigator?.gpu;
+  const builtIn = hostWebGpu();
   if (builtIn) return { gpu: builtIn, isDawn: false };
   const process = nodeProcess();
   if (!process) throw new KernelError('unavailable', 'This browser or page has no WebGPU.');

@@ -25,7 +25,7 @@ interface Observed {
   verify(range: RangeLike, options: Options, report: (verification: Verification) => void): void;
 }
 
-/** It brings the code that drives it, so programs do not load that. */
+/** The tool supplies `observe` too, so that programs need not bundle it. */
 type Installed = Observer & { readonly observe: typeof observe };
 
 const KEY = Symbol.for('runwide.observer');

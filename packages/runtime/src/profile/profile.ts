@@ -4,6 +4,7 @@ import { formatTrace, type TracedCall } from './trace.js';
 
 /** A trace keeps this many steps. The totals count all, in memory that does not grow. */
 const MAX_TRACED_STEPS = 100_000;
+
 /** The steps of any number of calls, added up. `String(profile)` is a table. */
 export class Profile {
   readonly #totals = new Totals();

@@ -24,7 +24,7 @@ export function residentsWritten(call: RuntimeCall): ResidentArray[] {
   return call.residents.filter((resident, i): resident is ResidentArray => !!resident && writesInput(call, i));
 }
 
-/** Whether running it on the CPU would have to fetch a device's copy, or would spoil one. */
+/** Whether running it on the CPU would have to fetch a device's copy, or would make one stale. */
 export function touchesDeviceCopy(call: RuntimeCall): boolean {
   const touches = (newest: ResidentArray['newest'], input: number): boolean =>
     newest === 'device' || (newest === 'both' && writesInput(call, input));

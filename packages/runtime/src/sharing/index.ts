@@ -1,11 +1,11 @@
 /** Runs the calls whose items may share elements: with atomics, in order, or with a check. It loads when there first is one. */
 import type { Treatment, Verdict } from '../../../format/src/contracts/sharing.js';
 import type { RuntimeCall } from '../call/call.js';
-import { itemCount } from '../call/launch.js';
+import { idsInRange, itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { asClause, reportOf } from '../call/report.js';
 import type { Engine } from '../engines/engine.js';
-import { errorAt, idsInRange } from '../engines/faults.js';
+import { errorAt } from '../engines/faults.js';
 import { runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
 import { KernelError } from '../errors.js';

@@ -89,7 +89,7 @@ export function canStamp(call: RuntimeCall, treatment: Treatment): boolean {
   return epochsFor(call) >= (call.swap ? 2 : 1) && layOut(call, treatment).length < 2 ** 31;
 }
 
-/** Whether the call can follow those that are on their way, with no clearing between. */
+/** Whether the call can use the stamps as earlier calls leave them, with no clearing between. */
 export function fitsStamps(call: RuntimeCall, treatment: Treatment): boolean {
   const stamps = stampsByOwner.get(call.owner);
   if (treatment.stamped.length === 0) return true;
@@ -101,7 +101,7 @@ export function fitsStamps(call: RuntimeCall, treatment: Treatment): boolean {
   );
 }
 
-/** The part of a call from one of its passes on that the stamps have room for, as an engine takes it. */
+/** The call with its hidden inputs, cut to as many passes from `firstPass` on as the stamps can tell apart. */
 export function withStamps(call: RuntimeCall, treatment: Treatment, firstPass: number, onDevice: boolean): RuntimeCall {
   const descriptor = treatedDescriptor(call.descriptor, treatment);
   if (treatment.stamped.length === 0) return { ...call, descriptor, sharing: undefined };

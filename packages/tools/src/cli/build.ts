@@ -3,11 +3,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'pathe';
 import { isComponent } from '../embed/components.js';
 import type { Edited } from '../embed/source-map.js';
-import { BuildError } from '../plugins/build-error.js';
-import { disk } from '../plugins/disk.js';
+import { BuildError } from '../project/build-error.js';
+import { disk } from '../project/disk.js';
 import { report } from '../plugins/options.js';
 import { Transformer } from '../plugins/transformer.js';
-import { configPathOf } from '../plugins/tsconfig.js';
+import { configPathOf } from '../project/tsconfig.js';
 import { type Format, optionsFrom, packageTypeAt, transpile, withImported } from './transpile.js';
 import { count, sourcePaths, UsageError } from './usage.js';
 

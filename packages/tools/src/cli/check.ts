@@ -1,10 +1,10 @@
 /** `runwide check`. */
 import { formatDiagnostic } from '../../../compiler/src/diagnostics/format.js';
 import { compileFile } from '../../../compiler/src/front/compile.js';
-import { Programs } from '../../../compiler/src/front/programs.js';
-import { disk } from '../plugins/disk.js';
-import { ImportGraph } from '../plugins/import-graph.js';
-import { checkConfig } from '../plugins/tsconfig.js';
+import { Programs } from '../../../compiler/src/front/source/programs.js';
+import { disk } from '../project/disk.js';
+import { ImportGraph } from '../project/import-graph.js';
+import { checkConfig } from '../project/tsconfig.js';
 import { count, printJson, sourcePaths } from './usage.js';
 
 export interface CheckOptions {

@@ -2,12 +2,12 @@
 import { formatDiagnostic } from '../../../compiler/src/diagnostics/format.js';
 import { compileFile } from '../../../compiler/src/front/compile.js';
 import type { ConvertedKernel } from '../../../compiler/src/front/compiled.js';
-import { Programs } from '../../../compiler/src/front/programs.js';
+import { Programs } from '../../../compiler/src/front/source/programs.js';
 import { listIr, listWgsl } from '../listings/listings.js';
 import type { Shader } from '../listings/shader.js';
-import { disk } from '../plugins/disk.js';
-import { ImportGraph } from '../plugins/import-graph.js';
-import { checkConfig } from '../plugins/tsconfig.js';
+import { disk } from '../project/disk.js';
+import { ImportGraph } from '../project/import-graph.js';
+import { checkConfig } from '../project/tsconfig.js';
 import { orUsageError, printJson, sourcePath, UsageError } from './usage.js';
 
 export interface EmitOptions {

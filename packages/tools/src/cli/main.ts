@@ -2,7 +2,7 @@
 /** The `runwide` command. It exits with 0 for success, 1 for a failure and 2 for a wrong command line. */
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { BuildError } from '../plugins/build-error.js';
+import { BuildError } from '../project/build-error.js';
 import type { BuildOptions } from './build.js';
 import type { CheckOptions } from './check.js';
 import type { EmitOptions } from './emit.js';

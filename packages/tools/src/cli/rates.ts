@@ -1,4 +1,4 @@
-/** Measures a back end with three small kernels, for `runwide doctor`. */
+/** Measures a back end for `runwide doctor`. Unlike `explain`'s probes, it goes through the public API and checks results. */
 import { type Backend, get, Kernel, put, release } from 'runwide';
 
 export interface Rates {

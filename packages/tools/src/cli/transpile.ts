@@ -1,15 +1,15 @@
 /** Turns a project's files into JavaScript with TypeScript's own emitter, for `runwide build`. It checks no types. */
 import { dirname, join, relative, resolve } from 'pathe';
-import { isBuiltInFile, LIB_FOLDER, libFile } from '../../../compiler/src/front/programs.js';
-import { ts } from '../../../compiler/src/front/typescript.js';
+import { isBuiltInFile, LIB_FOLDER, libFile } from '../../../compiler/src/front/source/programs.js';
+import { ts } from '../../../compiler/src/front/source/typescript.js';
 import { IMPORT_PREFIX, relativeSpecifier } from '../embed/embed.js';
 import { renameModules } from '../embed/module-specifiers.js';
 import { type Edited, mapThrough, type SourceMap } from '../embed/source-map.js';
-import { BuildError } from '../plugins/build-error.js';
-import { disk } from '../plugins/disk.js';
-import { Resolver } from '../plugins/resolver.js';
-import { isProjectScript } from '../plugins/sources.js';
-import { readConfig } from '../plugins/tsconfig.js';
+import { BuildError } from '../project/build-error.js';
+import { disk } from '../project/disk.js';
+import { Resolver } from '../project/resolver.js';
+import { isProjectScript } from '../project/sources.js';
+import { readConfig } from '../project/tsconfig.js';
 import { UsageError } from './usage.js';
 
 export type Format = 'esm' | 'cjs';

@@ -1,7 +1,7 @@
 import { resolve } from 'pathe';
 import { isComponent } from '../embed/components.js';
-import { disk } from '../plugins/disk.js';
-import { SOURCE_FILE, sourcesIn } from '../plugins/sources.js';
+import { disk } from '../project/disk.js';
+import { SOURCE_FILE, sourcesIn } from '../project/sources.js';
 
 /** The command line is wrong. */
 export class UsageError extends Error {}

@@ -1,4 +1,4 @@
-/** The source of a kernel's descriptor: see `tree/descriptor.ts`. */
+/** The source of a kernel's descriptor: see `descriptor.ts` in `packages/format`. */
 import {
   type CompiledKernel,
   type ConvertedKernel,
@@ -9,7 +9,7 @@ import {
   type OpenKernel,
   type Reader,
 } from '../../../compiler/src/front/compiled.js';
-import type { Excerpt } from '../../../compiler/src/front/excerpts.js';
+import type { Excerpt } from '../../../compiler/src/front/resolve/excerpts.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
 import {
   DESCRIPTOR_KEY,
@@ -20,7 +20,7 @@ import {
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { visitTree } from '../../../format/src/tree/walk.js';
 import { quote, toSource } from './literals.js';
-import { openingName } from './openings.js';
+import { accessorName } from './accessors.js';
 
 export interface Surroundings {
   readonly root: string;
@@ -68,15 +68,15 @@ function plainSource(reader: Reader, { root, importName, packageName, once }: Su
     case 'excerpt':
       return once(excerptSource(reader.excerpt)) + reader.suffix;
     case 'module':
-      return `${importName(reader.file, openingName(root, reader))}()${reader.suffix}`;
+      return `${importName(reader.file, accessorName(root, reader))}()${reader.suffix}`;
     case 'class':
-      return `this[${quote(openingName(root, reader))}](${INSTANCE})${reader.suffix}`;
+      return `this[${quote(accessorName(root, reader))}](${INSTANCE})${reader.suffix}`;
   }
 }
 
 function baseCheck(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), root: string): string {
   if (kernel.assumedBases.length === 0) return '';
-  const marks = toSource(kernel.assumedBases.map((opening) => openingName(root, opening)));
+  const marks = toSource(kernel.assumedBases.map((accessor) => accessorName(root, accessor)));
   const refusal = 'Its base classes are not the ones that their types promise.';
   return (
     `let __base = this; if (!${marks}.every((mark) => ` +
@@ -193,9 +193,9 @@ export function sharedPart(kernel: CompiledKernel & ConvertedKernel): EmittedJs 
     shader,
   };
   const made = `${sharedName(kernel)}Made`;
-  const opening = `var ${made}; function ${sharedName(kernel)}() { return ${made} ??= { ...${toSource(data)}, 'js':`;
+  const head = `var ${made}; function ${sharedName(kernel)}() { return ${made} ??= { ...${toSource(data)}, 'js':`;
   return {
-    code: `${opening}\n${js.code} }; }`,
+    code: `${head}\n${js.code} }; }`,
     mappings: js.mappings.map((mapping) => ({ ...mapping, line: mapping.line + 1 })),
   };
 }

@@ -1,14 +1,15 @@
-/** Writes descriptors and openings into a file's text, with a source map. */
+/** Writes descriptors and accessors into a file's text, with a source map. */
 import { dirname, relative, resolve } from 'pathe';
 import { type Addition, type CompiledFile, isStamp } from '../../../compiler/src/front/compiled.js';
-import { classesIn } from '../../../compiler/src/front/openings.js';
-import { ts } from '../../../compiler/src/front/typescript.js';
+import { classesIn } from '../../../compiler/src/front/source/ordinals.js';
+import { isPrologue } from '../../../compiler/src/front/source/syntax.js';
+import { ts } from '../../../compiler/src/front/source/typescript.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
 import { inComponent, isComponent, languageOf, scriptsOf } from './components.js';
 import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
 import { functionInsertions } from './functions.js';
 import { quote } from './literals.js';
-import { openingName, openingSource } from './openings.js';
+import { accessorName, accessorSource } from './accessors.js';
 import { type Edited, edit, type Edits, type Insertion } from './source-map.js';
 import { stampInsertion } from './stamps.js';
 import { uncheckedAppendix, uncheckedInsertion } from './unchecked.js';
@@ -49,9 +50,7 @@ function joined(insertions: readonly Insertion[]): Insertion[] {
 /** Makes some calls once the file has its imports. One that is too early there is made when it is needed. */
 function earlyInsertions({ statements }: ts.SourceFile, calls: readonly string[]): Insertion[] {
   const isHead = (each: ts.Statement): boolean =>
-    ts.isImportDeclaration(each) ||
-    (ts.isExpressionStatement(each) && ts.isStringLiteral(each.expression)) ||
-    (ts.isVariableStatement(each) && /^[^=]*=\s*require\s*\(/.test(each.getText()));
+    isPrologue(each) || (ts.isVariableStatement(each) && /^[^=]*=\s*require\s*\(/.test(each.getText()));
   const offset = statements.find((each) => !isHead(each))?.getStart();
   return offset === undefined ? [] : calls.map((call) => ({ offset, text: `;try { ${call}; } catch {} ` }));
 }
@@ -91,17 +90,17 @@ export function embed(
     },
   };
   const file = parseScripts(path, text);
-  const openings = additions.filter((each) => !isStamp(each));
+  const wanted = additions.filter((each) => !isStamp(each));
   const stamps = new Map(
     additions
       .filter(isStamp)
       .filter((each) => each.in !== 'function')
       .map((stamp) => [stamp.mark, stamp]),
   );
-  const unique = [...new Map(openings.map((opening) => [openingName(root, opening), opening])).values()];
+  const unique = [...new Map(wanted.map((accessor) => [accessorName(root, accessor), accessor])).values()];
   const members = [
     ...kernels.map((kernel) => ({ ordinal: kernel.ordinal, source: descriptorMethod(kernel, surroundings) })),
-    ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: openingSource(root, each, format) }] : [])),
+    ...unique.flatMap((each) => (each.in === 'class' ? [{ ...each, source: accessorSource(root, each, format) }] : [])),
   ];
   const unmapped = (code: string): EmittedJs => ({ code, mappings: [] });
   // The semicolon ends a last field that has none.
@@ -115,7 +114,7 @@ export function embed(
     surroundings,
   );
   if (format !== 'component') carried.unshift(...earlyInsertions(file, [...early]));
-  const accessors = unique.flatMap((each) => (each.in === 'module' ? [openingSource(root, each, format)] : []));
+  const accessors = unique.flatMap((each) => (each.in === 'module' ? [accessorSource(root, each, format)] : []));
   const appendices = [
     ...kernels.flatMap((kernel) => (kernel.kind === 'converted' ? [sharedPart(kernel)] : [])),
     ...(format === 'component' ? [] : accessors.map(unmapped)),

@@ -1,8 +1,14 @@
-/** Has functions carry their parts. Each part stands beside its function, so it reads the variables that the function sees. */
+/** Attaches to each function its compiled form, a `Part`. That stands beside the function, and so sees the same variables. */
 import { type FunctionStamp, INSTANCE } from '../../../compiler/src/front/compiled.js';
-import { propertyText } from '../../../compiler/src/front/roots.js';
-import { declaredName, forEachDescendant, hasBody, hasModifier } from '../../../compiler/src/front/syntax.js';
-import { ts } from '../../../compiler/src/front/typescript.js';
+import { propertyText } from '../../../compiler/src/front/resolve/roots.js';
+import {
+  declaredName,
+  forEachDescendant,
+  hasBody,
+  hasModifier,
+  isPrologue,
+} from '../../../compiler/src/front/source/syntax.js';
+import { ts } from '../../../compiler/src/front/source/typescript.js';
 import { FUNCTION_KEY } from '../../../format/src/descriptor.js';
 import { excerptSource, partSource, type Surroundings } from './descriptor.js';
 import { quote } from './literals.js';
@@ -65,9 +71,7 @@ function insertionsAround(node: ts.Node, stamp: FunctionStamp, surroundings: Sur
     }
     case 'declaration': {
       // It exists from the start of its block.
-      const isHead = (each: ts.Statement): boolean =>
-        ts.isImportDeclaration(each) || (ts.isExpressionStatement(each) && ts.isStringLiteral(each.expression));
-      const first = (node.parent as ts.Block).statements?.find((each) => !isHead(each));
+      const first = (node.parent as ts.Block).statements?.find((each) => !isPrologue(each));
       return first && name ? [{ offset: first.getStart(), text: `;${DEFINE}${name}, { ${carried} }); ` }] : [];
     }
     default:
@@ -77,7 +81,7 @@ function insertionsAround(node: ts.Node, stamp: FunctionStamp, surroundings: Sur
   }
 }
 
-/** Of those at one offset, the earlier goes first. */
+/** Insertions at one offset must be applied in this order. */
 export function functionInsertions(
   file: ts.SourceFile,
   stamps: readonly FunctionStamp[],

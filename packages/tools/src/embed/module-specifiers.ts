@@ -1,4 +1,4 @@
-import { ts } from '../../../compiler/src/front/typescript.js';
+import { ts } from '../../../compiler/src/front/source/typescript.js';
 
 function namesModule(literal: ts.StringLiteralLike, parent: ts.Node): boolean {
   if (ts.isImportDeclaration(parent) || ts.isExportDeclaration(parent)) return parent.moduleSpecifier === literal;

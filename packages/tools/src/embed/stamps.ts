@@ -1,7 +1,7 @@
 /** The source of stamps, and where it goes. */
 import type { Stamp } from '../../../compiler/src/front/compiled.js';
-import { classesIn, variablesIn } from '../../../compiler/src/front/openings.js';
-import { ts } from '../../../compiler/src/front/typescript.js';
+import { classesIn, variablesIn } from '../../../compiler/src/front/source/ordinals.js';
+import { ts } from '../../../compiler/src/front/source/typescript.js';
 import { quote } from './literals.js';
 import type { Insertion } from './source-map.js';
 

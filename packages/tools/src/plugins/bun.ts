@@ -1,11 +1,11 @@
 /** `runwide/bun`: a plugin for `Bun.build`. Importing it also compiles what Bun runs, so it serves as a preload. */
 import { fileURLToPath } from 'node:url';
-import { dirname, extname, normalize } from 'pathe';
-import { BuildError } from './build-error.js';
-import { disk } from './disk.js';
-import { withInlineMap } from './inline-map.js';
+import { dirname, normalize } from 'pathe';
+import { BuildError } from '../project/build-error.js';
+import { disk } from '../project/disk.js';
+import { withInlineMap } from '../embed/inline-map.js';
 import { checkOptions, type PluginOptions, report } from './options.js';
-import { isProjectScript } from './sources.js';
+import { isProjectScript, loaderOf } from '../project/sources.js';
 import { Transformer } from './transformer.js';
 
 export type { PluginOptions };
@@ -47,8 +47,7 @@ function setup(build: Builder, options: PluginOptions): void {
       if (failure) throw new BuildError(failure);
       contents = output && withInlineMap(path, output);
     }
-    const loader = extname(path).replace(/^\.[cm]?/, '');
-    return (contents === undefined ? undefined : { contents, loader }) as never;
+    return (contents === undefined ? undefined : { contents, loader: loaderOf(path) }) as never;
   });
 }
 

@@ -5,11 +5,11 @@ import { CATALOGUE } from '../../../compiler/src/diagnostics/catalogue.js';
 import type { Diagnostic, SourceLocation } from '../../../compiler/src/diagnostics/diagnostic.js';
 import { compileFile } from '../../../compiler/src/front/compile.js';
 import type { CompiledFile } from '../../../compiler/src/front/compiled.js';
-import { Programs } from '../../../compiler/src/front/programs.js';
+import { Programs } from '../../../compiler/src/front/source/programs.js';
 import { describeKindAt } from '../listings/kinds.js';
-import { disk } from './disk.js';
-import { ImportGraph } from './import-graph.js';
-import { isProjectScript } from './sources.js';
+import { disk } from '../project/disk.js';
+import { ImportGraph } from '../project/import-graph.js';
+import { isProjectScript } from '../project/sources.js';
 
 /** Compiles the editor's text of each file, which may be unsaved, once for each state of the project. */
 class Workspace {

@@ -2,10 +2,10 @@ import type { BuildOptions, Loader, Location, PartialMessage, Plugin, PluginBuil
 import { basename, extname, resolve } from 'pathe';
 import type { Diagnostic, SourceLocation } from '../../../compiler/src/diagnostics/diagnostic.js';
 import { consequence } from '../../../compiler/src/diagnostics/format.js';
-import { disk } from './disk.js';
-import { withInlineMap } from './inline-map.js';
+import { disk } from '../project/disk.js';
+import { withInlineMap } from '../embed/inline-map.js';
 import { bySeverity, checkOptions, type PluginOptions } from './options.js';
-import { isProjectScript, SOURCE_FILE } from './sources.js';
+import { isProjectScript, loaderOf, SOURCE_FILE } from '../project/sources.js';
 import { type Transformed, Transformer } from './transformer.js';
 
 export type { PluginOptions };
@@ -21,11 +21,6 @@ function toMessage(diagnostic: Diagnostic): PartialMessage {
   const calls = chain.map((step) => ({ text: `Called from ${step.caller}:`, location: toLocation(step.location) }));
   const remarks = [consequence(diagnostic), `Fix: ${fix}`].flatMap((text) => (text ? [{ text }] : []));
   return { text: `${code}: ${message}`, location: toLocation(location), notes: [...calls, ...remarks] };
-}
-
-function loaderOf(path: string, { loader }: BuildOptions): Loader {
-  const extension = extname(path);
-  return loader?.[extension] ?? (extension.replace(/^\.[cm]?/, '') as Loader);
 }
 
 function entriesOf({ entryPoints = [] }: BuildOptions): string[] {
@@ -81,7 +76,8 @@ export function runwide(options: PluginOptions = {}): Plugin {
         transformer.checkOrder(path);
         if (!transformed.output && transformed.diagnostics.length === 0) return undefined;
         const watchFiles = [path, ...transformed.dependencies];
-        return { ...resultOf(path, transformed, settings, options), loader: loaderOf(path, settings), watchFiles };
+        const loader = settings.loader?.[extname(path)] ?? (loaderOf(path) as Loader);
+        return { ...resultOf(path, transformed, settings, options), loader, watchFiles };
       });
 
       if (settings.stdin) await transformStdin(build, root, transformer, options);

@@ -1,14 +1,14 @@
 /**
  * `runwide/loader`, for Turbopack and whatever else runs webpack's loaders. It is given one file at a time, in any of
- * several processes, and no entry point. A kernel may need an opening in that file, so it looks at the whole project.
+ * several processes, and no entry point. A kernel may need an accessor in that file, so it looks at the whole project.
  */
 import { statSync } from 'node:fs';
 import { join, normalize, relative } from 'pathe';
 import type { SourceMap } from '../embed/source-map.js';
-import { BuildError } from './build-error.js';
-import { disk } from './disk.js';
+import { BuildError } from '../project/build-error.js';
+import { disk } from '../project/disk.js';
 import { checkOptions, type PluginOptions, report } from './options.js';
-import { isProjectScript, sourcesIn } from './sources.js';
+import { isProjectScript, sourcesIn } from '../project/sources.js';
 import { Transformer } from './transformer.js';
 
 /** As much of webpack's `LoaderContext` as this needs. */
@@ -26,10 +26,10 @@ interface Context {
 /** Looking for changes may take this share of the time. */
 const SCAN_SHARE = 0.1;
 
-/** A kernel elsewhere could need an opening for a class, or for a private variable at the top level. */
+/** A kernel elsewhere could need an accessor for a class, or for a private variable at the top level. */
 const MAY_NEED_OPENING = /\bclass\s|^(let|var|const)\s(?![^=\n]*=\s*\([^()]*\)\s*=>)/m;
 
-function stampOf(path: string): string {
+function versionOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return `${path} ${stats?.mtimeMs} ${stats?.size}`;
 }
@@ -37,9 +37,9 @@ function stampOf(path: string): string {
 class Project {
   readonly transformer: Transformer;
   files: readonly string[] = [];
-  #stamps = '';
-  /** Those of the kernels' own sources, which are few, and may lie outside the root. */
-  #kernelStamps = '';
+  #versions = '';
+  /** The versions of the kernels' own sources, which are few, and may lie outside the root. */
+  #kernelVersions = '';
   #started: Promise<void> | undefined;
   #nextScan = 0;
   #compilation: object | undefined;
@@ -52,15 +52,15 @@ class Project {
   async update(compilation: object | undefined): Promise<void> {
     const start = performance.now();
     const isDue = start >= this.#nextScan || compilation !== this.#compilation;
-    const kernelStamps = (): string => this.transformer.kernelSources().map(stampOf).join('\n');
-    if (isDue || kernelStamps() !== this.#kernelStamps) {
+    const kernelVersions = (): string => this.transformer.kernelSources().map(versionOf).join('\n');
+    if (isDue || kernelVersions() !== this.#kernelVersions) {
       this.#compilation = compilation;
       this.files = sourcesIn(this.root);
-      const stamps = this.files.map(stampOf).join('\n');
+      const versions = this.files.map(versionOf).join('\n');
       this.#nextScan = start + (performance.now() - start) / SCAN_SHARE;
-      if (stamps !== this.#stamps || kernelStamps() !== this.#kernelStamps) {
-        this.#stamps = stamps;
-        this.#started = this.transformer.start(this.files).then(() => void (this.#kernelStamps = kernelStamps()));
+      if (versions !== this.#versions || kernelVersions() !== this.#kernelVersions) {
+        this.#versions = versions;
+        this.#started = this.transformer.start(this.files).then(() => void (this.#kernelVersions = kernelVersions()));
       }
     }
     await this.#started;

@@ -11,16 +11,16 @@ import type {
 } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { formatMessagesSync, type Loader, type TransformFailure, transformSync } from 'esbuild';
-import { extname, normalize } from 'pathe';
-import { BuildError } from './build-error.js';
-import { disk } from './disk.js';
-import { ImportGraph } from './import-graph.js';
-import { withInlineMap } from './inline-map.js';
+import { normalize } from 'pathe';
+import { BuildError } from '../project/build-error.js';
+import { disk } from '../project/disk.js';
+import { ImportGraph } from '../project/import-graph.js';
+import { withInlineMap } from '../embed/inline-map.js';
 import { report } from './options.js';
-import { Resolver } from './resolver.js';
-import { isProjectScript } from './sources.js';
+import { Resolver } from '../project/resolver.js';
+import { isProjectScript, loaderOf } from '../project/sources.js';
 import { type Transformed, Transformer } from './transformer.js';
-import { configPathOf, readConfig } from './tsconfig.js';
+import { configPathOf, readConfig } from '../project/tsconfig.js';
 
 const OWN_FOLDER = new URL('.', import.meta.url).href;
 const NEEDS_STRIPPING = /\.(m?ts|[jt]sx)$/;
@@ -85,7 +85,7 @@ function withoutTypes(path: string, source: string): string {
   if (!configs.has(config)) configs.set(config, JSON.stringify(readConfig(config!)));
   try {
     return transformSync(source, {
-      loader: extname(path).replace(/^\.m?/, '') as Loader,
+      loader: loaderOf(path) as Loader,
       sourcefile: path,
       sourcemap: 'inline',
       format: 'esm',

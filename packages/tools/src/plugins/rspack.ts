@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { checkOptions, type PluginOptions } from './options.js';
-import { SOURCE_FILE } from './sources.js';
+import { SOURCE_FILE } from '../project/sources.js';
 
 export type { PluginOptions };
 

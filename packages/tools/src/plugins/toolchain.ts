@@ -1,8 +1,8 @@
 /** The part of a plugin that needs TypeScript. A build without kernels never loads it. */
 import { compileFile } from '../../../compiler/src/front/compile.js';
 import type { CompiledFile, CompiledKernel } from '../../../compiler/src/front/compiled.js';
-import { type FileSystem, Programs } from '../../../compiler/src/front/programs.js';
-import { hasTypes } from '../../../compiler/src/front/strip-types.js';
+import { type FileSystem, Programs } from '../../../compiler/src/front/source/programs.js';
+import { hasTypes } from '../../../compiler/src/front/source/strip-types.js';
 import { precompile } from '../../../compiler/src/targets/wgsl/precompile.js';
 import { embed } from '../embed/embed.js';
 
@@ -17,7 +17,7 @@ export interface Toolchain {
   refresh(): void;
 }
 
-/** Its classes keep their order, but not their places, so the `js` code cannot be mapped through that text. */
+/** Transpiling keeps the order of classes but not their lines, so the `js` code loses its mappings. */
 function transpiled(file: CompiledFile): CompiledFile {
   const kernels = file.kernels.map((kernel) =>
     kernel.kind === 'converted' ? { ...kernel, js: { ...kernel.js, mappings: [] } } : kernel,

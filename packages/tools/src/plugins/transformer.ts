@@ -5,12 +5,12 @@ import { type Addition, additionsOf, type CompiledFile, isStamp } from '../../..
 import { isComponent } from '../embed/components.js';
 import type { EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
-import { disk, withoutByteOrderMark } from './disk.js';
-import { ImportGraph } from './import-graph.js';
-import { checkAnnotations } from './lost-annotations.js';
-import { isProjectSource, sourcesFrom } from './sources.js';
+import { disk, withoutByteOrderMark } from '../project/disk.js';
+import { ImportGraph } from '../project/import-graph.js';
+import { checkAnnotations } from '../project/lost-annotations.js';
+import { isProjectSource, sourcesFrom } from '../project/sources.js';
 import type { Toolchain } from './toolchain.js';
-import { checkConfig } from './tsconfig.js';
+import { checkConfig } from '../project/tsconfig.js';
 
 export interface Transformed {
   /** Absent if the file stays as it is. */
@@ -34,23 +34,24 @@ interface Input {
 
 const NO_KERNELS: CompiledFile = { kernels: [], diagnostics: [], sources: new Map() };
 
-function openingKey(opening: Addition): string {
-  if (isStamp(opening)) return opening.mark;
-  return opening.in === 'class' ? `${opening.ordinal} ${opening.text}` : opening.text;
+function accessorKey(accessor: Addition): string {
+  if (isStamp(accessor)) return accessor.mark;
+  return accessor.in === 'class' ? `${accessor.ordinal} ${accessor.text}` : accessor.text;
 }
 
 export class Transformer {
   readonly #compiled = new Map<string, CompiledFile>();
-  /** The files with kernels that take functions, and those that have not been searched for functions to give them. */
+  /** The files with kernels that take functions. */
   readonly #linking = new Set<string>();
+  /** The files that have not been searched for functions to give such kernels. */
   readonly #unsearched = new Set<string>();
-  /** The openings that each file was last given. */
+  /** The accessors that each file was last given. */
   readonly #served = new Map<string, Set<string>>();
-  /** The files that this build has transformed, and so cannot be given more openings. */
+  /** The files that this build has transformed, and so cannot be given more accessors. */
   readonly #settled = new Set<string>();
   /** Files that may hold kernels, and have not been compiled since they were found. */
   readonly #waiting = new Set<string>();
-  /** By the file that must have them. */
+  /** The additions that kernels need, by the file that must have them. */
   #needed?: Map<string, Addition[]>;
   #graph = new ImportGraph();
   #toolchain?: Toolchain;
@@ -94,10 +95,10 @@ export class Transformer {
     return this.#embed(input, this.#compiled.get(input.path));
   }
 
-  /** For a host that loads each file once. Throws if this file's kernels need an opening in one that has gone without it. */
+  /** For a host that loads each file once. Throws if this file's kernels need an accessor in a file that is already loaded. */
   checkOrder(path: string): void {
-    const isLate = (opening: Addition): boolean =>
-      !isStamp(opening) && this.#settled.has(opening.file) && !this.#isServed(opening);
+    const isLate = (accessor: Addition): boolean =>
+      !isStamp(accessor) && this.#settled.has(accessor.file) && !this.#isServed(accessor);
     const late = additionsOf(this.#compiled.get(normalize(path)) ?? NO_KERNELS).find(isLate);
     if (!late) return;
     const [kernel, other] = [path, late.file].map((each) => relative(this.options.root, each));
@@ -108,14 +109,14 @@ export class Transformer {
     );
   }
 
-  /** Whether a kernel needs an opening in a file that the file's last result here did not have. */
-  lacksOpenings(path: string): boolean {
-    return this.#openingsIn(path).some((opening) => !this.#isServed(opening));
+  /** Whether a kernel needs an accessor in a file that the file's last result here did not have. */
+  lacksAccessors(path: string): boolean {
+    return this.#accessorsIn(path).some((accessor) => !this.#isServed(accessor));
   }
 
   /** The files that were transformed before a kernel's need of them was known. */
   outdated(): string[] {
-    return [...this.#neededOpenings().keys()].filter((path) => this.#served.has(path) && this.lacksOpenings(path));
+    return [...this.#neededAccessors().keys()].filter((path) => this.#served.has(path) && this.lacksAccessors(path));
   }
 
   /** The files whose kernels were compiled from this one. */
@@ -149,14 +150,14 @@ export class Transformer {
   #embed({ path, source, hasLostTypes }: Input, compiled = NO_KERNELS): Transformed {
     if (compiled !== NO_KERNELS) checkConfig(path);
     if (compiled.kernels.length > 0) checkAnnotations(compiled.sources, this.options.root);
-    const openings = this.#openingsIn(path);
-    this.#served.set(path, new Set(openings.map(openingKey)));
+    const accessors = this.#accessorsIn(path);
+    this.#served.set(path, new Set(accessors.map(accessorKey)));
     this.#settled.add(path);
-    const isChanged = compiled.kernels.length > 0 || openings.length > 0;
+    const isChanged = compiled.kernels.length > 0 || accessors.length > 0;
     const target = hasLostTypes ? this.#tools.transpiled(compiled) : compiled;
     const options = hasLostTypes ? { ...this.options, typeChecked: false } : this.options;
     return {
-      output: isChanged ? this.#tools.embed(path, source, target, openings, options) : undefined,
+      output: isChanged ? this.#tools.embed(path, source, target, accessors, options) : undefined,
       kernels: compiled.kernels.length,
       // A file that TypeScript cannot read may be in a syntax that another plugin handles.
       diagnostics: compiled.diagnostics.filter(
@@ -181,11 +182,11 @@ export class Transformer {
   }
 
   #compileWaiting(): void {
-    for (const path of this.#waiting) this.#compile(path, this.#graph);
+    for (const path of this.#waiting) this.#compile(path);
     this.#waiting.clear();
     // Only a project with a kernel that takes functions pays for the search.
     for (const path of this.#linking.size > 0 ? this.#unsearched : []) {
-      if (this.#graph.reachedFrom(path).some((each) => this.#linking.has(each))) this.#compile(path, this.#graph, true);
+      if (this.#graph.reachedFrom(path).some((each) => this.#linking.has(each))) this.#compile(path, true);
     }
     this.#unsearched.clear();
   }
@@ -198,7 +199,8 @@ export class Transformer {
     return (this.#toolchain ??= this.options.loadToolchain!().createToolchain(disk, this.options.root));
   }
 
-  #compile(path: string, graph: ImportGraph, givesFunctions = false): void {
+  #compile(path: string, givesFunctions = false): void {
+    const graph = this.#graph;
     const known = this.#compiled.get(path);
     // A diagnostic may come from a file that was missing, and so is not among the sources.
     const isClean = known?.diagnostics.length === 0 && (!givesFunctions || !!known.functions);
@@ -209,19 +211,19 @@ export class Transformer {
     this.#needed = undefined;
   }
 
-  #isServed(opening: Addition): boolean {
-    return !!this.#served.get(opening.file)?.has(openingKey(opening));
+  #isServed(accessor: Addition): boolean {
+    return !!this.#served.get(accessor.file)?.has(accessorKey(accessor));
   }
 
-  #openingsIn(path: string): Addition[] {
-    return this.#neededOpenings().get(path) ?? [];
+  #accessorsIn(path: string): Addition[] {
+    return this.#neededAccessors().get(path) ?? [];
   }
 
-  #neededOpenings(): Map<string, Addition[]> {
+  #neededAccessors(): Map<string, Addition[]> {
     if (this.#needed) return this.#needed;
     const needed = new Map<string, Addition[]>();
-    for (const opening of [...this.#compiled.values()].flatMap(additionsOf)) {
-      needed.set(opening.file, [...(needed.get(opening.file) ?? []), opening]);
+    for (const accessor of [...this.#compiled.values()].flatMap(additionsOf)) {
+      needed.set(accessor.file, [...(needed.get(accessor.file) ?? []), accessor]);
     }
     return (this.#needed = needed);
   }

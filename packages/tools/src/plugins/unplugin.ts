@@ -4,9 +4,9 @@ import type { UnpluginContextMeta, UnpluginOptions } from 'unplugin';
 import type { ViteDevServer } from 'vite';
 import type { Compiler } from 'webpack';
 import { COMPONENT_FILE } from '../embed/components.js';
-import { disk } from './disk.js';
+import { disk } from '../project/disk.js';
 import { checkOptions, type PluginOptions, report } from './options.js';
-import { isProjectSource } from './sources.js';
+import { isProjectSource } from '../project/sources.js';
 import { Transformer } from './transformer.js';
 
 const NAME = 'runwide';
@@ -42,7 +42,7 @@ function joinWebpack(compiler: Compiler, transformer: Transformer): void {
   });
   compiler.hooks.compilation.tap(NAME, (compilation) => {
     const { needBuild } = compiler.webpack.NormalModule.getCompilationHooks(compilation);
-    needBuild.tap(NAME, ({ resource }) => transformer.lacksOpenings(normalize(resource)) || (undefined as never));
+    needBuild.tap(NAME, ({ resource }) => transformer.lacksAccessors(normalize(resource)) || (undefined as never));
   });
 }
 
@@ -53,7 +53,7 @@ export function createPlugin(options: PluginOptions = {}, { framework }: Unplugi
 
   const rollup = {
     buildStart: ({ input }: { input?: object }) => transformer.start(Object.values(input ?? {})),
-    shouldTransformCachedModule: ({ id }: { id: string }) => transformer.lacksOpenings(pathOf(id)) || null,
+    shouldTransformCachedModule: ({ id }: { id: string }) => transformer.lacksAccessors(pathOf(id)) || null,
   };
 
   return {

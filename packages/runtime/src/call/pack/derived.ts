@@ -7,6 +7,7 @@ import type { Nested } from '../capture.js';
 import { isOfClass } from '../expectations.js';
 import { wordsOfBigInts } from './bigints.js';
 import type { Packing } from './packing.js';
+import { haveSameItems } from './spares.js';
 import type { Fields, Table } from './tables.js';
 
 export interface Derived {
@@ -87,7 +88,7 @@ export function packDerived(packing: Packing, ids: Map<unknown, number>): Derive
       derivation.gives === 'presence' &&
       other.derivation.gives === 'presence' &&
       other.derivation.key === derivation.key &&
-      areSame(other.table.items, table.items);
+      haveSameItems(other.table.items, table.items);
     const derived = all.find(isSame) ?? {
       table,
       derivation,
@@ -100,8 +101,4 @@ export function packDerived(packing: Packing, ids: Map<unknown, number>): Derive
     if (derivation.gives === 'text') packing.copied([nested.input], began, derived.data.byteLength, () => {});
   }
   return all;
-}
-
-export function areSame(a: readonly unknown[], b: readonly unknown[]): boolean {
-  return a === b || (a.length === b.length && a.every((each, i) => each === b[i]));
 }

@@ -20,7 +20,7 @@ export class Packing {
   readonly profile: ProfileInfo[] = [];
   readonly spares: Spares;
   readonly #tables = new Map<unknown, Table>();
-  /** With the rows that tables hold in place of their tables. */
+  /** The capture's `nested`, with each table of rows replaced by those rows. */
   readonly #nested: Nested[] = [];
   readonly #undo: { label: string; bytes: number; copyBack: () => void }[] = [];
 

@@ -1,10 +1,11 @@
 /** Tables of records, as one column for each property that the kernel uses. */
 import { describe } from '../../describe.js';
 import { checkAliases } from './aliases.js';
-import { areSame, packDerived } from './derived.js';
+import { packDerived } from './derived.js';
 import { Numbers } from './numbers.js';
 import type { Packing } from './packing.js';
 import { Replacements } from './replacements.js';
+import { haveSameItems } from './spares.js';
 import type { Fields, Table } from './tables.js';
 
 export interface Column {
@@ -24,7 +25,7 @@ function columnsOf(packing: Packing, replacements: Replacements): Column[] {
     const { key } = packing.input(nested.input) as { key: string };
     const table = packing.table(nested);
     const isShared = (other: Table): boolean =>
-      !replacements.replacedIn(other) && !replacements.replacedIn(table) && areSame(other.items, table.items);
+      !replacements.replacedIn(other) && !replacements.replacedIn(table) && haveSameItems(other.items, table.items);
     const known = columns.find((column) => column.key === key && isShared(column.table));
     if (known) known.inputs.push(nested.input);
     else columns.push({ key, table, inputs: [nested.input], changes: false });

@@ -72,7 +72,7 @@ export class Replacements {
     forEachSetting(packing, (name, holder, key) => places.get(holder)?.has(key) && refuse(name));
   }
 
-  /** Gives the maker of an empty object of the class that the kernel has put at an index. */
+  /** Gives a function that makes an empty object of the class that the kernel has put at an index. */
   #maker(table: Table): (index: number) => Fields {
     if (Array.isArray(table.items[0])) return () => [] as unknown as Fields;
     const { roots } = this.packing.request.capture;

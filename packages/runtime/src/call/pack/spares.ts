@@ -1,5 +1,5 @@
 /**
- * What one call of a kernel object leaves to the next. Fresh memory is slow to touch, and the engines keep their
+ * The buffers and layouts that one call of a kernel object keeps for the next. Fresh memory is slow to touch, and the engines keep their
  * plans for as long as a kernel's arrays stay the same objects.
  */
 import type { NumberArray } from '../../types.js';
@@ -45,6 +45,7 @@ export class Spares {
 }
 
 export function haveSameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
+  if (a === b) return true;
   if (a.length !== b.length) return false;
   for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
   return true;

@@ -81,7 +81,7 @@ function hasShapeOf(request: Request, { scalars, measures, rowLengths }: Precede
   );
 }
 
-/** Takes a call that has succeeded, and the time of its conversion. Gives its report, which names that if it matters. */
+/** For a call that has succeeded. If converting took long, adds that to its report, and remembers the call as a precedent. */
 export function noteConversion(request: Request, call: RuntimeCall, report: Report, converting: number): Report {
   const work = report.profile.reduce((sum, { type, start, end }) => sum + (type === 'execute' ? end - start : 0), 0);
   if (request.options.backend !== 'auto' || converting < work / 2) return report;

@@ -1,6 +1,7 @@
+import { idsInRange } from '../../call/launch.js';
 import type { KernelError } from '../../errors.js';
 import type { Call } from '../engine.js';
-import { describeItem, describeSite, errorAt, idsInRange } from '../faults.js';
+import { describeItem, describeSite, errorAt } from '../faults.js';
 import { siteOf } from '../js/program.js';
 import type { Clock } from './clock.js';
 import { ATOMIC, WRITE, type Touch } from './shadow.js';
