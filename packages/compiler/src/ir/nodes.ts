@@ -175,7 +175,7 @@ export type Stmt = { readonly at?: Site } &
      * What stands outside runs once a group, and uses no item's ids.
      */
     | { readonly kind: 'eachItem'; readonly body: Block }
-    /** Only after GPU scheduling: declares four variables from the elements at `index`, a multiple of 4. */
+    /** Only after GPU scheduling: declares two or four variables from the elements at `index`, a multiple of their number. */
     | ({ readonly kind: 'loadVector'; readonly results: readonly Variable[] } & Access)
     | ({ readonly kind: 'storeVector'; readonly values: readonly Expr[] } & Access)
     /** Only after GPU scheduling, where every thread of a subgroup reaches it. `ballot` gives the first 32 lanes. */

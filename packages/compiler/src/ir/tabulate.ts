@@ -5,6 +5,9 @@ import { toType } from './types.js';
 
 type Given = number | readonly number[];
 
+/** A repeated call finds the values of its passes again, up to this many in all. */
+const KEPT_ENTRIES = 4096;
+
 /** What a step takes from outside the computation. */
 function readerOf(step: ComputationStep): (dispatch: Dispatch) => Given {
   switch (step[0]) {
@@ -42,15 +45,23 @@ function entryOf(steps: readonly ComputationStep[], given: readonly Given[], ent
   return done.at(-1)!;
 }
 
+const readsPass = ({ steps }: Computation): boolean =>
+  steps.some((step) => step[0] === 'pass' || (step[0] === 'entry' && 'steps' in step[1] && readsPass(step[1])));
+
 /** The entries are computed again only when something that they read has changed. If they read no dispatch, they need none. */
-export function tabulator({ steps, entries }: Computation): (dispatch?: Dispatch) => readonly number[] {
+export function tabulator(computation: Computation): (dispatch?: Dispatch) => readonly number[] {
+  const { steps, entries } = computation;
   const readers = steps.map(readerOf);
-  let last: { given: Given[]; table: number[] } | undefined;
+  const changing = [...steps.keys()].filter((place) => !['op', 'key', 'const'].includes(steps[place][0]));
+  const slots = readsPass(computation) ? Math.ceil(KEPT_ENTRIES / entries) : 1;
+  const kept: { given: Given[]; table: number[] }[] = [];
   return (dispatch) => {
+    const slot = (dispatch?.pass ?? 0) % slots;
+    const last = kept[slot];
+    if (last && changing.every((place) => Object.is(last.given[place], readers[place](dispatch!)))) return last.table;
     const given = readers.map((reader) => reader(dispatch!));
-    if (!last?.given.every((value, place) => Object.is(value, given[place]))) {
-      last = { given, table: Array.from({ length: entries }, (_, entry) => entryOf(steps, given, entry)) };
-    }
-    return last.table;
+    const table = Array.from({ length: entries }, (_, entry) => entryOf(steps, given, entry));
+    kept[slot] = { given, table };
+    return table;
   };
 }

@@ -41,7 +41,7 @@ export class LastWrites {
     const now = ++this.#now;
     // A bad index may be clamped onto any element.
     if ((stmt.kind === 'store' || stmt.kind === 'storeVector') && stmt.inBounds) {
-      return this.#write(stmt.array, this.#addressOf(stmt), stmt.kind === 'store' ? 1 : 4);
+      return this.#write(stmt.array, this.#addressOf(stmt), stmt.kind === 'store' ? 1 : stmt.values.length);
     }
     visitStmts([stmt], (inner) => {
       if (inner.kind === 'assign') this.#assigned.set(inner.variable, now);

@@ -1,6 +1,6 @@
 /**
- * Joins loads, or stores, of neighbouring elements into one access of four. The four must start at a
- * multiple of 4, which the index's affine form has to show.
+ * Joins loads, or stores, of neighbouring elements into one access of four, or else of two, as a complex number is.
+ * A vector must start at a multiple of its width, which the index's affine form has to show.
  */
 import { AffineAnalysis, termsDivisibleBy, termsKey } from '../analysis/affine.js';
 import { declare, int, load, plus, read, variable } from '../ir/build.js';
@@ -26,11 +26,11 @@ import { jumpsOut } from '../ir/loops.js';
 interface Slot {
   /** Equal for indexes that differ by a constant. */
   readonly line: string;
-  readonly four: number;
+  readonly vector: number;
   readonly lane: number;
 }
 
-const LANES = [0, 1, 2, 3];
+const WORD_BYTES = 4;
 
 export function takesVectors(array: IrArray, memory: Memory): boolean {
   return array.space === 'group' ? ELEMENT_BYTES[array.element] <= 4 : memory.factsOf(array)?.vectors === true;
@@ -43,11 +43,14 @@ class Vectoriser {
   readonly #numbers = new Map<IrArray, number>();
   readonly #writes: AccessNode[] = [];
   readonly #scalar = new Set<IrArray>();
+  readonly #lanes: readonly number[];
 
   constructor(
     body: Block,
     private readonly memory: Memory,
+    private readonly width: 2 | 4,
   ) {
+    this.#lanes = Array.from({ length: width }, (_, lane) => lane);
     this.#affine = new AffineAnalysis(body, memory.isFixed);
     visitAccesses(body, (access) => {
       const { kind, array } = access;
@@ -55,6 +58,9 @@ class Vectoriser {
       if (!this.#numbers.has(array)) this.#numbers.set(array, this.#numbers.size);
       // A store to one component of a vector in group memory is slow, and drivers join such loads by themselves.
       if (kind === 'atomic' || (kind === 'store' && array.space === 'group')) this.#scalar.add(array);
+      // An array has vectors of one width, and only words are worth joining in twos.
+      const takesPairs = array.space === 'global' && ELEMENT_BYTES[array.element] === WORD_BYTES;
+      if (width === 2 && (!takesPairs || kind === 'loadVector' || kind === 'storeVector')) this.#scalar.add(array);
     });
   }
 
@@ -71,9 +77,9 @@ class Vectoriser {
     // Otherwise a bad index could reach what follows the array's end.
     if (!inBounds && !this.memory.factsOf(array)?.wholeVectors) return undefined;
     const form = this.#affine.formOf(index);
-    if (!termsDivisibleBy(form, 4)) return undefined;
+    if (!termsDivisibleBy(form, this.width)) return undefined;
     const line = `${this.#numbers.get(array)} ${termsKey(form)} ${stamp}`;
-    return { line, four: form.constant >> 2, lane: form.constant & 3 };
+    return { line, vector: Math.floor(form.constant / this.width), lane: form.constant & (this.width - 1) };
   }
 
   /** Calls `visit` for each statement, with a way to find the slots of its loads. */
@@ -89,7 +95,7 @@ class Vectoriser {
   }
 
   #joinLoads(block: Block): Block {
-    const keyOf = ({ line, four }: Slot): string => `${line} ${four}`;
+    const keyOf = ({ line, vector }: Slot): string => `${line} ${vector}`;
     const lanes = new Map<string, Set<number>>();
     this.#walk(block, (stmt, slotOf) => {
       for (const root of exprsOf(stmt)) {
@@ -109,7 +115,7 @@ class Vectoriser {
         let results = vectors.get(keyOf(slot));
         if (!results) {
           const { array, inBounds, type } = expr;
-          results = LANES.map(() => variable(array.name, type));
+          results = this.#lanes.map(() => variable(array.name, type));
           out.push({ kind: 'loadVector', array, index: plus(replace(expr.index), int(-slot.lane)), inBounds, results });
           vectors.set(keyOf(slot), results);
           this.loaded.add(array);
@@ -124,38 +130,41 @@ class Vectoriser {
   /** How many lanes of a vector its stores must fill. A narrow element that no item stores can be written back as it is. */
   #lanesToFill(array: IrArray): number {
     const isNarrow = ELEMENT_BYTES[array.element] < 4 && this.memory.factsOf(array)?.wholeVectors;
-    if (!isNarrow) return LANES.length;
+    if (!isNarrow) return this.width;
     const stored = new Set<number>();
     for (const write of this.#writes.filter((each) => this.memory.mayOverlap(each.array, array))) {
       const slot = write.kind === 'store' && write.array === array && write.inBounds && this.#slotOf(write, 0);
-      if (!slot) return LANES.length;
+      if (!slot) return this.width;
       stored.add(slot.lane);
     }
     return stored.size;
   }
 
   /** The positions of stores that fill a vector, by lane. All of them can safely move to the last. */
-  #findFours(block: Block): Map<number, number>[] {
+  #findVectors(block: Block): Map<number, number>[] {
     const lastWrites = new LastWrites(this.memory, this.#affine);
     const complete: Map<number, number>[] = [];
     let open: (Slot & { array: IrArray; positions: Map<number, number>; lanes: number })[] = [];
     block.forEach((stmt, position) => {
       // Inside any other statement, an index may have changed by the time that it is used.
       const isSimple = stmt.kind === 'store' || stmt.kind === 'let' || stmt.kind === 'assign';
+      // A load at a bad index reaches some other element. A store at one is skipped, with the rest of its vector.
+      const isExact = (access: Access): boolean =>
+        access.inBounds || (access === stmt && ELEMENT_BYTES[access.array.element] === WORD_BYTES);
       const slotOf = (access: Access): Slot | undefined =>
-        isSimple && access.inBounds ? this.#slotOf(access, lastWrites.stamp(access.index)) : undefined;
+        isSimple && isExact(access) ? this.#slotOf(access, lastWrites.stamp(access.index)) : undefined;
       const slot = stmt.kind === 'store' ? slotOf(stmt) : undefined;
       if (jumpsOut([stmt]) || someStmt([stmt], ({ kind }) => ['barrier', 'vote', 'atomic'].includes(kind))) open = [];
       visitAccesses(open.length > 0 ? [stmt] : [], (access) => {
         const touched = slotOf(access);
         const isOtherElement = (each: (typeof open)[number]): boolean =>
-          each.line === touched?.line && !(each.four === touched.four && each.positions.has(touched.lane));
+          each.line === touched?.line && !(each.vector === touched.vector && each.positions.has(touched.lane));
         open = open.filter((each) => !this.memory.mayOverlap(each.array, access.array) || isOtherElement(each));
       });
       lastWrites.pass(stmt);
       if (!slot || stmt.kind !== 'store') return;
       const { array } = stmt;
-      let own = open.find(({ line, four }) => line === slot.line && four === slot.four);
+      let own = open.find(({ line, vector }) => line === slot.line && vector === slot.vector);
       if (!own) open.push((own = { ...slot, array, positions: new Map(), lanes: this.#lanesToFill(array) }));
       if (own.positions.set(slot.lane, position).size < own.lanes) return;
       complete.push(own.positions);
@@ -166,23 +175,24 @@ class Vectoriser {
 
   #joinStores(block: Block): Block {
     const replacements = new Map<number, Block>();
-    const fours = this.#findFours(block);
-    const joinable = new Set(fours.flatMap((positions) => [...positions.values()]));
+    const vectors = this.#findVectors(block);
+    const joinable = new Set(vectors.flatMap((positions) => [...positions.values()]));
     // The stores that are left over would each write a part of a vector, which is slower than a plain store.
     const leftOver = new Set(
       block.flatMap((stmt, position) => (stmt.kind === 'store' && !joinable.has(position) ? [stmt.array] : [])),
     );
-    for (const positions of fours) {
+    for (const positions of vectors) {
       const [lowest, last] = [Math.min(...positions.keys()), Math.max(...positions.values())];
       const { array, index, value } = block[positions.get(lowest)!] as Store;
       if (leftOver.has(array)) continue;
       const at = (lane: number): Expr => plus(index, int(lane - lowest));
-      const held = LANES.map(() => variable('', value.type));
+      const held = this.#lanes.map(() => variable('', value.type));
       for (const [lane, position] of positions) {
         replacements.set(position, [declare(held[lane], (block[position] as Store).value)]);
       }
-      const values = LANES.map((lane) => (positions.has(lane) ? read(held[lane]) : load(array, at(lane), true)));
-      const joined: Stmt = { kind: 'storeVector', array, index: at(0), values, inBounds: true };
+      const values = this.#lanes.map((lane) => (positions.has(lane) ? read(held[lane]) : load(array, at(lane), true)));
+      const inBounds = [...positions.values()].every((position) => (block[position] as Store).inBounds);
+      const joined: Stmt = { kind: 'storeVector', array, index: at(0), values, inBounds };
       replacements.set(last, [...replacements.get(last)!, joined]);
       this.stored.add(array);
     }
@@ -190,15 +200,23 @@ class Vectoriser {
   }
 }
 
-export function vectorise(body: Block, { memory }: GpuContext): Outcome {
-  const vectoriser = new Vectoriser(body, memory);
-  const rewritten = vectoriser.block(body);
-  const { loaded, stored } = vectoriser;
-  const parts = [
-    loaded.size > 0 && `loads of ${listNames(loaded)}`,
-    stored.size > 0 && `stores to ${listNames(stored)}`,
-  ];
-  const text = parts.filter(Boolean).join(' and ');
-  if (!text) return 'a thread touches no neighbouring elements that are known to start at a multiple of 4';
-  return { body: rewritten, text: `${text}, four at a time` };
+const WIDTHS = [
+  [4, 'four'],
+  [2, 'two'],
+] as const;
+
+export function vectorise(source: Block, { memory }: GpuContext): Outcome {
+  let body = source;
+  const texts = WIDTHS.flatMap(([width, word]) => {
+    const vectoriser = new Vectoriser(body, memory, width);
+    body = vectoriser.block(body);
+    const { loaded, stored } = vectoriser;
+    const parts = [
+      loaded.size > 0 && `loads of ${listNames(loaded)}`,
+      stored.size > 0 && `stores to ${listNames(stored)}`,
+    ].filter(Boolean);
+    return parts.length > 0 ? `${parts.join(' and ')}, ${word} at a time` : [];
+  });
+  if (texts.length === 0) return 'a thread touches no neighbouring elements that are known to start at an even index';
+  return { body, text: texts.join('; ') };
 }

@@ -15,6 +15,7 @@ import type { Input } from '../../../../format/src/tree/nodes.js';
 import { DIMENSIONS, needsUserGroups } from '../../ir/ids.js';
 import type { Dimension, IrArray, IrKernel, Stmt } from '../../ir/nodes.js';
 import { hasExpr, visitExprs } from '../../ir/walk.js';
+import { assumedOf } from '../assumptions.js';
 import { all, any, le, sub, toSteps, TYPICAL_LENGTH, TYPICAL_SCALAR, type Formula } from '../bounds/host.js';
 import { proofsOf } from '../proofs.js';
 import { ByPass, MOST_PASSES } from './by-pass.js';
@@ -278,9 +279,15 @@ export class Sharing {
   #ownership(array: IrArray): Formula {
     const { hazards, pairs } = this.#hazardsOf([array]);
     const uses = this.#isGrouped ? hazards.uses : [...new Set(pairs.flatMap(({ a, b }) => [a, b]))];
-    return uses.length === 0
-      ? 1
-      : this.#analyses.separation.owned(uses, array.space === 'group' ? 'neighbours' : 'items');
+    if (uses.length === 0) return 1;
+    const among = array.space === 'group' ? 'neighbours' : 'items';
+    const asWritten = this.#analyses.separation.owned(uses, among);
+    // A walk over a `subarray` shows its length only where its ends are taken to lie inside the array.
+    const assumed = this.#isLikely(asWritten) ? undefined : assumedOf(this.#kernel);
+    const accesses = assumed?.proofs.accesses.filter(({ node }) => node.array === array);
+    if (!assumed || !accesses?.length) return asWritten;
+    const separation = new Separation(assumed.proofs, new Elements(assumed.proofs, this.#inputs));
+    return any(asWritten, all(assumed.holds, separation.owned(accesses, among)));
   }
 
   #proofOf(pair: Pair): Formula {

@@ -3,11 +3,15 @@ import { wordsIn } from '../../../../format/src/contracts/status.js';
 import type { Binding, Layout, Parameter } from '../../../../format/src/contracts/wgsl.js';
 import type { Block, Expr, IrArray, IrFunction, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { functionBlock, functionsOf, visitAccesses, visitExprs } from '../../ir/walk.js';
+import { type AccessNode, functionBlock, functionsOf, visitAccesses, visitExprs } from '../../ir/walk.js';
 import { type Context, GROUP_OR } from './legalise/context.js';
 
-/** What WGSL declares an array's elements as. Every access to it must then go through that form. */
-export type Form = 'scalar' | 'vector' | 'atomic';
+/** What WGSL declares an array's elements as: so many to a vector, or atomics. Every access must go through that form. */
+export type Form = number | 'atomic';
+
+export function widthOf(access: AccessNode): number {
+  return access.kind === 'loadVector' ? access.results.length : access.kind === 'storeVector' ? access.values.length : 1;
+}
 
 /** What a module holds, and the layout that follows from it. */
 export interface Contents {
@@ -91,10 +95,9 @@ export function layOut(body: Block, context: Context): Contents {
 function formsOf(blocks: readonly Block[]): Map<IrArray, Form> {
   const forms = new Map<IrArray, Form>();
   for (const block of blocks) {
-    visitAccesses(block, ({ kind, array }) => {
-      if (kind === 'atomic') forms.set(array, 'atomic');
-      else if (kind === 'loadVector' || kind === 'storeVector') forms.set(array, 'vector');
-      else if (!forms.has(array)) forms.set(array, 'scalar');
+    visitAccesses(block, (access) => {
+      const form = access.kind === 'atomic' ? 'atomic' : widthOf(access);
+      if (form !== 1 || !forms.has(access.array)) forms.set(access.array, form);
     });
   }
   return forms;

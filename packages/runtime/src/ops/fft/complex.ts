@@ -115,3 +115,22 @@ export function dft8(load: Load, store: Store): void {
   pair(2, even2, odd2.quarterTurn());
   pair(3, even3, odd3.eighthTurn().quarterTurn());
 }
+
+const COS_SIXTEENTH = 0.9238795325112867;
+const SIN_SIXTEENTH = 0.3826834323650898;
+
+export function dft16(load: Load, store: Store): void {
+  const column = (k: number): ReturnType<typeof four> => four(load(k), load(k + 4), load(k + 8), load(k + 12));
+  const [a, b, c, d] = [column(0), column(1), column(2), column(3)];
+  const row = (r: number, [first, second, third, fourth]: ReturnType<typeof four>): void => {
+    store(r, first);
+    store(r + 4, second);
+    store(r + 8, third);
+    store(r + 12, fourth);
+  };
+  const [once, thrice] = [new Complex(COS_SIXTEENTH, -SIN_SIXTEENTH), new Complex(SIN_SIXTEENTH, -COS_SIXTEENTH)];
+  row(0, four(a[0], b[0], c[0], d[0]));
+  row(1, four(a[1], b[1].times(once), c[1].eighthTurn(), d[1].times(thrice)));
+  row(2, four(a[2], b[2].eighthTurn(), c[2].quarterTurn(), d[2].eighthTurn().quarterTurn()));
+  row(3, four(a[3], b[3].times(thrice), c[3].eighthTurn().quarterTurn(), d[3].times(once.scaled(-1))));
+}

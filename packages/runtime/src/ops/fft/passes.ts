@@ -5,7 +5,7 @@
 import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
 import { typeOf, type FloatArray } from '../arguments.js';
-import { Complex, complexAt, dft2, dft3, dft4, dft5, dft8, setComplex, type Load, type Store } from './complex.js';
+import { Complex, complexAt, dft16, dft2, dft3, dft4, dft5, dft8, setComplex, type Load, type Store } from './complex.js';
 import { rootAt, type Roots } from './roots.js';
 
 export interface Stage {
@@ -90,6 +90,12 @@ export class Radix5 extends Pass {
 export class Radix8 extends Pass {
   run(): void {
     this.butterfly(8, dft8);
+  }
+}
+
+export class Radix16 extends Pass {
+  run(): void {
+    this.butterfly(16, dft16);
   }
 }
 

@@ -2,7 +2,7 @@
 import { Range } from '../../call/range.js';
 import type { FloatArray } from '../arguments.js';
 import type { Steps } from '../steps.js';
-import { AnyRadix, GROUP_BUTTERFLIES, Radix2, Radix3, Radix4, Radix5, Radix64, Radix8, SHARERS } from './passes.js';
+import { AnyRadix, GROUP_BUTTERFLIES, Radix16, Radix2, Radix3, Radix4, Radix5, Radix64, Radix8, SHARERS } from './passes.js';
 import { rootsOf } from './roots.js';
 import type { Axis, Transform } from './transform.js';
 
@@ -10,14 +10,14 @@ import type { Axis, Transform } from './transform.js';
 const LARGEST_PRIME = 61;
 
 function passFor(radix: number): typeof AnyRadix {
-  return { 2: Radix2, 3: Radix3, 4: Radix4, 5: Radix5, 8: Radix8 }[radix] ?? AnyRadix;
+  return { 2: Radix2, 3: Radix3, 4: Radix4, 5: Radix5, 8: Radix8, 16: Radix16 }[radix] ?? AnyRadix;
 }
 
 /** Gives nothing if the length has too large a factor. */
 export function radixesOf(length: number, usesGroups: boolean): number[] | undefined {
   const radixes = [];
   let left = length;
-  for (const radix of usesGroups ? [64, 8, 4, 2] : [8, 4, 2]) {
+  for (const radix of usesGroups ? [64, 16, 8, 4, 2] : [8, 4, 2]) {
     for (; left % radix === 0; left /= radix) radixes.push(radix);
   }
   for (let radix = 3; radix <= LARGEST_PRIME; radix += 2) {

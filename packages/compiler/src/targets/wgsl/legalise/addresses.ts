@@ -189,7 +189,7 @@ class Addresses {
     }
     if (place.bytes > 4) return [0, 2].flatMap((first) => this.loadPair(stmt, first, place));
     const clamped = this.clamped(stmt, place);
-    const start = plus(clamped === stmt.index ? clamped : op('and', clamped, uint(~3)), place.base);
+    const start = plus(clamped === stmt.index ? clamped : op('and', clamped, uint(-results.length)), place.base);
     if (place.bytes < 4) {
       const { head, values } = lanesOf(place.storage, stmt.array.element, start);
       return [...head, ...results.map((result, i) => declare(result, values[i]))];
@@ -219,7 +219,8 @@ class Addresses {
   private storeVector(stmt: Of<'storeVector'>): Block {
     const place = this.places.of(stmt.array);
     const { storage, bytes } = place;
-    if (!takesVectors(place) || !this.isProven(stmt, place)) {
+    const canBeGuarded = bytes === 4 && !place.first && stmt.index.kind !== 'const';
+    if (!takesVectors(place) || !(this.isProven(stmt, place) || canBeGuarded)) {
       return storesOf(stmt, (index, value) => this.store({ ...stmt, index }, value));
     }
     if (bytes > 4) {
@@ -234,14 +235,13 @@ class Addresses {
       });
       return [...head, pairAt(0), pairAt(4)];
     }
-    const start = plus(this.relative(stmt, place), place.base);
-    if (bytes < 4) return storeLanes(storage, bytes, start, stmt.values);
+    if (bytes < 4) return storeLanes(storage, bytes, plus(this.relative(stmt, place), place.base), stmt.values);
     const values = stmt.values.map((value) => reinterpret(value, valueType(storage.element)));
-    return [{ ...stmt, array: storage, index: start, values }];
+    return this.guarded(stmt, place, (at) => [{ ...stmt, array: storage, index: plus(at, place.base), values }]);
   }
 }
 
-/** A vector store as four of its own, after all its operands are evaluated. */
+/** A vector store as stores of its elements, after all its operands are evaluated. */
 export function storesOf({ index, values }: Of<'storeVector'>, each: (index: Expr, value: Expr) => Block): Block {
   const operands = [index, ...values];
   const copies = operands.map(({ type }) => variable('', type));

@@ -94,12 +94,13 @@ export class ExpressionPrinter {
   protected element(array: IrArray, index: Expr): string {
     if (array === COMPUTED_TABLES)
       return `params.${array.name}[${this.unsigned(index)} / 4][${this.unsigned(index)} % 4]`;
-    if (this.forms.get(array) !== 'vector') return `${this.namer.name(array)}[${this.expr(index)}]`;
-    return `${this.vector(array, index)}[${this.unsigned(index)} % 4]`;
+    const form = this.forms.get(array) ?? 1;
+    if (form === 1 || form === 'atomic') return `${this.namer.name(array)}[${this.expr(index)}]`;
+    return `${this.vector(array, index)}[${this.unsigned(index)} % ${form}]`;
   }
 
   protected vector(array: IrArray, index: Expr): string {
-    return `${this.namer.name(array)}[${this.unsigned(index)} / 4]`;
+    return `${this.namer.name(array)}[${this.unsigned(index)} / ${this.forms.get(array)}]`;
   }
 
   /** Without parentheses, `f(a < b, c > d)` would read as a template. */

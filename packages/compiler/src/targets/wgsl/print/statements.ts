@@ -15,13 +15,13 @@ export const comment = (text: string): string => `// ${text.replace(/[\p{C}\p{Zl
 
 const capitalised = (name: string): string => name[0].toUpperCase() + name.slice(1);
 
-export function elementType(array: IrArray, form: Form = 'scalar'): string {
+export function elementType(array: IrArray, form: Form = 1): string {
   const scalar = typeName(valueType(array.element));
-  return form === 'scalar' ? scalar : `${form === 'vector' ? 'vec4' : 'atomic'}<${scalar}>`;
+  return form === 1 ? scalar : `${form === 'atomic' ? form : `vec${form}`}<${scalar}>`;
 }
 
-export function declaredLength(array: IrArray, form?: Form): number {
-  return Math.ceil(fixedLength(array) / (form === 'vector' ? 4 : 1));
+export function declaredLength(array: IrArray, form: Form = 1): number {
+  return Math.ceil(fixedLength(array) / (form === 'atomic' ? 1 : form));
 }
 
 export function arrayType(array: IrArray, form?: Form): string {
@@ -81,12 +81,12 @@ export class StatementPrinter extends ExpressionPrinter {
       case 'debugger':
         return [];
       case 'loadVector': {
-        const vector = this.namer.fresh(`${stmt.array.name}_four`);
+        const vector = this.namer.fresh(`${stmt.array.name}_${stmt.results.length === 2 ? 'two' : 'four'}`);
         const parts = stmt.results.map((result, i) => this.declare(result, `${vector}.${'xyzw'[i]}`));
         return [`let ${vector} = ${this.vector(stmt.array, stmt.index)};`, ...parts];
       }
       case 'storeVector':
-        return `${this.vector(stmt.array, stmt.index)} = ${this.call(`vec4<${stmt.array.element}>`, stmt.values)};`;
+        return `${this.vector(stmt.array, stmt.index)} = ${this.call(`vec${stmt.values.length}<${stmt.array.element}>`, stmt.values)};`;
       case 'subgroup':
         return this.declare(stmt.result, this.subgroup(stmt));
       default:
