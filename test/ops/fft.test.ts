@@ -66,6 +66,8 @@ test.each(backends)('the passes that only a GPU gets, on %s', async (backend) =>
   for (const [sizes, batch, inverse] of [
     [[8192], 1, false],
     [[64, 3], 2, true],
+    [[1024], 2, true],
+    [[16, 48], 1, false],
   ]) {
     const x = randomComplex(Float32Array, batch * sizes[0] * (sizes[1] ?? 1), 4);
     const out = new Float32Array(x.length);

@@ -2,6 +2,7 @@
 import '../support/two-threads.js';
 import { Kernel } from 'runwide';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { isSoftware } from '../../packages/runtime/src/platform/webgpu.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
 import { backends, hasGpu, randomFloats, runAsJavaScript } from '../support/index.js';
@@ -187,7 +188,7 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
   });
 
   test('doubles that race for an element stay whole', async () => {
-    const { modules } = await useWatchedDevice();
+    const { modules, device } = await useWatchedDevice();
     class Scatter extends Kernel {
       values = Float64Array.from({ length: ITEMS }, (_, i) => Math.sqrt(i + 2));
       places = Int32Array.from(this.values, (_, i) => i % 7);
@@ -199,7 +200,8 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
     const kernel = new Scatter();
     await kernel.execute(ITEMS, { backend: 'gpu' });
     expect(Array.from(kernel.out, (value) => kernel.values.indexOf(value) % 7)).toEqual([0, 1, 2, 3, 4, 5, 6]);
-    expect(modules.join()).toContain('atomicExchange');
+    // A card stores both words at once, and so needs no lock.
+    expect(modules.join().includes('atomicExchange')).toBe(isSoftware(device.adapterInfo));
   });
 
   test.each([
@@ -222,7 +224,7 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
       if (key < 12) return (key % 2 ? -1 : 1) * (1 + fraction) * 2 ** (5 * (key >> 1));
       return (fraction - 0.3) * 2 ** (((key * 7) % binades) - binades / 2 + dice.below(12));
     });
-    const kernel = new GroupBy(keys, values, new Type(1500).fill(0.5, 1400));
+    const kernel = new GroupBy(keys, values, new Type(4200).fill(0.5, 1400));
     const [sums, sizes] = [Float64Array.from(kernel.out), Float64Array.from(kernel.out)];
     keys.forEach((key, i) => {
       sums[key] += values[i];

@@ -795,6 +795,32 @@ export class OwnSubarray extends Kernel {
   }
 }
 
+export class WalkOverSubarray extends Kernel {
+  static readonly fate = 'free';
+  n = 5;
+  x = floats(N * 5, hash);
+  out = new Float32Array(N * 5);
+  run(): void {
+    const first = this.getGlobalId() * this.n;
+    this.x.subarray(first, first + this.n).forEach((value, j) => {
+      this.out[first + j] = value + j;
+    });
+  }
+}
+
+export class AddsNothing extends Kernel {
+  static readonly fate = 'atomic';
+  counts = Int32Array.of(5);
+  sums = Float32Array.of(0.5);
+  out = new Int32Array(N);
+  run(): void {
+    const none = 0;
+    this.counts[0] += none & 7;
+    this.sums[0] *= 1;
+    this.out[this.getGlobalId()] = 1;
+  }
+}
+
 export class OneItemInOrder extends Kernel {
   static readonly fate = 'free';
   static readonly range = 1;

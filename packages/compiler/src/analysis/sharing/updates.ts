@@ -79,7 +79,8 @@ export class UpdateReader {
   read(stored: Expr): Update | undefined {
     const update = this.#split(this.write.array.element === 'u8c' ? this.#unclamped(stored) : this.#unwrapped(stored));
     // `a[k] += 0` has been folded to this.
-    if (update === OLD && this.code.resolve(stored).kind === 'load') return { op: 'add', operand: this.#identity('add') };
+    if (update === OLD && this.code.resolve(stored).kind === 'load')
+      return { op: 'add', operand: this.#identity('add') };
     if (this.#dropsNaN && update?.operand)
       this.conditions.push(...[this.#element(), update.operand].map((each) => op('not', op('isNaN', each))));
     return update;

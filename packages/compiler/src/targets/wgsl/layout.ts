@@ -10,7 +10,11 @@ import { type Context, GROUP_OR } from './legalise/context.js';
 export type Form = number | 'atomic';
 
 export function widthOf(access: AccessNode): number {
-  return access.kind === 'loadVector' ? access.results.length : access.kind === 'storeVector' ? access.values.length : 1;
+  return access.kind === 'loadVector'
+    ? access.results.length
+    : access.kind === 'storeVector'
+      ? access.values.length
+      : 1;
 }
 
 /** What a module holds, and the layout that follows from it. */

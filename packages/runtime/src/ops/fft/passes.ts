@@ -5,7 +5,19 @@
 import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
 import { typeOf, type FloatArray } from '../arguments.js';
-import { Complex, complexAt, dft16, dft2, dft3, dft4, dft5, dft8, setComplex, type Load, type Store } from './complex.js';
+import {
+  Complex,
+  complexAt,
+  dft16,
+  dft2,
+  dft3,
+  dft4,
+  dft5,
+  dft8,
+  setComplex,
+  type Load,
+  type Store,
+} from './complex.js';
 import { rootAt, type Roots } from './roots.js';
 
 export interface Stage {

@@ -2,7 +2,18 @@
 import { Range } from '../../call/range.js';
 import type { FloatArray } from '../arguments.js';
 import type { Steps } from '../steps.js';
-import { AnyRadix, GROUP_BUTTERFLIES, Radix16, Radix2, Radix3, Radix4, Radix5, Radix64, Radix8, SHARERS } from './passes.js';
+import {
+  AnyRadix,
+  GROUP_BUTTERFLIES,
+  Radix16,
+  Radix2,
+  Radix3,
+  Radix4,
+  Radix5,
+  Radix64,
+  Radix8,
+  SHARERS,
+} from './passes.js';
 import { rootsOf } from './roots.js';
 import type { Axis, Transform } from './transform.js';
 
