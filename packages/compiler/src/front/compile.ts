@@ -4,7 +4,7 @@ import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
 import { type Diagnostic, toDiagnostic, withoutRepeats } from '../diagnostics/diagnostic.js';
 import { asSentence } from '../diagnostics/format.js';
-import { seesVariables } from '../lower/expand/closures.js';
+import { seesVariables } from '../lower/expand/functions/closures.js';
 import { expand } from '../lower/expand/index.js';
 import { summarise } from '../lower/summary.js';
 import { emitJsProgram } from '../targets/js/index.js';

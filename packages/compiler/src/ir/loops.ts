@@ -1,7 +1,7 @@
 /** Questions about one loop, and the pieces from which rewrites build others. */
 import { constant, convert, int, op } from './build.js';
 import type { Block, Count, Expr, Jump, Label, Loop, Stmt, Variable } from './nodes.js';
-import { assignedIn, declaredBy, jumpsTo, rewriteStmts, someStmt, visitStmts } from './walk.js';
+import { assignedIn, declaredBy, declaredIn, jumpsTo, rewriteStmts, someStmt, visitStmts } from './walk.js';
 
 /** For a pass that replaces a loop's condition or update. */
 export function uncounted(loop: Loop): Loop {
@@ -77,9 +77,7 @@ export function carriedBy(block: Block): Variable[] {
 
 /** The variables whose values may differ from one run of a block to the next. */
 export function definedIn(block: Block): Set<Variable> {
-  const defined = assignedIn(block);
-  visitStmts(block, (stmt) => declaredBy(stmt).forEach((declared) => defined.add(declared)));
-  return defined;
+  return new Set([...assignedIn(block), ...declaredIn(block)]);
 }
 
 const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'block', 'break', 'continue', 'comment']);

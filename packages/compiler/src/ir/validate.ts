@@ -7,6 +7,7 @@ import { printBlock } from './print.js';
 import { acceptsOperands } from './signatures.js';
 import { toType, valueType } from './types.js';
 import {
+  arraysOf,
   assignedIn,
   blocksOf,
   countFrom,
@@ -16,9 +17,8 @@ import {
   functionsOf,
   mapBlocks,
   someExpr,
-  visitAccesses,
+  variablesUsedIn,
   visitExpr,
-  visitExprs,
   visitStmts,
 } from './walk.js';
 
@@ -175,10 +175,7 @@ export function validateFunction(fn: IrFunction): void {
 
 /** For a piece of code, which may use variables, private arrays and labels that it does not declare. */
 export function validateBlock(block: Block): void {
-  const outer = new Set<Variable | IrArray>();
-  visitExprs(block, (expr) => expr.kind === 'variable' && outer.add(expr.variable));
-  visitAccesses(block, ({ array }) => outer.add(array));
-  for (const assigned of assignedIn(block)) outer.add(assigned);
+  const outer = new Set([...variablesUsedIn(block), ...arraysOf(block)]);
   visitStmts(block, (stmt) => {
     for (const named of stmt.kind === 'allocate' ? [stmt.array] : declaredBy(stmt)) outer.delete(named);
   });

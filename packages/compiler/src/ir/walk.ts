@@ -171,6 +171,19 @@ export function assignedIn(block: Block): Set<Variable> {
   return assigned;
 }
 
+export function declaredIn(block: Block): Set<Variable> {
+  const declared = new Set<Variable>();
+  visitStmts(block, (stmt) => declaredBy(stmt).forEach((each) => declared.add(each)));
+  return declared;
+}
+
+/** The variables that a block assigns or reads. */
+export function variablesUsedIn(block: Block): Set<Variable> {
+  const used = assignedIn(block);
+  visitExprs(block, (expr) => expr.kind === 'variable' && used.add(expr.variable));
+  return used;
+}
+
 export function jumpsTo(block: Block, label: Label, kind?: 'break' | 'continue'): boolean {
   return someStmt(
     block,

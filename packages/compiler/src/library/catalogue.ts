@@ -3,9 +3,9 @@
  * `sinF32`, or `f64ToI32` for a conversion. Each bundle loads only when a kernel needs it.
  */
 import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
-import type { Type } from '../ir/nodes.js';
+import type { Op, Type } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
-import { isWide, type OpExpr, type Target } from './native.js';
+import { isWide, type Target } from './native.js';
 import type { Bundle } from './packed.js';
 
 export const BUNDLES = {
@@ -24,7 +24,7 @@ export const BUNDLES = {
 export interface LibraryCall {
   bundle: keyof typeof BUNDLES;
   name: string;
-  args: OpExpr['args'];
+  args: Op['args'];
 }
 
 const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
@@ -42,7 +42,7 @@ function bundleOf(op: Operation, from: Type, target: Target): LibraryCall['bundl
 }
 
 /** The function that computes an operation for any operands. */
-export function generalCall({ op, type, args }: OpExpr, target: Target): LibraryCall {
+export function generalCall({ op, type, args }: Op, target: Target): LibraryCall {
   const from = args[0].type;
   const name = op === 'convert' ? `${from}To${type.toUpperCase()}` : op + (op === 'random' ? type : from).toUpperCase();
   // Where doubles are native, they are the quickest way to take out whole periods.

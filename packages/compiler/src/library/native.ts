@@ -1,9 +1,8 @@
 /** The operations that each emitter prints itself. `linkLibrary` leaves no others. */
-import type { Expr, Type } from '../ir/nodes.js';
+import type { Op, Type } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 
 export type Target = 'wgsl' | 'wasm';
-export type OpExpr = Extract<Expr, { kind: 'op' }>;
 
 type Operations = readonly Operation[];
 
@@ -47,7 +46,7 @@ export function isWide(type: Type): boolean {
 }
 
 /** Beyond the table: `select` on every type, and `convert`, in WGSL only where neither type is wide. */
-export function isNative({ op, type, args }: OpExpr, target: Target): boolean {
+export function isNative({ op, type, args }: Op, target: Target): boolean {
   const from = args[0].type;
   if (op === 'select') return true;
   if (op === 'convert') return target === 'wasm' || !(isWide(from) || isWide(type));

@@ -1,11 +1,11 @@
 /** Cheaper ways to compute an operation, open where an operand is constant or the kernel asks for `fastMath`. */
 import { constant, convert, op } from '../ir/build.js';
-import type { Expr } from '../ir/nodes.js';
+import type { Expr, Op } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { sameExpr } from '../ir/same.js';
 import { isFloat } from '../ir/types.js';
 import type { LibraryCall } from './catalogue.js';
-import { isWide, type OpExpr, type Target } from './native.js';
+import { isWide, type Target } from './native.js';
 
 export interface Linking {
   target: Target;
@@ -83,7 +83,7 @@ function scaledDouble(value: Expr, factor: Expr, invert = false): Replacement {
 }
 
 /** Operations that WGSL gets from their neighbours, so that the library need not define them. */
-function derivedForWgsl({ op: name, type, args: [a, b] }: OpExpr): Replacement {
+function derivedForWgsl({ op: name, type, args: [a, b] }: Op): Replacement {
   if (name === 'convert') return a.type === 'bool' && isWide(type) ? convert(convert(a, 'u32'), type) : undefined;
   if (!isFloat(a.type) && !isWide(a.type)) return undefined;
   // Drivers make `NaN != 1` false, and fold `x == x` to true.
@@ -96,7 +96,7 @@ function derivedForWgsl({ op: name, type, args: [a, b] }: OpExpr): Replacement {
 }
 
 /** What holds in a kernel and in the library's own code alike. */
-export function rewriteOf(expr: OpExpr, target: Target): Replacement {
+export function rewriteOf(expr: Op, target: Target): Replacement {
   if (target !== 'wgsl') return undefined;
   const [a, b] = expr.args;
   if (expr.type === 'f64' && expr.op === 'mul') return scaledDouble(a, b) ?? scaledDouble(b, a);
@@ -105,7 +105,7 @@ export function rewriteOf(expr: OpExpr, target: Target): Replacement {
 }
 
 /** What applies only in a kernel: in the library, `/` on floats is the hardware's. */
-export function specialCaseOf({ op: name, type, args: [a, b] }: OpExpr, { target, fastMath }: Linking): Replacement {
+export function specialCaseOf({ op: name, type, args: [a, b] }: Op, { target, fastMath }: Linking): Replacement {
   const hardware = type === 'f32' && target === 'wgsl' && fastMath ? HARDWARE[name] : undefined;
   if (name === 'pow' && isFloat(type))
     return hardware && valueOf(a) === 2 ? op('nativeExp2', b) : (power(a, b) ?? hardware?.(a, b));

@@ -110,14 +110,8 @@ export type Step = { readonly at: Site } &
         readonly index: Cell;
         readonly operands: readonly Cell[];
       }
-    /** Faults with `overflow`, or with `out-of-bounds` if there is an `array`, unless the condition holds. */
-    | {
-        readonly kind: 'require';
-        readonly condition: Cell;
-        readonly what: string;
-        readonly array?: string;
-        readonly index?: Cell;
-      }
+    /** Faults with `overflow` unless the condition holds. */
+    | { readonly kind: 'require'; readonly condition: Cell; readonly what: string }
     /** `what` is a `Thrown` as JSON text. */
     | { readonly kind: 'throw'; readonly what: string; readonly values: readonly Cell[] }
     | { readonly kind: 'if'; readonly condition: Cell; readonly then: Step[]; readonly else: Step[] }

@@ -15,7 +15,7 @@ import type { Problem } from './problems.js';
 import { GeneralRules } from './typed/general-rules.js';
 import { writeBody } from './typed/index.js';
 
-/** The other functions here need a tree that has none, warnings apart. */
+/** Errors and warnings. The other functions here need a tree without errors. */
 export function findProblems(tree: KernelTree): Problem[] {
   const { problems } = expanded(tree).graph.program;
   if (problems.length > 0) return [...problems];

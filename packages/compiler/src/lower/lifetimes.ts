@@ -1,5 +1,5 @@
 /**
- * Splits a variable into its lifetimes: the sets of assignments that some read cannot tell apart. Each gets a
+ * Splits a variable into its live ranges, or lifetimes: sets of assignments that reach a common read. Each gets a
  * kind of its own. In `h = h * 31 + c; h |= 0` the sum is only ever cut, whatever becomes of `h` afterwards.
  */
 import type { Label } from '../ir/nodes.js';
@@ -9,25 +9,25 @@ import { visitSteps, type Cell, type Step } from './flat.js';
 type Assignment = Extract<Step, { kind: 'assign' }>;
 
 /** What a variable holds at a point: one assignment's value, or any of those on the paths that meet there. */
-type Origin = Origin[] | Step;
+type Definition = Definition[] | Step;
 /** Absent where control cannot reach. */
-type State = Map<Cell, Origin> | undefined;
+type State = Map<Cell, Definition> | undefined;
 
 /** Keeps the variables that are in scope on every path. */
 function join(states: readonly State[]): State {
   const reached = states.filter((state) => state !== undefined);
   if (reached.length < 2) return reached[0];
-  const joined = new Map<Cell, Origin>();
+  const joined = new Map<Cell, Definition>();
   for (const [variable, first] of reached[0]) {
-    const origins = reached.map((state) => state.get(variable));
-    if (origins.every((origin) => origin !== undefined))
-      joined.set(variable, origins.every((origin) => origin === first) ? first : origins);
+    const definitions = reached.map((state) => state.get(variable));
+    if (definitions.every((definition) => definition !== undefined))
+      joined.set(variable, definitions.every((definition) => definition === first) ? first : definitions);
   }
   return joined;
 }
 
-class Origins {
-  readonly reads = new Map<Cell, Origin>();
+class ReachingDefinitions {
+  readonly reads = new Map<Cell, Definition>();
   private readonly jumps = { break: new Map<Label, State[]>(), continue: new Map<Label, State[]>() };
 
   constructor(private readonly variables: ReadonlyMap<Cell, unknown>) {}
@@ -39,7 +39,7 @@ class Origins {
     return state;
   }
 
-  private after(step: Step, state: Map<Cell, Origin>): State {
+  private after(step: Step, state: Map<Cell, Definition>): State {
     switch (step.kind) {
       case 'define':
       case 'assign': {
@@ -52,7 +52,7 @@ class Origins {
       case 'block':
         return join([this.follow(step.body, state), ...(this.jumps.break.get(step.label) ?? [])]);
       case 'loop': {
-        const heads = new Map([...state].map(([variable, origin]) => [variable, [origin]]));
+        const heads = new Map([...state].map(([variable, definition]) => [variable, [definition]]));
         const repeats = [this.follow(step.body, new Map(heads)), ...(this.jumps.continue.get(step.label) ?? [])];
         const end = this.follow(step.update, join(repeats));
         if (end) for (const [variable, head] of heads) head.push(end.get(variable)!);
@@ -89,19 +89,19 @@ function findAssignments(steps: readonly Step[]): Map<Cell, Assignment[]> {
 /** Changes the steps in place, and adds to the cells. */
 export function splitLifetimes(steps: readonly Step[], cells: Cell[]): void {
   const assignments = findAssignments(steps);
-  const origins = new Origins(assignments);
-  origins.follow(steps, new Map());
+  const definitions = new ReachingDefinitions(assignments);
+  definitions.follow(steps, new Map());
 
-  const lifetimes = new DisjointSets<Origin>();
-  const live = new Set(origins.reads.values());
-  for (const origin of live) {
-    for (const each of Array.isArray(origin) ? origin : []) {
-      lifetimes.join(origin, each);
+  const lifetimes = new DisjointSets<Definition>();
+  const live = new Set(definitions.reads.values());
+  for (const definition of live) {
+    for (const each of Array.isArray(definition) ? definition : []) {
+      lifetimes.join(definition, each);
       live.add(each);
     }
   }
 
-  const holders = new Map<Origin, Cell>();
+  const holders = new Map<Definition, Cell>();
   for (const [variable, all] of assignments) {
     variable.args.length = 0;
     for (const step of all) {
@@ -115,5 +115,6 @@ export function splitLifetimes(steps: readonly Step[], cells: Cell[]): void {
       step.cell.args.push(step.from);
     }
   }
-  for (const [copy, origin] of origins.reads) copy.args[0] = holders.get(lifetimes.find(origin)) ?? copy.args[0];
+  for (const [copy, definition] of definitions.reads)
+    copy.args[0] = holders.get(lifetimes.find(definition)) ?? copy.args[0];
 }

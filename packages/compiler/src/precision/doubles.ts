@@ -1,9 +1,7 @@
 /** Where a kernel uses doubles. It is apart from the short cuts, so that other kernels never load them. */
 import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Block, Expr, Variable } from '../ir/nodes.js';
-import { exprsOf, operandsOf, someExpr, someStmt } from '../ir/walk.js';
-
-export type OpExpr = Extract<Expr, { kind: 'op' }>;
+import { hasExpr, operandsOf } from '../ir/walk.js';
 
 export const isDouble = ({ type }: { type: string }): boolean => type === 'f64';
 
@@ -16,7 +14,7 @@ const FUNCTIONS: readonly string[] = [...FRACTION_FUNCTIONS.filter((name) => nam
 export const isFunction = (expr: Expr): boolean => expr.kind === 'op' && isDouble(expr) && FUNCTIONS.includes(expr.op);
 
 export function computesDoubles(block: Block): boolean {
-  return someStmt(block, (stmt) => exprsOf(stmt).some((root) => someExpr(root, isOnDoubles)));
+  return hasExpr(block, isOnDoubles);
 }
 
 export function variablesIn(root: Expr): Variable[] {

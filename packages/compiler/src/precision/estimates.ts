@@ -4,11 +4,10 @@
  * An operation that overflows, or leaves its domain, gives a bound that is infinite or NaN, which settles nothing.
  */
 import { constant, convert, isConstant, named, op, typedOp } from '../ir/build.js';
-import type { Expr, Stmt } from '../ir/nodes.js';
+import type { Expr, Op, Stmt } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { rangeOf } from '../ir/types.js';
 import { fold } from '../simplify/fold.js';
-import type { OpExpr } from './doubles.js';
 
 /** The double is within `relative * |value| + absolute` of the value. */
 export interface Estimate {
@@ -46,7 +45,7 @@ export const abs = (x: Expr): Expr => fold(op('abs', x));
 /** Of terms that are not negative. Constants are merged, and products are fused. */
 export function sum(...terms: Expr[]): Expr {
   const fixed = terms.reduce((total, term) => total + (term.kind === 'const' ? term.value : 0), 0);
-  const isProduct = (term: Expr): term is OpExpr => term.kind === 'op' && term.op === 'mul';
+  const isProduct = (term: Expr): term is Op => term.kind === 'op' && term.op === 'mul';
   const plain = terms.filter((term) => term.kind !== 'const' && !isProduct(term));
   const [first = ZERO, ...rest] = [...(fixed === 0 ? [] : [float(fixed)]), ...plain, ...terms.filter(isProduct)];
   return rest.reduce(
@@ -251,7 +250,7 @@ const logarithm = (name: Operation, factor: number): Rule =>
   };
 
 /** For a function whose slope is at most 1. */
-const gentle = (name: Operation): Rule =>
+const lipschitz = (name: Operation): Rule =>
   function (a) {
     return { value: op(name, a.value), relative: FUNCTION, absolute: sum(errorOf(a), float(TINY)) };
   };
@@ -296,10 +295,10 @@ export const FUNCTIONS: Partial<Record<Operation, Rule>> = {
   log: logarithm('log', 1),
   log2: logarithm('log2', Math.LOG2E),
   log10: logarithm('log10', Math.LOG10E),
-  sin: gentle('sin'),
-  cos: gentle('cos'),
-  atan: gentle('atan'),
-  tanh: gentle('tanh'),
+  sin: lipschitz('sin'),
+  cos: lipschitz('cos'),
+  atan: lipschitz('atan'),
+  tanh: lipschitz('tanh'),
   hypot: (a, b) => ({
     value: op('hypot', a.value, b.value),
     relative: FUNCTION,

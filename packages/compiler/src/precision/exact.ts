@@ -4,11 +4,11 @@
  */
 import { constant, convert, op, read, variable } from '../ir/build.js';
 import { constantTrips } from '../ir/loops.js';
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Op, Stmt, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { isFloat, rangeOf } from '../ir/types.js';
 import { blocksOf, exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, visitStmts } from '../ir/walk.js';
-import { isDouble, type OpExpr } from './doubles.js';
+import { isDouble } from './doubles.js';
 import { placesOf } from './estimates.js';
 import { floatTableOf, isDecision, ROUNDINGS } from './fast-path.js';
 import { tidy } from './tidy.js';
@@ -41,15 +41,15 @@ function ofTable(values: readonly number[]): Grid {
 }
 
 /** The operands that are numbers: all but a select's condition. */
-const numbersOf = ({ op: name, args }: OpExpr): readonly Expr[] => (name === 'select' ? args.slice(1) : args);
+const numbersOf = ({ op: name, args }: Op): readonly Expr[] => (name === 'select' ? args.slice(1) : args);
 
 /** The factor that stands for a division by a power of two. */
-function inverseOf({ op: name, args: [, divisor], type }: OpExpr): number | undefined {
+function inverseOf({ op: name, args: [, divisor], type }: Op): number | undefined {
   if ((name !== 'div' && name !== 'divExact') || type !== 'f64' || divisor.kind !== 'const') return undefined;
   return 2 ** Math.round(Math.log2(divisor.value)) === divisor.value ? 1 / divisor.value : undefined;
 }
 
-function ofOperation(expr: OpExpr, operands: Grid[]): Grid {
+function ofOperation(expr: Op, operands: Grid[]): Grid {
   const [a, b] = operands;
   const inverse = inverseOf(expr);
   if (expr.op === 'mul' || inverse !== undefined) {
@@ -151,7 +151,7 @@ class Narrowing {
     if (expr.kind === 'variable') return read(this.#floats.get(expr.variable)!);
     const narrow = mapOperands(expr, (operand) => this.#narrowed(operand));
     if (narrow.kind === 'load') return { ...narrow, type: 'f32', array: floatTableOf(narrow.array) };
-    const [inverse, { op: name, args }] = [inverseOf(expr as OpExpr), narrow as OpExpr];
+    const [inverse, { op: name, args }] = [inverseOf(expr as Op), narrow as Op];
     if (inverse !== undefined) return op('mul', args[0], constant('f32', inverse));
     return name === 'convert' ? convert(args[0], 'f32') : op(name, ...args);
   }

@@ -16,10 +16,10 @@ import {
 } from '../ir/build.js';
 import { COMPARISONS } from '../ir/comparisons.js';
 import { isComputedArray } from '../ir/computed.js';
-import type { Block, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Op, Stmt, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { exprsOf, mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
-import { isDouble, variablesIn, type OpExpr } from './doubles.js';
+import { isDouble, variablesIn } from './doubles.js';
 import {
   abs,
   ARITHMETIC,
@@ -51,7 +51,7 @@ const DATA_PLACES = 8;
 const MARGIN = 1.0625;
 
 /** An integer or a boolean that an estimate of its operands usually settles. */
-export function isDecision(expr: Expr): expr is OpExpr {
+export function isDecision(expr: Expr): expr is Op {
   if (expr.kind !== 'op' || !isDouble(expr.args[0]) || expr.type === 'f32') return false;
   return !isDouble(expr) && [...COMPARISONS, ...CUTS, ...TESTS].includes(expr.op);
 }
@@ -64,7 +64,7 @@ export function isEstimable(expr: Expr, fastMath: boolean): boolean {
   return isPlain || isSquare(expr) || (!fastMath && expr.op in FUNCTIONS);
 }
 
-const isSquare = ({ op: name, args }: OpExpr): boolean => name === 'pow' && isConstant(args[1], 2);
+const isSquare = ({ op: name, args }: Op): boolean => name === 'pow' && isConstant(args[1], 2);
 
 const floatTables = new WeakMap<IrArray, IrArray>();
 

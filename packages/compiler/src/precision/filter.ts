@@ -14,6 +14,7 @@ import type { Operation } from '../ir/operations.js';
 import {
   assignedIn,
   declaredBy,
+  declaredIn,
   exprsOf,
   mapBlocks,
   mapExprs,
@@ -21,6 +22,7 @@ import {
   rewriteStmts,
   someExpr,
   someStmt,
+  variablesUsedIn,
   visitExprs,
   visitStmts,
 } from '../ir/walk.js';
@@ -51,12 +53,6 @@ interface Region {
   readonly after: Stmt[];
 }
 
-function mentionedIn(block: Block): Set<Variable> {
-  const found = assignedIn(block);
-  visitExprs(block, (expr) => void (expr.kind === 'variable' && found.add(expr.variable)));
-  return found;
-}
-
 const isPure = (stmt: Stmt): boolean => !jumpsOut([stmt]) && !someStmt([stmt], ({ kind }) => !PURE.includes(kind));
 
 /** Whether `later` reads or changes what `earlier` changes, or changes what it reads. */
@@ -75,7 +71,7 @@ function withLoopsMarked(body: Block, marks: Partial<Label>): Block {
   );
 }
 
-/** Marks loops as rare, and hides their lengths, so that neither the passes nor a driver writes out their doubles. */
+/** Marks loops as rare, and hides their lengths, so that neither the passes nor a driver unrolls them. */
 function asRare(body: Block): Block {
   const zero = typedOp('bitcast', 'i32', op('opaque', constant('f32', 0)));
   return rewriteStmts(withLoopsMarked(body, { isShort: true, isRare: true }), (stmt) => {
@@ -99,7 +95,7 @@ const MOST_SEPARATE = 4;
  * subgroup wait for one that is in doubt, so it should repeat no more than it must.
  */
 function separableIn(body: Block, results: readonly Variable[]): Variable[] {
-  const used = mentionedIn(body);
+  const used = variablesUsedIn(body);
   const found = body
     .filter(decides)
     .flatMap(declaredBy)
@@ -126,15 +122,15 @@ class Filter {
     const pending = [...block];
     while (pending.length > 0) {
       const [first] = pending;
-      const opens = (first.kind === 'let' && this.uses.isTied(first.variable)) || (decides(first) && isPure(first));
+      const opens = (first.kind === 'let' && this.uses.isPinned(first.variable)) || (decides(first) && isPure(first));
       const region = opens ? this.#regionOf(pending) : undefined;
       if (region && this.#pays(region.body)) {
         pending.splice(0, region.before.length + region.body.length + region.after.length, ...region.after);
-        out.push(...region.before, ...this.#filtered(region.body, mentionedIn(pending)));
+        out.push(...region.before, ...this.#filtered(region.body, variablesUsedIn(pending)));
         continue;
       }
       // Where no region can hold a double's whole life it stays a double, and its uses start from there.
-      if (first.kind === 'let' && this.uses.isTied(first.variable)) this.uses.keepExact(first.variable);
+      if (first.kind === 'let' && this.uses.isPinned(first.variable)) this.uses.keepExact(first.variable);
       out.push(mapBlocks(pending.shift()!, (inner) => this.block(inner)));
     }
     return out;
@@ -142,14 +138,14 @@ class Filter {
 
   /** The region that starts with the first statement. It takes in later decisions that share its doubles. */
   #regionOf(block: Block): Region | undefined {
-    const mentions = block.map((stmt) => this.uses.estimatedBehind(mentionedIn([stmt])));
+    const mentions = block.map((stmt) => this.uses.estimatedBehind(variablesUsedIn([stmt])));
     const region: Region = { before: [], body: [], after: [] };
     const declared = new Set<Variable>();
     const doubles = new Set<Variable>();
     let best: Region | undefined;
     for (const [position, stmt] of block.entries()) {
       const shares = [...mentions[position]].some((double) => doubles.has(double));
-      const needsRegion = [...mentionedIn([stmt])].some((used) => declared.has(used));
+      const needsRegion = [...variablesUsedIn([stmt])].some((used) => declared.has(used));
       const isIndependent = position > 0 && !shares && !needsRegion && !conflicts(region.body, stmt);
       if (stmt.kind === 'store') region.after.push(stmt);
       else if (!isPure(stmt) || conflicts(region.after, stmt)) break;
@@ -158,7 +154,7 @@ class Filter {
         stmt.kind === 'let' &&
         !stmt.variable.mutable &&
         !decides(stmt) &&
-        !this.uses.isTied(stmt.variable)
+        !this.uses.isPinned(stmt.variable)
       ) {
         region.before.push(stmt);
       } else {
@@ -167,7 +163,7 @@ class Filter {
         const isOpen = !best || shares;
         if (!isOpen) continue;
         for (const double of [...mentions[position], ...declaredBy(stmt).filter(isDouble)]) doubles.add(double);
-        const outlives = (double: Variable): boolean => declared.has(double) && this.uses.isTied(double);
+        const outlives = (double: Variable): boolean => declared.has(double) && this.uses.isPinned(double);
         const isOver = !mentions.slice(position + 1).some((later) => [...later].some(outlives));
         if (isOver) best = { before: [...region.before], body: [...region.body], after: [...region.after] };
       }
@@ -177,9 +173,8 @@ class Filter {
 
   /** The definitions, in order, of the estimated doubles that a region uses and does not declare. */
   #borrowedBy(body: Block): Stmt[] {
-    const own = new Set<Variable>();
-    visitStmts(body, (stmt) => declaredBy(stmt).forEach((each) => own.add(each)));
-    const borrowed = [...this.uses.estimatedBehind(mentionedIn(body))].filter((double) => !own.has(double));
+    const own = declaredIn(body);
+    const borrowed = [...this.uses.estimatedBehind(variablesUsedIn(body))].filter((double) => !own.has(double));
     return borrowed.map((double) => declare(double, this.uses.definitionOf(double)!));
   }
 
@@ -202,13 +197,12 @@ class Filter {
     const isEstimated = (each: Variable): boolean => isDouble(each) && !uses.isExact(each);
     const whole = [...this.#borrowedBy(body), ...body];
     const declared = body.flatMap(declaredBy);
-    const inner = new Set<Variable>();
-    visitStmts(body, (stmt) => declaredBy(stmt).forEach((each) => inner.add(each)));
+    const inner = declaredIn(body);
     // An immutable double is declared again after the region, so what it reads must leave the region too.
     const redeclared = body.filter(
-      (stmt) => stmt.kind === 'let' && isEstimated(stmt.variable) && !uses.isTied(stmt.variable),
+      (stmt) => stmt.kind === 'let' && isEstimated(stmt.variable) && !uses.isPinned(stmt.variable),
     );
-    const needed = new Set([...usedLater, ...mentionedIn(redeclared)]);
+    const needed = new Set([...usedLater, ...variablesUsedIn(redeclared)]);
     const results = declared.filter((each) => needed.has(each) && !isEstimated(each));
     const changed = [...assignedIn(body)].filter((each) => !inner.has(each));
 

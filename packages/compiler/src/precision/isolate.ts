@@ -90,7 +90,7 @@ export class Uses {
   }
 
   /** Whether it is an estimated double that cannot be computed again elsewhere. */
-  isTied(target: Variable): boolean {
+  isPinned(target: Variable): boolean {
     if (!isDouble(target) || this.isExact(target)) return false;
     const reached = [target, ...this.estimatedBehind([target])];
     return reached.some((each) => each.mutable || this.#sourcesOf(each).some(({ mutable }) => mutable));

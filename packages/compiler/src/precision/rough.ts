@@ -5,14 +5,14 @@
  */
 import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
-import type { Block, Expr, IrFunction, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrFunction, Op, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { sameExpr } from '../ir/same.js';
 import { isFloat } from '../ir/types.js';
 import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, visitStmts } from '../ir/walk.js';
 import type { Target } from '../library/native.js';
 import type { Bundle } from '../library/packed.js';
-import { isDouble, type OpExpr } from './doubles.js';
+import { isDouble } from './doubles.js';
 import { ALLOWANCE, mayChange, roundingsIn, valuesIn } from './roundings.js';
 
 interface Library {
@@ -51,7 +51,7 @@ const CARRIES: Partial<Record<Operation, (a: number, b: number) => number>> = {
   select: Math.max,
 };
 
-class Roughening {
+class Approximation {
   readonly #values: ReadonlyMap<Variable, readonly Expr[]>;
   readonly #roundings: Set<Expr>;
   readonly #exact = new Set<Variable>();
@@ -71,7 +71,7 @@ class Roughening {
   }
 
   /** `functionOf` gives the library's function of a name. */
-  roughly(functionOf: (name: string) => IrFunction): Block {
+  rewrite(functionOf: (name: string) => IrFunction): Block {
     this.#findSigns();
     visitStmts(this.body, (stmt) => {
       const isLoose = 'variable' in stmt && isDouble(stmt.variable);
@@ -94,7 +94,7 @@ class Roughening {
   }
 
   /** For a function of an integer times something that the host knows, the operands of one that never rounds the product. */
-  #factorsOf({ op: name, args: [operand] }: OpExpr): Expr[] | undefined {
+  #factorsOf({ op: name, args: [operand] }: Op): Expr[] | undefined {
     const scale = this.library.scales[name];
     const isNamed = operand.kind === 'variable' && !operand.variable.mutable;
     const product = isNamed ? this.#values.get(operand.variable)?.[0] : operand;
@@ -150,7 +150,7 @@ class Roughening {
     for (const value of this.#values.get(double) ?? []) this.#demand(value, false);
   }
 
-  #ownError(expr: OpExpr): number {
+  #ownError(expr: Op): number {
     return isScaling(expr) ? 0 : (this.library.errors[expr.op] ?? 0);
   }
 
@@ -163,7 +163,7 @@ class Roughening {
     return own + CARRIES[expr.op]!(a, b);
   }
 
-  /** If not, it makes one more value exact. An error that grows round a loop soon passes the allowance. */
+  /** Whether all errors fit. If not, it makes one more value exact. An error that grows in a loop soon passes the allowance. */
   #fitsAllowance(): boolean {
     this.#errors.clear();
     for (let isGrowing = true; isGrowing;) {
@@ -188,14 +188,14 @@ class Roughening {
 }
 
 /** A product with a power of two, or a quotient by one, is cheaper when it is exact. */
-function isScaling({ op: name, args }: OpExpr): boolean {
+function isScaling({ op: name, args }: Op): boolean {
   const factors = name === 'mul' ? args : name === 'div' ? args.slice(1) : [];
   return factors.some((arg) => arg.kind === 'const' && Number.isInteger(Math.log2(Math.abs(arg.value))));
 }
 
 export async function roundRoughly(body: Block, target: Target): Promise<Block> {
-  const roughening = new Roughening(body, ROUGH[target]);
-  if (!roughening.hasWork) return body;
+  const approximation = new Approximation(body, ROUGH[target]);
+  if (!approximation.hasWork) return body;
   const { default: bundle } = await ROUGH[target].load();
-  return checkpoint(roughening.roughly((name) => bundle.function(name)));
+  return checkpoint(approximation.rewrite((name) => bundle.function(name)));
 }

@@ -1,12 +1,12 @@
 /** Finds the doubles that are only rounded to float32, and that may so come out within 4 steps of JavaScript's. */
-import type { Block, Expr, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Op, Variable } from '../ir/nodes.js';
 import { exprsOf, operandsOf, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
-import { isDouble, type OpExpr } from './doubles.js';
+import { isDouble } from './doubles.js';
 
 /** Relative errors are in units of 2^-24, which is at most one step. The last rounding is apart from this allowance. */
 export const ALLOWANCE = 3.5;
 
-const isRounding = (expr: Expr): expr is OpExpr =>
+const isRounding = (expr: Expr): expr is Op =>
   expr.kind === 'op' && expr.op === 'convert' && expr.type === 'f32' && isDouble(expr.args[0]);
 
 /** Whether a definition could have another value if it were evaluated later. */
@@ -28,7 +28,7 @@ export function valuesIn(body: Block): Map<Variable, Expr[]> {
  * be a `Math.fround`, whose bits a kernel can see.
  */
 export function roundingsIn(body: Block, values: ReadonlyMap<Variable, readonly Expr[]>): Set<Expr> {
-  const isFloatOp = (expr: Expr): expr is OpExpr =>
+  const isFloatOp = (expr: Expr): expr is Op =>
     expr.kind === 'op' && operandsOf(expr).some(({ type }) => type === 'f32');
   const fromData = new Set<Variable>();
   const isData = (expr: Expr): boolean =>

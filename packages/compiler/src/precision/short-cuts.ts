@@ -3,14 +3,14 @@ import { convert, op } from '../ir/build.js';
 import type { Block, Expr, IrKernel } from '../ir/nodes.js';
 import { BUNDLES } from '../library/catalogue.js';
 import type { Target } from '../library/native.js';
-import { shareCommon } from './common.js';
+import { shareCommon } from './common-subexpressions.js';
 import { isDouble, isFunction, isOnDoubles } from './doubles.js';
 import { narrowExactDoubles } from './exact.js';
 import { filterDecisions } from './filter.js';
 import { precompute, type Precomputing } from './precompute.js';
 import { roundDirectly } from './direct.js';
 import { ROUGH, roughName, roundRoughly } from './rough.js';
-import { hasWaves, type WaveFunctions, wavesByTurns } from './waves.js';
+import { hasSinusoids, type SinusoidFunctions, sinusoidsByTurns } from './sinusoids.js';
 
 const isWork = (node: Expr): boolean =>
   isOnDoubles(node) && !(isDouble(node) && node.kind === 'op' && node.op === 'convert');
@@ -36,7 +36,7 @@ function onGpu(isLast: boolean): Precomputing {
 /** Rounding is the one short cut that changes results, and a kernel that names its precision gets just that. */
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
-async function waveFunctions(): Promise<WaveFunctions> {
+async function sinusoidFunctions(): Promise<SinusoidFunctions> {
   const [{ default: floats }, { default: doubles }] = await Promise.all([
     BUNDLES['float-trigonometry'](),
     ROUGH.wgsl.load(),
@@ -47,10 +47,10 @@ async function waveFunctions(): Promise<WaveFunctions> {
   };
 }
 
-function firstStepsOnGpu(kernel: IrKernel, waves: WaveFunctions | false): Block {
+function firstStepsOnGpu(kernel: IrKernel, waves: SinusoidFunctions | false): Block {
   const body = shareCommon(precompute(narrowExactDoubles(kernel.body), onGpu(false)));
   if (!mayRound(kernel)) return body;
-  const turned = waves ? wavesByTurns(body, waves) : body;
+  const turned = waves ? sinusoidsByTurns(body, waves) : body;
   return roundDirectly(turned === body ? body : precompute(turned, onGpu(false)));
 }
 
@@ -58,7 +58,7 @@ export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<B
   let body =
     target === 'wasm'
       ? precompute(narrowExactDoubles(kernel.body), ON_WASM)
-      : firstStepsOnGpu(kernel, hasWaves(kernel.body) && (await waveFunctions()));
+      : firstStepsOnGpu(kernel, hasSinusoids(kernel.body) && (await sinusoidFunctions()));
   if (mayRound(kernel)) body = await roundRoughly(body, target);
   if (target === 'wasm') return body;
   return precompute(filterDecisions(body, { fastMath: kernel.options.fastMath ?? false }), onGpu(true));
@@ -67,7 +67,7 @@ export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<B
 /** What most items run, to be counted and never compiled. */
 export function usualPathOnGpu(kernel: IrKernel): Block {
   const settings = { fastMath: kernel.options.fastMath ?? false, omitsRarePaths: true };
-  const waves: WaveFunctions | false = hasWaves(kernel.body) && {
+  const waves: SinusoidFunctions | false = hasSinusoids(kernel.body) && {
     ofTurns: (turns) => op('sin', convert(turns, 'f32')),
   };
   return precompute(filterDecisions(firstStepsOnGpu(kernel, waves), settings), onGpu(true));

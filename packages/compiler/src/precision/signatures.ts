@@ -1,6 +1,6 @@
 import type { Expr } from '../ir/nodes.js';
 
-/** Texts that tell nodes apart. */
+/** Keys for value numbering: equal nodes get equal text. */
 export class Signatures {
   readonly #numbers = new Map<object, number>();
 

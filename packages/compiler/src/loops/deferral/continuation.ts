@@ -5,7 +5,15 @@ import { cloneBlock } from '../../ir/clone.js';
 import { jumpsOutOf } from '../../ir/loops.js';
 import type { Atomic, Block, BuiltinName, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { arraysOf, assignedIn, declaredBy, rewriteStmts, someStmt, visitExprs, visitStmts } from '../../ir/walk.js';
+import {
+  arraysOf,
+  assignedIn,
+  declaredBy,
+  rewriteStmts,
+  someStmt,
+  variablesUsedIn,
+  visitStmts,
+} from '../../ir/walk.js';
 import type { Context } from '../context.js';
 import type { ItemAnalysis } from '../item-analysis.js';
 
@@ -21,18 +29,12 @@ const MOST_PARAMETERS = 10;
 const MOST_WEIGHT = 400;
 const SAME_FOR_ALL: readonly BuiltinName[] = ['globalSize', 'start', 'end', 'passId', 'seed'];
 
-function variablesOf(block: Block): Set<Variable> {
-  const used = assignedIn(block);
-  visitExprs(block, (expr) => expr.kind === 'variable' && used.add(expr.variable));
-  return used;
-}
-
 /** The shortest start of `rest` after which nothing depends on the atomic's old value, or on that start itself. */
 export function dependentRun({ result }: Atomic, rest: Block): Block {
   const tainted = new Set(result ? [result] : []);
   let end = 0;
   rest.forEach((stmt, at) => {
-    if (![...variablesOf([stmt])].some((used) => tainted.has(used))) return;
+    if (![...variablesUsedIn([stmt])].some((used) => tainted.has(used))) return;
     const added = rest.slice(end, at + 1);
     for (const changed of [...added.flatMap(declaredBy), ...assignedIn(added)]) tainted.add(changed);
     end = at + 1;
@@ -69,7 +71,7 @@ export function continuationOf(
     return captured.get(key)!.parameter;
   };
 
-  const free = variablesOf(run);
+  const free = variablesUsedIn(run);
   visitStmts([atomic, ...run], (stmt) => declaredBy(stmt).forEach((declared) => free.delete(declared)));
   const head: Stmt[] = [];
   for (const each of free) {

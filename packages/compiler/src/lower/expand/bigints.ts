@@ -11,13 +11,22 @@ import {
   loadColumn,
   storeAt,
   storeColumn,
-} from './array-access.js';
-import { copyElements, privateArray } from './array-methods.js';
-import { callFunction } from './calls.js';
+} from './arrays/array-access.js';
+import { copyElements, privateArray } from './arrays/array-methods.js';
+import { callFunction } from './functions/calls.js';
 import type { Expansion } from './expansion.js';
-import { getData, lengthOf } from './members.js';
+import { getData, lengthOf } from './objects/members.js';
 import { compute, toCondition, toNumber, unwrap } from './scalars.js';
-import { type BigIntsValue, isBigInt, type Key, type RecordValue, scalar, UNDEFINED, type Value } from './values.js';
+import {
+  freeFunction,
+  isBigInt,
+  scalar,
+  UNDEFINED,
+  type BigIntsValue,
+  type Key,
+  type RecordValue,
+  type Value,
+} from './values.js';
 
 const OPERATORS: Partial<Record<BinaryOperator, string>> = {
   '+': 'add',
@@ -33,22 +42,19 @@ const OPERATORS: Partial<Record<BinaryOperator, string>> = {
   '>>': 'shiftRight',
 };
 
-/** Stands for a call that has no node in the tree: the same in every attempt, since they all make these calls in order. */
+/** A stand-in for the call's node. It is the same in every attempt, since all attempts make these calls in one order. */
 function nodeFor(x: Expansion, name: string): object {
   const { line, column } = x.site;
   const place = x.key(`${name} ${line} ${column}`);
   const count = x.bigIntCalls.get(place) ?? 0;
   x.bigIntCalls.set(place, count + 1);
-  return x.lessons.node(x.lessons.key(place, count));
+  return x.facts.node(x.facts.key(place, count));
 }
 
 export function callOnBigInts(x: Expansion, name: string, ...args: Value[]): Value {
   const id = x.source.tree.bigints![name];
   const given = args.map((each) => unwrap(x, each));
-  return (
-    given.find(({ kind }) => kind === 'nothing') ??
-    callFunction(x, nodeFor(x, name), { kind: 'function', id, scope: { slots: new Map() } }, given)
-  );
+  return given.find(({ kind }) => kind === 'nothing') ?? callFunction(x, nodeFor(x, name), freeFunction(id), given);
 }
 
 export function compareBigInts(x: Expansion, operator: BinaryOperator, left: Value, right: Value): Cell {
@@ -79,7 +85,7 @@ export function callBigIntBuiltin(x: Expansion, name: string, args: readonly Val
   if (name === 'make') return callOnBigInts(x, name, ...args);
   if (name !== 'require')
     return isBigInt(second) || second.kind === 'nothing' ? callOnBigInts(x, name, first, second) : refuseMixed(x);
-  x.emit({ kind: 'require', condition: toCondition(x, first), what: second.kind === 'text' ? second.known! : '' });
+  x.require(toCondition(x, first), second.kind === 'text' ? second.known! : '');
   return UNDEFINED;
 }
 
@@ -116,7 +122,7 @@ export function allocateBigInts(x: Expansion, key: Key, from: Value, type: Encod
   const words = privateArray(x, key, compute(x, '*', length ?? toNumber(x, from), x.literal(2)), 'u32');
   if (words.kind !== 'array') return words;
   const array: Value = { kind: 'bigints', words, type };
-  if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
+  if (length) copyElements(x, x.facts.key(key, 'copy'), array, from, x.literal(0), length);
   return array;
 }
 

@@ -1,10 +1,11 @@
 /** `Math`, `Number`, `Atomics`, the methods of `Kernel`, and the private intrinsics. */
+import { DIMENSIONS } from '../../ir/ids.js';
 import type { IntrinsicName } from '../../ir/intrinsics.js';
 import type { AtomicOperation, BuiltinName, Dimension } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
 import { callBigIntBuiltin, callOnArray, callOnBigInts, halfBits, halfFromBits, newBuffer } from '../features.js';
 import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
-import { elementCell, fromEachOption, locate, storeAt } from './array-access.js';
+import { elementCell, fromEachOption, locate, storeAt } from './arrays/array-access.js';
 import type { Expansion } from './expansion.js';
 import { compute, toNumber, unwrap } from './scalars.js';
 import { meetScalar } from './slots.js';
@@ -26,7 +27,6 @@ const KERNEL_ATOMICS: Readonly<Record<string, AtomicOperation>> = {
   atomicMax: 'max',
 };
 const EMPTY_RESULTS: Readonly<Record<string, number>> = { min: Infinity, max: -Infinity, hypot: 0 };
-const DIMENSIONS: readonly Dimension[] = [0, 1, 2];
 
 function numbers(x: Expansion, args: readonly Value[], count: number): Cell[] {
   return Array.from({ length: count }, (_, i) => toNumber(x, args[i] ?? UNDEFINED));

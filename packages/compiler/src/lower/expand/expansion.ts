@@ -1,8 +1,8 @@
 /**
  * The state of one attempt at expanding a tree.
  *
- * A loop can read a variable before the assignment that shows what it may hold. So an attempt that
- * learns something records it in `Lessons` and is thrown away, until one learns nothing.
+ * A loop can read a variable before the assignment that shows what it may hold. So expansion runs to a
+ * fixed point: an attempt that adds to `Facts` is thrown away, until one adds nothing.
  */
 import type { Expectation, Expected } from '../../../../format/src/descriptor.js';
 import type { Input, Position, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
@@ -10,14 +10,14 @@ import type { Dimension, IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
 import { LIMITS } from '../limits.js';
 import type { Problem, ProblemReason } from '../problems.js';
-import { Aliasing } from './aliasing.js';
-import { MadeOnce } from './made-once.js';
-import type { RowType } from './private-tables.js';
-import type { Recursion } from './recursion.js';
-import type { HeldReference } from './references.js';
+import { Aliasing } from './objects/aliasing.js';
+import { MadeOnce } from './functions/made-once.js';
+import type { RowType } from './arrays/private-tables.js';
+import type { Recursion } from './functions/recursion.js';
+import type { HeldReference } from './objects/references.js';
 import type { Key, Scope, Slot, Value } from './values.js';
 
-export class Lessons {
+export class Facts {
   /** For each reassigned slot, a value with the shape of all that it holds. */
   readonly shapes = new Map<Key, Value>();
   /** Objects that must keep their identity at run time, and the pool of each. */
@@ -131,8 +131,8 @@ export class Expansion {
   loop?: Label;
   /** This attempt learnt something, so its result is wrong. */
   stale = false;
-  /** It changed how some objects are kept, so the shapes that have been learnt no longer hold. */
-  forgets = false;
+  /** It changed how some objects are stored, so `facts.shapes` no longer holds. */
+  dropsShapes = false;
 
   readonly aliasing = new Aliasing();
   readonly madeOnce = new MadeOnce();
@@ -169,7 +169,7 @@ export class Expansion {
   /** The copies that `slice` has made of inputs. */
   readonly slices: { readonly source: FlatArray; readonly isChanged: () => boolean }[] = [];
 
-  /** What `lessons` said of tables as this attempt began, which must hold throughout. */
+  /** What `facts` said of tables as this attempt began, which must hold throughout. */
   readonly tables: Readonly<Record<'replaced' | 'mixed' | 'mutated' | 'refilled', ReadonlySet<FlatArray>>>;
 
   private size = 0;
@@ -177,12 +177,12 @@ export class Expansion {
 
   constructor(
     readonly source: Source,
-    readonly lessons: Lessons,
+    readonly facts: Facts,
     at: Position,
   ) {
     this.frame = { name: '', id: -1, scope: { slots: new Map() }, targets: [], exit: { name: '' }, place: 0 };
     this.site = this.siteOf(at);
-    const { replaced, mixed, mutated, refilled } = lessons;
+    const { replaced, mixed, mutated, refilled } = facts;
     this.tables = {
       replaced: new Set(replaced),
       mixed: new Set(mixed),
@@ -203,7 +203,7 @@ export class Expansion {
   }
 
   key(part: unknown): Key {
-    return this.lessons.key(this.frame.place, part);
+    return this.facts.key(this.frame.place, part);
   }
 
   /** Reports a problem, and gives a value on which expansion can go on to find more. */
@@ -234,6 +234,11 @@ export class Expansion {
   emit(step: DistributiveOmit<Step, 'at'>, at = this.site): void {
     this.grow();
     this.steps.push({ ...step, at });
+  }
+
+  /** Faults with `overflow` unless the condition holds. */
+  require(condition: Cell, what: string): void {
+    this.emit({ kind: 'require', condition, what });
   }
 
   /** Collects what `body` emits, as an inner scope. */

@@ -21,22 +21,23 @@ import {
 } from '../features.js';
 import { isLiteral, type Cell } from '../flat.js';
 import { callBuiltin } from './builtins.js';
-import { callValue } from './calls.js';
+import { callValue } from './functions/calls.js';
 import type { Expansion } from './expansion.js';
 import { inputArray, inputValue, tableValue } from './inputs.js';
-import { getData, getElement, getMember, lengthOf, spreadElements } from './members.js';
+import { getData, getElement, getMember, lengthOf, spreadElements } from './objects/members.js';
 import { bindPattern, orElse, resolvePlace } from './patterns.js';
 import { areEqual, compute, toCondition, toNumber, toScalar, unwrap } from './scalars.js';
-import { bind, meet, meetScalar } from './slots.js';
+import { bind, either, meetScalar } from './slots.js';
 import {
+  ifPresent,
   isBigInt,
   isTuple,
-  type Key,
   LONGEST_TUPLE,
   NOTHING,
   OMITTED,
   scalar,
   UNDEFINED,
+  type Key,
   type Value,
 } from './values.js';
 
@@ -86,19 +87,13 @@ function arrayLiteral(x: Expansion, node: Node<'array'>): Value {
 
 function choose(x: Expansion, key: Key, test: Cell, then: () => Value, otherwise: () => Value): Value {
   if (isLiteral(test)) return test.value ? then() : otherwise();
-  return meet(x, key, (give) =>
-    x.branch(
-      test,
-      () => give(then()),
-      () => give(otherwise()),
-    ),
-  );
+  return either(x, key, test, then, otherwise);
 }
 
 function logical(x: Expansion, key: Key, operator: LogicalOperator, left: Value, right: () => Value): Value {
   if (operator === '??') return orElse(x, key, left, right);
   const test = toCondition(x, left);
-  if (operator === '||') return choose(x, key, test, () => (left.kind === 'optional' ? left.value : left), right);
+  if (operator === '||') return choose(x, key, test, () => ifPresent(left), right);
   // An object is only falsy when it is absent.
   return choose(x, key, test, right, () =>
     left.kind === 'optional' && left.value.kind !== 'scalar' && left.value.kind !== 'text' && !isBigInt(left)

@@ -1,13 +1,13 @@
 /** Values that come from the host: fields, captured variables and constant tables. */
 import type { ArrayTraits, Expression } from '../../../../format/src/tree/nodes.js';
 import { numberOf } from '../../../../format/src/tree/walk.js';
-import { arrayAt } from './array-access.js';
+import { arrayAt } from './arrays/array-access.js';
 import type { Expansion } from './expansion.js';
 import { scalar, wholeArray, type ArrayValue, type Value } from './values.js';
 
 export function inputArray(x: Expansion, id: number): ArrayValue {
   const input = x.source.inputs[id];
-  const array = arrayAt(x, x.lessons.key(0, `input.${id}`), {
+  const array = arrayAt(x, x.facts.key(0, `input.${id}`), {
     name: input.name,
     space: input.shape === 'local' ? 'group' : 'global',
     input: id,
@@ -34,7 +34,7 @@ export function decoded(x: Expansion, array: ArrayValue): Value {
 }
 
 export function tableValue(x: Expansion, { name, values, element }: Extract<Expression, { kind: 'table' }>): Value {
-  const key = x.lessons.key(0, `table.${name}.${element}.${values.join()}`);
+  const key = x.facts.key(0, `table.${name}.${element}.${values.join()}`);
   const array = arrayAt(x, key, { name, space: 'constant', elements: element && [element] });
   array.values ??= values.map(numberOf);
   array.length = x.literal(values.length);

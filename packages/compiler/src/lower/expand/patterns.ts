@@ -4,10 +4,10 @@ import { createArrayLiteral, memberNamed } from '../features.js';
 import { isLiteral } from '../flat.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
-import { getElement, getMember, lengthOf, setElement, setMember, spreadElements } from './members.js';
+import { getElement, getMember, lengthOf, setElement, setMember, spreadElements } from './objects/members.js';
 import { compute, toNumber, unwrap } from './scalars.js';
-import { createSlot, meet, readSlot, writeSlot } from './slots.js';
-import { NOTHING, UNDEFINED, type Key, type Scope, type Slot, type Value } from './values.js';
+import { createSlot, either, readSlot, writeSlot } from './slots.js';
+import { ifPresent, NOTHING, UNDEFINED, type Key, type Scope, type Slot, type Value } from './values.js';
 
 /** A place whose object and index have been evaluated. */
 export interface Reference {
@@ -29,7 +29,7 @@ export function declareVariable(x: Expansion, id: number, value: Value): void {
   const details = { key: x.key(`variable.${id}`), name, annotation, reassigned: x.source.reassigned.has(id) };
   const slot = createSlot(x, details, value);
   x.frame.scope.slots.set(id, slot);
-  const held = slot.value.kind === 'optional' ? slot.value.value : slot.value;
+  const held = ifPresent(slot.value);
   if (held.kind === 'scalar') x.bindings.push([id, held.cell]);
 }
 
@@ -65,13 +65,7 @@ export function resolvePlace(x: Expansion, place: Place): Reference {
 export function orElse(x: Expansion, key: Key, value: Value, fallback: () => Value): Value {
   if (value.kind === 'undefined') return fallback();
   if (value.kind !== 'optional') return value;
-  return meet(x, key, (give) =>
-    x.branch(
-      value.present,
-      () => give(value.value),
-      () => give(fallback()),
-    ),
-  );
+  return either(x, key, value.present, () => value.value, fallback);
 }
 
 export function bindWithDefault(x: Expansion, binding: Binding, value: Value, declares: boolean): void {
@@ -84,18 +78,12 @@ export function bindWithDefault(x: Expansion, binding: Binding, value: Value, de
 function destructuredElement(x: Expansion, array: Value, position: number, item: Binding): Value {
   if (item.rest) return createArrayLiteral(x, x.key(item), spreadElements(x, array, x.key(item)).slice(position));
   const index = x.literal(position);
-  const get = (): Value => getElement(x, array, index, x.lessons.key(x.key(item), 'element'));
+  const get = (): Value => getElement(x, array, index, x.facts.key(x.key(item), 'element'));
   const length = item.default && lengthOf(x, array);
   if (!length) return get();
   const exists = compute(x, '<', index, length);
   if (isLiteral(exists)) return exists.value ? get() : UNDEFINED;
-  return meet(x, x.lessons.key(x.key(item), 'exists'), (give) =>
-    x.branch(
-      exists,
-      () => give(get()),
-      () => give(UNDEFINED),
-    ),
-  );
+  return either(x, x.facts.key(x.key(item), 'exists'), exists, get, () => UNDEFINED);
 }
 
 export function bindPattern(x: Expansion, pattern: Pattern, value: Value, declares: boolean): void {

@@ -6,8 +6,8 @@ import { declareDeepPools } from '../features.js';
 import type { Cell, FlatProgram } from '../flat.js';
 import { splitLifetimes } from '../lifetimes.js';
 import { LIMITS } from '../limits.js';
-import { callFunction } from './calls.js';
-import { Expansion, Lessons, LimitPassed, type Source } from './expansion.js';
+import { callFunction } from './functions/calls.js';
+import { Expansion, Facts, LimitPassed, type Source } from './expansion.js';
 import { toScalar } from './scalars.js';
 import { settle } from './settle.js';
 import { scalar } from './values.js';
@@ -66,10 +66,10 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
     drawsFloats,
     separate,
   };
-  const lessons = new Lessons();
+  const facts = new Facts();
   const library = separate !== undefined;
   for (let attempt = 1; ; attempt++) {
-    const x = new Expansion(source, lessons, tree.functions[entry].at);
+    const x = new Expansion(source, facts, tree.functions[entry].at);
     const program = {
       inputs,
       options,
@@ -78,7 +78,7 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
       bindings: x.bindings,
       problems: x.problems,
       expectations: x.expectations,
-      reached: lessons.reached,
+      reached: facts.reached,
       throws: false,
       mayOutgrow: false,
       isOpen: false,
@@ -86,8 +86,8 @@ function expandAnew({ tree, entry, inputs = [], options = {}, separate }: Expand
     try {
       if (attempt > MOST_ATTEMPTS)
         x.passLimit('What its variables hold does not settle: an object may contain itself.');
-      if (lessons.deepPools.size > 0) declareDeepPools(x);
-      for (const id of lessons.scratch)
+      if (facts.deepPools.size > 0) declareDeepPools(x);
+      for (const id of facts.scratch)
         callFunction(x, tree.functions[id], { kind: 'function', id, scope: x.frame.scope }, []);
       const parameters = library ? parameterCells(x, entry) : [];
       const value = callFunction(

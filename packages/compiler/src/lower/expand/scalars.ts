@@ -11,10 +11,19 @@ import {
   lengthOfText,
 } from '../features.js';
 import { isComparison, isLiteral, isPowerOfTwo, type Cell, type FlatArray, type FlatOp } from '../flat.js';
-import { areSameArray } from './array-access.js';
+import { areSameArray } from './arrays/array-access.js';
 import type { Expansion } from './expansion.js';
-import { meetScalar } from './slots.js';
-import { describe, inputsOf, isBigInt, type Key, type ObjectValue, type RecordValue, type Value } from './values.js';
+import { eitherScalar, meetScalar } from './slots.js';
+import {
+  describe,
+  ifPresent,
+  inputsOf,
+  isBigInt,
+  type Key,
+  type ObjectValue,
+  type RecordValue,
+  type Value,
+} from './values.js';
 
 const FOLDS: Partial<Record<FlatOp, (a: number, b: number) => number | boolean>> = {
   ...NUMBER_OPERATORS,
@@ -61,7 +70,7 @@ export function compute(x: Expansion, op: FlatOp, ...args: Cell[]): Cell {
 export function unwrap(x: Expansion, value: Value): Value {
   if (value.kind !== 'optional') return value;
   const what = 'a value is undefined. Test it first, or give it a default with `??`.';
-  x.emit({ kind: 'require', condition: value.present, what });
+  x.require(value.present, what);
   return value.value;
 }
 
@@ -88,12 +97,12 @@ export function isPresent(x: Expansion, value: Value): Cell {
 
 export function toCondition(x: Expansion, value: Value): Cell {
   if (value.kind === 'optional' && isBigInt(value))
-    return meetScalar(x, true, (give) =>
-      x.branch(
-        value.present,
-        () => give(toCondition(x, value.value)),
-        () => give(x.literal(false)),
-      ),
+    return eitherScalar(
+      x,
+      true,
+      value.present,
+      () => toCondition(x, value.value),
+      () => x.literal(false),
     );
   if (isBigInt(value)) return toCondition(x, callOnBigInts(x, 'isTrue', value));
   if (value.kind === 'optional') return compute(x, 'and', value.present, toCondition(x, value.value));
@@ -145,12 +154,11 @@ export function areEqual(x: Expansion, left: Value, right: Value): Cell {
   if (left.kind === 'undefined') return compute(x, '!', isPresent(x, right));
   if (right.kind === 'undefined') return areEqual(x, right, left);
   if (left.kind === 'optional' || right.kind === 'optional') {
-    const inner = (value: Value): Value => (value.kind === 'optional' ? value.value : value);
     const [first, second] = [isPresent(x, left), isPresent(x, right)];
     // What an absent value holds means nothing, and comparing a string or a BigInt may fault.
-    const same = (): Cell => areEqual(x, inner(left), inner(right));
+    const same = (): Cell => areEqual(x, ifPresent(left), ifPresent(right));
     const sameIfPresent =
-      inner(left).kind === 'scalar'
+      ifPresent(left).kind === 'scalar'
         ? compute(x, 'or', compute(x, '!', first), same())
         : meetScalar(x, true, (give) =>
             x.branch(

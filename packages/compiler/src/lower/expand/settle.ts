@@ -5,16 +5,16 @@ import type { Key } from './values.js';
 
 /** What the attempt has learnt about tables changes what their reads give. */
 function settleRecords(x: Expansion): void {
-  const { tables, lessons } = x;
-  if (lessons.replaced.size + lessons.mixed.size === 0) return;
+  const { tables, facts } = x;
+  if (facts.replaced.size + facts.mixed.size === 0) return;
   const names = ['replaced', 'mixed', 'mutated', 'refilled'] as const;
-  if (names.some((name) => lessons[name].size > tables[name].size)) x.forgets = x.stale = true;
+  if (names.some((name) => facts[name].size > tables[name].size)) x.dropsShapes = x.stale = true;
 }
 
 /** All the objects that one in a table may be a copy of need identities. */
 function settleIdentities(x: Expansion): void {
-  const [{ groups, copied }, { identified, dimensions }] = [x.aliasing, x.lessons];
-  if (x.lessons.refilled.size === 0) return;
+  const [{ groups, copied }, { identified, dimensions }] = [x.aliasing, x.facts];
+  if (x.facts.refilled.size === 0) return;
   const [placed, known] = [new Set(x.placed.objects.map((key) => groups.find(key))), identified.size + dimensions.size];
   for (const key of copied) if (placed.has(groups.find(key))) identified.add(key);
   for (const { builtin } of x.cells)
@@ -25,11 +25,11 @@ function settleIdentities(x: Expansion): void {
 /** Sizes the pools, and learns which other objects need one. */
 function settlePools(x: Expansion): void {
   for (const [pool, { size, columns }] of x.poolSizes) {
-    for (const column of columns) column.length = x.literal(size * (x.lessons.framed.has(pool) ? frameCount(x) : 1));
+    for (const column of columns) column.length = x.literal(size * (x.facts.framed.has(pool) ? frameCount(x) : 1));
   }
 
-  const { pools, deepPools, shapes } = x.lessons;
-  if (x.forgets) {
+  const { pools, deepPools, shapes } = x.facts;
+  if (x.dropsShapes) {
     // What a deep object holds may meet more objects than was known, so their pools are found afresh.
     for (const [key, pool] of pools) if (!deepPools.has(pool)) pools.delete(key);
     shapes.clear();

@@ -5,13 +5,13 @@
 import type { Annotation } from '../../../../format/src/tree/nodes.js';
 import { holdsFramed, learnArrays, learnMixed, lengthOfRecords } from '../features.js';
 import type { Cell } from '../flat.js';
-import { allocateOnce, lengthOfArray } from './array-access.js';
-import { seesVariables } from './closures.js';
+import { allocateOnce, lengthOfArray } from './arrays/array-access.js';
+import { seesVariables } from './functions/closures.js';
 import type { Expansion } from './expansion.js';
-import { holdReference, type Target } from './references.js';
+import { holdReference, type Target } from './objects/references.js';
 import { isPresent } from './scalars.js';
 import { joinShapes } from './shapes.js';
-import { describe, isPublic, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
+import { describe, ifPresent, isPublic, mapValues, NOTHING, scalar, UNDEFINED } from './values.js';
 import type { ArrayValue, Key, Slot, Value, View } from './values.js';
 
 /** Builds a value of the same shape from new cells. `make` gets the old cell where the shape has one. */
@@ -68,7 +68,7 @@ export function rebuild(
     }
     case 'object': {
       const fields = mapValues(shape.fields, (slot, field) => {
-        const value = rebuild(x, slot.value, `${name}_${field}`, make, key && x.lessons.key(key, field));
+        const value = rebuild(x, slot.value, `${name}_${field}`, make, key && x.facts.key(key, field));
         return { ...slot, mutable: false, value };
       });
       // A loop or a recursive call may change it before the source shows what is copied into it.
@@ -93,7 +93,7 @@ function allocateArrays(x: Expansion, shape: Value): void {
 function makeMutable(x: Expansion, slot: Slot, shape: Value): void {
   // An array that the slot will hold must be in scope wherever the slot is.
   allocateArrays(x, shape);
-  const held = shape.kind === 'optional' ? shape.value : shape;
+  const held = ifPresent(shape);
   const annotated = held.kind === 'scalar' || held.kind === 'object';
   const declare = (name: string, old?: Cell): Cell =>
     x.define('merge', [], {
@@ -116,7 +116,7 @@ function copyArray(x: Expansion, target: ArrayValue, source: ArrayValue): void {
 function copyInto(x: Expansion, target: Value, source: Value): void {
   if (target.kind === 'optional') {
     x.assign(target.present, isPresent(x, source));
-    copyInto(x, target.value, source.kind === 'optional' ? source.value : source);
+    copyInto(x, target.value, ifPresent(source));
   } else if (target.kind === 'scalar' && source.kind === 'scalar') {
     x.assign(target.cell, source.cell);
   } else if (target.kind === 'array' && source.kind === 'array') {
@@ -201,7 +201,7 @@ export function createSlot(
 ): Slot {
   const slot: Slot = { key, name, annotation, absence, isHidden, frame, mutable: false, value: NOTHING };
   x.madeOnce.declare(slot);
-  const shape = x.lessons.shapes.get(key) ?? (reassigned ? (storable(x, initial) ?? initial) : undefined);
+  const shape = x.facts.shapes.get(key) ?? (reassigned ? (storable(x, initial) ?? initial) : undefined);
   if (shape) {
     makeMutable(x, slot, shape);
     writeSlot(x, slot, initial);
@@ -231,7 +231,7 @@ export function writeSlot(x: Expansion, slot: Slot, given: Value): void {
   if (!shape) return void x.refuse('mixed-values', `${describe(slot.value)} and ${describe(value)}`);
   if (shape !== slot.value || !slot.mutable) {
     if (shape.kind === 'nothing') return;
-    x.lessons.shapes.set(slot.key, shape);
+    x.facts.shapes.set(slot.key, shape);
     x.stale = true;
     makeMutable(x, slot, shape);
     copyInto(x, slot.value, old);
@@ -251,4 +251,31 @@ export function meetScalar(x: Expansion, boolean: boolean, paths: (give: (cell: 
   const result = x.define('merge', [], { boolean });
   paths((cell) => x.assign(result, cell));
   return x.define('copy', [result], { boolean });
+}
+
+/** `test ? then() : otherwise()`. */
+export function either(x: Expansion, key: Key, test: Cell, then: () => Value, otherwise: () => Value): Value {
+  return meet(x, key, (give) =>
+    x.branch(
+      test,
+      () => give(then()),
+      () => give(otherwise()),
+    ),
+  );
+}
+
+export function eitherScalar(
+  x: Expansion,
+  boolean: boolean,
+  test: Cell,
+  then: () => Cell,
+  otherwise: () => Cell,
+): Cell {
+  return meetScalar(x, boolean, (give) =>
+    x.branch(
+      test,
+      () => give(then()),
+      () => give(otherwise()),
+    ),
+  );
 }

@@ -6,10 +6,10 @@ import { checkOneUnit, countUp, createArrayLiteral, runThrow } from '../features
 import { isLiteral, type Cell } from '../flat.js';
 import type { Expansion, JumpTarget } from './expansion.js';
 import { evaluate, evaluateCondition, evaluateEffects } from './expressions.js';
-import { getElement, lengthOf } from './members.js';
+import { getElement, lengthOf } from './objects/members.js';
 import { bindPattern, declareVariable } from './patterns.js';
 import { areEqual, compute, unwrap } from './scalars.js';
-import { meetScalar, writeSlot } from './slots.js';
+import { eitherScalar, writeSlot } from './slots.js';
 import { describe, isTuple, scalar, UNDEFINED } from './values.js';
 
 type Node<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
@@ -137,7 +137,7 @@ function runForOf(x: Expansion, node: Node<'forOf'>): boolean {
   const body = x.nested(() => {
     for (let i = 0; i < length.value!; i++) {
       const next = { name: 'element' };
-      x.frame.place = x.lessons.key(x.lessons.key(place, node), i);
+      x.frame.place = x.facts.key(x.facts.key(place, node), i);
       x.emit({ kind: 'block', label: next, body: x.nested(() => iterate(x.literal(i), exit, next)) });
     }
   });
@@ -174,13 +174,7 @@ function matchCases(x: Expansion, node: Node<'switch'>): Cell[] {
     const match =
       test.kind === 'number' || test.kind === 'text'
         ? equal()
-        : meetScalar(x, true, (give) =>
-            x.branch(
-              found,
-              () => give(x.literal(false)),
-              () => give(equal()),
-            ),
-          );
+        : eitherScalar(x, true, found, () => x.literal(false), equal);
     found = compute(x, 'or', found, match);
     return match;
   });
@@ -257,7 +251,7 @@ function runStatement(x: Expansion, node: Statement, declares: boolean): boolean
   }
 }
 
-/** The references that any other statement reads end with it, and need keep no place in a pool. */
+/** Only a declaration keeps references alive. Those that any other statement reads end with it. */
 function declaresReferences(x: Expansion, node: Statement): boolean {
   if (node.kind !== 'declare') return false;
   return variablesOf(node.target).some((id) => x.frame.scope.slots.get(id)?.value.kind !== 'scalar');

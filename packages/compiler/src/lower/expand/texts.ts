@@ -1,14 +1,14 @@
 /** Strings, to read. One is a view of UTF-16 units. */
 import type { Place } from '../../../../format/src/tree/nodes.js';
 import { isLiteral, type Cell } from '../flat.js';
-import { checkedIndex, lengthOfArray, loadElement } from './array-access.js';
-import { countUp, partOf } from './array-methods.js';
+import { checkedIndex, lengthOfArray, loadElement } from './arrays/array-access.js';
+import { countUp, partOf } from './arrays/array-methods.js';
 import type { Expansion } from './expansion.js';
 import { tableValue } from './inputs.js';
-import { getMember, setMember } from './members.js';
+import { getMember, setMember } from './objects/members.js';
 import type { Reference } from './patterns.js';
 import { compute, toNumber, unwrap } from './scalars.js';
-import { meet, meetScalar } from './slots.js';
+import { either, eitherScalar, meet, meetScalar } from './slots.js';
 import { scalar, UNDEFINED, type ArrayValue, type Key, type TextValue, type Value } from './values.js';
 
 export function textOf(x: Expansion, known: string): TextValue {
@@ -55,13 +55,7 @@ function difference(x: Expansion, a: TextValue, start: Cell, b: TextValue, count
 function matches(x: Expansion, a: TextValue, start: Cell, b: TextValue, fits: Cell, count = lengthOfText(x, b)): Cell {
   const same = (): Cell => compute(x, '===', difference(x, a, start, b, count), x.literal(0));
   if (isLiteral(fits)) return fits.value ? same() : fits;
-  return meetScalar(x, true, (give) =>
-    x.branch(
-      fits,
-      () => give(same()),
-      () => give(x.literal(false)),
-    ),
-  );
+  return eitherScalar(x, true, fits, same, () => x.literal(false));
 }
 
 export function areEqualTexts(x: Expansion, a: TextValue, b: TextValue): Cell {
@@ -77,10 +71,10 @@ export function memberNamed(x: Expansion, object: Value, name: TextValue, place:
   const select = ([key, ...others]: readonly string[], use: (key: string, node: object) => void): void => {
     if (key === undefined) return;
     const isMeant = areEqualTexts(x.at(place.at), name, textOf(x, key));
-    const take = (): void => use(key, x.lessons.node(x.lessons.key(x.key(place), key)));
+    const take = (): void => use(key, x.facts.node(x.facts.key(x.key(place), key)));
     if (others.length > 0) return x.branch(isMeant, take, () => select(others, use));
     const what = 'a key is none of those that its type lists. Test it first.';
-    if (!isLiteral(isMeant)) x.emit({ kind: 'require', condition: isMeant, what });
+    if (!isLiteral(isMeant)) x.require(isMeant, what);
     take();
   };
   return {
@@ -109,7 +103,7 @@ export function compareTexts(x: Expansion, a: TextValue, b: TextValue): Cell {
 export function checkOneUnit(x: Expansion, character: TextValue): void {
   const high = compute(x, '>>', unitAt(x, character, x.literal(0)), x.literal(11));
   const what = 'a character has two UTF-16 units. Go through the string by index.';
-  x.emit({ kind: 'require', condition: compute(x, '!==', high, x.literal(0xd800 >> 11)), what });
+  x.require(compute(x, '!==', high, x.literal(0xd800 >> 11)), what);
 }
 
 function indexOf(x: Expansion, text: TextValue, sought: TextValue, from: Cell): Cell {
@@ -125,7 +119,7 @@ function indexOf(x: Expansion, text: TextValue, sought: TextValue, from: Cell): 
   });
 }
 
-export const TEXT_METHODS = [
+const TEXT_METHODS = [
   'charCodeAt',
   'charAt',
   'at',
@@ -151,12 +145,12 @@ export function callTextMethod(x: Expansion, key: Key, text: TextValue, name: st
     const index = name === 'at' ? compute(x, '+', given, compute(x, '*', isNegative, length)) : given;
     const exists = compute(x, 'and', compute(x, '>=', index, zero), compute(x, '<', index, length));
     const missing = name === 'at' ? UNDEFINED : partOfText(x, text, zero, zero);
-    return meet(x, key, (give) =>
-      x.branch(
-        exists,
-        () => give(characterAt(x, text, index)),
-        () => give(missing),
-      ),
+    return either(
+      x,
+      key,
+      exists,
+      () => characterAt(x, text, index),
+      () => missing,
     );
   }
   if (name === 'slice') {

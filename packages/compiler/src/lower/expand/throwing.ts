@@ -7,7 +7,7 @@ import {
 } from '../../../../format/src/contracts/values.js';
 import type { Piece, Statement, Tabled } from '../../../../format/src/tree/nodes.js';
 import type { Cell, FlatArray } from '../flat.js';
-import { lengthOfArray, loadElement } from './array-access.js';
+import { lengthOfArray, loadElement } from './arrays/array-access.js';
 import type { Expansion } from './expansion.js';
 import { evaluate } from './expressions.js';
 import { toNumber, unwrap } from './scalars.js';

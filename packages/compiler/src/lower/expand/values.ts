@@ -158,6 +158,16 @@ export function scalar(cell: Cell): ScalarValue {
   return { kind: 'scalar', cell };
 }
 
+/** A function that sees no variables. */
+export function freeFunction(id: number): FunctionValue {
+  return { kind: 'function', id, scope: { slots: new Map() } };
+}
+
+/** What a value holds if it is present. Unlike `unwrap`, this emits no check. */
+export function ifPresent(value: Value): Value {
+  return value.kind === 'optional' ? value.value : value;
+}
+
 export function wholeArray(array: FlatArray): ArrayValue {
   return { kind: 'array', options: [array] };
 }

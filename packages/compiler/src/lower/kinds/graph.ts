@@ -112,7 +112,6 @@ function sinksOf(step: Step, elementOf: (array: FlatArray) => ElementType): Sink
   if (step.kind === 'log')
     return step.parts.flatMap((cell) => (typeof cell === 'string' ? [] : { cell, role: 'value' }));
   if (step.kind === 'throw') return step.values.map((cell) => ({ cell, role: 'value' }));
-  if (step.kind === 'require') return step.index ? [{ cell: step.index, role: 'value' }] : [];
   if (step.kind !== 'load' && step.kind !== 'store' && step.kind !== 'atomic') return [];
   const { array } = step;
   const index: Sink = { cell: step.index, role: 'index' };

@@ -5,8 +5,8 @@ import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, 
 import { Demand, Demands } from './demands.js';
 import { doubleRoots, findFamilies } from './doubles.js';
 import { raise, type Graph, type Sink } from './graph.js';
-import { findGreatVariables, findRecomputable } from './great-integers.js';
-import { findGrowingProducts } from './growth.js';
+import { findLargeVariables, findRecomputable } from './large-integers.js';
+import { findGrowingProducts } from './running-products.js';
 import { Inexact } from './inexact.js';
 import { Need } from './needs.js';
 import { isTypeless, NEVER, precisionOf, type Origins } from './origins.js';
@@ -33,7 +33,7 @@ export class Typing {
   private readonly roots: readonly Cell[];
   private readonly inDoubles: (cell: Cell) => boolean;
   private readonly forms: Uint8Array;
-  private readonly blurred: Uint8Array;
+  private readonly roundedIntegers: Uint8Array;
 
   constructor(
     readonly graph: Graph,
@@ -69,8 +69,8 @@ export class Typing {
       floatType: (cell) => this.type(cell),
     });
 
-    this.blurred = new Uint8Array(graph.order.length);
-    graph.forward((cell) => raise(this.blurred, cell, Number(this.blursArguments(cell))));
+    this.roundedIntegers = new Uint8Array(graph.order.length);
+    graph.forward((cell) => raise(this.roundedIntegers, cell, Number(this.roundsIntegers(cell))));
     this.recomputable = precisionOf(graph.program) === 'default' ? findRecomputable(this) : new Set();
   }
 
@@ -109,8 +109,8 @@ export class Typing {
   }
 
   /** A float32 that may stand for such an integer, and should still equal it. */
-  isBlurred(cell: Cell): boolean {
-    return this.blurred[cell.id] === 1;
+  isRoundedInteger(cell: Cell): boolean {
+    return this.roundedIntegers[cell.id] === 1;
   }
 
   /** A sum of computed float32s, whose digits are wanted. */
@@ -139,9 +139,9 @@ export class Typing {
     });
   }
 
-  private blursArguments(cell: Cell): boolean {
+  private roundsIntegers(cell: Cell): boolean {
     const isFloatChoice = isChoice(cell) && !cell.annotation && this.forms[cell.id] === Form.float;
-    return isFloatChoice && cell.args.some((arg) => this.isBlurred(arg) || this.outgrowsFloat(arg));
+    return isFloatChoice && cell.args.some((arg) => this.isRoundedInteger(arg) || this.outgrowsFloat(arg));
   }
 
   private formOf(cell: Cell): number {
@@ -231,7 +231,7 @@ export function inferTypes(graph: Graph, kinds: readonly InputKind[]): Typing {
   for (let found = typing.findUnbounded(); found.length > 0; found = typing.findUnbounded()) {
     typing = new Typing(graph, kinds, new Set([...typing.unbounded, ...found]));
   }
-  const great = precisionOf(graph.program) === 'default' ? findGreatVariables(typing) : [];
-  const growing = new Set([...findGrowingProducts(typing), ...great]);
+  const large = precisionOf(graph.program) === 'default' ? findLargeVariables(typing) : [];
+  const growing = new Set([...findGrowingProducts(typing), ...large]);
   return growing.size > 0 ? new Typing(graph, kinds, typing.unbounded, growing) : typing;
 }

@@ -4,7 +4,7 @@ import type { Graph, Sink } from './graph.js';
 import { isTypeless, precisionOf } from './origins.js';
 
 /** From here on a factor, as in `sample * 2147483647` or `x * 1e6`, is meant to give more than seven digits. */
-const GREAT_FACTOR = 2 ** 16;
+const LARGE_FACTOR = 2 ** 16;
 
 const isExactFactor = (cell: Cell): boolean => isLiteral(cell) && isPowerOfTwo(Math.abs(cell.value));
 
@@ -57,18 +57,18 @@ export class Inexact {
     return this.bound.has(cell);
   }
 
-  /** A remainder of one, which looks small enough to be exact. */
+  /** A remainder of an inexact float32. It looks small enough to be exact. */
   isRemainder(cell: Cell): boolean {
     return cell.op === '%' && this.bound.has(cell) && this.has(cell.args[0]);
   }
 
-  /** A sum that may look so too. */
+  /** A sum whose inexact terms may cancel, and so look exact. */
   mayCancel(cell: Cell): boolean {
     const { op, args } = cell;
     if ((op !== '+' && op !== '-') || !this.has(cell) || !this.bound.has(cell)) return false;
     // A check on a running total would fix the order of its terms.
     const isTotal = (arg: Cell): boolean => arg.op === 'copy' && this.graph.carried.has(arg.args[0]);
-    const isSmall = (arg: Cell): boolean => isLiteral(arg) && Math.abs(arg.value) < GREAT_FACTOR;
+    const isSmall = (arg: Cell): boolean => isLiteral(arg) && Math.abs(arg.value) < LARGE_FACTOR;
     return args.some((arg) => this.has(arg)) && !args.some((arg) => isTotal(arg) || isSmall(arg));
   }
 }
@@ -84,17 +84,17 @@ function findBoundForIntegers(graph: Graph, sinks: readonly Sink[]): Set<Cell> {
   return graph.upstream(ends, (cell) => isRingOp(cell) || keepsDigits(cell));
 }
 
-/** Products of an exact float32 and a great literal, and their last steps to an integer. In doubles they are right. */
+/** Products of an exact float32 and a large literal, and their last steps to an integer. In doubles they are right. */
 export function findFixedPoint(graph: Graph, sinks: readonly Sink[], mayBeSingle: (cell: Cell) => boolean): Cell[] {
   // Where the user asked for float32, only what would otherwise overflow.
-  const least = precisionOf(graph.program) === 'default' ? GREAT_FACTOR : 2 ** 24;
-  const isGreat = (cell: Cell): boolean => isLiteral(cell) && Math.abs(cell.value) > least;
+  const least = precisionOf(graph.program) === 'default' ? LARGE_FACTOR : 2 ** 24;
+  const isLarge = (cell: Cell): boolean => isLiteral(cell) && Math.abs(cell.value) > least;
   const bound = findBoundForIntegers(graph, sinks);
   const inexact = findInexact(graph, mayBeSingle);
   const isScaled = (cell: Cell): boolean =>
     cell.op === '*' &&
     inexact.has(cell) &&
-    cell.args.some(isGreat) &&
+    cell.args.some(isLarge) &&
     !cell.args.some((arg) => inexact.has(arg) || isRounding(arg));
   const found = new Set([...bound].filter(isScaled));
   if (found.size === 0) return [];

@@ -53,9 +53,7 @@ export function guessKinds(graph: Graph): LikelyKinds {
     if (demands.of(cell) === Demand.digits) counts.add(cell.input);
     const isFraction = (each: Cell): boolean => sorts.of(each) === Sort.fraction;
     const inFractions = isComparison(cell) ? cell.args.some(isFraction) : isFraction(cell);
-    for (const { input } of inFractions ? [] : cell.args) {
-      meetsWholes.add(input);
-    }
+    for (const { input } of inFractions ? [] : cell.args) meetsWholes.add(input);
     if (isComparison(cell) && !inFractions)
       for (const { input } of graph.upstream(cell.args, (each) => each.op !== 'merge' && isArithmetic(each)))
         counts.add(input);

@@ -41,13 +41,13 @@ function find(graph: Graph): Widenings {
   return found;
 }
 
-/** They pass no precision on. */
+/** A widened cell does not make doubles of the fractions that it meets. */
 export function wideningsOf(graph: Graph): Widenings {
   if (!byGraph.has(graph)) byGraph.set(graph, mayWiden(graph.program) ? find(graph) : new Map());
   return byGraph.get(graph)!;
 }
 
-/** When the cell is one of them. */
+/** When the cell is widened. */
 export function widenedIf(graph: Graph, cell: Cell, inputIs: InputIs): Tests {
   const widenings = wideningsOf(graph);
   if (!widenings.has(cell)) return NEVER;

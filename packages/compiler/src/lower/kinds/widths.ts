@@ -7,7 +7,7 @@ import type { Type } from '../../ir/nodes.js';
 import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
-import { findGrowth, Growth, SMALL_TERM } from './great-integers.js';
+import { findGrowth, Growth, SMALL_TERM } from './large-integers.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
 import { precisionOf } from './origins.js';
 import { clamp, contains, FLOAT_EXACT, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';

@@ -11,7 +11,7 @@ import { isSmallerThan, LOST_DIGITS, within, type Writer } from './writer.js';
 
 const isOrdering = ({ op }: Cell): boolean => op === '<' || op === '<=' || op === '>' || op === '>=';
 
-/** Within 32 bits, it keeps a great number great. */
+/** Within 32 bits, it keeps a large number large. */
 const isCut = ({ op, args }: Cell): boolean =>
   op === '~' || ((op === '|' || op === '>>' || op === '>>>') && isLiteral(args[1]) && args[1].value === 0);
 

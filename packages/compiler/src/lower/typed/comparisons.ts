@@ -9,7 +9,7 @@ import { isTypeless } from '../kinds/origins.js';
 import { FLOAT_EXACT, hull, quotientRange, typeHolding } from '../kinds/ranges.js';
 import { Sort } from '../kinds/sorts.js';
 import type { Operand } from './division.js';
-import { recomputeIfGreat } from './great-integers.js';
+import { recomputeIfLarge } from './large-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { within } from './writer.js';
@@ -68,7 +68,7 @@ function compare(rules: KnownRules, cell: Cell): Expr {
   const [a, b] = cell.args;
   if (typing.isInteger(a) && typing.isInteger(b)) {
     const usual = compareIntegers(relation, rules.operand(a), rules.operand(b));
-    return recomputeIfGreat(rules, [a, b], usual, (x, y) => op(relation, x, y));
+    return recomputeIfLarge(rules, [a, b], usual, (x, y) => op(relation, x, y));
   }
   const type = typing.operandFloatType(cell);
   for (const [one, other, seen] of [
@@ -77,7 +77,7 @@ function compare(rules: KnownRules, cell: Cell): Expr {
   ] as const) {
     if (typing.sorts.isQuotient(other) && typing.sorts.of(one) === Sort.whole)
       return compareQuotient(rules, mirror(seen), other, one);
-    if (type === 'f32' && typing.outgrowsFloat(one) && !isTypeless(other) && !typing.isBlurred(other)) {
+    if (type === 'f32' && typing.outgrowsFloat(one) && !isTypeless(other) && !typing.isRoundedInteger(other)) {
       return compareWithFloat(rules, seen, rules.value(one), rules.float(other, type));
     }
   }

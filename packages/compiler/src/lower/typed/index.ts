@@ -59,10 +59,8 @@ export function writeBody(graph: Graph, createRules: (writer: Writer) => NumberR
         return memory.store(step);
       case 'atomic':
         return define(step.cell, memory.atomic(step));
-      case 'require': {
-        const fault: Fault = step.array ? { code: 'out-of-bounds', array: step.array } : overflow(step.what);
-        return writer.check(values.of(step.condition), fault, step.index && values.of(step.index));
-      }
+      case 'require':
+        return writer.check(values.of(step.condition), overflow(step.what));
       case 'throw': {
         const fault: Fault = { code: 'thrown', what: step.what };
         const shown = step.values.map((cell) => values.of(cell));

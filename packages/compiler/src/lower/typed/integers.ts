@@ -8,7 +8,7 @@ import { Need } from '../kinds/needs.js';
 import { precisionOf } from '../kinds/origins.js';
 import { contains, hull, typeHolding } from '../kinds/ranges.js';
 import type { Division, Operand } from './division.js';
-import { recomputeIfGreat } from './great-integers.js';
+import { recomputeIfLarge } from './large-integers.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { bitsOf, overflow, within, type Writer } from './writer.js';
@@ -90,7 +90,7 @@ function power(rules: KnownRules, cell: Cell, type: Type): Expr {
 
 function remainder(rules: KnownRules, { args: [dividend, divisor] }: Cell, parts: Division): Expr {
   const usual = parts.remainder();
-  return recomputeIfGreat(rules, [dividend], usual, (double) =>
+  return recomputeIfLarge(rules, [dividend], usual, (double) =>
     rules.writer.toInteger(parts.orZero(op('rem', double, rules.float(divisor, 'f64'))), usual.type),
   );
 }

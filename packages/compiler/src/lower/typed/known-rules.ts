@@ -13,7 +13,7 @@ import { FLOAT_EXACT, typeHolding } from '../kinds/ranges.js';
 import { elementOf } from '../kinds/sorts.js';
 import { computePredicate } from './comparisons.js';
 import { Division, type Operand } from './division.js';
-import { recomputeIfGreat } from './great-integers.js';
+import { recomputeIfLarge } from './large-integers.js';
 import { computeInteger, powerOfTwo } from './integers.js';
 import { operationOf, type NumberRules } from './rules.js';
 import { Totals } from './totals.js';
@@ -50,7 +50,7 @@ export class KnownRules implements NumberRules {
 
   float(cell: Cell, type: Type): Expr {
     if (isTypeless(cell)) return this.leaf(cell, type);
-    return recomputeIfGreat(this, [cell], convert(this.value(cell), type), (double) => convert(double, type));
+    return recomputeIfLarge(this, [cell], convert(this.value(cell), type), (double) => convert(double, type));
   }
 
   declare(variable: Cell): void {
@@ -101,7 +101,7 @@ export class KnownRules implements NumberRules {
     if (isLiteral(cell)) return constant('i32', cell.value);
     this.totals.check(cell);
     if (this.typing.isInteger(cell))
-      return recomputeIfGreat(this, [cell], convert(this.value(cell), 'i32'), (double) => op('cut', double));
+      return recomputeIfLarge(this, [cell], convert(this.value(cell), 'i32'), (double) => op('cut', double));
     if (this.typing.sorts.isQuotient(cell)) {
       const division = this.division(cell);
       return convert(division.orZero(division.quotient('trunc')), 'i32');

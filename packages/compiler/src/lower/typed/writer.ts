@@ -93,16 +93,16 @@ export class Writer {
   }
 
   /** Past 2^24 an exponent's float32 is always even, and the power of a negative base would lose its sign. */
-  signedPower(power: Expr, base: Expr, isGreatAndOdd: Expr): Expr {
+  signedPower(power: Expr, base: Expr, isLargeAndOdd: Expr): Expr {
     const size = this.keep(power);
-    const flips = op('and', isGreatAndOdd, op('lt', base, constant(base.type, 0)));
+    const flips = op('and', isLargeAndOdd, op('lt', base, constant(base.type, 0)));
     return op('select', flips, op('neg', size), size);
   }
 
   /** Faults where two float32s that have lost digits cancel, and leave a sum that looks small enough to be exact. */
   guardCancellation(term: Expr, sum: Expr, exempt: Expr = FALSE): void {
-    const isGreat = (value: Expr): Expr => op('ge', op('abs', value), constant(value.type, 2 ** 24));
-    const cancels = op('and', isGreat(term), op('lt', op('abs', sum), constant(sum.type, 2 ** 24)));
+    const isLarge = (value: Expr): Expr => op('ge', op('abs', value), constant(value.type, 2 ** 24));
+    const cancels = op('and', isLarge(term), op('lt', op('abs', sum), constant(sum.type, 2 ** 24)));
     if (this.guardsDigits) this.check(op('or', exempt, op('not', cancels)), LOST_DIGITS);
   }
 

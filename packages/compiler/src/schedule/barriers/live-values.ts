@@ -9,8 +9,17 @@ import { op, read, store, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { CARRIERS, isFloat, valueType } from '../../ir/types.js';
-import { arraysOf, assignedIn, declaredBy, mapBlocks, mapExprs, operandsOf, rewriteExpr } from '../../ir/walk.js';
-import { rewriteExprs, rewriteStmts, visitExprs, visitStmts } from '../../ir/walk.js';
+import {
+  arraysOf,
+  assignedIn,
+  declaredBy,
+  mapBlocks,
+  mapExprs,
+  operandsOf,
+  rewriteExpr,
+  variablesUsedIn,
+} from '../../ir/walk.js';
+import { rewriteExprs, rewriteStmts, visitStmts } from '../../ir/walk.js';
 
 /** The most nodes of an expression that is computed again rather than kept. */
 const RECOMPUTE_LIMIT = 32;
@@ -28,12 +37,6 @@ export function carryLiveValues(body: Block, localSize?: Triple): Block {
     );
   }
   return rewrite(body);
-}
-
-function variablesUsedIn(block: Block): Set<Variable> {
-  const used = assignedIn(block);
-  visitExprs(block, (expr) => expr.kind === 'variable' && used.add(expr.variable));
-  return used;
 }
 
 class LiveValues {

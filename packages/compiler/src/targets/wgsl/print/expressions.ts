@@ -1,7 +1,7 @@
 /** Prints legalised expressions. */
-import type { BuiltinName, Expr, IrArray, Type } from '../../../ir/nodes.js';
+import type { BuiltinName, Expr, IrArray, Op, Type } from '../../../ir/nodes.js';
 import { evaluate, type Operation } from '../../../ir/operations.js';
-import { isWide, type OpExpr } from '../../../library/native.js';
+import { isWide } from '../../../library/native.js';
 import type { Form } from '../layout.js';
 import { COMPUTED_TABLES, GROUP_OR } from '../legalise/context.js';
 import { isOrdinary } from '../legalise/places.js';
@@ -135,7 +135,7 @@ export class ExpressionPrinter {
     }
   }
 
-  private operation(expr: OpExpr): Printed {
+  private operation(expr: Op): Printed {
     const { type, args } = expr;
     const [a, b, c] = args;
     const name = expr.op === 'xor' && type === 'bool' ? 'ne' : expr.op;

@@ -1,9 +1,9 @@
-/** What is made in a loop, and may outlive its iteration, takes a place that no reference in scope holds. */
-import type { Label } from '../../ir/nodes.js';
-import type { Cell, FlatArray } from '../flat.js';
-import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
-import type { Key } from './values.js';
+/** An object or array that is made in a loop may outlive its iteration. So it takes a place to which no live reference points. */
+import type { Label } from '../../../ir/nodes.js';
+import type { Cell, FlatArray } from '../../flat.js';
+import type { Expansion } from '../expansion.js';
+import { compute } from '../scalars.js';
+import type { Key } from '../values.js';
 
 /** A pool's column, a deep pool, or an array that a tag may choose. */
 export type Target = FlatArray | Key;

@@ -4,20 +4,20 @@
  * reference is an index. A deep pool, whose objects hold more than numbers, has variables for each place instead.
  * All other objects are separate variables, which is faster.
  */
-import type { Cell, FlatArray } from '../flat.js';
-import { arrayAt, contentOf, storeAt } from './array-access.js';
-import type { Expansion } from './expansion.js';
-import { depthOf, frameCount } from './frames.js';
+import type { Cell, FlatArray } from '../../flat.js';
+import { arrayAt, contentOf, storeAt } from '../arrays/array-access.js';
+import type { Expansion } from '../expansion.js';
+import { depthOf, frameCount } from '../functions/frames.js';
 import { chooseFree, referencesTo } from './references.js';
-import { compute, toScalar } from './scalars.js';
-import { createSlot, meet, readSlot, writeSlot } from './slots.js';
-import { mapValues, NOTHING, wholeArray, type Key, type RecordValue, type Slot, type Value } from './values.js';
+import { compute, toScalar } from '../scalars.js';
+import { createSlot, meet, readSlot, writeSlot } from '../slots.js';
+import { mapValues, NOTHING, wholeArray, type Key, type RecordValue, type Slot, type Value } from '../values.js';
 
 /** Before all else in an attempt: the variables of the deep pools that earlier ones have found. */
 export function declareDeepPools(x: Expansion): void {
-  for (const [pool, places] of x.lessons.deepPools) {
+  for (const [pool, places] of x.facts.deepPools) {
     const slotOf = (place: number, name: string): Slot =>
-      createSlot(x, { key: x.lessons.key(pool, `place.${place}.${name}`), name }, NOTHING);
+      createSlot(x, { key: x.facts.key(pool, `place.${place}.${name}`), name }, NOTHING);
     x.places.set(
       pool,
       places.map((keys, place) => new Map(keys.map((name) => [name, slotOf(place, name)]))),
@@ -34,7 +34,7 @@ function forEachPlace(x: Expansion, { deep, index }: RecordValue, key: string, u
 
 export function readPooled(x: Expansion, object: RecordValue, key: string): Value {
   // All reads of one property share what is learnt about its shape.
-  return meet(x, x.lessons.key(object.deep!.pool, `read.${key}`), (give) =>
+  return meet(x, x.facts.key(object.deep!.pool, `read.${key}`), (give) =>
     forEachPlace(x, object, key, (slot) => give(readSlot(x, slot))),
   );
 }
@@ -48,18 +48,18 @@ function takePlaces(x: Expansion, pool: Key, references: readonly Cell[]): { ind
   x.poolSizes.set(pool, usage);
   const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
   usage.size += places.length;
-  if (x.recursion && !x.lessons.framed.has(pool)) {
-    x.lessons.framed.add(pool);
+  if (x.recursion && !x.facts.framed.has(pool)) {
+    x.facts.framed.add(pool);
     x.stale = true;
   }
   const indexOf = (place: number): Cell =>
-    x.lessons.framed.has(pool) ? compute(x, '+', x.literal(place * frameCount(x)), depthOf(x)) : x.literal(place);
+    x.facts.framed.has(pool) ? compute(x, '+', x.literal(place * frameCount(x)), depthOf(x)) : x.literal(place);
   return { index: chooseFree(x, places.map(indexOf), references), places };
 }
 
 function createDeep(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
   const { index, places } = takePlaces(x, pool, referencesTo(x, pool));
-  const [known, keys] = [x.lessons.deepPools.get(pool)!, [...fields.keys()]];
+  const [known, keys] = [x.facts.deepPools.get(pool)!, [...fields.keys()]];
   for (const place of places.filter((each) => known[each]?.join() !== keys.join())) {
     known[place] = keys;
     x.stale = true;
@@ -74,17 +74,17 @@ function createDeep(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>,
 }
 
 export function createPooled(x: Expansion, pool: Key, fields: ReadonlyMap<string, Value>, tuple: boolean): Value {
-  const { deepPools } = x.lessons;
+  const { deepPools } = x.facts;
   if (!deepPools.has(pool) && [...fields.values()].some(({ kind }) => kind !== 'scalar' && kind !== 'nothing')) {
     deepPools.set(pool, []);
-    x.forgets = x.stale = true;
+    x.dropsShapes = x.stale = true;
   }
   if (deepPools.has(pool) && x.recursion)
     return x.refuse('recursion', 'make an object that holds more than numbers, and both change it and pass it on');
   if (deepPools.has(pool)) return createDeep(x, pool, fields, tuple);
   const cells = mapValues(fields, (value) => toScalar(x, value));
   const columnOf = (key: string): FlatArray =>
-    arrayAt(x, x.lessons.key(pool, `pool.${key}`), { name: `objects_${key}`, space: 'private' });
+    arrayAt(x, x.facts.key(pool, `pool.${key}`), { name: `objects_${key}`, space: 'private' });
   const references = [...new Set([...cells.keys()].flatMap((key) => referencesTo(x, columnOf(key))))];
   const { index } = takePlaces(x, pool, references);
   const usage = x.poolSizes.get(pool)!;

@@ -2,14 +2,14 @@
  * Recursion. The function is inlined once, and a call of itself only passes the arguments on and leaves a marker.
  * `resumable.ts` then turns the body into a loop with a stack.
  */
-import type { Label } from '../../ir/nodes.js';
-import type { FlatArray } from '../flat.js';
+import type { Label } from '../../../ir/nodes.js';
+import type { FlatArray } from '../../flat.js';
 import { closuresGiven, seesVariables } from './closures.js';
-import type { Expansion } from './expansion.js';
+import type { Expansion } from '../expansion.js';
 import { movedToCaller } from './frames.js';
 import { emitResumable } from './resumable.js';
-import { createSlot, readSlot, writeSlot } from './slots.js';
-import { NOTHING, UNDEFINED, type FunctionValue, type Key, type Slot, type Value } from './values.js';
+import { createSlot, readSlot, writeSlot } from '../slots.js';
+import { NOTHING, UNDEFINED, type FunctionValue, type Key, type Slot, type Value } from '../values.js';
 
 export interface Recursion {
   readonly callee: FunctionValue;
@@ -53,12 +53,12 @@ export function enterRecursion(
     return x.refuse('recursion', 'take any number of arguments');
   const args = fn.parameters.map((_, i) => given[i] ?? UNDEFINED);
   const passed = args.map((value, i) => {
-    const place = x.lessons.key(key, `argument.${i}`);
-    return x.lessons.varying.has(place)
+    const place = x.facts.key(key, `argument.${i}`);
+    return x.facts.varying.has(place)
       ? createSlot(x, { key: place, name: 'argument', reassigned: true, frame: 'between' }, value)
       : undefined;
   });
-  const result = createSlot(x, { key: x.lessons.key(key, 'returned'), name: fn.name, frame: 'between' }, NOTHING);
+  const result = createSlot(x, { key: x.facts.key(key, 'returned'), name: fn.name, frame: 'between' }, NOTHING);
   const recursion: Recursion = { callee, key, outer: x.recursion, args, passed, result, markers: [], made: new Set() };
   x.recursion = recursion;
   const body = x.nested(() =>
@@ -78,7 +78,7 @@ export function recurse(x: Expansion, key: Key, recursion: Recursion, given: rea
     const [slot, value] = [recursion.passed[i], given[i] ?? UNDEFINED];
     if (slot) return writeSlot(x, slot, value);
     if (value.kind === 'nothing' || isSame(x, first, value)) return;
-    x.lessons.varying.add(x.lessons.key(recursion.key, `argument.${i}`));
+    x.facts.varying.add(x.facts.key(recursion.key, `argument.${i}`));
     x.stale = true;
   });
   const label = { name: 'call' };

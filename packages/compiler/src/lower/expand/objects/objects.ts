@@ -1,17 +1,17 @@
 /** Object literals and their spreads. */
-import { IDENTITY } from '../../../../format/src/tree/columns.js';
-import type { Expression } from '../../../../format/src/tree/nodes.js';
-import type { Cell } from '../flat.js';
-import { loadAt } from './array-access.js';
-import type { Expansion } from './expansion.js';
-import { evaluate } from './expressions.js';
-import { inputArray } from './inputs.js';
+import { IDENTITY } from '../../../../../format/src/tree/columns.js';
+import type { Expression } from '../../../../../format/src/tree/nodes.js';
+import type { Cell } from '../../flat.js';
+import { loadAt } from '../arrays/array-access.js';
+import type { Expansion } from '../expansion.js';
+import { evaluate } from '../expressions.js';
+import { inputArray } from '../inputs.js';
 import { createObject, getData, type Property } from './members.js';
-import { orElse } from './patterns.js';
-import { joinAbsence } from './shapes.js';
-import { meet } from './slots.js';
-import { inputsOf, isPublic, keysOf, NOTHING, scalar, UNDEFINED } from './values.js';
-import type { Key, ObjectValue, RecordValue, Value } from './values.js';
+import { orElse } from '../patterns.js';
+import { joinAbsence } from '../shapes.js';
+import { either } from '../slots.js';
+import { inputsOf, isPublic, keysOf, NOTHING, scalar, UNDEFINED } from '../values.js';
+import type { Key, ObjectValue, RecordValue, Value } from '../values.js';
 
 /** What a spread gives a key. A property that its source lacks leaves the earlier one. */
 function overlay(x: Expansion, key: Key, name: string, earlier: Property | undefined, later: Property): Property {
@@ -32,7 +32,7 @@ function spread(
   const [keys, inputs] = [keysOf(source).filter(isPublic), inputsOf(source)];
   for (const name of properties.keys()) if (!keys.includes(name)) x.expect(inputs, name, 'absent');
   for (const name of keys) {
-    const [earlier, place] = [properties.get(name), x.lessons.key(key, name)];
+    const [earlier, place] = [properties.get(name), x.facts.key(key, name)];
     const absence = source.kind === 'object' ? source.fields.get(name)!.absence : undefined;
     x.expect(inputs, name, 'own');
     if (earlier && absence) x.expect(inputs, name, 'defined');
@@ -44,12 +44,12 @@ function spread(
       properties.set(name, property);
       continue;
     }
-    const value = meet(x, x.lessons.key(place, 'present'), (give) =>
-      x.branch(
-        present,
-        () => give(take()),
-        () => give(earlier?.value ?? UNDEFINED),
-      ),
+    const value = either(
+      x,
+      x.facts.key(place, 'present'),
+      present,
+      () => take(),
+      () => earlier?.value ?? UNDEFINED,
     );
     properties.set(name, { value, absence: joinAbsence(earlier, property) });
   }
@@ -72,7 +72,7 @@ export function objectLiteral(x: Expansion, node: Extract<Expression, { kind: 'o
     spread(x, x.key(field), properties, source, present);
     inputs.push(...(inputsOf(source) ?? []));
   }
-  if (node.identity !== undefined && x.lessons.needsIdentities) {
+  if (node.identity !== undefined && x.facts.needsIdentities) {
     const [identities] = inputArray(x, node.identity).options;
     properties.set(IDENTITY, { value: scalar(loadAt(x, identities, x.literal(0))) });
   }

@@ -1,13 +1,13 @@
 /** Methods, getters and setters. An object's class is among its keys, so each call goes by the value and not its type. */
-import { classKey } from '../../../../format/src/tree/columns.js';
-import type { ClassMark, MemberRole, TreeClass } from '../../../../format/src/tree/nodes.js';
-import type { Cell } from '../flat.js';
-import { loadColumn } from './array-access.js';
-import { callFunction } from './calls.js';
-import type { Expansion } from './expansion.js';
-import { compute, toCondition } from './scalars.js';
-import { meet, readSlot } from './slots.js';
-import { inputsOf, keysOf, UNDEFINED, type Value } from './values.js';
+import { classKey } from '../../../../../format/src/tree/columns.js';
+import type { ClassMark, MemberRole, TreeClass } from '../../../../../format/src/tree/nodes.js';
+import type { Cell } from '../../flat.js';
+import { loadColumn } from '../arrays/array-access.js';
+import { callFunction } from '../functions/calls.js';
+import type { Expansion } from '../expansion.js';
+import { compute, toCondition } from '../scalars.js';
+import { meet, readSlot } from '../slots.js';
+import { freeFunction, inputsOf, keysOf, UNDEFINED, type Value } from '../values.js';
 
 export interface Candidate {
   readonly id: number;
@@ -74,8 +74,7 @@ export function callMember(x: Expansion, self: Value, key: string, { role, node,
     x.site = site;
     const members = membersAt(type, key);
     const code = members?.[role];
-    if (code)
-      return callFunction(x, node, { kind: 'function', id: code.id, scope: { slots: new Map() } }, [self, ...args]);
+    if (code) return callFunction(x, node, freeFunction(code.id), [self, ...args]);
     if (!members) return otherwise();
     return members.method && role === 'get'
       ? x.refuse('escaping-this', `The method \`${key}\``)
@@ -94,6 +93,6 @@ export function callMember(x: Expansion, self: Value, key: string, { role, node,
   };
   let result = UNDEFINED;
   if (candidates.length === 1 || role === 'set') choose(candidates, (value) => (result = value));
-  else result = meet(x, x.lessons.key(x.key(node), 'classes'), (give) => choose(candidates, give));
+  else result = meet(x, x.facts.key(x.key(node), 'classes'), (give) => choose(candidates, give));
   return result;
 }

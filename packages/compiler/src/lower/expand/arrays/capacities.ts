@@ -1,8 +1,8 @@
 /** Room for an array whose length only the item knows, as `data.slice(i * 4, i * 4 + 4)` may be cut short. */
-import { isLiteral, type Cell } from '../flat.js';
-import { isHostSize } from '../host-size.js';
-import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
+import { isLiteral, type Cell } from '../../flat.js';
+import { isHostSize } from '../../host-size.js';
+import type { Expansion } from '../expansion.js';
+import { compute } from '../scalars.js';
 
 interface Term {
   readonly scale: number;
@@ -16,7 +16,7 @@ export function capacityOf(x: Expansion, length: Cell): Cell | undefined {
   return isHostSize(length) ? length : x.capacities.get(length);
 }
 
-/** Alike for two reads of one thing. Should it change between them, the array's own check finds out. */
+/** Two reads of one variable get the same name. If it changes between them, the array's own length check faults. */
 function nameOf(cell: Cell, depth = 0): string {
   if (cell.op === 'merge' || cell.op === 'random' || depth > DEEPEST) return `#${cell.id}`;
   const parts = [

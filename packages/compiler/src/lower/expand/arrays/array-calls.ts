@@ -1,10 +1,10 @@
 /** A call of one of the methods of arrays. */
-import { callOnList } from '../features.js';
+import { callOnList } from '../../features.js';
 import { callArrayMethod } from './array-methods.js';
 import { isVisit, visitArray } from './array-visits.js';
-import type { Expansion } from './expansion.js';
+import type { Expansion } from '../expansion.js';
 import { callOnHostArray, isPlainArray } from './host-methods.js';
-import type { Key, Value } from './values.js';
+import type { Key, Value } from '../values.js';
 
 export { rowOfTable, setRowOfTable } from './private-tables.js';
 

@@ -2,18 +2,18 @@
  * Private lists that `push`, `pop` and `shift` change. One has a fixed capacity, and a column for each number of its
  * elements. These are copies, so they may be anything that a variable can hold without a private array or a pool.
  */
-import { TOO_LONG } from '../../../../format/src/contracts/values.js';
-import type { Cell, FlatArray } from '../flat.js';
-import { LIMITS } from '../limits.js';
+import { TOO_LONG } from '../../../../../format/src/contracts/values.js';
+import type { Cell, FlatArray } from '../../flat.js';
+import { LIMITS } from '../../limits.js';
 import { arrayAt, checkedIndex, contentOf, loadAt, storeAt } from './array-access.js';
 import { countUp } from './array-methods.js';
-import { callValue } from './calls.js';
-import type { Expansion } from './expansion.js';
-import { getData, getElement, lengthOf, spreadElements } from './members.js';
-import { compute, toNumber, unwrap } from './scalars.js';
-import { createSlot, meet, readSlot, rebuild, writeSlot } from './slots.js';
-import { isTuple, NOTHING, scalar, UNDEFINED } from './values.js';
-import type { ArrayValue, Key, ListValue, Slot, Value } from './values.js';
+import { callValue } from '../functions/calls.js';
+import type { Expansion } from '../expansion.js';
+import { getData, getElement, lengthOf, spreadElements } from '../objects/members.js';
+import { compute, toNumber, unwrap } from '../scalars.js';
+import { createSlot, meet, readSlot, rebuild, writeSlot } from '../slots.js';
+import { isTuple, NOTHING, scalar, UNDEFINED } from '../values.js';
+import type { ArrayValue, Key, ListValue, Slot, Value } from '../values.js';
 
 const isPrivate = ({ options }: ArrayValue): boolean => options.some(({ space }) => space === 'private');
 
@@ -41,13 +41,13 @@ class List implements ListValue {
     x.mayOutgrow ||= !listLength;
     this.capacity = listLength ?? LIMITS.listLength;
     const count = {
-      key: x.lessons.key(key, 'list.count'),
+      key: x.facts.key(key, 'list.count'),
       name: 'count',
       annotation: 'i32',
       reassigned: true,
     } as const;
     this.count = createSlot(x, count, scalar(x.literal(0)));
-    this.element = createSlot(x, { key: x.lessons.key(key, 'list.element'), name: 'element' }, NOTHING);
+    this.element = createSlot(x, { key: x.facts.key(key, 'list.element'), name: 'element' }, NOTHING);
   }
 
   readonly length = (): Cell => {
@@ -59,7 +59,7 @@ class List implements ListValue {
 
   private column(number: number, boolean: boolean): FlatArray {
     const { x } = this;
-    const array = arrayAt(x, x.lessons.key(this.key, `list.${number}.${boolean}`), { name: 'list', space: 'private' });
+    const array = arrayAt(x, x.facts.key(this.key, `list.${number}.${boolean}`), { name: 'list', space: 'private' });
     if (!x.allocated.has(array)) {
       x.allocated.set(array, undefined);
       array.length = x.literal(this.capacity);
@@ -102,7 +102,7 @@ class List implements ListValue {
   push(element: Value): void {
     const [{ x, capacity }, length] = [this, this.length()];
     const what = `${TOO_LONG} ${capacity} elements. Allow more with \`static options = { listLength: ${2 * capacity} }\`.`;
-    x.emit({ kind: 'require', condition: compute(x, '<', length, x.literal(capacity)), what });
+    x.require(compute(x, '<', length, x.literal(capacity)), what);
     writeSlot(x, this.count, scalar(compute(x, '+', length, x.literal(1))));
     this.set(length, element);
   }
@@ -155,13 +155,13 @@ export function callOnList(x: Expansion, key: Key, name: string, [receiver, ...a
     return scalar(list.length());
   }
   if (list.kind === 'object' && list.fields.has(name))
-    return callValue(x, x.lessons.node(key), getData(x, list, name, key), args);
-  if (list.kind !== 'object' || !list.tuple || list.host || x.lessons.literals.get(list.key) === 'list')
+    return callValue(x, x.facts.node(key), getData(x, list, name, key), args);
+  if (list.kind !== 'object' || !list.tuple || list.host || x.facts.literals.get(list.key) === 'list')
     return x.refuse(
       'growing-array',
       "Only an array literal of the item's own, which no variable is assigned, can change its length.",
     );
-  x.lessons.literals.set(list.key, 'list');
-  x.forgets = x.stale = true;
+  x.facts.literals.set(list.key, 'list');
+  x.dropsShapes = x.stale = true;
   return NOTHING;
 }

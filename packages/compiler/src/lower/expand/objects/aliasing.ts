@@ -2,9 +2,9 @@
  * Notices where a program could tell a copy of an object from a reference to it: where the object is changed
  * after it has been copied. An object that is filled in and only then assigned somewhere needs no identity.
  */
-import type { Site } from '../../ir/nodes.js';
-import { DisjointSets } from '../disjoint-sets.js';
-import type { Key, ObjectValue } from './values.js';
+import type { Site } from '../../../ir/nodes.js';
+import { DisjointSets } from '../../disjoint-sets.js';
+import type { Key, ObjectValue } from '../values.js';
 
 export class Aliasing {
   /** Objects that copying has made to stand for one another. */

@@ -1,8 +1,8 @@
 /** Making arrays, and `fill`, `set`, `copyWithin` and `subarray`. */
-import type { Label } from '../../ir/nodes.js';
-import { createList } from '../features.js';
-import { isLiteral, type Cell, type FlatArray } from '../flat.js';
-import { LIMITS } from '../limits.js';
+import type { Label } from '../../../ir/nodes.js';
+import { createList } from '../../features.js';
+import { isLiteral, type Cell, type FlatArray } from '../../flat.js';
+import { LIMITS } from '../../limits.js';
 import {
   allocateOnce,
   arrayAt,
@@ -17,14 +17,15 @@ import {
 } from './array-access.js';
 import { capacityOf, hostDistance } from './capacities.js';
 import { keepAsWords, viewOfBuffer } from './casts.js';
-import type { Expansion } from './expansion.js';
-import { depthOf, lengthOfFrames } from './frames.js';
-import { tableValue } from './inputs.js';
-import { createObject, getElement, lengthOf, setElement } from './members.js';
-import { chooseFree, referencesTo } from './references.js';
-import { compute, toNumber, toScalar, unwrap } from './scalars.js';
-import { meetScalar } from './slots.js';
+import type { Expansion } from '../expansion.js';
+import { depthOf, lengthOfFrames } from '../functions/frames.js';
+import { tableValue } from '../inputs.js';
+import { createObject, getElement, lengthOf, setElement } from '../objects/members.js';
+import { chooseFree, referencesTo } from '../objects/references.js';
+import { compute, toNumber, toScalar, unwrap } from '../scalars.js';
+import { meetScalar } from '../slots.js';
 import {
+  ifPresent,
   isTuple,
   LONGEST_TUPLE,
   NOTHING,
@@ -35,7 +36,7 @@ import {
   type ObjectValue,
   type Value,
   type View,
-} from './values.js';
+} from '../values.js';
 
 /** A longer literal of constants is copied from a table, since drivers take seconds over thousands of stores. */
 const MOST_STORED_ONE_BY_ONE = 128;
@@ -72,7 +73,7 @@ function eachIndex(x: Expansion, unroll: boolean, from: Cell, to: Cell, body: (i
 function takeCopy(x: Expansion, key: Key, copies: readonly FlatArray[], view?: View): ArrayValue {
   const references = referencesTo(x, copies[0]);
   if (references.length >= copies.length) {
-    x.lessons.copies.set(key, references.length + 1);
+    x.facts.copies.set(key, references.length + 1);
     x.stale = true;
   }
   const tag = chooseFree(
@@ -108,22 +109,22 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
   if (isLiteral(length) && !(Number.isInteger(length.value) && length.value >= 0)) {
     return x.refuse('bad-argument', `${length.value} is not the length of an array.`);
   }
-  const copies = Array.from({ length: x.lessons.copies.get(key) ?? 1 }, (_, copy) => {
-    const place = copy === 0 ? key : x.lessons.key(key, `copy.${copy}`);
+  const copies = Array.from({ length: x.facts.copies.get(key) ?? 1 }, (_, copy) => {
+    const place = copy === 0 ? key : x.facts.key(key, `copy.${copy}`);
     const array = arrayAt(x, place, privateDetails(element));
     x.recursion?.made.add(array);
-    if (x.lessons.framed.has(arrayAt(x, key, array))) x.lessons.framed.add(array);
-    array.length = x.lessons.framed.has(array) ? lengthOfFrames(x, length) : length;
+    if (x.facts.framed.has(arrayAt(x, key, array))) x.facts.framed.add(array);
+    array.length = x.facts.framed.has(array) ? lengthOfFrames(x, length) : length;
     if (holes) {
-      array.filled = arrayAt(x, x.lessons.key(place, 'filled'), {
+      array.filled = arrayAt(x, x.facts.key(place, 'filled'), {
         name: 'filled',
         space: 'private',
         elements: ['i32'],
       });
       array.filled.length = array.length;
-      if (x.lessons.framed.has(array)) x.lessons.framed.add(array.filled);
+      if (x.facts.framed.has(array)) x.facts.framed.add(array.filled);
     }
-    if (x.lessons.cast.has(array)) keepAsWords(x, place, array);
+    if (x.facts.cast.has(array)) keepAsWords(x, place, array);
     allocateOnce(x, array);
     return array;
   });
@@ -132,10 +133,10 @@ function arrayOfHostSize(x: Expansion, key: Key, length: Cell, element?: Element
     const what = `a private array's length is not a whole number from 0 to ${LIMITS.privateArrayLength}. Check the fields that give it.`;
     x.emit({ kind: 'require', condition: compute(x, '===', length, x.cell('length', [], { array })), what });
   }
-  const view = x.lessons.framed.has(array) ? { offset: compute(x, '*', depthOf(x), length), length } : undefined;
+  const view = x.facts.framed.has(array) ? { offset: compute(x, '*', depthOf(x), length), length } : undefined;
   if (x.allocated.get(array) === x.loop) return view ? cleared(x, { ...wholeArray(array), view }) : wholeArray(array);
   if (copies.length > 1) return takeCopy(x, key, copies, view);
-  x.lessons.copies.set(key, 2);
+  x.facts.copies.set(key, 2);
   x.stale = true;
   return wholeArray(array);
 }
@@ -146,12 +147,12 @@ export function privateArray(x: Expansion, key: Key, length: Cell, element?: Ele
   const array = arrayOfHostSize(x, key, capacity, element, holes);
   if (capacity === length || array.kind !== 'array') return array;
   const what = 'a slice is longer than the difference of its ends. Compute the ends before the call.';
-  x.emit({ kind: 'require', condition: compute(x, '<=', length, capacity), what });
+  x.require(compute(x, '<=', length, capacity), what);
   return { ...array, view: { offset: array.view?.offset ?? x.literal(0), length } };
 }
 
 export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value[], host?: boolean): Value {
-  const form = x.lessons.literals.get(key);
+  const form = x.facts.literals.get(key);
   if (form === 'list') return createList(x, key, items);
   const numbers = items.every((item) => item.kind === 'scalar' && !item.cell.boolean);
   if (host || !numbers || (items.length <= LONGEST_TUPLE && !form)) {
@@ -174,22 +175,22 @@ export function createArrayLiteral(x: Expansion, key: Key, items: readonly Value
   return array;
 }
 
-/** For two values that would not join: learns of the tuples in them that would, as arrays. Gives whether that is news. */
+/** For two values whose shapes do not join: makes arrays of the tuples in them. Returns whether it changed any. */
 export function learnArrays(x: Expansion, first: Value, second: Value): boolean {
-  const [a, b] = [first, second].map((each) => (each.kind === 'optional' ? each.value : each));
+  const [a, b] = [first, second].map(ifPresent);
   if (a.kind === 'object' && b.kind === 'object' && (!a.tuple || a.fields.size === b.fields.size))
     return [...a.fields].some(([key, { value }]) => learnArrays(x, value, b.fields.get(key)?.value ?? NOTHING));
   const tuples = [a, b].filter((each) => each.kind === 'object');
   const holdsNumbers = ({ tuple, host, fields }: ObjectValue): boolean =>
     tuple && !host && fields.size > 0 && [...fields.values()].every(({ value }) => value.kind === 'scalar');
   if (!tuples.every(holdsNumbers) || [a, b].some(({ kind }) => kind !== 'object' && kind !== 'array')) return false;
-  const [{ groups, copied }, { literals }] = [x.aliasing, x.lessons];
+  const [{ groups, copied }, { literals }] = [x.aliasing, x.facts];
   const known = literals.size;
   for (const { key } of tuples) {
     for (const each of [key, ...copied])
       if (groups.find(each) === groups.find(key) && !literals.has(each)) literals.set(each, 'array');
   }
-  return literals.size > known && (x.forgets = x.stale = true);
+  return literals.size > known && (x.dropsShapes = x.stale = true);
 }
 
 /** Whether an array of this length may hold objects, arrays or `undefined`. If not, it has been refused. */
@@ -220,7 +221,7 @@ export function allocate(x: Expansion, key: Key, from: Value, element?: Element,
   if (from.kind === 'buffer' && element) return viewOfBuffer(x, key, from.owner, element);
   const length = lengthOf(x, from);
   const array = privateArray(x, key, length ?? toNumber(x, from), element, !element && !isFilled);
-  if (length) copyElements(x, x.lessons.key(key, 'copy'), array, from, x.literal(0), length);
+  if (length) copyElements(x, x.facts.key(key, 'copy'), array, from, x.literal(0), length);
   return array;
 }
 

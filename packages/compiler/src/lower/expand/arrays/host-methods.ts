@@ -2,10 +2,10 @@
  * Methods of the host's arrays. A subclass may override any of them, so the call checks those that the kernel uses.
  * Node's `Buffer` is the one such class that is compiled: its `slice` is a view, and its searches cut their argument.
  */
-import { isLiteral, type Cell, type FlatArray } from '../flat.js';
-import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
-import { isTuple, scalar, UNDEFINED, type Value } from './values.js';
+import { isLiteral, type Cell, type FlatArray } from '../../flat.js';
+import type { Expansion } from '../expansion.js';
+import { compute } from '../scalars.js';
+import { isTuple, scalar, UNDEFINED, type Value } from '../values.js';
 
 const SEARCHES = ['indexOf', 'lastIndexOf', 'includes'];
 /** `Buffer` has its own, with the standard ones' results. */

@@ -4,7 +4,7 @@
  * The result is within 4 float32 steps of 1, and a small angle of one term keeps its own digits.
  */
 import { assign, constant, convert, declare, named, op, read, variable, when } from '../ir/build.js';
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Op, Stmt, Variable } from '../ir/nodes.js';
 import { isWord } from '../ir/types.js';
 import {
   exprsOf,
@@ -16,15 +16,15 @@ import {
   visitExprs,
   visitStmts,
 } from '../ir/walk.js';
-import { isDouble, type OpExpr } from './doubles.js';
+import { isDouble } from './doubles.js';
 import { roundingsIn, valuesIn } from './roundings.js';
 import { tidy } from './tidy.js';
 
-export interface WaveFunctions {
+export interface SinusoidFunctions {
   /** The library's `sineOfTurns`. */
   ofTurns(turns: Expr, quarters: Expr, near: Expr): Expr;
   /** The sine or cosine of any double, as a double. Without it, the rare path is left out. */
-  ofAny?(wave: OpExpr): Expr;
+  ofAny?(wave: Op): Expr;
 }
 
 /** The product of some integers, and of a double that the host knows. */
@@ -53,10 +53,10 @@ const ONE = double(1);
 const product = (a: Expr, b: Expr): Expr => (a === ONE ? b : b === ONE ? a : op('mul', a, b));
 const gainOf = (factor: Expr): Expr => op('max', op('abs', factor), ONE);
 
-const isWave = (expr: Expr): expr is OpExpr =>
+const isSinusoid = (expr: Expr): expr is Op =>
   expr.kind === 'op' && isDouble(expr) && (expr.op === 'sin' || expr.op === 'cos');
 
-export const hasWaves = (body: Block): boolean => hasExpr(body, isWave);
+export const hasSinusoids = (body: Block): boolean => hasExpr(body, isSinusoid);
 
 /** The roundings that the allowance covers, and whose every use is a factor. */
 function factorsIn(body: Block, values: ReadonlyMap<Variable, readonly Expr[]>): Set<Expr> {
@@ -115,7 +115,7 @@ class Angles {
 }
 
 /** The host's part is written as doubles, for `precompute` to take out. */
-function waveOf(wave: OpExpr, { terms, gain, exact }: Angle, functions: WaveFunctions, head: Stmt[]): Expr {
+function sinusoidOf(wave: Op, { terms, gain, exact }: Angle, functions: SinusoidFunctions, head: Stmt[]): Expr {
   const parts = terms.map(({ wholes, factor }) => {
     const words = op('mul', factor, double(2 ** 32 / (2 * Math.PI)));
     const nearest = op('floor', op('add', words, double(0.5)));
@@ -147,7 +147,7 @@ function waveOf(wave: OpExpr, { terms, gain, exact }: Angle, functions: WaveFunc
   return read(result);
 }
 
-export function wavesByTurns(body: Block, functions: WaveFunctions): Block {
+export function sinusoidsByTurns(body: Block, functions: SinusoidFunctions): Block {
   const factors = factorsIn(body, valuesIn(body));
   const angles = new Angles();
   /** The float32 for each double that is a wave. Those that stay unused are dead code. */
@@ -159,9 +159,9 @@ export function wavesByTurns(body: Block, functions: WaveFunctions): Block {
     const head: Stmt[] = [];
     const asFloat = (expr: Expr): Expr | undefined => {
       if (expr.kind === 'variable') return waves.get(expr.variable);
-      const angle = isWave(expr) ? angles.of(expr.args[0], head) : undefined;
+      const angle = isSinusoid(expr) ? angles.of(expr.args[0], head) : undefined;
       return angle?.terms.some(({ wholes }) => wholes.length > 0)
-        ? waveOf(expr as OpExpr, angle, functions, head)
+        ? sinusoidOf(expr as Op, angle, functions, head)
         : undefined;
     };
     const rewrite = (expr: Expr): Expr => {

@@ -1,6 +1,6 @@
 /** Properties and elements of every sort of value. */
-import { HIDDEN } from '../../../../format/src/tree/columns.js';
-import type { Annotation } from '../../../../format/src/tree/nodes.js';
+import { HIDDEN } from '../../../../../format/src/tree/columns.js';
+import type { Annotation } from '../../../../../format/src/tree/nodes.js';
 import {
   bufferOf,
   callMember,
@@ -21,13 +21,13 @@ import {
   setRowOfTable,
   storeBigInt,
   writePooled,
-} from '../features.js';
-import { isLiteral, type Cell } from '../flat.js';
-import * as arrays from './array-access.js';
-import type { Expansion } from './expansion.js';
-import { decoded } from './inputs.js';
-import { compute, toScalar, unwrap } from './scalars.js';
-import { createSlot, meet, readSlot, writeSlot } from './slots.js';
+} from '../../features.js';
+import { isLiteral, type Cell } from '../../flat.js';
+import * as arrays from '../arrays/array-access.js';
+import type { Expansion } from '../expansion.js';
+import { decoded } from '../inputs.js';
+import { compute, toScalar, unwrap } from '../scalars.js';
+import { createSlot, meet, readSlot, writeSlot } from '../slots.js';
 import {
   describe,
   isPublic,
@@ -41,7 +41,7 @@ import {
   type Slot,
   UNDEFINED,
   type Value,
-} from './values.js';
+} from '../values.js';
 
 export interface Property {
   readonly value: Value;
@@ -55,7 +55,7 @@ export function createObject(
   properties: ReadonlyMap<string, Property>,
   { tuple, host, inputs }: { tuple: boolean; host?: boolean; inputs?: readonly number[] },
 ): Value {
-  const pool = x.lessons.pools.get(key);
+  const pool = x.facts.pools.get(key);
   if (pool)
     return createPooled(
       x,
@@ -66,12 +66,12 @@ export function createObject(
   const fields = mapValues(properties, ({ value, annotation, absence }, name) =>
     createSlot(
       x,
-      { key: x.lessons.key(key, name), name: '', annotation, absence, isHidden: name.startsWith(HIDDEN) },
+      { key: x.facts.key(key, name), name: '', annotation, absence, isHidden: name.startsWith(HIDDEN) },
       value,
     ),
   );
-  if (x.lessons.identified.has(key))
-    fields.set(SERIAL, createSlot(x, { key: x.lessons.key(key, SERIAL), name: '' }, scalar(newIdentity(x))));
+  if (x.facts.identified.has(key))
+    fields.set(SERIAL, createSlot(x, { key: x.facts.key(key, SERIAL), name: '' }, scalar(newIdentity(x))));
   x.aliasing.create(key);
   return { kind: 'object', key, fields, tuple, host, inputs };
 }
@@ -158,7 +158,7 @@ export function getElement(x: Expansion, owner: Value, index: Cell, key: Key): V
     return meet(x, key, (give) => {
       // No index is inside an empty array, so this value is never used.
       if (keys.length === 0) give(scalar(x.literal(0)));
-      selectElement(x, keys, index, (each) => give(getData(x, value, each, x.lessons.key(key, each))));
+      selectElement(x, keys, index, (each) => give(getData(x, value, each, x.facts.key(key, each))));
     });
   }
   switch (value.kind) {
@@ -214,7 +214,7 @@ export function spreadElements(x: Expansion, owner: Value, key: Key): Value[] {
   const value = unwrap(x, owner);
   const length = lengthOf(x, value);
   if (length && isLiteral(length) && value.kind !== 'text')
-    return Array.from({ length: length.value }, (_, i) => getElement(x, value, x.literal(i), x.lessons.key(key, i)));
+    return Array.from({ length: length.value }, (_, i) => getElement(x, value, x.literal(i), x.facts.key(key, i)));
   if (value.kind !== 'nothing') x.refuse('bad-argument', 'Only an array whose length is a constant can be spread.');
   return [];
 }

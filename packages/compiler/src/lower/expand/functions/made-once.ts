@@ -1,17 +1,17 @@
 /**
- * What a package makes as it loads, and each item makes anew: functions, and scratch arrays and objects. That comes to the
- * same only if the making depends on nothing that varies, and nothing is read that an earlier call may have left.
+ * A package makes some functions, scratch arrays and objects once, as it loads. In a kernel each item makes them anew.
+ * That is only right if they depend on nothing that varies, and if no call reads what an earlier one may have left.
  */
-import { isLiteral, type Cell, type FlatArray } from '../flat.js';
-import type { Expansion } from './expansion.js';
-import type { Slot, Value } from './values.js';
+import { isLiteral, type Cell, type FlatArray } from '../../flat.js';
+import type { Expansion } from '../expansion.js';
+import { ifPresent, type Slot, type Value } from '../values.js';
 
 const KEPT = "a variable that a package's function keeps from call to call";
 
 type Holder = FlatArray | Slot;
 
 export class MadeOnce {
-  /** The variables of the making that is under way. */
+  /** The variables that the function which is being inlined has declared. */
   private making?: Set<Slot>;
   /** All that has been made, and whether it has its first value unless this kernel changes it. */
   private readonly holders = new Map<Holder, boolean>();
@@ -40,8 +40,8 @@ export class MadeOnce {
     if (pooled() > places) value = x.refuse('writes-host', KEPT);
     for (const slot of scratch ? [] : slots) this.fixed.add(slot);
     if (!scratch) return value;
-    x.stale ||= !x.lessons.scratch.has(id);
-    x.lessons.scratch.add(id);
+    x.stale ||= !x.facts.scratch.has(id);
+    x.facts.scratch.add(id);
     this.scratch.set(id, value);
     return value;
   }
@@ -81,6 +81,6 @@ export class MadeOnce {
 /** A property that leads to another object or array, whose own numbers are watched, or that tells an object's class. */
 function holdsNoData(holder: Holder): boolean {
   if (!('value' in holder)) return false;
-  const value = holder.value.kind === 'optional' ? holder.value.value : holder.value;
+  const value = ifPresent(holder.value);
   return value.kind === 'object' || value.kind === 'array' || !!holder.isHidden;
 }

@@ -1,8 +1,8 @@
 /** Float16. An array holds the bits of its elements, and integer operations convert them, which every back end does alike. */
-import type { Cell } from '../flat.js';
+import type { Cell } from '../../flat.js';
 import { operations } from './casts.js';
-import type { Expansion } from './expansion.js';
-import { compute } from './scalars.js';
+import type { Expansion } from '../expansion.js';
+import { compute } from '../scalars.js';
 
 /** A float32's bias less a float16's. */
 const BIAS = 112;

@@ -1,6 +1,6 @@
 /** The array methods that visit each element, such as `map` and `indexOf`. */
-import { isLiteral, type Cell } from '../flat.js';
-import { LIMITS } from '../limits.js';
+import { isLiteral, type Cell } from '../../flat.js';
+import { LIMITS } from '../../limits.js';
 import { type Element, elementsOf, hasHoles } from './array-access.js';
 import {
   countUp,
@@ -11,15 +11,15 @@ import {
   position,
   privateArray,
 } from './array-methods.js';
-import { callValue } from './calls.js';
-import type { Expansion } from './expansion.js';
+import { callValue } from '../functions/calls.js';
+import type { Expansion } from '../expansion.js';
 import { mayBeList } from './host-methods.js';
-import { getData, getElement, lengthOf, setElement } from './members.js';
+import { getData, getElement, lengthOf, setElement } from '../objects/members.js';
 import { createTable, mayBeTable, type RowType, rowTypeOf } from './private-tables.js';
-import { areEqual, compute, toCondition, toNumber, unwrap } from './scalars.js';
-import { createSlot, meet, meetScalar, readSlot, writeSlot } from './slots.js';
-import { callTextMethod } from './texts.js';
-import { isTuple, LONGEST_TUPLE, NOTHING, scalar, UNDEFINED, type Key, type Value } from './values.js';
+import { areEqual, compute, toCondition, toNumber, unwrap } from '../scalars.js';
+import { createSlot, either, meet, meetScalar, readSlot, writeSlot } from '../slots.js';
+import { callTextMethod } from '../texts.js';
+import { isTuple, LONGEST_TUPLE, NOTHING, scalar, UNDEFINED, type Key, type Value } from '../values.js';
 
 /** One call of a method. */
 interface Visit {
@@ -78,7 +78,7 @@ function eachIndex(
 ): void {
   const { place } = x.frame;
   const step = (name: number | 'loop', index: Cell): void => {
-    x.frame.place = x.lessons.key(key, name);
+    x.frame.place = x.facts.key(key, name);
     body(backwards ? mirrorOf(x, length, index) : index);
   };
   if (unroll) for (let i = from; i < length.value!; i++) step(i, x.literal(i));
@@ -162,13 +162,13 @@ function isShort(length: Cell): boolean {
 /** A new array of the visit's length. A short plain one is a tuple, so it can hold any values. */
 function collect(visit: Visit, element: Element | undefined, make: (index: Cell) => Value): Value {
   const { x, key, array, length } = visit;
-  const unroll = isTuple(array) || isShort(length) || x.lessons.unrolled.has(key);
+  const unroll = isTuple(array) || isShort(length) || x.facts.unrolled.has(key);
   if (unroll && isLiteral(length) && !element) {
     const items: Value[] = [];
     eachIndex(visit, 0, (index) => void items.push(make(index)), true);
     return createArrayLiteral(x, key, items);
   }
-  if (x.lessons.rows.has(key))
+  if (x.facts.rows.has(key))
     return createTable(x, key, length, (take) => eachIndex(visit, 0, (index) => take(index, make(index)), false));
   const result = privateArray(x, key, length, element);
   let holdsNumbers = true;
@@ -183,8 +183,8 @@ function collect(visit: Visit, element: Element | undefined, make: (index: Cell)
   eachIndex(visit, 0, fillIn, false);
   if (holdsNumbers || element) return result;
   const areFew = isLiteral(length) && length.value <= LIMITS.objectArrayLength;
-  if (row && !areFew && mayBeTable(x, length)) x.lessons.rows.set(key, row);
-  else if (mayHoldObjects(x, length)) x.lessons.unrolled.add(key);
+  if (row && !areFew && mayBeTable(x, length)) x.facts.rows.set(key, row);
+  else if (mayHoldObjects(x, length)) x.facts.unrolled.add(key);
   else return NOTHING;
   x.stale = true;
   return NOTHING;
@@ -214,12 +214,12 @@ function at(visit: Visit): Value {
   const index = compute(x, '+', given, compute(x, '*', toNumber(x, scalar(isNegative)), length));
   const exists = compute(x, 'and', compute(x, '>=', index, x.literal(0)), compute(x, '<', index, length));
   if (isLiteral(exists)) return exists.value ? elementAt(visit, index) : UNDEFINED;
-  return meet(x, key, (give) =>
-    x.branch(
-      exists,
-      () => give(elementAt(visit, index)),
-      () => give(UNDEFINED),
-    ),
+  return either(
+    x,
+    key,
+    exists,
+    () => elementAt(visit, index),
+    () => UNDEFINED,
   );
 }
 
@@ -283,7 +283,7 @@ function sort(visit: Visit): Value {
 function onCopy(visit: Visit, change: (visit: Visit) => Value): Value {
   const { x, key } = visit;
   const array = slice({ ...visit, args: [] });
-  return array.kind === 'nothing' ? array : change({ ...visit, array, key: x.lessons.key(key, 'change') });
+  return array.kind === 'nothing' ? array : change({ ...visit, array, key: x.facts.key(key, 'change') });
 }
 
 /** `Array.from(array or { length }, map?)`. */

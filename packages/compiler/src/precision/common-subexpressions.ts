@@ -1,4 +1,4 @@
-/** Computes each operation on doubles once. A driver cannot see that two are alike, once it has inlined their branches. */
+/** Common subexpression elimination for doubles. A driver cannot do it, once it has inlined their branches. */
 import { declare, read, variable } from '../ir/build.js';
 import { changedBy, changedIn, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';

@@ -15,18 +15,18 @@ import {
   MAKER,
   PRESENT,
   tableKey,
-} from '../../../../format/src/tree/columns.js';
-import type { BuiltinName, Dimension } from '../../ir/nodes.js';
-import type { Cell, FlatArray } from '../flat.js';
-import { loadColumn, storeColumn } from './array-access.js';
+} from '../../../../../format/src/tree/columns.js';
+import type { BuiltinName, Dimension } from '../../../ir/nodes.js';
+import type { Cell, FlatArray } from '../../flat.js';
+import { loadColumn, storeColumn } from '../arrays/array-access.js';
 import { classesOf, markOf } from './classes.js';
-import type { Expansion } from './expansion.js';
+import type { Expansion } from '../expansion.js';
 import { createObject, getData } from './members.js';
 import { getColumnMember, storeNumber } from './records.js';
-import { compute, isPresent, toNumber, unwrap } from './scalars.js';
-import { meetScalar } from './slots.js';
-import { innerRecord, inputsOf, keysOf, scalar, SERIAL } from './values.js';
-import type { ArrayValue, Key, ObjectValue, RecordValue, Value } from './values.js';
+import { compute, isPresent, toNumber, unwrap } from '../scalars.js';
+import { eitherScalar } from '../slots.js';
+import { ifPresent, innerRecord, inputsOf, keysOf, scalar, SERIAL } from '../values.js';
+import type { ArrayValue, Key, ObjectValue, RecordValue, Value } from '../values.js';
 
 function tablesOf({ columns }: RecordValue): readonly FlatArray[] {
   return columns.get(IDENTITY)?.options ?? [];
@@ -42,12 +42,12 @@ const isRecursive = ({ columns }: RecordValue): boolean =>
   [...columns.keys()].some((name) => name.startsWith(tableKey('')));
 
 export function noteMutation(x: Expansion, { options }: ArrayValue): void {
-  for (const array of options) x.lessons.mutated.add(array);
+  for (const array of options) x.facts.mutated.add(array);
 }
 
-/** The host's records in values that would not join. Copies of them may. Gives whether that is news. */
+/** For values whose shapes do not join: has the host's records in them read as copies. Returns whether that is new. */
 export function learnMixed(x: Expansion, values: readonly Value[]): boolean {
-  const { mixed } = x.lessons;
+  const { mixed } = x.facts;
   const visit = (value: Value): boolean => {
     if (value.kind === 'optional') return visit(value.value);
     if (value.kind === 'object') return [...value.fields.values()].map((slot) => visit(slot.value)).includes(true);
@@ -62,7 +62,7 @@ function copyOf(x: Expansion, record: RecordValue, key: Key): Value {
   const classes = classesOf(x, record);
   const hidden = record.tuple ? [] : isRefilled(x, record) ? [IDENTITY, MAKER] : [IDENTITY];
   const properties = [...keysOf(record), ...hidden].map((name) => {
-    const place = x.lessons.key(key, name);
+    const place = x.facts.key(key, name);
     const inner = record.columns.has(name) ? undefined : innerRecord(record, name);
     const type = classes.find(({ id }) => classKey(id) === name);
     if (type) return [name, { value: scalar(type.test()) }] as const;
@@ -82,14 +82,14 @@ export function asRead(x: Expansion, record: RecordValue, key: Key): Value {
   const tables = tablesOf(record);
   const isReplaced = tables.some((table) => x.tables.replaced.has(table));
   if (!isReplaced && !tables.some((table) => x.tables.mixed.has(table))) return record;
-  if (!isMutated(x, record) && !isRecursive(record)) return copyOf(x, record, x.lessons.key(key, 'copy'));
+  if (!isMutated(x, record) && !isRecursive(record)) return copyOf(x, record, x.facts.key(key, 'copy'));
   return isReplaced ? { ...record, version: loadColumn(x, record, IDENTITY) } : record;
 }
 
 export function checkCurrent(x: Expansion, record: RecordValue): void {
   if (!record.version) return;
   const what = 'an object is used after another has replaced it. Copy its numbers first.';
-  x.emit({ kind: 'require', condition: compute(x, '===', record.version, loadColumn(x, record, IDENTITY)), what });
+  x.require(compute(x, '===', record.version, loadColumn(x, record, IDENTITY)), what);
 }
 
 /** Whether it is from a table that may hold objects which the kernel made. */
@@ -107,8 +107,8 @@ export function identityOf(x: Expansion, value: ObjectValue | RecordValue): Cell
 
 /** Settings objects only carry their identities in a kernel that needs them. */
 export function askForIdentities(x: Expansion): void {
-  if (x.lessons.needsIdentities) return;
-  x.lessons.needsIdentities = x.forgets = x.stale = true;
+  if (x.facts.needsIdentities) return;
+  x.facts.needsIdentities = x.dropsShapes = x.stale = true;
 }
 
 /** A negative number that this item has given no other object in this pass. */
@@ -133,7 +133,7 @@ function maker(x: Expansion): Cell {
       compute(x, '+', compute(x, 'imul', outer, read('globalSize', d)), read('globalId', d)),
       x.literal(0),
     );
-  return [...x.lessons.dimensions].reduce(step, read('passId', 0));
+  return [...x.facts.dimensions].reduce(step, read('passId', 0));
 }
 
 function storeIdentity(x: Expansion, target: RecordValue, source: ObjectValue, isMade: boolean): void {
@@ -142,12 +142,12 @@ function storeIdentity(x: Expansion, target: RecordValue, source: ObjectValue, i
     const value = getData(x, source, key, source.key);
     if (value.kind === 'scalar') return value.cell;
     if (value.kind !== 'optional') return firstOf(others, otherwise);
-    return meetScalar(x, false, (give) =>
-      x.branch(
-        value.present,
-        () => give(toNumber(x, value.value)),
-        () => give(firstOf(others, otherwise)),
-      ),
+    return eitherScalar(
+      x,
+      false,
+      value.present,
+      () => toNumber(x, value.value),
+      () => firstOf(others, otherwise),
     );
   };
   const identity = firstOf([IDENTITY, SERIAL], () => newIdentity(x));
@@ -161,7 +161,7 @@ function storeIdentity(x: Expansion, target: RecordValue, source: ObjectValue, i
     );
 }
 
-/** Where objects also change, each is in one place. Its identity differs from the last, so that a view of that can tell. */
+/** Where objects also change, each has one place. A new one gets another identity, so that a stale view can fault. */
 function storeVersion(x: Expansion, target: RecordValue): void {
   const last = compute(x, 'min', loadColumn(x, target, IDENTITY), x.literal(0));
   storeColumn(x, target, IDENTITY, compute(x, '-', last, x.literal(1)));
@@ -208,20 +208,20 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
   x.aliasing.copied.add(source.key);
   if (!changes) x.expect(inputsOf(target), '', 'unchanged');
   if (isMade) {
-    for (const table of tablesOf(target)) x.lessons.refilled.add(table);
+    for (const table of tablesOf(target)) x.facts.refilled.add(table);
     const made = classesOf(x, source).filter(({ type }) => type.isMade);
     for (const mark of ['', ...made.map(({ type }) => String(markOf(type)))]) x.expect(inputsOf(target), mark, 'made');
   }
   if (changes) storeVersion(x, target);
   else storeIdentity(x, target, source, isMade);
   return wanted.every((key) => {
-    const member = getData(x, source, key, x.lessons.key(source.key, key));
+    const member = getData(x, source, key, x.facts.key(source.key, key));
     if (!target.columns.has(key)) return store(x, innerRecord(target, key)!, member, changes);
     if (!isOptional(key)) storeNumber(x, target, key, member);
     else {
       x.branch(
         isPresent(x, member),
-        () => storeNumber(x, target, key, member.kind === 'optional' ? member.value : member),
+        () => storeNumber(x, target, key, ifPresent(member)),
         () => storeColumn(x, target, key + INTO_OBJECT + PRESENT, x.literal(0)),
       );
     }
@@ -231,7 +231,7 @@ function store(x: Expansion, target: RecordValue, value: Value, changes: boolean
 
 export function replaceRecord(x: Expansion, target: RecordValue, value: Value, name: string): void {
   askForIdentities(x);
-  for (const table of tablesOf(target)) x.lessons.replaced.add(table);
+  for (const table of tablesOf(target)) x.facts.replaced.add(table);
   learnMixed(x, [value]);
   if (isRecursive(target) || !store(x, target, value, isMutated(x, target))) x.refuse('replaces-record', name);
 }

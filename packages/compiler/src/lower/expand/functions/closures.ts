@@ -1,11 +1,11 @@
 /** Which functions see the variables of those around them. */
-import type { Pattern, TreeModule } from '../../../../format/src/tree/nodes.js';
-import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
-import type { FunctionValue, Value } from './values.js';
+import type { Pattern, TreeModule } from '../../../../../format/src/tree/nodes.js';
+import { variablesOf, visitTree } from '../../../../../format/src/tree/walk.js';
+import type { FunctionValue, Value } from '../values.js';
 
 const known = new WeakMap<object, boolean>();
 
-/** A function that another names is either inside it, or sees nothing. So all those that it leads to count as one. */
+/** Whether it has free variables. The functions that it names are nested in it or have none, so they count as its body. */
 export function seesVariables({ functions }: TreeModule, id: number): boolean {
   if (known.has(functions[id])) return known.get(functions[id])!;
   const [inside, declared, used] = [new Set([id]), new Set<number | undefined>(), new Set<number>()];

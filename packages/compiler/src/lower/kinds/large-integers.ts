@@ -12,12 +12,12 @@ import { elementOf } from './sorts.js';
 import type { Widths } from './widths.js';
 
 const SAFE = INTEGER_RANGES.i64;
-/** It takes a million such terms to get there. */
+/** It takes a million such terms to pass 2^53. */
 export const SMALL_TERM = [-(2 ** 33), 2 ** 33] as const;
 /** And over 10^11 of these, which no item lives to add. */
 const TINY_TERM = [-(2 ** 16), 2 ** 16] as const;
 /** A greater factor takes an ordinary 32-bit number past 2^53, as those of hashes do. */
-const GREAT_FACTOR = 2 ** 21;
+const LARGE_FACTOR = 2 ** 21;
 
 /** How a value that would wrap gets past 2^53. */
 export const Growth = {
@@ -31,18 +31,18 @@ export const Growth = {
 const isAdditive = ({ op }: Cell): boolean =>
   op === '+' || op === '-' || op === 'neg' || op === 'copy' || op === 'merge';
 
-const hasGreatFactor = (graph: Graph, term: Cell): boolean =>
-  [...graph.upstream([term], isRingOp)].some((each) => isLiteral(each) && Math.abs(each.value) > GREAT_FACTOR);
+const hasLargeFactor = (graph: Graph, term: Cell): boolean =>
+  [...graph.upstream([term], isRingOp)].some((each) => isLiteral(each) && Math.abs(each.value) > LARGE_FACTOR);
 
 /** By cell, given the ranges that cells have while they are free to wrap. */
 export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell) => boolean): Uint8Array {
-  const isGreat = (cell: Cell): boolean => isInteger(cell) && !cell.boolean && !contains(SAFE, widths.range(cell));
-  const isEndless = (cell: Cell): boolean => isGreat(cell) && !widths.range(cell).every(Number.isFinite);
+  const isLarge = (cell: Cell): boolean => isInteger(cell) && !cell.boolean && !contains(SAFE, widths.range(cell));
+  const isEndless = (cell: Cell): boolean => isLarge(cell) && !widths.range(cell).every(Number.isFinite);
   const growth = new Uint8Array(graph.order.length);
   const ofTerm = (term: Cell): number => {
     if (isEndless(term)) return growth[term.id];
     if (contains(SMALL_TERM, widths.range(term))) return Growth.none;
-    return hasGreatFactor(graph, term) ? Growth.steep : Growth.total;
+    return hasLargeFactor(graph, term) ? Growth.steep : Growth.total;
   };
   // As in `a + b`, where both are Fibonacci numbers.
   const doubles = (sum: Cell): boolean =>
@@ -58,7 +58,7 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
   for (const cell of graph.upstream(graph.order.filter(isRunning), isEndless))
     if (isEndless(cell) && !widths.isCutAsAssigned(cell)) raise(growth, cell, Growth.total);
   graph.forward((cell) => {
-    if (!isGreat(cell) || widths.isCutAsAssigned(cell)) return false;
+    if (!isLarge(cell) || widths.isCutAsAssigned(cell)) return false;
     if (cell.op === 'copy') return raise(growth, cell, growth[cell.args[0].id]);
     const isTotal = isAdditive(cell) && isEndless(cell) && !doubles(cell);
     return raise(growth, cell, isTotal ? Math.max(...cell.args.map(ofTerm)) : Growth.steep);
@@ -66,21 +66,21 @@ export function findGrowth(graph: Graph, widths: Widths, isInteger: (cell: Cell)
   return growth;
 }
 
-/** What is likely to get there and cannot be computed again, so is always a double. A power is checked instead, since engines disagree on its last bit. */
-export function findGreatVariables(typing: Typing): Cell[] {
+/** Cells that are likely to pass 2^53 and cannot be recomputed, so are always doubles. A power is checked instead: engines disagree on its last bit. */
+export function findLargeVariables(typing: Typing): Cell[] {
   const { graph, widths, demands, recomputable } = typing;
   const mayPass = (cell: Cell): boolean =>
     isRingOp(cell) && typing.isInteger(cell) && !widths.wraps(cell) && !contains(SAFE, widths.naturalRange(cell));
-  const isGreatProduct = (cell: Cell): boolean => cell.op === '*' && mayPass(cell);
-  function isGreat(cell: Cell): boolean {
-    if (cell.op !== 'merge') return isGreatProduct(cell) && !recomputable.has(cell) && hasGreatFactor(graph, cell);
+  const isLargeProduct = (cell: Cell): boolean => cell.op === '*' && mayPass(cell);
+  function isLarge(cell: Cell): boolean {
+    if (cell.op !== 'merge') return isLargeProduct(cell) && !recomputable.has(cell) && hasLargeFactor(graph, cell);
     if (widths.growth(cell) === Growth.steep || (widths.dividends.has(cell) && cell.args.some(mayPass))) return true;
     // As in a sum of squares that is bound for a fraction.
     const isTotal = graph.carried.has(cell) && typing.type(cell) === 'i64' && demands.of(cell) === Demand.none;
-    return isTotal && [...graph.upstream(cell.args, isRingOp)].some(isGreatProduct);
+    return isTotal && [...graph.upstream(cell.args, isRingOp)].some(isLargeProduct);
   }
   return graph.order.filter(
-    (cell) => typing.isInteger(cell) && !cell.boolean && !cell.annotation && !graph.indexes.has(cell) && isGreat(cell),
+    (cell) => typing.isInteger(cell) && !cell.boolean && !cell.annotation && !graph.indexes.has(cell) && isLarge(cell),
   );
 }
 

@@ -5,11 +5,11 @@ import type { Typing } from './index.js';
 import { precisionOf } from './origins.js';
 import { Sort } from './sorts.js';
 
-/** Doubling takes 53 steps to get there, and is common in loops that must be quick. */
+/** Doubling takes 53 steps to pass 2^53, and is common in loops that must be quick. */
 const multiplies = ({ op, args }: Cell): boolean =>
   op === '*' && !args.some((arg) => isLiteral(arg) && isPowerOfTwo(Math.abs(arg.value)));
 
-/** They and the whole numbers that are made of them. As doubles they cannot overflow. */
+/** Running products, and the whole numbers that are made from them. As doubles they cannot overflow. */
 export function findGrowingProducts(typing: Typing): Set<Cell> {
   const { graph, sorts, demands } = typing;
   const isDefault = precisionOf(graph.program) === 'default';

@@ -1,11 +1,11 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
-import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
-import { halfBits, halfFromBits, loadCast, storeCast } from '../features.js';
-import type { Cell, FlatArray } from '../flat.js';
-import { sameHostSize } from '../host-size.js';
-import type { Expansion } from './expansion.js';
-import { compute, toNumber } from './scalars.js';
-import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from './values.js';
+import type { Annotation, ElementType } from '../../../../../format/src/tree/nodes.js';
+import { halfBits, halfFromBits, loadCast, storeCast } from '../../features.js';
+import type { Cell, FlatArray } from '../../flat.js';
+import { sameHostSize } from '../../host-size.js';
+import type { Expansion } from '../expansion.js';
+import { compute, toNumber } from '../scalars.js';
+import { scalar, type ArrayValue, type Key, type RecordValue, type Value, type View } from '../values.js';
 
 type ArrayDetails = Pick<FlatArray, 'name' | 'space' | 'input' | 'isHalf'> & { elements?: readonly ElementType[] };
 
@@ -21,7 +21,7 @@ export function privateDetails(element: Element | undefined): ArrayDetails {
 
 /** The array for a key: the same object in every attempt, so that learnt shapes can name it. */
 export function arrayAt(x: Expansion, key: Key, details: ArrayDetails): FlatArray {
-  const { arrays } = x.lessons;
+  const { arrays } = x.facts;
   const array = arrays.get(key) ?? { tag: arrays.size, ...details, elements: details.elements ?? [] };
   arrays.set(key, array);
   return array;
@@ -57,7 +57,7 @@ export function allocateOnce(x: Expansion, array: FlatArray): void {
   if (array.space !== 'private' || x.allocated.has(array)) return;
   x.allocated.set(array, x.loop);
   if (array.words) return allocateOnce(x, array.owner ?? array.words);
-  if (x.lessons.framed.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
+  if (x.facts.framed.has(array)) x.prologue.push({ kind: 'allocate', array, at: x.site });
   else x.emit({ kind: 'allocate', array });
   if (array.filled) allocateOnce(x, array.filled);
 }
@@ -196,7 +196,7 @@ export function areSameArray(x: Expansion, a: ArrayValue, b: ArrayValue): Cell |
   const what = 'an empty row is compared with another row. Compare their indexes.';
   const starts = compute(x, 'and', same, compute(x, '===', a.view.offset, b.view.offset));
   const isFilled = compute(x, 'truthy', compute(x, 'max', a.view.length, b.view.length));
-  x.emit({ kind: 'require', condition: compute(x, 'or', compute(x, '!', starts), isFilled), what });
+  x.require(compute(x, 'or', compute(x, '!', starts), isFilled), what);
   return compute(x, 'and', starts, compute(x, '===', a.view.length, b.view.length));
 }
 

@@ -11,17 +11,17 @@ import {
   selfKey,
   tableKey,
   TEXT,
-} from '../../../../format/src/tree/columns.js';
-import type { Derivation } from '../../../../format/src/tree/nodes.js';
-import { loadBigIntColumn, storeBigIntColumn } from '../features.js';
-import type { Cell } from '../flat.js';
-import { checkedIndex, lengthOfArray, loadColumn, loadView, storeColumn } from './array-access.js';
-import type { Expansion } from './expansion.js';
-import { decoded } from './inputs.js';
+} from '../../../../../format/src/tree/columns.js';
+import type { Derivation } from '../../../../../format/src/tree/nodes.js';
+import { loadBigIntColumn, storeBigIntColumn } from '../../features.js';
+import type { Cell } from '../../flat.js';
+import { checkedIndex, lengthOfArray, loadColumn, loadView, storeColumn } from '../arrays/array-access.js';
+import type { Expansion } from '../expansion.js';
+import { decoded } from '../inputs.js';
 import { asRead, checkCurrent, noteMutation, replaceRecord } from './replacing.js';
-import { compute, toScalar } from './scalars.js';
-import { innerRecord, NOTHING, scalar } from './values.js';
-import type { ArrayValue, Key, RecordsValue, RecordValue, Value } from './values.js';
+import { compute, toScalar } from '../scalars.js';
+import { innerRecord, NOTHING, scalar } from '../values.js';
+import type { ArrayValue, Key, RecordsValue, RecordValue, Value } from '../values.js';
 
 export function lengthOfRecords(x: Expansion, { columns, view }: RecordsValue): Cell {
   const [first] = columns.values();

@@ -2,18 +2,18 @@
  * Bit casts through the `buffer` of a private array. The array and all its views then keep their elements in one array of
  * words, so no float's NaN or subnormal number can change the bits on the way.
  */
-import type { IntrinsicName } from '../../ir/intrinsics.js';
-import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../flat.js';
+import type { IntrinsicName } from '../../../ir/intrinsics.js';
+import { isLiteral, type Cell, type FlatArray, type FlatOp } from '../../flat.js';
 import { allocateOnce, arrayAt, type Element, loadAt, privateDetails, storeAt } from './array-access.js';
 import { privateArray } from './array-methods.js';
-import type { Expansion } from './expansion.js';
-import { compute, toNumber } from './scalars.js';
-import { wholeArray, type ArrayValue, type Key, type Value } from './values.js';
+import type { Expansion } from '../expansion.js';
+import { compute, toNumber } from '../scalars.js';
+import { wholeArray, type ArrayValue, type Key, type Value } from '../values.js';
 
 const bitsOf = (element: Element): number => parseInt(element.slice(1));
 
 export function keepAsWords(x: Expansion, key: Key, array: FlatArray): void {
-  array.words = arrayAt(x, x.lessons.key(key, 'words'), { name: 'words', space: 'private', elements: ['u32'] });
+  array.words = arrayAt(x, x.facts.key(key, 'words'), { name: 'words', space: 'private', elements: ['u32'] });
   array.words.length = x.literal(Math.ceil((array.length!.value! * bitsOf(array.elements[0])) / 32));
 }
 
@@ -31,8 +31,8 @@ export function bufferOf(x: Expansion, { options, view }: ArrayValue): Value {
       'Only a private typed array of a constant length, made where it is used, has a `buffer`.',
     );
   const owner = array.owner ?? array;
-  if (!x.lessons.cast.has(owner)) x.stale = true;
-  x.lessons.cast.add(owner);
+  if (!x.facts.cast.has(owner)) x.stale = true;
+  x.facts.cast.add(owner);
   return { kind: 'buffer', owner };
 }
 
@@ -45,7 +45,7 @@ export function viewOfBuffer(x: Expansion, key: Key, owner: FlatArray, element: 
   const length = (owner.length!.value! * bitsOf(owner.elements[0])) / bitsOf(element);
   if (!Number.isInteger(length) || element === 'u8c')
     return x.refuse('bad-argument', 'This buffer cannot hold an array of that type.');
-  const view = arrayAt(x, x.lessons.key(key, 'cast'), privateDetails(element));
+  const view = arrayAt(x, x.facts.key(key, 'cast'), privateDetails(element));
   // The first attempt has not made the words yet.
   Object.assign(view, { length: x.literal(length), owner, words: owner.words });
   allocateOnce(x, view);

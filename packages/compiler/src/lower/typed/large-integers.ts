@@ -86,7 +86,7 @@ export function sizeOf(rules: KnownRules, cell: Cell): Expr {
 }
 
 /** What a use makes of its operands: `usual`, or what `fromDoubles` gives where one's integer may be wrong. */
-export function recomputeIfGreat(
+export function recomputeIfLarge(
   rules: KnownRules,
   operands: readonly Cell[],
   usual: Expr,
@@ -95,10 +95,10 @@ export function recomputeIfGreat(
   if (!operands.some((cell) => rules.typing.recomputable.has(cell))) return usual;
   const { writer } = rules;
   const formulas = operands.map((cell) => new Formula(rules, cell));
-  const great = formulas.filter((_, i) => rules.typing.recomputable.has(operands[i]));
+  const large = formulas.filter((_, i) => rules.typing.recomputable.has(operands[i]));
   const result = writer.declare('', usual, true);
   function unlessAll(holds: (formula: Formula) => Expr, body: () => void): void {
-    const all = great.map(holds).reduce((a, b) => op('and', a, b));
+    const all = large.map(holds).reduce((a, b) => op('and', a, b));
     writer.emit(when(op('not', all), writer.nested(body)));
   }
   const again = (): void => writer.emit(assign(result, fromDoubles(...formulas.map((each) => each.inDoubles()))));

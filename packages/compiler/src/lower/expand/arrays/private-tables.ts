@@ -2,14 +2,14 @@
  * A private array of arrays with too many rows to keep each apart. The rows lie in one array, and trade places by their
  * bounds, as the host's rows would.
  */
-import { isLiteral, type Cell } from '../flat.js';
-import { isHostSize } from '../host-size.js';
+import { isLiteral, type Cell } from '../../flat.js';
+import { isHostSize } from '../../host-size.js';
 import { checkedIndex, contentOf, type Element, elementsOf, loadView, storeElement } from './array-access.js';
 import { countUp, privateArray } from './array-methods.js';
-import type { Expansion } from './expansion.js';
-import { getElement, lengthOf, setElement } from './members.js';
-import { compute, unwrap } from './scalars.js';
-import { NOTHING, type Key, type RowsValue, type Value } from './values.js';
+import type { Expansion } from '../expansion.js';
+import { getElement, lengthOf, setElement } from '../objects/members.js';
+import { compute, unwrap } from '../scalars.js';
+import { NOTHING, type Key, type RowsValue, type Value } from '../values.js';
 
 export interface RowType {
   /** From the attempt that learnt it. */
@@ -57,10 +57,10 @@ export function createTable(
   count: Cell,
   eachRow: (take: (index: Cell, row: Value) => void) => void,
 ): Value {
-  const { length, element, hasHoles, boolean } = x.lessons.rows.get(key)!;
+  const { length, element, hasHoles, boolean } = x.facts.rows.get(key)!;
   const size = recomputed(x, length);
-  const data = privateArray(x, x.lessons.key(key, 'rows'), compute(x, '*', count, size), element, hasHoles);
-  const bounds = privateArray(x, x.lessons.key(key, 'bounds'), compute(x, '*', count, x.literal(2)), 'i32');
+  const data = privateArray(x, x.facts.key(key, 'rows'), compute(x, '*', count, size), element, hasHoles);
+  const bounds = privateArray(x, x.facts.key(key, 'bounds'), compute(x, '*', count, x.literal(2)), 'i32');
   if (data.kind !== 'array' || bounds.kind !== 'array') return NOTHING;
   for (const array of bounds.options) array.rowLength = size;
   if (!element) for (const array of data.options) contentOf(x, array, { boolean });
@@ -70,7 +70,7 @@ export function createTable(
     const offset = compute(x, '*', index, size);
     setBounds(x, table, index, offset, size);
     countUp(x, x.literal(0), size, (column) => {
-      const value = getElement(x, row, column, x.lessons.key(key, 'element'));
+      const value = getElement(x, row, column, x.facts.key(key, 'element'));
       const store = (given: Value): void => setElement(x, data, compute(x, '+', offset, column), given);
       if (value.kind === 'optional') x.branch(value.present, () => store(value.value));
       else store(value);

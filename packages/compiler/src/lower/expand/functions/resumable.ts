@@ -4,15 +4,15 @@
  *
  * The steps between two calls are a segment. A cell that is used outside its own segment lives in a variable.
  */
-import { TOO_DEEP } from '../../../../format/src/contracts/values.js';
-import type { Label } from '../../ir/nodes.js';
-import { visitSteps, type Cell, type FlatArray, type Step } from '../flat.js';
-import { isHostSize } from '../host-size.js';
-import { arrayAt, contentOf, loadAt, storeAt } from './array-access.js';
-import type { Expansion } from './expansion.js';
+import { TOO_DEEP } from '../../../../../format/src/contracts/values.js';
+import type { Label } from '../../../ir/nodes.js';
+import { visitSteps, type Cell, type FlatArray, type Step } from '../../flat.js';
+import { isHostSize } from '../../host-size.js';
+import { arrayAt, contentOf, loadAt, storeAt } from '../arrays/array-access.js';
+import type { Expansion } from '../expansion.js';
 import { depthOf, depthVariable } from './frames.js';
 import type { Recursion } from './recursion.js';
-import { compute } from './scalars.js';
+import { compute } from '../scalars.js';
 
 type Substitute = (cell: Cell) => Cell;
 
@@ -40,7 +40,6 @@ function withOperands(step: Step, change: Substitute): Step {
     case 'atomic':
       return { ...step, index: change(step.index), operands: step.operands.map(change) };
     case 'require':
-      return { ...step, condition: change(step.condition), index: step.index && change(step.index) };
     case 'if':
       return { ...step, condition: change(step.condition) };
     case 'log':
@@ -222,7 +221,7 @@ class Resumable {
   private stackOf(variable: Cell): FlatArray {
     const { x, stacks } = this;
     if (!stacks.has(variable)) {
-      const array = arrayAt(x, x.lessons.key(this.recursion.key, `stack.${stacks.size}`), {
+      const array = arrayAt(x, x.facts.key(this.recursion.key, `stack.${stacks.size}`), {
         name: `${variable.name || 'value'}_stack`,
         space: 'private',
       });
@@ -238,7 +237,7 @@ class Resumable {
     const { x } = this;
     const [depth, most] = [depthOf(x), x.source.recursionDepth];
     const what = `${TOO_DEEP} ${most} calls deep. Allow more with \`static options = { recursionDepth: ${2 * most} }\`.`;
-    x.emit({ kind: 'require', condition: compute(x, '<', depth, x.literal(most)), what });
+    x.require(compute(x, '<', depth, x.literal(most)), what);
     for (const variable of this.savedAt(marker)) storeAt(x, this.stackOf(variable), depth, this.read(variable));
     storeAt(x, this.stackOf(this.resume), depth, x.literal(this.recursion.markers.indexOf(marker) + 1));
     x.assign(depthVariable(x), compute(x, '+', depth, x.literal(1)));
@@ -264,9 +263,9 @@ class Resumable {
     this.measure(body);
     for (const array of this.recursion.made) {
       const span = spans.get(array);
-      if (x.lessons.framed.has(array) || (span && span.first === span.last)) continue;
-      x.lessons.framed.add(array);
-      x.forgets = x.stale = true;
+      if (x.facts.framed.has(array) || (span && span.first === span.last)) continue;
+      x.facts.framed.add(array);
+      x.dropsShapes = x.stale = true;
     }
     if (x.stale) return;
     for (const [cell, { first, last }] of spans) {

@@ -1,16 +1,16 @@
 /** Inlines a call, which specialises the function for its arguments. */
-import type { TreeFunction } from '../../../../format/src/tree/nodes.js';
-import { visitTree } from '../../../../format/src/tree/walk.js';
-import { createArrayLiteral, enterRecursion, recurse, recursionOf } from '../features.js';
-import { LIMITS } from '../limits.js';
+import type { TreeFunction } from '../../../../../format/src/tree/nodes.js';
+import { visitTree } from '../../../../../format/src/tree/walk.js';
+import { createArrayLiteral, enterRecursion, recurse, recursionOf } from '../../features.js';
+import { LIMITS } from '../../limits.js';
 import { closuresGiven, seesVariables } from './closures.js';
-import type { Expansion, Frame } from './expansion.js';
-import { evaluate } from './expressions.js';
-import { bindWithDefault, declareVariable } from './patterns.js';
-import { compute, toScalar, unwrap } from './scalars.js';
-import { bind, createSlot, meet, readSlot, writeSlot } from './slots.js';
-import { runStatements } from './statements.js';
-import { type FunctionValue, NOTHING, OMITTED, scalar, UNDEFINED, type Value } from './values.js';
+import type { Expansion, Frame } from '../expansion.js';
+import { evaluate } from '../expressions.js';
+import { bindWithDefault, declareVariable } from '../patterns.js';
+import { compute, toScalar, unwrap } from '../scalars.js';
+import { bind, createSlot, meet, readSlot, writeSlot } from '../slots.js';
+import { runStatements } from '../statements.js';
+import { freeFunction, NOTHING, OMITTED, scalar, UNDEFINED, type FunctionValue, type Value } from '../values.js';
 
 const earlyReturns = new WeakMap<TreeFunction, boolean>();
 
@@ -77,8 +77,8 @@ export function callFunction(
   const closures = closuresGiven(x.source.tree, value, args).join();
   const isRepeated = (frame: Frame): boolean =>
     frame.call === call && frame.id === id && frame.scope.given!.join() === closures;
-  if (call && x.lessons.recursive.has(id)) {
-    const [recursion, key] = [recursionOf(x, value, args), x.lessons.key(x.key(call), `recursion.${id}`)];
+  if (call && x.facts.recursive.has(id)) {
+    const [recursion, key] = [recursionOf(x, value, args), x.facts.key(x.key(call), `recursion.${id}`)];
     if (recursion) return recurse(x, key, recursion, args);
     if (!recurses(x, isRepeated)) return enterRecursion(x, key, value, args, (given) => inline(x, call, value, given));
     if (!x.stale) x.refuse('recursion', 'do so through a function that it makes');
@@ -86,8 +86,8 @@ export function callFunction(
   }
   if (x.source.tree.functions[id].runsOnce) return x.madeOnce.make(x, id, () => inline(x, call, value, args));
   if (!call || !recurses(x, isRepeated)) return inline(x, call, value, args);
-  x.lessons.recursive.add(headOfCycle(x, isRepeated, value));
-  x.forgets = x.stale = true;
+  x.facts.recursive.add(headOfCycle(x, isRepeated, value));
+  x.dropsShapes = x.stale = true;
   return NOTHING;
 }
 
@@ -106,9 +106,9 @@ function inline(x: Expansion, call: object | undefined, callee: FunctionValue, a
     scope: { slots: new Map(), parent: scope, given: closuresGiven(x.source.tree, callee, args) },
     targets: [],
     exit: { name: fn.name },
-    place: x.lessons.key(x.key(call), id),
+    place: x.facts.key(x.key(call), id),
   };
-  x.lessons.reached.add(id);
+  x.facts.reached.add(id);
   x.at(fn.at);
   if (fn.arguments !== undefined) declareVariable(x, fn.arguments, createArrayLiteral(x, x.key(fn), args));
   fn.parameters.forEach((parameter, i) => {
@@ -126,17 +126,13 @@ export function callValue(x: Expansion, call: object, value: Value, args: readon
   const callee = unwrap(x, value);
   if (callee.kind === 'function') return callFunction(x, call, callee, args);
   if (callee.kind === 'undefined' && x.source.tree.isLinked) {
-    x.emit({
-      kind: 'require',
-      condition: x.literal(false),
-      what: 'a function is undefined. Test it first, or call it with `?.()`.',
-    });
+    x.require(x.literal(false), 'a function is undefined. Test it first, or call it with `?.()`.');
     return NOTHING;
   }
   if (callee.kind !== 'functions') return callee.kind === 'nothing' ? callee : x.refuse('unknown-callee');
-  const one = (id: number): Value => callFunction(x, call, { kind: 'function', id, scope: { slots: new Map() } }, args);
+  const one = (id: number): Value => callFunction(x, call, freeFunction(id), args);
   if (callee.ids.length === 1) return one(callee.ids[0]);
-  return meet(x, x.lessons.key(x.key(call), 'functions'), (give) => {
+  return meet(x, x.facts.key(x.key(call), 'functions'), (give) => {
     for (const id of callee.ids) x.branch(compute(x, '===', callee.tag, x.literal(id)), () => give(one(id)));
   });
 }

@@ -2,15 +2,15 @@
  * Memory in recursive calls. An array or a pooled object that must last through a deeper call has a part for each depth.
  * One that a call returns moves into its caller's part, since the next call at its own depth would overwrite it.
  */
-import { isLiteral, type Cell, type FlatArray } from '../flat.js';
-import { LIMITS } from '../limits.js';
-import { elementsOf, forEachOption, loadColumn, loadElement, storeElement } from './array-access.js';
-import { countUp, privateArray } from './array-methods.js';
-import type { Expansion } from './expansion.js';
-import { createPooled } from './pools.js';
-import { compute } from './scalars.js';
-import { meet } from './slots.js';
-import { mapValues, scalar, UNDEFINED, type ArrayValue, type Key, type RecordValue, type Value } from './values.js';
+import { isLiteral, type Cell, type FlatArray } from '../../flat.js';
+import { LIMITS } from '../../limits.js';
+import { elementsOf, forEachOption, loadColumn, loadElement, storeElement } from '../arrays/array-access.js';
+import { countUp, privateArray } from '../arrays/array-methods.js';
+import type { Expansion } from '../expansion.js';
+import { createPooled } from '../objects/pools.js';
+import { compute } from '../scalars.js';
+import { meet } from '../slots.js';
+import { mapValues, scalar, UNDEFINED, type ArrayValue, type Key, type RecordValue, type Value } from '../values.js';
 
 export const frameCount = (x: Expansion): number => x.source.recursionDepth + 1;
 
@@ -37,7 +37,7 @@ export function lengthOfFrames(x: Expansion, length: Cell): Cell {
 function framedPoolOf(x: Expansion, { columns }: RecordValue): Key | undefined {
   const [column] = columns.values();
   return [...x.poolSizes].find(
-    ([pool, usage]) => x.lessons.framed.has(pool) && usage.columns.has(column?.options[0]),
+    ([pool, usage]) => x.facts.framed.has(pool) && usage.columns.has(column?.options[0]),
   )?.[0];
 }
 
@@ -47,13 +47,13 @@ export function holdsFramed(x: Expansion, value: Value): boolean {
   if (value.kind === 'rows') return holdsFramed(x, value.data);
   if (value.kind === 'bigints') return holdsFramed(x, value.words);
   if (value.kind === 'record') return framedPoolOf(x, value) !== undefined;
-  return value.kind === 'array' && value.options.some((option) => x.lessons.framed.has(option));
+  return value.kind === 'array' && value.options.some((option) => x.facts.framed.has(option));
 }
 
 function moveArray(x: Expansion, key: Key, { view }: ArrayValue, array: FlatArray): Value {
   const size = x.literal(array.length!.value! / frameCount(x));
   const [element] = elementsOf(array);
-  const own = privateArray(x, x.lessons.key(key, `${size.value} ${element}`), size, element);
+  const own = privateArray(x, x.facts.key(key, `${size.value} ${element}`), size, element);
   if (own.kind !== 'array') return own;
   const source: ArrayValue = { kind: 'array', options: [array], view };
   countUp(x, x.literal(0), view!.length, (index) => storeElement(x, own, index, loadElement(x, source, index)));
@@ -66,11 +66,11 @@ export function movedToCaller(x: Expansion, key: Key, value: Value): Value {
   if (value.kind === 'object') {
     const fields = mapValues(value.fields, (slot, name) => ({
       ...slot,
-      value: movedToCaller(x, x.lessons.key(key, name), slot.value),
+      value: movedToCaller(x, x.facts.key(key, name), slot.value),
     }));
     return { ...value, fields };
   }
-  const place = x.lessons.key(key, 'moved');
+  const place = x.facts.key(key, 'moved');
   return meet(x, place, (give) => {
     if (value.kind === 'optional') {
       x.branch(
@@ -93,7 +93,7 @@ export function movedToCaller(x: Expansion, key: Key, value: Value): Value {
       forEachOption(x, value, (array) => {
         const same: ArrayValue = { kind: 'array', options: [array], view: value.view };
         // Its length is set where it is made, which an attempt may not have reached yet.
-        if (!x.lessons.framed.has(array) || !value.view || !array.length) return give(same);
+        if (!x.facts.framed.has(array) || !value.view || !array.length) return give(same);
         if (array.filled) x.refuse('recursion', 'return an array that may have holes');
         const next = compute(
           x,
