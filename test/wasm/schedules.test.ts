@@ -1,6 +1,8 @@
 /** Gangs whose rows share loads, and lanes along an item's loops. */
 import { Kernel } from 'runwide';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { randomMatrices } from '../../bench/workloads/matrix-product.js';
+import { spellings } from '../../bench/workloads/spellings.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { validateBlock } from '../../packages/compiler/src/ir/validate.js';
 import { someStmt } from '../../packages/compiler/src/ir/walk.js';
@@ -124,6 +126,130 @@ test('a fault in a lane names the item, and the first bad index', async () => {
   }
   await expect(new Sparse().execute(40, { backend: 'wasm' })).rejects.toMatchObject({ index: 77, item: [23] });
   expect(packsIn(latest().versions[0].body, 4)).toBe(true);
+});
+
+/** In item 5, iteration 41 fails the first check of a round, and iteration 38 the second. */
+const strays = (at: number) => Int32Array.from({ length: 8 * 100 }, (_, i) => (i === 500 + at ? 1000 + at : i % 50));
+
+class Gathering extends Kernel {
+  first = strays(41);
+  second = strays(38);
+  x = randomFloats(50);
+  rows = randomFloats(8 * 100);
+  wide = randomFloats(9 * 100);
+  out = new Float32Array(8);
+  /** Loads that make lanes along the row pay. */
+  near(k: number) {
+    const { wide } = this;
+    return wide[k] + wide[k + 1] + wide[k + 2] + wide[k + 3] + wide[k + 4] + wide[k + 5] + wide[k + 6] + wide[k + 7];
+  }
+  run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let k = row * 100; k < row * 100 + 100; k++) sum += this.x[this.first[k]] * this.x[this.second[k]];
+    this.out[row] = sum;
+  }
+}
+
+class Guarded extends Gathering {
+  override run() {
+    const row = this.getGlobalId();
+    let [best, at] = [Infinity, 0];
+    for (let k = row * 100; k < row * 100 + 100; k++) {
+      let value = this.near(k);
+      if (k % 2 === 1) value += this.x[this.first[k]];
+      else value += this.x[this.second[k]];
+      if (value < best) [best, at] = [value, k];
+    }
+    this.out[row] = at;
+  }
+}
+
+class Nested extends Gathering {
+  override run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let k = row * 100; k < row * 100 + 100; k++)
+      for (let turn = 0; turn < (k & 1) + 2; turn++)
+        sum += this.near(k) * this.near(k + 8) * this.x[turn === 0 ? this.first[k] : this.second[k]];
+    this.out[row] = sum;
+  }
+}
+
+class InPlace extends Gathering {
+  override run() {
+    const at = this.getGlobalId() * 100;
+    for (let k = 0; k < 100; k++) {
+      this.rows[at + k] = Math.exp(this.rows[at + k] * this.x[this.first[at + k]]);
+      this.rows[at + k] += this.x[this.second[at + k]];
+    }
+  }
+}
+
+/** A round that ran again would find what it had stored, and throw. */
+class ReadsItsStores extends Gathering {
+  override run() {
+    const at = this.getGlobalId() * 100;
+    for (let k = 0; k < 100; k++) {
+      if (this.rows[at + k] >= 1) throw new Error('seen twice');
+      this.rows[at + k] = Math.exp(this.rows[at + k]);
+      this.rows[at + k] += this.x[this.second[at + k]];
+    }
+  }
+}
+
+/** Lanes make the check under the selection before they know whether the source would. */
+class Labelled extends Gathering {
+  override rows = Float32Array.from({ length: 8 * 100 }, (_, i) => -10 * i);
+  override run() {
+    const at = this.getGlobalId() * 100;
+    let [best, label] = [Infinity, 0];
+    for (let k = 0; k < 100; k++) {
+      const value = this.x[this.first[at + k]] + this.near(at + k) + this.rows[at + k];
+      if (value < best) {
+        best = value;
+        label = this.x[this.second[at + k]];
+      }
+    }
+    this.out[at / 100] = label;
+  }
+}
+
+test.each([Gathering, Guarded, Nested, InPlace, ReadsItsStores, Labelled])(
+  'of several faults in lanes, kernel %# names the one that JavaScript meets first',
+  async (Class) => {
+    await expect(new Class().execute(8, { backend: 'wasm' })).rejects.toMatchObject({ index: 1038, item: [5] });
+    expect(someStmt(latest().versions[0].body, (stmt) => !!lanesOfBlock(stmt))).toBe(Class !== ReadsItsStores);
+    await expectToMatchJavaScript(() => new Class(), 5, { ...onWasm, tolerance: 1e-5 });
+  },
+);
+
+test('every spelling of the matrix product gives the same code', async () => {
+  const codes = new Set<string>();
+  for (const Class of Object.values(spellings)) {
+    const { a, b, c, n } = randomMatrices(72);
+    await new Class(a, b, c, n).execute([n, n], { backend: 'wasm' });
+    codes.add(vi.mocked(emitWasm).mock.results.at(-1)!.value.bytes.join());
+  }
+  expect(codes.size).toBe(1);
+});
+
+test('items that leave a loop one by one keep their own counters', async () => {
+  class Search extends Kernel {
+    x = randomFloats(90);
+    out = new Int32Array(2 * 70);
+    run() {
+      const i = this.getGlobalId();
+      let [k, skipped] = [89, 0];
+      outer: for (; k > 3; k -= 2) {
+        if ((k + i) % 5 === 0) continue;
+        for (let j = 0; j < (i & 3); j++) if (this.x[k - j] > 0.9 + i / 700) break outer;
+        skipped++;
+      }
+      [this.out[2 * i], this.out[2 * i + 1]] = [k, skipped];
+    }
+  }
+  await expectToMatchJavaScript(() => new Search(), 70, onWasm);
 });
 
 test('lanes keep a long float32 sum accurate', async () => {

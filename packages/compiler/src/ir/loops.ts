@@ -86,3 +86,7 @@ const HARMLESS: ReadonlySet<Stmt['kind']> = new Set(['let', 'assign', 'if', 'blo
 export function onlyComputes(block: Block): boolean {
   return !someStmt(block, ({ kind }) => !HARMLESS.has(kind));
 }
+
+export function hasChecks(block: Block): boolean {
+  return someStmt(block, (stmt) => stmt.kind === 'check');
+}

@@ -2,12 +2,12 @@
 import { changedBy, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, orUnchanged, rewriteExpr, someExpr } from '../ir/walk.js';
-import { countReads } from './shared.js';
+import { countReads, type Settings } from './shared.js';
 
 /** Keeps lines readable, and nesting within what drivers accept. */
 const MOST_NODES = 40;
 
-export function inlineTemporaries(body: Block): Block {
+export function inlineTemporaries(body: Block, { inlinesNames }: Pick<Settings, 'inlinesNames'>): Block {
   const reads = countReads(body);
   const changedAt = new Map<Location, number>();
   let clock = 0;
@@ -35,7 +35,12 @@ export function inlineTemporaries(body: Block): Block {
       const stmt = mapBlocks(takes ? mapExprs(source, (root) => rewriteExpr(root, take)) : source, visit);
       const place = changedBy(stmt);
       if (place) changedAt.set(place, ++clock);
-      if (stmt.kind === 'let' && !stmt.variable.name && !stmt.variable.mutable && reads.get(stmt.variable) === 1) {
+      if (
+        stmt.kind === 'let' &&
+        (inlinesNames || !stmt.variable.name) &&
+        !stmt.variable.mutable &&
+        reads.get(stmt.variable) === 1
+      ) {
         waiting.set(stmt.variable, { value: stmt.value, position: out.length, time: clock });
       }
       out.push(stmt);

@@ -5,6 +5,8 @@ export interface Settings {
   readonly keepNames: boolean;
   /** The most operations that one side of a branch may hold, if it is to run whichever side is taken. */
   readonly selectBudget: number;
+  /** A source's variable that is read once goes too. That reads worse, so it is for code that no one reads. */
+  readonly inlinesNames?: boolean;
 }
 
 export type Of<Kind extends Stmt['kind']> = Stmt & { readonly kind: Kind };

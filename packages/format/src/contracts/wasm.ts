@@ -15,6 +15,8 @@ export const RANGE_SIZE = -1;
 
 /** Ids up to this leave room for any neighbourhood, and for a row more, before they overflow. */
 export const MODEST_SIZE = 2 ** 30;
+/** Nearly every range of several dimensions has sides up to this, so that a row's number times its length fits too. */
+export const MODEST_SIDE = 2 ** 15;
 
 /** All that a layout assumes of a call. It is plain data, so its JSON is a cache key. */
 export interface LayoutRequest {
@@ -25,8 +27,8 @@ export interface LayoutRequest {
   readonly size?: Triple;
   /** The range has one dimension. */
   readonly isFlat: boolean;
-  /** No dimension is longer than `MODEST_SIZE`. */
-  readonly isModest: boolean;
+  /** No dimension is longer than this: `MODEST_SIDE` or `MODEST_SIZE`, if either holds. */
+  readonly longest?: number;
   /** Whether to run the passes that serve only speed. */
   readonly optimise: boolean;
   /** The most items in a gang that leave work for every thread. */

@@ -1,9 +1,10 @@
 /** A loop whose carried values are being rewritten, one by one, into forms that can be computed in parts and merged. */
 import type { ReducingOperation } from '../../analysis/reductions.js';
 import { assign, declare, FALSE, op, read, variable } from '../../ir/build.js';
-import { bodyWithoutContinue, jumpsOut, onlyComputes } from '../../ir/loops.js';
+import { bodyWithoutContinue, hasChecks, jumpsOut, onlyComputes } from '../../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { rewriteStmts } from '../../ir/walk.js';
+import { rewriteStmts, someStmt } from '../../ir/walk.js';
+import { isInvariant } from '../../simplify/induction.js';
 import { withSafeExprs } from '../item-analysis.js';
 import type { Counted } from '../iterations.js';
 
@@ -31,6 +32,13 @@ export function onlyTests(block: Block): boolean {
   return !jumpsOut(block) && onlyComputes(rewriteStmts(block, (stmt) => (stmt.kind === 'check' ? [] : stmt)));
 }
 
+/** Whether the loops inside a loop end, even in an iteration that the source would not have run. */
+export function innerLoopsEnd(loop: Loop): boolean {
+  const surelyEnds = ({ count }: Loop): boolean =>
+    !!count && [count.from, count.to].every((end) => isInvariant(end, loop));
+  return !someStmt(loop.body, (stmt) => stmt.kind === 'loop' && !surelyEnds(stmt));
+}
+
 export class Carrying implements Carried {
   readonly totals: Total[] = [];
   readonly selections: Selection[] = [];
@@ -39,6 +47,8 @@ export class Carrying implements Carried {
   body: Block;
   /** If it is set after the loop, the rewritten one may have gone wrong, and the source's must run instead. */
   doubt: Variable | undefined;
+  /** Some check has become a doubt. Another that fails later must not be reported in its place. */
+  hidesChecks = false;
 
   constructor(readonly counted: Counted) {
     this.body = bodyWithoutContinue(counted.loop);
@@ -70,6 +80,7 @@ export class Carrying implements Carried {
 
   /** For code that a part of the iterations may reach although the source's loop would not. */
   speculative(block: Block): Block {
+    this.hidesChecks ||= hasChecks(block);
     return rewriteStmts(withSafeExprs(block), (stmt) =>
       stmt.kind === 'check' ? this.doubtIf(op('not', stmt.condition)) : stmt,
     );

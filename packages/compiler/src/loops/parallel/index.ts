@@ -3,13 +3,13 @@
  * the item, and `Partials` then gives the code for a part of the iterations.
  */
 import { assign, declare, read, variable, when } from '../../ir/build.js';
-import { carriedBy, runsToEnd } from '../../ir/loops.js';
+import { carriedBy, hasChecks, runsToEnd } from '../../ir/loops.js';
 import type { Block, Label } from '../../ir/nodes.js';
 import { someStmt, writes } from '../../ir/walk.js';
 import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { asCounted, type Counted } from '../iterations.js';
-import { type Carried, Carrying } from './carrying.js';
+import { Carrying, innerLoopsEnd, type Carried } from './carrying.js';
 import { collapse, nestOf } from '../collapse.js';
 import { orderedArrayOf, outerAccesses } from './independence.js';
 import { rarely, searchOf } from './search.js';
@@ -39,6 +39,10 @@ function takeCarried(counted: Counted, memory: Memory): Parallelised | string {
       : `${name} depends on earlier iterations`;
   }
   for (const each of others) if (!carrying.has(each)) carrying.selections.push({ variables: [each], tie: 'last' });
+  if (carrying.hidesChecks && hasChecks(carrying.body)) {
+    if (!innerLoopsEnd(carrying.loop)) return 'it may fail a check, and holds a loop of unknown length';
+    carrying.body = carrying.speculative(carrying.body);
+  }
 
   const { before, loop, after, doubt, totals, selections } = carrying;
   const loops = new Map([[loop.label, { totals, selections }]]);

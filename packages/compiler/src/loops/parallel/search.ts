@@ -8,11 +8,11 @@ import { cloneBlock } from '../../ir/clone.js';
 import { bodyWithoutContinue, carriedBy, counterAt, jumpsOutOf, tripCount } from '../../ir/loops.js';
 import type { Block, Expr, Label, Loop, Stmt } from '../../ir/nodes.js';
 import { mapBlocks, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
-import { isInvariant } from '../../simplify/induction.js';
 import { alwaysJumps, isJump } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { withSafeExprs } from '../item-analysis.js';
 import { type Counted, iteration } from '../iterations.js';
+import { innerLoopsEnd } from './carrying.js';
 import { outerAccesses } from './independence.js';
 
 /** In the order in which they run. */
@@ -69,10 +69,7 @@ export function searchOf(counted: Counted, memory: Memory): Search | string {
   if (someStmt(body, (stmt) => exits.has(stmt) && !free.isUniformControl(stmt)))
     return 'what ends it depends on earlier iterations';
   // The probe runs iterations that the source's loop never reaches.
-  const surelyEnds = ({ count }: Loop): boolean =>
-    !!count && [count.from, count.to].every((end) => isInvariant(end, loop));
-  if (someStmt(body, (stmt) => stmt.kind === 'loop' && !surelyEnds(stmt)))
-    return 'it may end early, and holds a loop of unknown length';
+  if (!innerLoopsEnd({ ...loop, body })) return 'it may end early, and holds a loop of unknown length';
   if (effects.some((access) => access.kind === 'atomic' && access.result)) return 'it uses the result of an atomic';
 
   const head: Stmt[] = [];

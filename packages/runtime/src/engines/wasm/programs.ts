@@ -2,12 +2,13 @@
 import type { Computer } from '../../../../format/src/contracts/computed.js';
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import {
-  PACK,
   LARGEST_GANG,
+  MODEST_SIDE,
   MODEST_SIZE,
+  PACK,
   type LayoutRequest,
-  type WasmProgram,
   type WasmOutline,
+  type WasmProgram,
 } from '../../../../format/src/contracts/wasm.js';
 import { outcomesOf } from '../../../../format/src/formula.js';
 import { compilerFor, type Compiler } from '../../compile/index.js';
@@ -100,8 +101,9 @@ class Family {
       if (!this.outline.sizing.includes(input)) return 0;
       return typeof value === 'number' ? value : value.length;
     });
-    const [isFlat, isModest] = [size[1] * size[2] === 1, Math.max(...size) <= MODEST_SIZE];
-    return { extent, localSize, isFlat, isModest, optimise, mostItems, measures, aliased, swapped };
+    const isFlat = size[1] * size[2] === 1;
+    const longest = (isFlat ? [MODEST_SIZE] : [MODEST_SIDE, MODEST_SIZE]).find((most) => Math.max(...size) <= most);
+    return { extent, localSize, isFlat, longest, optimise, mostItems, measures, aliased, swapped };
   }
 
   async #compile(

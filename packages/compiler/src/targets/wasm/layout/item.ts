@@ -30,7 +30,7 @@ export type CpuContext = Context & { readonly likelySize: Triple };
 
 export function contextFor(
   body: Block,
-  { aliased, measures, size, isModest }: LayoutRequest,
+  { aliased, measures, size, longest }: LayoutRequest,
   likelySize: Triple,
 ): CpuContext {
   const facts = measures.map((_, input) => ({
@@ -40,7 +40,7 @@ export function contextFor(
     capacity: Infinity,
   }));
   return {
-    shape: { extent: mapTriple(() => MODEST_SIZE), size, whole: isModest },
+    shape: { extent: mapTriple(() => longest ?? MODEST_SIZE), size, whole: longest !== undefined },
     likelySize,
     axes: [0, 1, 2],
     memory: new Memory(body, facts),

@@ -1,21 +1,26 @@
 /**
  * Lays lanes along a lone item's loops, for items that each walk through a row of their own. A loop runs in stages: rounds
  * of the widest gang, then of one pack, and the last few iterations one by one. Each stage merges its lanes' results.
+ *
+ * Lanes meet their checks in another order than the source does. So a round in which one fails only ends its stage, and the
+ * next runs it again. The last meets the first fault.
  */
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { analyseUniformity } from '../../../analysis/uniformity.js';
 import { likelyTrips } from '../../../analysis/weight.js';
 import {
   assign,
   builtin,
   constant,
   countUp,
+  declare,
   guarded,
   int,
+  isConstant,
   named,
   op,
   read,
-  TRUE,
   variable,
   when,
 } from '../../../ir/build.js';
@@ -24,17 +29,19 @@ import {
   bodyWithoutContinue,
   constantTrips,
   counterAt,
+  hasChecks,
   hasLoops,
   runsToEnd,
   tripCount,
   uncounted,
 } from '../../../ir/loops.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
-import { blocksOf, mapBlocks, someStmt } from '../../../ir/walk.js';
-import type { Context } from '../../../loops/context.js';
+import { blocksOf, exprsOf, mapBlocks, reads, someStmt } from '../../../ir/walk.js';
+import type { Context, Memory } from '../../../loops/context.js';
 import { asCounted, iteration, rewriteCounted, type Counted } from '../../../loops/iterations.js';
 import type { Carried } from '../../../loops/parallel/carrying.js';
 import { exposeLoops } from '../../../loops/parallel/expose.js';
+import { outerAccesses } from '../../../loops/parallel/independence.js';
 import { parallelise } from '../../../loops/parallel/index.js';
 import { Partials } from '../../../loops/parallel/partials.js';
 import { share } from '../../../loops/share.js';
@@ -44,6 +51,7 @@ import { Divergence } from './divergence.js';
 import type { GangShape } from './gang-shape.js';
 import { orderIndexes } from './indexes.js';
 import { improveItem } from './item.js';
+import type { Role } from './loop-roles.js';
 import { costAlone, payoffOf } from './payoff.js';
 
 /** Some code, and how many instructions it saves each time that it runs. */
@@ -65,12 +73,27 @@ function shuffled(name: 'shuffle' | 'shuffleXor', source: Variable, lane: number
   return result;
 }
 
-/** Runs the iterations from `first` up to `end`, which are whole rounds. */
-function stage(counted: Counted, carried: Carried, packs: number, first: Expr, end: Expr): Stmt {
+/** A round that leaves the variables as they were, unless it comes to its end. */
+function atomically(round: Block, variables: readonly Variable[]): Block {
+  const copies = variables.map((own) => [own, { ...own }] as const);
+  return [
+    ...copies.map(([own, copy]) => declare(copy, read(own))),
+    ...cloneBlock(round, undefined, new Map(copies)),
+    ...copies.map(([own, copy]) => assign(own, read(copy))),
+  ];
+}
+
+/** Runs the iterations from `first` up to `end`, which are whole rounds. If they have checks, `done` takes how far it came. */
+function stage(counted: Counted, carried: Carried, packs: number, first: Expr, end: Expr, done?: Variable): Stmt {
   const partials = new Partials(counted, carried);
   const { variables } = partials;
-  const each = (number: Expr): Block => partials.iteration(op('add', number, LANE));
-  const body = [...partials.opening, ...countUp(counted.counter.name, first, end, each, int(packs * PACK))];
+  function each(number: Expr): Block {
+    const round = partials.iteration(op('add', number, LANE));
+    return done ? atomically(round, variables) : round;
+  }
+  const rounds: Label & { role?: Role } = { name: counted.counter.name, role: done && 'tentative' };
+  const body = [...partials.opening, ...countUp(rounds, done ? read(done) : first, end, each, int(packs * PACK))];
+  if (done) body.push(assign(done, read(asCounted(body.at(-1)!)!.counter)));
   for (let distance = (packs * PACK) / 2; distance >= 1; distance /= 2) {
     const others = variables.map((own) => read(shuffled('shuffleXor', own, distance, body)));
     body.push(...partials.merge(others));
@@ -85,17 +108,35 @@ function inStages(counted: Counted, carried: Carried, stages: readonly number[])
   const code: Stmt[] = [];
   // A count past 2^31 wraps, and leaves all to the loop itself.
   const trips = named('trips', fold(op('max', tripCount(counted), int(0))), code);
-  let done = int(0);
+  const done = hasChecks(counted.loop.body) ? variable('done', 'i32', true) : undefined;
+  if (done) code.push(declare(done, int(0)));
+  let first = int(0);
   for (const packs of stages) {
     const end = named('end', fold(op('and', trips, int(-packs * PACK))), code);
-    const hasRounds = fold(op('lt', done, end));
-    if (hasRounds.kind !== 'const' || hasRounds.value)
-      code.push(...guarded(hasRounds.kind === 'const' ? TRUE : hasRounds, [stage(counted, carried, packs, done, end)]));
-    done = end;
+    const hasRounds = fold(op('lt', first, end));
+    if (!isConstant(hasRounds, 0)) code.push(...guarded(hasRounds, [stage(counted, carried, packs, first, end, done)]));
+    first = end;
   }
-  code.push(assign(counted.counter, counterAt(counted, done)));
-  const isDone = trips.kind === 'const' && trips.value > 0 && trips.value % PACK === 0;
+  code.push(assign(counted.counter, counterAt(counted, done ? read(done) : first)));
+  const isDone = !done && trips.kind === 'const' && trips.value > 0 && trips.value % PACK === 0;
   return isDone ? code : [...code, uncounted(counted.loop)];
+}
+
+/** Whether a round that fails a check fails the same ones when it runs again, although it may have stored. */
+function mayRunAgain(body: Block, memory: Memory): boolean {
+  const loads = outerAccesses(body).filter(reads);
+  const isUpdate = (stmt: Stmt): boolean =>
+    stmt.kind === 'store' && loads.some(({ array }) => memory.mayOverlap(array, stmt.array));
+  let hasUpdated = false;
+  const checksLate = someStmt(body, (stmt) => {
+    hasUpdated ||= stmt.kind === 'loop' ? someStmt([stmt], isUpdate) : isUpdate(stmt);
+    return hasUpdated && stmt.kind === 'check';
+  });
+  if (!checksLate) return true;
+  const fixed = analyseUniformity(body, (expr) => expr.kind === 'load' && !memory.isFixed(expr.array));
+  const isFixed = (stmt: Stmt): boolean =>
+    fixed.isUniformControl(stmt) && exprsOf(stmt).every((root) => fixed.isUniform(root));
+  return !someStmt(body, (stmt) => (stmt.kind === 'check' || stmt.kind === 'loop') && !isFixed(stmt));
 }
 
 /** Gives each innermost loop of unknown length a plain copy for short runs, which then skip all that long ones need. */
@@ -166,6 +207,7 @@ export class LoopLanes {
         code.push(stmt);
         continue;
       }
+      if (!mayRunAgain(counted.loop.body, this.context.memory)) return undefined;
       const partials = new Partials(counted, carried);
       const loop = countUp('', int(0), int(1), (number) => partials.iteration(op('add', number, LANE)));
       const round = await this.link(orderIndexes([...partials.opening, ...loop, ...partials.closing], gangOf(1)));

@@ -5,8 +5,10 @@ import type { GangShape } from './gang-shape.js';
 /**
  * Marks the two loops that `splitAgreedRounds` makes of one. An `agreed` loop ends for the whole gang as
  * soon as its condition fails for any item. The `rest` then seldom has a round to run.
+ *
+ * A `tentative` loop ends for the whole gang, and reports nothing, as soon as any lane fails a check in it.
  */
-export type Role = 'agreed' | 'rest';
+export type Role = 'agreed' | 'rest' | 'tentative';
 
 export function roleOf(label: Label): Role | undefined {
   return (label as { role?: Role }).role;

@@ -82,7 +82,7 @@ export function plainWork(body: Block, request: LayoutRequest, likelySize: Tripl
 
 /** A range of one dimension runs as rows where the kernel splits its id so: the lanes of a gang then share a row. */
 export function inRows(plain: Work, request: LayoutRequest): Work {
-  if (!request.isModest) return plain;
+  if (!request.longest) return plain;
   const digits = request.isFlat ? new Digits(plain.body, [MODEST_SIZE, 1, 1]) : undefined;
   let shortest: Work | undefined;
   for (const { stride } of digits?.all ?? []) {

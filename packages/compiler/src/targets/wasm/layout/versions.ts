@@ -24,6 +24,8 @@ import { withPadding } from './padding.js';
 import { costAlone, payoffOf } from './payoff.js';
 import { pinQuotients, type Pinned } from './quotients.js';
 import { inRows, plainWork, SHORTEST_ROW, type Work } from './rows.js';
+import { shareCounters } from './shared-counters.js';
+import { withoutSpelling } from './spelling.js';
 
 /** Lanes along loops must be expected to take less than this share of the time. */
 const CLEAR_GAIN = 0.9;
@@ -128,7 +130,9 @@ class Versioner {
     const { context, extent, tall } = work;
     const axes = this.#axesFor(improved, work);
     const [id, [across]] = ['globalId', axes] as const;
-    const body = request.optimise && extent[across] > 1 ? splitAgreedRounds(improved, { id, across }) : improved;
+    const spread = { id, across };
+    const body =
+      request.optimise && extent[across] > 1 ? splitAgreedRounds(shareCounters(improved, spread), spread) : improved;
     const mostItems = Math.min(request.mostItems, this.mostItemsFor(body));
     const likelySize = this.#isLarge ? context.likelySize : undefined;
     const room = { id, axes, extent, mostItems, rows: tall?.rows, likelySize };
@@ -141,7 +145,8 @@ class Versioner {
 
   async #finish(version: Version): Promise<Version> {
     const { gangShape, columns } = version;
-    const ordered = (body: Block): Block => (this.request.optimise ? orderIndexes(body, gangShape) : body);
+    const ordered = (body: Block): Block =>
+      this.request.optimise ? withoutSpelling(orderIndexes(body, gangShape)) : body;
     const [test] = version.test ? await this.#link([declare(variable('', 'bool'), version.test)]) : [];
     return {
       ...version,

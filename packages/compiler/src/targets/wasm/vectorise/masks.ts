@@ -106,6 +106,12 @@ export class Masks {
     this.#gang.fn.branch((waiting ?? target).end);
   }
 
+  /** The whole gang leaves a region that it entered whole, even those that are waiting inside it. */
+  abandon(target: Region): void {
+    this.#gang.write(this.#mask, constantValue('bool', 1));
+    this.#gang.fn.branch(target.end);
+  }
+
   /** Those for which a condition has the given value jump, and the others go on. */
   jumpWhere(target: Region, condition: Value, value: boolean): void {
     this.#park(target, this.where(condition, value));

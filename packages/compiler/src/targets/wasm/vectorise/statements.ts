@@ -1,7 +1,9 @@
 /** Writes statements for a gang. */
+import { MIRRORED } from '../../../ir/comparisons.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import type { Block, Expr, Label, Op, Stmt } from '../../../ir/nodes.js';
+import { sameExpr } from '../../../ir/same.js';
 import { isFloat } from '../../../ir/types.js';
 import { declaredBy } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
@@ -36,6 +38,8 @@ export class BodyWriter {
   readonly expressions: Expressions;
   readonly #masks: Masks;
   readonly #regions = { break: new Map<Label, Region>(), continue: new Map<Label, Region>() };
+  /** The end of the tentative loop that is being written. */
+  #retreat?: Region;
 
   /** `active` is the items that take part, if not all. */
   constructor(
@@ -202,7 +206,7 @@ export class BodyWriter {
       test,
       arms.map(({ body, value }) => ({
         value,
-        onlyComputes: isCheaperThanBranch(body),
+        onlyComputes: isCheaperThanBranch(body) && !setsRecord(condition, body),
         write: () => this.block(body),
       })),
     );
@@ -220,6 +224,7 @@ export class BodyWriter {
         else if (value.constant !== 1) fn.branch(exit.end, ins('i32.eqz', value.cells));
       };
       fn.scoped(test);
+      if (roleOf(label) === 'tentative') this.#retreat = exit;
       if (this.divergence.hasDivergentExit(label)) masks.expectFewer();
       fn.loop((start) => {
         this.#region('continue', label, () => this.block(body));
@@ -229,6 +234,7 @@ export class BodyWriter {
         fn.branch(start, ins('i32.eqz', this.gang.isStopped));
         fn.emit(ins('unreachable'));
       });
+      if (this.#retreat === exit) this.#retreat = undefined;
     });
   }
 
@@ -246,7 +252,9 @@ export class BodyWriter {
       const holds = expressions.value(stmt.condition);
       const failing = (): Value => (active ? this.#masks.where(holds, false) : expressions.math.op('not', holds));
       const fails = active && !isUniform(holds.shape) ? gang.any(failing()) : ins('i32.eqz', gang.all(holds));
-      gang.fn.when(fails, () => writeFault(gang, stmt, failing(), this.#fields(stmt)));
+      gang.fn.when(fails, () =>
+        this.#retreat ? this.#masks.abandon(this.#retreat) : writeFault(gang, stmt, failing(), this.#fields(stmt)),
+      );
     };
     const endsInside = this.#endsInside(stmt.condition);
     if (endsInside) gang.fn.when(ins('i32.eqz', gang.all(endsInside)), checkEachItem);
@@ -275,4 +283,11 @@ export class BodyWriter {
 function stepOf({ variable, value }: Kind<'let' | 'assign'>): Op | undefined {
   const isStep = value.kind === 'op' && (value.op === 'add' || value.op === 'sub') && isRead(value.args[0], variable);
   return isStep ? value : undefined;
+}
+
+/** As in `if (x < best) { best = x; at = k }`, which a long loop seldom enters. */
+function setsRecord(condition: Expr, body: Block): boolean {
+  if (condition.kind !== 'op' || !MIRRORED[condition.op]) return false;
+  const [candidate, held] = condition.args;
+  return body.some((stmt) => stmt.kind === 'assign' && isRead(held, stmt.variable) && sameExpr(stmt.value, candidate));
 }
