@@ -6,7 +6,7 @@
 import { isUniform, Sources as Origins } from '../analysis/sharing/sources.js';
 import { allOf, builtin, convert, int, load, op, store, when } from '../ir/build.js';
 import type { Access, Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
-import { exprsOf, rewriteStmts, visitAccesses, visitExpr, type AccessNode } from '../ir/walk.js';
+import { exprsOf, rewriteStmts, someStmt, visitAccesses, visitExpr, type AccessNode } from '../ir/walk.js';
 import { carries } from './activity.js';
 import { prune } from './liveness.js';
 import { writtenBy, type Place } from './places.js';
@@ -44,6 +44,17 @@ export function doubtfulArrays(
     if (isFromData || isOneValue || access.kind === 'atomic') open.add(array);
   });
   return [...written].filter((array) => open.has(array) && !isHarmless(touches.get(array)!));
+}
+
+/** Whether the order of one group's items may show. No trial can tell, since it takes the group as one item. */
+export function showsOrderInGroup(body: Block): boolean {
+  const written = writtenBy(body);
+  const origins = new Origins(body, (array) => written.has(array), () => false);
+  return someStmt(body, (stmt) =>
+    stmt.kind === 'atomic'
+      ? !!stmt.result && stmt.op !== 'load'
+      : stmt.kind === 'store' && stmt.array.space !== 'private' && origins.of(stmt.index).has('data'),
+  );
 }
 
 interface Stamps {

@@ -9,6 +9,7 @@ import { replaceBuiltins } from '../ir/ids.js';
 import type { Block, ElementType, Expr, IrArray, IrKernel } from '../ir/nodes.js';
 import { hasExpr, rewriteExpr, rewriteExprs, rewriteStmts } from '../ir/walk.js';
 import { lowerStored } from '../lower/stored.js';
+import { showsOrderInGroup } from './clashes.js';
 import type { RangeForm } from './items.js';
 import { rewriteAccesses } from './places.js';
 import { Sources, type NumberOf, type Source } from './sources.js';
@@ -37,6 +38,7 @@ export class Primal {
   /** By memory. */
   readonly arrays: readonly IrArray[];
   readonly usesPass: boolean;
+  readonly showsOrderInGroup: boolean;
   /** The memories that hold the bounds of rows. */
   readonly shapes: readonly number[];
   readonly kinds: readonly InputKind[];
@@ -56,6 +58,7 @@ export class Primal {
       each.inputs.every((input) => inputs[input].shape === 'rowBounds') ? memory : [],
     );
     this.usesPass = hasExpr(given.body, (expr) => expr.kind === 'builtin' && expr.name === 'passId');
+    this.showsOrderInGroup = range.isGrouped && showsOrderInGroup(given.body);
     const body = replaceBuiltins(withoutLengths(given.body, sources), {
       passId: [sources.param('pass', { is: 'pass' })],
     });

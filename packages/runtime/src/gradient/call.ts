@@ -18,7 +18,7 @@ import { partOf, type Held } from './held.js';
 import { mayBeOnGpu, type Machine } from './machine.js';
 import type { Operands } from './operands.js';
 import { Passes } from './passes.js';
-import type { Pieces } from './pieces.js';
+import { movedBy, type Pieces } from './pieces.js';
 import type { Node } from './recording.js';
 import { refusal, siteOfInput } from './refusals.js';
 import { spansOf, type Spans } from './spans.js';
@@ -158,7 +158,8 @@ export class TapedCall {
 
   /** A fault in the trial may come from a meeting too. If it is the call's own, the call reports it. */
   async #mustRunInOrder({ trial }: Derivative): Promise<boolean> {
-    if (!trial || trial === true) return !!trial;
+    if (trial === true || this.#primal.showsOrderInGroup) return true;
+    if (!trial) return false;
     await this.sweep.machine.sequence.flush();
     try {
       return (await this.#steps.answerOf(trial, { pass: 0, valuesOf: this.#current })) > 0;
@@ -235,9 +236,7 @@ export class TapedCall {
       if (isWritten) for (const piece of [whole, ...links.map((link) => link.piece)]) sweep.varied.add(piece);
     }
     this.#links = active.flatMap((memory) => memories[memory].links.filter(({ piece }) => sweep.varied.has(piece)));
-    const moved = call.descriptor.inputs.findIndex(
-      ({ shape }, input) => shape === 'derived' && call.descriptor.summary.uses[input].written,
-    );
+    const moved = movedBy(call.descriptor);
     if (moved >= 0 && varied.some((memory) => memories[memory].links.length > 0))
       this.#refuse('it replaces objects, and their numbers depend on the inputs', moved);
     const wanted = [...active.map((memory) => memories[memory].whole), ...this.#links.map(({ piece }) => piece)];

@@ -5,7 +5,8 @@ import { findResident } from '../memory/registry.js';
 import { put } from '../memory/residency.js';
 import { typeOf } from '../ops/arguments.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
-import { submit, waitingCount } from '../queue/queue.js';
+import { onAbort } from '../queue/aborts.js';
+import { submit, submittedCount } from '../queue/queue.js';
 import { recorder } from '../queue/recorder.js';
 import type { Memory, Task } from '../queue/task.js';
 import { beginWrite, endWrite, type Write } from '../queue/writers.js';
@@ -36,6 +37,9 @@ function resultFor(input: Floats): Floats {
 const isThenable = (value: unknown): value is PromiseLike<unknown> =>
   typeof (value as PromiseLike<unknown> | null)?.then === 'function';
 
+/** Enough microtasks for a call's promise to reach whatever waits for it, through operations and nested helpers. */
+const SETTLING_TICKS = 64;
+
 /** One task of the queue, so that nothing comes between the calls and their derivatives. */
 class Gradient implements Task<void> {
   readonly reachesAnything = true;
@@ -43,8 +47,12 @@ class Gradient implements Task<void> {
   #order: Order | undefined;
   #results: readonly Floats[] = [];
   #writes: Write[] = [];
-  /** What the callback gave, if that is a promise but no call's own. */
-  #returned: PromiseLike<unknown> | undefined;
+  /** The callback gave a promise, which has yet to settle. */
+  #isWaiting = false;
+  /** Any call's signal ends the whole. */
+  readonly #aborter = new AbortController();
+  readonly signal = this.#aborter.signal;
+  readonly #stopWatching: (() => void)[] = [];
 
   /** It must be in the queue by now, so that a `put` in the callback knows to wait. */
   record(
@@ -55,9 +63,17 @@ class Gradient implements Task<void> {
   ): readonly Floats[] {
     const { nodes, entries } = this.recording;
     const returned = this.recording.take(calls);
-    if (isThenable(returned) && !entries.some(({ promise }) => promise === returned)) {
-      this.#returned = returned;
-      returned.then(undefined, () => {});
+    if (isThenable(returned)) {
+      this.#isWaiting = true;
+      returned.then(
+        () => (this.#isWaiting = false),
+        (error: unknown) => (this.recording.failure ??= { error }),
+      );
+    }
+    for (const signal of new Set(entries.flatMap(({ task }) => task.signal ?? []))) {
+      const abort = (): void => this.#aborter.abort(signal.reason);
+      if (signal.aborted) abort();
+      else this.#stopWatching.push(onAbort(signal, abort));
     }
     this.#results = out ? [...out] : inputs.map(resultFor);
     const results = this.#results.map(locate);
@@ -99,18 +115,28 @@ class Gradient implements Task<void> {
       const failed = nodes.find((node) => !node.entries[0].hasRun)?.request;
       throw failed && error instanceof KernelError ? ownError(error, failed.capture) : error;
     }
-    // In a turn of its own, whatever is queued next can only come from the callback.
-    if (this.#returned) await yieldToEventLoop();
-    const waiting = waitingCount();
-    for (const entry of entries) entry.settle();
-    if (!this.#returned) return;
-    const hasEnded = await Promise.race([this.#returned.then(() => true), yieldToEventLoop()]);
-    if (!hasEnded || waitingCount() > waiting) throw new KernelError('bad-option', ASYNC_CALLBACK);
+    await this.#settle();
+  }
+
+  /** Resolves the calls' promises, and throws if that lets the callback, or an async function that it called, go on. */
+  async #settle(): Promise<void> {
+    // In a turn of its own, nothing else can run.
+    await yieldToEventLoop();
+    const { loss, weights } = this.#order!;
+    const onHost = !isTyped(loss) ? loss : loss.resident ? [] : loss.array;
+    const [before, submitted] = [onHost.slice(0, weights ? undefined : 1), submittedCount()];
+    for (const entry of this.recording.entries) entry.settle();
+    for (let tick = 0; tick < SETTLING_TICKS; tick++) await Promise.resolve();
+    if (this.recording.failure) throw this.recording.failure.error;
+    let hasGoneOn = this.#isWaiting || submittedCount() > submitted;
+    for (let i = 0; i < before.length; i++) hasGoneOn ||= !Object.is(before[i], onHost[i]);
+    if (hasGoneOn) throw new KernelError('bad-option', ASYNC_CALLBACK);
   }
 
   close(): void {
     for (const entry of this.recording.entries) entry.abandon();
     this.#writes.forEach(endWrite);
+    for (const stop of this.#stopWatching) stop();
   }
 }
 

@@ -1,4 +1,5 @@
 /** The host's data as the calls share it: typed arrays, lists, and properties of records. */
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import { readsInput, writesInput, type Request } from '../call/call.js';
 import { isColumn } from '../call/capture.js';
 import { Packing } from '../call/pack/packing.js';
@@ -59,6 +60,11 @@ export function usesOf(request: Request, spaceOf: SpaceOf): Use[] {
     else if (!isColumn(form) && form.shape !== 'local') add(items, input);
   }
   return uses;
+}
+
+/** The input through which a kernel replaces or moves the host's objects, or -1. */
+export function movedBy({ inputs, summary }: ConvertedDescriptor): number {
+  return inputs.findIndex(({ shape }, input) => shape === 'derived' && summary.uses[input].written);
 }
 
 /** A record's tuple is packed as a column for each element, and may be a list to another call. */

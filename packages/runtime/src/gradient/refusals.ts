@@ -12,7 +12,7 @@ export function refusal(subject: string, why: string, site: Site | undefined): K
   return site ? errorAt(site, 'unsupported', message, {}) : new KernelError('unsupported', message);
 }
 
-const treeOf = ({ tree }: ConvertedDescriptor): KernelTree => JSON.parse(tree) as KernelTree;
+export const treeOf = ({ tree }: ConvertedDescriptor): KernelTree => JSON.parse(tree) as KernelTree;
 
 /** Where a kernel first names an input, or else where it starts. */
 export function siteOfInput(descriptor: ConvertedDescriptor, input?: number): Site {
@@ -22,20 +22,6 @@ export function siteOfInput(descriptor: ConvertedDescriptor, input?: number): Si
     visitTree(body, (node) => node.kind === 'input' && node.id === input && (found ??= { name, at: node.at }));
   const { name, at } = found ?? functions[entry];
   return { file: files[at[0]], line: at[1], column: at[2], function: name };
-}
-
-/** The name of a table with these very numbers that a build has compiled into a kernel. */
-export function tableLike(descriptor: ConvertedDescriptor, numbers: ArrayLike<number>): string | undefined {
-  let name: string | undefined;
-  if (!descriptor.tree.includes('"table"')) return undefined;
-  visitTree(treeOf(descriptor).functions, (node) => {
-    const isLike =
-      node.kind === 'table' &&
-      node.values.length === numbers.length &&
-      node.values.every((value, i) => Number(value) === numbers[i]);
-    if (isLike) name = node.name;
-  });
-  return name;
 }
 
 /** Stack traces are cut after a few frames, and an operation's own take more than those. */

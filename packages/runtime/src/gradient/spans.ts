@@ -43,7 +43,9 @@ export function spansOf(primal: Primal, { call, memories, numberOf }: Operands):
     const all: Span = [0, memories[memory].whole.array.length];
     if (memories[memory].inputs.some((input) => swap?.includes(call.values[input] as never)))
       return { written: all, needed: all, isApart: false, isDead };
-    const isApart = !!read && !!written && !meets;
+    // The call packs lists anew, so what one pass writes for the next never reaches the derivative's copy.
+    const isCopy = launch.passes > 1 && memories[memory].links.length > 0;
+    const isApart = !!read && !!written && !meets && !isCopy;
     return { written, needed: (isApart ? read : hull(read, written)) ?? [0, 0], isApart, isDead };
   });
 }

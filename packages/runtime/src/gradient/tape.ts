@@ -6,11 +6,13 @@ import { elementOf } from '../memory/arrays.js';
 import type { NumberArray } from '../types.js';
 import { Adjoints } from './adjoints.js';
 import { TapedCall, type Sweep } from './call.js';
+import { checkNotCompiledIn, VariedProperties } from './constants.js';
+import type { Located } from './job.js';
 import type { Machine } from './machine.js';
 import { Operands } from './operands.js';
-import { isTyped, Pieces, usesOf, type Piece, type Use } from './pieces.js';
+import { isTyped, movedBy, Pieces, usesOf, type Piece, type Use } from './pieces.js';
 import type { Node } from './recording.js';
-import { refusal, siteOfInput, tableLike } from './refusals.js';
+import { refusal, siteOfInput } from './refusals.js';
 import { Versions } from './versions.js';
 
 const SPARE_BYTES = 2 ** 29;
@@ -49,8 +51,11 @@ export class Tape {
   readonly #sweep: Sweep;
   readonly #nodes: Surveyed[] = [];
   readonly #calls: TapedCall[] = [];
+  readonly #properties = new VariedProperties();
+  /** Some call moves the host's objects, so only a call's turn shows what its lists hold. */
+  readonly #hasMoves: boolean;
 
-  constructor(machine: Machine, nodes: readonly Node[], loss: Piece, inputs: readonly Piece[]) {
+  constructor(machine: Machine, nodes: readonly Node[], loss: Piece, inputs: readonly Located[]) {
     const [varied, written, read] = [new Pieces(), new Pieces(), new Pieces()];
     this.adjoints = new Adjoints(machine);
     this.#sweep = {
@@ -61,12 +66,13 @@ export class Tape {
       written,
       spareBytes: SPARE_BYTES,
     };
+    const requests = nodes.flatMap(({ request }) => request ?? []);
+    this.#hasMoves = requests.some(({ descriptor }) => movedBy(descriptor) >= 0);
+    const isUseful = ({ piece, isWritten }: Use): boolean => isWritten && (this.#hasMoves || this.useful.has(piece));
     this.useful.add(loss);
     for (const node of nodes.toReversed()) {
       const uses = usesOfNode(node);
-      const useful = new Set(
-        uses.filter(({ piece, isWritten }) => isWritten && this.useful.has(piece)).map(({ input }) => input),
-      );
+      const useful = new Set(uses.filter(isUseful).map(({ input }) => input));
       for (const { piece, isRead, isWritten } of uses) {
         if (isWritten) written.add(piece);
         if (isRead) read.add(piece);
@@ -75,25 +81,37 @@ export class Tape {
       this.#nodes.push({ node, uses, useful });
     }
     this.#nodes.reverse();
+    const kernels = new Map(requests.map((request) => [request.owner, request]));
     for (const input of inputs) {
       varied.add(input);
-      if (!read.has(input)) checkNotCompiledIn(input, nodes);
+      const numbers = isTyped(input) ? (input.array as Float32Array | Float64Array) : input;
+      for (const request of kernels.values()) checkNotCompiledIn(numbers, read.has(input), request);
     }
   }
 
   async forward(): Promise<void> {
     const { machine, versions, varied } = this.#sweep;
-    for (const { node, uses, useful } of this.#nodes) {
+    for (const { node, uses: surveyed, useful } of this.#nodes) {
+      const uses = this.#hasMoves && node.request?.capture.nested.length ? await this.#usesAtTurn(node) : surveyed;
+      if (node.request && useful.size > 0) this.#properties.checkSettings(node.request);
       // The call that stands for an operation's steps does not name their scratch.
       const scratch = node.extras ? node.entries.flatMap(({ task }) => task.writes!() as NumberArray[]) : [];
       for (const array of scratch) if (node.spaceOf(array) !== array.buffer) versions.beforeWrite(array);
       if (useful.size > 0 && uses.some(({ piece }) => varied.has(piece))) {
         await this.#tape(node, uses, useful);
+        for (const { piece, isWritten } of uses) if (isWritten && varied.has(piece)) this.#properties.add(piece);
       } else {
         for (const { piece, isWritten } of uses) if (isWritten && isTyped(piece)) versions.beforeWrite(piece.array);
         for (const { task, finish } of node.entries) machine.sequence.add(task, finish);
       }
     }
+  }
+
+  async #usesAtTurn(node: Node): Promise<Use[]> {
+    await this.#sweep.machine.sequence.flush();
+    const uses = usesOfNode(node);
+    for (const { piece } of uses) this.useful.add(piece);
+    return uses;
   }
 
   async #tape(node: Node, uses: readonly Use[], useful: ReadonlySet<number>): Promise<void> {
@@ -125,19 +143,5 @@ export class Tape {
 
   async backward(isCareful: boolean): Promise<void> {
     for (const call of this.#calls.toReversed()) await call.backward(isCareful);
-  }
-}
-
-/** A build copies a constant table into the kernel, which then never looks at the array. */
-function checkNotCompiledIn(input: Piece, nodes: readonly Node[]): void {
-  const numbers = (isTyped(input) ? input.array : input) as ArrayLike<number>;
-  for (const descriptor of new Set(nodes.flatMap(({ request }) => request?.descriptor ?? []))) {
-    const name = tableLike(descriptor, numbers);
-    if (name !== undefined)
-      throw refusal(
-        descriptor.name,
-        `\`${name}\` was compiled in. Do not freeze an input, or declare it readonly or const`,
-        siteOfInput(descriptor),
-      );
   }
 }

@@ -76,6 +76,11 @@ export function waitingCount(): number {
   return waiting;
 }
 
+/** How many tasks there have been. */
+export function submittedCount(): number {
+  return submitted;
+}
+
 /** Runs a task after all earlier ones: at once, if there are none. */
 export function submit<T>(task: Task<T>): Promise<T> {
   if (recorder) return recorder.add(task, sequence?.isScratch);

@@ -11,8 +11,11 @@ export interface Operands {
   readonly inverse: (x: Expr) => Expr;
 }
 
-/** By operand. A rule runs only for an operand that has an adjoint. */
-type Partials = (operands: Operands, which: number) => Expr;
+/**
+ * By operand. A rule runs only for an operand that has an adjoint. Factors multiply the adjoint in turn, where their own
+ * product might underflow: in `log(1 / (1 + exp(60)))`, the adjoint is as great as they are small.
+ */
+type Partials = (operands: Operands, which: number) => Expr | Expr[];
 
 const like = (model: Expr, value: number): Expr => constant(model.type, value);
 const mul = (a: Expr, b: Expr): Expr => op('mul', a, b);
@@ -26,11 +29,12 @@ const zeroIf = (test: Expr, value: Expr): Expr => op('select', test, like(value,
 const oneLessSquare = (x: Expr): Expr => mul(fromOne(x), plus(x, 1));
 
 const quotient: Partials = ({ args: [a, b], inverse }, which) =>
-  which === 0 ? inverse(b) : neg(mul(mul(a, inverse(b)), inverse(b)));
+  which === 0 ? inverse(b) : [inverse(b), neg(mul(a, inverse(b)))];
 
-const power: Partials = ({ args: [base, exponent], result }, which) => {
+const power: Partials = ({ args: [base, exponent], result, inverse }, which) => {
   if (which === 1) return zeroIf(isZero(result), mul(result, op('log', base)));
   if (exponent.kind === 'const' && exponent.value === 2) return mul(exponent, base);
+  if (exponent.kind === 'const' && exponent.value < 0) return [mul(exponent, result), inverse(base)];
   return zeroIf(isZero(exponent), mul(exponent, op('pow', base, plus(exponent, -1))));
 };
 
@@ -71,8 +75,8 @@ const PARTIALS: Partial<Record<Operation, Partials>> = {
   hypot: ({ args, result }, which) => zeroIf(isZero(result), op('div', args[which], result)),
 };
 
-/** How an operand's adjoint follows from the result's: as it is, or by a function of it, or times a partial derivative. */
-export type Rule = { readonly pass: (adjoint: Expr) => Expr; readonly isDirect?: true } | { readonly partial: Expr };
+/** How an operand's adjoint follows from the result's: as it is, or by a function of it, or times some factors. */
+export type Rule = { readonly pass: (adjoint: Expr) => Expr; readonly isDirect?: true } | { readonly factors: Expr[] };
 
 const DIRECT: Rule = { pass: (adjoint) => adjoint, isDirect: true };
 
@@ -90,9 +94,9 @@ export function ruleOf(name: Operation, operands: Operands, which: number): Rule
     case 'opaque':
       return DIRECT;
     case 'sub':
-      return which === 0 ? DIRECT : { partial: like(args[0], -1) };
+      return which === 0 ? DIRECT : { factors: [like(args[0], -1)] };
     case 'neg':
-      return { partial: like(args[0], -1) };
+      return { factors: [like(args[0], -1)] };
     case 'convert':
       return { pass: (adjoint) => convert(adjoint, args[0].type), isDirect: true };
     case 'select':
@@ -103,7 +107,7 @@ export function ruleOf(name: Operation, operands: Operands, which: number): Rule
       return chosenBy(op(name === 'min' ? 'le' : 'ge', args[0], args[1]), which === 0);
     default: {
       const partial = PARTIALS[name]?.(operands, which);
-      return partial && { partial };
+      return partial && { factors: [partial].flat() };
     }
   }
 }

@@ -92,14 +92,18 @@ export class Propagation {
       const rule = ruleOf(source.op, { args, result, inverse: this.#inverse }, which);
       if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
       if ('pass' in rule) return this.#pass(stmt, operand, [rule.pass(own), given[1]], rule.isDirect && keeps);
-      const [partial, factor] = factored(rule.partial);
-      const scaled: Scaled = [own, given[1] * factor * (isSquare ? 2 : 1)];
-      // Several products may share the multiple of the adjoint.
-      const [value, rest] =
-        !isModest(scaled[1]) || (partial && operand.source.kind !== 'op') ? this.#multiplied(scaled) : scaled;
-      const product =
-        partial && (this.isCareful ? carefulProduct(value, named('', partial, this.#sums)) : op('mul', value, partial));
-      this.#pass(stmt, operand, [product ?? value, rest]);
+      let product: Scaled = [own, given[1] * (isSquare ? 2 : 1)];
+      for (const factor of rule.factors) product = this.#times(product, factor, operand.source.kind !== 'op');
+      this.#pass(stmt, operand, product);
     });
+  }
+
+  /** With `isLast`, the product goes straight to a place. Several such may share the multiple of the adjoint. */
+  #times([adjoint, scale]: Scaled, by: Expr, isLast: boolean): Scaled {
+    const [partial, factor] = factored(by);
+    const scaled: Scaled = [named('', adjoint, this.#sums), scale * factor];
+    const [value, rest] = !isModest(scaled[1]) || (partial && isLast) ? this.#multiplied(scaled) : scaled;
+    if (!partial) return [value, rest];
+    return [this.isCareful ? carefulProduct(value, named('', partial, this.#sums)) : op('mul', value, partial), rest];
   }
 }

@@ -1,0 +1,160 @@
+/** Programs in which a gradient could go wrong in silence. Each gets the right one, or a refusal. */
+import { Kernel, localArray, Range } from 'runwide';
+import { gradient } from 'runwide/gradient';
+import { dot } from 'runwide/ops';
+import { describe, expect, it } from 'vitest';
+import { backends } from '../support/backends.js';
+
+class Squares extends Kernel {
+  x = Float64Array.of(1, 2);
+  loss = new Float64Array(1);
+  run() {
+    this.loss[0] += this.x[this.getGlobalId()] ** 2;
+  }
+}
+
+describe.each(backends)('on %s', (backend) => {
+  it('keeps the slope of a quotient whose square would underflow', async () => {
+    const [x, loss] = [Float32Array.of(-30, -60, -80), new Float32Array(1)];
+    class LogSigmoid extends Kernel {
+      run() {
+        const rest = 1 + Math.exp(-x[this.getGlobalId()]);
+        loss[0] += Math.log(1 / rest) + Math.log(rest ** -1);
+      }
+    }
+    const [slopes] = await gradient(loss, [x], () => new LogSigmoid().execute(3, { backend }));
+    for (const slope of slopes) expect(slope).toBeCloseTo(2, 3);
+  });
+
+  it('follows passes that keep every step in a list', async () => {
+    const steps = [3, 0, 0, 0];
+    class Square extends Kernel {
+      run() {
+        steps[this.getPassId() + 1] = steps[this.getPassId()] * steps[this.getPassId()];
+      }
+    }
+    const calls = () => new Square().execute(1, { passes: 3, backend });
+    expect(await gradient(steps, [steps], calls, { weights: [0, 0, 0, 1] })).toEqual([[8 * 3 ** 7, 0, 0, 0]]);
+  });
+
+  it('runs a group in order where its items take slots', async () => {
+    const [x, out] = [Float32Array.of(1, -1, 2, 3), new Float32Array(4)];
+    class Keep extends Kernel {
+      count = localArray(Int32Array, 1);
+      run() {
+        const value = x[this.getGlobalId()];
+        if (value > 0) out[this.atomicAdd(this.count, 0, 1)] = value;
+      }
+    }
+    let report;
+    const calls = () => (report = new Keep().execute(Range.create(4, 4), { backend }));
+    const [slopes] = await gradient(out, [x], calls, { weights: [1, 10, 100, 1000] });
+    expect([...slopes]).toEqual([1, 0, 10, 100]);
+    expect(await report).toMatchObject({ reason: expect.stringContaining('in order') as string });
+  });
+});
+
+it('follows records that an earlier call has moved', async () => {
+  const [x, out] = [Float64Array.of(1, 2), new Float64Array(2)];
+  const cells = [0, 1].map(() => ({ value: 0.5 }));
+  class Fill extends Kernel {
+    run() {
+      cells[this.getGlobalId()].value = x[this.getGlobalId()] ** 2;
+    }
+  }
+  class Swap extends Kernel {
+    run() {
+      [cells[0], cells[1]] = [cells[1], cells[0]];
+    }
+  }
+  class Read extends Kernel {
+    run() {
+      out[this.getGlobalId()] = cells[this.getGlobalId()].value;
+    }
+  }
+  const calls = () => [new Fill().execute(2), new Swap().execute(1), new Read().execute(2)];
+  const [slopes] = await gradient(out, [x], calls, { weights: [1, 10] });
+  expect([...out, ...slopes]).toEqual([4, 1, 20, 4]);
+});
+
+it('refuses a setting that an earlier call has yet to write', async () => {
+  const [x, loss, bodies] = [Float64Array.of(2), new Float64Array(1), [{ mass: 1 }]];
+  class Grow extends Kernel {
+    run() {
+      bodies[this.getGlobalId()].mass *= x[0];
+    }
+  }
+  class Weigh extends Kernel {
+    sun = bodies[0];
+    run() {
+      loss[0] = this.sun.mass;
+    }
+  }
+  await expect(gradient(loss, [x], () => [new Grow().execute(1), new Weigh().execute(1)])).rejects.toThrow(
+    /pitfalls\.test\.ts:\d+, because it reads `sun.mass` as the call is made/,
+  );
+});
+
+it('tells an input that was compiled in from one with the same numbers', async () => {
+  const FACTORS: readonly number[] = [2, 3];
+  class Product extends Kernel {
+    loss = new Float64Array(1);
+    constructor(readonly given: number[]) {
+      super();
+    }
+    run() {
+      this.loss[0] += FACTORS[this.getGlobalId()] * this.given[this.getGlobalId()];
+    }
+  }
+  const slopesOf = (kernel: Product) => gradient(kernel.loss, [kernel.given], () => kernel.execute(2));
+  expect(await slopesOf(new Product([2, 3]))).toEqual([[2, 3]]);
+  await expect(slopesOf(new Product(FACTORS as number[]))).rejects.toThrow(/`FACTORS` was compiled in/);
+  expect(FACTORS).toEqual([2, 3]);
+});
+
+it('refuses an async helper that goes on, whether or not the callback returns its promise', async () => {
+  const kernel = new Squares();
+  const { x, loss } = kernel;
+  const helpers = [
+    async () => {
+      await kernel.execute(2);
+      loss[0] /= 2;
+    },
+    async () => {
+      await kernel.execute(2);
+      await kernel.execute(2);
+    },
+    async () => void (loss[0] = await dot(x, x)),
+  ];
+  for (const helper of helpers) {
+    for (const calls of [() => helper(), () => void helper()]) {
+      await expect(gradient(loss.fill(0), [x], calls)).rejects.toMatchObject({ code: 'bad-option' });
+      await kernel.execute(0);
+    }
+  }
+  const logged: number[] = [];
+  const logging = () => [kernel.execute(2), dot(x, x).then((value) => logged.push(value))];
+  expect([...(await gradient(loss, [x], logging))[0], ...logged]).toEqual([2, 4, 5]);
+});
+
+describe('beside a call that never ends', () => {
+  class Endless extends Squares {
+    override run() {
+      let value = this.x[0];
+      while (value > 0) value = value * 0.5 + 1;
+      this.loss[0] = value;
+    }
+  }
+
+  it('rejects at once when it is aborted in the queue', async () => {
+    const [long, short, kernel] = [new AbortController(), new AbortController(), new Squares()];
+    const endless = new Endless().execute(1, { backend: 'js', signal: long.signal });
+    const queued = gradient(kernel.loss, [kernel.x], () => kernel.execute(2, { signal: short.signal }));
+    short.abort('short');
+    await expect(queued).rejects.toBe('short');
+    long.abort('long');
+    await expect(endless).rejects.toBe('long');
+    await kernel.execute(0);
+    expect(kernel.loss[0]).toBe(0);
+  });
+});
