@@ -49,7 +49,11 @@ export function doubtfulArrays(
 /** Whether the order of one group's items may show. No trial can tell, since it takes the group as one item. */
 export function showsOrderInGroup(body: Block): boolean {
   const written = writtenBy(body);
-  const origins = new Origins(body, (array) => written.has(array), () => false);
+  const origins = new Origins(
+    body,
+    (array) => written.has(array),
+    () => false,
+  );
   return someStmt(body, (stmt) =>
     stmt.kind === 'atomic'
       ? !!stmt.result && stmt.op !== 'load'

@@ -4,7 +4,6 @@ import { visitTree } from '../../../format/src/tree/walk.js';
 import type { Request } from '../call/call.js';
 import { definitionOf, type Compiled } from '../call/descriptors.js';
 import { forEachSetting } from '../call/pack/aliases.js';
-import { Packing } from '../call/pack/packing.js';
 import type { Floats } from './arguments.js';
 import { isList, isTyped, type Piece } from './pieces.js';
 import { refusal, siteOfInput, treeOf } from './refusals.js';
@@ -62,7 +61,7 @@ export class VariedProperties {
   checkSettings(request: Request): void {
     if (this.#holders.size === 0) return;
     const { descriptor } = request;
-    forEachSetting(new Packing({ ...request, owner: {} }), (name, holder, key) => {
+    forEachSetting(request, (name, holder, key) => {
       if (!this.#holders.get(key)?.has(holder)) return;
       const why = `it reads \`${name}\` as the call is made, before an earlier call writes it. Reach that object through a list`;
       const input = descriptor.inputs.findIndex((each) => each.name === name);

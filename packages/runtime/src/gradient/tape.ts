@@ -1,5 +1,6 @@
 /** Runs the recorded calls, and then those of them that lead from the inputs to the loss backwards. */
 import { isEmpty, type Request } from '../call/call.js';
+import { forEachSetting } from '../call/pack/aliases.js';
 import { asClause } from '../call/report.js';
 import { PlainExecution } from '../engines/js/uncompiled.js';
 import { elementOf } from '../memory/arrays.js';
@@ -68,6 +69,7 @@ export class Tape {
     };
     const requests = nodes.flatMap(({ request }) => request ?? []);
     this.#hasMoves = requests.some(({ descriptor }) => movedBy(descriptor) >= 0);
+    const hasLists = requests.some(({ capture }) => capture.nested.length > 0);
     const isUseful = ({ piece, isWritten }: Use): boolean => isWritten && (this.#hasMoves || this.useful.has(piece));
     this.useful.add(loss);
     for (const node of nodes.toReversed()) {
@@ -78,6 +80,8 @@ export class Tape {
         if (isRead) read.add(piece);
         if (isRead && useful.size > 0) this.useful.add(piece);
       }
+      if (hasLists && node.request && useful.size > 0)
+        forEachSetting(node.request, (_name, _holder, key) => this.useful.add({ records: [], key }));
       this.#nodes.push({ node, uses, useful });
     }
     this.#nodes.reverse();

@@ -2,6 +2,7 @@
  * A column is a copy of one property of each record. Where the kernel writes it, no other way may lead to that property:
  * not a second place in a list, a field that holds the same object, or a getter. Such a call is refused.
  */
+import type { Request } from '../call.js';
 import { accessorOf, READS_ELEMENTS } from '../expectations.js';
 import { listsOf, nestedLists } from './lists.js';
 import type { Packing } from './packing.js';
@@ -71,10 +72,12 @@ function checkAccessors(packing: Packing, columns: readonly Column[]): Set<strin
 }
 
 /** Each step of the path to each of the other inputs. */
-export function forEachSetting(packing: Packing, visit: (name: string, holder: unknown, key: string) => void): void {
-  const { descriptor, capture } = packing.request;
+export function forEachSetting(
+  { descriptor, capture }: Request,
+  visit: (name: string, holder: unknown, key: string) => void,
+): void {
   descriptor.inputs.forEach(({ name, shape, root, path = [] }, input) => {
-    if (!packing.use(input).used && shape !== 'object') return;
+    if (!descriptor.summary.uses[input].used && shape !== 'object') return;
     let holder = capture.roots[root];
     for (const key of path) {
       visit(name, holder, key);
@@ -109,7 +112,7 @@ function checkOnlyWay(packing: Packing, column: Column, columns: readonly Column
       other.table.items.forEach((record, i) => check(record, () => other.table.name(i)));
   }
   forEachSetting(
-    packing,
+    packing.request,
     (other, holder, each) => each === key && check(holder, () => other.slice(0, -key.length - 1)),
   );
 }
@@ -119,7 +122,7 @@ export function checkAliases(packing: Packing, columns: readonly Column[]): void
   for (const column of columns) checkOnlyWay(packing, column, columns);
   const changed = checkAccessors(packing, columns);
   if (changed.size === 0) return;
-  forEachSetting(packing, (name, holder, key) => {
+  forEachSetting(packing.request, (name, holder, key) => {
     const names = [...namesBehind(holder, key)];
     if (!names.some((each) => changed.has(each))) return;
     const readsOthers = [key, ...names].some((each) =>

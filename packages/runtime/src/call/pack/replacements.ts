@@ -69,7 +69,7 @@ export class Replacements {
     )) {
       if (family.has(packing.table(nested))) refuse(packing.input(nested.input).name);
     }
-    forEachSetting(packing, (name, holder, key) => places.get(holder)?.has(key) && refuse(name));
+    forEachSetting(packing.request, (name, holder, key) => places.get(holder)?.has(key) && refuse(name));
   }
 
   /** Gives a function that makes an empty object of the class that the kernel has put at an index. */
