@@ -62,7 +62,7 @@ export function paysToReserve({ body, scattered, repeats }: Deferral, context: G
 }
 
 function acrossSubgroup(name: SubgroupOperation, into: Stmt[], ...operands: Expr[]): Expr {
-  const result = variable(name === 'add' ? 'all' : 'before', operands[0].type);
+  const result = variable(name === 'exclusiveAdd' ? 'before' : '', operands[0].type);
   into.push({ kind: 'subgroup', op: name, operands, result });
   return read(result);
 }
@@ -221,6 +221,7 @@ export class Reservation {
     };
     const own = ({ isMet, amount }: Held): Expr => op('select', isMet, amount, int(0));
     const areCounts = held.every(({ site }) => site.amount !== undefined);
+    const lastLane = this.usesSubgroups ? acrossSubgroup('max', out, builtin('subgroupLane')) : int(0);
     for (let first = 0; first < held.length; first += this.usesSubgroups && areCounts ? COUNTS_IN_WORD : 1) {
       if (!this.usesSubgroups) {
         place(held[first], int(0), own(held[first]));
@@ -231,7 +232,9 @@ export class Reservation {
         areCounts ? op('select', each.isMet, int(1 << (8 * i)), int(0)) : own(each),
       );
       const word = named('', parts.reduce(plus), out);
-      const sums = [acrossSubgroup('exclusiveAdd', out, word), acrossSubgroup('add', out, word)];
+      const earlier = acrossSubgroup('exclusiveAdd', out, word);
+      // The last lane has the total. NVIDIA's driver may misread the bytes of what `subgroupAdd` gives.
+      const sums = [earlier, acrossSubgroup('shuffle', out, plus(earlier, word), lastLane)];
       some.forEach((each, i) => {
         const count = (sum: Expr): Expr => times(op('and', op('shr', sum, int(8 * i)), int(255)), each.site.amount!);
         const [before, all] = areCounts ? sums.map(count) : sums;

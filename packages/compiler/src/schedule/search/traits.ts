@@ -4,7 +4,7 @@ import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { isQuotient } from '../../analysis/quotients.js';
 import { Dependence } from '../../analysis/dependence.js';
 import { ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
-import { likelyTrips, weightOf } from '../../analysis/weight.js';
+import { likelyTrips, totalOf, weightOf } from '../../analysis/weight.js';
 import { int, plus, read } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
@@ -51,6 +51,8 @@ export interface Traits {
   readonly rows: 'long' | 'short' | undefined;
   /** Some uniform loop adds or multiplies doubles, each of which takes dozens of instructions. */
   readonly loopsOnDoubles: boolean;
+  /** How many such operations the code has. */
+  readonly doubleOperations: number;
   /** Some access is scattered along the contiguous id, but contiguous across it. */
   readonly transposes: boolean;
 }
@@ -145,6 +147,7 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
         ? 'short'
         : undefined,
     loopsOnDoubles: uniform.some(({ loop }) => hasExpr(loop.body, isDoubleWork)),
+    doubleOperations: totalOf(body, (expr) => Number(isDoubleWork(expr))),
     transposes: accesses.some(({ index }) => along(index) === FAR && across(index) === 1),
   };
 }
