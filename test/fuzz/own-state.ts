@@ -46,6 +46,24 @@ for (let j = 1; ${end}; j++) { const above = row[j]; row[j] = ${next}; corner = 
 sum += row[${last}] % 1000; }`;
 }
 
+/** Rows that take turns. */
+function turns(dice: Dice): Piece {
+  const length = dice.pick([3, 9, 200]);
+  const swap = dice.pick([
+    '[above, row] = [row, above];',
+    'const spare = above; above = row; row = spare;',
+    '[older, above, row] = [above, row, older];',
+    'if (this.a[x + i] > 0) [above, row] = [row, above];',
+    'if (i > 1) [older, above] = [above, older]; [above, row] = [row, above];',
+  ]);
+  const rows = ['older', 'above', 'row'].map((name) => `let ${name} = new Int16Array(${length});`);
+  return code`{ ${rows.join(' ')}
+for (let i = ${dice.pick([0, 1])}; i < ${dice.pick(['2', '71', '72', 'x % 7'])}; i++) { ${optional(code`row[0] = i;`)}
+for (let j = 1; j < ${length}; j++) row[j] = Math.min(above[j] + 2, row[j - 1] + 3) + this.a[x + j] - (older[j] >> 2);
+${swap} }
+sum += above[${length - 1}] + 3 * row[x % ${length}] - older[1]; }`;
+}
+
 function statement(dice: Dice, counter: number): Piece {
   const value = dice.pick(['this.a[x + y]', 'x', 'sum']);
   const work = dice.choose<Piece>(
@@ -87,7 +105,7 @@ export function ownStateProgram(dice: Dice): Program {
   run() {
     const x = this.getGlobalId(0); const y = this.getGlobalId(1);
     let sum = 0;
-    ${statements}${optional(code`this.out[y * ${width} + x] = sum;`)}
+    ${statements}${dice.chance(0.25) ? optional(turns(dice)) : ''}${optional(code`this.out[y * ${width} + x] = sum;`)}
   }
 }
 return new OwnState();`;

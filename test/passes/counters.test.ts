@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { isSoftware } from '../../packages/runtime/src/platform/webgpu.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { Dice } from '../support/dice.js';
-import { backends, hasGpu, randomFloats, runAsJavaScript } from '../support/index.js';
+import { backends, expectToMatchJavaScript, hasGpu, randomFloats, runAsJavaScript } from '../support/index.js';
 import { scheduled } from './support.js';
 
 beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
@@ -237,4 +237,23 @@ describe.runIf(hasGpu)('on a device without subgroups', () => {
       Object.is(got, rounded[bin]) || (bin < 1000 && Math.abs(got - sums[bin]) <= tolerance * sizes[bin]);
     expect(kernel.out.findIndex((got, bin) => !isRight(got, bin))).toBe(-1);
   });
+});
+
+class Centroids extends Kernel {
+  columns = 50;
+  keys = Int32Array.from({ length: 600 }, (_, i) => (i * 7) % 90);
+  x = Float32Array.from({ length: 600 * 50 }, (_, i) => (i % 17) / 4 - 2);
+  sums = new Float32Array(90 * 50).fill(1);
+  run() {
+    const i = this.getGlobalId();
+    for (let j = 0; j < this.columns; j++)
+      this.atomicAdd(this.sums, this.keys[i] * this.columns + j, this.x[i * this.columns + j]);
+  }
+}
+
+test('threads that share an item sum its floats as integers too', async () => {
+  const { fired, noteOf } = await scheduled(new Centroids(), [600], { splits: true });
+  expect([fired.includes('split'), noteOf('reduce').text]).toEqual([true, expect.stringMatching(/as integers/)]);
+  vi.stubEnv('RUNWIDE_PASSES', 'eager,split');
+  await expectToMatchJavaScript(() => new Centroids(), 600, { backends: hasGpu ? ['gpu'] : [] });
 });

@@ -2,6 +2,7 @@ import { Kernel } from 'runwide';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { arraysOf } from '../../packages/compiler/src/ir/walk.js';
+import { countedLoops } from '../../packages/compiler/src/loops/iterations.js';
 import { privateBytes } from '../../packages/compiler/src/schedule/private-bytes.js';
 import { backends, expectToMatchJavaScript } from '../support/index.js';
 import { CommonLetters, EditDistance, ITEMS, Median, Solve, Warp } from './private-arrays.js';
@@ -25,6 +26,41 @@ test.each([64, 300])('a row of %i needs no check and no 64 bits, in registers or
   const { kernel, noteOf } = await scheduled(new EditDistance(length), [ITEMS]);
   expect(noteOf('scalarise').fired).toBe(length === 64);
   expect(printBlock(kernel.body)).not.toMatch(/overflow|i64/);
+});
+
+class Rotation extends Kernel {
+  out = new Int32Array(ITEMS);
+  constructor(
+    readonly steps: number,
+    readonly isUneven: boolean,
+  ) {
+    super();
+  }
+  run() {
+    const p = this.getGlobalId();
+    let [older, old, now] = [new Int16Array(5), new Int16Array(5), new Int16Array(5)];
+    const steps = this.isUneven ? p % this.steps : this.steps;
+    for (let step = 0; step < steps; step++) {
+      for (let j = 1; j < 5; j++) now[j] = old[j - 1] - 2 * older[j] + step + p;
+      [older, old, now] = [old, now, older];
+    }
+    this.out[p] = old[4] + 3 * older[3] - now[2];
+  }
+}
+
+test.each([
+  [70, false],
+  [72, false],
+  [7, true],
+])('three rows take turns for %i steps', (steps, isUneven) =>
+  expectToMatchJavaScript(() => new Rotation(steps, isUneven), ITEMS, compiled),
+);
+
+test('rows that take turns cost no choice in their loop', async () => {
+  const { kernel } = await scheduled(new Rotation(72, false), [ITEMS]);
+  const loops = [...countedLoops(kernel.body).values()].map(({ loop }) => printBlock(loop.body));
+  expect(loops.join()).toMatch(/\S/);
+  expect(loops.join()).not.toMatch(/select|\bif\b/);
 });
 
 test('an index past an array in registers still faults', async () => {

@@ -13,6 +13,7 @@ import { operandsOf, rewriteExprs, someStmt } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import type { Context } from './context.js';
 import { iteration, rewriteCounted } from './iterations.js';
+import { writeOutTurns } from './turns.js';
 
 /** A loop with constant bounds that is no longer than this may be unrolled as it is. */
 const SHORT_TRIPS = 64;
@@ -84,7 +85,7 @@ function rebaseLoops(body: Block, context: Context): Block {
 
 export function normaliseLoops(source: Block, context: Context): Block {
   if (!hasLoops(source)) return source;
-  const passes = [cancelTerms, (body: Block) => rebaseLoops(body, context), cancelTerms];
+  const passes = [cancelTerms, (body: Block) => rebaseLoops(body, context), cancelTerms, writeOutTurns];
   return passes.reduce((body, pass) => {
     const next = pass(body);
     return next === body ? body : simplifyBlock(next);

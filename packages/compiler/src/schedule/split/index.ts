@@ -36,6 +36,9 @@ export interface SplitSubject {
 
 const residentGroups = ({ device }: GpuContext): number => RESIDENT_GROUPS[device.software ? 'software' : 'hardware'];
 
+/** For the totals of teams whose queues and exchanges take that memory. */
+const withoutScratch = (context: GpuContext): GpuContext => ({ ...context, scratchBytes: 0 });
+
 /** So many groups, whatever the call's launch. */
 function fixedGroups(count: number): Tiling {
   const [size, ones] = [[count, 1, 1] as const, mapTriple(() => 1)];
@@ -64,7 +67,8 @@ function applyTeams(
 ): Scheduled {
   const grid = gridFor(schedule, context);
   const teams = product(grid.threads);
-  const kernels = new TeamKernels(kernel, survey, teams * threads, schedule.loop.unroll, context, passes);
+  const own = groups > 1 ? withoutScratch(context) : context;
+  const kernels = new TeamKernels(kernel, survey, teams * threads, schedule.loop.unroll, own, passes);
   const mostGroups = groups === 1 && kernels.keepsTotals ? residentGroups(context) : undefined;
   const { extent, size, whole } = context.shape;
   const mostTiles = product(DIMENSIONS.map((d) => Math.ceil((whole && size ? size : extent)[d] / grid.tile[d])));
@@ -122,7 +126,7 @@ function applyBalance(
 ): Scheduled {
   const { short, threads, long, groupSize, part } = balance;
   const queues = new Queues(survey, balance, context);
-  const kernels = new TeamKernels(kernel, survey, groupSize, schedule.loop.unroll, context, passes);
+  const kernels = new TeamKernels(kernel, survey, groupSize, schedule.loop.unroll, withoutScratch(context), passes);
   const groups = part ? residentGroups(context) : Math.min(residentGroups(context), product(context.shape.extent));
   const tiers = queues.tiers(groups, groupSize);
   const followers = kernels.build(tiers, () => fixedGroups(groups));

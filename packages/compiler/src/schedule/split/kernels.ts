@@ -67,7 +67,7 @@ export class TeamKernels {
     private readonly passes: PassLog,
   ) {
     // Their barriers are where they must be, as those of a kernel that arranges its own groups are.
-    this.#context = { ...context, userGroups: true, scratchBytes: 0 };
+    this.#context = { ...context, userGroups: true };
     this.#loops = parallelLoops(survey);
     const item = rewriteCounted(parallelItem(survey), ({ loop }) => {
       const inner =
@@ -127,6 +127,7 @@ export class TeamKernels {
         notes: [],
         alternatives: [],
       });
+      kernels.push(...reduction.followers(this.kernel));
       left = left.filter((_, i) => built[i].hasSuccessor);
     }
     return kernels;
