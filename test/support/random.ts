@@ -12,11 +12,11 @@ export function generator(seed: number): () => number {
 
 export function randomFloats(length: number, seed = 1, low = 0, high = 1): Float32Array {
   const next = generator(seed);
-  return Float32Array.from({ length }, () => low + next() * (high - low));
+  return new Float32Array(length).map(() => low + next() * (high - low));
 }
 
 /** From `low` up to, but not including, `high`. */
 export function randomIntegers(length: number, seed = 1, low = 0, high = 100): Int32Array {
   const next = generator(seed);
-  return Int32Array.from({ length }, () => low + Math.floor(next() * (high - low)));
+  return new Int32Array(length).map(() => low + Math.floor(next() * (high - low)));
 }

@@ -1,7 +1,7 @@
 /** Finds the float32 sums that one item makes in a loop. Left alone, their error would grow with their length. */
 import { isRead } from '../ir/build.js';
 import { carriedBy, definedIn } from '../ir/loops.js';
-import type { Block, Expr, Loop, Stmt, Store, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
 import { blocksOf, exprsOf, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
 import { AffineAnalysis } from './affine.js';
@@ -11,7 +11,7 @@ import { dependentsOf, derivationOf, readsAny, reductionsOf, type Combination, t
 /** So many terms may be added plainly. As many tenths are then off by 4e-5 of their sum. */
 export const SHORT_SUM = 4096;
 
-type Assignment = Extract<Stmt, { kind: 'assign' }>;
+type Assignment = StmtOf<'assign'>;
 
 export interface FloatSum {
   /** The outermost loop through which the sum runs. */

@@ -1,5 +1,5 @@
 /** Constructors for IR nodes. They work out types, and leave folding to `simplify/`. */
-import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, Type, Variable } from './nodes.js';
+import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, StmtOf, Type, Variable } from './nodes.js';
 import { resultType, type Operation } from './operations.js';
 import { toType, valueType } from './types.js';
 
@@ -51,11 +51,11 @@ export function convert(value: Expr, type: Type): Expr {
   return value.type === type ? value : typedOp('convert', type, value);
 }
 
-export function declare(target: Variable, value: Expr): Extract<Stmt, { kind: 'let' }> {
+export function declare(target: Variable, value: Expr): StmtOf<'let'> {
   return { kind: 'let', variable: target, value };
 }
 
-export function assign(target: Variable, value: Expr): Extract<Stmt, { kind: 'assign' }> {
+export function assign(target: Variable, value: Expr): StmtOf<'assign'> {
   return { kind: 'assign', variable: target, value };
 }
 

@@ -6,10 +6,7 @@ import { arraysOf, rewriteExprs, rewriteStmts, someStmt } from './walk.js';
 
 /** Whether a workgroup must be exactly one of the user's groups. */
 export function needsUserGroups(block: Block): boolean {
-  return (
-    someStmt(block, ({ kind }) => kind === 'barrier' || kind === 'vote' || kind === 'subgroup') ||
-    arraysOf(block).some((array) => array.space === 'group')
-  );
+  return cooperates(block) || arraysOf(block).some((array) => array.space === 'group');
 }
 
 /** Replaces each builtin that has an entry by the entry's expression for its dimension. */
@@ -36,4 +33,9 @@ export function normaliseIds(block: Block, shape: Pick<RangeShape, 'localSize'>,
     localId: userGroups ? undefined : DIMENSIONS.map((d) => unsigned('rem', item[d], localSize[d])),
     groupId: userGroups ? undefined : DIMENSIONS.map((d) => unsigned('div', item[d], localSize[d])),
   });
+}
+
+/** Whether the block has a statement that other threads must reach too. */
+export function cooperates(block: Block): boolean {
+  return someStmt(block, ({ kind }) => kind === 'barrier' || kind === 'vote' || kind === 'subgroup');
 }

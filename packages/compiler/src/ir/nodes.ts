@@ -189,11 +189,12 @@ export type Stmt = { readonly at?: Site } &
 
 export type Load = Extract<Expr, { kind: 'load' }>;
 export type Op = Extract<Expr, { kind: 'op' }>;
-export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
-export type Check = Extract<Stmt, { kind: 'check' }>;
-export type Jump = Extract<Stmt, { kind: 'break' | 'continue' }>;
-export type Store = Extract<Stmt, { kind: 'store' }>;
-export type Loop = Extract<Stmt, { kind: 'loop' }>;
+export type StmtOf<Kind extends Stmt['kind']> = Extract<Stmt, { kind: Kind }>;
+export type Atomic = StmtOf<'atomic'>;
+export type Check = StmtOf<'check'>;
+export type Jump = StmtOf<'break' | 'continue'>;
+export type Store = StmtOf<'store'>;
+export type Loop = StmtOf<'loop'>;
 
 /**
  * Makes a loop `for (counter = from; counter < to; counter += step)`, with `>` for a negative step. The condition is that

@@ -16,7 +16,7 @@ import {
 } from '../ir/build.js';
 import { COMPARISONS } from '../ir/comparisons.js';
 import { isComputedArray } from '../ir/computed.js';
-import type { Block, Expr, IrArray, Op, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Op, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { exprsOf, mapBlocks, mapExprs, mapOperands } from '../ir/walk.js';
 import { isDouble, variablesIn } from './doubles.js';
@@ -152,7 +152,7 @@ class FastPath {
     else this.#emit({ ...stmt, body: [when(isInDoubt, [{ kind: 'break', label: stmt.label }]), ...stmt.body] });
   }
 
-  #define({ kind, variable: target, value }: Extract<Stmt, { kind: 'let' | 'assign' }>): void {
+  #define({ kind, variable: target, value }: StmtOf<'let' | 'assign'>): void {
     const estimate = this.#estimate(value);
     if (!target.mutable) return void this.#estimates.set(target, estimate);
     if (kind === 'let') {

@@ -1,6 +1,6 @@
 /** Prepares for the filter: gives names to the values where doubles start and end, and finds how each double is used. */
 import { allOf, conjunctsOf, declare, op, read, variable, when } from '../ir/build.js';
-import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
 import { isDouble, variablesIn } from './doubles.js';
 import { isDecision, isEstimable } from './fast-path.js';
@@ -25,7 +25,7 @@ export function isolate(body: Block, fastMath: boolean): Block {
     const head: Stmt[] = [];
     const name = (value: Expr): Expr => {
       head.push(declare(variable('', value.type), value));
-      return read((head.at(-1) as Extract<Stmt, { kind: 'let' }>).variable);
+      return read((head.at(-1) as StmtOf<'let'>).variable);
     };
     const asOperand = (operand: Expr): Expr => {
       const expr = rewrite(operand);

@@ -5,7 +5,7 @@
 import { constant, convert, declare, int, isRead, load, op, plus, read, times, variable } from '../ir/build.js';
 import { isComputedArray, type ComputedArray, type ComputedParam } from '../ir/computed.js';
 import { constantTrips } from '../ir/loops.js';
-import type { Block, BuiltinName, ElementType, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, BuiltinName, ElementType, Expr, IrArray, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { sameExpr } from '../ir/same.js';
 import { tabulator } from '../ir/tabulate.js';
 import { ELEMENT_BYTES, isWord, rangeOf, type Interval } from '../ir/types.js';
@@ -74,7 +74,7 @@ class Precomputer {
   readonly #tables = new Map<string, IrArray>();
   #state: State = new Map();
   /** The keys that the current statement needs declared. A loop's condition has no place for any. */
-  #head: Extract<Stmt, { kind: 'let' }>[] | undefined;
+  #head: StmtOf<'let'>[] | undefined;
 
   constructor(private readonly settings: Precomputing) {}
 
@@ -129,7 +129,7 @@ class Precomputer {
   }
 
   /** After a branch on a closed condition, a variable that is closed on both sides is a choice between them. */
-  #branch(stmt: Extract<Stmt, { kind: 'if' }>, condition: Closed | undefined): Stmt {
+  #branch(stmt: StmtOf<'if'>, condition: Closed | undefined): Stmt {
     const before = this.#state;
     const sides: State[] = [];
     const out = mapBlocks(stmt, (inner) => {

@@ -11,7 +11,7 @@ export interface Planned {
 
 const known = new WeakMap<ConvertedDescriptor, Map<string, Planned>>();
 
-/** A total reads what it writes. A kernel that reads nothing that it writes needs no analysis of sharing loaded. */
+/** A total is both read and written. Kernels with no such array need not load the analysis of sharing. */
 function mayHaveTotals({ summary, isLowered }: ConvertedDescriptor): boolean {
   return !isLowered && (summary.needsGroups || summary.uses.some(({ read, written }) => read && written));
 }

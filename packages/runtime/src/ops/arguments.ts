@@ -9,7 +9,7 @@ import type { Profile } from '../profile/profile.js';
 import { submitRefusal } from '../queue/queue.js';
 import type { ExecuteOptions, NumberArray } from '../types.js';
 import { Lists } from './lists.js';
-import type { Steps } from './steps.js';
+import { runSteps, type Steps } from './steps.js';
 
 export type FloatArray = Float32Array | Float64Array;
 export type WordArray = Float32Array | Int32Array | Uint32Array;
@@ -93,8 +93,8 @@ export class Checks {
   /** `own` are the options that the operation has beyond `OperationOptions`, and `changed` what it writes besides `out`. */
   constructor(
     private readonly operation: string,
-    options: object,
-    own: readonly string[] = [],
+    private readonly options: OperationOptions,
+    own: readonly string[],
     changed: readonly unknown[] = [],
   ) {
     const out = isArray(options) ? options : (options as OutputOptions<unknown> | null)?.out;
@@ -155,13 +155,13 @@ export class Checks {
     return (this.#lists ??= new Lists()).doublesFor(list, isRead);
   }
 
-  /** Puts an operation's steps between those that convert its lists. */
-  withLists(plan: (steps: Steps) => void): (steps: Steps) => void {
-    return (steps) => {
+  /** Ends the checks, and runs the operation's steps between those that convert its lists. */
+  run(plan: (steps: Steps) => void): Promise<void> {
+    return runSteps(this.options, (steps) => {
       this.#lists?.read(steps);
       plan(steps);
       this.#lists?.write(steps, this.#outputs);
-    };
+    });
   }
 
   booleans(values: Readonly<Record<string, boolean>>): void {

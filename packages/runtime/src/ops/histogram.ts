@@ -3,7 +3,6 @@ import { Kernel } from '../kernel.js';
 import type { f64, NumberArray } from '../types.js';
 import { Checks, type Input, type OutputOptions } from './arguments.js';
 import { Fill } from './elementwise/in-place.js';
-import { runSteps } from './steps.js';
 
 export interface HistogramOptions extends OutputOptions<Uint32Array> {
   /** Split evenly among the bins; the last bin includes `high`. Without it, a value's bin is its floor. */
@@ -65,13 +64,10 @@ export async function histogram(given: Input, bins: number, options: HistogramOp
     check.fail(`range is ${given}, not two finite numbers of which the first is less`);
   }
 
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       steps.run(bins, Fill, out, 0);
       if (range) steps.run(x.length, CountInRange, x, out, ...range);
       else steps.run(x.length, CountFloors, x, out);
-    }),
-  );
+    });
   return out;
 }

@@ -61,9 +61,7 @@ export class Steps {
   }
 }
 
-/**
- * Settles once every step has, with the first failure if there is one. Under `auto` it may start again, once.
- */
+/** Settles once every step has, with the first failure if there is one. Under `auto` it may start again, once. */
 export async function runSteps(
   options: OperationOptions,
   plan: (steps: Steps) => void,

@@ -1,14 +1,12 @@
 /** Where each statement of a body stands, and what its names stand for. */
-import type { Access, Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isWord } from '../../ir/types.js';
 import { blocksOf, exprsOf, operandsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
 import { constantDifference } from './polynomials.js';
 import { isShared, Sources, type Load } from './sources.js';
 
-export type Store = Extract<Stmt, { kind: 'store' }>;
-export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
-export type Step = Extract<Stmt, { kind: 'let' | 'assign' }>;
+export type Step = StmtOf<'let' | 'assign'>;
 export type Write = Store | Atomic;
 
 export const isWrite = (node: Expr | Stmt): node is Write =>

@@ -29,10 +29,10 @@ import {
 } from '../../ir/build.js';
 import { COMPARISONS } from '../../ir/comparisons.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Type } from '../../ir/nodes.js';
+import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Store, Type } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../ir/types.js';
 import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
-import type { Code, Store } from './code.js';
+import type { Code } from './code.js';
 import type { Load } from './sources.js';
 import { mayKeepValue, type Use } from './uses.js';
 

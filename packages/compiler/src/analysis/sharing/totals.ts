@@ -1,10 +1,10 @@
 /** Finds the stores that only accumulate into an element, and writes them as atomics. */
 import { type Combining } from '../../ir/atomics.js';
 import { allOf, conjunctsOf, guarded, op, read, variable, when } from '../../ir/build.js';
-import type { Block, Expr, Stmt } from '../../ir/nodes.js';
+import type { Atomic, Block, Expr, Stmt, StmtOf } from '../../ir/nodes.js';
 import { mapBlocks, someStmt, visitExprs } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
-import { isWrite, type Atomic, type Code, type Write } from './code.js';
+import { isWrite, type Code, type Write } from './code.js';
 import { isUniform, loadsAmong, type Load } from './sources.js';
 import { UpdateReader, type Update } from './updates.js';
 
@@ -25,7 +25,7 @@ export interface Total {
   readonly dropped: readonly Stmt[];
 }
 
-type If = Extract<Stmt, { kind: 'if' }>;
+type If = StmtOf<'if'>;
 
 /** Whether it is a flag that tells of a change to the write's element, or to any. */
 function isFlagOf(code: Code, stmt: Stmt, write: Write): boolean {

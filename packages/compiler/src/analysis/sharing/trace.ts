@@ -1,6 +1,6 @@
 /** Follows one item without any data, and lists the accesses that it is sure to make. */
 import type { InputValue, Launch, Triple } from '../../../../format/src/formula.js';
-import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
 import { evaluate } from '../../ir/operations.js';
 import { toType } from '../../ir/types.js';
 import { assignedIn, declaredBy, someStmt, visitStmts, type AccessNode } from '../../ir/walk.js';
@@ -132,7 +132,7 @@ class Tracer {
     }
   }
 
-  #loop({ label, condition, body, update }: Extract<Stmt, { kind: 'loop' }>): Exit {
+  #loop({ label, condition, body, update }: StmtOf<'loop'>): Exit {
     for (let trip = 0; trip < MOST_TRIPS; trip++) {
       const goesOn = this.#value(condition);
       if (goesOn === undefined) break;

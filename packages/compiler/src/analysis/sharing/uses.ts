@@ -1,10 +1,10 @@
 /** Sorts a kernel's accesses to shared memory by what they mean for other items, and says which pairs could conflict. */
 import { isCombining } from '../../ir/atomics.js';
-import type { Expr, Site, Stmt } from '../../ir/nodes.js';
+import type { Expr, Site, Stmt, Store } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { exprsOf, operandsOf, writes } from '../../ir/walk.js';
 import type { Reached } from '../proofs.js';
-import { isWrite, type Code, type Store, type Write } from './code.js';
+import { isWrite, type Code, type Write } from './code.js';
 import { isShared, isUniform, loadsAmong, type Load } from './sources.js';
 import type { Total } from './totals.js';
 

@@ -8,7 +8,7 @@
 import type { Triple } from '../../../../format/src/formula.js';
 import { declare, isRead, op, read, TRUE, variable } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
-import type { Block, Expr, IrKernel, Label, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrKernel, Label, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
 import { blocksOf, hasExpr, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from './jumps.js';
 import { carryLiveValues } from './live-values.js';
@@ -41,7 +41,7 @@ function needsItem(root: Expr, shared: ReadonlySet<Variable>): boolean {
 /** The variables that can be computed once for the group, such as the counter of a loop with barriers. */
 function groupVariables(body: Block): Set<Variable> {
   const shared = new Set<Variable>();
-  const definitions: Extract<Stmt, { kind: 'let' | 'assign' }>[] = [];
+  const definitions: StmtOf<'let' | 'assign'>[] = [];
   function visit(block: Block): void {
     for (const stmt of block) {
       if (stmt.kind === 'let') shared.add(stmt.variable);

@@ -1,4 +1,4 @@
-/** The runtime's one entry to the work that a program leaves to the host. Only a program that has some loads it. */
+/** Computes the values and tables that a program leaves to the host. It is loaded only for a program that has some. */
 import type { Computation, Computer } from '../../../../format/src/contracts/computed.js';
 import type { Layout, Parameter } from '../../../../format/src/contracts/wgsl.js';
 import { tabulator } from '../../ir/tabulate.js';

@@ -17,8 +17,8 @@ const CONSTRUCTORS: Record<ElementType, string> = {
 };
 
 /**
- * `load` constants are made once, so an optimising engine folds them. So it does `bind` ones, until a second set of
- * arrays comes. `part` ones are made for each part.
+ * When a constant is made: once (`load`), for each set of arrays (`bind`), or for each part of the range (`part`).
+ * An optimising engine folds `load` constants, and `bind` ones until a second set of arrays comes.
  */
 type Lifetime = 'load' | 'bind' | 'part';
 

@@ -1,4 +1,4 @@
-/** One thread adds to a float32 total in turn, so the error would grow with its length. Each element carries what rounding has dropped. */
+/** Compensated summation for float32 totals: one thread adds every term, so the error would grow with their number. */
 import { Code } from '../../analysis/sharing/code.js';
 import { asAtomics, findTotals, replaceStatements } from '../../analysis/sharing/totals.js';
 import type { Block, IrArray, IrKernel } from '../../ir/nodes.js';

@@ -3,14 +3,12 @@ import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import { updatedValue } from '../../ir/atomics.js';
 import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
 import { hasLoops } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Stmt, StmtOf } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
 import { braces, indent, list, operand, quote, type Line } from './code.js';
 import { arrayName, printBuiltin, printExpr, watchOf, type Context } from './expressions.js';
 import { eachLocalItem, itemIds, watchName } from './loops.js';
-
-type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 
 /** Up to this length, stores clear an array faster than a call of `fill`. */
 const CLEARED_BY_STORES = 16;
@@ -82,7 +80,7 @@ export function clearArray(context: Context, array: IrArray): string {
   return `${Array.from({ length }, (_, index) => `${name}[${index}] = `).join('')}0;`;
 }
 
-function printCheck(context: Context, check: Of<'check'>): string {
+function printCheck(context: Context, check: StmtOf<'check'>): string {
   const { condition, fault, at } = check;
   const { bindings, places } = context;
   const details = reportedValues(check)
@@ -92,7 +90,7 @@ function printCheck(context: Context, check: Of<'check'>): string {
   return `if (!${operand(printExpr(context, condition))}) throw ${error};`;
 }
 
-function printIf(context: Context, stmt: Of<'if'>): Line[] {
+function printIf(context: Context, stmt: StmtOf<'if'>): Line[] {
   const head = `if (${printExpr(context, stmt.condition).text}) {`;
   const lines = [{ text: head, site: stmt.at }, ...indent(printScope(context, stmt.then))];
   if (stmt.else.length === 0) return [...lines, { text: '}' }];
@@ -104,7 +102,7 @@ export function mayRunLong(stmt: Stmt): boolean {
   return stmt.kind === 'loop' && (!stmt.count || hasLoops(stmt.body));
 }
 
-function printLoop(context: Context, loop: Of<'loop'>): Line[] {
+function printLoop(context: Context, loop: StmtOf<'loop'>): Line[] {
   const { label, condition, body, update, at } = loop;
   const countdown = mayRunLong(loop) && context.countdown;
   const pause = countdown
@@ -143,7 +141,7 @@ function printStored(context: Context, value: Expr): string {
   return printExpr(context, isRounded ? { ...value, type: 'f64' } : value).text;
 }
 
-function printStore(context: Context, stmt: Of<'store'>, atomic: boolean): Line[] {
+function printStore(context: Context, stmt: StmtOf<'store'>, atomic: boolean): Line[] {
   const { array, at } = stmt;
   const watch = at && watchOf(context, array);
   const lines: Line[] = [];
@@ -157,7 +155,7 @@ function printStore(context: Context, stmt: Of<'store'>, atomic: boolean): Line[
 }
 
 /** One thread runs the items in turn, so an atomic is a load and a store. */
-function printAtomic(context: Context, stmt: Of<'atomic'>): Line[] {
+function printAtomic(context: Context, stmt: StmtOf<'atomic'>): Line[] {
   const { array, at } = stmt;
   const lines: Line[] = [];
   const index = hold(context, stmt.index, stmt, lines);
@@ -175,7 +173,7 @@ function printAtomic(context: Context, stmt: Of<'atomic'>): Line[] {
   return [...lines, ...printStore(context, { kind: 'store', array, index, value, at }, true)];
 }
 
-function printFloatSum(context: Context, stmt: Of<'atomic'>, old: Expr): Line[] {
+function printFloatSum(context: Context, stmt: StmtOf<'atomic'>, old: Expr): Line[] {
   const { array, index, operands, at } = stmt;
   const { bindings } = context;
   const text = (expr: Expr): string => operand(printExpr(context, expr));

@@ -1,4 +1,4 @@
-/** The one calculator of how a legalised kernel's arrays, bindings and parameters are laid out. */
+/** Lays out a legalised kernel's arrays, bindings and parameters. */
 import { wordsIn } from '../../../../format/src/contracts/status.js';
 import type { Binding, Layout, Parameter } from '../../../../format/src/contracts/wgsl.js';
 import type { Block, Expr, IrArray, IrFunction, Variable } from '../../ir/nodes.js';

@@ -11,7 +11,6 @@ import {
   type OperationOptions,
   type Output,
 } from '../arguments.js';
-import { runSteps } from '../steps.js';
 import { Copy } from './map.js';
 
 export class Fill extends Kernel {
@@ -64,10 +63,7 @@ export async function fill<X extends Output>(x: X, value: number, options: Opera
   const check = new Checks('fill', options, [], [x]);
   const typed = check.arrays({ x }, undefined, false);
   check.numbers({ value });
-  await runSteps(
-    options,
-    check.withLists((steps) => steps.run(x.length, Fill, typed.x, value)),
-  );
+  await check.run((steps) => steps.run(x.length, Fill, typed.x, value));
   return x;
 }
 
@@ -77,10 +73,7 @@ export async function copy<Y extends Output>(x: Input, y: Y, options: OperationO
   const typed = { ...check.arrays({ x }), ...check.arrays({ y }, undefined, false) };
   check.sameLength(typed);
   check.apartOrSame('y', typed.y, { x: typed.x });
-  await runSteps(
-    options,
-    check.withLists((steps) => steps.run(x.length, Copy, typed.x, typed.y)),
-  );
+  await check.run((steps) => steps.run(x.length, Copy, typed.x, typed.y));
   return y;
 }
 
@@ -89,10 +82,7 @@ export async function scal<X extends FloatOutput>(alpha: number, x: X, options: 
   const check = new Checks('scal', options, [], [x]);
   check.numbers({ alpha });
   const typed = check.floats({ x: x as FloatOutput });
-  await runSteps(
-    options,
-    check.withLists((steps) => steps.run(x.length, Scal, alpha, typed.x)),
-  );
+  await check.run((steps) => steps.run(x.length, Scal, alpha, typed.x));
   return x;
 }
 
@@ -108,9 +98,6 @@ export async function axpy<Y extends FloatOutput>(
   const typed = check.floats({ x, y: y as FloatOutput });
   check.sameLength(typed);
   check.apartOrSame('y', typed.y, { x: typed.x });
-  await runSteps(
-    options,
-    check.withLists((steps) => steps.run(x.length, Axpy, alpha, typed.x, typed.y)),
-  );
+  await check.run((steps) => steps.run(x.length, Axpy, alpha, typed.x, typed.y));
   return y;
 }

@@ -12,7 +12,7 @@ import {
   type Output,
   type OutputOptions,
 } from '../arguments.js';
-import { runSteps, type Steps } from '../steps.js';
+import type { Steps } from '../steps.js';
 
 type Operand = NumberArray | number;
 
@@ -117,10 +117,7 @@ async function map(
   const out = check.output(result);
   check.sameLength({ ...inputs, out });
   check.apartOrSame('out', out, inputs);
-  await runSteps(
-    options,
-    check.withLists((steps) => plan(steps, inputs, out)),
-  );
+  await check.run((steps) => plan(steps, inputs, out));
   return result;
 }
 

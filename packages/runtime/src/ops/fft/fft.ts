@@ -11,7 +11,7 @@ import {
   type OutputOptions,
 } from '../arguments.js';
 import { Copy } from '../elementwise/map.js';
-import { runSteps, type Steps } from '../steps.js';
+import type { Steps } from '../steps.js';
 import { bluesteinSteps, LONGEST_CHIRP } from './bluestein.js';
 import { radixesOf, stockhamSteps } from './stockham.js';
 import type { Axis, Transform } from './transform.js';
@@ -95,9 +95,6 @@ export async function fft<X extends FloatInput, Out extends FloatOutput = Defaul
   const sizes = checkSizes(check, options.size, x.length / 2);
   check.sameLength({ x, out });
   check.apartOrSame('out', out, { x });
-  await runSteps(
-    options,
-    check.withLists((steps) => fftSteps(steps, x, out, x.length > 0 ? sizes : [], inverse)),
-  );
+  await check.run((steps) => fftSteps(steps, x, out, x.length > 0 ? sizes : [], inverse));
   return result as Out;
 }

@@ -9,7 +9,6 @@ import {
   type FloatOutput,
   type OutputOptions,
 } from '../arguments.js';
-import { runSteps } from '../steps.js';
 import { checkMatrix, checkResultShape, describeOperand, newMatrix, shapeOf, type Matrix } from './matrix.js';
 
 export interface Scales {
@@ -112,9 +111,6 @@ export async function gemm(
   const [plainB, transposedB] = transposeA ? [GemmTransposeA, GemmTransposeBoth] : [Gemm, GemmTransposeB];
   const Class = transposeB ? transposedB : plainB;
   const size = { rows, columns, inner };
-  await runSteps(
-    options,
-    check.withLists((steps) => steps.run([columns, rows], Class, left, right, out, size, alpha, beta)),
-  );
+  await check.run((steps) => steps.run([columns, rows], Class, left, right, out, size, alpha, beta));
   return result as Matrix<FloatOutput>;
 }

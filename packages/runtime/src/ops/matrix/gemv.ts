@@ -1,5 +1,5 @@
 /**
- * One item for each output would leave most of a GPU idle, so each output's sum is dealt out in slices,
+ * One item for each output would leave most of a GPU idle, so each output's sum is divided into slices,
  * and a second kernel adds them up. That also keeps the chains of additions short.
  */
 import { Kernel } from '../../kernel.js';
@@ -13,7 +13,6 @@ import {
   type FloatOutput,
   type OutputOptions,
 } from '../arguments.js';
-import { runSteps } from '../steps.js';
 import type { Scales } from './gemm.js';
 import { checkMatrix, describeOperand, shapeOf, type Matrix } from './matrix.js';
 
@@ -105,16 +104,13 @@ export async function gemv(
   check.apart('out', out, { a: data, x });
 
   const slices = sliceCount(columns);
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       const partials = steps.scratch(floatTypeFor(data, x, out), slices * rows);
       steps.together({ name: 'gemv', a: data, x, out, scales: { alpha, beta }, transpose }, () => {
         if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
         else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
         steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
       });
-    }),
-  );
+    });
   return result;
 }

@@ -12,7 +12,7 @@ export interface Matrix<Data extends Input = Float32Array> {
 
 export type Shape = Pick<Matrix, 'rows' | 'columns'>;
 
-export function shapeOf({ rows, columns }: Shape, transposed = false): Shape {
+export function shapeOf({ rows, columns }: Shape, transposed: boolean): Shape {
   return transposed ? { rows: columns, columns: rows } : { rows, columns };
 }
 

@@ -3,7 +3,6 @@ import { Kernel } from '../../kernel.js';
 import { localArray } from '../../memory/local.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, wordOrWider, type Input, type Output, type OutputOptions, type Typed } from '../arguments.js';
-import { runSteps } from '../steps.js';
 import { checkMatrix, checkResultShape, newMatrix, shapeOf, type Matrix } from './matrix.js';
 
 const SIDE = 32;
@@ -72,9 +71,7 @@ export async function transpose<Data extends Input, Out extends Output = Typed<D
   check.apart('out', out, { a: data });
 
   const { rows, columns } = a;
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
         return steps.run(data.length, TransposeElements, data, out, rows, columns);
       }
@@ -87,7 +84,6 @@ export async function transpose<Data extends Input, Out extends Output = Typed<D
       steps.together({ name: 'transpose', a: data, out, rows, columns }, () =>
         steps.run(range, TransposeTiles, data, out, rows, columns),
       );
-    }),
-  );
+    });
   return result as Matrix<Out>;
 }

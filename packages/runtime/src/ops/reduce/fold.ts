@@ -14,7 +14,6 @@ import {
   type OutputOptions,
 } from '../arguments.js';
 import { Fill } from '../elementwise/in-place.js';
-import { runSteps } from '../steps.js';
 import { checkCell, LANES, tileCount, TileKernel, tileRange, type Reduction } from './tiles.js';
 
 type ArrayClass = new (length: number) => NumberArray;
@@ -169,9 +168,7 @@ async function fold(
   const { out: result = new (x.length > 0 ? type : Float32Array)(1) } = options;
   const out = check.output(result);
   checkCell(check, out, inputs);
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       if (x.length === 0) return steps.run(1, Fill, out, empty);
       steps.together({ name, x, y, out }, () => {
         for (let level = x; level !== out;) {
@@ -183,8 +180,7 @@ async function fold(
           level = partials;
         }
       });
-    }),
-  );
+    });
   return options.out ?? out[0];
 }
 

@@ -3,7 +3,6 @@ import { localArray } from '../../memory/local.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, wordOrWider, type FloatInput, type Input, type OutputOptions } from '../arguments.js';
 import { Fill } from '../elementwise/in-place.js';
-import { runSteps } from '../steps.js';
 import { checkCell, LANES, tileCount, TileKernel, tileRange, type Reduction } from './tiles.js';
 
 /** The best value of each tile, and its index in the user's array. */
@@ -117,9 +116,7 @@ function search<X extends Input>(name: string, Class: SearchClass, accepts: 'arr
     const { x } = check[accepts]({ x: given });
     check.output(out, [Int32Array]);
     checkCell(check, out, { x });
-    await runSteps(
-      options,
-      check.withLists((steps) => {
+    await check.run((steps) => {
         if (x.length === 0) return steps.run(1, Fill, out, -1);
         let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
         while (level.indexes !== out) {
@@ -131,8 +128,7 @@ function search<X extends Input>(name: string, Class: SearchClass, accepts: 'arr
           };
           steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
         }
-      }),
-    );
+      });
     return options.out ?? out[0];
   } as Reduction<[x: X], Int32Array>;
 }

@@ -1,7 +1,6 @@
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type Input, type OperationOptions, type OutputOptions, type Typed } from '../arguments.js';
 import { Copy } from '../elementwise/map.js';
-import { runSteps } from '../steps.js';
 import { before } from './form.js';
 import { scanSteps } from './scan.js';
 import { spanCount, SpanKernel } from './spans.js';
@@ -63,16 +62,13 @@ export async function compact(
   check.apart('out', out, { x, keep });
 
   const kept = new Int32Array(1);
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       const spans = spanCount(x.length);
       const counts = steps.scratch(Int32Array, spans);
       steps.run(spans, CountKept, keep, counts);
       scanSteps(steps, counts, counts);
       steps.run(spans, MoveKept, x, keep, counts, out);
       if (spans > 0) steps.run(1, Copy, counts.subarray(-1), kept);
-    }),
-  );
+    });
   return out.subarray(0, kept[0]);
 }

@@ -13,7 +13,7 @@ export interface ScanForm {
   readonly Scan: new (x: NumberArray, totals: NumberArray, out: NumberArray, exclusive: boolean) => Kernel;
 }
 
-/** What the parts before this one add up to, given the running totals of the parts. */
+/** The sum of all earlier parts, given the running totals of the parts. */
 export function before(totals: NumberArray, part: number): number {
   return part === 0 ? 0 : totals[part - 1];
 }

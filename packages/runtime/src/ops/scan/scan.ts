@@ -2,7 +2,7 @@ import { elementOf } from '../../memory/arrays.js';
 import type { NumberArray } from '../../types.js';
 import { Checks, typeOf, type Input, type OperationOptions, type Output, type Typed } from '../arguments.js';
 import { Copy } from '../elementwise/map.js';
-import { runSteps, type Steps } from '../steps.js';
+import type { Steps } from '../steps.js';
 import { SPAN_FORM } from './span-form.js';
 import { TILE_FORM } from './tile-form.js';
 
@@ -37,14 +37,11 @@ export async function scan(given: Input, options: ScanOptions & { out?: Output }
   const out = check.output(result);
   check.sameLength({ x, out });
   check.apartOrSame('out', out, { x });
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       const converts = elementOf(x) !== elementOf(out);
       const source = converts ? steps.scratch(typeOf(out), x.length) : x;
       if (converts) steps.run(x.length, Copy, x, source);
       scanSteps(steps, source, out, exclusive);
-    }),
-  );
+    });
   return result;
 }

@@ -1,6 +1,6 @@
 import { Checks, isWordArray, type OperationOptions, type Output, type WordArray } from '../arguments.js';
 import { bitsOf, moveStep, residentCopy } from '../resident-copy.js';
-import { runSteps, type Steps } from '../steps.js';
+import type { Steps } from '../steps.js';
 import { orderOf } from './order.js';
 import { permutationSteps, permuteSteps } from './permutation.js';
 import { radixSteps } from './radix.js';
@@ -30,14 +30,11 @@ export async function sort<Keys extends Output>(given: Keys, options: SortOption
     check.sameLength({ keys, values });
     check.apart('values', values, { keys });
   }
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       if (isWordArray(keys) && (!values || isWordArray(values))) return sortWords(steps, keys, values, descending);
       const indexes = permutationSteps(steps, keys, descending);
       permuteSteps(steps, keys, indexes);
       if (values) permuteSteps(steps, values, indexes);
-    }),
-  );
+    });
   return given;
 }

@@ -16,7 +16,7 @@ import { bitsOf, movable, residentCopy } from '../resident-copy.js';
 import { before } from '../scan/form.js';
 import { scanSteps } from '../scan/scan.js';
 import { spanCount, SpanKernel } from '../scan/spans.js';
-import { runSteps, type Steps } from '../steps.js';
+import type { Steps } from '../steps.js';
 import { DIGIT_BITS, digitOf, DIGITS, orderOf, rankOf, SIGN, type Order } from './order.js';
 import { Gather, permutationSteps } from './permutation.js';
 import { radixSteps } from './radix.js';
@@ -171,16 +171,13 @@ export async function topK<X extends Input>(given: X, k: number, options: TopKOp
   check.booleans({ smallest });
   if (k > x.length) check.fail(`k is ${k} but x has length ${x.length}`);
   const result = { values: new (typeOf(x))(k), indexes: new Int32Array(k) };
-  await runSteps(
-    options,
-    check.withLists((steps) => {
+  await check.run((steps) => {
       const keys = residentCopy(steps, x);
       const indexes = isWordArray(keys)
         ? selectSteps(steps, keys, k, !smallest)
         : permutationSteps(steps, keys, !smallest);
       steps.run(k, Gather, movable(keys), indexes, movable(result.values));
       steps.run(k, Copy, indexes, result.indexes);
-    }),
-  );
+    });
   return result;
 }

@@ -2,11 +2,11 @@
 import { alignUp, inputSlot, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
 import type { Computation } from '../../../../../format/src/contracts/computed.js';
 import { LARGEST_GANG, type WasmProgram } from '../../../../../format/src/contracts/wasm.js';
-import type { IrArray, Stmt } from '../../../ir/nodes.js';
+import type { IrArray, StmtOf } from '../../../ir/nodes.js';
 import { wordCount } from '../../../ir/words.js';
 import { NOW, type WasmFunction } from './binary.js';
 
-export type Report = Extract<Stmt, { kind: 'check' | 'log' }>;
+export type Report = StmtOf<'check' | 'log'>;
 
 const VECTOR_BYTES = 16;
 

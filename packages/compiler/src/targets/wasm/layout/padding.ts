@@ -10,7 +10,7 @@ import { weightOf } from '../../../analysis/weight.js';
 import { allOf, assign, constant, declare, int, isRead, op, plus, read, variable, when } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import { carriedBy, constantTrips, runsToEnd } from '../../../ir/loops.js';
-import type { Block, Expr, Load, Loop, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Block, Expr, Load, Loop, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
 import { mapBlocks, rewriteExpr, rewriteStmts, someExpr, someStmt } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
@@ -25,7 +25,7 @@ const MOST_REACH = 2 ** 27;
 /** Of a value that is written out at each use. */
 const MOST_WEIGHT = 200;
 
-type Assignment = Extract<Stmt, { kind: 'assign' }>;
+type Assignment = StmtOf<'assign'>;
 
 export interface Padded {
   readonly body: Block;

@@ -2,8 +2,8 @@
 import { MIRRORED } from '../../../ir/comparisons.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
-import type { Block, Expr, Label, Op, Stmt } from '../../../ir/nodes.js';
 import { sameExpr } from '../../../ir/same.js';
+import type { Block, Expr, Label, Op, Stmt, StmtOf } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
 import { declaredBy } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
@@ -21,8 +21,6 @@ import { Gang, only, scalar, type Place, type Value } from './gang.js';
 import { Masks, type Region } from './masks.js';
 import { writeFault, writeLog } from './reports.js';
 import { shuffleXor } from './shuffles.js';
-
-type Kind<K> = Extract<Stmt, { kind: K }>;
 
 export interface BodySurroundings extends Surroundings {
   readonly layout?: Pick<Layout, 'separable'>;
@@ -71,7 +69,7 @@ export class BodyWriter {
   }
 
   /** A float that all lanes share is loaded into a vector. A place of its own would keep only the scalar, and need a shuffle. */
-  #namesSplat({ variable, value }: Kind<'let'>): boolean {
+  #namesSplat({ variable, value }: StmtOf<'let'>): boolean {
     const isShared = this.gang.lanes > 1 && this.divergence.shapeOfVariable(variable).stride === 0;
     return isShared && !variable.mutable && value.kind === 'load' && isFloat(value.type);
   }
@@ -115,7 +113,7 @@ export class BodyWriter {
     }
   }
 
-  #assign(stmt: Kind<'let' | 'assign'>): void {
+  #assign(stmt: StmtOf<'let' | 'assign'>): void {
     const { math } = this.expressions;
     const place = this.around.variables.get(stmt.variable) as Place;
     const mask = this.divergence.blends(stmt) ? this.#masks.active : undefined;
@@ -139,7 +137,7 @@ export class BodyWriter {
     return math.op('mul', math.op('neg', a), b);
   }
 
-  #atomic(stmt: Kind<'atomic'>): void {
+  #atomic(stmt: StmtOf<'atomic'>): void {
     const { gang, expressions } = this;
     const { array, op, result } = stmt;
     const operands = expressions.values(stmt.operands);
@@ -175,7 +173,7 @@ export class BodyWriter {
     if (old) gang.write(this.around.variables.get(result) as Place, old);
   }
 
-  #labelled(stmt: Kind<'block'>): void {
+  #labelled(stmt: StmtOf<'block'>): void {
     const lanes = lanesOfBlock(stmt);
     if (!lanes) return this.#region('break', stmt.label, () => this.block(stmt.body));
     const gang = new Gang(this.gang.module, this.gang.fn, lanes);
@@ -183,7 +181,7 @@ export class BodyWriter {
   }
 
   /** The lane, or the distance, is a constant. */
-  #shuffle({ op, operands, result }: Kind<'subgroup'>): void {
+  #shuffle({ op, operands, result }: StmtOf<'subgroup'>): void {
     const { gang } = this;
     const [value, { constant }] = this.expressions.values(operands);
     const moved =
@@ -191,7 +189,7 @@ export class BodyWriter {
     gang.write(this.around.variables.get(result) as Place, moved);
   }
 
-  #if({ condition, then, else: otherwise }: Kind<'if'>): void {
+  #if({ condition, then, else: otherwise }: StmtOf<'if'>): void {
     const masks = this.#masks;
     const test = this.expressions.value(condition);
     if (isUniform(this.divergence.ofExpr(condition))) {
@@ -213,7 +211,7 @@ export class BodyWriter {
   }
 
   /** The test stands before the loop and at its foot, as V8 hoists only from code that every round runs. */
-  #loop({ label, condition, body, update }: Kind<'loop'>): void {
+  #loop({ label, condition, body, update }: StmtOf<'loop'>): void {
     const { fn } = this.gang;
     const masks = this.#masks;
     this.#region('break', label, (exit) => {
@@ -245,7 +243,7 @@ export class BodyWriter {
     });
   }
 
-  #check(stmt: Kind<'check'>): void {
+  #check(stmt: StmtOf<'check'>): void {
     const { gang, expressions } = this;
     const { active } = this.#masks;
     const checkEachItem = (): void => {
@@ -280,7 +278,7 @@ export class BodyWriter {
 }
 
 /** The value of `x = x + n` or `x = x - n`, where masking `n` is cheaper than blending the result. */
-function stepOf({ variable, value }: Kind<'let' | 'assign'>): Op | undefined {
+function stepOf({ variable, value }: StmtOf<'let' | 'assign'>): Op | undefined {
   const isStep = value.kind === 'op' && (value.op === 'add' || value.op === 'sub') && isRead(value.args[0], variable);
   return isStep ? value : undefined;
 }

@@ -20,17 +20,15 @@ import {
   variable,
   when,
 } from '../../../ir/build.js';
-import type { Access, Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, Stmt, StmtOf } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
 import { rewriteWithFunctions } from './functions.js';
 import { laneAt, lanesOf, storeLanes, storeLaneWhole, updateLane, widen } from './lanes.js';
 import { type Place, Places } from './places.js';
-import { type Atomic, retry, type WordAtomic } from './retry.js';
+import { retry, type WordAtomic } from './retry.js';
 import { reinterpret, toWords, uint } from '../../../ir/bits.js';
-
-type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 
 const plus = (a: Expr, b: Expr): Expr => (isConstant(b, 0) ? a : op('add', a, convert(b, a.type)));
 
@@ -40,9 +38,9 @@ export function resolveAddresses(body: Block, context: Context): Block {
   return rewriteWithFunctions(body, (block) => rewriteStmts(block, (stmt) => addresses.stmt(stmt)));
 }
 
-/** Of these elements, the stores at an index from data, which several items may make to one element. */
+/** The stores into the arrays that `takes` accepts whose index comes from data, so that several items may hit one element. */
 export function scatteredStores(body: Block, takes: (array: IrArray) => boolean): Set<Stmt> {
-  const stores: Of<'store'>[] = [];
+  const stores: StmtOf<'store'>[] = [];
   visitStmts(body, (stmt) => stmt.kind === 'store' && isShared(stmt.array) && takes(stmt.array) && stores.push(stmt));
   const sources =
     stores.length > 0
@@ -181,7 +179,7 @@ class Addresses {
     return [declare(result, constant(result.type, 0)), ...work];
   }
 
-  private loadVector(stmt: Of<'loadVector'>): Block {
+  private loadVector(stmt: StmtOf<'loadVector'>): Block {
     const place = this.places.of(stmt.array);
     const { results } = stmt;
     if (!takesVectors(place)) {
@@ -204,7 +202,7 @@ class Addresses {
   }
 
   /** Two doubles, from one vector of words. */
-  private loadPair(stmt: Of<'loadVector'>, first: number, place: Place): Block {
+  private loadPair(stmt: StmtOf<'loadVector'>, first: number, place: Place): Block {
     const index = plus(stmt.index, int(first));
     const clamped = this.clamped({ ...stmt, index }, place);
     const start = firstWord(place, clamped === index ? index : op('and', clamped, uint(~1)));
@@ -216,7 +214,7 @@ class Addresses {
     ];
   }
 
-  private storeVector(stmt: Of<'storeVector'>): Block {
+  private storeVector(stmt: StmtOf<'storeVector'>): Block {
     const place = this.places.of(stmt.array);
     const { storage, bytes } = place;
     const canBeGuarded = bytes === 4 && !place.first && stmt.index.kind !== 'const';
@@ -242,7 +240,7 @@ class Addresses {
 }
 
 /** A vector store as stores of its elements, after all its operands are evaluated. */
-export function storesOf({ index, values }: Of<'storeVector'>, each: (index: Expr, value: Expr) => Block): Block {
+export function storesOf({ index, values }: StmtOf<'storeVector'>, each: (index: Expr, value: Expr) => Block): Block {
   const operands = [index, ...values];
   const copies = operands.map(({ type }) => variable('', type));
   const [start, ...held] = copies.map(read);

@@ -20,14 +20,15 @@ import {
   when,
 } from '../../../ir/build.js';
 import { runsToEnd } from '../../../ir/loops.js';
-import type { Block, Check, Expr, IrArray, IrKernel, Loop, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Block, Check, Expr, IrArray, IrKernel, Loop, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context, groupOr } from './context.js';
-import { canFault, cooperates, leave } from './control.js';
+import { canFault, leave } from './control.js';
 import { toWords, uint } from '../../../ir/bits.js';
+import { cooperates } from '../../../ir/ids.js';
 
-type Vote = Extract<Stmt, { kind: 'vote' }>;
+type Vote = StmtOf<'vote'>;
 
 /** In place of a check's number: the fault is another thread's, and any that this one finds may follow from it. */
 const STOPPED = uint(0xffffffff);
@@ -64,7 +65,7 @@ class Faults {
   /** The rest of the fault record. A word that is the same for every check needs no variable. */
   private readonly details: (Variable | Expr)[];
   private readonly uniformity: ReturnType<typeof analyseUniformity> | undefined;
-  /** Variables that no fault can change. */
+  /** Variables whose values cannot depend on a fault. */
   private readonly sound = new Set<Variable>();
   private mayHaveFaulted: boolean;
   private leavesLoops = false;

@@ -1,12 +1,12 @@
 /** Replaces each log by a record in the status. Lines that find no room are only counted. */
 import { FAULT_WORDS, HEADER, LOG_WORDS, logRecordWords } from '../../../../../format/src/contracts/status.js';
 import { builtin, convert, declare, op, read, variable, when } from '../../../ir/build.js';
-import type { Block, Stmt } from '../../../ir/nodes.js';
+import type { Block, StmtOf } from '../../../ir/nodes.js';
 import { rewriteStmts, visitStmts } from '../../../ir/walk.js';
 import { atomic, type Context } from './context.js';
 import { toWords, uint } from '../../../ir/bits.js';
 
-type Log = Extract<Stmt, { kind: 'log' }>;
+type Log = StmtOf<'log'>;
 
 export function recordLogs(body: Block, context: Context): Block {
   const logs: Log[] = [];

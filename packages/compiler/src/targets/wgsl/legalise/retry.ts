@@ -1,12 +1,11 @@
 /** Atomic updates that WGSL has no instruction for. */
 import { isCombining, type Combining } from '../../../ir/atomics.js';
 import { assign, op, read, TRUE, variable, declare, when } from '../../../ir/build.js';
-import type { Access, Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
 
-export type Atomic = Extract<Stmt, { kind: 'atomic' }>;
 
 /** An atomic on a double reaches the addresses as atomics on its words: 0 is the low one. */
 export type WordAtomic = Atomic & { readonly half?: 0 | 1 };

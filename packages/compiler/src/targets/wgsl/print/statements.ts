@@ -1,12 +1,10 @@
 /** Prints legalised statements, as lines. */
-import type { Block, IrArray, Stmt, SubgroupOperation, Variable } from '../../../ir/nodes.js';
+import type { Block, IrArray, Stmt, StmtOf, SubgroupOperation, Variable } from '../../../ir/nodes.js';
 import { valueType } from '../../../ir/types.js';
 import { assignedIn, jumpsTo } from '../../../ir/walk.js';
 import { fixedLength, type Form } from '../layout.js';
 import { ExpressionPrinter, typeName } from './expressions.js';
 import type { Namer } from './namer.js';
-
-type Of<Kind> = Extract<Stmt, { kind: Kind }>;
 
 export const indent = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
@@ -94,7 +92,7 @@ export class StatementPrinter extends ExpressionPrinter {
     }
   }
 
-  private branch({ condition, then, else: otherwise }: Of<'if'>): string[] {
+  private branch({ condition, then, else: otherwise }: StmtOf<'if'>): string[] {
     const lines = this.braces(`if ${this.expr(condition)}`, then);
     if (otherwise.length === 0) return lines;
     const [first] = otherwise;
@@ -102,20 +100,20 @@ export class StatementPrinter extends ExpressionPrinter {
     return [...lines.slice(0, -1), `} else ${rest[0].trimStart()}`, ...rest.slice(1)];
   }
 
-  private loop({ condition, body, update }: Of<'loop'>, start = ';'): string[] {
+  private loop({ condition, body, update }: StmtOf<'loop'>, start = ';'): string[] {
     const test = this.expr(condition);
     if (update.length === 0 && start === ';') return this.braces(`while ${test}`, body);
     return this.braces(`for (${start} ${test}; ${this.block(update).join('').slice(0, -1)})`, body);
   }
 
   /** A `switch` is the one scope that `break` leaves and `continue` passes through. */
-  private scope({ label, body }: Of<'block'>): string[] {
+  private scope({ label, body }: StmtOf<'block'>): string[] {
     const [start, loop] = body;
     if (loop?.kind === 'loop' && !jumpsTo(body, label)) return this.loop(loop, this.block([start]).join(''));
     return [`switch 0 { default { ${comment(label.name)}`, ...indent(this.block(body)), '} }'];
   }
 
-  private atomic({ op, array, index, operands, result }: Of<'atomic'>): string | string[] {
+  private atomic({ op, array, index, operands, result }: StmtOf<'atomic'>): string | string[] {
     const cell = `&${this.element(array, index)}`;
     const values = operands.map((operand) => this.expr(operand));
     if (op !== 'compareExchange') {
@@ -138,7 +136,7 @@ export class StatementPrinter extends ExpressionPrinter {
     ];
   }
 
-  private subgroup({ op, operands, result }: Of<'subgroup'>): string {
+  private subgroup({ op, operands, result }: StmtOf<'subgroup'>): string {
     const [value, lane] = operands;
     const name = (value.type === 'bool' && BOOLEAN_SUBGROUP_NAMES[op]) || capitalised(op);
     const call = `subgroup${name}(${this.expr(value)}${lane ? `, ${this.unsigned(lane)}` : ''})`;

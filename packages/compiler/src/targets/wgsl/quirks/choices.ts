@@ -16,8 +16,8 @@ function hidden(condition: Expr, choices: readonly Expr[]): Expr {
   if (condition.op === 'not') return { ...condition, args: [hidden(a, choices)] };
   if (!ORDERS.includes(condition.op) || a.type !== 'f32') return condition;
   if (!choices.some((choice) => sameExpr(choice, a) || sameExpr(choice, b))) return condition;
-  // What is fixed stays so in a loop, where hiding it then costs nothing. Anything else is multiplied by
-  // a hidden 1, since the units that compare and choose are busy already.
+  // Hiding a constant or a parameter is loop-invariant, and so free. Anything else is multiplied by a
+  // hidden 1, which keeps the work off the units that compare and select.
   const isFixed = b.kind === 'const' || b.kind === 'param';
   return { ...condition, args: isFixed ? [a, op('opaque', b)] : [op('mul', a, op('opaque', constant('f32', 1))), b] };
 }
