@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { loadPlugin } from './scripts/build/bundles.mjs';
@@ -24,6 +25,8 @@ export default defineConfig({
     setupFiles: ['test/support/ir-validator.ts', 'test/support/second-validator.ts'],
     // Ending a worker thread during GPU work aborts the whole process.
     pool: 'forks',
+    // The default leaves one core free, which is half of a small CI machine.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     server: { deps: { external: [/\/dist\//] } },
     testTimeout: 180_000,
     hookTimeout: 180_000,

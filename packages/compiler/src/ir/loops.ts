@@ -13,6 +13,11 @@ export function constantTrips({ from, to, step }: Count): number | undefined {
   return Math.max(0, Math.ceil((to.value - from.value) / step));
 }
 
+/** The most times that a statement runs its blocks. */
+export function mostTrips(stmt: Stmt): number {
+  return stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+}
+
 export function isEntered({ from, to, step }: Count): Expr {
   return op(step > 0 ? 'lt' : 'gt', from, to);
 }

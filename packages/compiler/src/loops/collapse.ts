@@ -7,7 +7,7 @@ import { digitsByQuotients } from '../analysis/quotients.js';
 import { allOf, assign, countUp, guarded, int, op, read, TRUE } from '../ir/build.js';
 import { bodyWithoutContinue, constantTrips, counterAt, runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Stmt } from '../ir/nodes.js';
-import { assignedIn, exprsOf, someExpr } from '../ir/walk.js';
+import { assignedIn, exprsOf } from '../ir/walk.js';
 import type { Memory } from './context.js';
 import { asCounted, type Counted, iteration } from './iterations.js';
 
@@ -86,10 +86,7 @@ function innerLoopOf(
 /** The loops of the nest that a loop begins, outermost first. A loop of unknown length stands alone. */
 export function nestOf(outer: Counted, memory: Memory, { fewest = MIN_TRIPS, affine }: NestOptions = {}): Level[] {
   const changed = assignedIn([outer.loop]);
-  const isSteady = (root: Expr): boolean =>
-    !someExpr(root, (expr) =>
-      expr.kind === 'load' ? !memory.isFixed(expr.array) : expr.kind === 'variable' && changed.has(expr.variable),
-    );
+  const isSteady = (root: Expr): boolean => memory.isInvariant(root, changed);
   const levels: Level[] = [];
   let next: ReturnType<typeof innerLoopOf> = { counted: outer, enter: (body) => body };
   for (let total = 1; next && runsToEnd(next.counted.loop);) {

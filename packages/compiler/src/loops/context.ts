@@ -2,8 +2,8 @@
 import type { ArrayFacts, Optimisation, RangeShape } from '../../../format/src/contracts/schedule.js';
 import type { Triple } from '../../../format/src/formula.js';
 import type { Axes } from '../analysis/axes.js';
-import type { Block, IrArray } from '../ir/nodes.js';
-import { visitAccesses, writes } from '../ir/walk.js';
+import type { Block, Expr, IrArray, Variable } from '../ir/nodes.js';
+import { someExpr, visitAccesses, writes } from '../ir/walk.js';
 
 /** Any other global array is scratch memory, which a schedule adds. */
 const isInput = ({ space, input }: IrArray): boolean => space === 'global' && input !== undefined;
@@ -24,6 +24,11 @@ export class Memory {
     return array.space === 'global' && array.input !== undefined ? this.#facts[array.input] : undefined;
   }
 
+  /** The most elements that the array may have. */
+  capacityOf(array: IrArray): number {
+    return this.factsOf(array)?.capacity ?? Infinity;
+  }
+
   mayOverlap(a: IrArray, b: IrArray): boolean {
     if (a === b) return true;
     if (!isInput(a) || !isInput(b)) return false;
@@ -34,6 +39,13 @@ export class Memory {
   /** Whether no item writes it, under any name, so that a load from it may move anywhere. */
   readonly isFixed = (array: IrArray): boolean =>
     array.space === 'constant' || (isInput(array) && !this.#written.some((other) => this.mayOverlap(array, other)));
+
+  /** Whether the expression keeps its value while only these variables change. */
+  isInvariant(root: Expr, changed: ReadonlySet<Variable>): boolean {
+    return !someExpr(root, (expr) =>
+      expr.kind === 'load' ? !this.isFixed(expr.array) : expr.kind === 'variable' && changed.has(expr.variable),
+    );
+  }
 }
 
 export interface Context {

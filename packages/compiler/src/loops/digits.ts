@@ -52,7 +52,7 @@ export class Digits {
   all: readonly Digit[];
   readonly #affine: AffineAnalysis;
   readonly #sums = new Map<Expr, Sum | undefined>();
-  /** The digits that some division would cut in two, and the size of the lower part. */
+  /** The digits that some division would split in two, and the size of the lower part. */
   #wanted: { digit: Digit; size: number }[] = [];
 
   /** Every id is below its dimension's `size`, which is at most 2^30. */

@@ -2,10 +2,10 @@
  * Moves a load that is the same in every iteration to before its loop, where it can be shared and
  * vectorised. It takes only loads from arrays that nothing writes, and only as many as registers can hold.
  */
-import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
+import { ItemAnalysis, withSafeLoads } from './item-analysis.js';
 import { declare, read, variable } from '../ir/build.js';
 import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
-import { mapBlocks, mapExprs, rewriteExpr, someExpr } from '../ir/walk.js';
+import { mapBlocks, mapExprs, rewriteExpr } from '../ir/walk.js';
 import { type Context, listNames, type Outcome, plural } from './context.js';
 import { constantTrips, jumpsOut, definedIn } from '../ir/loops.js';
 
@@ -21,9 +21,7 @@ function hoistFrom(loop: Loop, analysis: ItemAnalysis, { memory }: Context, hois
   function replace(expr: Expr, isCertain: boolean): Expr {
     if (expr.kind !== 'load' || expr.array.space !== 'global') return expr;
     const expanded = analysis.expand(expr);
-    const varies =
-      usesVariable(expanded, (used) => changed.has(used)) ||
-      someExpr(expanded, (part) => part.kind === 'load' && !memory.isFixed(part.array));
+    const varies = !memory.isInvariant(expanded, changed);
     const key = analysis.affine.keyOf(expr);
     if (!varies && !values.has(key) && hoisted.length < MAX_HOISTED) {
       const held = variable(expr.array.name, expr.type);

@@ -27,7 +27,15 @@ import {
   when,
 } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
-import { bodyWithoutContinue, constantTrips, counterAt, jumpsOutOf, runsToEnd, tripCount } from '../ir/loops.js';
+import {
+  bodyWithoutContinue,
+  constantTrips,
+  counterAt,
+  jumpsOutOf,
+  mostTrips,
+  runsToEnd,
+  tripCount,
+} from '../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { blocksOf, mapBlocks, mapExprs, mapOperands, rewriteExpr, rewriteStmts } from '../ir/walk.js';
 import { fold } from '../simplify/fold.js';
@@ -114,7 +122,7 @@ class Blocking {
         visited.terms.forEach((count, i) => (inside[i] += count));
         return visited.block;
       });
-      const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+      const trips = mostTrips(stmt);
       const long = sums.filter((_, i) => stmt.kind === 'loop' && inside[i] * trips > SHORT_SUM);
       sums.forEach(
         (sum, i) => (terms[i] += additionsIn(original, sum) + (long.includes(sum) ? 0 : inside[i] * trips || 0)),
@@ -252,7 +260,7 @@ function isLong(own: FloatSum, all: readonly FloatSum[]): boolean {
   const sum = { ...own, additions: peers.flatMap(({ additions }) => additions) };
   const termsIn = (block: Block): number =>
     block.reduce((total, stmt) => {
-      const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+      const trips = mostTrips(stmt);
       return total + additionsIn(stmt, sum) + (trips * termsIn(blocksOf(stmt).flat()) || 0);
     }, 0);
   return termsIn([sum.loop]) > SHORT_SUM;

@@ -3,14 +3,14 @@ import { SHORT_SUM } from '../analysis/float-sums.js';
 import { isReorderable, reductionsOf } from '../analysis/reductions.js';
 import { isConstant, isRead } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
-import { constantTrips, jumpsOut } from '../ir/loops.js';
+import { jumpsOut, mostTrips } from '../ir/loops.js';
 import type { Block, Loop, Stmt } from '../ir/nodes.js';
 import { assignedIn, blocksOf, mapBlocks } from '../ir/walk.js';
 import { countReads } from '../simplify/shared.js';
 
 /** The most assignments that a statement makes, if the lengths of its loops are constants. */
 function assignmentsIn(stmt: Stmt): number {
-  const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+  const trips = mostTrips(stmt);
   const inner = stmt.kind === 'loop' ? stmt.body : blocksOf(stmt).flat();
   return trips * inner.reduce((sum, each) => sum + assignmentsIn(each), Number(stmt.kind === 'assign'));
 }

@@ -4,11 +4,11 @@
  * Every iteration must store to it, the loop must touch its memory through that one index alone, and no
  * barrier may lie inside: then no other item can tell, short of a race.
  */
-import { ItemAnalysis, usesVariable, withSafeLoads } from './item-analysis.js';
+import { ItemAnalysis, withSafeLoads } from './item-analysis.js';
 import { assign, constant, declare, load, named, read, store, variable, when } from '../ir/build.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Store } from '../ir/nodes.js';
 import { ELEMENT_BYTES } from '../ir/types.js';
-import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someExpr, someStmt, visitAccesses } from '../ir/walk.js';
+import { arraysOf, mapBlocks, rewriteExprs, rewriteStmts, someStmt, visitAccesses } from '../ir/walk.js';
 import { type Context, listNames, type Outcome } from './context.js';
 import type { Counted } from './iterations.js';
 import { hasLoops, isEntered, jumpsOut, definedIn } from '../ir/loops.js';
@@ -66,11 +66,7 @@ class Promotion {
     });
     if (!isAlone) return undefined;
     const index = withSafeLoads(this.#analysis.expand(stmt.index));
-    const changed = definedIn([loop]);
-    const varies =
-      usesVariable(index, (used) => changed.has(used)) ||
-      someExpr(index, (part) => part.kind === 'load' && !memory.isFixed(part.array));
-    return varies ? undefined : index;
+    return memory.isInvariant(index, definedIn([loop])) ? index : undefined;
   }
 
   /** Takes out the store that gives the element its first value, as in `c[i] = 0`, and gives that value. */

@@ -3,7 +3,7 @@
  * they only end in integers and comparisons they become float32, with no error to bound and no second try.
  */
 import { constant, convert, op, read, variable } from '../ir/build.js';
-import { constantTrips } from '../ir/loops.js';
+import { mostTrips } from '../ir/loops.js';
 import type { Block, Expr, Op, Stmt, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { isFloat, rangeOf } from '../ir/types.js';
@@ -91,7 +91,7 @@ function gridsIn(body: Block): Map<Variable, Grid> {
     if (stmt.kind === 'assign')
       return set(stmt.variable, join(now.get(stmt.variable) ?? UNKNOWN, gridOf(stmt.value, now)));
     const inner = blocksOf(stmt).flat();
-    let trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+    let trips = mostTrips(stmt);
     if (trips * repeats > MOST_TRIPS) {
       // What the loop declares for itself is set again where that happens.
       visitStmts(

@@ -2,11 +2,11 @@
  * Joins an `if` that sets a flag with the `if` that tests it, which is how `a && b` arrives when `b` needs statements:
  * `let t = false; if (a) { …; t = b } if (t) work` becomes `if (a) { …; if (b) work }`. So `a` guards the work again.
  */
-import type { Block, Expr, Variable } from '../ir/nodes.js';
+import type { Block, Expr, StmtOf, Variable } from '../ir/nodes.js';
 import { assignedIn } from '../ir/walk.js';
 import { branch, negated } from './branches.js';
 import { argsOf } from './rules/rule.js';
-import { alwaysJumps, isJump, type Of } from './shared.js';
+import { alwaysJumps, isJump } from './shared.js';
 
 /** Bounds both the copying and the nesting. */
 const MOST_PATHS = 10;
@@ -16,18 +16,18 @@ function canCopy(block: Block): boolean {
   return block.length <= 2 && block.every((stmt) => isJump(stmt) || stmt.kind === 'assign');
 }
 
-export function testedFlag({ condition }: Of<'if'>): Variable | undefined {
+export function testedFlag({ condition }: StmtOf<'if'>): Variable | undefined {
   const tested = argsOf(condition, 'not')?.[0] ?? condition;
   return tested.kind === 'variable' && tested.variable.mutable ? tested.variable : undefined;
 }
 
 /** Only `test` may read the flag. `initial` is the constant that it holds before `setter`, if that is known. */
 export function threadFlag(
-  setter: Of<'if'>,
-  test: Of<'if'>,
+  setter: StmtOf<'if'>,
+  test: StmtOf<'if'>,
   flag: Variable,
   initial: Expr | undefined,
-): Of<'if'> | undefined {
+): StmtOf<'if'> | undefined {
   const placed = new Set<Block>();
   let paths = 0;
 
@@ -58,7 +58,7 @@ export function threadFlag(
     return rest && [...side, ...rest];
   }
 
-  function threadSides(stmt: Of<'if'>, before: Expr | undefined): Of<'if'> | undefined {
+  function threadSides(stmt: StmtOf<'if'>, before: Expr | undefined): StmtOf<'if'> | undefined {
     const then = threadSide(stmt.then, before);
     const otherwise = then && threadSide(stmt.else, before);
     return otherwise && { ...stmt, then, else: otherwise };

@@ -4,13 +4,13 @@ import { cloneBlock } from '../ir/clone.js';
 import { MIRRORED } from '../ir/comparisons.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
 import { bodyWithoutContinue, definedIn, jumpsOut } from '../ir/loops.js';
-import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { fitsType, isInteger } from '../ir/types.js';
 import { assignedIn, jumpsTo, mapOperands, rewriteExprs, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
 import { negated } from './branches.js';
 import { fold } from './fold.js';
 import { offsetOf } from './rules/rule.js';
-import { countReads, type Of } from './shared.js';
+import { countReads } from './shared.js';
 import { unwidened } from './widening.js';
 
 const RELATIONS = ['lt', 'le', 'gt', 'ge', 'ne'] as const;
@@ -38,7 +38,7 @@ const MOST_DEFINITIONS = 24;
 
 const OVERFLOW_TESTS: readonly string[] = ['addFits', 'subFits', 'within'];
 
-export function isExit(stmt: Stmt, { label }: Loop): stmt is Of<'if'> {
+export function isExit(stmt: Stmt, { label }: Loop): stmt is StmtOf<'if'> {
   if (stmt.kind !== 'if' || stmt.else.length > 0 || stmt.then.length !== 1) return false;
   return stmt.then[0].kind === 'break' && stmt.then[0].label === label;
 }
@@ -79,7 +79,7 @@ class Iteration {
       if (expr.kind !== 'variable') return fold(mapOperands(expr, (operand) => visit(operand, position)));
       const at = this.#definitions.get(expr.variable);
       if (at === undefined || ++opened > MOST_DEFINITIONS) return leaf(expr, position);
-      return visit((this.stmts[at] as Of<'let'>).value, at);
+      return visit((this.stmts[at] as StmtOf<'let'>).value, at);
     };
     return visit(root, start);
   }
@@ -112,7 +112,7 @@ function rebuild(iteration: Iteration, counter: Variable, step: number, exit: nu
   const reading = (value: Variable, block: Block): Block =>
     rewriteExprs(block, (expr) => (isRead(expr, counter) ? read(value) : expr));
   const body = [
-    ...reading(own, [...before, declare(next, (stmts[stepAt] as Of<'assign'>).value)]),
+    ...reading(own, [...before, declare(next, (stmts[stepAt] as StmtOf<'assign'>).value)]),
     assign(counter, read(next)),
     ...reading(next, after),
   ];
@@ -201,7 +201,7 @@ export function inductionOf(loop: Loop): Induction | undefined {
   const exits = isConstant(loop.condition, 1) ? [head, foot].filter((at) => at >= 0 && isExit(stmts[at], loop)) : [-1];
   const assigned = assignedIn(stmts);
   for (const exit of exits) {
-    const goesOn = exit < 0 ? loop.condition : negated((stmts[exit] as Of<'if'>).condition);
+    const goesOn = exit < 0 ? loop.condition : negated((stmts[exit] as StmtOf<'if'>).condition);
     let found: Induction | undefined;
     visitExpr(iteration.expand(goesOn, exit), (expr) => {
       if (expr.kind === 'variable' && isInteger(expr.type) && assigned.has(expr.variable))

@@ -3,11 +3,11 @@
  * It drops what cannot be reached, and gives each variable the narrowest declaration that serves.
  */
 import { constant, convert, isRead, read } from '../ir/build.js';
-import type { Block, Expr, Label, Loop, Stmt, Type, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Label, Loop, Stmt, StmtOf, Type, Variable } from '../ir/nodes.js';
 import { blocksOf, declaredBy, mapBlocks, mapExprs, mapOperands, orUnchanged, visitStmts } from '../ir/walk.js';
 import { Facts } from './facts.js';
 import { fold } from './fold.js';
-import { assignmentsIn, isKept, type Of, type Settings } from './shared.js';
+import { assignmentsIn, isKept, type Settings } from './shared.js';
 import { Values, type Known, type Path } from './values.js';
 import { commonSource } from './widening.js';
 
@@ -68,7 +68,7 @@ class Propagation {
     return value.type === type ? value : fold(convert(value, type));
   }
 
-  private let(stmt: Of<'let'>): Stmt {
+  private let(stmt: StmtOf<'let'>): Stmt {
     const value = this.expr(stmt.value);
     const later = this.assignments.get(stmt.variable) ?? [];
     const type = (!isKept(stmt.variable, this.settings) && commonSource([value, ...later])) || value.type;
@@ -81,7 +81,7 @@ class Propagation {
     return same && stored === stmt.value ? stmt : { ...stmt, variable, value: stored };
   }
 
-  private assign(stmt: Of<'assign'>, out: Stmt[]): void {
+  private assign(stmt: StmtOf<'assign'>, out: Stmt[]): void {
     const variable = this.current(stmt.variable);
     const value = this.narrowed(this.expr(stmt.value), variable.type);
     if (isRead(value, variable)) return;
@@ -89,8 +89,8 @@ class Propagation {
     out.push(variable === stmt.variable && value === stmt.value ? stmt : { ...stmt, variable, value });
   }
 
-  private check(source: Of<'check'>, out: Stmt[]): void {
-    const stmt = mapExprs(source, this.expr) as Of<'check'>;
+  private check(source: StmtOf<'check'>, out: Stmt[]): void {
+    const stmt = mapExprs(source, this.expr) as StmtOf<'check'>;
     const { condition } = stmt;
     if ((condition.kind === 'const' && condition.value) || this.facts.about(condition) === 'checked') return;
     if (condition.kind !== 'const') this.facts.learn([[this.values.numberOf(condition), 'checked']]);
@@ -110,7 +110,7 @@ class Propagation {
     return { mark: this.values.mark(), paths: [] };
   }
 
-  private if(stmt: Of<'if'>, out: Stmt[]): void {
+  private if(stmt: StmtOf<'if'>, out: Stmt[]): void {
     const condition = this.expr(stmt.condition);
     if (condition.kind === 'const') return this.append(condition.value ? stmt.then : stmt.else, out);
     const end = this.meeting();
@@ -153,7 +153,7 @@ class Propagation {
     }) as Loop;
   }
 
-  private loop(stmt: Of<'loop'>, out: Stmt[]): void {
+  private loop(stmt: StmtOf<'loop'>, out: Stmt[]): void {
     this.enterRepetition(stmt);
     const header = this.header(stmt);
     const { condition } = header;
@@ -174,7 +174,7 @@ class Propagation {
     this.meet(end);
   }
 
-  private labelled(stmt: Of<'block' | 'eachItem'>): Stmt {
+  private labelled(stmt: StmtOf<'block' | 'eachItem'>): Stmt {
     if (stmt.kind === 'eachItem') this.enterRepetition(stmt);
     const end = this.meeting();
     if (stmt.kind === 'eachItem') this.arrive(end);

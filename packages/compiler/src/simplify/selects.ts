@@ -1,10 +1,10 @@
 /** Turns `if (c) t = a; else t = b` into `t = select(c, a, b)`, where both sides are cheap and safe to run. */
 import { op, read, variable } from '../ir/build.js';
-import type { Block, Expr, IrFunction, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrFunction, Stmt, StmtOf } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { operandsOf } from '../ir/walk.js';
 import { fold } from './fold.js';
-import { isKept, type Of, type Settings } from './shared.js';
+import { isKept, type Settings } from './shared.js';
 
 const FREE = new Set<Operation>(['bitcast', 'highWord', 'lowWord', 'fromWords', 'not']);
 const CHEAP = new Set<Operation>([
@@ -67,7 +67,7 @@ function costOf(expr: Expr): number {
 }
 
 /** Splits a side into declarations and the assignments after them. */
-function split(side: Block, settings: Settings): { before: Block; assignments: Of<'assign'>[] } | undefined {
+function split(side: Block, settings: Settings): { before: Block; assignments: StmtOf<'assign'>[] } | undefined {
   const start = side.findIndex((stmt) => stmt.kind !== 'let' && stmt.kind !== 'comment');
   const assignments = side.slice(start);
   if (start < 0 || assignments.length > MOST_TARGETS || !assignments.every((stmt) => stmt.kind === 'assign'))
@@ -81,12 +81,12 @@ function split(side: Block, settings: Settings): { before: Block; assignments: O
 }
 
 /** After `let t = 0`, an empty side is as good as `t = 0`. */
-function secondSide(stmt: Of<'if'>, previous: Stmt | undefined): Block {
+function secondSide(stmt: StmtOf<'if'>, previous: Stmt | undefined): Block {
   const isImplied = stmt.else.length === 0 && previous?.kind === 'let' && previous.value.kind === 'const';
   return isImplied ? [{ ...previous, kind: 'assign' }] : stmt.else;
 }
 
-export function toSelects(stmt: Of<'if'>, previous: Stmt | undefined, settings: Settings): Block | undefined {
+export function toSelects(stmt: StmtOf<'if'>, previous: Stmt | undefined, settings: Settings): Block | undefined {
   const [{ condition, then, at }, otherwise] = [stmt, secondSide(stmt, previous)];
   const first = otherwise.length > 0 && split(then, settings);
   const second = first && split(otherwise, settings);

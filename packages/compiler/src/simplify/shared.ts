@@ -1,4 +1,4 @@
-import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { exprsOf, visitExpr, visitStmts } from '../ir/walk.js';
 
 export interface Settings {
@@ -9,13 +9,11 @@ export interface Settings {
   readonly inlinesNames?: boolean;
 }
 
-export type Of<Kind extends Stmt['kind']> = Stmt & { readonly kind: Kind };
-
 export function isKept(variable: Variable, { keepNames }: Settings): boolean {
   return keepNames && variable.name !== '';
 }
 
-export function isJump(stmt: Stmt): stmt is Of<'break' | 'continue'> {
+export function isJump(stmt: Stmt): stmt is StmtOf<'break' | 'continue'> {
   return stmt.kind === 'break' || stmt.kind === 'continue';
 }
 

@@ -1,16 +1,16 @@
 /** Rebuilds control flow from the inside out: loop conditions, `if` and `else` for jumps, selects and late declarations. */
 import { isConstant } from '../ir/build.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
-import type { Block, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { assignedIn, exprsOf, mapBlocks, orUnchanged, visitStmts } from '../ir/walk.js';
 import { branch, negated } from './branches.js';
 import { withoutExits } from './exits.js';
 import { testedFlag, threadFlag } from './flags.js';
 import { toSelects } from './selects.js';
-import { countReads, visitReads, type Of, type Settings } from './shared.js';
+import { countReads, visitReads, type Settings } from './shared.js';
 
 /** Makes a leading `if (…) break` the loop's condition. What it needs goes before the loop, if it is the same each time. */
-function withCondition(loop: Of<'loop'>): Block {
+function withCondition(loop: StmtOf<'loop'>): Block {
   if (!isConstant(loop.condition, 1)) return [loop];
   const position = loop.body.findIndex(
     (stmt) => stmt.kind !== 'check' && stmt.kind !== 'comment' && (stmt.kind !== 'let' || stmt.variable.mutable),
@@ -25,7 +25,7 @@ function withCondition(loop: Of<'loop'>): Block {
   return [...before, { ...loop, condition: negated(test.condition), body: loop.body.slice(position + 1) }];
 }
 
-function withoutLastBreak(block: Of<'block'>): Stmt {
+function withoutLastBreak(block: StmtOf<'block'>): Stmt {
   const last = block.body.at(-1);
   return last?.kind === 'break' && last.label === block.label ? { ...block, body: block.body.slice(0, -1) } : block;
 }
@@ -61,7 +61,7 @@ function beforeBlanks(block: Block, end: number): number {
   return position;
 }
 
-function isBlank(stmt: Stmt | undefined): stmt is Of<'let'> {
+function isBlank(stmt: Stmt | undefined): stmt is StmtOf<'let'> {
   return stmt?.kind === 'let' && stmt.value.kind === 'const';
 }
 
@@ -69,7 +69,7 @@ export function restructure(body: Block, settings: Settings): Block {
   const reads = countReads(body);
 
   /** Takes the `if` that sets this one's flag off the list, and gives the two as one. */
-  function joinWithSetter(test: Of<'if'>, out: Stmt[]): Of<'if'> | undefined {
+  function joinWithSetter(test: StmtOf<'if'>, out: Stmt[]): StmtOf<'if'> | undefined {
     const flag = testedFlag(test);
     if (!flag || reads.get(flag) !== 1) return undefined;
     const position = beforeBlanks(out, out.length);
@@ -81,7 +81,7 @@ export function restructure(body: Block, settings: Settings): Block {
     return joined;
   }
 
-  function appendIf(stmt: Of<'if'>, out: Stmt[]): void {
+  function appendIf(stmt: StmtOf<'if'>, out: Stmt[]): void {
     const joined = joinWithSetter(stmt, out);
     if (joined) return appendIf(joined, out);
     for (const each of toSelects(stmt, out.at(-1), settings) ?? branch(stmt)) out.push(each);

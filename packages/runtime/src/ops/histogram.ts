@@ -65,9 +65,9 @@ export async function histogram(given: Input, bins: number, options: HistogramOp
   }
 
   await check.run((steps) => {
-      steps.run(bins, Fill, out, 0);
-      if (range) steps.run(x.length, CountInRange, x, out, ...range);
-      else steps.run(x.length, CountFloors, x, out);
-    });
+    steps.run(bins, Fill, out, 0);
+    if (range) steps.run(x.length, CountInRange, x, out, ...range);
+    else steps.run(x.length, CountFloors, x, out);
+  });
   return out;
 }

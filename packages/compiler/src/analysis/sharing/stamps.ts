@@ -9,6 +9,7 @@
  * A store that leaves its element as it was counts as a read. Where memory is only written, several owners may store one value.
  */
 import { hiddenInputs, type Stamped } from '../../../../format/src/contracts/sharing.js';
+import { uint } from '../../ir/bits.js';
 import {
   builtin,
   constant,
@@ -42,7 +43,6 @@ export interface Contested {
   readonly pairs: readonly (readonly [Use, Use])[];
 }
 
-const uint = (value: number): Expr => constant('u32', value);
 const GOLDEN_RATIO = uint(0x9e3779b1);
 
 /** A comparison of an element's value with what is the same for all items. */

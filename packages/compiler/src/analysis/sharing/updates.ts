@@ -15,7 +15,7 @@ import {
 } from '../../ir/build.js';
 import { combine, identityOf, isBitwise, type Combining } from '../../ir/atomics.js';
 import { MIRRORED, NEGATED, type Ordering } from '../../ir/comparisons.js';
-import type { Expr, Stmt, StmtOf, Type, Variable } from '../../ir/nodes.js';
+import type { Expr, Op, Stmt, StmtOf, Type, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { mapOperands, someExpr } from '../../ir/walk.js';
 import type { Code, Step, Write } from './code.js';
@@ -29,7 +29,6 @@ export interface Update {
 }
 
 type If = StmtOf<'if'>;
-type Op = Extract<Expr, { kind: 'op' }>;
 
 /** What a step does to a carrier: it `adds` an operand to those so far, or starts again from the element. */
 interface Move {

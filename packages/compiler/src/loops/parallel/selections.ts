@@ -3,13 +3,13 @@ import { AffineAnalysis } from '../../analysis/affine.js';
 import { allOf, assign, conjunctsOf, declare, isRead, op, read, variable, when } from '../../ir/build.js';
 import { MIRRORED, NEGATED, type Ordering } from '../../ir/comparisons.js';
 import { carriedBy, definedIn } from '../../ir/loops.js';
-import type { Block, Expr, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isFloat } from '../../ir/types.js';
 import { assignedIn, mapBlocks, rewriteExpr, rewriteStmts, someExpr, visitStmts } from '../../ir/walk.js';
 import { negated } from '../../simplify/branches.js';
 import { fold } from '../../simplify/fold.js';
-import { countReads, type Of } from '../../simplify/shared.js';
+import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { usesVariable, withSafeLoads } from '../item-analysis.js';
 import { type Carrying, onlyTests, type Selection } from './carrying.js';
@@ -44,7 +44,7 @@ export function withBranches(block: Block, targets: readonly Variable[]): Block 
   }
   const reads = countReads(out);
   return out.flatMap((stmt, i): Stmt | Block => {
-    const isTest = (held: Stmt | undefined, user: Stmt | undefined): held is Of<'let'> =>
+    const isTest = (held: Stmt | undefined, user: Stmt | undefined): held is StmtOf<'let'> =>
       held?.kind === 'let' &&
       user?.kind === 'if' &&
       reads.get(held.variable) === 1 &&
@@ -80,17 +80,17 @@ function comparisonIn(test: Expr, key: Variable): Comparison | undefined {
 
 /** The one `if` that reads a variable, and the one block in it that makes the selection. */
 interface Site {
-  readonly choice: Of<'if'>;
+  readonly choice: StmtOf<'if'>;
   /** The conjuncts of its condition that read the variable, and the rest. */
   readonly tests: readonly Expr[];
   readonly others: readonly Expr[];
-  readonly setter: Of<'assign'>;
+  readonly setter: StmtOf<'assign'>;
   readonly followers: readonly Variable[];
 }
 
 function siteOf({ body }: Carrying, key: Variable): Site | undefined {
-  const choices: Of<'if'>[] = [];
-  const setters: Of<'assign'>[] = [];
+  const choices: StmtOf<'if'>[] = [];
+  const setters: StmtOf<'assign'>[] = [];
   visitStmts(body, (stmt) => {
     if (stmt.kind === 'if' && uses(stmt.condition, key)) choices.push(stmt);
     if (stmt.kind === 'assign') setters.push(stmt);
@@ -120,12 +120,8 @@ export function takeSelection(carrying: Carrying, key: Variable, memory: Memory)
   const { choice, tests, others, setter, followers } = site;
   const { loop } = carrying;
   const [affine, defined] = [new AffineAnalysis([loop], memory.isFixed), definedIn([loop])];
-  const isOfKeyAlone = (root: Expr): boolean =>
-    !someExpr(root, (expr) =>
-      expr.kind === 'load'
-        ? !memory.isFixed(expr.array)
-        : expr.kind === 'variable' && expr.variable !== key && defined.has(expr.variable),
-    );
+  defined.delete(key);
+  const isOfKeyAlone = (root: Expr): boolean => memory.isInvariant(root, defined);
   const afterwards = (root: Expr): Expr => rewriteExpr(root, (expr) => (isRead(expr, key) ? setter.value : fold(expr)));
 
   function take(selection: Selection, test: Expr, before: Block, beside: Block): boolean {

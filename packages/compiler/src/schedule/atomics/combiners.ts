@@ -3,6 +3,7 @@
  * nothing, which lets fresh registers and group memory start as they are.
  */
 import { identityOf, isBitwise } from '../../ir/atomics.js';
+import { uint } from '../../ir/bits.js';
 import { constant, convert, op, typedOp } from '../../ir/build.js';
 import type { AtomicOperation, Expr, Type } from '../../ir/nodes.js';
 
@@ -19,7 +20,6 @@ export interface Combiner {
   decode(total: Expr): Expr;
 }
 
-const uint = (value: number): Expr => constant('u32', value);
 const SIGN = uint(0x80000000);
 const same = (value: Expr): Expr => value;
 const complement = (value: Expr): Expr => op('not', value);

@@ -1,18 +1,6 @@
 /** How a float is added, exactly, into integer words that each stand for a power of two. */
-import {
-  assign,
-  constant,
-  convert,
-  declare,
-  int,
-  named,
-  op,
-  plus,
-  read,
-  typedOp,
-  variable,
-  when,
-} from '../../ir/build.js';
+import { uint } from '../../ir/bits.js';
+import { assign, convert, declare, int, named, op, plus, read, typedOp, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Stmt } from '../../ir/nodes.js';
 
 /** Adds an `i32` to one of a bin's words, and gives whether that overflowed. */
@@ -27,7 +15,6 @@ export interface Digits {
   add(amount: Expr, count: number, isAllowed: Expr, addToWord: AddToWord, asFloat: (rest: Expr) => Stmt): Block;
 }
 
-const uint = (value: number): Expr => constant('u32', value);
 const SIGN = uint(2 ** 31);
 const MAGNITUDE = uint(2 ** 31 - 1);
 

@@ -92,7 +92,7 @@ export class FixedPointSums {
     if (combiner.op !== 'add' || combiner.type === 'u32') return undefined;
     const digits = combiner.type === 'f32' ? FLOAT_DIGITS : DOUBLE_DIGITS;
     if (!this.#sums.has(array)) {
-      const bins = memory.factsOf(array)?.capacity ?? Infinity;
+      const bins = memory.capacityOf(array);
       const repaid = eager ? Infinity : updates * product(shape.extent);
       const count = Math.min(digits.mostWords, Math.floor(Math.min(repaid, this.#freeWords) / bins));
       if (count < FEWEST_WORDS) return undefined;

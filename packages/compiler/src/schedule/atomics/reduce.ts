@@ -8,8 +8,8 @@
 import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
 import {
-  BARRIER,
   assign,
+  BARRIER,
   builtin,
   constant,
   countUp,
@@ -20,6 +20,7 @@ import {
   op,
   plus,
   read,
+  store,
   times,
   variable,
   when,
@@ -52,11 +53,6 @@ function atomic(name: Atomic['op'], array: IrArray, index: Expr, operand: Expr, 
 /** A bad index has faulted already, so the atomic is only kept from other memory. */
 function apply({ array, combiner }: AtomicGroup, index: Expr, total: Expr): Stmt {
   return when(isSomething(total, combiner), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
-}
-
-/** The words of group memory that an array's bins would take. */
-export function binCount({ array }: AtomicGroup, { memory }: GpuContext): number {
-  return memory.factsOf(array)?.capacity ?? Infinity;
 }
 
 type Update = (index: Expr, coded: Expr) => Stmt | Block;
@@ -172,16 +168,10 @@ export class Reduction {
     const totals = this.#groupArray(`${target.array.name}_totals`, combiner, words);
     if (!totals) return undefined;
     const total = variable('total', combiner.type);
-    const store = (place: Expr, value: Expr): Stmt => ({
-      kind: 'store',
-      array: totals,
-      index: place,
-      value,
-      inBounds: true,
-    });
+    const keep = (place: Expr, value: Expr): Stmt => store(totals, place, value, true);
     const finish = when(op('eq', THREAD, int(0)), [
       declare(total, load(totals, int(0), true)),
-      store(int(0), constant(total.type, 0)),
+      keep(int(0), constant(total.type, 0)),
       apply(target, index, read(total)),
     ]);
 
@@ -196,17 +186,17 @@ export class Reduction {
         finish,
       ];
     }
-    const tree: Stmt[] = [store(THREAD, read(own)), BARRIER];
+    const tree: Stmt[] = [keep(THREAD, read(own)), BARRIER];
     for (let half = words / 2; half >= 1; half /= 2) {
       const pair = [THREAD, plus(THREAD, int(half))].map((place) => load(totals, place, true));
-      tree.push(when(op('lt', THREAD, int(half)), [store(THREAD, op(combiner.op, ...pair))]), BARRIER);
+      tree.push(when(op('lt', THREAD, int(half)), [keep(THREAD, op(combiner.op, ...pair))]), BARRIER);
     }
     return [...tree, finish];
   }
 
   #bins(target: AtomicGroup): Update | undefined {
     const { combiner, array } = target;
-    const count = binCount(target, this.context);
+    const count = this.context.memory.capacityOf(target.array);
     const copies = Math.max(
       1,
       Math.min(
@@ -219,9 +209,7 @@ export class Reduction {
     if (!bins) return undefined;
 
     if (combiner.identity !== undefined) {
-      const fill = (bin: Expr): Block => [
-        { kind: 'store', array: bins, index: bin, value: neutralOf(combiner), inBounds: true },
-      ];
+      const fill = (bin: Expr): Block => [store(bins, bin, neutralOf(combiner), true)];
       this.opening.push(...countUp('bin', THREAD, int(count * copies), fill, int(this.#threads)), BARRIER);
     }
     if (this.#inBins.push(array) === 1) this.closing.push(BARRIER);

@@ -54,11 +54,9 @@ interface Held {
   readonly offset: Variable;
 }
 
-const binsOf = (array: IrArray, { memory }: GpuContext): number => memory.factsOf(array)?.capacity ?? Infinity;
-
 export function paysToReserve({ body, scattered, repeats }: Deferral, context: GpuContext): boolean {
   if (repeats) return scattered.length === 0 && privateBytes(body) <= ITEMS_PRIVATE_BYTES;
-  return scattered.every((array) => binsOf(array, context) <= MOST_BINS);
+  return scattered.every((array) => context.memory.capacityOf(array) <= MOST_BINS);
 }
 
 function acrossSubgroup(name: SubgroupOperation, into: Stmt[], ...operands: Expr[]): Expr {
@@ -85,7 +83,7 @@ export class Reservation {
     let bins = deferral.cells.length;
     for (const array of deferral.scattered) {
       this.#firstBins.set(array, bins);
-      bins += binsOf(array, context);
+      bins += context.memory.capacityOf(array);
     }
     this.#totals = { name: 'reserved', element: 'i32', space: 'group', length: int(bins) };
     this.#olds = { ...this.#totals, name: 'reserved_from', scratch: true };
@@ -147,7 +145,7 @@ export class Reservation {
       const index = site.cell ? int(0) : keep(stmt.index);
       // A bad index has faulted already.
       const isMet = save(
-        site.cell || stmt.inBounds ? TRUE : op('below', index, int(binsOf(site.array, this.context))),
+        site.cell || stmt.inBounds ? TRUE : op('below', index, int(this.context.memory.capacityOf(site.array))),
         'met',
       );
       held.push({
@@ -270,7 +268,7 @@ export class Reservation {
     );
     const ofElements = scattered.flatMap((array) => {
       const each = (index: Expr): Block => move(plus(index, int(this.#firstBins.get(array)!)), array, index);
-      return countUp('bin', THREAD, int(binsOf(array, this.context)), each, int(this.threads));
+      return countUp('bin', THREAD, int(this.context.memory.capacityOf(array)), each, int(this.threads));
     });
     return [BARRIER, ...ofCells, ...ofElements, BARRIER];
   }

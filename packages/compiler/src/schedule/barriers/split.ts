@@ -7,9 +7,9 @@
  */
 import type { Triple } from '../../../../format/src/formula.js';
 import { declare, isRead, op, read, TRUE, variable } from '../../ir/build.js';
-import { uncounted } from '../../ir/loops.js';
-import type { Block, Expr, IrKernel, Label, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
-import { blocksOf, hasExpr, mapBlocks, someExpr, someStmt, visitStmts } from '../../ir/walk.js';
+import { jumpsOut, uncounted } from '../../ir/loops.js';
+import type { Block, Expr, IrKernel, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
+import { blocksOf, hasExpr, mapBlocks, someExpr, visitStmts } from '../../ir/walk.js';
 import { hasBarrier } from './jumps.js';
 import { carryLiveValues } from './live-values.js';
 
@@ -18,17 +18,9 @@ export function splitAtBarriers(kernel: IrKernel, localSize?: Triple): IrKernel 
   return { ...kernel, body: carryLiveValues(split(kernel.body, groupVariables(kernel.body)), localSize) };
 }
 
-function jumpsOut(stmt: Stmt): boolean {
-  const inside = new Set<Label>();
-  return someStmt([stmt], (inner) => {
-    if (inner.kind === 'loop' || inner.kind === 'block') inside.add(inner.label);
-    return (inner.kind === 'break' || inner.kind === 'continue') && !inside.has(inner.label);
-  });
-}
-
 /** Whether the group runs this statement as one. */
 function isShared(stmt: Stmt): boolean {
-  return hasBarrier([stmt]) || jumpsOut(stmt);
+  return hasBarrier([stmt]) || jumpsOut([stmt]);
 }
 
 function needsItem(root: Expr, shared: ReadonlySet<Variable>): boolean {

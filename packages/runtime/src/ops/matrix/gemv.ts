@@ -105,12 +105,12 @@ export async function gemv(
 
   const slices = sliceCount(columns);
   await check.run((steps) => {
-      const partials = steps.scratch(floatTypeFor(data, x, out), slices * rows);
-      steps.together({ name: 'gemv', a: data, x, out, scales: { alpha, beta }, transpose }, () => {
-        if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
-        else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
-        steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
-      });
+    const partials = steps.scratch(floatTypeFor(data, x, out), slices * rows);
+    steps.together({ name: 'gemv', a: data, x, out, scales: { alpha, beta }, transpose }, () => {
+      if (transpose) steps.run([rows, slices], ColumnSlices, data, x, partials, rows, slices);
+      else steps.run([slices, rows], RowSlices, data, x, partials, rows, slices);
+      steps.run(rows, AddSlices, partials, out, slices, alpha, beta);
     });
+  });
   return result;
 }

@@ -72,18 +72,13 @@ export async function transpose<Data extends Input, Out extends Output = Typed<D
 
   const { rows, columns } = a;
   await check.run((steps) => {
-      if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
-        return steps.run(data.length, TransposeElements, data, out, rows, columns);
-      }
-      const range = Range.create2D(
-        Math.ceil(columns / SIDE) * SIDE,
-        Math.ceil(rows / SIDE) * ITEM_ROWS,
-        SIDE,
-        ITEM_ROWS,
-      );
-      steps.together({ name: 'transpose', a: data, out, rows, columns }, () =>
-        steps.run(range, TransposeTiles, data, out, rows, columns),
-      );
-    });
+    if (Math.min(rows, columns) < SIDE / 2 || steps.hasSmallGroups) {
+      return steps.run(data.length, TransposeElements, data, out, rows, columns);
+    }
+    const range = Range.create2D(Math.ceil(columns / SIDE) * SIDE, Math.ceil(rows / SIDE) * ITEM_ROWS, SIDE, ITEM_ROWS);
+    steps.together({ name: 'transpose', a: data, out, rows, columns }, () =>
+      steps.run(range, TransposeTiles, data, out, rows, columns),
+    );
+  });
   return result as Matrix<Out>;
 }

@@ -169,18 +169,18 @@ async function fold(
   const out = check.output(result);
   checkCell(check, out, inputs);
   await check.run((steps) => {
-      if (x.length === 0) return steps.run(1, Fill, out, empty);
-      steps.together({ name, x, y, out }, () => {
-        for (let level = x; level !== out;) {
-          const tiles = tileCount(level.length);
-          const partials = tiles === 1 ? out : steps.scratch(type, tiles);
-          const range = tileRange(level.length, steps.hasSmallGroups);
-          if (level === x && First) steps.run(range, First, x, partials, type, y!);
-          else steps.run(range, Kernel, level, partials, type);
-          level = partials;
-        }
-      });
+    if (x.length === 0) return steps.run(1, Fill, out, empty);
+    steps.together({ name, x, y, out }, () => {
+      for (let level = x; level !== out;) {
+        const tiles = tileCount(level.length);
+        const partials = tiles === 1 ? out : steps.scratch(type, tiles);
+        const range = tileRange(level.length, steps.hasSmallGroups);
+        if (level === x && First) steps.run(range, First, x, partials, type, y!);
+        else steps.run(range, Kernel, level, partials, type);
+        level = partials;
+      }
     });
+  });
   return options.out ?? out[0];
 }
 

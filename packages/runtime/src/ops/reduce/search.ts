@@ -117,18 +117,18 @@ function search<X extends Input>(name: string, Class: SearchClass, accepts: 'arr
     check.output(out, [Int32Array]);
     checkCell(check, out, { x });
     await check.run((steps) => {
-        if (x.length === 0) return steps.run(1, Fill, out, -1);
-        let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
-        while (level.indexes !== out) {
-          const { values, indexes } = level;
-          const tiles = tileCount(values.length);
-          level = {
-            values: steps.scratch(wordOrWider(x), tiles),
-            indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
-          };
-          steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
-        }
-      });
+      if (x.length === 0) return steps.run(1, Fill, out, -1);
+      let level: Winners = { values: x, indexes: steps.scratch(Int32Array, 1) };
+      while (level.indexes !== out) {
+        const { values, indexes } = level;
+        const tiles = tileCount(values.length);
+        level = {
+          values: steps.scratch(wordOrWider(x), tiles),
+          indexes: tiles === 1 ? out : steps.scratch(Int32Array, tiles),
+        };
+        steps.run(tileRange(values.length, steps.hasSmallGroups), Class, values, indexes, values === x, level);
+      }
+    });
     return options.out ?? out[0];
   } as Reduction<[x: X], Int32Array>;
 }

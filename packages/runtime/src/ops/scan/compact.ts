@@ -63,12 +63,12 @@ export async function compact(
 
   const kept = new Int32Array(1);
   await check.run((steps) => {
-      const spans = spanCount(x.length);
-      const counts = steps.scratch(Int32Array, spans);
-      steps.run(spans, CountKept, keep, counts);
-      scanSteps(steps, counts, counts);
-      steps.run(spans, MoveKept, x, keep, counts, out);
-      if (spans > 0) steps.run(1, Copy, counts.subarray(-1), kept);
-    });
+    const spans = spanCount(x.length);
+    const counts = steps.scratch(Int32Array, spans);
+    steps.run(spans, CountKept, keep, counts);
+    scanSteps(steps, counts, counts);
+    steps.run(spans, MoveKept, x, keep, counts, out);
+    if (spans > 0) steps.run(1, Copy, counts.subarray(-1), kept);
+  });
   return out.subarray(0, kept[0]);
 }

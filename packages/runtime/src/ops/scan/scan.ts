@@ -38,10 +38,10 @@ export async function scan(given: Input, options: ScanOptions & { out?: Output }
   check.sameLength({ x, out });
   check.apartOrSame('out', out, { x });
   await check.run((steps) => {
-      const converts = elementOf(x) !== elementOf(out);
-      const source = converts ? steps.scratch(typeOf(out), x.length) : x;
-      if (converts) steps.run(x.length, Copy, x, source);
-      scanSteps(steps, source, out, exclusive);
-    });
+    const converts = elementOf(x) !== elementOf(out);
+    const source = converts ? steps.scratch(typeOf(out), x.length) : x;
+    if (converts) steps.run(x.length, Copy, x, source);
+    scanSteps(steps, source, out, exclusive);
+  });
   return result;
 }

@@ -31,10 +31,10 @@ export async function sort<Keys extends Output>(given: Keys, options: SortOption
     check.apart('values', values, { keys });
   }
   await check.run((steps) => {
-      if (isWordArray(keys) && (!values || isWordArray(values))) return sortWords(steps, keys, values, descending);
-      const indexes = permutationSteps(steps, keys, descending);
-      permuteSteps(steps, keys, indexes);
-      if (values) permuteSteps(steps, values, indexes);
-    });
+    if (isWordArray(keys) && (!values || isWordArray(values))) return sortWords(steps, keys, values, descending);
+    const indexes = permutationSteps(steps, keys, descending);
+    permuteSteps(steps, keys, indexes);
+    if (values) permuteSteps(steps, values, indexes);
+  });
   return given;
 }

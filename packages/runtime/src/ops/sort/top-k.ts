@@ -172,12 +172,12 @@ export async function topK<X extends Input>(given: X, k: number, options: TopKOp
   if (k > x.length) check.fail(`k is ${k} but x has length ${x.length}`);
   const result = { values: new (typeOf(x))(k), indexes: new Int32Array(k) };
   await check.run((steps) => {
-      const keys = residentCopy(steps, x);
-      const indexes = isWordArray(keys)
-        ? selectSteps(steps, keys, k, !smallest)
-        : permutationSteps(steps, keys, !smallest);
-      steps.run(k, Gather, movable(keys), indexes, movable(result.values));
-      steps.run(k, Copy, indexes, result.indexes);
-    });
+    const keys = residentCopy(steps, x);
+    const indexes = isWordArray(keys)
+      ? selectSteps(steps, keys, k, !smallest)
+      : permutationSteps(steps, keys, !smallest);
+    steps.run(k, Gather, movable(keys), indexes, movable(result.values));
+    steps.run(k, Copy, indexes, result.indexes);
+  });
   return result;
 }

@@ -1,6 +1,5 @@
 /** Reshapes the other rules' sketches, so that as many atomic updates as can be meet in one thread or one group. */
 import { powerOfTwoAbove } from '../../../../../format/src/contracts/schedule.js';
-import { binCount } from '../../atomics/reduce.js';
 import { MAX_CARRIED, type Pair, type Sketch, type Space } from '../space.js';
 
 const REDUCING_GROUPS = 512;
@@ -20,7 +19,7 @@ export function forTotals(sketches: readonly Sketch[], space: Space): Sketch[] {
   }
 
   // Each group clears and flushes all its bins, so it should have several updates for each.
-  const bins = Math.max(1, ...targets.map((target) => (target.cell ? 1 : binCount(target, context))));
+  const bins = Math.max(1, ...targets.map((target) => (target.cell ? 1 : context.memory.capacityOf(target.array))));
   const repaying = powerOfTwoAbove(Math.min(space.count, 2 ** 30) / (4 * bins));
   // Long items need more groups, for the device to share them out evenly.
   const groups = Math.max(32, Math.min(REDUCING_GROUPS * (plain ? 1 : 8), repaying));

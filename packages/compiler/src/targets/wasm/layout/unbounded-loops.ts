@@ -1,5 +1,5 @@
 /** Finds the loops that must poll for an abort: all but those that are sure to end within milliseconds. */
-import { constantTrips } from '../../../ir/loops.js';
+import { mostTrips } from '../../../ir/loops.js';
 import type { Block, Label } from '../../../ir/nodes.js';
 import { blocksOf } from '../../../ir/walk.js';
 
@@ -12,7 +12,7 @@ export function unboundedLoops(body: Block): Set<Label> {
   function visit(block: Block): number {
     return block.reduce((most, stmt) => {
       const inside = Math.max(1, ...blocksOf(stmt).map(visit));
-      const trips = stmt.kind === 'loop' ? ((stmt.count && constantTrips(stmt.count)) ?? Infinity) : 1;
+      const trips = mostTrips(stmt);
       const rounds = inside * Math.max(1, trips);
       if (stmt.kind !== 'loop' || rounds <= MOST_UNWATCHED_ROUNDS) return Math.max(most, rounds);
       labels.add(stmt.label);

@@ -6,7 +6,6 @@ import { isFloat } from '../../../ir/types.js';
 import { atomic } from './context.js';
 import { leave } from './control.js';
 
-
 /** An atomic on a double reaches the addresses as atomics on its words: 0 is the low one. */
 export type WordAtomic = Atomic & { readonly half?: 0 | 1 };
 
