@@ -2,7 +2,7 @@
 import { Kernel, type RangeLike } from 'runwide';
 import type { Floats, Program } from '../differences.js';
 
-abstract class Grid extends Kernel {
+export abstract class Grid extends Kernel {
   width = 7;
   height = 5;
   depth = 9;
@@ -15,7 +15,7 @@ abstract class Grid extends Kernel {
   }
 }
 
-function over(Class: new (a: Floats, b: Floats, out: Floats) => Kernel, range: RangeLike, lengths: number[]): Program {
+export function over(Class: new (a: Floats, b: Floats, out: Floats) => Kernel, range: RangeLike, lengths: number[]): Program {
   return ({ random }) => {
     const [a, b, out] = lengths.map((length) => random(length));
     return { out, inputs: [a, b, out], calls: (run) => run(new Class(a, b, out), range) };

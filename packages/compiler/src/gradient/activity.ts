@@ -42,7 +42,7 @@ function reachedFrom(starts: readonly Place[], flows: readonly Flow[]): Set<Plac
 }
 
 /** A number that is taken apart could be put together again, and its derivative would be lost on the way. */
-function checkNoBits(body: Block, varied: ReadonlySet<Place>): void {
+export function checkNoBits(body: Block, varied: ReadonlySet<Place>): void {
   // A statement that a rewrite has made has no place, and takes that of the one before it.
   let site: Site | undefined;
   visitStmts(body, (stmt) => {
@@ -67,7 +67,6 @@ export function activityOf(body: Block, inputs: Place[], outputs: Place[], other
   const flows = [...others];
   visitStmts(body, (stmt) => flows.push(...flowsOf(stmt)));
   const varied = reachedFrom(inputs, flows);
-  checkNoBits(body, varied);
   const useful = reachedFrom(
     outputs,
     flows.map(([from, to]) => [to, from]),

@@ -1,6 +1,6 @@
 /** The small kernels that move values and adjoints about. Each has an item for each element. */
-import { builtin, constant, convert, int, load, op, store, when } from '../ir/build.js';
-import type { Block, ElementType, IrArray } from '../ir/nodes.js';
+import { builtin, constant, convert, load, op, store } from '../ir/build.js';
+import type { Block, ElementType, IrArray, Site, Stmt } from '../ir/nodes.js';
 import { valueType } from '../ir/types.js';
 import { programOf, type Program } from './programs.js';
 
@@ -8,19 +8,29 @@ const id = builtin('globalId');
 const element = (array: IrArray) => load(array, id, true);
 const clear = (array: IrArray) => store(array, id, constant(valueType(array.element), 0), true);
 
+const copy = (to: IrArray, from: IrArray) => store(to, id, convert(element(from), valueType(to.element)), true);
+
+/** The place of the fault that a NaN causes. A fault comes back with its batch, where a flag would take a round trip. */
+export const NAN_SITE: Site = { file: 'runwide/gradient', line: 0, column: 0, function: 'gradient' };
+
+const checkNumber = (array: IrArray): Stmt => ({
+  kind: 'check',
+  condition: op('not', op('isNaN', element(array))),
+  fault: { code: 'overflow', what: 'a result is NaN' },
+  at: NAN_SITE,
+});
+
 const CHORES = {
   clear: (to: IrArray): Block => [clear(to)],
   one: (to: IrArray): Block => [store(to, id, constant(valueType(to.element), 1), true)],
-  copy: (to: IrArray, from: IrArray): Block => [store(to, id, convert(element(from), valueType(to.element)), true)],
+  copy: (to: IrArray, from: IrArray): Block => [copy(to, from)],
   /** Adds one adjoint to another, and clears it. */
   move: (to: IrArray, from: IrArray): Block => [
     store(to, id, op('add', element(to), element(from)), true),
     clear(from),
   ],
-  /** Raises a flag. */
-  findNaN: (flag: IrArray, from: IrArray): Block => [
-    when(op('isNaN', element(from)), [store(flag, int(0), int(1), true)]),
-  ],
+  checkNumbers: (from: IrArray): Block => [checkNumber(from)],
+  checkedCopy: (to: IrArray, from: IrArray): Block => [checkNumber(from), copy(to, from)],
 };
 
 export type Chore = keyof typeof CHORES;
@@ -36,7 +46,7 @@ export function choreOf(chore: Chore, elements: readonly ElementType[]): Program
       space: 'global',
       input,
     }));
-    const kernel = { name: `gradient ${chore}`, options: { unchecked: true }, body: CHORES[chore](to, from) };
+    const kernel = { name: `gradient ${chore}`, options: {}, body: CHORES[chore](to, from) };
     programs.set(
       key,
       programOf(kernel, () => 'i32'),

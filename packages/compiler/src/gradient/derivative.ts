@@ -1,33 +1,28 @@
 /** From a call's kernel to the kernels that take the adjoints of what it wrote back to what it read. */
-import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
-import type { Triple } from '../../../format/src/formula.js';
-import { builtin, op, unsigned } from '../ir/build.js';
-import { checkpoint } from '../ir/checkpoint.js';
-import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
+import { builtin, op } from '../ir/build.js';
 import type { Block, Expr, IrArray } from '../ir/nodes.js';
-import { hasExpr, rewriteExprs, rewriteStmts, visitAccesses } from '../ir/walk.js';
-import { simplifyBlock } from '../simplify/index.js';
-import { activityOf, type Activity, type Flow } from './activity.js';
+import { hasExpr, rewriteExprs, rewriteStmts } from '../ir/walk.js';
+import { activityOf, checkNoBits, type Activity, type Flow } from './activity.js';
+import { Backward, LOG_ITEM } from './backward.js';
 import { doubtfulArrays, trialOf } from './clashes.js';
 import { CONTEST_PASSES, withWinners } from './extremes.js';
-import type { Form } from './forms.js';
-import { gather } from './gather/index.js';
 import { Indexes, withAxes, type Facts } from './indexes.js';
 import { asItems, itemNumber, withoutAtomics, type Items } from './items.js';
 import { prune } from './liveness.js';
-import { areOwned, comparable } from './ownership.js';
-import { loadedBy, plainSum, rewriteAccesses, writtenBy } from './places.js';
-import { straightened, withLateArrays, withoutReports } from './prepare.js';
+import { clearingOf, isOutput } from './outputs.js';
+import { loadedBy, writtenBy } from './places.js';
+import { preaccumulated } from './preaccumulate.js';
+import { straightened, withLateArrays, withoutReports, withSettledTests } from './prepare.js';
 import type { Primal } from './primal.js';
-import { programOf } from './programs.js';
-import { inRegisters } from './registers.js';
 import { Reverser } from './reverse/index.js';
 import { structured } from './reverse/jumps.js';
 import { logSizeOf } from './reverse/log-size.js';
 import { withSteadyLoops } from './reverse/steady.js';
 import { expandLog, loggedArrays } from './reverse/undo.js';
 import { recalling, withSaves } from './saved.js';
+import { withSelections } from './selections.js';
 import { Sources, type Scratch, type Source } from './sources.js';
+import { StepWriter, type Step } from './steps.js';
 
 /** What is asked of a call. Numbers are memories. */
 export interface Question {
@@ -51,15 +46,6 @@ export interface Question {
   readonly isCareful: boolean;
 }
 
-export interface Step {
-  readonly descriptor: ConvertedDescriptor;
-  /** By input. */
-  readonly sources: readonly Source[];
-  /** The call's items, or an item for each element of a memory. A step with an undo log takes the call's in runs, as one dimension. */
-  readonly range: 'items' | Triple | { readonly memory: number };
-  readonly passes: number;
-}
-
 export interface Derivative {
   /** The memories that depend on the inputs after the call, and those that have adjoints. */
   readonly varied: readonly number[];
@@ -67,6 +53,8 @@ export interface Derivative {
   /** Those whose values before the call the steps read. */
   readonly needs: readonly number[];
   readonly steps: readonly Step[];
+  /** After those, each of these clears the adjoint of what the call stored in a memory. */
+  readonly clearings?: readonly { readonly memory: number; readonly step: Step }[];
   /** It leaves in `ANSWER` the entries that an item's undo log needs. */
   readonly logSize?: Step;
   /** Before the call, these raise `ANSWER` if its items must run in order. `true` says that they must in any case. */
@@ -88,6 +76,7 @@ class Derivation {
   readonly #items: Items;
   readonly #answer: IrArray;
   readonly #facts: Facts;
+  readonly #writer: StepWriter;
   /** By memory that is `apart`: the array through which it is read. */
   readonly #readers = new Map<number, IrArray>();
 
@@ -99,6 +88,7 @@ class Derivation {
     this.#facts = (input) => numberOf(this.#sources.list[input]);
     const sources = (this.#sources = new Sources(primal.sources));
     this.#items = asItems(primal.kernel, primal.range, question.inOrder, sources);
+    this.#writer = new StepWriter(primal, sources, this.#facts, question.partial);
     this.#answer = sources.array('answer', 'i32', ANSWER);
     for (const memory of question.apart) {
       const { name, element } = primal.arrays[memory];
@@ -125,30 +115,6 @@ class Derivation {
     });
   }
 
-  #step(role: string, body: Block, range: Step['range'] = 'items', { passes = 1, isChecked = false } = {}): Step {
-    const { kernel, kinds } = this.primal;
-    const { list } = this.#sources;
-    const options = isChecked ? kernel.options : { ...kernel.options, unchecked: true };
-    const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
-    const derived = {
-      name: role ? `${kernel.name} ${role}` : kernel.name,
-      options,
-      body: simplifyBlock(checkpoint(body)),
-    };
-    const { descriptor, inputs } = programOf(derived, kindOf);
-    return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
-  }
-
-  /** For a step that reads values which were kept. */
-  #backwardStep(role: string, body: Block, range?: Step['range'], passes?: number): Step {
-    const shifted = rewriteAccesses(body, ({ array, index }) => {
-      const memory = this.#sources.memoryOf(array)!;
-      if (!this.question.partial.includes(memory)) return undefined;
-      return { index: op('sub', index, this.#sources.param(`${array.name}Start`, { is: 'start', memory })) };
-    });
-    return this.#step(role, shifted, range, { passes });
-  }
-
   #activity(body: Block): Activity {
     const { arrays } = this.primal;
     const { varied, useful, swap, hasPasses } = this.question;
@@ -163,14 +129,35 @@ class Derivation {
     );
   }
 
+  /**
+   * The call as it runs if it keeps some results for the derivative, and the code to differentiate. Both store those results
+   * in `saved`. `spared` is what the latter would load if the former did not do some of its work.
+   */
+  #prepare(): { forward: Block; model: Block; saved: readonly IrArray[]; spared: readonly IrArray[] } {
+    const { maySave, isCareful } = this.question;
+    const given = this.#items.body;
+    const own = withAxes(withSettledTests(given, this.#indexes(given)));
+    const { body: selecting, standIns } = withSelections(own, this.#indexes(own));
+    const modelOf = (block: Block): Block => rewriteStmts(block, (stmt) => standIns.get(stmt) ?? stmt);
+    const { body, arrays: saved } = maySave
+      ? withSaves(selecting, this.#indexes(selecting), this.#sources)
+      : { body: selecting, arrays: [] };
+    const mayAccumulate = maySave && !isCareful && this.#items.sizes.size > 0;
+    const versions =
+      mayAccumulate && preaccumulated(body, this.#activity(body).active, this.#indexes(body), this.#sources);
+    return versions
+      ? { forward: versions.forward, model: modelOf(versions.model), saved, spared: [...loadedBy(body), ...saved] }
+      : { forward: body, model: modelOf(body), saved, spared: [] };
+  }
+
   derive(): Derivative {
     const { question } = this;
-    const sources = this.#sources;
+    const [sources, writer] = [this.#sources, this.#writer];
     const { sizes } = this.#items;
-    const own = withAxes(this.#items.body);
-    const saving = question.maySave ? withSaves(own, this.#indexes(own), sources) : { body: own, arrays: [] };
-    const plain = straightened(this.#quiet(this.#withReaders(saving.body)));
+    const { forward, model, saved, spared } = this.#prepare();
+    const plain = straightened(this.#quiet(this.#withReaders(model)), (body) => this.#indexes(body));
     const activity = this.#activity(plain);
+    checkNoBits(plain, activity.varied);
     const all = [...this.primal.arrays, ...this.#readers.values()];
     const [varied, active] = [activity.varied, activity.active].map((places) =>
       all.filter((array) => places.has(array)),
@@ -186,22 +173,31 @@ class Derivation {
     );
     const withoutSaves = (body: Block, kept: ReadonlySet<IrArray> = new Set()): Block =>
       rewriteStmts(body, (stmt) =>
-        stmt.kind === 'store' && saving.arrays.includes(stmt.array) && !kept.has(stmt.array) ? [] : stmt,
+        stmt.kind === 'store' && saved.includes(stmt.array) && !kept.has(stmt.array) ? [] : stmt,
       );
     const item = itemNumber(sizes);
-    const extremes = withWinners(recalling(plain, saving.arrays), activity.active, item, sources);
+    const extremes = withWinners(recalling(plain, saved), activity.active, item, sources);
     if (extremes && !extremes.contest) return { ...memories, needs: [], steps: [], trial: true };
 
-    const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalling(plain, saving.arrays))));
+    const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalling(plain, saved))));
     const indexes = this.#indexes(flat);
+    indexes.splitIds(flat);
     const code = withSteadyLoops(withLateArrays(flat, indexes));
     // Winners have named the offers, and those names have adjoints too.
     const places = extremes ? this.#activity(code).active : activity.active;
-    const reverser = new Reverser({ active: places, adjoints, indexes, isCareful: question.isCareful });
+    const outputs = extremes ? [] : active.filter((array) => isOutput(code, array, indexes));
+    const reverser = new Reverser({ active: places, adjoints, outputs, indexes, isCareful: question.isCareful });
     const reversed = reverser.kernel(code);
     const logged = loggedArrays(reversed);
     const logSize = logged.length > 0 ? logSizeOf(code, logged, reverser.slotCounts, this.#answer) : undefined;
-    const loaded = loadedBy([...reversed, ...(extremes?.contest ?? []), ...(logSize ?? [])]);
+    const clearings = outputs.flatMap((array) => {
+      const memory = sources.memoryOf(array)!;
+      const isReadAgain = question.hasPasses || question.swap || question.varied.includes(memory);
+      return isReadAgain ? { memory, body: clearingOf(code, array, adjoints.get(array)!) } : [];
+    });
+    const others = [extremes?.contest, logSize, ...clearings.map(({ body }) => body)];
+    // A careful sweep may follow, and that spares nothing.
+    const loaded = new Set([...loadedBy([...reversed, ...others.flatMap((body) => body ?? [])]), ...spared]);
 
     const written = writtenBy(plain);
     const isShape = (array: IrArray): boolean => this.primal.shapes.includes(sources.memoryOf(array)!);
@@ -216,8 +212,9 @@ class Derivation {
 
     const main = logSize ? expandLog(reversed, reverser.undoing.top, LOG_ITEM, sources) : reversed;
     const targets = [...adjoints].flatMap(([array, adjoint]) => (written.has(array) ? [] : adjoint));
-    const steps = this.#backwardSteps(main, [...adjoints.values()], targets);
-    if (extremes) steps.unshift(this.#backwardStep('winners', extremes.contest!, 'items', CONTEST_PASSES));
+    const setting = { facts: this.#facts, sources, isOnCpu: question.isOnCpu };
+    const steps = new Backward(writer, setting, [...adjoints.values()], targets).stepsOf(main, sizes);
+    if (extremes) steps.unshift(writer.backward('winners', extremes.contest!, 'items', CONTEST_PASSES));
     const usesIds = (body: Block): boolean =>
       hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'globalId');
     const replay = question.hasPasses ? this.#replay(this.#memoriesOf(loaded)) : undefined;
@@ -225,49 +222,15 @@ class Derivation {
       ...memories,
       needs: this.#memoriesOf([...loaded, ...(replay?.loaded ?? [])]),
       steps,
-      logSize: logSize && this.#backwardStep('log size', logSize, usesIds(logSize) ? 'items' : [1, 1, 1]),
+      clearings: clearings.map(({ memory, body }) => ({ memory, step: writer.backward('clearing', body) })),
+      logSize: logSize && writer.backward('log size', logSize, usesIds(logSize) ? 'items' : [1, 1, 1]),
       trial: doubts.length > 0 ? this.#trial(doubts, item) : undefined,
-      forward: saving.arrays.some((array) => loaded.has(array))
-        ? this.#step('', withoutSaves(saving.body, loaded), 'items', { isChecked: true })
-        : undefined,
+      forward:
+        spared.length > 0 || saved.some((array) => loaded.has(array))
+          ? writer.step('', withoutSaves(forward, loaded), 'items', { isChecked: true })
+          : undefined,
       replay,
     };
-  }
-
-  #backwardSteps(reversed: Block, adjoints: readonly IrArray[], targets: readonly IrArray[]): Step[] {
-    const promoted = inRegisters(simplifyBlock(checkpoint(reversed)), (array) => adjoints.includes(array));
-    const own = rewriteStmts(promoted, (stmt) =>
-      stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt,
-    );
-    const body = withAxes(simplifyBlock(own));
-    const indexes = this.#indexes(body);
-    indexes.splitIds(body);
-    const { early, late, main } = gather(body, targets, indexes, {
-      facts: this.#facts,
-      sources: this.#sources,
-      isOnCpu: this.question.isOnCpu,
-    });
-    const isResult = (array: IrArray): boolean => adjoints.includes(array) || this.#sources.of(array)?.is === 'scratch';
-    const left = this.#inRuns(withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes));
-    const gathers = (list: typeof early): Step[] =>
-      list.map((each) => this.#backwardStep('gather', each.body, each.range));
-    return [...gathers(early), ...(left.length > 0 ? [this.#backwardStep('gradient', left)] : []), ...gathers(late)];
-  }
-
-  /** Items that have an undo log run a few at a time, so that the log stays small. */
-  #inRuns(body: Block): Block {
-    if (!hasExpr(body, isLogItem)) return body;
-    const own = builtin('globalId');
-    let rest = op('add', this.#sources.param('firstItem', { is: 'firstItem' }), own);
-    const last = Math.max(...this.#items.sizes.keys());
-    const globalId = DIMENSIONS.map((d) => {
-      const size = this.#items.sizes.get(d);
-      if (!size || d === last) return rest;
-      const id = unsigned('rem', rest, size);
-      rest = unsigned('div', rest, size);
-      return id;
-    });
-    return rewriteExprs(replaceBuiltins(body, { globalId }), (expr) => (isLogItem(expr) ? own : expr));
   }
 
   #trial(doubts: readonly IrArray[], item: Expr): Step[] {
@@ -278,8 +241,8 @@ class Derivation {
     );
     const { stamping, scans } = trialOf(checked, doubts, item, this.#answer, this.#sources);
     return [
-      this.#step('trial', stamping, 'items', { isChecked: true }),
-      ...scans.map(({ memory, body }) => this.#step('clashes', body, { memory })),
+      this.#writer.step('trial', stamping, 'items', { isChecked: true }),
+      ...scans.map(({ memory, body }) => this.#writer.step('clashes', body, { memory })),
     ];
   }
 
@@ -301,27 +264,10 @@ class Derivation {
       );
       const loaded = loadedBy(kept);
       const more = this.#memoriesOf(loaded).filter((memory) => changing.includes(memory) && !state.has(memory));
-      if (more.length === 0) return { step: this.#step('again', kept), state: [...state], loaded };
+      if (more.length === 0) return { step: this.#writer.step('again', kept), state: [...state], loaded };
       for (const memory of more) state.add(memory);
     }
   }
-}
-
-/** Stands for the item's place in its run, until the ids are written in terms of that. */
-const LOG_ITEM = builtin('localId');
-const isLogItem = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'localId';
-
-/** A sum needs no atomic where each item has its own elements of the array. */
-function withPlainSums(body: Block, indexes: Indexes): Block {
-  const forms = new Map<IrArray, (Form | undefined)[]>();
-  visitAccesses(body, ({ kind, array }) => kind === 'atomic' && forms.set(array, []));
-  visitAccesses(body, ({ array, index }) => forms.get(array)?.push(indexes.exactForm(index)));
-  const isOwned = (array: IrArray): boolean => {
-    const alike = indexes.ids.size > 0 && comparable(forms.get(array)!, indexes);
-    return indexes.ids.size === 0 || (!!alike && areOwned(alike, indexes.itemAxes));
-  };
-  const owned = [...forms.keys()].filter(isOwned);
-  return rewriteStmts(body, (stmt) => (stmt.kind === 'atomic' && owned.includes(stmt.array) ? plainSum(stmt) : stmt));
 }
 
 export function derive(primal: Primal, question: Question, numberOf: Numbers): Derivative {

@@ -102,6 +102,14 @@ export class Indexes {
     return count!.step > 0 ? [from[0], to[1] - 1] : [to[0] + 1, from[1]];
   }
 
+  /** Of the iterations of a loop, as a guess. It is infinite where nothing is known. */
+  meanTrips(loop: Loop): number {
+    const { count } = loop;
+    if (!count || !this.axisOf(loop)) return Infinity;
+    const [from, to] = [count.from, count.to].map((bound) => this.bounds(bound)).map(([low, high]) => (low + high) / 2);
+    return Number.isFinite(to - from) ? Math.max(0, (to - from) / count.step) : Infinity;
+  }
+
   /** Cuts each id into digits wherever the body divides it by a number. */
   splitIds(body: Block): void {
     visitExprs(body, (expr) => {
@@ -223,7 +231,7 @@ export class Indexes {
         return this.#multiple(first, () => 2 ** ((this.numberOf(second) ?? NaN) % 32));
       case 'min':
       case 'max':
-        return this.#chosen(op(expr.op === 'min' ? 'le' : 'ge', first, second), first, second);
+        return this.#extreme(expr.op === 'min' ? 1 : -1, first, second);
       case 'abs':
         return this.#chosen(op('ge', first, { kind: 'const', type: first.type, value: 0 }), first, op('neg', first));
       case 'select':
@@ -237,6 +245,16 @@ export class Indexes {
     const form = this.formOf(expr);
     const factor = form && factorOf();
     return form && Number.isInteger(factor) ? scaled(form, factor!) : undefined;
+  }
+
+  /** The operand that is the least, or with a negative sign the greatest, in the middle of the range. */
+  #extreme(sign: number, first: Expr, second: Expr): Form | undefined {
+    const [a, b] = this.formOf(first) && this.formOf(second) ? [this.#whole(first), this.#whole(second)] : [];
+    const lead = a && b && scaled(sumOf(b, a, -1), sign);
+    if (!lead || !fits(lead, 'i32')) return undefined;
+    const [result, margin] = middleOf(lead) >= 0 ? [first, lead] : [second, scaled(lead, -1)];
+    const own = rangeOf(margin)[0] < 0 ? [{ ...margin, given: [] }] : [];
+    return { ...this.formOf(result)!, given: [...lead.given, ...own] };
   }
 
   /** The side that a test takes in the middle of the range. */

@@ -3,7 +3,7 @@ import { constant, load, op, store } from '../ir/build.js';
 import { carriedBy } from '../ir/loops.js';
 import type { Access, Atomic, Block, Expr, IrArray, Stmt, Type, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { exprsOf, rewriteExprs, rewriteStmts, visitAccesses, visitExpr, visitStmts, writes } from '../ir/walk.js';
+import { exprsOf, rewriteExpr, rewriteExprs, rewriteStmts, visitAccesses, visitExpr, visitStmts, writes } from '../ir/walk.js';
 
 export type Place = Variable | IrArray;
 
@@ -51,6 +51,17 @@ export function rewriteAccesses(block: Block, map: (access: Access) => Partial<A
   }
   const loads = rewriteExprs(block, (expr) => (expr.kind === 'load' ? patch(expr) : expr));
   return rewriteStmts(loads, (stmt) => (stmt.kind === 'store' || stmt.kind === 'atomic' ? patch(stmt) : stmt));
+}
+
+/** Rewrites every expression, those of the arrays' lengths included. */
+export function rewriteWithLengths(body: Block, map: (expr: Expr) => Expr): Block {
+  const copies = new Map<IrArray, IrArray>();
+  function copyOf(array: IrArray): IrArray {
+    if (array.length && !copies.has(array)) copies.set(array, { ...array, length: rewriteExpr(array.length, map) });
+    return copies.get(array) ?? array;
+  }
+  const accesses = rewriteAccesses(rewriteExprs(body, map), ({ array }) => ({ array: copyOf(array) }));
+  return rewriteStmts(accesses, (stmt) => (stmt.kind === 'allocate' ? { ...stmt, array: copyOf(stmt.array) } : stmt));
 }
 
 /** Every sum into an adjoint's element starts as an atomic, until it is known that no other item reaches it. */

@@ -6,12 +6,12 @@ import { Plan } from '../analysis/plan.js';
 import { sharingOf } from '../analysis/sharing/index.js';
 import { op } from '../ir/build.js';
 import { replaceBuiltins } from '../ir/ids.js';
-import type { Block, ElementType, Expr, IrArray, IrKernel } from '../ir/nodes.js';
-import { hasExpr, rewriteExpr, rewriteExprs, rewriteStmts } from '../ir/walk.js';
+import type { Block, ElementType, IrArray, IrKernel } from '../ir/nodes.js';
+import { hasExpr } from '../ir/walk.js';
 import { lowerStored } from '../lower/stored.js';
 import { showsOrderInGroup } from './clashes.js';
 import type { RangeForm } from './items.js';
-import { rewriteAccesses } from './places.js';
+import { rewriteAccesses, rewriteWithLengths } from './places.js';
 import { Sources, type NumberOf, type Source } from './sources.js';
 
 /** The inputs of a call whose arrays overlap. */
@@ -87,17 +87,11 @@ export class Primal {
 
 /** Makes params of the inputs' lengths, so that a kernel need not be given an array for its length alone. */
 function withoutLengths(body: Block, sources: Sources): Block {
-  const replace = (expr: Expr): Expr =>
+  return rewriteWithLengths(body, (expr) =>
     expr.kind === 'length'
       ? sources.param(`${expr.array.name}Length`, { is: 'length', input: expr.array.input! })
-      : expr;
-  const copies = new Map<IrArray, IrArray>();
-  function copyOf(array: IrArray): IrArray {
-    if (array.length && !copies.has(array)) copies.set(array, { ...array, length: rewriteExpr(array.length, replace) });
-    return copies.get(array) ?? array;
-  }
-  const accesses = rewriteAccesses(rewriteExprs(body, replace), ({ array }) => ({ array: copyOf(array) }));
-  return rewriteStmts(accesses, (stmt) => (stmt.kind === 'allocate' ? { ...stmt, array: copyOf(stmt.array) } : stmt));
+      : expr,
+  );
 }
 
 const known = new WeakMap<IrKernel, { plan: Plan; primals: Map<string, Primal> }>();

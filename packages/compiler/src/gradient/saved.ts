@@ -2,17 +2,27 @@
  * The reverse of `tanh(sum)` needs the sum. To spare it the loop, the call itself can keep the result of each long loop:
  * one number, however many terms it had.
  */
+import { totalOf } from '../analysis/weight.js';
 import { assign, load, read, store } from '../ir/build.js';
 import { carriedBy } from '../ir/loops.js';
-import type { Block, IrArray, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
 import { mapBlocks, rewriteStmts } from '../ir/walk.js';
-import { extentOf, type Axis } from './forms.js';
+import type { Axis } from './forms.js';
+import { isCostly } from './gather/slices.js';
 import type { Indexes } from './indexes.js';
 import { itemOrder, layoutOf, MOST_KEPT_ELEMENTS } from './layout.js';
 import type { Sources } from './sources.js';
 
-const LEAST_TRIPS = 8;
+/** Fewer operations on floats take less time than a store and a load. */
+const LEAST_WORK = 48;
+const COSTLY_WORK = 8;
+
+function workOf(loop: Loop, indexes: Indexes): number {
+  const weigh = (expr: Expr): number =>
+    isCostly(expr) ? COSTLY_WORK : Number(isFloat(expr.type) && (expr.kind === 'op' || expr.kind === 'load'));
+  return totalOf([loop], weigh, (each) => Math.min(LEAST_WORK, indexes.meanTrips(each)));
+}
 
 /** Adds a store for each result. The body must have been through `withAxes`. */
 export function withSaves(body: Block, indexes: Indexes, sources: Sources): { body: Block; arrays: IrArray[] } {
@@ -23,7 +33,7 @@ export function withSaves(body: Block, indexes: Indexes, sources: Sources): { bo
       const axis = indexes.axisOf(stmt);
       const { index, count } = layoutOf(axes);
       if (count > MOST_KEPT_ELEMENTS) return stmt;
-      const isLong = !axis || extentOf(axis) >= LEAST_TRIPS;
+      const isLong = workOf(stmt, indexes) >= LEAST_WORK;
       const results = isLong ? carriedBy(stmt.body).filter(({ type }) => isFloat(type) || type === 'i32') : [];
       const stores = results.map((result) => {
         const element = result.type as IrArray['element'];

@@ -13,6 +13,8 @@ export type Source =
   | { readonly is: 'start'; readonly memory: number }
   | { readonly is: 'adjoint'; readonly memory: number }
   | Scratch
+  /** Where a step takes only a slab of the items: their first id in the last dimension. */
+  | { readonly is: 'slabStart' }
   /** The undo log, and the items that share it: the number of the first, and how many there are. */
   | { readonly is: 'log'; readonly element: ElementType }
   | { readonly is: 'firstItem' | 'itemCount' };

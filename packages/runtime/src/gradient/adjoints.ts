@@ -13,11 +13,17 @@ export interface Link {
   readonly start: number;
 }
 
+/** Views that overlap have one adjoint. */
+interface Whole {
+  readonly held: Held;
+  readonly setting: Setting;
+  /** It is to be taken for zeros. Mostly, the next step can then do without its being cleared. */
+  isZero: boolean;
+}
+
 export class Adjoints {
   readonly #wanted = new Map<object, Map<Typed, Setting>>();
-  readonly #views = new Map<Typed, Held>();
-  /** Views that overlap have one adjoint. */
-  readonly #wholes: [Held, Setting][] = [];
+  readonly #views = new Map<Typed, { readonly held: Held; readonly whole: Whole }>();
   #lists = new Map<readonly unknown[], Float64Array>();
   #properties = new Map<string, Map<object, number>>();
 
@@ -36,11 +42,11 @@ export class Adjoints {
         const pieces = [...views.keys()].filter(({ array }) => elementOf(array) === element);
         for (const { members, start, end } of overlapsOf(pieces, ({ array }) => array)) {
           const size = members[0].array.BYTES_PER_ELEMENT;
-          const whole = this.machine.take(element, (end - start) / size);
-          this.#wholes.push([whole, views.get(members[0])!]);
+          const held = this.machine.take(element, (end - start) / size);
+          const whole = { held, setting: views.get(members[0])!, isZero: true };
           for (const piece of members) {
             const first = (piece.array.byteOffset - start) / size;
-            this.#views.set(piece, partOf(whole, first, first + piece.array.length));
+            this.#views.set(piece, { held: partOf(held, first, first + piece.array.length), whole });
           }
         }
       }
@@ -48,12 +54,30 @@ export class Adjoints {
   }
 
   clear(): void {
-    for (const [whole, setting] of this.#wholes) this.machine.chore('clear', setting, whole);
+    for (const { whole } of this.#views.values()) whole.isZero = true;
     [this.#lists, this.#properties] = [new Map(), new Map()];
   }
 
+  /** For the task that is added next. Tasks themselves must not ask. */
   of(piece: Typed): Held {
-    return this.#views.get(piece)!;
+    const { held, whole } = this.#views.get(piece)!;
+    if (whole.isZero) this.machine.chore('clear', whole.setting, whole.held);
+    whole.isZero = false;
+    return held;
+  }
+
+  /** Whether the next task, which gives so many elements their first terms, may store those. It then must. */
+  takeZeros(piece: Typed, elements: number): boolean {
+    const { held, whole } = this.#views.get(piece)!;
+    const isCovered = whole.isZero && held === whole.held && elements === held.array.length;
+    if (isCovered) whole.isZero = false;
+    return isCovered;
+  }
+
+  clearPiece(piece: Typed): void {
+    const { held, whole } = this.#views.get(piece)!;
+    if (held === whole.held) whole.isZero = true;
+    else if (!whole.isZero) this.machine.chore('clear', whole.setting, held);
   }
 
   /** Only tasks may use it. */
@@ -65,17 +89,18 @@ export class Adjoints {
   exchange(links: readonly Link[], direction: 'in' | 'out'): void {
     if (links.length === 0) return;
     const typed = [...new Set(links.flatMap(({ piece, packed }) => (isTyped(piece) ? [piece, packed] : [packed])))];
+    const adjoints = new Map(typed.map((piece) => [piece, this.of(piece)]));
     const work = (contents: (held: Held) => NumberArray): void => {
       for (const { piece, packed, start } of links) {
-        const own = isTyped(piece) ? contents(this.of(piece)) : isList(piece) ? this.ofList(piece) : undefined;
-        const there = contents(this.of(packed)).subarray(start);
+        const own = isTyped(piece) ? contents(adjoints.get(piece)!) : isList(piece) ? this.ofList(piece) : undefined;
+        const there = contents(adjoints.get(packed)!).subarray(start);
         if (own) move(own.length, ...(direction === 'in' ? ([own, there] as const) : ([there, own] as const)));
         else if ('key' in piece) this.#exchangeColumn(piece.records, piece.key, there, direction);
       }
     };
     this.machine.sequence.add(
       onHost(
-        typed.map((piece) => this.of(piece)),
+        [...adjoints.values()],
         [],
         work,
       ),

@@ -18,7 +18,7 @@ import { partOf, type Held } from './held.js';
 import { mayBeOnGpu, type Machine } from './machine.js';
 import type { Operands } from './operands.js';
 import { Passes } from './passes.js';
-import { movedBy, type Pieces } from './pieces.js';
+import { movedBy, type Pieces, type Typed } from './pieces.js';
 import type { Node } from './recording.js';
 import { refusal, siteOfInput } from './refusals.js';
 import { spansOf, type Spans } from './spans.js';
@@ -287,8 +287,14 @@ export class TapedCall {
     const visit = (pass: number, valuesOf: (memory: number) => Held): Promise<void> => {
       const roleOf = (memory: number): number =>
         swap?.includes(memory) && pass % 2 === 1 ? swap[0] + swap[1] - memory : memory;
-      const adjointOf = (memory: number): Held => adjoints.of(memories[roleOf(memory)].whole);
-      return this.#steps.reverse(derivative, { pass, valuesOf, startOf, adjointOf });
+      const pieceOf = (memory: number): Typed => memories[roleOf(memory)].whole;
+      const adjointOf = (memory: number): Held => adjoints.of(pieceOf(memory));
+      const takeZeros = (memory: number, elements: number): boolean => adjoints.takeZeros(pieceOf(memory), elements);
+      return this.#steps.reverse(derivative, { pass, valuesOf, startOf, adjointOf, takeZeros }, (memory) => {
+        const { isDead } = this.#spans[memory];
+        if (isDead) adjoints.clearPiece(pieceOf(memory));
+        return isDead;
+      });
     };
     adjoints.exchange(this.#links, 'in');
     // After an odd number of passes, the result was copied to the first array.
@@ -299,8 +305,9 @@ export class TapedCall {
         adjoints.of(memories[swap[1]].whole),
         adjoints.of(memories[swap[0]].whole),
       );
+    const hasSteps = derivative.steps.length > 0 || !!derivative.clearings?.length;
     if (this.#passes) await this.#passes.reverse(visit);
-    else for (let pass = passes - 1; pass >= 0 && derivative.steps.length > 0; pass--) await visit(pass, this.#kept);
+    else for (let pass = passes - 1; pass >= 0 && hasSteps; pass--) await visit(pass, this.#kept);
     adjoints.exchange(this.#links, 'out');
   }
 }

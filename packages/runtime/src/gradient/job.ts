@@ -1,4 +1,6 @@
 /** The work of one `gradient` at its turn: the calls, the backward sweep, and the results. */
+import { NAN_SITE } from '../../../compiler/src/gradient/entry.js';
+import { KernelError } from '../errors.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
 import type { Floats } from './arguments.js';
 import { onHost, partOf, type Held } from './held.js';
@@ -51,12 +53,12 @@ export class Job {
       for (const piece of [loss, ...inputs]) adjoints.want(piece, this.#setting);
       adjoints.allocate();
       // Zero times NaN is NaN, and a NaN reaches the results if it matters at all. So only then is there need for care.
-      if (needCare.has(this.#subject)) await this.#sweep(true);
-      else if ((await this.#sweep(false)) && !(await this.#sweep(true))) needCare.add(this.#subject);
-      if (this.#deliversLast) this.#deliver();
+      let hasNaN = await this.#sweep(needCare.has(this.#subject));
+      if (hasNaN && !needCare.has(this.#subject) && !(hasNaN = await this.#sweep(true))) needCare.add(this.#subject);
+      if (hasNaN || this.#deliversLast) this.#deliver('copy');
       await this.#machine.sequence.flush();
     } finally {
-      this.#machine.close();
+      await this.#machine.close();
     }
   }
 
@@ -65,21 +67,26 @@ export class Job {
     return this.order.results.some((result) => this.#tape.useful.has(result));
   }
 
-  /** Gives whether a result has a NaN. */
+  /** Gives whether a result has a NaN. It has then not delivered them all. */
   async #sweep(isCareful: boolean): Promise<boolean> {
     const machine = this.#machine;
     const { adjoints } = this.#tape;
-    const { inputs } = this.order;
+    const { inputs, results } = this.order;
     adjoints.clear();
     this.#seed();
     await this.#tape.backward(isCareful);
-    const flag = machine.take('i32', 1);
-    machine.chore('clear', this.#setting, flag);
-    for (const input of inputs) if (isTyped(input)) machine.chore('findNaN', this.#setting, flag, adjoints.of(input));
-    if (!this.#deliversLast) this.#deliver();
-    return (
-      (await machine.read(flag)) > 0 || inputs.some((input) => !isTyped(input) && adjoints.ofList(input).includes(NaN))
-    );
+    const deliversLast = this.#deliversLast;
+    inputs.forEach((input, i) => {
+      if (deliversLast || !isTyped(results[i])) machine.chore('checkNumbers', this.#setting, this.#adjointOf(input));
+    });
+    if (!deliversLast) this.#deliver('checkedCopy');
+    try {
+      await machine.sequence.flush();
+      return false;
+    } catch (error) {
+      if (error instanceof KernelError && error.file === NAN_SITE.file) return true;
+      throw error;
+    }
   }
 
   #adjointOf(piece: Located): Held {
@@ -89,13 +96,14 @@ export class Job {
 
   #seed(): void {
     const { loss, weights } = this.order;
+    if (isTyped(loss)) this.#tape.adjoints.takeZeros(loss, weights ? loss.array.length : 1);
     const adjoint = this.#adjointOf(loss);
     if (!weights) this.#machine.chore('one', this.#setting, partOf(adjoint, 0, 1));
     else if (isTyped(weights)) this.#machine.chore('copy', this.#setting, adjoint, weights);
     else this.#machine.sequence.add(onHost([adjoint], [], (contents) => contents(adjoint).set(weights)));
   }
 
-  #deliver(): void {
+  #deliver(chore: 'copy' | 'checkedCopy'): void {
     const { inputs, results } = this.order;
     results.forEach((result, i) => {
       const adjoint = this.#adjointOf(inputs[i]);
@@ -103,7 +111,7 @@ export class Job {
         this.#machine.sequence.add(
           onHost([], [adjoint], (contents) => contents(adjoint).forEach((value, at) => (result[at] = value))),
         );
-      else this.#machine.chore('copy', this.#setting, result, adjoint);
+      else this.#machine.chore(chore, this.#setting, result, adjoint);
     });
   }
 }

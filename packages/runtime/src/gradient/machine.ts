@@ -2,11 +2,12 @@
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { Triple } from '../../../format/src/formula.js';
 import type { ElementType } from '../../../format/src/tree/nodes.js';
-import { canRunOnJs, choreOf, type Chore } from '../../../compiler/src/gradient/entry.js';
+import { canRunOnJs, choreOf, NAN_SITE, type Chore } from '../../../compiler/src/gradient/entry.js';
 import type { Request } from '../call/call.js';
 import type { Capture } from '../call/capture.js';
 import { launchOf } from '../call/launch.js';
 import type { Options } from '../call/options.js';
+import { errorAt } from '../engines/faults.js';
 import { isPrepared } from '../engines/index.js';
 import { ARRAY_TYPES, elementOf } from '../memory/arrays.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
@@ -31,6 +32,11 @@ export interface Run extends Setting {
 /** Below this, one thread copies as soon as several could start to. */
 const SMALL_BYTES = 2 ** 20;
 
+function checkNumbers(array: NumberArray): void {
+  for (let i = 0; i < array.length; i++)
+    if (Number.isNaN(array[i])) throw errorAt(NAN_SITE, 'overflow', 'A result is NaN.', {});
+}
+
 const ON_HOST: Record<Chore, (to: NumberArray, from: NumberArray) => void> = {
   clear: (to) => to.fill(0),
   one: (to) => to.fill(1),
@@ -39,8 +45,10 @@ const ON_HOST: Record<Chore, (to: NumberArray, from: NumberArray) => void> = {
     for (let i = 0; i < to.length; i++) to[i] += from[i];
     from.fill(0);
   },
-  findNaN(flag, from) {
-    for (let i = 0; i < from.length; i++) if (Number.isNaN(from[i])) flag[0] = 1;
+  checkNumbers,
+  checkedCopy(to, from) {
+    checkNumbers(from);
+    to.set(from);
   },
 };
 
@@ -52,8 +60,12 @@ function idOf(thing: object | undefined): number {
   return thing ? ids.get(thing)! : 0;
 }
 
-const keyOf = ({ array, resident }: Held): string =>
-  `${idOf(array.buffer)} ${array.byteOffset} ${array.length} ${idOf(resident)}`;
+const keys = new WeakMap<NumberArray, string>();
+
+function keyOf({ array, resident }: Held): string {
+  if (!keys.has(array)) keys.set(array, `${idOf(array.buffer)} ${array.byteOffset} ${array.length}`);
+  return `${keys.get(array)} ${idOf(resident)}`;
+}
 
 /** Engines repeat a request that they know far faster than they start another, and a fit asks for the same at each step. */
 const earlier = new WeakMap<object, Map<string, object>>();
@@ -150,10 +162,11 @@ export class Machine {
   chore(chore: Chore, setting: Setting, ...arrays: [to: Held, from?: Held]): void {
     const all = arrays as Held[];
     const { length, byteLength } = all.at(-1)!.array;
-    if (!mayBeOnGpu(setting) && (backendFor(setting) === 'js' || byteLength < SMALL_BYTES)) {
+    const isOnHost = all.every(({ resident }) => !resident);
+    if (isOnHost || (!mayBeOnGpu(setting) && (backendFor(setting) === 'js' || byteLength < SMALL_BYTES))) {
       const [to, from = to] = all;
       return this.sequence.add(
-        onHost(chore === 'move' ? all : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))),
+        onHost(chore === 'move' ? all : chore === 'checkNumbers' ? [] : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))),
       );
     }
     const { descriptor, inputs } = choreOf(
@@ -174,7 +187,8 @@ export class Machine {
     return this.sequence.result(onHost([], [held], (contents) => contents(held)[0]));
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.sequence.abandon();
     earlier.set(this.subject, this.#known);
     this.#scratch.giveBack();
   }

@@ -39,7 +39,8 @@ export class Passes {
     private readonly call: Repeated,
   ) {
     const { passes, replay, memories } = call;
-    const bytes = replay.state.reduce((sum, memory) => sum + memories[memory].whole.array.byteLength, 0);
+    const live = replay.state.filter((memory) => !call.isDead(memory));
+    const bytes = live.reduce((sum, memory) => sum + memories[memory].whole.array.byteLength, 0);
     let levels = 2;
     while (levels < MOST_LEVELS && levels * passes ** (1 / levels) * bytes > MOST_BYTES) levels++;
     const fan = 2 * Math.ceil(passes ** (1 / levels) / 2);

@@ -2,7 +2,7 @@
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import type { Outcome, Task } from '../queue/task.js';
 
-const MOST_PENDING = 2048;
+const MOST_PENDING = 1024;
 const MS_BETWEEN_TURNS = 10;
 
 interface Pending {
@@ -12,6 +12,8 @@ interface Pending {
 
 export class Sequence {
   readonly #pending: Pending[] = [];
+  /** The tasks that run while more are added. */
+  #running: Promise<void> | undefined;
   #lastTurn = performance.now();
 
   add<T>(task: Task<T>, onValue?: (value: T) => void): void {
@@ -27,13 +29,28 @@ export class Sequence {
   }
 
   /** For a long loop that adds tasks. */
-  keepShort(): Promise<void> | undefined {
-    return this.#pending.length >= MOST_PENDING ? this.flush() : undefined;
+  async keepShort(): Promise<void> {
+    if (this.#pending.length < MOST_PENDING) return;
+    await this.#running;
+    this.#running = this.#run(this.#pending.splice(0));
+    this.#running.catch(() => {});
+    // The device gets this work before the loop goes on.
+    await yieldToEventLoop();
   }
 
   /** Rejects at the first failure. */
   async flush(): Promise<void> {
-    const pending = this.#pending.splice(0);
+    if (this.#running) await this.#running;
+    this.#running = undefined;
+    await this.#run(this.#pending.splice(0));
+  }
+
+  /** Waits for what has started. */
+  async abandon(): Promise<void> {
+    await this.#running?.catch(() => {});
+  }
+
+  async #run(pending: readonly Pending[]): Promise<void> {
     for (let next = 0; next < pending.length;) {
       const { task } = pending[next];
       let end = next + 1;

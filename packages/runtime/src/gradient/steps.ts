@@ -20,6 +20,8 @@ export interface Frame {
   readonly valuesOf: (memory: number) => Held;
   readonly startOf?: (memory: number) => number;
   readonly adjointOf?: (memory: number) => Held;
+  /** See `Adjoints.takeZeros`. */
+  readonly takeZeros?: (memory: number, elements: number) => boolean;
   /** A step may write the values themselves. Otherwise it gets copies. */
   readonly isInPlace?: true;
 }
@@ -55,10 +57,11 @@ export class Steps {
     this.#scratch.clear();
   }
 
-  #operandsOf({ sources, descriptor }: Step, frame: Frame, copies: Held[]): Operand[] {
+  #operandsOf({ sources, descriptor, slabStart }: Step, frame: Frame, copies: Held[]): Operand[] {
     return sources.map((source, input) => {
       if (source.is === 'scratch') return this.#scratchFor(source);
       if (source.is === 'adjoint') return frame.adjointOf!(source.memory);
+      if (source.is === 'slabStart') return slabStart!;
       if (source.is === 'start') return frame.startOf!(source.memory);
       if (source.is !== 'values') return source.is === 'pass' ? frame.pass : this.operands.numberOf(source);
       const held = frame.valuesOf(source.memory);
@@ -69,6 +72,16 @@ export class Steps {
 
   #rangeOf({ range }: Step): Triple {
     return range === 'items' ? this.items : 'memory' in range ? [this.#lengthOf(range.memory), 1, 1] : range;
+  }
+
+  /** The step, or its variant that stores where the adjoints are zero. */
+  #variantOf(step: Step, { takeZeros }: Frame): Step {
+    if (!step.covers?.size) return step;
+    const range = this.#rangeOf(step);
+    const zeros = [...step.covers].flatMap(([memory, { elements, dimension }]) =>
+      takeZeros!(memory, elements * (dimension === undefined ? 1 : range[dimension])) ? memory : [],
+    );
+    return zeros.length > 0 ? { ...step.onZeros!(zeros), slabStart: step.slabStart } : step;
   }
 
   /** `logSize` is for a step with an undo log. */
@@ -130,10 +143,15 @@ export class Steps {
     return known.get(key)!;
   }
 
-  /** Takes the adjoints back through one pass. */
-  async reverse({ steps, logSize }: Derivative, frame: Frame): Promise<void> {
+  /** Takes the adjoints back through one pass. `clearsWhole` may clear a memory's adjoint in the place of its step. */
+  async reverse(
+    { steps, clearings = [], logSize }: Derivative,
+    frame: Frame,
+    clearsWhole: (memory: number) => boolean,
+  ): Promise<void> {
     const size = logSize && (await this.#logSizeOf(logSize, frame));
-    for (const step of steps) this.add(step, frame, {}, size);
+    for (const step of steps) this.add(this.#variantOf(step, frame), frame, {}, size);
+    for (const { memory, step } of clearings) if (!clearsWhole(memory)) this.add(step, frame);
     this.#free();
     await this.machine.sequence.keepShort();
   }

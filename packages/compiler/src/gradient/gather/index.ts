@@ -3,31 +3,17 @@
  * those additions to a kernel of their own, which has an item for each element and loops over its readers. The reverse of a
  * matrix product so becomes two matrix products. What cannot move stays an atomic.
  */
-import {
-  allOf,
-  assign,
-  declare,
-  guarded,
-  int,
-  lengthOf,
-  op,
-  plus,
-  read,
-  times,
-  variable,
-  when,
-} from '../../ir/build.js';
-import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import { allOf, assign, guarded, int, op, plus, read, times, variable, when } from '../../ir/build.js';
+import type { Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { hasExpr, rewriteStmts } from '../../ir/walk.js';
 import { axisForm, distanceOf, exprOf, extentOf, isNotNegative, productOf, type Axis, type Form } from '../forms.js';
-import type { Facts, Indexes } from '../indexes.js';
+import type { Indexes } from '../indexes.js';
 import { itemOrder } from '../layout.js';
 import { areOwned, comparable } from '../ownership.js';
-import { accumulate, plainSum, zero, type Place } from '../places.js';
-import type { Sources } from '../sources.js';
+import { plainSum, type Place } from '../places.js';
 import { canShareItems, familiesOf, type Coordinate, type Family, type Member } from './families.js';
-import { gatherOf, type Gather, type Instance, type Recipe } from './kernel.js';
+import { gathersOf, type Gather, type Instance, type Recipe, type Setting, type Total } from './kernel.js';
 import { sitesOf, statementAt, type Site } from './sites.js';
 import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } from './slices.js';
 
@@ -41,11 +27,10 @@ const MANY_TERMS = 4096;
  */
 const ON_CPU = { mostElements: 2 ** 16, leastTerms: 256 };
 
-export interface Setting {
-  readonly facts: Facts;
-  readonly sources: Sources;
-  readonly isOnCpu: boolean;
-}
+/** A slab of fewer items would leave a device idle. */
+const LEAST_SLAB = 1024;
+/** An item's own sums that outnumber its others by this much are worth a kernel for those. */
+const MOSTLY_OWN = 4;
 
 type Sum = readonly [Site, Form];
 
@@ -59,13 +44,18 @@ export interface Gathered {
   readonly early: readonly Gather[];
   readonly late: readonly Gather[];
   readonly main: Block;
+  /** With this many times fewer items, there would be room to stage what spares a gather much work. */
+  readonly excess: number;
 }
+
+const coordinateOf = (pivot: Axis): Coordinate => ({ pivot, unit: 1, form: axisForm(pivot), low: pivot.low, high: pivot.high });
 
 class Gatherer {
   readonly early: Gather[] = [];
   readonly late: Gather[] = [];
   readonly stagings = new Set<Staging>();
   readonly replaced = new Map<Stmt, Block>();
+  excess = 1;
   readonly #slicer: Slicer;
   /** The digits of the ids, outermost first. */
   readonly #items: readonly Axis[];
@@ -127,7 +117,7 @@ class Gatherer {
   }
 
   #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): void {
-    (isEarly ? this.early : this.late).push(gatherOf(recipe, this.indexes, this.setting.facts));
+    (isEarly ? this.early : this.late).push(...gathersOf(recipe, this.indexes, this.setting));
     for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
   }
 
@@ -147,30 +137,34 @@ class Gatherer {
     const suitsLanes =
       this.setting.isOnCpu && isUniform && elements <= ON_CPU.mostElements && termsEach >= ON_CPU.leastTerms;
 
-    const totals: { family: Family; lane: number; total: Variable }[] = [];
+    const totals: (Total & { readonly family: Family; readonly lane: number })[] = [];
     const terms = new Map<Member, Block>();
     for (const family of families) {
+      const { array, base, coordinates: own } = family;
       for (const member of family.members) {
-        const isOwn = (each: (typeof totals)[number]): boolean => each.family === family && each.lane === member.lane;
+        const { lane } = member;
+        const isOwn = (each: (typeof totals)[number]): boolean => each.family === family && each.lane === lane;
+        const indexAt = (at: readonly Expr[]): Expr =>
+          plus(
+            at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)),
+            int(lane),
+          );
         if (!totals.some(isOwn))
-          totals.push({ family, lane: member.lane, total: variable('total', valueType(family.array.element), true) });
+          totals.push({ family, lane, array, indexAt, total: variable('total', valueType(array.element), true) });
         const { total } = totals.find(isOwn)!;
         const term = assign(total, op('add', read(total), member.site.stmt.operands[0]));
         terms.set(member, guarded(allOf(member.form.given.map((form) => isNotNegative(form))), [term]));
       }
     }
-    const foot = (at: readonly Expr[], isShared: boolean): Block =>
-      totals.map(({ family: { array, base, coordinates: own }, lane, total }) => {
-        const index = plus(
-          at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)),
-          int(lane),
-        );
-        const sum = accumulate({ array, index, inBounds: true }, read(total));
-        return when(op('below', index, lengthOf(array)), [isShared ? sum : plainSum(sum)]);
-      });
 
     const results = totals.map(({ total }) => total);
+    const { excesses } = this.#slicer;
+    excesses.length = 0;
     for (const attempt of this.#attempts(first)) {
+      if (attempt.mayLoop && !suitsLanes) {
+        const most = productOf(this.#items.map(extentOf)) / LEAST_SLAB;
+        this.excess = Math.max(this.excess, ...excesses.filter((excess) => excess <= most));
+      }
       const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
       const slices = groups.map((group) =>
         this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
@@ -180,8 +174,7 @@ class Gatherer {
       const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
       if (repeatsMuch && attempt.depth === 0) continue;
       const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));
-      const head = results.map((total) => declare(total, zero(total.type)));
-      this.#commit({ coordinates, axes, instances, head, foot }, slices, attempt.isEarly);
+      this.#commit({ coordinates, axes, instances, totals }, slices, attempt.isEarly);
       for (const { site, limits } of terms.keys()) {
         const isGathered = allOf(limits.map((form) => isNotNegative(form)));
         this.replaced.set(site.stmt, limits.length > 0 ? [when(op('not', isGathered), [site.stmt])] : []);
@@ -212,13 +205,7 @@ class Gatherer {
       !areOwned(forms, keys)
     )
       return;
-    const coordinates = keys.map((pivot): Coordinate => ({
-      pivot,
-      unit: 1,
-      form: axisForm(pivot),
-      low: pivot.low,
-      high: pivot.high,
-    }));
+    const coordinates = keys.map(coordinateOf);
     // Under another identity, the array's other sums are no part of the slice.
     const array: IrArray = { ...first.stmt.array };
     const terms = new Map(sums.map(([site]) => [site, [plainSum({ ...site.stmt, array })]]));
@@ -226,12 +213,36 @@ class Gatherer {
       const slice = this.#slice(terms, [array], { depth, isEarly, mayLoop: true });
       if (!slice) continue;
       this.#commit(
-        { coordinates, axes, instances: [{ shifts: keys.map(() => 0), body: slice.body }], head: [] },
+        { coordinates, axes, instances: [{ shifts: keys.map(() => 0), body: slice.body }], totals: [] },
         [slice],
         isEarly,
       );
       return sums.forEach(([{ stmt }]) => this.replaced.set(stmt, []));
     }
+  }
+
+  /** A sum at an index from data would make atomics of all that an item adds to its own row. So it runs after the items. */
+  setApart(sites: readonly Site[]): void {
+    const { indexes } = this;
+    const left = sites.filter(({ stmt }) => this.replaced.get(stmt)?.length !== 0);
+    const others = left.filter(({ stmt }) => !indexes.formOf(stmt.index));
+    const own = left.filter((site) => !others.includes(site));
+    if (this.#items.length === 0 || others.length === 0 || others.some(({ loops }) => loops.length > 0)) return;
+    const termsOf = ({ loops }: Site): number => productOf(loops.map((loop) => Math.max(1, indexes.meanTrips(loop))));
+    if (own.reduce((sum, site) => sum + termsOf(site), 0) < MOSTLY_OWN * others.length) return;
+    const forms = comparable(
+      own.map(({ stmt }) => indexes.exactForm(stmt.index)),
+      indexes,
+    );
+    if (!forms || !areOwned(forms, this.#items) || !this.#hasBox(others[0])) return;
+    const array: IrArray = { ...others[0].stmt.array };
+    const attempt = { depth: 'sum', isEarly: false, mayLoop: false } as const;
+    const slices = others.map((site) => this.#slice(new Map([[site, [{ ...site.stmt, array }]]]), [array], attempt));
+    if (!slices.every((slice) => !!slice)) return;
+    const coordinates = this.#items.toReversed().map(coordinateOf);
+    const instances = slices.map(({ body }) => ({ shifts: coordinates.map(() => 0), body }));
+    this.#commit({ coordinates, axes: this.#items, instances, totals: [] }, slices, false);
+    for (const { stmt } of others) this.replaced.set(stmt, []);
   }
 }
 
@@ -244,8 +255,8 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => u
 /** `main` must have been through `withAxes`. Its only accesses to `targets` are sums. */
 export function gather(main: Block, targets: readonly IrArray[], indexes: Indexes, setting: Setting): Gathered {
   const gatherer = new Gatherer(main, indexes, setting);
-  const sites = sitesOf(main);
-  const byArray = targets.map((array) => gatherer.sharedSums(sites.filter(({ stmt }) => stmt.array === array)));
+  const sites = targets.map((array) => sitesOf(main, (stmt): stmt is Atomic => stmt.kind === 'atomic' && stmt.array === array));
+  const byArray = sites.map((own) => gatherer.sharedSums(own));
   const groups: Family[][] = [];
   for (const family of byArray.flatMap((sums) => familiesOf(sums, indexes))) {
     const group = groups.find((each) => each.every((other) => canShareItems(family, other)));
@@ -266,6 +277,7 @@ export function gather(main: Block, targets: readonly IrArray[], indexes: Indexe
       for (const group of groupBy(left, ([{ loops }]) => loops[depth - 1])) gatherer.gatherOuter(group, depth);
     }
   }
-  const { early, late, stagings, replaced } = gatherer;
-  return { early, late, main: withStagings(main, stagings, replaced) };
+  for (const own of sites) gatherer.setApart(own);
+  const { early, late, stagings, replaced, excess } = gatherer;
+  return { early, late, excess, main: withStagings(main, stagings, replaced) };
 }

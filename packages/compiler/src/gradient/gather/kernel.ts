@@ -1,19 +1,50 @@
 /** Writes a gather: an item for each value of the coordinates, which loops over the other axes. */
 import type { Triple } from '../../../../format/src/formula.js';
-import { allOf, builtin, countUp, declare, guarded, int, op, plus, read, times, variable } from '../../ir/build.js';
+import {
+  allOf,
+  assign,
+  builtin,
+  countUp,
+  declare,
+  guarded,
+  int,
+  lengthOf,
+  load,
+  op,
+  plus,
+  read,
+  store,
+  times,
+  variable,
+  when,
+} from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
-import type { Block, Dimension, Expr, Label, Variable } from '../../ir/nodes.js';
-import { visitAccesses } from '../../ir/walk.js';
+import { hasLoops } from '../../ir/loops.js';
+import type { Block, Dimension, Expr, IrArray, Label, Variable } from '../../ir/nodes.js';
+import { accessesIn } from '../../ir/walk.js';
 import { axisForm, exprOf, extentOf, productOf, shifted, sumOf, type Axis } from '../forms.js';
 import { Indexes, withAxes, type Facts } from '../indexes.js';
+import { layoutOf } from '../layout.js';
+import { accumulate, plainSum, zero } from '../places.js';
+import type { Sources } from '../sources.js';
 import type { Coordinate } from './families.js';
 import { tidy } from './tidy.js';
 
-/** With fewer items than this and long loops, each loop is dealt out in parts. */
-const ENOUGH_ITEMS = 16384;
-const LEAST_PART = 1024;
-/** Where memory runs along the loop, so many neighbouring items take its iterations in turn. */
-const LANES = [32, 16];
+/** A gather with fewer items than this cuts its long sums into parts, each with at least so many terms. */
+const PARTS = {
+  onCpu: { items: 2 ** 14, terms: 1024 },
+  /** A thread of a product takes many items. */
+  product: { items: 2 ** 19, terms: 256 },
+  other: { items: 2 ** 17, terms: 256 },
+};
+/** The items that share each of a product's loads. */
+const LEAST_SHARERS = 8;
+
+export interface Setting {
+  readonly facts: Facts;
+  readonly sources: Sources;
+  readonly isOnCpu: boolean;
+}
 
 /** Code that runs for the values of the pivots at which the coordinates, so shifted, are the item's own. */
 export interface Instance {
@@ -31,9 +62,15 @@ export interface Recipe {
   /** All that the instances read, outermost first. */
   readonly axes: readonly Axis[];
   readonly instances: readonly Instance[];
-  readonly head: Block;
-  /** Given the item's coordinates, and whether other items have the same. Without it, they never may. */
-  readonly foot?: (coordinates: readonly Expr[], isShared: boolean) => Block;
+  /** Without them, the instances add to the arrays themselves. */
+  readonly totals: readonly Total[];
+}
+
+/** A variable that the instances add to, and the element that it belongs to. */
+export interface Total {
+  readonly total: Variable;
+  readonly array: IrArray;
+  readonly indexAt: (coordinates: readonly Expr[]) => Expr;
 }
 
 interface Key extends Axis {
@@ -49,6 +86,7 @@ function keyOf(name: string, low: number, high: number): Key {
 function declareKeys(keys: readonly Key[]): { head: Block; range: Triple } {
   const extents = keys.map(extentOf);
   const head = keys.map((key, i) => {
+    if (extents[i] === 1) return declare(key.variable, int(key.low));
     let id = builtin('globalId', Math.min(i, 2) as Dimension);
     if (i > 2) id = op('div', id, int(productOf(extents.slice(2, i))));
     if (i >= 2 && i < keys.length - 1) id = op('rem', id, int(extents[i]));
@@ -58,7 +96,7 @@ function declareKeys(keys: readonly Key[]): { head: Block; range: Triple } {
 }
 
 /** The length of each part. It divides the extent if a number near by does. */
-function partLength(extent: number, parts: number): number {
+export function partLength(extent: number, parts: number): number {
   const least = Math.ceil(extent / parts);
   for (let length = least; length < 2 * least; length++) if (extent % length === 0) return length;
   return least;
@@ -93,48 +131,51 @@ function instanceOf(
   return guarded(allOf(guards), cloneBlock(body, substitute));
 }
 
-/** The loads that neighbouring values of an axis take from far apart. */
-function scatteredLoads({ instances }: Recipe, axis: Axis, indexes: Indexes): number {
-  let count = 0;
-  visitAccesses(
-    instances.flatMap(({ body }) => body),
-    ({ index }) => {
-      count += Number(Math.abs(indexes.formOf(index)?.terms.get(axis) ?? 0) > 1);
-    },
+/** Whether the loops have only loads that many items share, as rows and as columns. */
+function isProduct({ coordinates, instances }: Recipe, serial: readonly Axis[], indexes: Indexes): boolean {
+  const forms = accessesIn(instances.flatMap(({ body }) => body)).map(({ index }) => indexes.formOf(index));
+  const sharers = forms
+    .filter((form) => !form || serial.some((axis) => form.terms.has(axis)))
+    .map((form) => coordinates.filter(({ pivot }) => form && !form.terms.has(pivot)));
+  return (
+    sharers.every((own) => productOf(own.map(({ low, high }) => high - low + 1)) >= LEAST_SHARERS) &&
+    sharers.filter(({ length }) => length < coordinates.length).length >= 2
   );
-  return count;
 }
 
-/** Several items share one axis of an element's sum: `low + (part * length + counter) * lanes + lane`. */
+/** Several items share one axis of an element's sum: `low + part * length + counter`. */
 interface Split {
   readonly axis: Axis;
-  readonly lanes: number;
   readonly parts: number;
   readonly length: number;
 }
 
-function splitOf(recipe: Recipe, serial: readonly Axis[], indexes: Indexes): Split | undefined {
-  if (!recipe.foot || serial.length === 0) return undefined;
-  const { coordinates } = recipe;
-  const fewest = Math.min(...coordinates.map(({ pivot }) => scatteredLoads(recipe, pivot, indexes)));
-  const along = serial.find((each) => extentOf(each) >= LEAST_PART && scatteredLoads(recipe, each, indexes) < fewest);
-  const axis = along ?? serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a));
-  const lanes = along ? (LANES.find((each) => extentOf(axis) % each === 0) ?? LANES[0]) : 1;
+function splitOf(recipe: Recipe, serial: readonly Axis[], indexes: Indexes, isOnCpu: boolean): Split | undefined {
+  const { coordinates, instances, totals } = recipe;
+  if (totals.length === 0 || serial.length === 0) return undefined;
+  const kind = isOnCpu ? 'onCpu' : isProduct(recipe, serial, indexes) ? 'product' : 'other';
+  // A GPU's own schedules share a plain sum of float32s among threads.
+  const isPlain = totals.every(({ total }) => total.type === 'f32') && !instances.some(({ body }) => hasLoops(body));
+  if (kind === 'other' && isPlain) return undefined;
   const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
-  const wanted = Math.min(ENOUGH_ITEMS / elements, productOf(serial.map(extentOf)) / LEAST_PART) / lanes;
-  const rounds = Math.ceil(extentOf(axis) / lanes);
-  const length = partLength(rounds, Math.max(1, Math.floor(wanted)));
-  const parts = Math.ceil(rounds / length);
-  return lanes * parts > 1 ? { axis, lanes, parts, length } : undefined;
+  const { items, terms } = PARTS[kind];
+  const wanted = Math.floor(Math.min(items / elements, productOf(serial.map(extentOf)) / terms));
+  if (wanted < 2) return undefined;
+  const axis =
+    serial.find((each) => extentOf(each) >= wanted) ?? serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a));
+  const length = partLength(extentOf(axis), wanted);
+  const parts = Math.ceil(extentOf(axis) / length);
+  return parts > 1 ? { axis, parts, length } : undefined;
 }
 
-export function gatherOf(recipe: Recipe, indexes: Indexes, facts: Facts): Gather {
-  const { coordinates, axes, instances, foot } = recipe;
+/** The gather, and if its sums are in parts, the kernel that adds those up. */
+export function gathersOf(recipe: Recipe, indexes: Indexes, { facts, sources, isOnCpu }: Setting): Gather[] {
+  const { coordinates, axes, instances, totals } = recipe;
   const keys = coordinates.map(({ low, high }) => keyOf('at', low, high));
   const serial = axes.filter((axis) => coordinates.every(({ pivot }) => pivot !== axis));
-  const split = splitOf(recipe, serial, indexes);
-  const [lane, part] = [keyOf('lane', 0, (split?.lanes ?? 1) - 1), keyOf('part', 0, (split?.parts ?? 1) - 1)];
-  const valueOf = (key: Key): Expr => (key.high > 0 ? key.value : int(0));
+  const split = splitOf(recipe, serial, indexes, isOnCpu);
+  const part = keyOf('part', 0, (split?.parts ?? 1) - 1);
+  const all = split ? [...keys, part] : keys;
 
   const labels = new Set<Label>();
   function loopsFrom(depth: number, values: ReadonlyMap<Axis, Expr>): Block {
@@ -145,16 +186,33 @@ export function gatherOf(recipe: Recipe, indexes: Indexes, facts: Facts): Gather
     const inside = (value: Expr): Block => loopsFrom(depth + 1, new Map(values).set(axis, value));
     if (axis !== split?.axis) return countUp(label, int(axis.low), int(axis.high + 1), inside);
     return countUp(label, int(0), int(split.length), (counter) => {
-      const round = plus(times(valueOf(part), split.length), counter);
-      const value = plus(plus(times(round, split.lanes), valueOf(lane)), int(axis.low));
+      const value = plus(plus(times(part.value, split.length), counter), int(axis.low));
       return guarded(op('le', value, int(axis.high)), inside(value));
     });
   }
+  const loops = withAxes(loopsFrom(0, new Map()));
+  const own = new Indexes(loops, new Map(), facts, new Map(all.map((key) => [key.variable, key])));
+  const summing = tidy(loops, own, labels);
 
-  const all = [lane, ...keys, part].filter((key) => keys.includes(key) || key.high > 0);
-  const { head, range } = declareKeys(all);
-  const body = withAxes(loopsFrom(0, new Map()));
-  const own = new Indexes(body, new Map(), facts, new Map(all.map((key) => [key.variable, key])));
-  const at = keys.map(({ value }) => value);
-  return { body: [...head, ...recipe.head, ...tidy(body, own, labels), ...(foot?.(at, !!split) ?? [])], range };
+  function kernelOver(over: readonly Key[], work: Block): Gather {
+    const { head, range } = declareKeys(over);
+    return { body: [...head, ...totals.map(({ total }) => declare(total, zero(total.type))), ...work], range };
+  }
+  const foot = totals.map(({ total, array, indexAt }) => {
+    const index = indexAt(keys.map(({ value }) => value));
+    const sum = plainSum(accumulate({ array, index, inBounds: true }, read(total)));
+    return when(op('below', index, lengthOf(array)), [sum]);
+  });
+  if (!split) return [kernelOver(keys, [...summing, ...foot])];
+
+  const { index, count } = layoutOf(keys);
+  const place = (number: Expr): Expr => plus(times(number, count), index);
+  const parts = totals.map(({ array }) =>
+    sources.scratch('parts', array.element, { id: `parts ${sources.list.length}`, length: count * split.parts }),
+  );
+  const saves = totals.map(({ total }, i) => store(parts[i], place(part.value), read(total), true));
+  const adding = countUp('part', int(0), int(split.parts), (number) =>
+    totals.map(({ total }, i) => assign(total, op('add', read(total), load(parts[i], place(number), true)))),
+  );
+  return [kernelOver(all, [...summing, ...saves]), kernelOver(keys, [...adding, ...foot])];
 }

@@ -67,6 +67,8 @@ export interface Cut {
 
 export class Slicer {
   readonly written: ReadonlySet<IrArray>;
+  /** Of each staging that was refused for its size: how many times too large it was. */
+  readonly excesses: number[] = [];
   readonly #stagings: Staging[] = [];
 
   /** `items` are the ids, the one along which memory runs first. */
@@ -91,11 +93,12 @@ export class Slicer {
     const whole = 'space' in what ? what : undefined;
     const length = whole ? (whole.space === 'private' && this.indexes.numberOf(whole.length!)) || Infinity : 1;
     const layout = layoutOf([...this.items, ...loops.map((loop) => this.indexes.axisOf(loop)!).reverse()]);
-    if (!(layout.count * length <= MOST_KEPT_ELEMENTS)) return undefined;
+    const excess = (layout.count * length) / MOST_KEPT_ELEMENTS;
+    if (!(excess <= 1)) return void this.excesses.push(excess);
     const indexOf = (element: Expr): Expr => plus(times(element, layout.count), layout.index);
     const value = 'space' in what ? undefined : 'kind' in what ? what : read(what);
     const name = `staged_${'name' in what ? what.name : ''}`;
-    const scratch = { id: `staged ${this.#stagings.length}`, length: layout.count * length };
+    const scratch = { id: `staged ${this.sources.list.length}`, length: layout.count * length };
     const array = this.sources.scratch(name, whole?.element ?? elementFor(value!.type), scratch);
     const stores = value
       ? [store(array, layout.index, toElement(value), true)]

@@ -2,11 +2,13 @@
 import { allOf, conjunctsOf, countUp, declare, guarded, int, op } from '../../ir/build.js';
 import type { Block, Expr, Label, Loop, Stmt } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands } from '../../ir/walk.js';
-import { axisForm, exprOf, extentOf, isNotNegative, scaled, shifted, sumOf, type Form } from '../forms.js';
+import { axisForm, exprOf, extentOf, isNotNegative, rangeOf, scaled, shifted, sumOf, type Form } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 
 /** A shorter loop keeps its constant bounds, so that it can be written out. */
 const LONG_LOOP = 32;
+/** So does one whose bound would move by less than this share of its length. All items can then run it in step. */
+const MARGIN = 1 / 8;
 
 class Tidier {
   constructor(
@@ -67,8 +69,10 @@ class Tidier {
     for (const form of forms) {
       const sign = form.terms.get(axis) ?? 0;
       const rest = sumOf(form, axisForm(axis), -sign);
+      const [low, high] = rangeOf(rest);
+      const isMargin = high > low && high - low <= MARGIN * extentOf(axis);
       if (sign === 0) outside.push(form);
-      else if (Math.abs(sign) > 1 || extentOf(axis) < LONG_LOOP) inside.push(form);
+      else if (Math.abs(sign) > 1 || extentOf(axis) < LONG_LOOP || isMargin) inside.push(form);
       else if (sign > 0) from = op('max', exprOf(scaled(rest, -1)), from);
       else to = op('min', exprOf(shifted(rest, 1)), to);
     }

@@ -11,14 +11,13 @@ import { carriedBy } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { mapBlocks, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
-import { carries } from '../activity.js';
 import type { Indexes } from '../indexes.js';
 import { prune, type Undoing } from '../liveness.js';
 import { zero, type Place } from '../places.js';
 import { isRecalled } from '../saved.js';
 import type { Checkpoints } from './checkpoints.js';
 import { LoopReversal } from './loops.js';
-import { Propagation, type Computed } from './propagate.js';
+import { compute, Propagation, type Computed } from './propagate.js';
 import { isSteady, keepingFirst } from './steady.js';
 import { markAndRewind } from './undo.js';
 
@@ -34,6 +33,8 @@ export interface Setting {
   readonly active: ReadonlySet<Place>;
   /** Of the global arrays that are active. */
   readonly adjoints: ReadonlyMap<IrArray, IrArray>;
+  /** The arrays among them whose adjoints another kernel clears. */
+  readonly outputs: readonly IrArray[];
   readonly indexes: Indexes;
   /** See `carefulProduct`. */
   readonly isCareful: boolean;
@@ -210,24 +211,13 @@ export class Reverser {
       const isSelf = (source: Expr): boolean =>
         source.kind === 'load' && source.array === array && sameExpr(source.index, stmt.index);
       const clear = store(adjoint, index, constant(stmt.value.type, 0), inBounds);
-      backward.overwrite(stmt, computed, load(adjoint, index, inBounds), isSelf, [clear]);
+      backward.overwrite(stmt, computed, load(adjoint, index, inBounds), isSelf, this.setting.outputs.includes(array) ? [] : [clear]);
     };
   }
 
   /** Names the value, as `own` if that is given. */
   #compute(stmt: Stmt, source: Expr, values: Values, out: Stmt[], isWanted: boolean, own?: Variable): Computed {
-    const isActive = isWanted && carries(source, this.setting.active);
-    let operands: Computed[] = [];
-    let value: Expr;
-    if (isActive && source.kind === 'op') {
-      operands = source.args.map((arg) => this.#compute(stmt, arg, values, out, true));
-      value = { ...source, args: operands.map((operand) => operand.value) };
-    } else if (isActive && source.kind === 'load') {
-      operands = [this.#compute(stmt, source.index, values, out, false)];
-      value = { ...source, index: operands[0].value };
-    } else value = this.current(source, values);
-    if (!own) return { source, value: named('', value, out), isActive, operands };
-    out.push({ ...declare(own, value), at: stmt.at });
-    return { source, value: read(own), isActive, operands };
+    const name = own && ((value: Expr): Expr => (out.push({ ...declare(own, value), at: stmt.at }), read(own)));
+    return compute(source, isWanted ? this.setting.active : new Set(), out, (expr) => this.current(expr, values), name);
   }
 }

@@ -1,8 +1,9 @@
 /** Runs a loop backwards. It keeps only the state that the reverse of an iteration reads, which for a sum is none. */
+import { reductionsOf } from '../../analysis/reductions.js';
 import { assign, convert, declare, int, isRead, named, op, read, variable } from '../../ir/build.js';
 import { carriedBy, definedIn, runsToEnd, tripCount } from '../../ir/loops.js';
 import type { Block, Count, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { isInteger } from '../../ir/types.js';
+import { isFloat, isInteger } from '../../ir/types.js';
 import { assignedIn, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../ir/walk.js';
 import { distanceOf, extentOf, type Form } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
@@ -137,8 +138,18 @@ export class LoopReversal {
 
   #withoutState(reversed: Block): Sweeps {
     const [mark, rewind] = markAndRewind();
-    const backward = this.#backward([...this.#declareStarts(new Map()), ...reversed]);
+    const backward = this.#backward([...this.#declareStarts(new Map()), ...reversed], this.#hasFreeOrder());
     return { forward: [mark, ...this.#run()], backward: [rewind, ...backward] };
+  }
+
+  /** Whether no adjoint passes from one iteration to another. The reverse may then walk through memory as the loop did. */
+  #hasFreeOrder(): boolean {
+    const { loop, reverser } = this;
+    const floats = carriedBy(loop.body).filter(({ type }) => isFloat(type));
+    const sums = reductionsOf(loop, floats).filter(({ op: name, isObserved }) => name === 'add' && !isObserved);
+    return (
+      sums.length === floats.length && [...writtenBy([loop])].every((array) => isPartitioned(loop, array, reverser.indexes))
+    );
   }
 
   #withState(reversed: Block, needed: readonly Place[]): Sweeps {
@@ -221,16 +232,19 @@ export class LoopReversal {
     ];
   }
 
-  #backward(body: Block): Block {
+  #backward(body: Block, keepsOrder = false): Block {
     const count = this.#count;
     const trips = read(this.#trips);
-    let [first, end, step] = [op('sub', trips, int(1)), int(-1), -1];
+    let [first, end, step] = [int(0), trips, 1];
     if (count && this.#isUnit) {
       const { from, to } = count;
       // The loop's own bound is redundant beside its trips, but says how far the counter can go.
       const reached = count.step > 0 ? op('min', op('add', from, trips), to) : op('max', op('sub', from, trips), to);
-      step = -count.step;
-      [first, end] = [exitOf(this.loop) ? reached : to, from].map((bound) => op('add', bound, int(step)));
+      [first, end, step] = [from, exitOf(this.loop) ? reached : to, count.step];
+    }
+    if (!keepsOrder) {
+      step = -step;
+      [first, end] = [end, first].map((bound) => op('add', bound, int(step)));
     }
     const out: Stmt[] = [];
     const [from, to] = [named('', first, out), named('', end, out)];

@@ -2,6 +2,7 @@
 import { assign, constant, declare, named, op, read, variable } from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
+import { carries } from '../activity.js';
 import { accumulate, type Place } from '../places.js';
 import { Undifferentiable } from '../refusal.js';
 import { carefulProduct, ruleOf } from './partials.js';
@@ -12,6 +13,29 @@ export interface Computed {
   readonly value: Expr;
   readonly isActive: boolean;
   readonly operands: readonly Computed[];
+}
+
+const NOTHING: ReadonlySet<Place> = new Set();
+
+/** Names each part of an expression that carries something `active`. `current` gives the value of any other part. */
+export function compute(
+  source: Expr,
+  active: ReadonlySet<Place>,
+  out: Stmt[],
+  current = (expr: Expr): Expr => expr,
+  name = (value: Expr): Expr => named('', value, out),
+): Computed {
+  const isActive = carries(source, active);
+  let operands: Computed[] = [];
+  let value: Expr;
+  if (isActive && source.kind === 'op') {
+    operands = source.args.map((arg) => compute(arg, active, out, current));
+    value = { ...source, args: operands.map((operand) => operand.value) };
+  } else if (isActive && source.kind === 'load') {
+    operands = [compute(source.index, NOTHING, out, current)];
+    value = { ...source, index: operands[0].value };
+  } else value = current(source);
+  return { source, value: name(value), isActive, operands };
 }
 
 /** Constant factors wait until the end, where most cancel, as the halves and twos of a distance do. */

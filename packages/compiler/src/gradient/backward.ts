@@ -1,0 +1,116 @@
+/** From an item's reversed code to the steps of the backward sweep. */
+import { mapTriple } from '../../../format/src/contracts/schedule.js';
+import { builtin, int, op, unsigned } from '../ir/build.js';
+import { checkpoint } from '../ir/checkpoint.js';
+import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
+import type { Block, Dimension, Expr, IrArray } from '../ir/nodes.js';
+import { hasExpr, rewriteExprs, rewriteStmts, visitAccesses } from '../ir/walk.js';
+import { simplifyBlock } from '../simplify/index.js';
+import { extentOf, type Form } from './forms.js';
+import { gather, type Gathered } from './gather/index.js';
+import { partLength, type Gather, type Setting } from './gather/kernel.js';
+import { Indexes, withAxes } from './indexes.js';
+import type { Items } from './items.js';
+import { prune } from './liveness.js';
+import { areOwned, comparable } from './ownership.js';
+import { plainSum, writtenBy } from './places.js';
+import { inRegisters } from './registers.js';
+import type { Step, StepWriter } from './steps.js';
+
+/** Stands for the item's place in its run, until the ids are written in terms of that. */
+export const LOG_ITEM = builtin('localId');
+const isLogItem = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'localId';
+
+/** A sum needs no atomic where each item has its own elements of the array. */
+function withPlainSums(body: Block, indexes: Indexes): Block {
+  const forms = new Map<IrArray, (Form | undefined)[]>();
+  visitAccesses(body, ({ kind, array }) => kind === 'atomic' && forms.set(array, []));
+  visitAccesses(body, ({ array, index }) => forms.get(array)?.push(indexes.exactForm(index)));
+  const isOwned = (array: IrArray): boolean => {
+    const alike = indexes.ids.size > 0 && comparable(forms.get(array)!, indexes);
+    return indexes.ids.size === 0 || (!!alike && areOwned(alike, indexes.itemAxes));
+  };
+  const owned = [...forms.keys()].filter(isOwned);
+  return rewriteStmts(body, (stmt) => (stmt.kind === 'atomic' && owned.includes(stmt.array) ? plainSum(stmt) : stmt));
+}
+
+interface Planned extends Gathered {
+  readonly indexes: Indexes;
+  readonly sizes: Items['sizes'];
+}
+
+export class Backward {
+  /** `targets` are the adjoints that the code only adds to. */
+  constructor(
+    private readonly writer: StepWriter,
+    private readonly setting: Setting,
+    private readonly adjoints: readonly IrArray[],
+    private readonly targets: readonly IrArray[],
+  ) {}
+
+  stepsOf(reversed: Block, sizes: Items['sizes']): Step[] {
+    const promoted = inRegisters(simplifyBlock(checkpoint(reversed)), (array) => this.adjoints.includes(array));
+    const body = simplifyBlock(
+      rewriteStmts(promoted, (stmt) => (stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt)),
+    );
+    const whole = this.#plan(body, sizes);
+    return this.#inSlabs(body, whole) ?? this.#write(whole, 'items');
+  }
+
+  #plan(given: Block, sizes: Items['sizes']): Planned {
+    const body = withAxes(given);
+    const indexes = new Indexes(body, sizes, this.setting.facts);
+    indexes.splitIds(body);
+    return { ...gather(body, this.targets, indexes, this.setting), indexes, sizes };
+  }
+
+  /** Where the items have too much to stage for their gathers, the steps run for one slab of the last dimension at a time. */
+  #inSlabs(body: Block, { excess, indexes, sizes }: Planned): Step[] | undefined {
+    const last = Math.max(...sizes.keys()) as Dimension;
+    // The digits of an id would not survive an offset.
+    if (excess <= 1 || indexes.digits.get(last)!.terms.size > 1) return undefined;
+    const size = mapTriple((d) => (sizes.has(d) ? extentOf(indexes.ids.get(d)!) : 1));
+    const most = Math.floor(size[last] / excess);
+    if (most === 0) return undefined;
+    const even = partLength(size[last], Math.ceil(size[last] / Math.ceil(most / 2)));
+    const length = size[last] % even === 0 && even <= most ? even : most;
+    const start = this.setting.sources.param('slabStart', { is: 'slabStart' });
+    const globalId = DIMENSIONS.map((d) => (d === last ? op('add', start, builtin('globalId', d)) : builtin('globalId', d)));
+    const shifted = replaceBuiltins(body, { globalId });
+    const slabs = new Map<number, Step[]>();
+    return Array.from({ length: Math.ceil(size[last] / length) }, (_, slab) => slab * length).flatMap((slabStart) => {
+      const own = Math.min(length, size[last] - slabStart);
+      const range = mapTriple((d) => (d === last ? own : size[d]));
+      if (!slabs.has(own)) slabs.set(own, this.#write(this.#plan(shifted, new Map(sizes).set(last, int(own))), range));
+      return slabs.get(own)!.map((step) => ({ ...step, slabStart }));
+    });
+  }
+
+  #write({ early, late, main, indexes, sizes }: Planned, range: Step['range']): Step[] {
+    const { writer, setting, adjoints } = this;
+    const isResult = (array: IrArray): boolean => adjoints.includes(array) || setting.sources.of(array)?.is === 'scratch';
+    const left = withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes);
+    const own = (): Step =>
+      hasExpr(left, isLogItem)
+        ? writer.backward('gradient', this.#inRuns(left, sizes), range)
+        : writer.summing('gradient', left, range, sizes);
+    const gathering = ({ body, range: size }: Gather): Step =>
+      writer.summing('gather', body, size, new Map(DIMENSIONS.flatMap((d) => (size[d] > 1 ? [[d, int(size[d])]] : []))));
+    return [...early.map(gathering), ...(left.length > 0 ? [own()] : []), ...late.map(gathering)];
+  }
+
+  /** Items that have an undo log run a few at a time, so that the log stays small. */
+  #inRuns(body: Block, sizes: Items['sizes']): Block {
+    const own = builtin('globalId');
+    let rest = op('add', this.setting.sources.param('firstItem', { is: 'firstItem' }), own);
+    const last = Math.max(...sizes.keys());
+    const globalId = DIMENSIONS.map((d) => {
+      const size = sizes.get(d);
+      if (!size || d === last) return rest;
+      const id = unsigned('rem', rest, size);
+      rest = unsigned('div', rest, size);
+      return id;
+    });
+    return rewriteExprs(replaceBuiltins(body, { globalId }), (expr) => (isLogItem(expr) ? own : expr));
+  }
+}

@@ -1,0 +1,91 @@
+/** Makes kernels for the runtime of the code that a derivative consists of. */
+import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import type { Triple } from '../../../format/src/formula.js';
+import { constant, op } from '../ir/build.js';
+import { checkpoint } from '../ir/checkpoint.js';
+import type { Block, Dimension, Expr } from '../ir/nodes.js';
+import { arraysOf, rewriteExprs } from '../ir/walk.js';
+import { simplifyBlock } from '../simplify/index.js';
+import { firstSumsOf, type Coverage } from './coverage.js';
+import { Indexes, withAxes, type Facts } from './indexes.js';
+import { rewriteAccesses } from './places.js';
+import type { Primal } from './primal.js';
+import { programOf } from './programs.js';
+import type { Source, Sources } from './sources.js';
+
+export interface Step {
+  readonly descriptor: ConvertedDescriptor;
+  /** By input. */
+  readonly sources: readonly Source[];
+  /** The call's items, or an item for each element of a memory. A step with an undo log takes its items in runs, as one dimension. */
+  readonly range: 'items' | Triple | { readonly memory: number };
+  readonly passes: number;
+  /** The value of the source `slabStart`. */
+  readonly slabStart?: number;
+  /** By memory: the elements of its adjoint to each of which the step adds before it does anything else with them. */
+  readonly covers?: ReadonlyMap<number, Coverage>;
+  /** The step, for when some of those adjoints are to be taken for zeros, whatever they hold. */
+  onZeros?(memories: readonly number[]): Step;
+}
+
+export class StepWriter {
+  /** `partial` are the memories of which only a part is kept. */
+  constructor(
+    private readonly primal: Primal,
+    private readonly sources: Sources,
+    private readonly facts: Facts,
+    private readonly partial: readonly number[],
+  ) {}
+
+  step(role: string, body: Block, range: Step['range'] = 'items', { passes = 1, isChecked = false } = {}): Step {
+    const { kernel, kinds } = this.primal;
+    const { list } = this.sources;
+    const options = isChecked ? kernel.options : { ...kernel.options, unchecked: true };
+    const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
+    const derived = {
+      name: role ? `${kernel.name} ${role}` : kernel.name,
+      options,
+      body: simplifyBlock(checkpoint(body)),
+    };
+    const { descriptor, inputs } = programOf(derived, kindOf);
+    return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
+  }
+
+  /** For a step that reads values which were kept. */
+  backward(role: string, body: Block, range?: Step['range'], passes?: number): Step {
+    const shifted = rewriteAccesses(body, ({ array, index }) => {
+      const memory = this.sources.memoryOf(array)!;
+      if (!this.partial.includes(memory)) return undefined;
+      return { index: op('sub', index, this.sources.param(`${array.name}Start`, { is: 'start', memory })) };
+    });
+    return this.step(role, shifted, range, { passes });
+  }
+
+  /** For one that also adds to adjoints. `sizes` are those of the range's dimensions that have several items. */
+  summing(role: string, given: Block, range: Step['range'], sizes: ReadonlyMap<Dimension, Expr>): Step {
+    const body = withAxes(given);
+    const indexes = new Indexes(body, sizes, this.facts);
+    indexes.splitIds(body);
+    const adjoints = arraysOf(body).flatMap((array) => {
+      const source = this.sources.of(array);
+      return source?.is === 'adjoint' ? { array, memory: source.memory } : [];
+    });
+    const covers = new Map(
+      adjoints.flatMap(({ array, memory }) => {
+        const isAlone = adjoints.filter((other) => other.memory === memory).length === 1;
+        const sums = isAlone && firstSumsOf(body, array, indexes);
+        return sums ? [[memory, sums]] : [];
+      }),
+    );
+    const variants = new Map<string, Step>();
+    const onZeros = (memories: readonly number[]): Step => {
+      if (!variants.has(`${memories}`)) {
+        const loads = new Set(memories.flatMap((memory) => covers.get(memory)!.loads));
+        const fresh = rewriteExprs(body, (expr) => (loads.has(expr) ? constant(expr.type, 0) : expr));
+        variants.set(`${memories}`, this.backward(role, fresh, range));
+      }
+      return variants.get(`${memories}`)!;
+    };
+    return { ...onZeros([]), covers, onZeros };
+  }
+}
