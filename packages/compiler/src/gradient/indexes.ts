@@ -4,7 +4,7 @@ import { NEGATED, type Ordering } from '../ir/comparisons.js';
 import type { Block, Dimension, Expr, Loop, Op, Type, Variable } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
 import { isInteger, toType } from '../ir/types.js';
-import { rewriteExprs, rewriteStmts, visitExprs, visitStmts } from '../ir/walk.js';
+import { rewriteExprs, rewriteStmts, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
 import { axisForm, constantForm, extentOf, offsetForm, rangeOf, scaled, shifted, sumOf } from './forms.js';
 import type { Axis, Form } from './forms.js';
 
@@ -59,6 +59,7 @@ export class Indexes {
   readonly #definitions = new Map<Variable, Expr>();
   readonly #axes = new Map<Variable, Axis>();
   readonly #forms = new Map<Expr, Form | undefined>();
+  readonly #varying = new Map<Expr, boolean>();
   readonly #closed = new Map<Expr, [expr: Expr, nodes: number] | undefined>();
 
   /** The body must have been through `withAxes`. `named` are more axes. */
@@ -135,6 +136,19 @@ export class Indexes {
         return this.#forms.clear();
       }
     }
+  }
+
+  /** Whether it may differ between two items that are in the same iterations of their loops. */
+  variesByItem(root: Expr): boolean {
+    if (!this.#varying.has(root)) {
+      const varies = (expr: Expr): boolean => {
+        if (expr.kind !== 'variable') return expr.kind === 'builtin' || (expr.kind === 'load' && expr.array.space === 'private');
+        const definition = this.#definitions.get(expr.variable);
+        return !this.#axes.has(expr.variable) && (!definition || this.variesByItem(definition));
+      };
+      this.#varying.set(root, someExpr(root, varies));
+    }
+    return this.#varying.get(root)!;
   }
 
   /** The expression in terms of constants and params alone, if it can be written so. */

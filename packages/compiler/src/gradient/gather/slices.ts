@@ -6,14 +6,14 @@ import { countUp, declare, int, load, op, plus, read, store, times, variable, wh
 import { carriedBy, hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { mapBlocks, someExpr } from '../../ir/walk.js';
+import { mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { layoutOf, MOST_KEPT_ELEMENTS } from '../layout.js';
 import { prune } from '../liveness.js';
 import { addReads, changedBy, isArray, rewriteAccesses, writtenBy, zero, type Place } from '../places.js';
 import { elementFor, fromElement, toElement } from '../reverse/checkpoints.js';
 import type { Sources } from '../sources.js';
-import type { Axis } from '../forms.js';
+import { extentOf, type Axis } from '../forms.js';
 import { statementAt, type Level } from './sites.js';
 
 const CHEAP = new Set([
@@ -179,12 +179,23 @@ class Walk {
     return changed.every((place) => !this.#live.has(place) || this.#stage(place, stmt));
   }
 
+  /** Whether the loop in hand leaves a private array alone, and is no shorter. Other sums may then share its staging. */
+  #isBetterWhole(array: IrArray): boolean {
+    const [loop, { indexes }] = [this.#loops.at(-1), this.slicer];
+    if (array.space !== 'private' || !loop) return false;
+    const changes = someStmt([loop], (stmt) => 'array' in stmt && stmt.array === array);
+    return !changes && (indexes.numberOf(array.length!) ?? Infinity) <= extentOf(indexes.axisOf(loop)!);
+  }
+
   /** Declares a variable with the value that an expression has just before a statement. */
   #define(target: Variable, value: Expr, anchor: Stmt): boolean {
-    const canRepeat = !someExpr(value, (expr) => expr.kind === 'load' && !this.#canLoad(expr.array));
+    const { indexes } = this.slicer;
+    const isLost = (expr: Expr): boolean =>
+      expr.kind === 'load' && !this.#canLoad(expr.array) && !this.#isBetterWhole(expr.array);
+    const canRepeat = !someExpr(value, isLost);
     // Outside the region's own loop, it would be computed again for each of that loop's iterations.
     const isDear =
-      someExpr(value, this.#loops.length < this.#depth ? isArithmetic : isCostly) && !this.slicer.indexes.closed(value);
+      someExpr(value, this.#loops.length < this.#depth ? isArithmetic : isCostly) && indexes.variesByItem(value);
     if (!canRepeat || isDear) {
       if (this.cut.isEarly) return false;
       const staging = this.slicer.stage(value, anchor, true, this.#loops);
