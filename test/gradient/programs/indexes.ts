@@ -15,7 +15,11 @@ export abstract class Grid extends Kernel {
   }
 }
 
-export function over(Class: new (a: Floats, b: Floats, out: Floats) => Kernel, range: RangeLike, lengths: number[]): Program {
+export function over(
+  Class: new (a: Floats, b: Floats, out: Floats) => Kernel,
+  range: RangeLike,
+  lengths: number[],
+): Program {
   return ({ random }) => {
     const [a, b, out] = lengths.map((length) => random(length));
     return { out, inputs: [a, b, out], calls: (run) => run(new Class(a, b, out), range) };

@@ -51,7 +51,9 @@ export class Backward {
   stepsOf(reversed: Block, sizes: Items['sizes']): Step[] {
     const promoted = inRegisters(simplifyBlock(checkpoint(reversed)), (array) => this.adjoints.includes(array));
     const body = simplifyBlock(
-      rewriteStmts(promoted, (stmt) => (stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt)),
+      rewriteStmts(promoted, (stmt) =>
+        stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt,
+      ),
     );
     const whole = this.#plan(body, sizes);
     return this.#inSlabs(body, whole) ?? this.#write(whole, 'items');
@@ -75,7 +77,9 @@ export class Backward {
     const even = partLength(size[last], Math.ceil(size[last] / Math.ceil(most / 2)));
     const length = size[last] % even === 0 && even <= most ? even : most;
     const start = this.setting.sources.param('slabStart', { is: 'slabStart' });
-    const globalId = DIMENSIONS.map((d) => (d === last ? op('add', start, builtin('globalId', d)) : builtin('globalId', d)));
+    const globalId = DIMENSIONS.map((d) =>
+      d === last ? op('add', start, builtin('globalId', d)) : builtin('globalId', d),
+    );
     const shifted = replaceBuiltins(body, { globalId });
     const slabs = new Map<number, Step[]>();
     return Array.from({ length: Math.ceil(size[last] / length) }, (_, slab) => slab * length).flatMap((slabStart) => {
@@ -88,14 +92,20 @@ export class Backward {
 
   #write({ early, late, main, indexes, sizes }: Planned, range: Step['range']): Step[] {
     const { writer, setting, adjoints } = this;
-    const isResult = (array: IrArray): boolean => adjoints.includes(array) || setting.sources.of(array)?.is === 'scratch';
+    const isResult = (array: IrArray): boolean =>
+      adjoints.includes(array) || setting.sources.of(array)?.is === 'scratch';
     const left = withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes);
     const own = (): Step =>
       hasExpr(left, isLogItem)
         ? writer.backward('gradient', this.#inRuns(left, sizes), range)
         : writer.summing('gradient', left, range, sizes);
     const gathering = ({ body, range: size }: Gather): Step =>
-      writer.summing('gather', body, size, new Map(DIMENSIONS.flatMap((d) => (size[d] > 1 ? [[d, int(size[d])]] : []))));
+      writer.summing(
+        'gather',
+        body,
+        size,
+        new Map(DIMENSIONS.flatMap((d) => (size[d] > 1 ? [[d, int(size[d])]] : []))),
+      );
     return [...early.map(gathering), ...(left.length > 0 ? [own()] : []), ...late.map(gathering)];
   }
 

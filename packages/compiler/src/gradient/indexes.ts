@@ -142,7 +142,8 @@ export class Indexes {
   variesByItem(root: Expr): boolean {
     if (!this.#varying.has(root)) {
       const varies = (expr: Expr): boolean => {
-        if (expr.kind !== 'variable') return expr.kind === 'builtin' || (expr.kind === 'load' && expr.array.space === 'private');
+        if (expr.kind !== 'variable')
+          return expr.kind === 'builtin' || (expr.kind === 'load' && expr.array.space === 'private');
         const definition = this.#definitions.get(expr.variable);
         return !this.#axes.has(expr.variable) && (!definition || this.variesByItem(definition));
       };

@@ -3,7 +3,16 @@ import { constant, load, op, store } from '../ir/build.js';
 import { carriedBy } from '../ir/loops.js';
 import type { Access, Atomic, Block, Expr, IrArray, Stmt, Type, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { exprsOf, rewriteExpr, rewriteExprs, rewriteStmts, visitAccesses, visitExpr, visitStmts, writes } from '../ir/walk.js';
+import {
+  exprsOf,
+  rewriteExpr,
+  rewriteExprs,
+  rewriteStmts,
+  visitAccesses,
+  visitExpr,
+  visitStmts,
+  writes,
+} from '../ir/walk.js';
 
 export type Place = Variable | IrArray;
 

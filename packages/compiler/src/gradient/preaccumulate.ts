@@ -4,7 +4,20 @@
  * derivative then takes those coordinates for constants in the loop, and the sum for linear in them after it.
  */
 import { reductionsOf } from '../analysis/reductions.js';
-import { assign, constant, convert, declare, isRead, load, named, op, read, store, variable, when } from '../ir/build.js';
+import {
+  assign,
+  constant,
+  convert,
+  declare,
+  isRead,
+  load,
+  named,
+  op,
+  read,
+  store,
+  variable,
+  when,
+} from '../ir/build.js';
 import { definedIn, hasLoops, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, IrArray, Load, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, rewriteExpr, rewriteExprs, visitExprs } from '../ir/walk.js';
@@ -138,7 +151,8 @@ export function preaccumulated(
     for (const { value, uses, partial } of invariants) {
       const slope = kept(read(partial));
       // Under another identity, an array has no adjoint.
-      const array = value.kind === 'load' && sources.array(value.array.name, value.array.element, sources.of(value.array)!);
+      const array =
+        value.kind === 'load' && sources.array(value.array.name, value.array.element, sources.of(value.array)!);
       const fixed = array ? { ...value, array } : kept(value);
       for (const use of uses) constants.set(use, fixed);
       const change = op('mul', convert(slope, sum.type), convert(op('sub', value, fixed), sum.type));

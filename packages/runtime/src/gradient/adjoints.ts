@@ -98,13 +98,7 @@ export class Adjoints {
         else if ('key' in piece) this.#exchangeColumn(piece.records, piece.key, there, direction);
       }
     };
-    this.machine.sequence.add(
-      onHost(
-        [...adjoints.values()],
-        [],
-        work,
-      ),
-    );
+    this.machine.sequence.add(onHost([...adjoints.values()], [], work));
   }
 
   #exchangeColumn(records: readonly object[], key: string, packed: NumberArray, direction: 'in' | 'out'): void {

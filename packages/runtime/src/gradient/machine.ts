@@ -166,7 +166,9 @@ export class Machine {
     if (isOnHost || (!mayBeOnGpu(setting) && (backendFor(setting) === 'js' || byteLength < SMALL_BYTES))) {
       const [to, from = to] = all;
       return this.sequence.add(
-        onHost(chore === 'move' ? all : chore === 'checkNumbers' ? [] : [to], [from], (contents) => ON_HOST[chore](contents(to), contents(from))),
+        onHost(chore === 'move' ? all : chore === 'checkNumbers' ? [] : [to], [from], (contents) =>
+          ON_HOST[chore](contents(to), contents(from)),
+        ),
       );
     }
     const { descriptor, inputs } = choreOf(

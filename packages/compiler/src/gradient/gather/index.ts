@@ -48,7 +48,13 @@ export interface Gathered {
   readonly excess: number;
 }
 
-const coordinateOf = (pivot: Axis): Coordinate => ({ pivot, unit: 1, form: axisForm(pivot), low: pivot.low, high: pivot.high });
+const coordinateOf = (pivot: Axis): Coordinate => ({
+  pivot,
+  unit: 1,
+  form: axisForm(pivot),
+  low: pivot.low,
+  high: pivot.high,
+});
 
 class Gatherer {
   readonly early: Gather[] = [];
@@ -255,7 +261,9 @@ function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => u
 /** `main` must have been through `withAxes`. Its only accesses to `targets` are sums. */
 export function gather(main: Block, targets: readonly IrArray[], indexes: Indexes, setting: Setting): Gathered {
   const gatherer = new Gatherer(main, indexes, setting);
-  const sites = targets.map((array) => sitesOf(main, (stmt): stmt is Atomic => stmt.kind === 'atomic' && stmt.array === array));
+  const sites = targets.map((array) =>
+    sitesOf(main, (stmt): stmt is Atomic => stmt.kind === 'atomic' && stmt.array === array),
+  );
   const byArray = sites.map((own) => gatherer.sharedSums(own));
   const groups: Family[][] = [];
   for (const family of byArray.flatMap((sums) => familiesOf(sums, indexes))) {

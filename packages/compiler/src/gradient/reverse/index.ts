@@ -211,7 +211,13 @@ export class Reverser {
       const isSelf = (source: Expr): boolean =>
         source.kind === 'load' && source.array === array && sameExpr(source.index, stmt.index);
       const clear = store(adjoint, index, constant(stmt.value.type, 0), inBounds);
-      backward.overwrite(stmt, computed, load(adjoint, index, inBounds), isSelf, this.setting.outputs.includes(array) ? [] : [clear]);
+      backward.overwrite(
+        stmt,
+        computed,
+        load(adjoint, index, inBounds),
+        isSelf,
+        this.setting.outputs.includes(array) ? [] : [clear],
+      );
     };
   }
 

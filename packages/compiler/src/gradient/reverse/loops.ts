@@ -148,7 +148,8 @@ export class LoopReversal {
     const floats = carriedBy(loop.body).filter(({ type }) => isFloat(type));
     const sums = reductionsOf(loop, floats).filter(({ op: name, isObserved }) => name === 'add' && !isObserved);
     return (
-      sums.length === floats.length && [...writtenBy([loop])].every((array) => isPartitioned(loop, array, reverser.indexes))
+      sums.length === floats.length &&
+      [...writtenBy([loop])].every((array) => isPartitioned(loop, array, reverser.indexes))
     );
   }
 
