@@ -32,18 +32,15 @@ async function chosenSuites() {
   return command.args.length > 0 ? command.args : names;
 }
 
-/**
- * The runtime looks for its compiler's thread in the installed package, so a folder that travels takes that along.
- * Gives the compiler's hash, which the runtime's sources need as the built ones do.
- */
-async function copyCompilerThread(outdir) {
+/** The suites import the runtime as it is published, since a first call's time depends on how that is cut into files. */
+async function installRuntime(outdir) {
   const installed = join(outdir, 'node_modules/runwide');
-  const script = (await readdir(join(root, 'dist'))).find((name) => /^compiler-\w+\.cjs$/.test(name));
   await rm(installed, { recursive: true, force: true });
   await mkdir(join(installed, 'dist'), { recursive: true });
   await copyFile(join(root, 'package.json'), join(installed, 'package.json'));
-  await copyFile(join(root, 'dist', script), join(installed, 'dist', script));
-  return script.slice('compiler-'.length, -'.cjs'.length);
+  const isRuntime = (name) => /^(index|ops|gradient|link|runtime-.*)\.js$|^compiler-\w+\.cjs$/.test(name);
+  for (const name of (await readdir(join(root, 'dist'))).filter(isRuntime))
+    await copyFile(join(root, 'dist', name), join(installed, 'dist', name));
 }
 
 async function bundle(suites, outdir) {
@@ -52,8 +49,8 @@ async function bundle(suites, outdir) {
   for (const stale of ['suites', 'chunks']) await rm(join(outdir, stale), { recursive: true, force: true });
   await mkdir(outdir, { recursive: true });
   await writeFile(join(outdir, 'package.json'), '{ "type": "module" }\n');
+  await installRuntime(outdir);
   await build({
-    define: { RUNWIDE_COMPILER: JSON.stringify(await copyCompilerThread(outdir)) },
     entryPoints: {
       main: join(bench, 'harness/main.ts'),
       'contender-process': join(bench, 'harness/contender-process.ts'),
@@ -67,7 +64,7 @@ async function bundle(suites, outdir) {
     platform: 'node',
     format: 'esm',
     target: 'node20',
-    external: ['webgpu', 'gl'],
+    external: ['webgpu', 'gl', 'runwide'],
     loader: { '.py': 'text' },
     // The CommonJS packages in the bundle require Node's modules.
     banner: {

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Backend } from 'runwide';
+import type { Backend, ProfileInfo } from 'runwide';
 import { JOBS, type Job } from '../choice/jobs.js';
 import { checkSamples } from '../harness/data.js';
 import { row, type Contender, type Row, type Suite, type Target, type RowResults } from '../harness/suite.js';
@@ -27,6 +27,17 @@ function watchEventLoop(): () => number {
   return () => (clearInterval(timer), look());
 }
 
+/** The time in which a call copied or ran items. Its steps may overlap. */
+function timeAtWork(profile: readonly ProfileInfo[]): number {
+  const work = profile.filter(({ type }) => type !== 'setup' && type !== 'compile').sort((a, b) => a.start - b.start);
+  let [total, reached] = [0, 0];
+  for (const { start, end } of work) {
+    total += Math.max(0, end - Math.max(start, reached));
+    reached = Math.max(reached, end);
+  }
+  return total;
+}
+
 function calling(name: string, calls: number): Contender<Job, Job['out']> {
   const options = { backend: (name === WARM ? 'wasm' : name) as Backend | 'auto' };
   return ({ kernel, range, out }) => {
@@ -34,8 +45,7 @@ function calling(name: string, calls: number): Contender<Job, Job['out']> {
     const run = async () => {
       const [start, longestHold] = [performance.now(), watchEventLoop()];
       const { profile } = await kernel.execute(range, options);
-      const work = profile.filter(({ type }) => type !== 'setup' && type !== 'compile');
-      figures[START] = performance.now() - start - Math.max(...work.map(({ start, end }) => end - start));
+      figures[START] = performance.now() - start - timeAtWork(profile);
       for (let call = 1; call < calls; call++) await kernel.execute(range, options);
       figures[HOLD] = longestHold();
     };

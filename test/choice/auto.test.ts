@@ -4,7 +4,6 @@ import { expect, test, vi } from 'vitest';
 import { callOf, requestOf } from '../../packages/runtime/src/call/call.js';
 import { definitionOf } from '../../packages/runtime/src/call/descriptors.js';
 import { checkOptions } from '../../packages/runtime/src/call/options.js';
-import { restAfter } from '../../packages/runtime/src/choice/slicer.js';
 import { loadedEngine } from '../../packages/runtime/src/engines/index.js';
 import { jsEngine } from '../../packages/runtime/src/engines/js/index.js';
 import { Add, Churn, churned, ramp, Step } from '../queue/kernels.js';
@@ -81,7 +80,14 @@ class Columns extends Collatz {
   }
 }
 
-test('wherever js is stopped, it leaves a box of whole groups with just the items that it has not run', async () => {
+class Grouped extends Columns {
+  override run() {
+    super.run();
+    this.localBarrier();
+  }
+}
+
+test.each([Columns, Grouped])('a stopped js leaves a box with just the items that it has not run, and cuts no group that a barrier joins', async (Type) => {
   const side = fc.tuple(
     fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })),
     fc.constantFrom(1, 2, 3),
@@ -89,15 +95,13 @@ test('wherever js is stopped, it leaves a box of whole groups with just the item
   const property = fc.asyncProperty(fc.tuple(side, side, side), fc.nat(6), async (sides, parts) => {
     const [size, local] = [sides.map(([groups, items]) => groups * items), sides.map(([, items]) => items)];
     const count = size[0] * size[1] * size[2];
-    const kernel = new Columns(ramp(count), new Int32Array(count));
+    const kernel = new Type(ramp(count), new Int32Array(count));
     const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
-    const supervisor = {
-      afterPart: (_items, _time, done) => parts-- <= 0 && (supervisor.rest = restAfter(call, done)),
-    };
+    const supervisor = { afterPart: () => parts-- <= 0 };
     await jsEngine.run({ ...call, supervisor });
     const { rest } = supervisor;
     if (rest) {
-      expect(rest.start.map((id, d) => id % local[d])).toEqual([0, 0, 0]);
+      if (Type === Grouped) expect(rest.start.map((id, d) => id % local[d])).toEqual([0, 0, 0]);
       await jsEngine.run({ ...call, launch: rest });
       stops++;
     }

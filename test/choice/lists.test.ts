@@ -1,10 +1,19 @@
-// Under auto, light work on lists stops converting them, and still gives the same answers and the same errors.
+// Under auto, light work on lists takes them as they are, and still gives the same answers and the same errors.
+import fc from 'fast-check';
 import { Kernel } from 'runwide';
-import { expect, test } from 'vitest';
-import { backends } from '../support/index.js';
+import { beforeEach, expect, test, vi } from 'vitest';
+import { smallWork } from '../../packages/runtime/src/choice/small.js';
+import { backends, expectClose, runAsJavaScript } from '../support/index.js';
 
 const SIZE = 2000;
+const IN_PLACE = /uses them as they are/;
 const rowsOf = (length) => Array.from({ length }, (_, i) => Array.from({ length: 40 }, (_, j) => i + j / 8));
+
+// With the clock stopped, no work looks heavy because the machine is busy.
+beforeEach(() => {
+  smallWork.ms = 0;
+  vi.spyOn(performance, 'now').mockReturnValue(0);
+});
 
 class Column extends Kernel {
   rows: number[][] = rowsOf(SIZE);
@@ -29,29 +38,139 @@ class Lookup extends Kernel {
   }
 }
 
+interface Body {
+  at: { x: number };
+  speed: number;
+  isFast: boolean;
+}
+
 class Move extends Kernel {
-  bodies = Array.from({ length: SIZE }, (_, i) => ({ x: i, speed: 0.25 }));
+  bodies: Body[] = Array.from({ length: SIZE }, (_, i) => ({ at: { x: i }, speed: i / 4, isFast: false }));
 
   run() {
     const body = this.bodies[this.getGlobalId()];
-    if (body.x > 10) body.x += body.speed;
+    if (body.isFast || body.at.x > 10) body.at.x += body.speed;
+    body.isFast = body.speed > 1;
   }
 }
 
-/** Gives whether some call ran the source. */
-async function repeat(kernel, before = () => {}) {
-  let ranSource = false;
-  for (let call = 0; call < 30; call++) {
-    before(call);
-    ranSource = /own source runs on the lists.*converting/.test((await kernel.execute(SIZE)).reason) || ranSource;
+class Smooth extends Kernel {
+  constructor(
+    readonly from: number[][],
+    readonly to: number[][],
+    readonly order: number[],
+    readonly totals: number[],
+  ) {
+    super();
   }
-  return ranSource;
+
+  run() {
+    const y = this.getGlobalId();
+    const [row, above] = [this.from[this.order[y]], this.from[Math.max(y - 1, 0)]];
+    const target = this.to[y];
+    for (let x = 1; x < Math.min(row.length, target.length); x++) {
+      target[x] += row[x - 1] - (x < above.length ? above[x] : this.from.length);
+      this.totals[x & 1] += row[x];
+    }
+    for (const value of this.to[0]) this.totals[2] = Math.max(this.totals[2], value);
+  }
 }
 
-test('repeated calls on rows and records run unconverted, whatever other scalars do', async () => {
-  const [column, move] = [new Column(), new Move()];
-  expect([await repeat(column, (call) => (column.scale = call + 0.5)), await repeat(move)]).toEqual([true, true]);
-  expect([column.out[7], move.bodies[10].x, move.bodies[11].x]).toEqual([7.375 * 29.5, 10, 18.5]);
+class Transpose extends Kernel {
+  from: number[][] = rowsOf(30);
+  to: number[][] = Array.from({ length: 40 }, () => new Array(30));
+
+  run() {
+    this.to[this.getGlobalId(1)][this.getGlobalId(0)] = this.from[this.getGlobalId(0)][this.getGlobalId(1)];
+  }
+}
+
+class EitherRow extends Column {
+  override run() {
+    const i = this.getGlobalId();
+    let row = this.rows[0];
+    for (let k = 0; k < i % 3; k++) if (row[k] < i) row = this.rows[k + 1];
+    this.out[i] = row[this.column];
+  }
+}
+
+class Drift extends Kernel {
+  points = Array.from({ length: SIZE }, (_, i) => ({ x: i + 1 }));
+  settings = this.points[0];
+
+  run() {
+    this.points[this.getGlobalId()].x += this.settings.x;
+  }
+}
+
+class Mirror extends Kernel {
+  points = Array.from({ length: SIZE }, (_, i) => ({ x: i, y: -i - 1 }));
+  before = [...this.points];
+
+  run() {
+    const i = this.getGlobalId();
+    this.points[i] = { x: this.points[i].y, y: this.points[i].x };
+  }
+}
+
+class Vector {
+  constructor(
+    readonly x: number,
+    readonly y: number,
+  ) {}
+
+  dot(other: Vector) {
+    return this.x * other.x + this.y * other.y;
+  }
+}
+
+class Lengths extends Kernel {
+  vectors = Array.from({ length: SIZE }, (_, i) => new Vector(i, 0.5));
+  out: number[] = [...new Float64Array(SIZE)];
+
+  run() {
+    const vector = this.vectors[this.getGlobalId()];
+    this.out[this.getGlobalId()] = vector.dot(vector) + this.vectors.length;
+  }
+}
+
+async function expectJavaScriptsAnswer(create, range, passes = 1) {
+  const kernel = create();
+  const { reason } = await kernel.execute(range, { passes });
+  expectClose(kernel, runAsJavaScript(create(), range, passes));
+  return reason;
+}
+
+test.each([
+  ['rows', () => new Column(), SIZE],
+  ['rows at indexes from data', () => new Lookup(), SIZE],
+  ['records', () => new Move(), SIZE],
+  ['objects with methods', () => new Lengths(), SIZE],
+  ['rows with holes', () => new Transpose(), [30, 40]],
+])('a first call takes %s as they are', async (_, create, range) => {
+  expect(await expectJavaScriptsAnswer(create, range, 2)).toMatch(IN_PLACE);
+});
+
+test('so does one whose rows are ragged, repeated, and shared between fields', async () => {
+  const row = fc.array(fc.oneof(fc.integer({ min: -9, max: 9 }), fc.constant(0.1)), { maxLength: 6 });
+  const picks = fc.array(fc.tuple(fc.nat(), fc.nat(), fc.nat()), { minLength: 1, maxLength: 8 });
+  const property = fc.asyncProperty(fc.array(row, { minLength: 1 }), picks, async (rows, chosen) => {
+    const create = () => {
+      const copies = rows.map((each) => [...each]);
+      const [from, to] = [0, 1].map((side) => chosen.map((each) => copies[each[side] % rows.length]));
+      return new Smooth(from, to, chosen.map((each) => each[2] % chosen.length), [0, 0, 0]);
+    };
+    expect(await expectJavaScriptsAnswer(create, chosen.length)).toMatch(IN_PLACE);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test.each([
+  ['a variable holds several rows in turn', () => new EitherRow()],
+  ['records are replaced', () => new Mirror()],
+  ['a setting is one of the records', () => new Drift()],
+])('the answer is right where %s', async (_, create) => {
+  expect(await expectJavaScriptsAnswer(create, SIZE)).not.toMatch(IN_PLACE);
 });
 
 test.each([
@@ -61,15 +180,54 @@ test.each([
   ['the range', () => {}, SIZE + 1],
 ])('an index that %s takes out of bounds is still an error', async (_, change, size) => {
   const kernel = new Column();
-  await repeat(kernel);
+  await kernel.execute(SIZE);
   change(kernel);
   await expect(kernel.execute(size)).rejects.toMatchObject({ code: 'out-of-bounds' });
 });
 
-test('a kernel whose indexes come from data keeps its checks, and says what converting costs', async () => {
-  const kernel = new Lookup();
-  expect(await repeat(kernel)).toBe(false);
-  expect((await kernel.execute(4)).reason).toMatch(/converting its lists took a measured/);
+test.each([
+  [Column, (kernel) => (kernel.rows[9][3] = '1'), /`rows\[9\]\[3\]` must be a number/],
+  [Move, (kernel) => (kernel.bodies[7] = null), /`bodies\[7\]/],
+  [Move, (kernel) => (kernel.bodies[7].isFast = 1), /`bodies\[7\].isFast` must be a boolean/],
+  [Move, (kernel) => Object.freeze(kernel.bodies[70].at), /`bodies\[70\].at` is frozen/],
+])('a wrong element is named (%#)', async (Type, spoil, message) => {
+  const kernel = new Type();
+  spoil(kernel);
+  await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'bad-field', message: expect.stringMatching(message) });
+});
+
+test('a wrong element of a short list stops the call before any item runs', async () => {
+  const kernel = Object.assign(new Column(), { rows: rowsOf(4) });
+  kernel.rows[3][3] = undefined;
+  await expect(kernel.execute(4)).rejects.toMatchObject({ code: 'bad-field' });
+  expect(kernel.out[0]).toBe(0);
+});
+
+class Settle extends Kernel {
+  constructor(readonly cells: { left: number; visits: number }[]) {
+    super();
+  }
+
+  run() {
+    const cell = this.cells[this.getGlobalId()];
+    while (cell.left > 1) cell.left /= 2;
+    cell.visits++;
+  }
+}
+
+test.each([
+  ['is converted for the rest of its items', (cells) => cells, /before its lists were converted/],
+  ['stays as it is if it cannot be converted', (cells) => [...cells, cells[0]], /cannot be converted/],
+])('a list whose work turns out heavy %s', async (_, arrange, reason) => {
+  const create = () => new Settle(arrange(Array.from({ length: 200 }, (_, i) => ({ left: i, visits: 0 }))));
+  let clock = 0;
+  vi.spyOn(performance, 'now').mockImplementation(() => (clock += 5));
+  expect(await expectJavaScriptsAnswer(create, create().cells.length)).toMatch(reason);
+});
+
+test('a call that converts its lists says what that costs', async () => {
+  const { reason } = await new Lookup().execute(4, { onProgress() {} });
+  expect(reason).toMatch(/converting its lists took a measured/);
 });
 
 test.each(backends)('a later call on %s sees every change to the lists', async (backend) => {

@@ -17,6 +17,7 @@ function play(truth, guess, calls, noise = () => 1) {
         steady,
         bestCase: steady / 3,
         unpaid: unpaid[processor],
+        holdsCalls: processor === 'gpu',
         moveTime: 0,
         isMeasured: processor in known,
       };
@@ -40,9 +41,9 @@ test('one call pays for set-up only if it earns it back', () => {
   expect(first({ js: 30_000, wasm: 3000, gpu: 10 })).toBe('gpu');
 });
 
-test('repeated calls move to the fastest processor, once they would have paid half of its set-up', () => {
+test('repeated calls move to the fastest processor, once they have lost enough to pay for it', () => {
   const times = { js: 30, wasm: 5, gpu: 1 };
-  expect(new Set(play(() => times, times, 100).slice(52))).toEqual(new Set(['gpu']));
+  expect(new Set(play(() => times, times, 100).slice(60))).toEqual(new Set(['gpu']));
 });
 
 test('long calls are not tried on js where it is expected to be far slower', () => {
@@ -97,12 +98,13 @@ test('a processor that turns slow loses its place', () => {
   expect([choices[999], choices.at(-1)]).toEqual(['gpu', 'wasm']);
 });
 
-test('a rival is set up once the calls would have saved half of that', () => {
+test('a rival is set up so that the calls have by then taken 1.35 times as long as they could have', () => {
   const policy = new Policy();
   const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0 });
   let calls = 0;
-  for (; !policy.decide([quote('wasm', 1, 0), quote('gpu', 0.5, 240)]).warm; calls++) policy.ran('wasm', 1, 1);
-  expect(calls).toBe(241);
+  for (; !policy.decide([quote('js', 1, 0), quote('wasm', 0.2, 240)]).warm; calls++) policy.ran('js', 1, 1);
+  // It is ready 240 calls later.
+  expect((calls + 240) / (240 + 0.2 * (calls + 240))).toBeCloseTo(1.35, 2);
 });
 
 test('time that the threads would save as well does not open the GPU', () => {
@@ -140,4 +142,20 @@ test('a rival that slices keep rejecting gets three trials, however good its quo
     policy.moved('gpu');
   }
   expect(trials).toBe(3);
+});
+
+test('threads that start slow get their time, and the calls that paid for them do not open the GPU too', () => {
+  const policy = new Policy();
+  const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0, holdsCalls: processor === 'gpu' });
+  for (let call = 0; call < 350; call++) {
+    policy.decide([quote('js', 1, 0), quote('wasm', 0.1, 150), quote('gpu', 0.15, 380)]);
+    policy.ran('js', 1, 1);
+  }
+  policy.moved('wasm');
+  for (let call = 0; call < 100; call++) {
+    const time = call < 30 ? 1.2 : 0.1;
+    const verdict = policy.decide([quote('js', 1, 0), quote('wasm', time, 0), quote('gpu', 0.15, 380)]);
+    expect([verdict.quote.processor, verdict.warm]).toEqual(['wasm', undefined]);
+    policy.ran('wasm', 1, time);
+  }
 });

@@ -110,12 +110,12 @@ function simulate(backend, call, overheadShare = 1) {
 async function simulateInParts(call) {
   const { launch, supervisor } = call;
   const part = (from, to) => ({ ...launch, start: [from, 0, 0], end: [to, 1, 1] });
-  let [done, end, size] = [launch.start[0], launch.end[0], call.descriptor.summary.cost.dataDependent ? 1 : 16384];
+  const [end] = launch.end;
+  let [done, size] = [launch.start[0], call.descriptor.summary.cost.dataDependent ? 1 : 16384];
   while (done < end) {
     const [items, start] = [Math.min(size, end - done), clock];
     simulate('js', { ...call, launch: part(done, (done += items)) });
-    if (done < end && !supervisor.rest) supervisor.afterPart(items, clock - start, done - launch.start[0]);
-    end = supervisor.rest?.start[0] ?? end;
+    if (done < end && supervisor.afterPart(items, clock - start, end - done)) return (supervisor.rest = part(done, end));
     size = Math.ceil(Math.min(4 * size, (2 * items) / (clock - start)));
     if (supervisor.wantsTurns) await new Promise(setImmediate);
   }
@@ -239,11 +239,11 @@ test('a tiny kernel leaves a large array on the GPU, where a heavy one needs it'
   itemTimes = { Churn: 1e-4, Step: 1e-6 };
   const data = put(new Int32Array(2 ** 20));
   const round = () => Promise.all([new Churn(data, 50).execute(2 ** 20), new Step(data).execute(4)]);
-  // Long enough for the tiny kernel to have had its trials on the CPU.
-  await repeat(3000, round);
+  await repeat(1000, round);
   movedBytes = 0;
-  await repeat(200, round);
-  expect(movedBytes).toBe(0);
+  const { results } = await repeat(1500, round);
+  // Only its trials on the CPU move it, in one round of a thousand.
+  expect(movedBytes / (2 * data.byteLength)).toBeLessThan(results.length / 1000);
 });
 
 test('the array comes back once only the tiny kernel is left', async () => {

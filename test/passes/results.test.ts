@@ -122,7 +122,7 @@ describe.runIf(hasGpu)('optimised kernels give the answers of JavaScript', () =>
     const { modules } = await useWatchedDevice();
     vi.stubEnv('RUNWIDE_PASSES', 'eager');
     vi.spyOn(Speed.prototype, 'learn').mockImplementation(function (this: Speed) {
-      this.msPerOperation = 1e-3;
+      this.latest = 1e-3;
     });
     // The first call shows the kernel to be slow.
     for (let call = 0; call < 2; call++) await expectToMatchJavaScript(() => new Between(), [300, 50], GPU);

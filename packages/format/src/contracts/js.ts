@@ -12,6 +12,8 @@ export interface JsProgram {
   general: JsLoader;
   /** The fast one, for the likeliest inputs. */
   likely: LikelyBody;
+  /** For a kernel whose lists it can take as they are, from `JsPart.lists`. It runs its items in the range's order. */
+  inPlace?: LikelyBody;
   /** The dimensions as the bodies nest their loops, innermost first. */
   order: Triple;
   files: string[];
@@ -28,8 +30,6 @@ export interface LikelyBody {
   /** It lacks the checks that these formulas prove, so it may run only where the step `holds` gives 1. */
   steps: FormulaStep[];
   holds: number;
-  /** For a kernel with lists, if no element can decide whether an index is in bounds: the scalars that can. */
-  checkInputs?: number[];
   /** It finishes each item before it starts the next. Version 1 does not say. */
   inOrder?: boolean;
 }
@@ -81,6 +81,15 @@ export interface JsPart {
   readonly logs: JsLogs | undefined;
   /** Present under `debug`, which also turns `debugger` statements on. */
   readonly watch: Watch | undefined;
+  /** Present for `inPlace`. */
+  readonly lists: JsLists | undefined;
+}
+
+export interface JsLists {
+  /** By input: the array of numbers, of rows or of records. */
+  readonly items: readonly (readonly unknown[] | undefined)[];
+  /** Throws. The body has met an element of the wrong type. */
+  refuse(): never;
 }
 
 export interface JsLogs {

@@ -2,6 +2,7 @@
 import { COSTS, MEASURES, type Measure } from '../../../format/src/costs.js';
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import { evaluateFormulas, type InputValue, type Launch } from '../../../format/src/formula.js';
+import { itemCount } from './launch.js';
 
 export type Counts = Readonly<Record<Measure, number>>;
 
@@ -24,4 +25,12 @@ export function countsOf(
 /** The simple operations that one item is worth on a processor. */
 export function operationsOn(processor: keyof typeof COSTS, counts: Counts): number {
   return MEASURES.reduce((sum, measure) => sum + COSTS[processor][measure] * counts[measure], 1);
+}
+
+/** In all the items and passes of a launch. */
+export function totalOperations(
+  processor: keyof typeof COSTS,
+  { descriptor, values, launch }: { descriptor: ConvertedDescriptor; values: readonly InputValue[]; launch: Launch },
+): number {
+  return operationsOn(processor, countsOf(descriptor, values, launch)) * itemCount(launch) * launch.passes;
 }

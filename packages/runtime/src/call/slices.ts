@@ -1,6 +1,9 @@
-/** Cuts a launch into parts: the slices of `auto`, the GPU's submits and chunks, and the slabs that `wasm` copies. */
+/** Cuts a launch into parts: those that `js` runs and `auto` moves, the GPU's submits and chunks, and `wasm`'s slabs. */
 import type { Launch, Triple } from '../../../format/src/formula.js';
 import { itemCount } from './launch.js';
+
+/** Vector code wants a start that is a multiple of its width. */
+const VECTOR = 16;
 
 /** Where a launch may be cut: along one dimension, at multiples of `step` from its start. */
 export interface Grain {
@@ -18,20 +21,6 @@ export function slice(launch: Launch, dimension: number, from: number, to = Infi
   return { ...launch, start: edge(start, from), end: edge(end, to) };
 }
 
-/** One for each dimension, from the outermost. Vectors need starts that are multiples of 4. */
-export function grainsOf(launch: Launch, keepsGroups: boolean): Grain[] {
-  return [2, 1, 0].map((dimension) => ({
-    dimension,
-    step: keepsGroups ? launch.localSize[dimension] : extentOf(launch, dimension) >= 256 ? 4 : 1,
-  }));
-}
-
-/** The outermost grain that gives this many parts, or else the one that gives most. */
-export function outerGrain(launch: Launch, keepsGroups: boolean, parts: number): Grain {
-  const most = ({ dimension, step }: Grain): number => Math.min(parts, extentOf(launch, dimension) / step);
-  return grainsOf(launch, keepsGroups).reduce((best, grain) => (most(grain) > most(best) ? grain : best));
-}
-
 /** Of a slice with at most `items` items but at least one step. It is a round number, so that tiles and vectors divide it. */
 export function thicknessFor(launch: Launch, { dimension, step }: Grain, items: number): number {
   const wanted = (extentOf(launch, dimension) * items) / itemCount(launch);
@@ -40,11 +29,21 @@ export function thicknessFor(launch: Launch, { dimension, step }: Grain, items: 
   return step * (steps - (steps % unit));
 }
 
-/** Cuts whole groups with about `items` items off the front of a launch. There is no rest if they are all of it. */
-export function splitLaunch(launch: Launch, items: number): [front: Launch, rest?: Launch] {
-  const grain = outerGrain(launch, true, 2);
-  const { dimension } = grain;
-  const cut = launch.start[dimension] + thicknessFor(launch, grain, items);
-  if (items >= itemCount(launch) || cut >= launch.end[dimension]) return [launch];
+/**
+ * Cuts whole cells with about `items` items off the front of a launch, across the outermost loop that has several.
+ * `order` has the innermost first. There is no rest if they are all of it.
+ */
+export function splitLaunch(
+  launch: Launch,
+  items: number,
+  cell = launch.localSize,
+  order: Triple = [0, 1, 2],
+): [front: Launch, rest?: Launch] {
+  const dimension = order.findLast((d) => extentOf(launch, d) > cell[d]);
+  if (dimension === undefined || items >= itemCount(launch)) return [launch];
+  const step = cell[dimension];
+  const thickness = thicknessFor(launch, { dimension, step }, items);
+  let cut = launch.start[dimension] + thickness;
+  if (thickness >= 2 * VECTOR * step) cut -= cut % (VECTOR * step);
   return [slice(launch, dimension, 0, cut), slice(launch, dimension, cut)];
 }

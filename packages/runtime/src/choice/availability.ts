@@ -2,7 +2,8 @@
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { RuntimeCall } from '../call/call.js';
 import { asClause } from '../call/report.js';
-import type { DeviceFacts } from '../engines/engine.js';
+import { compilerFor } from '../compile/index.js';
+import type { DeviceFacts, Waiter } from '../engines/engine.js';
 import { isEngineFailure } from '../engines/failures.js';
 import { forgetPrepared, isPrepared, loadedEngine, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import { KernelError } from '../errors.js';
@@ -84,15 +85,20 @@ export async function open(
   processor: Processor,
   call: RuntimeCall,
   situation?: Situation,
-  isWaiting = false,
+  waiter?: Waiter,
 ): Promise<boolean> {
   const isFirst = processor === 'gpu' ? !facts : !loadedEngine(processor);
+  if (isFirst && processor === 'wasm') {
+    // The compiler is the longest wait. Loading the engine holds this thread, which a job that ends meanwhile is spared.
+    const outline = compilerFor('wasm', call).outline().catch(() => {});
+    if (waiter === 'nobody') await outline;
+  }
   const start = performance.now();
   await (processor === 'gpu' ? gpuFacts() : loadEngine(processor));
   const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
   if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
   if (whyAvoided(processor, call)) return false;
-  await (await loadEngine(processor)).prepare(call, isWaiting);
+  await (await loadEngine(processor)).prepare(call, waiter);
   markPrepared(processor, call.descriptor);
   situation?.prepared.add(processor);
   version++;
@@ -100,9 +106,9 @@ export async function open(
 }
 
 /** As `open`, where no caller waits for the result: whatever goes wrong only rules the processor out. */
-export async function tryToOpen(processor: Processor, call: RuntimeCall, situation?: Situation): Promise<void> {
+export async function tryToOpen(processor: Processor, call: RuntimeCall, situation?: Situation, waiter?: Waiter): Promise<void> {
   try {
-    if (!whyUnable(processor, call)) await open(processor, call, situation);
+    if (!whyUnable(processor, call)) await open(processor, call, situation, waiter);
   } catch (cause) {
     // The call's arrays may have been transferred since it ended.
     if (call.values.some((value, i) => typeof value !== 'number' && value.length < call.capture.lengths[i])) return;
@@ -118,7 +124,7 @@ export function warmingProcessor(): Processor | undefined {
 export async function warmUp(processor: Processor, call: RuntimeCall, situation: Situation): Promise<void> {
   if (warming) return;
   warming = processor;
-  await tryToOpen(processor, { ...call, profile: [], notes: [], signal: undefined, onProgress: undefined }, situation);
+  await tryToOpen(processor, { ...call, profile: [], notes: [], signal: undefined, onProgress: undefined }, situation, 'nobody');
   warming = undefined;
 }
 

@@ -3,7 +3,7 @@ import { isEngineFailure } from '../engines/failures.js';
 import { findResident } from '../memory/registry.js';
 import type { NumberArray } from '../types.js';
 import { gpuFacts, gpuFlaw, knownGpu, reportFailure } from './availability.js';
-import { FUTURE } from './policy.js';
+import { LAG } from './policy.js';
 import { ratesOf } from './rates.js';
 
 /** What the GPU would have saved so far, had it been open. */
@@ -29,6 +29,6 @@ export function favoursGpu(array: NumberArray, cpuTime: number): boolean {
   const gain = cpuTime + moves * array.byteLength * copy - (moves > 0 ? 0 : call);
   if (gain <= 0 || knownGpu()) return gain > 0;
   savings += gain;
-  if (FUTURE * savings > setup) openInBackground();
+  if (savings > (LAG.holding - 1) * setup) openInBackground();
   return false;
 }

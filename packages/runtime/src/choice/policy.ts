@@ -1,7 +1,7 @@
 /**
  * Picks the processor for repeated calls of one kernel at one size. There are two ways to a change:
  *
- * - A rival that is expected to be faster gets its set-up once the calls so far would have saved half of that.
+ * - A rival that is expected to be faster gets its set-up as late as keeps the job near one that had begun there.
  * - A rival that only might be faster gets a trial when the budget for trials covers it, at most three times.
  *
  * Either then runs a few calls, and stays if it measures faster.
@@ -35,8 +35,11 @@ export interface Verdict {
   readonly warm?: Processor;
 }
 
-/** A kernel is expected to be called this many times as often again as it has been. */
-export const FUTURE = 2;
+/**
+ * When a set-up ends, the calls will have taken this many times as long as if they had waited for it at the start.
+ * One in the background also slows them a little.
+ */
+export const LAG = { holding: 1.5, background: 1.35 };
 /** Of a set-up that runs beside the calls, the share that they feel. */
 const BACKGROUND_SHARE = 1 / 8;
 /** A trial runs for `ms`, so that threads wake and code is optimised, unless it has lost `loss`. */
@@ -68,10 +71,14 @@ export class Policy {
   #trial: { readonly processor: Processor; calls: number; time: number } | undefined;
   #margin = MARGIN.first;
   #calls = 0;
+  /** The processors that were still to set up, and the calls since one of them was. Earlier calls have paid for that. */
+  #unready = 0;
+  #callsSinceSetUp = 0;
 
   /** Counts calls that ran on a processor and took `time` in all. */
   ran(processor: Processor, calls: number, time: number): void {
     this.#calls += calls;
+    this.#callsSinceSetUp += calls;
     this.#callsOn[processor] += calls;
     if (processor === this.#trial?.processor) {
       this.#trial.calls += calls;
@@ -81,9 +88,11 @@ export class Policy {
     }
   }
 
-  /** Slices of a call have shown that another processor is faster than the one that it began on. */
+  /** Slices of a call have left the processor that it began on. One that is still cold goes on as a trial. */
   moved(to: Processor): void {
-    [this.#current, this.#trial] = [to, undefined];
+    const isCold = this.#calls > 0 && to !== this.#current && this.#callsOn[to] < COLD.calls;
+    if (isCold) this.#trial = { processor: to, calls: 0, time: 0 };
+    else [this.#current, this.#trial] = [to, undefined];
   }
 
   /** `moreCalls` count towards a set-up, beside those that it has been told of. */
@@ -96,12 +105,17 @@ export class Policy {
   /** The fastest rival that has earned its set-up. */
   toWarm(current: Quote, quotes: readonly Quote[], moreCalls: number): Processor | undefined {
     const unready = bySpeed(quotes).filter(({ unpaid }) => unpaid > 0);
+    if (unready.length < this.#unready) this.#callsSinceSetUp = 0;
+    this.#unready = unready.length;
     return unready.find((rival) => {
       // What a rival with a shorter set-up would save as well does not pay for this one.
       const sooner = unready.filter(({ unpaid }) => unpaid < rival.unpaid).map((each) => each.steady + each.moveTime);
-      const saving = Math.min(costNow(current), ...sooner) - rival.steady - Math.min(rival.moveTime, current.moveTime);
-      const isEarned = FUTURE * (this.#calls + moreCalls) * saving > rival.unpaid;
-      return isEarned || this.#budget.covers(this.#priceOfTrial(rival, current));
+      const here = Math.min(costNow(current), ...sooner);
+      const there = rival.steady + Math.min(rival.moveTime, current.moveTime);
+      const calls = this.#callsSinceSetUp + moreCalls;
+      const [lag, meanwhile] = rival.holdsCalls ? [LAG.holding, 0] : [LAG.background, rival.unpaid / here];
+      const isEarned = calls * here + rival.unpaid > lag * (rival.unpaid + (calls + meanwhile) * there);
+      return isEarned || this.#budget.covers(this.#priceOfTrial({ ...rival, moveTime: 0 }, current));
     })?.processor;
   }
 
@@ -126,7 +140,7 @@ export class Policy {
   }
 
   #keep(quote: Quote): Verdict {
-    this.moved(quote.processor);
+    [this.#current, this.#trial] = [quote.processor, undefined];
     return { quote };
   }
 

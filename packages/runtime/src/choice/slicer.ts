@@ -5,12 +5,11 @@
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
-import { slice } from '../call/slices.js';
 import type { Supervisor } from '../engines/engine.js';
 import { availabilityVersion, warmingProcessor, warmUp } from './availability.js';
 import { earlierCalls, quotesFor } from './choose.js';
 import { Decision } from './decision.js';
-import { costNow, FUTURE, least, type Quote } from './policy.js';
+import { costNow, least, type Quote } from './policy.js';
 import type { Processor } from './rates.js';
 import { canSlice } from './small.js';
 
@@ -21,17 +20,6 @@ const TIMING = { share: 1 / 16, ms: 0.5 };
 /** A slice on `wasm` pays for waking the threads, so there are few. */
 const WASM_SLICE = { first: 1 / 16, largest: 1 / 4 };
 const WAKING_MS = 5;
-
-/** What is left after the next cut across the outermost loop of a `js` body, which has run `done` items. It cuts no group. */
-export function restAfter({ launch, descriptor }: RuntimeCall, done: number): Launch | undefined {
-  const { start, end, localSize } = launch;
-  const d = descriptor.js.order.findLast((each) => end[each] - start[each] > 1)!;
-  const layers = (done * (end[d] - start[d])) / itemCount(launch);
-  // Vector code wants a start that is a multiple of its width.
-  const step = localSize[d] * (layers > 256 ? 16 : 1);
-  const cut = start[d] + Math.ceil(layers / step) * step;
-  return cut < end[d] ? slice(launch, d, cut) : undefined;
-}
 
 export class Slicer implements Supervisor {
   rest: Launch | undefined;
@@ -47,28 +35,26 @@ export class Slicer implements Supervisor {
   private constructor(
     private readonly whole: RuntimeCall,
     public decision: Decision,
-    /** What it starts with. */
-    private readonly launch: Launch,
   ) {
     this.#total = itemCount(whole.launch);
     this.#begin(decision);
   }
 
   /** Gives one only if it could change where the call runs, or fill a wait. */
-  static for(call: RuntimeCall, decision: Decision, launch: Launch): Slicer | undefined {
+  static for(call: RuntimeCall, decision: Decision): Slicer | undefined {
     const { quote, facts } = decision;
     const [js] = facts.quotes;
     if (!canSlice(call) || facts.quotes.length === 1 || js.processor !== 'js') return undefined;
-    if (quote === js) return new Slicer(call, decision, launch);
+    if (quote === js) return new Slicer(call, decision);
     if (js.moveTime > quote.moveTime) return undefined;
     const isWarmed = quote.processor === 'wasm' && js.isMeasured;
     const isClose = js.steady >= costNow(quote) && js.steady < HOPELESS * quote.unpaid;
     if (facts.situation.isUncharted || (isClose && (isWarmed || !js.isMeasured))) {
       if (isWarmed) void warmUp('wasm', call, facts.situation);
-      return new Slicer(call, new Decision(call, facts, js), launch);
+      return new Slicer(call, new Decision(call, facts, js));
     }
     const isGuessed = call.descriptor.summary.cost.dataDependent && !quote.isMeasured && !js.isMeasured;
-    return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision, launch) : undefined;
+    return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision) : undefined;
   }
 
   /** A set-up in the background needs many turns of the event loop. */
@@ -83,23 +69,19 @@ export class Slicer implements Supervisor {
     return Math.min(Math.max(this.#total * WASM_SLICE.first, 2 * this.#lastItems), this.#total * WASM_SLICE.largest);
   }
 
-  afterPart(items: number, time: number, done: number): void {
-    if (this.decision.backend === 'js') this.record(items, time, itemCount(this.launch) - done);
-    if (this.decision.backend !== 'js') this.rest = restAfter({ ...this.whole, launch: this.launch }, done);
-  }
-
-  /** Takes the time of some items, and decides where those that are `left` run. */
-  record(items: number, time: number, left: number): void {
+  /** Takes the time of some items, and decides where those that are `left` run. Gives whether that is off `js`. */
+  afterPart(items: number, time: number, left: number): boolean {
     // A part can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.min(time / items, this.#lastPace);
     const mayBeWaking = this.#lastItems === 0 && time < WAKING_MS;
     [this.#lastItems, this.#lastPace] = [items, time / items];
     this.#spent += time;
     const hasNews = this.#version !== availabilityVersion();
-    if (mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return;
+    if (mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return false;
     this.#version = availabilityVersion();
     this.#nextLook = 1.25 * this.#spent;
     this.#reconsider(pace, left / this.#total);
+    return this.decision.backend !== 'js';
   }
 
   #begin(decision: Decision): void {
@@ -125,7 +107,7 @@ export class Slicer implements Supervisor {
     // Threads start and code compiles in the background, so the items go on meanwhile. Opening a GPU holds this thread.
     const next = best.processor === 'wasm' && toFinish(present) < HOPELESS * best.unpaid ? present : best;
     if (next === present) {
-      const calls = earlierCalls(quotes) + 1 - share + share / FUTURE;
+      const calls = earlierCalls(quotes) + 1 - share;
       const warm = best === present ? situation.policy.toWarm(present, quotes, calls) : best.processor;
       if (warm === 'wasm') void warmUp(warm, whole, situation);
       this.decision = new Decision(whole, { work, situation, quotes }, present);

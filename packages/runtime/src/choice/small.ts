@@ -1,8 +1,7 @@
 /** The part of the choice that every program loads. It keeps a process's first work on `js`, and leaves the rest to `choose`. */
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
-import { countsOf, JS_OPERATION_MS, operationsOn } from '../call/counts.js';
-import { itemCount } from '../call/launch.js';
+import { JS_OPERATION_MS, totalOperations } from '../call/counts.js';
 import { isPrepared } from '../engines/index.js';
 import { residentSupport } from '../residents/support.js';
 
@@ -26,11 +25,10 @@ export interface Rough {
   signature: number | undefined;
 }
 
-export function roughOf({ descriptor, values, launch, inputs }: RuntimeCall): Rough {
+export function roughOf(call: RuntimeCall): Rough {
+  const { launch, inputs } = call;
   if (inputs.rough?.launch === launch) return inputs.rough;
-  const time =
-    JS_OPERATION_MS * operationsOn('js', countsOf(descriptor, values, launch)) * itemCount(launch) * launch.passes;
-  return (inputs.rough = { launch, time, signature: undefined });
+  return (inputs.rough = { launch, time: JS_OPERATION_MS * totalOperations('js', call), signature: undefined });
 }
 
 /** A pass must end before the next begins or its arrays swap, and log lines are ordered and capped by the call. */

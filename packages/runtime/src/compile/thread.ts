@@ -2,6 +2,7 @@
 import type { Worker } from 'node:worker_threads';
 import { cacheFolder } from '../platform/cache.js';
 import { isPermitted, nodeModule, nodeProcess } from '../platform/node.js';
+import { workerOptions } from '../platform/threads.js';
 import { COMPILER_HASH } from './build.js';
 import type { Job } from './job.js';
 import type { Answer, Question, Start } from './worker.js';
@@ -21,10 +22,13 @@ const waiting = new Map<number, (value: unknown) => void>();
 function findScript(): string | null {
   const [process, fs, modules] = [nodeProcess(), nodeModule('fs'), nodeModule('module')];
   if (!process || !fs || !modules || !isPermitted('read')) return null;
+  const name = `dist/compiler-${COMPILER_HASH}.cjs`;
   for (const start of [() => fs.realpathSync(process.argv[1]), () => `${process.cwd()}/`]) {
     try {
-      const manifest = modules.createRequire(start()).resolve('runwide/package.json');
-      return fs.realpathSync(manifest.replace(/package\.json$/, `dist/compiler-${COMPILER_HASH}.cjs`));
+      const require = modules.createRequire(start());
+      // Resolving holds this thread for milliseconds, so the usual places come first.
+      const usual = require.resolve.paths?.('runwide')?.map((folder) => `${folder}/runwide/${name}`).find(fs.existsSync);
+      return usual ?? fs.realpathSync(require.resolve('runwide/package.json').replace(/package\.json$/, name));
     } catch {
       // It is not installed there.
     }
@@ -45,13 +49,7 @@ function answer({ id, value }: Answer): void {
 }
 
 function startWorker(file: string, workerData: Start): Worker {
-  // It inherits no options, or it would load the program's `--import` hooks.
-  const started = new (nodeModule('worker_threads')!.Worker)(file, {
-    workerData,
-    execArgv: [],
-    env: {},
-    name: 'runwide compiler',
-  });
+  const started = new (nodeModule('worker_threads')!.Worker)(file, { ...workerOptions('runwide compiler'), workerData });
   const giveUp = (): void => {
     if (worker !== started) return;
     [script, worker] = [null, undefined];

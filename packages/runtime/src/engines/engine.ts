@@ -48,11 +48,11 @@ export interface Call {
 
 /** Watches a call part by part, and may take the rest of it elsewhere. */
 export interface Supervisor {
-  /** Is told of each part until it has set `rest`. `done` counts the items of all parts so far. */
-  afterPart(items: number, time: number, done: number): void;
-  /** What the engine is to leave: the items that its loops would come to last. */
+  /** Is told of each part but the last, and how many items are `left`, until it gives true to ask for the rest. */
+  afterPart(items: number, time: number, left: number): boolean;
+  /** What the engine has then left undone: the items that its loops would come to last. */
   rest?: Launch;
-  /** The event loop is to have a turn after each part. */
+  /** The event loop is to have frequent turns. */
   wantsTurns?: boolean;
 }
 
@@ -66,14 +66,17 @@ export interface Sharing {
   readonly inBatch?: Call;
 }
 
+/** Who waits for an engine to be prepared: the very call, or nobody while calls run elsewhere. */
+export type Waiter = 'call' | 'nobody';
+
 export interface Engine {
   readonly name: Backend;
 
   /**
    * Sets up and compiles what this call needs, and touches none of its arrays. It may overlap other
-   * work. Rejects with `unavailable` or `unsupported`. `isOnlyCall` says that this very call is waiting for it.
+   * work. Rejects with `unavailable` or `unsupported`. Without a `waiter`, it is for calls to come.
    */
-  prepare(call: Call, isOnlyCall?: boolean): Promise<void>;
+  prepare(call: Call, waiter?: Waiter): Promise<void>;
 
   /**
    * Runs a call, and throws or rejects if it fails. An engine that can finish at once returns nothing.

@@ -18,7 +18,7 @@ import { remainderAfter } from './recovery.js';
 import { runTimed, steadyPart, timePaidOnce } from './timing.js';
 
 /** A loop of `await`s never reaches the event loop. A set-up in the background needs many turns of it. */
-const MS_BETWEEN_TURNS = { warming: 1, otherwise: 12 };
+const MS_BETWEEN_TURNS = { warming: 0.5, otherwise: 12 };
 let lastTurn = 0;
 
 async function giveTurn(): Promise<void> {
@@ -44,7 +44,7 @@ class AutoRun {
     rest = whole.launch,
   ) {
     this.#rest = rest;
-    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision, rest) : undefined;
+    this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision) : undefined;
     this.#decision = this.#slicer?.decision ?? decision;
     if (rest !== whole.launch && this.#decision.backend !== 'js') this.#noteTimed('js');
   }
@@ -74,7 +74,7 @@ class AutoRun {
     const { backend, facts } = this.#decision;
     const [launch, after] = splitLaunch(rest, slicer?.nextSize() ?? Infinity);
     let part = launch === whole.launch ? whole : this.#partOf(launch, itemCount(rest));
-    if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation, true)))
+    if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation, 'call')))
       return this.#avoid(backend);
     checkCanContinue(whole);
     if (backend === 'js' && slicer) part = { ...part, supervisor: slicer };
@@ -85,7 +85,7 @@ class AutoRun {
     this.#items += itemCount(rest) - left;
     this.#time += time;
     if (left === 0) return this.#learn();
-    if (after) slicer!.record(itemCount(launch), time, left);
+    if (after) slicer!.afterPart(itemCount(launch), time, left);
     this.#decision = slicer!.decision;
     if (this.#decision.backend !== backend) this.#noteTimed(backend);
   }
@@ -94,7 +94,8 @@ class AutoRun {
     const { backend, facts } = this.#decision;
     const total = itemCount(this.whole.launch);
     if (this.#items === total) this.#decision.add(this.#time);
-    else facts.situation.hint(backend, facts.work, (this.#time * total) / this.#items);
+    // Elsewhere, the rest of a call is mostly the start of cold code.
+    else if (backend === 'js') facts.situation.hint(backend, facts.work, (this.#time * total) / this.#items);
     // Its later look at the times makes the better reason.
     if (this.#slicer?.decision.backend === backend) this.#decision = this.#slicer.decision;
   }

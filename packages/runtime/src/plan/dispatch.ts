@@ -69,12 +69,12 @@ function runOnAllowance(call: RuntimeCall): Report | Promise<Report> {
   const start = performance.now();
   const deadline = start + ALLOWANCE_MS - smallWork.ms;
   const supervisor: Supervisor = {
-    afterPart(_items, _time, done) {
-      if (performance.now() < deadline || !canSlice(call)) return;
+    afterPart() {
+      if (performance.now() < deadline || !canSlice(call)) return false;
       // The items go on while the choice loads, or if it cannot.
       if (!placement && !supervisor.wantsTurns) loadPlacement().catch(() => {});
       supervisor.wantsTurns = true;
-      supervisor.rest = placement?.restAfter(call, done);
+      return !!placement;
     },
   };
   const finish = (): Report | Promise<Report> => {

@@ -8,7 +8,7 @@ import { isIdle } from '../queue/queue.js';
 import type { Memory, Outcome, Task } from '../queue/task.js';
 import { residentSupport } from '../residents/support.js';
 
-let packing: typeof import('./packed.js') | undefined;
+let lists: typeof import('./lists.js') | undefined;
 
 export class Execution implements Task<Report> {
   call: RuntimeCall | undefined;
@@ -52,13 +52,12 @@ export class Execution implements Task<Report> {
         profile: [],
       };
     }
-    if (capture.nested.length > 0)
-      return (!this.#hasWaited && packing?.runUnconverted(this.request)) || this.#runPacked();
+    if (capture.nested.length > 0) return lists?.runOnLists(this.request) ?? this.#loadLists();
     return dispatch((this.call = callOf(this.request)), options);
   }
 
-  async #runPacked(): Promise<Report> {
-    return (packing ??= await import('./packed.js')).runPacked(this.request);
+  async #loadLists(): Promise<Report> {
+    return (lists = await import('./lists.js')).runOnLists(this.request);
   }
 
   waitsForOthers(): boolean {

@@ -11,23 +11,23 @@ import { interleaveItems } from './interleave.js';
 import { eachGroup, eachItem } from './loops.js';
 import { clearArray, mayRunLong, printScope } from './statements.js';
 
-export interface BodyOptions extends Pick<Context, 'places' | 'hooks'> {
+export interface BodyOptions extends Pick<Context, 'places' | 'hooks' | 'lists'> {
   /** Innermost first. */
   readonly order: readonly Dimension[];
 }
 
 /** Prints a kernel as the property `key`, a `JsLoader`. */
-export function printLoader(key: string, kernel: IrKernel, { order, places, hooks }: BodyOptions): Line[] {
+export function printLoader(key: string, kernel: IrKernel, { order, places, hooks, lists }: BodyOptions): Line[] {
   const grouped = needsUserGroups(kernel.body);
   // The general body is not specialised, so any of its sums may be long.
   const stable = (block: Block): Block =>
     hooks || kernel.hasLongSums ? stabiliseSums(block, { isCompact: true }) : block;
   const item = { ...kernel, body: stable(kernel.body) };
   const { body } = grouped ? splitAtBarriers(uniformBarriers(item)) : item;
-  const interleaved = grouped || hooks ? undefined : interleaveItems(kernel.body, order[0]);
+  const interleaved = grouped || hooks || lists ? undefined : interleaveItems(kernel.body, order[0]);
   const bindings = new Bindings(body);
   const countdown = hooks && someStmt(body, mayRunLong) ? bindings.names.outer('untilPause') : undefined;
-  const context = { bindings, places, hooks, grouped, countdown };
+  const context = { bindings, places, hooks, grouped, countdown, lists };
   const several = interleaved && { lines: printScope(context, stable(interleaved.body)), items: interleaved.items };
   const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body), several);
   const head = `return function${countdown ? '*' : ''} ${bindings.names.outer('run')}(${bindings.part}) {`;
@@ -37,7 +37,9 @@ export function printLoader(key: string, kernel: IrKernel, { order, places, hook
     '};',
   );
   const bind = braces(`return (${bindings.arrays}) => {`, [...bindings.lines.bind, ...run], '};');
-  return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...bindings.lines.load, ...bind], '},');
+  // A store to a frozen list must throw.
+  const strict = lists ? [{ text: '"use strict";' }] : [];
+  return braces(`${key}(${bindings.globals}, ${bindings.fault}) {`, [...strict, ...bindings.lines.load, ...bind], '},');
 }
 
 function printGroups(context: Context, body: Block): readonly Line[] {

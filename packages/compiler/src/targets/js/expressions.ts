@@ -1,7 +1,9 @@
-import type { BuiltinName, Dimension, Expr, IrArray, IrFunction } from '../../ir/nodes.js';
+import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
+import type { BuiltinName, Dimension, Expr, IrArray, IrFunction, Op } from '../../ir/nodes.js';
 import { randomFunction } from '../../library/random.js';
 import type { Bindings } from './bindings.js';
 import { braces, call, infix, literal, number, type Code, type Line } from './code.js';
+import type { Lists } from './lists.js';
 import { narrow, printOperation } from './operations.js';
 import type { Places } from './places.js';
 import { printBlock } from './statements.js';
@@ -16,16 +18,29 @@ export interface Context {
   readonly hooks: boolean;
   /** Whether the loops run by groups, and so count the local and group ids. */
   readonly grouped: boolean;
+  /** In a body that takes lists as they are. */
+  readonly lists?: Lists;
+}
+
+/** Their results never leave float32's range, and no two back ends need agree on their last digit. */
+const APPROXIMATE: ReadonlySet<string> = new Set(['sin', 'cos', 'asin', 'acos', 'atan', 'tanh', 'log', 'log2', 'log10']);
+/** The operations that round their results. */
+export const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
+
+/** Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost. */
+function operandsToPrint({ op, args }: Op): readonly Expr[] {
+  if (!ROUNDED_LAST.has(op) || op === 'convert') return args;
+  return args.map((arg) => (arg.kind === 'op' && APPROXIMATE.has(arg.op) ? { ...arg, type: 'f64' } : arg));
 }
 
 export function printExpr(context: Context, expr: Expr): Code {
-  const { bindings } = context;
+  const { bindings, lists } = context;
   const printAll = (args: readonly Expr[]): Code[] => args.map((arg) => printExpr(context, arg));
   switch (expr.kind) {
     case 'const':
       return expr.type === 'bool' ? { text: String(expr.value !== 0) } : number(expr.value);
     case 'variable':
-      return { text: bindings.names.of(expr.variable) };
+      return lists?.isRow(expr.variable) ? number(0) : { text: bindings.names.of(expr.variable) };
     case 'param': {
       const value = { text: `${bindings.part}.values[${expr.input}]` };
       return bindings.constant('part', expr.name, narrow(bindings, value, expr.type).text);
@@ -37,8 +52,10 @@ export function printExpr(context: Context, expr: Expr): Code {
     case 'builtin':
       return printBuiltin(context, expr.name, expr.dimension);
     case 'length':
+      if (lists?.holds(expr.array)) return lists.printLength(context, expr.array);
       return bindings.constant('part', `${expr.array.name}Length`, `${arrayName(context, expr.array)}.length | 0`);
     case 'load': {
+      if (lists?.holds(expr.array)) return lists.printLoad(context, expr);
       const index = printExpr(context, expr.index).text;
       const element = `${arrayName(context, expr.array)}[${index}]`;
       const watch = expr.at && watchOf(context, expr.array);
@@ -48,7 +65,7 @@ export function printExpr(context: Context, expr: Expr): Code {
       return call(functionName(context, expr.callee), ...printAll(expr.args));
     case 'op':
       if (expr.op === 'random') return call(functionName(context, randomFunction(expr.type)), ...printAll(expr.args));
-      return printOperation(bindings, expr.op, printAll(expr.args), expr.type, expr.args[0].type);
+      return printOperation(bindings, expr.op, printAll(operandsToPrint(expr)), expr.type, expr.args[0].type);
   }
 }
 

@@ -1,18 +1,19 @@
 /** Prints the `js` value of a descriptor: see `format/src/contracts/js.ts`. */
 import { mapTriple } from '../../../../format/src/contracts/schedule.js';
+import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { chooseAxes, isGlobalId, type Axes } from '../../analysis/axes.js';
-import { inputsOfBoundsChecks } from '../../analysis/check-inputs.js';
 import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
-import type { Block, Dimension, Site } from '../../ir/nodes.js';
+import type { Block, Dimension, IrKernel, Site } from '../../ir/nodes.js';
 import { visitExprs } from '../../ir/walk.js';
-import { likelyKinds, lowerGeneral } from '../../lower/index.js';
+import { inputUses, likelyKinds, lowerGeneral } from '../../lower/index.js';
 import { likelyKernel, likelySharing } from '../../lower/likely.js';
 import { printLoader } from './body.js';
 import { braces, literal, type Line } from './code.js';
 import { withFloatTotals } from './float-totals.js';
 import { interleaveItems } from './interleave.js';
+import { kindsInPlace, Lists } from './lists.js';
 import { Places } from './places.js';
 
 export interface EmittedJs {
@@ -22,17 +23,34 @@ export interface EmittedJs {
   readonly mappings: readonly { line: number; column: number; site: Site }[];
 }
 
-export function emitJsProgram(tree: KernelTree): EmittedJs {
-  const { kinds, alsoWhole } = likelyKinds(tree);
-  const plan = new Plan(likelyKernel(tree));
+function properties(values: object): Line[] {
+  return Object.entries(values).map(([key, value]) => ({ text: `${key}: ${literal(value)},` }));
+}
+
+/** The kernel for these kinds without the checks that a correct call is expected to meet, and the terms of its use. */
+function specialised(tree: KernelTree, kinds: readonly InputKind[]): { kernel: IrKernel; terms: Line[] } {
+  const plan = new Plan(likelyKernel(tree, kinds));
   const { proven, steps, holds } = plan.likely();
-  const likely = plan.specialise(proven);
-  const order = loopOrder(likely.body);
-  const hasLists = tree.inputs.some(({ shape }) => shape === 'list' || shape === 'rows');
-  const checkInputs = hasLists && inputsOfBoundsChecks(likely.body, tree.inputs);
+  const alsoWhole = likelyKinds(tree).alsoWhole.flatMap((also, input) => (also ? [input] : []));
+  return { kernel: plan.specialise(proven), terms: properties({ kinds, alsoWhole, steps, holds }) };
+}
+
+function printInPlace(tree: KernelTree, likely: ReturnType<typeof specialised>, places: Places): Line[] {
+  const usual = likelyKinds(tree).kinds;
+  const kinds = needsUserGroups(likely.kernel.body) ? undefined : kindsInPlace(tree, inputUses(tree), usual);
+  if (!kinds) return [];
+  const { kernel, terms } = String(kinds) === String(usual) ? likely : specialised(tree, kinds);
+  const lists = Lists.of(tree.inputs, kernel.body);
+  if (!lists) return [];
+  const load = printLoader('load', kernel, { order: [0, 1, 2], places, hooks: false, lists });
+  return braces('inPlace: {', [...load, ...terms], '},');
+}
+
+export function emitJsProgram(tree: KernelTree): EmittedJs {
+  const likely = specialised(tree, likelyKinds(tree).kinds);
+  const { body } = likely.kernel;
+  const order = loopOrder(body);
   const places = new Places();
-  const properties = (values: object): Line[] =>
-    Object.entries(values).map(([key, value]) => ({ text: `${key}: ${literal(value)},` }));
 
   // The general body is first, because some debuggers bind a breakpoint only to a line's first copy.
   const lines = braces('{', [
@@ -44,13 +62,13 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
     ...braces(
       'likely: {',
       [
-        ...printLoader('load', likely, { order, places, hooks: false }),
-        ...properties({ kinds, alsoWhole: alsoWhole.flatMap((also, input) => (also ? [input] : [])), steps, holds }),
-        ...properties(checkInputs ? { checkInputs } : {}),
-        ...properties({ inOrder: needsUserGroups(likely.body) || !interleaveItems(likely.body, order[0]) }),
+        ...printLoader('load', likely.kernel, { order, places, hooks: false }),
+        ...likely.terms,
+        ...properties({ inOrder: needsUserGroups(body) || !interleaveItems(body, order[0]) }),
       ],
       '},',
     ),
+    ...printInPlace(tree, likely, places),
     ...properties({ order, ...places.tables }),
   ]);
   return {

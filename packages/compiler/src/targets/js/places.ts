@@ -3,7 +3,7 @@ import type { Fault, Site } from '../../ir/nodes.js';
 
 type Tables = Pick<JsProgram, 'files' | 'places' | 'faults'>;
 
-/** Collects a program's tables of places and faults, which its two bodies share. */
+/** Collects a program's tables of places and faults, which its bodies share. */
 export class Places {
   readonly tables: Tables = { files: [], places: [], faults: [] };
   readonly #indexes = new Map<string, number>();

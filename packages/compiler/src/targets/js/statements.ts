@@ -1,5 +1,4 @@
 import { reportedValues } from '../../ir/reports.js';
-import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import { updatedValue } from '../../ir/atomics.js';
 import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
 import { hasLoops } from '../../ir/loops.js';
@@ -7,7 +6,7 @@ import type { Block, Expr, IrArray, Label, Stmt, StmtOf } from '../../ir/nodes.j
 import { valueType } from '../../ir/types.js';
 import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
 import { braces, indent, list, operand, quote, type Line } from './code.js';
-import { arrayName, printBuiltin, printExpr, watchOf, type Context } from './expressions.js';
+import { arrayName, printBuiltin, printExpr, ROUNDED_LAST, watchOf, type Context } from './expressions.js';
 import { eachLocalItem, itemIds, watchName } from './loops.js';
 
 /** Up to this length, stores clear an array faster than a call of `fill`. */
@@ -15,8 +14,6 @@ const CLEARED_BY_STORES = 16;
 
 /** A power of two. */
 const ITERATIONS_BETWEEN_PAUSES = 4096;
-
-const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
 
 /** Declares in the current scope. */
 export function printBlock(context: Context, block: Block): Line[] {
@@ -33,8 +30,10 @@ function printStmt(context: Context, stmt: Stmt): Line[] {
   const text = (expr: Expr): string => printExpr(context, expr).text;
   const line = (code: string): Line[] => [{ text: code, site: stmt.at }];
   switch (stmt.kind) {
-    case 'let':
-      return line(`${stmt.variable.mutable ? 'let' : 'const'} ${names.declare(stmt.variable)} = ${text(stmt.value)};`);
+    case 'let': {
+      const head = `${stmt.variable.mutable ? 'let' : 'const'} ${names.declare(stmt.variable)}`;
+      return line(`${head} = ${context.lists?.printRow(context, stmt.variable, stmt.value) ?? text(stmt.value)};`);
+    }
     case 'assign':
       return line(`${names.of(stmt.variable)} = ${text(stmt.value)};`);
     case 'allocate':
@@ -143,6 +142,8 @@ function printStored(context: Context, value: Expr): string {
 
 function printStore(context: Context, stmt: StmtOf<'store'>, atomic: boolean): Line[] {
   const { array, at } = stmt;
+  if (context.lists?.holds(array))
+    return [{ text: context.lists.printStore(context, stmt, printExpr(context, stmt.value)), site: at }];
   const watch = at && watchOf(context, array);
   const lines: Line[] = [];
   const operands = [stmt.index, stmt.value].map((expr) => (watch ? hold(context, expr, stmt, lines) : expr));

@@ -37,7 +37,8 @@ export const gpuEngine: GpuEngine = {
 
   loadInterop: async () => (await loadDeviceResidents()).interop,
 
-  async prepare(call, isOnlyCall) {
+  async prepare(call, waiter) {
+    const isOnlyCall = waiter === 'call';
     const gpu = await openFor(call);
     const job = await compileCall(gpu, call, passSettings(), { mayStartQuick: isOnlyCall });
     if (!isOnlyCall && job.pacer.isExploring) await compileCall(gpu, call, passSettings(), { isRepeat: true });

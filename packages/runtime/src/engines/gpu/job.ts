@@ -147,7 +147,7 @@ export class Job {
   /** For all its passes. */
   get predictedMs(): number {
     const { launch } = this.call;
-    return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.msPerOperation;
+    return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.latest;
   }
 
   /** With a thread to an item, too few items leave most of the device idle. */

@@ -45,6 +45,7 @@ export const jsEngine: Engine = {
         carries: [],
         logs: undefined,
         watch: undefined,
+        lists: undefined,
       });
       while (running && !running.next().done);
     } catch (error) {

@@ -1,5 +1,5 @@
 /** Opens a descriptor's `JsProgram`, and picks the body for each call. */
-import type { FaultMaker, JsBinder, JsProgram } from '../../../../format/src/contracts/js.js';
+import type { FaultMaker, JsBinder, JsProgram, LikelyBody } from '../../../../format/src/contracts/js.js';
 import type { Fault, Site } from '../../../../format/src/contracts/values.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
 import { evaluateFormulas, type FormulaStep, type Launch } from '../../../../format/src/formula.js';
@@ -34,7 +34,7 @@ export function siteOf(program: JsProgram, place: number): Site {
   return caller === undefined ? site : { ...site, caller: siteOf(program, caller) };
 }
 
-function faultMaker(program: JsProgram): FaultMaker {
+export function faultMaker(program: JsProgram): FaultMaker {
   return ({ launch }, id, item, ...values) => {
     const [code, place, subject = ''] = program.faults[id];
     const fault: Fault = { code, array: subject, what: subject };
@@ -44,6 +44,21 @@ function faultMaker(program: JsProgram): FaultMaker {
 
 function inputsIn(steps: readonly FormulaStep[]): number[] {
   return steps.flatMap((step) => (typeof step !== 'number' && step[0] === 'input' ? [step[1]] : []));
+}
+
+/** Whether a specialised body may run a call. */
+export function fits(body: LikelyBody, { descriptor, values, kinds, launch }: Call): boolean {
+  const isLike = (kind: InputKind, input: number): boolean =>
+    kind === body.kinds[input] ||
+    !descriptor.summary.uses[input].used ||
+    (kind === 'i32' && body.alsoWhole.includes(input) && Math.abs(values[input] as number) <= 2 ** 24);
+  return kinds.every(isLike) && evaluateFormulas(body.steps, values, launch)[body.holds] === 1;
+}
+
+export function firstPartOf({ descriptor, values, launch }: Call): number {
+  const operations = operationsOn('js', countsOf(descriptor, values, launch));
+  const most = descriptor.summary.cost.dataDependent ? FIRST_PART_OF_UNKNOWN_COST : LARGEST_PART;
+  return Math.min(most, Math.floor(OPERATIONS_PER_PART / operations)) || 1;
 }
 
 class Program {
@@ -86,7 +101,7 @@ class Program {
   select(call: Call): Selection {
     const changed = this.#remember(call);
     if (changed || !this.#selection) {
-      this.#selection = { binder: this.#isLikely(call) ? this.likely : this.general, partSize: this.#partSize(call) };
+      this.#selection = { binder: fits(this.#descriptor.js.likely, call) ? this.likely : this.general, partSize: firstPartOf(call) };
     }
     const mustKeepOrder = call.sharing?.inOrder && !this.#descriptor.js.likely.inOrder;
     return mustKeepOrder ? { ...this.#selection, binder: this.general } : this.#selection;
@@ -105,22 +120,5 @@ class Program {
       this.#measures[i] = measure;
     }
     return changed;
-  }
-
-  #isLikely({ values, kinds, launch }: Call): boolean {
-    const { js, summary } = this.#descriptor;
-    const { likely } = js;
-    const fits = (kind: InputKind, input: number): boolean =>
-      kind === likely.kinds[input] ||
-      !summary.uses[input].used ||
-      (kind === 'i32' && likely.alsoWhole.includes(input) && Math.abs(values[input] as number) <= 2 ** 24);
-    return kinds.every(fits) && evaluateFormulas(likely.steps, values, launch)[likely.holds] === 1;
-  }
-
-  #partSize({ values, launch }: Call): number {
-    const { cost } = this.#descriptor.summary;
-    const operations = operationsOn('js', countsOf(this.#descriptor, values, launch));
-    const most = cost.dataDependent ? FIRST_PART_OF_UNKNOWN_COST : LARGEST_PART;
-    return Math.min(most, Math.floor(OPERATIONS_PER_PART / operations)) || 1;
   }
 }

@@ -1,8 +1,9 @@
 /** Runs a call's passes part by part, and gives the event loop a turn between slices of time. */
-import type { JsArray, JsBinder, Watch } from '../../../../format/src/contracts/js.js';
+import type { JsArray, JsBinder, JsLists, Watch } from '../../../../format/src/contracts/js.js';
 import type { Launch, Triple } from '../../../../format/src/formula.js';
 import { checkCanContinue } from '../../call/call.js';
 import { itemCount } from '../../call/launch.js';
+import { extentOf, splitLaunch } from '../../call/slices.js';
 import { yieldToEventLoop } from '../../platform/event-loop.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
@@ -12,10 +13,18 @@ import { BareFault } from './failure.js';
 import { LARGEST_PART } from './program.js';
 import { hostValues, swappedPair, type Values } from './values.js';
 
-/** How long the work may hold the event loop, and how long a part should take. */
-const SLICE_MS = 12;
-const PART_MS = 2;
+/** How long the work may hold the event loop: as a rule, and while something loads, which takes many turns. */
+const SLICE_MS = { usual: 12, loading: 0.5 };
+/**
+ * How long a part should take. An engine moves to optimised code best between parts, so they start short, and grow
+ * with the time that the body has run. It also needs to have seen every loop end, which a tiny first part shows it.
+ */
+const PART_MS = { shortest: 0.25, longest: 2, share: 1 / 8 };
+const FIRST_PART = 64;
 const MOST_GROWTH = 4;
+const RANGE_ORDER: Triple = [0, 1, 2];
+
+const msWorked = new WeakMap<JsBinder, number>();
 
 export interface PassWatch extends Watch {
   /** A pass starts, with these values. */
@@ -26,6 +35,8 @@ export interface SweepOptions {
   /** A slice may end inside an item. The binder must be the call's own. */
   readonly pauses?: boolean;
   readonly watch?: PassWatch;
+  /** For the body that takes them as they are. */
+  readonly lists?: JsLists;
 }
 
 let logging: typeof import('../logs.js') | undefined;
@@ -53,119 +64,98 @@ async function runRest(sweep: Sweep): Promise<void> {
   while (!sweep.runSlice());
 }
 
-/**
- * The largest box of at most `most` cells that begins at cell number `first`, where cells of size
- * `cell` are numbered in the order of the body's loops.
- */
-function boxAt(
-  launch: Launch,
-  cell: Triple,
-  order: Triple,
-  first: number,
-  most: number,
-): Pick<Launch, 'start' | 'end'> {
-  const start: [number, number, number] = [0, 0, 0];
-  const end: [number, number, number] = [0, 0, 0];
-  let position = first;
-  let room = most;
-  for (const d of order) {
-    const extent = (launch.end[d] - launch.start[d]) / cell[d];
-    const offset = position % extent;
-    const taken = Math.min(extent - offset, room);
-    start[d] = launch.start[d] + offset * cell[d];
-    end[d] = start[d] + taken * cell[d];
-    position = (position - offset) / extent;
-    room = taken === extent ? Math.floor(room / extent) : 1;
-  }
-  return { start, end };
-}
-
 class Sweep {
   readonly #call: Call;
   readonly #binder: JsBinder;
-  readonly #watch: PassWatch | undefined;
-  readonly #pauses: boolean;
+  readonly #options: SweepOptions;
   readonly #logs: LogBook | undefined;
   readonly #pair: NumberArray[] | undefined;
   readonly #start = performance.now();
+  /** The order in which the range is cut, and the most items that the body then runs in that order. */
+  readonly #order: Triple;
+  readonly #largestPart: number = LARGEST_PART;
   #values: Values;
   #partSize: number;
   #carries: JsArray[] = [];
   /** The part that is under way. */
   #part: { items: number; rest: Iterator<void> | undefined } | undefined;
+  /** What has yet to start of the current pass, with the next items last. */
+  readonly #pending: Launch[] = [];
   #pass = 0;
   /** Items of the current pass. */
   #done = 0;
-  /** Once the supervisor wants the rest: how many items run here in all. */
-  #stop = Infinity;
+  #isFinished = false;
 
-  constructor(call: Call, binder: JsBinder, partSize: number, { pauses = false, watch }: SweepOptions) {
-    this.#pauses = pauses;
+  constructor(call: Call, binder: JsBinder, partSize: number, options: SweepOptions) {
+    const { descriptor, launch, sharing } = call;
     this.#call = call;
     this.#binder = binder;
-    this.#partSize = partSize;
-    this.#watch = watch;
-    this.#logs = call.descriptor.summary.logs ? new logging!.LogBook(call.launch.size) : undefined;
+    this.#options = options;
+    this.#partSize = msWorked.has(binder) ? partSize : Math.min(partSize, FIRST_PART);
+    this.#logs = descriptor.summary.logs ? new logging!.LogBook(launch.size) : undefined;
     this.#pair = swappedPair(call);
     this.#values = hostValues(call);
+    this.#order = options.lists ? RANGE_ORDER : descriptor.js.order;
+    const axes = sharing?.inOrder ? this.#order.filter((d) => extentOf(launch, d) > 1) : [];
+    // Where the body nests its loops otherwise, only a part of one row runs in the order of the range.
+    if (axes.some((d, i) => d < axes[i - 1])) {
+      this.#order = RANGE_ORDER;
+      this.#largestPart = Math.min(LARGEST_PART, extentOf(launch, Math.min(...axes)));
+    }
   }
 
   /** Gives whether the call is finished. */
   runSlice(): boolean {
-    const { launch, onProgress } = this.#call;
+    const { launch, onProgress, supervisor } = this.#call;
     try {
       checkCanContinue(this.#call);
-      this.#runUntil(performance.now() + SLICE_MS);
+      this.#runUntil(performance.now() + (supervisor?.wantsTurns ? SLICE_MS.loading : SLICE_MS.usual));
     } catch (error) {
       this.#logs?.print();
       throw error;
     }
-    const finished = this.#pass === launch.passes || this.#done === this.#stop;
-    if (finished) this.#finish();
+    if (this.#isFinished) this.#finish();
     onProgress?.(this.#pass * itemCount(launch) + this.#done, launch.passes * itemCount(launch));
-    return finished;
+    return this.#isFinished;
   }
 
   #runUntil(deadline: number): void {
     const { launch, supervisor } = this.#call;
+    const pending = this.#pending;
     let before = performance.now();
     do {
       const { items, rest } = (this.#part ??= this.#startPart());
-      while (rest && !rest.next().done) if (this.#pauses && performance.now() > deadline) return;
+      while (rest && !rest.next().done) if (this.#options.pauses && performance.now() > deadline) return;
       this.#part = undefined;
       this.#done += items;
       const after = performance.now();
-      if (this.#done === itemCount(launch)) this.#endPass();
-      else if (!supervisor?.rest) supervisor?.afterPart(items, after - before, this.#done);
-      if (supervisor?.rest) this.#stop = itemCount(launch) - itemCount(supervisor.rest);
-      const grown = Math.min(MOST_GROWTH * this.#partSize, LARGEST_PART);
-      this.#partSize = Math.min(grown, (items * PART_MS) / (after - before));
-      before = after;
-    } while (this.#pass < launch.passes && this.#done < this.#stop && before < deadline && !supervisor?.wantsTurns);
+      const ms = after - before;
+      if (pending.length > 0 && !supervisor?.rest && supervisor?.afterPart(items, ms, itemCount(launch) - this.#done))
+        supervisor.rest = pending.shift();
+      if (pending.length === 0 && !supervisor?.rest) this.#endPass();
+      this.#isFinished = supervisor?.rest ? pending.length === 0 : this.#pass === launch.passes;
+      const worked = (msWorked.get(this.#binder) ?? 0) + ms;
+      msWorked.set(this.#binder, worked);
+      const longest = supervisor?.wantsTurns ? SLICE_MS.loading : PART_MS.longest;
+      const aim = Math.min(Math.max(PART_MS.shortest, worked * PART_MS.share), longest);
+      this.#partSize = Math.min(MOST_GROWTH * this.#partSize, (items * aim) / ms, LARGEST_PART);
+      // A part that would end well past the deadline waits for the next slice.
+      if ((before = after) + aim / 2 > deadline) return;
+    } while (!this.#isFinished);
   }
 
   #startPart(): { items: number; rest: Iterator<void> | undefined } {
     const { descriptor, launch, kinds, seed } = this.#call;
     const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
-    const cellItems = cell[0] * cell[1] * cell[2];
-    const cells = Math.max(1, Math.floor(Math.min(this.#partSize, this.#stop - this.#done) / cellItems));
-    const { start, end } = this.#nextBox(cell, this.#done / cellItems, cells);
-    const [values, pass, logs, watch] = [this.#values, this.#pass, this.#logs, this.#watch];
+    const most = Math.min(this.#partSize, this.#largestPart);
+    let [part, after] = splitLaunch(this.#pending.pop() ?? launch, most, cell, this.#order);
+    for (; after; [part, after] = splitLaunch(part, most, cell, this.#order)) this.#pending.push(after);
+    const [{ start, end }, { watch, lists }] = [part, this.#options];
+    const [values, pass, logs, carries] = [this.#values, this.#pass, this.#logs, this.#carries];
     if (this.#done === 0) watch?.pass(values);
     const body = bodyFor(this.#call.owner, this.#binder, values);
-    const rest = body({ values, kinds, launch, start, end, pass, seed, carries: this.#carries, logs, watch });
-    return { items: itemCount({ start, end }), rest };
-  }
-
-  /** Where the body nests its loops otherwise, only a part of one row runs in the order of the range. */
-  #nextBox(cell: Triple, first: number, most: number): Pick<Launch, 'start' | 'end'> {
-    const { descriptor, launch, sharing } = this.#call;
-    const { order } = descriptor.js;
-    const axes = order.filter((d) => launch.end[d] - launch.start[d] > 1);
-    if (!sharing?.inOrder || axes.every((d, i) => i === 0 || d > axes[i - 1]))
-      return boxAt(launch, cell, order, first, most);
-    const innermost = Math.min(...axes);
-    return boxAt(launch, cell, [0, 1, 2], first, Math.min(most, launch.end[innermost] - launch.start[innermost]));
+    const rest = body({ values, kinds, launch, start, end, pass, seed, carries, logs, watch, lists });
+    return { items: itemCount(part), rest };
   }
 
   #endPass(): void {

@@ -9,7 +9,6 @@ import { resumable } from '../failures.js';
 import { isLoopLimit } from '../loop-limit.js';
 import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
-import { SHORTEST_TIMING_MS } from './pace.js';
 import type { Placement } from './placement.js';
 import type { Pool } from './pool.js';
 import { planThreads, unitsAreBrief, type ThreadPlan } from './thread-plan.js';
@@ -56,6 +55,8 @@ export class Executor {
     const { descriptor, profile, onProgress, launch } = this.#call;
     const [{ frames }, transfers] = [this.#job, this.#transfers];
     try {
+      // Workers that have yet to start do so during the copies.
+      if (!this.#helps) this.#pool.refill(this.#plan.workers);
       for (const pieces = transfers.copyWhole('upload'); !pieces.next().done;) {
         if (this.#isSliceOver()) await this.#yieldTurn();
         checkCanContinue(this.#call);
@@ -87,7 +88,6 @@ export class Executor {
     const workers = this.#helps && pool.lock.isHeld ? 0 : this.#plan.workers;
     // Nothing can run until a worker is up, and the profile shows that wait as set-up.
     if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
-      pool.refill(workers);
       await pool.start(1, call.profile);
       checkCanContinue(call);
     }
@@ -112,8 +112,7 @@ export class Executor {
       }
     }
     if (!transfers.isFinished) throw this.#failure(loss);
-    const busyMs = this.#turns.busyMs + this.#workersMs;
-    if (busyMs >= SHORTEST_TIMING_MS) pace.add(busyMs / operations);
+    pace.measure(this.#turns.busyMs + this.#workersMs, operations);
     job.frames.keepStandings();
     this.#noteThreads();
   }

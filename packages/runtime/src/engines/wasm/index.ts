@@ -55,11 +55,13 @@ async function runAbortable(call: Call): Promise<void> {
 export const wasmEngine: Engine = {
   name: 'wasm',
 
-  async prepare(call: Call): Promise<void> {
+  async prepare(call, waiter): Promise<void> {
     const pool = openPool();
-    const placement = knownPlacement(call) ?? (await place(call, pool));
-    const { workers } = planThreads(call, placement, pool.limit);
-    await pool.start(workers, call.profile);
+    const placement = knownPlacement(call) ?? (await place(call, pool, waiter === 'nobody'));
+    const { workers, helps } = planThreads(call, placement, pool.limit);
+    // Starting workers holds this thread, and they join a call that has begun.
+    if (!waiter) await pool.start(workers, call.profile);
+    else if (!helps) await pool.start(Math.min(workers, 1), call.profile);
   },
 
   run(call: Call): Promise<void> {

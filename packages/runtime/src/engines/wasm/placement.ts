@@ -1,14 +1,15 @@
 /** All that can be worked out about a call before it runs. A repeated call finds it ready. */
 import { checkStillAttached } from '../../call/capture.js';
+import { totalOperations } from '../../call/counts.js';
 import { itemCount } from '../../call/launch.js';
 import { loadNodeSupport } from '../../compile/index.js';
 import { overlaps } from '../../memory/arrays.js';
 import type { Heap } from '../../memory/heap.js';
-import type { Samples } from '../../profile/samples.js';
+import { yieldToEventLoop } from '../../platform/event-loop.js';
+import { paceOf, type Pace } from '../../profile/pace.js';
 import { hostView } from '../../residents/host-view.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
-import { operationsOf, paceOf } from './pace.js';
 import type { Pool } from './pool.js';
 import { familyOf, type Program, type Setting } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
@@ -19,7 +20,7 @@ export interface Placement extends Pick<Call, 'launch' | 'swap'> {
   readonly program: Program;
   readonly units: Units;
   readonly operations: number;
-  readonly pace: Samples;
+  readonly pace: Pace;
   /** By input: the memory that holds an array's contents. */
   readonly arrays: readonly (NumberArray | undefined)[];
   /** The reductions for which each thread gets its own copy of the array. */
@@ -63,18 +64,21 @@ function sharingOf(
   return { aliased: aliased.length > 0 ? [...aliased, ...swapped] : [], swapped };
 }
 
-export async function place(call: Call, pool: Pool): Promise<Placement> {
+/** In the background, it starts only the workers without which no item could run. */
+export async function place(call: Call, pool: Pool, isBackground = false): Promise<Placement> {
   const { heap, limit: threads } = pool;
   const { descriptor, values, residents, launch, swap } = call;
   const start = performance.now();
   const arrays = values.map((value, i) => (typeof value === 'number' ? undefined : hostView(value, residents[i])));
-  const operations = operationsOf(call);
-  const pace = paceOf(descriptor);
+  const operations = totalOperations('wasm', call);
+  const pace = paceOf('wasm', descriptor);
   const ms = pace.typical * operations;
-  // The workers start while the kernel compiles, but after the compiler's thread.
+  const { dataDependent } = descriptor.summary.cost;
   const opening = familyOf(call);
-  await Promise.race([opening, loadNodeSupport()]);
-  pool.refill(workersToStartEarly(call, ms, threads));
+  pool.refill(Number(dataDependent));
+  const early = dataDependent || !isBackground ? workersToStartEarly(ms, threads) : 0;
+  // Workers start while the kernel compiles. A program from the cache is here within the turn, sooner than they could be.
+  if (!pool.areReady(early) && !(await Promise.race([opening, loadNodeSupport()?.then(yieldToEventLoop)]))) pool.refill(early);
   const family = await opening;
   checkStillAttached(descriptor, call.capture);
   const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });

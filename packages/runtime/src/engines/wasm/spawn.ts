@@ -1,5 +1,6 @@
 /** Starts one worker thread, in Node or in a browser. It never keeps the process alive. */
 import { nodeModule } from '../../platform/node.js';
+import { workerOptions } from '../../platform/threads.js';
 import { WORKER_SOURCE } from './worker-source.js';
 
 /** What a worker is born with. */
@@ -25,8 +26,7 @@ let scriptUrl: string | undefined;
 export function spawn(seating: Seating, { onRing, onDeath }: Listener): void {
   const threads = nodeModule('worker_threads');
   if (threads) {
-    // It inherits no options, or each thread would load the program's `--import` hooks.
-    const options = { eval: true, workerData: seating, execArgv: [], env: {}, name: 'runwide' };
+    const options = { ...workerOptions('runwide'), eval: true, workerData: seating };
     const worker = new threads.Worker(WORKER_SOURCE + NODE_ENTRY, options);
     let cause: unknown;
     worker.on('message', onRing);

@@ -18,7 +18,7 @@ const MS_PER_EARLY_WORKER = 4;
 const COPIED_BYTES_PER_MS = 6e6;
 /** Longer work is left to the workers, so that the event loop stays free. */
 const LONGEST_HELP_MS = 10;
-const LONGEST_HELPED_UNIT_MS = 1;
+const LONGEST_HELPED_UNIT_MS = 4;
 
 /** Whether this thread can run a unit and be sure to come back to the event loop soon. */
 export function unitsAreBrief({ descriptor }: Call, unitMs: number): boolean {
@@ -45,6 +45,6 @@ export function planThreads(
 }
 
 /** The workers that a call is sure to want, before anything is compiled. `ms` is the time on one thread. */
-export function workersToStartEarly({ descriptor }: Call, ms: number, limit: number): number {
-  return Math.max(Math.min(Math.floor(ms / MS_PER_EARLY_WORKER), limit), Number(descriptor.summary.cost.dataDependent));
+export function workersToStartEarly(ms: number, limit: number): number {
+  return Math.min(Math.floor(ms / MS_PER_EARLY_WORKER), limit);
 }

@@ -1,12 +1,13 @@
 /** Cuts a launch into chunks, so that copies overlap compute, or so that each chunk's arrays fit on the device. */
 import type { Launch } from '../../../../../format/src/formula.js';
 import { itemCount } from '../../../call/launch.js';
-import { extentOf, grainsOf, slice, thicknessFor, type Grain } from '../../../call/slices.js';
+import { extentOf, slice, thicknessFor, type Grain } from '../../../call/slices.js';
 import { sizeOf } from '../../../memory/spans.js';
 import type { Call } from '../../engine.js';
 import type { Job } from '../job.js';
 import { hullOf, needed, type Footprints, type Region } from '../memory/regions.js';
 import { FEWEST_CHUNK_ITEMS } from './plan.js';
+import { grainsOf } from './grains.js';
 
 export interface Chunk {
   readonly launch: Launch;

@@ -1,9 +1,10 @@
 /** Shares a call's work out among submits that are short enough for a display driver's watchdog, and for an abort. */
 import type { Launch } from '../../../../../format/src/formula.js';
 import { itemCount } from '../../../call/launch.js';
-import { extentOf, outerGrain, slice, thicknessFor, type Grain } from '../../../call/slices.js';
+import { extentOf, slice, thicknessFor, type Grain } from '../../../call/slices.js';
 import { deviceLock } from '../device/lock.js';
 import type { Job } from '../job.js';
+import { outerGrain } from './grains.js';
 
 export const SUBMIT_MS = 100;
 /** For a call with a signal or a progress callback, and in a program whose calls take turns on the device. */
@@ -87,7 +88,7 @@ export class Pacer {
   }
 
   #msPerItem(): number {
-    return this.job.operations * this.job.kernel.speed.msPerOperation;
+    return this.job.operations * this.job.kernel.speed.latest;
   }
 
   /** Where one item takes longer than a submit should, smaller slices would be no quicker, and only idle the device. */
