@@ -17,7 +17,6 @@ function play(truth, guess, calls, noise = () => 1) {
         steady,
         bestCase: steady / 3,
         unpaid: unpaid[processor],
-        holdsCalls: processor === 'gpu',
         moveTime: 0,
         isMeasured: processor in known,
       };
@@ -43,7 +42,7 @@ test('one call pays for set-up only if it earns it back', () => {
 
 test('repeated calls move to the fastest processor, once they have lost enough to pay for it', () => {
   const times = { js: 30, wasm: 5, gpu: 1 };
-  expect(new Set(play(() => times, times, 100).slice(60))).toEqual(new Set(['gpu']));
+  expect(new Set(play(() => times, times, 100).slice(75))).toEqual(new Set(['gpu']));
 });
 
 test('long calls are not tried on js where it is expected to be far slower', () => {

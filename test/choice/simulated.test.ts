@@ -64,8 +64,8 @@ function pay(backend, profile = []) {
 }
 
 /** The threads start beside the calls, and hold them only briefly. */
-async function prepare(backend, call) {
-  if (backend !== 'wasm' || setUp.has(backend) || warmingProcessor() !== backend) return pay(backend, call.profile);
+async function prepare(backend, call, waiter) {
+  if (backend !== 'wasm' || setUp.has(backend) || waiter !== 'nobody') return pay(backend, call.profile);
   const { setup, hold } = MACHINE.wasm;
   const end = clock + setup;
   clock += hold;
@@ -124,7 +124,7 @@ async function simulateInParts(call) {
 await loadPlacement();
 for (const backend of Object.keys(MACHINE)) {
   Object.assign(await loadEngine(backend), {
-    prepare: (call) => prepare(backend, call),
+    prepare: (call, waiter) => prepare(backend, call, waiter),
     run: (call) => (backend === 'js' && call.supervisor ? simulateInParts(call) : simulate(backend, call)),
     runBatch: async (calls) => calls.map((call, i) => simulate(backend, call, i === 0 ? 1 : 0.05)),
     facts: async () => ({ name: 'simulated', software: false, trusted: true }),
