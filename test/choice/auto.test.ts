@@ -87,30 +87,33 @@ class Grouped extends Columns {
   }
 }
 
-test.each([Columns, Grouped])('a stopped js leaves a box with just the items that it has not run, and cuts no group that a barrier joins', async (Type) => {
-  const side = fc.tuple(
-    fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })),
-    fc.constantFrom(1, 2, 3),
-  );
-  const property = fc.asyncProperty(fc.tuple(side, side, side), fc.nat(6), async (sides, parts) => {
-    const [size, local] = [sides.map(([groups, items]) => groups * items), sides.map(([, items]) => items)];
-    const count = size[0] * size[1] * size[2];
-    const kernel = new Type(ramp(count), new Int32Array(count));
-    const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
-    const supervisor = { afterPart: () => parts-- <= 0 };
-    await jsEngine.run({ ...call, supervisor });
-    const { rest } = supervisor;
-    if (rest) {
-      if (Type === Grouped) expect(rest.start.map((id, d) => id % local[d])).toEqual([0, 0, 0]);
-      await jsEngine.run({ ...call, launch: rest });
-      stops++;
-    }
-    expect(kernel.visits).toEqual(new Int32Array(count).fill(1));
-  });
-  let stops = 0;
-  await fc.assert(property, { seed: 1, numRuns: 150 });
-  expect(stops).toBeGreaterThan(30);
-});
+test.each([Columns, Grouped])(
+  'a stopped js leaves a box with just the items that it has not run, and cuts no group that a barrier joins',
+  async (Type) => {
+    const side = fc.tuple(
+      fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 12 })),
+      fc.constantFrom(1, 2, 3),
+    );
+    const property = fc.asyncProperty(fc.tuple(side, side, side), fc.nat(6), async (sides, parts) => {
+      const [size, local] = [sides.map(([groups, items]) => groups * items), sides.map(([, items]) => items)];
+      const count = size[0] * size[1] * size[2];
+      const kernel = new Type(ramp(count), new Int32Array(count));
+      const call = callOf(requestOf(definitionOf(kernel), kernel, Range.create3D(...size, ...local), checkOptions()));
+      const supervisor = { afterPart: () => parts-- <= 0 };
+      await jsEngine.run({ ...call, supervisor });
+      const { rest } = supervisor;
+      if (rest) {
+        if (Type === Grouped) expect(rest.start.map((id, d) => id % local[d])).toEqual([0, 0, 0]);
+        await jsEngine.run({ ...call, launch: rest });
+        stops++;
+      }
+      expect(kernel.visits).toEqual(new Int32Array(count).fill(1));
+    });
+    let stops = 0;
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+    expect(stops).toBeGreaterThan(30);
+  },
+);
 
 class Shift extends Kernel {
   constructor(

@@ -158,7 +158,12 @@ test('so does one whose rows are ragged, repeated, and shared between fields', a
     const create = () => {
       const copies = rows.map((each) => [...each]);
       const [from, to] = [0, 1].map((side) => chosen.map((each) => copies[each[side] % rows.length]));
-      return new Smooth(from, to, chosen.map((each) => each[2] % chosen.length), [0, 0, 0]);
+      return new Smooth(
+        from,
+        to,
+        chosen.map((each) => each[2] % chosen.length),
+        [0, 0, 0],
+      );
     };
     expect(await expectJavaScriptsAnswer(create, chosen.length)).toMatch(IN_PLACE);
   });
@@ -193,7 +198,10 @@ test.each([
 ])('a wrong element is named (%#)', async (Type, spoil, message) => {
   const kernel = new Type();
   spoil(kernel);
-  await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'bad-field', message: expect.stringMatching(message) });
+  await expect(kernel.execute(SIZE)).rejects.toMatchObject({
+    code: 'bad-field',
+    message: expect.stringMatching(message),
+  });
 });
 
 test('a wrong element of a short list stops the call before any item runs', async () => {

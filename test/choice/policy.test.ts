@@ -145,7 +145,14 @@ test('a rival that slices keep rejecting gets three trials, however good its quo
 
 test('threads that start slow get their time, and the calls that paid for them do not open the GPU too', () => {
   const policy = new Policy();
-  const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0, holdsCalls: processor === 'gpu' });
+  const quote = (processor, steady, unpaid) => ({
+    processor,
+    steady,
+    bestCase: steady,
+    unpaid,
+    moveTime: 0,
+    holdsCalls: processor === 'gpu',
+  });
   for (let call = 0; call < 350; call++) {
     policy.decide([quote('js', 1, 0), quote('wasm', 0.1, 150), quote('gpu', 0.15, 380)]);
     policy.ran('js', 1, 1);

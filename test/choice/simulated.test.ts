@@ -115,7 +115,8 @@ async function simulateInParts(call) {
   while (done < end) {
     const [items, start] = [Math.min(size, end - done), clock];
     simulate('js', { ...call, launch: part(done, (done += items)) });
-    if (done < end && supervisor.afterPart(items, clock - start, end - done)) return (supervisor.rest = part(done, end));
+    if (done < end && supervisor.afterPart(items, clock - start, end - done))
+      return (supervisor.rest = part(done, end));
     size = Math.ceil(Math.min(4 * size, (2 * items) / (clock - start)));
     if (supervisor.wantsTurns) await new Promise(setImmediate);
   }

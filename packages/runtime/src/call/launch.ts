@@ -34,7 +34,7 @@ function checkWholeGroups(kernel: string, { size, localSize }: Shape): void {
   );
 }
 
-function isSame(a: Triple, b: Triple): boolean {
+export function isSameTriple(a: Triple, b: Triple): boolean {
   return a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
 }
 
@@ -43,7 +43,7 @@ export function launchOf(kernel: string, use: GroupUse, shape: Shape, passes: nu
   const { size } = shape;
   if (use.needsGroups) checkWholeGroups(kernel, shape);
   const localSize = shape.localSize ?? (use.usesGroupIds ? defaultLocalSize(size) : ONE_ITEM);
-  if (last?.passes === passes && isSame(last.size, size) && isSame(last.localSize, localSize)) return last;
+  if (last?.passes === passes && isSameTriple(last.size, size) && isSameTriple(last.localSize, localSize)) return last;
   return { size, localSize, start: ORIGIN, end: size, passes };
 }
 

@@ -90,7 +90,9 @@ export async function open(
   const isFirst = processor === 'gpu' ? !facts : !loadedEngine(processor);
   if (isFirst && processor === 'wasm') {
     // The compiler is the longest wait. Loading the engine holds this thread, which a job that ends meanwhile is spared.
-    const outline = compilerFor('wasm', call).outline().catch(() => {});
+    const outline = compilerFor('wasm', call)
+      .outline()
+      .catch(() => {});
     if (waiter === 'nobody') await outline;
   }
   const start = performance.now();
@@ -106,7 +108,12 @@ export async function open(
 }
 
 /** As `open`, where no caller waits for the result: whatever goes wrong only rules the processor out. */
-export async function tryToOpen(processor: Processor, call: RuntimeCall, situation?: Situation, waiter?: Waiter): Promise<void> {
+export async function tryToOpen(
+  processor: Processor,
+  call: RuntimeCall,
+  situation?: Situation,
+  waiter?: Waiter,
+): Promise<void> {
   try {
     if (!whyUnable(processor, call)) await open(processor, call, situation, waiter);
   } catch (cause) {
@@ -124,7 +131,12 @@ export function warmingProcessor(): Processor | undefined {
 export async function warmUp(processor: Processor, call: RuntimeCall, situation: Situation): Promise<void> {
   if (warming) return;
   warming = processor;
-  await tryToOpen(processor, { ...call, profile: [], notes: [], signal: undefined, onProgress: undefined }, situation, 'nobody');
+  await tryToOpen(
+    processor,
+    { ...call, profile: [], notes: [], signal: undefined, onProgress: undefined },
+    situation,
+    'nobody',
+  );
   warming = undefined;
 }
 

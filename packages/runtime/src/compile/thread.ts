@@ -27,7 +27,10 @@ function findScript(): string | null {
     try {
       const require = modules.createRequire(start());
       // Resolving holds this thread for milliseconds, so the usual places come first.
-      const usual = require.resolve.paths?.('runwide')?.map((folder) => `${folder}/runwide/${name}`).find(fs.existsSync);
+      const usual = require.resolve
+        .paths?.('runwide')
+        ?.map((folder) => `${folder}/runwide/${name}`)
+        .find(fs.existsSync);
       return usual ?? fs.realpathSync(require.resolve('runwide/package.json').replace(/package\.json$/, name));
     } catch {
       // It is not installed there.
@@ -49,7 +52,10 @@ function answer({ id, value }: Answer): void {
 }
 
 function startWorker(file: string, workerData: Start): Worker {
-  const started = new (nodeModule('worker_threads')!.Worker)(file, { ...workerOptions('runwide compiler'), workerData });
+  const started = new (nodeModule('worker_threads')!.Worker)(file, {
+    ...workerOptions('runwide compiler'),
+    workerData,
+  });
   const giveUp = (): void => {
     if (worker !== started) return;
     [script, worker] = [null, undefined];

@@ -123,7 +123,8 @@ function runInPlace(request: Request, body: LikelyBody): Report | Promise<Report
     });
   }
   if (!fits(body, sized) || !isUsable(request)) return undefined;
-  const isWrong = ({ input, items }: Nested): boolean => summary.uses[input].read && !holdsItsType(inputs[input], items);
+  const isWrong = ({ input, items }: Nested): boolean =>
+    summary.uses[input].read && !holdsItsType(inputs[input], items);
   if (numbers <= MOST_CHECKED_AHEAD && capture.nested.some(isWrong)) return undefined;
 
   const start = performance.now();

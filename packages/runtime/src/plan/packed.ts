@@ -28,5 +28,7 @@ export async function runPacked(request: Request, begun?: Pick<Call, 'seed' | 'p
   checkStillAttached(request.descriptor, request.capture);
   const unpacking = performance.now();
   packed.unpack(call.profile);
-  return request.options.backend === 'auto' ? namingConversion(report, converting + performance.now() - unpacking) : report;
+  return request.options.backend === 'auto'
+    ? namingConversion(report, converting + performance.now() - unpacking)
+    : report;
 }

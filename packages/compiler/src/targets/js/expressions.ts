@@ -23,9 +23,26 @@ export interface Context {
 }
 
 /** Their results never leave float32's range, and no two back ends need agree on their last digit. */
-const APPROXIMATE: ReadonlySet<string> = new Set(['sin', 'cos', 'asin', 'acos', 'atan', 'tanh', 'log', 'log2', 'log10']);
+const APPROXIMATE: ReadonlySet<string> = new Set([
+  'sin',
+  'cos',
+  'asin',
+  'acos',
+  'atan',
+  'tanh',
+  'log',
+  'log2',
+  'log10',
+]);
 /** The operations that round their results. */
-export const ROUNDED_LAST: ReadonlySet<string> = new Set(['add', 'sub', 'mul', 'div', 'convert', ...FRACTION_FUNCTIONS]);
+export const ROUNDED_LAST: ReadonlySet<string> = new Set([
+  'add',
+  'sub',
+  'mul',
+  'div',
+  'convert',
+  ...FRACTION_FUNCTIONS,
+]);
 
 /** Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost. */
 function operandsToPrint({ op, args }: Op): readonly Expr[] {

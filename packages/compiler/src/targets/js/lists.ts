@@ -16,7 +16,8 @@ function isSimple(input: Input, { used, read, written }: InputUse): boolean {
   if (input.shape === 'local' || 'single' in input) return false;
   if (input.shape === 'rows') return !input.elements && !input.within;
   if (input.shape !== 'list' && input.shape !== 'derived') return true;
-  const isPlain = input.shape === 'list' ? !input.annotation && !input.optional : input.gives === 'identity' && !read && !written;
+  const isPlain =
+    input.shape === 'list' ? !input.annotation && !input.optional : input.gives === 'identity' && !read && !written;
   return isPlain && (input.within ?? []).every((step) => typeof step === 'string');
 }
 
@@ -52,7 +53,8 @@ export class Lists {
     const isStuck = someStmt(body, (stmt) => {
       const index = 'index' in stmt && 'array' in stmt && lists.#isElementOfRow(stmt) ? stmt.index : undefined;
       const held = stmt.kind === 'let' && lists.#note(stmt.variable, stmt.value) ? stmt.value : undefined;
-      const isFit = (expr: Expr): boolean => (expr === index || expr === held ? lists.#isSum(expr) : lists.#isPlain(expr));
+      const isFit = (expr: Expr): boolean =>
+        expr === index || expr === held ? lists.#isSum(expr) : lists.#isPlain(expr);
       return !exprsOf(stmt).every(isFit);
     });
     return isStuck ? undefined : lists;
@@ -175,7 +177,8 @@ export class Lists {
     if (expr.kind === 'length') return this.#shapeOf(expr.array) !== 'rows';
     if (expr.kind === 'variable') return !this.#rowOf(expr);
     if (expr.kind === 'load' && this.#isElementOfRow(expr)) return this.#isSum(expr.index);
-    if (expr.kind === 'load' && this.#shapeOf(expr.array) === 'rowBounds' && this.#parity(expr.index) !== 1) return false;
+    if (expr.kind === 'load' && this.#shapeOf(expr.array) === 'rowBounds' && this.#parity(expr.index) !== 1)
+      return false;
     return operandsOf(expr).every((operand) => this.#isPlain(operand));
   }
 }

@@ -1,8 +1,8 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
 import type { Layout } from '../../../../format/src/contracts/wgsl.js';
 import { footprintsAt } from '../../../../format/src/footprint.js';
-import { outcomesOf, type Launch, type Triple } from '../../../../format/src/formula.js';
-import { itemCount } from '../../call/launch.js';
+import { outcomesOf, type Launch } from '../../../../format/src/formula.js';
+import { isSameTriple, itemCount } from '../../call/launch.js';
 import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Resident } from '../../memory/resident.js';
 import { waitingCount } from '../../queue/queue.js';
@@ -63,11 +63,9 @@ export interface JobOptions {
   readonly cut?: (job: Job) => Chunking | undefined;
 }
 
-const sameTriple = (a: Triple, b: Triple): boolean => a[0] === b[0] && a[1] === b[1] && a[2] === b[2];
-
 function sameLaunch(a: Launch, b: Launch): boolean {
-  const sameRange = sameTriple(a.size, b.size) && sameTriple(a.localSize, b.localSize);
-  return sameRange && a.passes === b.passes && sameTriple(a.start, b.start) && sameTriple(a.end, b.end);
+  const sameRange = isSameTriple(a.size, b.size) && isSameTriple(a.localSize, b.localSize);
+  return sameRange && a.passes === b.passes && isSameTriple(a.start, b.start) && isSameTriple(a.end, b.end);
 }
 
 function mayHaveLongItems({ descriptor, values, launch }: Call): boolean {

@@ -101,7 +101,10 @@ class Program {
   select(call: Call): Selection {
     const changed = this.#remember(call);
     if (changed || !this.#selection) {
-      this.#selection = { binder: fits(this.#descriptor.js.likely, call) ? this.likely : this.general, partSize: firstPartOf(call) };
+      this.#selection = {
+        binder: fits(this.#descriptor.js.likely, call) ? this.likely : this.general,
+        partSize: firstPartOf(call),
+      };
     }
     const mustKeepOrder = call.sharing?.inOrder && !this.#descriptor.js.likely.inOrder;
     return mustKeepOrder ? { ...this.#selection, binder: this.general } : this.#selection;

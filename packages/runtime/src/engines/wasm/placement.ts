@@ -78,7 +78,8 @@ export async function place(call: Call, pool: Pool, isBackground = false): Promi
   pool.refill(Number(dataDependent));
   const early = dataDependent || !isBackground ? workersToStartEarly(ms, threads) : 0;
   // Workers start while the kernel compiles. A program from the cache is here within the turn, sooner than they could be.
-  if (!pool.areReady(early) && !(await Promise.race([opening, loadNodeSupport()?.then(yieldToEventLoop)]))) pool.refill(early);
+  if (!pool.areReady(early) && !(await Promise.race([opening, loadNodeSupport()?.then(yieldToEventLoop)])))
+    pool.refill(early);
   const family = await opening;
   checkStillAttached(descriptor, call.capture);
   const compiled = family.programFor(call, { ...sharingOf(call, arrays, heap), heap, threads, ms });
