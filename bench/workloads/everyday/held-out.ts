@@ -1,4 +1,4 @@
-/** Ten kernels from other fields. No pass was written or tuned with one of them in view, so they test how far the passes carry. */
+/** Ten kernels from other fields than those that the schedules were designed on. They test how far the passes carry. */
 import { Kernel, put, type NumberArray } from 'runwide';
 import * as ops from 'runwide/ops';
 import { checkClose, total } from '../../harness/data.js';

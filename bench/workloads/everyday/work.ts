@@ -17,7 +17,9 @@ export interface Work {
 export type Works = Readonly<Record<string, (small: boolean) => Work>>;
 
 export function floats(length: number, seed: number, low = 0, high = 1): Float32Array {
-  return put(randomFloats(length, seed).map((value) => low + (high - low) * value));
+  const values = randomFloats(length, seed);
+  for (let i = 0; i < length; i++) values[i] = low + (high - low) * values[i];
+  return put(values);
 }
 
 export const zeros = (length: number): Float32Array => put(new Float32Array(length));
