@@ -8,7 +8,21 @@ import { STRAY } from './reference.js';
 
 /** The longest row, and the elements of an item's own in `cells` and `spare`. */
 const WIDTH = 320;
-const RESULTS = ['sum', 'count', 'whole', 'tally', 'low', 'high', 'best', 'at', 'least', 'last', 'first', 'bits'];
+const RESULTS = [
+  'sum',
+  'count',
+  'whole',
+  'tally',
+  'low',
+  'high',
+  'best',
+  'at',
+  'least',
+  'last',
+  'first',
+  'bits',
+  'previous',
+];
 
 /** A loop's head and foot, its iteration's number within the row, and an element of the inputs. */
 interface Walk {
@@ -42,6 +56,7 @@ class Rows {
     return dice.choose<Walk>(
       [6, () => loop(`let ${k} = 0; ${k} < this.n; ${k}++`)],
       [4, () => loop(`let ${k} = this.start[i]; ${k} < this.start[i + 1]; ${k}++`, k, `(${k} - this.start[i])`)],
+      [3, () => this.ragged(k, loop)],
       [1, () => loop(`let ${k} = i * this.n; ${k} < (i + 1) * this.n; ${k}++`, k, `(${k} - i * this.n)`)],
       [1, () => loop(`let ${k} = this.n - 1; ${k} >= 0; ${k}--`)],
       [1, () => loop(`let ${k} = ${dice.pick(['1', 'i'])}; ${k} < this.n; ${k} += ${dice.pick([1, 2, 3])}`)],
@@ -57,6 +72,21 @@ class Rows {
         }),
       ],
     );
+  }
+
+  /** Bounds that are sums of data, which the simplifier cannot count. */
+  ragged(k: string, loop: (head: string, index?: string, number?: string) => Walk): Walk {
+    const [from, to, step] = ['this.start[i]', 'this.start[i + 1]', this.dice.pick([1, 1, 1, 3])];
+    const absolute = (head: string): Walk => loop(`let ${k} = ${head}`, k, `(${k} - ${from})`);
+    const walk = this.dice.pick([
+      loop(`let ${k} = 0; ${k} < ${to} - ${from}; ${k} += ${step}`, `${from} + ${k}`),
+      loop(`let ${k} = 0; ${k} + ${from} < ${to}; ${k} += ${step}`, `${from} + ${k}`),
+      loop(`let ${k} = 0; ${k} + i < this.n; ${k} += ${step}`),
+      absolute(`${from}; ${k} <= ${to} - 1; ${k} += ${step}`),
+      absolute(`${from}; ${to} > ${k} + 1; ${k} += ${step}`),
+      absolute(`${to} - 1; ${k} >= ${from}; ${k} -= ${step}`),
+    ]);
+    return { ...walk, start: `${walk.start} bits ^= this.whole[${walk.index}];` };
   }
 
   /** Each variable's update has one spelling in a loop, or the loop would seldom be shared. */
@@ -109,8 +139,13 @@ class Rows {
         `if (${x} > 3 && ${k} > 20) { this.cells[i * ${WIDTH}] = ${k}; return; }`,
       ],
       [`for (let c = 0; c < ${dice.pick(['3', `${whole} + 4`])}; c++) sum += this.x[c + ${k}];`],
+      [
+        `count += ${x} > previous ? 1 : 0; previous = ${term()};`,
+        `{ const v = ${x}, old = previous; previous = v; sum += (v - old) * previous; }`,
+        `sum += previous; if (${test()}) previous = ${x};`,
+      ],
     ];
-    const weights = [5, 2, 1.5, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7];
+    const weights = [5, 2, 1.5, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7, 1.5];
     const chosen = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () =>
       dice.choose(...kinds.map((kind, i) => [weights[i], () => kind] as const)),
     );
@@ -185,7 +220,7 @@ export function rowProgram(dice: Dice): Program {
   odd = Float32Array.from(${values(5)}).map((v, j) => ${strange});
   whole = ${dice.pick(['Int32Array', 'Int32Array', 'Int8Array'])}.from(${values(2)});
   column = Int32Array.from({ length: ${(items + 3) * WIDTH} }, (_, j) => (j * 31) % 200);
-  start = Int32Array.of(${starts.join()});
+  start = ${dice.pick(['Int32Array', 'Int32Array', 'Uint32Array'])}.of(${starts.join()});
   stray = new Int32Array(${items + dice.pick([1, 30, WIDTH, WIDTH])});
   cells = new Float32Array(${items * WIDTH}).fill(1);
   spare = new ${dice.pick(['Int32Array', 'Int8Array'])}(${items * WIDTH}).fill(1);
@@ -197,7 +232,7 @@ export function rowProgram(dice: Dice): Program {
   run() {
     const i = this.getGlobalId(1) * ${rows.width} + this.getGlobalId(0);
     let sum = 0, count = 0, whole = 0, tally = 0, low = Infinity, high = -Infinity, best = this.odd[i], at = 0;
-    let least = Infinity, last = -1, first = -1, bits = 0, any = false, all = true, level = 1;
+    let least = Infinity, last = -1, first = -1, bits = 0, any = false, all = true, level = 1, previous = this.x[i];
     const own = new Float32Array(${WIDTH});
 ${statements}
     const place = i * ${RESULTS.length + 1};

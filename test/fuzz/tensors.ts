@@ -64,10 +64,16 @@ function filled(dice: Dice, type: string, length: number, hasSpecials = false): 
   return `${type}.from({ length: ${length} }, (_, i) => ${special}((i * ${dice.pick([5, 7])} + (i >> 4)) % 9) - 4)`;
 }
 
-function kernelOf(fields: string, axes: readonly Axis[], dice: Dice, work: Piece): Program {
-  const { head, size } = packed(dice, axes);
+function kernelOf(fields: string, axes: readonly Axis[], dice: Dice, work: Piece, mayLoop = true): Program {
+  // An item may loop over some of the axes itself.
+  const looped = axes.filter((_, i) => mayLoop && i > 0 && dice.chance(0.2));
+  const { head, size } = packed(
+    dice,
+    axes.filter((axis) => !looped.includes(axis)),
+  );
+  const loops = looped.map(({ name, size }) => `for (let ${name} = 0; ${name} < ${size}; ${name}++) {`);
   return {
-    body: code`class Tensors extends Kernel {\n${fields}\nrun() {\n${head}\n${work}\n} }\nreturn new Tensors();`,
+    body: code`class Tensors extends Kernel {\n${fields}\nrun() {\n${head}\n${loops.join(' ')}\n${work}\n${'}'.repeat(loops.length)} } }\nreturn new Tensors();`,
     size,
   };
 }
@@ -179,7 +185,37 @@ function rows(dice: Dice): Program {
 ${optional(code`${dice.pick(['', '', 'if (x % 3 === 1) return;', 'this.out[at] = 9;'])}`)}
 for (let ${loop}) { state = Math.abs(state - ${value}); ${guard} this.out[at + k] = state; }
 ${optional(code`${dice.pick(['', '', '', 'this.out[at + 1] += 3;'])}`)}`;
-  return kernelOf(fields, items, dice, work);
+  return kernelOf(fields, items, dice, work, false);
+}
+
+/** Items that each work out a row of results from a sparse row or a dense one, with their loops in either order. */
+function rowsOfResults(dice: Dice): Program {
+  const items = ['y', 'x'].slice(dice.pick([0, 1, 1])).map((name) => ({ name, size: dice.pick([3, 9]) }));
+  const [count, n] = [countOf(items), dice.pick([3, 8, 20])];
+  const lengths = Array.from({ length: count }, () => dice.pick([0, 1, 4, 9, 50, 1100]));
+  const starts = [0, ...lengths].map((_, i) => lengths.slice(0, i).reduce((a, b) => a + b, 0));
+  const fields = `start = Int32Array.of(${starts.join()}); x = ${filled(dice, 'Float32Array', starts[count] + 12 * count)};
+column = Int32Array.from({ length: ${starts[count]} }, (_, i) => (i * 5) % 12);
+stray = ${filled(dice, 'Float32Array', 12 * n - dice.pick([0, 0, 0, 0, 1]))}; out = ${filled(dice, 'Float32Array', count * n)};`;
+  const [terms, row] = dice.pick([
+    ['for (let e = this.start[i]; e < this.start[i + 1]; e++)', 'this.column[e]'],
+    ['for (let e = 12 * i; e < 12 * i + 12; e++)', '(e - 12 * i)'],
+    ['for (let e = 0; e < 12; e++)', 'e'],
+  ]);
+  const each = `for (let k = 0; k < ${n}; k++)`;
+  const [term, own] = [
+    `this.x[${row === 'e' ? '12 * i + e' : 'e'}] * this.stray[${row} * ${n} + k]`,
+    `this.out[i * ${n} + k]`,
+  ];
+  // Some of these tie the results together.
+  const other = dice.pick(['k', 'k', 'k', `${n - 1} - k`, '0']);
+  const work = dice.pick([
+    `${each} { let sum = 0; ${terms} sum += ${term}; ${own} = sum; }`,
+    `${dice.pick([`${each} ${own} = k;`, `${own.replace('k', '0')} = 1;`, ''])} ${terms} ${each} ${own} += ${term};`,
+    `const sums = new Float32Array(${n}); let seen = 0; ${terms} { seen++; ${each} sums[k] += ${term}; } ${each} ${own} = sums[${other}] + seen;`,
+    `${terms} { if (this.x[e] > 2) ${dice.pick(['continue', 'break'])}; ${each} this.out[i * ${n} + ${other}] += ${term}; } ${each} ${own} *= 2;`,
+  ]);
+  return kernelOf(fields, items, dice, code`const i = ${offsetIn(items)};\n${work} ${STRAY}`, false);
 }
 
 function withoutBorder(dice: Dice): Program {
@@ -200,6 +236,7 @@ export function tensorProgram(dice: Dice): Program {
     [6, () => convolution],
     [1.5, () => changeOfLayout],
     [3, () => rows],
+    [2.5, () => rowsOfResults],
     [1, () => withoutBorder],
   )(dice);
 }

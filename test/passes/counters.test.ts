@@ -120,6 +120,14 @@ class InLoop extends Taking {
   }
 }
 
+/** Written out, its loop would have too many additions to put off. */
+class Matches extends Taking {
+  run() {
+    const i = this.getGlobalId();
+    for (let k = 0; k < 24; k++) if (this.x[i] * 3 < k - 20) this.out[Atomics.add(this.counts, 0, 1)] = i * 32 + k;
+  }
+}
+
 /** Its later iterations depend on the number, so nothing can wait. */
 class Dependent extends Taking {
   seen = new Int32Array(ITEMS);
@@ -139,7 +147,7 @@ class Dependent extends Taking {
 }
 
 const byName = (...classes: (new () => Taking)[]) => classes.map((Class) => [Class.name, Class] as const);
-const COMBINED = [Append, Records, Partition, Runs, Ranks, Buckets, InLoop];
+const COMBINED = [Append, Records, Partition, Runs, Ranks, Buckets, InLoop, Matches];
 
 async function expectSomeOrder(Class: new () => Taking, backend) {
   const [got, want] = [new Class(), runAsJavaScript(new Class(), ITEMS)];

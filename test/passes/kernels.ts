@@ -279,3 +279,14 @@ export class Powers extends Small {
     for (let k = 0; k < 5; k++) this.out[5 * i + k] = power *= this.a[i];
   }
 }
+
+export class RowOfProduct extends Small {
+  run() {
+    const row = this.getGlobalId();
+    for (let column = 0; column < 12; column++) {
+      let sum = 0;
+      for (let k = 0; k < this.n; k++) sum += this.a[row * this.n + k] * this.b[k * 12 + column];
+      this.out[row * 12 + column] = sum;
+    }
+  }
+}

@@ -22,6 +22,7 @@ describe('before and after', () => {
       { device: { subgroups: false, maxThreads: 32 } },
     ],
     ['straighten', 'straighten', [], kernels.Walk, [256]],
+    ['lift', 'lift', [], kernels.RowOfProduct, [16]],
     ['unflatten', 'unflatten', [], kernels.FlatTranspose, [4096]],
     ['promote', 'promote', [], kernels.Accumulate, [256]],
     ['narrow', 'narrow', [], kernels.LeastInteger, [256]],

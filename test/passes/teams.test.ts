@@ -30,6 +30,9 @@ describe('the first guess', () => {
     ['one very long row', () => new kernels.RowSums(1, 2 ** 26), /^1024 groups of 256 threads/],
     ['a few long columns', () => new kernels.ColumnSums(64, 2 ** 18), /^\d+ groups of 8 threads/],
     ['a sparse matrix with a hub', () => new kernels.SparseProduct(hubs), /queued item .* further dispatch/],
+    ['segments whose bounds need more than a word', () => new kernels.Segments(hubs), /queued item share its 3 loops/],
+    ['many matrices, each times a vector', () => new kernels.BatchedProducts(2 ** 16, 512), /^32 threads/],
+    ['a few lags of two channels', () => new kernels.Lags(40, 2 ** 18), /^\d+ groups of 256 threads/],
   ])('shares %s', async (_, create, text) => {
     expect((await guess(create())).noteOf('split')).toMatchObject({ fired: true, text: expect.stringMatching(text) });
   });
@@ -100,6 +103,9 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       ['stores and loads between loops', 'small teams', () => new kernels.Pivots(9, 30, randomFloats(270, 2)), 1e-5],
       ["an item's own array", 'small teams', () => new kernels.PrivateRow(5, 37, randomFloats(185, 3)), 1e-5],
       ['marks and totals', 'queues', () => new kernels.Frontier(LENGTHS)],
+      ['segments and neighbours', 'queues', () => new kernels.Segments(LENGTHS)],
+      ['the features of neighbours', 'queues', () => new kernels.Neighbours(LENGTHS), 1e-6],
+      ['lags', 'small teams', () => new kernels.Lags(5, 44, randomFloats(220, 5)), 1e-5],
       ['a search', 'several groups', () => new kernels.UpToNegative(6, 90, randomFloats(540, 4, -0.02, 1)), 1e-5],
     ]),
   )('%s, in %s', (_, way, create, tolerance) => expectShared(way, create, tolerance));
@@ -128,6 +134,15 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       }
     },
   );
+
+  it.runIf(subgroups === 'with')("a fault in one of an item's results names the item", async () => {
+    force('queues');
+    const kernel = new kernels.Neighbours(LENGTHS);
+    kernel.column[kernel.start[6] + 100] = kernel.column[kernel.start[9]] = 11;
+    const fault = { code: 'out-of-bounds', array: 'features', item: [6] };
+    await expect(kernel.execute(kernel.rows, { backend: 'gpu' })).rejects.toMatchObject(fault);
+    expect(watched.modules.join()).toMatch(/lift: .* runs as 10 x 11/);
+  });
 
   it.runIf(subgroups === 'with')('a total overflows only if the whole of it does', async () => {
     const create = (amountAt: (e: number) => number) => () => {

@@ -206,3 +206,59 @@ export class Balances extends Sparse {
     this.out[row] = balance > 0 ? 1 : -1;
   }
 }
+
+/** Its offsets are unsigned, and no loop's bounds surely fit a signed word. */
+export class Segments extends Sparse {
+  readonly offsets = Uint32Array.from(this.start);
+  readonly centred = new Int32Array(this.column.length);
+
+  run() {
+    const row = this.getGlobalId();
+    const count = this.start[row + 1] - this.start[row];
+    let [sum, previous, rises] = [0, -1, 0];
+    for (let e = this.offsets[row]; e < this.offsets[row + 1]; e++) sum += this.column[e] & 7;
+    let e = this.start[row + 1] - 1;
+    for (; e >= this.start[row]; e -= 2) {
+      if (this.column[e] > previous) rises++;
+      previous = this.column[e];
+    }
+    for (let k = 0; k < count; k++) this.centred[this.start[row] + k] = sum + k;
+    this.out[row] = 1000 * rises + e + previous;
+  }
+}
+
+export class Lags extends Dense {
+  run() {
+    const lag = this.getGlobalId();
+    const sums = [0, 0];
+    for (let t = 0; t + lag < this.n; t++)
+      for (let part = 0; part < 2; part++) sums[part] += this.x[2 * t + part] * this.x[2 * (t + lag) + part];
+    this.out[lag] = sums[0] - sums[1];
+  }
+}
+
+/** Averages the features of a row's neighbours. */
+export class Neighbours extends Sparse {
+  readonly features = new Float32Array(10 * this.rows).map((_, i) => i % 7);
+  readonly means = new Float32Array(10 * this.rows);
+
+  run() {
+    const row = this.getGlobalId();
+    const sums = new Float32Array(10);
+    for (let e = this.start[row]; e < this.start[row + 1]; e++)
+      for (let k = 0; k < 10; k++) sums[k] += this.features[10 * this.column[e] + k];
+    for (let k = 0; k < 10; k++) this.means[10 * row + k] = sums[k] / (this.start[row + 1] - this.start[row]);
+  }
+}
+
+/** Only the items of one matrix share its vector. */
+export class BatchedProducts extends Dense {
+  readonly vectors = new Float32Array((this.rows / 64) * this.n);
+
+  run() {
+    const row = this.getGlobalId();
+    let sum = 0;
+    for (let k = 0; k < this.n; k++) sum += this.x[row * this.n + k] * this.vectors[(row >> 6) * this.n + k];
+    this.out[row] = sum;
+  }
+}

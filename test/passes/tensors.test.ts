@@ -4,7 +4,7 @@ import { afterEach, describe, expect, it, vi } from 'vitest';
 import { printBlock } from '../../packages/compiler/src/ir/print.js';
 import { useWatchedDevice } from '../gpu/device.js';
 import { expectToMatchJavaScript, hasGpu, randomFloats } from '../support/index.js';
-import { Small } from './kernels.js';
+import { RowOfProduct, Small } from './kernels.js';
 import { scheduled } from './support.js';
 
 const CARD = { device: { maxThreads: 1024, maxGroupBytes: 47104 } };
@@ -163,6 +163,7 @@ describe.runIf(hasGpu)("a card's schedules give the answers of JavaScript", () =
 
   it.each<[string, () => Kernel, [number, number?], RegExp]>([
     ['attention', random(Attention), [3 * 16 * 8], /runs as 8 x 16 x 3[^]*next_a\S* = expF32/],
+    ['a product with an item for each row', random(RowOfProduct, 20), [19], /lift: .* runs as 12 x 19/],
     ['a change of layout', random(ChannelsLast), [4096], /runs as 32 x 64 x 2[^]*loads of a and stores to out/],
     ['rows that are written in order', random(Smoothing, 75), [37], /a and the rows of out/],
     ['bytes in rows of an odd length', () => new Threshold(), [21, 16], /runs as 336[^]*stores to out, four/],

@@ -3,6 +3,7 @@ import { COSTS, GUESSED_TRIPS, type Measure } from '../../../format/src/costs.js
 import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { constantTrips } from '../ir/loops.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
+import { isFloat } from '../ir/types.js';
 import { blocksOf, exprsOf, functionBlock, visitExpr } from '../ir/walk.js';
 import { isNative, isWide } from '../library/native.js';
 
@@ -37,7 +38,8 @@ function ownWeight(expr: Expr): number {
   if (expr.kind !== 'op') return Number(expr.kind === 'load');
   if (isNative(expr, 'wgsl')) return 1;
   const single = POLYNOMIALS.has(expr.op) ? COSTS.gpu.functions : EMULATED;
-  return expr.type === 'f64' || isWide(expr.args[0].type) ? single * WIDE : single;
+  const isWordByWord = !isFloat(expr.type) && !isFloat(expr.args[0].type) && !/mul|div|rem/.test(expr.op);
+  return (expr.type === 'f64' || isWide(expr.args[0].type)) && !isWordByWord ? single * WIDE : single;
 }
 
 /** Adds up what each node of a block weighs, and `perStatement` for each statement that does more than set a variable. */

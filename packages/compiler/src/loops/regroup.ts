@@ -24,7 +24,7 @@ import type { Context } from './context.js';
 import { type Digit, Digits, sizeOf } from './digits.js';
 import { ItemAnalysis, usesVariable } from './item-analysis.js';
 
-const MAX_SIZE = 2 ** 30;
+export const MAX_SIZE = 2 ** 30;
 /** Shorter rows would leave too many threads idle at their ends. Those of whole vectors may be shorter. */
 const MIN_WIDTH = 48;
 const MIN_VECTOR_WIDTH = 16;
@@ -199,7 +199,8 @@ function changesNothing(groups: Groups, { all }: Digits, body: Block, { shape }:
   return groups.slice(0, 2).every((group) => isDimension(group, axes[0]) || isDimension(group, axes[1]));
 }
 
-export function regroup(body: Block, context: Context): Reshaped | string {
+/** With `mustOrder`, it takes only products and transpositions. */
+export function regroup(body: Block, context: Context, mustOrder = false): Reshaped | string {
   const { size: given, whole } = context.shape;
   if (!given || !whole || given.some((length) => length > MAX_SIZE))
     return "the range's size is not a suitable constant";
@@ -207,8 +208,12 @@ export function regroup(body: Block, context: Context): Reshaped | string {
   const digits = new Digits(body, usedSize(given, analysis));
   const grouping = new Grouping(digits, analysis, context);
   const ordered = grouping.asProduct() ?? grouping.asTransposition();
-  const groups = ordered ?? grouping.asRows() ?? grouping.asOneRow();
-  if (!groups || groups.some((group) => sizeOf(group) > MAX_SIZE) || changesNothing(groups, digits, body, context))
+  const groups = ordered ?? (mustOrder ? undefined : (grouping.asRows() ?? grouping.asOneRow()));
+  if (
+    !groups ||
+    groups.some((group) => sizeOf(group) > MAX_SIZE) ||
+    (!mustOrder && changesNothing(groups, digits, body, context))
+  )
     return "the range's dimensions suit its memory";
 
   const size = mapTriple((d) => sizeOf(groups[d] ?? []));

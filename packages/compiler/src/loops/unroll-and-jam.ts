@@ -9,8 +9,9 @@
 import { ItemAnalysis, usesId, usesVariable } from './item-analysis.js';
 import { likelyTrips, weightOf } from '../analysis/weight.js';
 import { assign, countUp, guarded, int, isRead, named, op, plus, read, times } from '../ir/build.js';
+import { changedIn } from '../ir/effects.js';
 import { DIMENSIONS } from '../ir/ids.js';
-import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
 import { rewriteExprs, rewriteStmts, visitExprs } from '../ir/walk.js';
 import { carriedBy, onlyComputes, bodyWithoutContinue, constantTrips, counterAt, jumpsOut } from '../ir/loops.js';
 import { isOverChannels } from './channels.js';
@@ -38,8 +39,11 @@ function mayJam(outer: UniformLoop, inner: UniformLoop, analysis: ItemAnalysis, 
   const work = [...before, ...inner.loop.body];
   if (!onlyComputes(work) || jumpsOut(body) || carriedBy(early).length > 0) return false;
   const changed = new Set(carriedBy(body));
+  const written = changedIn(body);
+  const isUnchanged = (array: IrArray): boolean =>
+    memory.isFixed(array) || (array.space === 'private' && !written.has(array));
   const isFree = (expr: Expr): boolean =>
-    expr.kind === 'load' ? memory.isFixed(expr.array) : expr.kind !== 'variable' || !changed.has(expr.variable);
+    expr.kind === 'load' ? isUnchanged(expr.array) : expr.kind !== 'variable' || !changed.has(expr.variable);
   return (
     exprsIn(early).every(isFree) && [inner.from, inner.to].every((bound) => analysis.isUniform(bound, outer.outer))
   );
@@ -49,6 +53,8 @@ function mayJam(outer: UniformLoop, inner: UniformLoop, analysis: ItemAnalysis, 
 function repeatsOwnRow(outer: UniformLoop, inner: UniformLoop, analysis: ItemAnalysis): boolean {
   if (likelyTrips(inner.loop) < MIN_ROW) return false;
   return exprsIn(inner.loop.body).some((expr) => {
+    if (expr.kind === 'load' && expr.array.space === 'private')
+      return !usesVariable(analysis.expand(expr.index), (used) => used === outer.counter);
     const closed = expr.kind === 'load' && analysis.closed(expr, [...outer.outer, inner.counter]);
     return (
       closed && usesVariable(closed, (used) => used === inner.counter) && DIMENSIONS.some((d) => usesId(closed, d))

@@ -5,13 +5,15 @@
  * `k++` or `stride >>= 1`. A loop that can leave early or holds another is taken only if it indexes a
  * private array, since constant indexes let `scalarise` put that array in registers.
  */
+import { dependentsOf, readsAny } from '../analysis/reductions.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, isRead } from '../ir/build.js';
 import type { Block, Expr, Loop, Variable } from '../ir/nodes.js';
 import { evaluate } from '../ir/operations.js';
-import { assignedIn, jumpsTo, mapBlocks, visitAccesses, visitStmts } from '../ir/walk.js';
+import { isFloat } from '../ir/types.js';
+import { accessesIn, assignedIn, jumpsTo, mapBlocks, someStmt, visitAccesses, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
-import { bodyWithoutContinue, hasLoops, runsToEnd } from '../ir/loops.js';
+import { bodyWithoutContinue, carriedBy, hasLoops, runsToEnd } from '../ir/loops.js';
 import { iteration } from './iterations.js';
 
 export interface UnrollLimits {
@@ -70,6 +72,19 @@ function indexesPrivateArray(block: Block): boolean {
   return found;
 }
 
+/** Whether the loop's own variables reach an index of a private array, or the end of a loop that has one. */
+function movesPrivateIndex(loop: Loop): boolean {
+  const stepped = carriedBy([loop]).filter(({ type }) => !isFloat(type));
+  const moving = new Set(stepped.flatMap((each) => [...dependentsOf(each, loop.body)]));
+  return (
+    accessesIn(loop.body).some(({ array, index }) => array.space === 'private' && readsAny(index, moving)) ||
+    someStmt(
+      loop.body,
+      (stmt) => stmt.kind === 'loop' && readsAny(stmt.condition, moving) && indexesPrivateArray(stmt.body),
+    )
+  );
+}
+
 /** Branches that index a private array on both sides, as where a variable may hold one of several. */
 export function choicesOfArray(block: Block): number {
   let count = 0;
@@ -104,7 +119,7 @@ type Unrolling = (loop: Loop, before: Block) => Block | undefined;
 /** Gives the new block, simplified, and how many loops it replaced. */
 export function unroll(block: Block, limits: UnrollLimits): { body: Block; count: number } {
   return unrollWith(block, () => (loop, before) => {
-    const freesArray = indexesPrivateArray(loop.body);
+    const freesArray = hasLoops(loop.body) ? movesPrivateIndex(loop) : indexesPrivateArray(loop.body);
     if (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop))) return undefined;
     const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
     return copiesOf(

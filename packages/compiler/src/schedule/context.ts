@@ -1,4 +1,5 @@
 import type { Device, PassName, RangeShape } from '../../../format/src/contracts/schedule.js';
+import type { Expr } from '../ir/nodes.js';
 import type { Context } from '../loops/context.js';
 
 /** What the GPU's passes are given, beyond what those of every target are. */
@@ -11,5 +12,7 @@ export interface GpuContext extends Context {
   readonly scratchBytes?: number;
   /** Share every loop that can be, whether or not it pays. */
   readonly splits?: boolean;
+  /** The user's item that has these ids, where the range is not the user's. */
+  readonly itemOf?: (ids: readonly Expr[]) => readonly Expr[];
   readonly enabled: (pass: PassName) => boolean;
 }

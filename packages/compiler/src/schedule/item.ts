@@ -5,6 +5,7 @@ import { bound } from '../loops/bound.js';
 import { isOverChannels } from '../loops/channels.js';
 import type { GpuContext } from './context.js';
 import { type Outcome, plural } from '../loops/context.js';
+import { hasTooManySites } from '../loops/deferral/index.js';
 import { extremes } from '../loops/extremes.js';
 import { unrollAndJam } from '../loops/unroll-and-jam.js';
 import { hoist } from '../loops/hoist.js';
@@ -32,7 +33,7 @@ function unrollShortLoops(source: Block, context: GpuContext): Outcome {
   const favoured = new Set(overChannels.map(({ loop }) => loop.label));
   const unrolled = unroll(body, {
     ...UNROLL_LIMITS,
-    keep: ({ label }) => kept.has(label),
+    keep: (loop) => kept.has(loop.label) || hasTooManySites(loop),
     favour: ({ label }) => favoured.has(label),
   });
   if (unrolled.count > 0)

@@ -16,6 +16,7 @@ import type { Block, IrKernel } from '../ir/nodes.js';
 import { align } from '../loops/align.js';
 import { Memory } from '../loops/context.js';
 import { assumeInterior } from '../loops/interior.js';
+import { itemOfWalker, lift } from '../loops/lift.js';
 import { regroup, type Reshaped } from '../loops/regroup.js';
 import { straighten } from '../loops/straighten.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -49,13 +50,12 @@ export async function optimisedSchedule(
   };
   let context: GpuContext = { device, shape, axes: [0, 1, 2], memory, userGroups, scratchBytes, ...switches };
 
-  const source = simplifyBlock(
+  let source = simplifyBlock(
     replaceBuiltins(normaliseIds(kernel.body, shape, userGroups), { globalSize: shape.size?.map(int) }),
   );
   let item = simplifyBlock(passes.run('straighten', source, straighten));
   if (userGroups) return withUserGroups(kernel, item, context, passes);
 
-  const ofSource = { ...context, axes: chooseAxes(source, shape) };
   let launch: Launch | undefined;
   const reshape = (pass: PassName, rewrite: (body: Block, context: GpuContext) => Reshaped | string): boolean => {
     let isOrdered = false;
@@ -69,29 +69,38 @@ export async function optimisedSchedule(
     });
     return isOrdered;
   };
-  if (!reshape('unflatten', regroup)) context = { ...context, axes: chooseAxes(item, context.shape) };
+  const isLiftedToTiles = reshape('lift', lift);
+  const walkers = isLiftedToTiles ? undefined : launch;
+  if (walkers) [source, context] = [item, { ...context, itemOf: itemOfWalker }];
+  const ofSource = { ...context, axes: chooseAxes(source, context.shape) };
+  if (!isLiftedToTiles && !reshape('unflatten', regroup))
+    context = { ...context, axes: chooseAxes(item, context.shape) };
   item = improveItem(item, context, passes);
   // Beside a long loop, the stores do not count.
   if (!hasLoops(item)) reshape('align', align);
   const subject = subjectOf(kernel, item, context, passes);
   const alone = schedulesFor(subject.work.traits, subject.targets, context);
 
-  const split = hasLoops(source) ? await import('./split/index.js') : undefined;
+  const split = hasLoops(source) && !isLiftedToTiles ? await import('./split/index.js') : undefined;
   const proposal = split?.proposeTeams(source, subject.work.traits, ofSource);
   const {
     survey,
     schedules: inTeams,
     whyNot,
-  } = proposal ?? { schedules: [] as Schedule[], whyNot: 'there are no loops' };
+  } = proposal ?? {
+    schedules: [] as Schedule[],
+    whyNot: isLiftedToTiles ? 'the items fill the device' : 'there are no loops',
+  };
   const schedules =
     whyNot === undefined ? [...inTeams, ...alone.slice(0, options.splits ? 0 : 1)] : [...alone, ...inTeams];
   const chosen = pick(schedules, options.variant);
   const alternatives = schedules.slice(1);
   if (split && survey && inTeams.includes(chosen)) {
-    const own = new PassLog(options.disabled);
+    const own = passes.only('lift');
     const inOwnThreads = (body: Block, schedule: Schedule, rest: GpuContext): Scheduled =>
       applySchedule(schedule, subjectOf(kernel, improveItem(simplifyBlock(body), rest, own), rest, own), own);
-    return { ...split.applySplit(chosen, { kernel, survey, context: ofSource, inOwnThreads }, own), alternatives };
+    const shared = split.applySplit(chosen, { kernel, survey, context: ofSource, inOwnThreads }, own);
+    return { ...shared, tiling: { ...shared.tiling, launch: shared.tiling.launch ?? walkers }, alternatives };
   }
 
   for (const pass of ['split', 'balance'] as const)

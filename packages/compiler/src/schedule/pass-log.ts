@@ -24,6 +24,13 @@ export class PassLog {
     return fired ? checkpoint(outcome.body) : body;
   }
 
+  /** A log that starts again from what this pass did. */
+  only(pass: PassName): PassLog {
+    const [log, note] = [new PassLog(this.disabled), this.#notes.get(pass)];
+    if (note) log.note(pass, note.fired, note.text);
+    return log;
+  }
+
   /** `otherwise` is the reason for passes that never ran. */
   notes(otherwise: string): PassNote[] {
     return PASS_NAMES.map((pass) => {

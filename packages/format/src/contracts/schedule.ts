@@ -42,6 +42,7 @@ export const PASS_NAMES = [
   'split',
   'balance',
   'straighten',
+  'lift',
   'unflatten',
   'promote',
   'narrow',

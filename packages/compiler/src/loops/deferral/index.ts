@@ -6,8 +6,8 @@
  */
 import { constant, declare, op, read, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
-import { carriedBy, jumpsOut } from '../../ir/loops.js';
-import type { Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
+import { carriedBy, constantTrips, jumpsOut } from '../../ir/loops.js';
+import type { Atomic, Block, Expr, IrArray, Loop, Stmt } from '../../ir/nodes.js';
 import { accessesIn, type AccessNode, mapBlocks, someExpr, someStmt, visitStmts, writes } from '../../ir/walk.js';
 import { fold } from '../../simplify/fold.js';
 import type { Context } from '../context.js';
@@ -56,6 +56,12 @@ function countersIn(body: Block): IrArray[] {
   const counters = new Set<IrArray>();
   visitStmts(body, (stmt) => isAddition(stmt) && stmt.result && counters.add(stmt.array));
   return [...counters];
+}
+
+/** Whether a loop, once written out, would take numbers in more places than can be put off. */
+export function hasTooManySites({ body, count }: Loop): boolean {
+  const sites = accessesIn(body).filter((access) => isAddition(access) && access.result);
+  return sites.length * ((count && constantTrips(count)) ?? 0) > MOST_SITES;
 }
 
 /** The code that follows a site, for one old value. */

@@ -5,7 +5,7 @@ import { analyseUniformity } from '../../analysis/uniformity.js';
 import { isCombining } from '../../ir/atomics.js';
 import { isRead } from '../../ir/build.js';
 import { carriedBy, constantTrips, definedIn, hasLoops } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Stmt, Store, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
 import type { Interval } from '../../ir/types.js';
 import {
   type AccessNode,
@@ -46,9 +46,22 @@ export function blockWith(wanted: Stmt, block: Block): Block | undefined {
     .reduce<Block | undefined>((found, inner) => found ?? blockWith(wanted, inner), undefined);
 }
 
+/** Tells the expressions whose values may differ from one iteration to another. */
+export function variationIn(loop: Loop, { definitions }: AffineAnalysis, memory: Memory): (root: Expr) => boolean {
+  const defined = definedIn([loop]);
+  return function varies(root: Expr): boolean {
+    return someExpr(root, (expr) => {
+      if (expr.kind === 'load') return !memory.isFixed(expr.array);
+      if (expr.kind !== 'variable' || !defined.has(expr.variable)) return false;
+      const definition = definitions.get(expr.variable);
+      return !definition || varies(definition);
+    });
+  };
+}
+
 class Independence {
   readonly #affine: AffineAnalysis;
-  readonly #defined: ReadonlySet<Variable>;
+  readonly #varies: (root: Expr) => boolean;
   readonly #accesses: readonly AccessNode[];
   readonly #innerRanges = new Map<Variable, Interval>();
 
@@ -58,7 +71,7 @@ class Independence {
   ) {
     const { loop } = counted;
     this.#affine = new AffineAnalysis([loop], memory.isFixed);
-    this.#defined = definedIn([loop]);
+    this.#varies = variationIn(loop, this.#affine, memory);
     this.#accesses = outerAccesses(loop.body);
     const inner = [...countedLoops(loop.body).values()];
     for (const each of inner) {
@@ -94,14 +107,6 @@ class Independence {
       );
     return !reads(this.counted.loop.body);
   }
-
-  readonly #varies = (root: Expr): boolean =>
-    someExpr(root, (expr) => {
-      if (expr.kind === 'load') return !this.memory.isFixed(expr.array);
-      if (expr.kind !== 'variable' || !this.#defined.has(expr.variable)) return false;
-      const definition = this.#affine.definitions.get(expr.variable);
-      return !definition || this.#varies(definition);
-    });
 
   /** Atomics of one kind whose results no one sees. One element's sum of doubles keeps its order. */
   #accumulates(accesses: readonly AccessNode[]): boolean {

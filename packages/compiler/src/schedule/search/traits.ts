@@ -15,10 +15,15 @@ import { privateBytes } from '../private-bytes.js';
 import { canLengthen } from '../../loops/lengthen.js';
 import { uniformLoops } from '../../loops/uniform-loops.js';
 import { shortRows } from '../staging/rows.js';
-import { type SharedLoad, type TileableLoop, tileableLoops, withStagedFields } from '../staging/shared-loads.js';
+import {
+  type SharedLoad,
+  sharesByLine,
+  type TileableLoop,
+  tileableLoops,
+  withStagedFields,
+} from '../staging/shared-loads.js';
 import { takesVectors } from '../vectorise.js';
 
-const KINDS = ['line', 'own', 'whole'] as const;
 const VECTOR_BYTES = 16;
 const PLAIN_LOAD = 3;
 
@@ -113,6 +118,9 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
   const [along, across] = [axes[0], axes[1]].map((d) => strideEstimator(body, (expr) => isGlobalId(expr, d)));
   const uniform = uniformLoops(analysis);
   const tileable = tileableLoops(analysis, context);
+  // What only the rows share, or only the columns, is left to the cache: the other operand sets the pace.
+  const has = (wanted: SharedLoad['kind']): boolean =>
+    tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted));
   const work = weightOf(body, likelyTrips);
   const uniformLabels = new Set(uniform.map(({ loop }) => loop.label));
   const inStep = weightOf(body, (loop) => (uniformLabels.has(loop.label) ? likelyTrips(loop) : 1));
@@ -131,7 +139,7 @@ export function traitsOf(body: Block, context: GpuContext): Traits {
     divergent: inStep < work / 2,
     hasUniformLoops: uniform.length > 0,
     hasLongLoops: [...analysis.loops.values()].some((counted) => canLengthen(counted, analysis)),
-    tiles: KINDS.find((wanted) => tileable.some(({ loads }) => loads.some(({ kind }) => kind === wanted))),
+    tiles: tileable.some(sharesByLine) ? 'line' : has('line') ? undefined : (['own', 'whole'] as const).find(has),
     tilesAllLoads: tileable.every(({ isComplete, loop }) => isComplete && !someStmt(loop.body, isGlobalStore)),
     isIndirect: tileable.some(({ loads }) => loads.some(isIndirect)),
     loopWeight: Math.max(0, ...tileable.map(iterationWeight)),

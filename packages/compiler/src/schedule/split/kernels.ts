@@ -185,7 +185,7 @@ export class TeamKernels {
         dealingOf: (counted) => dealingOf(counted, lanes.get(counted.loop.label)!, this.unroll),
       });
       const program = builder.build(flattener.flatten(exists === TRUE && !spread ? TRUE : read(hasWork)));
-      const item = replaceBuiltins(this.#faults.aroundItem(program, ids), { globalId: ids });
+      const item = replaceBuiltins(this.#faults.aroundItem(program, context.itemOf?.(ids) ?? ids), { globalId: ids });
       return [
         declare(isLeader, allOf([op('eq', team.member, int(0)), isFirstGroup])),
         declare(hasWork, allOf([exists, builder.hasLoop ? TRUE : isFirstGroup])),

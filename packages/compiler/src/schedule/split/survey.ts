@@ -218,11 +218,18 @@ function assignmentsOf(block: Block): Block {
   return flow;
 }
 
+/** Once a loop over a pixel's channels is written out, `sums[channel] += x` is a total for each. */
+function withoutShortInnerLoops(item: Block): Block {
+  const inner = new Set<Label>();
+  visitStmts(item, (stmt) => stmt.kind === 'loop' && countedLoops(stmt.body).forEach((_, label) => inner.add(label)));
+  return unroll(item, { trips: MIN_TRIPS - 1, weight: 160, keep: ({ label }) => !inner.has(label) }).body;
+}
+
 function prepared(source: Block, context: GpuContext): Block {
   let item = exposeLoops(source, context.memory);
   const promoted = promote(item, context);
   if (typeof promoted !== 'string') item = simplifyBlock(promoted.body);
-  item = normaliseLoops(item, context);
+  item = withoutShortInnerLoops(normaliseLoops(item, context));
   const isShort = ({ space, length }: IrArray): boolean =>
     space === 'private' && length?.kind === 'const' && length.value <= MAX_SCALARISED;
   if (!arraysOf(item).some(isShort)) return item;

@@ -213,11 +213,6 @@ export function tileableLoops(analysis: ItemAnalysis, context: GpuContext): Tile
   return loops.filter(({ loop }) => !someStmt(loop.body, (stmt) => loops.some((other) => other.loop === stmt)));
 }
 
-/** Whether rows and columns each share some of a loop's loads, and it has no others. */
-export function isProduct({ loads, isComplete }: TileableLoop): boolean {
-  return isComplete && new Set(loads.flatMap(({ kind, dimension }) => (kind === 'line' ? [dimension] : []))).size === 2;
-}
-
 /** The loop's body, in which a variable stands for each staged field. */
 export function withStagedFields(
   body: Block,
@@ -237,7 +232,10 @@ export function withStagedFields(
 
 export const nameOf = ({ closed }: SharedLoad): string => closed?.array.name ?? 'factor';
 
-/** Whether a loop's loads are shared by rows or by columns, as in a matrix product. */
+/** Whether rows and columns each share some of a loop's loads, as in a matrix product. */
 export function sharesByLine({ loads }: TileableLoop): boolean {
-  return loads.some(({ kind }) => kind === 'line');
+  return new Set(loads.flatMap(({ kind, dimension }) => (kind === 'line' ? [dimension] : []))).size === 2;
 }
+
+/** The same, where it has no other loads. */
+export const isProduct = (loop: TileableLoop): boolean => loop.isComplete && sharesByLine(loop);

@@ -98,8 +98,8 @@ class Proposer {
 
   /** Each item walks a row of its own, so that a thread for each would scatter a group's accesses. */
   get #hasRows(): boolean {
-    const { along, across, isInnermost, isNested } = this.#main;
-    return isInnermost && !isNested && across - along >= SCATTERED;
+    const { along, across, isInnermost, isNested, stores } = this.#main;
+    return (isInnermost || stores) && !isNested && across - along >= SCATTERED;
   }
 
   #whyNotTeams(): string | undefined {
@@ -153,7 +153,9 @@ class Proposer {
       ];
     }
     const filling = Math.min(full / this.#items, isInnermost ? trips / LEAST_SHARE : trips);
-    const wanted = powerOfTwoAbove(Math.ceil(Math.max(this.#hasRows ? trips / AMPLE_SHARE : 2, filling)));
+    // An iteration that holds a loop is work enough for a thread.
+    const forRow = isInnermost ? trips / AMPLE_SHARE : Math.min(trips, SMALL_GROUP);
+    const wanted = powerOfTwoAbove(Math.ceil(Math.max(this.#hasRows ? forRow : 2, filling)));
     const holdsRows = this.#loops.length > 1 && trips > GROUP * MAX_SLOTS && trips <= LARGE_GROUP * MAX_SLOTS;
     const threads = clamp(wanted, 2, Math.min(holdsRows ? LARGE_GROUP : GROUP, Math.max(2, this.#mostThreads)));
     const groups = threads === GROUP ? groupsFor(threads, 1) : 1;
