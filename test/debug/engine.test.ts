@@ -30,6 +30,16 @@ test("the generated code's names never hide the source's, nor the other way roun
   await expectToMatchJavaScript(() => new Clashes(), 2, { backends });
 });
 
+test('a kernel that asks for no second id still runs for every row of a range', async () => {
+  class Rows extends Kernel {
+    counts = new Int32Array(5);
+    run() {
+      this.counts[this.getGlobalId()]++;
+    }
+  }
+  await expectToMatchJavaScript(() => new Rows(), [5, 3, 2], { backends });
+});
+
 describe.each(backends)('on %s', (backend) => {
   test('long work runs each item once in each pass, and reports its progress', async () => {
     const [kernel, progress] = [new Visits(), [] as number[]];

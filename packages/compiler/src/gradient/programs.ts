@@ -35,7 +35,9 @@ function jsProgramOf(kernel: IrKernel, kinds: InputKind[]): JsProgram {
   const order = [0, 1, 2] as const;
   let loader: JsLoader | undefined;
   const load: JsLoader = (...args) => {
-    const lines = loader ? [] : printLoader('load', { ...kernel, hasLongSums: true }, { order, places, hooks: false });
+    const lines = loader
+      ? []
+      : printLoader('load', { ...kernel, hasLongSums: true }, { order, places, hooks: false, rank: 3 });
     loader ??= compileJs<{ load: JsLoader }>(`{${lines.map(({ text }) => text).join('\n')}}`).load;
     return loader(...args);
   };

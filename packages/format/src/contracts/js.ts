@@ -30,6 +30,8 @@ export interface LikelyBody {
   /** It lacks the checks that these formulas prove, so it may run only where the step `holds` gives 1. */
   steps: FormulaStep[];
   holds: number;
+  /** It has no loops for the dimensions from this one on, so it may run only where their sizes are 1. */
+  rank?: number;
   /** It finishes each item before it starts the next. Version 1 does not say. */
   inOrder?: boolean;
 }

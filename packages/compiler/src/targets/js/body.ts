@@ -11,13 +11,13 @@ import { interleaveItems } from './interleave.js';
 import { eachGroup, eachItem } from './loops.js';
 import { clearArray, mayRunLong, printScope } from './statements.js';
 
-export interface BodyOptions extends Pick<Context, 'places' | 'hooks' | 'lists'> {
+export interface BodyOptions extends Pick<Context, 'places' | 'hooks' | 'lists' | 'rank'> {
   /** Innermost first. */
   readonly order: readonly Dimension[];
 }
 
 /** Prints a kernel as the property `key`, a `JsLoader`. */
-export function printLoader(key: string, kernel: IrKernel, { order, places, hooks, lists }: BodyOptions): Line[] {
+export function printLoader(key: string, kernel: IrKernel, { order, places, hooks, lists, rank }: BodyOptions): Line[] {
   const grouped = needsUserGroups(kernel.body);
   // The general body is not specialised, so any of its sums may be long.
   const stable = (block: Block): Block =>
@@ -27,7 +27,7 @@ export function printLoader(key: string, kernel: IrKernel, { order, places, hook
   const interleaved = grouped || hooks || lists ? undefined : interleaveItems(kernel.body, order[0]);
   const bindings = new Bindings(body);
   const countdown = hooks && someStmt(body, mayRunLong) ? bindings.names.outer('untilPause') : undefined;
-  const context = { bindings, places, hooks, grouped, countdown, lists };
+  const context = { bindings, places, hooks, grouped, countdown, lists, rank };
   const several = interleaved && { lines: printScope(context, stable(interleaved.body)), items: interleaved.items };
   const loops = grouped ? printGroups(context, body) : eachItem(context, order, printScope(context, body), several);
   const head = `return function${countdown ? '*' : ''} ${bindings.names.outer('run')}(${bindings.part}) {`;

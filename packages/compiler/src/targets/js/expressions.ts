@@ -18,6 +18,8 @@ export interface Context {
   readonly hooks: boolean;
   /** Whether the loops run by groups, and so count the local and group ids. */
   readonly grouped: boolean;
+  /** The ids in the dimensions from this one on are 0. */
+  readonly rank: number;
   /** In a body that takes lists as they are. */
   readonly lists?: Lists;
 }
@@ -96,7 +98,7 @@ export function printBuiltin(context: Context, name: BuiltinName, dimension: Dim
   const other = (each: BuiltinName): Code => printBuiltin(context, each, dimension);
   switch (name) {
     case 'globalId':
-      return bindings.counter(name + dimension);
+      return dimension < context.rank ? bindings.counter(name + dimension) : number(0);
     case 'localId':
       return grouped ? bindings.counter(name + dimension) : infix(other('globalId'), '%', other('localSize'));
     case 'groupId':

@@ -28,21 +28,23 @@ function properties(values: object): Line[] {
 }
 
 /** The kernel for these kinds without the checks that a correct call is expected to meet, and the terms of its use. */
-function specialised(tree: KernelTree, kinds: readonly InputKind[]): { kernel: IrKernel; terms: Line[] } {
+function specialised(tree: KernelTree, kinds: readonly InputKind[]): { kernel: IrKernel; rank: number; terms: Line[] } {
   const plan = new Plan(likelyKernel(tree, kinds));
   const { proven, steps, holds } = plan.likely();
   const alsoWhole = likelyKinds(tree).alsoWhole.flatMap((also, input) => (also ? [input] : []));
-  return { kernel: plan.specialise(proven), terms: properties({ kinds, alsoWhole, steps, holds }) };
+  const kernel = plan.specialise(proven);
+  const rank = rankOf(kernel.body);
+  return { kernel, rank, terms: properties({ kinds, alsoWhole, steps, holds, rank }) };
 }
 
 function printInPlace(tree: KernelTree, likely: ReturnType<typeof specialised>, places: Places): Line[] {
   const usual = likelyKinds(tree).kinds;
   const kinds = needsUserGroups(likely.kernel.body) ? undefined : kindsInPlace(tree, inputUses(tree), usual);
   if (!kinds) return [];
-  const { kernel, terms } = String(kinds) === String(usual) ? likely : specialised(tree, kinds);
+  const { kernel, rank, terms } = String(kinds) === String(usual) ? likely : specialised(tree, kinds);
   const lists = Lists.of(tree.inputs, kernel.body);
   if (!lists) return [];
-  const load = printLoader('load', kernel, { order: [0, 1, 2], places, hooks: false, lists });
+  const load = printLoader('load', kernel, { order: [0, 1, 2], places, hooks: false, lists, rank });
   return braces('inPlace: {', [...load, ...terms], '},');
 }
 
@@ -58,11 +60,12 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
       order,
       places,
       hooks: true,
+      rank: 3,
     }),
     ...braces(
       'likely: {',
       [
-        ...printLoader('load', likely.kernel, { order, places, hooks: false }),
+        ...printLoader('load', likely.kernel, { order, places, hooks: false, rank: likely.rank }),
         ...likely.terms,
         ...properties({ inOrder: needsUserGroups(body) || !interleaveItems(body, order[0]) }),
       ],
@@ -75,6 +78,16 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
     code: lines.map(({ text, depth = 0 }) => '  '.repeat(depth) + text).join('\n'),
     mappings: lines.flatMap(({ site, depth = 0 }, line) => (site ? [{ line, column: 2 * depth, site }] : [])),
   };
+}
+
+/** How many dimensions need a loop. Each loop more makes an engine take a quarter longer to optimise a small body. */
+function rankOf(body: Block): number {
+  let rank = needsUserGroups(body) ? 3 : 1;
+  visitExprs(body, (expr) => {
+    if (expr.kind === 'builtin' && ['globalId', 'localId', 'groupId'].includes(expr.name))
+      rank = Math.max(rank, expr.dimension + 1);
+  });
+  return rank;
 }
 
 /** The order that suits a GPU's neighbouring threads suits a cache too. Unused dimensions go outside. */

@@ -37,19 +37,21 @@ export function eachItem(
   item: readonly Line[],
   several?: Several,
 ): readonly Line[] {
-  return order.reduce(
-    (inner, d) => {
-      const [from, to] = partBounds(context, d);
-      const id = printBuiltin(context, 'globalId', d).text;
-      if (!several || d !== order[0]) return countUp(id, from, to, inner);
-      return [
-        { text: `let ${id} = ${from};` },
-        ...braces(`for (; ${id} <= ${to} - ${several.items}; ${id} += ${several.items}) {`, several.lines),
-        ...braces(`for (; ${id} < ${to}; ${id}++) {`, inner),
-      ];
-    },
-    announced(context, item),
-  );
+  return order
+    .filter((d) => d < context.rank)
+    .reduce(
+      (inner, d) => {
+        const [from, to] = partBounds(context, d);
+        const id = printBuiltin(context, 'globalId', d).text;
+        if (!several || d !== order[0]) return countUp(id, from, to, inner);
+        return [
+          { text: `let ${id} = ${from};` },
+          ...braces(`for (; ${id} <= ${to} - ${several.items}; ${id} += ${several.items}) {`, several.lines),
+          ...braces(`for (; ${id} < ${to}; ${id}++) {`, inner),
+        ];
+      },
+      announced(context, item),
+    );
 }
 
 export function eachGroup(context: Context, group: readonly Line[]): readonly Line[] {

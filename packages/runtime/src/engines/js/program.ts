@@ -52,7 +52,8 @@ export function fits(body: LikelyBody, { descriptor, values, kinds, launch }: Ca
     kind === body.kinds[input] ||
     !descriptor.summary.uses[input].used ||
     (kind === 'i32' && body.alsoWhole.includes(input) && Math.abs(values[input] as number) <= 2 ** 24);
-  return kinds.every(isLike) && evaluateFormulas(body.steps, values, launch)[body.holds] === 1;
+  const hasRank = launch.size.every((size, d) => size === 1 || d < (body.rank ?? 3));
+  return hasRank && kinds.every(isLike) && evaluateFormulas(body.steps, values, launch)[body.holds] === 1;
 }
 
 export function firstPartOf({ descriptor, values, launch }: Call): number {
