@@ -40,6 +40,17 @@ class NeverSettles extends Kernel {
   }
 }
 
+class Unbounded extends Kernel {
+  steps = Infinity;
+  data = new Int32Array(4);
+
+  run() {
+    let x = 1;
+    for (let k = 0; k < this.steps; k++) x = Math.imul(x, x + 2);
+    this.data[this.getGlobalId()] = x;
+  }
+}
+
 class StuckTogether extends Kernel {
   shared = localArray(Int32Array, 4);
   data = new Int32Array(4);
@@ -69,6 +80,7 @@ export function testEndlessLoops(backend) {
     ['an unchecked loop', () => new Unchecked(ramp(4)), 4],
     ['a loop on memory', () => new Stuck(), 4],
     ['a loop round a long one', () => new NeverSettles(), 4],
+    ['a loop up to Infinity', () => new Unbounded(), 4],
     ['a loop round barriers', () => new StuckTogether(), Range.create(4, 4)],
   ])('%s that never ends is aborted', async (_, create, range) => {
     const kernel = create();

@@ -21,6 +21,57 @@ class Collatz extends Kernel {
   }
 }
 
+/** No proof can tell that its items keep apart, so they are checked. */
+class Permute extends Kernel {
+  data = ramp(0);
+  order = ramp(0);
+
+  run() {
+    const at = this.order[this.getGlobalId()];
+    this.data[at] = this.data[at] * 2 + 1;
+  }
+
+  over(length) {
+    return Object.assign(this, { data: ramp(length), order: ramp(length).reverse() });
+  }
+}
+
+describe.each(engines.filter((backend) => backend !== 'js'))('a checked kernel on %s', (backend) => {
+  test('serves several calls at once', async () => {
+    const kernel = new Permute();
+    const calls = [3000, 4000, 3000, 5000].map(async (length) => {
+      const { data } = kernel.over(length);
+      await kernel.execute(length, { backend, ordered: false, passes: 2 });
+      expect(data).toEqual(ramp(length).map((value) => 4 * value + 3));
+    });
+    await Promise.all(calls);
+  });
+
+  test('compiles nothing after compile()', async () => {
+    const kernel = new Permute().over(200_000);
+    await kernel.compile({ backend, range: 200_000 });
+    // A GPU's first call may prove heavier than predicted, and so earn the next a better shader.
+    for (let call = 0; call < (backend === 'gpu' ? 1 : 2); call++) {
+      const { profile } = await kernel.execute(200_000, { backend });
+      expect(profile.filter(({ type }) => type === 'compile')).toEqual([]);
+    }
+  });
+});
+
+test('an unordered call does not wait for a long run of calls on js', async () => {
+  const [long, short] = [new Churn(ramp(64), 2000), new Step(ramp(4))];
+  await Promise.all([0, 1].map(() => short.execute(4, { ordered: false })));
+  const controller = new AbortController();
+  let ended = 0;
+  const calls = Array.from({ length: 5000 }, () =>
+    long.execute(64, { backend: 'js', signal: controller.signal }).then(() => ended++),
+  );
+  await short.execute(4, { ordered: false });
+  controller.abort();
+  await Promise.allSettled(calls);
+  expect(ended).toBeLessThan(2500);
+});
+
 /** A call that runs until it is stopped. */
 function endless(backend, kernel = new Churn(ramp(4096), 200)) {
   const controller = new AbortController();

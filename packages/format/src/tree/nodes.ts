@@ -106,6 +106,8 @@ export type Input = InputShape & {
   root: number;
   /** Properties to follow from that value, for nested settings. */
   path?: string[];
+  /** A number of the runtime's own that differs at each call, so that it is never worth compiling in. */
+  isChanging?: true;
 };
 
 /**

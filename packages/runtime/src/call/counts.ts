@@ -9,6 +9,8 @@ export type Counts = Readonly<Record<Measure, number>>;
 /** For a simple operation on `js`, on a usual machine. */
 export const JS_OPERATION_MS = 5e-7;
 
+const MOST_COUNTED = 2 ** 40;
+
 export function countsOf(
   { summary: { cost } }: ConvertedDescriptor,
   values: readonly InputValue[],
@@ -16,9 +18,12 @@ export function countsOf(
 ): Counts {
   const steps = evaluateFormulas(cost.steps, values, launch);
   const counts = {} as Record<Measure, number>;
-  // A bound that is NaN or negative runs no iteration, and an infinite one ends by a `break`.
-  for (const measure of MEASURES)
-    counts[measure] = steps[cost[measure]] > 0 ? Math.min(steps[cost[measure]], 2 ** 40) : 0;
+  // A formula gives NaN for an infinite bound. Where data may end a loop, that is how such a one ends.
+  const ofEndless = cost.dataDependent ? 0 : MOST_COUNTED;
+  for (const measure of MEASURES) {
+    const count = steps[cost[measure]];
+    counts[measure] = count >= 0 ? Math.min(count, MOST_COUNTED) : count < 0 ? 0 : ofEndless;
+  }
   return counts;
 }
 

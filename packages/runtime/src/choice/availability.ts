@@ -6,6 +6,7 @@ import { compilerFor } from '../compile/index.js';
 import type { DeviceFacts, Waiter } from '../engines/engine.js';
 import { isEngineFailure } from '../engines/failures.js';
 import { forgetPrepared, isPrepared, loadedEngine, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
+import { prepareOn } from '../engines/prepare.js';
 import { KernelError } from '../errors.js';
 import { whyGpuIsUnsafe, whyNoGpu } from '../platform/gpu-presence.js';
 import type { Situation } from './history.js';
@@ -100,7 +101,7 @@ export async function open(
   const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
   if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
   if (whyAvoided(processor, call)) return false;
-  await (await loadEngine(processor)).prepare(call, waiter);
+  await prepareOn(processor, call, waiter);
   markPrepared(processor, call.descriptor);
   situation?.prepared.add(processor);
   version++;

@@ -62,6 +62,8 @@ export interface Sharing {
   readonly totals: readonly Accumulated[];
   /** Runs the call with its checks, on an engine that runs items at once. */
   readonly runChecked?: (engine: Engine, call: Call) => Promise<void>;
+  /** Hands `prepare` the call with its checks. */
+  readonly prepareChecked?: (call: Call, prepare: (checked: Call) => Promise<void>) => Promise<void>;
   /** The call with its checks, as a batch gives it to the GPU. */
   readonly inBatch?: Call;
 }

@@ -1,7 +1,8 @@
 /** Times a call on each processor, on scratch copies of whatever it writes. */
 import type { RuntimeCall } from '../call/call.js';
 import { isEngineFailure } from '../engines/failures.js';
-import { loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
+import { loadGpuEngine, markPrepared } from '../engines/index.js';
+import { prepareOn } from '../engines/prepare.js';
 import { gpuFacts, reportFailure, tryToOpen, whyAvoided, whyUnable } from '../choice/availability.js';
 import { historyOf } from '../choice/history.js';
 import type { PassNote } from '../engines/engine.js';
@@ -120,7 +121,7 @@ class Measurer {
     const call = { ...this.scratch.call, profile: [] };
     if (processor !== 'js') await tryToOpen(processor, call);
     if (whyUnable(processor, call)) return;
-    await (await loadEngine(processor)).prepare(call);
+    await prepareOn(processor, call);
     markPrepared(processor, call.descriptor);
     if (processor === 'gpu') {
       this.findings.device = (await gpuFacts()).name;

@@ -3,6 +3,7 @@ import { callOf, requestOf, type RuntimeCall } from '../call/call.js';
 import { definitionOf, type Compiled } from '../call/descriptors.js';
 import { checkOptions } from '../call/options.js';
 import { loadEngine, releaseFromEngines } from '../engines/index.js';
+import { prepareOn } from '../engines/prepare.js';
 import { Kernel } from '../kernel.js';
 import { createResident, freeResident } from '../memory/storage.js';
 import { operationsOn } from '../call/counts.js';
@@ -66,7 +67,7 @@ function callFor(Class: ProbeClass, size: number, passes: number, isResident: bo
 async function time(processor: Processor, call: RuntimeCall): Promise<Timed> {
   const work = workOf(call);
   try {
-    await (await loadEngine(processor)).prepare(call);
+    await prepareOn(processor, call);
     return { work, time: await sampleTime(processor, { call }, totalOf(predict(processor, work))) };
   } finally {
     releaseFromEngines(call.owner);

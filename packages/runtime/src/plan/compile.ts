@@ -10,8 +10,9 @@ import { tryToOpen } from '../choice/availability.js';
 import { historyOf } from '../choice/history.js';
 import { PROCESSORS } from '../choice/rates.js';
 import { workOf } from '../choice/work.js';
-import { loadEngine, markPrepared } from '../engines/index.js';
+import { markPrepared } from '../engines/index.js';
 import { plainAfter } from '../engines/js/uncompiled.js';
+import { prepareOn } from '../engines/prepare.js';
 import { submit } from '../queue/queue.js';
 import { foresee } from '../sharing/foresee.js';
 
@@ -44,7 +45,7 @@ async function prepare(request: Request): Promise<void> {
     // A back end that fails here is simply never chosen.
     await Promise.all(PROCESSORS.map((processor) => tryToOpen(processor, call, situation)));
   } else {
-    await (await loadEngine(backend)).prepare(call);
+    await prepareOn(backend, call);
     markPrepared(backend, call.descriptor);
     if (backend !== 'debug') situation.prepared.add(backend);
   }

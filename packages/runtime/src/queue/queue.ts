@@ -54,6 +54,7 @@ let waiting = 0;
 let isInTask = false;
 let isAdvanceDue = false;
 let hasNewUnordered = false;
+let wasHead: boolean | undefined;
 let afterTask: (() => void) | undefined;
 let sequence: Sequence | undefined;
 let pause: Promise<void> | undefined;
@@ -188,31 +189,31 @@ function finishLater<T>(task: Task<T>, result: Promise<T>): Promise<T> {
   });
 }
 
-/** Starts every task that may start. */
+/** Starts every task that may start. Those in order and the others take turns, since either kind may keep coming. */
 function advance(): void {
   isAdvanceDue = false;
   while (!pause) {
-    if (head && !head.hasStarted) start(head);
-    else if (ready.size > 0) start(ready.values().next().value!);
-    else if (!hasNewUnordered || !findDependencies()) break;
+    if (hasNewUnordered) findDependencies();
+    const isHead = head && !head.hasStarted && !(wasHead && ready.size > 0);
+    if (!isHead && ready.size === 0) break;
+    start((wasHead = isHead) ? head! : ready.values().next().value!);
   }
   if (!failures.isEmpty) failures.forgetBefore(head?.number ?? count + 1);
 }
 
-/** Works out what the latest tasks wait for. Gives false if that has to load first. */
-function findDependencies(): boolean {
+/** Works out what the latest tasks wait for. */
+function findDependencies(): void {
+  hasNewUnordered = false;
   if (!dependencies) {
-    void import('./dependencies.js').then(({ Dependencies }) => {
+    return void import('./dependencies.js').then(({ Dependencies }) => {
       dependencies ??= new Dependencies((entry) => entry.hasStarted || ready.add(entry));
+      findDependencies();
       advance();
     });
-    return false;
   }
-  hasNewUnordered = false;
   const added = [];
   for (let entry = tail; entry && !dependencies.has(entry); entry = entry.previous) added.push(entry);
   for (const entry of added.reverse()) dependencies.add(entry);
-  return true;
 }
 
 function markStarted(entry: Entry): Entry {

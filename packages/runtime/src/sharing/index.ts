@@ -4,7 +4,7 @@ import type { RuntimeCall } from '../call/call.js';
 import { idsInRange, itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
 import { asClause, reportOf } from '../call/report.js';
-import type { Engine } from '../engines/engine.js';
+import type { Call, Engine } from '../engines/engine.js';
 import { errorAt } from '../engines/faults.js';
 import { runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
@@ -14,12 +14,13 @@ import { Backup } from '../residents/backup.js';
 import { residentsWritten } from '../residents/of-call.js';
 import type { Report } from '../types.js';
 import type { Foreseen } from './foresee.js';
-import { canStamp, fitsStamps, treatedDescriptor, withStamps } from './stamps.js';
+import { canStamp, fitsStamps, freeStamps, treatedDescriptor, withStamps, withStandIn } from './stamps.js';
 import { describeConflict, verdictOf } from './verdict.js';
 
 export { forgetStamps } from './stamps.js';
 
 type Dispatch = (call: RuntimeCall, options: Options) => Report | Promise<Report>;
+type Prepare = (call: Call) => Promise<void>;
 
 /** After a clash, `auto` runs this many of a kernel object's calls in order before it tries again. */
 const CALLS_IN_ORDER = 32;
@@ -83,14 +84,36 @@ async function runChecked(engine: Engine, call: RuntimeCall, treatment: Treatmen
   }
 }
 
+/** It may overlap the kernel's calls, so it has stamps of its own. */
+async function prepareChecked(call: RuntimeCall, treatment: Treatment, prepare: Prepare): Promise<void> {
+  const owner = {};
+  await prepare({ ...withStamps({ ...call, owner }, treatment, 0, false), owner: call.owner }).finally(() =>
+    freeStamps(owner),
+  );
+}
+
 /** The call as `dispatch` takes it, for a verdict without a conflict. */
-function treated(call: RuntimeCall, { treatment, mayConflict, totals }: Verdict, mayRerun: boolean): RuntimeCall {
+function treated(
+  call: RuntimeCall,
+  { treatment, mayConflict, totals }: Verdict,
+  mayRerun: boolean,
+  { ordered }: Partial<Options> = {},
+): RuntimeCall {
   const sharing = { inOrder: mayConflict, totals };
   if (!treatment) return { ...call, sharing };
   if (!treatment.isChecked) return { ...call, descriptor: treatedDescriptor(call.descriptor, treatment), sharing };
+  const run = (engine: Engine, part: Call, owner: object): Promise<void> =>
+    runChecked(engine, { ...part, owner } as RuntimeCall, treatment, mayRerun);
   return {
     ...call,
-    sharing: { ...sharing, runChecked: (engine, part) => runChecked(engine, part as RuntimeCall, treatment, mayRerun) },
+    sharing: {
+      ...sharing,
+      runChecked: (engine, part) =>
+        ordered === false
+          ? withStandIn(part.owner, (standIn) => run(engine, part, standIn))
+          : run(engine, part, part.owner),
+      prepareChecked: (part, prepare) => prepareChecked(part as RuntimeCall, treatment, prepare),
+    },
   };
 }
 
@@ -102,7 +125,7 @@ async function runOrRerun(call: RuntimeCall, verdict: Verdict, options: Options,
   const clash = clashes.get(call.owner);
   if (clash && clash.calls-- > 0) return runInOrder(call, `an earlier call had a ${clash.why}`);
   try {
-    return await dispatch(treated(call, verdict, true), options);
+    return await dispatch(treated(call, verdict, true, options), options);
   } catch (error) {
     if (!undone.has(error as Error)) throw error;
     const why = asClause((error as Error).message).replace(/^Race/, 'race');
@@ -122,7 +145,9 @@ export function dispatchShared(call: RuntimeCall, options: Options, dispatch: Di
     return runInOrder(call, whyNotAtOnce(call, verdict));
   }
   const mayRerun = backend === 'auto' && verdict.treatment?.isChecked;
-  return mayRerun ? runOrRerun(call, verdict, options, dispatch) : dispatch(treated(call, verdict, false), options);
+  return mayRerun
+    ? runOrRerun(call, verdict, options, dispatch)
+    : dispatch(treated(call, verdict, false, options), options);
 }
 
 /** The call as a batch takes it, if one can. Under `auto`, a call that could run again after a clash stays alone. */

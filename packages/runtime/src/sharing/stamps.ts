@@ -16,7 +16,12 @@ export function treatedDescriptor(original: ConvertedDescriptor, treatment: Trea
     const { inputs, summary } = original;
     const scalars =
       treatment.stamped.length > 0 ? ['epoch', 'firstPass', ...inputs.map(({ name }) => `${name} stamps`)] : [];
-    const hidden = scalars.map((name): Input => ({ name, root: -1, shape: 'number' }));
+    const hidden = scalars.map((name): Input => ({
+      name,
+      root: -1,
+      shape: 'number',
+      isChanging: name === 'epoch' || undefined,
+    }));
     const uses = scalars.map((): InputUse => ({ used: true, read: false, written: false }));
     if (hidden.length > 0) {
       hidden.unshift({ name: 'stamps', root: -1, shape: 'array', elements: ['u32'] });
@@ -46,7 +51,27 @@ interface Stamps {
 
 const stampsByOwner = new WeakMap<object, Stamps>();
 
+/** By kernel object: a second owner of stamps, for a call that may run beside the kernel's others. */
+const standIns = new WeakMap<object, object>();
+
 export function forgetStamps(owner: object): void {
+  freeStamps(owner);
+  if (standIns.has(owner)) freeStamps(standIns.get(owner)!);
+}
+
+/** Lends an owner of stamps that no other call uses meanwhile. */
+export async function withStandIn(owner: object, work: (standIn: object) => Promise<void>): Promise<void> {
+  const standIn = standIns.get(owner) ?? {};
+  standIns.delete(owner);
+  try {
+    await work(standIn);
+  } finally {
+    if (standIns.has(owner)) freeStamps(standIn);
+    else standIns.set(owner, standIn);
+  }
+}
+
+export function freeStamps(owner: object): void {
   const stamps = stampsByOwner.get(owner);
   if (stamps) freeResident(stamps.resident);
   stampsByOwner.delete(owner);
@@ -54,7 +79,7 @@ export function forgetStamps(owner: object): void {
 
 function stampsFor(owner: object, length: number): Stamps {
   if (stampsByOwner.get(owner)?.array.length !== length) {
-    forgetStamps(owner);
+    freeStamps(owner);
     const array = new Uint32Array(length);
     const resident = Object.assign(createResident(array.buffer, 0, array.byteLength), { name: 'stamps' });
     stampsByOwner.set(owner, { array, resident, owners: 0, epoch: 0 });

@@ -10,11 +10,11 @@ import { shapingInputs, sizingInputs } from './layout/sizes.js';
 
 const kernels = new WeakMap<Planned, WasmKernel>();
 
-function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
+function open({ kernel, plan }: Planned, { inputs }: ConvertedDescriptor): WasmKernel {
   return {
     outline: {
       sizing: sizingInputs(kernel),
-      shaping: shapingInputs(kernel),
+      shaping: shapingInputs(kernel).filter((input) => !inputs[input]?.isChanging),
       conditions: plan.conditions,
       footprints: plan.footprintFormulas,
     },
@@ -26,7 +26,7 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
       await pause?.();
       const layout = await layOut(specialised, request, likelySize);
       await pause?.();
-      return emitWasm(layout, inputs, memory);
+      return emitWasm(layout, inputs.length, memory);
     },
   };
 }
@@ -34,6 +34,6 @@ function open({ kernel, plan }: Planned, inputs: number): WasmKernel {
 /** The same object for all calls of one kernel with the same kinds. */
 export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<WasmKernel> {
   const planned = await plannedFor(descriptor, kinds);
-  if (!kernels.has(planned)) kernels.set(planned, open(planned, descriptor.inputs.length));
+  if (!kernels.has(planned)) kernels.set(planned, open(planned, descriptor));
   return kernels.get(planned)!;
 }

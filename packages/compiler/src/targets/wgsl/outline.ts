@@ -42,7 +42,7 @@ export function outlineOf(
     conditions: plan.conditions,
     footprints: plan.footprintFormulas,
     required: [...required],
-    helpful: [...mentioned].filter((input) => helps(input) && !required.has(input)),
+    helpful: [...mentioned].filter((input) => helps(input) && !inputs[input].isChanging && !required.has(input)),
     hasShape: someStmt(body, givesShape),
     hasOpenLoops: someStmt(body, (stmt) => stmt.kind === 'loop' && !stmt.count),
     hasFloatTotals: someStmt(body, addsToFloatTotal),
