@@ -15,7 +15,7 @@ export function isBeyondFloat32(value: number, isFactor = false): boolean {
 /** A number limits the steps of a float32 loop, says when it has converged, or scales a float32 into an integer. */
 export type ScalarRole = 'limit' | 'tolerance' | 'scale';
 
-/** Whether a limit is too great to end a loop in good time, a tolerance too fine to meet, or a scale leaves no units. */
+/** Whether a limit is too large to end a loop in good time, a tolerance too fine to meet, or a scale leaves no units. */
 export function defeatsFloat32(value: number, role: ScalarRole | undefined): boolean {
   const size = Math.abs(value);
   if (role === 'tolerance') return size > 0 && size < 1e-5;

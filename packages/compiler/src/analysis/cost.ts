@@ -14,7 +14,7 @@ type Counts = Record<Measure, Formula>;
 
 /** A loop that data ends is taken to run for a share of its limit, up to this. */
 const LONGEST_GUESS = 2 ** 16;
-/** At typical sizes, only a limit that stands for "whatever the data holds" is this great. */
+/** At typical sizes, only a limit that stands for "whatever the data holds" is this large. */
 const NO_REAL_LIMIT = 2 ** 30;
 
 const SHARE_STEPS = 64;

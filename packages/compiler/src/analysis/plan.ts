@@ -117,7 +117,7 @@ export class Plan {
     const ordinary = [[], ...arrays.map((ample) => [ample])].map((ample) =>
       evaluateFormulas(steps, typicalInputs(steps, arrays, ample), TYPICAL_LAUNCH),
     );
-    const great = [
+    const large = [
       evaluateFormulas(
         steps,
         inputsOf(steps, () => GREAT),
@@ -125,7 +125,7 @@ export class Plan {
       ),
     ];
     const met = obligations.filter(({ expected, narrows }) =>
-      (narrows ? great : ordinary).some((done) => done[indexOf(expected)] === 1),
+      (narrows ? large : ordinary).some((done) => done[indexOf(expected)] === 1),
     );
     const chosen = new Set([applies, ...met.map(({ holds }) => holds)]);
     const holds = [...chosen].reduce((a, b) => all(a, b), 1);

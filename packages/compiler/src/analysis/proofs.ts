@@ -16,7 +16,7 @@ export interface Obligation {
   readonly holds: Formula;
   /** Holds where it is met even if items do get there. A correct kernel can be expected to meet it. */
   readonly expected: Formula;
-  /** Wide arithmetic is there because a correct kernel may need it, so this is expected only if it holds at great sizes. */
+  /** Wide arithmetic is there because a correct kernel may need it, so this is expected only if it holds at large sizes. */
   readonly narrows?: boolean;
 }
 

@@ -115,7 +115,7 @@ export class Invariants {
     this.#assume(atMost({ form: just(this.iteration), premise: 1 }, known(trips)));
     if (!isFixed(change) || isFixed(start.form)) return;
 
-    // The first value and the trips may each be great, but not both at once.
+    // The first value and the trips may each be large, but not both at once.
     const position = scale(plus(start.form, just(this.iteration, change.constant)), direction);
     const limit = back.upper(scale(next.form, direction));
     const initial = this.#entry.knowledge.upper(scale(start.form, direction));

@@ -114,7 +114,7 @@ export class Knowledge {
     return neg(this.upper(scale(form, -1)));
   }
 
-  /** Either end is NaN at a dispatch where it is too great to be exact. */
+  /** Either end is NaN at a dispatch where it is too large to be exact. */
   range(form: Linear): Range {
     return { low: this.lower(form), high: this.upper(form) };
   }
