@@ -5,7 +5,7 @@ import type { World } from './meaning.js';
 import { classIdOf } from '../source/ordinals.js';
 import { propertyText, type Root } from './roots.js';
 import { declaredName } from '../source/syntax.js';
-import { ts } from '../source/typescript.js';
+import type { ts } from '../source/typescript.js';
 
 export function readerOf(root: Root): Reader {
   return { ...plainReaderOf(root), ...(root.through && { through: root.through }) };
