@@ -114,6 +114,7 @@ class Rows {
         `{ const v = ${odd}; best = best ${order} v ? best : v; }`,
         `{ const v = ${odd}, is = v ${order} best; best = is ? v : best; at = is ? ${k} : at; }`,
         `if (this.odd[${k}] ${order} this.odd[at]) at = ${k};`,
+        `if (${odd} ${order} this.odd[at]) at = ${index};`,
       ],
       [
         `least = Math.min(least, ${whole});`,

@@ -106,7 +106,7 @@ function windowOver(dice: Dice, output: Axis) {
 
 function convolution(dice: Dice): Program {
   const axis = (name: string, ...sizes: number[]): Axis => ({ name, size: dice.pick(sizes) });
-  const [batch, filter, channel] = [axis('b', 1, 2, 3), axis('o', 4, 5, 8, 12), axis('c', 3, 4, 8, 9)];
+  const [batch, filter, channel] = [axis('b', 1, 2, 3), axis('o', 4, 5, 8, 12), axis('c', 3, 4, 8, 9, 27, 70)];
   const spatial = ['py', 'px'].slice(dice.pick([0, 0, 1])).map((name) => axis(name, 3, 4, 7, 8));
   const windows = spatial.map((each) => windowOver(dice, each));
   const [places, taps] = [windows.map(({ place }) => place), windows.map(({ tap }) => tap)];

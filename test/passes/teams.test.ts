@@ -105,6 +105,7 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       ['marks and totals', 'queues', () => new kernels.Frontier(LENGTHS)],
       ['segments and neighbours', 'queues', () => new kernels.Segments(LENGTHS)],
       ['the features of neighbours', 'queues', () => new kernels.Neighbours(LENGTHS), 1e-6],
+      ['a peak that is kept as its place alone', 'queues', () => new kernels.Peaks(LENGTHS)],
       ['lags', 'small teams', () => new kernels.Lags(5, 44, randomFloats(220, 5)), 1e-5],
       ['a search', 'several groups', () => new kernels.UpToNegative(6, 90, randomFloats(540, 4, -0.02, 1)), 1e-5],
     ]),

@@ -262,3 +262,12 @@ export class BatchedProducts extends Dense {
     this.out[row] = sum;
   }
 }
+
+export class Peaks extends Sparse {
+  run() {
+    const row = this.getGlobalId();
+    let at = this.start[row];
+    for (let e = at + 1; e < this.start[row + 1]; e++) if (this.column[e] > this.column[at]) at = e;
+    this.out[row] = at;
+  }
+}

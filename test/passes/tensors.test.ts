@@ -70,6 +70,14 @@ class ChannelsLast extends Small {
   }
 }
 
+class Covariances extends Small {
+  run() {
+    const [i, j] = [this.getGlobalId(0), this.getGlobalId(1)];
+    if (i > j + 8) return;
+    for (let row = 0; row < this.n; row++) this.out[12 * j + i] += this.a[12 * row + i] * this.b[12 * row + j];
+  }
+}
+
 class Smoothing extends Small {
   run() {
     const start = this.n * this.getGlobalId();
@@ -164,6 +172,7 @@ describe.runIf(hasGpu)("a card's schedules give the answers of JavaScript", () =
   it.each<[string, () => Kernel, [number, number?], RegExp]>([
     ['attention', random(Attention), [3 * 16 * 8], /runs as 8 x 16 x 3[^]*next_a\S* = expF32/],
     ['a product with an item for each row', random(RowOfProduct, 20), [19], /lift: .* runs as 12 x 19/],
+    ['a small product of many terms', random(Covariances, 301), [12, 11], /summed in \d+ runs/],
     ['a change of layout', random(ChannelsLast), [4096], /runs as 32 x 64 x 2[^]*loads of a and stores to out/],
     ['rows that are written in order', random(Smoothing, 75), [37], /a and the rows of out/],
     ['bytes in rows of an odd length', () => new Threshold(), [21, 16], /runs as 336[^]*stores to out, four/],

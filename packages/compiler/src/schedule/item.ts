@@ -1,6 +1,12 @@
 /** The passes that improve one item's code, before items are dealt to threads. */
 import { ItemAnalysis } from '../loops/item-analysis.js';
+import { constantOf, linearIn } from '../analysis/affine.js';
+import { likelyTrips } from '../analysis/weight.js';
+import { isRead } from '../ir/build.js';
 import type { Block } from '../ir/nodes.js';
+import { accessesIn, type AccessNode } from '../ir/walk.js';
+import { asCounted, type Counted } from '../loops/iterations.js';
+import { variationIn } from '../loops/parallel/independence.js';
 import { bound } from '../loops/bound.js';
 import { isOverChannels } from '../loops/channels.js';
 import type { GpuContext } from './context.js';
@@ -22,6 +28,23 @@ import { collapseProducts } from './staging/nests.js';
 import { sharesByLine, tileableLoops } from './staging/shared-loads.js';
 
 const UNROLL_LIMITS = { trips: 64, weight: 640 };
+const MIN_REREADS = 16;
+
+/** The loops that load the same row in each round of the loop around them. Written out, they leave it in registers. */
+function rereadingLoops({ loops, affine }: ItemAnalysis, { memory }: GpuContext): Counted[] {
+  return [...loops.values()].flatMap(({ loop: outer }) => {
+    if (likelyTrips(outer) < MIN_REREADS) return [];
+    const varies = variationIn(outer, affine, memory);
+    return outer.body.flatMap((stmt) => {
+      const inner = asCounted(stmt);
+      const isReread = ({ array, index }: AccessNode): boolean => {
+        const line = linearIn(affine.formOf(index), (expr) => isRead(expr, inner!.counter), varies);
+        return array.space === 'global' && memory.isFixed(array) && !!line && !!constantOf(line.coefficient);
+      };
+      return inner && accessesIn(inner.loop.body).some(isReread) ? inner : [];
+    });
+  });
+}
 
 function unrollShortLoops(source: Block, context: GpuContext): Outcome {
   const body = normaliseLoops(source, context);
@@ -30,7 +53,7 @@ function unrollShortLoops(source: Block, context: GpuContext): Outcome {
   const tileable = tiles ? tileableLoops(analysis, context).filter(sharesByLine) : [];
   const kept = new Set(tileable.map(({ loop }) => loop.label));
   const overChannels = [...analysis.loops.values()].filter((counted) => isOverChannels(counted, analysis));
-  const favoured = new Set(overChannels.map(({ loop }) => loop.label));
+  const favoured = new Set([...overChannels, ...rereadingLoops(analysis, context)].map(({ loop }) => loop.label));
   const unrolled = unroll(body, {
     ...UNROLL_LIMITS,
     keep: (loop) => kept.has(loop.label) || hasTooManySites(loop),

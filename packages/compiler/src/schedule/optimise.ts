@@ -1,6 +1,7 @@
 /** The optimising schedule. `docs/passes.md` describes each pass; this file is their order. */
 import {
   type Optimisation,
+  PASS_NAMES,
   type PassName,
   type Schedule,
   type ScheduleRequest,
@@ -30,6 +31,7 @@ import { PassLog } from './pass-log.js';
 import type { Scheduled } from './scheduled.js';
 import { schedulesFor } from './search/index.js';
 import { traitsOf } from './search/traits.js';
+import type { CutSum } from './split/index.js';
 import { pad } from './staging/padding.js';
 import type { Work } from './thread.js';
 
@@ -81,8 +83,8 @@ export async function optimisedSchedule(
   const subject = subjectOf(kernel, item, context, passes);
   const alone = schedulesFor(subject.work.traits, subject.targets, context);
 
-  const split = hasLoops(source) && !isLiftedToTiles ? await import('./split/index.js') : undefined;
-  const proposal = split?.proposeTeams(source, subject.work.traits, ofSource);
+  const split = hasLoops(source) ? await import('./split/index.js') : undefined;
+  const proposal = isLiftedToTiles ? undefined : split?.proposeTeams(source, subject.work.traits, ofSource);
   const {
     survey,
     schedules: inTeams,
@@ -91,10 +93,15 @@ export async function optimisedSchedule(
     schedules: [] as Schedule[],
     whyNot: isLiftedToTiles ? 'the items fill the device' : 'there are no loops',
   };
-  const schedules =
+  const cut =
+    subject.work.traits.tiles === 'line' && enabled('split') && !options.splits && split?.cutSum(item, context);
+  const inRuns = cut ? proposeRuns(kernel, cut, passes) : undefined;
+  const others =
     whyNot === undefined ? [...inTeams, ...alone.slice(0, options.splits ? 0 : 1)] : [...alone, ...inTeams];
+  const schedules = [...(inRuns?.schedules ?? []), ...others];
   const chosen = pick(schedules, options.variant);
   const alternatives = schedules.slice(1);
+  if (inRuns && chosen.loop.runs) return { ...inRuns.apply(chosen), alternatives };
   if (split && survey && inTeams.includes(chosen)) {
     const own = passes.only('lift');
     const inOwnThreads = (body: Block, schedule: Schedule, rest: GpuContext): Scheduled =>
@@ -107,6 +114,36 @@ export async function optimisedSchedule(
     passes.note(pass, false, whyNot ?? 'a thread for each item was faster');
   const scheduled = applySchedule(chosen, subject, passes);
   return { ...scheduled, tiling: { ...scheduled.tiling, launch }, alternatives };
+}
+
+function proposeRuns(
+  kernel: IrKernel,
+  { runs, first, follower }: CutSum,
+  passes: PassLog,
+): { schedules: Schedule[]; apply(schedule: Schedule): Scheduled } {
+  const own = passes.only(...PASS_NAMES);
+  const subject = subjectOf(kernel, first.item, first.context, own);
+  const schedules = schedulesFor(subject.work.traits, subject.targets, first.context).slice(0, 2);
+  const over = (launch: Launch, scheduled: Scheduled): Scheduled => ({
+    ...scheduled,
+    tiling: { ...scheduled.tiling, launch },
+  });
+  return {
+    schedules: schedules.map((each) => ({ ...each, loop: { ...each.loop, runs } })),
+    apply(schedule) {
+      own.note('split', true, `the terms are summed in ${runs} runs, which a further dispatch adds up`);
+      const later = passes.only();
+      const finishing = applySchedule(
+        follower.schedule,
+        subjectOf(kernel, follower.item, follower.context, later),
+        later,
+      );
+      return {
+        ...over(first.launch, applySchedule(schedule, subject, own)),
+        followers: [over(follower.launch, finishing)],
+      };
+    },
+  };
 }
 
 function withUserGroups(kernel: IrKernel, item: Block, context: GpuContext, passes: PassLog): Scheduled {

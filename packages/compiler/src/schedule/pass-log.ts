@@ -24,10 +24,10 @@ export class PassLog {
     return fired ? checkpoint(outcome.body) : body;
   }
 
-  /** A log that starts again from what this pass did. */
-  only(pass: PassName): PassLog {
-    const [log, note] = [new PassLog(this.disabled), this.#notes.get(pass)];
-    if (note) log.note(pass, note.fired, note.text);
+  /** A log that starts again from what these passes did. */
+  only(...passes: PassName[]): PassLog {
+    const log = new PassLog(this.disabled);
+    for (const [pass, note] of this.#notes) if (passes.includes(pass)) log.#notes.set(pass, note);
     return log;
   }
 

@@ -90,6 +90,8 @@ export interface LoopAxis {
   readonly fetchers?: number;
   /** Several threads share each item's loops. The range's axes then deal out such teams, in place of threads. */
   readonly teams?: Teams;
+  /** A product's terms are cut into so many runs, which the range's last axis deals out. A follower adds them up. */
+  readonly runs?: number;
   /** Each item gets threads by its length. The range's axes deal out the first dispatch, which runs the short ones. */
   readonly balance?: Balance;
 }

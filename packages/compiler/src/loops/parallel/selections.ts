@@ -88,7 +88,7 @@ interface Site {
   readonly followers: readonly Variable[];
 }
 
-function siteOf({ body }: Carrying, key: Variable): Site | undefined {
+function siteOf(body: Block, key: Variable): Site | undefined {
   const choices: StmtOf<'if'>[] = [];
   const setters: StmtOf<'assign'>[] = [];
   visitStmts(body, (stmt) => {
@@ -115,19 +115,29 @@ function siteOf({ body }: Carrying, key: Variable): Site | undefined {
 
 /** Makes a selection of a variable that decides whether the loop assigns it, and of those that are assigned with it. */
 export function takeSelection(carrying: Carrying, key: Variable, memory: Memory): boolean {
-  const site = siteOf(carrying, key);
-  if (!site) return false;
-  const { choice, tests, others, setter, followers } = site;
   const { loop } = carrying;
   const [affine, defined] = [new AffineAnalysis([loop], memory.isFixed), definedIn([loop])];
   defined.delete(key);
   const isOfKeyAlone = (root: Expr): boolean => memory.isInvariant(root, defined);
+  // The checks of `x[at]` hold if they do for its first value, and for each that it is given.
+  const checks = loop.body.flatMap((stmt) =>
+    stmt.kind === 'check' && uses(stmt.condition, key) && isOfKeyAlone(stmt.condition) ? stmt : [],
+  );
+  const body = loop.body.filter((stmt) => !checks.some((check) => check === stmt));
+  const site = siteOf(body, key);
+  if (!site) return false;
+  const { choice, tests, others, setter, followers } = site;
   const afterwards = (root: Expr): Expr => rewriteExpr(root, (expr) => (isRead(expr, key) ? setter.value : fold(expr)));
 
   function take(selection: Selection, test: Expr, before: Block, beside: Block): boolean {
-    const marked = rewriteStmts(choice.then, (stmt) => (stmt === setter ? [...beside, stmt] : stmt));
+    const doubts = (valueOf: (test: Expr) => Expr): Block =>
+      checks.map(({ condition }) => carrying.doubtIf(op('not', withSafeLoads(valueOf(condition)))));
+    carrying.before.push(...doubts((test) => test));
+    const marked = rewriteStmts(choice.then, (stmt) =>
+      stmt === setter ? [...doubts(afterwards), ...beside, stmt] : stmt,
+    );
     const replacement = [...before, when(allOf([...others, test]), carrying.speculative(marked))];
-    carrying.body = rewriteStmts(carrying.body, (stmt) => (stmt === choice ? replacement : stmt));
+    carrying.body = rewriteStmts(body, (stmt) => (stmt === choice ? replacement : stmt));
     carrying.selections.push(selection);
     return true;
   }

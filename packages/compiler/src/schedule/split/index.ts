@@ -21,6 +21,7 @@ import { Mailboxes } from './program.js';
 import type { Survey } from './survey.js';
 import type { Team } from './team.js';
 
+export { type CutSum, cutSum } from './terms.js';
 export { proposeTeams } from '../search/rules/teams.js';
 
 /** Groups that each take many tasks: as many as a large device holds at once. */

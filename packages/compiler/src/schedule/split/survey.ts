@@ -174,8 +174,9 @@ class Surveyor {
     const accesses = outerAccesses(loop.body).filter(({ array }) => array.space === 'global');
     const perCount = strideEstimator(loop.body, (expr) => isRead(expr, counter));
     const alongLoop = (index: Expr): number => Math.min(FAR, Math.abs(step) * perCount(index));
-    const sum = (stride: (index: Expr) => number): number =>
-      accesses.reduce((all, { index }) => all + stride(index), 0);
+    // A row that every iteration reads again stays in registers, or in the cache.
+    const moving = accesses.filter(({ kind, index }) => kind !== 'load' || perCount(index) > 0 || !hasLoops(loop.body));
+    const sum = (stride: (index: Expr) => number): number => moving.reduce((all, { index }) => all + stride(index), 0);
 
     // An array that the loop walks bounds its length, and the items' rows share it out.
     const walks = accesses.filter(({ index }) => perCount(index) > 0);
