@@ -7,7 +7,7 @@ import { convert, int, op } from '../ir/build.js';
 import type { Block, Dimension, Expr, IrArray, Variable } from '../ir/nodes.js';
 import { isInteger } from '../ir/types.js';
 import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
-import { applyLinear, type LinearAlgebra } from './linear-operations.js';
+import { linearAlgebra, WRAPPING, type LinearForm } from './linear.js';
 
 /** What a form does not look into: an id, a loop counter, a param, a load, a clamp. Equal keys mean equal expressions. */
 export interface Atom {
@@ -21,52 +21,57 @@ export interface Term {
   readonly atoms: readonly Atom[];
 }
 
-export interface Affine {
-  readonly constant: number;
-  /** Sorted by their atoms' keys. No coefficient is 0. */
-  readonly terms: readonly Term[];
-}
+/** Its terms are sorted by their atoms' keys. */
+export type Affine = LinearForm<Term>;
 
 /** A longer form becomes one atom, which keeps hashes and long products cheap to analyse. */
 const MAX_TERMS = 16;
 const MAX_DEGREE = 4;
 
 const productKey = (atoms: readonly Atom[]): string => atoms.map((atom) => atom.key).join('*');
-const byKey = (a: { key: string }, b: { key: string }): number => (a.key < b.key ? -1 : Number(a.key > b.key));
+const compareKeys = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
-/** Collects like terms. A term without atoms counts as a constant. */
-function collect(terms: readonly Term[]): Affine {
-  const sums = new Map<string, Term & { key: string }>();
-  for (const { coefficient, atoms } of terms) {
-    const key = productKey(atoms);
-    sums.set(key, { key, atoms, coefficient: (coefficient + (sums.get(key)?.coefficient ?? 0)) | 0 });
-  }
-  return {
-    constant: sums.get('')?.coefficient ?? 0,
-    terms: [...sums.values()].filter((term) => term.key !== '' && term.coefficient !== 0).sort(byKey),
-  };
-}
+const FORMS = linearAlgebra<Term>(WRAPPING, (a, b) => compareKeys(productKey(a.atoms), productKey(b.atoms)));
+
+export const constantForm = (value: number): Affine => FORMS.fixed(value | 0);
+export const subtractForms = FORMS.minus;
 
 const allTerms = (form: Affine): Term[] => [{ coefficient: form.constant, atoms: [] }, ...form.terms];
 
-export const constantForm = (value: number): Affine => ({ constant: value | 0, terms: [] });
+/** Collects like terms. A term without atoms counts as a constant. */
+function collect(terms: readonly Term[]): Affine {
+  return terms
+    .map((term) => (term.atoms.length > 0 ? { constant: 0, terms: [term] } : constantForm(term.coefficient)))
+    .reduce(FORMS.plus, constantForm(0));
+}
 
-const FORMS: LinearAlgebra<Affine> = {
-  add: (a, b) => collect([...allTerms(a), ...allTerms(b)]),
-  negate: (a) => collect(allTerms(a).map((term) => ({ ...term, coefficient: -term.coefficient }))),
-  multiply: (a, b) =>
-    collect(
-      allTerms(a).flatMap((left) =>
-        allTerms(b).map((right) => ({
-          coefficient: Math.imul(left.coefficient, right.coefficient),
-          atoms: [...left.atoms, ...right.atoms].sort(byKey),
-        })),
-      ),
-    ),
-  powerOfTwo: (count) => (count.terms.length === 0 ? constantForm(1 << count.constant) : undefined),
-};
+function product(a: Affine, b: Affine): Affine | undefined {
+  if (a.terms.length * b.terms.length > 4 * MAX_TERMS) return undefined;
+  const terms = allTerms(a).flatMap((left) =>
+    allTerms(b).map((right) => ({
+      coefficient: Math.imul(left.coefficient, right.coefficient),
+      atoms: [...left.atoms, ...right.atoms].sort((x, y) => compareKeys(x.key, y.key)),
+    })),
+  );
+  return collect(terms.filter(({ coefficient }) => coefficient !== 0));
+}
 
-export const subtractForms = (a: Affine, b: Affine): Affine => FORMS.add(a, FORMS.negate(b));
+/** The form of an expression, given those of its operands. Where it has no short one, it is an atom with the key `keyOf()`. */
+export function formFrom(expr: Expr, formOf: (operand: Expr) => Affine, keyOf: () => string): Affine {
+  if (expr.kind === 'const') return constantForm(expr.value);
+  if (expr.kind === 'op' && expr.args.every((arg) => isInteger(arg.type))) {
+    const operands = expr.args.map(formOf);
+    const form = FORMS.apply(expr.op, operands) ?? (expr.op === 'mul' && product(operands[0], operands[1]));
+    if (form && form.terms.length <= MAX_TERMS && form.terms.every(({ atoms }) => atoms.length <= MAX_DEGREE))
+      return form;
+  }
+  return atomForm(keyOf(), expr);
+}
+
+export const atomForm = (key: string, expr: Expr): Affine => ({
+  constant: 0,
+  terms: [{ coefficient: 1, atoms: [{ key, expr }] }],
+});
 
 export function constantOf(form: Affine): number | undefined {
   return form.terms.length === 0 ? form.constant : undefined;
@@ -123,8 +128,8 @@ export function atCorner(
 /** The form as an `i32` expression, valid wherever the expression that it came from is. */
 export function formToExpr(form: Affine): Expr {
   const parts = form.terms.map(({ coefficient, atoms }) => {
-    const product = atoms.map((atom) => convert(atom.expr, 'i32')).reduce((a, b) => op('mul', a, b));
-    return coefficient === 1 ? product : op('mul', product, int(coefficient));
+    const factors = atoms.map((atom) => convert(atom.expr, 'i32')).reduce((a, b) => op('mul', a, b));
+    return coefficient === 1 ? factors : op('mul', factors, int(coefficient));
   });
   if (form.constant !== 0 || parts.length === 0) parts.push(int(form.constant));
   return parts.reduce((a, b) => op('add', a, b));
@@ -182,10 +187,10 @@ export class AffineAnalysis {
   formOf(expr: Expr): Affine {
     let form = this.#forms.get(expr);
     if (!form) {
-      form = this.#expand(expr);
-      if (!form || form.terms.length > MAX_TERMS || form.terms.some((term) => term.atoms.length > MAX_DEGREE)) {
-        form = { constant: 0, terms: [{ coefficient: 1, atoms: [{ key: this.#structureKey(expr), expr }] }] };
-      }
+      const definition = expr.kind === 'variable' && this.definitions.get(expr.variable);
+      form = definition
+        ? this.formOf(definition)
+        : formFrom(expr, (operand) => this.formOf(operand), () => this.#structureKey(expr));
       this.#forms.set(expr, form);
     }
     return form;
@@ -206,17 +211,6 @@ export class AffineAnalysis {
   resolve(expr: Expr): Expr {
     const definition = expr.kind === 'variable' && this.definitions.get(expr.variable);
     return definition ? this.resolve(definition) : expr;
-  }
-
-  #expand(expr: Expr): Affine | undefined {
-    if (expr.kind === 'const') return constantForm(expr.value);
-    if (expr.kind === 'variable') {
-      const definition = this.definitions.get(expr.variable);
-      return definition && this.formOf(definition);
-    }
-    if (expr.kind !== 'op' || !expr.args.every((arg) => isInteger(arg.type))) return undefined;
-    const operands = expr.args.map((arg) => this.formOf(arg));
-    return applyLinear(expr.op, operands, FORMS);
   }
 
   #structureKey(source: Expr): string {

@@ -8,7 +8,7 @@ function accessesOf({ touches, sureStores, ids }: Proofs, runs: Formula) {
   return {
     touches: touches.map((touch) => ({ ...touch, dead: any(touch.dead, sub(1, runs)) })),
     stores: sureStores
-      .filter(({ index, repeats }) => index.terms.every(([unknown]) => ids.includes(unknown) || repeats.has(unknown)))
+      .filter(({ index, repeats }) => index.terms.every(({ unknown }) => ids.includes(unknown) || repeats.has(unknown)))
       .map((store) => ({ ...store, premise: all(store.premise, runs), ids })),
   };
 }
@@ -24,7 +24,7 @@ export function footprintFormulas(proofs: Proofs, assumed?: Assumed): FootprintF
     ...stores.flatMap(({ premise, index, repeats }) => [
       premise,
       index.constant,
-      ...index.terms.map(([, coefficient]) => coefficient),
+      ...index.terms.map(({ coefficient }) => coefficient),
       ...repeats.values(),
     ]),
   ]);
@@ -42,7 +42,7 @@ export function footprintFormulas(proofs: Proofs, assumed?: Assumed): FootprintF
       input,
       indexOf(premise),
       indexOf(index.constant),
-      index.terms.map(([unknown, stride]) =>
+      index.terms.map(({ unknown, coefficient: stride }) =>
         ids.includes(unknown)
           ? [indexOf(stride), ids.indexOf(unknown)]
           : [indexOf(stride), -1, indexOf(repeats.get(unknown)!)],

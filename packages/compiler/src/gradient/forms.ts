@@ -105,7 +105,3 @@ export function isNotNegative(form: Form, valueOf?: (axis: Axis) => Expr): Expr 
   const varying = exprOf(scaled({ ...form, constant: 0 }, isFalling ? -1 : 1), valueOf);
   return isFalling ? op('le', varying, int(form.constant)) : op('ge', varying, int(-form.constant));
 }
-
-export function greatestDivisor(a: number, b: number): number {
-  return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
-}

@@ -1,8 +1,8 @@
 /** Reads the integers of one kernel as forms over its axes. It asks for a number only where an answer needs it. */
 import { builtin, declare, int, isRead, op, read, variable } from '../ir/build.js';
 import { NEGATED, type Ordering } from '../ir/comparisons.js';
+import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr, Loop, Op, Type, Variable } from '../ir/nodes.js';
-import { evaluate } from '../ir/operations.js';
 import { isInteger, toType } from '../ir/types.js';
 import { rewriteExprs, rewriteStmts, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
 import { axisForm, constantForm, extentOf, offsetForm, rangeOf, scaled, shifted, sumOf } from './forms.js';
@@ -176,18 +176,12 @@ export class Indexes {
   }
 
   numberOf(expr: Expr): number | undefined {
-    const valueOf = (node: Expr): number | undefined => {
-      if (node.kind === 'const') return node.value;
-      if (node.kind === 'param') {
-        const value = this.facts(node.input);
-        return value === undefined ? undefined : toType(value, node.type);
-      }
-      const { op: name, args, type } = node as Op;
-      const operands = args.map(valueOf);
-      return operands.includes(undefined) ? undefined : evaluate(name, operands as number[], type, args[0].type);
-    };
     const closed = this.closed(expr);
-    return closed && valueOf(closed);
+    const valueOf = (leaf: Expr): number | undefined => {
+      const value = leaf.kind === 'param' ? this.facts(leaf.input) : undefined;
+      return value === undefined ? undefined : toType(value, leaf.type);
+    };
+    return closed && evaluateWith(closed, valueOf);
   }
 
   /** The form with numbers in the place of its offsets. */

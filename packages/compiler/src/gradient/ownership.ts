@@ -1,5 +1,6 @@
 /** Whether sums of strides tell their axes apart. */
-import { distanceOf, extentOf, greatestDivisor, haveSameOffsets, rangeOf } from './forms.js';
+import { greatestDivisor } from '../analysis/linear.js';
+import { distanceOf, extentOf, haveSameOffsets, rangeOf } from './forms.js';
 import type { Axis, Form } from './forms.js';
 import type { Indexes } from './indexes.js';
 

@@ -41,7 +41,7 @@ export class Memory {
     array.space === 'constant' || (isInput(array) && !this.#written.some((other) => this.mayOverlap(array, other)));
 
   /** Whether the expression keeps its value while only these variables change. */
-  isInvariant(root: Expr, changed: ReadonlySet<Variable>): boolean {
+  isInvariant(root: Expr, changed: Pick<ReadonlySet<Variable>, 'has'>): boolean {
     return !someExpr(root, (expr) =>
       expr.kind === 'load' ? !this.isFixed(expr.array) : expr.kind === 'variable' && changed.has(expr.variable),
     );

@@ -4,7 +4,7 @@
  */
 import type { Triple } from '../../../format/src/formula.js';
 import { AffineAnalysis, formToExpr } from '../analysis/affine.js';
-import { applyLinear, type LinearAlgebra } from '../analysis/linear-operations.js';
+import { EXACT, linearAlgebra, rangeOfForm, type LinearForm } from '../analysis/linear.js';
 import { digitsByQuotients } from '../analysis/quotients.js';
 import { allOf, builtin, convert, guarded, int, op, plus, times, TRUE } from '../ir/build.js';
 import { DIMENSIONS } from '../ir/ids.js';
@@ -22,19 +22,13 @@ export interface Digit {
   readonly size: number;
 }
 
-/** A coefficient for each digit, and then a constant. */
-type Sum = readonly number[];
+type Term = { readonly digit: Digit; readonly coefficient: number };
+type Sum = LinearForm<Term>;
 
-const constantIn = (sum: Sum): number | undefined => (sum.slice(0, -1).some(Boolean) ? undefined : sum.at(-1));
-const scaled = (sum: Sum, factor: number | undefined): Sum | undefined =>
-  factor === undefined ? undefined : sum.map((each) => each * factor);
+const SUMS = linearAlgebra<Term>(EXACT, ({ digit: a }, { digit: b }) => a.dimension - b.dimension || a.stride - b.stride);
 
-const SUMS: LinearAlgebra<Sum> = {
-  add: (a, b) => a.map((each, i) => each + b[i]),
-  negate: (a) => a.map((each) => -each),
-  multiply: (a, b) => scaled(a, constantIn(b)) ?? scaled(b, constantIn(a)),
-  powerOfTwo: (count) => (constantIn(count) === undefined ? undefined : count.with(-1, 2 ** (count.at(-1)! & 31))),
-};
+const coefficientOf = ({ terms }: Sum, digit: Digit): number => terms.find((term) => term.digit === digit)?.coefficient ?? 0;
+const greatestOf = (sum: Sum): number => rangeOfForm(sum, ({ digit }) => [0, digit.size - 1])![1];
 
 /** Reads `a / n`, `a % n`, and the shifts and masks that mean the same. */
 function divisionBy({ op: name, args }: Op): { divisor: number; isQuotient: boolean } | undefined {
@@ -84,12 +78,12 @@ export class Digits {
       if (seen.has(expr)) return;
       seen.add(expr);
       const sum = this.#sumOf(expr);
-      if (sum) this.all.forEach((_, i) => sum[i] && (strides[i] = Infinity));
+      if (sum) for (const { digit } of sum.terms) strides[this.all.indexOf(digit)] = Infinity;
       else operandsOf(expr).forEach(markUsed);
     };
     for (const { coefficient, atoms } of this.#affine.formOf(index).terms) {
       const sum = atoms.length === 1 && this.#sumOf(atoms[0].expr);
-      if (sum) this.all.forEach((_, i) => (strides[i] += coefficient * sum[i]));
+      if (sum) this.all.forEach((digit, i) => (strides[i] += coefficient * coefficientOf(sum, digit)));
       else atoms.forEach(({ expr }) => markUsed(expr));
     }
     return strides.map(Math.abs);
@@ -110,7 +104,7 @@ export class Digits {
     };
     const inRange = DIMENSIONS.map((d) => {
       const id = this.#id(d);
-      return this.#greatest(id) < this.size[d] ? TRUE : op('lt', spelled(id), int(this.size[d]));
+      return greatestOf(id) < this.size[d] ? TRUE : op('lt', spelled(id), int(this.size[d]));
     });
     const body = rewriteStmts(this.body, (stmt) => mapExprs(stmt, replace));
     return guarded(allOf(inRange), body);
@@ -129,8 +123,8 @@ export class Digits {
   #speller(valueOf: (digit: Digit) => Expr): (sum: Sum) => Expr {
     const [affine, values] = [new AffineAnalysis([]), this.all.map(valueOf)];
     return (sum) => {
-      const terms = values.map((value, i) => times(value, sum[i]));
-      return formToExpr(affine.formOf([...terms.reverse(), int(sum.at(-1)!)].reduce(plus)));
+      const terms = values.map((value, i) => times(value, coefficientOf(sum, this.all[i])));
+      return formToExpr(affine.formOf([...terms.reverse(), int(sum.constant)].reduce(plus)));
     };
   }
 
@@ -142,11 +136,8 @@ export class Digits {
   }
 
   #id(dimension: Dimension): Sum {
-    return [...this.all.map((digit) => (digit.dimension === dimension ? digit.stride : 0)), 0];
-  }
-
-  #greatest(sum: Sum): number {
-    return this.all.reduce((total, { size }, i) => total + sum[i] * (size - 1), sum.at(-1)!);
+    const own = this.all.filter((digit) => digit.dimension === dimension);
+    return { constant: 0, terms: own.map((digit) => ({ digit, coefficient: digit.stride })) };
   }
 
   /** The expression's exact value, if that is a sum of digits with no negative part. */
@@ -155,31 +146,34 @@ export class Digits {
     if (!isInteger(expr.type)) return undefined;
     if (!this.#sums.has(expr)) {
       const sum = this.#evaluate(expr);
-      const isExact = sum?.every((each) => each >= 0) && this.#greatest(sum) <= MAX_VALUE;
+      const isExact = sum && sum.constant >= 0 && sum.terms.every(({ coefficient }) => coefficient >= 0) && greatestOf(sum) <= MAX_VALUE;
       this.#sums.set(expr, isExact ? sum : undefined);
     }
     return this.#sums.get(expr);
   }
 
   #evaluate(expr: Expr): Sum | undefined {
-    if (expr.kind === 'const') return [...this.all.map(() => 0), expr.value];
+    if (expr.kind === 'const') return SUMS.fixed(expr.value);
     if (expr.kind === 'builtin') return expr.name === 'globalId' ? this.#id(expr.dimension) : undefined;
     if (expr.kind !== 'op') return undefined;
     const operands = expr.args.map((arg) => this.#sumOf(arg));
     if (!operands.every((operand) => operand !== undefined)) return undefined;
     const division = divisionBy(expr);
-    if (!division) return applyLinear(expr.op, operands, SUMS);
+    if (!division) return SUMS.apply(expr.op, operands);
 
     const [[dividend], { divisor, isQuotient }] = [operands, division];
-    const rest = dividend.map((each, i) => (i === this.all.length ? each % divisor : each % divisor && each));
-    if (this.#greatest(rest) < divisor)
-      return isQuotient ? dividend.map((each, i) => (each - rest[i]) / divisor) : rest;
-    this.all.forEach((digit, i) => {
-      const size = divisor / rest[i];
-      const isHighest = this.all[i + 1]?.dimension !== digit.dimension;
+    const rest = { constant: dividend.constant % divisor, terms: dividend.terms.filter((term) => term.coefficient % divisor) };
+    if (greatestOf(rest) < divisor) {
+      const { constant, terms } = SUMS.minus(dividend, rest);
+      const divided = terms.map((term) => ({ ...term, coefficient: term.coefficient / divisor }));
+      return isQuotient ? { constant: constant / divisor, terms: divided } : rest;
+    }
+    for (const { digit, coefficient } of rest.terms) {
+      const size = divisor / coefficient;
+      const isHighest = this.all[this.all.indexOf(digit) + 1]?.dimension !== digit.dimension;
       const isWhole = Number.isInteger(size) && size < digit.size && (isHighest || digit.size % size === 0);
-      if (isWhole && this.#greatest(rest) - rest[i] * (digit.size - size) < divisor) this.#wanted.push({ digit, size });
-    });
+      if (isWhole && greatestOf(rest) - coefficient * (digit.size - size) < divisor) this.#wanted.push({ digit, size });
+    }
     return undefined;
   }
 }

@@ -2,13 +2,14 @@
  * Answers questions about the expressions and loops of one item's code. Its ranges are plain numbers that hold for every
  * call of a program, whereas `analysis/bounds` gives formulas that each call evaluates.
  */
+import { rangeOfForm } from '../analysis/linear.js';
+import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
 import { mapExprs, mapOperands, operandsOf, rewriteExpr, rewriteStmts, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
 import { constantTrips } from '../ir/loops.js';
 import { type Counted, countedLoops } from './iterations.js';
-import { evaluateWith } from './unroll.js';
 import { type Affine, AffineAnalysis } from '../analysis/affine.js';
 import { isGlobalId } from '../analysis/axes.js';
 import { asQuotient } from '../analysis/quotients.js';
@@ -50,7 +51,7 @@ function countNodes(expr: Expr): number {
 }
 
 /** The values of each counter with constant bounds that serves one loop, and is read nowhere else. */
-function counterRanges(body: Block, loops: Iterable<Counted>): Map<Variable, Interval> {
+export function counterRanges(body: Block, loops: Iterable<Counted>): Map<Variable, Interval> {
   const everywhere = countReads(body);
   const ranges = new Map<Variable, Interval>();
   for (const counted of loops) {
@@ -96,12 +97,7 @@ export class ItemAnalysis {
   /** The expanded expression, if it is a function of builtins, params, fixed arrays and these counters alone. */
   closed(expr: Expr, counters: readonly Variable[] = []): Expr | undefined {
     const expanded = this.expand(expr);
-    const isOpen = someExpr(expanded, (part) =>
-      part.kind === 'load'
-        ? !this.#context.memory.isFixed(part.array)
-        : part.kind === 'variable' && !counters.includes(part.variable),
-    );
-    return isOpen ? undefined : expanded;
+    return this.#context.memory.isInvariant(expanded, { has: (used) => !counters.includes(used) }) ? expanded : undefined;
   }
 
   /** Whether all the items of a tile agree on it, in a way that WGSL's uniformity analysis sees too. */
@@ -117,14 +113,7 @@ export class ItemAnalysis {
 
   /** The values of a form that is made of the counters of loops with constant bounds and, if `withIds`, of ids. */
   rangeOf(form: Affine, withIds: boolean): Interval | undefined {
-    let [low, high] = [form.constant, form.constant];
-    for (const { coefficient, atoms } of form.terms) {
-      const range = atoms.length === 1 && this.#atomRange(atoms[0].expr, withIds);
-      if (!range) return undefined;
-      low += Math.min(coefficient * range[0], coefficient * range[1]);
-      high += Math.max(coefficient * range[0], coefficient * range[1]);
-    }
-    return [low, high];
+    return rangeOfForm(form, ({ atoms }) => (atoms.length === 1 ? this.#atomRange(atoms[0].expr, withIds) : undefined));
   }
 
   #atomRange(atom: Expr, withIds: boolean): Interval | undefined {

@@ -8,8 +8,8 @@
 import { dependentsOf, readsAny } from '../analysis/reductions.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, isRead } from '../ir/build.js';
+import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Expr, Loop, Variable } from '../ir/nodes.js';
-import { evaluate } from '../ir/operations.js';
 import { isFloat } from '../ir/types.js';
 import { accessesIn, assignedIn, jumpsTo, mapBlocks, someStmt, visitAccesses, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -32,14 +32,6 @@ const ROUNDS = 4;
 const BONUS = 4;
 /** A driver's time and memory can grow far faster than the number of branches in a row. */
 export const MOST_BRANCHES = 96;
-
-/** The value of an expression, if `leaf` knows all that it is made of. */
-export function evaluateWith(expr: Expr, leaf: (expr: Expr) => number | undefined): number | undefined {
-  if (expr.kind === 'const') return expr.value;
-  if (expr.kind !== 'op') return leaf(expr);
-  const args = expr.args.map((arg) => evaluateWith(arg, leaf));
-  return args.every((arg) => arg !== undefined) ? evaluate(expr.op, args, expr.type, expr.args[0].type) : undefined;
-}
 
 export function initialValue(before: Block, counter: Variable): number | undefined {
   const last = before.findLast(

@@ -1,7 +1,7 @@
 /** The value of each integer operation. */
 import type { Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
-import { applyLinear, type LinearAlgebra } from '../linear-operations.js';
+import { isFixed } from '../linear.js';
 import {
   add,
   all,
@@ -20,7 +20,7 @@ import {
   type Formula,
 } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
-import { fixed, isFixed, minus, plus, scale, type Linear, type Range } from './linear.js';
+import { fixed, minus, plus, ringForm, scale, shiftBy, type Linear, type Range } from './linear.js';
 import {
   atMost,
   boundsOf,
@@ -62,9 +62,8 @@ function truncDiv(a: Formula, divisor: Formula): Formula {
   return select(le(0, a), floorDiv(a, divisor), neg(floorDiv(neg(a), divisor)));
 }
 
-/** `2 ** count`, for a shift count that wraps at 32. */
 function shiftFactor(count: Range): Range {
-  if (isPoint(count)) return point(powerOfTwo(sub(count.low, mul(floorDiv(count.low, 32), 32))));
+  if (isPoint(count)) return point(shiftBy(count.low));
   const plain = liesIn(count, { low: 0, high: 31 });
   return { low: select(plain, powerOfTwo(count.low), 1), high: select(plain, powerOfTwo(count.high), 2 ** 31) };
 }
@@ -144,21 +143,8 @@ function definitionOf(
   if (by === undefined) return op === 'rem' ? given(le(1, b.low), [atMost(result, second, 1)]) : [];
   if (op === 'rem') return given(le(1, by), equals(remainder(quotient('div'), by)));
   if (op === 'div') return given(all(isNatural(a), le(1, by)), isLeftOver(remainder(result, by), by));
-  const factor = shiftFactor(point(by)).low;
+  const factor = shiftBy(by);
   return op === 'shr' ? isLeftOver(remainder(result, factor), factor) : [];
-}
-
-const FORMS: LinearAlgebra<Linear> = {
-  add: plus,
-  negate: (a) => scale(a, -1),
-  multiply: (a, b) => (isFixed(b) ? scale(a, b.constant) : isFixed(a) ? scale(b, a.constant) : undefined),
-  powerOfTwo: (count) => (isFixed(count) ? fixed(shiftFactor(point(count.constant)).low) : undefined),
-};
-
-/** The form of an operation that keeps equality modulo 2^32. Only proofs may look through `opaque`. */
-export function ringForm(op: Operation, operands: readonly Linear[]): Linear | undefined {
-  if (op === 'opaque') return operands[0];
-  return op === 'not' ? minus(fixed(-1), operands[0]) : applyLinear(op, operands, FORMS);
 }
 
 /** For a mask whose bits are all ones above some zeros: the number of zeros. */
@@ -175,7 +161,7 @@ function scatters(op: Operation, values: readonly Value[]): boolean {
 function isTractable({ constant, terms }: Linear): boolean {
   const isModest = (formula: Formula): boolean => typeof formula !== 'number' || Math.abs(formula) <= 2 ** 40;
   return (
-    terms.length <= MAX_TERMS && !Number.isNaN(constant) && terms.every(([, coefficient]) => isModest(coefficient))
+    terms.length <= MAX_TERMS && !Number.isNaN(constant) && terms.every(({ coefficient }) => isModest(coefficient))
   );
 }
 

@@ -3,12 +3,13 @@
  * the loop then shows how each moves, and whatever that proves by induction narrows the head.
  */
 import type { Variable } from '../../ir/nodes.js';
+import { isFixed } from '../linear.js';
 import { add, all, any, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
 import {
   coefficientOf,
   fixed,
-  isFixed,
+  
   isLoose,
   just,
   minus,

@@ -55,7 +55,7 @@ export class Knowledge {
     }
     // A guard on `i % width` tells about `i` too, so the definitions of its unknowns come into play.
     const definitions = assumed.flatMap(({ form }) =>
-      form.terms.flatMap(([each]) => this.#noteOf(each)?.definition ?? []),
+      form.terms.flatMap(({ unknown: each }) => this.#noteOf(each)?.definition ?? []),
     );
     // The search takes these from the end, and the guards must come before its budget runs out.
     const relations = [...definitions, ...assumed].filter(
@@ -133,7 +133,7 @@ export class Knowledge {
     return note;
   }
 
-  #narrowBy({ constant, terms: [[unknown, coefficient]] }: Linear, premise: Formula): void {
+  #narrowBy({ constant, terms: [{ unknown, coefficient }] }: Linear, premise: Formula): void {
     const { low, high } = this.#noteOf(unknown) ?? unknown.range;
     const rises = typical(coefficient) > 0;
     const size = rises ? coefficient : neg(coefficient);
@@ -148,7 +148,7 @@ export class Knowledge {
 
   /** Without the constant. */
   #intervalUpper({ terms }: Linear): Formula {
-    return terms.reduce<Formula>((sum, [unknown, coefficient]) => {
+    return terms.reduce<Formula>((sum, { unknown, coefficient }) => {
       const { low, high } = this.#noteOf(unknown) ?? unknown.range;
       if (le(0, coefficient) === 1) return add(sum, mul(coefficient, high));
       if (le(coefficient, 0) === 1) return add(sum, mul(coefficient, low));
@@ -161,10 +161,10 @@ export class Knowledge {
     let best = add(this.#intervalUpper(form), form.constant);
     for (const fact of this.#factsAbout(form)) {
       if (tried.size >= COMBINATIONS_TRIED) break;
-      const pivot = fact.form.terms.find(([unknown, own]) => typical(own) * typical(coefficientOf(form, unknown)) < 0);
+      const pivot = fact.form.terms.find(({ unknown, coefficient: own }) => typical(own) * typical(coefficientOf(form, unknown)) < 0);
       if (!pivot || used.includes(fact)) continue;
-      const sign = Math.sign(typical(pivot[1]));
-      let [own, multiple] = [mul(pivot[1], sign), mul(coefficientOf(form, pivot[0]), -sign)];
+      const sign = Math.sign(typical(pivot.coefficient));
+      let [own, multiple] = [mul(pivot.coefficient, sign), mul(coefficientOf(form, pivot.unknown), -sign)];
       if (own === multiple) own = multiple = 1;
       const sum = plus(scale(form, own), scale(fact.form, multiple));
       const key = `${termsKey(sum)} ${keyOf(sum.constant)} ${keyOf(fact.premise)}`;
@@ -177,9 +177,9 @@ export class Knowledge {
 
   #factsAbout(form: Linear): readonly Fact[] {
     // A definition adds to an unknown's range only where the form has another of its unknowns.
-    const definitions = form.terms.flatMap(([unknown]) =>
+    const definitions = form.terms.flatMap(({ unknown }) =>
       (this.#noteOf(unknown)?.definition ?? []).filter((fact) =>
-        fact.form.terms.some(([other]) => other !== unknown && coefficientOf(form, other) !== 0),
+        fact.form.terms.some(({ unknown: other }) => other !== unknown && coefficientOf(form, other) !== 0),
       ),
     );
     return definitions.length > 0 ? [...this.#relations, ...definitions] : this.#relations;

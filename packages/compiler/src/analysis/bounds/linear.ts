@@ -1,8 +1,7 @@
-/**
- * Sums of unknowns whose coefficients the host knows, such as `row * n + j`. Unlike the forms of `../affine.ts`, which
- * are made of expressions and wrap at 2^32, these are made of values and are exact, as a proof needs.
- */
-import { add, keyOf, mul, type Formula } from './host.js';
+/** Linear forms of unknowns whose coefficients the host knows, such as `row * n + j`. They are exact, as a proof needs. */
+import type { Operation } from '../../ir/operations.js';
+import { linearAlgebra, type LinearForm } from '../linear.js';
+import { add, floorDiv, keyOf, mul, powerOfTwo, sub, type Formula } from './host.js';
 
 export interface Range {
   readonly low: Formula;
@@ -18,49 +17,36 @@ export interface Unknown {
   readonly loose: boolean;
 }
 
-export type Term = readonly [unknown: Unknown, coefficient: Formula];
-
-export interface Linear {
-  readonly constant: Formula;
-  /** The latest unknown comes first. */
-  readonly terms: readonly Term[];
+export interface Term {
+  readonly unknown: Unknown;
+  readonly coefficient: Formula;
 }
 
-export const fixed = (constant: Formula): Linear => ({ constant, terms: [] });
+/** The latest unknown comes first. */
+export type Linear = LinearForm<Term, Formula>;
+
+/** `2 ** count`, for a shift count that wraps at 32. */
+export const shiftBy = (count: Formula): Formula => powerOfTwo(sub(count, mul(floorDiv(count, 32), 32)));
+
+const FORMS = linearAlgebra<Term, Formula>({ add, mul, powerOfTwo: shiftBy }, (a, b) => b.unknown.id - a.unknown.id);
+export const { fixed, scale, plus, minus } = FORMS;
+
+/** The form of an operation that keeps equality modulo 2^32. Only proofs may look through `opaque`. */
+export function ringForm(op: Operation, operands: readonly Linear[]): Linear | undefined {
+  if (op === 'opaque') return operands[0];
+  return op === 'not' ? minus(fixed(-1), operands[0]) : FORMS.apply(op, operands);
+}
+
 export const just = (unknown: Unknown, coefficient: Formula = 1): Linear =>
-  scale({ constant: 0, terms: [[unknown, 1]] }, coefficient);
-export const isFixed = (form: Linear): boolean => form.terms.length === 0;
-export const isLoose = (form: Linear): boolean => form.terms.some(([unknown]) => unknown.loose);
-export const shift = ({ constant, terms }: Linear, by: Formula): Linear => ({ constant: add(constant, by), terms });
+  scale({ constant: 0, terms: [{ unknown, coefficient: 1 }] }, coefficient);
+export const isLoose = (form: Linear): boolean => form.terms.some(({ unknown }) => unknown.loose);
+export const shift = (form: Linear, by: Formula): Linear => plus(form, fixed(by));
 
 export function coefficientOf(form: Linear, unknown: Unknown): Formula {
-  return form.terms.find(([each]) => each === unknown)?.[1] ?? 0;
+  return form.terms.find((term) => term.unknown === unknown)?.coefficient ?? 0;
 }
-
-export function scale(form: Linear, factor: Formula): Linear {
-  if (factor === 1) return form;
-  if (factor === 0) return fixed(0);
-  return {
-    constant: mul(form.constant, factor),
-    terms: form.terms.map(([unknown, coefficient]) => [unknown, mul(coefficient, factor)]),
-  };
-}
-
-export function plus(a: Linear, b: Linear): Linear {
-  if (isFixed(b)) return shift(a, b.constant);
-  const terms: Term[] = [
-    ...a.terms.map(([unknown, coefficient]): Term => [unknown, add(coefficient, coefficientOf(b, unknown))]),
-    ...b.terms.filter(([unknown]) => coefficientOf(a, unknown) === 0),
-  ];
-  return {
-    constant: add(a.constant, b.constant),
-    terms: terms.filter(([, coefficient]) => coefficient !== 0).sort(([x], [y]) => y.id - x.id),
-  };
-}
-
-export const minus = (a: Linear, b: Linear): Linear => plus(a, scale(b, -1));
 
 /** Equal for forms that differ only by their constant. */
 export function termsKey({ terms }: Linear): string {
-  return terms.map(([unknown, coefficient]) => `${unknown.id}*${keyOf(coefficient)}`).join();
+  return terms.map(({ unknown, coefficient }) => `${unknown.id}*${keyOf(coefficient)}`).join();
 }

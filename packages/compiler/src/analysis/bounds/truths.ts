@@ -1,10 +1,11 @@
 /** What the analysis knows of one boolean. */
 import type { Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
+import { isFixed } from '../linear.js';
 import { all, any, le, type Formula } from './host.js';
 import { productOf } from './intervals.js';
 import type { Fact, Knowledge } from './knowledge.js';
-import { fixed, isFixed, isLoose, minus, plus, scale, shift } from './linear.js';
+import { fixed, isLoose, minus, plus, scale, shift } from './linear.js';
 import { atMost, boundsOf, exactly, known, liesIn, typeRange, type Choice, type Exact, type Value } from './values.js';
 
 /** One of a boolean's two outcomes. */

@@ -128,7 +128,7 @@ export class Unknowns {
     if (typical(range.low) > typical(whole.low) && typical(range.high) < typical(whole.high)) return merged;
 
     // Where there are no bounds to keep, keep what the paths share: after `if (c) n++`, the old `n` plus 0 or 1.
-    const terms = first.form.terms.filter(([unknown, coefficient]) =>
+    const terms = first.form.terms.filter(({ unknown, coefficient }) =>
       choices.every(({ value }) => coefficientOf(value.form, unknown) === coefficient),
     );
     if (terms.length === 0) return merged;

@@ -3,11 +3,15 @@ import type { Access, Atomic, Block, Expr, IrArray, Stmt, StmtOf, Store, Variabl
 import { sameExpr } from '../../ir/same.js';
 import { isWord } from '../../ir/types.js';
 import { blocksOf, exprsOf, operandsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
-import { constantDifference } from './polynomials.js';
+import { atomForm, constantOf, formFrom, subtractForms, type Affine } from '../affine.js';
 import { isShared, Sources, type Load } from './sources.js';
 
 export type Step = StmtOf<'let' | 'assign'>;
 export type Write = Store | Atomic;
+
+/** `distance` looks through this many levels of these operations. */
+const MOST_LEVELS = 10;
+const LINEAR: readonly string[] = ['convert', 'add', 'sub', 'neg', 'mul', 'shl'];
 
 export const isWrite = (node: Expr | Stmt): node is Write =>
   (node.kind === 'store' || node.kind === 'atomic') && isShared(node.array) && writes(node);
@@ -109,10 +113,17 @@ export class Code {
   distance(a: Expr, b: Expr): number | undefined {
     if (a.type !== b.type || !isWord(a.type)) return undefined;
     const until = this.#later(a, b);
-    return constantDifference(a, b, {
-      resolve: (expr) => this.#current(expr, until),
-      areAlike: (x, y) => this.#areAlike(x, y, until),
-    });
+    const atoms: Expr[] = [];
+    const formOf = (expr: Expr, depth: number): Affine => {
+      const keyOf = (): string => {
+        const known = atoms.findIndex((atom) => this.#areAlike(expr, atom, until));
+        return `${known < 0 ? atoms.push(expr) - 1 : known}`;
+      };
+      const value = this.#current(expr, until);
+      const isOpen = value.kind === 'const' || (depth > 0 && value.kind === 'op' && LINEAR.includes(value.op));
+      return isOpen ? formFrom(value, (operand) => formOf(operand, depth - 1), keyOf) : atomForm(keyOf(), expr);
+    };
+    return constantOf(subtractForms(formOf(a, MOST_LEVELS), formOf(b, MOST_LEVELS)));
   }
 
   /** The elements and the variables through which data first enters an index. */

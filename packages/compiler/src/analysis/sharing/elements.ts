@@ -2,10 +2,10 @@
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import type { IrArray } from '../../ir/nodes.js';
 import { all, typical, type Formula } from '../bounds/host.js';
-import { ringForm } from '../bounds/intervals.js';
 import type { Knowledge } from '../bounds/knowledge.js';
-import { coefficientOf, isFixed, just, minus, plus, scale, type Linear, type Unknown } from '../bounds/linear.js';
+import { coefficientOf, just, minus, plus, ringForm, scale, type Linear, type Unknown } from '../bounds/linear.js';
 import { atMost, fitted, liesIn, typeRange, type Choice, type Exact, type Value } from '../bounds/values.js';
+import { isFixed } from '../linear.js';
 import type { Proofs, Reached } from '../proofs.js';
 
 export interface Subscript extends Exact {
@@ -32,7 +32,7 @@ export class Elements {
   subscriptsOf(access: Reached): readonly Subscript[] {
     if (!this.#known.has(access)) {
       const { node, index, knowledge } = access;
-      const row = index.form.terms.flatMap(([unknown, coefficient]) => {
+      const row = index.form.terms.flatMap(({ unknown, coefficient }) => {
         const place = coefficient === 1 && this.#rowOf(unknown, node.array);
         return place ? [place, { form: minus(index.form, just(unknown)), premise: index.premise }] : [];
       });
@@ -71,7 +71,7 @@ export class Elements {
 
   /** A sum that may wrap has become an unknown of its own. This writes it out again, modulo 2^32. */
   #expanded(form: Linear): Exact | undefined {
-    for (const [unknown, coefficient] of form.terms) {
+    for (const { unknown, coefficient } of form.terms) {
       const derivation = this.proofs.derivations.get(unknown);
       const operands = derivation?.operands.filter((operand) => 'form' in operand) ?? [];
       const sum =
@@ -88,7 +88,7 @@ export class Elements {
   }
 
   #substituted(form: Linear, knowledge: Knowledge): Exact | undefined {
-    for (const [unknown, coefficient] of form.terms) {
+    for (const { unknown, coefficient } of form.terms) {
       const rest = minus(form, just(unknown, coefficient));
       const withValue = (value: Exact): Exact => ({ ...value, form: plus(rest, scale(value.form, coefficient)) });
       const operand = this.usualValue(unknown, knowledge);

@@ -329,7 +329,7 @@ export class Sharing {
   /** Holds where several items run, and a total's index comes from data, or leaves out an id. */
   #isEvidentlyShared(use: Use): Formula {
     const { proofs, elements, separation } = this.#analyses;
-    const unknowns = elements.subscriptsOf(use).flatMap(({ form }) => form.terms.map(([unknown]) => unknown));
+    const unknowns = elements.subscriptsOf(use).flatMap(({ form }) => form.terms.map(({ unknown }) => unknown));
     const isPlain = unknowns.every((unknown) => !proofs.derivations.has(unknown));
     const isLeftOut = (d: Dimension): boolean => isPlain && !separation.idsOf(d).some((id) => unknowns.includes(id));
     const dimensions = DIMENSIONS.filter((d) => use.isIndirect || use.isTabled || this.#isGrouped || isLeftOut(d));

@@ -2,6 +2,7 @@
  * Shows that linear constraints have no solution in integers, as Pugh's Omega test does: it solves the equations
  * exactly, and then eliminates one variable at a time. It leaves out the search that would make "no" mean "there is one".
  */
+import { greatestDivisor } from '../linear.js';
 
 /** A constant, and then a coefficient for each variable. All rows of a system have one length. */
 export type Row = readonly number[];
@@ -19,8 +20,7 @@ const MOST_STEPS = 400;
 /** An equation is split into at most this many cases. */
 const MOST_CASES = 3;
 
-const gcd = (a: number, b: number): number => (b === 0 ? Math.abs(a) : gcd(b, a % b));
-const contentOf = (row: Row): number => row.reduce((all, each, i) => (i > 0 ? gcd(all, each) : 0), 0);
+const contentOf = (row: Row): number => row.reduce((all, each, i) => (i > 0 ? greatestDivisor(all, each) : 0), 0);
 const negated = (row: Row): Row => row.map((each) => 0 - each);
 
 function combined(a: Row, x: number, b: Row, y: number): Row {

@@ -5,8 +5,9 @@ import type { IrArray } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { all, type Formula } from '../bounds/host.js';
 import type { Fact, Knowledge } from '../bounds/knowledge.js';
-import { isFixed, just, type Linear, type Unknown } from '../bounds/linear.js';
+import { just, type Linear, type Unknown } from '../bounds/linear.js';
 import { fitted, type Value } from '../bounds/values.js';
+import { EXACT, isFixed, linearAlgebra, type LinearForm } from '../linear.js';
 import type { Proofs, Reached } from '../proofs.js';
 import type { Elements } from './elements.js';
 import { hasNoSolution, type Row } from './omega.js';
@@ -50,16 +51,16 @@ export interface Analyses {
   isWritten(array: IrArray): boolean;
 }
 
-/** Coefficients by variable, where 0 is the constant. */
-type Sum = ReadonlyMap<number, number>;
+/** Its terms are the solver's variables, numbered from 1. */
+type Sum = LinearForm<Term>;
+type Term = { readonly column: number; readonly coefficient: number };
 
-function sumOf(...terms: (readonly [Sum, number])[]): Sum {
-  const total = new Map<number, number>();
-  for (const [sum, factor] of terms) for (const [i, each] of sum) total.set(i, (total.get(i) ?? 0) + each * factor);
-  return total;
+const SUMS = linearAlgebra<Term>(EXACT, (a, b) => a.column - b.column);
+const ONE = SUMS.fixed(1);
+
+function sumOf(...parts: (readonly [Sum, number])[]): Sum {
+  return parts.reduce((total, [sum, factor]) => SUMS.plus(total, SUMS.scale(sum, factor)), SUMS.fixed(0));
 }
-
-const ONE: Sum = new Map([[0, 1]]);
 
 class Constraints {
   readonly equations: Sum[] = [];
@@ -69,7 +70,7 @@ class Constraints {
   count = 0;
 
   variable(low = -Infinity, high = Infinity): Sum {
-    const sum: Sum = new Map([[++this.count, 1]]);
+    const sum: Sum = { constant: 0, terms: [{ column: ++this.count, coefficient: 1 }] };
     this.bound(sum, low, high);
     return sum;
   }
@@ -84,7 +85,11 @@ class Constraints {
   }
 
   excludes(equations: readonly Sum[], inequalities: readonly Sum[]): boolean {
-    const toRow = (sum: Sum): Row => Array.from({ length: this.count + 1 }, (_, i) => sum.get(i) ?? 0);
+    const toRow = ({ constant, terms }: Sum): Row => {
+      const row = [constant, ...Array<number>(this.count).fill(0)];
+      for (const { column, coefficient } of terms) row[column] = coefficient;
+      return row;
+    };
     return hasNoSolution({
       equations: [...this.equations, ...equations].map(toRow),
       inequalities: [...this.inequalities, ...inequalities].map(toRow),
@@ -114,7 +119,7 @@ class Item {
     const { numbers } = this;
     return sumOf(
       [ONE, numbers.of(constant)],
-      ...terms.map(([unknown, weight]) => [this.variable(unknown), numbers.of(weight)] as const),
+      ...terms.map(({ unknown, coefficient: weight }) => [this.variable(unknown), numbers.of(weight)] as const),
     );
   }
 
@@ -136,10 +141,10 @@ class Item {
   /** Adds the facts that bear on its variables, and those that bear on theirs. */
   assumeFacts(): void {
     const bears = ({ form }: Fact): boolean =>
-      form.terms.some(([unknown]) => this.#reaches(unknown)) && this.constraints.count < MOST_VARIABLES;
+      form.terms.some(({ unknown }) => this.#reaches(unknown)) && this.constraints.count < MOST_VARIABLES;
     for (let fact: Fact | undefined; (fact = [...this.#facts].find(bears));) {
       this.#facts.delete(fact);
-      const isNeeded = fact.form.terms.length > 1 || !this.#variables.has(fact.form.terms[0][0]);
+      const isNeeded = fact.form.terms.length > 1 || !this.#variables.has(fact.form.terms[0].unknown);
       if (isNeeded && this.numbers.of(fact.premise) === 1) this.constraints.inequalities.push(this.sum(fact.form));
     }
   }
@@ -149,7 +154,7 @@ class Item {
     if (this.#variables.has(unknown)) return true;
     const operands = depth > 0 ? this.analyses.proofs.derivations.get(unknown)?.operands : undefined;
     return !!operands?.some(
-      (operand) => 'form' in operand && operand.form.terms.some(([each]) => this.#reaches(each, depth - 1)),
+      (operand) => 'form' in operand && operand.form.terms.some(({ unknown: each }) => this.#reaches(each, depth - 1)),
     );
   }
 

@@ -82,10 +82,10 @@ export class Separation {
       return weight !== 0 && forms.every((form) => coefficientOf(form, id) === weight);
     });
     const rests = forms.map((form) => ids.reduce((rest, id) => minus(rest, just(id, coefficientOf(form, id))), form));
-    const weights = new Set([1, ...rests.flatMap(({ terms }) => terms.map(([, weight]) => weight))]);
+    const weights = new Set([1, ...rests.flatMap(({ terms }) => terms.map(({ coefficient }) => coefficient))]);
     const part = (weight: Formula, { constant, terms }: Linear): Linear => ({
       constant: weight === 1 ? sub(constant, forms[0].constant) : 0,
-      terms: terms.filter(([, each]) => each === weight).map(([unknown]) => [unknown, 1]),
+      terms: terms.filter(({ coefficient }) => coefficient === weight).map(({ unknown }) => ({ unknown, coefficient: 1 })),
     });
     const digits: Digit[] = [
       ...[...weights].map((weight) => ({ weight, span: spanOf(rangeOf((i) => part(weight, rests[i]))) })),

@@ -3,13 +3,13 @@
  * elements form a box: `address = base + Σ unit × coordinate + lane`. Each coordinate is one axis, its pivot, moved by
  * constants and by lesser axes, as `x + dx` is in a convolution.
  */
+import { greatestDivisor } from '../../analysis/linear.js';
 import type { IrArray } from '../../ir/nodes.js';
 import {
   axisForm,
   constantForm,
   distanceOf,
   extentOf,
-  greatestDivisor,
   rangeOf,
   scaled,
   shifted,

@@ -1,23 +1,16 @@
 /** Decides whether a loop's iterations may touch memory in any order, or at once. */
 import { type Affine, AffineAnalysis, subtractForms } from '../../analysis/affine.js';
 import { mergeOf } from '../../analysis/atomic-reductions.js';
+import { greatestDivisor, rangeOfForm } from '../../analysis/linear.js';
 import { analyseUniformity } from '../../analysis/uniformity.js';
 import { isCombining } from '../../ir/atomics.js';
 import { isRead } from '../../ir/build.js';
 import { carriedBy, constantTrips, definedIn, hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
 import type { Interval } from '../../ir/types.js';
-import {
-  type AccessNode,
-  blocksOf,
-  exprsOf,
-  someExpr,
-  someStmt,
-  visitAccesses,
-  visitStmts,
-  writes,
-} from '../../ir/walk.js';
+import { type AccessNode, blocksOf, exprsOf, someExpr, someStmt, visitAccesses, visitStmts, writes } from '../../ir/walk.js';
 import type { Memory } from '../context.js';
+import { counterRanges } from '../item-analysis.js';
 import { type Counted, countedLoops } from '../iterations.js';
 
 /** An index as `stride * iteration + base`, plus a number from `window` that inner loops choose. */
@@ -26,8 +19,6 @@ interface Walk {
   readonly base: Affine;
   readonly window: Interval;
 }
-
-const greatestDivisor = (a: number, b: number): number => (b === 0 ? Math.abs(a) : greatestDivisor(b, a % b));
 
 /** The accesses that outlast an iteration: all but those to the private arrays that it makes. */
 export function outerAccesses(body: Block): AccessNode[] {
@@ -63,7 +54,7 @@ class Independence {
   readonly #affine: AffineAnalysis;
   readonly #varies: (root: Expr) => boolean;
   readonly #accesses: readonly AccessNode[];
-  readonly #innerRanges = new Map<Variable, Interval>();
+  readonly #innerRanges: ReadonlyMap<Variable, Interval>;
 
   constructor(
     private readonly counted: Counted,
@@ -73,14 +64,7 @@ class Independence {
     this.#affine = new AffineAnalysis([loop], memory.isFixed);
     this.#varies = variationIn(loop, this.#affine, memory);
     this.#accesses = outerAccesses(loop.body);
-    const inner = [...countedLoops(loop.body).values()];
-    for (const each of inner) {
-      const { counter, from, step } = each;
-      const trips = constantTrips(each);
-      if (!trips || from.kind !== 'const' || !this.#staysIn(each)) continue;
-      const last = from.value + (trips - 1) * step;
-      this.#innerRanges.set(counter, [Math.min(from.value, last), Math.max(from.value, last)]);
-    }
+    this.#innerRanges = counterRanges(loop.body, countedLoops(loop.body).values());
   }
 
   /** The first array whose accesses must keep their order. */
@@ -97,17 +81,6 @@ class Independence {
     return this.#accesses.filter((access) => this.memory.mayOverlap(access.array, array));
   }
 
-  /** Whether an inner loop's counter is read nowhere but in that loop. */
-  #staysIn({ counter, loop }: Counted): boolean {
-    const reads = (block: Block): boolean =>
-      block.some(
-        (stmt) =>
-          stmt !== loop &&
-          (exprsOf(stmt).some((root) => someExpr(root, (expr) => isRead(expr, counter))) || blocksOf(stmt).some(reads)),
-      );
-    return !reads(this.counted.loop.body);
-  }
-
   /** Atomics of one kind whose results no one sees. One element's sum of doubles keeps its order. */
   #accumulates(accesses: readonly AccessNode[]): boolean {
     const merges = accesses.map((access) => {
@@ -121,20 +94,14 @@ class Independence {
 
   #walkOf({ index }: AccessNode): Walk | undefined {
     const { constant, terms } = this.#affine.formOf(index);
-    let [stride, low, high] = [0, constant, constant];
+    const { counter, step } = this.counted;
     const fixed = terms.filter(({ atoms }) => !atoms.some(({ expr }) => this.#varies(expr)));
-    for (const { coefficient, atoms } of terms.filter((term) => !fixed.includes(term))) {
-      const [{ expr }] = atoms;
-      if (atoms.length > 1 || expr.kind !== 'variable') return undefined;
-      const range = this.#innerRanges.get(expr.variable);
-      if (expr.variable === this.counted.counter) stride = coefficient * this.counted.step;
-      else if (!range) return undefined;
-      else {
-        low += Math.min(coefficient * range[0], coefficient * range[1]);
-        high += Math.max(coefficient * range[0], coefficient * range[1]);
-      }
-    }
-    return stride === 0 ? undefined : { stride, base: { constant: 0, terms: fixed }, window: [low, high] };
+    const own = terms.find(({ atoms }) => atoms.length === 1 && isRead(atoms[0].expr, counter));
+    const inner = { constant, terms: terms.filter((term) => term !== own && !fixed.includes(term)) };
+    const window = rangeOfForm(inner, ({ atoms: [{ expr }, other] }) =>
+      !other && expr.kind === 'variable' ? this.#innerRanges.get(expr.variable) : undefined,
+    );
+    return own && window && { stride: own.coefficient * step, base: { constant: 0, terms: fixed }, window };
   }
 
   /** Whether no two iterations reach one element, where one of them writes it. */
@@ -174,11 +141,7 @@ class Independence {
     const { counter, loop } = this.counted;
     const isSameElement = ({ index }: AccessNode): boolean =>
       affine.keyOf(index) === affine.keyOf(mark.index) &&
-      !someExpr(index, (expr) =>
-        expr.kind === 'load'
-          ? !this.memory.isFixed(expr.array)
-          : expr.kind === 'variable' && expr.variable.mutable && expr.variable !== counter,
-      );
+      this.memory.isInvariant(index, { has: (used) => used.mutable && used !== counter });
     const beside = blockWith(mark, loop.body)!;
     const isStraight = beside.every(({ kind }) => ['let', 'check', 'store', 'comment'].includes(kind));
     if (stores.length > 1 || hasLoops(loop.body) || !isStraight || !loads.every(isSameElement)) return false;

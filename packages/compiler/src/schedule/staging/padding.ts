@@ -7,28 +7,16 @@
  * checks: see `repair.ts`. Any other sum is right.
  */
 import { isReorderable, reductionsOf } from '../../analysis/reductions.js';
-import {
-  allOf,
-  assign,
-  conjunctsOf,
-  constant,
-  convert,
-  declare,
-  isConstant,
-  isRead,
-  op,
-  read,
-  variable,
-  when,
-} from '../../ir/build.js';
+import { allOf, assign, constant, convert, declare, op, read, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
+import { hasLoops } from '../../ir/loops.js';
 import type { Block, Check, Expr, Label, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isFloat, isWord } from '../../ir/types.js';
-import { mapExprs, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
-import { ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
+import { mapExprs, rewriteStmts, someStmt } from '../../ir/walk.js';
+import { additionOf, flattened, type Addition, type Guarded } from '../../loops/guards.js';
+import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { negated } from '../../simplify/branches.js';
-import { countReads } from '../../simplify/shared.js';
 import type { GpuContext } from '../context.js';
 import { IDS, OPEN, Operands, soleId } from './operands.js';
 import type { Repair } from './repair.js';
@@ -41,68 +29,10 @@ export interface Padded {
   readonly repairs: ReadonlyMap<Label, Repair>;
 }
 
-/** A statement, and the tests under which it runs. */
-interface Guarded {
-  readonly stmt: Stmt;
-  readonly tests: readonly Expr[];
-}
-
-/** The body without its branches, if they all test ids and counters. Its own variables become constants. */
-function flattened(body: Block, operands: Operands): Guarded[] | undefined {
-  const out: Guarded[] = [];
-  const locals = new Map<Variable, { value: Expr; depth: number }>();
-  const current = (root: Expr): Expr =>
-    rewriteExpr(root, (expr) => (expr.kind === 'variable' && locals.get(expr.variable)?.value) || expr);
-
-  function define({ name, type }: Variable, value: Expr): Expr {
-    const own = variable(name, type);
-    out.push({ stmt: declare(own, value), tests: [] });
-    return read(own);
-  }
-
-  const visit = (block: Block, tests: readonly Expr[]): boolean =>
-    block.every((source) => {
-      if (source.kind === 'if') {
-        const condition = withSafeLoads(source.condition);
-        const arm = (inner: Block, test: Expr): boolean => visit(inner, [...tests, ...conjunctsOf(test)]);
-        return (
-          !(operands.of(source.condition) & OPEN) && arm(source.then, condition) && arm(source.else, negated(condition))
-        );
-      }
-      const stmt = mapExprs(source, (root) => (tests.length > 0 ? withSafeLoads(current(root)) : current(root)));
-      if (stmt.kind === 'let' && stmt.variable.mutable) {
-        locals.set(stmt.variable, { value: define(stmt.variable, stmt.value), depth: tests.length });
-      } else if (stmt.kind === 'assign' && locals.has(stmt.variable)) {
-        const { value, depth } = locals.get(stmt.variable)!;
-        const chosen = tests.length > depth ? op('select', allOf(tests.slice(depth)), stmt.value, value) : stmt.value;
-        locals.set(stmt.variable, { value: define(stmt.variable, chosen), depth });
-      } else {
-        out.push({ stmt, tests: stmt.kind === 'let' ? [] : tests });
-      }
-      return ['let', 'assign', 'check', 'comment'].includes(stmt.kind);
-    });
-  if (!visit(body, [])) return undefined;
-
-  // `straighten` names each new value of an integer sum before it assigns it.
-  const reads = countReads(body);
-  return out.reduce<Guarded[]>((kept, { stmt, tests }) => {
-    const last = kept.at(-1)?.stmt;
-    const isNamed =
-      stmt.kind === 'assign' &&
-      last?.kind === 'let' &&
-      isRead(stmt.value, last.variable) &&
-      reads.get(last.variable) === 1;
-    return isNamed ? kept.with(-1, { stmt: { ...stmt, value: last.value }, tests }) : [...kept, { stmt, tests }];
-  }, []);
-}
-
-/** `variable += factors[0] * factors[1]`, or `-=`, where all the tests hold. */
-interface Term {
+/** An addition whose term is the product of these factors. */
+interface Term extends Addition {
   readonly source: Guarded;
-  readonly variable: Variable;
-  readonly op: 'add' | 'sub';
   readonly factors: readonly Expr[];
-  readonly tests: readonly Expr[];
 }
 
 /** Makes one test of `a >= 0` and `a < 56`. */
@@ -188,28 +118,13 @@ class Padder {
   }
 
   #termOf(source: Guarded): Term | undefined {
-    const { stmt } = source;
-    if (stmt.kind !== 'assign' || stmt.value.kind !== 'op') return undefined;
-    const {
-      variable: sum,
-      value: { op: name, args },
-    } = stmt;
-    const side = args.findIndex((arg) => isRead(arg, sum));
-    if (side < 0 || (name !== 'add' && (name !== 'sub' || side > 0))) return undefined;
-    let term = this.#closed(args[1 - side]);
-    const tests = source.tests.map((test) => this.#analysis.expand(test));
-    while (term?.kind === 'op' && term.op === 'select' && term.args.slice(1).some((arg) => isConstant(arg, 0))) {
-      const [condition, then, otherwise]: readonly Expr[] = term.args;
-      const isThen = isConstant(otherwise, 0);
-      const own = conjunctsOf(isThen ? condition : negated(condition));
-      tests.push(...own.filter((test) => !tests.some((known) => sameExpr(known, test))));
-      term = isThen ? then : otherwise;
-    }
-    if (!term) return undefined;
+    const addition = additionOf(source, this.#analysis, [...this.counted.outer, this.counted.counter]);
+    if (!addition) return undefined;
+    const { term, tests } = addition;
     const isLine = (expr: Expr): boolean => soleId(this.#operands.of(expr)) !== undefined;
     const factors = !isLine(term) && term.kind === 'op' && term.op === 'mul' ? term.args : [term];
     const fits = factors.every(isLine) && tests.every((test) => this.#takerOf(test, factors) >= 0);
-    return fits ? { source, variable: sum, op: name, factors, tests } : undefined;
+    return fits ? { ...addition, source, factors } : undefined;
   }
 
   #canPoison({ stmt, tests }: Guarded, { factors }: Term): boolean {
@@ -290,7 +205,8 @@ export function pad(item: Block, context: GpuContext): Padded | string {
   const repairs = new Map<Label, Repair>();
   for (const counted of tileableLoops(analysis, context).filter(sharesByLine)) {
     const { loop } = counted;
-    const flat = flattened(loop.body, new Operands(counted, analysis, context));
+    const operands = new Operands(counted, analysis, context);
+    const flat = hasLoops(loop.body) ? undefined : flattened(loop.body, (test) => !(operands.of(test) & OPEN));
     const padder = flat && new Padder(counted, flat, item, context);
     if (!padder?.isUseful) continue;
     replacements.set(loop, padder.build());

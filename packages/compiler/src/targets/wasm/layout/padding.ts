@@ -7,36 +7,29 @@
  */
 import { formToExpr } from '../../../analysis/affine.js';
 import { weightOf } from '../../../analysis/weight.js';
-import { allOf, assign, constant, declare, int, isRead, op, plus, read, variable, when } from '../../../ir/build.js';
+import { allOf, assign, constant, declare, int, op, plus, read, variable, when } from '../../../ir/build.js';
 import { cloneBlock } from '../../../ir/clone.js';
 import { carriedBy, constantTrips, runsToEnd } from '../../../ir/loops.js';
-import type { Block, Expr, Load, Loop, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
+import type { Block, Expr, Load, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { mapBlocks, rewriteExpr, rewriteStmts, someExpr, someStmt } from '../../../ir/walk.js';
+import { mapBlocks, rewriteExpr, rewriteStmts, someExpr, someStmt, visitExpr } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
+import { additionOf, flattened, type Addition } from '../../../loops/guards.js';
 import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
-import { negated } from '../../../simplify/branches.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './gang-shape.js';
+import { isPaddedLoad } from './panels.js';
 import { isVector } from './shapes.js';
 
 /** Far enough from 2^31 that a stretch of indexes cannot wrap round unnoticed. */
 const MOST_REACH = 2 ** 27;
-/** Of a value that is written out at each use. */
-const MOST_WEIGHT = 200;
-
-type Assignment = StmtOf<'assign'>;
+/** Of a term and its guard, which are written out. */
+const MOST_WEIGHT = 300;
 
 export interface Padded {
   readonly body: Block;
   /** The ends of what it now loads without a guard. It is right only for gangs that find these elements in memory. */
   readonly probes: readonly Load[];
-}
-
-/** Where a statement stands in a nest. */
-interface Around {
-  readonly counters: readonly Variable[];
-  readonly guards: readonly Expr[];
 }
 
 class Nest {
@@ -45,74 +38,61 @@ class Nest {
   isPadded = false;
   /** It adds zeros where the source added nothing. */
   addsZeros = false;
-  /** The nest's own variables, whose values are written out where they are used. */
-  readonly #locals = new Map<Variable, Around & { value: Expr }>();
+  /** The nest without its branches, and the tests under which each statement of that runs. */
+  readonly straight: Loop;
+  readonly #tests = new Map<Stmt, readonly Expr[]>();
+  readonly #analysis: ItemAnalysis;
 
   constructor(
-    private readonly analysis: ItemAnalysis,
+    source: Loop,
+    item: Block,
+    context: Context,
     private readonly divergence: Divergence,
-  ) {}
-
-  loop(loop: Loop, { counters, guards }: Around): Block {
-    const counted = this.analysis.loops.get(loop.label);
-    if (!counted || !constantTrips(counted) || !runsToEnd(loop)) return this.#refuse();
-    return [{ ...loop, body: this.#block(loop.body, { counters: [...counters, counted.counter], guards }) }];
+  ) {
+    this.straight = this.#straightened(source, []);
+    const body = rewriteStmts(item, (stmt) => (stmt === source ? this.straight : stmt));
+    this.#analysis = new ItemAnalysis(body, context);
   }
 
-  #block(block: Block, around: Around): Block {
-    return block.flatMap((stmt, position): Stmt | Block => {
-      if (stmt.kind === 'comment') return [];
-      if (stmt.kind === 'loop') return this.loop(stmt, around);
-      if (stmt.kind === 'let') {
-        const isCounter = block.some((other) => other.kind === 'loop' && other.count?.counter === stmt.variable);
-        if (isCounter) return stmt.value.kind === 'const' ? stmt : this.#refuse();
-        const value = this.#closed(stmt.value, around);
-        if (value) this.#locals.set(stmt.variable, { ...around, value });
-        return value || !stmt.variable.mutable ? [] : this.#refuse();
-      }
-      if (stmt.kind === 'assign')
-        return this.#locals.has(stmt.variable)
-          ? this.#choice(stmt, around)
-          : this.#addition(stmt, block[position - 1], around);
-      if (stmt.kind !== 'if') return this.#refuse();
-      const guard = this.#closed(stmt.condition, around);
-      if (!guard || hasLoads(guard) || this.divergence.ofExpr(guard).byRow) return this.#refuse();
-      const arm = (body: Block, test: Expr): Block =>
-        this.#block(body, { ...around, guards: [...around.guards, test] });
-      return [...arm(stmt.then, guard), ...arm(stmt.else, negated(guard))];
+  #straightened(loop: Loop, around: readonly Expr[]): Loop {
+    const isFit = loop.count && constantTrips(loop.count) && runsToEnd(loop);
+    const flat = isFit ? flattened(loop.body, (test) => this.#isShared(test), around) : undefined;
+    if (!flat) this.#refuse();
+    const body = (flat ?? []).map(({ stmt, tests }) => {
+      this.#tests.set(stmt, tests);
+      return stmt.kind === 'loop' ? this.#straightened(stmt, tests) : stmt;
     });
+    return { ...loop, body };
   }
 
-  #closed(source: Expr, { counters }: Around): Expr | undefined {
-    const expr = rewriteExpr(
-      source,
-      (part) => (part.kind === 'variable' && this.#locals.get(part.variable)?.value) || part,
-    );
-    const isShort = weightOf([when(expr, [])]) <= MOST_WEIGHT;
-    return isShort ? this.analysis.closed(expr, counters) : undefined;
+  #isShared(expr: Expr): boolean {
+    return !this.divergence.ofExpr(expr).byRow;
   }
 
-  /** As in `inside ? x[i] : 0`, which is padded already. */
-  #choice({ variable: target, value: source }: Assignment, around: Around): Block {
-    const [local, value] = [this.#locals.get(target)!, this.#closed(source, around)];
-    if (!value || local.counters.length < around.counters.length) return this.#refuse();
-    const guards = around.guards.slice(local.guards.length);
-    if (guards.length > 0 && hasLoads(value)) {
-      if (this.divergence.ofExpr(value).byRow) return this.#refuse();
-      this.isPadded = true;
-    }
-    const chosen = guards.length > 0 ? op('select', allOf(guards), withSafeLoads(value), local.value) : value;
-    this.#locals.set(target, { ...local, value: chosen });
-    return [];
+  /** Leaves only counters and sums, whose terms are written out. */
+  padded(loop: Loop, outer: readonly Variable[] = []): Loop {
+    const counters = [...outer, loop.count!.counter];
+    const body = loop.body.flatMap((stmt): Stmt | Block => {
+      if (stmt.kind === 'loop') return this.padded(stmt, counters);
+      if (stmt.kind === 'let') return !stmt.variable.mutable ? [] : stmt.value.kind === 'const' ? stmt : this.#refuse();
+      if (stmt.kind === 'comment') return [];
+      const addition = additionOf({ stmt, tests: this.#tests.get(stmt)! }, this.#analysis, counters);
+      const term = addition && this.#termOf(addition, counters);
+      return term ? assign(addition.variable, op(addition.op, read(addition.variable), term)) : this.#refuse();
+    });
+    return { ...loop, body };
   }
 
-  #addition(stmt: Assignment, previous: Stmt | undefined, around: Around): Block {
-    const value = previous?.kind === 'let' && isRead(stmt.value, previous.variable) ? previous.value : stmt.value;
-    if (value.kind !== 'op' || (value.op !== 'add' && value.op !== 'sub') || !isRead(value.args[0], stmt.variable))
-      return this.#refuse();
-    const term = this.#closed(value.args[1], around);
-    const padded = term && (around.guards.length > 0 ? this.#padded(term, allOf(around.guards)) : term);
-    return padded ? [{ ...stmt, value: { ...value, args: [value.args[0], padded] } }] : this.#refuse();
+  #termOf({ term, tests }: Addition, counters: readonly Variable[]): Expr | undefined {
+    const guard = this.#analysis.closed(allOf(tests), counters);
+    if (!guard || hasLoads(guard) || !this.#isShared(guard) || weightOf([when(guard, []), when(term, [])]) > MOST_WEIGHT)
+      return undefined;
+    if (tests.length > 0) return this.#padded(term, guard);
+    // As in `inside ? x[i] : 0`, which is padded already.
+    const choices: Expr[] = [];
+    visitExpr(term, (part) => isPaddedLoad(part) && choices.push(part));
+    this.isPadded ||= choices.length > 0;
+    return choices.every((choice) => this.#isShared(choice)) ? term : undefined;
   }
 
   #padded(term: Expr, guard: Expr): Expr | undefined {
@@ -132,9 +112,9 @@ class Nest {
   #probed(factor: Expr): Expr {
     return rewriteExpr(factor, (expr) => {
       if (expr.kind !== 'load') return expr;
-      const form = this.analysis.affine.formOf(expr.index);
+      const form = this.#analysis.affine.formOf(expr.index);
       const moving = form.terms.filter(({ atoms }) => atoms.some((atom) => usesVariable(atom.expr, Boolean)));
-      const range = this.analysis.rangeOf({ ...form, terms: moving }, false);
+      const range = this.#analysis.rangeOf({ ...form, terms: moving }, false);
       const fixed = withSafeLoads(
         formToExpr({ constant: 0, terms: form.terms.filter((term) => !moving.includes(term)) }),
       );
@@ -179,14 +159,15 @@ const asRare = (loop: Loop): Loop => ({ ...loop, label: { ...loop.label, isRare:
 
 export function withPadding(source: Block, spread: Spread, context: Context): Padded | undefined {
   if (!someStmt(source, ({ kind }) => kind === 'if')) return undefined;
-  const [analysis, divergence] = [new ItemAnalysis(source, context), new Divergence(source, spread)];
+  const divergence = new Divergence(source, spread);
   const probes: Load[] = [];
   let isPadded = false;
   const visit = (block: Block): Block =>
     block.flatMap((stmt) => {
       if (stmt.kind !== 'loop') return mapBlocks(stmt, visit);
-      const nest = new Nest(analysis, divergence);
-      const padded = nest.loop(stmt, { counters: [], guards: [] });
+      if (!someStmt(stmt.body, ({ kind }) => kind === 'if')) return stmt;
+      const nest = new Nest(stmt, source, context, divergence);
+      const padded = nest.isPossible ? [nest.padded(nest.straight)] : [];
       if (!nest.isPossible || !nest.isPadded) return stmt;
       isPadded = true;
       probes.push(...nest.probes);

@@ -25,11 +25,12 @@ export interface Panelled {
 
 const tripsOf = (loop: Counted): number => (Math.abs(loop.step) === 1 && constantTrips(loop)) || 0;
 
-/** A load from a global array, or a padded one. */
+export const isPaddedLoad = (expr: Expr): boolean =>
+  expr.kind === 'op' && expr.op === 'select' && expr.args.slice(1).some(hasLoads);
+
 function isWorthKeeping(expr: Expr): boolean {
   if (expr.kind === 'load') return expr.array.space === 'global';
-  const isPadded = expr.kind === 'op' && expr.op === 'select' && expr.args.slice(1).some(hasLoads);
-  return isPadded && expr.type !== 'bool' && expr.type !== 'i64';
+  return isPaddedLoad(expr) && expr.type !== 'bool' && expr.type !== 'i64';
 }
 
 /** The place in a panel, given how many trips each loop of its nest has done. */

@@ -3,7 +3,7 @@
  * lanes are neighbours along one dimension of the range, and the rows along another. Strides here
  * are exact, since code is emitted from them. Those of `analysis/axes.ts` are guesses.
  */
-import { applyLinear, type LinearAlgebra } from '../../../analysis/linear-operations.js';
+import { linearAlgebra, WRAPPING, type LinearForm } from '../../../analysis/linear.js';
 import type { Type } from '../../../ir/nodes.js';
 import type { Operation } from '../../../ir/operations.js';
 
@@ -48,17 +48,14 @@ export function shapeOfOperation(op: Operation, type: Type, operands: readonly S
   const shape = shapeOfFunction(operands);
   const linear = (type === 'i32' || type === 'u32') && !operands.some((operand) => isVector(operand.shape));
   if (!linear || !isVector(shape)) return shape;
-  const steps = operands.map(({ shape: { stride = 0 }, constant }) => ({ stride, constant }));
-  return { stride: applyLinear(op, steps, STRIDES)?.stride, byRow: shape.byRow };
+  const result = LANES.apply(op, operands.map(formOf));
+  const stride = result && (result.terms[0]?.coefficient ?? 0);
+  return { stride: Number.isNaN(stride) ? undefined : stride, byRow: shape.byRow };
 }
 
-const STRIDES: LinearAlgebra<{ readonly stride: number; readonly constant?: number }> = {
-  add: (a, b) => ({ stride: (a.stride + b.stride) | 0 }),
-  negate: (a) => ({ stride: -a.stride | 0 }),
-  multiply(a, b) {
-    const factor = a.constant ?? b.constant;
-    // The constant's own stride is 0.
-    return factor === undefined ? undefined : { stride: Math.imul(a.stride + b.stride, factor) };
-  },
-  powerOfTwo: ({ constant }) => (constant === undefined ? undefined : { stride: 0, constant: 1 << constant }),
-};
+/** Forms whose one unknown is the number of the lane. */
+const LANES = linearAlgebra<{ readonly coefficient: number }>(WRAPPING, () => 0);
+
+function formOf({ shape: { stride }, constant = NaN }: Shaped): LinearForm<{ readonly coefficient: number }> {
+  return { constant, terms: stride ? [{ coefficient: stride }] : [] };
+}

@@ -1,8 +1,8 @@
 /** The inputs that are compiled into a program: those that size its scratch space, and those that make it faster. */
 import { RANGE_SIZE } from '../../../../../format/src/contracts/wasm.js';
 import { AffineAnalysis } from '../../../analysis/affine.js';
+import { evaluateWith } from '../../../ir/evaluate.js';
 import type { Expr, IrArray, IrKernel, Variable } from '../../../ir/nodes.js';
-import { evaluate } from '../../../ir/operations.js';
 import { isInteger, toType } from '../../../ir/types.js';
 import { arraysOf, visitExpr, visitExprs, visitStmts } from '../../../ir/walk.js';
 
@@ -28,14 +28,13 @@ export function sizingInputs({ body }: IrKernel): number[] {
 
 /** `measures` has the value or the length of each of the `sizingInputs`. */
 export function fixedLength(array: IrArray, measures: readonly number[]): number {
-  function valueOf(expr: Expr): number {
-    if (expr.kind === 'const') return expr.value;
-    if (expr.kind === 'param') return toType(measures[expr.input], expr.type);
-    if (expr.kind === 'length') return fixedLength(expr.array, measures);
-    if (expr.kind === 'op') return evaluate(expr.op, expr.args.map(valueOf), expr.type, expr.args[0].type)!;
+  if (array.input !== undefined) return measures[array.input];
+  const length = evaluateWith(array.length!, (leaf) => {
+    if (leaf.kind === 'param') return toType(measures[leaf.input], leaf.type);
+    if (leaf.kind === 'length') return fixedLength(leaf.array, measures);
     throw new Error(`The length of ${array.name} is not known at the call`);
-  }
-  return array.input === undefined ? Math.max(0, valueOf(array.length!)) : measures[array.input];
+  });
+  return Math.max(0, length!);
 }
 
 /** The whole numbers and the lengths that are strides, divisors or bounds of loops, where a constant gives better code. */

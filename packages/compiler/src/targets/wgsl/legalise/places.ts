@@ -1,8 +1,8 @@
 /** Decides which WGSL array holds each IR array, and where. */
 import { isComputedArray } from '../../../ir/computed.js';
 import { constant, int } from '../../../ir/build.js';
+import { evaluateWith } from '../../../ir/evaluate.js';
 import type { Block, ElementType, Expr, IrArray } from '../../../ir/nodes.js';
-import { evaluate } from '../../../ir/operations.js';
 import { ELEMENT_BYTES, isFloat, toType, valueType } from '../../../ir/types.js';
 import { functionBlock, functionsOf, visitAccesses } from '../../../ir/walk.js';
 import { wordCount, wordsOf } from '../../../ir/words.js';
@@ -81,12 +81,11 @@ export class Places {
 
   #valueOf(expr: Expr): number {
     const { constants } = this.context.request;
-    if (expr.kind === 'const') return expr.value;
-    if (expr.kind === 'param') return toType(constants[expr.input]!, expr.type);
-    if (expr.kind === 'length') return this.#valueOf(this.lengthOf(expr.array));
-    if (expr.kind !== 'op') throw new Error("An array's length is not a constant.");
-    const args = expr.args.map((arg) => this.#valueOf(arg));
-    return evaluate(expr.op, args, expr.type, expr.args[0].type)!;
+    return evaluateWith(expr, (leaf) => {
+      if (leaf.kind === 'param') return toType(constants[leaf.input]!, leaf.type);
+      if (leaf.kind === 'length') return this.#valueOf(this.lengthOf(leaf.array));
+      throw new Error("An array's length is not a constant.");
+    })!;
   }
 
   /** Narrow elements and atomic floats are kept as bits. */
