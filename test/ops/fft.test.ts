@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { Profile } from 'runwide';
 import { fft } from 'runwide/ops';
 import { describe, expect, test } from 'vitest';
 import { fftSteps } from '../../packages/runtime/src/ops/fft/fft.js';
@@ -73,6 +74,17 @@ test.each(backends)('the passes that only a GPU gets, on %s', async (backend) =>
     const out = new Float32Array(x.length);
     await runSteps({ backend }, (steps) => fftSteps(Object.assign(steps, { gpuForm: true }), x, out, sizes, inverse));
     expectTransform(out, x, sizes.length === 1 ? sizes[0] : sizes, inverse);
+  }
+});
+
+test.each(['js', 'auto'] as const)('short transforms take one call on %s, in place too', async (backend) => {
+  for (let size = 2; size <= 4096; size *= 2) {
+    const [Type, inverse] = [size % 3 === 1 ? Float32Array : Float64Array, size % 5 < 3];
+    const x = randomComplex(Type, size < 1024 ? 3 * size : size, size);
+    const [out, profile] = [x.slice(), new Profile()];
+    expectTransform(await fft(x, { size, inverse, backend }), x, size, inverse);
+    expectTransform(await fft(out, { size, inverse: !inverse, out, backend, profile }), x, size, !inverse);
+    expect(String(profile)).toContain('ShortTransforms');
   }
 });
 

@@ -35,6 +35,7 @@ export interface OpenDescriptor extends Part {
   version: number;
   name: string;
   needsGroups: boolean;
+  findUnmet?: ConvertedDescriptor['findUnmet'];
   /** `runwide/link`'s, which only such a kernel imports. It compiles the kernel with the functions that it now holds. */
   link(own: OpenDescriptor, kernel: object, needsJs: boolean): Linked | UnconvertedDescriptor;
 }
@@ -55,6 +56,8 @@ export interface ConvertedDescriptor {
   /** The name of a constant, table or function that was compiled in, if the program has changed one. */
   changed?: (kernel: object) => string | undefined;
   summary: Summary;
+  /** Checks `summary.expects`. It is `runwide`'s `__findUnmet`, which only a kernel that has some imports. */
+  findUnmet?: (own: ConvertedDescriptor, roots: readonly unknown[]) => Unmet | undefined;
   js: JsProgram;
   /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
   shader?: string;
@@ -109,6 +112,9 @@ export interface Summary {
 
 /** What the code takes for granted of a property of an input, or of each of its rows or records. Types cannot prove it. */
 export type Expectation = [input: number, key: string, is: Expected];
+
+/** What is not as expected, and the input's name. */
+export type Unmet = [sentence: string, name: string];
 
 export type Expected =
   /** It is undefined. */

@@ -5,6 +5,8 @@ export { adopt, gpuBufferOf, useDevice, type DeviceLocation } from './memory/int
 export { localArray } from './memory/local.js';
 export { get, put, release } from './memory/residency.js';
 export { Profile } from './profile/profile.js';
+/** For descriptors alone. */
+export { findUnmet as __findUnmet } from './call/expectations.js';
 export { Range, type RangeLike } from './call/range.js';
 export type {
   Backend,

@@ -99,7 +99,7 @@ function loadJs(tree: KernelTree): JsProgram {
 }
 
 /** A descriptor, or why there is none. */
-function compile(parts: readonly Found[]): ConvertedDescriptor | string {
+function compile(parts: readonly Found[], { findUnmet }: OpenDescriptor): ConvertedDescriptor | string {
   const unknown = new Map<string, string>();
   const tree = linkedTree(parts, unknown);
   const { problems } = expand({ ...tree, tree });
@@ -115,6 +115,7 @@ function compile(parts: readonly Found[]): ConvertedDescriptor | string {
     tree: JSON.stringify(stored),
     read: () => [],
     summary: summarise(tree),
+    findUnmet,
     js: loadJs(tree),
   };
 }
@@ -135,7 +136,7 @@ export function link(own: OpenDescriptor, kernel: object, needsJs: boolean): Lin
     parts.map(({ source, held }) => [source.id, held]),
     (_, value: unknown) => (value === undefined ? '' : value),
   );
-  if (!compiled.has(key)) compiled.set(key, compile(parts));
+  if (!compiled.has(key)) compiled.set(key, compile(parts, own));
   const descriptor = compiled.get(key)!;
   if (typeof descriptor === 'string') return refuse(descriptor);
   const roots = [...parts.flatMap((part) => [...part.roots]), ...parts.flatMap(({ finders }) => finders)];

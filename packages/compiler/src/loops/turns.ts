@@ -4,11 +4,12 @@
  */
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, countUp, int, named, op, plus, times, unsigned, when } from '../ir/build.js';
+import { evaluateWith } from '../ir/evaluate.js';
 import { carriedBy, counterAt, jumpsOut, tripCount } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, orUnchanged, rewriteExprs } from '../ir/walk.js';
 import { asCounted, type Counted, iteration } from './iterations.js';
-import { choicesOfArray, evaluateWith, initialValue } from './unroll.js';
+import { choicesOfArray, initialValue } from './unroll.js';
 
 const CYCLES = [2, 3];
 /** The most that the copies in one cycle may weigh. */
@@ -79,3 +80,4 @@ export function writeOutTurns(block: Block): Block {
   });
   return orUnchanged(block, rewritten);
 }
+

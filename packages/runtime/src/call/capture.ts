@@ -6,12 +6,11 @@ import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
 import { ARRAY_TYPES, elementOf, isDetached, storedView } from '../memory/arrays.js';
 import { isLocalArray } from '../memory/local.js';
-import { overlapsOf } from '../memory/overlaps.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { residentSupport } from '../residents/support.js';
 import type { NumberArray } from '../types.js';
 import type { Compiled } from './descriptors.js';
-import { accessorOf, checkExpectation, READS_ELEMENTS } from './expectations.js';
+import { checkGetters } from './getters.js';
 import { fitsAnnotation, kindOfNumber } from './kinds.js';
 import { Refusal } from './refusal.js';
 
@@ -67,49 +66,7 @@ export function isColumn(input: Input): boolean {
   return 'key' in input || 'within' in input;
 }
 
-/** A getter is read once, so it would miss the kernel's own stores. Those that the build could see were compiled. */
-function checkGetters(kernel: string, { name, root, path = [] }: Input, roots: readonly unknown[]): void {
-  let holder = roots[root];
-  for (const key of path) {
-    if (READS_ELEMENTS.test(accessorOf(holder, key) ?? '')) {
-      throw new Refusal(kernel, `\`${name}\` has a getter that reads an array, and that its type does not show.`, name);
-    }
-    holder = (holder as Record<string, unknown> | undefined)?.[key];
-  }
-}
-
-export function whyNotApart(a: Input, b: Input): string {
-  return `\`${a.name}\` overlaps \`${b.name}\`, and the kernel compares them or sets one from the other.`;
-}
-
-function checkExpectations({ name, inputs, summary }: ConvertedDescriptor, roots: readonly unknown[]): void {
-  for (const expectation of summary.expects!) {
-    const input = inputs[expectation[0]];
-    if (isColumn(input) && expectation[2] !== 'apart') continue;
-    const source = sourceOf(input, roots);
-    if (expectation[2] === 'apart') {
-      const other = inputs[Number(expectation[1])];
-      const arrays = [source, sourceOf(other, roots)].map((each, side) =>
-        [each]
-          .flat()
-          .filter(ArrayBuffer.isView)
-          .map((array) => ({ array, side })),
-      );
-      if (
-        overlapsOf(arrays.flat(), ({ array }) => array).every(({ members }) =>
-          members.every(({ side }) => side === members[0].side),
-        )
-      )
-        continue;
-      throw new Refusal(name, whyNotApart(other, input), other.name);
-    }
-    if (!hasRows(input)) checkExpectation(name, input.name, source, expectation, roots);
-    else if (Array.isArray(source))
-      for (const row of source) checkExpectation(name, `${input.name}[]`, row, expectation, roots);
-  }
-}
-
-function hasRows(input: Input): boolean {
+export function hasRows(input: Input): boolean {
   return input.shape === 'rows' || (input.shape === 'local' && !!input.rows);
 }
 
@@ -263,7 +220,8 @@ export function capture(compiled: Compiled, kernel: object, last: Capture | unde
   const { descriptor } = compiled;
   const { inputs } = descriptor;
   const roots = readRoots(compiled, kernel);
-  if (descriptor.summary.expects) checkExpectations(descriptor, roots);
+  const unmet = descriptor.findUnmet?.(descriptor, roots);
+  if (unmet) throw new Refusal(descriptor.name, ...unmet);
   if (last && isUnchanged(last, descriptor, roots)) return last;
   const made: Capture = {
     values: [],

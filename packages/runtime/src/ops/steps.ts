@@ -51,6 +51,13 @@ export class Steps {
     return (loadedInterop()?.currentGpu()?.abilities.maxThreads ?? Infinity) < 256;
   }
 
+  /** Whether little work on these arrays will stay on this thread. A gradient needs items that are independent. */
+  suitOneItem(...arrays: NumberArray[]): boolean {
+    const { backend } = checkOptions(this.#options);
+    const staysHere = backend === 'js' || (backend === 'auto' && !arrays.some((array) => favoursGpu(array, 0)));
+    return staysHere && !this.gpuForm && !recorder;
+  }
+
   /** Settles `gpuForm` for the whole operation, from its main array and a CPU's time for each element. */
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
     if (this.gpuForm !== undefined) return this.gpuForm;

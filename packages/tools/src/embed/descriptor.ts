@@ -154,10 +154,13 @@ export function partSource(needs: Needs, surroundings: Surroundings): string {
 
 function convertedBody(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), surroundings: Surroundings): string {
   const check = baseCheck(kernel, surroundings.root);
-  if (kernel.kind === 'converted')
-    return `${check}return { ...${sharedName(kernel)}(), ${readingSource(kernel, surroundings)} };`;
+  const finder = (): string => `'findUnmet': ${surroundings.packageName('runwide', '__findUnmet')}`;
+  if (kernel.kind === 'converted') {
+    const extra = kernel.summary.expects ? `, ${finder()}` : '';
+    return `${check}return { ...${sharedName(kernel)}(), ${readingSource(kernel, surroundings)}${extra} };`;
+  }
   const data = toSource({ version: DESCRIPTOR_VERSION, name: kernel.name, needsGroups: kernel.needsGroups });
-  return `${check}return { ...${data}, ${partSource(kernel, surroundings)}, 'link': ${surroundings.packageName(LINKER, 'link')} };`;
+  return `${check}return { ...${data}, ${partSource(kernel, surroundings)}, 'link': ${surroundings.packageName(LINKER, 'link')}, ${finder()} };`;
 }
 
 const INHERITED_BODY =

@@ -3,7 +3,7 @@
  * not a second place in a list, a field that holds the same object, or a getter. Such a call is refused.
  */
 import type { Request } from '../call.js';
-import { accessorOf, READS_ELEMENTS } from '../expectations.js';
+import { accessorOf, READS_ELEMENTS } from '../getters.js';
 import { listsOf, nestedLists } from './lists.js';
 import type { Packing } from './packing.js';
 import type { Column } from './records.js';
@@ -132,3 +132,4 @@ export function checkAliases(packing: Packing, columns: readonly Column[]): void
     throw packing.refusal(name, 'has a getter that reads what the kernel may change.');
   });
 }
+

@@ -4,7 +4,8 @@ import type { Tabled } from '../../../../format/src/tree/nodes.js';
 import { overlaps } from '../../memory/arrays.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
-import { type Inputs, whyNotApart } from '../capture.js';
+import { type Inputs } from '../capture.js';
+import { whyNotApart } from '../expectations.js';
 import { Refusal } from '../refusal.js';
 import { packLists } from './lists.js';
 import { packLocalRows } from './local-rows.js';
@@ -54,3 +55,4 @@ export async function pack(request: Request): Promise<Packed> {
   const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
   return { inputs, profile, unpack: (steps) => packing.unpack(steps) };
 }
+

@@ -5,7 +5,7 @@ import type { ResidentArray } from '../../memory/registry.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
 import { badField, captureRows, isColumn, type Nested } from '../capture.js';
-import { checkExpectation, isAsExpected } from '../expectations.js';
+import { isAsExpected, whyUnexpected } from '../expectations.js';
 import { Refusal } from '../refusal.js';
 import { haveSameItems, Spares } from './spares.js';
 import { Records, Table } from './tables.js';
@@ -43,7 +43,7 @@ export class Packing {
       if (expectation[0] !== nested.input || expectation[2] === 'apart') continue;
       const { items, name } = this.table(nested);
       const at = items.findIndex((item) => !isAsExpected(item, expectation, capture.roots));
-      if (at >= 0) checkExpectation(descriptor.name, name(at), items[at], expectation, capture.roots);
+      if (at >= 0) throw new Refusal(descriptor.name, whyUnexpected(name(at), expectation), name(at));
     }
   }
 

@@ -13,6 +13,8 @@ import {
 import { Copy } from '../elementwise/map.js';
 import type { Steps } from '../steps.js';
 import { bluesteinSteps, LONGEST_CHIRP } from './bluestein.js';
+import { rootsOf } from './roots.js';
+import { MOST_SHORT_POINTS, ShortTransforms } from './short.js';
 import { radixesOf, stockhamSteps } from './stockham.js';
 import type { Axis, Transform } from './transform.js';
 
@@ -53,6 +55,11 @@ export function fftSteps(
     if (length > 1) axes.push({ batch: x.length / 2 / length / inner, length, inner });
     inner *= length;
   }
+
+  const bits = Math.log2(axes[0]?.length);
+  const isShort = axes.length === 1 && Number.isInteger(bits) && x.length <= 2 * MOST_SHORT_POINTS;
+  if (isShort && out instanceof transform.Type && steps.suitOneItem(x, out))
+    return steps.run(1, ShortTransforms, x, out, rootsOf(transform.Type, 2 ** bits, false).fine, bits, inverse);
 
   let from = x;
   for (const axis of axes) {
