@@ -150,12 +150,6 @@ export interface InputUse {
   mayNarrow?: true;
 }
 
-/** The type in which a list, a column of records or `number[]` rows are packed at one call. */
-export function packedElement(use: InputUse, kinds: readonly InputKind[], input: number): 'i32' | 'f32' | 'f64' {
-  const kind = kinds[input];
-  return use.mayNarrow && (kind === 'i32' || kind === 'f32') && !kinds.includes('f64') ? kind : 'f64';
-}
-
 /** What one item does in one pass, for the likeliest kinds. Each count is an index into `steps`. */
 export interface CostFormulas {
   steps: FormulaStep[];

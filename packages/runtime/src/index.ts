@@ -6,7 +6,7 @@ export { localArray } from './memory/local.js';
 export { get, put, release } from './memory/residency.js';
 export { Profile } from './profile/profile.js';
 /** For descriptors alone. */
-export { findUnmet as __findUnmet } from './call/expectations.js';
+export { findUnmet as __findUnmet } from './call/unmet.js';
 export { Range, type RangeLike } from './call/range.js';
 export type {
   Backend,

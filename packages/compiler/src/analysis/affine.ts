@@ -190,7 +190,11 @@ export class AffineAnalysis {
       const definition = expr.kind === 'variable' && this.definitions.get(expr.variable);
       form = definition
         ? this.formOf(definition)
-        : formFrom(expr, (operand) => this.formOf(operand), () => this.#structureKey(expr));
+        : formFrom(
+            expr,
+            (operand) => this.formOf(operand),
+            () => this.#structureKey(expr),
+          );
       this.#forms.set(expr, form);
     }
     return form;

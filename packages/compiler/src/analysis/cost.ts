@@ -1,6 +1,7 @@
 /** Counts what one item does, as formulas over the sizes that its loops depend on. */
-import { GUESSED_TRIPS, MEASURES, type Measure } from '../../../format/src/costs.js';
+import { MEASURES, type Measure } from '../../../format/src/costs.js';
 import type { CostFormulas } from '../../../format/src/descriptor.js';
+import { GUESSED_TRIPS } from '../../../format/src/trips.js';
 import { isRead } from '../ir/build.js';
 import type { Block, Expr, IrKernel, Loop, Stmt } from '../ir/nodes.js';
 import { exprsOf, someExpr, visitExpr } from '../ir/walk.js';

@@ -1,6 +1,7 @@
 /** A rough count of machine instructions, for passes that trade the size of code against its speed. */
-import { COSTS, GUESSED_TRIPS, type Measure } from '../../../format/src/costs.js';
+import { COSTS, type Measure } from '../../../format/src/costs.js';
 import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
+import { GUESSED_TRIPS } from '../../../format/src/trips.js';
 import { constantTrips } from '../ir/loops.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';

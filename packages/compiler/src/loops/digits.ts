@@ -25,9 +25,13 @@ export interface Digit {
 type Term = { readonly digit: Digit; readonly coefficient: number };
 type Sum = LinearForm<Term>;
 
-const SUMS = linearAlgebra<Term>(EXACT, ({ digit: a }, { digit: b }) => a.dimension - b.dimension || a.stride - b.stride);
+const SUMS = linearAlgebra<Term>(
+  EXACT,
+  ({ digit: a }, { digit: b }) => a.dimension - b.dimension || a.stride - b.stride,
+);
 
-const coefficientOf = ({ terms }: Sum, digit: Digit): number => terms.find((term) => term.digit === digit)?.coefficient ?? 0;
+const coefficientOf = ({ terms }: Sum, digit: Digit): number =>
+  terms.find((term) => term.digit === digit)?.coefficient ?? 0;
 const greatestOf = (sum: Sum): number => rangeOfForm(sum, ({ digit }) => [0, digit.size - 1])![1];
 
 /** Reads `a / n`, `a % n`, and the shifts and masks that mean the same. */
@@ -146,7 +150,11 @@ export class Digits {
     if (!isInteger(expr.type)) return undefined;
     if (!this.#sums.has(expr)) {
       const sum = this.#evaluate(expr);
-      const isExact = sum && sum.constant >= 0 && sum.terms.every(({ coefficient }) => coefficient >= 0) && greatestOf(sum) <= MAX_VALUE;
+      const isExact =
+        sum &&
+        sum.constant >= 0 &&
+        sum.terms.every(({ coefficient }) => coefficient >= 0) &&
+        greatestOf(sum) <= MAX_VALUE;
       this.#sums.set(expr, isExact ? sum : undefined);
     }
     return this.#sums.get(expr);
@@ -162,7 +170,10 @@ export class Digits {
     if (!division) return SUMS.apply(expr.op, operands);
 
     const [[dividend], { divisor, isQuotient }] = [operands, division];
-    const rest = { constant: dividend.constant % divisor, terms: dividend.terms.filter((term) => term.coefficient % divisor) };
+    const rest = {
+      constant: dividend.constant % divisor,
+      terms: dividend.terms.filter((term) => term.coefficient % divisor),
+    };
     if (greatestOf(rest) < divisor) {
       const { constant, terms } = SUMS.minus(dividend, rest);
       const divided = terms.map((term) => ({ ...term, coefficient: term.coefficient / divisor }));

@@ -19,7 +19,11 @@ export interface Guarded {
  * The body without its branches, if `mayMove` takes all their tests. Its own variables become constants. An inner loop stays
  * as it is, and must assign none of them but its counter. `around` are the tests under which the body runs.
  */
-export function flattened(body: Block, mayMove: (test: Expr) => boolean, around: readonly Expr[] = []): Guarded[] | undefined {
+export function flattened(
+  body: Block,
+  mayMove: (test: Expr) => boolean,
+  around: readonly Expr[] = [],
+): Guarded[] | undefined {
   const counters = new Set([...countedLoops(body).values()].map(({ counter }) => counter));
   const out: Guarded[] = [];
   const locals = new Map<Variable, { value: Expr; depth: number }>();
@@ -37,9 +41,7 @@ export function flattened(body: Block, mayMove: (test: Expr) => boolean, around:
       if (source.kind === 'if') {
         const condition = withSafeLoads(current(source.condition));
         const arm = (inner: Block, test: Expr): boolean => visit(inner, [...tests, ...conjunctsOf(test)]);
-        return (
-          mayMove(source.condition) && arm(source.then, condition) && arm(source.else, negated(condition))
-        );
+        return mayMove(source.condition) && arm(source.then, condition) && arm(source.else, negated(condition));
       }
       if (source.kind === 'loop') {
         const [stmt] = rewriteStmts([source], (inner) => mapExprs(inner, current));
@@ -83,7 +85,11 @@ export interface Addition {
 }
 
 /** A term that is `test ? x : 0` counts as `x`, under one more test. */
-export function additionOf(source: Guarded, analysis: ItemAnalysis, counters: readonly Variable[]): Addition | undefined {
+export function additionOf(
+  source: Guarded,
+  analysis: ItemAnalysis,
+  counters: readonly Variable[],
+): Addition | undefined {
   const { stmt } = source;
   if (stmt.kind !== 'assign' || stmt.value.kind !== 'op') return undefined;
   const { op: name, args } = stmt.value;

@@ -97,7 +97,9 @@ export class ItemAnalysis {
   /** The expanded expression, if it is a function of builtins, params, fixed arrays and these counters alone. */
   closed(expr: Expr, counters: readonly Variable[] = []): Expr | undefined {
     const expanded = this.expand(expr);
-    return this.#context.memory.isInvariant(expanded, { has: (used) => !counters.includes(used) }) ? expanded : undefined;
+    return this.#context.memory.isInvariant(expanded, { has: (used) => !counters.includes(used) })
+      ? expanded
+      : undefined;
   }
 
   /** Whether all the items of a tile agree on it, in a way that WGSL's uniformity analysis sees too. */

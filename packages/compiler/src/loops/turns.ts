@@ -80,4 +80,3 @@ export function writeOutTurns(block: Block): Block {
   });
   return orUnchanged(block, rewritten);
 }
-

@@ -10,6 +10,20 @@ export const PACK = 4;
 /** A gang's items fit the bits of one word. */
 export const LARGEST_GANG = 32;
 
+/** What running items in Wasm's SIMD lanes adds or saves, in the unit of `COSTS`. */
+export const LANE_COSTS = {
+  /** Taking a lane out of a vector, working on it, and putting it back. */
+  laneByLane: 2.5,
+  /** What a lone item loses on average at a branch on which items differ. */
+  misprediction: 2,
+  /** Testing a mask, and mispredicting now and then. */
+  branch: 12,
+  /** A call saves every live vector. */
+  call: 48,
+  /** Bringing one value together from all lanes, after a loop. */
+  merge: 10,
+} as const;
+
 /** Stands for the range's size among the `shapingInputs`. */
 export const RANGE_SIZE = -1;
 

@@ -1,8 +1,6 @@
 /** Checks what compiled code takes for granted of the host's objects. */
-import type { ConvertedDescriptor, Expectation, Expected, Unmet } from '../../../format/src/descriptor.js';
+import type { Expectation, Expected } from '../../../format/src/descriptor.js';
 import type { ClassMark, Input } from '../../../format/src/tree/nodes.js';
-import { overlapsOf } from '../memory/overlaps.js';
-import { hasRows, isColumn, sourceOf } from './capture.js';
 import type { Holder } from './getters.js';
 
 /** The language's methods of arrays are on the last prototype before `Object`'s, in any realm. */
@@ -53,27 +51,4 @@ export function whyUnexpected(name: string, [, key, is]: Expectation): string {
 
 export function whyNotApart(a: Input, b: Input): string {
   return `\`${a.name}\` overlaps \`${b.name}\`, and the kernel compares them or sets one from the other.`;
-}
-
-function areApart(sources: readonly unknown[]): boolean {
-  const arrays = sources.flatMap((each, side) => [each].flat().filter(ArrayBuffer.isView).map((array) => ({ array, side })));
-  return overlapsOf(arrays, ({ array }) => array).every(({ members }) => members.every(({ side }) => side === members[0].side));
-}
-
-/** Only the descriptors that a build writes call this. The expectations of records wait until they are packed. */
-export function findUnmet({ inputs, summary }: ConvertedDescriptor, roots: readonly unknown[]): Unmet | undefined {
-  for (const expectation of summary.expects ?? []) {
-    const input = inputs[expectation[0]];
-    if (isColumn(input) && expectation[2] !== 'apart') continue;
-    const source = sourceOf(input, roots);
-    if (expectation[2] === 'apart') {
-      const other = inputs[Number(expectation[1])];
-      if (!areApart([source, sourceOf(other, roots)])) return [whyNotApart(other, input), other.name];
-    } else {
-      const [name, values] = hasRows(input) ? [`${input.name}[]`, source] : [input.name, [source]];
-      if (Array.isArray(values) && !values.every((value) => isAsExpected(value, expectation, roots)))
-        return [whyUnexpected(name, expectation), name];
-    }
-  }
-  return undefined;
 }

@@ -1,6 +1,6 @@
 /** The limit at which a loop stops by itself, in a call that may be aborted. `limited-tries.ts` runs such calls. */
 import { LOOP_LIMIT } from '../../../format/src/contracts/values.js';
-import { GUESSED_TRIPS } from '../../../format/src/costs.js';
+import { GUESSED_TRIPS } from '../../../format/src/trips.js';
 import { countsOf, operationsOn } from '../call/counts.js';
 import type { Call } from './engine.js';
 

@@ -1,6 +1,6 @@
 /** A call's inputs as its derivative sees them: packed, and with the arrays that overlap joined into memories. */
-import { packedElement } from '../../../format/src/descriptor.js';
 import type { MemoryForm, Source } from '../../../compiler/src/gradient/entry.js';
+import { packedElement } from '../../../format/src/contracts/packing.js';
 import { callOf, readsInput, writesInput, type Request, type RuntimeCall } from '../call/call.js';
 import { pack } from '../call/pack/index.js';
 import { elementOf } from '../memory/arrays.js';

@@ -24,6 +24,7 @@ import { accessorName } from './accessors.js';
 
 export interface Surroundings {
   readonly root: string;
+  readonly path: string;
   readonly typeChecked: boolean;
   /** Gives the local name of a file's export. */
   importName(file: string, exported: string): string;
@@ -106,10 +107,13 @@ function checkSource({ check, reader }: Guard, surroundings: Surroundings): stri
       return `${HELD}?.length === ${check.values.length} && ${toSource(check.values)}.every(${same})`;
     }
     case 'stamped': {
+      const [mark, held, marked] = [`[${quote(check.stamp.mark)}]`, HELD + check.property, HELD + check.marked];
+      // The kernel's own classes in this file lack their stamps only while they are being made.
+      const isOwn =
+        check.stamp.file === surroundings.path && reader.in === 'scope' && reader.text + reader.suffix === INSTANCE;
+      if (isOwn) return `${held}?.${mark} || !${marked}${mark}`;
       // A file that was built apart from the kernel has no stamps at all. There the function of the first call must stay.
-      const [mark, held] = [`[${quote(check.stamp.mark)}]`, HELD + check.property];
       const first = surroundings.once('new globalThis.WeakMap()');
-      const marked = HELD + check.marked;
       const stays = `((${first}.get(${marked}) ?? ${first}.set(${marked}, {}).get(${marked}))${mark} ??= ${held}) === ${held}`;
       return `${held}?.${mark} || (!${marked}${mark}${namedSource(check)} && ${stays})`;
     }

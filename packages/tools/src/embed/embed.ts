@@ -76,6 +76,7 @@ export function embed(
   }
   const surroundings: Surroundings = {
     root,
+    path,
     typeChecked: typeChecked && /\.[cm]?tsx?$/.test(path),
     importName: (file, exported) =>
       file === path ? exported : packageName(specifier(relativeSpecifier(path, file)), exported),

@@ -6,18 +6,7 @@ import type { Variable } from '../../ir/nodes.js';
 import { isFixed } from '../linear.js';
 import { add, all, any, floorDiv, le, max, min, mul, select, typical, type Formula } from './host.js';
 import type { Fact, Knowledge } from './knowledge.js';
-import {
-  coefficientOf,
-  fixed,
-  
-  isLoose,
-  just,
-  minus,
-  plus,
-  scale,
-  type Range,
-  type Unknown,
-} from './linear.js';
+import { coefficientOf, fixed, isLoose, just, minus, plus, scale, type Range, type Unknown } from './linear.js';
 import { withVariable, type State } from './state.js';
 import {
   atMost,

@@ -161,7 +161,9 @@ export class Knowledge {
     let best = add(this.#intervalUpper(form), form.constant);
     for (const fact of this.#factsAbout(form)) {
       if (tried.size >= COMBINATIONS_TRIED) break;
-      const pivot = fact.form.terms.find(({ unknown, coefficient: own }) => typical(own) * typical(coefficientOf(form, unknown)) < 0);
+      const pivot = fact.form.terms.find(
+        ({ unknown, coefficient: own }) => typical(own) * typical(coefficientOf(form, unknown)) < 0,
+      );
       if (!pivot || used.includes(fact)) continue;
       const sign = Math.sign(typical(pivot.coefficient));
       let [own, multiple] = [mul(pivot.coefficient, sign), mul(coefficientOf(form, pivot.unknown), -sign)];

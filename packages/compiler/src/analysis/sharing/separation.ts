@@ -85,7 +85,9 @@ export class Separation {
     const weights = new Set([1, ...rests.flatMap(({ terms }) => terms.map(({ coefficient }) => coefficient))]);
     const part = (weight: Formula, { constant, terms }: Linear): Linear => ({
       constant: weight === 1 ? sub(constant, forms[0].constant) : 0,
-      terms: terms.filter(({ coefficient }) => coefficient === weight).map(({ unknown }) => ({ unknown, coefficient: 1 })),
+      terms: terms
+        .filter(({ coefficient }) => coefficient === weight)
+        .map(({ unknown }) => ({ unknown, coefficient: 1 })),
     });
     const digits: Digit[] = [
       ...[...weights].map((weight) => ({ weight, span: spanOf(rangeOf((i) => part(weight, rests[i]))) })),

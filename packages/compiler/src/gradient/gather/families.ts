@@ -5,16 +5,7 @@
  */
 import { greatestDivisor } from '../../analysis/linear.js';
 import type { IrArray } from '../../ir/nodes.js';
-import {
-  axisForm,
-  constantForm,
-  distanceOf,
-  extentOf,
-  rangeOf,
-  scaled,
-  shifted,
-  sumOf,
-} from '../forms.js';
+import { axisForm, constantForm, distanceOf, extentOf, rangeOf, scaled, shifted, sumOf } from '../forms.js';
 import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { isOneToOne, type Term } from '../ownership.js';

@@ -8,7 +8,16 @@ import { isRead } from '../../ir/build.js';
 import { carriedBy, constantTrips, definedIn, hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
 import type { Interval } from '../../ir/types.js';
-import { type AccessNode, blocksOf, exprsOf, someExpr, someStmt, visitAccesses, visitStmts, writes } from '../../ir/walk.js';
+import {
+  type AccessNode,
+  blocksOf,
+  exprsOf,
+  someExpr,
+  someStmt,
+  visitAccesses,
+  visitStmts,
+  writes,
+} from '../../ir/walk.js';
 import type { Memory } from '../context.js';
 import { counterRanges } from '../item-analysis.js';
 import { type Counted, countedLoops } from '../iterations.js';

@@ -1,5 +1,5 @@
 /** Numbers in a body for known kinds of input, where each cell has one type. */
-import { packedElement } from '../../../../format/src/descriptor.js';
+import { packedElement } from '../../../../format/src/contracts/packing.js';
 import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { constant, convert, int, op, read } from '../../ir/build.js';
 import type { Expr, Fault, Type } from '../../ir/nodes.js';

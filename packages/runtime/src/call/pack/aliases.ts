@@ -132,4 +132,3 @@ export function checkAliases(packing: Packing, columns: readonly Column[]): void
     throw packing.refusal(name, 'has a getter that reads what the kernel may change.');
   });
 }
-

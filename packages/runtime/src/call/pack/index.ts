@@ -1,5 +1,5 @@
 /** Turns lists, records and rows into the flat typed arrays that engines take, and back. */
-import { packedElement } from '../../../../format/src/descriptor.js';
+import { packedElement } from '../../../../format/src/contracts/packing.js';
 import type { Tabled } from '../../../../format/src/tree/nodes.js';
 import { overlaps } from '../../memory/arrays.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
@@ -55,4 +55,3 @@ export async function pack(request: Request): Promise<Packed> {
   const inputs = { values, kinds, residents, hasResidents: residents.some(Boolean) };
   return { inputs, profile, unpack: (steps) => packing.unpack(steps) };
 }
-

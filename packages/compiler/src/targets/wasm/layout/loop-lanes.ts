@@ -5,8 +5,7 @@
  * Lanes meet their checks in another order than the source does. So a round in which one fails only ends its stage, and the
  * next runs it again. The last meets the first fault.
  */
-import { PACK } from '../../../../../format/src/contracts/wasm.js';
-import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { LANE_COSTS, PACK } from '../../../../../format/src/contracts/wasm.js';
 import { analyseUniformity } from '../../../analysis/uniformity.js';
 import { likelyTrips } from '../../../analysis/weight.js';
 import {

@@ -85,7 +85,12 @@ class Nest {
 
   #termOf({ term, tests }: Addition, counters: readonly Variable[]): Expr | undefined {
     const guard = this.#analysis.closed(allOf(tests), counters);
-    if (!guard || hasLoads(guard) || !this.#isShared(guard) || weightOf([when(guard, []), when(term, [])]) > MOST_WEIGHT)
+    if (
+      !guard ||
+      hasLoads(guard) ||
+      !this.#isShared(guard) ||
+      weightOf([when(guard, []), when(term, [])]) > MOST_WEIGHT
+    )
       return undefined;
     if (tests.length > 0) return this.#padded(term, guard);
     // As in `inside ? x[i] : 0`, which is padded already.

@@ -1,6 +1,6 @@
 /** Guesses how much faster gangs run a block than lone items do. */
-import { PACK } from '../../../../../format/src/contracts/wasm.js';
-import { GUESSED_TRIPS, LANE_COSTS } from '../../../../../format/src/costs.js';
+import { LANE_COSTS, PACK } from '../../../../../format/src/contracts/wasm.js';
+import { GUESSED_TRIPS } from '../../../../../format/src/trips.js';
 import { likelyTrips, operationCount } from '../../../analysis/weight.js';
 import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
 import { isInteger } from '../../../ir/types.js';

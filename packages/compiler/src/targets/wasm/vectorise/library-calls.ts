@@ -1,5 +1,5 @@
 /** Calls of library functions. Each is written once for each gang and each pattern of uniform arguments. */
-import { LANE_COSTS } from '../../../../../format/src/costs.js';
+import { LANE_COSTS } from '../../../../../format/src/contracts/wasm.js';
 import { operationCount } from '../../../analysis/weight.js';
 import type { IrArray, IrFunction, Variable } from '../../../ir/nodes.js';
 import { functionBlock } from '../../../ir/walk.js';
