@@ -54,6 +54,20 @@ describe.each(backends)('on %s', (backend) => {
   });
 });
 
+it('gives zeros past a last row that is short, whatever an earlier gradient has left', async () => {
+  const [x, loss] = [new Float64Array(12).fill(1), new Float64Array(1)];
+  class Rows extends Kernel {
+    run() {
+      const i = this.getGlobalId();
+      loss[0] += x[(i % 4) * 3 + Math.floor(i / 4)];
+    }
+  }
+  for (const items of [12, 10]) {
+    const [slopes] = await gradient(loss, [x], () => new Rows().execute(items));
+    expect(slopes.reduce((sum, slope) => sum + slope)).toBe(items);
+  }
+});
+
 it('follows records that an earlier call has moved', async () => {
   const [x, out] = [Float64Array.of(1, 2), new Float64Array(2)];
   const cells = [0, 1].map(() => ({ value: 0.5 }));

@@ -2,7 +2,7 @@
 import { jumpsOutOf } from '../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Stmt, Store } from '../ir/nodes.js';
 import { accessesIn, mapBlocks } from '../ir/walk.js';
-import { distanceOf, extentOf, type Axis, type Form } from './forms.js';
+import { distanceOf, extentOf, productOf, type Axis, type Form } from './forms.js';
 import { sitesOf, statementAt, type Site } from './gather/sites.js';
 import type { Indexes } from './indexes.js';
 
@@ -58,8 +58,16 @@ function coverageOf(forms: readonly Form[], axes: readonly Axis[], indexes: Inde
   return least === 0 ? { elements } : undefined;
 }
 
+/** Whether every combination of the ids' digits is an item. Ten items in rows of four leave the last row short. */
+function fillsDigits({ ids, digits }: Indexes): boolean {
+  return [...digits].every(
+    ([d, { terms }]) => terms.size === 1 || productOf([...terms.keys()].map(extentOf)) === extentOf(ids.get(d)!),
+  );
+}
+
 /** The body must have been through `withAxes`, and each item must have its own elements of the array. */
 export function firstSumsOf(body: Block, array: IrArray, indexes: Indexes): FirstSums | undefined {
+  if (!fillsDigits(indexes)) return undefined;
   const accessesOf = (stmt: Stmt) => accessesIn([stmt]).filter((access) => access.array === array);
   const touches = (stmt: Stmt): stmt is Store => accessesOf(mapBlocks(stmt, () => [])).length > 0;
   const sites = sitesOf(body, touches);
