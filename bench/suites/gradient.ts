@@ -81,6 +81,8 @@ function ratioRow<Own extends Model>(
   return row<Own, number>({
     name: `${name}, on ${backend}`,
     data,
+    // Its two times are then taken one straight after the other, so that a change in the machine's load cannot pass for a ratio.
+    isolated: true,
     check(share) {
       if (!(Math.abs(share - 1) < 0.02))
         throw new Error(`The loss changes by ${share} times what the gradient predicts`);
@@ -122,7 +124,7 @@ function rowsOn(backend: Backend, small: boolean): Row[] {
 
 export default {
   title: 'Gradients',
-  note: 'All arrays are resident. `gradient` is the time of the value and the gradient together.',
-  seconds: 120,
+  note: 'All arrays are resident. `gradient` is the time of the value and the gradient together. On the GPU each gradient is awaited, and the values are queued ten at a time.',
+  seconds: 150,
   rows: (small) => (['gpu', 'wasm'] as const).flatMap((backend) => rowsOn(backend, small)),
 } satisfies Suite;

@@ -91,6 +91,38 @@ class Writer {
     ]);
   }
 
+  /** Mostly from the inputs alone, so that the loop around it needs no state. */
+  #term(scope: Scope, others: readonly string[]) {
+    const { dice } = this;
+    const k = scope.counters.at(-1)!;
+    const load = () => `this.${dice.pick(['a', 'b'])}[${dice.pick([k, `2 * ${k} + 1`, 'i', 'x', this.#index(scope)])}]`;
+    const factor = dice.chance(0.1) ? this.#value(scope, 1) : dice.pick([load(), ...others]);
+    return `(Math.sin(${load()} - ${factor}) / (2 + ${dice.pick([load(), ...others])} ** 2))`;
+  }
+
+  /** A long loop that picks a value, sums, or steps a state. */
+  #reduction({ counters, depth }: Scope) {
+    const { dice } = this;
+    const k = `k${this.#names++}`;
+    const scope = { counters: [...counters, k], depth: depth + 1 };
+    const target = dice.pick(['u', 'v', 'w']);
+    const others = ['u', 'v', 'w'].filter((name) => name !== target);
+    const update = dice.pick([
+      `${target} = Math.min(${target}, t);`,
+      `${target} = Math.max(t, ${target});`,
+      `if (t > ${target}) ${target} = t;`,
+      `if (t < 0.113) ${target} = t * ${others[0]};`,
+      `${target} += 0.03 * t;`,
+      `${target} += 0.03 * t;`,
+      `if (t > 0.113) ${target} -= 0.03 * t * t; else ${target} += 0.01 * ${others[1]};`,
+      `${target} += 0.1 * (${target} * this.a[${k}] - ${target});`,
+      `own[0] = 0.5 * own[1] + t; own[1] = Math.sin(own[2] - own[0]); own[2] = own[0] * t;`,
+    ]);
+    const skip = dice.chance(0.3) ? `if (${k} === ${dice.pick(['i', '30'])}) ${dice.pick(['continue', 'break'])};` : '';
+    const header = dice.pick([`${k} = 0; ${k} < this.steps; ${k}++`, `${k} = 36; ${k} > 1; ${k}--`]);
+    return `for (let ${header}) { ${skip} const t = ${this.#term(scope, others)}; ${update} }`;
+  }
+
   #statement(scope: Scope): string {
     const { dice } = this;
     const { counters, depth } = scope;
@@ -110,6 +142,8 @@ class Writer {
           `if (${this.#test(scope)}) { ${this.block(inner)} } ${dice.chance(0.5) ? `else { ${this.block(inner)} }` : ''}`,
       ],
       [depth < 3 && counters.length < 2 ? 3 : 0, () => this.#loop(scope)],
+      [depth < 3 && counters.length < 2 ? 3 : 0, () => this.#reduction(scope)],
+      [1, () => `this.stored[2 * i + ${dice.below(2)}] = ${this.#value(scope)};`],
       [depth > 0 ? 1 : 0, () => `if (${this.#test(scope)}) ${jump()};`],
     );
   }
@@ -127,6 +161,7 @@ export function sourceOf(seed: number) {
       a = new Float64Array(0);
       b = new Float64Array(0);
       rows = new Float64Array(0);
+      stored = new Float64Array(0);
       totals = new Float64Array(0);
       keys = Int32Array.of(2, 0, 3, 2);
       width = ${WIDTH};
@@ -147,16 +182,17 @@ export function randomPrograms(seeds: readonly number[]): Program[] {
   const loaded = load(seeds.map(sourceOf).map(({ text, size }) => ({ body: { parts: [text] }, size })));
   return loaded.map(({ compiled, complaints, program: { size } }) => ({ random }) => {
     if (complaints.length > 0) throw new Error(complaints.join('\n'));
-    const out = random(ITEMS * ROW + 2);
+    const out = random(ITEMS * (ROW + 2) + 2);
     const arrays: Record<string, Floats> = {
       a: random(LENGTH * WIDTH + WIDTH),
       b: random(LENGTH * WIDTH + WIDTH),
-      rows: out.subarray(2),
+      rows: out.subarray(2, -2 * ITEMS),
+      stored: out.subarray(-2 * ITEMS),
       totals: out.subarray(0, 2),
     };
     const kernel: Kernel = Object.assign(compiled(), arrays);
     // The first elements are read most.
-    const inputs = [arrays.a.subarray(0, 24), arrays.b.subarray(0, 24), arrays.a, arrays.b, out];
+    const inputs = [arrays.stored, arrays.a.subarray(0, 24), arrays.b.subarray(0, 24), arrays.a, arrays.b, out];
     return { out, inputs, calls: (run) => run(kernel, size) };
   });
 }

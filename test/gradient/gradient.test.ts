@@ -2,7 +2,7 @@
 import { get, Kernel, put, release } from 'runwide';
 import { gradient } from 'runwide/gradient';
 import { fill, max, sort, sum } from 'runwide/ops';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { deserialise } from '../../packages/compiler/src/ir/serialise.js';
 import { someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { Machine } from '../../packages/runtime/src/gradient/machine.js';
@@ -81,6 +81,58 @@ describe.each(backends)('on %s', (backend) => {
     const calls = () => [new Ties().execute(4, { backend }), max(x, { out: out.subarray(2), backend })];
     expect(listsOf(await gradient(out, [x], calls, { weights: [1, 10, 100] }))).toEqual([[-1, 112, 2, -1]]);
   });
+
+  it('gives ties in a long loop to the first operand, and passes a NaN on', async () => {
+    const [x, out] = [Float32Array.of(0, 3, 1, 3, 0, 2), new Float32Array(2)];
+    class Extremes extends Kernel {
+      run() {
+        let [most, least] = [-Infinity, Infinity];
+        for (let k = 0; k < x.length; k++) [most, least] = [Math.max(most, x[k]), Math.min(x[k], least)];
+        [out[0], out[1]] = [most, least];
+      }
+    }
+    const slopes = () => gradient(out, [x], () => new Extremes().execute(1, { backend }), { weights: [1, 10] });
+    expect(listsOf(await slopes())).toEqual([[0, 1, 0, 0, 10, 0]]);
+    x[2] = NaN;
+    expect((await slopes())[0].some(Number.isNaN)).toBe(true);
+    expect([...out]).toEqual([NaN, NaN]);
+  });
+});
+
+it.runIf(backends.includes('wasm'))('gathers slab by slab where all the items would stage too much', async () => {
+  const [items, steps] = [2 ** 16 + 1, 520];
+  const [x, loss] = [new Float32Array(items + steps - 1), new Float32Array(1)];
+  class Smooth extends Kernel {
+    run() {
+      let mean = 0;
+      for (let k = 0; k < 520; k++) mean = 0.99 * mean + x[this.getGlobalId() + k];
+      loss[0] += mean;
+    }
+  }
+  let slopes = x;
+  const { kernels } = await watching(async () => {
+    [slopes] = await gradient(loss, [x], () => new Smooth().execute(items, { backend: 'wasm' }));
+  });
+  expect(kernels.some(({ body }) => someStmt(body, ({ kind }) => kind === 'atomic'))).toBe(false);
+  const series = (terms: number) => (1 - 0.99 ** terms) / 0.01;
+  const wanted = (i: number) => series(Math.min(steps, x.length - i)) - series(Math.max(0, steps - 1 - i));
+  expect(slopes.findIndex((slope, i) => !(Math.abs(slope - wanted(i)) < 1e-2))).toBe(-1);
+});
+
+it('clears no adjoint between the passes of a stencil', async () => {
+  const [now, next] = [new Float32Array(8), new Float32Array(8)];
+  class Shift extends Kernel {
+    run() {
+      const i = this.getGlobalId();
+      next[i] = i > 0 ? 0.5 * (now[i] + now[i - 1]) : now[i];
+    }
+  }
+  const chore = vi.spyOn(Machine.prototype, 'chore');
+  const weights = [0, 0, 0, 0, 0, 0, 0, 16];
+  const results = await gradient(now, [now], () => new Shift().execute(8, { passes: 4, swap: [now, next] }), { weights });
+  expect(listsOf(results)).toEqual([[0, 0, 0, 1, 4, 6, 4, 1]]);
+  expect(chore.mock.calls.map(([name]) => name)).not.toContain('clear');
+  chore.mockRestore();
 });
 
 it('gives zeros for an input that is not used, and may overwrite an input with its result', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { gpuEngine } from '../../packages/runtime/src/engines/gpu/index.js';
+import { gpuFacts } from '../../packages/runtime/src/choice/availability.js';
 import { backends, hasGpu } from '../support/backends.js';
 import { mismatches, referenceOf } from './differences.js';
 import { calls } from './programs/calls.js';
@@ -10,7 +10,7 @@ import { losses } from './programs/losses.js';
 /** A software adapter takes seconds to compile doubles and nested loops, so it gets floats, and not these. */
 const SLOW_IN_SOFTWARE =
   /data ends|break|long recurrence|time steps|elimination|recursion|barriers|doubles|channels|cut-off|farthest|limit/;
-const isSoftware = hasGpu && (await gpuEngine.facts()).software;
+const isSoftware = hasGpu && (await gpuFacts()).software;
 
 describe.each(Object.entries({ language, indexes, losses, calls }))('%s', (_, programs) => {
   it.each(Object.entries(programs))('%s', async (name, program) => {

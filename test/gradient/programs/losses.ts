@@ -126,6 +126,19 @@ class Cell extends Grid {
   }
 }
 
+class Oscillator extends Grid {
+  run() {
+    const i = this.getGlobalId();
+    let [x, v] = [this.a[i], 0];
+    for (let t = 86; t > 0; t -= 2) {
+      if (t === 40) continue;
+      v -= 0.1 * this.b[0] * x * x * x - 0.01 * this.a[t];
+      x += 0.1 * v;
+    }
+    this.out[i] = x;
+  }
+}
+
 class Normalise extends Grid {
   run() {
     const { a, b, depth } = this;
@@ -154,6 +167,7 @@ export const losses: Record<string, Program> = {
   'a blur that is clamped at both ends': over(Blur, 24, [24, 7, 24]),
   'a sum that runs in parts': over(Regression, 2053, [2053 * 8, 64, 1]),
   'a recurrent cell in doubles': over(Cell, 3, [120, 25, 3]),
+  'steps of an oscillator': over(Oscillator, 5, [87, 1, 5]),
   'rows of length 1': over(Normalise, 5, [45, 9, 45]),
   'stores to some elements': over(Some, 8, [16, 8, 17]),
   'arrays that are longer than their items reach': over(Normalise, 4, [45, 12, 45]),

@@ -6,6 +6,7 @@ import { activityOf, checkNoBits, type Activity, type Flow } from './activity.js
 import { Backward, LOG_ITEM } from './backward.js';
 import { doubtfulArrays, trialOf } from './clashes.js';
 import { CONTEST_PASSES, withWinners } from './extremes.js';
+import type { Setting } from './gather/kernel.js';
 import { Indexes, withAxes, type Facts } from './indexes.js';
 import { asItems, itemNumber, withoutAtomics, type Items } from './items.js';
 import { prune } from './liveness.js';
@@ -14,6 +15,7 @@ import { loadedBy, writtenBy } from './places.js';
 import { preaccumulated } from './preaccumulate.js';
 import { straightened, withLateArrays, withoutReports, withSettledTests } from './prepare.js';
 import type { Primal } from './primal.js';
+import { inStretches, withStateInVariables } from './recurrences.js';
 import { Reverser } from './reverse/index.js';
 import { structured } from './reverse/jumps.js';
 import { logSizeOf } from './reverse/log-size.js';
@@ -75,7 +77,7 @@ class Derivation {
   readonly #sources: Sources;
   readonly #items: Items;
   readonly #answer: IrArray;
-  readonly #facts: Facts;
+  readonly #setting: Setting;
   readonly #writer: StepWriter;
   /** By memory that is `apart`: the array through which it is read. */
   readonly #readers = new Map<number, IrArray>();
@@ -85,10 +87,11 @@ class Derivation {
     private readonly question: Question,
     numberOf: Numbers,
   ) {
-    this.#facts = (input) => numberOf(this.#sources.list[input]);
+    const facts: Facts = (input) => numberOf(this.#sources.list[input]);
     const sources = (this.#sources = new Sources(primal.sources));
     this.#items = asItems(primal.kernel, primal.range, question.inOrder, sources);
-    this.#writer = new StepWriter(primal, sources, this.#facts, question.partial);
+    this.#setting = { facts, sources, isOnCpu: question.isOnCpu };
+    this.#writer = new StepWriter(primal, sources, facts, question.partial);
     this.#answer = sources.array('answer', 'i32', ANSWER);
     for (const memory of question.apart) {
       const { name, element } = primal.arrays[memory];
@@ -97,7 +100,7 @@ class Derivation {
   }
 
   #indexes(body: Block): Indexes {
-    return new Indexes(body, this.#items.sizes, this.#facts);
+    return new Indexes(body, this.#items.sizes, this.#setting.facts);
   }
 
   #memoriesOf(arrays: Iterable<IrArray>): number[] {
@@ -144,7 +147,7 @@ class Derivation {
       : { body: selecting, arrays: [] };
     const mayAccumulate = maySave && !isCareful && this.#items.sizes.size > 0;
     const versions =
-      mayAccumulate && preaccumulated(body, this.#activity(body).active, this.#indexes(body), this.#sources);
+      mayAccumulate && preaccumulated(body, this.#activity(body).active, this.#indexes(body), this.#setting);
     return versions
       ? { forward: versions.forward, model: modelOf(versions.model), saved, spared: [...loadedBy(body), ...saved] }
       : { forward: body, model: modelOf(body), saved, spared: [] };
@@ -155,7 +158,9 @@ class Derivation {
     const [sources, writer] = [this.#sources, this.#writer];
     const { sizes } = this.#items;
     const { forward, model, saved, spared } = this.#prepare();
-    const plain = straightened(this.#quiet(this.#withReaders(model)), (body) => this.#indexes(body));
+    const straight = straightened(this.#quiet(this.#withReaders(model)));
+    const scalar = withStateInVariables(straight, (body) => this.#indexes(body));
+    const plain = question.isOnCpu ? scalar : inStretches(scalar, this.#activity(scalar).active, this.#indexes(scalar));
     const activity = this.#activity(plain);
     checkNoBits(plain, activity.varied);
     const all = [...this.primal.arrays, ...this.#readers.values()];
@@ -212,8 +217,7 @@ class Derivation {
 
     const main = logSize ? expandLog(reversed, reverser.undoing.top, LOG_ITEM, sources) : reversed;
     const targets = [...adjoints].flatMap(([array, adjoint]) => (written.has(array) ? [] : adjoint));
-    const setting = { facts: this.#facts, sources, isOnCpu: question.isOnCpu };
-    const steps = new Backward(writer, setting, [...adjoints.values()], targets).stepsOf(main, sizes);
+    const steps = new Backward(writer, this.#setting, [...adjoints.values()], targets).stepsOf(main, sizes);
     if (extremes) steps.unshift(writer.backward('winners', extremes.contest!, 'items', CONTEST_PASSES));
     const usesIds = (body: Block): boolean =>
       hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'globalId');

@@ -23,11 +23,11 @@ import type { Block, Expr, IrArray, Load, Loop, Stmt, Variable } from '../ir/nod
 import { assignedIn, mapBlocks, rewriteExpr, rewriteExprs, visitExprs } from '../ir/walk.js';
 import { carries } from './activity.js';
 import { distanceOf, exprOf, extentOf, type Form } from './forms.js';
+import type { Setting } from './gather/kernel.js';
 import type { Indexes } from './indexes.js';
 import { itemOrder, layoutOf, MOST_KEPT_ELEMENTS } from './layout.js';
 import { writtenBy, zero, type Place } from './places.js';
 import { compute, Propagation, type Computed } from './reverse/propagate.js';
-import type { Sources } from './sources.js';
 
 const LEAST_TRIPS = 32;
 const MOST_PARTIALS = 8;
@@ -76,7 +76,7 @@ function summingOf(loop: Loop, active: ReadonlySet<Place>, written: ReadonlySet<
 }
 
 /** Each addition to the sum is followed by a backward sweep through the constants in scope. */
-function withPartials({ loop, sum, invariants }: Summing): Loop {
+function withPartials({ loop, sum, invariants }: Summing, isOnCpu: boolean): Loop {
   const partials = new Map(
     invariants.flatMap(({ value, partial }) => (value.kind === 'variable' ? [[value.variable, partial]] : [])),
   );
@@ -98,10 +98,10 @@ function withPartials({ loop, sum, invariants }: Summing): Loop {
         out.push(mapBlocks(stmt, (inner) => visit(inner, definitions)));
         continue;
       }
-      // The statement keeps its form, and so its bits. The sweep names the same operations, which later compilers merge.
       const value = rewriteExpr(stmt.value, nameLoad);
       const computed = carries(value, varied) ? compute(value, varied, out) : undefined;
-      out.push({ ...stmt, value });
+      // A GPU makes one instruction of a division by a root only as it is written, and its driver merges what repeats.
+      out.push({ ...stmt, value: isOnCpu && computed ? computed.value : value });
       if (!computed) continue;
       if (stmt.kind === 'let') {
         definitions.push([stmt.variable, { ...computed, value: read(stmt.variable) }]);
@@ -131,7 +131,7 @@ export function preaccumulated(
   body: Block,
   active: ReadonlySet<Place>,
   indexes: Indexes,
-  sources: Sources,
+  { sources, isOnCpu }: Setting,
 ): Preaccumulated | undefined {
   const written = writtenBy(body);
   const versions = new Map<Stmt, Preaccumulated>();
@@ -162,7 +162,7 @@ export function preaccumulated(
     }
     const starts = invariants.map(({ partial }) => declare(partial, zero(partial.type)));
     return {
-      forward: [...starts, withPartials(summing), ...saves],
+      forward: [...starts, withPartials(summing, isOnCpu), ...saves],
       model: [...before, ...rewriteExprs([loop], (expr) => constants.get(expr) ?? expr), ...after],
     };
   }

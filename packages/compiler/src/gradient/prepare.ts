@@ -1,25 +1,21 @@
 /** Rewrites that change no value, and make an item's code cheaper to reverse. */
 import { reductionsOf } from '../analysis/reductions.js';
-import { assign, constant, declare, op, read, variable } from '../ir/build.js';
+import { assign, declare, op, read, variable } from '../ir/build.js';
 import { carriedBy, constantTrips } from '../ir/loops.js';
 import type { Access, Block, Expr, IrArray, Label, Loop, Stmt } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { accessesIn, arraysOf, mapBlocks, rewriteStmts, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
-import { intoRegisters } from '../loops/registers.js';
+import { accessesIn, arraysOf, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
 import { scalarise } from '../loops/scalarise.js';
 import { unroll } from '../loops/unroll.js';
-import { fold } from '../simplify/fold.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { distanceOf, axisForm } from './forms.js';
-import { withAxes, type Indexes } from './indexes.js';
-import { loadedBy, rewriteAccesses, rewriteWithLengths, writtenBy } from './places.js';
+import type { Indexes } from './indexes.js';
+import { rewriteAccesses } from './places.js';
 import { exitOf } from './reverse/jumps.js';
 
 /** Enough for the coordinates of a point. */
 export const SHORT_LOOP = 4;
 const UNROLL_LIMITS = { trips: SHORT_LOOP, weight: 160 };
-/** For all the arrays that a long loop carries as variables. */
-const MOST_STATE_ELEMENTS = 32;
 
 const REPORTS: ReadonlySet<Stmt['kind']> = new Set(['check', 'log', 'debugger', 'comment'] as const);
 
@@ -76,49 +72,16 @@ function levelsOfSums(body: Block): Set<Label> {
   return levels;
 }
 
-/** The private arrays that a long loop carries whole from one iteration to the next, as a recurrent cell does. */
-function stateArraysOf(block: Block, indexes: Indexes): IrArray[] {
-  const found = new Set<IrArray>();
-  visitStmts(block, (loop) => {
-    if (loop.kind !== 'loop') return;
-    const axis = indexes.axisOf(loop);
-    for (const array of writtenBy([loop])) {
-      if (array.space !== 'private' || !loadedBy([loop]).has(array)) continue;
-      const accesses = accessesIn([loop]).filter((access) => access.array === array);
-      const isWhole = accesses.every(({ index }) => indexes.exactForm(index)?.terms.has(axis!) === false);
-      const first = loop.body.find((stmt) => arraysOf([stmt]).includes(array));
-      if (isWhole && !fills(first, array, indexes) && indexes.meanTrips(loop) > MOST_STATE_ELEMENTS) found.add(array);
-    }
-  });
-  return [...found];
-}
-
-/** As variables, a small state lies in the loop's checkpoints. As an array, each of its stores would be logged. */
-function withStateInVariables(body: Block, indexesOf: (body: Block) => Indexes): Block {
-  if (!arraysOf(body).some(({ space }) => space === 'private')) return body;
-  const code = withAxes(body);
-  const indexes = indexesOf(code);
-  const state = stateArraysOf(code, indexes);
-  const elements = state.reduce((sum, { length }) => sum + (indexes.numberOf(length!) ?? Infinity), 0);
-  if (elements === 0 || elements > MOST_STATE_ELEMENTS) return body;
-  const sizes = new Set<number>();
-  for (const { length } of state) visitExpr(length!, (expr) => expr.kind === 'param' && sizes.add(expr.input));
-  const known = (expr: Expr): Expr =>
-    expr.kind === 'param' && sizes.has(expr.input) ? constant(expr.type, indexes.numberOf(expr)!) : fold(expr);
-  const outcome = intoRegisters(simplifyBlock(rewriteWithLengths(body, known)));
-  return typeof outcome === 'string' ? body : simplifyBlock(outcome.body);
-}
-
-export function straightened(body: Block, indexesOf: (body: Block) => Indexes): Block {
+export function straightened(body: Block): Block {
   const levels = levelsOfSums(body);
   const keep = ({ label }: Loop): boolean => levels.has(label);
   const unrolled = unroll(rewriteStmts(body, asChoices), { ...UNROLL_LIMITS, keep }).body;
   const scalar = scalarise(unrolled);
-  return withStateInVariables(typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body), indexesOf);
+  return typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body);
 }
 
 /** Whether a statement is a loop that stores to each element of an array in turn, and reads none before that. */
-function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolean {
+export function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolean {
   const axis = stmt?.kind === 'loop' && stmt.count?.step === 1 && !exitOf(stmt) && indexes.axisOf(stmt);
   if (!axis) return false;
   const accesses = accessesIn([stmt]).filter((access) => access.array === array);

@@ -1,6 +1,6 @@
 /** One call on the way from the inputs to the loss: it runs once, keeping what its derivative needs, and is later reversed. */
 import { mapTriple } from '../../../format/src/contracts/schedule.js';
-import { derivativeOf, primalOf, Undifferentiable } from '../../../compiler/src/gradient/entry.js';
+import { derivativeOf, Undifferentiable } from '../../../compiler/src/gradient/entry.js';
 import type { Derivative, Derived, Primal, Question } from '../../../compiler/src/gradient/entry.js';
 import { callOf, type Request } from '../call/call.js';
 import { pack } from '../call/pack/index.js';
@@ -10,8 +10,6 @@ import { runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
 import { KernelError } from '../errors.js';
 import { Execution } from '../plan/execution.js';
-import { isIndependent } from '../sharing/independent.js';
-import { verdictOf } from '../sharing/verdict.js';
 import type { Report } from '../types.js';
 import type { Adjoints, Link } from './adjoints.js';
 import { partOf, type Held } from './held.js';
@@ -21,8 +19,9 @@ import { Passes } from './passes.js';
 import { movedBy, type Pieces, type Typed } from './pieces.js';
 import type { Node } from './recording.js';
 import { refusal, siteOfInput } from './refusals.js';
-import { spansOf, type Spans } from './spans.js';
+import type { Spans } from './spans.js';
 import { Steps } from './steps.js';
+import { surveyOf } from './survey.js';
 import type { Version, Versions } from './versions.js';
 
 /** A call that would take this long on `js` repays a derivative of its own. */
@@ -68,20 +67,11 @@ export class TapedCall {
     useful: ReadonlySet<number>,
   ) {
     const { call, memories } = operands;
-    const { descriptor, kinds, values, launch } = call;
+    const { descriptor, launch } = call;
     if (operands.punned !== undefined)
       this.#refuse('it writes an array that overlaps one of another type', operands.punned);
-    const verdict = isIndependent(call) ? { mayConflict: false, totals: [] } : verdictOf(call);
-    const forms = memories.map(({ element, inputs, shifted }) => ({ element, inputs, shifted }));
-    this.#primal = primalOf({
-      descriptor,
-      kinds,
-      values,
-      launch,
-      memories: forms,
-      atomics: verdict?.treatment?.atomics,
-    });
-    const spans = (this.#spans = spansOf(this.#primal, operands));
+    const { primal, spans, inOrder, mayConflict } = surveyOf(operands, request.capture.nested.length > 0);
+    [this.#primal, this.#spans] = [primal, spans];
     const those = (test: (memory: number) => boolean): number[] => [...memories.keys()].filter(test);
     const isVaried = (memory: number): boolean =>
       [memories[memory].whole, ...memories[memory].links.map(({ piece }) => piece)].some((piece) =>
@@ -91,8 +81,6 @@ export class TapedCall {
       const [{ whole }, { needed }] = [memories[memory], spans[memory]];
       return needed[1] > needed[0] && 2 * (needed[1] - needed[0]) <= whole.array.length && sweep.written.has(whole);
     };
-    const inOrder = !verdict || !!verdict.conflict;
-    const mayConflict = !!verdict?.mayConflict;
     const isAlone = launch.passes === 1 && !call.swap && !node.extras && request.capture.nested.length === 0;
     const { logs, throws, needsGroups } = descriptor.summary;
     const isPlain = !logs && !throws && !needsGroups && !call.onProgress && request.options.backend !== 'debug';

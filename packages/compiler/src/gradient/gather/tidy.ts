@@ -10,6 +10,13 @@ const LONG_LOOP = 32;
 /** So does one whose bound would move by less than this share of its length. All items can then run it in step. */
 const MARGIN = 1 / 8;
 
+/** A bound without a clamp is one that the schedules can peel. */
+function tighter(name: 'min' | 'max', form: Form, bound: Expr): Expr {
+  const [low, high] = rangeOf(form);
+  const isInside = bound.kind === 'const' && (name === 'min' ? high <= bound.value : low >= bound.value);
+  return isInside ? exprOf(form) : op(name, exprOf(form), bound);
+}
+
 class Tidier {
   constructor(
     private readonly indexes: Indexes,
@@ -73,8 +80,8 @@ class Tidier {
       const isMargin = high > low && high - low <= MARGIN * extentOf(axis);
       if (sign === 0) outside.push(form);
       else if (Math.abs(sign) > 1 || extentOf(axis) < LONG_LOOP || isMargin) inside.push(form);
-      else if (sign > 0) from = op('max', exprOf(scaled(rest, -1)), from);
-      else to = op('min', exprOf(shifted(rest, 1)), to);
+      else if (sign > 0) from = tighter('max', scaled(rest, -1), from);
+      else to = tighter('min', shifted(rest, 1), to);
     }
     const body = (counter: Expr): Block => [declare(axisVariableOf(loop)!, counter), ...under(inside, block)];
     return under(outside, countUp(loop.label, from, to, body));

@@ -4,13 +4,14 @@ import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
 import { carriedBy } from '../../../ir/loops.js';
-import type { Block, BuiltinName, Dimension, Expr } from '../../../ir/nodes.js';
-import { hasExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
+import type { Block, BuiltinName, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
+import { hasExpr, someExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import type { Layout } from './layout.js';
 import { roleOf } from './loop-roles.js';
 import { payoffOf } from './payoff.js';
+import { isUniform } from './shapes.js';
 
 /** The items that there are to make a gang of. */
 export interface Room {
@@ -76,10 +77,21 @@ function transposes(block: Block, acrossShapes: Divergence, { id, axes }: Room):
   return found;
 }
 
+/** Whether all items add to one element after another. Summing the lanes for each costs a wide gang no more. */
+function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
+  const isShared = (stmt: Stmt): boolean =>
+    stmt.kind === 'atomic' &&
+    !stmt.result &&
+    isUniform(divergence.ofExpr(stmt.index)) &&
+    someExpr(stmt.index, ({ kind }) => kind === 'variable');
+  return someStmt(block, (stmt) => stmt.kind === 'loop' && someStmt(stmt.body, isShared));
+}
+
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 export function packsFor(block: Block, divergence: Divergence): number {
   const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.ofExpr(expr).stride !== 0;
-  return hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector) ? 2 : 4;
+  if (hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector)) return 2;
+  return sumsLanesInLoop(block, divergence) ? 8 : 4;
 }
 
 function carriesWideValues(block: Block): boolean {

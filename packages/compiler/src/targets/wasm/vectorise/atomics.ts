@@ -50,8 +50,11 @@ export class AtomicWriter {
     carriedIndex?: () => Value,
   ): void {
     const on = (element: ElementType, exclusive: Atomic['exclusive']): void => {
-      const operands = atomic.operands.map((operand) => this.#math.convert(operand, valueType(element)));
-      this.perform({ op: atomic.op, reach: reach(element), operands, needsResult: false, exclusive });
+      const own = { ...atomic, reach: reach(element), needsResult: false, exclusive };
+      // Lanes that add to one element are summed in their own type, before they are widened.
+      const isSum = atomic.op === 'add' && atomic.operands[0].type === 'f32' && this.#gang.lanes > 1;
+      if (isSum && isUniform(own.reach.address.shape)) return this.#reduce(own, 'add');
+      this.perform({ ...own, operands: own.operands.map((operand) => this.#math.convert(operand, valueType(element))) });
     };
     const { element, space, input } = array;
     const copy = space === 'global' && isCombining(atomic.op) ? copyElement(element, mergeOf(atomic.op)) : element;
@@ -152,7 +155,8 @@ export class AtomicWriter {
     const four = total(cells);
     const two = combine(four, pickWords(four, four, [2, 3, 2, 3]));
     const one = combine(two, pickWords(two, two, [1, 1, 1, 1]));
-    this.#updateOnce(atomic, scalar(type, onLane(ins(`${scalarType(type)}x4.extract_lane`, one), 0)));
+    const result = scalar(type, onLane(ins(`${scalarType(type)}x4.extract_lane`, one), 0));
+    this.#updateOnce(atomic, this.#math.convert(result, valueType(atomic.reach.element)));
   }
 
   #onPacks(op: Combining, type: Type): (a: Code, b: Code) => Code {

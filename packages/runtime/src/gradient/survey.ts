@@ -1,0 +1,35 @@
+/** What follows from a call's fields and range alone. A fit makes the same calls at each step, so it is kept. */
+import type { Launch } from '../../../format/src/formula.js';
+import { primalOf, type Primal } from '../../../compiler/src/gradient/entry.js';
+import type { RuntimeCall } from '../call/call.js';
+import { isIndependent } from '../sharing/independent.js';
+import { verdictOf } from '../sharing/verdict.js';
+import type { Operands } from './operands.js';
+import { spansOf, type Spans } from './spans.js';
+
+export interface Survey {
+  readonly primal: Primal;
+  readonly spans: readonly Spans[];
+  readonly inOrder: boolean;
+  readonly mayConflict: boolean;
+}
+
+/** A call's inputs stay one object for as long as the kernel's fields do not change. */
+const latest = new WeakMap<RuntimeCall['inputs'], { readonly launch: Launch; readonly survey: Survey }>();
+
+function surveyAfresh(operands: Operands): Survey {
+  const { call } = operands;
+  const { descriptor, kinds, values, launch } = call;
+  const verdict = isIndependent(call) ? { mayConflict: false, totals: [] } : verdictOf(call);
+  const memories = operands.memories.map(({ element, inputs, shifted }) => ({ element, inputs, shifted }));
+  const primal = primalOf({ descriptor, kinds, values, launch, memories, atomics: verdict?.treatment?.atomics });
+  const spans = spansOf(primal, operands);
+  return { primal, spans, inOrder: !verdict || !!verdict.conflict, mayConflict: !!verdict?.mayConflict };
+}
+
+export function surveyOf(operands: Operands, hasLists: boolean): Survey {
+  const { inputs, launch, swap } = operands.call;
+  if (hasLists || swap) return surveyAfresh(operands);
+  if (latest.get(inputs)?.launch !== launch) latest.set(inputs, { launch, survey: surveyAfresh(operands) });
+  return latest.get(inputs)!.survey;
+}
