@@ -129,7 +129,9 @@ it('clears no adjoint between the passes of a stencil', async () => {
   }
   const chore = vi.spyOn(Machine.prototype, 'chore');
   const weights = [0, 0, 0, 0, 0, 0, 0, 16];
-  const results = await gradient(now, [now], () => new Shift().execute(8, { passes: 4, swap: [now, next] }), { weights });
+  const results = await gradient(now, [now], () => new Shift().execute(8, { passes: 4, swap: [now, next] }), {
+    weights,
+  });
   expect(listsOf(results)).toEqual([[0, 0, 0, 1, 4, 6, 4, 1]]);
   expect(chore.mock.calls.map(([name]) => name)).not.toContain('clear');
   chore.mockRestore();

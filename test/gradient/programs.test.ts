@@ -9,7 +9,7 @@ import { losses } from './programs/losses.js';
 
 /** A software adapter takes seconds to compile doubles and nested loops, so it gets floats, and not these. */
 const SLOW_IN_SOFTWARE =
-  /data ends|break|long recurrence|time steps|elimination|recursion|barriers|doubles|channels|cut-off|farthest|limit/;
+  /data ends|break|long recurrence|time steps|elimination|recursion|barriers|doubles|channels|cut-off|farthest|limit|oscillator/;
 const isSoftware = hasGpu && (await gpuFacts()).software;
 
 describe.each(Object.entries({ language, indexes, losses, calls }))('%s', (_, programs) => {

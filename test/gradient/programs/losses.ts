@@ -72,6 +72,20 @@ class OwnDistance extends Grid {
   }
 }
 
+class TakenBack extends Grid {
+  run() {
+    const i = this.getGlobalId();
+    const x = this.b[i];
+    let sum = 0;
+    for (let j = 0; j < this.a.length; j++) {
+      const before = sum;
+      sum += x * this.a[j];
+      if (this.a[j] > 0.5) sum = before + Math.sin(x * this.a[j]);
+    }
+    this.out[i] = sum;
+  }
+}
+
 class Channels extends Grid {
   run() {
     const { width, height } = this;
@@ -163,6 +177,7 @@ export const losses: Record<string, Program> = {
   'the last above a limit': over(LastAbove, 12, [30, 12, 12]),
   'a potential with a cut-off': over(Potential, 36, [72, 36, 36]),
   'distances that include 0': over(OwnDistance, 33, [33, 33, 1]),
+  'terms that are taken back': over(TakenBack, 3, [33, 3, 3]),
   'a convolution over channels': over(Channels, [7, 5, 2], [175, 90, 70]),
   'a blur that is clamped at both ends': over(Blur, 24, [24, 7, 24]),
   'a sum that runs in parts': over(Regression, 2053, [2053 * 8, 64, 1]),

@@ -3,7 +3,7 @@
  * in the item for its own. So the call itself also sums the terms' partial derivatives by the latter, and keeps them. The
  * derivative then takes those coordinates for constants in the loop, and the sum for linear in them after it.
  */
-import { reductionsOf } from '../analysis/reductions.js';
+import { readsAny, reductionsOf } from '../analysis/reductions.js';
 import {
   assign,
   constant,
@@ -20,7 +20,7 @@ import {
 } from '../ir/build.js';
 import { definedIn, hasLoops, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, IrArray, Load, Loop, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, mapBlocks, rewriteExpr, rewriteExprs, visitExprs } from '../ir/walk.js';
+import { assignedIn, mapBlocks, rewriteExpr, rewriteExprs, someStmt, visitExprs } from '../ir/walk.js';
 import { carries } from './activity.js';
 import { distanceOf, exprOf, extentOf, type Form } from './forms.js';
 import type { Setting } from './gather/kernel.js';
@@ -55,7 +55,9 @@ function summingOf(loop: Loop, active: ReadonlySet<Place>, written: ReadonlySet<
     return undefined;
   const [inside, ids] = [definedIn([loop]), indexes.itemAxes];
   const invariants: Invariant[] = [];
-  let suits = reductionsOf(loop).some(({ op: name, isObserved }) => name === 'add' && !isObserved);
+  // From a copy of the sum, an iteration could take back a term whose partial derivatives have been added.
+  const isCopied = someStmt(loop.body, (stmt) => stmt.kind === 'let' && readsAny(stmt.value, new Set([sum])));
+  let suits = !isCopied && reductionsOf(loop).some(({ op: name, isObserved }) => name === 'add' && !isObserved);
   function note(use: Expr, value: Expr, isSame: (each: Invariant) => boolean, form?: Form): void {
     if (!invariants.some(isSame))
       invariants.push({ value, form, uses: new Set(), partial: variable('partial', use.type, true) });

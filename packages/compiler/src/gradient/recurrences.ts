@@ -62,7 +62,8 @@ function isRecurrence(loop: Loop, active: ReadonlySet<Place>): boolean {
 /** Writes out several iterations as one, whose states then lie in registers. A GPU takes longer to store a state than to run a light iteration. */
 export function inStretches(body: Block, active: ReadonlySet<Place>, indexes: Indexes): Block {
   const rewritten = rewriteCounted(body, ({ loop, counter, from, to, step }) => {
-    if (hasLoops(loop.body) || !runsToEnd(loop) || writtenBy([loop]).size > 0 || !isRecurrence(loop, active)) return undefined;
+    if (hasLoops(loop.body) || !runsToEnd(loop) || writtenBy([loop]).size > 0 || !isRecurrence(loop, active))
+      return undefined;
     const length = 2 ** Math.floor(Math.log2(Math.min(STRETCH.trips, STRETCH.weight / weightOf(loop.body))));
     const [first, end] = length > 1 ? [from, to].map((bound) => indexes.numberOf(bound)) : [];
     const trips = Math.ceil((end! - first!) / step);

@@ -54,7 +54,10 @@ export class AtomicWriter {
       // Lanes that add to one element are summed in their own type, before they are widened.
       const isSum = atomic.op === 'add' && atomic.operands[0].type === 'f32' && this.#gang.lanes > 1;
       if (isSum && isUniform(own.reach.address.shape)) return this.#reduce(own, 'add');
-      this.perform({ ...own, operands: own.operands.map((operand) => this.#math.convert(operand, valueType(element))) });
+      this.perform({
+        ...own,
+        operands: own.operands.map((operand) => this.#math.convert(operand, valueType(element))),
+      });
     };
     const { element, space, input } = array;
     const copy = space === 'global' && isCombining(atomic.op) ? copyElement(element, mergeOf(atomic.op)) : element;
