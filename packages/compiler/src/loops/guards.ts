@@ -6,7 +6,7 @@ import { sameExpr } from '../ir/same.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../ir/walk.js';
 import { negated } from '../simplify/branches.js';
 import { countReads } from '../simplify/shared.js';
-import { ItemAnalysis, withSafeLoads } from './item-analysis.js';
+import { type ItemAnalysis, withSafeLoads } from './item-analysis.js';
 import { countedLoops } from './iterations.js';
 
 /** A statement, and the tests under which it runs. */
