@@ -160,6 +160,20 @@ describe('beside a call that never ends', () => {
     }
   }
 
+  it('lets unordered calls pass, unless they share its memory', async () => {
+    const [controller, endless, reader] = [new AbortController(), new Endless(), new Squares()];
+    const { signal } = controller;
+    const running = gradient(endless.loss, [endless.x], () => endless.execute(1, { backend: 'js', signal }));
+    reader.loss = endless.x;
+    const behind = reader.execute(1, { ordered: false });
+    for (let call = 0; call < 3; call++) await new Squares().execute(2, { ordered: false });
+    expect(endless.x[0]).toBe(1);
+    controller.abort('stop');
+    await expect(running).rejects.toBe('stop');
+    await behind;
+    expect(endless.x[0]).toBe(2);
+  });
+
   it('rejects at once when it is aborted in the queue', async () => {
     const [long, short, kernel] = [new AbortController(), new AbortController(), new Squares()];
     const endless = new Endless().execute(1, { backend: 'js', signal: long.signal });

@@ -2,8 +2,10 @@
 import { ownError } from '../call/thrown.js';
 import { KernelError } from '../errors.js';
 import { findResident } from '../memory/registry.js';
+import type { Resident } from '../memory/resident.js';
 import { put } from '../memory/residency.js';
 import { typeOf } from '../ops/arguments.js';
+import { Scratch } from '../ops/scratch.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import { onAbort } from '../queue/aborts.js';
 import { submit, submittedCount } from '../queue/queue.js';
@@ -11,7 +13,7 @@ import { recorder } from '../queue/recorder.js';
 import type { Memory, Task } from '../queue/task.js';
 import { beginWrite, endWrite, type Write } from '../queue/writers.js';
 import { ASYNC_CALLBACK, checkArguments, type Floats, type GradientOptions } from './arguments.js';
-import { Job, locate, type Order } from './job.js';
+import { Job, locate, type Located, type Order } from './job.js';
 import { isTyped } from './pieces.js';
 import { Recording } from './recording.js';
 
@@ -40,10 +42,10 @@ const isThenable = (value: unknown): value is PromiseLike<unknown> =>
 /** Enough microtasks for a call's promise to reach whatever waits for it, through operations and nested helpers. */
 const SETTLING_TICKS = 64;
 
-/** One task of the queue, so that nothing comes between the calls and their derivatives. */
+/** One task of the queue, so that nothing which shares their memory comes between the calls and their derivatives. */
 class Gradient implements Task<void> {
-  readonly reachesAnything = true;
   readonly recording = new Recording();
+  readonly #scratch = new Scratch(true);
   #order: Order | undefined;
   #results: readonly Floats[] = [];
   #writes: Write[] = [];
@@ -106,11 +108,31 @@ class Gradient implements Task<void> {
     return [...this.#results, ...left.flatMap(({ task }) => task.writes?.() ?? [])];
   }
 
+  get reachesAnything(): boolean {
+    return this.recording.entries.some(({ task }) => task.reachesAnything ?? !(task.reads ?? task.writes));
+  }
+
+  residents(): [Resident, boolean][] {
+    const { weights, results = [] } = this.#order ?? {};
+    const of = (arrays: readonly Located[], isWritten: boolean): [Resident, boolean][] =>
+      arrays.flatMap((array) => (isTyped(array) && array.resident ? [[array.resident, isWritten]] : []));
+    return [
+      ...this.recording.entries.flatMap(({ task }) => task.residents?.() ?? []),
+      ...of(weights ? [weights] : [], false),
+      ...of(results, true),
+      ...this.#scratch.residents().map((resident): [Resident, boolean] => [resident, true]),
+    ];
+  }
+
+  plainWrites(): ArrayBufferView[] {
+    return this.recording.entries.flatMap(({ task }) => task.plainWrites?.() ?? []);
+  }
+
   async run(): Promise<void> {
     const { failure, entries, nodes } = this.recording;
     if (failure) throw failure.error;
     try {
-      await new Job(this.#order!).run();
+      await new Job(this.#order!, this.#scratch).run();
     } catch (error) {
       const failed = nodes.find((node) => !node.entries[0].hasRun)?.request;
       throw failed && error instanceof KernelError ? ownError(error, failed.capture) : error;

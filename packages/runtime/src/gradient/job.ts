@@ -2,6 +2,7 @@
 import { NAN_SITE } from '../../../compiler/src/gradient/entry.js';
 import { KernelError } from '../errors.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
+import type { Scratch } from '../ops/scratch.js';
 import type { Floats } from './arguments.js';
 import { onHost, partOf, type Held } from './held.js';
 import { Machine, type Setting } from './machine.js';
@@ -35,10 +36,13 @@ export class Job {
   readonly #tape: Tape;
   readonly #setting: Setting;
 
-  constructor(private readonly order: Order) {
+  constructor(
+    private readonly order: Order,
+    scratch: Scratch,
+  ) {
     const { nodes, loss, inputs, weights } = order;
     this.#subject = isTyped(loss) ? loss.array : loss;
-    this.#machine = new Machine(this.#subject);
+    this.#machine = new Machine(this.#subject, scratch);
     this.#tape = new Tape(this.#machine, nodes, loss, inputs);
     if (weights) this.#tape.useful.add(weights);
     const backends = nodes.flatMap(({ request }) => request?.options.backend ?? []);

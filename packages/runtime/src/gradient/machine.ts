@@ -11,7 +11,7 @@ import { errorAt } from '../engines/faults.js';
 import { isPrepared } from '../engines/index.js';
 import { ARRAY_TYPES, elementOf } from '../memory/arrays.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
-import { Scratch } from '../ops/scratch.js';
+import type { Scratch } from '../ops/scratch.js';
 import { Execution } from '../plan/execution.js';
 import type { Task } from '../queue/task.js';
 import type { NumberArray, Report } from '../types.js';
@@ -99,18 +99,20 @@ function captureOf({ js }: ConvertedDescriptor, operands: readonly Operand[]): C
 
 export class Machine {
   readonly sequence = new Sequence();
-  readonly #scratch = new Scratch(true);
   readonly #spare = new Map<string, Held[]>();
   readonly #known = new Map<string, object>();
 
   /** `subject` is the same for gradients that are likely to repeat each other. */
-  constructor(private readonly subject: object) {}
+  constructor(
+    private readonly subject: object,
+    private readonly scratch: Scratch,
+  ) {}
 
   /** A resident array of unspecified contents. */
   take(element: ElementType, length: number): Held {
     const spare = this.#spare.get(`${element} ${length}`)?.pop();
     if (spare) return spare;
-    const array = this.#scratch.take(ARRAY_TYPES[element], length);
+    const array = this.scratch.take(ARRAY_TYPES[element], length);
     return { array, resident: findResident(array) as ResidentArray | undefined };
   }
 
@@ -192,6 +194,6 @@ export class Machine {
   async close(): Promise<void> {
     await this.sequence.abandon();
     earlier.set(this.subject, this.#known);
-    this.#scratch.giveBack();
+    this.scratch.giveBack();
   }
 }

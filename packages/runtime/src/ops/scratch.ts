@@ -74,6 +74,10 @@ export class Scratch {
     return createBlock(size);
   }
 
+  residents(): ResidentArray[] {
+    return this.#taken.map(({ bytes }) => findResident(bytes) as ResidentArray);
+  }
+
   holds(memory: object): boolean {
     return this.#taken.some(({ bytes }) => bytes.buffer === (memory as ArrayBufferView).buffer);
   }
