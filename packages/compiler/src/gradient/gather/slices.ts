@@ -29,6 +29,7 @@ const CHEAP = new Set([
   'select',
   'convert',
   'sign',
+  'opaque',
 ]);
 
 export const isCostly = (expr: Expr): boolean => expr.kind === 'op' && isFloat(expr.type) && !CHEAP.has(expr.op);

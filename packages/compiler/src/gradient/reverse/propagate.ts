@@ -117,7 +117,11 @@ export class Propagation {
       if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
       if ('pass' in rule) return this.#pass(stmt, operand, [rule.pass(own), given[1]], rule.isDirect && keeps);
       let product: Scaled = [own, given[1] * (isSquare ? 2 : 1)];
-      for (const factor of rule.factors) product = this.#times(product, factor, operand.source.kind !== 'op');
+      rule.factors.forEach((factor, i) => {
+        // A driver would regroup float32 factors, and multiply the small ones first.
+        if (i > 0 && factor.type === 'f32') product = [op('opaque', product[0]), product[1]];
+        product = this.#times(product, factor, operand.source.kind !== 'op');
+      });
       this.#pass(stmt, operand, product);
     });
   }
