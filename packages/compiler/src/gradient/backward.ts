@@ -3,8 +3,9 @@ import { mapTriple } from '../../../format/src/contracts/schedule.js';
 import { builtin, int, op, unsigned } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
+import { hasLoops } from '../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray } from '../ir/nodes.js';
-import { hasExpr, rewriteExprs, rewriteStmts, visitAccesses } from '../ir/walk.js';
+import { arraysOf, hasExpr, rewriteExprs, rewriteStmts, someStmt, visitAccesses } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { extentOf, type Form } from './forms.js';
 import { gather, type Gathered } from './gather/index.js';
@@ -95,6 +96,9 @@ export class Backward {
     const isResult = (array: IrArray): boolean =>
       adjoints.includes(array) || setting.sources.of(array)?.is === 'scratch';
     const left = withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes);
+    const [only, other] = [...early, ...late];
+    if (only && !other && range === 'items' && this.#canFuse(only, left, indexes))
+      return [writer.summing('gradient', [...only.body, ...left], range, sizes)];
     const own = (): Step =>
       hasExpr(left, isLogItem)
         ? writer.backward('gradient', this.#inRuns(left, sizes), range)
@@ -107,6 +111,16 @@ export class Backward {
         new Map(DIMENSIONS.flatMap((d) => (size[d] > 1 ? [[d, int(size[d])]] : []))),
       );
     return [...early.map(gathering), ...(left.length > 0 ? [own()] : []), ...late.map(gathering)];
+  }
+
+  /** Whether each item may also be one of a gather's. Without loops, both would wait for memory, and mostly for the same. */
+  #canFuse({ body, range }: Gather, main: Block, indexes: Indexes): boolean {
+    const keyOf = (array: IrArray): unknown => JSON.stringify(this.setting.sources.of(array)) ?? array;
+    const disturbs = (a: Block, b: Block): boolean =>
+      [...writtenBy(a)].some((array) => arraysOf(b).map(keyOf).includes(keyOf(array)));
+    if (main.length === 0 || hasLoops([...body, ...main]) || disturbs(body, main) || disturbs(main, body)) return false;
+    const hasRange = DIMENSIONS.every((d) => range[d] === (indexes.ids.has(d) ? extentOf(indexes.ids.get(d)!) : 1));
+    return hasRange && !hasExpr(main, isLogItem) && !someStmt(main, ({ kind }) => kind === 'atomic');
   }
 
   /** Items that have an undo log run a few at a time, so that the log stays small. */

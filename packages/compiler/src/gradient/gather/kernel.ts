@@ -34,9 +34,11 @@ import { tidy } from './tidy.js';
 const PARTS = {
   onCpu: { items: 2 ** 14, terms: 1024 },
   /** A thread of a product takes many items. */
-  product: { items: 2 ** 19, terms: 256 },
+  product: { items: 2 ** 21, terms: 1024 },
   other: { items: 2 ** 17, terms: 256 },
 };
+/** So many fill a GPU as they are. */
+const AMPLE_ITEMS = 2 ** 18;
 /** The items that share each of a product's loads. */
 const LEAST_SHARERS = 8;
 
@@ -160,7 +162,7 @@ function splitOf(recipe: Recipe, serial: readonly Axis[], indexes: Indexes, isOn
   const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
   const { items, terms } = PARTS[kind];
   const wanted = Math.floor(Math.min(items / elements, productOf(serial.map(extentOf)) / terms));
-  if (wanted < 2) return undefined;
+  if (wanted < 2 || elements >= AMPLE_ITEMS) return undefined;
   const axis =
     serial.find((each) => extentOf(each) >= wanted) ?? serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a));
   const length = partLength(extentOf(axis), wanted);
