@@ -3,7 +3,7 @@ import { jumpsOutOf } from '../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Stmt, Store } from '../ir/nodes.js';
 import { accessesIn, mapBlocks } from '../ir/walk.js';
 import { distanceOf, extentOf, productOf, type Axis, type Form } from './forms.js';
-import { sitesOf, statementAt, type Site } from './gather/sites.js';
+import { sitesOf, statementAt, type Site } from './sites.js';
 import type { Indexes } from './indexes.js';
 
 /** The elements from 0 on: so many, or so many for each id of a dimension. */

@@ -100,8 +100,8 @@ export function exprOf({ constant, terms, offsets }: Form, valueOf = (axis: Axis
   return plus(sum, int(constant));
 }
 
-export function isNotNegative(form: Form, valueOf?: (axis: Axis) => Expr): Expr {
+export function isNotNegative(form: Form): Expr {
   const isFalling = [...form.terms.values()].every((coefficient) => coefficient < 0);
-  const varying = exprOf(scaled({ ...form, constant: 0 }, isFalling ? -1 : 1), valueOf);
+  const varying = exprOf(scaled({ ...form, constant: 0 }, isFalling ? -1 : 1));
   return isFalling ? op('le', varying, int(form.constant)) : op('ge', varying, int(-form.constant));
 }

@@ -7,7 +7,7 @@ import { constant, store } from '../ir/build.js';
 import type { Block, IrArray, Stmt, Store } from '../ir/nodes.js';
 import { rewriteStmts } from '../ir/walk.js';
 import { distanceOf } from './forms.js';
-import { sitesOf, statementAt, type Site } from './gather/sites.js';
+import { sitesOf, statementAt, type Site } from './sites.js';
 import type { Indexes } from './indexes.js';
 import { prune } from './liveness.js';
 import { areOwned, comparable } from './ownership.js';

@@ -10,7 +10,7 @@ import { isFloat } from '../ir/types.js';
 import { mapBlocks, rewriteExprs, rewriteStmts, someStmt } from '../ir/walk.js';
 import { carries } from './activity.js';
 import { extentOf } from './forms.js';
-import { sitesOf } from './gather/sites.js';
+import { sitesOf } from './sites.js';
 import type { Indexes } from './indexes.js';
 import { prune } from './liveness.js';
 import { changedBy, writtenBy } from './places.js';

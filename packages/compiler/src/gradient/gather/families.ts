@@ -9,7 +9,7 @@ import { axisForm, constantForm, distanceOf, extentOf, rangeOf, scaled, shifted,
 import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { isOneToOne, type Term } from '../ownership.js';
-import { guardsOf, type Site } from './sites.js';
+import { guardsOf, type Site } from '../sites.js';
 
 export interface Coordinate {
   readonly pivot: Axis;

@@ -14,7 +14,7 @@ import { areOwned, comparable } from '../ownership.js';
 import { plainSum, type Place } from '../places.js';
 import { canShareItems, familiesOf, type Coordinate, type Family, type Member } from './families.js';
 import { gathersOf, type Gather, type Instance, type Recipe, type Setting, type Total } from './kernel.js';
-import { sitesOf, statementAt, type Site } from './sites.js';
+import { sitesOf, statementAt, type Site } from '../sites.js';
 import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } from './slices.js';
 
 /** A schedule combines the atomics on so few elements in registers, which beats a second sweep over many items. */

@@ -14,7 +14,7 @@ import { addReads, changedBy, isArray, rewriteAccesses, writtenBy, zero, type Pl
 import { elementFor, fromElement, toElement } from '../reverse/checkpoints.js';
 import type { Sources } from '../sources.js';
 import { extentOf, type Axis } from '../forms.js';
-import { statementAt, type Level } from './sites.js';
+import { statementAt, type Level } from '../sites.js';
 
 const CHEAP = new Set([
   'add',

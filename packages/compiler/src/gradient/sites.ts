@@ -1,8 +1,8 @@
 /** Statements, mostly the sums into adjoints' elements, and the code around each. */
-import type { Atomic, Block, Loop, Stmt } from '../../ir/nodes.js';
-import { blocksOf } from '../../ir/walk.js';
-import type { Form } from '../forms.js';
-import type { Indexes } from '../indexes.js';
+import type { Atomic, Block, Loop, Stmt } from '../ir/nodes.js';
+import { blocksOf } from '../ir/walk.js';
+import type { Form } from './forms.js';
+import type { Indexes } from './indexes.js';
 
 /** A statement in its list. */
 export interface Level {
