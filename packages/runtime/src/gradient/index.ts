@@ -129,7 +129,7 @@ class Gradient implements Task<void> {
   }
 
   async run(): Promise<void> {
-    const { failure, entries, nodes } = this.recording;
+    const { failure, nodes } = this.recording;
     if (failure) throw failure.error;
     try {
       await new Job(this.#order!, this.#scratch).run();

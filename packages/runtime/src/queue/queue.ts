@@ -194,9 +194,9 @@ function advance(): void {
   isAdvanceDue = false;
   while (!pause) {
     if (hasNewUnordered) findDependencies();
-    const isHead = head && !head.hasStarted && !(wasHead && ready.size > 0);
-    if (!isHead && ready.size === 0) break;
-    start((wasHead = isHead) ? head! : ready.values().next().value!);
+    wasHead = head && !head.hasStarted && !(wasHead && ready.size > 0);
+    if (!wasHead && ready.size === 0) break;
+    start(wasHead ? head! : ready.values().next().value!);
   }
   if (!failures.isEmpty) failures.forgetBefore(head?.number ?? count + 1);
 }
