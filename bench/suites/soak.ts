@@ -6,7 +6,8 @@ import { figure } from '../harness/targets.js';
 
 const LENGTH = 256;
 const CALLS_IN_FLIGHT = 50;
-const GROWTH = 'growth of memory over the second half';
+const READINGS = 20;
+const GROWTHS = ['growth of memory over the second half', 'growth of objects and buffers over the second half'];
 const BACKENDS: readonly ExecuteOptions['backend'][] = ['auto', 'auto', 'js', 'js', 'js', 'wasm', 'wasm', 'gpu'];
 
 class Mix extends Kernel {
@@ -56,30 +57,40 @@ class Soak {
   }
 }
 
-async function memoryInUse(): Promise<number> {
+/** In MiB: all of the process, and JavaScript's objects and buffers. */
+async function memoryInUse(): Promise<[process: number, objects: number]> {
   for (let round = 0; round < 2; round++) {
     globalThis.gc?.();
     await new Promise(setImmediate);
   }
-  return process.memoryUsage.rss() / 2 ** 20;
+  const { rss, heapUsed, external } = process.memoryUsage();
+  return [rss / 2 ** 20, (heapUsed + external) / 2 ** 20];
+}
+
+/** The allocators hold and return tens of megabytes from moment to moment. A leak raises the least that they hold. */
+function growthOf(readings: readonly number[]): number {
+  const leastUpTo = (end: number): number => Math.min(...readings.slice(end - READINGS / 5, end));
+  return leastUpTo(READINGS) - leastUpTo(READINGS / 2);
 }
 
 export default {
   title: 'Soak',
-  seconds: 15,
+  seconds: 25,
   note: 'Calls on `js`, `wasm`, `gpu` and `auto` at random, 50 in flight, on shared plain and resident arrays, with faults among them.',
   rows(small) {
     const calls = small ? 2000 : 200_000;
     const runwide = (soak: Soak) => {
-      let growth = NaN;
+      const readings: [number, number][] = [];
       const run = async () => {
-        await soak.run(calls / 2, 1);
-        const before = await memoryInUse();
-        await soak.run(calls / 2, 2);
-        growth = (await memoryInUse()) - before;
+        for (let stretch = 1; stretch <= READINGS; stretch++) {
+          await soak.run(calls / READINGS, stretch);
+          readings.push(await memoryInUse());
+        }
       };
+      const figures = () =>
+        Object.fromEntries(GROWTHS.map((name, k) => [name, growthOf(readings.map((each) => each[k]))]));
       const result = () => Promise.all(soak.arrays.map(get));
-      return { run, result, once: true, repeats: calls, figures: () => ({ [GROWTH]: growth }) };
+      return { run, result, once: true, repeats: calls, figures };
     };
     return [
       row({
@@ -90,7 +101,7 @@ export default {
           checkClose(faults.seen, faults.expected, 0, 'the number of faults');
         },
         contenders: { runwide },
-        targets: [figure('runwide', GROWTH, { atMost: 16, unit: ' MiB' })],
+        targets: [16, 1].map((atMost, k) => figure('runwide', GROWTHS[k], { atMost, unit: ' MiB' })),
       }),
     ];
   },

@@ -77,7 +77,9 @@ export async function failureOf(
   try {
     const { reason } = await kernel.execute(size, { backend, passes });
     if (mustReject) return 'it did not reject';
-    if ((fate === 'ordered') !== /in order: item.* at \S+:\d+, and item.* at \S+:\d+/.test(reason))
+    // On lists as they are, items always run in order.
+    const isInPlace = backend === 'auto' && reason.includes('as they are');
+    if (!isInPlace && (fate === 'ordered') !== /in order: item.* at \S+:\d+, and item.* at \S+:\d+/.test(reason))
       return `the reason is: ${reason}`;
   } catch (error) {
     const { code, line, message } = error as { code?: string; line?: number; message: string };

@@ -1,7 +1,7 @@
 /** Prints accesses to `number[]`, `number[][]` and records as they are, where other bodies get flat copies. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
 import type { Input, KernelTree } from '../../../../format/src/tree/nodes.js';
-import { read as valueOf } from '../../ir/build.js';
+import { isConstant, read as valueOf } from '../../ir/build.js';
 import type { Access, Block, Expr, IrArray, Load, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { exprsOf, operandsOf, someExpr, someStmt } from '../../ir/walk.js';
@@ -123,7 +123,14 @@ export class Lists {
   }
 
   #rowAt(context: Context, { array, index }: Load): string {
-    return `${this.#list(context, array)}[${infix(printExpr(context, index), '>>', 1).text}]`;
+    return `${this.#list(context, array)}[${this.#half(context, index).text}]`;
+  }
+
+  /** A row's start and its length must name it alike, or an engine fetches it twice. */
+  #half(context: Context, index: Expr): Code {
+    const [a, b] = index.kind === 'op' && index.op === 'add' ? index.args : [];
+    if (a && isConstant(b, 1) && this.#parity(a) === 0) return this.#half(context, a);
+    return infix(printExpr(context, index), '>>', 1);
   }
 
   #shapeOf({ input }: IrArray): Input['shape'] | undefined {
