@@ -59,7 +59,10 @@ function isRecurrence(loop: Loop, active: ReadonlySet<Place>): boolean {
   return sums.length < carried.length;
 }
 
-/** Writes out several iterations as one, whose states then lie in registers. A GPU takes longer to store a state than to run a light iteration. */
+/**
+ * Writes out several iterations as one, whose states then lie in registers. A GPU takes longer to store a state than to
+ * run a light iteration.
+ */
 export function inStretches(body: Block, active: ReadonlySet<Place>, indexes: Indexes): Block {
   const rewritten = rewriteCounted(body, ({ loop, counter, from, to, step }) => {
     if (hasLoops(loop.body) || !runsToEnd(loop) || writtenBy([loop]).size > 0 || !isRecurrence(loop, active))

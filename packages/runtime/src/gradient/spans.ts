@@ -1,6 +1,6 @@
 /** Which part of each memory a call touches. A program that keeps every time step in one array so costs no copy of it. */
-import type { Span } from '../../../format/src/footprint.js';
 import type { Primal } from '../../../compiler/src/gradient/entry.js';
+import { hull, type Span } from '../memory/spans.js';
 import type { Operands } from './operands.js';
 
 export interface Spans {
@@ -12,9 +12,6 @@ export interface Spans {
   /** Every pass overwrites all of it, and reads none. */
   readonly isDead: boolean;
 }
-
-const hull = (a: Span | undefined, b: Span | undefined): Span | undefined =>
-  a && b ? [Math.min(a[0], b[0]), Math.max(a[1], b[1])] : (a ?? b);
 
 /** By memory. */
 export function spansOf(primal: Primal, { call, memories, numberOf }: Operands): Spans[] {
