@@ -44,6 +44,8 @@ let wakeTime;
 let lastBackend;
 /** For how many calls new WebAssembly is slow, until the engine has optimised it. */
 let slowCalls;
+/** How many times as long a part on js takes, by the item at which it ends. */
+let slowness;
 /** The threads' start, if it is under way in the background. */
 let starting;
 
@@ -115,6 +117,7 @@ async function simulateInParts(call) {
   while (done < end) {
     const [items, start] = [Math.min(size, end - done), clock];
     simulate('js', { ...call, launch: part(done, (done += items)) });
+    clock += (clock - start) * (slowness(done) - 1);
     if (done < end && supervisor.afterPart(items, clock - start, end - done))
       return (supervisor.rest = part(done, end));
     size = Math.ceil(Math.min(4 * size, (2 * items) / (clock - start)));
@@ -136,6 +139,7 @@ beforeEach(async () => {
   if (starting) finishStarting();
   await new Promise(setImmediate);
   smallWork.ms = slowCalls = 0;
+  slowness = () => 1;
   [setUp, runs, movedBytes, wakeTime] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0, 0];
   forgetGpu();
   forgetPrepared('wasm');
@@ -221,6 +225,16 @@ test.each([2 ** 12, 2 ** 14, 2 ** 18])('at a new size of %i, code that starts sl
   expect(results.filter((backend) => backend === 'wasm').length).toBeGreaterThan(0.85 * results.length);
 });
 
+test.each([
+  ['starts as cold code', 8, (done) => (done <= 85 ? 200 : 1)],
+  ['is interrupted once', 14, (done) => (done === 85 ? 600 : 1)],
+])('a call that js would soon finish does not wait for a set-up because it %s', async (_, lost, pattern) => {
+  [itemTimes, slowness, smallWork.ms, runs.js] = [{ Search: 3e-4 }, pattern, 80, 1000];
+  const [items, start] = [100_000, clock];
+  await new Search(new Int32Array(items)).execute(items);
+  expect(clock - start - lost).toBeLessThan(1.15 * items * itemTimes.Search + MACHINE.wasm.hold);
+});
+
 test('many kernels share the cost of starting the threads', async () => {
   itemTimes = { Churn: 1e-4, Step: 1e-4, Search: 1e-4 };
   const kernels = [Churn, Step, Search].map((Type) => new Type(new Int32Array(2 ** 15), 50));
@@ -253,6 +267,16 @@ test('the array comes back once only the tiny kernel is left', async () => {
   await kernel.execute(4, { backend: 'gpu' });
   const { results } = await repeat(10, backendOf(kernel, 4));
   expect([results[0], results.at(-1)]).toEqual(['gpu', 'js']);
+});
+
+test('a trial takes resident data along, where the model is wrong about the GPU', async () => {
+  itemTimes = { Churn: 1e-4 };
+  const call = backendOf(new Churn(put(new Int32Array(2 ** 14)), 50), 2 ** 14);
+  MACHINE.gpu.call = 0.03;
+  await new Churn(new Int32Array(4), 50).compile();
+  const { results } = await repeat(1000, call);
+  MACHINE.gpu.call = 0.12;
+  expect(results.at(-1)).toBe('gpu');
 });
 
 test('calls that are queued go to the GPU, where the same calls awaited do not', async () => {

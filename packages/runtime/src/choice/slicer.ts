@@ -19,7 +19,6 @@ const HOPELESS = 8;
 const TIMING = { share: 1 / 16, ms: 0.5 };
 /** A slice on `wasm` pays for waking the threads, so there are few. */
 const WASM_SLICE = { first: 1 / 16, largest: 1 / 4 };
-const WAKING_MS = 5;
 
 export class Slicer implements Supervisor {
   rest: Launch | undefined;
@@ -47,12 +46,8 @@ export class Slicer implements Supervisor {
     if (!canSlice(call) || facts.quotes.length === 1 || js.processor !== 'js') return undefined;
     if (quote === js) return new Slicer(call, decision);
     if (js.moveTime > quote.moveTime) return undefined;
-    const isWarmed = quote.processor === 'wasm' && js.isMeasured;
-    const isClose = js.steady >= costNow(quote) && js.steady < HOPELESS * quote.unpaid;
-    if (facts.situation.isUncharted || (isClose && (isWarmed || !js.isMeasured))) {
-      if (isWarmed) void warmUp('wasm', call, facts.situation);
-      return new Slicer(call, new Decision(call, facts, js));
-    }
+    const isClose = !js.isMeasured && js.steady >= costNow(quote) && js.steady < HOPELESS * quote.unpaid;
+    if (facts.situation.isUncharted || isClose) return new Slicer(call, new Decision(call, facts, js));
     const isGuessed = call.descriptor.summary.cost.dataDependent && !quote.isMeasured && !js.isMeasured;
     return isGuessed && quote.processor === 'wasm' ? new Slicer(call, decision) : undefined;
   }
@@ -73,11 +68,10 @@ export class Slicer implements Supervisor {
   afterPart(items: number, time: number, left: number): boolean {
     // A part can be slow for want of optimised code, or by an interruption. Only two in a row point to its data.
     const pace = Math.min(time / items, this.#lastPace);
-    const mayBeWaking = this.#lastItems === 0 && time < WAKING_MS;
     [this.#lastItems, this.#lastPace] = [items, time / items];
     this.#spent += time;
     const hasNews = this.#version !== availabilityVersion();
-    if (mayBeWaking || (this.#spent < this.#nextLook && !hasNews)) return false;
+    if (this.#spent < this.#nextLook && !hasNews) return false;
     this.#version = availabilityVersion();
     this.#nextLook = 1.25 * this.#spent;
     this.#reconsider(pace, left / this.#total);
