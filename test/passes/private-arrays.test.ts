@@ -28,6 +28,28 @@ test.each([64, 300])('a row of %i needs no check and no 64 bits, in registers or
   expect(printBlock(kernel.body)).not.toMatch(/overflow|i64/);
 });
 
+class Classifier extends Kernel {
+  x = Float32Array.from({ length: 80 * ITEMS }, (_, i) => (i * 7) % 5);
+  weights = Float32Array.from({ length: 80 * 6 }, (_, i) => ((i * 3) % 7) - 3);
+  out = new Float32Array(ITEMS);
+  run() {
+    const [p, scores] = [this.getGlobalId(), new Float32Array(6)];
+    for (let c = 0; c < 6; c++) {
+      let sum = 0;
+      for (let j = 0; j < 80; j++) sum += this.weights[c * 80 + j] * this.x[p * 80 + j];
+      scores[c] = sum;
+    }
+    this.out[p] = scores[p % 6] - scores[0];
+  }
+}
+
+test('the sums that fill a private array share one walk over their row', async () => {
+  const { fired } = await scheduled(new Classifier(), [ITEMS], { disabled: ['split'] });
+  expect(fired).toEqual(expect.arrayContaining(['fuse', 'scalarise']));
+  vi.stubEnv('RUNWIDE_PASSES', 'eager,-split');
+  await expectToMatchJavaScript(() => new Classifier(), ITEMS, compiled);
+});
+
 class Rotation extends Kernel {
   out = new Int32Array(ITEMS);
   constructor(

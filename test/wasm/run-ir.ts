@@ -8,7 +8,7 @@ import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/lay
 import { fixedLength } from '../../packages/compiler/src/targets/wasm/layout/sizes.js';
 import type { Call } from '../../packages/runtime/src/engines/engine.js';
 import { Executor } from '../../packages/runtime/src/engines/wasm/executor.js';
-import { Samples } from '../../packages/runtime/src/profile/samples.js';
+import { paceOf } from '../../packages/runtime/src/profile/pace.js';
 import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
 import { importsFor, type Work } from '../../packages/runtime/src/engines/wasm/programs.js';
 import { Units } from '../../packages/runtime/src/engines/wasm/units.js';
@@ -66,7 +66,7 @@ export async function runIr(
   const staging = { regions: [], chunks: 1, chunkLayers: units.layers, bytes: 0 };
   await new Executor(
     call,
-    { launch, program, units, operations: 1, pace: new Samples(1e-7), arrays, separate: [], staging },
+    { launch, program, units, operations: 1, pace: paceOf('wasm', call.descriptor), arrays, separate: [], staging },
     pool,
   ).run();
 }

@@ -101,7 +101,11 @@ function jammed(outer: Counted, inner: Counted, trips: number, width: number): B
   return [...rounds, assign(counter, counterAt(outer, int(trips)))];
 }
 
-export function unrollAndJam(body: Block, context: Context): Outcome {
+export function unrollAndJam(
+  body: Block,
+  context: Context,
+  takes: (outer: Counted, inner: Counted) => boolean = () => true,
+): Outcome {
   const analysis = new ItemAnalysis(body, context);
   const uniform = uniformLoops(analysis);
   const replacements = new Map<Stmt, Block>();
@@ -109,7 +113,7 @@ export function unrollAndJam(body: Block, context: Context): Outcome {
   for (const outer of uniform) {
     const inner = uniform.find(({ loop }) => outer.loop.body.includes(loop));
     const trips = constantTrips(outer) ?? 0;
-    if (!inner || trips < 2) continue;
+    if (!inner || trips < 2 || !takes(outer, inner)) continue;
     const { body: work } = inner.loop;
     const affordable = Math.min(MAX_CARRIED / Math.max(1, carriedBy(work).length), MAX_WEIGHT / weightOf(work));
     const most = 4 * Math.floor(affordable / 4);

@@ -3,8 +3,8 @@ import { ItemAnalysis } from '../loops/item-analysis.js';
 import { constantOf, linearIn } from '../analysis/affine.js';
 import { likelyTrips } from '../analysis/weight.js';
 import { isRead } from '../ir/build.js';
-import type { Block } from '../ir/nodes.js';
-import { accessesIn, type AccessNode } from '../ir/walk.js';
+import type { Block, IrArray } from '../ir/nodes.js';
+import { accessesIn, arraysOf, type AccessNode } from '../ir/walk.js';
 import { asCounted, type Counted } from '../loops/iterations.js';
 import { variationIn } from '../loops/parallel/independence.js';
 import { bound } from '../loops/bound.js';
@@ -46,6 +46,14 @@ function rereadingLoops({ loops, affine }: ItemAnalysis, { memory }: GpuContext)
   });
 }
 
+const isPrivate = ({ space }: IrArray): boolean => space === 'private';
+
+/** `unroll` would write out such an outer loop for its array's sake, and leave nothing to fuse. */
+function fillsPrivateArray(outer: Counted, inner: Counted): boolean {
+  const fills = outer.loop.body.some((stmt) => stmt.kind === 'store' && isPrivate(stmt.array));
+  return fills && likelyTrips(inner.loop) > UNROLL_LIMITS.trips;
+}
+
 function unrollShortLoops(source: Block, context: GpuContext): Outcome {
   const body = normaliseLoops(source, context);
   const tiles = context.enabled('tile') && !context.userGroups;
@@ -72,6 +80,8 @@ export function improveItem(item: Block, context: GpuContext, passes: PassLog): 
   body = passes.run('unbranch', body, (each) => unbranch(each, context));
   if (!context.userGroups)
     body = passes.run('collapse', simplifyBlock(body), (each) => collapseProducts(each, context));
+  if (!context.userGroups && arraysOf(body).some(isPrivate))
+    body = passes.run('fuse', body, (each) => unrollAndJam(each, context, fillsPrivateArray));
   body = passes.run('unroll', simplifyBlock(body), (each) => unrollShortLoops(each, context));
   body = passes.run('scalarise', simplifyBlock(body), intoRegisters);
   if (!context.userGroups) body = passes.run('fuse', simplifyBlock(body), (each) => unrollAndJam(each, context));
