@@ -165,3 +165,25 @@ test('threads that start slow get their time, and the calls that paid for them d
     policy.ran('wasm', 1, time);
   }
 });
+
+test('a slow first call does not drive a kernel off the processor that suits it', () => {
+  const policy = new Policy();
+  const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, moveTime: 0 });
+  policy.decide([quote('js', 3), quote('wasm', 1)]);
+  policy.ran('wasm', 1, 5);
+  expect(policy.decide([quote('js', 3), quote('wasm', 5)]).quote.processor).toBe('wasm');
+});
+
+test('a rival that is only a little slower pays for its long trials, which are far apart', () => {
+  const policy = new Policy();
+  const quote = (processor, steady) => ({ processor, steady, bestCase: 0, unpaid: 0, moveTime: 0, isMeasured: true });
+  const starts = [];
+  for (let call = 0; call < 2000; call++) {
+    const { quote: chosen, isFresh } = policy.decide([quote('gpu', 1), quote('js', 1.2)]);
+    if (isFresh) starts.push(call);
+    policy.ran(chosen.processor, 1, chosen.steady);
+  }
+  // The first loses 8 ms, which takes 160 calls to earn. The last waits for code that improves with time.
+  expect(starts[1] - starts[0]).toBeGreaterThan(160);
+  expect(starts[2] - starts[1]).toBeGreaterThan(100);
+});
