@@ -38,7 +38,7 @@ async function installRuntime(outdir) {
   await rm(installed, { recursive: true, force: true });
   await mkdir(join(installed, 'dist'), { recursive: true });
   await copyFile(join(root, 'package.json'), join(installed, 'package.json'));
-  const isRuntime = (name) => /^(index|ops|gradient|link|runtime-.*)\.js$|^compiler-\w+\.cjs$/.test(name);
+  const isRuntime = (name) => /^(index|canvas|ops|gradient|link|runtime-.*)\.js$|^compiler-\w+\.cjs$/.test(name);
   for (const name of (await readdir(join(root, 'dist'))).filter(isRuntime))
     await copyFile(join(root, 'dist', name), join(installed, 'dist', name));
 }

@@ -3,7 +3,7 @@
  * what it shows: `<!-- times SUITE /ROWS/ CONTENDER; CONTENDER -->`, `<!-- targets SUITE /ROWS/ -->` or `<!-- misses -->`.
  */
 import { contenderTable, verdictTable } from './report.js';
-import { isMissed, type SuiteRecord } from './results.js';
+import { isMissed, type SuiteRecord, type Verdict } from './results.js';
 
 const EXCERPT = /(<!-- (times|targets|misses)(?: (\S+) \/(.*)\/)?(.*) -->)[^]*?(<!-- end -->)/g;
 
@@ -16,14 +16,21 @@ function narrowed(record: SuiteRecord, rows: RegExp, contenders: string): SuiteR
   };
 }
 
+const gapOf = ({ value, atMost = Infinity, atLeast = 0 }: Verdict): number =>
+  Math.max(value! / atMost, atLeast / value!);
+
+/** The target that a suite misses by most, if any, with the number of its misses. */
+function widestMiss({ name, verdicts }: SuiteRecord): Verdict[] {
+  const misses = verdicts.filter(isMissed).sort((a, b) => gapOf(b) - gapOf(a));
+  const targets = verdicts.filter(({ atMost, atLeast }) => (atMost ?? atLeast) !== undefined);
+  return misses
+    .slice(0, 1)
+    .map((miss) => ({ ...miss, work: `\`${name}\`, ${misses.length} of ${targets.length}: ${miss.work}` }));
+}
+
 export function fillExcerpts(page: string, records: readonly SuiteRecord[]): string {
   function tableOf(kind: string, suite: string, rows: string, contenders: string): string {
-    if (kind === 'misses') {
-      const misses = records.flatMap(({ name, verdicts }) =>
-        verdicts.filter(isMissed).map((verdict) => ({ ...verdict, work: `\`${name}\`: ${verdict.work}` })),
-      );
-      return verdictTable(misses);
-    }
+    if (kind === 'misses') return verdictTable(records.flatMap(widestMiss));
     const record = records.find(({ name }) => name === suite);
     if (!record) throw new Error(`The page shows the suite "${suite}", which has no published results.`);
     const part = narrowed(record, new RegExp(rows), contenders);

@@ -211,6 +211,17 @@ test('a wrong element of a short list stops the call before any item runs', asyn
   expect(kernel.out[0]).toBe(0);
 });
 
+test.each([
+  ['wrong', (kernel) => (kernel.bodies[1500].speed = '3')],
+  ['frozen', (kernel) => Object.freeze(kernel.bodies[1500].at)],
+])('a %s element of a long list stops an update before any item runs', async (_, spoil) => {
+  const kernel = new Move();
+  spoil(kernel);
+  const before = JSON.stringify(kernel.bodies);
+  await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'bad-field' });
+  expect(JSON.stringify(kernel.bodies)).toBe(before);
+});
+
 class Settle extends Kernel {
   constructor(readonly cells: { left: number; visits: number }[]) {
     super();

@@ -36,3 +36,16 @@ test.each([5, 60, 80, 99, 110, 300])('items that take %i ms each still fill the 
     expect(sum(times), `call ${call}`).toBeLessThan(1.5 * 64 * itemMs);
   }
 });
+
+test('passes that are too short to be timed still make short submits', () => {
+  const [passes, passMs, operations, speed] = [50_000, 0.045, 10, new Speed(false)];
+  const launch = { size: [1024, 1, 1], localSize: [1, 1, 1], start: [0, 0, 0], end: [1024, 1, 1], passes };
+  const call = { launch, signal: new AbortController().signal, descriptor: { summary: { cost: {} } } };
+  const times = [];
+  for (const step of new Pacer({ call, operations, kernel: { speed } }).slices(launch, 0, passes, 4096)) {
+    times.push(step.passes * passMs);
+    speed.learn(step, operations, times.at(-1), true);
+  }
+  expect(sum(times)).toBeCloseTo(passes * passMs);
+  expect(Math.max(...times)).toBeLessThanOrEqual(25);
+});

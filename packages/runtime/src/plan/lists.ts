@@ -3,6 +3,7 @@
  * gives them to `js` as they are, until the work is seen to be worth more than that.
  */
 import type { JsBinder, JsLists, LikelyBody } from '../../../format/src/contracts/js.js';
+import type { InputUse } from '../../../format/src/descriptor.js';
 import type { Input, Tabled } from '../../../format/src/tree/nodes.js';
 import { callOf, type Request, type RuntimeCall } from '../call/call.js';
 import { badField, isColumn, type Nested } from '../call/capture.js';
@@ -27,23 +28,43 @@ const WORTH_CONVERTING = 3;
 /** A body's first milliseconds say little of its speed, and nor do a call's. */
 const COLD_MS = 10;
 const LEAST_TIMED_MS = 2;
-/** Lists of up to this many numbers are checked before any item runs. Longer ones are checked as they are read. */
+/** Lists of up to this many numbers are checked before each call. All are checked as they are read. */
 const MOST_CHECKED_AHEAD = 1024;
 
 const AS_THEY_ARE = 'Too little work to pay for converting its lists, so js uses them as they are.';
 
 const bodies = new WeakMap<LikelyBody, { binder: JsBinder; ms: number }>();
+const checked = new WeakSet<object>();
 let packing: typeof import('./packed.js') | undefined;
 
 const loadPacking = async (): Promise<typeof import('./packed.js')> => (packing ??= await import('./packed.js'));
 
-function holdsItsType(input: Input, items: readonly unknown[]): boolean {
+/** Whether each element that is read has its type, and none that is written is frozen. */
+function isSound(input: Input, items: readonly unknown[], { read, written }: InputUse): boolean {
   const type = 'boolean' in input ? 'boolean' : 'number';
-  if (input.shape === 'rows') return items.every((row) => (row as unknown[]).every((each) => typeof each === type));
+  const isOpen = (holder: unknown): boolean => !written || !Object.isFrozen(holder);
+  const hasType = (value: unknown): boolean => !read || typeof value === type;
+  const isSoundList = (list: unknown): boolean => isOpen(list) && (list as unknown[]).every(hasType);
+  if (input.shape === 'rows') return items.every(isSoundList);
   const { within = [], key } = input as Tabled & { key?: string };
-  const steps = (key === undefined ? within : [...within, key]) as string[];
-  const valueIn = (item: unknown): unknown => steps.reduce((holder, step) => Object(holder)[step] as unknown, item);
-  return items.every((item) => typeof valueIn(item) === type);
+  if (key === undefined && within.length === 0) return isSoundList(items);
+  const [last, ...path] = (key === undefined ? within : [...within, key]).toReversed() as string[];
+  return items.every((item) => {
+    const holder = path.reduceRight((outer, step) => Object(outer)[step] as unknown, item);
+    return isOpen(holder) && hasType(Object(holder)[last]);
+  });
+}
+
+/** A long list is checked once, and only for a call that updates data, which an error halfway would leave spoiled. */
+function passesCheckAhead({ descriptor: { inputs, summary }, capture }: Request, numbers: number): boolean {
+  const isShort = numbers <= MOST_CHECKED_AHEAD;
+  if (!isShort && !summary.uses.some(({ read, written }) => read && written)) return true;
+  const sourceOf = ({ input }: Nested): object => Object(capture.sources[input]) as object;
+  const due = capture.nested.filter((each) => isShort || !checked.has(sourceOf(each)));
+  const isUsed = ({ input }: Nested): boolean => summary.uses[input].read || summary.uses[input].written;
+  if (!due.filter(isUsed).every(({ input, items }) => isSound(inputs[input], items, summary.uses[input]))) return false;
+  for (const each of due) checked.add(sourceOf(each));
+  return true;
 }
 
 /** Rows are taken to be as long as the one in the middle. */
@@ -123,10 +144,7 @@ function runInPlace(request: Request, body: LikelyBody): Report | Promise<Report
       return report;
     });
   }
-  if (!fits(body, sized) || !isUsable(request)) return undefined;
-  const isWrong = ({ input, items }: Nested): boolean =>
-    summary.uses[input].read && !holdsItsType(inputs[input], items);
-  if (numbers <= MOST_CHECKED_AHEAD && capture.nested.some(isWrong)) return undefined;
+  if (!fits(body, sized) || !isUsable(request) || !passesCheckAhead(request, numbers)) return undefined;
 
   const start = performance.now();
   const total = itemCount(call.launch);

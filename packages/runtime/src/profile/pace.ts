@@ -15,16 +15,16 @@ const TERMS = {
 };
 
 export class Pace extends Samples {
-  readonly #shortestMs: number;
+  readonly shortestMs: number;
 
   constructor(processor: keyof typeof TERMS) {
     super(TERMS[processor].guess);
-    this.#shortestMs = TERMS[processor].shortestMs;
+    this.shortestMs = TERMS[processor].shortestMs;
   }
 
   /** Gives whether the time counts. One that may be mostly overhead only bounds the latest pace from above. */
   measure(ms: number, operations: number, isWellTimed = true): boolean {
-    const counts = isWellTimed && ms > this.#shortestMs;
+    const counts = isWellTimed && ms > this.shortestMs;
     if (counts) this.add(ms / operations);
     else this.latest = Math.min(this.latest, Math.max(ms, 1e-3) / operations);
     return counts;

@@ -70,7 +70,9 @@ export class Pacer {
     for (let pass = first; pass < end;) {
       let most = this.#next(pass);
       if (!grain || most >= items) {
-        const passes = Math.max(1, Math.min(Math.floor(most / items), mostPasses, end - pass));
+        // A pass that is too short to be timed may take far longer than its pace says.
+        const affordable = Math.min(most / items, this.#budgetMs() / this.job.kernel.speed.shortestMs);
+        const passes = Math.max(1, Math.min(Math.floor(affordable), mostPasses, end - pass));
         yield { launch, pass, passes, isLast: (pass += passes) === end };
         continue;
       }
