@@ -9,7 +9,9 @@ import { load } from './load.js';
 
 const seeded = (count: number, family: 'loops' | 'tensors' | 'state' | 'rows') =>
   Array.from({ length: count }, (_, i) => programFor(i, family));
-const PROGRAMS = [...seeded(4, 'rows'), ...seeded(30, 'tensors'), ...seeded(100, 'loops'), ...seeded(4, 'state')];
+/** Stencils that skip their border are rare among the tensors. */
+const STENCILS = [52, 58, 62].map((seed) => programFor(seed, 'tensors'));
+const PROGRAMS = [...seeded(4, 'rows'), ...seeded(30, 'tensors'), ...STENCILS, ...seeded(100, 'loops'), ...seeded(4, 'state')];
 
 afterEach(() => vi.unstubAllEnvs());
 

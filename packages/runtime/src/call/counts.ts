@@ -9,7 +9,7 @@ export type Counts = Readonly<Record<Measure, number>>;
 /** For a simple operation on `js`, on a usual machine. */
 export const JS_OPERATION_MS = 5e-7;
 
-const MOST_COUNTED = 2 ** 40;
+export const MOST_COUNTED = 2 ** 40;
 
 export function countsOf(
   { summary: { cost } }: ConvertedDescriptor,

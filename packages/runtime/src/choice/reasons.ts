@@ -40,7 +40,7 @@ export function reasonFor(call: RuntimeCall, facts: Facts, chosen: Quote, ground
     return `Its resident arrays are on the ${processor === 'gpu' ? 'GPU' : 'CPU'}, and moving them would cost more than it saves.`;
   }
   const own = `It takes ${timeOf(chosen)} on ${processor}`;
-  if (warmingProcessor() === 'wasm') return `${own}, and wasm is starting in the background.`;
+  if (processor !== 'wasm' && warmingProcessor() === 'wasm') return `${own}, and wasm is starting in the background.`;
   if (processor !== 'gpu') return `${own}, and ${whyNotGpu(call, facts, chosen)}.`;
   const others = facts.quotes.filter((quote) => quote !== chosen);
   const next = least(others, ({ steady }) => steady);

@@ -1,5 +1,6 @@
 /** The `wasm` back end: SIMD across items, on a pool of worker threads. */
 import { checkCanContinue } from '../../call/call.js';
+import { countsOf, MOST_COUNTED } from '../../call/counts.js';
 import { KernelError } from '../../errors.js';
 import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
@@ -37,6 +38,11 @@ async function runCall(call: Call): Promise<void> {
   await executor.run();
 }
 
+/** Data decides how long a loop is, or its bound is infinite. */
+function mayNeverEnd({ descriptor, values, launch }: Call): boolean {
+  return descriptor.summary.cost.dataDependent || countsOf(descriptor, values, launch).arithmetic >= MOST_COUNTED;
+}
+
 /** Only a worker can be stopped inside an item. Without one, the loops must stop by themselves. */
 async function runAbortable(call: Call): Promise<void> {
   try {
@@ -65,7 +71,7 @@ export const wasmEngine: Engine = {
   },
 
   run(call: Call): Promise<void> {
-    const run = call.signal && call.descriptor.summary.cost.dataDependent ? runAbortable : runCall;
+    const run = call.signal && mayNeverEnd(call) ? runAbortable : runCall;
     // Unless it is shared, the heap's growth detaches the views of any other call.
     return heap()?.shared === false ? wholeHeap.during(() => run(call)) : run(call);
   },
