@@ -11,7 +11,13 @@ const seeded = (count: number, family: 'loops' | 'tensors' | 'state' | 'rows') =
   Array.from({ length: count }, (_, i) => programFor(i, family));
 /** Stencils that skip their border are rare among the tensors. */
 const STENCILS = [52, 58, 62].map((seed) => programFor(seed, 'tensors'));
-const PROGRAMS = [...seeded(4, 'rows'), ...seeded(30, 'tensors'), ...STENCILS, ...seeded(100, 'loops'), ...seeded(4, 'state')];
+const PROGRAMS = [
+  ...seeded(4, 'rows'),
+  ...seeded(30, 'tensors'),
+  ...STENCILS,
+  ...seeded(100, 'loops'),
+  ...seeded(4, 'state'),
+];
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -48,7 +48,14 @@ describe.each(engines.filter((backend) => backend !== 'js'))('a checked kernel o
   });
 
   test('compiles nothing after compile()', async () => {
-    const kernel = new Permute().over(200_000);
+    // A kernel whose sizes have often changed waits for a measured time before it compiles in another.
+    class Unused extends Permute {
+      override run() {
+        const at = this.order[this.getGlobalId()];
+        this.data[at] = this.data[at] * 3 + 1;
+      }
+    }
+    const kernel = new Unused().over(200_000);
     await kernel.compile({ backend, range: 200_000 });
     // A GPU's first call may prove heavier than predicted, and so earn the next a better shader.
     for (let call = 0; call < (backend === 'gpu' ? 1 : 2); call++) {
