@@ -1,5 +1,5 @@
 /** Finds the sums that give each element of an adjoint its first term. Where the adjoint is zero, they can be plain stores. */
-import { jumpsOutOf } from '../ir/loops.js';
+import { jumpsOut } from '../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Stmt, Store } from '../ir/nodes.js';
 import { accessesIn, mapBlocks } from '../ir/walk.js';
 import { distanceOf, extentOf, productOf, type Axis, type Form } from './forms.js';
@@ -29,7 +29,7 @@ function isCertain({ stmt, path }: Site<Store>, indexes: Indexes): boolean {
     const around = statementAt(level);
     if (around.kind === 'loop') {
       const bounds = indexes.axisOf(around) && [around.count!.from, around.count!.to];
-      const isWhole = bounds && Math.abs(around.count!.step) === 1 && jumpsOutOf(around.body).length === 0;
+      const isWhole = bounds && Math.abs(around.count!.step) === 1 && !jumpsOut(around.body);
       return isWhole && bounds.every((bound) => indexes.numberOf(bound) !== undefined);
     }
     if (around.kind !== 'if' || path[depth + 1].block !== around.then) return false;

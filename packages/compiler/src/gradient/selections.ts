@@ -4,7 +4,7 @@
  */
 import { assign, constant, declare, int, isRead, named, op, read, variable, when } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
-import { carriedBy, jumpsOutOf } from '../ir/loops.js';
+import { carriedBy, jumpsOut, jumpsOutOf } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
 import { mapBlocks, rewriteExprs, rewriteStmts, someStmt } from '../ir/walk.js';
@@ -62,7 +62,7 @@ function selectionsOf(loop: Loop): Selection[] {
     (stmt.kind === 'let' || stmt.kind === 'assign' || stmt.kind === 'store') &&
     carries(stmt.kind === 'assign' ? choiceOf(stmt).candidate : stmt.value, new Set(floats));
   // Behind a jump that leaves more than the loop, the variables would miss their values.
-  if (writtenBy([loop]).size > 0 || jumpsOutOf([loop]).length > 0 || someStmt(loop.body, isUsed)) return [];
+  if (writtenBy([loop]).size > 0 || jumpsOut([loop]) || someStmt(loop.body, isUsed)) return [];
   const selections = floats.map((target) => selectionOf(loop, target));
   return selections.every((each) => !!each) ? selections : [];
 }

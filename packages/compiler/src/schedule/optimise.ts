@@ -27,6 +27,7 @@ import type { GpuContext } from './context.js';
 import { assemble, layoutNote, oneItemEach } from './direct.js';
 import { Grid } from './grid.js';
 import { improveItem } from './item.js';
+import { launchOver } from './launch.js';
 import { PassLog } from './pass-log.js';
 import type { Scheduled } from './scheduled.js';
 import { schedulesFor } from './search/index.js';
@@ -64,7 +65,7 @@ export async function optimisedSchedule(
     item = passes.run(pass, item, (body) => {
       const outcome = rewrite(body, context);
       if (typeof outcome === 'string') return outcome;
-      launch = { size: outcome.size, localSize: [1, 1, 1], start: [0, 0, 0], end: outcome.size, passes: 1 };
+      launch = launchOver(outcome.size);
       context = { ...context, shape: shapeOf(launch, true) };
       ({ isOrdered } = outcome);
       return outcome;

@@ -54,7 +54,7 @@ function walksArray(loop: Loop, memory: Memory): boolean {
   return certainIndexes(loop.body).some(({ array, index }) => {
     const line = linearIn(affine.formOf(index), (expr) => isRead(expr, loop.count!.counter), varies);
     const stride = Math.abs((line && constantOf(line.coefficient)) ?? 0);
-    return stride > 0 && stride <= MAX_LENGTH / MAX_STEP && (memory.factsOf(array)?.capacity ?? Infinity) <= MAX_LENGTH;
+    return stride > 0 && stride <= MAX_LENGTH / MAX_STEP && memory.capacityOf(array) <= MAX_LENGTH;
   });
 }
 

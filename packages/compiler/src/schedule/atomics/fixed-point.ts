@@ -5,7 +5,6 @@
  * Each bin has a word of scratch memory for every few binades. An amount goes exactly into the words for its size, and a
  * follower adds the words to the bin. What no word holds, such as NaN, goes to the bin as a float.
  */
-import { mapTriple } from '../../../../format/src/contracts/schedule.js';
 import {
   builtin,
   constant,
@@ -27,6 +26,7 @@ import { listNames } from '../../loops/context.js';
 import type { GpuContext } from '../context.js';
 import { DEFAULT_THREADS } from '../direct.js';
 import { product } from '../grid.js';
+import { launchOver } from '../launch.js';
 import type { Scheduled } from '../scheduled.js';
 import { type AddToWord, type Digits, DOUBLE_DIGITS, FLOAT_DIGITS } from './digits.js';
 import type { AtomicGroup } from './reducible.js';
@@ -115,7 +115,7 @@ export class FixedPointSums {
     const head: Stmt[] = [];
     const bin = named('bin', plus(times(builtin('workgroupId'), threads), builtin('threadIndex')), head);
     const size = [Math.max(...sums.map(({ bins }) => bins)), 1, 1] as const;
-    const launch = { size, localSize: mapTriple(() => 1), start: mapTriple(() => 0), end: size, passes: 1 };
+    const launch = launchOver(size);
     const tile = [threads, 1, 1] as const;
     return [
       {

@@ -27,13 +27,14 @@ import {
   when,
 } from '../../ir/build.js';
 import { definedIn } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Stmt, SubgroupOperation, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { mapBlocks, rewriteStmts } from '../../ir/walk.js';
 import { listNames } from '../../loops/context.js';
 import { type Deferral, type Deferred, isDeferred, resume, type Site, undeferred } from '../../loops/deferral/index.js';
 import { addTo, Queue } from '../../loops/deferral/queue.js';
 import type { GpuContext } from '../context.js';
 import { ITEMS_PRIVATE_BYTES, privateBytes } from '../private-bytes.js';
+import { inSubgroup } from '../subgroups.js';
 
 const THREAD = builtin('threadIndex');
 /** With more counters than this, a tile has too few additions for each. */
@@ -57,12 +58,6 @@ interface Held {
 export function paysToReserve({ body, scattered, repeats }: Deferral, context: GpuContext): boolean {
   if (repeats) return scattered.length === 0 && privateBytes(body) <= ITEMS_PRIVATE_BYTES;
   return scattered.every((array) => context.memory.capacityOf(array) <= MOST_BINS);
-}
-
-function acrossSubgroup(name: SubgroupOperation, into: Stmt[], ...operands: Expr[]): Expr {
-  const result = variable(name === 'exclusiveAdd' ? 'before' : '', operands[0].type);
-  into.push({ kind: 'subgroup', op: name, operands, result });
-  return read(result);
 }
 
 export class Reservation {
@@ -219,7 +214,7 @@ export class Reservation {
     };
     const own = ({ isMet, amount }: Held): Expr => op('select', isMet, amount, int(0));
     const areCounts = held.every(({ site }) => site.amount !== undefined);
-    const lastLane = this.usesSubgroups ? acrossSubgroup('max', out, builtin('subgroupLane')) : int(0);
+    const lastLane = this.usesSubgroups ? inSubgroup('max', [builtin('subgroupLane')], out) : int(0);
     for (let first = 0; first < held.length; first += this.usesSubgroups && areCounts ? COUNTS_IN_WORD : 1) {
       if (!this.usesSubgroups) {
         place(held[first], int(0), own(held[first]));
@@ -230,9 +225,9 @@ export class Reservation {
         areCounts ? op('select', each.isMet, int(1 << (8 * i)), int(0)) : own(each),
       );
       const word = named('', parts.reduce(plus), out);
-      const earlier = acrossSubgroup('exclusiveAdd', out, word);
+      const earlier = inSubgroup('exclusiveAdd', [word], out);
       // The last lane has the total. NVIDIA's driver may misread the bytes of what `subgroupAdd` gives.
-      const sums = [earlier, acrossSubgroup('shuffle', out, plus(earlier, word), lastLane)];
+      const sums = [earlier, inSubgroup('shuffle', [plus(earlier, word), lastLane], out)];
       some.forEach((each, i) => {
         const count = (sum: Expr): Expr => times(op('and', op('shr', sum, int(8 * i)), int(255)), each.site.amount!);
         const [before, all] = areCounts ? sums.map(count) : sums;
@@ -245,7 +240,7 @@ export class Reservation {
     joining.push(assign(start, this.#join(int(bin), total, joining)));
     const isFirst = this.usesSubgroups ? op('eq', builtin('subgroupLane'), int(0)) : TRUE;
     out.push(declare(start, int(0)), ...guarded(isFirst, joining), ...(this.usesSubgroups ? [BARRIER] : []));
-    const shared = this.usesSubgroups ? acrossSubgroup('shuffle', out, read(start), int(0)) : read(start);
+    const shared = this.usesSubgroups ? inSubgroup('shuffle', [read(start), int(0)], out) : read(start);
     return [...out, ...held.map(({ offset }) => assign(offset, op('add', read(offset), shared)))];
   }
 

@@ -1,11 +1,5 @@
 /** Applies a schedule in which an item is more than one thread. Only kernels with loops load it. */
-import {
-  type Balance,
-  mapTriple,
-  type Schedule,
-  type Teams,
-  type Tiling,
-} from '../../../../format/src/contracts/schedule.js';
+import { type Balance, type Schedule, type Teams, type Tiling } from '../../../../format/src/contracts/schedule.js';
 import { allOf, builtin, guarded, int, named, op, plus, times, TRUE, unsigned } from '../../ir/build.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import type { Block, Expr, IrKernel, Stmt } from '../../ir/nodes.js';
@@ -13,6 +7,7 @@ import { everyTile, gridFor } from '../apply.js';
 import type { GpuContext } from '../context.js';
 import { assemble } from '../direct.js';
 import { type Grid, product } from '../grid.js';
+import { launchOver } from '../launch.js';
 import type { PassLog } from '../pass-log.js';
 import type { Scheduled } from '../scheduled.js';
 import { Queues } from './balance.js';
@@ -42,12 +37,7 @@ const withoutScratch = (context: GpuContext): GpuContext => ({ ...context, scrat
 
 /** So many groups, whatever the call's launch. */
 function fixedGroups(count: number): Tiling {
-  const [size, ones] = [[count, 1, 1] as const, mapTriple(() => 1)];
-  return {
-    axes: DIMENSIONS,
-    tile: ones,
-    launch: { size, localSize: ones, start: mapTriple(() => 0), end: size, passes: 1 },
-  };
+  return { axes: DIMENSIONS, tile: [1, 1, 1], launch: launchOver([count, 1, 1]) };
 }
 
 /** The item of a team in the tile at this position. */

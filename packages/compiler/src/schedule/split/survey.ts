@@ -182,7 +182,7 @@ class Surveyor {
     const walks = accesses.filter(({ index }) => perCount(index) > 0);
     const near = walks.filter(({ index }) => perCount(index) < FAR);
     const lengths = (near.length > 0 ? near : walks).map(({ array, index }) => {
-      const capacity = this.context.memory.factsOf(array)?.capacity ?? Infinity;
+      const capacity = this.context.memory.capacityOf(array);
       const most = capacity / (near.length > 0 ? Math.abs(step) * perCount(index) : 1);
       return { most, mean: (FILL * most) / (this.#ofIds.isUniform(index) ? 1 : itemCount(this.context)) };
     });

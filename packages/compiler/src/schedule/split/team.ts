@@ -26,6 +26,7 @@ import {
   when,
 } from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, SubgroupOperation, Variable } from '../../ir/nodes.js';
+import { inSubgroup } from '../subgroups.js';
 
 const LANE = builtin('subgroupLane');
 /** Up to this many parts, each thread merges all of them itself. */
@@ -50,12 +51,6 @@ export function valuesOf(variables: readonly Variable[], wordAt: (word: number) 
 
 export const assignAll = (variables: readonly Variable[], values: readonly Expr[]): Block =>
   variables.map((each, i) => assign(each, values[i]));
-
-function inSubgroup(name: SubgroupOperation, operands: readonly Expr[], into: Stmt[]): Expr {
-  const result = variable('', operands[0].type);
-  into.push({ kind: 'subgroup', op: name, operands, result });
-  return read(result);
-}
 
 /** Numbers a group's threads so that each subgroup has a run of them. WGSL does not promise that of its own numbers. */
 export function indexBySubgroup(into: Stmt[]): Expr {

@@ -29,6 +29,7 @@ import { Partials } from '../../loops/parallel/partials.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import type { GpuContext } from '../context.js';
 import { product } from '../grid.js';
+import { launchOver } from '../launch.js';
 import { FULL_THREADS } from '../search/space.js';
 
 /** Tiles that fill a large device, and the items along each side of one. */
@@ -61,7 +62,7 @@ function soleLoop(item: Block): Counted | undefined {
 }
 
 function stageOf(item: Block, size: Triple, context: GpuContext): Stage {
-  const launch: Launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 };
+  const launch = launchOver(size);
   return { item: simplifyBlock(item), launch, context: { ...context, shape: shapeOf(launch, true), scratchBytes: 0 } };
 }
 
