@@ -1,4 +1,5 @@
-import type { Dispatching } from '../../../format/src/contracts/schedule.js';
+import type { Dispatching, Schedule } from '../../../format/src/contracts/schedule.js';
+import type { Launch } from '../../../format/src/formula.js';
 import type { IrKernel } from '../ir/nodes.js';
 
 export interface Scheduled extends Dispatching {
@@ -12,4 +13,15 @@ export interface Scheduled extends Dispatching {
    * scratch arrays: global ones with no `input` and a constant `length`, which start as zeros unless they are `scratch`.
    */
   readonly followers?: readonly Scheduled[];
+}
+
+/** A schedule that suits a kernel, and the function that applies those of its kind. */
+export interface Candidate {
+  readonly schedule: Schedule;
+  readonly apply: (schedule: Schedule) => Scheduled;
+}
+
+/** Dispatches it for this launch in place of the call's own, unless it has one already. */
+export function over(launch: Launch | undefined, scheduled: Scheduled): Scheduled {
+  return { ...scheduled, tiling: { ...scheduled.tiling, launch: scheduled.tiling.launch ?? launch } };
 }

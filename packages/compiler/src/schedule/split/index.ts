@@ -1,4 +1,4 @@
-/** Applies a schedule in which an item is more than one thread. Only kernels with loops load it. */
+/** Applies a schedule in which an item is more than one thread. */
 import { type Balance, type Schedule, type Teams, type Tiling } from '../../../../format/src/contracts/schedule.js';
 import { allOf, builtin, guarded, int, named, op, plus, times, TRUE, unsigned } from '../../ir/build.js';
 import { DIMENSIONS } from '../../ir/ids.js';
@@ -15,9 +15,6 @@ import { type Task, TeamKernels, type Tier } from './kernels.js';
 import { Mailboxes } from './program.js';
 import type { Survey } from './survey.js';
 import type { Team } from './team.js';
-
-export { type CutSum, cutSum } from './terms.js';
-export { proposeTeams } from '../search/rules/teams.js';
 
 /** Groups that each take many tasks: as many as a large device holds at once. */
 const RESIDENT_GROUPS = { hardware: 1024, software: 8 };
