@@ -82,7 +82,10 @@ class Instance {
   };
 
   execute(range: RangeLike, given: ExecuteOptions | undefined): Promise<Report> {
-    const checked = this.#options.read(given);
+    return this.call(range, this.#options.read(given));
+  }
+
+  call(range: RangeLike, checked: Options): Promise<Report> {
     const options = observer()?.observe(this, range, shapeOf(range).size, checked) ?? checked;
     const request = this.#request(range, options, this.#last);
     if ('refusal' in request) return submit(new PlainExecution(request, this.#kernel, range, options, this.#keep));
@@ -95,7 +98,7 @@ class Instance {
 
   #submit(request: Request, range: RangeLike): Promise<Report> {
     const { capture, descriptor } = request;
-    if (capture.hasResidents || capture.nested.length > 0) residentSupport?.noteResidentUse(request);
+    if (capture.hasResidents || capture.nested.length > 0) residentSupport?.noteCall(request);
     if (
       mayGoDeeper(request) ||
       capture.nested.some(

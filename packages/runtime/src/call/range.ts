@@ -1,5 +1,5 @@
 import type { Triple } from '../../../format/src/formula.js';
-import { checkCount, checkProduct, checkSize, DIMENSIONS, shapes, type Sizes } from './shape.js';
+import { checkCount, checkProduct, checkSize, DIMENSIONS, SHAPE, type HasShape, type Sizes } from './shape.js';
 
 const MAX_GROUP_ITEMS = 1024;
 
@@ -18,7 +18,7 @@ export class Range {
 
   private constructor(size: Sizes, localSize: Sizes) {
     const grouped = localSize.some((each) => each !== undefined);
-    shapes.set(this, { size: checkSize(size), localSize: grouped ? checkLocalSize(localSize) : undefined });
+    (this as HasShape)[SHAPE] = { size: checkSize(size), localSize: grouped ? checkLocalSize(localSize) : undefined };
   }
 
   static create(size: number, localSize?: number): Range {

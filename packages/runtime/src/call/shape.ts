@@ -16,14 +16,16 @@ export interface Shape {
 
 export type Sizes = readonly (number | undefined)[];
 
-/** Kept outside `Range`, so that a program which makes none does not load that class. */
-export const shapes = new WeakMap<object, Shape>();
+/** Where a `Range` keeps its shape. A program that makes none does not load that class. */
+export const SHAPE = Symbol();
+
+export interface HasShape {
+  [SHAPE]?: Shape;
+}
 
 /** Stands for a `Range` of a shape that is known to be valid. */
 export function rangeWith({ size, localSize }: Shape): RangeLike {
-  const range = {};
-  shapes.set(range, { size, localSize });
-  return range as RangeLike;
+  return { [SHAPE]: { size, localSize } } as unknown as RangeLike;
 }
 
 export function checkCount(value: unknown, what: string, low: number, high: number): number {
@@ -47,7 +49,8 @@ export function checkSize(size: Sizes): Triple {
 /** Throws `bad-range` for anything but a valid range. */
 export function shapeOf(range: RangeLike): Shape {
   if (typeof range === 'number') return { size: [checkCount(range, 'size', 0, MAX_SIZE), 1, 1] };
-  if (shapes.has(range)) return shapes.get(range)!;
+  const shape = (range as HasShape | undefined)?.[SHAPE];
+  if (shape) return shape;
   if (Array.isArray(range) && range.length >= 1 && range.length <= 3) {
     const [width, height = 1, depth = 1] = range;
     return { size: checkSize([width, height, depth]) };

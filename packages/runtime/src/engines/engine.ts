@@ -93,6 +93,9 @@ export interface Engine {
    */
   runBatch?(calls: readonly Call[]): Promise<readonly (Error | undefined)[]>;
 
+  /** Starts on those of a batch's calls that need no wait. The list may yet grow, and must go to `runBatch` in the end. */
+  startBatch?(calls: readonly Call[]): void;
+
   /** Frees what is held for one kernel instance. */
   release?(owner: object): void;
 }

@@ -10,14 +10,15 @@ import type { NumberArray } from '../types.js';
 /** A block that goes unused for this long is freed. */
 const IDLE_MS = 2000;
 const SMALLEST_BYTES = 256;
+const VIEWS_KEPT = 16;
 
 interface Block {
   readonly bytes: Uint8Array;
   /** The unfinished operations that use it. */
   users: number;
   usedLately: boolean;
-  /** The last that was taken. Giving the same object again lets a repeated operation reuse its kernels. */
-  view?: NumberArray;
+  /** The latest that were taken. Giving the same object again lets a repeated operation reuse its kernels. */
+  readonly views: NumberArray[];
 }
 
 const blocks = new Set<Block>();
@@ -44,7 +45,7 @@ function sweep(): void {
 }
 
 function createBlock(size: number): Block {
-  const block = { bytes: put(new Uint8Array(size)), users: 0, usedLately: true };
+  const block = { bytes: put(new Uint8Array(size)), users: 0, usedLately: true, views: [] };
   blocks.add(block);
   if (!sweeper) sweepLater();
   return block;
@@ -63,9 +64,10 @@ export class Scratch {
     const block = this.#unused(blockSize(length * Type.BYTES_PER_ELEMENT));
     block.users++;
     this.#taken.push(block);
-    if (!(block.view instanceof Type) || block.view.length !== length)
-      block.view = new Type(block.bytes.buffer, 0, length);
-    return block.view as T;
+    const { views } = block;
+    const known = views.find((view) => view.length === length && view instanceof Type);
+    if (!known && views.unshift(new Type(block.bytes.buffer, 0, length)) > VIEWS_KEPT) views.pop();
+    return (known ?? views[0]) as T;
   }
 
   #unused(size: number): Block {

@@ -1,5 +1,5 @@
 /** Runs the kernels of one operation. All are queued at the call, so operations take effect in call order. */
-import { checkOptions } from '../call/options.js';
+import { checkOptions, type Options } from '../call/options.js';
 import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import type { Meaning } from '../gradient/operations.js';
@@ -8,26 +8,26 @@ import { instanceOf } from '../instance.js';
 import { loadedInterop } from '../memory/interop.js';
 import { queueTogether, type Sequence } from '../queue/queue.js';
 import { recorder } from '../queue/recorder.js';
-import type { ExecuteOptions, NumberArray, Report } from '../types.js';
+import type { NumberArray, Report } from '../types.js';
 import type { OperationOptions } from './arguments.js';
-import { beginOperation, endOperation, kernelOf } from './reuse.js';
+import { kernelOf } from './reuse.js';
 import { Scratch } from './scratch.js';
 
 export class Steps {
   readonly calls: Promise<Report>[] = [];
   /** Whether to use the kernels that are shaped for a GPU. Either shape runs on every back end. */
   gpuForm: boolean | undefined;
-  readonly #options: ExecuteOptions;
+  readonly #options: Options;
   readonly #scratch: Scratch;
 
   constructor({ backend, ordered, signal }: OperationOptions, scratch: Scratch) {
-    this.#options = { backend, ordered, signal };
+    this.#options = checkOptions({ backend, ordered, signal });
     this.#scratch = scratch;
   }
 
   /** Queues `new Class(...args).execute(range)`. If that is refused it throws, so that no later step runs without it. */
   run<Args extends unknown[]>(range: RangeLike, Class: new (...args: Args) => Kernel, ...args: Args): void {
-    this.calls.push(instanceOf(kernelOf(Class, ...args)).execute(range, this.#options));
+    this.calls.push(instanceOf(kernelOf(Class, args)).call(range, this.#options));
   }
 
   /** Queues steps that a gradient is to take as one plain loop. */
@@ -38,7 +38,8 @@ export class Steps {
 
   /** Queues a conversion of a list, which no named back end would make quicker. */
   convert(length: number, kernel: Kernel): void {
-    this.calls.push(instanceOf(kernel).execute(length, { ...this.#options, backend: 'auto' }));
+    const { ordered, signal } = this.#options;
+    this.calls.push(instanceOf(kernel).execute(length, { ordered, signal, backend: 'auto' }));
   }
 
   /** A resident array of unspecified contents, for this operation alone. */
@@ -53,7 +54,7 @@ export class Steps {
 
   /** Whether little work on these arrays will stay on this thread. A gradient needs items that are independent. */
   suitOneItem(...arrays: NumberArray[]): boolean {
-    const { backend } = checkOptions(this.#options);
+    const { backend } = this.#options;
     const staysHere = backend === 'js' || (backend === 'auto' && !arrays.some((array) => favoursGpu(array, 0)));
     return staysHere && !this.gpuForm && !recorder;
   }
@@ -61,7 +62,7 @@ export class Steps {
   /** Settles `gpuForm` for the whole operation, from its main array and a CPU's time for each element. */
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
     if (this.gpuForm !== undefined) return this.gpuForm;
-    const { backend } = checkOptions(this.#options);
+    const { backend } = this.#options;
     if (this.hasSmallGroups) return (this.gpuForm = false);
     if (backend === 'auto') return (this.gpuForm = favoursGpu(array, array.length * cpuMsEach));
     return (this.gpuForm = backend === 'gpu' && adapterIsHardware());
@@ -77,7 +78,6 @@ export async function runSteps(
   const scratch = new Scratch(options.ordered === false);
   const steps = new Steps(options, scratch);
   let sequence: Sequence | undefined;
-  beginOperation();
   try {
     sequence = queueTogether(
       (memory) => scratch.holds(memory),
@@ -88,7 +88,6 @@ export async function runSteps(
   }
   const outcomes = await Promise.allSettled(steps.calls);
   scratch.giveBack();
-  endOperation();
   for (const [step, outcome] of outcomes.entries()) {
     if (outcome.status === 'fulfilled') {
       options.profile?.add(outcome.value);

@@ -3,13 +3,14 @@ import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import { writesInput, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Options } from '../call/options.js';
-import { reasonForNamed, reportOf } from '../call/report.js';
+import { reasonForNamed, reportOf, timeOfItems } from '../call/report.js';
 import { isReady, reportFailure } from '../choice/availability.js';
 import { cachedDecision, choose } from '../choice/choose.js';
 import type { Decision } from '../choice/decision.js';
 import { historyOf } from '../choice/history.js';
+import type { Call } from '../engines/engine.js';
 import { isEngineFailure, whyAgain } from '../engines/failures.js';
-import { loadEngine, markPrepared } from '../engines/index.js';
+import { loadedEngine, loadEngine, markPrepared } from '../engines/index.js';
 import type { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { namingLostData } from '../memory/transfer.js';
@@ -35,8 +36,17 @@ export function wasLastOnGpu(descriptor: ConvertedDescriptor): boolean {
   return historyOf(descriptor).latest?.backend === 'gpu';
 }
 
+const msPerCall = new WeakMap<ConvertedDescriptor, number>();
+
+/** What the device took over each call of the last batch that began with this kernel. */
+export function lastMsPerCall(descriptor: ConvertedDescriptor): number {
+  return msPerCall.get(descriptor) ?? 0;
+}
+
 export class Batch {
   readonly #members: Member[] = [];
+  /** As the engine takes them. */
+  readonly #calls: Call[] = [];
   /** The residents that the batch writes, and whether the host had their contents before it. */
   readonly #written = new Map<ResidentArray, boolean>();
   /** The latest member of each kernel under `auto`. Its later calls of the same size go the same way. */
@@ -65,6 +75,7 @@ export class Batch {
     const decision = options.backend === 'auto' ? this.#decide(call) : undefined;
     if (!decision && options.backend !== 'gpu') return false;
     this.#members.push({ call, decision, reason: decision?.reason ?? reasonForNamed(options) });
+    this.#calls.push(call.sharing?.inBatch ?? call);
     for (let i = 0; i < call.residents.length; i++) {
       const resident = call.residents[i];
       if (!resident || this.#written.has(resident) || !writesInput(call, i)) continue;
@@ -73,16 +84,24 @@ export class Batch {
     return true;
   }
 
+  /** Lets the GPU start on the calls that have joined. `run` must follow. */
+  start(): void {
+    loadedEngine('gpu')?.startBatch?.(this.#calls);
+  }
+
   /** It may end early, with the outcomes of the calls that it came to. */
   async run(): Promise<Outcome[]> {
     const calls = this.#members.map(({ call }) => call);
-    const engine = await loadEngine('gpu');
+    const engine = loadedEngine('gpu') ?? (await loadEngine('gpu'));
     const start = performance.now();
-    const errors = await engine.runBatch!(calls.map((call) => call.sharing?.inBatch ?? call)).catch((error: Error) =>
+    const errors = await engine.runBatch!(this.#calls).catch((error: Error) =>
       calls.map(() => error),
     );
     this.#members.length = errors.length;
-    if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(performance.now() - start);
+    // Some of the work may have run before this began.
+    const deviceMs = calls.reduce((sum, call) => sum + timeOfItems(call), 0);
+    msPerCall.set(calls[0].descriptor, deviceMs / calls.length);
+    if (this.#placed.size > 0 && !errors.some(Boolean)) this.#learn(Math.max(performance.now() - start, deviceMs));
     const outcomes = this.#members.map(({ call, reason }, i): Outcome => {
       if (errors[i]) return { error: namingLostData(errors[i], residentsUsed(call).filter(this.#wasOnlyOnDevice)) };
       if (call.descriptor !== calls[i - 1]?.descriptor) markPrepared('gpu', call.descriptor);

@@ -1,6 +1,7 @@
+import type { Request } from '../call/call.js';
 import { findResident, residencyVersion, whyNotOwned } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
-import { runInBatch, waitsForBatch } from './batching.js';
+import { runInBatch, startEarly, waitsForBatch } from './batching.js';
 import { hostView } from './host-view.js';
 import { residentsWithinReach, withResidentContents } from './lending.js';
 import { touchesDeviceCopy } from './of-call.js';
@@ -12,7 +13,10 @@ export const SUPPORT = {
   findResident,
   residencyVersion,
   whyNotOwned,
-  noteResidentUse,
+  noteCall(request: Request): void {
+    noteResidentUse(request);
+    startEarly(request);
+  },
   residentsOf,
   touchesDeviceCopy,
   waitsForBatch,

@@ -41,7 +41,7 @@ export function noteResidentUse({ descriptor, capture, options }: Request): void
       // It notes the contents before the kernel writes them.
       else if (!resident.lastSeen) firstChange(array as NumberArray, resident);
     }
-    if (writesInput(arrays, input)) resident.diverged = true;
+    resident.diverged ||= writesInput(arrays, input);
   };
   capture.residents.forEach((resident, i) => note(i, descriptor.inputs[i].name, capture.values[i], resident));
   for (const { input, items, residents } of capture.nested) {

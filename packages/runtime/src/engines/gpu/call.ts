@@ -7,8 +7,8 @@ import type { PassSettings } from '../pass-settings.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { Job, type JobOptions, type StandAside } from './job.js';
-import type { PooledBuffer } from './memory/buffers.js';
 import { FEWEST_CHUNK_ITEMS, Plan } from './plans/plan.js';
+import { lastCalls, precedentFor, remember } from './precedents.js';
 import { specialisationOf, specialise } from './programs/specialisation.js';
 import { deviceResidents } from './resident-support.js';
 import { execute } from './submits/executor.js';
@@ -20,14 +20,6 @@ const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 /** An open job, or else the size of array past which the call must be streamed. */
 export type Opened = Job | number;
 
-interface Last {
-  readonly job: Job;
-  /** Its cached plan, and the buffers that the steps name. */
-  replay?: { readonly plan: Plan; readonly buffers: readonly (PooledBuffer | undefined)[] };
-}
-
-/** By kernel object, which holds the job's arrays anyway. */
-const lastJobs = new WeakMap<object, Last>();
 let chunksToOverlap: JobOptions['cut'];
 
 const isLarge = ({ launch }: Call): boolean => itemCount(launch) >= 2 * FEWEST_CHUNK_ITEMS;
@@ -73,21 +65,6 @@ export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<v
   return import('./plans/stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
 }
 
-/** The last job of the call's kernel object, if the call is like it. */
-export function lastJobLike(gpu: Gpu, call: Call): Job | undefined {
-  const last = lastJobs.get(call.owner)?.job;
-  return last?.isLike(gpu, call) ? last : undefined;
-}
-
-/** The job must be open. */
-export function rememberJob(job: Job, replay?: Last['replay']): void {
-  lastJobs.set(job.call.owner, { job, replay });
-}
-
-export function forgetOwner(owner: object): void {
-  lastJobs.delete(owner);
-}
-
 const isPlain = ({ swap, signal, onProgress }: Call): boolean => !swap && !signal && !onProgress;
 
 /** Whether a job is one light step on small plain arrays. Planning that takes longer than its round trip. */
@@ -98,7 +75,7 @@ function deservesReplay({ call, demand, regions, pacer }: Job): boolean {
 
 /** The cached plan that suits a call, with its job open, unless the job's buffers are no longer idle. */
 function reopenPlan(gpu: Gpu, call: Call, settings: PassSettings): Plan | undefined {
-  const replay = lastJobs.get(call.owner)?.replay;
+  const replay = lastCalls.get(call.owner)?.replay;
   if (!replay) return undefined;
   const { job } = replay.plan;
   const isSame = call.values === job.call.values && call.launch === job.call.launch;
@@ -112,16 +89,16 @@ function runOnce(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
   const cached = reopenPlan(gpu, call, settings);
   if (cached) return execute(call, cached);
   checkCanContinue(call);
-  const like = lastJobLike(gpu, call);
+  const like = precedentFor(gpu, call);
   if ((!like && !specialisationOf(gpu, call)) || (!chunksToOverlap && isLarge(call)))
     return deviceLock.without(load(gpu, call)).then(() => runOnce(gpu, call, settings));
   const job = jobFor(gpu, call, settings, { like, mayStartQuick: true });
   const run = (opened: Opened): Promise<void> => {
     if (opened !== job) return runOpened(job, opened);
     const plan = new Plan(job);
-    const repeats = like?.call.values === call.values && deservesReplay(job);
+    const repeats = lastCalls.get(call.owner)?.values === call.values && deservesReplay(job);
     if (repeats) plan.cache();
-    rememberJob(job, repeats ? { plan, buffers: job.slots.map(({ store }) => store.pooled) } : undefined);
+    remember(job, repeats ? { plan, buffers: job.slots.map(({ store }) => store.pooled) } : undefined);
     return execute(call, plan);
   };
   const opening = openJob(job);

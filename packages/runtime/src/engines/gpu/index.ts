@@ -2,12 +2,13 @@
 import { residentSupport } from '../../residents/support.js';
 import type { Call, GpuEngine } from '../engine.js';
 import { resumable } from '../failures.js';
-import { compileCall, forgetOwner, runCall } from './call.js';
+import { compileCall, runCall } from './call.js';
 import type { Gpu } from './device/device.js';
 import { deviceLock } from './device/lock.js';
 import { borrowerOf } from './memory/buffers.js';
 import { adopt, currentGpu, openGpu } from './device/open.js';
 import type * as Batching from './plans/batch.js';
+import { lastCalls } from './precedents.js';
 import { startCompiler } from './programs/specialisation.js';
 import { deviceResidents, loadDeviceResidents } from './resident-support.js';
 import { passSettings } from '../pass-settings.js';
@@ -53,14 +54,16 @@ export const gpuEngine: GpuEngine = {
     });
   },
 
+  startBatch: (calls) => batching?.startBatch(calls, readyGpu()),
+
   async runBatch(calls) {
-    const { Batch } = (batching ??= await import('./plans/batch.js'));
-    return deviceLock.during(async () => new Batch(readyGpu() ?? (await openFor(calls[0]))).run(calls));
+    batching ??= await import('./plans/batch.js');
+    return batching.runBatch(calls, () => readyGpu() ?? openFor(calls[0]));
   },
 
   release(owner) {
     const id = borrowerOf(owner);
-    forgetOwner(owner);
+    lastCalls.delete(owner);
     currentGpu()?.pool.trim(({ borrower }) => borrower === id);
   },
 

@@ -1,9 +1,8 @@
 /** All that is decided about one call before it runs: its chunks, its buffers and its programs. */
 import type { Layout } from '../../../../format/src/contracts/wgsl.js';
 import { footprintsAt } from '../../../../format/src/footprint.js';
-import { outcomesOf, type Launch } from '../../../../format/src/formula.js';
-import { isSameTriple, itemCount } from '../../call/launch.js';
-import { countsOf, operationsOn } from '../../call/counts.js';
+import type { Launch } from '../../../../format/src/formula.js';
+import { itemCount } from '../../call/launch.js';
 import type { Resident } from '../../memory/resident.js';
 import { waitingCount } from '../../queue/queue.js';
 import type { Call } from '../engine.js';
@@ -18,9 +17,11 @@ import { slotsOf, type Slot } from './memory/stores.js';
 import type { Chunking } from './plans/chunks.js';
 import { Pacer } from './plans/pacer.js';
 import type { Step } from './plans/plan.js';
+import type { Precedent } from './precedents.js';
 import { Binding } from './programs/binding.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './programs/choose.js';
 import { sameConstants } from './programs/constants.js';
+import { Evaluation } from './programs/evaluation.js';
 import type { Program } from './programs/program.js';
 import { specialisationOf, type Choice, type Specialisation } from './programs/specialisation.js';
 import type { Tuner } from './programs/tuning.js';
@@ -53,19 +54,14 @@ export interface Side {
 }
 
 export interface JobOptions {
-  /** A job for which `isLike` holds. Its decisions are reused where they are still valid. */
-  readonly like?: Job;
+  /** Its decisions are reused where they are still valid. */
+  readonly like?: Precedent;
   /** Whether it may run a direct shader, if it is its kernel's first and the optimised one would not repay the wait. */
   readonly mayStartQuick?: boolean;
   /** Plan it as if such a call had already run. */
   readonly isRepeat?: boolean;
   /** Cuts the launch into chunks, each with copies of its own. */
   readonly cut?: (job: Job) => Chunking | undefined;
-}
-
-function sameLaunch(a: Launch, b: Launch): boolean {
-  const sameRange = isSameTriple(a.size, b.size) && isSameTriple(a.localSize, b.localSize);
-  return sameRange && a.passes === b.passes && isSameTriple(a.start, b.start) && isSameTriple(a.end, b.end);
 }
 
 function mayHaveLongItems({ descriptor, values, launch }: Call): boolean {
@@ -78,6 +74,8 @@ function mayHaveLongItems({ descriptor, values, launch }: Call): boolean {
 export class Job {
   readonly kernel: Specialisation;
   readonly regions: readonly Region[];
+  readonly like: Precedent | undefined;
+  readonly evaluation: Evaluation;
   /** For one item in one pass. */
   readonly operations: number;
   readonly chunking: Chunking | undefined;
@@ -86,7 +84,6 @@ export class Job {
   slots: readonly Slot[] = [];
   /** For even passes and, in a call that swaps, for odd ones. Empty until it is compiled. */
   sides: readonly Side[] = [];
-  #footprints: Footprints | undefined;
 
   /** `specialise` must have been called. */
   constructor(
@@ -95,12 +92,12 @@ export class Job {
     settings: PassSettings,
     { like, mayStartQuick, isRepeat, cut }: JobOptions = {},
   ) {
-    const { values, launch } = call;
-    const twin = like?.call.values === values ? like : undefined;
+    const { launch } = call;
+    this.like = like;
     const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call)!);
     this.regions = like?.regions ?? regionsOf(call);
-    this.operations = twin?.operations ?? operationsOn('gpu', countsOf(call.descriptor, values, launch));
-    this.#footprints = twin && twin.#footprints;
+    this.evaluation = like?.evaluation.holdsFor(call) ? like.evaluation : new Evaluation(kernel, call);
+    this.operations = this.evaluation.operations;
     this.chunking = cut?.(this);
     this.pacer = new Pacer(this, isRepeat);
 
@@ -113,7 +110,7 @@ export class Job {
     const optimises = isHeavy && settings.optimise && !isQuick;
     const specialises = isHeavy && settings.specialise && !isQuick;
     if (optimises) kernel.isNew = false;
-    const proven = twin?.demand.proven ?? outcomesOf(kernel.outline.conditions, values, launch);
+    const { proven } = this.evaluation;
     const constants = specialises
       ? kernel.constants.stable(call, settings.eager || this.predictedMs > URGENT_MS)
       : kernel.constants.required(call);
@@ -139,7 +136,7 @@ export class Job {
   }
 
   get footprints(): Footprints {
-    return (this.#footprints ??= this.footprintsOf(this.call.launch));
+    return (this.evaluation.footprints ??= this.footprintsOf(this.call.launch));
   }
 
   /** For all its passes. */
@@ -194,25 +191,6 @@ export class Job {
 
   layoutOf(pass: number): Layout {
     return this.sides[pass % this.sides.length].choice.best.layout;
-  }
-
-  /** Whether another call has the same code and range, and the same arrays in the same places. Scalars may differ. */
-  isLike(gpu: Gpu, other: Call): boolean {
-    const { descriptor, values, residents, launch, swap } = this.call;
-    if (other.descriptor !== descriptor) return false;
-    const { views } = this.sides[0].binding;
-    for (let input = 0; input < values.length; input++) {
-      const value = other.values[input];
-      if (typeof value === 'number') continue;
-      if (value !== values[input] || other.residents[input] !== residents[input]) return false;
-      if (views[input] && views[input]!.count !== value.length) return false;
-    }
-    for (const { region, store, start } of this.slots) {
-      const copy = region.resident && copyOn(gpu, region.resident);
-      if (region.resident && (!copy || copy.pooled !== store.pooled || copy.start !== start)) return false;
-    }
-    const sameSwap = swap?.[0] === other.swap?.[0] && swap?.[1] === other.swap?.[1];
-    return gpu === this.gpu && sameSwap && sameLaunch(launch, other.launch) && this.kernel.suits(other);
   }
 
   /**

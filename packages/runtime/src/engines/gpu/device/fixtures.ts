@@ -8,7 +8,8 @@ export const STATUS_WORDS = FAULT_WORDS + LOG_WORDS;
 export const PARAMETER_BYTES = 2 ** 20;
 /** The alignment of a uniform binding on every device. */
 export const PARAMETER_STRIDE = 256;
-export const TIMESTAMP_BYTES = 16;
+/** Two for each part of a submission. */
+export const TIMESTAMPS = 32;
 
 export class Fixtures {
   /** Where kernels leave faults and logs. It is all zeros unless `statusIsDirty`. */
@@ -28,8 +29,8 @@ export class Fixtures {
     // Deno counts them in the driver's ticks, and does not say how long one is.
     if (!device.features.has('timestamp-query') || 'Deno' in globalThis) return;
     this.timestamps = {
-      querySet: device.createQuerySet({ type: 'timestamp', count: 2 }),
-      results: device.createBuffer({ size: TIMESTAMP_BYTES, usage: USAGE.timestamps }),
+      querySet: device.createQuerySet({ type: 'timestamp', count: TIMESTAMPS }),
+      results: device.createBuffer({ size: 8 * TIMESTAMPS, usage: USAGE.timestamps }),
     };
   }
 

@@ -22,7 +22,7 @@ export function sameConstants(a: Constants, b: Constants): boolean {
   );
 }
 
-function numberOf(value: Call['values'][number]): number {
+export function numberOf(value: Call['values'][number]): number {
   return typeof value === 'number' ? value : value.length;
 }
 

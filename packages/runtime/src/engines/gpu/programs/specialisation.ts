@@ -38,6 +38,8 @@ export async function startCompiler({ descriptor, kinds, launch }: Call): Promis
 
 export class Specialisation {
   readonly outline: Outline;
+  /** The inputs whose values or lengths its formulas use. */
+  readonly formulaInputs: readonly number[];
   readonly constants: ConstantChooser;
   readonly choices = new Recent<Choice>(MAX_CHOICES);
   readonly speed: Speed;
@@ -56,6 +58,10 @@ export class Specialisation {
   ) {
     if ('code' in source) this.#precompiled = source;
     this.outline = source.outline;
+    const { conditions, footprints } = source.outline;
+    const steps = [...conditions.steps, ...footprints.steps, ...descriptor.summary.cost.steps];
+    const inputs = steps.flatMap((step) => (typeof step !== 'number' && step[0] === 'input' ? step[1] : []));
+    this.formulaInputs = [...new Set(inputs)];
     this.constants = new ConstantChooser(source.outline);
     this.speed = new Speed(gpu.software);
     this.#descriptor = descriptor;

@@ -23,8 +23,10 @@ import type { Plan, Step } from '../plans/plan.js';
 import { deviceResidents } from '../resident-support.js';
 import { Submission } from './submission.js';
 
-/** Once this much heavy work is encoded, it is submitted while the rest is being encoded. The threshold then grows fourfold. */
+/** Once this much work is encoded, and a third of all so far, it is submitted while the rest is being encoded. */
 const HEAD_START_MS = 0.5;
+/** What a device takes over even the lightest dispatch. */
+const DISPATCH_MS = 0.002;
 
 interface Member {
   readonly call: Call;
@@ -83,6 +85,7 @@ export class Executor {
   constructor(
     private readonly gpu: Gpu,
     private readonly onFault: (call: Call, fault: Error) => void = rethrow,
+    private readonly isTimed = false,
   ) {}
 
   /** Whether a job's whole launch may join the steps that have been added. */
@@ -96,16 +99,17 @@ export class Executor {
 
   /** Encodes a step into the next submit. The job may be that of another call with the same values. */
   add(call: Call, job: Job, step: Step): void {
-    const submit = (this.#open ??= this.#begin(!!step.trial || (step.passes > 0 && job.deservesTimestamps)));
+    const submit = (this.#open ??= this.#begin(this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps)));
     const { submission } = submit;
     const { predictedMs } = job;
     if (step.bringsResidents && deviceResidents)
       (this.#residents ??= new deviceResidents.ResidentSync()).upload(job, submission);
     if (step.uploads) for (const piece of step.uploads) submission.write(piece);
     if (step.before) for (const move of step.before) submission.copy(...move);
-    if (job.demand.isHeavy && submit.predictedMs >= this.#sendAheadAt) {
+    const encodedMs = submit.predictedMs + DISPATCH_MS * submit.members.length;
+    if (encodedMs >= this.#sendAheadAt) {
       submission.sendAhead();
-      this.#sendAheadAt = 4 * submit.predictedMs;
+      this.#sendAheadAt = encodedMs + Math.max(HEAD_START_MS, encodedMs / 2);
     }
     const usesStatus = step.passes > 0 && (step.trial?.choice.best ?? job).usesStatus;
     const slot = usesStatus ? this.#slotFor(call, submission) : undefined;

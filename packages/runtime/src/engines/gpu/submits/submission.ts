@@ -1,7 +1,7 @@
 /** One submit: small writes, then commands, then reads. What it reads reaches the host all together, or not at all. */
 import type { KernelError } from '../../../errors.js';
 import { refusedError, type Gpu } from '../device/device.js';
-import { TIMESTAMP_BYTES } from '../device/fixtures.js';
+import { TIMESTAMPS } from '../device/fixtures.js';
 import { MAP, USAGE, type PooledBuffer } from '../memory/buffers.js';
 import { cut, rangeOf, unmap, STAGING_BYTES, upload, writeBytes, type Piece } from '../memory/upload.js';
 import { Commands, unstage, wordBytes } from './commands.js';
@@ -22,15 +22,24 @@ interface Readback {
   staging?: PooledBuffer;
 }
 
+function busyMs(ticks: BigInt64Array): number {
+  let ms = 0;
+  for (let i = 0; i < ticks.length; i += 2) ms += Number(ticks[i + 1] - ticks[i]) / 1e6;
+  return ms;
+}
+
 export class Submission extends Commands {
   /** When it was sent and, once it has completed, how long its dispatches took. */
   start = 0;
   deviceMs = 0;
   hasTimestamps = false;
-  #ticks: BigUint64Array | undefined;
+  /** Each part that is sent has a pair, so that the device's waits between them do not count. */
+  #timestamps = 0;
+  #isPartTimed = false;
+  #ticks: BigInt64Array | undefined;
   readonly #refusals: Promise<GPUError | null>[] = [];
   readonly #losses: Promise<KernelError | undefined>[] = [];
-  readonly #writes: Piece[] = [];
+  #writes: Piece[] = [];
   readonly #readbacks: Readback[] = [];
 
   /** Timestamps cost more than small work does, so they are taken only if it is `timed`. */
@@ -59,9 +68,9 @@ export class Submission extends Commands {
     }
   }
 
-  /** Lets the device start on the commands so far, unless they wait for writes. No read may have been asked for. */
+  /** Lets the device start on the commands so far, unless they wait for large writes. No read may have been asked for. */
   sendAhead(): void {
-    if (this.#writes.length === 0) this.#watch(() => this.#submit());
+    if (!this.#writes.some(isLarge) && this.#timestamps < TIMESTAMPS) this.#watch(() => this.#submit());
   }
 
   #watch(work: () => void): void {
@@ -90,13 +99,6 @@ export class Submission extends Commands {
   #sendNow(): void {
     const { gpu } = this;
     this.#watch(() => {
-      let now = performance.now();
-      for (const piece of this.#writes) {
-        if (isLarge(piece)) continue;
-        writeBytes(gpu, piece);
-        piece.timer?.add(now, (now = performance.now()), piece.host.length);
-      }
-      this.start ||= now;
       this.#submit();
       for (const { staging } of this.#readbacks) {
         this.#losses.push(gpu.hasten(staging!.buffer.mapAsync(MAP.read)).catch((cause) => gpu.mappingError(cause)));
@@ -122,8 +124,8 @@ export class Submission extends Commands {
           piece.timer?.add(now, (now = performance.now()), piece.host.length);
         }
       }
+      const ms = this.#ticks ? busyMs(this.#ticks) : 0;
       // Timestamps may be coarse, or even run backwards.
-      const ms = this.#ticks ? Number(this.#ticks[1] - this.#ticks[0]) / 1e6 : 0;
       this.hasTimestamps = ms > 0 && ms < this.deviceMs;
       if (this.hasTimestamps) this.deviceMs = ms;
     } finally {
@@ -145,23 +147,32 @@ export class Submission extends Commands {
   protected override timestampWrites(): GPUComputePassTimestampWrites | undefined {
     const querySet = this.timed && this.gpu.fixtures.timestamps?.querySet;
     if (!querySet) return undefined;
-    const beginningOfPassWriteIndex = this.#ticks ? undefined : 0;
-    this.#ticks ??= new BigUint64Array(2);
-    return { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex: 1 };
+    const beginningOfPassWriteIndex = this.#isPartTimed ? undefined : (this.#timestamps += 2) - 2;
+    this.#isPartTimed = true;
+    return { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex: this.#timestamps - 1 };
   }
 
   #readTimestamps(): void {
-    if (!this.#ticks) return;
+    if (this.#timestamps === 0) return;
+    this.#ticks = new BigInt64Array(this.#timestamps);
     const { querySet, results } = this.gpu.fixtures.timestamps!;
-    this.encoder().resolveQuerySet(querySet, 0, 2, results, 0);
-    this.read({ buffer: results, offset: 0, host: new Uint8Array(this.#ticks.buffer, 0, TIMESTAMP_BYTES) });
+    this.encoder().resolveQuerySet(querySet, 0, this.#timestamps, results, 0);
+    this.read({ buffer: results, offset: 0, host: new Uint8Array(this.#ticks.buffer) });
   }
 
   #submit(): void {
+    let now = performance.now();
+    for (const piece of this.#writes) {
+      if (isLarge(piece)) continue;
+      writeBytes(this.gpu, piece);
+      piece.timer?.add(now, (now = performance.now()), piece.host.length);
+    }
+    this.#writes = [];
+    this.#isPartTimed = false;
+    this.start ||= now;
     for (const { pieces, staging } of this.#readbacks) {
       for (const { piece, at } of pieces) this.stage(piece, staging!.buffer, at);
     }
-    this.start ||= performance.now();
     this.submit();
   }
 

@@ -1,0 +1,80 @@
+/** Finds what was decided for an earlier call on the same arrays, whichever kernel object made it. */
+import type { Launch } from '../../../../format/src/formula.js';
+import { isSameTriple } from '../../call/launch.js';
+import { WeakCache } from '../../memory/weak-cache.js';
+import type { Call } from '../engine.js';
+import type { Gpu } from './device/device.js';
+import type { Job } from './job.js';
+import type { PooledBuffer } from './memory/buffers.js';
+import { copyOn } from './memory/copies.js';
+import type { Plan } from './plans/plan.js';
+
+/** A job that has been open, without its call, which would keep the kernel object alive. */
+export type Precedent = Pick<Job, 'gpu' | 'kernel' | 'regions' | 'evaluation' | 'demand' | 'slots' | 'sides'> &
+  Pick<Call, 'descriptor' | 'values' | 'residents' | 'launch' | 'swap'>;
+
+interface Last {
+  readonly precedent: Precedent;
+  readonly values: Call['values'];
+  /** Its cached plan, and the buffers that the steps name. */
+  readonly replay?: { readonly plan: Plan; readonly buffers: readonly (PooledBuffer | undefined)[] };
+}
+
+/** By kernel object. */
+export const lastCalls = new WeakMap<object, Last>();
+const byArrays = new WeakCache<Precedent>();
+
+const keyOf = (gpu: Gpu, { descriptor, values, residents }: Call): unknown[] => [
+  gpu,
+  descriptor,
+  ...values,
+  ...residents,
+];
+
+function sameLaunch(a: Launch, b: Launch): boolean {
+  const sameRange = isSameTriple(a.size, b.size) && isSameTriple(a.localSize, b.localSize);
+  return sameRange && a.passes === b.passes && isSameTriple(a.start, b.start) && isSameTriple(a.end, b.end);
+}
+
+/** Whether a call has the same code and range, and the same arrays in the same places. Scalars may differ. */
+function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
+  const { values, residents, launch, swap, slots } = precedent;
+  if (call.descriptor !== precedent.descriptor || gpu !== precedent.gpu) return false;
+  if (call.launch !== launch && !sameLaunch(call.launch, launch)) return false;
+  const { views } = precedent.sides[0].binding;
+  for (let input = 0; input < values.length; input++) {
+    const value = call.values[input];
+    if (typeof value === 'number') continue;
+    if (value !== values[input] || call.residents[input] !== residents[input]) return false;
+    if (views[input] && views[input]!.count !== value.length) return false;
+  }
+  for (let i = 0; i < slots.length; i++) {
+    const { region, store, start } = slots[i];
+    const copy = region.resident && copyOn(gpu, region.resident);
+    if (region.resident && (!copy || copy.pooled !== store.pooled || copy.start !== start)) return false;
+  }
+  return swap?.[0] === call.swap?.[0] && swap?.[1] === call.swap?.[1] && precedent.kernel.suits(call);
+}
+
+/** One that is like the call and, if there is a choice, whose formulas gave what the call's would. */
+export function precedentFor(gpu: Gpu, call: Call): Precedent | undefined {
+  const holds = (each: Precedent): boolean => each.evaluation.holdsFor(call) && isLike(each, gpu, call);
+  const own = lastCalls.get(call.owner)?.precedent;
+  if (own?.descriptor === call.descriptor && holds(own)) return own;
+  const known = byArrays.get(keyOf(gpu, call));
+  return known.findLast(holds) ?? known.findLast((each) => isLike(each, gpu, call));
+}
+
+/** The job must be open. */
+export function remember(job: Job, replay?: Last['replay']): void {
+  const { gpu, call, like, kernel, regions, evaluation, demand, slots, sides } = job;
+  const { descriptor, values, residents, launch, swap } = call;
+  const precedent =
+    like?.sides === sides && like.evaluation === evaluation
+      ? like
+      : byArrays.add(keyOf(gpu, call), {
+          ...{ gpu, kernel, regions, evaluation, demand, slots, sides },
+          ...{ descriptor, values, residents, launch, swap },
+        });
+  lastCalls.set(call.owner, { precedent, values, replay });
+}
