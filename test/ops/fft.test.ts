@@ -4,6 +4,7 @@ import { fft } from 'runwide/ops';
 import { describe, expect, test } from 'vitest';
 import { fftSteps } from '../../packages/runtime/src/ops/fft/fft.js';
 import { runSteps } from '../../packages/runtime/src/ops/steps.js';
+import { checkOptions } from '../../packages/runtime/src/call/options.js';
 import { atOddOffset, backends, choices, randomDoubles, whileResident } from './support.js';
 
 const randomComplex = (Type, count, seed) => Type.from(randomDoubles(2 * count, seed));
@@ -72,7 +73,7 @@ test.each(backends)('the passes that only a GPU gets, on %s', async (backend) =>
   ]) {
     const x = randomComplex(Float32Array, batch * sizes[0] * (sizes[1] ?? 1), 4);
     const out = new Float32Array(x.length);
-    await runSteps({ backend }, (steps) => fftSteps(Object.assign(steps, { gpuForm: true }), x, out, sizes, inverse));
+    await runSteps(checkOptions({ backend }), (steps) => fftSteps(Object.assign(steps, { gpuForm: true }), x, out, sizes, inverse));
     expectTransform(out, x, sizes.length === 1 ? sizes[0] : sizes, inverse);
   }
 });

@@ -41,8 +41,8 @@ export function haveSameBytes(a: Uint8Array, b: Uint8Array): boolean {
 /** Copies a kernel's results to the host: all of them, or with a baseline, those that differ from it. */
 export function copyBack(host: Uint8Array, results: Uint8Array, baseline?: Baseline): void {
   // Another thread may be writing to shared memory between the comparison and the copy.
-  const isQuickToCheck = Buffer?.compare && host.buffer instanceof ArrayBuffer;
-  if (!baseline || (isQuickToCheck && haveSameBytes(host, baseline.bytes))) return host.set(results);
+  if (!baseline || (Buffer?.compare && host.buffer instanceof ArrayBuffer && haveSameBytes(host, baseline.bytes)))
+    return host.set(results);
   const { bytes, elementBytes } = baseline;
   const offsets = host.byteOffset | bytes.byteOffset | results.byteOffset | host.length | Math.min(elementBytes, 4);
   const size = offsets & -offsets;

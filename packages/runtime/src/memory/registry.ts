@@ -67,10 +67,13 @@ function firstEndingAfter(residents: readonly Resident[], offset: number): numbe
 
 /** The resident that holds all of an array, or `partly` if none does but some hold a part. */
 export function findResident(array: ArrayBufferView): ResidentArray | 'partly' | undefined {
-  const residents = version > 0 && array.byteLength > 0 ? byBuffer.get(array.buffer) : undefined;
-  const found = residents?.[firstEndingAfter(residents, array.byteOffset)];
-  if (!found || found.byteOffset >= endOf(array)) return undefined;
-  return covers(found, array) ? found : 'partly';
+  const residents = byBuffer.get(array.buffer);
+  if (!residents) return undefined;
+  const start = array.byteOffset;
+  const end = start + array.byteLength;
+  const found = residents[firstEndingAfter(residents, start)] as ResidentArray | undefined;
+  if (!found || start === end || found.byteOffset >= end) return undefined;
+  return found.byteOffset <= start && endOf(found) >= end ? found : 'partly';
 }
 
 export function residentsTouching(array: ArrayBufferView): ResidentArray[] {

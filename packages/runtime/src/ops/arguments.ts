@@ -1,5 +1,5 @@
 /** The operations' options, and checks of their arguments. Each check names the arguments as the docs do. */
-import { checkOptions } from '../call/options.js';
+import { checkOptions, type Options } from '../call/options.js';
 import { memoryIn } from '../call/refused-call.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
@@ -68,7 +68,7 @@ export const FLOAT_TYPES: readonly ArrayType[] = [Float32Array, Float64Array];
 
 const isArray = (value: unknown): boolean => ArrayBuffer.isView(value) || Array.isArray(value);
 
-function checkOperationOptions(operation: string, options: object, own: readonly string[]): void {
+function checkOperationOptions(operation: string, options: object, own: readonly string[]): Options {
   if (typeof options !== 'object' || options === null || isArray(options)) {
     const hint = own.includes('out') ? ' Give an output as { out }.' : '';
     throw new KernelError('bad-option', `${operation}: the options are ${describe(options)}, not an object.${hint}`);
@@ -82,12 +82,13 @@ function checkOperationOptions(operation: string, options: object, own: readonly
   if (profile !== undefined && typeof profile?.add !== 'function') {
     throw new KernelError('bad-option', `${operation}: profile is ${describe(profile)}, not a Profile.`);
   }
-  checkOptions({ backend: backend ?? 'auto', ordered, signal });
+  return checkOptions({ backend, ordered, signal });
 }
 
 /** The checks for one call of an operation. */
 export class Checks {
   readonly #outputs: readonly unknown[];
+  readonly #ofCalls: Options;
   #lists: Lists | undefined;
 
   /** `own` are the options that the operation has beyond `OperationOptions`, and `changed` what it writes besides `out`. */
@@ -101,7 +102,7 @@ export class Checks {
     const parts = typeof out === 'object' && out && !isArray(out) ? Object.values(out) : [out];
     this.#outputs = [...changed, ...(parts as unknown[])];
     try {
-      checkOperationOptions(operation, options, own);
+      this.#ofCalls = checkOperationOptions(operation, options, own);
     } catch (error) {
       this.#refuse(error);
     }
@@ -157,11 +158,12 @@ export class Checks {
 
   /** Ends the checks, and runs the operation's steps between those that convert its lists. */
   run(plan: (steps: Steps) => void): Promise<void> {
-    return runSteps(this.options, (steps) => {
+    const planAll = (steps: Steps): void => {
       this.#lists?.read(steps);
       plan(steps);
       this.#lists?.write(steps, this.#outputs);
-    });
+    };
+    return runSteps(this.#ofCalls, planAll, this.options.profile);
   }
 
   booleans(values: Readonly<Record<string, boolean>>): void {

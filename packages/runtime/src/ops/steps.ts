@@ -1,15 +1,15 @@
 /** Runs the kernels of one operation. All are queued at the call, so operations take effect in call order. */
-import { checkOptions, type Options } from '../call/options.js';
+import type { Options } from '../call/options.js';
 import type { RangeLike } from '../call/range.js';
 import { adapterIsHardware, favoursGpu } from '../choice/form.js';
 import type { Meaning } from '../gradient/operations.js';
 import type { Kernel } from '../kernel.js';
 import { instanceOf } from '../instance.js';
 import { loadedInterop } from '../memory/interop.js';
+import type { Profile } from '../profile/profile.js';
 import { queueTogether, type Sequence } from '../queue/queue.js';
 import { recorder } from '../queue/recorder.js';
 import type { NumberArray, Report } from '../types.js';
-import type { OperationOptions } from './arguments.js';
 import { kernelOf } from './reuse.js';
 import { Scratch } from './scratch.js';
 
@@ -20,8 +20,8 @@ export class Steps {
   readonly #options: Options;
   readonly #scratch: Scratch;
 
-  constructor({ backend, ordered, signal }: OperationOptions, scratch: Scratch) {
-    this.#options = checkOptions({ backend, ordered, signal });
+  constructor(options: Options, scratch: Scratch) {
+    this.#options = options;
     this.#scratch = scratch;
   }
 
@@ -71,8 +71,9 @@ export class Steps {
 
 /** Settles once every step has, with the first failure if there is one. Under `auto` it may start again, once. */
 export async function runSteps(
-  options: OperationOptions,
+  options: Options,
   plan: (steps: Steps) => void,
+  profile?: Profile,
   isRetry = false,
 ): Promise<void> {
   const scratch = new Scratch(options.ordered === false);
@@ -88,14 +89,15 @@ export async function runSteps(
   }
   const outcomes = await Promise.allSettled(steps.calls);
   scratch.giveBack();
-  for (const [step, outcome] of outcomes.entries()) {
+  for (let step = 0; step < outcomes.length; step++) {
+    const outcome = outcomes[step];
     if (outcome.status === 'fulfilled') {
-      options.profile?.add(outcome.value);
+      profile?.add(outcome.value);
       continue;
     }
-    if (isRetry || !sequence || checkOptions({ backend: options.backend }).backend !== 'auto') throw outcome.reason;
+    if (isRetry || !sequence || options.backend !== 'auto') throw outcome.reason;
     const { canRestart } = await import('../plan/recovery.js');
     if (!canRestart(outcome.reason, sequence, step)) throw outcome.reason;
-    return runSteps(options, plan, true);
+    return runSteps(options, plan, profile, true);
   }
 }

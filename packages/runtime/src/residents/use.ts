@@ -30,23 +30,26 @@ function checkSent(kernel: string, name: string, array: NumberArray, resident: R
   );
 }
 
-/** Runs at the call, since the user may refill the array for a later `put` before the call's turn. */
-export function noteResidentUse({ descriptor, capture, options }: Request): void {
+function note(request: Request, input: number, name: string, array: unknown, resident: ResidentArray): void {
+  const { descriptor, capture, options } = request;
   const arrays = { descriptor, values: capture.values, swap: options.swap };
-  const note = (input: number, name: string, array: unknown, resident: ResidentArray | undefined): void => {
-    if (!resident) return;
-    resident.name = name;
-    if (options.backend === 'debug') {
-      if (readsInput(arrays, input)) checkSent(descriptor.name, name, array as NumberArray, resident);
-      // It notes the contents before the kernel writes them.
-      else if (!resident.lastSeen) firstChange(array as NumberArray, resident);
-    }
-    resident.diverged ||= writesInput(arrays, input);
-  };
-  capture.residents.forEach((resident, i) => note(i, descriptor.inputs[i].name, capture.values[i], resident));
-  for (const { input, items, residents } of capture.nested) {
-    const { name } = descriptor.inputs[input];
-    residents?.forEach((resident, row) => resident && note(input, `${name}[${row}]`, items[row], resident));
+  resident.name = name;
+  if (options.backend === 'debug') {
+    if (readsInput(arrays, input)) checkSent(descriptor.name, name, array as NumberArray, resident);
+    // It notes the contents before the kernel writes them.
+    else if (!resident.lastSeen) firstChange(array as NumberArray, resident);
+  }
+  resident.diverged ||= writesInput(arrays, input);
+}
+
+/** Runs at the call, since the user may refill the array for a later `put` before the call's turn. */
+export function noteResidentUse(request: Request): void {
+  const { inputs } = request.descriptor;
+  const { values, residents, nested } = request.capture;
+  for (let i = 0; i < residents.length; i++) if (residents[i]) note(request, i, inputs[i].name, values[i], residents[i]!);
+  for (const { input, items, residents: rows } of nested) {
+    const { name } = inputs[input];
+    rows?.forEach((resident, row) => resident && note(request, input, `${name}[${row}]`, items[row], resident));
   }
 }
 

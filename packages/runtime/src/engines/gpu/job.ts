@@ -78,6 +78,8 @@ export class Job {
   readonly evaluation: Evaluation;
   /** For one item in one pass. */
   readonly operations: number;
+  /** For all items in all passes. */
+  readonly #allOperations: number;
   readonly chunking: Chunking | undefined;
   readonly pacer: Pacer;
   readonly demand: Demand;
@@ -98,10 +100,11 @@ export class Job {
     this.regions = like?.regions ?? regionsOf(call);
     this.evaluation = like?.evaluation.holdsFor(call) ? like.evaluation : new Evaluation(kernel, call);
     this.operations = this.evaluation.operations;
+    const work = this.operations * itemCount(launch);
+    this.#allOperations = work * launch.passes;
     this.chunking = cut?.(this);
     this.pacer = new Pacer(this, isRepeat);
 
-    const work = this.operations * itemCount(launch);
     const needsPasses =
       settings.eager || (kernel.outline.hasFloatTotals && work >= LONG_TOTAL) || mayHaveLongItems(call);
     const isHeavy = needsPasses || work >= HEAVY_OPERATIONS;
@@ -141,8 +144,7 @@ export class Job {
 
   /** For all its passes. */
   get predictedMs(): number {
-    const { launch } = this.call;
-    return this.operations * itemCount(launch) * launch.passes * this.kernel.speed.latest;
+    return this.#allOperations * this.kernel.speed.latest;
   }
 
   /** With a thread to an item, too few items leave most of the device idle. */
@@ -182,7 +184,8 @@ export class Job {
 
   /** Whether its programs may leave a fault or a log. */
   get usesStatus(): boolean {
-    return this.sides.some(({ choice }) => choice.best.usesStatus);
+    const { sides } = this;
+    return sides[0].choice.best.usesStatus || sides[sides.length - 1].choice.best.usesStatus;
   }
 
   footprintsOf(launch: Launch): Footprints {

@@ -40,18 +40,19 @@ function powers(Type: FloatType, order: number, sign: number, count: number, ste
   return put(table);
 }
 
-const kept = /* @__PURE__ */ new Map<string, Roots>();
+const kept = /* @__PURE__ */ new Map<number, Roots>();
 
 /** Of e^(−2πi / order), or for an inverse transform of its conjugate. */
 export function rootsOf(Type: FloatType, order: number, inverse: boolean): Roots {
-  const key = `${Type.name} ${order} ${inverse}`;
+  const key = 4 * order + 2 * Number(Type === Float32Array) + Number(inverse);
+  const known = kept.get(key);
+  if (known) return known;
   const sign = inverse ? 1 : -1;
-  const roots = kept.get(key) ?? {
+  const roots = {
     fine: powers(Type, order, sign, Math.min(order, FINE), 1),
     coarse: powers(Type, order, sign, Math.ceil(order / FINE), FINE),
     isSplit: order > FINE,
   };
-  kept.delete(key);
   kept.set(key, roots);
   // An unreachable resident array is freed, and calls that are still queued keep theirs.
   if (kept.size > TABLES_KEPT) kept.delete(kept.keys().next().value!);

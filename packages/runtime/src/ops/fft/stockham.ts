@@ -20,9 +20,7 @@ import type { Axis, Transform } from './transform.js';
 /** Past this, a pass by the definition costs more than Bluestein's three transforms. */
 const LARGEST_PRIME = 61;
 
-function passFor(radix: number): typeof AnyRadix {
-  return { 2: Radix2, 3: Radix3, 4: Radix4, 5: Radix5, 8: Radix8, 16: Radix16 }[radix] ?? AnyRadix;
-}
+const PASSES: Partial<Record<number, typeof AnyRadix>> = { 2: Radix2, 3: Radix3, 4: Radix4, 5: Radix5, 8: Radix8, 16: Radix16 };
 
 /** Gives nothing if the length has too large a factor. */
 export function radixesOf(length: number, usesGroups: boolean): number[] | undefined {
@@ -31,7 +29,7 @@ export function radixesOf(length: number, usesGroups: boolean): number[] | undef
   for (const radix of usesGroups ? [64, 16, 8, 4, 2] : [8, 4, 2]) {
     for (; left % radix === 0; left /= radix) radixes.push(radix);
   }
-  for (let radix = 3; radix <= LARGEST_PRIME; radix += 2) {
+  for (let radix = 3; radix <= LARGEST_PRIME && left > 1; radix += 2) {
     for (; left % radix === 0; left /= radix) radixes.push(radix);
   }
   return left === 1 ? radixes : undefined;
@@ -55,7 +53,7 @@ export function stockhamSteps(
     if (radix === 64) {
       const width = Math.ceil((stride * parts) / GROUP_BUTTERFLIES) * GROUP_BUTTERFLIES;
       steps.run(Range.create3D(width, SHARERS, batch, GROUP_BUTTERFLIES, SHARERS, 1), Radix64, from, to, stage);
-    } else steps.run([stride, parts, batch], passFor(radix), from, to, stage);
+    } else steps.run([stride, parts, batch], PASSES[radix] ?? AnyRadix, from, to, stage);
     [from, done] = [to, done * radix];
   }
 }

@@ -182,7 +182,8 @@ export class Executor {
     while (this.#sent.length > left) {
       const submit = this.#sent.shift()!;
       await submit.submission.complete();
-      if (!statusReader && submit.members.some(({ slot }) => hasFault(submit.status, slot))) await loadStatusReader();
+      const { status, members } = submit;
+      if (status && !statusReader && members.some(({ slot }) => hasFault(status, slot))) await loadStatusReader();
       this.#deliver(submit);
     }
     if (!freesStatus || this.#statusWords === 0) return;
@@ -197,6 +198,7 @@ export class Executor {
     const deviceMs = submission.deviceMs - (start - submission.start);
     this.#lastCompletion = start + deviceMs;
     this.lines = status?.[HEADER.logs] ?? 0;
+    const { isWellTimed } = submission;
     for (const { call, job, step, predictedMs, slot } of members) {
       if (step.passes === 0) continue;
       if (step.downloads?.length) this.rest &&= step.rest;
@@ -207,7 +209,7 @@ export class Executor {
         this.#hasFaults = true;
         this.onFault(call, statusReader!.faultIn(status!, slot!, job, step.trial));
       } else if (!step.trial) {
-        job.ran(step, ms, submission.isWellTimed);
+        job.ran(step, ms, isWellTimed);
         if (call.onProgress) this.#reportProgress(call, step);
       }
     }
