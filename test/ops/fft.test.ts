@@ -73,7 +73,9 @@ test.each(backends)('the passes that only a GPU gets, on %s', async (backend) =>
   ]) {
     const x = randomComplex(Float32Array, batch * sizes[0] * (sizes[1] ?? 1), 4);
     const out = new Float32Array(x.length);
-    await runSteps(checkOptions({ backend }), (steps) => fftSteps(Object.assign(steps, { gpuForm: true }), x, out, sizes, inverse));
+    await runSteps(checkOptions({ backend }), (steps) =>
+      fftSteps(Object.assign(steps, { gpuForm: true }), x, out, sizes, inverse),
+    );
     expectTransform(out, x, sizes.length === 1 ? sizes[0] : sizes, inverse);
   }
 });

@@ -8,7 +8,8 @@ import { checkOptions } from '../../packages/runtime/src/call/options.js';
 import { backends, randomOf } from './support.js';
 
 describe.each(backends)('on %s', { timeout: 180_000 }, (backend) => {
-  const inGpuForm = (plan) => runSteps(checkOptions({ backend }), (steps) => plan(Object.assign(steps, { gpuForm: true })));
+  const inGpuForm = (plan) =>
+    runSteps(checkOptions({ backend }), (steps) => plan(Object.assign(steps, { gpuForm: true })));
 
   test('a scan by tiles', async () => {
     const x = randomOf(Int32Array, 4001, 1);

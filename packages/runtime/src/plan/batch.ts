@@ -94,9 +94,7 @@ export class Batch {
     const calls = this.#members.map(({ call }) => call);
     const engine = loadedEngine('gpu') ?? (await loadEngine('gpu'));
     const start = performance.now();
-    const errors = await engine.runBatch!(this.#calls).catch((error: Error) =>
-      calls.map(() => error),
-    );
+    const errors = await engine.runBatch!(this.#calls).catch((error: Error) => calls.map(() => error));
     this.#members.length = errors.length;
     // Some of the work may have run before this began.
     const deviceMs = calls.reduce((sum, call) => sum + timeOfItems(call), 0);

@@ -46,7 +46,8 @@ function note(request: Request, input: number, name: string, array: unknown, res
 export function noteResidentUse(request: Request): void {
   const { inputs } = request.descriptor;
   const { values, residents, nested } = request.capture;
-  for (let i = 0; i < residents.length; i++) if (residents[i]) note(request, i, inputs[i].name, values[i], residents[i]!);
+  for (let i = 0; i < residents.length; i++)
+    if (residents[i]) note(request, i, inputs[i].name, values[i], residents[i]!);
   for (const { input, items, residents: rows } of nested) {
     const { name } = inputs[input];
     rows?.forEach((resident, row) => resident && note(request, input, `${name}[${row}]`, items[row], resident));

@@ -20,7 +20,14 @@ import type { Axis, Transform } from './transform.js';
 /** Past this, a pass by the definition costs more than Bluestein's three transforms. */
 const LARGEST_PRIME = 61;
 
-const PASSES: Partial<Record<number, typeof AnyRadix>> = { 2: Radix2, 3: Radix3, 4: Radix4, 5: Radix5, 8: Radix8, 16: Radix16 };
+const PASSES: Partial<Record<number, typeof AnyRadix>> = {
+  2: Radix2,
+  3: Radix3,
+  4: Radix4,
+  5: Radix5,
+  8: Radix8,
+  16: Radix16,
+};
 
 /** Gives nothing if the length has too large a factor. */
 export function radixesOf(length: number, usesGroups: boolean): number[] | undefined {

@@ -27,7 +27,9 @@ function canJoin(job: Job): boolean {
 
 /** For calls with the same values. */
 function isSameWork(a: Call, b: Call): boolean {
-  return a.launch === b.launch && a.descriptor === b.descriptor && a.swap?.[0] === b.swap?.[0] && a.swap?.[1] === b.swap?.[1];
+  return (
+    a.launch === b.launch && a.descriptor === b.descriptor && a.swap?.[0] === b.swap?.[0] && a.swap?.[1] === b.swap?.[1]
+  );
 }
 
 class Batch {

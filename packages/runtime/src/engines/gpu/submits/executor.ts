@@ -99,7 +99,9 @@ export class Executor {
 
   /** Encodes a step into the next submit. The job may be that of another call with the same values. */
   add(call: Call, job: Job, step: Step): void {
-    const submit = (this.#open ??= this.#begin(this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps)));
+    const submit = (this.#open ??= this.#begin(
+      this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps),
+    ));
     const { submission } = submit;
     const { predictedMs } = job;
     if (step.bringsResidents && deviceResidents)
