@@ -9,19 +9,22 @@ type Choice = Backend | 'auto';
 const SETTLED = { calls: 8, ms: 100 };
 /** It gets no more than this many calls, or this long in calls that compile nothing. */
 const PATIENCE = { calls: 16, ms: 500 };
-const ROUNDS = 4;
+const ROUNDS = { first: 2, final: 11 };
+/** A back end within this factor of the best is timed again. */
+const CLOSE = 2;
 const BLOCK_MS = 2;
 /** A back end this far behind, whose one call takes this long, is left out at all larger sizes. */
 const HOPELESS = { factor: 3, ms: 20 };
-/** Calls this long are timed in fewer rounds. */
+/** Calls this long are timed in the first heat only. */
 const SLOW_MS = 40;
-const SLOW_ROUNDS = 2;
 
 export const timeKey = (who: string, items: number) => `${who} ${items}`;
 export const predictionKey = (backend: string, items: number) => `explain ${backend} ${items}`;
 
 class Runner {
   calls = 0;
+  /** Where `auto` has settled. */
+  lastBackend: Backend | undefined;
 
   constructor(readonly instance: Instance) {}
 
@@ -52,6 +55,7 @@ class Runner {
       const compiled = profile.some(({ type }) => type === 'compile');
       if (compiled || backend !== streak.backend) streak = { calls: 0, ms: 0, backend };
       this.calls++;
+      this.lastBackend = backend;
       if (!compiled)
         for (const count of [all, streak]) Object.assign(count, { calls: count.calls + 1, ms: count.ms + ms });
     }
@@ -59,28 +63,38 @@ class Runner {
   }
 }
 
+const median = (times: readonly number[]) => times.toSorted((a, b) => a - b)[(times.length - 1) >> 1];
+
 /**
- * The contenders take turns, so that a change in the machine's load reaches them all, and each keeps its
- * best block. A named back end would pull resident data away from `auto`, which therefore goes first.
+ * The contenders take turns, so that a change in the machine's load reaches them all, and each keeps its median block.
+ * Those that a first heat leaves close to the best then meet `auto` in a longer one, in an order that alternates.
+ * A named back end would pull resident data away from `auto`, which therefore goes first, and meets only its own side.
  */
 async function race(runner: Runner, backends: readonly Backend[], scale: number): Promise<number[]> {
-  const settled = await runner.settle(scale);
-  const contenders: Choice[] = ['auto', ...backends];
-  const best = contenders.map(() => Infinity);
-  for (const heat of runner.instance.isResident ? [['auto' as const], backends] : [contenders]) {
-    for (let round = 0; round < (settled > SLOW_MS ? SLOW_ROUNDS : ROUNDS); round++) {
-      for (const contender of heat) {
+  const isSlow = (await runner.settle(scale)) > SLOW_MS;
+  const { isResident } = runner.instance;
+  const times = new Map<Choice, number>();
+  async function heat(contenders: readonly Choice[], rounds: number): Promise<void> {
+    const blocks = new Map(contenders.map((contender) => [contender, [] as number[]]));
+    for (let round = 0; round < rounds; round++) {
+      for (const contender of round % 2 === 0 ? contenders : contenders.toReversed()) {
         // Untimed calls move resident data, compile, and fill the caches.
-        const isWarm = settled > SLOW_MS && (contender === 'auto' || !runner.instance.isResident);
-        // One that has a heat to itself spreads its blocks as widely as the others do.
-        const warmUpBlocks = heat.length === 1 ? 3 * backends.length - 1 : 2;
-        if (!isWarm) await runner.time(contender, 1, warmUpBlocks * BLOCK_MS);
-        const place = contenders.indexOf(contender);
-        best[place] = Math.min(best[place], await runner.time(contender, 1, BLOCK_MS));
+        if (!isSlow || (isResident && contender !== 'auto')) await runner.time(contender, 1, BLOCK_MS);
+        blocks.get(contender)!.push(await runner.time(contender, 1, BLOCK_MS));
       }
     }
+    for (const [contender, own] of blocks) times.set(contender, median(own));
   }
-  return best;
+  const isAutoOnGpu = runner.lastBackend === 'gpu';
+  const near = backends.filter((backend) => !isResident || (backend === 'gpu') === isAutoOnGpu);
+  const far = backends.filter((backend) => !near.includes(backend));
+  await heat(['auto', ...near], ROUNDS.first);
+  const close = near.filter((backend) => times.get(backend)! <= CLOSE * Math.min(...near.map((each) => times.get(each)!)));
+  if (!isSlow) await heat(['auto', ...close], ROUNDS.final);
+  await heat(far, ROUNDS.first);
+  const rivals = far.filter((backend) => times.get(backend)! <= CLOSE * times.get('auto')!);
+  if (!isSlow) await heat(rivals, ROUNDS.final);
+  return ['auto' as const, ...backends].map((contender) => times.get(contender)!);
 }
 
 export async function sweep(

@@ -39,7 +39,8 @@ const PROCESS_LIMIT_MS = 600_000;
 
 function planJobs(suiteUrl: string, rows: readonly Row[], { contenders, small }: Selection): Job[] {
   const shared = rows.filter((row) => !row.isolated);
-  const groups = [shared, ...rows.filter((row) => row.isolated).map((row) => [row])];
+  const isolated = rows.flatMap((row) => Array<Row[]>(row.isolated ? (row.processes ?? 1) : 0).fill([row]));
+  const groups = [shared, ...isolated];
   return groups.flatMap((group) =>
     [...new Set(group.flatMap((row) => Object.keys(row.contenders)))]
       .filter((contender) => contenders.test(contender))
@@ -87,13 +88,19 @@ export async function runSuite(suite: Suite, suiteUrl: string, selection: Select
   const deadline = start + limit * 1000;
   const rows = suite.rows(selection.small).filter((row) => selection.rows.test(row.name));
   const results = Object.fromEntries(rows.map((row) => [row.name, {} as Record<string, Measurement>]));
+  const measurements: Record<string, Measurement[]> = {};
   const failures: Failure[] = [];
   const busywork = suite.keepsGpuBusy ? await Busywork.open() : undefined;
   for (const job of planJobs(suiteUrl, rows, selection)) {
     if (performance.now() >= deadline) break;
     for (const outcome of await runJob(job, deadline, busywork, suite.environments?.[job.contender])) {
-      if ('error' in outcome) failures.push({ ...outcome, contender: job.contender });
-      else results[outcome.row][job.contender] = outcome.measurement;
+      if ('error' in outcome) {
+        failures.push({ ...outcome, contender: job.contender });
+        continue;
+      }
+      const all = (measurements[`${outcome.row} | ${job.contender}`] ??= []);
+      all.push(outcome.measurement);
+      results[outcome.row][job.contender] = all.sort((a, b) => a.ms - b.ms)[all.length >> 1];
     }
   }
   return { suite, rows, results, failures, seconds: (performance.now() - start) / 1000 };

@@ -30,6 +30,8 @@ export interface Row<Data = unknown, Result = unknown> {
   readonly targets?: readonly Target<RowResults>[];
   /** Gives this row fresh processes, for cold times and peak memory. Other rows share one for each contender. */
   readonly isolated?: boolean;
+  /** For an isolated row: the contenders take this many turns, and each keeps its median process. */
+  readonly processes?: number;
 }
 
 /** Sets up one way of doing a row's work. */

@@ -11,6 +11,8 @@ import { figure, timeOf } from '../harness/targets.js';
 const HOLD = 'longest hold on the event loop';
 const START = 'first call, beyond its work';
 const [LOOP, WARM] = ['plain loop', 'wasm, warm cache'];
+/** One pause of the machine would decide a job of under a tenth of a second. */
+const BRIEF_RUNS = 3;
 /** The `wasm` contender fills it, for the one that comes next. */
 const sharedCache = join(tmpdir(), `runwide-bench-${process.ppid}`);
 
@@ -41,15 +43,18 @@ function timeAtWork(profile: readonly ProfileInfo[]): number {
 function calling(name: string, calls: number): Contender<Job, Job['out']> {
   const options = { backend: (name === WARM ? 'wasm' : name) as Backend | 'auto' };
   return ({ kernel, range, out }) => {
-    const figures: Record<string, number> = {};
+    const dispose = useCache(name, calls === 1);
+    // The plain loop pays for no timer and no figures, so neither may be part of the time.
+    const longestHold = name === 'wasm' && watchEventLoop();
+    let [firstMs, profile] = [0, [] as readonly ProfileInfo[]];
     const run = async () => {
-      const [start, longestHold] = [performance.now(), watchEventLoop()];
-      const { profile } = await kernel.execute(range, options);
-      figures[START] = performance.now() - start - timeAtWork(profile);
+      const start = performance.now();
+      ({ profile } = await kernel.execute(range, options));
+      firstMs = performance.now() - start;
       for (let call = 1; call < calls; call++) await kernel.execute(range, options);
-      figures[HOLD] = longestHold();
     };
-    return { run, result: () => out, once: true, figures: () => figures, dispose: useCache(name, calls === 1) };
+    const figures = () => ({ [START]: firstMs - timeAtWork(profile), ...(longestHold && { [HOLD]: longestHold() }) });
+    return { run, result: () => out, once: true, figures, dispose };
   };
 }
 
@@ -68,13 +73,14 @@ function allowed(label: string, others: readonly string[], ms: number, atMost: n
 }
 
 /** `rivals` leaves out a back end that cannot be the best. Without `js`, the plain loop would take seconds too. */
-function cold(name: keyof typeof JOBS, power: number, calls: number, rivals: readonly Backend[]): Row {
+function cold(name: keyof typeof JOBS, power: number, calls: number, rivals: readonly Backend[], processes = 1): Row {
   const hasLoop = rivals.includes('js');
   const hasWarm = calls === 1 && rivals.includes('wasm');
   const names = ['auto', ...rivals].flatMap((each) => (each === 'wasm' && hasWarm ? [each, WARM] : each));
   return row({
     name: `${name}, 2^${power}, ${calls.toLocaleString('en-US')} call${calls > 1 ? 's' : ''}`,
     isolated: true,
+    processes,
     data: () => JOBS[name](2 ** power),
     check(out: Job['out'], { loop }) {
       const want = out.slice();
@@ -96,25 +102,25 @@ function cold(name: keyof typeof JOBS, power: number, calls: number, rivals: rea
 
 export default {
   title: 'A whole job in a fresh process',
-  seconds: 25,
-  note: 'Each contender starts with an empty cache, unless its name says otherwise, and awaits every call.',
+  seconds: 45,
+  note: `Each contender starts with an empty cache, unless its name says otherwise, and awaits every call.\nJobs of under a tenth of a second keep the median of ${BRIEF_RUNS} processes.`,
   rows(small) {
     if (small) return [cold('trigonometry', 12, 1, ['js', 'wasm', 'gpu']), cold('rows of a list', 8, 10, ['js'])];
     return [
-      cold('trigonometry', 10, 1, ['js']),
-      cold('trigonometry', 20, 1, ['js', 'wasm']),
+      cold('trigonometry', 10, 1, ['js'], BRIEF_RUNS),
+      cold('trigonometry', 20, 1, ['js', 'wasm'], BRIEF_RUNS),
       cold('trigonometry', 24, 1, ['wasm', 'gpu']),
-      cold('trigonometry', 17, 10, ['js', 'wasm']),
+      cold('trigonometry', 17, 10, ['js', 'wasm'], BRIEF_RUNS),
       cold('trigonometry', 20, 10, ['js', 'wasm']),
       cold('trigonometry', 14, 1000, ['js', 'wasm']),
       cold('matrix product', 16, 1, ['js', 'wasm']),
       cold('matrix product', 22, 1, ['wasm', 'gpu']),
       cold('matrix product', 16, 10, ['js', 'wasm']),
       cold('matrix product', 18, 1000, ['wasm', 'gpu']),
-      cold('open loop', 14, 1, ['js']),
+      cold('open loop', 14, 1, ['js'], BRIEF_RUNS),
       cold('open loop', 22, 1, ['js', 'wasm']),
       cold('open loop', 12, 1000, ['js', 'wasm']),
-      cold('rows of a list', 12, 10, ['js']),
+      cold('rows of a list', 12, 10, ['js'], BRIEF_RUNS),
       cold('rows of a list', 12, 1000, ['js']),
     ];
   },
