@@ -1,6 +1,7 @@
 import type { Worker } from 'node:worker_threads';
-import { alloc, Kernel, localArray, Range, release } from 'runwide';
+import { alloc, get, Kernel, localArray, put, Range, release } from 'runwide';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
 import { expectClose, randomFloats, randomIntegers, runAsJavaScript } from '../support/index.js';
 import { Chase, isStirred, Stir } from './kernels.js';
 
@@ -178,6 +179,39 @@ test('an abort ends endless items while the event loop runs, and the kernel can 
   kernel.steps.fill(0);
   await kernel.execute(64, wasm);
   expect(new Set(kernel.steps)).toEqual(new Set([3]));
+});
+
+describe('a loop that depends on data', () => {
+  test('runs on the calling thread while it is brief', async () => {
+    class Brief extends Chase {
+      override run() {
+        super.run();
+      }
+    }
+    const kernel = new Brief(new Int32Array(64).fill(6));
+    const ask = vi.spyOn(Pool.prototype, 'ask');
+    // With the clock stopped, no work looks long because the machine is busy.
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+    await kernel.execute(64, wasm).finally(() => clock.mockRestore());
+    expect([ask.mock.calls.length, new Set(kernel.steps)]).toEqual([0, new Set([3])]);
+  });
+
+  test.each([false, true])('goes to the workers if an item is long, and applies once (resident: %s)', async (isResident) => {
+    const goals = new Int32Array(64).fill(2).fill(2 ** 27, 40, 41);
+    class Long extends Chase {
+      override run() {
+        super.run();
+      }
+    }
+    const kernel = new Long(goals, isResident ? put(new Int32Array(64)) : undefined);
+    await kernel.compile({ ...wasm, range: 64 });
+    let [turns, isDone] = [0, false];
+    const count = () => isDone || (turns++, setImmediate(count));
+    setImmediate(count);
+    await kernel.execute(64, wasm).finally(() => (isDone = true));
+    expect(await get(kernel.steps)).toEqual(goals.map((goal) => goal / 2));
+    expect(turns).toBeGreaterThan(5);
+  });
 });
 
 test('progress rises to the total', async () => {

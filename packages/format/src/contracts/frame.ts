@@ -8,9 +8,9 @@ import type { ElementType } from '../tree/nodes.js';
 
 /** Indexes of a frame's slots. Those marked as triples take one for each dimension. */
 export const SLOT = {
-  /** Lanes that must not touch an array store to here. */
+  /** Lanes that must not touch an array load from here and store to here. */
   sink: 0,
-  /** Not 0 once the thread is to give up. */
+  /** 1 once the thread is to give up. */
   stop: 1,
   /** 1 while no other thread works on the job, so that atomics need no lock. */
   alone: 2,
@@ -24,6 +24,8 @@ export const SLOT = {
   /** For trials: above 0 if lone items have been winning, and the milliseconds that the next trials may lose. */
   votes: 21,
   credit: 22,
+  /** In a program that uses fuel: about how many operations its loops may do for one claim, before the thread traps. */
+  fuel: 23,
 
   /** A triple, which counts items. The header ends here. */
   size: 24,
@@ -67,12 +69,6 @@ export function inputSlot(input: number, field: number): number {
 export const RECORD = { statement: 0, pass: 1, item: 2, values: 5 } as const;
 
 export const CACHE_LINE = 64;
-
-/**
- * No block lies this near an end of the heap, so a vector access may run past a block's ends. The first margin stays zero,
- * and lanes that must not touch an array load from there: any other bits might be subnormals, on which arithmetic is slow.
- */
-export const HEAP_MARGIN = 1024;
 export const MOST_TEMPLATES = 8;
 
 /**

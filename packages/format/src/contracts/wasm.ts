@@ -54,6 +54,8 @@ export interface LayoutRequest {
   readonly swapped: readonly number[];
   /** A loop that is not counted faults with `LOOP_LIMIT` past this many iterations. */
   readonly mostIterations?: number;
+  /** Its loops count down from `SLOT.fuel`. */
+  readonly usesFuel?: boolean;
 }
 
 /** How each thread's copy of a reduced array is merged into the array. */

@@ -3,20 +3,15 @@
  * whole operation. No item is ever applied twice, so work runs again only from inputs that it has not changed.
  */
 import type { Launch } from '../../../format/src/formula.js';
-import { readsInput, writesInput, type RuntimeCall } from '../call/call.js';
+import type { RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import type { Processor } from '../choice/rates.js';
-import { remainderOf } from '../engines/failures.js';
+import { canRepeat, remainderOf } from '../engines/failures.js';
 import { KernelError } from '../errors.js';
 import type { ResidentArray } from '../memory/registry.js';
 import { touches } from '../queue/memory-index.js';
 import type { Sequence } from '../queue/queue.js';
-import type { Memory } from '../queue/task.js';
-import { arraysWhere, residentsWritten } from '../residents/of-call.js';
-
-function keepsInputs(read: readonly Memory[], written: readonly Memory[]): boolean {
-  return !written.some((memory) => read.some((input) => touches(input, memory)));
-}
+import { residentsWritten } from '../residents/of-call.js';
 
 function hasWrittenNothing(error: KernelError, { launch }: RuntimeCall): boolean {
   const rest = remainderOf(error);
@@ -28,7 +23,7 @@ export function remainderAfter(error: KernelError, call: RuntimeCall, processor:
   if (hasWrittenNothing(error, call)) return call.launch;
   // What finished items wrote to resident arrays went with the device.
   const rest = processor === 'gpu' && residentsWritten(call).length > 0 ? undefined : remainderOf(error);
-  return rest ?? (keepsInputs(arraysWhere(readsInput, call), arraysWhere(writesInput, call)) ? call.launch : undefined);
+  return rest ?? (canRepeat(call) ? call.launch : undefined);
 }
 
 /**
@@ -57,8 +52,6 @@ export function restartAfter(
 export function canRestart(error: unknown, { tasks, isScratch, isLatest }: Sequence, failed: number): boolean {
   if (!(error instanceof KernelError) || error.code !== 'device-lost' || !isLatest()) return false;
   const inputs = tasks.flatMap((task) => task.reads!()).filter((memory) => !isScratch(memory));
-  return keepsInputs(
-    inputs,
-    tasks.slice(0, failed + 1).flatMap((task) => task.writes!()),
-  );
+  const written = tasks.slice(0, failed + 1).flatMap((task) => task.writes!());
+  return !written.some((memory) => inputs.some((input) => touches(input, memory)));
 }

@@ -1,4 +1,5 @@
 /** The calling thread's part in one call: it copies plain arrays, runs items where that is safe, and waits. */
+import { LOOP_LIMIT } from '../../../../format/src/contracts/values.js';
 import { checkCanContinue } from '../../call/call.js';
 import { checkStillAttached } from '../../call/capture.js';
 import { itemCount } from '../../call/launch.js';
@@ -11,7 +12,7 @@ import { Job } from './job.js';
 import { OwnTurns } from './own-turns.js';
 import type { Placement } from './placement.js';
 import type { Pool } from './pool.js';
-import { planThreads, unitsAreBrief, type ThreadPlan } from './thread-plan.js';
+import { planThreads, withLongItems, type ThreadPlan } from './thread-plan.js';
 import { Transfers } from './transfers.js';
 
 /** How long this thread may hold the event loop, and how often it looks at a job that it is waiting for. */
@@ -33,6 +34,7 @@ export class Executor {
   readonly #job: Job;
   readonly #transfers: Transfers;
   readonly #turns: OwnTurns;
+  readonly #hasLimitedFuel: boolean;
   #helps: boolean;
   /** Whether the pool's workers serve this call, and whether they have been told to give way to another. */
   #hasPool = false;
@@ -48,7 +50,9 @@ export class Executor {
     this.#helps = plan.helps;
     this.#job = new Job(call, placement, this.#plan, pool.heap, pool.limit);
     this.#transfers = new Transfers(call, placement, this.#job, pool.heap);
-    this.#turns = new OwnTurns(this.#job, placement.program, call.descriptor.summary.cost.dataDependent);
+    const { dataDependent } = call.descriptor.summary.cost;
+    this.#turns = new OwnTurns(this.#job, placement.program, dataDependent);
+    this.#hasLimitedFuel = dataDependent && plan.mayHelp && pool.limit > 1;
   }
 
   async run(): Promise<void> {
@@ -83,11 +87,10 @@ export class Executor {
   async #runStages(): Promise<void> {
     const [call, job, pool, transfers] = [this.#call, this.#job, this.#pool, this.#transfers];
     const { pace, operations } = this.#placement;
-    const { unitMs } = this.#plan;
     // Work that this thread can begin does not wait for workers that another call has.
     const workers = this.#helps && pool.lock.isHeld ? 0 : this.#plan.workers;
     // Nothing can run until a worker is up, and the profile shows that wait as set-up.
-    if (!this.#helps && !unitsAreBrief(call, unitMs) && !pool.areReady(1)) {
+    if (!this.#helps && !this.#plan.mayHelp && !pool.areReady(1)) {
       await pool.start(1, call.profile);
       checkCanContinue(call);
     }
@@ -95,6 +98,7 @@ export class Executor {
     this.#start = performance.now();
     try {
       job.frames.enlist(workers);
+      if (this.#hasLimitedFuel) job.frames.limitOwnFuel();
       transfers.release();
       const asking = workers > 0 && this.#ask(workers);
       if (asking) await asking;
@@ -180,7 +184,7 @@ export class Executor {
     // A lone thread takes each chunk all the way while it is in the cache.
     if (transfers.feed(this.#asked > 0 ? this.#job.templates : 1)) return true;
     if (!this.#turns.hasWork) return false;
-    const standsIn = (): boolean => !pool.areReady(this.#asked) && unitsAreBrief(this.#call, this.#plan.unitMs);
+    const standsIn = (): boolean => this.#plan.mayHelp && !pool.areReady(this.#asked);
     if (!this.#helps && pool.limit > 1 && !standsIn()) return false;
     this.#turns.take(transfers.isStreamed && this.#asked > 0 ? TURN_BETWEEN_COPIES_MS : TURN_MS);
     return true;
@@ -216,7 +220,7 @@ export class Executor {
     const plan = planThreads(call, this.#placement, pool.limit, isMispredicted ? measured : this.#plan.ms);
     if (plan.workers > asked) await this.#ask(plan.workers);
     pool.refill(this.#asked);
-    this.#helps = plan.helps && this.#asked < pool.limit;
+    this.#helps = plan.helps && this.#asked < pool.limit && (this.#plan.mayHelp || pool.limit === 1);
   }
 
   #noteThreads(): void {
@@ -231,6 +235,10 @@ export class Executor {
   #failure(loss: KernelError | undefined): KernelError {
     const fault = this.#job.frames.fault();
     if (fault) return fault;
+    if (!loss && this.#hasLimitedFuel) {
+      withLongItems.add(this.#call.descriptor);
+      return new KernelError('overflow', LOOP_LIMIT);
+    }
     if (!loss)
       return new KernelError(
         'unsupported',

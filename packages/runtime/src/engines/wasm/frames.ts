@@ -14,6 +14,8 @@ import type { Placement } from './placement.js';
 const SPARE_LINES_FOR_GROUPS = 16;
 /** Enough for V8 to notice the code that is on trial, and optimise it. */
 const FIRST_TRIAL_CREDIT_MS = 0.3;
+/** Some milliseconds of loops. */
+const OWN_FUEL = 2 ** 25;
 
 /** The store into the array wraps or rounds. */
 const MERGES: Record<Merge, (a: number, b: number) => number> = {
@@ -88,6 +90,7 @@ export class Frames {
     for (let thread = this.#headers.length; thread <= workers; thread++) {
       const header = new Float64Array(this.#buffer, this.address + thread * this.stride, SLOT.size).fill(0);
       this.#headers.push(header);
+      header[SLOT.fuel] = Number.MAX_SAFE_INTEGER;
       if (program.favourite) {
         const first = [program.favourite === 'alone' ? 0.5 : -1.5, FIRST_TRIAL_CREDIT_MS];
         header.set(program.standings[thread] ?? program.standings.at(-1) ?? first, SLOT.votes);
@@ -101,6 +104,11 @@ export class Frames {
       }
     }
     this.#headers[0][SLOT.alone] = Number(workers === 0);
+  }
+
+  /** Makes this thread trap rather than stay long in an item. */
+  limitOwnFuel(): void {
+    this.#headers[0][SLOT.fuel] = OWN_FUEL;
   }
 
   keepStandings(): void {

@@ -6,6 +6,7 @@ import { heap, type Heap } from '../../memory/heap.js';
 import type { Call, Engine } from '../engine.js';
 import { resumable } from '../failures.js';
 import { Lock } from '../lock.js';
+import { isLoopLimit } from '../loop-limit.js';
 import { Executor } from './executor.js';
 import { knownPlacement, place } from './placement.js';
 import { Pool } from './pool.js';
@@ -35,7 +36,13 @@ async function runCall(call: Call): Promise<void> {
   } catch (error) {
     throw error instanceof KernelError ? resumable(error, call.launch) : error;
   }
-  await executor.run();
+  try {
+    await executor.run();
+  } catch (error) {
+    // This thread has run out of fuel, and now leaves the kernel to the workers.
+    if (call.mostIterations || !isLoopLimit(error)) throw error;
+    await runCall(call);
+  }
 }
 
 /** Data decides how long a loop is, or its bound is infinite. */

@@ -11,13 +11,13 @@ export class OwnTurns {
   #quota: number;
   readonly #largestQuota: number;
 
-  /** Uneven items keep turns short, as the next may be far longer than the last. */
+  /** Uneven items keep turns short, as the next may be far longer than the last or than predicted. */
   constructor(
     private readonly job: Job,
     private readonly program: Program,
     isUneven: boolean,
   ) {
-    this.#quota = job.grain;
+    this.#quota = isUneven ? 1 : job.grain;
     this.#largestQuota = isUneven ? job.grain : 2 ** 30;
   }
 

@@ -1,4 +1,5 @@
 /** All that can be worked out about a call before it runs. A repeated call finds it ready. */
+import { writesInput } from '../../call/call.js';
 import { checkStillAttached } from '../../call/capture.js';
 import { totalOperations } from '../../call/counts.js';
 import { itemCount } from '../../call/launch.js';
@@ -10,6 +11,7 @@ import { paceOf, type Pace } from '../../profile/pace.js';
 import { hostView } from '../../residents/host-view.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
+import { canRepeat } from '../failures.js';
 import type { Pool } from './pool.js';
 import { familyOf, type Program, type Setting } from './programs.js';
 import { planStaging, type Staging } from './staging.js';
@@ -26,6 +28,8 @@ export interface Placement extends Pick<Call, 'launch' | 'swap'> {
   /** The reductions for which each thread gets its own copy of the array. */
   readonly separate: readonly number[];
   readonly staging: Staging;
+  /** Whether the call may be given up halfway and begun again. */
+  readonly canRestart: boolean;
 }
 
 /** A copy must stay in the cache, and merging it must cost less than the locks that it saves. */
@@ -73,10 +77,11 @@ export async function place(call: Call, pool: Pool, isBackground = false): Promi
   const operations = totalOperations('wasm', call);
   const pace = paceOf('wasm', descriptor);
   const ms = pace.typical * operations;
-  const { dataDependent } = descriptor.summary.cost;
+  const isRepeatable = canRepeat(call);
+  const needsWorker = descriptor.summary.cost.dataDependent && !isRepeatable;
   const opening = familyOf(call);
-  pool.refill(Number(dataDependent));
-  const early = dataDependent || !isBackground ? workersToStartEarly(ms, threads) : 0;
+  pool.refill(Number(needsWorker));
+  const early = needsWorker || !isBackground ? workersToStartEarly(ms, threads) : 0;
   // Workers start while the kernel compiles. A program from the cache is here within the turn, sooner than they could be.
   if (!pool.areReady(early) && !(await Promise.race([opening, loadNodeSupport()?.then(yieldToEventLoop)])))
     pool.refill(early);
@@ -102,17 +107,9 @@ export async function place(call: Call, pool: Pool, isBackground = false): Promi
     array && !heap.holds(array) && !separate.includes(input) ? array : undefined,
   );
   const staging = planStaging(call, outside, family.outline.footprints, units, threads);
-  const placement = {
-    launch,
-    swap,
-    program,
-    units,
-    operations,
-    pace,
-    arrays,
-    separate,
-    staging,
-  };
+  const writesOnlyCopies = arrays.every((array, input) => !array || !writesInput(call, input) || !heap.holds(array));
+  const canRestart = isRepeatable || (writesOnlyCopies && staging.chunks === 1);
+  const placement = { launch, swap, program, units, operations, pace, arrays, separate, staging, canRestart };
   placements.set(values, placement);
   return placement;
 }

@@ -90,7 +90,7 @@ class Family {
     return { program, isNew: !known };
   }
 
-  #requestOf({ launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
+  #requestOf({ descriptor, launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
     // A part of a range runs on the program for the whole.
     const { size, localSize } = launch;
     const { optimise, eager } = passSettings();
@@ -103,7 +103,8 @@ class Family {
     });
     const isFlat = size[1] * size[2] === 1;
     const longest = (isFlat ? [MODEST_SIZE] : [MODEST_SIDE, MODEST_SIZE]).find((most) => Math.max(...size) <= most);
-    return { extent, localSize, isFlat, longest, optimise, mostItems, measures, aliased, swapped };
+    const usesFuel = descriptor.summary.cost.dataDependent;
+    return { extent, localSize, isFlat, longest, optimise, mostItems, measures, aliased, swapped, usesFuel };
   }
 
   async #compile(

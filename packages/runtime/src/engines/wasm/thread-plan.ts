@@ -4,6 +4,8 @@ import type { Placement } from './placement.js';
 
 export interface ThreadPlan {
   readonly workers: number;
+  /** Whether this thread can run a unit and be sure to come back to the event loop soon. */
+  readonly mayHelp: boolean;
   /** Whether this thread runs items too, between turns of the event loop. */
   readonly helps: boolean;
   /** The predicted time on one thread, for all the work and for one unit. */
@@ -20,19 +22,16 @@ const COPIED_BYTES_PER_MS = 6e6;
 const LONGEST_HELP_MS = 10;
 const LONGEST_HELPED_UNIT_MS = 4;
 
-/** Whether this thread can run a unit and be sure to come back to the event loop soon. */
-export function unitsAreBrief({ descriptor }: Call, unitMs: number): boolean {
-  return !descriptor.summary.cost.dataDependent && unitMs <= LONGEST_HELPED_UNIT_MS;
-}
+/** The kernels in whose loops this thread has run out of fuel. */
+export const withLongItems = new WeakSet<Call['descriptor']>();
 
 /** `ms` is the time on one thread. */
 export function planThreads(
-  call: Call,
-  { pace, operations, units, staging }: Placement,
+  { descriptor, launch: { passes } }: Call,
+  { pace, operations, units, staging, canRestart }: Placement,
   limit: number,
   ms = pace.typical * operations,
 ): ThreadPlan {
-  const { passes } = call.launch;
   const unitMs = ms / (units.count * passes);
   // Only this thread can copy, and threads beyond those that keep up with it would only wait.
   const copyMs = staging.chunks > 1 ? staging.bytes / COPIED_BYTES_PER_MS : 0;
@@ -40,8 +39,11 @@ export function planThreads(
   const worthwhile = Math.min(ms / MS_PER_THREAD, ms / passes / MS_PER_THREAD_AND_PASS, keepingUp, units.count, limit);
   const threads = Math.max(1, Math.floor(worthwhile));
   const isBusyCopying = copyMs > ms / threads / 4;
-  const helps = limit === 1 || (unitsAreBrief(call, unitMs) && (isBusyCopying || ms / threads <= LONGEST_HELP_MS));
-  return { workers: helps ? threads - 1 : threads, helps, ms, unitMs };
+  // Where data decides how long a loop is, this thread may run out of fuel, and the workers must then begin again.
+  const isBounded = !descriptor.summary.cost.dataDependent || (canRestart && !withLongItems.has(descriptor));
+  const mayHelp = isBounded && unitMs <= LONGEST_HELPED_UNIT_MS;
+  const helps = limit === 1 || (mayHelp && (isBusyCopying || ms / threads <= LONGEST_HELP_MS));
+  return { workers: helps ? threads - 1 : threads, mayHelp, helps, ms, unitMs };
 }
 
 /** The workers that a call is sure to want, before anything is compiled. `ms` is the time on one thread. */

@@ -20,7 +20,7 @@ export class FunctionWriter {
   readonly #locals: Local[] = [];
   readonly #inUse: Local[] = [];
   readonly #spare: Record<ValueType, Local[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
-  readonly #hoisted = new Map<string, Code>();
+  readonly #hoisted = new Map<string, Local>();
   readonly #prologue: Code[] = [];
   readonly #body: Code[] = [];
   #depth = 0;
@@ -60,13 +60,17 @@ export class FunctionWriter {
 
   /** Computes a value once, as the function starts. */
   hoist(key: string, type: ValueType, value: Code): Code {
-    let code = this.#hoisted.get(key);
-    if (!code) {
-      const local = this.#declare(type);
+    return this.hoistLocal(key, type, value).get;
+  }
+
+  /** A local that has this value as the function starts. */
+  hoistLocal(key: string, type: ValueType, value: Code): Local {
+    let local = this.#hoisted.get(key);
+    if (!local) {
+      this.#hoisted.set(key, (local = this.#declare(type)));
       this.#prologue.push(assignment(local, value));
-      this.#hoisted.set(key, (code = local.get));
     }
-    return code;
+    return local;
   }
 
   block(write: (end: BranchTarget) => void): void {

@@ -5,7 +5,7 @@ import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
 import { carriedBy } from '../../../ir/loops.js';
 import type { Block, BuiltinName, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
-import { accessesIn, hasExpr, someExpr, someStmt } from '../../../ir/walk.js';
+import { hasExpr, someExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import type { Layout } from './layout.js';
@@ -69,13 +69,15 @@ export function rowsShareLoads(block: Block, divergence: Divergence): boolean {
 /** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
 function transposes(block: Block, acrossShapes: Divergence, { id, axes }: Room): boolean {
   const downShapes = new Divergence(block, { id, across: axes[1] });
-  return accessesIn(block).some(({ array, index }) => {
+  let found = false;
+  visitAccesses(block, ({ array, index }) => {
     const isScattered = Math.abs(acrossShapes.ofExpr(index).stride ?? Infinity) >= FAR;
-    return array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
+    found ||= array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
   });
+  return found;
 }
 
-/** Whether a loop has an atomic whose element all lanes share. Summing the lanes costs a wide gang no more than a narrow one. */
+/** Whether all items add to one element after another. Summing the lanes for each costs a wide gang no more. */
 function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
   const isShared = (stmt: Stmt): boolean =>
     stmt.kind === 'atomic' &&

@@ -1,7 +1,4 @@
-/**
- * What the passes for WebAssembly give the emitter. A gang is the items that run together: some rows of lanes, in packs of
- * four. A box is a block of the range, through which a gang moves.
- */
+/** What the passes for WebAssembly are told, and what they give the emitter. */
 import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
 import type { Axes } from '../../../analysis/axes.js';
 import { variable } from '../../../ir/build.js';
@@ -39,8 +36,8 @@ export interface Layout extends WorkLayout {
   readonly gangShapes: ReadonlyMap<Block, readonly GangShape[]>;
   /** Atomics whose operands each thread sums up in registers. */
   readonly accumulated: readonly Atomic[];
-  /** The loops that may run long enough to hold up an abort. */
-  readonly unbounded: ReadonlySet<Label>;
+  /** The loops that may run long enough to hold up an abort, and the fuel that a round of each uses. */
+  readonly unbounded: ReadonlyMap<Label, number>;
   /** Of any array but a global one. */
   lengthOf(array: IrArray): number;
 }

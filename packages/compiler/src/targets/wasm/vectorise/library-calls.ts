@@ -79,7 +79,7 @@ export class LibraryCalls {
       storage: new Storage(this.lengthOf),
       variables,
       accumulators: new Map(),
-      unbounded: new Set<never>(),
+      unbounded: new Map<never, never>(),
       builtin: unavailable,
       eachItem: unavailable,
       call: this.call.bind(this),

@@ -1,16 +1,14 @@
 /** Writes statements for a gang. */
-import { PACK } from '../../../../../format/src/contracts/wasm.js';
+import { SLOT, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
 import { MIRRORED } from '../../../ir/comparisons.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import { sameExpr } from '../../../ir/same.js';
-import type { Block, ElementType, Expr, Label, Loop, Op, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
+import type { Block, Expr, Label, Op, Stmt, StmtOf } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { definedIn, hasLoops } from '../../../ir/loops.js';
-import { declaredBy, someStmt, variablesUsedIn } from '../../../ir/walk.js';
-import { argsOf } from '../../../simplify/rules/rule.js';
+import { declaredBy } from '../../../ir/walk.js';
 import type { Code } from '../encode/binary.js';
-import { ins } from '../encode/instructions.js';
+import { access, i64, ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
 import { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
@@ -21,16 +19,15 @@ import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
 import { Gang, only, scalar, type Place, type Value } from './gang.js';
-import { Masks, type Arm, type Region } from './masks.js';
-import type { Reach } from './memory.js';
+import { Masks, type Region } from './masks.js';
 import { writeFault, writeLog } from './reports.js';
 import { shuffleXor } from './shuffles.js';
 
 export interface BodySurroundings extends Surroundings {
   readonly layout?: Pick<Layout, 'separable'>;
   readonly accumulators: ReadonlyMap<Stmt, Place>;
-  /** The loops that may run long enough to hold up an abort. */
-  readonly unbounded: ReadonlySet<Label>;
+  /** The loops that may run long enough to hold up an abort, and the fuel that a round of each uses. */
+  readonly unbounded: ReadonlyMap<Label, number>;
   eachItem(gang: Gang, body: Block): void;
   /** Empties the version's queue. */
   readonly drain?: () => void;
@@ -40,8 +37,6 @@ export class BodyWriter {
   readonly expressions: Expressions;
   readonly #masks: Masks;
   readonly #regions = { break: new Map<Label, Region>(), continue: new Map<Label, Region>() };
-  /** The variables that hold the result of some operation, and that no loop has pinned since. */
-  readonly #computed = new Set<Variable>();
   /** The end of the tentative loop that is being written. */
   #retreat?: Region;
 
@@ -95,7 +90,6 @@ export class BodyWriter {
       case 'if':
         return this.#if(stmt);
       case 'loop':
-        this.#pinInvariants(stmt);
         return this.#loop(stmt);
       case 'block':
         return this.#labelled(stmt);
@@ -123,7 +117,6 @@ export class BodyWriter {
   #assign(stmt: StmtOf<'let' | 'assign'>): void {
     const { math } = this.expressions;
     const place = this.around.variables.get(stmt.variable) as Place;
-    if (stmt.value.kind === 'op' || stmt.value.kind === 'call') this.#computed.add(stmt.variable);
     const mask = this.divergence.blends(stmt) ? this.#masks.active : undefined;
     const step = mask && stepOf(stmt);
     if (step) {
@@ -151,15 +144,33 @@ export class BodyWriter {
     const operands = expressions.values(stmt.operands);
     const total = this.around.accumulators.get(stmt);
     if (total) return accumulate(expressions.math, stmt, total, operands[0], this.#masks.active);
-    const { storage, layout } = this.around;
     const writer = new AtomicWriter(expressions.memory);
-    const atomic = { op, operands, exclusive: storage.isExclusive(gang, array) };
+    const exclusive = this.around.storage.isExclusive(gang, array);
     if (!result) {
-      const isFloatSum = array.element === 'f32' && op === 'add' && layout?.separable.has(array.input!);
-      const reach = (element: ElementType): Reach => expressions.reach(stmt, element);
-      return writer.performBlind(array, atomic, reach, isFloatSum ? () => expressions.value(stmt.index) : undefined);
+      const isFloatSum = array.element === 'f32' && op === 'add' && this.around.layout?.separable.has(array.input!);
+      return writer.performBlind(
+        array,
+        { op, operands, exclusive },
+        (element) => {
+          const where = this.around.storage.locate(gang, array);
+          return expressions.memory.reach(
+            element,
+            where,
+            expressions.value(stmt.index),
+            stmt.inBounds === true,
+            this.#masks.active,
+          );
+        },
+        isFloatSum ? () => expressions.value(stmt.index) : undefined,
+      );
     }
-    const old = writer.perform({ ...atomic, reach: expressions.reach(stmt), needsResult: true });
+    const old = writer.perform({
+      op,
+      reach: expressions.reach(stmt),
+      operands,
+      needsResult: true,
+      exclusive,
+    });
     if (old) gang.write(this.around.variables.get(result) as Place, old);
   }
 
@@ -181,15 +192,11 @@ export class BodyWriter {
 
   #if({ condition, then, else: otherwise }: StmtOf<'if'>): void {
     const masks = this.#masks;
+    const test = this.expressions.value(condition);
     if (isUniform(this.divergence.ofExpr(condition))) {
-      const test = this.expressions.value(condition);
       return masks.choose(test, () => this.block(then), otherwise.length > 0 ? () => this.block(otherwise) : undefined);
     }
-    const [denied] = argsOf(condition, 'not') ?? [];
-    const test = this.expressions.value(denied ?? condition);
-    const arms = [then, otherwise]
-      .map((body, i) => ({ body, value: (i === 0) === !denied }))
-      .filter(({ body }) => body.length > 0);
+    const arms = [then, otherwise].map((body, i) => ({ body, value: i === 0 })).filter(({ body }) => body.length > 0);
     const first = arms[0]?.body[0];
     if (arms.length === 1 && (first.kind === 'break' || first.kind === 'continue')) {
       return masks.jumpWhere(this.#regions[first.kind].get(first.label)!, test, arms[0].value);
@@ -198,30 +205,10 @@ export class BodyWriter {
       test,
       arms.map(({ body, value }) => ({
         value,
-        size: this.#sizeOf(body, condition),
+        onlyComputes: isCheaperThanBranch(body) && !setsRecord(condition, body),
         write: () => this.block(body),
       })),
     );
-  }
-
-  /** Only the innermost branch round a loop is `long`, so no code is written more than twice. */
-  #sizeOf(arm: Block, condition: Expr): Arm['size'] {
-    if (isCheaperThanBranch(arm)) return setsRecord(condition, arm) ? 'usual' : 'tiny';
-    const { divergence, gang } = this;
-    const masksLoop = (stmt: Stmt): boolean =>
-      stmt.kind === 'loop'
-        ? divergence.hasDivergentExit(stmt.label)
-        : stmt.kind === 'if' && !isUniform(divergence.ofExpr(stmt.condition)) && hasLoops([stmt]);
-    const isWide = gang.lanes * gang.gangShape.rows > PACK;
-    return isWide && hasLoops(arm) && !someStmt(arm, masksLoop) ? 'long' : 'usual';
-  }
-
-  /** V8 computes a value where it is used, even inside a loop, unless every round runs that code. A store is an earlier use. */
-  #pinInvariants(loop: Loop): void {
-    if (!someStmt(loop.body, ({ kind }) => kind === 'if' || kind === 'check' || kind === 'loop')) return;
-    const defined = definedIn([loop]);
-    for (const used of variablesUsedIn([loop]))
-      if (!defined.has(used) && this.#computed.delete(used)) this.gang.pin(this.around.variables.get(used) as Place);
   }
 
   /** The test stands before the loop and at its foot, as V8 hoists only from code that every round runs. */
@@ -242,12 +229,21 @@ export class BodyWriter {
         this.#region('continue', label, () => this.block(body));
         this.block(update);
         test();
-        if (!this.around.unbounded.has(label)) return fn.branch(start);
-        fn.branch(start, ins('i32.eqz', this.gang.isStopped));
+        const fuel = this.around.unbounded.get(label);
+        if (fuel === undefined) return fn.branch(start);
+        fn.branch(start, fuel > 0 ? this.#useFuel(fuel) : ins('i32.eqz', this.gang.isStopped));
         fn.emit(ins('unreachable'));
       });
       if (this.#retreat === exit) this.#retreat = undefined;
     });
+  }
+
+  /** Gives whether the thread may go on. The bits of a `stop` of 1 exceed any fuel, so one comparison tests both. */
+  #useFuel(amount: number): Code {
+    const { fn, frame } = this.gang;
+    const left = fn.hoistLocal('fuel left', 'i64', this.gang.slot(SLOT.fuel, 'i64'));
+    fn.set(left, ins('i64.sub', left.get, i64(amount)));
+    return ins('i64.gt_s', left.get, access('i64.load', frame, SLOT.stop * SLOT_BYTES));
   }
 
   #region(kind: 'break' | 'continue', label: Label, write: (region: Region) => void): void {
