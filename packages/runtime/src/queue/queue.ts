@@ -9,7 +9,6 @@ import type { Dependencies } from './dependencies.js';
 import { Failures } from './failures.js';
 import { recorder } from './recorder.js';
 import { outcomeOf, type Memory, type Outcome, type Task } from './task.js';
-import { beginWrite, endWrite, type Write } from './writers.js';
 
 /** The tasks of one operation. */
 export interface Sequence {
@@ -21,12 +20,15 @@ export interface Sequence {
   readonly isLatest: () => boolean;
 }
 
+/** Is told of a task that has not ended at once, and whether that comes before all the others. It may ask to hear of its end. */
+type Tracker = (task: Task, isFirst: boolean) => (() => void) | undefined;
+
 interface Entry {
   readonly task: Task;
   /** Counts all tasks ever queued. */
   readonly number: number;
   readonly sequence: Sequence | undefined;
-  readonly plainWrites: readonly Write[] | undefined;
+  onEnd: ReturnType<Tracker>;
   readonly resolve: (value: never) => void;
   readonly reject: (error: unknown) => void;
   hasStarted: boolean;
@@ -56,6 +58,7 @@ let isAdvanceDue = false;
 let hasNewUnordered = false;
 let wasHead: boolean | undefined;
 let afterTask: (() => void) | undefined;
+let tracker: Tracker | undefined;
 let sequence: Sequence | undefined;
 let pause: Promise<void> | undefined;
 const failures = new Failures();
@@ -133,7 +136,7 @@ function insert(task: Task, resolve: Entry['resolve'], reject: Entry['reject'], 
     task,
     number: ++count,
     sequence,
-    plainWrites: task.plainWrites?.().map((array) => beginWrite(array, isFirst)),
+    onEnd: tracker?.(task, isFirst),
     resolve,
     reject,
     hasStarted: false,
@@ -282,7 +285,7 @@ function finish(entry: Entry, outcome: Outcome): void {
   const { task, sequence, rejection } = entry;
   unlink(entry);
   dependencies?.remove(entry);
-  entry.plainWrites?.forEach(endWrite);
+  entry.onEnd?.();
   task.close?.();
   if ('value' in outcome) return entry.resolve(outcome.value as never);
   for (const memory of task.writes?.() ?? []) {
@@ -312,6 +315,13 @@ function runFollowers(group: readonly Entry[]): void {
 /** Sets what runs when tasks end, before their callers learn of it. */
 export function onTaskEnd(listener: () => void): void {
   afterTask = listener;
+}
+
+/** The tracker also gets the tasks that are already there. */
+export function trackTasks(first: Tracker): void {
+  if (tracker) return;
+  tracker = first;
+  for (let entry = tail; entry; entry = entry.previous) entry.onEnd = tracker(entry.task, true);
 }
 
 /** Whether a task that is running uses this resident. */

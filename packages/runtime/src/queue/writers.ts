@@ -1,5 +1,6 @@
 /** The user's own arrays that unfinished tasks will write. A `put` of such an array means the contents after them. */
 import { overlaps } from '../memory/arrays.js';
+import { trackTasks } from './queue.js';
 
 export interface Write {
   readonly array: ArrayBufferView;
@@ -25,6 +26,14 @@ export function endWrite(write: Write): void {
   for (const follow of followers) follow();
   const latest = byBuffer.get(array.buffer);
   if (latest?.get(array) === write) latest.delete(array);
+}
+
+/** Only resident arrays need to know, so a program that makes none pays nothing. */
+export function trackWrites(): void {
+  trackTasks((task, isFirst) => {
+    const writes = task.plainWrites?.().map((array) => beginWrite(array, isFirst));
+    return writes?.length ? () => writes.forEach(endWrite) : undefined;
+  });
 }
 
 export function unfinishedWrites(array: ArrayBufferView): Write[] {

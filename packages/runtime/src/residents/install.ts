@@ -1,6 +1,7 @@
 import type { Request } from '../call/call.js';
 import { findResident, residencyVersion, whyNotOwned } from '../memory/registry.js';
 import { bringToHost } from '../memory/transfer.js';
+import { trackWrites } from '../queue/writers.js';
 import { runInBatch, startEarly, waitsForBatch } from './batching.js';
 import { hostView } from './host-view.js';
 import { residentsWithinReach, withResidentContents } from './lending.js';
@@ -29,5 +30,6 @@ export const SUPPORT = {
 };
 
 export function installResidentSupport(): void {
+  trackWrites();
   setResidentSupport(SUPPORT);
 }
