@@ -89,7 +89,9 @@ async function race(runner: Runner, backends: readonly Backend[], scale: number)
   const near = backends.filter((backend) => !isResident || (backend === 'gpu') === isAutoOnGpu);
   const far = backends.filter((backend) => !near.includes(backend));
   await heat(['auto', ...near], ROUNDS.first);
-  const close = near.filter((backend) => times.get(backend)! <= CLOSE * Math.min(...near.map((each) => times.get(each)!)));
+  const close = near.filter(
+    (backend) => times.get(backend)! <= CLOSE * Math.min(...near.map((each) => times.get(each)!)),
+  );
   if (!isSlow) await heat(['auto', ...close], ROUNDS.final);
   await heat(far, ROUNDS.first);
   const rivals = far.filter((backend) => times.get(backend)! <= CLOSE * times.get('auto')!);

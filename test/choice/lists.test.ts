@@ -204,22 +204,59 @@ test.each([
   });
 });
 
-test('a wrong element of a short list stops the call before any item runs', async () => {
+class Spread extends Kernel {
+  rows: number[][] = rowsOf(SIZE);
+  firsts: number[] = new Array(SIZE);
+  out = new Float64Array(SIZE).fill(7);
+
+  run() {
+    const i = this.getGlobalId();
+    this.out[i] += this.firsts[i] = this.rows[i][0];
+    for (let k = 1; k < 3; k++) this.rows[i][k] -= this.rows[i][k + 1];
+  }
+}
+
+test.each([
+  [Column, (kernel) => (kernel.rows[1500][3] = undefined)],
+  [Move, (kernel) => (kernel.bodies[1500].speed = '3')],
+  [Move, (kernel) => (kernel.bodies[1500].at = null)],
+  [Move, (kernel) => Object.freeze(kernel.bodies[1500].at)],
+  [Spread, (kernel) => (kernel.rows[1500][3] = '3')],
+  [Spread, (kernel) => Object.freeze(kernel.rows[1500])],
+  [Lengths, (kernel) => (kernel.vectors[1500].y = 1n)],
+])('a wrong element of a long list leaves the outputs untouched, at each try (%#)', async (Type, spoil) => {
+  const [kernel, twin] = [new Type(), new Type()];
+  for (const each of [kernel, twin]) spoil(each);
+  for (let call = 0; call < 2; call++) await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'bad-field' });
+  expect(kernel).toStrictEqual(twin);
+});
+
+test('so does one that a short list has been given since its last call', async () => {
   const kernel = Object.assign(new Column(), { rows: rowsOf(4) });
+  await kernel.execute(4);
+  kernel.out.fill(0);
   kernel.rows[3][3] = undefined;
   await expect(kernel.execute(4)).rejects.toMatchObject({ code: 'bad-field' });
   expect(kernel.out[0]).toBe(0);
 });
 
-test.each([
-  ['wrong', (kernel) => (kernel.bodies[1500].speed = '3')],
-  ['frozen', (kernel) => Object.freeze(kernel.bodies[1500].at)],
-])('a %s element of a long list stops an update before any item runs', async (_, spoil) => {
-  const kernel = new Move();
-  spoil(kernel);
-  const before = JSON.stringify(kernel.bodies);
-  await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'bad-field' });
-  expect(JSON.stringify(kernel.bodies)).toBe(before);
+test('outputs that are far larger than the work are not copied', async () => {
+  const kernel = Object.assign(new Column(), { out: new Float64Array(2 ** 22) });
+  expect((await kernel.execute(4)).reason).not.toMatch(IN_PLACE);
+  expect((await kernel.execute(4)).reason).toMatch(IN_PLACE);
+});
+
+test('a later call sees lists that have grown or shrunk, and rows that have been replaced', async () => {
+  const [kernel, table] = [new Lengths(), new Column()];
+  await Promise.all([kernel.execute(SIZE), table.execute(SIZE)]);
+  kernel.vectors.push(new Vector(1, 1));
+  await expect(kernel.execute(SIZE + 1)).rejects.toMatchObject({ code: 'out-of-bounds' });
+  await kernel.execute(SIZE);
+  expect(kernel.out[0]).toBe(0.25 + SIZE + 1);
+  kernel.out.length = 5;
+  await expect(kernel.execute(SIZE)).rejects.toMatchObject({ code: 'out-of-bounds' });
+  table.rows[9] = new Float32Array(40);
+  await expect(table.execute(SIZE)).rejects.toThrow('`rows[9]` must be an array');
 });
 
 class Settle extends Kernel {

@@ -44,6 +44,9 @@ let wakeTime;
 let lastBackend;
 /** For how many calls new WebAssembly is slow, until the engine has optimised it. */
 let slowCalls;
+/** What an engine takes to compile for a size that it has not seen. */
+let compileTime;
+let compiledSizes;
 /** How many times as long a part on js takes, by the item at which it ends. */
 let slowness;
 /** The threads' start, if it is under way in the background. */
@@ -67,6 +70,7 @@ function pay(backend, profile = []) {
 
 /** The threads start beside the calls, and hold them only briefly. */
 async function prepare(backend, call, waiter) {
+  compiledSizes.add(backend + call.launch.size);
   if (backend !== 'wasm' || setUp.has(backend) || waiter !== 'nobody') return pay(backend, call.profile);
   const { setup, hold } = MACHINE.wasm;
   const end = clock + setup;
@@ -89,6 +93,8 @@ function move(bytes) {
 function simulate(backend, call, overheadShare = 1) {
   const { descriptor, launch, values, residents, profile } = call;
   pay(backend, profile);
+  if (backend !== 'js' && !compiledSizes.has(backend + launch.size)) clock += compileTime;
+  compiledSizes.add(backend + launch.size);
   residents.forEach((resident, i) => {
     if (!resident || backend !== 'gpu') return;
     const start = clock;
@@ -138,7 +144,8 @@ for (const backend of Object.keys(MACHINE)) {
 beforeEach(async () => {
   if (starting) finishStarting();
   await new Promise(setImmediate);
-  smallWork.ms = slowCalls = 0;
+  smallWork.ms = slowCalls = compileTime = 0;
+  compiledSizes = new Set();
   slowness = () => 1;
   [setUp, runs, movedBytes, wakeTime] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0, 0];
   forgetGpu();
@@ -162,6 +169,7 @@ const backendOf = (kernel, items) => async () => (await kernel.execute(items)).b
 describe.each([
   ['a counted loop', (data) => new Churn(data, 50), 1e-4],
   ['a loop that is far slower than its count says', (data) => new Churn(data, 10), 2e-4],
+  ['a loop that is far quicker than its count says', (data) => new Churn(data, 1000), 1e-4],
   ['a loop that depends on data', (data) => new Search(data), 3e-4],
 ])('%s', (_, create, itemTime) => {
   test.each([false, true])('settles near the best back end at every size (resident: %s)', async (isResident) => {
@@ -229,10 +237,18 @@ test.each([
   ['starts as cold code', 8, (done) => (done <= 85 ? 200 : 1)],
   ['is interrupted once', 14, (done) => (done === 85 ? 600 : 1)],
 ])('a call that js would soon finish does not wait for a set-up because it %s', async (_, lost, pattern) => {
-  [itemTimes, slowness, smallWork.ms, runs.js] = [{ Search: 3e-4 }, pattern, 80, 1000];
+  [itemTimes, slowness, smallWork.ms, runs.js] = [{ Search: 3e-4 }, pattern, 100, 1000];
   const [items, start] = [100_000, clock];
   await new Search(new Int32Array(items)).execute(items);
   expect(clock - start - lost).toBeLessThan(1.15 * items * itemTimes.Search + MACHINE.wasm.hold);
+});
+
+test('a few light calls at a new size do not wait for its code', async () => {
+  itemTimes = { Churn: 1e-4 };
+  await repeat(1000, backendOf(new Churn(new Int32Array(2 ** 16), 50), 2 ** 16));
+  compileTime = 15;
+  const { mean } = await repeat(0, backendOf(new Churn(new Int32Array(2 ** 9), 50), 2 ** 9));
+  expect(mean).toBeLessThan(0.1);
 });
 
 test('many kernels share the cost of starting the threads', async () => {
@@ -324,7 +340,7 @@ test.each([2 ** 10, 2 ** 12])(
 test('data that turns light brings its kernel back from the GPU', async () => {
   itemTimes = { Search: 0.5 };
   const call = backendOf(new Search(new Int32Array(2 ** 14)), 2 ** 14);
-  expect((await repeat(2000, call)).results.at(-1)).toBe('gpu');
+  expect((await repeat(3000, call)).results.at(-1)).toBe('gpu');
   itemTimes.Search = 1e-6;
   expect((await repeat(1000, call)).results.at(-1)).not.toBe('gpu');
 });

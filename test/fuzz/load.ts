@@ -1,6 +1,6 @@
 /** Turns programs into kernels: compiled ones, and plain JavaScript ones that owe nothing to runwide. */
 import { compileFunction } from 'node:vm';
-import { __findUnmet, Kernel, localArray } from 'runwide';
+import { __findUnmet, __runInPlace, Kernel, localArray } from 'runwide';
 import { additionsOf } from '../../packages/compiler/src/front/compiled.js';
 import { stripTypes } from '../../packages/compiler/src/front/source/strip-types.js';
 import { link } from '../../packages/compiler/src/link/index.js';
@@ -74,7 +74,7 @@ export function load(programs: readonly Program[]): Loaded[] {
   const code = file.functions
     ? stripTypes(PATH, toolchain.embed(PATH, source, file, additionsOf(file), { root: ROOT }).code).code
     : toolchain.embed(PATH, stripped, toolchain.transpiled(file), additionsOf(file), { root: ROOT }).code;
-  const compiled = evaluate<Kernel>(code, { __findUnmet, Kernel, localArray });
+  const compiled = evaluate<Kernel>(code, { __findUnmet, __runInPlace, Kernel, localArray });
   const plain = evaluate<PlainKernel>(withYields(stripped), {
     Kernel: PlainKernel,
     localArray: plainLocalArray,

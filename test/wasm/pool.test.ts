@@ -196,22 +196,25 @@ describe('a loop that depends on data', () => {
     expect([ask.mock.calls.length, new Set(kernel.steps)]).toEqual([0, new Set([3])]);
   });
 
-  test.each([false, true])('goes to the workers if an item is long, and applies once (resident: %s)', async (isResident) => {
-    const goals = new Int32Array(64).fill(2).fill(2 ** 27, 40, 41);
-    class Long extends Chase {
-      override run() {
-        super.run();
+  test.each([false, true])(
+    'goes to the workers if an item is long, and applies once (resident: %s)',
+    async (isResident) => {
+      const goals = new Int32Array(64).fill(2).fill(2 ** 27, 40, 41);
+      class Long extends Chase {
+        override run() {
+          super.run();
+        }
       }
-    }
-    const kernel = new Long(goals, isResident ? put(new Int32Array(64)) : undefined);
-    await kernel.compile({ ...wasm, range: 64 });
-    let [turns, isDone] = [0, false];
-    const count = () => isDone || (turns++, setImmediate(count));
-    setImmediate(count);
-    await kernel.execute(64, wasm).finally(() => (isDone = true));
-    expect(await get(kernel.steps)).toEqual(goals.map((goal) => goal / 2));
-    expect(turns).toBeGreaterThan(5);
-  });
+      const kernel = new Long(goals, isResident ? put(new Int32Array(64)) : undefined);
+      await kernel.compile({ ...wasm, range: 64 });
+      let [turns, isDone] = [0, false];
+      const count = () => isDone || (turns++, setImmediate(count));
+      setImmediate(count);
+      await kernel.execute(64, wasm).finally(() => (isDone = true));
+      expect(await get(kernel.steps)).toEqual(goals.map((goal) => goal / 2));
+      expect(turns).toBeGreaterThan(5);
+    },
+  );
 });
 
 test('progress rises to the total', async () => {

@@ -36,6 +36,7 @@ export interface OpenDescriptor extends Part {
   name: string;
   needsGroups: boolean;
   findUnmet?: ConvertedDescriptor['findUnmet'];
+  runInPlace?: ConvertedDescriptor['runInPlace'];
   /** `runwide/link`'s, which only such a kernel imports. It compiles the kernel with the functions that it now holds. */
   link(own: OpenDescriptor, kernel: object, needsJs: boolean): Linked | UnconvertedDescriptor;
 }
@@ -58,6 +59,8 @@ export interface ConvertedDescriptor {
   summary: Summary;
   /** Checks `summary.expects`. It is `runwide`'s `__findUnmet`, which only a kernel that has some imports. */
   findUnmet?: (own: ConvertedDescriptor, roots: readonly unknown[]) => Unmet | undefined;
+  /** Runs `js.inPlace`. It is `runwide`'s `__runInPlace`, which only a kernel on lists imports. */
+  runInPlace?: (request: never) => unknown;
   js: JsProgram;
   /** A `Precompiled` as JSON text. It is no part of the versioned format: only the release that wrote it uses it. */
   shader?: string;

@@ -7,6 +7,7 @@ export { get, put, release } from './memory/residency.js';
 export { Profile } from './profile/profile.js';
 /** For descriptors alone. */
 export { findUnmet as __findUnmet } from './call/unmet.js';
+export { runInPlace as __runInPlace } from './plan/lists.js';
 export { Range, type RangeLike } from './call/range.js';
 export type {
   Backend,

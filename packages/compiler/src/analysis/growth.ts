@@ -17,7 +17,7 @@ interface Assignment {
   readonly loops: readonly Loop[];
 }
 
-/** A value either lies in `free`, or is one of the cycle's values plus a number in `step`. */
+/** A value lies in `free`, or within `step` of one of the cycle's. */
 interface Reach {
   readonly free: Interval;
   readonly step: Interval;

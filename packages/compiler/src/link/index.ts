@@ -99,7 +99,7 @@ function loadJs(tree: KernelTree): JsProgram {
 }
 
 /** A descriptor, or why there is none. */
-function compile(parts: readonly Found[], { findUnmet }: OpenDescriptor): ConvertedDescriptor | string {
+function compile(parts: readonly Found[], { findUnmet, runInPlace }: OpenDescriptor): ConvertedDescriptor | string {
   const unknown = new Map<string, string>();
   const tree = linkedTree(parts, unknown);
   const { problems } = expand({ ...tree, tree });
@@ -116,6 +116,7 @@ function compile(parts: readonly Found[], { findUnmet }: OpenDescriptor): Conver
     read: () => [],
     summary: summarise(tree),
     findUnmet,
+    runInPlace,
     js: loadJs(tree),
   };
 }

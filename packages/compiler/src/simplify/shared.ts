@@ -9,7 +9,7 @@ export interface Settings {
   readonly inlinesNames?: boolean;
 }
 
-export function isKept(variable: Variable, { keepNames }: Pick<Settings, 'keepNames'>): boolean {
+export function isKept(variable: Variable, { keepNames }: Settings): boolean {
   return keepNames && variable.name !== '';
 }
 

@@ -97,11 +97,6 @@ function residentOf(kernel: string, name: string, array: NumberArray): ResidentA
 
 const LOCAL_UNSEEN = 'is local, and the build did not see that. Call localArray(…) where the field is given its value.';
 
-function areArrays(items: readonly unknown[]): boolean {
-  for (let i = 0; i < items.length; i++) if (!Array.isArray(items[i])) return false;
-  return true;
-}
-
 /** `nameOf` names a row. */
 export function captureRows(
   kernel: string,
@@ -111,9 +106,13 @@ export function captureRows(
   nameOf: (row: number) => string,
   into: Pick<Capture, 'kinds' | 'nested'>,
 ): void {
-  const items: unknown[] =
-    'encoded' in input ? rows.map((row, r) => stored(kernel, nameOf(r), row, input)) : rows.slice();
-  if (input.shape === 'rows' && (!input.elements || 'orList' in input) && items.length > 0 && areArrays(items)) {
+  const items: unknown[] = 'encoded' in input ? rows.map((row, r) => stored(kernel, nameOf(r), row, input)) : [...rows];
+  if (
+    input.shape === 'rows' &&
+    (!input.elements || 'orList' in input) &&
+    items.length > 0 &&
+    items.every(Array.isArray)
+  ) {
     return void into.nested.push({ input: index, items, residents: undefined, lengths: undefined });
   }
   // Rows that are not all of one type are read as lists.
@@ -192,15 +191,23 @@ function isUsed({ inputs, summary: { uses, expects } }: ConvertedDescriptor, ind
   return hasRows(inputs[index]) && inputs.some(needsRows);
 }
 
+export function haveSameItems(a: readonly unknown[], b: unknown): boolean {
+  if (a === b) return true;
+  if (!Array.isArray(b) || a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
 function isUnchanged(last: Capture, { inputs }: ConvertedDescriptor, roots: readonly unknown[]): boolean {
-  if (last.nested.length > 0 || last.residencyVersion !== residentSupport?.residencyVersion()) return false;
+  if (last.residencyVersion !== residentSupport?.residencyVersion()) return false;
   for (let i = 0; i < inputs.length; i++) {
     const source = sourceOf(inputs[i], roots);
     if (!Object.is(source, last.sources[i])) return false;
     const length = last.lengths[i];
     if (length === 0 || (length > 0 && (source as NumberArray).length !== length)) return false;
   }
-  return true;
+  // Typed rows may have moved or shrunk.
+  return last.nested.every(({ input, items, residents }) => !residents && haveSameItems(items, last.sources[input]));
 }
 
 function readRoots({ descriptor, read, changed }: Compiled, kernel: object): unknown[] {

@@ -11,7 +11,7 @@ import { historyOf, type Situation } from './history.js';
 import { movesOf, weighMoves, type Moves } from './moves.js';
 import { costNow, least, type Quote } from './policy.js';
 import { PROCESSORS, type Processor } from './rates.js';
-import { canSlice, roughOf, smallWork } from './small.js';
+import { roughOf, smallWork } from './small.js';
 import { isInHeap, workOf, type Work } from './work.js';
 
 /** A kernel keeps this many decisions, for calls of different sizes. */
@@ -20,7 +20,6 @@ const MOST_DECISIONS = 64;
 const SPAN_MS = { shortest: 0.4, growth: 1.25, longest: 12 };
 /** With this many tasks around it, a call would share its round trip to the GPU. */
 const LONG_QUEUE = 4;
-const SLICED_LOSS_MS = 2;
 
 export interface Circumstances {
   /** Processors that have failed this call. */
@@ -50,19 +49,14 @@ export function quotesFor(call: RuntimeCall, work: Work, situation: Situation, m
     const { steady, bestCase } = situation.estimate(processor, work);
     const { traffic, moveTime } = processor === 'gpu' ? moves.gpu : moves.cpu;
     const hasCode = isPrepared(processor, descriptor) && (isOnlySize || situation.prepared.has(processor));
-    const isMeasured = situation.isMeasured(processor);
-    const unpaid = hasCode ? 0 : unpaidTime(processor, descriptor);
-    const holdsCalls = processor === 'gpu' && !isPrepared('gpu');
-    const mostLoss = processor === 'js' && !isMeasured && canSlice(call) ? SLICED_LOSS_MS : undefined;
     return {
       processor,
       steady: steady + traffic,
       bestCase: bestCase + traffic,
-      isMeasured,
-      unpaid,
-      holdsCalls,
+      isMeasured: situation.isMeasured(processor),
+      unpaid: hasCode ? 0 : unpaidTime(processor, descriptor),
+      holdsCalls: processor === 'gpu' && !isPrepared('gpu'),
       moveTime,
-      mostLoss,
     };
   });
 }

@@ -8,8 +8,6 @@ import { Policy } from './policy.js';
 import type { Processor } from './rates.js';
 import type { Work } from './work.js';
 
-/** How many doublings away another size may be, and still say more than the model does. */
-const NEAR = 4.5;
 /** Warm calls that become this much lighter have other data, and what was measured before no longer holds. */
 const DRIFT = { factor: 4, samplesUntilWarm: 40 };
 
@@ -19,15 +17,13 @@ export class Situation {
   /** The processors that have code for these calls. */
   readonly prepared = new Set<Processor>(['js']);
   #samples: Partial<Record<Processor, Samples>> = {};
-  /** True operations over counted ones, where loops depend on data. */
+  /** True operations over counted ones. */
   #scale: number | undefined;
   #slowest: Partial<Record<Processor, number>> = {};
 
   constructor(
-    private readonly history: History,
     private readonly reference: Work,
-    readonly level: number,
-    readonly kind: string,
+    private readonly isDataDependent: boolean,
   ) {}
 
   /** Whether a whole call has run there. */
@@ -37,31 +33,17 @@ export class Situation {
 
   /** Whether nothing is known of how long its loops are. */
   get isUncharted(): boolean {
-    return this.history.isDataDependent && this.#scale === undefined;
+    return this.isDataDependent && this.#scale === undefined;
   }
 
   #modelled(processor: Processor, work: Work): number {
     return totalOf(predict(processor, work), this.#scale);
   }
 
-  /** Measured over modelled time. */
-  #ratio(processor: Processor): number | undefined {
-    const time = this.#samples[processor]?.typical;
-    return time && time / this.#modelled(processor, this.reference);
-  }
-
-  #nearestRatio(processor: Processor): number | undefined {
-    const apart = ({ level }: Situation): number => Math.abs(level - this.level);
-    const [nearest] = [...this.history.situations.values()]
-      .filter((other) => other.kind === this.kind && (other.#samples[processor]?.total ?? 0) > 2)
-      .sort((a, b) => apart(a) - apart(b));
-    // One thread's time for each item hardly depends on their number.
-    return nearest && (processor === 'js' || apart(nearest) < NEAR) ? nearest.#ratio(processor) : undefined;
-  }
-
   estimate(processor: Processor, work: Work): { steady: number; bestCase: number } {
     const parts = predict(processor, work);
-    const ratio = this.#ratio(processor) ?? this.#nearestRatio(processor) ?? 1;
+    const measured = this.#samples[processor]?.typical;
+    const ratio = measured ? measured / this.#modelled(processor, this.reference) : 1;
     // Threads that are slow to wake, or code that is still cold, pass for long loops.
     const scale = processor === 'js' && !this.isMeasured('js') ? Math.min(1, this.#scale ?? 1) : this.#scale;
     return { steady: ratio * totalOf(parts, this.#scale), bestCase: Math.min(1, ratio) * bestCaseOf(parts, scale) };
@@ -72,16 +54,17 @@ export class Situation {
   }
 
   #rescale(processor: Processor, work: Work, time: number): void {
+    if (!this.isDataDependent && processor !== 'js') return;
     const { overhead, copies, arithmetic } = predict(processor, work);
     const scale = Math.max(time - overhead - copies, time / 10) / arithmetic;
-    // A GPU's arithmetic can hide behind its copies, so its time gives only an upper bound.
-    this.#scale = processor === 'gpu' ? Math.min(scale, this.#scale ?? 1) : scale;
+    // A GPU's arithmetic can hide behind its copies. A count that is no guess errs only by the branches that data skips.
+    this.#scale = processor === 'gpu' || !this.isDataDependent ? Math.min(scale, this.#scale ?? 1) : scale;
   }
 
   /** Takes the time that a whole call would need, as a part of it suggests. */
   hint(processor: Processor, work: Work, time: number): void {
-    if (this.history.isDataDependent) this.#rescale(processor, work, time);
-    else if (!this.isMeasured(processor))
+    this.#rescale(processor, work, time);
+    if (!this.isDataDependent && !this.isMeasured(processor))
       this.#samples[processor] = new Samples(this.#asReference(processor, work, time));
   }
 
@@ -95,9 +78,8 @@ export class Situation {
     samples.add(this.#asReference(processor, work, time));
     this.policy.ran(processor, calls, calls * time);
     this.prepared.add(processor);
-    if (!this.history.isDataDependent) return;
     this.#rescale(processor, this.reference, samples.typical);
-    if (samples.total < DRIFT.samplesUntilWarm || processor === 'js') return;
+    if (!this.isDataDependent || samples.total < DRIFT.samplesUntilWarm || processor === 'js') return;
     const slowest = (this.#slowest[processor] = Math.max(this.#slowest[processor] ?? 0, samples.typical));
     if (samples.typical * DRIFT.factor > slowest) return;
     [this.policy, this.#samples, this.#slowest, this.#scale] = [new Policy(), {}, {}, undefined];
@@ -115,10 +97,10 @@ export class History {
   situationOf(work: Work): Situation {
     const doublings = (amount: number): number => Math.round(Math.log2(amount + 1));
     const level = doublings(operationsOn('js', work.counts) * work.items * work.passes);
-    const kind = [work.isQueued, work.gpuBytes > 0, work.wasmBytes > 0, work.hasDoubles].map(Number).join('');
-    const key = `${kind} ${level} ${doublings(work.gpuBytes / 4096)} ${doublings(work.items) >> 2}`;
+    const kind = [work.isQueued, work.gpuBytes > 0, work.wasmBytes > 0, work.hasDoubles];
+    const key = `${kind.join()} ${level} ${doublings(work.gpuBytes / 4096)} ${doublings(work.items) >> 2}`;
     let situation = this.situations.get(key);
-    if (!situation) this.situations.set(key, (situation = new Situation(this, work, level, kind)));
+    if (!situation) this.situations.set(key, (situation = new Situation(work, this.isDataDependent)));
     return situation;
   }
 }

@@ -22,8 +22,6 @@ export interface Quote {
   readonly holdsCalls?: boolean;
   /** Moving resident data. */
   readonly moveTime: number;
-  /** The most that a trial can lose, if it would run in slices. */
-  readonly mostLoss?: number;
 }
 
 export interface Verdict {
@@ -48,8 +46,8 @@ const TRIAL = { calls: 3, ms: 8, mostCalls: 500, loss: 2 };
 const COLD = { calls: 10, patience: 5 };
 /** The least price of each trial. Between them, engines and tuners improve the code. */
 const LEAST_PRICES = [0, 1, 5];
-/** A rival must be this much faster. The margin widens with every change, so that noise cannot keep changing it. */
-const MARGIN = { first: 1.05, growth: 1.1, widest: 1.8 };
+/** A rival must seem this much faster to get a trial, and prove this much faster to stay. A first call is slow on every processor. */
+const MARGIN = { afterFirstCalls: 2, toTry: 1.1, toStay: 1.05 };
 
 export function costNow({ steady, unpaid, moveTime }: Quote): number {
   return steady + unpaid + moveTime;
@@ -69,7 +67,6 @@ export class Policy {
   readonly #callsOn = { js: 0, wasm: 0, gpu: 0 };
   #current: Processor | undefined;
   #trial: { readonly processor: Processor; calls: number; time: number } | undefined;
-  #margin = MARGIN.first;
   #calls = 0;
   /** The processors that were still to set up, and the calls since one of them was. Earlier calls have paid for that. */
   #unready = 0;
@@ -126,7 +123,7 @@ export class Policy {
     const tried = find(this.#trial?.processor);
     if (!tried) return this.#challenge(current, quotes);
     const { calls, time } = this.#trial!;
-    const wins = tried.steady * MARGIN.first < current.steady;
+    const wins = tried.steady * MARGIN.toStay < current.steady;
     const loss = Math.min(time, calls * tried.steady) - calls * current.steady;
     const patience = !wins && this.#callsOn[tried.processor] - calls < COLD.calls ? COLD.patience : 1;
     const due = Math.min(TRIAL.ms / current.steady, TRIAL.mostCalls) * patience;
@@ -145,14 +142,11 @@ export class Policy {
   }
 
   #challenge(current: Quote, quotes: readonly Quote[]): Verdict {
-    // A first call is slow on every processor, so it is evidence only for a far better one.
-    const margin = this.#calls < TRIAL.calls ? 2 : this.#margin;
+    const margin = this.#calls < TRIAL.calls ? MARGIN.afterFirstCalls : MARGIN.toTry;
     for (const rival of bySpeed(quotes).filter((quote) => quote !== current && quote.unpaid === 0)) {
       const { processor, steady, isMeasured } = rival;
-      if (steady * margin < current.steady && (isMeasured || this.#trials[processor] < LEAST_PRICES.length)) {
-        this.#margin = Math.min(this.#margin * MARGIN.growth, MARGIN.widest);
+      if (steady * margin < current.steady && (isMeasured || this.#trials[processor] < LEAST_PRICES.length))
         return this.#beginTrial(rival);
-      }
       const price = this.#priceOfTrial(rival, current);
       if (this.#calls >= TRIAL.calls && this.#budget.covers(price)) {
         this.#budget.spend(price);
@@ -164,11 +158,11 @@ export class Policy {
 
   /** It is infinite for a rival that has no hope. */
   #priceOfTrial(rival: Quote, current: Quote): number {
-    const { processor, steady, bestCase, unpaid, holdsCalls, moveTime, mostLoss = Infinity } = rival;
+    const { processor, steady, bestCase, unpaid, holdsCalls, moveTime } = rival;
     const trials = this.#trials[processor];
     const hope = [bestCase, Math.min(bestCase, steady / 2), steady / 1.5][trials] ?? Infinity;
     if (hope >= current.steady) return Infinity;
-    const loss = Math.min(TRIAL.calls * Math.max(0, steady - current.steady), mostLoss);
+    const loss = TRIAL.calls * Math.max(0, steady - current.steady);
     return Math.max(LEAST_PRICES[trials], unpaid * (holdsCalls ? 1 : BACKGROUND_SHARE) + 2 * moveTime + loss);
   }
 

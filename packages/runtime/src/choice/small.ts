@@ -2,15 +2,18 @@
 import type { Launch } from '../../../format/src/formula.js';
 import type { RuntimeCall } from '../call/call.js';
 import { JS_OPERATION_MS, totalOperations } from '../call/counts.js';
+import { itemCount } from '../call/launch.js';
 import { isPrepared } from '../engines/index.js';
 import { residentSupport } from '../residents/support.js';
 
 /** No other back end can start and finish a call in this time. */
 const TRIVIAL_MS = 0.003;
-/** Half of the time that `wasm` takes to start. Until `js` has worked this long, even loading the choice would be a loss. */
-export const ALLOWANCE_MS = 80;
-/** A call goes straight to the choice only if it is predicted to take this many times what is left of the allowance. */
+/** Loading the choice takes a tenth of this, so `js` works this long first. */
+const ALLOWANCE_MS = 100;
+/** Work that is only predicted must be this many times what is left of the allowance, to end it. */
 const DOUBT = 3;
+/** A call's first milliseconds say little of its speed, as its code may not be optimised yet. */
+const COLD_MS = 30;
 
 export const TOO_LITTLE_WORK = 'Too little work: js finishes before the GPU or another thread could start.';
 
@@ -46,5 +49,15 @@ export function isSmall(call: RuntimeCall): boolean {
   if (isTrivial(call)) return true;
   if (isPrepared('wasm') || isPrepared('gpu')) return false;
   if (call.descriptor.summary.cost.dataDependent && !canSlice(call)) return false;
-  return smallWork.ms + roughOf(call).time / DOUBT < ALLOWANCE_MS;
+  return isAllowed(0, roughOf(call).time);
+}
+
+function isAllowed(spent: number, predicted: number): boolean {
+  return smallWork.ms + spent + predicted / DOUBT < ALLOWANCE_MS;
+}
+
+/** For a call that has taken `ms` so far: the time that the items `left` would take, if that outlasts the allowance. Otherwise 0. */
+export function timeBeyondAllowance(call: RuntimeCall, ms: number, left: number): number {
+  const rest = (ms * left) / (itemCount(call.launch) - left);
+  return ms < COLD_MS || isAllowed(ms, rest) || !canSlice(call) ? 0 : rest;
 }

@@ -8,8 +8,7 @@ import type { Backend } from '../types.js';
 import type { Engine, GpuEngine } from './engine.js';
 import { jsEngine } from './js/index.js';
 
-const LOADERS: Record<Backend, () => Promise<Engine>> = {
-  js: () => Promise.resolve(jsEngine),
+const LOADERS: Partial<Record<Backend, () => Promise<Engine>>> = {
   gpu: async () => (await import('./gpu/index.js')).gpuEngine,
   wasm: async () => (await import('./wasm/index.js')).wasmEngine,
   debug: async () => (await import('./debug/index.js')).debugEngine,
@@ -24,7 +23,7 @@ export function loadedEngine(backend: Backend): Engine | undefined {
 
 export async function loadEngine(backend: Backend): Promise<Engine> {
   try {
-    return (loaded[backend] ??= await LOADERS[backend]());
+    return (loaded[backend] ??= await LOADERS[backend]!());
   } catch (cause) {
     throw new KernelError('unavailable', `The ${backend} back end did not load: ${String(cause)}`, { cause });
   }

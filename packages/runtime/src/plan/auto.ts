@@ -1,9 +1,8 @@
-/** Runs a call under `auto`, as a series of steps: each is some of its items on one processor, and is timed. */
+/** Runs a call under `auto`, in steps: the items that `js` is timed on, the rest, and whatever a failure has left. */
 import type { Launch } from '../../../format/src/formula.js';
 import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import { itemCount } from '../call/launch.js';
 import { reportOf } from '../call/report.js';
-import { splitLaunch } from '../call/slices.js';
 import { isReady, open, reportFailure, warmingProcessor } from '../choice/availability.js';
 import { cachedDecision, choose } from '../choice/choose.js';
 import type { Decision } from '../choice/decision.js';
@@ -11,31 +10,21 @@ import type { Processor } from '../choice/rates.js';
 import { Slicer } from '../choice/slicer.js';
 import { isEngineFailure, whyAgain } from '../engines/failures.js';
 import { loadedEngine, runOn } from '../engines/index.js';
+import { SLICE_MS } from '../engines/js/sweep.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import { formatCount } from '../profile/format.js';
 import type { Report } from '../types.js';
 import { remainderAfter } from './recovery.js';
 import { runTimed, steadyPart, timePaidOnce } from './timing.js';
 
-/** A loop of `await`s never reaches the event loop. A set-up in the background needs many turns of it. */
-const MS_BETWEEN_TURNS = { warming: 0.5, otherwise: 12 };
 let lastTurn = 0;
-
-async function giveTurn(): Promise<void> {
-  await yieldToEventLoop();
-  lastTurn = performance.now();
-}
 
 class AutoRun {
   #decision: Decision;
   #slicer: Slicer | undefined;
-  /** What has yet to run, and the part of it that a processor has begun. */
+  /** What has yet to run, and the call for it once a processor has begun that. */
   #rest: Launch | undefined;
   #begun: RuntimeCall | undefined;
-  /** What has run on the present processor, and for the report on those before it. */
-  #items = 0;
-  #time = 0;
-  readonly #timed: string[] = [];
 
   constructor(
     private readonly whole: RuntimeCall,
@@ -46,16 +35,11 @@ class AutoRun {
     this.#rest = rest;
     this.#slicer = avoided.length === 0 ? Slicer.for(whole, decision) : undefined;
     this.#decision = this.#slicer?.decision ?? decision;
-    if (rest !== whole.launch && this.#decision.backend !== 'js') this.#noteTimed('js');
   }
 
   async run(): Promise<Report> {
     const start = performance.now();
-    while (this.#rest) {
-      if (performance.now() - Math.max(lastTurn, start) > MS_BETWEEN_TURNS.otherwise) await giveTurn();
-      await this.#step(this.#rest).catch((error: unknown) => this.#recover(error));
-    }
-    if (this.#timed.length > 0) this.whole.notes.push(`it was placed after timing ${this.#timed.join(' and ')}`);
+    while (this.#rest) await this.#step(this.#rest).catch((error: unknown) => this.#recover(error));
     const warming = warmingProcessor();
     const label = `${warming}, in the background`;
     if (warming) this.whole.profile.push({ type: 'compile', label, start, end: performance.now() });
@@ -70,51 +54,33 @@ class AutoRun {
   }
 
   async #step(rest: Launch): Promise<void> {
-    const [whole, slicer] = [this.whole, this.#slicer];
-    const { backend, facts } = this.#decision;
-    const [launch, after] = splitLaunch(rest, slicer?.nextSize() ?? Infinity);
-    let part = launch === whole.launch ? whole : this.#partOf(launch, itemCount(rest));
+    const [whole, decision] = [this.whole, this.#decision];
+    const { backend, facts } = decision;
+    const done = itemCount(whole.launch) - itemCount(rest);
+    const part = done === 0 ? whole : this.#after(done, rest);
     if (!isReady(backend, whole.descriptor) && !(await open(backend, part, facts.situation, 'call')))
       return this.#avoid(backend);
     checkCanContinue(whole);
-    if (backend === 'js' && slicer) part = { ...part, supervisor: slicer };
-    const time = await runTimed(backend, (this.#begun = part));
-    [this.#begun, this.#rest] = [undefined, part.supervisor?.rest ?? after];
+    const supervisor = backend === 'js' ? this.#slicer : undefined;
+    if (done > 0 && backend !== 'js' && this.avoided.length === 0)
+      whole.notes.push(`it was placed after timing a first ${formatCount(done)} items on js`);
+    const time = await runTimed(backend, (this.#begun = supervisor ? { ...part, supervisor } : part));
+    [this.#begun, this.#rest] = [undefined, supervisor?.rest];
     facts.situation.prepared.add(backend);
-    const left = this.#rest ? itemCount(this.#rest) : 0;
-    this.#items += itemCount(rest) - left;
-    this.#time += time;
-    if (left === 0) return this.#learn();
-    if (after) slicer!.afterPart(itemCount(launch), time, left);
-    this.#decision = slicer!.decision;
-    if (this.#decision.backend !== backend) this.#noteTimed(backend);
+    // The rest of a call is mostly the start of cold code.
+    if (done === 0 && !this.#rest) decision.add(time);
+    if (supervisor) this.#decision = supervisor.decision;
   }
 
-  #learn(): void {
-    const { backend, facts } = this.#decision;
-    const total = itemCount(this.whole.launch);
-    if (this.#items === total) this.#decision.add(this.#time);
-    // Elsewhere, the rest of a call is mostly the start of cold code.
-    else if (backend === 'js') facts.situation.hint(backend, facts.work, (this.#time * total) / this.#items);
-    // Its later look at the times makes the better reason.
-    if (this.#slicer?.decision.backend === backend) this.#decision = this.#slicer.decision;
-  }
-
-  #noteTimed(backend: Processor): void {
-    const items = this.#timed.length > 0 ? this.#items : itemCount(this.whole.launch) - itemCount(this.#rest!);
-    this.#timed.push(`${this.#timed.length > 0 ? '' : 'a first '}${formatCount(items)} items on ${backend}`);
-    this.#items = this.#time = 0;
-  }
-
-  #partOf(launch: Launch, left: number): RuntimeCall {
+  #after(done: number, launch: Launch): RuntimeCall {
     const { onProgress, launch: all } = this.whole;
-    const [total, before] = [itemCount(all) * all.passes, (itemCount(all) - left) * all.passes];
-    return { ...this.whole, launch, onProgress: onProgress && ((done) => onProgress(before + done, total)) };
+    const [total, before] = [itemCount(all) * all.passes, done * all.passes];
+    return { ...this.whole, launch, onProgress: onProgress && ((more) => onProgress(before + more, total)) };
   }
 
   #avoid(backend: Processor): void {
     this.avoided.push(backend);
-    [this.#slicer, this.#items, this.#time] = [undefined, 0, 0];
+    this.#slicer = undefined;
     this.#decision = choose(this.whole, { avoided: this.avoided });
   }
 
@@ -126,10 +92,8 @@ class AutoRun {
     reportFailure(hasLostData ? 'gpu' : backend, error, this.whole);
     if (hasLostData) throw error;
     if (this.#begun) {
-      const left = remainderAfter(error, this.#begun, backend);
-      if (!left) throw error;
-      const isLastPart = itemCount(this.#begun.launch) === itemCount(this.#rest!);
-      this.#rest = isLastPart ? left : { ...left, end: this.#rest!.end };
+      this.#rest = remainderAfter(error, this.#begun, backend);
+      if (!this.#rest) throw error;
       this.whole.notes.push(whyAgain(backend, error));
     }
     this.#begun = undefined;
@@ -153,8 +117,13 @@ function finishCached(call: RuntimeCall, decision: Decision, start: number): Rep
  * on `js`, only `rest` is left.
  */
 export function runAuto(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
-  if (!warmingProcessor() || performance.now() - lastTurn <= MS_BETWEEN_TURNS.warming) return runNow(call, rest);
-  return giveTurn().then(() => (checkCanContinue(call), runNow(call, rest)));
+  // A loop of `await`s never reaches the event loop. A set-up in the background needs many turns of it.
+  if (!warmingProcessor() || performance.now() - lastTurn <= SLICE_MS.loading) return runNow(call, rest);
+  return yieldToEventLoop().then(() => {
+    lastTurn = performance.now();
+    checkCanContinue(call);
+    return runNow(call, rest);
+  });
 }
 
 function runNow(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {

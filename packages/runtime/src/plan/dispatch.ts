@@ -3,7 +3,7 @@ import type { Launch } from '../../../format/src/formula.js';
 import { checkCanContinue, type RuntimeCall } from '../call/call.js';
 import type { Options } from '../call/options.js';
 import { reasonForNamed, reportOf } from '../call/report.js';
-import { ALLOWANCE_MS, canSlice, isSmall, isTrivial, smallWork, TOO_LITTLE_WORK } from '../choice/small.js';
+import { isSmall, isTrivial, smallWork, timeBeyondAllowance, TOO_LITTLE_WORK } from '../choice/small.js';
 import type { Supervisor } from '../engines/engine.js';
 import { loadedEngine, loadEngine, markPrepared, runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
@@ -55,9 +55,7 @@ export function dispatch(call: RuntimeCall, options: Options): Report | Promise<
 function place(call: RuntimeCall, options: Options): Report | Promise<Report> {
   if (options.backend !== 'auto') return runNamed(options.backend, call, reasonForNamed(options));
   if (!isSmall(call)) return runChosen(call);
-  if (!isTrivial(call)) return runOnAllowance(call);
-  const running = runOn(jsEngine, call);
-  return running ? running.then(() => reportOf('js', TOO_LITTLE_WORK, call)) : reportOf('js', TOO_LITTLE_WORK, call);
+  return isTrivial(call) ? runNamed('js', call, TOO_LITTLE_WORK) : runOnAllowance(call);
 }
 
 function runChosen(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
@@ -67,10 +65,9 @@ function runChosen(call: RuntimeCall, rest?: Launch): Report | Promise<Report> {
 /** Runs on `js` for as long as the allowance lasts, and leaves any rest to the choice. */
 function runOnAllowance(call: RuntimeCall): Report | Promise<Report> {
   const start = performance.now();
-  const deadline = start + ALLOWANCE_MS - smallWork.ms;
   const supervisor: Supervisor = {
-    afterPart() {
-      if (performance.now() < deadline || !canSlice(call)) return false;
+    afterPart(_items, _time, left) {
+      if (!timeBeyondAllowance(call, performance.now() - start, left)) return false;
       // The items go on while the choice loads, or if it cannot.
       if (!placement && !supervisor.wantsTurns) loadPlacement().catch(() => {});
       supervisor.wantsTurns = true;

@@ -2,13 +2,18 @@
 import { callOf, isEmpty, readsInput, writesInput, type Request, type RuntimeCall } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { dispatch } from './dispatch.js';
+import type { runInPlace } from './lists.js';
 import type { Report } from '../types.js';
 import type { Resident } from '../memory/resident.js';
 import { isIdle } from '../queue/queue.js';
 import type { Memory, Outcome, Task } from '../queue/task.js';
 import { residentSupport } from '../residents/support.js';
 
-let lists: typeof import('./lists.js') | undefined;
+let packing: typeof import('./packed.js') | undefined;
+
+export async function loadPacking(): Promise<NonNullable<typeof packing>> {
+  return (packing ??= await import('./packed.js'));
+}
 
 export class Execution implements Task<Report> {
   call: RuntimeCall | undefined;
@@ -42,22 +47,20 @@ export class Execution implements Task<Report> {
   }
 
   #start(): Report | Promise<Report> {
-    const { capture, options } = this.request;
+    const { request } = this;
+    const { descriptor, capture, options } = request;
     options.signal?.throwIfAborted();
     if (this.#hasWaited) this.#checkAttached();
-    if (isEmpty(this.request)) {
+    if (isEmpty(request)) {
       return {
         backend: options.backend === 'auto' ? 'js' : options.backend,
         reason: 'There was nothing to run.',
         profile: [],
       };
     }
-    if (capture.nested.length > 0) return lists?.runOnLists(this.request) ?? this.#loadLists();
-    return dispatch((this.call = callOf(this.request)), options);
-  }
-
-  async #loadLists(): Promise<Report> {
-    return (lists = await import('./lists.js')).runOnLists(this.request);
+    if (capture.nested.length === 0) return dispatch((this.call = callOf(request)), options);
+    const inPlace = (descriptor.runInPlace as typeof runInPlace | undefined)?.(request);
+    return inPlace ?? loadPacking().then(({ runPacked }) => runPacked(request));
   }
 
   waitsForOthers(): boolean {

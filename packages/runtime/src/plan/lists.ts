@@ -1,112 +1,131 @@
 /**
- * Runs a call on lists, records or rows. Converting them can take many times as long as a light kernel's work, so `auto`
- * gives them to `js` as they are, until the work is seen to be worth more than that.
+ * Runs a call on lists, records or rows as they are. Converting them can take many times as long as a light kernel's work,
+ * so `auto` does this until the work is seen to be worth more than that.
+ *
+ * Descriptors import this through the index, which spares a first call a lazy import. A bundler loads whatever the index
+ * imports if any chunk uses it, so nothing else may import this file.
  */
 import type { JsBinder, JsLists, LikelyBody } from '../../../format/src/contracts/js.js';
-import type { InputUse } from '../../../format/src/descriptor.js';
-import type { Input, Tabled } from '../../../format/src/tree/nodes.js';
-import { callOf, type Request, type RuntimeCall } from '../call/call.js';
-import { badField, isColumn, type Nested } from '../call/capture.js';
+import type { Launch } from '../../../format/src/formula.js';
+import type { Tabled } from '../../../format/src/tree/nodes.js';
+import { callOf, writesInput, type Request, type RuntimeCall } from '../call/call.js';
+import { badField, isColumn, type Capture } from '../call/capture.js';
 import { totalOperations } from '../call/counts.js';
 import { isAsExpected } from '../call/expectations.js';
 import { accessorOf } from '../call/getters.js';
 import { itemCount } from '../call/launch.js';
 import { Refusal } from '../call/refusal.js';
 import { reportOf, timeOfItems } from '../call/report.js';
-import { ALLOWANCE_MS, canSlice, isSmall, smallWork } from '../choice/small.js';
+import { isSmall, smallWork, timeBeyondAllowance } from '../choice/small.js';
 import type { Supervisor } from '../engines/engine.js';
 import { faultMaker, firstPartOf, fits } from '../engines/js/program.js';
 import { runInParts } from '../engines/js/sweep.js';
 import { KernelError } from '../errors.js';
 import { paceOf } from '../profile/pace.js';
 import type { NumberArray, Report } from '../types.js';
+import { loadPacking } from './execution.js';
+import { keepOutputs } from './undo.js';
 
 /** Converting a number that is only read, one that is written too, and any call. */
 const CONVERTING_MS = { read: 1e-5, written: 4e-5, call: 0.02 };
 /** Work of this many times the conversion gains by threads, and loses little while they start. */
 const WORTH_CONVERTING = 3;
-/** A body's first milliseconds say little of its speed, and nor do a call's. */
+/** A body's first milliseconds say little of its speed. */
 const COLD_MS = 10;
-const LEAST_TIMED_MS = 2;
-/** Lists of up to this many numbers are checked before each call. All are checked as they are read. */
-const MOST_CHECKED_AHEAD = 1024;
+/** A call can be undone if its lists are new, or have at most this many numbers. Copying a light call's outputs doubles its time. */
+const SHORT_LISTS = 1024;
+/** Outputs larger than this, and than `each` for every item and number, are not copied: converting checks the lists sooner. */
+const MOST_COPIED = { bytes: 2 ** 22, each: 16 };
 
 const AS_THEY_ARE = 'Too little work to pay for converting its lists, so js uses them as they are.';
 
+/** What stays the same from call to call, while the fields, the lengths of the lists and the range do. */
+interface Terms {
+  readonly launch: Launch;
+  readonly lengths: readonly number[];
+  readonly lists: JsLists;
+  /** The call as formulas see it. */
+  readonly sized: RuntimeCall;
+  readonly operations: number;
+  readonly firstPart: number;
+  readonly numbers: number;
+  readonly convertingMs: number;
+  readonly isUsable: boolean;
+}
+
 const bodies = new WeakMap<LikelyBody, { binder: JsBinder; ms: number }>();
-const checked = new WeakSet<object>();
-let packing: typeof import('./packed.js') | undefined;
-
-const loadPacking = async (): Promise<typeof import('./packed.js')> => (packing ??= await import('./packed.js'));
-
-/** Whether each element that is read has its type, and none that is written is frozen. */
-function isSound(input: Input, items: readonly unknown[], { read, written }: InputUse): boolean {
-  const type = 'boolean' in input ? 'boolean' : 'number';
-  const isOpen = (holder: unknown): boolean => !written || !Object.isFrozen(holder);
-  const hasType = (value: unknown): boolean => !read || typeof value === type;
-  const isSoundList = (list: unknown): boolean => isOpen(list) && (list as unknown[]).every(hasType);
-  if (input.shape === 'rows') return items.every(isSoundList);
-  const { within = [], key } = input as Tabled & { key?: string };
-  if (key === undefined && within.length === 0) return isSoundList(items);
-  const [last, ...path] = (key === undefined ? within : [...within, key]).toReversed() as string[];
-  return items.every((item) => {
-    const holder = path.reduceRight((outer, step) => Object(outer)[step] as unknown, item);
-    return isOpen(holder) && hasType(Object(holder)[last]);
-  });
-}
-
-/** A long list is checked once, and only for a call that updates data, which an error halfway would leave spoiled. */
-function passesCheckAhead({ descriptor: { inputs, summary }, capture }: Request, numbers: number): boolean {
-  const isShort = numbers <= MOST_CHECKED_AHEAD;
-  if (!isShort && !summary.uses.some(({ read, written }) => read && written)) return true;
-  const sourceOf = ({ input }: Nested): object => Object(capture.sources[input]) as object;
-  const due = capture.nested.filter((each) => isShort || !checked.has(sourceOf(each)));
-  const isUsed = ({ input }: Nested): boolean => summary.uses[input].read || summary.uses[input].written;
-  if (!due.filter(isUsed).every(({ input, items }) => isSound(inputs[input], items, summary.uses[input]))) return false;
-  for (const each of due) checked.add(sourceOf(each));
-  return true;
-}
-
-/** Rows are taken to be as long as the one in the middle. */
-function numbersIn(input: Input, { items }: Nested): number {
-  return items.length * (input.shape === 'rows' ? 1 + ((items[items.length >> 1] as unknown[])?.length ?? 0) : 1);
-}
-
-/** The checks of converting that the body does not make itself. */
-function isUsable({ descriptor: { inputs, summary }, capture: { nested, roots } }: Request): boolean {
-  if (nested.some(({ input }) => inputs[input].shape === 'array')) return false;
-  for (const expectation of summary.expects ?? []) {
-    const [input, , is] = expectation;
-    if (is === 'apart' || (inputs[input] as Tabled).within?.length) return false;
-    const records = isColumn(inputs[input]) ? nested.find((each) => each.input === input)!.items : [];
-    if (!records.every((record) => isAsExpected(record, expectation, roots))) return false;
-  }
-  if (!nested.some(({ input }) => summary.uses[input].written && isColumn(inputs[input]))) return true;
-  // A setting is read once, and its getter may read a record.
-  return inputs.every(({ root, path = [] }) => {
-    let holder = roots[root];
-    return path.every((key) => !accessorOf(holder, key) && ((holder = Object(holder)[key]), true));
-  });
-}
-
-/** The call as formulas see it, with the lengths that its lists would have as flat arrays. */
-function withLengths(call: RuntimeCall, body: LikelyBody, items: JsLists['items']): RuntimeCall {
-  const { inputs } = call.descriptor;
-  const [values, kinds] = [[...call.values], [...call.kinds]];
-  inputs.forEach((input, i) => {
-    const list = items[input.shape === 'rowBounds' ? input.rows : i];
-    if (!list) return;
-    const length = input.shape === 'rows' ? 2 ** 31 - 1 : list.length * (input.shape === 'rowBounds' ? 2 : 1);
-    [values[i], kinds[i]] = [{ length } as NumberArray, body.kinds[i]];
-  });
-  return { ...call, values, kinds };
-}
+const knownTerms = new WeakMap<Capture, Terms>();
+/** The lists that a call has gone through without meeting a wrong element. */
+const sound = new WeakSet<object>();
 
 function refuse(): never {
   throw new TypeError('an element is not a number');
 }
 
-/** Converting names the element at fault. */
+/** A setting is read once, and its getter may read a record that the kernel writes. */
+function mayReadRecords({ descriptor: { inputs, summary }, capture: { nested, roots } }: Request): boolean {
+  if (!nested.some(({ input }) => summary.uses[input].written && isColumn(inputs[input]))) return false;
+  return inputs.some(({ root, path = [] }) => {
+    let holder = roots[root];
+    return path.some((key) => accessorOf(holder, key) || void (holder = Object(holder)[key]));
+  });
+}
+
+function meetsExpectations({ descriptor: { inputs, summary }, capture: { nested, roots } }: Request): boolean {
+  return summary.expects!.every((expectation) => {
+    const [input, , is] = expectation;
+    if (is === 'apart' || (inputs[input] as Tabled).within?.length) return false;
+    const records = isColumn(inputs[input]) ? nested.find((each) => each.input === input)!.items : [];
+    return records.every((record) => isAsExpected(record, expectation, roots));
+  });
+}
+
+function termsOf(request: Request, call: RuntimeCall, body: LikelyBody): Terms {
+  const { descriptor, capture, launch } = request;
+  const { inputs, summary } = descriptor;
+  const known = knownTerms.get(capture);
+  if (known?.launch === launch && capture.nested.every(({ items }, i) => items.length === known.lengths[i]))
+    return known;
+
+  const lists = { items: [] as unknown[][], refuse };
+  const lengths: number[] = [];
+  let [numbers, convertingMs, hasBody] = [0, CONVERTING_MS.call, true];
+  for (const { input, items } of capture.nested) {
+    const { read, written } = summary.uses[input];
+    // Rows are taken to be as long as the one in the middle.
+    const each = inputs[input].shape === 'rows' ? 1 + ((items[items.length >> 1] as unknown[])?.length ?? 0) : 1;
+    const count = read || written ? items.length * each : 0;
+    lengths.push((lists.items[input] = items).length);
+    numbers += count;
+    convertingMs += count * (written ? CONVERTING_MS.written : CONVERTING_MS.read);
+    hasBody &&= inputs[input].shape !== 'array';
+  }
+  // Formulas get the lengths that the lists would have as flat arrays.
+  const [values, kinds] = [call.values.slice(), call.kinds.slice()];
+  inputs.forEach((input, i) => {
+    const list = lists.items[input.shape === 'rowBounds' ? input.rows : i];
+    if (!list) return;
+    const length = input.shape === 'rows' ? 2 ** 31 - 1 : list.length * (input.shape === 'rowBounds' ? 2 : 1);
+    values[i] = { length } as NumberArray;
+    kinds[i] = body.kinds[i];
+  });
+  const sized = { ...call, values, kinds, inputs: { ...capture } };
+  const isUsable = hasBody && fits(body, sized) && !mayReadRecords(request);
+  const [operations, firstPart] = [totalOperations('js', sized), firstPartOf(sized)];
+  const terms = { launch, lengths, lists, sized, operations, firstPart, numbers, convertingMs, isUsable };
+  knownTerms.set(capture, terms);
+  return terms;
+}
+
+function writtenBytes(call: RuntimeCall): number {
+  let bytes = 0;
+  call.values.forEach(
+    (value, i) => (bytes += typeof value !== 'number' && writesInput(call, i) ? value.byteLength : 0),
+  );
+  return bytes;
+}
+
+/** The body only notices that an element is wrong. Converting says which, and why. */
 async function explain(request: Request, cause: unknown): Promise<never> {
   if (cause instanceof KernelError) throw cause;
   const named = await (await loadPacking()).pack(request).catch((error: unknown) => error);
@@ -117,73 +136,72 @@ async function explain(request: Request, cause: unknown): Promise<never> {
   throw badField(name, lists, `could not be read or written: ${String(cause)}.`);
 }
 
-/** Gives nothing if the lists must be converted. */
-function runInPlace(request: Request, body: LikelyBody): Report | Promise<Report> | undefined {
-  const { descriptor, capture } = request;
-  const { inputs, summary } = descriptor;
-  const items: (readonly unknown[])[] = [];
-  let [numbers, converting] = [0, CONVERTING_MS.call];
-  for (const nested of capture.nested) {
-    const { read, written } = summary.uses[nested.input];
-    const count = read || written ? numbersIn(inputs[nested.input], nested) : 0;
-    items[nested.input] = nested.items;
-    numbers += count;
-    converting += count * (written ? CONVERTING_MS.written : CONVERTING_MS.read);
-  }
-  const call = callOf(request);
-  const sized = withLengths(call, body, items);
-  if (!bodies.has(body)) bodies.set(body, { binder: body.load(globalThis, faultMaker(descriptor.js)), ms: 0 });
-  const state = bodies.get(body)!;
-  const [pace, operations] = [paceOf('js', descriptor), totalOperations('js', sized)];
-  const isHeavy = (ms: number): boolean => ms > WORTH_CONVERTING * converting;
-  const isUnwatched = summary.cost.dataDependent && !canSlice(call);
-  if (isHeavy(pace.typical * operations) && (isUnwatched || !isSmall(sized))) {
-    return runConverted(request).then((report) => {
-      // This corrects a time that an interruption has spoiled.
-      if (report.backend === 'js') pace.measure(timeOfItems(report), operations);
-      return report;
-    });
-  }
-  if (!fits(body, sized) || !isUsable(request) || !passesCheckAhead(request, numbers)) return undefined;
-
+/** It converts the lists for the rest of the items, if their work turns out heavy. */
+function runBody(request: Request, call: RuntimeCall, body: LikelyBody, terms: Terms): Report | Promise<Report> {
+  const { descriptor } = request;
+  let state = bodies.get(body)!;
+  if (!state) bodies.set(body, (state = { binder: body.load(globalThis, faultMaker(descriptor.js)), ms: 0 }));
   const start = performance.now();
   const total = itemCount(call.launch);
-  const lists = { items, refuse };
   const run = (part: RuntimeCall): Promise<void> | undefined =>
-    runInParts(part, state.binder, firstPartOf(sized), { lists })?.catch((error: unknown) => explain(request, error));
+    runInParts(part, state.binder, terms.firstPart, terms)?.catch((error: unknown) => explain(request, error));
   const supervisor: Supervisor = {
-    afterPart(_items, _time, left) {
-      const ms = performance.now() - start;
-      const rest = (ms * left) / (total - left);
-      const isTimed = ms > Math.max(COLD_MS - state.ms, LEAST_TIMED_MS);
-      return isTimed && smallWork.ms + ms + rest / 3 > ALLOWANCE_MS && isHeavy(rest) && canSlice(call);
-    },
+    afterPart: (_items, _time, left) =>
+      timeBeyondAllowance(call, performance.now() - start, left) > WORTH_CONVERTING * terms.convertingMs,
+  };
+  const convertRest = async (launch: Launch): Promise<Report> => {
+    const { seed, profile } = call;
+    const notes = [`its first ${total - itemCount(launch)} items ran on js, before its lists were converted`];
+    try {
+      return await (await loadPacking()).runPacked({ ...request, launch }, { seed, profile, notes });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      await run({ ...call, launch });
+      return reportOf('js', `Its lists cannot be converted: ${error.sentence}`, call);
+    }
   };
   const finish = (): Report | Promise<Report> => {
     const { rest } = supervisor;
-    const [ms, done] = [performance.now() - start, total - (rest ? itemCount(rest) : 0)];
-    pace.measure(ms, (operations * done) / total, state.ms > COLD_MS);
+    const ms = performance.now() - start;
+    const share = rest ? 1 - itemCount(rest) / total : 1;
+    paceOf('js', descriptor).measure(ms, terms.operations * share, state.ms > COLD_MS);
     smallWork.ms += ms;
     state.ms += ms;
-    if (!rest) return reportOf('js', AS_THEY_ARE, call);
-    const { seed, profile } = call;
-    const notes = [`its first ${done} items ran on js, before its lists were converted`];
-    return runConverted({ ...request, launch: rest }, { seed, profile, notes }).catch(async (error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      await run({ ...call, launch: rest });
-      return reportOf('js', `Its lists cannot be converted: ${error.sentence}`, call);
-    });
+    return rest ? convertRest(rest) : reportOf('js', AS_THEY_ARE, call);
   };
   return run({ ...call, supervisor })?.then(finish) ?? finish();
 }
 
-async function runConverted(...args: Parameters<typeof import('./packed.js').runPacked>): Promise<Report> {
-  return (packing ?? (await loadPacking())).runPacked(...args);
+async function runConverted(request: Request, { operations }: Terms): Promise<Report> {
+  const report = await (await loadPacking()).runPacked(request);
+  // This corrects a time that an interruption has spoiled.
+  if (report.backend === 'js') paceOf('js', request.descriptor).measure(timeOfItems(report), operations);
+  return report;
 }
 
-export function runOnLists(request: Request): Report | Promise<Report> {
+/** Gives nothing if the lists must be converted. */
+export function runInPlace(request: Request): Report | Promise<Report> | undefined {
   const { descriptor, capture, options } = request;
+  const { summary } = descriptor;
   const body = descriptor.js.inPlace;
-  const isSimple = options.backend === 'auto' && !options.isWatched && !capture.hasResidents;
-  return (body && isSimple && !descriptor.summary.mayGoDeeper && runInPlace(request, body)) || runConverted(request);
+  if (!body || options.backend !== 'auto' || options.isWatched || capture.hasResidents || summary.mayGoDeeper)
+    return undefined;
+  const call = callOf(request);
+  const terms = termsOf(request, call, body);
+  const isHeavy = paceOf('js', descriptor).typical * terms.operations > WORTH_CONVERTING * terms.convertingMs;
+  if (isHeavy && !isSmall(terms.sized)) return runConverted(request, terms);
+  if (!terms.isUsable || (summary.expects && !meetsExpectations(request))) return undefined;
+
+  const sources = capture.nested.map(({ input }) => capture.sources[input] as object);
+  if (terms.numbers > SHORT_LISTS && sources.every((list) => sound.has(list)))
+    return runBody(request, call, body, terms);
+  const isCheap = writtenBytes(call) <= MOST_COPIED.bytes + MOST_COPIED.each * (terms.numbers + itemCount(call.launch));
+  const undo = isCheap ? keepOutputs(call) : undefined;
+  const pass = (report: Report): Report => (sources.forEach((list) => sound.add(list)), report);
+  const result = undo ? runBody(request, call, body, terms) : runConverted(request, terms);
+  if (!(result instanceof Promise)) return pass(result);
+  return result.then(pass, (error: KernelError) => {
+    if (error.code === 'bad-field') undo?.();
+    throw error;
+  });
 }

@@ -3,6 +3,8 @@ import type { Request } from '../call/call.js';
 import type { RangeLike } from '../call/range.js';
 import { plainAfter, PlainExecution } from '../engines/js/uncompiled.js';
 import type { Kernel } from '../kernel.js';
+import { isIdle } from '../queue/queue.js';
+import { recorder } from '../queue/recorder.js';
 import type { Report } from '../types.js';
 import { Execution } from './execution.js';
 
@@ -12,28 +14,41 @@ export function mayGoDeeper({ descriptor, options: { backend } }: Request): bool
 
 /** A call on records, or a recursive one. Only its turn shows whether it needs plain JavaScript. */
 export class ExecutionOrPlain extends Execution {
-  /** Made now, since it keeps the fields as they are at the call. */
-  readonly #plain: PlainExecution;
+  /** It keeps the fields as they are at the call, so it is made then, unless the call ends at once. */
+  #plain: PlainExecution | undefined;
 
-  constructor(request: Request, range: RangeLike, onReport: (report: Report) => Report) {
+  constructor(
+    request: Request,
+    private readonly range: RangeLike,
+    onReport: (report: Report) => Report,
+  ) {
     super(request, onReport);
-    const { descriptor, owner, options } = request;
-    const unconverted = { version: DESCRIPTOR_VERSION, name: descriptor.name, refusal: '', needsGroups: false };
-    this.#plain = new PlainExecution(unconverted, owner as Kernel, range, options, onReport);
+    if (recorder || !isIdle()) this.#keepFields();
   }
 
-  override async run(): Promise<Report> {
+  #keepFields(): void {
+    const { descriptor, owner, options } = this.request;
+    const unconverted = { version: DESCRIPTOR_VERSION, name: descriptor.name, refusal: '', needsGroups: false };
+    this.#plain ??= new PlainExecution(unconverted, owner as Kernel, this.range, options, this.onReport);
+  }
+
+  override run(): Report | Promise<Report> {
     const { request } = this;
-    const compiled = async (): Promise<Report> => super.run();
     const plainly = async (error: unknown): Promise<Report> => {
-      this.#plain.descriptor = plainAfter(error, request.descriptor, request.options);
-      return this.#plain.run(this.residents().map(([resident]) => resident));
+      this.#plain!.descriptor = plainAfter(error, request.descriptor, request.options);
+      return this.#plain!.run(this.residents().map(([resident]) => resident));
     };
-    if (!mayGoDeeper(request)) return compiled().catch(plainly);
-    return (await import('./deep-recursion.js')).runAtAnyDepth(request, this.residents(), compiled, plainly);
+    const result = mayGoDeeper(request)
+      ? import('./deep-recursion.js').then(({ runAtAnyDepth }) =>
+          runAtAnyDepth(request, this.residents(), () => super.run(), plainly),
+        )
+      : super.run();
+    if (!(result instanceof Promise)) return result;
+    this.#keepFields();
+    return mayGoDeeper(request) ? result : result.catch(plainly);
   }
 
   close(): void {
-    this.#plain.close();
+    this.#plain?.close();
   }
 }

@@ -158,13 +158,15 @@ export function partSource(needs: Needs, surroundings: Surroundings): string {
 
 function convertedBody(kernel: CompiledKernel & (ConvertedKernel | OpenKernel), surroundings: Surroundings): string {
   const check = baseCheck(kernel, surroundings.root);
-  const finder = (): string => `'findUnmet': ${surroundings.packageName('runwide', '__findUnmet')}`;
+  const imported = (name: string): string => `, '${name}': ${surroundings.packageName('runwide', `__${name}`)}`;
+  const hasLists = kernel.tree.inputs.some(({ shape }) => shape === 'list' || shape === 'rows');
+  const mayExpect = kernel.kind === 'open' || kernel.summary.expects;
+  const extra = (mayExpect ? imported('findUnmet') : '') + (hasLists ? imported('runInPlace') : '');
   if (kernel.kind === 'converted') {
-    const extra = kernel.summary.expects ? `, ${finder()}` : '';
     return `${check}return { ...${sharedName(kernel)}(), ${readingSource(kernel, surroundings)}${extra} };`;
   }
   const data = toSource({ version: DESCRIPTOR_VERSION, name: kernel.name, needsGroups: kernel.needsGroups });
-  return `${check}return { ...${data}, ${partSource(kernel, surroundings)}, 'link': ${surroundings.packageName(LINKER, 'link')}, ${finder()} };`;
+  return `${check}return { ...${data}, ${partSource(kernel, surroundings)}, 'link': ${surroundings.packageName(LINKER, 'link')}${extra} };`;
 }
 
 const INHERITED_BODY =

@@ -45,7 +45,7 @@ export class Separation {
     );
   }
 
-  /** Holds where an element's index determines the item, so that no two reach it through these accesses. */
+  /** Holds where each element that these accesses reach tells whose it is. */
   owned(accesses: readonly Reached[], among: Among): Formula {
     const subscripts = accesses.map((access) => this.elements.subscriptsOf(access));
     const count = subscripts.every(({ length }) => length === subscripts[0].length) ? subscripts[0].length : 0;

@@ -1,6 +1,5 @@
 import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import type { BuiltinName, Dimension, Expr, IrArray, IrFunction, Op } from '../../ir/nodes.js';
-import { ELEMENTARY } from '../../ir/operations.js';
 import { randomFunction } from '../../library/random.js';
 import type { Bindings } from './bindings.js';
 import { braces, call, infix, literal, number, type Code, type Line } from './code.js';
@@ -23,6 +22,8 @@ export interface Context {
   readonly rank: number;
   /** In a body that takes lists as they are. */
   readonly lists?: Lists;
+  /** The variables that hold rows, by the code that would fetch each. */
+  readonly heldRows?: ReadonlyMap<string, string>;
 }
 
 /** Their results never leave float32's range, and no two back ends need agree on their last digit. */
@@ -47,14 +48,9 @@ export const ROUNDED_LAST: ReadonlySet<string> = new Set([
   ...FRACTION_FUNCTIONS,
 ]);
 
-/**
- * Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost.
- * Beside a call that must be rounded, V8 runs it a third faster with its rounding.
- */
+/** Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost. */
 function operandsToPrint({ op, args }: Op): readonly Expr[] {
-  const isRoundedCall = (arg: Expr): boolean =>
-    arg.kind === 'op' && ELEMENTARY.includes(arg.op) && !APPROXIMATE.has(arg.op);
-  if (!ROUNDED_LAST.has(op) || op === 'convert' || args.some(isRoundedCall)) return args;
+  if (!ROUNDED_LAST.has(op) || op === 'convert') return args;
   return args.map((arg) => (arg.kind === 'op' && APPROXIMATE.has(arg.op) ? { ...arg, type: 'f64' } : arg));
 }
 

@@ -7,14 +7,13 @@ import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { Block, Dimension, IrKernel, Site } from '../../ir/nodes.js';
 import { visitExprs } from '../../ir/walk.js';
-import { unroll } from '../../loops/unroll.js';
 import { inputUses, likelyKinds, lowerGeneral } from '../../lower/index.js';
 import { likelyKernel, likelySharing } from '../../lower/likely.js';
 import { printLoader } from './body.js';
 import { braces, literal, type Line } from './code.js';
 import { withFloatTotals } from './float-totals.js';
 import { interleaveItems } from './interleave.js';
-import { kindsInPlace, Lists } from './lists.js';
+import { kindsInPlace, Lists, withRowIndexes } from './lists.js';
 import { Places } from './places.js';
 
 export interface EmittedJs {
@@ -23,9 +22,6 @@ export interface EmittedJs {
   /** Lines and columns count from 0. A line without a mapping stands for no source. */
   readonly mappings: readonly { line: number; column: number; site: Site }[];
 }
-
-/** V8 does not unroll. Copies of more than a few light iterations would swell every bundle. */
-const UNROLL_LIMITS = { trips: 4, weight: 40 };
 
 function properties(values: object): Line[] {
   return Object.entries(values).map(([key, value]) => ({ text: `${key}: ${literal(value)},` }));
@@ -46,15 +42,16 @@ function printInPlace(tree: KernelTree, likely: ReturnType<typeof specialised>, 
   const kinds = needsUserGroups(likely.kernel.body) ? undefined : kindsInPlace(tree, inputUses(tree), usual);
   if (!kinds) return [];
   const { kernel, rank, terms } = String(kinds) === String(usual) ? likely : specialised(tree, kinds);
-  const lists = Lists.of(tree.inputs, kernel.body);
+  const body = withRowIndexes(tree.inputs, kernel.body);
+  const lists = Lists.of(tree.inputs, body);
   if (!lists) return [];
-  const load = printLoader('load', kernel, { order: [0, 1, 2], places, hooks: false, lists, rank });
+  const load = printLoader('load', { ...kernel, body }, { order: [0, 1, 2], places, hooks: false, lists, rank });
   return braces('inPlace: {', [...load, ...terms], '},');
 }
 
 export function emitJsProgram(tree: KernelTree): EmittedJs {
   const likely = specialised(tree, likelyKinds(tree).kinds);
-  const { body } = unroll(likely.kernel.body, UNROLL_LIMITS);
+  const { body } = likely.kernel;
   const order = loopOrder(body);
   const places = new Places();
 
@@ -69,7 +66,7 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
     ...braces(
       'likely: {',
       [
-        ...printLoader('load', { ...likely.kernel, body }, { order, places, hooks: false, rank: likely.rank }),
+        ...printLoader('load', likely.kernel, { order, places, hooks: false, rank: likely.rank }),
         ...likely.terms,
         ...properties({ inOrder: needsUserGroups(body) || !interleaveItems(body, order[0]) }),
       ],

@@ -1,11 +1,22 @@
 /** Prints accesses to `number[]`, `number[][]` and records as they are, where other bodies get flat copies. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
 import type { Input, KernelTree } from '../../../../format/src/tree/nodes.js';
-import { isConstant, read as valueOf } from '../../ir/build.js';
-import type { Access, Block, Expr, IrArray, Load, Variable } from '../../ir/nodes.js';
+import { int, isConstant, op, read as valueOf } from '../../ir/build.js';
+import { definedIn } from '../../ir/loops.js';
+import type { Access, Block, Expr, IrArray, Load, Loop, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
-import { exprsOf, operandsOf, someExpr, someStmt } from '../../ir/walk.js';
-import { infix, number, quote, type Code } from './code.js';
+import {
+  exprsOf,
+  operandsOf,
+  rewriteExpr,
+  rewriteExprs,
+  rewriteStmts,
+  someExpr,
+  someStmt,
+  visitExpr,
+  visitExprs,
+} from '../../ir/walk.js';
+import { infix, number, quote, type Code, type Line } from './code.js';
 import { printExpr, type Context } from './expressions.js';
 
 const isList = (input: Input): boolean => input.shape === 'list' || input.shape === 'rows';
@@ -34,6 +45,39 @@ export function kindsInPlace(
   const written = inputs.flatMap((input, i) => (uses[i].written && 'key' in input ? [input.key] : []));
   if (used.some(({ path }) => path?.some((key) => written.includes(key)))) return undefined;
   return likely.map((kind, i) => (isList(inputs[i]) && !('boolean' in inputs[i]) ? 'f64' : kind));
+}
+
+/** The operand of an `i32` that is twice it. */
+function doubledIn(expr: Expr): Expr | undefined {
+  if (expr.kind !== 'op' || expr.type !== 'i32') return undefined;
+  const [a, b] = expr.args;
+  const isTwice = expr.op === 'add' ? sameExpr(a, b) : expr.op === 'mul' && isConstant(b, 2);
+  return isTwice ? a : undefined;
+}
+
+const mayChange = (expr: Expr): boolean => expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable);
+
+/** Takes out the variables that hold twice a row's index. Doubling and halving it would take as long as a light loop. */
+export function withRowIndexes(inputs: readonly Input[], body: Block): Block {
+  const indexes = new Set<Variable>();
+  visitExprs(body, (expr) => {
+    if (expr.kind === 'load' && inputs[expr.array.input ?? -1]?.shape === 'rowBounds')
+      visitExpr(expr.index, (part) => part.kind === 'variable' && indexes.add(part.variable));
+  });
+  const halves = new Map<Variable, Expr>();
+  const inline = (expr: Expr): Expr => {
+    const half = expr.kind === 'variable' && halves.get(expr.variable);
+    return half ? op('add', half, half) : expr;
+  };
+  const declared = rewriteStmts(body, (stmt) => {
+    if (stmt.kind !== 'let' || stmt.variable.mutable || !indexes.has(stmt.variable)) return stmt;
+    const half = doubledIn(stmt.value);
+    if (!half) return stmt;
+    const isHeld = someExpr(half, mayChange);
+    halves.set(stmt.variable, isHeld ? valueOf(stmt.variable) : rewriteExpr(half, inline));
+    return isHeld ? { ...stmt, value: half } : [];
+  });
+  return rewriteExprs(declared, inline);
 }
 
 /**
@@ -68,6 +112,21 @@ export class Lists {
   printRow(context: Context, variable: Variable, value: Expr): string | undefined {
     this.#note(variable, value);
     return this.isRow(variable) ? this.#rowAt(context, value as Load) : undefined;
+  }
+
+  /** Fetches ahead of a loop the rows that each of its rounds uses. Gives those lines, and the context for the loop. */
+  holdRows(context: Context, loop: Loop): [Line[], Context] {
+    const [inside, heldRows, lines] = [definedIn([loop]), new Map(context.heldRows), [] as Line[]];
+    const varies = (expr: Expr): boolean => mayChange(expr) || (expr.kind === 'variable' && inside.has(expr.variable));
+    const hold = (expr: Expr): void => {
+      if (expr.kind !== 'load' || this.#shapeOf(expr.array) !== 'rowBounds' || someExpr(expr.index, varies)) return;
+      const row = this.#rowAt({ ...context, heldRows: undefined }, expr);
+      if (heldRows.has(row)) return;
+      heldRows.set(row, context.bindings.names.declare({ name: 'row' }));
+      lines.push({ text: `const ${heldRows.get(row)} = ${row};` });
+    };
+    for (const stmt of [loop, ...loop.body]) for (const root of exprsOf(stmt)) visitExpr(root, hold);
+    return [lines, { ...context, heldRows }];
   }
 
   isRow(variable: Variable): boolean {
@@ -108,7 +167,10 @@ export class Lists {
 
   #list({ bindings }: Context, { name, input }: IrArray): string {
     const source = this.inputs[input!];
-    return bindings.fromPart(name, `lists.items[${source.shape === 'rowBounds' ? source.rows : input}]`).text;
+    const items = `${bindings.part}.lists.items[${source.shape === 'rowBounds' ? source.rows : input}]`;
+    // With one name for all the columns of a table, an engine fetches each record once.
+    const key = `list ${source.root} ${JSON.stringify(source.path)}`;
+    return bindings.declared('part', key, name, (given) => [{ text: `const ${given} = ${items};` }]);
   }
 
   #place(context: Context, { array, index }: Access): string {
@@ -123,14 +185,16 @@ export class Lists {
   }
 
   #rowAt(context: Context, { array, index }: Load): string {
-    return `${this.#list(context, array)}[${this.#half(context, index).text}]`;
+    const row = `${this.#list(context, array)}[${printExpr(context, this.#half(index)).text}]`;
+    return context.heldRows?.get(row) ?? row;
   }
 
-  /** A row's start and its length must name it alike, or an engine fetches it twice. */
-  #half(context: Context, index: Expr): Code {
+  /** The row that an index of the bounds belongs to. Its start and its length must name it alike, or an engine fetches it twice. */
+  #half(index: Expr): Expr {
+    if (index.kind === 'const') return int(index.value >> 1);
     const [a, b] = index.kind === 'op' && index.op === 'add' ? index.args : [];
-    if (a && isConstant(b, 1) && this.#parity(a) === 0) return this.#half(context, a);
-    return infix(printExpr(context, index), '>>', 1);
+    if (b?.kind !== 'const' || this.#parity(a) !== 0) return doubledIn(index) ?? op('shr', index, int(1));
+    return b.value >> 1 === 0 ? this.#half(a) : op('add', this.#half(a), this.#half(b));
   }
 
   #shapeOf({ input }: IrArray): Input['shape'] | undefined {
@@ -174,8 +238,6 @@ export class Lists {
       return this.#isSum(a, true) && this.#isPlain(b);
     }
     // A term's row is fetched where the sum is used, which may be later.
-    const mayChange = (each: Expr): boolean =>
-      each.kind === 'load' || (each.kind === 'variable' && each.variable.mutable);
     return expr.kind !== 'load' || (this.#isPlain(expr.index) && !(isTerm && someExpr(expr.index, mayChange)));
   }
 

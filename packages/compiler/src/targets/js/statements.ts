@@ -44,8 +44,10 @@ function printStmt(context: Context, stmt: Stmt): Line[] {
       return printAtomic(context, stmt);
     case 'if':
       return printIf(context, stmt);
-    case 'loop':
-      return names.scope(() => printLoop(context, stmt));
+    case 'loop': {
+      const [rows, inner] = context.lists?.holdRows(context, stmt) ?? [[], context];
+      return [...rows, ...names.scope(() => printLoop(inner, stmt))];
+    }
     case 'block':
       return names.scope(() => braces(`${names.declare(stmt.label)}: {`, printBlock(context, stmt.body)));
     case 'break':

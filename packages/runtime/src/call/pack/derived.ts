@@ -3,11 +3,10 @@ import type { FunctionFinder } from '../../../../format/src/descriptor.js';
 import type { Derivation } from '../../../../format/src/tree/nodes.js';
 import { describe } from '../../describe.js';
 import type { NumberArray } from '../../types.js';
-import type { Nested } from '../capture.js';
+import { haveSameItems, type Nested } from '../capture.js';
 import { isOfClass } from '../expectations.js';
 import { wordsOfBigInts } from './bigints.js';
 import type { Packing } from './packing.js';
-import { haveSameItems } from './spares.js';
 import type { Fields, Table } from './tables.js';
 
 export interface Derived {

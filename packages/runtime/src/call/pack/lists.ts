@@ -1,10 +1,9 @@
 /** `number[]` and `number[][]`. A list that is reached in several ways is packed once. */
 import { findResident } from '../../memory/registry.js';
 import type { NumberArray } from '../../types.js';
-import type { Nested } from '../capture.js';
+import { haveSameItems, type Nested } from '../capture.js';
 import { Numbers } from './numbers.js';
 import { addTo, connect, type Packing } from './packing.js';
-import { haveSameItems } from './spares.js';
 
 export function listsOf(packing: Packing, { input, items }: Nested): unknown[][] {
   return packing.input(input).shape === 'rows' ? (items as unknown[][]) : [items];

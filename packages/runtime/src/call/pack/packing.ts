@@ -4,10 +4,10 @@ import type { KernelError } from '../../errors.js';
 import type { ResidentArray } from '../../memory/registry.js';
 import type { NumberArray, ProfileInfo } from '../../types.js';
 import type { Request } from '../call.js';
-import { badField, captureRows, isColumn, type Nested } from '../capture.js';
+import { badField, captureRows, haveSameItems, isColumn, type Nested } from '../capture.js';
 import { isAsExpected, whyUnexpected } from '../expectations.js';
 import { Refusal } from '../refusal.js';
-import { haveSameItems, Spares } from './spares.js';
+import { Spares } from './spares.js';
 import { Records, Table } from './tables.js';
 
 /** The inputs of one call while they are packed. */

@@ -1,11 +1,11 @@
 /** Tables of records, as one column for each property that the kernel uses. */
 import { describe } from '../../describe.js';
+import { haveSameItems } from '../capture.js';
 import { checkAliases } from './aliases.js';
 import { packDerived } from './derived.js';
 import { Numbers } from './numbers.js';
 import type { Packing } from './packing.js';
 import { Replacements } from './replacements.js';
-import { haveSameItems } from './spares.js';
 import type { Fields, Table } from './tables.js';
 
 export interface Column {

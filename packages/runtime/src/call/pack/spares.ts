@@ -43,10 +43,3 @@ export class Spares {
     byOwner.set(this.owner, this.#used);
   }
 }
-
-export function haveSameItems(a: readonly unknown[], b: readonly unknown[]): boolean {
-  if (a === b) return true;
-  if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
-  return true;
-}

@@ -14,14 +14,14 @@ import { LARGEST_PART } from './program.js';
 import { hostValues, swappedPair, type Values } from './values.js';
 
 /** How long the work may hold the event loop: as a rule, and while something loads, which takes many turns. */
-const SLICE_MS = { usual: 12, loading: 0.5 };
+export const SLICE_MS = { usual: 12, loading: 1 };
 /**
  * How long a part should take. An engine moves to optimised code best between parts, so they start short, and grow
  * with the time that the body has run. It also needs to have seen every loop end, which a tiny first part shows it.
  */
 const PART_MS = { shortest: 0.25, longest: 2, share: 1 / 8 };
 const FIRST_PART = 64;
-const MOST_GROWTH = 4;
+const MOST_GROWTH = 8;
 const RANGE_ORDER: Triple = [0, 1, 2];
 
 const msWorked = new WeakMap<JsBinder, number>();
