@@ -9,15 +9,14 @@ import { roughOf } from '../choice/small.js';
 import { runOn } from '../engines/index.js';
 import { jsEngine } from '../engines/js/index.js';
 import { KernelError } from '../errors.js';
-import { Execution } from '../plan/execution.js';
 import type { Report } from '../types.js';
 import type { Adjoints, Link } from './adjoints.js';
 import { partOf, type Held } from './held.js';
-import { mayBeOnGpu, type Machine } from './machine.js';
+import { executionOf, mayBeOnGpu, type Machine } from './machine.js';
 import type { Operands } from './operands.js';
 import { Passes } from './passes.js';
 import { movedBy, type Pieces, type Typed } from './pieces.js';
-import type { Node } from './recording.js';
+import type { Entry, Node } from './recording.js';
 import { refusal, siteOfInput } from './refusals.js';
 import type { Spans } from './spans.js';
 import { Steps } from './steps.js';
@@ -170,28 +169,25 @@ export class TapedCall {
 
     const { node, request } = this;
     const { sequence } = this.sweep.machine;
-    const [{ task, finish }] = node.entries;
-    const { onReport } = task as Execution;
+    const [entry] = node.entries;
     this.#passes?.record();
     if (node.extras) {
-      for (const entry of node.entries) sequence.add(entry.task, entry.finish);
-      for (const extra of node.extras) sequence.add(new Execution(extra, (report) => report));
+      for (const member of node.entries) sequence.addEntry(member);
+      for (const extra of node.extras) sequence.add(executionOf(extra));
     } else if (isForced) {
-      sequence.add({ run: () => runInOrder(request).then(onReport) }, finish);
+      sequence.addEntry(entry, { run: () => runInOrder(request) });
     } else if (derivative.forward) {
-      sequence.add(
-        this.#steps.forward(derivative.forward, { pass: 0, valuesOf: this.#current, isInPlace: true }, onReport),
-        finish,
-      );
+      const frame = { pass: 0, valuesOf: this.#current, isInPlace: true } as const;
+      sequence.addEntry(entry, this.#steps.forward(derivative.forward, frame));
       for (const source of derivative.forward.sources)
         if (source.is === 'scratch') this.sweep.spareBytes -= 8 * (source.length as number);
     } else {
-      this.#addInParts(onReport, finish);
+      this.#addInParts(entry);
     }
   }
 
   /** Where no pass can tell which it is, the call stops at each checkpoint. */
-  #addInParts(onReport: (report: Report) => Report, finish: (report: Report) => void): void {
+  #addInParts(entry: Entry): void {
     const { request } = this;
     const { launch, options, capture, descriptor } = request;
     const canStop =
@@ -202,19 +198,13 @@ export class TapedCall {
         ? request
         : { ...request, launch: { ...launch, passes }, options: { ...options, passes } };
     const { sequence } = this.sweep.machine;
-    const earlier: Report['profile'][] = [];
     const usual = partOfCall(span);
     let left = launch.passes;
     for (; left > span; left -= span) {
-      sequence.add(new Execution(usual, (report) => (earlier.push(report.profile), report)));
+      sequence.addEntry(entry, executionOf(usual), true);
       this.#passes!.record();
     }
-    sequence.add(
-      new Execution(partOfCall(left), (report) =>
-        onReport({ ...report, profile: [...earlier.flat(), ...report.profile] }),
-      ),
-      finish,
-    );
+    sequence.addEntry(entry, executionOf(partOfCall(left)));
   }
 
   #noteActivity({ varied, active }: Derivative): void {

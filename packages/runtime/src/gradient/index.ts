@@ -5,7 +5,6 @@ import { findResident } from '../memory/registry.js';
 import type { Resident } from '../memory/resident.js';
 import { put } from '../memory/residency.js';
 import { typeOf } from '../ops/arguments.js';
-import { Scratch } from '../ops/scratch.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import { onAbort } from '../queue/aborts.js';
 import { submit, submittedCount } from '../queue/queue.js';
@@ -13,7 +12,8 @@ import { recorder } from '../queue/recorder.js';
 import type { Memory, Task } from '../queue/task.js';
 import { beginWrite, endWrite, type Write } from '../queue/writers.js';
 import { ASYNC_CALLBACK, checkArguments, type Floats, type GradientOptions } from './arguments.js';
-import { Job, locate, type Located, type Order } from './job.js';
+import { Job } from './job.js';
+import { locate, type Located, type Order } from './order.js';
 import { isTyped } from './pieces.js';
 import { Recording } from './recording.js';
 
@@ -45,7 +45,7 @@ const SETTLING_TICKS = 64;
 /** One task of the queue, so that nothing which shares their memory comes between the calls and their derivatives. */
 class Gradient implements Task<void> {
   readonly recording = new Recording();
-  readonly #scratch = new Scratch(true);
+  #job: Job | undefined;
   #order: Order | undefined;
   #results: readonly Floats[] = [];
   #writes: Write[] = [];
@@ -81,6 +81,7 @@ class Gradient implements Task<void> {
     const results = this.#results.map(locate);
     this.#order = {
       nodes,
+      entries,
       loss: locate(loss),
       weights: weights && locate(weights),
       inputs: inputs.map(locate),
@@ -120,7 +121,7 @@ class Gradient implements Task<void> {
       ...this.recording.entries.flatMap(({ task }) => task.residents?.() ?? []),
       ...of(weights ? [weights] : [], false),
       ...of(results, true),
-      ...this.#scratch.residents().map((resident): [Resident, boolean] => [resident, true]),
+      ...(this.#job?.residents() ?? []).map((resident): [Resident, boolean] => [resident, true]),
     ];
   }
 
@@ -132,7 +133,8 @@ class Gradient implements Task<void> {
     const { failure, nodes } = this.recording;
     if (failure) throw failure.error;
     try {
-      await new Job(this.#order!, this.#scratch).run();
+      this.#job = Job.for(this.#order!);
+      await this.#job.run();
     } catch (error) {
       const failed = nodes.find((node) => !node.entries[0].hasRun)?.request;
       throw failed && error instanceof KernelError ? ownError(error, failed.capture) : error;

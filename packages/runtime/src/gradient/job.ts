@@ -1,69 +1,108 @@
-/** The work of one `gradient` at its turn: the calls, the backward sweep, and the results. */
+/**
+ * The work of one `gradient` at its turn: the calls, the backward sweep, and the results. A fit asks for the same at each
+ * step, so a job keeps its tasks, and runs them again for the next order that is like its own.
+ */
 import { NAN_SITE } from '../../../compiler/src/gradient/entry.js';
+import { isPrepared } from '../engines/index.js';
 import { KernelError } from '../errors.js';
-import { findResident, type ResidentArray } from '../memory/registry.js';
-import type { Scratch } from '../ops/scratch.js';
-import type { Floats } from './arguments.js';
+import type { Resident } from '../memory/resident.js';
 import { onHost, partOf, type Held } from './held.js';
 import { Machine, type Setting } from './machine.js';
-import { isTyped, type Typed } from './pieces.js';
-import type { Node } from './recording.js';
+import { keyOf, type Located, type Order } from './order.js';
+import { isTyped } from './pieces.js';
+import type { Plan } from './sequence.js';
 import { Tape } from './tape.js';
 
-export type Located = Typed | number[];
-
-/** At the call. */
-export function locate(array: Floats): Located {
-  return Array.isArray(array)
-    ? array
-    : { array, resident: findResident(array) as ResidentArray | undefined, space: array.buffer };
-}
-
-export interface Order {
-  readonly nodes: readonly Node[];
-  readonly loss: Located;
-  readonly weights: Located | undefined;
-  readonly inputs: readonly Located[];
-  readonly results: readonly Located[];
-}
-
-/** The losses whose gradients had a NaN that care took away. Their next ones most likely have too. */
-const needCare = new WeakSet<object>();
+/** By loss. */
+const lastJobs = new WeakMap<object, Job>();
 
 export class Job {
-  readonly #subject: object;
   readonly #machine: Machine;
   readonly #tape: Tape;
   readonly #setting: Setting;
+  /** The calls and the backward sweep, if they may run again. */
+  #plan: Plan | undefined;
+  /** The adjoints of the inputs, as the sweep leaves them. */
+  #slopes: readonly Held[] = [];
+  /** A gradient of this loss had a NaN that care took away. The next most likely has too. */
+  #needsCare: boolean;
 
-  constructor(
-    private readonly order: Order,
-    scratch: Scratch,
+  static for(order: Order): Job {
+    const subject = isTyped(order.loss) ? order.loss.array : order.loss;
+    const [last, key] = [lastJobs.get(subject), keyOf(order)];
+    // Under `auto`, a derivative is shaped for the GPU once that is in use.
+    key?.push(isPrepared('gpu'));
+    const job = last && key && last.#takeOn(order, key) ? last : new Job(order, key, last);
+    lastJobs.set(subject, job);
+    return job;
+  }
+
+  private constructor(
+    private order: Order,
+    private readonly key: readonly unknown[] | undefined,
+    last: Job | undefined,
   ) {
-    const { nodes, loss, inputs, weights } = order;
-    this.#subject = isTyped(loss) ? loss.array : loss;
-    this.#machine = new Machine(this.#subject, scratch);
-    this.#tape = new Tape(this.#machine, nodes, loss, inputs);
-    if (weights) this.#tape.useful.add(weights);
-    const backends = nodes.flatMap(({ request }) => request?.options.backend ?? []);
+    this.#machine = new Machine(order.entries, last && last.#machine);
+    this.#needsCare = !!last && last.#needsCare;
+    this.#tape = new Tape(this.#machine, order);
+    const backends = order.nodes.flatMap(({ request }) => request?.options.backend ?? []);
     this.#setting = { backend: backends.findLast((backend) => backend !== 'auto') ?? 'auto' };
   }
 
+  /** Gives whether its plan serves another order. */
+  #takeOn(order: Order, key: readonly unknown[]): boolean {
+    const isAlike = this.key?.length === key.length && this.key.every((each, i) => Object.is(each, key[i]));
+    if (!this.#plan || !isAlike || !this.#machine.scratch.takeAgain()) return false;
+    // The adjoints know the first order's pieces.
+    this.order = { ...this.order, nodes: order.nodes, results: order.results };
+    this.#machine.sequence.repeat(this.#plan, order.entries);
+    return true;
+  }
+
+  residents(): Resident[] {
+    return this.#machine.scratch.residents();
+  }
+
   async run(): Promise<void> {
-    const { loss, inputs } = this.order;
-    const { adjoints } = this.#tape;
+    let plan = this.#plan;
+    // A failure leaves the tape in any state.
+    this.#plan = undefined;
     try {
-      await this.#tape.forward();
-      for (const piece of [loss, ...inputs]) adjoints.want(piece, this.#setting);
-      adjoints.allocate();
+      this.#tape.checkInputs(this.order);
+      plan ??= await this.#makePlan();
       // Zero times NaN is NaN, and a NaN reaches the results if it matters at all. So only then is there need for care.
-      let hasNaN = await this.#sweep(needCare.has(this.#subject));
-      if (hasNaN && !needCare.has(this.#subject) && !(hasNaN = await this.#sweep(true))) needCare.add(this.#subject);
-      if (hasNaN || this.#deliversLast) this.#deliver('copy');
-      await this.#machine.sequence.flush();
+      let hasNaN = await this.#check();
+      if (hasNaN && !this.#needsCare) {
+        plan = undefined;
+        await this.#sweep(true);
+        hasNaN = await this.#check();
+        this.#needsCare = !hasNaN;
+      }
+      if (hasNaN || this.#deliversLast) {
+        this.#deliver('copy');
+        await this.#machine.sequence.flush();
+      }
+      this.#plan = plan;
     } finally {
       await this.#machine.close();
     }
+  }
+
+  async #makePlan(): Promise<Plan | undefined> {
+    const { loss, inputs } = this.order;
+    const { adjoints } = this.#tape;
+    await this.#tape.forward();
+    for (const piece of [loss, ...inputs]) adjoints.want(piece, this.#setting);
+    adjoints.allocate();
+    await this.#sweep(this.#needsCare);
+    return this.#machine.sequence.takePlan();
+  }
+
+  async #sweep(isCareful: boolean): Promise<void> {
+    this.#tape.adjoints.clear();
+    this.#seed();
+    await this.#tape.backward(isCareful);
+    this.#slopes = this.order.inputs.map((input) => this.#adjointOf(input));
   }
 
   /** A second sweep would read what the results replace. */
@@ -71,21 +110,15 @@ export class Job {
     return this.order.results.some((result) => this.#tape.useful.has(result));
   }
 
-  /** Gives whether a result has a NaN. It has then not delivered them all. */
-  async #sweep(isCareful: boolean): Promise<boolean> {
-    const machine = this.#machine;
-    const { adjoints } = this.#tape;
-    const { inputs, results } = this.order;
-    adjoints.clear();
-    this.#seed();
-    await this.#tape.backward(isCareful);
+  /** Runs all that is pending, and gives whether a result has a NaN. It has then not delivered them all. */
+  async #check(): Promise<boolean> {
     const deliversLast = this.#deliversLast;
-    inputs.forEach((input, i) => {
-      if (deliversLast || !isTyped(results[i])) machine.chore('checkNumbers', this.#setting, this.#adjointOf(input));
+    this.order.results.forEach((result, i) => {
+      if (deliversLast || !isTyped(result)) this.#machine.chore('checkNumbers', this.#setting, this.#slopes[i]);
     });
     if (!deliversLast) this.#deliver('checkedCopy');
     try {
-      await machine.sequence.flush();
+      await this.#machine.sequence.flush();
       return false;
     } catch (error) {
       if (error instanceof KernelError && error.file === NAN_SITE.file) return true;
@@ -108,9 +141,8 @@ export class Job {
   }
 
   #deliver(chore: 'copy' | 'checkedCopy'): void {
-    const { inputs, results } = this.order;
-    results.forEach((result, i) => {
-      const adjoint = this.#adjointOf(inputs[i]);
+    this.order.results.forEach((result, i) => {
+      const adjoint = this.#slopes[i];
       if (!isTyped(result))
         this.#machine.sequence.add(
           onHost([], [adjoint], (contents) => contents(adjoint).forEach((value, at) => (result[at] = value))),

@@ -11,11 +11,12 @@ import { errorAt } from '../engines/faults.js';
 import { isPrepared } from '../engines/index.js';
 import { ARRAY_TYPES, elementOf } from '../memory/arrays.js';
 import { findResident, type ResidentArray } from '../memory/registry.js';
-import type { Scratch } from '../ops/scratch.js';
+import { Scratch } from '../ops/scratch.js';
 import { Execution } from '../plan/execution.js';
 import type { Task } from '../queue/task.js';
 import type { NumberArray, Report } from '../types.js';
 import { onHost, type Held } from './held.js';
+import type { Entry } from './recording.js';
 import { Sequence } from './sequence.js';
 
 export type Operand = number | Held;
@@ -67,9 +68,6 @@ function keyOf({ array, resident }: Held): string {
   return `${keys.get(array)} ${idOf(resident)}`;
 }
 
-/** Engines repeat a request that they know far faster than they start another, and a fit asks for the same at each step. */
-const earlier = new WeakMap<object, Map<string, object>>();
-
 /** A page may forbid the code that `js` would need. */
 function backendFor({ backend }: Setting): Options['backend'] {
   if (backend === 'gpu' || backend === 'wasm') return backend;
@@ -97,16 +95,21 @@ function captureOf({ js }: ConvertedDescriptor, operands: readonly Operand[]): C
   };
 }
 
-export class Machine {
-  readonly sequence = new Sequence();
-  readonly #spare = new Map<string, Held[]>();
-  readonly #known = new Map<string, object>();
+export const executionOf = (request: Request): Task<Report> => new Execution(request, (report) => report);
 
-  /** `subject` is the same for gradients that are likely to repeat each other. */
-  constructor(
-    private readonly subject: object,
-    private readonly scratch: Scratch,
-  ) {}
+export class Machine {
+  readonly sequence: Sequence;
+  readonly scratch = new Scratch(true);
+  readonly #spare = new Map<string, Held[]>();
+  /** Engines repeat a request that they know far faster than they start another, so those of the last gradient are kept. */
+  #known = new Map<string, object>();
+  #earlier: ReadonlyMap<string, object> | undefined;
+
+  /** `last` is that of a gradient which this one is likely to resemble. */
+  constructor(entries: readonly Entry[], last: Machine | undefined) {
+    this.sequence = new Sequence(entries);
+    this.#earlier = last && last.#earlier;
+  }
 
   /** A resident array of unspecified contents. */
   take(element: ElementType, length: number): Held {
@@ -129,7 +132,7 @@ export class Machine {
   }
 
   #remember<T extends object>(key: string, create: () => T): T {
-    if (!this.#known.has(key)) this.#known.set(key, earlier.get(this.subject)?.get(key) ?? create());
+    if (!this.#known.has(key)) this.#known.set(key, this.#earlier?.get(key) ?? create());
     return this.#known.get(key) as T;
   }
 
@@ -137,7 +140,6 @@ export class Machine {
     descriptor: ConvertedDescriptor,
     operands: readonly Operand[],
     run: Run,
-    onReport = (report: Report) => report,
   ): Task<Report> {
     const { range, passes = 1, swap, signal } = run;
     const [backend, seed] = [backendFor(run), descriptor.summary.usesRandom ? run.seed : undefined];
@@ -157,7 +159,7 @@ export class Machine {
         options: { backend, seed, signal, passes, swap: pair, fromEnvironment: false, isWatched: !!signal },
       };
     });
-    return new Execution(request, onReport);
+    return executionOf(request);
   }
 
   /** It has an item for each element of the last array. */
@@ -193,7 +195,7 @@ export class Machine {
 
   async close(): Promise<void> {
     await this.sequence.abandon();
-    earlier.set(this.subject, this.#known);
+    [this.#earlier, this.#known] = [this.#known, new Map<string, object>()];
     this.scratch.giveBack();
   }
 }

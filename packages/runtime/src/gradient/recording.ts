@@ -18,12 +18,15 @@ export class Entry {
   readonly promise: Promise<unknown>;
   readonly #writes: Write[];
   #result: { value: unknown } | undefined;
+  /** Of the calls that have stood in for it so far. */
+  #profile: Report['profile'] = [];
   #resolve!: (value: unknown) => void;
   #reject!: (error: unknown) => void;
 
   /** With `isFollowed`, the user holds another promise that follows from this one. */
   constructor(
     readonly task: Task,
+    readonly number: number,
     private readonly isFollowed: boolean,
   ) {
     this.promise = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
@@ -41,10 +44,16 @@ export class Entry {
   }
 
   /** It has taken effect. */
-  readonly finish = (value: unknown): void => {
+  finish(value: unknown): void {
     this.#result = { value };
     this.#close();
-  };
+  }
+
+  /** From a call that stands in for it, or for a part of it. */
+  addReport(report: Report, isPart: boolean): void {
+    const profile = (this.#profile = [...this.#profile, ...report.profile]);
+    if (!isPart) this.finish((this.task as Execution).onReport({ ...report, profile }));
+  }
 
   /** `put` and `release` have changed the registry already, so they must run whatever else fails. */
   abandon(): void {
@@ -111,7 +120,7 @@ export class Recording implements Recorder {
 
   add<T>(task: Task<T>, isScratch?: (memory: Memory) => boolean): Promise<T> {
     const request = task instanceof Execution ? task.request : undefined;
-    const entry = new Entry(task, !!request && (!!isScratch || !!request.descriptor.summary.throws));
+    const entry = new Entry(task, this.entries.length, !!request && (!!isScratch || !!request.descriptor.summary.throws));
     const operation = isScratch
       ? this.#operationOf(isScratch)
       : request

@@ -1,31 +1,71 @@
 /** Runs the tasks of one gradient in order, while it holds its place in the queue. Those on the GPU go out in batches. */
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import type { Outcome, Task } from '../queue/task.js';
+import type { Report } from '../types.js';
+import type { Entry } from './recording.js';
 
 const MOST_PENDING = 1024;
+/** A longer plan would hold much memory, and takes longer to run than to make. */
+const MOST_PLANNED = 2 ** 14;
 const MS_BETWEEN_TURNS = 10;
 
 interface Pending {
-  readonly task: Task;
-  readonly onValue?: (value: never) => void;
+  /** Without one, it is the entry's own. */
+  readonly task?: Task;
+  /** The number of the recorded task that takes effect by this one. */
+  readonly entry?: number;
+  readonly isPart?: boolean;
 }
 
+/** Tasks that may run again, for other entries that are like the first ones. */
+export type Plan = readonly Pending[];
+
 export class Sequence {
-  readonly #pending: Pending[] = [];
+  #pending: Pending[] = [];
+  /** All tasks so far, while nothing has decided them that may differ in a like gradient. */
+  #plan: Pending[] | undefined = [];
   /** The tasks that run while more are added. */
   #running: Promise<void> | undefined;
+  #lastValue: unknown;
   #lastTurn = performance.now();
 
-  add<T>(task: Task<T>, onValue?: (value: T) => void): void {
-    this.#pending.push({ task, onValue });
+  constructor(private entries: readonly Entry[]) {}
+
+  #push(pending: Pending): void {
+    this.#pending.push(pending);
+    if (this.#plan && this.#plan.push(pending) > MOST_PLANNED) this.dropPlan();
+  }
+
+  add(task: Task): void {
+    this.#push({ task });
+  }
+
+  /** A recorded task, or a call that stands in for it. With `isPart`, more such calls follow. */
+  addEntry({ number }: Entry, standIn?: Task<Report>, isPart = false): void {
+    this.#push({ task: standIn, entry: number, isPart });
+  }
+
+  dropPlan(): void {
+    this.#plan = undefined;
+  }
+
+  /** Later tasks are no part of it. */
+  takePlan(): Plan | undefined {
+    const plan = this.#plan;
+    this.dropPlan();
+    return plan;
+  }
+
+  repeat(plan: Plan, entries: readonly Entry[]): void {
+    [this.#pending, this.entries, this.#lastTurn] = [plan.slice(), entries, performance.now()];
   }
 
   /** Runs all that is pending, and then this. */
   async result<T>(task: Task<T>): Promise<T> {
-    let result!: T;
-    this.add(task, (value) => (result = value));
+    this.dropPlan();
+    this.add(task);
     await this.flush();
-    return result;
+    return this.#lastValue as T;
   }
 
   /** For a long loop that adds tasks. */
@@ -50,18 +90,26 @@ export class Sequence {
     await this.#running?.catch(() => {});
   }
 
+  #finish({ task, entry, isPart = false }: Pending, value: unknown): void {
+    this.#lastValue = value;
+    if (entry === undefined) return;
+    if (task) this.entries[entry].addReport(value as Report, isPart);
+    else this.entries[entry].finish(value);
+  }
+
   async #run(pending: readonly Pending[]): Promise<void> {
+    const tasks = pending.map(({ task, entry }) => task ?? this.entries[entry!].task);
     for (let next = 0; next < pending.length;) {
-      const { task } = pending[next];
+      const task = tasks[next];
       let end = next + 1;
-      const together = task.runWith?.((accepts) => end < pending.length && accepts(pending[end].task) && ++end > 0);
+      const together = task.runWith?.((accepts) => end < pending.length && accepts(tasks[end]) && ++end > 0);
       const alone = together ? undefined : task.run();
       const outcomes: Outcome[] = together
         ? await together
         : [{ value: alone instanceof Promise ? await alone : alone }];
       for (const outcome of outcomes) {
         if ('error' in outcome) throw outcome.error;
-        pending[next++].onValue?.(outcome.value as never);
+        this.#finish(pending[next++], outcome.value);
       }
       if (performance.now() - this.#lastTurn < MS_BETWEEN_TURNS) continue;
       await yieldToEventLoop();

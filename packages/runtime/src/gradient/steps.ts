@@ -124,11 +124,11 @@ export class Steps {
   }
 
   /** The task that stands in for the call. */
-  forward(step: Step, frame: Frame, onReport: (report: Report) => Report): Task<Report> {
+  forward(step: Step, frame: Frame): Task<Report> {
     const operands = this.#operandsOf(step, frame, []);
     for (const [id, held] of this.#scratch) this.#saved.set(id, held);
     this.#scratch = new Map();
-    return this.machine.task(step.descriptor, operands, { ...this.setting, range: this.items }, onReport);
+    return this.machine.task(step.descriptor, operands, { ...this.setting, range: this.items });
   }
 
   async #logSizeOf(step: Step, frame: Frame): Promise<number> {

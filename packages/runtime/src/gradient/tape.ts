@@ -8,10 +8,10 @@ import type { NumberArray } from '../types.js';
 import { Adjoints } from './adjoints.js';
 import { TapedCall, type Sweep } from './call.js';
 import { checkNotCompiledIn, VariedProperties } from './constants.js';
-import type { Located } from './job.js';
 import type { Machine } from './machine.js';
 import { Operands } from './operands.js';
-import { isTyped, movedBy, Pieces, usesOf, type Piece, type Use } from './pieces.js';
+import type { Order } from './order.js';
+import { isTyped, movedBy, Pieces, usesOf, type Use } from './pieces.js';
 import type { Node } from './recording.js';
 import { refusal, siteOfInput } from './refusals.js';
 import { Versions } from './versions.js';
@@ -49,6 +49,7 @@ export class Tape {
   readonly adjoints: Adjoints;
   /** All that the backward sweep may read. */
   readonly useful = new Pieces();
+  readonly #read = new Pieces();
   readonly #sweep: Sweep;
   readonly #nodes: Surveyed[] = [];
   readonly #calls: TapedCall[] = [];
@@ -56,8 +57,8 @@ export class Tape {
   /** Some call moves the host's objects, so only a call's turn shows what its lists hold. */
   readonly #hasMoves: boolean;
 
-  constructor(machine: Machine, nodes: readonly Node[], loss: Piece, inputs: readonly Located[]) {
-    const [varied, written, read] = [new Pieces(), new Pieces(), new Pieces()];
+  constructor(machine: Machine, { nodes, loss, inputs, weights }: Order) {
+    const [varied, written] = [new Pieces(), new Pieces()];
     this.adjoints = new Adjoints(machine);
     this.#sweep = {
       machine,
@@ -77,7 +78,7 @@ export class Tape {
       const useful = new Set(uses.filter(isUseful).map(({ input }) => input));
       for (const { piece, isRead, isWritten } of uses) {
         if (isWritten) written.add(piece);
-        if (isRead) read.add(piece);
+        if (isRead) this.#read.add(piece);
         if (isRead && useful.size > 0) this.useful.add(piece);
       }
       if (hasLists && node.request && useful.size > 0)
@@ -85,11 +86,17 @@ export class Tape {
       this.#nodes.push({ node, uses, useful });
     }
     this.#nodes.reverse();
-    const kernels = new Map(requests.map((request) => [request.owner, request]));
+    if (weights) this.useful.add(weights);
+    for (const input of inputs) varied.add(input);
+    if (hasLists) machine.sequence.dropPlan();
+  }
+
+  /** It rests on what the arrays hold and on the kernel objects, so a plan does not spare it. */
+  checkInputs({ nodes, inputs }: Order): void {
     for (const input of inputs) {
-      varied.add(input);
       const numbers = isTyped(input) ? (input.array as Float32Array | Float64Array) : input;
-      for (const request of kernels.values()) checkNotCompiledIn(numbers, read.has(input), request);
+      const isRead = this.#read.has(input);
+      for (const { request } of nodes) if (request) checkNotCompiledIn(numbers, isRead, request);
     }
   }
 
@@ -106,7 +113,7 @@ export class Tape {
         for (const { piece, isWritten } of uses) if (isWritten && varied.has(piece)) this.#properties.add(piece);
       } else {
         for (const { piece, isWritten } of uses) if (isWritten && isTyped(piece)) versions.beforeWrite(piece.array);
-        for (const { task, finish } of node.entries) machine.sequence.add(task, finish);
+        for (const entry of node.entries) machine.sequence.addEntry(entry);
       }
     }
   }
@@ -127,6 +134,7 @@ export class Tape {
         node.site(),
       );
     const request = seeded(node.request);
+    if (request !== node.request) machine.sequence.dropPlan();
     const { descriptor } = request;
     const punned = uses.find(({ piece }) => varied.hasAsOtherType(piece));
     if (punned) {

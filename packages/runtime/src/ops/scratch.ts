@@ -76,6 +76,13 @@ export class Scratch {
     return createBlock(size);
   }
 
+  /** Borrows again all that it gave back, and gives whether it could. */
+  takeAgain(): boolean {
+    const areFree = this.#taken.every((block) => block.users === 0 && blocks.has(block));
+    if (areFree) for (const block of this.#taken) block.users++;
+    return areFree;
+  }
+
   residents(): ResidentArray[] {
     return this.#taken.map(({ bytes }) => findResident(bytes) as ResidentArray);
   }
