@@ -25,13 +25,17 @@ export interface Made {
 
 export type Program = (tools: Tools) => Made;
 
-function toolsFor(Type: typeof Float32Array | typeof Float64Array): Tools {
-  let state = 12345;
+/** It fills the `arrays` that earlier tools have made, in the same order, before it adds new ones. */
+function toolsFor(Type: typeof Float32Array | typeof Float64Array, arrays: Floats[] = [], state = 12345): Tools {
+  let used = 0;
   const next = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-  return {
-    random: (length, low = -1, high = 1) => Type.from({ length }, () => Math.fround(low + (high - low) * next())),
-    zeros: (length) => new Type(length),
-  };
+  const zeros = (length: number) => (arrays[used++] ??= new Type(length)).fill(0);
+  function random(length: number, low = -1, high = 1) {
+    const array = zeros(length);
+    array.set(array.map(() => Math.fround(low + (high - low) * next())));
+    return array;
+  }
+  return { random, zeros };
 }
 
 const runPlainly: Run = (kernel, range, { passes = 1, swap } = {}) => {
@@ -108,10 +112,15 @@ export async function mismatches(
   backend: Backend | 'auto',
   Type: typeof Float32Array | typeof Float64Array,
 ) {
-  const made = program(toolsFor(Type));
+  const arrays: Floats[] = [];
   const run: Run = (kernel, range, options) => void kernel.execute(range, { backend, ...options });
-  const weights = Array.from(made.out, (_, i) => weightOf(i));
-  const results = await gradient(made.out, made.inputs, () => void made.calls(run, { backend }), { weights });
+  const first = program(toolsFor(Type, arrays, 1));
+  const weights = Array.from(first.out, (_, i) => weightOf(i));
+  const slopesOf = (made: Made) => gradient(made.out, made.inputs, () => void made.calls(run, { backend }), { weights });
+  // Nothing that a gradient of other numbers in the same arrays has planned, or left behind, may show.
+  await slopesOf(first);
+  const made = program(toolsFor(Type, arrays));
+  const results = await slopesOf(made);
   const tolerance = Type === Float32Array ? 2e-4 : 2e-6;
   const differs = (value: number, wanted: number, scale: number) => !(Math.abs(value - wanted) <= tolerance * scale);
   const sizeOf = (values: number[]) => values.reduce((most, value) => Math.max(most, Math.abs(value)), 1e-2);

@@ -116,11 +116,33 @@ class Writer {
       `${target} += 0.03 * t;`,
       `if (t > 0.113) ${target} -= 0.03 * t * t; else ${target} += 0.01 * ${others[1]};`,
       `${target} += 0.1 * (${target} * this.a[${k}] - ${target});`,
+      `${target} += 0.03 * t * p${k}; p${k} = Math.sin(p${k} + ${dice.pick([k, 'this.keys[y]', others[0], target])});`,
       `own[0] = 0.5 * own[1] + t; own[1] = Math.sin(own[2] - own[0]); own[2] = own[0] * t;`,
     ]);
     const skip = dice.chance(0.3) ? `if (${k} === ${dice.pick(['i', '30'])}) ${dice.pick(['continue', 'break'])};` : '';
-    const header = dice.pick([`${k} = 0; ${k} < this.steps; ${k}++`, `${k} = 36; ${k} > 1; ${k}--`]);
-    return `for (let ${header}) { ${skip} const t = ${this.#term(scope, others)}; ${update} }`;
+    const header = dice.pick([
+      `${k} = 0; ${k} < this.steps; ${k}++`,
+      `${k} = 36; ${k} > 1; ${k}--`,
+      `${k} = 1; ${k} < this.steps; ${k} += this.width - 2`,
+    ]);
+    return `let p${k} = 0.3 * x; for (let ${header}) { ${skip} const t = ${this.#term(scope, others)}; ${update} }`;
+  }
+
+  /** A loop whose iterations each fill an array, or leave one element as the last one had it. */
+  #refilling({ counters, depth }: Scope) {
+    const { dice } = this;
+    const k = `k${this.#names++}`;
+    const scope = { counters: [...counters, k], depth: depth + 1 };
+    const [row, [first, end]] = [`row${k}`, dice.pick([[1, 7], [1, 7], [2, 7], [1, 6]])];
+    const parts = [
+      `${row}[0] = ${this.#value(scope, 1)};`,
+      `for (let j = ${first}; j < ${end}; j++) ${row}[j] = u * this.a[j + ${k}] + 0.3 * ${dice.pick(['v', 'w', `${row}[j]`])};`,
+    ];
+    return `const ${row} = new Float64Array(7); for (let ${k} = 0; ${k} < 9; ${k}++) {
+      ${(dice.chance(0.5) ? parts : parts.reverse()).join(' ')}
+      ${row}[${dice.pick([1, 6])}] += 0.5 * v;
+      for (let j = 0; j < 7; j++) u = Math.sin(u + ${row}[j] * ${row}[6 - j]) * 0.5;
+    }`;
   }
 
   #statement(scope: Scope): string {
@@ -143,6 +165,7 @@ class Writer {
       ],
       [depth < 3 && counters.length < 2 ? 3 : 0, () => this.#loop(scope)],
       [depth < 3 && counters.length < 2 ? 3 : 0, () => this.#reduction(scope)],
+      [counters.length < 2 ? 1 : 0, () => this.#refilling(scope)],
       [1, () => `this.stored[2 * i + ${dice.below(2)}] = ${this.#value(scope)};`],
       [depth > 0 ? 1 : 0, () => `if (${this.#test(scope)}) ${jump()};`],
     );

@@ -6,6 +6,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { deserialise } from '../../packages/compiler/src/ir/serialise.js';
 import { someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { Machine } from '../../packages/runtime/src/gradient/machine.js';
+import { Tape } from '../../packages/runtime/src/gradient/tape.js';
 import { backends } from '../support/backends.js';
 import { Layer } from './programs/indexes.js';
 
@@ -67,6 +68,51 @@ describe.each(backends)('on %s', (backend) => {
     const [fresh] = await second;
     expect([...fresh]).toEqual([0, 0, 0]);
     expect([...(await get(fresh))]).toEqual([2, 4, 0]);
+  });
+
+  it('plans a fit once, and again whenever more than the contents changes', async () => {
+    class Power extends Squares {
+      exponent = 2;
+      override run() {
+        this.loss[0] += this.x[this.getGlobalId()] ** this.exponent;
+      }
+    }
+    const [x, other, loss] = [[1, 2, 3], [4, 5, 6], [0]].map((values) => put(Float32Array.from(values)));
+    const forward = vi.spyOn(Tape.prototype, 'forward');
+    async function step(exponent: number, items = 3, input = x, weights?: number[]) {
+      const kernel = Object.assign(new Power(x, loss), { exponent });
+      let report;
+      const calls = () => [fill(loss, 0, { backend }), (report = kernel.execute(items, { backend }))];
+      const [slopes] = await gradient(loss, [input], calls, { weights });
+      expect(await report).toMatchObject({ profile: kernel.getProfileInfo() });
+      return [...(await get(loss)), ...(await get(slopes))].map((each) => Math.round(each));
+    }
+    // The first call on a GPU changes what `auto` would do.
+    for (let call = 0; call < 2; call++) expect(await step(2)).toEqual([14, 2, 4, 6]);
+    forward.mockClear();
+    put(x.fill(2));
+    expect(await step(2)).toEqual([12, 4, 4, 4]);
+    expect(forward).not.toHaveBeenCalled();
+    expect(await step(3)).toEqual([24, 12, 12, 12]);
+    expect(await step(3, 2)).toEqual([16, 12, 12, 0]);
+    expect(await step(3, 2, other)).toEqual([16, 0, 0, 0]);
+    const weights = [1];
+    for (; weights[0] < 3; weights[0]++) expect((await step(3, 2, x, weights))[1]).toBe(12 * weights[0]);
+    forward.mockRestore();
+  });
+
+  it('takes care when a NaN first comes out of a plan that it repeats', async () => {
+    class Lengths extends Squares {
+      override run() {
+        this.loss[0] += Math.sqrt(this.x[this.getGlobalId()] ** 2);
+      }
+    }
+    const kernel = new Lengths();
+    for (const first of [1, -1, 1, 0, -1, 0]) {
+      kernel.x[0] = first;
+      const [slopes] = await gradient(kernel.loss, [kernel.x], () => kernel.execute(3, { backend }));
+      expect(slopes[0]).toBeCloseTo(first, 5);
+    }
   });
 
   it('gives ties to the first', async () => {
@@ -151,8 +197,13 @@ it('draws the same numbers in both sweeps without a seed', async () => {
     }
   }
   const kernel = new Noise(Float32Array.of(2));
-  const [[slope]] = await gradient(kernel.loss, [kernel.x], () => kernel.execute(50));
-  expect(2 * slope).toBeCloseTo(kernel.loss[0], 3);
+  const losses = new Set<number>();
+  for (let call = 0; call < 3; call++) {
+    const [[slope]] = await gradient(kernel.loss.fill(0), [kernel.x], () => kernel.execute(50));
+    expect(2 * slope).toBeCloseTo(kernel.loss[0], 3);
+    losses.add(kernel.loss[0]);
+  }
+  expect(losses.size).toBe(3);
 });
 
 it('makes two plain products of a layer', async () => {

@@ -1,4 +1,5 @@
 /** Which values have an adjoint: those that vary with the inputs, and that are of use to the loss. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { Block, Expr, Site, Stmt } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { isFloat } from '../ir/types.js';
@@ -35,7 +36,7 @@ function flowsOf(stmt: Stmt): Flow[] {
 
 function reachedFrom(starts: readonly Place[], flows: readonly Flow[]): Set<Place> {
   const targets = new Map<Place, Place[]>();
-  for (const [from, to] of flows) (targets.get(from) ?? targets.set(from, []).get(from)!).push(to);
+  for (const [from, to] of flows) getOrAdd(targets, from, () => []).push(to);
   const reached = new Set(starts);
   for (const place of reached) for (const target of targets.get(place) ?? []) reached.add(target);
   return reached;

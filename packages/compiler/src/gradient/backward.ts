@@ -71,7 +71,7 @@ export class Backward {
   #inSlabs(body: Block, { excess, indexes, sizes }: Planned): Step[] | undefined {
     const last = Math.max(...sizes.keys()) as Dimension;
     // The digits of an id would not survive an offset.
-    if (excess <= 1 || indexes.digits.get(last)!.terms.size > 1) return undefined;
+    if (excess <= 1 || indexes.digits.get(last)!.terms.length > 1) return undefined;
     const size = mapTriple((d) => (sizes.has(d) ? extentOf(indexes.ids.get(d)!) : 1));
     const most = Math.floor(size[last] / excess);
     if (most === 0) return undefined;

@@ -1,4 +1,5 @@
 /** The small kernels that move values and adjoints about. Each has an item for each element. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { builtin, constant, convert, load, op, store } from '../ir/build.js';
 import type { Block, ElementType, IrArray, Site, Stmt } from '../ir/nodes.js';
 import { valueType } from '../ir/types.js';
@@ -39,7 +40,7 @@ const programs = new Map<string, Program>();
 
 export function choreOf(chore: Chore, elements: readonly ElementType[]): Program {
   const key = `${chore} ${elements}`;
-  if (!programs.has(key)) {
+  return getOrAdd(programs, key, () => {
     const [to, from] = elements.map((each, input): IrArray => ({
       name: input ? 'from' : 'to',
       element: each,
@@ -47,10 +48,6 @@ export function choreOf(chore: Chore, elements: readonly ElementType[]): Program
       input,
     }));
     const kernel = { name: `gradient ${chore}`, options: {}, body: CHORES[chore](to, from) };
-    programs.set(
-      key,
-      programOf(kernel, () => 'i32'),
-    );
-  }
-  return programs.get(key)!;
+    return programOf(kernel, () => 'i32');
+  });
 }

@@ -2,7 +2,7 @@
 import { jumpsOut } from '../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Stmt, Store } from '../ir/nodes.js';
 import { accessesIn, mapBlocks } from '../ir/walk.js';
-import { distanceOf, extentOf, productOf, type Axis, type Form } from './forms.js';
+import { axesOf, distanceOf, extentOf, volumeOf, type Axis, type Form } from './forms.js';
 import { sitesOf, statementAt, type Site } from './sites.js';
 import type { Indexes } from './indexes.js';
 
@@ -12,7 +12,7 @@ export interface Coverage {
   readonly dimension?: Dimension;
 }
 
-export interface FirstSums extends Coverage {
+interface FirstSums extends Coverage {
   /** The loads of the elements' old values. */
   readonly loads: readonly Expr[];
 }
@@ -45,10 +45,10 @@ function coverageOf(forms: readonly Form[], axes: readonly Axis[], indexes: Inde
   const lanes = new Set(forms.map((form) => distanceOf(form, first)));
   const start = Math.min(...forms.map(({ constant }) => constant));
   const areLanes = forms.every((_, lane) => lanes.has(start - first.constant + lane));
-  if (!areLanes || first.offsets.size > 0 || first.terms.size !== axes.length) return undefined;
-  const terms = [...first.terms].sort(([, a], [, b]) => a - b);
+  if (!areLanes || first.offsets.length > 0 || first.terms.length !== axes.length) return undefined;
+  const terms = first.terms.toSorted((a, b) => a.coefficient - b.coefficient);
   let [elements, least] = [forms.length, start];
-  for (const [i, [axis, stride]] of terms.entries()) {
+  for (const [i, { axis, coefficient: stride }] of terms.entries()) {
     if (stride !== elements || !axes.includes(axis)) return undefined;
     // The size of the last is not asked for, so that an elementwise derivative serves any size.
     const [dimension] = [...indexes.ids].find(([, id]) => id === axis && i === terms.length - 1) ?? [];
@@ -61,7 +61,7 @@ function coverageOf(forms: readonly Form[], axes: readonly Axis[], indexes: Inde
 /** Whether every combination of the ids' digits is an item. Ten items in rows of four leave the last row short. */
 function fillsDigits({ ids, digits }: Indexes): boolean {
   return [...digits].every(
-    ([d, { terms }]) => terms.size === 1 || productOf([...terms.keys()].map(extentOf)) === extentOf(ids.get(d)!),
+    ([d, id]) => id.terms.length === 1 || volumeOf(axesOf(id)) === extentOf(ids.get(d)!),
   );
 }
 

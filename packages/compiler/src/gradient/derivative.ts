@@ -13,7 +13,7 @@ import { prune } from './liveness.js';
 import { clearingOf, isOutput } from './outputs.js';
 import { loadedBy, writtenBy } from './places.js';
 import { preaccumulated } from './preaccumulate.js';
-import { straightened, withLateArrays, withoutReports, withSettledTests } from './prepare.js';
+import { straightened, withLateArrays, withCountedLoops, withoutReports } from './prepare.js';
 import type { Primal } from './primal.js';
 import { inStretches, withStateInVariables } from './recurrences.js';
 import { Reverser } from './reverse/index.js';
@@ -139,7 +139,7 @@ class Derivation {
   #prepare(): { forward: Block; model: Block; saved: readonly IrArray[]; spared: readonly IrArray[] } {
     const { maySave, isCareful } = this.question;
     const given = this.#items.body;
-    const own = withAxes(withSettledTests(given, this.#indexes(given)));
+    const own = withAxes(withCountedLoops(given, this.#indexes(given)));
     const { body: selecting, standIns } = withSelections(own, this.#indexes(own));
     const modelOf = (block: Block): Block => rewriteStmts(block, (stmt) => standIns.get(stmt) ?? stmt);
     const { body, arrays: saved } = maySave
@@ -191,7 +191,8 @@ class Derivation {
     // Winners have named the offers, and those names have adjoints too.
     const places = extremes ? this.#activity(code).active : activity.active;
     const outputs = extremes ? [] : active.filter((array) => isOutput(code, array, indexes));
-    const reverser = new Reverser({ active: places, adjoints, outputs, indexes, isCareful: question.isCareful });
+    const { isOnCpu, isCareful } = question;
+    const reverser = new Reverser({ active: places, adjoints, outputs, indexes, isOnCpu, isCareful });
     const reversed = reverser.kernel(code);
     const logged = loggedArrays(reversed);
     const logSize = logged.length > 0 ? logSizeOf(code, logged, reverser.slotCounts, this.#answer) : undefined;

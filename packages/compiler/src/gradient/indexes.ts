@@ -1,11 +1,12 @@
 /** Reads the integers of one kernel as forms over its axes. It asks for a number only where an answer needs it. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { builtin, declare, int, isRead, op, read, variable } from '../ir/build.js';
 import { NEGATED, type Ordering } from '../ir/comparisons.js';
 import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr, Loop, Op, Type, Variable } from '../ir/nodes.js';
-import { isInteger, toType } from '../ir/types.js';
+import { isInteger, toType, type Interval } from '../ir/types.js';
 import { rewriteExprs, rewriteStmts, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
-import { axisForm, constantForm, extentOf, offsetForm, rangeOf, scaled, shifted, sumOf } from './forms.js';
+import { axesOf, axisForm, constantForm, extentOf, offsetForm, rangeOf, scaled, shifted, strideOf, sumOf } from './forms.js';
 import type { Axis, Form } from './forms.js';
 
 /** The value of a param, unless the derivative is to serve calls with any. */
@@ -90,7 +91,7 @@ export class Indexes {
 
   /** The digits of all ids. */
   get itemAxes(): Axis[] {
-    return [...this.digits.values()].flatMap(({ terms }) => [...terms.keys()]);
+    return [...this.digits.values()].flatMap(axesOf);
   }
 
   axisOf(loop: Loop): Axis | undefined {
@@ -121,14 +122,14 @@ export class Indexes {
 
   #split(dividend: Form, divisor: number): void {
     for (const [d, id] of this.digits) {
-      for (const [axis, stride] of id.terms) {
-        const base = divisor / (dividend.terms.get(axis) ?? NaN);
+      for (const { axis, coefficient: stride } of id.terms) {
+        const base = divisor / strideOf(dividend, axis);
         const extent = base > 1 && Number.isInteger(base) ? extentOf(axis) : 0;
-        const isTop = [...id.terms.values()].every((other) => other <= stride);
+        const isTop = id.terms.every(({ coefficient }) => coefficient <= stride);
         // A wrapping index such as `(i + 1) % n` has no digits.
-        const isDigit = dividend.constant === 0 && [...dividend.terms.keys()].every((each) => id.terms.has(each));
+        const isDigit = dividend.constant === 0 && axesOf(dividend).every((each) => strideOf(id, each));
         if (!(extent > base && extent < Infinity && isDigit && (isTop || extent % base === 0))) continue;
-        if (id.terms.size === MOST_ID_DIGITS) return;
+        if (id.terms.length === MOST_ID_DIGITS) return;
         const low: Axis = { value: op('rem', axis.value, int(base)), low: 0, high: base - 1 };
         const high: Axis = { value: op('div', axis.value, int(base)), low: 0, high: Math.ceil(extent / base) - 1 };
         const parts = sumOf(axisForm(low), axisForm(high, base));
@@ -186,16 +187,15 @@ export class Indexes {
 
   /** The form with numbers in the place of its offsets. */
   numeric(form: Form | undefined): Form | undefined {
-    if (!form || form.offsets.size === 0) return form;
+    if (!form || form.offsets.length === 0) return form;
     let { constant } = form;
-    for (const { expr, coefficient } of form.offsets.values()) constant += coefficient * (this.numberOf(expr) ?? NaN);
-    return Number.isNaN(constant) ? undefined : { ...form, constant, offsets: new Map() };
+    for (const { expr, coefficient } of form.offsets) constant += coefficient * (this.numberOf(expr) ?? NaN);
+    return Number.isNaN(constant) ? undefined : { ...form, constant, offsets: [] };
   }
 
   /** It equals the expression modulo 2^32, under its `given`. */
   formOf(expr: Expr): Form | undefined {
-    if (!this.#forms.has(expr)) this.#forms.set(expr, isInteger(expr.type) ? this.#read(expr) : undefined);
-    return this.#forms.get(expr);
+    return getOrAdd(this.#forms, expr, () => isInteger(expr.type) ? this.#read(expr) : undefined);
   }
 
   exactForm(expr: Expr): Form | undefined {
@@ -288,8 +288,8 @@ export class Indexes {
   #readDivision(expr: Op): Form | undefined {
     const [dividend, divisor] = this.#divisionOf(expr) ?? [];
     if (!dividend || !divisor || rangeOf(dividend)[0] < 0) return undefined;
-    const whole = [...dividend.terms].filter(([, coefficient]) => coefficient % divisor === 0);
-    let quotient: Form = { ...constantForm(0), terms: new Map(whole.map(([axis, each]) => [axis, each / divisor])) };
+    const parts = dividend.terms.map(({ axis, coefficient }) => ({ axis, coefficient: coefficient / divisor }));
+    let quotient: Form = { ...constantForm(0), terms: parts.filter(({ coefficient }) => Number.isInteger(coefficient)) };
     quotient = shifted(quotient, Math.floor(middleOf(sumOf(dividend, quotient, -divisor)) / divisor));
     const rest = sumOf(dividend, quotient, -divisor);
     const [low, high] = rangeOf(rest);
@@ -301,7 +301,7 @@ export class Indexes {
   }
 
   /** The least and the greatest value that an integer can have. */
-  bounds(expr: Expr): [low: number, high: number] {
+  bounds(expr: Expr): Interval {
     const form = this.#whole(expr);
     if (form?.given.length === 0) return rangeOf(form);
     const definition = expr.kind === 'variable' && this.#definitions.get(expr.variable);

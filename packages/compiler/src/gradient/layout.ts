@@ -1,7 +1,7 @@
 /** Where the values that items keep for a later kernel lie. */
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
 import { visitAccesses, writes } from '../ir/walk.js';
-import { axisForm, constantForm, exprOf, extentOf, shifted, sumOf, type Axis } from './forms.js';
+import { axesOf, axisForm, constantForm, exprOf, extentOf, shifted, strideOf, sumOf, type Axis } from './forms.js';
 import type { Indexes } from './indexes.js';
 
 /** In one array. More are computed again. */
@@ -24,9 +24,9 @@ export function itemOrder(body: Block, indexes: Indexes): Dimension[] {
   visitAccesses(body, (access) => {
     const form = dimensions.length > 1 && access.array.space === 'global' && indexes.formOf(access.index);
     if (!form) return;
-    const strideOf = (d: Dimension): number =>
-      Math.min(...[...indexes.digits.get(d)!.terms.keys()].map((axis) => Math.abs(form.terms.get(axis) ?? Infinity)));
-    const strides = dimensions.map(strideOf);
+    const strides = dimensions.map((d) =>
+      Math.min(...axesOf(indexes.digits.get(d)!).map((axis) => Math.abs(strideOf(form, axis)) || Infinity)),
+    );
     const score = 2 * strides.filter(Number.isFinite).length + Number(writes(access));
     if (score > best.score) best = { score, strides };
   });

@@ -22,7 +22,7 @@ import { definedIn, hasLoops, jumpsOut } from '../ir/loops.js';
 import type { Block, Expr, IrArray, Load, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { assignedIn, mapBlocks, rewriteExpr, rewriteExprs, someStmt, visitExprs } from '../ir/walk.js';
 import { carries } from './activity.js';
-import { distanceOf, exprOf, extentOf, type Form } from './forms.js';
+import { distanceOf, exprOf, extentOf, strideOf, type Form } from './forms.js';
 import type { Setting } from './gather/kernel.js';
 import type { Indexes } from './indexes.js';
 import { itemOrder, layoutOf, MOST_KEPT_ELEMENTS } from './layout.js';
@@ -68,7 +68,7 @@ function summingOf(loop: Loop, active: ReadonlySet<Place>, written: ReadonlySet<
       note(expr, expr, ({ value }) => isRead(value, expr.variable));
     if (expr.kind !== 'load' || !active.has(expr.array)) return;
     const form = expr.array.space === 'global' && !written.has(expr.array) && indexes.exactForm(expr.index);
-    if (!form || form.terms.has(axis)) return void (suits &&= !!form && ids.every((id) => !form.terms.has(id)));
+    if (!form || strideOf(form, axis)) return void (suits &&= !!form && ids.every((id) => !strideOf(form, id)));
     const isSame = (each: Invariant): boolean =>
       !!each.form && (each.value as Load).array === expr.array && distanceOf(form, each.form) === 0;
     note(expr, { ...expr, index: exprOf(form) }, isSame, form);
@@ -122,7 +122,7 @@ function withPartials({ loop, sum, invariants }: Summing, isOnCpu: boolean): Loo
   return { ...loop, body: visit(loop.body, []) };
 }
 
-export interface Preaccumulated {
+interface Preaccumulated {
   /** The call, which also keeps the partial derivatives, and the code to differentiate in its place. */
   readonly forward: Block;
   readonly model: Block;

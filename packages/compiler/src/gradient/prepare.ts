@@ -1,17 +1,16 @@
 /** Rewrites that change no value, and make an item's code cheaper to reverse. */
 import { reductionsOf } from '../analysis/reductions.js';
-import { assign, declare, op, read, variable } from '../ir/build.js';
-import { carriedBy, constantTrips } from '../ir/loops.js';
+import { assign, declare, int, op, read, variable } from '../ir/build.js';
+import { carriedBy, constantTrips, jumpsOut } from '../ir/loops.js';
 import type { Access, Block, Expr, IrArray, Label, Loop, Stmt } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { accessesIn, arraysOf, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
+import { accessesIn, arraysOf, mapBlocks, mapExprs, mapOperands, orUnchanged, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
 import { scalarise } from '../loops/scalarise.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { distanceOf, axisForm } from './forms.js';
 import type { Indexes } from './indexes.js';
-import { rewriteAccesses } from './places.js';
-import { exitOf } from './reverse/jumps.js';
+import { loadedBy, rewriteAccesses } from './places.js';
 
 /** Enough for the coordinates of a point. */
 export const SHORT_LOOP = 4;
@@ -27,13 +26,20 @@ export function withoutReports(body: Block, wasChecked: boolean): Block {
   return simplifyBlock(wasChecked ? rewriteAccesses(quiet, () => ({ inBounds: true })) : quiet);
 }
 
-/** `k < a.length / n` is a counted loop's test once it is known that `n` is not 0. */
-export function withSettledTests(body: Block, indexes: Indexes): Block {
+/** Puts known numbers where a loop then has a count: in a step such as `t += width`, and for `n !== 0` in `k < a.length / n`. */
+export function withCountedLoops(body: Block, indexes: Indexes): Block {
+  const known = (expr: Expr): Expr => {
+    const value = expr.type === 'i32' && expr.kind !== 'const' ? indexes.numberOf(expr) : undefined;
+    return value === undefined ? mapOperands(expr, known) : int(value);
+  };
   const settled = rewriteStmts(body, (stmt) => {
-    if (stmt.kind !== 'loop' || stmt.condition.kind !== 'op' || stmt.condition.op !== 'select') return stmt;
-    const [test, then, otherwise] = stmt.condition.args;
-    const holds = indexes.numberOf(test);
-    return holds === undefined ? stmt : { ...stmt, condition: holds ? then : otherwise };
+    if (stmt.kind !== 'loop' || stmt.count) return stmt;
+    const { condition } = stmt;
+    const update = orUnchanged(stmt.update, stmt.update.map((each) => mapExprs(each, known)));
+    const [test, then, otherwise] = condition.kind === 'op' && condition.op === 'select' ? condition.args : [];
+    const holds = test && indexes.numberOf(test);
+    if (holds !== undefined) return { ...stmt, update, condition: holds ? then : otherwise };
+    return update === stmt.update ? stmt : { ...stmt, update };
   });
   return settled === body ? body : simplifyBlock(settled);
 }
@@ -80,18 +86,37 @@ export function straightened(body: Block): Block {
   return typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body);
 }
 
-/** Whether a statement is a loop that stores to each element of an array in turn, and reads none before that. */
-export function fills(stmt: Stmt | undefined, array: IrArray, indexes: Indexes): boolean {
-  const axis = stmt?.kind === 'loop' && stmt.count?.step === 1 && !exitOf(stmt) && indexes.axisOf(stmt);
-  if (!axis) return false;
+/** The elements, from one up to another, that a statement stores to in turn, reading none before that. */
+function filledBy(stmt: Stmt, array: IrArray, indexes: Indexes): (number | undefined)[] {
   const accesses = accessesIn([stmt]).filter((access) => access.array === array);
+  if (stmt.kind === 'store') {
+    const index = accesses.length === 1 && stmt.array === array ? indexes.numberOf(stmt.index) : undefined;
+    return index === undefined ? [] : [index, index + 1];
+  }
+  const axis = stmt.kind === 'loop' && stmt.count?.step === 1 && indexes.axisOf(stmt);
+  if (!axis || jumpsOut(stmt.body)) return [];
   const isOwn = ({ index }: Access): boolean => {
     const form = indexes.exactForm(index);
     return !!form && distanceOf(form, axisForm(axis)) === 0;
   };
-  if (!stmt.body.some((each) => each === accesses[0] && each.kind === 'store') || !accesses.every(isOwn)) return false;
-  const [from, to, length] = [stmt.count!.from, stmt.count!.to, array.length!].map((each) => indexes.numberOf(each));
-  return from === 0 && to !== undefined && to === length;
+  const first = stmt.body.find((each) => arraysOf([each]).includes(array));
+  const storesFirst = first?.kind === 'store' && first.array === array && !loadedBy([first]).has(array);
+  return storesFirst && accesses.every(isOwn)
+    ? [stmt.count!.from, stmt.count!.to].map((bound) => indexes.numberOf(bound))
+    : [];
+}
+
+/** Whether a block stores to all of a private array before it does anything else with it. */
+export function startsByFilling(block: Block, array: IrArray, indexes: Indexes): boolean {
+  const parts: number[][] = [];
+  for (const stmt of block.filter((each) => arraysOf([each]).includes(array))) {
+    const [from, to] = filledBy(stmt, array, indexes);
+    if (from === undefined || to === undefined) return false;
+    parts.push([from, to]);
+    const end = parts.sort(([a], [b]) => a - b).reduce((end, [from, to]) => (from <= end ? Math.max(end, to) : end), 0);
+    if (end === indexes.numberOf(array.length!)) return true;
+  }
+  return false;
 }
 
 /** Moves a private array into the one loop that uses it, if each iteration starts by filling it. It is then no part of that loop's state. */
@@ -103,7 +128,7 @@ export function withLateArrays(block: Block, indexes: Indexes): Block {
     const [user, ...others] = out.filter(usesIt);
     if (user?.kind !== 'loop' || others.length > 0 || usesIt({ ...user, body: [] })) continue;
     const position = user.body.findIndex(usesIt);
-    if (!fills(user.body[position], stmt.array, indexes)) continue;
+    if (!startsByFilling(user.body, stmt.array, indexes)) continue;
     const moved: Loop = { ...user, body: user.body.toSpliced(position, 0, stmt) };
     out[out.indexOf(user)] = moved;
     out.splice(out.indexOf(stmt), 1);

@@ -2,6 +2,7 @@
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { Footprint } from '../../../format/src/footprint.js';
 import type { InputValue, Launch } from '../../../format/src/formula.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { Plan } from '../analysis/plan.js';
 import { sharingOf } from '../analysis/sharing/index.js';
 import { op } from '../ir/build.js';
@@ -22,7 +23,7 @@ export interface MemoryForm {
   readonly shifted: readonly number[];
 }
 
-export interface CallForm {
+interface CallForm {
   readonly descriptor: ConvertedDescriptor;
   readonly kinds: readonly InputKind[];
   /** The totals that the call's treatment makes atomic, if it has one. */
@@ -108,6 +109,5 @@ export function primalOf(call: CallForm): Primal {
   const range = { isGrouped, localSize, hasSeveral: size.map((each, d) => each > (isGrouped ? localSize[d] : 1)) };
   const proven = plan.prove(values, launch);
   const key = JSON.stringify([proven, memories, range]);
-  if (!primals.has(key)) primals.set(key, new Primal(plan.specialise(proven), call, range));
-  return primals.get(key)!;
+  return getOrAdd(primals, key, () => new Primal(plan.specialise(proven), call, range));
 }

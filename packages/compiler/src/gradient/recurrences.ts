@@ -9,9 +9,10 @@ import { iteration, rewriteCounted } from '../loops/iterations.js';
 import { intoRegisters } from '../loops/registers.js';
 import { fold } from '../simplify/fold.js';
 import { simplifyBlock } from '../simplify/index.js';
+import { strideOf } from './forms.js';
 import { withAxes, type Indexes } from './indexes.js';
 import { loadedBy, rewriteWithLengths, writtenBy, type Place } from './places.js';
-import { fills } from './prepare.js';
+import { startsByFilling } from './prepare.js';
 
 const LEAST_TRIPS = 32;
 /** For all the arrays that become variables. */
@@ -28,9 +29,8 @@ function stateArraysOf(block: Block, indexes: Indexes): IrArray[] {
     for (const array of writtenBy([loop])) {
       if (array.space !== 'private' || !loadedBy([loop]).has(array)) continue;
       const accesses = accessesIn([loop]).filter((access) => access.array === array);
-      const isWhole = accesses.every(({ index }) => indexes.exactForm(index)?.terms.has(axis!) === false);
-      const first = loop.body.find((stmt) => arraysOf([stmt]).includes(array));
-      if (isWhole && !fills(first, array, indexes) && indexes.meanTrips(loop) >= LEAST_TRIPS) found.add(array);
+      const isWhole = accesses.map(({ index }) => indexes.exactForm(index)).every((form) => form && !strideOf(form, axis!));
+      if (isWhole && !startsByFilling(loop.body, array, indexes) && indexes.meanTrips(loop) >= LEAST_TRIPS) found.add(array);
     }
   });
   return [...found];
@@ -53,7 +53,7 @@ export function withStateInVariables(body: Block, indexesOf: (body: Block) => In
 }
 
 /** Whether it carries some active variable that is more than a sum. */
-function isRecurrence(loop: Loop, active: ReadonlySet<Place>): boolean {
+export function isRecurrence(loop: Loop, active: ReadonlySet<Place>): boolean {
   const carried = carriedBy(loop.body).filter((each) => active.has(each));
   const sums = reductionsOf(loop, carried).filter(({ op, isObserved }) => op === 'add' && !isObserved);
   return sums.length < carried.length;

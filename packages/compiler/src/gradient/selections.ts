@@ -67,7 +67,7 @@ function selectionsOf(loop: Loop): Selection[] {
   return selections.every((each) => !!each) ? selections : [];
 }
 
-export interface Selecting {
+interface Selecting {
   readonly body: Block;
   /** What the derivative takes in the place of some statements. */
   readonly standIns: ReadonlyMap<Stmt, Block>;

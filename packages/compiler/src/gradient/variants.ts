@@ -2,6 +2,7 @@
  * A derivative rests on the numbers that it asked for, such as strides and the lengths of loops, and serves every call that
  * has the same. Where those keep changing, small calls get a general one, which rests on none.
  */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { derive, type Derivative, type Question } from './derivative.js';
 import type { Primal } from './primal.js';
 import type { NumberOf, Source } from './sources.js';
@@ -27,9 +28,9 @@ export interface Derived {
 }
 
 function variantsOf(primal: Primal, question: Question): Variants {
-  const byQuestion = known.get(primal) ?? known.set(primal, new Map()).get(primal)!;
+  const byQuestion = getOrAdd(known, primal, () => new Map());
   const key = JSON.stringify(question);
-  return byQuestion.get(key) ?? byQuestion.set(key, { special: [] }).get(key)!;
+  return getOrAdd(byQuestion, key, () => ({ special: [] }));
 }
 
 function special(primal: Primal, question: Question, numberOf: NumberOf, most: number): Derivative | undefined {

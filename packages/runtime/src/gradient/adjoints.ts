@@ -1,8 +1,9 @@
 /** The adjoint of each piece: the derivative of the loss by what it holds, at the point that the backward sweep has reached. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { elementOf } from '../memory/arrays.js';
 import { overlapsOf } from '../memory/overlaps.js';
 import type { NumberArray } from '../types.js';
-import { onHost, partOf, type Held } from './held.js';
+import { move, onHost, partOf, type Held } from './held.js';
 import type { Machine, Setting } from './machine.js';
 import { isList, isTyped, type Piece, type Typed } from './pieces.js';
 
@@ -31,7 +32,7 @@ export class Adjoints {
 
   want(piece: Piece, setting: Setting): void {
     if (!isTyped(piece)) return;
-    const views = this.#wanted.get(piece.space) ?? this.#wanted.set(piece.space, new Map()).get(piece.space)!;
+    const views = getOrAdd(this.#wanted, piece.space, () => new Map());
     views.set(piece, setting);
   }
 
@@ -82,7 +83,7 @@ export class Adjoints {
 
   /** Only tasks may use it. */
   ofList(list: readonly unknown[]): Float64Array {
-    return this.#lists.get(list) ?? this.#lists.set(list, new Float64Array(list.length)).get(list)!;
+    return getOrAdd(this.#lists, list, () => new Float64Array(list.length));
   }
 
   /** Moves adjoints into the packed arrays, or out of them. Moving keeps the sum right where pieces overlap. */
@@ -94,7 +95,8 @@ export class Adjoints {
       for (const { piece, packed, start } of links) {
         const own = isTyped(piece) ? contents(adjoints.get(piece)!) : isList(piece) ? this.ofList(piece) : undefined;
         const there = contents(adjoints.get(packed)!).subarray(start);
-        if (own) move(own.length, ...(direction === 'in' ? ([own, there] as const) : ([there, own] as const)));
+        if (own && direction === 'in') move(there, own);
+        else if (own) move(own, there.subarray(0, own.length));
         else if ('key' in piece) this.#exchangeColumn(piece.records, piece.key, there, direction);
       }
     };
@@ -102,7 +104,7 @@ export class Adjoints {
   }
 
   #exchangeColumn(records: readonly object[], key: string, packed: NumberArray, direction: 'in' | 'out'): void {
-    const own = this.#properties.get(key) ?? this.#properties.set(key, new Map()).get(key)!;
+    const own = getOrAdd(this.#properties, key, () => new Map());
     records.forEach((record, i) => {
       const tuple = Array.isArray(record) ? this.ofList(record) : undefined;
       const sum = packed[i] + ((tuple ? tuple[Number(key)] : own.get(record)) ?? 0);
@@ -111,12 +113,5 @@ export class Adjoints {
       if (tuple) tuple[Number(key)] = outside;
       else own.set(record, outside);
     });
-  }
-}
-
-function move(length: number, from: NumberArray, to: NumberArray): void {
-  for (let i = 0; i < length; i++) {
-    to[i] += from[i];
-    from[i] = 0;
   }
 }

@@ -1,5 +1,6 @@
 /** Finds numbers that depend on the inputs, and that a call would take for constants. Their share of the gradient would be lost. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { visitTree } from '../../../format/src/tree/walk.js';
 import type { Request } from '../call/call.js';
 import { definitionOf, type Compiled } from '../call/descriptors.js';
@@ -53,7 +54,7 @@ export class VariedProperties {
 
   add(piece: Piece): void {
     if (isTyped(piece) || isList(piece)) return;
-    const holders = this.#holders.get(piece.key) ?? this.#holders.set(piece.key, new Set()).get(piece.key)!;
+    const holders = getOrAdd(this.#holders, piece.key, () => new Set());
     for (const record of piece.records) holders.add(record);
   }
 

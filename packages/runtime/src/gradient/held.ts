@@ -31,3 +31,11 @@ export function onHost<T>(
   };
   return { run: () => bringToHost([...written, ...read].map(({ resident }) => resident))?.then(run) ?? run() };
 }
+
+/** Adds one adjoint to another, and clears it. */
+export function move(to: NumberArray, from: NumberArray): void {
+  for (let i = 0; i < from.length; i++) {
+    to[i] += from[i];
+    from[i] = 0;
+  }
+}

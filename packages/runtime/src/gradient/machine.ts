@@ -1,6 +1,7 @@
 /** Queues derived kernels, and keeps the memory that they work in. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { Triple } from '../../../format/src/formula.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { ElementType } from '../../../format/src/tree/nodes.js';
 import { canRunOnJs, choreOf, NAN_SITE, type Chore } from '../../../compiler/src/gradient/entry.js';
 import type { Request } from '../call/call.js';
@@ -15,7 +16,7 @@ import { Scratch } from '../ops/scratch.js';
 import { Execution } from '../plan/execution.js';
 import type { Task } from '../queue/task.js';
 import type { NumberArray, Report } from '../types.js';
-import { onHost, type Held } from './held.js';
+import { move, onHost, type Held } from './held.js';
 import type { Entry } from './recording.js';
 import { Sequence } from './sequence.js';
 
@@ -42,10 +43,7 @@ const ON_HOST: Record<Chore, (to: NumberArray, from: NumberArray) => void> = {
   clear: (to) => to.fill(0),
   one: (to) => to.fill(1),
   copy: (to, from) => to.set(from),
-  move(to, from) {
-    for (let i = 0; i < to.length; i++) to[i] += from[i];
-    from.fill(0);
-  },
+  move,
   checkNumbers,
   checkedCopy(to, from) {
     checkNumbers(from);
@@ -122,7 +120,7 @@ export class Machine {
   /** Tasks run in order, so it may be given back as soon as its last one is added. */
   giveBack(held: Held): void {
     const key = `${elementOf(held.array)} ${held.array.length}`;
-    (this.#spare.get(key) ?? this.#spare.set(key, []).get(key)!).push(held);
+    getOrAdd(this.#spare, key, () => []).push(held);
   }
 
   copyOf(held: Held, setting: Setting): Held {
@@ -132,8 +130,7 @@ export class Machine {
   }
 
   #remember<T extends object>(key: string, create: () => T): T {
-    if (!this.#known.has(key)) this.#known.set(key, this.#earlier?.get(key) ?? create());
-    return this.#known.get(key) as T;
+    return getOrAdd(this.#known, key, () => this.#earlier?.get(key) ?? create()) as T;
   }
 
   task(

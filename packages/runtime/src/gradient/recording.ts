@@ -1,5 +1,6 @@
 /** Takes down the tasks that a callback queues, and settles their promises when the gradient is over. */
 import type { Site } from '../../../format/src/contracts/values.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { Request } from '../call/call.js';
 import { Execution } from '../plan/execution.js';
 import { setRecorder, type Recorder } from '../queue/recorder.js';
@@ -71,7 +72,7 @@ export class Entry {
 
 interface Operation {
   readonly spaceOf: SpaceOf;
-  readonly site: () => Site | undefined;
+  site: () => Site | undefined;
 }
 
 /** One task, or the tasks of an operation that are differentiated as one call. */
@@ -108,21 +109,25 @@ export class Recording implements Recorder {
     }
   }
 
-  #operationOf(isScratch: (memory: Memory) => boolean): Operation {
+  #operationOf(isScratch: (memory: Memory) => boolean, request: Request | undefined): Operation {
     if (!this.#operations.has(isScratch)) {
       const spaces = new Map<object, object>();
       const spaceOf = (array: NumberArray): object =>
-        isScratch(array) ? (spaces.get(array.buffer) ?? spaces.set(array.buffer, {}).get(array.buffer)!) : array.buffer;
-      this.#operations.set(isScratch, { spaceOf, site: noteCaller(runCallback) });
+        isScratch(array) ? getOrAdd(spaces, array.buffer, () => ({})) : array.buffer;
+      this.#operations.set(isScratch, { ...ALONE, spaceOf });
     }
-    return this.#operations.get(isScratch)!;
+    const operation = this.#operations.get(isScratch)!;
+    // A stack trace takes longer than a call, and a step that reads nothing has nothing to be refused for.
+    if (operation.site === ALONE.site && request?.descriptor.summary.uses.some(({ read }) => read) !== false)
+      operation.site = noteCaller(runCallback);
+    return operation;
   }
 
   add<T>(task: Task<T>, isScratch?: (memory: Memory) => boolean): Promise<T> {
     const request = task instanceof Execution ? task.request : undefined;
     const entry = new Entry(task, this.entries.length, !!request && (!!isScratch || !!request.descriptor.summary.throws));
     const operation = isScratch
-      ? this.#operationOf(isScratch)
+      ? this.#operationOf(isScratch, request)
       : request
         ? ALONE
         : { ...ALONE, site: noteCaller(runCallback) };

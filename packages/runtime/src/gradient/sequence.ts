@@ -1,6 +1,10 @@
 /** Runs the tasks of one gradient in order, while it holds its place in the queue. Those on the GPU go out in batches. */
+import { callOf } from '../call/call.js';
+import { isPrepared, loadEngine } from '../engines/index.js';
+import { Execution } from '../plan/execution.js';
 import { yieldToEventLoop } from '../platform/event-loop.js';
 import type { Outcome, Task } from '../queue/task.js';
+import { isIndependent } from '../sharing/independent.js';
 import type { Report } from '../types.js';
 import type { Entry } from './recording.js';
 
@@ -19,6 +23,21 @@ interface Pending {
 
 /** Tasks that may run again, for other entries that are like the first ones. */
 export type Plan = readonly Pending[];
+
+/** A batch compiles each kernel when it comes to it. A driver can compile many at once. */
+function compileAhead(tasks: readonly Task[]): void {
+  if ((globalThis as any).FLAG === 'serial') return;
+  const begun = new Set<object>();
+  for (const task of tasks) {
+    if (!(task instanceof Execution) || task.request.options.backend !== 'gpu') continue;
+    const { descriptor } = task.request;
+    if (isPrepared('gpu', descriptor) || begun.has(descriptor) || !task.waitsForOthers()) continue;
+    begun.add(descriptor);
+    const call = callOf(task.request);
+    // The call itself reports any failure.
+    if (isIndependent(call)) void loadEngine('gpu').then((engine) => engine.prepare?.(call, 'nobody')).catch(() => {});
+  }
+}
 
 export class Sequence {
   #pending: Pending[] = [];
@@ -99,6 +118,7 @@ export class Sequence {
 
   async #run(pending: readonly Pending[]): Promise<void> {
     const tasks = pending.map(({ task, entry }) => task ?? this.entries[entry!].task);
+    compileAhead(tasks);
     for (let next = 0; next < pending.length;) {
       const task = tasks[next];
       let end = next + 1;

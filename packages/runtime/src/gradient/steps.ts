@@ -1,5 +1,6 @@
 /** Gives the steps of a derivative their operands, and queues them. */
 import type { Triple } from '../../../format/src/formula.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { ANSWER, type Derivative, type Scratch, type Source, type Step } from '../../../compiler/src/gradient/entry.js';
 import { KernelError } from '../errors.js';
 import type { Task } from '../queue/task.js';
@@ -136,11 +137,10 @@ export class Steps {
       source.is !== 'values' && (source.is !== 'scratch' || source.id === ANSWER.id);
     if (!step.sources.every(isNumber)) return this.answerOf([step], frame);
     const numbers = step.sources.map((source) => (source.is === 'pass' ? frame.pass : this.operands.numberOf(source)));
-    const known = logSizes.get(step) ?? logSizes.set(step, new Map()).get(step)!;
+    const known = getOrAdd(logSizes, step, () => new Map());
     const key = `${numbers} ${this.items} ${step.descriptor.summary.usesRandom && this.setting.seed}`;
     if (known.size === MOST_LOG_SIZES) known.clear();
-    if (!known.has(key)) known.set(key, await this.answerOf([step], frame));
-    return known.get(key)!;
+    return getOrAdd(known, key, () => await this.answerOf([step], frame));
   }
 
   /** Takes the adjoints back through one pass. `clearsWhole` may clear a memory's adjoint in the place of its step. */

@@ -1,4 +1,5 @@
 /** Keeps the values that the backward sweep will read. One is copied only when a later call is about to overwrite it. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { elementOf, overlaps } from '../memory/arrays.js';
 import type { NumberArray } from '../types.js';
 import type { Held } from './held.js';
@@ -26,7 +27,7 @@ export class Versions {
   /** What an array holds at this point of the calls. Only the part `read` will be looked at. */
   keep(held: Held, read: NumberArray, setting: Setting): Version {
     const { buffer } = held.array;
-    const unsaved = this.#unsaved.get(buffer) ?? this.#unsaved.set(buffer, []).get(buffer)!;
+    const unsaved = getOrAdd(this.#unsaved, buffer, () => []);
     const isSame = (each: Unsaved): boolean =>
       each.held.resident === held.resident && isSameView(each.held.array, held.array) && isSameView(each.read, read);
     return unsaved.findLast(isSame) ?? unsaved[unsaved.push({ held, read, setting }) - 1];

@@ -6,9 +6,9 @@
 import { greatestDivisor } from '../../analysis/linear.js';
 import type { IrArray } from '../../ir/nodes.js';
 import { axisForm, constantForm, distanceOf, extentOf, rangeOf, scaled, shifted, sumOf } from '../forms.js';
-import type { Axis, Form } from '../forms.js';
+import type { Axis, Form, Term } from '../forms.js';
 import type { Indexes } from '../indexes.js';
-import { isOneToOne, type Term } from '../ownership.js';
+import { isOneToOne } from '../ownership.js';
 import { guardsOf, type Site } from '../sites.js';
 
 export interface Coordinate {
@@ -39,20 +39,20 @@ export interface Family {
 }
 
 function coordinatesOf(form: Form): Coordinate[] {
-  const terms = [...form.terms].sort(([a], [b]) => extentOf(b) - extentOf(a));
+  const terms = form.terms.toSorted((a, b) => extentOf(b.axis) - extentOf(a.axis));
   const groups: Term[][] = [];
   for (const term of terms) {
     if (isOneToOne([...groups.map(([pivot]) => pivot), term])) {
       groups.push([term]);
       continue;
     }
-    const distance = ([[, stride]]: Term[]): number => Math.abs(Math.log(Math.abs(stride / term[1])));
+    const distance = ([pivot]: Term[]): number => Math.abs(Math.log(Math.abs(pivot.coefficient / term.coefficient)));
     groups.reduce((a, b) => (distance(b) < distance(a) ? b : a)).push(term);
   }
   const coordinates = groups.map((group): Coordinate => {
-    const unit = group.map(([, stride]) => stride).reduce(greatestDivisor, 0);
-    const own = group.reduce((sum, [axis, stride]) => sumOf(sum, axisForm(axis), stride / unit), constantForm(0));
-    return { pivot: group[0][0], unit, form: own, low: Infinity, high: -Infinity };
+    const unit = group.map(({ coefficient }) => coefficient).reduce(greatestDivisor, 0);
+    const own = group.reduce((sum, { axis, coefficient }) => sumOf(sum, axisForm(axis), coefficient / unit), constantForm(0));
+    return { pivot: group[0].axis, unit, form: own, low: Infinity, high: -Infinity };
   });
   return coordinates.sort((a, b) => a.unit - b.unit);
 }
@@ -116,7 +116,7 @@ export function familiesOf(sums: readonly (readonly [Site, Form])[], indexes: In
       const member = memberOf(family, site, form);
       return !!member && family.members.push(member) > 0;
     };
-    if (form.terms.size === 0 || families.some(joins)) continue;
+    if (form.terms.length === 0 || families.some(joins)) continue;
     const coordinates = coordinatesOf(form);
     const base = { ...constantForm(form.constant - laneOf(form, coordinates)), offsets: form.offsets };
     families.push({ array: site.stmt.array, base, coordinates, members: [] });

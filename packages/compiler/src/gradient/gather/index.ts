@@ -7,7 +7,8 @@ import { allOf, assign, guarded, int, op, plus, read, times, variable, when } fr
 import type { Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { hasExpr, rewriteStmts } from '../../ir/walk.js';
-import { axisForm, distanceOf, exprOf, extentOf, isNotNegative, productOf, type Axis, type Form } from '../forms.js';
+import { axisForm, byStride, distanceOf, exprOf, extentOf, isNotNegative, strideOf, volumeOf } from '../forms.js';
+import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { itemOrder } from '../layout.js';
 import { areOwned, comparable } from '../ownership.js';
@@ -75,7 +76,7 @@ class Gatherer {
     const ids = order.map((d) => indexes.ids.get(d)!);
     this.#slicer = new Slicer(main, indexes, ids, setting.sources);
     this.#items = order
-      .flatMap((d) => [...indexes.digits.get(d)!.terms].sort(([, a], [, b]) => a - b).map(([axis]) => axis))
+      .flatMap((d) => byStride(indexes.digits.get(d)!.terms).map(({ axis }) => axis))
       .reverse();
   }
 
@@ -100,7 +101,7 @@ class Gatherer {
     const sums = affine.map((site, i): Sum => [site, forms[i]]);
     // One item alone gains from a gather where its loops are long.
     if (this.#items.length === 0)
-      return sums.filter(([site]) => this.#hasBox(site) && productOf(this.#axesOf(site).map(extentOf)) >= MANY_TERMS);
+      return sums.filter(([site]) => this.#hasBox(site) && volumeOf(this.#axesOf(site)) >= MANY_TERMS);
     const isOwn = (form: Form): boolean => form.given.length === 0 && areOwned([form], this.#items);
     const others = forms.filter((form) => !isOwn(form));
     const kept = forms.filter((form) => isOwn(form) && others.every((other) => distanceOf(form, other) === undefined));
@@ -136,10 +137,10 @@ class Gatherer {
       },
     ] = families;
     const axes = this.#axesOf(first);
-    const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
-    const termsEach = productOf(axes.map(extentOf)) / elements;
+    const elements = volumeOf(coordinates);
+    const termsEach = volumeOf(axes) / elements;
     if (elements <= FEW_ELEMENTS && termsEach > MANY_TERMS) return true;
-    const isUniform = this.#items.every((axis) => !form.terms.has(axis));
+    const isUniform = this.#items.every((axis) => !strideOf(form, axis));
     const suitsLanes =
       this.setting.isOnCpu && isUniform && elements <= ON_CPU.mostElements && termsEach >= ON_CPU.leastTerms;
 
@@ -168,7 +169,7 @@ class Gatherer {
     excesses.length = 0;
     for (const attempt of this.#attempts(first)) {
       if (attempt.mayLoop && !suitsLanes) {
-        const most = productOf(this.#items.map(extentOf)) / LEAST_SLAB;
+        const most = volumeOf(this.#items) / LEAST_SLAB;
         this.excess = Math.max(this.excess, ...excesses.filter((excess) => excess <= most));
       }
       const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
@@ -201,12 +202,10 @@ class Gatherer {
   gatherOuter(sums: readonly Sum[], depth: number): void {
     const [[first, form]] = sums;
     const axes = this.#axesOf(first, depth);
-    const keys = axes
-      .filter((axis) => form.terms.has(axis))
-      .sort((a, b) => Math.abs(form.terms.get(a)!) - Math.abs(form.terms.get(b)!));
+    const keys = byStride(form.terms).flatMap(({ axis }) => (axes.includes(axis) ? axis : []));
     const forms = sums.map(([, each]) => each);
     if (
-      productOf(keys.map(extentOf)) <= FEW_ELEMENTS ||
+      volumeOf(keys) <= FEW_ELEMENTS ||
       forms.some(({ given }) => given.length > 0) ||
       !areOwned(forms, keys)
     )
@@ -234,7 +233,7 @@ class Gatherer {
     const others = left.filter(({ stmt }) => !indexes.formOf(stmt.index));
     const own = left.filter((site) => !others.includes(site));
     if (this.#items.length === 0 || others.length === 0 || others.some(({ loops }) => loops.length > 0)) return;
-    const termsOf = ({ loops }: Site): number => productOf(loops.map((loop) => Math.max(1, indexes.meanTrips(loop))));
+    const termsOf = ({ loops }: Site): number => loops.reduce((product, loop) => product * Math.max(1, indexes.meanTrips(loop)), 1);
     if (own.reduce((sum, site) => sum + termsOf(site), 0) < MOSTLY_OWN * others.length) return;
     const forms = comparable(
       own.map(({ stmt }) => indexes.exactForm(stmt.index)),

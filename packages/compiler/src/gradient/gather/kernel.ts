@@ -22,7 +22,7 @@ import { cloneBlock } from '../../ir/clone.js';
 import { hasLoops } from '../../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Label, Variable } from '../../ir/nodes.js';
 import { accessesIn } from '../../ir/walk.js';
-import { axisForm, exprOf, extentOf, productOf, shifted, sumOf, type Axis } from '../forms.js';
+import { axisForm, exprOf, extentOf, shifted, strideOf, sumOf, volumeOf, type Axis } from '../forms.js';
 import { Indexes, withAxes, type Facts } from '../indexes.js';
 import { layoutOf } from '../layout.js';
 import { accumulate, plainSum, zero } from '../places.js';
@@ -90,11 +90,11 @@ function declareKeys(keys: readonly Key[]): { head: Block; range: Triple } {
   const head = keys.map((key, i) => {
     if (extents[i] === 1) return declare(key.variable, int(key.low));
     let id = builtin('globalId', Math.min(i, 2) as Dimension);
-    if (i > 2) id = op('div', id, int(productOf(extents.slice(2, i))));
+    if (i > 2) id = op('div', id, int(volumeOf(keys.slice(2, i))));
     if (i >= 2 && i < keys.length - 1) id = op('rem', id, int(extents[i]));
     return declare(key.variable, plus(id, int(key.low)));
   });
-  return { head, range: [extents[0], extents[1] ?? 1, productOf(extents.slice(2))] };
+  return { head, range: [extents[0], extents[1] ?? 1, volumeOf(keys.slice(2))] };
 }
 
 /** The length of each part. It divides the extent if a number near by does. */
@@ -113,7 +113,7 @@ function instanceOf(
 ): Block {
   const values = new Map(serial);
   const guards = recipe.coordinates.flatMap(({ pivot, form }, i) => {
-    const factor = form.terms.get(pivot)!;
+    const factor = strideOf(form, pivot);
     const rest = exprOf(shifted(sumOf(form, axisForm(pivot), -factor), shifts[i]), (axis) => serial.get(axis)!);
     const multiple = op('sub', keys[i].value, rest);
     const value = Math.abs(factor) === 1 ? times(multiple, factor) : op('div', multiple, int(factor));
@@ -137,10 +137,10 @@ function instanceOf(
 function isProduct({ coordinates, instances }: Recipe, serial: readonly Axis[], indexes: Indexes): boolean {
   const forms = accessesIn(instances.flatMap(({ body }) => body)).map(({ index }) => indexes.formOf(index));
   const sharers = forms
-    .filter((form) => !form || serial.some((axis) => form.terms.has(axis)))
-    .map((form) => coordinates.filter(({ pivot }) => form && !form.terms.has(pivot)));
+    .filter((form) => !form || serial.some((axis) => strideOf(form, axis)))
+    .map((form) => coordinates.filter(({ pivot }) => form && !strideOf(form, pivot)));
   return (
-    sharers.every((own) => productOf(own.map(({ low, high }) => high - low + 1)) >= LEAST_SHARERS) &&
+    sharers.every((own) => volumeOf(own) >= LEAST_SHARERS) &&
     sharers.filter(({ length }) => length < coordinates.length).length >= 2
   );
 }
@@ -159,9 +159,9 @@ function splitOf(recipe: Recipe, serial: readonly Axis[], indexes: Indexes, isOn
   // A GPU's own schedules share a plain sum of float32s among threads.
   const isPlain = totals.every(({ total }) => total.type === 'f32') && !instances.some(({ body }) => hasLoops(body));
   if (kind === 'other' && isPlain) return undefined;
-  const elements = productOf(coordinates.map(({ low, high }) => high - low + 1));
+  const elements = volumeOf(coordinates);
   const { items, terms } = PARTS[kind];
-  const wanted = Math.floor(Math.min(items / elements, productOf(serial.map(extentOf)) / terms));
+  const wanted = Math.floor(Math.min(items / elements, volumeOf(serial) / terms));
   if (wanted < 2 || elements >= AMPLE_ITEMS) return undefined;
   const axis =
     serial.find((each) => extentOf(each) >= wanted) ?? serial.reduce((a, b) => (extentOf(b) > extentOf(a) ? b : a));

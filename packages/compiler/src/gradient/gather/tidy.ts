@@ -2,7 +2,7 @@
 import { allOf, conjunctsOf, countUp, declare, guarded, int, op } from '../../ir/build.js';
 import type { Block, Expr, Label, Loop, Stmt } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands } from '../../ir/walk.js';
-import { axisForm, exprOf, extentOf, isNotNegative, rangeOf, scaled, shifted, sumOf, type Form } from '../forms.js';
+import { axisForm, exprOf, extentOf, isNotNegative, rangeOf, scaled, shifted, strideOf, sumOf, type Form } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 
 /** A shorter loop keeps its constant bounds, so that it can be written out. */
@@ -74,7 +74,7 @@ class Tidier {
     let [from, to] = [int(axis.low), int(axis.high + 1)];
     const [outside, inside]: Form[][] = [[], []];
     for (const form of forms) {
-      const sign = form.terms.get(axis) ?? 0;
+      const sign = strideOf(form, axis);
       const rest = sumOf(form, axisForm(axis), -sign);
       const [low, high] = rangeOf(rest);
       const isMargin = high > low && high - low <= MARGIN * extentOf(axis);
@@ -92,7 +92,7 @@ function under(forms: readonly Form[], block: Block): Block {
   const isImplied = (form: Form, i: number): boolean =>
     forms.some((other, j) => {
       const { terms, constant } = sumOf(form, other, -1);
-      return terms.size === 0 && (constant > 0 || (constant === 0 && j < i));
+      return terms.length === 0 && (constant > 0 || (constant === 0 && j < i));
     });
   return guarded(allOf(forms.filter((form, i) => !isImplied(form, i)).map((form) => isNotNegative(form))), block);
 }

@@ -27,6 +27,7 @@ import { undoStmt } from './undo.js';
 const BYTES_FOR_SLOTS = 2048;
 /** Slots are cleared for each item, so a loop that may well be short gets few. */
 const MOST_BITS = { known: 8, unknown: 4 };
+const MOST_SLOTS = 2 ** 14;
 const COUNTER_BITS = 31;
 
 /** The type of element that holds any value of a type. */
@@ -51,6 +52,12 @@ export interface Logged {
   readonly isSteady: boolean;
 }
 
+/** More than a GPU gives. */
+export interface Room {
+  readonly bytes: number;
+  readonly slots: number;
+}
+
 export class Checkpoints {
   readonly slotCount: number;
   readonly #bits: number;
@@ -63,12 +70,15 @@ export class Checkpoints {
     state: readonly Variable[],
     mostTrips: number,
     private readonly logged: Logged | undefined,
+    room: Room | undefined,
   ) {
     const bytes = state.reduce((sum, { type }) => sum + ELEMENT_BYTES[elementFor(type)], logged ? 4 : 0);
     const needed = Math.min(COUNTER_BITS, Math.max(1, Math.ceil(Math.log2(Math.max(1, mostTrips)))));
     const slotsFor = (digits: number): number => digits * (2 ** Math.ceil(needed / digits) - 1) + 1;
     let digits = Math.ceil(needed / (needed < COUNTER_BITS ? MOST_BITS.known : MOST_BITS.unknown));
     while (Math.ceil(needed / digits) > 2 && slotsFor(digits) * bytes > BYTES_FOR_SLOTS) digits++;
+    const mostSlots = room ? Math.min(room.bytes / bytes, room.slots, MOST_SLOTS) : 0;
+    while (digits > 1 && slotsFor(digits - 1) <= mostSlots) digits--;
     this.#bits = Math.ceil(needed / digits);
     this.#digits = Math.ceil(needed / this.#bits);
     this.slotCount = slotsFor(digits);

@@ -36,6 +36,7 @@ export interface Setting {
   /** The arrays among them whose adjoints another kernel clears. */
   readonly outputs: readonly IrArray[];
   readonly indexes: Indexes;
+  readonly isOnCpu: boolean;
   /** See `carefulProduct`. */
   readonly isCareful: boolean;
 }
@@ -50,7 +51,7 @@ export class Reverser {
   readonly #added: Set<IrArray>;
   readonly #slots: IrArray[] = [];
 
-  constructor(private readonly setting: Setting) {
+  constructor(readonly setting: Setting) {
     this.indexes = setting.indexes;
     this.#adjoints = new Map(setting.adjoints);
     this.#added = new Set(setting.adjoints.values());

@@ -2,6 +2,7 @@
  * Turns jumps into flags, so that control flows through `if` and loops alone. One jump remains: a loop's body may end with
  * `if (…) break`, its exit. Only a counted loop keeps an update.
  */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Jump, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { alwaysJumps } from '../../simplify/shared.js';
@@ -26,8 +27,7 @@ class Structurer {
 
   #flagOf({ kind, label }: Jump): Variable {
     const flags = this.#flags[kind];
-    if (!flags.has(label)) flags.set(label, variable(kind === 'break' ? 'done' : 'skips', 'bool', true));
-    return flags.get(label)!;
+    return getOrAdd(flags, label, () => variable(kind === 'break' ? 'done' : 'skips', 'bool', true));
   }
 
   /** Ends a flag's life, and gives its declaration. */

@@ -1,20 +1,23 @@
 /** Runs a loop backwards. It keeps only the state that the reverse of an iteration reads, which for a sum is none. */
-import { reductionsOf } from '../../analysis/reductions.js';
 import { assign, convert, declare, int, isRead, named, op, read, variable } from '../../ir/build.js';
 import { carriedBy, definedIn, runsToEnd, tripCount } from '../../ir/loops.js';
 import type { Block, Count, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { isFloat, isInteger } from '../../ir/types.js';
-import { assignedIn, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../ir/walk.js';
-import { distanceOf, extentOf, type Form } from '../forms.js';
+import { isInteger } from '../../ir/types.js';
+import { assignedIn, blocksOf, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../ir/walk.js';
+import { distanceOf, extentOf, keeping, type Form } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { prune } from '../liveness.js';
 import { areOwned, comparable } from '../ownership.js';
-import { writtenBy, zero, type Place } from '../places.js';
-import { Checkpoints } from './checkpoints.js';
+import { isArray, writtenBy, zero, type Place } from '../places.js';
+import { isRecurrence } from '../recurrences.js';
+import { Checkpoints, type Logged, type Room } from './checkpoints.js';
 import type { Reverser, Sweeps, Values } from './index.js';
 import { exitOf, withoutExit } from './jumps.js';
 import { isSteady, keepingFirst } from './steady.js';
 import { logged, markAndRewind } from './undo.js';
+
+/** For one loop of an item. */
+const CPU_ROOM = { alone: { bytes: 2 ** 18, logEntries: 2 ** 21 }, many: { bytes: 2 ** 13, logEntries: 2 ** 11 } };
 
 /** What a block adds to an integer each time that it runs, if that is the same each time. */
 function incrementOf(block: Block, target: Variable, isFixed: (expr: Expr) => boolean): Expr | undefined {
@@ -45,9 +48,8 @@ function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boolean {
   const inside = new Set([axis]);
   visitStmts(loop.body, (stmt) => stmt.kind === 'loop' && inside.add(indexes.axisOf(stmt) ?? axis));
   const part = (form: Form, isInside: boolean): Form => ({
-    ...form,
+    ...keeping(form, (term) => inside.has(term.axis) === isInside),
     constant: isInside ? form.constant : 0,
-    terms: new Map([...form.terms].filter(([each]) => inside.has(each) === isInside)),
   });
   const haveOneBase = forms.every((form) => distanceOf(part(form, false), part(forms[0], false)) === 0);
   return (
@@ -58,6 +60,18 @@ function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boolean {
     )
   );
 }
+
+/** A guess at how often a block stores to some arrays. */
+function storesOf(block: Block, arrays: readonly IrArray[], indexes: Indexes): number {
+  return block.reduce((count, stmt) => {
+    if (stmt.kind === 'store') return count + Number(arrays.includes(stmt.array));
+    const inner = storesOf(blocksOf(stmt).flat(), arrays, indexes);
+    return count + (inner > 0 && stmt.kind === 'loop' ? inner * indexes.meanTrips(stmt) : inner);
+  }, 0);
+}
+
+const holdersFor = (targets: readonly Variable[]): Map<Variable, Variable> =>
+  new Map(targets.map((target) => [target, variable(target.name, target.type, true)]));
 
 export class LoopReversal {
   readonly #forward: Stmt[] = [];
@@ -133,50 +147,54 @@ export class LoopReversal {
     const scalars = [...this.#starts].flatMap(([target, start]) => (live.has(start) ? target : []));
     const arrays = [...writtenBy([loop])].filter((array) => live.has(array));
     const isFree = scalars.length === 0 && arrays.every((array) => isPartitioned(loop, array, reverser.indexes));
-    return isFree ? this.#withoutState(reversed) : this.#withState(reversed, [...scalars, ...arrays]);
+    if (isFree) return this.#withoutState(reversed, []);
+    const state = this.#closure([...scalars, ...arrays]);
+    const canCarry = this.#hasFreeOrder() && ![...state].some(isArray);
+    return canCarry ? this.#withoutState(reversed, [...state] as Variable[]) : this.#withState(reversed, state);
   }
 
-  #withoutState(reversed: Block): Sweeps {
+  /** Where the reverse keeps the loop's order, it may compute some `carried` variables as it goes, such as a power of the data. */
+  #withoutState(reversed: Block, carried: readonly Variable[]): Sweeps {
     const [mark, rewind] = markAndRewind();
-    const backward = this.#backward([...this.#declareStarts(new Map()), ...reversed], this.#hasFreeOrder());
-    return { forward: [mark, ...this.#run()], backward: [rewind, ...backward] };
+    const holders = holdersFor(carried);
+    const firsts = [...holders].map(([target, holder]) => declare(holder, this.values.get(target)!));
+    const advance = carried.length > 0 ? prune(this.#advance(this.#number, holders), holders.values()).body : [];
+    const backward = this.#backward([...this.#declareStarts(holders), ...reversed, ...advance], this.#hasFreeOrder());
+    return { forward: [mark, ...this.#run()], backward: [rewind, ...firsts, ...backward] };
+  }
+
+  /** Runs the iteration with this number on the holders. */
+  #advance(number: Expr, holders: ReadonlyMap<Variable, Variable>): Block {
+    const own = new Map(holders);
+    const others = [...this.#starts.keys()].filter((target) => !holders.has(target));
+    const head = [...this.#stepped(number), ...others.map((target) => [target, zero(target.type)] as const)].map(
+      ([target, value]) => declare(own.set(target, { ...target }).get(target)!, value),
+    );
+    return [...head, ...this.reverser.copy(this.#body, this.values, own)];
   }
 
   /** Whether no adjoint passes from one iteration to another. The reverse may then walk through memory as the loop did. */
   #hasFreeOrder(): boolean {
     const { loop, reverser } = this;
-    const floats = carriedBy(loop.body).filter(({ type }) => isFloat(type));
-    const sums = reductionsOf(loop, floats).filter(({ op: name, isObserved }) => name === 'add' && !isObserved);
     return (
-      sums.length === floats.length &&
+      !isRecurrence(loop, reverser.setting.active) &&
       [...writtenBy([loop])].every((array) => isPartitioned(loop, array, reverser.indexes))
     );
   }
 
-  #withState(reversed: Block, needed: readonly Place[]): Sweeps {
+  #withState(reversed: Block, state: ReadonlySet<Place>): Sweeps {
     const { reverser, loop } = this;
     const { top } = reverser.undoing;
-    const state = this.#closure(needed);
     const scalars = [...this.#starts.keys()].filter((target) => state.has(target));
     const arrays = [...writtenBy([loop])].filter((array) => state.has(array));
-    const checkpoints = new Checkpoints(
-      scalars,
-      this.#mostTrips(),
-      arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop) } : undefined,
-    );
+    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop) } : undefined;
+    const checkpoints = new Checkpoints(scalars, this.#mostTrips(), log, this.#room(log));
     reverser.keep(loop, checkpoints);
     const withLog = (block: Block): Block =>
       rewriteStmts(block, (stmt) => (stmt.kind === 'store' && arrays.includes(stmt.array) ? logged(stmt) : stmt));
 
-    const holders = new Map(scalars.map((target) => [target, variable(target.name, target.type, true)]));
-    const advance = (number: Expr): Block => {
-      const own = new Map(holders);
-      const others = [...this.#starts.keys()].filter((target) => !holders.has(target));
-      const head = [...this.#stepped(number), ...others.map((target) => [target, zero(target.type)] as const)].map(
-        ([target, value]) => declare(own.set(target, { ...target }).get(target)!, value),
-      );
-      return [...head, ...withLog(reverser.copy(this.#body, this.values, own))];
-    };
+    const holders = holdersFor(scalars);
+    const advance = (number: Expr): Block => withLog(this.#advance(number, holders));
     const recall = checkpoints.recall(this.#number, read(this.#trips), [...holders.values()], advance);
     const backward = this.#backward([...recall, ...this.#declareStarts(holders), ...reversed]);
     const forward = this.#run(
@@ -190,6 +208,18 @@ export class LoopReversal {
     // The checkpoints lead back from the loop's end.
     const [mark, rewind] = markAndRewind();
     return { forward: [...withLog(forward), mark], backward: [rewind, ...backward] };
+  }
+
+  /** A CPU has room for more checkpoints than a GPU, above all for an item that is alone. */
+  #room(log: Logged | undefined): Room | undefined {
+    const { indexes, isOnCpu } = this.reverser.setting;
+    const isAlone = indexes.ids.size === 0;
+    // Slots are cleared for each item, and each may keep an iteration's entries in the log. The loop may well be short.
+    const mayBeShort = !!exitOf(this.loop) || this.#mostTrips() === Infinity;
+    if (!isOnCpu || (mayBeShort && (!isAlone || log?.isSteady))) return undefined;
+    const entries = log?.isSteady ? storesOf(this.#body, log.arrays, indexes) : 0;
+    const { bytes, logEntries } = isAlone ? CPU_ROOM.alone : CPU_ROOM.many;
+    return { bytes, slots: logEntries / entries };
   }
 
   /** Adds to some of the loop's state all that an iteration needs to compute it. */

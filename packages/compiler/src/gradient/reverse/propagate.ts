@@ -1,4 +1,5 @@
 /** Passes adjoints from the results of expressions to the places that they read. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, constant, declare, named, op, read, variable } from '../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
@@ -66,16 +67,14 @@ export class Propagation {
 
   readonly #inverse = (x: Expr): Expr => {
     const key = x.kind === 'variable' ? x.variable : x;
-    if (!this.#inverses.has(key))
-      this.#inverses.set(key, named('inverse', op('div', constant(x.type, 1), x), this.#sums));
-    return this.#inverses.get(key)!;
+    return getOrAdd(this.#inverses, key, () => named('inverse', op('div', constant(x.type, 1), x), this.#sums));
   };
 
   /** Leaves only a sign. */
   #multiplied([value, factor]: Scaled): Scaled {
     const size = Math.abs(factor);
     if (size === 1) return [value, factor];
-    const known = this.#multiples.get(value) ?? this.#multiples.set(value, new Map()).get(value)!;
+    const known = getOrAdd(this.#multiples, value, () => new Map());
     if (!known.has(size)) known.set(size, named('', op('mul', value, constant(value.type, size)), this.#sums));
     return [known.get(size)!, Math.sign(factor)];
   }

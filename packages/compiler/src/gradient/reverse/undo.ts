@@ -25,7 +25,7 @@ import type { Sources } from '../sources.js';
 /** The variable that holds the log's height there. */
 export type Mark = Variable;
 
-export type Undo =
+type Undo =
   /** A mark has one rewind, later in the same list of statements. */
   | { readonly is: 'mark'; readonly mark: Mark }
   | { readonly is: 'rewind'; readonly mark: Mark; readonly arrays?: readonly IrArray[] }

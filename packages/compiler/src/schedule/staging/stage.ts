@@ -70,6 +70,7 @@ export class Stage {
     grid: Grid,
     roles: Roles,
     analysis: ItemAnalysis,
+    mayTakeBlocks: boolean,
   ) {
     const { value, closed, dimension, length, spacing } = source;
     const index = closed?.index ?? int(0);
@@ -90,7 +91,7 @@ export class Stage {
     const hasAlignedRows =
       runsInFours(analysis.affine.formOf(index), isCounter) && (dimension !== undefined || spacing % 4 === 0);
     // A block of 4 x 4 is loaded as vectors one way, and stored as vectors the other.
-    const [steps, places] = width === 1 ? [4, 1] : stepsFirst && hasAlignedRows ? [4, 4] : [1, 4];
+    const [steps, places] = width === 1 ? [4, 1] : stepsFirst && hasAlignedRows && mayTakeBlocks ? [4, 4] : [1, 4];
     const [columns, rows] = stepsFirst ? [depth / steps, width / places] : [width / places, depth / steps];
     const held = (): Variable => variable(`next_${nameOf(source)}`, value.type, true);
     this.fetches = deal(columns, rows, roles).map(({ column, row, wanted }) => ({

@@ -26,9 +26,12 @@ function fitStages(counted: TileableLoop, analysis: ItemAnalysis, tiling: Tiling
   const written = stagesStores ? counted.rows : [];
   for (let depth = loop.staged; depth >= MIN_DEPTH && loads.length + written.length > 0; depth /= 2) {
     if (depth > (constantTrips(counted) ?? Infinity)) continue;
-    const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, roles, analysis));
-    const fitted = { stages, rows: written.map((row) => new RowStage(row, depth, grid)), depth };
-    if (bytesOf(fitted) <= room && stages.flatMap(({ held }) => held).length <= MAX_FETCHED) return fitted;
+    // A block takes 16 registers for each stage, however few the stage's elements are.
+    for (const inBlocks of [true, false]) {
+      const stages = loads.map((source) => new Stage(source, counted.counter, depth, grid, roles, analysis, inBlocks));
+      const fitted = { stages, rows: written.map((row) => new RowStage(row, depth, grid)), depth };
+      if (bytesOf(fitted) <= room && stages.flatMap(({ held }) => held).length <= MAX_FETCHED) return fitted;
+    }
   }
   return undefined;
 }
