@@ -116,7 +116,8 @@ export async function mismatches(
   const run: Run = (kernel, range, options) => void kernel.execute(range, { backend, ...options });
   const first = program(toolsFor(Type, arrays, 1));
   const weights = Array.from(first.out, (_, i) => weightOf(i));
-  const slopesOf = (made: Made) => gradient(made.out, made.inputs, () => void made.calls(run, { backend }), { weights });
+  const slopesOf = (made: Made) =>
+    gradient(made.out, made.inputs, () => void made.calls(run, { backend }), { weights });
   // Nothing that a gradient of other numbers in the same arrays has planned, or left behind, may show.
   await slopesOf(first);
   const made = program(toolsFor(Type, arrays));

@@ -133,7 +133,15 @@ class Writer {
     const { dice } = this;
     const k = `k${this.#names++}`;
     const scope = { counters: [...counters, k], depth: depth + 1 };
-    const [row, [first, end]] = [`row${k}`, dice.pick([[1, 7], [1, 7], [2, 7], [1, 6]])];
+    const [row, [first, end]] = [
+      `row${k}`,
+      dice.pick([
+        [1, 7],
+        [1, 7],
+        [2, 7],
+        [1, 6],
+      ]),
+    ];
     const parts = [
       `${row}[0] = ${this.#value(scope, 1)};`,
       `for (let j = ${first}; j < ${end}; j++) ${row}[j] = u * this.a[j + ${k}] + 0.3 * ${dice.pick(['v', 'w', `${row}[j]`])};`,

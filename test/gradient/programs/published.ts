@@ -353,7 +353,12 @@ export class Saddle extends OfVector {
   }
 }
 
-function ofVector(Class: new (x: Floats, out: Floats, n: number) => Kernel, lengths: number[], n = 0, items = 1): Program {
+function ofVector(
+  Class: new (x: Floats, out: Floats, n: number) => Kernel,
+  lengths: number[],
+  n = 0,
+  items = 1,
+): Program {
   return ({ random, zeros }) => {
     const [x, out] = [random(lengths[0], 0.1, 1), zeros(lengths[1])];
     return { out, inputs: [x], calls: (run) => run(new Class(x, out, n), items) };

@@ -60,9 +60,7 @@ function coverageOf(forms: readonly Form[], axes: readonly Axis[], indexes: Inde
 
 /** Whether every combination of the ids' digits is an item. Ten items in rows of four leave the last row short. */
 function fillsDigits({ ids, digits }: Indexes): boolean {
-  return [...digits].every(
-    ([d, id]) => id.terms.length === 1 || volumeOf(axesOf(id)) === extentOf(ids.get(d)!),
-  );
+  return [...digits].every(([d, id]) => id.terms.length === 1 || volumeOf(axesOf(id)) === extentOf(ids.get(d)!));
 }
 
 /** The body must have been through `withAxes`, and each item must have its own elements of the array. */

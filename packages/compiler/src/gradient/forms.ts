@@ -62,7 +62,10 @@ export const axesOf = ({ terms }: Form): Axis[] => terms.map(({ axis }) => axis)
 export const strideOf = ({ terms }: Form, axis: Axis): number =>
   terms.find((term) => term.axis === axis)?.coefficient ?? 0;
 
-export const keeping = (form: Form, test: (term: Term) => boolean): Form => ({ ...form, terms: form.terms.filter(test) });
+export const keeping = (form: Form, test: (term: Term) => boolean): Form => ({
+  ...form,
+  terms: form.terms.filter(test),
+});
 
 /** The least stride first. */
 export const byStride = (terms: readonly Term[]): Term[] =>

@@ -6,7 +6,18 @@ import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr, Loop, Op, Type, Variable } from '../ir/nodes.js';
 import { isInteger, toType, type Interval } from '../ir/types.js';
 import { rewriteExprs, rewriteStmts, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
-import { axesOf, axisForm, constantForm, extentOf, offsetForm, rangeOf, scaled, shifted, strideOf, sumOf } from './forms.js';
+import {
+  axesOf,
+  axisForm,
+  constantForm,
+  extentOf,
+  offsetForm,
+  rangeOf,
+  scaled,
+  shifted,
+  strideOf,
+  sumOf,
+} from './forms.js';
 import type { Axis, Form } from './forms.js';
 
 /** The value of a param, unless the derivative is to serve calls with any. */
@@ -195,7 +206,7 @@ export class Indexes {
 
   /** It equals the expression modulo 2^32, under its `given`. */
   formOf(expr: Expr): Form | undefined {
-    return getOrAdd(this.#forms, expr, () => isInteger(expr.type) ? this.#read(expr) : undefined);
+    return getOrAdd(this.#forms, expr, () => (isInteger(expr.type) ? this.#read(expr) : undefined));
   }
 
   exactForm(expr: Expr): Form | undefined {
@@ -289,7 +300,10 @@ export class Indexes {
     const [dividend, divisor] = this.#divisionOf(expr) ?? [];
     if (!dividend || !divisor || rangeOf(dividend)[0] < 0) return undefined;
     const parts = dividend.terms.map(({ axis, coefficient }) => ({ axis, coefficient: coefficient / divisor }));
-    let quotient: Form = { ...constantForm(0), terms: parts.filter(({ coefficient }) => Number.isInteger(coefficient)) };
+    let quotient: Form = {
+      ...constantForm(0),
+      terms: parts.filter(({ coefficient }) => Number.isInteger(coefficient)),
+    };
     quotient = shifted(quotient, Math.floor(middleOf(sumOf(dividend, quotient, -divisor)) / divisor));
     const rest = sumOf(dividend, quotient, -divisor);
     const [low, high] = rangeOf(rest);

@@ -4,7 +4,17 @@ import { assign, declare, int, op, read, variable } from '../ir/build.js';
 import { carriedBy, constantTrips, jumpsOut } from '../ir/loops.js';
 import type { Access, Block, Expr, IrArray, Label, Loop, Stmt } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { accessesIn, arraysOf, mapBlocks, mapExprs, mapOperands, orUnchanged, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
+import {
+  accessesIn,
+  arraysOf,
+  mapBlocks,
+  mapExprs,
+  mapOperands,
+  orUnchanged,
+  rewriteStmts,
+  someExpr,
+  visitStmts,
+} from '../ir/walk.js';
 import { scalarise } from '../loops/scalarise.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -35,7 +45,10 @@ export function withCountedLoops(body: Block, indexes: Indexes): Block {
   const settled = rewriteStmts(body, (stmt) => {
     if (stmt.kind !== 'loop' || stmt.count) return stmt;
     const { condition } = stmt;
-    const update = orUnchanged(stmt.update, stmt.update.map((each) => mapExprs(each, known)));
+    const update = orUnchanged(
+      stmt.update,
+      stmt.update.map((each) => mapExprs(each, known)),
+    );
     const [test, then, otherwise] = condition.kind === 'op' && condition.op === 'select' ? condition.args : [];
     const holds = test && indexes.numberOf(test);
     if (holds !== undefined) return { ...stmt, update, condition: holds ? then : otherwise };

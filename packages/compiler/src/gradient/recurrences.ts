@@ -29,8 +29,11 @@ function stateArraysOf(block: Block, indexes: Indexes): IrArray[] {
     for (const array of writtenBy([loop])) {
       if (array.space !== 'private' || !loadedBy([loop]).has(array)) continue;
       const accesses = accessesIn([loop]).filter((access) => access.array === array);
-      const isWhole = accesses.map(({ index }) => indexes.exactForm(index)).every((form) => form && !strideOf(form, axis!));
-      if (isWhole && !startsByFilling(loop.body, array, indexes) && indexes.meanTrips(loop) >= LEAST_TRIPS) found.add(array);
+      const isWhole = accesses
+        .map(({ index }) => indexes.exactForm(index))
+        .every((form) => form && !strideOf(form, axis!));
+      if (isWhole && !startsByFilling(loop.body, array, indexes) && indexes.meanTrips(loop) >= LEAST_TRIPS)
+        found.add(array);
     }
   });
   return [...found];

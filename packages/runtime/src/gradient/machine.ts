@@ -133,11 +133,7 @@ export class Machine {
     return getOrAdd(this.#known, key, () => this.#earlier?.get(key) ?? create()) as T;
   }
 
-  task(
-    descriptor: ConvertedDescriptor,
-    operands: readonly Operand[],
-    run: Run,
-  ): Task<Report> {
+  task(descriptor: ConvertedDescriptor, operands: readonly Operand[], run: Run): Task<Report> {
     const { range, passes = 1, swap, signal } = run;
     const [backend, seed] = [backendFor(run), descriptor.summary.usesRandom ? run.seed : undefined];
     const arrays = `${idOf(descriptor)} ${operands.map((operand) => (typeof operand === 'number' ? '' : keyOf(operand)))}`;

@@ -125,7 +125,11 @@ export class Recording implements Recorder {
 
   add<T>(task: Task<T>, isScratch?: (memory: Memory) => boolean): Promise<T> {
     const request = task instanceof Execution ? task.request : undefined;
-    const entry = new Entry(task, this.entries.length, !!request && (!!isScratch || !!request.descriptor.summary.throws));
+    const entry = new Entry(
+      task,
+      this.entries.length,
+      !!request && (!!isScratch || !!request.descriptor.summary.throws),
+    );
     const operation = isScratch
       ? this.#operationOf(isScratch, request)
       : request

@@ -26,7 +26,6 @@ export type Plan = readonly Pending[];
 
 /** A batch compiles each kernel when it comes to it. A driver can compile many at once. */
 function compileAhead(tasks: readonly Task[]): void {
-  if ((globalThis as any).FLAG === 'serial') return;
   const begun = new Set<object>();
   for (const task of tasks) {
     if (!(task instanceof Execution) || task.request.options.backend !== 'gpu') continue;
@@ -35,7 +34,10 @@ function compileAhead(tasks: readonly Task[]): void {
     begun.add(descriptor);
     const call = callOf(task.request);
     // The call itself reports any failure.
-    if (isIndependent(call)) void loadEngine('gpu').then((engine) => engine.prepare?.(call, 'nobody')).catch(() => {});
+    if (isIndependent(call))
+      void loadEngine('gpu')
+        .then((engine) => engine.prepare?.(call, 'nobody'))
+        .catch(() => {});
   }
 }
 

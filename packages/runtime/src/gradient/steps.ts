@@ -140,7 +140,8 @@ export class Steps {
     const known = getOrAdd(logSizes, step, () => new Map());
     const key = `${numbers} ${this.items} ${step.descriptor.summary.usesRandom && this.setting.seed}`;
     if (known.size === MOST_LOG_SIZES) known.clear();
-    return getOrAdd(known, key, () => await this.answerOf([step], frame));
+    if (!known.has(key)) known.set(key, await this.answerOf([step], frame));
+    return known.get(key)!;
   }
 
   /** Takes the adjoints back through one pass. `clearsWhole` may clear a memory's adjoint in the place of its step. */

@@ -51,7 +51,10 @@ function coordinatesOf(form: Form): Coordinate[] {
   }
   const coordinates = groups.map((group): Coordinate => {
     const unit = group.map(({ coefficient }) => coefficient).reduce(greatestDivisor, 0);
-    const own = group.reduce((sum, { axis, coefficient }) => sumOf(sum, axisForm(axis), coefficient / unit), constantForm(0));
+    const own = group.reduce(
+      (sum, { axis, coefficient }) => sumOf(sum, axisForm(axis), coefficient / unit),
+      constantForm(0),
+    );
     return { pivot: group[0].axis, unit, form: own, low: Infinity, high: -Infinity };
   });
   return coordinates.sort((a, b) => a.unit - b.unit);

@@ -75,9 +75,7 @@ class Gatherer {
     const order = itemOrder(main, indexes);
     const ids = order.map((d) => indexes.ids.get(d)!);
     this.#slicer = new Slicer(main, indexes, ids, setting.sources);
-    this.#items = order
-      .flatMap((d) => byStride(indexes.digits.get(d)!.terms).map(({ axis }) => axis))
-      .reverse();
+    this.#items = order.flatMap((d) => byStride(indexes.digits.get(d)!.terms).map(({ axis }) => axis)).reverse();
   }
 
   #axesOf({ loops }: Site, depth = loops.length): Axis[] {
@@ -204,12 +202,7 @@ class Gatherer {
     const axes = this.#axesOf(first, depth);
     const keys = byStride(form.terms).flatMap(({ axis }) => (axes.includes(axis) ? axis : []));
     const forms = sums.map(([, each]) => each);
-    if (
-      volumeOf(keys) <= FEW_ELEMENTS ||
-      forms.some(({ given }) => given.length > 0) ||
-      !areOwned(forms, keys)
-    )
-      return;
+    if (volumeOf(keys) <= FEW_ELEMENTS || forms.some(({ given }) => given.length > 0) || !areOwned(forms, keys)) return;
     const coordinates = keys.map(coordinateOf);
     // Under another identity, the array's other sums are no part of the slice.
     const array: IrArray = { ...first.stmt.array };
@@ -233,7 +226,8 @@ class Gatherer {
     const others = left.filter(({ stmt }) => !indexes.formOf(stmt.index));
     const own = left.filter((site) => !others.includes(site));
     if (this.#items.length === 0 || others.length === 0 || others.some(({ loops }) => loops.length > 0)) return;
-    const termsOf = ({ loops }: Site): number => loops.reduce((product, loop) => product * Math.max(1, indexes.meanTrips(loop)), 1);
+    const termsOf = ({ loops }: Site): number =>
+      loops.reduce((product, loop) => product * Math.max(1, indexes.meanTrips(loop)), 1);
     if (own.reduce((sum, site) => sum + termsOf(site), 0) < MOSTLY_OWN * others.length) return;
     const forms = comparable(
       own.map(({ stmt }) => indexes.exactForm(stmt.index)),

@@ -2,7 +2,18 @@
 import { allOf, conjunctsOf, countUp, declare, guarded, int, op } from '../../ir/build.js';
 import type { Block, Expr, Label, Loop, Stmt } from '../../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands } from '../../ir/walk.js';
-import { axisForm, exprOf, extentOf, isNotNegative, rangeOf, scaled, shifted, strideOf, sumOf, type Form } from '../forms.js';
+import {
+  axisForm,
+  exprOf,
+  extentOf,
+  isNotNegative,
+  rangeOf,
+  scaled,
+  shifted,
+  strideOf,
+  sumOf,
+  type Form,
+} from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 
 /** A shorter loop keeps its constant bounds, so that it can be written out. */
