@@ -42,7 +42,7 @@ function distributions(precision: Precision, next: () => number) {
     () => signed(uniform()),
     () => signed(uniform() * top * 0.75),
     () => signed(1 + between(-digits, -1)),
-    () => (whole(1, twoTo(whole(1, 22))) * Math.PI) / 2,
+    () => (whole(1, twoTo(whole(1, 44))) * Math.PI) / 2,
     () => signed(whole(0, twoTo(whole(1, 16))) / 2),
     // Long runs of ones and zeros make ties and long carries.
     () => signed(1 + bit() + bit() + bit()) * twoTo(whole(-30, 30)),

@@ -36,10 +36,10 @@ function onGpu(isLast: boolean): Precomputing {
 /** Rounding is the one short cut that changes results, and a kernel that names its precision gets just that. */
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
-async function sinusoidFunctions(): Promise<SinusoidFunctions> {
+async function sinusoidFunctions(target: Target): Promise<SinusoidFunctions> {
   const [{ default: floats }, { default: doubles }] = await Promise.all([
     BUNDLES['float-trigonometry'](),
-    ROUGH.wgsl.load(),
+    ROUGH[target].load(),
   ]);
   return {
     ofTurns: (...args) => ({ kind: 'call', type: 'f32', callee: floats.function('sineOfTurns'), args }),
@@ -54,11 +54,14 @@ function firstStepsOnGpu(kernel: IrKernel, waves: SinusoidFunctions | false): Bl
   return roundDirectly(turned === body ? body : precompute(turned, onGpu(false)));
 }
 
+function firstStepsOnWasm(kernel: IrKernel, waves: SinusoidFunctions | false): Block {
+  const body = narrowExactDoubles(kernel.body);
+  return precompute(waves && mayRound(kernel) ? sinusoidsByTurns(body, waves) : body, ON_WASM);
+}
+
 export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<Block> {
-  let body =
-    target === 'wasm'
-      ? precompute(narrowExactDoubles(kernel.body), ON_WASM)
-      : firstStepsOnGpu(kernel, hasSinusoids(kernel.body) && (await sinusoidFunctions()));
+  const waves = hasSinusoids(kernel.body) && (await sinusoidFunctions(target));
+  let body = target === 'wasm' ? firstStepsOnWasm(kernel, waves) : firstStepsOnGpu(kernel, waves);
   if (mayRound(kernel)) body = await roundRoughly(body, target);
   if (target === 'wasm') return body;
   return precompute(filterDecisions(body, { fastMath: kernel.options.fastMath ?? false }), onGpu(true));

@@ -37,12 +37,24 @@ function reduceByDigits(x: f64): Reduced {
   return [quarters, orderedSum(...times(fraction, [HALF_PI_1, HALF_PI_2]))];
 }
 
-/** Takes whole quarter turns out of x. Three parts of π/2 are enough unless x is large or almost cancels. */
+/** Up to this many quarter turns, the products with the first two parts of π/2 are exact. */
+const SHORT_COUNT = 2 ** 20;
+
+/**
+ * Takes whole quarter turns out of x, a long count of them in two halves. Three parts of π/2 leave an error of 2^-120 of x,
+ * which is too much only where x cancels far better than a rounded multiple of π usually does.
+ */
 function reduce(x: f64): Reduced {
   const [count, quarters] = nearestWhole(x * (2 / Math.PI));
-  const [lead, trail] = sum(x - count * HALF_PI_1, count * -HALF_PI_2);
+  let [low, left] = [count, x - count * HALF_PI_1];
+  if (Math.abs(x) > SHORT_COUNT) {
+    const high = nearestWhole(count / SHORT_COUNT)[0] * SHORT_COUNT;
+    low = count - high;
+    left = x - high * HALF_PI_1 - low * HALF_PI_1 - high * HALF_PI_2;
+  }
+  const [lead, trail] = sum(left, low * -HALF_PI_2);
   let reduced: Reduced = [quarters, orderedSum(lead, trail - count * HALF_PI_3)];
-  if (Math.abs(x) > 2 ** 20 || (quarters !== 0 && Math.abs(lead) < 2 ** -30)) reduced = reduceByDigits(x);
+  if (Math.abs(x) > SHORT_COUNT ** 2 || Math.abs(lead) < Math.abs(x) * 2 ** -62) reduced = reduceByDigits(x);
   return reduced;
 }
 
