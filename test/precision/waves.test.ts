@@ -57,16 +57,16 @@ test('the usual path of a transform has no doubles', async () => {
 });
 
 test.each(compiling)('on %s, a sine that scales data is within 4 steps of 1, at any rate', async (backend) => {
-    const kernel = new Tones();
-    for (const rate of [0.001, Math.PI / 8, -440.123, 1e-12, 3e4, 1e15, 1e305, Infinity, NaN]) {
-      for (const stride of [1, 31_001, 1_000_003]) {
-        await Object.assign(kernel, { rate, stride }).execute(ITEMS, { backend });
-        const want = Array.from(kernel.out, (_, at) => kernel.wave(Math.floor(at / 3), at % 3));
-        expectClose(kernel.out, want, 4 * 2 ** -24, `at ${rate} by ${stride}, out`);
-        if (rate === 1e-12) expectClose(kernel.out[30] / want[30], 1, 4 * 2 ** -23);
-      }
+  const kernel = new Tones();
+  for (const rate of [0.001, Math.PI / 8, -440.123, 1e-12, 3e4, 1e15, 1e305, Infinity, NaN]) {
+    for (const stride of [1, 31_001, 1_000_003]) {
+      await Object.assign(kernel, { rate, stride }).execute(ITEMS, { backend });
+      const want = Array.from(kernel.out, (_, at) => kernel.wave(Math.floor(at / 3), at % 3));
+      expectClose(kernel.out, want, 4 * 2 ** -24, `at ${rate} by ${stride}, out`);
+      if (rate === 1e-12) expectClose(kernel.out[30] / want[30], 1, 4 * 2 ** -23);
     }
-  });
+  }
+});
 
 describe.runIf(hasGpu)('on gpu', () => {
   test('a transform in passes needs no stamps', async () => {

@@ -281,3 +281,20 @@ test('a sum of doubles keeps its order beside loops that run in lanes', async ()
   await expectToMatchJavaScript(() => new Normalise(), 3, onWasm);
   expect(packsIn(latest().versions[0].body, 2)).toBe(true);
 });
+
+test('a loop under a guard gives each item its own sum, whether all of a gang take it or some', async () => {
+  class Causal extends Kernel {
+    queries = Int32Array.from({ length: 40 * 12 }, (_, i) => (i * 7) % 11);
+    keys = Int32Array.from({ length: 43 * 12 }, (_, i) => (i * 5) % 13);
+    out = new Int32Array(40 * 43);
+    run() {
+      const [j, i] = [this.getGlobalId(0), this.getGlobalId(1)];
+      let sum = -1;
+      if (this.keys[j] + j <= this.queries[i] + i)
+        for (let c = 0; c < 12; c++) sum += this.queries[i * 12 + c] * this.keys[j * 12 + c];
+      this.out[i * 43 + j] = sum;
+    }
+  }
+  await expectToMatchJavaScript(() => new Causal(), [43, 40], onWasm);
+  expect(latest().versions[0].gangShape.rows).toBe(4);
+});

@@ -5,8 +5,9 @@
  */
 import { convert, int, op } from '../ir/build.js';
 import type { Block, Dimension, Expr, IrArray, Variable } from '../ir/nodes.js';
+import { describeNode } from '../ir/same.js';
 import { isInteger } from '../ir/types.js';
-import { assignedIn, blocksOf, someExpr, visitStmts } from '../ir/walk.js';
+import { assignedIn, blocksOf, operandsOf, someExpr, visitStmts } from '../ir/walk.js';
 import { linearAlgebra, WRAPPING, type LinearForm } from './linear.js';
 
 /** What a form does not look into: an id, a loop counter, a param, a load, a clamp. Equal keys mean equal expressions. */
@@ -219,28 +220,8 @@ export class AffineAnalysis {
 
   #structureKey(source: Expr): string {
     const expr = this.resolve(source);
-    return this.#number(`${expr.kind} ${expr.type} ${this.#details(expr).join(' ')}`);
-  }
-
-  #details(expr: Expr): (string | number)[] {
-    switch (expr.kind) {
-      case 'const':
-        return [Object.is(expr.value, -0) ? '-0' : expr.value];
-      case 'variable':
-        return [this.#number(expr.variable)];
-      case 'param':
-        return [expr.input];
-      case 'inputIs':
-        return [expr.input, ...expr.kinds];
-      case 'builtin':
-        return [expr.name, expr.dimension];
-      case 'length':
-        return [this.#number(expr.array)];
-      case 'load':
-        return [this.#number(expr.array), this.keyOf(expr.index)];
-      default:
-        return [expr.kind === 'op' ? expr.op : this.#number(expr.callee), ...expr.args.map((arg) => this.keyOf(arg))];
-    }
+    const node = describeNode(expr, (thing) => this.#number(thing));
+    return this.#number([node, ...operandsOf(expr).map((operand) => this.keyOf(operand))].join(' '));
   }
 
   #number(thing: unknown): string {

@@ -28,7 +28,7 @@ export interface Assumed {
   readonly checks: ReadonlySet<Subject>;
   /** Holds at a dispatch that proves all of those checks. */
   readonly holds: Formula;
-  /** Only an odd call fails them. A correct one may well reach past the end of an array with `subarray`. */
+  /** Nearly every call meets them. That is not so for the ends of a `subarray`, which may rightly lie past the array's. */
   readonly isExpected: boolean;
 }
 

@@ -17,7 +17,7 @@ interface Assignment {
   readonly loops: readonly Loop[];
 }
 
-/** A value lies in `free`, or within `step` of one of the cycle's. */
+/** A value either lies in `free`, or is one of the cycle's values plus a number in `step`. */
 interface Reach {
   readonly free: Interval;
   readonly step: Interval;

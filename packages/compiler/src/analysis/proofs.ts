@@ -1,7 +1,9 @@
 /** A kernel's obligations: what the host must show at dispatch for each check or guard to go. */
-import type { Block, Expr, IrKernel, Stmt, Type, Variable } from '../ir/nodes.js';
+import { withDistinctNodes } from '../ir/clone.js';
+import { COMPARISONS } from '../ir/comparisons.js';
+import type { Block, Expr, IrKernel, Op, Stmt, Type, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
-import { reads, rewriteExprs, rewriteStmts, writes, type AccessNode } from '../ir/walk.js';
+import { reads, writes, type AccessNode } from '../ir/walk.js';
 import type { Evaluator } from './bounds/expressions.js';
 import { Flow, type FlowObserver, type Trips } from './bounds/flow.js';
 import { all, any, typical, type Formula } from './bounds/host.js';
@@ -45,21 +47,11 @@ export const PREDICATES: ReadonlySet<Operation> = new Set(['below', 'within', 'a
 
 export const NARROWABLE: ReadonlySet<Operation> = new Set<Operation>([
   ...(['add', 'sub', 'mul', 'div', 'rem', 'neg', 'abs', 'min', 'max', 'select', 'convert'] as const),
-  ...(['eq', 'ne', 'lt', 'le', 'gt', 'ge'] as const),
+  ...COMPARISONS,
 ]);
 
 /** Operations that may fit a `u32` where they do not fit an `i32`, as a hash's do. */
-const UNSIGNED: ReadonlySet<Operation> = new Set<Operation>([
-  'div',
-  'rem',
-  'convert',
-  'eq',
-  'ne',
-  'lt',
-  'le',
-  'gt',
-  'ge',
-]);
+const UNSIGNED: ReadonlySet<Operation> = new Set<Operation>(['div', 'rem', 'convert', ...COMPARISONS]);
 
 export class Proofs implements FlowObserver {
   /** The kernel's body, in which no node stands twice. */
@@ -77,10 +69,7 @@ export class Proofs implements FlowObserver {
   readonly trips = new Map<Stmt, Trips>();
 
   constructor(kernel: IrKernel) {
-    this.body = rewriteStmts(
-      rewriteExprs(kernel.body, (expr) => ({ ...expr })),
-      (stmt) => ({ ...stmt }),
-    );
+    this.body = withDistinctNodes(kernel.body);
     const flow = new Flow();
     this.sureStores = [...(flow.run(this.body, this)?.stores.values() ?? [])];
     this.evaluator = flow.evaluator;
@@ -106,12 +95,7 @@ export class Proofs implements FlowObserver {
     });
   }
 
-  operation(
-    node: Extract<Expr, { kind: 'op' }>,
-    operands: readonly Abstract[],
-    result: Abstract | undefined,
-    knowledge: Knowledge,
-  ): void {
+  operation(node: Op, operands: readonly Abstract[], result: Abstract | undefined, knowledge: Knowledge): void {
     if (PREDICATES.has(node.op)) return this.check(node, result as Truth, knowledge);
     if (result && 'self' in result && !this.derivations.has(result.self))
       this.derivations.set(result.self, { op: node.op, operands });

@@ -1,7 +1,7 @@
 /** Finds the variables that a loop only combines values into, as in `sum += x` or `least = Math.min(least, x)`. */
 import { isRead } from '../ir/build.js';
 import { carriedBy, hasLoops } from '../ir/loops.js';
-import type { Block, Expr, Loop, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, Loop, Op, Stmt, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
 import { blocksOf, exprsOf, someExpr, visitStmts } from '../ir/walk.js';
 
@@ -10,7 +10,7 @@ export type ReducingOperation = (typeof OPERATIONS)[number];
 
 /** An operation that combines the running value, its operand number `side`, with another. */
 export interface Combination {
-  readonly node: Extract<Expr, { kind: 'op' }>;
+  readonly node: Op;
   readonly side: number;
 }
 

@@ -15,7 +15,7 @@ export interface Scope<T> {
   readonly start: number;
   /** The position at which those that sat out take part again. */
   end: number;
-  /** How those that sit out differ from the rest, and the first position at which there may be any. */
+  /** How the items that sit it out differ from the rest, and the first position at which any may be doing so. */
   parting: T;
   from: number;
   /** Only some items take a jump that leads out of it. */
@@ -55,7 +55,7 @@ export abstract class Variation<T> {
   /** For the variables that a statement declares or assigns. `parting` is that of the items which may miss it. */
   protected abstract ofDefinition(stmt: Stmt, parting: T): T;
 
-  /** Those that part in a scope, given what its condition and the jumps to its end make part. */
+  /** How the items that sit out a scope differ from the rest. `found` is how its condition, or a jump to its end, varies. */
   protected abstract partingOf(scope: Scope<T>, found: T): T;
 
   ofExpr(expr: Expr): T {

@@ -1,18 +1,14 @@
 /** A rough count of machine instructions, for passes that trade the size of code against its speed. */
 import { COSTS, type Measure } from '../../../format/src/costs.js';
-import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import { GUESSED_TRIPS } from '../../../format/src/trips.js';
 import { constantTrips } from '../ir/loops.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
+import { ELEMENTARY } from '../ir/operations.js';
 import { isFloat } from '../ir/types.js';
 import { blocksOf, exprsOf, functionBlock, visitExpr } from '../ir/walk.js';
 import { isNative, isWide } from '../library/native.js';
 
-const POLYNOMIALS: ReadonlySet<string> = new Set([
-  ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt'),
-  'pow',
-  'random',
-]);
+const POLYNOMIALS: ReadonlySet<string> = new Set([...ELEMENTARY, 'random']);
 
 /** The code for an operation that WGSL lacks, and how much longer it is on 64 bits. */
 const EMULATED = 3;

@@ -1,6 +1,14 @@
 import { read } from './build.js';
 import type { Block, Expr, IrArray, Label, Stmt, Variable } from './nodes.js';
-import { mapBlocks, mapExprs, rewriteExpr } from './walk.js';
+import { mapBlocks, mapExprs, rewriteExpr, rewriteExprs, rewriteStmts } from './walk.js';
+
+/** The same code, in which no node stands twice. A node can then serve as the key for its place. */
+export function withDistinctNodes(block: Block): Block {
+  return rewriteStmts(
+    rewriteExprs(block, (expr) => ({ ...expr })),
+    (stmt) => ({ ...stmt }),
+  );
+}
 
 /**
  * Copies a block with fresh variables, private arrays and labels for all that it declares, so the copy

@@ -1,5 +1,29 @@
 import type { Expr } from './nodes.js';
 
+/** All that a node is, apart from its operands. `numberOf` tells its variable, array or function from others. */
+export function describeNode(expr: Expr, numberOf: (thing: object) => string | number): string {
+  const described = (detail: string | number): string => `${expr.kind} ${expr.type} ${detail}`;
+  switch (expr.kind) {
+    case 'const':
+      return described(Object.is(expr.value, -0) ? '-0' : expr.value);
+    case 'variable':
+      return described(numberOf(expr.variable));
+    case 'param':
+      return described(expr.input);
+    case 'inputIs':
+      return described([expr.input, ...expr.kinds].join());
+    case 'builtin':
+      return described(expr.name + expr.dimension);
+    case 'length':
+    case 'load':
+      return described(numberOf(expr.array));
+    case 'op':
+      return described(expr.op);
+    case 'call':
+      return described(numberOf(expr.callee));
+  }
+}
+
 /** Whether two expressions are written alike, and so have one value if they are evaluated together. */
 export function sameExpr(a: Expr, b: Expr): boolean {
   if (a === b) return true;

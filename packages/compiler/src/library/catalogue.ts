@@ -2,9 +2,8 @@
  * Where the library's functions are. One is named after its operation and its first operand's type, as
  * `sinF32`, or `f64ToI32` for a conversion. Each bundle loads only when a kernel needs it.
  */
-import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Op, Type } from '../ir/nodes.js';
-import type { Operation } from '../ir/operations.js';
+import { ELEMENTARY, type Operation } from '../ir/operations.js';
 import { isWide, type Target } from './native.js';
 import type { Bundle } from './packed.js';
 
@@ -27,7 +26,6 @@ export interface LibraryCall {
   args: Op['args'];
 }
 
-const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
 const TRIGONOMETRY: readonly Operation[] = ['sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2'];
 const PERIODIC: readonly Operation[] = ['sin', 'cos', 'tan'];
 

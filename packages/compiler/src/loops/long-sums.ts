@@ -22,6 +22,7 @@ import {
   read,
   store,
   times,
+  TRUE,
   unsigned,
   variable,
   when,
@@ -31,12 +32,14 @@ import {
   bodyWithoutContinue,
   constantTrips,
   counterAt,
+  isEntered,
   jumpsOutOf,
   mostTrips,
   runsToEnd,
   tripCount,
+  uncounted,
 } from '../ir/loops.js';
-import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { blocksOf, mapBlocks, mapExprs, mapOperands, rewriteExpr, rewriteStmts } from '../ir/walk.js';
 import { fold } from '../simplify/fold.js';
 import { asCounted, iteration, type Counted } from './iterations.js';
@@ -74,6 +77,25 @@ function periodically(loop: Loop, size: number, action: Block, terms: Variable):
   return { ...loop, body: [due, step, ...loop.body] };
 }
 
+/** As `periodically`, for a step of ±1. The loop stops early when `room` has run out, and starts again after `action`. */
+function restarting(counted: Counted, size: number, action: Block, room: Variable): Stmt {
+  const { loop, counter } = counted;
+  const rest = { ...counted, from: read(counter) };
+  const [head, label]: [Stmt[], Label] = [[], { name: 'blocks' }];
+  const left = named('left', tripCount(rest), head);
+  const trips = named('trips', op('select', op('below', left, read(room)), left, read(room)), head);
+  const end = named('end', rewriteExpr(counterAt(rest, trips), fold), head);
+  const body: Block = [
+    ...head,
+    assign(room, op('sub', read(room), trips)),
+    { ...uncounted(loop), condition: isEntered({ ...rest, to: end }) },
+    when(op('not', loop.condition), [{ kind: 'break', label }]),
+    ...action,
+    assign(room, int(size)),
+  ];
+  return { kind: 'loop', label, condition: TRUE, body, update: [] };
+}
+
 /** The sums in variables that run through one loop. */
 class Blocking {
   readonly #totals = new Map<FloatSum, Variable>();
@@ -81,7 +103,7 @@ class Blocking {
 
   constructor(
     private readonly sums: readonly FloatSum[],
-    private readonly isCompact: boolean,
+    private readonly blocks: Style['blocks'],
   ) {}
 
   rewrite(loop: Loop): Block {
@@ -131,11 +153,12 @@ class Blocking {
 
       const size = 2 ** Math.max(0, Math.floor(Math.log2(SHORT_SUM / Math.max(...inside))));
       const flushes = long.flatMap((sum) => this.#flush(sum));
-      const counted = !this.isCompact && runsToEnd(stmt) && asCounted(stmt);
-      if (counted) return stripMined(counted, size, flushes);
-      const count = variable('terms', 'i32', true);
-      this.#counters.push(declare(count, int(0)));
-      return [periodically(stmt, size, flushes, count)];
+      const counted = runsToEnd(stmt) && asCounted(stmt);
+      if (counted && this.blocks === 'strips') return stripMined(counted, size, flushes);
+      const restarts = counted && this.blocks === 'restarts' && Math.abs(counted.step) === 1;
+      const count = variable(restarts ? 'room' : 'terms', 'i32', true);
+      this.#counters.push(declare(count, int(restarts ? size : 0)));
+      return [restarts ? restarting(counted, size, flushes, count) : periodically(stmt, size, flushes, count)];
     });
     return { block, terms };
   }
@@ -267,13 +290,16 @@ function isLong(own: FloatSum, all: readonly FloatSum[]): boolean {
 }
 
 interface Style {
-  /** Prefer less code to a tighter loop. */
-  readonly isCompact?: boolean;
+  /**
+   * How a counted loop is cut into blocks. `strips` makes two counted loops, which later passes can work on. `restarts` leaves
+   * the loop's body as it is, and costs a short loop less. `tests` counts in each iteration, as any other loop must.
+   */
+  readonly blocks?: 'strips' | 'restarts' | 'tests';
   /** For a GPU, whose driver may take minutes over a branch in each copy of an unrolled loop. */
   readonly avoidsBranches?: boolean;
 }
 
-export function stabiliseSums(source: Block, { isCompact = false, avoidsBranches = false }: Style): Block {
+export function stabiliseSums(source: Block, { blocks = 'strips', avoidsBranches = false }: Style): Block {
   const body = compensated(
     source,
     floatSums(source).filter((sum, _, all) => !runsInBlocks(sum) && isLong(sum, all)),
@@ -287,7 +313,7 @@ export function stabiliseSums(source: Block, { isCompact = false, avoidsBranches
         (sum) => sum.loop === stmt && runsInBlocks(sum) && !done.includes(sum.reduction!.variable),
       );
       const inner = [...done, ...own.map(({ reduction }) => reduction!.variable)];
-      return new Blocking(own, isCompact).rewrite(stmt).map((each) => mapBlocks(each, (part) => visit(part, inner)));
+      return new Blocking(own, blocks).rewrite(stmt).map((each) => mapBlocks(each, (part) => visit(part, inner)));
     });
   return checkpoint(visit(body, []));
 }

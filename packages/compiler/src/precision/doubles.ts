@@ -1,6 +1,6 @@
 /** Where a kernel uses doubles. It is apart from the short cuts, so that other kernels never load them. */
-import { FRACTION_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import type { Block, Expr, Variable } from '../ir/nodes.js';
+import { ELEMENTARY } from '../ir/operations.js';
 import { hasExpr, operandsOf } from '../ir/walk.js';
 
 export const isDouble = ({ type }: { type: string }): boolean => type === 'f64';
@@ -9,9 +9,7 @@ export const isDouble = ({ type }: { type: string }): boolean => type === 'f64';
 export const isOnDoubles = (expr: Expr): boolean =>
   (expr.kind === 'op' || expr.kind === 'call') && (isDouble(expr) || operandsOf(expr).some(isDouble));
 
-const FUNCTIONS: readonly string[] = [...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt'), 'pow'];
-
-export const isFunction = (expr: Expr): boolean => expr.kind === 'op' && isDouble(expr) && FUNCTIONS.includes(expr.op);
+export const isFunction = (expr: Expr): boolean => expr.kind === 'op' && isDouble(expr) && ELEMENTARY.includes(expr.op);
 
 export function computesDoubles(block: Block): boolean {
   return hasExpr(block, isOnDoubles);

@@ -5,5 +5,5 @@ import { simplifyBlock } from '../simplify/index.js';
 
 /** Dead doubles go first. The simplifier would otherwise reuse them for the copies that are computed only in doubt. */
 export function tidy(body: Block): Block {
-  return simplifyBlock(removeDeadCode(checkpoint(body), { keepNames: false, selectBudget: 0 }));
+  return simplifyBlock(removeDeadCode(checkpoint(body)));
 }

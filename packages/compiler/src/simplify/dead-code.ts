@@ -9,7 +9,7 @@ interface Entry {
   readonly parent?: Entry;
 }
 
-export function removeDeadCode(body: Block, settings: Settings): Block {
+export function removeDeadCode(body: Block, settings: Pick<Settings, 'keepNames'> = { keepNames: false }): Block {
   /** For each variable and private array that the body declares, the statements that give it values. */
   const sources = new Map<Variable | IrArray, Entry[]>();
   const needed = new Set<Entry>();

@@ -14,10 +14,9 @@ for (const [ops, rule] of [...CONVERSION_RULES, ...ARITHMETIC_RULES, ...LOGIC_RU
   for (const name of ops) addTo(RULES, name, rule);
 }
 
-const builder: Builder = {
-  op: (name: Operation, ...args: Expr[]) => fold(op(name, ...args)),
-  convert: (value: Expr, type: Type) => (value.type === type ? value : fold(convert(value, type))),
-};
+export const converted = (value: Expr, type: Type): Expr => (value.type === type ? value : fold(convert(value, type)));
+
+const builder: Builder = { op: (name, ...args) => fold(op(name, ...args)), convert: converted };
 
 export function fold(expr: Expr): Expr {
   if (expr.kind === 'load') {

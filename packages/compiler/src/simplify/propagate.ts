@@ -2,11 +2,11 @@
  * Walks forward, folding each expression with what is known there: constants, copies and settled conditions.
  * It drops what cannot be reached, and gives each variable the narrowest declaration that serves.
  */
-import { constant, convert, isRead, read } from '../ir/build.js';
-import type { Block, Expr, Label, Loop, Stmt, StmtOf, Type, Variable } from '../ir/nodes.js';
+import { constant, isRead, read } from '../ir/build.js';
+import type { Block, Expr, Label, Loop, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { blocksOf, declaredBy, mapBlocks, mapExprs, mapOperands, orUnchanged, visitStmts } from '../ir/walk.js';
 import { Facts } from './facts.js';
-import { fold } from './fold.js';
+import { converted, fold } from './fold.js';
 import { assignmentsIn, isKept, type Settings } from './shared.js';
 import { Values, type Known, type Path } from './values.js';
 import { commonSource } from './widening.js';
@@ -47,7 +47,7 @@ class Propagation {
     if (source.kind === 'variable') {
       const variable = this.current(source.variable);
       const value = this.aliasOf(variable) ?? (variable === source.variable ? source : read(variable));
-      expr = value.type === source.type ? value : fold(convert(value, source.type));
+      expr = converted(value, source.type);
     } else {
       expr = fold(mapOperands(source, this.expr));
     }
@@ -64,10 +64,6 @@ class Propagation {
     return stands ? { number, alias: value } : { number };
   }
 
-  private narrowed(value: Expr, type: Type): Expr {
-    return value.type === type ? value : fold(convert(value, type));
-  }
-
   private let(stmt: StmtOf<'let'>): Stmt {
     const value = this.expr(stmt.value);
     const later = this.assignments.get(stmt.variable) ?? [];
@@ -76,14 +72,14 @@ class Propagation {
     const same = type === stmt.variable.type && mutable === stmt.variable.mutable;
     const variable = same ? stmt.variable : { name: stmt.variable.name, type, mutable };
     if (!same) this.replacements.set(stmt.variable, variable);
-    const stored = this.narrowed(value, type);
+    const stored = converted(value, type);
     this.values.declare(variable, this.know(variable, stored));
     return same && stored === stmt.value ? stmt : { ...stmt, variable, value: stored };
   }
 
   private assign(stmt: StmtOf<'assign'>, out: Stmt[]): void {
     const variable = this.current(stmt.variable);
-    const value = this.narrowed(this.expr(stmt.value), variable.type);
+    const value = converted(this.expr(stmt.value), variable.type);
     if (isRead(value, variable)) return;
     this.values.assign(variable, this.know(variable, value));
     out.push(variable === stmt.variable && value === stmt.value ? stmt : { ...stmt, variable, value });

@@ -1,5 +1,6 @@
 /** Turns `if (c) t = a; else t = b` into `t = select(c, a, b)`, where both sides are cheap and safe to run. */
 import { op, read, variable } from '../ir/build.js';
+import { COMPARISONS } from '../ir/comparisons.js';
 import type { Block, Expr, IrFunction, Stmt, StmtOf } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { operandsOf } from '../ir/walk.js';
@@ -8,39 +9,9 @@ import { isKept, type Settings } from './shared.js';
 
 const FREE = new Set<Operation>(['bitcast', 'highWord', 'lowWord', 'fromWords', 'not']);
 const CHEAP = new Set<Operation>([
-  'add',
-  'sub',
-  'mul',
-  'neg',
-  'abs',
-  'min',
-  'max',
-  'and',
-  'or',
-  'xor',
-  'shl',
-  'shr',
-  'clz',
-  'eq',
-  'ne',
-  'lt',
-  'le',
-  'gt',
-  'ge',
-  'isNaN',
-  'isFinite',
-  'below',
-  'within',
-  'select',
-  'convert',
-  'floor',
-  'ceil',
-  'trunc',
-  'fma',
-  'roundToEven',
-  'nativeMin',
-  'nativeMax',
-  'opaque',
+  ...(['add', 'sub', 'mul', 'neg', 'abs', 'min', 'max', 'fma', 'nativeMin', 'nativeMax', 'opaque'] as const),
+  ...(['and', 'or', 'xor', 'shl', 'shr', 'clz', 'select', 'convert', 'floor', 'ceil', 'trunc', 'roundToEven'] as const),
+  ...([...COMPARISONS, 'isNaN', 'isFinite', 'below', 'within'] as const),
 ]);
 /** A GPU builds these from many integer operations. */
 const DOUBLE_ARITHMETIC = new Set<Operation>(['add', 'sub', 'mul', 'convert', 'floor', 'ceil', 'trunc']);

@@ -9,7 +9,7 @@ export interface Settings {
   readonly inlinesNames?: boolean;
 }
 
-export function isKept(variable: Variable, { keepNames }: Settings): boolean {
+export function isKept(variable: Variable, { keepNames }: Pick<Settings, 'keepNames'>): boolean {
   return keepNames && variable.name !== '';
 }
 

@@ -6,6 +6,7 @@ import { assignedIn, exprsOf, mapBlocks, orUnchanged, visitStmts } from '../ir/w
 import { branch, negated } from './branches.js';
 import { withoutExits } from './exits.js';
 import { testedFlag, threadFlag } from './flags.js';
+import { isExit } from './induction.js';
 import { toSelects } from './selects.js';
 import { countReads, visitReads, type Settings } from './shared.js';
 
@@ -16,8 +17,7 @@ function withCondition(loop: StmtOf<'loop'>): Block {
     (stmt) => stmt.kind !== 'check' && stmt.kind !== 'comment' && (stmt.kind !== 'let' || stmt.variable.mutable),
   );
   const test = loop.body[position];
-  if (test?.kind !== 'if' || test.else.length > 0 || test.then.length !== 1) return [loop];
-  if (test.then[0].kind !== 'break' || test.then[0].label !== loop.label) return [loop];
+  if (!test || !isExit(test, loop)) return [loop];
 
   const before = loop.body.slice(0, position);
   const changed = before.length > 0 ? changedIn([loop]) : undefined;
@@ -54,7 +54,7 @@ function declareLate(block: Block): Block {
   return out.filter((stmt) => stmt !== undefined);
 }
 
-/** The position before a run of declarations of constants that ends at `end`. */
+/** The last position before `end` whose statement does more than give a new variable a constant. */
 function beforeBlanks(block: Block, end: number): number {
   let position = end - 1;
   while (isBlank(block[position])) position--;

@@ -1,6 +1,8 @@
 /** What is known of each variable at one point of a walk. Expressions that must be equal get one number. */
 import { changedBy } from '../ir/effects.js';
 import type { Expr, Stmt, Variable } from '../ir/nodes.js';
+import { describeNode } from '../ir/same.js';
+import { operandsOf } from '../ir/walk.js';
 
 export interface Known {
   readonly number: number;
@@ -30,27 +32,12 @@ export class Values {
   }
 
   numberOf(expr: Expr): number {
-    switch (expr.kind) {
-      case 'variable':
-        return this.get(expr.variable).number;
-      case 'const':
-        return this.intern(`${expr.type} ${Object.is(expr.value, -0) ? '-0' : expr.value}`);
-      case 'param':
-        return this.intern(`param ${expr.type} ${expr.input} ${expr.name}`);
-      case 'inputIs':
-        return this.intern(`is ${expr.input} ${expr.kinds.join()}`);
-      case 'builtin':
-        return this.intern(`${expr.name}.${expr.dimension}`);
-      case 'length':
-        return this.intern(expr.array);
-      case 'load':
-        return this.intern(`load ${this.intern(expr.array)} ${this.numberOf(expr.index)} ${this.epoch}`);
-      default: {
-        let key = `${expr.kind === 'op' ? expr.op : this.intern(expr.callee)} ${expr.type}`;
-        for (const arg of expr.args) key += ` ${this.numberOf(arg)}`;
-        return this.intern(key);
-      }
-    }
+    if (expr.kind === 'variable') return this.get(expr.variable).number;
+    let key = describeNode(expr, (thing) => this.intern(thing));
+    for (const operand of operandsOf(expr)) key += ` ${this.numberOf(operand)}`;
+    return this.intern(
+      expr.kind === 'load' ? `${key} ${this.epoch}` : expr.kind === 'param' ? `${key} ${expr.name}` : key,
+    );
   }
 
   noteWrites(stmt: Stmt): void {

@@ -8,7 +8,7 @@ import type { ElementType } from '../tree/nodes.js';
 
 /** Indexes of a frame's slots. Those marked as triples take one for each dimension. */
 export const SLOT = {
-  /** Lanes that must not touch an array load from here and store to here. */
+  /** Lanes that must not touch an array store to here. */
   sink: 0,
   /** 1 once the thread is to give up. */
   stop: 1,
@@ -69,6 +69,12 @@ export function inputSlot(input: number, field: number): number {
 export const RECORD = { statement: 0, pass: 1, item: 2, values: 5 } as const;
 
 export const CACHE_LINE = 64;
+
+/**
+ * No block lies this near an end of the heap, so a vector access may run past a block's ends. The first margin stays zero,
+ * and lanes that must not touch an array load from there: any other bits might be subnormals, on which arithmetic is slow.
+ */
+export const HEAP_MARGIN = 1024;
 export const MOST_TEMPLATES = 8;
 
 /**

@@ -2,6 +2,7 @@
  * The memory that WebAssembly kernels address. Where threads can share it, it also holds what `alloc`
  * gives and the host copies of resident arrays, so that they reach every core without a copy.
  */
+import { HEAP_MARGIN } from '../../../format/src/contracts/frame.js';
 import { canShareMemory } from '../platform/threads.js';
 import { Allocator } from './allocator.js';
 
@@ -10,8 +11,6 @@ const PAGE_BYTES = 65536;
 export const HEAP_MAX_PAGES = 65536;
 /** A cache line, so that threads on different blocks never share one. */
 const ALIGNMENT = 64;
-/** A vector access may run this far past either end of a block and stay inside the memory. */
-const MARGIN = 1024;
 /** Lasting blocks leave this share of the heap to the scratch space of running kernels. */
 const SCRATCH_SHARE = 1 / 8;
 const GROWTH_PAGES = 256;
@@ -29,7 +28,7 @@ export class Heap {
   constructor(pages: number) {
     this.memory = new WebAssembly.Memory({ initial: 1, maximum: pages, shared: this.shared });
     this.#capacity = pages * PAGE_BYTES;
-    this.#allocator = new Allocator(MARGIN, this.#capacity - 2 * MARGIN, ALIGNMENT);
+    this.#allocator = new Allocator(HEAP_MARGIN, this.#capacity - 2 * HEAP_MARGIN, ALIGNMENT);
   }
 
   get usedBytes(): number {
@@ -43,12 +42,12 @@ export class Heap {
   allocate(bytes: number, zeroed = false): number | undefined {
     const address = this.#allocator.allocate(bytes);
     if (address === undefined) return undefined;
-    if (!this.#growTo(address + bytes + MARGIN)) {
+    if (!this.#growTo(address + bytes + HEAP_MARGIN)) {
       this.#allocator.free(address, bytes);
       return undefined;
     }
     if (zeroed && address < this.#untouched) this.view(address, Math.min(bytes, this.#untouched - address)).fill(0);
-    this.#untouched = Math.max(this.#untouched, address + bytes + MARGIN);
+    this.#untouched = Math.max(this.#untouched, address + bytes + HEAP_MARGIN);
     return address;
   }
 

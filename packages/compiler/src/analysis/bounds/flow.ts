@@ -57,7 +57,7 @@ export class Flow {
     return state;
   }
 
-  /** Runs a block, and gives the states that jump to a label from it. */
+  /** Gives the state at the end of `run`, and then those at its jumps to a label. */
   #catching(kind: 'break' | 'continue', label: Label, run: () => State | undefined): (State | undefined)[] {
     const caught: State[] = [];
     this.#jumps[kind].set(label, caught);

@@ -1,10 +1,10 @@
 /** Where each statement of a body stands, and what its names stand for. */
-import type { Access, Atomic, Block, Expr, IrArray, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, Load, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isWord } from '../../ir/types.js';
 import { blocksOf, exprsOf, operandsOf, someStmt, visitAccesses, visitExpr, writes } from '../../ir/walk.js';
 import { atomForm, constantOf, formFrom, subtractForms, type Affine } from '../affine.js';
-import { isShared, Sources, type Load } from './sources.js';
+import { isShared, Sources } from './sources.js';
 
 export type Step = StmtOf<'let' | 'assign'>;
 export type Write = Store | Atomic;

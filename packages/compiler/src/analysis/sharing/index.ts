@@ -200,7 +200,7 @@ export class Sharing {
     return { treatment, mayConflict: mayConflict || !!treatment?.isChecked, totals };
   }
 
-  /** Whether a verdict's stamps watch all that the formulas leave open at another call. It is much quicker than `decide`. */
+  /** Whether an earlier verdict is safe for this call too: each pair is proven or checked. It is much quicker than `decide`. */
   covers({ treatment }: Verdict, { values, launch, memories, tangled }: Situation): boolean {
     const watched = this.#watched.get(treatment!)!;
     const numbers = new Numbers(values, launch);
@@ -311,7 +311,7 @@ export class Sharing {
     return (this.#byPass ??= new ByPass(this.#kernel, this.#inputs, this.#analyses)).neverMeet(numbers, a, b, question);
   }
 
-  /** Holds where an array's usual atomics are both enough and called for. */
+  /** Holds at a call that needs just the array's usual atomics, no more and no fewer. */
   #isAsUsual(array: IrArray): Formula {
     const { pairs } = this.#hazardsOf([array]);
     const isAtomic = (use: Use): boolean => use.kind === 'atomic' || this.#usual.has(use);

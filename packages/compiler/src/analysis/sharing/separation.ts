@@ -45,7 +45,7 @@ export class Separation {
     );
   }
 
-  /** Holds where each element that these accesses reach tells whose it is. */
+  /** Holds where an element's index determines the item, so that no two reach it through these accesses. */
   owned(accesses: readonly Reached[], among: Among): Formula {
     const subscripts = accesses.map((access) => this.elements.subscriptsOf(access));
     const count = subscripts.every(({ length }) => length === subscripts[0].length) ? subscripts[0].length : 0;

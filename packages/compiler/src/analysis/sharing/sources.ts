@@ -1,8 +1,6 @@
 /** What each value, and each statement's running at all, depends on. */
-import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Load, Stmt, Variable } from '../../ir/nodes.js';
 import { declaredBy, operandsOf } from '../../ir/walk.js';
-
-export type Load = Extract<Expr, { kind: 'load' }>;
 
 export const isShared = ({ space }: IrArray): boolean => space === 'global' || space === 'group';
 

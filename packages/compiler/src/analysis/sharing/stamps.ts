@@ -30,11 +30,10 @@ import {
 } from '../../ir/build.js';
 import { COMPARISONS } from '../../ir/comparisons.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Access, AtomicOperation, Block, Expr, IrArray, Site, Stmt, Store, Type } from '../../ir/nodes.js';
+import type { Access, AtomicOperation, Block, Expr, IrArray, Load, Site, Stmt, Store, Type } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../ir/types.js';
 import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
 import type { Code } from './code.js';
-import type { Load } from './sources.js';
 import { mayKeepValue, type Use } from './uses.js';
 
 /** The accesses to one stretch of memory that no proof keeps apart. */
@@ -255,7 +254,7 @@ export class Stamps {
     return [...head, clash(op('and', op('ge', found, this.#code('floor')), op('ne', found, this.#code('changer'))))];
   }
 
-  /** Most reads find a stamp that already speaks for them. */
+  /** Most reads find the stamp of several readers, and need not write. */
   #read(at: Expr, clash: (when: Expr) => Stmt): Block {
     const head: Stmt[] = [];
     const found = this.#atomic('load', at, [], head);

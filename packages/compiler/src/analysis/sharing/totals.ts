@@ -1,11 +1,11 @@
 /** Finds the stores that only accumulate into an element, and writes them as atomics. */
 import { type Combining } from '../../ir/atomics.js';
 import { allOf, conjunctsOf, guarded, op, read, variable, when } from '../../ir/build.js';
-import type { Atomic, Block, Expr, Stmt, StmtOf } from '../../ir/nodes.js';
+import type { Atomic, Block, Expr, Load, Stmt, StmtOf } from '../../ir/nodes.js';
 import { mapBlocks, someStmt, visitExprs } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
 import { isWrite, type Code, type Write } from './code.js';
-import { isUniform, loadsAmong, type Load } from './sources.js';
+import { isUniform, loadsAmong } from './sources.js';
 import { UpdateReader, type Update } from './updates.js';
 
 export interface Total {
@@ -198,7 +198,7 @@ export function findTotals(code: Code, isChecked: boolean): Total[] {
   // An old value that is used in any other way makes the order of the items show.
   while (totals.length > 0) {
     const remaining = new Set<Expr>();
-    const body = removeDeadCode(replaceStatements(code.body, asAtomics(totals)), { keepNames: false, selectBudget: 0 });
+    const body = removeDeadCode(replaceStatements(code.body, asAtomics(totals)));
     visitExprs(body, (expr) => remaining.add(expr));
     const blind = totals.filter(({ olds }) => ![...olds].some((old) => remaining.has(old)));
     if (blind.length === totals.length) break;

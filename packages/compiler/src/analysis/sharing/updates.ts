@@ -15,11 +15,10 @@ import {
 } from '../../ir/build.js';
 import { combine, identityOf, isBitwise, type Combining } from '../../ir/atomics.js';
 import { MIRRORED, NEGATED, type Ordering } from '../../ir/comparisons.js';
-import type { Expr, Op, Stmt, StmtOf, Type, Variable } from '../../ir/nodes.js';
+import type { Expr, Load, Op, Stmt, StmtOf, Type, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, isWord, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { mapOperands, someExpr } from '../../ir/walk.js';
 import type { Code, Step, Write } from './code.js';
-import type { Load } from './sources.js';
 
 export interface Update {
   /** Unset for the old value itself. */

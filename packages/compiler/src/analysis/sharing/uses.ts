@@ -1,11 +1,11 @@
 /** Sorts a kernel's accesses to shared memory by what they mean for other items, and says which pairs could conflict. */
 import { isCombining } from '../../ir/atomics.js';
-import type { Expr, Site, Stmt, Store } from '../../ir/nodes.js';
+import type { Expr, Load, Site, Stmt, Store } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { exprsOf, operandsOf, writes } from '../../ir/walk.js';
 import type { Reached } from '../proofs.js';
 import { isWrite, type Code, type Write } from './code.js';
-import { isShared, isUniform, loadsAmong, type Load } from './sources.js';
+import { isShared, isUniform, loadsAmong } from './sources.js';
 import type { Total } from './totals.js';
 
 export interface Use extends Reached {

@@ -1,4 +1,5 @@
 import { constant, FALSE, TRUE } from '../../ir/build.js';
+import { COMPARISONS } from '../../ir/comparisons.js';
 import type { Expr, Type } from '../../ir/nodes.js';
 import { evaluate, type Operation } from '../../ir/operations.js';
 import { sameExpr } from '../../ir/same.js';
@@ -100,8 +101,8 @@ const joinWords: Rule = ({ args, type }) => {
 export const CONVERSION_RULES: Rules = [
   [['convert'], convertDirectly],
   [['convert'], convertInside],
-  [['eq', 'ne', 'lt', 'le', 'gt', 'ge', 'within', 'addFits', 'subFits', 'mulFits'], settleByBounds],
-  [['eq', 'ne', 'lt', 'le', 'gt', 'ge', 'within'], compareNarrow],
+  [[...COMPARISONS, 'within', 'addFits', 'subFits', 'mulFits'], settleByBounds],
+  [[...COMPARISONS, 'within'], compareNarrow],
   [['within'], withinNarrow],
   [['min', 'max', 'select'], chooseNarrow],
   [['cut'], cutNarrow],

@@ -1,12 +1,12 @@
 import { constant } from '../../ir/build.js';
-import { COMPARISONS, MIRRORED } from '../../ir/comparisons.js';
+import { COMPARISONS, MIRRORED, NEGATED } from '../../ir/comparisons.js';
 import type { Expr } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
 import { sameExpr } from '../../ir/same.js';
 import { isFloat, isInteger } from '../../ir/types.js';
 import { argsOf, is, type Rule, type Rules } from './rule.js';
 
-const OPPOSITE: Partial<Record<Operation, Operation>> = { eq: 'ne', ne: 'eq', lt: 'ge', le: 'gt', gt: 'le', ge: 'lt' };
+const OPPOSITE: Partial<Record<Operation, Operation>> = { eq: 'ne', ne: 'eq', ...NEGATED };
 
 /** `!(a < b)` is not `a >= b` for NaN. */
 function opposite(expr: Expr): Operation | undefined {

@@ -21,7 +21,7 @@ export function printLoader(key: string, kernel: IrKernel, { order, places, hook
   const grouped = needsUserGroups(kernel.body);
   // The general body is not specialised, so any of its sums may be long.
   const stable = (block: Block): Block =>
-    hooks || kernel.hasLongSums ? stabiliseSums(block, { isCompact: true }) : block;
+    hooks || kernel.hasLongSums ? stabiliseSums(block, { blocks: hooks || grouped ? 'tests' : 'restarts' }) : block;
   const item = { ...kernel, body: stable(kernel.body) };
   const { body } = grouped ? splitAtBarriers(uniformBarriers(item)) : item;
   const interleaved = grouped || hooks || lists ? undefined : interleaveItems(kernel.body, order[0]);

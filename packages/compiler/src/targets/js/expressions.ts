@@ -1,5 +1,6 @@
 import { FRACTION_FUNCTIONS } from '../../../../format/src/tree/builtins.js';
 import type { BuiltinName, Dimension, Expr, IrArray, IrFunction, Op } from '../../ir/nodes.js';
+import { ELEMENTARY } from '../../ir/operations.js';
 import { randomFunction } from '../../library/random.js';
 import type { Bindings } from './bindings.js';
 import { braces, call, infix, literal, number, type Code, type Line } from './code.js';
@@ -48,9 +49,14 @@ export const ROUNDED_LAST: ReadonlySet<string> = new Set([
   ...FRACTION_FUNCTIONS,
 ]);
 
-/** Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost. */
+/**
+ * Rounding lengthens the wait for each result by an eighth, so an operand goes without where only noise would be lost.
+ * Beside a call that must be rounded, V8 runs it a third faster with its rounding.
+ */
 function operandsToPrint({ op, args }: Op): readonly Expr[] {
-  if (!ROUNDED_LAST.has(op) || op === 'convert') return args;
+  const isRoundedCall = (arg: Expr): boolean =>
+    arg.kind === 'op' && ELEMENTARY.includes(arg.op) && !APPROXIMATE.has(arg.op);
+  if (!ROUNDED_LAST.has(op) || op === 'convert' || args.some(isRoundedCall)) return args;
   return args.map((arg) => (arg.kind === 'op' && APPROXIMATE.has(arg.op) ? { ...arg, type: 'f64' } : arg));
 }
 

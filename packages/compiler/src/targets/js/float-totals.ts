@@ -1,16 +1,14 @@
 /** Compensated summation for float32 totals: one thread adds every term, so the error would grow with their number. */
 import { Code } from '../../analysis/sharing/code.js';
 import { asAtomics, findTotals, replaceStatements } from '../../analysis/sharing/totals.js';
+import { withDistinctNodes } from '../../ir/clone.js';
 import type { Block, IrArray, IrKernel } from '../../ir/nodes.js';
-import { rewriteExprs, rewriteStmts, visitAccesses, writes } from '../../ir/walk.js';
+import { visitAccesses, writes } from '../../ir/walk.js';
 
 /** Makes atomics of the general body's float32 sums into these inputs, as the likely body has them. */
 export function withFloatTotals(kernel: IrKernel, inputs: readonly number[]): IrKernel {
   if (inputs.length === 0) return kernel;
-  const copy = rewriteStmts(
-    rewriteExprs(kernel.body, (expr) => ({ ...expr })),
-    (stmt) => ({ ...stmt }),
-  );
+  const copy = withDistinctNodes(kernel.body);
   const sums = findTotals(new Code(copy, () => false), false).filter(
     ({ op, write: { array } }) => op === 'add' && array.element === 'f32' && inputs.includes(array.input!),
   );

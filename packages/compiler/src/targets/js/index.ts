@@ -7,6 +7,7 @@ import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { Block, Dimension, IrKernel, Site } from '../../ir/nodes.js';
 import { visitExprs } from '../../ir/walk.js';
+import { unroll } from '../../loops/unroll.js';
 import { inputUses, likelyKinds, lowerGeneral } from '../../lower/index.js';
 import { likelyKernel, likelySharing } from '../../lower/likely.js';
 import { printLoader } from './body.js';
@@ -22,6 +23,9 @@ export interface EmittedJs {
   /** Lines and columns count from 0. A line without a mapping stands for no source. */
   readonly mappings: readonly { line: number; column: number; site: Site }[];
 }
+
+/** V8 does not unroll. Copies of more than a few light iterations would swell every bundle. */
+const UNROLL_LIMITS = { trips: 4, weight: 40 };
 
 function properties(values: object): Line[] {
   return Object.entries(values).map(([key, value]) => ({ text: `${key}: ${literal(value)},` }));
@@ -51,7 +55,7 @@ function printInPlace(tree: KernelTree, likely: ReturnType<typeof specialised>, 
 
 export function emitJsProgram(tree: KernelTree): EmittedJs {
   const likely = specialised(tree, likelyKinds(tree).kinds);
-  const { body } = likely.kernel;
+  const { body } = unroll(likely.kernel.body, UNROLL_LIMITS);
   const order = loopOrder(body);
   const places = new Places();
 
@@ -66,7 +70,7 @@ export function emitJsProgram(tree: KernelTree): EmittedJs {
     ...braces(
       'likely: {',
       [
-        ...printLoader('load', likely.kernel, { order, places, hooks: false, rank: likely.rank }),
+        ...printLoader('load', { ...likely.kernel, body }, { order, places, hooks: false, rank: likely.rank }),
         ...likely.terms,
         ...properties({ inOrder: needsUserGroups(body) || !interleaveItems(body, order[0]) }),
       ],

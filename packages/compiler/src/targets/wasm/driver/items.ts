@@ -192,15 +192,14 @@ class ItemLoops implements BodySurroundings {
     for (const update of updates) {
       const { op, array, index } = update;
       const expressions = new Expressions(gang, new Masks(gang), this);
-      const { memory } = expressions;
       const atomic = {
         op,
         operands: [this.accumulators.get(update)!],
         exclusive: this.storage.isExclusive(gang, array),
       };
-      // No item may have come to the update, and so to the check of its index.
-      new AtomicWriter(memory).performBlind(array, atomic, (element) =>
-        memory.reach(element, this.storage.locate(gang, array), expressions.value(index), false, undefined),
+      // Perhaps no item came to the update, so its index may never have been checked.
+      new AtomicWriter(expressions.memory).performBlind(array, atomic, (element) =>
+        expressions.reach({ array, index }, element),
       );
     }
   }

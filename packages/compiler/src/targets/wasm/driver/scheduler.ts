@@ -134,7 +134,7 @@ class Scheduler {
     });
   }
 
-  /** The fewest units to claim, where one is long enough to be a claim of its own. */
+  /** The fewest units to claim: two if a trial is due, since it times one each way. */
   #roomForTrial(left: Value): Value | number {
     if (!this.hasTrials) return 1;
     const isDue = this.#op('and', scalar('bool', isTrialDue(this.#frame)), this.#op('ge', left, FEWEST_LEFT_FOR_TRIAL));

@@ -5,7 +5,7 @@ import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
 import { carriedBy } from '../../../ir/loops.js';
 import type { Block, BuiltinName, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
-import { hasExpr, someExpr, someStmt, visitAccesses } from '../../../ir/walk.js';
+import { accessesIn, hasExpr, someExpr, someStmt } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import type { Layout } from './layout.js';
@@ -69,15 +69,13 @@ export function rowsShareLoads(block: Block, divergence: Divergence): boolean {
 /** Whether some access is scattered across a gang but dense down a column, as in a transposition. */
 function transposes(block: Block, acrossShapes: Divergence, { id, axes }: Room): boolean {
   const downShapes = new Divergence(block, { id, across: axes[1] });
-  let found = false;
-  visitAccesses(block, ({ array, index }) => {
+  return accessesIn(block).some(({ array, index }) => {
     const isScattered = Math.abs(acrossShapes.ofExpr(index).stride ?? Infinity) >= FAR;
-    found ||= array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
+    return array.space === 'global' && isScattered && downShapes.ofExpr(index).stride === 1;
   });
-  return found;
 }
 
-/** Whether all items add to one element after another. Summing the lanes for each costs a wide gang no more. */
+/** Whether a loop has an atomic whose element all lanes share. Summing the lanes costs a wide gang no more than a narrow one. */
 function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
   const isShared = (stmt: Stmt): boolean =>
     stmt.kind === 'atomic' &&

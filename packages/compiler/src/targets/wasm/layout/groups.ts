@@ -21,7 +21,7 @@ export async function inGroups(
   localSize: Triple,
   mostItemsFor: (body: Block) => number,
 ): Promise<Grouped> {
-  const stable = { ...kernel, body: await withStableSums(kernel, kernel.body, true) };
+  const stable = { ...kernel, body: await withStableSums(kernel, kernel.body, 'tests') };
   const split = splitAtBarriers(uniformBarriers(stable), localSize).body;
   const globalId = DIMENSIONS.map((d) =>
     op('add', op('mul', builtin('groupId', d), int(localSize[d])), builtin('localId', d)),

@@ -10,7 +10,7 @@ import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
 import { arraysOf, someExpr, someStmt } from '../../../ir/walk.js';
 import type { Layout } from './layout.js';
-import { inVersions } from './versions.js';
+import { Versioner } from './versions.js';
 import { fixedLength } from './sizes.js';
 import { unboundedLoops } from './unbounded-loops.js';
 
@@ -48,7 +48,7 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
 
   let laidOut: Omit<Layout, 'accumulated' | 'separable' | 'unbounded' | 'lengthOf'> = needsUserGroups(kernel.body)
     ? await (await import('./groups.js')).inGroups(kernel, request.localSize, mostItemsFor)
-    : { ...(await inVersions(kernel, request, likelySize, mostItemsFor)), gangShapes: new Map() };
+    : { ...(await new Versioner(kernel, request, mostItemsFor).layOut(likelySize)), gangShapes: new Map() };
   if (
     request.optimise &&
     !laidOut.localSize &&

@@ -71,7 +71,7 @@ export function orderIndexes(body: Block, spread: Spread): Block {
     return rewritten;
   }
 
-  return removeDeadCode(visit(body, new Divergence(body, spread)), { keepNames: false, selectBudget: 0 });
+  return removeDeadCode(visit(body, new Divergence(body, spread)));
 }
 
 /** Makes one loop of each nest whose indexes run straight on from one inner loop to the next, so that no division is left. */

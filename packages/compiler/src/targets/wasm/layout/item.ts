@@ -6,7 +6,15 @@ import { ItemAnalysis } from '../../../loops/item-analysis.js';
 import { weightOf } from '../../../analysis/weight.js';
 import { int } from '../../../ir/build.js';
 import type { Block, Expr, IrKernel, Label, Loop, Stmt } from '../../../ir/nodes.js';
-import { arraysOf, rewriteExprs, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../../ir/walk.js';
+import {
+  accessesIn,
+  arraysOf,
+  rewriteExprs,
+  rewriteStmts,
+  someExpr,
+  visitAccesses,
+  visitStmts,
+} from '../../../ir/walk.js';
 import { bound } from '../../../loops/bound.js';
 import { Memory, type Context, type Outcome } from '../../../loops/context.js';
 import { hoist } from '../../../loops/hoist.js';
@@ -47,14 +55,12 @@ export function contextFor(
   };
 }
 
-export async function withStableSums({ hasLongSums }: IrKernel, body: Block, isCompact = false): Promise<Block> {
-  return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, { isCompact }) : body;
+export async function withStableSums({ hasLongSums }: IrKernel, body: Block, blocks?: 'tests'): Promise<Block> {
+  return hasLongSums ? (await import('../../../loops/long-sums.js')).stabiliseSums(body, { blocks }) : body;
 }
 
 export function isAllProven(body: Block): boolean {
-  let proven = true;
-  visitAccesses(body, ({ inBounds }) => (proven &&= inBounds === true));
-  return proven;
+  return accessesIn(body).every(({ inBounds }) => inBounds);
 }
 
 /** A failed check stops the whole gang, so an access that still stands behind its check is in bounds. */
@@ -101,7 +107,7 @@ function unrolled(body: Block, context: Context, isTall: boolean): Block {
   return canFreePrivateArrays(body, context) ? apply(unroll(body, UNROLL_LIMITS).body, scalarise) : body;
 }
 
-/** Without `movesLoads`, every access stays behind its check. */
+/** Without `movesLoads`, every access stays behind its check. `isTall` is for gangs of several rows. */
 export function improveItem(item: Block, context: Context, movesLoads: boolean, isTall = false): Block {
   const moving = (body: Block, pass: typeof hoist): Block =>
     movesLoads && hasLoops(body) ? apply(body, (each) => pass(each, context)) : body;

@@ -1,4 +1,7 @@
-/** What the passes for WebAssembly are told, and what they give the emitter. */
+/**
+ * What the passes for WebAssembly give the emitter. A gang is the items that run together: some rows of lanes, in packs of
+ * four. A box is a block of the range, through which a gang moves.
+ */
 import type { WorkLayout } from '../../../../../format/src/contracts/wasm.js';
 import type { Axes } from '../../../analysis/axes.js';
 import { variable } from '../../../ir/build.js';

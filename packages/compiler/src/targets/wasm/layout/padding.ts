@@ -23,12 +23,12 @@ import { isVector } from './shapes.js';
 
 /** Far enough from 2^31 that a stretch of indexes cannot wrap round unnoticed. */
 const MOST_REACH = 2 ** 27;
-/** Of a term and its guard, which are written out. */
+/** The most that a term and its guard may weigh, with their variables' definitions written out. */
 const MOST_WEIGHT = 300;
 
 export interface Padded {
   readonly body: Block;
-  /** The ends of what it now loads without a guard. It is right only for gangs that find these elements in memory. */
+  /** The first and last element of each load that has lost its guard. A gang may run the body only if they are in memory. */
   readonly probes: readonly Load[];
 }
 
@@ -159,7 +159,7 @@ function withSecondRun(padded: Block, source: Loop): Block {
   ];
 }
 
-/** No jump names the label. */
+/** No jump names the label, so it can be replaced. */
 const asRare = (loop: Loop): Loop => ({ ...loop, label: { ...loop.label, isRare: true } });
 
 export function withPadding(source: Block, spread: Spread, context: Context): Padded | undefined {

@@ -40,7 +40,7 @@ const threadArray = (name: string, length: number, scratch: boolean): IrArray =>
   scratch,
 });
 
-/** A bin holds its records' total until the first of them has reserved that, and then the next one's old value. */
+/** A bin for each counter first sums its records. The first record reserves that sum, and the bin then hands out the numbers. */
 function inBins(counters: readonly IrArray[]): Scattering & { arrays: IrArray[] } {
   const [bins, isReserved] = ['bins', 'isReserved'].map((name) => threadArray(name, counters.length * MOST_BINS, true));
   const binOf = ({ site, index }: Entry): Expr => plus(index, int(counters.indexOf(site.array) * MOST_BINS));

@@ -20,12 +20,12 @@ export interface Pinned {
 
 export const quotient = (id: Expr, length: number): Expr => (length === 1 ? id : op('div', id, int(length)));
 
-/** Without a remainder, so that it cancels in `y * width + x`. `above` gives the id's quotient by a stride. */
+/** A digit of an id, written with quotients alone, which cancel in `y * width + x`. `above` gives the id's quotient by a stride. */
 export function digitFrom({ stride, size }: Digit, above: (stride: number) => Expr): Expr {
   return stride * size < MODEST_SIZE ? op('sub', above(stride), times(above(stride * size), size)) : above(stride);
 }
 
-/** Quotients by less than `shortest` stay each item's own. */
+/** Takes an id's quotients by `shortest` or more from the gang's first item. */
 export function pinQuotients(source: Block, dimension: Dimension, shortest: number): Pinned {
   const digits = new Digits(source, [MODEST_SIZE, MODEST_SIZE, MODEST_SIZE]);
   const isPinned = (own: Dimension, stride: number): boolean => own === dimension && stride >= shortest;

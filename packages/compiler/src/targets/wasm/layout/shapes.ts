@@ -53,7 +53,7 @@ export function shapeOfOperation(op: Operation, type: Type, operands: readonly S
   return { stride: Number.isNaN(stride) ? undefined : stride, byRow: shape.byRow };
 }
 
-/** Forms whose one unknown is the number of the lane. */
+/** Linear forms in one unknown, the lane's number. Its coefficient is the stride. */
 const LANES = linearAlgebra<{ readonly coefficient: number }>(WRAPPING, () => 0);
 
 function formOf({ shape: { stride }, constant = NaN }: Shaped): LinearForm<{ readonly coefficient: number }> {

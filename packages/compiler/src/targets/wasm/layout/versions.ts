@@ -32,12 +32,12 @@ const CLEAR_GAIN = 0.9;
 /** In instructions. A few items that are lighter than this take less time than their compilation. */
 const LIGHT_ITEM = 500;
 
-/** Spares most kernels the code that finds out. A loop that is not counted may end at an element. */
+/** A quick test, which spares most kernels the loading of `loop-lanes.ts`. That file may yet count a loop over an array. */
 function mayRunInLanes(stmt: Stmt): boolean {
   return stmt.kind === 'loop' && (stmt.count ? runsToEnd(stmt) : arraysOf([stmt]).length > 0);
 }
 
-class Versioner {
+export class Versioner {
   readonly #movesLoads: boolean;
   readonly #isLarge: boolean;
 
@@ -155,13 +155,4 @@ class Versioner {
       columns: columns && { ...columns, panels: await this.#link(columns.panels) },
     };
   }
-}
-
-export function inVersions(
-  kernel: IrKernel,
-  request: LayoutRequest,
-  likelySize: Triple,
-  mostItemsFor: (body: Block) => number,
-): Promise<Versioned> {
-  return new Versioner(kernel, request, mostItemsFor).layOut(likelySize);
 }

@@ -41,8 +41,10 @@ export class AtomicWriter {
     this.#gang = memory.math.gang;
   }
 
-  /** For an atomic whose old values are not needed. A thread's own copy of an array may have wider elements.
-   * A float32 total without a copy carries its rounding errors, if it has `carriedIndex`. */
+  /**
+   * For an atomic whose old values are not needed. It goes to the thread's own copy of the array if the call made one, and
+   * that copy's elements may be wider. Given `carriedIndex`, a float32 total that has no copy carries its rounding errors.
+   */
   performBlind(
     array: IrArray,
     atomic: Omit<Atomic, 'reach' | 'needsResult'>,

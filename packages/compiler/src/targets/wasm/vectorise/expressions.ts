@@ -86,8 +86,9 @@ export class Expressions {
     return this.memory.reach(array.element, location, sum, true, this.masks.active);
   }
 
-  reach({ array, index, inBounds }: Access): Reach {
+  /** A thread's own copy of an array may have another `element`. */
+  reach({ array, index, inBounds }: Access, element = array.element): Reach {
     const location = this.around.storage.locate(this.gang, array);
-    return this.memory.reach(array.element, location, this.value(index), inBounds === true, this.masks.active);
+    return this.memory.reach(element, location, this.value(index), inBounds === true, this.masks.active);
   }
 }

@@ -110,6 +110,19 @@ export class Gang {
     place.locals.forEach((local, i) => this.fn.set(local, registers[i]));
   }
 
+  /** Stores a word of each register to the sink. */
+  pin({ locals }: Place): void {
+    for (const { type, get } of locals) {
+      const store = access(
+        type === 'v128' ? 'v128.store32_lane' : `${type}.store`,
+        this.frame,
+        SLOT.sink * SLOT_BYTES,
+        get,
+      );
+      this.fn.emit(type === 'v128' ? onLane(store, 0) : store);
+    }
+  }
+
   copy(value: Value, shape = value.shape): Place {
     const place = this.place(value.type, shape);
     this.write(place, value);

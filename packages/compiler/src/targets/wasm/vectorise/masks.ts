@@ -16,6 +16,14 @@ export interface Region {
   readonly escapes: Set<Region>;
 }
 
+export interface Arm {
+  /** The condition's value for the items that take it. */
+  readonly value: boolean;
+  /** A `tiny` one runs even if no item takes it. A `long` one gets a copy without masks, for when all do. */
+  readonly size: 'tiny' | 'usual' | 'long';
+  readonly write: () => void;
+}
+
 export class Masks {
   readonly #gang: Gang;
   readonly #mask: Place;
@@ -79,21 +87,26 @@ export class Masks {
     this.#active = after;
   }
 
-  /** An `if` on which they may differ. An arm that only computes is not worth a test. */
-  split(condition: Value, arms: readonly { value: boolean; onlyComputes: boolean; write: () => void }[]): void {
+  /** An `if` on which they may differ. */
+  split(condition: Value, arms: readonly Arm[]): void {
     const gang = this.#gang;
     const masks = arms.map(({ value }) => {
       const items = this.where(condition, value);
       return gang.copy(items, { ...VARYING, byRow: items.shape.byRow });
     });
     this.region(true, (region) => {
-      arms.forEach(({ onlyComputes, write }, i) => {
+      arms.forEach(({ size, write }, i) => {
         gang.fn.block((end) => {
           region.end = end;
           gang.write(this.#mask, masks[i]);
-          this.#active = this.#narrowest(masks[i]);
-          if (!onlyComputes) this.#skipIfEmpty();
-          write();
+          const run = (active: Value | undefined) => (): void => {
+            this.#active = active;
+            if (active && size !== 'tiny') this.#skipIfEmpty();
+            write();
+          };
+          const masked = run(this.#narrowest(masks[i]));
+          if (size === 'long') gang.fn.when(gang.all(masks[i]), run(undefined), masked);
+          else masked();
         });
       });
     });
@@ -120,12 +133,12 @@ export class Masks {
     this.#skipIfEmpty();
   }
 
-  /** While all take part. */
+  /** A mask of all items. It is right only while all take part. */
   get #everyone(): Value {
     return this.#gang.gangShape.rows > 1 ? constantValue('bool', 1) : this.#mask;
   }
 
-  /** For what has just been written to the mask. */
+  /** For items that have just been written to the mask: the same, in one row if that serves for all. */
   #narrowest(items: Value): Value {
     return this.#gang.gangShape.rows > 1 && !items.shape.byRow ? items : this.#mask;
   }

@@ -1,11 +1,12 @@
 /** Loads and stores for a gang: one scalar, whole vectors, or lane by lane. */
+import { HEAP_MARGIN } from '../../../../../format/src/contracts/frame.js';
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { ElementType } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, valueType } from '../../../ir/types.js';
 import { fold, i32, ins, onLane } from '../encode/instructions.js';
 import { isUniform, isVector, join, shapeOfFunction } from '../layout/shapes.js';
 import { isDense, loadLane, loadPack, loadScalar, loadSplat, storeLane, storePack, storeScalar } from './elements.js';
-import { scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
+import { constantValue, only, scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
 import type { Arithmetic } from './operations.js';
 import type { Location } from './storage.js';
 
@@ -27,13 +28,19 @@ export interface Reach {
  * An instruction adds its offset without wrapping, so the address must not have wrapped either. It cannot have, if it lies
  * less than the heap's margin below an element.
  */
-const OFFSET_BYTES = 512;
+const OFFSET_BYTES = HEAP_MARGIN / 2;
+/** The address of the heap's first margin. */
+const ZEROS = constantValue('i32', 0);
 
 export class Memory {
   readonly #gang: Gang;
 
   constructor(readonly math: Arithmetic) {
     this.#gang = math.gang;
+  }
+
+  get #sink(): Value {
+    return scalar('i32', this.#gang.frame);
   }
 
   /** Unless the index is `trusted`, the items for which it is outside the array are left out. */
@@ -75,9 +82,9 @@ export class Memory {
     return { element, address, offset, mask, trusted: true, owned };
   }
 
-  /** Each item's address, or the frame's sink for an item that is left out. */
-  safeAddresses({ address, mask }: Reach): Value {
-    return mask ? this.math.op('select', mask, address, scalar('i32', this.#gang.frame)) : address;
+  /** Each item's address, or `spare` for an item that is left out. */
+  safeAddresses({ address, mask }: Reach, spare = this.#sink): Value {
+    return mask ? this.math.op('select', mask, address, spare) : address;
   }
 
   load(wanted: Reach): Value {
@@ -88,7 +95,7 @@ export class Memory {
     const stride = this.#strideOf(reach);
     if (stride === 0) return this.#loadScalars(reach);
     if (stride === undefined || !isDense(element, stride)) return this.#gather(reach);
-    if (trusted || !mask) return this.#loadPacks(reach, stride, this.rowAddresses(reach));
+    if (trusted || !mask) return this.#loadPacks(reach, stride, this.rowAddresses(reach, ZEROS));
     const result = gang.place(type, shapeOfFunction([address, mask]));
     gang.fn.when(
       gang.all(mask),
@@ -147,8 +154,8 @@ export class Memory {
     return address.shape.stride && address.shape.stride / ELEMENT_BYTES[element];
   }
 
-  /** The first address of each row, or the sink for a row that has no item in the mask. */
-  rowAddresses({ address, mask, trusted }: Reach): Value {
+  /** The first address of each row, or `spare` for a row that has no item in the mask. */
+  rowAddresses({ address, mask, trusted }: Reach, spare = this.#sink): Value {
     const gang = this.#gang;
     const byRow = gang.rowsOf(address.shape) > 1;
     if (!mask || (trusted && !(byRow && mask.shape.byRow))) return address;
@@ -156,7 +163,7 @@ export class Memory {
     return gang.build('i32', address.shape, (row) => {
       const first = mask.shape.byRow ? row * perRow : 0;
       const own = byRow ? { ...mask, cells: mask.cells.slice(first, first + perRow) } : mask;
-      return [ins('select', gang.cell(address, row), gang.frame, gang.any(own))];
+      return [ins('select', gang.cell(address, row), only(spare), gang.any(own))];
     });
   }
 
@@ -164,7 +171,7 @@ export class Memory {
     const gang = this.#gang;
     const { element, offset = 0 } = reach;
     const type = valueType(element);
-    const addresses = this.rowAddresses(reach);
+    const addresses = this.rowAddresses(reach, ZEROS);
     const { shape } = addresses;
     if (gang.lanes === 1 || !isFloat(element))
       return gang.build(type, shape, (row) => [loadScalar(element, gang.cell(addresses, row), offset)]);
@@ -199,7 +206,7 @@ export class Memory {
 
   #gather(reach: Reach): Value {
     const gang = this.#gang;
-    const addresses = this.safeAddresses(reach);
+    const addresses = this.safeAddresses(reach, ZEROS);
     return gang.assemble(valueType(reach.element), shapeOfFunction([addresses]), (row, lane, at, vector) =>
       loadLane(reach.element, gang.lane(addresses, row, lane), reach.offset ?? 0, at, vector),
     );

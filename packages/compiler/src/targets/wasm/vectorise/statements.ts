@@ -1,12 +1,15 @@
 /** Writes statements for a gang. */
 import { SLOT, SLOT_BYTES } from '../../../../../format/src/contracts/frame.js';
+import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import { MIRRORED } from '../../../ir/comparisons.js';
 import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import { sameExpr } from '../../../ir/same.js';
-import type { Block, Expr, Label, Op, Stmt, StmtOf } from '../../../ir/nodes.js';
+import type { Block, ElementType, Expr, Label, Loop, Op, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { declaredBy } from '../../../ir/walk.js';
+import { definedIn, hasLoops } from '../../../ir/loops.js';
+import { declaredBy, someStmt, variablesUsedIn } from '../../../ir/walk.js';
+import { argsOf } from '../../../simplify/rules/rule.js';
 import type { Code } from '../encode/binary.js';
 import { access, i64, ins } from '../encode/instructions.js';
 import type { Report } from '../encode/module-writer.js';
@@ -19,7 +22,8 @@ import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
 import { Gang, only, scalar, type Place, type Value } from './gang.js';
-import { Masks, type Region } from './masks.js';
+import { Masks, type Arm, type Region } from './masks.js';
+import type { Reach } from './memory.js';
 import { writeFault, writeLog } from './reports.js';
 import { shuffleXor } from './shuffles.js';
 
@@ -37,6 +41,8 @@ export class BodyWriter {
   readonly expressions: Expressions;
   readonly #masks: Masks;
   readonly #regions = { break: new Map<Label, Region>(), continue: new Map<Label, Region>() };
+  /** The variables that hold the result of some operation, and that no loop has pinned since. */
+  readonly #computed = new Set<Variable>();
   /** The end of the tentative loop that is being written. */
   #retreat?: Region;
 
@@ -90,6 +96,7 @@ export class BodyWriter {
       case 'if':
         return this.#if(stmt);
       case 'loop':
+        this.#pinInvariants(stmt);
         return this.#loop(stmt);
       case 'block':
         return this.#labelled(stmt);
@@ -117,6 +124,7 @@ export class BodyWriter {
   #assign(stmt: StmtOf<'let' | 'assign'>): void {
     const { math } = this.expressions;
     const place = this.around.variables.get(stmt.variable) as Place;
+    if (stmt.value.kind === 'op' || stmt.value.kind === 'call') this.#computed.add(stmt.variable);
     const mask = this.divergence.blends(stmt) ? this.#masks.active : undefined;
     const step = mask && stepOf(stmt);
     if (step) {
@@ -144,33 +152,15 @@ export class BodyWriter {
     const operands = expressions.values(stmt.operands);
     const total = this.around.accumulators.get(stmt);
     if (total) return accumulate(expressions.math, stmt, total, operands[0], this.#masks.active);
+    const { storage, layout } = this.around;
     const writer = new AtomicWriter(expressions.memory);
-    const exclusive = this.around.storage.isExclusive(gang, array);
+    const atomic = { op, operands, exclusive: storage.isExclusive(gang, array) };
     if (!result) {
-      const isFloatSum = array.element === 'f32' && op === 'add' && this.around.layout?.separable.has(array.input!);
-      return writer.performBlind(
-        array,
-        { op, operands, exclusive },
-        (element) => {
-          const where = this.around.storage.locate(gang, array);
-          return expressions.memory.reach(
-            element,
-            where,
-            expressions.value(stmt.index),
-            stmt.inBounds === true,
-            this.#masks.active,
-          );
-        },
-        isFloatSum ? () => expressions.value(stmt.index) : undefined,
-      );
+      const isFloatSum = array.element === 'f32' && op === 'add' && layout?.separable.has(array.input!);
+      const reach = (element: ElementType): Reach => expressions.reach(stmt, element);
+      return writer.performBlind(array, atomic, reach, isFloatSum ? () => expressions.value(stmt.index) : undefined);
     }
-    const old = writer.perform({
-      op,
-      reach: expressions.reach(stmt),
-      operands,
-      needsResult: true,
-      exclusive,
-    });
+    const old = writer.perform({ ...atomic, reach: expressions.reach(stmt), needsResult: true });
     if (old) gang.write(this.around.variables.get(result) as Place, old);
   }
 
@@ -192,11 +182,15 @@ export class BodyWriter {
 
   #if({ condition, then, else: otherwise }: StmtOf<'if'>): void {
     const masks = this.#masks;
-    const test = this.expressions.value(condition);
     if (isUniform(this.divergence.ofExpr(condition))) {
+      const test = this.expressions.value(condition);
       return masks.choose(test, () => this.block(then), otherwise.length > 0 ? () => this.block(otherwise) : undefined);
     }
-    const arms = [then, otherwise].map((body, i) => ({ body, value: i === 0 })).filter(({ body }) => body.length > 0);
+    const [denied] = argsOf(condition, 'not') ?? [];
+    const test = this.expressions.value(denied ?? condition);
+    const arms = [then, otherwise]
+      .map((body, i) => ({ body, value: (i === 0) === !denied }))
+      .filter(({ body }) => body.length > 0);
     const first = arms[0]?.body[0];
     if (arms.length === 1 && (first.kind === 'break' || first.kind === 'continue')) {
       return masks.jumpWhere(this.#regions[first.kind].get(first.label)!, test, arms[0].value);
@@ -205,10 +199,30 @@ export class BodyWriter {
       test,
       arms.map(({ body, value }) => ({
         value,
-        onlyComputes: isCheaperThanBranch(body) && !setsRecord(condition, body),
+        size: this.#sizeOf(body, condition),
         write: () => this.block(body),
       })),
     );
+  }
+
+  /** Only the innermost branch round a loop is `long`, so no code is written more than twice. */
+  #sizeOf(arm: Block, condition: Expr): Arm['size'] {
+    if (isCheaperThanBranch(arm)) return setsRecord(condition, arm) ? 'usual' : 'tiny';
+    const { divergence, gang } = this;
+    const masksLoop = (stmt: Stmt): boolean =>
+      stmt.kind === 'loop'
+        ? divergence.hasDivergentExit(stmt.label)
+        : stmt.kind === 'if' && !isUniform(divergence.ofExpr(stmt.condition)) && hasLoops([stmt]);
+    const isWide = gang.lanes * gang.gangShape.rows > PACK;
+    return isWide && hasLoops(arm) && !someStmt(arm, masksLoop) ? 'long' : 'usual';
+  }
+
+  /** V8 computes a value where it is used, even inside a loop, unless every round runs that code. A store is an earlier use. */
+  #pinInvariants(loop: Loop): void {
+    if (!someStmt(loop.body, ({ kind }) => kind === 'if' || kind === 'check' || kind === 'loop')) return;
+    const defined = definedIn([loop]);
+    for (const used of variablesUsedIn([loop]))
+      if (!defined.has(used) && this.#computed.delete(used)) this.gang.pin(this.around.variables.get(used) as Place);
   }
 
   /** The test stands before the loop and at its foot, as V8 hoists only from code that every round runs. */
