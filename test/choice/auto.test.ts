@@ -60,6 +60,24 @@ test('a data-dependent loop is timed on a first slice, and no item runs twice', 
   expect(progress.every(([done, total], i) => total === size && done >= (progress[i - 1]?.[0] ?? 0))).toBe(true);
 });
 
+test('the event loop has turns inside the first of a few long items', async () => {
+  class Few extends Collatz {
+    override run() {
+      super.run();
+    }
+  }
+  const kernel = new Few(Int32Array.of(1e6, 9), new Int32Array(2));
+  // Each look at the clock takes a millisecond.
+  let [clock, seen] = [performance.now(), undefined];
+  const now = vi.spyOn(performance, 'now').mockImplementation(() => ++clock);
+  setImmediate(() => (seen = [...kernel.visits]));
+  await kernel.execute(2).finally(() => now.mockRestore());
+  expect([seen, [...kernel.visits]]).toEqual([
+    [0, 0],
+    [1, 1],
+  ]);
+});
+
 test.each([1, 17, 5000, [33, 7], [700, 90]])('slices cover the range %j exactly', async (range) => {
   const size = [range].flat().reduce((a, b) => a * b);
   const kernel = new Collatz(

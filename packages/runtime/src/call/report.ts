@@ -16,7 +16,3 @@ export function reportOf(backend: Backend, reason: string, { notes, profile }: C
   if (notes.length === 0) return { backend, reason, profile };
   return { backend, reason: `${[reason.slice(0, -1), ...new Set(notes.map(asClause))].join('; ')}.`, profile };
 }
-
-export function timeOfItems({ profile }: Pick<Report, 'profile'>): number {
-  return profile.reduce((sum, { type, start, end }) => sum + (type === 'execute' ? end - start : 0), 0);
-}

@@ -2,9 +2,9 @@
 import { callOf, type Request } from '../call/call.js';
 import { checkStillAttached } from '../call/capture.js';
 import { pack } from '../call/pack/index.js';
-import { timeOfItems } from '../call/report.js';
 import type { Call } from '../engines/engine.js';
 import { formatTime } from '../profile/format.js';
+import { timeOfItems } from '../profile/pace.js';
 import type { Report } from '../types.js';
 import { dispatch } from './dispatch.js';
 

@@ -1,6 +1,7 @@
 /** How long one kernel takes for a simple operation on one processor, in milliseconds. Engines size their work by it. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import { JS_OPERATION_MS } from '../call/counts.js';
+import type { Report } from '../types.js';
 import { Samples } from './samples.js';
 
 /**
@@ -38,4 +39,8 @@ export function paceOf(processor: keyof typeof paces, descriptor: ConvertedDescr
   let pace = paces[processor].get(descriptor);
   if (!pace) paces[processor].set(descriptor, (pace = new Pace(processor)));
   return pace;
+}
+
+export function timeOfItems({ profile }: Pick<Report, 'profile'>): number {
+  return profile.reduce((sum, { type, start, end }) => sum + (type === 'execute' ? end - start : 0), 0);
 }

@@ -45,13 +45,15 @@ function usesOf(task: Task): Uses {
   if (task.reachesAnything || !(task.reads || task.writes)) return [[ANYTHING, true]];
   const named = task.residents?.();
   const isNamed = new Set<Memory>(named?.map(([resident]) => resident));
-  const of = (memories: Memory[], isWritten: boolean): Uses => {
+  const written = new Set([...(task.writes?.() ?? []), ...(task.plainWrites?.() ?? [])]);
+  // Each column of a table names the same records.
+  const read = new Set(task.reads?.().filter((memory) => !written.has(memory)));
+  const of = ([...memories]: Set<Memory>, isWritten: boolean): Uses => {
     const parts = memories.flatMap(partsOf);
     const unnamed = residentsOf(named ? parts : [...memories, ...parts]).filter(([resident]) => !isNamed.has(resident));
     return [...[...memories, ...parts].map((memory): Uses[number] => [memory, isWritten]), ...unnamed];
   };
-  const written = [...(task.writes?.() ?? []), ...(task.plainWrites?.() ?? [])];
-  return [[ANYTHING, false], ...of(task.reads?.() ?? [], false), ...of(written, true), ...(named ?? [])];
+  return [[ANYTHING, false], ...of(read, false), ...of(written, true), ...(named ?? [])];
 }
 
 export class Dependencies<Item extends { readonly task: Task }> {

@@ -4,8 +4,11 @@ import type { Call, Engine } from '../engine.js';
 import { bodyFor, forgetBody } from './bodies.js';
 import { BareFault } from './failure.js';
 import { programOf } from './program.js';
-import { runInParts } from './sweep.js';
+import { msWorked, runInParts } from './sweep.js';
 import { hostValues } from './values.js';
+
+/** Any more items would take a minute, if each were long enough to hold up the event loop. */
+const FEW_ITEMS = 1024;
 
 export const jsEngine: Engine = {
   name: 'js',
@@ -19,11 +22,15 @@ export const jsEngine: Engine = {
     const { descriptor, launch, kinds, seed } = call;
     const program = programOf(descriptor);
     const { binder, partSize: usual } = program.select(call);
+    const { dataDependent } = descriptor.summary.cost;
     // A few items may be all of a long call.
-    const partSize = call.supervisor && descriptor.summary.cost.dataDependent ? 1 : usual;
-    // An abort can come only while the body pauses.
-    if (call.signal && (descriptor.summary.cost.dataDependent || partSize === 1)) {
-      return program.withOwnGeneral((general) => runInParts(call, general, partSize, { pauses: true }));
+    const isInDoubt = dataDependent && call.supervisor;
+    const partSize = isInDoubt ? 1 : usual;
+    // An abort can come only while the body pauses, and so can other calls until items are known to be brief.
+    const isAbortable = call.signal && (dataDependent || partSize === 1);
+    if (isAbortable || (isInDoubt && itemCount(launch) <= FEW_ITEMS && !msWorked.has(binder))) {
+      const quicker = isAbortable ? undefined : binder;
+      return program.withOwnGeneral((general) => runInParts(call, general, partSize, { pauses: true, quicker }));
     }
     const isOnePart = launch.passes === 1 && itemCount(launch) <= partSize;
     if (!isOnePart || call.sharing?.inOrder || call.swap || call.onProgress || descriptor.summary.logs)

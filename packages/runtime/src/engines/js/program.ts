@@ -2,7 +2,7 @@
 import type { FaultMaker, JsBinder, JsProgram, LikelyBody } from '../../../../format/src/contracts/js.js';
 import type { Fault, Site } from '../../../../format/src/contracts/values.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
-import { evaluateFormulas, type FormulaStep, type Launch } from '../../../../format/src/formula.js';
+import { evaluateFormulas, type Launch } from '../../../../format/src/formula.js';
 import { countsOf, operationsOn } from '../../call/counts.js';
 import type { Call } from '../engine.js';
 import { BareFault } from './failure.js';
@@ -42,10 +42,6 @@ export function faultMaker(program: JsProgram): FaultMaker {
   };
 }
 
-function inputsIn(steps: readonly FormulaStep[]): number[] {
-  return steps.flatMap((step) => (typeof step !== 'number' && step[0] === 'input' ? [step[1]] : []));
-}
-
 /** Whether a specialised body may run a call. */
 export function fits(body: LikelyBody, { descriptor, values, kinds, launch }: Call): boolean {
   const isLike = (kind: InputKind, input: number): boolean =>
@@ -67,17 +63,11 @@ class Program {
   #general: JsBinder | undefined;
   #likely: JsBinder | undefined;
   #idleGeneral: JsBinder | undefined;
-  /** The inputs that a selection depends on, and what it was last made for. No array is kept alive. */
-  readonly #relevant: readonly number[];
-  readonly #measures: number[] = [];
-  #kinds: readonly InputKind[] | undefined;
-  #launch: Launch | undefined;
-  #selection: Selection | undefined;
+  /** A call's values stay one object for as long as the kernel's fields do not change. */
+  readonly #selections = new WeakMap<Call['values'], Selection & { readonly launch: Launch }>();
 
   constructor(descriptor: ConvertedDescriptor) {
-    const { steps, alsoWhole } = descriptor.js.likely;
     this.#descriptor = descriptor;
-    this.#relevant = [...new Set([...inputsIn(steps), ...inputsIn(descriptor.summary.cost.steps), ...alsoWhole])];
   }
 
   get general(): JsBinder {
@@ -94,35 +84,16 @@ class Program {
     return work(general)?.then(giveBack) ?? giveBack();
   }
 
-  get likely(): JsBinder {
-    const { js } = this.#descriptor;
-    return (this.#likely ??= js.likely.load(globalThis, faultMaker(js)));
-  }
-
   select(call: Call): Selection {
-    const changed = this.#remember(call);
-    if (changed || !this.#selection) {
-      this.#selection = {
-        binder: fits(this.#descriptor.js.likely, call) ? this.likely : this.general,
-        partSize: firstPartOf(call),
-      };
+    const { values, launch, sharing } = call;
+    const { js } = this.#descriptor;
+    let selection = this.#selections.get(values);
+    if (selection?.launch !== launch) {
+      const binder = fits(js.likely, call)
+        ? (this.#likely ??= js.likely.load(globalThis, faultMaker(js)))
+        : this.general;
+      this.#selections.set(values, (selection = { binder, partSize: firstPartOf(call), launch }));
     }
-    const mustKeepOrder = call.sharing?.inOrder && !this.#descriptor.js.likely.inOrder;
-    return mustKeepOrder ? { ...this.#selection, binder: this.general } : this.#selection;
-  }
-
-  /** Gives whether anything that matters differs from the last call. */
-  #remember({ values, kinds, launch }: Call): boolean {
-    let changed =
-      launch !== this.#launch || (kinds !== this.#kinds && kinds.some((kind, i) => kind !== this.#kinds?.[i]));
-    this.#launch = launch;
-    this.#kinds = kinds;
-    for (let i = 0; i < this.#relevant.length; i++) {
-      const value = values[this.#relevant[i]];
-      const measure = typeof value === 'number' ? value : value.length;
-      changed ||= measure !== this.#measures[i];
-      this.#measures[i] = measure;
-    }
-    return changed;
+    return sharing?.inOrder && !js.likely.inOrder ? { ...selection, binder: this.general } : selection;
   }
 }

@@ -24,7 +24,7 @@ const FIRST_PART = 64;
 const MOST_GROWTH = 8;
 const RANGE_ORDER: Triple = [0, 1, 2];
 
-const msWorked = new WeakMap<JsBinder, number>();
+export const msWorked = new WeakMap<JsBinder, number>();
 
 export interface PassWatch extends Watch {
   /** A pass starts, with these values. */
@@ -34,9 +34,17 @@ export interface PassWatch extends Watch {
 export interface SweepOptions {
   /** A slice may end inside an item. The binder must be the call's own. */
   readonly pauses?: boolean;
+  /** A binder that cannot pause, to take over after a part that was brief. */
+  readonly quicker?: JsBinder;
   readonly watch?: PassWatch;
   /** For the body that takes them as they are. */
   readonly lists?: JsLists;
+}
+
+interface Part {
+  readonly items: number;
+  readonly rest: Iterator<void> | undefined;
+  readonly began: number;
 }
 
 let logging: typeof import('../logs.js') | undefined;
@@ -66,7 +74,6 @@ async function runRest(sweep: Sweep): Promise<void> {
 
 class Sweep {
   readonly #call: Call;
-  readonly #binder: JsBinder;
   readonly #options: SweepOptions;
   readonly #logs: LogBook | undefined;
   readonly #pair: NumberArray[] | undefined;
@@ -74,11 +81,12 @@ class Sweep {
   /** The order in which the range is cut, and the most items that the body then runs in that order. */
   readonly #order: Triple;
   readonly #largestPart: number = LARGEST_PART;
+  #binder: JsBinder;
   #values: Values;
   #partSize: number;
   #carries: JsArray[] = [];
   /** The part that is under way. */
-  #part: { items: number; rest: Iterator<void> | undefined } | undefined;
+  #part: Part | undefined;
   /** What has yet to start of the current pass, with the next items last. */
   readonly #pending: Launch[] = [];
   #pass = 0;
@@ -124,16 +132,17 @@ class Sweep {
     const pending = this.#pending;
     let before = performance.now();
     do {
-      const { items, rest } = (this.#part ??= this.#startPart());
+      const { items, rest, began } = (this.#part ??= this.#startPart(before));
       while (rest && !rest.next().done) if (this.#options.pauses && performance.now() > deadline) return;
       this.#part = undefined;
       this.#done += items;
       const after = performance.now();
-      const ms = after - before;
+      const ms = after - began;
       if (pending.length > 0 && !supervisor?.rest && supervisor?.afterPart(items, ms, itemCount(launch) - this.#done))
         supervisor.rest = pending.shift();
       if (pending.length === 0 && !supervisor?.rest) this.#endPass();
       this.#isFinished = supervisor?.rest ? pending.length === 0 : this.#pass === launch.passes;
+      if (ms < SLICE_MS.usual) this.#binder = this.#options.quicker ?? this.#binder;
       const worked = (msWorked.get(this.#binder) ?? 0) + ms;
       msWorked.set(this.#binder, worked);
       const longest = supervisor?.wantsTurns ? SLICE_MS.loading : PART_MS.longest;
@@ -144,7 +153,7 @@ class Sweep {
     } while (!this.#isFinished);
   }
 
-  #startPart(): { items: number; rest: Iterator<void> | undefined } {
+  #startPart(began: number): Part {
     const { descriptor, launch, kinds, seed } = this.#call;
     const cell: Triple = descriptor.summary.needsGroups ? launch.localSize : [1, 1, 1];
     const most = Math.min(this.#partSize, this.#largestPart);
@@ -155,7 +164,7 @@ class Sweep {
     if (this.#done === 0) watch?.pass(values);
     const body = bodyFor(this.#call.owner, this.#binder, values);
     const rest = body({ values, kinds, launch, start, end, pass, seed, carries, logs, watch, lists });
-    return { items: itemCount(part), rest };
+    return { items: itemCount(part), rest, began };
   }
 
   #endPass(): void {
