@@ -1,6 +1,6 @@
 /**
  * Items that walk rows, dense or ragged, in loops that threads could share or must not: totals, extremes and their places,
- * searches and stores, with other code between them. Sums are of small integers, and so exact in any order.
+ * searches, stores, running totals and histograms, with other code between them. Sums are of small integers, and so exact in any order.
  */
 import type { Dice } from '../support/dice.js';
 import { code, NOTHING, optional, type Piece, type Program } from './program.js';
@@ -8,6 +8,8 @@ import { STRAY } from './reference.js';
 
 /** The longest row, and the elements of an item's own in `cells` and `spare`. */
 const WIDTH = 320;
+/** An item's room for what it packs. */
+const PACKED = 4096;
 const RESULTS = [
   'sum',
   'count',
@@ -22,6 +24,8 @@ const RESULTS = [
   'first',
   'bits',
   'previous',
+  'kept',
+  'bins[i % 13]',
 ];
 
 /** A loop's head and foot, its iteration's number within the row, and an element of the inputs. */
@@ -98,6 +102,7 @@ class Rows {
       dice.pick([`${x} > ${dice.pick([0, 3, 4])}`, `${whole} === 3`, `${k} % 5 === 1`, `${odd} < level`]);
     const order = dice.pick(['>', '>=', '<', '<=']);
     const cell = `this.cells[i * ${WIDTH} + ${k}]`;
+    const spare = `this.spare[i * ${WIDTH} + ${k}]`;
     const kinds: (readonly string[])[] = [
       [
         `sum += ${term()};`,
@@ -145,8 +150,26 @@ class Rows {
         `{ const v = ${x}, old = previous; previous = v; sum += (v - old) * previous; }`,
         `sum += previous; if (${test()}) previous = ${x};`,
       ],
+      [
+        `${spare} = count; count += ${whole};`,
+        `{ const v = ${spare}; ${spare} = count; count += v & 3; }`,
+        `high = Math.max(high, ${odd}); ${cell} = high;`,
+        `if (${test()}) this.packed[i * ${PACKED} + kept++] = ${k};`,
+        `if (${test()}) { kept += 2; if (kept < 40) this.packed[i * ${PACKED} + kept - 1] = ${k}; }`,
+        `this.packed[i * ${PACKED} + kept] = ${k}; if (${test()}) kept++;`,
+        `if (${test()} && kept < 9) this.packed[i * ${PACKED} + kept++] = ${k};`,
+        `if (${test()}) this.packed[i * ${PACKED} + Atomics.add(this.sizes, i, 1)] = ${k};`,
+      ],
+      [
+        `bins[${whole} + 4]++;`,
+        `bins[this.column[${index}] % 24] += ${whole};`,
+        `{ const b = ${whole} + 4; bins[b] = Math.max(bins[b], ${k}); }`,
+        `if (${test()}) bins[${whole} + 9] = 1;`,
+        `bits ^= bins[${whole} + 4] << (${k} & 7);`,
+        `count += bins[${whole} + 4]++ & 1;`,
+      ],
     ];
-    const weights = [5, 2, 1.5, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7, 1.5];
+    const weights = [5, 2, 1.5, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7, 1.5, 5, 4];
     const chosen = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () =>
       dice.choose(...kinds.map((kind, i) => [weights[i], () => kind] as const)),
     );
@@ -226,6 +249,8 @@ export function rowProgram(dice: Dice): Program {
   cells = new Float32Array(${items * WIDTH}).fill(1);
   spare = new ${dice.pick(['Int32Array', 'Int8Array'])}(${items * WIDTH}).fill(1);
   marks = Int32Array.from({ length: 200 }, (_, j) => j % 3);
+  packed = new Int32Array(${items * PACKED});
+  sizes = new Int32Array(${items});
   totals = new Int32Array(64);
   floats = new Float32Array(8);
   out = new Float32Array(${items * (RESULTS.length + 1)});
@@ -234,7 +259,8 @@ export function rowProgram(dice: Dice): Program {
     const i = this.getGlobalId(1) * ${rows.width} + this.getGlobalId(0);
     let sum = 0, count = 0, whole = 0, tally = 0, low = Infinity, high = -Infinity, best = this.odd[i], at = 0;
     let least = Infinity, last = -1, first = -1, bits = 0, any = false, all = true, level = 1, previous = this.x[i];
-    const own = new Float32Array(${WIDTH});
+    let kept = 0;
+    const own = new Float32Array(${WIDTH}), bins = new ${dice.pick(['Int32Array', 'Int32Array', 'Float32Array', 'Uint8Array'])}(24);
 ${statements}
     const place = i * ${RESULTS.length + 1};
 ${RESULTS.map((name, j) => optional(code`${name === 'tally' ? 'this.doubles[i] = tally;' : `this.out[place + ${j}] = ${name};`}`))}

@@ -33,6 +33,9 @@ describe('the first guess', () => {
     ['segments whose bounds need more than a word', () => new kernels.Segments(hubs), /queued item share its 3 loops/],
     ['many matrices, each times a vector', () => new kernels.BatchedProducts(2 ** 16, 512), /^32 threads/],
     ['a few lags of two channels', () => new kernels.Lags(40, 2 ** 18), /^\d+ groups of 256 threads/],
+    ['one long list of offsets', () => new kernels.Offsets(1, 2 ** 22), /^\d+ groups of 256 threads/],
+    ['a hub that appends', () => new kernels.Appends(hubs), /queued item .* further dispatch/],
+    ['histograms of rows', () => new kernels.Equalised(4096, 4096), /3 loops.* counts kept in group memory/],
   ])('shares %s', async (_, create, text) => {
     expect((await guess(create())).noteOf('split')).toMatchObject({ fired: true, text: expect.stringMatching(text) });
   });
@@ -42,6 +45,7 @@ describe('the first guess', () => {
     ['short rows', () => new kernels.RowSums(2 ** 16, 40), /rows are short/],
     ['a small sparse matrix', () => new kernels.SparseProduct(LENGTHS), /too short/],
     ['running sums', () => new kernels.Prefixes(8, 4096), /sum depends on earlier iterations/],
+    ['stores that overwrite each other', () => new kernels.PackedWithoutBranch(8, 4096), /may meet in out/],
     ['a row that moves along itself', () => new kernels.Shifts(8, 4096), /may meet in x/],
     ['a sum of doubles', () => new kernels.DoubleSums(8, 4096), /sum is a double/],
   ])('says why not, for %s', async (_, create, text) => {
@@ -108,6 +112,12 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       ['a peak that is kept as its place alone', 'queues', () => new kernels.Peaks(LENGTHS)],
       ['lags', 'small teams', () => new kernels.Lags(5, 44, randomFloats(220, 5)), 1e-5],
       ['a search', 'several groups', () => new kernels.UpToNegative(6, 90, randomFloats(540, 4, -0.02, 1)), 1e-5],
+      ['offsets', 'several groups', () => new kernels.Offsets(3, 1000)],
+      ['offsets', 'teams across items', () => new kernels.Offsets(5, 70)],
+      ['a running maximum', 'a group', () => new kernels.Drawdowns(7, 150, oddRows(150))],
+      ['packed rows', 'queues', () => new kernels.PackedRows(LENGTHS)],
+      ['a histogram and its table', 'small teams', () => new kernels.Equalised(37, 90)],
+      ['votes', 'queues', () => new kernels.CommonestNeighbour(LENGTHS)],
     ]),
   )('%s, in %s', (_, way, create, tolerance) => expectShared(way, create, tolerance));
 
@@ -135,6 +145,25 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       }
     },
   );
+
+  it("appends leave no gaps, and keep each item's order", async () => {
+    force('queues');
+    const [kernel, plain] = [0, 1].map(() => new kernels.Appends(LENGTHS));
+    await kernel.execute(kernel.rows, { backend: 'gpu' });
+    await plain.execute(plain.rows, { backend: 'js' });
+    expect(watched.modules.at(-1)).toMatch(/^\/\/ Appends/);
+    const rowOf = (edge: number) => kernel.start.findLastIndex((first) => first <= edge);
+    const byRow = ({ edges, size }: kernels.Appends) => edges.slice(0, size[0]).sort((a, b) => rowOf(a) - rowOf(b));
+    expect(byRow(kernel)).toEqual(byRow(plain));
+  });
+
+  it.runIf(subgroups === 'with')('a packed row with a bad end faults at the first element past it', async () => {
+    force('several groups');
+    const kernel = new kernels.PackedRows(LENGTHS);
+    kernel.start[LENGTHS.length] = 2 ** 31 - 1;
+    const fault = { code: 'out-of-bounds', array: 'column', index: kernel.column.length, item: [LENGTHS.length - 1] };
+    await expect(kernel.execute(kernel.rows, { backend: 'gpu' })).rejects.toMatchObject(fault);
+  });
 
   it.runIf(subgroups === 'with')("a fault in one of an item's results names the item", async () => {
     force('queues');

@@ -271,3 +271,95 @@ export class Peaks extends Sparse {
     this.out[row] = at;
   }
 }
+
+/** Counts become offsets, in place. */
+export class Offsets extends Dense {
+  readonly counts = new Int32Array(this.rows * this.n).map((_, i) => (i * 7) % 5);
+
+  run() {
+    const row = this.getGlobalId();
+    let total = row;
+    for (let k = 0; k < this.n; k++) {
+      const count = this.counts[row * this.n + k];
+      this.counts[row * this.n + k] = total;
+      total += count;
+    }
+    this.out[row] = total;
+  }
+}
+
+export class Drawdowns extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    let [peak, worst] = [-Infinity, 0];
+    for (let k = 0; k < this.n; k++) {
+      peak = Math.max(peak, this.x[row * this.n + k]);
+      worst = Math.max(worst, peak - this.x[row * this.n + k]);
+    }
+    this.out[row] = worst;
+  }
+}
+
+export class PackedRows extends Sparse {
+  readonly pairs = new Int32Array(2 * this.column.length);
+
+  run() {
+    const row = this.getGlobalId();
+    let kept = this.start[row];
+    for (let e = this.start[row]; e < this.start[row + 1]; e++) {
+      if (this.column[e] % 3 === 0) continue;
+      this.pairs[2 * kept] = e;
+      this.pairs[2 * kept + 1] = this.column[e];
+      kept++;
+    }
+    this.out[row] = kept;
+  }
+}
+
+/** An element that fails the test is overwritten by the next. */
+export class PackedWithoutBranch extends Softmax {
+  override run() {
+    const at = this.getGlobalId() * this.n;
+    let kept = 0;
+    for (let k = 0; k < this.n; k++) {
+      this.out[at + kept] = this.x[at + k];
+      if (this.x[at + k] > 0) kept++;
+    }
+  }
+}
+
+export class Appends extends Sparse {
+  readonly size = new Int32Array(1);
+  readonly edges = new Int32Array(this.column.length);
+
+  run() {
+    const row = this.getGlobalId();
+    for (let e = this.start[row]; e < this.start[row + 1]; e++)
+      if (this.column[e] % 3 !== 0) this.edges[Atomics.add(this.size, 0, 1)] = e;
+  }
+}
+
+/** Histogram equalisation of each row. */
+export class Equalised extends Softmax {
+  readonly bytes = new Uint8Array(this.rows * this.n).map((_, i) => (i * i) % 61);
+
+  override run() {
+    const at = this.getGlobalId() * this.n;
+    const counts = new Int32Array(64);
+    for (let k = 0; k < this.n; k++) counts[this.bytes[at + k]]++;
+    let below = 0;
+    for (let bin = 0; bin < 64; bin++) counts[bin] = below += counts[bin];
+    for (let k = 0; k < this.n; k++) this.out[at + k] = counts[this.bytes[at + k]];
+  }
+}
+
+export class CommonestNeighbour extends Sparse {
+  run() {
+    const row = this.getGlobalId();
+    const votes = new Int32Array(20);
+    for (let e = this.start[row]; e < this.start[row + 1]; e++) votes[(this.column[e] * e) % 20]++;
+    let best = 0;
+    for (let label = 1; label < 20; label++) if (votes[label] > votes[best]) best = label;
+    this.out[row] = best + 100 * votes[best];
+  }
+}

@@ -205,6 +205,13 @@ export function visitAccesses(block: Block, visit: (access: AccessNode) => void)
   });
 }
 
+/** Changes where loads, stores and atomics go. */
+export function rewriteAccesses(block: Block, change: (access: Access) => Partial<Access>): Block {
+  const changed = <T extends Access>(access: T): T => patch(access, change(access) as Partial<T>);
+  const loading = rewriteExprs(block, (expr) => (expr.kind === 'load' ? changed(expr) : expr));
+  return rewriteStmts(loading, (stmt) => (stmt.kind === 'store' || stmt.kind === 'atomic' ? changed(stmt) : stmt));
+}
+
 export function accessesIn(block: Block): AccessNode[] {
   const accesses: AccessNode[] = [];
   visitAccesses(block, (access) => accesses.push(access));

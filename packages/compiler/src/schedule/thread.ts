@@ -28,6 +28,7 @@ import type { Reduction } from './atomics/reduce.js';
 import { digits, type Grid, product } from './grid.js';
 import { assumeInterior, type Interior, interiorTest } from '../loops/interior.js';
 import { jam, type Lanes } from '../loops/jam.js';
+import { withoutLightBranches } from '../loops/without-branch.js';
 import type { Traits } from './search/traits.js';
 import { type Roles, rolesOf } from './staging/roles.js';
 import type { Padded } from './staging/padding.js';
@@ -229,7 +230,8 @@ export class ThreadBuilder {
   #oneItem(first: readonly Expr[], number: Expr): Block {
     const head: Stmt[] = [];
     const globalId = this.#idsOf(first, number, head);
-    return [...head, ...replaceBuiltins(cloneBlock(this.#guardedItem()), { globalId })];
+    const item = this.work.interior ? withoutLightBranches(this.#guardedItem()) : this.#guardedItem();
+    return [...head, ...replaceBuiltins(cloneBlock(item), { globalId })];
   }
 
   /** Threads whose items are all inside interleave them. The other items run one by one. */

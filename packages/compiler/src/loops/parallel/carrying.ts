@@ -25,6 +25,10 @@ export interface Selection {
 export interface Carried {
   readonly totals: readonly Total[];
   readonly selections: readonly Selection[];
+  /** One of the totals. Once it is true, no result of the loop counts. */
+  readonly doubt?: Variable;
+  /** Totals that the loop uses as they grow: see `running.ts`. */
+  readonly running?: readonly Total[];
 }
 
 /** Whether code has no effect but its checks, and surely comes to its end. */

@@ -1,17 +1,20 @@
 /** Decides whether a loop's iterations may touch memory in any order, or at once. */
-import { type Affine, AffineAnalysis, subtractForms } from '../../analysis/affine.js';
+import { type Affine, AffineAnalysis, constantOf, subtractForms } from '../../analysis/affine.js';
 import { mergeOf } from '../../analysis/atomic-reductions.js';
 import { greatestDivisor, rangeOfForm } from '../../analysis/linear.js';
 import { analyseUniformity } from '../../analysis/uniformity.js';
 import { isCombining } from '../../ir/atomics.js';
-import { isRead } from '../../ir/build.js';
-import { carriedBy, constantTrips, definedIn, hasLoops } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
+import { isRead, read } from '../../ir/build.js';
+import { carriedBy, constantTrips, definedIn, hasLoops, jumpsOut, uncounted } from '../../ir/loops.js';
+import type { Block, Expr, IrArray, Loop, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
 import type { Interval } from '../../ir/types.js';
 import {
+  accessesIn,
   type AccessNode,
   blocksOf,
   exprsOf,
+  mapBlocks,
+  rewriteExprs,
   someExpr,
   someStmt,
   visitAccesses,
@@ -77,13 +80,17 @@ class Independence {
   }
 
   /** The first array whose accesses must keep their order. */
-  ordered(): IrArray | undefined {
+  ordered(isFree: (array: IrArray) => boolean): IrArray | undefined {
     const written = new Set(this.#accesses.filter(writes).map(({ array }) => array));
     return [...written].find((array) => {
       const all = this.#touching(array);
       if (all.some((access) => access.array !== array)) return true;
-      return !this.#accumulates(all) && !this.#stayApart(all) && !this.#marks(all);
+      return !this.#accumulates(all) && !this.#stayApart(all) && !this.#marks(all) && !isFree(array);
     });
+  }
+
+  staysApart(array: IrArray): boolean {
+    return this.#stayApart(this.#touching(array));
   }
 
   #touching(array: IrArray): AccessNode[] {
@@ -173,6 +180,39 @@ class Independence {
 }
 
 /** The array that makes a loop's iterations depend on each other, if there is one. */
-export function orderedArrayOf(counted: Counted, memory: Memory): IrArray | undefined {
-  return new Independence(counted, memory).ordered();
+export function orderedArrayOf(
+  counted: Counted,
+  memory: Memory,
+  isFree = (_: IrArray): boolean => false,
+): IrArray | undefined {
+  return new Independence(counted, memory).ordered(isFree);
+}
+
+/** Whether the counter gives each iteration elements of its own in the array. */
+export function staysApart(counted: Counted, array: IrArray, memory: Memory): boolean {
+  return new Independence(counted, memory).staysApart(array);
+}
+
+/** The same for a variable that only some iterations step, as in `if (test) kept[n++] = x`. */
+export function followsCursor({ loop }: Counted, cursor: Variable, array: IrArray, memory: Memory): boolean {
+  const steps: StmtOf<'assign'>[] = [];
+  visitStmts(loop.body, (stmt) => stmt.kind === 'assign' && stmt.variable === cursor && steps.push(stmt));
+  const [step] = steps;
+  const beside = blockWith(step, loop.body)!;
+  const uses = (block: Block): number => accessesIn(block).filter((access) => access.array === array).length;
+  const repeats = someStmt(loop.body, (stmt) => stmt.kind === 'loop' && !!blockWith(step, stmt.body));
+  if (steps.length > 1 || repeats || jumpsOut(beside) || uses(beside) < uses(loop.body)) return false;
+
+  // The iterations that reach the step form a loop of their own, which the cursor counts.
+  const later = new Set(beside.slice(beside.indexOf(step) + 1));
+  const withoutStep = (block: Block): Block =>
+    block.flatMap((stmt) => {
+      if (later.has(stmt)) return rewriteExprs([stmt], (expr) => (isRead(expr, cursor) ? step.value : expr));
+      return stmt === step ? [] : mapBlocks(stmt, withoutStep);
+    });
+  const stepping = { ...uncounted(loop), body: withoutStep(loop.body), update: [...loop.update, step] };
+  const affine = new AffineAnalysis([stepping], memory.isFixed);
+  const stride = constantOf(subtractForms(affine.formOf(step.value), affine.formOf(read(cursor))));
+  const bounds = { counter: cursor, from: read(cursor), to: read(cursor) };
+  return !!stride && staysApart({ ...bounds, step: stride, loop: stepping }, array, memory);
 }

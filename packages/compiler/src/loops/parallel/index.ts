@@ -4,12 +4,12 @@
  */
 import { assign, declare, read, variable, when } from '../../ir/build.js';
 import { carriedBy, hasChecks, runsToEnd } from '../../ir/loops.js';
-import type { Block, Label } from '../../ir/nodes.js';
+import type { Block, Label, Loop } from '../../ir/nodes.js';
 import { someStmt, writes } from '../../ir/walk.js';
 import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { asCounted, type Counted } from '../iterations.js';
-import { Carrying, innerLoopsEnd, type Carried } from './carrying.js';
+import { Carrying, innerLoopsEnd, type Carried, type Total } from './carrying.js';
 import { collapse, nestOf } from '../collapse.js';
 import { orderedArrayOf, outerAccesses } from './independence.js';
 import { rarely, searchOf } from './search.js';
@@ -25,10 +25,12 @@ export interface Parallelised {
 
 const ORDERED: ReadonlySet<string> = new Set(['log', 'barrier', 'vote', 'subgroup', 'debugger']);
 
-function takeCarried(counted: Counted, memory: Memory): Parallelised | string {
+export const keepsOrder = ({ body }: Loop): boolean => someStmt(body, ({ kind }) => ORDERED.has(kind));
+
+export function takeCarried(counted: Counted, memory: Memory, running?: readonly Total[]): Parallelised | string {
   const carrying = new Carrying(counted);
   const sources = carriedBy(carrying.body);
-  const others = sources.filter((each) => !takeTotal(carrying, each));
+  const others = sources.filter((each) => !running?.some((total) => total.variable === each) && !takeTotal(carrying, each));
   carrying.body = withBranches(carrying.body, others);
   const isRead = countReads(carrying.body);
   const stuck = others.find((each) => isRead.has(each) && !takeSelection(carrying, each, memory));
@@ -45,7 +47,7 @@ function takeCarried(counted: Counted, memory: Memory): Parallelised | string {
   }
 
   const { before, loop, after, doubt, totals, selections } = carrying;
-  const loops = new Map([[loop.label, { totals, selections }]]);
+  const loops = new Map([[loop.label, { totals, selections, doubt, running }]]);
   if (!doubt) return { code: [...before, loop, ...after], loops };
   if (outerAccesses(loop.body).some(writes)) return 'it stores, and might have to run again in order';
   const saved = sources.map(({ name, type }) => variable(name, type));
@@ -71,7 +73,7 @@ function withEach(block: Block, rewrite: (counted: Counted) => Parallelised | st
 
 /** Gives the reason, if the iterations must run in order. */
 export function parallelise(counted: Counted, memory: Memory): Parallelised | string {
-  if (someStmt(counted.loop.body, ({ kind }) => ORDERED.has(kind))) return 'it logs or waits';
+  if (keepsOrder(counted.loop)) return 'it logs or waits';
   if (!runsToEnd(counted.loop)) {
     const search = searchOf(counted, memory);
     if (typeof search === 'string') return search;

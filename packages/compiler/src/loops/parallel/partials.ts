@@ -45,6 +45,11 @@ export class Partials {
     ];
   }
 
+  /** Whether this part has found that its results will not count. */
+  get isInDoubt(): Expr | undefined {
+    return this.carried.doubt && read(this.#partOf(this.carried.doubt));
+  }
+
   /**
    * A fresh copy of the body for an iteration, counted from 0. Each part must take its own in order. One that has no other
    * effect may be repeated, by any part, with `isFirst` false.

@@ -78,8 +78,10 @@ function probe(item: Block, measured: ReadonlySet<Label>, into: Stmt[]): Expr {
 }
 
 /** A short row has several iterations' loads in flight, where its loop would wait for each in turn. */
-function overlapped({ code, loops }: SharedLoop, unroll: number): Block | undefined {
-  if (someStmt(code, (stmt) => stmt.kind === 'loop' && !loops.has(stmt.label))) return undefined;
+function overlapped({ code, loops, isRunning }: SharedLoop, unroll: number): Block | undefined {
+  const staysAsWritten = (stmt: Stmt): boolean =>
+    stmt.kind === 'loop' ? !loops.has(stmt.label) : stmt.kind === 'atomic' && stmt.array.space === 'private';
+  if (isRunning || someStmt(code, staysAsWritten)) return undefined;
   return rewriteCounted(code, (counted) => {
     const dealing = { ...dealingOf(counted, 1, unroll), threads: int(1), thread: int(0) };
     if (!dealing.mayRepeat) return undefined;

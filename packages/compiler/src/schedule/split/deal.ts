@@ -13,6 +13,8 @@ export interface Dealing {
   readonly unroll: number;
   /** The body has no effect but on the parts of results, so an iteration may be repeated in place of a branch. */
   readonly mayRepeat: boolean;
+  /** Each thread takes one run of the iterations, and the first thread the first. */
+  readonly inRuns?: boolean;
   /** Ends a thread's share early. */
   readonly stops?: Expr;
 }
@@ -90,10 +92,22 @@ function inWholeRounds(trips: Expr, { threads, thread, lanes, unroll, stops }: D
   return [...out, when(isCut, cut)];
 }
 
+function inOwnRun(trips: Expr, dealing: Dealing, copy: Copy): Block {
+  const { threads, thread } = dealing;
+  const head: Stmt[] = [];
+  const least = named('least', convert(unsignedly('div', trips, threads), 'i32'), head);
+  const longer = named('longer', op('sub', trips, product(least, threads)), head);
+  const start = named('start', plus(op('mul', thread, least), op('min', thread, longer)), head);
+  const length = named('length', plus(least, op('select', op('lt', thread, longer), int(1), int(0))), head);
+  const alone = { ...dealing, threads: int(1), thread: int(0) };
+  return [...head, ...inRaggedRounds(length, alone, (number, slot, isFirst) => copy(plus(start, number), slot, isFirst))];
+}
+
 /** Iterations are counted without a sign, since data may set a loop's bounds 2^31 or more apart. */
 export function deal(count: Count, dealing: Dealing, copy: Copy): Block {
   const head: Stmt[] = [];
   const trips = named('trips', tripCount(count), head);
+  if (dealing.inRuns) return [...head, ...inOwnRun(trips, dealing, copy)];
   const isKnown = constantTrips(count) !== undefined;
   const code =
     isKnown || dealing.lanes > 1

@@ -1,6 +1,6 @@
 /** Builds the kernels in which teams run items: one, or one for each phase where several groups share an item. */
 import type { Tiling } from '../../../../format/src/contracts/schedule.js';
-import { allOf, builtin, declare, int, op, read, TRUE, variable } from '../../ir/build.js';
+import { allOf, BARRIER, builtin, declare, int, op, read, TRUE, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { replaceBuiltins } from '../../ir/ids.js';
 import { constantTrips } from '../../ir/loops.js';
@@ -21,14 +21,15 @@ import type { PassLog } from '../pass-log.js';
 import type { Scheduled } from '../scheduled.js';
 import { Faults } from './faults.js';
 import { type Mailboxes, ProgramBuilder } from './program.js';
-import { holdRows, ownRows, type Rows } from './rows.js';
+import { holdRows, ownArrays, type Rows } from './rows.js';
 import { dealingOf, hasVectors, isLight, VECTOR } from './shared-loop.js';
 import { Flattener } from './steps.js';
 import { parallelItem, parallelLoops, type Survey, wordsToMerge } from './survey.js';
+import { TeamArrays } from './team-arrays.js';
 import { Group, indexBySubgroup, lanesFor, Team } from './team.js';
 
 /** Group memory for the bins of atomics. Teams come in many groups, each of which must clear and flush its own. */
-const BIN_BYTES = 2048;
+export const BIN_BYTES = 2048;
 /** How many iterations of a loop inside a shared one run between its tests. */
 const INNER_UNROLL = 8;
 
@@ -54,6 +55,7 @@ export class TeamKernels {
   readonly #held = new Set<IrArray>();
   readonly #item: Block;
   readonly #loops: ReadonlyMap<Label, Carried>;
+  readonly #arrays: TeamArrays;
   readonly #faults: Faults;
   readonly #targets: readonly AtomicGroup[];
   readonly #context: GpuContext;
@@ -68,8 +70,10 @@ export class TeamKernels {
   ) {
     // Their barriers are where they must be, as those of a kernel that arranges its own groups are.
     this.#context = { ...context, userGroups: true };
-    this.#loops = parallelLoops(survey);
-    const item = rewriteCounted(parallelItem(survey), ({ loop }) => {
+    this.#arrays = new TeamArrays(parallelItem(survey), survey.arrays);
+    const clearing = this.#arrays.clearing.map((label): [Label, Carried] => [label, { totals: [], selections: [] }]);
+    this.#loops = new Map([...parallelLoops(survey), ...clearing]);
+    const item = rewriteCounted(this.#arrays.item, ({ loop }) => {
       const inner =
         this.#loops.has(loop.label) && context.enabled('lengthen') && lengthen(loop.body, context, 1, INNER_UNROLL);
       return typeof inner === 'object' ? [{ ...loop, body: inner.body }] : undefined;
@@ -98,7 +102,9 @@ export class TeamKernels {
       tiers.some(({ spreads }) => spreads) && 'a further dispatch',
     ];
     const held = this.#held.size > 0 ? `; ${listNames(this.#held)} kept in registers` : '';
-    return `${plural(this.survey.loops.size, 'loop')}, combined through ${ways.filter(Boolean).join(' and ')}${held}`;
+    const { loops, arrays } = this.survey;
+    const common = arrays.length > 0 ? `; ${listNames(arrays)} kept in group memory` : '';
+    return `${plural(loops.size, 'loop')}, combined through ${ways.filter(Boolean).join(' and ')}${held}${common}`;
   }
 
   /** `tilingOf` is told the phase, and whether any but an item's first group has work in it. */
@@ -110,12 +116,13 @@ export class TeamKernels {
       const thread = lanes > 1 ? indexBySubgroup(head) : builtin('threadIndex');
       const words = wordsToMerge(this.survey);
       const group = new Group(this.groupSize, thread, lanes, words);
+      const place = this.#arrays.placeFor(this.groupSize / Math.min(...left.map(({ threads }) => threads)));
       const built = left.map((tier) => this.#tier(tier, group, phase));
       const reduction = this.#reduction();
       const tasks = [
         ...head,
         ...reduction.opening,
-        ...reduction.finish(built.flatMap(({ code }) => code)),
+        ...reduction.finish(built.flatMap(({ code, team }) => place(code, team.index))),
         ...reduction.closing,
       ];
       if (reduction.text) this.passes.note('reduce', true, reduction.text);
@@ -143,7 +150,7 @@ export class TeamKernels {
     return new Reduction(this.#targets, new Grid(shape, axes, [this.groupSize, 1, 1]), this.#context, BIN_BYTES);
   }
 
-  #tier(tier: Tier, group: Group, phase: number): { code: Block; hasLoop: boolean; hasSuccessor: boolean } {
+  #tier(tier: Tier, group: Group, phase: number): { code: Block; team: Team; hasLoop: boolean; hasSuccessor: boolean } {
     const head: Stmt[] = [];
     const team = new Team(group, tier.threads, tier.isAcross === true, head);
     const context = this.#context;
@@ -152,7 +159,7 @@ export class TeamKernels {
       ? { item: this.#item, rows: new Map() as Rows }
       : holdRows(this.#item, this.#loops, context, slotsFor);
     for (const row of held.rows.keys()) this.#held.add(row);
-    const lengths = [...(ownRows(this.#item, this.#loops, context) as Rows), ...held.rows];
+    const lengths = [...ownArrays(this.#item, this.#loops, context).rows, ...held.rows];
     const rows = new Map(lengths.map(([row, trips]) => [row, { ...row, length: int(slotsFor(trips)) }]));
 
     const analysis = new ItemAnalysis(held.item, context);
@@ -190,8 +197,10 @@ export class TeamKernels {
         declare(isLeader, allOf([op('eq', team.member, int(0)), isFirstGroup])),
         declare(hasWork, allOf([exists, builder.hasLoop ? TRUE : isFirstGroup])),
         ...cloneBlock(item),
+        // The next task clears the same memory.
+        ...(this.survey.arrays.length > 0 ? [BARRIER] : []),
       ];
     });
-    return { code: [...head, ...code], hasLoop: builder.hasLoop, hasSuccessor: builder.hasSuccessor };
+    return { code: [...head, ...code], team, hasLoop: builder.hasLoop, hasSuccessor: builder.hasSuccessor };
   }
 }

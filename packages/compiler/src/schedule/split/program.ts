@@ -5,6 +5,7 @@
  * Where several groups share the item, an exchange between them ends a dispatch. The code is then built once for each such
  * phase, which computes again what earlier ones did without effects, and takes their exchanges from scratch memory.
  */
+import { isShared } from '../../analysis/sharing/sources.js';
 import { uint } from '../../ir/bits.js';
 import {
   allOf,
@@ -31,6 +32,7 @@ import type { Memory } from '../../loops/context.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
 import type { Counted } from '../../loops/iterations.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
+import { type Counting, countingOf } from '../../loops/parallel/running.js';
 import { countReads } from '../../simplify/shared.js';
 import type { Dealing } from './deal.js';
 import type { Faults } from './faults.js';
@@ -93,7 +95,7 @@ function touchesOf(steps: readonly Step[]): Touch[] {
     if (step.kind === 'poll') return touchesOf([step.test, ...step.steps]);
     const accesses = outerAccesses([step.kind === 'plain' ? step.stmt : step.counted.loop]);
     return accesses.flatMap((access) =>
-      access.array.space === 'global' ? { access, byLeader: step.kind === 'plain' } : [],
+      isShared(access.array) ? { access, byLeader: step.kind === 'plain' } : [],
     );
   });
 }
@@ -221,9 +223,11 @@ export class ProgramBuilder {
 
   #shared(step: Extract<Step, { kind: 'shared' }>): void {
     const { guard, counted, carried } = step;
+    const { running } = carried;
     const { team, spread, faults, rows, isSound } = this.setting;
     const run = new SharedRun(counted, carried, faults, rows);
     const own = new Set([...definedIn([counted.loop]), counted.counter]);
+    for (const total of running ?? []) own.delete(total.variable);
     const inputs = [
       ...this.#privateIn([when(guard, [counted.loop])]).filter((each) => !own.has(each)),
       ...this.#privateIn(run.opening),
@@ -231,21 +235,14 @@ export class ProgramBuilder {
     if (this.#clashes(touchesOf([step])) || (spread && inputs.length > 0)) this.#synchronise();
     if (this.hasSuccessor) return;
     if (!spread) this.#broadcast([...new Set(inputs)]);
+    if (running) this.#catchUp(countingOf(counted, running), guard);
+    if (this.hasSuccessor) return;
 
     this.#touched.push(...touchesOf([step]));
     this.#out.push(...run.opening);
     if (this.#isNow) {
-      const threads = !spread
-        ? int(team.size)
-        : spread.parts.kind === 'const'
-          ? int(spread.parts.value * team.size)
-          : op('mul', spread.parts, int(team.size));
-      const thread = spread ? plus(op('mul', spread.part, int(team.size)), team.member) : team.member;
-      this.#out.push(
-        ...guarded(guard, run.run({ ...this.setting.dealingOf(counted), threads, thread })),
-        ...team.combine(run),
-      );
-      this.hasLoop = true;
+      this.#run(run, guard, running && { inRuns: true, mayRepeat: false });
+      this.#out.push(...team.combine(run));
     }
     if (spread && run.variables.length > 0) this.#acrossGroups(run, guard, spread);
     if (this.hasSuccessor) return;
@@ -257,8 +254,37 @@ export class ProgramBuilder {
     for (const stmt of [...run.partials.closing, last, ...sound]) this.#plain({ kind: 'plain', guard, stmt });
   }
 
-  /** Each group leaves its result, and in the next phase each merges those of all. */
-  #acrossGroups(run: SharedRun, guard: Expr, spread: Spread): void {
+  #run(run: SharedRun, guard: Expr, changes?: Partial<Dealing>): void {
+    const { team, spread } = this.setting;
+    const threads = !spread
+      ? int(team.size)
+      : spread.parts.kind === 'const'
+        ? int(spread.parts.value * team.size)
+        : op('mul', spread.parts, int(team.size));
+    const thread = spread ? plus(op('mul', spread.part, int(team.size)), team.member) : team.member;
+    this.#out.push(...guarded(guard, run.run({ ...this.setting.dealingOf(run.counted), threads, thread, ...changes })));
+    this.hasLoop = true;
+  }
+
+  /** Moves each thread's running totals on to where its run of the iterations starts. */
+  #catchUp({ opening, counted, carried }: Counting, guard: Expr): void {
+    const { team, spread, faults, rows } = this.setting;
+    const [own, earlier] = [0, 1].map(() => new SharedRun(counted, carried, faults, rows));
+    this.#out.push(...opening, ...own.opening, ...earlier.opening);
+    if (spread) {
+      if (this.#isNow) {
+        this.#run(earlier, guard, { inRuns: true });
+        this.#out.push(...team.combine(earlier));
+      }
+      this.#acrossGroups(earlier, guard, spread, spread.part);
+    }
+    if (this.hasSuccessor || !this.#isNow) return;
+    this.#run(own, guard, { inRuns: true });
+    this.#out.push(...team.scan(own, earlier), ...earlier.partials.closing);
+  }
+
+  /** Each group leaves its result, and in the next phase each merges those of the first `parts`. */
+  #acrossGroups(run: SharedRun, guard: Expr, spread: Spread, parts = spread.parts): void {
     const { team, faults, exists } = this.setting;
     const { variables, firstFault } = run;
     const fault = firstFault ? faults.variables : [];
@@ -279,7 +305,7 @@ export class ProgramBuilder {
       return run.mergeWithFault(valuesOf(variables, fetched(0)), valuesOf(fault, fetched(results.length)));
     };
     this.#out.push(
-      ...guarded(guard, countUp('part', team.member, spread.parts, gather, int(team.size))),
+      ...guarded(guard, countUp('part', team.member, parts, gather, int(team.size))),
       ...team.combine(run),
     );
     // All groups have now found the fault, and one is to report it.

@@ -22,6 +22,7 @@ import {
 import type { Context } from '../../loops/context.js';
 import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
 import { asCounted, type Counted } from '../../loops/iterations.js';
+import type { Carried } from '../../loops/parallel/carrying.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 
 /** The most values that a thread keeps, and the most of one row. */
@@ -32,11 +33,13 @@ const NUMBER = variable('number', 'i32');
 /** Each row's length: that of the loops which use it. */
 export type Rows = ReadonlyMap<IrArray, number>;
 
+type Shared = ReadonlyMap<Label, Carried>;
+
 /**
- * The item's own arrays that shared loops use, if each iteration keeps to its own element and no other code touches them.
- * Otherwise it gives one that does not.
+ * Sorts the item's own arrays that shared loops use. One is a row if each iteration keeps to its own element, and no other
+ * code touches it. The threads need any other in `common`.
  */
-export function ownRows(item: Block, shared: ReadonlyMap<Label, unknown>, context: Context): Rows | IrArray {
+export function ownArrays(item: Block, shared: Shared, context: Context): { rows: Rows; common: IrArray[] } {
   const { affine } = new ItemAnalysis(item, context);
   const rows = new Map<IrArray, number>();
   const [misused, outside] = [new Set<IrArray>(), new Set<IrArray>()];
@@ -51,13 +54,15 @@ export function ownRows(item: Block, shared: ReadonlyMap<Label, unknown>, contex
     for (const { array, index, kind } of outerAccesses(counted.loop.body).filter(
       ({ array }) => array.space === 'private',
     )) {
-      const isOwn = kind !== 'atomic' && affine.keyOf(index) === affine.keyOf(read(counted.counter));
+      const isOwn = kind !== 'atomic' && !shared.get(counted.loop.label)!.running && affine.keyOf(index) === affine.keyOf(read(counted.counter));
       if (!trips || !isOwn || (rows.get(array) ?? trips) !== trips) misused.add(array);
       else rows.set(array, trips);
     }
   };
   item.forEach(visit);
-  return [...misused, ...[...rows.keys()].filter((array) => outside.has(array))][0] ?? rows;
+  for (const array of outside) if (rows.has(array)) misused.add(array);
+  for (const array of misused) rows.delete(array);
+  return { rows, common: [...misused] };
 }
 
 /** A value of each iteration of an earlier loop. */
@@ -80,7 +85,7 @@ class Holder {
 
   constructor(
     private readonly item: Block,
-    private readonly shared: ReadonlyMap<Label, unknown>,
+    private readonly shared: Shared,
     private readonly context: Context,
     private readonly slotsFor: (trips: number) => number,
   ) {
@@ -97,7 +102,7 @@ class Holder {
     return block.map((stmt) => {
       const counted = stmt.kind === 'loop' && this.shared.has(stmt.label) && asCounted(stmt);
       const trips = counted && constantTrips(counted);
-      if (counted && trips && this.slotsFor(trips) <= MAX_SLOTS) return this.#loop(counted, trips, available);
+      if (counted && trips && !this.shared.get(counted.loop.label)!.running && this.slotsFor(trips) <= MAX_SLOTS) return this.#loop(counted, trips, available);
       if (stmt.kind === 'loop') this.#forget(stmt, available);
       const rewritten = counted ? stmt : mapBlocks(stmt, (inner) => this.#block(inner, available));
       this.#forget(stmt, available);
@@ -191,7 +196,7 @@ class Holder {
 /** The item with rows for what its shared loops would otherwise load or compute again, and those rows. */
 export function holdRows(
   item: Block,
-  shared: ReadonlyMap<Label, unknown>,
+  shared: Shared,
   context: Context,
   slotsFor: (trips: number) => number,
 ): { item: Block; rows: Rows } {

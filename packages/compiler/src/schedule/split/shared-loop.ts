@@ -4,7 +4,7 @@ import { weightOf } from '../../analysis/weight.js';
 import { assign, convert, declare, isRead, named, op, read, variable, when } from '../../ir/build.js';
 import { hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../../ir/nodes.js';
-import { rewriteExprs, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
+import { rewriteAccesses, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
 import type { ItemAnalysis } from '../../loops/item-analysis.js';
 import type { Counted } from '../../loops/iterations.js';
 import { affordableFactor } from '../../loops/lengthen.js';
@@ -67,7 +67,7 @@ export class SharedRun implements Parts {
 
   /** `rows` gives the array of slots that stands for each row. */
   constructor(
-    private readonly counted: Counted,
+    readonly counted: Counted,
     carried: Carried,
     private readonly faults: Faults,
     private readonly rows: ReadonlyMap<IrArray, IrArray>,
@@ -106,7 +106,7 @@ export class SharedRun implements Parts {
     const own = this.#ownFault;
     const code = deal(
       this.counted,
-      { ...dealing, stops: firstFault && op('not', faults.isClean) },
+      { ...dealing, stops: firstFault ? op('not', faults.isClean) : this.partials.isInDoubt },
       (number, slot, isFirst) => {
         const head: Stmt[] = [];
         const at = named('number', number, head);
@@ -139,12 +139,8 @@ export class SharedRun implements Parts {
   }
 
   #inSlot(copy: Block, slot: Expr): Block {
-    const moved = <T extends { array: IrArray }>(access: T): T => {
-      const slots = this.rows.get(access.array);
-      return slots ? { ...access, array: slots, index: slot, inBounds: true } : access;
-    };
-    if (this.rows.size === 0) return copy;
-    const loading = rewriteExprs(copy, (expr) => (expr.kind === 'load' ? moved(expr) : expr));
-    return rewriteStmts(loading, (stmt) => (stmt.kind === 'store' ? moved(stmt) : stmt));
+    return rewriteAccesses(copy, ({ array }) =>
+      this.rows.has(array) ? { array: this.rows.get(array), index: slot, inBounds: true } : {},
+    );
   }
 }

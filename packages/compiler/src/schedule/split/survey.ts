@@ -16,13 +16,15 @@ import { exposeLoops } from '../../loops/parallel/expose.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 import { parallelise, type Parallelised } from '../../loops/parallel/index.js';
 import { Partials } from '../../loops/parallel/partials.js';
+import { countingOf, withRunningTotals } from '../../loops/parallel/running.js';
 import { promote } from '../../loops/promote.js';
 import { scalarise } from '../../loops/scalarise.js';
 import { unroll } from '../../loops/unroll.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import type { GpuContext } from '../context.js';
 import { product } from '../grid.js';
-import { ownRows } from './rows.js';
+import { ownArrays } from './rows.js';
+import { withAtomicUpdates } from './team-arrays.js';
 import { wordsOf } from './team.js';
 
 /** A shorter loop cannot repay merging its parts. */
@@ -55,6 +57,8 @@ export interface SharedLoop extends Measures, Parallelised {
   readonly source: Counted;
   /** It lies in a loop that keeps its order. */
   readonly isNested: boolean;
+  /** It uses a total as that grows, and so runs twice. */
+  readonly isRunning: boolean;
   /** How often an item runs the loop, and the work that it does there in all. */
   readonly runs: number;
   readonly work: number;
@@ -64,6 +68,8 @@ export interface Survey {
   /** The item, with the loops still in their source's order. */
   readonly item: Block;
   readonly loops: ReadonlyMap<Label, SharedLoop>;
+  /** The item's own arrays that its threads use in common. */
+  readonly arrays: readonly IrArray[];
   /** All of the item's work. */
   readonly work: number;
 }
@@ -127,25 +133,36 @@ class Surveyor {
     const trips = product(nest.map((each) => this.#measure(each).trips));
     if (loop.label.isRare || !(isLong || nest.length > 1) || (nest.length === 1 && this.#prefersInner(source)))
       return false;
-    const parallel = parallelise(source, this.context.memory);
+    const parallel = this.#parallelised(source);
     if (typeof parallel === 'string') {
       if (trips > this.refusal.trips) this.refusal = { trips, reason: `a loop must keep its order: ${parallel}` };
       return false;
     }
-    const { along, isInnermost } = this.#measure(nest.at(-1)!);
+    const isRunning = [...parallel.loops.values()].some(({ running }) => running);
+    const { along, isInnermost } = isRunning ? own : this.#measure(nest.at(-1)!);
     const work = runs * weightOf([loop], this.tripsOf);
     this.loops.set(loop.label, {
       ...measures,
       ...parallel,
-      trips,
+      trips: isRunning ? measures.trips : trips,
       along,
       isInnermost,
+      isRunning,
       source,
       isNested: outer.length > 0,
       runs,
       work,
     });
     return true;
+  }
+
+  #parallelised(source: Counted): Parallelised | string {
+    const { memory } = this.context;
+    const plain = parallelise(source, memory);
+    if (typeof plain !== 'string') return plain;
+    const atomic = withAtomicUpdates(source);
+    const found = atomic ? parallelise(atomic, memory) : plain;
+    return typeof found === 'string' ? (withRunningTotals(atomic ?? source, memory) ?? found) : found;
   }
 
   /** Whether an inner loop has the same bounds in all iterations of an outer one. */
@@ -159,7 +176,7 @@ class Surveyor {
     return [...countedLoops(outer.loop.body).values()].some((inner) => {
       const measures = this.#measure(inner);
       const isLonger = measures.isUneven ? this.#keepsBounds(outer.loop, inner) : measures.trips > trips;
-      return isLonger && typeof parallelise(inner, this.context.memory) !== 'string';
+      return isLonger && typeof this.#parallelised(inner) !== 'string';
     });
   }
 
@@ -247,9 +264,8 @@ export function survey(source: Block, context: GpuContext): Survey | string {
   surveyor.visit(item, [], 1);
   const { loops, refusal, tripsOf } = surveyor;
   if (loops.size === 0) return refusal.reason;
-  const found = { item, loops, work: weightOf(item, tripsOf) };
-  const rows = ownRows(parallelItem(found), parallelLoops(found), context);
-  return 'space' in rows ? `each thread would need all of ${rows.name}` : found;
+  const found = { item, loops, arrays: [], work: weightOf(item, tripsOf) };
+  return { ...found, arrays: ownArrays(parallelItem(found), parallelLoops(found), context).common };
 }
 
 /** The item with its shared loops in the forms whose iterations are independent. */
@@ -267,7 +283,11 @@ export function wordsToMerge({ loops }: Survey): number {
     [...countedLoops(code).values()].map((counted) => {
       const carried = parts.get(counted.loop.label);
       const variables = carried ? new Partials(counted, carried).variables : [];
-      return wordsOf(variables).length + Number(someStmt(counted.loop.body, ({ kind }) => kind === 'check'));
+      const counts = carried?.running ? countingOf(counted, carried.running).carried.totals : [];
+      return Math.max(
+        wordsOf(variables).length + Number(someStmt(counted.loop.body, ({ kind }) => kind === 'check')),
+        wordsOf(counts.map((total) => total.variable)).length,
+      );
     }),
   );
   return Math.max(0, ...words);

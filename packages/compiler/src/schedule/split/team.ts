@@ -138,32 +138,32 @@ export class Team {
     // A driver may fuse each lane's last product into its own addition, and so round it differently.
     if (count === 1) return [...out, ...this.broadcast(variables.filter(({ type }) => type === 'f32'))];
 
-    const cellOf = (word: number, part: Expr): Expr =>
-      plus(
-        int(word * this.count * count),
-        this.isAcross ? plus(times(part, this.count), this.index) : plus(times(this.index, count), part),
-      );
-    const fetched = (part: Expr): Expr[] =>
-      valuesOf(variables, (word) => load(this.group.cells, cellOf(word, part), true));
-    const stored = (part: Expr): Block =>
-      wordsOf(variables).map((value, word) => store(this.group.cells, cellOf(word, part), value, true));
+    const fetched = (part: Expr): Expr[] => this.#fetched(variables, part);
     const merged = (first: Expr, apart: number, length: number): Block => [
       ...assignAll(variables, fetched(first)),
       ...countUp('part', int(1), int(length), (part) => parts.merge(fetched(plus(first, times(part, apart))))),
     ];
-    const isFirstLane = this.#lanes === 1 ? TRUE : op('eq', unsigned('rem', this.member, int(this.#lanes)), int(0));
-    out.push(
-      ...this.#awaitCells(),
-      ...guarded(isFirstLane, stored(unsigned('div', this.member, int(this.#lanes)))),
-      BARRIER,
-    );
+    out.push(...this.#published(variables));
     const left = count <= FEW_PARTS ? count : 2 ** Math.floor(Math.log2(count) / 2);
     if (left < count)
       out.push(
-        when(op('lt', this.member, int(left)), [...merged(this.member, left, count / left), ...stored(this.member)]),
+        when(op('lt', this.member, int(left)), [...merged(this.member, left, count / left), ...this.#stored(variables, this.member)]),
         BARRIER,
       );
     return [...out, ...merged(int(0), 1, left)];
+  }
+
+  /** Merges into `earlier` what the threads before each have in `own`, which it uses up. */
+  scan(own: Parts, earlier: Parts): Block {
+    const { variables } = own;
+    const out: Stmt[] = [];
+    for (let mask = 1; mask < this.#lanes; mask *= 2) {
+      const others = this.#shuffled(variables, 'shuffleXor', int(mask), out);
+      out.push(when(op('ne', op('and', this.member, int(mask)), int(0)), earlier.merge(others)), ...own.merge(others));
+    }
+    if (this.size === this.#lanes) return out;
+    const gather = (part: Expr): Block => earlier.merge(this.#fetched(variables, part));
+    return [...out, ...this.#published(variables), ...countUp('part', int(0), this.#part, gather)];
   }
 
   /** Gives all its threads the values that the first has. */
@@ -193,6 +193,33 @@ export class Team {
       ),
       ...this.broadcast(later),
     ];
+  }
+
+  /** The lanes that exchange by shuffles form one part of the team. */
+  get #part(): Expr {
+    return unsigned('div', this.member, int(this.#lanes));
+  }
+
+  #cellOf(word: number, part: Expr): Expr {
+    const parts = this.size / this.#lanes;
+    return plus(
+      int(word * this.count * parts),
+      this.isAcross ? plus(times(part, this.count), this.index) : plus(times(this.index, parts), part),
+    );
+  }
+
+  #fetched(variables: readonly Variable[], part: Expr): Expr[] {
+    return valuesOf(variables, (word) => load(this.group.cells, this.#cellOf(word, part), true));
+  }
+
+  #stored(variables: readonly Variable[], part: Expr): Block {
+    return wordsOf(variables).map((value, word) => store(this.group.cells, this.#cellOf(word, part), value, true));
+  }
+
+  /** Puts each part's values where all of the team can fetch them. */
+  #published(variables: readonly Variable[]): Block {
+    const isFirstLane = this.#lanes === 1 ? TRUE : op('eq', unsigned('rem', this.member, int(this.#lanes)), int(0));
+    return [...this.#awaitCells(), ...guarded(isFirstLane, this.#stored(variables, this.#part)), BARRIER];
   }
 
   #shuffled(variables: readonly Variable[], name: SubgroupOperation, lane: Expr, into: Stmt[]): Expr[] {

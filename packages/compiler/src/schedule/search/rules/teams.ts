@@ -10,9 +10,11 @@ import { arraysOf } from '../../../ir/walk.js';
 import type { GpuContext } from '../../context.js';
 import { spreadThreads } from '../../direct.js';
 import { product } from '../../grid.js';
+import { BIN_BYTES } from '../../split/kernels.js';
 import { MAX_SLOTS } from '../../split/rows.js';
 import { itemCount, type SharedLoop, survey, type Survey, wordsToMerge } from '../../split/survey.js';
 import { Group, lanesFor } from '../../split/team.js';
+import { bytesOf } from '../../split/team-arrays.js';
 import { FULL_THREADS } from '../space.js';
 import type { Traits } from '../traits.js';
 
@@ -32,6 +34,8 @@ const FEW_ITEMS = { line: 4097, own: 2 ** 13, whole: 2 ** 14, none: 2 ** 15, sof
 const [MAX_GROUPS, MAX_DISPATCH] = [1024, 2 ** 15];
 /** Bounds on the scratch memory that the exchanges between groups take. */
 const [MAX_EXCHANGES, MAX_WORDS] = [6, 10];
+/** The most that a loop with running totals has. */
+const RUNNING_EXCHANGES = 4;
 
 /** No row can be long in a shorter array, and none needs several groups in one shorter than the second. */
 const [BALANCED_LENGTH, SPREAD_LENGTH] = [2048, 2 ** 16];
@@ -85,7 +89,7 @@ class Proposer {
     const isPlausible = !whyNot || (!isUneven && this.#items <= FULL_THREADS);
     const schedules = fitting(!isPlausible ? [] : isUneven ? this.#balanced() : this.#inTeams());
     if (whyNot) return { schedules: schedules.slice(0, 1), whyNot };
-    return { schedules, whyNot: schedules.length > 0 ? undefined : 'the results would not fit in group memory' };
+    return { schedules, whyNot: schedules.length > 0 ? undefined : "an item's results and arrays would not fit in group memory" };
   }
 
   /** Whether several groups can share an item: all that lasts from one dispatch to the next must fit in scratch memory. */
@@ -93,13 +97,14 @@ class Proposer {
     const { survey, context } = this;
     const isFlat =
       this.#loops.every(({ isNested }) => !isNested) && !arraysOf(survey.item).some(({ space }) => space === 'private');
-    return isFlat && !!context.scratchBytes && this.#loops.length <= MAX_EXCHANGES && wordsToMerge(survey) <= MAX_WORDS;
+    const exchanges = this.#loops.reduce((sum, { isRunning }) => sum + (isRunning ? RUNNING_EXCHANGES : 1), 0);
+    return isFlat && !!context.scratchBytes && exchanges <= MAX_EXCHANGES && wordsToMerge(survey) <= MAX_WORDS;
   }
 
   /** Each item walks a row of its own, so that a thread for each would scatter a group's accesses. */
   get #hasRows(): boolean {
-    const { along, across, isInnermost, isNested, stores } = this.#main;
-    return (isInnermost || stores) && !isNested && across - along >= SCATTERED;
+    const { along, across, isInnermost, isNested, isRunning, stores } = this.#main;
+    return (isInnermost || stores) && !isNested && !isRunning && across - along >= SCATTERED;
   }
 
   #whyNotTeams(): string | undefined {
@@ -217,9 +222,16 @@ class Proposer {
     const words = wordsToMerge(this.survey);
     for (let size = Math.min(wanted, powerOfTwoBelow(device.maxThreads)); size >= least; size /= 2) {
       const lanes = usesSubgroups ? lanesFor(size, device) : 1;
-      if (4 * Group.cellsFor(size, lanes, words) <= device.maxGroupBytes / 2) return size;
+      const hasRoom = 4 * Group.cellsFor(size, lanes, words) <= device.maxGroupBytes / 2;
+      if (hasRoom && this.#leastThreads(size) <= size) return size;
     }
     return undefined;
+  }
+
+  /** Smaller teams would be so many in a group of this size that their arrays would not fit. */
+  #leastThreads(size: number): number {
+    const teams = Math.floor((this.context.device.maxGroupBytes / 2 - 2 * BIN_BYTES) / bytesOf(this.survey.arrays));
+    return this.survey.arrays.length === 0 ? 1 : teams < 1 ? Infinity : size / Math.min(size, powerOfTwoBelow(teams));
   }
 
   #scheduleOf(items: number, loop: Schedule['loop']): Schedule {
@@ -232,7 +244,7 @@ class Proposer {
   #teams(wish: Teams, wanted = Math.max(SMALL_GROUP, wish.threads)): Schedule | undefined {
     const size = this.#groupFor(wanted, 32, !wish.across);
     if (!size) return undefined;
-    const threads = Math.min(size, wish.threads);
+    const threads = clamp(wish.threads, this.#leastThreads(size), size);
     const teams = size / threads;
     const tiles = product(
       this.#scheduleOf(teams, { unroll: 1, staged: 0 }).range.map(({ dimension, threads }) =>
@@ -246,9 +258,9 @@ class Proposer {
   #balance(wish: Balance): Schedule | undefined {
     const groupSize = this.#groupFor(wish.groupSize, 32, true);
     const items = Math.min(GROUP, powerOfTwoBelow(this.context.device.maxThreads));
-    return groupSize
-      ? this.#scheduleOf(items, { unroll: UNROLL, staged: 0, balance: { ...wish, groupSize } })
-      : undefined;
+    if (!groupSize) return undefined;
+    const threads = Math.max(wish.threads, this.#leastThreads(groupSize));
+    return this.#scheduleOf(items, { unroll: UNROLL, staged: 0, balance: { ...wish, threads, groupSize } });
   }
 }
 

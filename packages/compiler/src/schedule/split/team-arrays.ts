@@ -1,0 +1,77 @@
+/**
+ * An item's own array that its threads use in common, such as a histogram or a table, lies in group memory. Each team has a
+ * slice of it.
+ */
+import { Code } from '../../analysis/sharing/code.js';
+import { asAtomics, findTotals, replaceStatements } from '../../analysis/sharing/totals.js';
+import { constant, convert, countUp, int, op, plus, store, times } from '../../ir/build.js';
+import { cloneBlock } from '../../ir/clone.js';
+import type { Block, Expr, IrArray, Label } from '../../ir/nodes.js';
+import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
+import { rewriteAccesses, rewriteExprs, rewriteStmts } from '../../ir/walk.js';
+import type { Counted } from '../../loops/iterations.js';
+import { outerAccesses } from '../../loops/parallel/independence.js';
+import { removeDeadCode } from '../../simplify/dead-code.js';
+
+const lengthOf = ({ length }: IrArray): number => (length?.kind === 'const' ? length.value : Infinity);
+
+/** What one team's slices take. A narrow element takes at most a word. */
+export function bytesOf(arrays: readonly IrArray[]): number {
+  return arrays.reduce((sum, array) => sum + lengthOf(array) * Math.max(4, ELEMENT_BYTES[array.element]), 0);
+}
+
+const twinsOf = (arrays: readonly IrArray[]): Map<IrArray, IrArray> =>
+  new Map(arrays.map((array) => [array, { ...array, space: 'group', scratch: true }]));
+
+const renamed = (block: Block, arrays: ReadonlyMap<IrArray, IrArray>): Block =>
+  rewriteAccesses(block, (access) => ({ array: arrays.get(access.array) ?? access.array }));
+
+/** The loop with atomics for updates such as `counts[x]++` of the item's own arrays. Sums of doubles keep their order. */
+export function withAtomicUpdates(counted: Counted): Counted | undefined {
+  const arrays = outerAccesses(counted.loop.body).map(({ array }) => array);
+  const twins = twinsOf(arrays.filter(({ space, element }) => space === 'private' && element !== 'f64'));
+  if (twins.size === 0) return undefined;
+  const body = cloneBlock(renamed(counted.loop.body, twins), (expr) => ({ ...expr }));
+  const totals = findTotals(new Code(body, () => false), true).filter(
+    ({ write, isChecked }) => write.array.space === 'group' && !isChecked,
+  );
+  if (totals.length === 0) return undefined;
+  const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)), { keepNames: false, selectBudget: 0 });
+  const originals = new Map([...twins].map(([array, twin]) => [twin, array]));
+  return { ...counted, loop: { ...counted.loop, body: renamed(blind, originals) } };
+}
+
+export class TeamArrays {
+  /** The item with the arrays in group memory, as if a group held one team. */
+  readonly item: Block;
+  /** The loops that clear them, which the team shares. */
+  readonly clearing: Label[] = [];
+  readonly #slices: ReadonlyMap<IrArray, IrArray>;
+
+  constructor(item: Block, arrays: readonly IrArray[]) {
+    const slices = (this.#slices = twinsOf(arrays));
+    const measured = rewriteExprs(renamed(item, slices), (expr) =>
+      expr.kind === 'length' && slices.has(expr.array) ? expr.array.length! : expr,
+    );
+    this.item = rewriteStmts(measured, (stmt) => {
+      const slice = stmt.kind === 'allocate' && slices.get(stmt.array);
+      if (!slice) return stmt;
+      this.clearing.push({ name: 'element' });
+      const zero = constant(valueType(slice.element), 0);
+      return countUp(this.clearing.at(-1)!, int(0), slice.length!, (index) => [store(slice, index, zero, true)]);
+    });
+  }
+
+  /** Makes room for so many teams, and gives the function that moves a team's code to its own slices. */
+  placeFor(teams: number): (code: Block, team: Expr) => Block {
+    const wholes = new Map([...this.#slices.values()].map((each) => [each, { ...each, length: int(teams * lengthOf(each)) }]));
+    return (code, team) =>
+      rewriteAccesses(code, ({ array, index, inBounds }) => {
+        if (!wholes.has(array)) return {};
+        // A bad index has faulted already, and must not reach another item's slice.
+        const last = constant('u32', lengthOf(array) - 1);
+        const own = inBounds ? index : convert(op('min', convert(index, 'u32'), last), 'i32');
+        return { array: wholes.get(array), index: plus(times(team, lengthOf(array)), own), inBounds: true };
+      });
+  }
+}
