@@ -112,6 +112,7 @@ class Rows {
       ],
       [`if (${test()}) count++;`, `count += ${whole};`, `count += ${test()} ? 1 : 2;`],
       [`whole += ${whole} * ${dice.pick([1, 2 ** 28])};`, `tally += ${dice.pick([whole, '1'])};`],
+      [`exact += ${whole} / 7;`, `if (${test()}) exact -= 1 / (${k} + 3);`, `exact = exact / 2 + ${whole};`],
       [`low = Math.min(low, ${odd});`, `high = Math.max(high, ${dice.pick([odd, term()])});`],
       [
         `{ const v = ${odd}; if (v ${order} best) { best = v; at = ${k}; } }`,
@@ -169,7 +170,7 @@ class Rows {
         `count += bins[${whole} + 4]++ & 1;`,
       ],
     ];
-    const weights = [5, 2, 1.5, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7, 1.5, 5, 4];
+    const weights = [5, 2, 1.5, 2, 3, 4, 1, 2, 2, 4, 0.6, 1.5, 2, 0.7, 1.5, 5, 4];
     const chosen = Array.from({ length: dice.pick([1, 1, 2, 3]) }, () =>
       dice.choose(...kinds.map((kind, i) => [weights[i], () => kind] as const)),
     );
@@ -255,13 +256,15 @@ export function rowProgram(dice: Dice): Program {
   floats = new Float32Array(8);
   out = new Float32Array(${items * (RESULTS.length + 1)});
   doubles = new Float64Array(${items});
+  exact = new Float64Array(${items});
   run() {
     const i = this.getGlobalId(1) * ${rows.width} + this.getGlobalId(0);
     let sum = 0, count = 0, whole = 0, tally = 0, low = Infinity, high = -Infinity, best = this.odd[i], at = 0;
     let least = Infinity, last = -1, first = -1, bits = 0, any = false, all = true, level = 1, previous = this.x[i];
-    let kept = 0;
+    let kept = 0, exact = 0;
     const own = new Float32Array(${WIDTH}), bins = new ${dice.pick(['Int32Array', 'Int32Array', 'Float32Array', 'Uint8Array'])}(24);
 ${statements}
+    this.exact[i] = exact;
     const place = i * ${RESULTS.length + 1};
 ${RESULTS.map((name, j) => optional(code`${name === 'tally' ? 'this.doubles[i] = tally;' : `this.out[place + ${j}] = ${name};`}`))}
     this.out[place + ${RESULTS.length}] = (any ? 1 : 0) + (all ? 2 : 0);

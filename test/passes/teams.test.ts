@@ -34,6 +34,7 @@ describe('the first guess', () => {
     ['many matrices, each times a vector', () => new kernels.BatchedProducts(2 ** 16, 512), /^32 threads/],
     ['a few lags of two channels', () => new kernels.Lags(40, 2 ** 18), /^\d+ groups of 256 threads/],
     ['one long list of offsets', () => new kernels.Offsets(1, 2 ** 22), /^\d+ groups of 256 threads/],
+    ['the terms of sums of doubles', () => new kernels.Moments(64, 4096), /below_terms, squares_terms kept in group/],
     ['a hub that appends', () => new kernels.Appends(hubs), /queued item .* further dispatch/],
     ['histograms of rows', () => new kernels.Equalised(4096, 4096), /3 loops.* counts kept in group memory/],
   ])('shares %s', async (_, create, text) => {
@@ -47,7 +48,7 @@ describe('the first guess', () => {
     ['running sums', () => new kernels.Prefixes(8, 4096), /sum depends on earlier iterations/],
     ['stores that overwrite each other', () => new kernels.PackedWithoutBranch(8, 4096), /may meet in out/],
     ['a row that moves along itself', () => new kernels.Shifts(8, 4096), /may meet in x/],
-    ['a sum of doubles', () => new kernels.DoubleSums(8, 4096), /sum is a double/],
+    ['many sums of doubles', () => new kernels.DoubleSums(2 ** 15, 256), /sum is a double/],
   ])('says why not, for %s', async (_, create, text) => {
     expect((await guess(create())).noteOf('split')).toMatchObject({ fired: false, text: expect.stringMatching(text) });
   });
@@ -117,6 +118,8 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       ['a running maximum', 'a group', () => new kernels.Drawdowns(7, 150, oddRows(150))],
       ['packed rows', 'queues', () => new kernels.PackedRows(LENGTHS)],
       ['a histogram and its table', 'small teams', () => new kernels.Equalised(37, 90)],
+      ['sums of doubles', 'teams across items', () => new kernels.Moments(7, 150, oddRows(150))],
+      ['sums of doubles', 'small teams', () => new kernels.Moments(5, 77, randomFloats(385, 6, -1, 1))],
       ['votes', 'queues', () => new kernels.CommonestNeighbour(LENGTHS)],
     ]),
   )('%s, in %s', (_, way, create, tolerance) => expectShared(way, create, tolerance));

@@ -363,3 +363,20 @@ export class CommonestNeighbour extends Sparse {
     this.out[row] = best + 100 * votes[best];
   }
 }
+
+export class Moments extends Dense {
+  readonly doubles = Float64Array.from(this.x, (value, i) => value / (i + 3));
+  readonly sums = new Float64Array(2 * this.rows);
+
+  run() {
+    const row = this.getGlobalId();
+    let [below, squares] = [-0, 0];
+    for (let k = 0; k < this.n; k++) {
+      const value = this.doubles[row * this.n + k];
+      if (value < 0) below -= value / 3;
+      squares += value * value;
+    }
+    this.sums[2 * row] = below;
+    this.sums[2 * row + 1] = squares;
+  }
+}

@@ -7,7 +7,7 @@ import { dependentsOf, isReorderable, readsAny, type Reduction, reductionsOf } f
 import { allOf, assign, constant, declare, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { bodyWithoutContinue, carriedBy, definedIn, hasLoops, runsToEnd } from '../../ir/loops.js';
-import type { Atomic, Block, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import type { Atomic, Block, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isWord } from '../../ir/types.js';
 import { accessesIn, type AccessNode, arraysOf, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
@@ -26,6 +26,8 @@ export interface Counting {
   readonly carried: Carried;
 }
 
+const SLICING = { keepNames: false, selectBudget: 0 };
+
 const withBody = (counted: Counted, body: Block): Counted => ({ ...counted, loop: { ...counted.loop, body } });
 
 export function countingOf(source: Counted, running: readonly Total[]): Counting {
@@ -42,7 +44,7 @@ export function countingOf(source: Counted, running: readonly Total[]): Counting
   const bare = rewriteStmts(withSafeExprs(doubting), (stmt) =>
     stmt.kind === 'check' || 'array' in stmt || (stmt.kind === 'assign' && dropped.includes(stmt.variable)) ? [] : stmt,
   );
-  const body = cloneBlock(removeDeadCode(bare, { keepNames: false, selectBudget: 0 }));
+  const body = cloneBlock(removeDeadCode(bare, SLICING));
   const { before, totals, doubt } = carrying;
   return {
     opening: before,
@@ -71,10 +73,17 @@ function canCount(source: Counted, running: readonly Total[], memory: Memory): b
   );
 }
 
-const isRunning = (reduction: Reduction): boolean =>
-  reduction.isObserved &&
-  isReorderable({ ...reduction, isObserved: false }) &&
-  (isWord(reduction.variable.type) || reduction.op === 'min' || reduction.op === 'max');
+/** A float32 sum is among them only if it serves as a bound for overflow checks, which allow for its roundings. */
+function observedIn(loop: Loop): Reduction[] {
+  const unchecked = rewriteStmts(loop.body, (stmt) => (stmt.kind === 'check' && stmt.fault.code === 'overflow' ? [] : stmt));
+  const unseen = reductionsOf({ ...loop, body: removeDeadCode(unchecked, SLICING) }).filter(isReorderable);
+  return reductionsOf(loop).filter((reduction) => {
+    const { variable: total, op: name, isObserved } = reduction;
+    const isExact = isWord(total.type) || name === 'min' || name === 'max';
+    const isBound = unseen.some((each) => each.variable === total);
+    return isObserved && isReorderable({ ...reduction, isObserved: false }) && (isExact || isBound);
+  });
+}
 
 /** The atomics that take the next few numbers from a counter which the loop touches in no other way. */
 function appendsIn({ loop }: Counted, memory: Memory): Atomic[] {
@@ -134,7 +143,7 @@ export function withRunningTotals(source: Counted, memory: Memory): Parallelised
     return [declare(stmt.result!, read(cursor)), assign(cursor, op('add', read(cursor), stmt.operands[0]))];
   });
   // Each part works on its own copy of a total. The source's ends as the last iteration leaves that.
-  const observed = reductionsOf(loop).filter(isRunning);
+  const observed = observedIn(loop);
   const copies = new Map<Variable, Variable>(observed.map(({ variable: each }) => [each, { ...each }]));
   const running = [...cursors.values(), ...observed.map((each) => ({ variable: copies.get(each.variable)!, op: each.op }))];
   const main = withBody(source, [

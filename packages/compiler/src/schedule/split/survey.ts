@@ -15,6 +15,7 @@ import { nestOf } from '../../loops/collapse.js';
 import { exposeLoops } from '../../loops/parallel/expose.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 import { parallelise, type Parallelised } from '../../loops/parallel/index.js';
+import { inBatches } from '../../loops/parallel/ordered-sums.js';
 import { Partials } from '../../loops/parallel/partials.js';
 import { countingOf, withRunningTotals } from '../../loops/parallel/running.js';
 import { promote } from '../../loops/promote.js';
@@ -33,6 +34,8 @@ const MIN_TRIPS = 8;
 const AMPLE_TRIPS = 256;
 /** A private array up to this length is better in variables, which can be totals. */
 const MAX_SCALARISED = 16;
+/** More items than this hide the waits of each other's sums of doubles. */
+const MAX_BATCHED_ITEMS = 2 ** 14;
 /** A length that is rounded up to a power of two is, on average, this much of that. */
 const FILL = 0.75;
 
@@ -70,6 +73,8 @@ export interface Survey {
   readonly loops: ReadonlyMap<Label, SharedLoop>;
   /** The item's own arrays that its threads use in common. */
   readonly arrays: readonly IrArray[];
+  /** The leader adds up some doubles, whose terms all threads work out. */
+  readonly hasBatches: boolean;
   /** All of the item's work. */
   readonly work: number;
 }
@@ -81,6 +86,8 @@ export function itemCount({ shape }: GpuContext): number {
 
 class Surveyor {
   readonly loops = new Map<Label, SharedLoop>();
+  /** The long loops that cannot be shared. */
+  readonly ordered = new Set<Label>();
   /** Why the longest loop that is not shared must run in order. */
   refusal = { trips: 0, reason: 'no loop is long enough' };
   readonly #analysis: ItemAnalysis;
@@ -90,7 +97,7 @@ class Surveyor {
   readonly #measures = new Map<Label, Measures>();
 
   constructor(
-    item: Block,
+    readonly item: Block,
     private readonly context: GpuContext,
   ) {
     this.#analysis = new ItemAnalysis(item, context);
@@ -107,6 +114,7 @@ class Surveyor {
     this.#acrossItems = strideEstimator(rewriteExprs(item, withoutQuotients), (expr) =>
       isGlobalId(expr, context.axes[0]),
     );
+    this.#visit(item, [], 1);
   }
 
   readonly tripsOf = (loop: Loop): number => {
@@ -115,12 +123,12 @@ class Surveyor {
   };
 
   /** `outer` are the loops around the block that run in order. */
-  visit(block: Block, outer: readonly Loop[], runs: number): void {
+  #visit(block: Block, outer: readonly Loop[], runs: number): void {
     for (const stmt of block) {
       const counted = asCounted(stmt);
       if (counted && this.#share(counted, outer, runs)) continue;
       const [around, times] = stmt.kind === 'loop' ? [[...outer, stmt], runs * this.tripsOf(stmt)] : [outer, runs];
-      for (const inner of times > 0 ? blocksOf(stmt) : []) this.visit(inner, around, times);
+      for (const inner of times > 0 ? blocksOf(stmt) : []) this.#visit(inner, around, times);
     }
   }
 
@@ -135,6 +143,7 @@ class Surveyor {
       return false;
     const parallel = this.#parallelised(source);
     if (typeof parallel === 'string') {
+      this.ordered.add(loop.label);
       if (trips > this.refusal.trips) this.refusal = { trips, reason: `a loop must keep its order: ${parallel}` };
       return false;
     }
@@ -255,16 +264,27 @@ function prepared(source: Block, context: GpuContext): Block {
   return typeof scalars === 'string' ? item : simplifyBlock(scalars.body);
 }
 
+/** A survey in which more is shared, since the terms of sums of doubles are. */
+function withBatchedSums({ item, loops, ordered }: Surveyor, context: GpuContext): Surveyor | undefined {
+  const isUneven = [...loops.values()].some((each) => each.isUneven);
+  if (isUneven || (itemCount(context) > MAX_BATCHED_ITEMS && !context.splits)) return undefined;
+  const batched = rewriteCounted(item, (counted) => {
+    const holdsShared = [...countedLoops(counted.loop.body).keys()].some((label) => loops.has(label));
+    return ordered.has(counted.loop.label) && !holdsShared ? inBatches(counted) : undefined;
+  });
+  const found = batched === item ? undefined : new Surveyor(simplifyBlock(batched), context);
+  return found && found.loops.size > loops.size ? found : undefined;
+}
+
 /** Gives the reason, if no loop can be shared. */
 export function survey(source: Block, context: GpuContext): Survey | string {
   if (!hasLoops(source)) return 'there are no loops';
   if (someStmt(source, ({ kind }) => kind === 'log')) return 'the kernel logs';
-  const item = prepared(source, context);
-  const surveyor = new Surveyor(item, context);
-  surveyor.visit(item, [], 1);
-  const { loops, refusal, tripsOf } = surveyor;
-  if (loops.size === 0) return refusal.reason;
-  const found = { item, loops, arrays: [], work: weightOf(item, tripsOf) };
+  const plain = new Surveyor(prepared(source, context), context);
+  const batched = withBatchedSums(plain, context);
+  const { item, loops, tripsOf } = batched ?? plain;
+  if (loops.size === 0) return plain.refusal.reason;
+  const found = { item, loops, arrays: [], hasBatches: !!batched, work: weightOf(item, tripsOf) };
   return { ...found, arrays: ownArrays(parallelItem(found), parallelLoops(found), context).common };
 }
 

@@ -148,6 +148,11 @@ class Proposer {
         ? powerOfTwoBelow(Math.min((4 * full) / (items * threads), useful, MAX_GROUPS, (MAX_DISPATCH * teams) / items))
         : 1;
     };
+    // The leaders are then neighbours, and add up their terms side by side.
+    if (this.survey.hasBatches)
+      return [1, 2, 1 / 2].map((factor) =>
+        this.#teams({ threads: clamp(factor * this.#mostThreads, 2, 64), groups: 1, across: true }, GROUP),
+      );
     if (along - across >= SCATTERED && shape.extent[axes[0]] > 1) {
       const teams = Math.min(32, shape.extent[axes[0]]);
       const threads = GROUP / teams;
