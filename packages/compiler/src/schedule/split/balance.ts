@@ -125,7 +125,7 @@ export class Queues {
   }
 
   /** The item for the first dispatch. */
-  sorting(unroll: number): Block {
+  sorting(unroll: number, areInterleaved: boolean): Block {
     const { short, long, part } = this.balance;
     const { item } = this.survey;
     const out: Stmt[] = [];
@@ -172,7 +172,10 @@ export class Queues {
       const shared = stmt.kind === 'loop' && this.survey.loops.get(stmt.label);
       return (shared && shared.isUneven && overlapped(shared, unroll)) || stmt;
     });
-    return [...out, { kind: 'block', label, body: [when(op('gt', length, uint(short)), queueing), ...own] }];
+    const isLong = op('gt', length, uint(short));
+    // Items that a thread interleaves must not part at an atomic, so one that finds no room has code of its own.
+    if (areInterleaved) return [...out, when(isLong, [{ kind: 'block', label, body: [...queueing, ...cloneBlock(item)] }], own)];
+    return [...out, { kind: 'block', label, body: [when(isLong, queueing), ...own] }];
   }
 
   /** For so many groups of this size. The long items go first, and to other groups than the first of the rest. */

@@ -128,7 +128,7 @@ function applyBalance(
   // The queues and the exchanges between groups may take half of the scratch memory.
   const rest = { ...context, scratchBytes: context.scratchBytes! / 2 };
   const first = inOwnThreads(
-    queues.sorting(schedule.loop.unroll),
+    queues.sorting(schedule.loop.unroll, schedule.range[0].lanes > 1),
     { ...schedule, loop: { unroll: 1, staged: 0 } },
     rest,
   );

@@ -46,6 +46,8 @@ export interface Measures {
   readonly longest: number;
   /** Data gives each item a length of its own. */
   readonly isUneven: boolean;
+  /** Its bounds depend on the id in which neighbouring items differ. */
+  readonly differsAlongAxis: boolean;
   /** How scattered the accesses are of threads that take neighbouring iterations, and of those that take neighbouring items. */
   readonly along: number;
   readonly across: number;
@@ -93,6 +95,7 @@ class Surveyor {
   readonly #analysis: ItemAnalysis;
   readonly #ofData: Uniformity;
   readonly #ofIds: Uniformity;
+  readonly #ofNeighbours: Uniformity;
   readonly #acrossItems: (index: Expr) => number;
   readonly #measures = new Map<Label, Measures>();
 
@@ -107,6 +110,7 @@ class Surveyor {
     const values = assignmentsOf(item);
     this.#ofData = analyseUniformity(values, (expr) => expr.kind === 'load' && expr.array.space === 'global');
     this.#ofIds = analyseUniformity(values, isId);
+    this.#ofNeighbours = analyseUniformity(values, (expr) => isGlobalId(expr, context.axes[0]));
     // Neighbours agree on a quotient of their id, such as their row.
     const isQuotient = (expr: Expr): boolean =>
       expr.kind === 'op' && isInteger(expr.type) && (expr.op === 'div' || expr.op === 'shr');
@@ -221,6 +225,7 @@ class Surveyor {
       trips: known ?? (mean === Infinity ? likelyTrips(loop) : Math.max(1, mean)),
       longest: known ?? Math.min(...lengths.map(({ most }) => most)),
       isUneven,
+      differsAlongAxis: varies(this.#ofNeighbours),
       along: sum(alongLoop),
       across: sum(this.#acrossItems),
       isInnermost: !hasLoops(loop.body),

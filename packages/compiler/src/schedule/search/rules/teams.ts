@@ -1,6 +1,7 @@
 /** When several threads should share an item, and how many. */
 import {
   type Balance,
+  mapTriple,
   powerOfTwoAbove,
   type Schedule,
   type Teams,
@@ -12,6 +13,7 @@ import { spreadThreads } from '../../direct.js';
 import { product } from '../../grid.js';
 import { BIN_BYTES } from '../../split/kernels.js';
 import { MAX_SLOTS } from '../../split/rows.js';
+import { VECTOR } from '../../split/shared-loop.js';
 import { itemCount, type SharedLoop, survey, type Survey, wordsToMerge } from '../../split/survey.js';
 import { Group, lanesFor } from '../../split/team.js';
 import { bytesOf } from '../../split/team-arrays.js';
@@ -195,7 +197,9 @@ class Proposer {
     const isMiddling = trips > 16 && trips <= 96;
     const threads = isMiddling ? 8 : 32;
     // Neighbours that walk together, as the columns of one sparse row do, lose that in a team.
-    const least = along - across >= SCATTERED ? 1024 : trips > 16 ? 8 : 32;
+    const walkTogether = along - across >= SCATTERED;
+    const lanes = walkTogether && this.#mayInterleave ? VECTOR : 1;
+    const least = walkTogether ? 256 : trips > 16 ? 8 : 32;
     const repaying = powerOfTwoAbove(Math.ceil((threads * (this.survey.work - this.#work)) / (4 * (work / trips))));
     const short = Math.max(least, repaying);
     const part = this.#maySpread && longest >= SPREAD_LENGTH ? GROUP * AMPLE_SHARE : undefined;
@@ -204,17 +208,23 @@ class Proposer {
       balance,
       { ...balance, short: 4 * short, long: 4 * balance.long },
       { ...balance, threads: 40 - threads },
-    ].map((each) => this.#balance(each));
+    ].map((each) => this.#balance(each, lanes));
+  }
+
+  /** Whether neighbours along the first axis are many, and have loops of one length. */
+  get #mayInterleave(): boolean {
+    const { axes, shape } = this.context;
+    return shape.extent[axes[0]] >= 4 * VECTOR && this.#loops.every(({ differsAlongAxis }) => !differsAlongAxis);
   }
 
   /** One of each kind, with limits so low that small tests cross them. */
   #everyKind(): (Schedule | undefined)[] {
     const size = this.context.device.subgroups ? SMALL_GROUP : 32;
     const balance = { short: 3, threads: 4, long: 20, groupSize: size };
-    const mayQueue = this.context.scratchBytes && this.context.enabled('balance');
+    const mayQueue = this.context.scratchBytes && this.context.enabled('balance') && !this.survey.hasBatches;
     return [
       this.#teams({ threads: 4, groups: 1 }, size),
-      mayQueue ? this.#balance({ ...balance, part: this.#maySpread ? 40 : undefined }) : undefined,
+      mayQueue ? this.#balance({ ...balance, part: this.#maySpread ? 40 : undefined }, this.#mayInterleave ? VECTOR : 1) : undefined,
       this.#teams({ threads: size, groups: 1 }, size),
       this.#teams({ threads: 8, groups: this.#maySpread ? 3 : 1 }, size),
       this.#teams({ threads: 16, groups: this.#maySpread && itemCount(this.context) % 2 ? 2 : 1, across: true }, size),
@@ -239,10 +249,11 @@ class Proposer {
     return this.survey.arrays.length === 0 ? 1 : teams < 1 ? Infinity : size / Math.min(size, powerOfTwoBelow(teams));
   }
 
-  #scheduleOf(items: number, loop: Schedule['loop']): Schedule {
+  #scheduleOf(items: number, loop: Schedule['loop'], lanes = 1): Schedule {
     const { axes, shape } = this.context;
-    const threads = spreadThreads(items, items, axes, shape.extent);
-    const axisAt = (axis: number) => ({ dimension: axes[axis], threads: threads[axes[axis]], steps: 1, lanes: 1 });
+    const extent = mapTriple((d) => (d === axes[0] ? Math.ceil(shape.extent[d] / lanes) : shape.extent[d]));
+    const threads = spreadThreads(items, items, axes, extent);
+    const axisAt = (axis: number) => ({ dimension: axes[axis], threads: threads[axes[axis]], steps: 1, lanes: axis === 0 ? lanes : 1 });
     return { range: [axisAt(0), axisAt(1), axisAt(2)], loop };
   }
 
@@ -257,15 +268,17 @@ class Proposer {
       ),
     );
     const groups = tiles * wish.groups <= MAX_DISPATCH ? wish.groups : 1;
-    return this.#scheduleOf(teams, { unroll: UNROLL, staged: 0, teams: { ...wish, threads, groups } });
+    // Each copy of arithmetic in doubles is long to compile.
+    const unroll = this.survey.hasBatches ? UNROLL / 2 : UNROLL;
+    return this.#scheduleOf(teams, { unroll, staged: 0, teams: { ...wish, threads, groups } });
   }
 
-  #balance(wish: Balance): Schedule | undefined {
+  #balance(wish: Balance, lanes = 1): Schedule | undefined {
     const groupSize = this.#groupFor(wish.groupSize, 32, true);
     const items = Math.min(GROUP, powerOfTwoBelow(this.context.device.maxThreads));
     if (!groupSize) return undefined;
     const threads = Math.max(wish.threads, this.#leastThreads(groupSize));
-    return this.#scheduleOf(items, { unroll: UNROLL, staged: 0, balance: { ...wish, threads, groupSize } });
+    return this.#scheduleOf(items, { unroll: UNROLL, staged: 0, balance: { ...wish, threads, groupSize } }, lanes);
   }
 }
 
