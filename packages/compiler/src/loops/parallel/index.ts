@@ -30,7 +30,9 @@ export const keepsOrder = ({ body }: Loop): boolean => someStmt(body, ({ kind })
 export function takeCarried(counted: Counted, memory: Memory, running?: readonly Total[]): Parallelised | string {
   const carrying = new Carrying(counted);
   const sources = carriedBy(carrying.body);
-  const others = sources.filter((each) => !running?.some((total) => total.variable === each) && !takeTotal(carrying, each));
+  const others = sources.filter(
+    (each) => !running?.some((total) => total.variable === each) && !takeTotal(carrying, each),
+  );
   carrying.body = withBranches(carrying.body, others);
   const isRead = countReads(carrying.body);
   const stuck = others.find((each) => isRead.has(each) && !takeSelection(carrying, each, memory));

@@ -3,12 +3,12 @@
  * through an atomic counter. Each part takes one run of the iterations. It first counts what that run adds, and so learns
  * from the earlier parts where its totals start. Only totals that are exact in any order qualify.
  */
-import { dependentsOf, isReorderable, readsAny, type Reduction, reductionsOf } from '../../analysis/reductions.js';
+import { dependentsOf, readsAny, type Reduction, reductionsOf } from '../../analysis/reductions.js';
 import { allOf, assign, constant, declare, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { bodyWithoutContinue, carriedBy, definedIn, hasLoops, runsToEnd } from '../../ir/loops.js';
 import type { Atomic, Block, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { isWord } from '../../ir/types.js';
+import { isInteger } from '../../ir/types.js';
 import { accessesIn, type AccessNode, arraysOf, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
 import { countReads } from '../../simplify/shared.js';
@@ -18,6 +18,7 @@ import type { Counted } from '../iterations.js';
 import { type Carried, Carrying, innerLoopsEnd, type Total } from './carrying.js';
 import { followsCursor, orderedArrayOf, staysApart } from './independence.js';
 import { keepsOrder, type Parallelised, takeCarried } from './index.js';
+import { isMergeable } from './totals.js';
 
 /** A loop that only works out what another adds to its running totals. `opening` declares what else it carries. */
 export interface Counting {
@@ -67,7 +68,7 @@ function canCount(source: Counted, running: readonly Total[], memory: Memory): b
     return readsFirst && staysApart(source, array, memory);
   };
   return (
-    reductionsOf(loop, variables).filter(isReorderable).length === variables.length &&
+    reductionsOf(loop, variables).filter(isMergeable).length === variables.length &&
     carriedBy(source.loop.body).every((each) => variables.includes(each) || !reads.has(each)) &&
     arraysOf(loop.body).every(isSteady)
   );
@@ -75,13 +76,15 @@ function canCount(source: Counted, running: readonly Total[], memory: Memory): b
 
 /** A float32 sum is among them only if it serves as a bound for overflow checks, which allow for its roundings. */
 function observedIn(loop: Loop): Reduction[] {
-  const unchecked = rewriteStmts(loop.body, (stmt) => (stmt.kind === 'check' && stmt.fault.code === 'overflow' ? [] : stmt));
-  const unseen = reductionsOf({ ...loop, body: removeDeadCode(unchecked, SLICING) }).filter(isReorderable);
+  const unchecked = rewriteStmts(loop.body, (stmt) =>
+    stmt.kind === 'check' && stmt.fault.code === 'overflow' ? [] : stmt,
+  );
+  const unseen = reductionsOf({ ...loop, body: removeDeadCode(unchecked, SLICING) }).filter(isMergeable);
   return reductionsOf(loop).filter((reduction) => {
     const { variable: total, op: name, isObserved } = reduction;
-    const isExact = isWord(total.type) || name === 'min' || name === 'max';
+    const isExact = isInteger(total.type) || name === 'min' || name === 'max';
     const isBound = unseen.some((each) => each.variable === total);
-    return isObserved && isReorderable({ ...reduction, isObserved: false }) && (isExact || isBound);
+    return isObserved && isMergeable({ ...reduction, isObserved: false }) && (isExact || isBound);
   });
 }
 
@@ -90,7 +93,10 @@ function appendsIn({ loop }: Counted, memory: Memory): Atomic[] {
   const [accesses, defined] = [accessesIn(loop.body), definedIn([loop])];
   const isApart = ({ array, index }: AccessNode, other: AccessNode): boolean =>
     !memory.mayOverlap(array, other.array) ||
-    (array === other.array && index.kind === 'const' && other.index.kind === 'const' && index.value !== other.index.value);
+    (array === other.array &&
+      index.kind === 'const' &&
+      other.index.kind === 'const' &&
+      index.value !== other.index.value);
   return accesses.filter((access): access is Atomic => {
     if (access.kind !== 'atomic' || access.op !== 'add' || !access.result) return false;
     const { array, index, operands } = access;
@@ -145,13 +151,18 @@ export function withRunningTotals(source: Counted, memory: Memory): Parallelised
   // Each part works on its own copy of a total. The source's ends as the last iteration leaves that.
   const observed = observedIn(loop);
   const copies = new Map<Variable, Variable>(observed.map(({ variable: each }) => [each, { ...each }]));
-  const running = [...cursors.values(), ...observed.map((each) => ({ variable: copies.get(each.variable)!, op: each.op }))];
+  const running = [
+    ...cursors.values(),
+    ...observed.map((each) => ({ variable: copies.get(each.variable)!, op: each.op })),
+  ];
   const main = withBody(source, [
     ...cloneBlock(bodyWithoutContinue({ ...loop, body: numbered }), undefined, new Map(copies)),
     ...[...copies].map(([each, copy]) => assign(each, read(copy))),
   ]);
-  const isPacked = (array: IrArray): boolean => running.some((each) => followsCursor(main, each.variable, array, memory));
-  if (running.length === 0 || orderedArrayOf(main, memory, isPacked) || !canCount(main, running, memory)) return undefined;
+  const isPacked = (array: IrArray): boolean =>
+    running.some((each) => followsCursor(main, each.variable, array, memory));
+  if (running.length === 0 || orderedArrayOf(main, memory, isPacked) || !canCount(main, running, memory))
+    return undefined;
 
   const taken = takeCarried(main, memory, running);
   if (typeof taken === 'string') return undefined;

@@ -21,6 +21,10 @@ function isSum(reduction: Reduction | undefined): reduction is Reduction {
   return reduction.combinations.every(({ node }) => node.type === reduction.variable.type);
 }
 
+/** Whether parts of a total may be merged. A sum of `i64`s wraps, so only a check could show its order. */
+export const isMergeable = (reduction: Reduction): boolean =>
+  isReorderable(reduction) || (reduction.variable.type === 'i64' && isSum(reduction));
+
 /** The same sum in an `i64` that starts at 0. `term` may add statements to those before the one that has the term. */
 function inWideTotal(
   carrying: Carrying,
@@ -151,7 +155,7 @@ export function takeTotal(carrying: Carrying, target: Variable): boolean {
   const flag = target.type === 'bool' && flagOperation(carrying.body, target);
   if (target.type === 'bool' && !flag) carrying.body = withoutShortCircuit(carrying, target, carrying.body);
   const reduction = reductionIn(carrying, target);
-  const isFree = reduction && (isReorderable(reduction) || (target.type === 'i64' && isSum(reduction)));
+  const isFree = reduction && isMergeable(reduction);
   if (flag || isFree) return carrying.totals.push({ variable: target, op: flag || reduction!.op }) > 0;
   if (target.type === 'f64') {
     const holders = dependentsOf(target, carrying.body);

@@ -174,7 +174,8 @@ export class Queues {
     });
     const isLong = op('gt', length, uint(short));
     // Items that a thread interleaves must not part at an atomic, so one that finds no room has code of its own.
-    if (areInterleaved) return [...out, when(isLong, [{ kind: 'block', label, body: [...queueing, ...cloneBlock(item)] }], own)];
+    if (areInterleaved)
+      return [...out, when(isLong, [{ kind: 'block', label, body: [...queueing, ...cloneBlock(item)] }], own)];
     return [...out, { kind: 'block', label, body: [when(isLong, queueing), ...own] }];
   }
 

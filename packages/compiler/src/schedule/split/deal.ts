@@ -100,7 +100,10 @@ function inOwnRun(trips: Expr, dealing: Dealing, copy: Copy): Block {
   const start = named('start', plus(op('mul', thread, least), op('min', thread, longer)), head);
   const length = named('length', plus(least, op('select', op('lt', thread, longer), int(1), int(0))), head);
   const alone = { ...dealing, threads: int(1), thread: int(0) };
-  return [...head, ...inRaggedRounds(length, alone, (number, slot, isFirst) => copy(plus(start, number), slot, isFirst))];
+  return [
+    ...head,
+    ...inRaggedRounds(length, alone, (number, slot, isFirst) => copy(plus(start, number), slot, isFirst)),
+  ];
 }
 
 /** Iterations are counted without a sign, since data may set a loop's bounds 2^31 or more apart. */

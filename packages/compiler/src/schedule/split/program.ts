@@ -94,9 +94,7 @@ function touchesOf(steps: readonly Step[]): Touch[] {
     if (step.kind === 'repeat') return touchesOf(step.steps);
     if (step.kind === 'poll') return touchesOf([step.test, ...step.steps]);
     const accesses = outerAccesses([step.kind === 'plain' ? step.stmt : step.counted.loop]);
-    return accesses.flatMap((access) =>
-      isShared(access.array) ? { access, byLeader: step.kind === 'plain' } : [],
-    );
+    return accesses.flatMap((access) => (isShared(access.array) ? { access, byLeader: step.kind === 'plain' } : []));
   });
 }
 

@@ -54,7 +54,10 @@ export function ownArrays(item: Block, shared: Shared, context: Context): { rows
     for (const { array, index, kind } of outerAccesses(counted.loop.body).filter(
       ({ array }) => array.space === 'private',
     )) {
-      const isOwn = kind !== 'atomic' && !shared.get(counted.loop.label)!.running && affine.keyOf(index) === affine.keyOf(read(counted.counter));
+      const isOwn =
+        kind !== 'atomic' &&
+        !shared.get(counted.loop.label)!.running &&
+        affine.keyOf(index) === affine.keyOf(read(counted.counter));
       if (!trips || !isOwn || (rows.get(array) ?? trips) !== trips) misused.add(array);
       else rows.set(array, trips);
     }
@@ -102,7 +105,8 @@ class Holder {
     return block.map((stmt) => {
       const counted = stmt.kind === 'loop' && this.shared.has(stmt.label) && asCounted(stmt);
       const trips = counted && constantTrips(counted);
-      if (counted && trips && !this.shared.get(counted.loop.label)!.running && this.slotsFor(trips) <= MAX_SLOTS) return this.#loop(counted, trips, available);
+      if (counted && trips && !this.shared.get(counted.loop.label)!.running && this.slotsFor(trips) <= MAX_SLOTS)
+        return this.#loop(counted, trips, available);
       if (stmt.kind === 'loop') this.#forget(stmt, available);
       const rewritten = counted ? stmt : mapBlocks(stmt, (inner) => this.#block(inner, available));
       this.#forget(stmt, available);

@@ -64,7 +64,9 @@ export class TeamArrays {
 
   /** Makes room for so many teams, and gives the function that moves a team's code to its own slices. */
   placeFor(teams: number): (code: Block, team: Expr) => Block {
-    const wholes = new Map([...this.#slices.values()].map((each) => [each, { ...each, length: int(teams * lengthOf(each)) }]));
+    const wholes = new Map(
+      [...this.#slices.values()].map((each) => [each, { ...each, length: int(teams * lengthOf(each)) }]),
+    );
     return (code, team) =>
       rewriteAccesses(code, ({ array, index, inBounds }) => {
         if (!wholes.has(array)) return {};

@@ -147,7 +147,10 @@ export class Team {
     const left = count <= FEW_PARTS ? count : 2 ** Math.floor(Math.log2(count) / 2);
     if (left < count)
       out.push(
-        when(op('lt', this.member, int(left)), [...merged(this.member, left, count / left), ...this.#stored(variables, this.member)]),
+        when(op('lt', this.member, int(left)), [
+          ...merged(this.member, left, count / left),
+          ...this.#stored(variables, this.member),
+        ]),
         BARRIER,
       );
     return [...out, ...merged(int(0), 1, left)];

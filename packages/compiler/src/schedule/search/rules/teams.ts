@@ -91,7 +91,10 @@ class Proposer {
     const isPlausible = !whyNot || (!isUneven && this.#items <= FULL_THREADS);
     const schedules = fitting(!isPlausible ? [] : isUneven ? this.#balanced() : this.#inTeams());
     if (whyNot) return { schedules: schedules.slice(0, 1), whyNot };
-    return { schedules, whyNot: schedules.length > 0 ? undefined : "an item's results and arrays would not fit in group memory" };
+    return {
+      schedules,
+      whyNot: schedules.length > 0 ? undefined : "an item's results and arrays would not fit in group memory",
+    };
   }
 
   /** Whether several groups can share an item: all that lasts from one dispatch to the next must fit in scratch memory. */
@@ -224,7 +227,9 @@ class Proposer {
     const mayQueue = this.context.scratchBytes && this.context.enabled('balance') && !this.survey.hasBatches;
     return [
       this.#teams({ threads: 4, groups: 1 }, size),
-      mayQueue ? this.#balance({ ...balance, part: this.#maySpread ? 40 : undefined }, this.#mayInterleave ? VECTOR : 1) : undefined,
+      mayQueue
+        ? this.#balance({ ...balance, part: this.#maySpread ? 40 : undefined }, this.#mayInterleave ? VECTOR : 1)
+        : undefined,
       this.#teams({ threads: size, groups: 1 }, size),
       this.#teams({ threads: 8, groups: this.#maySpread ? 3 : 1 }, size),
       this.#teams({ threads: 16, groups: this.#maySpread && itemCount(this.context) % 2 ? 2 : 1, across: true }, size),
@@ -253,7 +258,12 @@ class Proposer {
     const { axes, shape } = this.context;
     const extent = mapTriple((d) => (d === axes[0] ? Math.ceil(shape.extent[d] / lanes) : shape.extent[d]));
     const threads = spreadThreads(items, items, axes, extent);
-    const axisAt = (axis: number) => ({ dimension: axes[axis], threads: threads[axes[axis]], steps: 1, lanes: axis === 0 ? lanes : 1 });
+    const axisAt = (axis: number) => ({
+      dimension: axes[axis],
+      threads: threads[axes[axis]],
+      steps: 1,
+      lanes: axis === 0 ? lanes : 1,
+    });
     return { range: [axisAt(0), axisAt(1), axisAt(2)], loop };
   }
 
