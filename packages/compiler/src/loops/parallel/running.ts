@@ -27,7 +27,7 @@ export interface Counting {
   readonly carried: Carried;
 }
 
-const SLICING = { keepNames: false, selectBudget: 0 };
+const SLICING = { keepNames: false };
 
 const withBody = (counted: Counted, body: Block): Counted => ({ ...counted, loop: { ...counted.loop, body } });
 

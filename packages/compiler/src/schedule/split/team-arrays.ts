@@ -36,7 +36,7 @@ export function withAtomicUpdates(counted: Counted): Counted | undefined {
     ({ write, isChecked }) => write.array.space === 'group' && !isChecked,
   );
   if (totals.length === 0) return undefined;
-  const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)), { keepNames: false, selectBudget: 0 });
+  const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)), { keepNames: false });
   const originals = new Map([...twins].map(([array, twin]) => [twin, array]));
   return { ...counted, loop: { ...counted.loop, body: renamed(blind, originals) } };
 }
