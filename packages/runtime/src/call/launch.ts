@@ -6,7 +6,7 @@ const ORIGIN: Triple = [0, 0, 0];
 const ONE_ITEM: Triple = [1, 1, 1];
 const DEFAULT_GROUP_ITEMS = 64;
 
-export interface GroupUse {
+interface GroupUse {
   readonly needsGroups: boolean;
   readonly usesGroupIds: boolean;
 }

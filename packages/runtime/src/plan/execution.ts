@@ -73,18 +73,17 @@ export class Execution implements Task<Report> {
   }
 
   /** The arrays, lists and rows of the inputs that `uses` selects. */
-  #memory(uses: typeof readsInput, plainOnly = false): Memory[] {
+  #memory(uses: typeof readsInput): Memory[] {
     const { descriptor, capture, options } = this.request;
     const arrays = { descriptor, values: capture.values, swap: options.swap };
     const found: Memory[] = [];
     capture.values.forEach((value, i) => {
-      if (typeof value !== 'number' && uses(arrays, i) && !(plainOnly && capture.residents[i])) found.push(value);
+      if (typeof value !== 'number' && uses(arrays, i)) found.push(value);
     });
-    for (const { input, items, residents } of capture.nested) {
+    for (const { input, items } of capture.nested) {
       // Local arrays belong to a group, so no other call can reach them.
       if (!uses(arrays, input) || descriptor.inputs[input].shape === 'local') continue;
-      const members = descriptor.inputs[input].shape === 'rows' ? (items as Memory[]) : [items];
-      members.forEach((member, row) => !(plainOnly && (!residents || residents[row])) && found.push(member));
+      for (const member of descriptor.inputs[input].shape === 'rows' ? items : [items]) found.push(member as Memory);
     }
     return found;
   }
@@ -102,6 +101,6 @@ export class Execution implements Task<Report> {
   }
 
   plainWrites(): ArrayBufferView[] {
-    return this.#memory(writesInput, true) as ArrayBufferView[];
+    return residentSupport?.plainWritesOf(this.request) ?? [];
   }
 }

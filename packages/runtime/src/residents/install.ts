@@ -8,7 +8,7 @@ import { residentsWithinReach, withResidentContents } from './lending.js';
 import { touchesDeviceCopy } from './of-call.js';
 import { runWithResidents } from './run.js';
 import { setResidentSupport } from './support.js';
-import { noteResidentUse, residentsOf } from './use.js';
+import { noteResidentUse, plainWritesOf, residentsOf } from './use.js';
 
 export const SUPPORT = {
   findResident,
@@ -19,6 +19,7 @@ export const SUPPORT = {
     startEarly(request);
   },
   residentsOf,
+  plainWritesOf,
   touchesDeviceCopy,
   waitsForBatch,
   runInBatch,

@@ -64,3 +64,19 @@ export function residentsOf({ descriptor, capture, options }: Request): [Residen
     ...capture.nested.flatMap(({ residents = [], input }) => of(residents, input)),
   ];
 }
+
+/** See `Task.plainWrites`. */
+export function plainWritesOf({ descriptor, capture, options }: Request): ArrayBufferView[] {
+  const { values, residents, nested } = capture;
+  const arrays = { descriptor, values, swap: options.swap };
+  const found: ArrayBufferView[] = [];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (typeof value !== 'number' && !residents[i] && writesInput(arrays, i)) found.push(value);
+  }
+  for (const { input, items, residents: rows } of nested) {
+    if (descriptor.inputs[input].shape !== 'rows' || !writesInput(arrays, input)) continue;
+    rows?.forEach((resident, row) => resident || found.push(items[row] as NumberArray));
+  }
+  return found;
+}

@@ -18,7 +18,7 @@ import { LARGE_WRITE } from './submits/submission.js';
 const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 
 /** An open job, or else the size of array past which the call must be streamed. */
-export type Opened = Job | number;
+type Opened = Job | number;
 
 let chunksToOverlap: JobOptions['cut'];
 

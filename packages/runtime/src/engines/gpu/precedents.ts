@@ -36,9 +36,13 @@ function sameLaunch(a: Launch, b: Launch): boolean {
   return sameRange && a.passes === b.passes && isSameTriple(a.start, b.start) && isSameTriple(a.end, b.end);
 }
 
+export function sameSwap({ swap: a }: Pick<Call, 'swap'>, { swap: b }: Call): boolean {
+  return a === b || (a?.[0] === b?.[0] && a?.[1] === b?.[1]);
+}
+
 /** Whether a call has the same code and range, and the same arrays in the same places. Scalars may differ. */
 function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
-  const { values, residents, launch, swap, slots } = precedent;
+  const { values, residents, launch, slots } = precedent;
   if (call.descriptor !== precedent.descriptor || gpu !== precedent.gpu) return false;
   if (call.launch !== launch && !sameLaunch(call.launch, launch)) return false;
   const { views } = precedent.sides[0].binding;
@@ -53,7 +57,7 @@ function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
     const copy = region.resident && copyOn(gpu, region.resident);
     if (region.resident && (!copy || copy.pooled !== store.pooled || copy.start !== start)) return false;
   }
-  return swap?.[0] === call.swap?.[0] && swap?.[1] === call.swap?.[1] && precedent.kernel.suits(call);
+  return sameSwap(precedent, call) && precedent.kernel.suits(call);
 }
 
 /** One that is like the call and, if there is a choice, whose formulas gave what the call's would. */

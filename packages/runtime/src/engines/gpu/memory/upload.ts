@@ -2,7 +2,7 @@
 import { partOf, type Baseline } from '../../../memory/baseline.js';
 import type { StepTimer } from '../../../profile/step-timer.js';
 import type { Gpu } from '../device/device.js';
-import { MAP, roundUp, USAGE, type PooledBuffer } from './buffers.js';
+import { roundUp } from './buffers.js';
 
 /** Bytes of the host and their place in a buffer. */
 export interface Piece {
@@ -19,8 +19,8 @@ export const WRITE_BYTES = 2 ** 20;
 /** How much may wait in that ring. */
 export const BYTES_IN_FLIGHT = 8 * WRITE_BYTES;
 export const STAGING_BYTES = 4 * 2 ** 20;
-const STAGING_BUFFERS = 2;
 
+let byMapping: typeof import('./upload-by-mapping.js') | undefined;
 let bounce: Uint8Array<ArrayBuffer> | undefined;
 
 /** `writeBuffer` takes no resizable memory in a browser, and Dawn crashes if it is given shared memory. */
@@ -62,11 +62,9 @@ export function write(gpu: Gpu, piece: Piece): void {
 }
 
 /** As `write`, for any size. It resolves once the host's bytes are no longer needed. */
-export function upload(gpu: Gpu, piece: Piece): Promise<void> {
-  return needsStaging(piece.baseline?.bytes ?? piece.host) ? uploadByMapping(gpu, piece) : uploadByWriting(gpu, piece);
-}
-
-async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
+export async function upload(gpu: Gpu, piece: Piece): Promise<void> {
+  if (needsStaging(piece.baseline?.bytes ?? piece.host))
+    return (byMapping ??= await import('./upload-by-mapping.js')).uploadByMapping(gpu, piece);
   let earlier: Promise<unknown> | undefined;
   for (const part of cut(piece, BYTES_IN_FLIGHT)) {
     const waiting = earlier;
@@ -80,49 +78,6 @@ async function uploadByWriting(gpu: Gpu, piece: Piece): Promise<void> {
     const [error] = await Promise.all([failure, waiting]);
     if (error) throw error;
   }
-}
-
-async function uploadByMapping(gpu: Gpu, piece: Piece): Promise<void> {
-  const chunks = cut(piece, STAGING_BYTES);
-  const ring: { pooled: PooledBuffer; ready: Promise<void> }[] = [];
-  const failures = [];
-  try {
-    for (let i = 0; i < Math.min(STAGING_BUFFERS, chunks.length); i++) {
-      const pooled = await gpu.pool.take(chunks[0].host.length, USAGE.upload);
-      ring.push({ pooled, ready: mappedLater(gpu, pooled.buffer) });
-    }
-    for (const [i, { buffer, offset, host, timer }] of chunks.entries()) {
-      const start = performance.now();
-      const slot = ring[i % ring.length];
-      const staging = slot.pooled.buffer;
-      await slot.ready;
-      const send = (): void => {
-        new Uint8Array(rangeOf(gpu, staging)).set(host);
-        staging.unmap();
-        const encoder = gpu.device.createCommandEncoder();
-        encoder.copyBufferToBuffer(staging, 0, buffer, offset, roundUp(host.length, 4));
-        gpu.queue.submit([encoder.finish()]);
-        if (i + ring.length < chunks.length) slot.ready = mappedLater(gpu, staging);
-      };
-      failures.push(gpu.watch(send));
-      timer?.add(start, performance.now(), host.length);
-    }
-    for (const error of await Promise.all(failures)) if (error) throw error;
-  } finally {
-    for (const { pooled } of ring) {
-      unmap(pooled.buffer);
-      gpu.pool.give(pooled);
-    }
-  }
-}
-
-/** It is no unhandled rejection if nothing comes to wait for it. */
-function mappedLater(gpu: Gpu, buffer: GPUBuffer): Promise<void> {
-  const mapping = gpu.hasten(buffer.mapAsync(MAP.write)).catch(async (cause: unknown) => {
-    throw await gpu.mappingError(cause);
-  });
-  mapping.catch(() => {});
-  return mapping;
 }
 
 /** Deno throws if the buffer is not mapped. */

@@ -12,7 +12,7 @@ import { PARAMETER_BYTES } from '../device/fixtures.js';
 import { deviceLock } from '../device/lock.js';
 import { Job } from '../job.js';
 import { checkNoneLost } from '../memory/resident-sync.js';
-import { precedentFor, remember } from '../precedents.js';
+import { precedentFor, remember, sameSwap } from '../precedents.js';
 import { specialisationOf, specialise } from '../programs/specialisation.js';
 import { Executor } from '../submits/executor.js';
 import { SUBMIT_MS } from './pacer.js';
@@ -27,9 +27,7 @@ function canJoin(job: Job): boolean {
 
 /** For calls with the same values. */
 function isSameWork(a: Call, b: Call): boolean {
-  return (
-    a.launch === b.launch && a.descriptor === b.descriptor && a.swap?.[0] === b.swap?.[0] && a.swap?.[1] === b.swap?.[1]
-  );
+  return a.launch === b.launch && a.descriptor === b.descriptor && sameSwap(a, b);
 }
 
 class Batch {

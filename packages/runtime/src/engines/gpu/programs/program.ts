@@ -10,7 +10,6 @@ import { Recent } from './recent.js';
 
 /** `GPUShaderStage.COMPUTE`. */
 const COMPUTE = 4;
-const PROMISED_PRIVATE_BYTES = 8192;
 const MAX_PIPELINES = 1024;
 const MAX_BIND_GROUPS = 2048;
 
@@ -129,19 +128,6 @@ function checkLimits(
   }
 }
 
-/** No limit tells how much private memory a device has, and each driver refuses more in words of its own. */
-function privateArrayTooLarge(code: string): string | undefined {
-  const arrays = [...code.matchAll(/var (\S+) = array<(\S+), (\d+)>\(\)/g)]
-    .map(([, name, type, length]) => ({ name, bytes: +length * (type.startsWith('vec2') ? 8 : 4) }))
-    .sort((a, b) => b.bytes - a.bytes);
-  const bytes = arrays.reduce((sum, each) => sum + each.bytes, 0);
-  if (bytes <= PROMISED_PRIVATE_BYTES) return undefined;
-  return (
-    `an item's private arrays, of which \`${arrays[0].name}\` is the largest, take ${bytes} bytes, and WebGPU ` +
-    `promises ${PROMISED_PRIVATE_BYTES}. Give each item a part of an array in a field, or run it on the CPU.`
-  );
-}
-
 async function createPipeline(gpu: Gpu, label: string, { code, layout }: WgslProgram): Promise<Pipeline> {
   const { device } = gpu;
   const entries = layout.bindings.map(({ holds, writable }, binding): GPUBindGroupLayoutEntry => {
@@ -165,7 +151,7 @@ async function createPipeline(gpu: Gpu, label: string, { code, layout }: WgslPro
     return { pipeline: await device.createComputePipelineAsync(descriptor), groupLayout };
   } catch (cause) {
     if (gpu.loss !== undefined) throw gpu.lostError(cause);
-    const reason = privateArrayTooLarge(code) ?? (cause as Error).message;
+    const reason = (await import('./private-arrays.js')).privateArrayTooLarge(code) ?? (cause as Error).message;
     throw new KernelError('unsupported', `The GPU could not compile ${label}: ${reason}`, { cause });
   }
 }
