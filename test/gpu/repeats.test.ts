@@ -61,6 +61,7 @@ describe.runIf(hasGpu)('calls that repeat', () => {
       await new Shift(from, to, by).execute(10, GPU);
       expect(firstWrong(to, (i) => i + by)).toBe(-1);
     }
+    await expect(new Shift(counting(99), to, 90).execute(10, GPU)).rejects.toMatchObject({ code: 'out-of-bounds' });
     await expect(new Shift(from, to, 91).execute(10, GPU)).rejects.toMatchObject({ code: 'out-of-bounds' });
   });
 

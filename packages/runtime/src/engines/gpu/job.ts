@@ -21,7 +21,7 @@ import type { Precedent } from './precedents.js';
 import { Binding } from './programs/binding.js';
 import { choose, HEAVY_OPERATIONS, type Demand } from './programs/choose.js';
 import { sameConstants } from './programs/constants.js';
-import { Evaluation } from './programs/evaluation.js';
+import type { Evaluation } from './programs/evaluation.js';
 import type { Program } from './programs/program.js';
 import { specialisationOf, type Choice, type Specialisation } from './programs/specialisation.js';
 import type { Tuner } from './programs/tuning.js';
@@ -98,7 +98,7 @@ export class Job {
     this.like = like;
     const kernel = (this.kernel = like?.kernel ?? specialisationOf(gpu, call)!);
     this.regions = like?.regions ?? regionsOf(call);
-    this.evaluation = like?.evaluation.holdsFor(call) ? like.evaluation : new Evaluation(kernel, call);
+    this.evaluation = kernel.evaluator.evaluate(call, like?.evaluation);
     this.operations = this.evaluation.operations;
     const work = this.operations * itemCount(launch);
     this.#allOperations = work * launch.passes;

@@ -1,6 +1,4 @@
 /** Finds what was decided for an earlier call on the same arrays, whichever kernel object made it. */
-import type { Launch } from '../../../../format/src/formula.js';
-import { isSameTriple } from '../../call/launch.js';
 import { WeakCache } from '../../memory/weak-cache.js';
 import type { Call } from '../engine.js';
 import type { Gpu } from './device/device.js';
@@ -8,10 +6,11 @@ import type { Job } from './job.js';
 import type { PooledBuffer } from './memory/buffers.js';
 import { copyOn } from './memory/copies.js';
 import type { Plan } from './plans/plan.js';
+import { sameLaunch } from './programs/evaluation.js';
 
 /** A job that has been open, without its call, which would keep the kernel object alive. */
 export type Precedent = Pick<Job, 'gpu' | 'kernel' | 'regions' | 'evaluation' | 'demand' | 'slots' | 'sides'> &
-  Pick<Call, 'descriptor' | 'values' | 'residents' | 'launch' | 'swap'>;
+  Pick<Call, 'descriptor' | 'values' | 'residents' | 'swap'>;
 
 interface Last {
   readonly precedent: Precedent;
@@ -31,20 +30,15 @@ const keyOf = (gpu: Gpu, { descriptor, values, residents }: Call): unknown[] => 
   ...residents,
 ];
 
-function sameLaunch(a: Launch, b: Launch): boolean {
-  const sameRange = isSameTriple(a.size, b.size) && isSameTriple(a.localSize, b.localSize);
-  return sameRange && a.passes === b.passes && isSameTriple(a.start, b.start) && isSameTriple(a.end, b.end);
-}
-
 export function sameSwap({ swap: a }: Pick<Call, 'swap'>, { swap: b }: Call): boolean {
   return a === b || (a?.[0] === b?.[0] && a?.[1] === b?.[1]);
 }
 
 /** Whether a call has the same code and range, and the same arrays in the same places. Scalars may differ. */
 function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
-  const { values, residents, launch, slots } = precedent;
+  const { values, residents, evaluation, slots } = precedent;
   if (call.descriptor !== precedent.descriptor || gpu !== precedent.gpu) return false;
-  if (call.launch !== launch && !sameLaunch(call.launch, launch)) return false;
+  if (!sameLaunch(call.launch, evaluation.launch)) return false;
   const { views } = precedent.sides[0].binding;
   for (let input = 0; input < values.length; input++) {
     const value = call.values[input];
@@ -62,7 +56,7 @@ function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
 
 /** One that is like the call and, if there is a choice, whose formulas gave what the call's would. */
 export function precedentFor(gpu: Gpu, call: Call): Precedent | undefined {
-  const holds = (each: Precedent): boolean => each.evaluation.holdsFor(call) && isLike(each, gpu, call);
+  const holds = (each: Precedent): boolean => each.kernel.evaluator.holds(each.evaluation, call) && isLike(each, gpu, call);
   const own = lastCalls.get(call.owner)?.precedent;
   if (own?.descriptor === call.descriptor && holds(own)) return own;
   const known = byArrays.get(keyOf(gpu, call));
@@ -71,14 +65,12 @@ export function precedentFor(gpu: Gpu, call: Call): Precedent | undefined {
 
 /** The job must be open. */
 export function remember(job: Job, replay?: Last['replay']): void {
-  const { gpu, call, like, kernel, regions, evaluation, demand, slots, sides } = job;
-  const { descriptor, values, residents, launch, swap } = call;
-  const precedent =
-    like?.sides === sides && like.evaluation === evaluation
-      ? like
-      : byArrays.add(keyOf(gpu, call), {
-          ...{ gpu, kernel, regions, evaluation, demand, slots, sides },
-          ...{ descriptor, values, residents, launch, swap },
-        });
+  const { gpu, call, kernel, regions, evaluation, demand, slots, sides } = job;
+  const { descriptor, values, residents, swap } = call;
+  let precedent = job.like;
+  if (precedent?.sides !== sides || precedent.evaluation !== evaluation) {
+    precedent = { gpu, kernel, regions, evaluation, demand, slots, sides, descriptor, values, residents, swap };
+    byArrays.add(keyOf(gpu, call), precedent);
+  }
   lastCalls.set(call.owner, { precedent, values, replay });
 }

@@ -14,6 +14,7 @@ import type { Call } from '../../engine.js';
 import { perGpu, type Gpu } from '../device/device.js';
 import { Speed } from '../plans/speed.js';
 import { ConstantChooser } from './constants.js';
+import { Evaluator } from './evaluation.js';
 import { Program } from './program.js';
 import { Recent } from './recent.js';
 import type { Compile, Tuner } from './tuning.js';
@@ -38,8 +39,7 @@ export async function startCompiler({ descriptor, kinds, launch }: Call): Promis
 
 export class Specialisation {
   readonly outline: Outline;
-  /** The inputs whose values or lengths its formulas use. */
-  readonly formulaInputs: readonly number[];
+  readonly evaluator: Evaluator;
   readonly constants: ConstantChooser;
   readonly choices = new Recent<Choice>(MAX_CHOICES);
   readonly speed: Speed;
@@ -58,10 +58,7 @@ export class Specialisation {
   ) {
     if ('code' in source) this.#precompiled = source;
     this.outline = source.outline;
-    const { conditions, footprints } = source.outline;
-    const steps = [...conditions.steps, ...footprints.steps, ...descriptor.summary.cost.steps];
-    const inputs = steps.flatMap((step) => (typeof step !== 'number' && step[0] === 'input' ? step[1] : []));
-    this.formulaInputs = [...new Set(inputs)];
+    this.evaluator = new Evaluator(descriptor, source.outline);
     this.constants = new ConstantChooser(source.outline);
     this.speed = new Speed(gpu.software);
     this.#descriptor = descriptor;
