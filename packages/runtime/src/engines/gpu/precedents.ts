@@ -56,7 +56,8 @@ function isLike(precedent: Precedent, gpu: Gpu, call: Call): boolean {
 
 /** One that is like the call and, if there is a choice, whose formulas gave what the call's would. */
 export function precedentFor(gpu: Gpu, call: Call): Precedent | undefined {
-  const holds = (each: Precedent): boolean => each.kernel.evaluator.holds(each.evaluation, call) && isLike(each, gpu, call);
+  const holds = (each: Precedent): boolean =>
+    each.kernel.evaluator.holds(each.evaluation, call) && isLike(each, gpu, call);
   const own = lastCalls.get(call.owner)?.precedent;
   if (own?.descriptor === call.descriptor && holds(own)) return own;
   const known = byArrays.get(keyOf(gpu, call));
