@@ -47,6 +47,7 @@ describe('the first guess', () => {
     ['a small sparse matrix', () => new kernels.SparseProduct(LENGTHS), /too short/],
     ['running sums', () => new kernels.Prefixes(8, 4096), /sum depends on earlier iterations/],
     ['stores that overwrite each other', () => new kernels.PackedWithoutBranch(8, 4096), /may meet in out/],
+    ['a blend into an array of its own', () => new kernels.Blends(4096, 256), /fill the device|are short/],
     ['a row that moves along itself', () => new kernels.Shifts(8, 4096), /may meet in x/],
     ['many sums of doubles', () => new kernels.DoubleSums(2 ** 15, 256), /sum is a double/],
   ])('says why not, for %s', async (_, create, text) => {

@@ -380,3 +380,13 @@ export class Moments extends Dense {
     this.sums[2 * row + 1] = squares;
   }
 }
+
+/** Every iteration of the long loop updates all of `blend`. */
+export class Blends extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    const blend = new Float32Array(32);
+    for (let k = 0; k < this.n; k++) for (let c = 0; c < 32; c++) blend[c] += this.x[row * this.n + k] * this.x[k + c];
+    this.out[row] = blend[row % 32];
+  }
+}

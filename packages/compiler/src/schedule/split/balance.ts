@@ -45,8 +45,8 @@ import { type Team, unionInGroup } from './team.js';
 /** An item that finds its queue full takes the next way, and at last runs in its own thread. */
 const MAX_QUEUED = 2 ** 22;
 const [MIN_PARTS, MAX_PARTS] = [2 ** 11, 2 ** 16];
-/** Of one item. */
-const MAX_GROUPS = 1024;
+/** Of one item. Its thread queues them one by one. */
+const MAX_GROUPS = 512;
 
 const scratch = (name: string, length: number): IrArray => ({
   name,

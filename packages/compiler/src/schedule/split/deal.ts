@@ -19,6 +19,9 @@ export interface Dealing {
   readonly stops?: Expr;
 }
 
+/** The part of it that is the same for any team. */
+export type Share = Omit<Dealing, 'thread' | 'threads'>;
+
 /** A copy of the body. `slot` counts the thread's own iterations, and `isFirst` is false in a repetition. */
 export type Copy = (number: Expr, slot: Expr, isFirst: Expr) => Block;
 
@@ -92,18 +95,25 @@ function inWholeRounds(trips: Expr, { threads, thread, lanes, unroll, stops }: D
   return [...out, when(isCut, cut)];
 }
 
+/** The runs start at multiples of `lanes`, so that their accesses can join. */
 function inOwnRun(trips: Expr, dealing: Dealing, copy: Copy): Block {
-  const { threads, thread } = dealing;
+  const { threads, thread, lanes } = dealing;
   const head: Stmt[] = [];
-  const least = named('least', convert(unsignedly('div', trips, threads), 'i32'), head);
-  const longer = named('longer', op('sub', trips, product(least, threads)), head);
-  const start = named('start', plus(op('mul', thread, least), op('min', thread, longer)), head);
-  const length = named('length', plus(least, op('select', op('lt', thread, longer), int(1), int(0))), head);
+  const quotient = (a: Expr, b: Expr): Expr => convert(unsignedly('div', a, b), 'i32');
+  const vectors = named(
+    'vectors',
+    plus(quotient(trips, int(lanes)), op('min', op('and', trips, int(lanes - 1)), int(1))),
+    head,
+  );
+  const least = named('least', quotient(vectors, threads), head);
+  const longer = named('longer', op('sub', vectors, product(least, threads)), head);
+  const before = named('before', plus(op('mul', thread, least), op('min', thread, longer)), head);
+  const start = named('start', times(before, lanes), head);
+  const most = times(plus(least, op('select', op('lt', thread, longer), int(1), int(0))), lanes);
+  const length = named('length', convert(unsignedly('min', most, op('sub', trips, start)), 'i32'), head);
   const alone = { ...dealing, threads: int(1), thread: int(0) };
-  return [
-    ...head,
-    ...inRaggedRounds(length, alone, (number, slot, isFirst) => copy(plus(start, number), slot, isFirst)),
-  ];
+  const moved: Copy = (number, slot, isFirst) => copy(plus(start, number), slot, isFirst);
+  return [...head, ...(lanes > 1 ? inWholeRounds : inRaggedRounds)(length, alone, moved)];
 }
 
 /** Iterations are counted without a sign, since data may set a loop's bounds 2^31 or more apart. */

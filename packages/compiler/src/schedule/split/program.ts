@@ -34,7 +34,7 @@ import type { Counted } from '../../loops/iterations.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 import { type Counting, countingOf } from '../../loops/parallel/running.js';
 import { countReads } from '../../simplify/shared.js';
-import type { Dealing } from './deal.js';
+import type { Share } from './deal.js';
 import type { Faults } from './faults.js';
 import { SharedRun } from './shared-loop.js';
 import type { Step } from './steps.js';
@@ -81,7 +81,7 @@ export interface Setting {
   readonly memory: Memory;
   /** The slots that stand for each row. */
   readonly rows: ReadonlyMap<IrArray, IrArray>;
-  dealingOf(counted: Counted): Omit<Dealing, 'thread' | 'threads'>;
+  dealingOf(counted: Counted): Share;
 }
 
 interface Touch {
@@ -233,13 +233,14 @@ export class ProgramBuilder {
     if (this.#clashes(touchesOf([step])) || (spread && inputs.length > 0)) this.#synchronise();
     if (this.hasSuccessor) return;
     if (!spread) this.#broadcast([...new Set(inputs)]);
-    if (running) this.#catchUp(countingOf(counted, running), guard);
+    const dealing = this.setting.dealingOf(counted);
+    if (running) this.#catchUp(countingOf(counted, running), guard, { ...dealing, inRuns: true });
     if (this.hasSuccessor) return;
 
     this.#touched.push(...touchesOf([step]));
     this.#out.push(...run.opening);
     if (this.#isNow) {
-      this.#run(run, guard, running && { inRuns: true, mayRepeat: false });
+      this.#run(run, guard, running ? { ...dealing, inRuns: true, mayRepeat: false } : dealing);
       this.#out.push(...team.combine(run));
     }
     if (spread && run.variables.length > 0) this.#acrossGroups(run, guard, spread);
@@ -252,7 +253,7 @@ export class ProgramBuilder {
     for (const stmt of [...run.partials.closing, last, ...sound]) this.#plain({ kind: 'plain', guard, stmt });
   }
 
-  #run(run: SharedRun, guard: Expr, changes?: Partial<Dealing>): void {
+  #run(run: SharedRun, guard: Expr, dealing: Share): void {
     const { team, spread } = this.setting;
     const threads = !spread
       ? int(team.size)
@@ -260,24 +261,24 @@ export class ProgramBuilder {
         ? int(spread.parts.value * team.size)
         : op('mul', spread.parts, int(team.size));
     const thread = spread ? plus(op('mul', spread.part, int(team.size)), team.member) : team.member;
-    this.#out.push(...guarded(guard, run.run({ ...this.setting.dealingOf(run.counted), threads, thread, ...changes })));
+    this.#out.push(...guarded(guard, run.run({ ...dealing, threads, thread })));
     this.hasLoop = true;
   }
 
   /** Moves each thread's running totals on to where its run of the iterations starts. */
-  #catchUp({ opening, counted, carried }: Counting, guard: Expr): void {
+  #catchUp({ opening, counted, carried }: Counting, guard: Expr, dealing: Share): void {
     const { team, spread, faults, rows } = this.setting;
     const [own, earlier] = [0, 1].map(() => new SharedRun(counted, carried, faults, rows));
     this.#out.push(...opening, ...own.opening, ...earlier.opening);
     if (spread) {
       if (this.#isNow) {
-        this.#run(earlier, guard, { inRuns: true });
+        this.#run(earlier, guard, dealing);
         this.#out.push(...team.combine(earlier));
       }
       this.#acrossGroups(earlier, guard, spread, spread.part);
     }
     if (this.hasSuccessor || !this.#isNow) return;
-    this.#run(own, guard, { inRuns: true });
+    this.#run(own, guard, dealing);
     this.#out.push(...team.scan(own, earlier), ...earlier.partials.closing);
   }
 

@@ -13,7 +13,7 @@ import { outerAccesses } from '../../loops/parallel/independence.js';
 import { Partials } from '../../loops/parallel/partials.js';
 import type { GpuContext } from '../context.js';
 import { takesVectors } from '../vectorise.js';
-import { deal, type Dealing } from './deal.js';
+import { deal, type Dealing, type Share } from './deal.js';
 import type { Faults } from './faults.js';
 import { NONE, type Parts } from './team.js';
 
@@ -44,11 +44,7 @@ export function hasVectors(
   );
 }
 
-export function dealingOf(
-  { loop: { body } }: Counted,
-  lanes: number,
-  unroll: number,
-): Omit<Dealing, 'thread' | 'threads'> {
+export function dealingOf({ loop: { body } }: Counted, lanes: number, unroll: number): Share {
   return {
     lanes,
     unroll: isLight(body) ? affordableFactor(lanes * weightOf(body), unroll, MAX_ROUND_WEIGHT) : 1,
@@ -67,7 +63,7 @@ export class SharedRun implements Parts {
 
   /** `rows` gives the array of slots that stands for each row. */
   constructor(
-    readonly counted: Counted,
+    private readonly counted: Counted,
     carried: Carried,
     private readonly faults: Faults,
     private readonly rows: ReadonlyMap<IrArray, IrArray>,

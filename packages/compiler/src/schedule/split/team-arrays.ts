@@ -2,9 +2,10 @@
  * An item's own array that its threads use in common, such as a histogram or a table, lies in group memory. Each team has a
  * slice of it.
  */
+import { strideEstimator } from '../../analysis/axes.js';
 import { Code } from '../../analysis/sharing/code.js';
 import { asAtomics, findTotals, replaceStatements } from '../../analysis/sharing/totals.js';
-import { constant, convert, countUp, int, op, plus, store, times } from '../../ir/build.js';
+import { constant, convert, countUp, int, isRead, op, plus, store, times } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import type { Block, Expr, IrArray, Label } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
@@ -32,8 +33,10 @@ export function withAtomicUpdates(counted: Counted): Counted | undefined {
   const twins = twinsOf(arrays.filter(({ space, element }) => space === 'private' && element !== 'f64'));
   if (twins.size === 0) return undefined;
   const body = cloneBlock(renamed(counted.loop.body, twins), (expr) => ({ ...expr }));
+  // Threads would take turns at an element that all iterations update.
+  const stride = strideEstimator(body, (expr) => isRead(expr, counted.counter));
   const totals = findTotals(new Code(body, () => false), true).filter(
-    ({ write, isChecked }) => write.array.space === 'group' && !isChecked,
+    ({ write, isChecked }) => write.array.space === 'group' && !isChecked && stride(write.index) > 0,
   );
   if (totals.length === 0) return undefined;
   const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)), { keepNames: false });

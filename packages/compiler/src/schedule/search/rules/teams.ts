@@ -26,12 +26,13 @@ const [SMALL_GROUP, LARGE_GROUP] = [128, 512];
 /** Iterations for a thread: four vectors in flight, and one at the least. */
 const [AMPLE_SHARE, LEAST_SHARE] = [16, 4];
 const UNROLL = 4;
+const LONG_LOOP = 128;
 /** What merging a loop's parts costs each thread, and the least work for which one is worth starting. */
 const [MERGING, THREAD_WORK] = [40, 160];
 /** By this much, accesses one way are more scattered than the other way for a whole array. */
 const SCATTERED = 16;
 /** Fewer items leave a device idle: by how their loads are shared, since group memory feeds few threads well. */
-const FEW_ITEMS = { line: 4097, own: 2 ** 13, whole: 2 ** 14, none: 2 ** 15, software: 64 };
+const FEW_ITEMS = { running: 2048, line: 4097, own: 2 ** 13, whole: 2 ** 14, none: 2 ** 15, software: 64 };
 /** The most groups for one item, and for all. */
 const [MAX_GROUPS, MAX_DISPATCH] = [1024, 2 ** 15];
 /** Bounds on the scratch memory that the exchanges between groups take. */
@@ -114,12 +115,15 @@ class Proposer {
 
   #whyNotTeams(): string | undefined {
     const { tiles, tilesAllLoads, loopWeight } = this.traits;
-    const { trips, stores } = this.#main;
+    const { trips, stores, isRunning } = this.#main;
     const { device, eager } = this.context;
     if (this.#mostThreads < 2 || this.#work < this.survey.work / 2)
       return "most of an item's work is in no loop that can be shared";
-    const areFew = this.#items < FEW_ITEMS[device.software ? 'software' : (tiles ?? 'none')];
-    if (areFew && (tiles === 'line' ? trips >= 1024 : trips >= 128 || (trips >= 16 && this.#work >= 2000)))
+    // Each use of an array in common costs the team a barrier.
+    const isBrief = trips < LONG_LOOP || this.#loops.some((each) => each.isNested && each.trips < LONG_LOOP);
+    if (this.survey.arrays.length > 0 && !this.survey.hasBatches && isBrief) return 'the loops are short';
+    const areFew = this.#items < FEW_ITEMS[device.software ? 'software' : isRunning ? 'running' : (tiles ?? 'none')];
+    if (areFew && (tiles === 'line' ? trips >= 1024 : trips >= LONG_LOOP || (trips >= 16 && this.#work >= 2000)))
       return undefined;
     if (!this.#hasRows || tiles === 'line' || (device.software && !eager))
       return areFew ? 'the loops are short' : 'the items fill the device';
@@ -155,7 +159,7 @@ class Proposer {
     };
     // The leaders are then neighbours, and add up their terms side by side.
     if (this.survey.hasBatches)
-      return [1, 2, 1 / 2].map((factor) =>
+      return [2, 1].map((factor) =>
         this.#teams({ threads: clamp(factor * this.#mostThreads, 2, 64), groups: 1, across: true }, GROUP),
       );
     if (along - across >= SCATTERED && shape.extent[axes[0]] > 1) {
@@ -202,7 +206,7 @@ class Proposer {
     // Neighbours that walk together, as the columns of one sparse row do, lose that in a team.
     const walkTogether = along - across >= SCATTERED;
     const lanes = walkTogether && this.#mayInterleave ? VECTOR : 1;
-    const least = walkTogether ? 256 : trips > 16 ? 8 : 32;
+    const least = walkTogether ? 128 : trips > 16 ? 8 : 32;
     const repaying = powerOfTwoAbove(Math.ceil((threads * (this.survey.work - this.#work)) / (4 * (work / trips))));
     const short = Math.max(least, repaying);
     const part = this.#maySpread && longest >= SPREAD_LENGTH ? GROUP * AMPLE_SHARE : undefined;
