@@ -84,14 +84,28 @@ describe.runIf(hasGpu)('calls that repeat', () => {
     expect(lasting[0]).toBe(1);
   });
 
-  test('start on the device while more are queued', async () => {
+  test('are encoded while more are queued', async () => {
     const kernel = new Increment(put(new Int32Array(64)));
     await kernel.execute(64, GPU);
-    watched.submits = 0;
+    watched.dispatches = 0;
     const calls = times(MANY, () => kernel.execute(64, GPU));
-    expect(watched.submits).toBeGreaterThan(0);
+    expect(watched.dispatches).toBe(MANY);
     await Promise.all(calls);
     expect(new Set(await get(kernel.data))).toEqual(new Set([MANY + 1]));
+  });
+
+  test('that take long go ahead in submits of their own, with what was put before them', async () => {
+    const data = put(new Int32Array(2 ** 19));
+    const [heavy, light] = [new Increment(data), new Increment(put(new Int32Array(8)))];
+    for (const kernel of [light, heavy, heavy]) await kernel.execute(kernel.data.length, GPU);
+    put(light.data.fill(5));
+    watched.submits = 0;
+    const calls = [light.execute(8, GPU)];
+    while (watched.submits === 0 && calls.length < 4000) calls.push(heavy.execute(data.length, GPU));
+    expect(calls.length).toBeLessThan(4000);
+    await Promise.all(calls);
+    expect(new Set(await get(light.data))).toEqual(new Set([6]));
+    expect(firstWrong(await get(data), () => calls.length + 1)).toBe(-1);
   });
 
   test('that have started early fail with a fault, or with the device, and later ones run', async () => {

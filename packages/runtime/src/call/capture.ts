@@ -57,7 +57,7 @@ function detached(kernel: string, name: string): KernelError {
 
 export function sourceOf({ root, path }: Input, roots: readonly unknown[]): unknown {
   let value = roots[root];
-  if (path) for (const key of path) value = (value as Record<string, unknown> | undefined)?.[key];
+  if (path) for (let i = 0; i < path.length; i++) value = (value as Record<string, unknown> | undefined)?.[path[i]];
   return value;
 }
 

@@ -1,13 +1,13 @@
 import type { Triple } from '../../../format/src/formula.js';
-import { checkCount, checkProduct, checkSize, DIMENSIONS, SHAPE, type HasShape, type Sizes } from './shape.js';
+import { checkCount, checkProduct, checkSize, SHAPE, type HasShape, type Sizes } from './shape.js';
 
 const MAX_GROUP_ITEMS = 1024;
+const LOCAL_DIMENSIONS = ['local width', 'local height', 'local depth'];
 
 export type RangeLike = number | readonly [width: number, height?: number, depth?: number] | Range;
 
 function checkLocalSize(size: Sizes): Triple {
-  const name = (d: number): string => `local ${size.length > 1 ? DIMENSIONS[d] : 'size'}`;
-  const counts = size.map((each = 1, d) => checkCount(each, name(d), 1, MAX_GROUP_ITEMS));
+  const counts = size.map((each = 1, d) => checkCount(each, size.length > 1 ? LOCAL_DIMENSIONS[d] : 'local size', 1, MAX_GROUP_ITEMS));
   return checkProduct(counts, 'A group', MAX_GROUP_ITEMS);
 }
 

@@ -5,7 +5,7 @@ import type { RangeLike } from './range.js';
 
 const MAX_SIZE = 2 ** 31 - 1;
 const MAX_ITEMS = 2 ** 32;
-export const DIMENSIONS = ['width', 'height', 'depth'];
+const DIMENSIONS = ['width', 'height', 'depth'];
 
 /** A valid range, with all three dimensions. */
 export interface Shape {

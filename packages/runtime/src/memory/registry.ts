@@ -22,6 +22,8 @@ export interface ResidentArray extends Resident {
 /** Sorted by offset, and disjoint. */
 const byBuffer = new WeakMap<ArrayBufferLike, ResidentArray[]>();
 let version = 0;
+/** Is replaced whenever an array ceases to be resident. What is cached under it keeps no freed copy alive. */
+export let sinceRelease = {};
 
 /** The residents that exist for the task now running, whatever has been called since. */
 export const liveResidents = new Set<ResidentArray>();
@@ -89,5 +91,6 @@ export function replaceResidents(array: ArrayBufferView, removed: readonly Resid
   const residents = byBuffer.get(array.buffer) ?? [];
   byBuffer.set(array.buffer, residents);
   residents.splice(firstEndingAfter(residents, array.byteOffset), removed.length, ...(added ? [added] : []));
+  if (removed.length > 0) sinceRelease = {};
   version++;
 }

@@ -11,6 +11,8 @@ import type { Report } from '../types.js';
 
 /** The device's time for which a submit of its own is worth while. */
 const EARLY_MS = 0.5;
+/** Lighter calls are bound by the host, which more submits would only slow. */
+const LEAST_MS_PER_CALL = 0.015;
 
 /** The calls at the head of the queue, which wait for the caller's turn to end. */
 interface Waiting {
@@ -52,7 +54,7 @@ export function startEarly(request: Request): void {
   if (!placement || recorder) return;
   if (isIdle() && waitsForBatch(request)) {
     const msPerCall = placement.lastMsPerCall(request.descriptor);
-    waiting = { requests: [], after: submittedCount(), msPerCall, joined: [] };
+    if (msPerCall >= LEAST_MS_PER_CALL) waiting = { requests: [], after: submittedCount(), msPerCall, joined: [] };
   }
   if (!waiting || submittedCount() !== waiting.after + waiting.requests.length || !canBatch(request)) return;
   const { requests, joined } = waiting;

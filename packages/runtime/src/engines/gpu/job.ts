@@ -267,7 +267,7 @@ export class Job {
     }
   }
 
-  dispatch(commands: Commands, { launch, pass: first, passes, trial }: Step, seed: number, status = 0): void {
+  dispatch(commands: Commands, { launch, pass: first, passes, trial }: Step, seed: number, status: number): void {
     const { values } = this.call;
     for (let pass = first; pass < first + passes; pass++) {
       const side = trial ?? this.sides[pass % this.sides.length];
@@ -290,7 +290,9 @@ export class Job {
 function bind(side: Side): NonNullable<Side['bound']> {
   const { bound, binding, choice } = side;
   const program = choice.best;
-  if (bound?.program === program && binding.stores.every(({ pooled }, i) => pooled === bound.buffers[i])) return bound;
+  let isBound = bound?.program === program;
+  for (let i = 0; isBound && i < binding.stores.length; i++) isBound = binding.stores[i].pooled === bound!.buffers[i];
+  if (isBound) return bound!;
   const buffers = binding.stores.map(({ pooled }) => pooled!);
   return (side.bound = { program, buffers, groups: program.bind(buffers) });
 }

@@ -1,5 +1,5 @@
 /** Transforms a length that has only small prime factors, with one pass for each radix. */
-import { Range } from '../../call/range.js';
+import { rangeWith } from '../../call/shape.js';
 import type { FloatArray } from '../arguments.js';
 import type { Steps } from '../steps.js';
 import {
@@ -52,15 +52,19 @@ export function stockhamSteps(
 ): void {
   const radixes = radixesOf(length, usesGroups)!;
   const roots = rootsOf(Type, length, inverse);
-  let [from, done] = [x, 1];
-  for (const [pass, radix] of radixes.entries()) {
+  let from = x;
+  for (let pass = 0, done = 1; pass < radixes.length; pass++) {
+    const radix = radixes[pass];
     const to = pass === radixes.length - 1 ? out : spare(x.length, pass % 2);
-    const [stride, parts] = [inner * done, length / done / radix];
+    const stride = inner * done;
+    const parts = length / done / radix;
     const stage = { radix, stride, parts, inverse, roots, done, ownRoots: rootsOf(Type, radix, false) };
     if (radix === 64) {
       const width = Math.ceil((stride * parts) / GROUP_BUTTERFLIES) * GROUP_BUTTERFLIES;
-      steps.run(Range.create3D(width, SHARERS, batch, GROUP_BUTTERFLIES, SHARERS, 1), Radix64, from, to, stage);
+      const range = rangeWith({ size: [width, SHARERS, batch], localSize: [GROUP_BUTTERFLIES, SHARERS, 1] });
+      steps.run(range, Radix64, from, to, stage);
     } else steps.run([stride, parts, batch], PASSES[radix] ?? AnyRadix, from, to, stage);
-    [from, done] = [to, done * radix];
+    from = to;
+    done *= radix;
   }
 }

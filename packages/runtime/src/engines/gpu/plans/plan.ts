@@ -9,6 +9,7 @@ import { bytesFor, copyOn } from '../memory/copies.js';
 import { positionOf, Transfer } from '../memory/transfers.js';
 import type { Piece } from '../memory/upload.js';
 import { dispatchesPerSubmission, type Position } from '../submits/commands.js';
+import type { Submission } from '../submits/submission.js';
 import type { Chunk } from './chunks.js';
 import type { Slice } from './pacer.js';
 
@@ -30,6 +31,8 @@ export interface Step extends Slice {
   rest?: Launch;
   /** What a trial runs in place of the job's own program and buffers. */
   trial?: Side;
+  /** Its commands, if they were encoded while the device ran the plan's last call. */
+  encoded?: Submission;
 }
 
 export class Plan {
@@ -37,6 +40,8 @@ export class Plan {
   readonly depth: number;
   /** Results that are too large for one submit, and follow the last step. */
   readonly afterwards: readonly Piece[] = [];
+  /** The step of a cached plan, if its commands are the same for each call. */
+  reusable: Step | undefined;
   readonly #transfers: Transfer[];
   readonly #early: Transfer[];
   readonly #late: Piece[];
@@ -64,6 +69,10 @@ export class Plan {
   /** Keeps its steps, for calls that are just like the job's and get the same buffers. */
   cache(): void {
     this.#cached = [...this.#makeSteps()];
+    const { call, sides } = this.job;
+    const { best } = sides[0].choice;
+    // All work shares one draft of its uniforms.
+    if (!call.descriptor.summary.usesRandom && !best.usesUniforms && best.followers.length === 0) [this.reusable] = this.#cached;
   }
 
   /** Their copies are timed in this profile. Each step is sized when it is asked for, by what the earlier ones took. */

@@ -34,7 +34,7 @@ export class Program {
   readonly #groupLayout: GPUBindGroupLayout;
   readonly #groups = new Recent<readonly GPUBindGroup[]>(MAX_BIND_GROUPS);
   #tables: GPUBuffer | undefined;
-  #last: { launch: Launch; workgroups: Triple } | undefined;
+  readonly #workgroups = new WeakMap<Launch, Triple>();
 
   private constructor(
     private readonly gpu: Gpu,
@@ -66,8 +66,8 @@ export class Program {
   }
 
   workgroups(launch: Launch): Triple {
-    if (this.#last?.launch !== launch) this.#last = { launch, workgroups: workgroupsOf(this.wgsl.tiling, launch) };
-    return this.#last.workgroups;
+    const known = this.#workgroups;
+    return known.get(launch) ?? known.set(launch, workgroupsOf(this.wgsl.tiling, launch)).get(launch)!;
   }
 
   /** Its group, and then its followers'. `buffers` are by the request's bindings. A bad group fails the submit that uses it. */

@@ -25,8 +25,6 @@ import { Submission } from './submission.js';
 
 /** Once this much work is encoded, and a third of all so far, it is submitted while the rest is being encoded. */
 const HEAD_START_MS = 0.5;
-/** What a device takes over even the lightest dispatch. */
-const DISPATCH_MS = 0.002;
 
 interface Member {
   readonly call: Call;
@@ -61,6 +59,15 @@ function hasFault(status: Uint32Array | undefined, slot: number | undefined): bo
 
 function rethrow(_: Call, fault: Error): never {
   throw fault;
+}
+
+function encode(submission: Submission, job: Job, step: Step, seed = 0, slot = 0): Submission {
+  if (step.uploads) for (const piece of step.uploads) submission.write(piece);
+  if (step.before) for (const move of step.before) submission.copy(...move);
+  job.dispatch(submission, step, seed, slot);
+  if (step.after) for (const move of step.after) submission.copy(...move);
+  if (step.downloads) for (const piece of step.downloads) submission.read(piece);
+  return submission;
 }
 
 export class Executor {
@@ -99,25 +106,23 @@ export class Executor {
 
   /** Encodes a step into the next submit. The job may be that of another call with the same values. */
   add(call: Call, job: Job, step: Step): void {
+    // The status may have to be cleared ahead of the dispatch.
+    const encoded = this.gpu.fixtures.statusIsDirty && job.usesStatus ? undefined : step.encoded;
+    step.encoded &&= undefined;
     const submit = (this.#open ??= this.#begin(
-      this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps),
+      encoded ?? new Submission(this.gpu, this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps)),
     ));
     const { submission } = submit;
     const { predictedMs } = job;
     if (step.bringsResidents && deviceResidents)
       (this.#residents ??= new deviceResidents.ResidentSync()).upload(job, submission);
-    if (step.uploads) for (const piece of step.uploads) submission.write(piece);
-    if (step.before) for (const move of step.before) submission.copy(...move);
-    const encodedMs = submit.predictedMs + DISPATCH_MS * submit.members.length;
-    if (encodedMs >= this.#sendAheadAt) {
+    if (submit.predictedMs >= this.#sendAheadAt) {
       submission.sendAhead();
-      this.#sendAheadAt = encodedMs + Math.max(HEAD_START_MS, encodedMs / 2);
+      this.#sendAheadAt = submit.predictedMs + Math.max(HEAD_START_MS, submit.predictedMs / 2);
     }
     const usesStatus = step.passes > 0 && (step.trial?.choice.best ?? job).usesStatus;
     const slot = usesStatus ? this.#slotFor(call, submission) : undefined;
-    job.dispatch(submission, step, call.seed, slot);
-    if (step.after) for (const move of step.after) submission.copy(...move);
-    if (step.downloads) for (const piece of step.downloads) submission.read(piece);
+    if (!encoded) encode(submission, job, step, call.seed, slot);
     submit.members.push({ call, job, step, predictedMs, slot });
     submit.predictedMs += predictedMs;
     submit.parameterBytes += job.parameterBytes;
@@ -125,7 +130,7 @@ export class Executor {
 
   /** The next submit, for copies that belong to no call. */
   get copies(): Pick<Submission, 'copy' | 'read'> {
-    return (this.#open ??= this.#begin(false)).submission;
+    return (this.#open ??= this.#begin(new Submission(this.gpu))).submission;
   }
 
   /** Sends what has been added, and completes the oldest submit if `depth` of them are then on the device. */
@@ -167,8 +172,7 @@ export class Executor {
     if (this.rest && !this.#residents?.writesOnlyCopy) resumable(error, this.rest);
   }
 
-  #begin(isTimed: boolean): Submit {
-    const submission = new Submission(this.gpu, isTimed);
+  #begin(submission: Submission): Submit {
     return { submission, members: [], predictedMs: 0, parameterBytes: 0, status: undefined };
   }
 
@@ -251,6 +255,7 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
     }
     if (!endsSwapped) markSubmitted(call);
     // The host has nothing else to do until the device answers.
+    if (plan.reusable) plan.reusable.encoded = encode(new Submission(job.gpu), job, plan.reusable);
     if (!endsSwapped && afterwards.length === 0) job.close();
     await executor.drain();
     executor.rest = undefined;
