@@ -4,6 +4,7 @@ import { get, Kernel, put, release } from 'runwide';
 import { copy, fill, sum } from 'runwide/ops';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { Job } from '../../packages/runtime/src/engines/gpu/job.js';
+import { Speed } from '../../packages/runtime/src/engines/gpu/plans/speed.js';
 import { Dice } from '../support/dice.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, useWatchedDevice, type Watched } from './device.js';
@@ -25,6 +26,8 @@ class Shift extends Kernel {
 }
 
 const planning = vi.spyOn(Job.prototype, 'findPrograms');
+// A stall of the machine must not pass for long work.
+vi.spyOn(Speed.prototype, 'learn').mockImplementation(() => {});
 const MANY = 600;
 let watched: Watched;
 
@@ -76,8 +79,8 @@ describe.runIf(hasGpu)('calls that repeat', () => {
       return [plain.buffer, resident.buffer, kernel].map((each) => new WeakRef(each));
     };
     const references = await use();
-    // The spy has kept the jobs.
-    planning.mockClear();
+    // The spies have kept the jobs.
+    vi.clearAllMocks();
     await new Promise((resolve) => setTimeout(resolve));
     runInNewContext('gc')();
     expect(references.map((each) => each.deref())).toEqual([undefined, undefined, undefined]);

@@ -15,18 +15,21 @@ async function repeated<K extends Increment | Gather>(kernel: K, range: number) 
 }
 
 // It comes first, since it needs the runtime's own device: an application's has no immediates.
-test.runIf(hasGpu)('a call that was encoded ahead sees new elements, and neither misses nor inherits a fault', async () => {
-  const [kernel, other] = [0, 1].map(() => new Gather(counting(10), counting(10), new Int32Array(10)));
-  other.index[0] = -1;
-  const fault = { code: 'out-of-bounds' };
-  for (let call = 0; call < 20; call++) {
-    if (call % 7 === 6) await expect(other.execute(10, GPU)).rejects.toMatchObject(fault);
-    kernel.index[4] = call % 5 === 4 ? 10 : call % 10;
-    if (call % 5 === 4) await expect(kernel.execute(10, GPU)).rejects.toMatchObject({ ...fault, item: [4] });
-    else await kernel.execute(10, GPU).then(() => expect(kernel.out[4]).toBe(call % 10));
-  }
-  expect(run.mock.contexts.at(-1).reusable.encoded).toBeDefined();
-});
+test.runIf(hasGpu)(
+  'a call that was encoded ahead sees new elements, and neither misses nor inherits a fault',
+  async () => {
+    const [kernel, other] = [0, 1].map(() => new Gather(counting(10), counting(10), new Int32Array(10)));
+    other.index[0] = -1;
+    const fault = { code: 'out-of-bounds' };
+    for (let call = 0; call < 20; call++) {
+      if (call % 7 === 6) await expect(other.execute(10, GPU)).rejects.toMatchObject(fault);
+      kernel.index[4] = call % 5 === 4 ? 10 : call % 10;
+      if (call % 5 === 4) await expect(kernel.execute(10, GPU)).rejects.toMatchObject({ ...fault, item: [4] });
+      else await kernel.execute(10, GPU).then(() => expect(kernel.out[4]).toBe(call % 10));
+    }
+    expect(run.mock.contexts.at(-1).reusable.encoded).toBeDefined();
+  },
+);
 
 describe.runIf(hasGpu)('a light call that repeats', () => {
   beforeEach(async () => {

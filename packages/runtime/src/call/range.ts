@@ -7,7 +7,9 @@ const LOCAL_DIMENSIONS = ['local width', 'local height', 'local depth'];
 export type RangeLike = number | readonly [width: number, height?: number, depth?: number] | Range;
 
 function checkLocalSize(size: Sizes): Triple {
-  const counts = size.map((each = 1, d) => checkCount(each, size.length > 1 ? LOCAL_DIMENSIONS[d] : 'local size', 1, MAX_GROUP_ITEMS));
+  const counts = size.map((each = 1, d) =>
+    checkCount(each, size.length > 1 ? LOCAL_DIMENSIONS[d] : 'local size', 1, MAX_GROUP_ITEMS),
+  );
   return checkProduct(counts, 'A group', MAX_GROUP_ITEMS);
 }
 

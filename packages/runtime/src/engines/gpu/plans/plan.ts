@@ -72,7 +72,8 @@ export class Plan {
     const { call, sides } = this.job;
     const { best } = sides[0].choice;
     // All work shares one draft of its uniforms.
-    if (!call.descriptor.summary.usesRandom && !best.usesUniforms && best.followers.length === 0) [this.reusable] = this.#cached;
+    if (!call.descriptor.summary.usesRandom && !best.usesUniforms && best.followers.length === 0)
+      [this.reusable] = this.#cached;
   }
 
   /** Their copies are timed in this profile. Each step is sized when it is asked for, by what the earlier ones took. */
