@@ -4,8 +4,8 @@
  * loops then read one dense stream.
  */
 import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
-import { countUp, int, load, named, op, plus, read, store, times } from '../../../ir/build.js';
-import type { Block, Expr, IrArray, Stmt, Variable } from '../../../ir/nodes.js';
+import { countUp, int, isRead, load, named, op, plus, read, store, times } from '../../../ir/build.js';
+import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
 import { mapBlocks, mapExprs, mapOperands, rewriteExpr } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
@@ -34,8 +34,24 @@ function isWorthKeeping(expr: Expr): boolean {
 }
 
 /** The place in a panel, given how many trips each loop of its nest has done. */
-function placeIn(nest: readonly Counted[], done: readonly Expr[]): Expr {
-  return nest.reduce((place, loop, i) => plus(times(place, tripsOf(loop)), done[i]), int(0));
+function placeIn(nest: readonly Counted[], done: (loop: Counted) => Expr): Expr {
+  return nest.reduce((place, loop) => plus(times(place, tripsOf(loop)), done(loop)), int(0));
+}
+
+/** The longest loop goes innermost, and each computes only what its counter changes: in a convolution, that leaves no guard. */
+function fill(panel: IrArray, value: Expr, nest: readonly Counted[], done = new Map<Counted, Expr>()): Block {
+  const open = nest.filter((loop) => !done.has(loop)).sort((a, b) => tripsOf(a) - tripsOf(b));
+  if (open.length === 0) return [store(panel, placeIn(nest, (loop) => done.get(loop)!), value, true)];
+  const [loop] = open;
+  const head: Stmt[] = [];
+  const changes = (expr: Expr): boolean => usesVariable(expr, (used) => open.some(({ counter }) => counter === used));
+  const hoisted = (expr: Expr): Expr => (changes(expr) ? mapOperands(expr, hoisted) : named('', expr, head));
+  const rest = hoisted(value);
+  const each = (trip: Expr): Block => {
+    const own = rewriteExpr(rest, (part) => (isRead(part, loop.counter) ? counterAt(loop, trip) : part));
+    return fill(panel, own, nest, done.set(loop, trip));
+  };
+  return [...head, ...countUp('trip', int(0), int(tripsOf(loop)), each)];
 }
 
 /** `staged` is the most words that the panels may hold for each lane. */
@@ -43,25 +59,8 @@ export function withPanels(source: Block, gangShape: GangShape, context: Context
   const analysis = new ItemAnalysis(source, context);
   const divergence = new Divergence(source, gangShape);
   const known = new Map<string, IrArray>();
-  const fixedParts = new Map<string, Expr>();
   const panels: Stmt[] = [];
   let words = 0;
-
-  /** Computes what no counter changes once, before the panel is filled. */
-  function withFixedPartsNamed(expr: Expr): Expr {
-    if (usesVariable(expr, Boolean)) return mapOperands(expr, withFixedPartsNamed);
-    const key = analysis.affine.keyOf(expr);
-    if (!fixedParts.has(key)) fixedParts.set(key, named('', expr, panels));
-    return fixedParts.get(key)!;
-  }
-
-  function fill(panel: IrArray, value: Expr, nest: readonly Counted[], done: readonly Expr[] = []): Block {
-    const loop = nest.at(done.length);
-    if (loop) return countUp('trip', int(0), int(tripsOf(loop)), (trip) => fill(panel, value, nest, [...done, trip]));
-    const counters = new Map<Variable, Expr>(nest.map((each, i) => [each.counter, counterAt(each, done[i])]));
-    const own = rewriteExpr(value, (part) => (part.kind === 'variable' && counters.get(part.variable)) || part);
-    return [store(panel, placeIn(nest, done), own, true)];
-  }
 
   /** `around` has the loops round the load, the innermost last. */
   function fromPanel(expr: Expr, around: readonly (Counted | undefined)[]): Expr | undefined {
@@ -83,13 +82,11 @@ export function withPanels(source: Block, gangShape: GangShape, context: Context
       words += (trips * ELEMENT_BYTES[element]) / WORD_BYTES;
       if (words > staged) return undefined;
       const panel: IrArray = { name: 'panel', element, space: 'private', length: int(trips), scratch: true };
-      const value = withFixedPartsNamed(withSafeLoads(closed));
-      panels.push({ kind: 'allocate', array: panel }, ...fill(panel, value, nest));
+      panels.push({ kind: 'allocate', array: panel }, ...fill(panel, withSafeLoads(closed), nest));
       known.set(key, panel);
     }
-    const done = nest.map(({ counter, from, step }) =>
-      step > 0 ? op('sub', read(counter), from) : op('sub', from, read(counter)),
-    );
+    const done = ({ counter, from, step }: Counted): Expr =>
+      step > 0 ? op('sub', read(counter), from) : op('sub', from, read(counter));
     return load(known.get(key)!, placeIn(nest, done), true);
   }
 

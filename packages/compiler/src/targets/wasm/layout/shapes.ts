@@ -33,6 +33,11 @@ export function isVector(shape: Shape): boolean {
   return shape.stride === undefined;
 }
 
+/** Whether a row's values step evenly from its first to its last, by too little to wrap round and come back. */
+export function isEvenlySpaced({ stride }: Shape, lanes: number): boolean {
+  return !!stride && Math.abs(stride) * lanes < 2 ** 30;
+}
+
 /** The narrowest shape that can hold values of both: the first itself, if it can. */
 export function join(a: Shape, b: Shape): Shape {
   const [stride, byRow] = [a.stride === b.stride ? a.stride : undefined, a.byRow || b.byRow];

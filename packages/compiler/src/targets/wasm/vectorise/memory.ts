@@ -3,8 +3,9 @@ import { HEAP_MARGIN } from '../../../../../format/src/contracts/frame.js';
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { ElementType } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, valueType } from '../../../ir/types.js';
+import type { Code } from '../encode/binary.js';
 import { fold, i32, ins, onLane } from '../encode/instructions.js';
-import { isUniform, isVector, join, shapeOfFunction } from '../layout/shapes.js';
+import { isEvenlySpaced, isUniform, isVector, join, shapeOfFunction } from '../layout/shapes.js';
 import { isDense, loadLane, loadPack, loadScalar, loadSplat, storeLane, storePack, storeScalar } from './elements.js';
 import { constantValue, only, scalar, sequence, vectorType, type Gang, type Value } from './gang.js';
 import type { Arithmetic } from './operations.js';
@@ -20,6 +21,8 @@ export interface Reach {
   readonly mask?: Value;
   /** At least one item is in the mask, and the others may read around it. */
   readonly trusted: boolean;
+  /** If it is not trusted: a quick test that every item's element is in memory, where there is one. */
+  readonly allInside?: Code;
   /** No other thread touches this memory. */
   readonly owned: boolean;
 }
@@ -56,8 +59,21 @@ export class Memory {
       scalar('i32', where.base),
     );
     if (trusted) return { element, address, mask: active, trusted, owned };
-    const inside = math.op('below', math.op('sub', index, scalar('i32', where.first)), scalar('i32', where.count));
-    return { element, address, mask: active ? math.op('and', inside, active) : inside, trusted, owned };
+    const [place, count] = [math.op('sub', index, scalar('i32', where.first)), scalar('i32', where.count)];
+    const inside = math.op('below', place, count);
+    const mask = active ? math.op('and', inside, active) : inside;
+    return { element, address, mask, trusted, owned, allInside: this.areAllBelow(place, count) };
+  }
+
+  /** For evenly spaced indexes: whether all lie below a length, judged by the least of each row. */
+  areAllBelow(index: Value, length: Value): Code | undefined {
+    const gang = this.#gang;
+    if (!isEvenlySpaced(index.shape, gang.lanes)) return undefined;
+    const span = index.shape.stride! * (gang.lanes - 1);
+    const limit = only(this.math.op('max', this.math.op('sub', length, Math.abs(span)), 0));
+    const least = (row: number): Code => gang.lane(index, row, span > 0 ? 0 : gang.lanes - 1);
+    const tests = sequence(gang.rowsOf(index.shape)).map((row) => ins('i32.lt_u', least(row), limit));
+    return fold('i32.and', tests);
   }
 
   /**
@@ -98,7 +114,7 @@ export class Memory {
     if (trusted || !mask) return this.#loadPacks(reach, stride, this.rowAddresses(reach, ZEROS));
     const result = gang.place(type, shapeOfFunction([address, mask]));
     gang.fn.when(
-      gang.all(mask),
+      reach.allInside ?? gang.all(mask),
       () => gang.write(result, this.#loadPacks(reach, stride, address)),
       () => gang.write(result, this.#gather(reach)),
     );

@@ -17,11 +17,11 @@ import { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
 import { lanesOfBlock, roleOf } from '../layout/loop-roles.js';
 import { isCheaperThanBranch } from '../layout/payoff.js';
-import { isUniform } from '../layout/shapes.js';
+import { isEvenlySpaced, isUniform } from '../layout/shapes.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
-import { Gang, only, scalar, type Place, type Value } from './gang.js';
+import { Gang, scalar, type Place, type Value } from './gang.js';
 import { Masks, type Arm, type Region } from './masks.js';
 import type { Reach } from './memory.js';
 import { writeFault, writeLog } from './reports.js';
@@ -278,22 +278,17 @@ export class BodyWriter {
         this.#retreat ? this.#masks.abandon(this.#retreat) : writeFault(gang, stmt, failing(), this.#fields(stmt)),
       );
     };
-    const endsInside = this.#endsInside(stmt.condition);
-    if (endsInside) gang.fn.when(ins('i32.eqz', gang.all(endsInside)), checkEachItem);
+    const allInside = this.#allInside(stmt.condition);
+    if (allInside) gang.fn.when(ins('i32.eqz', allInside), checkEachItem);
     else checkEachItem();
   }
 
-  /** Where a bounds check is on evenly spaced indexes: whether the first and the last of each row pass it, and so all do. */
-  #endsInside(condition: Expr): Value | undefined {
-    if (condition.kind !== 'op' || condition.op !== 'below') return undefined;
-    const { gang, expressions } = this;
-    const [{ stride }, lengthShape] = condition.args.map((arg) => this.divergence.ofExpr(arg));
-    if (!stride || Math.abs(stride) * gang.lanes >= 2 ** 30 || !isUniform(lengthShape)) return undefined;
-    const [index, length] = expressions.values(condition.args);
-    const isInside = (row: number, lane: number): Code => ins('i32.lt_u', gang.lane(index, row, lane), only(length));
-    return gang.build('bool', { stride: 0, byRow: index.shape.byRow }, (row) => [
-      ins('i32.and', isInside(row, 0), isInside(row, gang.lanes - 1)),
-    ]);
+  /** A quick test that all items pass a bounds check, where there is one. */
+  #allInside(condition: Expr): Code | undefined {
+    const shapes = argsOf(condition, 'below')?.map((arg) => this.divergence.ofExpr(arg));
+    if (!shapes || !isEvenlySpaced(shapes[0], this.gang.lanes) || !isUniform(shapes[1])) return undefined;
+    const [index, length] = this.expressions.values((condition as Op).args);
+    return this.expressions.memory.areAllBelow(index, length);
   }
 
   #fields(report: Report): Value[] {
