@@ -42,7 +42,7 @@ export async function runIr(
     gangShapes: new Map(),
     accumulated: [],
     separable: new Map(),
-    unbounded: new Set(),
+    unbounded: new Map(),
     lengthOf: (array) => fixedLength(array, []),
   };
   const emitted = emitWasm(layout, values.length, { shared: true, maximumPages: HEAP_MAX_PAGES });

@@ -41,7 +41,15 @@ function placeIn(nest: readonly Counted[], done: (loop: Counted) => Expr): Expr 
 /** The longest loop goes innermost, and each computes only what its counter changes: in a convolution, that leaves no guard. */
 function fill(panel: IrArray, value: Expr, nest: readonly Counted[], done = new Map<Counted, Expr>()): Block {
   const open = nest.filter((loop) => !done.has(loop)).sort((a, b) => tripsOf(a) - tripsOf(b));
-  if (open.length === 0) return [store(panel, placeIn(nest, (loop) => done.get(loop)!), value, true)];
+  if (open.length === 0)
+    return [
+      store(
+        panel,
+        placeIn(nest, (loop) => done.get(loop)!),
+        value,
+        true,
+      ),
+    ];
   const [loop] = open;
   const head: Stmt[] = [];
   const changes = (expr: Expr): boolean => usesVariable(expr, (used) => open.some(({ counter }) => counter === used));
