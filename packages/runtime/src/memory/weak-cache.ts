@@ -14,20 +14,16 @@ export class WeakCache<Entry> {
   #root: Node<Entry> = { entries: [] };
   #added = 0;
 
-  /** The latest comes last. */
-  get(key: readonly unknown[]): readonly Entry[] {
-    return this.#entriesOf(key);
-  }
-
   add(key: readonly unknown[], entry: Entry): Entry {
     // Arrays that live long may meet in any number of combinations.
     if (++this.#added % MOST_IN_ALL === 0) this.#root = { entries: [] };
-    const entries = this.#entriesOf(key);
+    const entries = this.get(key);
     if (entries.push(entry) > MOST_FOR_A_KEY) entries.shift();
     return entry;
   }
 
-  #entriesOf(key: readonly unknown[]): Entry[] {
+  /** The latest comes last. */
+  get(key: readonly unknown[]): Entry[] {
     let node = this.#root;
     for (let i = 0; i < key.length; i++) {
       const part = key[i];

@@ -23,7 +23,7 @@ import type { Plan, Step } from '../plans/plan.js';
 import { deviceResidents } from '../resident-support.js';
 import { Submission } from './submission.js';
 
-/** Once this much work is encoded, and a third of all so far, it is submitted while the rest is being encoded. */
+/** Once this much work is encoded, and at least a third of all so far, it is submitted while the rest is being encoded. */
 const HEAD_START_MS = 0.5;
 
 interface Member {
@@ -89,6 +89,7 @@ export class Executor {
   #execution: ProfileInfo | undefined;
   #done: number | undefined;
 
+  /** If it `isTimed`, even brief work gets timestamps. */
   constructor(
     private readonly gpu: Gpu,
     private readonly onFault: (call: Call, fault: Error) => void = rethrow,

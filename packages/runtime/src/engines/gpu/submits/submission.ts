@@ -124,8 +124,8 @@ export class Submission extends Commands {
           piece.timer?.add(now, (now = performance.now()), piece.host.length);
         }
       }
-      const ms = this.#ticks ? busyMs(this.#ticks) : 0;
       // Timestamps may be coarse, or even run backwards.
+      const ms = this.#ticks ? busyMs(this.#ticks) : 0;
       this.hasTimestamps = ms > 0 && ms < this.deviceMs;
       if (this.hasTimestamps) this.deviceMs = ms;
     } finally {
