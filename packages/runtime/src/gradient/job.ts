@@ -8,7 +8,7 @@ import { KernelError } from '../errors.js';
 import type { Resident } from '../memory/resident.js';
 import { onHost, partOf, type Held } from './held.js';
 import { Machine, type Setting } from './machine.js';
-import { keyOf, type Located, type Order } from './order.js';
+import { isSameKey, keyOf, keyOfArrays, type Located, type Order } from './order.js';
 import { isTyped } from './pieces.js';
 import type { Plan } from './sequence.js';
 import { Tape } from './tape.js';
@@ -24,6 +24,8 @@ export class Job {
   #plan: Plan | undefined;
   /** The adjoints of the inputs, as the sweep leaves them. */
   #slopes: readonly Held[] = [];
+  /** The tasks that check those and deliver them, and the results that they are for. */
+  #delivery: { readonly key: readonly unknown[]; readonly plan: Plan | undefined } | undefined;
   /** A gradient of this loss had a NaN that care took away. The next most likely has too. */
   #needsCare: boolean;
 
@@ -32,7 +34,7 @@ export class Job {
     const [last, key] = [lastJobs.get(subject), keyOf(order)];
     // Under `auto`, a derivative is shaped for the GPU once that is in use.
     key?.push(isPrepared('gpu'));
-    const job = last && key && last.#takeOn(order, key) ? last : new Job(order, key, last);
+    const job = last && last.#takeOn(order, key) ? last : new Job(order, key, last);
     lastJobs.set(subject, job);
     return job;
   }
@@ -50,12 +52,11 @@ export class Job {
   }
 
   /** Gives whether its plan serves another order. */
-  #takeOn(order: Order, key: readonly unknown[]): boolean {
-    const isAlike = this.key?.length === key.length && this.key.every((each, i) => Object.is(each, key[i]));
-    if (!this.#plan || !isAlike || !this.#machine.scratch.takeAgain()) return false;
+  #takeOn(order: Order, key: readonly unknown[] | undefined): boolean {
+    if (!this.#plan || !isSameKey(this.key, key) || !this.#machine.scratch.takeAgain()) return false;
     // The adjoints know the first order's pieces.
     this.order = { ...this.order, nodes: order.nodes, results: order.results };
-    this.#machine.sequence.repeat(this.#plan, order.entries);
+    this.#machine.sequence.startAgain(order.entries);
     return true;
   }
 
@@ -69,7 +70,8 @@ export class Job {
     this.#plan = undefined;
     try {
       this.#tape.checkInputs(this.order);
-      plan ??= await this.#makePlan();
+      if (plan) this.#machine.sequence.repeat(plan);
+      else plan = await this.#makePlan();
       // Zero times NaN is NaN, and a NaN reaches the results if it matters at all. So only then is there need for care.
       let hasNaN = await this.#check();
       if (hasNaN && !this.#needsCare) {
@@ -94,15 +96,16 @@ export class Job {
     await this.#tape.forward();
     for (const piece of [loss, ...inputs]) adjoints.want(piece, this.#setting);
     adjoints.allocate();
-    await this.#sweep(this.#needsCare);
-    return this.#machine.sequence.takePlan();
+    return this.#sweep(this.#needsCare);
   }
 
-  async #sweep(isCareful: boolean): Promise<void> {
+  async #sweep(isCareful: boolean): Promise<Plan | undefined> {
     this.#tape.adjoints.clear();
     this.#seed();
     await this.#tape.backward(isCareful);
     this.#slopes = this.order.inputs.map((input) => this.#adjointOf(input));
+    this.#delivery = undefined;
+    return this.#machine.sequence.takePlan();
   }
 
   /** A second sweep would read what the results replace. */
@@ -110,13 +113,22 @@ export class Job {
     return this.order.results.some((result) => this.#tape.useful.has(result));
   }
 
-  /** Runs all that is pending, and gives whether a result has a NaN. It has then not delivered them all. */
-  async #check(): Promise<boolean> {
+  #addDelivery(): void {
+    const { results } = this.order;
+    const { sequence } = this.#machine;
+    const key = keyOfArrays(results);
+    if (this.#delivery?.plan && isSameKey(this.#delivery.key, key)) return sequence.repeat(this.#delivery.plan);
     const deliversLast = this.#deliversLast;
-    this.order.results.forEach((result, i) => {
+    results.forEach((result, i) => {
       if (deliversLast || !isTyped(result)) this.#machine.chore('checkNumbers', this.#setting, this.#slopes[i]);
     });
     if (!deliversLast) this.#deliver('checkedCopy');
+    this.#delivery = { key, plan: sequence.takePlan() };
+  }
+
+  /** Runs all that is pending, and gives whether a result has a NaN. It has then not delivered them all. */
+  async #check(): Promise<boolean> {
+    this.#addDelivery();
     try {
       await this.#machine.sequence.flush();
       return false;

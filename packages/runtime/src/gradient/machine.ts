@@ -31,8 +31,8 @@ export interface Run extends Setting {
   readonly swap?: readonly Held[];
 }
 
-/** Below this, one thread copies as soon as several could start to. */
-const SMALL_BYTES = 2 ** 20;
+/** Below this, a loop here ends before a call on `wasm` would. */
+const SMALL_BYTES = 2 ** 16;
 
 function checkNumbers(array: NumberArray): void {
   for (let i = 0; i < array.length; i++)
@@ -188,7 +188,7 @@ export class Machine {
 
   async close(): Promise<void> {
     await this.sequence.abandon();
-    [this.#earlier, this.#known] = [this.#known, new Map<string, object>()];
+    if (this.#known.size > 0) [this.#earlier, this.#known] = [this.#known, new Map<string, object>()];
     this.scratch.giveBack();
   }
 }

@@ -33,17 +33,26 @@ function addRequest({ descriptor, capture, launch, localSizeGiven, options }: Re
   }
 }
 
+export function keyOfArrays(arrays: readonly Located[]): unknown[] {
+  const key: unknown[] = [arrays.length];
+  for (const each of arrays) {
+    if (isTyped(each)) key.push(each.array, each.array.length, each.resident);
+    else key.push(each, each.length);
+  }
+  return key;
+}
+
+export function isSameKey(a: readonly unknown[] | undefined, b: readonly unknown[] | undefined): boolean {
+  return !!a && a.length === b?.length && a.every((each, i) => Object.is(each, b[i]));
+}
+
 /**
- * Orders whose keys have the same elements differ at most in their results, their kernel objects and what their arrays hold.
+ * Orders whose keys are the same differ at most in their results, their kernel objects and what their arrays hold.
  * One with lists to differentiate by, or with other tasks than calls, has no key.
  */
 export function keyOf({ nodes, loss, weights, inputs }: Order): unknown[] | undefined {
-  const key: unknown[] = [inputs.length];
-  for (const each of [loss, ...inputs, ...(weights ? [weights] : [])]) {
-    if (isTyped(each)) key.push(each.array, each.array.length, each.resident);
-    else if (each === weights && each !== loss && !inputs.includes(each)) key.push(each, each.length);
-    else return undefined;
-  }
+  if (!isTyped(loss) || !inputs.every(isTyped)) return undefined;
+  const key = [...keyOfArrays([loss, ...inputs]), ...keyOfArrays(weights ? [weights] : [])];
   for (const { request, entries, extras } of nodes) {
     key.push(entries.length, extras?.length);
     if (extras) addRequest(request!, key);

@@ -43,7 +43,7 @@ function compileAhead(tasks: readonly Task[]): void {
 
 export class Sequence {
   #pending: Pending[] = [];
-  /** All tasks so far, while nothing has decided them that may differ in a like gradient. */
+  /** The latest tasks, while nothing has decided them that may differ in a like gradient. */
   #plan: Pending[] | undefined = [];
   /** The tasks that run while more are added. */
   #running: Promise<void> | undefined;
@@ -70,15 +70,20 @@ export class Sequence {
     this.#plan = undefined;
   }
 
-  /** Later tasks are no part of it. */
+  /** The tasks since it was last asked. */
   takePlan(): Plan | undefined {
     const plan = this.#plan;
-    this.dropPlan();
+    this.#plan = [];
     return plan;
   }
 
-  repeat(plan: Plan, entries: readonly Entry[]): void {
-    [this.#pending, this.entries, this.#lastTurn] = [plan.slice(), entries, performance.now()];
+  /** They are no part of the next plan. */
+  repeat(plan: Plan): void {
+    this.#pending = this.#pending.concat(plan);
+  }
+
+  startAgain(entries: readonly Entry[]): void {
+    [this.entries, this.#plan, this.#lastTurn] = [entries, [], performance.now()];
   }
 
   /** Runs all that is pending, and then this. */
