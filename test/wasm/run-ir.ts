@@ -10,7 +10,7 @@ import type { Call } from '../../packages/runtime/src/engines/engine.js';
 import { Executor } from '../../packages/runtime/src/engines/wasm/executor.js';
 import { paceOf } from '../../packages/runtime/src/profile/pace.js';
 import { Pool } from '../../packages/runtime/src/engines/wasm/pool.js';
-import { importsFor, type Work } from '../../packages/runtime/src/engines/wasm/programs.js';
+import { importsFor, type Exports } from '../../packages/runtime/src/engines/wasm/programs.js';
 import { Units } from '../../packages/runtime/src/engines/wasm/units.js';
 import { heap, HEAP_MAX_PAGES } from '../../packages/runtime/src/memory/heap.js';
 import type { NumberArray } from '../../packages/runtime/src/types.js';
@@ -47,7 +47,7 @@ export async function runIr(
   };
   const emitted = emitWasm(layout, values.length, { shared: true, maximumPages: HEAP_MAX_PAGES });
   const { exports } = new WebAssembly.Instance(new WebAssembly.Module(emitted.bytes), importsFor(pool.heap.memory));
-  const program = { ...emitted, id: 0, work: exports.work as Work, standings: [], computers: [] };
+  const program = { ...emitted, ...(exports as unknown as Exports), id: 0, standings: [], computers: [] };
 
   const size = [width, height, 1] as const;
   const launch = { size, localSize: [1, 1, 1], start: [0, 0, 0], end: size, passes: 1 } as const;

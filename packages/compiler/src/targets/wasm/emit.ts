@@ -5,6 +5,7 @@ import type { WasmProgram, MemoryType, WasmReport } from '../../../../format/src
 import { visitStmts } from '../../ir/walk.js';
 import { writeBoxFunctions } from './driver/items.js';
 import { writeScheduler } from './driver/scheduler.js';
+import { writeSumFunctions } from './driver/sums.js';
 import { writeTrialsFunction } from './driver/trials.js';
 import { writeUnitsFunction } from './driver/units.js';
 import { encodeModule } from './encode/binary.js';
@@ -32,6 +33,7 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
   const inGangs = unitsWith(boxes[0]);
   const runUnits = favourite ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!))) : inGangs;
   module.add(writeScheduler(module, runUnits, favourite !== undefined));
+  if (separable.size > 0) for (const fn of writeSumFunctions()) module.add(fn);
 
   const { functions, constantsOffset, scratchBytes, reports } = module;
   const [bytes, constants] = [encodeModule(functions, memory), Uint8Array.from(module.constants)];

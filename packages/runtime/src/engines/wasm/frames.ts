@@ -100,7 +100,8 @@ export class Frames {
         new Uint8Array(this.#buffer, header.byteOffset + this.#scratch, program.scratchBytes).fill(0);
       for (const input of separate) {
         const copy = this.#copyIn(header, input);
-        copy.fill(program.separable.get(input)!.identity);
+        if (this.#isSum(input)) program.clearSums(copy.byteOffset, copy.byteLength);
+        else copy.fill(program.separable.get(input)!.identity);
       }
     }
     this.#headers[0][SLOT.alone] = Number(workers === 0);
@@ -179,9 +180,16 @@ export class Frames {
       const [total, ...others] = this.#headers
         .filter((each) => each[SLOT.done] > 0)
         .map((each) => this.#copyIn(each, input));
-      for (const copy of others) for (let i = 0; i < copy.length; i++) total[i] = combine(total[i], copy[i]);
+      for (const copy of others) {
+        if (this.#isSum(input)) program.addSums(total.byteOffset, total.byteLength, copy.byteOffset);
+        else for (let i = 0; i < copy.length; i++) total[i] = combine(total[i], copy[i]);
+      }
       for (let i = 0; i < total?.length; i++) if (total[i] !== identity) target[i] = combine(target[i], total[i]);
     }
+  }
+
+  #isSum(input: number): boolean {
+    return this.#placement.program.separable.get(input)!.merge === 'add' && this.#copyType(input) === Float64Array;
   }
 
   #copyType(input: number): (typeof ARRAY_TYPES)[keyof typeof ARRAY_TYPES] {

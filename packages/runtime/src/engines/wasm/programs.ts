@@ -18,15 +18,21 @@ import type { Call } from '../engine.js';
 import { passSettings } from '../pass-settings.js';
 import { ConstantChooser } from './constants.js';
 
-export type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
+type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
 
-export interface Program extends WasmProgram {
+/** A module has those for sums if it has `separable` arrays. They take whole cache lines of doubles. */
+export interface Exports {
+  readonly work: Work;
+  readonly clearSums: (to: number, bytes: number) => void;
+  readonly addSums: (to: number, bytes: number, from: number) => void;
+}
+
+/** The exports are for this thread. */
+export interface Program extends WasmProgram, Exports {
   /** Workers know a program by this. */
   readonly id: number;
   /** For each of `computed`. */
   readonly computers: readonly (readonly [offset: number, compute: Computer])[];
-  /** For this thread. */
-  readonly work: Work;
   /** By thread: how its trials of gangs against lone items stood at the end of the last call. */
   readonly standings: [votes: number, credit: number][];
 }
@@ -119,7 +125,7 @@ class Family {
     const computers = await computersOf(program);
     try {
       const { instance } = await WebAssembly.instantiate(program.bytes, importsFor(memory));
-      return { ...program, computers, id: ++programCount, work: instance.exports.work as Work, standings: [] };
+      return { ...program, ...(instance.exports as unknown as Exports), computers, id: ++programCount, standings: [] };
     } catch (cause) {
       throw new KernelError(
         'unsupported',
