@@ -1,6 +1,7 @@
 /** Makes kernels for the runtime of the code that a derivative consists of. */
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { Triple } from '../../../format/src/formula.js';
+import { likelyTrips, measureOf, totalOf } from '../analysis/weight.js';
 import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
@@ -12,6 +13,8 @@ import { rewriteAccesses } from './places.js';
 import type { Primal } from './primal.js';
 import { programOf } from './programs.js';
 import type { Source, Sources } from './sources.js';
+
+const MOST_OPERATIONS_PER_DOUBLE = 10;
 
 export interface Step {
   readonly descriptor: ConvertedDescriptor;
@@ -28,6 +31,17 @@ export interface Step {
   onZeros?(memories: readonly number[]): Step;
 }
 
+/** A GPU takes dozens of instructions for each operation on doubles, and an item's reverse has several times the call's own. */
+function isBoundByDoubles(body: Block): boolean {
+  const count = (isMeant: (measure: string) => boolean): number =>
+    totalOf(
+      body,
+      (expr) => Number(isMeant(measureOf(expr) ?? '')),
+      (loop) => (loop.label.restores ? 1 : likelyTrips(loop)),
+    );
+  return MOST_OPERATIONS_PER_DOUBLE * count((measure) => measure.startsWith('double')) > count(Boolean);
+}
+
 export class StepWriter {
   /** `partial` are the memories of which only a part is kept. */
   constructor(
@@ -42,11 +56,9 @@ export class StepWriter {
     const { list } = this.sources;
     const options = isChecked ? kernel.options : { ...kernel.options, unchecked: true };
     const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
-    const derived = {
-      name: role ? `${kernel.name} ${role}` : kernel.name,
-      options,
-      body: simplifyBlock(checkpoint(body)),
-    };
+    const code = simplifyBlock(checkpoint(body));
+    const name = role ? `${kernel.name} ${role}` : kernel.name;
+    const derived = { name, options, body: code, keepsLoops: role === 'gradient' && isBoundByDoubles(code) };
     const { descriptor, inputs } = programOf(derived, kindOf);
     return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
   }

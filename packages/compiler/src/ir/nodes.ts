@@ -28,6 +28,8 @@ export interface Label {
   readonly isRare?: true;
   /** Of a loop that carries error bounds. They add to its weight, and should not keep it from being unrolled. */
   readonly hasBounds?: true;
+  /** Of a loop that restores private arrays at indexes from a log. Writing out the loops around it would free none of those. */
+  readonly restores?: true;
 }
 
 export interface IrArray {
@@ -233,4 +235,6 @@ export interface IrKernel {
   readonly body: Block;
   /** Set by `Plan.specialise`: some float32 sum may be long enough to need `stabiliseSums`. */
   readonly hasLongSums?: boolean;
+  /** A GPU would take far longer to compile it with its loops written out, and run it no faster. */
+  readonly keepsLoops?: boolean;
 }

@@ -88,7 +88,8 @@ export function choicesOfArray(block: Block): number {
 
 /** A copy of the loop's body for each iteration, if there are no more than `most`. It follows the statements `before`. */
 export function copiesOf(loop: Loop, before: Block, most: number): Block | undefined {
-  if (loop.label.isRare) return undefined;
+  if (loop.label.isRare || someStmt(loop.body, (stmt) => stmt.kind === 'loop' && !!stmt.label.restores))
+    return undefined;
   const [step] = loop.update;
   if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
   const counter = step.variable;

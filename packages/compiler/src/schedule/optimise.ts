@@ -23,7 +23,9 @@ export async function optimisedSchedule(
   { device, shape, scratchBytes }: ScheduleRequest,
   options: Optimisation,
 ): Promise<Scheduled> {
-  const passes = new PassLog(options.disabled);
+  const passes = new PassLog(
+    kernel.keepsLoops ? [...options.disabled, 'unroll', 'scalarise', 'fuse'] : options.disabled,
+  );
   const userGroups = needsUserGroups(kernel.body);
   const context: GpuContext = {
     device,

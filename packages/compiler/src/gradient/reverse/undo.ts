@@ -86,7 +86,13 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
       return all.length === 1 ? restore : when(isOwn, [restore]);
     });
     const condition = op('gt', read(top), read(height));
-    return { kind: 'loop', label: { name: 'undo' }, condition, body: [...head, ...restores], update: [] };
+    return {
+      kind: 'loop',
+      label: { name: 'undo', restores: true },
+      condition,
+      body: [...head, ...restores],
+      update: [],
+    };
   }
 
   function expand(block: Block, outer: readonly IrArray[]): Block {
