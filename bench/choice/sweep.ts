@@ -9,7 +9,7 @@ type Choice = Backend | 'auto';
 const SETTLED = { calls: 8, ms: 100 };
 /** It gets no more than this many calls, or this long in calls that compile nothing. */
 const PATIENCE = { calls: 16, ms: 500 };
-const ROUNDS = { first: 2, final: 11 };
+const ROUNDS = { first: 2, final: 14 };
 /** A back end within this factor of the best is timed again. */
 const CLOSE = 2;
 const BLOCK_MS = 2;
@@ -63,27 +63,25 @@ class Runner {
   }
 }
 
-const median = (times: readonly number[]) => times.toSorted((a, b) => a - b)[(times.length - 1) >> 1];
-
 /**
- * The contenders take turns, so that a change in the machine's load reaches them all, and each keeps its median block.
+ * The contenders take turns, so that a change in the machine's load reaches them all, and each keeps its best block.
  * Those that a first heat leaves close to the best then meet `auto` in a longer one, in an order that alternates.
  * A named back end would pull resident data away from `auto`, which therefore goes first, and meets only its own side.
  */
 async function race(runner: Runner, backends: readonly Backend[], scale: number): Promise<number[]> {
-  const isSlow = (await runner.settle(scale)) > SLOW_MS;
+  const settled = await runner.settle(scale);
+  const isSlow = settled > SLOW_MS;
+  const finalRounds = isSlow ? 0 : Math.min(ROUNDS.final, Math.floor((2 * SLOW_MS) / settled));
   const { isResident } = runner.instance;
   const times = new Map<Choice, number>();
   async function heat(contenders: readonly Choice[], rounds: number): Promise<void> {
-    const blocks = new Map(contenders.map((contender) => [contender, [] as number[]]));
     for (let round = 0; round < rounds; round++) {
       for (const contender of round % 2 === 0 ? contenders : contenders.toReversed()) {
         // Untimed calls move resident data, compile, and fill the caches.
         if (!isSlow || (isResident && contender !== 'auto')) await runner.time(contender, 1, BLOCK_MS);
-        blocks.get(contender)!.push(await runner.time(contender, 1, BLOCK_MS));
+        times.set(contender, Math.min(times.get(contender) ?? Infinity, await runner.time(contender, 1, BLOCK_MS)));
       }
     }
-    for (const [contender, own] of blocks) times.set(contender, median(own));
   }
   const isAutoOnGpu = runner.lastBackend === 'gpu';
   const near = backends.filter((backend) => !isResident || (backend === 'gpu') === isAutoOnGpu);
@@ -92,10 +90,10 @@ async function race(runner: Runner, backends: readonly Backend[], scale: number)
   const close = near.filter(
     (backend) => times.get(backend)! <= CLOSE * Math.min(...near.map((each) => times.get(each)!)),
   );
-  if (!isSlow) await heat(['auto', ...close], ROUNDS.final);
+  await heat(['auto', ...close], finalRounds);
   await heat(far, ROUNDS.first);
   const rivals = far.filter((backend) => times.get(backend)! <= CLOSE * times.get('auto')!);
-  if (!isSlow) await heat(rivals, ROUNDS.final);
+  await heat(rivals, finalRounds);
   return ['auto' as const, ...backends].map((contender) => times.get(contender)!);
 }
 

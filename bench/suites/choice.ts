@@ -13,12 +13,12 @@ function share(values: readonly number[], most: number): number {
 
 export default {
   title: 'The choice of back end',
-  seconds: 70,
+  seconds: 80,
   note: [
     'Each kernel runs at sizes from 2^6 to 2^26 items, and each call is awaited. At each size `auto` first runs',
     'until 8 calls and 0.1 s have gone by with no change of back end and no compilation, but stops after 16 calls and 0.5 s.',
-    'The contenders then take turns at blocks of calls. `auto` and those within 2× of the best keep the median of 11 blocks,',
-    'and the others, like all whose calls take 40 ms, the better of two. `explain` predicts the times.',
+    'The contenders then take turns at blocks of calls. `auto` and those within 2× of the best keep their best of up to 16 (fewer for slow calls),',
+    'and the others the better of two. `explain` predicts the times.',
     'A back end is left out of larger sizes once it is 3× behind and takes 20 ms. `auto` is allowed 2 µs a call.',
     'The times below are those of whole sweeps; `bench/results/choice-cells.md` has every cell.',
   ].join('\n'),

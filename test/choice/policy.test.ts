@@ -97,6 +97,13 @@ test('a processor that turns slow loses its place', () => {
   expect([choices[999], choices.at(-1)]).toEqual(['gpu', 'wasm']);
 });
 
+test('one that is slow only for a while gets its place back, each time', () => {
+  const times = { js: 6, wasm: 4, gpu: 50 };
+  const choices = play((call) => (call % 1000 > 500 && call % 1000 < 520 ? { ...times, wasm: 16 } : times), times, 6000);
+  expect(choices.filter((_, call) => call % 1000 === 510)).toEqual(Array(6).fill('js'));
+  expect(choices.filter((_, call) => call % 1000 === 999)).toEqual(Array(6).fill('wasm'));
+});
+
 test('a rival is set up so that the calls have by then taken 1.35 times as long as they could have', () => {
   const policy = new Policy();
   const quote = (processor, steady, unpaid) => ({ processor, steady, bestCase: steady, unpaid, moveTime: 0 });

@@ -13,6 +13,10 @@ import { Churn, Step } from '../queue/kernels.js';
 
 vi.hoisted(() => Object.assign(process.env, { RUNWIDE_CACHE: 'off', RUNWIDE_THREADS: '8' }));
 vi.mock('../../packages/runtime/src/platform/gpu-presence.js', () => ({ whyNoGpu() {}, whyGpuIsUnsafe() {} }));
+vi.mock('../../packages/runtime/src/platform/cache.js', async (original) => ({
+  ...(await original()),
+  isCompilerCold: () => hasEmptyCache,
+}));
 vi.mock('../../packages/runtime/src/explain/probes.js', () => ({ runProbes() {} }));
 
 class Search extends Kernel {
@@ -32,6 +36,11 @@ const MACHINE = {
   gpu: { setup: 300, call: 0.12, speed: 4000, copy: 2e-7 },
 };
 
+/** What the compiler adds to a set-up, if it has never run before. */
+const COLD_COMPILER_MS = 140;
+const setupOf = (backend) => MACHINE[backend].setup + (hasEmptyCache && backend !== 'js' ? COLD_COMPILER_MS : 0);
+
+let hasEmptyCache;
 let clock = 0;
 let dice = 1;
 /** Milliseconds for one item on js, by kernel. */
@@ -63,7 +72,7 @@ function trueTime(backend, name, items, plainBytes) {
 function pay(backend, profile = []) {
   const start = clock;
   if (starting && (backend === 'wasm' || clock >= starting.end)) finishStarting();
-  if (!setUp.has(backend)) clock += MACHINE[backend].setup;
+  if (!setUp.has(backend)) clock += setupOf(backend);
   setUp.add(backend);
   profile.push({ type: 'setup', label: backend, start, end: clock });
 }
@@ -72,9 +81,8 @@ function pay(backend, profile = []) {
 async function prepare(backend, call, waiter) {
   compiledSizes.add(backend + call.launch.size);
   if (backend !== 'wasm' || setUp.has(backend) || waiter !== 'nobody') return pay(backend, call.profile);
-  const { setup, hold } = MACHINE.wasm;
-  const end = clock + setup;
-  clock += hold;
+  const end = clock + setupOf(backend);
+  clock += MACHINE.wasm.hold;
   await new Promise((resolve) => (starting = { end, resolve }));
 }
 
@@ -145,7 +153,7 @@ beforeEach(async () => {
   if (starting) finishStarting();
   await new Promise(setImmediate);
   smallWork.ms = slowCalls = compileTime = 0;
-  compiledSizes = new Set();
+  [compiledSizes, hasEmptyCache] = [new Set(), false];
   slowness = () => 1;
   [setUp, runs, movedBytes, wakeTime] = [new Set(), { js: 0, wasm: 0, gpu: 0 }, 0, 0];
   forgetGpu();
@@ -189,18 +197,19 @@ describe.each([
   });
 
   const jobs = [1, 10, 1000].flatMap((calls) => [3, 20, 70, 110, 170, 300, 700, 4000].map((ms) => [calls, ms]));
-  test.each(jobs)(
-    'a job of %i calls and %i ms is near both the plain loop and the best cold time',
-    async (calls, ms) => {
+  test.each(jobs.flatMap((job) => [false, true].map((isEmpty) => [...job, isEmpty])))(
+    'a job of %i calls and %i ms is near both the plain loop and the best cold time (empty cache: %s)',
+    async (calls, ms, isEmpty) => {
+      hasEmptyCache = isEmpty;
       const [items, start] = [Math.ceil(ms / calls / itemTime), clock];
       const kernel = create(new Int32Array(items));
       const { name } = kernel.constructor;
       itemTimes = { [name]: itemTime };
       for (let call = 0; call < calls; call++) await kernel.execute(items);
       // With the mean noise, and the slowness of first calls.
-      const [loop, ...others] = Object.entries(MACHINE).map(([backend, { setup }]) => {
+      const [loop, ...others] = Object.keys(MACHINE).map((backend) => {
         const time = trueTime(backend, name, items, 4 * items);
-        return setup + 1.05 * calls * time + Math.min(3 * time, 2) * (1 + Math.log(Math.max(calls, ms / 2)));
+        return setupOf(backend) + 1.05 * calls * time + Math.min(3 * time, 2) * (1 + Math.log(Math.max(calls, ms / 2)));
       });
       expect(clock - start).toBeLessThan(1.1 * loop + 5);
       expect(clock - start).toBeLessThan(1.5 * Math.min(loop, ...others) + 20);

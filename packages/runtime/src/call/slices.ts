@@ -15,10 +15,14 @@ export const extentOf = ({ start, end }: Launch, dimension: number): number => e
 
 /** The part of a launch between two ids along a dimension. */
 export function slice(launch: Launch, dimension: number, from: number, to = Infinity): Launch {
-  const { start, end } = launch;
-  const edge = (triple: Triple, id: number): Triple =>
-    triple.with(dimension, Math.max(start[dimension], Math.min(id, end[dimension]))) as unknown as Triple;
-  return { ...launch, start: edge(start, from), end: edge(end, to) };
+  const { size, localSize, start, end, passes } = launch;
+  const edge = ([x, y, z]: Triple, id: number): Triple => {
+    const ids: [number, number, number] = [x, y, z];
+    ids[dimension] = Math.max(start[dimension], Math.min(id, end[dimension]));
+    return ids;
+  };
+  // Spreading and `with` would take as long as a light part does.
+  return { size, localSize, start: edge(start, from), end: edge(end, to), passes };
 }
 
 /** Of a slice with at most `items` items but at least one step. It is a round number, so that tiles and vectors divide it. */

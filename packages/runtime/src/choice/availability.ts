@@ -8,6 +8,7 @@ import { isEngineFailure } from '../engines/failures.js';
 import { forgetPrepared, isPrepared, loadedEngine, loadEngine, loadGpuEngine, markPrepared } from '../engines/index.js';
 import { prepareOn } from '../engines/prepare.js';
 import { KernelError } from '../errors.js';
+import { isCompilerCold } from '../platform/cache.js';
 import { whyGpuIsUnsafe, whyNoGpu } from '../platform/gpu-presence.js';
 import type { Situation } from './history.js';
 import { noteDevice, ratesOf, type Processor } from './rates.js';
@@ -16,6 +17,8 @@ import { noteDevice, ratesOf, type Processor } from './rates.js';
 const MOST_LOSSES = 3;
 /** Compiling takes as long again for this many characters of a kernel's tree. */
 const TREE_LENGTH_PER_COMPILE = 4000;
+/** Without V8's code for it in the cache folder, the compiler takes this much longer to start. */
+const COLD_COMPILER_MS = 130;
 
 const absences: Partial<Record<Processor, string>> = {};
 const losses = { js: 0, wasm: 0, gpu: 0 };
@@ -65,7 +68,9 @@ export function isReady(processor: Processor, descriptor: ConvertedDescriptor): 
 export function unpaidTime(processor: Processor, descriptor: ConvertedDescriptor): number {
   const { setup, compile: least } = ratesOf(processor);
   const compile = least * (1 + descriptor.tree.length / TREE_LENGTH_PER_COMPILE);
-  return isPrepared(processor, descriptor) ? compile / 4 : compile + (isPrepared(processor) ? 0 : setup);
+  if (isPrepared(processor)) return isPrepared(processor, descriptor) ? compile / 4 : compile;
+  // On the way to a GPU, the compiler starts while the device opens.
+  return compile + setup + (processor === 'wasm' && isCompilerCold() ? COLD_COMPILER_MS : 0);
 }
 
 /** `undefined` until the GPU has been opened. */
@@ -73,9 +78,9 @@ export function knownGpu(): DeviceFacts | undefined {
   return facts;
 }
 
-export async function gpuFacts(): Promise<DeviceFacts> {
+export async function gpuFacts(call?: RuntimeCall): Promise<DeviceFacts> {
   if (facts) return facts;
-  facts = await (await loadGpuEngine()).facts();
+  facts = await (await loadGpuEngine()).facts(call);
   if (!facts.software) noteDevice(facts.name);
   version++;
   return facts;
@@ -97,7 +102,7 @@ export async function open(
     if (waiter === 'nobody') await outline;
   }
   const start = performance.now();
-  await (processor === 'gpu' ? gpuFacts() : loadEngine(processor));
+  await (processor === 'gpu' ? gpuFacts(call) : loadEngine(processor));
   const label = processor === 'gpu' ? 'open the GPU' : `load ${processor}`;
   if (isFirst) call.profile.push({ type: 'setup', label, start, end: performance.now() });
   if (whyAvoided(processor, call)) return false;

@@ -62,9 +62,11 @@ function bySpeed(quotes: readonly Quote[]): Quote[] {
 }
 
 export class Policy {
-  readonly #budget = new TrialBudget();
+  #budget = new TrialBudget();
   readonly #trials = { js: 0, wasm: 0, gpu: 0 };
   readonly #callsOn = { js: 0, wasm: 0, gpu: 0 };
+  /** The least time that each has had as the current one. */
+  readonly #records = { js: Infinity, wasm: Infinity, gpu: Infinity };
   #current: Processor | undefined;
   #trial: { readonly processor: Processor; calls: number; time: number } | undefined;
   #calls = 0;
@@ -120,6 +122,7 @@ export class Policy {
     const find = (processor?: Processor): Quote | undefined => quotes.find((quote) => quote.processor === processor);
     const current = find(this.#current);
     if (!current || current.unpaid > 0 || this.#calls === 0) return this.#keep(least(quotes, costNow));
+    this.#records[current.processor] = Math.min(this.#records[current.processor], current.steady);
     const tried = find(this.#trial?.processor);
     if (!tried) return this.#challenge(current, quotes);
     const { calls, time } = this.#trial!;
@@ -133,6 +136,9 @@ export class Policy {
     if (goesOn) return { quote: tried, isTrial: true };
     // Its price was for the first calls only.
     this.#budget.spend(Math.max(0, loss) * (1 - TRIAL.calls / calls));
+    // A loser that had been faster may only have met a busy machine. It gets its later trials again, as they are earned.
+    if (wins && this.#records[current.processor] < tried.steady)
+      [this.#trials[current.processor], this.#budget] = [1, new TrialBudget()];
     return this.#keep(wins ? tried : current);
   }
 

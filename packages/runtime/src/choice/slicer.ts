@@ -13,8 +13,10 @@ import { costNow, least, type Quote } from './policy.js';
 import type { Processor } from './rates.js';
 import { canSlice } from './small.js';
 
-/** A call waits for a set-up only if `js` would take this many times as long, since both times may be far off. */
+/** `js` keeps running items while `wasm` starts, unless they would take this many times as long as that. */
 const HOPELESS = 8;
+/** A count may be this many times too high, where data skips a branch. */
+const DOUBT = 32;
 /** `js` is timed for this share of a rival's set-up and of its own time so far, and at least this long, so that its code is optimised. */
 const TIMING = { share: 1 / 16, ms: 0.5 };
 
@@ -42,8 +44,8 @@ export class Slicer implements Supervisor {
     const [js] = facts.quotes;
     if (!canSlice(call) || facts.quotes.length === 1 || js.moveTime > quote.moveTime) return undefined;
     if (quote === js) return new Slicer(call, decision);
-    // A prediction may be far off, so no call waits for a set-up on that alone, unless its items are too long to time.
-    const canTime = js.steady / itemCount(call.launch) < TIMING.share * quote.unpaid;
+    // A call waits for a set-up on a prediction alone only if that leaves no doubt, or its items are too long to time.
+    const canTime = js.steady < quote.unpaid * Math.min(DOUBT, TIMING.share * itemCount(call.launch));
     return facts.situation.isUncharted || (canTime && !js.isMeasured)
       ? new Slicer(call, new Decision(call, facts, js))
       : undefined;

@@ -117,8 +117,8 @@ export interface PassNote {
 
 /** What the choice, `explain` and the interop functions need of the `gpu` engine beyond running calls. */
 export interface GpuEngine extends Engine {
-  /** Opens the device if need be. Rejects with `unavailable`. */
-  facts(): Promise<DeviceFacts>;
+  /** Opens the device if need be, while the compiler starts on any call that is given. Rejects with `unavailable`. */
+  facts(call?: Call): Promise<DeviceFacts>;
   /** The optimising passes that were tried for this call. Touches none of its arrays. */
   passes(call: Call): Promise<readonly PassNote[]>;
   /** Runs all later work on the application's device. The queue is idle, and no resident has a device copy. */

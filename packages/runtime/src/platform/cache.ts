@@ -17,6 +17,14 @@ export function cacheFolder(): string | undefined {
   return path.join(base, 'runwide');
 }
 
+let hasCompilerCode: boolean | undefined;
+
+/** Whether this is Node, and no earlier process has left V8's code for the compiler. */
+export function isCompilerCold(): boolean {
+  const fs = nodeModule('fs');
+  return !!fs && !(hasCompilerCode ??= !!cacheFolder() && fs.existsSync(`${cacheFolder()}/compiler`));
+}
+
 /** Files hold their whole key, so a collision is a miss. */
 function fileName(key: string): string {
   return `${hashOf(Buffer.from(key))}.json`;
@@ -26,9 +34,10 @@ function fileName(key: string): string {
 export function readCache<T>(key: string, isValid: (value: unknown) => value is T): T | undefined {
   try {
     const folder = cacheFolder();
-    if (!folder) return undefined;
-    const text = nodeModule('fs')!.readFileSync(`${folder}/${fileName(key)}`, 'utf8');
-    const entry = JSON.parse(text) as { key: unknown; value: unknown };
+    const [fs, file] = [nodeModule('fs'), folder && `${folder}/${fileName(key)}`];
+    // A first error takes a millisecond to throw.
+    if (!file || !fs!.existsSync(file)) return undefined;
+    const entry = JSON.parse(fs!.readFileSync(file, 'utf8')) as { key: unknown; value: unknown };
     return entry.key === key && isValid(entry.value) ? entry.value : undefined;
   } catch {
     return undefined;

@@ -67,7 +67,8 @@ export const gpuEngine: GpuEngine = {
     currentGpu()?.pool.trim(({ borrower }) => borrower === id);
   },
 
-  async facts() {
+  async facts(call) {
+    if (call) await startCompiler(call);
     const [gpu, { isTrusted }] = await Promise.all([openGpu(), import('./device/self-test.js')]);
     return { name: gpu.name, software: gpu.software, trusted: gpu.software || (await isTrusted(gpu)) };
   },

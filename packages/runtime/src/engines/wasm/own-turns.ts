@@ -3,6 +3,8 @@ import type { Job } from './job.js';
 import type { Program } from './programs.js';
 
 const MOST_GROWTH = 4;
+/** With one, a pace that was measured on cold code would keep turns so short that they stayed slow. */
+const MOST_UNEVEN_GRAINS = 16;
 
 export class OwnTurns {
   busyMs = 0;
@@ -18,7 +20,7 @@ export class OwnTurns {
     isUneven: boolean,
   ) {
     this.#quota = isUneven ? 1 : job.grain;
-    this.#largestQuota = isUneven ? job.grain : 2 ** 30;
+    this.#largestQuota = isUneven ? MOST_UNEVEN_GRAINS * job.grain : 2 ** 30;
   }
 
   /** Whether some stage that this thread has not finished with may start. */
