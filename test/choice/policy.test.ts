@@ -99,7 +99,11 @@ test('a processor that turns slow loses its place', () => {
 
 test('one that is slow only for a while gets its place back, each time', () => {
   const times = { js: 6, wasm: 4, gpu: 50 };
-  const choices = play((call) => (call % 1000 > 500 && call % 1000 < 520 ? { ...times, wasm: 16 } : times), times, 6000);
+  const choices = play(
+    (call) => (call % 1000 > 500 && call % 1000 < 520 ? { ...times, wasm: 16 } : times),
+    times,
+    6000,
+  );
   expect(choices.filter((_, call) => call % 1000 === 510)).toEqual(Array(6).fill('js'));
   expect(choices.filter((_, call) => call % 1000 === 999)).toEqual(Array(6).fill('wasm'));
 });

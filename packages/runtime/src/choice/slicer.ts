@@ -46,9 +46,8 @@ export class Slicer implements Supervisor {
     if (quote === js) return new Slicer(call, decision);
     // A call waits for a set-up on a prediction alone only if that leaves no doubt, or its items are too long to time.
     const canTime = js.steady < quote.unpaid * Math.min(DOUBT, TIMING.share * itemCount(call.launch));
-    return facts.situation.isUncharted || (canTime && !js.isMeasured)
-      ? new Slicer(call, new Decision(call, facts, js))
-      : undefined;
+    const isInDoubt = canTime && !js.isMeasured && js.steady >= costNow(quote);
+    return facts.situation.isUncharted || isInDoubt ? new Slicer(call, new Decision(call, facts, js)) : undefined;
   }
 
   /** A set-up in the background needs many turns of the event loop. */

@@ -8,7 +8,7 @@ import { residentSupport } from '../residents/support.js';
 
 /** No other back end can start and finish a call in this time. */
 const TRIVIAL_MS = 0.003;
-/** Loading the choice takes a tenth of this, so `js` works this long first. */
+/** Loading the choice takes a tenth of this or more, so `js` works this long first. */
 const ALLOWANCE_MS = 100;
 /** Work that is only predicted must be this many times what is left of the allowance, to end it. */
 const DOUBT = 3;
