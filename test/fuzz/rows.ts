@@ -112,7 +112,12 @@ class Rows {
       ],
       [`if (${test()}) count++;`, `count += ${whole};`, `count += ${test()} ? 1 : 2;`],
       [`whole += ${whole} * ${dice.pick([1, 2 ** 28])};`, `tally += ${dice.pick([whole, '1'])};`],
-      [`exact += ${whole} / 7;`, `if (${test()}) exact -= 1 / (${k} + 3);`, `exact = exact / 2 + ${whole};`],
+      [
+        `exact += ${whole} / 7;`,
+        `if (${test()}) exact -= 1 / (${k} + 3);`,
+        `exact = exact / 2 + ${whole};`,
+        `exact = Math.fround(exact) + ${whole} / 7;`,
+      ],
       [`low = Math.min(low, ${odd});`, `high = Math.max(high, ${dice.pick([odd, term()])});`],
       [
         `{ const v = ${odd}; if (v ${order} best) { best = v; at = ${k}; } }`,
@@ -155,6 +160,7 @@ class Rows {
         `${spare} = count; count += ${whole};`,
         `{ const v = ${spare}; ${spare} = count; count += v & 3; }`,
         `high = Math.max(high, ${odd}); ${cell} = high;`,
+        `count += Atomics.exchange(this.spare, i * ${WIDTH} + ${k}, 2); ${cell} = count;`,
         `if (${test()}) this.packed[i * ${PACKED} + kept++] = ${k};`,
         `if (${test()}) { kept += 2; if (kept < 40) this.packed[i * ${PACKED} + kept - 1] = ${k}; }`,
         `this.packed[i * ${PACKED} + kept] = ${k}; if (${test()}) kept++;`,

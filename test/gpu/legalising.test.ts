@@ -130,6 +130,21 @@ describe.runIf(hasGpu)('memory', () => {
     expectClose([await get(before), await get(after)], [new Uint8Array(5).fill(1), new Uint8Array(5).fill(3)]);
   });
 
+  test('an atomic load works on an array that nothing writes', async () => {
+    class Reader extends Kernel {
+      words = Int32Array.of(5, -6, 7);
+      bytes = Int8Array.of(-1, 2, 3);
+      out = new Int32Array(3);
+      run() {
+        const i = this.getGlobalId();
+        this.out[i] = Atomics.load(this.words, i) * Atomics.load(this.bytes, i);
+      }
+    }
+    const kernel = new Reader();
+    await kernel.execute(3, GPU);
+    expect([...kernel.out]).toEqual([-5, -12, 21]);
+  });
+
   test('every group starts with zeros, whatever the one before it left', async () => {
     class Litter extends Kernel {
       seen = new Int32Array(4096);

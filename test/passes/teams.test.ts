@@ -49,6 +49,9 @@ describe('the first guess', () => {
     ['stores that overwrite each other', () => new kernels.PackedWithoutBranch(8, 4096), /may meet in out/],
     ['a blend into an array of its own', () => new kernels.Blends(4096, 256), /fill the device|are short/],
     ['a row that moves along itself', () => new kernels.Shifts(8, 4096), /may meet in x/],
+    ['doubles that are rounded as they are added', () => new kernels.RoundedSums(8, 4096), /sum is a double/],
+    ["a running total of atomics' results", () => new kernels.TakenCounts(8, 4096), /total depends on earlier/],
+    ['minima that keep the first of two zeros', () => new kernels.Troughs(8, 4096), /may meet in least/],
     ['many sums of doubles', () => new kernels.DoubleSums(2 ** 15, 256), /sum is a double/],
   ])('says why not, for %s', async (_, create, text) => {
     expect((await guess(create())).noteOf('split')).toMatchObject({ fired: false, text: expect.stringMatching(text) });
@@ -189,6 +192,19 @@ describe.runIf(hasGpu).each(['with', 'without'])('%s subgroups', (subgroups) => 
       create((e) => (e % 2 ? -(2 ** 30) : 2 ** 30)),
     );
     await expect(create((e) => (e < 40 ? 1 : 2 ** 26))().execute(2, { backend: 'gpu' })).rejects.toMatchObject({
+      code: 'overflow',
+      item: [1],
+    });
+  });
+
+  it.runIf(subgroups === 'without')("a total in an item's plain array still reports its overflow", async () => {
+    const create = (amount: number) => () => {
+      const kernel = new kernels.Tallies([20, 90]);
+      kernel.amounts.fill(amount);
+      return kernel;
+    };
+    await expectShared('small teams', create(2 ** 28));
+    await expect(create(2 ** 29)().execute(2, { backend: 'gpu' })).rejects.toMatchObject({
       code: 'overflow',
       item: [1],
     });

@@ -390,3 +390,46 @@ export class Blends extends Dense {
     this.out[row] = blend[row % 32];
   }
 }
+
+export class RoundedSums extends Moments {
+  override run() {
+    const row = this.getGlobalId();
+    let sum = 0.1;
+    for (let k = 0; k < this.n; k++) sum = Math.fround(sum + this.doubles[row * this.n + k]);
+    this.sums[row] = sum;
+  }
+}
+
+/** Only the atomics themselves could tell what a run of iterations adds. */
+export class TakenCounts extends Offsets {
+  readonly offsets = new Int32Array(this.rows * this.n);
+
+  override run() {
+    const at = this.getGlobalId() * this.n;
+    let total = 0;
+    for (let k = 0; k < this.n; k++) this.offsets[at + k] = total += Atomics.exchange(this.counts, at + k, 0);
+  }
+}
+
+/** Its plain array holds 32-bit integers, with checks. */
+export class Tallies extends Balances {
+  override run() {
+    const row = this.getGlobalId();
+    const tallies = new Array<number>(20).fill(0);
+    for (let e = this.start[row]; e < this.start[row + 1]; e++) tallies[e % 20] += this.amounts[e];
+    this.out[row] = tallies[row] > 0 ? 1 : -1;
+  }
+}
+
+/** −0 is not less than the 0 that is there. */
+export class Troughs extends Dense {
+  run() {
+    const row = this.getGlobalId();
+    const least = new Float32Array(20);
+    for (let k = 0; k < this.n; k++) {
+      const value = this.x[row * this.n + k];
+      if (value < least[k % 20]) least[k % 20] = value;
+    }
+    this.out[row] = least[row % 20];
+  }
+}

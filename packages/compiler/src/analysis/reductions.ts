@@ -21,6 +21,8 @@ export interface Reduction {
   readonly combinations: readonly Combination[];
   /** The loop also uses the running value, as a prefix sum does. What it combines never depends on that. */
   readonly isObserved: boolean;
+  /** The running value passes through another type, as in `sum = Math.fround(sum + x)` on doubles. */
+  readonly isConverted: boolean;
 }
 
 /** How an expression derives from a running value. */
@@ -117,7 +119,9 @@ function reductionOf(variable: Variable, loop: Loop): Reduction | undefined {
     [loop],
     (stmt) => (isObserved ||= !updates.has(stmt) && exprsOf(stmt).some((root) => readsAny(root, holders))),
   );
-  return { variable, op, combinations, isObserved };
+  const converts = (expr: Expr): boolean => expr.type !== variable.type && readsAny(expr, holders);
+  const isConverted = [...updates.keys()].some((stmt) => exprsOf(stmt).some((root) => someExpr(root, converts)));
+  return { variable, op, combinations, isObserved, isConverted };
 }
 
 /** The reductions among the values that a loop carries, or among `candidates`. */
@@ -126,8 +130,8 @@ export function reductionsOf(loop: Loop, candidates: readonly Variable[] = carri
 }
 
 /** Whether the iterations may make their contributions in any order. Sums of doubles keep JavaScript's. */
-export function isReorderable({ variable: { type }, op, combinations, isObserved }: Reduction): boolean {
-  if (isObserved || combinations.some(({ node }) => node.type !== type)) return false;
+export function isReorderable({ variable: { type }, op, isObserved, isConverted }: Reduction): boolean {
+  if (isObserved || isConverted) return false;
   if (op === 'add') return type !== 'f64' && type !== 'i64';
   return op !== 'mul' || type === 'i32' || type === 'u32';
 }

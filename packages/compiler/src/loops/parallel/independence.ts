@@ -6,7 +6,7 @@ import { analyseUniformity } from '../../analysis/uniformity.js';
 import { isCombining } from '../../ir/atomics.js';
 import { isRead, read } from '../../ir/build.js';
 import { carriedBy, constantTrips, definedIn, hasLoops, jumpsOut, uncounted } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Loop, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
+import type { Atomic, Block, Expr, IrArray, Loop, Stmt, StmtOf, Store, Variable } from '../../ir/nodes.js';
 import type { Interval } from '../../ir/types.js';
 import {
   accessesIn,
@@ -15,12 +15,15 @@ import {
   exprsOf,
   mapBlocks,
   rewriteExprs,
+  rewriteStmts,
   someExpr,
   someStmt,
   visitAccesses,
   visitStmts,
   writes,
 } from '../../ir/walk.js';
+import { removeDeadCode } from '../../simplify/dead-code.js';
+import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { counterRanges } from '../item-analysis.js';
 import { type Counted, countedLoops } from '../iterations.js';
@@ -39,6 +42,13 @@ export function outerAccesses(body: Block): AccessNode[] {
   const accesses: AccessNode[] = [];
   visitAccesses(body, (access) => own.has(access.array) || accesses.push(access));
   return accesses;
+}
+
+/** The code without those checks, and without what only they need. */
+export function withoutOverflowChecks(block: Block): Block {
+  return removeDeadCode(
+    rewriteStmts(block, (stmt) => (stmt.kind === 'check' && stmt.fault.code === 'overflow' ? [] : stmt)),
+  );
 }
 
 /** The innermost block that has the statement. */
@@ -100,12 +110,18 @@ class Independence {
   /** Atomics of one kind whose results no one sees. One element's sum of doubles keeps its order. */
   #accumulates(accesses: readonly AccessNode[]): boolean {
     const merges = accesses.map((access) => {
-      if (access.kind !== 'atomic' || access.result || !isCombining(access.op)) return undefined;
+      if (access.kind !== 'atomic' || this.#isSeen(access) || !isCombining(access.op)) return undefined;
       const [merge, { element }] = [mergeOf(access.op), access.array];
       const isOrdered = merge === 'add' && (element === 'u8c' || (element === 'f64' && !this.#varies(access.index)));
       return isOrdered ? undefined : merge;
     });
     return merges.every((merge) => merge && merge === merges[0]);
+  }
+
+  /** A sum in the item's own array that overflows in no order's checks is exact. */
+  #isSeen({ array, result }: Atomic): boolean {
+    if (!result) return false;
+    return array.space !== 'private' || countReads(withoutOverflowChecks(this.counted.loop.body)).has(result);
   }
 
   #walkOf({ index }: AccessNode): Walk | undefined {

@@ -9,6 +9,7 @@ import { bodyWithoutContinue, constantTrips, counterAt, runsToEnd } from '../../
 import type { Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { assignedIn, someStmt } from '../../ir/walk.js';
 import { type Counted, iteration } from '../iterations.js';
+import { isSum } from './totals.js';
 
 /** The terms of all the sums that wait at once. */
 const TERMS = 64;
@@ -18,14 +19,11 @@ const MOST_SUMS = 4;
 export function inBatches(counted: Counted): Block | undefined {
   const { loop, counter } = counted;
   const trips = constantTrips(counted) ?? 0;
-  const hasOneTerm = ({ variable, op: name, combinations, isObserved }: Reduction): boolean =>
+  const hasOneTerm = ({ variable, combinations }: Reduction): boolean =>
     variable.type === 'f64' &&
-    name === 'add' &&
-    !isObserved &&
     combinations.length === 1 &&
-    combinations[0].node.type === 'f64' &&
     !someStmt(loop.body, (stmt) => stmt.kind === 'loop' && assignedIn([stmt]).has(variable));
-  const sums = trips >= TERMS && runsToEnd(loop) ? reductionsOf(loop).filter(hasOneTerm) : [];
+  const sums = trips >= TERMS && runsToEnd(loop) ? reductionsOf(loop).filter(isSum).filter(hasOneTerm) : [];
   if (sums.length === 0 || sums.length > MOST_SUMS) return undefined;
 
   const size = TERMS >> Math.ceil(Math.log2(sums.length));

@@ -16,7 +16,7 @@ import type { Memory } from '../context.js';
 import { withSafeExprs } from '../item-analysis.js';
 import type { Counted } from '../iterations.js';
 import { type Carried, Carrying, innerLoopsEnd, type Total } from './carrying.js';
-import { followsCursor, orderedArrayOf, staysApart } from './independence.js';
+import { followsCursor, orderedArrayOf, staysApart, withoutOverflowChecks } from './independence.js';
 import { keepsOrder, type Parallelised, takeCarried } from './index.js';
 import { isMergeable } from './totals.js';
 
@@ -26,8 +26,6 @@ export interface Counting {
   readonly counted: Counted;
   readonly carried: Carried;
 }
-
-const SLICING = { keepNames: false };
 
 const withBody = (counted: Counted, body: Block): Counted => ({ ...counted, loop: { ...counted.loop, body } });
 
@@ -45,7 +43,7 @@ export function countingOf(source: Counted, running: readonly Total[]): Counting
   const bare = rewriteStmts(withSafeExprs(doubting), (stmt) =>
     stmt.kind === 'check' || 'array' in stmt || (stmt.kind === 'assign' && dropped.includes(stmt.variable)) ? [] : stmt,
   );
-  const body = cloneBlock(removeDeadCode(bare, SLICING));
+  const body = cloneBlock(removeDeadCode(bare));
   const { before, totals, doubt } = carrying;
   return {
     opening: before,
@@ -54,7 +52,7 @@ export function countingOf(source: Counted, running: readonly Total[]): Counting
   };
 }
 
-/** Whether the count sees what the loop will: nothing that the loop carries, and no element that changes in between. */
+/** Whether the count sees what the loop will: nothing that the loop carries or an atomic gives, and no element that changes. */
 function canCount(source: Counted, running: readonly Total[], memory: Memory): boolean {
   const { loop } = countingOf(source, running).counted;
   const variables = running.map((total) => total.variable);
@@ -69,17 +67,14 @@ function canCount(source: Counted, running: readonly Total[], memory: Memory): b
   };
   return (
     reductionsOf(loop, variables).filter(isMergeable).length === variables.length &&
-    carriedBy(source.loop.body).every((each) => variables.includes(each) || !reads.has(each)) &&
+    [...definedIn(source.loop.body)].every((each) => variables.includes(each) || !reads.has(each)) &&
     arraysOf(loop.body).every(isSteady)
   );
 }
 
 /** A float32 sum is among them only if it serves as a bound for overflow checks, which allow for its roundings. */
 function observedIn(loop: Loop): Reduction[] {
-  const unchecked = rewriteStmts(loop.body, (stmt) =>
-    stmt.kind === 'check' && stmt.fault.code === 'overflow' ? [] : stmt,
-  );
-  const unseen = reductionsOf({ ...loop, body: removeDeadCode(unchecked, SLICING) }).filter(isMergeable);
+  const unseen = reductionsOf({ ...loop, body: withoutOverflowChecks(loop.body) }).filter(isMergeable);
   return reductionsOf(loop).filter((reduction) => {
     const { variable: total, op: name, isObserved } = reduction;
     const isExact = isInteger(total.type) || name === 'min' || name === 'max';

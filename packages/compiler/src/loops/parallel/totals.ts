@@ -4,7 +4,7 @@ import { allOf, assign, constant, convert, int, isRead, named, op, read } from '
 import { carriedBy } from '../../ir/loops.js';
 import type { Block, Check, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { isInteger, rangeOf } from '../../ir/types.js';
-import { hasExpr, mapBlocks, rewriteStmts } from '../../ir/walk.js';
+import { mapBlocks, rewriteStmts } from '../../ir/walk.js';
 import { assignmentsIn, countReads } from '../../simplify/shared.js';
 import { unwidened } from '../../simplify/widening.js';
 import { type Carrying, onlyTests } from './carrying.js';
@@ -16,9 +16,8 @@ function reductionIn(carrying: Carrying, target: Variable, body = carrying.body)
   return reductionsOf({ ...carrying.loop, body }, [target])[0];
 }
 
-function isSum(reduction: Reduction | undefined): reduction is Reduction {
-  if (reduction?.op !== 'add' || reduction.isObserved) return false;
-  return reduction.combinations.every(({ node }) => node.type === reduction.variable.type);
+export function isSum(reduction: Reduction | undefined): reduction is Reduction {
+  return reduction?.op === 'add' && !reduction.isObserved && !reduction.isConverted;
 }
 
 /** Whether parts of a total may be merged. A sum of `i64`s wraps, so only a check could show its order. */
@@ -157,10 +156,6 @@ export function takeTotal(carrying: Carrying, target: Variable): boolean {
   const reduction = reductionIn(carrying, target);
   const isFree = reduction && isMergeable(reduction);
   if (flag || isFree) return carrying.totals.push({ variable: target, op: flag || reduction!.op }) > 0;
-  if (target.type === 'f64') {
-    const holders = dependentsOf(target, carrying.body);
-    const isRounded = hasExpr(carrying.body, (expr) => expr.type === 'f32' && readsAny(expr, holders));
-    return !isRounded && isSum(reduction) && sumIfExact(carrying, reduction, wholeNumberIn);
-  }
+  if (target.type === 'f64') return isSum(reduction) && sumIfExact(carrying, reduction, wholeNumberIn);
   return isInteger(target.type) && checkedSum(carrying, target);
 }

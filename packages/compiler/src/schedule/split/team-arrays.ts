@@ -4,15 +4,16 @@
  */
 import { strideEstimator } from '../../analysis/axes.js';
 import { Code } from '../../analysis/sharing/code.js';
-import { asAtomics, findTotals, replaceStatements } from '../../analysis/sharing/totals.js';
-import { constant, convert, countUp, int, isRead, op, plus, store, times } from '../../ir/build.js';
+import { asAtomics, findTotals, replaceStatements, type Total } from '../../analysis/sharing/totals.js';
+import { constant, convert, countUp, int, isRead, op, plus, read, store, times, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
-import type { Block, Expr, IrArray, Label } from '../../ir/nodes.js';
-import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
-import { rewriteAccesses, rewriteExprs, rewriteStmts } from '../../ir/walk.js';
+import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
+import { ELEMENT_BYTES, isFloat, valueType } from '../../ir/types.js';
+import { exprsOf, rewriteAccesses, rewriteExprs, rewriteStmts } from '../../ir/walk.js';
 import type { Counted } from '../../loops/iterations.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
+import { argsOf } from '../../simplify/rules/rule.js';
 
 const lengthOf = ({ length }: IrArray): number => (length?.kind === 'const' ? length.value : Infinity);
 
@@ -27,6 +28,24 @@ const twinsOf = (arrays: readonly IrArray[]): Map<IrArray, IrArray> =>
 const renamed = (block: Block, arrays: ReadonlyMap<IrArray, IrArray>): Block =>
   rewriteAccesses(block, (access) => ({ array: arrays.get(access.array) ?? access.array }));
 
+/** The update as an atomic that gives what the source does in any order, if there is one. Totals between items promise less. */
+function exactly(total: Total, code: Code): Total | undefined {
+  const { write, op: name, atomic, olds, dropped } = total;
+  // `if (x > a[k]) a[k] = x` keeps the first of two zeros, whatever its sign.
+  if (isFloat(total.operand.type) && (name === 'min' || name === 'max'))
+    return write.kind === 'store' && argsOf(code.strip(write.value), name) ? total : undefined;
+  if (dropped.length === 0) return total;
+
+  // The overflow checks test the value that the atomic finds.
+  const canWait = (check: Stmt): boolean =>
+    code.blockOf(check) === code.blockOf(write) && exprsOf(check).every((root) => code.keepsValue(root, write));
+  if (total.replaced !== write || !dropped.every(canWait)) return undefined;
+  const old = variable('old', total.operand.type);
+  const isOld = (expr: Expr): boolean => [...olds].some((each) => each === code.resolve(expr));
+  const checks = rewriteExprs(dropped, (expr) => (isOld(expr) ? read(old) : expr));
+  return { ...total, replacement: [{ ...atomic, result: old }, ...checks] };
+}
+
 /** The loop with atomics for updates such as `counts[x]++` of the item's own arrays. Sums of doubles keep their order. */
 export function withAtomicUpdates(counted: Counted): Counted | undefined {
   const arrays = outerAccesses(counted.loop.body).map(({ array }) => array);
@@ -35,11 +54,12 @@ export function withAtomicUpdates(counted: Counted): Counted | undefined {
   const body = cloneBlock(renamed(counted.loop.body, twins), (expr) => ({ ...expr }));
   // Threads would take turns at an element that all iterations update.
   const stride = strideEstimator(body, (expr) => isRead(expr, counted.counter));
-  const totals = findTotals(new Code(body, () => false), true).filter(
-    ({ write, isChecked }) => write.array.space === 'group' && !isChecked && stride(write.index) > 0,
-  );
+  const code = new Code(body, () => false);
+  const totals = findTotals(code, true)
+    .filter(({ write, isChecked }) => write.array.space === 'group' && !isChecked && stride(write.index) > 0)
+    .flatMap((total) => exactly(total, code) ?? []);
   if (totals.length === 0) return undefined;
-  const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)), { keepNames: false });
+  const blind = removeDeadCode(replaceStatements(body, asAtomics(totals)));
   const originals = new Map([...twins].map(([array, twin]) => [twin, array]));
   return { ...counted, loop: { ...counted.loop, body: renamed(blind, originals) } };
 }

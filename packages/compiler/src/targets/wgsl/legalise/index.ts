@@ -1,5 +1,5 @@
 /** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
-import { declare } from '../../../ir/build.js';
+import { declare, load } from '../../../ir/build.js';
 import { checkpoint } from '../../../ir/checkpoint.js';
 import type { Block, IrKernel, Stmt } from '../../../ir/nodes.js';
 import { rewriteStmts, someStmt } from '../../../ir/walk.js';
@@ -33,9 +33,19 @@ function tornStores(body: Block, context: Context): Set<Stmt> {
   });
 }
 
+/** WGSL has no atomics in a binding that is only read, and none are needed there. */
+function withPlainLoads(body: Block, { request }: Context): Block {
+  return rewriteStmts(body, (stmt) => {
+    if (stmt.kind !== 'atomic' || stmt.op !== 'load' || stmt.array.space !== 'global') return stmt;
+    const { array, index, inBounds, result } = stmt;
+    if (array.input === undefined || request.writable[request.placements[array.input]!.binding]) return stmt;
+    return result ? declare(result, load(array, index, inBounds)) : [];
+  });
+}
+
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
 export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
-  let body = checkpoint(kernel.body);
+  let body = checkpoint(withPlainLoads(kernel.body, context));
   if (!kernel.options.fastMath) body = checkpoint(keepChoices(hideIdentities(keepRounding(body))));
   body = checkpoint((await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body);
   // From here on the code follows WGSL's rules rather than the IR's, and tests leave it to Dawn and naga.
