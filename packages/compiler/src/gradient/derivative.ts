@@ -181,10 +181,11 @@ class Derivation {
         stmt.kind === 'store' && saved.includes(stmt.array) && !kept.has(stmt.array) ? [] : stmt,
       );
     const item = itemNumber(sizes);
-    const extremes = withWinners(recalling(plain, saved), activity.active, item, sources);
+    const recalled = recalling(plain, saved);
+    const extremes = withWinners(recalled, activity.active, item, sources);
     if (extremes && !extremes.contest) return { ...memories, needs: [], steps: [], trial: true };
 
-    const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalling(plain, saved))));
+    const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalled)));
     const indexes = this.#indexes(flat);
     indexes.splitIds(flat);
     const code = withSteadyLoops(withLateArrays(flat, indexes));

@@ -24,7 +24,7 @@ export async function optimisedSchedule(
   options: Optimisation,
 ): Promise<Scheduled> {
   const passes = new PassLog(
-    kernel.keepsLoops ? [...options.disabled, 'unroll', 'scalarise', 'fuse'] : options.disabled,
+    kernel.keepsLoops ? [...options.disabled, 'unroll', 'scalarise', 'fuse', 'lengthen'] : options.disabled,
   );
   const userGroups = needsUserGroups(kernel.body);
   const context: GpuContext = {
