@@ -243,6 +243,37 @@ it('takes a million iterations in no more memory than a few', async () => {
   expect(bytes).toBeLessThan(10_000);
 });
 
+it('recomputes a lone loop through every level of its checkpoints', async () => {
+  const [x, loss] = [Float64Array.of(1), new Float64Array(1)];
+  class Cooling extends Kernel {
+    run() {
+      let heat = x[0];
+      while (heat > 0.1) heat /= 1 + 2e-6 * heat;
+      loss[0] = heat;
+    }
+  }
+  // The reciprocal grows by a constant, for 4.5 million steps.
+  const [[slope]] = await gradient(loss, [x], () => new Cooling().execute(1, { backend: 'js' }));
+  expect(slope).toBeCloseTo(loss[0] ** 2, 9);
+});
+
+it('keeps no checkpoints of a variable that does not depend on the inputs', async () => {
+  class Polynomial extends Squares {
+    override run() {
+      let [value, power] = [0, 1];
+      for (let k = 0; k < this.x.length; k++, power *= this.getGlobalId()) value += this.x[k] * power;
+      this.loss[0] += value;
+    }
+  }
+  const kernel = new Polynomial(new Float32Array(6));
+  let slopes = kernel.x;
+  const { kernels } = await watching(
+    async () => ([slopes] = await gradient(kernel.loss, [kernel.x], () => kernel.execute(3))),
+  );
+  expect([...slopes]).toEqual([3, 3, 5, 9, 17, 33]);
+  expect(kernels.some(({ body }) => someStmt(body, ({ kind }) => kind === 'allocate'))).toBe(false);
+});
+
 it('serves sizes that keep changing', async () => {
   class Window extends Squares {
     span = 0;
