@@ -65,6 +65,9 @@ export class Arithmetic implements Calculator {
     if (BITWISE.has(op)) return gang.mapVectors(type, args, (...codes) => ins(`v128.${op}`, codes));
     if (op === 'select') return this.#select(type, args);
     if (op === 'shl' || op === 'shr') return this.#shift(op, args);
+    // A sum is quicker, and needs no register for the constant.
+    const two = op === 'mul' ? args.findIndex(({ constant }) => constant === 2) : -1;
+    if (two >= 0) return this.#onVectors('add', type, [args[1 - two], args[1 - two]]);
     if (op === 'mulHigh') return this.highProduct(args[0], args[1]);
     if (op === 'countOnes') return gang.mapVectors(type, args, countOnes);
     if ((op === 'min' || op === 'max') && isFloat(type))

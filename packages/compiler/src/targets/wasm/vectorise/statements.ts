@@ -6,7 +6,7 @@ import { reportedValues } from '../../../ir/reports.js';
 import { builtin, isRead } from '../../../ir/build.js';
 import { sameExpr } from '../../../ir/same.js';
 import type { Block, ElementType, Expr, Label, Loop, Op, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
-import { isFloat } from '../../../ir/types.js';
+import { isFloat, isWord } from '../../../ir/types.js';
 import { definedIn, hasLoops } from '../../../ir/loops.js';
 import { declaredBy, someStmt, variablesUsedIn } from '../../../ir/walk.js';
 import { argsOf } from '../../../simplify/rules/rule.js';
@@ -17,7 +17,7 @@ import { Divergence } from '../layout/divergence.js';
 import type { Layout } from '../layout/layout.js';
 import { lanesOfBlock, roleOf } from '../layout/loop-roles.js';
 import { isCheaperThanBranch } from '../layout/payoff.js';
-import { isEvenlySpaced, isUniform } from '../layout/shapes.js';
+import { isEvenlySpaced, isUniform, isVector } from '../layout/shapes.js';
 import { accumulate } from './accumulators.js';
 import { AtomicWriter } from './atomics.js';
 import { Expressions, type Surroundings } from './expressions.js';
@@ -132,6 +132,9 @@ export class BodyWriter {
       const isSubtracted = step.op === 'sub' || isFloat(place.type);
       const amount =
         isSubtracted && step.op === 'add' ? this.#negated(step.args[1]) : this.expressions.value(step.args[1]);
+      // A lane of a mask is −1.
+      if (!isSubtracted && amount.constant === 1 && isWord(place.type) && isVector(mask.shape))
+        return this.gang.write(place, math.op('sub', place, { ...mask, type: place.type }));
       return this.gang.write(place, math.op(isSubtracted ? 'sub' : 'add', place, math.op('select', mask, amount, 0)));
     }
     const value = this.expressions.value(stmt.value);
