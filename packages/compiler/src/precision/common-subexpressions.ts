@@ -1,15 +1,17 @@
-/** Common subexpression elimination for doubles. A driver cannot do it, once it has inlined their branches. */
+/** Common subexpression elimination, where a driver cannot do it: as for doubles, once it has inlined their branches. */
 import { declare, read, variable } from '../ir/build.js';
 import { changedBy, changedIn, placesRead, type Location } from '../ir/effects.js';
-import type { Block, Expr, Stmt } from '../ir/nodes.js';
+import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
 import { mapBlocks, mapExprs, mapOperands, operandsOf } from '../ir/walk.js';
 import { Signatures } from './signatures.js';
 import { isOnDoubles } from './doubles.js';
 import { tidy } from './tidy.js';
 
-export function shareCommon(body: Block): Block {
+export function shareCommon(body: Block, isWorthSharing = isOnDoubles): Block {
   const signatures = new Signatures();
   const versions = new Map<Location, number>();
+  /** Immutable variables that only name another. */
+  const aliases = new Map<Variable, Expr>();
   let [lastWrites, isChanged] = [0, false];
 
   function change(places: Iterable<Location>): void {
@@ -26,8 +28,9 @@ export function shareCommon(body: Block): Block {
     const out: Stmt[] = [];
 
     function replace(source: Expr): Expr {
+      if (source.kind === 'variable') return aliases.get(source.variable) ?? source;
       const expr = mapOperands(source, replace);
-      if (!isOnDoubles(expr)) return expr;
+      if (!isWorthSharing(expr)) return expr;
       const key = keyOf(expr);
       isChanged ||= held.has(key);
       if (!held.has(key)) {
@@ -41,6 +44,13 @@ export function shareCommon(body: Block): Block {
     for (const source of block) {
       if (source.kind === 'loop') change(changedIn([source]));
       const stmt = source.kind === 'loop' ? source : mapExprs(source, replace);
+      if (
+        stmt.kind === 'let' &&
+        !stmt.variable.mutable &&
+        stmt.value.kind === 'variable' &&
+        !stmt.value.variable.mutable
+      )
+        aliases.set(stmt.variable, stmt.value);
       out.push(mapBlocks(stmt, (inner) => visit(inner, held)));
       change([changedBy(stmt) ?? []].flat());
     }

@@ -1,6 +1,7 @@
 /** The order of the short cuts, and what each is worth on each target. */
 import { convert, op } from '../ir/build.js';
-import type { Block, Expr, IrKernel } from '../ir/nodes.js';
+import type { Block, Expr, IrFunction, IrKernel } from '../ir/nodes.js';
+import { rewriteExpr } from '../ir/walk.js';
 import { BUNDLES } from '../library/catalogue.js';
 import type { Target } from '../library/native.js';
 import { shareCommon } from './common-subexpressions.js';
@@ -36,13 +37,23 @@ function onGpu(isLast: boolean): Precomputing {
 /** Rounding is the one short cut that changes results, and a kernel that names its precision gets just that. */
 const mayRound = ({ options }: IrKernel): boolean => options.precision === undefined;
 
+/** A call as one expression. The function must only name values. */
+function inlined({ parameters, body, result }: IrFunction, args: readonly Expr[]): Expr {
+  const values = new Map(parameters.map((parameter, i) => [parameter, args[i]]));
+  const filled = (expr: Expr): Expr =>
+    rewriteExpr(expr, (node) => (node.kind === 'variable' ? values.get(node.variable)! : node));
+  for (const stmt of body) if (stmt.kind === 'let') values.set(stmt.variable, filled(stmt.value));
+  return filled(result);
+}
+
 async function sinusoidFunctions(target: Target): Promise<SinusoidFunctions> {
   const [{ default: floats }, { default: doubles }] = await Promise.all([
     BUNDLES['float-trigonometry'](),
     ROUGH[target].load(),
   ]);
+  const callee = floats.function('sineOfTurns');
   return {
-    ofTurns: (...args) => ({ kind: 'call', type: 'f32', callee: floats.function('sineOfTurns'), args }),
+    ofTurns: (...args) => (target === 'wasm' ? inlined(callee, args) : { kind: 'call', type: 'f32', callee, args }),
     ofAny: ({ op: name, args }) => ({ kind: 'call', type: 'f64', callee: doubles.function(roughName(name)), args }),
   };
 }
@@ -56,7 +67,12 @@ function firstStepsOnGpu(kernel: IrKernel, waves: SinusoidFunctions | false): Bl
 
 function firstStepsOnWasm(kernel: IrKernel, waves: SinusoidFunctions | false): Block {
   const body = narrowExactDoubles(kernel.body);
-  return precompute(waves && mayRound(kernel) ? sinusoidsByTurns(body, waves) : body, ON_WASM);
+  const turned = waves && mayRound(kernel) ? sinusoidsByTurns(body, waves) : body;
+  const placed = precompute(turned, ON_WASM);
+  // The sine and the cosine of one angle differ only in their last steps, which V8 does not see.
+  return turned === body
+    ? placed
+    : shareCommon(placed, ({ kind, type }) => kind === 'op' && (type === 'f32' || type === 'u32'));
 }
 
 export async function takeShortCuts(kernel: IrKernel, target: Target): Promise<Block> {
