@@ -27,6 +27,8 @@ import { undoStmt } from './undo.js';
 const BYTES_FOR_SLOTS = 2048;
 /** Slots are cleared for each item, so a loop that may well be short gets few. */
 const MOST_BITS = { known: 8, unknown: 4 };
+/** In the log of one item. More are worth computing again. */
+const MANY_ENTRIES = 2 ** 25;
 const MOST_SLOTS = 2 ** 14;
 const COUNTER_BITS = 31;
 
@@ -50,12 +52,14 @@ export interface Logged {
   readonly arrays: readonly IrArray[];
   readonly top: Variable;
   readonly isSteady: boolean;
+  /** A guess at those that each slot keeps in the log. It is 0 where the log keeps all iterations' anyway. */
+  readonly entries: number;
 }
 
 /** More than a GPU gives. */
 export interface Room {
   readonly bytes: number;
-  readonly slots: number;
+  readonly entries: number;
 }
 
 export class Checkpoints {
@@ -76,8 +80,10 @@ export class Checkpoints {
     const needed = Math.min(COUNTER_BITS, Math.max(1, Math.ceil(Math.log2(Math.max(1, mostTrips)))));
     const slotsFor = (digits: number): number => digits * (2 ** Math.ceil(needed / digits) - 1) + 1;
     let digits = Math.ceil(needed / (needed < COUNTER_BITS ? MOST_BITS.known : MOST_BITS.unknown));
-    while (Math.ceil(needed / digits) > 2 && slotsFor(digits) * bytes > BYTES_FOR_SLOTS) digits++;
-    const mostSlots = room ? Math.min(room.bytes / bytes, room.slots, MOST_SLOTS) : 0;
+    const entries = logged?.entries ?? 0;
+    const fewSlots = Math.min(BYTES_FOR_SLOTS / bytes, entries < Infinity ? MANY_ENTRIES / entries : Infinity);
+    while (Math.ceil(needed / digits) > 2 && slotsFor(digits) > fewSlots) digits++;
+    const mostSlots = room ? Math.min(room.bytes / bytes, room.entries / entries, MOST_SLOTS) : 0;
     while (digits > 1 && slotsFor(digits - 1) <= mostSlots) digits--;
     this.#bits = Math.ceil(needed / digits);
     this.#digits = Math.ceil(needed / this.#bits);

@@ -17,7 +17,7 @@ import { isSteady, keepingFirst } from './steady.js';
 import { logged, markAndRewind } from './undo.js';
 
 /** For one loop of an item. */
-const CPU_ROOM = { alone: { bytes: 2 ** 18, logEntries: 2 ** 21 }, many: { bytes: 2 ** 13, logEntries: 2 ** 11 } };
+const CPU_ROOM = { alone: { bytes: 2 ** 18, entries: 2 ** 21 }, many: { bytes: 2 ** 13, entries: 2 ** 11 } };
 
 /** What a block adds to an integer each time that it runs, if that is the same each time. */
 function incrementOf(block: Block, target: Variable, isFixed: (expr: Expr) => boolean): Expr | undefined {
@@ -187,7 +187,8 @@ export class LoopReversal {
     const { top } = reverser.undoing;
     const scalars = [...this.#starts.keys()].filter((target) => state.has(target));
     const arrays = [...writtenBy([loop])].filter((array) => state.has(array));
-    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop) } : undefined;
+    const entries = isSteady(loop) ? storesOf(this.#body, arrays, reverser.indexes) : 0;
+    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop), entries } : undefined;
     const checkpoints = new Checkpoints(scalars, this.#mostTrips(), log, this.#room(log));
     reverser.keep(loop, checkpoints);
     const withLog = (block: Block): Block =>
@@ -217,9 +218,7 @@ export class LoopReversal {
     // Slots are cleared for each item, and each may keep an iteration's entries in the log. The loop may well be short.
     const mayBeShort = !!exitOf(this.loop) || this.#mostTrips() === Infinity;
     if (!isOnCpu || (mayBeShort && (!isAlone || log?.isSteady))) return undefined;
-    const entries = log?.isSteady ? storesOf(this.#body, log.arrays, indexes) : 0;
-    const { bytes, logEntries } = isAlone ? CPU_ROOM.alone : CPU_ROOM.many;
-    return { bytes, slots: logEntries / entries };
+    return isAlone ? CPU_ROOM.alone : CPU_ROOM.many;
   }
 
   /** Adds to some of the loop's state all that an iteration needs to compute it. */
