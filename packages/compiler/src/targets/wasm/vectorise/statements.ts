@@ -7,7 +7,7 @@ import { builtin, isRead } from '../../../ir/build.js';
 import { sameExpr } from '../../../ir/same.js';
 import type { Block, ElementType, Expr, Label, Loop, Op, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { isFloat, isWord } from '../../../ir/types.js';
-import { definedIn, hasLoops } from '../../../ir/loops.js';
+import { definedIn, hasLoops, mostTrips } from '../../../ir/loops.js';
 import { declaredBy, someStmt, variablesUsedIn } from '../../../ir/walk.js';
 import { argsOf } from '../../../simplify/rules/rule.js';
 import type { Code } from '../encode/binary.js';
@@ -27,6 +27,9 @@ import type { Reach } from './memory.js';
 import { writeFault, writeLog } from './reports.js';
 import { shuffleXor } from './shuffles.js';
 
+/** Measured. With fewer rounds for each of its items, a gang sets records too often for a branch round them to pay. */
+const ROUNDS_FOR_RARE_RECORDS = 32;
+
 export interface BodySurroundings extends Surroundings {
   readonly layout?: Pick<Layout, 'separable'>;
   readonly accumulators: ReadonlyMap<Stmt, Place>;
@@ -45,6 +48,8 @@ export class BodyWriter {
   readonly #computed = new Set<Variable>();
   /** The end of the tentative loop that is being written. */
   #retreat?: Region;
+  /** The most times that the loops round it run the code being written. */
+  #rounds = 1;
 
   /** `active` is the items that take part, if not all. */
   constructor(
@@ -96,7 +101,6 @@ export class BodyWriter {
       case 'if':
         return this.#if(stmt);
       case 'loop':
-        this.#pinInvariants(stmt);
         return this.#loop(stmt);
       case 'block':
         return this.#labelled(stmt);
@@ -210,14 +214,15 @@ export class BodyWriter {
 
   /** Only the innermost branch round a loop is `long`, so no code is written more than twice. */
   #sizeOf(arm: Block, condition: Expr): Arm['size'] {
-    if (isCheaperThanBranch(arm)) return setsRecord(condition, arm) ? 'usual' : 'tiny';
     const { divergence, gang } = this;
+    const items = gang.lanes * gang.gangShape.rows;
+    if (isCheaperThanBranch(arm))
+      return setsRecord(condition, arm) && this.#rounds >= items * ROUNDS_FOR_RARE_RECORDS ? 'usual' : 'tiny';
     const masksLoop = (stmt: Stmt): boolean =>
       stmt.kind === 'loop'
         ? divergence.hasDivergentExit(stmt.label)
         : stmt.kind === 'if' && !isUniform(divergence.ofExpr(stmt.condition)) && hasLoops([stmt]);
-    const isWide = gang.lanes * gang.gangShape.rows > PACK;
-    return isWide && hasLoops(arm) && !someStmt(arm, masksLoop) ? 'long' : 'usual';
+    return items > PACK && hasLoops(arm) && !someStmt(arm, masksLoop) ? 'long' : 'usual';
   }
 
   /** V8 computes a value where it is used, even inside a loop, unless every round runs that code. A store is an earlier use. */
@@ -229,9 +234,12 @@ export class BodyWriter {
   }
 
   /** The test stands before the loop and at its foot, as V8 hoists only from code that every round runs. */
-  #loop({ label, condition, body, update }: StmtOf<'loop'>): void {
+  #loop(loop: Loop): void {
+    const { label, condition, body, update } = loop;
     const { fn } = this.gang;
-    const masks = this.#masks;
+    const [masks, outerRounds] = [this.#masks, this.#rounds];
+    this.#pinInvariants(loop);
+    this.#rounds *= mostTrips(loop);
     this.#region('break', label, (exit) => {
       const test = (): void => {
         const value = this.expressions.value(condition);
@@ -253,6 +261,7 @@ export class BodyWriter {
       });
       if (this.#retreat === exit) this.#retreat = undefined;
     });
+    this.#rounds = outerRounds;
   }
 
   /** Gives whether the thread may go on. The bits of a `stop` of 1 exceed any fuel, so one comparison tests both. */
