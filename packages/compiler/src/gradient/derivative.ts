@@ -159,7 +159,7 @@ class Derivation {
     const { sizes } = this.#items;
     const { forward, model, saved, spared } = this.#prepare();
     const straight = straightened(this.#quiet(this.#withReaders(model)));
-    const scalar = withStateInVariables(straight, (body) => this.#indexes(body));
+    const scalar = withStateInVariables(straight, (body) => this.#indexes(body), question.isOnCpu);
     const plain = question.isOnCpu ? scalar : inStretches(scalar, this.#activity(scalar).active, this.#indexes(scalar));
     const activity = this.#activity(plain);
     checkNoBits(plain, activity.varied);

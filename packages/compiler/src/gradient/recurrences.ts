@@ -40,11 +40,13 @@ function stateArraysOf(block: Block, indexes: Indexes): IrArray[] {
 }
 
 /** As variables, a small state lies in the loop's checkpoints. As an array, each of its stores would be logged. */
-export function withStateInVariables(body: Block, indexesOf: (body: Block) => Indexes): Block {
+export function withStateInVariables(body: Block, indexesOf: (body: Block) => Indexes, isOnCpu: boolean): Block {
   if (!arraysOf(body).some(({ space }) => space === 'private')) return body;
   const code = withAxes(body);
   const indexes = indexesOf(code);
   const state = stateArraysOf(code, indexes);
+  // A GPU takes far longer to compile arithmetic on doubles that is written out, and saves nothing beside it.
+  if (!isOnCpu && state.some(({ element }) => element === 'f64')) return body;
   const elements = state.reduce((sum, { length }) => sum + (indexes.numberOf(length!) ?? Infinity), 0);
   if (elements === 0 || elements > MOST_STATE_ELEMENTS) return body;
   const sizes = new Set<number>();

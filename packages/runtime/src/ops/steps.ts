@@ -63,7 +63,8 @@ export class Steps {
   suitGpu(array: NumberArray, cpuMsEach: number): boolean {
     if (this.gpuForm !== undefined) return this.gpuForm;
     const { backend } = this.#options;
-    if (this.hasSmallGroups) return (this.gpuForm = false);
+    // A gradient takes a group with barriers as one item, which a GPU is slow to compile and to run.
+    if (this.hasSmallGroups || recorder) return (this.gpuForm = false);
     if (backend === 'auto') return (this.gpuForm = favoursGpu(array, array.length * cpuMsEach));
     return (this.gpuForm = backend === 'gpu' && adapterIsHardware());
   }
