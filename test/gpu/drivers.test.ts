@@ -87,6 +87,24 @@ describe.runIf(hasGpu)('drivers', () => {
     expect(codeOf('Scale', modules)[0]).toContain('opaque(opaque(values[');
   });
 
+  test('a short sum of −0s is 0, although a driver that writes its loop out would drop the 0 that it starts from', async () => {
+    const { modules } = await useWatchedDevice();
+    class Box extends Kernel {
+      values = new Float32Array(4).fill(-0);
+      out = new Float32Array(4);
+      run() {
+        const i = this.getGlobalId();
+        let sum = 0;
+        for (let d = -1; d <= 1; d++) if (i + d >= 0 && i + d < 4) sum += this.values[i + d];
+        this.out[i] = sum;
+      }
+    }
+    const kernel = new Box();
+    await kernel.execute(4, GPU);
+    expect([...kernel.out]).toEqual([0, 0, 0, 0]);
+    expect(codeOf('Box', modules)[0]).toContain('var sum = opaque(0f)');
+  });
+
   test("a loop's float32 counter keeps each rounding, and a sum of data is left alone", async () => {
     const { modules } = await useWatchedDevice();
     class Clock extends Kernel {
