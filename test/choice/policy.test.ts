@@ -185,6 +185,17 @@ test('a slow first call does not drive a kernel off the processor that suits it'
   expect(policy.decide([quote('js', 3), quote('wasm', 5)]).quote.processor).toBe('wasm');
 });
 
+test('nor does one that is far slower than any rival', () => {
+  const policy = new Policy();
+  const quote = (processor, steady) => ({ processor, steady, bestCase: steady, unpaid: 0, moveTime: 0 });
+  policy.decide([quote('js', 5), quote('wasm', 0.2)]);
+  const choices = [1, 2].map(() => {
+    policy.ran('wasm', 1, 80);
+    return policy.decide([quote('js', 5), quote('wasm', 80)]).quote.processor;
+  });
+  expect(choices).toEqual(['wasm', 'js']);
+});
+
 test('a rival that is only a little slower pays for its long trials, which are far apart', () => {
   const policy = new Policy();
   const quote = (processor, steady) => ({ processor, steady, bestCase: 0, unpaid: 0, moveTime: 0, isMeasured: true });

@@ -148,6 +148,8 @@ export class Policy {
   }
 
   #challenge(current: Quote, quotes: readonly Quote[]): Verdict {
+    // New code's one call may have been a hundred times too slow, which would put the price of its return out of reach.
+    if (current.processor !== 'js' && this.#callsOn[current.processor] === 1) return { quote: current };
     const margin = this.#calls < TRIAL.calls ? MARGIN.afterFirstCalls : MARGIN.toTry;
     for (const rival of bySpeed(quotes).filter((quote) => quote !== current && quote.unpaid === 0)) {
       const { processor, steady, isMeasured } = rival;

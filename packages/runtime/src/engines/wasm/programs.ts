@@ -73,6 +73,7 @@ class Family {
   readonly #constants: ConstantChooser;
   /** The least recently used first. */
   readonly #programs = new Map<string, Promise<Program>>();
+  readonly #finished = new WeakSet<Promise<Program>>();
 
   constructor(
     private readonly compiler: Compiler<'wasm'>,
@@ -81,7 +82,7 @@ class Family {
     this.#constants = new ConstantChooser(outline.shaping);
   }
 
-  /** `isNew` says that this call pays for the compilation. */
+  /** `isNew` says that this call waits for the compilation, which a set-up in the background may have begun. */
   programFor(call: Call, setting: Setting): { program: Promise<Program>; isNew: boolean } {
     const proven = outcomesOf(this.outline.conditions, call.values, call.launch);
     const { scalars, size } = passSettings().specialise ? this.#constants.choose(call, setting.ms) : { scalars: [] };
@@ -92,8 +93,13 @@ class Family {
     this.#programs.delete(key);
     this.#programs.set(key, program);
     if (this.#programs.size > MOST_PROGRAMS) this.#programs.delete(this.#programs.keys().next().value!);
-    if (!known) program.catch(() => this.#programs.delete(key));
-    return { program, isNew: !known };
+    if (!known) {
+      program.then(
+        () => this.#finished.add(program),
+        () => this.#programs.delete(key),
+      );
+    }
+    return { program, isNew: !this.#finished.has(program) };
   }
 
   #requestOf({ descriptor, launch, values }: Call, { aliased, swapped, threads }: Setting): LayoutRequest {
