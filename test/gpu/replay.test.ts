@@ -1,11 +1,11 @@
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { Plan } from '../../packages/runtime/src/engines/gpu/plans/plan.js';
+import { Replay } from '../../packages/runtime/src/engines/gpu/submits/replay.js';
 import { hasGpu } from '../support/index.js';
 import { counting, firstWrong, GPU, loseAfter, useWatchedDevice, type Watched } from './device.js';
 import { Flip, Gather, Increment } from './kernels.js';
 
-const run = vi.spyOn(Plan.prototype, 'steps');
-const replays = () => run.mock.calls.length - new Set(run.mock.contexts).size;
+const run = vi.spyOn(Replay.prototype, 'run');
+const replays = () => run.mock.results.filter(({ value }) => value).length;
 let watched: Watched;
 
 async function repeated<K extends Increment | Gather>(kernel: K, range: number) {
@@ -15,21 +15,18 @@ async function repeated<K extends Increment | Gather>(kernel: K, range: number) 
 }
 
 // It comes first, since it needs the runtime's own device: an application's has no immediates.
-test.runIf(hasGpu)(
-  'a call that was encoded ahead sees new elements, and neither misses nor inherits a fault',
-  async () => {
-    const [kernel, other] = [0, 1].map(() => new Gather(counting(10), counting(10), new Int32Array(10)));
-    other.index[0] = -1;
-    const fault = { code: 'out-of-bounds' };
-    for (let call = 0; call < 20; call++) {
-      if (call % 7 === 6) await expect(other.execute(10, GPU)).rejects.toMatchObject(fault);
-      kernel.index[4] = call % 5 === 4 ? 10 : call % 10;
-      if (call % 5 === 4) await expect(kernel.execute(10, GPU)).rejects.toMatchObject({ ...fault, item: [4] });
-      else await kernel.execute(10, GPU).then(() => expect(kernel.out[4]).toBe(call % 10));
-    }
-    expect(run.mock.contexts.at(-1).reusable.encoded).toBeDefined();
-  },
-);
+test.runIf(hasGpu)('a call that is replayed sees new elements, and neither misses nor inherits a fault', async () => {
+  const [kernel, other] = [0, 1].map(() => new Gather(counting(10), counting(10), new Int32Array(10)));
+  other.index[0] = -1;
+  const fault = { code: 'out-of-bounds' };
+  for (let call = 0; call < 20; call++) {
+    if (call % 7 === 6) await expect(other.execute(10, GPU)).rejects.toMatchObject(fault);
+    kernel.index[4] = call % 5 === 4 ? 10 : call % 10;
+    if (call % 5 === 4) await expect(kernel.execute(10, GPU)).rejects.toMatchObject({ ...fault, item: [4] });
+    else await kernel.execute(10, GPU).then(() => expect(kernel.out[4]).toBe(call % 10));
+  }
+  expect(replays()).toBeGreaterThan(10);
+});
 
 describe.runIf(hasGpu)('a light call that repeats', () => {
   beforeEach(async () => {

@@ -10,12 +10,10 @@ export class StepTimer {
     readonly label: string,
   ) {}
 
-  restart(profile: ProfileInfo[]): void {
+  /** The first piece for another profile starts a step there. */
+  add(start: number, end: number, bytes?: number, profile = this.profile): void {
+    if (profile !== this.profile) this.#step = undefined;
     this.profile = profile;
-    this.#step = undefined;
-  }
-
-  add(start: number, end: number, bytes?: number): void {
     if (!this.#step) this.profile.push((this.#step = { type: this.type, label: this.label, start, end: start }));
     this.#step.end += end - start;
     if (bytes !== undefined) this.#step.bytes = (this.#step.bytes ?? 0) + bytes;

@@ -21,6 +21,7 @@ const LIMIT_WHEN_SHORT = 16 * 2 ** 20;
 type Opened = Job | number;
 
 let chunksToOverlap: JobOptions['cut'];
+let replays: typeof import('./submits/replay.js') | undefined;
 
 const isLarge = ({ launch }: Call): boolean => itemCount(launch) >= 2 * FEWEST_CHUNK_ITEMS;
 
@@ -65,41 +66,30 @@ export function runOpened({ gpu, call, demand }: Job, opened: Opened): Promise<v
   return import('./plans/stream.js').then(({ stream }) => stream(gpu, call, demand.settings, opened));
 }
 
-const isPlain = ({ swap, signal, onProgress }: Call): boolean => !swap && !signal && !onProgress;
-
-/** Whether a job is one light step on small plain arrays. Planning that takes longer than its round trip. */
-function deservesReplay({ call, demand, regions, pacer }: Job): boolean {
-  const isOneStep = !demand.isHeavy && !pacer.grain && call.launch.passes === 1 && isPlain(call);
-  return isOneStep && regions.every(({ host }) => host !== undefined && host.length < LARGE_WRITE);
-}
-
-/** The cached plan that suits a call, with its job open, unless the job's buffers are no longer idle. */
-function reopenPlan(gpu: Gpu, call: Call, settings: PassSettings): Plan | undefined {
-  const replay = lastCalls.get(call.owner)?.replay;
-  if (!replay) return undefined;
-  const { job } = replay.plan;
-  const isSame = call.values === job.call.values && call.launch === job.call.launch;
-  if (!isSame || gpu !== job.gpu || settings !== job.demand.settings || !isPlain(call)) return undefined;
-  if (job.reopen() && job.slots.every(({ store }, i) => store.pooled === replay.buffers[i])) return replay.plan;
-  job.close();
-  return undefined;
+function canReplay({ call, demand, regions, pacer }: Job): boolean {
+  const { launch, swap, signal, onProgress, descriptor } = call;
+  if (demand.isHeavy || pacer.grain || launch.passes > 1 || swap || signal || onProgress) return false;
+  return !descriptor.summary.logs && regions.every(({ host }) => host !== undefined && host.length < LARGE_WRITE);
 }
 
 function runOnce(gpu: Gpu, call: Call, settings: PassSettings): Promise<void> {
-  const cached = reopenPlan(gpu, call, settings);
-  if (cached) return execute(call, cached);
   checkCanContinue(call);
+  const last = lastCalls.get(call.owner);
+  const replaying = last?.replay?.run(gpu, call, settings);
+  if (replaying) return replaying;
   const like = precedentFor(gpu, call);
   if ((!like && !specialisationOf(gpu, call)) || (!chunksToOverlap && isLarge(call)))
     return deviceLock.without(load(gpu, call)).then(() => runOnce(gpu, call, settings));
   const job = jobFor(gpu, call, settings, { like, mayStartQuick: true });
+  const repeats = last?.values === call.values && canReplay(job);
+  if (repeats && !replays) {
+    const loading = import('./submits/replay.js').then((loaded) => (replays = loaded));
+    return deviceLock.without(loading).then(() => runOnce(gpu, call, settings));
+  }
   const run = (opened: Opened): Promise<void> => {
     if (opened !== job) return runOpened(job, opened);
-    const plan = new Plan(job);
-    const repeats = lastCalls.get(call.owner)?.values === call.values && deservesReplay(job);
-    if (repeats) plan.cache();
-    remember(job, repeats ? { plan, buffers: job.slots.map(({ store }) => store.pooled) } : undefined);
-    return execute(call, plan);
+    remember(job, repeats ? new replays!.Replay(job) : undefined);
+    return execute(call, new Plan(job));
   };
   const opening = openJob(job);
   return opening instanceof Promise ? opening.then(run) : run(opening);

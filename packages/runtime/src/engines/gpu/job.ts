@@ -267,7 +267,7 @@ export class Job {
     }
   }
 
-  dispatch(commands: Commands, { launch, pass: first, passes, trial }: Step, seed: number, status: number): void {
+  dispatch(commands: Commands, { launch, pass: first, passes, trial }: Step, seed: number, status = 0): void {
     const { values } = this.call;
     for (let pass = first; pass < first + passes; pass++) {
       const side = trial ?? this.sides[pass % this.sides.length];

@@ -3,10 +3,9 @@ import { WeakCache } from '../../memory/weak-cache.js';
 import type { Call } from '../engine.js';
 import type { Gpu } from './device/device.js';
 import type { Job } from './job.js';
-import type { PooledBuffer } from './memory/buffers.js';
 import { copyOn } from './memory/copies.js';
-import type { Plan } from './plans/plan.js';
 import { sameLaunch } from './programs/evaluation.js';
+import type { Replay } from './submits/replay.js';
 
 /** A job that has been open, without its call, which would keep the kernel object alive. */
 export type Precedent = Pick<Job, 'gpu' | 'kernel' | 'regions' | 'evaluation' | 'demand' | 'slots' | 'sides'> &
@@ -15,8 +14,7 @@ export type Precedent = Pick<Job, 'gpu' | 'kernel' | 'regions' | 'evaluation' | 
 interface Last {
   readonly precedent: Precedent;
   readonly values: Call['values'];
-  /** Its cached plan, and the buffers that the steps name. */
-  readonly replay?: { readonly plan: Plan; readonly buffers: readonly (PooledBuffer | undefined)[] };
+  readonly replay: Replay | undefined;
 }
 
 /** By kernel object. */
@@ -65,7 +63,7 @@ export function precedentFor(gpu: Gpu, call: Call): Precedent | undefined {
 }
 
 /** The job must be open. */
-export function remember(job: Job, replay?: Last['replay']): void {
+export function remember(job: Job, replay?: Replay): void {
   const { gpu, call, kernel, regions, evaluation, demand, slots, sides } = job;
   const { descriptor, values, residents, swap } = call;
   let precedent = job.like;

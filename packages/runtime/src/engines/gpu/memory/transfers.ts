@@ -2,7 +2,6 @@
 import { partOf, type Baseline } from '../../../memory/baseline.js';
 import { hull, type Span } from '../../../memory/spans.js';
 import { StepTimer } from '../../../profile/step-timer.js';
-import type { ProfileInfo } from '../../../types.js';
 import type { Job } from '../job.js';
 import type { Position } from '../submits/commands.js';
 import { roundUp } from './buffers.js';
@@ -52,11 +51,6 @@ export class Transfer {
     if (!slot.region.isWindowed) this.#baseline = baselineFor(slot.region, job.footprints);
     this.#up = new StepTimer(call.profile, 'upload', nameOf(slot.region, call));
     this.#down = new StepTimer(call.profile, 'download', nameOf(slot.region, call, 'written'));
-  }
-
-  timeIn(profile: ProfileInfo[]): void {
-    this.#up.restart(profile);
-    this.#down.restart(profile);
   }
 
   /** What a launch with these footprints needs, and no earlier one has uploaded. */

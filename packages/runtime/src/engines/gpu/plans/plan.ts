@@ -1,7 +1,6 @@
 /** A call as a list of steps, each a launch of the job's programs with its copies. The executor runs them. */
 import type { Launch } from '../../../../../format/src/formula.js';
 import { slice } from '../../../call/slices.js';
-import type { ProfileInfo } from '../../../types.js';
 import type { Job, Side } from '../job.js';
 import { CHUNK_BYTES } from '../memory/download.js';
 import { hullOf } from '../memory/regions.js';
@@ -9,7 +8,6 @@ import { bytesFor, copyOn } from '../memory/copies.js';
 import { positionOf, Transfer } from '../memory/transfers.js';
 import type { Piece } from '../memory/upload.js';
 import { dispatchesPerSubmission, type Position } from '../submits/commands.js';
-import type { Submission } from '../submits/submission.js';
 import type { Chunk } from './chunks.js';
 import type { Slice } from './pacer.js';
 
@@ -31,8 +29,6 @@ export interface Step extends Slice {
   rest?: Launch;
   /** What a trial runs in place of the job's own program and buffers. */
   trial?: Side;
-  /** Its commands, if they were encoded while the device ran the plan's last call. */
-  encoded?: Submission;
 }
 
 export class Plan {
@@ -40,12 +36,9 @@ export class Plan {
   readonly depth: number;
   /** Results that are too large for one submit, and follow the last step. */
   readonly afterwards: readonly Piece[] = [];
-  /** The step of a cached plan, if its commands are the same for each call. */
-  reusable: Step | undefined;
   readonly #transfers: Transfer[];
   readonly #early: Transfer[];
   readonly #late: Piece[];
-  #cached: readonly Step[] | undefined;
 
   /** For the passes from `first` up to `end`. The job must be open. */
   constructor(
@@ -66,23 +59,8 @@ export class Plan {
       this.afterwards = this.#late;
   }
 
-  /** Keeps its steps, for calls that are just like the job's and get the same buffers. */
-  cache(): void {
-    this.#cached = [...this.#makeSteps()];
-    const { call, sides } = this.job;
-    const { best } = sides[0].choice;
-    // All work shares one draft of its uniforms.
-    if (!call.descriptor.summary.usesRandom && !best.usesUniforms && best.followers.length === 0)
-      [this.reusable] = this.#cached;
-  }
-
-  /** Their copies are timed in this profile. Each step is sized when it is asked for, by what the earlier ones took. */
-  steps(profile: ProfileInfo[]): Iterable<Step> {
-    for (const transfer of this.#transfers) transfer.timeIn(profile);
-    return this.#cached ?? this.#makeSteps();
-  }
-
-  *#makeSteps(): Generator<Step> {
+  /** Each is sized when it is asked for, by what the earlier ones took. */
+  *steps(): Generator<Step> {
     const { job } = this;
     const { launch } = job.call;
     const chunks = job.chunking?.chunks ?? [{ launch, footprints: this.#transfers.length > 0 ? job.footprints : [] }];

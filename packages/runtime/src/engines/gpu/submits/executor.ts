@@ -61,15 +61,6 @@ function rethrow(_: Call, fault: Error): never {
   throw fault;
 }
 
-function encode(submission: Submission, job: Job, step: Step, seed = 0, slot = 0): Submission {
-  if (step.uploads) for (const piece of step.uploads) submission.write(piece);
-  if (step.before) for (const move of step.before) submission.copy(...move);
-  job.dispatch(submission, step, seed, slot);
-  if (step.after) for (const move of step.after) submission.copy(...move);
-  if (step.downloads) for (const piece of step.downloads) submission.read(piece);
-  return submission;
-}
-
 export class Executor {
   /** The items of the first call of which the host's arrays hold nothing, while they hold all of the others. */
   rest: Launch | undefined;
@@ -107,23 +98,24 @@ export class Executor {
 
   /** Encodes a step into the next submit. The job may be that of another call with the same values. */
   add(call: Call, job: Job, step: Step): void {
-    // The status may have to be cleared ahead of the dispatch.
-    const encoded = this.gpu.fixtures.statusIsDirty && job.usesStatus ? undefined : step.encoded;
-    step.encoded &&= undefined;
     const submit = (this.#open ??= this.#begin(
-      encoded ?? new Submission(this.gpu, this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps)),
+      this.isTimed || !!step.trial || (step.passes > 0 && job.deservesTimestamps),
     ));
     const { submission } = submit;
     const { predictedMs } = job;
     if (step.bringsResidents && deviceResidents)
       (this.#residents ??= new deviceResidents.ResidentSync()).upload(job, submission);
+    if (step.uploads) for (const piece of step.uploads) submission.write(piece);
+    if (step.before) for (const move of step.before) submission.copy(...move);
     if (submit.predictedMs >= this.#sendAheadAt) {
       submission.sendAhead();
       this.#sendAheadAt = submit.predictedMs + Math.max(HEAD_START_MS, submit.predictedMs / 2);
     }
     const usesStatus = step.passes > 0 && (step.trial?.choice.best ?? job).usesStatus;
     const slot = usesStatus ? this.#slotFor(call, submission) : undefined;
-    if (!encoded) encode(submission, job, step, call.seed, slot);
+    job.dispatch(submission, step, call.seed, slot);
+    if (step.after) for (const move of step.after) submission.copy(...move);
+    if (step.downloads) for (const piece of step.downloads) submission.read(piece);
     submit.members.push({ call, job, step, predictedMs, slot });
     submit.predictedMs += predictedMs;
     submit.parameterBytes += job.parameterBytes;
@@ -131,7 +123,7 @@ export class Executor {
 
   /** The next submit, for copies that belong to no call. */
   get copies(): Pick<Submission, 'copy' | 'read'> {
-    return (this.#open ??= this.#begin(new Submission(this.gpu))).submission;
+    return (this.#open ??= this.#begin(false)).submission;
   }
 
   /** Sends what has been added, and completes the oldest submit if `depth` of them are then on the device. */
@@ -173,7 +165,8 @@ export class Executor {
     if (this.rest && !this.#residents?.writesOnlyCopy) resumable(error, this.rest);
   }
 
-  #begin(submission: Submission): Submit {
+  #begin(isTimed: boolean): Submit {
+    const submission = new Submission(this.gpu, isTimed);
     return { submission, members: [], predictedMs: 0, parameterBytes: 0, status: undefined };
   }
 
@@ -241,7 +234,7 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
   const endsSwapped = !!call.swap && plan.end % 2 === 1;
   if (plan.first === 0) executor.rest = call.launch;
   try {
-    for (const step of plan.steps(call.profile)) {
+    for (const step of plan.steps()) {
       if (deviceLock.isWanted && job.canGiveWay) {
         await executor.drain();
         await deviceLock.giveWay();
@@ -256,7 +249,6 @@ export async function execute(call: Call, plan: Plan): Promise<void> {
     }
     if (!endsSwapped) markSubmitted(call);
     // The host has nothing else to do until the device answers.
-    if (plan.reusable) plan.reusable.encoded = encode(new Submission(job.gpu), job, plan.reusable);
     if (!endsSwapped && afterwards.length === 0) job.close();
     await executor.drain();
     executor.rest = undefined;
