@@ -105,6 +105,29 @@ describe.runIf(hasGpu)('drivers', () => {
     expect(codeOf('Box', modules)[0]).toContain('var sum = opaque(0f)');
   });
 
+  test('a comparison that has a name keeps a NaN, although a driver would choose by its own maximum', async () => {
+    const { modules } = await useWatchedDevice();
+    class Best extends Kernel {
+      values = Float32Array.of(NaN, 1, 3, 2);
+      out = new Float32Array(2);
+      run() {
+        let [best, at] = [this.values[0], 0];
+        for (let k = 1; k < 4; k++) {
+          const value = this.values[k];
+          const isBetter = value > best;
+          best = isBetter ? value : best;
+          at = isBetter ? k : at;
+        }
+        this.out[0] = best;
+        this.out[1] = at;
+      }
+    }
+    const kernel = new Best();
+    await kernel.execute(1, GPU);
+    expect([...kernel.out]).toEqual([NaN, 0]);
+    expect(codeOf('Best', modules)[0]).toMatch(/isBetter = .*opaque\(1f\)/);
+  });
+
   test("a loop's float32 counter keeps each rounding, and a sum of data is left alone", async () => {
     const { modules } = await useWatchedDevice();
     class Clock extends Kernel {

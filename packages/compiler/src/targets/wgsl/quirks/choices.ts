@@ -1,38 +1,58 @@
 /**
  * NVIDIA's driver turns `x > 1 ? 1 : x`, and an `if` that does the same, into the hardware's `min`, which
  * drops a NaN. This hides an operand of each comparison of floats that chooses one of its own operands.
+ * The driver sees through names, so this does too.
  */
 import { constant, op } from '../../../ir/build.js';
-import type { Block, Expr } from '../../../ir/nodes.js';
+import type { Block, Expr, Variable } from '../../../ir/nodes.js';
 import type { Operation } from '../../../ir/operations.js';
 import { sameExpr } from '../../../ir/same.js';
-import { rewriteExprs, rewriteStmts } from '../../../ir/walk.js';
+import { mapExprs, mapOperands, rewriteStmts, visitExprs, visitStmts } from '../../../ir/walk.js';
 
 const ORDERS: readonly Operation[] = ['lt', 'le', 'gt', 'ge'];
 
-function hidden(condition: Expr, choices: readonly Expr[]): Expr {
-  if (condition.kind !== 'op') return condition;
-  const [a, b] = condition.args;
-  if (condition.op === 'not') return { ...condition, args: [hidden(a, choices)] };
-  if (!ORDERS.includes(condition.op) || a.type !== 'f32') return condition;
-  if (!choices.some((choice) => sameExpr(choice, a) || sameExpr(choice, b))) return condition;
-  // Hiding a constant or a parameter is loop-invariant, and so free. Anything else is multiplied by a
-  // hidden 1, which keeps the work off the units that compare and select.
-  const isFixed = b.kind === 'const' || b.kind === 'param';
-  return { ...condition, args: isFixed ? [a, op('opaque', b)] : [op('mul', a, op('opaque', constant('f32', 1))), b] };
+function choosingComparisons(body: Block): Set<Expr> {
+  const definitions = new Map<Variable, Expr>();
+  visitStmts(body, (stmt) => {
+    if (stmt.kind === 'let' && !stmt.variable.mutable) definitions.set(stmt.variable, stmt.value);
+  });
+  const resolve = (expr: Expr): Expr =>
+    expr.kind === 'variable' && definitions.has(expr.variable) ? resolve(definitions.get(expr.variable)!) : expr;
+
+  const found = new Set<Expr>();
+  function search(condition: Expr, choices: readonly Expr[]): void {
+    // A set also visits what is added on the way, each node once.
+    const tests = new Set([resolve(condition)]);
+    for (const test of tests) {
+      if (test.kind !== 'op') continue;
+      const isChosen = (operand: Expr): boolean => choices.some((each) => sameExpr(resolve(each), resolve(operand)));
+      if (ORDERS.includes(test.op) && test.args[0].type === 'f32' && test.args.some(isChosen)) found.add(test);
+      for (const operand of test.args) if (operand.type === 'bool') tests.add(resolve(operand));
+    }
+  }
+  visitExprs(body, (expr) => {
+    if (expr.kind === 'op' && expr.op === 'select' && expr.type === 'f32') search(expr.args[0], expr.args.slice(1));
+  });
+  visitStmts(body, (stmt) => {
+    if (stmt.kind !== 'if') return;
+    const choices = [...stmt.then, ...stmt.else].flatMap((inner) =>
+      (inner.kind === 'assign' || inner.kind === 'store') && inner.value.type === 'f32' ? [inner.value] : [],
+    );
+    if (choices.length > 0) search(stmt.condition, choices);
+  });
+  return found;
 }
 
 export function keepChoices(body: Block): Block {
-  const selects = rewriteExprs(body, (expr) => {
-    if (expr.kind !== 'op' || expr.op !== 'select' || expr.type !== 'f32') return expr;
-    const [condition, ...choices] = expr.args;
-    return { ...expr, args: [hidden(condition, choices), ...choices] };
-  });
-  return rewriteStmts(selects, (stmt) => {
-    if (stmt.kind !== 'if') return stmt;
-    const choices = [...stmt.then, ...stmt.else].flatMap((inner) =>
-      inner.kind === 'assign' || inner.kind === 'store' ? [inner.value] : [],
-    );
-    return { ...stmt, condition: hidden(stmt.condition, choices) };
-  });
+  const comparisons = choosingComparisons(body);
+  function hide(source: Expr): Expr {
+    const expr = mapOperands(source, hide);
+    if (expr.kind !== 'op' || !comparisons.has(source)) return expr;
+    // Hiding a constant or a parameter is loop-invariant, and so free. Anything else is multiplied by a
+    // hidden 1, which keeps the work off the units that compare and select.
+    const [a, b] = expr.args;
+    const isFixed = b.kind === 'const' || b.kind === 'param';
+    return { ...expr, args: isFixed ? [a, op('opaque', b)] : [op('mul', a, op('opaque', constant('f32', 1))), b] };
+  }
+  return rewriteStmts(body, (stmt) => mapExprs(stmt, hide));
 }
