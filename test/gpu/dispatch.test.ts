@@ -56,6 +56,35 @@ describe.runIf(hasGpu)('long work', () => {
     expect(watched.submits).toBeLessThan(30);
   });
 
+  test('queued calls that might fault share a submit, unless data ends their loops', async () => {
+    class Window extends Kernel {
+      values = put(counting(64));
+      out = put(new Int32Array(64));
+      run() {
+        const i = this.getGlobalId();
+        let [sum, tap] = [0, 0];
+        for (let j = i - 2; j <= i + 2; j++, tap++) sum ^= this.values[this.values[(j + tap) & 63]];
+        this.out[i] = sum;
+      }
+    }
+    class Chase extends Window {
+      override run() {
+        let steps = 0;
+        for (let at = this.getGlobalId(); at !== 0; at = this.values[at >> 1]) steps++;
+        this.out[this.getGlobalId()] = steps;
+      }
+    }
+    const watched = await useWatchedDevice();
+    const submitsOf = async (kernel: Window) => {
+      await kernel.execute(64, GPU);
+      const before = watched.submits;
+      await Promise.all(Array.from({ length: 40 }, () => kernel.execute(64, GPU)));
+      return watched.submits - before;
+    };
+    expect(await submitsOf(new Window())).toBeLessThan(20);
+    expect(await submitsOf(new Chase())).toBeGreaterThanOrEqual(40);
+  });
+
   test('one long pass is cut into submits, between which an abort stops it', async () => {
     const watched = await useWatchedDevice();
     const controller = new AbortController();

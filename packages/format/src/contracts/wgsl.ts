@@ -117,8 +117,10 @@ export interface Outline {
   readonly helpful: readonly number[];
   /** It loops, branches or splits its id, so the passes can make use of even a flat range's size. */
   readonly hasShape: boolean;
-  /** Some loop is not counted, so only its data ends it. */
+  /** Some loop is not counted, and so may never end. */
   readonly hasOpenLoops: boolean;
+  /** Whether one of those ends may depend on what the arrays hold. */
+  readonly loopsOnData: boolean;
   /** Items add to float32 totals, which keep their digits only with the optimising passes. */
   readonly hasFloatTotals: boolean;
 }

@@ -2,6 +2,7 @@ import type { Outline } from '../../../../format/src/contracts/wgsl.js';
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import type { Plan } from '../../analysis/plan.js';
+import { proofsOf } from '../../analysis/proofs.js';
 import type { Expr, IrKernel, Stmt } from '../../ir/nodes.js';
 import { arraysOf, exprsOf, someExpr, someStmt, visitExpr, visitStmts } from '../../ir/walk.js';
 
@@ -22,12 +23,22 @@ function addsToFloatTotal(stmt: Stmt): boolean {
   return stmt.kind === 'atomic' && stmt.op === 'add' && stmt.array.element === 'f32' && stmt.array.space === 'global';
 }
 
+function loopsOnData(kernel: IrKernel): boolean {
+  const { body, trips } = proofsOf(kernel);
+  return someStmt(body, (stmt) => {
+    if (stmt.kind !== 'loop' || stmt.count) return false;
+    const found = trips.get(stmt);
+    return found?.most === undefined || found.loose;
+  });
+}
+
 export function outlineOf(
-  { body }: IrKernel,
+  kernel: IrKernel,
   plan: Plan,
   inputs: readonly Input[],
   kinds: readonly InputKind[],
 ): Outline {
+  const { body } = kernel;
   const required = new Set(inputs.flatMap(({ shape }, input) => (shape === 'local' ? input : [])));
   const mentioned = new Set<number>();
   for (const { length } of arraysOf(body)) if (length) inputsIn(length, required);
@@ -45,6 +56,7 @@ export function outlineOf(
     helpful: [...mentioned].filter((input) => helps(input) && !inputs[input].isChanging && !required.has(input)),
     hasShape: someStmt(body, givesShape),
     hasOpenLoops: someStmt(body, (stmt) => stmt.kind === 'loop' && !stmt.count),
+    loopsOnData: loopsOnData(kernel),
     hasFloatTotals: someStmt(body, addsToFloatTotal),
   };
 }

@@ -91,8 +91,8 @@ export class Executor {
   hasRoomFor(job: Job): boolean {
     const { predictedMs, parameterBytes } = this.#open!;
     const fits = this.#statusWords < STATUS_WORDS && parameterBytes + job.parameterBytes <= PARAMETER_BYTES;
-    // An open loop might never end on what a fault has left.
-    const isSafe = this.#statusWords === 0 || !job.kernel.outline.hasOpenLoops;
+    // A loop that data ends might never end on what a fault has left.
+    const isSafe = this.#statusWords === 0 || !job.kernel.outline.loopsOnData;
     return fits && isSafe && predictedMs + job.predictedMs <= SUBMIT_MS;
   }
 
