@@ -18,8 +18,10 @@ export const uniformLoops: Rule = (space) => {
   if (!traits.hasUniformLoops) return undefined;
   // An iteration on an array in registers is long already, and small groups fill what registers are left.
   if (traits.carried > MAX_CARRIED / 2 && !tiles) return [4, 2, 8].map((warps) => sketch([32, warps], [1, 1]));
-  // Copies of double arithmetic would soon outgrow the cache of instructions.
-  const unroll = !hasLongLoops || traits.loopsOnDoubles ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
+  // Copies of double arithmetic would soon outgrow the cache of instructions. SwiftShader takes minutes to compile
+  // some dozens of stores into an item's own array.
+  const isCostlyToCopy = traits.loopsOnDoubles || (context.device.software && traits.privateBytes > 0);
+  const unroll = !hasLongLoops || isCostlyToCopy ? 1 : loopWeight > HEAVY_ITERATION ? 4 : 16;
   const threads: Pair = [32, count >= FULL_THREADS ? 8 : count >= FULL_THREADS / 8 ? 4 : 1];
   const block = (along: number): Pair => [along, space.isFlat || reuse[1] === 0 ? 1 : along];
   const items = space.filling(block(vectors || reuse[0] > 0 ? 4 : 1));
