@@ -15,8 +15,8 @@ const PROGRAMS = [
   ...seeded(4, 'rows'),
   ...seeded(30, 'tensors'),
   ...STENCILS,
-  ...seeded(100, 'loops'),
   ...seeded(4, 'state'),
+  ...seeded(100, 'loops'),
 ];
 
 afterEach(() => vi.unstubAllEnvs());
