@@ -2,7 +2,7 @@
 import type { ArrayFacts, Optimisation, RangeShape } from '../../../format/src/contracts/schedule.js';
 import type { Triple } from '../../../format/src/formula.js';
 import type { Axes } from '../analysis/axes.js';
-import type { Block, Expr, IrArray, Variable } from '../ir/nodes.js';
+import type { Access, Block, Expr, IrArray, Variable } from '../ir/nodes.js';
 import { someExpr, visitAccesses, writes } from '../ir/walk.js';
 
 /** Any other global array is scratch memory, which a schedule adds. */
@@ -34,6 +34,12 @@ export class Memory {
     if (!isInput(a) || !isInput(b)) return false;
     const [first, second] = [this.factsOf(a), this.factsOf(b)];
     return !first || !second || first.memory === second.memory;
+  }
+
+  /** Two constant indexes tell the elements of one array apart. */
+  mayMeet({ array, index }: Access, other: Access): boolean {
+    const areApart = index.kind === 'const' && other.index.kind === 'const' && index.value !== other.index.value;
+    return this.mayOverlap(array, other.array) && !(array === other.array && areApart);
   }
 
   /** Whether no item writes it, under any name, so that a load from it may move anywhere. */

@@ -177,16 +177,7 @@ class Attempt {
 
   /** Whether the order of some pair, one from each list, could matter. */
   #conflict(first: readonly AccessNode[], second: readonly AccessNode[]): boolean {
-    const areApart = ({ array, index }: AccessNode, other: AccessNode): boolean =>
-      array === other.array &&
-      index.kind === 'const' &&
-      other.index.kind === 'const' &&
-      index.value !== other.index.value;
-    return first.some((a) =>
-      second.some(
-        (b) => (writes(a) || writes(b)) && this.context.memory.mayOverlap(a.array, b.array) && !areApart(a, b),
-      ),
-    );
+    return first.some((a) => second.some((b) => (writes(a) || writes(b)) && this.context.memory.mayMeet(a, b)));
   }
 
   /** Whether an item's other accesses could see that some code ran late. */

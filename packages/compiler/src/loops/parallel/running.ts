@@ -9,7 +9,7 @@ import { cloneBlock } from '../../ir/clone.js';
 import { bodyWithoutContinue, carriedBy, definedIn, hasLoops, runsToEnd } from '../../ir/loops.js';
 import type { Atomic, Block, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isInteger } from '../../ir/types.js';
-import { accessesIn, type AccessNode, arraysOf, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
+import { accessesIn, arraysOf, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
 import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
@@ -86,12 +86,6 @@ function observedIn(loop: Loop): Reduction[] {
 /** The atomics that take the next few numbers from a counter which the loop touches in no other way. */
 function appendsIn({ loop }: Counted, memory: Memory): Atomic[] {
   const [accesses, defined] = [accessesIn(loop.body), definedIn([loop])];
-  const isApart = ({ array, index }: AccessNode, other: AccessNode): boolean =>
-    !memory.mayOverlap(array, other.array) ||
-    (array === other.array &&
-      index.kind === 'const' &&
-      other.index.kind === 'const' &&
-      index.value !== other.index.value);
   return accesses.filter((access): access is Atomic => {
     if (access.kind !== 'atomic' || access.op !== 'add' || !access.result) return false;
     const { array, index, operands } = access;
@@ -100,7 +94,7 @@ function appendsIn({ loop }: Counted, memory: Memory): Atomic[] {
       operands[0].kind === 'const' &&
       operands[0].value > 0 &&
       memory.isInvariant(index, defined) &&
-      accesses.every((other) => other === access || isApart(access, other))
+      accesses.every((other) => other === access || !memory.mayMeet(access, other))
     );
   });
 }

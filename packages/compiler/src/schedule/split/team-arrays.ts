@@ -6,7 +6,7 @@ import { strideEstimator } from '../../analysis/axes.js';
 import { Code } from '../../analysis/sharing/code.js';
 import { asAtomics, findTotals, replaceStatements, type Total } from '../../analysis/sharing/totals.js';
 import { constant, convert, countUp, int, isRead, op, plus, read, store, times, variable } from '../../ir/build.js';
-import { cloneBlock } from '../../ir/clone.js';
+import { withDistinctNodes } from '../../ir/clone.js';
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, valueType } from '../../ir/types.js';
 import { exprsOf, rewriteAccesses, rewriteExprs, rewriteStmts } from '../../ir/walk.js';
@@ -51,7 +51,7 @@ export function withAtomicUpdates(counted: Counted): Counted | undefined {
   const arrays = outerAccesses(counted.loop.body).map(({ array }) => array);
   const twins = twinsOf(arrays.filter(({ space, element }) => space === 'private' && element !== 'f64'));
   if (twins.size === 0) return undefined;
-  const body = cloneBlock(renamed(counted.loop.body, twins), (expr) => ({ ...expr }));
+  const body = withDistinctNodes(renamed(counted.loop.body, twins));
   // Threads would take turns at an element that all iterations update.
   const stride = strideEstimator(body, (expr) => isRead(expr, counted.counter));
   const code = new Code(body, () => false);
