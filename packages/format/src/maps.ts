@@ -9,3 +9,9 @@ export function getOrAdd<Key, Value>(map: Store<Key, Value>, key: Key, make: () 
   if (!map.has(key)) map.set(key, make());
   return map.get(key)!;
 }
+
+export function pushTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: NoInfer<Item>): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

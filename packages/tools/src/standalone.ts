@@ -6,6 +6,7 @@ import * as link from 'runwide/link';
 import * as ops from 'runwide/ops';
 import { CATALOGUE } from '../../compiler/src/diagnostics/catalogue.js';
 import { ts } from '../../compiler/src/front/source/typescript.js';
+import { getOrAdd } from '../../format/src/maps.js';
 import { compile, type CompileOptions, formatDiagnostic } from './compiler.js';
 import { renameModules } from './embed/module-specifiers.js';
 import { type PluginOptions, report } from './plugins/options.js';
@@ -39,13 +40,12 @@ function addressOf(code: string): string {
 function addressFor(specifier: string): string {
   if (/^\.{0,2}\//.test(specifier)) return new URL(specifier, globalThis.location?.href ?? import.meta.url).href;
   if (!Object.hasOwn(ENTRIES, specifier)) return specifier;
-  if (!entryAddresses.has(specifier)) {
+  return getOrAdd(entryAddresses, specifier, () => {
     Object.defineProperty(globalThis, Symbol.for(ENTRIES_KEY), { value: ENTRIES });
     const names = Object.keys(ENTRIES[specifier]).join(', ');
     const entry = `globalThis[Symbol.for('${ENTRIES_KEY}')]['${specifier}']`;
-    entryAddresses.set(specifier, addressOf(`export const { ${names} } = ${entry};`));
-  }
-  return entryAddresses.get(specifier)!;
+    return addressOf(`export const { ${names} } = ${entry};`);
+  });
 }
 
 /** Compiles a module's text, runs it, and gives its exports. Each call runs it afresh. */

@@ -4,6 +4,7 @@
  * that proves them all runs that one, and any other runs the first.
  */
 import { evaluateFormulas } from '../../../format/src/formula.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { constant, convert, countUp, int, isConstant, named, op, TRUE, when } from '../ir/build.js';
 import { COMPARISONS } from '../ir/comparisons.js';
 import { needsUserGroups } from '../ir/ids.js';
@@ -202,6 +203,5 @@ const known = new WeakMap<IrKernel, Assumed | undefined>();
 
 /** Gives nothing for a kernel that has no use for assumptions. */
 export function assumedOf(kernel: IrKernel): Assumed | undefined {
-  if (!known.has(kernel)) known.set(kernel, assume(kernel));
-  return known.get(kernel);
+  return getOrAdd(known, kernel, () => assume(kernel));
 }

@@ -1,4 +1,5 @@
 /** Finds the float32 sums that one item makes in a loop. Left alone, their error would grow with their length. */
+import { pushTo } from '../../../format/src/maps.js';
 import { isRead } from '../ir/build.js';
 import { carriedBy, definedIn } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
@@ -112,10 +113,9 @@ function sumsInTurns(loop: Loop, candidates: readonly Variable[]): FloatSum[] {
   const takers = new Map<Variable, Assignment[]>();
   visitStmts(loop.body, (stmt) => {
     if (stmt.kind !== 'let' && stmt.kind !== 'assign') return;
-    values.set(stmt.variable, [...(values.get(stmt.variable) ?? []), stmt.value]);
+    pushTo(values, stmt.variable, stmt.value);
     if (stmt.kind !== 'assign' || !candidates.includes(stmt.variable)) return;
-    for (const source of choicesOf(stmt.value))
-      if (source.kind === 'variable') takers.set(source.variable, [...(takers.get(source.variable) ?? []), stmt]);
+    for (const source of choicesOf(stmt.value)) if (source.kind === 'variable') pushTo(takers, source.variable, stmt);
   });
   function mayBe(expr: Expr, target: Variable): boolean {
     const found = new Set(choicesOf(expr));

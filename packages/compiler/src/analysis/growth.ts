@@ -5,6 +5,7 @@
  * It ignores the order of statements. If each assignment in a cycle gives at most the cycle's greatest value so far
  * plus a step, then no value passes the first ones by more than all the steps that can run.
  */
+import { pushTo } from '../../../format/src/maps.js';
 import type { Block, Expr, IrArray, Loop, Op, Variable } from '../ir/nodes.js';
 import { type Interval, isInteger, rangeOf } from '../ir/types.js';
 import { blocksOf, operandsOf } from '../ir/walk.js';
@@ -106,8 +107,7 @@ export class Growth {
 
   #collect(block: Block, loops: readonly Loop[]): void {
     const note = (holder: Holder, value: Expr): void => {
-      if (!this.#assignments.has(holder)) this.#assignments.set(holder, []);
-      this.#assignments.get(holder)!.push({ value, loops });
+      pushTo(this.#assignments, holder, { value, loops });
     };
     for (const stmt of block) {
       if (stmt.kind === 'let' || stmt.kind === 'assign') note(stmt.variable, stmt.value);
@@ -133,8 +133,7 @@ export class Growth {
     for (const user of users.keys()) {
       for (const source of (this.#assignments.get(user) ?? []).flatMap(({ value }) => holdersIn(value))) {
         if (this.#ranges.has(source)) continue;
-        if (!users.has(source)) users.set(source, []);
-        users.get(source)!.push(user);
+        pushTo(users, source, user);
       }
     }
     const cycle = new Set([holder]);

@@ -1,4 +1,5 @@
 /** A kernel's obligations: what the host must show at dispatch for each check or guard to go. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { withDistinctNodes } from '../ir/clone.js';
 import { COMPARISONS } from '../ir/comparisons.js';
 import type { Block, Expr, IrKernel, Op, Stmt, Type, Variable } from '../ir/nodes.js';
@@ -127,6 +128,5 @@ const analysed = new WeakMap<IrKernel, Proofs>();
 
 /** A build asks about one kernel for its cost, its `js` code and its shader. */
 export function proofsOf(kernel: IrKernel): Proofs {
-  if (!analysed.has(kernel)) analysed.set(kernel, new Proofs(kernel));
-  return analysed.get(kernel)!;
+  return getOrAdd(analysed, kernel, () => new Proofs(kernel));
 }

@@ -1,4 +1,5 @@
 /** The IR as text, for tests and for debugging a pass. Nothing reads it back. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { Access, Block, Expr, IrFunction, IrKernel, Stmt, Type, Variable } from './nodes.js';
 import type { Operation } from './operations.js';
 import { resultType } from './operations.js';
@@ -36,14 +37,11 @@ class Printer {
 
   /** Temporaries are `$1`, `$2` and so on. The second `x` is `x$2`. */
   private name(named: { readonly name: string }): string {
-    let name = this.names.get(named);
-    if (name === undefined) {
+    return getOrAdd(this.names, named, () => {
       const count = (this.counts.get(named.name) ?? 0) + 1;
       this.counts.set(named.name, count);
-      name = count === 1 && named.name ? named.name : `${named.name}$${count}`;
-      this.names.set(named, name);
-    }
-    return name;
+      return count === 1 && named.name ? named.name : `${named.name}$${count}`;
+    });
   }
 
   private typed(variable: Variable): string {

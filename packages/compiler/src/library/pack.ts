@@ -1,4 +1,5 @@
 /** For the build: writes what `packed.ts` reads. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { LibraryTree } from '../../../format/src/tree/nodes.js';
 import { constant } from '../ir/build.js';
 import type { Block, Expr, IrFunction, Label, Loop, Stmt, Variable } from '../ir/nodes.js';
@@ -84,8 +85,7 @@ export function packBundle(tree: LibraryTree): PackedBundle {
   const positions = new Map<string, number>();
   function intern(head: Head): number {
     const key = JSON.stringify(head);
-    if (!positions.has(key)) positions.set(key, positions.size);
-    return positions.get(key)!;
+    return getOrAdd(positions, key, () => positions.size);
   }
 
   const lowered = Object.keys(tree.exports).map((name) => lowerLibraryFunction(tree, name));

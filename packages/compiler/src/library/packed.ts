@@ -2,6 +2,7 @@
  * The library as the build stores it: lowered and simplified, which would otherwise be most of a kernel's
  * compile time. It is made and read by one version of the package, so the format is free to change.
  */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { op, read, typedOp } from '../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, IrFunction, Label, Stmt, Type, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
@@ -115,20 +116,16 @@ export class Bundle {
   table(head: Extract<Head, { 0: 'load' }>): IrArray {
     const [, name, element, values] = head;
     const length: Expr = { kind: 'const', type: 'i32', value: values.length };
-    if (!this.tables.has(head)) this.tables.set(head, { name, element, space: 'constant', length, values });
-    return this.tables.get(head)!;
+    return getOrAdd(this.tables, head, () => ({ name, element, space: 'constant', length, values }));
   }
 
   function(name: string): IrFunction {
-    let fn = this.functions.get(name);
-    if (!fn) {
+    return getOrAdd(this.functions, name, () => {
       if (!Object.hasOwn(this.packed.functions, name)) throw new Error(`The library has no ${name}`);
       const [declarations, body, result] = this.packed.functions[name];
       const reader = new FunctionReader(this);
       const parameters = declarations.map((head) => reader.declare(head));
-      fn = { name, parameters, body: reader.block(body), result: reader.expr(result) };
-      this.functions.set(name, fn);
-    }
-    return fn;
+      return { name, parameters, body: reader.block(body), result: reader.expr(result) };
+    });
   }
 }

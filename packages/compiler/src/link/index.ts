@@ -10,6 +10,7 @@ import {
   type OpenDescriptor,
   type UnconvertedDescriptor,
 } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { Expression, KernelTree, Position } from '../../../format/src/tree/nodes.js';
 import { visitTree } from '../../../format/src/tree/walk.js';
 import { CATALOGUE } from '../diagnostics/catalogue.js';
@@ -137,8 +138,7 @@ export function link(own: OpenDescriptor, kernel: object, needsJs: boolean): Lin
     parts.map(({ source, held }) => [source.id, held]),
     (_, value: unknown) => (value === undefined ? '' : value),
   );
-  if (!compiled.has(key)) compiled.set(key, compile(parts, own));
-  const descriptor = compiled.get(key)!;
+  const descriptor = getOrAdd(compiled, key, () => compile(parts, own));
   if (typeof descriptor === 'string') return refuse(descriptor);
   const roots = [...parts.flatMap((part) => [...part.roots]), ...parts.flatMap(({ finders }) => finders)];
   return needsJs && descriptor.js === NO_JS ? refuse(NO_EVAL) : { descriptor, read: () => roots, changed: undefined };

@@ -1,5 +1,6 @@
 /** Finds the functions that a kernel holds at a call, and those that they hold. */
 import { FUNCTION_KEY, type FunctionFinder, type Part } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { BUILTINS } from '../../../format/src/tree/builtins.js';
 import type { Expression, Input, KernelTree, Position, Tabled } from '../../../format/src/tree/nodes.js';
 import { itemsOf } from '../../../format/src/tree/steps.js';
@@ -30,14 +31,13 @@ export interface Found {
 const sources = new Map<string, Source>();
 
 function sourceOf(tree: string): Source {
-  if (!sources.has(tree)) {
+  return getOrAdd(sources, tree, () => {
     const { functions, inputs } = JSON.parse(tree) as KernelTree;
     const linked = new Map<number, Input>();
     visitTree(functions, (node) => node.kind === 'linked' && linked.set(node.input, inputs[node.input]));
     inputs.forEach((input, id) => input.shape === 'derived' && input.gives === 'function' && linked.set(id, input));
-    sources.set(tree, { id: sources.size, tree, linked: [...linked] });
-  }
-  return sources.get(tree)!;
+    return { id: sources.size, tree, linked: [...linked] };
+  });
 }
 
 /** `(...args) => Math[name](...args)`. */
@@ -85,8 +85,7 @@ function columnOf(
   for (const holder of itemsOf(source, { within: within.slice(0, -1), single })) {
     const fn = (holder as Record<string, unknown> | undefined)?.[within.at(-1) as string];
     if (fn === undefined || fn === null || find(fn, holder) !== undefined) continue;
-    if (!places.has(fn)) places.set(fn, new Map());
-    places.get(fn)!.set(selfFor(fn, holder), held.length);
+    getOrAdd(places, fn, () => new Map()).set(selfFor(fn, holder), held.length);
     held.push(typeof fn === 'function' ? hold(fn, holder) : null);
     if (held.at(-1) === null) break;
   }

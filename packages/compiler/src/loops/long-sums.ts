@@ -7,6 +7,7 @@
  *
  * It runs after the other passes, so it adds nothing to the loops that they have tuned.
  */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { additionsIn, floatSums, SHORT_SUM, unconverted, type FloatSum } from '../analysis/float-sums.js';
 import {
   assign,
@@ -124,8 +125,7 @@ class Blocking {
   }
 
   #totalOf(sum: FloatSum): Variable {
-    if (!this.#totals.has(sum)) this.#totals.set(sum, variable(`${sum.reduction!.variable.name}_total`, 'f32', true));
-    return this.#totals.get(sum)!;
+    return getOrAdd(this.#totals, sum, () => variable(`${sum.reduction!.variable.name}_total`, 'f32', true));
   }
 
   #flush(sum: FloatSum): Block {

@@ -3,6 +3,7 @@
  * gives each number a type, and `typed/` writes the IR with its conversions and checks.
  */
 import type { InputUse } from '../../../format/src/descriptor.js';
+import { pushTo } from '../../../format/src/maps.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { sharingOf } from '../analysis/sharing/index.js';
 import type { IrKernel, Type } from '../ir/nodes.js';
@@ -56,8 +57,7 @@ export function inferredKinds(tree: KernelTree): Map<number, InferredKind[]> {
   const later = graph.program.cells.filter(({ variable }) => variable);
   for (const [id, cell] of graph.program.bindings) {
     const lifetimes = [cell, ...later.filter(({ variable }) => variable === cell)];
-    const kinds = lifetimes.map((each) => ({ type: typing.type(each), cause: typing.causeOf(each) }));
-    types.set(id, [...(types.get(id) ?? []), ...kinds]);
+    for (const each of lifetimes) pushTo(types, id, { type: typing.type(each), cause: typing.causeOf(each) });
   }
   return types;
 }

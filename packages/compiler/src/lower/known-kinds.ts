@@ -1,5 +1,6 @@
 /** Lowers a kernel for known kinds of input, or a function of the library. */
 import type { InputKind } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { KernelTree, LibraryTree } from '../../../format/src/tree/nodes.js';
 import type { IrFunction, IrKernel } from '../ir/nodes.js';
 import { simplifyFunction } from '../simplify/index.js';
@@ -20,8 +21,7 @@ export function lower(tree: KernelTree, kinds: readonly InputKind[]): IrKernel {
 
 /** The library's other exported functions stay calls. */
 export function lowerLibraryFunction(tree: LibraryTree, name: string): IrFunction {
-  const functions = libraries.get(tree) ?? new Map<number, IrFunction>();
-  libraries.set(tree, functions);
+  const functions = getOrAdd(libraries, tree, () => new Map<number, IrFunction>());
   const entry = tree.exports[name];
   const known = functions.get(entry);
   if (known) return known;

@@ -2,6 +2,7 @@
  * Splits a variable into its live ranges, or lifetimes: sets of assignments that reach a common read. Each gets a
  * kind of its own. In `h = h * 31 + c; h |= 0` the sum is only ever cut, whatever becomes of `h` afterwards.
  */
+import { pushTo } from '../../../format/src/maps.js';
 import type { Label } from '../ir/nodes.js';
 import { DisjointSets } from './disjoint-sets.js';
 import { visitSteps, type Cell, type Step } from './flat.js';
@@ -61,8 +62,7 @@ class ReachingDefinitions {
       case 'break':
       case 'continue': {
         const jumps = this.jumps[step.kind];
-        if (!jumps.has(step.label)) jumps.set(step.label, []);
-        jumps.get(step.label)!.push(state);
+        pushTo(jumps, step.label, state);
         return undefined;
       }
       default:
@@ -79,8 +79,7 @@ function findAssignments(steps: readonly Step[]): Map<Cell, Assignment[]> {
   visitSteps(steps, (step) => {
     if (step.kind === 'define' && step.cell.op === 'copy') read.add(step.cell.args[0]);
     if (step.kind !== 'assign' || step.cell.boolean || step.cell.annotation) return;
-    if (!assignments.has(step.cell)) assignments.set(step.cell, []);
-    assignments.get(step.cell)!.push(step);
+    pushTo(assignments, step.cell, step);
     if (read.has(step.cell)) readEarly.add(step.cell);
   });
   return new Map([...assignments].filter(([variable]) => readEarly.has(variable)));

@@ -1,5 +1,6 @@
 /** Lowers the tree that a descriptor stores, and loads only the features that it uses. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { expandProgram } from './expand/program.js';
@@ -10,8 +11,7 @@ const trees = new WeakMap<ConvertedDescriptor, KernelTree>();
 
 export function storedTree(descriptor: ConvertedDescriptor): KernelTree {
   const { tree, inputs, options } = descriptor;
-  if (!trees.has(descriptor)) trees.set(descriptor, { ...(JSON.parse(tree) as KernelTree), inputs, options });
-  return trees.get(descriptor)!;
+  return getOrAdd(trees, descriptor, () => ({ ...(JSON.parse(tree) as KernelTree), inputs, options }));
 }
 
 /** The same object for all calls of one kernel with the same kinds. */

@@ -1,5 +1,6 @@
 /** From a flat program to the typed IR, for known kinds of input. */
 import type { InputKind } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { simplify } from '../simplify/index.js';
@@ -19,9 +20,7 @@ export interface Expanded {
 const expansions = new WeakMap<FlatProgram, Expanded>();
 
 export function expandedOf(program: FlatProgram): Expanded {
-  const known = expansions.get(program) ?? { graph: new Graph(program), kernels: new Map() };
-  expansions.set(program, known);
-  return known;
+  return getOrAdd(expansions, program, () => ({ graph: new Graph(program), kernels: new Map() }));
 }
 
 export function writeForKinds(graph: Graph, kinds: readonly InputKind[]): TypedBody {
@@ -37,7 +36,5 @@ export function lowerProgram(
 ): IrKernel {
   const { graph, kernels } = expandedOf(program);
   const key = kinds.join();
-  const kernel = kernels.get(key) ?? simplify({ name, options, body: writeForKinds(graph, kinds).body });
-  kernels.set(key, kernel);
-  return kernel;
+  return getOrAdd(kernels, key, () => simplify({ name, options, body: writeForKinds(graph, kinds).body }));
 }

@@ -1,4 +1,5 @@
 /** Common subexpression elimination, where a driver cannot do it: as for doubles, once it has inlined their branches. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { declare, read, variable } from '../ir/build.js';
 import { changedBy, changedIn, placesRead, type Location } from '../ir/effects.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
@@ -33,12 +34,11 @@ export function shareCommon(body: Block, isWorthSharing = isOnDoubles): Block {
       if (!isWorthSharing(expr)) return expr;
       const key = keyOf(expr);
       isChanged ||= held.has(key);
-      if (!held.has(key)) {
+      return getOrAdd(held, key, () => {
         const value = variable('', expr.type);
         out.push(declare(value, expr));
-        held.set(key, read(value));
-      }
-      return held.get(key)!;
+        return read(value);
+      });
     }
 
     for (const source of block) {

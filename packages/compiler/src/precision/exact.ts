@@ -2,6 +2,7 @@
  * Doubles that float32 holds exactly: small multiples of a power of two, such as bytes weighted by quarters. Where
  * they only end in integers and comparisons they become float32, with no error to bound and no second try.
  */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { constant, convert, op, read, variable } from '../ir/build.js';
 import { mostTrips } from '../ir/loops.js';
 import type { Block, Expr, Op, Stmt, Variable } from '../ir/nodes.js';
@@ -36,8 +37,7 @@ function ofNumber(value: number): Grid {
 const tableGrids = new WeakMap<readonly number[], Grid>();
 
 function ofTable(values: readonly number[]): Grid {
-  if (!tableGrids.has(values)) tableGrids.set(values, values.map(ofNumber).reduce(join, ofNumber(0)));
-  return tableGrids.get(values)!;
+  return getOrAdd(tableGrids, values, () => values.map(ofNumber).reduce(join, ofNumber(0)));
 }
 
 /** The operands that are numbers: all but a select's condition. */

@@ -1,4 +1,5 @@
 /** Rewrites statements to work on estimates, and to note whether each integer and each comparison is certain. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { ROUNDING_FUNCTIONS } from '../../../format/src/tree/builtins.js';
 import {
   assign,
@@ -69,9 +70,7 @@ const isSquare = ({ op: name, args }: Op): boolean => name === 'pow' && isConsta
 const floatTables = new WeakMap<IrArray, IrArray>();
 
 export function floatTableOf(array: IrArray): IrArray {
-  if (!floatTables.has(array))
-    floatTables.set(array, { ...array, element: 'f32', values: array.values!.map(Math.fround) });
-  return floatTables.get(array)!;
+  return getOrAdd(floatTables, array, () => ({ ...array, element: 'f32', values: array.values!.map(Math.fround) }));
 }
 
 /** What stands for a mutable double. */

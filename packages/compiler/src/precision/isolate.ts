@@ -1,4 +1,5 @@
 /** Prepares for the filter: gives names to the values where doubles start and end, and finds how each double is used. */
+import { pushTo } from '../../../format/src/maps.js';
 import { allOf, conjunctsOf, declare, op, read, variable, when } from '../ir/build.js';
 import type { Block, Expr, Loop, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, someExpr, visitStmts } from '../ir/walk.js';
@@ -60,7 +61,7 @@ export class Uses {
       const target = 'variable' in stmt && isDouble(stmt.variable) ? stmt.variable : undefined;
       // What a check reports is needed only if it fails, and the fast path leaves that to the slow one.
       for (const root of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt)) {
-        if (target) this.#values.set(target, [...(this.#values.get(target) ?? []), root]);
+        if (target) pushTo(this.#values, target, root);
         const isEstimated = target ? isEstimable(root, fastMath) || operandsOf(root).length === 0 : isDecision(root);
         if (isEstimated) continue;
         needed.push(...variablesIn(root).filter(isDouble));

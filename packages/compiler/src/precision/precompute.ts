@@ -2,6 +2,7 @@
  * Moves work on doubles to the host. What is the same for all items becomes a param, and a function of a byte or
  * of short loops' counters becomes a table. The host's arithmetic is JavaScript's, so results do not change.
  */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { constant, convert, declare, int, isRead, load, op, plus, read, times, variable } from '../ir/build.js';
 import { isComputedArray, type ComputedArray, type ComputedParam } from '../ir/computed.js';
 import { constantTrips } from '../ir/loops.js';
@@ -194,8 +195,7 @@ class Precomputer {
   }
 
   #replacementOf(closed: Closed): Expr | undefined {
-    if (!this.#replacements.has(closed)) this.#replacements.set(closed, this.#newReplacement(closed));
-    const replacement = this.#replacements.get(closed);
+    const replacement = getOrAdd(this.#replacements, closed, () => this.#newReplacement(closed));
     this.isChanged ||= replacement !== undefined;
     return replacement;
   }
@@ -208,10 +208,10 @@ class Precomputer {
     const kind = keys.length === 0 ? 'scalar' : isComputed ? 'computed table' : 'table';
     if (!this.settings.pays(nodes, kind)) return undefined;
     const signature = this.#signatureOf(nodes, keys);
-    if (kind === 'scalar') return remember(this.#scalars, signature, () => scalarOf(closed, isComputed));
+    if (kind === 'scalar') return getOrAdd(this.#scalars, signature, () => scalarOf(closed, isComputed));
     if (type === 'i64') return undefined;
     const isByte = type === 'bool' || (expr.kind === 'op' && expr.op === 'clampToByte');
-    const table = remember(this.#tables, signature, () => tableOf(closed, isByte ? 'u8' : type, isComputed));
+    const table = getOrAdd(this.#tables, signature, () => tableOf(closed, isByte ? 'u8' : type, isComputed));
     const value = load(table, indexOf(keys), true);
     return type === 'bool' ? op('ne', value, int(0)) : value;
   }
@@ -227,11 +227,6 @@ class Precomputer {
     });
     return texts.join(';');
   }
-}
-
-function remember<T>(known: Map<string, T>, key: string, make: () => T): T {
-  if (!known.has(key)) known.set(key, make());
-  return known.get(key)!;
 }
 
 function indexOf(keys: readonly Key[]): Expr {

@@ -1,4 +1,5 @@
 /** Finds the doubles that are only rounded to float32, and that may so come out within 4 steps of JavaScript's. */
+import { pushTo } from '../../../format/src/maps.js';
 import type { Block, Expr, Op, Variable } from '../ir/nodes.js';
 import { exprsOf, operandsOf, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
 import { isDouble } from './doubles.js';
@@ -18,7 +19,7 @@ export function valuesIn(body: Block): Map<Variable, Expr[]> {
   const values = new Map<Variable, Expr[]>();
   visitStmts(body, (stmt) => {
     if (stmt.kind !== 'let' && stmt.kind !== 'assign') return;
-    values.set(stmt.variable, [...(values.get(stmt.variable) ?? []), stmt.value]);
+    pushTo(values, stmt.variable, stmt.value);
   });
   return values;
 }

@@ -1,7 +1,8 @@
 /** Keeps the statements that have an effect, and those that they need. A loop always stays, since it may not end. */
+import { pushTo } from '../../../format/src/maps.js';
 import type { Block, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import { blocksOf, declaredBy, exprsOf, mapBlocks, orUnchanged, visitExpr } from '../ir/walk.js';
-import { addTo, isKept, type Settings } from './shared.js';
+import { isKept, type Settings } from './shared.js';
 
 /** A statement in its place. */
 interface Entry {
@@ -19,15 +20,15 @@ export function removeDeadCode(body: Block, settings: Pick<Settings, 'keepNames'
     const { stmt } = entry;
     if (stmt.kind === 'let' || stmt.kind === 'loadVector' || stmt.kind === 'subgroup') {
       for (const variable of declaredBy(stmt)) {
-        addTo(sources, variable, entry);
+        pushTo(sources, variable, entry);
         if (isKept(variable, settings)) use(variable);
       }
     } else if (stmt.kind === 'allocate') {
-      addTo(sources, stmt.array, entry);
+      pushTo(sources, stmt.array, entry);
       if (settings.keepNames) use(stmt.array);
     } else if (stmt.kind === 'assign' || stmt.kind === 'store') {
       const target = stmt.kind === 'assign' ? stmt.variable : stmt.array;
-      if (sources.has(target) && !used.has(target)) addTo(sources, target, entry);
+      if (sources.has(target) && !used.has(target)) pushTo(sources, target, entry);
       else needed.add(entry);
     } else if (stmt.kind !== 'if' && stmt.kind !== 'block' && stmt.kind !== 'comment') {
       needed.add(entry);

@@ -1,4 +1,5 @@
 /** Simplifies one node whose operands are already simple. */
+import { pushTo } from '../../../format/src/maps.js';
 import { constant, convert, op } from '../ir/build.js';
 import type { Expr, Type } from '../ir/nodes.js';
 import { evaluate, type Operation } from '../ir/operations.js';
@@ -7,11 +8,10 @@ import { COMPARISON_RULES } from './rules/comparisons.js';
 import { CONVERSION_RULES } from './rules/conversions.js';
 import { LOGIC_RULES } from './rules/logic.js';
 import type { Builder, Rule } from './rules/rule.js';
-import { addTo } from './shared.js';
 
 const RULES = new Map<Operation, Rule[]>();
 for (const [ops, rule] of [...CONVERSION_RULES, ...ARITHMETIC_RULES, ...LOGIC_RULES, ...COMPARISON_RULES]) {
-  for (const name of ops) addTo(RULES, name, rule);
+  for (const name of ops) pushTo(RULES, name, rule);
 }
 
 export const converted = (value: Expr, type: Type): Expr => (value.type === type ? value : fold(convert(value, type)));

@@ -1,3 +1,4 @@
+import { pushTo } from '../../../format/src/maps.js';
 import type { Block, Expr, Stmt, StmtOf, Variable } from '../ir/nodes.js';
 import { exprsOf, visitExpr, visitStmts } from '../ir/walk.js';
 
@@ -37,17 +38,11 @@ export function countReads(block: Block): Map<Variable, number> {
   return counts;
 }
 
-export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-}
-
 /** The values that the block assigns to each variable. */
 export function assignmentsIn(block: Block): Map<Variable, Expr[]> {
   const values = new Map<Variable, Expr[]>();
   visitStmts(block, (stmt) => {
-    if (stmt.kind === 'assign') addTo(values, stmt.variable, stmt.value);
+    if (stmt.kind === 'assign') pushTo(values, stmt.variable, stmt.value);
   });
   return values;
 }

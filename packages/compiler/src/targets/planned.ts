@@ -1,5 +1,6 @@
 /** A kernel, lowered and analysed for the kinds of a call's inputs. The compiling back ends share the work. */
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { Plan } from '../analysis/plan.js';
 import type { IrKernel } from '../ir/nodes.js';
 import { lowerOnDemand } from '../lower/on-demand.js';
@@ -23,12 +24,10 @@ export async function plannedFor(descriptor: ConvertedDescriptor, kinds: readonl
   const lowered = original.isLowered
     ? (await import('../ir/serialise.js')).deserialise(original.tree)
     : await lowerOnDemand(original, kinds.slice(0, original.inputs.length));
-  const byKinds = known.get(descriptor) ?? new Map<string, Planned>();
-  known.set(descriptor, byKinds);
+  const byKinds = getOrAdd(known, descriptor, () => new Map<string, Planned>());
   const key = kinds.join();
-  if (!byKinds.has(key)) {
+  return getOrAdd(byKinds, key, () => {
     const kernel = sharing?.sharingOf(lowered, original.inputs).kernel(treatment) ?? lowered;
-    byKinds.set(key, { kernel, plan: new Plan(kernel) });
-  }
-  return byKinds.get(key)!;
+    return { kernel, plan: new Plan(kernel) };
+  });
 }

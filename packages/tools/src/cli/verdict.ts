@@ -1,4 +1,5 @@
 /** What `runwide run --verify` has found, over all calls. */
+import { getOrAdd } from '../../../format/src/maps.js';
 import { formatRatio, type Difference } from '../../../runtime/src/explain/difference.js';
 import type { Verification } from '../../../runtime/src/explain/verify.js';
 import { formatCount, formatTable } from '../../../runtime/src/profile/format.js';
@@ -17,13 +18,12 @@ export class Verdict {
   constructor(private readonly tolerance: number) {}
 
   add(kernel: string, verification: Verification): void {
-    const findings = this.#kernels.get(kernel) ?? {
+    const findings = getOrAdd(this.#kernels, kernel, () => ({
       items: 0,
-      backends: new Set(),
+      backends: new Set<string>(),
       worst: new Map(),
-      skipped: new Set(),
-    };
-    this.#kernels.set(kernel, findings);
+      skipped: new Set<string>(),
+    }));
     if ('skipped' in verification) return void findings.skipped.add(verification.skipped.replace(/\.$/, ''));
     findings.items += verification.items;
     for (const backend of verification.backends) findings.backends.add(backend);

@@ -5,6 +5,7 @@ import { classesIn } from '../../../compiler/src/front/source/ordinals.js';
 import { isPrologue } from '../../../compiler/src/front/source/syntax.js';
 import { ts } from '../../../compiler/src/front/source/typescript.js';
 import type { EmittedJs } from '../../../compiler/src/targets/js/index.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { inComponent, isComponent, languageOf, scriptsOf } from './components.js';
 import { descriptorMethod, sharedPart, type Surroundings } from './descriptor.js';
 import { functionInsertions } from './functions.js';
@@ -71,8 +72,7 @@ export function embed(
     const from = quote(name);
     if (format === 'commonjs') return `require(${from}).${exported}`;
     const key = `${exported} as # } from ${from}`;
-    if (!imports.has(key)) imports.set(key, `${IMPORT_PREFIX}${imports.size}`);
-    return imports.get(key)!;
+    return getOrAdd(imports, key, () => `${IMPORT_PREFIX}${imports.size}`);
   }
   const surroundings: Surroundings = {
     root,

@@ -4,6 +4,7 @@
  */
 import { statSync } from 'node:fs';
 import { join, normalize, relative } from 'pathe';
+import { getOrAdd } from '../../../format/src/maps.js';
 import type { SourceMap } from '../embed/source-map.js';
 import { BuildError } from '../project/build-error.js';
 import { disk } from '../project/disk.js';
@@ -92,8 +93,7 @@ export async function transform(
     ? disk.realpath(context.resourcePath)
     : normalize(context.resourcePath);
   const root = disk.realpath(context.rootContext);
-  if (!projects.has(root)) projects.set(root, new Project(root));
-  const project = projects.get(root)!;
+  const project = getOrAdd(projects, root, () => new Project(root));
 
   await project.update(context._compilation);
   const { output, diagnostics } = await project.transformer.transform(path, source);

@@ -4,6 +4,7 @@ import type { CompiledFile, CompiledKernel } from '../../../compiler/src/front/c
 import { type FileSystem, Programs } from '../../../compiler/src/front/source/programs.js';
 import { hasTypes } from '../../../compiler/src/front/source/strip-types.js';
 import { precompile } from '../../../compiler/src/targets/wgsl/precompile.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { embed } from '../embed/embed.js';
 
 export interface Toolchain {
@@ -34,12 +35,9 @@ async function withShader(kernel: CompiledKernel): Promise<CompiledKernel> {
 }
 
 function withShaders(file: CompiledFile): Promise<CompiledFile> {
-  if (!shaded.has(file))
-    shaded.set(
-      file,
-      Promise.all(file.kernels.map(withShader)).then((kernels) => ({ ...file, kernels })),
-    );
-  return shaded.get(file)!;
+  return getOrAdd(shaded, file, () =>
+    Promise.all(file.kernels.map(withShader)).then((kernels) => ({ ...file, kernels })),
+  );
 }
 
 export function createToolchain(files: FileSystem, root: string): Toolchain {

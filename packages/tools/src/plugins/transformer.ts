@@ -2,6 +2,7 @@
 import { normalize, relative, resolve } from 'pathe';
 import type { Diagnostic } from '../../../compiler/src/diagnostics/diagnostic.js';
 import { type Addition, additionsOf, type CompiledFile, isStamp } from '../../../compiler/src/front/compiled.js';
+import { pushTo } from '../../../format/src/maps.js';
 import { isComponent } from '../embed/components.js';
 import type { EmbedOptions } from '../embed/embed.js';
 import type { Edited } from '../embed/source-map.js';
@@ -223,7 +224,7 @@ export class Transformer {
     if (this.#needed) return this.#needed;
     const needed = new Map<string, Addition[]>();
     for (const accessor of [...this.#compiled.values()].flatMap(additionsOf)) {
-      needed.set(accessor.file, [...(needed.get(accessor.file) ?? []), accessor]);
+      pushTo(needed, accessor.file, accessor);
     }
     return (this.#needed = needed);
   }

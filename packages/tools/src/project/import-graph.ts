@@ -4,6 +4,7 @@
  */
 import { dirname } from 'pathe';
 import { DESCRIPTOR_KEY, LINKER } from '../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { isComponent, scriptsOf } from '../embed/components.js';
 import { disk } from './disk.js';
 import { Resolver, type Target } from './resolver.js';
@@ -114,8 +115,7 @@ export class ImportGraph {
   }
 
   #module(path: string): Module {
-    if (!this.#modules.has(path)) this.#modules.set(path, this.#scan(path, this.read(path) ?? ''));
-    return this.#modules.get(path)!;
+    return getOrAdd(this.#modules, path, () => this.#scan(path, this.read(path) ?? ''));
   }
 
   #scan(path: string, source: string): Module {

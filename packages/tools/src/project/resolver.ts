@@ -4,6 +4,7 @@ import { isBuiltin } from 'node:module';
 import { createPathsMatcher, getTsconfig, parseTsconfig, type TsConfigResult } from 'get-tsconfig';
 import { dirname, join, resolve } from 'pathe';
 import { type PathConditions, type PathConditionsMap, resolveExports, resolveImports } from 'resolve-pkg-maps';
+import { getOrAdd } from '../../../format/src/maps.js';
 import { isComponent } from '../embed/components.js';
 import { LINKER } from '../../../format/src/descriptor.js';
 import { disk } from './disk.js';
@@ -58,11 +59,6 @@ function entriesOf({ folder, text }: Manifest, request: string): string[] {
   }
 }
 
-function cached<T>(cache: Map<string, T>, key: string, make: () => T): T {
-  if (!cache.has(key)) cache.set(key, make());
-  return cache.get(key)!;
-}
-
 function importsLinker(folder: string): boolean {
   return readdirSync(folder, { withFileTypes: true }).some((entry) => {
     const path = join(folder, entry.name);
@@ -84,7 +80,7 @@ export class Resolver {
     if (specifier.includes(':') || isBuiltin(specifier)) return undefined;
     const folder = dirname(importer);
     if (RELATIVE.test(specifier)) return this.resolvePath(importer, specifier);
-    return cached(
+    return getOrAdd(
       this.#targets,
       `${folder}\0${specifier}`,
       () => this.resolvePath(importer, specifier) ?? this.#package(folder, specifier),
@@ -99,14 +95,14 @@ export class Resolver {
   }
 
   #file(path: string): Target {
-    return cached(this.#targets, path, () => {
+    return getOrAdd(this.#targets, path, () => {
       const file = sourceFileAt(path);
       return file === undefined ? undefined : { file };
     });
   }
 
   #aliasesOf(folder: string): (specifier: string) => string[] {
-    return cached(this.#aliases, folder, () => {
+    return getOrAdd(this.#aliases, folder, () => {
       try {
         const find = (name: string): TsConfigResult | null => getTsconfig(folder, name, this.#configFiles);
         const own = find('tsconfig.json') ?? find('jsconfig.json');
@@ -124,7 +120,7 @@ export class Resolver {
     const name = /^(?!runwide(\/|$))(@[^/]+\/)?\w[^/:]*(?=\/|$)/.exec(specifier)?.[0];
     const manifest = name === undefined ? undefined : this.#manifest(dirname(importer), `node_modules/${name}`);
     if (!manifest?.text.includes('"runwide"')) return false;
-    return cached(this.#linking, manifest.folder, () => importsLinker(manifest.folder));
+    return getOrAdd(this.#linking, manifest.folder, () => importsLinker(manifest.folder));
   }
 
   /** A workspace package is followed to its source. A name that is not installed may be an alias of the bundler's. */
@@ -142,7 +138,7 @@ export class Resolver {
   /** The nearest `place/package.json`, from this folder upward. */
   #manifest(folder: string, place: string): Manifest | undefined {
     const path = join(folder, place, 'package.json');
-    return cached(this.#manifests, path, () => {
+    return getOrAdd(this.#manifests, path, () => {
       const text = disk.fileExists(path) ? disk.readFile(path) : undefined;
       if (text !== undefined) return { folder: disk.realpath(dirname(path)), text };
       return dirname(folder) === folder ? undefined : this.#manifest(dirname(folder), place);

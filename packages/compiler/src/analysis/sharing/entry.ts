@@ -1,6 +1,7 @@
 /** The runtime's one entry to the analysis of shared elements, for the calls that a descriptor's formula does not settle. */
 import type { Situation, Verdict } from '../../../../format/src/contracts/sharing.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { lowerStored } from '../../lower/stored.js';
 import { sharingOf, type Sharing } from './index.js';
 
@@ -44,6 +45,5 @@ const verdicts = new WeakMap<Sharing, Verdicts>();
 
 export function verdictOn(descriptor: ConvertedDescriptor, kinds: readonly InputKind[], situation: Situation): Verdict {
   const sharing = sharingOf(lowerStored(descriptor, kinds), descriptor.inputs);
-  if (!verdicts.has(sharing)) verdicts.set(sharing, new Verdicts(sharing));
-  return verdicts.get(sharing)!.of(situation);
+  return getOrAdd(verdicts, sharing, () => new Verdicts(sharing)).of(situation);
 }

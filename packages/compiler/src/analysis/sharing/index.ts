@@ -11,6 +11,7 @@ import type {
   Verdict,
 } from '../../../../format/src/contracts/sharing.js';
 import type { InputValue } from '../../../../format/src/formula.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { Input } from '../../../../format/src/tree/nodes.js';
 import { DIMENSIONS, needsUserGroups } from '../../ir/ids.js';
 import type { Dimension, IrArray, IrKernel, Stmt } from '../../ir/nodes.js';
@@ -291,13 +292,12 @@ export class Sharing {
   }
 
   #proofOf(pair: Pair): Formula {
-    if (!this.#proofs.has(pair)) {
+    return getOrAdd(this.#proofs, pair, () => {
       const { separation } = this.#analyses;
       const { a, b, among } = pair;
       const owned = separation.owned(a === b ? [a] : [a, b], among);
-      this.#proofs.set(pair, a === b ? any(owned, a.knowledge.dead) : any(owned, separation.apart(a, b)));
-    }
-    return this.#proofs.get(pair)!;
+      return a === b ? any(owned, a.knowledge.dead) : any(owned, separation.apart(a, b));
+    });
   }
 
   #neverMeet({ a, b, among }: Pair, numbers: Numbers, offset = 0, rowsAreDistinct = true): boolean {
@@ -372,6 +372,5 @@ function sitesOf(totals: ReadonlySet<Use>, uses: readonly Use[]): Accumulated[] 
 const analysed = new WeakMap<IrKernel, Sharing>();
 
 export function sharingOf(kernel: IrKernel, inputs: readonly Input[]): Sharing {
-  if (!analysed.has(kernel)) analysed.set(kernel, new Sharing(kernel, inputs));
-  return analysed.get(kernel)!;
+  return getOrAdd(analysed, kernel, () => new Sharing(kernel, inputs));
 }

@@ -9,6 +9,7 @@
  * A store that leaves its element as it was counts as a read. Where memory is only written, several owners may store one value.
  */
 import { hiddenInputs, type Stamped } from '../../../../format/src/contracts/sharing.js';
+import { pushTo } from '../../../../format/src/maps.js';
 import { uint } from '../../ir/bits.js';
 import {
   builtin,
@@ -147,7 +148,7 @@ export class Stamps {
 
   #add(node: Stmt | Expr, checks: Block): void {
     const stmt = this.code.statementOf(node);
-    this.#before.set(stmt, [...(this.#before.get(stmt) ?? []), ...checks]);
+    for (const check of checks) pushTo(this.#before, stmt, check);
   }
 
   #stampMemory({ inputs, pairs }: Contested): void {

@@ -1,4 +1,5 @@
 /** Finds the stores that only accumulate into an element, and writes them as atomics. */
+import { pushTo } from '../../../../format/src/maps.js';
 import { type Combining } from '../../ir/atomics.js';
 import { allOf, conjunctsOf, guarded, op, read, variable, when } from '../../ir/build.js';
 import type { Atomic, Block, Expr, Load, Stmt, StmtOf } from '../../ir/nodes.js';
@@ -185,7 +186,7 @@ export function asAtomics(totals: readonly Total[]): (stmt: Stmt, inner: Stmt) =
   for (const total of totals) {
     replacements.set(total.replaced, total.replacement);
     for (const check of total.dropped) replacements.set(check, []);
-    for (const [step, added] of total.additions) additions.set(step, [...(additions.get(step) ?? []), added]);
+    for (const [step, added] of total.additions) pushTo(additions, step, added);
   }
   return (stmt, inner) => replacements.get(stmt) ?? [...(additions.get(stmt) ?? []), inner];
 }

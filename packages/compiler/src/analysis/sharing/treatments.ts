@@ -1,5 +1,6 @@
 /** The ways in which one kernel's code is changed for its shared elements. */
 import type { Treatment } from '../../../../format/src/contracts/sharing.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { needsUserGroups } from '../../ir/ids.js';
 import type { IrKernel } from '../../ir/nodes.js';
 import { simplify } from '../../simplify/index.js';
@@ -39,8 +40,7 @@ export class Treatments {
 
   kernelFor(recipe: Recipe = this.#usual): IrKernel {
     const key = keyOf(recipe);
-    if (!this.#kernels.has(key)) this.#kernels.set(key, this.#rewritten(recipe));
-    return this.#kernels.get(key)!;
+    return getOrAdd(this.#kernels, key, () => this.#rewritten(recipe));
   }
 
   #recipeOf(atomics: ReadonlySet<Use>, contested: readonly Contested[]): Recipe {

@@ -1,4 +1,5 @@
 /** The state of one conversion: the tree so far, and what was found wrong. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type {
   ClassMark,
   Expression,
@@ -53,11 +54,6 @@ function chainOf(frame: Frame | undefined): CallStep[] {
     steps.push({ caller: call.frame.result.name, location: locateNode(call.frame.world, call.node) });
   }
   return steps;
-}
-
-function intern<T>(ids: Map<string, number>, items: T[], key: string, item: T): number {
-  if (!ids.has(key)) ids.set(key, items.push(item) - 1);
-  return ids.get(key)!;
 }
 
 export class TreeBuilder {
@@ -170,11 +166,12 @@ export class TreeBuilder {
   }
 
   addRoot(root: Root): number {
-    return intern(this.#rootIds, this.roots, accessKey(root.access) + root.suffix + (root.through ?? ''), root);
+    const key = accessKey(root.access) + root.suffix + (root.through ?? '');
+    return getOrAdd(this.#rootIds, key, () => this.roots.push(root) - 1);
   }
 
   addInput(input: Input): number {
-    return intern(this.#inputIds, this.inputs, JSON.stringify({ ...input, name: undefined }), input);
+    return getOrAdd(this.#inputIds, JSON.stringify({ ...input, name: undefined }), () => this.inputs.push(input) - 1);
   }
 
   /** Converts every function that is reached. Gives false if it stopped at a limit, or with `isTrial` at a finding. */

@@ -1,4 +1,5 @@
 /** The classes whose objects a kernel makes or reads. Lowering picks a method by the object, so types need not. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { MemberRole, TreeClass } from '../../../../format/src/tree/nodes.js';
 import { assumeFunction } from '../resolve/assumptions.js';
 import type { Frame } from './builder.js';
@@ -32,18 +33,17 @@ export function sourceChainOf(
   { checker }: World,
   node: ts.ClassLikeDeclaration,
 ): ts.ClassLikeDeclaration[] | undefined {
-  if (!chains.has(checker)) chains.set(checker, new Map());
-  const known = chains.get(checker)!;
-  if (known.has(node)) return known.get(node);
-  const chain = chainOf(checker, node);
-  const isPlain = (each: ts.ClassLikeDeclaration, i: number): boolean => {
-    const base = baseExpression(each);
-    return (
-      !isAmbient(each) && !ts.getDecorators(each) && (i === chain.length - 1 ? !base : namesAClass(checker, base!))
-    );
-  };
-  known.set(node, chain.length > 0 && chain.every(isPlain) ? chain : undefined);
-  return known.get(node);
+  const known = getOrAdd(chains, checker, () => new Map());
+  return getOrAdd(known, node, () => {
+    const chain = chainOf(checker, node);
+    const isPlain = (each: ts.ClassLikeDeclaration, i: number): boolean => {
+      const base = baseExpression(each);
+      return (
+        !isAmbient(each) && !ts.getDecorators(each) && (i === chain.length - 1 ? !base : namesAClass(checker, base!))
+      );
+    };
+    return chain.length > 0 && chain.every(isPlain) ? chain : undefined;
+  });
 }
 
 /** The source of a package's class, from its declaration. */

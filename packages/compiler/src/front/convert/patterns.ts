@@ -1,4 +1,5 @@
 /** Variables, the targets of assignments, and destructuring. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { Binding, Expression, Pattern, Place, Statement } from '../../../../format/src/tree/nodes.js';
 import { checkDefault } from './absence.js';
 import type { Frame } from './builder.js';
@@ -52,8 +53,7 @@ function declareSymbol(frame: Frame, symbol: ts.Symbol, declaration: ts.Declarat
 
 export function variablePlace(frame: Frame, name: ts.Identifier): Place {
   const symbol = symbolOf(frame.world.checker, name)!;
-  const id = frame.variables.get(symbol) ?? declareSymbol(frame, symbol, symbol.valueDeclaration!);
-  frame.variables.set(symbol, id);
+  const id = getOrAdd(frame.variables, symbol, () => declareSymbol(frame, symbol, symbol.valueDeclaration!));
   return { kind: 'variable', id, at: frame.builder.at(name) };
 }
 

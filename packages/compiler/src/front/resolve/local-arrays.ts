@@ -1,4 +1,5 @@
 /** Finds the values that `localArray` makes. Its type is a plain typed array's, so only the source can tell. */
+import { pushTo } from '../../../../format/src/maps.js';
 import type { Host, World } from './meaning.js';
 import { shapeOf } from '../source/shapes.js';
 import {
@@ -37,8 +38,7 @@ function storesIn(file: ts.SourceFile): Stores {
       isPush && ts.isCallExpression(node.parent) ? node.parent.arguments : [assignedValue(node) ?? []].flat();
     const name = plainName(ts.isPropertyAccessExpression(node.expression) ? node.expression.name : node.expression);
     if (name === undefined || values.length === 0) return;
-    if (!stores.has(name)) stores.set(name, []);
-    stores.get(name)!.push([node.expression, values]);
+    pushTo(stores, name, [node.expression, values]);
   });
   return stores;
 }

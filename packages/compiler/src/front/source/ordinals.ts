@@ -1,4 +1,5 @@
 /** Classes and variables by their number in a file, which outlives the syntax tree and another tool's edits. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { ClassId } from '../compiled.js';
 import { declaredName, forEachDescendant } from './syntax.js';
 import { ts } from './typescript.js';
@@ -6,13 +7,11 @@ import { ts } from './typescript.js';
 const classLists = new WeakMap<ts.SourceFile, ts.ClassLikeDeclaration[]>();
 
 export function classesIn(file: ts.SourceFile): ts.ClassLikeDeclaration[] {
-  let classes = classLists.get(file);
-  if (!classes) {
+  return getOrAdd(classLists, file, () => {
     const found: ts.ClassLikeDeclaration[] = [];
     forEachDescendant(file, (node) => void (ts.isClassLike(node) && found.push(node)));
-    classLists.set(file, (classes = found));
-  }
-  return classes;
+    return found;
+  });
 }
 
 export function variablesIn(file: ts.SourceFile, name: string): ts.VariableDeclaration[] {

@@ -1,5 +1,6 @@
 /** Type-checker programs for single files, sharing every parsed source. */
 import { dirname, relative } from 'pathe';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { AMBIENT_FILE, AMBIENT_TEXT } from './ambient.js';
 import { BIGINT_FILE, BIGINT_TEXT } from './bigint-source.js';
 import { Project, ts } from './typescript.js';
@@ -72,12 +73,11 @@ const libFiles = new Map<string, ts.SourceFile | undefined>();
 let libSource: ts.ModuleResolutionHost | undefined;
 
 export function libFile(path: string): ts.SourceFile | undefined {
-  if (!libFiles.has(path)) {
+  return getOrAdd(libFiles, path, () => {
     libSource ??= new Project({ useInMemoryFileSystem: true }).getModuleResolutionHost();
     const text = path === AMBIENT_FILE ? AMBIENT_TEXT : path === BIGINT_FILE ? BIGINT_TEXT : libSource.readFile(path);
-    libFiles.set(path, text === undefined ? undefined : parse(path, text));
-  }
-  return libFiles.get(path);
+    return text === undefined ? undefined : parse(path, text);
+  });
 }
 
 export function parse(path: string, text: string, language?: string): ts.SourceFile {
@@ -207,14 +207,11 @@ export class Programs {
     const exists = (name: string): boolean => this.files.fileExists(name);
     const config =
       ts.findConfigFile(dirname(path), exists) ?? ts.findConfigFile(dirname(path), exists, 'jsconfig.json');
-    let settings = this.#settings.get(config);
-    if (!settings) {
+    return getOrAdd(this.#settings, config, () => {
       const options = { ...(config && this.#resolutionOptions(config)), ...FIXED_OPTIONS };
       const resolutions = ts.createModuleResolutionCache(this.root, (name) => name, options);
-      settings = { options, resolutions, ambientFiles: () => (config ? this.#ambientFiles(config) : []) };
-      this.#settings.set(config, settings);
-    }
-    return settings;
+      return { options, resolutions, ambientFiles: () => (config ? this.#ambientFiles(config) : []) };
+    });
   }
 
   /** A solution-style config, as Vite's templates have, keeps its aliases in the projects that it references. */

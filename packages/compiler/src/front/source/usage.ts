@@ -1,4 +1,5 @@
 /** Whether a variable, a property or an array's contents can change. Any doubt counts as a change. */
+import { getOrAdd, pushTo } from '../../../../format/src/maps.js';
 import type { Origin } from '../resolve/meaning.js';
 import { isPackageFile } from '../resolve/packages.js';
 import {
@@ -23,21 +24,15 @@ interface FileIndex {
 
 const indexes = new WeakMap<ts.SourceFile, FileIndex>();
 
-function append<T>(map: Map<string, T[]>, key: string, value: T): void {
-  const list = map.get(key);
-  if (list) list.push(value);
-  else map.set(key, [value]);
-}
-
 function indexOf(file: ts.SourceFile): FileIndex {
   const known = indexes.get(file);
   if (known) return known;
   const index: FileIndex = { identifiers: new Map(), assignedProperties: new Map() };
   forEachDescendant(file, (node) => {
-    if (ts.isIdentifier(node)) append(index.identifiers, node.text, node);
+    if (ts.isIdentifier(node)) pushTo(index.identifiers, node.text, node);
     if (!isAccess(node) || !isWritten(node)) return;
     const key = ts.isPropertyAccessExpression(node) ? node.name.text : literalKey(node.argumentExpression);
-    if (key !== undefined) append(index.assignedProperties, key, node);
+    if (key !== undefined) pushTo(index.assignedProperties, key, node);
   });
   indexes.set(file, index);
   return index;
@@ -79,9 +74,7 @@ export function isNeverReassigned(checker: ts.TypeChecker, declaration: ts.Named
   const { name } = declaration;
   if (!name || !ts.isIdentifier(name)) return true;
   const redeclares = (use: ts.Node): boolean => ts.isVariableDeclaration(use.parent) && use.parent.name === use;
-  if (!keepsValue.has(name))
-    keepsValue.set(name, !usesOf(checker, name).some((use) => isWritten(use) || redeclares(use)));
-  return keepsValue.get(name)!;
+  return getOrAdd(keepsValue, name, () => !usesOf(checker, name).some((use) => isWritten(use) || redeclares(use)));
 }
 
 /** The places in a file that assign to any property with this name. */

@@ -1,4 +1,5 @@
 /** The code that uses an atomic's old value, closed over what it needs from the item. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { weightOf } from '../../analysis/weight.js';
 import { declare, int, read, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
@@ -67,8 +68,7 @@ export function continuationOf(
   const standIns = new Map(atomic.result ? [[atomic.result, old]] : []);
   const captured = new Map<unknown, { parameter: Variable; value: Expr }>();
   const capture = (key: unknown, parameter: Variable, value: Expr): Variable => {
-    if (!captured.has(key)) captured.set(key, { parameter, value });
-    return captured.get(key)!.parameter;
+    return getOrAdd(captured, key, () => ({ parameter, value })).parameter;
   };
 
   const free = variablesUsedIn(run);

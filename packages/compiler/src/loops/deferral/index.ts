@@ -4,6 +4,7 @@
  *
  * A target must resume a thread's additions in the order in which it met them. No item can then tell.
  */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { constant, declare, op, read, variable } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { carriedBy, constantTrips, jumpsOut } from '../../ir/loops.js';
@@ -171,8 +172,7 @@ class Attempt {
     const isId = (part: Expr): boolean => part.kind === 'builtin' && ['globalId', 'tileFirst'].includes(part.name);
     if (!closed || someExpr(closed, isId)) return undefined;
     const key = `${this.counters.indexOf(array)} ${affine.keyOf(index)}`;
-    if (!this.#cells.has(key)) this.#cells.set(key, { array, index: withSafeLoads(closed) });
-    return this.#cells.get(key);
+    return getOrAdd(this.#cells, key, () => ({ array, index: withSafeLoads(closed) }));
   }
 
   /** Whether the order of some pair, one from each list, could matter. */

@@ -1,4 +1,5 @@
 /** One thread's queue of deferred additions, as an array for each field of a record. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, convert, countUp, declare, int, load, op, read, store, variable, when } from '../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Type, Variable } from '../../ir/nodes.js';
 import { CARRIERS, valueType } from '../../ir/types.js';
@@ -39,8 +40,7 @@ export class Queue {
     const { sites } = deferral;
     const column = (key: string, element: ElementType): IrArray => {
       const array: IrArray = { name: 'queued', element, space, length: int(capacity), scratch: space === 'group' };
-      if (!this.#columns.has(key)) this.#columns.set(key, array);
-      return this.#columns.get(key)!;
+      return getOrAdd(this.#columns, key, () => array);
     };
     this.#tags = sites.length > 1 ? column('tag', 'i32') : undefined;
     for (const site of sites) {

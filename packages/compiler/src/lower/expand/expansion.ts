@@ -5,6 +5,7 @@
  * fixed point: an attempt that adds to `Facts` is thrown away, until one adds nothing.
  */
 import type { Expectation, Expected } from '../../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { Input, Position, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
 import type { Dimension, IrFunction, Label, Site } from '../../ir/nodes.js';
 import type { Cell, FlatArray, FlatOp, Step } from '../flat.js';
@@ -62,8 +63,7 @@ export class Facts {
 
   /** Stands for a node that the tree lacks. */
   node(key: Key): object {
-    if (!this.nodes.has(key)) this.nodes.set(key, {});
-    return this.nodes.get(key)!;
+    return getOrAdd(this.nodes, key, () => ({}));
   }
 
   /** The key of a node, a property or an unrolled iteration within the place `parent`. */

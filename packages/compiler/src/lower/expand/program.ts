@@ -1,4 +1,5 @@
 /** Expands a tree, again and again until what its variables hold has settled. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { Input, TreeModule, TreeOptions } from '../../../../format/src/tree/nodes.js';
 import { variablesOf, visitTree } from '../../../../format/src/tree/walk.js';
 import type { IrFunction } from '../../ir/nodes.js';
@@ -27,14 +28,13 @@ export interface ExpandRequest {
 const reassignedByTree = new WeakMap<TreeModule, Set<number>>();
 
 function reassignedVariables(tree: TreeModule): Set<number> {
-  const known = reassignedByTree.get(tree);
-  if (known) return known;
-  const found = new Set<number>();
-  visitTree(tree.functions, (node) => {
-    if (node.kind === 'assign' || node.kind === 'update') for (const id of variablesOf(node.target)) found.add(id);
+  return getOrAdd(reassignedByTree, tree, () => {
+    const found = new Set<number>();
+    visitTree(tree.functions, (node) => {
+      if (node.kind === 'assign' || node.kind === 'update') for (const id of variablesOf(node.target)) found.add(id);
+    });
+    return found;
   });
-  reassignedByTree.set(tree, found);
-  return found;
 }
 
 /** A library function's parameters. One without an annotation is a boolean. */
@@ -51,8 +51,7 @@ const programs = new WeakMap<TreeModule, FlatProgram>();
 /** A kernel's tree is expanded once. It may ask for a feature that has not loaded: see `features.ts`. */
 export function expandProgram(request: ExpandRequest): FlatProgram {
   if (request.separate) return expandAnew(request);
-  if (!programs.has(request.tree)) programs.set(request.tree, expandAnew(request));
-  return programs.get(request.tree)!;
+  return getOrAdd(programs, request.tree, () => expandAnew(request));
 }
 
 function expandAnew({ tree, entry, inputs = [], options = {}, separate }: ExpandRequest): FlatProgram {

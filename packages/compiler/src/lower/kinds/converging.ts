@@ -4,6 +4,7 @@
  * huge, or the tolerance is too fine for float32 and the kernel can tell that it was never met.
  */
 import { defeatsFloat32, type ScalarRole } from '../../../../format/src/float32.js';
+import { pushTo } from '../../../../format/src/maps.js';
 import type { Label } from '../../ir/nodes.js';
 import {
   isArithmetic,
@@ -119,11 +120,9 @@ class LoopFlow {
     private readonly loop: Loop,
     private readonly mayBeSingle: (cell: Cell) => boolean,
   ) {
-    const add = (place: Cell | FlatArray, value: Cell): unknown =>
-      this.assigned.set(place, [...(this.assigned.get(place) ?? []), value]);
     visitSteps([loop], (step) => {
-      if (step.kind === 'assign') add(step.cell, step.from);
-      else if (step.kind === 'store') add(step.array.content ?? step.array, step.value);
+      if (step.kind === 'assign') pushTo(this.assigned, step.cell, step.from);
+      else if (step.kind === 'store') pushTo(this.assigned, step.array.content ?? step.array, step.value);
       else if ('cell' in step) this.defined.add(step.cell);
     });
     for (const cell of this.defined) if (cell.boolean && cell.args.some((arg) => !arg.boolean)) this.tests.push(cell);

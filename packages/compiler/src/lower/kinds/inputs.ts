@@ -1,6 +1,7 @@
 /** What a kernel's code says about its inputs, before their kinds are known. */
 import type { InputKind, InputUse } from '../../../../format/src/descriptor.js';
 import { defeatsFloat32, isBeyondFloat32 } from '../../../../format/src/float32.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { ElementType, Input } from '../../../../format/src/tree/nodes.js';
 import { isArithmetic, isComparison, visitSteps, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
@@ -75,8 +76,7 @@ export function guessKinds(graph: Graph): LikelyKinds {
 const usesByGraph = new WeakMap<Graph, InputUse[]>();
 
 export function usesOf(graph: Graph): InputUse[] {
-  if (!usesByGraph.has(graph)) usesByGraph.set(graph, findUses(graph));
-  return usesByGraph.get(graph)!;
+  return getOrAdd(usesByGraph, graph, () => findUses(graph));
 }
 
 function findUses(graph: Graph): InputUse[] {

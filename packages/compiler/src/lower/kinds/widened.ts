@@ -1,4 +1,5 @@
 /** What comes from float32 data and is still computed in doubles, since float32 would not do. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { findConverging } from '../features.js';
 import { visitSteps, type Cell, type FlatProgram, type Step } from '../flat.js';
 import type { LoopInput, Widening } from './converging.js';
@@ -43,8 +44,7 @@ function find(graph: Graph): Widenings {
 
 /** A widened cell does not make doubles of the fractions that it meets. */
 export function wideningsOf(graph: Graph): Widenings {
-  if (!byGraph.has(graph)) byGraph.set(graph, mayWiden(graph.program) ? find(graph) : new Map());
-  return byGraph.get(graph)!;
+  return getOrAdd(byGraph, graph, () => (mayWiden(graph.program) ? find(graph) : new Map()));
 }
 
 /** When the cell is widened. */

@@ -2,6 +2,7 @@
  * In `Math.min(255, (x * gain) | 0)` it does no harm that a float32 past 2^24 has lost its units. So where a cut is
  * clamped or tested, the guard moves from the cut to the places where what is left of it is used.
  */
+import { pushTo } from '../../../../format/src/maps.js';
 import { op } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
@@ -62,8 +63,7 @@ export class Clamps {
       const uses = this.usesPastClamps(step.cell, scope);
       if (!uses) return isExact;
       const wasExact = writer.keep(isExact);
-      for (const [user, operand] of uses)
-        this.guards.set(user, [...(this.guards.get(user) ?? []), [operand, wasExact]]);
+      for (const [user, operand] of uses) pushTo(this.guards, user, [operand, wasExact]);
       // Past 32 bits, the units that were lost decide the sign too.
       return op('or', isSmallerThan(value, 2 ** 31 - 2 ** 10), wasExact);
     }, write);
@@ -93,7 +93,7 @@ export class Clamps {
     if (!this.steps) {
       const steps = (this.steps = new Map<Cell, Step[]>());
       visitSteps(this.graph.program.steps, (step) => {
-        for (const operand of operandsOf(step)) steps.set(operand, [...(steps.get(operand) ?? []), step]);
+        for (const operand of operandsOf(step)) pushTo(steps, operand, step);
       });
     }
     return this.steps.get(cell) ?? [];

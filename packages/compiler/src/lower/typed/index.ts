@@ -1,4 +1,5 @@
 /** The last stage of lowering: from a flat program's steps to the typed IR. */
+import { pushTo } from '../../../../format/src/maps.js';
 import { assign, FALSE, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Fault, Variable } from '../../ir/nodes.js';
 import type { Cell, Step } from '../flat.js';
@@ -24,8 +25,7 @@ export function writeBody(graph: Graph, createRules: (writer: Writer) => NumberR
   const clamps = new Clamps(writer, graph, (cell) => values.of(cell));
 
   const lifetimes = new Map<Cell, Cell[]>();
-  for (const cell of program.cells)
-    if (cell.variable) lifetimes.set(cell.variable, [...(lifetimes.get(cell.variable) ?? []), cell]);
+  for (const cell of program.cells) if (cell.variable) pushTo(lifetimes, cell.variable, cell);
 
   /** A variable's lifetimes never overlap, so those of one type share a place. */
   function define(cell: Cell, value: Expr): void {

@@ -1,4 +1,5 @@
 /** Arrays, and their loads, stores and atomics. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, constant, convert, int, lengthOf, load, op, read, store, variable, when } from '../../ir/build.js';
 import type { ElementType, Expr, IrArray } from '../../ir/nodes.js';
 import { isFloat, toType, valueType } from '../../ir/types.js';
@@ -34,16 +35,14 @@ export class Memory {
   array(source: FlatArray, element = this.elementOf(source)): IrArray {
     const key = `${source.tag} ${element}`;
     const { name, space, input } = source;
-    const array = this.arrays.get(key) ?? {
+    return getOrAdd(this.arrays, key, () => ({
       name,
       element,
       space,
       input,
       length: source.length && hostSize(source.length, (leaf) => this.hostNumber(leaf)),
       values: source.values?.map((value) => toType(value, valueType(element))),
-    };
-    this.arrays.set(key, array);
-    return array;
+    }));
   }
 
   /** A length or a scalar input, in an expression that stands outside the body. */

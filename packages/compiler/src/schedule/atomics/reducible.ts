@@ -1,4 +1,5 @@
 /** Finds the atomics whose work can wait: nothing in the kernel can see their array until it ends. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { atomicReductionsOf } from '../../analysis/atomic-reductions.js';
 import { ItemAnalysis, usesId } from '../../loops/item-analysis.js';
 import { likelyTrips } from '../../analysis/weight.js';
@@ -70,8 +71,7 @@ export function findTargets(body: Block, context: GpuContext): { body: Block; ta
     const isShared = ids.length === 0 || DIMENSIONS.some((d) => extent[d] >= MIN_SHARERS && !ids.includes(d));
     const cell = index && (isShared || repeats(atomic, body)) ? { index, ids } : undefined;
     const key = `${arrays.indexOf(array)} ${cell ? analysis.affine.keyOf(atomic.index) : ''}`;
-    if (!targets.has(key)) targets.set(key, { array, standIn: { ...array }, combiner, cell, atomics: [] });
-    targets.get(key)!.atomics.push(atomic);
+    getOrAdd(targets, key, () => ({ array, standIn: { ...array }, combiner, cell, atomics: [] })).atomics.push(atomic);
   }
   const marked = rewriteStmts(body, (stmt) => {
     const target = stmt.kind === 'atomic' && [...targets.values()].find((each) => each.atomics.includes(stmt));

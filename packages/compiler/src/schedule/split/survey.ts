@@ -1,4 +1,5 @@
 /** Chooses the loops of an item that several threads could share, and measures them. */
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js';
 import { likelyTrips, weightOf } from '../../analysis/weight.js';
@@ -195,8 +196,7 @@ class Surveyor {
 
   #measure(counted: Counted): Measures {
     const { label } = counted.loop;
-    if (!this.#measures.has(label)) this.#measures.set(label, this.#measureAfresh(counted));
-    return this.#measures.get(label)!;
+    return getOrAdd(this.#measures, label, () => this.#measureAfresh(counted));
   }
 
   #measureAfresh(counted: Counted): Measures {

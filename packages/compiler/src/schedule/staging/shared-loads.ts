@@ -1,4 +1,5 @@
 /** Finds the loads of a loop that are better made by the group than by each item. */
+import { getOrAdd, pushTo } from '../../../../format/src/maps.js';
 import { constantOf, linearIn, termsKey } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { type ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
@@ -99,7 +100,7 @@ class Finder {
       const { kind, closed } = load;
       const key =
         kind === 'whole' ? `${closed!.array.input} ${termsKey(this.analysis.affine.formOf(closed!.index))}` : load;
-      byLine.set(key, [...(byLine.get(key) ?? []), load]);
+      pushTo(byLine, key, load);
     }
     return [...byLine.values()].flatMap((loads) => this.#asRecord(loads) ?? loads);
   }
@@ -158,8 +159,7 @@ class Finder {
       return operandsOf(expr).forEach((operand) => this.#visit(operand));
     }
     const key = this.analysis.affine.keyOf(expr);
-    if (!this.#found.has(key)) this.#found.set(key, load);
-    this.#found.get(key)!.fields[0].uses.push(expr);
+    getOrAdd(this.#found, key, () => load).fields[0].uses.push(expr);
   }
 
   #classify(load: Load): SharedLoad | undefined {

@@ -1,4 +1,5 @@
 import type { JsProgram } from '../../../../format/src/contracts/js.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import type { Fault, Site } from '../../ir/nodes.js';
 
 type Tables = Pick<JsProgram, 'files' | 'places' | 'faults'>;
@@ -25,8 +26,6 @@ export class Places {
 
   #intern<T extends keyof Tables>(table: T, entry: Tables[T][number]): number {
     const key = JSON.stringify(entry);
-    let index = this.#indexes.get(key);
-    if (index === undefined) this.#indexes.set(key, (index = (this.tables[table] as unknown[]).push(entry) - 1));
-    return index;
+    return getOrAdd(this.#indexes, key, () => (this.tables[table] as unknown[]).push(entry) - 1);
   }
 }

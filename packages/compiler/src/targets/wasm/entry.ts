@@ -1,6 +1,7 @@
 /** The runtime's one entry to the WebAssembly target. */
 import type { WasmKernel } from '../../../../format/src/contracts/wasm.js';
 import type { ConvertedDescriptor, InputKind } from '../../../../format/src/descriptor.js';
+import { getOrAdd } from '../../../../format/src/maps.js';
 import { limitLoops } from '../../loops/limit.js';
 import { withShortCuts } from '../../precision/index.js';
 import { plannedFor, type Planned } from '../planned.js';
@@ -34,6 +35,5 @@ function open({ kernel, plan }: Planned, { inputs }: ConvertedDescriptor): WasmK
 /** The same object for all calls of one kernel with the same kinds. */
 export async function lowerKernel(descriptor: ConvertedDescriptor, kinds: readonly InputKind[]): Promise<WasmKernel> {
   const planned = await plannedFor(descriptor, kinds);
-  if (!kernels.has(planned)) kernels.set(planned, open(planned, descriptor));
-  return kernels.get(planned)!;
+  return getOrAdd(kernels, planned, () => open(planned, descriptor));
 }

@@ -1,4 +1,5 @@
 /** Loads, stores and lengths of arrays that exist at run time. */
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import type { Annotation, ElementType } from '../../../../../format/src/tree/nodes.js';
 import { halfBits, halfFromBits, loadCast, storeCast } from '../../features.js';
 import type { Cell, FlatArray } from '../../flat.js';
@@ -22,9 +23,7 @@ export function privateDetails(element: Element | undefined): ArrayDetails {
 /** The array for a key: the same object in every attempt, so that learnt shapes can name it. */
 export function arrayAt(x: Expansion, key: Key, details: ArrayDetails): FlatArray {
   const { arrays } = x.facts;
-  const array = arrays.get(key) ?? { tag: arrays.size, ...details, elements: details.elements ?? [] };
-  arrays.set(key, array);
-  return array;
+  return getOrAdd(arrays, key, () => ({ tag: arrays.size, ...details, elements: details.elements ?? [] }));
 }
 
 function declaredContent(x: Expansion, { input, content }: FlatArray): { boolean?: boolean; annotation?: Annotation } {

@@ -5,6 +5,7 @@
  * The steps between two calls are a segment. A cell that is used outside its own segment lives in a variable.
  */
 import { TOO_DEEP } from '../../../../../format/src/contracts/values.js';
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import type { Label } from '../../../ir/nodes.js';
 import { visitSteps, type Cell, type FlatArray, type Step } from '../../flat.js';
 import { isHostSize } from '../../host-size.js';
@@ -158,8 +159,7 @@ class Resumable {
     const copies = new Map<Cell, Cell>();
     const changed = substituted(steps, (cell) => {
       if (!variables.has(cell) || own.has(cell) || cell.op === 'merge') return cell;
-      if (!copies.has(cell)) copies.set(cell, this.read(variables.get(cell)!));
-      return copies.get(cell)!;
+      return getOrAdd(copies, cell, () => this.read(variables.get(cell)!));
     });
     for (const step of changed) {
       const cell = definedBy(step);
@@ -220,7 +220,7 @@ class Resumable {
 
   private stackOf(variable: Cell): FlatArray {
     const { x, stacks } = this;
-    if (!stacks.has(variable)) {
+    return getOrAdd(stacks, variable, () => {
       const array = arrayAt(x, x.facts.key(this.recursion.key, `stack.${stacks.size}`), {
         name: `${variable.name || 'value'}_stack`,
         space: 'private',
@@ -228,9 +228,8 @@ class Resumable {
       array.length = x.literal(x.source.recursionDepth);
       contentOf(x, array, { boolean: variable.boolean });
       x.prologue.push({ kind: 'allocate', array, at: x.site });
-      stacks.set(variable, array);
-    }
-    return stacks.get(variable)!;
+      return array;
+    });
   }
 
   private push(marker: Label): void {

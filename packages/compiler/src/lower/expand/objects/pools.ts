@@ -4,6 +4,7 @@
  * reference is an index. A deep pool, whose objects hold more than numbers, has variables for each place instead.
  * All other objects are separate variables, which is faster.
  */
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import type { Cell, FlatArray } from '../../flat.js';
 import { arrayAt, contentOf, storeAt } from '../arrays/array-access.js';
 import type { Expansion } from '../expansion.js';
@@ -44,8 +45,7 @@ export function writePooled(x: Expansion, object: RecordValue, key: string, valu
 }
 
 function takePlaces(x: Expansion, pool: Key, references: readonly Cell[]): { index: Cell; places: number[] } {
-  const usage = x.poolSizes.get(pool) ?? { size: 0, columns: new Set<FlatArray>() };
-  x.poolSizes.set(pool, usage);
+  const usage = getOrAdd(x.poolSizes, pool, () => ({ size: 0, columns: new Set<FlatArray>() }));
   const places = Array.from({ length: references.length + 1 }, (_, i) => usage.size + i);
   usage.size += places.length;
   if (x.recursion && !x.facts.framed.has(pool)) {

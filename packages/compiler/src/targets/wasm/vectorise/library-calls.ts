@@ -1,5 +1,6 @@
 /** Calls of library functions. Each is written once for each gang and each pattern of uniform arguments. */
 import { LANE_COSTS } from '../../../../../format/src/contracts/wasm.js';
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import { operationCount } from '../../../analysis/weight.js';
 import type { IrArray, IrFunction, Variable } from '../../../ir/nodes.js';
 import { functionBlock } from '../../../ir/walk.js';
@@ -40,12 +41,9 @@ export class LibraryCalls {
 
   /** `operands` are the arguments, and then the mask if there is one. */
   #functionFor(callee: IrFunction, gangShape: GangShape, operands: readonly Value[]): number {
-    const versions = this.#written.get(callee) ?? new Map<string, number>();
-    this.#written.set(callee, versions);
+    const versions = getOrAdd(this.#written, callee, () => new Map<string, number>());
     const key = [gangShape.packs, gangShape.rows, ...operands.map(({ shape }) => isUniform(shape))].join();
-    const index = versions.get(key) ?? this.#write(callee, gangShape, operands);
-    versions.set(key, index);
-    return index;
+    return getOrAdd(versions, key, () => this.#write(callee, gangShape, operands));
   }
 
   #write(callee: IrFunction, gangShape: GangShape, operands: readonly Value[]): number {

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import type { Block, IrFunction } from '../../../ir/nodes.js';
 import { exprsOf, functionBlock, rewriteExprs } from '../../../ir/walk.js';
 import { GROUP_OR } from './context.js';
@@ -7,13 +8,10 @@ export function rewriteWithFunctions(body: Block, rewrite: (block: Block) => Blo
   const done = new Map<IrFunction, IrFunction>([[GROUP_OR, GROUP_OR]]);
 
   function rewriteFunction(source: IrFunction): IrFunction {
-    let result = done.get(source);
-    if (!result) {
+    return getOrAdd(done, source, () => {
       const block = rewriteBlock(functionBlock(source));
-      result = { ...source, body: block.slice(0, -1), result: exprsOf(block[block.length - 1])[0] };
-      done.set(source, result);
-    }
-    return result;
+      return { ...source, body: block.slice(0, -1), result: exprsOf(block[block.length - 1])[0] };
+    });
   }
 
   function rewriteBlock(block: Block): Block {

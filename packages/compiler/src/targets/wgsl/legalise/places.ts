@@ -1,4 +1,5 @@
 /** Decides which WGSL array holds each IR array, and where. */
+import { getOrAdd } from '../../../../../format/src/maps.js';
 import { isComputedArray } from '../../../ir/computed.js';
 import { constant, int } from '../../../ir/build.js';
 import { evaluateWith } from '../../../ir/evaluate.js';
@@ -56,12 +57,7 @@ export class Places {
   }
 
   of(array: IrArray): Place {
-    let place = this.#places.get(array);
-    if (!place) {
-      place = array.space === 'global' ? this.#global(array) : this.#fixed(array);
-      this.#places.set(array, place);
-    }
-    return place;
+    return getOrAdd(this.#places, array, () => (array.space === 'global' ? this.#global(array) : this.#fixed(array)));
   }
 
   /** Whether all that happens in an array's storage is additions to elements of its type, whose results no one sees. */
