@@ -1,7 +1,7 @@
 /** Chooses which id neighbouring threads differ in, so that they touch neighbouring memory. */
 import type { RangeShape } from '../../../format/src/contracts/schedule.js';
 import type { Block, Dimension, Expr, Variable } from '../ir/nodes.js';
-import { blocksOf, mapBlocks, operandsOf, visitAccesses, visitStmts } from '../ir/walk.js';
+import { blocksOf, operandsOf, visitAccesses, visitStmts, withoutBlocks } from '../ir/walk.js';
 import { likelyTrips } from './weight.js';
 
 /** The range's dimensions, the contiguous one first. */
@@ -42,7 +42,7 @@ export function isGlobalId(expr: Expr, dimension: Dimension): boolean {
 function memoryCost(block: Block, stride: (index: Expr) => number): number {
   let cost = 0;
   for (const stmt of block) {
-    visitAccesses([mapBlocks(stmt, () => [])], (access) => {
+    visitAccesses([withoutBlocks(stmt)], (access) => {
       // A scattered store costs more than a scattered load, which the cache may serve.
       if (access.array.space === 'global') cost += stride(access.index) * (access.kind === 'load' ? 1 : 2);
     });

@@ -3,7 +3,7 @@ import { pushTo } from '../../../format/src/maps.js';
 import { isRead } from '../ir/build.js';
 import { carriedBy, definedIn } from '../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
-import { blocksOf, exprsOf, someExpr, visitExpr, visitStmts } from '../ir/walk.js';
+import { blocksOf, constantsIn, exprsOf, someExpr, valuesIn, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
 import { AffineAnalysis } from './affine.js';
 import { add, mul, type Formula } from './bounds/host.js';
@@ -48,10 +48,9 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
     const definition = constants.get(expr.variable);
     return !definition || someExpr(definition, moves);
   };
-  const constants = new Map<Variable, Expr>();
+  const constants = constantsIn(loop.body);
   const sums = new Map<unknown, FloatSum>();
   visitStmts(loop.body, (stmt) => {
-    if (stmt.kind === 'let' && !stmt.variable.mutable) constants.set(stmt.variable, stmt.value);
     if (stmt.kind !== 'store' || taken.has(stmt) || !isFloat(stmt.value.type)) return;
     const { array, index } = stmt;
     const isElement = (source: Expr): boolean => {
@@ -72,11 +71,10 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
 
 /** A sum that its own loop may clamp or start again, as in `excess = Math.max(0, excess + x)`. */
 function interruptedSum(loop: Loop, variable: Variable): FloatSum | undefined {
-  const constants = new Map<Variable, Expr>();
+  const constants = constantsIn(loop.body);
   const assigned: Expr[] = [];
   let isNested = false;
   visitStmts(loop.body, (stmt) => {
-    if (stmt.kind === 'let' && !stmt.variable.mutable) constants.set(stmt.variable, stmt.value);
     if (stmt.kind === 'assign' && stmt.variable === variable) assigned.push(stmt.value);
     isNested ||= stmt.kind === 'loop' && reductionsOf(stmt, [variable]).length > 0;
   });
@@ -109,11 +107,9 @@ function interruptedSum(loop: Loop, variable: Variable): FloatSum | undefined {
 /** In `sums[k & 1] += x` the running value is one of several variables, and the result goes back to one of them. */
 function sumsInTurns(loop: Loop, candidates: readonly Variable[]): FloatSum[] {
   if (candidates.length < 2) return [];
-  const values = new Map<Variable, Expr[]>();
+  const values = valuesIn(loop.body);
   const takers = new Map<Variable, Assignment[]>();
   visitStmts(loop.body, (stmt) => {
-    if (stmt.kind !== 'let' && stmt.kind !== 'assign') return;
-    pushTo(values, stmt.variable, stmt.value);
     if (stmt.kind !== 'assign' || !candidates.includes(stmt.variable)) return;
     for (const source of choicesOf(stmt.value)) if (source.kind === 'variable') pushTo(takers, source.variable, stmt);
   });

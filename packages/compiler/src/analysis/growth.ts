@@ -6,8 +6,9 @@
  * plus a step, then no value passes the first ones by more than all the steps that can run.
  */
 import { pushTo } from '../../../format/src/maps.js';
+import { int } from '../ir/build.js';
 import type { Block, Expr, IrArray, Loop, Op, Variable } from '../ir/nodes.js';
-import { type Interval, isInteger, rangeOf } from '../ir/types.js';
+import { contains, hull, isInteger, rangeOf, type Interval } from '../ir/types.js';
 import { blocksOf, operandsOf } from '../ir/walk.js';
 import { estimate } from './bounds/intervals.js';
 
@@ -29,10 +30,8 @@ const MOST_DEPTH = 64;
 
 const EMPTY: Interval = [Infinity, -Infinity];
 const isEmpty = ([low, high]: Interval): boolean => low > high;
-const hull = (a: Interval, b: Interval): Interval => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
 const sum = (a: Interval, b: Interval): Interval => (isEmpty(a) || isEmpty(b) ? EMPTY : [a[0] + b[0], a[1] + b[1]]);
 const negated = ([low, high]: Interval): Interval => [-high, -low];
-export const liesIn = (inner: Interval, outer: Interval): boolean => inner[0] >= outer[0] && inner[1] <= outer[1];
 
 const limitsOf = (holder: Holder): Interval => rangeOf('element' in holder ? holder.element : holder.type);
 
@@ -63,7 +62,7 @@ export class Growth {
   rangeOf(expr: Expr): Interval {
     if (!this.#known.has(expr)) {
       const exact = this.#exactRange(expr);
-      this.#known.set(expr, exact && liesIn(exact, rangeOf(expr.type)) ? exact : rangeOf(expr.type));
+      this.#known.set(expr, exact && contains(rangeOf(expr.type), exact) ? exact : rangeOf(expr.type));
     }
     return this.#known.get(expr)!;
   }
@@ -88,7 +87,7 @@ export class Growth {
       // Whatever asks about them meanwhile, such as a loop's bound, learns nothing.
       for (const each of cycle) this.#ranges.set(each, limitsOf(each));
       const range = this.#assignments.has(holder) ? this.#solve(cycle) : undefined;
-      if (range && [...cycle].every((each) => liesIn(range, limitsOf(each))))
+      if (range && [...cycle].every((each) => contains(limitsOf(each), range)))
         for (const each of cycle) this.#ranges.set(each, range);
       this.#depth--;
     }
@@ -112,7 +111,7 @@ export class Growth {
     for (const stmt of block) {
       if (stmt.kind === 'let' || stmt.kind === 'assign') note(stmt.variable, stmt.value);
       else if (stmt.kind === 'store') note(stmt.array, stmt.value);
-      else if (stmt.kind === 'allocate') note(stmt.array, { kind: 'const', type: 'i32', value: 0 });
+      else if (stmt.kind === 'allocate') note(stmt.array, int(0));
       if (stmt.kind === 'loop' && stmt.count && Math.abs(stmt.count.step) === 1) {
         // The counter steps from a value that it has towards its bound, and never past it.
         note(stmt.count.counter, stmt.count.to);
@@ -144,7 +143,8 @@ export class Growth {
   #mostTrips({ count }: Loop): number {
     if (!count) return Infinity;
     const [from, to] = [count.from, count.to].map((bound) => this.rangeOf(bound));
-    const mayWrap = Math.abs(count.step) > 1 && !liesIn(sum(to, [count.step, count.step]), rangeOf(count.counter.type));
+    const mayWrap =
+      Math.abs(count.step) > 1 && !contains(rangeOf(count.counter.type), sum(to, [count.step, count.step]));
     const distance = count.step > 0 ? to[1] - from[0] : from[1] - to[0];
     return mayWrap ? Infinity : Math.max(0, Math.ceil(distance / Math.abs(count.step)));
   }
@@ -168,7 +168,7 @@ export class Growth {
       steps = sum(steps, [step[0] < 0 ? step[0] * times : 0, step[1] > 0 ? step[1] * times : 0]);
     }
     const range = sum(first, steps);
-    const neverWraps = relatives.every(({ free, step, limits }) => liesIn(hull(free, sum(range, step)), limits));
+    const neverWraps = relatives.every(({ free, step, limits }) => contains(limits, hull(free, sum(range, step))));
     return neverWraps && !isEmpty(range) ? range : undefined;
   }
 }

@@ -3,7 +3,7 @@ import { isRead } from '../ir/build.js';
 import { carriedBy, hasLoops } from '../ir/loops.js';
 import type { Block, Expr, Loop, Op, Stmt, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { blocksOf, exprsOf, someExpr, visitStmts } from '../ir/walk.js';
+import { blocksOf, exprsOf, someExpr, someStmt, usesVariable, visitStmts } from '../ir/walk.js';
 
 const OPERATIONS = ['add', 'mul', 'min', 'max', 'and', 'or', 'xor'] as const;
 export type ReducingOperation = (typeof OPERATIONS)[number];
@@ -75,7 +75,7 @@ export function dependentsOf(variable: Variable, block: Block): Set<Variable> {
 }
 
 export function readsAny(root: Expr, variables: ReadonlySet<Variable>): boolean {
-  return someExpr(root, (expr) => expr.kind === 'variable' && variables.has(expr.variable));
+  return usesVariable(root, (used) => variables.has(used));
 }
 
 function reductionOf(variable: Variable, loop: Loop): Reduction | undefined {
@@ -114,10 +114,9 @@ function reductionOf(variable: Variable, loop: Loop): Reduction | undefined {
   const dependents = dependentsOf(variable, [loop]);
   const feedsBack = [...updates.values()].some(({ others }) => others.some((other) => readsAny(other, dependents)));
   if (!op || combinations.length === 0 || feedsBack) return undefined;
-  let isObserved = false;
-  visitStmts(
+  const isObserved = someStmt(
     [loop],
-    (stmt) => (isObserved ||= !updates.has(stmt) && exprsOf(stmt).some((root) => readsAny(root, holders))),
+    (stmt) => !updates.has(stmt) && exprsOf(stmt).some((root) => readsAny(root, holders)),
   );
   const converts = (expr: Expr): boolean => expr.type !== variable.type && readsAny(expr, holders);
   const isConverted = [...updates.keys()].some((stmt) => exprsOf(stmt).some((root) => someExpr(root, converts)));

@@ -4,7 +4,7 @@
  * together, and what becomes of those that part: `Dependence`, `Uniformity` and Wasm's `Divergence`.
  */
 import type { Block, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
-import { declaredBy, exprsOf, operandsOf, visitExpr } from '../ir/walk.js';
+import { declaredBy, exprsOf, isJump, operandsOf, visitExpr } from '../ir/walk.js';
 
 /** A branch, a loop's body, a whole loop or a block: a stretch of code that some items may sit out. */
 export interface Scope<T> {
@@ -162,7 +162,7 @@ export abstract class Variation<T> {
           });
           this.#visit(stmt.update, loop, inside);
         });
-      } else if (stmt.kind === 'break' || stmt.kind === 'continue') {
+      } else if (isJump(stmt)) {
         const target = this.targets[stmt.kind].get(stmt.label);
         if (target) this.#jumps.push([point, target]);
       }

@@ -1,5 +1,18 @@
 /** Constructors for IR nodes. They work out types, and leave folding to `simplify/`. */
-import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, StmtOf, Type, Variable } from './nodes.js';
+import type {
+  Access,
+  AtomicOperation,
+  Block,
+  BuiltinName,
+  Dimension,
+  Expr,
+  IrArray,
+  Label,
+  Stmt,
+  StmtOf,
+  Type,
+  Variable,
+} from './nodes.js';
 import { resultType, type Operation } from './operations.js';
 import { toType, valueType } from './types.js';
 
@@ -26,6 +39,11 @@ export function builtin(name: BuiltinName, dimension: Dimension = 0): Expr {
 
 export function lengthOf(array: IrArray): Expr {
   return array.length ?? { kind: 'length', type: 'i32', array };
+}
+
+/** Infinity unless it is a constant. */
+export function fixedLengthOf({ length }: IrArray): number {
+  return length?.kind === 'const' ? length.value : Infinity;
 }
 
 export function load(array: IrArray, index: Expr, inBounds = false): Expr {
@@ -61,6 +79,18 @@ export function assign(target: Variable, value: Expr): StmtOf<'assign'> {
 
 export function store(array: IrArray, index: Expr, value: Expr, inBounds = false): Stmt {
   return { kind: 'store', array, index, value, inBounds };
+}
+
+export function atomic(name: AtomicOperation, access: Access, operands: readonly Expr[], result?: Variable): Stmt {
+  const { array, index, inBounds } = access;
+  return { kind: 'atomic', op: name, array, index, inBounds, operands, result };
+}
+
+/** Adds to an element that is known to exist, and gives its old value in a variable of this name. */
+export function fetchAdd(name: string, array: IrArray, index: Expr, amount: Expr, into: Stmt[]): Expr {
+  const old = variable(name, amount.type);
+  into.push(atomic('add', { array, index, inBounds: true }, [amount], old));
+  return read(old);
 }
 
 export function when(condition: Expr, then: Block, otherwise: Block = []): Stmt {

@@ -1,7 +1,7 @@
 /** Questions about one loop, and the pieces from which rewrites build others. */
 import { constant, convert, int, op } from './build.js';
 import type { Block, Count, Expr, Jump, Label, Loop, Stmt, Variable } from './nodes.js';
-import { assignedIn, declaredBy, declaredIn, jumpsTo, rewriteStmts, someStmt, visitStmts } from './walk.js';
+import { assignedIn, declaredBy, declaredIn, isJump, jumpsTo, rewriteStmts, someStmt, visitStmts } from './walk.js';
 
 /** For a pass that replaces a loop's condition or update. */
 export function uncounted(loop: Loop): Loop {
@@ -48,7 +48,7 @@ export function jumpsOutOf(block: Block): Jump[] {
   const jumps: Jump[] = [];
   visitStmts(block, (stmt) => {
     if (stmt.kind === 'loop' || stmt.kind === 'block') inner.add(stmt.label);
-    else if ((stmt.kind === 'break' || stmt.kind === 'continue') && !inner.has(stmt.label)) jumps.push(stmt);
+    else if (isJump(stmt) && !inner.has(stmt.label)) jumps.push(stmt);
   });
   return jumps;
 }

@@ -2,6 +2,9 @@ import type { ElementType, Type } from './nodes.js';
 
 export type Interval = readonly [low: number, high: number];
 
+export const contains = ([low, high]: Interval, inner: Interval): boolean => low <= inner[0] && inner[1] <= high;
+export const hull = (a: Interval, b: Interval): Interval => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
+
 export const INTEGER_RANGES = {
   bool: [0, 1],
   i8: [-128, 127],

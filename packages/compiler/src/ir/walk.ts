@@ -1,5 +1,6 @@
 /** The one place that knows each node's children. Rewrites return the same node where nothing changed. */
-import type { Access, Block, Count, Expr, IrArray, IrFunction, Label, Loop, Stmt, Variable } from './nodes.js';
+import { pushTo } from '../../../format/src/maps.js';
+import type { Access, Block, Count, Expr, IrArray, IrFunction, Jump, Label, Loop, Stmt, Variable } from './nodes.js';
 
 type ExprMap = (expr: Expr) => Expr;
 
@@ -31,6 +32,19 @@ export function rewriteExpr(expr: Expr, map: ExprMap): Expr {
 
 export function someExpr(expr: Expr, test: (expr: Expr) => boolean): boolean {
   return test(expr) || operandsOf(expr).some((operand) => someExpr(operand, test));
+}
+
+export function usesVariable(expr: Expr, test: (variable: Variable) => boolean): boolean {
+  return someExpr(expr, (part) => part.kind === 'variable' && test(part.variable));
+}
+
+export function hasLoads(expr: Expr): boolean {
+  return someExpr(expr, (part) => part.kind === 'load');
+}
+
+/** Whether it could have another value if it were evaluated later. */
+export function mayChange(expr: Expr): boolean {
+  return hasLoads(expr) || usesVariable(expr, ({ mutable }) => mutable);
 }
 
 export function visitExpr(expr: Expr, visit: (expr: Expr) => void): void {
@@ -119,6 +133,11 @@ export function mapBlocks(stmt: Stmt, map: (block: Block) => Block): Stmt {
   return stmt.kind === 'block' || stmt.kind === 'eachItem' ? patch(stmt, { body: map(stmt.body) }) : stmt;
 }
 
+/** For a walk that is to see only a statement's own expressions. */
+export function withoutBlocks(stmt: Stmt): Stmt {
+  return mapBlocks(stmt, () => []);
+}
+
 /** The old block if the new one is no different. */
 export function orUnchanged(old: Block, block: Block): Block {
   return old.length === block.length && old.every((stmt, i) => stmt === block[i]) ? old : block;
@@ -148,6 +167,13 @@ export function visitStmts(block: Block, visit: (stmt: Stmt) => void): void {
     visit(stmt);
     for (const inner of blocksOf(stmt)) visitStmts(inner, visit);
   }
+}
+
+/** Every statement, each before those inside it. */
+export function stmtsIn(block: Block): Stmt[] {
+  const stmts: Stmt[] = [];
+  visitStmts(block, (stmt) => stmts.push(stmt));
+  return stmts;
 }
 
 export function visitExprs(block: Block, visit: (expr: Expr) => void): void {
@@ -184,12 +210,32 @@ export function variablesUsedIn(block: Block): Set<Variable> {
   return used;
 }
 
-export function jumpsTo(block: Block, label: Label, kind?: 'break' | 'continue'): boolean {
-  return someStmt(
+/** What each variable is given, in order. */
+export function valuesIn(block: Block): Map<Variable, Expr[]> {
+  const values = new Map<Variable, Expr[]>();
+  visitStmts(
     block,
-    (stmt) =>
-      (stmt.kind === 'break' || stmt.kind === 'continue') && stmt.label === label && stmt.kind === (kind ?? stmt.kind),
+    (stmt) => (stmt.kind === 'let' || stmt.kind === 'assign') && pushTo(values, stmt.variable, stmt.value),
   );
+  return values;
+}
+
+/** The value of each immutable variable that a `let` declares. */
+export function constantsIn(block: Block): Map<Variable, Expr> {
+  const constants = new Map<Variable, Expr>();
+  visitStmts(
+    block,
+    (stmt) => stmt.kind === 'let' && !stmt.variable.mutable && constants.set(stmt.variable, stmt.value),
+  );
+  return constants;
+}
+
+export function isJump(stmt: Stmt): stmt is Jump {
+  return stmt.kind === 'break' || stmt.kind === 'continue';
+}
+
+export function jumpsTo(block: Block, label: Label, kind?: 'break' | 'continue'): boolean {
+  return someStmt(block, (stmt) => isJump(stmt) && stmt.label === label && stmt.kind === (kind ?? stmt.kind));
 }
 
 export type AccessNode = Extract<Expr | Stmt, Access>;

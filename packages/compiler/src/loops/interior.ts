@@ -5,11 +5,11 @@
  * Samples only suggest what to assume. One test for each thread then makes sure of it for all its items.
  */
 import { type Affine, AffineAnalysis, constantForm, formToExpr, type Term, termsKey } from '../analysis/affine.js';
-import { hasLoads, ItemAnalysis } from './item-analysis.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { allOf, constant, FALSE, int, lengthOf, op, plus, TRUE } from '../ir/build.js';
 import { MIRRORED, NEGATED, type Ordering } from '../ir/comparisons.js';
 import type { Access, Block, Dimension, Expr } from '../ir/nodes.js';
-import { rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../ir/walk.js';
+import { hasLoads, rewriteExpr, rewriteExprs, rewriteStmts, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
 import { simplifyBlock } from '../simplify/index.js';
 

@@ -6,7 +6,7 @@ import { rangeOfForm } from '../analysis/linear.js';
 import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr, Label, Variable } from '../ir/nodes.js';
 import type { Interval } from '../ir/types.js';
-import { mapExprs, mapOperands, operandsOf, rewriteExpr, rewriteStmts, someExpr } from '../ir/walk.js';
+import { hasLoads, mapExprs, mapOperands, operandsOf, rewriteExpr, rewriteStmts, someExpr } from '../ir/walk.js';
 import type { Context } from './context.js';
 import { constantTrips } from '../ir/loops.js';
 import { type Counted, countedLoops } from './iterations.js';
@@ -27,14 +27,6 @@ const SAMPLES = [
 
 export function usesId(expr: Expr, dimension: Dimension): boolean {
   return someExpr(expr, (part) => isGlobalId(part, dimension));
-}
-
-export function usesVariable(expr: Expr, test: (variable: Variable) => boolean): boolean {
-  return someExpr(expr, (part) => part.kind === 'variable' && test(part.variable));
-}
-
-export function hasLoads(expr: Expr): boolean {
-  return someExpr(expr, (part) => part.kind === 'load');
 }
 
 /** For an expression that is to be evaluated where the source would not have: its proofs no longer hold. */

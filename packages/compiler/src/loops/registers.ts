@@ -3,7 +3,7 @@
  * otherwise worth. Memory that each thread indexes for itself is many times slower, and soon outgrows the cache.
  */
 import { weightOf } from '../analysis/weight.js';
-import { assign, constant, isRead, op, read, when } from '../ir/build.js';
+import { assign, constant, fixedLengthOf, isRead, op, read, when } from '../ir/build.js';
 import { changedIn, dependsOn } from '../ir/effects.js';
 import { bodyWithoutContinue, carriedBy, runsToEnd, uncounted } from '../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Variable } from '../ir/nodes.js';
@@ -13,7 +13,7 @@ import { arraysOf, assignedIn, someExpr, visitAccesses, visitExpr, visitStmts } 
 import { simplifyBlock } from '../simplify/index.js';
 import { listNames, type Outcome } from './context.js';
 import { iteration } from './iterations.js';
-import { fixedLengthOf, scalarise, suitedToRegisters } from './scalarise.js';
+import { scalarise, suitedToRegisters } from './scalarise.js';
 import { choicesOfArray, copiesOf, initialValue, MOST_BRANCHES, unrollWith } from './unroll.js';
 
 /** A thread has about 250, and needs some for other values. */

@@ -10,19 +10,20 @@ import { likelyTrips, weightOf } from '../analysis/weight.js';
 import { conjunctsOf, op } from '../ir/build.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
 import {
-  type AccessNode,
   hasExpr,
   rewriteExpr,
   rewriteStmts,
   someStmt,
+  stmtsIn,
+  usesVariable,
   visitAccesses,
-  visitStmts,
+  type AccessNode,
 } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { windowOf } from './collapse.js';
 import type { Context } from './context.js';
 import { type Digit, Digits, sizeOf } from './digits.js';
-import { ItemAnalysis, usesVariable } from './item-analysis.js';
+import { ItemAnalysis } from './item-analysis.js';
 
 export const MAX_SIZE = 2 ** 30;
 /** Shorter rows would leave too many threads idle at their ends. Those of whole vectors may be shorter. */
@@ -102,8 +103,7 @@ class Grouping {
 
   /** The strides of the loads that move with the counters of the item's heaviest loop. */
   #loopLoads(): number[][] {
-    const loops: Loop[] = [];
-    visitStmts(this.analysis.body, (stmt) => stmt.kind === 'loop' && loops.push(stmt));
+    const loops = stmtsIn(this.analysis.body).filter((stmt) => stmt.kind === 'loop');
     const workOf = (loop: Loop): number => weightOf([loop], likelyTrips);
     const [heaviest] = loops.sort((a, b) => workOf(b) - workOf(a));
     if (!heaviest || 2 * workOf(heaviest) < MIN_TERMS * weightOf([heaviest])) return [];

@@ -1,17 +1,17 @@
 /** Turns small private arrays into variables, which live in registers. */
 import { likelyTrips } from '../analysis/weight.js';
-import { assign, constant, declare, int, named, op, read, variable } from '../ir/build.js';
+import { assign, constant, declare, fixedLengthOf, int, named, op, read, variable } from '../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Variable } from '../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf, valueType } from '../ir/types.js';
 import {
-  type AccessNode,
   arraysOf,
   blocksOf,
-  mapBlocks,
   mapExprs,
   rewriteExpr,
   rewriteStmts,
   visitAccesses,
+  withoutBlocks,
+  type AccessNode,
 } from '../ir/walk.js';
 import { listNames, type Outcome } from './context.js';
 
@@ -21,15 +21,11 @@ const CHOICES_PER_ACCESS = 3;
 /** For one array, in all its code. */
 const MOST_CHOICES = 1024;
 
-export function fixedLengthOf({ length }: IrArray): number {
-  return length?.kind === 'const' ? length.value : Infinity;
-}
-
 /** Visits each access with a guess at how often it runs. */
 function visitWeighted(block: Block, visit: (access: AccessNode, times: number) => void, times = 1): void {
   for (const stmt of block) {
     const inside = stmt.kind === 'loop' ? times * likelyTrips(stmt) : times;
-    visitAccesses([mapBlocks(stmt, () => [])], (access) => visit(access, inside));
+    visitAccesses([withoutBlocks(stmt)], (access) => visit(access, inside));
     for (const inner of blocksOf(stmt)) visitWeighted(inner, visit, inside);
   }
 }

@@ -6,7 +6,15 @@ import { constantOf, linearIn } from '../analysis/affine.js';
 import { assign, int, isRead, read } from '../ir/build.js';
 import { bodyWithoutContinue, carriedBy, constantTrips, counterAt, runsToEnd } from '../ir/loops.js';
 import type { Block, IrArray, Stmt, Variable } from '../ir/nodes.js';
-import { accessesIn, type AccessNode, mapBlocks, rewriteExprs, rewriteStmts, writes } from '../ir/walk.js';
+import {
+  accessesIn,
+  mapBlocks,
+  rewriteExprs,
+  rewriteStmts,
+  withoutBlocks,
+  writes,
+  type AccessNode,
+} from '../ir/walk.js';
 import type { Context, Memory } from './context.js';
 import { ItemAnalysis } from './item-analysis.js';
 import { asCounted, type Counted, countedLoops, iteration } from './iterations.js';
@@ -66,7 +74,7 @@ export function slicesOf(item: Block, number: Variable, context: Context): Slice
         runs += isRepeated ? Infinity : 1;
         return [...own, assign(counted.counter, counterAt(counted, int(count)))];
       }
-      onlyComputes &&= accessesIn([mapBlocks(stmt, () => [])]).every(({ array }) => memory.isFixed(array));
+      onlyComputes &&= accessesIn([withoutBlocks(stmt)]).every(({ array }) => memory.isFixed(array));
       return mapBlocks(stmt, (inner) => visit(inner, isRepeated || stmt.kind === 'loop'));
     });
   const body = visit(item, false);

@@ -4,13 +4,12 @@
  * - `let x = i - 1; if (x < 0) x = 0` becomes a chain of constants and selects.
  * - `offset += stride`, once in each iteration of a counted loop, becomes a function of the counter.
  */
-import { hasLoads } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, convert, declare, int, op, read, times, variable } from '../ir/build.js';
 import { cloneBlock } from '../ir/clone.js';
 import { carriedBy, constantTrips, runsToEnd } from '../ir/loops.js';
 import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
-import { assignedIn, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
+import { assignedIn, hasLoads, mapBlocks, mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../ir/walk.js';
 import { incrementOf } from '../simplify/induction.js';
 import { plural, type Outcome } from './context.js';
 import { type Counted, rewriteCounted } from './iterations.js';

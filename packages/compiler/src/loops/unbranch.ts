@@ -3,7 +3,8 @@
  * then computes, and the skipped one keeps its old values. Without branches between them, iterations overlap.
  */
 import { constantOf, linearIn, subtractForms } from '../analysis/affine.js';
-import { hasLoads, ItemAnalysis } from './item-analysis.js';
+import { hasLoads } from '../ir/walk.js';
+import { ItemAnalysis } from './item-analysis.js';
 import { weightOf } from '../analysis/weight.js';
 import { isRead } from '../ir/build.js';
 import type { Block, Expr } from '../ir/nodes.js';

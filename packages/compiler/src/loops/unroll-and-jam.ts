@@ -6,13 +6,13 @@
  * The inner loop and the code before it must only compute, from nothing that an earlier iteration changes.
  * The code after it runs for each iteration in turn, as before.
  */
-import { ItemAnalysis, usesId, usesVariable } from './item-analysis.js';
+import { ItemAnalysis, usesId } from './item-analysis.js';
 import { likelyTrips, weightOf } from '../analysis/weight.js';
 import { assign, countUp, guarded, int, isRead, named, op, plus, read, times } from '../ir/build.js';
 import { changedIn } from '../ir/effects.js';
 import { DIMENSIONS } from '../ir/ids.js';
 import type { Block, Expr, IrArray, Stmt } from '../ir/nodes.js';
-import { rewriteExprs, rewriteStmts, visitExprs } from '../ir/walk.js';
+import { rewriteExprs, rewriteStmts, usesVariable, visitExprs } from '../ir/walk.js';
 import { carriedBy, onlyComputes, bodyWithoutContinue, constantTrips, counterAt, jumpsOut } from '../ir/loops.js';
 import { isOverChannels } from './channels.js';
 import type { Context, Outcome } from './context.js';

@@ -11,7 +11,7 @@ import { assign, constant, isRead } from '../ir/build.js';
 import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Expr, Loop, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
-import { accessesIn, assignedIn, jumpsTo, mapBlocks, someStmt, visitAccesses, visitStmts } from '../ir/walk.js';
+import { accessesIn, assignedIn, jumpsTo, mapBlocks, someStmt, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { bodyWithoutContinue, carriedBy, hasLoops, runsToEnd } from '../ir/loops.js';
 import { iteration } from './iterations.js';
@@ -57,11 +57,7 @@ function counterValues(loop: Loop, counter: Variable, next: Expr, first: number,
 }
 
 function indexesPrivateArray(block: Block): boolean {
-  let found = false;
-  visitAccesses(block, ({ array, index }) => {
-    found ||= array.space === 'private' && index.kind !== 'const';
-  });
-  return found;
+  return accessesIn(block).some(({ array, index }) => array.space === 'private' && index.kind !== 'const');
 }
 
 /** Whether the loop's own variables reach an index of a private array, or the end of a loop that has one. */

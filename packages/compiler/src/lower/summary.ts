@@ -4,7 +4,7 @@ import type { KernelTree } from '../../../format/src/tree/nodes.js';
 import { estimateCost } from '../analysis/cost.js';
 import { needsUserGroups } from '../ir/ids.js';
 import type { BuiltinName } from '../ir/nodes.js';
-import { someStmt, visitExprs } from '../ir/walk.js';
+import { hasExpr, someStmt } from '../ir/walk.js';
 import { expand } from './expand/index.js';
 import { inputUses } from './index.js';
 import { likelySharing } from './likely.js';
@@ -17,17 +17,11 @@ export function summarise(tree: KernelTree): Summary {
   const { body } = kernel;
   const program = expand({ ...tree, tree });
   const expects = [...program.expectations];
-  let usesGroupIds = false;
-  let usesRandom = false;
-  visitExprs(body, (expr) => {
-    usesGroupIds ||= expr.kind === 'builtin' && GROUP_BUILTINS.includes(expr.name);
-    usesRandom ||= expr.kind === 'op' && expr.op === 'random';
-  });
   return {
     uses: inputUses(tree),
     needsGroups: needsUserGroups(body),
-    usesGroupIds,
-    usesRandom,
+    usesGroupIds: hasExpr(body, (expr) => expr.kind === 'builtin' && GROUP_BUILTINS.includes(expr.name)),
+    usesRandom: hasExpr(body, (expr) => expr.kind === 'op' && expr.op === 'random'),
     logs: someStmt(body, ({ kind }) => kind === 'log'),
     cost: estimateCost(kernel),
     sharing: sharing.summary(),

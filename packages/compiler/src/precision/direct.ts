@@ -3,8 +3,8 @@ import { constant, convert, op } from '../ir/build.js';
 import type { Block, Expr } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { ELEMENT_BYTES, isFloat } from '../ir/types.js';
-import { mapExprs, mapOperands, operandsOf, rewriteStmts } from '../ir/walk.js';
-import { ALLOWANCE, mayChange, roundingsIn, valuesIn } from './roundings.js';
+import { mapExprs, mapOperands, mayChange, operandsOf, rewriteStmts, valuesIn } from '../ir/walk.js';
+import { ALLOWANCE, roundingsIn } from './roundings.js';
 import { tidy } from './tidy.js';
 
 /** A float32 whose size is zero or within `2 ** ±range`. Its error counts the last rounding. */

@@ -3,6 +3,7 @@
  * whether a device rounds to nearest or towards zero, fuses or not, and flushes subnormals or not.
  * An operation that overflows, or leaves its domain, gives a bound that is infinite or NaN, which settles nothing.
  */
+import { uint } from '../ir/bits.js';
 import { constant, convert, isConstant, named, op, typedOp } from '../ir/build.js';
 import type { Expr, Op, Stmt } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
@@ -101,11 +102,10 @@ export function ofNarrow(source: Expr): Estimate {
 
 /** A double's leading bits: a few instructions, where rounding takes several branches. */
 export function truncated(double: Expr): Expr {
-  const word = (value: number): Expr => constant('u32', value);
-  const [high, least, most] = [op('highWord', double), word(0x38000000), word(0x47f00000)];
-  const size = op('sub', op('min', op('max', op('and', high, word(0x7fffffff)), least), most), least);
-  const digits = op('or', op('shl', size, word(3)), op('shr', op('lowWord', double), word(29)));
-  return typedOp('bitcast', 'f32', op('or', digits, op('and', high, word(0x80000000))));
+  const [high, least, most] = [op('highWord', double), uint(0x38000000), uint(0x47f00000)];
+  const size = op('sub', op('min', op('max', op('and', high, uint(0x7fffffff)), least), most), least);
+  const digits = op('or', op('shl', size, uint(3)), op('shr', op('lowWord', double), uint(29)));
+  return typedOp('bitcast', 'f32', op('or', digits, op('and', high, uint(0x80000000))));
 }
 
 type Rule = (this: Estimator, a: Estimate, b: Estimate) => Estimate;

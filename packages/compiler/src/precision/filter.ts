@@ -25,6 +25,7 @@ import {
   variablesUsedIn,
   visitExprs,
   visitStmts,
+  withoutBlocks,
 } from '../ir/walk.js';
 import { isDouble } from './doubles.js';
 import { fastPathOf, isDecision, isEstimable, type Estimating } from './fast-path.js';
@@ -183,7 +184,7 @@ class Filter {
     let gain = 0;
     visitStmts([...this.#borrowedBy(body), ...body], (stmt) => {
       const isExact = 'variable' in stmt && isDouble(stmt.variable) && this.uses.isExact(stmt.variable);
-      visitExprs([mapBlocks(stmt, () => [])], (expr) => {
+      visitExprs([withoutBlocks(stmt)], (expr) => {
         if (expr.kind === 'op' && isEstimable(expr, this.settings.fastMath) && !CHEAP.includes(expr.op))
           gain += isExact ? -1 : 1;
       });

@@ -9,11 +9,20 @@ import type { Block, Expr, IrFunction, Op, Variable } from '../ir/nodes.js';
 import type { Operation } from '../ir/operations.js';
 import { sameExpr } from '../ir/same.js';
 import { isFloat } from '../ir/types.js';
-import { exprsOf, mapExprs, mapOperands, operandsOf, rewriteStmts, visitStmts } from '../ir/walk.js';
+import {
+  exprsOf,
+  mapExprs,
+  mapOperands,
+  mayChange,
+  operandsOf,
+  rewriteStmts,
+  valuesIn,
+  visitStmts,
+} from '../ir/walk.js';
 import type { Target } from '../library/native.js';
 import type { Bundle } from '../library/packed.js';
 import { isDouble } from './doubles.js';
-import { ALLOWANCE, mayChange, roundingsIn, valuesIn } from './roundings.js';
+import { ALLOWANCE, roundingsIn } from './roundings.js';
 
 interface Library {
   load(): Promise<{ default: Bundle }>;

@@ -1,7 +1,6 @@
 /** Finds the doubles that are only rounded to float32, and that may so come out within 4 steps of JavaScript's. */
-import { pushTo } from '../../../format/src/maps.js';
 import type { Block, Expr, Op, Variable } from '../ir/nodes.js';
-import { exprsOf, operandsOf, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
+import { exprsOf, operandsOf, visitExprs, visitStmts } from '../ir/walk.js';
 import { isDouble } from './doubles.js';
 
 /** Relative errors are in units of 2^-24, which is at most one step. The last rounding is apart from this allowance. */
@@ -9,20 +8,6 @@ export const ALLOWANCE = 3.5;
 
 const isRounding = (expr: Expr): expr is Op =>
   expr.kind === 'op' && expr.op === 'convert' && expr.type === 'f32' && isDouble(expr.args[0]);
-
-/** Whether a definition could have another value if it were evaluated later. */
-export const mayChange = (root: Expr): boolean =>
-  someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable));
-
-/** What each variable is given. */
-export function valuesIn(body: Block): Map<Variable, Expr[]> {
-  const values = new Map<Variable, Expr[]>();
-  visitStmts(body, (stmt) => {
-    if (stmt.kind !== 'let' && stmt.kind !== 'assign') return;
-    pushTo(values, stmt.variable, stmt.value);
-  });
-  return values;
-}
 
 /**
  * The roundings that the allowance covers: those that are stored as float32, or meet float32 data. Any other may

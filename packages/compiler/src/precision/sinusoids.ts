@@ -13,11 +13,12 @@ import {
   mapOperands,
   operandsOf,
   rewriteStmts,
+  valuesIn,
   visitExprs,
   visitStmts,
 } from '../ir/walk.js';
 import { isDouble } from './doubles.js';
-import { roundingsIn, valuesIn } from './roundings.js';
+import { roundingsIn } from './roundings.js';
 import { tidy } from './tidy.js';
 
 export interface SinusoidFunctions {

@@ -5,7 +5,7 @@
 import { constant, countUp, int, store } from '../ir/build.js';
 import type { Block, IrArray } from '../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../ir/types.js';
-import { arraysOf, blocksOf, mapBlocks, rewriteExprs, rewriteStmts, visitStmts } from '../ir/walk.js';
+import { arraysOf, blocksOf, rewriteAccesses, rewriteStmts, visitStmts, withoutBlocks } from '../ir/walk.js';
 
 /** For the arrays of all the items that a thread interleaves. The rest is for queues and scalars. */
 export const ITEMS_PRIVATE_BYTES = 4096;
@@ -31,7 +31,7 @@ function lifetimesIn(body: Block): Map<IrArray, { start: number; end: number }> 
       if (stmt.kind === 'allocate') lifetimes.set(stmt.array, { start, end: start });
       blocksOf(stmt).forEach(visit);
       const isLoop = stmt.kind === 'loop';
-      for (const array of arraysOf([isLoop ? stmt : mapBlocks(stmt, () => [])])) {
+      for (const array of arraysOf([isLoop ? stmt : withoutBlocks(stmt)])) {
         const lifetime = lifetimes.get(array);
         if (lifetime && lifetime.start < start) lifetime.end = Math.max(lifetime.end, isLoop ? now : start);
       }
@@ -54,19 +54,12 @@ export function sharePrivateArrays(body: Block): Block {
     busyUntil.set(home, end);
   }
   const shared = new Set([...homes].flatMap(([array, home]) => (array === home ? [] : home)));
-  const moved = <Node extends { array: IrArray }>(node: Node): Node => ({
-    ...node,
-    array: homes.get(node.array) ?? node.array,
+  const moved = rewriteAccesses(body, ({ array }) => ({ array: homes.get(array) ?? array }));
+  const rewritten = rewriteStmts(moved, (stmt) => {
+    const home = stmt.kind === 'allocate' && homes.get(stmt.array);
+    if (!home || !shared.has(home)) return stmt;
+    const zero = constant(valueType(home.element), 0);
+    return countUp('clear', int(0), int(lengthOf(home)), (index) => [store(home, index, zero, true)]);
   });
-  const rewritten = rewriteStmts(
-    rewriteExprs(body, (expr) => (expr.kind === 'load' ? moved(expr) : expr)),
-    (stmt) => {
-      const home = 'array' in stmt && homes.get(stmt.array);
-      if (!home || !shared.has(home)) return stmt;
-      if (stmt.kind !== 'allocate') return moved(stmt);
-      const zero = constant(valueType(home.element), 0);
-      return countUp('clear', int(0), int(lengthOf(home)), (index) => [store(home, index, zero, true)]);
-    },
-  );
   return [...[...shared].map((array) => ({ kind: 'allocate', array }) as const), ...rewritten];
 }

@@ -1,8 +1,8 @@
 /** Turns jumps to the end of a block into `if` and `else`. */
 import type { Block, Label, Stmt } from '../ir/nodes.js';
-import { jumpsTo, rewriteStmts } from '../ir/walk.js';
+import { isJump, jumpsTo, rewriteStmts } from '../ir/walk.js';
 import { branch } from './branches.js';
-import { alwaysJumps, isJump } from './shared.js';
+import { alwaysJumps } from './shared.js';
 
 /** Each early exit adds a level, and drivers limit nesting. */
 const MOST_LEVELS = 12;

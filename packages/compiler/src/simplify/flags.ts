@@ -3,10 +3,10 @@
  * `let t = false; if (a) { …; t = b } if (t) work` becomes `if (a) { …; if (b) work }`. So `a` guards the work again.
  */
 import type { Block, Expr, StmtOf, Variable } from '../ir/nodes.js';
-import { assignedIn } from '../ir/walk.js';
+import { assignedIn, isJump } from '../ir/walk.js';
 import { branch, negated } from './branches.js';
 import { argsOf } from './rules/rule.js';
-import { alwaysJumps, isJump } from './shared.js';
+import { alwaysJumps } from './shared.js';
 
 /** Bounds both the copying and the nesting. */
 const MOST_PATHS = 10;

@@ -5,7 +5,7 @@
 import { allOf, conjunctsOf, convert, isConstant, op, read, when } from '../ir/build.js';
 import type { Block, Expr, Loop } from '../ir/nodes.js';
 import { isWord } from '../ir/types.js';
-import { someExpr } from '../ir/walk.js';
+import { hasLoads } from '../ir/walk.js';
 import { negated } from './branches.js';
 import { fold } from './fold.js';
 import { inductionOf, isExit, shifted, type Induction } from './induction.js';
@@ -45,7 +45,7 @@ export function withOneTest(loop: Loop): Loop | undefined {
   if (own.length + leading.length < 2 || isConstant(loop.condition, 1)) return undefined;
 
   // A load in the body may rely on the loop's condition.
-  const movable = leading.filter((test) => !someExpr(test, ({ kind }) => kind === 'load'));
+  const movable = leading.filter((test) => !hasLoads(test));
   const candidates = [...own, ...movable].flatMap((test) => {
     const induction = inductionOf({ ...loop, condition: test });
     return induction ? [{ ...induction, test }] : [];

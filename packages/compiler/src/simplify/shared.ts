@@ -1,6 +1,6 @@
 import { pushTo } from '../../../format/src/maps.js';
-import type { Block, Expr, Stmt, StmtOf, Variable } from '../ir/nodes.js';
-import { exprsOf, visitExpr, visitStmts } from '../ir/walk.js';
+import type { Block, Expr, Stmt, Variable } from '../ir/nodes.js';
+import { exprsOf, isJump, visitExpr, visitStmts } from '../ir/walk.js';
 
 export interface Settings {
   readonly keepNames: boolean;
@@ -12,10 +12,6 @@ export interface Settings {
 
 export function isKept(variable: Variable, { keepNames }: Pick<Settings, 'keepNames'>): boolean {
   return keepNames && variable.name !== '';
-}
-
-export function isJump(stmt: Stmt): stmt is StmtOf<'break' | 'continue'> {
-  return stmt.kind === 'break' || stmt.kind === 'continue';
 }
 
 export function alwaysJumps(block: Block): boolean {

@@ -3,7 +3,7 @@ import type { InputValue, Launch, Triple } from '../../../../format/src/formula.
 import type { Block, Expr, IrArray, Label, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
 import { evaluate } from '../../ir/operations.js';
 import { toType } from '../../ir/types.js';
-import { assignedIn, declaredBy, someStmt, visitStmts, type AccessNode } from '../../ir/walk.js';
+import { assignedIn, declaredBy, isJump, someStmt, visitStmts, type AccessNode } from '../../ir/walk.js';
 
 export interface Step {
   readonly node: AccessNode;
@@ -150,7 +150,7 @@ class Tracer {
     if (someStmt([stmt], ({ kind }) => kind === 'barrier')) return 'stop';
     for (const assigned of assignedIn([stmt])) this.#variables.delete(assigned);
     const targets = new Set<Label>();
-    visitStmts([stmt], (inner) => (inner.kind === 'break' || inner.kind === 'continue') && targets.add(inner.label));
+    visitStmts([stmt], (inner) => isJump(inner) && targets.add(inner.label));
     const label = this.#open.find((open) => targets.has(open));
     return label && { kind: 'perhaps', label };
   }

@@ -5,7 +5,7 @@ import { cloneBlock } from '../../ir/clone.js';
 import { carriedBy, definedIn, runsToEnd } from '../../ir/loops.js';
 import type { Block, Expr, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isWord } from '../../ir/types.js';
-import { assignedIn, exprsOf, jumpsTo, mapOperands, rewriteExprs, rewriteStmts, someExpr } from '../../ir/walk.js';
+import { assignedIn, exprsOf, jumpsTo, mapOperands, rewriteExprs, rewriteStmts } from '../../ir/walk.js';
 import { simplifyBlock } from '../../simplify/index.js';
 import { assignmentsIn, countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
@@ -20,10 +20,7 @@ const MAX_DELAYED = 32;
 /** The simplifier leaves `e < start[row + 1]` uncounted in a loop that stores, since it cannot tell arrays apart. */
 function withFixedBound(loop: Loop, memory: Memory): Block {
   const defined = definedIn([loop]);
-  const isFixed = (root: Expr): boolean =>
-    !someExpr(root, (expr) =>
-      expr.kind === 'load' ? !memory.isFixed(expr.array) : expr.kind === 'variable' && defined.has(expr.variable),
-    );
+  const isFixed = (root: Expr): boolean => memory.isInvariant(root, defined);
   const before: Stmt[] = [];
   for (const stmt of isConstant(loop.condition, 1) ? loop.body : []) {
     const isConstantValue = stmt.kind === 'let' && !stmt.variable.mutable;

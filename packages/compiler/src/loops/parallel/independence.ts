@@ -18,7 +18,6 @@ import {
   rewriteStmts,
   someExpr,
   someStmt,
-  visitAccesses,
   visitStmts,
   writes,
 } from '../../ir/walk.js';
@@ -39,9 +38,7 @@ interface Walk {
 export function outerAccesses(body: Block): AccessNode[] {
   const own = new Set<IrArray>();
   visitStmts(body, (stmt) => stmt.kind === 'allocate' && own.add(stmt.array));
-  const accesses: AccessNode[] = [];
-  visitAccesses(body, (access) => own.has(access.array) || accesses.push(access));
-  return accesses;
+  return accessesIn(body).filter(({ array }) => !own.has(array));
 }
 
 /** The code without those checks, and without what only they need. */

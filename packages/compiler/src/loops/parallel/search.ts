@@ -7,8 +7,8 @@ import { assign, declare, int, named, op, read, variable, when } from '../../ir/
 import { cloneBlock } from '../../ir/clone.js';
 import { bodyWithoutContinue, carriedBy, counterAt, jumpsOutOf, tripCount } from '../../ir/loops.js';
 import type { Block, Expr, Label, Loop, Stmt } from '../../ir/nodes.js';
-import { mapBlocks, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
-import { alwaysJumps, isJump } from '../../simplify/shared.js';
+import { isJump, mapBlocks, rewriteStmts, someStmt, writes } from '../../ir/walk.js';
+import { alwaysJumps } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
 import { withSafeExprs } from '../item-analysis.js';
 import { type Counted, iteration } from '../iterations.js';

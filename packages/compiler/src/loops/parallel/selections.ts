@@ -6,12 +6,12 @@ import { carriedBy, definedIn } from '../../ir/loops.js';
 import type { Block, Expr, Stmt, StmtOf, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { isFloat } from '../../ir/types.js';
-import { assignedIn, mapBlocks, rewriteExpr, rewriteStmts, someExpr, visitStmts } from '../../ir/walk.js';
+import { assignedIn, mapBlocks, rewriteExpr, rewriteStmts, someExpr, usesVariable, visitStmts } from '../../ir/walk.js';
 import { negated } from '../../simplify/branches.js';
 import { fold } from '../../simplify/fold.js';
 import { countReads } from '../../simplify/shared.js';
 import type { Memory } from '../context.js';
-import { usesVariable, withSafeLoads } from '../item-analysis.js';
+import { withSafeLoads } from '../item-analysis.js';
 import { type Carrying, onlyTests, type Selection } from './carrying.js';
 import { blockWith } from './independence.js';
 

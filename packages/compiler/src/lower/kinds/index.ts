@@ -1,6 +1,7 @@
 /** The second stage of lowering: the type of every cell, for given kinds of input. */
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
+import { contains } from '../../ir/types.js';
 import { isArithmetic, isChoice, isLiteral, isPowerOfTwo, isRingOp, isRounding, type Cell } from '../flat.js';
 import { Demand, Demands } from './demands.js';
 import { doubleRoots, findFamilies } from './doubles.js';
@@ -10,7 +11,7 @@ import { findGrowingProducts } from './running-products.js';
 import { Inexact } from './inexact.js';
 import { Need } from './needs.js';
 import { isTypeless, NEVER, precisionOf, type Origins } from './origins.js';
-import { contains, FLOAT_EXACT, includes } from './ranges.js';
+import { FLOAT_EXACT, includes } from './ranges.js';
 import { findRoundedEarly } from './rounded-early.js';
 import { elementOf, givenKind, Sort, Sorts } from './sorts.js';
 import { widenedIf } from './widened.js';

@@ -2,12 +2,11 @@
  * Integers that may pass 2^53, where JavaScript drops their low bits. Wrapping would keep those bits, so by default
  * they may not wrap. They are computed as doubles: always where a variable holds them, and otherwise only when they must.
  */
-import { INTEGER_RANGES } from '../../ir/types.js';
+import { contains, INTEGER_RANGES } from '../../ir/types.js';
 import { isBitwise, isComparison, isLiteral, isRingOp, type Cell } from '../flat.js';
 import { Demand } from './demands.js';
 import { raise, type Graph } from './graph.js';
 import type { Typing } from './index.js';
-import { contains } from './ranges.js';
 import { elementOf } from './sorts.js';
 import type { Widths } from './widths.js';
 

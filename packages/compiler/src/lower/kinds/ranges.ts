@@ -1,6 +1,6 @@
 /** The values that an operation on integers can give, whatever the inputs hold. */
 import type { Type } from '../../ir/nodes.js';
-import { INTEGER_RANGES, type Interval } from '../../ir/types.js';
+import { contains, hull, INTEGER_RANGES, type Interval } from '../../ir/types.js';
 import type { FlatOp } from '../flat.js';
 
 const { i32: I32, u32: U32, i64: SAFE } = INTEGER_RANGES;
@@ -8,9 +8,7 @@ const { i32: I32, u32: U32, i64: SAFE } = INTEGER_RANGES;
 /** Every whole number in it is exact as a float32. */
 export const FLOAT_EXACT: Interval = [-(2 ** 24), 2 ** 24];
 
-export const contains = ([low, high]: Interval, inner: Interval): boolean => low <= inner[0] && inner[1] <= high;
 export const includes = (range: Interval, value: number): boolean => contains(range, [value, value]);
-export const hull = (a: Interval, b: Interval): Interval => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
 
 export function clamp([low, high]: Interval, limit: Interval): Interval {
   const into = (value: number): number => Math.min(Math.max(value, limit[0]), limit[1]);

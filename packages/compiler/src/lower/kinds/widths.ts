@@ -4,13 +4,13 @@
  */
 import type { InputKind } from '../../../../format/src/descriptor.js';
 import type { Type } from '../../ir/nodes.js';
-import { INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
+import { contains, hull, INTEGER_RANGES, rangeOf, valueType, type Interval } from '../../ir/types.js';
 import { isBitwise, isRingOp, isRounding, type Cell } from '../flat.js';
 import type { Graph } from './graph.js';
 import { findGrowth, Growth, SMALL_TERM } from './large-integers.js';
 import { findNeeds, Need, type NeedFacts } from './needs.js';
 import { precisionOf } from './origins.js';
-import { clamp, contains, FLOAT_EXACT, hull, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
+import { clamp, FLOAT_EXACT, quotientRange, rangeOfOperation, typeHolding, widen } from './ranges.js';
 import { givenKind } from './sorts.js';
 
 const { i32: I32, i64: SAFE } = INTEGER_RANGES;

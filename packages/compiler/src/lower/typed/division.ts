@@ -1,9 +1,9 @@
 /** Exact division of integers, with each of JavaScript's roundings. */
 import { constant, convert, op } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
-import { rangeOf, type Interval } from '../../ir/types.js';
+import { hull, rangeOf, type Interval } from '../../ir/types.js';
 import { isPowerOfTwo, type Rounding } from '../flat.js';
-import { hull, includes, typeHolding } from '../kinds/ranges.js';
+import { includes, typeHolding } from '../kinds/ranges.js';
 import { overflow, within, type Writer } from './writer.js';
 
 const DIVIDED_BY_ZERO = overflow(

@@ -2,11 +2,11 @@
 import { assign, constant, convert, int, op, read, typedOp, when } from '../../ir/build.js';
 import type { Expr, Type } from '../../ir/nodes.js';
 import type { Operation } from '../../ir/operations.js';
-import { rangeOf } from '../../ir/types.js';
+import { contains, hull, rangeOf } from '../../ir/types.js';
 import { isRingOp, isRounding, type Cell, type Rounding } from '../flat.js';
 import { Need } from '../kinds/needs.js';
 import { precisionOf } from '../kinds/origins.js';
-import { contains, hull, typeHolding } from '../kinds/ranges.js';
+import { typeHolding } from '../kinds/ranges.js';
 import type { Division, Operand } from './division.js';
 import { recomputeIfLarge } from './large-integers.js';
 import type { KnownRules } from './known-rules.js';

@@ -1,9 +1,9 @@
 /** Sums and products that are integers while they stay within 2^53, and are computed again as doubles when they may not. */
 import { assign, constant, convert, FALSE, op, read, TRUE, when } from '../../ir/build.js';
 import type { Expr } from '../../ir/nodes.js';
-import { INTEGER_RANGES, type Interval } from '../../ir/types.js';
+import { contains, INTEGER_RANGES, type Interval } from '../../ir/types.js';
 import { isRingOp, type Cell } from '../flat.js';
-import { clamp, contains, rangeOfOperation } from '../kinds/ranges.js';
+import { clamp, rangeOfOperation } from '../kinds/ranges.js';
 import type { KnownRules } from './known-rules.js';
 import { operationOf } from './rules.js';
 import { within } from './writer.js';

@@ -4,9 +4,10 @@
  */
 import { assign, constant, int, op, read } from '../../ir/build.js';
 import type { Expr, Variable } from '../../ir/nodes.js';
+import { contains } from '../../ir/types.js';
 import { isLiteral, isRingOp, type Cell } from '../flat.js';
 import { SMALL_TERM } from '../kinds/large-integers.js';
-import { contains, magnitude } from '../kinds/ranges.js';
+import { magnitude } from '../kinds/ranges.js';
 import { sourceOf } from '../kinds/widths.js';
 import { isBelowSafeLimit, sizeOf } from './large-integers.js';
 import type { KnownRules } from './known-rules.js';

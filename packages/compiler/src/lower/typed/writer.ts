@@ -1,9 +1,8 @@
 /** Collects the statements of a typed body, and holds the value of each cell. */
 import { constant, convert, declare, FALSE, op, read, variable } from '../../ir/build.js';
 import type { Block, Expr, Fault, Site, Stmt, Type, Variable } from '../../ir/nodes.js';
-import { isFloat, rangeOf, type Interval } from '../../ir/types.js';
+import { contains, isFloat, rangeOf, type Interval } from '../../ir/types.js';
 import type { Cell, FlatArray, FlatProgram } from '../flat.js';
-import { contains } from '../kinds/ranges.js';
 
 export const overflow = (what: string): Fault => ({ code: 'overflow', what });
 

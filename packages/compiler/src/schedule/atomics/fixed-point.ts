@@ -6,18 +6,18 @@
  * follower adds the words to the bin. What no word holds, such as NaN, goes to the bin as a float.
  */
 import {
+  atomic,
   builtin,
   constant,
   convert,
+  fetchAdd,
   int,
   load,
   named,
   op,
   plus,
-  read,
   store,
   times,
-  variable,
   when,
 } from '../../ir/build.js';
 import type { Block, Expr, IrArray, IrKernel, Stmt } from '../../ir/nodes.js';
@@ -47,13 +47,12 @@ function addTo({ array, digits, bins, planes, count }: Sum, index: Expr, amount:
   const head: Stmt[] = [];
   const bin = named('bin', index, head);
   const addToWord: AddToWord = (word, value, into) => {
-    const [added, old] = [named('', value, into), variable('old', 'i32')];
-    const cell = { array: planes, index: plus(times(word, bins), bin), inBounds: true };
-    into.push({ kind: 'atomic', op: 'add', ...cell, operands: [added], result: old });
-    const total = named('', op('add', read(old), added), into);
-    return op('lt', op('and', op('xor', read(old), total), op('xor', added, total)), int(0));
+    const added = named('', value, into);
+    const old = fetchAdd('old', planes, plus(times(word, bins), bin), added, into);
+    const total = named('', op('add', old, added), into);
+    return op('lt', op('and', op('xor', old, total), op('xor', added, total)), int(0));
   };
-  const asFloat = (rest: Expr): Stmt => ({ kind: 'atomic', op: 'add', array, index: bin, operands: [rest] });
+  const asFloat = (rest: Expr): Stmt => atomic('add', { array, index: bin }, [rest]);
   return [...head, ...digits.add(amount, count, op('below', bin, int(bins)), addToWord, asFloat)];
 }
 

@@ -9,6 +9,7 @@ import { powerOfTwoAbove } from '../../../../format/src/contracts/schedule.js';
 import { withSafeLoads } from '../../loops/item-analysis.js';
 import {
   assign,
+  atomic,
   BARRIER,
   builtin,
   constant,
@@ -26,7 +27,7 @@ import {
   when,
 } from '../../ir/build.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Atomic, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { rewriteStmts } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
@@ -46,13 +47,9 @@ const MAX_COPIES = 32;
 /** The widest subgroup that WGSL allows. A smaller group might leave lanes empty. */
 const MAX_SUBGROUP = 128;
 
-function atomic(name: Atomic['op'], array: IrArray, index: Expr, operand: Expr, inBounds: boolean): Stmt {
-  return { kind: 'atomic', op: name, array, index, operands: [operand], inBounds };
-}
-
 /** A bad index has faulted already, so the atomic is only kept from other memory. */
 function apply({ array, combiner }: AtomicGroup, index: Expr, total: Expr): Stmt {
-  return when(isSomething(total, combiner), [atomic(combiner.atomic, array, index, combiner.decode(total), false)]);
+  return when(isSomething(total, combiner), [atomic(combiner.atomic, { array, index }, [combiner.decode(total)])]);
 }
 
 type Update = (index: Expr, coded: Expr) => Stmt | Block;
@@ -176,12 +173,12 @@ export class Reduction {
     ]);
 
     if (usesSubgroups) {
-      const part = variable('part', combiner.type);
+      const [part, first] = [variable('part', combiner.type), { array: totals, index: int(0), inBounds: true }];
       return [
         // Threads that took different ways may not have met again without it.
         BARRIER,
         { kind: 'subgroup', op: combiner.op, operands: [read(own)], result: part },
-        when(op('eq', builtin('subgroupLane'), int(0)), [atomic(combiner.op, totals, int(0), read(part), true)]),
+        when(op('eq', builtin('subgroupLane'), int(0)), [atomic(combiner.op, first, [read(part)])]),
         BARRIER,
         finish,
       ];
@@ -228,13 +225,8 @@ export class Reduction {
 
     const isProven = target.atomics.every(({ inBounds }) => inBounds);
     return (index, coded) => {
-      const update = atomic(
-        combiner.op,
-        bins,
-        plus(times(index, copies), op('and', THREAD, int(copies - 1))),
-        coded,
-        true,
-      );
+      const bin = plus(times(index, copies), op('and', THREAD, int(copies - 1)));
+      const update = atomic(combiner.op, { array: bins, index: bin, inBounds: true }, [coded]);
       return isProven ? update : when(op('below', index, int(count)), [update]);
     };
   }

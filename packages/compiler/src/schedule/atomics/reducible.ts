@@ -7,7 +7,7 @@ import { int } from '../../ir/build.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import type { Atomic, Block, Dimension, Expr, IrArray } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { blocksOf, rewriteStmts, someStmt, visitStmts } from '../../ir/walk.js';
+import { blocksOf, rewriteStmts, someStmt, stmtsIn } from '../../ir/walk.js';
 import type { GpuContext } from '../context.js';
 import { deferAdditions, type Deferral } from '../../loops/deferral/index.js';
 import { listNames } from '../../loops/context.js';
@@ -54,8 +54,9 @@ function groupOf(deferral: Deferral): AtomicGroup {
 export function findTargets(body: Block, context: GpuContext): { body: Block; targets: AtomicGroup[] } | string {
   const analysis = new ItemAnalysis(body, context);
   const { extent } = context.shape;
-  const atomics: Atomic[] = [];
-  visitStmts(body, (stmt) => stmt.kind === 'atomic' && stmt.array.space === 'global' && atomics.push(stmt));
+  const atomics = stmtsIn(body).filter(
+    (stmt): stmt is Atomic => stmt.kind === 'atomic' && stmt.array.space === 'global',
+  );
   if (atomics.length === 0) return 'there are no atomics on global arrays';
 
   const reductions = atomicReductionsOf(body, (a, b) => context.memory.mayOverlap(a, b));

@@ -6,13 +6,15 @@
  */
 import { AffineAnalysis } from '../../analysis/affine.js';
 import {
-  BARRIER,
   assign,
+  atomic,
+  BARRIER,
   builtin,
   constant,
   convert,
   countUp,
   declare,
+  fetchAdd,
   guarded,
   int,
   load,
@@ -106,7 +108,7 @@ export class Reservation {
     ];
     const together = (totals: readonly Expr[], olds: readonly Variable[]): Block => {
       const out: Stmt[] = [];
-      const offsets = totals.map((total, bin) => this.#join(int(bin), total, out));
+      const offsets = totals.map((total, bin) => fetchAdd('joined', this.#totals, int(bin), total, out));
       const starts = olds.map((old, bin) => declare(old, plus(load(this.#olds, int(bin), true), offsets[bin])));
       return [...out, ...this.#reserve(), ...starts];
     };
@@ -166,7 +168,7 @@ export class Reservation {
       site.cell ? int(cells.indexOf(site.cell)) : plus(index, int(this.#firstBins.get(site.array)!));
     const placeAlone = (each: Held): Stmt => {
       const out: Stmt[] = [];
-      const offset = this.#join(binOf(each), each.amount, out);
+      const offset = fetchAdd('joined', this.#totals, binOf(each), each.amount, out);
       return when(each.isMet, [...out, assign(each.offset, offset)]);
     };
     const oldOf = (each: Held): Expr =>
@@ -187,21 +189,6 @@ export class Reservation {
       ...this.#reserve(),
       ...held.map((each) => when(each.isMet, resume(each.site, oldOf(each), each.values))),
     ];
-  }
-
-  /** Adds to the group's total, and gives what was there. */
-  #join(bin: Expr, amount: Expr, into: Stmt[]): Expr {
-    const result = variable('joined', 'i32');
-    into.push({
-      kind: 'atomic',
-      op: 'add',
-      array: this.#totals,
-      index: bin,
-      operands: [amount],
-      result,
-      inBounds: true,
-    });
-    return read(result);
   }
 
   /** Sets the offsets of the additions to one cell. In a subgroup, neighbours get neighbouring numbers, so their stores join. */
@@ -237,7 +224,7 @@ export class Reservation {
 
     const joining: Stmt[] = [];
     const start = variable('start', 'i32', true);
-    joining.push(assign(start, this.#join(int(bin), total, joining)));
+    joining.push(assign(start, fetchAdd('joined', this.#totals, int(bin), total, joining)));
     const isFirst = this.usesSubgroups ? op('eq', builtin('subgroupLane'), int(0)) : TRUE;
     out.push(declare(start, int(0)), ...guarded(isFirst, joining), ...(this.usesSubgroups ? [BARRIER] : []));
     const shared = this.usesSubgroups ? inSubgroup('shuffle', [read(start), int(0)], out) : read(start);
@@ -249,12 +236,11 @@ export class Reservation {
     const { cells, scattered, sites } = this.deferral;
     const move = (bin: Expr, array: IrArray, index: Expr): Block => {
       const [total, old] = [variable('total', 'i32'), variable('old', 'i32')];
-      const taking = { kind: 'atomic', op: 'exchange', array: this.#totals, index: bin, inBounds: true } as const;
       // Other amounts may come to zero, and their items still want the old value.
       const isCount = sites.every(({ array: other, amount = 0 }) => other !== array || (amount > 0 && amount < 2 ** 8));
       const work = [...addTo({ array, index }, read(total), old), store(this.#olds, bin, read(old), true)];
       return [
-        { ...taking, operands: [int(0)], result: total },
+        atomic('exchange', { array: this.#totals, index: bin, inBounds: true }, [int(0)], total),
         ...guarded(isCount ? op('ne', read(total), int(0)) : TRUE, work),
       ];
     };

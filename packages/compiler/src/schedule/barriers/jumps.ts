@@ -6,7 +6,7 @@ import type { Uniformity } from '../../analysis/uniformity.js';
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, Jump, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { blocksOf, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
+import { blocksOf, isJump, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
 
 export function hasBarrier(block: Block): boolean {
   return someStmt(block, (stmt) => stmt.kind === 'barrier' || stmt.kind === 'vote');
@@ -28,7 +28,7 @@ function strayJumps(body: Block, uniformity: Uniformity): Jump[] {
   const found: Jump[] = [];
   function visit(block: Block, shared: readonly Label[], alone: boolean): void {
     for (const stmt of block) {
-      if (stmt.kind === 'break' || stmt.kind === 'continue') {
+      if (isJump(stmt)) {
         if (shared.includes(stmt.label) && (alone || !uniformity.isUniformControl(stmt))) found.push(stmt);
       } else if (stmt.kind === 'loop' || stmt.kind === 'block') {
         const together = hasBarrier([stmt]);

@@ -16,10 +16,11 @@ import {
   mapBlocks,
   mapExprs,
   operandsOf,
+  rewriteAccesses,
   rewriteExpr,
   variablesUsedIn,
 } from '../../ir/walk.js';
-import { rewriteExprs, rewriteStmts, visitStmts } from '../../ir/walk.js';
+import { rewriteStmts, visitStmts } from '../../ir/walk.js';
 
 /** The most nodes of an expression that is computed again rather than kept. */
 const RECOMPUTE_LIMIT = 32;
@@ -142,13 +143,11 @@ class LiveValues {
 
   #moveArrays(stretch: Block): Block {
     const place = (index: Expr): Expr => op('add', op('mul', index, this.#items), read(this.#lane));
-    const move = <T extends { array: IrArray; index: Expr }>(access: T): T => {
+    const moved = rewriteAccesses(stretch, (access) => {
       const array = this.#carriers.get(access.array);
-      return array ? { ...access, array, index: place(access.index) } : access;
-    };
-    const loadsMoved = rewriteExprs(stretch, (expr) => (expr.kind === 'load' ? move(expr) : expr));
-    return rewriteStmts(loadsMoved, (stmt) => {
-      if (stmt.kind === 'store' || stmt.kind === 'atomic') return move(stmt);
+      return array ? { array, index: place(access.index) } : {};
+    });
+    return rewriteStmts(moved, (stmt) => {
       const carrier = stmt.kind === 'allocate' && this.#carriers.get(stmt.array);
       if (!carrier) return stmt;
       const zero = constant(valueType(carrier.element), 0);

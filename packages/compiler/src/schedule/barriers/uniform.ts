@@ -10,7 +10,7 @@ import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js
 import { assign, constant, declare, int, op, read, TRUE, variable, when } from '../../ir/build.js';
 import { uncounted } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, IrKernel, Loop, Site, Stmt, Variable } from '../../ir/nodes.js';
-import { mapBlocks, orUnchanged, someExpr, someStmt } from '../../ir/walk.js';
+import { hasLoads, mapBlocks, orUnchanged, someStmt } from '../../ir/walk.js';
 import { flagStrayJumps, hasBarrier, whileActive } from './jumps.js';
 
 export function uniformBarriers(kernel: IrKernel): IrKernel {
@@ -76,8 +76,7 @@ function guardStatement(active: Expr, stmt: Stmt): Block {
 
   if (stmt.kind === 'allocate') return [stmt];
   if (stmt.kind === 'let') {
-    const loads = someExpr(stmt.value, (expr) => expr.kind === 'load');
-    return loads ? declareGuarded(stmt.variable, [], stmt.value) : [stmt];
+    return hasLoads(stmt.value) ? declareGuarded(stmt.variable, [], stmt.value) : [stmt];
   }
   if (stmt.kind === 'atomic' && stmt.result) {
     const result = { ...stmt.result };

@@ -3,12 +3,12 @@ import { constantOf, linearIn } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { isQuotient } from '../../analysis/quotients.js';
 import { Dependence } from '../../analysis/dependence.js';
-import { ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
+import { ItemAnalysis, usesId } from '../../loops/item-analysis.js';
 import { likelyTrips, totalOf, weightOf } from '../../analysis/weight.js';
 import { int, plus, read } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Stmt, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { type AccessNode, hasExpr, rewriteExpr, someExpr, someStmt, visitAccesses } from '../../ir/walk.js';
+import { accessesIn, hasExpr, rewriteExpr, someExpr, someStmt, usesVariable, type AccessNode } from '../../ir/walk.js';
 import { carriedBy } from '../../ir/loops.js';
 import type { GpuContext } from '../context.js';
 import { privateBytes } from '../private-bytes.js';
@@ -112,8 +112,7 @@ function joinsIntoVectors(
 export function traitsOf(body: Block, context: GpuContext): Traits {
   const { axes } = context;
   const analysis = new ItemAnalysis(body, context);
-  const accesses: AccessNode[] = [];
-  visitAccesses(body, (access) => void (access.array.space === 'global' && accesses.push(access)));
+  const accesses = accessesIn(body).filter(({ array }) => array.space === 'global');
   const loads = accesses.flatMap((access) => (access.kind === 'load' ? [analysis.expand(access)] : []));
   const [along, across] = [axes[0], axes[1]].map((d) => strideEstimator(body, (expr) => isGlobalId(expr, d)));
   const uniform = uniformLoops(analysis);

@@ -12,6 +12,7 @@ import {
   convert,
   countUp,
   declare,
+  fetchAdd,
   int,
   load,
   named,
@@ -28,11 +29,10 @@ import { cloneBlock } from '../../ir/clone.js';
 import { DIMENSIONS } from '../../ir/ids.js';
 import { counterAt, tripCount } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
-import { declaredBy, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
+import { declaredBy, isJump, mapBlocks, rewriteStmts, someStmt } from '../../ir/walk.js';
 import { withSafeExprs } from '../../loops/item-analysis.js';
 import { asCounted, rewriteCounted } from '../../loops/iterations.js';
 import { Partials } from '../../loops/parallel/partials.js';
-import { isJump } from '../../simplify/shared.js';
 import type { GpuContext } from '../context.js';
 import { digits, Grid, product } from '../grid.js';
 import { deal } from './deal.js';
@@ -149,7 +149,7 @@ export class Queues {
       ? convert(op('min', plus(op('div', op('sub', length, uint(1)), uint(part)), uint(1)), uint(MAX_GROUPS)), 'i32')
       : int(1);
     const parts = named('parts', wanted, inParts);
-    const first = this.#take(1, parts, inParts);
+    const first = fetchAdd('slot', this.#counts, int(1), parts, inParts);
     const end = named('', plus(first, parts), inParts);
     const fits = named('fits', op('le', end, int(this.#room[1])), inParts);
     const entry = (slot: Expr): Block =>
@@ -164,7 +164,7 @@ export class Queues {
     // Once the queue is full its count stops growing, and so cannot wrap round.
     const hasRoom = (queue: 0 | 1): Expr => op('lt', load(this.#counts, int(queue), true), int(this.#room[queue]));
     const whole: Stmt[] = [];
-    const slot = this.#take(0, int(1), whole);
+    const slot = fetchAdd('slot', this.#counts, int(0), int(1), whole);
     whole.push(when(op('lt', slot, int(this.#room[0])), [store(this.#items, slot, number, true), leave]));
     const queueing = [...head, when(op('gt', length, uint(long)), [when(hasRoom(1), inParts)]), ...whole];
 
@@ -206,20 +206,6 @@ export class Queues {
         ),
     };
     return [long, middling];
-  }
-
-  #take(queue: number, amount: Expr, into: Stmt[]): Expr {
-    const result = variable('slot', 'i32');
-    into.push({
-      kind: 'atomic',
-      op: 'add',
-      array: this.#counts,
-      index: int(queue),
-      operands: [amount],
-      result,
-      inBounds: true,
-    });
-    return read(result);
   }
 
   #idsOf(number: Expr, into: Stmt[]): Expr[] {

@@ -16,11 +16,13 @@ import {
   rewriteExpr,
   rewriteStmts,
   someExpr,
+  usesVariable,
   visitAccesses,
+  withoutBlocks,
   writes,
 } from '../../ir/walk.js';
 import type { Context } from '../../loops/context.js';
-import { ItemAnalysis, usesVariable } from '../../loops/item-analysis.js';
+import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { asCounted, type Counted } from '../../loops/iterations.js';
 import type { Carried } from '../../loops/parallel/carrying.js';
 import { outerAccesses } from '../../loops/parallel/independence.js';
@@ -46,7 +48,7 @@ export function ownArrays(item: Block, shared: Shared, context: Context): { rows
   const visit = (stmt: Stmt): void => {
     const counted = stmt.kind === 'loop' && shared.has(stmt.label) && asCounted(stmt);
     if (!counted) {
-      visitAccesses([mapBlocks(stmt, () => [])], ({ array }) => outside.add(array));
+      visitAccesses([withoutBlocks(stmt)], ({ array }) => outside.add(array));
       return blocksOf(stmt).flat().forEach(visit);
     }
     const trips =

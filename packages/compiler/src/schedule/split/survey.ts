@@ -3,11 +3,11 @@ import { getOrAdd } from '../../../../format/src/maps.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { analyseUniformity, type Uniformity } from '../../analysis/uniformity.js';
 import { likelyTrips, weightOf } from '../../analysis/weight.js';
-import { constant, isRead } from '../../ir/build.js';
+import { constant, fixedLengthOf, isRead } from '../../ir/build.js';
 import { constantTrips, hasLoops, tripCount } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Label, Loop, Stmt } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop } from '../../ir/nodes.js';
 import { isInteger } from '../../ir/types.js';
-import { arraysOf, blocksOf, rewriteExprs, someStmt, visitStmts, writes } from '../../ir/walk.js';
+import { arraysOf, blocksOf, rewriteExprs, someStmt, stmtsIn, visitStmts, writes } from '../../ir/walk.js';
 import { ItemAnalysis } from '../../loops/item-analysis.js';
 import { asCounted, type Counted, countedLoops, rewriteCounted } from '../../loops/iterations.js';
 import { normaliseLoops } from '../../loops/normalise.js';
@@ -108,7 +108,7 @@ class Surveyor {
     const isId = (expr: Expr): boolean =>
       expr.kind === 'builtin' && expr.name === 'globalId' && context.shape.extent[expr.dimension] > 1;
     // Only what a bound is computed from counts, and not the guards around its loop.
-    const values = assignmentsOf(item);
+    const values = stmtsIn(item).filter(({ kind }) => kind === 'let' || kind === 'assign');
     this.#ofData = analyseUniformity(values, (expr) => expr.kind === 'load' && expr.array.space === 'global');
     this.#ofIds = analyseUniformity(values, isId);
     this.#ofNeighbours = analyseUniformity(values, (expr) => isGlobalId(expr, context.axes[0]));
@@ -243,13 +243,6 @@ class Surveyor {
   }
 }
 
-/** An item's assignments alone, in one list. */
-function assignmentsOf(block: Block): Block {
-  const flow: Stmt[] = [];
-  visitStmts(block, (stmt) => (stmt.kind === 'let' || stmt.kind === 'assign') && flow.push(stmt));
-  return flow;
-}
-
 /** Once a loop over a pixel's channels is written out, `sums[channel] += x` is a total for each. */
 function withoutShortInnerLoops(item: Block): Block {
   const inner = new Set<Label>();
@@ -262,8 +255,7 @@ function prepared(source: Block, context: GpuContext): Block {
   const promoted = promote(item, context);
   if (typeof promoted !== 'string') item = simplifyBlock(promoted.body);
   item = withoutShortInnerLoops(normaliseLoops(item, context));
-  const isShort = ({ space, length }: IrArray): boolean =>
-    space === 'private' && length?.kind === 'const' && length.value <= MAX_SCALARISED;
+  const isShort = (array: IrArray): boolean => array.space === 'private' && fixedLengthOf(array) <= MAX_SCALARISED;
   if (!arraysOf(item).some(isShort)) return item;
   const scalars = scalarise(unroll(item, { trips: MAX_SCALARISED, weight: 160, keep: () => true }).body);
   return typeof scalars === 'string' ? item : simplifyBlock(scalars.body);

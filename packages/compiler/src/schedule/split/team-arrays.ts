@@ -5,7 +5,20 @@
 import { strideEstimator } from '../../analysis/axes.js';
 import { Code } from '../../analysis/sharing/code.js';
 import { asAtomics, findTotals, replaceStatements, type Total } from '../../analysis/sharing/totals.js';
-import { constant, convert, countUp, int, isRead, op, plus, read, store, times, variable } from '../../ir/build.js';
+import {
+  constant,
+  convert,
+  countUp,
+  fixedLengthOf,
+  int,
+  isRead,
+  op,
+  plus,
+  read,
+  store,
+  times,
+  variable,
+} from '../../ir/build.js';
 import { withDistinctNodes } from '../../ir/clone.js';
 import type { Block, Expr, IrArray, Label, Stmt } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, valueType } from '../../ir/types.js';
@@ -15,11 +28,9 @@ import { outerAccesses } from '../../loops/parallel/independence.js';
 import { removeDeadCode } from '../../simplify/dead-code.js';
 import { argsOf } from '../../simplify/rules/rule.js';
 
-const lengthOf = ({ length }: IrArray): number => (length?.kind === 'const' ? length.value : Infinity);
-
 /** What one team's slices take. A narrow element takes at most a word. */
 export function bytesOf(arrays: readonly IrArray[]): number {
-  return arrays.reduce((sum, array) => sum + lengthOf(array) * Math.max(4, ELEMENT_BYTES[array.element]), 0);
+  return arrays.reduce((sum, array) => sum + fixedLengthOf(array) * Math.max(4, ELEMENT_BYTES[array.element]), 0);
 }
 
 const twinsOf = (arrays: readonly IrArray[]): Map<IrArray, IrArray> =>
@@ -88,15 +99,15 @@ export class TeamArrays {
   /** Makes room for so many teams, and gives the function that moves a team's code to its own slices. */
   placeFor(teams: number): (code: Block, team: Expr) => Block {
     const wholes = new Map(
-      [...this.#slices.values()].map((each) => [each, { ...each, length: int(teams * lengthOf(each)) }]),
+      [...this.#slices.values()].map((each) => [each, { ...each, length: int(teams * fixedLengthOf(each)) }]),
     );
     return (code, team) =>
       rewriteAccesses(code, ({ array, index, inBounds }) => {
         if (!wholes.has(array)) return {};
         // A bad index has faulted already, and must not reach another item's slice.
-        const last = constant('u32', lengthOf(array) - 1);
+        const last = constant('u32', fixedLengthOf(array) - 1);
         const own = inBounds ? index : convert(op('min', convert(index, 'u32'), last), 'i32');
-        return { array: wholes.get(array), index: plus(times(team, lengthOf(array)), own), inBounds: true };
+        return { array: wholes.get(array), index: plus(times(team, fixedLengthOf(array)), own), inBounds: true };
       });
   }
 }

@@ -6,11 +6,13 @@
 import type { Device } from '../../../../format/src/contracts/schedule.js';
 import { fromWords, toWords, uint } from '../../ir/bits.js';
 import {
-  BARRIER,
   assign,
+  atomic,
+  BARRIER,
   builtin,
   countUp,
   declare,
+  fixedLengthOf,
   guarded,
   int,
   load,
@@ -59,15 +61,7 @@ export function indexBySubgroup(into: Stmt[]): Expr {
   into.push(when(op('eq', builtin('threadIndex'), int(0)), [store(taken, int(0), int(0), true)]), BARRIER);
   const lanes = plus(inSubgroup('max', [LANE], into), int(1));
   const [first, result] = [variable('firstThread', 'i32', true), variable('', 'i32')];
-  const take: Stmt = {
-    kind: 'atomic',
-    op: 'add',
-    array: taken,
-    index: int(0),
-    operands: [lanes],
-    result,
-    inBounds: true,
-  };
+  const take = atomic('add', { array: taken, index: int(0), inBounds: true }, [lanes], result);
   into.push(declare(first, int(0)), when(op('eq', LANE, int(0)), [take, assign(first, read(result))]));
   return named('thread', plus(inSubgroup('shuffle', [read(first), int(0)], into), LANE), into);
 }
@@ -180,7 +174,7 @@ export class Team {
     // The cells hold at least two words for each part, and a team has at least two parts.
     const [now, later] = [variables.slice(0, 2), variables.slice(2)];
     const { cells } = this.group;
-    const room = (cells.length as Extract<Expr, { kind: 'const' }>).value / this.count;
+    const room = fixedLengthOf(cells) / this.count;
     while (later.length > 0 && wordsOf([...now, later[0]]).length <= room) now.push(later.shift()!);
     const cellOf = (word: number): Expr => plus(int(word * this.count), this.index);
     return [

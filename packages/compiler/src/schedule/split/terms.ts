@@ -22,7 +22,7 @@ import {
 import { DIMENSIONS, replaceBuiltins } from '../../ir/ids.js';
 import { constantTrips, counterAt } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
-import { accessesIn, rewriteStmts, visitStmts, writes } from '../../ir/walk.js';
+import { accessesIn, rewriteStmts, stmtsIn, writes } from '../../ir/walk.js';
 import { asCounted, type Counted } from '../../loops/iterations.js';
 import { parallelise } from '../../loops/parallel/index.js';
 import { Partials } from '../../loops/parallel/partials.js';
@@ -52,8 +52,7 @@ export interface CutSum {
 
 /** The item's one loop, if nothing up to its end has an effect. */
 function soleLoop(item: Block): Counted | undefined {
-  const stmts: Stmt[] = [];
-  visitStmts(item, (stmt) => stmts.push(stmt));
+  const stmts = stmtsIn(item);
   const [loop, other] = stmts.filter(({ kind }) => kind === 'loop');
   const isEffect = ({ kind }: Stmt): boolean => ['store', 'atomic', 'allocate'].includes(kind);
   const mayFault = stmts.some(({ kind }) => kind === 'check' || kind === 'log');

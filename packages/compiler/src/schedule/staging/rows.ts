@@ -7,6 +7,7 @@ import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
 import { likelyTrips } from '../../analysis/weight.js';
 import {
   allOf,
+  BARRIER,
   builtin,
   countUp,
   int,
@@ -24,7 +25,7 @@ import { replaceBuiltins } from '../../ir/ids.js';
 import { jumpsOut } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Stmt, Store } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
-import { type AccessNode, rewriteStmts, visitAccesses } from '../../ir/walk.js';
+import { accessesIn, rewriteStmts, type AccessNode } from '../../ir/walk.js';
 import { listNames, type Outcome } from '../../loops/context.js';
 import { ItemAnalysis, withSafeLoads } from '../../loops/item-analysis.js';
 import type { UniformLoop } from '../../loops/uniform-loops.js';
@@ -73,9 +74,7 @@ function reachedStores(
 
 /** The accesses that may touch an array's memory, in the order in which they stand. */
 export function accessesTo(array: IrArray, block: Block, { memory }: GpuContext): AccessNode[] {
-  const found: AccessNode[] = [];
-  visitAccesses(block, (access) => memory.mayOverlap(access.array, array) && found.push(access));
-  return found;
+  return accessesIn(block).filter((access) => memory.mayOverlap(access.array, array));
 }
 
 const neighbourStride = (index: Expr, { axes }: GpuContext): number =>
@@ -204,7 +203,7 @@ export function stageShortRows(
   return {
     body: [
       ...rewriteStmts(body, (stmt) => puts.get(stmt) ?? stmt),
-      areRead ? GLOBAL_BARRIER : { kind: 'barrier', scope: 'local' },
+      areRead ? GLOBAL_BARRIER : BARRIER,
       ...stages.flatMap((stage) =>
         stage.flush(origin, (column) => ({ ...stage.row, index: plus(stage.row.index, column) })),
       ),

@@ -2,7 +2,7 @@
 import { getOrAdd, pushTo } from '../../../../format/src/maps.js';
 import { constantOf, linearIn, termsKey } from '../../analysis/affine.js';
 import { FAR, isGlobalId, strideEstimator } from '../../analysis/axes.js';
-import { type ItemAnalysis, usesId, usesVariable } from '../../loops/item-analysis.js';
+import { type ItemAnalysis, usesId } from '../../loops/item-analysis.js';
 import { likelyTrips } from '../../analysis/weight.js';
 import { isRead, read, variable } from '../../ir/build.js';
 import type { Block, Dimension, Expr, Load, Variable } from '../../ir/nodes.js';
@@ -14,6 +14,7 @@ import {
   operandsOf,
   rewriteStmts,
   someStmt,
+  usesVariable,
   visitExpr,
   visitStmts,
 } from '../../ir/walk.js';

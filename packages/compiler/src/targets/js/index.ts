@@ -5,8 +5,8 @@ import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { chooseAxes, isGlobalId, type Axes } from '../../analysis/axes.js';
 import { Plan } from '../../analysis/plan.js';
 import { needsUserGroups } from '../../ir/ids.js';
-import type { Block, Dimension, IrKernel, Site } from '../../ir/nodes.js';
-import { visitExprs } from '../../ir/walk.js';
+import type { Block, IrKernel, Site } from '../../ir/nodes.js';
+import { hasExpr, visitExprs } from '../../ir/walk.js';
 import { unroll } from '../../loops/unroll.js';
 import { inputUses, likelyKinds, lowerGeneral } from '../../lower/index.js';
 import { likelyKernel, likelySharing } from '../../lower/likely.js';
@@ -98,10 +98,5 @@ function rankOf(body: Block): number {
 /** The order that suits a GPU's neighbouring threads suits a cache too. Unused dimensions go outside. */
 function loopOrder(body: Block): Axes {
   if (needsUserGroups(body)) return [0, 1, 2];
-  function extentOf(dimension: Dimension): number {
-    let used = false;
-    visitExprs(body, (expr) => (used ||= isGlobalId(expr, dimension)));
-    return used ? Infinity : 1;
-  }
-  return chooseAxes(body, { extent: mapTriple(extentOf) });
+  return chooseAxes(body, { extent: mapTriple((d) => (hasExpr(body, (expr) => isGlobalId(expr, d)) ? Infinity : 1)) });
 }

@@ -7,12 +7,13 @@ import type { Access, Block, Expr, IrArray, Load, Loop, Variable } from '../../i
 import { sameExpr } from '../../ir/same.js';
 import {
   exprsOf,
+  mayChange,
   operandsOf,
   rewriteExpr,
   rewriteExprs,
   rewriteStmts,
-  someExpr,
   someStmt,
+  usesVariable,
   visitExpr,
   visitExprs,
 } from '../../ir/walk.js';
@@ -55,8 +56,6 @@ function doubledIn(expr: Expr): Expr | undefined {
   return isTwice ? a : undefined;
 }
 
-const mayChange = (expr: Expr): boolean => expr.kind === 'load' || (expr.kind === 'variable' && expr.variable.mutable);
-
 /** Takes out the variables that hold twice a row's index. Doubling and halving it would take as long as a light loop. */
 export function withRowIndexes(inputs: readonly Input[], body: Block): Block {
   const indexes = new Set<Variable>();
@@ -73,7 +72,7 @@ export function withRowIndexes(inputs: readonly Input[], body: Block): Block {
     if (stmt.kind !== 'let' || stmt.variable.mutable || !indexes.has(stmt.variable)) return stmt;
     const half = doubledIn(stmt.value);
     if (!half) return stmt;
-    const isHeld = someExpr(half, mayChange);
+    const isHeld = mayChange(half);
     halves.set(stmt.variable, isHeld ? valueOf(stmt.variable) : rewriteExpr(half, inline));
     return isHeld ? { ...stmt, value: half } : [];
   });
@@ -117,9 +116,9 @@ export class Lists {
   /** Fetches ahead of a loop the rows that each of its rounds uses. Gives those lines, and the context for the loop. */
   holdRows(context: Context, loop: Loop): [Line[], Context] {
     const [inside, heldRows, lines] = [definedIn([loop]), new Map(context.heldRows), [] as Line[]];
-    const varies = (expr: Expr): boolean => mayChange(expr) || (expr.kind === 'variable' && inside.has(expr.variable));
+    const varies = (expr: Expr): boolean => mayChange(expr) || usesVariable(expr, (used) => inside.has(used));
     const hold = (expr: Expr): void => {
-      if (expr.kind !== 'load' || this.#shapeOf(expr.array) !== 'rowBounds' || someExpr(expr.index, varies)) return;
+      if (expr.kind !== 'load' || this.#shapeOf(expr.array) !== 'rowBounds' || varies(expr.index)) return;
       const row = this.#rowAt({ ...context, heldRows: undefined }, expr);
       if (heldRows.has(row)) return;
       heldRows.set(row, context.bindings.names.declare({ name: 'row' }));
@@ -238,7 +237,7 @@ export class Lists {
       return this.#isSum(a, true) && this.#isPlain(b);
     }
     // A term's row is fetched where the sum is used, which may be later.
-    return expr.kind !== 'load' || (this.#isPlain(expr.index) && !(isTerm && someExpr(expr.index, mayChange)));
+    return expr.kind !== 'load' || (this.#isPlain(expr.index) && !(isTerm && mayChange(expr.index)));
   }
 
   /** Whether its value is the same wherever rows start. */

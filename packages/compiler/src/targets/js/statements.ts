@@ -1,10 +1,10 @@
 import { reportedValues } from '../../ir/reports.js';
 import { updatedValue } from '../../ir/atomics.js';
 import { convert, declare, isConstant, load, op, read, variable } from '../../ir/build.js';
-import { hasLoops } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Label, Stmt, StmtOf } from '../../ir/nodes.js';
+import { bodyWithoutContinue, hasLoops } from '../../ir/loops.js';
+import type { Block, Expr, IrArray, Stmt, StmtOf } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { jumpsTo, operandsOf, rewriteStmts } from '../../ir/walk.js';
+import { jumpsTo, operandsOf } from '../../ir/walk.js';
 import { braces, indent, list, operand, quote, type Line } from './code.js';
 import { arrayName, printBuiltin, printExpr, ROUNDED_LAST, watchOf, type Context } from './expressions.js';
 import { eachLocalItem, itemIds, watchName } from './loops.js';
@@ -103,6 +103,7 @@ export function mayRunLong(stmt: Stmt): boolean {
   return stmt.kind === 'loop' && (!stmt.count || hasLoops(stmt.body));
 }
 
+/** A `continue` must reach the update, which is statements and so cannot stand in a `for`'s header. */
 function printLoop(context: Context, loop: StmtOf<'loop'>): Line[] {
   const { label, condition, body, update, at } = loop;
   const countdown = mayRunLong(loop) && context.countdown;
@@ -113,19 +114,10 @@ function printLoop(context: Context, loop: StmtOf<'loop'>): Line[] {
   const head = isConstant(condition, 1) ? 'for (;;)' : `while (${printExpr(context, condition).text})`;
   return braces(
     `${name}${head} {`,
-    [...pause, ...printBlock(context, [...continueAsBreak(body, label), ...update])],
+    [...pause, ...printBlock(context, [...bodyWithoutContinue(loop), ...update])],
     '}',
     at,
   );
-}
-
-/** A `continue` must reach the update, which is statements and so cannot stand in a `for`'s header. */
-function continueAsBreak(body: Block, loop: Label): Block {
-  if (!jumpsTo(body, loop, 'continue')) return body;
-  const label = { name: 'iteration' };
-  const replace = (stmt: Stmt): Stmt =>
-    stmt.kind === 'continue' && stmt.label === loop ? { ...stmt, kind: 'break', label } : stmt;
-  return [{ kind: 'block', label, body: rewriteStmts(body, replace) }];
 }
 
 /** Gives an expression that may be printed twice, after the lines that it needs. */

@@ -1,7 +1,8 @@
 /** Lays out a legalised kernel's arrays, bindings and parameters. */
 import { wordsIn } from '../../../../format/src/contracts/status.js';
 import type { Binding, Layout, Parameter } from '../../../../format/src/contracts/wgsl.js';
-import type { Block, Expr, IrArray, IrFunction, Variable } from '../../ir/nodes.js';
+import { fixedLengthOf } from '../../ir/build.js';
+import type { Block, IrArray, IrFunction, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { type AccessNode, functionBlock, functionsOf, visitAccesses, visitExprs } from '../../ir/walk.js';
 import { type Context, GROUP_OR } from './legalise/context.js';
@@ -35,10 +36,6 @@ export interface Contents {
 /** WebGPU counts each group variable in whole blocks of this many bytes. */
 const GROUP_BLOCK = 16;
 
-export function fixedLength(array: IrArray): number {
-  return (array.length as Extract<Expr, { kind: 'const' }>).value;
-}
-
 export function layOut(body: Block, context: Context): Contents {
   const called = functionsOf(body);
   const functions = called.filter((fn) => fn !== GROUP_OR);
@@ -63,7 +60,7 @@ export function layOut(body: Block, context: Context): Contents {
 
   const groupBytes = [...forms.keys()]
     .filter((array) => array.space === 'group')
-    .map((array) => Math.ceil((fixedLength(array) * ELEMENT_BYTES[array.element]) / GROUP_BLOCK) * GROUP_BLOCK)
+    .map((array) => Math.ceil((fixedLengthOf(array) * ELEMENT_BYTES[array.element]) / GROUP_BLOCK) * GROUP_BLOCK)
     .reduce((a, b) => a + b, usesGroupOr ? 2 * GROUP_BLOCK : 0);
   const { tables, checks, logs } = context;
 

@@ -3,7 +3,7 @@ import { likeliestRequest, RELEASE, type Precompiled } from '../../../../format/
 import type { Summary } from '../../../../format/src/descriptor.js';
 import type { KernelTree } from '../../../../format/src/tree/nodes.js';
 import { Plan } from '../../analysis/plan.js';
-import { visitExprs } from '../../ir/walk.js';
+import { hasExpr } from '../../ir/walk.js';
 import { likelyKinds } from '../../lower/index.js';
 import { likelyKernel } from '../../lower/likely.js';
 import { compileWgsl } from './index.js';
@@ -17,9 +17,7 @@ export async function precompile(tree: KernelTree, summary: Summary): Promise<st
   if (summary.needsGroups || summary.usesGroupIds || JSON.stringify(tree).length > LARGEST.tree) return undefined;
   const { kinds } = likelyKinds(tree);
   const kernel = likelyKernel(tree);
-  let isFlat = true;
-  visitExprs(kernel.body, (expr) => void (isFlat &&= expr.kind !== 'builtin' || expr.dimension === 0));
-  if (!isFlat) return undefined;
+  if (hasExpr(kernel.body, (expr) => expr.kind === 'builtin' && expr.dimension > 0)) return undefined;
   const plan = new Plan(kernel);
   const outline = outlineOf(kernel, plan, tree.inputs, kinds);
   if (outline.required.length > 0) return undefined;

@@ -1,9 +1,9 @@
 /** Lays out the scratch arrays that a kernel and its followers share. */
 import type { WgslProgram } from '../../../../format/src/contracts/wgsl.js';
+import { fixedLengthOf } from '../../ir/build.js';
 import type { IrArray, IrKernel } from '../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../ir/types.js';
 import { visitAccesses } from '../../ir/walk.js';
-import { fixedLength } from './layout.js';
 
 const VECTOR_BYTES = 16;
 
@@ -26,7 +26,7 @@ export function layOutScratch(kernels: readonly IrKernel[]): ScratchLayout {
   let [bytes, zeroedBytes] = [0, 0];
   for (const array of [...arrays].sort((a, b) => Number(!!a.scratch) - Number(!!b.scratch))) {
     offsets.set(array, bytes);
-    bytes += Math.ceil((fixedLength(array) * ELEMENT_BYTES[array.element] || 1) / VECTOR_BYTES) * VECTOR_BYTES;
+    bytes += Math.ceil((fixedLengthOf(array) * ELEMENT_BYTES[array.element] || 1) / VECTOR_BYTES) * VECTOR_BYTES;
     if (!array.scratch) zeroedBytes = bytes;
   }
   return { offsets, size: bytes > 0 ? { bytes, zeroedBytes } : undefined };

@@ -12,10 +12,19 @@ import { cloneBlock } from '../../../ir/clone.js';
 import { carriedBy, constantTrips, runsToEnd } from '../../../ir/loops.js';
 import type { Block, Expr, Load, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { mapBlocks, rewriteExpr, rewriteStmts, someExpr, someStmt, visitExpr } from '../../../ir/walk.js';
+import {
+  hasLoads,
+  mapBlocks,
+  rewriteExpr,
+  rewriteStmts,
+  someExpr,
+  someStmt,
+  usesVariable,
+  visitExpr,
+} from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
 import { additionOf, flattened, type Addition } from '../../../loops/guards.js';
-import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
+import { ItemAnalysis, withSafeLoads } from '../../../loops/item-analysis.js';
 import { Divergence } from './divergence.js';
 import type { Spread } from './gang-shape.js';
 import { isPaddedLoad } from './panels.js';

@@ -3,11 +3,11 @@
  * ones: for each gang of a column, or for each round of an outer loop. However the source is laid out, the
  * loops then read one dense stream.
  */
-import { hasLoads, ItemAnalysis, usesVariable, withSafeLoads } from '../../../loops/item-analysis.js';
+import { ItemAnalysis, withSafeLoads } from '../../../loops/item-analysis.js';
 import { countUp, int, isRead, load, named, op, plus, read, store, times } from '../../../ir/build.js';
 import type { Block, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES } from '../../../ir/types.js';
-import { mapBlocks, mapExprs, mapOperands, rewriteExpr } from '../../../ir/walk.js';
+import { hasLoads, mapBlocks, mapExprs, mapOperands, rewriteExpr, usesVariable } from '../../../ir/walk.js';
 import type { Context } from '../../../loops/context.js';
 import { constantTrips, counterAt } from '../../../ir/loops.js';
 import type { Counted } from '../../../loops/iterations.js';

@@ -8,7 +8,7 @@ import { sameExpr } from '../../../ir/same.js';
 import type { Block, ElementType, Expr, Label, Loop, Op, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { isFloat, isWord } from '../../../ir/types.js';
 import { definedIn, hasLoops, mostTrips } from '../../../ir/loops.js';
-import { declaredBy, someStmt, variablesUsedIn } from '../../../ir/walk.js';
+import { declaredBy, isJump, someStmt, variablesUsedIn } from '../../../ir/walk.js';
 import { argsOf } from '../../../simplify/rules/rule.js';
 import type { Code } from '../encode/binary.js';
 import { access, i64, ins } from '../encode/instructions.js';
@@ -199,7 +199,7 @@ export class BodyWriter {
       .map((body, i) => ({ body, value: (i === 0) === !denied }))
       .filter(({ body }) => body.length > 0);
     const first = arms[0]?.body[0];
-    if (arms.length === 1 && (first.kind === 'break' || first.kind === 'continue')) {
+    if (arms.length === 1 && isJump(first)) {
       return masks.jumpWhere(this.#regions[first.kind].get(first.label)!, test, arms[0].value);
     }
     masks.split(

@@ -6,6 +6,7 @@
 import { isShared, Sources } from '../../../analysis/sharing/sources.js';
 import {
   assign,
+  atomic,
   constant,
   convert,
   declare,
@@ -23,7 +24,7 @@ import {
 import type { Access, Atomic, Block, Expr, IrArray, Stmt, StmtOf } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../../ir/types.js';
 import { mapExprs, rewriteExpr, rewriteStmts, visitStmts } from '../../../ir/walk.js';
-import { atomic, type Context } from './context.js';
+import type { Context } from './context.js';
 import { rewriteWithFunctions } from './functions.js';
 import { laneAt, lanesOf, storeLanes, storeLaneWhole, updateLane, widen } from './lanes.js';
 import { type Place, Places } from './places.js';

@@ -2,7 +2,7 @@
 import type { Computation } from '../../../../../format/src/contracts/computed.js';
 import type { Binding, CheckInfo, LogInfo, Parameter, WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import { builtin, op, read, variable } from '../../../ir/build.js';
-import type { AtomicOperation, Access, Expr, IrArray, IrFunction, Stmt, Variable } from '../../../ir/nodes.js';
+import type { Access, Expr, IrArray, IrFunction, Stmt, Variable } from '../../../ir/nodes.js';
 import { uint } from '../../../ir/bits.js';
 
 export class Context {
@@ -62,11 +62,6 @@ export class Context {
 
 /** The tables that the host computes for each dispatch. They are the first field of the parameters. */
 export const COMPUTED_TABLES: IrArray = { name: 'computed_tables', element: 'u32', space: 'global' };
-
-export function atomic(name: AtomicOperation, access: Access, operands: readonly Expr[], result?: Variable): Stmt {
-  const { array, index, inBounds } = access;
-  return { kind: 'atomic', op: name, array, index, inBounds, operands, result };
-}
 
 /** The emitter supplies this function's code. It holds barriers, so a call must stand alone in a `let`. */
 export const GROUP_OR: IrFunction = { name: 'group_or', parameters: [], body: [], result: uint(0) };

@@ -2,10 +2,21 @@
  * WGSL has no 64-bit atomic, so a double is its own lock: a thread takes the high word, and leaves a NaN
  * that no arithmetic gives. The holder releases it in the same round of the loop, so threads in lockstep cannot starve it.
  */
-import { assign, constant, declare, FALSE, op, read, TRUE, typedOp, variable, when } from '../../../ir/build.js';
+import {
+  assign,
+  atomic,
+  constant,
+  declare,
+  FALSE,
+  op,
+  read,
+  TRUE,
+  typedOp,
+  variable,
+  when,
+} from '../../../ir/build.js';
 import type { Access, AtomicOperation, Block, Expr, IrArray, Stmt, Store, Variable } from '../../../ir/nodes.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
-import { atomic } from './context.js';
 import { leave } from './control.js';
 import type { WordAtomic } from './retry.js';
 import { uint } from '../../../ir/bits.js';

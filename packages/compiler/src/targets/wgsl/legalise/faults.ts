@@ -8,6 +8,7 @@ import { faultRecords, HEADER } from '../../../../../format/src/contracts/status
 import { analyseUniformity } from '../../../analysis/uniformity.js';
 import {
   assign,
+  atomic,
   builtin,
   convert,
   declare,
@@ -22,8 +23,8 @@ import {
 import { runsToEnd } from '../../../ir/loops.js';
 import type { Block, Check, Expr, IrArray, IrKernel, Loop, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { reportedValues } from '../../../ir/reports.js';
-import { declaredBy, mapBlocks, rewriteStmts, someExpr, visitStmts } from '../../../ir/walk.js';
-import { atomic, type Context, groupOr } from './context.js';
+import { declaredBy, mapBlocks, rewriteStmts, someExpr, stmtsIn } from '../../../ir/walk.js';
+import { type Context, groupOr } from './context.js';
 import { canFault, leave } from './control.js';
 import { toWords, uint } from '../../../ir/bits.js';
 import { cooperates } from '../../../ir/ids.js';
@@ -244,8 +245,7 @@ function detailsOf(check: Check): Expr[] {
 }
 
 function chooseDetails(body: Block): (Variable | Expr)[] {
-  const checks: Check[] = [];
-  visitStmts(body, (stmt) => void (stmt.kind === 'check' && checks.push(stmt)));
+  const checks = stmtsIn(body).filter((stmt) => stmt.kind === 'check');
   const lasting = new Set(body.flatMap(declaredBy).filter((declared) => !declared.mutable));
   const identity = (id: Expr): unknown =>
     id.kind === 'const' ? id.value : id.kind === 'variable' && lasting.has(id.variable) ? id.variable : Symbol();

@@ -8,6 +8,8 @@
 import { combine, identityOf, type Combining } from '../../../ir/atomics.js';
 import {
   assign,
+  atomic,
+  BARRIER,
   constant,
   declare,
   FALSE,
@@ -24,9 +26,9 @@ import {
 } from '../../../ir/build.js';
 import type { Access, Atomic, Block, Expr, IrArray, IrKernel, Stmt, Variable } from '../../../ir/nodes.js';
 import { evaluate } from '../../../ir/operations.js';
-import { exprsOf, reads, rewriteExpr, rewriteStmts, someStmt, visitAccesses, visitStmts } from '../../../ir/walk.js';
+import { exprsOf, reads, rewriteExpr, rewriteStmts, someStmt, stmtsIn, visitAccesses } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
-import { atomic, type Context } from './context.js';
+import type { Context } from './context.js';
 import { leave } from './control.js';
 import { lockLoads, storeWhole, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
@@ -84,8 +86,7 @@ async function cellsFor({ op: name, array }: FloatAtomic, kernel: IrKernel): Pro
 /** `torn` are stores of doubles that must take the lock too. */
 export async function floatAtomics(kernel: IrKernel, torn: ReadonlySet<Stmt>, context: Context): Promise<Block> {
   const body = rewriteStmts(kernel.body, (stmt) => (stmt.kind === 'store' && torn.has(stmt) ? storeWhole(stmt) : stmt));
-  const atomics: FloatAtomic[] = [];
-  visitStmts(body, (stmt) => isFloatAtomic(stmt) && atomics.push(stmt));
+  const atomics = stmtsIn(body).filter(isFloatAtomic);
   const keyOf = ({ op: name, array }: FloatAtomic): string => name + array.element;
   const cells = new Map<string, Cells>();
   for (const each of atomics) cells.set(keyOf(each), await cellsFor(each, kernel));
@@ -204,7 +205,6 @@ function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Bl
   );
   const at = (array: IrArray): Access => ({ array, index: read(slot), inBounds: true });
   const key = op('add', reinterpret(read(index), 'u32'), uint(1));
-  const barrier: Stmt = { kind: 'barrier', scope: 'local' };
   const ifSeen = (...work: Stmt[]): Stmt[] => (stmt.result ? work : []);
 
   return [
@@ -224,7 +224,7 @@ function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Bl
         ...ifSeen(assign(before, coded(read(shared)))),
       ]),
     ]),
-    barrier,
+    BARRIER,
     when(read(owns), [
       atomic('store', at(slots.keys), [uint(0)]),
       assign(amount, coded(load(slots.totals, read(slot), true))),
@@ -238,7 +238,7 @@ function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Bl
         when(read(owns), [store(slots.olds, read(slot), read(found), true)]),
       ),
     ]),
-    barrier,
+    BARRIER,
     ...ifSeen(
       when(op('and', read(joined), op('not', read(owns))), [
         assign(old, applied(load(slots.olds, read(slot), true), read(before))),

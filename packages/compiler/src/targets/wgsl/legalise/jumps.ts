@@ -5,7 +5,7 @@
  */
 import { assign, declare, FALSE, read, TRUE, variable, when } from '../../../ir/build.js';
 import type { Block, Jump, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
-import { jumpsTo, mapBlocks, rewriteStmts } from '../../../ir/walk.js';
+import { isJump, jumpsTo, mapBlocks, rewriteStmts } from '../../../ir/walk.js';
 import { leave } from './control.js';
 
 interface Scope {
@@ -46,7 +46,7 @@ function withPlainUpdate(loop: Loop): Stmt {
 
 function shorten(block: Block, scopes: readonly Scope[]): Block {
   return block.flatMap((stmt) => {
-    if (stmt.kind === 'break' || stmt.kind === 'continue') return jump(stmt, scopes, false);
+    if (isJump(stmt)) return jump(stmt, scopes, false);
     if (stmt.kind !== 'loop' && stmt.kind !== 'block') return mapBlocks(stmt, (inner) => shorten(inner, scopes));
     const scope: Scope = { label: stmt.label, isLoop: stmt.kind === 'loop', flags: {}, passing: new Map() };
     const body = shorten(stmt.body, [...scopes, scope]);

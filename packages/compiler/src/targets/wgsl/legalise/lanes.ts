@@ -2,6 +2,7 @@
 import { isBitwise, updatedValue } from '../../../ir/atomics.js';
 import {
   assign,
+  atomic,
   convert,
   declare,
   int,
@@ -16,7 +17,6 @@ import {
 } from '../../../ir/build.js';
 import type { Atomic, Block, ElementType, Expr, IrArray, Stmt } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, rangeOf } from '../../../ir/types.js';
-import { atomic } from './context.js';
 import { leave } from './control.js';
 import { retry } from './retry.js';
 import { uint } from '../../../ir/bits.js';

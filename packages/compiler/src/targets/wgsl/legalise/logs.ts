@@ -1,17 +1,13 @@
 /** Replaces each log by a record in the status. Lines that find no room are only counted. */
 import { FAULT_WORDS, HEADER, LOG_WORDS, logRecordWords } from '../../../../../format/src/contracts/status.js';
-import { builtin, convert, declare, op, read, variable, when } from '../../../ir/build.js';
-import type { Block, StmtOf } from '../../../ir/nodes.js';
-import { rewriteStmts, visitStmts } from '../../../ir/walk.js';
-import { atomic, type Context } from './context.js';
+import { atomic, builtin, convert, declare, op, read, variable, when } from '../../../ir/build.js';
+import type { Block } from '../../../ir/nodes.js';
+import { rewriteStmts, stmtsIn } from '../../../ir/walk.js';
+import type { Context } from './context.js';
 import { toWords, uint } from '../../../ir/bits.js';
 
-type Log = StmtOf<'log'>;
-
 export function recordLogs(body: Block, context: Context): Block {
-  const logs: Log[] = [];
-  visitStmts(body, (stmt) => void (stmt.kind === 'log' && logs.push(stmt)));
-  const stride = logRecordWords(logs);
+  const stride = logRecordWords(stmtsIn(body).filter((stmt) => stmt.kind === 'log'));
 
   return rewriteStmts(body, (stmt) => {
     if (stmt.kind !== 'log') return stmt;

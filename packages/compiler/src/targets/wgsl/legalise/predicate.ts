@@ -5,7 +5,7 @@
 import { assign, constant, convert, declare, FALSE, op, read, TRUE, variable, when } from '../../../ir/build.js';
 import { jumpsOutOf } from '../../../ir/loops.js';
 import type { Block, Expr, Jump, Label, Stmt, Variable } from '../../../ir/nodes.js';
-import { declaredBy, rewriteStmts } from '../../../ir/walk.js';
+import { declaredBy, isJump, rewriteStmts } from '../../../ir/walk.js';
 import { groupOr } from './context.js';
 import { leave } from './control.js';
 import { uint } from '../../../ir/bits.js';
@@ -60,7 +60,7 @@ class Predication {
   private redirect(stmt: Stmt): Stmt {
     const label = { name: 'rest' };
     const body = rewriteStmts([stmt], (inner) => {
-      const flag = (inner.kind === 'break' || inner.kind === 'continue') && this.waiting.get(inner.label)?.[inner.kind];
+      const flag = isJump(inner) && this.waiting.get(inner.label)?.[inner.kind];
       return flag ? [assign(flag, TRUE), assign(this.live, FALSE), leave(label)] : inner;
     });
     return { kind: 'block', label, body };

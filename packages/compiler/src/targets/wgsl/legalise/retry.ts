@@ -1,9 +1,8 @@
 /** Atomic updates that WGSL has no instruction for. */
 import { isCombining, type Combining } from '../../../ir/atomics.js';
-import { assign, op, read, TRUE, variable, declare, when } from '../../../ir/build.js';
+import { assign, atomic, declare, op, read, TRUE, variable, when } from '../../../ir/build.js';
 import type { Access, Atomic, Block, Expr, Stmt, Variable } from '../../../ir/nodes.js';
 import { isFloat } from '../../../ir/types.js';
-import { atomic } from './context.js';
 import { leave } from './control.js';
 
 /** An atomic on a double reaches the addresses as atomics on its words: 0 is the low one. */

@@ -1,8 +1,9 @@
 /** Prints legalised statements, as lines. */
+import { fixedLengthOf } from '../../../ir/build.js';
 import type { Block, IrArray, Stmt, StmtOf, SubgroupOperation, Variable } from '../../../ir/nodes.js';
 import { valueType } from '../../../ir/types.js';
 import { assignedIn, jumpsTo } from '../../../ir/walk.js';
-import { fixedLength, type Form } from '../layout.js';
+import type { Form } from '../layout.js';
 import { ExpressionPrinter, typeName } from './expressions.js';
 import type { Namer } from './namer.js';
 
@@ -19,7 +20,7 @@ export function elementType(array: IrArray, form: Form = 1): string {
 }
 
 export function declaredLength(array: IrArray, form: Form = 1): number {
-  return Math.ceil(fixedLength(array) / (form === 'atomic' ? 1 : form));
+  return Math.ceil(fixedLengthOf(array) / (form === 'atomic' ? 1 : form));
 }
 
 export function arrayType(array: IrArray, form?: Form): string {

@@ -4,18 +4,15 @@
  * The driver sees through names, so this does too.
  */
 import { constant, op } from '../../../ir/build.js';
-import type { Block, Expr, Variable } from '../../../ir/nodes.js';
+import type { Block, Expr } from '../../../ir/nodes.js';
 import type { Operation } from '../../../ir/operations.js';
 import { sameExpr } from '../../../ir/same.js';
-import { mapExprs, mapOperands, rewriteStmts, visitExprs, visitStmts } from '../../../ir/walk.js';
+import { constantsIn, mapExprs, mapOperands, rewriteStmts, visitExprs, visitStmts } from '../../../ir/walk.js';
 
 const ORDERS: readonly Operation[] = ['lt', 'le', 'gt', 'ge'];
 
 function choosingComparisons(body: Block): Set<Expr> {
-  const definitions = new Map<Variable, Expr>();
-  visitStmts(body, (stmt) => {
-    if (stmt.kind === 'let' && !stmt.variable.mutable) definitions.set(stmt.variable, stmt.value);
-  });
+  const definitions = constantsIn(body);
   const resolve = (expr: Expr): Expr =>
     expr.kind === 'variable' && definitions.has(expr.variable) ? resolve(definitions.get(expr.variable)!) : expr;
 
