@@ -5,14 +5,7 @@
 import type { Block, BuiltinName, Expr, Stmt } from '../ir/nodes.js';
 import { Variation, type Scope } from './variation.js';
 
-const PER_ITEM: ReadonlySet<BuiltinName> = new Set<BuiltinName>([
-  'globalId',
-  'localId',
-  'threadId',
-  'threadIndex',
-  'subgroupLane',
-  'subgroupSize',
-]);
+const PER_ITEM: ReadonlySet<BuiltinName> = new Set<BuiltinName>(['globalId', 'localId', 'threadIndex', 'subgroupLane']);
 
 function differsByItem(expr: Expr): boolean {
   return expr.kind === 'load' ? expr.array.space !== 'constant' : expr.kind === 'builtin' && PER_ITEM.has(expr.name);

@@ -66,12 +66,10 @@ export type BuiltinName =
   | 'tileFirst'
   | 'tileLast'
   // Only after GPU scheduling, which defines the ids above in terms of these and removes them.
-  | 'threadId'
   | 'threadIndex'
   | 'workgroupId'
   | 'workgroupCount'
-  | 'subgroupLane'
-  | 'subgroupSize';
+  | 'subgroupLane';
 
 export interface Access {
   readonly array: IrArray;
@@ -103,8 +101,7 @@ export type Expr =
 export type AtomicOperation =
   'add' | 'sub' | 'and' | 'or' | 'xor' | 'min' | 'max' | 'exchange' | 'compareExchange' | 'load' | 'store';
 
-export type SubgroupOperation =
-  'add' | 'min' | 'max' | 'and' | 'or' | 'xor' | 'exclusiveAdd' | 'shuffle' | 'shuffleXor' | 'ballot';
+export type SubgroupOperation = 'add' | 'min' | 'max' | 'or' | 'xor' | 'exclusiveAdd' | 'shuffle' | 'shuffleXor';
 
 export type Stmt = { readonly at?: Site } &
   /** In scope for the rest of its statement list. */
@@ -180,7 +177,7 @@ export type Stmt = { readonly at?: Site } &
     /** Only after GPU scheduling: declares two or four variables from the elements at `index`, a multiple of their number. */
     | ({ readonly kind: 'loadVector'; readonly results: readonly Variable[] } & Access)
     | ({ readonly kind: 'storeVector'; readonly values: readonly Expr[] } & Access)
-    /** Only after GPU scheduling, where every thread of a subgroup reaches it. `ballot` gives the first 32 lanes. */
+    /** Only after GPU scheduling, where every thread of a subgroup reaches it. */
     | {
         readonly kind: 'subgroup';
         readonly op: SubgroupOperation;

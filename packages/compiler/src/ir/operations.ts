@@ -136,13 +136,13 @@ const definitions = {
   opaque: ([a]) => a,
 } satisfies Record<string, Definition>;
 
+/** The functions that no target has an instruction for. */
+export const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
+
 /**
  * `random` maps four `u32`s (seed, pass, item, draw) to an `f32` or an `f64` between 0 and 1, ends excluded.
  * The two agree in their first 24 binary places. The library defines it for all back ends.
  */
-/** The functions that no target has an instruction for. */
-export const ELEMENTARY: readonly Operation[] = ['pow', ...FRACTION_FUNCTIONS.filter((name) => name !== 'sqrt')];
-
 export type Operation = keyof typeof definitions | 'random';
 
 /** The operation's value, or `undefined` for one that only the library can compute. */

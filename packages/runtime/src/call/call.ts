@@ -64,7 +64,6 @@ export function callOf(request: Request, inputs: Inputs = request.capture): Runt
     kinds: inputs.kinds,
     residents: inputs.residents,
     launch: request.launch,
-    localSizeGiven: request.localSizeGiven,
     swap: options.swap,
     seed: descriptor.summary.usesRandom ? seedOf(options) : 0,
     signal: options.signal,

@@ -1,4 +1,5 @@
 /** The contract between the call queue and the back ends. */
+import type { PassNote } from '../../../format/src/contracts/schedule.js';
 import type { Accumulated } from '../../../format/src/contracts/sharing.js';
 import type { ConvertedDescriptor, InputKind } from '../../../format/src/descriptor.js';
 import type { Launch } from '../../../format/src/formula.js';
@@ -25,8 +26,6 @@ export interface Call {
   readonly residents: readonly (Resident | undefined)[];
   /** The range is never empty. `start` and `end` may select a part of it, if there is one pass. */
   readonly launch: Launch;
-  /** Whether the user chose `launch.localSize`. Only a kernel that uses groups can tell. */
-  readonly localSizeGiven: boolean;
   /** Two arrays that trade places after each pass, in every input that holds one. The result ends in the first. */
   readonly swap?: readonly [NumberArray, NumberArray];
   /** Set where items may meet in an element. */
@@ -108,18 +107,11 @@ export interface DeviceFacts {
   readonly trusted: boolean;
 }
 
-export interface PassNote {
-  readonly name: string;
-  readonly fired: boolean;
-  /** What it did, or why it did not fire. */
-  readonly note: string;
-}
-
 /** What the choice, `explain` and the interop functions need of the `gpu` engine beyond running calls. */
 export interface GpuEngine extends Engine {
   /** Opens the device if need be, while the compiler starts on any call that is given. Rejects with `unavailable`. */
   facts(call?: Call): Promise<DeviceFacts>;
-  /** The optimising passes that were tried for this call. Touches none of its arrays. */
+  /** The optimising passes that were tried for this call: none for light work. Touches none of its arrays. */
   passes(call: Call): Promise<readonly PassNote[]>;
   /** Runs all later work on the application's device. The queue is idle, and no resident has a device copy. */
   adopt(device: GPUDevice): Promise<void> | void;

@@ -1,11 +1,11 @@
 /** Times a call on each processor, on scratch copies of whatever it writes. */
+import type { PassNote } from '../../../format/src/contracts/schedule.js';
 import type { RuntimeCall } from '../call/call.js';
 import { isEngineFailure } from '../engines/failures.js';
 import { loadGpuEngine, markPrepared } from '../engines/index.js';
 import { prepareOn } from '../engines/prepare.js';
 import { gpuFacts, reportFailure, tryToOpen, whyAvoided, whyUnable } from '../choice/availability.js';
 import { historyOf } from '../choice/history.js';
-import type { PassNote } from '../engines/engine.js';
 import { predict, totalOf, type Parts } from '../choice/model.js';
 import { movesOf } from '../choice/moves.js';
 import { isCalibrated, PROCESSORS, ratesOf, type Processor } from '../choice/rates.js';

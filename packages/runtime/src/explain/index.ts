@@ -64,7 +64,7 @@ function passLines({ passes, device }: Findings): string[] {
   if (device === undefined) return [];
   const fired = passes.filter((pass) => pass.fired);
   if (fired.length === 0) return ['No optimising pass fired for the GPU.'];
-  return ['Passes that fired for the GPU:', ...fired.map(({ name, note }) => `  ${name}: ${note}`)];
+  return ['Passes that fired for the GPU:', ...fired.map(({ pass, text }) => `  ${pass}: ${text}`)];
 }
 
 function adviceLines(

@@ -8,7 +8,7 @@ import { getOrAdd } from '../../../format/src/maps.js';
 import { isComponent } from '../embed/components.js';
 import { LINKER } from '../../../format/src/descriptor.js';
 import { disk } from './disk.js';
-import { isProjectSource, SOURCE_FILE } from './sources.js';
+import { FOREIGN_FOLDER, isProjectSource, SOURCE_FILE } from './sources.js';
 
 /** `runwide` stands for anything outside the project that may hand out `Kernel` or a subclass. */
 export type Target = { readonly file: string } | 'runwide' | undefined;
@@ -62,7 +62,7 @@ function entriesOf({ folder, text }: Manifest, request: string): string[] {
 function importsLinker(folder: string): boolean {
   return readdirSync(folder, { withFileTypes: true }).some((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return !/^(\..*|node_modules)$/.test(entry.name) && importsLinker(path);
+    if (entry.isDirectory()) return !FOREIGN_FOLDER.test(entry.name) && importsLinker(path);
     return /\.[cm]?js$/.test(path) && !!disk.readFile(path)?.includes(LINKER);
   });
 }

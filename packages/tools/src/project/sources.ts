@@ -6,7 +6,7 @@ import { disk } from './disk.js';
 
 export const SOURCE_FILE = /\.[cm]?[jt]sx?$/;
 
-const FOREIGN_FOLDER = /^(\..*|node_modules)$/;
+export const FOREIGN_FOLDER = /^(\..*|node_modules)$/;
 const OUTPUT_FOLDER = /^(dist|build|out|coverage)$/;
 
 /** A script, or a component that holds scripts. */

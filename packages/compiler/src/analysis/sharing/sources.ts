@@ -19,7 +19,7 @@ const DATA: SourceSet = new Set(['data']);
 const TABLE: SourceSet = new Set(['table']);
 const ID_AND_DATA: SourceSet = new Set(['id', 'data']);
 
-export function union(a: SourceSet, b: SourceSet): SourceSet {
+function union(a: SourceSet, b: SourceSet): SourceSet {
   if (a === b || b.size === 0) return a;
   if (a.size === 0) return b;
   for (const source of b) if (!a.has(source)) return new Set([...a, ...b]);

@@ -31,9 +31,9 @@ import {
 } from '../../ir/build.js';
 import { COMPARISONS } from '../../ir/comparisons.js';
 import { replaceBuiltins } from '../../ir/ids.js';
-import type { Access, AtomicOperation, Block, Expr, IrArray, Load, Site, Stmt, Store, Type } from '../../ir/nodes.js';
+import type { Access, AtomicOperation, Block, Expr, IrArray, Load, Site, Stmt, Store } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../ir/types.js';
-import { exprsOf, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
+import { exprsOf, isJump, mapOperands, operandsOf, someExpr, visitExpr } from '../../ir/walk.js';
 import type { Code } from './code.js';
 import { mayKeepValue, type Use } from './uses.js';
 
@@ -131,9 +131,9 @@ export class Stamps {
     const owners = op('mul', op('mul', word(size, 0), word(size, 1)), word(size, 2));
     const span = op('add', op('add', owners, owners), uint(1));
     const { epoch, floor, reader, several, changer } = this.#codes;
-    const pass = op('add', builtin('passId'), this.#param('firstPass', 'i32'));
+    const pass = op('add', builtin('passId'), this.#param('firstPass'));
     return [
-      declare(epoch, convert(op('add', this.#param('epoch', 'i32'), builtin('passId')), 'u32')),
+      declare(epoch, convert(op('add', this.#param('epoch'), builtin('passId')), 'u32')),
       declare(floor, op('add', op('mul', read(epoch), span), uint(1))),
       declare(reader, op('add', read(floor), owner)),
       declare(several, op('add', read(floor), owners)),
@@ -142,8 +142,8 @@ export class Stamps {
     ];
   }
 
-  #param(name: 'epoch' | 'firstPass', type: Type): Expr {
-    return { kind: 'param', type, input: this.#hidden[name], name };
+  #param(name: 'epoch' | 'firstPass'): Expr {
+    return { kind: 'param', type: 'i32', input: this.#hidden[name], name };
   }
 
   #add(node: Stmt | Expr, checks: Block): void {
@@ -299,7 +299,6 @@ function changes({ array, index, value }: Store, tests: readonly Test[] | undefi
 
 /** Whether a load is followed by a store to its element, whose stamp can stand for both. */
 function alwaysFollows(code: Code, source: Load, store: Store): boolean {
-  const jumps = ({ kind }: Stmt): boolean => kind === 'break' || kind === 'continue';
   const first = code.statementOf(source);
   const isLater =
     code.positionOf(first) <= code.positionOf(store) && code.blockOf(store).includes(first) && first.kind !== 'loop';
@@ -307,7 +306,7 @@ function alwaysFollows(code: Code, source: Load, store: Store): boolean {
     isLater &&
     code.sameElement(source, store) &&
     code.keepsValue(source.index, store) &&
-    !code.between(first, store).some(jumps)
+    !code.between(first, store).some(isJump)
   );
 }
 

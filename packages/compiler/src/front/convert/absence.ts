@@ -33,14 +33,14 @@ export function markStrictComparison(
 }
 
 export function checkCase(frame: Frame, node: ts.Node, left: ts.Expression, right: ts.Expression): void {
-  frame.builder.refuseLater(frame, node, 'null-or-undefined', '', () => tellsNull(frame, left, right));
+  frame.builder.refuseLater(frame, node, 'null-or-undefined', () => tellsNull(frame, left, right));
 }
 
 /** A default applies to `undefined` alone. `target` is the name or pattern that has it. */
 export function checkDefault(frame: Frame, target: ts.Node): void {
   const { builder, world } = frame;
   const holds = (): boolean => builder.usesNull && mayBe(world.checker.getTypeAtLocation(target), ts.TypeFlags.Null);
-  builder.refuseLater(frame, target, 'null-or-undefined', '', holds);
+  builder.refuseLater(frame, target, 'null-or-undefined', holds);
 }
 
 /** The first `?.` of a chain that has not been dealt with. */

@@ -123,8 +123,8 @@ export class TreeBuilder {
   }
 
   /** Refuses at the end, when the whole kernel is known, if `holds` then says so. */
-  refuseLater(frame: Frame, node: ts.Node, reason: Reason, subject: string, holds: () => boolean): void {
-    const check = (): [] => (holds() && this.refuse(frame, node, reason, subject), []);
+  refuseLater(frame: Frame, node: ts.Node, reason: Reason, holds: () => boolean): void {
+    const check = (): [] => (holds() && this.refuse(frame, node, reason), []);
     this.#lateChecks.push(() => frame.result.body.unshift(...this.unlessRefused(frame, node, check)));
   }
 

@@ -3,11 +3,10 @@ import type { Expression } from '../../../../format/src/tree/nodes.js';
 import { bigIntLiteral } from './bigints.js';
 import { type Frame, treeNumber } from './builder.js';
 import { builtinAsFunction } from './calls.js';
-import type { KnownConstant } from '../resolve/constants.js';
 import { convertExpression } from './expressions.js';
 import { functionId, queueFunction } from './functions.js';
 import { hostValueAt } from './inputs.js';
-import type { Meaning } from '../resolve/meaning.js';
+import type { KnownConstant, Meaning } from '../resolve/meaning.js';
 import { usesThis } from '../source/syntax.js';
 import type { ts } from '../source/typescript.js';
 

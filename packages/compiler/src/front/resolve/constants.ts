@@ -1,8 +1,8 @@
 /** Values that are the same in every run of the program: constants and tables. */
-import type { Annotation, ElementType } from '../../../../format/src/tree/nodes.js';
+import type { ElementType } from '../../../../format/src/tree/nodes.js';
 import { NUMBER_OPERATORS } from '../../../../format/src/tree/operators.js';
 import { constantBigInt } from '../convert/bigints.js';
-import type { Constant, Scope, Table } from './meaning.js';
+import type { Constant, KnownConstant, Scope, Table } from './meaning.js';
 import { isNumberOperator, operatorText } from '../source/operators.js';
 import { resolve } from './names.js';
 import { annotationOfNode, ARRAY_CONSTRUCTORS, declaredAnnotation, isArrayConstructor } from '../source/shapes.js';
@@ -12,12 +12,6 @@ import { isOnlyRead } from '../source/usage.js';
 
 /** A longer table is passed like any other array, and does not swell the shader. */
 const MAX_TABLE_LENGTH = 1024;
-
-export interface KnownConstant {
-  readonly kind: 'constant';
-  readonly value: Constant;
-  readonly annotation?: Annotation;
-}
 
 function constant(value: Constant): KnownConstant {
   return { kind: 'constant', value };

@@ -35,6 +35,12 @@ export interface Host {
   readonly fixed: boolean;
 }
 
+export interface KnownConstant {
+  readonly kind: 'constant';
+  readonly value: Constant;
+  readonly annotation?: Annotation;
+}
+
 export interface KnownFunction {
   /** A getter is called where it is named. */
   readonly kind: 'function' | 'getter';
@@ -73,7 +79,7 @@ export interface Refusal {
 
 export type Meaning =
   | { readonly kind: 'kernel' }
-  | { readonly kind: 'constant'; readonly value: Constant; readonly annotation?: Annotation }
+  | KnownConstant
   /** Something that the language or runwide provides: `Math`, `Math.sin`, `getGlobalId`, `intrinsic.fma`. */
   | { readonly kind: 'global'; readonly name: string }
   | Host

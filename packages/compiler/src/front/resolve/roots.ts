@@ -34,6 +34,8 @@ export function propertyText(key: string, dot: '.' | '?.' = '.'): string {
   return `${dot === '.' ? '' : dot}[${JSON.stringify(key)}]`;
 }
 
+const pathText = (keys: readonly string[]): string => keys.map((key) => propertyText(key)).join('');
+
 /** The variable that a name would refer to at a node, unless it is a global. */
 function variableAt(checker: ts.TypeChecker, name: string, node: ts.Node): ts.Symbol | undefined {
   const symbol = checker.resolveName(
@@ -64,20 +66,17 @@ function accessInPackage(world: World, head: ts.Identifier, path: readonly strin
     const member = exportOf(world, symbol, keys[0]);
     symbol = member && followImports(checker, member);
   }
-  const textOf = (all: readonly string[]): string => all.map((key) => propertyText(key)).join('');
   const [specifier, exported, ...rest] = (symbol && publicPathOf(world, symbol)) ?? [];
   if (specifier)
-    return { via: 'package', specifier, exported: exported!, text: textOf([...(rest as string[]), ...keys]) };
+    return { via: 'package', specifier, exported: exported!, text: pathText([...(rest as string[]), ...keys]) };
   const excerpt = symbol?.valueDeclaration && excerptOf(checker, symbol.valueDeclaration);
-  return excerpt && { via: 'excerpt', excerpt, text: textOf(keys) };
+  return excerpt && { via: 'excerpt', excerpt, text: pathText(keys) };
 }
 
 export function accessOf(world: World, { head, keys, privateTo }: Origin): Access | undefined {
   const { checker, kernel, home: node } = world;
   if (!node || (typeof head !== 'string' && head.text === 'require')) return undefined;
-  if (head === 'this')
-    return privateTo ? undefined : { via: 'scope', text: 'this' + keys.map((key) => propertyText(key)).join('') };
-  const properties = keys.map((key) => propertyText(key)).join('');
+  if (head === 'this') return privateTo ? undefined : { via: 'scope', text: `this${pathText(keys)}` };
   const step = (text: string, key: string): string =>
     key === PROTOTYPE ? `globalThis.Object.getPrototypeOf(${text})` : text + propertyText(key);
   const text = keys.reduce(step, head === 'kernel' ? INSTANCE : head.text);
@@ -91,7 +90,7 @@ export function accessOf(world: World, { head, keys, privateTo }: Origin): Acces
   if (canRead(node)) return { via: 'scope', text };
   if (head !== 'kernel' && isPackageCode(head)) return privateTo ? undefined : accessInPackage(world, head, keys);
   const exported = variable && !privateTo ? existingExport(world, variable) : undefined;
-  if (exported && exported.file !== world.file) return { via: 'import', ...exported, text: properties };
+  if (exported && exported.file !== world.file) return { via: 'import', ...exported, text: pathText(keys) };
   const owner = kernel?.chain.find(canRead);
   if (owner) return { via: 'class', owner, text };
   const file = head === 'kernel' || privateTo ? undefined : head.getSourceFile();

@@ -80,7 +80,7 @@ export function libFile(path: string): ts.SourceFile | undefined {
   });
 }
 
-export function parse(path: string, text: string, language?: string): ts.SourceFile {
+function parse(path: string, text: string, language?: string): ts.SourceFile {
   const options = {
     languageVersion: ts.ScriptTarget.ESNext,
     jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,

@@ -99,6 +99,7 @@ class Surveyor {
   readonly #ofNeighbours: Uniformity;
   readonly #acrossItems: (index: Expr) => number;
   readonly #measures = new Map<Label, Measures>();
+  readonly #parallel = new Map<Label, Parallelised | string>();
 
   constructor(
     readonly item: Block,
@@ -172,11 +173,13 @@ class Surveyor {
 
   #parallelised(source: Counted): Parallelised | string {
     const { memory } = this.context;
-    const plain = parallelise(source, memory);
-    if (typeof plain !== 'string') return plain;
-    const atomic = withAtomicUpdates(source);
-    const found = atomic ? parallelise(atomic, memory) : plain;
-    return typeof found === 'string' ? (withRunningTotals(atomic ?? source, memory) ?? found) : found;
+    return getOrAdd(this.#parallel, source.loop.label, () => {
+      const plain = parallelise(source, memory);
+      if (typeof plain !== 'string') return plain;
+      const atomic = withAtomicUpdates(source);
+      const found = atomic ? parallelise(atomic, memory) : plain;
+      return typeof found === 'string' ? (withRunningTotals(atomic ?? source, memory) ?? found) : found;
+    });
   }
 
   /** Whether an inner loop has the same bounds in all iterations of an outer one. */

@@ -2,6 +2,7 @@
 import type { ArrayWatch } from '../../../../format/src/contracts/js.js';
 import type { Site } from '../../../../format/src/contracts/values.js';
 import type { Triple } from '../../../../format/src/formula.js';
+import { writesInput } from '../../call/call.js';
 import { overlapsOf } from '../../memory/overlaps.js';
 import type { NumberArray } from '../../types.js';
 import type { Call } from '../engine.js';
@@ -85,15 +86,12 @@ export class RaceWatch implements PassWatch {
   }
 
   #findMemories(values: Values): Map<NumberArray, Memory> {
-    const { descriptor, swap, values: given } = this.#call;
-    const isWritten = (input: number): boolean =>
-      descriptor.summary.uses[input].written || (swap?.some((array) => array === given[input]) ?? false);
-    const written = new Set(values.filter((_, input) => isWritten(input)));
+    const written = new Set(values.filter((_, input) => writesInput(this.#call, input)));
     const memories = new Map<NumberArray, Memory>();
     const arrays = values.filter((value) => typeof value !== 'number');
     for (const { members, start, end } of overlapsOf(arrays, (array) => array)) {
       if (!members.some((view) => written.has(view))) continue;
-      const local = descriptor.inputs[values.indexOf(members[0])].shape === 'local';
+      const local = this.#call.descriptor.inputs[values.indexOf(members[0])].shape === 'local';
       const cellBytes = Math.min(...members.map((view) => view.BYTES_PER_ELEMENT));
       const shadow = new Shadow(this.#clock, (end - start) / cellBytes, local);
       for (const view of members) memories.set(view, { start, cellBytes, shadow });

@@ -75,7 +75,6 @@ export const gpuEngine: GpuEngine = {
 
   async passes(call) {
     const job = await compileCall(await openFor(call), call, passSettings(), { isRepeat: true });
-    if (!job.demand.isHeavy) return [{ name: 'all', fired: false, note: 'the work is too small to repay them' }];
-    return job.sides[0].choice.best.wgsl.notes.map(({ pass, fired, text }) => ({ name: pass, fired, note: text }));
+    return job.demand.isHeavy ? job.sides[0].choice.best.wgsl.notes : [];
   },
 };

@@ -17,6 +17,7 @@ import { VECTOR } from '../../split/shared-loop.js';
 import { itemCount, type SharedLoop, survey, type Survey, wordsToMerge } from '../../split/survey.js';
 import { Group, lanesFor } from '../../split/team.js';
 import { bytesOf } from '../../split/team-arrays.js';
+import { LOCKSTEP } from '../../staging/roles.js';
 import { FULL_THREADS } from '../space.js';
 import type { Traits } from '../traits.js';
 
@@ -241,10 +242,10 @@ class Proposer {
   }
 
   /** The largest group, up to this size, that the device can run. */
-  #groupFor(wanted: number, least: number, usesSubgroups: boolean): number | undefined {
+  #groupFor(wanted: number, usesSubgroups: boolean): number | undefined {
     const { device } = this.context;
     const words = wordsToMerge(this.survey);
-    for (let size = Math.min(wanted, powerOfTwoBelow(device.maxThreads)); size >= least; size /= 2) {
+    for (let size = Math.min(wanted, powerOfTwoBelow(device.maxThreads)); size >= LOCKSTEP; size /= 2) {
       const lanes = usesSubgroups ? lanesFor(size, device) : 1;
       const hasRoom = 4 * Group.cellsFor(size, lanes, words) <= device.maxGroupBytes / 2;
       if (hasRoom && this.#leastThreads(size) <= size) return size;
@@ -272,7 +273,7 @@ class Proposer {
   }
 
   #teams(wish: Teams, wanted = Math.max(SMALL_GROUP, wish.threads)): Schedule | undefined {
-    const size = this.#groupFor(wanted, 32, !wish.across);
+    const size = this.#groupFor(wanted, !wish.across);
     if (!size) return undefined;
     const threads = clamp(wish.threads, this.#leastThreads(size), size);
     const teams = size / threads;
@@ -288,7 +289,7 @@ class Proposer {
   }
 
   #balance(wish: Balance, lanes = 1): Schedule | undefined {
-    const groupSize = this.#groupFor(wish.groupSize, 32, true);
+    const groupSize = this.#groupFor(wish.groupSize, true);
     const items = Math.min(GROUP, powerOfTwoBelow(this.context.device.maxThreads));
     if (!groupSize) return undefined;
     const threads = Math.max(wish.threads, this.#leastThreads(groupSize));

@@ -45,12 +45,10 @@ const FUNCTIONS: Partial<Record<Operation, string>> = {
 
 /** The entry point's parameter for each builtin: its name, WGSL's name for it, and its type. */
 export const BUILTINS: Partial<Record<BuiltinName, readonly [string, string, 'u32' | 'vec3u']>> = {
-  threadId: ['thread_id', 'local_invocation_id', 'vec3u'],
   threadIndex: ['thread_index', 'local_invocation_index', 'u32'],
   workgroupId: ['group_id', 'workgroup_id', 'vec3u'],
   workgroupCount: ['group_count', 'num_workgroups', 'vec3u'],
   subgroupLane: ['subgroup_lane', 'subgroup_invocation_id', 'u32'],
-  subgroupSize: ['subgroup_size', 'subgroup_size', 'u32'],
 };
 
 export const typeName = (type: Type): string => (isWide(type) ? 'vec2u' : type);

@@ -45,7 +45,7 @@ export function printModule(name: string, body: Block, workgroupSize: Triple, co
 
   const code = sections.join('\n').replace(/\/\/.*/g, '');
   const helpers = Object.entries(HELPERS).flatMap(([helper, text]) => (code.match(`\\b${helper}\\(`) ? [text] : []));
-  const directives = /\bsubgroup([A-Z]|_size\)|_invocation_id\))/.test(code) ? SUBGROUP_DIRECTIVES : [];
+  const directives = /\bsubgroup([A-Z]|_invocation_id\))/.test(code) ? SUBGROUP_DIRECTIVES : [];
 
   return `${[[comment(name), ...directives].join('\n'), ...sections, ...helpers].filter(Boolean).join('\n\n')}\n`;
 }

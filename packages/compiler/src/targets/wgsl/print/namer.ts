@@ -15,7 +15,7 @@ thread_local throw trait try type typedef typeid typename typeof union unless un
 virtual volatile wgsl where with writeonly yield array atomic bool f32 i32 u32 vec2u vec3u vec4 read read_write storage
 uniform workgroup immediate abs bitcast ceil cos countLeadingZeros countOneBits exp2 floor fma inverseSqrt log2 max min
 round select sin sqrt trunc storageBarrier workgroupBarrier workgroupUniformLoad main params Params from_bits opaque
-group_or group_bits group_tally thread_id thread_index group_id group_count subgroup_lane subgroup_size`;
+group_or group_bits group_tally thread_index group_id group_count subgroup_lane`;
 
 export class Namer {
   readonly #names = new Map<object, string>();

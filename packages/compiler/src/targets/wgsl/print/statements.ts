@@ -1,6 +1,6 @@
 /** Prints legalised statements, as lines. */
 import { fixedLengthOf } from '../../../ir/build.js';
-import type { Block, IrArray, Stmt, StmtOf, SubgroupOperation, Variable } from '../../../ir/nodes.js';
+import type { Block, IrArray, Stmt, StmtOf, Variable } from '../../../ir/nodes.js';
 import { valueType } from '../../../ir/types.js';
 import { assignedIn, jumpsTo } from '../../../ir/walk.js';
 import type { Form } from '../layout.js';
@@ -137,12 +137,7 @@ export class StatementPrinter extends ExpressionPrinter {
     ];
   }
 
-  private subgroup({ op, operands, result }: StmtOf<'subgroup'>): string {
-    const [value, lane] = operands;
-    const name = (value.type === 'bool' && BOOLEAN_SUBGROUP_NAMES[op]) || capitalised(op);
-    const call = `subgroup${name}(${this.expr(value)}${lane ? `, ${this.unsigned(lane)}` : ''})`;
-    return op === 'ballot' ? `${result.type}(${call}.x)` : call;
+  private subgroup({ op, operands: [value, lane] }: StmtOf<'subgroup'>): string {
+    return `subgroup${capitalised(op)}(${this.expr(value)}${lane ? `, ${this.unsigned(lane)}` : ''})`;
   }
 }
-
-const BOOLEAN_SUBGROUP_NAMES: Partial<Record<SubgroupOperation, string>> = { and: 'All', or: 'Any' };
