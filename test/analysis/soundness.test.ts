@@ -12,7 +12,7 @@ import { Dice } from '../support/dice.js';
 import { ARRAYS, randomIndexing, SCALARS } from './random-indexing.js';
 import { STOP, trace } from './trace.js';
 
-const PROGRAMS = Number(process.env.RUNWIDE_FUZZ_COUNT ?? 150);
+const PROGRAMS = Number(process.env.RUNWIDE_TEST_PROGRAMS ?? 150);
 const DISPATCHES = 6;
 
 function randomDispatch(dice: Dice): [InputValue[], Launch] {

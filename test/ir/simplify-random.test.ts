@@ -6,7 +6,7 @@ import { randomIntegers } from '../support/random.js';
 import { interpret } from './interpret.js';
 import { FLOATS, INTEGERS, LENGTH, PARAM_TYPES, randomBlock } from './random-ir.js';
 
-const PROGRAMS = Number(process.env.RUNWIDE_SIMPLIFY_PROGRAMS ?? 400);
+const PROGRAMS = Number(process.env.RUNWIDE_TEST_PROGRAMS ?? 400);
 
 function inputs(seed: number) {
   const from = (values: number[], salt: number) =>
