@@ -8,6 +8,7 @@ import { someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { Machine } from '../../packages/runtime/src/gradient/machine.js';
 import { Tape } from '../../packages/runtime/src/gradient/tape.js';
 import { backends } from '../support/backends.js';
+import { mismatches, referenceOf, type Floats, type Program } from './differences.js';
 import { Layer } from './programs/indexes.js';
 
 class Squares extends Kernel {
@@ -241,6 +242,60 @@ it('takes a million iterations in no more memory than a few', async () => {
   expect(results[0][0]).toBeCloseTo((1 + 1e-6) ** 1e6, 6);
   expect(results[1][0] / 1e6).toBeCloseTo((1 + 1e-6) ** (1e6 - 1), 6);
   expect(bytes).toBeLessThan(10_000);
+});
+
+describe('a long loop that overwrites a few elements in any order', () => {
+  /** Rotations, so that nothing grows or fades. */
+  function mix(state: Floats, first: number, angle: number, steps: number) {
+    for (let [step, key] = [0, first + 1]; step < steps; step++) {
+      key = (Math.imul(key, 1664525) + 1013904223) | 0;
+      const [i, j] = [first + (key >>> 30), first + 4 + ((key >>> 20) & 3)];
+      const [a, b] = [state[i], state[j]];
+      state[i] = ((1 - angle * angle) * a + 2 * angle * b) / (1 + angle * angle);
+      state[j] = ((1 - angle * angle) * b - 2 * angle * a) / (1 + angle * angle);
+    }
+  }
+  class InPlace extends Kernel {
+    constructor(
+      readonly x: Floats,
+      readonly angle: Floats,
+      readonly steps: number,
+    ) {
+      super();
+    }
+    run() {
+      mix(this.x, 8 * this.getGlobalId(), 1e-4 * this.angle[0], this.steps);
+    }
+  }
+  class Nested extends InPlace {
+    override run() {
+      const own = Float64Array.from({ length: 8 }, (_, k) => this.x[8 * this.getGlobalId() + k]);
+      for (let k = 1; k < 8; k++) own[k] *= own[k - 1];
+      for (let round = 0; round < 6; round++) if (round % 3 > 0) mix(own, 0, 1e-4 * this.angle[0] * own[0], this.steps);
+      this.x.set(own, 8 * this.getGlobalId());
+    }
+  }
+  const programOf =
+    (Class: typeof InPlace, items: number, steps: number): Program =>
+    ({ random }) => {
+      const [x, angle] = [random(8 * items, 0.5, 1), random(1, 1, 2)];
+      return { out: x, inputs: [x, angle], calls: (run) => run(new Class(x, angle, steps), items) };
+    };
+
+  it.each([
+    ['in place', programOf(InPlace, 2, 40_000)],
+    ['inside a branch and a loop', programOf(Nested, 1, 35_000)],
+  ])('has the right slopes %s', async (_, program) => {
+    expect(await mismatches(program, await referenceOf(program), 'wasm', Float64Array)).toEqual([]);
+  });
+
+  it('has a log that does not grow with its length', async () => {
+    const bytesFor = async (steps: number) => {
+      const kernel = new InPlace(new Float64Array(8).fill(1), Float64Array.of(1), steps);
+      return (await watching(() => gradient(kernel.x, [kernel.angle], () => kernel.execute(1, { backend: 'js' })))).bytes;
+    };
+    expect(await bytesFor(4e6)).toBeLessThan(2 * (await bytesFor(1e6)));
+  });
 });
 
 it('recomputes a lone loop through every level of its checkpoints', async () => {

@@ -16,6 +16,7 @@ import { preaccumulated } from './preaccumulate.js';
 import { straightened, withLateArrays, withCountedLoops, withoutReports } from './prepare.js';
 import type { Primal } from './primal.js';
 import { inStretches, withStateInVariables } from './recurrences.js';
+import { withCompactingLoops } from './reverse/compaction.js';
 import { Reverser } from './reverse/index.js';
 import { structured } from './reverse/jumps.js';
 import { logSizeOf } from './reverse/log-size.js';
@@ -188,7 +189,8 @@ class Derivation {
     const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalled)));
     const indexes = this.#indexes(flat);
     indexes.splitIds(flat);
-    const code = withSteadyLoops(withLateArrays(flat, indexes));
+    const steady = withSteadyLoops(withLateArrays(flat, indexes));
+    const code = withCompactingLoops(steady, indexes, this.#setting.facts, question.isOnCpu);
     // Winners have named the offers, and those names have adjoints too.
     const places = extremes ? this.#activity(code).active : activity.active;
     const outputs = extremes ? [] : active.filter((array) => isOutput(code, array, indexes));

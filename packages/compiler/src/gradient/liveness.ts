@@ -107,8 +107,11 @@ class Pruner {
       }
       case 'comment': {
         const undo = undoOf(stmt);
-        if (undo?.is !== 'restore' || !undo.arrays.some((array) => live.has(array))) return undefined;
-        live.add(undo.to).add(this.undoing!.top);
+        if (undo?.is !== 'restore' && undo?.is !== 'compact') return undefined;
+        if (!this.undoing || !undo.arrays.some((array) => live.has(array))) return undefined;
+        // Nothing is logged here, or later.
+        if (undo.is === 'compact' && !live.has(this.undoing.top)) return undefined;
+        live.add(undo.is === 'restore' ? undo.to : undo.from).add(this.undoing.top);
         return stmt;
       }
     }

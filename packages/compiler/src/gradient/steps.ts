@@ -12,6 +12,7 @@ import { Indexes, withAxes, type Facts } from './indexes.js';
 import { rewriteAccesses } from './places.js';
 import type { Primal } from './primal.js';
 import { programOf } from './programs.js';
+import { withTripChecks } from './reverse/trips.js';
 import type { Source, Sources } from './sources.js';
 
 const MOST_OPERATIONS_PER_DOUBLE = 10;
@@ -56,7 +57,7 @@ export class StepWriter {
     const { list } = this.sources;
     const options = isChecked ? kernel.options : { ...kernel.options, unchecked: true };
     const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
-    const code = simplifyBlock(checkpoint(body));
+    const code = simplifyBlock(checkpoint(withTripChecks(body)));
     const name = role ? `${kernel.name} ${role}` : kernel.name;
     const derived = { name, options, body: code, keepsLoops: role === 'gradient' && isBoundByDoubles(code) };
     const { descriptor, inputs } = programOf(derived, kindOf);

@@ -42,7 +42,7 @@ function special(primal: Primal, question: Question, numberOf: NumberOf, most: n
   const numbers = new Map<Source, number>();
   const derivative = derive(primal, question, (source) => {
     // One derivative serves all of a call's passes.
-    if (!['scalar', 'length', 'offset', 'size'].includes(source.is)) return undefined;
+    if (!['scalar', 'length', 'offset', 'size', 'values'].includes(source.is)) return undefined;
     numbers.set(source, numberOf(source));
     return numbers.get(source);
   });

@@ -21,6 +21,7 @@ import {
 } from '../../ir/build.js';
 import type { Block, ElementType, Expr, IrArray, Stmt, Type, Variable } from '../../ir/nodes.js';
 import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
+import { PERIOD } from './compaction.js';
 import { undoStmt } from './undo.js';
 
 /** A GPU promises an item 8 KiB in all. */
@@ -29,7 +30,7 @@ const BYTES_FOR_SLOTS = 2048;
 const MOST_BITS = { known: 8, unknown: 4 };
 /** In the log of one item. More are worth computing again. */
 const MANY_ENTRIES = 2 ** 25;
-const MOST_SLOTS = 2 ** 14;
+const MOST_SLOTS = PERIOD;
 const COUNTER_BITS = 31;
 
 /** The type of element that holds any value of a type. */
@@ -52,6 +53,8 @@ export interface Logged {
   readonly arrays: readonly IrArray[];
   readonly top: Variable;
   readonly isSteady: boolean;
+  /** For a loop that compacts: the statement that does so above a height. */
+  readonly compact: ((from: Variable) => Stmt) | undefined;
   /** A guess at those that each slot keeps in the log. It is 0 where the log keeps all iterations' anyway. */
   readonly entries: number;
 }
@@ -117,11 +120,16 @@ export class Checkpoints {
     const slot = this.#slotOf(number, out);
     holders.forEach((holder, i) => out.push(store(this.#slots[i], slot, toElement(read(holder)), true)));
     if (!this.logged) return out;
-    const { top, isSteady } = this.logged;
+    const { top, isSteady, compact } = this.logged;
+    const carries = op('and', op('eq', this.#digit(number, 0), int(0)), op('gt', number, int(0)));
     if (isSteady && this.#digits > 1) {
       // The slot was last used by the first of the iterations that are now of no interest.
-      const carries = op('and', op('eq', this.#digit(number, 0), int(0)), op('gt', number, int(0)));
       out.push(when(carries, [assign(top, load(this.#heights!, slot, true))]));
+    } else if (compact && this.#digits > 1) {
+      // The slot below has the latest iteration that still is.
+      const from = variable('height', 'i32');
+      const below = load(this.#heights!, op('sub', slot, int(1)), true);
+      out.push(when(carries, [declare(from, below), compact(from)]));
     }
     return [...out, store(this.#heights!, slot, read(top), true)];
   }

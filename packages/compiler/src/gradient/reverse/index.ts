@@ -16,6 +16,7 @@ import { prune, type Undoing } from '../liveness.js';
 import { zero, type Place } from '../places.js';
 import { isRecalled } from '../saved.js';
 import type { Checkpoints } from './checkpoints.js';
+import { compactionOf, eachPeriod } from './compaction.js';
 import { LoopReversal } from './loops.js';
 import { compute, Propagation, type Computed } from './propagate.js';
 import { isSteady, keepingFirst } from './steady.js';
@@ -127,9 +128,15 @@ export class Reverser {
   }
 
   #trimmingLog(block: Block): Block {
-    return rewriteStmts(block, (stmt) =>
-      stmt.kind === 'loop' && isSteady(stmt) ? keepingFirst(stmt, this.undoing.top, 1) : stmt,
-    );
+    return rewriteStmts(block, (stmt) => (stmt.kind === 'loop' ? this.trimming(stmt) : stmt));
+  }
+
+  /** Keeps the log short in a loop that is only ever undone as a whole. */
+  trimming(loop: Loop): Block {
+    const { top } = this.undoing;
+    if (isSteady(loop)) return keepingFirst(loop, top, 1);
+    const compact = compactionOf(loop);
+    return compact ? eachPeriod(loop, top, (first) => [compact(first)]) : [loop];
   }
 
   /** Runs a branch or a loop as it is, and notes in `values` what it leaves. */

@@ -5,6 +5,7 @@
 import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, declare, FALSE, op, read, TRUE, variable, when } from '../../ir/build.js';
 import type { Block, Expr, Jump, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import { rewriteStmts } from '../../ir/walk.js';
 import { alwaysJumps } from '../../simplify/shared.js';
 
 export function exitOf({ body }: Loop): Expr | undefined {
@@ -14,6 +15,13 @@ export function exitOf({ body }: Loop): Expr | undefined {
 
 export function withoutExit(loop: Loop): Block {
   return exitOf(loop) ? loop.body.slice(0, -1) : loop.body;
+}
+
+/** The loop with more properties on its label. */
+export function withLabel(loop: Loop, properties: object): Loop {
+  const label: Label = { ...loop.label, ...properties };
+  const relabel = (stmt: Stmt): Stmt => (stmt.kind === 'break' && stmt.label === loop.label ? { ...stmt, label } : stmt);
+  return { ...loop, label, body: rewriteStmts(loop.body, relabel) };
 }
 
 const anyOf = (flags: Iterable<Variable>): Expr => [...flags].map(read).reduce((a, b) => op('or', a, b));

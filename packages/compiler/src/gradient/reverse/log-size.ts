@@ -1,15 +1,26 @@
 /** The kernel that finds how many entries an item's undo log can need. At any time the log holds some of the item's own stores. */
 import { assign, declare, int, op, read, variable } from '../../ir/build.js';
-import type { Block, Expr, IrArray, Label, Loop, Stmt } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { rewriteStmts } from '../../ir/walk.js';
 import { prune } from '../liveness.js';
 import { writtenBy } from '../places.js';
+import { eachPeriod, spanOf } from './compaction.js';
 import { isSteady, keepingFirst } from './steady.js';
+import { FEW_ENTRIES } from './undo.js';
 
 /** A count stops here, far past what any memory holds. */
 const MOST_COUNTED = 2 ** 30 - 1;
 
 const cappedSum = (a: Expr, b: Expr): Expr => op('min', op('add', a, b), int(MOST_COUNTED));
+
+/** Lowers the count of one array's entries as the loop lowers the log. It has `kept` checkpoints. */
+function trimming(loop: Loop, height: Variable, kept: number): Block {
+  if (isSteady(loop)) return keepingFirst(loop, height, kept);
+  const span = spanOf(loop);
+  if (!span) return [loop];
+  const most = int(Math.min(MOST_COUNTED, kept * Math.max(span, FEW_ENTRIES)));
+  return eachPeriod(loop, height, (first) => [assign(height, op('min', read(height), cappedSum(read(first), most)))]);
+}
 
 /** `body` is the structured code that was reversed. The greatest size goes to `result[0]`. */
 export function logSizeOf(
@@ -22,11 +33,11 @@ export function logSizeOf(
     logged.map((array) => [array, [variable('height', 'i32', true), variable('peak', 'i32', true)]]),
   );
   const counting = rewriteStmts(body, (stmt): Block => {
-    if (stmt.kind === 'loop' && isSteady(stmt)) {
+    if (stmt.kind === 'loop') {
       const heights = [...writtenBy([stmt])].flatMap((array) => counts.get(array)?.[0] ?? []);
       const kept = slotCounts.get(stmt.label) ?? 1;
       return heights.reduce<Block>(
-        (block, height) => [...block.slice(0, -1), ...keepingFirst(block.at(-1) as Loop, height, kept)],
+        (block, height) => [...block.slice(0, -1), ...trimming(block.at(-1) as Loop, height, kept)],
         [stmt],
       );
     }

@@ -11,9 +11,11 @@ import { areOwned, comparable } from '../ownership.js';
 import { isArray, writtenBy, zero, type Place } from '../places.js';
 import { isRecurrence } from '../recurrences.js';
 import { Checkpoints, type Logged, type Room } from './checkpoints.js';
+import { compactionOf } from './compaction.js';
 import type { Reverser, Sweeps, Values } from './index.js';
 import { exitOf, withoutExit } from './jumps.js';
-import { isSteady, keepingFirst } from './steady.js';
+import { isSteady } from './steady.js';
+import { asUnbounded } from './trips.js';
 import { logged, markAndRewind } from './undo.js';
 
 /** For one loop of an item. */
@@ -188,7 +190,7 @@ export class LoopReversal {
     const scalars = [...this.#starts.keys()].filter((target) => state.has(target));
     const arrays = [...writtenBy([loop])].filter((array) => state.has(array));
     const entries = isSteady(loop) ? storesOf(this.#body, arrays, reverser.indexes) : 0;
-    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop), entries } : undefined;
+    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop), compact: compactionOf(loop), entries } : undefined;
     const checkpoints = new Checkpoints(scalars, this.#mostTrips(), log, this.#room(log));
     reverser.keep(loop, checkpoints);
     const withLog = (block: Block): Block =>
@@ -252,7 +254,8 @@ export class LoopReversal {
       const loop = copy as Loop;
       const head = [...(before?.(read(done), copies) ?? []), assign(done, op('add', read(done), int(1)))];
       const counted = { ...loop, body: [...head, ...loop.body] };
-      return isSteady(loop) && !seesToLog ? keepingFirst(counted, reverser.undoing.top, 1) : [counted];
+      const limited = this.#count ? counted : asUnbounded(counted);
+      return seesToLog ? [limited] : reverser.trimming(limited);
     });
     return [
       ...this.#forward,

@@ -3,10 +3,10 @@
  * iterations so also undoes all that came after, and their entries can leave the log.
  */
 import { assign, declare, int, op, read, variable, when } from '../../ir/build.js';
-import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { rewriteStmts, someExpr } from '../../ir/walk.js';
 import { addReads, changedBy, loadedBy, writtenBy, type Place } from '../places.js';
-import { exitOf } from './jumps.js';
+import { exitOf, withLabel } from './jumps.js';
 
 export const isSteady = ({ label }: Loop): boolean => 'isSteady' in label;
 
@@ -54,11 +54,7 @@ export function withSteadyLoops(body: Block): Block {
   return rewriteStmts(body, (stmt) => {
     if (stmt.kind !== 'loop') return stmt;
     const arrays = new Set([...writtenBy([stmt])].filter((array) => loaded.has(array)));
-    if (arrays.size === 0 || !storesAlike(stmt, arrays)) return stmt;
-    const label: Label = Object.assign({ ...stmt.label }, { isSteady: true });
-    const relabel = (inner: Stmt): Stmt =>
-      inner.kind === 'break' && inner.label === stmt.label ? { ...inner, label } : inner;
-    return { ...stmt, label, body: rewriteStmts(stmt.body, relabel) };
+    return arrays.size > 0 && storesAlike(stmt, arrays) ? withLabel(stmt, { isSteady: true }) : stmt;
   });
 }
 

@@ -2,9 +2,11 @@
  * The undo log, which gives arrays their earlier contents. A logged store first pushes its element's index and old value.
  * Until `expandLog`, the log's statements are comments, so that `prune` can tell which of them are needed.
  */
+import { uint } from '../../ir/bits.js';
 import {
   assign,
   convert,
+  countUp,
   declare,
   int,
   load,
@@ -30,7 +32,12 @@ type Undo =
   | { readonly is: 'mark'; readonly mark: Mark }
   | { readonly is: 'rewind'; readonly mark: Mark; readonly arrays?: readonly IrArray[] }
   /** Rewinds to a checkpoint's height, for the sake of these arrays. */
-  | { readonly is: 'restore'; readonly to: Variable; readonly arrays: readonly IrArray[] };
+  | { readonly is: 'restore'; readonly to: Variable; readonly arrays: readonly IrArray[] }
+  /** Keeps only each element's oldest entry above a height. Those are entries of these arrays, and none is longer than `span`. */
+  | { readonly is: 'compact'; readonly from: Variable; readonly arrays: readonly IrArray[]; readonly span: number };
+
+/** So few entries are not worth compacting. */
+export const FEW_ENTRIES = 64;
 
 export function undoStmt(undo: Undo): Stmt {
   return Object.assign({ kind: 'comment', text: undo.is } as const, { undo });
@@ -59,7 +66,9 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
   const element = all.every((array) => array.element === 'f32') ? 'f32' : 'f64';
   const keys = sources.array('logKeys', 'u32', { is: 'log', element: 'u32' });
   const olds = sources.array('logValues', element, { is: 'log', element });
-  const entry = op('add', op('mul', read(top), sources.param('itemCount', { is: 'itemCount' })), item);
+  const placeOf = (height: Expr): Expr =>
+    op('add', op('mul', height, sources.param('itemCount', { is: 'itemCount' })), item);
+  const entry = placeOf(read(top));
   const count = convert(int(all.length), 'u32');
 
   function push({ array, index, value, inBounds }: Store): Block {
@@ -95,6 +104,44 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
     };
   }
 
+  let span = 0;
+  visitStmts(body, (stmt) => {
+    const undo = undoOf(stmt);
+    if (undo?.is === 'compact') span = Math.max(span, undo.span);
+  });
+  /** A bit for each key. All are clear between compactions. */
+  const length = int(Math.ceil((span * all.length) / 32));
+  const seen: IrArray = { name: 'logSeen', element: 'u32', space: 'private', length };
+
+  function compact(from: Variable): Stmt {
+    const end = variable('end', 'i32');
+    const eachEntry = (to: Expr, visit: (place: Expr, key: Expr, word: Expr) => Block): Block =>
+      countUp('entry', read(from), to, (height) => {
+        const head: Stmt[] = [];
+        const place = named('', placeOf(height), head);
+        const key = named('key', load(keys, place, true), head);
+        const word = named('', convert(op('shr', key, uint(5)), 'i32'), head);
+        return [...head, ...visit(place, key, word)];
+      });
+    const keepOldest = eachEntry(read(end), (place, key, word) => {
+      const head: Stmt[] = [];
+      const [bits, bit] = [load(seen, word), op('shl', uint(1), key)].map((value) => named('', value, head));
+      const keep = [
+        store(seen, word, op('or', bits, bit)),
+        store(keys, entry, key, true),
+        store(olds, entry, load(olds, place, true), true),
+        assign(top, op('add', read(top), int(1))),
+      ];
+      return [...head, when(op('eq', op('and', bits, bit), uint(0)), keep)];
+    });
+    return when(op('gt', op('sub', read(top), read(from)), int(FEW_ENTRIES)), [
+      declare(end, read(top)),
+      assign(top, read(from)),
+      ...keepOldest,
+      ...eachEntry(read(top), (_, __, word) => [store(seen, word, uint(0))]),
+    ]);
+  }
+
   function expand(block: Block, outer: readonly IrArray[]): Block {
     const inScope = [...outer];
     return block.flatMap((stmt) => {
@@ -103,6 +150,7 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
       if (isLogged(stmt)) return push(stmt);
       if (!undo) return mapBlocks(stmt, (inner) => expand(inner, inScope));
       if (undo.is === 'mark') return declare(undo.mark, read(top));
+      if (undo.is === 'compact') return compact(undo.from);
       if (undo.is === 'restore') return pop(undo.to, inScope);
       return pop(
         undo.mark,
@@ -111,8 +159,6 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
     });
   }
 
-  return expand(
-    body,
-    all.filter(({ space }) => space === 'global'),
-  );
+  const globals = all.filter(({ space }) => space === 'global');
+  return [...(span > 0 ? [{ kind: 'allocate', array: seen } as const] : []), ...expand(body, globals)];
 }
