@@ -292,7 +292,8 @@ describe('a long loop that overwrites a few elements in any order', () => {
   it('has a log that does not grow with its length', async () => {
     const bytesFor = async (steps: number) => {
       const kernel = new InPlace(new Float64Array(8).fill(1), Float64Array.of(1), steps);
-      return (await watching(() => gradient(kernel.x, [kernel.angle], () => kernel.execute(1, { backend: 'js' })))).bytes;
+      return (await watching(() => gradient(kernel.x, [kernel.angle], () => kernel.execute(1, { backend: 'js' }))))
+        .bytes;
     };
     expect(await bytesFor(4e6)).toBeLessThan(2 * (await bytesFor(1e6)));
   });

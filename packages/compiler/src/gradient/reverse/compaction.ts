@@ -23,7 +23,8 @@ export const spanOf = ({ label }: Loop): number | undefined => (label as { span?
 /** Marks the loops that compact. Their copies keep the mark. */
 export function withCompactingLoops(body: Block, indexes: Indexes, facts: Facts, isOnCpu: boolean): Block {
   const longest = isOnCpu && indexes.ids.size === 0 ? LONGEST.aloneOnCpu : LONGEST.otherwise;
-  const lengthOf = ({ length, input }: IrArray): number | undefined => (length ? indexes.numberOf(length) : facts(input!));
+  const lengthOf = ({ length, input }: IrArray): number | undefined =>
+    length ? indexes.numberOf(length) : facts(input!);
   const loaded = loadedBy(body);
   return rewriteStmts(body, (stmt) => {
     if (stmt.kind !== 'loop' || isSteady(stmt)) return stmt;

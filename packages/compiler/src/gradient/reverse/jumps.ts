@@ -20,7 +20,8 @@ export function withoutExit(loop: Loop): Block {
 /** The loop with more properties on its label. */
 export function withLabel(loop: Loop, properties: object): Loop {
   const label: Label = { ...loop.label, ...properties };
-  const relabel = (stmt: Stmt): Stmt => (stmt.kind === 'break' && stmt.label === loop.label ? { ...stmt, label } : stmt);
+  const relabel = (stmt: Stmt): Stmt =>
+    stmt.kind === 'break' && stmt.label === loop.label ? { ...stmt, label } : stmt;
   return { ...loop, label, body: rewriteStmts(loop.body, relabel) };
 }
 

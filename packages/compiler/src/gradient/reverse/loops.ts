@@ -190,7 +190,8 @@ export class LoopReversal {
     const scalars = [...this.#starts.keys()].filter((target) => state.has(target));
     const arrays = [...writtenBy([loop])].filter((array) => state.has(array));
     const entries = isSteady(loop) ? storesOf(this.#body, arrays, reverser.indexes) : 0;
-    const log = arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop), compact: compactionOf(loop), entries } : undefined;
+    const log =
+      arrays.length > 0 ? { arrays, top, isSteady: isSteady(loop), compact: compactionOf(loop), entries } : undefined;
     const checkpoints = new Checkpoints(scalars, this.#mostTrips(), log, this.#room(log));
     reverser.keep(loop, checkpoints);
     const withLog = (block: Block): Block =>
