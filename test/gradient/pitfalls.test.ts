@@ -37,6 +37,34 @@ describe.each(backends)('on %s', (backend) => {
     expect(await gradient(steps, [steps], calls, { weights: [0, 0, 0, 1] })).toEqual([[8 * 3 ** 7, 0, 0, 0]]);
   });
 
+  it('counts a value once that several items of an unchecked kernel store', async () => {
+    const [x, squares] = [Float32Array.of(1, 2), new Float32Array(2)];
+    class Twice extends Kernel {
+      static options = { unchecked: true };
+      run() {
+        const row = this.getGlobalId(1);
+        squares[row] = x[row] ** 2;
+      }
+    }
+    const calls = () => new Twice().execute([3, 2], { backend });
+    expect([...(await gradient(squares, [x], calls, { weights: [1, 1] }))[0]]).toEqual([2, 4]);
+  });
+
+  it('follows passes whose one read of the second array is switched off', async () => {
+    const [a, b] = [Float32Array.of(1, 1), new Float32Array(2)];
+    class Square extends Kernel {
+      feedback = 0;
+      run() {
+        const i = this.getGlobalId();
+        let value = a[i] * a[i];
+        for (let k = 0; k < this.feedback; k++) value *= b[i];
+        b[i] = value;
+      }
+    }
+    const calls = () => new Square().execute(2, { passes: 10, swap: [a, b], backend });
+    expect([...(await gradient(a, [a], calls))[0]]).toEqual([1024, 0]);
+  });
+
   it('runs a group in order where its items take slots', async () => {
     const [x, out] = [Float32Array.of(1, -1, 2, 3), new Float32Array(4)];
     class Keep extends Kernel {

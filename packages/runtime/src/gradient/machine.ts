@@ -33,6 +33,8 @@ export interface Run extends Setting {
 
 /** Below this, a loop here ends before a call on `wasm` would. */
 const SMALL_BYTES = 2 ** 16;
+/** Passes that read their number have requests of their own, which must not pile up. */
+const MOST_KNOWN = 2 ** 13;
 
 function checkNumbers(array: NumberArray): void {
   for (let i = 0; i < array.length; i++)
@@ -141,7 +143,7 @@ export class Machine {
       Object.is(operand, -0) ? '-0' : typeof operand === 'number' ? operand : '',
     );
     const key = `${arrays} ${numbers} ${range} ${passes} ${!!swap} ${backend} ${seed} ${idOf(signal)}`;
-    const request = this.#remember<Request>(key, () => {
+    const create = (): Request => {
       const pair = swap && ([swap[0].array, swap[1].array] as const);
       return {
         descriptor,
@@ -151,8 +153,8 @@ export class Machine {
         localSizeGiven: false,
         options: { backend, seed, signal, passes, swap: pair, fromEnvironment: false, isWatched: !!signal },
       };
-    });
-    return executionOf(request);
+    };
+    return executionOf(this.#known.size < MOST_KNOWN || this.#known.has(key) ? this.#remember(key, create) : create());
   }
 
   /** It has an item for each element of the last array. */

@@ -71,6 +71,8 @@ export class Entry {
 }
 
 interface Operation {
+  /** It is one of `runwide/ops`, and not a call alone. */
+  readonly isOperation: boolean;
   readonly spaceOf: SpaceOf;
   site: () => Site | undefined;
 }
@@ -84,7 +86,7 @@ export interface Node extends Operation {
   readonly extras?: readonly Request[];
 }
 
-const ALONE: Operation = { spaceOf: ({ buffer }) => buffer, site: () => undefined };
+const ALONE: Operation = { isOperation: false, spaceOf: ({ buffer }) => buffer, site: () => undefined };
 
 function runCallback(calls: () => unknown): unknown {
   return calls();
@@ -114,7 +116,7 @@ export class Recording implements Recorder {
       const spaces = new Map<object, object>();
       const spaceOf = (array: NumberArray): object =>
         isScratch(array) ? getOrAdd(spaces, array.buffer, () => ({})) : array.buffer;
-      this.#operations.set(isScratch, { ...ALONE, spaceOf });
+      this.#operations.set(isScratch, { ...ALONE, isOperation: true, spaceOf });
     }
     const operation = this.#operations.get(isScratch)!;
     // A stack trace takes longer than a call, and a step that reads nothing has nothing to be refused for.
