@@ -65,6 +65,20 @@ describe.each(backends)('on %s', (backend) => {
     expect([...(await gradient(a, [a], calls))[0]]).toEqual([1024, 0]);
   });
 
+  it('reverses loops that neighbouring items leave at different times', async () => {
+    const [x, out, counts] = [Float32Array.of(2, 2, 2, 2), new Float32Array(4), Int32Array.of(1, 3, 0, 2)];
+    class Powers extends Kernel {
+      run() {
+        const i = this.getGlobalId();
+        let power = 1;
+        for (let k = 0; k < counts[i] && i + k < x.length; k++) power *= x[i];
+        out[i] = power;
+      }
+    }
+    const calls = () => new Powers().execute(4, { backend });
+    expect([...(await gradient(out, [x], calls, { weights: [1, 1, 1, 1] }))[0]]).toEqual([1, 12, 0, 1]);
+  });
+
   it('runs a group in order where its items take slots', async () => {
     const [x, out] = [Float32Array.of(1, -1, 2, 3), new Float32Array(4)];
     class Keep extends Kernel {

@@ -69,7 +69,11 @@ export class TapedCall {
     const { descriptor, launch } = call;
     if (operands.punned !== undefined)
       this.#refuse('it writes an array that overlaps one of another type', operands.punned);
-    const { primal, spans, inOrder, mayConflict } = surveyOf(operands, request.capture.nested.length > 0, node.isOperation);
+    const { primal, spans, inOrder, mayConflict } = surveyOf(
+      operands,
+      request.capture.nested.length > 0,
+      node.isOperation,
+    );
     [this.#primal, this.#spans] = [primal, spans];
     const those = (test: (memory: number) => boolean): number[] => [...memories.keys()].filter(test);
     const isVaried = (memory: number): boolean =>

@@ -43,6 +43,7 @@ function surveyAfresh(operands: Operands, isOperation: boolean): Survey {
 export function surveyOf(operands: Operands, hasLists: boolean, isOperation: boolean): Survey {
   const { inputs, launch, swap } = operands.call;
   if (hasLists || swap) return surveyAfresh(operands, isOperation);
-  if (latest.get(inputs)?.launch !== launch) latest.set(inputs, { launch, survey: surveyAfresh(operands, isOperation) });
+  if (latest.get(inputs)?.launch !== launch)
+    latest.set(inputs, { launch, survey: surveyAfresh(operands, isOperation) });
   return latest.get(inputs)!.survey;
 }
