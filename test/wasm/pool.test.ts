@@ -77,6 +77,26 @@ describe('atomics', () => {
     expectClose(kernel, runAsJavaScript(new Totals(), values.length, 2));
   });
 
+  test("each thread's sums of floats count once, over passes, and where calls take turns at the workers", async () => {
+    class Weigh extends Kernel {
+      singles = new Float32Array(3001).fill(1);
+      doubles = new Float64Array(3);
+      run() {
+        const i = this.getGlobalId();
+        this.singles[30 * values[i]] += 1 + this.getPassId();
+        this.doubles[values[i] % 3] -= values[i];
+      }
+    }
+    const kernels = [new Weigh(), new Weigh()];
+    await Promise.all(kernels.map((kernel) => kernel.execute(values.length, { ...wasm, passes: 9, ordered: false })));
+    const want = new Weigh();
+    for (const value of values) {
+      want.singles[30 * value] += 45;
+      want.doubles[value % 3] -= 9 * value;
+    }
+    for (const kernel of kernels) expectClose(kernel, want);
+  });
+
   test('old values are each given out once', async () => {
     class Compact extends Kernel {
       count = new Int32Array(1);
@@ -90,6 +110,19 @@ describe('atomics', () => {
     await kernel.execute(values.length, wasm);
     expectClose(kernel.count, want.count);
     expectClose(kernel.kept.sort(), want.kept.sort());
+  });
+
+  test('a sum that whole gangs add to keeps its digits in an array that is too large to copy', async () => {
+    class Tenths extends Kernel {
+      totals = new Float32Array(2 ** 23);
+      count = 40;
+      run() {
+        for (let k = 0; k < this.count; k++) if (this.getGlobalId() % 3 > 0 || k > 5) this.totals[1000 * k + 1] += 0.1;
+      }
+    }
+    const kernel = new Tenths();
+    await kernel.execute(300_000, wasm);
+    expectClose([kernel.totals[0], kernel.totals[1], kernel.totals[39_001]], [0, 20_000, 30_000], 1e-6);
   });
 
   test('a long float sum keeps its digits', async () => {

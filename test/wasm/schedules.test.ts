@@ -5,8 +5,9 @@ import { randomMatrices } from '../../bench/workloads/matrix-product.js';
 import { spellings } from '../../bench/workloads/spellings.js';
 import type { Block } from '../../packages/compiler/src/ir/nodes.js';
 import { validateBlock } from '../../packages/compiler/src/ir/validate.js';
-import { someStmt } from '../../packages/compiler/src/ir/walk.js';
+import { arraysOf, someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { emitWasm } from '../../packages/compiler/src/targets/wasm/emit.js';
+import { Divergence } from '../../packages/compiler/src/targets/wasm/layout/divergence.js';
 import type { Layout } from '../../packages/compiler/src/targets/wasm/layout/layout.js';
 import { lanesOfBlock } from '../../packages/compiler/src/targets/wasm/layout/loop-roles.js';
 import { check } from '../fuzz/check.js';
@@ -297,4 +298,43 @@ test('a loop under a guard gives each item its own sum, whether all of a gang ta
   }
   await expectToMatchJavaScript(() => new Causal(), [43, 40], onWasm);
   expect(latest().versions[0].gangShape.rows).toBe(4);
+});
+
+test('items share a private array only while they store the same in it', async () => {
+  class Tables extends Kernel {
+    n = 40;
+    data = randomFloats(100);
+    out = new Float32Array(70 * 6);
+    run() {
+      const { n, data } = this;
+      const i = this.getGlobalId();
+      const [alike, guarded, cutShort] = [new Float32Array(n), new Float32Array(n), new Float32Array(n)];
+      const [late, placed] = [new Float32Array(n), new Float32Array(n)];
+      for (let k = 0; k < n; k++) {
+        alike[k] = 2 * data[k];
+        if (k > 0) late[k] = guarded[k - 1];
+        if (data[i] > data[k]) guarded[k] = alike[k];
+      }
+      for (let k = 0; k < n; k++) {
+        if (k > i) break;
+        cutShort[k] = alike[k];
+      }
+      placed[i % n] = 1;
+      if (i % 3 > 0) {
+        const inner = new Float32Array(n);
+        for (let k = 0; k < n; k++) inner[k] = alike[n - 1 - k];
+        this.out[6 * i + 5] = inner[i % n];
+      }
+      this.out[6 * i] = alike[i % n];
+      this.out[6 * i + 1] = guarded[7];
+      this.out[6 * i + 2] = cutShort[20];
+      this.out[6 * i + 3] = late[9];
+      this.out[6 * i + 4] = placed[3];
+    }
+  }
+  await expectToMatchJavaScript(() => new Tables(), 70, onWasm);
+  const { body } = latest().versions[0];
+  const divergence = new Divergence(body, { id: 'globalId', across: 0 });
+  const shared = arraysOf(body).filter((array) => array.space === 'private' && !divergence.isOwn(array));
+  expect(shared.map(({ name }) => name).sort()).toEqual(['alike', 'inner']);
 });

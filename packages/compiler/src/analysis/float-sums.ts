@@ -1,8 +1,9 @@
 /** Finds the float32 sums that one item makes in a loop. Left alone, their error would grow with their length. */
 import { pushTo } from '../../../format/src/maps.js';
-import { isRead } from '../ir/build.js';
-import { carriedBy, definedIn } from '../ir/loops.js';
-import type { Block, Expr, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
+import { isConstant, isRead } from '../ir/build.js';
+import { carriedBy, definedIn, jumpsOut } from '../ir/loops.js';
+import type { Block, Expr, IrArray, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
+import { sameExpr } from '../ir/same.js';
 import { blocksOf, constantsIn, exprsOf, someExpr, valuesIn, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
 import { AffineAnalysis } from './affine.js';
@@ -40,6 +41,18 @@ function choicesOf(source: Expr): Expr[] {
 const isFloatAddition = ({ node }: Combination): boolean =>
   node.type === 'f32' && (node.op === 'add' || node.op === 'sub');
 
+/** Whether each iteration gives all of a private array a constant, so that no sum in it outlasts the next. */
+function isReset({ body }: Loop, array: IrArray): boolean {
+  const resets = (stmt: Stmt): boolean => {
+    if (stmt.kind !== 'loop' || !stmt.count || jumpsOut(stmt.body)) return false;
+    const { counter, from, to, step } = stmt.count;
+    const isOwn = (each: Stmt): boolean =>
+      each.kind === 'store' && each.array === array && isRead(each.index, counter) && each.value.kind === 'const';
+    return step === 1 && isConstant(from, 0) && sameExpr(to, array.length!) && stmt.body.some(isOwn);
+  };
+  return array.space === 'private' && !jumpsOut(body) && body.some(resets);
+}
+
 /** The updates of one element, such as `out[i] += x`, and those of all the elements of a private array. */
 function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unknown>): FloatSum[] {
   const defined = definedIn([loop]);
@@ -66,7 +79,7 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
   });
   const allocated = new Set<unknown>();
   visitStmts(loop.body, (stmt) => stmt.kind === 'allocate' && allocated.add(stmt.array));
-  return [...sums].flatMap(([key, sum]) => (allocated.has(key) ? [] : sum));
+  return [...sums].flatMap(([key, sum]) => (allocated.has(key) || isReset(loop, sum.stores[0].array) ? [] : sum));
 }
 
 /** A sum that its own loop may clamp or start again, as in `excess = Math.max(0, excess + x)`. */

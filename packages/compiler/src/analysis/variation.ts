@@ -3,7 +3,7 @@
  * some of them take part in. This file follows values and control flow to a fixed point. A subclass says which items run
  * together, and what becomes of those that part: `Dependence`, `Uniformity` and Wasm's `Divergence`.
  */
-import type { Block, Expr, Label, Stmt, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Stmt, Variable } from '../ir/nodes.js';
 import { declaredBy, exprsOf, isJump, operandsOf, visitExpr } from '../ir/walk.js';
 
 /** A branch, a loop's body, a whole loop or a block: a stretch of code that some items may sit out. */
@@ -79,6 +79,11 @@ export abstract class Variation<T> {
     }
   }
 
+  /** For a statement that allocates or writes an array. Gives whether loads from that now vary more than they did. */
+  protected widensArray(_array: IrArray, _point: Point<T>): boolean {
+    return false;
+  }
+
   /** Whether it matters to a variable that some items sat out a scope in which it is set. */
   protected isAffected(_variable: Variable, _scope: Scope<T>): boolean {
     return true;
@@ -109,6 +114,7 @@ export abstract class Variation<T> {
 
   #define(point: Point<T>): void {
     const { stmt } = point;
+    if ('array' in stmt && this.widensArray(stmt.array, point)) this.#changed = true;
     for (const variable of stmt.kind === 'assign' ? [stmt.variable] : declaredBy(stmt)) {
       const parting = this.partingAt(point, (scope) => this.isAffected(variable, scope));
       const [before, value] = [this.values.get(variable), this.ofDefinition(stmt, parting)];

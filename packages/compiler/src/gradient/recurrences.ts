@@ -17,6 +17,8 @@ import { startsByFilling } from './prepare.js';
 const LEAST_TRIPS = 32;
 /** For all the arrays that become variables. */
 const MOST_STATE_ELEMENTS = 32;
+/** A gang has each instruction several times. The reverse of more would not stay in a CPU's cache of instructions. */
+const MOST_WEIGHT_IN_GANGS = 600;
 /** The most iterations from one checkpoint to the next, and the most that they may weigh together. */
 const STRETCH = { trips: 8, weight: 320 };
 
@@ -54,7 +56,10 @@ export function withStateInVariables(body: Block, indexesOf: (body: Block) => In
   const known = (expr: Expr): Expr =>
     expr.kind === 'param' && sizes.has(expr.input) ? constant(expr.type, indexes.numberOf(expr)!) : fold(expr);
   const outcome = intoRegisters(simplifyBlock(rewriteWithLengths(body, known)));
-  return typeof outcome === 'string' ? body : simplifyBlock(outcome.body);
+  if (typeof outcome === 'string') return body;
+  return isOnCpu && indexes.ids.size > 0 && weightOf(outcome.body) > MOST_WEIGHT_IN_GANGS
+    ? body
+    : simplifyBlock(outcome.body);
 }
 
 /** Whether it carries some active variable that is more than a sum. */

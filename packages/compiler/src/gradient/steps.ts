@@ -59,7 +59,8 @@ export class StepWriter {
     const kindOf = (input: number) => (list[input].is === 'scalar' ? kinds[input] : 'i32');
     const code = simplifyBlock(checkpoint(withTripChecks(body)));
     const name = role ? `${kernel.name} ${role}` : kernel.name;
-    const derived = { name, options, body: code, keepsLoops: role === 'gradient' && isBoundByDoubles(code) };
+    const isDerivative = role === 'gradient';
+    const derived = { name, options, body: code, isDerivative, keepsLoops: isDerivative && isBoundByDoubles(code) };
     const { descriptor, inputs } = programOf(derived, kindOf);
     return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
   }

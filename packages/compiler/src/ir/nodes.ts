@@ -234,4 +234,6 @@ export interface IrKernel {
   readonly hasLongSums?: boolean;
   /** A GPU would take far longer to compile it with its loops written out, and run it no faster. */
   readonly keepsLoops?: boolean;
+  /** It computes adjoints, whose sums may be taken in any order. */
+  readonly isDerivative?: boolean;
 }

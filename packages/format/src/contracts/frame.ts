@@ -26,22 +26,24 @@ export const SLOT = {
   credit: 22,
   /** In a program that uses fuel: about how many operations its loops may do for one claim, before the thread traps. */
   fuel: 23,
+  /** 1 once the thread has cleared its copies of the sums of floats. */
+  hasSums: 24,
 
   /** A triple, which counts items. The header ends here. */
-  size: 24,
+  size: 25,
   /** Triples, in the order of the program's axes. They count groups if it has groups, or else items. */
-  first: 27,
-  limit: 30,
-  seed: 33,
+  first: 28,
+  limit: 31,
+  seed: 34,
   /** Offsets from the frame. */
-  scratch: 34,
-  log: 35,
+  scratch: 35,
+  log: 36,
   /** The number of records that fit in the log. */
-  logCapacity: 36,
+  logCapacity: 37,
   /** The launch's bounds along the range's first dimension. */
-  start: 37,
-  end: 38,
-  inputs: 39,
+  start: 38,
+  end: 39,
+  inputs: 40,
 } as const;
 
 export const SLOT_BYTES = 8;
@@ -84,6 +86,8 @@ export const MOST_TEMPLATES = 8;
 export const JOB = {
   /** The number of stages that may start. It is negative once the job has stopped. */
   open: 0,
+  /** How many frames are ready for threads. */
+  frameCount: 1,
 
   stages: 16,
   /** 1 if the stages are passes. Each then runs all the units, and opens the next as it ends. */
@@ -100,6 +104,14 @@ export const JOB = {
   templateBytes: 25,
   /** 1 if claims start small in each share, and grow. */
   startsSlowly: 26,
+  /** Where a frame's copies of sums of floats start and end. They are whole cache lines of doubles. */
+  sumsStart: 27,
+  sumsEnd: 28,
+  /** A last stage that runs no items, and adds up those copies instead, or else -1. Each unit is a slice of them. */
+  addingStage: 29,
+  /** The address of the first frame, and the bytes from each to the next. */
+  frames: 30,
+  frameStride: 31,
 
   /** For each template: how many units of its stage have run, and the number, from 1, of the last stage to end. */
   done: 32,

@@ -4,9 +4,9 @@
  * matrix product so becomes two matrix products. What cannot move stays an atomic.
  */
 import { allOf, assign, guarded, int, op, plus, read, times, variable, when } from '../../ir/build.js';
-import type { Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
+import type { Access, Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { hasExpr, rewriteStmts } from '../../ir/walk.js';
+import { accessesIn, hasExpr, rewriteStmts } from '../../ir/walk.js';
 import { axisForm, byStride, distanceOf, exprOf, extentOf, isNotNegative, strideOf, volumeOf } from '../forms.js';
 import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
@@ -26,7 +26,7 @@ const MANY_TERMS = 4096;
  * Where all items add to the same element at once, a CPU sums their lanes, into a copy of the array for each thread. That
  * beats staging a value for each iteration of a loop.
  */
-const ON_CPU = { mostElements: 2 ** 16, leastTerms: 256 };
+const ON_CPU = { mostElements: 2 ** 16, leastTerms: 256, fewElements: 256, leastItems: 1024 };
 
 /** A slab of fewer items would leave a device idle. */
 const LEAST_SLAB = 1024;
@@ -126,6 +126,17 @@ class Gatherer {
     for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
   }
 
+  /** A gather of few elements gains nothing where the items' lanes would load whole vectors too. */
+  #isBetterInLanes({ body, stagings }: Slice, elements: number): boolean {
+    if (stagings.some(({ depth }) => depth > 0)) return true;
+    const isDense = ({ index }: Access): boolean => {
+      const form = this.indexes.formOf(index);
+      return !!form && Math.abs(strideOf(form, this.#items.at(-1)!)) <= 1;
+    };
+    const hasLanes = volumeOf(this.#items) >= ON_CPU.leastItems;
+    return hasLanes && elements <= ON_CPU.fewElements && accessesIn(body).every(isDense);
+  }
+
   /** Gives whether it could. */
   gatherFamilies(families: readonly Family[]): boolean {
     const [
@@ -175,7 +186,7 @@ class Gatherer {
         this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
       );
       if (!slices.every((slice) => !!slice)) continue;
-      if (suitsLanes && slices.some(({ stagings }) => stagings.some(({ depth }) => depth > 0))) return true;
+      if (suitsLanes && slices.some((slice) => this.#isBetterInLanes(slice, elements))) return true;
       const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
       if (repeatsMuch && attempt.depth === 0) continue;
       const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));

@@ -32,8 +32,8 @@ export function emitWasm(layout: Layout, inputs: number, memory: MemoryType): Wa
   const unitsWith = (box: number): number => module.add(writeUnitsFunction(module, box, layout));
   const inGangs = unitsWith(boxes[0]);
   const runUnits = favourite ? module.add(writeTrialsFunction(module, inGangs, unitsWith(boxes.at(-1)!))) : inGangs;
-  module.add(writeScheduler(module, runUnits, favourite !== undefined));
-  if (separable.size > 0) for (const fn of writeSumFunctions()) module.add(fn);
+  const sums = separable.size > 0 ? writeSumFunctions(module) : undefined;
+  module.add(writeScheduler(module, runUnits, favourite !== undefined, sums));
 
   const { functions, constantsOffset, scratchBytes, reports } = module;
   const [bytes, constants] = [encodeModule(functions, memory), Uint8Array.from(module.constants)];

@@ -6,11 +6,9 @@ export const CONTROL = {
   code: 1,
   codeBytes: 2,
   job: 3,
-  frames: 4,
-  frameStride: 5,
-  pages: 6,
+  pages: 4,
   /** 1 if the workers are to leave the job, with the rest of it undone. */
-  recalled: 7,
+  recalled: 5,
   /** 1 if the calling thread wants a message at the next news. */
   listening: 16,
   /** Each worker has a cache line from here on. */

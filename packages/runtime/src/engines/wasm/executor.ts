@@ -67,7 +67,7 @@ export class Executor {
       }
       await this.#runStages();
       checkStillAttached(descriptor, this.#call.capture);
-      frames.mergeCopies();
+      this.#job.mergeCopies();
       transfers.settleSwap();
       profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
       for (const pieces = transfers.copyWhole('download'); !pieces.next().done;) {
@@ -97,7 +97,7 @@ export class Executor {
     let loss: KernelError | undefined;
     this.#start = performance.now();
     try {
-      job.frames.enlist(workers);
+      job.enlist(workers);
       if (this.#hasLimitedFuel) job.frames.limitOwnFuel();
       transfers.release();
       const asking = workers > 0 && this.#ask(workers);
@@ -132,7 +132,7 @@ export class Executor {
     const ask = (): void => {
       this.#hasPool = true;
       checkCanContinue(this.#call);
-      this.#job.frames.enlist(workers);
+      this.#job.enlist(workers);
       this.#pool.ask(workers, this.#job, this.#placement.program, this.#call.profile);
     };
     return waiting ? waiting.then(ask) : void ask();

@@ -27,6 +27,11 @@ const MERGES: Record<Merge, (a: number, b: number) => number> = {
   max: Math.max,
 };
 
+/** Alone in its function, the loop sees few types of array, and is several times as fast. */
+function addTo(target: NumberArray, terms: NumberArray): void {
+  for (let i = 0; i < terms.length; i++) target[i] += terms[i];
+}
+
 const itemOf = (record: Float64Array): Triple => [
   record[RECORD.item],
   record[RECORD.item + 1],
@@ -42,6 +47,8 @@ function compareRecords(a: Float64Array, b: Float64Array): number {
 /** Frame 0 is the calling thread's. */
 export class Frames {
   readonly stride: number;
+  /** Where the copies of sums of floats start and end. The module itself clears those, and adds them up. */
+  readonly sums: [start: number, end: number];
   address = 0;
   readonly #placement: Placement;
   readonly #call: Call;
@@ -61,10 +68,14 @@ export class Frames {
     this.#log = this.#scratch + alignUp(program.scratchBytes, CACHE_LINE);
     this.#logCapacity = LOG_LIMIT * (program.localSize ? SPARE_LINES_FOR_GROUPS : 1);
     let end = this.#log + alignUp(this.#logCapacity * program.logRecordLength * SLOT_BYTES, CACHE_LINE);
-    for (const input of separate) {
+    const place = (input: number): void => {
       this.#copies[input] = end;
       end += alignUp(arrays[input]!.length * this.#copyType(input).BYTES_PER_ELEMENT, CACHE_LINE);
-    }
+    };
+    const start = end;
+    for (const input of separate) if (this.#isSum(input)) place(input);
+    this.sums = [start, end];
+    for (const input of separate) if (!this.#isSum(input)) place(input);
     // Processors fetch cache lines in pairs.
     this.stride = end + CACHE_LINE;
   }
@@ -84,8 +95,8 @@ export class Frames {
     return this.#copies[input];
   }
 
-  /** Readies the frames of this thread and of some workers. */
-  enlist(workers: number): void {
+  /** Readies the frames of this thread and of some workers. Gives how many are ready. */
+  enlist(workers: number): number {
     const { program, separate } = this.#placement;
     for (let thread = this.#headers.length; thread <= workers; thread++) {
       const header = new Float64Array(this.#buffer, this.address + thread * this.stride, SLOT.size).fill(0);
@@ -98,13 +109,11 @@ export class Frames {
       // A total without a copy may keep its rounding errors there.
       if (program.separable.size > separate.length)
         new Uint8Array(this.#buffer, header.byteOffset + this.#scratch, program.scratchBytes).fill(0);
-      for (const input of separate) {
-        const copy = this.#copyIn(header, input);
-        if (this.#isSum(input)) program.clearSums(copy.byteOffset, copy.byteLength);
-        else copy.fill(program.separable.get(input)!.identity);
-      }
+      for (const input of separate)
+        if (!this.#isSum(input)) this.#copyIn(header, input).fill(program.separable.get(input)!.identity);
     }
     this.#headers[0][SLOT.alone] = Number(workers === 0);
+    return this.#headers.length;
   }
 
   /** Makes this thread trap rather than stay long in an item. */
@@ -172,19 +181,21 @@ export class Frames {
     book.print();
   }
 
+  /** The sums of floats must have been added up. */
   mergeCopies(): void {
     const { program, arrays, separate } = this.#placement;
     for (const input of separate) {
       const { merge, identity } = program.separable.get(input)!;
-      const [target, combine] = [arrays[input]!, MERGES[merge]];
-      const [total, ...others] = this.#headers
-        .filter((each) => each[SLOT.done] > 0)
-        .map((each) => this.#copyIn(each, input));
-      for (const copy of others) {
-        if (this.#isSum(input)) program.addSums(total.byteOffset, total.byteLength, copy.byteOffset);
-        else for (let i = 0; i < copy.length; i++) total[i] = combine(total[i], copy[i]);
+      const [target, combine, total] = [arrays[input]!, MERGES[merge], this.#copyIn(this.#headers[0], input)];
+      if (this.#isSum(input)) {
+        addTo(target, total);
+        continue;
       }
-      for (let i = 0; i < total?.length; i++) if (total[i] !== identity) target[i] = combine(target[i], total[i]);
+      for (const header of this.#headers.slice(1).filter((each) => each[SLOT.done] > 0)) {
+        const copy = this.#copyIn(header, input);
+        for (let i = 0; i < copy.length; i++) total[i] = combine(total[i], copy[i]);
+      }
+      for (let i = 0; i < total.length; i++) if (total[i] !== identity) target[i] = combine(target[i], total[i]);
     }
   }
 

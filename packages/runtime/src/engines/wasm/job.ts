@@ -26,6 +26,8 @@ const SHORTEST_CLAIM_MS = 0.002;
 const LONGEST_CLAIM_MS = 0.1;
 /** Where data decides how long items take, any stretch of the range may hold most of the work. */
 const CLAIMS_PER_THREAD_IF_UNEVEN = 128;
+/** Of each thread's sums. One thread adds up fewer in less time than it takes for all to meet. */
+const LEAST_BYTES_ADDED_TOGETHER = 2 ** 13;
 
 export class Job {
   readonly address: number;
@@ -48,10 +50,12 @@ export class Job {
     [this.#call, this.#placement, this.#heap] = [call, placement, heap];
     // With one share, each thread meets its items in order, so the lines that it has room for are its first.
     const shares = program.logRecordLength > 0 ? 1 : plan.workers + Number(plan.helps);
-    this.stages = staging.chunks * call.launch.passes;
     this.templates = Math.min(staging.chunks, MOST_TEMPLATES);
     this.#templateBytes = alignUp(program.constantsOffset + program.constants.length, CACHE_LINE);
     this.frames = new Frames(placement, call, this.#templateBytes);
+    const [sumsStart, sumsEnd] = this.frames.sums;
+    const sharesAdding = shares > 1 && staging.chunks === 1 && sumsEnd - sumsStart >= LEAST_BYTES_ADDED_TOGETHER;
+    this.stages = staging.chunks * call.launch.passes + Number(sharesAdding);
     this.mirrors = staging.regions.map(
       (region) => new Mirror(region, call.descriptor.inputs[region.inputs[0]].name, this.templates),
     );
@@ -76,6 +80,7 @@ export class Job {
     const least = startsSlowly ? 1 : Math.min(shares > 1 ? SHORTEST_CLAIM_MS / plan.unitMs : Infinity, this.grain);
     this.#describe(shares, Math.ceil(least) || 1);
     this.#cells[JOB.startsSlowly] = Number(startsSlowly);
+    this.#cells[JOB.addingStage] = sharesAdding ? call.launch.passes : -1;
   }
 
   /** The number of stages that may start, which is negative once the job has stopped. */
@@ -98,6 +103,17 @@ export class Job {
     this.frames.stopAll();
     Atomics.store(this.#cells, JOB.open, STOPPED);
     Atomics.notify(this.#cells, JOB.open);
+  }
+
+  enlist(workers: number): void {
+    Atomics.store(this.#cells, JOB.frameCount, this.frames.enlist(workers));
+  }
+
+  /** After the last stage. */
+  mergeCopies(): void {
+    const { program, separate, units } = this.#placement;
+    if (separate.length > 0 && this.#cells[JOB.addingStage] < 0) program.addUp(this.address, 0, units.count);
+    this.frames.mergeCopies();
   }
 
   /** Where element 0 of an input's array lies, in a chunk. */
@@ -141,6 +157,9 @@ export class Job {
     cells[JOB.least] = least;
     cells[JOB.grain] = this.grain;
     cells[JOB.templates] = this.#templateSlots.byteOffset;
+    cells.set(this.frames.sums, JOB.sumsStart);
+    cells[JOB.frames] = this.frames.address;
+    cells[JOB.frameStride] = this.frames.stride;
     cells[JOB.templateCount] = this.templates;
     cells[JOB.templateBytes] = this.#templateBytes;
   }

@@ -134,7 +134,7 @@ export class Pool {
     return Atomics.load(this.#control, seatOf(worker) + SEAT.ready) === 1;
   }
 
-  #announce({ address, frames }: Job, program: Program): void {
+  #announce({ address }: Job, program: Program): void {
     const code = this.#publish(program);
     const control = this.#control;
     this.loss = undefined;
@@ -143,8 +143,6 @@ export class Pool {
     control[CONTROL.code] = code.address;
     control[CONTROL.codeBytes] = code.bytes;
     control[CONTROL.job] = address;
-    control[CONTROL.frames] = frames.address;
-    control[CONTROL.frameStride] = frames.stride;
     control[CONTROL.pages] = this.heap.memory.buffer.byteLength / PAGE_BYTES;
   }
 

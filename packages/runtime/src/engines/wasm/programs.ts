@@ -20,11 +20,10 @@ import { ConstantChooser } from './constants.js';
 
 type Work = (frame: number, job: number, share: number, stage: number, most: number) => number;
 
-/** A module has those for sums if it has `separable` arrays. They take whole cache lines of doubles. */
 export interface Exports {
   readonly work: Work;
-  readonly clearSums: (to: number, bytes: number) => void;
-  readonly addSums: (to: number, bytes: number, from: number) => void;
+  /** If it has `separable` arrays: gives the first frame the totals of the sums of floats, in the slice of some units. */
+  readonly addUp: (job: number, from: number, to: number) => void;
 }
 
 /** The exports are for this thread. */

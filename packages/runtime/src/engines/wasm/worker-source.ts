@@ -43,7 +43,7 @@ function serve({ memory, control, index }, ring) {
     if (memory.buffer.byteLength < control[${CONTROL.pages}] * 65536) memory.grow(0);
     const work = entry();
     const job = new Int32Array(memory.buffer, control[${CONTROL.job}] >>> 0, ${JOB.claims});
-    const frame = control[${CONTROL.frames}] + (index + 1) * control[${CONTROL.frameStride}];
+    const frame = job[${JOB.frames}] + (index + 1) * job[${JOB.frameStride}];
     const share = (index + 1) % job[${JOB.shares}];
     let busy = 0;
     let quota = job[${JOB.grain}];

@@ -87,7 +87,7 @@ class ItemLoops implements BodySurroundings {
   /** The queue is the thread's, and a function of its own drains it. */
   #openQueue({ arrays, drain }: NonNullable<Version['queue']>): void {
     const { module, fn, frame } = this.outer;
-    for (const array of arrays) this.storage.allocate(new Gang(module, fn, ALONE), array);
+    for (const array of arrays) this.storage.allocate(this.outer, array);
     this.variables.set(HAS_RIVALS, scalar('bool', ins('i32.eqz', this.outer.slot(SLOT.alone))));
     const alone = new Gang(module, new FunctionWriter(['i32', 'i32']), ALONE);
     new ItemLoops(alone, this.layout, this.library, this.storage).#run(alone, drain);

@@ -17,6 +17,7 @@ import type { ModuleWriter } from '../encode/module-writer.js';
 import { ALONE } from '../layout/gang-shape.js';
 import { Gang, only, scalar, type Value } from '../vectorise/gang.js';
 import { Arithmetic } from '../vectorise/operations.js';
+import type { SumFunctions } from './sums.js';
 import { isTrialDue } from './trials.js';
 
 const FEWEST_LEFT_FOR_TRIAL = 8;
@@ -25,8 +26,13 @@ const number = (code: Code): Value => scalar('u32', code);
 const wide = (value: Value): Code => ins('i64.extend_i32_u', only(value));
 const low = (code: Code): Value => number(ins('i32.wrap_i64', code));
 
-export function writeScheduler(module: ModuleWriter, runUnits: number, hasTrials: boolean): WasmFunction {
-  return new Scheduler(module, runUnits, hasTrials).write();
+export function writeScheduler(
+  module: ModuleWriter,
+  runUnits: number,
+  hasTrials: boolean,
+  sums?: SumFunctions,
+): WasmFunction {
+  return new Scheduler(module, runUnits, hasTrials, sums).write();
 }
 
 class Scheduler {
@@ -45,6 +51,7 @@ class Scheduler {
     readonly module: ModuleWriter,
     readonly runUnits: number,
     readonly hasTrials: boolean,
+    readonly sums: SumFunctions | undefined,
   ) {
     this.#gang = new Gang(module, this.#fn, ALONE);
     const math = new Arithmetic(this.#gang);
@@ -147,13 +154,20 @@ class Scheduler {
   }
 
   #run(from: Value, size: Value): void {
-    const [fn, op] = [this.#fn, this.#op];
+    const [fn, op, { sums }] = [this.#fn, this.#op, this];
+    const units = [only(from), only(op('add', from, size))];
     const pass = op('select', this.#isChained(), this.#stage, 0);
-    fn.emit(call(this.runUnits, this.#frame, only(pass), only(from), only(op('add', from, size))));
+    const runItems = (): void => {
+      if (sums) fn.emit(call(sums.open, this.#frame, this.#job));
+      fn.emit(call(this.runUnits, this.#frame, only(pass), units));
+      const offset = SLOT.done * SLOT_BYTES;
+      const done = ins('f64.add', access('f64.load', this.#frame, offset), ins('f64.convert_i32_u', only(size)));
+      fn.emit(access('f64.store', this.#frame, offset, done));
+    };
+    const isAdding = ins('i32.eq', only(this.#stage), only(this.#setting('addingStage')));
+    if (sums) fn.when(isAdding, () => fn.emit(call(sums.addUp, this.#job, units)), runItems);
+    else runItems();
     fn.set(this.#ran, ins('i32.add', this.#ran.get, only(size)));
-    const offset = SLOT.done * SLOT_BYTES;
-    const done = ins('f64.add', access('f64.load', this.#frame, offset), ins('f64.convert_i32_u', only(size)));
-    fn.emit(access('f64.store', this.#frame, offset, done));
   }
 
   /** The thread that runs a stage's last unit ends it. */

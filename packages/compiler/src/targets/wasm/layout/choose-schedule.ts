@@ -75,21 +75,29 @@ function transposes(block: Block, acrossShapes: Divergence, { id, axes }: Room):
   });
 }
 
-/** Whether a loop has an atomic whose element all lanes share. Summing the lanes costs a wide gang no more than a narrow one. */
-function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
-  const isShared = (stmt: Stmt): boolean =>
+/** Whether it is an atomic whose element all lanes share, and that has no register to stand in for it. */
+export function addsToOneElement(stmt: Stmt, divergence: Divergence): boolean {
+  return (
     stmt.kind === 'atomic' &&
     !stmt.result &&
     isUniform(divergence.ofExpr(stmt.index)) &&
-    someExpr(stmt.index, ({ kind }) => kind === 'variable');
-  return someStmt(block, (stmt) => stmt.kind === 'loop' && someStmt(stmt.body, isShared));
+    someExpr(stmt.index, ({ kind }) => kind === 'variable')
+  );
+}
+
+/** Summing the lanes costs a wide gang no more than a narrow one. */
+export function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
+  return someStmt(
+    block,
+    (stmt) => stmt.kind === 'loop' && someStmt(stmt.body, (each) => addsToOneElement(each, divergence)),
+  );
 }
 
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 export function packsFor(block: Block, divergence: Divergence): number {
   const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.ofExpr(expr).stride !== 0;
-  if (hasDivergentLoop(block, divergence) || hasExpr(block, isWideVector)) return 2;
-  return sumsLanesInLoop(block, divergence) ? 8 : 4;
+  if (hasDivergentLoop(block, divergence)) return 2;
+  return (sumsLanesInLoop(block, divergence) ? 8 : 4) / (hasExpr(block, isWideVector) ? 2 : 1);
 }
 
 function carriesWideValues(block: Block): boolean {

@@ -4,9 +4,9 @@
  * A shape describes only the items that are taking part. So the counter of a loop that items leave one
  * by one stays a scalar, unless those that have left read it afterwards.
  */
-import { Variation, type Scope } from '../../../analysis/variation.js';
+import { Variation, type Point, type Scope } from '../../../analysis/variation.js';
 import type { Block, BuiltinName, Dimension, Expr, IrArray, Label, Stmt, Variable } from '../../../ir/nodes.js';
-import { operandsOf, visitStmts } from '../../../ir/walk.js';
+import { operandsOf } from '../../../ir/walk.js';
 import type { Spread } from './gang-shape.js';
 import { roleOf } from './loop-roles.js';
 import { isUniform, join, shapeOfFunction, shapeOfOperation, UNIFORM, VARYING, type Shape } from './shapes.js';
@@ -14,8 +14,9 @@ import { isUniform, join, shapeOfFunction, shapeOfOperation, UNIFORM, VARYING, t
 export class Divergence extends Variation<Shape> {
   readonly #spread: Spread;
   readonly #own: Shape;
-  /** Where lanes share an item, they share its private arrays, but for these. */
-  readonly #allocated = new Set<IrArray>();
+  /** Of the arrays that the block allocates: the position of that, and those whose contents differ between items. */
+  readonly #allocatedAt = new Map<IrArray, number>();
+  readonly #differing = new Set<IrArray>();
   readonly #blending = new Set<Stmt>();
 
   /** Variables from outside the block are uniform, apart from those in `given`. */
@@ -24,8 +25,6 @@ export class Divergence extends Variation<Shape> {
     this.#spread = spread;
     this.#own = spread.across === undefined ? UNIFORM : VARYING;
     for (const [variable, shape] of given) this.values.set(variable, shape);
-    if (spread.id === 'subgroupLane')
-      visitStmts(block, (stmt) => stmt.kind === 'allocate' && this.#allocated.add(stmt.array));
     if (spread.across !== undefined) this.solve(block);
   }
 
@@ -33,9 +32,10 @@ export class Divergence extends Variation<Shape> {
     return this.values.get(variable) ?? UNIFORM;
   }
 
-  /** Whether each lane has its own copy. */
+  /** Whether each lane has its own copy. Where lanes share an item, they share the arrays that it already has. */
   isOwn(array: IrArray): boolean {
-    return this.#spread.id === 'subgroupLane' ? this.#allocated.has(array) : array.space === 'private';
+    if (this.#allocatedAt.has(array)) return this.#differing.has(array);
+    return this.#spread.id !== 'subgroupLane' && array.space === 'private';
   }
 
   /** Whether some items may wait at a label's target while others run on. */
@@ -51,6 +51,11 @@ export class Divergence extends Variation<Shape> {
   /** Whether an assignment must keep the old value for the items that are waiting. */
   blends(assignment: Stmt): boolean {
     return this.#blending.has(assignment);
+  }
+
+  /** The statements that only some items may take part in. */
+  maskedStatements(): Set<Stmt> {
+    return new Set(this.points.flatMap((point) => (isUniform(this.partingAt(point, () => true)) ? [] : point.stmt)));
   }
 
   protected ofNode(expr: Expr, shapes: readonly Shape[]): Shape {
@@ -70,8 +75,24 @@ export class Divergence extends Variation<Shape> {
 
   protected ofDefinition(stmt: Stmt, parting: Shape): Shape {
     if (!isUniform(parting)) this.#blending.add(stmt);
-    if (stmt.kind === 'subgroup' && stmt.op === 'shuffle') return UNIFORM;
+    if (stmt.kind === 'subgroup' && stmt.op !== 'shuffleXor') return UNIFORM;
     return (stmt.kind === 'let' || stmt.kind === 'assign') && !this.blends(stmt) ? this.ofExpr(stmt.value) : this.#own;
+  }
+
+  /** One copy serves for as long as all items store the same. */
+  protected override widensArray(array: IrArray, point: Point<Shape>): boolean {
+    const { stmt, position } = point;
+    if (stmt.kind === 'allocate' && !this.#allocatedAt.has(array)) this.#allocatedAt.set(array, position);
+    const since = this.#allocatedAt.get(array);
+    if (since === undefined || this.#differing.has(array)) return false;
+    const isAlike =
+      stmt.kind === 'store'
+        ? [this.ofExpr(stmt.index), this.ofExpr(stmt.value), this.partingAt(point, ({ start }) => start > since)].every(
+            isUniform,
+          )
+        : stmt.kind === 'allocate' && !array.scratch;
+    if (!isAlike) this.#differing.add(array);
+    return !isAlike;
   }
 
   protected partingOf({ stmt, condition }: Scope<Shape>, found: Shape): Shape {

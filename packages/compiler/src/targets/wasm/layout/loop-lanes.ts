@@ -35,6 +35,7 @@ import {
   uncounted,
 } from '../../../ir/loops.js';
 import type { Block, Expr, Label, Stmt, Variable } from '../../../ir/nodes.js';
+import { isFloat } from '../../../ir/types.js';
 import { blocksOf, exprsOf, mapBlocks, reads, someStmt } from '../../../ir/walk.js';
 import type { Context, Memory } from '../../../loops/context.js';
 import { asCounted, iteration, rewriteCounted, type Counted } from '../../../loops/iterations.js';
@@ -123,6 +124,7 @@ function inStages(counted: Counted, carried: Carried, stages: readonly number[])
 
 /** Whether a round that fails a check fails the same ones when it runs again, although it may have stored. */
 function mayRunAgain(body: Block, memory: Memory): boolean {
+  if (hasChecks(body) && someStmt(body, ({ kind }) => kind === 'atomic')) return false;
   const loads = outerAccesses(body).filter(reads);
   const isUpdate = (stmt: Stmt): boolean =>
     stmt.kind === 'store' && loads.some(({ array }) => memory.mayOverlap(array, stmt.array));
@@ -164,9 +166,10 @@ function withSharedLoads(stmt: Stmt, context: Context): Stmt {
   return typeof outcome === 'string' ? stmt : outcome.body[0];
 }
 
-/** Atomics run lane by lane anyway, and each lane would need its own copy of a private array. */
+/** Atomics run lane by lane anyway, but for sums of floats. Each lane would need its own copy of a private array. */
 function isUnfit(stmt: Stmt): boolean {
-  if (stmt.kind !== 'allocate') return stmt.kind === 'atomic';
+  if (stmt.kind === 'atomic') return stmt.op !== 'add' || !isFloat(stmt.array.element) || !!stmt.result;
+  if (stmt.kind !== 'allocate') return false;
   return stmt.array.length?.kind !== 'const' || stmt.array.length.value > LONGEST_COPIED;
 }
 

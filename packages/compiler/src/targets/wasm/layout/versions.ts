@@ -14,7 +14,7 @@ import { assumeInterior } from '../../../loops/interior.js';
 import { simplifyBlock } from '../../../simplify/index.js';
 import { splitAgreedRounds } from './agreed-rounds.js';
 import { applySchedule, type Subject, type Versioned } from './apply-schedule.js';
-import { chooseSchedule, longAxesFirst, type Choice } from './choose-schedule.js';
+import { chooseSchedule, longAxesFirst, sumsLanesInLoop, type Choice } from './choose-schedule.js';
 import { Divergence } from './divergence.js';
 import { ALONE } from './gang-shape.js';
 import { orderIndexes } from './indexes.js';
@@ -143,6 +143,12 @@ export class Versioner {
     return (await linkLibrary({ ...this.kernel, body }, 'wasm')).body;
   }
 
+  async #summedEarly(body: Block, { gangShape, isPartial }: Version): Promise<Block> {
+    const suits = this.kernel.isDerivative && this.request.optimise && gangShape.packs > 1 && !isPartial;
+    if (!suits || !sumsLanesInLoop(body, new Divergence(body, gangShape))) return body;
+    return (await import('./lane-sums.js')).withLaneSums(body, gangShape);
+  }
+
   async #finish(version: Version): Promise<Version> {
     const { gangShape, columns } = version;
     const ordered = (body: Block): Block =>
@@ -150,7 +156,9 @@ export class Versioner {
     const [test] = version.test ? await this.#link([declare(variable('', 'bool'), version.test)]) : [];
     return {
       ...version,
-      body: await this.#link(ordered(await withStableSums(this.kernel, version.body))),
+      body: await this.#link(
+        await this.#summedEarly(ordered(await withStableSums(this.kernel, version.body)), version),
+      ),
       test: test?.kind === 'let' ? test.value : undefined,
       columns: columns && { ...columns, panels: await this.#link(columns.panels) },
     };

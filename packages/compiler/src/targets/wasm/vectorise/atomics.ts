@@ -2,16 +2,17 @@
 import { copyElement, INPUT, inputSlot } from '../../../../../format/src/contracts/frame.js';
 import { mergeOf } from '../../../analysis/atomic-reductions.js';
 import { identityOf, isBitwise, isCombining, type Combining } from '../../../ir/atomics.js';
-import type { AtomicOperation, ElementType, IrArray, Type } from '../../../ir/nodes.js';
+import type { AtomicOperation, ElementType, IrArray } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat, isWord, valueType } from '../../../ir/types.js';
 import type { Code } from '../encode/binary.js';
-import { access, i32, ins, onLane, pickWords } from '../encode/instructions.js';
+import { access, i32, ins } from '../encode/instructions.js';
 import { isUniform, UNIFORM } from '../layout/shapes.js';
 import { addWithCarry, reserveCarries } from './carries.js';
 import { loadScalar, storeScalar } from './elements.js';
 import { constantValue, only, scalar, scalarType, type Gang, type Value } from './gang.js';
 import type { Memory, Reach } from './memory.js';
 import type { Arithmetic } from './operations.js';
+import { combineLanes } from './shuffles.js';
 
 export interface Atomic {
   readonly op: AtomicOperation;
@@ -51,40 +52,39 @@ export class AtomicWriter {
     reach: (element: ElementType) => Reach,
     carriedIndex?: () => Value,
   ): void {
-    const on = (element: ElementType, exclusive: Atomic['exclusive']): void => {
-      const own = { ...atomic, reach: reach(element), needsResult: false, exclusive };
-      // Lanes that add to one element are summed in their own type, before they are widened.
-      const isSum = atomic.op === 'add' && atomic.operands[0].type === 'f32' && this.#gang.lanes > 1;
-      if (isSum && isUniform(own.reach.address.shape)) return this.#reduce(own, 'add');
-      this.perform({
-        ...own,
-        operands: own.operands.map((operand) => this.#math.convert(operand, valueType(element))),
-      });
-    };
     const { element, space, input } = array;
-    const copy = space === 'global' && isCombining(atomic.op) ? copyElement(element, mergeOf(atomic.op)) : element;
-    if (copy === element) return on(element, atomic.exclusive);
+    const { op } = atomic;
+    const on = (type: ElementType): Atomic => ({ ...atomic, reach: reach(type), needsResult: false });
+    const plain = on(element);
+    const copy = space === 'global' && isCombining(op) ? copyElement(element, mergeOf(op)) : element;
+    if (copy === element) return void this.perform(plain);
+    // Lanes that add to one element are summed in their own type, before they are widened.
+    const isShared = element === 'f32' && op === 'add' && isUniform(plain.reach.address.shape);
+    const total = isShared ? this.#combined(plain, op) : undefined;
+    const update = (own: Atomic): void => {
+      const operand = this.#math.convert(total ?? own.operands[0], valueType(own.reach.element));
+      if (total) this.#updateOnce(own, operand);
+      else this.perform({ ...own, operands: [operand] });
+    };
     this.#gang.fn.when(
       this.#gang.slot(inputSlot(input!, INPUT.separate)),
-      () => on(copy, true),
-      () => (carriedIndex ? this.#addCarrying(atomic, reach(element), carriedIndex()) : on(element, atomic.exclusive)),
+      () => update({ ...on(copy), exclusive: true }),
+      () => (carriedIndex ? this.#addCarrying(plain, carriedIndex(), total) : update(plain)),
     );
   }
 
-  #addCarrying(
-    { operands: [operand], exclusive }: Pick<Atomic, 'operands' | 'exclusive'>,
-    reach: Reach,
-    index: Value,
-  ): void {
+  /** `total` is the sum of the operands, if all items add to one element. */
+  #addCarrying({ operands, reach, exclusive }: Atomic, index: Value, total: Value | undefined): void {
     const gang = this.#gang;
     const table = reserveCarries(gang);
+    const [address, mask] = total ? [this.memory.rowAddresses(reach)] : [reach.address, reach.mask];
     this.#eitherWay(exclusive, (locked) => {
-      for (const [row, lane] of gang.items()) {
+      for (const [row, lane] of total ? [[0, 0]] : gang.items()) {
         const own = (value: Value): Code => gang.lane(value, row, lane);
         const add = (amount: Code): Code =>
-          only(this.#update('add', 'f32', own(reach.address), [scalar('f32', amount)], locked));
-        const update = (): void => addWithCarry(gang, table, own(index), own(operand), add);
-        gang.fn.scoped(() => (reach.mask ? gang.fn.when(own(reach.mask), update) : update()));
+          only(this.#update('add', 'f32', own(address), [scalar('f32', amount)], locked));
+        const update = (): void => addWithCarry(gang, table, own(index), own(total ?? operands[0]), add);
+        gang.fn.scoped(() => (mask ? gang.fn.when(own(mask), update) : update()));
       }
     });
   }
@@ -95,12 +95,16 @@ export class AtomicWriter {
     const gang = this.#gang;
     const type = valueType(reach.element);
     if (gang.lanes > 1 && isUniform(reach.address.shape) && isCombining(op) && !(isFloat(type) && isBitwise(op))) {
-      if (!needsResult) return this.#reduce(atomic, op);
+      if (!needsResult) return void this.#updateOnce(atomic, this.#combined(atomic, op));
       if (op === 'add' && (reach.element === 'i32' || reach.element === 'u32')) return this.#reserve(atomic);
     }
+    const isRow = reach.address.shape.stride === ELEMENT_BYTES[reach.element] && gang.gangShape.rows === 1;
+    const isWhole = isRow && op === 'add' && isFloat(type) && !needsResult;
     const addresses = this.memory.safeAddresses(reach);
     const result = needsResult ? gang.copy(constantValue(type, 0), gang.own) : undefined;
     this.#eitherWay(exclusive, (locked) => {
+      if (isWhole && !locked)
+        return this.memory.store(reach, this.#math.op(op, this.memory.load(reach), atomic.operands[0]));
       // Without a lock, it is cheaper for an item that is left out to update the sink than to branch.
       const mask = locked ? reach.mask : undefined;
       for (const [row, lane] of gang.items()) {
@@ -142,33 +146,8 @@ export class AtomicWriter {
     return this.#gang.widen(lanes, this.#gang.own);
   }
 
-  #reduce(atomic: Atomic, op: Combining): undefined {
-    const contributions = this.#contributions(atomic, op);
-    const { type, cells } = contributions;
-    if (type === 'f64') {
-      const lanes = this.#gang.items().map(([row, lane]) => scalar(type, this.#gang.lane(contributions, row, lane)));
-      return void this.#updateOnce(
-        atomic,
-        lanes.reduce((a, b) => this.#math.op(mergeOf(op), a, b)),
-      );
-    }
-    const combine = this.#onPacks(mergeOf(op), type);
-    const total = (packs: readonly Code[]): Code => {
-      const half = packs.length >> 1;
-      return half === 0 ? packs[0] : combine(total(packs.slice(0, half)), total(packs.slice(half)));
-    };
-    const four = total(cells);
-    const two = combine(four, pickWords(four, four, [2, 3, 2, 3]));
-    const one = combine(two, pickWords(two, two, [1, 1, 1, 1]));
-    const result = scalar(type, onLane(ins(`${scalarType(type)}x4.extract_lane`, one), 0));
-    this.#updateOnce(atomic, this.#math.convert(result, valueType(atomic.reach.element)));
-  }
-
-  #onPacks(op: Combining, type: Type): (a: Code, b: Code) => Code {
-    const ordered = type !== 'f32' && (op === 'min' || op === 'max');
-    const bitwise = op === 'and' || op === 'or' || op === 'xor';
-    const name = bitwise ? `v128.${op}` : `${scalarType(type)}x4.${op}${ordered ? (type === 'u32' ? '_u' : '_s') : ''}`;
-    return (a, b) => this.#gang.fn.hold('v128', ins(name, a, b)).get;
+  #combined(atomic: Atomic, op: Combining): Value {
+    return combineLanes(this.#gang, mergeOf(op), this.#contributions(atomic, op));
   }
 
   /** Items that take slots from one counter get theirs from a single addition. */

@@ -25,7 +25,7 @@ import { Gang, scalar, type Place, type Value } from './gang.js';
 import { Masks, type Arm, type Region } from './masks.js';
 import type { Reach } from './memory.js';
 import { writeFault, writeLog } from './reports.js';
-import { shuffleXor } from './shuffles.js';
+import { combineLanes, shuffleXor } from './shuffles.js';
 
 /** Measured. With fewer rounds for each of its items, a gang sets records too often for a branch round them to pay. */
 const ROUNDS_FOR_RARE_RECORDS = 32;
@@ -93,7 +93,7 @@ export class BodyWriter {
       case 'assign':
         return this.#assign(stmt);
       case 'allocate':
-        return around.storage.allocate(gang, stmt.array);
+        return around.storage.allocate(gang, stmt.array, this.divergence.isOwn(stmt.array));
       case 'store':
         return expressions.memory.store(expressions.reach(stmt), expressions.value(stmt.value));
       case 'atomic':
@@ -105,7 +105,7 @@ export class BodyWriter {
       case 'block':
         return this.#labelled(stmt);
       case 'subgroup':
-        return this.#shuffle(stmt);
+        return this.#subgroup(stmt);
       case 'break':
       case 'continue':
         return this.#masks.jump(this.#regions[stmt.kind].get(stmt.label)!);
@@ -157,7 +157,8 @@ export class BodyWriter {
     const { gang, expressions } = this;
     const { array, op, result } = stmt;
     const operands = expressions.values(stmt.operands);
-    const total = this.around.accumulators.get(stmt);
+    // A total in registers has the lanes of items, not those of a loop.
+    const total = gang.gangShape.id !== 'subgroupLane' && this.around.accumulators.get(stmt);
     if (total) return accumulate(expressions.math, stmt, total, operands[0], this.#masks.active);
     const { storage, layout } = this.around;
     const writer = new AtomicWriter(expressions.memory);
@@ -178,13 +179,14 @@ export class BodyWriter {
     new BodyWriter(gang, new Divergence(stmt.body, lanes), this.around).block(stmt.body);
   }
 
-  /** The lane, or the distance, is a constant. */
-  #shuffle({ op, operands, result }: StmtOf<'subgroup'>): void {
+  /** A shuffle's lane, or its distance, is a constant. */
+  #subgroup({ op, operands, result }: StmtOf<'subgroup'>): void {
     const { gang } = this;
-    const [value, { constant }] = this.expressions.values(operands);
-    const moved =
-      op === 'shuffleXor' ? shuffleXor(gang, value, constant!) : scalar(value.type, gang.lane(value, 0, constant!));
-    gang.write(this.around.variables.get(result) as Place, moved);
+    const place = this.around.variables.get(result) as Place;
+    const [value, other] = this.expressions.values(operands);
+    if (op === 'add') gang.write(place, combineLanes(gang, op, value));
+    else if (op === 'shuffleXor') gang.write(place, shuffleXor(gang, value, other.constant!));
+    else gang.write(place, scalar(value.type, gang.lane(value, 0, other.constant!)));
   }
 
   #if({ condition, then, else: otherwise }: StmtOf<'if'>): void {

@@ -30,9 +30,9 @@ export class Storage {
     readonly isOddPass?: Code,
   ) {}
 
-  /** Gives a private or group array its place in the scratch space. */
-  allocate(gang: Gang, array: IrArray): void {
-    const copies = gang.lanes * gang.gangShape.rows;
+  /** Gives a private or group array its place in the scratch space. With `isOwn`, each item has a copy. */
+  allocate(gang: Gang, array: IrArray, isOwn = false): void {
+    const copies = isOwn ? gang.lanes * gang.gangShape.rows : 1;
     const bytes = alignUp(this.lengthOf(array) * copies * ELEMENT_BYTES[array.element], 16);
     const offset = gang.module.reserve(bytes);
     this.#scratch.set(array, { offset, copies });

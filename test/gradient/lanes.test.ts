@@ -1,0 +1,59 @@
+/** The gradients of parameters that whole gangs share, on `wasm`. */
+import { Kernel } from 'runwide';
+import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import type { Stmt } from '../../packages/compiler/src/ir/nodes.js';
+import { validateBlock } from '../../packages/compiler/src/ir/validate.js';
+import { someStmt } from '../../packages/compiler/src/ir/walk.js';
+import { emitWasm } from '../../packages/compiler/src/targets/wasm/emit.js';
+import { lanesOfBlock } from '../../packages/compiler/src/targets/wasm/layout/loop-roles.js';
+import { mismatches, referenceOf, type Floats, type Program } from './differences.js';
+import { gradientsOf, sourceOf } from './lanes.js';
+
+process.env.RUNWIDE_THREADS = '3';
+vi.mock('../../packages/compiler/src/targets/wasm/emit.js', { spy: true });
+beforeEach(() => void vi.stubEnv('RUNWIDE_PASSES', 'eager'));
+afterEach(() => vi.unstubAllEnvs());
+
+const bodies = () => vi.mocked(emitWasm).mock.calls.map(([{ versions }]) => versions[0].body);
+const hasMade = (test: (stmt: Stmt) => boolean) => bodies().some((body) => someStmt(body, test));
+
+it('random losses have the gradients that they have on js, where lanes are summed early', async () => {
+  const seeds = [2, 5, 10, 12];
+  for (const [i, gradientOn] of gradientsOf(seeds).entries()) {
+    vi.mocked(emitWasm).mockClear();
+    const [got, wanted] = [await gradientOn('wasm'), await gradientOn('js')];
+    const error = Math.max(...got.map((slope, at) => Math.abs(slope - wanted[at])));
+    expect(error, sourceOf(seeds[i])).toBeLessThan(1e-5 * Math.max(...wanted.map(Math.abs)));
+    expect(hasMade((stmt) => stmt.kind === 'subgroup' && stmt.op === 'add')).toBe(true);
+    bodies().forEach((body) => validateBlock(body));
+  }
+});
+
+class Ratings extends Kernel {
+  rank = 43;
+  rows = Int32Array.from({ length: 160 }, (_, i) => (i * i) % 7);
+  constructor(
+    readonly factors: Floats,
+    readonly out: Floats,
+  ) {
+    super();
+  }
+  run() {
+    const { factors, rank } = this;
+    const i = this.getGlobalId();
+    const [user, film] = [this.rows[2 * i], this.rows[2 * i + 1]];
+    let sum = 0;
+    for (let k = 0; k < rank; k++) sum += factors[user * rank + k] * factors[film * rank + k];
+    this.out[0] += Math.sin(sum + i);
+  }
+}
+
+it.each([Float32Array, Float64Array])('rows that data picks take their terms as vectors: %o', async (Type) => {
+  const program: Program = ({ random, zeros }) => {
+    const kernel = new Ratings(random(7 * 43), zeros(1));
+    return { out: kernel.out, inputs: [kernel.factors], calls: (run) => run(kernel, 80) };
+  };
+  vi.mocked(emitWasm).mockClear();
+  expect(await mismatches(program, await referenceOf(program), 'wasm', Type)).toEqual([]);
+  expect(hasMade((stmt) => !!lanesOfBlock(stmt) && someStmt([stmt], ({ kind }) => kind === 'atomic'))).toBe(true);
+});
