@@ -79,6 +79,21 @@ describe.each(backends)('on %s', (backend) => {
     expect([...(await gradient(out, [x], calls, { weights: [1, 1, 1, 1] }))[0]]).toEqual([1, 12, 0, 1]);
   });
 
+  it('follows passes that an earlier atomic steers', async () => {
+    const [products, factors] = [Float32Array.of(1, 1), Float32Array.of(1, 2)];
+    class Alternate extends Kernel {
+      picks = new Int32Array(2);
+      counts = new Int32Array(2);
+      run() {
+        const i = this.getGlobalId();
+        products[i] *= factors[this.picks[i]];
+        this.picks[i] = this.atomicAdd(this.counts, i, 1) & 1;
+      }
+    }
+    const calls = () => new Alternate().execute(2, { passes: 12, backend });
+    expect([...(await gradient(products, [factors], calls))[0]]).toEqual([7 * 32, 5 * 16]);
+  });
+
   it('runs a group in order where its items take slots', async () => {
     const [x, out] = [Float32Array.of(1, -1, 2, 3), new Float32Array(4)];
     class Keep extends Kernel {

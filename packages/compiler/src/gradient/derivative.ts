@@ -207,6 +207,8 @@ class Derivation {
     const others = [extremes?.contest, logSize, ...clearings.map(({ body }) => body)];
     // A careful sweep may follow, and that spares nothing.
     const loaded = new Set([...loadedBy([...reversed, ...others.flatMap((body) => body ?? [])]), ...spared]);
+    const replay = question.hasPasses ? this.#replay(this.#memoriesOf(loaded)) : undefined;
+    const needed = new Set([...loaded, ...(replay?.loaded ?? [])]);
 
     const written = writtenBy(plain);
     const isShape = (array: IrArray): boolean => this.primal.shapes.includes(sources.memoryOf(array)!);
@@ -216,7 +218,7 @@ class Derivation {
         : question.mayConflict
           ? [...written]
           : doubtfulArrays(withoutSaves(plain), activity.varied, isShape);
-    const doubts = doubtful.filter((array) => all.includes(array) && (adjoints.has(array) || loaded.has(array)));
+    const doubts = doubtful.filter((array) => all.includes(array) && (adjoints.has(array) || needed.has(array)));
     if (doubts.length > 0 && question.hasPasses) return { ...memories, needs: [], steps: [], trial: true };
 
     const main = logSize ? expandLog(reversed, reverser.undoing.top, LOG_ITEM, sources) : reversed;
@@ -225,10 +227,9 @@ class Derivation {
     if (extremes) steps.unshift(writer.backward('winners', extremes.contest!, 'items', CONTEST_PASSES));
     const usesIds = (body: Block): boolean =>
       hasExpr(body, (expr) => expr.kind === 'builtin' && expr.name === 'globalId');
-    const replay = question.hasPasses ? this.#replay(this.#memoriesOf(loaded)) : undefined;
     return {
       ...memories,
-      needs: this.#memoriesOf([...loaded, ...(replay?.loaded ?? [])]),
+      needs: this.#memoriesOf(needed),
       steps,
       clearings: clearings.map(({ memory, body }) => ({ memory, step: writer.backward('clearing', body) })),
       logSize: logSize && writer.backward('log size', logSize, usesIds(logSize) ? 'items' : [1, 1, 1]),
@@ -270,7 +271,7 @@ class Derivation {
         body,
         [...state].map((memory) => arrays[memory]),
       );
-      const loaded = loadedBy(kept);
+      const loaded = loadedBy(withoutAtomics(kept));
       const more = this.#memoriesOf(loaded).filter((memory) => changing.includes(memory) && !state.has(memory));
       if (more.length === 0) return { step: this.#writer.step('again', kept), state: [...state], loaded };
       for (const memory of more) state.add(memory);
