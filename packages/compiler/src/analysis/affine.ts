@@ -138,7 +138,7 @@ export function formToExpr(form: Affine): Expr {
 
 /**
  * The immutable variables that equal their definition throughout their scope. Such a definition loads
- * only from arrays that are fixed, and reads no mutable variable but the counters of the loops around it.
+ * only from arrays that are fixed, and reads no variable that the block assigns but the counters of the loops around it.
  */
 function stableDefinitions(block: Block, isFixed: (array: IrArray) => boolean): Map<Variable, Expr> {
   const definitions = new Map<Variable, Expr>();
@@ -151,7 +151,7 @@ function stableDefinitions(block: Block, isFixed: (array: IrArray) => boolean): 
     const changes = (expr: Expr): boolean =>
       expr.kind === 'load'
         ? !isFixed(expr.array)
-        : expr.kind === 'variable' && expr.variable.mutable && !counters.includes(expr.variable);
+        : expr.kind === 'variable' && assignments.has(expr.variable) && !counters.includes(expr.variable);
     for (const stmt of stmts) {
       if (stmt.kind === 'let' && !stmt.variable.mutable && !someExpr(stmt.value, changes)) {
         definitions.set(stmt.variable, stmt.value);

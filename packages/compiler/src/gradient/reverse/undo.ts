@@ -19,9 +19,10 @@ import {
   variable,
   when,
 } from '../../ir/build.js';
-import type { Block, Expr, IrArray, Stmt, Store, Variable } from '../../ir/nodes.js';
+import { jumpsOut, tripCount } from '../../ir/loops.js';
+import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
-import { mapBlocks, visitStmts } from '../../ir/walk.js';
+import { mapBlocks, someStmt, variablesUsedIn, visitStmts } from '../../ir/walk.js';
 import type { Sources } from '../sources.js';
 
 /** The variable that holds the log's height there. */
@@ -71,17 +72,33 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
   const entry = placeOf(read(top));
   const count = convert(int(all.length), 'u32');
 
-  function push({ array, index, value, inBounds }: Store): Block {
+  /** It leaves the log's height to the caller. */
+  function logAt(height: Expr, { array, index, value, inBounds }: Store): Block {
     const head: Stmt[] = [];
-    const [at, place] = [named('', index, head), named('', entry, head)];
+    const [at, place] = [named('', index, head), named('', placeOf(height), head)];
     const key = plus(times(at, all.length), int(all.indexOf(array)));
     return [
       ...head,
       store(keys, place, convert(key, 'u32'), true),
       store(olds, place, convert(load(array, at, inBounds), element), true),
-      assign(top, op('add', read(top), int(1))),
       store(array, at, value, inBounds),
     ];
+  }
+
+  const raise = (entries: Expr): Stmt => assign(top, op('add', read(top), entries));
+
+  /** Where each iteration logs as many entries, their places follow from the counter. The iterations are then independent. */
+  function logByCounter(loop: Loop): Block | undefined {
+    const stores = loop.body.filter(isLogged);
+    const others = loop.body.filter((stmt) => !isLogged(stmt));
+    const usesLog = someStmt(others, (stmt) => isLogged(stmt) || !!undoOf(stmt)) || variablesUsedIn(others).has(top);
+    if (stores.length === 0 || loop.count?.step !== 1 || jumpsOut(loop.body) || usesLog) return undefined;
+    const head: Stmt[] = [];
+    const [from, trips] = [loop.count.from, tripCount(loop.count)].map((value) => named('', value, head));
+    const first = op('add', read(top), times(op('sub', read(loop.count.counter), from), stores.length));
+    let done = 0;
+    const body = loop.body.flatMap((stmt) => (isLogged(stmt) ? logAt(plus(first, int(done++)), stmt) : stmt));
+    return [...head, { ...loop, body }, raise(times(trips, stores.length))];
   }
 
   function pop(height: Variable, arrays: readonly IrArray[]): Stmt {
@@ -130,7 +147,7 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
         store(seen, word, op('or', bits, bit)),
         store(keys, entry, key, true),
         store(olds, entry, load(olds, place, true), true),
-        assign(top, op('add', read(top), int(1))),
+        raise(int(1)),
       ];
       return [...head, when(op('eq', op('and', bits, bit), uint(0)), keep)];
     });
@@ -147,8 +164,8 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
     return block.flatMap((stmt) => {
       const undo = undoOf(stmt);
       if (stmt.kind === 'allocate' && all.includes(stmt.array)) inScope.push(stmt.array);
-      if (isLogged(stmt)) return push(stmt);
-      if (!undo) return mapBlocks(stmt, (inner) => expand(inner, inScope));
+      if (isLogged(stmt)) return [...logAt(read(top), stmt), raise(int(1))];
+      if (!undo) return (stmt.kind === 'loop' && logByCounter(stmt)) || mapBlocks(stmt, (inner) => expand(inner, inScope));
       if (undo.is === 'mark') return declare(undo.mark, read(top));
       if (undo.is === 'compact') return compact(undo.from);
       if (undo.is === 'restore') return pop(undo.to, inScope);

@@ -70,7 +70,8 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
       if (roleOf(stmt.label) === 'rest') return { alone: 0, inGang: 0 };
       const hasDivergentExit = divergence.hasDivergentExit(stmt.label);
       isUneven ||= hasDivergentExit;
-      const trips = likelyTrips(stmt);
+      // It has a round for each logged store, and those are counted where they stand.
+      const trips = stmt.label.restores ? 1 : likelyTrips(stmt);
       return {
         alone: times.alone * trips,
         inGang: times.inGang * trips * (hasDivergentExit ? GUESSED_TRIPS.uneven : 1),
