@@ -1,5 +1,6 @@
 /** The gradients of parameters that whole gangs share, on `wasm`. */
 import { Kernel } from 'runwide';
+import { gradient } from 'runwide/gradient';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import type { Stmt } from '../../packages/compiler/src/ir/nodes.js';
 import { validateBlock } from '../../packages/compiler/src/ir/validate.js';
@@ -56,4 +57,16 @@ it.each([Float32Array, Float64Array])('rows that data picks take their terms as 
   vi.mocked(emitWasm).mockClear();
   expect(await mismatches(program, await referenceOf(program), 'wasm', Type)).toEqual([]);
   expect(hasMade((stmt) => !!lanesOfBlock(stmt) && someStmt([stmt], ({ kind }) => kind === 'atomic'))).toBe(true);
+});
+
+it('an exponential keeps the least normal slopes, and passes on no subnormal one', async () => {
+  const [x, loss] = [Float32Array.of(-87, -88, -100, NaN), new Float32Array(1)];
+  class Total extends Kernel {
+    run() {
+      loss[0] += Math.exp(x[this.getGlobalId()]);
+    }
+  }
+  const [slopes] = await gradient(loss, [x], () => void new Total().execute(4, { backend: 'wasm' }));
+  expect(slopes[0] / Math.exp(-87)).toBeCloseTo(1, 5);
+  expect([...slopes.subarray(1)]).toEqual([0, 0, NaN]);
 });

@@ -8,7 +8,7 @@
 import { assign, constant, declare, int, load, named, read, store, variable, when } from '../../ir/build.js';
 import { cloneBlock } from '../../ir/clone.js';
 import { carriedBy } from '../../ir/loops.js';
-import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop, Op, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { mapBlocks, rewriteExpr, rewriteStmts, someStmt } from '../../ir/walk.js';
 import type { Indexes } from '../indexes.js';
@@ -91,10 +91,14 @@ export class Reverser {
       if (step) steps.push(step);
       declarations.push(...this.#declareAdjoint(stmt));
     }
-    const backward = new Propagation(declarations, this.#adjoints, this.setting.isCareful);
+    const backward = new Propagation(declarations, this.#adjoints, this.setting.isCareful, this.#flushes);
     for (const step of steps.reverse()) step(backward);
     return [...forward, ...backward.out, rewind];
   }
+
+  /** A CPU takes a hundred times as long to multiply a subnormal, and a softmax of distant classes makes many. */
+  readonly #flushes = (source: Op): boolean =>
+    this.setting.isOnCpu && source.op === 'exp' && this.indexes.variesByItem(source);
 
   #declareAdjoint(stmt: Stmt): Block {
     if (stmt.kind === 'let' && this.setting.active.has(stmt.variable)) {

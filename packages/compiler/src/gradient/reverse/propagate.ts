@@ -1,7 +1,7 @@
 /** Passes adjoints from the results of expressions to the places that they read. */
 import { getOrAdd } from '../../../../format/src/maps.js';
 import { assign, constant, declare, named, op, read, variable } from '../../ir/build.js';
-import type { Block, Expr, IrArray, Stmt, Variable } from '../../ir/nodes.js';
+import type { Block, Expr, IrArray, Op, Stmt, Variable } from '../../ir/nodes.js';
 import { sameExpr } from '../../ir/same.js';
 import { carries } from '../activity.js';
 import { accumulate, type Place } from '../places.js';
@@ -53,16 +53,27 @@ function factored(partial: Expr): readonly [rest: Expr | undefined, factor: numb
   return partial.op === 'mul' && first.kind === 'const' && isModest(first.value) ? [second, first.value] : [partial, 1];
 }
 
+/** Whether it is `x * x`, or `c * x * x` for a `c` without an adjoint. Both operands then pass the same to `x`. */
+function isSquare({ source, operands: [first, second] }: Computed): boolean {
+  const isProduct = (expr: Expr): boolean => expr.kind === 'op' && expr.op === 'mul';
+  const [inner, other] = isProduct(first.source) ? first.operands.filter(({ isActive }) => isActive) : [];
+  return (
+    isProduct(source) && [first, ...(inner && !other ? [inner] : [])].some((x) => sameExpr(x.source, second.source))
+  );
+}
+
 /** Writes the backward sweep of one block. */
 export class Propagation {
   readonly #inverses = new Map<Variable | Expr, Expr>();
   readonly #multiples = new Map<Expr, Map<number, Expr>>();
   #sums: Stmt[] = [];
 
+  /** `flushes` tells the operations that pass on zero in the place of a subnormal. */
   constructor(
     readonly out: Stmt[],
     private readonly adjoints: ReadonlyMap<Place, Place>,
     private readonly isCareful: boolean,
+    private readonly flushes: (source: Op) => boolean = () => false,
   ) {}
 
   readonly #inverse = (x: Expr): Expr => {
@@ -77,6 +88,13 @@ export class Propagation {
     const known = getOrAdd(this.#multiples, value, () => new Map());
     if (!known.has(size)) known.set(size, named('', op('mul', value, constant(value.type, size)), this.#sums));
     return [known.get(size)!, Math.sign(factor)];
+  }
+
+  #flushed(given: Scaled): Scaled {
+    const [product, sign] = this.#multiplied(given);
+    const value = named('', product, this.#sums);
+    const leastNormal = constant(value.type, value.type === 'f32' ? 2 ** -126 : 2 ** -1022);
+    return [op('select', op('lt', op('abs', value), leastNormal), constant(value.type, 0), value), sign];
   }
 
   /**
@@ -109,19 +127,19 @@ export class Propagation {
     if (source.kind !== 'op') return this.#add(node, given);
     const own = named('', given[0], this.#sums);
     const args = operands.map((operand) => operand.value);
-    const isSquare = source.op === 'mul' && sameExpr(operands[0].source, operands[1].source);
+    const isTwice = isSquare(node);
     operands.forEach((operand, which) => {
-      if (!operand.isActive || (isSquare && which > 0)) return;
+      if (!operand.isActive || (isTwice && which === 0)) return;
       const rule = ruleOf(source.op, { args, result, inverse: this.#inverse }, which);
       if (!rule) throw new Undifferentiable(`it uses the operation "${source.op}"`, stmt.at);
       if ('pass' in rule) return this.#pass(stmt, operand, [rule.pass(own), given[1]], rule.isDirect && keeps);
-      let product: Scaled = [own, given[1] * (isSquare ? 2 : 1)];
+      let product: Scaled = [own, given[1] * (isTwice ? 2 : 1)];
       rule.factors.forEach((factor, i) => {
         // A driver would regroup float32 factors, and multiply the small ones first.
         if (i > 0 && factor.type === 'f32') product = [op('opaque', product[0]), product[1]];
         product = this.#times(product, factor, operand.source.kind !== 'op');
       });
-      this.#pass(stmt, operand, product);
+      this.#pass(stmt, operand, this.flushes(source) ? this.#flushed(product) : product);
     });
   }
 

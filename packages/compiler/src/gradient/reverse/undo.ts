@@ -165,7 +165,8 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
       const undo = undoOf(stmt);
       if (stmt.kind === 'allocate' && all.includes(stmt.array)) inScope.push(stmt.array);
       if (isLogged(stmt)) return [...logAt(read(top), stmt), raise(int(1))];
-      if (!undo) return (stmt.kind === 'loop' && logByCounter(stmt)) || mapBlocks(stmt, (inner) => expand(inner, inScope));
+      if (!undo)
+        return (stmt.kind === 'loop' && logByCounter(stmt)) || mapBlocks(stmt, (inner) => expand(inner, inScope));
       if (undo.is === 'mark') return declare(undo.mark, read(top));
       if (undo.is === 'compact') return compact(undo.from);
       if (undo.is === 'restore') return pop(undo.to, inScope);
