@@ -3,6 +3,8 @@ import { powerOfTwoAbove } from '../../../../../format/src/contracts/schedule.js
 import { MAX_CARRIED, type Pair, type Sketch, type Space } from '../space.js';
 
 const REDUCING_GROUPS = 512;
+/** Items that weigh this much together hide their wait for memory. More would only take the driver longer to compile. */
+const ITEMS_WEIGHT = 1280;
 
 export function forTotals(sketches: readonly Sketch[], space: Space): Sketch[] {
   const { targets, context, traits, isFlat } = space;
@@ -28,7 +30,7 @@ export function forTotals(sketches: readonly Sketch[], space: Space): Sketch[] {
   const held = targets
     .flatMap(({ deferral }) => deferral?.sites ?? [])
     .reduce((sum, site) => sum + site.parameters.length + 1, 0);
-  const items = powerOfTwoAbove(Math.min(16, Math.floor(MAX_CARRIED / held)));
+  const items = powerOfTwoAbove(Math.min(16, Math.floor(MAX_CARRIED / held), Math.floor(ITEMS_WEIGHT / traits.weight)));
   const best = { ...first, threads, groups, items: plain && isFlat ? space.filling([items, 1]) : first.items };
   const shorter = plain && isFlat ? [{ ...best, items: space.affordable([4, 1]) }] : [];
   const keepsTotals = targets.some(
