@@ -16,6 +16,7 @@ import { prune } from './liveness.js';
 import { areOwned, comparable } from './ownership.js';
 import { plainSum, writtenBy } from './places.js';
 import { inRegisters } from './registers.js';
+import { withScatterLoops } from './scatters.js';
 import type { Step, StepWriter } from './steps.js';
 
 /** Stands for the item's place in its run, until the ids are written in terms of that. */
@@ -99,10 +100,11 @@ export class Backward {
     const [only, other] = [...early, ...late];
     if (only && !other && range === 'items' && this.#canFuse(only, left, indexes))
       return [writer.summing('gradient', [...only.body, ...left], range, sizes)];
+    const code = setting.isOnCpu ? left : withScatterLoops(left);
     const own = (): Step =>
-      hasExpr(left, isLogItem)
-        ? writer.backward('gradient', this.#inRuns(left, sizes), range)
-        : writer.summing('gradient', left, range, sizes);
+      hasExpr(code, isLogItem)
+        ? writer.backward('gradient', this.#inRuns(code, sizes), range)
+        : writer.summing('gradient', code, range, sizes);
     const gathering = ({ body, range: size }: Gather): Step =>
       writer.summing(
         'gather',

@@ -55,7 +55,7 @@ async function emitStages(
 
 async function emit(stage: Scheduled, context: Context): Promise<WgslProgram> {
   const { kernel, workgroupSize, tiling, notes, alternatives } = stage;
-  const body = await legalise(kernel, context);
+  const body = await legalise(stage, context);
   const contents = layOut(body, context);
   const code = printModule(kernel.name, body, workgroupSize, contents);
   return withImmediates(

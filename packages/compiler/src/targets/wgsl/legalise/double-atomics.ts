@@ -18,23 +18,25 @@ import {
 import type { Access, AtomicOperation, Block, Expr, IrArray, Stmt, Store, Variable } from '../../../ir/nodes.js';
 import { mapExprs, rewriteExpr, rewriteStmts } from '../../../ir/walk.js';
 import { leave } from './control.js';
-import type { WordAtomic } from './retry.js';
+import type { Update, WordAtomic } from './retry.js';
 import { uint } from '../../../ir/bits.js';
 
 const LOCKED = uint(0x7ff7dead);
 
 /** Replaces a cell's value by `update` of it, and declares `old` as the value that was replaced. */
-export function withLock(cell: Access, old: Variable, update: (old: Expr) => Expr): Block {
+export function withLock(cell: Access, old: Variable, update: Update): Block {
   const [high, low, replaced] = ['high', 'low', 'replaced'].map((name) => variable(name, 'u32'));
   const [next, waiting] = [variable('next', 'f64'), variable('waiting', 'bool', true)];
   const onWord = (half: 0 | 1, name: AtomicOperation, operands: Expr[], result?: Variable): Stmt =>
     ({ ...atomic(name, cell, operands, result), half }) as WordAtomic;
+  const computing: Stmt[] = [];
+  computing.push(declare(next, update(read(old), computing)));
   const body = [
     onWord(1, 'exchange', [LOCKED], high),
     when(op('ne', read(high), LOCKED), [
       onWord(0, 'load', [], low),
       assign(old, typedOp('fromWords', 'f64', read(high), read(low))),
-      declare(next, update(read(old))),
+      ...computing,
       onWord(0, 'exchange', [op('lowWord', read(next))], replaced),
       // Atomics promise no order, so the release waits for a result that is always zero.
       onWord(1, 'store', [op('or', op('highWord', read(next)), op('xor', read(replaced), read(low)))]),

@@ -16,6 +16,7 @@ import {
   int,
   isRead,
   load,
+  named,
   op,
   read,
   store,
@@ -32,7 +33,7 @@ import type { Context } from './context.js';
 import { leave } from './control.js';
 import { lockLoads, storeWhole, withLock } from './double-atomics.js';
 import { predicate } from './predicate.js';
-import { isFloatAtomic, retry } from './retry.js';
+import { isFloatAtomic, retry, type Update } from './retry.js';
 import { reinterpret, uint } from '../../../ir/bits.js';
 
 const SIGN = uint(0x80000000);
@@ -54,7 +55,7 @@ interface Cells {
   apply(a: Expr, b: Expr): Expr;
   /** Its own inverse, which makes the identity zero. */
   coded(value: Expr): Expr;
-  update(cell: Access, old: Variable, update: (old: Expr) => Expr): Block;
+  update(cell: Access, old: Variable, update: Update): Block;
 }
 
 async function cellsFor({ op: name, array }: FloatAtomic, kernel: IrKernel): Promise<Cells> {
@@ -220,7 +221,7 @@ function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Bl
       when(op('or', read(owns), op('eq', read(held), key)), [
         assign(joined, TRUE),
         // Totals are stored so that zero stands for the identity.
-        ...update(at(slots.totals), shared, (total) => coded(applied(coded(total), read(amount)))),
+        ...update(at(slots.totals), shared, (total, into) => coded(named('', applied(coded(total), read(amount)), into))),
         ...ifSeen(assign(before, coded(read(shared)))),
       ]),
     ]),

@@ -1,9 +1,10 @@
 /** From a scheduled kernel to IR that has a WGSL spelling, statement for statement. */
 import { declare, load } from '../../../ir/build.js';
 import { checkpoint } from '../../../ir/checkpoint.js';
-import type { Block, IrKernel, Stmt } from '../../../ir/nodes.js';
-import { rewriteStmts, someStmt } from '../../../ir/walk.js';
+import type { Block, Stmt } from '../../../ir/nodes.js';
+import { hasExpr, rewriteStmts, someStmt } from '../../../ir/walk.js';
 import { linkLibrary } from '../../../library/link.js';
+import type { Scheduled } from '../../../schedule/scheduled.js';
 import { keepChoices } from '../quirks/choices.js';
 import { shapeLoops } from '../quirks/finite-loops.js';
 import { hideIdentities } from '../quirks/identities.js';
@@ -44,7 +45,8 @@ function withPlainLoads(body: Block, { request }: Context): Block {
 }
 
 /** The passes after linking use only operations that WGSL has. Rare ones are loaded when they are needed. */
-export async function legalise(kernel: IrKernel, context: Context): Promise<Block> {
+export async function legalise(stage: Scheduled, context: Context): Promise<Block> {
+  const { kernel } = stage;
   let body = checkpoint(withPlainLoads(kernel.body, context));
   if (!kernel.options.fastMath) body = checkpoint(keepChoices(hideIdentities(keepRounding(body))));
   body = checkpoint((await linkLibrary({ ...kernel, body: hideNegations(body) }, 'wgsl')).body);
@@ -55,6 +57,8 @@ export async function legalise(kernel: IrKernel, context: Context): Promise<Bloc
   const torn = tornStores(body, context);
   if (torn.size > 0 || someStmt(body, isFloatAtomic))
     body = await (await import('./float-atomics.js')).floatAtomics({ ...kernel, body }, torn, context);
+  if (hasExpr(body, ({ kind, type }) => kind === 'call' && type === 'f64'))
+    body = (await import('./interpret.js')).interpretDoubles(body, stage, context.request);
   body = await limitNesting(body);
   body = resolveAddresses(resolveComputed(body, context), context);
   body = splitVectors(body, context.request.componentStores);

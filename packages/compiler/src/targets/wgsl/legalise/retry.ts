@@ -12,12 +12,17 @@ export function isFloatAtomic(stmt: Stmt): stmt is Atomic & { op: Combining } {
   return stmt.kind === 'atomic' && isFloat(stmt.array.element) && isCombining(stmt.op);
 }
 
+/** Gives a cell's next value, after any statements that it adds. */
+export type Update = (old: Expr, into: Stmt[]) => Expr;
+
 /** Replaces a cell's value by `update` of it, and declares `old` as the value that was replaced. */
-export function retry(cell: Access, old: Variable, update: (old: Expr) => Expr): Block {
+export function retry(cell: Access, old: Variable, update: Update): Block {
   const [first, next, found] = ['first', 'next', 'found'].map((name) => variable(name, old.type));
   const label = { name: 'retry' };
+  const computing: Stmt[] = [];
+  computing.push(declare(next, update(read(old), computing)));
   const body = [
-    declare(next, update(read(old))),
+    ...computing,
     when(op('eq', read(next), read(old)), [leave(label)]),
     atomic('compareExchange', cell, [read(old), read(next)], found),
     when(op('eq', read(found), read(old)), [leave(label)]),

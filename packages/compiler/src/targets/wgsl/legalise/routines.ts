@@ -1,0 +1,56 @@
+/** What a driver must compile of the library's routines for doubles. It inlines each use. */
+import { workgroupsOf, type ScheduleRequest } from '../../../../../format/src/contracts/schedule.js';
+import { getOrAdd } from '../../../../../format/src/maps.js';
+import { launchOver } from '../../../schedule/launch.js';
+import type { Scheduled } from '../../../schedule/scheduled.js';
+import type { Block, Expr, IrFunction, Stmt } from '../../../ir/nodes.js';
+import { blocksOf, exprsOf, functionBlock, visitExpr, visitExprs } from '../../../ir/walk.js';
+
+export const isRoutine = (expr: Expr): expr is Extract<Expr, { kind: 'call' }> =>
+  expr.kind === 'call' &&
+  [1, 2].includes(expr.args.length) &&
+  [expr, ...expr.args].every(({ type }) => type === 'f64');
+
+const sizes = new WeakMap<IrFunction, number>();
+
+function sizeOf(routine: IrFunction): number {
+  return getOrAdd(sizes, routine, () => {
+    let size = 0;
+    visitExprs(functionBlock(routine), (expr) => {
+      size += expr.kind === 'call' ? sizeOf(expr.callee) : Number(expr.kind === 'op');
+    });
+    return size;
+  });
+}
+
+/** The operations of every use of a routine but the first, in the statements that `counts` accepts. */
+export function excessOf(body: Block, counts: (stmt: Stmt) => boolean = () => true): number {
+  const seen = new Set<IrFunction>();
+  let excess = 0;
+  const count = (expr: Expr): void => {
+    if (!isRoutine(expr)) return;
+    if (seen.has(expr.callee)) excess += sizeOf(expr.callee);
+    seen.add(expr.callee);
+  };
+  const visit = (stmt: Stmt): void => {
+    if (!counts(stmt)) return;
+    for (const root of exprsOf(stmt)) visitExpr(root, count);
+    blocksOf(stmt).flat().forEach(visit);
+  };
+  body.forEach(visit);
+  return excess;
+}
+
+/** A driver takes a few seconds over the first, and half a minute over the second. */
+const MOST_EXCESS = { usual: 5000, forSpeed: 40_000 };
+/** So few leave a GPU nearly idle. */
+const FEW_THREADS = 4096;
+
+/** Past this, doubles are interpreted. That is slower, so it spares work that fills the device, and the schedules that tuning tries. */
+export function mostExcessFor({ kernel, tiling, workgroupSize }: Scheduled, { device, shape, optimise }: ScheduleRequest): number {
+  const threads = workgroupsOf(tiling, launchOver(shape.extent)).reduce((a, b) => a * b, workgroupSize[0]);
+  // A software adapter runs every branch of the interpreter.
+  const isBusy = threads > FEW_THREADS && (!kernel.keepsLoops || device.software);
+  const isForSpeed = optimise && (optimise.variant !== undefined || isBusy);
+  return isForSpeed ? MOST_EXCESS.forSpeed : MOST_EXCESS.usual;
+}
