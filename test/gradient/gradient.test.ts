@@ -7,7 +7,7 @@ import { deserialise } from '../../packages/compiler/src/ir/serialise.js';
 import { someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { Machine } from '../../packages/runtime/src/gradient/machine.js';
 import { Tape } from '../../packages/runtime/src/gradient/tape.js';
-import { backends } from '../support/backends.js';
+import { backends, hasGpu } from '../support/backends.js';
 import { mismatches, referenceOf, type Floats, type Program } from './differences.js';
 import { Layer } from './programs/indexes.js';
 
@@ -297,6 +297,21 @@ describe('a long loop that overwrites a few elements in any order', () => {
     };
     expect(await bytesFor(4e6)).toBeLessThan(2 * (await bytesFor(1e6)));
   });
+});
+
+it.runIf(hasGpu)('leaves to `auto` a derivative whose private arrays a GPU may refuse', async () => {
+  class Table extends Squares {
+    override run() {
+      const own = new Float32Array(1500);
+      for (let k = 0; k < own.length; k++) own[(7 * k) % own.length] = this.x[k % 3];
+      this.loss[0] = own[7] * own[14];
+    }
+  }
+  const [kernel, task] = [new Table(), vi.spyOn(Machine.prototype, 'task')];
+  const results = await gradient(kernel.loss, [kernel.x], () => kernel.execute(1, { backend: 'gpu' }));
+  expect(listsOf(results)).toEqual([[0, 3, 2]]);
+  expect(task.mock.calls.find(([{ name }]) => name === 'Table gradient')![2].backend).toBe('auto');
+  task.mockRestore();
 });
 
 it('recomputes a lone loop through every level of its checkpoints', async () => {

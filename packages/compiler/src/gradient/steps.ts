@@ -1,11 +1,14 @@
 /** Makes kernels for the runtime of the code that a derivative consists of. */
+import { PROMISED_PRIVATE_BYTES } from '../../../format/src/contracts/schedule.js';
 import type { ConvertedDescriptor } from '../../../format/src/descriptor.js';
 import type { Triple } from '../../../format/src/formula.js';
 import { likelyTrips, measureOf, totalOf } from '../analysis/weight.js';
 import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
+import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
 import { arraysOf, rewriteExprs } from '../ir/walk.js';
+import { privateBytes } from '../schedule/private-bytes.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { firstSumsOf, type Coverage } from './coverage.js';
 import { Indexes, withAxes, type Facts } from './indexes.js';
@@ -24,6 +27,8 @@ export interface Step {
   /** The call's items, or an item for each element of a memory. A step with an undo log takes its items in runs, as one dimension. */
   readonly range: 'items' | Triple | { readonly memory: number };
   readonly passes: number;
+  /** Adjoints and checkpoints have given an item more private memory than a GPU promises. */
+  readonly mayNotFitGpu: boolean;
   /** The value of the source `slabStart`. */
   readonly slabStart?: number;
   /** By memory: the elements of its adjoint to each of which the step adds before it does anything else with them. */
@@ -62,7 +67,13 @@ export class StepWriter {
     const isDerivative = role === 'gradient';
     const derived = { name, options, body: code, isDerivative, keepsLoops: isDerivative && isBoundByDoubles(code) };
     const { descriptor, inputs } = programOf(derived, kindOf);
-    return { descriptor, sources: inputs.map((input) => list[input]), range, passes };
+    const mayNotFitGpu = isDerivative && this.#privateBytes(code) > PROMISED_PRIVATE_BYTES;
+    return { descriptor, sources: inputs.map((input) => list[input]), range, passes, mayNotFitGpu };
+  }
+
+  #privateBytes(body: Block): number {
+    const numberOf = (leaf: Expr): number | undefined => (leaf.kind === 'param' ? this.facts(leaf.input) : undefined);
+    return privateBytes(body, (array) => evaluateWith(array.length!, numberOf) ?? 0);
   }
 
   /** For a step that reads values which were kept. */

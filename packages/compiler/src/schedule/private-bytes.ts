@@ -12,11 +12,11 @@ export const ITEMS_PRIVATE_BYTES = 4096;
 
 const lengthOf = ({ length }: IrArray): number => (length?.kind === 'const' ? length.value : 0);
 
-export function privateBytes(body: Block): number {
+export function privateBytes(body: Block, elementsOf = lengthOf): number {
   let bytes = 0;
   visitStmts(body, (stmt) => {
     // A narrow element takes a word.
-    if (stmt.kind === 'allocate') bytes += lengthOf(stmt.array) * Math.max(4, ELEMENT_BYTES[stmt.array.element]);
+    if (stmt.kind === 'allocate') bytes += elementsOf(stmt.array) * Math.max(4, ELEMENT_BYTES[stmt.array.element]);
   });
   return bytes;
 }

@@ -193,6 +193,9 @@ export interface Dispatching {
   readonly alternatives: readonly Schedule[];
 }
 
+/** For all of a thread's variables. */
+export const PROMISED_PRIVATE_BYTES = 8192;
+
 export function mapTriple(map: (dimension: 0 | 1 | 2) => number): Triple {
   return [map(0), map(1), map(2)];
 }

@@ -90,7 +90,8 @@ export class Steps {
     const { machine } = this;
     const borrowed: Held[] = [];
     const operands = this.#operandsOf(step, frame, borrowed);
-    const own = { ...this.setting, range: this.#rangeOf(step), passes: step.passes, ...run };
+    const backend = step.mayNotFitGpu && this.setting.backend === 'gpu' ? 'auto' : this.setting.backend;
+    const own = { ...this.setting, backend, range: this.#rangeOf(step), passes: step.passes, ...run };
     if (step.sources.some(({ is }) => is === 'itemCount'))
       this.#addInRuns(step, operands, own, Math.max(1, logSize), borrowed);
     else machine.sequence.add(machine.task(step.descriptor, operands, own));

@@ -1,4 +1,4 @@
-const PROMISED_PRIVATE_BYTES = 8192;
+import { PROMISED_PRIVATE_BYTES } from '../../../../../format/src/contracts/schedule.js';
 
 /** No limit tells how much private memory a device has, and each driver refuses more in words of its own. */
 export function privateArrayTooLarge(code: string): string | undefined {
