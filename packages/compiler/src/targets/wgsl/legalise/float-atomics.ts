@@ -221,7 +221,9 @@ function combined(stmt: FloatAtomic, cells: Cells, live: Expr, slots: Slots): Bl
       when(op('or', read(owns), op('eq', read(held), key)), [
         assign(joined, TRUE),
         // Totals are stored so that zero stands for the identity.
-        ...update(at(slots.totals), shared, (total, into) => coded(named('', applied(coded(total), read(amount)), into))),
+        ...update(at(slots.totals), shared, (total, into) =>
+          coded(named('', applied(coded(total), read(amount)), into)),
+        ),
         ...ifSeen(assign(before, coded(read(shared)))),
       ]),
     ]),

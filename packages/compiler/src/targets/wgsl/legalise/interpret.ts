@@ -6,11 +6,40 @@
  */
 import type { ScheduleRequest } from '../../../../../format/src/contracts/schedule.js';
 import { getOrAdd } from '../../../../../format/src/maps.js';
-import { assign, constant, countUp, declare, int, load, named, op, read, store, variable, when } from '../../../ir/build.js';
+import {
+  assign,
+  constant,
+  countUp,
+  declare,
+  int,
+  load,
+  named,
+  op,
+  read,
+  store,
+  variable,
+  when,
+} from '../../../ir/build.js';
 import { jumpsOut } from '../../../ir/loops.js';
 import type { Block, Expr, IrArray, IrFunction, Jump, Label, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { valueType } from '../../../ir/types.js';
-import { accessesIn, assignedIn, declaredBy, declaredIn, hasExpr, jumpsTo, mapBlocks, mapExprs, mapOperands, rewriteAccesses, rewriteExprs, rewriteStmts, variablesUsedIn, writes } from '../../../ir/walk.js';
+import {
+  accessesIn,
+  assignedIn,
+  blocksOf,
+  declaredBy,
+  declaredIn,
+  hasExpr,
+  jumpsTo,
+  mapBlocks,
+  mapExprs,
+  mapOperands,
+  rewriteAccesses,
+  rewriteExprs,
+  rewriteStmts,
+  variablesUsedIn,
+  writes,
+} from '../../../ir/walk.js';
 import type { Scheduled } from '../../../schedule/scheduled.js';
 import { alwaysJumps } from '../../../simplify/shared.js';
 import { excessOf, isRoutine, mostExcessFor } from './routines.js';
@@ -32,6 +61,8 @@ interface Instruction {
 
 /** A lock must be released in the iteration that took it. */
 const holdsLock = (stmt: Stmt): boolean => stmt.kind === 'loop' && stmt.body.some(({ kind }) => kind === 'atomic');
+
+const hasRoutine = (stmt: Stmt): boolean => hasExpr([stmt], isRoutine);
 
 /** The body of `cases[i]` where the key is `i`. */
 function dispatch(key: Expr, cases: readonly Block[], first = 0): Block {
@@ -221,7 +252,7 @@ class Machine {
       return this.#add(...countUp('clear', int(0), array.length!, clear));
     }
     if ('label' in stmt || stmt.kind === 'if') {
-      if (!hasExpr([stmt], isRoutine) || holdsLock(stmt)) return this.#add(...this.#whole(stmt));
+      if (!hasRoutine(stmt) || holdsLock(stmt)) return this.#add(...this.#whole(stmt));
       return stmt.kind === 'loop' ? this.#loop(stmt) : this.#open(stmt as Extract<Stmt, { kind: 'if' | 'block' }>);
     }
     const used: number[] = [];
@@ -311,6 +342,15 @@ export function interpretDoubles(body: Block, stage: Scheduled, request: Schedul
 
   function machineFor(run: Block, rest: Block): Block {
     if (excessOf(run, (stmt) => !holdsLock(stmt)) < LEAST_SAVING) return run;
+    // Other code runs faster outside.
+    const [start, end] = [run.findIndex(hasRoutine), run.findLastIndex(hasRoutine) + 1];
+    if (end - start < run.length) {
+      const after = run.slice(end);
+      return [...run.slice(0, start), ...machineFor(run.slice(start, end), [...after, ...rest]), ...after];
+    }
+    const [inner, other] = blocksOf(run[0]).filter((block) => block.some(hasRoutine));
+    const isShell = run.length === 1 && inner && !other && !jumpsOut(inner) && !hasRoutine(mapBlocks(run[0], () => []));
+    if (isShell) return [mapBlocks(run[0], rewrite)];
     const machine = new Machine(registers);
     const written = machine.write(run, variablesUsedIn(rest));
     if (machine.registerCount > REGISTERS) return inHalves(run, rest);

@@ -7,9 +7,7 @@ import type { Block, Expr, IrFunction, Stmt } from '../../../ir/nodes.js';
 import { blocksOf, exprsOf, functionBlock, visitExpr, visitExprs } from '../../../ir/walk.js';
 
 export const isRoutine = (expr: Expr): expr is Extract<Expr, { kind: 'call' }> =>
-  expr.kind === 'call' &&
-  [1, 2].includes(expr.args.length) &&
-  [expr, ...expr.args].every(({ type }) => type === 'f64');
+  expr.kind === 'call' && [1, 2].includes(expr.args.length) && [expr, ...expr.args].every(({ type }) => type === 'f64');
 
 const sizes = new WeakMap<IrFunction, number>();
 
@@ -47,7 +45,10 @@ const MOST_EXCESS = { usual: 5000, forSpeed: 40_000 };
 const FEW_THREADS = 4096;
 
 /** Past this, doubles are interpreted. That is slower, so it spares work that fills the device, and the schedules that tuning tries. */
-export function mostExcessFor({ kernel, tiling, workgroupSize }: Scheduled, { device, shape, optimise }: ScheduleRequest): number {
+export function mostExcessFor(
+  { kernel, tiling, workgroupSize }: Scheduled,
+  { device, shape, optimise }: ScheduleRequest,
+): number {
   const threads = workgroupsOf(tiling, launchOver(shape.extent)).reduce((a, b) => a * b, workgroupSize[0]);
   // A software adapter runs every branch of the interpreter.
   const isBusy = threads > FEW_THREADS && (!kernel.keepsLoops || device.software);
