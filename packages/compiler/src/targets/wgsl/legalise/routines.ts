@@ -3,6 +3,7 @@ import { workgroupsOf, type ScheduleRequest } from '../../../../../format/src/co
 import { getOrAdd } from '../../../../../format/src/maps.js';
 import { launchOver } from '../../../schedule/launch.js';
 import type { Scheduled } from '../../../schedule/scheduled.js';
+import { likelyTrips, measureOf, totalOf } from '../../../analysis/weight.js';
 import type { Block, Expr, IrFunction, Stmt } from '../../../ir/nodes.js';
 import { blocksOf, exprsOf, functionBlock, visitExpr, visitExprs } from '../../../ir/walk.js';
 
@@ -43,6 +44,8 @@ export function excessOf(body: Block, counts: (stmt: Stmt) => boolean = () => tr
 const MOST_EXCESS = { usual: 5000, forSpeed: 40_000 };
 /** So few leave a GPU nearly idle. */
 const FEW_THREADS = 4096;
+/** A software adapter runs every branch, and so interprets only about this many operations while it could compile one. */
+const RUNS_PER_COMPILATION = 100;
 
 /** Past this, doubles are interpreted. That is slower, so it spares work that fills the device, and the schedules that tuning tries. */
 export function mostExcessFor(
@@ -50,8 +53,11 @@ export function mostExcessFor(
   { device, shape, optimise }: ScheduleRequest,
 ): number {
   const threads = workgroupsOf(tiling, launchOver(shape.extent)).reduce((a, b) => a * b, workgroupSize[0]);
-  // A software adapter runs every branch of the interpreter.
-  const isBusy = threads > FEW_THREADS && (!kernel.keepsLoops || device.software);
-  const isForSpeed = optimise && (optimise.variant !== undefined || isBusy);
+  if (device.software) {
+    const each = totalOf(kernel.body, (expr) => Number(!!measureOf(expr)?.startsWith('double')), likelyTrips);
+    const items = shape.extent.reduce((a, b) => a * b);
+    return Math.max(MOST_EXCESS.usual, (each * Math.min(threads, items)) / RUNS_PER_COMPILATION);
+  }
+  const isForSpeed = optimise && (optimise.variant !== undefined || (threads > FEW_THREADS && !kernel.keepsLoops));
   return isForSpeed ? MOST_EXCESS.forSpeed : MOST_EXCESS.usual;
 }
