@@ -52,12 +52,13 @@ export function mostExcessFor(
   { kernel, tiling, workgroupSize }: Scheduled,
   { device, shape, optimise }: ScheduleRequest,
 ): number {
+  if (!optimise) return MOST_EXCESS.usual;
   const threads = workgroupsOf(tiling, launchOver(shape.extent)).reduce((a, b) => a * b, workgroupSize[0]);
   if (device.software) {
     const each = totalOf(kernel.body, (expr) => Number(!!measureOf(expr)?.startsWith('double')), likelyTrips);
     const items = shape.extent.reduce((a, b) => a * b);
     return Math.max(MOST_EXCESS.usual, (each * Math.min(threads, items)) / RUNS_PER_COMPILATION);
   }
-  const isForSpeed = optimise && (optimise.variant !== undefined || (threads > FEW_THREADS && !kernel.keepsLoops));
+  const isForSpeed = optimise.variant !== undefined || (threads > FEW_THREADS && !kernel.keepsLoops);
   return isForSpeed ? MOST_EXCESS.forSpeed : MOST_EXCESS.usual;
 }
