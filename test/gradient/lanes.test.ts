@@ -70,3 +70,64 @@ it('an exponential keeps the least normal slopes, and passes on no subnormal one
   expect(slopes[0] / Math.exp(-87)).toBeCloseTo(1, 5);
   expect([...slopes.subarray(1)]).toEqual([0, 0, NaN]);
 });
+
+class Attention extends Kernel {
+  depth = 40;
+  constructor(
+    readonly queries: Floats,
+    readonly keys: Floats,
+    readonly out: Floats,
+  ) {
+    super();
+  }
+  run() {
+    const { depth } = this;
+    const i = this.getGlobalId();
+    let most = 0;
+    for (let j = 0; j < 6; j++) {
+      let score = 0;
+      for (let k = 0; k < depth; k++) score += this.queries[i * depth + k] * this.keys[j * depth + k];
+      most = Math.sin(most + score);
+    }
+    this.out[0] += most;
+  }
+}
+
+it("an item's own row takes its terms in a private array", async () => {
+  const program: Program = ({ random, zeros }) => {
+    const kernel = new Attention(random(290 * 40, -0.3, 0.3), random(6 * 40), zeros(1));
+    return { out: kernel.out, inputs: [kernel.queries, kernel.keys], calls: (run) => run(kernel, 290) };
+  };
+  vi.mocked(emitWasm).mockClear();
+  expect(await mismatches(program, await referenceOf(program), 'wasm', Float32Array)).toEqual([]);
+  expect(hasMade((stmt) => stmt.kind === 'allocate' && stmt.array.name === 'd_queries')).toBe(true);
+});
+
+class Channels extends Kernel {
+  constructor(
+    readonly signal: Floats,
+    readonly weights: Floats,
+    readonly out: Floats,
+  ) {
+    super();
+  }
+  run() {
+    const [x, to] = [this.getGlobalId(0), this.getGlobalId(1)];
+    let sum = 0;
+    for (let from = 0; from < 8; from++) {
+      for (let tap = 0; tap < 5; tap++) {
+        const at = x + tap - 2;
+        if (at >= 0 && at < 40) sum += this.signal[from * 40 + at] * this.weights[(to * 8 + from) * 5 + tap];
+      }
+    }
+    this.out[to * 40 + x] = Math.sin(sum);
+  }
+}
+
+it("the gathers of a convolution's weights run along its channels", async () => {
+  const program: Program = ({ random, zeros }) => {
+    const kernel = new Channels(random(8 * 40), random(9 * 8 * 5), zeros(9 * 40));
+    return { out: kernel.out, inputs: [kernel.signal, kernel.weights], calls: (run) => run(kernel, [40, 9]) };
+  };
+  expect(await mismatches(program, await referenceOf(program), 'wasm', Float32Array)).toEqual([]);
+});

@@ -163,3 +163,27 @@ test('a sum that is proven to be short pays nothing', async () => {
     (await scheduled(new ForOf(new Float32Array(length)), [4])).specialised.hasLongSums;
   expect([await isLong(4096), await isLong(4097)]).toEqual([false, true]);
 });
+
+test('a private array counts the terms of each element, and only those since it was last reset', async () => {
+  class Spread extends Sum {
+    rounds = 100;
+    run() {
+      const own = new Float32Array(100);
+      for (let round = 0; round < this.rounds; round++) for (let k = 0; k < 100; k++) own[k] += this.values[round + k];
+      this.out[this.getGlobalId()] = own[this.getGlobalId()];
+    }
+  }
+  class Reset extends Spread {
+    override run() {
+      const own = new Float32Array(100);
+      for (let round = 0; round < this.rounds; round++) {
+        for (let k = 0; k < 100; k++) own[k] = 0;
+        for (let k = 0; k < 100; k++) own[k] += this.values[round + k];
+      }
+      this.out[this.getGlobalId()] = own[this.getGlobalId()];
+    }
+  }
+  const isLong = async (Class: typeof Spread, rounds: number) =>
+    (await scheduled(Object.assign(new Class(new Float32Array(6000)), { rounds }), [4])).specialised.hasLongSums;
+  expect([await isLong(Spread, 4096), await isLong(Spread, 4097), await isLong(Reset, 4097)]).toEqual([false, true, false]);
+});

@@ -2,11 +2,11 @@
 import { pushTo } from '../../../format/src/maps.js';
 import { isConstant, isRead } from '../ir/build.js';
 import { carriedBy, definedIn, jumpsOut } from '../ir/loops.js';
-import type { Block, Expr, IrArray, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Label, Loop, Stmt, StmtOf, Store, Variable } from '../ir/nodes.js';
 import { sameExpr } from '../ir/same.js';
-import { blocksOf, constantsIn, exprsOf, someExpr, valuesIn, visitExpr, visitStmts } from '../ir/walk.js';
+import { blocksOf, constantsIn, exprsOf, someExpr, someStmt, valuesIn, visitExpr, visitStmts } from '../ir/walk.js';
 import { isFloat } from '../ir/types.js';
-import { AffineAnalysis } from './affine.js';
+import { AffineAnalysis, constantOf, linearIn } from './affine.js';
 import { add, mul, type Formula } from './bounds/host.js';
 import { dependentsOf, derivationOf, readsAny, reductionsOf, type Combination, type Reduction } from './reductions.js';
 
@@ -23,6 +23,8 @@ export interface FloatSum {
   readonly variable?: Variable;
   readonly reduction?: Reduction;
   readonly stores: readonly Store[];
+  /** The loops of which each iteration adds to another element. */
+  readonly spreading?: ReadonlySet<Label>;
   /** Or in the elements of a short list, each a variable. One of these assignments takes the result of its addition. */
   readonly turns?: { readonly result: Variable; readonly assignments: readonly Assignment[] };
 }
@@ -53,6 +55,18 @@ function isReset({ body }: Loop, array: IrArray): boolean {
   return array.space === 'private' && !jumpsOut(body) && body.some(resets);
 }
 
+/** Whether the stores in a loop are all at its counter, give or take what it leaves alone. */
+function spreads(loop: Loop, stores: readonly Store[], affine: AffineAnalysis): boolean {
+  const defined = definedIn([loop]);
+  const varies = (root: Expr): boolean =>
+    someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && defined.has(expr.variable)));
+  const isAtCounter = ({ index }: Store): boolean => {
+    const line = linearIn(affine.formOf(index), (expr) => isRead(expr, loop.count!.counter), varies);
+    return !!line && !!constantOf(line.coefficient);
+  };
+  return !!loop.count && !someStmt(loop.body, (stmt) => stmt.kind === 'store' && stores.includes(stmt) && !isAtCounter(stmt));
+}
+
 /** The updates of one element, such as `out[i] += x`, and those of all the elements of a private array. */
 function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unknown>): FloatSum[] {
   const defined = definedIn([loop]);
@@ -79,7 +93,12 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
   });
   const allocated = new Set<unknown>();
   visitStmts(loop.body, (stmt) => stmt.kind === 'allocate' && allocated.add(stmt.array));
-  return [...sums].flatMap(([key, sum]) => (allocated.has(key) || isReset(loop, sum.stores[0].array) ? [] : sum));
+  return [...sums].flatMap(([key, sum]) => {
+    if (allocated.has(key) || isReset(loop, sum.stores[0].array)) return [];
+    const spreading = new Set<Label>();
+    visitStmts([loop], (each) => each.kind === 'loop' && spreads(each, sum.stores, affine) && spreading.add(each.label));
+    return { ...sum, spreading };
+  });
 }
 
 /** A sum that its own loop may clamp or start again, as in `excess = Math.max(0, excess + x)`. */
@@ -193,7 +212,7 @@ export function lengthOfSum(sum: FloatSum, tripsOf: (loop: Loop) => Formula): Fo
   const termsIn = (block: Block): Formula =>
     block.reduce<Formula>((total, stmt) => {
       const inside = termsIn(blocksOf(stmt).flat());
-      return add(add(total, additionsIn(stmt, sum)), stmt.kind === 'loop' ? mul(tripsOf(stmt), inside) : inside);
+      return add(add(total, additionsIn(stmt, sum)), stmt.kind === 'loop' && !sum.spreading?.has(stmt.label) ? mul(tripsOf(stmt), inside) : inside);
     }, 0);
   return termsIn([sum.loop]);
 }

@@ -283,7 +283,7 @@ function isLong(own: FloatSum, all: readonly FloatSum[]): boolean {
   const sum = { ...own, additions: peers.flatMap(({ additions }) => additions) };
   const termsIn = (block: Block): number =>
     block.reduce((total, stmt) => {
-      const trips = mostTrips(stmt);
+      const trips = stmt.kind === 'loop' && sum.spreading?.has(stmt.label) ? 1 : mostTrips(stmt);
       return total + additionsIn(stmt, sum) + (trips * termsIn(blocksOf(stmt).flat()) || 0);
     }, 0);
   return termsIn([sum.loop]) > SHORT_SUM;

@@ -197,7 +197,9 @@ export function gathersOf(recipe: Recipe, indexes: Indexes, { facts, sources, is
   const summing = tidy(loops, own, labels);
 
   function kernelOver(over: readonly Key[], work: Block): Gather {
-    const { head, range } = declareKeys(over);
+    // A CPU's gangs lie along whole dimensions, so those go to a convolution's channels and not to its taps.
+    const isLesser = (key: Key): number => Number(isOnCpu && (key === part || extentOf(key) < LEAST_SHARERS));
+    const { head, range } = declareKeys(over.toSorted((a, b) => isLesser(a) - isLesser(b)));
     return { body: [...head, ...totals.map(({ total }) => declare(total, zero(total.type))), ...work], range };
   }
   const foot = totals.map(({ total, array, indexAt }) => {

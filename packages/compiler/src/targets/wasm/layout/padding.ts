@@ -3,7 +3,7 @@
  * a gang share `inside` and `x`, a 0 takes the place of `x` outside, and a panel can then hold the padded vectors.
  *
  * That adds only zeros, unless `w` is not finite, which makes the sum NaN. Such a sum runs again under its guards, and so
- * does one that starts at −0.
+ * does one that starts at −0 and ends at zero.
  */
 import { formToExpr } from '../../../analysis/affine.js';
 import { weightOf } from '../../../analysis/weight.js';
@@ -151,7 +151,7 @@ function withSecondRun(padded: Block, source: Loop): Block {
   const firsts = sums.map(({ name, type }) => variable(name, type));
   const doubts = sums.flatMap((sum, i) => {
     const isMinusZero = op('eq', op('div', constant(sum.type, 1), read(firsts[i])), constant(sum.type, -Infinity));
-    return isFloat(sum.type) ? [op('isNaN', read(sum)), isMinusZero] : [];
+    return isFloat(sum.type) ? [op('isNaN', read(sum)), op('and', isMinusZero, op('eq', read(sum), constant(sum.type, 0)))] : [];
   });
   if (doubts.length === 0) return padded;
   const { counter, from } = source.count!;

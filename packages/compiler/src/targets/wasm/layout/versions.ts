@@ -131,8 +131,11 @@ export class Versioner {
     const axes = this.#axesFor(improved, work);
     const [id, [across]] = ['globalId', axes] as const;
     const spread = { id, across };
-    const body =
-      request.optimise && extent[across] > 1 ? splitAgreedRounds(shareCounters(improved, spread), spread) : improved;
+    let body = improved;
+    if (request.optimise && extent[across] > 1) {
+      if (this.kernel.isDerivative) body = (await import('./own-rows.js')).withOwnRows(body, spread, context);
+      body = splitAgreedRounds(shareCounters(body, spread), spread);
+    }
     const mostItems = Math.min(request.mostItems, this.mostItemsFor(body));
     const likelySize = this.#isLarge ? context.likelySize : undefined;
     const room = { id, axes, extent, mostItems, rows: tall?.rows, likelySize };
