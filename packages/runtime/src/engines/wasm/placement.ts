@@ -94,8 +94,10 @@ export async function place(call: Call, pool: Pool, isBackground = false): Promi
 
   const separate = [...program.separable.keys()].filter((input) => {
     const { length, byteLength } = arrays[input]!;
-    // A float32 total keeps its digits only in a copy, so even one thread takes one, and a larger one.
-    const isFloatSum = arrays[input] instanceof Float32Array && program.separable.get(input)!.merge === 'add';
+    // A float32 total keeps its digits only in a copy, so even one thread takes one. Floats have no
+    // atomic addition, and so repay larger copies.
+    const isFloat = arrays[input] instanceof Float32Array || (arrays[input] instanceof Float64Array && threads > 1);
+    const isFloatSum = isFloat && program.separable.get(input)!.merge === 'add';
     const updates = operations / OPERATIONS_PER_UPDATE;
     if (isFloatSum && length * threads <= Math.min(Math.max(updates, itemCount(launch)), LARGEST_FLOAT_SUMS))
       return true;
