@@ -72,8 +72,8 @@ export interface Program {
   readonly inputs: readonly number[];
 }
 
-/** `kindOf` gives the kinds of the params. */
-export function programOf(kernel: IrKernel, kindOf: (input: number) => InputKind): Program {
+/** `kindOf` gives the kinds of the params. The one that is `changing` has another value at each call. */
+export function programOf(kernel: IrKernel, kindOf: (input: number) => InputKind, changing = -1): Program {
   const given: number[] = [];
   const inputs: Input[] = [];
   const kinds: InputKind[] = [];
@@ -87,6 +87,7 @@ export function programOf(kernel: IrKernel, kindOf: (input: number) => InputKind
       inputs.push({
         name,
         root: -1,
+        isChanging: input === changing || undefined,
         ...('space' in own ? { shape: 'array', elements: [own.element] } : { shape: 'number' }),
       });
       kinds.push('space' in own ? own.element : kindOf(input!));

@@ -4,10 +4,11 @@
  */
 import { totalOf } from '../analysis/weight.js';
 import { assign, load, read, store } from '../ir/build.js';
-import { carriedBy } from '../ir/loops.js';
-import type { Block, Expr, IrArray, Loop, Stmt } from '../ir/nodes.js';
+import { carriedBy, runsToEnd } from '../ir/loops.js';
+import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
 import { mapBlocks, rewriteStmts } from '../ir/walk.js';
+import { incrementOf } from '../simplify/induction.js';
 import type { Axis } from './forms.js';
 import { isCostly } from './gather/slices.js';
 import type { Indexes } from './indexes.js';
@@ -34,7 +35,10 @@ export function withSaves(body: Block, indexes: Indexes, sources: Sources): { bo
       const { index, count } = layoutOf(axes);
       if (count > MOST_KEPT_ELEMENTS) return stmt;
       const isLong = workOf(stmt, indexes) >= LEAST_WORK;
-      const results = isLong ? carriedBy(stmt.body).filter(({ type }) => isFloat(type) || type === 'i32') : [];
+      // An index that only steps is cheap to compute again, and all items may agree on it.
+      const isIndex = (result: Variable): boolean => !!stmt.count && runsToEnd(stmt) && !!incrementOf(stmt, result);
+      const isWorthSaving = (result: Variable): boolean => isFloat(result.type) || (result.type === 'i32' && !isIndex(result));
+      const results = isLong ? carriedBy(stmt.body).filter(isWorthSaving) : [];
       const stores = results.map((result) => {
         const element = result.type as IrArray['element'];
         arrays.push(sources.scratch(`saved_${result.name}`, element, { id: `saved ${arrays.length}`, length: count }));
