@@ -72,7 +72,7 @@ it('an exponential keeps the least normal slopes, and passes on no subnormal one
 });
 
 class Attention extends Kernel {
-  depth = 40;
+  depth = 15;
   constructor(
     readonly queries: Floats,
     readonly keys: Floats,
@@ -95,7 +95,7 @@ class Attention extends Kernel {
 
 it("an item's own row takes its terms in a private array", async () => {
   const program: Program = ({ random, zeros }) => {
-    const kernel = new Attention(random(290 * 40, -0.3, 0.3), random(6 * 40), zeros(1));
+    const kernel = new Attention(random(290 * 15, -0.3, 0.3), random(6 * 15), zeros(1));
     return { out: kernel.out, inputs: [kernel.queries, kernel.keys], calls: (run) => run(kernel, 290) };
   };
   vi.mocked(emitWasm).mockClear();

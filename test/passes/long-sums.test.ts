@@ -185,5 +185,9 @@ test('a private array counts the terms of each element, and only those since it 
   }
   const isLong = async (Class: typeof Spread, rounds: number) =>
     (await scheduled(Object.assign(new Class(new Float32Array(6000)), { rounds }), [4])).specialised.hasLongSums;
-  expect([await isLong(Spread, 4096), await isLong(Spread, 4097), await isLong(Reset, 4097)]).toEqual([false, true, false]);
+  expect([await isLong(Spread, 4096), await isLong(Spread, 4097), await isLong(Reset, 4097)]).toEqual([
+    false,
+    true,
+    false,
+  ]);
 });

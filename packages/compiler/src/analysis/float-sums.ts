@@ -64,7 +64,9 @@ function spreads(loop: Loop, stores: readonly Store[], affine: AffineAnalysis): 
     const line = linearIn(affine.formOf(index), (expr) => isRead(expr, loop.count!.counter), varies);
     return !!line && !!constantOf(line.coefficient);
   };
-  return !!loop.count && !someStmt(loop.body, (stmt) => stmt.kind === 'store' && stores.includes(stmt) && !isAtCounter(stmt));
+  return (
+    !!loop.count && !someStmt(loop.body, (stmt) => stmt.kind === 'store' && stores.includes(stmt) && !isAtCounter(stmt))
+  );
 }
 
 /** The updates of one element, such as `out[i] += x`, and those of all the elements of a private array. */
@@ -96,7 +98,10 @@ function sumsInMemory(loop: Loop, affine: AffineAnalysis, taken: ReadonlySet<unk
   return [...sums].flatMap(([key, sum]) => {
     if (allocated.has(key) || isReset(loop, sum.stores[0].array)) return [];
     const spreading = new Set<Label>();
-    visitStmts([loop], (each) => each.kind === 'loop' && spreads(each, sum.stores, affine) && spreading.add(each.label));
+    visitStmts(
+      [loop],
+      (each) => each.kind === 'loop' && spreads(each, sum.stores, affine) && spreading.add(each.label),
+    );
     return { ...sum, spreading };
   });
 }
@@ -212,7 +217,10 @@ export function lengthOfSum(sum: FloatSum, tripsOf: (loop: Loop) => Formula): Fo
   const termsIn = (block: Block): Formula =>
     block.reduce<Formula>((total, stmt) => {
       const inside = termsIn(blocksOf(stmt).flat());
-      return add(add(total, additionsIn(stmt, sum)), stmt.kind === 'loop' && !sum.spreading?.has(stmt.label) ? mul(tripsOf(stmt), inside) : inside);
+      return add(
+        add(total, additionsIn(stmt, sum)),
+        stmt.kind === 'loop' && !sum.spreading?.has(stmt.label) ? mul(tripsOf(stmt), inside) : inside,
+      );
     }, 0);
   return termsIn([sum.loop]);
 }

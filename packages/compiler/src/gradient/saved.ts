@@ -37,7 +37,8 @@ export function withSaves(body: Block, indexes: Indexes, sources: Sources): { bo
       const isLong = workOf(stmt, indexes) >= LEAST_WORK;
       // An index that only steps is cheap to compute again, and all items may agree on it.
       const isIndex = (result: Variable): boolean => !!stmt.count && runsToEnd(stmt) && !!incrementOf(stmt, result);
-      const isWorthSaving = (result: Variable): boolean => isFloat(result.type) || (result.type === 'i32' && !isIndex(result));
+      const isWorthSaving = (result: Variable): boolean =>
+        isFloat(result.type) || (result.type === 'i32' && !isIndex(result));
       const results = isLong ? carriedBy(stmt.body).filter(isWorthSaving) : [];
       const stores = results.map((result) => {
         const element = result.type as IrArray['element'];

@@ -66,7 +66,11 @@ export class StepWriter {
     const name = role ? `${kernel.name} ${role}` : kernel.name;
     const isDerivative = role === 'gradient';
     const derived = { name, options, body: code, isDerivative, keepsLoops: isDerivative && isBoundByDoubles(code) };
-    const { descriptor, inputs } = programOf(derived, kindOf, list.findIndex(({ is }) => is === 'pass'));
+    const { descriptor, inputs } = programOf(
+      derived,
+      kindOf,
+      list.findIndex(({ is }) => is === 'pass'),
+    );
     const mayNotFitGpu = isDerivative && this.#privateBytes(code) > PROMISED_PRIVATE_BYTES;
     return { descriptor, sources: inputs.map((input) => list[input]), range, passes, mayNotFitGpu };
   }

@@ -15,8 +15,8 @@ import type { Spread } from './gang-shape.js';
 const FEWEST_UPDATES = 4;
 const LONGEST_ROW = 1024;
 
-/** It is 0 unless each statement at the top of the body runs that many times, with a counter that goes up by one. */
-const certainTrips = ({ count, body }: Loop): number => (count?.step === 1 && !jumpsOut(body) && constantTrips(count)) || 0;
+/** It is 0 unless each statement at the top of the body runs that many times. */
+const certainTrips = ({ count, body }: Loop): number => (count && !jumpsOut(body) && constantTrips(count)) || 0;
 
 export function withOwnRows(body: Block, spread: Spread, context: Context): Block {
   const { memory } = context;
@@ -31,25 +31,35 @@ export function withOwnRows(body: Block, spread: Spread, context: Context): Bloc
     const [index, defined] = [analysis.expand(stmt.index), definedIn([outer])];
     const isCounter = (expr: Expr): boolean => isRead(expr, inner.count!.counter);
     const line = linearIn(analysis.affine.formOf(index), isCounter, (expr) => !memory.isInvariant(expr, defined));
-    const [all, own] = [outer, inner].map((loop) => accessesIn([loop]).filter((each) => memory.mayOverlap(each.array, array)));
+    const [all, own] = [outer, inner].map((loop) =>
+      accessesIn([loop]).filter((each) => memory.mayOverlap(each.array, array)),
+    );
     const isAlone =
       all.length === own.length &&
-      own.every((each) => each.kind !== 'atomic' && each.array === array && analysis.affine.keyOf(each.index) === analysis.affine.keyOf(index));
+      own.every(
+        (each) =>
+          each.kind !== 'atomic' &&
+          each.array === array &&
+          analysis.affine.keyOf(each.index) === analysis.affine.keyOf(index),
+      );
     defined.delete(inner.count!.counter);
-    return isAlone && line && constantOf(line.coefficient) === 1 && memory.isInvariant(index, defined) ? withSafeLoads(index) : undefined;
+    return isAlone && line && constantOf(line.coefficient) === 1 && memory.isInvariant(index, defined)
+      ? withSafeLoads(index)
+      : undefined;
   }
 
   function promoted(outer: Loop): Block {
     let block: Block = [outer];
     const done = new Set<IrArray>();
     for (const inner of outer.body.filter((stmt) => stmt.kind === 'loop')) {
-      const length = certainTrips(inner);
+      const length = inner.count?.step === 1 ? certainTrips(inner) : 0;
       for (const stmt of length > 0 && length <= LONGEST_ROW ? inner.body : []) {
         const index = stmt.kind === 'store' && !done.has(stmt.array) && indexOf(stmt, outer, inner);
         if (!index) continue;
         const [{ array, inBounds }, { counter, from }] = [stmt, inner.count!];
         const row: IrArray = { name: array.name, element: array.element, space: 'private', length: int(length) };
-        const at = (place: Expr): Expr => rewriteExpr(index, (expr) => (isRead(expr, counter) ? op('add', from, place) : expr));
+        const at = (place: Expr): Expr =>
+          rewriteExpr(index, (expr) => (isRead(expr, counter) ? op('add', from, place) : expr));
         const each = (write: (place: Expr) => Block): Block => countUp('element', int(0), int(length), write);
         const inRow = { array: row, index: op('sub', read(counter), from), inBounds: true };
         done.add(array);

@@ -151,7 +151,9 @@ function withSecondRun(padded: Block, source: Loop): Block {
   const firsts = sums.map(({ name, type }) => variable(name, type));
   const doubts = sums.flatMap((sum, i) => {
     const isMinusZero = op('eq', op('div', constant(sum.type, 1), read(firsts[i])), constant(sum.type, -Infinity));
-    return isFloat(sum.type) ? [op('isNaN', read(sum)), op('and', isMinusZero, op('eq', read(sum), constant(sum.type, 0)))] : [];
+    return isFloat(sum.type)
+      ? [op('isNaN', read(sum)), op('and', isMinusZero, op('eq', read(sum), constant(sum.type, 0)))]
+      : [];
   });
   if (doubts.length === 0) return padded;
   const { counter, from } = source.count!;
