@@ -1,12 +1,14 @@
 /** From an item's reversed code to the steps of the backward sweep. */
 import { mapTriple } from '../../../format/src/contracts/schedule.js';
+import type { Triple } from '../../../format/src/formula.js';
 import { builtin, int, op, unsigned } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import { hasLoops } from '../ir/loops.js';
-import type { Block, Dimension, Expr, IrArray } from '../ir/nodes.js';
+import type { Block, Dimension, IrArray } from '../ir/nodes.js';
 import { arraysOf, hasExpr, rewriteExprs, rewriteStmts, someStmt, visitAccesses } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
+import { distributed } from './distribute.js';
 import { extentOf, type Form } from './forms.js';
 import { gather, type Gathered } from './gather/index.js';
 import { partLength, type Gather, type Setting } from './gather/kernel.js';
@@ -16,12 +18,9 @@ import { prune } from './liveness.js';
 import { areOwned, comparable } from './ownership.js';
 import { plainSum, writtenBy } from './places.js';
 import { inRegisters } from './registers.js';
+import { isLogItem } from './reverse/undo.js';
 import { withScatterLoops } from './scatters.js';
 import type { Step, StepWriter } from './steps.js';
-
-/** Stands for the item's place in its run, until the ids are written in terms of that. */
-export const LOG_ITEM = builtin('localId');
-const isLogItem = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'localId';
 
 /** A sum needs no atomic where each item has its own elements of the array. */
 function withPlainSums(body: Block, indexes: Indexes): Block {
@@ -35,6 +34,9 @@ function withPlainSums(body: Block, indexes: Indexes): Block {
   const owned = [...forms.keys()].filter(isOwned);
   return rewriteStmts(body, (stmt) => (stmt.kind === 'atomic' && owned.includes(stmt.array) ? plainSum(stmt) : stmt));
 }
+
+/** For sizes that are numbers. */
+const rangeOf = ({ ids }: Indexes): Triple => mapTriple((d) => (ids.has(d) ? extentOf(ids.get(d)!) : 1));
 
 interface Planned extends Gathered {
   readonly indexes: Indexes;
@@ -57,48 +59,67 @@ export class Backward {
         stmt.kind === 'atomic' && stmt.array.space === 'private' ? plainSum(stmt) : stmt,
       ),
     );
-    const whole = this.#plan(body, sizes);
-    return this.#inSlabs(body, whole) ?? this.#write(whole, 'items');
+    const whole = { body, sizes };
+    return (this.#distributed(whole) ?? [whole]).flatMap((kernel) => {
+      const planned = this.#plan(kernel);
+      const range = kernel.sizes === sizes ? 'items' : rangeOf(planned.indexes);
+      return this.#inSlabs(kernel.body, planned) ?? this.#write(planned, range);
+    });
   }
 
-  #plan(given: Block, sizes: Items['sizes']): Planned {
+  /** A CPU's items share one component's parameters as they are, by their lanes. */
+  #distributed(kernel: Items): Items[] | undefined {
+    const { isOnCpu, sources } = this.setting;
+    if (isOnCpu || !hasLoops(kernel.body)) return undefined;
+    const { body, indexes } = this.#indexed(kernel);
+    return distributed({ ...kernel, body }, this.targets, indexes, sources);
+  }
+
+  #indexed({ body: given, sizes }: Items): { body: Block; indexes: Indexes } {
     const body = withAxes(given);
     const indexes = new Indexes(body, sizes, this.setting.facts);
     indexes.splitIds(body);
+    return { body, indexes };
+  }
+
+  #plan(kernel: Items): Planned {
+    const [{ body, indexes }, { sizes }] = [this.#indexed(kernel), kernel];
     return { ...gather(body, this.targets, indexes, this.setting), indexes, sizes };
   }
 
-  /** Where the items have too much to stage for their gathers, the steps run for one slab of the last dimension at a time. */
+  /** Where the items have too much to stage for their gathers, the steps run for one slab of the longest dimension at a time. */
   #inSlabs(body: Block, { excess, indexes, sizes }: Planned): Step[] | undefined {
-    const last = Math.max(...sizes.keys()) as Dimension;
+    if (excess <= 1) return undefined;
+    const size = rangeOf(indexes);
+    const along = size.lastIndexOf(Math.max(...size)) as Dimension;
     // The digits of an id would not survive an offset.
-    if (excess <= 1 || indexes.digits.get(last)!.terms.length > 1) return undefined;
-    const size = mapTriple((d) => (sizes.has(d) ? extentOf(indexes.ids.get(d)!) : 1));
-    const most = Math.floor(size[last] / excess);
+    if (indexes.digits.get(along)!.terms.length > 1) return undefined;
+    const most = Math.floor(size[along] / excess);
     if (most === 0) return undefined;
-    const even = partLength(size[last], Math.ceil(size[last] / Math.ceil(most / 2)));
-    const length = size[last] % even === 0 && even <= most ? even : most;
+    const even = partLength(size[along], Math.ceil(size[along] / Math.ceil(most / 2)));
+    const length = size[along] % even === 0 && even <= most ? even : most;
     const start = this.setting.sources.param('slabStart', { is: 'slabStart' });
     const globalId = DIMENSIONS.map((d) =>
-      d === last ? op('add', start, builtin('globalId', d)) : builtin('globalId', d),
+      d === along ? op('add', start, builtin('globalId', d)) : builtin('globalId', d),
     );
     const shifted = replaceBuiltins(body, { globalId });
     const slabs = new Map<number, Step[]>();
-    return Array.from({ length: Math.ceil(size[last] / length) }, (_, slab) => slab * length).flatMap((slabStart) => {
-      const own = Math.min(length, size[last] - slabStart);
-      const range = mapTriple((d) => (d === last ? own : size[d]));
-      if (!slabs.has(own)) slabs.set(own, this.#write(this.#plan(shifted, new Map(sizes).set(last, int(own))), range));
+    return Array.from({ length: Math.ceil(size[along] / length) }, (_, slab) => slab * length).flatMap((slabStart) => {
+      const own = Math.min(length, size[along] - slabStart);
+      const range = mapTriple((d) => (d === along ? own : size[d]));
+      if (!slabs.has(own)) slabs.set(own, this.#write(this.#plan({ body: shifted, sizes: new Map(sizes).set(along, int(own)) }), range));
       return slabs.get(own)!.map((step) => ({ ...step, slabStart }));
     });
   }
 
-  #write({ early, late, main, indexes, sizes }: Planned, range: Step['range']): Step[] {
+  #write({ early, late, main, strips, indexes, sizes }: Planned, range: Step['range']): Step[] {
     const { writer, setting, adjoints } = this;
     const isResult = (array: IrArray): boolean =>
-      adjoints.includes(array) || setting.sources.of(array)?.is === 'scratch';
+      adjoints.includes(array) || array.space === 'private' || setting.sources.of(array)?.is === 'scratch';
     const left = withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes);
+    const stripped = strips.kernelsFor({ body: left, sizes });
     const [only, other] = [...early, ...late];
-    if (only && !other && range === 'items' && this.#canFuse(only, left, indexes))
+    if (only && !other && range === 'items' && !stripped && this.#canFuse(only, left, indexes))
       return [writer.summing('gradient', [...only.body, ...left], range, sizes)];
     const code = setting.isOnCpu ? left : withScatterLoops(left);
     const own = (): Step =>
@@ -112,7 +133,14 @@ export class Backward {
         size,
         new Map(DIMENSIONS.flatMap((d) => (size[d] > 1 ? [[d, int(size[d])]] : []))),
       );
-    return [...early.map(gathering), ...(left.length > 0 ? [own()] : []), ...late.map(gathering)];
+    const items = stripped ? this.#inStrips(...stripped) : left.length > 0 ? [own()] : [];
+    return [...early.map(gathering), ...items, ...late.map(gathering)];
+  }
+
+  #inStrips({ body, sizes }: Items, adding: Items): Step[] {
+    const planned = this.#plan(adding);
+    const range = rangeOf(planned.indexes);
+    return [this.writer.summing('gradient', body, range, sizes), ...this.#write(planned, range)];
   }
 
   /** Whether each item may also be one of a gather's. Without loops, both would wait for memory, and mostly for the same. */
@@ -121,7 +149,7 @@ export class Backward {
     const disturbs = (a: Block, b: Block): boolean =>
       [...writtenBy(a)].some((array) => arraysOf(b).map(keyOf).includes(keyOf(array)));
     if (main.length === 0 || hasLoops([...body, ...main]) || disturbs(body, main) || disturbs(main, body)) return false;
-    const hasRange = DIMENSIONS.every((d) => range[d] === (indexes.ids.has(d) ? extentOf(indexes.ids.get(d)!) : 1));
+    const hasRange = rangeOf(indexes).every((size, d) => range[d] === size);
     return hasRange && !hasExpr(main, isLogItem) && !someStmt(main, ({ kind }) => kind === 'atomic');
   }
 

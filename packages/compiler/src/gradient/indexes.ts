@@ -3,13 +3,14 @@ import { getOrAdd } from '../../../format/src/maps.js';
 import { builtin, declare, int, isRead, op, read, variable } from '../ir/build.js';
 import { NEGATED, type Ordering } from '../ir/comparisons.js';
 import { evaluateWith } from '../ir/evaluate.js';
-import type { Block, Dimension, Expr, Loop, Op, Type, Variable } from '../ir/nodes.js';
+import type { Block, Dimension, Expr, IrArray, Loop, Op, Type, Variable } from '../ir/nodes.js';
 import { isInteger, toType, type Interval } from '../ir/types.js';
 import { rewriteExprs, rewriteStmts, someExpr, visitExprs, visitStmts } from '../ir/walk.js';
 import {
   axesOf,
   axisForm,
   constantForm,
+  exprOf,
   extentOf,
   offsetForm,
   rangeOf,
@@ -194,6 +195,36 @@ export class Indexes {
       return value === undefined ? undefined : toType(value, leaf.type);
     };
     return closed && evaluateWith(closed, valueOf);
+  }
+
+  /**
+   * An integer in terms of the axes alone, for which `valueOf` gives stand-ins. It may be no sum of them, and may load from
+   * the arrays that are `isFixed`.
+   */
+  overAxes(root: Expr, valueOf: (axis: Axis) => Expr, isFixed: (array: IrArray) => boolean): Expr | undefined {
+    let nodes = 0;
+    const expand = (expr: Expr): Expr | undefined => {
+      const form = expr.type === 'i32' && this.exactForm(expr);
+      if (form || ++nodes > MOST_CLOSED_NODES) return form ? exprOf(form, valueOf) : undefined;
+      if (expr.kind === 'variable') {
+        const definition = !this.#axes.has(expr.variable) && this.#definitions.get(expr.variable);
+        return definition ? expand(definition) : undefined;
+      }
+      if (expr.kind === 'load') {
+        const index = isFixed(expr.array) ? expand(expr.index) : undefined;
+        return index && { ...expr, index, inBounds: false };
+      }
+      if (expr.kind !== 'op' || expr.op === 'random') return this.closed(expr);
+      const args = expr.args.map(expand);
+      return args.every((arg) => !!arg) ? { ...expr, args } : undefined;
+    };
+    return expand(root);
+  }
+
+  /** Those that an integer follows from, if it follows from nothing else that varies. */
+  axesIn(root: Expr, isFixed: (array: IrArray) => boolean): Set<Axis> | undefined {
+    const axes = new Set<Axis>();
+    return this.overAxes(root, (axis) => (axes.add(axis), axis.value), isFixed) && axes;
   }
 
   /** The form with numbers in the place of its offsets. */

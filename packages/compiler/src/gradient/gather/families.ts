@@ -4,10 +4,11 @@
  * constants and by lesser axes, as `x + dx` is in a convolution.
  */
 import { greatestDivisor } from '../../analysis/linear.js';
-import type { IrArray } from '../../ir/nodes.js';
+import type { Expr, IrArray } from '../../ir/nodes.js';
 import { axisForm, constantForm, distanceOf, extentOf, rangeOf, scaled, shifted, sumOf } from '../forms.js';
 import type { Axis, Form, Term } from '../forms.js';
 import type { Indexes } from '../indexes.js';
+import { layoutOf } from '../layout.js';
 import { isOneToOne } from '../ownership.js';
 import { guardsOf, type Site } from '../sites.js';
 
@@ -36,6 +37,22 @@ export interface Family {
   /** The least unit first. */
   readonly coordinates: readonly Coordinate[];
   readonly members: Member[];
+  /** For an index that is no sum of axes, as into a packed triangle. The form then only numbers its values, which may repeat. */
+  readonly indexAt?: (coordinates: readonly Expr[]) => Expr;
+}
+
+export const coordinateOf = (pivot: Axis): Coordinate => ({
+  pivot,
+  unit: 1,
+  form: axisForm(pivot),
+  low: pivot.low,
+  high: pivot.high,
+});
+
+/** For a sum whose index follows from some axes in any way. The first of those runs fastest. */
+export function familyOver(site: Site, axes: readonly Axis[], indexAt: Family['indexAt']): Family {
+  const member = { site, form: layoutOf(axes).form, shifts: axes.map(() => 0), lane: 0, limits: [] };
+  return { array: site.stmt.array, base: constantForm(0), coordinates: axes.map(coordinateOf), members: [member], indexAt };
 }
 
 function coordinatesOf(form: Form): Coordinate[] {

@@ -3,30 +3,39 @@
  * those additions to a kernel of their own, which has an item for each element and loops over its readers. The reverse of a
  * matrix product so becomes two matrix products. What cannot move stays an atomic.
  */
+import { pushTo } from '../../../../format/src/maps.js';
 import { allOf, assign, guarded, int, op, plus, read, times, variable, when } from '../../ir/build.js';
+import { hasLoops } from '../../ir/loops.js';
 import type { Access, Atomic, Block, Expr, IrArray, Stmt } from '../../ir/nodes.js';
 import { valueType } from '../../ir/types.js';
 import { accessesIn, hasExpr, rewriteStmts } from '../../ir/walk.js';
-import { axisForm, byStride, distanceOf, exprOf, extentOf, isNotNegative, strideOf, volumeOf } from '../forms.js';
+import { byStride, distanceOf, exprOf, extentOf, isNotNegative, strideOf, volumeOf } from '../forms.js';
 import type { Axis, Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
-import { itemOrder } from '../layout.js';
+import { itemOrder, MOST_KEPT_ELEMENTS } from '../layout.js';
 import { areOwned, comparable } from '../ownership.js';
 import { plainSum, type Place } from '../places.js';
-import { canShareItems, familiesOf, type Coordinate, type Family, type Member } from './families.js';
+import { isLogItem } from '../reverse/undo.js';
+import { canShareItems, coordinateOf, familiesOf, familyOver, type Family, type Member } from './families.js';
 import { gathersOf, type Gather, type Instance, type Recipe, type Setting, type Total } from './kernel.js';
 import { sitesOf, statementAt, type Site } from '../sites.js';
 import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } from './slices.js';
+import { Strips } from './strips.js';
 
 /** A schedule combines the atomics on so few elements in registers, which beats a second sweep over many items. */
 const FEW_ELEMENTS = 16;
 const MANY_TERMS = 4096;
+/** A gather that ends in an atomic must spare so many. */
+const LEAST_SHARED_TERMS = 32;
 
 /**
  * Where all items add to the same element at once, a CPU sums their lanes, into a copy of the array for each thread. That
  * beats staging a value for each iteration of a loop.
  */
 const ON_CPU = { mostElements: 2 ** 16, leastTerms: 256, fewElements: 256, leastItems: 1024 };
+
+/** A gather that uses each staged value more often than this is a product, which its tiles make fast. */
+const MOST_USES_IN_STRIPS = 12;
 
 /** A slab of fewer items would leave a device idle. */
 const LEAST_SLAB = 1024;
@@ -45,24 +54,20 @@ export interface Gathered {
   readonly early: readonly Gather[];
   readonly late: readonly Gather[];
   readonly main: Block;
+  readonly strips: Strips;
   /** With this many times fewer items, there would be room to stage what spares a gather much work. */
   readonly excess: number;
 }
 
-const coordinateOf = (pivot: Axis): Coordinate => ({
-  pivot,
-  unit: 1,
-  form: axisForm(pivot),
-  low: pivot.low,
-  high: pivot.high,
-});
-
 class Gatherer {
-  readonly early: Gather[] = [];
-  readonly late: Gather[] = [];
+  readonly early = new Set<Gather>();
+  readonly late = new Set<Gather>();
   readonly stagings = new Set<Staging>();
   readonly replaced = new Map<Stmt, Block>();
+  readonly strips: Strips;
   excess = 1;
+  /** The gathers for which nothing is staged, by their sums. */
+  readonly #unstaged = new Map<readonly Member[], readonly Gather[]>();
   readonly #slicer: Slicer;
   /** The digits of the ids, outermost first. */
   readonly #items: readonly Axis[];
@@ -75,6 +80,7 @@ class Gatherer {
     const order = itemOrder(main, indexes);
     const ids = order.map((d) => indexes.ids.get(d)!);
     this.#slicer = new Slicer(main, indexes, ids, setting.sources);
+    this.strips = new Strips(indexes, order, setting.sources);
     this.#items = order.flatMap((d) => byStride(indexes.digits.get(d)!.terms).map(({ axis }) => axis)).reverse();
   }
 
@@ -121,9 +127,11 @@ class Gatherer {
     return this.#slicer.slice({ path: above, region: replace(region), results, isEarly, mayLoop });
   }
 
-  #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): void {
-    (isEarly ? this.early : this.late).push(...gathersOf(recipe, this.indexes, this.setting));
+  #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): Gather[] {
+    const gathers = gathersOf(recipe, this.indexes, this.setting);
+    for (const each of gathers) (isEarly ? this.early : this.late).add(each);
     for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
+    return gathers;
   }
 
   /** A gather of few elements gains nothing where the items' lanes would load whole vectors too. */
@@ -148,8 +156,8 @@ class Gatherer {
     const axes = this.#axesOf(first);
     const elements = volumeOf(coordinates);
     const termsEach = volumeOf(axes) / elements;
-    if (elements <= FEW_ELEMENTS && termsEach > MANY_TERMS) return true;
     const isUniform = this.#items.every((axis) => !strideOf(form, axis));
+    if (elements <= FEW_ELEMENTS && termsEach > MANY_TERMS && (isUniform || !hasLoops(this.main))) return true;
     const suitsLanes =
       this.setting.isOnCpu && isUniform && elements <= ON_CPU.mostElements && termsEach >= ON_CPU.leastTerms;
 
@@ -161,12 +169,13 @@ class Gatherer {
         const { lane } = member;
         const isOwn = (each: (typeof totals)[number]): boolean => each.family === family && each.lane === lane;
         const indexAt = (at: readonly Expr[]): Expr =>
+          family.indexAt?.(at) ??
           plus(
             at.reduceRight((sum, each, i) => plus(sum, times(each, own[i].unit)), exprOf(base)),
             int(lane),
           );
         if (!totals.some(isOwn))
-          totals.push({ family, lane, array, indexAt, total: variable('total', valueType(array.element), true) });
+          totals.push({ family, lane, array, indexAt, isShared: !!family.indexAt, total: variable('total', valueType(array.element), true) });
         const { total } = totals.find(isOwn)!;
         const term = assign(total, op('add', read(total), member.site.stmt.operands[0]));
         terms.set(member, guarded(allOf(member.form.given.map((form) => isNotNegative(form))), [term]));
@@ -174,6 +183,7 @@ class Gatherer {
     }
 
     const results = totals.map(({ total }) => total);
+    const members = families[0].indexAt ? [] : [...terms.keys()];
     const { excesses } = this.#slicer;
     excesses.length = 0;
     for (const attempt of this.#attempts(first)) {
@@ -185,12 +195,17 @@ class Gatherer {
       const slices = groups.map((group) =>
         this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
       );
+      const made = slices.flatMap((slice) => slice?.stagings.map(({ length }) => length) ?? []);
+      const staged = Math.max(0, ...made, ...excesses.map((excess) => excess * MOST_KEPT_ELEMENTS));
+      const isBoundByMemory = volumeOf(axes) <= MOST_USES_IN_STRIPS * staged;
+      if (isBoundByMemory && this.#sumInStrips(members, staged)) return true;
       if (!slices.every((slice) => !!slice)) continue;
       if (suitsLanes && slices.some((slice) => this.#isBetterInLanes(slice, elements))) return true;
       const repeatsMuch = groups.length > 1 && slices.some(({ body }) => hasExpr(body, isCostly));
       if (repeatsMuch && attempt.depth === 0) continue;
       const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));
-      this.#commit({ coordinates, axes, instances, totals }, slices, attempt.isEarly);
+      const gathers = this.#commit({ coordinates, axes, instances, totals }, slices, attempt.isEarly);
+      if (staged === 0) this.#unstaged.set(members, gathers);
       for (const { site, limits } of terms.keys()) {
         const isGathered = allOf(limits.map((form) => isNotNegative(form)));
         this.replaced.set(site.stmt, limits.length > 0 ? [when(op('not', isGathered), [site.stmt])] : []);
@@ -198,6 +213,34 @@ class Gatherer {
       return true;
     }
     return false;
+  }
+
+  /** For a sum whose index is no sum of axes. On a GPU, it still gathers if many terms agree in the axes that it follows from. */
+  gatherIrregular(site: Site): void {
+    const { indexes } = this;
+    const [{ index }, { isFixed }] = [site.stmt, this.#slicer];
+    const own = !this.setting.isOnCpu && !indexes.formOf(index) && indexes.axesIn(index, isFixed);
+    const axes = this.#axesOf(site);
+    const keys = own ? axes.filter((axis) => own.has(axis)).reverse() : [];
+    if (keys.length === 0 || keys.length === axes.length || !this.#hasBox(site)) return;
+    const elements = volumeOf(keys);
+    if (elements > MOST_KEPT_ELEMENTS || volumeOf(axes) < LEAST_SHARED_TERMS * elements) return;
+    const indexAt = (at: readonly Expr[]): Expr => indexes.overAxes(index, (axis) => at[keys.indexOf(axis)], isFixed)!;
+    this.gatherFamilies([familyOver(site, keys, indexAt)]);
+  }
+
+  #sumInStrips(members: readonly Member[], staged: number): boolean {
+    const suits = members.length > 0 && !this.setting.isOnCpu && !hasExpr(this.main, isLogItem);
+    const replaced = suits && this.strips.take(members.map(({ site, form }) => [site, form]), staged);
+    for (const [stmt, block] of replaced || []) this.replaced.set(stmt, block);
+    return !!replaced;
+  }
+
+  /** Once the items run in strips, a few more sums cost them less than a gather would. */
+  fillStrips(): void {
+    for (const [members, gathers] of this.strips.isUsed ? this.#unstaged : []) {
+      if (this.#sumInStrips(members, Infinity)) for (const each of gathers) this.early.delete(each) || this.late.delete(each);
+    }
   }
 
   #attempts({ loops: { length: depth } }: Site): Attempt[] {
@@ -258,7 +301,7 @@ class Gatherer {
 
 function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => unknown): T[][] {
   const groups = new Map<unknown, T[]>();
-  items.forEach((item, i) => groups.set(keyOf(item, i), [...(groups.get(keyOf(item, i)) ?? []), item]));
+  items.forEach((item, i) => pushTo(groups, keyOf(item, i), item));
   return [...groups.values()];
 }
 
@@ -289,7 +332,9 @@ export function gather(main: Block, targets: readonly IrArray[], indexes: Indexe
       for (const group of groupBy(left, ([{ loops }]) => loops[depth - 1])) gatherer.gatherOuter(group, depth);
     }
   }
+  for (const site of sites.flat()) gatherer.gatherIrregular(site);
   for (const own of sites) gatherer.setApart(own);
-  const { early, late, stagings, replaced, excess } = gatherer;
-  return { early, late, excess, main: withStagings(main, stagings, replaced) };
+  gatherer.fillStrips();
+  const { early, late, stagings, replaced, strips, excess } = gatherer;
+  return { early: [...early], late: [...late], strips, excess, main: withStagings(main, stagings, replaced) };
 }

@@ -73,6 +73,8 @@ export interface Total {
   readonly total: Variable;
   readonly array: IrArray;
   readonly indexAt: (coordinates: readonly Expr[]) => Expr;
+  /** Other items may have the same element, and an item without terms may have any index. */
+  readonly isShared: boolean;
 }
 
 interface Key extends Axis {
@@ -177,7 +179,7 @@ export function gathersOf(recipe: Recipe, indexes: Indexes, { facts, sources, is
   const serial = axes.filter((axis) => coordinates.every(({ pivot }) => pivot !== axis));
   const split = splitOf(recipe, serial, indexes, isOnCpu);
   const part = keyOf('part', 0, (split?.parts ?? 1) - 1);
-  const all = split ? [...keys, part] : keys;
+  const all = [...keys, part];
 
   const labels = new Set<Label>();
   function loopsFrom(depth: number, values: ReadonlyMap<Axis, Expr>): Block {
@@ -202,20 +204,22 @@ export function gathersOf(recipe: Recipe, indexes: Indexes, { facts, sources, is
     const { head, range } = declareKeys(over.toSorted((a, b) => isLesser(a) - isLesser(b)));
     return { body: [...head, ...totals.map(({ total }) => declare(total, zero(total.type))), ...work], range };
   }
-  const foot = totals.map(({ total, array, indexAt }) => {
+  const foot = totals.map(({ total, array, indexAt, isShared }) => {
     const index = indexAt(keys.map(({ value }) => value));
+    if (isShared) return when(op('ne', read(total), zero(total.type)), [accumulate({ array, index }, read(total))]);
     const sum = plainSum(accumulate({ array, index, inBounds: true }, read(total)));
     return when(op('below', index, lengthOf(array)), [sum]);
   });
-  if (!split) return [kernelOver(keys, [...summing, ...foot])];
+  // Beside an atomic, a product would not be tiled.
+  if (!split && !totals.some(({ isShared }) => isShared)) return [kernelOver(keys, [...summing, ...foot])];
 
   const { index, count } = layoutOf(keys);
   const place = (number: Expr): Expr => plus(times(number, count), index);
   const parts = totals.map(({ array }) =>
-    sources.scratch('parts', array.element, { id: `parts ${sources.list.length}`, length: count * split.parts }),
+    sources.scratch('parts', array.element, { id: `parts ${sources.list.length}`, length: count * extentOf(part) }),
   );
   const saves = totals.map(({ total }, i) => store(parts[i], place(part.value), read(total), true));
-  const adding = countUp('part', int(0), int(split.parts), (number) =>
+  const adding = countUp('part', int(0), int(extentOf(part)), (number) =>
     totals.map(({ total }, i) => assign(total, op('add', read(total), load(parts[i], place(number), true)))),
   );
   return [kernelOver(all, [...summing, ...saves]), kernelOver(keys, [...adding, ...foot])];

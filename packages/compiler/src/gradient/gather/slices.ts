@@ -13,7 +13,7 @@ import { prune } from '../liveness.js';
 import { addReads, changedBy, isArray, rewriteAccesses, writtenBy, zero, type Place } from '../places.js';
 import { elementFor, fromElement, toElement } from '../reverse/checkpoints.js';
 import type { Sources } from '../sources.js';
-import { extentOf, type Axis } from '../forms.js';
+import { volumeOf, type Axis } from '../forms.js';
 import { statementAt, type Level } from '../sites.js';
 
 const CHEAP = new Set([
@@ -45,6 +45,7 @@ export interface Staging {
   readonly depth: number;
   readonly stores: Block;
   readonly array: IrArray;
+  readonly length: number;
   /** Neighbouring items' values lie side by side. Only an array has more than element 0. */
   readonly indexOf: (element: Expr) => Expr;
 }
@@ -67,7 +68,7 @@ export interface Cut {
 }
 
 export class Slicer {
-  readonly written: ReadonlySet<IrArray>;
+  readonly #written: ReadonlySet<IrArray>;
   /** Of each staging that was refused for its size: how many times too large it was. */
   readonly excesses: number[] = [];
   readonly #stagings: Staging[] = [];
@@ -79,8 +80,10 @@ export class Slicer {
     private readonly items: readonly Axis[],
     private readonly sources: Sources,
   ) {
-    this.written = writtenBy(main);
+    this.#written = writtenBy(main);
   }
+
+  readonly isFixed = (array: IrArray): boolean => array.space !== 'private' && !this.#written.has(array);
 
   slice(cut: Cut): Slice | undefined {
     return new Walk(this, cut).slice();
@@ -104,7 +107,7 @@ export class Slicer {
     const stores = value
       ? [store(array, layout.index, toElement(value), true)]
       : countUp('element', int(0), int(length), (at) => [store(array, indexOf(at), load(whole!, at, true), true)]);
-    this.#stagings.push({ anchor, isBefore, what, depth: loops.length, stores, array, indexOf });
+    this.#stagings.push({ anchor, isBefore, what, depth: loops.length, stores, array, length: scratch.length, indexOf });
     return this.#stagings.at(-1);
   }
 }
@@ -139,7 +142,7 @@ class Walk {
   }
 
   #canLoad(array: IrArray): boolean {
-    return array.space !== 'private' && (this.cut.isEarly || !this.slicer.written.has(array));
+    return this.cut.isEarly ? array.space !== 'private' : this.slicer.isFixed(array);
   }
 
   /** Gives whether it could. `inner` is the level that it has come from. */
@@ -180,12 +183,13 @@ class Walk {
     return changed.every((place) => !this.#live.has(place) || this.#stage(place, stmt));
   }
 
-  /** Whether the loop in hand leaves a private array alone, and is no shorter. Other sums may then share its staging. */
+  /** Whether the loops in hand leave a private array alone for as many iterations as it has elements. Other sums may then share its staging. */
   #isBetterWhole(array: IrArray): boolean {
-    const [loop, { indexes }] = [this.#loops.at(-1), this.slicer];
-    if (array.space !== 'private' || !loop) return false;
-    const changes = someStmt([loop], (stmt) => 'array' in stmt && stmt.array === array);
-    return !changes && (indexes.numberOf(array.length!) ?? Infinity) <= extentOf(indexes.axisOf(loop)!);
+    const { indexes } = this.slicer;
+    const changes = (loop: Loop): boolean => someStmt([loop], (stmt) => 'array' in stmt && stmt.array === array);
+    const loops = array.space === 'private' ? this.#loops.slice(this.#loops.findLastIndex(changes) + 1) : [];
+    const trips = volumeOf(loops.map((loop) => indexes.axisOf(loop)!));
+    return loops.length > 0 && (indexes.numberOf(array.length!) ?? Infinity) <= trips;
   }
 
   /** Declares a variable with the value that an expression has just before a statement. */

@@ -1,9 +1,9 @@
 /** Runs a loop backwards. It keeps only the state that the reverse of an iteration reads, which for a sum is none. */
-import { assign, convert, declare, int, isRead, named, op, read, variable } from '../../ir/build.js';
-import { carriedBy, definedIn, runsToEnd, tripCount } from '../../ir/loops.js';
+import { assign, declare, int, named, op, read, variable } from '../../ir/build.js';
+import { carriedBy, tripCount } from '../../ir/loops.js';
 import type { Block, Count, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isInteger } from '../../ir/types.js';
-import { assignedIn, blocksOf, rewriteStmts, someExpr, visitAccesses, visitStmts } from '../../ir/walk.js';
+import { blocksOf, rewriteStmts, visitAccesses, visitStmts } from '../../ir/walk.js';
 import { distanceOf, extentOf, keeping, type Form } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { prune } from '../liveness.js';
@@ -13,6 +13,7 @@ import { isRecurrence } from '../recurrences.js';
 import { Checkpoints, type Logged, type Room } from './checkpoints.js';
 import { compactionOf } from './compaction.js';
 import type { Reverser, Sweeps, Values } from './index.js';
+import { seriesOf, sumOfSeries, type Series } from './inductions.js';
 import { exitOf, withoutExit } from './jumps.js';
 import { isSteady } from './steady.js';
 import { asUnbounded } from './trips.js';
@@ -20,25 +21,6 @@ import { logged, markAndRewind } from './undo.js';
 
 /** For one loop of an item. */
 const CPU_ROOM = { alone: { bytes: 2 ** 18, entries: 2 ** 21 }, many: { bytes: 2 ** 13, entries: 2 ** 11 } };
-
-/** What a block adds to an integer each time that it runs, if that is the same each time. */
-function incrementOf(block: Block, target: Variable, isFixed: (expr: Expr) => boolean): Expr | undefined {
-  let total = zero(target.type);
-  for (const stmt of block) {
-    if (!assignedIn([stmt]).has(target)) continue;
-    let amount: Expr | undefined;
-    if (stmt.kind === 'assign' && stmt.value.kind === 'op' && isRead(stmt.value.args[0], target)) {
-      const { op: name, args } = stmt.value;
-      amount = name === 'add' ? args[1] : name === 'sub' ? op('neg', args[1]) : undefined;
-    } else if (stmt.kind === 'loop' && stmt.count && stmt.count.counter !== target && runsToEnd(stmt)) {
-      const each = incrementOf(stmt.body, target, isFixed);
-      amount = each && op('mul', convert(tripCount(stmt.count), target.type), each);
-    }
-    if (!amount || !isFixed(amount)) return undefined;
-    total = op('add', total, amount);
-  }
-  return total;
-}
 
 /** Whether each iteration touches elements of its own, which so still hold what they did before the loop. */
 function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boolean {
@@ -80,7 +62,7 @@ export class LoopReversal {
   readonly #body: Block;
   /** With the values that its bounds have here. */
   readonly #count: Count | undefined;
-  readonly #inductions = new Map<Variable, Expr>();
+  readonly #inductions = new Map<Variable, Series>();
   /** The other carried variables, and the value of each as the iteration that is being reversed starts. */
   readonly #starts = new Map<Variable, Variable>();
   readonly #trips = variable('trips', 'i32');
@@ -97,12 +79,9 @@ export class LoopReversal {
     this.#body = withoutExit(loop);
     this.#count = count && { ...count, from: valueOf(count.from), to: valueOf(count.to) };
     this.#index = variable(count?.counter.name ?? 'step', 'i32', true);
-    const defined = definedIn([loop]);
-    const isFixed = (root: Expr): boolean =>
-      !someExpr(root, (expr) => expr.kind === 'load' || (expr.kind === 'variable' && defined.has(expr.variable)));
     for (const carried of carriedBy(loop.body)) {
-      const increment = isInteger(carried.type) && incrementOf(this.#body, carried, isFixed);
-      if (increment) this.#inductions.set(carried, valueOf(increment));
+      const series = isInteger(carried.type) && seriesOf(loop, this.#body, carried, reverser.indexes);
+      if (series) this.#inductions.set(carried, { ...series, first: valueOf(series.first) });
       else this.#starts.set(carried, variable(carried.name, carried.type));
     }
   }
@@ -121,9 +100,9 @@ export class LoopReversal {
 
   /** The counter and the other integers that move in step with it, as an iteration starts. */
   #stepped(number: Expr, counter?: Expr): [Variable, Expr][] {
-    const stepped = [...this.#inductions].map(([target, increment]): [Variable, Expr] => [
+    const stepped = [...this.#inductions].map(([target, series]): [Variable, Expr] => [
       target,
-      op('add', this.values.get(target)!, op('mul', convert(number, target.type), increment)),
+      op('add', this.values.get(target)!, sumOfSeries(series, number)),
     ]);
     const count = this.#count;
     return count

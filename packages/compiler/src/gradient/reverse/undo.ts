@@ -5,6 +5,7 @@
 import { uint } from '../../ir/bits.js';
 import {
   assign,
+  builtin,
   convert,
   countUp,
   declare,
@@ -54,6 +55,10 @@ export function markAndRewind(): [mark: Stmt, rewind: Stmt] {
 export const logged = (stmt: Store): Store => Object.assign({ ...stmt }, { isLogged: true });
 
 export const isLogged = (stmt: Stmt): stmt is Store => 'isLogged' in stmt;
+
+/** Stands for the item's place among those that share the log, until the ids are written in terms of that. */
+export const LOG_ITEM = builtin('localId');
+export const isLogItem = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'localId';
 
 export function loggedArrays(block: Block): IrArray[] {
   const arrays = new Set<IrArray>();
