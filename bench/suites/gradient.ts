@@ -22,8 +22,11 @@ function onResidents(arrays: readonly Float32Array[], trial: Trial<Result>): Tri
   return { ...trial, warmUp: WARM_UP_MS, dispose: () => arrays.forEach((array) => release(array)) };
 }
 
-function value({ loss, arrays, calls }: Model, backend: Backend): Trial<Result> {
-  const repeats = backend === 'gpu' ? QUEUED : 1;
+function value(
+  { loss, arrays, calls }: Model,
+  backend: Backend,
+  repeats = backend === 'gpu' ? QUEUED : 1,
+): Trial<Result> {
   return onResidents(arrays, {
     repeats,
     run: () => Promise.all(Array.from({ length: repeats }, () => calls({ backend }))),
@@ -89,6 +92,7 @@ function ratioRow<Own extends Model>(
     },
     contenders: {
       value: (model) => checked(value(model, backend), model, backend),
+      ...(backend === 'gpu' && { 'value awaited': (model: Own) => checked(value(model, backend, 1), model, backend) }),
       gradient: (model) => checked(valueAndGradient(model, backend), model, backend),
       ...(peer && { 'jax-js': async (model: Own) => checked(await peer(model), model, 'wasm') }),
     },
@@ -124,7 +128,7 @@ function rowsOn(backend: Backend, small: boolean): Row[] {
 
 export default {
   title: 'Gradients',
-  note: 'All arrays are resident. `gradient` is the time of the value and the gradient together. On the GPU each gradient is awaited, and the values are queued ten at a time.',
-  seconds: 150,
+  note: 'All arrays are resident. `gradient` is the time of the value and the gradient together. On the GPU each gradient is awaited, and the values are queued ten at a time, so a round trip counts against the gradient alone. `value awaited` has one too.',
+  seconds: 170,
   rows: (small) => (['gpu', 'wasm'] as const).flatMap((backend) => rowsOn(backend, small)),
 } satisfies Suite;

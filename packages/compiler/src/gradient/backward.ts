@@ -107,7 +107,8 @@ export class Backward {
     return Array.from({ length: Math.ceil(size[along] / length) }, (_, slab) => slab * length).flatMap((slabStart) => {
       const own = Math.min(length, size[along] - slabStart);
       const range = mapTriple((d) => (d === along ? own : size[d]));
-      if (!slabs.has(own)) slabs.set(own, this.#write(this.#plan({ body: shifted, sizes: new Map(sizes).set(along, int(own)) }), range));
+      if (!slabs.has(own))
+        slabs.set(own, this.#write(this.#plan({ body: shifted, sizes: new Map(sizes).set(along, int(own)) }), range));
       return slabs.get(own)!.map((step) => ({ ...step, slabStart }));
     });
   }
@@ -117,11 +118,11 @@ export class Backward {
     const isResult = (array: IrArray): boolean =>
       adjoints.includes(array) || array.space === 'private' || setting.sources.of(array)?.is === 'scratch';
     const left = withPlainSums(prune(main, [...writtenBy(main)].filter(isResult)).body, indexes);
-    const stripped = strips.kernelsFor({ body: left, sizes });
+    const code = setting.isOnCpu ? left : withScatterLoops(left);
+    const stripped = strips.kernelsFor({ body: code, sizes });
     const [only, other] = [...early, ...late];
     if (only && !other && range === 'items' && !stripped && this.#canFuse(only, left, indexes))
       return [writer.summing('gradient', [...only.body, ...left], range, sizes)];
-    const code = setting.isOnCpu ? left : withScatterLoops(left);
     const own = (): Step =>
       hasExpr(code, isLogItem)
         ? writer.backward('gradient', this.#inRuns(code, sizes), range)

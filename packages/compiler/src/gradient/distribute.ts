@@ -37,7 +37,9 @@ function partsOf(loop: Loop, targets: readonly IrArray[]): { head: Block; region
   join(changedBy([loop]));
   const last = loop.body.findLastIndex(isSerial);
   // What the item goes on to add up before the next loop is fewer numbers to stage.
-  const end = loop.body.findIndex((stmt, position) => position > last && !['let', 'assign', 'allocate'].includes(stmt.kind));
+  const end = loop.body.findIndex(
+    (stmt, position) => position > last && !['let', 'assign', 'allocate'].includes(stmt.kind),
+  );
   const head = end < 0 ? loop.body : loop.body.slice(0, end);
   const [, ...others] = head;
   for (let known = 0; known < serial.size; join(others.filter(isSerial).flatMap(changes))) known = serial.size;
@@ -71,12 +73,23 @@ export function distributed(
     if (volumeOf(ids) < LEAST_ITEMS || extentOf(axis) < 2 || !(volumeOf([...ids, axis]) < 2 ** 31)) return [];
     const cut = { block: [...head, { kind: 'comment', text: '' } as const], position: head.length };
     const results = sums.map(({ stmt }) => stmt.array);
-    const slice = slicer.slice({ path: [...path, cut], region: cloneBlock(region), results, isEarly: false, mayLoop: true });
+    const slice = slicer.slice({
+      path: [...path, cut],
+      region: cloneBlock(region),
+      results,
+      isEarly: false,
+      mayLoop: true,
+    });
     if (!slice) return [];
     for (const staging of slice.stagings) stagings.add(staging);
     for (const { stmt } of sums) moved.set(stmt, []);
     const counter = declare(axisVariableOf(loop)!, plus(builtin('globalId', free), int(axis.low)));
-    return [{ body: simplifyBlock(cloneBlock([counter, ...slice.body])), sizes: new Map(sizes).set(free, int(extentOf(axis))) }];
+    return [
+      {
+        body: simplifyBlock(cloneBlock([counter, ...slice.body])),
+        sizes: new Map(sizes).set(free, int(extentOf(axis))),
+      },
+    ];
   });
   return later.length > 0 ? [{ body: withStagings(main, stagings, moved), sizes }, ...later] : undefined;
 }

@@ -8,10 +8,9 @@ import { builtin, countUp, declare, int, load, op, plus, store, times } from '..
 import { cloneBlock } from '../ir/clone.js';
 import { DIMENSIONS, replaceBuiltins } from '../ir/ids.js';
 import type { Atomic, Block, Dimension, Expr, IrArray, IrKernel, Stmt } from '../ir/nodes.js';
-import { arraysOf, rewriteStmts } from '../ir/walk.js';
+import { arraysOf, rewriteAccesses, rewriteStmts } from '../ir/walk.js';
 import { splitAtBarriers } from '../schedule/barriers/split.js';
 import { uniformBarriers } from '../schedule/barriers/uniform.js';
-import { rewriteAccesses } from './places.js';
 import type { Sources } from './sources.js';
 
 export interface Items {

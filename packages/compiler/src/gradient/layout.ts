@@ -1,7 +1,18 @@
 /** Where the values that items keep for a later kernel lie. */
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
 import { visitAccesses, writes } from '../ir/walk.js';
-import { axesOf, axisForm, constantForm, exprOf, extentOf, shifted, strideOf, sumOf, type Axis, type Form } from './forms.js';
+import {
+  axesOf,
+  axisForm,
+  constantForm,
+  exprOf,
+  extentOf,
+  shifted,
+  strideOf,
+  sumOf,
+  type Axis,
+  type Form,
+} from './forms.js';
 import type { Indexes } from './indexes.js';
 
 /** In one array. More are computed again. */

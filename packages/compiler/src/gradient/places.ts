@@ -5,6 +5,7 @@ import type { Access, Atomic, Block, Expr, IrArray, Stmt, Type, Variable } from 
 import { isFloat } from '../ir/types.js';
 import {
   exprsOf,
+  rewriteAccesses,
   rewriteExpr,
   rewriteExprs,
   rewriteStmts,
@@ -50,16 +51,6 @@ export function loadedBy(block: Block): Set<IrArray> {
 /** The places from outside a block that it changes. */
 export function changedBy(block: Block): Place[] {
   return [...carriedBy(block), ...writtenBy(block)];
-}
-
-/** Changes the array, the index or the proof of every load, store and atomic. */
-export function rewriteAccesses(block: Block, map: (access: Access) => Partial<Access> | undefined): Block {
-  function patch<T extends Access>(access: T): T {
-    const changes = map(access);
-    return changes ? { ...access, ...changes } : access;
-  }
-  const loads = rewriteExprs(block, (expr) => (expr.kind === 'load' ? patch(expr) : expr));
-  return rewriteStmts(loads, (stmt) => (stmt.kind === 'store' || stmt.kind === 'atomic' ? patch(stmt) : stmt));
 }
 
 /** Rewrites every expression, those of the arrays' lengths included. */

@@ -11,6 +11,7 @@ import {
   mapExprs,
   mapOperands,
   orUnchanged,
+  rewriteAccesses,
   rewriteStmts,
   someExpr,
   visitStmts,
@@ -20,7 +21,7 @@ import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { distanceOf, axisForm } from './forms.js';
 import type { Indexes } from './indexes.js';
-import { loadedBy, rewriteAccesses } from './places.js';
+import { loadedBy } from './places.js';
 
 /** Enough for the coordinates of a point. */
 export const SHORT_LOOP = 4;

@@ -8,11 +8,11 @@ import { sharingOf } from '../analysis/sharing/index.js';
 import { op } from '../ir/build.js';
 import { replaceBuiltins } from '../ir/ids.js';
 import type { Block, ElementType, IrArray, IrKernel } from '../ir/nodes.js';
-import { hasExpr } from '../ir/walk.js';
+import { hasExpr, rewriteAccesses } from '../ir/walk.js';
 import { lowerStored } from '../lower/stored.js';
 import { showsOrderInGroup } from './clashes.js';
 import type { RangeForm } from './items.js';
-import { rewriteAccesses, rewriteWithLengths } from './places.js';
+import { rewriteWithLengths } from './places.js';
 import { Sources, type NumberOf, type Source } from './sources.js';
 
 /** The inputs of a call whose arrays overlap. */
@@ -64,7 +64,7 @@ export class Primal {
       passId: [sources.param('pass', { is: 'pass' })],
     });
     const merged = rewriteAccesses(body, ({ array: { space, input, name }, index }) => {
-      if (space !== 'global') return undefined;
+      if (space !== 'global') return {};
       const memory = memories.findIndex((each) => each.inputs.includes(input!));
       if (!memories[memory].shifted.includes(input!)) return { array: this.arrays[memory] };
       return {

@@ -7,12 +7,11 @@ import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
-import { arraysOf, rewriteExprs } from '../ir/walk.js';
+import { arraysOf, rewriteAccesses, rewriteExprs } from '../ir/walk.js';
 import { privateBytes } from '../schedule/private-bytes.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { firstSumsOf, type Coverage } from './coverage.js';
 import { Indexes, withAxes, type Facts } from './indexes.js';
-import { rewriteAccesses } from './places.js';
 import type { Primal } from './primal.js';
 import { programOf } from './programs.js';
 import { withTripChecks } from './reverse/trips.js';
@@ -84,7 +83,7 @@ export class StepWriter {
   backward(role: string, body: Block, range?: Step['range'], passes?: number): Step {
     const shifted = rewriteAccesses(body, ({ array, index }) => {
       const memory = this.sources.memoryOf(array)!;
-      if (!this.partial.includes(memory)) return undefined;
+      if (!this.partial.includes(memory)) return {};
       return { index: op('sub', index, this.sources.param(`${array.name}Start`, { is: 'start', memory })) };
     });
     return this.step(role, shifted, range, { passes });

@@ -1,6 +1,6 @@
 /** Keeps the values that the backward sweep will read. One is copied only when a later call is about to overwrite it. */
 import { getOrAdd } from '../../../format/src/maps.js';
-import { elementOf, overlaps } from '../memory/arrays.js';
+import { isSameView, overlaps } from '../memory/arrays.js';
 import type { NumberArray } from '../types.js';
 import type { Held } from './held.js';
 import type { Machine, Setting } from './machine.js';
@@ -15,9 +15,6 @@ interface Unsaved extends Version {
   readonly read: NumberArray;
   readonly setting: Setting;
 }
-
-const isSameView = (a: NumberArray, b: NumberArray): boolean =>
-  a.byteOffset === b.byteOffset && a.length === b.length && elementOf(a) === elementOf(b);
 
 export class Versions {
   readonly #unsaved = new Map<ArrayBufferLike, Unsaved[]>();

@@ -86,6 +86,11 @@ export function covers(outer: Extent, inner: Extent): boolean {
   return outer.byteOffset <= inner.byteOffset && endOf(outer) >= endOf(inner);
 }
 
+/** For views of one buffer. */
+export function isSameView(a: NumberArray, b: NumberArray): boolean {
+  return a.byteOffset === b.byteOffset && a.byteLength === b.byteLength && elementOf(a) === elementOf(b);
+}
+
 export function overlaps(a: ArrayBufferView, b: ArrayBufferView): boolean {
   return a.buffer === b.buffer && Math.max(a.byteOffset, b.byteOffset) < Math.min(endOf(a), endOf(b));
 }

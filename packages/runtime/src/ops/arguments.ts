@@ -3,7 +3,7 @@ import { checkOptions, type Options } from '../call/options.js';
 import { memoryIn } from '../call/refused-call.js';
 import { describe, withArticle } from '../describe.js';
 import { KernelError } from '../errors.js';
-import { ARRAY_TYPES, elementOf, isDetached, overlaps, type ArrayType } from '../memory/arrays.js';
+import { ARRAY_TYPES, elementOf, isDetached, isSameView, overlaps, type ArrayType } from '../memory/arrays.js';
 import { findResident, whyNotOwned } from '../memory/registry.js';
 import type { Profile } from '../profile/profile.js';
 import { submitRefusal } from '../queue/queue.js';
@@ -54,10 +54,6 @@ export function isFloatArray(array: NumberArray): array is FloatArray {
 
 export function isWordArray(array: NumberArray): array is WordArray {
   return array.BYTES_PER_ELEMENT === 4;
-}
-
-function isSameView(a: NumberArray, b: NumberArray): boolean {
-  return a.byteOffset === b.byteOffset && a.byteLength === b.byteLength && elementOf(a) === elementOf(b);
 }
 
 type Arrays = Readonly<Record<string, NumberArray>>;

@@ -52,7 +52,13 @@ export const coordinateOf = (pivot: Axis): Coordinate => ({
 /** For a sum whose index follows from some axes in any way. The first of those runs fastest. */
 export function familyOver(site: Site, axes: readonly Axis[], indexAt: Family['indexAt']): Family {
   const member = { site, form: layoutOf(axes).form, shifts: axes.map(() => 0), lane: 0, limits: [] };
-  return { array: site.stmt.array, base: constantForm(0), coordinates: axes.map(coordinateOf), members: [member], indexAt };
+  return {
+    array: site.stmt.array,
+    base: constantForm(0),
+    coordinates: axes.map(coordinateOf),
+    members: [member],
+    indexAt,
+  };
 }
 
 function coordinatesOf(form: Form): Coordinate[] {

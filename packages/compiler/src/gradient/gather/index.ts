@@ -175,7 +175,14 @@ class Gatherer {
             int(lane),
           );
         if (!totals.some(isOwn))
-          totals.push({ family, lane, array, indexAt, isShared: !!family.indexAt, total: variable('total', valueType(array.element), true) });
+          totals.push({
+            family,
+            lane,
+            array,
+            indexAt,
+            isShared: !!family.indexAt,
+            total: variable('total', valueType(array.element), true),
+          });
         const { total } = totals.find(isOwn)!;
         const term = assign(total, op('add', read(total), member.site.stmt.operands[0]));
         terms.set(member, guarded(allOf(member.form.given.map((form) => isNotNegative(form))), [term]));
@@ -231,7 +238,12 @@ class Gatherer {
 
   #sumInStrips(members: readonly Member[], staged: number): boolean {
     const suits = members.length > 0 && !this.setting.isOnCpu && !hasExpr(this.main, isLogItem);
-    const replaced = suits && this.strips.take(members.map(({ site, form }) => [site, form]), staged);
+    const replaced =
+      suits &&
+      this.strips.take(
+        members.map(({ site, form }) => [site, form]),
+        staged,
+      );
     for (const [stmt, block] of replaced || []) this.replaced.set(stmt, block);
     return !!replaced;
   }
@@ -239,7 +251,8 @@ class Gatherer {
   /** Once the items run in strips, a few more sums cost them less than a gather would. */
   fillStrips(): void {
     for (const [members, gathers] of this.strips.isUsed ? this.#unstaged : []) {
-      if (this.#sumInStrips(members, Infinity)) for (const each of gathers) this.early.delete(each) || this.late.delete(each);
+      if (this.#sumInStrips(members, Infinity))
+        for (const each of gathers) this.early.delete(each) || this.late.delete(each);
     }
   }
 

@@ -21,7 +21,7 @@ import {
 import { cloneBlock } from '../../ir/clone.js';
 import { hasLoops } from '../../ir/loops.js';
 import type { Block, Dimension, Expr, IrArray, Label, Variable } from '../../ir/nodes.js';
-import { accessesIn } from '../../ir/walk.js';
+import { accessesIn, mapExprs, mapOperands, rewriteStmts } from '../../ir/walk.js';
 import { axisForm, exprOf, extentOf, shifted, strideOf, sumOf, volumeOf, type Axis } from '../forms.js';
 import { Indexes, withAxes, type Facts } from '../indexes.js';
 import { layoutOf } from '../layout.js';
@@ -132,7 +132,14 @@ function instanceOf(
     if (expr.kind === 'builtin' && expr.name === 'globalId') return ids.get(expr.dimension)!;
     return (expr.kind === 'variable' && counters.get(expr.variable)) || expr;
   };
-  return guarded(allOf(guards), cloneBlock(body, substitute));
+  // An id's digits are at hand, and need not be divided out of it again.
+  const solved = (expr: Expr): Expr => {
+    const isDivision = expr.kind === 'op' && expr.type === 'i32' && (expr.op === 'div' || expr.op === 'rem');
+    const form = isDivision && !indexes.closed(expr) && indexes.exactForm(expr);
+    return form ? exprOf(form, (axis) => values.get(axis) ?? axis.value) : mapOperands(expr, solved);
+  };
+  const direct = rewriteStmts(body, (stmt) => mapExprs(stmt, solved));
+  return guarded(allOf(guards), cloneBlock(direct, substitute));
 }
 
 /** Whether the loops have only loads that many items share, as rows and as columns. */

@@ -6,11 +6,11 @@ import { countUp, declare, int, load, op, plus, read, store, times, variable, wh
 import { carriedBy, hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { mapBlocks, someExpr, someStmt } from '../../ir/walk.js';
+import { mapBlocks, rewriteAccesses, someExpr, someStmt } from '../../ir/walk.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { layoutOf, MOST_KEPT_ELEMENTS } from '../layout.js';
 import { prune } from '../liveness.js';
-import { addReads, changedBy, isArray, rewriteAccesses, writtenBy, zero, type Place } from '../places.js';
+import { addReads, changedBy, isArray, writtenBy, zero, type Place } from '../places.js';
 import { elementFor, fromElement, toElement } from '../reverse/checkpoints.js';
 import type { Sources } from '../sources.js';
 import { volumeOf, type Axis } from '../forms.js';
@@ -107,7 +107,16 @@ export class Slicer {
     const stores = value
       ? [store(array, layout.index, toElement(value), true)]
       : countUp('element', int(0), int(length), (at) => [store(array, indexOf(at), load(whole!, at, true), true)]);
-    this.#stagings.push({ anchor, isBefore, what, depth: loops.length, stores, array, length: scratch.length, indexOf });
+    this.#stagings.push({
+      anchor,
+      isBefore,
+      what,
+      depth: loops.length,
+      stores,
+      array,
+      length: scratch.length,
+      indexOf,
+    });
     return this.#stagings.at(-1);
   }
 }
@@ -223,9 +232,7 @@ class Walk {
     const { array, indexOf } = staging;
     this.#stagings.push(staging);
     this.#body = isArray(place)
-      ? rewriteAccesses(this.#body, (access) =>
-          access.array === place ? { array, index: indexOf(access.index) } : undefined,
-        )
+      ? rewriteAccesses(this.#body, (access) => (access.array === place ? { array, index: indexOf(access.index) } : {}))
       : [declare(place, fromElement(load(array, indexOf(int(0)), true), place.type)), ...this.#body];
     return true;
   }

@@ -77,7 +77,12 @@ export class Strips {
       const [target, length] = [stmt.array, (high - low) / unit + 1];
       const isSame = (each: Sums): boolean =>
         each.target === target && each.unit === unit && each.length === length && distanceOf(each.first, first) === 0;
-      const own: IrArray = { name: `${target.name}_sums`, element: target.element, space: 'private', length: int(length) };
+      const own: IrArray = {
+        name: `${target.name}_sums`,
+        element: target.element,
+        space: 'private',
+        length: int(length),
+      };
       if (!all.some(isSame)) all.push({ target, first, unit, length, own });
       const moved = shifted(inner, -low);
       const terms = moved.terms.map((term) => ({ ...term, coefficient: term.coefficient / unit }));
