@@ -7,7 +7,7 @@ import { constant, op } from '../ir/build.js';
 import { checkpoint } from '../ir/checkpoint.js';
 import { evaluateWith } from '../ir/evaluate.js';
 import type { Block, Dimension, Expr } from '../ir/nodes.js';
-import { arraysOf, rewriteAccesses, rewriteExprs } from '../ir/walk.js';
+import { arraysOf, hasExpr, rewriteAccesses, rewriteExprs } from '../ir/walk.js';
 import { privateBytes } from '../schedule/private-bytes.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { firstSumsOf, type Coverage } from './coverage.js';
@@ -64,7 +64,10 @@ export class StepWriter {
     const code = simplifyBlock(checkpoint(withTripChecks(body)));
     const name = role ? `${kernel.name} ${role}` : kernel.name;
     const isDerivative = role === 'gradient';
-    const derived = { name, options, body: code, isDerivative, keepsLoops: isDerivative && isBoundByDoubles(code) };
+    const mayBeInterpreted =
+      (isDerivative || !role) && hasExpr(code, ({ kind, type }) => kind === 'op' && type === 'f64');
+    const keepsLoops = isDerivative && isBoundByDoubles(code);
+    const derived = { name, options, body: code, isDerivative, keepsLoops, mayBeInterpreted };
     const { descriptor, inputs } = programOf(
       derived,
       kindOf,

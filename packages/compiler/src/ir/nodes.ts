@@ -234,6 +234,8 @@ export interface IrKernel {
   readonly hasLongSums?: boolean;
   /** A GPU would take far longer to compile it with its loops written out, and run it no faster. */
   readonly keepsLoops?: boolean;
+  /** A GPU may interpret its doubles, until tuning finds better. */
+  readonly mayBeInterpreted?: boolean;
   /** It computes adjoints, whose sums may be taken in any order. */
   readonly isDerivative?: boolean;
 }

@@ -47,7 +47,9 @@ export async function optimisedSchedule(
 
   const candidates = await candidatesFor(kernel, rangesFor(source, straight, context, passes), passes);
   const { schedule, apply } = pick(candidates, options.variant);
-  return { ...apply(schedule), alternatives: candidates.slice(1).map((each) => each.schedule) };
+  // Tuning compiles what the guess interprets.
+  const others = candidates.slice(kernel.mayBeInterpreted ? 0 : 1);
+  return { ...apply(schedule), alternatives: others.map((each) => each.schedule) };
 }
 
 /** The likeliest winner first. */

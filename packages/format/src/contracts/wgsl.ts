@@ -32,6 +32,8 @@ export interface WgslRequest extends ScheduleRequest {
   readonly dirtyGroupMemory?: boolean;
   /** The call has several passes, and those after a fault must not hang on what it left. */
   readonly repeats: boolean;
+  /** No heavy work stays with this program: the call is short or only explores, or tuning may replace it. */
+  readonly isProvisional?: boolean;
   /** A loop that is not counted faults with `LOOP_LIMIT` past this many iterations. */
   readonly mostIterations?: number;
 }

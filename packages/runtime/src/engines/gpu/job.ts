@@ -119,13 +119,15 @@ export class Job {
       : kernel.constants.required(call);
     const mostIterations =
       call.signal && kernel.outline.hasOpenLoops ? (call.mostIterations ?? firstLoopLimit(call, 'gpu')) : undefined;
-    this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: this.pacer.grain?.step };
+    const { grain, isExploring } = this.pacer;
+    this.demand = { mostIterations, settings, isHeavy, optimises, proven, constants, step: grain?.step, isExploring };
     if (!like) return;
     const { demand } = like;
     const isSameWork =
       demand.settings === settings &&
       demand.isHeavy === isHeavy &&
       demand.optimises === optimises &&
+      demand.isExploring === isExploring &&
       demand.step === this.demand.step;
     if (
       !isSameWork ||

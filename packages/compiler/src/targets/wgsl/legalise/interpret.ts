@@ -4,7 +4,7 @@
  * It becomes a state machine. Its doubles lie in an array of registers, and its arithmetic on them in a table of
  * instructions. Each state runs its other statements, and then one loop interprets its part of the table.
  */
-import type { ScheduleRequest } from '../../../../../format/src/contracts/schedule.js';
+import type { WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import { getOrAdd } from '../../../../../format/src/maps.js';
 import {
   assign,
@@ -334,7 +334,7 @@ class Machine {
 }
 
 /** Each run of statements between those that a group must reach together becomes a machine, if that saves enough. */
-export function interpretDoubles(body: Block, stage: Scheduled, request: ScheduleRequest): Block {
+export function interpretDoubles(body: Block, stage: Scheduled, request: WgslRequest): Block {
   if (excessOf(body) <= mostExcessFor(stage, request)) return body;
   const fixed = fixedStatements(body);
   const registers: IrArray = { name: 'doubles', element: 'f64', space: 'private' };

@@ -1,5 +1,6 @@
 /** What a driver must compile of the library's routines for doubles. It inlines each use. */
-import { workgroupsOf, type ScheduleRequest } from '../../../../../format/src/contracts/schedule.js';
+import { workgroupsOf } from '../../../../../format/src/contracts/schedule.js';
+import type { WgslRequest } from '../../../../../format/src/contracts/wgsl.js';
 import { getOrAdd } from '../../../../../format/src/maps.js';
 import { launchOver } from '../../../schedule/launch.js';
 import type { Scheduled } from '../../../schedule/scheduled.js';
@@ -40,25 +41,25 @@ export function excessOf(body: Block, counts: (stmt: Stmt) => boolean = () => tr
   return excess;
 }
 
-/** A driver takes a few seconds over the first, and half a minute over the second. */
-const MOST_EXCESS = { usual: 5000, forSpeed: 40_000 };
+/** A driver takes a few seconds over this many. */
+const MOST_EXCESS = 5000;
 /** So few leave a GPU nearly idle. */
 const FEW_THREADS = 4096;
 /** A software adapter runs every branch, and so interprets only about this many operations while it could compile one. */
 const RUNS_PER_COMPILATION = 100;
 
-/** Past this, doubles are interpreted. That is slower, so it spares work that fills the device, and the schedules that tuning tries. */
+/** Past this, doubles are interpreted. That is slower, so on a real GPU it is for light calls, and for a gradient until it is tuned. */
 export function mostExcessFor(
   { kernel, tiling, workgroupSize }: Scheduled,
-  { device, shape, optimise }: ScheduleRequest,
+  { device, shape, optimise, isProvisional }: WgslRequest,
 ): number {
-  if (!optimise) return MOST_EXCESS.usual;
+  if (!isProvisional || optimise?.variant !== undefined) return Infinity;
+  if (!optimise) return MOST_EXCESS;
   const threads = workgroupsOf(tiling, launchOver(shape.extent)).reduce((a, b) => a * b, workgroupSize[0]);
   if (device.software) {
     const each = totalOf(kernel.body, (expr) => Number(!!measureOf(expr)?.startsWith('double')), likelyTrips);
     const items = shape.extent.reduce((a, b) => a * b);
-    return Math.max(MOST_EXCESS.usual, (each * Math.min(threads, items)) / RUNS_PER_COMPILATION);
+    return Math.max(MOST_EXCESS, (each * Math.min(threads, items)) / RUNS_PER_COMPILATION);
   }
-  const isForSpeed = optimise.variant !== undefined || (threads > FEW_THREADS && !kernel.keepsLoops);
-  return isForSpeed ? MOST_EXCESS.forSpeed : MOST_EXCESS.usual;
+  return kernel.mayBeInterpreted && (kernel.isDerivative || threads <= FEW_THREADS) ? MOST_EXCESS : Infinity;
 }

@@ -20,6 +20,7 @@ export interface Demand {
   readonly constants: Constants;
   /** If the launch is cut into slices: each starts at a multiple of this. */
   readonly step: number | undefined;
+  readonly isExploring: boolean;
   readonly mostIterations: number | undefined;
 }
 
@@ -42,7 +43,10 @@ export function choose(job: Job, binding: Binding, demand: Demand): Choice | Pro
   const { gpu, call, kernel } = job;
   const { settings, optimises, proven, constants, mostIterations } = demand;
   const shape = shapeFor(call.launch, demand);
-  const flags = +shape.whole + 2 * +shape.alignedStart + 4 * +(call.launch.passes > 1);
+  // A trial runs a whole launch at once.
+  const tunes = optimises && settings.tune && !demand.step;
+  const isProvisional = optimises ? tunes || demand.isExploring : settings.optimise;
+  const flags = +shape.whole + 2 * +shape.alignedStart + 4 * +(call.launch.passes > 1) + 8 * +isProvisional;
   const range = `${flags} ${shape.extent.join()} ${shape.localSize.join()} ${shape.size?.join()}`;
   const key = `${proven} ${binding.key(optimises)} ${range} ${constants.inputs.join()} ${optimises && keyOf(settings)} ${mostIterations}`;
   const known = kernel.choices.get(key);
@@ -53,9 +57,7 @@ export function choose(job: Job, binding: Binding, demand: Demand): Choice | Pro
 
   const start = performance.now();
   const request = binding.request(gpu, call, shape, constants.inputs, optimises ? settings : undefined);
-  // A trial runs a whole launch at once.
-  const tunes = optimises && settings.tune && !demand.step;
-  return kernel.compile(key, proven, { ...request, mostIterations }, tunes).then((choice) => {
+  return kernel.compile(key, proven, { ...request, isProvisional, mostIterations }, tunes).then((choice) => {
     const { profile, descriptor } = call;
     const earlier = profile.findLast(({ type, label }) => type === 'compile' && label === descriptor.name);
     if (earlier) earlier.end += performance.now() - start;

@@ -106,7 +106,7 @@ export class Specialisation {
   async #direct(proven: string, request: WgslRequest, error: unknown): Promise<Choice> {
     if (!request.optimise || !(error instanceof KernelError) || !['unsupported', 'out-of-memory'].includes(error.code))
       throw error;
-    const wgsl = await this.#wgslFor(proven, { ...request, optimise: undefined });
+    const wgsl = await this.#wgslFor(proven, { ...request, optimise: undefined, isProvisional: false });
     const note = { pass: 'layout', fired: false, text: `the optimised shader was refused. ${error.message}` } as const;
     return { best: await Program.create(this.gpu, this.#descriptor.name, { ...wgsl, notes: [note, ...wgsl.notes] }) };
   }
