@@ -89,6 +89,17 @@ describe.each([...backends, 'auto'])('on %s', (backend) => {
     expect(await get(bystander)).toEqual(ramp(64));
   });
 
+  test('an array transferred while its kernel compiles spoils no later call', async () => {
+    const size = 2 ** 19 + 4;
+    const [from, to] = [ramp(size), new Int32Array(size)];
+    const first = new Copy(from, to).execute(size, options).catch(() => {});
+    transfer(from);
+    await first;
+    const next = new Copy(ramp(size), new Int32Array(size));
+    await next.execute(size, options);
+    expect(next.to.every((value, i) => value === i)).toBe(true);
+  });
+
   test('an array transferred between slices of a call fails it', async () => {
     const kernel = new Churn(ramp(2 ** 12), 2000);
     let isFirst = true;

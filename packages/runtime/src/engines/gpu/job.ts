@@ -141,7 +141,12 @@ export class Job {
   }
 
   get footprints(): Footprints {
-    return (this.evaluation.footprints ??= this.footprintsOf(this.call.launch));
+    const { evaluation, call } = this;
+    if (evaluation.footprints) return evaluation.footprints;
+    const footprints = this.footprintsOf(call.launch);
+    // An array may have been transferred since the evaluation, which later calls share.
+    if (this.kernel.evaluator.holds(evaluation, call)) evaluation.footprints = footprints;
+    return footprints;
   }
 
   /** For all its passes. */
