@@ -134,6 +134,16 @@ describe.runIf(hasGpu)('long work', () => {
     expect(querySets).toHaveBeenCalled();
     expect([end > start, end <= performance.now()]).toEqual([true, true]);
   });
+
+  test('it also times the first run of heavy work that a light call leads into its submit', async () => {
+    const { device } = await useWatchedDevice({ features: ['timestamp-query'] });
+    const [light, heavy] = [new Increment(put(new Int32Array(2))), new Churn(put(new Int32Array(4096)), 1000)];
+    await light.execute(2, GPU);
+    await heavy.compile({ ...GPU, range: 4096 });
+    const querySets = vi.spyOn(Object.getPrototypeOf(device.createCommandEncoder()), 'resolveQuerySet').mockClear();
+    await Promise.all([light.execute(2, GPU), heavy.execute(4096, GPU)]);
+    expect(querySets).toHaveBeenCalled();
+  });
 });
 
 describe.runIf(hasGpu)('faults and logs', () => {

@@ -111,6 +111,9 @@ export class Executor {
       submission.sendAhead();
       this.#sendAheadAt = submit.predictedMs + Math.max(HEAD_START_MS, submit.predictedMs / 2);
     }
+    // Beside a kernel's first run others may be compiling, and the host's clock would count that too.
+    const isFirstRun = step.passes > 0 && job.demand.isHeavy && !job.kernel.speed.isMeasured;
+    if (isFirstRun && predictedMs >= submit.predictedMs) submission.startTiming();
     const usesStatus = step.passes > 0 && (step.trial?.choice.best ?? job).usesStatus;
     const slot = usesStatus ? this.#slotFor(call, submission) : undefined;
     job.dispatch(submission, step, call.seed, slot);

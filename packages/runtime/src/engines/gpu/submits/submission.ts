@@ -45,9 +45,15 @@ export class Submission extends Commands {
   /** Timestamps cost more than small work does, so they are taken only if it is `timed`. */
   constructor(
     gpu: Gpu,
-    private readonly timed = false,
+    private timed = false,
   ) {
     super(gpu);
+  }
+
+  /** Takes timestamps of the dispatches that follow. */
+  startTiming(): void {
+    if (!this.timed) this.encoder();
+    this.timed = true;
   }
 
   /** Happens before all its commands. The offset is a multiple of 4, and the last word is overwritten whole. */
