@@ -329,7 +329,7 @@ export class Indexes {
 
   #readDivision(expr: Op): Form | undefined {
     const [dividend, divisor] = this.#divisionOf(expr) ?? [];
-    if (!dividend || !divisor || rangeOf(dividend)[0] < 0) return undefined;
+    if (!dividend || !divisor) return undefined;
     const parts = dividend.terms.map(({ axis, coefficient }) => ({ axis, coefficient: coefficient / divisor }));
     let quotient: Form = {
       ...constantForm(0),
@@ -338,6 +338,8 @@ export class Indexes {
     quotient = shifted(quotient, Math.floor(middleOf(sumOf(dividend, quotient, -divisor)) / divisor));
     const rest = sumOf(dividend, quotient, -divisor);
     const [low, high] = rangeOf(rest);
+    // Division rounds towards zero. Under the limits below, a dividend is negative only if the quotient is.
+    if (rangeOf(dividend)[0] < 0 && rangeOf(quotient)[0] < 0 && !(low === 0 && high === 0)) return undefined;
     // A remainder that wraps again and again is no sum of axes for most items.
     if (!(high - low < 2 * divisor)) return undefined;
     const limits = [{ ...rest, given: [] }, shifted(scaled({ ...rest, given: [] }, -1), divisor - 1)];

@@ -11,6 +11,10 @@ import type { Indexes } from '../indexes.js';
 import { layoutOf } from '../layout.js';
 import { isOneToOne } from '../ownership.js';
 import { guardsOf, type Site } from '../sites.js';
+import { edgesOf } from './edges.js';
+
+/** Of a family's members. Each has a copy of the code for its term. */
+const MOST_AT_EDGES = 32;
 
 export interface Coordinate {
   readonly pivot: Axis;
@@ -27,6 +31,8 @@ export interface Member {
   /** By coordinate. */
   readonly shifts: readonly number[];
   readonly lane: number;
+  /** If the site has several members, this one answers for it where none of these is negative. */
+  readonly share: readonly Form[];
   /** Where one of these is negative, the gather misses the sum, and its item must make it. */
   readonly limits: Form[];
 }
@@ -51,7 +57,7 @@ export const coordinateOf = (pivot: Axis): Coordinate => ({
 
 /** For a sum whose index follows from some axes in any way. The first of those runs fastest. */
 export function familyOver(site: Site, axes: readonly Axis[], indexAt: Family['indexAt']): Family {
-  const member = { site, form: layoutOf(axes).form, shifts: axes.map(() => 0), lane: 0, limits: [] };
+  const member = { site, form: layoutOf(axes).form, shifts: axes.map(() => 0), lane: 0, share: [], limits: [] };
   return {
     array: site.stmt.array,
     base: constantForm(0),
@@ -98,7 +104,23 @@ function memberOf({ base, coordinates, members }: Family, site: Site, form: Form
   });
   shifts.reverse();
   const isNear = shifts.every((shift, i) => Math.abs(shift) <= Math.max(1, extentOf(coordinates[i].pivot) / 2));
-  return rest === 0 && isNear ? { site, form, shifts, lane, limits: [...form.given] } : undefined;
+  return rest === 0 && isNear ? { site, form, shifts, lane, share: [], limits: [...form.given] } : undefined;
+}
+
+/** The members that between them make all of one's sums, if its index leaves its form only at a few ends of the pivots. */
+function withEdges(member: Member, coordinates: readonly Coordinate[], indexes: Indexes): Member[] {
+  const { site, form, shifts } = member;
+  const edges = edgesOf(site, form, indexes);
+  const isShift = ([axis, move]: [Axis, number]): boolean =>
+    coordinates.some(({ pivot, unit }) => pivot === axis && move % unit === 0);
+  if (!edges?.every(({ moves }) => [...moves].every(isShift))) return [member];
+  return [{ given: form.given, moves: new Map<Axis, number>() }, ...edges].map(({ given, moves }) => ({
+    ...member,
+    form: { ...[...moves.values()].reduce(shifted, form), given },
+    shifts: coordinates.map(({ pivot, unit }, i) => shifts[i] + (moves.get(pivot) ?? 0) / unit),
+    share: given,
+    limits: [],
+  }));
 }
 
 /** The values that a coordinate takes where no guard is negative. */
@@ -148,7 +170,12 @@ export function familiesOf(sums: readonly (readonly [Site, Form])[], indexes: In
     families.push({ array: site.stmt.array, base, coordinates, members: [] });
     joins(families.at(-1)!);
   }
-  return families.filter((family) => settleBox(family, indexes));
+  return families
+    .map((family) => {
+      const members = family.members.flatMap((member) => withEdges(member, family.coordinates, indexes));
+      return members.length - family.members.length <= MOST_AT_EDGES ? { ...family, members } : family;
+    })
+    .filter((family) => settleBox(family, indexes));
 }
 
 function addressesOf({ base, coordinates, members }: Family): [low: number, high: number] {

@@ -185,7 +185,7 @@ class Gatherer {
           });
         const { total } = totals.find(isOwn)!;
         const term = assign(total, op('add', read(total), member.site.stmt.operands[0]));
-        terms.set(member, guarded(allOf(member.form.given.map((form) => isNotNegative(form))), [term]));
+        terms.set(member, guarded(holdAll(member.form.given), [term]));
       }
     }
 
@@ -199,9 +199,7 @@ class Gatherer {
         this.excess = Math.max(this.excess, ...excesses.filter((excess) => excess <= most));
       }
       const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
-      const slices = groups.map((group) =>
-        this.#slice(new Map(group.map((member) => [member.site, terms.get(member)!])), results, attempt),
-      );
+      const slices = groups.map((group) => this.#slice(bySite(group, (member) => terms.get(member)!), results, attempt));
       const made = slices.flatMap((slice) => slice?.stagings.map(({ length }) => length) ?? []);
       const staged = Math.max(0, ...made, ...excesses.map((excess) => excess * MOST_KEPT_ELEMENTS));
       const isBoundByMemory = volumeOf(axes) <= MOST_USES_IN_STRIPS * staged;
@@ -213,10 +211,7 @@ class Gatherer {
       const instances = groups.map(([{ shifts }], i): Instance => ({ shifts, body: slices[i].body }));
       const gathers = this.#commit({ coordinates, axes, instances, totals }, slices, attempt.isEarly);
       if (staged === 0) this.#unstaged.set(members, gathers);
-      for (const { site, limits } of terms.keys()) {
-        const isGathered = allOf(limits.map((form) => isNotNegative(form)));
-        this.replaced.set(site.stmt, limits.length > 0 ? [when(op('not', isGathered), [site.stmt])] : []);
-      }
+      for (const [{ stmt }, missed] of bySite([...terms.keys()], missedBy)) this.replaced.set(stmt, missed);
       return true;
     }
     return false;
@@ -310,6 +305,15 @@ class Gatherer {
     this.#commit({ coordinates, axes: this.#items, instances, totals: [] }, slices, false);
     for (const { stmt } of others) this.replaced.set(stmt, []);
   }
+}
+
+const holdAll = (forms: readonly Form[]): Expr => allOf(forms.map((form) => isNotNegative(form)));
+
+const missedBy = ({ site, share, limits }: Member): Block =>
+  limits.length > 0 ? guarded(holdAll(share), [when(op('not', holdAll(limits)), [{ ...site.stmt }])]) : [];
+
+function bySite(members: readonly Member[], blockOf: (member: Member) => Block): Map<Site, Block> {
+  return new Map(groupBy(members, ({ site }) => site).map((own) => [own[0].site, own.flatMap(blockOf)]));
 }
 
 function groupBy<T>(items: readonly T[], keyOf: (item: T, position: number) => unknown): T[][] {
