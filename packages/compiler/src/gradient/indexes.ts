@@ -339,7 +339,7 @@ export class Indexes {
     const rest = sumOf(dividend, quotient, -divisor);
     const [low, high] = rangeOf(rest);
     // Division rounds towards zero. Under the limits below, a dividend is negative only if the quotient is.
-    if (rangeOf(dividend)[0] < 0 && rangeOf(quotient)[0] < 0 && !(low === 0 && high === 0)) return undefined;
+    if (rangeOf(dividend)[0] < 0 && rangeOf(quotient)[0] < 0) return undefined;
     // A remainder that wraps again and again is no sum of axes for most items.
     if (!(high - low < 2 * divisor)) return undefined;
     const limits = [{ ...rest, given: [] }, shifted(scaled({ ...rest, given: [] }, -1), divisor - 1)];

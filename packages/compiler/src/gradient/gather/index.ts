@@ -18,6 +18,7 @@ import { plainSum, type Place } from '../places.js';
 import { isLogItem } from '../reverse/undo.js';
 import { canShareItems, coordinateOf, familiesOf, familyOver, type Family, type Member } from './families.js';
 import { gathersOf, type Gather, type Instance, type Recipe, type Setting, type Total } from './kernel.js';
+import { phasesOf } from './phases.js';
 import { sitesOf, statementAt, type Site } from '../sites.js';
 import { isCostly, Slicer, withStagings, type Cut, type Slice, type Staging } from './slices.js';
 import { Strips } from './strips.js';
@@ -128,7 +129,7 @@ class Gatherer {
   }
 
   #commit(recipe: Recipe, slices: readonly Slice[], isEarly: boolean): Gather[] {
-    const gathers = gathersOf(recipe, this.indexes, this.setting);
+    const gathers = phasesOf(recipe).flatMap((each) => gathersOf(each, this.indexes, this.setting));
     for (const each of gathers) (isEarly ? this.early : this.late).add(each);
     for (const { stagings } of slices) for (const staging of stagings) this.stagings.add(staging);
     return gathers;

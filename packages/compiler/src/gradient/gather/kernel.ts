@@ -4,6 +4,7 @@ import {
   allOf,
   assign,
   builtin,
+  constant,
   countUp,
   declare,
   guarded,
@@ -209,7 +210,9 @@ export function gathersOf(recipe: Recipe, indexes: Indexes, { facts, sources, is
     // A CPU's gangs lie along whole dimensions, so those go to a convolution's channels and not to its taps.
     const isLesser = (key: Key): number => Number(isOnCpu && (key === part || extentOf(key) < LEAST_SHARERS));
     const { head, range } = declareKeys(over.toSorted((a, b) => isLesser(a) - isLesser(b)));
-    return { body: [...head, ...totals.map(({ total }) => declare(total, zero(total.type))), ...work], range };
+    // A sum drops a first −0. But a padded loop that starts from that must run again wherever it comes to zero.
+    const firstOf = ({ type }: Variable): Expr => (hasLoops(work) ? constant(type, 0) : zero(type));
+    return { body: [...head, ...totals.map(({ total }) => declare(total, firstOf(total))), ...work], range };
   }
   const foot = totals.map(({ total, array, indexAt, isShared }) => {
     const index = indexAt(keys.map(({ value }) => value));
