@@ -19,9 +19,9 @@ import { inStretches, withStateInVariables } from './recurrences.js';
 import { withCompactingLoops } from './reverse/compaction.js';
 import { Reverser } from './reverse/index.js';
 import { structured } from './reverse/jumps.js';
-import { logSizeOf } from './reverse/log-size.js';
+import { knownLogSize, logSizeOf } from './reverse/log-size.js';
 import { withSteadyLoops } from './reverse/steady.js';
-import { expandLog, LOG_ITEM, loggedArrays } from './reverse/undo.js';
+import { expandLog, loggedArrays, privateLog, sharedLog } from './reverse/undo.js';
 import { recalling, withSaves } from './saved.js';
 import { withSelections } from './selections.js';
 import { Sources, type Scratch, type Source } from './sources.js';
@@ -198,7 +198,10 @@ class Derivation {
     const reverser = new Reverser({ active: places, adjoints, outputs, indexes, isOnCpu, isCareful });
     const reversed = reverser.kernel(code);
     const logged = loggedArrays(reversed);
-    const logSize = logged.length > 0 ? logSizeOf(code, logged, reverser.slotCounts, this.#answer) : undefined;
+    const counting = logged.length > 0 ? logSizeOf(code, logged, reverser.slotCounts, this.#answer) : undefined;
+    const entries = counting && isOnCpu ? knownLogSize(counting, this.#setting.facts) : undefined;
+    const ownLog = entries === undefined ? undefined : privateLog(logged, entries);
+    const logSize = ownLog ? undefined : counting;
     const clearings = outputs.flatMap((array) => {
       const memory = sources.memoryOf(array)!;
       const isReadAgain = question.hasPasses || question.swap || question.varied.includes(memory);
@@ -221,7 +224,7 @@ class Derivation {
     const doubts = doubtful.filter((array) => all.includes(array) && (adjoints.has(array) || needed.has(array)));
     if (doubts.length > 0 && question.hasPasses) return { ...memories, needs: [], steps: [], trial: true };
 
-    const main = logSize ? expandLog(reversed, reverser.undoing.top, LOG_ITEM, sources) : reversed;
+    const main = counting ? expandLog(reversed, reverser.undoing.top, ownLog ?? sharedLog(logged, sources)) : reversed;
     const targets = [...adjoints].flatMap(([array, adjoint]) => (written.has(array) ? [] : adjoint));
     const steps = new Backward(writer, this.#setting, [...adjoints.values()], targets).stepsOf(main, sizes);
     if (extremes) steps.unshift(writer.backward('winners', extremes.contest!, 'items', CONTEST_PASSES));

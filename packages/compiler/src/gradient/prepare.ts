@@ -20,6 +20,7 @@ import { scalarise } from '../loops/scalarise.js';
 import { unroll } from '../loops/unroll.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { distanceOf, axisForm } from './forms.js';
+import { withForwardedStores } from './forwarding.js';
 import type { Indexes } from './indexes.js';
 import { loadedBy } from './places.js';
 
@@ -97,7 +98,7 @@ export function straightened(body: Block): Block {
   const keep = ({ label }: Loop): boolean => levels.has(label);
   const unrolled = unroll(rewriteStmts(body, asChoices), { ...UNROLL_LIMITS, keep }).body;
   const scalar = scalarise(unrolled);
-  return typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body);
+  return withForwardedStores(typeof scalar === 'string' ? unrolled : simplifyBlock(scalar.body));
 }
 
 /** The elements, from one up to another, that a statement stores to in turn, reading none before that. */

@@ -1,15 +1,21 @@
 /** The kernel that finds how many entries an item's undo log can need. At any time the log holds some of the item's own stores. */
 import { assign, declare, int, op, read, variable } from '../../ir/build.js';
+import { evaluateWith } from '../../ir/evaluate.js';
 import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { rewriteStmts } from '../../ir/walk.js';
+import { toType } from '../../ir/types.js';
+import { hasExpr, rewriteStmts } from '../../ir/walk.js';
+import type { Facts } from '../indexes.js';
 import { prune } from '../liveness.js';
-import { writtenBy } from '../places.js';
+import { loadedBy, writtenBy } from '../places.js';
 import { eachPeriod, spanOf } from './compaction.js';
 import { isSteady, keepingFirst } from './steady.js';
 import { FEW_ENTRIES } from './undo.js';
 
 /** A count stops here, far past what any memory holds. */
 const MOST_COUNTED = 2 ** 30 - 1;
+
+/** Of its loops, where the compiler runs that kernel itself. */
+const MOST_ROUNDS = 2 ** 15;
 
 const cappedSum = (a: Expr, b: Expr): Expr => op('min', op('add', a, b), int(MOST_COUNTED));
 
@@ -51,4 +57,32 @@ export function logSizeOf(
   const report: Stmt = { kind: 'atomic', op: 'max', array: result, index: int(0), operands: [size], inBounds: true };
   const head = [...counts.values()].flat().map((counter) => declare(counter, int(0)));
   return prune([...head, ...counting, report], [result]).body;
+}
+
+/** What the code from `logSizeOf` finds, if that follows from the call's numbers in a few steps. */
+export function knownLogSize(code: Block, facts: Facts): number | undefined {
+  if (loadedBy(code).size > 0 || hasExpr(code, ({ kind }) => kind === 'builtin')) return undefined;
+  const values = new Map<Variable, number>();
+  let [size, rounds, isKnown] = [0, 0, true];
+  function leafOf(leaf: Expr): number | undefined {
+    if (leaf.kind === 'variable') return values.get(leaf.variable);
+    const value = leaf.kind === 'param' ? facts(leaf.input) : undefined;
+    return value === undefined ? undefined : toType(value, leaf.type);
+  }
+  function valueOf(expr: Expr): number {
+    const value = evaluateWith(expr, leafOf);
+    isKnown &&= value !== undefined;
+    return value ?? 0;
+  }
+  function run(block: Block): void {
+    for (const stmt of block) {
+      if (stmt.kind === 'let' || stmt.kind === 'assign') values.set(stmt.variable, valueOf(stmt.value));
+      else if (stmt.kind === 'atomic') size = valueOf(stmt.operands[0]);
+      else if (stmt.kind === 'if') run(valueOf(stmt.condition) ? stmt.then : stmt.else);
+      else if (stmt.kind !== 'loop') isKnown = false;
+      else while ((isKnown &&= ++rounds < MOST_ROUNDS) && valueOf(stmt.condition)) run([...stmt.body, ...stmt.update]);
+    }
+  }
+  run(code);
+  return isKnown ? size : undefined;
 }

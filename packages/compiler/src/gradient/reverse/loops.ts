@@ -3,15 +3,15 @@ import { assign, declare, int, named, op, read, variable } from '../../ir/build.
 import { carriedBy, tripCount } from '../../ir/loops.js';
 import type { Block, Count, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isInteger } from '../../ir/types.js';
-import { blocksOf, rewriteStmts, visitAccesses, visitStmts } from '../../ir/walk.js';
-import { distanceOf, extentOf, keeping, type Form } from '../forms.js';
+import { blocksOf, rewriteStmts } from '../../ir/walk.js';
+import { extentOf } from '../forms.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { prune } from '../liveness.js';
-import { areOwned, comparable } from '../ownership.js';
 import { isArray, writtenBy, zero, type Place } from '../places.js';
 import { isRecurrence } from '../recurrences.js';
 import { Checkpoints, type Logged, type Room } from './checkpoints.js';
 import { compactionOf } from './compaction.js';
+import { isPartitioned, readsAhead } from './dependences.js';
 import type { Reverser, Sweeps, Values } from './index.js';
 import { seriesOf, sumOfSeries, type Series } from './inductions.js';
 import { exitOf, withoutExit } from './jumps.js';
@@ -21,29 +21,6 @@ import { logged, markAndRewind } from './undo.js';
 
 /** For one loop of an item. */
 const CPU_ROOM = { alone: { bytes: 2 ** 18, entries: 2 ** 21 }, many: { bytes: 2 ** 13, entries: 2 ** 11 } };
-
-/** Whether each iteration touches elements of its own, which so still hold what they did before the loop. */
-function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boolean {
-  const axis = indexes.axisOf(loop);
-  const found: (Form | undefined)[] = [];
-  visitAccesses(loop.body, (access) => access.array === array && found.push(indexes.exactForm(access.index)));
-  const forms = axis && comparable(found, indexes);
-  if (!forms) return false;
-  const inside = new Set([axis]);
-  visitStmts(loop.body, (stmt) => stmt.kind === 'loop' && inside.add(indexes.axisOf(stmt) ?? axis));
-  const part = (form: Form, isInside: boolean): Form => ({
-    ...keeping(form, (term) => inside.has(term.axis) === isInside),
-    constant: isInside ? form.constant : 0,
-  });
-  const haveOneBase = forms.every((form) => distanceOf(part(form, false), part(forms[0], false)) === 0);
-  return (
-    haveOneBase &&
-    areOwned(
-      forms.map((form) => part(form, true)),
-      [axis],
-    )
-  );
-}
 
 /** A guess at how often a block stores to some arrays. */
 function storesOf(block: Block, arrays: readonly IrArray[], indexes: Indexes): number {
@@ -127,8 +104,9 @@ export class LoopReversal {
     const { live } = prune(reversed, adjoints, reverser.undoing);
     const scalars = [...this.#starts].flatMap(([target, start]) => (live.has(start) ? target : []));
     const arrays = [...writtenBy([loop])].filter((array) => live.has(array));
-    const isFree = scalars.length === 0 && arrays.every((array) => isPartitioned(loop, array, reverser.indexes));
-    if (isFree) return this.#withoutState(reversed, []);
+    const isUnchanged = (array: IrArray): boolean =>
+      isPartitioned(loop, array, reverser.indexes) || readsAhead(loop, array, reverser.indexes);
+    if (scalars.length === 0 && arrays.every(isUnchanged)) return this.#withoutState(reversed, []);
     const state = this.#closure([...scalars, ...arrays]);
     const canCarry = this.#hasFreeOrder() && ![...state].some(isArray);
     return canCarry ? this.#withoutState(reversed, [...state] as Variable[]) : this.#withState(reversed, state);

@@ -22,7 +22,7 @@ import {
 } from '../../ir/build.js';
 import { jumpsOut, tripCount } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Store, Variable } from '../../ir/nodes.js';
-import { valueType } from '../../ir/types.js';
+import { ELEMENT_BYTES, valueType } from '../../ir/types.js';
 import { mapBlocks, someStmt, variablesUsedIn, visitStmts } from '../../ir/walk.js';
 import type { Sources } from '../sources.js';
 
@@ -40,6 +40,8 @@ type Undo =
 
 /** So few entries are not worth compacting. */
 export const FEW_ENTRIES = 64;
+/** With a longer log each, not even four items would fit in a gang. */
+const MOST_PRIVATE_BYTES = 7 * 2 ** 13;
 
 export function undoStmt(undo: Undo): Stmt {
   return Object.assign({ kind: 'comment', text: undo.is } as const, { undo });
@@ -57,7 +59,7 @@ export const logged = (stmt: Store): Store => Object.assign({ ...stmt }, { isLog
 export const isLogged = (stmt: Stmt): stmt is Store => 'isLogged' in stmt;
 
 /** Stands for the item's place among those that share the log, until the ids are written in terms of that. */
-export const LOG_ITEM = builtin('localId');
+const LOG_ITEM = builtin('localId');
 export const isLogItem = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'localId';
 
 export function loggedArrays(block: Block): IrArray[] {
@@ -66,14 +68,41 @@ export function loggedArrays(block: Block): IrArray[] {
   return [...arrays];
 }
 
-/** Writes the log's statements out. `item` numbers the items that run together, whose entries lie side by side. */
-export function expandLog(body: Block, top: Variable, item: Expr, sources: Sources): Block {
+/** Where the entries lie. */
+interface Log {
+  readonly keys: IrArray;
+  readonly olds: IrArray;
+  readonly placeOf: (height: Expr) => Expr;
+}
+
+const elementOf = (arrays: readonly IrArray[]) => (arrays.every(({ element }) => element === 'f32') ? 'f32' : 'f64');
+
+/** One for the items that run together, whose entries lie side by side. */
+export function sharedLog(arrays: readonly IrArray[], sources: Sources): Log {
+  const element = elementOf(arrays);
+  return {
+    keys: sources.array('logKeys', 'u32', { is: 'log', element: 'u32' }),
+    olds: sources.array('logValues', element, { is: 'log', element }),
+    placeOf: (height) => op('add', op('mul', height, sources.param('itemCount', { is: 'itemCount' })), LOG_ITEM),
+  };
+}
+
+/** On a CPU, a short one stays in the cache, and a gang whose items agree on the keys restores whole vectors. */
+export function privateLog(arrays: readonly IrArray[], entries: number): Log | undefined {
+  const element = elementOf(arrays);
+  if (entries * (ELEMENT_BYTES.u32 + ELEMENT_BYTES[element]) > MOST_PRIVATE_BYTES) return undefined;
+  const own = { space: 'private', length: int(Math.max(1, entries)) } as const;
+  return {
+    keys: { ...own, name: 'logKeys', element: 'u32' },
+    olds: { ...own, name: 'logValues', element },
+    placeOf: (height) => height,
+  };
+}
+
+/** Writes the log's statements out. */
+export function expandLog(body: Block, top: Variable, { keys, olds, placeOf }: Log): Block {
   const all = loggedArrays(body);
-  const element = all.every((array) => array.element === 'f32') ? 'f32' : 'f64';
-  const keys = sources.array('logKeys', 'u32', { is: 'log', element: 'u32' });
-  const olds = sources.array('logValues', element, { is: 'log', element });
-  const placeOf = (height: Expr): Expr =>
-    op('add', op('mul', height, sources.param('itemCount', { is: 'itemCount' })), item);
+  const { element } = olds;
   const entry = placeOf(read(top));
   const count = convert(int(all.length), 'u32');
 
@@ -183,5 +212,6 @@ export function expandLog(body: Block, top: Variable, item: Expr, sources: Sourc
   }
 
   const globals = all.filter(({ space }) => space === 'global');
-  return [...(span > 0 ? [{ kind: 'allocate', array: seen } as const] : []), ...expand(body, globals)];
+  const own = [keys, olds, ...(span > 0 ? [seen] : [])].filter(({ space }) => space === 'private');
+  return [...own.map((array): Stmt => ({ kind: 'allocate', array })), ...expand(body, globals)];
 }
