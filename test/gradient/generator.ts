@@ -35,6 +35,7 @@ class Writer {
       `${LENGTH} - ${k}`,
       `Math.min(x + ${shift}, this.width - 1) + this.width * Math.max(y - 1, 0)`,
       `(i + ${k} + ${shift}) % ${ITEMS}`,
+      `(((x - ${shift}) % this.width) + this.width) % this.width + this.width * (y === 0 ? ${HEIGHT - 1} : y - 1)`,
       `(i >> 1) * 3 + ${shift}`,
       `this.keys[${k} % 4]`,
     ]);

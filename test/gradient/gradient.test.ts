@@ -3,13 +3,13 @@ import { get, Kernel, put, release } from 'runwide';
 import { gradient } from 'runwide/gradient';
 import { fill, max, sort, sum } from 'runwide/ops';
 import { describe, expect, it, vi } from 'vitest';
-import { deserialise } from '../../packages/compiler/src/ir/serialise.js';
 import { someStmt } from '../../packages/compiler/src/ir/walk.js';
 import { Machine } from '../../packages/runtime/src/gradient/machine.js';
 import { Tape } from '../../packages/runtime/src/gradient/tape.js';
 import { backends, hasGpu } from '../support/backends.js';
 import { mismatches, referenceOf, type Floats, type Program } from './differences.js';
 import { Layer } from './programs/indexes.js';
+import { hasAtomics, watching } from './watching.js';
 
 class Squares extends Kernel {
   constructor(
@@ -30,27 +30,6 @@ class Decay extends Squares {
 }
 
 const listsOf = (arrays: readonly ArrayLike<number>[]) => arrays.map((array) => Array.from(array));
-
-/** Notes the kernels that some work derives, and the bytes that it takes. */
-async function watching(work: () => Promise<unknown>) {
-  const { task, take } = Machine.prototype;
-  const kernels = new Map<string, ReturnType<typeof deserialise>>();
-  const arrays = new Set<ArrayBufferView>();
-  Machine.prototype.task = function (...args) {
-    if (!kernels.has(args[0].tree)) kernels.set(args[0].tree, deserialise(args[0].tree));
-    return task.apply(this, args);
-  };
-  Machine.prototype.take = function (...args) {
-    const held = take.apply(this, args);
-    arrays.add(held.array);
-    return held;
-  };
-  await work().finally(() => Object.assign(Machine.prototype, { task, take }));
-  return {
-    kernels: [...kernels.values()],
-    bytes: [...arrays].reduce((total, { byteLength }) => total + byteLength, 0),
-  };
-}
 
 describe.each(backends)('on %s', (backend) => {
   it('takes its turn, runs the calls once, and leaves resident results resident', async () => {
@@ -160,7 +139,7 @@ it.runIf(backends.includes('wasm'))('gathers slab by slab where all the items wo
   const { kernels } = await watching(async () => {
     [slopes] = await gradient(loss, [x], () => new Smooth().execute(items, { backend: 'wasm' }));
   });
-  expect(kernels.some(({ body }) => someStmt(body, ({ kind }) => kind === 'atomic'))).toBe(false);
+  expect(kernels.some(hasAtomics)).toBe(false);
   const series = (terms: number) => (1 - 0.99 ** terms) / 0.01;
   const wanted = (i: number) => series(Math.min(steps, x.length - i)) - series(Math.max(0, steps - 1 - i));
   expect(slopes.findIndex((slope, i) => !(Math.abs(slope - wanted(i)) < 1e-2))).toBe(-1);
@@ -211,7 +190,7 @@ it('makes two plain products of a layer', async () => {
   const [a, b, out] = [45, 70, 35].map((length) => new Float32Array(length).fill(0.1));
   const { kernels } = await watching(() => gradient(out, [a, b], () => new Layer(a, b, out).execute([7, 5])));
   expect(kernels.filter(({ name }) => name === 'Layer gather')).toHaveLength(3);
-  expect(kernels.some(({ body }) => someStmt(body, ({ kind }) => kind === 'atomic'))).toBe(false);
+  expect(kernels.some(hasAtomics)).toBe(false);
 });
 
 it('keeps about the root of the number of passes', async () => {

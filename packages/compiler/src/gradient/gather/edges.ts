@@ -3,7 +3,17 @@
  * values it is that sum moved by a constant, so a gather can take those terms too.
  */
 import { int } from '../../ir/build.js';
-import { axisForm, constantForm, distanceOf, keeping, shifted, strideOf, sumOf, type Axis, type Form } from '../forms.js';
+import {
+  axisForm,
+  constantForm,
+  distanceOf,
+  keeping,
+  shifted,
+  strideOf,
+  sumOf,
+  type Axis,
+  type Form,
+} from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { guardsOf, type Site } from '../sites.js';
 
@@ -47,7 +57,8 @@ export function edgesOf(site: Site, form: Form, indexes: Indexes): Edge[] | unde
   for (const axis of new Set(form.given.map(({ terms }) => terms[0].axis))) {
     const whole = under(axis, axis, guards);
     const inside = under(axis, whole, form.given);
-    if (!(inside.low <= inside.high && inside.low - whole.low + whole.high - inside.high <= MOST_OUTSIDE)) return undefined;
+    if (!(inside.low <= inside.high && inside.low - whole.low + whole.high - inside.high <= MOST_OUTSIDE))
+      return undefined;
     const outside = [...valuesFrom(whole.low, inside.low), ...valuesFrom(inside.high + 1, whole.high + 1)];
     corners = corners.flatMap((pins) => [pins, ...outside.map((value) => new Map(pins).set(axis, value))]);
     insides.set(axis, inside);

@@ -200,7 +200,13 @@ class Gatherer {
         this.excess = Math.max(this.excess, ...excesses.filter((excess) => excess <= most));
       }
       const groups = groupBy([...terms.keys()], (member, i) => (attempt.depth === 'sum' ? i : member.shifts.join()));
-      const slices = groups.map((group) => this.#slice(bySite(group, (member) => terms.get(member)!), results, attempt));
+      const slices = groups.map((group) =>
+        this.#slice(
+          bySite(group, (member) => terms.get(member)!),
+          results,
+          attempt,
+        ),
+      );
       const made = slices.flatMap((slice) => slice?.stagings.map(({ length }) => length) ?? []);
       const staged = Math.max(0, ...made, ...excesses.map((excess) => excess * MOST_KEPT_ELEMENTS));
       const isBoundByMemory = volumeOf(axes) <= MOST_USES_IN_STRIPS * staged;

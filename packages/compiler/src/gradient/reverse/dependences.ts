@@ -17,7 +17,12 @@ interface Pattern {
 function patternOf(loop: Loop, array: IrArray, indexes: Indexes): Pattern | undefined {
   const axis = indexes.axisOf(loop);
   const accesses = accessesIn(loop.body).filter((access) => access.array === array);
-  const forms = axis && comparable(accesses.map(({ index }) => indexes.exactForm(index)), indexes);
+  const forms =
+    axis &&
+    comparable(
+      accesses.map(({ index }) => indexes.exactForm(index)),
+      indexes,
+    );
   if (!forms) return undefined;
   const inside = new Set([axis]);
   visitStmts(loop.body, (stmt) => stmt.kind === 'loop' && inside.add(indexes.axisOf(stmt) ?? axis));
@@ -34,7 +39,13 @@ export function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boo
     constant: isInside ? form.constant : 0,
   });
   const haveOneBase = forms.every((form) => distanceOf(part(form, false), part(forms[0], false)) === 0);
-  return haveOneBase && areOwned(forms.map((form) => part(form, true)), [axis]);
+  return (
+    haveOneBase &&
+    areOwned(
+      forms.map((form) => part(form, true)),
+      [axis],
+    )
+  );
 }
 
 /** No iteration loads what an earlier one has stored, though a later one may store there, as in `v[j] += v[j + 1]`. */
