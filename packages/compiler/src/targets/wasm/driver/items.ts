@@ -129,17 +129,6 @@ class ItemLoops implements BodySurroundings {
     const { gangAxes = this.layout.axes } = this.layout;
     const steps = [lanesOf(gangShape), gangShape.rows, 1];
     const positions: Code[] = [];
-    const along = (axis: number, inside: () => void) => (): void => {
-      const [from, to] = box[axis];
-      const position = fn.hold('i32', from);
-      positions[axis] = position.get;
-      this.#ids.set(`${id} ${gangAxes[axis]}`, position.get);
-      fn.loop((start) => {
-        inside();
-        fn.set(position, ins('i32.add', position.get, i32(steps[axis])));
-        fn.branch(start, ins('i32.lt_s', position.get, to));
-      });
-    };
     const expressions = (): Expressions => new Expressions(gang, new Masks(gang), this);
     const valueOf = (expr: Expr): Code => only(expressions().value(expr));
     const width = (): Value =>
@@ -148,19 +137,42 @@ class ItemLoops implements BodySurroundings {
       if (id === 'groupId') for (const array of arraysOf(body).filter(isShared)) this.storage.allocate(gang, array);
       this.#run(gang, body, isPartial ? new Arithmetic(gang).op('lt', laneNumbers, width()) : undefined);
     };
-    const ifFit = (inside: () => void) => (): void => {
-      const tests = [
+    const fits = (): Code =>
+      fold('i32.and', [
         ...(test ? [valueOf(test)] : []),
         ...probes.map((probe) => gang.all(expressions().reach(probe).mask!)),
-      ];
-      if (tests.length === 0) return inside();
+      ]);
+    const passOnGang = (): void => {
       const extents = [isPartial ? only(width()) : i32(steps[0]), ...steps.slice(1).map(i32)];
-      const own = positions.map((position, axis) => [position, ins('i32.add', position, extents[axis])]);
-      fn.when(fold('i32.and', tests), inside, () => passOn!(own));
+      passOn!(positions.map((position, axis) => [position, ins('i32.add', position, extents[axis])]));
     };
+    const along =
+      (axis: number, inside: () => void, tests = false) =>
+      (): void => {
+        const [from, to] = box[axis];
+        const position = fn.hold('i32', from);
+        positions[axis] = position.get;
+        this.#ids.set(`${id} ${gangAxes[axis]}`, position.get);
+        const hasMore = ins('i32.lt_s', position.get, to);
+        const step = (work: () => void): void => {
+          work();
+          fn.set(position, ins('i32.add', position.get, i32(steps[axis])));
+        };
+        // V8 moves no computation out of a branch in a loop. So the gangs that fit have a loop of their own.
+        const whileFitting = (): void =>
+          fn.loop((start) => {
+            step(inside);
+            fn.when(hasMore, () => fn.branch(start, fits()));
+          });
+        fn.loop((start) => {
+          if (tests && (test || probes.length > 0)) fn.when(fits(), whileFitting, () => step(passOnGang));
+          else step(inside);
+          fn.branch(start, hasMore);
+        });
+      };
     const column = (): void => {
       const { panels, key } = columns!;
-      if (panels.length === 0) return along(1, ifFit(run))();
+      if (panels.length === 0) return along(1, run, true)();
       const filled = fn.hold('i32', i32(-1));
       const fillAndRun = (): void => {
         const wanted = valueOf(key);
@@ -170,9 +182,9 @@ class ItemLoops implements BodySurroundings {
         });
         run();
       };
-      along(1, ifFit(fillAndRun))();
+      along(1, fillAndRun, true)();
     };
-    const plane = columns ? along(0, column) : along(1, along(0, ifFit(run)));
+    const plane = columns ? along(0, column) : along(1, along(0, run, true));
     const hasItems = fold(
       'i32.and',
       box.map(([from, to]) => ins('i32.lt_s', from, to)),

@@ -22,15 +22,21 @@ function hasFixedCell({ index }: Atomic): boolean {
   return !someExpr(index, ({ kind }) => !['const', 'param', 'length', 'op'].includes(kind));
 }
 
-function reductionsFor(body: Block, { aliased, swapped }: LayoutRequest): Pick<Layout, 'accumulated' | 'separable'> {
+/** An array that the `usual` code leaves alone, as where only the range's edges add to it, does not repay any copies. */
+function reductionsFor(
+  body: Block,
+  usual: Block,
+  { aliased, swapped }: LayoutRequest,
+): Pick<Layout, 'accumulated' | 'separable'> {
   const accumulated: Atomic[] = [];
   const separable = new Map<number, SeparableArray>();
+  const used = arraysOf(usual).map(({ input }) => input);
   for (const [{ input, element }, { merge, updates }] of atomicReductionsOf(body)) {
     if (aliased.includes(input!) || swapped.includes(input!)) continue;
     const inRegisters = isFloat(element) && isBitwise(merge) ? [] : updates.filter(hasFixedCell);
     accumulated.push(...new Set(inRegisters));
     const copy = copyElement(element, merge);
-    if (inRegisters.length < updates.length || copy !== element)
+    if ((inRegisters.length < updates.length || copy !== element) && used.includes(input))
       separable.set(input!, { merge, identity: identityOf(merge, copy) });
   }
   return { accumulated, separable };
@@ -57,5 +63,6 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
     laidOut = { ...laidOut, versions: (await import('./queues.js')).withQueues(laidOut, request, likelySize) };
   const allCode = laidOut.versions.flatMap(({ body, queue }) => [...body, ...(queue?.drain ?? [])]);
   const unbounded = unboundedLoops(allCode, request.usesFuel);
-  return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };
+  const usual = kernel.isDerivative ? laidOut.versions[0].body : allCode;
+  return { ...laidOut, ...reductionsFor(allCode, usual, request), unbounded, lengthOf };
 }

@@ -48,7 +48,7 @@ export class Expressions {
       case 'variable':
         return around.variables.get(expr.variable)!;
       case 'param':
-        return scalar(expr.type, gang.slot(this.#slotOf(expr), expr.type));
+        return scalar(expr.type, gang.number(this.#slotOf(expr), expr.type));
       case 'builtin':
         return around.builtin(gang, expr.name, expr.dimension);
       case 'length':

@@ -49,6 +49,9 @@ export function only(value: Value): Code {
   return value.cells[0][0];
 }
 
+/** Added to a whole number of up to 51 bits, it leaves that in the double's low bits. A conversion takes a dozen instructions. */
+const LOW_BITS_BIAS = 1.5 * 2 ** 52;
+
 export class Gang {
   /** In each row. */
   readonly lanes: number;
@@ -67,17 +70,25 @@ export class Gang {
     this.frame = fn.parameters[0].get;
   }
 
-  /** A slot that does not change while the function runs. Integers wrap. */
-  slot(index: number, type: Type = 'i32'): Code {
+  /** An address or a count, in a slot that does not change while the function runs. */
+  slot(index: number): Code {
+    const biased = ins('f64.add', access('f64.load', this.frame, index * SLOT_BYTES), float('f64', LOW_BITS_BIAS));
+    return this.fn.hoist(`${index}`, 'i32', ins('i32.wrap_i64', this.#pinned(ins('i64.reinterpret_f64', biased))));
+  }
+
+  /** Any number in such a slot. Integers wrap. */
+  number(index: number, type: Type): Code {
     const double = access('f64.load', this.frame, index * SLOT_BYTES);
-    // V8 would move the conversion, a dozen instructions, into every branch of a loop that uses it. It moves no load.
-    const whole = [
-      access('i64.store', this.frame, SLOT.sink * SLOT_BYTES, ins('i64.trunc_sat_f64_s', double)),
-      access('i64.load', this.frame, SLOT.sink * SLOT_BYTES),
-    ];
+    const whole = this.#pinned(ins('i64.trunc_sat_f64_s', double));
     const word = ins('i32.wrap_i64', whole);
     const forms = { f64: double, f32: ins('f32.demote_f64', double), i64: whole, i32: word, u32: word, bool: word };
     return this.fn.hoist(`${index} ${type}`, scalarType(type), forms[type]);
+  }
+
+  /** V8 would move a conversion into every branch of a loop that uses it. It moves no load. */
+  #pinned(whole: Code): Code {
+    const offset = SLOT.sink * SLOT_BYTES;
+    return [access('i64.store', this.frame, offset, whole), access('i64.load', this.frame, offset)];
   }
 
   get scratch(): Code {

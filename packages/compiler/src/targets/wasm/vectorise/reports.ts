@@ -22,7 +22,7 @@ export function writeLog(gang: Gang, report: Report, fields: readonly Value[]): 
   const count = access('f64.load', frame, SLOT.logCount * SLOT_BYTES);
   const offset = ins('i32.mul', convertScalar(count, 'f64', 'u32'), i32(gang.module.logRecordLength * SLOT_BYTES));
   const record = recordOf(gang, report, fields, i32(0), fold('i32.add', [frame, gang.slot(SLOT.log), offset]));
-  fn.when(ins('f64.lt', count, gang.slot(SLOT.logCapacity, 'f64')), () => fn.emit(record));
+  fn.when(ins('f64.lt', count, gang.number(SLOT.logCapacity, 'f64')), () => fn.emit(record));
   fn.emit(access('f64.store', frame, SLOT.logCount * SLOT_BYTES, ins('f64.add', count, float('f64', 1))));
 }
 

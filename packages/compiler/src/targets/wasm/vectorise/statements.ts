@@ -269,7 +269,7 @@ export class BodyWriter {
   /** Gives whether the thread may go on. The bits of a `stop` of 1 exceed any fuel, so one comparison tests both. */
   #useFuel(amount: number): Code {
     const { fn, frame } = this.gang;
-    const left = fn.hoistLocal('fuel left', 'i64', this.gang.slot(SLOT.fuel, 'i64'));
+    const left = fn.hoistLocal('fuel left', 'i64', this.gang.number(SLOT.fuel, 'i64'));
     fn.set(left, ins('i64.sub', left.get, i64(amount)));
     return ins('i64.gt_s', left.get, access('i64.load', frame, SLOT.stop * SLOT_BYTES));
   }
