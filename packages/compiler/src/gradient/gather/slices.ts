@@ -2,15 +2,17 @@
  * The code that computes some sums' terms for one value of each axis, apart from the item that would have made them. What
  * is cheap is computed again. The rest is staged: the item stores it, at the outermost place where it is known.
  */
-import { countUp, declare, int, load, op, plus, read, store, times, variable, when } from '../../ir/build.js';
+import { totalOf } from '../../analysis/weight.js';
+import { countUp, declare, int, isRead, load, op, plus, read, store, times, variable, when } from '../../ir/build.js';
 import { carriedBy, hasLoops } from '../../ir/loops.js';
 import type { Block, Expr, IrArray, Loop, Stmt, Variable } from '../../ir/nodes.js';
 import { isFloat } from '../../ir/types.js';
-import { mapBlocks, rewriteAccesses, someExpr, someStmt } from '../../ir/walk.js';
+import { mapBlocks, rewriteAccesses, rewriteExpr, rewriteExprs, someExpr, someStmt } from '../../ir/walk.js';
 import { axisVariableOf, type Indexes } from '../indexes.js';
 import { layoutOf, MOST_KEPT_ELEMENTS } from '../layout.js';
 import { prune } from '../liveness.js';
 import { addReads, changedBy, isArray, writtenBy, zero, type Place } from '../places.js';
+import { startsByFilling } from '../prepare.js';
 import { elementFor, fromElement, toElement } from '../reverse/checkpoints.js';
 import type { Sources } from '../sources.js';
 import { volumeOf, type Axis } from '../forms.js';
@@ -35,6 +37,22 @@ const CHEAP = new Set([
 export const isCostly = (expr: Expr): boolean => expr.kind === 'op' && isFloat(expr.type) && !CHEAP.has(expr.op);
 
 const isArithmetic = (expr: Expr): boolean => expr.kind === 'op' && isFloat(expr.type) && expr.op !== 'convert';
+
+const MOST_INLINED_LOADS = 3;
+
+/** For a loop that gives every element of a private array a value, and does nothing else. */
+function fillingOf(stmt: Stmt, array: IrArray, indexes: Indexes): { counter: Variable; value: Expr } | undefined {
+  if (stmt.kind !== 'loop' || array.space !== 'private') return undefined;
+  const [counter, last] = [axisVariableOf(stmt), stmt.body.at(-1)];
+  if (!counter || last?.kind !== 'store' || !isRead(last.index, counter) || last.value.type !== array.element)
+    return undefined;
+  let { value } = last;
+  for (const each of stmt.body.slice(1, -1).reverse()) {
+    if (each.kind !== 'let') return undefined;
+    value = rewriteExpr(value, (expr) => (isRead(expr, each.variable) ? each.value : expr));
+  }
+  return startsByFilling([stmt], array, indexes) ? { counter, value } : undefined;
+}
 
 /** Stores that the item makes beside one of its statements. */
 export interface Staging {
@@ -189,7 +207,28 @@ class Walk {
     if (stmt.kind === 'let')
       return isAxis || !this.#live.delete(stmt.variable) || this.#define(stmt.variable, stmt.value, stmt);
     const changed = stmt.kind === 'allocate' ? [stmt.array] : changedBy([stmt]);
-    return changed.every((place) => !this.#live.has(place) || this.#stage(place, stmt));
+    return changed.every((place) => !this.#live.has(place) || this.#inline(place, stmt) || this.#stage(place, stmt));
+  }
+
+  /** For an array whose elements are cheap to compute, as a point less a mean: has each load do that. */
+  #inline(place: Place, stmt: Stmt): boolean {
+    const filling = isArray(place) && fillingOf(stmt, place, this.slicer.indexes);
+    if (!filling) return false;
+    const { counter, value } = filling;
+    const isDear = (expr: Expr): boolean =>
+      isCostly(expr) ||
+      (expr.kind === 'load' && !this.#canLoad(expr.array)) ||
+      (expr.kind === 'variable' && expr.variable.mutable);
+    const loads = totalOf([declare(counter, value)], (expr) => Number(expr.kind === 'load'));
+    if (loads > MOST_INLINED_LOADS || someExpr(value, isDear)) return false;
+    this.#body = rewriteExprs(this.#body, (expr) =>
+      expr.kind === 'load' && expr.array === place
+        ? rewriteExpr(value, (part) => (isRead(part, counter) ? expr.index : part))
+        : expr,
+    );
+    addReads(value, this.#live);
+    for (const gone of [place, counter]) this.#live.delete(gone);
+    return true;
   }
 
   /** Whether the loops in hand leave a private array alone for as many iterations as it has elements. Other sums may then share its staging. */
