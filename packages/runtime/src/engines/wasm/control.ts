@@ -18,3 +18,6 @@ export const CONTROL = {
 export const SEAT_CELLS = 16;
 export const SEAT = { state: 0, ready: 1, busyNanoseconds: 2, busySeconds: 3 } as const;
 export const STATE = { idle: 0, asked: 1, busy: 2 } as const;
+
+/** A worker watches this long for the next pass or call before it sleeps, since waking takes tens of microseconds. */
+export const WATCH_MS = 0.15;

@@ -44,7 +44,7 @@ export class Executor {
   #sliceStart = performance.now();
 
   constructor(call: Call, placement: Placement, pool: Pool) {
-    const plan = planThreads(call, placement, pool.limit);
+    const plan = planThreads(call, placement, pool);
     [this.#call, this.#placement, this.#pool] = [call, placement, pool];
     this.#plan = plan.helps && plan.workers > 0 ? { ...plan, workers: pool.affordable(plan.workers, plan.ms) } : plan;
     this.#helps = plan.helps;
@@ -69,7 +69,8 @@ export class Executor {
       checkStillAttached(descriptor, this.#call.capture);
       this.#job.mergeCopies();
       transfers.settleSwap();
-      profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end: performance.now() });
+      const end = (this.#pool.lastEnd = performance.now());
+      profile.push({ type: 'execute', label: descriptor.name, start: this.#start, end });
       for (const pieces = transfers.copyWhole('download'); !pieces.next().done;) {
         if (this.#isSliceOver()) await this.#yieldTurn();
       }
@@ -217,7 +218,7 @@ export class Executor {
     const measured =
       (threadMs * this.#placement.units.count * call.launch.passes) / Math.max(1, job.frames.unitsDone());
     const isMispredicted = asked === 0 || (pool.areReady(asked) && measured > SURPRISE * this.#plan.ms);
-    const plan = planThreads(call, this.#placement, pool.limit, isMispredicted ? measured : this.#plan.ms);
+    const plan = planThreads(call, this.#placement, pool, isMispredicted ? measured : this.#plan.ms);
     if (plan.workers > asked) await this.#ask(plan.workers);
     pool.refill(this.#asked);
     this.#helps = plan.helps && this.#asked < pool.limit && (this.#plan.mayHelp || pool.limit === 1);

@@ -71,7 +71,7 @@ export const wasmEngine: Engine = {
   async prepare(call, waiter): Promise<void> {
     const pool = openPool();
     const placement = knownPlacement(call) ?? (await place(call, pool, waiter === 'nobody'));
-    const { workers, helps } = planThreads(call, placement, pool.limit);
+    const { workers, helps } = planThreads(call, placement, pool);
     // Starting workers holds this thread, and they join a call that has begun.
     if (!waiter) await pool.start(workers, call.profile);
     else if (!helps) await pool.start(Math.min(workers, 1), call.profile);

@@ -5,7 +5,7 @@ import { yieldToEventLoop } from '../../platform/event-loop.js';
 import { threadCount } from '../../platform/threads.js';
 import type { ProfileInfo } from '../../types.js';
 import { Lock } from '../lock.js';
-import { CONTROL, SEAT, SEAT_CELLS, STATE } from './control.js';
+import { CONTROL, SEAT, SEAT_CELLS, STATE, WATCH_MS } from './control.js';
 import type { Job } from './job.js';
 import type { Program } from './programs.js';
 import { spawn } from './spawn.js';
@@ -28,6 +28,8 @@ export class Pool {
   loss: KernelError | undefined;
   /** The workers that have been asked to the current job. */
   asked = 0;
+  /** When the latest call's items ended, with workers or without. */
+  lastEnd = -Infinity;
   /** Its holder's job is the current one. */
   readonly lock = new Lock();
   readonly #control: Int32Array;
@@ -43,6 +45,11 @@ export class Pool {
   constructor(readonly heap: Heap) {
     this.limit = threadCount();
     this.#control = new Int32Array(new (heap.shared ? SharedArrayBuffer : ArrayBuffer)(seatOf(this.limit) * 4));
+  }
+
+  /** The workers that would still be watching for this call, had they served the latest. */
+  get wakeful(): number {
+    return this.#alive.length > 0 && performance.now() - this.lastEnd < WATCH_MS ? this.#alive.length : 0;
   }
 
   /** Of the workers that a call wants, those that it should get. It would take `ms` without any. */

@@ -1,10 +1,8 @@
 /** A worker's whole script. It is text, so it survives any bundler and needs no file of its own. */
 import { JOB } from '../../../../format/src/contracts/frame.js';
-import { CONTROL, SEAT, SEAT_CELLS, STATE } from './control.js';
+import { CONTROL, SEAT, SEAT_CELLS, STATE, WATCH_MS } from './control.js';
 import { STOPPED } from './job.js';
 
-/** A worker watches this long for the next pass or call before it sleeps, since waking takes tens of microseconds. */
-const SPIN_MS = 0.15;
 /** A worker looks this often at whether another call wants it, and at least after this many of the job's largest claims. */
 const TURN_MS = 2;
 const MOST_GRAINS = 32;
@@ -16,7 +14,7 @@ const MOST_INSTANCES = 64;
  */
 export const WORKER_SOURCE = `
 function waitWhile(cells, index, value) {
-  const deadline = performance.now() + ${SPIN_MS};
+  const deadline = performance.now() + ${WATCH_MS};
   for (let spins = 1; Atomics.load(cells, index) === value; spins++) {
     if (spins % 32 === 0 && performance.now() > deadline) Atomics.wait(cells, index, value);
   }
