@@ -4,6 +4,9 @@ import { byStride, distanceOf, extentOf, keeping, rangeOf, strideOf, sumOf } fro
 import type { Axis, Form, Term } from './forms.js';
 import type { Indexes } from './indexes.js';
 
+/** Each pair is tried. */
+const MOST_OFFSETS = 32;
+
 const reachOf = ({ axis, coefficient }: Term): number => Math.abs(coefficient) * (extentOf(axis) - 1);
 
 /** Whether each stride steps over all that the lesser ones reach, and over `width` more. It needs no extent of the last. */
@@ -27,6 +30,29 @@ function widthOf(forms: readonly Form[]): number {
   return Math.max(...ranges.map(([, high]) => high)) - Math.min(...ranges.map(([low]) => low));
 }
 
+/** Whether an index can move so far by steps along its axes, some of them along the `keys`. The terms must be one-to-one. */
+function takesKeys(
+  distance: number,
+  terms: readonly Term[],
+  keys: readonly Axis[],
+  place = 0,
+  hasMoved = false,
+): boolean {
+  if (place === terms.length) return hasMoved && distance === 0;
+  const { axis, coefficient } = terms[place];
+  return [Math.floor, Math.ceil].some((round) => {
+    const steps = round(distance / coefficient);
+    if (place > 0 && Math.abs(steps) >= extentOf(axis)) return false;
+    return takesKeys(
+      distance - steps * coefficient,
+      terms,
+      keys,
+      place + 1,
+      hasMoved || (steps !== 0 && keys.includes(axis)),
+    );
+  });
+}
+
 /** Whether two indexes from among these can be equal only where all the `keys` are. */
 export function areOwned(forms: readonly Form[], keys: readonly Axis[]): boolean {
   const [first] = forms;
@@ -36,7 +62,11 @@ export function areOwned(forms: readonly Form[], keys: readonly Axis[]): boolean
   if (!terms.every(isShared)) return false;
   const rests = forms.map((form) => keeping(form, ({ axis }) => !keys.includes(axis)));
   if (isOneToOne(terms, widthOf(rests))) return true;
-  if (forms.every((form) => distanceOf(form, first) === 0) && isOneToOne(first.terms)) return true;
+  const offsets = [...new Set(forms.map((form) => distanceOf(form, first) ?? NaN))];
+  if (offsets.length <= MOST_OFFSETS && !offsets.includes(NaN) && isOneToOne(first.terms)) {
+    const greatestFirst = byStride(first.terms).reverse();
+    if (offsets.every((a) => offsets.every((b) => a <= b || !takesKeys(a - b, greatestFirst, keys)))) return true;
+  }
 
   // What remains may also move by whole planes, as `k * width + column` does.
   const reach = terms.reduce((sum, term) => sum + reachOf(term), 0);

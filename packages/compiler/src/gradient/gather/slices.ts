@@ -38,15 +38,16 @@ export const isCostly = (expr: Expr): boolean => expr.kind === 'op' && isFloat(e
 
 const isArithmetic = (expr: Expr): boolean => expr.kind === 'op' && isFloat(expr.type) && expr.op !== 'convert';
 
-const MOST_INLINED_LOADS = 3;
+/** Of a loop whose values are computed again at each load. */
+const MOST_INLINED = { statements: 8, loads: 3 };
 
 /** For a loop that gives every element of a private array a value, and does nothing else. */
 function fillingOf(stmt: Stmt, array: IrArray, indexes: Indexes): { counter: Variable; value: Expr } | undefined {
-  if (stmt.kind !== 'loop' || array.space !== 'private') return undefined;
+  if (stmt.kind !== 'loop' || array.space !== 'private' || stmt.body.length > MOST_INLINED.statements) return undefined;
   const [counter, last] = [axisVariableOf(stmt), stmt.body.at(-1)];
   if (!counter || last?.kind !== 'store' || !isRead(last.index, counter) || last.value.type !== array.element)
     return undefined;
-  let { value } = last;
+  let value: Expr = last.value;
   for (const each of stmt.body.slice(1, -1).reverse()) {
     if (each.kind !== 'let') return undefined;
     value = rewriteExpr(value, (expr) => (isRead(expr, each.variable) ? each.value : expr));
@@ -220,7 +221,7 @@ class Walk {
       (expr.kind === 'load' && !this.#canLoad(expr.array)) ||
       (expr.kind === 'variable' && expr.variable.mutable);
     const loads = totalOf([declare(counter, value)], (expr) => Number(expr.kind === 'load'));
-    if (loads > MOST_INLINED_LOADS || someExpr(value, isDear)) return false;
+    if (loads > MOST_INLINED.loads || someExpr(value, isDear)) return false;
     this.#body = rewriteExprs(this.#body, (expr) =>
       expr.kind === 'load' && expr.array === place
         ? rewriteExpr(value, (part) => (isRead(part, counter) ? expr.index : part))

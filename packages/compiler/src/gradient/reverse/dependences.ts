@@ -1,6 +1,6 @@
-/** Whether a loop's iterations find an array as it was before the loop. Their reverse then needs no checkpoints of it. */
-import type { Access, IrArray, Loop } from '../../ir/nodes.js';
-import { accessesIn, visitStmts, writes } from '../../ir/walk.js';
+/** Whether a loop's iterations find an array as it was before the loop, or as it is after. Their reverse then needs no checkpoints of it. */
+import type { IrArray, Loop } from '../../ir/nodes.js';
+import { accessesIn, visitStmts, writes, type AccessNode } from '../../ir/walk.js';
 import { axesOf, distanceOf, keeping, strideOf, type Axis, type Form } from '../forms.js';
 import type { Indexes } from '../indexes.js';
 import { areOwned, comparable } from '../ownership.js';
@@ -9,7 +9,7 @@ interface Pattern {
   readonly axis: Axis;
   /** The loop's own, and those of the loops in it. */
   readonly inside: ReadonlySet<Axis>;
-  readonly accesses: readonly Access[];
+  readonly accesses: readonly AccessNode[];
   /** By access. */
   readonly forms: readonly Form[];
 }
@@ -48,15 +48,27 @@ export function isPartitioned(loop: Loop, array: IrArray, indexes: Indexes): boo
   );
 }
 
-/** No iteration loads what an earlier one has stored, though a later one may store there, as in `v[j] += v[j + 1]`. */
-export function readsAhead(loop: Loop, array: IrArray, indexes: Indexes): boolean {
+/** For a loop that moves along an array: how far ahead its loads and its stores lie, and how far an iteration moves. */
+function leadsOf(loop: Loop, array: IrArray, indexes: Indexes) {
   const pattern = patternOf(loop, array, indexes);
-  if (!pattern) return false;
+  if (!pattern) return undefined;
   const { axis, inside, accesses, forms } = pattern;
   const [first] = forms;
   const step = strideOf(first, axis) * loop.count!.step;
-  if (step === 0 || axesOf(first).some((each) => each !== axis && inside.has(each))) return false;
+  if (step === 0 || axesOf(first).some((each) => each !== axis && inside.has(each))) return undefined;
   const leads = forms.map((form) => Math.sign(step) * (distanceOf(form, first) ?? NaN));
   const [loads, stores] = [false, true].map((isStore) => leads.filter((_, i) => writes(accesses[i]) === isStore));
-  return Math.min(...loads) > Math.max(...stores) - Math.abs(step);
+  return { loads, stores, step: Math.abs(step) };
+}
+
+/** No iteration loads what an earlier one has stored, as in `v[j] += v[j + 1]`. */
+export function readsAhead(loop: Loop, array: IrArray, indexes: Indexes): boolean {
+  const leads = leadsOf(loop, array, indexes);
+  return !!leads && Math.min(...leads.loads) > Math.max(...leads.stores) - leads.step;
+}
+
+/** Nothing that an iteration loads is stored to by it or by a later one, as in `v[j] = x * v[j - 1]`. */
+export function readsBehind(loop: Loop, array: IrArray, indexes: Indexes): boolean {
+  const leads = leadsOf(loop, array, indexes);
+  return !!leads && Math.max(...leads.loads) < Math.min(...leads.stores);
 }

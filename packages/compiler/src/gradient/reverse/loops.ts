@@ -11,7 +11,7 @@ import { isArray, writtenBy, zero, type Place } from '../places.js';
 import { isRecurrence } from '../recurrences.js';
 import { Checkpoints, type Logged, type Room } from './checkpoints.js';
 import { compactionOf } from './compaction.js';
-import { isPartitioned, readsAhead } from './dependences.js';
+import { isPartitioned, readsAhead, readsBehind } from './dependences.js';
 import type { Reverser, Sweeps, Values } from './index.js';
 import { seriesOf, sumOfSeries, type Series } from './inductions.js';
 import { exitOf, withoutExit } from './jumps.js';
@@ -107,19 +107,22 @@ export class LoopReversal {
     const isUnchanged = (array: IrArray): boolean =>
       isPartitioned(loop, array, reverser.indexes) || readsAhead(loop, array, reverser.indexes);
     if (scalars.length === 0 && arrays.every(isUnchanged)) return this.#withoutState(reversed, []);
+    if (scalars.length === 0 && arrays.every((array) => readsBehind(loop, array, reverser.indexes)))
+      return this.#withoutState(reversed, [], 'after');
     const state = this.#closure([...scalars, ...arrays]);
     const canCarry = this.#hasFreeOrder() && ![...state].some(isArray);
     return canCarry ? this.#withoutState(reversed, [...state] as Variable[]) : this.#withState(reversed, state);
   }
 
   /** Where the reverse keeps the loop's order, it may compute some `carried` variables as it goes, such as a power of the data. */
-  #withoutState(reversed: Block, carried: readonly Variable[]): Sweeps {
+  #withoutState(reversed: Block, carried: readonly Variable[], arraysFrom: 'before' | 'after' = 'before'): Sweeps {
     const [mark, rewind] = markAndRewind();
     const holders = holdersFor(carried);
     const firsts = [...holders].map(([target, holder]) => declare(holder, this.values.get(target)!));
     const advance = carried.length > 0 ? prune(this.#advance(this.#number, holders), holders.values()).body : [];
     const backward = this.#backward([...this.#declareStarts(holders), ...reversed, ...advance], this.#hasFreeOrder());
-    return { forward: [mark, ...this.#run()], backward: [rewind, ...firsts, ...backward] };
+    const forward = arraysFrom === 'before' ? [mark, ...this.#run()] : [...this.#run(), mark];
+    return { forward, backward: [rewind, ...firsts, ...backward] };
   }
 
   /** Runs the iteration with this number on the holders. */

@@ -102,7 +102,7 @@ export function privateLog(arrays: readonly IrArray[], entries: number): Log | u
 /** Writes the log's statements out. */
 export function expandLog(body: Block, top: Variable, { keys, olds, placeOf }: Log): Block {
   const all = loggedArrays(body);
-  const { element } = olds;
+  const element = valueType(olds.element);
   const entry = placeOf(read(top));
   const count = convert(int(all.length), 'u32');
 
