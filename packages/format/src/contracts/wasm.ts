@@ -14,6 +14,8 @@ export const LARGEST_GANG = 32;
 export const LANE_COSTS = {
   /** Taking a lane out of a vector, working on it, and putting it back. */
   laneByLane: 2.5,
+  /** A store in a loop, where the items' elements lie whole pages apart, and so evict each other from the cache. */
+  conflict: 32,
   /** What a lone item loses on average at a branch on which items differ. */
   misprediction: 2,
   /** Testing a mask, and mispredicting now and then. */

@@ -3,13 +3,15 @@ import { LANE_COSTS, PACK } from '../../../../../format/src/contracts/wasm.js';
 import { GUESSED_TRIPS } from '../../../../../format/src/trips.js';
 import { likelyTrips, operationCount } from '../../../analysis/weight.js';
 import type { Access, Block, Expr, Stmt } from '../../../ir/nodes.js';
-import { isInteger } from '../../../ir/types.js';
+import { ELEMENT_BYTES, isInteger } from '../../../ir/types.js';
 import { blocksOf, exprsOf, functionBlock, hasExpr, operandsOf } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import { ALONE } from './gang-shape.js';
 import { roleOf } from './loop-roles.js';
 import { isUniform, isVector } from './shapes.js';
+
+const PAGE_BYTES = 4096;
 
 /** In scalar instructions for each item. */
 export interface Cost {
@@ -38,6 +40,11 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
     const { stride } = divergence.ofExpr(index);
     const isWhole = divergence.isOwn(array) ? stride === 0 : stride === 0 || stride === 1;
     return isWhole ? 1 / PACK : LANE_COSTS.laneByLane;
+  }
+
+  function storeCost(store: Access, times: Cost): number {
+    const bytes = (divergence.ofExpr(store.index).stride ?? 0) * ELEMENT_BYTES[store.array.element];
+    return times.inGang > 1 && bytes !== 0 && bytes % PAGE_BYTES === 0 ? LANE_COSTS.conflict : accessCost(store);
   }
 
   function vectorCost(expr: Expr): number {
@@ -88,7 +95,7 @@ export function payoffOf(body: Block, divergence: Divergence): Payoff {
       const inside = timesInside(stmt, times);
       for (const expr of stmt.kind === 'check' ? [stmt.condition] : exprsOf(stmt))
         addExpr(expr, stmt.kind === 'loop' ? inside : times);
-      if (stmt.kind === 'store' || stmt.kind === 'atomic') add(1, accessCost(stmt), times);
+      if (stmt.kind === 'store' || stmt.kind === 'atomic') add(1, storeCost(stmt, times), times);
       if (divergence.blends(stmt)) add(0, 2 / PACK, times);
       for (const inner of blocksOf(stmt)) addBlock(inner, inside);
     }
