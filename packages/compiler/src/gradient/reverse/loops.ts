@@ -107,8 +107,15 @@ export class LoopReversal {
     const isUnchanged = (array: IrArray): boolean =>
       isPartitioned(loop, array, reverser.indexes) || readsAhead(loop, array, reverser.indexes);
     if (scalars.length === 0 && arrays.every(isUnchanged)) return this.#withoutState(reversed, []);
-    if (scalars.length === 0 && arrays.every((array) => readsBehind(loop, array, reverser.indexes)))
-      return this.#withoutState(reversed, [], 'after');
+    if (scalars.length === 0 && arrays.every((array) => readsBehind(loop, array, reverser.indexes))) {
+      // No load sees these stores. The log still has the whole loop's entries, and no room for any twice.
+      const isUnseen = (stmt: Stmt): boolean => stmt.kind === 'store' && arrays.includes(stmt.array);
+      return this.#withoutState(
+        rewriteStmts(reversed, (stmt) => (isUnseen(stmt) ? [] : stmt)),
+        [],
+        'after',
+      );
+    }
     const state = this.#closure([...scalars, ...arrays]);
     const canCarry = this.#hasFreeOrder() && ![...state].some(isArray);
     return canCarry ? this.#withoutState(reversed, [...state] as Variable[]) : this.#withState(reversed, state);

@@ -2,13 +2,14 @@
 import type { LayoutRequest, SeparableArray } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { copyElement } from '../../../../../format/src/contracts/frame.js';
+import { AffineAnalysis } from '../../../analysis/affine.js';
 import { atomicReductionsOf } from '../../../analysis/atomic-reductions.js';
 import { identityOf, isBitwise } from '../../../ir/atomics.js';
 import { int } from '../../../ir/build.js';
-import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
-import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
+import { DIMENSIONS, needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
+import type { Atomic, Block, Expr, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
-import { arraysOf, someExpr, someStmt } from '../../../ir/walk.js';
+import { arraysOf, hasExpr, someExpr, someStmt } from '../../../ir/walk.js';
 import type { Layout } from './layout.js';
 import { Versioner } from './versions.js';
 import { fixedLength } from './sizes.js';
@@ -22,7 +23,21 @@ function hasFixedCell({ index }: Atomic): boolean {
   return !someExpr(index, ({ kind }) => !['const', 'param', 'length', 'op'].includes(kind));
 }
 
-/** An array that the `usual` code leaves alone, as where only the range's edges add to it, does not repay any copies. */
+/** Whether each update moves with every id, so that few items meet in an element. */
+function areSpread(updates: readonly Atomic[], body: Block): boolean {
+  const affine = new AffineAnalysis(body);
+  return DIMENSIONS.every((d) => {
+    const isId = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'globalId' && expr.dimension === d;
+    const moves = ({ index }: Atomic): boolean =>
+      affine.formOf(index).terms.some(({ atoms }) => atoms.some(({ expr }) => isId(expr)));
+    return !hasExpr(body, isId) || updates.every(moves);
+  });
+}
+
+/**
+ * An array that the `usual` code leaves alone, as where only the range's edges add to it, does not repay any copies. But
+ * a float32 total of a whole edge keeps its digits only in one.
+ */
 function reductionsFor(
   body: Block,
   usual: Block,
@@ -36,7 +51,8 @@ function reductionsFor(
     const inRegisters = isFloat(element) && isBitwise(merge) ? [] : updates.filter(hasFixedCell);
     accumulated.push(...new Set(inRegisters));
     const copy = copyElement(element, merge);
-    if ((inRegisters.length < updates.length || copy !== element) && used.includes(input))
+    const isRepaid = used.includes(input) || (copy !== element && !areSpread(updates, body));
+    if ((inRegisters.length < updates.length || copy !== element) && isRepaid)
       separable.set(input!, { merge, identity: identityOf(merge, copy) });
   }
   return { accumulated, separable };
