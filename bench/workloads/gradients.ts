@@ -6,13 +6,13 @@ export interface Model {
   readonly loss: Float32Array;
   readonly inputs: readonly Float32Array[];
   /** All that the calls use. */
-  readonly arrays: readonly Float32Array[];
+  readonly arrays: readonly (Float32Array | Int32Array)[];
   /** Queues the calls, which leave the inputs as they are. */
   calls(options: Pick<ExecuteOptions, 'backend'>): Promise<unknown>;
 }
 
 /** Between `-size` and `size`. */
-function noise(length: number, seed: number, size = 1): Float32Array {
+export function noise(length: number, seed: number, size = 1): Float32Array {
   let state = seed;
   return Float32Array.from({ length }, () => ((state = (Math.imul(state, 1664525) + 1013904223) | 0) / 2 ** 31) * size);
 }
@@ -47,7 +47,7 @@ class Hidden extends Dense {
   }
 }
 
-class SquaredError extends Kernel {
+export class SquaredError extends Kernel {
   constructor(
     readonly y: Float32Array,
     readonly target: Float32Array,
@@ -176,7 +176,7 @@ export function bodies(count: number): Model {
   };
 }
 
-class Start extends Kernel {
+export class Start extends Kernel {
   constructor(
     readonly first: Float32Array,
     readonly now: Float32Array,
