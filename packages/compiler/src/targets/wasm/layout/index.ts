@@ -2,14 +2,13 @@
 import type { LayoutRequest, SeparableArray } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { copyElement } from '../../../../../format/src/contracts/frame.js';
-import { AffineAnalysis } from '../../../analysis/affine.js';
 import { atomicReductionsOf } from '../../../analysis/atomic-reductions.js';
 import { identityOf, isBitwise } from '../../../ir/atomics.js';
 import { int } from '../../../ir/build.js';
-import { DIMENSIONS, needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
-import type { Atomic, Block, Expr, IrArray, IrKernel } from '../../../ir/nodes.js';
+import { needsUserGroups, replaceBuiltins } from '../../../ir/ids.js';
+import type { Atomic, Block, IrArray, IrKernel } from '../../../ir/nodes.js';
 import { ELEMENT_BYTES, isFloat } from '../../../ir/types.js';
-import { arraysOf, hasExpr, someExpr, someStmt } from '../../../ir/walk.js';
+import { arraysOf, someExpr, someStmt } from '../../../ir/walk.js';
 import type { Layout } from './layout.js';
 import { Versioner } from './versions.js';
 import { fixedLength } from './sizes.js';
@@ -23,36 +22,15 @@ function hasFixedCell({ index }: Atomic): boolean {
   return !someExpr(index, ({ kind }) => !['const', 'param', 'length', 'op'].includes(kind));
 }
 
-/** Whether each update moves with every id, so that few items meet in an element. */
-function areSpread(updates: readonly Atomic[], body: Block): boolean {
-  const affine = new AffineAnalysis(body);
-  return DIMENSIONS.every((d) => {
-    const isId = (expr: Expr): boolean => expr.kind === 'builtin' && expr.name === 'globalId' && expr.dimension === d;
-    const moves = ({ index }: Atomic): boolean =>
-      affine.formOf(index).terms.some(({ atoms }) => atoms.some(({ expr }) => isId(expr)));
-    return !hasExpr(body, isId) || updates.every(moves);
-  });
-}
-
-/**
- * An array that the `usual` code leaves alone, as where only the range's edges add to it, does not repay any copies. But
- * a float32 total of a whole edge keeps its digits only in one.
- */
-function reductionsFor(
-  body: Block,
-  usual: Block,
-  { aliased, swapped }: LayoutRequest,
-): Pick<Layout, 'accumulated' | 'separable'> {
+function reductionsFor(body: Block, { aliased, swapped }: LayoutRequest): Pick<Layout, 'accumulated' | 'separable'> {
   const accumulated: Atomic[] = [];
   const separable = new Map<number, SeparableArray>();
-  const used = arraysOf(usual).map(({ input }) => input);
   for (const [{ input, element }, { merge, updates }] of atomicReductionsOf(body)) {
     if (aliased.includes(input!) || swapped.includes(input!)) continue;
     const inRegisters = isFloat(element) && isBitwise(merge) ? [] : updates.filter(hasFixedCell);
     accumulated.push(...new Set(inRegisters));
     const copy = copyElement(element, merge);
-    const isRepaid = used.includes(input) || (copy !== element && !areSpread(updates, body));
-    if ((inRegisters.length < updates.length || copy !== element) && isRepaid)
+    if (inRegisters.length < updates.length || copy !== element)
       separable.set(input!, { merge, identity: identityOf(merge, copy) });
   }
   return { accumulated, separable };
@@ -79,6 +57,5 @@ export async function layOut(source: IrKernel, request: LayoutRequest, likelySiz
     laidOut = { ...laidOut, versions: (await import('./queues.js')).withQueues(laidOut, request, likelySize) };
   const allCode = laidOut.versions.flatMap(({ body, queue }) => [...body, ...(queue?.drain ?? [])]);
   const unbounded = unboundedLoops(allCode, request.usesFuel);
-  const usual = kernel.isDerivative ? laidOut.versions[0].body : allCode;
-  return { ...laidOut, ...reductionsFor(allCode, usual, request), unbounded, lengthOf };
+  return { ...laidOut, ...reductionsFor(allCode, request), unbounded, lengthOf };
 }
