@@ -3,15 +3,16 @@ import type { Schedule } from '../../../../../format/src/contracts/schedule.js';
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
-import { carriedBy } from '../../../ir/loops.js';
-import type { Block, BuiltinName, Dimension, Expr, Stmt } from '../../../ir/nodes.js';
-import { accessesIn, hasExpr, someExpr, someStmt } from '../../../ir/walk.js';
+import { reductionsOf } from '../../../analysis/reductions.js';
+import { carriedBy, definedIn, hasLoops } from '../../../ir/loops.js';
+import type { Block, BuiltinName, Dimension, Expr, Loop, Stmt, Variable } from '../../../ir/nodes.js';
+import { accessesIn, hasExpr, someExpr, someStmt, variablesUsedIn } from '../../../ir/walk.js';
 import { isWide } from '../../../library/native.js';
 import { Divergence } from './divergence.js';
 import type { Layout } from './layout.js';
 import { roleOf } from './loop-roles.js';
 import { payoffOf } from './payoff.js';
-import { isUniform } from './shapes.js';
+import { isUniform, isVector } from './shapes.js';
 
 /** The items that there are to make a gang of. */
 export interface Room {
@@ -39,6 +40,8 @@ export const ROWS = 4;
 const MOST_COLUMN_ROWS = 64;
 const FEWEST_COLUMNS = 128;
 const MOST_CUTS = 4;
+/** Of 16 registers. A second pack would spill what a round computes. */
+const MANY_VECTORS = 7;
 /** A gang's panels must stay in the second-level cache. */
 const PANEL_VALUES = 2 ** 16;
 
@@ -93,10 +96,30 @@ export function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
   );
 }
 
+/** Whether a loop only sums, so that its rounds overlap by themselves, and one pack's values take up the registers. */
+function fillsRegisters(loop: Loop, divergence: Divergence): boolean {
+  const defined = definedIn(loop.body);
+  const isOwn = (each: Variable): boolean => isVector(divergence.shapeOfVariable(each));
+  const carried = carriedBy(loop.body).filter(isOwn);
+  const kept = [...variablesUsedIn(loop.body)].filter(
+    (each) => isOwn(each) && (!defined.has(each) || carried.includes(each)),
+  );
+  const sums = reductionsOf(loop, carried).filter(({ op, isObserved }) => op === 'add' && !isObserved);
+  const isStraight = loop.body.every(({ kind }) => kind === 'let' || kind === 'assign');
+  return (
+    isStraight &&
+    !hasExpr(loop.body, ({ kind }) => kind === 'call') &&
+    kept.length >= MANY_VECTORS &&
+    sums.length === carried.length
+  );
+}
+
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
 export function packsFor(block: Block, divergence: Divergence): number {
   const isWideVector = (expr: Expr): boolean => isWide(expr.type) && divergence.ofExpr(expr).stride !== 0;
   if (hasDivergentLoop(block, divergence)) return 2;
+  const loops = block.filter((stmt) => hasLoops([stmt]));
+  if (loops.length > 0 && loops.every((stmt) => stmt.kind === 'loop' && fillsRegisters(stmt, divergence))) return 1;
   return (sumsLanesInLoop(block, divergence) ? 8 : 4) / (hasExpr(block, isWideVector) ? 2 : 1);
 }
 
