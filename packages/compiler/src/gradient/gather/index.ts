@@ -253,8 +253,8 @@ class Gatherer {
   /** Once the items run in strips, a few more sums cost them less than a gather would. */
   fillStrips(): void {
     for (const [members, gathers] of this.strips.isUsed ? this.#unstaged : []) {
-      if (this.#sumInStrips(members, Infinity))
-        for (const each of gathers) this.early.delete(each) || this.late.delete(each);
+      if (!this.#sumInStrips(members, Infinity)) continue;
+      for (const each of gathers) for (const planned of [this.early, this.late]) planned.delete(each);
     }
   }
 
