@@ -1,6 +1,8 @@
 /** Seeded shapes for the kernels that read their neighbours. */
 import { describe, expect, it } from 'vitest';
+import { weightOf } from '../../packages/compiler/src/analysis/weight.js';
 import { arraysOf } from '../../packages/compiler/src/ir/walk.js';
+import { unroll } from '../../packages/compiler/src/loops/unroll.js';
 import { backends } from '../support/backends.js';
 import { Dice } from '../support/dice.js';
 import { mismatches, referenceOf, type Program } from './differences.js';
@@ -106,4 +108,23 @@ describe.each(['Upwards', 'Downwards', 'InTwos'] as const)('a sweep in place, %s
       await check(program, Math.min(seed % inTurn.length, 1), offsets);
     }
   });
+});
+
+it('the sweeps of an array that the log restores are not written out', async () => {
+  class Tree extends kernels.Upwards {
+    override run() {
+      const i = this.getGlobalId();
+      const row = new Float64Array(33);
+      for (let j = 0; j <= 32; j++) row[j] = this.a[i] * j;
+      for (let level = 31; level >= 0; level--)
+        for (let j = 0; j <= level; j++) row[j] = this.b[i] * row[j + 1] + (1 - this.b[i]) * row[j];
+      this.out[i] = row[0];
+    }
+  }
+  const program: Program = ({ random }) => {
+    const [a, b, out] = [random(3), random(3, 0, 1), random(3)];
+    return { out, inputs: [a, b], calls: (run) => run(new Tree(a, b, out, { first: 0, second: 0, store: 0 }), 3) };
+  };
+  const { body } = (await check(program, 0, 'tree')).find(({ name }) => name === 'Tree gradient')!;
+  expect(weightOf(unroll(body, { trips: 64, weight: 640 }).body)).toBeLessThan(4 * weightOf(body));
 });

@@ -70,7 +70,7 @@ function rebaseLoops(body: Block, context: Context): Block {
     const last = at(int(trips - 1));
     const isReversed = step < 0 && isLong && isOrderFree(loop);
     const valueAt = isReversed ? (done: Expr) => op('add', last, op('mul', done, int(-step))) : at;
-    const rebased = countUp(counter.name, int(0), int(trips), (done) =>
+    const rebased = countUp({ name: counter.name, restores: loop.label.restores }, int(0), int(trips), (done) =>
       iteration(bodyWithoutContinue(loop), counter, valueAt(done)),
     );
     // Against a constant, the test is one that `interior` can drop.

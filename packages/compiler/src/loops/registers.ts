@@ -14,7 +14,7 @@ import { simplifyBlock } from '../simplify/index.js';
 import { listNames, type Outcome } from './context.js';
 import { iteration } from './iterations.js';
 import { scalarise, suitedToRegisters } from './scalarise.js';
-import { choicesOfArray, copiesOf, initialValue, MOST_BRANCHES, unrollWith } from './unroll.js';
+import { choicesOfArray, copiesOf, freeableIn, initialValue, MOST_BRANCHES, unrollWith } from './unroll.js';
 
 /** A thread has about 250, and needs some for other values. */
 const MOST_REGISTERS = 160;
@@ -131,9 +131,11 @@ export function intoRegisters(source: Block): Outcome {
   const first = scalarise(source);
   const body = typeof first === 'string' ? source : simplifyBlock(first.body);
   let registers = 0;
-  const arrays = suitedToRegisters(body, new Indexes(body).isRegular).filter(
-    (array) => (registers += fixedLengthOf(array) * Math.ceil(ELEMENT_BYTES[array.element] / 4)) <= MOST_REGISTERS,
-  );
+  const arrays = suitedToRegisters(body, new Indexes(body).isRegular)
+    .filter(freeableIn(body))
+    .filter(
+      (array) => (registers += fixedLengthOf(array) * Math.ceil(ELEMENT_BYTES[array.element] / 4)) <= MOST_REGISTERS,
+    );
   const second = arrays.length > 0 ? scalarise(writtenOut(body, arrays), true) : '';
   if (typeof second === 'string' || choicesOfArray(second.body) > MOST_BRANCHES) return first;
   const left = new Set(arraysOf(second.body).map(({ name }) => name));

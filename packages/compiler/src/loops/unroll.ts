@@ -9,7 +9,7 @@ import { dependentsOf, readsAny } from '../analysis/reductions.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, isRead } from '../ir/build.js';
 import { evaluateWith } from '../ir/evaluate.js';
-import type { Block, Expr, Loop, Variable } from '../ir/nodes.js';
+import type { Block, Expr, IrArray, Loop, Variable } from '../ir/nodes.js';
 import { isFloat } from '../ir/types.js';
 import { accessesIn, assignedIn, jumpsTo, mapBlocks, someStmt, visitStmts } from '../ir/walk.js';
 import { simplifyBlock } from '../simplify/index.js';
@@ -56,19 +56,36 @@ function counterValues(loop: Loop, counter: Variable, next: Expr, first: number,
   return undefined;
 }
 
-function indexesPrivateArray(block: Block): boolean {
-  return accessesIn(block).some(({ array, index }) => array.space === 'private' && index.kind !== 'const');
+type Freeable = (array: IrArray) => boolean;
+
+const isPrivate: Freeable = ({ space }) => space === 'private';
+
+const restoresFromLog = (loop: Loop): boolean =>
+  someStmt([loop], (stmt) => stmt.kind === 'loop' && !!stmt.label.restores);
+
+/** The loops around one that restores from a log are never written out, so what they index themselves stays in memory. */
+export function freeableIn(block: Block): Freeable {
+  const indexed = new Set<IrArray>();
+  visitStmts(block, (stmt) => {
+    const own = stmt.kind === 'loop' && restoresFromLog(stmt) ? stmt.body.filter(({ kind }) => kind !== 'loop') : [];
+    for (const { array, index } of accessesIn(own)) if (index.kind !== 'const') indexed.add(array);
+  });
+  return (array) => isPrivate(array) && !indexed.has(array);
+}
+
+function indexesPrivateArray(block: Block, isFreeable = isPrivate): boolean {
+  return accessesIn(block).some(({ array, index }) => isFreeable(array) && index.kind !== 'const');
 }
 
 /** Whether the loop's own variables reach an index of a private array, or the end of a loop that has one. */
-function movesPrivateIndex(loop: Loop): boolean {
+function movesPrivateIndex(loop: Loop, isFreeable: Freeable): boolean {
   const stepped = carriedBy([loop]).filter(({ type }) => !isFloat(type));
   const moving = new Set(stepped.flatMap((each) => [...dependentsOf(each, loop.body)]));
   return (
-    accessesIn(loop.body).some(({ array, index }) => array.space === 'private' && readsAny(index, moving)) ||
+    accessesIn(loop.body).some(({ array, index }) => isFreeable(array) && readsAny(index, moving)) ||
     someStmt(
       loop.body,
-      (stmt) => stmt.kind === 'loop' && readsAny(stmt.condition, moving) && indexesPrivateArray(stmt.body),
+      (stmt) => stmt.kind === 'loop' && readsAny(stmt.condition, moving) && indexesPrivateArray(stmt.body, isFreeable),
     )
   );
 }
@@ -84,8 +101,7 @@ export function choicesOfArray(block: Block): number {
 
 /** A copy of the loop's body for each iteration, if there are no more than `most`. It follows the statements `before`. */
 export function copiesOf(loop: Loop, before: Block, most: number): Block | undefined {
-  if (loop.label.isRare || someStmt(loop.body, (stmt) => stmt.kind === 'loop' && !!stmt.label.restores))
-    return undefined;
+  if (loop.label.isRare || restoresFromLog(loop)) return undefined;
   const [step] = loop.update;
   if (loop.update.length !== 1 || step.kind !== 'assign' || assignedIn(loop.body).has(step.variable)) return undefined;
   const counter = step.variable;
@@ -107,8 +123,11 @@ type Unrolling = (loop: Loop, before: Block) => Block | undefined;
 
 /** Gives the new block, simplified, and how many loops it replaced. */
 export function unroll(block: Block, limits: UnrollLimits): { body: Block; count: number } {
+  const isFreeable = freeableIn(block);
   return unrollWith(block, () => (loop, before) => {
-    const freesArray = hasLoops(loop.body) ? movesPrivateIndex(loop) : indexesPrivateArray(loop.body);
+    const freesArray = hasLoops(loop.body)
+      ? movesPrivateIndex(loop, isFreeable)
+      : indexesPrivateArray(loop.body, isFreeable);
     if (!freesArray && (hasLoops(loop.body) || !runsToEnd(loop) || limits.keep?.(loop))) return undefined;
     const budget = limits.weight * (freesArray || loop.label.hasBounds || limits.favour?.(loop) ? BONUS : 1);
     return copiesOf(
