@@ -47,11 +47,9 @@ class Reaction extends Kernel {
   }
 }
 
-const [DX, DY] = [
-  [0, 1, 0, -1, 0, 1, -1, -1, 1],
-  [0, 0, 1, 0, -1, 1, 1, -1, -1],
-];
-const SHARES = Float32Array.of(16, 4, 4, 4, 4, 1, 1, 1, 1).map((each) => each / 36);
+const DX = [0, 1, 0, -1, 0, 1, -1, -1, 1] as const;
+const DY = [0, 0, 1, 0, -1, 1, 1, -1, -1] as const;
+const SHARES = [4 / 9, 1 / 9, 1 / 9, 1 / 9, 1 / 9, 1 / 36, 1 / 36, 1 / 36, 1 / 36] as const;
 
 class Lattice extends Reaction {
   override run(): void {
