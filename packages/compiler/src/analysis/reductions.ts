@@ -128,6 +128,12 @@ export function reductionsOf(loop: Loop, candidates: readonly Variable[] = carri
   return candidates.flatMap((variable) => reductionOf(variable, loop) ?? []);
 }
 
+/** Whether the loop only adds to each of these, and reads none of them for anything else. */
+export function areSums(loop: Loop, carried: readonly Variable[]): boolean {
+  const sums = reductionsOf(loop, carried).filter(({ op, isObserved }) => op === 'add' && !isObserved);
+  return sums.length === carried.length;
+}
+
 /** Whether the iterations may make their contributions in any order. Sums of doubles keep JavaScript's. */
 export function isReorderable({ variable: { type }, op, isObserved, isConverted }: Reduction): boolean {
   if (isObserved || isConverted) return false;

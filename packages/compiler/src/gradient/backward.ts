@@ -12,7 +12,7 @@ import { distributed } from './distribute.js';
 import { extentOf, type Form } from './forms.js';
 import { gather, type Gathered } from './gather/index.js';
 import { partLength, type Gather, type Setting } from './gather/kernel.js';
-import { Indexes, withAxes } from './indexes.js';
+import { indexed, type Indexes } from './indexes.js';
 import type { Items } from './items.js';
 import { prune } from './liveness.js';
 import { areOwned, comparable } from './ownership.js';
@@ -69,21 +69,14 @@ export class Backward {
 
   /** A CPU's items share one component's parameters as they are, by their lanes. */
   #distributed(kernel: Items): Items[] | undefined {
-    const { isOnCpu, sources } = this.setting;
+    const { isOnCpu, sources, facts } = this.setting;
     if (isOnCpu || !hasLoops(kernel.body)) return undefined;
-    const { body, indexes } = this.#indexed(kernel);
+    const { body, indexes } = indexed(kernel.body, kernel.sizes, facts);
     return distributed({ ...kernel, body }, this.targets, indexes, sources);
   }
 
-  #indexed({ body: given, sizes }: Items): { body: Block; indexes: Indexes } {
-    const body = withAxes(given);
-    const indexes = new Indexes(body, sizes, this.setting.facts);
-    indexes.splitIds(body);
-    return { body, indexes };
-  }
-
-  #plan(kernel: Items): Planned {
-    const [{ body, indexes }, { sizes }] = [this.#indexed(kernel), kernel];
+  #plan({ body: given, sizes }: Items): Planned {
+    const { body, indexes } = indexed(given, sizes, this.setting.facts);
     return { ...gather(body, this.targets, indexes, this.setting), indexes, sizes };
   }
 

@@ -7,7 +7,7 @@ import { Backward } from './backward.js';
 import { doubtfulArrays, trialOf } from './clashes.js';
 import { CONTEST_PASSES, withWinners } from './extremes.js';
 import type { Setting } from './gather/kernel.js';
-import { Indexes, withAxes, type Facts } from './indexes.js';
+import { indexed, Indexes, withAxes, type Facts } from './indexes.js';
 import { asItems, itemNumber, withoutAtomics, type Items } from './items.js';
 import { prune } from './liveness.js';
 import { clearingOf, isOutput } from './outputs.js';
@@ -186,9 +186,8 @@ class Derivation {
     const extremes = withWinners(recalled, activity.active, item, sources);
     if (extremes && !extremes.contest) return { ...memories, needs: [], steps: [], trial: true };
 
-    const flat = withAxes(structured(withoutAtomics(extremes?.body ?? recalled)));
-    const indexes = this.#indexes(flat);
-    indexes.splitIds(flat);
+    const reversible = structured(withoutAtomics(extremes?.body ?? recalled));
+    const { body: flat, indexes } = indexed(reversible, sizes, this.#setting.facts);
     const steady = withSteadyLoops(withLateArrays(flat, indexes));
     const code = withCompactingLoops(steady, indexes, this.#setting.facts, question.isOnCpu);
     // Winners have named the offers, and those names have adjoints too.

@@ -24,6 +24,12 @@ import type { Axis, Form } from './forms.js';
 /** The value of a param, unless the derivative is to serve calls with any. */
 export type Facts = (input: number) => number | undefined;
 
+/** The value of a leaf that is a param, in its own type. */
+export function factOf(leaf: Expr, facts: Facts): number | undefined {
+  const value = leaf.kind === 'param' ? facts(leaf.input) : undefined;
+  return value === undefined ? undefined : toType(value, leaf.type);
+}
+
 /** Some of what follows from a test: no form is negative. With `isExact`, it is all. */
 export interface Constraints {
   readonly forms: readonly Form[];
@@ -190,11 +196,7 @@ export class Indexes {
 
   numberOf(expr: Expr): number | undefined {
     const closed = this.closed(expr);
-    const valueOf = (leaf: Expr): number | undefined => {
-      const value = leaf.kind === 'param' ? this.facts(leaf.input) : undefined;
-      return value === undefined ? undefined : toType(value, leaf.type);
-    };
-    return closed && evaluateWith(closed, valueOf);
+    return closed && evaluateWith(closed, (leaf) => factOf(leaf, this.facts));
   }
 
   /**
@@ -400,6 +402,18 @@ export class Indexes {
     if (!forms?.every((form) => fits(form, 'i32'))) return UNKNOWN;
     return { forms: forms.filter((form) => rangeOf(form)[0] < 0), isExact: true };
   }
+}
+
+/** A kernel's code with its axes, and its indexes with the ids cut into digits. */
+export function indexed(
+  given: Block,
+  sizes: ReadonlyMap<Dimension, Expr>,
+  facts: Facts,
+): { body: Block; indexes: Indexes } {
+  const body = withAxes(given);
+  const indexes = new Indexes(body, sizes, facts);
+  indexes.splitIds(body);
+  return { body, indexes };
 }
 
 function fits(form: Form, type: Type): boolean {

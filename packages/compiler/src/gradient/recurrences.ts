@@ -1,5 +1,5 @@
 /** Rewrites for long loops whose iterations feed each other, such as the steps of an ODE. They make checkpoints cheaper. */
-import { reductionsOf } from '../analysis/reductions.js';
+import { areSums } from '../analysis/reductions.js';
 import { weightOf } from '../analysis/weight.js';
 import { assign, constant, countUp, int, plus, times } from '../ir/build.js';
 import { bodyWithoutContinue, carriedBy, hasLoops, runsToEnd } from '../ir/loops.js';
@@ -65,8 +65,7 @@ export function withStateInVariables(body: Block, indexesOf: (body: Block) => In
 /** Whether it carries some active variable that is more than a sum. */
 export function isRecurrence(loop: Loop, active: ReadonlySet<Place>): boolean {
   const carried = carriedBy(loop.body).filter((each) => active.has(each));
-  const sums = reductionsOf(loop, carried).filter(({ op, isObserved }) => op === 'add' && !isObserved);
-  return sums.length < carried.length;
+  return !areSums(loop, carried);
 }
 
 /**

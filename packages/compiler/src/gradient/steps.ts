@@ -11,7 +11,7 @@ import { arraysOf, hasExpr, rewriteAccesses, rewriteExprs } from '../ir/walk.js'
 import { privateBytes } from '../schedule/private-bytes.js';
 import { simplifyBlock } from '../simplify/index.js';
 import { firstSumsOf, type Coverage } from './coverage.js';
-import { Indexes, withAxes, type Facts } from './indexes.js';
+import { factOf, indexed, type Facts } from './indexes.js';
 import type { Primal } from './primal.js';
 import { programOf } from './programs.js';
 import { withTripChecks } from './reverse/trips.js';
@@ -78,8 +78,7 @@ export class StepWriter {
   }
 
   #privateBytes(body: Block): number {
-    const numberOf = (leaf: Expr): number | undefined => (leaf.kind === 'param' ? this.facts(leaf.input) : undefined);
-    return privateBytes(body, (array) => evaluateWith(array.length!, numberOf) ?? 0);
+    return privateBytes(body, (array) => evaluateWith(array.length!, (leaf) => factOf(leaf, this.facts)) ?? 0);
   }
 
   /** For a step that reads values which were kept. */
@@ -94,9 +93,7 @@ export class StepWriter {
 
   /** For one that also adds to adjoints. `sizes` are those of the range's dimensions that have several items. */
   summing(role: string, given: Block, range: Step['range'], sizes: ReadonlyMap<Dimension, Expr>): Step {
-    const body = withAxes(given);
-    const indexes = new Indexes(body, sizes, this.facts);
-    indexes.splitIds(body);
+    const { body, indexes } = indexed(given, sizes, this.facts);
     const adjoints = arraysOf(body).flatMap((array) => {
       const source = this.sources.of(array);
       return source?.is === 'adjoint' ? { array, memory: source.memory } : [];

@@ -2,9 +2,8 @@
 import { assign, declare, int, op, read, variable } from '../../ir/build.js';
 import { evaluateWith } from '../../ir/evaluate.js';
 import type { Block, Expr, IrArray, Label, Loop, Stmt, Variable } from '../../ir/nodes.js';
-import { toType } from '../../ir/types.js';
 import { hasExpr, rewriteStmts } from '../../ir/walk.js';
-import type { Facts } from '../indexes.js';
+import { factOf, type Facts } from '../indexes.js';
 import { prune } from '../liveness.js';
 import { loadedBy, writtenBy } from '../places.js';
 import { eachPeriod, spanOf } from './compaction.js';
@@ -64,11 +63,8 @@ export function knownLogSize(code: Block, facts: Facts): number | undefined {
   if (loadedBy(code).size > 0 || hasExpr(code, ({ kind }) => kind === 'builtin')) return undefined;
   const values = new Map<Variable, number>();
   let [size, rounds, isKnown] = [0, 0, true];
-  function leafOf(leaf: Expr): number | undefined {
-    if (leaf.kind === 'variable') return values.get(leaf.variable);
-    const value = leaf.kind === 'param' ? facts(leaf.input) : undefined;
-    return value === undefined ? undefined : toType(value, leaf.type);
-  }
+  const leafOf = (leaf: Expr): number | undefined =>
+    leaf.kind === 'variable' ? values.get(leaf.variable) : factOf(leaf, facts);
   function valueOf(expr: Expr): number {
     const value = evaluateWith(expr, leafOf);
     isKnown &&= value !== undefined;

@@ -3,7 +3,7 @@ import type { Schedule } from '../../../../../format/src/contracts/schedule.js';
 import { PACK } from '../../../../../format/src/contracts/wasm.js';
 import type { Triple } from '../../../../../format/src/formula.js';
 import { FAR, type Axes } from '../../../analysis/axes.js';
-import { reductionsOf } from '../../../analysis/reductions.js';
+import { areSums } from '../../../analysis/reductions.js';
 import { carriedBy, definedIn, hasLoops } from '../../../ir/loops.js';
 import type { Block, BuiltinName, Dimension, Expr, Loop, Stmt, Variable } from '../../../ir/nodes.js';
 import { accessesIn, hasExpr, someExpr, someStmt, variablesUsedIn } from '../../../ir/walk.js';
@@ -98,20 +98,15 @@ export function sumsLanesInLoop(block: Block, divergence: Divergence): boolean {
 
 /** Whether a loop only sums, so that its rounds overlap by themselves, and one pack's values take up the registers. */
 function fillsRegisters(loop: Loop, divergence: Divergence): boolean {
+  const isStraight = loop.body.every(({ kind }) => kind === 'let' || kind === 'assign');
+  if (!isStraight || hasExpr(loop.body, ({ kind }) => kind === 'call')) return false;
   const defined = definedIn(loop.body);
   const isOwn = (each: Variable): boolean => isVector(divergence.shapeOfVariable(each));
   const carried = carriedBy(loop.body).filter(isOwn);
   const kept = [...variablesUsedIn(loop.body)].filter(
     (each) => isOwn(each) && (!defined.has(each) || carried.includes(each)),
   );
-  const sums = reductionsOf(loop, carried).filter(({ op, isObserved }) => op === 'add' && !isObserved);
-  const isStraight = loop.body.every(({ kind }) => kind === 'let' || kind === 'assign');
-  return (
-    isStraight &&
-    !hasExpr(loop.body, ({ kind }) => kind === 'call') &&
-    kept.length >= MANY_VECTORS &&
-    sums.length === carried.length
-  );
+  return kept.length >= MANY_VECTORS && areSums(loop, carried);
 }
 
 /** More packs hide more latency, until their values no longer fit in registers or their items diverge too much. */
